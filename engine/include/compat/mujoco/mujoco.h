@@ -1,0 +1,2 @@
+// Lets a program written for MuJoCo compile against Supple unchanged.
+#include <supple/supple.h>

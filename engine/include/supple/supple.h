@@ -1,0 +1,13 @@
+// Supple's C API. It is source compatible with MuJoCo 3.12's.
+#ifndef SUPPLE_SUPPLE_H_
+#define SUPPLE_SUPPLE_H_
+
+// Programs written for MuJoCo count on these two.
+#include <math.h>
+#include <stdlib.h>
+#include <supple/callbacks.h>
+#include <supple/lifecycle.h>
+#include <supple/simulation.h>
+#include <supple/utilities.h>
+
+#endif  // SUPPLE_SUPPLE_H_

@@ -1,0 +1,47 @@
+// Number types and constants.
+#ifndef SUPPLE_TYPES_H_
+#define SUPPLE_TYPES_H_
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef double mjtNum;
+typedef unsigned char mjtByte;
+typedef bool mjtBool;
+typedef int64_t mjtSize;
+
+#define MJAPI __attribute__((visibility("default")))
+
+#define SUPPLE_VERSION "0.1.0"    // Supple's own version
+#define mjVERSION_HEADER 3012000  // the level of MuJoCo's API that is offered
+
+#define mjPI 3.14159265358979323846
+#define mjMINVAL 1e-15   // least divisor
+#define mjMAXVAL 1e10    // largest sane position, velocity or acceleration
+#define mjMINMU 1e-5     // least friction coefficient
+#define mjMINIMP 0.0001  // least impedance
+#define mjMAXIMP 0.9999  // greatest impedance
+#define mjMAXCONPAIR 50  // most contacts between two geoms
+#define mjMINAWAKE 10    // quiet steps before a tree may sleep
+
+#define mjNEQDATA 11   // numbers per equality
+#define mjNDYN 10      // activation parameters
+#define mjNGAIN 10     // gain parameters
+#define mjNBIAS 10     // bias parameters
+#define mjNFLUID 12    // fluid parameters per geom
+#define mjNREF 2       // size of solref
+#define mjNIMP 5       // size of solimp
+#define mjNPOLY 2      // spring and damper coefficients past the linear one
+#define mjNSENS 3      // integer parameters per sensor
+#define mjNSOLVER 200  // iterations recorded per island
+#define mjNISLAND 20   // islands recorded
+
+#define mjMAX(a, b) (((a) > (b)) ? (a) : (b))
+#define mjMIN(a, b) (((a) < (b)) ? (a) : (b))
+
+// These expect a model named m.
+#define mjDISABLED(x) (m->opt.disableflags & (x))
+#define mjENABLED(x) (m->opt.enableflags & (x))
+
+#endif  // SUPPLE_TYPES_H_
