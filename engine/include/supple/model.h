@@ -321,7 +321,7 @@ typedef struct mjModel_ {
   int* jnt_qposadr;      // start in qpos (njnt x 1)
   int* jnt_dofadr;       // start in qvel (njnt x 1)
   int* jnt_bodyid;       // body that carries it (njnt x 1)
-  int* jnt_actuatorid;   // actuator adding damping or armature, -1 for none, -2 for several (njnt x
+  int* jnt_actuatorid;   // adds damping or armature; -1: none, -2: several (njnt x
                          // 1)
   int* jnt_group;        // display group (njnt x 1)
   mjtBool* jnt_limited;  // whether the range applies (njnt x 1)
@@ -643,8 +643,7 @@ typedef struct mjModel_ {
   int* tendon_adr;         // start in the wrap arrays (ntendon x 1)
   int* tendon_num;         // objects on its path (ntendon x 1)
   int* tendon_matid;       // material, or -1 (ntendon x 1)
-  int* tendon_actuatorid;  // actuator adding damping or armature, -1 for none, -2 for several
-                           // (ntendon x 1)
+  int* tendon_actuatorid;  // adds damping or armature; -1: none, -2: several (ntendon x 1)
   int* tendon_group;       // display group (ntendon x 1)
   int* tendon_treenum;     // trees that it touches (ntendon x 1)
   int* tendon_treeid;      // the first two of them (ntendon x 2)

@@ -1,0 +1,61 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS engine/include/supple/types.h version REGEX "define SUPPLE_VERSION")
+string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+project(supple VERSION ${version} LANGUAGES C CXX)
+
+option(SUPPLE_TESTS "Build the tests, if GoogleTest is found" ON)
+option(SUPPLE_PYTHON "Build the Python module" OFF)
+option(SUPPLE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+include(GNUInstallDirs)
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(fmt REQUIRED)
+
+# What all of the project's own code is compiled with.
+add_library(supple_settings INTERFACE)
+target_include_directories(supple_settings INTERFACE
+  ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/engine/include ${PROJECT_BINARY_DIR})
+target_compile_options(supple_settings INTERFACE
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<BOOL:${SUPPLE_WERROR}>:-Werror>)
+target_link_libraries(supple_settings INTERFACE fmt::fmt)
+
+add_subdirectory(engine)
+add_subdirectory(compiler)
+
+# Everything beneath the C functions. The library, the Python module and the tests link it.
+add_library(supple_core STATIC
+  $<TARGET_OBJECTS:supple_engine> $<TARGET_OBJECTS:supple_compiler> ${SUPPLE_SEALED_KERNELS})
+set_source_files_properties(${SUPPLE_SEALED_KERNELS} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
+add_dependencies(supple_core supple_sealed_kernels)
+target_link_libraries(supple_core PUBLIC supple_settings PRIVATE supple_engine supple_compiler)
+
+if(SUPPLE_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD)
+  add_subdirectory(engine/library)
+  add_subdirectory(test/speed)
+  if(SUPPLE_TESTS)
+    enable_testing()
+    add_subdirectory(test)
+  endif()
+endif()

@@ -1,0 +1,63 @@
+find_package(xsimd REQUIRED)
+find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
+find_library(AMD_LIBRARY amd REQUIRED)
+
+# Sources derived from the public headers.
+set(generated ${PROJECT_BINARY_DIR}/generated)
+set(outputs field_tables.cc views.h owned_members.h api.h kernel.h kernel_table.cc dispatchers.cc c_shims.cc)
+list(TRANSFORM outputs PREPEND ${generated}/)
+file(GLOB inputs CONFIGURE_DEPENDS include/supple/*.h generate/*.py)
+add_custom_command(OUTPUT ${outputs} DEPENDS ${inputs}
+  COMMAND Python::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generate/generate.py ${generated})
+add_custom_target(supple_generated DEPENDS ${outputs})
+add_dependencies(supple_settings supple_generated)
+
+# Compiled once, for any CPU.
+file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc)
+add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc api/utilities.cc
+  ${generated}/field_tables.cc ${generated}/dispatchers.cc)
+target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY})
+
+# Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
+set(flags_avx512 -march=x86-64-v4)
+set(test_avx512 "__builtin_cpu_supports(\"avx512vl\") && __builtin_cpu_supports(\"avx512dq\") && __builtin_cpu_supports(\"avx512bw\")")
+set(flags_avx2 -mavx2 -mfma)
+set(test_avx2 "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")")
+set(flags_baseline "")
+set(test_baseline true)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(default_sets avx2 baseline)
+else()
+  set(default_sets baseline)
+endif()
+set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx512;avx2;baseline")
+
+file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
+  constraint/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/*.cc)
+list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc ${generated}/kernel_table.cc)
+
+foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
+  if(NOT DEFINED test_${set})
+    message(FATAL_ERROR "Unknown instruction set: ${set}")
+  endif()
+  set(kernels supple_kernels_${set})
+  add_library(${kernels} OBJECT ${kernel_sources})
+  target_link_libraries(${kernels} PUBLIC supple_settings xsimd)
+  target_include_directories(${kernels} SYSTEM PRIVATE ${AMD_INCLUDE_DIR})
+  target_compile_definitions(${kernels} PRIVATE SUPPLE_KERNEL_TABLE=${kernels})
+  target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=fast -fno-math-errno
+    PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+
+  # The linker keeps one copy of each inline function, and could give baseline code the AVX2 copy.
+  # So each set is linked alone first, and all its symbols but its table are made local.
+  set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${kernels}.o)
+  add_custom_command(OUTPUT ${sealed} DEPENDS ${kernels} $<TARGET_OBJECTS:${kernels}>
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${sealed} $<TARGET_OBJECTS:${kernels}>
+    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${kernels} ${sealed}
+    COMMAND_EXPAND_LISTS)
+  list(APPEND sealed_kernels ${sealed})
+  string(APPEND listed " SET(${set}, ${test_${set}})")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/instruction_sets.h CONTENT "#define SUPPLE_INSTRUCTION_SETS${listed}\n")
+add_custom_target(supple_sealed_kernels DEPENDS ${sealed_kernels})
+set(SUPPLE_SEALED_KERNELS ${sealed_kernels} PARENT_SCOPE)

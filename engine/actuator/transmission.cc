@@ -1,0 +1,164 @@
+#include "engine/actuator/transmission.h"
+
+#include "engine/data/workspace.h"
+#include "engine/dynamics/drive.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/math/pack.h"
+
+namespace supple {
+namespace {
+
+// Computes one output of one actuator. Each kind gives its length and appends its moment row.
+template <Scalar T>
+class Transmission {
+ public:
+  Transmission(const Model& m, Data<T>& d) : m_(m), d_(d) {}
+
+  void compute(int actuator) {
+    const int output = m_.actuator_outadr[actuator];
+    const auto [target, reference] = m_.actuator_trnid[actuator];
+    gear_ = m_.actuator_gear[output].data();
+    start_ = d_.moment_rowadr[output] = end_;
+    T& length = d_.actuator_length[output];
+    switch (const int type = m_.actuator_trntype[actuator]) {
+      case mjTRN_JOINT:
+      case mjTRN_JOINTINPARENT: length = joint(target, type == mjTRN_JOINTINPARENT); break;
+      case mjTRN_TENDON: length = tendon(target); break;
+      case mjTRN_SITE: length = reference < 0 ? site(target) : sitePair(target, reference); break;
+      case mjTRN_SLIDERCRANK:
+        length = sliderCrank(target, reference, m_.actuator_cranklength[actuator]);
+        break;
+      case mjTRN_BODY: length = adhesion(target); break;
+      default: fail("actuator {} has the unknown transmission {}", actuator, type);
+    }
+    d_.moment_rownnz[output] = end_ - start_;
+  }
+
+ private:
+  void append(int dof, T moment) {
+    d_.moment_colind[end_] = dof;
+    d_.actuator_moment[end_++] = moment;
+  }
+
+  void append(int first_dof, const Vec3<T>& moments) {
+    for (int k : upTo(3)) append(first_dof + k, moments[k]);
+  }
+
+  // Appends the work of a force on each of two bodies, leaving out the dofs that move both.
+  void appendBetween(int body1, const Force<T>& on1, int body2, const Force<T>& on2) {
+    forEachDofBetween(m_, body1, body2,
+                      [&](int i, int side) { append(i, dot(d_.cdof[i], side ? on2 : on1)); });
+    std::reverse(d_.moment_colind + start_, d_.moment_colind + end_);
+    std::reverse(d_.actuator_moment + start_, d_.actuator_moment + end_);
+  }
+
+  T joint(int j, bool in_parent) {
+    const T* q = d_.qpos + m_.jnt_qposadr[j];
+    const int dof = m_.jnt_dofadr[j], type = m_.jnt_type[j];
+    if (type == mjJNT_HINGE || type == mjJNT_SLIDE) {
+      append(dof, gear_[0]);
+      return gear_[0] * *q;
+    }
+    const int skip = type == mjJNT_FREE ? 3 : 0;
+    const Quat<T> turn = normalized(Quat<T>::load(q + skip));
+    const Vec3<T> axis = Vec3<T>::load(gear_ + skip);
+    if (skip) append(dof, Vec3<T>::load(gear_));
+    append(dof + skip, in_parent ? turn.inverse() * axis : axis);
+    return skip ? T(0.0) : dot(toRotationVector(turn), axis);
+  }
+
+  T tendon(int t) {
+    const SparseRow<T> row = tendonRow(m_, d_, t);
+    for (int k : upTo(row.size)) append(row.columns[k], gear_[0] * row.values[k]);
+    return gear_[0] * d_.ten_length[t];
+  }
+
+  // The gear as a force and torque at one site, in the axes of another.
+  Force<T> gearAt(int site, int axes_site) const {
+    const Mat3<T>& axes = d_.site_xmat[axes_site];
+    return forceAt(m_, d_, m_.site_bodyid[site], d_.site_xpos[site], axes * Vec3d::load(gear_),
+                   axes * Vec3d::load(gear_ + 3));
+  }
+
+  T site(int s) {
+    appendBetween(kWorld, {}, m_.site_bodyid[s], gearAt(s, s));
+    return 0.0;
+  }
+
+  T sitePair(int s, int reference) {
+    appendBetween(m_.site_bodyid[reference], gearAt(reference, reference) * T(-1.0),
+                  m_.site_bodyid[s], gearAt(s, reference));
+    const auto orientation = [&](int i) { return d_.xquat[m_.site_bodyid[i]] * m_.site_quat[i]; };
+    const Vec3<T> offset = d_.site_xmat[reference].toLocal(d_.site_xpos[s] - d_.site_xpos[reference]);
+    return dot(offset, Vec3d::load(gear_)) +
+           dot(rotationBetween(orientation(reference), orientation(s)), Vec3d::load(gear_ + 3));
+  }
+
+  // The slider sits at x along the axis a, a rod's length r from the crank at offset p:
+  //   x = a.p - sqrt((a.p)^2 + r^2 - p.p).  A rod that cannot reach leaves x = a.p.
+  T sliderCrank(int crank, int slider, double rod) {
+    const Vec3<T> axis = d_.site_xmat[slider].column(2);
+    const Vec3<T> offset = d_.site_xpos[crank] - d_.site_xpos[slider];
+    const T along = dot(axis, offset);
+    const T root = sqrt(max(along * along + rod * rod - squaredNorm(offset), 0.0));
+    const T lean = select(root > 0.0, 1.0 / root, T(0.0));
+    const Vec3<T> push = (axis + (offset - axis * along) * lean) * gear_[0];
+
+    const int crank_body = m_.site_bodyid[crank], slider_body = m_.site_bodyid[slider];
+    appendBetween(slider_body, forceAt(m_, d_, slider_body, d_.site_xpos[crank], -push), crank_body,
+                  forceAt(m_, d_, crank_body, d_.site_xpos[crank], push));
+    return gear_[0] * (along - root);
+  }
+
+  // Pulls equally on all of a body's contacts, those in the gap included. Lanes have no contacts.
+  T adhesion(int body) {
+    if constexpr (kOneWorld<T>) {
+      Scratch scratch(d_);
+      auto* sum = scratch.filled<double>(m_.nv);
+      int count = 0;
+      for (int c : upTo(d_.ncon)) {
+        const mjContact& contact = d_.contact[c];
+        const int bodies[2] = {m_.geom_bodyid[contact.geom[0]], m_.geom_bodyid[contact.geom[1]]};
+        if ((bodies[0] != body && bodies[1] != body) || contact.exclude > 1) continue;
+        const Vec3d point = Vec3d::load(contact.pos), normal = Vec3d::load(contact.frame);
+        forEachDofBetween(m_, bodies[0], bodies[1], [&](int i, int side) {
+          sum[i] += dot(d_.cdof[i], forceAt(m_, d_, bodies[side], point, side ? -normal : normal));
+        });
+        count++;
+      }
+      for (int i : upTo(m_.nv)) {
+        if (sum[i] != 0) append(i, sum[i] / count);
+      }
+    }
+    return 0.0;
+  }
+
+  const Model& m_;
+  Data<T>& d_;
+  const double* gear_ = nullptr;
+  int start_ = 0, end_ = 0;
+};
+
+}  // namespace
+
+template <Scalar T>
+void transmission(const Model& m, Data<T>& d) {
+  Transmission<T> rows(m, d);
+  for (int a : upTo(m.nactuator)) rows.compute(a);
+}
+SUPPLE_INSTANTIATE(transmission);
+
+double lengthPeriod(const Model& m, int actuator) {
+  const int type = m.actuator_trntype[actuator];
+  const auto [target, reference] = m.actuator_trnid[actuator];
+  const double* gear = m.actuator_gear[m.actuator_outadr[actuator]].data();
+  if (drivesJoint(type) && m.jnt_type[target] == mjJNT_BALL) {
+    return 2 * kPi * norm(Vec3d::load(gear));
+  }
+  if (type == mjTRN_SITE && reference >= 0 && isZero(Vec3d::load(gear))) {
+    return 2 * kPi * norm(Vec3d::load(gear + 3));
+  }
+  return 0;
+}
+
+}  // namespace supple

@@ -1,0 +1,28 @@
+#include "engine/api/dispatch.h"
+
+// The build lists its instruction sets, best first, as SET(name, test of the CPU).
+#include "generated/instruction_sets.h"
+
+#define SET(name, supported) extern "C" const supple::kernel::Table supple_kernels_##name;
+SUPPLE_INSTRUCTION_SETS
+#undef SET
+
+namespace supple {
+namespace {
+
+const kernel::Table& choose() {
+#define SET(name, supported) \
+  if (supported) return supple_kernels_##name;
+  SUPPLE_INSTRUCTION_SETS
+#undef SET
+  fail("this build of Supple needs a newer CPU: add baseline to SUPPLE_INSTRUCTION_SETS");
+}
+
+}  // namespace
+
+const kernel::Table& kernels() {
+  static const kernel::Table& chosen = choose();
+  return chosen;
+}
+
+}  // namespace supple

@@ -1,0 +1,23 @@
+// The body of every C function.
+#pragma once
+
+#include <exception>
+
+#include "engine/base/error.h"
+
+namespace supple {
+
+// The user's handler may longjmp, so it is called outside the catch, with no destructor pending.
+template <class Call>
+auto guard(Call call) -> decltype(call()) {
+  char message[1024];
+  try {
+    return call();
+  } catch (const std::exception& error) {
+    copyMessage(error.what(), message, sizeof message);
+  }
+  reportError(message);
+  return decltype(call())();
+}
+
+}  // namespace supple

@@ -1,0 +1,33 @@
+// Counting loops as ranges.
+#pragma once
+
+namespace supple {
+
+template <int kStride>
+class Counter {
+ public:
+  struct Iterator {
+    int value;
+    int operator*() const { return value; }
+    void operator++() { value += kStride; }
+    bool operator!=(Iterator end) const {
+      return kStride > 0 ? value < end.value : value > end.value;
+    }
+  };
+
+  Counter(long first, long stop) : first_(static_cast<int>(first)), stop_(static_cast<int>(stop)) {}
+  Iterator begin() const { return {first_}; }
+  Iterator end() const { return {stop_}; }
+
+ private:
+  int first_, stop_;
+};
+
+// 0, 1, ... count - 1
+inline Counter<1> upTo(long count) { return {0, count}; }
+// start, start + 1, ... for `count` values
+inline Counter<1> run(long start, long count) { return {start, start + count}; }
+// count - 1, ... 1, 0
+inline Counter<-1> downFrom(long count) { return {count - 1, -1}; }
+
+}  // namespace supple

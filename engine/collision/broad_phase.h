@@ -1,0 +1,33 @@
+// Finds the geoms that are near enough to be worth a collider's time.
+#pragma once
+
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+// The first geom's type is never later in mjtGeom than the second's.
+struct GeomPair {
+  int first, second;
+  auto operator<=>(const GeomPair&) const = default;
+};
+
+inline GeomPair inTypeOrder(const Model& m, int a, int b) {
+  return m.geom_type[a] <= m.geom_type[b] ? GeomPair{a, b} : GeomPair{b, a};
+}
+
+// The order of the result depends on the model and the poses alone.
+void findCandidates(const Model& m, const State& d, Scratch& scratch, ArenaList<GeomPair>& candidates);
+
+// Whether the bounding spheres come within `margin`, or the sphere of the second and a plane do.
+inline bool spheresMeet(const Model& m, const State& d, GeomPair pair, double margin) {
+  const Vec3d offset = d.geom_xpos[pair.second] - d.geom_xpos[pair.first];
+  const double reach = m.geom_rbound[pair.first] + m.geom_rbound[pair.second] + margin;
+  return m.geom_type[pair.first] == mjGEOM_PLANE
+             ? dot(offset, d.geom_xmat[pair.first].column(2)) <= reach
+             : squaredNorm(offset) <= reach * reach;
+}
+
+// Whether no face of either geom's oriented bounding box parts them by more than `margin`.
+bool boxesMeet(const Model& m, const State& d, GeomPair pair, double margin);
+
+}  // namespace supple

@@ -1,0 +1,49 @@
+// The signed distance of any two convex shapes, from their support points alone.
+#pragma once
+
+#include <optional>
+
+#include "engine/collision/touch.h"
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+// A point of the Minkowski difference of the cores, first minus second.
+struct SupportPoint {
+  Vec3d point, on_first;
+};
+
+struct ShapePair {
+  const Shape &first, &second;
+
+  SupportPoint support(const Vec3d& direction) const {
+    const Vec3d on_first = first.support(direction);
+    return {on_first - second.support(-direction), on_first};
+  }
+  double tolerance() const { return first.model.opt.ccd_tolerance; }
+  int iterations() const { return first.model.opt.ccd_iterations; }
+};
+
+struct Simplex {
+  SupportPoint corners[4];
+  double weights[4];
+  int size = 0;
+};
+
+// Of the cores.
+struct Separation {
+  double distance;
+  Vec3d on_first, normal;
+};
+
+// The least move that parts two overlapping cores, given a simplex that holds the origin.
+std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& scratch);
+
+// The nearest or deepest touch, or nothing if the shapes are more than `margin` apart.
+std::optional<Touch> closestTouch(const Shape& first, const Shape& second, double margin,
+                                  Arena& scratch);
+
+// Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
+void addPatch(const Shape& first, const Shape& second, const Touch& closest, Touches& touches);
+
+}  // namespace supple

@@ -1,0 +1,122 @@
+// Gilbert, Johnson and Keerthi (1988): a simplex of the Minkowski difference closes in on the origin.
+#include "engine/collision/convex.h"
+
+namespace supple {
+namespace {
+
+// The point of a sub-simplex that is nearest the origin.
+struct Nearest {
+  Vec3d point;
+  int corners[3];
+  double weights[3];
+  int size;
+};
+
+const Nearest& nearer(const Nearest& a, const Nearest& b) {
+  return squaredNorm(b.point) < squaredNorm(a.point) ? b : a;
+}
+
+constexpr Nearest kNowhere{{INFINITY, 0, 0}, {}, {}, 0};
+
+Nearest onSegment(const Simplex& s, int i, int j) {
+  const Vec3d &a = s.corners[i].point, &b = s.corners[j].point;
+  const Vec3d span = b - a;
+  const double along = -dot(a, span), length = squaredNorm(span);
+  if (along <= 0) return {a, {i}, {1}, 1};
+  if (along >= length) return {b, {j}, {1}, 1};
+  const double t = along / length;
+  return {a + span * t, {i, j}, {1 - t, t}, 2};
+}
+
+// The origin projects inside, or else is nearest to an edge that it lies beyond.
+Nearest onTriangle(const Simplex& s, int i, int j, int k) {
+  const Vec3d &a = s.corners[i].point, &b = s.corners[j].point, &c = s.corners[k].point;
+  const Vec3d normal = cross(b - a, c - a);
+  const double wa = dot(cross(b, c - b), normal), wb = dot(cross(c, a - c), normal),
+               wc = dot(cross(a, b - a), normal);
+  if (wa > 0 && wb > 0 && wc > 0) {
+    const double scale = 1 / (wa + wb + wc);
+    return {normal * (dot(a, normal) / squaredNorm(normal)), {i, j, k},
+            {wa * scale, wb * scale, wc * scale}, 3};
+  }
+  Nearest best = kNowhere;
+  if (!(wa > 0)) best = onSegment(s, j, k);
+  if (!(wb > 0)) best = nearer(best, onSegment(s, k, i));
+  if (!(wc > 0)) best = nearer(best, onSegment(s, i, j));
+  return best;
+}
+
+// kNowhere if the origin is inside. It cannot lie beyond the face opposite the newest corner.
+Nearest onTetrahedron(const Simplex& s) {
+  const Vec3d& apex = s.corners[3].point;
+  Nearest best = kNowhere;
+  for (int i : upTo(3)) {
+    const int j = (i + 1) % 3, opposite = (i + 2) % 3;
+    const Vec3d normal = cross(s.corners[i].point - apex, s.corners[j].point - apex);
+    if (dot(normal, apex) * dot(normal, s.corners[opposite].point - apex) >= 0) {
+      best = nearer(best, onTriangle(s, i, j, 3));
+    }
+  }
+  return best;
+}
+
+void shrinkTo(const Nearest& nearest, Simplex& simplex) {
+  SupportPoint kept[3];
+  for (int i : upTo(nearest.size)) kept[i] = simplex.corners[nearest.corners[i]];
+  for (int i : upTo(nearest.size)) {
+    simplex.corners[i] = kept[i];
+    simplex.weights[i] = nearest.weights[i];
+  }
+  simplex.size = nearest.size;
+}
+
+std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch) {
+  constexpr double kTouching = 1e-10;
+  Vec3d nearest = pair.first.pos - pair.second.pos;
+  if (squaredNorm(nearest) < mjMINVAL) nearest = Vec3d::axis(0);
+  double distance = norm(nearest);
+
+  Simplex simplex;
+  for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
+    const SupportPoint next = pair.support(-nearest);
+    const double lower_bound = dot(next.point, nearest) / distance;
+    if (lower_bound > limit) return {};
+    // The normal's error goes as the root of the distance's, hence the tighter bound.
+    if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance()) break;
+
+    simplex.corners[simplex.size++] = next;
+    const Nearest found = simplex.size == 1   ? Nearest{next.point, {0}, {1}, 1}
+                          : simplex.size == 2 ? onSegment(simplex, 0, 1)
+                          : simplex.size == 3 ? onTriangle(simplex, 0, 1, 2)
+                                              : onTetrahedron(simplex);
+    if (found.size == 0) return penetration(pair, simplex, scratch);
+    const double closer = norm(found.point);
+    if (simplex.size > 1 && closer >= distance) {  // rounding has stopped all progress
+      if (lower_bound <= 0) return penetration(pair, simplex, scratch);
+      simplex.size--;
+      break;
+    }
+    shrinkTo(found, simplex);
+    nearest = found.point;
+    distance = closer;
+    if (distance < kTouching) return penetration(pair, simplex, scratch);
+  }
+
+  Vec3d on_first{};
+  for (int i : upTo(simplex.size)) on_first += simplex.corners[i].on_first * simplex.weights[i];
+  return Separation{distance, on_first, nearest / -distance};
+}
+
+}  // namespace
+
+std::optional<Touch> closestTouch(const Shape& first, const Shape& second, double margin,
+                                  Arena& scratch) {
+  const double rounding = first.rounding() + second.rounding();
+  const auto cores = separation({first, second}, max(margin + rounding, 0), scratch);
+  if (!cores || !(cores->distance - rounding <= margin)) return {};
+  const double distance = cores->distance - rounding;
+  return Touch{distance, cores->on_first + cores->normal * (first.rounding() + 0.5 * distance),
+               cores->normal, {}};
+}
+
+}  // namespace supple

@@ -1,0 +1,35 @@
+// Where a ray first crosses a surface, from outside or from inside.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+struct Ray {
+  Vec3d origin, direction;
+  Vec3d at(double t) const { return origin + direction * t; }
+};
+
+struct Hit {
+  double t = -1;  // in units of the ray's direction; -1 for a miss
+  Vec3d normal{};
+  int geom = -1;
+
+  void offer(double candidate, const Vec3d& outward) {
+    if (candidate >= 0 && (t < 0 || candidate < t)) t = candidate, normal = outward;
+  }
+};
+
+struct RayFilter {
+  const mjtByte* groups = nullptr;  // which geom groups count; null for all
+  bool include_static = true;
+  int excluded_body = -1;
+};
+
+// The ray is in the primitive's own frame, and so is the normal, which is not of unit length.
+Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray);
+
+// Against all geoms that are not fully transparent.
+Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& filter);
+
+}  // namespace supple

@@ -1,0 +1,122 @@
+// A geom as the colliders see it.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// The convex hull of a mesh, read from mjModel.mesh_graph. That holds the counts of hull vertices
+// and triangles; for each vertex, where its neighbors start; for each vertex, its id in the mesh;
+// the lists of neighbors, each ended by -1; and the triangles.
+struct Hull {
+  Hull() = default;
+  Hull(const Model& m, int mesh);
+
+  Vec3d point(int vertex) const { return Vec3d::load(points[mesh_ids[vertex]].data()); }
+  const int* neighborsOf(int vertex) const { return neighbors + first_neighbor[vertex]; }
+
+  // A vertex to climb from. The 27 in mesh_extrema are the farthest along (i, j, k) in {-1, 0, 1}.
+  int startFor(const Vec3d& direction) const {
+    const double threshold = 0.4 * largest(abs(direction));
+    const auto side = [&](double x) { return 1 + (x > threshold) - (x < -threshold); };
+    return extrema[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
+  }
+
+  int climb(int vertex, const Vec3d& direction) const {
+    double height = dot(point(vertex), direction);
+    for (int from = -1; from != vertex;) {
+      from = vertex;
+      for (const int* next = neighborsOf(from); *next >= 0; next++) {
+        const double candidate = dot(point(*next), direction);
+        vertex = candidate > height ? *next : vertex;
+        height = max(candidate, height);
+      }
+    }
+    return vertex;
+  }
+
+  int farthest(const Vec3d& direction) const { return climb(startFor(direction), direction); }
+
+  const std::array<float, 3>* points;
+  const int *first_neighbor, *mesh_ids, *neighbors, *extrema;
+};
+
+// Not a geom type: one cell's triangle of a height field, extruded down to its base.
+constexpr int kPrism = mjNGEOMTYPES;
+// Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.
+constexpr int kPointCloud = kPrism + 1;
+
+struct Shape {
+  Shape(const Model& m, const State& d, int geom)
+      : model(m),
+        type(m.geom_type[geom]),
+        data(m.geom_dataid[geom]),
+        pos(d.geom_xpos[geom]),
+        axes(d.geom_xmat[geom]),
+        size(m.geom_size[geom]) {
+    if (type == mjGEOM_MESH && m.mesh_graphadr[data] < 0) type = kPointCloud;
+ if (type == mjGEOM_MESH) hull = Hull(m, data);
+  }
+
+  Vec3d toWorld(const Vec3d& local) const { return pos + axes * local; }
+  Vec3d toLocal(const Vec3d& point) const { return axes.toLocal(point - pos); }
+  Vec3d zAxis() const { return axes.column(2); }
+
+  // A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core.
+  double rounding() const { return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE ? size.x : 0; }
+
+  // The point of the core that is farthest along a direction of any length.
+  Vec3d support(const Vec3d& direction) const { return toWorld(localSupport(axes.toLocal(direction))); }
+  Vec3d localSupport(const Vec3d& direction) const;
+
+  const Model& model;
+  int type, data;
+  Vec3d pos;
+  Mat3d axes;
+  Vec3d size;
+  Hull hull{};
+  const Vec3d* prism_top = nullptr;  // three local corners; the bottom is at z = -size.z
+};
+
+inline Vec3d Shape::localSupport(const Vec3d& direction) const {
+  switch (type) {
+    case mjGEOM_MESH: return hull.point(hull.farthest(direction));
+    case mjGEOM_BOX:
+      return {std::copysign(size.x, direction.x), std::copysign(size.y, direction.y),
+              std::copysign(size.z, direction.z)};
+    case mjGEOM_CAPSULE: return {0, 0, std::copysign(size.y, direction.z)};
+    case mjGEOM_ELLIPSOID: {
+      const Vec3d stretched = scale(size, direction);
+      return scale(size, stretched) / max(norm(stretched), 1e-100);
+    }
+    case mjGEOM_CYLINDER: {
+      const double reach = size.x / max(sqrt(square(direction.x) + square(direction.y)), 1e-100);
+      return {direction.x * reach, direction.y * reach, std::copysign(size.y, direction.z)};
+    }
+    case kPointCloud: {
+ const auto point = [](const auto& vertex) { return Vec3d::load(vertex.data()); };
+ const auto* first = model.mesh_vert + model.mesh_vertadr[data];
+ return point(*std::ranges::max_element(first, first + model.mesh_vertnum[data], {}, [&](const auto& vertex) { return dot(point(vertex), direction); }));
+ }
+ case kPrism: {
+      const auto corner = [&](int i) {
+        return direction.z >= 0 ? prism_top[i] : Vec3d{prism_top[i].x, prism_top[i].y, -size.z};
+      };
+      Vec3d best = corner(0);
+      for (int i : {1, 2}) best = dot(corner(i) - best, direction) > 0 ? corner(i) : best;
+      return best;
+    }
+    default: return {};
+  }
+}
+
+inline Hull::Hull(const Model& m, int mesh)
+    : points(m.mesh_vert + m.mesh_vertadr[mesh]), extrema(m.mesh_extrema[mesh].data()) {
+  
+  const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
+  first_neighbor = graph + 2;
+  mesh_ids = first_neighbor + graph[0];
+  neighbors = mesh_ids + graph[0];
+}
+
+}  // namespace supple

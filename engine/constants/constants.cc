@@ -1,0 +1,192 @@
+#include "engine/constants/constants.h"
+
+#include "engine/actuator/transmission.h"
+#include "engine/constraint/equality.h"
+#include "engine/data/stages.h"
+#include "engine/dynamics/drive.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/whiten.h"
+#include "engine/step/smooth.h"
+
+namespace supple {
+namespace {
+
+void sumBodies(Model& m) {
+  std::copy_n(m.body_mass, m.nbody, m.body_subtreemass);
+  m.ngravcomp = 0;
+  for (int b : leavesToRoot(m)) {
+    m.body_subtreemass[m.body_parentid[b]] += m.body_subtreemass[b];
+    m.ngravcomp += m.body_gravcomp[b] != 0;
+  }
+  m.flg_gravcomp = m.ngravcomp > 0;
+}
+
+void findDrivers(Model& m) {
+  std::fill_n(m.jnt_actuatorid, m.njnt, -1);
+  std::fill_n(m.tendon_actuatorid, m.ntendon, -1);
+  for (int a : upTo(m.nactuator)) {
+    const int type = m.actuator_trntype[a];
+    if (!drivesJoint(type) && type != mjTRN_TENDON) continue;
+    if (m.actuator_armature[a] == 0 && Polynomial(m.actuator_damping[a], m.actuator_dampingpoly[a]).isZero()) {
+      continue;
+    }
+    int& driver = (drivesJoint(type) ? m.jnt_actuatorid : m.tendon_actuatorid)[m.actuator_trnid[a][0]];
+    driver = driver == -1 ? a : kSeveralActuators;
+  }
+}
+
+// M stores only the diagonal for a simple body, so an edit must not give it more.
+void checkSimpleBodies(const Model& m) {
+  for (int b : rootToLeaves(m)) {
+    if (m.body_dofnum[b] == 0 || m.dof_simplenum[m.body_dofadr[b]] == 0) continue;
+    if (norm(m.body_ipos[b]) > 1e-5 || norm(m.body_iquat[b].vector()) > 1e-5) {
+      fail("body {} was compiled as simple, so its inertial frame cannot move: set simple=\"false\"", b);
+    }
+  }
+}
+
+// Tracking cameras and lights keep the pose that they would have at qpos0 if they were fixed.
+void setViewpoints(Model& m, State& d) {
+  const auto center = [&](int body, int target) { return d.subtree_com[target >= 0 ? target : body]; };
+  for (int c : upTo(m.ncam)) {
+    const int body = m.cam_bodyid[c];
+    m.cam_pos0[c] = d.xmat[body] * m.cam_pos[c];
+    m.cam_poscom0[c] = d.xpos[body] + m.cam_pos0[c] - center(body, m.cam_targetbodyid[c]);
+    m.cam_mat0[c] = (d.xquat[body] * m.cam_quat[c]).matrix();
+  }
+  for (int l : upTo(m.nlight)) {
+    const int body = m.light_bodyid[l];
+    m.light_pos0[l] = d.xmat[body] * m.light_pos[l];
+    m.light_poscom0[l] = d.xpos[body] + m.light_pos0[l] - center(body, m.light_targetbodyid[l]);
+    m.light_dir0[l] = d.xmat[body] * m.light_dir[l];
+  }
+}
+
+// Each is the mean over three axes of J M^-1 J'.
+void setInverseWeights(Model& m, const State& d) {
+  Scratch scratch(d);
+  Whitener whitener(m, d, scratch);
+  for (int b : upTo(m.nbody)) {
+    m.body_invweight0[b] = {};
+    if (m.body_simple[b] == 2) {  // it may be confined to fewer than three axes
+      m.body_invweight0[b][0] = 1 / max(m.body_mass[b], mjMINVAL);
+      continue;
+    }
+    for (int k : upTo(6)) {
+      const Vec3d axis = Vec3d::axis(k % 3);
+      const Force<double> push = k < 3 ? forceAt(m, d, b, d.xipos[b], axis) : Force<double>{axis, {}};
+      forEachDofMoving(m, b, [&](int i) { whitener.add(i, dot(d.cdof[i], push)); });
+      m.body_invweight0[b][k / 3] += whitener.inverseInertia() / 3;
+    }
+  }
+  for (int j : upTo(m.njnt)) {
+    const int total = dofCount(m.jnt_type[j]), group = std::min(total, 3);
+    for (int start = m.jnt_dofadr[j]; start < m.jnt_dofadr[j] + total; start += group) {
+      double sum = 0;
+      for (int i : run(start, group)) whitener.add(i, 1), sum += whitener.inverseInertia();
+      const int body = m.jnt_bodyid[j];
+      std::fill_n(m.dof_invweight0 + start, group,
+                  m.body_simple[body] == 2 ? m.body_invweight0[body][0] : sum / group);
+    }
+  }
+  for (int t : upTo(m.ntendon)) {
+    const SparseRow<double> row = tendonRow(m, d, t);
+    for (int k : upTo(row.size)) whitener.add(row.columns[k], row.values[k]);
+    m.tendon_invweight0[t] = whitener.inverseInertia();
+  }
+}
+
+// Completes each attachment so that it holds at qpos0.
+void closeAttachments(Model& m, const State& d) {
+  for (int e : upTo(m.neq)) {
+    if (!isAttachment(m.eq_type[e]) || m.eq_objtype[e] == mjOBJ_SITE) continue;
+    double* data = m.eq_data[e].data();
+    const bool weld = m.eq_type[e] == mjEQ_WELD;
+    if (weld && norm(Quatd::load(data + 6)) > 0) {
+      normalized(Quatd::load(data + 6)).store(data + 6);
+      continue;
+    }
+    const Pose first{d.xpos[m.eq_obj1id[e]], d.xquat[m.eq_obj1id[e]]};
+    const Pose second{d.xpos[m.eq_obj2id[e]], d.xquat[m.eq_obj2id[e]]};
+    const Pose relative = weld ? first.inverse() * second : second.inverse() * first;
+    (relative * Vec3d::load(data)).store(data + 3);
+    if (weld) relative.quat.store(data + 6);
+  }
+}
+
+// A positive third bias parameter of a position servo is a damping ratio, to be turned into a gain.
+void resolveDampingRatio(Model& m, const State& d, int actuator) {
+  auto& bias = m.actuator_biasprm[actuator];
+  const double kp = m.actuator_gainprm[actuator][0];
+  if (m.actuator_biastype[actuator] != mjBIAS_AFFINE || kp != -bias[1] || bias[2] <= 0) return;
+  const SparseRow<double> moment = momentRow(d, m.actuator_outadr[actuator]);
+  double mass = 0;
+  for (int k : upTo(moment.size)) {
+    const double arm = square(moment.values[k]);
+    if (arm > mjMINVAL) mass += m.dof_M0[moment.columns[k]] / arm;
+  }
+  bias[2] *= -2 * sqrt(kp * mass);
+}
+
+void setActuators(Model& m, State& d) {
+  transmission(m, d);
+  Scratch scratch(d);
+  auto* zeros = scratch.filled<double>(m.nv);
+  for (int output : upTo(m.nout)) {
+    m.actuator_length0[output] = d.actuator_length[output];
+    m.actuator_acc0[output] = accelerationPerForce(m, d, output, zeros);
+  }
+  for (int a : upTo(m.nactuator)) resolveDampingRatio(m, d, a);
+}
+
+void moveTo(const Model& m, State& d, const double* positions) {
+  std::copy_n(positions, m.nq, d.qpos);
+  for (int b : rootToLeaves(m)) {
+    const int mocap = m.body_mocapid[b];
+    if (mocap >= 0) d.mocap_pos[mocap] = m.body_pos[b], d.mocap_quat[mocap] = m.body_quat[b];
+  }
+  placeEverything(m, d);
+}
+
+}  // namespace
+
+double accelerationPerForce(const Model& m, const State& d, int output, double* zeros) {
+  const SparseRow<double> moment = momentRow(d, output);
+  moment.addTo(zeros, 1);
+  double squares = 0;
+  for (int k = 0, done = -1; k < moment.size; k++) {
+    const int tree = m.dof_treeid[moment.columns[k]];
+    if (std::exchange(done, tree) == tree) continue;
+    solveTree(m, d.qLD, d.qLDiagInv, zeros, m.tree_dofadr[tree], m.tree_dofnum[tree]);
+    for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) squares += square(std::exchange(zeros[i], 0));
+  }
+  return sqrt(squares);
+}
+
+void setConstants(Model& m, State& d) {
+  checkSimpleBodies(m);
+  sumBodies(m);
+  findDrivers(m);
+  dropContacts(d);
+
+  moveTo(m, d, m.qpos_spring);
+  for (int t : upTo(m.ntendon)) {
+    auto& slack = m.tendon_lengthspring[t];
+    if (slack[0] == -1 && slack[1] == -1) slack.fill(d.ten_length[t]);
+  }
+
+  moveTo(m, d, m.qpos0);
+  std::copy_n(d.ten_length, m.ntendon, m.tendon_length0);
+  compositeInertia(m, d);
+  for (int i : upTo(m.nv)) m.dof_M0[i] = d.M[diagonalOf(m, i)];
+  addTendonInertia(m, d);
+  factorInertia(m, d);
+
+  setViewpoints(m, d);
+  setInverseWeights(m, d);
+  closeAttachments(m, d);
+  setActuators(m, d);
+  setStatistics(m, d);
+}
+
+}  // namespace supple

@@ -1,0 +1,66 @@
+#include "engine/constants/constants.h"
+#include "engine/data/workspace.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/math/box_tree.h"
+
+namespace supple {
+namespace {
+
+Bounds sceneBounds(const Model& m, const State& d) {
+  Bounds bounds;
+  for (int b : rootToLeaves(m)) bounds.include(d.xpos[b]), bounds.include(d.xipos[b]);
+  for (int j : upTo(m.njnt)) bounds.include(d.xanchor[j]);
+  for (int s : upTo(m.nsite)) bounds.include(d.site_xpos[s]);
+  for (int g : upTo(m.ngeom)) {
+    // A floor is much larger than what stands on it, so only a tenth of it counts.
+    const double floor = max(m.geom_size[g].x, m.geom_size[g].y);
+    const double radius = m.geom_type[g] != mjGEOM_PLANE ? m.geom_rbound[g] : floor > 0 ? 0.1 * floor : 0.01;
+    bounds.include(Bounds::around(d.geom_xpos[g], {radius, radius, radius}));
+  }
+  return bounds;
+}
+
+// How far each body's geoms, joints and children's joints are from its center of mass.
+const double* bodyRadii(const Model& m, const State& d, Scratch& scratch) {
+  auto* radii = scratch.filled<double>(m.nbody, 1e-5);
+  const auto reach = [&](int body, const Vec3d& point, double beyond) {
+    radii[body] = max(radii[body], norm(point - d.xipos[body]) + beyond);
+  };
+  for (int j : upTo(m.njnt)) {
+    reach(m.jnt_bodyid[j], d.xanchor[j], 0);
+    reach(m.body_parentid[m.jnt_bodyid[j]], d.xanchor[j], 0);
+  }
+  for (int g : upTo(m.ngeom)) {
+    if (m.geom_rbound[g] > 0) reach(m.geom_bodyid[g], d.geom_xpos[g], m.geom_rbound[g]);
+  }
+  return radii;
+}
+
+}  // namespace
+
+void setStatistics(Model& m, const State& d) {
+  mjStatistic& stat = m.stat = {.meaninertia = 1, .meanmass = 1, .meansize = 0.2, .extent = 2};
+  Scratch scratch(d);
+  const double* radii = bodyRadii(m, d, scratch);
+  for (int i : upTo(m.nv)) {
+    const int joint = m.dof_jntid[i], type = m.jnt_type[joint];
+    const bool slides = type == mjJNT_SLIDE || (type == mjJNT_FREE && i < m.jnt_dofadr[joint] + 3);
+    m.dof_length[i] = slides ? 1 : radii[m.dof_bodyid[i]];
+  }
+
+  if (const auto bodies = static_cast<double>(m.nbody - 1); bodies > 0) {
+    stat.meansize = std::accumulate(radii + 1, radii + m.nbody, 0.0) / bodies;
+    stat.meanmass = m.body_subtreemass[kWorld] / bodies;
+  }
+  if (const Bounds bounds = sceneBounds(m, d); bounds.low.x <= bounds.high.x) {
+    bounds.center().store(stat.center);
+    stat.extent = 2 * max(largest(bounds.half()), stat.meansize);
+  }
+  if (m.nv > 0) {
+    double trace = 0;
+    for (int i : upTo(m.nv)) trace += d.M[diagonalOf(m, i)];
+    stat.meaninertia = trace / static_cast<double>(m.nv);
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Builds the rows: efc_J, efc_pos, efc_R and the rest that depend on positions.
+void makeConstraints(const Model& m, State& d);
+
+// efc_vel and efc_aref.
+void referenceAcceleration(const Model& m, State& d);
+
+// Groups the trees that rows join, and their dofs and rows.
+void findIslands(const Model& m, State& d);
+
+// efc_force and efc_state under a given joint acceleration, in closed form.
+void forcesAt(const Model& m, State& d, const double* acceleration);
+
+// The force (linear) and torque (angular) of a contact on its second geom, in the contact's frame.
+Force<double> contactForce(const State& d, int contact);
+
+}  // namespace supple

@@ -1,0 +1,119 @@
+// An island is a set of trees joined by constraint rows. A tree with no row is in none.
+#include <numeric>
+
+#include "engine/constraint/constraint.h"
+#include "engine/constraint/rows.h"
+#include "engine/data/stages.h"
+
+namespace supple {
+namespace {
+
+// Union-find, in which the root of a set is its lowest tree. Untouched trees are -1.
+class TreeSets {
+ public:
+  explicit TreeSets(int* parents) : parents_(parents) {}
+
+  int find(int tree) {
+    if (parents_[tree] < 0) parents_[tree] = tree;
+    while (parents_[tree] != tree) tree = parents_[tree] = parents_[parents_[tree]];
+    return tree;
+  }
+
+  void join(int a, int b) {
+    a = find(a), b = find(b);
+    parents_[std::max(a, b)] = std::min(a, b);
+  }
+
+ private:
+  int* parents_;
+};
+
+void labelTrees(const Model& m, State& d, Arena& arena, Scratch& scratch) {
+  int* parents = scratch.filled<int>(m.ntree, -1);
+  TreeSets sets(parents);
+  for (int r = 0; r < d.nefc; r += blockSize(d, r)) {
+    const JacobianRow row(m, d, r);
+    const int first = m.dof_treeid[row.columns[0]];
+    sets.find(first);
+    for (int k = row.size - 1; m.dof_treeid[row.columns[k]] != first; k--) {
+      sets.join(first, m.dof_treeid[row.columns[k]]);
+    }
+  }
+  d.tree_island = arena.array<int>(m.ntree);
+  for (int t : upTo(m.ntree)) {
+    d.tree_island[t] = parents[t] < 0 ? -1 : parents[t] == t ? d.nisland++ : d.tree_island[sets.find(t)];
+  }
+}
+
+struct Grouping {
+  int *counts, *starts, *order, *places;
+};
+
+// A stable counting sort by island. Items in no island go last.
+Grouping group(const int* labels, long count, int islands, Arena& arena) {
+  const Grouping result{arena.filled<int>(islands + 1), arena.array<int>(islands + 1),
+                        arena.array<int>(count), arena.array<int>(count)};
+  if (islands == 1 && std::find(labels, labels + count, -1) == labels + count) {
+    result.counts[0] = static_cast<int>(count), result.starts[0] = 0;
+    for (int i : upTo(count)) result.order[i] = result.places[i] = i;
+    return result;
+  }
+  const auto bin = [&](int i) { return labels[i] < 0 ? islands : labels[i]; };
+  for (int i : upTo(count)) result.places[i] = result.counts[bin(i)]++;
+  std::exclusive_scan(result.counts, result.counts + islands + 1, result.starts, 0);
+  for (int i : upTo(count)) result.order[result.places[i] += result.starts[bin(i)]] = i;
+  return result;
+}
+
+void groupDofs(const Model& m, State& d, Arena& arena) {
+  d.dof_island = arena.array<int>(m.nv);
+  for (int i : upTo(m.nv)) d.dof_island[i] = d.tree_island[m.dof_treeid[i]];
+  const Grouping dofs = group(d.dof_island, m.nv, d.nisland, arena);
+  d.island_nv = dofs.counts, d.island_idofadr = dofs.starts;
+  d.map_idof2dof = dofs.order, d.map_dof2idof = dofs.places;
+  d.nidof = static_cast<int>(m.nv) - dofs.counts[d.nisland];
+  d.island_dofadr = arena.array<int>(d.nisland);
+  for (int island : upTo(d.nisland)) d.island_dofadr[island] = dofs.order[dofs.starts[island]];
+  for (double** array : {&d.ifrc_smooth, &d.iacc_smooth, &d.iacc, &d.ifrc_constraint}) {
+    *array = arena.array<double>(d.nidof);
+  }
+}
+
+void groupRows(State& d, Arena& arena) {
+  d.efc_island = arena.array<int>(d.nefc);
+  for (int r : upTo(d.nefc)) d.efc_island[r] = d.dof_island[d.efc_J_colind[d.efc_J_rowadr[r]]];
+  const Grouping rows = group(d.efc_island, d.nefc, d.nisland, arena);
+  d.island_nefc = rows.counts, d.island_iefcadr = rows.starts;
+  d.map_iefc2efc = rows.order, d.map_efc2iefc = rows.places;
+
+  d.island_ne = arena.filled<int>(d.nisland);
+  d.island_nf = arena.filled<int>(d.nisland);
+  for (int r : upTo(d.ne + d.nf)) (r < d.ne ? d.island_ne : d.island_nf)[d.efc_island[r]]++;
+
+  const auto reordered = [&]<class T>(const T* source) {
+    T* copy = arena.array<T>(d.nefc);
+    for (int i : upTo(d.nefc)) copy[i] = source[rows.order[i]];
+    return copy;
+  };
+  d.iefc_type = reordered(d.efc_type), d.iefc_id = reordered(d.efc_id);
+  d.iefc_frictionloss = reordered(d.efc_frictionloss);
+  d.iefc_D = reordered(d.efc_D), d.iefc_R = reordered(d.efc_R);
+  d.iefc_aref = arena.array<double>(d.nefc), d.iefc_force = arena.array<double>(d.nefc);
+  d.iefc_state = arena.array<int>(d.nefc);
+}
+
+}  // namespace
+
+void findIslands(const Model& m, State& d) {
+  dropIslands(d);
+  if (d.nefc == 0 || disabled(m, mjDSBL_ISLAND)) return;
+  Arena& arena = workspace(d).islands;
+  Scratch scratch(d);
+  labelTrees(m, d, arena, scratch);
+  const Grouping trees = group(d.tree_island, m.ntree, d.nisland, arena);
+  d.island_ntree = trees.counts, d.island_itreeadr = trees.starts, d.map_itree2tree = trees.order;
+  groupDofs(m, d, arena);
+  groupRows(d, arena);
+}
+
+}  // namespace supple

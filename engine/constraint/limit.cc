@@ -1,0 +1,109 @@
+// Limits and dry friction of joints and tendons.
+#include "engine/constraint/row_writer.h"
+#include "engine/dynamics/jacobian.h"
+
+namespace supple {
+namespace {
+
+constexpr double kOne = 1;
+
+int addRow(RowWriter& writer, mjtConstraint type, int id, const SparseRow<double>& gradient,
+           double sign) {
+  const RowWriter::Block block =
+      writer.add(type, id, 1, {gradient.columns, gradient.columns + gradient.size});
+  for (int k : upTo(gradient.size)) block.at(0, k) = sign * gradient.values[k];
+  return block.first_row;
+}
+
+void noteTendonRow(State& d, int tendon, int row) {
+  if (d.tendon_efcadr[tendon] < 0) d.tendon_efcadr[tendon] = row;
+}
+
+void budgetFriction(const Model& m, const State& /*d*/, RowBudget& budget) {
+  budget.add(m.nv, 1);
+  budget.rows += m.ntendon;
+  budget.entries += m.nJten;
+}
+
+void addFriction(const Model& m, State& d, RowWriter& writer) {
+  const auto describe = [&](int row, double loss, double inverse_inertia, const auto& solref,
+                            const auto& solimp) {
+    Softness softness(m, solref.data(), solimp.data(), 0);
+    softness.stiffness = 0;
+    writer.describe(row, 0, 0, inverse_inertia, softness);
+    d.efc_frictionloss[row] = loss;
+    d.nf++;
+  };
+  for (int i : upTo(m.nv)) {
+    if (m.dof_frictionloss[i] <= 0) continue;
+    describe(addRow(writer, mjCNSTR_FRICTION_DOF, i, {&i, &kOne, 1}, 1), m.dof_frictionloss[i],
+             m.dof_invweight0[i], m.dof_solref[i], m.dof_solimp[i]);
+  }
+  for (int t : upTo(m.ntendon)) {
+    if (m.tendon_frictionloss[t] <= 0 || m.ten_J_rownnz[t] == 0) continue;
+    const int row = addRow(writer, mjCNSTR_FRICTION_TENDON, t, tendonRow(m, d, t), 1);
+    describe(row, m.tendon_frictionloss[t], m.tendon_invweight0[t], m.tendon_solref_fri[t],
+             m.tendon_solimp_fri[t]);
+    noteTendonRow(d, t, row);
+  }
+}
+
+void budgetLimits(const Model& m, const State& /*d*/, RowBudget& budget) {
+  budget.add(2 * m.njnt, 2);
+  budget.rows += 2 * m.ntendon;
+  budget.entries += 2 * m.nJten;
+}
+
+// Calls visit(distance, sign of its gradient) for each end of a range that is within the margin.
+template <class Visit>
+void forEachEndNear(double value, const std::array<double, 2>& range, double margin, Visit visit) {
+  if (value - range[0] < margin) visit(value - range[0], 1);
+  if (range[1] - value < margin) visit(range[1] - value, -1);
+}
+
+void addJointLimit(const Model& m, State& d, int j, RowWriter& writer) {
+  const int dof = m.jnt_dofadr[j];
+  const double* q = d.qpos + m.jnt_qposadr[j];
+  const double margin = m.jnt_margin[j];
+  const auto add = [&](double distance, const SparseRow<double>& gradient, double sign) {
+    writer.describe(addRow(writer, mjCNSTR_LIMIT_JOINT, j, gradient, sign), distance, margin,
+                    m.dof_invweight0[dof],
+                    {m, m.jnt_solref[j].data(), m.jnt_solimp[j].data(), distance - margin});
+  };
+  if (m.jnt_type[j] == mjJNT_BALL) {
+    const Vec3d turn = toRotationVector(normalized(Quatd::load(q)));
+    const double distance = max(m.jnt_range[j][0], m.jnt_range[j][1]) - norm(turn);
+    const int dofs[3] = {dof, dof + 1, dof + 2};
+    double axis[3];
+    normalized(turn).store(axis);
+    if (distance < margin) add(distance, {dofs, axis, 3}, -1);
+  } else if (m.jnt_type[j] != mjJNT_FREE) {
+    forEachEndNear(*q, m.jnt_range[j], margin,
+                   [&](double distance, double sign) { add(distance, {&dof, &kOne, 1}, sign); });
+  }
+}
+
+void addLimits(const Model& m, State& d, RowWriter& writer) {
+  const int before = d.nefc;
+  for (int j : upTo(m.njnt)) {
+    if (m.jnt_limited[j]) addJointLimit(m, d, j, writer);
+  }
+  for (int t : upTo(m.ntendon)) {
+    if (!m.tendon_limited[t] || m.ten_J_rownnz[t] == 0) continue;
+    const double margin = m.tendon_margin[t];
+    forEachEndNear(d.ten_length[t], m.tendon_range[t], margin, [&](double distance, double sign) {
+      const int row = addRow(writer, mjCNSTR_LIMIT_TENDON, t, tendonRow(m, d, t), sign);
+      writer.describe(row, distance, margin, m.tendon_invweight0[t],
+                      {m, m.tendon_solref_lim[t].data(), m.tendon_solimp_lim[t].data(), distance - margin});
+      noteTendonRow(d, t, row);
+    });
+  }
+  d.nl = d.nefc - before;
+}
+
+}  // namespace
+
+const ConstraintKind kDryFriction{mjDSBL_FRICTIONLOSS, budgetFriction, addFriction};
+const ConstraintKind kLimits{mjDSBL_LIMIT, budgetLimits, addLimits};
+
+}  // namespace supple

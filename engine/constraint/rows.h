@@ -1,0 +1,56 @@
+// Reading the constraint rows. They come in blocks that share their columns: efc_J_rowsuper counts
+// the rows left in a block. The column lists are kept even when the values are stored dense.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+inline bool isSparse(const Model& m) {
+  return m.opt.jacobian == mjJAC_SPARSE || (m.opt.jacobian == mjJAC_AUTO && m.nv >= 60);
+}
+
+inline bool isDual(const Model& m) { return m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0; }
+
+struct JacobianRow {
+  JacobianRow(const Model& m, const State& d, int row)
+      : columns(d.efc_J_colind + d.efc_J_rowadr[row]),
+        size(d.efc_J_rownnz[row]),
+        values_(d.efc_J + d.efc_J_rowadr[row]),
+        // Decided by what was built, since the option may have changed since.
+        dense_(d.nJ == d.nefc * m.nv) {}
+
+  double operator[](int k) const { return values_[dense_ ? columns[k] : k]; }
+
+  const int* columns;
+  int size;
+
+ private:
+  const double* values_;
+  bool dense_;
+};
+
+inline int blockSize(const State& d, int first_row) { return d.efc_J_rowsuper[first_row] + 1; }
+
+// result = J x
+inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result) {
+  for (int r : upTo(d.nefc)) {
+    const JacobianRow row(m, d, r);
+    double sum = 0;
+    for (int k : upTo(row.size)) sum += row[k] * x[row.columns[k]];
+    result[r] = sum;
+  }
+}
+
+// result = J' force
+inline void multiplyJacobianTransposed(const Model& m, const State& d, const double* force,
+                                       double* result) {
+  std::fill_n(result, m.nv, 0.0);
+  for (int r : upTo(d.nefc)) {
+    if (force[r] == 0) continue;
+    const JacobianRow row(m, d, r);
+    for (int k : upTo(row.size)) result[row.columns[k]] += row[k] * force[r];
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,136 @@
+#include "engine/data/allocation.h"
+
+#include "engine/data/field.h"
+#include "engine/data/workspace.h"
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+template <class Record>
+size_t bufferSize(const mjModel& m) {
+  size_t bytes = kAlignment;  // vector loads may run past the last array
+  for (const Field& field : fieldsOf<Record>()) {
+    if (field.storage == Storage::kBuffer) bytes += alignUp(field.bytes(m));
+  }
+  return bytes;
+}
+
+template <class Record>
+void pointInto(void* buffer, const mjModel& m, Record& record) {
+  record.buffer = buffer;
+  auto* next = static_cast<std::byte*>(buffer);
+  for (const Field& field : fieldsOf<Record>()) {
+    if (field.storage != Storage::kBuffer) continue;
+    field.setPointerIn(&record, next);
+    next += alignUp(field.bytes(m));
+  }
+}
+
+template <class Record>
+void allocateBuffer(const mjModel& m, Record& record) {
+  record.nbuffer = static_cast<mjtSize>(bufferSize<Record>(m));
+  pointInto(allocateAligned(record.nbuffer), m, record);
+  std::memset(record.buffer, 0, record.nbuffer);
+}
+
+template <class Record>
+void copyBuffered(const mjModel& m, Record& to, const Record& from) {
+  if (to.nbuffer != from.nbuffer || static_cast<size_t>(from.nbuffer) != bufferSize<Record>(m)) {
+    fail("cannot copy between structs made for different models");
+  }
+  void* buffer = to.buffer;
+  to = from;
+  std::memcpy(buffer, from.buffer, from.nbuffer);
+  pointInto(buffer, m, to);
+}
+
+DataPtr allocateData(const mjModel& m) {
+  constexpr mjtSize kLargestFirstGuess = mjtSize{1} << 26;  // more is added when it is needed
+  DataPtr d(new mjData{});
+  d->narena = m.narena;
+  d->signature = m.signature;
+  d->arena = new Workspace(std::min(m.narena, kLargestFirstGuess));
+  allocateBuffer(m, *d);
+  return d;
+}
+
+Workspace& emptiedWorkspace(const mjData& d) {
+  auto& memory = *static_cast<Workspace*>(d.arena);
+  for (Arena* arena : {&memory.contacts, &memory.rows, &memory.islands, &memory.dual}) {
+    arena->clear();
+  }
+  return memory;
+}
+
+}  // namespace
+
+void Deleter::operator()(mjModel* m) const {
+  std::free(m->buffer);
+  delete m;
+}
+
+void Deleter::operator()(mjData* d) const {
+  std::free(d->buffer);
+  delete static_cast<Workspace*>(d->arena);
+  delete d;
+}
+
+ModelPtr allocateModel(const mjModel& header) {
+  ModelPtr m(new mjModel(header));
+  m->buffer = nullptr;
+  allocateBuffer(header, *m);
+  return m;
+}
+
+void clearData(mjData& d) {
+  emptiedWorkspace(d);
+  std::memset(d.buffer, 0, d.nbuffer);
+  // Everything from the statistics to the energy is a count, a flag or a scalar of the state.
+  auto* bytes = reinterpret_cast<std::byte*>(&d);
+  std::fill(bytes + offsetof(mjData, maxuse_stack), bytes + offsetof(mjData, buffer), std::byte{});
+  for (const Field& field : fieldsOf<mjData>()) {
+    if (field.storage == Storage::kArena) field.setPointerIn(&d, nullptr);
+  }
+}
+
+mjModel* api::mj_copyModel(mjModel* dest, const mjModel* src) {
+  view(src);
+  if (dest == src) return dest;
+  if (!dest) dest = allocateModel(*src).release();
+  copyBuffered(*src, *dest, *src);
+  return dest;
+}
+
+void api::mj_deleteModel(mjModel* m) { ModelPtr{m}.reset(); }
+
+mjData* api::mj_makeData(const mjModel* m) {
+  view(m);
+  DataPtr d = allocateData(*m);
+  api::mj_resetData(m, d.get());
+  return d.release();
+}
+
+mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
+  view(m), view(src);
+  if (dest == src) return dest;
+  DataPtr created = dest ? nullptr : allocateData(*m);
+  mjData& copy = dest ? *dest : *created;
+
+  void* own_workspace = copy.arena;
+  copyBuffered(*m, copy, *src);
+  copy.arena = own_workspace;
+
+  // Rerunning a stage clears its own arena and those of later stages, never an earlier one's. So
+  // the arena of the earliest stage may hold the copies of all.
+  Arena& arena = emptiedWorkspace(copy).contacts;
+  for (const Field& field : fieldsOf<mjData>()) {
+    if (field.storage != Storage::kArena || !field.pointerIn(src)) continue;
+    field.setPointerIn(&copy, arena.copy(field.pointerIn(src), field.bytes(*m, src)));
+  }
+  return dest ? dest : created.release();
+}
+
+void api::mj_deleteData(mjData* d) { DataPtr{d}.reset(); }
+
+}  // namespace supple

@@ -1,0 +1,23 @@
+// Creating and freeing models and data, as loops over the field table.
+#pragma once
+
+#include <supple/data.h>
+
+#include <memory>
+
+namespace supple {
+
+struct Deleter {
+  void operator()(mjModel* m) const;
+  void operator()(mjData* d) const;
+};
+using ModelPtr = std::unique_ptr<mjModel, Deleter>;
+using DataPtr = std::unique_ptr<mjData, Deleter>;
+
+// A model with the counts and settings of `header`, and zeroed arrays.
+ModelPtr allocateModel(const mjModel& header);
+
+// Zeroes every array and counter, keeping the memory.
+void clearData(mjData& d);
+
+}  // namespace supple

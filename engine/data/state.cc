@@ -1,0 +1,130 @@
+// Resetting, saving and restoring the state.
+#include <algorithm>
+#include <bit>
+#include <span>
+
+#include "engine/data/allocation.h"
+#include "engine/data/view.h"
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+struct StatePart {
+  mjtNum* mjData::*array;  // null for the time and for eq_active, which are not such arrays
+  mjtSize mjModel::*count;
+  int width;
+};
+
+// In the order of mjtState's bits.
+constexpr StatePart kStateParts[mjNSTATE] = {
+    {nullptr, nullptr, 1},
+    {&mjData::qpos, &mjModel::nq, 1},
+    {&mjData::qvel, &mjModel::nv, 1},
+    {&mjData::act, &mjModel::na, 1},
+    {&mjData::history, &mjModel::nhistory, 1},
+    {&mjData::qacc_warmstart, &mjModel::nv, 1},
+    {&mjData::ctrl, &mjModel::nu, 1},
+    {&mjData::qfrc_applied, &mjModel::nv, 1},
+    {&mjData::xfrc_applied, &mjModel::nbody, 6},
+    {nullptr, &mjModel::neq, 1},
+    {&mjData::mocap_pos, &mjModel::nmocap, 3},
+    {&mjData::mocap_quat, &mjModel::nmocap, 4},
+    {&mjData::userdata, &mjModel::nuserdata, 1},
+    {&mjData::plugin_state, &mjModel::npluginstate, 1},
+};
+
+// Calls visit(bit, part, size) for each part that `signature` names.
+template <class Visit>
+void forEachPart(const mjModel* m, int signature, Visit visit) {
+  if (signature < 0 || signature >= 1 << mjNSTATE) {
+    fail("{} is not a combination of mjtState flags", signature);
+  }
+  for (int i : upTo(mjNSTATE)) {
+    const StatePart& part = kStateParts[i];
+    if (signature & 1 << i) visit(1 << i, part, part.width * (part.count ? m->*part.count : 1));
+  }
+}
+
+// Calls visit(row of the keyframe, the same array in the data, size).
+template <class Visit>
+void forEachKeyArray(const mjModel* m, const mjData* d, int key, Visit visit) {
+  const auto row = [&](mjtNum* rows, mjtNum* live, mjtSize n) { visit(rows + key * n, live, n); };
+  row(m->key_qpos, d->qpos, m->nq);
+  row(m->key_qvel, d->qvel, m->nv);
+  row(m->key_act, d->act, m->na);
+  row(m->key_ctrl, d->ctrl, m->nu);
+  row(m->key_mpos, d->mocap_pos, 3 * m->nmocap);
+  row(m->key_mquat, d->mocap_quat, 4 * m->nmocap);
+}
+
+void wakeAll(const mjModel* m, mjData* d) {
+  std::fill_n(d->tree_asleep, m->ntree, -(1 + mjMINAWAKE));
+  std::fill_n(d->tree_awake, m->ntree, 1);
+  for (int b : upTo(m->nbody)) {
+    d->body_awake[b] = m->body_weldid[b] == kWorld ? mjS_STATIC : mjS_AWAKE;
+    d->body_awake_ind[b] = b;
+    if (b != kWorld) d->parent_awake_ind[b - 1] = b;
+  }
+  for (int i : upTo(m->nv)) d->dof_awake_ind[i] = i;
+  d->ntree_awake = static_cast<int>(m->ntree);
+  d->nbody_awake = static_cast<int>(m->nbody);
+  d->nparent_awake = d->nbody_awake - 1;
+  d->nv_awake = static_cast<int>(m->nv);
+}
+
+}  // namespace
+
+void api::mj_resetData(const mjModel* m, mjData* d) {
+  view(m), view(d);
+  clearData(*d);
+  std::copy_n(m->qpos0, m->nq, d->qpos);
+  std::copy_n(m->eq_active0, m->neq, d->eq_active);
+  for (long b : upTo(m->nbody)) {
+    const long mocap = m->body_mocapid[b];
+    if (mocap < 0) continue;
+    std::copy_n(m->body_pos + 3 * b, 3, d->mocap_pos + 3 * mocap);
+    std::copy_n(m->body_quat + 4 * b, 4, d->mocap_quat + 4 * mocap);
+  }
+  wakeAll(m, d);
+}
+
+void api::mj_resetDataKeyframe(const mjModel* m, mjData* d, int key) {
+  api::mj_resetData(m, d);
+  if (key < 0 || key >= m->nkey) return;
+  d->time = m->key_time[key];
+  forEachKeyArray(m, d, key, [](mjtNum* row, mjtNum* live, mjtSize n) { std::copy_n(row, n, live); });
+}
+
+void api::mj_setKeyframe(mjModel* m, const mjData* d, int k) {
+  checkId(k, m->nkey, "keyframe");
+  m->key_time[k] = d->time;
+  forEachKeyArray(m, d, k, [](mjtNum* row, mjtNum* live, mjtSize n) { std::copy_n(live, n, row); });
+}
+
+int api::mj_stateSize(const mjModel* m, int sig) {
+  mjtSize total = 0;
+  forEachPart(m, sig, [&](int, const StatePart&, mjtSize size) { total += size; });
+  return static_cast<int>(total);
+}
+
+void api::mj_getState(const mjModel* m, const mjData* d, mjtNum* state, int sig) {
+  forEachPart(m, sig, [&](int bit, const StatePart& part, mjtSize size) {
+    state = bit == mjSTATE_EQ_ACTIVE
+                ? std::copy_n(d->eq_active, size, state)
+                : std::copy_n(bit == mjSTATE_TIME ? &d->time : d->*part.array, size, state);
+  });
+}
+
+void api::mj_setState(const mjModel* m, mjData* d, const mjtNum* state, int sig) {
+  forEachPart(m, sig, [&](int bit, const StatePart& part, mjtSize size) {
+    if (bit == mjSTATE_EQ_ACTIVE) {
+      std::transform(state, state + size, d->eq_active, [](mjtNum x) { return x != 0; });
+    } else {
+      std::copy_n(state, size, bit == mjSTATE_TIME ? &d->time : d->*part.array);
+    }
+    state += size;
+  });
+}
+
+}  // namespace supple

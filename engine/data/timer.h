@@ -1,0 +1,28 @@
+#pragma once
+
+#include <supple/callbacks.h>
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Adds the time of a scope to mjData.timer, if the user has installed a clock.
+class StageTimer {
+ public:
+  StageTimer(State& d, mjtTimer stage) : clock_(mjcb_time), tally_(d.timer[stage]) {
+    if (clock_) start_ = clock_();
+  }
+  StageTimer(const StageTimer&) = delete;
+  StageTimer& operator=(const StageTimer&) = delete;
+  ~StageTimer() {
+    if (clock_) tally_.duration += clock_() - start_;
+    tally_.number++;
+  }
+
+ private:
+  mjfTime clock_;
+  mjTimerStat& tally_;
+  double start_ = 0;
+};
+
+}  // namespace supple

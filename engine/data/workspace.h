@@ -1,0 +1,60 @@
+// The working memory behind mjData.arena.
+#pragma once
+
+#include <memory>
+
+#include "engine/base/arena.h"
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Tables that a stage derives from the model. They are checked before use and never change results.
+struct Cache {
+  virtual ~Cache() = default;
+};
+
+struct Workspace {
+  explicit Workspace(size_t bytes)
+      : scratch(bytes / 2), contacts(bytes / 8), rows(bytes / 8), islands(bytes / 8), dual(bytes / 8) {}
+
+  Arena scratch;
+  // One arena per stage that fills public arrays, so that each stage can be rerun alone.
+  Arena contacts, rows, islands, dual;
+  std::unique_ptr<Cache> collision;
+};
+
+template <class T>
+Workspace& workspace(const Data<T>& d) {
+  return *static_cast<Workspace*>(d.arena);
+}
+
+// Temporary arrays, given back when the scope ends. Only the innermost live Scratch may allocate.
+class Scratch {
+ public:
+  template <class T>
+  explicit Scratch(const Data<T>& d) : arena_(workspace(d).scratch), mark_(arena_.mark()) {}
+  explicit Scratch(Arena& arena) : arena_(arena), mark_(arena.mark()) {}
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  ~Scratch() { arena_.release(mark_); }
+
+  template <class T>
+  T* array(size_t count) {
+    return arena_.array<T>(count);
+  }
+  template <class T>
+  T* filled(size_t count, const T& value = {}) {
+    return arena_.filled<T>(count, value);
+  }
+  template <class T>
+  T* copy(const T* source, size_t count) {
+    return arena_.copy(source, count);
+  }
+  Arena& arena() { return arena_; }
+
+ private:
+  Arena& arena_;
+  Arena::Mark mark_;
+};
+
+}  // namespace supple

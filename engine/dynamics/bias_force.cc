@@ -1,0 +1,103 @@
+// Gravity, Coriolis and centrifugal forces by recursive Newton-Euler (Featherstone, ch. 5).
+#include "engine/dynamics/bias_force.h"
+
+#include "engine/data/workspace.h"
+#include "engine/dynamics/drive.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/tendon.h"
+#include "engine/math/pack.h"
+
+namespace supple {
+
+template <Scalar T>
+void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* force) {
+  Scratch scratch(d);
+  auto* body_acceleration = scratch.array<Motion<T>>(m.nbody);
+  auto* body_force = scratch.array<Force<T>>(m.nbody);
+
+  // Accelerating the world upward stands in for gravity on every body.
+  body_acceleration[kWorld] = Motion<T>::translation(-gravity(m));
+  body_force[kWorld] = {};
+
+  for (int b : rootToLeaves(m)) {
+    Motion<T> sum = body_acceleration[m.body_parentid[b]];
+    for (int i : dofsOf(m, b)) {
+      sum += d.cdof_dot[i] * d.qvel[i];
+      if (acceleration) sum += d.cdof[i] * acceleration[i];
+    }
+    body_acceleration[b] = sum;
+    body_force[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]);
+  }
+  std::fill_n(force, m.nv, T(0.0));
+  applyToBodies(m, d, body_force, force);
+}
+template void newtonEuler(const Model&, const Data<double>&, const double*, double*);
+
+template <Scalar T>
+void biasForce(const Model& m, Data<T>& d) {
+  newtonEuler<T>(m, d, nullptr, d.qfrc_bias);
+  for (int t : upTo(m.ntendon)) {
+    const double armature = tendonArmature(m, t);
+    if (armature != 0) tendonRow(m, d, t).addTo(d.qfrc_bias, armature * tendonBias(m, d, t));
+  }
+}
+SUPPLE_INSTANTIATE(biasForce);
+
+// For a body with velocity v below dof j, whose axis is S:
+//   dv/dq'j = S,   da/dq'j = A + S x v,   where A = dS/dt - S x (velocity just past j's joint).
+// So the body's force changes by I A + B S, with B S = I (S x v) + S x* I v + v x* I S.
+// I and B add up over subtrees, and two dofs interact through the subtree of the deeper one.
+template <Scalar T>
+void subtractBiasDerivative(const Model& m, Data<T>& d, int tree) {
+  struct Coriolis {
+    Force<T> columns[6];
+    Force<T> operator*(const Motion<T>& s) const {
+      Force<T> sum{};
+      for (int k : upTo(6)) sum += columns[k] * s[k];
+      return sum;
+    }
+  };
+  const int first_body = m.tree_bodyadr[tree], body_count = m.tree_bodynum[tree];
+  const int first_dof = m.tree_dofadr[tree];
+  Scratch scratch(d);
+  auto* coriolis = scratch.array<Coriolis>(body_count);
+  auto* drift = scratch.array<Motion<T>>(m.tree_dofnum[tree]);
+
+  for (int b : run(first_body, body_count)) {
+    const Inertia<T>& inertia = d.cinert[b];
+    const Motion<T>& v = d.cvel[b];
+    for (int k : upTo(6)) {
+      Motion<T> s{};
+      s[k] = 1.0;
+      coriolis[b - first_body].columns[k] =
+          inertia * cross(s, v) + cross(s, inertia * v) + cross(v, inertia * s);
+    }
+    Motion<T> past = d.cvel[m.body_parentid[b]];
+    for (int j : jointsOf(m, b)) {
+      const int total = dofCount(m.jnt_type[j]), group = std::min(total, 3);
+      for (int start = m.jnt_dofadr[j]; start < m.jnt_dofadr[j] + total; start += group) {
+        for (int i : run(start, group)) past += d.cdof[i] * d.qvel[i];
+        for (int i : run(start, group)) drift[i - first_dof] = d.cdof_dot[i] - cross(d.cdof[i], past);
+      }
+    }
+  }
+
+  for (int b : Counter<-1>(first_body + body_count - 1, first_body - 1)) {
+    const Coriolis& subtree = coriolis[b - first_body];
+    const auto response = [&](int j) { return d.crb[b] * drift[j - first_dof] + subtree * d.cdof[j]; };
+    for (int i : dofsOf(m, b)) {
+      const Force<T> own = response(i);
+      d.qDeriv[entryBelow(m, i, i)] -= dot(d.cdof[i], own);
+      for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
+        d.qDeriv[entryBelow(m, i, j)] -= dot(d.cdof[i], response(j));
+        d.qDeriv[entryAbove(m, i, j)] -= dot(d.cdof[j], own);
+      }
+    }
+    if (b == first_body) break;
+    for (int k : upTo(6)) coriolis[m.body_parentid[b] - first_body].columns[k] += subtree.columns[k];
+  }
+}
+template void subtractBiasDerivative(const Model&, Data<double>&, int);
+template void subtractBiasDerivative(const Model&, Data<Pack>&, int);
+
+}  // namespace supple

@@ -1,0 +1,40 @@
+// The joint-space inertia matrix M. Row i stores the ancestors of dof i in ascending order, then
+// the diagonal. The row of an ancestor is thus a prefix of its descendant's.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// crb, and M without the tendons' armature.
+template <Scalar T>
+void compositeInertia(const Model& m, Data<T>& d);
+
+template <Scalar T>
+void addTendonInertia(const Model& m, Data<T>& d);
+
+// qLD and qLDiagInv.
+template <Scalar T>
+void factorInertia(const Model& m, Data<T>& d);
+
+// Factors a matrix with M's pattern as L'DL in place. Gives a dof with no positive pivot, or -1.
+template <Scalar T>
+int factorTree(const Model& m, T* matrix, T* inverse_diagonal);
+
+// Overwrites x with (L'DL)^-1 x, over the dofs of whole trees.
+template <Scalar T>
+void solveTree(const Model& m, const T* factor, const T* inverse_diagonal, T* x, int first_dof,
+               int dof_count);
+
+template <Scalar T>
+void solveInertia(const Model& m, const Data<T>& d, T* x) {
+  solveTree(m, d.qLD, d.qLDiagInv, x, 0, static_cast<int>(m.nv));
+}
+
+// result = matrix x, for a symmetric matrix with M's pattern.
+template <Scalar T>
+void multiplyTree(const Model& m, const T* matrix, const T* x, T* result);
+
+inline int diagonalOf(const Model& m, int dof) { return m.M_rowadr[dof] + m.M_rownnz[dof] - 1; }
+
+}  // namespace supple

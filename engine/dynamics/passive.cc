@@ -1,0 +1,124 @@
+#include "engine/dynamics/passive.h"
+
+#include <supple/callbacks.h>
+
+#include "engine/data/workspace.h"
+#include "engine/dynamics/drive.h"
+#include "engine/dynamics/fluid.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/math/pack.h"
+
+namespace supple {
+namespace {
+
+// Calls scalar(spring, dof, stretch) for each hinge or slide spring, and vector(spring, first dof,
+// stretch) for each three-dof part of a ball or free joint's.
+template <Scalar T, class OnScalar, class OnVector>
+void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVector vector) {
+  for (int j : upTo(m.njnt)) {
+    const Polynomial spring(m.jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
+    if (spring.isZero()) continue;
+    int q = m.jnt_qposadr[j], dof = m.jnt_dofadr[j];
+    switch (m.jnt_type[j]) {
+      case mjJNT_FREE:
+        vector(spring, dof, Vec3<T>::load(d.qpos + q) - Vec3d::load(m.qpos_spring + q));
+        q += 3, dof += 3;
+        [[fallthrough]];
+      case mjJNT_BALL:
+        vector(spring, dof,
+               rotationBetween(Quatd::load(m.qpos_spring + q), normalized(Quat<T>::load(d.qpos + q))));
+        break;
+      default: scalar(spring, dof, d.qpos[q] - m.qpos_spring[q]);
+    }
+  }
+}
+
+template <Scalar T, class Visit>
+void forEachTendonSpring(const Model& m, const Data<T>& d, Visit visit) {
+  for (int t : upTo(m.ntendon)) {
+    const Polynomial spring = tendonSpring(m, t);
+    if (!spring.isZero()) visit(spring, t, tendonStretch(m, d, t));
+  }
+}
+
+template <Scalar T>
+void springForce(const Model& m, Data<T>& d) {
+  forEachJointSpring(
+      m, d, [&](const Polynomial& spring, int dof, T x) { d.qfrc_spring[dof] = -spring.spring(x); },
+      [&](const Polynomial& spring, int dof, const Vec3<T>& x) {
+        const T distance = max(norm(x), mjMINVAL);
+        (x * (-spring.spring(distance) / distance)).store(d.qfrc_spring + dof);
+      });
+  forEachTendonSpring(m, d, [&](const Polynomial& spring, int t, T x) {
+    tendonRow(m, d, t).addTo(d.qfrc_spring, -spring.spring(x));
+  });
+}
+
+template <Scalar T>
+void damperForce(const Model& m, Data<T>& d) {
+  for (int i : upTo(m.nv)) d.qfrc_damper[i] = -dofDamping(m, i).damper(d.qvel[i]);
+  for (int t : upTo(m.ntendon)) {
+    const Polynomial damping = tendonDamping(m, t);
+    if (damping.isZero()) continue;
+    tendonRow(m, d, t).addTo(d.qfrc_damper, -damping.damper(d.ten_velocity[t]));
+  }
+}
+
+template <Scalar T>
+void compensateGravity(const Model& m, Data<T>& d) {
+  Scratch scratch(d);
+  auto* lift = scratch.array<Force<T>>(m.nbody);
+  for (int b : upTo(m.nbody)) {
+    lift[b] = forceAt<T>(m, d, b, d.xipos[b], gravity(m) * (-m.body_mass[b] * m.body_gravcomp[b]));
+  }
+  applyToBodies(m, d, lift, d.qfrc_gravcomp);
+  for (int i : upTo(m.nv)) {
+    if (!m.jnt_actgravcomp[m.dof_jntid[i]]) d.qfrc_passive[i] += d.qfrc_gravcomp[i];
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void passiveForce(const Model& m, Data<T>& d) {
+  for (T* part : {d.qfrc_spring, d.qfrc_damper, d.qfrc_gravcomp, d.qfrc_fluid}) {
+    std::fill_n(part, m.nv, T(0.0));
+  }
+  if (!disabled(m, mjDSBL_SPRING)) springForce(m, d);
+  if (!disabled(m, mjDSBL_DAMPER)) damperForce(m, d);
+  if (hasFluid(m)) fluidForce(m, d);
+  for (int i : upTo(m.nv)) d.qfrc_passive[i] = d.qfrc_spring[i] + d.qfrc_damper[i] + d.qfrc_fluid[i];
+  if (passiveDisabled(m)) return;
+
+  if (m.flg_gravcomp) compensateGravity(m, d);
+  if constexpr (kOneWorld<T>) {
+    if (mjcb_passive) mjcb_passive(raw(m), raw(d));
+  }
+}
+SUPPLE_INSTANTIATE(passiveForce);
+
+void potentialEnergy(const Model& m, State& d) {
+  double energy = 0;
+  for (int b : rootToLeaves(m)) energy -= m.body_mass[b] * dot(gravity(m), d.xipos[b]);
+  if (!disabled(m, mjDSBL_SPRING)) {
+    const auto add = [&](const Polynomial& spring, int, double x) { energy += spring.springEnergy(x); };
+    forEachJointSpring(m, d, add, [&](const Polynomial& spring, int dof, const Vec3d& x) {
+      add(spring, dof, norm(x));
+    });
+    forEachTendonSpring(m, d, add);
+  }
+  d.energy[0] = energy;
+  d.flg_energypos = true;
+}
+
+void kineticEnergy(const Model& m, State& d) {
+  Scratch scratch(d);
+  auto* momentum = scratch.array<double>(m.nv);
+  multiplyTree(m, d.M, d.qvel, momentum);
+  d.energy[1] = 0;
+  for (int i : upTo(m.nv)) d.energy[1] += 0.5 * d.qvel[i] * momentum[i];
+  d.flg_energyvel = true;
+}
+
+}  // namespace supple

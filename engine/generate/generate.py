@@ -1,0 +1,25 @@
+"""Writes the sources derived from the public headers: generate.py OUTPUT_FOLDER."""
+
+import sys
+from pathlib import Path
+
+import shims
+import tables
+from headers import NOTICE
+
+OUTPUTS = {
+    "field_tables.cc": tables.field_tables,
+    "views.h": tables.views,
+    "owned_members.h": tables.owned_members,
+    "api.h": shims.api_header,
+    "kernel.h": shims.kernel_header,
+    "kernel_table.cc": shims.kernel_table,
+    "dispatchers.cc": shims.dispatchers,
+    "c_shims.cc": shims.c_shims,
+}
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1])
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, generate in OUTPUTS.items():
+        (folder / name).write_text(NOTICE + generate())

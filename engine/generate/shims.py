@@ -1,0 +1,58 @@
+"""Generates the path of a call: C shim -> supple::api -> table of one instruction set -> kernel.
+
+supple::api has C's signatures but throws. supple::kernel takes the typed views instead.
+"""
+
+from __future__ import annotations
+
+from headers import Function, Parameter, functions
+
+ALL = functions("lifecycle", "simulation", "utilities")
+DISPATCHED = functions("simulation")
+VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
+
+
+def _kernel_signature(function: Function) -> str:
+    def declare(p: Parameter) -> str:
+        kind = f"{'const ' * p.const}{VIEWS[p.type]}&" if p.type in VIEWS else p.full_type
+        return f"{kind} {p.name}"
+
+    return ", ".join(map(declare, function.parameters))
+
+
+def api_header() -> str:
+    body = "".join(f"{f.result} {f.name}({f.signature});\n" for f in ALL)
+    return f"#pragma once\n#include <supple/supple.h>\nnamespace supple::api {{\n{body}}}\n"
+
+
+def kernel_header() -> str:
+    body = "".join(f"{f.result} {f.name}({_kernel_signature(f)});\n" for f in DISPATCHED)
+    slots = "".join(f"  decltype(&kernel::{f.name}) {f.name};\n" for f in DISPATCHED)
+    return (
+        '#pragma once\n#include "engine/data/view.h"\n'
+        f"namespace supple::kernel {{\n{body}struct Table {{\n{slots}}};\n}}\n"
+    )
+
+
+def kernel_table() -> str:
+    entries = "".join(f"    supple::kernel::{f.name},\n" for f in DISPATCHED)
+    return (
+        '#include "generated/kernel.h"\n'
+        f'extern "C" const supple::kernel::Table SUPPLE_KERNEL_TABLE = {{\n{entries}}};\n'
+    )
+
+
+def dispatchers() -> str:
+    text = '#include "engine/api/dispatch.h"\n#include "generated/api.h"\nnamespace supple::api {\n'
+    for f in DISPATCHED:
+        passed = ", ".join(f"view({p.name})" if p.type in VIEWS else p.name for p in f.parameters)
+        text += f"{f.result} {f.name}({f.signature}) {{ return kernels().{f.name}({passed}); }}\n"
+    return text + "}\n"
+
+
+def c_shims() -> str:
+    text = '#include "engine/api/guard.h"\n#include "generated/api.h"\n'
+    for f in ALL:
+        call = f"[&] {{ return supple::api::{f.name}({f.arguments}); }}"
+        text += f"{f.result} {f.name}({f.signature}) {{ return supple::guard({call}); }}\n"
+    return text

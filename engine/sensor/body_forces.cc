@@ -1,0 +1,128 @@
+// What each body's parent must exert on it, given all that acts on it from outside the tree.
+#include "engine/constraint/constraint.h"
+#include "engine/constraint/equality.h"
+#include "engine/constraint/rows.h"
+#include "engine/data/workspace.h"
+#include "engine/dynamics/drive.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/passive.h"
+#include "engine/dynamics/tendon.h"
+#include "engine/sensor/sensor.h"
+
+namespace supple {
+namespace {
+
+void push(const Model& m, State& d, int body, const Vec3d& point, const Vec3d& force,
+          const Vec3d& torque = {}) {
+  if (body != kWorld) d.cfrc_ext[body] += forceAt(m, d, body, point, force, torque);
+}
+
+void addContacts(const Model& m, State& d) {
+  for (int c : upTo(d.ncon)) {
+    const mjContact& contact = d.contact[c];
+    const Force<double> local = contactForce(d, c);
+    const Mat3d frame = Mat3d::load(contact.frame);
+    const Vec3d force = frame.toLocal(local.linear), torque = frame.toLocal(local.angular);
+    push(m, d, m.geom_bodyid[contact.geom[0]], Vec3d::load(contact.pos), -force, -torque);
+    push(m, d, m.geom_bodyid[contact.geom[1]], Vec3d::load(contact.pos), force, torque);
+  }
+}
+
+void addAttachments(const Model& m, State& d) {
+  for (int r = 0; r < d.ne; r += blockSize(d, r)) {
+    if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;
+    const Attachment link(m, d, d.efc_id[r]);
+    const Vec3d force = Vec3d::load(d.efc_force + r);
+    const Vec3d twist = link.weld ? Vec3d::load(d.efc_force + r + 3) : Vec3d{};
+    const Vec3d torque = emulates312(m) ? twist : link.torque(twist);
+    push(m, d, link.bodies[0], link.points[0], force, torque);
+    push(m, d, link.bodies[1], link.points[1], -force, -torque);
+  }
+}
+
+// The force that tries to lengthen each tendon.
+const double* tendonForces(const Model& m, const State& d, Scratch& scratch) {
+  auto* forces = scratch.filled<double>(m.ntendon);
+  for (int t : upTo(m.ntendon)) {
+    if (!disabled(m, mjDSBL_SPRING)) forces[t] -= tendonSpring(m, t).spring(tendonStretch(m, d, t));
+    if (!disabled(m, mjDSBL_DAMPER)) forces[t] -= tendonDamping(m, t).damper(d.ten_velocity[t]);
+    if (const double armature = tendonArmature(m, t); armature != 0) {
+      forces[t] -= armature * (tendonRow(m, d, t).dot(d.qacc) + tendonBias(m, d, t));
+    }
+  }
+  for (int a : upTo(m.nactuator)) {
+    if (m.actuator_trntype[a] != mjTRN_TENDON) continue;
+    const int output = m.actuator_outadr[a];
+    forces[m.actuator_trnid[a][0]] += m.actuator_gear[output][0] * d.actuator_force[output];
+  }
+  for (int r : upTo(d.ne + d.nf + d.nl)) {
+    const int id = d.efc_id[r], type = d.efc_type[r];
+    if (type == mjCNSTR_FRICTION_TENDON) forces[id] += d.efc_force[r];
+    if (type == mjCNSTR_LIMIT_TENDON) {
+      const bool too_short = d.efc_pos[r] == d.ten_length[id] - m.tendon_range[id][0];
+      forces[id] += too_short ? d.efc_force[r] : -d.efc_force[r];
+    }
+    if (type == mjCNSTR_EQUALITY && m.eq_type[id] == mjEQ_TENDON) {
+      forces[m.eq_obj1id[id]] += d.efc_force[r];
+      if (m.eq_obj2id[id] >= 0) forces[m.eq_obj2id[id]] -= couplingSlope(m, d, id) * d.efc_force[r];
+    }
+  }
+  return forces;
+}
+
+// Follows the recorded points of a path beside the objects that gave them.
+void addTendon(const Model& m, State& d, int tendon, double force) {
+  int point = d.ten_wrapadr[tendon], last_body = -1;
+  const auto position = [&](long i) { return Vec3d::load(d.wrap_xpos[i / 2].data() + 3 * (i % 2)); };
+  const auto reach = [&](int body, double share) {
+    if (last_body >= 0) {
+      const Vec3d along = normalized(position(point) - position(point - 1)) * (force * share);
+      push(m, d, last_body, position(point - 1), -along);
+      push(m, d, body, position(point), along);
+    }
+    last_body = body;
+    point++;
+  };
+  double share = 1;
+  for (int w : run(m.tendon_adr[tendon], m.tendon_num[tendon])) {
+    if (m.wrap_type[w] == mjWRAP_PULLEY) {
+      share = 1 / m.wrap_prm[w];
+      last_body = -1;
+      point++;
+    } else if (m.wrap_type[w] == mjWRAP_SITE) {
+      reach(m.site_bodyid[m.wrap_objid[w]], share);
+    } else if (d.wrap_obj[point / 2][point % 2] >= 0) {
+      reach(m.geom_bodyid[m.wrap_objid[w]], share);
+      point++;  // the arc lies on one body
+    }
+  }
+}
+
+}  // namespace
+
+void bodyForces(const Model& m, State& d) {
+  d.cfrc_ext[kWorld] = {};
+  for (int b : rootToLeaves(m)) d.cfrc_ext[b] = userForce(m, d, b);
+  addContacts(m, d);
+  addAttachments(m, d);
+  if (m.ntendon > 0 && !emulates312(m)) {
+    Scratch scratch(d);
+    const double* forces = tendonForces(m, d, scratch);
+    for (int t : upTo(m.ntendon)) {
+      if (!isFixedTendon(m, t) && forces[t] != 0) addTendon(m, d, t, forces[t]);
+    }
+  }
+
+  d.cacc[kWorld] = Motion<double>::translation(-gravity(m));
+  d.cfrc_int[kWorld] = {};
+  for (int b : rootToLeaves(m)) {
+    Motion<double> sum = d.cacc[m.body_parentid[b]];
+    for (int i : dofsOf(m, b)) sum += d.cdof_dot[i] * d.qvel[i] + d.cdof[i] * d.qacc[i];
+    d.cacc[b] = sum;
+    d.cfrc_int[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]) - d.cfrc_ext[b];
+  }
+  for (int b : leavesToRoot(m)) d.cfrc_int[m.body_parentid[b]] += d.cfrc_int[b];
+  d.flg_rnepost = true;
+}
+
+}  // namespace supple

@@ -1,0 +1,131 @@
+// Sensors that query the shapes of the scene.
+#include <algorithm>
+
+#include "engine/collision/collision.h"
+#include "engine/collision/ray.h"
+#include "engine/sensor/frame.h"
+#include "engine/sensor/sensor.h"
+
+namespace supple {
+namespace {
+
+// The focal lengths in pixels.
+std::array<double, 2> focalLengths(const Model& m, int camera) {
+  const auto [width, height] = m.cam_resolution[camera];
+  const auto& sensor = m.cam_sensorsize[camera];
+  if (sensor[0] > 0 && sensor[1] > 0) {
+    return {double{m.cam_intrinsic[camera][0]} / sensor[0] * width,
+            double{m.cam_intrinsic[camera][1]} / sensor[1] * height};
+  }
+  const double focal = 0.5 * height / std::tan(m.cam_fovy[camera] * kPi / 360);
+  return {focal, focal};
+}
+
+// Writes the chosen mjtRayDataField values of one ray, and gives the end of what it wrote.
+double* writeRay(const Reading& reading, int body, const Ray& ray, const Vec3d& forward, double* out) {
+  const Hit hit = castRay(reading.m, reading.d, ray, {.excluded_body = body});
+  const bool found = hit.t >= 0;
+  const int fields = reading.m.sensor_intprm[reading.sensor][0];
+  const auto vector = [&](mjtRayDataField field, const Vec3d& value) {
+    if (fields & 1 << field) value.store(std::exchange(out, out + 3));
+  };
+  if (fields & 1 << mjRAYDATA_DIST) *out++ = hit.t;
+  vector(mjRAYDATA_DIR, found ? ray.direction : Vec3d{});
+  vector(mjRAYDATA_ORIGIN, ray.origin);
+  vector(mjRAYDATA_POINT, found ? ray.at(hit.t) : Vec3d{});
+  vector(mjRAYDATA_NORMAL, hit.normal);
+  if (fields & 1 << mjRAYDATA_DEPTH) *out++ = found ? hit.t * dot(ray.direction, forward) : -1;
+  return out;
+}
+
+void readRangefinder(const Reading& reading) {
+  const auto& [m, d, sensor, type, id, out] = reading;
+  const ObjectFrame eye(m, d, m.sensor_objtype[sensor], id);
+  const Vec3d z = eye.axes.column(2);
+  if (m.sensor_objtype[sensor] == mjOBJ_SITE) {
+    writeRay(reading, eye.body, {eye.pos, z}, z, out);
+    return;
+  }
+  const auto [width, height] = m.cam_resolution[id];
+  const auto focal = focalLengths(m, id);
+  double* next = out;
+  for (int row : upTo(height)) {
+    for (int column : upTo(width)) {
+      const double x = column + 0.5 - 0.5 * width, y = 0.5 * height - row - 0.5;
+      const Ray ray = m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC
+                          ? Ray{eye.pos + eye.axes * Vec3d{x, y, 0} * (m.cam_fovy[id] / height), -z}
+                          : Ray{eye.pos, eye.axes * normalized(Vec3d{x / focal[0], y / focal[1], -1})};
+      next = writeRay(reading, eye.body, ray, -z, next);
+    }
+  }
+}
+
+void readProjection(const Reading& reading) {
+  const auto& [m, d, sensor, type, site, out] = reading;
+  const int camera = m.sensor_refid[sensor];
+  const Vec3d point = d.cam_xmat[camera].toLocal(d.site_xpos[site] - d.cam_xpos[camera]);
+  const double depth = std::copysign(max(abs(point.z), mjMINVAL), -point.z);
+  const auto focal = focalLengths(m, camera);
+  out[0] = 0.5 * m.cam_resolution[camera][0] + focal[0] * point.x / depth;
+  out[1] = 0.5 * m.cam_resolution[camera][1] - focal[1] * point.y / depth;
+}
+
+bool contains(int type, const Vec3d& size, const Vec3d& point) {
+  const double radial = std::hypot(point.x, point.y);
+  switch (type) {
+    case mjGEOM_SPHERE: return norm(point) < size.x;
+    case mjGEOM_CAPSULE: return std::hypot(radial, max(abs(point.z) - size.y, 0)) < size.x;
+    case mjGEOM_CYLINDER: return radial < size.x && abs(point.z) < size.y;
+    case mjGEOM_ELLIPSOID: return norm(Vec3d{point.x / size.x, point.y / size.y, point.z / size.z}) < 1;
+    default: return largest(abs(point) - size) < 0;
+  }
+}
+
+void readInsideSite(const Reading& reading) {
+  const auto& [m, d, sensor, type, id, out] = reading;
+  const int site = m.sensor_refid[sensor];
+  Vec3d point = ObjectFrame(m, d, m.sensor_objtype[sensor], id).pos;
+  // A massless body has no center of its own, so that of its subtree stands in.
+  if (m.sensor_objtype[sensor] == mjOBJ_BODY && id != kWorld && m.body_mass[id] < mjMINVAL) {
+    point = d.subtree_com[id];
+  }
+  *out = contains(m.site_type[site], m.site_size[site], d.site_xmat[site].toLocal(point - d.site_xpos[site]));
+}
+
+Counter<1> geomsNamed(const Model& m, int type, int id) {
+  return type == mjOBJ_BODY ? geomsOf(m, id) : run(id, 1);
+}
+
+void readDistance(const Reading& reading) {
+  const auto& [m, d, sensor, type, id, out] = reading;
+  double nearest = m.sensor_cutoff[sensor], segment[6] = {}, candidate[6];
+  for (int a : geomsNamed(m, m.sensor_objtype[sensor], id)) {
+    for (int b : geomsNamed(m, m.sensor_reftype[sensor], m.sensor_refid[sensor])) {
+      const double distance = geomDistance(m, d, a, b, nearest, candidate);
+      if (distance >= nearest) continue;
+      nearest = distance;
+      std::ranges::copy(candidate, segment);
+    }
+  }
+  const Vec3d span = Vec3d::load(segment + 3) - Vec3d::load(segment);
+  if (type == mjSENS_GEOMDIST) *out = nearest;
+  if (type == mjSENS_GEOMNORMAL) (isZero(span) ? span : normalized(span)).store(out);
+  if (type == mjSENS_GEOMFROMTO) std::ranges::copy(segment, out);
+}
+
+}  // namespace
+
+bool readGeometrySensor(const Reading& reading) {
+  switch (reading.type) {
+    case mjSENS_RANGEFINDER: readRangefinder(reading); break;
+    case mjSENS_CAMPROJECTION: readProjection(reading); break;
+    case mjSENS_INSIDESITE: readInsideSite(reading); break;
+    case mjSENS_GEOMDIST:
+    case mjSENS_GEOMNORMAL:
+    case mjSENS_GEOMFROMTO: readDistance(reading); break;
+    default: return false;
+  }
+  return true;
+}
+
+}  // namespace supple

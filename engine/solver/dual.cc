@@ -1,0 +1,246 @@
+#include "engine/solver/dual.h"
+
+#include "engine/constraint/law.h"
+#include "engine/constraint/rows.h"
+#include "engine/math/small_dense.h"
+
+namespace supple {
+namespace {
+
+using Quadratic = SmallLu<double, 5>;
+
+// Minimizes x' A x / 2 + b' x over |x| <= radius. On the boundary, (A + lambda) x = -b, and 1 / |x|
+// is nearly linear in lambda (More and Sorensen 1983).
+void minimizeInBall(const Quadratic& a, const double* b, double radius, double* x) {
+  const int size = a.size;
+  double trace = 0;
+  for (int i : upTo(size)) trace += a.entries[i][i];
+  double lambda = max(1e-12 * trace, mjMINVAL), length = 0;
+  for ([[maybe_unused]] int iteration : upTo(20)) {
+    Quadratic shifted = a;
+    for (int i : upTo(size)) shifted.entries[i][i] += lambda, x[i] = -b[i];
+    shifted.factor();
+    shifted.solve(x);
+    double rate[5], squares = 0, shrinkage = 0;
+    for (int i : upTo(size)) rate[i] = x[i], squares += x[i] * x[i];
+    length = sqrt(squares);
+    if (length <= radius * (1 + 1e-8)) break;
+    shifted.solve(rate);
+    for (int i : upTo(size)) shrinkage += x[i] * rate[i];
+    lambda += (length - radius) / radius * squares / shrinkage;
+  }
+  for (int i : upTo(length > radius ? size : 0)) x[i] *= radius / length;
+}
+
+}  // namespace
+
+DualSolver::DualSolver(const Model& m, State& d, Scratch& scratch)
+    : m_(m), d_(d), force_(d.efc_force), gradient_(scratch.copy(d.efc_b, d.nefc)) {
+  for (double** vector : {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_, &trial_force_}) {
+    *vector = scratch.array<double>(d.nefc);
+  }
+  for (int r : upTo(d.nefc)) {
+    diagonal_[r] = entry(r, r);
+    inverse_diagonal_[r] = 1 / diagonal_[r];
+    setForce(r, std::exchange(force_[r], 0));
+  }
+}
+
+double DualSolver::entry(int row, int column) const {
+  const int start = d_.efc_AR_rowadr[row], count = d_.efc_AR_rownnz[row];
+  if (count == d_.nefc) return d_.efc_AR[start + column];
+  const int* columns = d_.efc_AR_colind + start;
+  return d_.efc_AR[start + (std::lower_bound(columns, columns + count, column) - columns)];
+}
+
+inline void DualSolver::setForce(int row, double force) {
+  const double change = force - std::exchange(force_[row], force);
+  if (change == 0) return;
+  const int start = d_.efc_AR_rowadr[row], count = d_.efc_AR_rownnz[row];
+  const double* __restrict values = d_.efc_AR + start;
+  double* __restrict gradient = gradient_;
+  if (count == d_.nefc) {
+    for (int k : upTo(count)) gradient[k] += change * values[k];
+  } else {
+    for (int k : upTo(count)) gradient[d_.efc_AR_colind[start + k]] += change * values[k];
+  }
+}
+
+inline double DualSolver::relaxRow(int row, bool soft) {
+  const double curvature = soft ? diagonal_[row] : max(diagonal_[row] - d_.efc_R[row], mjMINVAL);
+  const double slope = gradient_[row] - (soft ? 0 : d_.efc_R[row] * force_[row]);
+  const auto [low, high] = forceBounds(d_, row);
+  const double force =
+      clamp(force_[row] - (soft ? slope * inverse_diagonal_[row] : slope / curvature), low, high);
+  const double change = force - force_[row];
+  setForce(row, force);
+  return -change * (slope + 0.5 * change * curvature);
+}
+
+// One coordinate at a time would stall on the cone's surface. So first scale the whole force, then
+// move friction within the ellipse that its normal part allows.
+double DualSolver::relaxCone(int first) {
+  const mjContact& contact = d_.contact[d_.efc_id[first]];
+  double ray[6] = {1}, gain = 0;
+  if (force_[first] >= mjMINVAL) {
+    for (int i : run(1, contact.dim - 1)) ray[i] = force_[first + i] / force_[first];
+  } else {
+    // From the tip, leave along the edge of steepest descent.
+    double pull = 0;
+    for (int i : run(1, contact.dim - 1)) pull += square(contact.friction[i - 1] * gradient_[first + i]);
+    for (int i : run(1, gradient_[first] < 0 || pull == 0 ? 0 : contact.dim - 1)) {
+      ray[i] = -square(contact.friction[i - 1]) * gradient_[first + i] / sqrt(pull);
+    }
+  }
+  double slope = 0, curvature = 0;
+  for (int i : upTo(contact.dim)) {
+    slope += ray[i] * gradient_[first + i];
+    for (int j : upTo(contact.dim)) curvature += ray[i] * entry(first + i, first + j) * ray[j];
+  }
+  const double change = max(-slope / curvature, -force_[first]), normal = force_[first] + change;
+  gain -= change * (slope + 0.5 * change * curvature);
+  for (int i : upTo(contact.dim)) setForce(first + i, normal * ray[i]);
+  return gain + relaxEllipse(first, true);
+}
+
+// In units of each row's friction coefficient, the ellipse is a ball.
+double DualSolver::relaxEllipse(int first, bool soft) {
+  if (force_[first] < mjMINVAL) return 0;
+  const mjContact& contact = d_.contact[d_.efc_id[first]];
+  const double* friction = contact.friction;
+  const int rest = first + 1;
+  Quadratic a;
+  a.size = contact.dim - 1;
+  double old[5], slope[5], linear[5] = {}, best[5];
+  for (int i : upTo(a.size)) old[i] = force_[rest + i] / friction[i];
+  for (int i : upTo(a.size)) {
+    const double softness = soft ? 0 : d_.efc_R[rest + i];
+    linear[i] = slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
+    for (int j : upTo(a.size)) {
+      a.entries[i][j] = friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
+      linear[i] -= a.entries[i][j] * old[j];
+    }
+  }
+  minimizeInBall(a, linear, force_[first], best);
+
+  double gain = 0;
+  for (int i : upTo(a.size)) {
+    gain -= (best[i] - old[i]) * slope[i];
+    for (int j : upTo(a.size)) gain -= 0.5 * (best[i] - old[i]) * a.entries[i][j] * (best[j] - old[j]);
+  }
+  if (!(gain > 0)) return 0;
+  for (int i : upTo(a.size)) setForce(rest + i, best[i] * friction[i]);
+  return gain;
+}
+
+// Shifts force between two opposite edges of a pyramid, which leaves the normal force alone.
+double DualSolver::relaxEdges(int row) {
+  const int other = row + 1;
+  const auto hardSlope = [&](int r) { return gradient_[r] - d_.efc_R[r] * force_[r]; };
+  const double slope = hardSlope(row) - hardSlope(other);
+  const double curvature = diagonal_[row] - d_.efc_R[row] + diagonal_[other] - d_.efc_R[other] -
+                           2 * entry(row, other);
+  const double shift = curvature < mjMINVAL ? 0.5 * (force_[other] - force_[row])
+                                            : clamp(-slope / curvature, -force_[row], force_[other]);
+  setForce(row, force_[row] + shift);
+  setForce(other, force_[other] - shift);
+  return -shift * (slope + 0.5 * shift * curvature);
+}
+
+// Carries on along the last sweep's move, then returns to the allowed forces.
+void DualSolver::extrapolate(const Island& island, double momentum) {
+  for (int r : island.rows) {
+    force_[r] += momentum * (force_[r] - std::exchange(last_force_[r], force_[r]));
+    gradient_[r] += momentum * (gradient_[r] - std::exchange(last_gradient_[r], gradient_[r]));
+  }
+  for (size_t i = 0; momentum > 0 && i < island.rows.size(); i++) {
+    const int row = island.rows[i];
+    const auto [low, high] = forceBounds(d_, row);
+    setForce(row, clamp(force_[row], low, high));
+    if (d_.efc_type[row] != mjCNSTR_CONTACT_ELLIPTIC) continue;
+    const mjContact& contact = d_.contact[d_.efc_id[row]];
+    double squares = 0;
+    for (int k : run(1, contact.dim - 1)) squares += square(force_[row + k] / contact.friction[k - 1]);
+    for (int k : run(1, squares > square(force_[row]) ? contact.dim - 1 : 0)) {
+      setForce(row + k, force_[row + k] * force_[row] / sqrt(squares));
+    }
+    i += contact.dim - 1;
+  }
+  for (int r : island.rows) trial_force_[r] = force_[r];
+}
+
+template <class Sweep>
+void DualSolver::iterate(const Island& island, int iterations, double tolerance, Sweep sweep) {
+  const double scale = costScale(m_);
+  for (int iteration : upTo(iterations)) {
+    const double improvement = scale * sweep(iteration);
+    int active = 0;
+    for (int r : island.rows) active += force_[r] != 0;
+    recordIteration(d_, island, {.improvement = improvement, .nactive = active});
+    if (!(improvement >= tolerance)) break;
+  }
+  for (int r : island.rows) {
+    const auto [low, high] = forceBounds(d_, r);
+    if (d_.efc_type[r] != mjCNSTR_CONTACT_ELLIPTIC) {
+      d_.efc_state[r] = stateOf(force_[r], low, high);
+    } else if (const mjContact& contact = d_.contact[d_.efc_id[r]]; contact.efc_address == r) {
+      double squares = 0;
+      for (int k : run(1, contact.dim - 1)) squares += square(force_[r + k] / contact.friction[k - 1]);
+      std::fill_n(d_.efc_state + r, contact.dim,
+                  force_[r] <= 0                                ? mjCNSTRSTATE_SATISFIED
+                  : squares < square(force_[r]) * (1 - 1e-6) ? mjCNSTRSTATE_QUADRATIC
+                                                                : mjCNSTRSTATE_CONE);
+    }
+  }
+}
+
+void DualSolver::dropWorseStart(const Island& island) {
+  double cost = 0;
+  for (int r : island.rows) cost += 0.5 * force_[r] * (gradient_[r] + d_.efc_b[r]);
+  if (cost <= 0) return;
+  for (int r : island.rows) force_[r] = 0, gradient_[r] = d_.efc_b[r];
+}
+
+// Nesterov's momentum, restarted when a sweep pushes back against it (O'Donoghue and Candes 2015).
+void DualSolver::solve(const Island& island) {
+  for (int r : island.rows) last_force_[r] = force_[r], last_gradient_[r] = gradient_[r];
+  int streak = 0;
+  iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int /*iteration*/) {
+    extrapolate(island, max((streak - 1.0) / (streak + 2.0), 0));
+    double gain = 0;
+    for (size_t i = 0; i < island.rows.size();) {
+      const int row = island.rows[i];
+      const bool cone = d_.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC;
+      gain += cone ? relaxCone(row) : relaxRow(row, true);
+      i += cone ? blockSize(d_, row) : 1;
+    }
+    double agreement = 0;
+    for (int r : island.rows) agreement += (force_[r] - trial_force_[r]) * (trial_force_[r] - last_force_[r]);
+    streak = agreement < 0 ? 0 : streak + 1;
+    return gain;
+  });
+}
+
+void DualSolver::removeSlip(const Island& island) {
+  iterate(island, m_.opt.noslip_iterations, m_.opt.noslip_tolerance, [&](int iteration) {
+    double gain = 0;
+    if (iteration == 0) {
+      for (int r : island.rows) gain += 0.5 * d_.efc_R[r] * square(force_[r]);  // from dropping R
+    }
+    for (size_t i = 0; i < island.rows.size(); i += blockSize(d_, island.rows[i])) {
+      const int row = island.rows[i];
+      switch (d_.efc_type[row]) {
+        case mjCNSTR_FRICTION_DOF:
+        case mjCNSTR_FRICTION_TENDON: gain += relaxRow(row, false); break;
+        case mjCNSTR_CONTACT_ELLIPTIC: gain += relaxEllipse(row, false); break;
+        case mjCNSTR_CONTACT_PYRAMIDAL:
+          for (int edge = 0; edge < blockSize(d_, row); edge += 2) gain += relaxEdges(row + edge);
+          break;
+        default: break;
+      }
+    }
+    return gain;
+  });
+}
+
+}  // namespace supple

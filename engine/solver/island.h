@@ -1,0 +1,26 @@
+// The part of the problem that one run of a solver works on.
+#pragma once
+
+#include <span>
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+struct Island {
+  int id;
+  std::span<const int> trees, rows;  // ascending
+};
+
+// Costs and gradients are compared with the tolerances after this scaling.
+inline double costScale(const Model& m) {
+  return 1 / (m.stat.meaninertia * static_cast<double>(std::max<mjtSize>(m.nv, 1)));
+}
+
+inline void recordIteration(State& d, const Island& island, const mjSolverStat& iteration) {
+  if (island.id >= mjNISLAND) return;
+  const int index = d.solver_niter[island.id]++;
+  if (index < mjNSOLVER) d.solver[island.id * mjNSOLVER + index] = iteration;
+}
+
+}  // namespace supple

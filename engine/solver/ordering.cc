@@ -1,0 +1,68 @@
+#include "engine/solver/ordering.h"
+
+#include <amd.h>
+
+#include "engine/constraint/rows.h"
+
+namespace supple {
+namespace {
+
+using Edge = std::pair<int, int>;
+
+// Both directions of each link between two of the island's trees, by their places in its list.
+std::span<Edge> treeGraph(const Model& m, const State& d, const Island& island, Arena& arena) {
+  const auto placeOf = [&](int dof) {
+    return static_cast<int>(std::ranges::lower_bound(island.trees, m.dof_treeid[dof]) - island.trees.begin());
+  };
+  ArenaList<Edge> edges(arena, 256);
+  for (size_t i = 0; i < island.rows.size(); i += blockSize(d, island.rows[i])) {
+    const JacobianRow row(m, d, island.rows[i]);
+    const int a = placeOf(row.columns[0]), b = placeOf(row.columns[row.size - 1]);
+    if (a == b) continue;
+    edges.push({a, b});
+    edges.push({b, a});
+  }
+  std::sort(edges.begin(), edges.end());
+  return {edges.begin(), std::unique(edges.begin(), edges.end())};
+}
+
+// amd_2 is the form of AMD that works in the caller's memory.
+const int* minimumDegreeOrder(int count, std::span<const Edge> edges, Arena& arena) {
+  const int used = static_cast<int>(edges.size()), room = used + used / 5 + 2 * count;
+  int *adjacent = arena.array<int>(room), *starts = arena.filled<int>(count);
+  int* lengths = arena.filled<int>(count);
+  for (int k : downFrom(used)) {
+    adjacent[k] = edges[k].second;
+    starts[edges[k].first] = k;
+    lengths[edges[k].first]++;
+  }
+  const auto work = [&] { return arena.array<int>(count); };
+  int* order = work();
+  amd_2(count, starts, adjacent, lengths, room, used, work(), work(), order, work(), work(), work(),
+        work(), nullptr, nullptr);
+  return order;
+}
+
+}  // namespace
+
+std::span<int> eliminationOrder(const Model& m, const State& d, const Island& island, bool reorder_trees,
+                                Arena& arena) {
+  const int tree_count = static_cast<int>(island.trees.size());
+  size_t dof_count = 0;
+  for (int tree : island.trees) dof_count += m.tree_dofnum[tree];
+  int* dofs = arena.array<int>(dof_count);
+
+  const Scratch scratch(arena);
+  constexpr int kFewTrees = 4;
+  const int* order = reorder_trees && tree_count > kFewTrees
+                         ? minimumDegreeOrder(tree_count, treeGraph(m, d, island, arena), arena)
+                         : nullptr;
+  int* next = dofs;
+  for (int i : upTo(tree_count)) {
+    const int tree = island.trees[order ? order[i] : i];
+    for (int k : downFrom(m.tree_dofnum[tree])) *next++ = m.tree_dofadr[tree] + k;
+  }
+  return {dofs, dof_count};
+}
+
+}  // namespace supple

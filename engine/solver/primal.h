@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/solver/island.h"
+
+namespace supple {
+
+// Minimizes |a - qacc_smooth|^2_M / 2 + cost(J a - aref) over one island, by Newton's method or by
+// conjugate gradients. Writes its part of qacc, qfrc_constraint, efc_b, efc_force and efc_state.
+void solvePrimal(const Model& m, State& d, const Island& island);
+
+}  // namespace supple

@@ -1,0 +1,87 @@
+#include "engine/solver/solver.h"
+
+#include <numeric>
+
+#include "engine/constraint/constraint.h"
+#include "engine/constraint/rows.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/solver/dual.h"
+#include "engine/solver/primal.h"
+
+namespace supple {
+namespace {
+
+// Without islands, everything is one.
+std::span<const Island> listIslands(const Model& m, const State& d, Scratch& scratch) {
+  auto* islands = scratch.array<Island>(d.nisland);
+  const auto slice = [](const int* items, long start, long count) {
+    return std::span(items + start, items + start + count);
+  };
+  for (int i : upTo(d.nisland)) {
+    islands[i] = {i, slice(d.map_itree2tree, d.island_itreeadr[i], d.island_ntree[i]),
+                  slice(d.map_iefc2efc, d.island_iefcadr[i], d.island_nefc[i])};
+  }
+  if (d.nisland > 0) return {islands, islands + d.nisland};
+
+  const long most = std::max<long>(m.ntree, d.nefc);
+  int* all = scratch.array<int>(most);
+  std::iota(all, all + most, 0);
+  islands[0] = {0, slice(all, 0, m.ntree), slice(all, 0, d.nefc)};
+  return {islands, 1};
+}
+
+void solveDual(const Model& m, State& d, std::span<const Island> islands, Scratch& scratch) {
+  if (!d.efc_AR) projectConstraints(m, d);
+  const bool is_main = m.opt.solver == mjSOL_PGS;
+  if (is_main) {
+    multiplyJacobian(m, d, d.qacc_smooth, d.efc_b);
+    for (int r : upTo(d.nefc)) d.efc_b[r] -= d.efc_aref[r];
+    std::fill_n(d.efc_force, d.nefc, 0.0);
+    if (!disabled(m, mjDSBL_WARMSTART)) forcesAt(m, d, d.qacc_warmstart);
+  }
+  DualSolver solver(m, d, scratch);
+  for (const Island& island : islands) {
+    if (is_main) {
+      solver.dropWorseStart(island);
+      solver.solve(island);
+    }
+    if (m.opt.noslip_iterations > 0) solver.removeSlip(island);
+  }
+  multiplyJacobianTransposed(m, d, d.efc_force, d.qfrc_constraint);
+  std::copy_n(d.qfrc_constraint, m.nv, d.qacc);
+  solveInertia(m, d, d.qacc);
+  for (int i : upTo(m.nv)) d.qacc[i] += d.qacc_smooth[i];
+}
+
+void copyInIslandOrder(State& d) {
+  for (int i : upTo(d.nidof)) {
+    const int dof = d.map_idof2dof[i];
+    d.ifrc_smooth[i] = d.qfrc_smooth[dof], d.ifrc_constraint[i] = d.qfrc_constraint[dof];
+    d.iacc_smooth[i] = d.qacc_smooth[dof], d.iacc[i] = d.qacc[dof];
+  }
+  for (int i : upTo(d.nefc)) {
+    const int row = d.map_iefc2efc[i];
+    d.iefc_aref[i] = d.efc_aref[row], d.iefc_force[i] = d.efc_force[row];
+    d.iefc_state[i] = d.efc_state[row];
+  }
+}
+
+}  // namespace
+
+void solveConstraints(const Model& m, State& d) {
+  std::copy_n(d.qacc_smooth, m.nv, d.qacc);
+  std::fill_n(d.qfrc_constraint, m.nv, 0.0);
+  std::ranges::fill(d.solver_niter, 0);
+  if (d.nefc == 0) return;
+  checkId(m.opt.solver, mjSOL_NEWTON + 1, "solver");
+
+  Scratch scratch(d);
+  const std::span<const Island> islands = listIslands(m, d, scratch);
+  if (m.opt.solver != mjSOL_PGS) {
+    for (const Island& island : islands) solvePrimal(m, d, island);
+  }
+  if (isDual(m)) solveDual(m, d, islands, scratch);
+  if (d.nisland > 0) copyInIslandOrder(d);
+}
+
+}  // namespace supple

@@ -1,0 +1,161 @@
+#include "engine/actuator/actuation.h"
+#include "engine/actuator/transmission.h"
+#include "engine/collision/collision.h"
+#include "engine/constraint/constraint.h"
+#include "engine/data/timer.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/passive.h"
+#include "engine/sensor/sensor.h"
+#include "engine/solver/dual.h"
+#include "engine/solver/solver.h"
+#include "engine/step/integrate.h"
+#include "engine/step/pipeline.h"
+#include "engine/step/smooth.h"
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+template <class Work>
+void timed(State& d, mjtTimer stage, Work work) {
+  const StageTimer timer(d, stage);
+  work();
+}
+
+void buildRows(const Model& m, State& d) {
+  d.flg_energypos = false;
+  timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
+  timed(d, mjTIMER_POS_INERTIA, [&] { makeInertia(m, d), factorInertia(m, d); });
+  collide(m, d);
+  timed(d, mjTIMER_POS_MAKE, [&] { makeConstraints(m, d); });
+  timed(d, mjTIMER_POS_KINEMATICS, [&] { transmission(m, d); });
+}
+
+void recordMemory(State& d) {
+  const Workspace& memory = workspace(d);
+  d.pstack = memory.scratch.used();
+  d.parena = memory.contacts.used() + memory.rows.used() + memory.islands.used() + memory.dual.used();
+  d.maxuse_stack = static_cast<mjtSize>(memory.scratch.peak());
+  d.maxuse_arena = std::max(d.maxuse_arena, d.maxuse_stack + static_cast<mjtSize>(d.parena));
+}
+
+void untilControl(const Model& m, State& d, int skipped, bool with_sensors) {
+  if (enabled(m, mjENBL_SLEEP)) fail("sleeping is not supported yet: clear mjENBL_SLEEP");
+  if (skipped < mjSTAGE_POS) {
+    positionStage(m, d);
+    if (with_sensors) observe(m, d, mjSTAGE_POS);
+  }
+  if (skipped < mjSTAGE_VEL) {
+    velocityStage(m, d);
+    if (with_sensors) observe(m, d, mjSTAGE_VEL);
+  }
+  if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) mjcb_control(raw(m), raw(d));
+}
+
+void fromControl(const Model& m, State& d, bool with_sensors) {
+  actuationStage(m, d);
+  smoothAcceleration(m, d);
+  constraintStage(m, d);
+  if (with_sensors) observe(m, d, mjSTAGE_ACC);
+}
+
+// Gives true if the data was reset.
+bool resetIfBad(const Model& m, State& d, const double* values, long count, mjtWarning warning) {
+  int bad = 0;
+  for (int i : upTo(count)) bad += isBad(values[i]);
+  if (bad == 0) return false;
+  const int index = static_cast<int>(std::find_if(values, values + count, isBad) - values);
+  api::mj_warning(raw(d), warning, index);
+  if (disabled(m, mjDSBL_AUTORESET)) return false;
+  api::mj_resetData(raw(m), raw(d));
+  d.warning[warning] = {index, 1};
+  return true;
+}
+
+void finishStep(const Model& m, State& d, int scheme) {
+  checkAccelerations(m, d);
+  if (enabled(m, mjENBL_FWDINV)) compareForwardWithInverse(m, d);
+  integrate(m, d, scheme);
+}
+
+}  // namespace
+
+void inversePositionStage(const Model& m, State& d) {
+  timed(d, mjTIMER_POSITION, [&] { buildRows(m, d); });
+}
+
+void positionStage(const Model& m, State& d) {
+  const StageTimer timer(d, mjTIMER_POSITION);
+  buildRows(m, d);
+  timed(d, mjTIMER_POS_MAKE, [&] { findIslands(m, d); });
+  timed(d, mjTIMER_POS_PROJECT, [&] { projectConstraints(m, d); });
+}
+
+void velocityStage(const Model& m, State& d) {
+  timed(d, mjTIMER_VELOCITY, [&] { velocityForces(m, d), referenceAcceleration(m, d); });
+}
+
+void actuationStage(const Model& m, State& d) {
+  timed(d, mjTIMER_ACTUATION, [&] { actuation(m, d); });
+}
+
+void constraintStage(const Model& m, State& d) {
+  d.flg_rnepost = false;
+  timed(d, mjTIMER_CONSTRAINT, [&] { solveConstraints(m, d); });
+  recordMemory(d);
+}
+
+void observe(const Model& m, State& d, mjtStage stage) {
+  if (stage == mjSTAGE_POS) d.energy[0] = d.energy[1] = 0;
+  readSensors(m, d, stage);
+  if (!enabled(m, mjENBL_ENERGY)) return;
+  if (stage == mjSTAGE_POS) potentialEnergy(m, d);
+  if (stage == mjSTAGE_VEL) kineticEnergy(m, d);
+}
+
+void forward(const Model& m, State& d, int skipped, bool with_sensors) {
+  const StageTimer timer(d, mjTIMER_FORWARD);
+  untilControl(m, d, skipped, with_sensors);
+  fromControl(m, d, with_sensors);
+}
+
+void checkPositions(const Model& m, State& d) { resetIfBad(m, d, d.qpos, m.nq, mjWARN_BADQPOS); }
+
+void checkVelocities(const Model& m, State& d) { resetIfBad(m, d, d.qvel, m.nv, mjWARN_BADQVEL); }
+
+void checkAccelerations(const Model& m, State& d) {
+  if (resetIfBad(m, d, d.qacc, m.nv, mjWARN_BADQACC)) forward(m, d, mjSTAGE_NONE, true);
+}
+
+void integrate(const Model& m, State& d, int scheme) {
+  checkId(scheme, mjINT_IMPLICITFAST + 1, "integrator");
+  if (scheme == mjINT_RK4) {
+    return rungeKutta<double>(
+        m, d, [](const Model& model, State& stage) { forward(model, stage, mjSTAGE_NONE, false); });
+  }
+  timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
+}
+
+void step(const Model& m, State& d) {
+  const StageTimer timer(d, mjTIMER_STEP);
+  checkPositions(m, d);
+  checkVelocities(m, d);
+  forward(m, d, mjSTAGE_NONE, true);
+  finishStep(m, d, m.opt.integrator);
+}
+
+void stepBeforeControl(const Model& m, State& d) {
+  const StageTimer timer(d, mjTIMER_STEP);
+  checkPositions(m, d);
+  checkVelocities(m, d);
+  untilControl(m, d, mjSTAGE_NONE, true);
+}
+
+void stepAfterControl(const Model& m, State& d) {
+  d.timer[mjTIMER_STEP].number--;  // the two halves are one step
+  const StageTimer timer(d, mjTIMER_STEP);
+  fromControl(m, d, true);
+  finishStep(m, d, m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
+}
+
+}  // namespace supple

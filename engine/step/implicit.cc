@@ -1,0 +1,173 @@
+#include "engine/step/implicit.h"
+
+#include "engine/actuator/actuation.h"
+#include "engine/data/workspace.h"
+#include "engine/dynamics/bias_force.h"
+#include "engine/dynamics/drive.h"
+#include "engine/dynamics/fluid.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/math/pack.h"
+#include "engine/math/small_dense.h"
+
+namespace supple {
+namespace {
+
+// A free body with no children. Its 6x6 block stands alone, so implicitfast can afford it whole.
+bool isLoneFreeBody(const Model& m, int tree) {
+  return m.tree_bodynum[tree] == 1 && m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE;
+}
+
+// qDeriv += slope J'J, where its pattern has room. `row_scale` is 1, or 0 to leave a dof out.
+template <Scalar T, class Scale>
+void addOuterProduct(const Model& m, Data<T>& d, const SparseRow<T>& row, T slope, Scale row_scale) {
+  for (int a : upTo(row.size)) {
+    const int i = row.columns[a];
+    const T weighted = slope * row.values[a];
+    d.qDeriv[entryBelow(m, i, i)] += weighted * row.values[a] * row_scale(i);
+    for (int b : upTo(a)) {
+      const int j = row.columns[b];
+      if (!descendsFrom(m, i, j)) continue;
+      const T product = weighted * row.values[b] * (row_scale(i) * row_scale(j));
+      d.qDeriv[entryBelow(m, i, j)] += product;
+      d.qDeriv[entryAbove(m, i, j)] += product;
+    }
+  }
+}
+
+// 0 where a joint's total actuator force is clamped, and so does not vary with velocity.
+template <Scalar T>
+T unsaturated(const Model& m, const Data<T>& d, int dof) {
+  const int j = m.dof_jntid[dof];
+  if (!m.jnt_actfrclimited[j] || emulates312(m)) return 1.0;
+  const T force = d.qfrc_actuator[dof];
+  return select(force > m.jnt_actfrcrange[j][0] && force < m.jnt_actfrcrange[j][1], T(1.0), T(0.0));
+}
+
+template <Scalar T>
+void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+  std::fill_n(d.qDeriv, m.nD, T(0.0));
+  for (int a : upTo(disabled(m, mjDSBL_ACTUATION) ? 0 : m.nactuator)) {
+    const T slope = actuatorDamping(m, d, a);
+    if (!any(slope != 0.0)) continue;
+    addOuterProduct(m, d, momentRow(d, m.actuator_outadr[a]), slope,
+                    [&](int dof) { return unsaturated(m, d, dof); });
+  }
+  if (!disabled(m, mjDSBL_DAMPER)) {
+    for (int i : upTo(m.nv)) d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, i).damperSlope(d.qvel[i]);
+    for (int t : upTo(m.ntendon)) {
+      const Polynomial damping = tendonDamping(m, t);
+      if (damping.isZero()) continue;
+      addOuterProduct(m, d, tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]),
+                      [](int) { return 1.0; });
+    }
+  }
+  if (hasFluid(m)) addFluidDerivative(m, d);
+  for (int tree : upTo(m.ntree)) {
+    if (scheme == mjINT_IMPLICIT || isLoneFreeBody(m, tree)) subtractBiasDerivative(m, d, tree);
+  }
+}
+
+// Fills qH with a symmetric M - h D. Gives false, without doing so, if Euler has no D.
+template <Scalar T>
+bool symmetricMatrix(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+  const double h = m.opt.timestep;
+  if (scheme == mjINT_EULER) {
+    bool damped = false;
+    for (int i = 0; i < m.nv && !damped; i++) damped = !dofDamping(m, i).isZero();
+    if (!damped || disabled(m, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return false;
+    std::copy_n(d.M, m.nC, d.qH);
+    for (int i : upTo(m.nv)) d.qH[diagonalOf(m, i)] += h * dofDamping(m, i).damperSlope(d.qvel[i]);
+    return true;
+  }
+  if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
+    for (int k : upTo(m.nC)) d.qH[k] = d.M[k] - h * d.qDeriv[m.mapD2M[k]];
+    return true;
+  }
+  for (int i : upTo(m.nv)) {
+    for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {
+      d.qH[k] = d.M[k] - 0.5 * h * (d.qDeriv[m.mapD2M[k]] + d.qDeriv[entryAbove(m, i, m.M_colind[k])]);
+    }
+  }
+  return true;
+}
+
+// Entry k of the unsymmetric M - h D.
+template <Scalar T>
+T wholeEntry(const Model& m, const Data<T>& d, int k) {
+  return (m.mapM2D[k] < 0 ? T(0.0) : d.M[m.mapM2D[k]]) - m.opt.timestep * d.qDeriv[k];
+}
+
+// Eliminating from the leaves makes no fill. The factor is U L, with U unit upper triangular.
+template <Scalar T>
+void solveWhole(const Model& m, Data<T>& d, T* x) {
+  for (int k : upTo(m.nD)) d.qLU[k] = wholeEntry(m, d, k);
+  for (int i : downFrom(m.nv)) {
+    const T* row = d.qLU + m.D_rowadr[i];
+    const T inverse = 1.0 / row[m.D_diag[i]];
+    for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
+      const T ratio = d.qLU[entryAbove(m, i, j)] *= inverse;
+      x[j] -= ratio * x[i];
+      for (int k = m.dof_parentid[i]; k >= 0; k = m.dof_parentid[k]) {
+        d.qLU[k > j ? entryAbove(m, k, j) : entryBelow(m, j, k)] -= ratio * row[m.D_diag[k]];
+      }
+    }
+  }
+  for (int i : upTo(m.nv)) {
+    for (int k : run(m.D_rowadr[i], m.D_diag[i])) x[i] -= d.qLU[k] * x[m.D_colind[k]];
+    x[i] = x[i] / d.qLU[entryBelow(m, i, i)];
+  }
+}
+
+template <Scalar T>
+void solveLoneBody(const Model& m, const Data<T>& d, int first_dof, T* x) {
+  SmallLu<T, 6> block;
+  for (int i : upTo(6)) {
+    for (int j : upTo(6)) block.entries[i][j] = wholeEntry(m, d, m.D_rowadr[first_dof + i] + j);
+    x[first_dof + i] = d.qfrc_smooth[first_dof + i] + d.qfrc_constraint[first_dof + i];
+  }
+  block.factor();
+  block.solve(x + first_dof);
+}
+
+}  // namespace
+
+template <Scalar T>
+void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration) {
+  if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
+  for (int i : upTo(m.nv)) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
+  if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, acceleration);
+  if (!symmetricMatrix(m, d, scheme)) {
+    std::copy_n(d.qacc, m.nv, acceleration);
+    return;
+  }
+  factorTree(m, d.qH, d.qHDiagInv);
+  solveTree(m, d.qH, d.qHDiagInv, acceleration, 0, static_cast<int>(m.nv));
+  for (int tree : upTo(scheme == mjINT_IMPLICITFAST ? m.ntree : 0)) {
+    if (isLoneFreeBody(m, tree)) solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
+  }
+}
+template void discreteAcceleration(const Model&, Data<double>&, mjtIntegrator, double*);
+template void discreteAcceleration(const Model&, Data<Pack>&, mjtIntegrator, Pack*);
+
+void continuousAcceleration(const Model& m, State& d) {
+  const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
+  if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
+  if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
+
+  Scratch scratch(d);
+  auto* force = scratch.filled<double>(m.nv);
+  if (scheme != mjINT_IMPLICIT) {
+    if (!symmetricMatrix(m, d, scheme)) return;
+    multiplyTree(m, d.qH, d.qacc, force);
+  }
+  for (int i : upTo(scheme == mjINT_EULER ? 0 : m.nv)) {
+    if (scheme == mjINT_IMPLICITFAST && !isLoneFreeBody(m, m.dof_treeid[i])) continue;
+    force[i] = 0;
+    for (int k : run(m.D_rowadr[i], m.D_rownnz[i])) force[i] += wholeEntry(m, d, k) * d.qacc[m.D_colind[k]];
+  }
+  solveInertia(m, d, force);
+  std::copy_n(force, m.nv, d.qacc);
+}
+
+}  // namespace supple

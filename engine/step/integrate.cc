@@ -1,0 +1,96 @@
+#include "engine/step/integrate.h"
+
+#include "engine/actuator/actuation.h"
+#include "engine/data/workspace.h"
+#include "engine/math/pack.h"
+#include "engine/step/implicit.h"
+
+namespace supple {
+namespace {
+
+// `velocity` may be qvel, which is updated first.
+template <Scalar T>
+void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration, const T* velocity) {
+  advanceActivations(m, d, act_rate);
+  for (int i : upTo(m.nv)) d.qvel[i] += m.opt.timestep * acceleration[i];
+  integratePositions(m, d.qpos, velocity, m.opt.timestep);
+  d.time += m.opt.timestep;
+  std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
+}
+
+// A stage's orientation is the start's times exp(turn). The rate of `turn` is not the angular
+// velocity w but w + turn x w / 2 + turn x (turn x w) / 12 + ..., and RK4 needs those terms to be of
+// fourth order (Munthe-Kaas 1998). `rates` holds the last stage's, and gets this one's.
+template <Scalar T>
+void positionRates(const Model& m, const Data<T>& d, double elapsed, T* rates, T* spare) {
+  std::copy_n(rates, m.nv, spare);
+  std::copy_n(d.qvel, m.nv, rates);
+  if (emulates312(m)) return;
+  forEachQuaternion(m, [&](int, int dof) {
+    const Vec3<T> turn = Vec3<T>::load(spare + dof) * elapsed, spin = Vec3<T>::load(d.qvel + dof);
+    const Vec3<T> commutator = cross(turn, spin);
+    (spin + commutator * 0.5 + cross(turn, commutator) * (1.0 / 12)).store(rates + dof);
+  });
+}
+
+}  // namespace
+
+template <Scalar T>
+void integratePositions(const Model& m, T* positions, const T* velocity, double duration) {
+  forEachPlainCoordinate(m, [&](int q, int dof) { positions[q] += duration * velocity[dof]; });
+  forEachQuaternion(m, [&](int q, int dof) {
+    const Quat<T> turn = fromRotationVector(Vec3<T>::load(velocity + dof) * duration);
+    (normalized(Quat<T>::load(positions + q)) * turn).store(positions + q);
+  });
+}
+template void integratePositions(const Model&, double*, const double*, double);
+
+template <Scalar T>
+void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+  Scratch scratch(d);
+  T* acceleration = scratch.array<T>(m.nv);
+  discreteAcceleration(m, d, scheme, acceleration);
+  advance(m, d, d.act_dot, acceleration, d.qvel);
+}
+template void integrateOnce(const Model&, Data<double>&, mjtIntegrator);
+template void integrateOnce(const Model&, Data<Pack>&, mjtIntegrator);
+
+template <Scalar T>
+void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&)) {
+  constexpr double kTimes[] = {0, 0.5, 0.5, 1}, kWeights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+  Scratch scratch(d);
+  const T start_time = d.time;
+  const T *qpos = scratch.copy(d.qpos, m.nq), *qvel = scratch.copy(d.qvel, m.nv);
+  const T* act = scratch.copy(d.act, m.na);
+  T *rates = scratch.copy(d.qvel, m.nv), *spare = scratch.array<T>(m.nv);
+  T *mean_velocity = scratch.filled<T>(m.nv), *mean_acceleration = scratch.filled<T>(m.nv);
+  T* mean_act_rate = scratch.filled<T>(m.na);
+
+  const auto moveFromStart = [&](double elapsed) {
+    d.time = start_time + elapsed;
+    std::copy_n(qpos, m.nq, d.qpos);
+    if (elapsed != 0) integratePositions(m, d.qpos, rates, elapsed);
+    for (int i : upTo(m.nv)) d.qvel[i] = qvel[i] + elapsed * d.qacc[i];
+    for (int i : upTo(m.na)) d.act[i] = act[i] + elapsed * d.act_dot[i];
+  };
+  for (int stage : upTo(4)) {
+    if (stage > 0) {
+      const double elapsed = kTimes[stage] * m.opt.timestep;
+      moveFromStart(elapsed);
+      positionRates(m, d, elapsed, rates, spare);
+      std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
+      forward(m, d);
+    }
+    for (int i : upTo(m.nv)) {
+      mean_velocity[i] += kWeights[stage] * rates[i];
+      mean_acceleration[i] += kWeights[stage] * d.qacc[i];
+    }
+    for (int i : upTo(m.na)) mean_act_rate[i] += kWeights[stage] * d.act_dot[i];
+  }
+  moveFromStart(0);
+  advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
+}
+template void rungeKutta(const Model&, Data<double>&, void (*)(const Model&, Data<double>&));
+template void rungeKutta(const Model&, Data<Pack>&, void (*)(const Model&, Data<Pack>&));
+
+}  // namespace supple

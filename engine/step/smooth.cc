@@ -1,0 +1,56 @@
+#include "engine/step/smooth.h"
+
+#include "engine/dynamics/bias_force.h"
+#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/passive.h"
+#include "engine/dynamics/tendon.h"
+#include "engine/math/pack.h"
+
+namespace supple {
+
+template <Scalar T>
+void placeEverything(const Model& m, Data<T>& d) {
+  kinematics(m, d);
+  centerOnTrees(m, d);
+  placeCamerasAndLights(m, d);
+  tendons(m, d);
+}
+SUPPLE_INSTANTIATE(placeEverything);
+
+template <Scalar T>
+void makeInertia(const Model& m, Data<T>& d) {
+  compositeInertia(m, d);
+  addTendonInertia(m, d);
+}
+SUPPLE_INSTANTIATE(makeInertia);
+
+template <Scalar T>
+void velocityForces(const Model& m, Data<T>& d) {
+  d.flg_subtreevel = d.flg_energyvel = false;
+  for (int t : upTo(m.ntendon)) d.ten_velocity[t] = tendonRow(m, d, t).dot(d.qvel);
+  for (int output : upTo(m.nout)) {
+    d.actuator_velocity[output] = disabled(m, mjDSBL_ACTUATION) ? T(0.0) : momentRow(d, output).dot(d.qvel);
+  }
+  bodyVelocities(m, d);
+  passiveForce(m, d);
+  biasForce(m, d);
+}
+SUPPLE_INSTANTIATE(velocityForces);
+
+template <Scalar T>
+void smoothAcceleration(const Model& m, Data<T>& d) {
+  for (int i : upTo(m.nv)) {
+    d.qfrc_smooth[i] = d.qfrc_passive[i] - d.qfrc_bias[i] + d.qfrc_applied[i] + d.qfrc_actuator[i];
+  }
+  for (int b : rootToLeaves(m)) {
+    T size = 0.0;
+    for (const T& component : d.xfrc_applied[b]) size += abs(component);
+    if (any(size != 0.0)) applyToBody(m, d, b, userForce(m, d, b), d.qfrc_smooth);
+  }
+  std::copy_n(d.qfrc_smooth, m.nv, d.qacc_smooth);
+  solveInertia(m, d, d.qacc_smooth);
+}
+SUPPLE_INSTANTIATE(smoothAcceleration);
+
+}  // namespace supple

@@ -1,0 +1,23 @@
+// The stages of forward dynamics that do not involve constraints, for one world or for lanes.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Poses, spatial inertias and tendon paths.
+template <Scalar T>
+void placeEverything(const Model& m, Data<T>& d);
+
+template <Scalar T>
+void makeInertia(const Model& m, Data<T>& d);
+
+// Velocities, then the passive and bias forces.
+template <Scalar T>
+void velocityForces(const Model& m, Data<T>& d);
+
+// qfrc_smooth and qacc_smooth.
+template <Scalar T>
+void smoothAcceleration(const Model& m, Data<T>& d);
+
+}  // namespace supple
