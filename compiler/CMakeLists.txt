@@ -1,0 +1,14 @@
+find_package(PkgConfig REQUIRED)
+find_package(tinyxml2 REQUIRED)
+find_package(tinyobjloader REQUIRED)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
+find_path(QHULL_INCLUDE_DIR libqhull_r/qhull_ra.h REQUIRED)
+find_library(QHULL_LIBRARY qhull_r REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS */*.cc)
+add_library(supple_compiler OBJECT ${sources})
+target_include_directories(supple_compiler SYSTEM PRIVATE ${QHULL_INCLUDE_DIR})
+# The compiler fills a model through both its C struct and its typed view.
+target_compile_options(supple_compiler PRIVATE -fno-strict-aliasing $<$<CONFIG:Release>:-O2>)
+target_link_libraries(supple_compiler PUBLIC supple_settings
+  PRIVATE tinyxml2::tinyxml2 tinyobjloader::tinyobjloader PkgConfig::stb ${QHULL_LIBRARY})

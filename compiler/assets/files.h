@@ -1,0 +1,87 @@
+// Where a model's files come from: memory first, then the disk.
+#pragma once
+
+#include <supple/model.h>
+
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "engine/base/error.h"
+
+namespace supple {
+
+// What mjVFS holds.
+class MemoryFiles {
+ public:
+  // False if the name is taken.
+  bool add(const std::string& name, std::string contents);
+  bool remove(const std::string& name);
+
+  // By its path or, failing that, by its last component in any case.
+  const std::string* find(const std::filesystem::path& path) const;
+
+ private:
+  std::map<std::string, std::string> by_path_;
+  std::multimap<std::string, std::string> paths_by_leaf_;
+};
+
+inline const MemoryFiles* filesOf(const mjVFS* vfs) {
+  return vfs ? static_cast<const MemoryFiles*>(vfs->impl_) : nullptr;
+}
+
+struct File {
+  std::filesystem::path path;
+  std::string contents;
+};
+
+// The first of the paths that exists. Fails, naming the first, if none does.
+File readFile(std::span<const std::filesystem::path> paths, const MemoryFiles* memory);
+
+// Takes backslashes for slashes, since models travel between systems.
+std::filesystem::path portablePath(std::string text);
+
+std::string lowercase(std::string text);
+
+// Reads little-endian values, and fails at the end of the data.
+class BinaryReader {
+ public:
+  explicit BinaryReader(const File& file) : file_(file) {}
+
+  size_t remaining() const { return file_.contents.size() - position_; }
+
+  template <class T>
+  void read(T* values, long count) {
+    checkRoom(count, sizeof(T));
+    if (count > 0) std::memcpy(values, file_.contents.data() + position_, count * sizeof(T));
+    position_ += count * sizeof(T);
+  }
+  template <class T>
+  std::vector<T> array(long count) {
+    checkRoom(count, sizeof(T));
+    std::vector<T> values(count);
+    read(values.data(), count);
+    return values;
+  }
+  long integer() { return array<int>(1)[0]; }
+
+  void expectEnd() const {
+    if (remaining()) fail("'{}' has {} more bytes than its header says", file_.path.string(), remaining());
+  }
+
+ private:
+  void checkRoom(long count, size_t size) const {
+    if (count < 0 || static_cast<size_t>(count) > remaining() / size) {
+      fail("'{}' is shorter than its header says", file_.path.string());
+    }
+  }
+
+  const File& file_;
+  size_t position_ = 0;
+};
+
+}  // namespace supple

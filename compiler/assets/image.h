@@ -1,0 +1,34 @@
+// Images: read from PNG, or generated.
+#pragma once
+
+#include <supple/spec.h>
+
+#include "compiler/assets/files.h"
+
+namespace supple {
+
+struct Image {
+  Image() = default;
+  Image(long width, long height, int channels);
+
+  mjtByte* pixel(long row, long column) { return &bytes[(row * width + column) * channels]; }
+  const mjtByte* pixel(long row, long column) const { return &bytes[(row * width + column) * channels]; }
+
+  void paint(long row, long column, const double* rgb);
+  void flip(bool horizontally, bool vertically);
+
+  long width = 0, height = 0;
+  int channels = 0;
+  bool srgb = false;
+  std::vector<mjtByte> bytes;
+};
+
+// One channel is the red one.
+Image readPng(const File& file, int channels);
+
+// The six faces of a cube are stacked: right, left, up, down, front, back.
+constexpr int kCubeFaces = 6;
+
+Image generateTexture(const mjsTexture& texture);
+
+}  // namespace supple

@@ -1,0 +1,37 @@
+// Masses and inertias of shapes, and of shapes put together.
+#pragma once
+
+#include <supple/spec.h>
+
+#include "compiler/assets/mesh.h"
+#include "engine/math/quat.h"
+
+namespace supple {
+
+struct MassProperties {
+  double mass = 0;
+  Pose frame;       // the center of mass and the principal axes
+  Vec3d moments{};  // about those axes
+
+  MassProperties scaled(double factor) const { return {mass * factor, frame, moments * factor}; }
+  MassProperties placed(const Pose& pose) const { return {mass, pose * frame, moments}; }
+};
+
+// The moments come in descending order.
+MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor);
+
+// One part is kept as it is.
+MassProperties combine(std::span<const MassProperties> parts);
+
+// At unit density, by volume or, for a shell, by area.
+MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell);
+MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
+                        mjtMeshInertia method);
+
+// The half sizes of the solid box with the same mass and moments.
+Vec3d equivalentBox(const MassProperties& shape);
+
+// The mass and moments of the fluid that an ellipsoid drags along, at unit density.
+std::array<Vec3d, 2> addedMass(const Vec3d& radii);
+
+}  // namespace supple

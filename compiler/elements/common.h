@@ -1,0 +1,59 @@
+// Attributes that several elements share.
+#pragma once
+
+#include "compiler/elements/tables.h"
+
+namespace supple {
+
+constexpr const char* kSolref = "0.02 1";
+constexpr const char* kSolimp = "0.9 0.95 0.001 0.5 2";
+constexpr const char* kGray = "0.5 0.5 0.5 1";
+
+constexpr Traits solref(const char* doc) { return {.initial = kSolref, .partial = true, .doc = doc}; }
+constexpr Traits solimp(const char* doc) { return {.initial = kSolimp, .partial = true, .doc = doc}; }
+constexpr Traits limitSwitch(const char* doc) { return {.initial = "auto", .keywords = kBooleansOrAuto, .doc = doc}; }
+
+constexpr Traits kGroup{.doc = "Display group."};
+constexpr Traits kColor{.initial = kGray, .doc = "Color and opacity. If set, it overrides the material's."};
+constexpr Traits kMaterial{.doc = "Name of its material."};
+constexpr Traits kUser{.doc = "The user's own numbers."};
+
+template <auto kAlternative, auto kMember, mjtOrientation kForm>
+constexpr auto orientationForm(const char* name, const char* doc) {
+  using S = typename MemberOf<decltype(kAlternative)>::Struct;
+  return Attribute<S>{name, {.doc = doc}, [](S& element, std::string_view text, const Traits& traits) {
+                        if (splitWords(text).empty()) return;
+                        (element.*kAlternative).type = kForm;
+                        readValue((element.*kAlternative).*kMember, text, traits);
+                      }};
+}
+
+// The five ways to give an orientation.
+template <auto kQuat, auto kAlternative>
+constexpr std::array kOrientation = {
+    attribute<kQuat>("quat", {.initial = "1 0 0 0", .doc = "Orientation as a quaternion."}),
+    orientationForm<kAlternative, &mjsOrientation::axisangle, mjORIENTATION_AXISANGLE>(
+        "axisangle", "Orientation as an axis and an angle."),
+    orientationForm<kAlternative, &mjsOrientation::xyaxes, mjORIENTATION_XYAXES>(
+        "xyaxes", "Orientation as its x axis and a vector in its xy plane."),
+    orientationForm<kAlternative, &mjsOrientation::zaxis, mjORIENTATION_ZAXIS>(
+        "zaxis", "Orientation as the least turn that gives this z axis."),
+    orientationForm<kAlternative, &mjsOrientation::euler, mjORIENTATION_EULER>(
+        "euler", "Orientation as three turns, about the axes in `eulerseq`."),
+};
+
+template <class S>
+constexpr auto kPose = join(std::array{attribute<&S::pos>("pos", {.doc = "Position in the parent."})},
+                            kOrientation<&S::quat, &S::alt>);
+
+// Numbers that go into part of an array member.
+template <auto kMember, size_t kStart, size_t kCount>
+constexpr auto slice(const char* name, const Traits& traits) {
+  using S = typename MemberOf<decltype(kMember)>::Struct;
+  return Attribute<S>{name, traits, [](S& element, std::string_view text, const Traits& given) {
+                        const std::span<double> values(element.*kMember + kStart, kCount);
+                        checkBound<double>(values.first(readNumbers(text, values, given.partial ? 1 : kCount)), given.bound);
+                      }};
+}
+
+}  // namespace supple

@@ -1,0 +1,80 @@
+// What elements start as. NaN marks a number that has not been given.
+#include <cmath>
+#include <cstdlib>
+
+#include "compiler/elements/tables.h"
+
+namespace supple {
+namespace {
+
+template <class S>
+void completeInitial(S& element) {
+  if constexpr (requires { element.fromto; }) element.fromto[0] = NAN;
+  if constexpr (std::is_same_v<S, mjsGeom>) element.mass = NAN;
+  if constexpr (std::is_same_v<S, mjsBody>) {
+    setInitialValues(kInertialAttributes, element);
+    element.fullinertia[0] = NAN;
+  }
+  if constexpr (std::is_same_v<S, mjsJoint>) setInitialValues(kFreeJointAttributes, element);
+  if constexpr (std::is_same_v<S, mjsMaterial>) element.textures->resize(mjNTEXROLE);
+  if constexpr (std::is_same_v<S, mjsTexture>) element.cubefiles->resize(6);
+  if constexpr (std::is_same_v<S, mjsEquality>) element.data[1] = element.data[10] = 1;
+  if constexpr (std::is_same_v<S, mjsActuator>) {
+    setInitialValues(variantsOf<S>().front().attributes, element);
+    element.trntype = mjTRN_UNDEFINED;
+  }
+}
+
+}  // namespace
+
+template <class S>
+const Owned<S>& initialValues() {
+  static const Owned<S> values = [] {
+    Owned<S> element;
+    setInitialValues<S>(attributesOf<S>(), element);
+    completeInitial<S>(element);
+    return element;
+  }();
+  return values;
+}
+
+#define INSTANTIATE(S) template const Owned<S>& initialValues<S>();
+INSTANTIATE(mjsBody) INSTANTIATE(mjsFrame) INSTANTIATE(mjsJoint) INSTANTIATE(mjsGeom)
+INSTANTIATE(mjsSite) INSTANTIATE(mjsCamera) INSTANTIATE(mjsLight) INSTANTIATE(mjsMesh)
+INSTANTIATE(mjsHField) INSTANTIATE(mjsSkin) INSTANTIATE(mjsTexture) INSTANTIATE(mjsMaterial)
+INSTANTIATE(mjsPair) INSTANTIATE(mjsExclude) INSTANTIATE(mjsEquality) INSTANTIATE(mjsTendon)
+INSTANTIATE(mjsActuator) INSTANTIATE(mjsSensor) INSTANTIATE(mjsNumeric) INSTANTIATE(mjsText)
+INSTANTIATE(mjsTuple) INSTANTIATE(mjsKey)
+#undef INSTANTIATE
+
+void setDefaultOptions(mjOption& options) {
+  options = {};
+  setInitialValues(attributesOf<mjOption>(), options);
+  const char* compat = std::getenv("SUPPLE_COMPAT");
+  if (!compat || !*compat || std::string_view(compat) == "none") return;
+  if (std::string_view(compat) != "3.12") fail("SUPPLE_COMPAT is '{}', but only 3.12 is known", compat);
+  options.compat = mjCOMPAT_3_12;
+}
+
+void setDefaultVisual(mjVisual& visual) {
+  visual = {};
+  forEachVisualPart(visual, []<class S>(const char*, S& part) { setInitialValues(attributesOf<S>(), part); });
+}
+
+std::unique_ptr<Spec> makeSpec() {
+  auto spec = std::make_unique<Spec>();
+  setInitialValues<mjSpec>(attributesOf<mjSpec>(), *spec);
+  setInitialValues<mjSpec>(kSizeAttributes, *spec);
+  setInitialValues(attributesOf<mjsCompiler>(), spec->compiler);
+  setInitialValues(attributesOf<mjLROpt>(), spec->compiler.LRopt);
+  setDefaultOptions(spec->option);
+  setDefaultVisual(spec->visual);
+  spec->stat = {NAN, NAN, NAN, NAN, {NAN}};
+
+  const auto mainClass = []<class... S>(std::tuple<Owned<S>...>*) { return DefaultClass(initialValues<S>()...); };
+  spec->classes.emplace(kMainClass, mainClass(static_cast<DefaultClass*>(nullptr)));
+  spec->add<Body>(initialValues<mjsBody>()).name = "world";
+  return spec;
+}
+
+}  // namespace supple

@@ -1,0 +1,133 @@
+// One row of an element's table says all there is to say about an MJCF attribute.
+#pragma once
+
+#include <supple/spec.h>
+
+#include <algorithm>
+#include <cmath>
+#include <array>
+
+#include "compiler/schema/values.h"
+#include "engine/base/error.h"
+
+namespace supple {
+
+enum class Bound { kNone, kNonNegative, kPositive };
+
+// Units that the compiler converts.
+enum class Unit { kPlain, kJointPosition };
+
+struct Traits {
+  const char* initial = nullptr;   // as it would be written; null for zeros
+  const char* keywords = nullptr;  // in the order of the values that they stand for
+  bool partial = false;            // trailing numbers may be left out
+  bool required = false;
+  bool own = false;  // a default class cannot set it
+  Bound bound = Bound::kNone;
+  Unit unit = Unit::kPlain;
+  const char* doc = nullptr;
+};
+
+template <class S>
+struct Attribute {
+  using Read = void (*)(S& element, std::string_view text, const Traits& traits);
+
+  const char* name;
+  Traits traits;
+  Read read;
+  // Copies the value to row `id` of its array in the model, times `scale`.
+  void (*store)(const S& element, mjModel& m, long id, double scale) = nullptr;
+};
+
+template <class S>
+using Table = std::span<const Attribute<S>>;
+
+constexpr const char* kBooleans = "false true";
+constexpr const char* kBooleansOrAuto = "false true auto";
+
+template <class T>
+void checkBound(std::span<const T> values, Bound bound) {
+  for (T value : values) {
+    if (bound == Bound::kPositive && !(value > 0)) fail("it must be positive");
+    if (bound == Bound::kNonNegative && value < 0) fail("it must not be negative");
+  }
+}
+
+// Reads text as the type of a member calls for.
+template <class T>
+void readValue(T& value, std::string_view text, const Traits& traits) {
+  if constexpr (std::is_same_v<T, mjString*>) {
+    *value = text;
+  } else if constexpr (std::is_pointer_v<T>) {
+    *value = readNumbers<typename std::remove_pointer_t<T>::value_type>(text);
+  } else if constexpr (std::is_array_v<T>) {
+    using Number = std::remove_extent_t<T>;
+    const size_t count = readNumbers(text, std::span<Number>(value), traits.partial ? 1 : std::size(value));
+    checkBound(std::span<const Number>(value, count), traits.bound);
+  } else if (traits.keywords || std::is_same_v<T, bool>) {
+    value = static_cast<T>(readKeyword(text, traits.keywords ? traits.keywords : kBooleans));
+  } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, int>) {
+    checkBound(std::span<const T>(&value, readNumbers(text, std::span<T>(&value, 1), 1)), traits.bound);
+  }
+}
+
+template <class Pointer>
+struct MemberOf;
+template <class S, class T>
+struct MemberOf<T S::*> {
+  using Struct = S;
+  using Type = T;
+};
+
+// An attribute that is one member of a spec struct and, if `kField` is given, one row of the model.
+template <auto kMember, auto kField = nullptr>
+constexpr auto attribute(const char* name, const Traits& traits) {
+  using S = typename MemberOf<decltype(kMember)>::Struct;
+  using T = typename MemberOf<decltype(kMember)>::Type;
+  Attribute<S> row{name, traits, [](S& element, std::string_view text, const Traits& given) {
+                     readValue(element.*kMember, text, given);
+                   }};
+  if constexpr (!std::is_null_pointer_v<decltype(kField)>) {
+    row.store = [](const S& element, mjModel& m, long id, double scale) {
+      using Stored = std::remove_pointer_t<typename MemberOf<decltype(kField)>::Type>;
+      constexpr long kWidth = std::max<long>(std::extent_v<T>, 1);
+      const auto* values = reinterpret_cast<const std::remove_extent_t<T>*>(&(element.*kMember));
+      for (long i = 0; i < kWidth; i++) {
+        (m.*kField)[id * kWidth + i] = static_cast<Stored>(static_cast<double>(values[i]) * scale);
+      }
+    };
+  }
+  return row;
+}
+
+// An attribute of MJCF that is known, but that Supple cannot simulate yet. Zeros change nothing.
+template <class S>
+constexpr Attribute<S> unsupported(const char* name) {
+  return {name, {}, [](S&, std::string_view text, const Traits&) {
+            if (text.find_first_not_of("0. ") != std::string_view::npos) fail("it is not supported yet");
+          }};
+}
+
+template <class S, size_t... kSizes>
+constexpr auto join(const std::array<Attribute<S>, kSizes>&... parts) {
+  std::array<Attribute<S>, (kSizes + ...)> whole{};
+  auto next = whole.begin();
+  ((next = std::copy(parts.begin(), parts.end(), next)), ...);
+  return whole;
+}
+
+template <class S>
+void setInitialValues(Table<S> table, S& element) {
+  for (const Attribute<S>& row : table) {
+    if (row.traits.initial) row.read(element, row.traits.initial, row.traits);
+  }
+}
+
+template <class S>
+void storeAttributes(Table<S> table, const S& element, mjModel& m, long id, double joint_unit = 1) {
+  for (const Attribute<S>& row : table) {
+    if (row.store) row.store(element, m, id, row.traits.unit == Unit::kJointPosition ? joint_unit : 1);
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,139 @@
+// The objects behind the public spec structs.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/base/error.h"
+#include "generated/owned_members.h"
+
+namespace supple {
+
+// Where an element was written.
+struct Source {
+  std::shared_ptr<const std::string> file;
+  int line = 0;
+  std::string tag;
+};
+
+// An error in a model, with the place already in its message.
+class ModelError : public Error {
+ public:
+  ModelError(const Source& source, const std::string& name, const std::string& cause);
+};
+
+// Runs `work`. An Error that names no place is given this one.
+template <class Work>
+decltype(auto) blame(const Source& source, const std::string& name, Work work) {
+  try {
+    return work();
+  } catch (const ModelError&) {
+    throw;
+  } catch (const Error& error) {
+    throw ModelError(source, name, error.what());
+  }
+}
+
+// A public struct that owns the strings and vectors which it points to. It starts as zeros.
+template <class S>
+struct Owned : S {
+  Owned() : S{} { own(); }
+  Owned(const Owned& other) : S(other) { own(); }
+  Owned& operator=(const Owned&) = delete;
+  ~Owned() {
+    std::apply([](auto*... members) { (delete members, ...); }, ownedMembers(*this));
+  }
+
+ private:
+  void own() {
+    const auto clone = []<class T>(T*& member) { member = member ? new T(*member) : new T(); };
+    std::apply([&](auto*&... members) { (clone(members), ...); }, ownedMembers(*this));
+  }
+};
+
+struct Body;
+struct Spec;
+template <class S>
+struct Node;
+using Frame = Node<mjsFrame>;
+
+struct Element : mjsElement {
+  std::string name;
+  Source source;
+  std::string class_name;
+  const Spec* origin = nullptr;  // whose compiler options and folder apply
+  Body* parent = nullptr;
+  Frame* frame = nullptr;
+  int id = -1;  // in the last compiled model
+};
+
+template <class Work>
+decltype(auto) blame(const Element& element, Work work) {
+  return blame(element.source, element.name, work);
+}
+
+template <class S>
+struct Node : Element, Owned<S> {
+  using Struct = S;
+  explicit Node(const Owned<S>& values) : Element{}, Owned<S>(values) {}
+};
+
+struct Body : Node<mjsBody> {
+  using Node::Node;
+  std::vector<Element*> children;  // of every kind, frames included, in the order written
+};
+
+struct PathObject {
+  mjtWrap type;  // a geom is a mjWRAP_SPHERE until its shape is known
+  std::string target, side_site;
+  double number = 0;  // coefficient or divisor
+  Source source;
+};
+
+struct Tendon : Node<mjsTendon> {
+  using Node::Node;
+  std::vector<PathObject> path;
+};
+
+struct Skin : Node<mjsSkin> {
+  using Node::Node;
+  std::string prefix;  // from attaching, for the names of the bones in its file
+};
+
+// A keyframe of an attached model holds its numbers by element, since their addresses change.
+struct KeyPart {
+  const Element* owner;
+  mjDoubleVec* mjsKey::*array;
+  std::vector<double> values;
+};
+
+struct Key : Node<mjsKey> {
+  using Node::Node;
+  std::vector<KeyPart> parts;
+};
+
+using Joint = Node<mjsJoint>;
+using Geom = Node<mjsGeom>;
+using Site = Node<mjsSite>;
+using Camera = Node<mjsCamera>;
+using Light = Node<mjsLight>;
+using Mesh = Node<mjsMesh>;
+using HeightField = Node<mjsHField>;
+
+using Texture = Node<mjsTexture>;
+using Material = Node<mjsMaterial>;
+using Pair = Node<mjsPair>;
+using Exclude = Node<mjsExclude>;
+using Equality = Node<mjsEquality>;
+using Actuator = Node<mjsActuator>;
+using Sensor = Node<mjsSensor>;
+using Numeric = Node<mjsNumeric>;
+using Text = Node<mjsText>;
+using Tuple = Node<mjsTuple>;
+
+inline int activationCount(const mjsActuator& actuator) {
+  return actuator.actdim >= 0 ? actuator.actdim : actuator.dyntype != mjDYN_NONE;
+}
+
+}  // namespace supple

@@ -1,0 +1,137 @@
+#include "compiler/spec/graft.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "engine/data/view.h"
+
+namespace supple {
+namespace {
+
+bool isInside(const Element& element, const Frame* frame) {
+  for (const Frame* outer = element.frame; outer; outer = outer->frame) {
+    if (outer == frame) return true;
+  }
+  return false;
+}
+
+// A keyframe's numbers, split among the elements of its model.
+std::vector<KeyPart> partsOf(Spec& spec, const Key& key) {
+  std::vector<KeyPart> parts = key.parts;
+  std::map<const mjDoubleVec*, long> used;
+  const auto take = [&](const Element& owner, mjDoubleVec* mjsKey::*array, long count) {
+    const mjDoubleVec& values = *(key.*array);
+    const long start = std::min(used[&values], std::ssize(values));
+    const long end = std::min(used[&values] += count, std::ssize(values));
+    if (start < end) parts.push_back({&owner, array, {values.begin() + start, values.begin() + end}});
+  };
+  walkTree(spec.world(), [&](Element& element) {
+    if (element.elemtype == mjOBJ_JOINT) {
+      take(element, &mjsKey::qpos, positionCount(static_cast<Joint&>(element).type));
+      take(element, &mjsKey::qvel, dofCount(static_cast<Joint&>(element).type));
+    } else if (element.elemtype == mjOBJ_BODY && static_cast<Body&>(element).mocap) {
+      take(element, &mjsKey::mpos, 3);
+      take(element, &mjsKey::mquat, 4);
+    }
+  });
+  for (const Actuator& actuator : spec.all<Actuator>()) {
+    take(actuator, &mjsKey::ctrl, 1);
+    take(actuator, &mjsKey::act, activationCount(actuator));
+  }
+  return parts;
+}
+
+}  // namespace
+
+Graft::Graft(Spec& source, Element& root, Spec& target) : source_(source), target_(target) {
+  selectTree(root);
+  forEachKind([&]<class N>() {
+    if constexpr (!kInTree<N>) {
+      for (N& node : source.all<N>()) {
+        if (comesAlong(node)) select(node);
+      }
+    }
+  });
+}
+
+void Graft::select(Element& element) {
+  selected_.push_back(&element);
+  if (!element.name.empty()) names_.emplace(element.elemtype, element.name);
+}
+
+// Siblings are copied in the order written, and a body's contents after the body.
+void Graft::selectTree(Element& root) {
+  if (root.elemtype == mjOBJ_FRAME) {
+    select(root);
+    for (Element* sibling : root.parent->children) {
+      if (isInside(*sibling, static_cast<Frame*>(&root))) select(*sibling);
+    }
+  } else if (root.parent) {
+    select(root);
+  } else {
+    for (Element* child : static_cast<Body&>(root).children) select(*child);
+  }
+  for (size_t i = 0; i < selected_.size(); i++) {  // NOLINT(modernize-loop-convert): it grows
+    if (selected_[i]->elemtype != mjOBJ_BODY) continue;
+    for (Element* child : static_cast<Body*>(selected_[i])->children) select(*child);
+  }
+}
+
+// Within one model, an element comes if it refers to the part. From another model, it comes unless
+// it refers to something that is left behind.
+template <class N>
+bool Graft::comesAlong(N& node) const {
+  bool inside = false, outside = false;
+  forEachReference(node, [&](mjtObj type, const std::string& name) {
+    if (type == mjOBJ_BODY && name == "world") return;
+    (names_.contains({type, name}) ? inside : outside) = true;
+  });
+  return &source_ == &target_ ? inside : !outside;
+}
+
+void Graft::checkRoomFor(long copies) const {
+  constexpr long kMostElements = 5'000'000;
+  long total = copies * (std::ssize(selected_) + 1);
+  forEachKind([&]<class N>() { total += std::ssize(target_.all<N>()); });
+  if (total > kMostElements) fail("it would make {} elements, and the limit is {}", total, kMostElements);
+}
+
+void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix, const std::string& suffix) {
+  std::unordered_map<const Element*, Element*> copies;
+  const auto copyOf = [&]<class N>(const N* original, N* otherwise) {
+    const auto found = copies.find(original);
+    return found == copies.end() ? otherwise : static_cast<N*>(found->second);
+  };
+  const auto rename = [&](std::string& name) { name = prefix + name + suffix; };
+
+  for (Element* original : selected_) {
+    withType(*original, [&]<class N>(N& node) {
+      Body* owner = kInTree<N> ? copyOf(node.parent, &parent) : nullptr;
+      N& copy = target_.add<N>(node, owner, copyOf(node.frame, owner == &parent ? frame : nullptr));
+      copies[original] = &copy;
+      if (!copy.name.empty() || std::is_same_v<N, Key>) rename(copy.name);
+      forEachReference(copy, [&](mjtObj type, std::string& name) {
+        if (names_.contains({type, name})) rename(name);
+      });
+      if constexpr (std::is_same_v<N, Skin>) copy.prefix.insert(0, prefix);
+if constexpr (std::is_same_v<N, Key>) {
+        copy.parts = partsOf(source_, node);
+        for (KeyPart& part : copy.parts) part.owner = copyOf(part.owner, static_cast<Element*>(nullptr));
+        std::erase_if(copy.parts, [](const KeyPart& part) { return !part.owner; });
+        for (mjDoubleVec* flat : {copy.qpos, copy.qvel, copy.act, copy.ctrl, copy.mpos, copy.mquat}) flat->clear();
+      }
+    });
+  }
+}
+
+void Graft::removeReferrers() {
+  const std::unordered_set<const Element*> doomed(selected_.begin(), selected_.end());
+  for (Key& key : source_.all<Key>()) {
+    std::erase_if(key.parts, [&](const KeyPart& part) { return doomed.contains(part.owner); });
+  }
+  forEachKind([&]<class N>() {
+    if constexpr (!kInTree<N>) source_.all<N>().remove_if([&](const N& node) { return doomed.contains(&node); });
+  });
+}
+
+}  // namespace supple

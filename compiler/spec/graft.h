@@ -1,0 +1,35 @@
+// Copying part of a tree, with all that refers to it, under new names: attach and replicate.
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/spec/references.h"
+
+namespace supple {
+
+class Graft {
+ public:
+  // `root` is a body or a frame of `source`. For a world body, its contents are meant.
+  // From another model, all assets, custom data and keyframes come too.
+  Graft(Spec& source, Element& root, Spec& target);
+
+  // Fails if so many copies would exhaust memory, as nested replicates soon can.
+  void checkRoomFor(long copies) const;
+
+  void copyInto(Body& parent, Frame* frame, const std::string& prefix, const std::string& suffix);
+
+  // Removes the referring elements that were copied, when the part itself is only a pattern.
+  void removeReferrers();
+
+ private:
+  void select(Element& element);
+  void selectTree(Element& root);
+  template <class N>
+  bool comesAlong(N& node) const;
+
+  Spec &source_, &target_;
+  std::vector<Element*> selected_;  // containers before their contents
+  NameSet names_;                   // of the selected
+};
+
+}  // namespace supple

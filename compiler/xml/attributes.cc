@@ -1,0 +1,48 @@
+#include "compiler/xml/attributes.h"
+
+namespace supple {
+
+const std::string* AttributeReader::take(std::string_view name) {
+  for (size_t i = 0; i < taken_.size(); i++) {
+    if (node_.attributes[i].first != name) continue;
+    taken_[i] = true;
+    return &node_.attributes[i].second;
+  }
+  return nullptr;
+}
+
+std::string AttributeReader::takeText(std::string_view name, bool required) {
+  const std::string* text = take(name);
+  return text || required ? node_.require(name) : "";
+}
+
+void AttributeReader::allowOneOf(std::initializer_list<const char*> names) const {
+  const char* given = nullptr;
+  for (const char* name : names) {
+    if (!node_.find(name)) continue;
+    if (given) fail("'{}' and '{}' cannot both be given", given, name);
+    given = name;
+  }
+}
+
+void AttributeReader::finish() const {
+  for (size_t i = 0; i < taken_.size(); i++) {
+    if (!taken_[i]) fail("it has no attribute '{}'", node_.attributes[i].first);
+  }
+  allowOneOf({"quat", "axisangle", "xyaxes", "zaxis", "euler"});
+  allowOneOf({"kv", "dampratio"});
+}
+
+void rejectElement(const XmlNode& node, const XmlNode& parent) {
+  constexpr std::string_view kPlanned[] = {"composite", "contact", "dcmotor", "flex", "flexcomp", "flexstrain",
+                                           "flexvert", "orientation", "pid", "plugin", "tactile"};
+  const bool planned = std::ranges::count(kPlanned, node.tag()) && (node.tag() != "contact" || parent.tag() == "sensor");
+  if (planned) fail("this element is not supported yet");
+  fail("<{}> cannot contain this element", parent.tag());
+}
+
+void rejectChildren(const XmlNode& node) {
+  forEachChild(node, [&](const XmlNode& child) { rejectElement(child, node); });
+}
+
+}  // namespace supple

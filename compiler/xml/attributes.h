@@ -1,0 +1,69 @@
+// Reads the attributes of one XML element, by tables or one by one, and rejects those left over.
+#pragma once
+
+#include "compiler/elements/tables.h"
+#include "compiler/xml/document.h"
+
+namespace supple {
+
+class AttributeReader {
+ public:
+  // In a default class, nothing is required, and what belongs to one element is refused.
+  explicit AttributeReader(const XmlNode& node, bool in_default = false)
+      : node_(node), in_default_(in_default), taken_(node.attributes.size()) {}
+
+  // Null if it is not given.
+  const std::string* take(std::string_view name);
+  std::string takeText(std::string_view name, bool required = false);
+
+  template <class T>
+  void take(const char* name, T& value, const Traits& traits = {}) {
+    take(name, traits, [&](std::string_view text) { readValue(value, text, traits); });
+  }
+
+  template <class S>
+  AttributeReader& fill(std::type_identity_t<Table<S>> table, S& element) {
+    for (const Attribute<S>& row : table) {
+      take(row.name, row.traits, [&](std::string_view text) { row.read(element, text, row.traits); });
+    }
+    return *this;
+  }
+
+  // Fails if more than one of these is given.
+  void allowOneOf(std::initializer_list<const char*> names) const;
+
+  // Fails on an attribute that nothing took.
+  void finish() const;
+
+ private:
+  template <class Read>
+  void take(const char* name, const Traits& traits, Read read) {
+    const std::string* text = take(name);
+    if (!text && traits.required && !in_default_) node_.require(name);
+    if (!text) return;
+    if (traits.own && in_default_) fail("a default class cannot set '{}'", name);
+    try {
+      read(*text);
+    } catch (const Error& error) {
+      fail("attribute '{}': {}", name, error.what());
+    }
+  }
+
+  const XmlNode& node_;
+  bool in_default_;
+  std::vector<bool> taken_;
+};
+
+// Fails, saying whether the element is unknown or only not supported yet.
+[[noreturn]] void rejectElement(const XmlNode& node, const XmlNode& parent);
+
+void rejectChildren(const XmlNode& node);
+
+// Reads an element that has only the attributes of one table.
+template <class S>
+void readPlain(const XmlNode& node, S& element, std::type_identity_t<Table<S>> table = attributesOf<S>()) {
+  AttributeReader(node).fill(table, element).finish();
+  rejectChildren(node);
+}
+
+}  // namespace supple

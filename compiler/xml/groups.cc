@@ -1,0 +1,185 @@
+// The sections that are lists of elements: assets, contacts, tendons, actuators and the like.
+#include "compiler/xml/reader.h"
+
+namespace supple {
+namespace {
+
+// Calls read(attributes) for each child, which must have this tag.
+template <class Read>
+void forEachPart(const XmlNode& node, std::string_view tag, Read read) {
+  forEachChild(node, [&](const XmlNode& child) {
+    if (child.tag() != tag) rejectElement(child, node);
+    AttributeReader attributes(child);
+    read(attributes);
+    attributes.finish();
+    rejectChildren(child);
+  });
+}
+
+template <class N>
+N& namedAfterFile(N& asset) {
+  if (asset.name.empty()) asset.name = portablePath(*asset.file).stem().string();
+  return asset;
+}
+
+void requireName(const Element& element) {
+  if (element.name.empty()) fail("it needs a name");
+}
+
+// XML lists the rows as an image does, from the top.
+void flipElevation(HeightField& field) {
+  std::vector<float>& heights = *field.userdata;
+  if (std::ssize(heights) != long{field.nrow} * field.ncol) return;  // the compiler reports it
+  std::ranges::reverse(heights);
+  for (auto row = heights.begin(); row != heights.end(); row += field.ncol) std::reverse(row, row + field.ncol);
+}
+
+void readBones(const XmlNode& node, Skin& skin) {
+  forEachPart(node, "bone", [&](AttributeReader& attributes) {
+    constexpr Traits kRequired{.required = true};
+    float pos[3] = {}, quat[4] = {};
+    auto* vertices = &skin.vertid->emplace_back();
+    auto* weights = &skin.vertweight->emplace_back();
+    skin.bodyname->push_back(attributes.takeText("body", true));
+    attributes.take("bindpos", pos, kRequired);
+    attributes.take("bindquat", quat, kRequired);
+    attributes.take("vertid", vertices, kRequired);
+    attributes.take("vertweight", weights, kRequired);
+    skin.bindpos->insert(skin.bindpos->end(), std::begin(pos), std::end(pos));
+    skin.bindquat->insert(skin.bindquat->end(), std::begin(quat), std::end(quat));
+  });
+}
+
+void readMembers(const XmlNode& node, Tuple& tuple) {
+  forEachPart(node, "element", [&](AttributeReader& attributes) {
+    attributes.take("objtype", tuple.objtype->emplace_back(), {.keywords = kObjectTypes, .required = true});
+    tuple.objname->push_back(attributes.takeText("objname", true));
+    attributes.take("prm", tuple.objprm->emplace_back());
+  });
+}
+
+void readPath(const XmlNode& node, Tendon& tendon) {
+  forEachChild(node, [&](const XmlNode& child) {
+    const std::string& tag = child.tag();
+    const mjtWrap type = tag == "joint" ? mjWRAP_JOINT : tag == "site" ? mjWRAP_SITE
+                         : tag == "geom" ? mjWRAP_SPHERE : tag == "pulley" ? mjWRAP_PULLEY : mjWRAP_NONE;
+    if (type == mjWRAP_NONE || (type == mjWRAP_JOINT) != (node.tag() == "fixed")) rejectElement(child, node);
+    AttributeReader attributes(child);
+    PathObject& object = tendon.path.emplace_back(PathObject{.type = type, .source = child.source});
+    if (type != mjWRAP_PULLEY) object.target = attributes.takeText(tag, true);
+    if (type == mjWRAP_SPHERE) object.side_site = attributes.takeText("sidesite");
+    if (type == mjWRAP_JOINT) attributes.take("coef", object.number, {.required = true});
+    if (type == mjWRAP_PULLEY) attributes.take("divisor", object.number, {.required = true});
+    attributes.finish();
+    rejectChildren(child);
+  });
+}
+
+}  // namespace
+
+void readLayers(const XmlNode& node, mjsMaterial& material) {
+  if (!node.children.empty() && node.find("texture")) fail("texture and <layer> cannot both be given");
+  forEachPart(node, "layer", [&](AttributeReader& attributes) {
+    int role = 0;
+    attributes.take("role", role, {.keywords = "- rgb occlusion roughness metallic normal opacity emissive rgba orm", .required = true});
+    (*material.textures)[role] = attributes.takeText("texture", true);
+  });
+}
+
+void Reader::readGroup(const XmlNode& section) {
+  AttributeReader(section).finish();
+  forEachChild(section, [&](const XmlNode& child) {
+    if (!readGrouped(child, section.tag())) rejectElement(child, section);
+  });
+}
+
+bool Reader::readAsset(const XmlNode& node) {
+  const std::string& tag = node.tag();
+  if (tag == "material") {
+    Material& material = readElement<Material>(node, {});
+    requireName(material);
+    readLayers(node, material);
+    return true;
+  }
+  if (tag == "mesh") {
+    requireName(namedAfterFile(readElement<Mesh>(node, {})));
+  } else if (tag == "hfield") {
+    HeightField& field = namedAfterFile(readElement<HeightField>(node, {}));
+    requireName(field);
+    flipElevation(field);
+  } else if (tag == "texture") {
+    Texture& texture = namedAfterFile(readElement<Texture>(node, {}));
+    if (texture.type != mjTEXTURE_SKYBOX) requireName(texture);
+  } else if (tag == "model") {
+    readSubmodel(node);
+  } else {
+    return false;
+  }
+  rejectChildren(node);
+  return true;
+}
+
+void Reader::readSubmodel(const XmlNode& node) {
+  constexpr int kDeepest = 32;
+  if (depth_ >= kDeepest) fail("models are nested over {} deep: does one name itself?", kDeepest);
+  AttributeReader attributes(node);
+  const std::filesystem::path file = portablePath(attributes.takeText("file", true));
+  const std::string name = attributes.takeText("name"), format = attributes.takeText("content_type");
+  attributes.finish();
+  if (!format.empty() && format != "text/xml") fail("only text/xml can be read as a model");
+
+  const std::array paths{*spec_->modelfiledir / file, std::filesystem::path(*node.source.file).parent_path() / file};
+  std::unique_ptr<Spec> model = Reader(files_, depth_ + 1).read(readFile(paths, files_));
+  const std::string key = name.empty() ? *model->modelname : name;
+  if (!spec_->models.emplace(key, std::move(model)).second) fail("there is already a model named '{}'", key);
+}
+
+bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
+  const std::string& tag = node.tag();
+  const auto is = [&](std::string_view in, std::string_view own) { return group == in && tag == own; };
+  const auto readAs = [&]<class N>(const Variant<typename N::Struct>* variant, std::type_identity<N>) {
+    AttributeReader attributes(node);
+    if (variant) readVariant<typename N::Struct>(node, *variant, attributes, create<N>(node, attributes, {}));
+    return variant != nullptr;
+  };
+  if (group == "actuator") return readAs(variantNamed<mjsActuator>(tag), std::type_identity<Actuator>());
+  if (group == "equality") return readAs(variantNamed<mjsEquality>(tag), std::type_identity<Equality>());
+  if (group == "sensor") return readSensor(node);
+
+  if (is("asset", "skin") || is("deformable", "skin")) {
+    readBones(node, namedAfterFile(readElement<Skin>(node, {})));
+  } else if (is("tendon", "fixed") || is("tendon", "spatial")) {
+    readPath(node, readElement<Tendon>(node, {}));
+  } else if (is("custom", "tuple")) {
+    readMembers(node, readElement<Tuple>(node, {}));
+  } else if (is("custom", "numeric")) {
+    requireName(readLeaf<Numeric>(node, {}));
+  } else if (is("custom", "text")) {
+    Text& text = readLeaf<Text>(node, {});
+    requireName(text);
+    if (text.data->empty()) *text.data = node.text;
+  } else if (is("contact", "pair")) {
+    readLeaf<Pair>(node, {});
+  } else if (is("contact", "exclude")) {
+    readLeaf<Exclude>(node, {});
+  } else if (is("keyframe", "key")) {
+    readLeaf<Key>(node, {});
+  } else {
+    return group == "asset" && readAsset(node);
+  }
+  return true;
+}
+
+bool Reader::readSensor(const XmlNode& node) {
+  const auto kind = std::ranges::find(sensorKinds(), node.tag(), &SensorKind::tag);
+  if (kind == sensorKinds().end()) return false;
+  AttributeReader attributes(node);
+  Sensor& sensor = create<Sensor>(node, attributes, {});
+  sensor.type = kind->type;
+  setInitialValues<mjsSensor>(kind->attributes, sensor);
+  attributes.fill<mjsSensor>(attributesOf<mjsSensor>(), sensor).fill<mjsSensor>(kind->attributes, sensor).finish();
+  rejectChildren(node);
+  return true;
+}
+
+}  // namespace supple

@@ -1,0 +1,111 @@
+// Fills a spec from MJCF.
+#pragma once
+
+#include "compiler/xml/attributes.h"
+
+namespace supple {
+
+// `files` may be null.
+std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files);
+std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files);
+
+// What the sections of one file share. Each read function takes one top-level element.
+class Reader {
+ public:
+  // `depth` counts the models that this one is attached within.
+  Reader(const MemoryFiles* files, int depth) : files_(files), depth_(depth) {}
+
+  std::unique_ptr<Spec> read(const File& file);
+
+ private:
+  // Where the children of a body, frame or replicate go.
+  struct Place {
+    Body* body = nullptr;
+    Frame* frame = nullptr;
+    std::string class_name = kMainClass;
+  };
+
+  void readCompiler(const XmlNode& section);
+  void readOption(const XmlNode& section);
+  void readSize(const XmlNode& section);
+  void readStatistic(const XmlNode& section);
+  void readVisual(const XmlNode& section);
+  void readDefaults(const XmlNode& section);
+  void readClass(const XmlNode& node, DefaultClass& values);
+
+  void readGroup(const XmlNode& section);
+  bool readAsset(const XmlNode& node);
+  bool readGrouped(const XmlNode& node, const std::string& group);
+  bool readSensor(const XmlNode& node);
+  void readSubmodel(const XmlNode& node);
+
+  void readWorld(const XmlNode& section);
+  void readContents(const XmlNode& node, const Place& place);
+  bool readTreeElement(const XmlNode& node, const Place& place);
+  template <class N>
+ void readContainer(const XmlNode& node, const Place& place);
+ void readFreeJoint(const XmlNode& node, const Place& place);
+ void readReplicate(const XmlNode& node, const Place& place);
+  void readAttach(const XmlNode& node, const Place& place);
+
+  const DefaultClass& classNamed(const std::string& name) const;
+
+  Place withChildClass(AttributeReader& attributes, Place place) const;
+
+  // Adds an element that starts from its default class, and takes its name and class.
+  template <class N>
+  N& create(const XmlNode& node, AttributeReader& attributes, const Place& place) {
+    using S = typename N::Struct;
+    const Owned<S>* start = &initialValues<S>();
+    std::string class_name;
+    if constexpr (kHasDefaults<S>) {
+      const std::string* own_class = attributes.take("class");
+      class_name = own_class ? *own_class : place.class_name;
+      start = &std::get<Owned<S>>(classNamed(class_name));
+    }
+    N& element = spec_->add<N>(*start, place.body, place.frame);
+    element.name = attributes.takeText("name");
+    element.class_name = class_name;
+    element.source = node.source;
+    return element;
+  }
+
+  // The same, with the attributes of its table and no others.
+  template <class N>
+  N& readElement(const XmlNode& node, const Place& place) {
+    AttributeReader attributes(node);
+    N& element = create<N>(node, attributes, place);
+    attributes.fill<typename N::Struct>(attributesOf<typename N::Struct>(), element).finish();
+    return element;
+  }
+
+  // The same, with no children.
+template <class N>
+ N& readLeaf(const XmlNode& node, const Place& place) {
+ rejectChildren(node);
+ return readElement<N>(node, place);
+}
+
+const MemoryFiles* files_;
+  int depth_;
+  std::unique_ptr<Spec> spec_ = makeSpec();
+};
+
+// Null if no variant has the tag.
+template <class S>
+const Variant<S>* variantNamed(const std::string& tag) {
+  const auto found = std::ranges::find(variantsOf<S>(), tag, &Variant<S>::tag);
+  return found == variantsOf<S>().end() ? nullptr : &*found;
+}
+
+template <class S>
+void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader& attributes, S& element) {
+  variant.before(element);
+  attributes.fill(attributesOf<S>(), element).fill(variant.attributes, element).finish();
+  if (variant.after) variant.after(element);
+  rejectChildren(node);
+}
+
+void readLayers(const XmlNode& node, mjsMaterial& material);
+
+}  // namespace supple

@@ -1,0 +1,128 @@
+// The top level of a file, and its sections of settings and defaults.
+#include "compiler/xml/reader.h"
+#include "engine/data/names.h"
+
+namespace supple {
+
+std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files) {
+  return Reader(files, 0).read(readFile(std::array{std::filesystem::path(path)}, files));
+}
+
+std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files) {
+  return Reader(files, 0).read({"(string)", std::move(text)});
+}
+
+std::unique_ptr<Spec> Reader::read(const File& file) {
+  // Whatever their order in the file, a section is read after those that it depends on.
+  static constexpr std::pair<std::string_view, void (Reader::*)(const XmlNode&)> kSections[] = {
+      {"compiler", &Reader::readCompiler}, {"option", &Reader::readOption},
+      {"size", &Reader::readSize},         {"statistic", &Reader::readStatistic},
+      {"visual", &Reader::readVisual},     {"default", &Reader::readDefaults},
+      {"extension", &Reader::readGroup},   {"custom", &Reader::readGroup},
+      {"asset", &Reader::readGroup},       {"contact", &Reader::readGroup},
+      {"deformable", &Reader::readGroup},  {"equality", &Reader::readGroup},
+      {"tendon", &Reader::readGroup},      {"actuator", &Reader::readGroup},
+      {"sensor", &Reader::readGroup},      {"keyframe", &Reader::readGroup},
+      {"worldbody", &Reader::readWorld}};
+
+  const XmlNode root = parseDocument(file, files_);
+  spec_->source = root.source;
+  *spec_->modelfiledir = file.path.parent_path().string();
+  blame(root, [&] {
+    if (root.tag() == "robot") fail("URDF is not supported yet");
+    if (root.tag() != "mujoco") fail("the top element must be <mujoco>");
+    AttributeReader(root).fill<mjSpec>(attributesOf<mjSpec>(), *spec_).finish();
+  });
+  forEachChild(root, [&](const XmlNode& section) {
+    if (!std::ranges::count(kSections, section.tag(), [](const auto& known) { return known.first; })) {
+      rejectElement(section, root);
+    }
+  });
+  for (const auto& known : kSections) {
+    forEachChild(root, [&](const XmlNode& section) {
+      if (section.tag() == known.first) (this->*known.second)(section);
+    });
+  }
+  return std::move(spec_);
+}
+
+void Reader::readCompiler(const XmlNode& section) {
+  AttributeReader(section).fill(attributesOf<mjsCompiler>(), spec_->compiler).fill<mjSpec>(kSpecCompilerAttributes, *spec_).finish();
+  forEachChild(section, [&](const XmlNode& child) {
+    if (child.tag() != "lengthrange") rejectElement(child, section);
+    readPlain(child, spec_->compiler.LRopt);
+  });
+}
+
+void Reader::readOption(const XmlNode& section) {
+  AttributeReader(section).fill(attributesOf<mjOption>(), spec_->option).finish();
+  forEachChild(section, [&](const XmlNode& child) {
+    if (child.tag() != "flag") rejectElement(child, section);
+    readPlain(child, spec_->option, kFlagAttributes);
+    if (spec_->option.enableflags & mjENBL_SLEEP) fail("sleep is not supported yet");
+  });
+}
+
+void Reader::readSize(const XmlNode& section) { readPlain<mjSpec>(section, *spec_, kSizeAttributes); }
+
+void Reader::readStatistic(const XmlNode& section) { readPlain(section, spec_->stat); }
+
+void Reader::readVisual(const XmlNode& section) {
+  AttributeReader(section).finish();
+  forEachChild(section, [&](const XmlNode& child) {
+    bool known = false;
+    forEachVisualPart(spec_->visual, [&](const char* tag, auto& part) {
+      if (child.tag() == tag) readPlain(child, part), known = true;
+    });
+    if (!known) rejectElement(child, section);
+  });
+}
+
+const DefaultClass& Reader::classNamed(const std::string& name) const {
+  const auto found = spec_->classes.find(name);
+  if (found == spec_->classes.end()) fail("there is no default class named '{}'", name);
+  return found->second;
+}
+
+void Reader::readDefaults(const XmlNode& section) {
+  const std::string* name = section.find("class");
+  if (name && !name->empty() && *name != kMainClass) fail("the outermost default class is always named 'main'");
+  readClass(section, spec_->classes.at(kMainClass));
+}
+
+// Inner classes start from all of this one's values, wherever in it they are written.
+void Reader::readClass(const XmlNode& node, DefaultClass& values) {
+  AttributeReader own(node);
+  own.take("class");
+  own.finish();
+  forEachChild(node, [&](const XmlNode& child) {
+    AttributeReader attributes(child, true);
+    if (const auto* variant = variantNamed<mjsActuator>(child.tag())) {
+      return readVariant<mjsActuator>(child, *variant, attributes, std::get<Owned<mjsActuator>>(values));
+    }
+    bool known = child.tag() == "default";
+    forEachKind([&]<class N>() {
+      using S = typename N::Struct;
+      if constexpr (kHasDefaults<S> && !std::is_same_v<N, Actuator>) {
+        if (child.tag() != namedKind(kObjectType<N>)->word) return;
+        S& element = std::get<Owned<S>>(values);
+        attributes.fill(attributesOf<S>(), element).finish();
+        if constexpr (std::is_same_v<N, Material>) {
+          readLayers(child, element);
+        } else {
+          rejectChildren(child);
+        }
+        known = true;
+      }
+    });
+    if (!known) rejectElement(child, node);
+  });
+  forEachChild(node, [&](const XmlNode& child) {
+    if (child.tag() != "default") return;
+    const auto [entry, added] = spec_->classes.emplace(child.require("class"), values);
+    if (!added) fail("there is already a default class named '{}'", entry->first);
+    readClass(child, entry->second);
+  });
+}
+
+}  // namespace supple

@@ -1,0 +1,149 @@
+// <worldbody> and all that is in it.
+#include "compiler/spec/graft.h"
+#include "compiler/spec/orientation.h"
+#include "compiler/xml/reader.h"
+
+namespace supple {
+namespace {
+
+void readInertial(const XmlNode& node, Body& body) {
+  if (!body.parent) fail("the world has no inertia");
+  if (std::exchange(body.explicitinertial, true)) fail("the body already has one");
+  readPlain<mjsBody>(node, body, kInertialAttributes);
+}
+
+Element& attachedPart(Spec& model, const std::string& body, const std::string& frame) {
+  if (body.empty() && frame.empty()) return model.world();
+  Element* found = nullptr;
+  walkTree(model.world(), [&](Element& element) {
+    if (element.elemtype == (body.empty() ? mjOBJ_FRAME : mjOBJ_BODY) && element.name == body + frame) found = &element;
+  });
+  if (!found) fail("the model has no {} named '{}'", body.empty() ? "frame" : "body", body + frame);
+  return *found;
+}
+
+}  // namespace
+
+void Reader::readWorld(const XmlNode& section) {
+  AttributeReader(section).finish();
+  readContents(section, {&spec_->world()});
+}
+
+void Reader::readContents(const XmlNode& node, const Place& place) {
+  forEachChild(node, [&](const XmlNode& child) {
+    if (!readTreeElement(child, place)) rejectElement(child, node);
+  });
+}
+
+Reader::Place Reader::withChildClass(AttributeReader& attributes, Place place) const {
+  if (const std::string* name = attributes.take("childclass")) {
+    classNamed(*name);
+    place.class_name = *name;
+  }
+  return place;
+}
+
+template <class N>
+void Reader::readContainer(const XmlNode& node, const Place& place) {
+  AttributeReader attributes(node);
+  N& element = create<N>(node, attributes, place);
+  Place inside = withChildClass(attributes, place);
+  *element.childclass = inside.class_name;
+  attributes.fill<typename N::Struct>(attributesOf<typename N::Struct>(), element).finish();
+  if constexpr (std::is_same_v<N, Body>) {
+    inside.body = &element, inside.frame = nullptr;
+  } else {
+    inside.frame = &element;
+  }
+  readContents(node, inside);
+}
+
+// It ignores default classes, whose damping and armature are meant for other joints.
+void Reader::readFreeJoint(const XmlNode& node, const Place& place) {
+  AttributeReader attributes(node);
+  Joint& joint = spec_->add<Joint>(initialValues<mjsJoint>(), place.body, place.frame);
+  joint.name = attributes.takeText("name");
+  joint.source = node.source;
+  joint.type = mjJNT_FREE;
+  attributes.fill<mjsJoint>(kFreeJointAttributes, joint).finish();
+  rejectChildren(node);
+}
+
+bool Reader::readTreeElement(const XmlNode& node, const Place& place) {
+  const std::string& tag = node.tag();
+  if (tag == "body") {
+    readContainer<Body>(node, place);
+  } else if (tag == "frame") {
+    readContainer<Frame>(node, place);
+  } else if (tag == "geom") {
+    readLeaf<Geom>(node, place);
+  } else if (tag == "joint") {
+    readLeaf<Joint>(node, place);
+  } else if (tag == "freejoint") {
+    readFreeJoint(node, place);
+  } else if (tag == "site") {
+    readLeaf<Site>(node, place);
+  } else if (tag == "camera") {
+    readLeaf<Camera>(node, place);
+  } else if (tag == "light") {
+    readLeaf<Light>(node, place);
+  } else if (tag == "inertial") {
+    readInertial(node, *place.body);
+  } else if (tag == "replicate") {
+    readReplicate(node, place);
+  } else if (tag == "attach") {
+    readAttach(node, place);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+// The contents are read once, into a body outside the tree, and copied from there.
+void Reader::readReplicate(const XmlNode& node, const Place& place) {
+  AttributeReader attributes(node);
+  int count = 0;
+  double offset[3] = {}, euler[3] = {};
+  attributes.take("count", count, {.required = true, .bound = Bound::kPositive});
+  attributes.take("offset", offset);
+  attributes.take("euler", euler);
+  const std::string separator = attributes.takeText("sep");
+  Place inside = withChildClass(attributes, place);
+  attributes.finish();
+
+  inside.body = &spec_->add<Body>(initialValues<mjsBody>());
+  inside.frame = nullptr;
+  readContents(node, inside);
+  Graft graft(*spec_, *inside.body, *spec_);
+  graft.checkRoomFor(count);
+
+  const size_t digits = std::to_string(count).size();
+  Vec3d position{};
+  for (int i = 0; i < count; i++) {
+    const Quatd turn = fromEuler(Vec3d::load(euler) * i, spec_->compiler);
+    Frame& frame = spec_->add<Frame>(initialValues<mjsFrame>(), place.body, place.frame);
+    position.store(frame.pos);
+    turn.store(frame.quat);
+    graft.copyInto(*place.body, &frame, "", fmt::format("{}{:0{}}", separator, i, digits));
+    position += turn * Vec3d::load(offset);
+  }
+  graft.removeReferrers();
+}
+
+void Reader::readAttach(const XmlNode& node, const Place& place) {
+  AttributeReader attributes(node);
+  const std::string model = attributes.takeText("model"), prefix = attributes.takeText("prefix", true);
+  const std::string body = attributes.takeText("body"), frame = attributes.takeText("frame");
+  attributes.allowOneOf({"body", "frame"});
+  attributes.finish();
+  rejectChildren(node);
+  if (model.empty() && body.empty() && frame.empty()) fail("it needs a model, a body or a frame");
+  if (!model.empty() && !spec_->models.contains(model)) fail("there is no model named '{}' among the assets", model);
+
+  Spec& source = model.empty() ? *spec_ : *spec_->models.at(model);
+  Graft graft(source, attachedPart(source, body, frame), *spec_);
+  graft.checkRoomFor(1);
+  graft.copyInto(*place.body, place.frame, prefix, "");
+}
+
+}  // namespace supple
