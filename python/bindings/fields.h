@@ -1,0 +1,48 @@
+// Python attributes from the field table. Arrays are NumPy views that keep their owner alive.
+#pragma once
+
+#include "engine/data/field.h"
+#include "python/bindings/module.h"
+
+namespace supple::python {
+
+// Where a field's numbers are: `rows` runs of `columns`, `stride` bytes apart.
+struct Extent {
+  void* start;
+  long rows, columns, stride;
+  bool flat;  // one dimension, of `rows`
+};
+
+nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner);
+
+// Of a field in the struct itself.
+nb::object readField(const Field& field, void* record, nb::handle owner);
+void writeField(const Field& field, void* record, nb::handle value, nb::handle owner);
+
+// Of an array that the struct points to.
+Extent extentOf(const Field& field, const void* record, const mjModel& m, const mjData* d);
+
+void assignTo(const nb::object& view, nb::handle value);
+
+// A struct with no pointers.
+template <class Record>
+nb::class_<Record> bindRecord(nb::handle scope, const char* name) {
+  nb::class_<Record> type(scope, name);
+  for (const Field& field : fieldsOf<Record>()) {
+    
+    type.def_prop_rw(
+        field.name, [&field](nb::pointer_and_handle<Record> self) { return readField(field, self.p, self.h); },
+        [&field](nb::pointer_and_handle<Record> self, nb::handle value) { writeField(field, self.p, value, self.h); },
+        field.doc);
+  }
+  return type;
+}
+
+// A run of structs inside an MjData. Its attributes are their fields, as arrays with a row for each.
+template <class Record>
+struct RecordList {
+  Record* items;
+  long size;
+};
+
+}  // namespace supple::python

@@ -1,0 +1,81 @@
+"""Writes the bindings of the public headers' functions, enums and constants: generate.py OUTPUT."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from headers import NOTICE, Function, Parameter, constants, enums, functions
+
+HANDLES = {"mjModel": "ModelHandle&", "mjData": "DataHandle&"}
+NUMBERS = {"mjtNum", "int", "mjtByte"}
+# Python has classes, exceptions and hand-written forms for what these do.
+LEFT_OUT = re.compile(
+    r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
+)
+
+
+def is_array(parameter: Parameter) -> bool:
+    return parameter.pointer and parameter.type in NUMBERS
+
+
+def inferred_counts(function: Function) -> dict[str, str]:
+    """C++ for the counts that C takes as arguments, and Python reads from an array's size."""
+    counts = {p.name for p in function.parameters if p.type == "int" and not p.pointer}
+    found: dict[str, str] = {}
+    for array in function.parameters:
+        count, _, factor = array.size.partition(" * ")
+        if count in counts and count not in found:
+            found[count] = f"{array.name}.size()" + (f" / std::max<long>({factor}, 1)" * bool(factor))
+    return found
+
+
+def binding(function: Function) -> str:
+    counts = inferred_counts(function)
+    declared, keywords, prepared, checked = [], [], [], []
+    for p in function.parameters:
+        if p.name in counts:
+            continue
+        keyword = f'nb::arg("{p.name}")'
+        if is_array(p):
+            declared.append(f"nb::handle {p.name}_given")
+            optional = str(p.optional).lower()
+            prepared.append(f'Array<{p.full_type[:-1]}> {p.name}({p.name}_given, "{p.name}", {optional});')
+            checked.append(f"{p.name}.expectSize({p.size.replace('mj_', 'api::mj_')});")
+            if p.optional:
+                keyword += ".none()" + " = nb::none()" * (p is function.parameters[-1])
+        elif p.type in HANDLES:
+            declared.append(f"{HANDLES[p.type]} {p.name}_given")
+            prepared.append(f"auto* {p.name} = pointerTo({p.name}_given);")
+        elif p.pointer and p.type != "char":
+            declared.append(f"{p.type}& {p.name}_given")
+            prepared.append(f"auto* {p.name} = &{p.name}_given;")
+        else:
+            declared.append(f"{p.full_type} {p.name}")
+        keywords.append(keyword)
+    if {"mjModel", "mjData"} <= {p.type for p in function.parameters}:
+        checked.insert(0, "d_given.checkModel(*m);")
+    prepared += [f"const int {name} = static_cast<int>({value});" for name, value in counts.items()]
+    body = " ".join([*prepared, *checked, f"return api::{function.name}({function.arguments});"])
+    extras = ", ".join([*keywords, json.dumps(function.doc)])
+    return f'  module.def("{function.name}", []({", ".join(declared)}) {{ {body} }}, {extras});\n'
+
+
+def source() -> str:
+    text = '#include "python/bindings/arguments.h"\n#include "python/bindings/module.h"\n'
+    text += "void supple::python::bindHeaders(nb::module_& module) {\n"
+    for name in constants():
+        text += f'  module.attr("{name}") = {name};\n'
+    for name, members in enums("enums").items():
+        values = "".join(f'.value("{member}", {member})' for member in members)
+        text += f'  nb::enum_<{name}>(module, "{name}", nb::is_arithmetic()){values};\n'
+    for function in functions("lifecycle", "simulation", "utilities"):
+        if not LEFT_OUT.search(function.name):
+            text += binding(function)
+    return text + "}\n"
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(NOTICE + source())

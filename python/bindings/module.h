@@ -1,0 +1,41 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include "engine/data/allocation.h"
+#include "generated/api.h"
+
+namespace supple::python {
+
+namespace nb = nanobind;
+
+// Python's MjModel. It is the C struct itself, and owns the buffer.
+struct ModelHandle : mjModel {
+  explicit ModelHandle(ModelPtr model) : mjModel(*model), owned_(std::move(model)) {}
+
+ private:
+  ModelPtr owned_;
+};
+
+// Python's MjData. It keeps its model alive, since the shapes of its arrays are there.
+struct DataHandle {
+  DataHandle(nb::object model, DataPtr data)
+      : model_object(std::move(model)), model(nb::cast<ModelHandle*>(model_object)), data(std::move(data)) {}
+
+  // Fails if the arrays were made for a model of other sizes.
+  void checkModel(const mjModel& other) const;
+
+  nb::object model_object;
+  const mjModel* model;
+  DataPtr data;
+};
+
+inline mjModel* pointerTo(ModelHandle& handle) { return &handle; }
+inline mjData* pointerTo(DataHandle& handle) { return handle.data.get(); }
+
+void bindRecords(nb::module_& module);
+void bindModel(nb::module_& module);
+void bindData(nb::module_& module);
+void bindHeaders(nb::module_& module);
+
+}  // namespace supple::python

@@ -1,0 +1,7 @@
+"""Supple: a fast physics simulator for MJCF models. `import supple as mujoco` works."""
+
+from supple._supple import *  # noqa: F403
+from supple._supple import mj_versionString
+
+#: The level of MuJoCo's API that is offered. Supple's own version is SUPPLE_VERSION.
+__version__: str = mj_versionString()
