@@ -84,10 +84,10 @@ MeshIntegrals integrate(std::span<const Vec3d> vertices, std::span<const Triangl
 // Jacobi's rotations, then quarter turns to sort. A library's solver would do, but for its choice
 // of signs, and of axes among equal moments: these stay near the given axes, as MuJoCo's do, and
 // they are visible in the frames of meshes and inertias.
-MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor) {
+MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor, double ignored) {
   Quatd axes = Quatd::identity();
   const auto rotated = [&] { return axes.matrix().transposed() * tensor * axes.matrix(); };
-  const double negligible = 1e-12 * largest(abs(Vec3d{tensor[0].x, tensor[1].y, tensor[2].z}));
+  const double negligible = max(1e-12 * largest(abs(Vec3d{tensor[0].x, tensor[1].y, tensor[2].z})), ignored);
   for ([[maybe_unused]] int iteration : upTo(100)) {
     const Mat3d t = rotated();
     const Vec3d products = abs(Vec3d{t[1].z, t[2].x, t[0].y});
@@ -131,8 +131,8 @@ MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell) {
 }
 
 MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
-                        mjtMeshInertia method) {
-  const MeshIntegrals surface = integrate(vertices, faces, {}, mjMESH_INERTIA_SHELL);
+                        mjtMeshInertia method, double ignored) {
+ const MeshIntegrals surface = integrate(vertices, faces, {}, mjMESH_INERTIA_SHELL);
   if (surface.measure < mjMINVAL) fail("the mesh has no area");
   const Vec3d middle = surface.first / surface.measure;
   const MeshIntegrals rough = integrate(vertices, faces, middle, method);
@@ -142,7 +142,7 @@ MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangl
   }
   const Vec3d center = middle + rough.first / rough.measure;
   const MeshIntegrals central = integrate(vertices, faces, center, method);
-  return fromTensor(central.measure, center, tensorOf(central.second));
+  return fromTensor(central.measure, center, tensorOf(central.second), ignored);
 }
 
 Vec3d equivalentBox(const MassProperties& shape) {

@@ -17,8 +17,8 @@ struct MassProperties {
   MassProperties placed(const Pose& pose) const { return {mass, pose * frame, moments}; }
 };
 
-// The moments come in descending order.
-MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor);
+// The moments come in descending order. Products of inertia below `ignored` are taken as zero.
+MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor, double ignored = 0);
 
 // One part is kept as it is.
 MassProperties combine(std::span<const MassProperties> parts);
@@ -26,7 +26,7 @@ MassProperties combine(std::span<const MassProperties> parts);
 // At unit density, by volume or, for a shell, by area.
 MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell);
 MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
-                        mjtMeshInertia method);
+                        mjtMeshInertia method, double ignored);
 
 // The half sizes of the solid box with the same mass and moments.
 Vec3d equivalentBox(const MassProperties& shape);

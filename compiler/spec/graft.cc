@@ -1,7 +1,6 @@
 #include "compiler/spec/graft.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "engine/data/view.h"
 
@@ -122,15 +121,17 @@ if constexpr (std::is_same_v<N, Key>) {
       }
     });
   }
+  if (first_copies_.empty()) first_copies_ = std::move(copies);
 }
 
-void Graft::removeReferrers() {
-  const std::unordered_set<const Element*> doomed(selected_.begin(), selected_.end());
+void Graft::retirePattern() {
   for (Key& key : source_.all<Key>()) {
-    std::erase_if(key.parts, [&](const KeyPart& part) { return doomed.contains(part.owner); });
+    for (KeyPart& part : key.parts) {
+      if (first_copies_.contains(part.owner)) part.owner = first_copies_.at(part.owner);
+    }
   }
   forEachKind([&]<class N>() {
-    if constexpr (!kInTree<N>) source_.all<N>().remove_if([&](const N& node) { return doomed.contains(&node); });
+    if constexpr (!kInTree<N>) source_.all<N>().remove_if([&](const N& node) { return first_copies_.contains(&node); });
   });
 }
 

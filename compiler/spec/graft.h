@@ -18,8 +18,9 @@ class Graft {
 
   void copyInto(Body& parent, Frame* frame, const std::string& prefix, const std::string& suffix);
 
-  // Removes the referring elements that were copied, when the part itself is only a pattern.
-  void removeReferrers();
+  // For a part that is only a pattern. Removes the referring elements that were copied, and points
+  // the keyframes of models attached inside it at the first copy.
+  void retirePattern();
 
  private:
   void select(Element& element);
@@ -29,6 +30,7 @@ class Graft {
 
   Spec &source_, &target_;
   std::vector<Element*> selected_;  // containers before their contents
+  std::unordered_map<const Element*, Element*> first_copies_;
   NameSet names_;                   // of the selected
 };
 

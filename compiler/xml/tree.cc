@@ -127,7 +127,7 @@ void Reader::readReplicate(const XmlNode& node, const Place& place) {
     graft.copyInto(*place.body, &frame, "", fmt::format("{}{:0{}}", separator, i, digits));
     position += turn * Vec3d::load(offset);
   }
-  graft.removeReferrers();
+  graft.retirePattern();
 }
 
 void Reader::readAttach(const XmlNode& node, const Place& place) {

@@ -7,20 +7,22 @@ namespace supple {
 namespace {
 
 // The sine of the angle within which faces and edges count as lying flat against each other.
-constexpr double kFlushAngle = 0.002;
+constexpr double kFlushAngle = 0.09;
+// Two edges lie along each other only if they are much closer to parallel than that.
+constexpr double kParallelAngle = 0.002;
 
 bool isSmooth(const Shape& shape) {
   return shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_ELLIPSOID;
 }
 
 // Cuts `patch` to the part over `base`. False if they meet at only one point.
-bool clipToBase(Feature& patch, Feature& base) {
+bool clipToBase(Feature& patch, Feature& base, const Vec3d& normal) {
   if (base.isFace()) {
-    patch.clipTo(base, base.normal);
+    patch.clipTo(base, normal);
     return true;
   }
   const Vec3d line = normalized(base.corners[1] - base.corners[0]);
-  if (norm(cross(line, normalized(patch.corners[1] - patch.corners[0]))) > kFlushAngle) return false;
+  if (norm(cross(line, normalized(patch.corners[1] - patch.corners[0]))) > kParallelAngle) return false;
   patch.clip(line, dot(line, base.corners[1]));
   patch.clip(-line, -dot(line, base.corners[0]));
   base.normal = normalized(base.normal - line * dot(base.normal, line));
@@ -39,15 +41,17 @@ int findPatch(const Shape& first, const Shape& second, const Vec3d& normal, doub
   const bool first_is_base =
       !on_second.isFace() || (on_first.isFace() && dot(on_first.normal + on_second.normal, normal) >= 0);
   Feature &base = first_is_base ? on_first : on_second, &patch = first_is_base ? on_second : on_first;
-  if (!clipToBase(patch, base)) return 0;
+  if (!clipToBase(patch, base, normal)) return 0;
 
   const double rounding = first.rounding() + second.rounding();
   const double patch_rounding = (first_is_base ? second : first).rounding();
-  int count = 0;
+  const Vec3d outward = first_is_base ? normal : -normal;
+const Vec3d per_distance = base.normal / dot(base.normal, outward);
+int count = 0;
   for (int i : upTo(patch.size)) {
-    const double distance = dot(patch.corners[i] - base.corners[0], base.normal) - rounding;
+    const double distance = dot(patch.corners[i] - base.corners[0], per_distance) - rounding;
     if (distance > margin) continue;
-    found[count++] = {distance, patch.corners[i] - base.normal * (patch_rounding + 0.5 * distance),
+    found[count++] = {distance, patch.corners[i] - outward * (patch_rounding + 0.5 * distance),
                       normal, {}};
   }
   return keepCorners({found, static_cast<size_t>(count)});
@@ -60,7 +64,8 @@ void addPatch(const Shape& first, const Shape& second, const Touch& closest, Tou
   const int count = disabled(first.model, mjDSBL_MULTICCD)
                         ? 0
                         : findPatch(first, second, closest.normal, touches.margin, patch);
-  if (count < 2) return touches.add(closest);
+  // A patch that misses the deepest point is on the wrong features.
+  if (count < 2 || patch[0].distance > closest.distance + 0.01 * abs(closest.distance) + 1e-5) return touches.add(closest);
   for (int i : upTo(count)) touches.add(patch[i]);
 }
 
