@@ -5,9 +5,9 @@ find_package(nanobind CONFIG REQUIRED)
 
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/functions.cc)
 file(GLOB inputs ${PROJECT_SOURCE_DIR}/engine/include/supple/*.h ${PROJECT_SOURCE_DIR}/engine/generate/*.py)
-add_custom_command(OUTPUT ${generated} DEPENDS ${inputs} bindings/generate.py
+add_custom_command(OUTPUT ${generated} DEPENDS ${inputs} bindings/generate_bindings.py
   COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_SOURCE_DIR}/engine/generate
-          ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/generate.py ${generated})
+          ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/generate_bindings.py ${generated})
 
 file(GLOB sources CONFIGURE_DEPENDS bindings/*.cc)
 nanobind_add_module(_supple NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP ${sources} ${generated})

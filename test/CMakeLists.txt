@@ -1,0 +1,39 @@
+find_package(GTest)
+find_package(Eigen3 3.3 NO_MODULE)
+if(NOT GTest_FOUND OR NOT Eigen3_FOUND)
+  message(STATUS "The tests need GoogleTest and Eigen, and are left out")
+  return()
+endif()
+include(GoogleTest)
+
+add_library(supple_testing INTERFACE)
+target_link_libraries(supple_testing INTERFACE supple_settings GTest::gtest_main GTest::gmock Eigen3::Eigen)
+target_compile_definitions(supple_testing INTERFACE SUPPLE_MODELS="${PROJECT_SOURCE_DIR}/model")
+target_compile_options(supple_testing INTERFACE -O1)
+
+# Through the C API and the shared library, as a user's program.
+file(GLOB sources CONFIGURE_DEPENDS physics/*_test.cc unit/*_test.cc)
+add_executable(supple_test simulation.cc ${sources})
+target_link_libraries(supple_test PRIVATE supple supple_testing)
+gtest_discover_tests(supple_test DISCOVERY_MODE PRE_TEST)
+
+# Of the kernels themselves, for each instruction set that this machine can run.
+include(CheckCXXSourceRuns)
+file(GLOB sources CONFIGURE_DEPENDS unit/kernel/*_test.cc)
+foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
+  get_target_property(test supple_kernels_${set} CPU_TEST)
+  check_cxx_source_runs("int main() { return !(${test}); }" SUPPLE_RUNS_${set})
+  if(SUPPLE_RUNS_${set})
+    add_executable(kernel_test_${set} ${sources})
+    # The object files come first, so the linker takes the table from them and not the sealed copy.
+    target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing)
+    gtest_discover_tests(kernel_test_${set} TEST_PREFIX ${set}. DISCOVERY_MODE PRE_TEST)
+  endif()
+endforeach()
+
+# An old CPU must get the baseline code, and none of the other sets'.
+find_program(QEMU qemu-x86_64)
+if(QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND baseline IN_LIST SUPPLE_INSTRUCTION_SETS)
+  add_test(NAME Dispatch.RunsWithoutAvx
+    COMMAND ${QEMU} -cpu Nehalem $<TARGET_FILE:supple_test> --gtest_filter=Solver*:*Collider*:Terrain.Ball*)
+endif()

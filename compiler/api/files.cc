@@ -20,7 +20,8 @@ void mj_defaultVFS(mjVFS* vfs) { vfs->impl_ = new MemoryFiles(); }
 int mj_addFileVFS(mjVFS* vfs, const char* directory, const char* filename) {
   MemoryFiles& files = filesIn(vfs);
   try {
-    File file = readFile(std::array{std::filesystem::path(directory ? directory : "") / filename}, nullptr);
+    File file =
+        readFile(std::array{std::filesystem::path(directory ? directory : "") / filename}, nullptr);
     return files.add(file.path.filename().string(), std::move(file.contents)) ? 0 : kNameTaken;
   } catch (const Error&) {
     return -1;
@@ -29,10 +30,14 @@ int mj_addFileVFS(mjVFS* vfs, const char* directory, const char* filename) {
 
 int mj_addBufferVFS(mjVFS* vfs, const char* name, const void* buffer, int nbuffer) {
   if (nbuffer < 0) fail("the size of the buffer '{}' is negative", name);
-  return filesIn(vfs).add(name, std::string(static_cast<const char*>(buffer), nbuffer)) ? 0 : kNameTaken;
+  return filesIn(vfs).add(name, std::string(static_cast<const char*>(buffer), nbuffer))
+             ? 0
+             : kNameTaken;
 }
 
-int mj_deleteFileVFS(mjVFS* vfs, const char* filename) { return filesIn(vfs).remove(filename) ? 0 : -1; }
+int mj_deleteFileVFS(mjVFS* vfs, const char* filename) {
+  return filesIn(vfs).remove(filename) ? 0 : -1;
+}
 
 void mj_deleteVFS(mjVFS* vfs) {
   if (vfs) delete static_cast<MemoryFiles*>(std::exchange(vfs->impl_, nullptr));

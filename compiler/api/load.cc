@@ -26,16 +26,20 @@ const char* given(const char* text, const char* what) {
 
 mjModel* mj_loadXML(const char* filename, const mjVFS* vfs, char* error, int error_sz) {
   return reportingTo(error, error_sz, [&] {
-    return compile(*readModelFile(given(filename, "file name"), filesOf(vfs)), filesOf(vfs)).release();
+    return compile(*readModelFile(given(filename, "file name"), filesOf(vfs)), filesOf(vfs))
+        .release();
   });
 }
 
 mjSpec* mj_parseXML(const char* filename, const mjVFS* vfs, char* error, int error_sz) {
-  return reportingTo(error, error_sz, [&] { return readModelFile(given(filename, "file name"), filesOf(vfs)).release(); });
+  return reportingTo(error, error_sz, [&] {
+    return readModelFile(given(filename, "file name"), filesOf(vfs)).release();
+  });
 }
 
 mjSpec* mj_parseXMLString(const char* xml, const mjVFS* vfs, char* error, int error_sz) {
-  return reportingTo(error, error_sz, [&] { return readModelText(given(xml, "text"), filesOf(vfs)).release(); });
+  return reportingTo(error, error_sz,
+                     [&] { return readModelText(given(xml, "text"), filesOf(vfs)).release(); });
 }
 
 mjModel* mj_compile(mjSpec* s, const mjVFS* vfs) {
@@ -50,7 +54,9 @@ mjModel* mj_compile(mjSpec* s, const mjVFS* vfs) {
   }
 }
 
-const char* mjs_getError(mjSpec* s) { return s ? static_cast<Spec*>(s)->error.c_str() : "the spec is null"; }
+const char* mjs_getError(mjSpec* s) {
+  return s ? static_cast<Spec*>(s)->error.c_str() : "the spec is null";
+}
 
 void mj_deleteSpec(mjSpec* s) { delete static_cast<Spec*>(s); }
 

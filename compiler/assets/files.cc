@@ -56,7 +56,8 @@ const std::string* MemoryFiles::find(const fs::path& path) const {
 
 File readFile(std::span<const fs::path> paths, const MemoryFiles* memory) {
   for (const fs::path& path : paths) {
-    if (const std::string* contents = memory ? memory->find(path) : nullptr) return {path, *contents};
+    if (const std::string* contents = memory ? memory->find(path) : nullptr)
+      return {path, *contents};
     if (auto contents = readFromDisk(path)) return {path, std::move(*contents)};
   }
   fail("cannot read the file '{}'", paths.front().string());

@@ -70,7 +70,8 @@ class BinaryReader {
   long integer() { return array<int>(1)[0]; }
 
   void expectEnd() const {
-    if (remaining()) fail("'{}' has {} more bytes than its header says", file_.path.string(), remaining());
+    if (remaining())
+      fail("'{}' has {} more bytes than its header says", file_.path.string(), remaining());
   }
 
  private:

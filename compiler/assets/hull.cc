@@ -27,8 +27,8 @@ class Qhull {
   }
 
   bool run(std::vector<Vec3d>& points, std::string options) {
-    return qh_new_qhull(&state, 3, static_cast<int>(points.size()), &points[0].x, False, options.data(),
-                        nullptr, log_) == 0;
+    return qh_new_qhull(&state, 3, static_cast<int>(points.size()), &points[0].x, False,
+                        options.data(), nullptr, log_) == 0;
   }
 
   qhT state;
@@ -44,15 +44,18 @@ Vec3d areaOf(std::span<const Vec3d> points, const Triangle& face) {
 }
 
 // Andrew's monotone chain, in the plane across `normal`.
-std::vector<int> outlineOf(std::span<const Vec3d> points, std::vector<int> vertices, const Vec3d& normal) {
+std::vector<int> outlineOf(std::span<const Vec3d> points, std::vector<int> vertices,
+                           const Vec3d& normal) {
   const Vec3d u = tangentTo(normal), v = cross(normal, u);
-  std::ranges::sort(vertices, {}, [&](int i) { return std::pair(dot(points[i], u), dot(points[i], v)); });
+  std::ranges::sort(vertices, {},
+                    [&](int i) { return std::pair(dot(points[i], u), dot(points[i], v)); });
   std::vector<int> outline;
   for ([[maybe_unused]] int half : upTo(2)) {
     const size_t start = outline.size();
     for (int vertex : vertices) {
       while (outline.size() >= start + 2 &&
-             dot(areaOf(points, {outline[outline.size() - 2], outline.back(), vertex}), normal) <= 0) {
+             dot(areaOf(points, {outline[outline.size() - 2], outline.back(), vertex}), normal) <=
+                 0) {
         outline.pop_back();
       }
       outline.push_back(vertex);
@@ -69,7 +72,8 @@ std::vector<Triangle> convexHull(std::span<const Vec3d> points, int most_vertice
   std::vector<Vec3d> input(points.begin(), points.end());
   const auto qhull = std::make_unique<Qhull>();
   // Qt triangulates. TA counts the vertices added after the first four.
-  if (!qhull->run(input, most_vertices < 0 ? "qhull Qt" : fmt::format("qhull Qt Q9 TA{}", most_vertices - 4))) {
+  if (!qhull->run(input, most_vertices < 0 ? "qhull Qt"
+                                           : fmt::format("qhull Qt Q9 TA{}", most_vertices - 4))) {
     fail("the mesh has no convex hull: its vertices may all lie in one plane");
   }
   qhT* qh = &qhull->state;
@@ -107,10 +111,12 @@ std::vector<Polygon> mergeCoplanar(std::span<const Vec3d> points, std::span<cons
       open.pop_back();
       for (int i : upTo(3)) {
         polygon.vertices.push_back(face[i]);
-        const auto twin = std::ranges::lower_bound(edges, std::array{face[(i + 1) % 3], face[i], 0});
+        const auto twin =
+            std::ranges::lower_bound(edges, std::array{face[(i + 1) % 3], face[i], 0});
         if (twin == edges.end()) continue;
         const int next = (*twin)[2];
-        if (taken[next] || dot(areas[next], polygon.normal) < kCoplanarCosine * norm(areas[next])) continue;
+        if (taken[next] || dot(areas[next], polygon.normal) < kCoplanarCosine * norm(areas[next]))
+          continue;
         taken[next] = true;
         open.push_back(next);
       }

@@ -33,14 +33,16 @@ Vec3d colorAt(const mjsTexture& texture, int face, long row, long column, long w
                                              : atan2(y, std::hypot(1, x));
     return gradient(texture, elevation / (kPi / 2));
   }
-  const bool second = texture.builtin == mjBUILTIN_CHECKER ? (row < height / 2) != (column < width / 2)
-                                                           : face == kDown;
+  const bool second = texture.builtin == mjBUILTIN_CHECKER
+                          ? (row < height / 2) != (column < width / 2)
+                          : face == kDown;
   return Vec3d::load(second ? texture.rgb2 : texture.rgb1);
 }
 
 }  // namespace
 
-Image::Image(long width, long height, int channels) : width(width), height(height), channels(channels) {
+Image::Image(long width, long height, int channels)
+    : width(width), height(height), channels(channels) {
   constexpr long kMostPixels = 1L << 30;
   if (width < 1 || height < 1 || width > kMostPixels / height) {
     fail("an image cannot be {} by {} pixels", width, height);
@@ -50,13 +52,15 @@ Image::Image(long width, long height, int channels) : width(width), height(heigh
 }
 
 void Image::paint(long row, long column, const double* rgb) {
-  for (int i : upTo(std::min(channels, 3))) pixel(row, column)[i] = static_cast<mjtByte>(255 * clamp(rgb[i], 0, 1));
+  for (int i : upTo(std::min(channels, 3)))
+    pixel(row, column)[i] = static_cast<mjtByte>(255 * clamp(rgb[i], 0, 1));
 }
 
 void Image::flip(bool horizontally, bool vertically) {
   for (long row : upTo(horizontally ? height : 0)) {
     for (long column : upTo(width / 2)) {
-      std::swap_ranges(pixel(row, column), pixel(row, column) + channels, pixel(row, width - 1 - column));
+      std::swap_ranges(pixel(row, column), pixel(row, column) + channels,
+                       pixel(row, width - 1 - column));
     }
   }
   for (long row : upTo(vertically ? height / 2 : 0)) {
@@ -79,7 +83,8 @@ Image readPng(const File& file, int channels) {
   for (long i = 0; i < image.width * image.height; i++) {
     for (int c : upTo(channels)) image.bytes[i * channels + c] = rgba.get()[4 * i + c];
   }
-  const std::string_view header(file.contents.data(), std::min(file.contents.find("IDAT"), file.contents.size()));
+  const std::string_view header(file.contents.data(),
+                                std::min(file.contents.find("IDAT"), file.contents.size()));
   image.srgb = header.find(std::string_view("\0\0\0\1sRGB", 8)) != std::string_view::npos;
   return image;
 }
@@ -92,12 +97,15 @@ Image generateTexture(const mjsTexture& texture) {
   for (long line : upTo(image.height)) {
     const long row = line % height;
     for (long column : upTo(width)) {
-      const bool marked =
-          texture.mark == mjMARK_EDGE    ? row == 0 || row == height - 1 || column == 0 || column == width - 1
-          : texture.mark == mjMARK_CROSS ? row == height / 2 || column == width / 2
-                                         : texture.mark == mjMARK_RANDOM && 0x1p-32 * static_cast<double>(random()) < texture.random;
+      const bool marked = texture.mark == mjMARK_EDGE
+                              ? row == 0 || row == height - 1 || column == 0 || column == width - 1
+                          : texture.mark == mjMARK_CROSS
+                              ? row == height / 2 || column == width / 2
+                              : texture.mark == mjMARK_RANDOM &&
+                                    0x1p-32 * static_cast<double>(random()) < texture.random;
       double rgb[3];
-      colorAt(texture, flat ? -1 : static_cast<int>(line / height), row, column, width, height).store(rgb);
+      colorAt(texture, flat ? -1 : static_cast<int>(line / height), row, column, width, height)
+          .store(rgb);
       image.paint(line, column, marked ? texture.markrgb : rgb);
     }
   }

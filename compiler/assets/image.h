@@ -12,7 +12,9 @@ struct Image {
   Image(long width, long height, int channels);
 
   mjtByte* pixel(long row, long column) { return &bytes[(row * width + column) * channels]; }
-  const mjtByte* pixel(long row, long column) const { return &bytes[(row * width + column) * channels]; }
+  const mjtByte* pixel(long row, long column) const {
+    return &bytes[(row * width + column) * channels];
+  }
 
   void paint(long row, long column, const double* rgb);
   void flip(bool horizontally, bool vertically);

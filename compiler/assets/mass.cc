@@ -31,7 +31,9 @@ MassProperties solidMass(mjtGeom type, const Vec3d& size) {
     case mjGEOM_SPHERE: return solidMass(mjGEOM_ELLIPSOID, {r, r, r});
     case mjGEOM_CYLINDER: return fromSquares(tube, tube_squares);
     case mjGEOM_CAPSULE:
-      return fromSquares(tube + ball, tube_squares + Vec3d{r * r / 5, r * r / 5, r * r / 5 + h * h + 0.75 * r * h} * ball);
+      return fromSquares(
+          tube + ball,
+          tube_squares + Vec3d{r * r / 5, r * r / 5, r * r / 5 + h * h + 0.75 * r * h} * ball);
     case mjGEOM_ELLIPSOID: return fromSquares(box * kPi / 6, scale(size, size) * (box * kPi / 30));
     case mjGEOM_BOX:
     case mjGEOM_HFIELD: return fromSquares(box, scale(size, size) * (box / 3));
@@ -51,8 +53,10 @@ double ellipsoidArea(const Vec3d& radii) {
 MassProperties shellMass(mjtGeom type, const Vec3d& size) {
   const double step = 1e-6 * size.x;
   const Vec3d growth{step, type == mjGEOM_CAPSULE ? 0 : step, step};
-  const MassProperties outer = solidMass(type, size + growth), inner = solidMass(type, size - growth);
-  const MassProperties shell = MassProperties{outer.mass - inner.mass, {}, outer.moments - inner.moments}.scaled(0.5 / step);
+  const MassProperties outer = solidMass(type, size + growth),
+                       inner = solidMass(type, size - growth);
+  const MassProperties shell =
+      MassProperties{outer.mass - inner.mass, {}, outer.moments - inner.moments}.scaled(0.5 / step);
   return type == mjGEOM_ELLIPSOID ? shell.scaled(ellipsoidArea(size) / shell.mass) : shell;
 }
 
@@ -63,18 +67,20 @@ struct MeshIntegrals {
 };
 
 // Over the triangles, or over the tetrahedra that they make with `apex`; moments are about `apex`.
-MeshIntegrals integrate(std::span<const Vec3d> vertices, std::span<const Triangle> faces, const Vec3d& apex,
-                        mjtMeshInertia method) {
+MeshIntegrals integrate(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
+                        const Vec3d& apex, mjtMeshInertia method) {
   const bool shell = method == mjMESH_INERTIA_SHELL;
   MeshIntegrals sums;
   for (const Triangle& face : faces) {
-    const Vec3d a = vertices[face[0]] - apex, b = vertices[face[1]] - apex, c = vertices[face[2]] - apex;
+    const Vec3d a = vertices[face[0]] - apex, b = vertices[face[1]] - apex,
+                c = vertices[face[2]] - apex;
     const Vec3d area = cross(b - a, c - a) * 0.5, total = a + b + c;
     double measure = shell ? norm(area) : dot(area, a) / 3;
     if (method == mjMESH_INERTIA_LEGACY) measure = abs(measure);  // which overcounts hollows
     sums.measure += measure;
     sums.first += total * (measure / (shell ? 3 : 4));
-    for (const Vec3d& p : {a, b, c, total}) addOuter(sums.second, p, p, measure / (shell ? 12 : 20));
+    for (const Vec3d& p : {a, b, c, total})
+      addOuter(sums.second, p, p, measure / (shell ? 12 : 20));
   }
   return sums;
 }
@@ -87,14 +93,18 @@ MeshIntegrals integrate(std::span<const Vec3d> vertices, std::span<const Triangl
 MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor, double ignored) {
   Quatd axes = Quatd::identity();
   const auto rotated = [&] { return axes.matrix().transposed() * tensor * axes.matrix(); };
-  const double negligible = max(1e-12 * largest(abs(Vec3d{tensor[0].x, tensor[1].y, tensor[2].z})), ignored);
+  const double negligible =
+      max(1e-12 * largest(abs(Vec3d{tensor[0].x, tensor[1].y, tensor[2].z})), ignored);
   for ([[maybe_unused]] int iteration : upTo(100)) {
     const Mat3d t = rotated();
     const Vec3d products = abs(Vec3d{t[1].z, t[2].x, t[0].y});
     if (!(largest(products) > negligible)) break;
-    const int k = products.z > products.y && products.z > products.x ? 2 : products.y > products.x ? 1 : 0;
+    const int k = products.z > products.y && products.z > products.x ? 2
+                  : products.y > products.x                          ? 1
+                                                                     : 0;
     const int i = (k + 1) % 3, j = (k + 2) % 3;
-    axes = normalized(axes * rotationAbout(Vec3d::axis(k), 0.5 * std::atan(2 * t[i][j] / (t[i][i] - t[j][j]))));
+    axes = normalized(
+        axes * rotationAbout(Vec3d::axis(k), 0.5 * std::atan(2 * t[i][j] / (t[i][i] - t[j][j]))));
   }
   const Mat3d diagonal = rotated();
   Vec3d moments{diagonal[0].x, diagonal[1].y, diagonal[2].z};
@@ -132,7 +142,7 @@ MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell) {
 
 MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
                         mjtMeshInertia method, double ignored) {
- const MeshIntegrals surface = integrate(vertices, faces, {}, mjMESH_INERTIA_SHELL);
+  const MeshIntegrals surface = integrate(vertices, faces, {}, mjMESH_INERTIA_SHELL);
   if (surface.measure < mjMINVAL) fail("the mesh has no area");
   const Vec3d middle = surface.first / surface.measure;
   const MeshIntegrals rough = integrate(vertices, faces, middle, method);

@@ -18,7 +18,8 @@ struct MassProperties {
 };
 
 // The moments come in descending order. Products of inertia below `ignored` are taken as zero.
-MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor, double ignored = 0);
+MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor,
+                          double ignored = 0);
 
 // One part is kept as it is.
 MassProperties combine(std::span<const MassProperties> parts);

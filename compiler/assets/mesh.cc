@@ -31,7 +31,8 @@ class VertexMerger {
   using Point = std::array<float, 3>;
   struct Hash {
     size_t operator()(const Point& point) const {
-      return std::hash<std::string_view>()({reinterpret_cast<const char*>(point.data()), sizeof point});
+      return std::hash<std::string_view>()(
+          {reinterpret_cast<const char*>(point.data()), sizeof point});
     }
   };
 
@@ -91,8 +92,10 @@ MeshData readObj(const File& file) {
       };
       mesh.faces.push_back(triangle(&tinyobj::index_t::vertex_index, -1));
       // A face may leave these out.
-      if (!mesh.normals.empty()) mesh.face_normals.push_back(triangle(&tinyobj::index_t::normal_index, 0));
-      if (!mesh.texcoords.empty()) mesh.face_texcoords.push_back(triangle(&tinyobj::index_t::texcoord_index, 0));
+      if (!mesh.normals.empty())
+        mesh.face_normals.push_back(triangle(&tinyobj::index_t::normal_index, 0));
+      if (!mesh.texcoords.empty())
+        mesh.face_texcoords.push_back(triangle(&tinyobj::index_t::texcoord_index, 0));
     }
   }
   return mesh;
@@ -123,7 +126,8 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
 }  // namespace
 
 MeshData readMesh(const File& file, const std::string& media_type) {
-  const std::string format = media_type.empty() ? lowercase(file.path.extension().string()) : media_type;
+  const std::string format =
+      media_type.empty() ? lowercase(file.path.extension().string()) : media_type;
   if (format == ".stl" || format == "model/stl") return readStl(file);
   if (format == ".obj" || format == "model/obj") return readObj(file);
   if (format == ".msh" || format == "model/vnd.mujoco.msh") return readMsh(file);
@@ -145,16 +149,19 @@ std::vector<Triangle> toTriangles(std::span<const int> indices) {
 }
 
 void checkMesh(const MeshData& mesh, size_t fewest_vertices) {
-  if (mesh.vertices.size() < fewest_vertices) fail("it needs at least {} vertices, not {}", fewest_vertices, mesh.vertices.size());
+  if (mesh.vertices.size() < fewest_vertices)
+    fail("it needs at least {} vertices, not {}", fewest_vertices, mesh.vertices.size());
   for (const Vec3d& vertex : mesh.vertices) {
     if (!std::isfinite(squaredNorm(vertex))) fail("a vertex is infinite or not a number");
   }
   if (mesh.texcoords.size() % 2) fail("texture coordinates come in pairs");
-  const auto checkExtra = [&](const std::vector<Triangle>& indices, size_t count, const char* kind) {
+  const auto checkExtra = [&](const std::vector<Triangle>& indices, size_t count,
+                              const char* kind) {
     if (indices.empty() && count > 0 && count != mesh.vertices.size()) {
       fail("there are {} vertices but {} of {}", mesh.vertices.size(), count, kind);
     }
-    if (!indices.empty() && indices.size() != mesh.faces.size()) fail("each face needs its {} indices", kind);
+    if (!indices.empty() && indices.size() != mesh.faces.size())
+      fail("each face needs its {} indices", kind);
     checkIndices(indices, count, kind);
   };
   checkIndices(mesh.faces, mesh.vertices.size(), "vertex");
@@ -176,7 +183,8 @@ void computeNormals(MeshData& mesh, bool smooth) {
   for (const Triangle& face : mesh.faces) {
     const Vec3d area = areaOf(face), unit = normalized(area);
     for (int vertex : face) {
-      if (smooth || dot(unit, normalized(sums[vertex])) >= kSharpCosine) mesh.normals[vertex] += area;
+      if (smooth || dot(unit, normalized(sums[vertex])) >= kSharpCosine)
+        mesh.normals[vertex] += area;
     }
   }
   for (size_t i = 0; i < sums.size(); i++) {

@@ -6,7 +6,9 @@ namespace {
 
 template <mjtTrn kType>
 constexpr Attribute<mjsActuator> target(const char* name, const char* doc) {
-  return {name, {.own = true, .doc = doc}, [](mjsActuator& actuator, std::string_view text, const Traits&) {
+  return {name,
+          {.own = true, .doc = doc},
+          [](mjsActuator& actuator, std::string_view text, const Traits&) {
             if (actuator.trntype != mjTRN_UNDEFINED) fail("an actuator has only one target");
             actuator.trntype = kType;
             *actuator.target = text;
@@ -14,40 +16,76 @@ constexpr Attribute<mjsActuator> target(const char* name, const char* doc) {
 }
 
 constexpr auto kActuator = std::array{
-target<mjTRN_JOINT>("joint", "The joint that it drives."),
-target<mjTRN_JOINTINPARENT>("jointinparent", "As `joint`, with the gear in the parent's axes."),
-target<mjTRN_TENDON>("tendon", "The tendon that it pulls."),
-target<mjTRN_SITE>("site", "The site that it pushes, along the gear."),
-target<mjTRN_SLIDERCRANK>("cranksite", "The crank pin of a slider-crank."),
-target<mjTRN_BODY>("body", "The body whose contacts it pulls together."),
-attribute<&mjsActuator::refsite>("refsite", {.own = true, .doc = "The site that the pose of `site` is measured from."}),
-attribute<&mjsActuator::slidersite>("slidersite", {.own = true, .doc = "The slider of a slider-crank, which moves along its z."}),
-attribute<&mjsActuator::cranklength, &mjModel::actuator_cranklength>("cranklength", {.doc = "Length of the rod of a slider-crank."}),
-attribute<&mjsActuator::gear>("gear", {.initial = "1", .partial = true, .doc = "Scale of length and force; up to six numbers for a ball joint, free joint or site."}),
-attribute<&mjsActuator::lengthrange>("lengthrange", {.doc = "The lengths that it can reach, for muscles."}),
-attribute<&mjsActuator::ctrlrange>("ctrlrange", {.doc = "Bounds on the control."}),
-attribute<&mjsActuator::ctrllimited>("ctrllimited", limitSwitch("Whether `ctrlrange` applies.")),
-attribute<&mjsActuator::forcerange, &mjModel::actuator_forcerange>("forcerange", {.doc = "Bounds on the force."}),
-attribute<&mjsActuator::forcelimited>("forcelimited", limitSwitch("Whether `forcerange` applies.")),
-attribute<&mjsActuator::actrange>("actrange", {.doc = "Bounds on the activation."}),
-attribute<&mjsActuator::actlimited>("actlimited", limitSwitch("Whether `actrange` applies.")),
-attribute<&mjsActuator::damping>("damping", {.partial = true, .doc = "Damper coefficients, passed through the gear to its joint or tendon."}),
-attribute<&mjsActuator::armature, &mjModel::actuator_armature>("armature", {.doc = "Inertia, passed through the gear to its joint or tendon."}),
-unsupported<mjsActuator>("nsample"), unsupported<mjsActuator>("interp"), unsupported<mjsActuator>("delay"),
-attribute<&mjsActuator::group, &mjModel::actuator_group>("group", {.doc = "Group, for display and for `actuatorgroupdisable`."}),
-attribute<&mjsActuator::userdata>("user", kUser),
+    target<mjTRN_JOINT>("joint", "The joint that it drives."),
+    target<mjTRN_JOINTINPARENT>("jointinparent", "As `joint`, with the gear in the parent's axes."),
+    target<mjTRN_TENDON>("tendon", "The tendon that it pulls."),
+    target<mjTRN_SITE>("site", "The site that it pushes, along the gear."),
+    target<mjTRN_SLIDERCRANK>("cranksite", "The crank pin of a slider-crank."),
+    target<mjTRN_BODY>("body", "The body whose contacts it pulls together."),
+    attribute<&mjsActuator::refsite>(
+        "refsite", {.own = true, .doc = "The site that the pose of `site` is measured from."}),
+    attribute<&mjsActuator::slidersite>(
+        "slidersite",
+        {.own = true, .doc = "The slider of a slider-crank, which moves along its z."}),
+    attribute<&mjsActuator::cranklength, &mjModel::actuator_cranklength>(
+        "cranklength", {.doc = "Length of the rod of a slider-crank."}),
+    attribute<&mjsActuator::gear>(
+        "gear",
+        {.initial = "1",
+         .partial = true,
+         .doc =
+             "Scale of length and force; up to six numbers for a ball joint, free joint or site."}),
+    attribute<&mjsActuator::lengthrange>("lengthrange",
+                                         {.doc = "The lengths that it can reach, for muscles."}),
+    attribute<&mjsActuator::ctrlrange>("ctrlrange", {.doc = "Bounds on the control."}),
+    attribute<&mjsActuator::ctrllimited>("ctrllimited",
+                                         limitSwitch("Whether `ctrlrange` applies.")),
+    attribute<&mjsActuator::forcerange, &mjModel::actuator_forcerange>(
+        "forcerange", {.doc = "Bounds on the force."}),
+    attribute<&mjsActuator::forcelimited>("forcelimited",
+                                          limitSwitch("Whether `forcerange` applies.")),
+    attribute<&mjsActuator::actrange>("actrange", {.doc = "Bounds on the activation."}),
+    attribute<&mjsActuator::actlimited>("actlimited", limitSwitch("Whether `actrange` applies.")),
+    attribute<&mjsActuator::damping>(
+        "damping", {.partial = true,
+                    .doc = "Damper coefficients, passed through the gear to its joint or tendon."}),
+    attribute<&mjsActuator::armature, &mjModel::actuator_armature>(
+        "armature", {.doc = "Inertia, passed through the gear to its joint or tendon."}),
+    unsupported<mjsActuator>("nsample"),
+    unsupported<mjsActuator>("interp"),
+    unsupported<mjsActuator>("delay"),
+    attribute<&mjsActuator::group, &mjModel::actuator_group>(
+        "group", {.doc = "Group, for display and for `actuatorgroupdisable`."}),
+    attribute<&mjsActuator::userdata>("user", kUser),
 };
 
 constexpr auto kGeneral = std::array{
-attribute<&mjsActuator::dyntype, &mjModel::actuator_dyntype>("dyntype", {.initial = "none", .keywords = "none integrator filter filterexact muscle dcmotor pid user", .doc = "Law of activation."}),
-attribute<&mjsActuator::gaintype, &mjModel::actuator_gaintype>("gaintype", {.initial = "fixed", .keywords = "fixed affine muscle dcmotor so3 pid user", .doc = "Law of the gain."}),
-attribute<&mjsActuator::biastype, &mjModel::actuator_biastype>("biastype", {.initial = "none", .keywords = "none affine muscle dcmotor so3 user", .doc = "Law of the bias."}),
-attribute<&mjsActuator::dynprm, &mjModel::actuator_dynprm>("dynprm", {.initial = "1", .partial = true, .doc = "Parameters of activation."}),
-attribute<&mjsActuator::gainprm, &mjModel::actuator_gainprm>("gainprm", {.initial = "1", .partial = true, .doc = "Parameters of the gain."}),
-attribute<&mjsActuator::biasprm, &mjModel::actuator_biasprm>("biasprm", {.partial = true, .doc = "Parameters of the bias."}),
-attribute<&mjsActuator::actdim>("actdim", {.initial = "-1", .doc = "Number of activations, or -1 for what `dyntype` needs."}),
-attribute<&mjsActuator::actearly, &mjModel::actuator_actearly>("actearly", {.doc = "Use the next step's activation for force."}),
-unsupported<mjsActuator>("input"), unsupported<mjsActuator>("velrange"), unsupported<mjsActuator>("ffrange"),
+    attribute<&mjsActuator::dyntype, &mjModel::actuator_dyntype>(
+        "dyntype", {.initial = "none",
+                    .keywords = "none integrator filter filterexact muscle dcmotor pid user",
+                    .doc = "Law of activation."}),
+    attribute<&mjsActuator::gaintype, &mjModel::actuator_gaintype>(
+        "gaintype", {.initial = "fixed",
+                     .keywords = "fixed affine muscle dcmotor so3 pid user",
+                     .doc = "Law of the gain."}),
+    attribute<&mjsActuator::biastype, &mjModel::actuator_biastype>(
+        "biastype", {.initial = "none",
+                     .keywords = "none affine muscle dcmotor so3 user",
+                     .doc = "Law of the bias."}),
+    attribute<&mjsActuator::dynprm, &mjModel::actuator_dynprm>(
+        "dynprm", {.initial = "1", .partial = true, .doc = "Parameters of activation."}),
+    attribute<&mjsActuator::gainprm, &mjModel::actuator_gainprm>(
+        "gainprm", {.initial = "1", .partial = true, .doc = "Parameters of the gain."}),
+    attribute<&mjsActuator::biasprm, &mjModel::actuator_biasprm>(
+        "biasprm", {.partial = true, .doc = "Parameters of the bias."}),
+    attribute<&mjsActuator::actdim>(
+        "actdim",
+        {.initial = "-1", .doc = "Number of activations, or -1 for what `dyntype` needs."}),
+    attribute<&mjsActuator::actearly, &mjModel::actuator_actearly>(
+        "actearly", {.doc = "Use the next step's activation for force."}),
+    unsupported<mjsActuator>("input"),
+    unsupported<mjsActuator>("velrange"),
+    unsupported<mjsActuator>("ffrange"),
 };
 
 double readOne(std::string_view text) {
@@ -58,10 +96,16 @@ double readOne(std::string_view text) {
 
 // The third bias parameter holds a gain negated, or a damping ratio until it is compiled.
 constexpr auto kServo = std::array{
-slice<&mjsActuator::gainprm, 0, 1>("kp", {.doc = "Force per unit of position error."}),
-Attribute<mjsActuator>{"kv", {.doc = "Damping force per unit of velocity."}, [](auto& a, auto text, auto&) { a.biasprm[2] = -readOne(text); }},
-slice<&mjsActuator::biasprm, 2, 1>("dampratio", {.bound = Bound::kNonNegative, .doc = "Damping ratio at qpos0, in place of `kv`."}),
-attribute<&mjsActuator::inheritrange>("inheritrange", {.bound = Bound::kNonNegative, .doc = "Take the range of the setpoint from the target's, times this."}),
+    slice<&mjsActuator::gainprm, 0, 1>("kp", {.doc = "Force per unit of position error."}),
+    Attribute<mjsActuator>{"kv",
+                           {.doc = "Damping force per unit of velocity."},
+                           [](auto& a, auto text, auto&) { a.biasprm[2] = -readOne(text); }},
+    slice<&mjsActuator::biasprm, 2, 1>(
+        "dampratio",
+        {.bound = Bound::kNonNegative, .doc = "Damping ratio at qpos0, in place of `kv`."}),
+    attribute<&mjsActuator::inheritrange>(
+        "inheritrange", {.bound = Bound::kNonNegative,
+                         .doc = "Take the range of the setpoint from the target's, times this."}),
 };
 
 void readFilterTime(mjsActuator& actuator, std::string_view text, const Traits& /*traits*/) {
@@ -69,40 +113,58 @@ void readFilterTime(mjsActuator& actuator, std::string_view text, const Traits& 
   actuator.dyntype = actuator.dynprm[0] > 0 ? mjDYN_FILTEREXACT : mjDYN_NONE;
 }
 
-constexpr auto kPosition = join(kServo, std::array{
-Attribute<mjsActuator>{"timeconst", {.doc = "Time constant of a filter on the setpoint."}, readFilterTime},
-});
+constexpr auto kPosition = join(
+    kServo,
+    std::array{
+        Attribute<mjsActuator>{
+            "timeconst", {.doc = "Time constant of a filter on the setpoint."}, readFilterTime},
+    });
 
 constexpr auto kVelocity = std::array{
-slice<&mjsActuator::gainprm, 0, 1>("kv", {.doc = "Force per unit of velocity error."}),
+    slice<&mjsActuator::gainprm, 0, 1>("kv", {.doc = "Force per unit of velocity error."}),
 };
 
 constexpr auto kDamper = std::array{
-Attribute<mjsActuator>{"kv", {.doc = "Damping per unit of control."}, [](auto& a, auto text, auto&) { a.gainprm[2] = -readOne(text); }},
+    Attribute<mjsActuator>{"kv",
+                           {.doc = "Damping per unit of control."},
+                           [](auto& a, auto text, auto&) { a.gainprm[2] = -readOne(text); }},
 };
 
 constexpr auto kCylinder = std::array{
-slice<&mjsActuator::dynprm, 0, 1>("timeconst", {.doc = "Time constant of the pressure."}),
-slice<&mjsActuator::gainprm, 0, 1>("area", {.doc = "Area of the piston."}),
-Attribute<mjsActuator>{"diameter", {.doc = "Diameter of the piston, in place of `area`."}, [](auto& a, auto text, auto&) { a.gainprm[0] = mjPI / 4 * readOne(text) * readOne(text); }},
-slice<&mjsActuator::biasprm, 0, 3>("bias", {.doc = "Constant, length and velocity terms of the force."}),
+    slice<&mjsActuator::dynprm, 0, 1>("timeconst", {.doc = "Time constant of the pressure."}),
+    slice<&mjsActuator::gainprm, 0, 1>("area", {.doc = "Area of the piston."}),
+    Attribute<mjsActuator>{
+        "diameter",
+        {.doc = "Diameter of the piston, in place of `area`."},
+        [](auto& a, auto text, auto&) { a.gainprm[0] = mjPI / 4 * readOne(text) * readOne(text); }},
+    slice<&mjsActuator::biasprm, 0, 3>(
+        "bias", {.doc = "Constant, length and velocity terms of the force."}),
 };
 
 constexpr auto kMuscle = std::array{
-slice<&mjsActuator::dynprm, 0, 2>("timeconst", {.doc = "Time constants of activation and release."}),
-slice<&mjsActuator::dynprm, 2, 1>("tausmooth", {.bound = Bound::kNonNegative, .doc = "Width of the blend between those two."}),
-slice<&mjsActuator::gainprm, 0, 2>("range", {.doc = "Fiber lengths at the ends of `lengthrange`, in optimal lengths."}),
-slice<&mjsActuator::gainprm, 2, 1>("force", {.doc = "Peak active force, or negative to derive it from `scale`."}),
-slice<&mjsActuator::gainprm, 3, 1>("scale", {.doc = "Acceleration at peak force."}),
-slice<&mjsActuator::gainprm, 4, 1>("lmin", {.doc = "Shortest fiber length with active force."}),
-slice<&mjsActuator::gainprm, 5, 1>("lmax", {.doc = "Longest fiber length with active force."}),
-slice<&mjsActuator::gainprm, 6, 1>("vmax", {.doc = "Shortening speed at which force vanishes."}),
-slice<&mjsActuator::gainprm, 7, 1>("fpmax", {.doc = "Passive force at `lmax`, in peak forces."}),
-slice<&mjsActuator::gainprm, 8, 1>("fvmax", {.doc = "Active force while lengthening fast, in peak forces."}),
+    slice<&mjsActuator::dynprm, 0, 2>("timeconst",
+                                      {.doc = "Time constants of activation and release."}),
+    slice<&mjsActuator::dynprm, 2, 1>(
+        "tausmooth",
+        {.bound = Bound::kNonNegative, .doc = "Width of the blend between those two."}),
+    slice<&mjsActuator::gainprm, 0, 2>(
+        "range", {.doc = "Fiber lengths at the ends of `lengthrange`, in optimal lengths."}),
+    slice<&mjsActuator::gainprm, 2, 1>(
+        "force", {.doc = "Peak active force, or negative to derive it from `scale`."}),
+    slice<&mjsActuator::gainprm, 3, 1>("scale", {.doc = "Acceleration at peak force."}),
+    slice<&mjsActuator::gainprm, 4, 1>("lmin", {.doc = "Shortest fiber length with active force."}),
+    slice<&mjsActuator::gainprm, 5, 1>("lmax", {.doc = "Longest fiber length with active force."}),
+    slice<&mjsActuator::gainprm, 6, 1>("vmax",
+                                       {.doc = "Shortening speed at which force vanishes."}),
+    slice<&mjsActuator::gainprm, 7, 1>("fpmax",
+                                       {.doc = "Passive force at `lmax`, in peak forces."}),
+    slice<&mjsActuator::gainprm, 8, 1>(
+        "fvmax", {.doc = "Active force while lengthening fast, in peak forces."}),
 };
 
 constexpr auto kAdhesion = std::array{
-slice<&mjsActuator::gainprm, 0, 1>("gain", {.bound = Bound::kNonNegative, .doc = "Total pull per unit of control."}),
+    slice<&mjsActuator::gainprm, 0, 1>(
+        "gain", {.bound = Bound::kNonNegative, .doc = "Total pull per unit of control."}),
 };
 
 // A shortcut sets the laws and its own parameters. The others keep what their class gave them.
@@ -152,22 +214,33 @@ void startMuscle(mjsActuator& actuator) {
 
 constexpr Variant<mjsActuator> kVariants[] = {
     {"general", "Force is gain times activation or control, plus bias.", kGeneral, [](auto&) {}},
-    {"motor", "Force is the control.", {}, setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_NONE>, [](auto& a) { a.gainprm[0] = 1; }},
+    {"motor",
+     "Force is the control.",
+     {},
+     setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_NONE>,
+     [](auto& a) { a.gainprm[0] = 1; }},
     {"position", "A position servo.", kPosition, setFixedGain<mjBIAS_AFFINE>, finishServo},
-    {"velocity", "A velocity servo.", kVelocity, setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_AFFINE>, finishVelocity},
-    {"intvelocity", "A position servo whose setpoint moves at the control.", kServo, setLaws<mjDYN_INTEGRATOR, mjGAIN_FIXED, mjBIAS_AFFINE>, finishServo},
-    {"damper", "A damper whose strength is the control.", kDamper, startDamper, requireOneWayControl},
-    {"cylinder", "A pneumatic or hydraulic cylinder.", kCylinder, setLaws<mjDYN_FILTER, mjGAIN_FIXED, mjBIAS_AFFINE>},
-    {"muscle", "A muscle.", kMuscle, startMuscle, [](auto& a) { std::copy_n(a.gainprm, 9, a.biasprm); }},
-    {"adhesion", "Suction on the contacts of a body.", kAdhesion, setFixedGain<mjBIAS_NONE>, requireOneWayControl},
+    {"velocity", "A velocity servo.", kVelocity, setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_AFFINE>,
+     finishVelocity},
+    {"intvelocity", "A position servo whose setpoint moves at the control.", kServo,
+     setLaws<mjDYN_INTEGRATOR, mjGAIN_FIXED, mjBIAS_AFFINE>, finishServo},
+    {"damper", "A damper whose strength is the control.", kDamper, startDamper,
+     requireOneWayControl},
+    {"cylinder", "A pneumatic or hydraulic cylinder.", kCylinder,
+     setLaws<mjDYN_FILTER, mjGAIN_FIXED, mjBIAS_AFFINE>},
+    {"muscle", "A muscle.", kMuscle, startMuscle,
+     [](auto& a) { std::copy_n(a.gainprm, 9, a.biasprm); }},
+    {"adhesion", "Suction on the contacts of a body.", kAdhesion, setFixedGain<mjBIAS_NONE>,
+     requireOneWayControl},
 };
-
 
 }  // namespace
 
 SUPPLE_DEFINE_TABLE(mjsActuator, kActuator)
 
 template <>
-std::span<const Variant<mjsActuator>> variantsOf() { return kVariants; }
+std::span<const Variant<mjsActuator>> variantsOf() {
+  return kVariants;
+}
 
 }  // namespace supple

@@ -9,23 +9,31 @@ constexpr const char* kSolref = "0.02 1";
 constexpr const char* kSolimp = "0.9 0.95 0.001 0.5 2";
 constexpr const char* kGray = "0.5 0.5 0.5 1";
 
-constexpr Traits solref(const char* doc) { return {.initial = kSolref, .partial = true, .doc = doc}; }
-constexpr Traits solimp(const char* doc) { return {.initial = kSolimp, .partial = true, .doc = doc}; }
-constexpr Traits limitSwitch(const char* doc) { return {.initial = "auto", .keywords = kBooleansOrAuto, .doc = doc}; }
+constexpr Traits solref(const char* doc) {
+  return {.initial = kSolref, .partial = true, .doc = doc};
+}
+constexpr Traits solimp(const char* doc) {
+  return {.initial = kSolimp, .partial = true, .doc = doc};
+}
+constexpr Traits limitSwitch(const char* doc) {
+  return {.initial = "auto", .keywords = kBooleansOrAuto, .doc = doc};
+}
 
 constexpr Traits kGroup{.doc = "Display group."};
-constexpr Traits kColor{.initial = kGray, .doc = "Color and opacity. If set, it overrides the material's."};
+constexpr Traits kColor{.initial = kGray,
+                        .doc = "Color and opacity. If set, it overrides the material's."};
 constexpr Traits kMaterial{.doc = "Name of its material."};
 constexpr Traits kUser{.doc = "The user's own numbers."};
 
 template <auto kAlternative, auto kMember, mjtOrientation kForm>
 constexpr auto orientationForm(const char* name, const char* doc) {
   using S = typename MemberOf<decltype(kAlternative)>::Struct;
-  return Attribute<S>{name, {.doc = doc}, [](S& element, std::string_view text, const Traits& traits) {
-                        if (splitWords(text).empty()) return;
-                        (element.*kAlternative).type = kForm;
-                        readValue((element.*kAlternative).*kMember, text, traits);
-                      }};
+  return Attribute<S>{
+      name, {.doc = doc}, [](S& element, std::string_view text, const Traits& traits) {
+        if (splitWords(text).empty()) return;
+        (element.*kAlternative).type = kForm;
+        readValue((element.*kAlternative).*kMember, text, traits);
+      }};
 }
 
 // The five ways to give an orientation.
@@ -43,7 +51,8 @@ constexpr std::array kOrientation = {
 };
 
 template <class S>
-constexpr auto kPose = join(std::array{attribute<&S::pos>("pos", {.doc = "Position in the parent."})},
+constexpr auto kPose = join(std::array{attribute<&S::pos>("pos",
+                                                          {.doc = "Position in the parent."})},
                             kOrientation<&S::quat, &S::alt>);
 
 // Numbers that go into part of an array member.
@@ -52,7 +61,9 @@ constexpr auto slice(const char* name, const Traits& traits) {
   using S = typename MemberOf<decltype(kMember)>::Struct;
   return Attribute<S>{name, traits, [](S& element, std::string_view text, const Traits& given) {
                         const std::span<double> values(element.*kMember + kStart, kCount);
-                        checkBound<double>(values.first(readNumbers(text, values, given.partial ? 1 : kCount)), given.bound);
+                        checkBound<double>(
+                            values.first(readNumbers(text, values, given.partial ? 1 : kCount)),
+                            given.bound);
                       }};
 }
 

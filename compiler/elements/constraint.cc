@@ -5,68 +5,96 @@ namespace supple {
 namespace {
 
 constexpr auto kPair = std::array{
-attribute<&mjsPair::geomname1>("geom1", {.required = true, .own = true, .doc = "First geom."}),
-attribute<&mjsPair::geomname2>("geom2", {.required = true, .own = true, .doc = "Second geom."}),
-attribute<&mjsPair::condim, &mjModel::pair_dim>("condim", {.initial = "3", .doc = "As for a geom."}),
-attribute<&mjsPair::friction, &mjModel::pair_friction>("friction", {.initial = "1 1 0.005 0.0001 0.0001", .partial = true, .doc = "Two sliding, one spinning and two rolling coefficients."}),
-attribute<&mjsPair::solref, &mjModel::pair_solref>("solref", solref("Time constant and damping ratio.")),
-attribute<&mjsPair::solreffriction, &mjModel::pair_solreffriction>("solreffriction", {.partial = true, .doc = "The solref of friction in an elliptic cone, if not zeros."}),
-attribute<&mjsPair::solimp, &mjModel::pair_solimp>("solimp", solimp("Impedance curve.")),
-attribute<&mjsPair::margin, &mjModel::pair_margin>("margin", {.doc = "Distance at which contacts start to push."}),
-attribute<&mjsPair::gap, &mjModel::pair_gap>("gap", {.doc = "Further distance at which contacts are listed."}),
-unsupported<mjsPair>("adhesion"),
+    attribute<&mjsPair::geomname1>("geom1", {.required = true, .own = true, .doc = "First geom."}),
+    attribute<&mjsPair::geomname2>("geom2", {.required = true, .own = true, .doc = "Second geom."}),
+    attribute<&mjsPair::condim, &mjModel::pair_dim>("condim",
+                                                    {.initial = "3", .doc = "As for a geom."}),
+    attribute<&mjsPair::friction, &mjModel::pair_friction>(
+        "friction", {.initial = "1 1 0.005 0.0001 0.0001",
+                     .partial = true,
+                     .doc = "Two sliding, one spinning and two rolling coefficients."}),
+    attribute<&mjsPair::solref, &mjModel::pair_solref>("solref",
+                                                       solref("Time constant and damping ratio.")),
+    attribute<&mjsPair::solreffriction, &mjModel::pair_solreffriction>(
+        "solreffriction",
+        {.partial = true, .doc = "The solref of friction in an elliptic cone, if not zeros."}),
+    attribute<&mjsPair::solimp, &mjModel::pair_solimp>("solimp", solimp("Impedance curve.")),
+    attribute<&mjsPair::margin, &mjModel::pair_margin>(
+        "margin", {.doc = "Distance at which contacts start to push."}),
+    attribute<&mjsPair::gap, &mjModel::pair_gap>(
+        "gap", {.doc = "Further distance at which contacts are listed."}),
+    unsupported<mjsPair>("adhesion"),
 };
 
 constexpr auto kExclude = std::array{
-attribute<&mjsExclude::bodyname1>("body1", {.required = true, .doc = "First body."}),
-attribute<&mjsExclude::bodyname2>("body2", {.required = true, .doc = "Second body."}),
+    attribute<&mjsExclude::bodyname1>("body1", {.required = true, .doc = "First body."}),
+    attribute<&mjsExclude::bodyname2>("body2", {.required = true, .doc = "Second body."}),
 };
 
 constexpr auto kEquality = std::array{
-attribute<&mjsEquality::active, &mjModel::eq_active0>("active", {.initial = "true", .doc = "Whether it holds at the start."}),
-attribute<&mjsEquality::solref, &mjModel::eq_solref>("solref", solref("Time constant and damping ratio.")),
-attribute<&mjsEquality::solimp, &mjModel::eq_solimp>("solimp", solimp("Impedance curve.")),
+    attribute<&mjsEquality::active, &mjModel::eq_active0>(
+        "active", {.initial = "true", .doc = "Whether it holds at the start."}),
+    attribute<&mjsEquality::solref, &mjModel::eq_solref>(
+        "solref", solref("Time constant and damping ratio.")),
+    attribute<&mjsEquality::solimp, &mjModel::eq_solimp>("solimp", solimp("Impedance curve.")),
 };
 
 template <auto kName, mjtObj kType>
 constexpr Attribute<mjsEquality> end(const char* name, const char* doc) {
   return {name, {.doc = doc}, [](mjsEquality& equality, std::string_view text, const Traits&) {
-            if (equality.objtype != mjOBJ_UNKNOWN && equality.objtype != kType) fail("bodies and sites cannot be mixed");
+            if (equality.objtype != mjOBJ_UNKNOWN && equality.objtype != kType)
+              fail("bodies and sites cannot be mixed");
             equality.objtype = kType;
             *(equality.*kName) = text;
           }};
 }
 
 constexpr auto kEnds = std::array{
-end<&mjsEquality::name1, mjOBJ_BODY>("body1", "First body."),
-end<&mjsEquality::name2, mjOBJ_BODY>("body2", "Second body, or else the world."),
-end<&mjsEquality::name1, mjOBJ_SITE>("site1", "First site, in place of bodies."),
-end<&mjsEquality::name2, mjOBJ_SITE>("site2", "Second site."),
+    end<&mjsEquality::name1, mjOBJ_BODY>("body1", "First body."),
+    end<&mjsEquality::name2, mjOBJ_BODY>("body2", "Second body, or else the world."),
+    end<&mjsEquality::name1, mjOBJ_SITE>("site1", "First site, in place of bodies."),
+    end<&mjsEquality::name2, mjOBJ_SITE>("site2", "Second site."),
 };
 
-constexpr auto kConnect = join(kEnds, std::array{
-slice<&mjsEquality::data, 0, 3>("anchor", {.doc = "The shared point, in the first body."}),
-});
+constexpr auto kConnect = join(
+    kEnds,
+    std::array{
+        slice<&mjsEquality::data, 0, 3>("anchor", {.doc = "The shared point, in the first body."}),
+    });
 
-constexpr auto kWeld = join(kEnds, std::array{
-slice<&mjsEquality::data, 0, 3>("anchor", {.doc = "The shared point, in the second body."}),
-slice<&mjsEquality::data, 3, 7>("relpose", {.doc = "That point and the second body's orientation, in the first. By default, as at qpos0."}),
-slice<&mjsEquality::data, 10, 1>("torquescale", {.doc = "The length that turns angular error into linear."}),
-});
+constexpr auto kWeld = join(
+    kEnds,
+    std::array{
+        slice<&mjsEquality::data, 0, 3>("anchor", {.doc = "The shared point, in the second body."}),
+        slice<&mjsEquality::data, 3, 7>("relpose",
+                                        {.doc = "That point and the second body's orientation, in "
+                                                "the first. By default, as at qpos0."}),
+        slice<&mjsEquality::data, 10, 1>(
+            "torquescale", {.doc = "The length that turns angular error into linear."}),
+    });
 
 constexpr auto kPolynomial = std::array{
-slice<&mjsEquality::data, 0, 5>("polycoef", {.partial = true, .doc = "The first's travel as a polynomial in the second's, from the constant term up."}),
+    slice<&mjsEquality::data, 0, 5>(
+        "polycoef",
+        {.partial = true,
+         .doc = "The first's travel as a polynomial in the second's, from the constant term up."}),
 };
 
-constexpr auto kJoints = join(kPolynomial, std::array{
-attribute<&mjsEquality::name1>("joint1", {.required = true, .doc = "The joint that follows."}),
-attribute<&mjsEquality::name2>("joint2", {.doc = "The joint that leads, if any."}),
-});
+constexpr auto kJoints =
+    join(kPolynomial,
+         std::array{
+             attribute<&mjsEquality::name1>("joint1",
+                                            {.required = true, .doc = "The joint that follows."}),
+             attribute<&mjsEquality::name2>("joint2", {.doc = "The joint that leads, if any."}),
+         });
 
-constexpr auto kTendons = join(kPolynomial, std::array{
-attribute<&mjsEquality::name1>("tendon1", {.required = true, .doc = "The tendon that follows."}),
-attribute<&mjsEquality::name2>("tendon2", {.doc = "The tendon that leads, if any."}),
-});
+constexpr auto kTendons =
+    join(kPolynomial,
+         std::array{
+             attribute<&mjsEquality::name1>("tendon1",
+                                            {.required = true, .doc = "The tendon that follows."}),
+             attribute<&mjsEquality::name2>("tendon2", {.doc = "The tendon that leads, if any."}),
+         });
 
 template <mjtEq kType>
 void become(mjsEquality& equality) {
@@ -76,7 +104,8 @@ void become(mjsEquality& equality) {
 
 void finishConnect(mjsEquality& equality) {
   const bool anchored = !std::isnan(equality.data[0]);
-  if (anchored == (equality.objtype == mjOBJ_SITE)) fail("give either body1 and anchor, or site1 and site2");
+  if (anchored == (equality.objtype == mjOBJ_SITE))
+    fail("give either body1 and anchor, or site1 and site2");
   if (!anchored) std::ranges::fill(equality.data, 0);
 }
 
@@ -92,7 +121,6 @@ constexpr Variant<mjsEquality> kVariants[] = {
     {"tendon", "Couples the lengths of two tendons.", kTendons, become<mjEQ_TENDON>},
 };
 
-
 }  // namespace
 
 SUPPLE_DEFINE_TABLE(mjsPair, kPair)
@@ -100,6 +128,8 @@ SUPPLE_DEFINE_TABLE(mjsExclude, kExclude)
 SUPPLE_DEFINE_TABLE(mjsEquality, kEquality)
 
 template <>
-std::span<const Variant<mjsEquality>> variantsOf() { return kVariants; }
+std::span<const Variant<mjsEquality>> variantsOf() {
+  return kVariants;
+}
 
 }  // namespace supple

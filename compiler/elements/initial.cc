@@ -39,26 +39,30 @@ const Owned<S>& initialValues() {
 }
 
 #define INSTANTIATE(S) template const Owned<S>& initialValues<S>();
-INSTANTIATE(mjsBody) INSTANTIATE(mjsFrame) INSTANTIATE(mjsJoint) INSTANTIATE(mjsGeom)
-INSTANTIATE(mjsSite) INSTANTIATE(mjsCamera) INSTANTIATE(mjsLight) INSTANTIATE(mjsMesh)
-INSTANTIATE(mjsHField) INSTANTIATE(mjsSkin) INSTANTIATE(mjsTexture) INSTANTIATE(mjsMaterial)
-INSTANTIATE(mjsPair) INSTANTIATE(mjsExclude) INSTANTIATE(mjsEquality) INSTANTIATE(mjsTendon)
-INSTANTIATE(mjsActuator) INSTANTIATE(mjsSensor) INSTANTIATE(mjsNumeric) INSTANTIATE(mjsText)
-INSTANTIATE(mjsTuple) INSTANTIATE(mjsKey)
+INSTANTIATE(mjsBody)
+INSTANTIATE(mjsFrame)
+INSTANTIATE(mjsJoint) INSTANTIATE(mjsGeom) INSTANTIATE(mjsSite) INSTANTIATE(mjsCamera)
+    INSTANTIATE(mjsLight) INSTANTIATE(mjsMesh) INSTANTIATE(mjsHField) INSTANTIATE(mjsSkin)
+        INSTANTIATE(mjsTexture) INSTANTIATE(mjsMaterial) INSTANTIATE(mjsPair)
+            INSTANTIATE(mjsExclude) INSTANTIATE(mjsEquality) INSTANTIATE(mjsTendon)
+                INSTANTIATE(mjsActuator) INSTANTIATE(mjsSensor) INSTANTIATE(mjsNumeric)
+                    INSTANTIATE(mjsText) INSTANTIATE(mjsTuple) INSTANTIATE(mjsKey)
 #undef INSTANTIATE
 
-void setDefaultOptions(mjOption& options) {
+                        void setDefaultOptions(mjOption& options) {
   options = {};
   setInitialValues(attributesOf<mjOption>(), options);
   const char* compat = std::getenv("SUPPLE_COMPAT");
   if (!compat || !*compat || std::string_view(compat) == "none") return;
-  if (std::string_view(compat) != "3.12") fail("SUPPLE_COMPAT is '{}', but only 3.12 is known", compat);
+  if (std::string_view(compat) != "3.12")
+    fail("SUPPLE_COMPAT is '{}', but only 3.12 is known", compat);
   options.compat = mjCOMPAT_3_12;
 }
 
 void setDefaultVisual(mjVisual& visual) {
   visual = {};
-  forEachVisualPart(visual, []<class S>(const char*, S& part) { setInitialValues(attributesOf<S>(), part); });
+  forEachVisualPart(
+      visual, []<class S>(const char*, S& part) { setInitialValues(attributesOf<S>(), part); });
 }
 
 std::unique_ptr<Spec> makeSpec() {
@@ -71,7 +75,9 @@ std::unique_ptr<Spec> makeSpec() {
   setDefaultVisual(spec->visual);
   spec->stat = {NAN, NAN, NAN, NAN, {NAN}};
 
-  const auto mainClass = []<class... S>(std::tuple<Owned<S>...>*) { return DefaultClass(initialValues<S>()...); };
+  const auto mainClass = []<class... S>(std::tuple<Owned<S>...>*) {
+    return DefaultClass(initialValues<S>()...);
+  };
   spec->classes.emplace(kMainClass, mainClass(static_cast<DefaultClass*>(nullptr)));
   spec->add<Body>(initialValues<mjsBody>()).name = "world";
   return spec;

@@ -12,75 +12,106 @@ void readDisabledGroups(mjOption& options, std::string_view text, const Traits& 
 }
 
 constexpr auto kOption = std::array{
-attribute<&mjOption::timestep>("timestep", {.initial = "0.002", .doc = "Seconds per step."}),
-attribute<&mjOption::integrator>("integrator", {.initial = "Euler", .keywords = "Euler RK4 implicit implicitfast", .doc = "Time-stepping scheme."}),
-attribute<&mjOption::gravity>("gravity", {.initial = "0 0 -9.81", .doc = "Acceleration of free fall."}),
-attribute<&mjOption::wind>("wind", {.doc = "Velocity of the medium."}),
-attribute<&mjOption::density>("density", {.doc = "Density of the medium."}),
-attribute<&mjOption::viscosity>("viscosity", {.doc = "Viscosity of the medium."}),
-attribute<&mjOption::magnetic>("magnetic", {.initial = "0 -0.5 0", .doc = "The field that magnetometers read."}),
-attribute<&mjOption::solver>("solver", {.initial = "Newton", .keywords = "PGS CG Newton", .doc = "Constraint solver."}),
-attribute<&mjOption::iterations>("iterations", {.initial = "100", .doc = "Most solver iterations."}),
-attribute<&mjOption::tolerance>("tolerance", {.initial = "1e-8", .doc = "Where the solver stops."}),
-attribute<&mjOption::ls_iterations>("ls_iterations", {.initial = "50", .doc = "Most steps of a line search."}),
-attribute<&mjOption::ls_tolerance>("ls_tolerance", {.initial = "0.01", .doc = "Where a line search stops."}),
-attribute<&mjOption::noslip_iterations>("noslip_iterations", {.doc = "Sweeps that remove the creep of soft friction."}),
-attribute<&mjOption::noslip_tolerance>("noslip_tolerance", {.initial = "1e-6", .doc = "Where those sweeps stop."}),
-attribute<&mjOption::cone>("cone", {.initial = "pyramidal", .keywords = "pyramidal elliptic", .doc = "Shape of friction cones."}),
-attribute<&mjOption::impratio>("impratio", {.initial = "1", .doc = "Hardness of friction against the normal force."}),
-attribute<&mjOption::jacobian>("jacobian", {.initial = "auto", .keywords = "dense sparse auto", .doc = "Storage of mjData.efc_J. `auto` is sparse from 60 dofs."}),
-attribute<&mjOption::ccd_iterations>("ccd_iterations", {.initial = "35", .doc = "Most steps of a convex collision."}),
-attribute<&mjOption::ccd_tolerance>("ccd_tolerance", {.initial = "1e-6", .doc = "Accuracy of convex collisions."}),
-attribute<&mjOption::sleep_tolerance>("sleep_tolerance", {.initial = "1e-3", .doc = "Speed below which a tree may sleep."}),
-attribute<&mjOption::sdf_iterations>("sdf_iterations", {.initial = "10", .doc = "Steps of a distance field search."}),
-attribute<&mjOption::sdf_initpoints>("sdf_initpoints", {.initial = "40", .doc = "Starting points of that search."}),
-attribute<&mjOption::o_margin>("o_margin", {.doc = "Margin of all contacts, under the flag `override`."}),
-attribute<&mjOption::o_solref>("o_solref", solref("Their solref.")),
-attribute<&mjOption::o_solimp>("o_solimp", solimp("Their solimp.")),
-attribute<&mjOption::o_friction>("o_friction", {.initial = "1 1 0.005 0.0001 0.0001", .partial = true, .doc = "Their friction."}),
-Attribute<mjOption>{"actuatorgroupdisable", {.doc = "Groups of actuators that exert no force."}, readDisabledGroups},
-attribute<&mjOption::compat>("compat", {.initial = "none", .keywords = "none 3.12", .doc = "Use MuJoCo 3.12's formulas where Supple corrects them. An extension."}),
+    attribute<&mjOption::timestep>("timestep", {.initial = "0.002", .doc = "Seconds per step."}),
+    attribute<&mjOption::integrator>("integrator", {.initial = "Euler",
+                                                    .keywords = "Euler RK4 implicit implicitfast",
+                                                    .doc = "Time-stepping scheme."}),
+    attribute<&mjOption::gravity>("gravity",
+                                  {.initial = "0 0 -9.81", .doc = "Acceleration of free fall."}),
+    attribute<&mjOption::wind>("wind", {.doc = "Velocity of the medium."}),
+    attribute<&mjOption::density>("density", {.doc = "Density of the medium."}),
+    attribute<&mjOption::viscosity>("viscosity", {.doc = "Viscosity of the medium."}),
+    attribute<&mjOption::magnetic>(
+        "magnetic", {.initial = "0 -0.5 0", .doc = "The field that magnetometers read."}),
+    attribute<&mjOption::solver>(
+        "solver", {.initial = "Newton", .keywords = "PGS CG Newton", .doc = "Constraint solver."}),
+    attribute<&mjOption::iterations>("iterations",
+                                     {.initial = "100", .doc = "Most solver iterations."}),
+    attribute<&mjOption::tolerance>("tolerance",
+                                    {.initial = "1e-8", .doc = "Where the solver stops."}),
+    attribute<&mjOption::ls_iterations>("ls_iterations",
+                                        {.initial = "50", .doc = "Most steps of a line search."}),
+    attribute<&mjOption::ls_tolerance>("ls_tolerance",
+                                       {.initial = "0.01", .doc = "Where a line search stops."}),
+    attribute<&mjOption::noslip_iterations>(
+        "noslip_iterations", {.doc = "Sweeps that remove the creep of soft friction."}),
+    attribute<&mjOption::noslip_tolerance>("noslip_tolerance",
+                                           {.initial = "1e-6", .doc = "Where those sweeps stop."}),
+    attribute<&mjOption::cone>("cone", {.initial = "pyramidal",
+                                        .keywords = "pyramidal elliptic",
+                                        .doc = "Shape of friction cones."}),
+    attribute<&mjOption::impratio>(
+        "impratio", {.initial = "1", .doc = "Hardness of friction against the normal force."}),
+    attribute<&mjOption::jacobian>(
+        "jacobian", {.initial = "auto",
+                     .keywords = "dense sparse auto",
+                     .doc = "Storage of mjData.efc_J. `auto` is sparse from 60 dofs."}),
+    attribute<&mjOption::ccd_iterations>(
+        "ccd_iterations", {.initial = "35", .doc = "Most steps of a convex collision."}),
+    attribute<&mjOption::ccd_tolerance>(
+        "ccd_tolerance", {.initial = "1e-6", .doc = "Accuracy of convex collisions."}),
+    attribute<&mjOption::sleep_tolerance>(
+        "sleep_tolerance", {.initial = "1e-3", .doc = "Speed below which a tree may sleep."}),
+    attribute<&mjOption::sdf_iterations>(
+        "sdf_iterations", {.initial = "10", .doc = "Steps of a distance field search."}),
+    attribute<&mjOption::sdf_initpoints>(
+        "sdf_initpoints", {.initial = "40", .doc = "Starting points of that search."}),
+    attribute<&mjOption::o_margin>("o_margin",
+                                   {.doc = "Margin of all contacts, under the flag `override`."}),
+    attribute<&mjOption::o_solref>("o_solref", solref("Their solref.")),
+    attribute<&mjOption::o_solimp>("o_solimp", solimp("Their solimp.")),
+    attribute<&mjOption::o_friction>(
+        "o_friction",
+        {.initial = "1 1 0.005 0.0001 0.0001", .partial = true, .doc = "Their friction."}),
+    Attribute<mjOption>{"actuatorgroupdisable",
+                        {.doc = "Groups of actuators that exert no force."},
+                        readDisabledGroups},
+    attribute<&mjOption::compat>(
+        "compat", {.initial = "none",
+                   .keywords = "none 3.12",
+                   .doc = "Use MuJoCo 3.12's formulas where Supple corrects them. An extension."}),
 };
 
 template <auto kBit>
 constexpr Attribute<mjOption> flag(const char* name, const char* doc) {
   constexpr bool kStandard = std::is_same_v<decltype(kBit), mjtDisableBit>;
-  return {name, {.initial = kStandard ? "enable" : "disable", .keywords = "disable enable", .doc = doc},
+  return {name,
+          {.initial = kStandard ? "enable" : "disable", .keywords = "disable enable", .doc = doc},
           [](mjOption& options, std::string_view text, const Traits& traits) {
             int& flags = kStandard ? options.disableflags : options.enableflags;
-            flags = (readKeyword(text, traits.keywords) == 1) != kStandard ? flags | kBit : flags & ~kBit;
+            flags = (readKeyword(text, traits.keywords) == 1) != kStandard ? flags | kBit
+                                                                           : flags & ~kBit;
           }};
 }
 
 constexpr auto kFlags = std::array{
-flag<mjDSBL_CONSTRAINT>("constraint", "All constraints."),
-flag<mjDSBL_EQUALITY>("equality", "Equalities."),
-flag<mjDSBL_FRICTIONLOSS>("frictionloss", "Dry friction."),
-flag<mjDSBL_LIMIT>("limit", "Limits."),
-flag<mjDSBL_CONTACT>("contact", "Contacts."),
-flag<mjDSBL_SPRING>("spring", "Springs."),
-flag<mjDSBL_DAMPER>("damper", "Dampers. With springs off too, no passive force acts."),
-flag<mjDSBL_GRAVITY>("gravity", "Gravity."),
-flag<mjDSBL_CLAMPCTRL>("clampctrl", "Clamping of controls."),
-flag<mjDSBL_WARMSTART>("warmstart", "Starting the solver from the last step."),
-flag<mjDSBL_FILTERPARENT>("filterparent", "No contact between a body and its parent."),
-flag<mjDSBL_ACTUATION>("actuation", "Actuators."),
-flag<mjDSBL_REFSAFE>("refsafe", "Time constants of at least two steps."),
-flag<mjDSBL_SENSOR>("sensor", "Sensors."),
-flag<mjDSBL_MIDPHASE>("midphase", "No effect: pruning never changes the contacts."),
-flag<mjDSBL_EULERDAMP>("eulerdamp", "Implicit joint damping under Euler."),
-flag<mjDSBL_AUTORESET>("autoreset", "Reset after divergence."),
-flag<mjDSBL_NATIVECCD>("nativeccd", "No effect: there is one convex collider."),
-flag<mjDSBL_ISLAND>("island", "Solving islands apart."),
-flag<mjDSBL_MULTICCD>("multiccd", "Several contacts between flat parts of convex shapes."),
-flag<mjENBL_OVERRIDE>("override", "Use the `o_` options for all contacts."),
-flag<mjENBL_ENERGY>("energy", "Compute mjData.energy."),
-flag<mjENBL_FWDINV>("fwdinv", "Compare forward with inverse dynamics."),
-flag<mjENBL_INVDISCRETE>("invdiscrete", "Inverse dynamics undoes the integrator."),
-flag<mjENBL_SLEEP>("sleep", "Not supported yet."),
-flag<mjENBL_DIAGEXACT>("diagexact", "Scale softness by the exact inverse inertia."),
+    flag<mjDSBL_CONSTRAINT>("constraint", "All constraints."),
+    flag<mjDSBL_EQUALITY>("equality", "Equalities."),
+    flag<mjDSBL_FRICTIONLOSS>("frictionloss", "Dry friction."),
+    flag<mjDSBL_LIMIT>("limit", "Limits."),
+    flag<mjDSBL_CONTACT>("contact", "Contacts."),
+    flag<mjDSBL_SPRING>("spring", "Springs."),
+    flag<mjDSBL_DAMPER>("damper", "Dampers. With springs off too, no passive force acts."),
+    flag<mjDSBL_GRAVITY>("gravity", "Gravity."),
+    flag<mjDSBL_CLAMPCTRL>("clampctrl", "Clamping of controls."),
+    flag<mjDSBL_WARMSTART>("warmstart", "Starting the solver from the last step."),
+    flag<mjDSBL_FILTERPARENT>("filterparent", "No contact between a body and its parent."),
+    flag<mjDSBL_ACTUATION>("actuation", "Actuators."),
+    flag<mjDSBL_REFSAFE>("refsafe", "Time constants of at least two steps."),
+    flag<mjDSBL_SENSOR>("sensor", "Sensors."),
+    flag<mjDSBL_MIDPHASE>("midphase", "No effect: pruning never changes the contacts."),
+    flag<mjDSBL_EULERDAMP>("eulerdamp", "Implicit joint damping under Euler."),
+    flag<mjDSBL_AUTORESET>("autoreset", "Reset after divergence."),
+    flag<mjDSBL_NATIVECCD>("nativeccd", "No effect: there is one convex collider."),
+    flag<mjDSBL_ISLAND>("island", "Solving islands apart."),
+    flag<mjDSBL_MULTICCD>("multiccd", "Several contacts between flat parts of convex shapes."),
+    flag<mjENBL_OVERRIDE>("override", "Use the `o_` options for all contacts."),
+    flag<mjENBL_ENERGY>("energy", "Compute mjData.energy."),
+    flag<mjENBL_FWDINV>("fwdinv", "Compare forward with inverse dynamics."),
+    flag<mjENBL_INVDISCRETE>("invdiscrete", "Inverse dynamics undoes the integrator."),
+    flag<mjENBL_SLEEP>("sleep", "Not supported yet."),
+    flag<mjENBL_DIAGEXACT>("diagexact", "Scale softness by the exact inverse inertia."),
 };
-
 
 }  // namespace
 

@@ -5,10 +5,16 @@ namespace supple {
 namespace {
 
 constexpr auto kSensor = std::array{
-attribute<&mjsSensor::cutoff, &mjModel::sensor_cutoff>("cutoff", {.bound = Bound::kNonNegative, .doc = "Largest magnitude reported, or 0."}),
-attribute<&mjsSensor::noise, &mjModel::sensor_noise>("noise", {.bound = Bound::kNonNegative, .doc = "Standard deviation, for the user to apply."}),
-unsupported<mjsSensor>("nsample"), unsupported<mjsSensor>("interp"), unsupported<mjsSensor>("delay"), unsupported<mjsSensor>("interval"),
-attribute<&mjsSensor::userdata>("user", kUser),
+    attribute<&mjsSensor::cutoff, &mjModel::sensor_cutoff>(
+        "cutoff", {.bound = Bound::kNonNegative, .doc = "Largest magnitude reported, or 0."}),
+    attribute<&mjsSensor::noise, &mjModel::sensor_noise>(
+        "noise",
+        {.bound = Bound::kNonNegative, .doc = "Standard deviation, for the user to apply."}),
+    unsupported<mjsSensor>("nsample"),
+    unsupported<mjsSensor>("interp"),
+    unsupported<mjsSensor>("delay"),
+    unsupported<mjsSensor>("interval"),
+    attribute<&mjsSensor::userdata>("user", kUser),
 };
 
 template <mjtObj kType>
@@ -41,93 +47,169 @@ constexpr std::array kOnTendon = {object<mjOBJ_TENDON>("tendon")};
 constexpr std::array kOnActuator = {object<mjOBJ_ACTUATOR>("actuator")};
 constexpr std::array kOnBody = {object<mjOBJ_BODY>("body")};
 
-constexpr auto kRangefinder = join(kOnSite, std::array{
-object<mjOBJ_CAMERA>("camera", "A camera, in place of a site."),
-Attribute<mjsSensor>{"data", {.initial = "dist", .keywords = "dist dir origin point normal depth", .doc = "What it reports of each ray."}, readRayFields},
-});
+constexpr auto kRangefinder =
+    join(kOnSite, std::array{
+                      object<mjOBJ_CAMERA>("camera", "A camera, in place of a site."),
+                      Attribute<mjsSensor>{"data",
+                                           {.initial = "dist",
+                                            .keywords = "dist dir origin point normal depth",
+                                            .doc = "What it reports of each ray."},
+                                           readRayFields},
+                  });
 
 constexpr auto kProjection = join(kOnSite, std::array{
-reference<mjOBJ_CAMERA>("camera", "The camera."),
-});
+                                               reference<mjOBJ_CAMERA>("camera", "The camera."),
+                                           });
 
 constexpr auto kOnFrame = std::array{
-attribute<&mjsSensor::objtype>("objtype", {.keywords = kFramed, .required = true, .doc = "Kind of object. `body` is the inertial frame and `xbody` the body's own."}),
-attribute<&mjsSensor::objname>("objname", {.required = true, .doc = "Name of the object."}),
+    attribute<&mjsSensor::objtype>(
+        "objtype",
+        {.keywords = kFramed,
+         .required = true,
+         .doc = "Kind of object. `body` is the inertial frame and `xbody` the body's own."}),
+    attribute<&mjsSensor::objname>("objname", {.required = true, .doc = "Name of the object."}),
 };
 
-constexpr auto kRelativeFrame = join(kOnFrame, std::array{
-attribute<&mjsSensor::reftype>("reftype", {.keywords = kFramed, .doc = "Kind of the object to measure from, in place of the world."}),
-attribute<&mjsSensor::refname>("refname", {.doc = "Name of that object."}),
-});
+constexpr auto kRelativeFrame =
+    join(kOnFrame,
+         std::array{
+             attribute<&mjsSensor::reftype>(
+                 "reftype", {.keywords = kFramed,
+                             .doc = "Kind of the object to measure from, in place of the world."}),
+             attribute<&mjsSensor::refname>("refname", {.doc = "Name of that object."}),
+         });
 
 constexpr auto kInside = join(kOnFrame, std::array{
-reference<mjOBJ_SITE>("site", "The site."),
-});
+                                            reference<mjOBJ_SITE>("site", "The site."),
+                                        });
 
 constexpr auto kBetweenShapes = std::array{
-object<mjOBJ_GEOM>("geom1", "First geom."),
-object<mjOBJ_BODY>("body1", "All the geoms of a body, in its place."),
-reference<mjOBJ_GEOM>("geom2", "Second geom."),
-reference<mjOBJ_BODY>("body2", "All the geoms of a body, in its place."),
+    object<mjOBJ_GEOM>("geom1", "First geom."),
+    object<mjOBJ_BODY>("body1", "All the geoms of a body, in its place."),
+    reference<mjOBJ_GEOM>("geom2", "Second geom."),
+    reference<mjOBJ_BODY>("body2", "All the geoms of a body, in its place."),
 };
 
 constexpr auto kUserDefined = std::array{
-attribute<&mjsSensor::objtype>("objtype", {.keywords = kObjectTypes, .doc = "Kind of its object, if it has one."}),
-attribute<&mjsSensor::objname>("objname", {.doc = "Name of that object."}),
-attribute<&mjsSensor::datatype>("datatype", {.initial = "real", .keywords = "real positive axis quaternion", .doc = "What its numbers are."}),
-attribute<&mjsSensor::needstage>("needstage", {.initial = "acc", .keywords = "- pos vel acc", .doc = "The stage after which it is read."}),
-attribute<&mjsSensor::dim>("dim", {.required = true, .bound = Bound::kNonNegative, .doc = "How many numbers it gives."}),
+    attribute<&mjsSensor::objtype>(
+        "objtype", {.keywords = kObjectTypes, .doc = "Kind of its object, if it has one."}),
+    attribute<&mjsSensor::objname>("objname", {.doc = "Name of that object."}),
+    attribute<&mjsSensor::datatype>("datatype", {.initial = "real",
+                                                 .keywords = "real positive axis quaternion",
+                                                 .doc = "What its numbers are."}),
+    attribute<&mjsSensor::needstage>("needstage", {.initial = "acc",
+                                                   .keywords = "- pos vel acc",
+                                                   .doc = "The stage after which it is read."}),
+    attribute<&mjsSensor::dim>(
+        "dim",
+        {.required = true, .bound = Bound::kNonNegative, .doc = "How many numbers it gives."}),
 };
 
 constexpr SensorKind kKinds[] = {
-{"touch", mjSENS_TOUCH, mjOBJ_SITE, 1, mjSTAGE_ACC, mjDATATYPE_POSITIVE, "Normal force of the contacts in a site.", kOnSite},
-{"accelerometer", mjSENS_ACCELEROMETER, mjOBJ_SITE, 3, mjSTAGE_ACC, mjDATATYPE_REAL, "Acceleration, with gravity.", kOnSite},
-{"velocimeter", mjSENS_VELOCIMETER, mjOBJ_SITE, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Linear velocity.", kOnSite},
-{"gyro", mjSENS_GYRO, mjOBJ_SITE, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Angular velocity.", kOnSite},
-{"force", mjSENS_FORCE, mjOBJ_SITE, 3, mjSTAGE_ACC, mjDATATYPE_REAL, "Force from the parent on the site's body.", kOnSite},
-{"torque", mjSENS_TORQUE, mjOBJ_SITE, 3, mjSTAGE_ACC, mjDATATYPE_REAL, "Torque from the parent on the site's body.", kOnSite},
-{"magnetometer", mjSENS_MAGNETOMETER, mjOBJ_SITE, 3, mjSTAGE_POS, mjDATATYPE_REAL, "Magnetic field.", kOnSite},
-{"rangefinder", mjSENS_RANGEFINDER, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "What a site's z axis, or each pixel of a camera, sees.", kRangefinder},
-{"camprojection", mjSENS_CAMPROJECTION, mjOBJ_SITE, 2, mjSTAGE_POS, mjDATATYPE_REAL, "Pixel at which a camera sees a site.", kProjection},
-{"jointpos", mjSENS_JOINTPOS, mjOBJ_JOINT, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Position of a hinge or slide.", kOnJoint},
-{"jointvel", mjSENS_JOINTVEL, mjOBJ_JOINT, 1, mjSTAGE_VEL, mjDATATYPE_REAL, "Velocity of a hinge or slide.", kOnJoint},
-{"tendonpos", mjSENS_TENDONPOS, mjOBJ_TENDON, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Length.", kOnTendon},
-{"tendonvel", mjSENS_TENDONVEL, mjOBJ_TENDON, 1, mjSTAGE_VEL, mjDATATYPE_REAL, "Rate of length.", kOnTendon},
-{"actuatorpos", mjSENS_ACTUATORPOS, mjOBJ_ACTUATOR, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Length.", kOnActuator},
-{"actuatorvel", mjSENS_ACTUATORVEL, mjOBJ_ACTUATOR, 1, mjSTAGE_VEL, mjDATATYPE_REAL, "Rate of length.", kOnActuator},
-{"actuatorfrc", mjSENS_ACTUATORFRC, mjOBJ_ACTUATOR, 1, mjSTAGE_ACC, mjDATATYPE_REAL, "Force.", kOnActuator},
-{"jointactuatorfrc", mjSENS_JOINTACTFRC, mjOBJ_JOINT, 1, mjSTAGE_ACC, mjDATATYPE_REAL, "Total actuator force on a hinge or slide.", kOnJoint},
-{"tendonactuatorfrc", mjSENS_TENDONACTFRC, mjOBJ_TENDON, 1, mjSTAGE_ACC, mjDATATYPE_REAL, "Total actuator force on a tendon.", kOnTendon},
-{"ballquat", mjSENS_BALLQUAT, mjOBJ_JOINT, 4, mjSTAGE_POS, mjDATATYPE_QUATERNION, "Orientation of a ball joint.", kOnJoint},
-{"ballangvel", mjSENS_BALLANGVEL, mjOBJ_JOINT, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Angular velocity of a ball joint.", kOnJoint},
-{"jointlimitpos", mjSENS_JOINTLIMITPOS, mjOBJ_JOINT, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Violation of a limit.", kOnJoint},
-{"jointlimitvel", mjSENS_JOINTLIMITVEL, mjOBJ_JOINT, 1, mjSTAGE_VEL, mjDATATYPE_REAL, "Velocity out of a limit.", kOnJoint},
-{"jointlimitfrc", mjSENS_JOINTLIMITFRC, mjOBJ_JOINT, 1, mjSTAGE_ACC, mjDATATYPE_REAL, "Force of a limit.", kOnJoint},
-{"tendonlimitpos", mjSENS_TENDONLIMITPOS, mjOBJ_TENDON, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Violation of a limit.", kOnTendon},
-{"tendonlimitvel", mjSENS_TENDONLIMITVEL, mjOBJ_TENDON, 1, mjSTAGE_VEL, mjDATATYPE_REAL, "Velocity out of a limit.", kOnTendon},
-{"tendonlimitfrc", mjSENS_TENDONLIMITFRC, mjOBJ_TENDON, 1, mjSTAGE_ACC, mjDATATYPE_REAL, "Force of a limit.", kOnTendon},
-{"framepos", mjSENS_FRAMEPOS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_REAL, "Position.", kRelativeFrame},
-{"framequat", mjSENS_FRAMEQUAT, mjOBJ_UNKNOWN, 4, mjSTAGE_POS, mjDATATYPE_QUATERNION, "Orientation.", kRelativeFrame},
-{"framexaxis", mjSENS_FRAMEXAXIS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "The x axis.", kRelativeFrame},
-{"frameyaxis", mjSENS_FRAMEYAXIS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "The y axis.", kRelativeFrame},
-{"framezaxis", mjSENS_FRAMEZAXIS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "The z axis.", kRelativeFrame},
-{"framelinvel", mjSENS_FRAMELINVEL, mjOBJ_UNKNOWN, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Linear velocity.", kRelativeFrame},
-{"frameangvel", mjSENS_FRAMEANGVEL, mjOBJ_UNKNOWN, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Angular velocity.", kRelativeFrame},
-{"framelinacc", mjSENS_FRAMELINACC, mjOBJ_UNKNOWN, 3, mjSTAGE_ACC, mjDATATYPE_REAL, "Linear acceleration, with gravity.", kOnFrame},
-{"frameangacc", mjSENS_FRAMEANGACC, mjOBJ_UNKNOWN, 3, mjSTAGE_ACC, mjDATATYPE_REAL, "Angular acceleration.", kOnFrame},
-{"subtreecom", mjSENS_SUBTREECOM, mjOBJ_BODY, 3, mjSTAGE_POS, mjDATATYPE_REAL, "Center of mass of a subtree.", kOnBody},
-{"subtreelinvel", mjSENS_SUBTREELINVEL, mjOBJ_BODY, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Velocity of that center.", kOnBody},
-{"subtreeangmom", mjSENS_SUBTREEANGMOM, mjOBJ_BODY, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Angular momentum about that center.", kOnBody},
-{"insidesite", mjSENS_INSIDESITE, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "1 if an object is inside a site.", kInside},
-{"distance", mjSENS_GEOMDIST, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Signed distance, up to `cutoff`.", kBetweenShapes},
-{"normal", mjSENS_GEOMNORMAL, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "Direction of that distance.", kBetweenShapes},
-{"fromto", mjSENS_GEOMFROMTO, mjOBJ_UNKNOWN, 6, mjSTAGE_POS, mjDATATYPE_REAL, "The two ends of that distance.", kBetweenShapes},
-{"e_potential", mjSENS_E_POTENTIAL, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Potential energy.", {}},
-{"e_kinetic", mjSENS_E_KINETIC, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Kinetic energy.", {}},
-{"clock", mjSENS_CLOCK, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Time.", {}},
-{"user", mjSENS_USER, mjOBJ_UNKNOWN, 0, mjSTAGE_ACC, mjDATATYPE_REAL, "Filled by mjcb_sensor.", kUserDefined},
+    {"touch", mjSENS_TOUCH, mjOBJ_SITE, 1, mjSTAGE_ACC, mjDATATYPE_POSITIVE,
+     "Normal force of the contacts in a site.", kOnSite},
+    {"accelerometer", mjSENS_ACCELEROMETER, mjOBJ_SITE, 3, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Acceleration, with gravity.", kOnSite},
+    {"velocimeter", mjSENS_VELOCIMETER, mjOBJ_SITE, 3, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Linear velocity.", kOnSite},
+    {"gyro", mjSENS_GYRO, mjOBJ_SITE, 3, mjSTAGE_VEL, mjDATATYPE_REAL, "Angular velocity.",
+     kOnSite},
+    {"force", mjSENS_FORCE, mjOBJ_SITE, 3, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Force from the parent on the site's body.", kOnSite},
+    {"torque", mjSENS_TORQUE, mjOBJ_SITE, 3, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Torque from the parent on the site's body.", kOnSite},
+    {"magnetometer", mjSENS_MAGNETOMETER, mjOBJ_SITE, 3, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Magnetic field.", kOnSite},
+    {"rangefinder", mjSENS_RANGEFINDER, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL,
+     "What a site's z axis, or each pixel of a camera, sees.", kRangefinder},
+    {"camprojection", mjSENS_CAMPROJECTION, mjOBJ_SITE, 2, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Pixel at which a camera sees a site.", kProjection},
+    {"jointpos", mjSENS_JOINTPOS, mjOBJ_JOINT, 1, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Position of a hinge or slide.", kOnJoint},
+    {"jointvel", mjSENS_JOINTVEL, mjOBJ_JOINT, 1, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Velocity of a hinge or slide.", kOnJoint},
+    {"tendonpos", mjSENS_TENDONPOS, mjOBJ_TENDON, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Length.",
+     kOnTendon},
+    {"tendonvel", mjSENS_TENDONVEL, mjOBJ_TENDON, 1, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Rate of length.", kOnTendon},
+    {"actuatorpos", mjSENS_ACTUATORPOS, mjOBJ_ACTUATOR, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Length.",
+     kOnActuator},
+    {"actuatorvel", mjSENS_ACTUATORVEL, mjOBJ_ACTUATOR, 1, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Rate of length.", kOnActuator},
+    {"actuatorfrc", mjSENS_ACTUATORFRC, mjOBJ_ACTUATOR, 1, mjSTAGE_ACC, mjDATATYPE_REAL, "Force.",
+     kOnActuator},
+    {"jointactuatorfrc", mjSENS_JOINTACTFRC, mjOBJ_JOINT, 1, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Total actuator force on a hinge or slide.", kOnJoint},
+    {"tendonactuatorfrc", mjSENS_TENDONACTFRC, mjOBJ_TENDON, 1, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Total actuator force on a tendon.", kOnTendon},
+    {"ballquat", mjSENS_BALLQUAT, mjOBJ_JOINT, 4, mjSTAGE_POS, mjDATATYPE_QUATERNION,
+     "Orientation of a ball joint.", kOnJoint},
+    {"ballangvel", mjSENS_BALLANGVEL, mjOBJ_JOINT, 3, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Angular velocity of a ball joint.", kOnJoint},
+    {"jointlimitpos", mjSENS_JOINTLIMITPOS, mjOBJ_JOINT, 1, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Violation of a limit.", kOnJoint},
+    {"jointlimitvel", mjSENS_JOINTLIMITVEL, mjOBJ_JOINT, 1, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Velocity out of a limit.", kOnJoint},
+    {"jointlimitfrc", mjSENS_JOINTLIMITFRC, mjOBJ_JOINT, 1, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Force of a limit.", kOnJoint},
+    {"tendonlimitpos", mjSENS_TENDONLIMITPOS, mjOBJ_TENDON, 1, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Violation of a limit.", kOnTendon},
+    {"tendonlimitvel", mjSENS_TENDONLIMITVEL, mjOBJ_TENDON, 1, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Velocity out of a limit.", kOnTendon},
+    {"tendonlimitfrc", mjSENS_TENDONLIMITFRC, mjOBJ_TENDON, 1, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Force of a limit.", kOnTendon},
+    {"framepos", mjSENS_FRAMEPOS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_REAL, "Position.",
+     kRelativeFrame},
+    {"framequat", mjSENS_FRAMEQUAT, mjOBJ_UNKNOWN, 4, mjSTAGE_POS, mjDATATYPE_QUATERNION,
+     "Orientation.", kRelativeFrame},
+    {"framexaxis", mjSENS_FRAMEXAXIS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "The x axis.",
+     kRelativeFrame},
+    {"frameyaxis", mjSENS_FRAMEYAXIS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "The y axis.",
+     kRelativeFrame},
+    {"framezaxis", mjSENS_FRAMEZAXIS, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS, "The z axis.",
+     kRelativeFrame},
+    {"framelinvel", mjSENS_FRAMELINVEL, mjOBJ_UNKNOWN, 3, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Linear velocity.", kRelativeFrame},
+    {"frameangvel", mjSENS_FRAMEANGVEL, mjOBJ_UNKNOWN, 3, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Angular velocity.", kRelativeFrame},
+    {"framelinacc", mjSENS_FRAMELINACC, mjOBJ_UNKNOWN, 3, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Linear acceleration, with gravity.", kOnFrame},
+    {"frameangacc", mjSENS_FRAMEANGACC, mjOBJ_UNKNOWN, 3, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Angular acceleration.", kOnFrame},
+    {"subtreecom", mjSENS_SUBTREECOM, mjOBJ_BODY, 3, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Center of mass of a subtree.", kOnBody},
+    {"subtreelinvel", mjSENS_SUBTREELINVEL, mjOBJ_BODY, 3, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Velocity of that center.", kOnBody},
+    {"subtreeangmom", mjSENS_SUBTREEANGMOM, mjOBJ_BODY, 3, mjSTAGE_VEL, mjDATATYPE_REAL,
+     "Angular momentum about that center.", kOnBody},
+    {"insidesite", mjSENS_INSIDESITE, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_POSITIVE,
+     "1 if an object is inside a site.", kInside},
+    {"distance", mjSENS_GEOMDIST, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL,
+     "Signed distance, up to `cutoff`.", kBetweenShapes},
+    {"normal", mjSENS_GEOMNORMAL, mjOBJ_UNKNOWN, 3, mjSTAGE_POS, mjDATATYPE_AXIS,
+     "Direction of that distance.", kBetweenShapes},
+    {"fromto", mjSENS_GEOMFROMTO, mjOBJ_UNKNOWN, 6, mjSTAGE_POS, mjDATATYPE_REAL,
+     "The two ends of that distance.", kBetweenShapes},
+    {"e_potential",
+     mjSENS_E_POTENTIAL,
+     mjOBJ_UNKNOWN,
+     1,
+     mjSTAGE_POS,
+     mjDATATYPE_REAL,
+     "Potential energy.",
+     {}},
+    {"e_kinetic",
+     mjSENS_E_KINETIC,
+     mjOBJ_UNKNOWN,
+     1,
+     mjSTAGE_POS,
+     mjDATATYPE_REAL,
+     "Kinetic energy.",
+     {}},
+    {"clock", mjSENS_CLOCK, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Time.", {}},
+    {"user", mjSENS_USER, mjOBJ_UNKNOWN, 0, mjSTAGE_ACC, mjDATATYPE_REAL, "Filled by mjcb_sensor.",
+     kUserDefined},
 };
-
 
 }  // namespace
 

@@ -43,7 +43,8 @@ std::span<const SensorKind> sensorKinds();
 
 // The words for mjtObj.
 constexpr const char* kObjectTypes =
-    "- body xbody joint dof geom site camera light flex mesh skin hfield texture material pair exclude "
+    "- body xbody joint dof geom site camera light flex mesh skin hfield texture material pair "
+    "exclude "
     "equality tendon actuator sensor numeric text tuple key plugin";
 
 // An element with no attribute given and no default class.

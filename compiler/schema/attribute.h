@@ -4,8 +4,8 @@
 #include <supple/spec.h>
 
 #include <algorithm>
-#include <cmath>
 #include <array>
+#include <cmath>
 
 #include "compiler/schema/values.h"
 #include "engine/base/error.h"
@@ -62,12 +62,14 @@ void readValue(T& value, std::string_view text, const Traits& traits) {
     *value = readNumbers<typename std::remove_pointer_t<T>::value_type>(text);
   } else if constexpr (std::is_array_v<T>) {
     using Number = std::remove_extent_t<T>;
-    const size_t count = readNumbers(text, std::span<Number>(value), traits.partial ? 1 : std::size(value));
+    const size_t count =
+        readNumbers(text, std::span<Number>(value), traits.partial ? 1 : std::size(value));
     checkBound(std::span<const Number>(value, count), traits.bound);
   } else if (traits.keywords || std::is_same_v<T, bool>) {
     value = static_cast<T>(readKeyword(text, traits.keywords ? traits.keywords : kBooleans));
   } else if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, int>) {
-    checkBound(std::span<const T>(&value, readNumbers(text, std::span<T>(&value, 1), 1)), traits.bound);
+    checkBound(std::span<const T>(&value, readNumbers(text, std::span<T>(&value, 1), 1)),
+               traits.bound);
   }
 }
 
@@ -104,7 +106,8 @@ constexpr auto attribute(const char* name, const Traits& traits) {
 template <class S>
 constexpr Attribute<S> unsupported(const char* name) {
   return {name, {}, [](S&, std::string_view text, const Traits&) {
-            if (text.find_first_not_of("0. ") != std::string_view::npos) fail("it is not supported yet");
+            if (text.find_first_not_of("0. ") != std::string_view::npos)
+              fail("it is not supported yet");
           }};
 }
 
@@ -126,7 +129,8 @@ void setInitialValues(Table<S> table, S& element) {
 template <class S>
 void storeAttributes(Table<S> table, const S& element, mjModel& m, long id, double joint_unit = 1) {
   for (const Attribute<S>& row : table) {
-    if (row.store) row.store(element, m, id, row.traits.unit == Unit::kJointPosition ? joint_unit : 1);
+    if (row.store)
+      row.store(element, m, id, row.traits.unit == Unit::kJointPosition ? joint_unit : 1);
   }
 }
 

@@ -42,7 +42,8 @@ std::vector<std::string_view> splitWords(std::string_view text) {
 template <class T>
 std::vector<T> readNumbers(std::string_view text) {
   std::vector<T> numbers;
-  for (auto word = takeWord(text); !word.empty(); word = takeWord(text)) numbers.push_back(toNumber<T>(word));
+  for (auto word = takeWord(text); !word.empty(); word = takeWord(text))
+    numbers.push_back(toNumber<T>(word));
   return numbers;
 }
 template std::vector<int> readNumbers(std::string_view);

@@ -1,4 +1,5 @@
-// Reading the text of an attribute. A failure throws an Error that says what is wrong with the text.
+// Reading the text of an attribute. A failure throws an Error that says what is wrong with the
+// text.
 #pragma once
 
 #include <span>

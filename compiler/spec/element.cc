@@ -7,7 +7,8 @@ std::string describe(const Source& source, const std::string& name, const std::s
   std::string place;
   if (source.file) place = fmt::format("{}:{}: ", *source.file, source.line);
   if (source.tag.empty()) return place + cause;
-  return fmt::format("{}<{}{}>: {}", place, source.tag, name.empty() ? "" : " name=\"" + name + '"', cause);
+  return fmt::format("{}<{}{}>: {}", place, source.tag, name.empty() ? "" : " name=\"" + name + '"',
+                     cause);
 }
 
 }  // namespace

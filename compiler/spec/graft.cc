@@ -22,7 +22,8 @@ std::vector<KeyPart> partsOf(Spec& spec, const Key& key) {
     const mjDoubleVec& values = *(key.*array);
     const long start = std::min(used[&values], std::ssize(values));
     const long end = std::min(used[&values] += count, std::ssize(values));
-    if (start < end) parts.push_back({&owner, array, {values.begin() + start, values.begin() + end}});
+    if (start < end)
+      parts.push_back({&owner, array, {values.begin() + start, values.begin() + end}});
   };
   walkTree(spec.world(), [&](Element& element) {
     if (element.elemtype == mjOBJ_JOINT) {
@@ -92,10 +93,12 @@ void Graft::checkRoomFor(long copies) const {
   constexpr long kMostElements = 5'000'000;
   long total = copies * (std::ssize(selected_) + 1);
   forEachKind([&]<class N>() { total += std::ssize(target_.all<N>()); });
-  if (total > kMostElements) fail("it would make {} elements, and the limit is {}", total, kMostElements);
+  if (total > kMostElements)
+    fail("it would make {} elements, and the limit is {}", total, kMostElements);
 }
 
-void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix, const std::string& suffix) {
+void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix,
+                     const std::string& suffix) {
   std::unordered_map<const Element*, Element*> copies;
   const auto copyOf = [&]<class N>(const N* original, N* otherwise) {
     const auto found = copies.find(original);
@@ -113,11 +116,13 @@ void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix, cons
         if (names_.contains({type, name})) rename(name);
       });
       if constexpr (std::is_same_v<N, Skin>) copy.prefix.insert(0, prefix);
-if constexpr (std::is_same_v<N, Key>) {
+      if constexpr (std::is_same_v<N, Key>) {
         copy.parts = partsOf(source_, node);
-        for (KeyPart& part : copy.parts) part.owner = copyOf(part.owner, static_cast<Element*>(nullptr));
+        for (KeyPart& part : copy.parts)
+          part.owner = copyOf(part.owner, static_cast<Element*>(nullptr));
         std::erase_if(copy.parts, [](const KeyPart& part) { return !part.owner; });
-        for (mjDoubleVec* flat : {copy.qpos, copy.qvel, copy.act, copy.ctrl, copy.mpos, copy.mquat}) flat->clear();
+        for (mjDoubleVec* flat : {copy.qpos, copy.qvel, copy.act, copy.ctrl, copy.mpos, copy.mquat})
+          flat->clear();
       }
     });
   }
@@ -131,7 +136,8 @@ void Graft::retirePattern() {
     }
   }
   forEachKind([&]<class N>() {
-    if constexpr (!kInTree<N>) source_.all<N>().remove_if([&](const N& node) { return first_copies_.contains(&node); });
+    if constexpr (!kInTree<N>)
+      source_.all<N>().remove_if([&](const N& node) { return first_copies_.contains(&node); });
   });
 }
 

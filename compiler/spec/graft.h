@@ -31,7 +31,7 @@ class Graft {
   Spec &source_, &target_;
   std::vector<Element*> selected_;  // containers before their contents
   std::unordered_map<const Element*, Element*> first_copies_;
-  NameSet names_;                   // of the selected
+  NameSet names_;  // of the selected
 };
 
 }  // namespace supple

@@ -8,12 +8,16 @@
 namespace supple {
 
 // A body's two frames are one object.
-inline mjtObj namespaceOf(int type) { return type == mjOBJ_XBODY ? mjOBJ_BODY : static_cast<mjtObj>(type); }
+inline mjtObj namespaceOf(int type) {
+  return type == mjOBJ_XBODY ? mjOBJ_BODY : static_cast<mjtObj>(type);
+}
 
 using NameSet = std::set<std::pair<mjtObj, std::string>>;
 
 inline mjtObj targetType(const mjsEquality& equality) {
-  return equality.type == mjEQ_JOINT ? mjOBJ_JOINT : equality.type == mjEQ_TENDON ? mjOBJ_TENDON : equality.objtype;
+  return equality.type == mjEQ_JOINT    ? mjOBJ_JOINT
+         : equality.type == mjEQ_TENDON ? mjOBJ_TENDON
+                                        : equality.objtype;
 }
 
 inline mjtObj targetType(const mjsActuator& actuator) {
@@ -27,7 +31,9 @@ inline mjtObj targetType(const mjsActuator& actuator) {
 }
 
 inline mjtObj targetType(const PathObject& object) {
-  return object.type == mjWRAP_JOINT ? mjOBJ_JOINT : object.type == mjWRAP_SITE ? mjOBJ_SITE : mjOBJ_GEOM;
+  return object.type == mjWRAP_JOINT  ? mjOBJ_JOINT
+         : object.type == mjWRAP_SITE ? mjOBJ_SITE
+                                      : mjOBJ_GEOM;
 }
 
 // Calls visit(type, name) for each name that is not empty. It may change the name.
@@ -66,7 +72,8 @@ void forEachReference(N& node, Visit visit) {
     refer(node.objtype, node.objname);
     refer(node.reftype, node.refname);
   } else if constexpr (kType == mjOBJ_TUPLE) {
-    for (size_t i = 0; i < node.objname->size(); i++) refer((*node.objtype)[i], &(*node.objname)[i]);
+    for (size_t i = 0; i < node.objname->size(); i++)
+      refer((*node.objtype)[i], &(*node.objname)[i]);
   }
 }
 

@@ -22,19 +22,22 @@ using Kinds =
                Kind<Joint, mjOBJ_JOINT>, Kind<Geom, mjOBJ_GEOM>, Kind<Site, mjOBJ_SITE>,
                Kind<Camera, mjOBJ_CAMERA>, Kind<Light, mjOBJ_LIGHT>, Kind<Skin, mjOBJ_SKIN>,
                Kind<Pair, mjOBJ_PAIR>, Kind<Exclude, mjOBJ_EXCLUDE>, Kind<Tendon, mjOBJ_TENDON>,
-               Kind<Equality, mjOBJ_EQUALITY>, Kind<Actuator, mjOBJ_ACTUATOR>, Kind<Sensor, mjOBJ_SENSOR>,
-               Kind<Numeric, mjOBJ_NUMERIC>, Kind<Text, mjOBJ_TEXT>, Kind<Tuple, mjOBJ_TUPLE>,
-               Kind<Key, mjOBJ_KEY>>;
+               Kind<Equality, mjOBJ_EQUALITY>, Kind<Actuator, mjOBJ_ACTUATOR>,
+               Kind<Sensor, mjOBJ_SENSOR>, Kind<Numeric, mjOBJ_NUMERIC>, Kind<Text, mjOBJ_TEXT>,
+               Kind<Tuple, mjOBJ_TUPLE>, Kind<Key, mjOBJ_KEY>>;
 
 // Calls visit.template operator()<N>() for each kind.
 template <class Visit>
 constexpr void forEachKind(Visit visit) {
-  std::apply([&]<class... K>(K...) { (visit.template operator()<typename K::Type>(), ...); }, Kinds());
+  std::apply([&]<class... K>(K...) { (visit.template operator()<typename K::Type>(), ...); },
+             Kinds());
 }
 
 template <class N>
 constexpr mjtObj kObjectType = std::apply(
-    []<class... K>(K...) { return static_cast<mjtObj>(((std::is_same_v<typename K::Type, N> ? K::kType : 0) + ...)); },
+    []<class... K>(K...) {
+      return static_cast<mjtObj>(((std::is_same_v<typename K::Type, N> ? K::kType : 0) + ...));
+    },
     Kinds());
 
 // Whether elements of a kind live in bodies.
@@ -54,9 +57,13 @@ template <template <class> class Container>
 class PerKind {
  public:
   template <class N>
-  Container<N>& all() { return std::get<Container<N>>(containers_); }
+  Container<N>& all() {
+    return std::get<Container<N>>(containers_);
+  }
   template <class N>
-  const Container<N>& all() const { return std::get<Container<N>>(containers_); }
+  const Container<N>& all() const {
+    return std::get<Container<N>>(containers_);
+  }
 
  private:
   template <class... K>
@@ -65,10 +72,9 @@ class PerKind {
 };
 
 // The values that the elements of a default class start from.
-using DefaultClass =
-    std::tuple<Owned<mjsJoint>, Owned<mjsGeom>, Owned<mjsSite>, Owned<mjsCamera>, Owned<mjsLight>,
-               Owned<mjsMesh>, Owned<mjsMaterial>, Owned<mjsPair>, Owned<mjsEquality>, Owned<mjsTendon>,
-               Owned<mjsActuator>>;
+using DefaultClass = std::tuple<Owned<mjsJoint>, Owned<mjsGeom>, Owned<mjsSite>, Owned<mjsCamera>,
+                                Owned<mjsLight>, Owned<mjsMesh>, Owned<mjsMaterial>, Owned<mjsPair>,
+                                Owned<mjsEquality>, Owned<mjsTendon>, Owned<mjsActuator>>;
 
 template <class S>
 constexpr bool kHasDefaults = []<class... Member>(std::tuple<Member...>*) {
@@ -100,6 +106,8 @@ struct Spec : Owned<mjSpec>, PerKind<Stable> {
 
   std::map<std::string, DefaultClass> classes;
   std::map<std::string, std::unique_ptr<Spec>> models;  // for attaching
+  // The text of each global setting that was written, by tag and attribute.
+  std::map<std::pair<std::string, std::string>, std::string> settings;
   Source source;
   std::string error;  // of the last compilation
 };

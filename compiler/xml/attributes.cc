@@ -27,16 +27,21 @@ void AttributeReader::allowOneOf(std::initializer_list<const char*> names) const
 
 void AttributeReader::finish() const {
   for (size_t i = 0; i < taken_.size(); i++) {
-    if (!taken_[i]) fail("it has no attribute '{}'", node_.attributes[i].first);
+    if (taken_[i]) continue;
+    const std::string problem = fmt::format("it has no attribute '{}'", node_.attributes[i].first);
+    if (node_.tag() != "frame" && node_.tag() != "replicate") throwError(problem);
+    reportWarning(ModelError(node_.source, "", problem).what());
   }
   allowOneOf({"quat", "axisangle", "xyaxes", "zaxis", "euler"});
   allowOneOf({"kv", "dampratio"});
 }
 
 void rejectElement(const XmlNode& node, const XmlNode& parent) {
-  constexpr std::string_view kPlanned[] = {"composite", "contact", "dcmotor", "flex", "flexcomp", "flexstrain",
-                                           "flexvert", "orientation", "pid", "plugin", "tactile"};
-  const bool planned = std::ranges::count(kPlanned, node.tag()) && (node.tag() != "contact" || parent.tag() == "sensor");
+  constexpr std::string_view kPlanned[] = {"composite", "contact",    "dcmotor",  "flex",
+                                           "flexcomp",  "flexstrain", "flexvert", "orientation",
+                                           "pid",       "plugin",     "tactile"};
+  const bool planned = std::ranges::count(kPlanned, node.tag()) &&
+                       (node.tag() != "contact" || parent.tag() == "sensor");
   if (planned) fail("this element is not supported yet");
   fail("<{}> cannot contain this element", parent.tag());
 }

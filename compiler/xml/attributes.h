@@ -24,7 +24,8 @@ class AttributeReader {
   template <class S>
   AttributeReader& fill(std::type_identity_t<Table<S>> table, S& element) {
     for (const Attribute<S>& row : table) {
-      take(row.name, row.traits, [&](std::string_view text) { row.read(element, text, row.traits); });
+      take(row.name, row.traits,
+           [&](std::string_view text) { row.read(element, text, row.traits); });
     }
     return *this;
   }
@@ -32,7 +33,8 @@ class AttributeReader {
   // Fails if more than one of these is given.
   void allowOneOf(std::initializer_list<const char*> names) const;
 
-  // Fails on an attribute that nothing took.
+  // Fails on an attribute that nothing took. MuJoCo does not check those of <frame> and
+  // <replicate>, so there it only warns.
   void finish() const;
 
  private:
@@ -61,7 +63,8 @@ void rejectChildren(const XmlNode& node);
 
 // Reads an element that has only the attributes of one table.
 template <class S>
-void readPlain(const XmlNode& node, S& element, std::type_identity_t<Table<S>> table = attributesOf<S>()) {
+void readPlain(const XmlNode& node, S& element,
+               std::type_identity_t<Table<S>> table = attributesOf<S>()) {
   AttributeReader(node).fill(table, element).finish();
   rejectChildren(node);
 }

@@ -31,7 +31,8 @@ void flipElevation(HeightField& field) {
   std::vector<float>& heights = *field.userdata;
   if (std::ssize(heights) != long{field.nrow} * field.ncol) return;  // the compiler reports it
   std::ranges::reverse(heights);
-  for (auto row = heights.begin(); row != heights.end(); row += field.ncol) std::reverse(row, row + field.ncol);
+  for (auto row = heights.begin(); row != heights.end(); row += field.ncol)
+    std::reverse(row, row + field.ncol);
 }
 
 void readBones(const XmlNode& node, Skin& skin) {
@@ -52,7 +53,8 @@ void readBones(const XmlNode& node, Skin& skin) {
 
 void readMembers(const XmlNode& node, Tuple& tuple) {
   forEachPart(node, "element", [&](AttributeReader& attributes) {
-    attributes.take("objtype", tuple.objtype->emplace_back(), {.keywords = kObjectTypes, .required = true});
+    attributes.take("objtype", tuple.objtype->emplace_back(),
+                    {.keywords = kObjectTypes, .required = true});
     tuple.objname->push_back(attributes.takeText("objname", true));
     attributes.take("prm", tuple.objprm->emplace_back());
   });
@@ -61,9 +63,13 @@ void readMembers(const XmlNode& node, Tuple& tuple) {
 void readPath(const XmlNode& node, Tendon& tendon) {
   forEachChild(node, [&](const XmlNode& child) {
     const std::string& tag = child.tag();
-    const mjtWrap type = tag == "joint" ? mjWRAP_JOINT : tag == "site" ? mjWRAP_SITE
-                         : tag == "geom" ? mjWRAP_SPHERE : tag == "pulley" ? mjWRAP_PULLEY : mjWRAP_NONE;
-    if (type == mjWRAP_NONE || (type == mjWRAP_JOINT) != (node.tag() == "fixed")) rejectElement(child, node);
+    const mjtWrap type = tag == "joint"    ? mjWRAP_JOINT
+                         : tag == "site"   ? mjWRAP_SITE
+                         : tag == "geom"   ? mjWRAP_SPHERE
+                         : tag == "pulley" ? mjWRAP_PULLEY
+                                           : mjWRAP_NONE;
+    if (type == mjWRAP_NONE || (type == mjWRAP_JOINT) != (node.tag() == "fixed"))
+      rejectElement(child, node);
     AttributeReader attributes(child);
     PathObject& object = tendon.path.emplace_back(PathObject{.type = type, .source = child.source});
     if (type != mjWRAP_PULLEY) object.target = attributes.takeText(tag, true);
@@ -78,10 +84,14 @@ void readPath(const XmlNode& node, Tendon& tendon) {
 }  // namespace
 
 void readLayers(const XmlNode& node, mjsMaterial& material) {
-  if (!node.children.empty() && node.find("texture")) fail("texture and <layer> cannot both be given");
+  if (!node.children.empty() && node.find("texture"))
+    fail("texture and <layer> cannot both be given");
   forEachPart(node, "layer", [&](AttributeReader& attributes) {
     int role = 0;
-    attributes.take("role", role, {.keywords = "- rgb occlusion roughness metallic normal opacity emissive rgba orm", .required = true});
+    attributes.take(
+        "role", role,
+        {.keywords = "- rgb occlusion roughness metallic normal opacity emissive rgba orm",
+         .required = true});
     (*material.textures)[role] = attributes.takeText("texture", true);
   });
 }
@@ -124,26 +134,35 @@ void Reader::readSubmodel(const XmlNode& node) {
   if (depth_ >= kDeepest) fail("models are nested over {} deep: does one name itself?", kDeepest);
   AttributeReader attributes(node);
   const std::filesystem::path file = portablePath(attributes.takeText("file", true));
-  const std::string name = attributes.takeText("name"), format = attributes.takeText("content_type");
+  const std::string name = attributes.takeText("name"),
+                    format = attributes.takeText("content_type");
   attributes.finish();
   if (!format.empty() && format != "text/xml") fail("only text/xml can be read as a model");
 
-  const std::array paths{*spec_->modelfiledir / file, std::filesystem::path(*node.source.file).parent_path() / file};
+  const std::array paths{*spec_->modelfiledir / file,
+                         std::filesystem::path(*node.source.file).parent_path() / file};
   std::unique_ptr<Spec> model = Reader(files_, depth_ + 1).read(readFile(paths, files_));
   const std::string key = name.empty() ? *model->modelname : name;
-  if (!spec_->models.emplace(key, std::move(model)).second) fail("there is already a model named '{}'", key);
+  if (!spec_->models.emplace(key, std::move(model)).second)
+    fail("there is already a model named '{}'", key);
 }
 
 bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
   const std::string& tag = node.tag();
-  const auto is = [&](std::string_view in, std::string_view own) { return group == in && tag == own; };
-  const auto readAs = [&]<class N>(const Variant<typename N::Struct>* variant, std::type_identity<N>) {
+  const auto is = [&](std::string_view in, std::string_view own) {
+    return group == in && tag == own;
+  };
+  const auto readAs = [&]<class N>(const Variant<typename N::Struct>* variant,
+                                   std::type_identity<N>) {
     AttributeReader attributes(node);
-    if (variant) readVariant<typename N::Struct>(node, *variant, attributes, create<N>(node, attributes, {}));
+    if (variant)
+      readVariant<typename N::Struct>(node, *variant, attributes, create<N>(node, attributes, {}));
     return variant != nullptr;
   };
-  if (group == "actuator") return readAs(variantNamed<mjsActuator>(tag), std::type_identity<Actuator>());
-  if (group == "equality") return readAs(variantNamed<mjsEquality>(tag), std::type_identity<Equality>());
+  if (group == "actuator")
+    return readAs(variantNamed<mjsActuator>(tag), std::type_identity<Actuator>());
+  if (group == "equality")
+    return readAs(variantNamed<mjsEquality>(tag), std::type_identity<Equality>());
   if (group == "sensor") return readSensor(node);
 
   if (is("asset", "skin") || is("deformable", "skin")) {
@@ -177,7 +196,9 @@ bool Reader::readSensor(const XmlNode& node) {
   Sensor& sensor = create<Sensor>(node, attributes, {});
   sensor.type = kind->type;
   setInitialValues<mjsSensor>(kind->attributes, sensor);
-  attributes.fill<mjsSensor>(attributesOf<mjsSensor>(), sensor).fill<mjsSensor>(kind->attributes, sensor).finish();
+  attributes.fill<mjsSensor>(attributesOf<mjsSensor>(), sensor)
+      .fill<mjsSensor>(kind->attributes, sensor)
+      .finish();
   rejectChildren(node);
   return true;
 }

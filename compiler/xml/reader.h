@@ -25,6 +25,8 @@ class Reader {
     std::string class_name = kMainClass;
   };
 
+  void recordSettings(const XmlNode& node);
+  void reconcileSettings(const Spec& attached, const Source& where);
   void readCompiler(const XmlNode& section);
   void readOption(const XmlNode& section);
   void readSize(const XmlNode& section);
@@ -43,9 +45,9 @@ class Reader {
   void readContents(const XmlNode& node, const Place& place);
   bool readTreeElement(const XmlNode& node, const Place& place);
   template <class N>
- void readContainer(const XmlNode& node, const Place& place);
- void readFreeJoint(const XmlNode& node, const Place& place);
- void readReplicate(const XmlNode& node, const Place& place);
+  void readContainer(const XmlNode& node, const Place& place);
+  void readFreeJoint(const XmlNode& node, const Place& place);
+  void readReplicate(const XmlNode& node, const Place& place);
   void readAttach(const XmlNode& node, const Place& place);
 
   const DefaultClass& classNamed(const std::string& name) const;
@@ -80,13 +82,13 @@ class Reader {
   }
 
   // The same, with no children.
-template <class N>
- N& readLeaf(const XmlNode& node, const Place& place) {
- rejectChildren(node);
- return readElement<N>(node, place);
-}
+  template <class N>
+  N& readLeaf(const XmlNode& node, const Place& place) {
+    rejectChildren(node);
+    return readElement<N>(node, place);
+  }
 
-const MemoryFiles* files_;
+  const MemoryFiles* files_;
   int depth_;
   std::unique_ptr<Spec> spec_ = makeSpec();
 };
@@ -99,7 +101,8 @@ const Variant<S>* variantNamed(const std::string& tag) {
 }
 
 template <class S>
-void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader& attributes, S& element) {
+void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader& attributes,
+                 S& element) {
   variant.before(element);
   attributes.fill(attributesOf<S>(), element).fill(variant.attributes, element).finish();
   if (variant.after) variant.after(element);

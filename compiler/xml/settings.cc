@@ -34,7 +34,8 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
     AttributeReader(root).fill<mjSpec>(attributesOf<mjSpec>(), *spec_).finish();
   });
   forEachChild(root, [&](const XmlNode& section) {
-    if (!std::ranges::count(kSections, section.tag(), [](const auto& known) { return known.first; })) {
+    if (!std::ranges::count(kSections, section.tag(),
+                            [](const auto& known) { return known.first; })) {
       rejectElement(section, root);
     }
   });
@@ -47,7 +48,10 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
 }
 
 void Reader::readCompiler(const XmlNode& section) {
-  AttributeReader(section).fill(attributesOf<mjsCompiler>(), spec_->compiler).fill<mjSpec>(kSpecCompilerAttributes, *spec_).finish();
+  AttributeReader(section)
+      .fill(attributesOf<mjsCompiler>(), spec_->compiler)
+      .fill<mjSpec>(kSpecCompilerAttributes, *spec_)
+      .finish();
   forEachChild(section, [&](const XmlNode& child) {
     if (child.tag() != "lengthrange") rejectElement(child, section);
     readPlain(child, spec_->compiler.LRopt);
@@ -55,6 +59,7 @@ void Reader::readCompiler(const XmlNode& section) {
 }
 
 void Reader::readOption(const XmlNode& section) {
+  recordSettings(section);
   AttributeReader(section).fill(attributesOf<mjOption>(), spec_->option).finish();
   forEachChild(section, [&](const XmlNode& child) {
     if (child.tag() != "flag") rejectElement(child, section);
@@ -63,11 +68,15 @@ void Reader::readOption(const XmlNode& section) {
   });
 }
 
-void Reader::readSize(const XmlNode& section) { readPlain<mjSpec>(section, *spec_, kSizeAttributes); }
+void Reader::readSize(const XmlNode& section) {
+  recordSettings(section);
+  readPlain<mjSpec>(section, *spec_, kSizeAttributes);
+}
 
 void Reader::readStatistic(const XmlNode& section) { readPlain(section, spec_->stat); }
 
 void Reader::readVisual(const XmlNode& section) {
+  recordSettings(section);
   AttributeReader(section).finish();
   forEachChild(section, [&](const XmlNode& child) {
     bool known = false;
@@ -86,7 +95,8 @@ const DefaultClass& Reader::classNamed(const std::string& name) const {
 
 void Reader::readDefaults(const XmlNode& section) {
   const std::string* name = section.find("class");
-  if (name && !name->empty() && *name != kMainClass) fail("the outermost default class is always named 'main'");
+  if (name && !name->empty() && *name != kMainClass)
+    fail("the outermost default class is always named 'main'");
   readClass(section, spec_->classes.at(kMainClass));
 }
 
@@ -98,7 +108,8 @@ void Reader::readClass(const XmlNode& node, DefaultClass& values) {
   forEachChild(node, [&](const XmlNode& child) {
     AttributeReader attributes(child, true);
     if (const auto* variant = variantNamed<mjsActuator>(child.tag())) {
-      return readVariant<mjsActuator>(child, *variant, attributes, std::get<Owned<mjsActuator>>(values));
+      return readVariant<mjsActuator>(child, *variant, attributes,
+                                      std::get<Owned<mjsActuator>>(values));
     }
     bool known = child.tag() == "default";
     forEachKind([&]<class N>() {

@@ -16,7 +16,9 @@ Element& attachedPart(Spec& model, const std::string& body, const std::string& f
   if (body.empty() && frame.empty()) return model.world();
   Element* found = nullptr;
   walkTree(model.world(), [&](Element& element) {
-    if (element.elemtype == (body.empty() ? mjOBJ_FRAME : mjOBJ_BODY) && element.name == body + frame) found = &element;
+    if (element.elemtype == (body.empty() ? mjOBJ_FRAME : mjOBJ_BODY) &&
+        element.name == body + frame)
+      found = &element;
   });
   if (!found) fail("the model has no {} named '{}'", body.empty() ? "frame" : "body", body + frame);
   return *found;
@@ -132,15 +134,18 @@ void Reader::readReplicate(const XmlNode& node, const Place& place) {
 
 void Reader::readAttach(const XmlNode& node, const Place& place) {
   AttributeReader attributes(node);
-  const std::string model = attributes.takeText("model"), prefix = attributes.takeText("prefix", true);
+  const std::string model = attributes.takeText("model"),
+                    prefix = attributes.takeText("prefix", true);
   const std::string body = attributes.takeText("body"), frame = attributes.takeText("frame");
   attributes.allowOneOf({"body", "frame"});
   attributes.finish();
   rejectChildren(node);
   if (model.empty() && body.empty() && frame.empty()) fail("it needs a model, a body or a frame");
-  if (!model.empty() && !spec_->models.contains(model)) fail("there is no model named '{}' among the assets", model);
+  if (!model.empty() && !spec_->models.contains(model))
+    fail("there is no model named '{}' among the assets", model);
 
   Spec& source = model.empty() ? *spec_ : *spec_->models.at(model);
+  if (!model.empty()) reconcileSettings(source, node.source);
   Graft graft(source, attachedPart(source, body, frame), *spec_);
   graft.checkRoomFor(1);
   graft.copyInto(*place.body, place.frame, prefix, "");

@@ -100,7 +100,9 @@ T nearestSetpoint(const Model& m, const Data<T>& d, int actuator, T setpoint) {
 template <Scalar T, Scalar V>
 V forceLaw(const Model& m, const Data<T>& d, int actuator, T input, V velocity) {
   const V length = d.actuator_length[m.actuator_outadr[actuator]];
-  const auto affine = [&](const double* prm) { return prm[0] + prm[1] * length + prm[2] * velocity; };
+  const auto affine = [&](const double* prm) {
+    return prm[0] + prm[1] * length + prm[2] * velocity;
+  };
 
   const double* prm = m.actuator_gainprm[actuator].data();
   V force = input;
@@ -115,7 +117,8 @@ V forceLaw(const Model& m, const Data<T>& d, int actuator, T input, V velocity) 
     case mjBIAS_NONE: return force;
     case mjBIAS_AFFINE: return force + affine(prm);
     case mjBIAS_MUSCLE:
-      return force + muscleOf(m, actuator, prm).bias(d.actuator_length[m.actuator_outadr[actuator]]);
+      return force +
+             muscleOf(m, actuator, prm).bias(d.actuator_length[m.actuator_outadr[actuator]]);
     default: return force + callUser(mjcb_act_bias, m, d, actuator, 0);
   }
 }
@@ -138,7 +141,8 @@ void limitTendonForces(const Model& m, Data<T>& d) {
     if (!drivesLimitedTendon(m, a)) continue;
     const int t = m.actuator_trnid[a][0];
     const T allowed = clamp(total[t], m.tendon_actfrcrange[t][0], m.tendon_actfrcrange[t][1]);
-    d.actuator_force[m.actuator_outadr[a]] *= select(allowed != total[t], allowed / total[t], T(1.0));
+    d.actuator_force[m.actuator_outadr[a]] *=
+        select(allowed != total[t], allowed / total[t], T(1.0));
   }
 }
 
@@ -159,7 +163,8 @@ void applyToJoints(const Model& m, Data<T>& d) {
       for (int i : run(dof, dofCount(m.jnt_type[j]))) d.qfrc_actuator[i] += d.qfrc_gravcomp[i];
     }
     if (m.jnt_actfrclimited[j]) {
-      d.qfrc_actuator[dof] = clamp(d.qfrc_actuator[dof], m.jnt_actfrcrange[j][0], m.jnt_actfrcrange[j][1]);
+      d.qfrc_actuator[dof] =
+          clamp(d.qfrc_actuator[dof], m.jnt_actfrcrange[j][0], m.jnt_actfrcrange[j][1]);
     }
   }
 }
@@ -224,7 +229,8 @@ template <Scalar T>
 T actuatorDamping(const Model& m, const Data<T>& d, int actuator) {
   if (groupDisabled(m, actuator)) return 0.0;
   const int output = m.actuator_outadr[actuator];
-  const T input = inputOf(m, d, actuator, control(m, d, m.actuator_ctrladr[actuator]));
+  const int index = m.actuator_ctrladr[actuator];
+  const T input = inputOf(m, d, actuator, emulates312(m) ? d.ctrl[index] : control(m, d, index));
   const T slope = forceLaw(m, d, actuator, input, Dual<T>(d.actuator_velocity[output], 1.0)).slope;
   if (!m.actuator_forcelimited[actuator]) return slope;
   const auto [low, high] = m.actuator_forcerange[actuator];

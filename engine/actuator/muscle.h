@@ -35,7 +35,8 @@ class Muscle {
         passive_peak_(prm[7]),
         lengthening_peak_(prm[8]),
         slack_(length_range[0]),
-        per_meter_(max(prm[1] - prm[0], mjMINVAL) / max(length_range[1] - length_range[0], mjMINVAL)) {}
+        per_meter_(max(prm[1] - prm[0], mjMINVAL) /
+                   max(length_range[1] - length_range[0], mjMINVAL)) {}
 
   // Force per unit of activation. Muscles pull, so it is negative.
   template <Scalar T>
@@ -69,8 +70,9 @@ class Muscle {
   template <Scalar T>
   T speedFactor(T speed) const {
     const double rise = lengthening_peak_ - 1;
-    return select(speed < 0.0, square(max(speed + 1.0, T(0.0))),
-                  lengthening_peak_ - square(max(rise - speed, T(0.0))) * (1 / max(rise, mjMINVAL)));
+    return select(
+        speed < 0.0, square(max(speed + 1.0, T(0.0))),
+        lengthening_peak_ - square(max(rise - speed, T(0.0))) * (1 / max(rise, mjMINVAL)));
   }
 
   double shortest_, peak_force_, active_from_, active_to_, top_speed_, passive_peak_,

@@ -88,8 +88,12 @@ class Transmission {
   T sitePair(int s, int reference) {
     appendBetween(m_.site_bodyid[reference], gearAt(reference, reference) * T(-1.0),
                   m_.site_bodyid[s], gearAt(s, reference));
-    const auto orientation = [&](int i) { return d_.xquat[m_.site_bodyid[i]] * m_.site_quat[i]; };
-    const Vec3<T> offset = d_.site_xmat[reference].toLocal(d_.site_xpos[s] - d_.site_xpos[reference]);
+    const auto orientation = [&](int i) {
+      const Quat<T>& body = d_.xquat[m_.site_bodyid[i]];
+      return emulates312(m_) ? m_.site_quat[i] * body : body * m_.site_quat[i];
+    };
+    const Vec3<T> offset =
+        d_.site_xmat[reference].toLocal(d_.site_xpos[s] - d_.site_xpos[reference]);
     return dot(offset, Vec3d::load(gear_)) +
            dot(rotationBetween(orientation(reference), orientation(s)), Vec3d::load(gear_ + 3));
   }

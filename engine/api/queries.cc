@@ -22,17 +22,20 @@ int mj_isPyramidal(const Model& m) { return m.opt.cone == mjCONE_PYRAMIDAL; }
 int mj_isSparse(const Model& m) { return isSparse(m); }
 int mj_isDual(const Model& m) { return isDual(m); }
 
-void mj_objectVelocity(const Model& m, const State& d, int objtype, int objid, mjtNum* res, int flg_local) {
+void mj_objectVelocity(const Model& m, const State& d, int objtype, int objid, mjtNum* res,
+                       int flg_local) {
   const ObjectFrame frame(m, d, objtype, objid);
   storeMotion(frame, frame.velocity(m, d), flg_local, res);
 }
 
-void mj_objectAcceleration(const Model& m, const State& d, int objtype, int objid, mjtNum* res, int flg_local) {
+void mj_objectAcceleration(const Model& m, const State& d, int objtype, int objid, mjtNum* res,
+                           int flg_local) {
   const ObjectFrame frame(m, d, objtype, objid);
   storeMotion(frame, frame.acceleration(m, d), flg_local, res);
 }
 
-mjtNum mj_geomDistance(const Model& m, State& d, int geom1, int geom2, mjtNum distmax, mjtNum* fromto) {
+mjtNum mj_geomDistance(const Model& m, State& d, int geom1, int geom2, mjtNum distmax,
+                       mjtNum* fromto) {
   checkId(geom1, m.ngeom, "geom");
   checkId(geom2, m.ngeom, "geom");
   return geomDistance(m, d, geom1, geom2, distmax, fromto);
@@ -44,22 +47,27 @@ void mj_contactForce(const Model& /*m*/, const State& d, int id, mjtNum* result)
   force.angular.store(result + 3);
 }
 
-mjtNum mj_ray(const Model& m, const State& d, const mjtNum* pnt, const mjtNum* vec, const mjtByte* geomgroup,
-              mjtBool flg_static, int bodyexclude, int* geomid, mjtNum* normal) {
-  const Hit hit = castRay(m, d, {Vec3d::load(pnt), Vec3d::load(vec)}, {geomgroup, flg_static, bodyexclude});
+mjtNum mj_ray(const Model& m, const State& d, const mjtNum* pnt, const mjtNum* vec,
+              const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
+              mjtNum* normal) {
+  const Hit hit =
+      castRay(m, d, {Vec3d::load(pnt), Vec3d::load(vec)}, {geomgroup, flg_static, bodyexclude});
   if (geomid) *geomid = hit.geom;
   if (normal) hit.normal.store(normal);
   return hit.t;
 }
 
-void mj_differentiatePos(const Model& m, mjtNum* qvel, mjtNum dt, const mjtNum* qpos1, const mjtNum* qpos2) {
+void mj_differentiatePos(const Model& m, mjtNum* qvel, mjtNum dt, const mjtNum* qpos1,
+                         const mjtNum* qpos2) {
   forEachPlainCoordinate(m, [&](int q, int dof) { qvel[dof] = (qpos2[q] - qpos1[q]) / dt; });
   forEachQuaternion(m, [&](int q, int dof) {
     (rotationBetween(Quatd::load(qpos1 + q), Quatd::load(qpos2 + q)) / dt).store(qvel + dof);
   });
 }
 
-void mj_integratePos(const Model& m, mjtNum* qpos, const mjtNum* qvel, mjtNum dt) { integratePositions(m, qpos, qvel, dt); }
+void mj_integratePos(const Model& m, mjtNum* qpos, const mjtNum* qvel, mjtNum dt) {
+  integratePositions(m, qpos, qvel, dt);
+}
 
 void mj_normalizeQuat(const Model& m, mjtNum* qpos) {
   forEachQuaternion(m, [&](int q, int) { normalized(Quatd::load(qpos + q)).store(qpos + q); });

@@ -20,9 +20,13 @@ void mj_step(const Model& m, State& d) { step(m, d); }
 void mj_step1(const Model& m, State& d) { stepBeforeControl(m, d); }
 void mj_step2(const Model& m, State& d) { stepAfterControl(m, d); }
 void mj_forward(const Model& m, State& d) { forward(m, d, mjSTAGE_NONE, true); }
-void mj_forwardSkip(const Model& m, State& d, int skipstage, int skipsensor) { forward(m, d, skipstage, !skipsensor); }
+void mj_forwardSkip(const Model& m, State& d, int skipstage, int skipsensor) {
+  forward(m, d, skipstage, !skipsensor);
+}
 void mj_inverse(const Model& m, State& d) { inverse(m, d, mjSTAGE_NONE, true); }
-void mj_inverseSkip(const Model& m, State& d, int skipstage, int skipsensor) { inverse(m, d, skipstage, !skipsensor); }
+void mj_inverseSkip(const Model& m, State& d, int skipstage, int skipsensor) {
+  inverse(m, d, skipstage, !skipsensor);
+}
 
 void mj_fwdKinematics(const Model& m, State& d) { placeEverything(m, d); }
 void mj_fwdPosition(const Model& m, State& d) { positionStage(m, d); }
@@ -36,7 +40,8 @@ void mj_RungeKutta(const Model& m, State& d, int N) {
   integrate(m, d, mjINT_RK4);
 }
 void mj_implicit(const Model& m, State& d) {
-  if (m.opt.integrator < mjINT_IMPLICIT) fail("mj_implicit needs the implicit or implicitfast integrator");
+  if (m.opt.integrator < mjINT_IMPLICIT)
+    fail("mj_implicit needs the implicit or implicitfast integrator");
   integrate(m, d, m.opt.integrator);
 }
 void mj_invPosition(const Model& m, State& d) { inversePositionStage(m, d); }
@@ -64,7 +69,9 @@ void mj_factorM(const Model& m, State& d) { factorInertia(m, d); }
 void mj_comVel(const Model& m, State& d) { bodyVelocities(m, d); }
 void mj_passive(const Model& m, State& d) { passiveForce(m, d); }
 void mj_subtreeVel(const Model& m, State& d) { subtreeMomentum(m, d); }
-void mj_rne(const Model& m, State& d, int flg_acc, mjtNum* result) { newtonEuler<double>(m, d, flg_acc ? d.qacc : nullptr, result); }
+void mj_rne(const Model& m, State& d, int flg_acc, mjtNum* result) {
+  newtonEuler<double>(m, d, flg_acc ? d.qacc : nullptr, result);
+}
 void mj_rnePostConstraint(const Model& m, State& d) { bodyForces(m, d); }
 void mj_collision(const Model& m, State& d) { collide(m, d); }
 void mj_makeConstraint(const Model& m, State& d) { makeConstraints(m, d); }
@@ -73,7 +80,8 @@ void mj_projectConstraint(const Model& m, State& d) { projectConstraints(m, d); 
 void mj_referenceConstraint(const Model& m, State& d) { referenceAcceleration(m, d); }
 void mj_setConst(Model& m, State& d) { setConstants(m, d); }
 
-int mj_setLengthRange(Model& m, State& d, int index, const mjLROpt* opt, char* error, int error_sz) {
+int mj_setLengthRange(Model& m, State& d, int index, const mjLROpt* opt, char* error,
+                      int error_sz) {
   checkId(index, m.nactuator, "actuator");
   try {
     setLengthRange(m, d, index, *opt);

@@ -33,7 +33,8 @@ class Arena {
   template <class T>
   T* array(size_t count) {
     const size_t bytes = alignUp(std::max<size_t>(count, 1) * sizeof(T));
-    if (bytes > static_cast<size_t>(top_.end - top_.next)) [[unlikely]] enterChunk(bytes);
+    if (bytes > static_cast<size_t>(top_.end - top_.next)) [[unlikely]]
+      enterChunk(bytes);
     std::byte* start = top_.next;
     top_.next += bytes;
     top_.used += bytes;
@@ -89,7 +90,8 @@ class ArenaList {
       : arena_(arena), items_(arena.array<T>(capacity)), capacity_(capacity) {}
 
   void reserve(size_t count) {
-    if (count <= capacity_) [[likely]] return;
+    if (count <= capacity_) [[likely]]
+      return;
     capacity_ = 2 * count;
     T* larger = arena_.array<T>(capacity_);
     std::copy_n(items_, size_, larger);

@@ -14,15 +14,14 @@ mjfAct mjcb_act_gain = nullptr;
 mjfAct mjcb_act_bias = nullptr;
 
 const char* mjDISABLESTRING[mjNDISABLE] = {
-    "Constraint", "Equality",  "Frictionloss", "Limit",     "Contact",
-    "Spring",     "Damper",    "Gravity",      "Clampctrl", "Warmstart",
-    "Filterparent", "Actuation", "Refsafe",    "Sensor",    "Midphase",
-    "Eulerdamp",  "AutoReset", "NativeCCD",    "Island",    "MultiCCD"};
+    "Constraint", "Equality",  "Frictionloss", "Limit",        "Contact",   "Spring",  "Damper",
+    "Gravity",    "Clampctrl", "Warmstart",    "Filterparent", "Actuation", "Refsafe", "Sensor",
+    "Midphase",   "Eulerdamp", "AutoReset",    "NativeCCD",    "Island",    "MultiCCD"};
 
 const char* mjENABLESTRING[mjNENABLE] = {"Override",    "Energy", "Fwdinv",
                                          "InvDiscrete", "Sleep",  "DiagExact"};
 
 const char* mjTIMERSTRING[mjNTIMER] = {
-    "step", "forward", "inverse", "position", "velocity", "actuation", "constraint", "advance",
-    "pos_kinematics", "pos_inertia", "pos_collision", "pos_make", "pos_project", "col_broadphase",
-    "col_narrowphase"};
+    "step",          "forward",    "inverse",     "position",       "velocity",
+    "actuation",     "constraint", "advance",     "pos_kinematics", "pos_inertia",
+    "pos_collision", "pos_make",   "pos_project", "col_broadphase", "col_narrowphase"};

@@ -21,8 +21,10 @@ void addFacePatch(const Shape& reference, int face, const Vec3d& outward, const 
     const Vec3d& corner = patch.corners[i];
     if (i > 0 && squaredNorm(corner - patch.corners[i - 1]) < 1e-18) continue;
     const double distance = dot(outward, corner) - level;
-    touches.add({distance, corner - outward * (0.5 * distance),
-                 reference_is_first ? outward : -outward, {}});
+    touches.add({distance,
+                 corner - outward * (0.5 * distance),
+                 reference_is_first ? outward : -outward,
+                 {}});
   }
 }
 
@@ -64,7 +66,8 @@ void boxBox(const Shape& a, const Shape& b, Arena& /*scratch*/, Touches& touches
       const double length = norm(across), apart = dot(across, offset);
       if (length < 1e-6) continue;
       const double gap =
-          (abs(apart) - dot(abs(across), a.size) - dot(abs(b_in_a.toLocal(across)), b.size)) / length;
+          (abs(apart) - dot(abs(across), a.size) - dot(abs(b_in_a.toLocal(across)), b.size)) /
+          length;
       if (gap > touches.margin) return;
       if (gap > edge.gap) edge = {gap, i, j, across / std::copysign(length, apart)};
     }
@@ -77,8 +80,8 @@ void boxBox(const Shape& a, const Shape& b, Arena& /*scratch*/, Touches& touches
 
   // A patch is steadier than a point, so edges must win clearly, and in a different direction.
   const Vec3d edge_normal = a.axes * edge.normal;
-  const bool edges_win = edge.gap > face_gap + 0.01 * abs(face_gap) + 1e-12 &&
-                         abs(dot(edge_normal, outward)) < 0.999;
+  const bool edges_win =
+      edge.gap > face_gap + 0.01 * abs(face_gap) + 1e-12 && abs(dot(edge_normal, outward)) < 0.999;
   if (!edges_win) addFacePatch(reference, face, outward, a_leads ? b : a, a_leads, touches);
   if (touches.size() == 0 && edge.gap >= face_gap) {
     addEdgeCrossing(a, edge.of_a, b, edge.of_b, edge_normal, edge.gap, touches);

@@ -13,7 +13,8 @@ namespace {
 constexpr size_t kMostListedGeoms = 256, kMostListedPairs = 2000;
 
 double reachOf(const Model& m, int geom) {
-  return (enabled(m, mjENBL_OVERRIDE) ? 0.5 * m.opt.o_margin : m.geom_margin[geom]) + m.geom_gap[geom];
+  return (enabled(m, mjENBL_OVERRIDE) ? 0.5 * m.opt.o_margin : m.geom_margin[geom]) +
+         m.geom_gap[geom];
 }
 
 Vec3d boxCenter(const Model& m, const State& d, int geom) {
@@ -44,7 +45,8 @@ class BroadPhase : public Cache {
 
   void find(const Model& m, const State& d, Scratch& scratch, ArenaList<GeomPair>& found) const {
     for (const GeomPair& pair : plane_pairs_) {
-      if (spheresMeet(m, d, pair, reachOf(m, pair.first) + reachOf(m, pair.second))) found.push(pair);
+      if (spheresMeet(m, d, pair, reachOf(m, pair.first) + reachOf(m, pair.second)))
+        found.push(pair);
     }
     if (roots_.empty()) return sweepList(m, d, scratch, found);
     const size_t start = found.size();
@@ -56,7 +58,8 @@ class BroadPhase : public Cache {
 
  private:
   bool allows(const Model& m, int a, int b) const {
-    return filter.allowsBodies(m, m.geom_bodyid[a], m.geom_bodyid[b]) && filter.allowsGeoms(m, a, b);
+    return filter.allowsBodies(m, m.geom_bodyid[a], m.geom_bodyid[b]) &&
+           filter.allowsGeoms(m, a, b);
   }
 
   bool listPairs(const Model& m) {
@@ -79,14 +82,17 @@ class BroadPhase : public Cache {
     std::vector<int> geoms = solids_;
     for (auto start = geoms.begin(); start != geoms.end();) {
       const int body = m.geom_bodyid[*start];
-      const auto end = std::find_if(start, geoms.end(), [&](int g) { return m.geom_bodyid[g] != body; });
+      const auto end =
+          std::find_if(start, geoms.end(), [&](int g) { return m.geom_bodyid[g] != body; });
       roots_.push_back({body, static_cast<int>(nodes_.size())});
-      buildTree({start, end}, [&](int g) { return m.geom_pos[g]; }, nodes_);
+      buildTree(
+          {start, end}, [&](int g) { return m.geom_pos[g]; }, nodes_);
       start = end;
     }
   }
 
-  void sweepList(const Model& m, const State& d, Scratch& scratch, ArenaList<GeomPair>& found) const {
+  void sweepList(const Model& m, const State& d, Scratch& scratch,
+                 ArenaList<GeomPair>& found) const {
     auto* radius = scratch.array<double>(m.ngeom);
     for (int g : solids_) radius[g] = m.geom_rbound[g] + reachOf(m, g);
     size_t count = found.size();
@@ -101,15 +107,19 @@ class BroadPhase : public Cache {
     found.resize(count);
   }
 
-  void sweepBodies(const Model& m, const State& d, Scratch& scratch, ArenaList<GeomPair>& found) const {
+  void sweepBodies(const Model& m, const State& d, Scratch& scratch,
+                   ArenaList<GeomPair>& found) const {
     auto* bounds = scratch.array<Bounds>(nodes_.size());
-    fitTree(nodes_, [&](int g) {
-      const double reach = reachOf(m, g), radius = m.geom_rbound[g] + reach;
-      const Bounds box = Bounds::around(
-          boxCenter(m, d, g), abs(d.geom_xmat[g]) * boxHalf(m, g) + Vec3d{reach, reach, reach});
-      const Bounds ball = Bounds::around(d.geom_xpos[g], {radius, radius, radius});
-      return Bounds{max(box.low, ball.low), min(box.high, ball.high)};
-    }, bounds);
+    fitTree(
+        nodes_,
+        [&](int g) {
+          const double reach = reachOf(m, g), radius = m.geom_rbound[g] + reach;
+          const Bounds box = Bounds::around(
+              boxCenter(m, d, g), abs(d.geom_xmat[g]) * boxHalf(m, g) + Vec3d{reach, reach, reach});
+          const Bounds ball = Bounds::around(d.geom_xpos[g], {radius, radius, radius});
+          return Bounds{max(box.low, ball.low), min(box.high, ball.high)};
+        },
+        bounds);
 
     struct Entry {
       Bounds bounds;
@@ -126,8 +136,9 @@ class BroadPhase : public Cache {
       squares += scale(center, center);
     }
     const int axis = longestAxis(squares * static_cast<double>(end - entries) - scale(sum, sum));
-    std::sort(entries, end,
-              [&](const Entry& a, const Entry& b) { return a.bounds.low[axis] < b.bounds.low[axis]; });
+    std::sort(entries, end, [&](const Entry& a, const Entry& b) {
+      return a.bounds.low[axis] < b.bounds.low[axis];
+    });
 
     for (const Entry* a = entries; a != end; a++) {
       for (const Entry* b = a + 1; b != end && b->bounds.low[axis] <= a->bounds.high[axis]; b++) {
@@ -138,7 +149,8 @@ class BroadPhase : public Cache {
     }
   }
 
-  void descend(const Model& m, const Bounds* bounds, int a, int b, ArenaList<GeomPair>& found) const {
+  void descend(const Model& m, const Bounds* bounds, int a, int b,
+               ArenaList<GeomPair>& found) const {
     const int geom_a = nodes_[a].item, geom_b = nodes_[b].item;
     if (geom_a >= 0 && geom_b >= 0) {
       if (!filter.allowsGeoms(m, geom_a, geom_b)) return;
@@ -164,7 +176,8 @@ class BroadPhase : public Cache {
 
 }  // namespace
 
-void findCandidates(const Model& m, const State& d, Scratch& scratch, ArenaList<GeomPair>& candidates) {
+void findCandidates(const Model& m, const State& d, Scratch& scratch,
+                    ArenaList<GeomPair>& candidates) {
   std::unique_ptr<Cache>& cache = workspace(d).collision;
   if (!cache || !static_cast<BroadPhase&>(*cache).filter.isCurrent(m)) {
     cache = std::make_unique<BroadPhase>(m);

@@ -16,7 +16,8 @@ inline GeomPair inTypeOrder(const Model& m, int a, int b) {
 }
 
 // The order of the result depends on the model and the poses alone.
-void findCandidates(const Model& m, const State& d, Scratch& scratch, ArenaList<GeomPair>& candidates);
+void findCandidates(const Model& m, const State& d, Scratch& scratch,
+                    ArenaList<GeomPair>& candidates);
 
 // Whether the bounding spheres come within `margin`, or the sphere of the second and a plane do.
 inline bool spheresMeet(const Model& m, const State& d, GeomPair pair, double margin) {

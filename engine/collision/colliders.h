@@ -48,7 +48,8 @@ struct SegmentPair {
 };
 inline SegmentPair nearestOnSegments(const Vec3d& offset, const Vec3d& axis1, double half1,
                                      const Vec3d& axis2, double half2) {
-  const double cosine = dot(axis1, axis2), along1 = dot(axis1, offset), along2 = -dot(axis2, offset);
+  const double cosine = dot(axis1, axis2), along1 = dot(axis1, offset),
+               along2 = -dot(axis2, offset);
   const double free = (along1 + cosine * along2) / max(1 - cosine * cosine, 1e-14);
   const double second = clamp(along2 + cosine * clamp(free, -half1, half1), -half2, half2);
   return {clamp(along1 + cosine * second, -half1, half1), second};

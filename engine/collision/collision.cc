@@ -21,7 +21,8 @@ constexpr auto kColliders = [] {
 // The geom of higher priority decides. Between equals, friction is the larger and softness a blend.
 void mixParameters(const Model& m, GeomPair pair, mjContact& contact) {
   auto [a, b] = pair;
-  if (m.geom_priority[a] != m.geom_priority[b]) a = b = m.geom_priority[a] > m.geom_priority[b] ? a : b;
+  if (m.geom_priority[a] != m.geom_priority[b])
+    a = b = m.geom_priority[a] > m.geom_priority[b] ? a : b;
 
   contact.dim = std::max(m.geom_condim[a], m.geom_condim[b]);
   constexpr int kSource[5] = {0, 0, 1, 2, 2};
@@ -101,7 +102,8 @@ class NarrowPhase {
                       .elem = {-1, -1},
                       .vert = {-1, -1},
                       .efc_address = -1};
-    explicit_pair < 0 ? mixParameters(m_, pair, contact) : copyParameters(m_, explicit_pair, contact);
+    explicit_pair < 0 ? mixParameters(m_, pair, contact)
+                      : copyParameters(m_, explicit_pair, contact);
     if (enabled(m_, mjENBL_OVERRIDE)) overrideParameters(m_.opt, contact);
     for (double& friction : contact.friction) friction = max(friction, mjMINMU);
 
@@ -135,7 +137,8 @@ void collide(const Model& m, State& d) {
     phase.collide({a, b}, -1, m.geom_margin[a] + m.geom_margin[b], m.geom_gap[a] + m.geom_gap[b]);
   }
   for (int p : upTo(m.npair)) {
-    phase.collide(inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p], m.pair_gap[p]);
+    phase.collide(inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p],
+                  m.pair_gap[p]);
   }
   phase.finish();
 }
@@ -148,7 +151,8 @@ double geomDistance(const Model& m, const State& d, int geom1, int geom2, double
   Touches touches(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
   if (collider == convexConvex || collider == boxBox) {
-    if (const auto touch = closestTouch(first, second, limit, workspace(d).scratch)) touches.add(*touch);
+    if (const auto touch = closestTouch(first, second, limit, workspace(d).scratch))
+      touches.add(*touch);
   } else if (collider) {
     collider(first, second, workspace(d).scratch, touches);
   }

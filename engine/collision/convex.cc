@@ -16,13 +16,14 @@ bool isSmooth(const Shape& shape) {
 }
 
 // Cuts `patch` to the part over `base`. False if they meet at only one point.
-bool clipToBase(Feature& patch, Feature& base, const Vec3d& normal) {
+bool clipToBase(Feature& patch, Feature& base) {
   if (base.isFace()) {
-    patch.clipTo(base, normal);
+    patch.clipTo(base, base.normal);
     return true;
   }
   const Vec3d line = normalized(base.corners[1] - base.corners[0]);
-  if (norm(cross(line, normalized(patch.corners[1] - patch.corners[0]))) > kParallelAngle) return false;
+  if (norm(cross(line, normalized(patch.corners[1] - patch.corners[0]))) > kParallelAngle)
+    return false;
   patch.clip(line, dot(line, base.corners[1]));
   patch.clip(-line, -dot(line, base.corners[0]));
   base.normal = normalized(base.normal - line * dot(base.normal, line));
@@ -39,20 +40,24 @@ int findPatch(const Shape& first, const Shape& second, const Vec3d& normal, doub
   if (on_second.size == 1) return 0;
 
   const bool first_is_base =
-      !on_second.isFace() || (on_first.isFace() && dot(on_first.normal + on_second.normal, normal) >= 0);
-  Feature &base = first_is_base ? on_first : on_second, &patch = first_is_base ? on_second : on_first;
-  if (!clipToBase(patch, base, normal)) return 0;
+      !on_second.isFace() ||
+      (on_first.isFace() && dot(on_first.normal + on_second.normal, normal) >= 0);
+  Feature &base = first_is_base ? on_first : on_second,
+          &patch = first_is_base ? on_second : on_first;
+  if (!clipToBase(patch, base)) return 0;
 
   const double rounding = first.rounding() + second.rounding();
   const double patch_rounding = (first_is_base ? second : first).rounding();
-  const Vec3d outward = first_is_base ? normal : -normal;
-const Vec3d per_distance = base.normal / dot(base.normal, outward);
-int count = 0;
+  // The face's own normal is steadier than the direction of least overlap, which may be an edge's.
+  const Vec3d patch_normal = first_is_base ? base.normal : -base.normal;
+  int count = 0;
   for (int i : upTo(patch.size)) {
-    const double distance = dot(patch.corners[i] - base.corners[0], per_distance) - rounding;
+    const double distance = dot(patch.corners[i] - base.corners[0], base.normal) - rounding;
     if (distance > margin) continue;
-    found[count++] = {distance, patch.corners[i] - outward * (patch_rounding + 0.5 * distance),
-                      normal, {}};
+    found[count++] = {distance,
+                      patch.corners[i] - base.normal * (patch_rounding + 0.5 * distance),
+                      patch_normal,
+                      {}};
   }
   return keepCorners({found, static_cast<size_t>(count)});
 }
@@ -65,7 +70,8 @@ void addPatch(const Shape& first, const Shape& second, const Touch& closest, Tou
                         ? 0
                         : findPatch(first, second, closest.normal, touches.margin, patch);
   // A patch that misses the deepest point is on the wrong features.
-  if (count < 2 || patch[0].distance > closest.distance + 0.01 * abs(closest.distance) + 1e-5) return touches.add(closest);
+  if (count < 2 || abs(patch[0].distance - closest.distance) > 0.01 * abs(closest.distance) + 1e-5)
+    return touches.add(closest);
   for (int i : upTo(count)) touches.add(patch[i]);
 }
 

@@ -1,4 +1,5 @@
-// Gilbert, Johnson and Keerthi (1988): a simplex of the Minkowski difference closes in on the origin.
+// Gilbert, Johnson and Keerthi (1988): a simplex of the Minkowski difference closes in on the
+// origin.
 #include "engine/collision/convex.h"
 
 namespace supple {
@@ -36,8 +37,10 @@ Nearest onTriangle(const Simplex& s, int i, int j, int k) {
                wc = dot(cross(a, b - a), normal);
   if (wa > 0 && wb > 0 && wc > 0) {
     const double scale = 1 / (wa + wb + wc);
-    return {normal * (dot(a, normal) / squaredNorm(normal)), {i, j, k},
-            {wa * scale, wb * scale, wc * scale}, 3};
+    return {normal * (dot(a, normal) / squaredNorm(normal)),
+            {i, j, k},
+            {wa * scale, wb * scale, wc * scale},
+            3};
   }
   Nearest best = kNowhere;
   if (!(wa > 0)) best = onSegment(s, j, k);
@@ -82,7 +85,8 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
     const double lower_bound = dot(next.point, nearest) / distance;
     if (lower_bound > limit) return {};
     // The normal's error goes as the root of the distance's, hence the tighter bound.
-    if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance()) break;
+    if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance())
+      break;
 
     simplex.corners[simplex.size++] = next;
     const Nearest found = simplex.size == 1   ? Nearest{next.point, {0}, {1}, 1}
@@ -115,8 +119,10 @@ std::optional<Touch> closestTouch(const Shape& first, const Shape& second, doubl
   const auto cores = separation({first, second}, max(margin + rounding, 0), scratch);
   if (!cores || !(cores->distance - rounding <= margin)) return {};
   const double distance = cores->distance - rounding;
-  return Touch{distance, cores->on_first + cores->normal * (first.rounding() + 0.5 * distance),
-               cores->normal, {}};
+  return Touch{distance,
+               cores->on_first + cores->normal * (first.rounding() + 0.5 * distance),
+               cores->normal,
+               {}};
 }
 
 }  // namespace supple

@@ -52,7 +52,8 @@ class TerrainCollider {
     if (clearance(face, shape_.support(-face.normal)) > margin_) return;
 
     const auto is_peak = [&](Terrain::Node node) { return bulges(node, face); };
-    if (std::any_of(triangle.begin(), triangle.end(), is_peak) && !touchRidge(triangle, face)) return;
+    if (std::any_of(triangle.begin(), triangle.end(), is_peak) && !touchRidge(triangle, face))
+      return;
     touchFace(face);
   }
 
@@ -62,10 +63,11 @@ class TerrainCollider {
 
   // Whether the terrain ends at a node, or falls away there from the plane of a face.
   bool bulges(Terrain::Node node, const Feature& face) const {
-    return std::any_of(std::begin(Terrain::kNeighbors), std::end(Terrain::kNeighbors), [&](auto step) {
-      return !terrain_.has(node + step) ||
-             dot(terrain_.point(node + step) - face.corners[0], face.normal) < -1e-6 * terrain_.dx;
-    });
+    return std::any_of(
+        std::begin(Terrain::kNeighbors), std::end(Terrain::kNeighbors), [&](auto step) {
+          return !terrain_.has(node + step) || dot(terrain_.point(node + step) - face.corners[0],
+                                                   face.normal) < -1e-6 * terrain_.dx;
+        });
   }
 
   // Whether no terrain around a point of the surface rises toward `normal`.
@@ -73,16 +75,17 @@ class TerrainCollider {
     const double slack = 1e-4 * min(terrain_.dx, terrain_.dy);
     const Vec3d nearby{slack, slack, 0};
     bool clear = true;
-    terrain_.forEachTriangle(point - nearby, point + nearby, [&](const Terrain::Triangle& triangle) {
-      bool under = true, rises = false;
-      for (int i : upTo(3)) {
-        const Vec3d corner = terrain_.point(triangle[i]);
-        const Vec3d edge = terrain_.point(triangle[(i + 1) % 3]) - corner;
-        under &= cross(edge, point - corner).z >= -slack * std::hypot(edge.x, edge.y);
-        rises |= dot(corner - point, normal) > 1e-3 * norm(corner - point) + slack;
-      }
-      clear &= !(under && rises);
-    });
+    terrain_.forEachTriangle(
+        point - nearby, point + nearby, [&](const Terrain::Triangle& triangle) {
+          bool under = true, rises = false;
+          for (int i : upTo(3)) {
+            const Vec3d corner = terrain_.point(triangle[i]);
+            const Vec3d edge = terrain_.point(triangle[(i + 1) % 3]) - corner;
+            under &= cross(edge, point - corner).z >= -slack * std::hypot(edge.x, edge.y);
+            rises |= dot(corner - point, normal) > 1e-3 * norm(corner - point) + slack;
+          }
+          clear &= !(under && rises);
+        });
     return clear;
   }
 
@@ -116,8 +119,10 @@ class TerrainCollider {
     for (int i : upTo(patch.size)) {
       const double distance = clearance(face, patch.corners[i]);
       if (distance > margin_) continue;
-      found_.push({distance, patch.corners[i] - face.normal * (shape_.rounding() + 0.5 * distance),
-                   face.normal, {}});
+      found_.push({distance,
+                   patch.corners[i] - face.normal * (shape_.rounding() + 0.5 * distance),
+                   face.normal,
+                   {}});
     }
   }
 

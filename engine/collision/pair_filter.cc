@@ -35,8 +35,10 @@ bool compatible(const int* types, const int* affinities, int a, int b) {
 PairFilter::PairFilter(const Model& m)
     : excluded_(m.exclude_signature, m.exclude_signature + m.nexclude),
       user_filters_(mjcb_contactfilter) {
-  forEachInput(m, [&](auto values) { inputs_.insert(inputs_.end(), values.begin(), values.end()); });
-  for (int p : upTo(m.npair)) explicit_pairs_.push_back(geomPairKey(m.pair_geom1[p], m.pair_geom2[p]));
+  forEachInput(m,
+               [&](auto values) { inputs_.insert(inputs_.end(), values.begin(), values.end()); });
+  for (int p : upTo(m.npair))
+    explicit_pairs_.push_back(geomPairKey(m.pair_geom1[p], m.pair_geom2[p]));
   std::sort(excluded_.begin(), excluded_.end());
   std::sort(explicit_pairs_.begin(), explicit_pairs_.end());
 }
@@ -70,7 +72,8 @@ bool PairFilter::allowsBodies(const Model& m, int body1, int body2) const {
 bool PairFilter::allowsGeoms(const Model& m, int geom1, int geom2) const {
   return (user_filters_ || compatible(m.geom_contype, m.geom_conaffinity, geom1, geom2)) &&
          std::max(m.geom_type[geom1], m.geom_type[geom2]) > mjGEOM_HFIELD &&
-         !std::binary_search(explicit_pairs_.begin(), explicit_pairs_.end(), geomPairKey(geom1, geom2));
+         !std::binary_search(explicit_pairs_.begin(), explicit_pairs_.end(),
+                             geomPairKey(geom1, geom2));
 }
 
 }  // namespace supple

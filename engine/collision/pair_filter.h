@@ -10,7 +10,8 @@ namespace supple {
 
 // The body ids in a signature of mjModel.
 inline int pairSignature(int body1, int body2) {
-  return static_cast<int>((static_cast<unsigned>(std::min(body1, body2)) << 16) + std::max(body1, body2));
+  return static_cast<int>((static_cast<unsigned>(std::min(body1, body2)) << 16) +
+                          std::max(body1, body2));
 }
 
 class PairFilter {

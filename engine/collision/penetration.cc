@@ -1,5 +1,5 @@
-// The expanding polytope algorithm (van den Bergen 2001): a polytope inside the Minkowski difference
-// grows at its face nearest the origin, until that face is on the boundary.
+// The expanding polytope algorithm (van den Bergen 2001): a polytope inside the Minkowski
+// difference grows at its face nearest the origin, until that face is on the boundary.
 #include <algorithm>
 
 #include "engine/collision/convex.h"

@@ -82,14 +82,17 @@ std::pair<double, double> passThrough(const Ray& ray, const Bounds& box) {
 void hitMeshNode(const Model& m, int mesh, int node, const Ray& ray, Hit& hit) {
   const int index = m.mesh_bvhadr[mesh] + node;
   const double* box = m.bvh_aabb[index].data();
-  const auto [enter, leave] = passThrough(ray, Bounds::around(Vec3d::load(box), Vec3d::load(box + 3)));
+  const auto [enter, leave] =
+      passThrough(ray, Bounds::around(Vec3d::load(box), Vec3d::load(box + 3)));
   if (enter > leave || (hit.t >= 0 && enter > hit.t)) return;
   if (m.bvh_nodeid[index] < 0) {
     for (int child : m.bvh_child[index]) hitMeshNode(m, mesh, child, ray, hit);
     return;
   }
   const auto& face = m.mesh_face[m.mesh_faceadr[mesh] + m.bvh_nodeid[index]];
-  const auto corner = [&](int i) { return Vec3d::load(m.mesh_vert[m.mesh_vertadr[mesh] + face[i]].data()); };
+  const auto corner = [&](int i) {
+    return Vec3d::load(m.mesh_vert[m.mesh_vertadr[mesh] + face[i]].data());
+  };
   hitTriangle(ray, corner(0), corner(1), corner(2), hit);
 }
 
@@ -101,16 +104,18 @@ Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
   if (enter > leave) return hit;
   const auto hitSurface = [&](const Ray& probe, const Vec3d& from, const Vec3d& to, Hit& result) {
     terrain.forEachTriangle(min(from, to), max(from, to), [&](const Terrain::Triangle& nodes) {
-      hitTriangle(probe, terrain.point(nodes[0]), terrain.point(nodes[1]), terrain.point(nodes[2]), result);
+      hitTriangle(probe, terrain.point(nodes[0]), terrain.point(nodes[1]), terrain.point(nodes[2]),
+                  result);
     });
   };
 
   // The walls and the floor are the parts of the bounding box that lie under the surface.
-  crossBox({ray.origin - box.center(), ray.direction}, box.half(), [&](double t, const Vec3d& outward) {
-    Hit above;
-    hitSurface({ray.at(t), Vec3d::axis(2)}, ray.at(t), ray.at(t), above);
-    if (outward.z <= 0 && above.t >= 0) hit.offer(t, outward);
-  });
+  crossBox({ray.origin - box.center(), ray.direction}, box.half(),
+           [&](double t, const Vec3d& outward) {
+             Hit above;
+             hitSurface({ray.at(t), Vec3d::axis(2)}, ray.at(t), ray.at(t), above);
+             if (outward.z <= 0 && above.t >= 0) hit.offer(t, outward);
+           });
 
   // Pieces a cell long keep the search linear in the ray's length.
   const Vec3d span = ray.direction * (leave - enter);
@@ -170,8 +175,8 @@ Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& fil
   for (int g : upTo(m.ngeom)) {
     const int type = m.geom_type[g];
     const Vec3d offset = ray.origin - d.geom_xpos[g];
-    const bool may_hit = type == mjGEOM_PLANE ||
-                         squaredNorm(cross(offset, ray.direction)) <= length * square(m.geom_rbound[g]);
+    const bool may_hit = type == mjGEOM_PLANE || squaredNorm(cross(offset, ray.direction)) <=
+                                                     length * square(m.geom_rbound[g]);
     if (!may_hit || ignores(m, filter, g)) continue;
 
     const Mat3d& axes = d.geom_xmat[g];

@@ -11,13 +11,15 @@ void addBalls(const Shape& a, const Vec3d& center_a, const Shape& b, const Vec3d
   const double radii = a.size.x + b.size.x;
   if (squaredNorm(offset) > square(radii + touches.margin)) return;
   const double length = norm(offset);
-  const Vec3d normal = length < mjMINVAL ? normalized(cross(a.zAxis(), b.zAxis())) : offset / length;
+  const Vec3d normal =
+      length < mjMINVAL ? normalized(cross(a.zAxis(), b.zAxis())) : offset / length;
   touches.add(length - radii, center_a + normal * a.size.x, normal);
 }
 
 Vec3d nearestOnCore(const Shape& capsule, const Vec3d& point) {
   const Vec3d axis = capsule.zAxis();
-  return capsule.pos + axis * clamp(dot(point - capsule.pos, axis), -capsule.size.y, capsule.size.y);
+  return capsule.pos +
+         axis * clamp(dot(point - capsule.pos, axis), -capsule.size.y, capsule.size.y);
 }
 
 }  // namespace
@@ -26,7 +28,8 @@ void sphereSphere(const Shape& a, const Shape& b, Arena& /*scratch*/, Touches& t
   addBalls(a, a.pos, b, b.pos, touches);
 }
 
-void sphereCapsule(const Shape& sphere, const Shape& capsule, Arena& /*scratch*/, Touches& touches) {
+void sphereCapsule(const Shape& sphere, const Shape& capsule, Arena& /*scratch*/,
+                   Touches& touches) {
   addBalls(sphere, sphere.pos, capsule, nearestOnCore(capsule, sphere.pos), touches);
 }
 
@@ -48,10 +51,12 @@ void capsuleCapsule(const Shape& a, const Shape& b, Arena& /*scratch*/, Touches&
   addBalls(a, a.pos + axis_a * nearest.first, b, b.pos + axis_b * nearest.second, touches);
 }
 
-void sphereCylinder(const Shape& sphere, const Shape& cylinder, Arena& /*scratch*/, Touches& touches) {
+void sphereCylinder(const Shape& sphere, const Shape& cylinder, Arena& /*scratch*/,
+                    Touches& touches) {
   const Vec3d center = cylinder.toLocal(sphere.pos);
   const Vec3d radial{center.x, center.y, 0}, axial{0, 0, std::copysign(1.0, center.z)};
-  const double past_side = norm(radial) - cylinder.size.x, past_cap = abs(center.z) - cylinder.size.y;
+  const double past_side = norm(radial) - cylinder.size.x,
+               past_cap = abs(center.z) - cylinder.size.y;
 
   Vec3d outward = past_side > past_cap ? normalized(radial) : axial;
   double distance = max(past_side, past_cap);

@@ -5,7 +5,9 @@
 namespace supple {
 namespace {
 
-Vec3d overhang(const Vec3d& point, const Vec3d& half) { return point - min(max(point, -half), half); }
+Vec3d overhang(const Vec3d& point, const Vec3d& half) {
+  return point - min(max(point, -half), half);
+}
 
 struct Clearance {
   double distance;
@@ -85,7 +87,8 @@ void sphereBox(const Shape& sphere, const Shape& box, Arena& /*scratch*/, Touche
 void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touches& touches) {
   const Core core{box.toLocal(capsule.pos), box.axes.toLocal(capsule.zAxis()), capsule.size.y};
   const double radius = capsule.size.x;
-  if (largest(abs(core.center) - abs(core.axis) * core.reach - box.size) > radius + touches.margin) {
+  if (largest(abs(core.center) - abs(core.axis) * core.reach - box.size) >
+      radius + touches.margin) {
     return;
   }
   double first = core.deepest(box.size);
@@ -107,7 +110,8 @@ void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touc
     first = stretch.low;
   }
   addBall(box, core.at(first), radius, touches);
-  if (abs(stretch.high - first) > 0.05 * radius) addBall(box, core.at(stretch.high), radius, touches);
+  if (abs(stretch.high - first) > 0.05 * radius)
+    addBall(box, core.at(stretch.high), radius, touches);
 }
 
 }  // namespace supple

@@ -55,7 +55,7 @@ struct Shape {
         axes(d.geom_xmat[geom]),
         size(m.geom_size[geom]) {
     if (type == mjGEOM_MESH && m.mesh_graphadr[data] < 0) type = kPointCloud;
- if (type == mjGEOM_MESH) hull = Hull(m, data);
+    if (type == mjGEOM_MESH) hull = Hull(m, data);
   }
 
   Vec3d toWorld(const Vec3d& local) const { return pos + axes * local; }
@@ -66,7 +66,9 @@ struct Shape {
   double rounding() const { return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE ? size.x : 0; }
 
   // The point of the core that is farthest along a direction of any length.
-  Vec3d support(const Vec3d& direction) const { return toWorld(localSupport(axes.toLocal(direction))); }
+  Vec3d support(const Vec3d& direction) const {
+    return toWorld(localSupport(axes.toLocal(direction)));
+  }
   Vec3d localSupport(const Vec3d& direction) const;
 
   const Model& model;
@@ -94,11 +96,13 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
       return {direction.x * reach, direction.y * reach, std::copysign(size.y, direction.z)};
     }
     case kPointCloud: {
- const auto point = [](const auto& vertex) { return Vec3d::load(vertex.data()); };
- const auto* first = model.mesh_vert + model.mesh_vertadr[data];
- return point(*std::ranges::max_element(first, first + model.mesh_vertnum[data], {}, [&](const auto& vertex) { return dot(point(vertex), direction); }));
- }
- case kPrism: {
+      const auto point = [](const auto& vertex) { return Vec3d::load(vertex.data()); };
+      const auto* first = model.mesh_vert + model.mesh_vertadr[data];
+      return point(*std::ranges::max_element(
+          first, first + model.mesh_vertnum[data], {},
+          [&](const auto& vertex) { return dot(point(vertex), direction); }));
+    }
+    case kPrism: {
       const auto corner = [&](int i) {
         return direction.z >= 0 ? prism_top[i] : Vec3d{prism_top[i].x, prism_top[i].y, -size.z};
       };
@@ -112,7 +116,6 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
 
 inline Hull::Hull(const Model& m, int mesh)
     : points(m.mesh_vert + m.mesh_vertadr[mesh]), extrema(m.mesh_extrema[mesh].data()) {
-  
   const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
   first_neighbor = graph + 2;
   mesh_ids = first_neighbor + graph[0];

@@ -29,7 +29,9 @@ class Terrain {
         dy(2 * half_length / (rows - 1)),
         samples_(m.hfield_data + m.hfield_adr[id]) {}
 
-  bool has(Node n) const { return n.column >= 0 && n.column < columns && n.row >= 0 && n.row < rows; }
+  bool has(Node n) const {
+    return n.column >= 0 && n.column < columns && n.row >= 0 && n.row < rows;
+  }
 
   Vec3d point(Node n) const {
     return {n.column * dx - half_width, n.row * dy - half_length,

@@ -10,9 +10,9 @@ int keepCorners(std::span<Touch> patch) {
   // Moves the best of the rest forward, unless its score is below `least`.
   const auto keepBest = [&](double least, auto score) {
     const auto rest = patch.subspan(kept);
-    const auto best = std::max_element(rest.begin(), rest.end(), [&](const Touch& a, const Touch& b) {
-      return score(a) < score(b);
-    });
+    const auto best =
+        std::max_element(rest.begin(), rest.end(),
+                         [&](const Touch& a, const Touch& b) { return score(a) < score(b); });
     if (best == rest.end() || !(score(*best) > least)) return false;
     std::swap(patch[kept++], *best);
     return true;

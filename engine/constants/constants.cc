@@ -27,10 +27,12 @@ void findDrivers(Model& m) {
   for (int a : upTo(m.nactuator)) {
     const int type = m.actuator_trntype[a];
     if (!drivesJoint(type) && type != mjTRN_TENDON) continue;
-    if (m.actuator_armature[a] == 0 && Polynomial(m.actuator_damping[a], m.actuator_dampingpoly[a]).isZero()) {
+    if (m.actuator_armature[a] == 0 &&
+        Polynomial(m.actuator_damping[a], m.actuator_dampingpoly[a]).isZero()) {
       continue;
     }
-    int& driver = (drivesJoint(type) ? m.jnt_actuatorid : m.tendon_actuatorid)[m.actuator_trnid[a][0]];
+    int& driver =
+        (drivesJoint(type) ? m.jnt_actuatorid : m.tendon_actuatorid)[m.actuator_trnid[a][0]];
     driver = driver == -1 ? a : kSeveralActuators;
   }
 }
@@ -40,14 +42,18 @@ void checkSimpleBodies(const Model& m) {
   for (int b : rootToLeaves(m)) {
     if (m.body_dofnum[b] == 0 || m.dof_simplenum[m.body_dofadr[b]] == 0) continue;
     if (norm(m.body_ipos[b]) > 1e-5 || norm(m.body_iquat[b].vector()) > 1e-5) {
-      fail("body {} was compiled as simple, so its inertial frame cannot move: set simple=\"false\"", b);
+      fail(
+          "body {} was compiled as simple, so its inertial frame cannot move: set simple=\"false\"",
+          b);
     }
   }
 }
 
 // Tracking cameras and lights keep the pose that they would have at qpos0 if they were fixed.
 void setViewpoints(Model& m, State& d) {
-  const auto center = [&](int body, int target) { return d.subtree_com[target >= 0 ? target : body]; };
+  const auto center = [&](int body, int target) {
+    return d.subtree_com[target >= 0 ? target : body];
+  };
   for (int c : upTo(m.ncam)) {
     const int body = m.cam_bodyid[c];
     m.cam_pos0[c] = d.xmat[body] * m.cam_pos[c];
@@ -74,7 +80,8 @@ void setInverseWeights(Model& m, const State& d) {
     }
     for (int k : upTo(6)) {
       const Vec3d axis = Vec3d::axis(k % 3);
-      const Force<double> push = k < 3 ? forceAt(m, d, b, d.xipos[b], axis) : Force<double>{axis, {}};
+      const Force<double> push =
+          k < 3 ? forceAt(m, d, b, d.xipos[b], axis) : Force<double>{axis, {}};
       forEachDofMoving(m, b, [&](int i) { whitener.add(i, dot(d.cdof[i], push)); });
       m.body_invweight0[b][k / 3] += whitener.inverseInertia() / 3;
     }
@@ -158,7 +165,8 @@ double accelerationPerForce(const Model& m, const State& d, int output, double* 
     const int tree = m.dof_treeid[moment.columns[k]];
     if (std::exchange(done, tree) == tree) continue;
     solveTree(m, d.qLD, d.qLDiagInv, zeros, m.tree_dofadr[tree], m.tree_dofnum[tree]);
-    for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) squares += square(std::exchange(zeros[i], 0));
+    for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree]))
+      squares += square(std::exchange(zeros[i], 0));
   }
   return sqrt(squares);
 }

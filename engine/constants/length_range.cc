@@ -13,7 +13,8 @@ bool isWanted(const Model& m, int actuator, int mode) {
   const int gain = m.actuator_gaintype[actuator], bias = m.actuator_biastype[actuator];
   const bool muscle = gain == mjGAIN_MUSCLE || bias == mjBIAS_MUSCLE;
   const bool user = gain == mjGAIN_USER || bias == mjBIAS_USER;
-  return mode == mjLRMODE_ALL || (mode != mjLRMODE_NONE && muscle) || (mode == mjLRMODE_MUSCLEUSER && user);
+  return mode == mjLRMODE_ALL || (mode != mjLRMODE_NONE && muscle) ||
+         (mode == mjLRMODE_MUSCLEUSER && user);
 }
 
 const std::array<double, 2>* limitOfTarget(const Model& m, int actuator) {
@@ -36,7 +37,8 @@ std::array<double, 2> settle(const Model& m, State& d, int output, double direct
     stepBeforeControl(m, d);
 
     const SparseRow<double> moment = momentRow(d, output);
-    double force = options.accel / max(accelerationPerForce(m, d, output, zeros), mjMINVAL), arms = 0;
+    double force = options.accel / max(accelerationPerForce(m, d, output, zeros), mjMINVAL),
+           arms = 0;
     for (int k : upTo(moment.size)) arms += square(moment.values[k]);
     if (options.maxforce > 0) force = min(force, options.maxforce / max(sqrt(arms), mjMINVAL));
     std::fill_n(d.qfrc_applied, m.nv, 0.0);
@@ -60,11 +62,16 @@ void setLengthRange(Model& m, State& d, int actuator, const mjLROpt& options) {
     range = *limit;
     return;
   }
-  const auto shortest = settle(m, d, output, -1, options), longest = settle(m, d, output, 1, options);
+  const auto shortest = settle(m, d, output, -1, options),
+             longest = settle(m, d, output, 1, options);
   const double span = longest[1] - shortest[0];
-  if (!(span > 0) || max(shortest[1] - shortest[0], longest[1] - longest[0]) > options.tolrange * span) {
-    fail("its length range does not settle (it reached {:g} to {:g}): limit the joints that it moves, "
-         "or give lengthrange", shortest[0], longest[1]);
+  if (!(span > 0) ||
+      max(shortest[1] - shortest[0], longest[1] - longest[0]) > options.tolrange * span) {
+    fail(
+        "its length range does not settle (it reached {:g} to {:g}): limit the joints that it "
+        "moves, "
+        "or give lengthrange",
+        shortest[0], longest[1]);
   }
   range = {shortest[0], longest[1]};
 }

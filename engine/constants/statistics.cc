@@ -14,7 +14,9 @@ Bounds sceneBounds(const Model& m, const State& d) {
   for (int g : upTo(m.ngeom)) {
     // A floor is much larger than what stands on it, so only a tenth of it counts.
     const double floor = max(m.geom_size[g].x, m.geom_size[g].y);
-    const double radius = m.geom_type[g] != mjGEOM_PLANE ? m.geom_rbound[g] : floor > 0 ? 0.1 * floor : 0.01;
+    const double radius = m.geom_type[g] != mjGEOM_PLANE ? m.geom_rbound[g]
+                          : floor > 0                    ? 0.1 * floor
+                                                         : 0.01;
     bounds.include(Bounds::around(d.geom_xpos[g], {radius, radius, radius}));
   }
   return bounds;

@@ -69,7 +69,8 @@ void referenceAcceleration(const Model& m, State& d) {
   multiplyJacobian(m, d, d.qvel, d.efc_vel);
   for (int r : upTo(d.nefc)) {
     const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
-    d.efc_aref[r] = -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
+    d.efc_aref[r] =
+        -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
   }
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
     if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;

@@ -8,9 +8,9 @@ namespace supple {
 namespace {
 
 mjtConstraint typeOf(const Model& m, const mjContact& contact) {
-  return contact.dim == 1                   ? mjCNSTR_CONTACT_FRICTIONLESS
+  return contact.dim == 1                 ? mjCNSTR_CONTACT_FRICTIONLESS
          : m.opt.cone == mjCONE_PYRAMIDAL ? mjCNSTR_CONTACT_PYRAMIDAL
-                                            : mjCNSTR_CONTACT_ELLIPTIC;
+                                          : mjCNSTR_CONTACT_ELLIPTIC;
 }
 
 int rowCount(const Model& m, const mjContact& contact) {
@@ -46,9 +46,11 @@ void writeJacobian(const Model& m, const State& d, const mjContact& contact, con
   });
 }
 
-void describeRows(const Model& m, const mjContact& contact, const int bodies[2], RowWriter& writer) {
+void describeRows(const Model& m, const mjContact& contact, const int bodies[2],
+                  RowWriter& writer) {
   const auto inverseInertia = [&](int direction) {
-    return m.body_invweight0[bodies[0]][direction / 3] + m.body_invweight0[bodies[1]][direction / 3];
+    return m.body_invweight0[bodies[0]][direction / 3] +
+           m.body_invweight0[bodies[1]][direction / 3];
   };
   const int first = contact.efc_address;
   const double margin = contact.includemargin;
@@ -56,9 +58,10 @@ void describeRows(const Model& m, const mjContact& contact, const int bodies[2],
 
   if (typeOf(m, contact) == mjCNSTR_CONTACT_PYRAMIDAL) {
     for (int i : upTo(rowCount(m, contact))) {
-      writer.describe(first + i, contact.dist, margin,
-                      inverseInertia(0) + square(contact.friction[i / 2]) * inverseInertia(1 + i / 2),
-                      softness);
+      writer.describe(
+          first + i, contact.dist, margin,
+          inverseInertia(0) + square(contact.friction[i / 2]) * inverseInertia(1 + i / 2),
+          softness);
     }
     return;
   }
@@ -67,7 +70,8 @@ void describeRows(const Model& m, const mjContact& contact, const int bodies[2],
     softness = Softness(m, contact.solreffriction, contact.solimp, contact.dist - margin);
   }
   softness.stiffness = 0;
-  for (int i : run(1, contact.dim - 1)) writer.describe(first + i, 0, 0, inverseInertia(i), softness);
+  for (int i : run(1, contact.dim - 1))
+    writer.describe(first + i, 0, 0, inverseInertia(i), softness);
 }
 
 void budget(const Model& m, const State& d, RowBudget& budget) {

@@ -43,9 +43,10 @@ void addAttachment(const Model& m, State& d, int e, RowWriter& writer) {
   const Softness softness(m, m.eq_solref[e].data(), m.eq_solimp[e].data(),
                           sqrt(squaredNorm(errors[0]) + squaredNorm(errors[1])));
   for (int i : upTo(rows)) {
-    writer.describe(block.first_row + i, errors[i / 3][i % 3], 0,
-                    m.body_invweight0[link.bodies[0]][i / 3] + m.body_invweight0[link.bodies[1]][i / 3],
-                    softness);
+    writer.describe(
+        block.first_row + i, errors[i / 3][i % 3], 0,
+        m.body_invweight0[link.bodies[0]][i / 3] + m.body_invweight0[link.bodies[1]][i / 3],
+        softness);
   }
 }
 
@@ -68,7 +69,9 @@ struct Coordinate {
     }
   }
 
-  std::span<const int> columns() const { return {gradient.columns, gradient.columns + gradient.size}; }
+  std::span<const int> columns() const {
+    return {gradient.columns, gradient.columns + gradient.size};
+  }
 };
 
 Dual<double> couplingAt(const Model& m, int equality, double travel) {
@@ -80,7 +83,8 @@ Dual<double> couplingAt(const Model& m, int equality, double travel) {
 void addCoupling(const Model& m, State& d, int e, RowWriter& writer) {
   const Coordinate led(m, d, e, m.eq_obj1id[e]), leader(m, d, e, m.eq_obj2id[e]);
   int* first = writer.columnsEnd() - m.nv;
-  const std::span<const int> columns(first, std::ranges::set_union(led.columns(), leader.columns(), first).out);
+  const std::span<const int> columns(
+      first, std::ranges::set_union(led.columns(), leader.columns(), first).out);
   if (columns.empty()) return;
 
   const Dual<double> target = couplingAt(m, e, leader.travel);
@@ -136,7 +140,8 @@ Attachment::Attachment(const Model& m, const State& d, int equality)
       points[side] = d.site_xpos[site];
       quats[side] = d.xquat[body] * m.site_quat[site];
     } else {
-      points[side] = d.xpos[body] + d.xmat[body] * Vec3d::load(data + (weld == (side == 0) ? 3 : 0));
+      points[side] =
+          d.xpos[body] + d.xmat[body] * Vec3d::load(data + (weld == (side == 0) ? 3 : 0));
       quats[side] = weld && side == 0 ? d.xquat[body] * Quatd::load(data + 6) : d.xquat[body];
     }
   }
@@ -154,7 +159,8 @@ Motion<double> Attachment::bias(const Model& m, const State& d) const {
   const Vec3d spin1 = d.cvel[bodies[0]].angular, spin2 = d.cvel[bodies[1]].angular;
   const Quatd relative = Quatd::of(0, spin1 - spin2);
   return {twistRate(a.angular - b.angular) + (sandwich(relative * Quatd::of(0, spin1)) -
-                                              sandwich(Quatd::of(0, spin2) * relative)) * 0.5,
+                                              sandwich(Quatd::of(0, spin2) * relative)) *
+                                                 0.5,
           linear};
 }
 

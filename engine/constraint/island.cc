@@ -41,7 +41,9 @@ void labelTrees(const Model& m, State& d, Arena& arena, Scratch& scratch) {
   }
   d.tree_island = arena.array<int>(m.ntree);
   for (int t : upTo(m.ntree)) {
-    d.tree_island[t] = parents[t] < 0 ? -1 : parents[t] == t ? d.nisland++ : d.tree_island[sets.find(t)];
+    d.tree_island[t] = parents[t] < 0    ? -1
+                       : parents[t] == t ? d.nisland++
+                                         : d.tree_island[sets.find(t)];
   }
 }
 

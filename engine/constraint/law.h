@@ -34,9 +34,9 @@ class ConeLaw {
     for (int i : tangents()) squares += square(scaled(excess, i));
     tangential_ = sqrt(squares);
     depth_ = normal - mu * tangential_;
-    zone = depth_ >= 0                        ? mjCNSTRSTATE_SATISFIED
+    zone = depth_ >= 0                      ? mjCNSTRSTATE_SATISFIED
            : mu * normal + tangential_ <= 0 ? mjCNSTRSTATE_QUADRATIC
-                                              : mjCNSTRSTATE_CONE;
+                                            : mjCNSTRSTATE_CONE;
   }
 
   // Writes the forces, and gives the cost.
@@ -86,7 +86,8 @@ class ConeLaw {
       gradient[i] = -mu * unit[i];
     }
     for (int i : upTo(dim)) {
-      for (int j : upTo(dim)) out[i * dim + j] = k * gradient[i] * gradient[j] - bending * unit[i] * unit[j];
+      for (int j : upTo(dim))
+        out[i * dim + j] = k * gradient[i] * gradient[j] - bending * unit[i] * unit[j];
       if (i > 0) out[i * dim + i] += bending * square(contact_.friction[i - 1]);
     }
   }

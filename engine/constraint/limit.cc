@@ -78,8 +78,9 @@ void addJointLimit(const Model& m, State& d, int j, RowWriter& writer) {
     normalized(turn).store(axis);
     if (distance < margin) add(distance, {dofs, axis, 3}, -1);
   } else if (m.jnt_type[j] != mjJNT_FREE) {
-    forEachEndNear(*q, m.jnt_range[j], margin,
-                   [&](double distance, double sign) { add(distance, {&dof, &kOne, 1}, sign); });
+    forEachEndNear(*q, m.jnt_range[j], margin, [&](double distance, double sign) {
+      add(distance, {&dof, &kOne, 1}, sign);
+    });
   }
 }
 
@@ -93,8 +94,9 @@ void addLimits(const Model& m, State& d, RowWriter& writer) {
     const double margin = m.tendon_margin[t];
     forEachEndNear(d.ten_length[t], m.tendon_range[t], margin, [&](double distance, double sign) {
       const int row = addRow(writer, mjCNSTR_LIMIT_TENDON, t, tendonRow(m, d, t), sign);
-      writer.describe(row, distance, margin, m.tendon_invweight0[t],
-                      {m, m.tendon_solref_lim[t].data(), m.tendon_solimp_lim[t].data(), distance - margin});
+      writer.describe(
+          row, distance, margin, m.tendon_invweight0[t],
+          {m, m.tendon_solref_lim[t].data(), m.tendon_solimp_lim[t].data(), distance - margin});
       noteTendonRow(d, t, row);
     });
   }

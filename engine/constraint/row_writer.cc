@@ -5,7 +5,8 @@
 namespace supple {
 
 Softness::Softness(const Model& m, const double* solref, const double* solimp, double violation) {
-  const double near = clamp(solimp[0], mjMINIMP, mjMAXIMP), far = clamp(solimp[1], mjMINIMP, mjMAXIMP);
+  const double near = clamp(solimp[0], mjMINIMP, mjMAXIMP),
+               far = clamp(solimp[1], mjMINIMP, mjMAXIMP);
   const double width = solimp[2];
 
   impedance_slope = 0;
@@ -26,7 +27,8 @@ Softness::Softness(const Model& m, const double* solref, const double* solimp, d
 
   if (solref[0] > 0) {
     // A time constant under two steps cannot be integrated.
-    const double time = disabled(m, mjDSBL_REFSAFE) ? solref[0] : max(solref[0], 2 * m.opt.timestep);
+    const double time =
+        disabled(m, mjDSBL_REFSAFE) ? solref[0] : max(solref[0], 2 * m.opt.timestep);
     stiffness = 1 / max(square(far * time * solref[1]), mjMINVAL);
     damping = solref[1] > 0 ? 2 / max(far * time, mjMINVAL) : -solref[1] / far;
   } else {
@@ -60,7 +62,8 @@ RowWriter::RowWriter(const Model& m, State& d, const RowBudget& budget, Scratch&
   d.efc_J_colind = arena.array<int>(entries);
 }
 
-RowWriter::Block RowWriter::add(mjtConstraint type, int id, int rows, std::span<const int> columns) {
+RowWriter::Block RowWriter::add(mjtConstraint type, int id, int rows,
+                                std::span<const int> columns) {
   const int count = static_cast<int>(columns.size());
   const int stride = sparse_ ? count : static_cast<int>(m_.nv);
   const int first_row = d_.nefc, start = d_.nJ;

@@ -10,7 +10,9 @@ inline bool isSparse(const Model& m) {
   return m.opt.jacobian == mjJAC_SPARSE || (m.opt.jacobian == mjJAC_AUTO && m.nv >= 60);
 }
 
-inline bool isDual(const Model& m) { return m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0; }
+inline bool isDual(const Model& m) {
+  return m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0;
+}
 
 struct JacobianRow {
   JacobianRow(const Model& m, const State& d, int row)

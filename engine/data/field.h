@@ -12,15 +12,15 @@ namespace supple {
 enum class FieldType { kOther, kBool, kChar, kByte, kInt, kInt64, kUnsigned64, kFloat, kDouble };
 
 template <class T>
-constexpr FieldType kFieldType = std::is_same_v<T, bool>      ? FieldType::kBool
-                                 : std::is_same_v<T, char>    ? FieldType::kChar
-                                 : std::is_same_v<T, mjtByte> ? FieldType::kByte
-                                 : std::is_same_v<T, int>     ? FieldType::kInt
-                                 : std::is_same_v<T, int64_t> ? FieldType::kInt64
+constexpr FieldType kFieldType = std::is_same_v<T, bool>       ? FieldType::kBool
+                                 : std::is_same_v<T, char>     ? FieldType::kChar
+                                 : std::is_same_v<T, mjtByte>  ? FieldType::kByte
+                                 : std::is_same_v<T, int>      ? FieldType::kInt
+                                 : std::is_same_v<T, int64_t>  ? FieldType::kInt64
                                  : std::is_same_v<T, uint64_t> ? FieldType::kUnsigned64
-                                 : std::is_same_v<T, float>   ? FieldType::kFloat
-                                 : std::is_same_v<T, double>  ? FieldType::kDouble
-                                                              : FieldType::kOther;
+                                 : std::is_same_v<T, float>    ? FieldType::kFloat
+                                 : std::is_same_v<T, double>   ? FieldType::kDouble
+                                                               : FieldType::kOther;
 
 enum class Storage {
   kValue,    // one value in the struct

@@ -46,7 +46,8 @@ int& slotOf(const mjModel& m, const NamedKind& kind, const char* name) {
 
   const uint64_t size = 2 * m.*kind.count;
   for (uint64_t i = hash % size;; i = (i + 1) % size) {
-    if (slots[i] < 0 || !std::strcmp(m.names + (m.*kind.addresses)[slots[i]], name)) return slots[i];
+    if (slots[i] < 0 || !std::strcmp(m.names + (m.*kind.addresses)[slots[i]], name))
+      return slots[i];
   }
 }
 

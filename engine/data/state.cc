@@ -93,7 +93,8 @@ void api::mj_resetDataKeyframe(const mjModel* m, mjData* d, int key) {
   api::mj_resetData(m, d);
   if (key < 0 || key >= m->nkey) return;
   d->time = m->key_time[key];
-  forEachKeyArray(m, d, key, [](mjtNum* row, mjtNum* live, mjtSize n) { std::copy_n(row, n, live); });
+  forEachKeyArray(m, d, key,
+                  [](mjtNum* row, mjtNum* live, mjtSize n) { std::copy_n(row, n, live); });
 }
 
 void api::mj_setKeyframe(mjModel* m, const mjData* d, int k) {

@@ -1,4 +1,5 @@
-// Model and Data<T> are mjModel and mjData with typed rows: d.xpos[b] is a Vec3, d.cvel[b] a Motion.
+// Model and Data<T> are mjModel and mjData with typed rows: d.xpos[b] is a Vec3, d.cvel[b] a
+// Motion.
 //
 // Model and Data<double> are the very same memory as the C structs. The compiler may assume that
 // two types do not overlap, so a function uses one of them, and converts only to call another file.

@@ -15,7 +15,11 @@ struct Cache {
 
 struct Workspace {
   explicit Workspace(size_t bytes)
-      : scratch(bytes / 2), contacts(bytes / 8), rows(bytes / 8), islands(bytes / 8), dual(bytes / 8) {}
+      : scratch(bytes / 2),
+        contacts(bytes / 8),
+        rows(bytes / 8),
+        islands(bytes / 8),
+        dual(bytes / 8) {}
 
   Arena scratch;
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.

@@ -77,14 +77,17 @@ void subtractBiasDerivative(const Model& m, Data<T>& d, int tree) {
       const int total = dofCount(m.jnt_type[j]), group = std::min(total, 3);
       for (int start = m.jnt_dofadr[j]; start < m.jnt_dofadr[j] + total; start += group) {
         for (int i : run(start, group)) past += d.cdof[i] * d.qvel[i];
-        for (int i : run(start, group)) drift[i - first_dof] = d.cdof_dot[i] - cross(d.cdof[i], past);
+        for (int i : run(start, group))
+          drift[i - first_dof] = d.cdof_dot[i] - cross(d.cdof[i], past);
       }
     }
   }
 
   for (int b : Counter<-1>(first_body + body_count - 1, first_body - 1)) {
     const Coriolis& subtree = coriolis[b - first_body];
-    const auto response = [&](int j) { return d.crb[b] * drift[j - first_dof] + subtree * d.cdof[j]; };
+    const auto response = [&](int j) {
+      return d.crb[b] * drift[j - first_dof] + subtree * d.cdof[j];
+    };
     for (int i : dofsOf(m, b)) {
       const Force<T> own = response(i);
       d.qDeriv[entryBelow(m, i, i)] -= dot(d.cdof[i], own);
@@ -94,7 +97,8 @@ void subtractBiasDerivative(const Model& m, Data<T>& d, int tree) {
       }
     }
     if (b == first_body) break;
-    for (int k : upTo(6)) coriolis[m.body_parentid[b] - first_body].columns[k] += subtree.columns[k];
+    for (int k : upTo(6))
+      coriolis[m.body_parentid[b] - first_body].columns[k] += subtree.columns[k];
   }
 }
 template void subtractBiasDerivative(const Model&, Data<double>&, int);

@@ -15,13 +15,21 @@ struct Polynomial {
   bool isZero() const { return a == 0 && b == 0 && c == 0; }
 
   template <Scalar T>
-  T spring(T x) const { return x * (a + x * (b + x * c)); }
+  T spring(T x) const {
+    return x * (a + x * (b + x * c));
+  }
   template <Scalar T>
-  T springEnergy(T x) const { return x * x * (a / 2 + x * (b / 3 + x * (c / 4))); }
+  T springEnergy(T x) const {
+    return x * x * (a / 2 + x * (b / 3 + x * (c / 4)));
+  }
   template <Scalar T>
-  T damper(T v) const { return v * (a + abs(v) * (b + abs(v) * c)); }
+  T damper(T v) const {
+    return v * (a + abs(v) * (b + abs(v) * c));
+  }
   template <Scalar T>
-  T damperSlope(T v) const { return a + abs(v) * (2 * b + abs(v) * (3 * c)); }
+  T damperSlope(T v) const {
+    return a + abs(v) * (2 * b + abs(v) * (3 * c));
+  }
 };
 
 constexpr int kSeveralActuators = -2;
@@ -30,7 +38,8 @@ inline bool drivesJoint(int transmission) {
   return transmission == mjTRN_JOINT || transmission == mjTRN_JOINTINPARENT;
 }
 
-// Calls visit(actuator, squared gear) for the actuators that a jnt_ or tendon_actuatorid stands for.
+// Calls visit(actuator, squared gear) for the actuators that a jnt_ or tendon_actuatorid stands
+// for.
 template <class Visit>
 void forEachDriver(const Model& m, int actuator, bool of_tendon, int target, Visit visit) {
   const auto reflect = [&](int a) { visit(a, square(m.actuator_gear[m.actuator_outadr[a]][0])); };
@@ -38,7 +47,8 @@ void forEachDriver(const Model& m, int actuator, bool of_tendon, int target, Vis
   if (actuator != kSeveralActuators) return;
   for (int a : upTo(m.nactuator)) {
     const int type = m.actuator_trntype[a];
-    if (m.actuator_trnid[a][0] == target && (of_tendon ? type == mjTRN_TENDON : drivesJoint(type))) {
+    if (m.actuator_trnid[a][0] == target &&
+        (of_tendon ? type == mjTRN_TENDON : drivesJoint(type))) {
       reflect(a);
     }
   }
@@ -63,7 +73,8 @@ inline double driverArmature(const Model& m, int actuator, bool of_tendon, int t
 [[gnu::always_inline]] inline Polynomial dofDamping(const Model& m, int dof) {
   Polynomial damping(m.dof_damping[dof], m.dof_dampingpoly[dof]);
   const int joint = m.dof_jntid[dof], actuator = m.jnt_actuatorid[joint];
-  if (actuator != -1) [[unlikely]] addDriverDamping(m, actuator, false, joint, damping);
+  if (actuator != -1) [[unlikely]]
+    addDriverDamping(m, actuator, false, joint, damping);
   return damping;
 }
 

@@ -25,7 +25,8 @@ struct BoxLaw {
   BoxLaw(const Model& m, int body) : medium(m.opt) {
     const Vec3d& moments = m.body_inertia[body];
     const double sum = moments.x + moments.y + moments.z;
-    for (int i : upTo(3)) half[i] = sqrt(1.5 * max(sum - 2 * moments[i], mjMINVAL) / m.body_mass[body]);
+    for (int i : upTo(3))
+      half[i] = sqrt(1.5 * max(sum - 2 * moments[i], mjMINVAL) / m.body_mass[body]);
   }
 
   template <Scalar T>
@@ -63,7 +64,8 @@ struct EllipsoidLaw {
   Vec3d spinResistance() const {
     Vec3d swept;
     for (int i : upTo(3)) {
-      swept[i] = 8 * kPi / 15 * radii[i] * square(square(max(radii[(i + 1) % 3], radii[(i + 2) % 3])));
+      swept[i] =
+          8 * kPi / 15 * radii[i] * square(square(max(radii[(i + 1) % 3], radii[(i + 2) % 3])));
     }
     const double most = largest(swept);
     return swept * angular + (Vec3d{most, most, most} - swept) * slender;
@@ -86,7 +88,8 @@ struct EllipsoidLaw {
 
     force.linear -= v * (speed * (blunt * area + slender * (kPi * largest(sections) - area)));
     force.angular -= w * norm(scale(spinResistance(), w));
-    return (force * T(medium.density) + viscousForce(medium.viscosity, radii, motion)) * T(strength);
+    return (force * T(medium.density) + viscousForce(medium.viscosity, radii, motion)) *
+           T(strength);
   }
 };
 
@@ -148,7 +151,8 @@ template <Scalar T>
 void addFluidDerivative(const Model& m, Data<T>& d) {
   forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
     forEachDofMoving(m, frame.body, [&](int j) {
-      const Force<T> change = frame.toTree(derivativeAlong(law, velocity, frame.toLocal(d.cdof[j])));
+      const Force<T> change =
+          frame.toTree(derivativeAlong(law, velocity, frame.toLocal(d.cdof[j])));
       forEachDofMoving(m, frame.body, [&](int i) {
         d.qDeriv[i >= j ? entryBelow(m, i, j) : entryAbove(m, j, i)] += dot(d.cdof[i], change);
       });

@@ -128,13 +128,15 @@ void centerOnTrees(const Model& m, Data<T>& d) {
   for (int b : downFrom(m.nbody)) {
     const Vec3<T> moment = d.subtree_com[b];
     if (b != kWorld) d.subtree_com[m.body_parentid[b]] += moment;
-    d.subtree_com[b] = m.body_subtreemass[b] < mjMINVAL ? d.xipos[b] : moment / m.body_subtreemass[b];
+    d.subtree_com[b] =
+        m.body_subtreemass[b] < mjMINVAL ? d.xipos[b] : moment / m.body_subtreemass[b];
   }
 
   d.cinert[kWorld] = {};
   for (int b : rootToLeaves(m)) {
     const Vec3<T> origin = d.subtree_com[m.body_rootid[b]];
-    d.cinert[b] = Inertia<T>::of(m.body_mass[b], m.body_inertia[b], d.ximat[b], d.xipos[b] - origin);
+    d.cinert[b] =
+        Inertia<T>::of(m.body_mass[b], m.body_inertia[b], d.ximat[b], d.xipos[b] - origin);
 
     for (int j : jointsOf(m, b)) {
       Motion<T>* dof = d.cdof + m.jnt_dofadr[j];

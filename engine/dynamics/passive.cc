@@ -26,8 +26,9 @@ void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVec
         q += 3, dof += 3;
         [[fallthrough]];
       case mjJNT_BALL:
-        vector(spring, dof,
-               rotationBetween(Quatd::load(m.qpos_spring + q), normalized(Quat<T>::load(d.qpos + q))));
+        vector(
+            spring, dof,
+            rotationBetween(Quatd::load(m.qpos_spring + q), normalized(Quat<T>::load(d.qpos + q))));
         break;
       default: scalar(spring, dof, d.qpos[q] - m.qpos_spring[q]);
     }
@@ -88,7 +89,8 @@ void passiveForce(const Model& m, Data<T>& d) {
   if (!disabled(m, mjDSBL_SPRING)) springForce(m, d);
   if (!disabled(m, mjDSBL_DAMPER)) damperForce(m, d);
   if (hasFluid(m)) fluidForce(m, d);
-  for (int i : upTo(m.nv)) d.qfrc_passive[i] = d.qfrc_spring[i] + d.qfrc_damper[i] + d.qfrc_fluid[i];
+  for (int i : upTo(m.nv))
+    d.qfrc_passive[i] = d.qfrc_spring[i] + d.qfrc_damper[i] + d.qfrc_fluid[i];
   if (passiveDisabled(m)) return;
 
   if (m.flg_gravcomp) compensateGravity(m, d);
@@ -102,7 +104,9 @@ void potentialEnergy(const Model& m, State& d) {
   double energy = 0;
   for (int b : rootToLeaves(m)) energy -= m.body_mass[b] * dot(gravity(m), d.xipos[b]);
   if (!disabled(m, mjDSBL_SPRING)) {
-    const auto add = [&](const Polynomial& spring, int, double x) { energy += spring.springEnergy(x); };
+    const auto add = [&](const Polynomial& spring, int, double x) {
+      energy += spring.springEnergy(x);
+    };
     forEachJointSpring(m, d, add, [&](const Polynomial& spring, int dof, const Vec3d& x) {
       add(spring, dof, norm(x));
     });

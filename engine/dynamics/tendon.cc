@@ -87,7 +87,8 @@ class PathWalker {
     const int geom = m_.wrap_objid[wrap], side_site = static_cast<int>(m_.wrap_prm[wrap]);
     const Vec3<T>& center = d_.geom_xpos[geom];
     const Mat3<T>& axes = d_.geom_xmat[geom];
-    const Vec3<T> start = axes.toLocal(from.point - center), finish = axes.toLocal(to.point - center);
+    const Vec3<T> start = axes.toLocal(from.point - center),
+                  finish = axes.toLocal(to.point - center);
     const Vec3<T> side = side_site < 0 ? Vec3<T>{} : axes.toLocal(d_.site_xpos[side_site] - center);
     const Obstacle obstacle{m_.geom_size[geom].x, m_.wrap_type[wrap] == mjWRAP_SPHERE};
 

@@ -52,14 +52,16 @@ std::optional<PlanarArc> around(Vec2 a, Vec2 b, const Vec2* side, double radius)
   double best_score = -INFINITY, best_turn = 0;
   for (double turn : {1.0, -1.0}) {
     const Vec2 enter = tangentPoint(a, radius, turn), leave = tangentPoint(b, radius, -turn);
-    const double score = side ? dot(unit(enter + leave), *side) : -dot(enter - leave, enter - leave);
+    const double score =
+        side ? dot(unit(enter + leave), *side) : -dot(enter - leave, enter - leave);
     if (score <= best_score || segmentsCross(a, enter, b, leave)) continue;
     best = {enter, leave, 0};
     best_score = score;
     best_turn = turn;
   }
   if (!best) return {};
-  const double angle = atan2(best_turn * cross(best->enter, best->leave), dot(best->enter, best->leave));
+  const double angle =
+      atan2(best_turn * cross(best->enter, best->leave), dot(best->enter, best->leave));
   best->length = radius * (angle < 0 ? angle + 2 * kPi : angle);
   return best;
 }

@@ -1,4 +1,5 @@
-// What a kernel may do with its scalar. Here it is a double; pack.h and dual.h offer the same names.
+// What a kernel may do with its scalar. Here it is a double; pack.h and dual.h offer the same
+// names.
 #pragma once
 
 #include <supple/types.h>
@@ -11,7 +12,9 @@
 namespace supple {
 
 template <class T>
-concept Scalar = std::is_arithmetic_v<T> || requires { typename T::IsScalar; };
+concept Scalar = std::is_arithmetic_v<T> || requires {
+  typename T::IsScalar;
+};
 
 // True when a kernel runs on mjData itself, and so may branch on the state and call the user.
 template <class T>

@@ -20,7 +20,8 @@ Quad invertDiagonal(Tile& tile) {
   const double p3 = 1 / max(d[3] - l30 * a[3] - l31 * b3 - l32 * c3, mjMINVAL);
 
   const double m20 = l21 * l10 - l20;
-  tile = Tile{{Quad{1, -l10, m20, l31 * l10 - l30 - l32 * m20}, Quad{0, 1, -l21, l32 * l21 - l31}, Quad{0, 0, 1, -l32}, Quad{0, 0, 0, 1}}};
+  tile = Tile{{Quad{1, -l10, m20, l31 * l10 - l30 - l32 * m20}, Quad{0, 1, -l21, l32 * l21 - l31},
+               Quad{0, 0, 1, -l32}, Quad{0, 0, 0, 1}}};
   return Quad{p0, p1, p2, p3};
 }
 
@@ -48,7 +49,8 @@ TilePattern TilePattern::Builder::finish() {
     }
     rows.push(column);
     for (int link = heads_[column]; link >= 0; link = links_[link].next) {
-      if (std::exchange(last_seen[links_[link].tile], column) != column) rows.push(links_[link].tile);
+      if (std::exchange(last_seen[links_[link].tile], column) != column)
+        rows.push(links_[link].tile);
     }
     std::sort(rows.begin() + start, rows.end());
     for (size_t k = start + 2; k < rows.size(); k++) couple(rows[start + 1], rows[k]);
@@ -56,12 +58,14 @@ TilePattern TilePattern::Builder::finish() {
   starts[size_] = static_cast<int>(rows.size());
 
   constexpr int kLargestTable = 256;
-  int* table = size_ <= kLargestTable ? arena_.array<int>(static_cast<size_t>(size_) * size_) : nullptr;
+  int* table =
+      size_ <= kLargestTable ? arena_.array<int>(static_cast<size_t>(size_) * size_) : nullptr;
   for (int column : upTo(table ? size_ : 0)) {
     for (int k = starts[column]; k < starts[column + 1]; k++) table[column * size_ + rows[k]] = k;
   }
   TilePattern pattern;
-  pattern.size = size_, pattern.starts = starts, pattern.rows = rows.begin(), pattern.table_ = table;
+  pattern.size = size_, pattern.starts = starts, pattern.rows = rows.begin(),
+  pattern.table_ = table;
   return pattern;
 }
 
@@ -101,7 +105,8 @@ void TileMatrix::factor() {
     const auto& [m0, m1, m2, m3] = tiles[first - 1].columns;
     for (int i : upTo(count)) {
       auto& [a, b, c, d] = tiles[first + i].columns;
-      const Tile scaled{{a, b + a * m0[1], c + a * m0[2] + b * m1[2], d + a * m0[3] + b * m1[3] + c * m2[3]}};
+      const Tile scaled{
+          {a, b + a * m0[1], c + a * m0[2] + b * m1[2], d + a * m0[3] + b * m1[3] + c * m2[3]}};
       panel_[i] = scaled;
       for (int k : upTo(kQuad)) tiles[first + i].columns[k] = scaled.columns[k] * -pivots[k];
     }

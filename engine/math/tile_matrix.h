@@ -37,8 +37,10 @@ class TilePattern {
 
   // Where a stored tile is. row >= column.
   int find(int row, int column) const {
-    if (table_) [[likely]] return table_[column * size + row];
-    return static_cast<int>(std::lower_bound(rows + starts[column], rows + starts[column + 1], row) - rows);
+    if (table_) [[likely]]
+      return table_[column * size + row];
+    return static_cast<int>(
+        std::lower_bound(rows + starts[column], rows + starts[column + 1], row) - rows);
   }
   int tileCount() const { return starts[size]; }
 

@@ -73,7 +73,9 @@ const double* tendonForces(const Model& m, const State& d, Scratch& scratch) {
 // Follows the recorded points of a path beside the objects that gave them.
 void addTendon(const Model& m, State& d, int tendon, double force) {
   int point = d.ten_wrapadr[tendon], last_body = -1;
-  const auto position = [&](long i) { return Vec3d::load(d.wrap_xpos[i / 2].data() + 3 * (i % 2)); };
+  const auto position = [&](long i) {
+    return Vec3d::load(d.wrap_xpos[i / 2].data() + 3 * (i % 2));
+  };
   const auto reach = [&](int body, double share) {
     if (last_body >= 0) {
       const Vec3d along = normalized(position(point) - position(point - 1)) * (force * share);

@@ -6,8 +6,8 @@
 namespace supple {
 
 ObjectFrame::ObjectFrame(const Model& m, const State& d, int type, int id) {
-  const auto set = [&](long count, const int* bodies, const Vec3d* positions, const Mat3d* rotations,
-                       const Quatd* quats) {
+  const auto set = [&](long count, const int* bodies, const Vec3d* positions,
+                       const Mat3d* rotations, const Quatd* quats) {
     checkId(id, count, "such object");
     body = bodies ? bodies[id] : id;
     pos = positions[id];

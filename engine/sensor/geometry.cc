@@ -22,7 +22,8 @@ std::array<double, 2> focalLengths(const Model& m, int camera) {
 }
 
 // Writes the chosen mjtRayDataField values of one ray, and gives the end of what it wrote.
-double* writeRay(const Reading& reading, int body, const Ray& ray, const Vec3d& forward, double* out) {
+double* writeRay(const Reading& reading, int body, const Ray& ray, const Vec3d& forward,
+                 double* out) {
   const Hit hit = castRay(reading.m, reading.d, ray, {.excluded_body = body});
   const bool found = hit.t >= 0;
   const int fields = reading.m.sensor_intprm[reading.sensor][0];
@@ -52,9 +53,10 @@ void readRangefinder(const Reading& reading) {
   for (int row : upTo(height)) {
     for (int column : upTo(width)) {
       const double x = column + 0.5 - 0.5 * width, y = 0.5 * height - row - 0.5;
-      const Ray ray = m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC
-                          ? Ray{eye.pos + eye.axes * Vec3d{x, y, 0} * (m.cam_fovy[id] / height), -z}
-                          : Ray{eye.pos, eye.axes * normalized(Vec3d{x / focal[0], y / focal[1], -1})};
+      const Ray ray =
+          m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC
+              ? Ray{eye.pos + eye.axes * Vec3d{x, y, 0} * (m.cam_fovy[id] / height), -z}
+              : Ray{eye.pos, eye.axes * normalized(Vec3d{x / focal[0], y / focal[1], -1})};
       next = writeRay(reading, eye.body, ray, -z, next);
     }
   }
@@ -76,7 +78,8 @@ bool contains(int type, const Vec3d& size, const Vec3d& point) {
     case mjGEOM_SPHERE: return norm(point) < size.x;
     case mjGEOM_CAPSULE: return std::hypot(radial, max(abs(point.z) - size.y, 0)) < size.x;
     case mjGEOM_CYLINDER: return radial < size.x && abs(point.z) < size.y;
-    case mjGEOM_ELLIPSOID: return norm(Vec3d{point.x / size.x, point.y / size.y, point.z / size.z}) < 1;
+    case mjGEOM_ELLIPSOID:
+      return norm(Vec3d{point.x / size.x, point.y / size.y, point.z / size.z}) < 1;
     default: return largest(abs(point) - size) < 0;
   }
 }
@@ -89,7 +92,8 @@ void readInsideSite(const Reading& reading) {
   if (m.sensor_objtype[sensor] == mjOBJ_BODY && id != kWorld && m.body_mass[id] < mjMINVAL) {
     point = d.subtree_com[id];
   }
-  *out = contains(m.site_type[site], m.site_size[site], d.site_xmat[site].toLocal(point - d.site_xpos[site]));
+  *out = contains(m.site_type[site], m.site_size[site],
+                  d.site_xmat[site].toLocal(point - d.site_xpos[site]));
 }
 
 Counter<1> geomsNamed(const Model& m, int type, int id) {

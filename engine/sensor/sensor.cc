@@ -16,7 +16,8 @@ void applyCutoff(const Model& m, State& d, int sensor) {
   const double cutoff = m.sensor_cutoff[sensor];
   const int kind = m.sensor_datatype[sensor];
   // For the segment between two geoms, the cutoff is only the range of the search.
-  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || m.sensor_type[sensor] == mjSENS_GEOMFROMTO) return;
+  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || m.sensor_type[sensor] == mjSENS_GEOMFROMTO)
+    return;
   for (int i : run(m.sensor_adr[sensor], m.sensor_dim[sensor])) {
     d.sensordata[i] = clamp(d.sensordata[i], kind == mjDATATYPE_REAL ? -cutoff : -INFINITY, cutoff);
   }
@@ -38,7 +39,8 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
   bool has_user_sensor = false;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_needstage[s] != stage) continue;
-    const Reading reading{m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
+    const Reading reading{
+        m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
     if (reading.type == mjSENS_USER) {
       std::fill_n(reading.out, m.sensor_dim[s], 0.0);
       has_user_sensor = true;

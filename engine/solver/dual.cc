@@ -36,7 +36,8 @@ void minimizeInBall(const Quadratic& a, const double* b, double radius, double* 
 
 DualSolver::DualSolver(const Model& m, State& d, Scratch& scratch)
     : m_(m), d_(d), force_(d.efc_force), gradient_(scratch.copy(d.efc_b, d.nefc)) {
-  for (double** vector : {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_, &trial_force_}) {
+  for (double** vector :
+       {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_, &trial_force_}) {
     *vector = scratch.array<double>(d.nefc);
   }
   for (int r : upTo(d.nefc)) {
@@ -87,7 +88,8 @@ double DualSolver::relaxCone(int first) {
   } else {
     // From the tip, leave along the edge of steepest descent.
     double pull = 0;
-    for (int i : run(1, contact.dim - 1)) pull += square(contact.friction[i - 1] * gradient_[first + i]);
+    for (int i : run(1, contact.dim - 1))
+      pull += square(contact.friction[i - 1] * gradient_[first + i]);
     for (int i : run(1, gradient_[first] < 0 || pull == 0 ? 0 : contact.dim - 1)) {
       ray[i] = -square(contact.friction[i - 1]) * gradient_[first + i] / sqrt(pull);
     }
@@ -117,7 +119,8 @@ double DualSolver::relaxEllipse(int first, bool soft) {
     const double softness = soft ? 0 : d_.efc_R[rest + i];
     linear[i] = slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
     for (int j : upTo(a.size)) {
-      a.entries[i][j] = friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
+      a.entries[i][j] =
+          friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
       linear[i] -= a.entries[i][j] * old[j];
     }
   }
@@ -126,7 +129,8 @@ double DualSolver::relaxEllipse(int first, bool soft) {
   double gain = 0;
   for (int i : upTo(a.size)) {
     gain -= (best[i] - old[i]) * slope[i];
-    for (int j : upTo(a.size)) gain -= 0.5 * (best[i] - old[i]) * a.entries[i][j] * (best[j] - old[j]);
+    for (int j : upTo(a.size))
+      gain -= 0.5 * (best[i] - old[i]) * a.entries[i][j] * (best[j] - old[j]);
   }
   if (!(gain > 0)) return 0;
   for (int i : upTo(a.size)) setForce(rest + i, best[i] * friction[i]);
@@ -138,10 +142,11 @@ double DualSolver::relaxEdges(int row) {
   const int other = row + 1;
   const auto hardSlope = [&](int r) { return gradient_[r] - d_.efc_R[r] * force_[r]; };
   const double slope = hardSlope(row) - hardSlope(other);
-  const double curvature = diagonal_[row] - d_.efc_R[row] + diagonal_[other] - d_.efc_R[other] -
-                           2 * entry(row, other);
-  const double shift = curvature < mjMINVAL ? 0.5 * (force_[other] - force_[row])
-                                            : clamp(-slope / curvature, -force_[row], force_[other]);
+  const double curvature =
+      diagonal_[row] - d_.efc_R[row] + diagonal_[other] - d_.efc_R[other] - 2 * entry(row, other);
+  const double shift = curvature < mjMINVAL
+                           ? 0.5 * (force_[other] - force_[row])
+                           : clamp(-slope / curvature, -force_[row], force_[other]);
   setForce(row, force_[row] + shift);
   setForce(other, force_[other] - shift);
   return -shift * (slope + 0.5 * shift * curvature);
@@ -160,7 +165,8 @@ void DualSolver::extrapolate(const Island& island, double momentum) {
     if (d_.efc_type[row] != mjCNSTR_CONTACT_ELLIPTIC) continue;
     const mjContact& contact = d_.contact[d_.efc_id[row]];
     double squares = 0;
-    for (int k : run(1, contact.dim - 1)) squares += square(force_[row + k] / contact.friction[k - 1]);
+    for (int k : run(1, contact.dim - 1))
+      squares += square(force_[row + k] / contact.friction[k - 1]);
     for (int k : run(1, squares > square(force_[row]) ? contact.dim - 1 : 0)) {
       setForce(row + k, force_[row + k] * force_[row] / sqrt(squares));
     }
@@ -185,11 +191,12 @@ void DualSolver::iterate(const Island& island, int iterations, double tolerance,
       d_.efc_state[r] = stateOf(force_[r], low, high);
     } else if (const mjContact& contact = d_.contact[d_.efc_id[r]]; contact.efc_address == r) {
       double squares = 0;
-      for (int k : run(1, contact.dim - 1)) squares += square(force_[r + k] / contact.friction[k - 1]);
+      for (int k : run(1, contact.dim - 1))
+        squares += square(force_[r + k] / contact.friction[k - 1]);
       std::fill_n(d_.efc_state + r, contact.dim,
-                  force_[r] <= 0                                ? mjCNSTRSTATE_SATISFIED
+                  force_[r] <= 0                             ? mjCNSTRSTATE_SATISFIED
                   : squares < square(force_[r]) * (1 - 1e-6) ? mjCNSTRSTATE_QUADRATIC
-                                                                : mjCNSTRSTATE_CONE);
+                                                             : mjCNSTRSTATE_CONE);
     }
   }
 }
@@ -215,7 +222,8 @@ void DualSolver::solve(const Island& island) {
       i += cone ? blockSize(d_, row) : 1;
     }
     double agreement = 0;
-    for (int r : island.rows) agreement += (force_[r] - trial_force_[r]) * (trial_force_[r] - last_force_[r]);
+    for (int r : island.rows)
+      agreement += (force_[r] - trial_force_[r]) * (trial_force_[r] - last_force_[r]);
     streak = agreement < 0 ? 0 : streak + 1;
     return gain;
   });

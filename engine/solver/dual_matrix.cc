@@ -93,7 +93,8 @@ void multiplySparse(const Model& m, State& d, Scratch& scratch) {
     const size_t start = columns.size();
     const SparseRow<double> row = whitenedRow(d, r);
     for (int k : upTo(row.size)) {
-      for (const Entry& other : std::span(by_dof + starts[row.columns[k]], by_dof + starts[row.columns[k] + 1])) {
+      for (const Entry& other :
+           std::span(by_dof + starts[row.columns[k]], by_dof + starts[row.columns[k] + 1])) {
         totals[other.row] += row.values[k] * other.value;
         if (std::exchange(last_seen[other.row], r) != r) columns.push(other.row);
       }
@@ -101,7 +102,8 @@ void multiplySparse(const Model& m, State& d, Scratch& scratch) {
     totals[r] += d.efc_R[r];
     if (columns.size() > INT32_MAX) fail("the dual problem of {} rows is too large", d.nefc);
     std::sort(columns.begin() + start, columns.end());
-    for (size_t k = start; k < columns.size(); k++) values.push(std::exchange(totals[columns[k]], 0));
+    for (size_t k = start; k < columns.size(); k++)
+      values.push(std::exchange(totals[columns[k]], 0));
     d.efc_AR_rowadr[r] = static_cast<int>(start);
     d.efc_AR_rownnz[r] = static_cast<int>(columns.size() - start);
   }

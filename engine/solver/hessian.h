@@ -16,7 +16,8 @@ class Hessian {
 
  private:
   void updateQuadraticRows(const TiledSystem::Block& block);
-  void addSlidingCone(const TiledSystem::Block& block, const RowCosts::Cone& cone, const Quad* excess);
+  void addSlidingCone(const TiledSystem::Block& block, const RowCosts::Cone& cone,
+                      const Quad* excess);
 
   const TiledSystem& system_;
   const RowCosts& costs_;

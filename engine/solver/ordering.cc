@@ -12,7 +12,8 @@ using Edge = std::pair<int, int>;
 // Both directions of each link between two of the island's trees, by their places in its list.
 std::span<Edge> treeGraph(const Model& m, const State& d, const Island& island, Arena& arena) {
   const auto placeOf = [&](int dof) {
-    return static_cast<int>(std::ranges::lower_bound(island.trees, m.dof_treeid[dof]) - island.trees.begin());
+    return static_cast<int>(std::ranges::lower_bound(island.trees, m.dof_treeid[dof]) -
+                            island.trees.begin());
   };
   ArenaList<Edge> edges(arena, 256);
   for (size_t i = 0; i < island.rows.size(); i += blockSize(d, island.rows[i])) {
@@ -45,8 +46,8 @@ const int* minimumDegreeOrder(int count, std::span<const Edge> edges, Arena& are
 
 }  // namespace
 
-std::span<int> eliminationOrder(const Model& m, const State& d, const Island& island, bool reorder_trees,
-                                Arena& arena) {
+std::span<int> eliminationOrder(const Model& m, const State& d, const Island& island,
+                                bool reorder_trees, Arena& arena) {
   const int tree_count = static_cast<int>(island.trees.size());
   size_t dof_count = 0;
   for (int tree : island.trees) dof_count += m.tree_dofnum[tree];

@@ -61,7 +61,8 @@ class Descent {
       for (int q : upTo(size_)) change[q] += gradient_[q], scaled_change[q] += scaled[q];
 
       const double bend = dot(step_, change, size_);
-      const double correction = 2 * dot(change, scaled_change, size_) * dot(step_, gradient_, size_);
+      const double correction =
+          2 * dot(change, scaled_change, size_) * dot(step_, gradient_, size_);
       const double beta = bend > 0 ? (dot(change, scaled, size_) - correction / bend) / bend : 0;
       for (int q : upTo(size_)) step_[q] = step_[q] * max(beta, 0) - scaled[q];
     }
@@ -176,8 +177,8 @@ class Descent {
   const int size_;
 
   const Quad* smooth_;
-  Quad* offset_;  // a - qacc_smooth
-  Quad *excess_, *row_step_;  // J a - aref, and J step
+  Quad* offset_;                              // a - qacc_smooth
+  Quad *excess_, *row_step_;                  // J a - aref, and J step
   Quad *inertial_, *constraint_, *gradient_;  // M offset, J' force, and their difference
   Quad *step_, *inertial_step_;
   double cost_ = 0, gradient_norm_ = 0;

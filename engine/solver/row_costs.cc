@@ -53,7 +53,8 @@ double RowCosts::evaluate(const Quad* excess) {
     const ConeLaw law = lawOf(cone, numbers(excess) + cone.first_row);
     cost += law.force(numbers(force_) + cone.first_row);
     if (law.zone == mjCNSTRSTATE_QUADRATIC) {
-      for (int i : run(cone.first_row, cone.contact->dim)) numbers(weight_)[i] = numbers(stiffness_)[i];
+      for (int i : run(cone.first_row, cone.contact->dim))
+        numbers(weight_)[i] = numbers(stiffness_)[i];
     } else if (cone.zone != law.zone && cone.zone != mjCNSTRSTATE_QUADRATIC) {
       changed_rows += cone.contact->dim;  // between apart and sliding, which no weight shows
     }
@@ -76,13 +77,15 @@ RowCosts::Derivatives RowCosts::along(const Quad* excess, const Quad* step, doub
     const Quad wanted = -stiffness_[q] * (excess[q] + step[q] * t);
     const Quad force = clamped(wanted, low_[q], high_[q]);
     slopes -= force * step[q];
-    curvatures += (wanted > low_[q]) & (wanted < high_[q]) ? stiffness_[q] * step[q] * step[q] : Quad{};
+    curvatures +=
+        (wanted > low_[q]) & (wanted < high_[q]) ? stiffness_[q] * step[q] * step[q] : Quad{};
   }
   Derivatives total{sum(slopes), sum(curvatures)};
   for (const Cone& cone : cones_) {
     const double* own_step = numbers(step) + cone.first_row;
     double moved[6] = {};
-    for (int i : upTo(cone.contact->dim)) moved[i] = numbers(excess)[cone.first_row + i] + t * own_step[i];
+    for (int i : upTo(cone.contact->dim))
+      moved[i] = numbers(excess)[cone.first_row + i] + t * own_step[i];
     lawOf(cone, moved).addDerivatives(own_step, total.slope, total.curvature);
   }
   return total;

@@ -94,7 +94,8 @@ TilePattern TiledSystem::hessianPattern(Arena& arena) const {
   const TilePattern& base = inertia_.pattern;
   if (!pattern.needsCouplings()) return base;
   for (int column : upTo(base.size)) {
-    for (int k = base.starts[column]; k < base.starts[column + 1]; k++) pattern.couple(column, base.rows[k]);
+    for (int k = base.starts[column]; k < base.starts[column + 1]; k++)
+      pattern.couple(column, base.rows[k]);
   }
   for (const Block& block : blocks_) {
     for (int q : run(1, block.width - 1)) pattern.couple(block.quads[0], block.quads[q]);

@@ -34,7 +34,8 @@ void buildRows(const Model& m, State& d) {
 void recordMemory(State& d) {
   const Workspace& memory = workspace(d);
   d.pstack = memory.scratch.used();
-  d.parena = memory.contacts.used() + memory.rows.used() + memory.islands.used() + memory.dual.used();
+  d.parena =
+      memory.contacts.used() + memory.rows.used() + memory.islands.used() + memory.dual.used();
   d.maxuse_stack = static_cast<mjtSize>(memory.scratch.peak());
   d.maxuse_arena = std::max(d.maxuse_arena, d.maxuse_stack + static_cast<mjtSize>(d.parena));
 }

@@ -20,7 +20,8 @@ bool isLoneFreeBody(const Model& m, int tree) {
 
 // qDeriv += slope J'J, where its pattern has room. `row_scale` is 1, or 0 to leave a dof out.
 template <Scalar T, class Scale>
-void addOuterProduct(const Model& m, Data<T>& d, const SparseRow<T>& row, T slope, Scale row_scale) {
+void addOuterProduct(const Model& m, Data<T>& d, const SparseRow<T>& row, T slope,
+                     Scale row_scale) {
   for (int a : upTo(row.size)) {
     const int i = row.columns[a];
     const T weighted = slope * row.values[a];
@@ -54,7 +55,8 @@ void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
                     [&](int dof) { return unsaturated(m, d, dof); });
   }
   if (!disabled(m, mjDSBL_DAMPER)) {
-    for (int i : upTo(m.nv)) d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, i).damperSlope(d.qvel[i]);
+    for (int i : upTo(m.nv))
+      d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, i).damperSlope(d.qvel[i]);
     for (int t : upTo(m.ntendon)) {
       const Polynomial damping = tendonDamping(m, t);
       if (damping.isZero()) continue;
@@ -86,7 +88,8 @@ bool symmetricMatrix(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   }
   for (int i : upTo(m.nv)) {
     for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {
-      d.qH[k] = d.M[k] - 0.5 * h * (d.qDeriv[m.mapD2M[k]] + d.qDeriv[entryAbove(m, i, m.M_colind[k])]);
+      d.qH[k] =
+          d.M[k] - 0.5 * h * (d.qDeriv[m.mapD2M[k]] + d.qDeriv[entryAbove(m, i, m.M_colind[k])]);
     }
   }
   return true;
@@ -164,7 +167,8 @@ void continuousAcceleration(const Model& m, State& d) {
   for (int i : upTo(scheme == mjINT_EULER ? 0 : m.nv)) {
     if (scheme == mjINT_IMPLICITFAST && !isLoneFreeBody(m, m.dof_treeid[i])) continue;
     force[i] = 0;
-    for (int k : run(m.D_rowadr[i], m.D_rownnz[i])) force[i] += wholeEntry(m, d, k) * d.qacc[m.D_colind[k]];
+    for (int k : run(m.D_rowadr[i], m.D_rownnz[i]))
+      force[i] += wholeEntry(m, d, k) * d.qacc[m.D_colind[k]];
   }
   solveInertia(m, d, force);
   std::copy_n(force, m.nv, d.qacc);

@@ -1,5 +1,6 @@
 // The one-step integrators solve (M - h D) a = f, where D is some of the derivative of the smooth
-// force by velocity: joint damping (Euler), all but the bias force (implicitfast), or all (implicit).
+// force by velocity: joint damping (Euler), all but the bias force (implicitfast), or all
+// (implicit).
 #pragma once
 
 #include "engine/data/view.h"

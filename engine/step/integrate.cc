@@ -10,7 +10,8 @@ namespace {
 
 // `velocity` may be qvel, which is updated first.
 template <Scalar T>
-void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration, const T* velocity) {
+void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration,
+             const T* velocity) {
   advanceActivations(m, d, act_rate);
   for (int i : upTo(m.nv)) d.qvel[i] += m.opt.timestep * acceleration[i];
   integratePositions(m, d.qpos, velocity, m.opt.timestep);
@@ -19,8 +20,8 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
 }
 
 // A stage's orientation is the start's times exp(turn). The rate of `turn` is not the angular
-// velocity w but w + turn x w / 2 + turn x (turn x w) / 12 + ..., and RK4 needs those terms to be of
-// fourth order (Munthe-Kaas 1998). `rates` holds the last stage's, and gets this one's.
+// velocity w but w + turn x w / 2 + turn x (turn x w) / 12 + ..., and RK4 needs those terms to be
+// of fourth order (Munthe-Kaas 1998). `rates` holds the last stage's, and gets this one's.
 template <Scalar T>
 void positionRates(const Model& m, const Data<T>& d, double elapsed, T* rates, T* spare) {
   std::copy_n(rates, m.nv, spare);

@@ -19,7 +19,8 @@ double distance(const double* a, const double* b, long count) {
 void explainAcceleration(const Model& m, State& d) {
   inverseConstraintStage(m, d);
   multiplyTree(m, d.M, d.qacc, d.qfrc_inverse);
-  for (int i : upTo(m.nv)) d.qfrc_inverse[i] += d.qfrc_bias[i] - d.qfrc_passive[i] - d.qfrc_constraint[i];
+  for (int i : upTo(m.nv))
+    d.qfrc_inverse[i] += d.qfrc_bias[i] - d.qfrc_passive[i] - d.qfrc_constraint[i];
 }
 
 }  // namespace

@@ -30,7 +30,8 @@ void velocityForces(const Model& m, Data<T>& d) {
   d.flg_subtreevel = d.flg_energyvel = false;
   for (int t : upTo(m.ntendon)) d.ten_velocity[t] = tendonRow(m, d, t).dot(d.qvel);
   for (int output : upTo(m.nout)) {
-    d.actuator_velocity[output] = disabled(m, mjDSBL_ACTUATION) ? T(0.0) : momentRow(d, output).dot(d.qvel);
+    d.actuator_velocity[output] =
+        disabled(m, mjDSBL_ACTUATION) ? T(0.0) : momentRow(d, output).dot(d.qvel);
   }
   bodyVelocities(m, d);
   passiveForce(m, d);

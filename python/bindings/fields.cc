@@ -18,22 +18,33 @@ auto withNumberType(FieldType type, Visit visit) {
   }
 }
 
-std::byte* addressOf(const Field& field, void* record) { return static_cast<std::byte*>(record) + field.offset; }
+std::byte* addressOf(const Field& field, void* record) {
+  return static_cast<std::byte*>(record) + field.offset;
+}
 
 template <class Record>
 void bindList(nb::module_& module, const char* name) {
   using List = RecordList<Record>;
   nb::class_<List> type(module, name);
   type.def("__len__", [](const List& list) { return list.size; });
-  type.def("__getitem__", [](const List& list, long index) {
-    if (index < -list.size || index >= list.size) throw nb::index_error();
-    return list.items + (index < 0 ? index + list.size : index);
-  }, nb::rv_policy::reference_internal);
+  type.def(
+      "__getitem__",
+      [](const List& list, long index) {
+        if (index < -list.size || index >= list.size) throw nb::index_error();
+        return list.items + (index < 0 ? index + list.size : index);
+      },
+      nb::rv_policy::reference_internal);
   for (const Field& field : fieldsOf<Record>()) {
-    type.def_prop_ro(field.name, [&field](nb::pointer_and_handle<List> self) {
-      void* start = self.p->size ? addressOf(field, self.p->items) : nullptr;
-      return viewOf(field, {start, self.p->size, field.width, sizeof(Record), field.storage == Storage::kValue}, self.h);
-    }, field.doc);
+    type.def_prop_ro(
+        field.name,
+        [&field](nb::pointer_and_handle<List> self) {
+          void* start = self.p->size ? addressOf(field, self.p->items) : nullptr;
+          return viewOf(
+              field,
+              {start, self.p->size, field.width, sizeof(Record), field.storage == Storage::kValue},
+              self.h);
+        },
+        field.doc);
   }
 }
 
@@ -44,16 +55,19 @@ nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner) {
   const size_t shape[] = {static_cast<size_t>(extent.rows), static_cast<size_t>(extent.columns)};
   const int64_t strides[] = {extent.stride / static_cast<int64_t>(field.element_size), 1};
   const auto dtype = withNumberType(field.type, []<class T>(T) { return nb::dtype<T>(); });
-  return nb::cast(nb::ndarray<nb::numpy>(extent.start ? extent.start : &nothing, extent.flat ? 1 : 2, shape, owner, strides, dtype),
+  return nb::cast(nb::ndarray<nb::numpy>(extent.start ? extent.start : &nothing,
+                                         extent.flat ? 1 : 2, shape, owner, strides, dtype),
                   nb::rv_policy::reference);
 }
 
 nb::object readField(const Field& field, void* record, nb::handle owner) {
   void* address = addressOf(field, record);
   if (field.storage == Storage::kInPlace) {
-    return viewOf(field, {address, field.width, 1, static_cast<long>(field.element_size), true}, owner);
+    return viewOf(field, {address, field.width, 1, static_cast<long>(field.element_size), true},
+                  owner);
   }
-  return withNumberType(field.type, [&]<class T>(T) { return nb::cast(*static_cast<T*>(address)); });
+  return withNumberType(field.type,
+                        [&]<class T>(T) { return nb::cast(*static_cast<T*>(address)); });
 }
 
 void writeField(const Field& field, void* record, nb::handle value, nb::handle owner) {
@@ -62,7 +76,8 @@ void writeField(const Field& field, void* record, nb::handle value, nb::handle o
     if constexpr (std::is_same_v<T, bool>) {
       number = static_cast<bool>(nb::bool_(value));
     } else if (!nb::try_cast(value, number)) {
-      throw nb::type_error((std::string(field.name) + " cannot be " + nb::repr(value).c_str()).c_str());
+      throw nb::type_error(
+          (std::string(field.name) + " cannot be " + nb::repr(value).c_str()).c_str());
     }
     std::memcpy(addressOf(field, record), &number, sizeof number);
   });
@@ -72,14 +87,19 @@ Extent extentOf(const Field& field, const void* record, const mjModel& m, const 
   std::byte* start = field.pointerIn(record);
   const auto columns = static_cast<long>(field.columns(m));
   return {start, start ? static_cast<long>(field.rows(m, d)) : 0, columns,
-          columns * static_cast<long>(field.element_size), field.width == 1 && !field.model_columns};
+          columns * static_cast<long>(field.element_size),
+          field.width == 1 && !field.model_columns};
 }
 
 void assignTo(const nb::object& view, nb::handle value) { view[nb::ellipsis()] = value; }
 
 void bindRecords(nb::module_& module) {
-  bindRecord<mjOption>(module, "MjOption").def("__init__", [](mjOption* self) { api::mj_defaultOption(self); });
-  bindRecord<mjLROpt>(module, "MjLROpt").def("__init__", [](mjLROpt* self) { api::mj_defaultLROpt(self); });
+  bindRecord<mjOption>(module, "MjOption").def("__init__", [](mjOption* self) {
+    api::mj_defaultOption(self);
+  });
+  bindRecord<mjLROpt>(module, "MjLROpt").def("__init__", [](mjLROpt* self) {
+    api::mj_defaultLROpt(self);
+  });
   bindRecord<mjStatistic>(module, "MjStatistic");
   bindRecord<mjContact>(module, "MjContact");
   bindRecord<mjWarningStat>(module, "MjWarningStat");
@@ -91,7 +111,8 @@ void bindRecords(nb::module_& module) {
   bindList<mjSolverStat>(module, "_MjSolverStatList");
 
   nb::class_<mjVisual> visual(module, "MjVisual");
-  const auto part = [&]<class Part>(const char* attribute, const char* type, Part mjVisual::*member) {
+  const auto part = [&]<class Part>(const char* attribute, const char* type,
+                                    Part mjVisual::*member) {
     bindRecord<Part>(visual, type);
     visual.def_ro(attribute, member);
   };

@@ -29,16 +29,19 @@ template <class Record>
 nb::class_<Record> bindRecord(nb::handle scope, const char* name) {
   nb::class_<Record> type(scope, name);
   for (const Field& field : fieldsOf<Record>()) {
-    
     type.def_prop_rw(
-        field.name, [&field](nb::pointer_and_handle<Record> self) { return readField(field, self.p, self.h); },
-        [&field](nb::pointer_and_handle<Record> self, nb::handle value) { writeField(field, self.p, value, self.h); },
+        field.name,
+        [&field](nb::pointer_and_handle<Record> self) { return readField(field, self.p, self.h); },
+        [&field](nb::pointer_and_handle<Record> self, nb::handle value) {
+          writeField(field, self.p, value, self.h);
+        },
         field.doc);
   }
   return type;
 }
 
-// A run of structs inside an MjData. Its attributes are their fields, as arrays with a row for each.
+// A run of structs inside an MjData. Its attributes are their fields, as arrays with a row for
+// each.
 template <class Record>
 struct RecordList {
   Record* items;

@@ -27,7 +27,9 @@ ModelHandle* load(const Assets& assets, Read read) {
   } catch (const Error& error) {
     // The message quotes the user's file, which need not be valid UTF-8.
     const std::string_view text = error.what();
-    PyErr_SetObject(PyExc_ValueError, nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).ptr());
+    PyErr_SetObject(
+        PyExc_ValueError,
+        nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).ptr());
     throw nb::python_error();
   }
 }
@@ -40,20 +42,26 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
     const bool in_struct = field.storage == Storage::kValue || field.storage == Storage::kInPlace;
     const auto get = [&field, locate](nb::pointer_and_handle<Handle> self) -> nb::object {
       const auto [record, m, d] = locate(*self.p);
-      if (field.storage == Storage::kValue || field.storage == Storage::kInPlace) return readField(field, record, self.h);
+      if (field.storage == Storage::kValue || field.storage == Storage::kInPlace)
+        return readField(field, record, self.h);
       const Extent extent = extentOf(field, record, *m, d);
       if (field.type == FieldType::kChar) return nb::bytes(extent.start, extent.rows);
       return viewOf(field, extent, self.h);
     };
     // The engine trusts the counts, so they cannot be set.
-    const bool count = field.storage == Storage::kValue && field.type != FieldType::kDouble && field.type != FieldType::kBool;
+    const bool count = field.storage == Storage::kValue && field.type != FieldType::kDouble &&
+                       field.type != FieldType::kBool;
     if (count || field.type == FieldType::kChar) {
       type.def_prop_ro(field.name, get, field.doc);
       continue;
     }
-    type.def_prop_rw(field.name, get, [&field, locate, get, in_struct](nb::pointer_and_handle<Handle> self, nb::handle value) {
-      in_struct ? writeField(field, std::get<0>(locate(*self.p)), value, self.h) : assignTo(get(self), value);
-    }, field.doc);
+    type.def_prop_rw(
+        field.name, get,
+        [&field, locate, get, in_struct](nb::pointer_and_handle<Handle> self, nb::handle value) {
+          in_struct ? writeField(field, std::get<0>(locate(*self.p)), value, self.h)
+                    : assignTo(get(self), value);
+        },
+        field.doc);
   }
 }
 
@@ -64,9 +72,14 @@ void bindCopying(nb::class_<Handle>& type, Copy copy) {
 }
 
 template <class Record, size_t kCount>
-void bindRecordArray(nb::class_<DataHandle>& type, const char* name, Record (mjData::*member)[kCount]) {
-  type.def_prop_ro(name, [member](DataHandle& self) { return RecordList<Record>{self.data.get()->*member, kCount}; },
-                   nb::rv_policy::move, nb::keep_alive<0, 1>());
+void bindRecordArray(nb::class_<DataHandle>& type, const char* name,
+                     Record (mjData::*member)[kCount]) {
+  type.def_prop_ro(
+      name,
+      [member](DataHandle& self) {
+        return RecordList<Record>{self.data.get()->*member, kCount};
+      },
+      nb::rv_policy::move, nb::keep_alive<0, 1>());
 }
 
 }  // namespace
@@ -81,39 +94,69 @@ void DataHandle::checkModel(const mjModel& other) const {
 }
 
 void bindModel(nb::module_& module) {
-  nb::class_<ModelHandle> type(module, "MjModel", "Everything that stays constant during a simulation.");
-  type.def_static("from_xml_path", [](const std::filesystem::path& filename, const Assets& assets) {
-    return load(assets, [&](const MemoryFiles* files) { return readModelFile(filename.string(), files); });
-  }, nb::arg("filename"), nb::arg("assets") = nb::none(), "Compiles an MJCF file. `assets` maps file names to bytes.");
-  type.def_static("from_xml_string", [](const std::string& xml, const Assets& assets) {
-    return load(assets, [&](const MemoryFiles* files) { return readModelText(xml, files); });
-  }, nb::arg("xml"), nb::arg("assets") = nb::none(), "Compiles MJCF text. `assets` maps file names to bytes.");
+  nb::class_<ModelHandle> type(module, "MjModel",
+                               "Everything that stays constant during a simulation.");
+  type.def_static(
+      "from_xml_path",
+      [](const std::filesystem::path& filename, const Assets& assets) {
+        return load(assets, [&](const MemoryFiles* files) {
+          return readModelFile(filename.string(), files);
+        });
+      },
+      nb::arg("filename"), nb::arg("assets") = nb::none(),
+      "Compiles an MJCF file. `assets` maps file names to bytes.");
+  type.def_static(
+      "from_xml_string",
+      [](const std::string& xml, const Assets& assets) {
+        return load(assets, [&](const MemoryFiles* files) { return readModelText(xml, files); });
+      },
+      nb::arg("xml"), nb::arg("assets") = nb::none(),
+      "Compiles MJCF text. `assets` maps file names to bytes.");
 
-  bindFields<mjModel>(type, [](ModelHandle& self) { return std::tuple<mjModel*, const mjModel*, const mjData*>(&self, &self, nullptr); });
+  bindFields<mjModel>(type, [](ModelHandle& self) {
+    return std::tuple<mjModel*, const mjModel*, const mjData*>(&self, &self, nullptr);
+  });
   type.def_ro("opt", &mjModel::opt).def_ro("vis", &mjModel::vis).def_ro("stat", &mjModel::stat);
-  bindCopying(type, [](ModelHandle& self) { return new ModelHandle(ModelPtr(api::mj_copyModel(nullptr, &self))); });
+  bindCopying(type, [](ModelHandle& self) {
+    return new ModelHandle(ModelPtr(api::mj_copyModel(nullptr, &self)));
+  });
 }
 
 void bindData(nb::module_& module) {
-  nb::class_<DataHandle> type(module, "MjData", "The state of one simulation, and all that is computed from it.");
-  type.def("__init__", [](DataHandle* self, nb::pointer_and_handle<ModelHandle> model) {
-    new (self) DataHandle(nb::borrow(model.h), DataPtr(api::mj_makeData(model.p)));
-  }, nb::arg("model"));
+  nb::class_<DataHandle> type(module, "MjData",
+                              "The state of one simulation, and all that is computed from it.");
+  type.def(
+      "__init__",
+      [](DataHandle* self, nb::pointer_and_handle<ModelHandle> model) {
+        new (self) DataHandle(nb::borrow(model.h), DataPtr(api::mj_makeData(model.p)));
+      },
+      nb::arg("model"));
   type.def_ro("model", &DataHandle::model_object);
 
-  bindFields<mjData>(type, [](DataHandle& self) { return std::tuple(self.data.get(), self.model, self.data.get()); });
-  type.def_prop_ro("contact", [](DataHandle& self) { return RecordList<mjContact>{self.data->contact, self.data->ncon}; },
-                   nb::rv_policy::move, nb::keep_alive<0, 1>());
+  bindFields<mjData>(type, [](DataHandle& self) {
+    return std::tuple(self.data.get(), self.model, self.data.get());
+  });
+  type.def_prop_ro(
+      "contact",
+      [](DataHandle& self) {
+        return RecordList<mjContact>{self.data->contact, self.data->ncon};
+      },
+      nb::rv_policy::move, nb::keep_alive<0, 1>());
   bindRecordArray(type, "warning", &mjData::warning);
   bindRecordArray(type, "timer", &mjData::timer);
   bindRecordArray(type, "solver", &mjData::solver);
   bindCopying(type, [](DataHandle& self) {
-    return new DataHandle(self.model_object, DataPtr(api::mj_copyData(nullptr, self.model, self.data.get())));
+    return new DataHandle(self.model_object,
+                          DataPtr(api::mj_copyData(nullptr, self.model, self.data.get())));
   });
-  module.def("mj_copyData", [](DataHandle& dest, ModelHandle& m, DataHandle& src) {
-    dest.checkModel(m), src.checkModel(m);
-    api::mj_copyData(dest.data.get(), &m, src.data.get());
-  }, nb::arg("dest"), nb::arg("m"), nb::arg("src"), "Copies data. The copy continues exactly as the original.");
+  module.def(
+      "mj_copyData",
+      [](DataHandle& dest, ModelHandle& m, DataHandle& src) {
+        dest.checkModel(m), src.checkModel(m);
+        api::mj_copyData(dest.data.get(), &m, src.data.get());
+      },
+      nb::arg("dest"), nb::arg("m"), nb::arg("src"),
+      "Copies data. The copy continues exactly as the original.");
 }
 
 }  // namespace supple::python

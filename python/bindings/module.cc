@@ -32,7 +32,8 @@ NB_MODULE(_supple, module) {
   bindModel(module);
   bindData(module);
   bindHeaders(module);
-  module.def("mj_step", step, nb::arg("m"), nb::arg("d"), nb::arg("nstep") = 1, "Advances by nstep time steps.");
+  module.def("mj_step", step, nb::arg("m"), nb::arg("d"), nb::arg("nstep") = 1,
+             "Advances by nstep time steps.");
 }
 
 }  // namespace supple::python

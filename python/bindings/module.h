@@ -20,7 +20,9 @@ struct ModelHandle : mjModel {
 // Python's MjData. It keeps its model alive, since the shapes of its arrays are there.
 struct DataHandle {
   DataHandle(nb::object model, DataPtr data)
-      : model_object(std::move(model)), model(nb::cast<ModelHandle*>(model_object)), data(std::move(data)) {}
+      : model_object(std::move(model)),
+        model(nb::cast<ModelHandle*>(model_object)),
+        data(std::move(data)) {}
 
   // Fails if the arrays were made for a model of other sizes.
   void checkModel(const mjModel& other) const;

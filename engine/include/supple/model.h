@@ -317,14 +317,14 @@ typedef struct mjModel_ {
   mjtNum* oct_aabb;   // center and half sizes (noct x 6)
   mjtNum* oct_coeff;  // distances at the corners (noct x 8)
 
-  int* jnt_type;         // mjtJoint (njnt x 1)
-  int* jnt_qposadr;      // start in qpos (njnt x 1)
-  int* jnt_dofadr;       // start in qvel (njnt x 1)
-  int* jnt_bodyid;       // body that carries it (njnt x 1)
-  int* jnt_actuatorid;   // adds damping or armature; -1: none, -2: several (njnt x
-                         // 1)
-  int* jnt_group;        // display group (njnt x 1)
-  mjtBool* jnt_limited;  // whether the range applies (njnt x 1)
+  int* jnt_type;               // mjtJoint (njnt x 1)
+  int* jnt_qposadr;            // start in qpos (njnt x 1)
+  int* jnt_dofadr;             // start in qvel (njnt x 1)
+  int* jnt_bodyid;             // body that carries it (njnt x 1)
+  int* jnt_actuatorid;         // adds damping or armature; -1: none, -2: several (njnt x
+                               // 1)
+  int* jnt_group;              // display group (njnt x 1)
+  mjtBool* jnt_limited;        // whether the range applies (njnt x 1)
   mjtBool* jnt_actfrclimited;  // whether actuator force is clamped (njnt x 1)
   mjtBool* jnt_actgravcomp;    // whether gravity compensation counts as actuation (njnt x 1)
   mjtNum* jnt_solref;          // time constant and damping ratio (njnt x mjNREF)

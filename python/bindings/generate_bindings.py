@@ -1,4 +1,4 @@
-"""Writes the bindings of the public headers' functions, enums and constants: generate.py OUTPUT."""
+"""Writes the bindings of the public functions, enums and constants to the file named."""
 
 from __future__ import annotations
 
@@ -28,7 +28,9 @@ def inferred_counts(function: Function) -> dict[str, str]:
     for array in function.parameters:
         count, _, factor = array.size.partition(" * ")
         if count in counts and count not in found:
-            found[count] = f"{array.name}.size()" + (f" / std::max<long>({factor}, 1)" * bool(factor))
+            found[count] = f"{array.name}.size()" + (
+                f" / std::max<long>({factor}, 1)" * bool(factor)
+            )
     return found
 
 
@@ -42,7 +44,9 @@ def binding(function: Function) -> str:
         if is_array(p):
             declared.append(f"nb::handle {p.name}_given")
             optional = str(p.optional).lower()
-            prepared.append(f'Array<{p.full_type[:-1]}> {p.name}({p.name}_given, "{p.name}", {optional});')
+            prepared.append(
+                f'Array<{p.full_type[:-1]}> {p.name}({p.name}_given, "{p.name}", {optional});'
+            )
             checked.append(f"{p.name}.expectSize({p.size.replace('mj_', 'api::mj_')});")
             if p.optional:
                 keyword += ".none()" + " = nb::none()" * (p is function.parameters[-1])

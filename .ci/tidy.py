@@ -1,0 +1,73 @@
+"""Runs clang-tidy on each file that has not passed with the same inputs before: tidy.py BUILD."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "supple-tidy"
+GCC_ONLY = {"-fno-gnu-unique"}
+
+
+def output(*command: str) -> str:
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+@functools.cache
+def digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def headers_by_object(build: Path) -> dict[str, list[Path]]:
+    """What each object file was last compiled from, as Ninja recorded it."""
+    records = re.findall(
+        r"^(\S+): #deps.*\n((?: +.+\n)*)", output("ninja", "-C", str(build), "-t", "deps"), re.M
+    )
+    return {name: [build / line.strip() for line in lines.splitlines()] for name, lines in records}
+
+
+def check(source: str, flags: list[str], inputs: list[Path], version: str) -> bool:
+    settings = version + " ".join([source, *flags]).replace(str(ROOT), "")
+    digests = [digest(path) for path in [ROOT / ".clang-tidy", *inputs]]
+    stamp = PASSED / hashlib.sha256("".join([settings, *digests]).encode()).hexdigest()
+    if stamp.exists():
+        return True
+    result = subprocess.run(
+        ["clang-tidy", "--quiet", source, "--", *flags], capture_output=True, text=True
+    )
+    if result.returncode:
+        print(result.stdout + result.stderr, flush=True)
+        return False
+    stamp.touch()
+    return True
+
+
+def main() -> int:
+    build = Path(sys.argv[1]).resolve()
+    PASSED.mkdir(parents=True, exist_ok=True)
+    version, headers = output("clang-tidy", "--version"), headers_by_object(build)
+    jobs = {}  # a kernel is compiled for each instruction set, and checked for the first
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        source = Path(entry["file"])
+        if source.is_relative_to(build) or not source.is_relative_to(ROOT) or source in jobs:
+            continue
+        words = [word.replace('\\"', '"') for word in entry["command"].split()]
+        end = words.index("-o")
+        flags = [word for word in words[1:end] if word not in GCC_ONLY]
+        jobs[source] = (str(source), flags, headers[words[end + 1]], version)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        results = list(pool.map(lambda job: check(*job), jobs.values()))
+    print(f"clang-tidy: {sum(results)} of {len(results)} files are clean")
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

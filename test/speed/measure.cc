@@ -1,0 +1,112 @@
+#include "test/speed/measure.h"
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <future>
+#include <memory>
+#include <numeric>
+#include <random>
+
+namespace testspeed {
+namespace {
+
+double now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// Reading the clock some thirty times would slow a short step by a good part. So stages are timed
+// on one step in several, and the total time on all of them.
+constexpr int kStepsPerTimedStep = 16;
+thread_local bool timing_stages = false;
+
+double stageClock() { return timing_stages ? now() : 0; }
+
+using DataPtr = std::unique_ptr<mjData, decltype(&mj_deleteData)>;
+
+DataPtr startingState(const mjModel& m) {
+  DataPtr d(mj_makeData(&m), mj_deleteData);
+  mj_resetDataKeyframe(&m, d.get(), mj_name2id(&m, mjOBJ_KEY, "test"));
+  return d;
+}
+
+// An Ornstein-Uhlenbeck process about the keyframe's controls, or else the middle of each range.
+// It repeats after a while, so that its memory does not grow with the length of the run.
+std::vector<double> noisyControls(const mjModel& m, const Settings& settings) {
+  constexpr long kMostSteps = 100000;
+  const long steps = std::min<long>(settings.steps, kMostSteps);
+  const int key = mj_name2id(&m, mjOBJ_KEY, "test");
+  const double memory = std::exp(-m.opt.timestep / settings.noise_time);
+  std::mt19937 random(0);  // NOLINT(cert-msc51-cpp): runs must be comparable
+  std::normal_distribution<double> normal;
+
+  std::vector<double> controls(steps * m.nu);
+  for (long i = 0; i < m.nu; i++) {
+    const bool limited = m.actuator_ctrllimited[i];
+    const double low = m.actuator_ctrlrange[2 * i], high = m.actuator_ctrlrange[2 * i + 1];
+    const double center = key >= 0 ? m.key_ctrl[key * m.nu + i] : limited ? (low + high) / 2 : 0;
+    const double size = settings.noise_size * (limited ? (high - low) / 2 : 1);
+    double noise = 0;
+    for (long step = 0; step < steps; step++) {
+      noise = memory * noise + size * std::sqrt(1 - memory * memory) * normal(random);
+      controls[step * m.nu + i] = limited ? std::clamp(center + noise, low, high) : center + noise;
+    }
+  }
+  return controls;
+}
+
+Rollout roll(const mjModel& m, int steps, const std::vector<double>& controls,
+             std::atomic<int>* done) {
+  const DataPtr d = startingState(m);
+  Rollout result;
+  const double start = now();
+  for (int step = 0; step < steps; step++) {
+    if (m.nu) std::copy_n(&controls[step * m.nu % std::ssize(controls)], m.nu, d->ctrl);
+    timing_stages = step % kStepsPerTimedStep == (steps - 1) % kStepsPerTimedStep;
+    mj_step(&m, d.get());
+    const int islands = std::clamp(d->nisland, 1, mjNISLAND);
+    result.iterations += std::accumulate(d->solver_niter, d->solver_niter + islands, 0.0) / islands;
+    result.contacts += d->ncon;
+    result.constraints += d->nefc;
+    if (done) done->store(step + 1, std::memory_order_relaxed);
+  }
+  result.seconds = now() - start;
+
+  for (double* total : {&result.iterations, &result.contacts, &result.constraints}) *total /= steps;
+  result.peak_bytes = d->nbuffer + d->maxuse_arena;
+  for (const mjWarningStat& warning : d->warning) result.warnings += warning.number;
+  const double timed = d->timer[mjTIMER_STEP].duration;
+  for (int stage = 0; stage < mjNTIMER && timed > 0; stage++) {
+    result.stage_seconds[stage] = d->timer[stage].duration / timed * result.seconds / steps;
+  }
+  return result;
+}
+
+}  // namespace
+
+Measurement measure(const mjModel& m, const Settings& settings,
+                    const std::function<void(double)>& progress) {
+  const std::vector<double> controls = noisyControls(m, settings);
+  mjcb_time = stageClock;
+  std::atomic<int> done = 0;
+  std::vector<std::future<Rollout>> threads(settings.threads);
+  const double start = now();
+  for (auto& thread : threads) {
+    std::atomic<int>* counter = &thread == threads.data() ? &done : nullptr;
+    thread = std::async(std::launch::async,
+                        [&, counter] { return roll(m, settings.steps, controls, counter); });
+  }
+
+  Measurement result;
+  for (auto& thread : threads) {
+    while (thread.wait_for(std::chrono::milliseconds(200)) == std::future_status::timeout) {
+      if (progress) progress(static_cast<double>(done) / settings.steps);
+    }
+    result.rollouts.push_back(thread.get());
+  }
+  result.seconds = now() - start;
+  return result;
+}
+
+}  // namespace testspeed

@@ -1,0 +1,37 @@
+// Steps a model under noisy controls, on one or more threads, and tallies what happened.
+#pragma once
+
+#include <supple/supple.h>
+
+#include <array>
+#include <functional>
+#include <vector>
+
+namespace testspeed {
+
+struct Settings {
+  int steps = 10000;
+  int threads = 1;
+  double noise_size = 0.01;  // standard deviation, as a share of half the control range
+  double noise_time = 0.1;   // seconds over which the noise forgets its past
+};
+
+// Of one thread. Counts are means per step.
+struct Rollout {
+  double seconds = 0;
+  double iterations = 0, contacts = 0, constraints = 0;
+  long peak_bytes = 0;
+  int warnings = 0;
+  std::array<double, mjNTIMER> stage_seconds{};
+};
+
+struct Measurement {
+  double seconds = 0;  // from the first thread's start to the last one's end
+  std::vector<Rollout> rollouts;
+};
+
+// `progress`, which may be empty, is told the share that is done a few times a second.
+Measurement measure(const mjModel& m, const Settings& settings,
+                    const std::function<void(double)>& progress);
+
+}  // namespace testspeed

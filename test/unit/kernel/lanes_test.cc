@@ -1,0 +1,99 @@
+#include "engine/batch/lanes.h"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "compiler/build/compile.h"
+#include "compiler/xml/reader.h"
+#include "engine/step/pipeline.h"
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+// Every joint, tendon, transmission, actuator law and passive force.
+constexpr const char* kEverything = R"(<mujoco>
+  <option density="20" viscosity="0.1" wind="1 0 0"><flag constraint="disable"/></option>
+  <default><geom type="capsule" size="0.03 0.1"/><joint damping="0.2 0.05" armature="0.01"/></default>
+  <worldbody>
+    <site name="anchor" pos="-0.3 0 1"/>
+    <body mocap="true" pos="0 1 0"><site name="slider"/><camera mode="targetbody" target="hand"/></body>
+    <body pos="0 0 1" gravcomp="0.5">
+      <joint name="ball" type="ball" stiffness="2"/><geom pos="0.1 0 0"/>
+      <geom name="drum" type="cylinder" size="0.06 0.05" euler="90 0 0"/><site name="side" pos="0 0 0.2"/>
+      <body pos="0.2 0 0" euler="0 20 0">
+        <joint name="hinge" axis="0 1 0" pos="0 0 0.02" stiffness="1 0 3" actuatorfrcrange="-1 1"/><geom/>
+        <site name="elbow" pos="0.05 0 0.05"/>
+        <body name="hand" pos="0.2 0 0"><joint name="slide" type="slide"/><geom fluidshape="ellipsoid"/>
+          <site name="tip"/><light mode="trackcom"/></body>
+      </body>
+    </body>
+    <body pos="1 0 1"><freejoint name="free"/><geom type="box" size="0.05 0.1 0.2"/><site name="load"/></body>
+  </worldbody>
+  <tendon>
+    <spatial name="wrapped" stiffness="5" damping="1" springlength="0.3 0.4">
+      <site site="anchor"/><geom geom="drum"/><site site="elbow"/>
+      <pulley divisor="2"/><site site="tip"/><site site="load"/></spatial>
+    <spatial armature="0.1"><site site="anchor"/><site site="tip"/></spatial>
+    <fixed name="fixed" actuatorfrcrange="-0.5 0.5"><joint joint="hinge" coef="1"/><joint joint="slide" coef="-2"/></fixed>
+  </tendon>
+  <actuator>
+    <position joint="hinge" kp="3" kv="0.2" ctrlrange="-0.5 0.5"/><intvelocity joint="ball" gear="0 0 1"/>
+    <motor jointinparent="free" gear="1 0 0 0 0.1 0"/><cylinder tendon="fixed" timeconst="0.1"/>
+    <muscle tendon="wrapped" lengthrange="0.5 1.2" force="5"/><damper joint="slide" kv="2" ctrlrange="0 1"/>
+    <position site="tip" refsite="anchor" timeconst="0.05" forcerange="-0.3 0.3"/>
+    <motor cranksite="elbow" slidersite="slider" cranklength="2"/>
+  </actuator>
+</mujoco>)";
+
+class EveryLane : public testing::TestWithParam<mjtIntegrator> {};
+INSTANTIATE_TEST_SUITE_P(Integrators, EveryLane,
+                         testing::Values(mjINT_EULER, mjINT_RK4, mjINT_IMPLICIT,
+                                         mjINT_IMPLICITFAST));
+
+TEST_P(EveryLane, AgreesWithItsOwnScalarRun) {
+  const ModelPtr m = compile(*readModelText(kEverything, nullptr), nullptr);
+  m->opt.integrator = GetParam();
+  Lanes lanes(view(m.get()));
+  std::vector<DataPtr> worlds;
+  for (int lane : upTo(Pack::kLanes)) {
+    mjData& d = *worlds.emplace_back(api::mj_makeData(m.get()));
+    std::mt19937 random(lane);
+    const auto draw = [&] { return std::uniform_real_distribution<double>(-1, 1)(random); };
+    std::generate_n(d.qvel, m->nv, draw);
+    std::generate_n(d.ctrl, m->nu, draw);
+    std::generate_n(d.xfrc_applied + 12, lane % 2 ? 6 : 0, draw);
+    api::mj_integratePos(m.get(), d.qpos, d.qvel, 0.8);
+    lanes.load(lane, d);
+  }
+
+  for ([[maybe_unused]] int i : upTo(100)) {
+    lanes.stepSmooth();
+    for (const DataPtr& d : worlds) step(view(m.get()), view(d.get()));
+  }
+
+  const DataPtr result(api::mj_makeData(m.get()));
+  for (int lane : upTo(Pack::kLanes)) {
+    lanes.store(lane, *result);
+    const auto expectSame = [&](mjtNum* mjData::*array, long count) {
+      for (int i : upTo(count)) {
+        const double expected = (*worlds[lane].*array)[i];
+        EXPECT_NEAR((*result.*array)[i], expected, 1e-9 * (1 + abs(expected)))
+            << "lane " << lane << ", entry " << i;
+      }
+    };
+    EXPECT_EQ(result->time, worlds[lane]->time);
+    expectSame(&mjData::qpos, m->nq);
+    expectSame(&mjData::qvel, m->nv);
+    expectSame(&mjData::act, m->na);
+    expectSame(&mjData::qacc, m->nv);
+    expectSame(&mjData::ten_length, m->ntendon);
+    expectSame(&mjData::cam_xmat, 9 * m->ncam);
+    expectSame(&mjData::light_xpos, 3 * m->nlight);
+  }
+  EXPECT_GT(abs(worlds[0]->qpos[0] - worlds[1]->qpos[0]), 1e-3);
+}
+
+}  // namespace
+}  // namespace supple
