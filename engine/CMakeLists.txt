@@ -13,7 +13,7 @@ add_custom_target(supple_generated DEPENDS ${outputs})
 add_dependencies(supple_settings supple_generated)
 
 # Compiled once, for any CPU.
-file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc)
+file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc)
 add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc api/utilities.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY})

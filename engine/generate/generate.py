@@ -22,4 +22,7 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     for name, generate in OUTPUTS.items():
-        (folder / name).write_text(NOTICE + generate())
+        path, text = folder / name, NOTICE + generate()
+        # Rewriting an unchanged file would rebuild all that includes it.
+        if not path.exists() or path.read_text() != text:
+            path.write_text(text)

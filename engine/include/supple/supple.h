@@ -6,7 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 #include <supple/callbacks.h>
+#include <supple/derivatives.h>
 #include <supple/lifecycle.h>
+#include <supple/plugin.h>
 #include <supple/simulation.h>
 #include <supple/utilities.h>
 
