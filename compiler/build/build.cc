@@ -1,0 +1,58 @@
+#include "compiler/build/build.h"
+
+namespace supple {
+
+void Build::number() {
+  names_.clear();
+  forEachKind([&]<class N>() {
+    int id = 0;
+    each<N>([&](N& node) {
+      node.id = id++;
+      if (node.name.empty() || std::is_same_v<N, Frame>) return;
+      const auto [entry, added] = names_[node.elemtype].emplace(node.name, &node);
+      if (!added) fail("the name is already used on line {}", entry->second->source.line);
+    });
+  });
+}
+
+Element& Build::find(int type, const std::string& name) const {
+  if (const auto kind = names_.find(namespaceOf(type)); kind != names_.end()) {
+    if (const auto found = kind->second.find(name); found != kind->second.end()) return *found->second;
+  }
+  fail("there is no {} named '{}'", splitWords(kObjectTypes).at(namespaceOf(type)), name);
+}
+
+int Build::optionalId(int type, const std::string& name) const {
+  const bool discarded = spec.compiler.discardvisual && (type == mjOBJ_MATERIAL || type == mjOBJ_TEXTURE);
+  return name.empty() || discarded ? -1 : idOf(type, name);
+}
+
+File Build::readAsset(const Element& element, const std::string& name) const {
+  const Spec& origin = *element.origin;
+  const auto folder = portablePath(*(element.elemtype == mjOBJ_TEXTURE ? origin.compiler.texturedir : origin.compiler.meshdir));
+  const auto file = origin.strippath ? portablePath(name).filename() : portablePath(name);
+  std::vector<std::filesystem::path> paths{*origin.modelfiledir / folder / file};
+  if (element.source.file) {
+    const auto beside = std::filesystem::path(*element.source.file).parent_path();
+    paths.insert(paths.end(), {beside / file, beside / folder / file});
+  }
+  return readFile(paths, files);
+}
+
+int Build::storePath(const std::string& name) {
+  if (name.empty()) return -1;
+  const int address = draft.extend(&mjModel::npaths, name.size() + 1);
+  std::ranges::copy(name, m.paths + address);
+  return address;
+}
+
+bool resolveLimit(const Element& element, mjtLimited limited, const double* range, const char* attribute) {
+  const bool given = range[0] != 0 || range[1] != 0;
+  if (limited == mjLIMITED_AUTO && given && !element.origin->compiler.autolimits) {
+    fail("{} is given, but with autolimits off, its switch must say whether it applies", attribute);
+  }
+  if (limited == mjLIMITED_TRUE && range[0] >= range[1]) fail("{} must run from low to high", attribute);
+  return limited != mjLIMITED_FALSE && range[0] < range[1];
+}
+
+}  // namespace supple

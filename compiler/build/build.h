@@ -1,0 +1,114 @@
+// What the steps of one compilation share. compile.cc runs them in order.
+#pragma once
+
+#include <unordered_map>
+
+#include "compiler/assets/hull.h"
+#include "compiler/assets/mass.h"
+#include "compiler/build/draft.h"
+#include "compiler/elements/tables.h"
+#include "compiler/spec/orientation.h"
+#include "compiler/spec/references.h"
+#include "engine/math/box_tree.h"
+
+namespace supple {
+
+// A mesh, moved to its center of mass and principal axes.
+struct MeshPlan : MeshData {
+  MassProperties mass;  // at unit density; its frame is in the asset's
+  Bounds bounds;
+  std::vector<Triangle> hull;
+  std::vector<Polygon> polygons;
+  std::vector<TreeNode> tree;  // over the faces
+};
+
+// What is worked out about an element of the tree, before bodies are fused and ids are final.
+struct Placement {
+  Body* body = nullptr;  // that carries it
+  Pose pose;             // in that body
+  Vec3d size{};
+  MassProperties mass;  // of a geom, in its own frame; of a body, in the body's
+};
+
+template <class N>
+using Pointers = std::vector<N*>;
+
+// The lists hold the model's elements in the order of their ids.
+class Build : public PerKind<Pointers> {
+ public:
+  Build(Spec& spec, const MemoryFiles* files) : spec(spec), files(files) {}
+
+  // Gives ids by the order of the lists, and makes the names known.
+  void number();
+
+  // Fails if there is no such element.
+  Element& find(int type, const std::string& name) const;
+  int idOf(int type, const std::string& name) const { return find(type, name).id; }
+  // -1 for an empty name, or for a texture or material that was discarded.
+  int optionalId(int type, const std::string& name) const;
+
+  // Calls visit(element) on each element of a kind, and blames it for an Error.
+  template <class N, class Visit>
+  void each(Visit visit) {
+    for (N* node : all<N>()) blame(*node, [&] { visit(*node); });
+  }
+
+  // Sets the count of a kind, and stores the attributes that go straight into the model.
+  template <class N>
+  void storePlain(mjtSize mjModel::*count) {
+    using S = typename N::Struct;
+    draft.setCount(count, all<N>().size());
+    each<N>([&](N& node) { storeAttributes<S>(attributesOf<S>(), node, *raw(m), node.id); });
+  }
+
+  // Looks in the asset folder of the element's own model, then beside the file that it is in.
+  File readAsset(const Element& element, const std::string& name) const;
+  // Appends to mjModel.paths, and gives the address; -1 if the name is empty.
+  int storePath(const std::string& name);
+
+  Spec& spec;
+  const MemoryFiles* files;
+  ModelDraft draft;
+  Model& m = draft.model();
+  std::unordered_map<const Element*, Placement> placements;
+  std::unordered_map<const Element*, MeshPlan> meshes;
+
+ private:
+  std::unordered_map<int, std::unordered_map<std::string, Element*>> names_;
+};
+
+// Whether a range applies, given its switch. Fails if it applies and is empty.
+bool resolveLimit(const Element& element, mjtLimited limited, const double* range, const char* attribute);
+
+// Which of its body's frames a pose coincides with. `inertial` may be null.
+mjtSameFrame sameFrame(const Pose& pose, const Pose* inertial);
+
+// Stores polynomial coefficients as the linear one and the rest.
+inline void storePolynomial(const double* given, double& linear, std::array<double, mjNPOLY>& higher) {
+  linear = given[0];
+  std::copy_n(given + 1, mjNPOLY, higher.begin());
+}
+
+void prepareMeshes(Build& build);
+void placeElements(Build& build);
+void simplifyTree(Build& build);
+
+void storeMeshes(Build& build);
+void storeHeightFields(Build& build);
+void storeTextures(Build& build);
+void storeSkins(Build& build);
+void storeBodies(Build& build);
+void storeGeomsAndSites(Build& build);
+void storeCamerasAndLights(Build& build);
+void storeContactPairs(Build& build);
+void storeTendons(Build& build);
+void storeEqualities(Build& build);
+void storeActuators(Build& build);
+void storeSensors(Build& build);
+void storeSparsity(Build& build);
+void storeCustom(Build& build);
+void storeKeys(Build& build);
+void storeUserData(Build& build);
+void storeNames(Build& build);
+
+}  // namespace supple

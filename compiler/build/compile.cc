@@ -1,0 +1,98 @@
+#include "compiler/build/compile.h"
+
+#include "compiler/build/build.h"
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+void listElements(Build& build) {
+  forEachKind([&]<class N>() {
+    for (N& node : build.spec.all<N>()) {
+      node.id = -1;
+      if (!kInTree<N>) build.all<N>().push_back(&node);
+    }
+  });
+  walkTree(build.spec.world(), [&](Element& element) {
+    withType(element, [&]<class N>(N& node) { build.all<N>().push_back(&node); });
+  });
+  build.number();
+}
+
+void storeSettings(Build& build) {
+  const Spec& spec = build.spec;
+  Model& m = build.m;
+  
+  m.opt = spec.option;
+  m.vis = spec.visual;
+  m.njmax = spec.njmax;
+  m.nconmax = spec.nconmax;
+  m.nuserdata = spec.nuserdata;
+  constexpr mjtSize kBytesPerDof = 4096, kLeastBytes = 1 << 20;
+  m.narena = spec.memory > 0   ? spec.memory
+             : spec.nstack > 0 ? spec.nstack * mjtSize{sizeof(mjtNum)}
+                               : kLeastBytes + kBytesPerDof * m.nv;
+}
+
+// These need the inertia that each joint feels.
+void tuneSprings(Build& build, Model& m) {
+  build.each<Joint>([&](Joint& joint) {
+    const auto [time, ratio] = joint.springdamper;
+    if (time <= 0 || ratio <= 0) return;
+    const int first = m.jnt_dofadr[joint.id], count = dofCount(joint.type);
+    const double inertia =
+        count / max(std::accumulate(m.dof_invweight0 + first, m.dof_invweight0 + first + count, 0.0), mjMINVAL);
+    m.jnt_stiffness[joint.id] = inertia / square(time * ratio);
+    std::fill_n(m.dof_damping + first, count, 2 * inertia / time);
+  });
+}
+
+// Only limits and equalities may stop the search.
+void findLengthRanges(Build& build, mjModel& model, mjData& data) {
+  const mjLROpt& options = build.spec.compiler.LRopt;
+  model.opt.disableflags = mjDSBL_FRICTIONLOSS | mjDSBL_CONTACT | mjDSBL_SPRING | mjDSBL_DAMPER |
+                           mjDSBL_GRAVITY | mjDSBL_ACTUATION;
+  if (options.timestep > 0) model.opt.timestep = options.timestep;
+  build.each<Actuator>([&](Actuator& actuator) {
+    char error[500];
+    if (!api::mj_setLengthRange(&model, &data, actuator.id, &options, error, sizeof error)) throwError(error);
+  });
+  model.opt = build.spec.option;
+}
+
+void overrideStatistics(const mjStatistic& given, mjStatistic& stat) {
+  for (auto member : {&mjStatistic::meaninertia, &mjStatistic::meanmass, &mjStatistic::meansize, &mjStatistic::extent}) {
+    if (!std::isnan(given.*member)) stat.*member = given.*member;
+  }
+  if (!std::isnan(given.center[0])) std::ranges::copy(given.center, stat.center);
+}
+
+void deriveConstants(Build& build, mjModel& model) {
+  const Spec& spec = build.spec;
+  if (spec.compiler.settotalmass > 0) api::mj_setTotalmass(&model, spec.compiler.settotalmass);
+  for (int k : upTo(model.nkey)) api::mj_normalizeQuat(&model, model.key_qpos + k * model.nq);
+  const DataPtr data(api::mj_makeData(&model));
+  api::mj_setConst(&model, data.get());
+  tuneSprings(build, view(&model));
+  findLengthRanges(build, model, *data);
+  overrideStatistics(spec.stat, model.stat);
+}
+
+}  // namespace
+
+ModelPtr compile(Spec& spec, const MemoryFiles* files) {
+  return blame(spec.source, "", [&] {
+    Build build(spec, files);
+    for (auto step : {listElements, prepareMeshes, placeElements, simplifyTree, storeMeshes, storeHeightFields,
+                      storeTextures, storeBodies, storeGeomsAndSites, storeCamerasAndLights, storeSkins,
+                      storeContactPairs, storeTendons, storeEqualities, storeActuators, storeSensors,
+                      storeSparsity, storeCustom, storeKeys, storeUserData, storeNames, storeSettings}) {
+      step(build);
+    }
+    ModelPtr model = build.draft.finish();
+    deriveConstants(build, *model);
+    return model;
+  });
+}
+
+}  // namespace supple

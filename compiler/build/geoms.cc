@@ -1,0 +1,126 @@
+// Geoms and sites, and the explicit pairs and exclusions between geoms.
+#include "compiler/build/build.h"
+#include "engine/collision/pair_filter.h"
+#include "engine/dynamics/fluid.h"
+
+namespace supple {
+namespace {
+
+void checkContactDimension(int dimension) {
+  if (dimension != 1 && dimension != 3 && dimension != 4 && dimension != 6) fail("condim must be 1, 3, 4 or 6");
+}
+
+void storeBounds(Build& build, const Geom& geom) {
+  Model& m = build.m;
+  const int g = geom.id;
+  const Vec3d& size = m.geom_size[g];
+  Bounds box = Bounds::around({}, fluidRadii(geom.type, size));
+  if (geom.type == mjGEOM_PLANE) box = {{-mjMAXVAL, -mjMAXVAL, -mjMAXVAL}, {mjMAXVAL, mjMAXVAL, 0}};
+  if (geom.type == mjGEOM_MESH) box = build.meshes.at(build.all<Mesh>()[m.geom_dataid[g]]).bounds;
+  if (geom.type == mjGEOM_HFIELD) {
+    const auto [x, y, height, base] = m.hfield_size[m.geom_dataid[g]];
+    box = {{-x, -y, -base}, {x, y, height}};
+  }
+  box.center().store(m.geom_aabb[g].data());
+  box.half().store(m.geom_aabb[g].data() + 3);
+
+  const Vec3d reach = max(abs(box.low), abs(box.high));
+  switch (geom.type) {
+    case mjGEOM_PLANE: break;
+    case mjGEOM_SPHERE:
+    case mjGEOM_CAPSULE:
+    case mjGEOM_ELLIPSOID: m.geom_rbound[g] = largest(reach); break;
+    case mjGEOM_CYLINDER: m.geom_rbound[g] = std::hypot(size.x, size.y); break;
+    default: m.geom_rbound[g] = norm(reach);
+  }
+}
+
+void storeFluid(Model& m, const Geom& geom) {
+  if (geom.fluid_ellipsoid <= 0) return;
+  double* row = m.geom_fluid[geom.id].data();
+  row[0] = geom.fluid_ellipsoid;
+  std::ranges::copy(geom.fluid_coefs, row + 1);
+  const auto [mass, inertia] = addedMass(fluidRadii(geom.type, m.geom_size[geom.id]));
+  mass.store(row + 6);
+  inertia.store(row + 9);
+}
+
+void storeGeom(Build& build, const Geom& geom) {
+  Model& m = build.m;
+  const Placement& placed = build.placements.at(&geom);
+  const int g = geom.id, b = m.geom_bodyid[g] = placed.body->id;
+  checkContactDimension(geom.condim);
+  if (geom.type == mjGEOM_PLANE && lastDof(m, b) >= 0) fail("a plane cannot be on a body that moves");
+  m.geom_pos[g] = placed.pose.pos;
+  m.geom_quat[g] = placed.pose.quat;
+  m.geom_size[g] = placed.size;
+  m.geom_sameframe[g] = sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
+  m.geom_plugin[g] = -1;
+  m.geom_dataid[g] = geom.type == mjGEOM_HFIELD ? build.idOf(mjOBJ_HFIELD, *geom.hfieldname)
+                                                : build.optionalId(mjOBJ_MESH, *geom.meshname);
+  const bool inherits = geom.type == mjGEOM_MESH && geom.material->empty();
+  m.geom_matid[g] = build.optionalId(mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
+  storeBounds(build, geom);
+  storeFluid(m, geom);
+
+  if (m.body_geomnum[b]++ == 0) m.body_geomadr[b] = g;
+  m.body_contype[b] |= geom.contype;
+  m.body_conaffinity[b] |= geom.conaffinity;
+  m.body_margin[b] = max(m.body_margin[b], geom.margin + geom.gap);
+}
+
+// Sorts a kind by the signature of its two bodies, as MuJoCo does, which changes its ids.
+template <class N, class SignatureOf>
+void sortBySignature(Build& build, SignatureOf signature_of) {
+  std::unordered_map<const N*, unsigned> signatures;
+  build.each<N>([&](N& node) { signatures[&node] = signature_of(node); });
+  std::ranges::stable_sort(build.all<N>(), {}, [&](const N* node) { return signatures[node]; });
+  for (int id = 0; N* node : build.all<N>()) node->id = id++;
+}
+
+}  // namespace
+
+void storeGeomsAndSites(Build& build) {
+  Model& m = build.m;
+  build.storePlain<Geom>(&mjModel::ngeom);
+  build.each<Geom>([&](Geom& geom) { storeGeom(build, geom); });
+
+  build.storePlain<Site>(&mjModel::nsite);
+  build.each<Site>([&](Site& site) {
+    const Placement& placed = build.placements.at(&site);
+    m.site_bodyid[site.id] = placed.body->id;
+    m.site_pos[site.id] = placed.pose.pos;
+    m.site_quat[site.id] = placed.pose.quat;
+    m.site_size[site.id] = placed.size;
+    m.site_sameframe[site.id] = sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
+    m.site_matid[site.id] = build.optionalId(mjOBJ_MATERIAL, *site.material);
+  });
+}
+
+void storeContactPairs(Build& build) {
+  Model& m = build.m;
+  const auto geomsOfPair = [&](const Pair& pair) {
+    const int a = build.idOf(mjOBJ_GEOM, *pair.geomname1), b = build.idOf(mjOBJ_GEOM, *pair.geomname2);
+    return m.geom_bodyid[a] <= m.geom_bodyid[b] ? std::pair(a, b) : std::pair(b, a);
+  };
+  const auto signatureOfPair = [&](const Pair& pair) {
+    const auto [a, b] = geomsOfPair(pair);
+    return pairSignature(m.geom_bodyid[a], m.geom_bodyid[b]);
+  };
+  sortBySignature<Pair>(build, signatureOfPair);
+  build.storePlain<Pair>(&mjModel::npair);
+  build.each<Pair>([&](Pair& pair) {
+    checkContactDimension(pair.condim);
+    std::tie(m.pair_geom1[pair.id], m.pair_geom2[pair.id]) = geomsOfPair(pair);
+    m.pair_signature[pair.id] = signatureOfPair(pair);
+  });
+
+  const auto signatureOfExclude = [&](const Exclude& exclude) {
+    return pairSignature(build.idOf(mjOBJ_BODY, *exclude.bodyname1), build.idOf(mjOBJ_BODY, *exclude.bodyname2));
+  };
+  sortBySignature<Exclude>(build, signatureOfExclude);
+  build.storePlain<Exclude>(&mjModel::nexclude);
+  build.each<Exclude>([&](Exclude& exclude) { m.exclude_signature[exclude.id] = signatureOfExclude(exclude); });
+}
+
+}  // namespace supple

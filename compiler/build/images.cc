@@ -1,0 +1,152 @@
+// Height fields, textures and materials.
+#include "compiler/assets/image.h"
+#include "compiler/build/build.h"
+
+namespace supple {
+namespace {
+
+struct Grid {
+  long rows, columns;
+  std::vector<float> heights;  // from the row of least y
+};
+
+Grid loadGrid(const Build& build, const HeightField& field) {
+  if (field.file->empty()) {
+    const long count = long{field.nrow} * field.ncol;
+    if (count > INT32_MAX) fail("{} by {} samples are too many", field.nrow, field.ncol);
+    if (field.userdata->empty()) return {field.nrow, field.ncol, std::vector<float>(count)};
+    if (std::ssize(*field.userdata) != count) fail("elevation has {} numbers, not nrow times ncol", field.userdata->size());
+    return {field.nrow, field.ncol, *field.userdata};
+  }
+  if (field.nrow || field.ncol) fail("nrow and ncol come from the file, and cannot be given too");
+  const File file = build.readAsset(field, *field.file);
+  if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png" : *field.content_type == "image/png") {
+    Image image = readPng(file, 1);
+    image.flip(false, true);
+    return {image.height, image.width, {image.bytes.begin(), image.bytes.end()}};
+  }
+  BinaryReader reader(file);
+  Grid grid{reader.integer(), reader.integer()};
+  grid.heights = reader.array<float>(grid.rows * grid.columns);
+  reader.expectEnd();
+  return grid;
+}
+
+Image loadImage(const Build& build, const Texture& texture, const std::string& name) {
+  const File file = build.readAsset(texture, name);
+ if (*texture.content_type == "image/ktx" || lowercase(file.path.extension().string()) == ".ktx") {
+ Image container(std::ssize(file.contents), 1, 1);  // kept as it is, for a renderer to unpack
+ std::ranges::copy(file.contents, container.bytes.begin());
+ return container;
+ }
+ Image image = readPng(file, texture.nchannel);
+  image.flip(texture.hflip, texture.vflip);
+  return image;
+}
+
+// Collects the faces of a cube. Those never given are of the color rgb1.
+class CubeAssembler {
+ public:
+  explicit CubeAssembler(const Texture& texture) : texture_(texture) {}
+
+  void copyFace(int face, const Image& source, long top, long left, long side) {
+    if (cube.width == 0) {
+      cube = Image(side, kCubeFaces * side, source.channels);
+      cube.srgb = source.srgb;
+      for (long row : upTo(cube.height)) {
+        for (long column : upTo(side)) cube.paint(row, column, texture_.rgb1);
+      }
+    }
+    if (side != cube.width) fail("the faces of the cube differ in size");
+    for (long row : upTo(side)) {
+      std::copy_n(source.pixel(top + row, left), side * source.channels, cube.pixel(face * side + row, 0));
+    }
+  }
+
+  Image cube;
+
+ private:
+  const Texture& texture_;
+};
+
+Image cubeFromGrid(const Texture& texture, Image sheet) {
+  const auto [rows, columns] = texture.gridsize;
+  const long side = sheet.width / columns, cells = long{rows} * columns;
+  if (side * columns != sheet.width || side * rows != sheet.height) {
+    fail("an image of {} by {} pixels is not a grid of {} by {} squares", sheet.width, sheet.height, columns, rows);
+  }
+  if (cells == 1) return sheet;  // it serves for all six faces
+  if (cells != static_cast<long>(strnlen(texture.gridlayout, sizeof texture.gridlayout))) {
+    fail("gridlayout needs a character for each of the {} cells", cells);
+  }
+  CubeAssembler assembler(texture);
+  for (int cell : upTo(cells)) {
+    const size_t face = std::string_view("RLUDFB").find(texture.gridlayout[cell]);
+    if (face == std::string_view::npos) continue;
+    assembler.copyFace(static_cast<int>(face), sheet, cell / columns * side, cell % columns * side, side);
+  }
+  return assembler.cube;
+}
+
+Image makeTexture(const Build& build, const Texture& texture) {
+  if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture);
+  if (!texture.file->empty()) {
+    Image image = loadImage(build, texture, *texture.file);
+    return texture.type == mjTEXTURE_2D ? image : cubeFromGrid(texture, std::move(image));
+  }
+  CubeAssembler assembler(texture);
+  for (int face : upTo(texture.type == mjTEXTURE_2D ? 0 : kCubeFaces)) {
+    if ((*texture.cubefiles)[face].empty()) continue;
+    const Image image = loadImage(build, texture, (*texture.cubefiles)[face]);
+    if (image.width != image.height) fail("the face '{}' is not square", (*texture.cubefiles)[face]);
+    assembler.copyFace(face, image, 0, 0, image.width);
+  }
+  return assembler.cube;
+}
+
+}  // namespace
+
+void storeHeightFields(Build& build) {
+  Model& m = build.m;
+  build.storePlain<HeightField>(&mjModel::nhfield);
+  build.each<HeightField>([&](HeightField& field) {
+    const Grid grid = loadGrid(build, field);
+    if (grid.rows < 2 || grid.columns < 2) fail("it needs at least 2 rows and 2 columns");
+    if (!std::ranges::all_of(grid.heights, [](float h) { return std::isfinite(h); })) fail("a height is not finite");
+    m.hfield_nrow[field.id] = static_cast<int>(grid.rows);
+    m.hfield_ncol[field.id] = static_cast<int>(grid.columns);
+    m.hfield_pathadr[field.id] = build.storePath(*field.file);
+    int next = m.hfield_adr[field.id] = build.draft.extend(&mjModel::nhfielddata, grid.heights.size());
+    const auto [low, high] = std::ranges::minmax(grid.heights);
+    for (float height : grid.heights) m.hfield_data[next++] = high > low ? (height - low) / (high - low) : 0;
+  });
+}
+
+void storeTextures(Build& build) {
+  Model& m = build.m;
+  build.storePlain<Texture>(&mjModel::ntex);
+  build.each<Texture>([&](Texture& texture) {
+    const Image image = makeTexture(build, texture);
+    if (image.bytes.empty()) fail("it needs a file or a builtin pattern");
+    const int id = texture.id;
+    const bool from_file = texture.builtin == mjBUILTIN_NONE;
+    m.tex_colorspace[id] = texture.colorspace != mjCOLORSPACE_AUTO || !from_file ? texture.colorspace
+                           : image.srgb                                          ? mjCOLORSPACE_SRGB
+                                                                                 : mjCOLORSPACE_LINEAR;
+    m.tex_width[id] = static_cast<int>(image.width);
+    m.tex_height[id] = static_cast<int>(image.height);
+    m.tex_nchannel[id] = image.channels;
+    m.tex_pathadr[id] = build.storePath(*texture.file);
+    m.tex_adr[id] = m.ntexdata;
+    build.draft.extend(&mjModel::ntexdata, image.bytes.size());
+    std::ranges::copy(image.bytes, m.tex_data + m.tex_adr[id]);
+  });
+  build.storePlain<Material>(&mjModel::nmat);
+  build.each<Material>([&](Material& material) {
+    for (int role : upTo(mjNTEXROLE)) {
+      m.mat_texid[material.id][role] = build.optionalId(mjOBJ_TEXTURE, (*material.textures)[role]);
+    }
+  });
+}
+
+}  // namespace supple
