@@ -35,5 +35,5 @@ endforeach()
 find_program(QEMU qemu-x86_64)
 if(QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND baseline IN_LIST SUPPLE_INSTRUCTION_SETS)
   add_test(NAME Dispatch.RunsWithoutAvx
-    COMMAND ${QEMU} -cpu Nehalem $<TARGET_FILE:supple_test> --gtest_filter=Solver*:*Collider*:Terrain.Ball*)
+    COMMAND ${QEMU} -cpu Nehalem $<TARGET_FILE:supple_test> --gtest_filter=SolverCases*:Collider.*Stack*:Terrain.Ball*:Mechanism.*)
 endif()

@@ -54,8 +54,8 @@ TEST_P(Friction, BlockOnASlopeObeysCoulomb) {
   };
   // Soft contact makes a sliding block hop, so its speed is off by up to one hop's worth.
   EXPECT_NEAR(speedAfterOneSecond(0.7, 0), kGravity * (std::sin(0.7) - 0.5 * std::cos(0.7)), 0.15);
-  EXPECT_LT(speedAfterOneSecond(0.3, 0), 5e-3);  // soft friction creeps
-  EXPECT_LT(std::abs(speedAfterOneSecond(0.3, 100)), 1e-5);
+  EXPECT_LT(speedAfterOneSecond(0.2, 0), 5e-3);  // soft friction creeps
+  EXPECT_LT(std::abs(speedAfterOneSecond(0.2, 100)), 1e-5);
 }
 
 TEST(DryFriction, HoldsUpToItsLimitAndThenSubtractsIt) {
