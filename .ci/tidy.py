@@ -1,4 +1,7 @@
-"""Runs clang-tidy on each file that has not passed with the same inputs before: tidy.py BUILD."""
+"""Runs clang-tidy on each file that has not passed with the same inputs before.
+
+Usage: tidy.py BUILD [FILE...]
+"""
 
 from __future__ import annotations
 
@@ -52,12 +55,15 @@ def check(source: str, flags: list[str], inputs: list[Path], version: str) -> bo
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
+    chosen = {Path(name).resolve() for name in sys.argv[2:]}
     PASSED.mkdir(parents=True, exist_ok=True)
     version, headers = output("clang-tidy", "--version"), headers_by_object(build)
     jobs = {}  # a kernel is compiled for each instruction set, and checked for the first
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
         if source.is_relative_to(build) or not source.is_relative_to(ROOT) or source in jobs:
+            continue
+        if chosen and source not in chosen:
             continue
         words = [word.replace('\\"', '"') for word in entry["command"].split()]
         end = words.index("-o")
