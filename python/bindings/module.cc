@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
+#include "python/bindings/named.h"
 
 namespace supple::python {
 namespace {
@@ -31,6 +32,7 @@ NB_MODULE(_supple, module) {
   bindRecords(module);
   bindModel(module);
   bindData(module);
+  bindNamedAccess(module);
   bindHeaders(module);
   module.def("mj_step", step, nb::arg("m"), nb::arg("d"), nb::arg("nstep") = 1,
              "Advances by nstep time steps.");

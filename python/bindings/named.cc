@@ -1,0 +1,157 @@
+#include "python/bindings/named.h"
+
+#include <nanobind/stl/string.h>
+
+#include <numeric>
+
+#include "engine/base/error.h"
+#include "engine/base/range.h"
+#include "python/bindings/fields.h"
+#include "python/bindings/object_fields.h"
+
+namespace supple::python {
+namespace {
+
+// One object of an MjModel or an MjData. Each kind is a Python subclass that adds its attributes.
+struct Object {
+  nb::object owner;
+  const mjModel* m;
+  const mjData* d;  // null for an object of the model
+  mjtObj type = mjOBJ_UNKNOWN;
+  int id = -1;
+};
+
+Object within(nb::pointer_and_handle<ModelHandle> model) {
+  return {nb::borrow(model.h), model.p, nullptr};
+}
+
+Object within(nb::pointer_and_handle<DataHandle> data) {
+  return {nb::borrow(data.h), data.p->model, data.p->data.get()};
+}
+
+const char* nameOf(const mjModel& m, int type, int id) {
+  const char* name = api::mj_id2name(&m, type, id);
+  return name ? name : "";
+}
+
+int checkedId(const mjModel& m, const NamedKind& kind, long id) {
+  const mjtSize count = m.*kind.count;
+  if (id >= 0 && id < count) return static_cast<int>(id);
+  throw nb::index_error(
+      fmt::format("Invalid index {}. Valid indices from 0 to {}", id, count - 1).c_str());
+}
+
+int idByName(const mjModel& m, const NamedKind& kind, const std::string& name) {
+  const int id = api::mj_name2id(&m, kind.type, name.c_str());
+  if (id >= 0 && name.find('\0') == std::string::npos) return id;
+  nb::list names;
+  for (int other : upTo(m.*kind.count)) {
+    if (const char* known = nameOf(m, kind.type, other); *known) names.append(known);
+  }
+  names.sort();
+  throw nb::key_error(nb::str("Invalid name {!r}. Valid names: {}").format(name, names).c_str());
+}
+
+nb::object partOf(const Object& object, const ObjectField& attribute) {
+  const Field& field = *attribute.field;
+  const void* record = object.d ? static_cast<const void*>(object.d) : object.m;
+  Extent extent = extentOf(field, record, *object.m, object.d);
+  const Rows rows = attribute.rows(*object.m, object.d, object.id);
+  // The addresses and sizes are arrays too, which the user may have overwritten.
+  const double count =
+      std::accumulate(rows.shape.begin(), rows.shape.end(), 1.0, std::multiplies());
+  if (rows.first < 0 || count < 0 || count > static_cast<double>(extent.rows - rows.first))
+    throw nb::index_error(fmt::format("the object's rows are outside {}", field.name).c_str());
+
+  extent.start = static_cast<std::byte*>(extent.start) + rows.first * extent.stride;
+  extent.rows = static_cast<long>(count);
+  if (rows.shape.empty())
+    extent = {extent.start, extent.columns, 1, static_cast<long>(field.element_size), true};
+  nb::object view = viewOf(field, extent, object.owner);
+  if (rows.shape.size() < 2) return view;
+  nb::list shape;
+  for (long size : rows.shape) shape.append(size);
+  return view.attr("reshape")(shape);
+}
+
+std::string describe(nb::handle self) {
+  std::string text = fmt::format("<{}\n", nb::str(self.type().attr("__name__")).c_str());
+  for (nb::handle name : nb::builtins()["dir"](self)) {
+    const std::string label = nb::str(name).c_str();
+    if (!label.starts_with('_'))
+      text += fmt::format("  {}: {}\n", label, nb::repr(nb::getattr(self, name)).c_str());
+  }
+  return text + '>';
+}
+
+nb::object makeClass(nb::module_& module, const std::string& name,
+                     const std::map<std::string, ObjectField>& attributes) {
+  nb::dict members;
+  members["__slots__"] = nb::tuple();  // so that setting a misspelt attribute is an error
+  members["__module__"] = module.attr("__name__");
+  for (const auto& entry : attributes) {
+    const ObjectField attribute = entry.second;
+    const auto get = [attribute](const Object& self) { return partOf(self, attribute); };
+    const auto set = [get](const Object& self, nb::handle value) { assignTo(get(self), value); };
+    members[entry.first.c_str()] = nb::builtins()["property"](
+        nb::cpp_function(get), nb::cpp_function(set), nb::none(), attribute.field->doc);
+  }
+  const nb::handle base = nb::type<Object>();
+  nb::object type = base.type()(name, nb::make_tuple(base), members);
+  module.attr(name.c_str()) = type;
+  return type;
+}
+
+template <class Handle>
+void bindKind(nb::module_& module, const NamedKind& kind) {
+  constexpr bool kOfData = std::is_same_v<Handle, DataHandle>;
+  const auto attributes = objectFields(kind, kOfData);
+  if (attributes.empty() || kind.type == mjOBJ_PLUGIN) return;  // MjData.plugin is an array
+  const std::vector<std::string> methods = methodNames(kind);
+  const std::string title = nb::str(nb::cast(methods[0]).attr("title")()).c_str();
+  // The module keeps the class alive.
+  const nb::handle type =
+      makeClass(module, fmt::format("_Mj{}{}Views", kOfData ? "Data" : "Model", title), attributes);
+
+  using Self = nb::pointer_and_handle<Handle>;
+  const auto make = [type, &kind](Self self, auto findId, const auto& key) {
+    Object object = within(self);
+    object.type = kind.type;
+    object.id = findId(*object.m, kind, key);
+    nb::object instance = nb::inst_alloc(type);
+    new (nb::inst_ptr<Object>(instance)) Object(std::move(object));
+    nb::inst_mark_ready(instance);
+    return instance;
+  };
+  const auto byName = [make](Self self, const std::string& name) {
+    return make(self, idByName, name);
+  };
+  const auto byId = [make](Self self, long id) { return make(self, checkedId, id); };
+  auto owner = nb::borrow<nb::class_<Handle>>(nb::type<Handle>());
+  for (const std::string& method : methods) {
+    owner.def(method.c_str(), byName, nb::arg("name"), "The object with this name.");
+    owner.def(method.c_str(), byId, nb::arg("id"), "The object with this id.");
+  }
+}
+
+}  // namespace
+
+void bindNamedAccess(nb::module_& module) {
+  nb::class_<Object>(module, "_MjViews")
+      .def_ro("id", &Object::id)
+      .def_prop_ro("name", [](const Object& self) { return nameOf(*self.m, self.type, self.id); })
+      .def("__repr__", describe)
+      .def(
+          "__eq__",
+          [](const Object& a, const Object& b) {
+            return a.owner.is(b.owner) && a.type == b.type && a.id == b.id;
+          },
+          nb::is_operator())
+      .def("__hash__", [](const Object& self) { return self.id; });
+  for (const NamedKind& kind : namedKinds()) {
+    bindKind<ModelHandle>(module, kind);
+    bindKind<DataHandle>(module, kind);
+  }
+}
+
+}  // namespace supple::python
