@@ -1,4 +1,5 @@
 find_package(xsimd REQUIRED)
+find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(AMD_LIBRARY amd REQUIRED)
 
@@ -13,10 +14,10 @@ add_custom_target(supple_generated DEPENDS ${outputs})
 add_dependencies(supple_settings supple_generated)
 
 # Compiled once, for any CPU.
-file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc)
-add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc api/utilities.cc
+file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc api/utilities/*.cc)
+add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
-target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY})
+target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} PRIVATE Eigen3::Eigen)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
 set(flags_avx512 -march=x86-64-v4)
@@ -34,7 +35,8 @@ set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx5
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
   constraint/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/*.cc)
-list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc ${generated}/kernel_table.cc)
+list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/derivatives.cc
+  ${generated}/kernel_table.cc)
 
 foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   if(NOT DEFINED test_${set})

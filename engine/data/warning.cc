@@ -2,8 +2,9 @@
 #include "generated/api.h"
 
 namespace supple {
+namespace {
 
-void api::mj_warning(mjData* d, int warning, int info) {
+std::string describe(int warning, long info) {
   constexpr const char* kTexts[mjNWARNING] = {
       "the inertia matrix is nearly singular at dof {}",
       "there is no room for more than {} contacts",
@@ -13,11 +14,23 @@ void api::mj_warning(mjData* d, int warning, int info) {
       "the simulation is unstable: qacc[{}] is huge or not a number",
       "all controls are ignored: ctrl[{}] is huge or not a number",
   };
+  if (warning < 0 || warning >= mjNWARNING) return fmt::format("there is no warning {}", warning);
+  return fmt::format(fmt::runtime(kTexts[warning]), info);
+}
+
+}  // namespace
+
+const char* api::mju_warningText(int warning, size_t info) {
+  thread_local std::string text;
+  text = describe(warning, static_cast<long>(info));
+  return text.c_str();
+}
+
+void api::mj_warning(mjData* d, int warning, int info) {
   checkId(warning, mjNWARNING, "warning");
   d->warning[warning].lastinfo = info;
   if (d->warning[warning].number++ > 0) return;
-  reportWarning(fmt::format("At time {:.4f}, {}.", d->time,
-                            fmt::format(fmt::runtime(kTexts[warning]), info)));
+  reportWarning(fmt::format("At time {:.4f}, {}.", d->time, describe(warning, info)));
 }
 
 }  // namespace supple

@@ -23,7 +23,7 @@ class Member:
 
 @dataclass
 class Parameter:
-    type: str  # without const and *
+    type: str  # without const and the last *
     name: str
     const: bool
     pointer: bool
@@ -101,7 +101,7 @@ def functions(*headers: str) -> list[Function]:
         parameters = [
             Parameter(kind, label, bool(const), bool(star or size), size)
             for const, kind, star, label, size in re.findall(
-                r"(const )?(\w+)(\*?)\s+(\w+)(?:\[(\d+)\])?", listed
+                r"(const )?(\w+\*??)(\*?)\s+(\w+)(?:\[(\d+)\])?", listed
             )
         ]
         for label, optional, size in re.findall(r"(\w+)(\??) = ([^;]+)", sizes):

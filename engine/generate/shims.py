@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from headers import Function, Parameter, functions
 
-ALL = functions("lifecycle", "simulation", "utilities")
-DISPATCHED = functions("simulation")
+ALL = functions("lifecycle", "simulation", "derivatives", "utilities")
+DISPATCHED = functions("simulation", "derivatives")
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 

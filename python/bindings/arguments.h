@@ -13,9 +13,10 @@ namespace supple::python {
 template <class T>
 class Array {
   using Number = std::remove_const_t<T>;
-  static constexpr const char* kFormat = std::is_same_v<Number, double> ? "d"
-                                         : std::is_same_v<Number, int>  ? "i"
-                                                                        : "B";
+  static constexpr const char* kFormat = std::is_same_v<Number, double>  ? "d"
+                                         : std::is_same_v<Number, float> ? "f"
+                                         : std::is_same_v<Number, int>   ? "i"
+                                                                         : "B";
 
  public:
   Array(nb::handle given, const char* name, bool optional) : name_(name) {
@@ -31,15 +32,34 @@ class Array {
   Array& operator=(const Array&) = delete;
   ~Array() { PyBuffer_Release(&buffer_); }
 
-  operator T*() const {
-    return static_cast<T*>(buffer_.buf);
-  }  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  operator T*() const { return static_cast<T*>(buffer_.buf); }
   long size() const { return buffer_.len / static_cast<long>(sizeof(T)); }
+  // A vector counts as a column.
+  long extent(int axis) const { return axis < buffer_.ndim ? buffer_.shape[axis] : 1; }
 
   void expectSize(long expected) const {
     if (!buffer_.obj || size() == expected) return;
     throw nb::type_error(
         fmt::format("{} should have {} entries, not {}", name_, expected, size()).c_str());
+  }
+
+  void expectShape(long rows, long columns) const {
+    if (!buffer_.obj || (extent(0) == rows && extent(1) == columns))
+      return expectSize(rows * columns);
+    throw nb::type_error(
+        fmt::format("{} should be {} x {}, not {} x {}", name_, rows, columns, extent(0), extent(1))
+            .c_str());
+  }
+
+  // For the values or the columns of a sparse matrix.
+  void expectSparseRows(const Array<const int>& counts, const Array<const int>& starts) const {
+    starts.expectSize(counts.size());
+    for (long row = 0; row < counts.size(); row++) {
+      if (starts[row] >= 0 && counts[row] <= size() - starts[row]) continue;
+      throw nb::type_error(
+          fmt::format("row {} is outside the {} entries of {}", row, size(), name_).c_str());
+    }
   }
 
  private:

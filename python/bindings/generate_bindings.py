@@ -10,11 +10,16 @@ from pathlib import Path
 from headers import NOTICE, Function, Parameter, constants, enums, functions
 
 HANDLES = {"mjModel": "ModelHandle&", "mjData": "DataHandle&"}
-NUMBERS = {"mjtNum", "int", "mjtByte"}
+NUMBERS = {"mjtNum", "int", "mjtByte", "float", "double"}
 # Python has classes, exceptions and hand-written forms for what these do.
 LEFT_OUT = re.compile(
     r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
+    r"|malloc$|mju_free|_strncpy|_clearHandlers"
 )
+# The arrays of a band matrix do not tell its shape, so Python passes the counts too.
+TAKES_COUNTS = re.compile(r"mju_.*[Bb]and")
+# Results that C may ask for through a pointer. Python passes a placeholder, and does not get them.
+UNWANTED = {"num2"}
 
 
 def is_array(parameter: Parameter) -> bool:
@@ -25,13 +30,29 @@ def inferred_counts(function: Function) -> dict[str, str]:
     """C++ for the counts that C takes as arguments, and Python reads from an array's size."""
     counts = {p.name for p in function.parameters if p.type == "int" and not p.pointer}
     found: dict[str, str] = {}
+    if TAKES_COUNTS.match(function.name):
+        return found
     for array in function.parameters:
+        if " x " in array.size:
+            for axis, count in enumerate(array.size.split(" x ")):
+                if count in counts:
+                    found.setdefault(count, f"{array.name}.extent({axis})")
+            continue
         count, _, factor = array.size.partition(" * ")
         if count in counts and count not in found:
             found[count] = f"{array.name}.size()" + (
                 f" / std::max<long>({factor}, 1)" * bool(factor)
             )
     return found
+
+
+def size_check(array: Parameter) -> str:
+    size = array.size.replace("mj_", "api::mj_")
+    if size == "nonzeros":
+        return f"{array.name}.expectSparseRows(rownnz, rowadr);"
+    if " x " in size:
+        return f"{array.name}.expectShape({size.replace(' x ', ', ')});"
+    return f"{array.name}.expectSize({size});"
 
 
 def binding(function: Function) -> str:
@@ -41,13 +62,17 @@ def binding(function: Function) -> str:
         if p.name in counts:
             continue
         keyword = f'nb::arg("{p.name}")'
-        if is_array(p):
+        if p.name in UNWANTED:
+            declared.append("nb::handle")
+            prepared.append(f"{p.full_type} {p.name} = nullptr;")
+            keyword += ".none()"
+        elif is_array(p):
             declared.append(f"nb::handle {p.name}_given")
             optional = str(p.optional).lower()
             prepared.append(
                 f'Array<{p.full_type[:-1]}> {p.name}({p.name}_given, "{p.name}", {optional});'
             )
-            checked.append(f"{p.name}.expectSize({p.size.replace('mj_', 'api::mj_')});")
+            checked.append(size_check(p))
             if p.optional:
                 keyword += ".none()" + " = nb::none()" * (p is function.parameters[-1])
         elif p.type in HANDLES:
@@ -75,7 +100,7 @@ def source() -> str:
     for name, members in enums("enums").items():
         values = "".join(f'.value("{member}", {member})' for member in members)
         text += f'  nb::enum_<{name}>(module, "{name}", nb::is_arithmetic()){values};\n'
-    for function in functions("lifecycle", "simulation", "utilities"):
+    for function in functions("lifecycle", "simulation", "derivatives", "utilities"):
         if not LEFT_OUT.search(function.name):
             text += binding(function)
     return text + "}\n"

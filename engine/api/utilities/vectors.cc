@@ -1,15 +1,15 @@
-// The mju_ functions, over the engine's own types. A result may be one of the inputs.
+// Vectors of three numbers, and of any length. A result may be one of the inputs.
 #include <algorithm>
+#include <numeric>
 
 #include "engine/base/range.h"
-#include "engine/math/quat.h"
+#include "engine/math/vec3.h"
 #include "generated/api.h"
 
 namespace supple::api {
 namespace {
 
 Vec3d vec3(const mjtNum* p) { return Vec3d::load(p); }
-Quatd quat4(const mjtNum* p) { return Quatd::load(p); }
 
 template <class Element>
 void assign(mjtNum* res, int n, Element element) {
@@ -52,6 +52,7 @@ void mju_cross(mjtNum* res, const mjtNum* a, const mjtNum* b) {
 }
 
 void mju_zero(mjtNum* res, int n) { std::fill_n(res, n, 0.0); }
+void mju_fill(mjtNum* res, mjtNum val, int n) { std::fill_n(res, n, val); }
 void mju_copy(mjtNum* res, const mjtNum* vec, int n) { std::copy_n(vec, n, res); }
 void mju_scl(mjtNum* res, const mjtNum* vec, mjtNum scl, int n) {
   assign(res, n, [&](int i) { return vec[i] * scl; });
@@ -64,8 +65,11 @@ void mju_sub(mjtNum* res, const mjtNum* vec1, const mjtNum* vec2, int n) {
 }
 void mju_addTo(mjtNum* res, const mjtNum* vec, int n) { mju_add(res, res, vec, n); }
 void mju_subFrom(mjtNum* res, const mjtNum* vec, int n) { mju_sub(res, res, vec, n); }
+void mju_addScl(mjtNum* res, const mjtNum* vec1, const mjtNum* vec2, mjtNum scl, int n) {
+  assign(res, n, [&](int i) { return vec1[i] + vec2[i] * scl; });
+}
 void mju_addToScl(mjtNum* res, const mjtNum* vec, mjtNum scl, int n) {
-  assign(res, n, [&](int i) { return res[i] + vec[i] * scl; });
+  mju_addScl(res, res, vec, scl, n);
 }
 mjtNum mju_norm(const mjtNum* res, int n) { return sqrt(mju_dot(res, res, n)); }
 mjtNum mju_dot(const mjtNum* vec1, const mjtNum* vec2, int n) {
@@ -73,42 +77,26 @@ mjtNum mju_dot(const mjtNum* vec1, const mjtNum* vec2, int n) {
   for (int i : upTo(n)) sum += vec1[i] * vec2[i];
   return sum;
 }
-void mju_mulMatVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
-  assign(res, nr, [&](long row) { return mju_dot(mat + row * nc, vec, nc); });
+mjtNum mju_normalize(mjtNum* res, int n) {
+  const mjtNum length = mju_norm(res, n);
+  assign(res, n, [&](int i) { return length < mjMINVAL ? i == 0 : res[i] / length; });
+  return length;
 }
-void mju_mulMatTVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
-  mju_zero(res, nc);
-  for (long row : upTo(nr)) mju_addToScl(res, mat + row * nc, vec[row], nc);
+mjtNum mju_sum(const mjtNum* vec, int n) { return std::accumulate(vec, vec + n, 0.0); }
+mjtNum mju_L1(const mjtNum* vec, int n) {
+  return std::accumulate(vec, vec + n, 0.0, [](mjtNum sum, mjtNum x) { return sum + abs(x); });
 }
+int mju_isZero(const mjtNum* vec, int n) { return std::count(vec, vec + n, 0.0) == n; }
 
-mjtNum mju_normalize4(mjtNum* vec) {
-  const Quatd given = quat4(vec);
-  normalized(given).store(vec);
-  return norm(given);
+void mju_f2n(mjtNum* res, const float* vec, int n) { std::copy_n(vec, n, res); }
+void mju_n2f(float* res, const mjtNum* vec, int n) { std::copy_n(vec, n, res); }
+void mju_d2n(mjtNum* res, const double* vec, int n) { std::copy_n(vec, n, res); }
+void mju_n2d(double* res, const mjtNum* vec, int n) { std::copy_n(vec, n, res); }
+
+void mju_insertionSort(mjtNum* list, int n) {
+  // NaNs have no order, so they go last.
+  std::sort(list, std::partition(list, list + n, [](mjtNum x) { return !std::isnan(x); }));
 }
-void mju_rotVecQuat(mjtNum* res, const mjtNum* vec, const mjtNum* quat) {
-  (quat4(quat) * vec3(vec)).store(res);
-}
-void mju_negQuat(mjtNum* res, const mjtNum* quat) { quat4(quat).inverse().store(res); }
-void mju_mulQuat(mjtNum* res, const mjtNum* quat1, const mjtNum* quat2) {
-  (quat4(quat1) * quat4(quat2)).store(res);
-}
-void mju_axisAngle2Quat(mjtNum* res, const mjtNum* axis, mjtNum angle) {
-  rotationAbout(vec3(axis), angle).store(res);
-}
-void mju_quat2Vel(mjtNum* res, const mjtNum* quat, mjtNum dt) {
-  (toRotationVector(quat4(quat)) / dt).store(res);
-}
-void mju_subQuat(mjtNum* res, const mjtNum* qa, const mjtNum* qb) {
-  rotationBetween(quat4(qb), quat4(qa)).store(res);
-}
-void mju_quat2Mat(mjtNum* res, const mjtNum* quat) { quat4(quat).matrix().store(res); }
-void mju_mat2Quat(mjtNum* quat, const mjtNum* mat) { fromMatrix(Mat3d::load(mat)).store(quat); }
-void mju_quatIntegrate(mjtNum* quat, const mjtNum* vel, mjtNum scale) {
-  (normalized(quat4(quat)) * fromRotationVector(vec3(vel) * scale)).store(quat);
-}
-void mju_quatZ2Vec(mjtNum* quat, const mjtNum* vec) {
-  (norm(vec3(vec)) < mjMINVAL ? Quatd::identity() : zAxisTo(vec3(vec))).store(quat);
-}
+void mju_insertionSortInt(int* list, int n) { std::sort(list, list + n); }
 
 }  // namespace supple::api

@@ -1,0 +1,34 @@
+// Memory for the user's own arrays.
+#include <cstdint>
+#include <cstdlib>
+
+#include "engine/base/arena.h"
+#include "engine/base/error.h"
+#include "generated/api.h"
+
+void* (*mju_user_malloc)(size_t) = nullptr;
+void (*mju_user_free)(void*) = nullptr;
+
+namespace supple::api {
+
+void* mju_malloc(size_t size) {
+  if (size == 0) return nullptr;
+  // A larger size is a negative one in disguise, and would wrap around when it is padded.
+  void* memory = size > PTRDIFF_MAX ? nullptr
+                 : mju_user_malloc  ? mju_user_malloc(size)
+                                    : allocateAligned(size);
+  if (!memory) fail("out of memory: cannot allocate {} bytes", size);
+  return memory;
+}
+
+void mju_free(void* ptr) {
+  if (ptr) (mju_user_free ? mju_user_free : std::free)(ptr);
+}
+
+void mju_clearHandlers() {
+  mju_user_error = mju_user_warning = nullptr;
+  mju_user_malloc = nullptr;
+  mju_user_free = nullptr;
+}
+
+}  // namespace supple::api

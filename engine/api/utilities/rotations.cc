@@ -1,0 +1,121 @@
+// Quaternions, poses and spatial vectors. A result may be one of the inputs.
+#include <string_view>
+
+#include "engine/base/error.h"
+#include "engine/base/range.h"
+#include "engine/math/spatial.h"
+#include "generated/api.h"
+
+namespace supple::api {
+namespace {
+
+Vec3d vec3(const mjtNum* p) { return Vec3d::load(p); }
+Quatd quat4(const mjtNum* p) { return Quatd::load(p); }
+Pose pose(const mjtNum* pos, const mjtNum* quat) { return {vec3(pos), quat4(quat)}; }
+
+}  // namespace
+
+void mju_zero4(mjtNum* res) { Quatd{}.store(res); }
+void mju_unit4(mjtNum* res) { Quatd::identity().store(res); }
+void mju_copy4(mjtNum* res, const mjtNum* data) { quat4(data).store(res); }
+mjtNum mju_normalize4(mjtNum* vec) {
+  const Quatd given = quat4(vec);
+  normalized(given).store(vec);
+  return norm(given);
+}
+void mju_rotVecQuat(mjtNum* res, const mjtNum* vec, const mjtNum* quat) {
+  (quat4(quat) * vec3(vec)).store(res);
+}
+void mju_negQuat(mjtNum* res, const mjtNum* quat) { quat4(quat).inverse().store(res); }
+void mju_mulQuat(mjtNum* res, const mjtNum* quat1, const mjtNum* quat2) {
+  (quat4(quat1) * quat4(quat2)).store(res);
+}
+void mju_axisAngle2Quat(mjtNum* res, const mjtNum* axis, mjtNum angle) {
+  rotationAbout(vec3(axis), angle).store(res);
+}
+void mju_quat2Vel(mjtNum* res, const mjtNum* quat, mjtNum dt) {
+  (toRotationVector(quat4(quat)) / dt).store(res);
+}
+void mju_subQuat(mjtNum* res, const mjtNum* qa, const mjtNum* qb) {
+  rotationBetween(quat4(qb), quat4(qa)).store(res);
+}
+void mju_quat2Mat(mjtNum* res, const mjtNum* quat) {
+  // A quaternion that is not of unit length scales the rotation by its squared length.
+  Mat3d matrix = quat4(quat).matrix();
+  const double excess = mju_dot(quat, quat, 4) - 1;
+  for (int i : upTo(3)) matrix[i][i] += excess;
+  matrix.store(res);
+}
+void mju_mat2Quat(mjtNum* quat, const mjtNum* mat) { fromMatrix(Mat3d::load(mat)).store(quat); }
+void mju_quatIntegrate(mjtNum* quat, const mjtNum* vel, mjtNum scale) {
+  (normalized(quat4(quat)) * fromRotationVector(vec3(vel) * scale)).store(quat);
+}
+void mju_quatZ2Vec(mjtNum* quat, const mjtNum* vec) {
+  (norm(vec3(vec)) < mjMINVAL ? Quatd::identity() : zAxisTo(vec3(vec))).store(quat);
+}
+void mju_mulQuatAxis(mjtNum* res, const mjtNum* quat, const mjtNum* axis) {
+  (quat4(quat) * Quatd::of(0, vec3(axis))).store(res);
+}
+void mju_derivQuat(mjtNum* res, const mjtNum* quat, const mjtNum* vel) {
+  (Quatd::of(0, vec3(vel) * 0.5) * quat4(quat)).store(res);
+}
+
+// Each column of the matrix pulls on an axis of the frame, which turns with the torque (Müller et
+// al. 2016). Where the matrix is singular and gives no torque, the frame stays as it was.
+int mju_mat2Rot(mjtNum* quat, const mjtNum* mat) {
+  constexpr int kMostIterations = 500;
+  constexpr double kLeastTurn = 1e-9;
+  const Mat3d target = Mat3d::load(mat);
+  for (int iteration : upTo(kMostIterations)) {
+    const Mat3d axes = quat4(quat).matrix();
+    Vec3d torque{};
+    double alignment = 0;
+    for (int i : upTo(3)) {
+      torque += cross(axes.column(i), target.column(i));
+      alignment += dot(axes.column(i), target.column(i));
+    }
+    const Vec3d turn = torque / (abs(alignment) + mjMINVAL);
+    if (norm(turn) < kLeastTurn) return iteration;
+    normalized(fromRotationVector(turn) * quat4(quat)).store(quat);
+  }
+  return kMostIterations;
+}
+
+void mju_euler2Quat(mjtNum* quat, const mjtNum* euler, const char* seq) {
+  constexpr std::string_view kAxes = "xyzXYZ";
+  const std::string_view letters = seq ? seq : "";
+  if (letters.size() != 3 || letters.find_first_not_of(kAxes) != std::string_view::npos)
+    fail("the Euler sequence '{}' should be three letters from {}", letters, kAxes);
+  Quatd total = Quatd::identity();
+  for (int i : upTo(3)) {
+    const int axis = static_cast<int>(kAxes.find(letters[i]));
+    const Quatd turn = rotationAbout(Vec3d::axis(axis % 3), euler[i]);
+    total = axis < 3 ? total * turn : turn * total;
+  }
+  total.store(quat);
+}
+
+void mju_mulPose(mjtNum* posres, mjtNum* quatres, const mjtNum* pos1, const mjtNum* quat1,
+                 const mjtNum* pos2, const mjtNum* quat2) {
+  const Pose product = pose(pos1, quat1) * pose(pos2, quat2);
+  product.pos.store(posres);
+  normalized(product.quat).store(quatres);
+}
+void mju_negPose(mjtNum* posres, mjtNum* quatres, const mjtNum* pos, const mjtNum* quat) {
+  const Pose inverse = pose(pos, quat).inverse();
+  inverse.pos.store(posres);
+  inverse.quat.store(quatres);
+}
+void mju_trnVecPose(mjtNum* res, const mjtNum* pos, const mjtNum* quat, const mjtNum* vec) {
+  (pose(pos, quat) * vec3(vec)).store(res);
+}
+
+void mju_transformSpatial(mjtNum* res, const mjtNum* vec, int flg_force, const mjtNum* newpos,
+                          const mjtNum* oldpos, const mjtNum* rotnew2old) {
+  const Vec3d offset = vec3(newpos) - vec3(oldpos), angular = vec3(vec), linear = vec3(vec + 3);
+  const Mat3d axes = rotnew2old ? Mat3d::load(rotnew2old) : Mat3d::identity();
+  axes.toLocal(flg_force ? Force<double>{angular, linear}.about(offset) : angular).store(res);
+  axes.toLocal(flg_force ? linear : Motion<double>{angular, linear}.at(offset)).store(res + 3);
+}
+
+}  // namespace supple::api
