@@ -6,12 +6,16 @@ namespace {
 
 void storeTarget(Build& build, const Actuator& actuator) {
   const mjtTrn type = actuator.trntype;
-  if (type == mjTRN_UNDEFINED) fail("it needs a target: joint, jointinparent, tendon, site, cranksite or body");
+  if (type == mjTRN_UNDEFINED)
+    fail("it needs a target: joint, jointinparent, tendon, site, cranksite or body");
   if (type != mjTRN_SITE && !actuator.refsite->empty()) fail("refsite goes with site");
-  if ((type == mjTRN_SLIDERCRANK) == actuator.slidersite->empty()) fail("cranksite and slidersite go together");
-  if (type == mjTRN_SLIDERCRANK && !(actuator.cranklength > 0)) fail("cranklength must be positive");
+  if ((type == mjTRN_SLIDERCRANK) == actuator.slidersite->empty())
+    fail("cranksite and slidersite go together");
+  if (type == mjTRN_SLIDERCRANK && !(actuator.cranklength > 0))
+    fail("cranklength must be positive");
   const bool reflects = actuator.armature != 0 || !isZero(Vec3d::load(actuator.damping));
-  if (reflects && !drivesJoint(type) && type != mjTRN_TENDON) fail("damping and armature need a joint or a tendon");
+  if (reflects && !drivesJoint(type) && type != mjTRN_TENDON)
+    fail("damping and armature need a joint or a tendon");
   build.m.actuator_trntype[actuator.id] = type;
   build.m.actuator_trnid[actuator.id] = {
       build.idOf(targetType(actuator), *actuator.target),
@@ -19,17 +23,23 @@ void storeTarget(Build& build, const Actuator& actuator) {
 }
 
 void checkMuscle(const double* prm) {
-  const bool sound = prm[0] < prm[1] && prm[4] < 1 && prm[5] > 1 && prm[3] > 0 && prm[6] > 0 && prm[7] > 0 && prm[8] > 0;
-  if (!sound) fail("a muscle needs a rising range, lmin < 1 < lmax, and positive scale, vmax, fpmax and fvmax");
+  const bool sound = prm[0] < prm[1] && prm[4] < 1 && prm[5] > 1 && prm[3] > 0 && prm[6] > 0 &&
+                     prm[7] > 0 && prm[8] > 0;
+  if (!sound)
+    fail(
+        "a muscle needs a rising range, lmin < 1 < lmax, and positive scale, vmax, fpmax and "
+        "fvmax");
 }
 
 void checkLaws(const Actuator& actuator) {
   const auto among = [](int value, auto... choices) { return ((value == choices) || ...); };
-  if (among(actuator.dyntype, mjDYN_DCMOTOR, mjDYN_PID) || among(actuator.gaintype, mjGAIN_DCMOTOR, mjGAIN_SO3, mjGAIN_PID) ||
+  if (among(actuator.dyntype, mjDYN_DCMOTOR, mjDYN_PID) ||
+      among(actuator.gaintype, mjGAIN_DCMOTOR, mjGAIN_SO3, mjGAIN_PID) ||
       among(actuator.biastype, mjBIAS_DCMOTOR, mjBIAS_SO3)) {
     fail("the laws dcmotor, pid and so3 are not supported yet");
   }
-  if (actuator.dyntype != mjDYN_USER && activationCount(actuator) != (actuator.dyntype != mjDYN_NONE)) {
+  const int spare = activationCount(actuator) - (actuator.dyntype != mjDYN_NONE);
+  if (actuator.dyntype != mjDYN_USER && (actuator.plugin.active ? spare < 0 : spare != 0)) {
     fail("actdim does not suit this dyntype");
   }
   if (actuator.gaintype == mjGAIN_MUSCLE) checkMuscle(actuator.gainprm);
@@ -38,10 +48,12 @@ void checkLaws(const Actuator& actuator) {
 
 // The range of a servo's setpoint, which is its activation if it integrates.
 void inheritRange(const Model& m, const Actuator& actuator, std::array<double, 2>& range) {
-  if (range[0] != 0 || range[1] != 0) fail("inheritrange replaces the range of the setpoint, so that cannot be given too");
+  if (range[0] != 0 || range[1] != 0)
+    fail("inheritrange replaces the range of the setpoint, so that cannot be given too");
   const int target = m.actuator_trnid[actuator.id][0];
   const bool on_joint = drivesJoint(actuator.trntype) && dofCount(m.jnt_type[target]) == 1;
-  if (!on_joint && actuator.trntype != mjTRN_TENDON) fail("inheritrange needs a hinge, a slide or a tendon");
+  if (!on_joint && actuator.trntype != mjTRN_TENDON)
+    fail("inheritrange needs a hinge, a slide or a tendon");
   const auto [low, high] = (on_joint ? m.jnt_range : m.tendon_range)[target];
   if (low == high) fail("inheritrange needs a target with a range");
   const double middle = 0.5 * (low + high), reach = 0.5 * (high - low) * actuator.inheritrange;
@@ -55,19 +67,24 @@ void storeActuator(Build& build, const Actuator& actuator) {
   storeTarget(build, actuator);
   storeAttributes<mjsActuator>(variantsOf<mjsActuator>().front().attributes, actuator, *raw(m), a);
   storePolynomial(actuator.damping, m.actuator_damping[a], m.actuator_dampingpoly[a]);
-  m.actuator_historyadr[a] = m.actuator_plugin[a] = -1;
+  m.actuator_historyadr[a] = -1;
+  m.actuator_plugin[a] = instanceId(build, actuator.plugin, mjPLUGIN_ACTUATOR);
   std::ranges::copy(actuator.gear, m.actuator_gear[output].begin());
   std::ranges::copy(actuator.lengthrange, m.actuator_lengthrange[output].begin());
 
   auto &ctrlrange = m.actuator_ctrlrange[control], &actrange = m.actuator_actrange[a];
   std::ranges::copy(actuator.ctrlrange, ctrlrange.begin());
   std::ranges::copy(actuator.actrange, actrange.begin());
-  if (actuator.inheritrange > 0 && actuator.biastype == mjBIAS_AFFINE && actuator.gainprm[0] == -actuator.biasprm[1]) {
+  if (actuator.inheritrange > 0 && actuator.biastype == mjBIAS_AFFINE &&
+      actuator.gainprm[0] == -actuator.biasprm[1]) {
     inheritRange(m, actuator, actuator.dyntype == mjDYN_INTEGRATOR ? actrange : ctrlrange);
   }
-  m.actuator_ctrllimited[control] = resolveLimit(actuator, actuator.ctrllimited, ctrlrange.data(), "ctrlrange");
-  m.actuator_forcelimited[a] = resolveLimit(actuator, actuator.forcelimited, actuator.forcerange, "forcerange");
-  m.actuator_actlimited[a] = resolveLimit(actuator, actuator.actlimited, actrange.data(), "actrange");
+  m.actuator_ctrllimited[control] =
+      resolveLimit(actuator, actuator.ctrllimited, ctrlrange.data(), "ctrlrange");
+  m.actuator_forcelimited[a] =
+      resolveLimit(actuator, actuator.forcelimited, actuator.forcerange, "forcerange");
+  m.actuator_actlimited[a] =
+      resolveLimit(actuator, actuator.actlimited, actrange.data(), "actrange");
   if (m.actuator_actlimited[a] && actuator.dyntype == mjDYN_NONE) fail("actrange needs a dyntype");
 }
 

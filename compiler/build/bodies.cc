@@ -17,18 +17,22 @@ void storeBody(Build& build, const Body& body) {
   m.body_iquat[b] = placed.mass.frame.quat;
   m.body_sameframe[b] = sameFrame(placed.mass.frame, nullptr);
   m.body_mocapid[b] = body.mocap ? static_cast<int>(m.nmocap++) : -1;
-  m.body_jntadr[b] = m.body_dofadr[b] = m.body_geomadr[b] = m.body_bvhadr[b] = m.body_plugin[b] = -1;
+  m.body_jntadr[b] = m.body_dofadr[b] = m.body_geomadr[b] = m.body_bvhadr[b] = -1;
+  m.body_plugin[b] = instanceId(build, body.plugin, mjPLUGIN_PASSIVE);
 }
 
 void storeLimits(Build& build, const Joint& joint) {
   Model& m = build.m;
   const bool scalar = dofCount(joint.type) == 1;
   // A free joint has no limit, and a ball may be limited to no turn at all.
- const bool locked = joint.type == mjJNT_BALL && joint.limited == mjLIMITED_TRUE;
-  const bool limited = locked || (joint.type != mjJNT_FREE && resolveLimit(joint, joint.limited, joint.range, "range"));
-  if (limited && joint.type == mjJNT_BALL && joint.range[0] != 0) fail("the range of a ball joint starts at 0");
+  const bool locked = joint.type == mjJNT_BALL && joint.limited == mjLIMITED_TRUE;
+  const bool limited = locked || (joint.type != mjJNT_FREE &&
+                                  resolveLimit(joint, joint.limited, joint.range, "range"));
+  if (limited && joint.type == mjJNT_BALL && joint.range[0] != 0)
+    fail("the range of a ball joint starts at 0");
   m.jnt_limited[joint.id] = limited;
-  m.jnt_actfrclimited[joint.id] = scalar && resolveLimit(joint, joint.actfrclimited, joint.actfrcrange, "actuatorfrcrange");
+  m.jnt_actfrclimited[joint.id] =
+      scalar && resolveLimit(joint, joint.actfrclimited, joint.actfrcrange, "actuatorfrcrange");
   // A range that does not apply keeps its units, as in MuJoCo.
   const double unit = limited && joint.type != mjJNT_SLIDE ? angleUnit(joint.origin->compiler) : 1;
   storeAttributes<mjsJoint>(attributesOf<mjsJoint>(), joint, *raw(m), joint.id, unit);
@@ -42,7 +46,8 @@ void storeReference(Model& m, const Joint& joint, int body) {
       m.body_pos[body].store(pose + q);
       m.body_quat[body].store(pose + q + 3);
     } else {
-      pose[q] = joint.type == mjJNT_BALL ? 1 : unit * (pose == m.qpos0 ? joint.ref : joint.springref);
+      pose[q] =
+          joint.type == mjJNT_BALL ? 1 : unit * (pose == m.qpos0 ? joint.ref : joint.springref);
     }
   }
 }
@@ -52,14 +57,19 @@ void storeJoint(Build& build, const Joint& joint) {
   const Placement& placed = build.placements.at(&joint);
   const int j = joint.id, b = m.jnt_bodyid[j] = placed.body->id;
   if (b == kWorld) fail("the world cannot have a joint");
-  if (joint.type == mjJNT_FREE && m.body_parentid[b] != kWorld) fail("only a child of the world can have a free joint");
+  if (joint.type == mjJNT_FREE && m.body_parentid[b] != kWorld)
+    fail("only a child of the world can have a free joint");
   for (int earlier : jointsOf(m, b)) {
-    if (m.jnt_type[earlier] == mjJNT_BALL && joint.type != mjJNT_SLIDE) fail("no joint that turns can follow a ball joint");
+    if (m.jnt_type[earlier] == mjJNT_BALL && joint.type != mjJNT_SLIDE)
+      fail("no joint that turns can follow a ball joint");
   }
   if (m.body_jntnum[b]++ == 0) m.body_jntadr[b] = j, m.body_dofadr[b] = m.jnt_dofadr[j];
-  if ((m.body_dofnum[b] += dofCount(joint.type)) > 6) fail("its body has more than 6 degrees of freedom");
+  if ((m.body_dofnum[b] += dofCount(joint.type)) > 6)
+    fail("its body has more than 6 degrees of freedom");
 
-  m.jnt_axis[j] = dofCount(joint.type) == 1 ? placed.pose.quat * directionOf(Vec3d::load(joint.axis), "axis") : Vec3d::axis(2);
+  m.jnt_axis[j] = dofCount(joint.type) == 1
+                      ? placed.pose.quat * directionOf(Vec3d::load(joint.axis), "axis")
+                      : Vec3d::axis(2);
   m.jnt_pos[j] = joint.type == mjJNT_FREE ? Vec3d{} : placed.pose * Vec3d::load(joint.pos);
   storePolynomial(joint.stiffness, m.jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
   storeLimits(build, joint);
@@ -97,12 +107,14 @@ void linkBodies(Build& build) {
   build.each<Body>([&](Body& body) {
     const int b = body.id, parent = m.body_parentid[b];
     if (b == kWorld) return;
-    if (body.mocap && (parent != kWorld || m.body_jntnum[b])) fail("a mocap body must be a child of the world, with no joint");
+    if (body.mocap && (parent != kWorld || m.body_jntnum[b]))
+      fail("a mocap body must be a child of the world, with no joint");
     m.body_rootid[b] = parent == kWorld ? b : m.body_rootid[parent];
     m.body_weldid[b] = body.mocap || m.body_jntnum[b] ? b : m.body_weldid[parent];
     const bool starts_tree = m.body_treeid[parent] < 0 && m.body_dofnum[b];
     m.body_treeid[b] = starts_tree ? trees++ : m.body_treeid[parent];
-    if (body.sleep != mjSLEEP_AUTO && !starts_tree) fail("sleep can be set only on the first moving body of a tree");
+    if (body.sleep != mjSLEEP_AUTO && !starts_tree)
+      fail("sleep can be set only on the first moving body of a tree");
     for (int i : dofsOf(m, b)) {
       m.dof_parentid[i] = i == m.body_dofadr[b] ? lastDof(m, parent) : i - 1;
       m.dof_treeid[i] = m.body_treeid[b];
@@ -112,7 +124,8 @@ void linkBodies(Build& build) {
   for (int b : rootToLeaves(m)) {
     const int tree = m.body_treeid[b];
     if (tree < 0) continue;
-    if (m.tree_bodynum[tree]++ == 0) m.tree_bodyadr[tree] = b, m.tree_dofadr[tree] = m.body_dofadr[b];
+    if (m.tree_bodynum[tree]++ == 0)
+      m.tree_bodyadr[tree] = b, m.tree_dofadr[tree] = m.body_dofadr[b];
     m.tree_dofnum[tree] += m.body_dofnum[b];
   }
 }
@@ -121,10 +134,12 @@ void checkMovingMass(Build& build) {
   const Model& m = build.m;
   std::vector<bool> has_mass(m.nbody);
   for (int b : rootToLeaves(m)) {
-    if (m.body_mass[b] >= mjMINVAL && -largest(-m.body_inertia[b]) >= mjMINVAL) has_mass[m.body_weldid[b]] = true;
+    if (m.body_mass[b] >= mjMINVAL && -largest(-m.body_inertia[b]) >= mjMINVAL)
+      has_mass[m.body_weldid[b]] = true;
   }
   build.each<Body>([&](Body& body) {
-    if (m.body_dofnum[body.id] && !has_mass[body.id]) fail("it moves but has no mass or inertia: give it a geom or an <inertial>");
+    if (m.body_dofnum[body.id] && !has_mass[body.id])
+      fail("it moves but has no mass or inertia: give it a geom or an <inertial>");
   });
 }
 
@@ -132,7 +147,9 @@ void checkMovingMass(Build& build) {
 
 mjtSameFrame sameFrame(const Pose& pose, const Pose* inertial) {
   constexpr double kClose = 1e-6;
-  const auto sameAxes = [&](const Pose& other) { return norm((other.quat.inverse() * pose.quat).vector()) < kClose; };
+  const auto sameAxes = [&](const Pose& other) {
+    return norm((other.quat.inverse() * pose.quat).vector()) < kClose;
+  };
   if (sameAxes({})) return norm(pose.pos) < kClose ? mjSAMEFRAME_BODY : mjSAMEFRAME_BODYROT;
   if (!inertial || !sameAxes(*inertial)) return mjSAMEFRAME_NONE;
   return norm(pose.pos - inertial->pos) < kClose ? mjSAMEFRAME_INERTIA : mjSAMEFRAME_INERTIAROT;

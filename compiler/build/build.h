@@ -1,6 +1,8 @@
 // What the steps of one compilation share. compile.cc runs them in order.
 #pragma once
 
+#include <supple/plugin.h>
+
 #include <unordered_map>
 
 #include "compiler/assets/hull.h"
@@ -13,9 +15,10 @@
 
 namespace supple {
 
-// A mesh, moved to its center of mass and principal axes.
+// A mesh, moved to its center of mass and principal axes unless it comes from a plugin.
 struct MeshPlan : MeshData {
-  MassProperties mass;  // at unit density; its frame is in the asset's
+  Pose frame;           // of the vertices, in the asset's
+  MassProperties mass;  // at unit density, in that frame
   Bounds bounds;
   std::vector<Triangle> hull;
   std::vector<Polygon> polygons;
@@ -78,21 +81,30 @@ class Build : public PerKind<Pointers> {
 };
 
 // Whether a range applies, given its switch. Fails if it applies and is empty.
-bool resolveLimit(const Element& element, mjtLimited limited, const double* range, const char* attribute);
+bool resolveLimit(const Element& element, mjtLimited limited, const double* range,
+                  const char* attribute);
 
 // Which of its body's frames a pose coincides with. `inertial` may be null.
 mjtSameFrame sameFrame(const Pose& pose, const Pose* inertial);
 
 // Stores polynomial coefficients as the linear one and the rest.
-inline void storePolynomial(const double* given, double& linear, std::array<double, mjNPOLY>& higher) {
+inline void storePolynomial(const double* given, double& linear,
+                            std::array<double, mjNPOLY>& higher) {
   linear = given[0];
   std::copy_n(given + 1, mjNPOLY, higher.begin());
 }
+
+// The instance that an element links to, or -1. Fails if its plugin lacks the capability.
+int instanceId(const Build& build, const mjsPlugin& link, mjtPluginCapabilityBit capability);
+// Stores the instance and the stage of a plugin's sensor, and gives its size.
+long linkPluginSensor(Build& build, const Sensor& sensor);
+MeshData meshFromPlugin(const Build& build, const Mesh& mesh);
 
 void prepareMeshes(Build& build);
 void placeElements(Build& build);
 void simplifyTree(Build& build);
 
+void storePlugins(Build& build);
 void storeMeshes(Build& build);
 void storeHeightFields(Build& build);
 void storeTextures(Build& build);
@@ -110,5 +122,6 @@ void storeCustom(Build& build);
 void storeKeys(Build& build);
 void storeUserData(Build& build);
 void storeNames(Build& build);
+void storePluginStates(Build& build);
 
 }  // namespace supple

@@ -22,7 +22,7 @@ void listElements(Build& build) {
 void storeSettings(Build& build) {
   const Spec& spec = build.spec;
   Model& m = build.m;
-  
+
   m.opt = spec.option;
   m.vis = spec.visual;
   m.njmax = spec.njmax;
@@ -40,8 +40,9 @@ void tuneSprings(Build& build, Model& m) {
     const auto [time, ratio] = joint.springdamper;
     if (time <= 0 || ratio <= 0) return;
     const int first = m.jnt_dofadr[joint.id], count = dofCount(joint.type);
-    const double inertia =
-        count / max(std::accumulate(m.dof_invweight0 + first, m.dof_invweight0 + first + count, 0.0), mjMINVAL);
+    const double inertia = count / max(std::accumulate(m.dof_invweight0 + first,
+                                                       m.dof_invweight0 + first + count, 0.0),
+                                       mjMINVAL);
     m.jnt_stiffness[joint.id] = inertia / square(time * ratio);
     std::fill_n(m.dof_damping + first, count, 2 * inertia / time);
   });
@@ -55,13 +56,14 @@ void findLengthRanges(Build& build, mjModel& model, mjData& data) {
   if (options.timestep > 0) model.opt.timestep = options.timestep;
   build.each<Actuator>([&](Actuator& actuator) {
     char error[500];
-    if (!api::mj_setLengthRange(&model, &data, actuator.id, &options, error, sizeof error)) throwError(error);
+    if (!api::mj_setLengthRange(&model, &data, actuator.id, &options, error, sizeof error))
+      throwError(error);
   });
-  model.opt = build.spec.option;
 }
 
 void overrideStatistics(const mjStatistic& given, mjStatistic& stat) {
-  for (auto member : {&mjStatistic::meaninertia, &mjStatistic::meanmass, &mjStatistic::meansize, &mjStatistic::extent}) {
+  for (auto member : {&mjStatistic::meaninertia, &mjStatistic::meanmass, &mjStatistic::meansize,
+                      &mjStatistic::extent}) {
     if (!std::isnan(given.*member)) stat.*member = given.*member;
   }
   if (!std::isnan(given.center[0])) std::ranges::copy(given.center, stat.center);
@@ -71,10 +73,12 @@ void deriveConstants(Build& build, mjModel& model) {
   const Spec& spec = build.spec;
   if (spec.compiler.settotalmass > 0) api::mj_setTotalmass(&model, spec.compiler.settotalmass);
   for (int k : upTo(model.nkey)) api::mj_normalizeQuat(&model, model.key_qpos + k * model.nq);
+  model.opt.enableflags &= ~mjENBL_SLEEP;  // the constants are those of a model that is awake
   const DataPtr data(api::mj_makeData(&model));
   api::mj_setConst(&model, data.get());
   tuneSprings(build, view(&model));
   findLengthRanges(build, model, *data);
+  model.opt = spec.option;
   overrideStatistics(spec.stat, model.stat);
 }
 
@@ -83,10 +87,13 @@ void deriveConstants(Build& build, mjModel& model) {
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
   return blame(spec.source, "", [&] {
     Build build(spec, files);
-    for (auto step : {listElements, prepareMeshes, placeElements, simplifyTree, storeMeshes, storeHeightFields,
-                      storeTextures, storeBodies, storeGeomsAndSites, storeCamerasAndLights, storeSkins,
-                      storeContactPairs, storeTendons, storeEqualities, storeActuators, storeSensors,
-                      storeSparsity, storeCustom, storeKeys, storeUserData, storeNames, storeSettings}) {
+    for (auto step :
+         {listElements,      prepareMeshes,      placeElements,         simplifyTree,
+          storePlugins,      storeMeshes,        storeHeightFields,     storeTextures,
+          storeBodies,       storeGeomsAndSites, storeCamerasAndLights, storeSkins,
+          storeContactPairs, storeTendons,       storeEqualities,       storeActuators,
+          storeSensors,      storeSparsity,      storeCustom,           storeKeys,
+          storeUserData,     storeNames,         storeSettings,         storePluginStates}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

@@ -7,7 +7,8 @@ namespace supple {
 namespace {
 
 void checkContactDimension(int dimension) {
-  if (dimension != 1 && dimension != 3 && dimension != 4 && dimension != 6) fail("condim must be 1, 3, 4 or 6");
+  if (dimension != 1 && dimension != 3 && dimension != 4 && dimension != 6)
+    fail("condim must be 1, 3, 4 or 6");
 }
 
 void storeBounds(Build& build, const Geom& geom) {
@@ -16,7 +17,7 @@ void storeBounds(Build& build, const Geom& geom) {
   const Vec3d& size = m.geom_size[g];
   Bounds box = Bounds::around({}, fluidRadii(geom.type, size));
   if (geom.type == mjGEOM_PLANE) box = {{-mjMAXVAL, -mjMAXVAL, -mjMAXVAL}, {mjMAXVAL, mjMAXVAL, 0}};
-  if (geom.type == mjGEOM_MESH) box = build.meshes.at(build.all<Mesh>()[m.geom_dataid[g]]).bounds;
+  if (hasMeshShape(geom.type)) box = build.meshes.at(build.all<Mesh>()[m.geom_dataid[g]]).bounds;
   if (geom.type == mjGEOM_HFIELD) {
     const auto [x, y, height, base] = m.hfield_size[m.geom_dataid[g]];
     box = {{-x, -y, -base}, {x, y, height}};
@@ -50,16 +51,18 @@ void storeGeom(Build& build, const Geom& geom) {
   const Placement& placed = build.placements.at(&geom);
   const int g = geom.id, b = m.geom_bodyid[g] = placed.body->id;
   checkContactDimension(geom.condim);
-  if (geom.type == mjGEOM_PLANE && lastDof(m, b) >= 0) fail("a plane cannot be on a body that moves");
+  if (geom.type == mjGEOM_PLANE && lastDof(m, b) >= 0)
+    fail("a plane cannot be on a body that moves");
   m.geom_pos[g] = placed.pose.pos;
   m.geom_quat[g] = placed.pose.quat;
   m.geom_size[g] = placed.size;
   m.geom_sameframe[g] = sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
-  m.geom_plugin[g] = -1;
+  m.geom_plugin[g] = instanceId(build, geom.plugin, mjPLUGIN_SDF);
   m.geom_dataid[g] = geom.type == mjGEOM_HFIELD ? build.idOf(mjOBJ_HFIELD, *geom.hfieldname)
                                                 : build.optionalId(mjOBJ_MESH, *geom.meshname);
-  const bool inherits = geom.type == mjGEOM_MESH && geom.material->empty();
-  m.geom_matid[g] = build.optionalId(mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
+  const bool inherits = hasMeshShape(geom.type) && geom.material->empty();
+  m.geom_matid[g] = build.optionalId(
+      mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
   storeBounds(build, geom);
   storeFluid(m, geom);
 
@@ -75,7 +78,7 @@ void sortBySignature(Build& build, SignatureOf signature_of) {
   std::unordered_map<const N*, unsigned> signatures;
   build.each<N>([&](N& node) { signatures[&node] = signature_of(node); });
   std::ranges::stable_sort(build.all<N>(), {}, [&](const N* node) { return signatures[node]; });
-  for (int id = 0; N* node : build.all<N>()) node->id = id++;
+  for (int id = 0; N * node : build.all<N>()) node->id = id++;
 }
 
 }  // namespace
@@ -92,7 +95,8 @@ void storeGeomsAndSites(Build& build) {
     m.site_pos[site.id] = placed.pose.pos;
     m.site_quat[site.id] = placed.pose.quat;
     m.site_size[site.id] = placed.size;
-    m.site_sameframe[site.id] = sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
+    m.site_sameframe[site.id] =
+        sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
     m.site_matid[site.id] = build.optionalId(mjOBJ_MATERIAL, *site.material);
   });
 }
@@ -100,7 +104,8 @@ void storeGeomsAndSites(Build& build) {
 void storeContactPairs(Build& build) {
   Model& m = build.m;
   const auto geomsOfPair = [&](const Pair& pair) {
-    const int a = build.idOf(mjOBJ_GEOM, *pair.geomname1), b = build.idOf(mjOBJ_GEOM, *pair.geomname2);
+    const int a = build.idOf(mjOBJ_GEOM, *pair.geomname1),
+              b = build.idOf(mjOBJ_GEOM, *pair.geomname2);
     return m.geom_bodyid[a] <= m.geom_bodyid[b] ? std::pair(a, b) : std::pair(b, a);
   };
   const auto signatureOfPair = [&](const Pair& pair) {
@@ -116,11 +121,13 @@ void storeContactPairs(Build& build) {
   });
 
   const auto signatureOfExclude = [&](const Exclude& exclude) {
-    return pairSignature(build.idOf(mjOBJ_BODY, *exclude.bodyname1), build.idOf(mjOBJ_BODY, *exclude.bodyname2));
+    return pairSignature(build.idOf(mjOBJ_BODY, *exclude.bodyname1),
+                         build.idOf(mjOBJ_BODY, *exclude.bodyname2));
   };
   sortBySignature<Exclude>(build, signatureOfExclude);
   build.storePlain<Exclude>(&mjModel::nexclude);
-  build.each<Exclude>([&](Exclude& exclude) { m.exclude_signature[exclude.id] = signatureOfExclude(exclude); });
+  build.each<Exclude>(
+      [&](Exclude& exclude) { m.exclude_signature[exclude.id] = signatureOfExclude(exclude); });
 }
 
 }  // namespace supple

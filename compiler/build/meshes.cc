@@ -4,12 +4,21 @@ namespace supple {
 namespace {
 
 MeshData loadMesh(const Build& build, const Mesh& mesh) {
+  if (mesh.plugin.active) {
+    if (!mesh.file->empty() || !mesh.uservert->empty())
+      fail("a plugin replaces both file and vertex");
+    return meshFromPlugin(build, mesh);
+  }
   if (!mesh.file->empty()) {
     if (!mesh.uservert->empty()) fail("file and vertex cannot both be given");
     return readMesh(build.readAsset(mesh, *mesh.file), *mesh.content_type);
   }
-  return {toPoints(*mesh.uservert),     toPoints(*mesh.usernormal),         *mesh.usertexcoord,
-          toTriangles(*mesh.userface), toTriangles(*mesh.userfacenormal), toTriangles(*mesh.userfacetexcoord)};
+  return {toPoints(*mesh.uservert),
+          toPoints(*mesh.usernormal),
+          *mesh.usertexcoord,
+          toTriangles(*mesh.userface),
+          toTriangles(*mesh.userfacenormal),
+          toTriangles(*mesh.userfacetexcoord)};
 }
 
 void applyReference(const Mesh& mesh, MeshData& data) {
@@ -17,13 +26,15 @@ void applyReference(const Mesh& mesh, MeshData& data) {
   const Vec3d factors = Vec3d::load(mesh.scale);
   const double determinant = factors.x * factors.y * factors.z;
   if (determinant == 0 || !std::isfinite(determinant)) fail("scale must be finite and not zero");
-  for (Vec3d& vertex : data.vertices) vertex = scale(turn * (vertex - Vec3d::load(mesh.refpos)), factors);
+  for (Vec3d& vertex : data.vertices)
+    vertex = scale(turn * (vertex - Vec3d::load(mesh.refpos)), factors);
   for (Vec3d& normal : data.normals) {
     normal = normalized(scale(turn * normal, Vec3d{1 / factors.x, 1 / factors.y, 1 / factors.z}));
   }
   if (determinant > 0) return;
   for (auto* triangles : {&data.faces, &data.face_normals, &data.face_texcoords}) {
-    for (Triangle& triangle : *triangles) std::swap(triangle[1], triangle[2]);  // a mirror turns them inside out
+    for (Triangle& triangle : *triangles)
+      std::swap(triangle[1], triangle[2]);  // a mirror turns them inside out
   }
 }
 
@@ -33,14 +44,20 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, bool collides) {
   checkMesh(plan, 4);
   applyReference(mesh, plan);
   const bool convex = mesh.inertia == mjMESH_INERTIA_CONVEX;
-  if (collides || convex || plan.faces.empty()) plan.hull = convexHull(plan.vertices, mesh.maxhullvert);
+  if (collides || convex || plan.faces.empty())
+    plan.hull = convexHull(plan.vertices, mesh.maxhullvert);
   if (plan.faces.empty()) plan.faces = plan.hull;
   if (plan.normals.empty()) computeNormals(plan, mesh.smoothnormal);
 
-  // MuJoCo 3.12's threshold is absolute, so it misses the principal axes of a mesh under a centimeter.
+  // MuJoCo 3.12's threshold is absolute, so it misses the principal axes of a mesh under a
+  // centimeter.
   const double ignored = build.spec.option.compat == mjCOMPAT_3_12 ? 1e-12 : 0;
   plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia, ignored);
-  const Pose to_principal = plan.mass.frame.inverse();
+  // A plugin's mesh must stay where its distances are. MuJoCo 3.12 loses its inertial frame for
+  // that.
+  if (!mesh.plugin.active) plan.frame = plan.mass.frame;
+  if (!mesh.plugin.active || build.spec.option.compat == mjCOMPAT_3_12) plan.mass.frame = {};
+  const Pose to_principal = plan.frame.inverse();
   for (Vec3d& vertex : plan.vertices) plan.bounds.include(vertex = to_principal * vertex);
   for (Vec3d& normal : plan.normals) normal = to_principal.quat * normal;
   plan.polygons = mergeCoplanar(plan.vertices, plan.hull);
@@ -48,8 +65,10 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, bool collides) {
   std::vector<int> faces(plan.faces.size());
   std::iota(faces.begin(), faces.end(), 0);
   std::vector<Vec3d> centers;
-  for (const auto& [a, b, c] : plan.faces) centers.push_back(plan.vertices[a] + plan.vertices[b] + plan.vertices[c]);
-  buildTree(faces, [&](int face) -> const Vec3d& { return centers[face]; }, plan.tree);
+  for (const auto& [a, b, c] : plan.faces)
+    centers.push_back(plan.vertices[a] + plan.vertices[b] + plan.vertices[c]);
+  buildTree(
+      faces, [&](int face) -> const Vec3d& { return centers[face]; }, plan.tree);
   return plan;
 }
 
@@ -63,16 +82,20 @@ void storeSurface(Build& build, int id, const MeshPlan& plan) {
   for (const Vec3d& vertex : plan.vertices) vertex.store(m.mesh_vert[next++].data());
   next = append(&mjModel::nmeshnormal, plan.normals.size(), m.mesh_normaladr, m.mesh_normalnum);
   for (const Vec3d& normal : plan.normals) normal.store(m.mesh_normal[next++].data());
-  next = append(&mjModel::nmeshtexcoord, plan.texcoords.size() / 2, m.mesh_texcoordadr, m.mesh_texcoordnum);
-  for (size_t i = 0; i < plan.texcoords.size(); i++) m.mesh_texcoord[next + i / 2][i % 2] = plan.texcoords[i];
+  next = append(&mjModel::nmeshtexcoord, plan.texcoords.size() / 2, m.mesh_texcoordadr,
+                m.mesh_texcoordnum);
+  for (size_t i = 0; i < plan.texcoords.size(); i++)
+    m.mesh_texcoord[next + i / 2][i % 2] = plan.texcoords[i];
 
   next = append(&mjModel::nmeshface, plan.faces.size(), m.mesh_faceadr, m.mesh_facenum);
   std::ranges::copy(plan.faces, m.mesh_face + next);
-  std::ranges::copy(plan.face_normals.empty() ? plan.faces : plan.face_normals, m.mesh_facenormal + next);
+  std::ranges::copy(plan.face_normals.empty() ? plan.faces : plan.face_normals,
+                    m.mesh_facenormal + next);
   if (plan.texcoords.empty()) {
     m.mesh_texcoordadr[id] = -1;
   } else {
-    std::ranges::copy(plan.face_texcoords.empty() ? plan.faces : plan.face_texcoords, m.mesh_facetexcoord + next);
+    std::ranges::copy(plan.face_texcoords.empty() ? plan.faces : plan.face_texcoords,
+                      m.mesh_facetexcoord + next);
   }
 }
 
@@ -80,11 +103,15 @@ void storeSurface(Build& build, int id, const MeshPlan& plan) {
 void storeTree(Build& build, int id, const MeshPlan& plan) {
   Model& m = build.m;
   std::vector<Bounds> boxes(plan.tree.size());
-  fitTree(plan.tree, [&](int face) {
-    Bounds box;
-    for (int vertex : plan.faces[face]) box.include(Vec3d::load(m.mesh_vert[m.mesh_vertadr[id] + vertex].data()));
-    return box;
-  }, boxes.data());
+  fitTree(
+      plan.tree,
+      [&](int face) {
+        Bounds box;
+        for (int vertex : plan.faces[face])
+          box.include(Vec3d::load(m.mesh_vert[m.mesh_vertadr[id] + vertex].data()));
+        return box;
+      },
+      boxes.data());
   const int start = m.mesh_bvhadr[id] = build.draft.extend(&mjModel::nbvh, boxes.size());
   build.draft.extend(&mjModel::nbvhstatic, boxes.size());
   m.mesh_bvhnum[id] = static_cast<int>(boxes.size());
@@ -92,7 +119,8 @@ void storeTree(Build& build, int id, const MeshPlan& plan) {
     const auto [item, second] = plan.tree[n];
     m.bvh_nodeid[start + n] = item;
     m.bvh_child[start + n] = {item < 0 ? n + 1 : -1, second};
-    if (item < 0) m.bvh_depth[start + n + 1] = m.bvh_depth[start + second] = m.bvh_depth[start + n] + 1;
+    if (item < 0)
+      m.bvh_depth[start + n + 1] = m.bvh_depth[start + second] = m.bvh_depth[start + n] + 1;
     boxes[n].center().store(m.bvh_aabb[start + n].data());
     boxes[n].half().store(m.bvh_aabb[start + n].data() + 3);
   }
@@ -112,7 +140,9 @@ void storeGraph(Build& build, int id, const MeshPlan& plan) {
   for (const auto& [from, to] : edges) {
     if (mesh_ids.empty() || mesh_ids.back() != from) mesh_ids.push_back(from);
   }
-  const auto hullId = [&](int vertex) { return static_cast<int>(std::ranges::lower_bound(mesh_ids, vertex) - mesh_ids.begin()); };
+  const auto hullId = [&](int vertex) {
+    return static_cast<int>(std::ranges::lower_bound(mesh_ids, vertex) - mesh_ids.begin());
+  };
   for (auto edge = edges.begin(); edge != edges.end(); neighbors.push_back(-1)) {
     starts.push_back(static_cast<int>(neighbors.size()));
     for (const int from = edge->first; edge != edges.end() && edge->first == from; ++edge) {
@@ -120,23 +150,27 @@ void storeGraph(Build& build, int id, const MeshPlan& plan) {
     }
   }
 
-  m.mesh_graphadr[id] = build.draft.extend(&mjModel::nmeshgraph, 2 + 2 * starts.size() + neighbors.size() + edges.size());
+  m.mesh_graphadr[id] = build.draft.extend(&mjModel::nmeshgraph,
+                                           2 + 2 * starts.size() + neighbors.size() + edges.size());
   int* next = m.mesh_graph + m.mesh_graphadr[id];
   *next++ = static_cast<int>(starts.size());
   *next++ = static_cast<int>(plan.hull.size());
-  for (const auto* part : {&starts, &mesh_ids, &neighbors}) next = std::ranges::copy(*part, next).out;
+  for (const auto* part : {&starts, &mesh_ids, &neighbors})
+    next = std::ranges::copy(*part, next).out;
   for (const Triangle& face : plan.hull) next = std::ranges::copy(face, next).out;
 
   for (int k : upTo(27)) {
     const Vec3d direction = Vec3d::load(std::array{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1}.data());
-    m.mesh_extrema[id][k] = hullId(std::ranges::max(mesh_ids, {}, [&](int v) { return dot(plan.vertices[v], direction); }));
+    m.mesh_extrema[id][k] = hullId(
+        std::ranges::max(mesh_ids, {}, [&](int v) { return dot(plan.vertices[v], direction); }));
   }
 }
 
 void storePolygons(Build& build, int id, const MeshPlan& plan) {
   Model& m = build.m;
   m.mesh_polynum[id] = static_cast<int>(plan.polygons.size());
-  const int first = m.mesh_polyadr[id] = build.draft.extend(&mjModel::nmeshpoly, plan.polygons.size());
+  const int first = m.mesh_polyadr[id] =
+      build.draft.extend(&mjModel::nmeshpoly, plan.polygons.size());
   std::vector<int> corners;
   std::vector<std::pair<int, int>> memberships;  // vertex, polygon
   for (int p : upTo(m.mesh_polynum[id])) {
@@ -166,11 +200,14 @@ void prepareMeshes(Build& build) {
   std::set<std::string> paired, colliding;
   for (const Pair* pair : build.all<Pair>()) paired.insert({*pair->geomname1, *pair->geomname2});
   for (const Geom* geom : build.all<Geom>()) {
-    if (geom->type == mjGEOM_MESH && (geom->contype || geom->conaffinity || paired.contains(geom->name))) {
+    if (hasMeshShape(geom->type) &&
+        (geom->contype || geom->conaffinity || paired.contains(geom->name))) {
       colliding.insert(*geom->meshname);
     }
   }
-  build.each<Mesh>([&](Mesh& mesh) { build.meshes[&mesh] = prepareMesh(build, mesh, colliding.contains(mesh.name)); });
+  build.each<Mesh>([&](Mesh& mesh) {
+    build.meshes[&mesh] = prepareMesh(build, mesh, colliding.contains(mesh.name));
+  });
 }
 
 void storeMeshes(Build& build) {
@@ -178,11 +215,12 @@ void storeMeshes(Build& build) {
   build.storePlain<Mesh>(&mjModel::nmesh);
   build.each<Mesh>([&](Mesh& mesh) {
     const MeshPlan& plan = build.meshes.at(&mesh);
-    m.mesh_pos[mesh.id] = plan.mass.frame.pos;
-    m.mesh_quat[mesh.id] = plan.mass.frame.quat;
+    m.mesh_pos[mesh.id] = plan.frame.pos;
+    m.mesh_quat[mesh.id] = plan.frame.quat;
     m.mesh_octadr[mesh.id] = -1;
     m.mesh_pathadr[mesh.id] = build.storePath(*mesh.file);
-    for (auto store : {storeSurface, storeTree, storeGraph, storePolygons}) store(build, mesh.id, plan);
+    for (auto store : {storeSurface, storeTree, storeGraph, storePolygons})
+      store(build, mesh.id, plan);
   });
 }
 

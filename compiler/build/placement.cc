@@ -13,11 +13,14 @@ Pose ownPose(const N& node) {
 }
 
 void checkSize(mjtGeom type, const Vec3d& size) {
-  const int needed = type == mjGEOM_SPHERE ? 1 : type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER ? 2 : 3;
+  const int needed = type == mjGEOM_SPHERE                               ? 1
+                     : type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER ? 2
+                                                                         : 3;
   for (int i : upTo(needed)) {
     if (type == mjGEOM_PLANE && i < 2) continue;  // 0 is endless
     if (!(size[i] > 0) || std::isinf(size[i])) {
-      fail("this shape needs {} size{}, and size {} must be positive", needed, needed > 1 ? "s" : "", i + 1);
+      fail("this shape needs {} size{}, and size {} must be positive", needed,
+           needed > 1 ? "s" : "", i + 1);
     }
   }
 }
@@ -26,7 +29,8 @@ template <class N>
 void applyFromTo(const N& node, Placement& placed) {
   placed.size = Vec3d::load(node.size);
   if (std::isnan(node.fromto[0])) return;
-  if (node.type < mjGEOM_CAPSULE || node.type > mjGEOM_BOX) fail("fromto needs a capsule, cylinder, ellipsoid or box");
+  if (node.type < mjGEOM_CAPSULE || node.type > mjGEOM_BOX)
+    fail("fromto needs a capsule, cylinder, ellipsoid or box");
   if (!isZero(Vec3d::load(node.pos))) fail("pos and fromto cannot both be given");
   const Vec3d from = Vec3d::load(node.fromto), to = Vec3d::load(node.fromto + 3);
   placed.pose = {(from + to) * 0.5, zAxisTo(directionOf(from - to, "fromto"))};
@@ -51,21 +55,24 @@ Vec3d fitPrimitive(mjtGeom type, const Vec3d& box, bool enclose) {
 void shapeFromMesh(const Build& build, const Geom& geom, Placement& placed) {
   if (!std::isnan(geom.fromto[0])) fail("mesh and fromto cannot both be given");
   const MeshPlan& mesh = build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
-  placed.pose = placed.pose * mesh.mass.frame;
-  if (geom.type == mjGEOM_MESH) {
+  placed.pose = placed.pose * mesh.frame;
+  if (hasMeshShape(geom.type)) {
     placed.size = max(abs(mesh.bounds.low), abs(mesh.bounds.high));
-    placed.mass = {mesh.mass.mass, {}, mesh.mass.moments};
+    placed.mass = mesh.mass;
     return;
   }
   const bool enclose = geom.origin->compiler.fitaabb;
-  placed.size = fitPrimitive(geom.type, enclose ? mesh.bounds.half() : equivalentBox(mesh.mass), enclose) * geom.fitscale;
+  placed.size =
+      fitPrimitive(geom.type, enclose ? mesh.bounds.half() : equivalentBox(mesh.mass), enclose) *
+      geom.fitscale;
   if (enclose) placed.pose = placed.pose * Pose{mesh.bounds.center()};
 }
 
 void shapeGeom(const Build& build, const Geom& geom, Placement& placed) {
-  if (geom.type == mjGEOM_SDF) fail("geoms of type sdf are not supported yet");
-  if (geom.type == mjGEOM_MESH && geom.meshname->empty()) fail("a geom of type mesh must name its mesh");
-  if ((geom.type == mjGEOM_HFIELD) == geom.hfieldname->empty()) fail("type=\"hfield\" and the attribute hfield go together");
+  if (hasMeshShape(geom.type) && geom.meshname->empty())
+    fail("a geom of type mesh or sdf must name its mesh");
+  if ((geom.type == mjGEOM_HFIELD) == geom.hfieldname->empty())
+    fail("type=\"hfield\" and the attribute hfield go together");
   applyFromTo(geom, placed);
   if (geom.type == mjGEOM_HFIELD) {
     const double* size = static_cast<HeightField&>(build.find(mjOBJ_HFIELD, *geom.hfieldname)).size;
@@ -73,23 +80,27 @@ void shapeGeom(const Build& build, const Geom& geom, Placement& placed) {
   } else if (!geom.meshname->empty()) {
     shapeFromMesh(build, geom, placed);
   }
-  if (geom.type != mjGEOM_MESH) {
+  if (!hasMeshShape(geom.type)) {
     checkSize(geom.type, placed.size);
     placed.mass = primitiveMass(geom.type, placed.size, geom.typeinertia == mjINERTIA_SHELL);
   }
   const double volume = placed.mass.mass;
-  placed.mass = placed.mass.scaled(std::isnan(geom.mass) ? geom.density : volume > 0 ? geom.mass / volume : 0);
+  placed.mass = placed.mass.scaled(std::isnan(geom.mass) ? geom.density
+                                   : volume > 0          ? geom.mass / volume
+                                                         : 0);
 }
 
 MassProperties givenInertia(const Body& body) {
   const double* full = body.fullinertia;
-  const Pose frame{Vec3d::load(body.ipos), resolveOrientation(body.iquat, body.ialt, body.origin->compiler)};
+  const Pose frame{Vec3d::load(body.ipos),
+                   resolveOrientation(body.iquat, body.ialt, body.origin->compiler)};
   if (std::isnan(full[0])) return {body.mass, frame, Vec3d::load(body.inertia)};
   if (body.ialt.type != mjORIENTATION_QUAT || !isZero(Vec3d::load(body.inertia))) {
     fail("fullinertia replaces both diaginertia and the orientation of the inertia");
   }
   const MassProperties mass = fromTensor(
-      body.mass, {}, {{{full[0], full[3], full[4]}, {full[3], full[1], full[5]}, {full[4], full[5], full[2]}}});
+      body.mass, {},
+      {{{full[0], full[3], full[4]}, {full[3], full[1], full[5]}, {full[4], full[5], full[2]}}});
   if (mass.moments.z < 0) fail("fullinertia is not positive definite");
   return mass.placed(frame);
 }
@@ -108,7 +119,7 @@ MassProperties bodyInertia(const Build& build, const Body& body) {
     }
   }
   // With no mass, the inertial frame is arbitrary. MuJoCo repeats the body's pose there.
-  MassProperties mass = !parts.empty()           ? combine(parts)
+  MassProperties mass = !parts.empty()          ? combine(parts)
                         : body.explicitinertial ? givenInertia(body)
                                                 : MassProperties{0, ownPose(body)};
   const double least = options.boundinertia;
@@ -119,7 +130,9 @@ MassProperties bodyInertia(const Build& build, const Body& body) {
   if (!std::isfinite(sum + mass.mass)) fail("its mass or inertia is not finite");
   if (2 * largest(mass.moments) > sum * (1 + 1e-12)) {
     if (!options.balanceinertia) {
-      fail("no real body has one moment of inertia above the sum of the other two: correct it, or set balanceinertia");
+      fail(
+          "no real body has one moment of inertia above the sum of the other two: correct it, or "
+          "set balanceinertia");
     }
     mass.moments = Vec3d{sum, sum, sum} / 3.0;
   }
@@ -135,7 +148,8 @@ bool wantsAlignment(const Body& body) {
     const auto& joint = static_cast<const Joint&>(*child);
     joints++;
     wanted = joint.type == mjJNT_FREE &&
-             (joint.align == mjALIGNFREE_AUTO ? body.origin->compiler.alignfree : joint.align == mjALIGNFREE_TRUE);
+             (joint.align == mjALIGNFREE_AUTO ? body.origin->compiler.alignfree
+                                              : joint.align == mjALIGNFREE_TRUE);
   }
   return wanted && joints == 1;
 }
@@ -155,9 +169,11 @@ void place(Build& build) {
   build.each<N>([&](N& node) {
     Placement& placed = build.placements[&node] = {node.parent, ownPose(node)};
     if constexpr (std::is_same_v<N, Geom>) shapeGeom(build, node, placed);
-    if constexpr (std::is_same_v<N, Site>) applyFromTo(node, placed), checkSize(node.type, placed.size);
+    if constexpr (std::is_same_v<N, Site>)
+      applyFromTo(node, placed), checkSize(node.type, placed.size);
     if (node.frame) placed.pose = build.placements.at(node.frame).pose * placed.pose;
-    if (!std::isfinite(squaredNorm(placed.pose.pos) + norm(placed.pose.quat))) fail("its pose is not finite");
+    if (!std::isfinite(squaredNorm(placed.pose.pos) + norm(placed.pose.quat)))
+      fail("its pose is not finite");
   });
 }
 

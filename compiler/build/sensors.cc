@@ -6,9 +6,12 @@ namespace supple {
 namespace {
 
 void checkObjects(const Model& m, const Sensor& sensor, int object, int reference) {
-  const auto between = [&](mjtSensor first, mjtSensor last) { return sensor.type >= first && sensor.type <= last; };
+  const auto between = [&](mjtSensor first, mjtSensor last) {
+    return sensor.type >= first && sensor.type <= last;
+  };
   if (object < 0 && sensor.type < mjSENS_E_POTENTIAL) fail("it does not say what it senses");
-  if (reference < 0 && (sensor.type == mjSENS_CAMPROJECTION || between(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))) {
+  if (reference < 0 &&
+      (sensor.type == mjSENS_CAMPROJECTION || between(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))) {
     fail("it needs a second object");
   }
   if (between(mjSENS_JOINTPOS, mjSENS_JOINTVEL) || sensor.type == mjSENS_JOINTACTFRC) {
@@ -16,13 +19,16 @@ void checkObjects(const Model& m, const Sensor& sensor, int object, int referenc
   } else if (between(mjSENS_BALLQUAT, mjSENS_BALLANGVEL)) {
     if (m.jnt_type[object] != mjJNT_BALL) fail("its joint must be a ball");
   } else if (between(mjSENS_JOINTLIMITPOS, mjSENS_TENDONLIMITFRC)) {
-    if (!(sensor.objtype == mjOBJ_JOINT ? m.jnt_limited : m.tendon_limited)[object]) fail("'{}' has no limit", *sensor.objname);
+    if (!(sensor.objtype == mjOBJ_JOINT ? m.jnt_limited : m.tendon_limited)[object])
+      fail("'{}' has no limit", *sensor.objname);
   }
 }
 
 long outputCount(const Model& m, const Sensor& sensor, const SensorKind& kind, int object) {
   if (sensor.type == mjSENS_USER) {
-    const int needed = sensor.datatype == mjDATATYPE_AXIS ? 3 : sensor.datatype == mjDATATYPE_QUATERNION ? 4 : sensor.dim;
+    const int needed = sensor.datatype == mjDATATYPE_AXIS         ? 3
+                       : sensor.datatype == mjDATATYPE_QUATERNION ? 4
+                                                                  : sensor.dim;
     if (sensor.dim != needed) fail("this datatype needs dim=\"{}\"", needed);
     return sensor.dim;
   }
@@ -31,13 +37,16 @@ long outputCount(const Model& m, const Sensor& sensor, const SensorKind& kind, i
   constexpr unsigned kScalars = 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH;
   const auto fields = static_cast<unsigned>(sensor.intprm[0]);
   const long per_ray = std::popcount(fields & kScalars) + 3L * std::popcount(fields & ~kScalars);
-  return sensor.objtype == mjOBJ_SITE ? per_ray : per_ray * m.cam_resolution[object][0] * m.cam_resolution[object][1];
+  return sensor.objtype == mjOBJ_SITE
+             ? per_ray
+             : per_ray * m.cam_resolution[object][0] * m.cam_resolution[object][1];
 }
 
 void storeSensor(Build& build, const Sensor& sensor) {
   Model& m = build.m;
   const int s = sensor.id;
-  if ((sensor.reftype == mjOBJ_UNKNOWN) != sensor.refname->empty()) fail("reftype and refname go together");
+  if ((sensor.reftype == mjOBJ_UNKNOWN) != sensor.refname->empty())
+    fail("reftype and refname go together");
   if (sensor.objtype == mjOBJ_UNKNOWN && !sensor.objname->empty()) fail("objname needs objtype");
   const auto kind = std::ranges::find(sensorKinds(), sensor.type, &SensorKind::type);
   const bool user = sensor.type == mjSENS_USER;
@@ -52,7 +61,9 @@ void storeSensor(Build& build, const Sensor& sensor) {
   std::ranges::copy(sensor.intprm, m.sensor_intprm[s].begin());
   checkObjects(m, sensor, m.sensor_objid[s], m.sensor_refid[s]);
 
-  const long count = outputCount(m, sensor, *kind, m.sensor_objid[s]);
+  const long count = sensor.type == mjSENS_PLUGIN
+                         ? linkPluginSensor(build, sensor)
+                         : outputCount(m, sensor, *kind, m.sensor_objid[s]);
   m.sensor_adr[s] = build.draft.extend(&mjModel::nsensordata, count);
   m.sensor_dim[s] = static_cast<int>(count);
 }

@@ -88,6 +88,15 @@ constexpr auto kGeneral = std::array{
     unsupported<mjsActuator>("ffrange"),
 };
 
+constexpr auto kPlugin = [] {
+  std::array<Attribute<mjsActuator>, 4> rows{};
+  std::ranges::copy_if(kGeneral, rows.begin(), [](const auto& row) {
+    return std::string_view(row.name).starts_with("dyn") ||
+           std::string_view(row.name).starts_with("act");
+  });
+  return rows;
+}();
+
 double readOne(std::string_view text) {
   double value = 0;
   checkBound<double>({&value, readNumbers(text, std::span(&value, 1), 1)}, Bound::kNonNegative);
@@ -232,6 +241,7 @@ constexpr Variant<mjsActuator> kVariants[] = {
      [](auto& a) { std::copy_n(a.gainprm, 9, a.biasprm); }},
     {"adhesion", "Suction on the contacts of a body.", kAdhesion, setFixedGain<mjBIAS_NONE>,
      requireOneWayControl},
+    {"plugin", "A plugin computes the force.", kPlugin, [](auto&) {}},
 };
 
 }  // namespace

@@ -90,20 +90,33 @@ constexpr auto kBetweenShapes = std::array{
     reference<mjOBJ_BODY>("body2", "All the geoms of a body, in its place."),
 };
 
-constexpr auto kUserDefined = std::array{
+constexpr auto kOnAnything = std::array{
     attribute<&mjsSensor::objtype>(
         "objtype", {.keywords = kObjectTypes, .doc = "Kind of its object, if it has one."}),
     attribute<&mjsSensor::objname>("objname", {.doc = "Name of that object."}),
-    attribute<&mjsSensor::datatype>("datatype", {.initial = "real",
-                                                 .keywords = "real positive axis quaternion",
-                                                 .doc = "What its numbers are."}),
-    attribute<&mjsSensor::needstage>("needstage", {.initial = "acc",
-                                                   .keywords = "- pos vel acc",
-                                                   .doc = "The stage after which it is read."}),
-    attribute<&mjsSensor::dim>(
-        "dim",
-        {.required = true, .bound = Bound::kNonNegative, .doc = "How many numbers it gives."}),
 };
+
+constexpr auto kUserDefined = join(
+    kOnAnything,
+    std::array{
+        attribute<&mjsSensor::datatype>("datatype", {.initial = "real",
+                                                     .keywords = "real positive axis quaternion",
+                                                     .doc = "What its numbers are."}),
+        attribute<&mjsSensor::needstage>("needstage", {.initial = "acc",
+                                                       .keywords = "- pos vel acc",
+                                                       .doc = "The stage after which it is read."}),
+        attribute<&mjsSensor::dim>(
+            "dim",
+            {.required = true, .bound = Bound::kNonNegative, .doc = "How many numbers it gives."}),
+    });
+
+constexpr auto kPlugin = join(
+    kOnAnything, std::array{
+                     attribute<&mjsSensor::reftype>(
+                         "reftype", {.keywords = kObjectTypes,
+                                     .doc = "Kind of its second object, if it has one."}),
+                     attribute<&mjsSensor::refname>("refname", {.doc = "Name of that object."}),
+                 });
 
 constexpr SensorKind kKinds[] = {
     {"touch", mjSENS_TOUCH, mjOBJ_SITE, 1, mjSTAGE_ACC, mjDATATYPE_POSITIVE,
@@ -209,6 +222,8 @@ constexpr SensorKind kKinds[] = {
     {"clock", mjSENS_CLOCK, mjOBJ_UNKNOWN, 1, mjSTAGE_POS, mjDATATYPE_REAL, "Time.", {}},
     {"user", mjSENS_USER, mjOBJ_UNKNOWN, 0, mjSTAGE_ACC, mjDATATYPE_REAL, "Filled by mjcb_sensor.",
      kUserDefined},
+    {"plugin", mjSENS_PLUGIN, mjOBJ_UNKNOWN, 0, mjSTAGE_ACC, mjDATATYPE_REAL, "Filled by a plugin.",
+     kPlugin},
 };
 
 }  // namespace

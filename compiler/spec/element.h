@@ -1,6 +1,7 @@
 // The objects behind the public spec structs.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -112,6 +113,21 @@ struct Key : Node<mjsKey> {
   using Node::Node;
   std::vector<KeyPart> parts;
 };
+
+// An instance of a plugin. A link finds it by its name or, if it has none, by `element`.
+struct Plugin : Node<mjsPlugin> {
+  using Element::name;
+  using Node::Node;
+  std::map<std::string, std::string> config;
+  bool is_pattern = false;  // it was replicated, and stays only if something still links to it
+};
+
+template <class N>
+constexpr bool kLinksToPlugin = requires(N node) {
+  node.plugin;
+};
+
+inline bool hasMeshShape(mjtGeom type) { return type == mjGEOM_MESH || type == mjGEOM_SDF; }
 
 using Joint = Node<mjsJoint>;
 using Geom = Node<mjsGeom>;

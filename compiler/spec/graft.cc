@@ -46,12 +46,33 @@ std::vector<KeyPart> partsOf(Spec& spec, const Key& key) {
 Graft::Graft(Spec& source, Element& root, Spec& target) : source_(source), target_(target) {
   selectTree(root);
   forEachKind([&]<class N>() {
-    if constexpr (!kInTree<N>) {
+    if constexpr (!kInTree<N> && !std::is_same_v<N, Plugin>) {
       for (N& node : source.all<N>()) {
         if (comesAlong(node)) select(node);
       }
     }
   });
+  selectInstances();
+}
+
+// Each copy gets its own instances of the plugins that it links to. They go first, for the links.
+void Graft::selectInstances() {
+  std::set<const mjsElement*> unnamed;
+  for (Element* element : selected_) {
+    withType(*element, [&]<class N>(N& node) {
+      if constexpr (kLinksToPlugin<N>) {
+        if (node.plugin.active && node.plugin.name->empty()) unnamed.insert(node.plugin.element);
+        if (!node.plugin.name->empty()) names_.emplace(mjOBJ_PLUGIN, *node.plugin.name);
+      }
+    });
+  }
+  std::vector<Element*> instances;
+  for (Plugin& instance : source_.all<Plugin>()) {
+    if (unnamed.contains(&instance) || names_.contains({mjOBJ_PLUGIN, instance.name}))
+      instances.push_back(&instance);
+  }
+  selected_.insert(selected_.begin(), instances.begin(), instances.end());
+  target_.extensions.insert(source_.extensions.begin(), source_.extensions.end());
 }
 
 void Graft::select(Element& element) {
@@ -115,6 +136,11 @@ void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix,
       forEachReference(copy, [&](mjtObj type, std::string& name) {
         if (names_.contains({type, name})) rename(name);
       });
+      if constexpr (kLinksToPlugin<N>) {
+        if (!copy.plugin.name->empty()) rename(*copy.plugin.name);
+        copy.plugin.element =
+            copyOf(static_cast<Element*>(node.plugin.element), static_cast<Element*>(nullptr));
+      }
       if constexpr (std::is_same_v<N, Skin>) copy.prefix.insert(0, prefix);
       if constexpr (std::is_same_v<N, Key>) {
         copy.parts = partsOf(source_, node);
@@ -136,8 +162,12 @@ void Graft::retirePattern() {
     }
   }
   forEachKind([&]<class N>() {
-    if constexpr (!kInTree<N>)
+    if constexpr (std::is_same_v<N, Plugin>) {
+      for (Plugin& instance : source_.all<N>())
+        instance.is_pattern |= first_copies_.contains(&instance);
+    } else if constexpr (!kInTree<N>) {
       source_.all<N>().remove_if([&](const N& node) { return first_copies_.contains(&node); });
+    }
   });
 }
 

@@ -25,6 +25,7 @@ class Graft {
  private:
   void select(Element& element);
   void selectTree(Element& root);
+  void selectInstances();
   template <class N>
   bool comesAlong(N& node) const;
 

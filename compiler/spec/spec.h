@@ -3,6 +3,7 @@
 
 #include <list>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "compiler/spec/element.h"
@@ -17,7 +18,8 @@ struct Kind {
 
 // Every kind of element. One may refer only to those before it, cameras, lights and tuples aside.
 using Kinds =
-    std::tuple<Kind<Texture, mjOBJ_TEXTURE>, Kind<Material, mjOBJ_MATERIAL>, Kind<Mesh, mjOBJ_MESH>,
+    std::tuple<Kind<Plugin, mjOBJ_PLUGIN>, Kind<Texture, mjOBJ_TEXTURE>,
+               Kind<Material, mjOBJ_MATERIAL>, Kind<Mesh, mjOBJ_MESH>,
                Kind<HeightField, mjOBJ_HFIELD>, Kind<Frame, mjOBJ_FRAME>, Kind<Body, mjOBJ_BODY>,
                Kind<Joint, mjOBJ_JOINT>, Kind<Geom, mjOBJ_GEOM>, Kind<Site, mjOBJ_SITE>,
                Kind<Camera, mjOBJ_CAMERA>, Kind<Light, mjOBJ_LIGHT>, Kind<Skin, mjOBJ_SKIN>,
@@ -104,6 +106,7 @@ struct Spec : Owned<mjSpec>, PerKind<Stable> {
     return node;
   }
 
+  std::set<std::string> extensions;  // the plugins that it declares
   std::map<std::string, DefaultClass> classes;
   std::map<std::string, std::unique_ptr<Spec>> models;  // for attaching
   // The text of each global setting that was written, by tag and attribute.

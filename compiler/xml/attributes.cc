@@ -37,12 +37,8 @@ void AttributeReader::finish() const {
 }
 
 void rejectElement(const XmlNode& node, const XmlNode& parent) {
-  constexpr std::string_view kPlanned[] = {"composite", "contact",    "dcmotor",  "flex",
-                                           "flexcomp",  "flexstrain", "flexvert", "orientation",
-                                           "pid",       "plugin",     "tactile"};
-  const bool planned = std::ranges::count(kPlanned, node.tag()) &&
-                       (node.tag() != "contact" || parent.tag() == "sensor");
-  if (planned) fail("this element is not supported yet");
+  constexpr std::string_view kPlanned[] = {"flex", "flexcomp", "flexstrain", "flexvert"};
+  if (std::ranges::count(kPlanned, node.tag())) fail("this element is not supported yet");
   fail("<{}> cannot contain this element", parent.tag());
 }
 

@@ -61,6 +61,18 @@ class AttributeReader {
 
 void rejectChildren(const XmlNode& node);
 
+// Calls read(attributes) for each child, which must have this tag.
+template <class Read>
+void forEachPart(const XmlNode& node, std::string_view tag, Read read) {
+  forEachChild(node, [&](const XmlNode& child) {
+    if (child.tag() != tag) rejectElement(child, node);
+    AttributeReader attributes(child);
+    read(attributes);
+    attributes.finish();
+    rejectChildren(child);
+  });
+}
+
 // Reads an element that has only the attributes of one table.
 template <class S>
 void readPlain(const XmlNode& node, S& element,

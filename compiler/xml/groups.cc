@@ -4,18 +4,6 @@
 namespace supple {
 namespace {
 
-// Calls read(attributes) for each child, which must have this tag.
-template <class Read>
-void forEachPart(const XmlNode& node, std::string_view tag, Read read) {
-  forEachChild(node, [&](const XmlNode& child) {
-    if (child.tag() != tag) rejectElement(child, node);
-    AttributeReader attributes(child);
-    read(attributes);
-    attributes.finish();
-    rejectChildren(child);
-  });
-}
-
 template <class N>
 N& namedAfterFile(N& asset) {
   if (asset.name.empty()) asset.name = portablePath(*asset.file).stem().string();
@@ -112,8 +100,12 @@ bool Reader::readAsset(const XmlNode& node) {
     return true;
   }
   if (tag == "mesh") {
-    requireName(namedAfterFile(readElement<Mesh>(node, {})));
-  } else if (tag == "hfield") {
+    Mesh& mesh = namedAfterFile(readElement<Mesh>(node, {}));
+    requireName(mesh);
+    readPluginChild(node, mesh.plugin);
+    return true;
+  }
+  if (tag == "hfield") {
     HeightField& field = namedAfterFile(readElement<HeightField>(node, {}));
     requireName(field);
     flipElevation(field);
@@ -154,10 +146,14 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
   };
   const auto readAs = [&]<class N>(const Variant<typename N::Struct>* variant,
                                    std::type_identity<N>) {
+    if (!variant) return false;
     AttributeReader attributes(node);
-    if (variant)
-      readVariant<typename N::Struct>(node, *variant, attributes, create<N>(node, attributes, {}));
-    return variant != nullptr;
+    N& element = create<N>(node, attributes, {});
+    if constexpr (kLinksToPlugin<N>) {
+      if (tag == "plugin") readPluginLink(node, attributes, element.plugin);
+    }
+    readVariant<typename N::Struct>(node, *variant, attributes, element);
+    return true;
   };
   if (group == "actuator")
     return readAs(variantNamed<mjsActuator>(tag), std::type_identity<Actuator>());
@@ -181,6 +177,8 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
     readLeaf<Pair>(node, {});
   } else if (is("contact", "exclude")) {
     readLeaf<Exclude>(node, {});
+  } else if (is("extension", "plugin")) {
+    readExtension(node);
   } else if (is("keyframe", "key")) {
     readLeaf<Key>(node, {});
   } else {
@@ -195,11 +193,12 @@ bool Reader::readSensor(const XmlNode& node) {
   AttributeReader attributes(node);
   Sensor& sensor = create<Sensor>(node, attributes, {});
   sensor.type = kind->type;
+  if (sensor.type == mjSENS_PLUGIN) readPluginLink(node, attributes, sensor.plugin);
   setInitialValues<mjsSensor>(kind->attributes, sensor);
   attributes.fill<mjsSensor>(attributesOf<mjsSensor>(), sensor)
       .fill<mjsSensor>(kind->attributes, sensor)
       .finish();
-  rejectChildren(node);
+  if (!sensor.plugin.active) rejectChildren(node);
   return true;
 }
 

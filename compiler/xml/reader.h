@@ -41,6 +41,15 @@ class Reader {
   bool readSensor(const XmlNode& node);
   void readSubmodel(const XmlNode& node);
 
+  void readExtension(const XmlNode& node);
+  Plugin& readInstance(const XmlNode& node, const std::string& plugin);
+  // Takes `plugin` and `instance`, and reads the children, which configure an unnamed instance.
+  void readPluginLink(const XmlNode& node, AttributeReader& attributes, mjsPlugin& link);
+  // For a <plugin> that has no other attributes.
+  void readPluginLink(const XmlNode& node, mjsPlugin& link);
+  // For an element whose only child can be a <plugin>.
+  void readPluginChild(const XmlNode& node, mjsPlugin& link);
+
   void readWorld(const XmlNode& section);
   void readContents(const XmlNode& node, const Place& place);
   bool readTreeElement(const XmlNode& node, const Place& place);
@@ -49,6 +58,7 @@ class Reader {
   void readFreeJoint(const XmlNode& node, const Place& place);
   void readReplicate(const XmlNode& node, const Place& place);
   void readAttach(const XmlNode& node, const Place& place);
+  void readComposite(const XmlNode& node, const Place& place);
 
   const DefaultClass& classNamed(const std::string& name) const;
 
@@ -106,6 +116,9 @@ void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader
   variant.before(element);
   attributes.fill(attributesOf<S>(), element).fill(variant.attributes, element).finish();
   if (variant.after) variant.after(element);
+  if constexpr (kLinksToPlugin<S>) {
+    if (element.plugin.active) return;  // the children were its configuration
+  }
   rejectChildren(node);
 }
 

@@ -78,7 +78,7 @@ bool Reader::readTreeElement(const XmlNode& node, const Place& place) {
   } else if (tag == "frame") {
     readContainer<Frame>(node, place);
   } else if (tag == "geom") {
-    readLeaf<Geom>(node, place);
+    readPluginChild(node, readElement<Geom>(node, place).plugin);
   } else if (tag == "joint") {
     readLeaf<Joint>(node, place);
   } else if (tag == "freejoint") {
@@ -91,6 +91,10 @@ bool Reader::readTreeElement(const XmlNode& node, const Place& place) {
     readLeaf<Light>(node, place);
   } else if (tag == "inertial") {
     readInertial(node, *place.body);
+  } else if (tag == "plugin" && place.body->parent) {
+    readPluginLink(node, place.body->plugin);
+  } else if (tag == "composite") {
+    readComposite(node, place);
   } else if (tag == "replicate") {
     readReplicate(node, place);
   } else if (tag == "attach") {

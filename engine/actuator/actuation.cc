@@ -2,6 +2,7 @@
 
 #include "engine/actuator/muscle.h"
 #include "engine/actuator/transmission.h"
+#include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/dual.h"
@@ -46,6 +47,7 @@ void activationRate(const Model& m, Data<T>& d, int actuator, T ctrl) {
   const int index = drivingActivation(m, actuator);
   const auto& prm = m.actuator_dynprm[actuator];
   switch (m.actuator_dyntype[actuator]) {
+    case mjDYN_NONE: break;  // a plugin owns all the activations
     case mjDYN_INTEGRATOR: d.act_dot[index] = ctrl; break;
     case mjDYN_FILTER:
     case mjDYN_FILTEREXACT: d.act_dot[index] = (ctrl - d.act[index]) / max(prm[0], mjMINVAL); break;
@@ -169,6 +171,14 @@ void applyToJoints(const Model& m, Data<T>& d) {
   }
 }
 
+void pluginForces(const Model& m, State& d) {
+  runActuatorPlugins(raw(m), raw(d));
+  for (int a : upTo(m.nactuator)) {
+    if (groupDisabled(m, a))
+      std::fill_n(d.actuator_force + m.actuator_outadr[a], m.actuator_outnum[a], 0.0);
+  }
+}
+
 // One bad control zeroes all those of its world.
 template <Scalar T>
 const T* saneControls(const Model& m, Data<T>& d, Scratch& scratch) {
@@ -201,11 +211,14 @@ void actuation(const Model& m, Data<T>& d) {
   for (int a : upTo(m.nactuator)) {
     const T ctrl = controls[m.actuator_ctrladr[a]];
     if (m.actuator_actnum[a] > 0) activationRate(m, d, a, ctrl);
-    if (groupDisabled(m, a)) continue;
+    if (groupDisabled(m, a) || m.actuator_plugin[a] >= 0) continue;
     const int output = m.actuator_outadr[a];
     const T input = nearestSetpoint(m, d, a, inputOf(m, d, a, ctrl));
     d.actuator_force[output] = forceLaw(m, d, a, input, d.actuator_velocity[output]);
     limits_tendons |= drivesLimitedTendon(m, a);
+  }
+  if constexpr (kOneWorld<T>) {
+    if (m.nplugin > 0) pluginForces(m, d), limits_tendons = true;
   }
   if (limits_tendons) limitTendonForces(m, d);
   applyToJoints(m, d);

@@ -14,7 +14,10 @@ Collider sphereBox, capsuleBox, boxBox;
 Collider convexConvex;
 Collider heightFieldConvex;
 
-// Null if these types never collide.
+// The second geom is of type sdf.
+void collideWithField(const Model& m, const State& d, int first, int second, Touches& touches);
+
+// Null if these types never collide, or if collideWithField takes them.
 constexpr Collider* colliderFor(int first, int second) {
   struct Entry {
     int first, second;

@@ -76,13 +76,19 @@ class NarrowPhase {
   void collide(GeomPair pair, int explicit_pair, double margin, double gap) {
     if (enabled(m_, mjENBL_OVERRIDE)) margin = m_.opt.o_margin;
     Collider* collider = kColliders[m_.geom_type[pair.first]][m_.geom_type[pair.second]];
-    if (!collider) return;
+    const bool field = m_.geom_type[pair.second] == mjGEOM_SDF;
+    if (!collider && !field) return;
     if (explicit_pair >= 0 && !spheresMeet(m_, d_, pair, margin + gap)) return;
     const bool costly = collider == convexConvex || collider == heightFieldConvex;
     if (costly && !boxesMeet(m_, d_, pair, max(margin + gap, 0))) return;
 
     Touches touches(margin + gap);
-    collider(Shape(m_, d_, pair.first), Shape(m_, d_, pair.second), workspace(d_).scratch, touches);
+    if (field) {
+      collideWithField(m_, d_, pair.first, pair.second, touches);
+    } else {
+      collider(Shape(m_, d_, pair.first), Shape(m_, d_, pair.second), workspace(d_).scratch,
+               touches);
+    }
     if (touches.size() > 0) record(pair, explicit_pair, margin, touches);
   }
 
@@ -153,6 +159,8 @@ double geomDistance(const Model& m, const State& d, int geom1, int geom2, double
   if (collider == convexConvex || collider == boxBox) {
     if (const auto touch = closestTouch(first, second, limit, workspace(d).scratch))
       touches.add(*touch);
+  } else if (second.type == mjGEOM_SDF) {
+    collideWithField(m, d, pair.first, pair.second, touches);
   } else if (collider) {
     collider(first, second, workspace(d).scratch, touches);
   }

@@ -1,5 +1,6 @@
 #include "engine/collision/ray.h"
 
+#include "engine/collision/distance_field.h"
 #include "engine/collision/terrain.h"
 #include "engine/math/box_tree.h"
 
@@ -128,6 +129,21 @@ Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
   return hit;
 }
 
+// Moves a hit on the mesh of a plugin's shape to the shape itself, by Newton's method. A grazing
+// ray, for which that fails, keeps its hit.
+void polish(const DistanceField& field, const Ray& ray, Hit& hit) {
+  FieldSample sample = field.at(ray.at(hit.t));
+  for (int i = 0; i < 8; i++) {
+    const double approach = dot(sample.normal, ray.direction);
+    if (abs(approach) < 0.05 * norm(ray.direction)) return;
+    const double t = hit.t - sample.distance / approach;
+    const FieldSample next = field.at(ray.at(t));
+    if (t < 0 || abs(next.distance) > abs(sample.distance)) return;
+    sample = next;
+    hit.t = t, hit.normal = sample.normal;
+  }
+}
+
 bool ignores(const Model& m, const RayFilter& filter, int geom) {
   const int body = m.geom_bodyid[geom], material = m.geom_matid[geom];
   return body == filter.excluded_body ||
@@ -182,7 +198,7 @@ Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& fil
     const Mat3d& axes = d.geom_xmat[g];
     const Ray local{axes.toLocal(offset), axes.toLocal(ray.direction)};
     Hit hit;
-    if (type == mjGEOM_MESH) {
+    if (type == mjGEOM_MESH || type == mjGEOM_SDF) {
       hitMeshNode(m, m.geom_dataid[g], 0, local, hit);
     } else {
       hit = type == mjGEOM_HFIELD ? hitTerrain({m, m.geom_dataid[g]}, local)
@@ -190,6 +206,7 @@ Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& fil
     }
     if (hit.t >= 0 && (nearest.t < 0 || hit.t < nearest.t)) {
       nearest = {hit.t, axes * (hit.normal / norm(hit.normal)), g};
+      if (type == mjGEOM_SDF && m.geom_plugin[g] >= 0) polish({m, d, g}, ray, nearest);
     }
   }
   return nearest;

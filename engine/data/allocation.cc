@@ -1,6 +1,7 @@
 #include "engine/data/allocation.h"
 
 #include "engine/data/field.h"
+#include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
 #include "generated/api.h"
 
@@ -52,8 +53,25 @@ DataPtr allocateData(const mjModel& m) {
   d->signature = m.signature;
   d->arena = new Workspace(std::min(m.narena, kLargestFirstGuess));
   allocateBuffer(m, *d);
+  startPlugins(m, *d);
   return d;
 }
+
+// What an mjData's instances of plugins own. It outlives a reset or a copy.
+class PluginInstances {
+ public:
+  explicit PluginInstances(const mjData& d)
+      : slots_(d.plugin, d.plugin + d.nplugin), data_(d.plugin_data, d.plugin_data + d.nplugin) {}
+
+  void restore(mjData& d) const {
+    std::ranges::copy(slots_, d.plugin);
+    std::ranges::copy(data_, d.plugin_data);
+  }
+
+ private:
+  std::vector<int> slots_;
+  std::vector<uintptr_t> data_;
+};
 
 Workspace& emptiedWorkspace(const mjData& d) {
   auto& memory = *static_cast<Workspace*>(d.arena);
@@ -71,6 +89,7 @@ void Deleter::operator()(mjModel* m) const {
 }
 
 void Deleter::operator()(mjData* d) const {
+  destroyPlugins(*d);
   std::free(d->buffer);
   delete static_cast<Workspace*>(d->arena);
   delete d;
@@ -85,7 +104,9 @@ ModelPtr allocateModel(const mjModel& header) {
 
 void clearData(mjData& d) {
   emptiedWorkspace(d);
+  const PluginInstances instances(d);
   std::memset(d.buffer, 0, d.nbuffer);
+  instances.restore(d);
   // Everything from the statistics to the energy is a count, a flag or a scalar of the state.
   auto* bytes = reinterpret_cast<std::byte*>(&d);
   std::fill(bytes + offsetof(mjData, maxuse_stack), bytes + offsetof(mjData, buffer), std::byte{});
@@ -118,7 +139,13 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
   mjData& copy = dest ? *dest : *created;
 
   void* own_workspace = copy.arena;
+  if (!std::equal(copy.plugin, copy.plugin + copy.nplugin, src->plugin,
+                  src->plugin + src->nplugin)) {
+    fail("cannot copy between data with different plugins");
+  }
+  const PluginInstances instances(copy);
   copyBuffered(*m, copy, *src);
+  instances.restore(copy);
   copy.arena = own_workspace;
 
   // Rerunning a stage clears its own arena and those of later stages, never an earlier one's. So
@@ -128,6 +155,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
     if (field.storage != Storage::kArena || !field.pointerIn(src)) continue;
     field.setPointerIn(&copy, arena.copy(field.pointerIn(src), field.bytes(*m, src)));
   }
+  copyPlugins(*m, copy, *src);
   return dest ? dest : created.release();
 }
 

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "engine/data/allocation.h"
+#include "engine/data/plugins.h"
 #include "engine/data/view.h"
 #include "generated/api.h"
 
@@ -87,6 +88,7 @@ void api::mj_resetData(const mjModel* m, mjData* d) {
     std::copy_n(m->body_quat + 4 * b, 4, d->mocap_quat + 4 * mocap);
   }
   wakeAll(m, d);
+  resetPlugins(*m, *d);
 }
 
 void api::mj_resetDataKeyframe(const mjModel* m, mjData* d, int key) {

@@ -2,6 +2,7 @@
 
 #include <supple/callbacks.h>
 
+#include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/fluid.h"
@@ -96,6 +97,7 @@ void passiveForce(const Model& m, Data<T>& d) {
   if (m.flg_gravcomp) compensateGravity(m, d);
   if constexpr (kOneWorld<T>) {
     if (mjcb_passive) mjcb_passive(raw(m), raw(d));
+    if (m.nplugin > 0) runPassivePlugins(raw(m), raw(d));
   }
 }
 SUPPLE_INSTANTIATE(passiveForce);

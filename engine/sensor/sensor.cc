@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/data/plugins.h"
 #include "engine/dynamics/kinematics.h"
 
 namespace supple {
@@ -23,12 +24,14 @@ void applyCutoff(const Model& m, State& d, int sensor) {
   }
 }
 
-void readUserSensors(const Model& m, State& d, mjtStage stage) {
+// `type` is mjSENS_USER or mjSENS_PLUGIN.
+void readUserSensors(const Model& m, State& d, mjtStage stage, mjtSensor type) {
   if (stage == mjSTAGE_VEL && !d.flg_subtreevel) subtreeMomentum(m, d);
   if (stage == mjSTAGE_ACC) needBodyForces(m, d);
-  if (mjcb_sensor) mjcb_sensor(raw(m), raw(d), stage);
+  if (type == mjSENS_PLUGIN) runSensorPlugins(raw(m), raw(d), stage);
+  if (type == mjSENS_USER && mjcb_sensor) mjcb_sensor(raw(m), raw(d), stage);
   for (int s : upTo(m.nsensor)) {
-    if (m.sensor_type[s] == mjSENS_USER && m.sensor_needstage[s] == stage) applyCutoff(m, d, s);
+    if (m.sensor_type[s] == type && m.sensor_needstage[s] == stage) applyCutoff(m, d, s);
   }
 }
 
@@ -36,11 +39,15 @@ void readUserSensors(const Model& m, State& d, mjtStage stage) {
 
 void readSensors(const Model& m, State& d, mjtStage stage) {
   if (disabled(m, mjDSBL_SENSOR)) return;
-  bool has_user_sensor = false;
+  bool has_user_sensor = false, has_plugin_sensor = false;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_needstage[s] != stage) continue;
     const Reading reading{
         m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
+    if (reading.type == mjSENS_PLUGIN) {
+      has_plugin_sensor = true;
+      continue;
+    }
     if (reading.type == mjSENS_USER) {
       std::fill_n(reading.out, m.sensor_dim[s], 0.0);
       has_user_sensor = true;
@@ -51,7 +58,8 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
     }
     applyCutoff(m, d, s);
   }
-  if (has_user_sensor) readUserSensors(m, d, stage);
+  if (has_user_sensor) readUserSensors(m, d, stage, mjSENS_USER);
+  if (has_plugin_sensor) readUserSensors(m, d, stage, mjSENS_PLUGIN);
 }
 
 }  // namespace supple

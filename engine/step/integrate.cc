@@ -1,6 +1,7 @@
 #include "engine/step/integrate.h"
 
 #include "engine/actuator/actuation.h"
+#include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
 #include "engine/math/pack.h"
 #include "engine/step/implicit.h"
@@ -16,6 +17,9 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
   for (int i : upTo(m.nv)) d.qvel[i] += m.opt.timestep * acceleration[i];
   integratePositions(m, d.qpos, velocity, m.opt.timestep);
   d.time += m.opt.timestep;
+  if constexpr (kOneWorld<T>) {
+    if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
+  }
   std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
 }
 

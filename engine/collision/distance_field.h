@@ -1,0 +1,32 @@
+// The signed distance to a geom, at any point.
+#pragma once
+
+#include <supple/plugin.h>
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+struct FieldSample {
+  double distance;  // negative inside
+  Vec3d normal;     // the unit direction in which the distance grows
+};
+
+// For every type of geom but a height field. A mesh counts with its own triangles, not its hull.
+class DistanceField {
+ public:
+  DistanceField(const Model& m, const State& d, int geom);
+
+  // The point and the normal are in world coordinates.
+  FieldSample at(const Vec3d& point) const;
+
+ private:
+  FieldSample atLocal(const Vec3d& point) const;
+
+  const Model& m_;
+  const State& d_;
+  int geom_;
+  const mjpPlugin* plugin_ = nullptr;
+};
+
+}  // namespace supple
