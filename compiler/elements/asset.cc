@@ -1,4 +1,5 @@
 // <mesh>, <hfield>, <skin>, <texture> and <material>.
+#include "compiler/assets/builtin_mesh.h"
 #include "compiler/elements/common.h"
 
 namespace supple {
@@ -30,6 +31,17 @@ void readColorTexture(mjsMaterial& material, std::string_view text, const Traits
   (*material.textures)[mjTEXROLE_RGB] = text;
 }
 
+// A mesh keeps only the vertices that result, so its `info` carries the params to the next row.
+void holdParams(mjsMesh& mesh, std::string_view text, const Traits& /*traits*/) {
+  readNumbers<double>(text);  // so that a bad number is blamed on this attribute
+  *mesh.info = text;
+}
+
+void readBuiltin(mjsMesh& mesh, std::string_view text, const Traits& /*traits*/) {
+  if (!mesh.file->empty() || !mesh.uservert->empty()) fail("it takes the place of file and vertex");
+  makeBuiltinMesh(mesh, text, readNumbers<double>(std::exchange(*mesh.info, {})));
+}
+
 constexpr auto kMesh = std::array{
     attribute<&mjsMesh::file>("file", kFile),
     attribute<&mjsMesh::content_type>("content_type", kMediaType),
@@ -39,8 +51,6 @@ constexpr auto kMesh = std::array{
                                       {.own = true, .doc = "Texture coordinates of the vertices."}),
     attribute<&mjsMesh::userface>(
         "face", {.own = true, .doc = "Triangles. Without them, the convex hull is used."}),
-    unsupported<mjsMesh>("builtin"),
-    unsupported<mjsMesh>("params"),
     attribute<&mjsMesh::refpos>("refpos", {.own = true, .doc = "Subtracted from the vertices."}),
     attribute<&mjsMesh::refquat>(
         "refquat", {.initial = "1 0 0 0", .own = true, .doc = "Its inverse turns the vertices."}),
@@ -56,6 +66,14 @@ constexpr auto kMesh = std::array{
                                      {.initial = "-1", .doc = "Most vertices of the hull, or -1."}),
     attribute<&mjsMesh::material>("material",
                                   {.own = true, .doc = "Material of the geoms that name none."}),
+    // These come last, since a shape overrides the rows above.
+    Attribute<mjsMesh>{
+        "params", {.own = true, .doc = "The numbers that the builtin shape takes."}, holdParams},
+    Attribute<mjsMesh>{"builtin",
+                       {.keywords = kBuiltinMeshes,
+                        .own = true,
+                        .doc = "A shape to generate, in place of a file."},
+                       readBuiltin},
 };
 
 constexpr auto kHeightField = std::array{
