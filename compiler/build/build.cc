@@ -1,5 +1,7 @@
 #include "compiler/build/build.h"
 
+#include "compiler/assets/package.h"
+
 namespace supple {
 
 void Build::number() {
@@ -17,20 +19,28 @@ void Build::number() {
 
 Element& Build::find(int type, const std::string& name) const {
   if (const auto kind = names_.find(namespaceOf(type)); kind != names_.end()) {
-    if (const auto found = kind->second.find(name); found != kind->second.end()) return *found->second;
+    if (const auto found = kind->second.find(name); found != kind->second.end())
+      return *found->second;
   }
   fail("there is no {} named '{}'", splitWords(kObjectTypes).at(namespaceOf(type)), name);
 }
 
 int Build::optionalId(int type, const std::string& name) const {
-  const bool discarded = spec.compiler.discardvisual && (type == mjOBJ_MATERIAL || type == mjOBJ_TEXTURE);
+  const bool discarded =
+      spec.compiler.discardvisual && (type == mjOBJ_MATERIAL || type == mjOBJ_TEXTURE);
   return name.empty() || discarded ? -1 : idOf(type, name);
 }
 
 File Build::readAsset(const Element& element, const std::string& name) const {
   const Spec& origin = *element.origin;
-  const auto folder = portablePath(*(element.elemtype == mjOBJ_TEXTURE ? origin.compiler.texturedir : origin.compiler.meshdir));
-  const auto file = origin.strippath ? portablePath(name).filename() : portablePath(name);
+  const auto folder = portablePath(
+      *(element.elemtype == mjOBJ_TEXTURE ? origin.compiler.texturedir : origin.compiler.meshdir));
+  if (name.starts_with(kPackageScheme) && !origin.strippath)
+    return readFromPackage(name, *origin.modelfiledir, *origin.modelfiledir / folder, files);
+  constexpr std::string_view kFileScheme = "file://";
+  const auto path =
+      portablePath(name.substr(name.starts_with(kFileScheme) ? kFileScheme.size() : 0));
+  const auto file = origin.strippath ? path.filename() : path;
   std::vector<std::filesystem::path> paths{*origin.modelfiledir / folder / file};
   if (element.source.file) {
     const auto beside = std::filesystem::path(*element.source.file).parent_path();
@@ -41,17 +51,20 @@ File Build::readAsset(const Element& element, const std::string& name) const {
 
 int Build::storePath(const std::string& name) {
   if (name.empty()) return -1;
-  const int address = draft.extend(&mjModel::npaths, name.size() + 1);
-  std::ranges::copy(name, m.paths + address);
+  const std::string path = spec.strippath ? portablePath(name).filename().string() : name;
+  const int address = draft.extend(&mjModel::npaths, path.size() + 1);
+  std::ranges::copy(path, m.paths + address);
   return address;
 }
 
-bool resolveLimit(const Element& element, mjtLimited limited, const double* range, const char* attribute) {
+bool resolveLimit(const Element& element, mjtLimited limited, const double* range,
+                  const char* attribute) {
   const bool given = range[0] != 0 || range[1] != 0;
   if (limited == mjLIMITED_AUTO && given && !element.origin->compiler.autolimits) {
     fail("{} is given, but with autolimits off, its switch must say whether it applies", attribute);
   }
-  if (limited == mjLIMITED_TRUE && range[0] >= range[1]) fail("{} must run from low to high", attribute);
+  if (limited == mjLIMITED_TRUE && range[0] >= range[1])
+    fail("{} must run from low to high", attribute);
   return limited != mjLIMITED_FALSE && range[0] < range[1];
 }
 

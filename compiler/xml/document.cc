@@ -35,6 +35,7 @@ class Splicer {
       throw ModelError({name, std::max(document.ErrorLineNum(), 1)}, "",
                        syntaxProblem(document.ErrorID()));
     }
+    if (seen_.size() == 1) splices_ = !isUrdf(document.RootElement()->Name());
     return convert(*document.RootElement(), name);
   }
 
@@ -49,7 +50,7 @@ class Splicer {
     for (const auto* child = element.FirstChildElement(); child;
          child = child->NextSiblingElement()) {
       XmlNode converted = convert(*child, file);
-      if (converted.tag() != "include") {
+      if (!splices_ || converted.tag() != "include") {
         node.children.push_back(std::move(converted));
         continue;
       }
@@ -71,6 +72,7 @@ class Splicer {
   fs::path folder_;
   const MemoryFiles* files_;
   std::set<fs::path> seen_;
+  bool splices_ = true;  // in URDF, <include> belongs to other programs
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// An MJCF file as a tree, with its includes spliced in.
+// An XML file as a tree, with the includes of MJCF spliced in.
 #pragma once
 
 #include <list>
@@ -20,6 +20,8 @@ struct XmlNode {
   std::string text;
   std::vector<XmlNode> children;
 };
+
+inline bool isUrdf(const std::string& top_tag) { return lowercase(top_tag) == "robot"; }
 
 // Includes are looked for beside the main file, then beside the file that names them.
 XmlNode parseDocument(const File& file, const MemoryFiles* files);

@@ -1,5 +1,6 @@
 // The top level of a file, and its sections of settings and defaults.
 #include "compiler/xml/reader.h"
+#include "compiler/xml/urdf.h"
 #include "engine/data/names.h"
 
 namespace supple {
@@ -25,12 +26,14 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
       {"sensor", &Reader::readGroup},      {"keyframe", &Reader::readGroup},
       {"worldbody", &Reader::readWorld}};
 
-  const XmlNode root = parseDocument(file, files_);
-  spec_->source = root.source;
+  const XmlNode document = parseDocument(file, files_);
+  const bool urdf = isUrdf(document.tag());
+  const XmlNode extension = urdf ? urdfSettings(document) : XmlNode();
+  const XmlNode& root = urdf ? extension : document;
+  spec_->source = document.source;
   *spec_->modelfiledir = file.path.parent_path().string();
   blame(root, [&] {
-    if (root.tag() == "robot") fail("URDF is not supported yet");
-    if (root.tag() != "mujoco") fail("the top element must be <mujoco>");
+    if (root.tag() != "mujoco") fail("the top element must be <mujoco> or <robot>");
     AttributeReader(root).fill<mjSpec>(attributesOf<mjSpec>(), *spec_).finish();
   });
   forEachChild(root, [&](const XmlNode& section) {
@@ -44,6 +47,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
       if (section.tag() == known.first) (this->*known.second)(section);
     });
   }
+  if (urdf) readRobot(document, *spec_);
   return std::move(spec_);
 }
 

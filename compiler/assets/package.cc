@@ -1,0 +1,65 @@
+#include "compiler/assets/package.h"
+
+#include <cstdlib>
+#include <sstream>
+
+namespace supple {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The folder itself, then its parents.
+std::vector<fs::path> ancestry(const fs::path& folder) {
+  std::error_code ignored;
+  std::vector<fs::path> folders;
+  fs::path next = fs::absolute(folder / ".", ignored).lexically_normal().parent_path();
+  for (; next.has_relative_path(); next = next.parent_path()) folders.push_back(next);
+  folders.push_back(next);
+  return folders;
+}
+
+std::vector<fs::path> searchPath(const char* variable) {
+  const char* value = std::getenv(variable);
+  std::istringstream entries(value ? value : "");
+  std::vector<fs::path> folders;
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    if (!entry.empty()) folders.push_back((fs::path(entry) / "").parent_path());
+  }
+  return folders;
+}
+
+}  // namespace
+
+File readFromPackage(const std::string& url, const fs::path& model_folder,
+                     const fs::path& asset_folder, const MemoryFiles* memory) {
+  const fs::path whole = portablePath(url.substr(kPackageScheme.size())).relative_path();
+  if (whole.empty()) fail("'{}' names no file", url);
+  const fs::path package = *whole.begin(), inside = whole.lexically_relative(package);
+  const std::vector<fs::path> above = ancestry(model_folder);
+
+  // A file in memory may have the whole URL for its name.
+  std::vector<fs::path> paths{asset_folder / url, asset_folder / whole};
+  for (const auto& folders : {above, searchPath("ROS_PACKAGE_PATH")}) {
+    for (const fs::path& folder : folders) {
+      if (folder.filename() == package) paths.push_back(folder / inside);
+      paths.push_back(folder / whole);
+    }
+  }
+  for (const fs::path& prefix : searchPath("AMENT_PREFIX_PATH"))
+    paths.push_back(prefix / "share" / whole);
+
+  // A package that was copied under another name, with the model in it or in one of its folders.
+  constexpr size_t kNearby = 3;
+  for (size_t i = 0; i < std::min(above.size(), kNearby); i++) paths.push_back(above[i] / inside);
+  paths.push_back(asset_folder / whole.filename());
+  try {
+    return readFile(paths, memory);
+  } catch (const Error&) {
+    fail(
+        "cannot find '{}' in a folder '{}' above or beside the model, or in ROS_PACKAGE_PATH or "
+        "AMENT_PREFIX_PATH",
+        url, package.string());
+  }
+}
+
+}  // namespace supple
