@@ -3,9 +3,10 @@
 #include <tiny_obj_loader.h>
 
 #include <algorithm>
-#include <sstream>
 #include <unordered_map>
 
+#include "compiler/assets/encoding.h"
+#include "compiler/schema/values.h"
 #include "engine/base/range.h"
 
 namespace supple {
@@ -40,19 +41,44 @@ class VertexMerger {
   std::unordered_map<Point, int, Hash> indices_;
 };
 
-void readTextStl(const File& file, VertexMerger& merger) {
-  std::istringstream words(file.contents);
-  words.imbue(std::locale::classic());
-  float corners[9];
-  int count = 0;
-  for (std::string word; words >> word;) {
-    if (word != "vertex") continue;
-    if (!(words >> corners[count] >> corners[count + 1] >> corners[count + 2])) {
-      fail("'{}' has a vertex without three numbers", file.path.string());
+// Calls visit(keyword, rest) for each line that is not blank, and blames the line for an Error.
+template <class Visit>
+void forEachLine(const File& file, std::string_view text, Visit visit) {
+  for (int number = 1; !text.empty(); number++) {
+    const size_t length =
+        std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
+    std::string_view line = text.substr(0, length);
+    text.remove_prefix(length);
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
+    line = line.substr(0, line.find('#'));
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    const std::string_view keyword = line.substr(0, line.find_first_of(" \t"));
+    try {
+      if (!keyword.empty()) visit(keyword, line.substr(keyword.size()));
+    } catch (const Error& error) {
+      fail("'{}', line {}: {}", file.path.string(), number, error.what());
     }
-    count = (count + 3) % 9;
-    if (count == 0) merger.addTriangle(corners);
   }
+}
+
+void readTextStl(const File& file, std::string_view text, VertexMerger& merger) {
+  std::vector<float> corners;
+  bool closed = false;
+  forEachLine(file, text, [&](std::string_view keyword, std::string_view rest) {
+    std::vector<std::string_view> words = splitWords(rest);
+    words.insert(words.begin(), keyword);
+    for (auto word = words.begin(); word != words.end(); ++word) {
+      closed |= *word == "endsolid";
+      if (*word != "vertex") continue;
+      closed = false;
+      if (words.end() - word < 4) fail("a vertex needs three numbers");
+      corners.resize(corners.size() + 3);
+      readNumbers({word[1].begin(), word[3].end()}, std::span<float>(corners).last(3), 3);
+      if (corners.size() == 9) merger.addTriangle(std::exchange(corners, {}).data());
+    }
+  });
+  if (!closed || !corners.empty())
+    fail("'{}' is cut short: it needs whole facets, then 'endsolid'", file.path.string());
 }
 
 MeshData readStl(const File& file) {
@@ -60,8 +86,10 @@ MeshData readStl(const File& file) {
   MeshData mesh;
   VertexMerger merger(mesh);
   // Binary files may start with "solid" too, but they hold zero bytes.
-  if (file.contents.starts_with("solid") && file.contents.find('\0') == std::string::npos) {
-    readTextStl(file, merger);
+  const std::string text = decodeMarked(file).value_or(
+      file.contents.find('\0') == std::string::npos ? file.contents : "");
+  if (lowercase(text.substr(0, 5)) == "solid") {
+    readTextStl(file, lowercase(text), merger);
     return mesh;
   }
   BinaryReader reader(file);
@@ -75,9 +103,24 @@ MeshData readStl(const File& file) {
   return mesh;
 }
 
+// The parser would take a missing or malformed coordinate for 0, and drop an unfinished face.
+void checkObj(const File& file, std::string_view text) {
+  forEachLine(file, text, [&](std::string_view keyword, std::string_view rest) {
+    if (keyword == "v") {
+      if (std::ranges::any_of(rest, [](unsigned char c) { return c >= 0x80; }))
+        fail("a vertex has a sign or space that is not ASCII");
+      if (readNumbers<double>(rest).size() < 3) fail("a vertex needs three numbers");
+    } else if (keyword == "f" && rest.end() == text.end() && splitWords(rest).size() < 3) {
+      fail("the file is cut short in a face");
+    }
+  });
+}
+
 MeshData readObj(const File& file) {
+  const std::string text = decodeMarked(file).value_or(file.contents);
+  checkObj(file, text);
   tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(file.contents, "")) {
+  if (!reader.ParseFromString(text, "")) {
     fail("'{}' is not a valid OBJ file: {}", file.path.string(), reader.Error());
   }
   const tinyobj::attrib_t& data = reader.GetAttrib();
@@ -126,6 +169,8 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
 }  // namespace
 
 MeshData readMesh(const File& file, const std::string& media_type) {
+  if (file.contents.starts_with("version https://git-lfs."))
+    fail("'{}' is a Git LFS pointer: fetch the mesh with 'git lfs pull'", file.path.string());
   const std::string format =
       media_type.empty() ? lowercase(file.path.extension().string()) : media_type;
   if (format == ".stl" || format == "model/stl") return readStl(file);

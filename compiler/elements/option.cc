@@ -12,7 +12,8 @@ void readDisabledGroups(mjOption& options, std::string_view text, const Traits& 
 }
 
 constexpr auto kOption = std::array{
-    attribute<&mjOption::timestep>("timestep", {.initial = "0.002", .doc = "Seconds per step."}),
+    attribute<&mjOption::timestep>(
+        "timestep", {.initial = "0.002", .bound = Bound::kPositive, .doc = "Seconds per step."}),
     attribute<&mjOption::integrator>("integrator", {.initial = "Euler",
                                                     .keywords = "Euler RK4 implicit implicitfast",
                                                     .doc = "Time-stepping scheme."}),

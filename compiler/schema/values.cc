@@ -26,9 +26,27 @@ T toNumber(std::string_view word) {
   const auto [end, error] = std::from_chars(word.begin() + plus, word.end(), value);
   if (error == std::errc::result_out_of_range) fail("'{:.40}' is out of range", word);
   if (error != std::errc() || end != word.end() || std::isnan(value)) {
+    if (word.find(',') != std::string_view::npos)
+      fail("'{:.40}' has a comma: write decimals with a point, and put spaces between numbers",
+           word);
     fail("'{:.40}' is not {}", word, std::is_integral_v<T> ? "a whole number" : "a number");
   }
   return static_cast<T>(value);
+}
+
+// Numbers pasted from a document have typeset signs and spaces.
+std::string withPlainSigns(std::string_view given) {
+  constexpr std::pair<std::string_view, std::string_view> kTypeset[] = {
+      {"\u2212", "-"}, {"\u2013", "-"}, {"\u2011", "-"}, {"\u00A0", " "}, {"\u3000", " "}};
+  std::string text;
+  while (!given.empty()) {
+    const auto* sign = std::ranges::find_if(
+        kTypeset, [&](const auto& known) { return given.starts_with(known.first); });
+    const bool typeset = sign != std::end(kTypeset);
+    text += typeset ? sign->second : given.substr(0, 1);
+    given.remove_prefix(typeset ? sign->first.size() : 1);
+  }
+  return text;
 }
 
 }  // namespace
@@ -41,6 +59,9 @@ std::vector<std::string_view> splitWords(std::string_view text) {
 
 template <class T>
 std::vector<T> readNumbers(std::string_view text) {
+  std::string plain;
+  if (std::ranges::any_of(text, [](unsigned char c) { return c >= 0x80; }))
+    text = plain = withPlainSigns(text);
   std::vector<T> numbers;
   for (auto word = takeWord(text); !word.empty(); word = takeWord(text))
     numbers.push_back(toNumber<T>(word));

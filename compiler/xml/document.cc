@@ -2,6 +2,8 @@
 
 #include <tinyxml2.h>
 
+#include "compiler/assets/encoding.h"
+
 namespace supple {
 namespace {
 
@@ -30,7 +32,8 @@ class Splicer {
       fail("'{}' is already included", file.path.string());
     const auto name = std::make_shared<const std::string>(file.path.string());
     tinyxml2::XMLDocument document;
-    document.Parse(file.contents.data(), file.contents.size());
+    const std::string text = decodeXml(file);
+    document.Parse(text.data(), text.size());
     if (document.Error() || !document.RootElement()) {
       throw ModelError({name, std::max(document.ErrorLineNum(), 1)}, "",
                        syntaxProblem(document.ErrorID()));

@@ -29,6 +29,7 @@ Files tetrahedra() {
     files["t.obj"] += "f " + std::to_string(a + 1) + " " + std::to_string(b + 1) + " " +
                       std::to_string(c + 1) + "\n";
   }
+  files["text.STL"] += "endsolid t\n";
   return files;
 }
 
