@@ -1,4 +1,7 @@
+#include "compiler/build/actuator_laws.h"
 #include "compiler/build/build.h"
+#include "compiler/build/histories.h"
+#include "compiler/spec/blocks.h"
 #include "engine/dynamics/drive.h"
 
 namespace supple {
@@ -20,30 +23,14 @@ void storeTarget(Build& build, const Actuator& actuator) {
   build.m.actuator_trnid[actuator.id] = {
       build.idOf(targetType(actuator), *actuator.target),
       build.optionalId(mjOBJ_SITE, *(type == mjTRN_SITE ? actuator.refsite : actuator.slidersite))};
-}
+  if (actuator.gaintype != mjGAIN_SO3) return;
 
-void checkMuscle(const double* prm) {
-  const bool sound = prm[0] < prm[1] && prm[4] < 1 && prm[5] > 1 && prm[3] > 0 && prm[6] > 0 &&
-                     prm[7] > 0 && prm[8] > 0;
-  if (!sound)
-    fail(
-        "a muscle needs a rising range, lmin < 1 < lmax, and positive scale, vmax, fpmax and "
-        "fvmax");
-}
-
-void checkLaws(const Actuator& actuator) {
-  const auto among = [](int value, auto... choices) { return ((value == choices) || ...); };
-  if (among(actuator.dyntype, mjDYN_DCMOTOR, mjDYN_PID) ||
-      among(actuator.gaintype, mjGAIN_DCMOTOR, mjGAIN_SO3, mjGAIN_PID) ||
-      among(actuator.biastype, mjBIAS_DCMOTOR, mjBIAS_SO3)) {
-    fail("the laws dcmotor, pid and so3 are not supported yet");
+  const auto [target, reference] = build.m.actuator_trnid[actuator.id];
+  const bool ball = type == mjTRN_JOINT && build.m.jnt_type[target] == mjJNT_BALL;
+  if (!ball && !(type == mjTRN_SITE && reference >= 0)) {
+    fail("an orientation servo needs a ball joint, or a site and a refsite");
   }
-  const int spare = activationCount(actuator) - (actuator.dyntype != mjDYN_NONE);
-  if (actuator.dyntype != mjDYN_USER && (actuator.plugin.active ? spare < 0 : spare != 0)) {
-    fail("actdim does not suit this dyntype");
-  }
-  if (actuator.gaintype == mjGAIN_MUSCLE) checkMuscle(actuator.gainprm);
-  if (actuator.biastype == mjBIAS_MUSCLE) checkMuscle(actuator.biasprm);
+  build.m.actuator_trntype[actuator.id] = mjTRN_SO3;
 }
 
 // The range of a servo's setpoint, which is its activation if it integrates.
@@ -60,32 +47,60 @@ void inheritRange(const Model& m, const Actuator& actuator, std::array<double, 2
   range = {middle - reach, middle + reach};
 }
 
-void storeActuator(Build& build, const Actuator& actuator) {
-  Model& m = build.m;
-  const int a = actuator.id, control = m.actuator_ctrladr[a], output = m.actuator_outadr[a];
-  checkLaws(actuator);
-  storeTarget(build, actuator);
-  storeAttributes<mjsActuator>(variantsOf<mjsActuator>().front().attributes, actuator, *raw(m), a);
-  storePolynomial(actuator.damping, m.actuator_damping[a], m.actuator_dampingpoly[a]);
-  m.actuator_historyadr[a] = -1;
-  m.actuator_plugin[a] = instanceId(build, actuator.plugin, mjPLUGIN_ACTUATOR);
-  std::ranges::copy(actuator.gear, m.actuator_gear[output].begin());
-  std::ranges::copy(actuator.lengthrange, m.actuator_lengthrange[output].begin());
+// A pid has a range for each input. Other actuators have one for all their controls.
+void storeControlRanges(Model& m, const Actuator& actuator, const double* range) {
+  int control = m.actuator_ctrladr[actuator.id];
+  const auto store = [&](const double* bounds, mjtLimited limited, const char* attribute) {
+    m.actuator_ctrlrange[control] = {bounds[0], bounds[1]};
+    m.actuator_ctrllimited[control++] = resolveLimit(actuator, limited, bounds, attribute);
+  };
+  if (actuator.gaintype != mjGAIN_PID) {
+    for ([[maybe_unused]] int i : upTo(controlCount(actuator))) {
+      store(range, actuator.ctrllimited, "ctrlrange");
+    }
+    return;
+  }
+  const auto ifGiven = [](const double* bounds) {
+    return bounds[0] < bounds[1] ? mjLIMITED_TRUE : mjLIMITED_FALSE;
+  };
+  const int inputs = inputSignature(actuator);
+  if (inputs & mjINPUT_POS) store(range, actuator.ctrllimited, "posrange");
+  if (inputs & mjINPUT_VEL) store(actuator.velrange, ifGiven(actuator.velrange), "velrange");
+  if (inputs & mjINPUT_FF) store(actuator.ffrange, ifGiven(actuator.ffrange), "ffrange");
+}
 
-  auto &ctrlrange = m.actuator_ctrlrange[control], &actrange = m.actuator_actrange[a];
-  std::ranges::copy(actuator.ctrlrange, ctrlrange.begin());
-  std::ranges::copy(actuator.actrange, actrange.begin());
-  if (actuator.inheritrange > 0 && actuator.biastype == mjBIAS_AFFINE &&
-      actuator.gainprm[0] == -actuator.biasprm[1]) {
+void storeRanges(Model& m, const Actuator& actuator) {
+  const int a = actuator.id;
+  std::array ctrlrange = std::to_array(actuator.ctrlrange);
+  auto& actrange = m.actuator_actrange[a] = std::to_array(actuator.actrange);
+  const bool servo = actuator.gaintype == mjGAIN_PID || actuator.gainprm[0] == -actuator.biasprm[1];
+  if (actuator.inheritrange > 0 && actuator.biastype == mjBIAS_AFFINE && servo) {
     inheritRange(m, actuator, actuator.dyntype == mjDYN_INTEGRATOR ? actrange : ctrlrange);
   }
-  m.actuator_ctrllimited[control] =
-      resolveLimit(actuator, actuator.ctrllimited, ctrlrange.data(), "ctrlrange");
+  storeControlRanges(m, actuator, ctrlrange.data());
   m.actuator_forcelimited[a] =
       resolveLimit(actuator, actuator.forcelimited, actuator.forcerange, "forcerange");
   m.actuator_actlimited[a] =
       resolveLimit(actuator, actuator.actlimited, actrange.data(), "actrange");
   if (m.actuator_actlimited[a] && actuator.dyntype == mjDYN_NONE) fail("actrange needs a dyntype");
+}
+
+void storeActuator(Build& build, const Actuator& actuator) {
+  Model& m = build.m;
+  const int a = actuator.id;
+  checkLaws(actuator);
+  storeTarget(build, actuator);
+  storeAttributes<mjsActuator>(variantsOf<mjsActuator>().front().attributes, actuator, *raw(m), a);
+  storePolynomial(actuator.damping, m.actuator_damping[a], m.actuator_dampingpoly[a]);
+  storeRanges(m, actuator);
+  m.actuator_ctrlspec[a] = inputSignature(actuator);
+  m.actuator_plugin[a] = instanceId(build, actuator.plugin, mjPLUGIN_ACTUATOR);
+  m.actuator_historyadr[a] =
+      reserveHistory(build, actuator, controlCount(actuator), m.actuator_history[a]);
+  for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) {
+    m.actuator_gear[output] = std::to_array(actuator.gear);
+    m.actuator_lengthrange[output] = std::to_array(actuator.lengthrange);
+  }
 }
 
 // An actuator's law sets the widths of its blocks of controls and activations, and its transmission
@@ -99,8 +114,8 @@ void layOutBlocks(Build& build) {
   };
   for (const Actuator* actuator : build.all<Actuator>()) {
     const int a = actuator->id;
-    claim(controls, 1, m.actuator_ctrladr[a], m.actuator_ctrlnum[a]);
-    claim(outputs, 1, m.actuator_outadr[a], m.actuator_outnum[a]);
+    claim(controls, controlCount(*actuator), m.actuator_ctrladr[a], m.actuator_ctrlnum[a]);
+    claim(outputs, outputCount(*actuator), m.actuator_outadr[a], m.actuator_outnum[a]);
     claim(activations, activationCount(*actuator), m.actuator_actadr[a], m.actuator_actnum[a]);
   }
   build.draft.setCount(&mjModel::nu, controls);

@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "compiler/build/build.h"
+#include "compiler/build/histories.h"
 
 namespace supple {
 namespace {
@@ -9,9 +9,11 @@ void checkObjects(const Model& m, const Sensor& sensor, int object, int referenc
   const auto between = [&](mjtSensor first, mjtSensor last) {
     return sensor.type >= first && sensor.type <= last;
   };
-  if (object < 0 && sensor.type < mjSENS_E_POTENTIAL) fail("it does not say what it senses");
-  if (reference < 0 &&
-      (sensor.type == mjSENS_CAMPROJECTION || between(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))) {
+  const bool tactile = sensor.type == mjSENS_TACTILE;
+  if (object < 0 && (sensor.type < mjSENS_CONTACT || tactile))
+    fail("it does not say what it senses");
+  if (reference < 0 && (tactile || sensor.type == mjSENS_CAMPROJECTION ||
+                        between(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))) {
     fail("it needs a second object");
   }
   if (between(mjSENS_JOINTPOS, mjSENS_JOINTVEL) || sensor.type == mjSENS_JOINTACTFRC) {
@@ -24,6 +26,19 @@ void checkObjects(const Model& m, const Sensor& sensor, int object, int referenc
   }
 }
 
+// Of a set of fields, each of which is a vector unless it is among `scalars`.
+long widthOf(unsigned fields, unsigned scalars) {
+  return std::popcount(fields & scalars) + 3L * std::popcount(fields & ~scalars);
+}
+
+void checkTiming(const Sensor& sensor) {
+  const auto [period, phase] = sensor.interval;
+  if (period < 0 || phase > 0 || (period > 0 && phase <= -period)) {
+    fail("interval needs a positive period, and a phase above -period and at most 0");
+  }
+  if (period > 0 && sensor.nsample <= 0) fail("an interval needs a positive nsample");
+}
+
 long outputCount(const Model& m, const Sensor& sensor, const SensorKind& kind, int object) {
   if (sensor.type == mjSENS_USER) {
     const int needed = sensor.datatype == mjDATATYPE_AXIS         ? 3
@@ -33,10 +48,12 @@ long outputCount(const Model& m, const Sensor& sensor, const SensorKind& kind, i
     return sensor.dim;
   }
   if (kind.object == mjOBJ_ACTUATOR) return m.actuator_outnum[object];
+  if (sensor.type == mjSENS_TACTILE) return 3L * m.mesh_vertnum[object];
+  if (sensor.type == mjSENS_CONTACT) {
+    return sensor.intprm[2] * widthOf(sensor.intprm[0], 1 << mjCONDATA_FOUND | 1 << mjCONDATA_DIST);
+  }
   if (sensor.type != mjSENS_RANGEFINDER) return kind.size;
-  constexpr unsigned kScalars = 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH;
-  const auto fields = static_cast<unsigned>(sensor.intprm[0]);
-  const long per_ray = std::popcount(fields & kScalars) + 3L * std::popcount(fields & ~kScalars);
+  const long per_ray = widthOf(sensor.intprm[0], 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH);
   return sensor.objtype == mjOBJ_SITE
              ? per_ray
              : per_ray * m.cam_resolution[object][0] * m.cam_resolution[object][1];
@@ -57,7 +74,7 @@ void storeSensor(Build& build, const Sensor& sensor) {
   m.sensor_reftype[s] = sensor.reftype;
   m.sensor_objid[s] = build.optionalId(sensor.objtype, *sensor.objname);
   m.sensor_refid[s] = build.optionalId(sensor.reftype, *sensor.refname);
-  m.sensor_historyadr[s] = m.sensor_plugin[s] = -1;
+  m.sensor_plugin[s] = -1;
   std::ranges::copy(sensor.intprm, m.sensor_intprm[s].begin());
   checkObjects(m, sensor, m.sensor_objid[s], m.sensor_refid[s]);
 
@@ -66,6 +83,8 @@ void storeSensor(Build& build, const Sensor& sensor) {
                          : outputCount(m, sensor, *kind, m.sensor_objid[s]);
   m.sensor_adr[s] = build.draft.extend(&mjModel::nsensordata, count);
   m.sensor_dim[s] = static_cast<int>(count);
+  checkTiming(sensor);
+  m.sensor_historyadr[s] = reserveHistory(build, sensor, m.sensor_dim[s], m.sensor_history[s]);
 }
 
 }  // namespace

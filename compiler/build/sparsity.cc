@@ -10,7 +10,8 @@ namespace {
 // 0, or 1 if its block of M is diagonal in every pose, or 2 if it also only slides.
 int simplicityOf(const Model& m, int b) {
   const int parent = m.body_parentid[b];
-  const bool on_ground = parent == kWorld || (m.body_parentid[parent] == kWorld && m.body_dofnum[parent] == 0);
+  const bool on_ground =
+      parent == kWorld || (m.body_parentid[parent] == kWorld && m.body_dofnum[parent] == 0);
   if (!on_ground || m.body_sameframe[b] != mjSAMEFRAME_BODY) return 0;
   bool turns = false;
   int axes_used = 0;
@@ -19,25 +20,29 @@ int simplicityOf(const Model& m, int b) {
     const bool oblique = axis.x + axis.y + axis.z - largest(axis) > 1e-14;
     if (turns || oblique || norm(m.jnt_pos[j]) > 1e-6) return 0;
     turns = m.jnt_type[j] != mjJNT_SLIDE;
-    if (!turns && std::exchange(axes_used, axes_used | 1 << longestAxis(axis)) == axes_used) return 0;
+    if (!turns && std::exchange(axes_used, axes_used | 1 << longestAxis(axis)) == axes_used)
+      return 0;
   }
   return m.body_jntnum[b] > 0 && !turns ? 2 : 1;
 }
 
 void findSimpleBodies(Build& build) {
   Model& m = build.m;
-  for (const Body* body : build.all<Body>()) m.body_simple[body->id] = body->simple ? simplicityOf(m, body->id) : 0;
+  for (const Body* body : build.all<Body>())
+    m.body_simple[body->id] = body->simple ? simplicityOf(m, body->id) : 0;
   for (int b : rootToLeaves(m)) {
     if (m.body_parentid[b] != kWorld) m.body_simple[m.body_parentid[b]] = 0;
   }
   const auto couple = [&](int t) {
-    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t])) m.body_simple[m.dof_bodyid[m.ten_J_colind[k]]] = 0;
+    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t]))
+      m.body_simple[m.dof_bodyid[m.ten_J_colind[k]]] = 0;
   };
   for (int t : upTo(m.ntendon)) {
     if (m.tendon_armature[t] != 0) couple(t);
   }
   for (int a : upTo(m.nactuator)) {
-    if (m.actuator_trntype[a] == mjTRN_TENDON && m.actuator_armature[a] != 0) couple(m.actuator_trnid[a][0]);
+    if (m.actuator_trntype[a] == mjTRN_TENDON && m.actuator_armature[a] != 0)
+      couple(m.actuator_trnid[a][0]);
   }
   for (int run_length = 0; int i : downFrom(m.nv)) {
     m.dof_simplenum[i] = run_length = m.body_simple[m.dof_bodyid[i]] ? run_length + 1 : 0;
@@ -45,7 +50,8 @@ void findSimpleBodies(Build& build) {
 }
 
 // Sets the addresses from the row sizes, and the count from their sum.
-void layOutRows(Build& build, long rows, const int* sizes, int* addresses, mjtSize mjModel::*count) {
+void layOutRows(Build& build, long rows, const int* sizes, int* addresses,
+                mjtSize mjModel::*count) {
   build.draft.setCount(count, std::accumulate(sizes, sizes + rows, size_t{0}));
   std::exclusive_scan(sizes, sizes + rows, addresses, 0);
 }
@@ -95,13 +101,20 @@ void storeBodyPattern(Build& build) {
   }
 }
 
+bool targetsJoint(const Model& m, int actuator) {
+  const int type = m.actuator_trntype[actuator];
+  return drivesJoint(type) || (type == mjTRN_SO3 && m.actuator_trnid[actuator][1] < 0);
+}
+
 size_t momentCapacity(const Model& m, int actuator) {
   const auto [target, other] = m.actuator_trnid[actuator];
   const int type = m.actuator_trntype[actuator];
-  if (drivesJoint(type)) return dofCount(m.jnt_type[target]);
+  if (targetsJoint(m, actuator)) return dofCount(m.jnt_type[target]);
   if (type == mjTRN_TENDON) return m.ten_J_rownnz[target];
   if (type == mjTRN_BODY) return m.nv;
-  return chainLength(m, m.site_bodyid[target]) + (other < 0 ? 0 : chainLength(m, m.site_bodyid[other]));
+  const int dofs = chainLength(m, m.site_bodyid[target]) +
+                   (other < 0 ? 0 : chainLength(m, m.site_bodyid[other]));
+  return size_t{1} * dofs * m.actuator_outnum[actuator];
 }
 
 // A tree must stay awake if something outside it can move it without touching it.
@@ -112,14 +125,16 @@ void storeSleepPolicies(Build& build) {
     if (m.body_treeid[body] >= 0) m.tree_sleep_policy[m.body_treeid[body]] = mjSLEEP_AUTO_NEVER;
   };
   const auto keepTendonAwake = [&](int t) {
-    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t])) keepAwake(m.dof_bodyid[m.ten_J_colind[k]]);
+    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t]))
+      keepAwake(m.dof_bodyid[m.ten_J_colind[k]]);
   };
   for (int a : upTo(m.nactuator)) {
     const int type = m.actuator_trntype[a], target = m.actuator_trnid[a][0];
     if (type == mjTRN_TENDON) {
       keepTendonAwake(target);
     } else {
-      keepAwake(type == mjTRN_BODY ? target : (drivesJoint(type) ? m.jnt_bodyid : m.site_bodyid)[target]);
+      keepAwake(type == mjTRN_BODY ? target
+                                   : (targetsJoint(m, a) ? m.jnt_bodyid : m.site_bodyid)[target]);
     }
   }
   for (int t : upTo(m.ntendon)) {
@@ -138,7 +153,8 @@ void storeSparsity(Build& build) {
   findSimpleBodies(build);
   storeDofPatterns(build);
   storeBodyPattern(build);
-  for (int a : upTo(build.m.nactuator)) build.draft.extend(&mjModel::nJmom, momentCapacity(build.m, a));
+  for (int a : upTo(build.m.nactuator))
+    build.draft.extend(&mjModel::nJmom, momentCapacity(build.m, a));
   storeSleepPolicies(build);
 }
 

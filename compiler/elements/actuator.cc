@@ -15,7 +15,7 @@ constexpr Attribute<mjsActuator> target(const char* name, const char* doc) {
           }};
 }
 
-constexpr auto kActuator = std::array{
+constexpr auto kOwn = std::array{
     target<mjTRN_JOINT>("joint", "The joint that it drives."),
     target<mjTRN_JOINTINPARENT>("jointinparent", "As `joint`, with the gear in the parent's axes."),
     target<mjTRN_TENDON>("tendon", "The tendon that it pulls."),
@@ -51,13 +51,32 @@ constexpr auto kActuator = std::array{
                     .doc = "Damper coefficients, passed through the gear to its joint or tendon."}),
     attribute<&mjsActuator::armature, &mjModel::actuator_armature>(
         "armature", {.doc = "Inertia, passed through the gear to its joint or tendon."}),
-    unsupported<mjsActuator>("nsample"),
-    unsupported<mjsActuator>("interp"),
-    unsupported<mjsActuator>("delay"),
+
     attribute<&mjsActuator::group, &mjModel::actuator_group>(
         "group", {.doc = "Group, for display and for `actuatorgroupdisable`."}),
     attribute<&mjsActuator::userdata>("user", kUser),
 };
+
+constexpr auto kActuator = join(kOwn, kHistory<mjsActuator, &mjModel::actuator_delay>);
+
+void readInputs(mjsActuator& actuator, std::string_view text, const Traits& traits) {
+  const std::vector<std::string_view> words = splitWords(text);
+  const std::string_view only = words.size() == 1 ? words[0] : "";
+  actuator.ctrlspec = only == "expmap" ? int{mjCHART_EXPMAP}
+                      : only == "quat" ? int{mjCHART_QUAT}
+                      : only == "none" ? int{mjINPUT_NONE}
+                                       : readKeywordSet(text, traits.keywords, true);
+}
+
+constexpr Attribute<mjsActuator> kInputs{
+    "input",
+    {.keywords = "pos vel ff voltage",
+     .doc = "Its controls: some of these in order, `none`, or for so3 `expmap` or `quat`."},
+    readInputs};
+constexpr auto kVelocityRange =
+    attribute<&mjsActuator::velrange>("velrange", {.doc = "Bounds on a pid's input `vel`."});
+constexpr auto kForwardRange =
+    attribute<&mjsActuator::ffrange>("ffrange", {.doc = "Bounds on a pid's input `ff`."});
 
 constexpr auto kGeneral = std::array{
     attribute<&mjsActuator::dyntype, &mjModel::actuator_dyntype>(
@@ -83,9 +102,9 @@ constexpr auto kGeneral = std::array{
         {.initial = "-1", .doc = "Number of activations, or -1 for what `dyntype` needs."}),
     attribute<&mjsActuator::actearly, &mjModel::actuator_actearly>(
         "actearly", {.doc = "Use the next step's activation for force."}),
-    unsupported<mjsActuator>("input"),
-    unsupported<mjsActuator>("velrange"),
-    unsupported<mjsActuator>("ffrange"),
+    kInputs,
+    kVelocityRange,
+    kForwardRange,
 };
 
 constexpr auto kPlugin = [] {
@@ -104,18 +123,58 @@ double readOne(std::string_view text) {
 }
 
 // The third bias parameter holds a gain negated, or a damping ratio until it is compiled.
-constexpr auto kServo = std::array{
-    slice<&mjsActuator::gainprm, 0, 1>("kp", {.doc = "Force per unit of position error."}),
+constexpr auto kDamping = std::array{
     Attribute<mjsActuator>{"kv",
                            {.doc = "Damping force per unit of velocity."},
                            [](auto& a, auto text, auto&) { a.biasprm[2] = -readOne(text); }},
     slice<&mjsActuator::biasprm, 2, 1>(
         "dampratio",
         {.bound = Bound::kNonNegative, .doc = "Damping ratio at qpos0, in place of `kv`."}),
-    attribute<&mjsActuator::inheritrange>(
-        "inheritrange", {.bound = Bound::kNonNegative,
-                         .doc = "Take the range of the setpoint from the target's, times this."}),
 };
+
+constexpr Traits kStiffness{.doc = "Force per unit of position error."};
+constexpr auto kInheritRange = attribute<&mjsActuator::inheritrange>(
+    "inheritrange", {.bound = Bound::kNonNegative,
+                     .doc = "Take the range of the setpoint from the target's, times this."});
+
+constexpr auto kServo =
+    join(kDamping, std::array{slice<&mjsActuator::gainprm, 0, 1>("kp", kStiffness), kInheritRange});
+
+constexpr auto kOrientationServo = join(
+    kDamping, std::array{
+                  slice<&mjsActuator::gainprm, 0, 1>("kp", {.doc = "Torque per radian of error."}),
+                  attribute<&mjsActuator::ctrlspec>(
+                      "input", {.keywords = "- expmap quat",
+                                .doc = "The target is a rotation vector, or a quaternion."}),
+              });
+
+// The limit of an integral that had none so far starts at zero.
+void readIntegralGain(mjsActuator& actuator, std::string_view text, const Traits& /*traits*/) {
+  const double gain = readOne(text);
+  if (gain > 0 && actuator.gainprm[0] == 0) actuator.dynprm[0] = 0;
+  actuator.gainprm[0] = gain;
+}
+
+constexpr auto kPid = join(
+    kDamping,
+    std::array{
+        Attribute<mjsActuator>{"kp", kStiffness,
+                               [](auto& a, auto text, auto&) { a.biasprm[1] = -readOne(text); }},
+        Attribute<mjsActuator>{
+            "ki", {.doc = "Force per unit of the integral of the error."}, readIntegralGain},
+        slice<&mjsActuator::dynprm, 0, 1>(
+            "imax", {.bound = Bound::kNonNegative, .doc = "Limit of that integral, or 0."}),
+        slice<&mjsActuator::dynprm, 1, 1>(
+            "slewmax",
+            {.bound = Bound::kNonNegative, .doc = "Fastest change of the setpoint, or 0."}),
+        attribute<&mjsActuator::ctrlrange>("posrange", {.doc = "Bounds on the input `pos`."}),
+        kInputs,
+        kVelocityRange,
+        kForwardRange,
+        kInheritRange,
+    });
+
+constexpr std::array kMotorInputs = {kInputs};
 
 void readFilterTime(mjsActuator& actuator, std::string_view text, const Traits& /*traits*/) {
   actuator.dynprm[0] = readOne(text);
@@ -221,6 +280,25 @@ void startMuscle(mjsActuator& actuator) {
   fill(actuator.gainprm, {0.75, 1.05, -1, 200, 0.5, 1.6, 1.5, 1.3, 1.2});
 }
 
+void startPid(mjsActuator& actuator) {
+  if (actuator.dyntype != mjDYN_PID) actuator.gainprm[0] = actuator.dynprm[1] = 0;
+  setLaws<mjDYN_NONE, mjGAIN_PID, mjBIAS_AFFINE>(actuator);
+}
+
+void finishPid(mjsActuator& actuator) {
+  if (actuator.gainprm[0] > 0 || actuator.dynprm[1] > 0) actuator.dyntype = mjDYN_PID;
+}
+
+void startMotor(mjsActuator& actuator) {
+  if (actuator.gaintype != mjGAIN_DCMOTOR) {
+    for (auto* parameters : {&actuator.dynprm, &actuator.gainprm, &actuator.biasprm}) {
+      std::ranges::fill(*parameters, 0);
+    }
+  }
+  setLaws<mjDYN_DCMOTOR, mjGAIN_DCMOTOR, mjBIAS_DCMOTOR>(actuator);
+  actuator.actearly = true;
+}
+
 constexpr Variant<mjsActuator> kVariants[] = {
     {"general", "Force is gain times activation or control, plus bias.", kGeneral, [](auto&) {}},
     {"motor",
@@ -229,6 +307,11 @@ constexpr Variant<mjsActuator> kVariants[] = {
      setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_NONE>,
      [](auto& a) { a.gainprm[0] = 1; }},
     {"position", "A position servo.", kPosition, setFixedGain<mjBIAS_AFFINE>, finishServo},
+    {"pid", "A servo with several setpoints and integral action.", kPid, startPid, finishPid},
+    {"orientation", "A servo on the whole orientation of a ball joint or a site.",
+     kOrientationServo, setLaws<mjDYN_NONE, mjGAIN_SO3, mjBIAS_SO3>, finishServo},
+    {"dcmotor", "A DC motor. It also takes the figures of its datasheet.", kMotorInputs,
+     startMotor},
     {"velocity", "A velocity servo.", kVelocity, setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_AFFINE>,
      finishVelocity},
     {"intvelocity", "A position servo whose setpoint moves at the control.", kServo,

@@ -55,6 +55,15 @@ constexpr auto kPose = join(std::array{attribute<&S::pos>("pos",
                                                           {.doc = "Position in the parent."})},
                             kOrientation<&S::quat, &S::alt>);
 
+template <class S, auto kDelay>
+constexpr auto kHistory = std::array{
+    attribute<&S::nsample>(
+        "nsample", {.bound = Bound::kNonNegative, .doc = "How many past samples are kept."}),
+    attribute<&S::interp>("interp",
+                          {.keywords = "zoh linear cubic", .doc = "How to read between samples."}),
+    attribute<&S::delay, kDelay>("delay", {.bound = Bound::kNonNegative, .doc = "Lag in seconds."}),
+};
+
 // Numbers that go into part of an array member.
 template <auto kMember, size_t kStart, size_t kCount>
 constexpr auto slice(const char* name, const Traits& traits) {

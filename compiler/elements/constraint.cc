@@ -23,7 +23,9 @@ constexpr auto kPair = std::array{
         "margin", {.doc = "Distance at which contacts start to push."}),
     attribute<&mjsPair::gap, &mjModel::pair_gap>(
         "gap", {.doc = "Further distance at which contacts are listed."}),
-    unsupported<mjsPair>("adhesion"),
+    attribute<&mjsPair::adhesion, &mjModel::pair_adhesion>(
+        "adhesion",
+        {.bound = Bound::kNonNegative, .doc = "Force with which each contact can pull."}),
 };
 
 constexpr auto kExclude = std::array{

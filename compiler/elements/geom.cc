@@ -57,8 +57,12 @@ constexpr auto kGeom = join(
             "margin", {.doc = "Distance at which contacts start to push."}),
         attribute<&mjsGeom::gap, &mjModel::geom_gap>(
             "gap", {.doc = "Further distance at which contacts are listed."}),
-        unsupported<mjsGeom>("surfacevel"),
-        unsupported<mjsGeom>("adhesion"),
+        attribute<&mjsGeom::surfacevel, &mjModel::geom_surfacevel>(
+            "surfacevel", {.partial = true,
+                           .doc = "Linear and angular velocity of its surface, in its own axes."}),
+        attribute<&mjsGeom::adhesion, &mjModel::geom_adhesion>(
+            "adhesion",
+            {.bound = Bound::kNonNegative, .doc = "Force with which each contact can pull."}),
         attribute<&mjsGeom::fluid_ellipsoid>(
             "fluidshape",
             {.keywords = "none ellipsoid", .doc = "Use the ellipsoid model of fluid forces."}),

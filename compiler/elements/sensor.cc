@@ -4,18 +4,19 @@
 namespace supple {
 namespace {
 
-constexpr auto kSensor = std::array{
+constexpr auto kOwn = std::array{
     attribute<&mjsSensor::cutoff, &mjModel::sensor_cutoff>(
         "cutoff", {.bound = Bound::kNonNegative, .doc = "Largest magnitude reported, or 0."}),
     attribute<&mjsSensor::noise, &mjModel::sensor_noise>(
         "noise",
         {.bound = Bound::kNonNegative, .doc = "Standard deviation, for the user to apply."}),
-    unsupported<mjsSensor>("nsample"),
-    unsupported<mjsSensor>("interp"),
-    unsupported<mjsSensor>("delay"),
-    unsupported<mjsSensor>("interval"),
+    attribute<&mjsSensor::interval, &mjModel::sensor_interval>(
+        "interval",
+        {.partial = true, .doc = "Period of its samples, and the time of the last before 0."}),
     attribute<&mjsSensor::userdata>("user", kUser),
 };
+
+constexpr auto kSensor = join(kOwn, kHistory<mjsSensor, &mjModel::sensor_delay>);
 
 template <mjtObj kType>
 constexpr Attribute<mjsSensor> object(const char* name, const char* doc = "What it senses.") {
@@ -35,7 +36,7 @@ constexpr Attribute<mjsSensor> reference(const char* name, const char* doc) {
           }};
 }
 
-void readRayFields(mjsSensor& sensor, std::string_view text, const Traits& traits) {
+void readFields(mjsSensor& sensor, std::string_view text, const Traits& traits) {
   sensor.intprm[0] = readKeywordSet(text, traits.keywords, true);
 }
 
@@ -54,7 +55,7 @@ constexpr auto kRangefinder =
                                            {.initial = "dist",
                                             .keywords = "dist dir origin point normal depth",
                                             .doc = "What it reports of each ray."},
-                                           readRayFields},
+                                           readFields},
                   });
 
 constexpr auto kProjection = join(kOnSite, std::array{
@@ -88,6 +89,35 @@ constexpr auto kBetweenShapes = std::array{
     object<mjOBJ_BODY>("body1", "All the geoms of a body, in its place."),
     reference<mjOBJ_GEOM>("geom2", "Second geom."),
     reference<mjOBJ_BODY>("body2", "All the geoms of a body, in its place."),
+};
+
+constexpr auto kContact = std::array{
+    object<mjOBJ_GEOM>("geom1", "Only contacts of this geom."),
+    object<mjOBJ_BODY>("body1", "Only contacts of this body."),
+    object<mjOBJ_XBODY>("subtree1", "Only contacts of this body and those below it."),
+    object<mjOBJ_SITE>("site", "Only contacts inside this site."),
+    reference<mjOBJ_GEOM>("geom2", "Only contacts with this geom."),
+    reference<mjOBJ_BODY>("body2", "Only contacts with this body."),
+    reference<mjOBJ_XBODY>("subtree2", "Only contacts with this body and those below it."),
+    Attribute<mjsSensor>{"data",
+                         {.initial = "found",
+                          .keywords = "found force torque dist pos normal tangent",
+                          .doc = "What it reports of each contact."},
+                         readFields},
+    Attribute<mjsSensor>{
+        "reduce",
+        {.keywords = "none mindist maxforce netforce",
+         .doc = "Which contacts come first, or that they are summed."},
+        [](auto& s, auto text, auto& traits) { readValue(s.intprm[1], text, traits); }},
+    Attribute<mjsSensor>{
+        "num",
+        {.initial = "1", .bound = Bound::kPositive, .doc = "How many contacts it reports."},
+        [](auto& s, auto text, auto& traits) { readValue(s.intprm[2], text, traits); }},
+};
+
+constexpr auto kTactile = std::array{
+    object<mjOBJ_MESH>("mesh", "Its vertices are the points that feel."),
+    reference<mjOBJ_GEOM>("geom", "The geom in whose frame they are."),
 };
 
 constexpr auto kOnAnything = std::array{
@@ -203,6 +233,10 @@ constexpr SensorKind kKinds[] = {
      "Direction of that distance.", kBetweenShapes},
     {"fromto", mjSENS_GEOMFROMTO, mjOBJ_UNKNOWN, 6, mjSTAGE_POS, mjDATATYPE_REAL,
      "The two ends of that distance.", kBetweenShapes},
+    {"contact", mjSENS_CONTACT, mjOBJ_UNKNOWN, 0, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Chosen contacts, in a fixed number of slots.", kContact},
+    {"tactile", mjSENS_TACTILE, mjOBJ_MESH, 0, mjSTAGE_ACC, mjDATATYPE_REAL,
+     "Depths, then two sliding speeds, at the vertices of a mesh.", kTactile},
     {"e_potential",
      mjSENS_E_POTENTIAL,
      mjOBJ_UNKNOWN,

@@ -148,8 +148,4 @@ using Numeric = Node<mjsNumeric>;
 using Text = Node<mjsText>;
 using Tuple = Node<mjsTuple>;
 
-inline int activationCount(const mjsActuator& actuator) {
-  return actuator.actdim >= 0 ? actuator.actdim : actuator.dyntype != mjDYN_NONE;
-}
-
 }  // namespace supple

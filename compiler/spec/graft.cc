@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/spec/blocks.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -35,7 +36,7 @@ std::vector<KeyPart> partsOf(Spec& spec, const Key& key) {
     }
   });
   for (const Actuator& actuator : spec.all<Actuator>()) {
-    take(actuator, &mjsKey::ctrl, 1);
+    take(actuator, &mjsKey::ctrl, controlCount(actuator));
     take(actuator, &mjsKey::act, activationCount(actuator));
   }
   return parts;

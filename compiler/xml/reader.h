@@ -1,6 +1,7 @@
 // Fills a spec from MJCF.
 #pragma once
 
+#include "compiler/elements/dc_motor.h"
 #include "compiler/xml/attributes.h"
 
 namespace supple {
@@ -114,7 +115,15 @@ template <class S>
 void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader& attributes,
                  S& element) {
   variant.before(element);
-  attributes.fill(attributesOf<S>(), element).fill(variant.attributes, element).finish();
+  attributes.fill(attributesOf<S>(), element).fill(variant.attributes, element);
+  if constexpr (std::is_same_v<S, mjsActuator>) {
+    if (node.tag() == "dcmotor") {
+      Datasheet sheet(element);
+      attributes.fill(kDatasheetAttributes, sheet).finish();
+      sheet.applyTo(element);
+    }
+  }
+  attributes.finish();
   if (variant.after) variant.after(element);
   if constexpr (kLinksToPlugin<S>) {
     if (element.plugin.active) return;  // the children were its configuration

@@ -68,7 +68,6 @@ void Reader::readOption(const XmlNode& section) {
   forEachChild(section, [&](const XmlNode& child) {
     if (child.tag() != "flag") rejectElement(child, section);
     readPlain(child, spec_->option, kFlagAttributes);
-    if (spec_->option.enableflags & mjENBL_SLEEP) fail("sleep is not supported yet");
   });
 }
 

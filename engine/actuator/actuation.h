@@ -13,9 +13,9 @@ void actuation(const Model& m, Data<T>& d);
 template <Scalar T>
 void advanceActivations(const Model& m, Data<T>& d, const T* rates);
 
-// The derivative of an actuator's force by its velocity; zero while the force is clamped.
+// The derivative of each output's force by its velocity; zero while the force is clamped.
 template <Scalar T>
-T actuatorDamping(const Model& m, const Data<T>& d, int actuator);
+void actuatorDamping(const Model& m, Data<T>& d, T* slopes);
 
 // Whether a value is so large, or so undefined, that the simulation has failed.
 inline bool isBad(double x) { return !(abs(x) <= mjMAXVAL); }

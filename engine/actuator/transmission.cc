@@ -8,14 +8,13 @@
 namespace supple {
 namespace {
 
-// Computes one output of one actuator. Each kind gives its length and appends its moment row.
+// Each kind gives the length of one output, and appends its moment row.
 template <Scalar T>
 class Transmission {
  public:
   Transmission(const Model& m, Data<T>& d) : m_(m), d_(d) {}
 
-  void compute(int actuator) {
-    const int output = m_.actuator_outadr[actuator];
+  void compute(int actuator, int output) {
     const auto [target, reference] = m_.actuator_trnid[actuator];
     gear_ = m_.actuator_gear[output].data();
     start_ = d_.moment_rowadr[output] = end_;
@@ -27,6 +26,9 @@ class Transmission {
       case mjTRN_SITE: length = reference < 0 ? site(target) : sitePair(target, reference); break;
       case mjTRN_SLIDERCRANK:
         length = sliderCrank(target, reference, m_.actuator_cranklength[actuator]);
+        break;
+      case mjTRN_SO3:
+        length = turning(target, reference, output - m_.actuator_outadr[actuator]);
         break;
       case mjTRN_BODY: length = adhesion(target); break;
       default: fail("actuator {} has the unknown transmission {}", actuator, type);
@@ -88,14 +90,30 @@ class Transmission {
   T sitePair(int s, int reference) {
     appendBetween(m_.site_bodyid[reference], gearAt(reference, reference) * T(-1.0),
                   m_.site_bodyid[s], gearAt(s, reference));
+
+    const Vec3<T> offset =
+        d_.site_xmat[reference].toLocal(d_.site_xpos[s] - d_.site_xpos[reference]);
+    return dot(offset, Vec3d::load(gear_)) + dot(turnBetween(reference, s), Vec3d::load(gear_ + 3));
+  }
+
+  Vec3<T> turnBetween(int reference, int s) const {
     const auto orientation = [&](int i) {
       const Quat<T>& body = d_.xquat[m_.site_bodyid[i]];
       return emulates312(m_) ? m_.site_quat[i] * body : body * m_.site_quat[i];
     };
-    const Vec3<T> offset =
-        d_.site_xmat[reference].toLocal(d_.site_xpos[s] - d_.site_xpos[reference]);
-    return dot(offset, Vec3d::load(gear_)) +
-           dot(rotationBetween(orientation(reference), orientation(s)), Vec3d::load(gear_ + 3));
+    return rotationBetween(orientation(reference), orientation(s));
+  }
+
+  // One component of the rotation vector of a ball joint, or of a site against another. Its moment
+  // is a torque about that axis of the child, and has no gear.
+  T turning(int target, int reference, int axis) {
+    if (reference < 0) {
+      append(m_.jnt_dofadr[target] + axis, 1.0);
+      return toRotationVector(normalized(Quat<T>::load(d_.qpos + m_.jnt_qposadr[target])))[axis];
+    }
+    const Force<T> torque{d_.site_xmat[target].column(axis), {}};
+    appendBetween(m_.site_bodyid[reference], torque * T(-1.0), m_.site_bodyid[target], torque);
+    return turnBetween(reference, target)[axis];
   }
 
   // The slider sits at x along the axis a, a rod's length r from the crank at offset p:
@@ -148,7 +166,9 @@ class Transmission {
 template <Scalar T>
 void transmission(const Model& m, Data<T>& d) {
   Transmission<T> rows(m, d);
-  for (int a : upTo(m.nactuator)) rows.compute(a);
+  for (int a : upTo(m.nactuator)) {
+    for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) rows.compute(a, output);
+  }
 }
 SUPPLE_INSTANTIATE(transmission);
 

@@ -1,6 +1,5 @@
 // The API's questions about a model or a state.
 #include "engine/collision/collision.h"
-#include "engine/collision/ray.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
 #include "engine/sensor/frame.h"
@@ -45,16 +44,6 @@ void mj_contactForce(const Model& /*m*/, const State& d, int id, mjtNum* result)
   const Force<double> force = id >= 0 && id < d.ncon ? contactForce(d, id) : Force<double>{};
   force.linear.store(result);
   force.angular.store(result + 3);
-}
-
-mjtNum mj_ray(const Model& m, const State& d, const mjtNum* pnt, const mjtNum* vec,
-              const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
-              mjtNum* normal) {
-  const Hit hit =
-      castRay(m, d, {Vec3d::load(pnt), Vec3d::load(vec)}, {geomgroup, flg_static, bodyexclude});
-  if (geomid) *geomid = hit.geom;
-  if (normal) hit.normal.store(normal);
-  return hit.t;
 }
 
 void mj_differentiatePos(const Model& m, mjtNum* qvel, mjtNum dt, const mjtNum* qpos1,

@@ -3,6 +3,7 @@
 #include "engine/collision/collision.h"
 #include "engine/constants/constants.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/surface.h"
 #include "engine/dynamics/bias_force.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/kinematics.h"
@@ -12,6 +13,7 @@
 #include "engine/solver/dual.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
+#include "engine/step/waking.h"
 #include "generated/kernel.h"
 
 namespace supple::kernel {
@@ -58,7 +60,7 @@ void mj_checkPos(const Model& m, State& d) { checkPositions(m, d); }
 void mj_checkVel(const Model& m, State& d) { checkVelocities(m, d); }
 void mj_checkAcc(const Model& m, State& d) { checkAccelerations(m, d); }
 
-void mj_kinematics(const Model& m, State& d) { kinematics(m, d); }
+void mj_kinematics(const Model& m, State& d) { kinematicsAndWaking(m, d); }
 void mj_comPos(const Model& m, State& d) { centerOnTrees(m, d); }
 void mj_camlight(const Model& m, State& d) { placeCamerasAndLights(m, d); }
 void mj_tendon(const Model& m, State& d) { tendons(m, d); }
@@ -67,9 +69,13 @@ void mj_crb(const Model& m, State& d) { compositeInertia(m, d); }
 void mj_makeM(const Model& m, State& d) { makeInertia(m, d); }
 void mj_factorM(const Model& m, State& d) { factorInertia(m, d); }
 void mj_comVel(const Model& m, State& d) { bodyVelocities(m, d); }
-void mj_passive(const Model& m, State& d) { passiveForce(m, d); }
+void mj_passive(const Model& m, State& d) {
+  passiveForce(m, d);
+  if (m.flg_adhesion) addAdhesionForces(m, d);
+}
 void mj_subtreeVel(const Model& m, State& d) { subtreeMomentum(m, d); }
 void mj_rne(const Model& m, State& d, int flg_acc, mjtNum* result) {
+  std::fill_n(result, m.nv, 0.0);  // for the trees that sleep
   newtonEuler<double>(m, d, flg_acc ? d.qacc : nullptr, result);
 }
 void mj_rnePostConstraint(const Model& m, State& d) { bodyForces(m, d); }

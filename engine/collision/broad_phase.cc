@@ -5,6 +5,7 @@
 #include "engine/collision/broad_phase.h"
 
 #include "engine/collision/pair_filter.h"
+#include "engine/data/sleep.h"
 #include "engine/math/box_tree.h"
 
 namespace supple {
@@ -142,7 +143,8 @@ class BroadPhase : public Cache {
 
     for (const Entry* a = entries; a != end; a++) {
       for (const Entry* b = a + 1; b != end && b->bounds.low[axis] <= a->bounds.high[axis]; b++) {
-        if (a->bounds.overlaps(b->bounds) && filter.allowsBodies(m, a->root.body, b->root.body)) {
+        if (a->bounds.overlaps(b->bounds) && !pairAsleep(d, a->root.body, b->root.body) &&
+            filter.allowsBodies(m, a->root.body, b->root.body)) {
           descend(m, bounds, a->root.node, b->root.node, found);
         }
       }

@@ -4,6 +4,7 @@
 #include "engine/collision/broad_phase.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex.h"
+#include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/data/timer.h"
 
@@ -24,6 +25,7 @@ void mixParameters(const Model& m, GeomPair pair, mjContact& contact) {
   if (m.geom_priority[a] != m.geom_priority[b])
     a = b = m.geom_priority[a] > m.geom_priority[b] ? a : b;
 
+  contact.adhesion = m.geom_adhesion[a] + (a == b ? 0 : m.geom_adhesion[b]);
   contact.dim = std::max(m.geom_condim[a], m.geom_condim[b]);
   constexpr int kSource[5] = {0, 0, 1, 2, 2};
   for (int i : upTo(5)) {
@@ -44,6 +46,7 @@ void mixParameters(const Model& m, GeomPair pair, mjContact& contact) {
 
 void copyParameters(const Model& m, int pair, mjContact& contact) {
   contact.dim = m.pair_dim[pair];
+  contact.adhesion = m.pair_adhesion[pair];
   std::ranges::copy(m.pair_friction[pair], contact.friction);
   std::ranges::copy(m.pair_solref[pair], contact.solref);
   std::ranges::copy(m.pair_solreffriction[pair], contact.solreffriction);
@@ -64,7 +67,9 @@ void place(const Touch& touch, mjContact& contact) {
   contact.dist = touch.distance;
   touch.pos.store(contact.pos);
   Mat3d{touch.normal, tangent, cross(touch.normal, tangent)}.store(contact.frame);
-  contact.exclude = touch.distance < contact.includemargin ? kActive : kInGap;
+  if (touch.distance < contact.includemargin) return;
+  // A sticky contact pulls across its gap, with no friction.
+  contact.adhesion > 0 ? contact.dim = 1 : contact.exclude = kInGap;
 }
 
 class NarrowPhase {
@@ -74,6 +79,7 @@ class NarrowPhase {
 
   // `explicit_pair` is -1 for a pair that the broad phase found.
   void collide(GeomPair pair, int explicit_pair, double margin, double gap) {
+    if (pairAsleep(d_, m_.geom_bodyid[pair.first], m_.geom_bodyid[pair.second])) return;
     if (enabled(m_, mjENBL_OVERRIDE)) margin = m_.opt.o_margin;
     Collider* collider = kColliders[m_.geom_type[pair.first]][m_.geom_type[pair.second]];
     const bool field = m_.geom_type[pair.second] == mjGEOM_SDF;

@@ -54,16 +54,6 @@ void hitTube(const Vec3d& size, const Ray& ray, bool round_ends, Hit& hit) {
   }
 }
 
-// Moller and Trumbore (1997), with a little slack so that no ray slips between two triangles.
-void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c, Hit& hit) {
-  const Vec3d normal = cross(b - a, c - a), offset = ray.origin - a;
-  const double approach = dot(normal, ray.direction);
-  if (approach == 0) return;
-  const Vec3d sweep = cross(offset, ray.direction);
-  const double u = -dot(c - a, sweep) / approach, v = dot(b - a, sweep) / approach;
-  if (min(min(u, v), 1 - u - v) >= -1e-12) hit.offer(-dot(normal, offset) / approach, normal);
-}
-
 // The range of t over which the ray is inside a box.
 std::pair<double, double> passThrough(const Ray& ray, const Bounds& box) {
   double enter = 0, leave = INFINITY;
@@ -154,6 +144,16 @@ bool ignores(const Model& m, const RayFilter& filter, int geom) {
 
 }  // namespace
 
+// Moller and Trumbore (1997), with a little slack so that no ray slips between two triangles.
+void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c, Hit& hit) {
+  const Vec3d normal = cross(b - a, c - a), offset = ray.origin - a;
+  const double approach = dot(normal, ray.direction);
+  if (approach == 0) return;
+  const Vec3d sweep = cross(offset, ray.direction);
+  const double u = -dot(c - a, sweep) / approach, v = dot(b - a, sweep) / approach;
+  if (min(min(u, v), 1 - u - v) >= -1e-12) hit.offer(-dot(normal, offset) / approach, normal);
+}
+
 Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray) {
   Hit hit;
   switch (type) {
@@ -184,30 +184,35 @@ Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray) {
   return hit;
 }
 
+Hit hitGeom(const Model& m, const State& d, int geom, const Ray& ray) {
+  const int type = m.geom_type[geom], asset = m.geom_dataid[geom];
+  const Ray local = ray.in(d.geom_xpos[geom], d.geom_xmat[geom]);
+  Hit hit;
+  if (type == mjGEOM_MESH || type == mjGEOM_SDF) {
+    hitMeshNode(m, asset, 0, local, hit);
+  } else {
+    hit = type == mjGEOM_HFIELD ? hitTerrain({m, asset}, local)
+                                : hitPrimitive(type, m.geom_size[geom], local);
+  }
+  hit.geom = geom;
+  hit = hit.turned(d.geom_xmat[geom]);
+  if (hit.t >= 0 && type == mjGEOM_SDF && m.geom_plugin[geom] >= 0) polish({m, d, geom}, ray, hit);
+  return hit;
+}
+
 Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& filter) {
   const double length = squaredNorm(ray.direction);
   if (!(length > square(mjMINVAL))) fail("a ray needs a direction");
   Hit nearest;
   for (int g : upTo(m.ngeom)) {
-    const int type = m.geom_type[g];
     const Vec3d offset = ray.origin - d.geom_xpos[g];
-    const bool may_hit = type == mjGEOM_PLANE || squaredNorm(cross(offset, ray.direction)) <=
-                                                     length * square(m.geom_rbound[g]);
+    const double radius = m.geom_rbound[g];
+    const bool may_hit = m.geom_type[g] == mjGEOM_PLANE ||
+                         (squaredNorm(cross(offset, ray.direction)) <= length * square(radius) &&
+                          squaredNorm(offset) <= square(filter.cutoff + radius));
     if (!may_hit || ignores(m, filter, g)) continue;
-
-    const Mat3d& axes = d.geom_xmat[g];
-    const Ray local{axes.toLocal(offset), axes.toLocal(ray.direction)};
-    Hit hit;
-    if (type == mjGEOM_MESH || type == mjGEOM_SDF) {
-      hitMeshNode(m, m.geom_dataid[g], 0, local, hit);
-    } else {
-      hit = type == mjGEOM_HFIELD ? hitTerrain({m, m.geom_dataid[g]}, local)
-                                  : hitPrimitive(type, m.geom_size[g], local);
-    }
-    if (hit.t >= 0 && (nearest.t < 0 || hit.t < nearest.t)) {
-      nearest = {hit.t, axes * (hit.normal / norm(hit.normal)), g};
-      if (type == mjGEOM_SDF && m.geom_plugin[g] >= 0) polish({m, d, g}, ray, nearest);
-    }
+    const Hit hit = hitGeom(m, d, g, ray);
+    if (hit.t >= 0 && (nearest.t < 0 || hit.t < nearest.t)) nearest = hit;
   }
   return nearest;
 }

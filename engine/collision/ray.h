@@ -8,6 +8,9 @@ namespace supple {
 struct Ray {
   Vec3d origin, direction;
   Vec3d at(double t) const { return origin + direction * t; }
+  Ray in(const Vec3d& pos, const Mat3d& axes) const {
+    return {axes.toLocal(origin - pos), axes.toLocal(direction)};
+  }
 };
 
 struct Hit {
@@ -18,16 +21,26 @@ struct Hit {
   void offer(double candidate, const Vec3d& outward) {
     if (candidate >= 0 && (t < 0 || candidate < t)) t = candidate, normal = outward;
   }
+  // With a unit normal in the outer axes.
+  Hit turned(const Mat3d& axes) const {
+    return t < 0 ? Hit{} : Hit{t, axes * (normal / norm(normal)), geom};
+  }
 };
 
 struct RayFilter {
   const mjtByte* groups = nullptr;  // which geom groups count; null for all
   bool include_static = true;
   int excluded_body = -1;
+  double cutoff = INFINITY;  // on the distance to a geom's bounding sphere
 };
 
 // The ray is in the primitive's own frame, and so is the normal, which is not of unit length.
 Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray);
+
+void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c, Hit& hit);
+
+// The ray and the unit normal are in world coordinates.
+Hit hitGeom(const Model& m, const State& d, int geom, const Ray& ray);
 
 // Against all geoms that are not fully transparent.
 Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& filter);

@@ -2,6 +2,7 @@
 
 #include "engine/actuator/transmission.h"
 #include "engine/constraint/equality.h"
+#include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/inertia.h"
@@ -19,6 +20,14 @@ void sumBodies(Model& m) {
     m.ngravcomp += m.body_gravcomp[b] != 0;
   }
   m.flg_gravcomp = m.ngravcomp > 0;
+}
+
+void noteSurfaces(Model& m) {
+  const auto anySet = [](const double* values, long count) {
+    return std::any_of(values, values + count, [](double x) { return x != 0; });
+  };
+  m.flg_surfacevel = anySet(raw(m)->geom_surfacevel, 6 * m.ngeom);
+  m.flg_adhesion = anySet(m.geom_adhesion, m.ngeom) || anySet(m.pair_adhesion, m.npair);
 }
 
 void findDrivers(Model& m) {
@@ -124,8 +133,11 @@ void closeAttachments(Model& m, const State& d) {
 // A positive third bias parameter of a position servo is a damping ratio, to be turned into a gain.
 void resolveDampingRatio(Model& m, const State& d, int actuator) {
   auto& bias = m.actuator_biasprm[actuator];
-  const double kp = m.actuator_gainprm[actuator][0];
-  if (m.actuator_biastype[actuator] != mjBIAS_AFFINE || kp != -bias[1] || bias[2] <= 0) return;
+  const double kp = -bias[1];
+  const int type = m.actuator_biastype[actuator];
+  const bool servo =
+      m.actuator_gaintype[actuator] == mjGAIN_PID || m.actuator_gainprm[actuator][0] == kp;
+  if ((type != mjBIAS_AFFINE && type != mjBIAS_SO3) || !servo || bias[2] <= 0) return;
   const SparseRow<double> moment = momentRow(d, m.actuator_outadr[actuator]);
   double mass = 0;
   for (int k : upTo(moment.size)) {
@@ -174,8 +186,10 @@ double accelerationPerForce(const Model& m, const State& d, int output, double* 
 void setConstants(Model& m, State& d) {
   checkSimpleBodies(m);
   sumBodies(m);
+  noteSurfaces(m);
   findDrivers(m);
   dropContacts(d);
+  wakeAll(m, d);
 
   moveTo(m, d, m.qpos_spring);
   for (int t : upTo(m.ntendon)) {

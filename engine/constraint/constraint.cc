@@ -3,6 +3,7 @@
 #include "engine/constraint/equality.h"
 #include "engine/constraint/law.h"
 #include "engine/constraint/row_writer.h"
+#include "engine/constraint/surface.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/whiten.h"
 
@@ -67,11 +68,13 @@ void makeConstraints(const Model& m, State& d) {
 
 void referenceAcceleration(const Model& m, State& d) {
   multiplyJacobian(m, d, d.qvel, d.efc_vel);
+  if (m.flg_surfacevel) addSurfaceVelocities(m, d);
   for (int r : upTo(d.nefc)) {
     const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
     d.efc_aref[r] =
         -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
   }
+  if (m.flg_adhesion) addAdhesionBias(d);
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
     if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;
     const Motion<double> bias = Attachment(m, d, d.efc_id[r]).bias(m, d);
@@ -114,6 +117,7 @@ Force<double> contactForce(const State& d, int contact) {
   } else {
     std::copy_n(rows, found.dim, along);
   }
+  along[0] -= found.adhesion;
   return {Vec3d::load(along + 3), Vec3d::load(along)};
 }
 

@@ -1,6 +1,7 @@
 #include "engine/constraint/equality.h"
 
 #include "engine/constraint/row_writer.h"
+#include "engine/data/sleep.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/dual.h"
 
@@ -12,12 +13,21 @@ int attachedBody(const Model& m, int equality, int side) {
   return m.eq_objtype[equality] == mjOBJ_SITE ? m.site_bodyid[id] : id;
 }
 
+// An equality that was switched on between two rings of sleeping trees gets rows, and wakes them.
+bool sleepsAsOne(const Model& m, const State& d, std::span<const int> dofs) {
+  return anyAsleep(m, d) && std::ranges::all_of(dofs, [&](int i) {
+           const int tree = m.dof_treeid[i];
+           return treeAsleep(d, tree) && sleepTogether(m, d, m.dof_treeid[dofs[0]], tree);
+         });
+}
+
 void addAttachment(const Model& m, State& d, int e, RowWriter& writer) {
   const Attachment link(m, d, e);
   int* first = writer.columnsEnd();
   forEachDofMovingEither(m, link.bodies[0], link.bodies[1], [&](int i) { *--first = i; });
   const std::span<const int> columns(first, writer.columnsEnd());
   if (columns.empty()) return;
+  if (pairAsleep(d, link.bodies[0], link.bodies[1]) && sleepsAsOne(m, d, columns)) return;
 
   const int rows = link.weld ? 6 : 3;
   const RowWriter::Block block = writer.add(mjCNSTR_EQUALITY, e, rows, columns);
@@ -85,7 +95,7 @@ void addCoupling(const Model& m, State& d, int e, RowWriter& writer) {
   int* first = writer.columnsEnd() - m.nv;
   const std::span<const int> columns(
       first, std::ranges::set_union(led.columns(), leader.columns(), first).out);
-  if (columns.empty()) return;
+  if (columns.empty() || sleepsAsOne(m, d, columns)) return;
 
   const Dual<double> target = couplingAt(m, e, leader.travel);
   const RowWriter::Block block = writer.add(mjCNSTR_EQUALITY, e, 1, columns);

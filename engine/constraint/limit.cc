@@ -1,5 +1,6 @@
 // Limits and dry friction of joints and tendons.
 #include "engine/constraint/row_writer.h"
+#include "engine/data/sleep.h"
 #include "engine/dynamics/jacobian.h"
 
 namespace supple {
@@ -35,12 +36,12 @@ void addFriction(const Model& m, State& d, RowWriter& writer) {
     d.nf++;
   };
   for (int i : upTo(m.nv)) {
-    if (m.dof_frictionloss[i] <= 0) continue;
+    if (m.dof_frictionloss[i] <= 0 || treeAsleep(d, m.dof_treeid[i])) continue;
     describe(addRow(writer, mjCNSTR_FRICTION_DOF, i, {&i, &kOne, 1}, 1), m.dof_frictionloss[i],
              m.dof_invweight0[i], m.dof_solref[i], m.dof_solimp[i]);
   }
   for (int t : upTo(m.ntendon)) {
-    if (m.tendon_frictionloss[t] <= 0 || m.ten_J_rownnz[t] == 0) continue;
+    if (m.tendon_frictionloss[t] <= 0 || m.ten_J_rownnz[t] == 0 || tendonAsleep(m, d, t)) continue;
     const int row = addRow(writer, mjCNSTR_FRICTION_TENDON, t, tendonRow(m, d, t), 1);
     describe(row, m.tendon_frictionloss[t], m.tendon_invweight0[t], m.tendon_solref_fri[t],
              m.tendon_solimp_fri[t]);
@@ -87,10 +88,10 @@ void addJointLimit(const Model& m, State& d, int j, RowWriter& writer) {
 void addLimits(const Model& m, State& d, RowWriter& writer) {
   const int before = d.nefc;
   for (int j : upTo(m.njnt)) {
-    if (m.jnt_limited[j]) addJointLimit(m, d, j, writer);
+    if (m.jnt_limited[j] && !bodyAsleep(d, m.jnt_bodyid[j])) addJointLimit(m, d, j, writer);
   }
   for (int t : upTo(m.ntendon)) {
-    if (!m.tendon_limited[t] || m.ten_J_rownnz[t] == 0) continue;
+    if (!m.tendon_limited[t] || m.ten_J_rownnz[t] == 0 || tendonAsleep(m, d, t)) continue;
     const double margin = m.tendon_margin[t];
     forEachEndNear(d.ten_length[t], m.tendon_range[t], margin, [&](double distance, double sign) {
       const int row = addRow(writer, mjCNSTR_LIMIT_TENDON, t, tendonRow(m, d, t), sign);

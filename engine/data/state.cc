@@ -4,7 +4,9 @@
 #include <span>
 
 #include "engine/data/allocation.h"
+#include "engine/data/history.h"
 #include "engine/data/plugins.h"
+#include "engine/data/sleep.h"
 #include "engine/data/view.h"
 #include "generated/api.h"
 
@@ -59,21 +61,6 @@ void forEachKeyArray(const mjModel* m, const mjData* d, int key, Visit visit) {
   row(m->key_mquat, d->mocap_quat, 4 * m->nmocap);
 }
 
-void wakeAll(const mjModel* m, mjData* d) {
-  std::fill_n(d->tree_asleep, m->ntree, -(1 + mjMINAWAKE));
-  std::fill_n(d->tree_awake, m->ntree, 1);
-  for (int b : upTo(m->nbody)) {
-    d->body_awake[b] = m->body_weldid[b] == kWorld ? mjS_STATIC : mjS_AWAKE;
-    d->body_awake_ind[b] = b;
-    if (b != kWorld) d->parent_awake_ind[b - 1] = b;
-  }
-  for (int i : upTo(m->nv)) d->dof_awake_ind[i] = i;
-  d->ntree_awake = static_cast<int>(m->ntree);
-  d->nbody_awake = static_cast<int>(m->nbody);
-  d->nparent_awake = d->nbody_awake - 1;
-  d->nv_awake = static_cast<int>(m->nv);
-}
-
 }  // namespace
 
 void api::mj_resetData(const mjModel* m, mjData* d) {
@@ -87,8 +74,11 @@ void api::mj_resetData(const mjModel* m, mjData* d) {
     std::copy_n(m->body_pos + 3 * b, 3, d->mocap_pos + 3 * mocap);
     std::copy_n(m->body_quat + 4 * b, 4, d->mocap_quat + 4 * mocap);
   }
-  wakeAll(m, d);
+  api::mj_resetCtrl(m, d);
+  resetHistories(view(m), view(d));
+  wakeAll(view(m), view(d));
   resetPlugins(*m, *d);
+  startAsleep(view(m), view(d));
 }
 
 void api::mj_resetDataKeyframe(const mjModel* m, mjData* d, int key) {

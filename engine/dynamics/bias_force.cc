@@ -1,6 +1,7 @@
 // Gravity, Coriolis and centrifugal forces by recursive Newton-Euler (Featherstone, ch. 5).
 #include "engine/dynamics/bias_force.h"
 
+#include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/jacobian.h"
@@ -20,6 +21,10 @@ void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* for
   body_force[kWorld] = {};
 
   for (int b : rootToLeaves(m)) {
+    if (bodyAsleep(d, b)) {
+      body_force[b] = {};
+      continue;
+    }
     Motion<T> sum = body_acceleration[m.body_parentid[b]];
     for (int i : dofsOf(m, b)) {
       sum += d.cdof_dot[i] * d.qvel[i];
@@ -28,7 +33,7 @@ void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* for
     body_acceleration[b] = sum;
     body_force[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]);
   }
-  std::fill_n(force, m.nv, T(0.0));
+  forEachAwakeRun(m, d, [&](int first, int count) { std::fill_n(force + first, count, T(0.0)); });
   applyToBodies(m, d, body_force, force);
 }
 template void newtonEuler(const Model&, const Data<double>&, const double*, double*);

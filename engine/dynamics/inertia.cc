@@ -1,6 +1,7 @@
 // The composite rigid body algorithm and the fill-free L'DL factorization (Featherstone, ch. 6).
 #include "engine/dynamics/inertia.h"
 
+#include "engine/data/sleep.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/pack.h"
@@ -14,6 +15,7 @@ void compositeInertia(const Model& m, Data<T>& d) {
   for (int b : leavesToRoot(m)) {
     const Inertia<T> subtree = d.crb[b];
     if (m.body_parentid[b] != kWorld) d.crb[m.body_parentid[b]] += subtree;
+    if (bodyAsleep(d, b)) continue;
     for (int i : dofsOf(m, b)) {
       const Force<T> momentum = subtree * d.cdof[i];
       for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) d.M[k] = dot(d.cdof[m.M_colind[k]], momentum);
@@ -32,6 +34,7 @@ void addTendonInertia(const Model& m, Data<T>& d) {
     const SparseRow<T> row = tendonRow(m, d, t);
     for (int a : upTo(row.size)) {
       const int i = row.columns[a];
+      if (treeAsleep(d, m.dof_treeid[i])) continue;
       for (int b : upTo(a + 1)) {
         const int* stored = m.M_colind + m.M_rowadr[i];
         const int* found = std::lower_bound(stored, stored + m.M_rownnz[i], row.columns[b]);
@@ -44,9 +47,9 @@ void addTendonInertia(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(addTendonInertia);
 
 template <Scalar T>
-int factorTree(const Model& m, T* matrix, T* inverse_diagonal) {
+int factorTree(const Model& m, T* matrix, T* inverse_diagonal, int first_dof, int dof_count) {
   int singular = -1;
-  for (int i : downFrom(m.nv)) {
+  for (int i : Counter<-1>(first_dof + dof_count - 1, first_dof - 1)) {
     T* __restrict row = matrix + m.M_rowadr[i];
     const int* ancestors = m.M_colind + m.M_rowadr[i];
     const int depth = m.M_rownnz[i] - 1;
@@ -78,16 +81,20 @@ int factorTree(const Model& m, T* matrix, T* inverse_diagonal) {
   }
   return singular;
 }
-template int factorTree(const Model&, double*, double*);
-template int factorTree(const Model&, Pack*, Pack*);
+template int factorTree(const Model&, double*, double*, int, int);
+template int factorTree(const Model&, Pack*, Pack*, int, int);
 
 template <Scalar T>
 void factorInertia(const Model& m, Data<T>& d) {
-  std::copy_n(d.M, m.nC, d.qLD);
-  [[maybe_unused]] const int singular = factorTree(m, d.qLD, d.qLDiagInv);
-  if constexpr (kOneWorld<T>) {
-    if (singular >= 0) api::mj_warning(raw(d), mjWARN_INERTIA, singular);
-  }
+  forEachAwakeRun(m, d, [&](int first, int count) {
+    if (count == 0) return;
+    std::copy(d.M + m.M_rowadr[first], d.M + diagonalOf(m, first + count - 1) + 1,
+              d.qLD + m.M_rowadr[first]);
+    [[maybe_unused]] const int singular = factorTree(m, d.qLD, d.qLDiagInv, first, count);
+    if constexpr (kOneWorld<T>) {
+      if (singular >= 0) api::mj_warning(raw(d), mjWARN_INERTIA, singular);
+    }
+  });
 }
 SUPPLE_INSTANTIATE(factorInertia);
 

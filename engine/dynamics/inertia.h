@@ -17,9 +17,10 @@ void addTendonInertia(const Model& m, Data<T>& d);
 template <Scalar T>
 void factorInertia(const Model& m, Data<T>& d);
 
-// Factors a matrix with M's pattern as L'DL in place. Gives a dof with no positive pivot, or -1.
+// Factors a matrix with M's pattern as L'DL in place, over the dofs of whole trees. Gives a dof
+// with no positive pivot, or -1.
 template <Scalar T>
-int factorTree(const Model& m, T* matrix, T* inverse_diagonal);
+int factorTree(const Model& m, T* matrix, T* inverse_diagonal, int first_dof, int dof_count);
 
 // Overwrites x with (L'DL)^-1 x, over the dofs of whole trees.
 template <Scalar T>

@@ -1,5 +1,6 @@
 #include "engine/dynamics/kinematics.h"
 
+#include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/math/pack.h"
 
@@ -134,6 +135,7 @@ void centerOnTrees(const Model& m, Data<T>& d) {
 
   d.cinert[kWorld] = {};
   for (int b : rootToLeaves(m)) {
+    if (bodyAsleep(d, b)) continue;
     const Vec3<T> origin = d.subtree_com[m.body_rootid[b]];
     d.cinert[b] =
         Inertia<T>::of(m.body_mass[b], m.body_inertia[b], d.ximat[b], d.xipos[b] - origin);
@@ -191,6 +193,7 @@ template <Scalar T>
 void bodyVelocities(const Model& m, Data<T>& d) {
   d.cvel[kWorld] = {};
   for (int b : rootToLeaves(m)) {
+    if (bodyAsleep(d, b)) continue;
     Motion<T> velocity = d.cvel[m.body_parentid[b]];
     for (int j : jointsOf(m, b)) {
       const int type = m.jnt_type[j];

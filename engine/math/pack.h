@@ -63,6 +63,7 @@ class Pack {
   friend Pack abs(Pack a) { return Pack(xsimd::abs(a.lanes_)); }
   friend Pack sqrt(Pack a) { return Pack(xsimd::sqrt(a.lanes_)); }
   friend Pack nearbyint(Pack a) { return Pack(xsimd::nearbyint(a.lanes_)); }
+  friend Pack expm1(Pack a) { return Pack(xsimd::expm1(a.lanes_)); }
   friend Pack sin(Pack a) { return Pack(xsimd::sin(a.lanes_)); }
   friend Pack cos(Pack a) { return Pack(xsimd::cos(a.lanes_)); }
   friend Pack atan2(Pack y, Pack x) { return Pack(xsimd::atan2(y.lanes_, x.lanes_)); }

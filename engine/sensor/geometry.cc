@@ -72,18 +72,6 @@ void readProjection(const Reading& reading) {
   out[1] = 0.5 * m.cam_resolution[camera][1] - focal[1] * point.y / depth;
 }
 
-bool contains(int type, const Vec3d& size, const Vec3d& point) {
-  const double radial = std::hypot(point.x, point.y);
-  switch (type) {
-    case mjGEOM_SPHERE: return norm(point) < size.x;
-    case mjGEOM_CAPSULE: return std::hypot(radial, max(abs(point.z) - size.y, 0)) < size.x;
-    case mjGEOM_CYLINDER: return radial < size.x && abs(point.z) < size.y;
-    case mjGEOM_ELLIPSOID:
-      return norm(Vec3d{point.x / size.x, point.y / size.y, point.z / size.z}) < 1;
-    default: return largest(abs(point) - size) < 0;
-  }
-}
-
 void readInsideSite(const Reading& reading) {
   const auto& [m, d, sensor, type, id, out] = reading;
   const int site = m.sensor_refid[sensor];
@@ -92,8 +80,7 @@ void readInsideSite(const Reading& reading) {
   if (m.sensor_objtype[sensor] == mjOBJ_BODY && id != kWorld && m.body_mass[id] < mjMINVAL) {
     point = d.subtree_com[id];
   }
-  *out = contains(m.site_type[site], m.site_size[site],
-                  d.site_xmat[site].toLocal(point - d.site_xpos[site]));
+  *out = siteContains(m, d, site, point);
 }
 
 Counter<1> geomsNamed(const Model& m, int type, int id) {
@@ -118,6 +105,18 @@ void readDistance(const Reading& reading) {
 }
 
 }  // namespace
+
+bool siteContains(const Model& m, const State& d, int site, const Vec3d& point) {
+  const Vec3d size = m.site_size[site], p = d.site_xmat[site].toLocal(point - d.site_xpos[site]);
+  const double radial = std::hypot(p.x, p.y);
+  switch (m.site_type[site]) {
+    case mjGEOM_SPHERE: return norm(p) < size.x;
+    case mjGEOM_CAPSULE: return std::hypot(radial, max(abs(p.z) - size.y, 0)) < size.x;
+    case mjGEOM_CYLINDER: return radial < size.x && abs(p.z) < size.y;
+    case mjGEOM_ELLIPSOID: return norm(Vec3d{p.x / size.x, p.y / size.y, p.z / size.z}) < 1;
+    default: return largest(abs(p) - size) < 0;
+  }
+}
 
 bool readGeometrySensor(const Reading& reading) {
   switch (reading.type) {

@@ -4,35 +4,81 @@
 
 #include <algorithm>
 
+#include "engine/data/history.h"
 #include "engine/data/plugins.h"
+#include "engine/data/sleep.h"
 #include "engine/dynamics/kinematics.h"
 
 namespace supple {
 namespace {
 
-constexpr SensorFamily* kFamilies[] = {readStateSensor, readFrameSensor, readSiteSensor,
-                                       readGeometrySensor};
+constexpr SensorFamily* kFamilies[] = {readStateSensor,    readFrameSensor,   readSiteSensor,
+                                       readGeometrySensor, readContactSensor, readTactileSensor};
 
-void applyCutoff(const Model& m, State& d, int sensor) {
+double* dataOf(const Model& m, const State& d, int sensor) {
+  return d.sensordata + m.sensor_adr[sensor];
+}
+
+bool isExternal(int type) { return type == mjSENS_USER || type == mjSENS_PLUGIN; }
+
+void applyCutoff(const Model& m, int sensor, double* values) {
   const double cutoff = m.sensor_cutoff[sensor];
-  const int kind = m.sensor_datatype[sensor];
+  const int kind = m.sensor_datatype[sensor], type = m.sensor_type[sensor];
   // For the segment between two geoms, the cutoff is only the range of the search.
-  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || m.sensor_type[sensor] == mjSENS_GEOMFROMTO)
+  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || type == mjSENS_GEOMFROMTO ||
+      type == mjSENS_CONTACT)
     return;
-  for (int i : run(m.sensor_adr[sensor], m.sensor_dim[sensor])) {
-    d.sensordata[i] = clamp(d.sensordata[i], kind == mjDATATYPE_REAL ? -cutoff : -INFINITY, cutoff);
+  for (int i : upTo(m.sensor_dim[sensor])) {
+    values[i] = clamp(values[i], kind == mjDATATYPE_REAL ? -cutoff : -INFINITY, cutoff);
   }
 }
 
+void measure(const Model& m, State& d, int sensor, double* out) {
+  const Reading reading{m, d, sensor, m.sensor_type[sensor], m.sensor_objid[sensor], out};
+  if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
+    fail("sensor {} has the unknown type {}", sensor, reading.type);
+  }
+  applyCutoff(m, sensor, out);
+}
+
 // `type` is mjSENS_USER or mjSENS_PLUGIN.
-void readUserSensors(const Model& m, State& d, mjtStage stage, mjtSensor type) {
+void measureExternal(const Model& m, State& d, mjtStage stage, mjtSensor type) {
   if (stage == mjSTAGE_VEL && !d.flg_subtreevel) subtreeMomentum(m, d);
   if (stage == mjSTAGE_ACC) needBodyForces(m, d);
   if (type == mjSENS_PLUGIN) runSensorPlugins(raw(m), raw(d), stage);
   if (type == mjSENS_USER && mjcb_sensor) mjcb_sensor(raw(m), raw(d), stage);
   for (int s : upTo(m.nsensor)) {
-    if (m.sensor_type[s] == type && m.sensor_needstage[s] == stage) applyCutoff(m, d, s);
+    if (m.sensor_type[s] == type && m.sensor_needstage[s] == stage)
+      applyCutoff(m, s, dataOf(m, d, s));
   }
+}
+
+bool isDue(const Model& m, const State& d, int sensor) {
+  const double period = m.sensor_interval[sensor][0];
+  return period <= 0 || History::ofSensor(m, d, sensor).lastDue() + period <= d.time;
+}
+
+int sleepStateOf(const Model& m, const State& d, int type, int id) {
+  switch (type) {
+    case mjOBJ_UNKNOWN:
+    case mjOBJ_MESH: return mjS_STATIC;
+    case mjOBJ_BODY:
+    case mjOBJ_XBODY: return d.body_awake[id];
+    case mjOBJ_GEOM: return d.body_awake[m.geom_bodyid[id]];
+    case mjOBJ_SITE: return d.body_awake[m.site_bodyid[id]];
+    case mjOBJ_JOINT: return d.body_awake[m.jnt_bodyid[id]];
+    case mjOBJ_TENDON: return tendonAsleep(m, d, id) ? mjS_ASLEEP : mjS_AWAKE;
+    default: return mjS_AWAKE;
+  }
+}
+
+// It then keeps its last reading, which the contacts and forces that sleep drops went into.
+bool sleeps(const Model& m, const State& d, int sensor) {
+  const int type = m.sensor_type[sensor], object = m.sensor_objtype[sensor];
+  if (type == mjSENS_RANGEFINDER || (type == mjSENS_CONTACT && object == mjOBJ_SITE)) return false;
+  return std::max(sleepStateOf(m, d, object, m.sensor_objid[sensor]),
+                  sleepStateOf(m, d, m.sensor_reftype[sensor], m.sensor_refid[sensor])) ==
+         mjS_ASLEEP;
 }
 
 }  // namespace
@@ -42,24 +88,34 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
   bool has_user_sensor = false, has_plugin_sensor = false;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_needstage[s] != stage) continue;
-    const Reading reading{
-        m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
-    if (reading.type == mjSENS_PLUGIN) {
+    if (m.sensor_type[s] == mjSENS_PLUGIN) {
       has_plugin_sensor = true;
-      continue;
-    }
-    if (reading.type == mjSENS_USER) {
-      std::fill_n(reading.out, m.sensor_dim[s], 0.0);
+    } else if (m.sensor_type[s] == mjSENS_USER) {
+      std::fill_n(dataOf(m, d, s), m.sensor_dim[s], 0.0);
       has_user_sensor = true;
-      continue;
+    } else if (m.sensor_historyadr[s] >= 0 && (m.sensor_delay[s] > 0 || !isDue(m, d, s))) {
+      History::ofSensor(m, d, s).readInto(d.time - m.sensor_delay[s], dataOf(m, d, s));
+    } else if (!anyAsleep(m, d) || !sleeps(m, d, s)) {
+      measure(m, d, s, dataOf(m, d, s));
     }
-    if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
-      fail("sensor {} has the unknown type {}", s, reading.type);
-    }
-    applyCutoff(m, d, s);
   }
-  if (has_user_sensor) readUserSensors(m, d, stage, mjSENS_USER);
-  if (has_plugin_sensor) readUserSensors(m, d, stage, mjSENS_PLUGIN);
+  if (has_user_sensor) measureExternal(m, d, stage, mjSENS_USER);
+  if (has_plugin_sensor) measureExternal(m, d, stage, mjSENS_PLUGIN);
+}
+
+// A delayed sensor has shown only its past so far, and is measured now.
+void recordSensors(const Model& m, State& d) {
+  for (int s : upTo(m.nsensor)) {
+    if (m.sensor_historyadr[s] < 0 || !isDue(m, d, s)) continue;
+    const History history = History::ofSensor(m, d, s);
+    history.lastDue() += m.sensor_interval[s][0];
+    double* sample = history.insert(d.time);
+    if (m.sensor_delay[s] > 0 && !isExternal(m.sensor_type[s])) {
+      measure(m, d, s, sample);
+    } else {
+      std::copy_n(dataOf(m, d, s), m.sensor_dim[s], sample);
+    }
+  }
 }
 
 }  // namespace supple

@@ -2,6 +2,8 @@
 #include "engine/actuator/transmission.h"
 #include "engine/collision/collision.h"
 #include "engine/constraint/constraint.h"
+#include "engine/data/history.h"
+#include "engine/data/sleep.h"
 #include "engine/data/timer.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/passive.h"
@@ -11,6 +13,7 @@
 #include "engine/step/integrate.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
+#include "engine/step/waking.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -22,13 +25,23 @@ void timed(State& d, mjtTimer stage, Work work) {
   work();
 }
 
+// Sleeping trees have no contacts among themselves, so after one wakes, these are found anew.
 void buildRows(const Model& m, State& d) {
   d.flg_energypos = false;
-  timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
-  timed(d, mjTIMER_POS_INERTIA, [&] { makeInertia(m, d), factorInertia(m, d); });
-  collide(m, d);
-  timed(d, mjTIMER_POS_MAKE, [&] { makeConstraints(m, d); });
+  do {
+    timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
+    timed(d, mjTIMER_POS_INERTIA, [&] { makeInertia(m, d), factorInertia(m, d); });
+    collide(m, d);
+    timed(d, mjTIMER_POS_MAKE, [&] { makeConstraints(m, d); });
+  } while (wakeConstrained(m, d));
   timed(d, mjTIMER_POS_KINEMATICS, [&] { transmission(m, d); });
+}
+
+// Trees that fall asleep lose their velocity. What they keep is computed once more without it.
+void letTreesSleep(const Model& m, State& d) {
+  if (!putRestingIslandsToSleep(m, d)) return;
+  forward(m, d, mjSTAGE_POS, true);
+  updateSleepArrays(m, d);
 }
 
 void recordMemory(State& d) {
@@ -41,7 +54,6 @@ void recordMemory(State& d) {
 }
 
 void untilControl(const Model& m, State& d, int skipped, bool with_sensors) {
-  if (enabled(m, mjENBL_SLEEP)) fail("sleeping is not supported yet: clear mjENBL_SLEEP");
   if (skipped < mjSTAGE_POS) {
     positionStage(m, d);
     if (with_sensors) observe(m, d, mjSTAGE_POS);
@@ -130,11 +142,18 @@ void checkAccelerations(const Model& m, State& d) {
 
 void integrate(const Model& m, State& d, int scheme) {
   checkId(scheme, mjINT_IMPLICITFAST + 1, "integrator");
+  if (m.nhistory > 0) recordSensors(m, d);
+  if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
+  const SleepersHeld held(m, d);
+  const double start = d.time;
   if (scheme == mjINT_RK4) {
-    return rungeKutta<double>(
+    rungeKutta<double>(
         m, d, [](const Model& model, State& stage) { forward(model, stage, mjSTAGE_NONE, false); });
+  } else {
+    timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
   }
-  timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
+  // Not before, since RK4's stages may still need the sample that this replaces.
+  if (m.nhistory > 0) recordControls(m, d, start);
 }
 
 void step(const Model& m, State& d) {

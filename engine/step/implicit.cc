@@ -1,6 +1,7 @@
 #include "engine/step/implicit.h"
 
 #include "engine/actuator/actuation.h"
+#include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/bias_force.h"
 #include "engine/dynamics/drive.h"
@@ -48,10 +49,12 @@ T unsaturated(const Model& m, const Data<T>& d, int dof) {
 template <Scalar T>
 void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   std::fill_n(d.qDeriv, m.nD, T(0.0));
-  for (int a : upTo(disabled(m, mjDSBL_ACTUATION) ? 0 : m.nactuator)) {
-    const T slope = actuatorDamping(m, d, a);
-    if (!any(slope != 0.0)) continue;
-    addOuterProduct(m, d, momentRow(d, m.actuator_outadr[a]), slope,
+  Scratch scratch(d);
+  T* slopes = scratch.array<T>(m.nout);
+  actuatorDamping(m, d, slopes);
+  for (int output : upTo(m.nout)) {
+    if (!any(slopes[output] != 0.0)) continue;
+    addOuterProduct(m, d, momentRow(d, output), slopes[output],
                     [&](int dof) { return unsaturated(m, d, dof); });
   }
   if (!disabled(m, mjDSBL_DAMPER)) {
@@ -66,6 +69,7 @@ void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   }
   if (hasFluid(m)) addFluidDerivative(m, d);
   for (int tree : upTo(m.ntree)) {
+    if (treeAsleep(d, tree)) continue;
     if (scheme == mjINT_IMPLICIT || isLoneFreeBody(m, tree)) subtractBiasDerivative(m, d, tree);
   }
 }
@@ -144,10 +148,13 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
     std::copy_n(d.qacc, m.nv, acceleration);
     return;
   }
-  factorTree(m, d.qH, d.qHDiagInv);
-  solveTree(m, d.qH, d.qHDiagInv, acceleration, 0, static_cast<int>(m.nv));
+  forEachAwakeRun(m, d, [&](int first, int count) {
+    factorTree(m, d.qH, d.qHDiagInv, first, count);
+    solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
+  });
   for (int tree : upTo(scheme == mjINT_IMPLICITFAST ? m.ntree : 0)) {
-    if (isLoneFreeBody(m, tree)) solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
+    if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
+    solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
   }
 }
 template void discreteAcceleration(const Model&, Data<double>&, mjtIntegrator, double*);

@@ -1,17 +1,24 @@
 #include "engine/step/smooth.h"
 
+#include "engine/constraint/surface.h"
+#include "engine/data/sleep.h"
 #include "engine/dynamics/bias_force.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/passive.h"
 #include "engine/dynamics/tendon.h"
 #include "engine/math/pack.h"
+#include "engine/step/waking.h"
 
 namespace supple {
 
 template <Scalar T>
 void placeEverything(const Model& m, Data<T>& d) {
-  kinematics(m, d);
+  if constexpr (kOneWorld<T>) {
+    kinematicsAndWaking(m, d);
+  } else {
+    kinematics(m, d);
+  }
   centerOnTrees(m, d);
   placeCamerasAndLights(m, d);
   tendons(m, d);
@@ -35,6 +42,9 @@ void velocityForces(const Model& m, Data<T>& d) {
   }
   bodyVelocities(m, d);
   passiveForce(m, d);
+  if constexpr (kOneWorld<T>) {
+    if (m.flg_adhesion) addAdhesionForces(m, d);
+  }
   biasForce(m, d);
 }
 SUPPLE_INSTANTIATE(velocityForces);
@@ -49,8 +59,11 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
     for (const T& component : d.xfrc_applied[b]) size += abs(component);
     if (any(size != 0.0)) applyToBody(m, d, b, userForce(m, d, b), d.qfrc_smooth);
   }
+  zeroSleepingDofs(m, d, d.qfrc_smooth);
   std::copy_n(d.qfrc_smooth, m.nv, d.qacc_smooth);
-  solveInertia(m, d, d.qacc_smooth);
+  forEachAwakeRun(m, d, [&](int first, int count) {
+    solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, first, count);
+  });
 }
 SUPPLE_INSTANTIATE(smoothAcceleration);
 

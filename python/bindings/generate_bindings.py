@@ -15,9 +15,10 @@ NUMBERS = {"mjtNum", "int", "mjtByte", "float", "double"}
 LEFT_OUT = re.compile(
     r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
     r"|malloc$|mju_free|_strncpy|_clearHandlers"
+    r"|History$|_readSensor"
 )
-# The arrays of a band matrix do not tell its shape, so Python passes the counts too.
-TAKES_COUNTS = re.compile(r"mju_.*[Bb]and")
+# Python passes these their counts, as C does.
+TAKES_COUNTS = re.compile(r"mju_.*[Bb]and|mj_multiRay|mju_raySkin")
 # Results that C may ask for through a pointer. Python passes a placeholder, and does not get them.
 UNWANTED = {"num2"}
 

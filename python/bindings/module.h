@@ -38,6 +38,7 @@ inline mjData* pointerTo(DataHandle& handle) { return handle.data.get(); }
 void bindRecords(nb::module_& module);
 void bindModel(nb::module_& module);
 void bindData(nb::module_& module);
+void bindHistories(nb::module_& module);
 void bindHeaders(nb::module_& module);
 
 }  // namespace supple::python

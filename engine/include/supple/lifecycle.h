@@ -52,6 +52,8 @@ MJAPI mjData* mj_copyData(mjData* dest, const mjModel* m, const mjData* src);
 MJAPI void mj_deleteData(mjData* d);
 // Returns to the reference pose, at rest, at time zero.
 MJAPI void mj_resetData(const mjModel* m, mjData* d);
+// Sets neutral controls: zeros, but the identity for a quaternion.
+MJAPI void mj_resetCtrl(const mjModel* m, mjData* d);
 // Resets, then loads keyframe `key` if there is one.
 MJAPI void mj_resetDataKeyframe(const mjModel* m, mjData* d, int key);
 // Stores the state as keyframe `k`.
@@ -68,6 +70,22 @@ MJAPI void mj_getState(const mjModel* m, const mjData* d, mjtNum* state, int sig
 // Sizes: state = mj_stateSize(m, sig)
 MJAPI void mj_setState(const mjModel* m, mjData* d, const mjtNum* state, int sig);
 
+// An actuator's first control as it arrives at `time`, after its delay. `interp` is 0 to hold, 1
+// for lines, 2 for cubics, or -1 for the actuator's own choice.
+MJAPI mjtNum mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time, int interp);
+// A sensor's reading at `time`, after its delay. Gives the stored values, or fills `result` and
+// gives null if it had to interpolate.
+MJAPI const mjtNum* mj_readSensor(const mjModel* m, const mjData* d, int id, mjtNum time,
+                                  mjtNum* result, int interp);
+// Sets an actuator's nsample samples, oldest first. With null `times`, theirs are kept.
+MJAPI void mj_initCtrlHistory(const mjModel* m, mjData* d, int id, const mjtNum* times,
+                              const mjtNum* values);
+// The same for a sensor. `phase` is the time at which it was last due.
+MJAPI void mj_initSensorHistory(const mjModel* m, mjData* d, int id, const mjtNum* times,
+                                const mjtNum* values, mjtNum phase);
+
+// The name of one of an actuator's controls, such as "qw" or "vel", or null if it has none.
+MJAPI const char* mj_actuatorInputName(const mjModel* m, int id, int input);
 // The id of the mjtObj with this name, or -1.
 MJAPI int mj_name2id(const mjModel* m, int type, const char* name);
 // The name of an object, or null if it has none.

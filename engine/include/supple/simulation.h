@@ -177,6 +177,27 @@ MJAPI void mj_contactForce(const mjModel* m, const mjData* d, int id, mjtNum res
 MJAPI mjtNum mj_ray(const mjModel* m, const mjData* d, const mjtNum pnt[3], const mjtNum vec[3],
                     const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int geomid[1],
                     mjtNum normal[3]);
+// mj_ray for several directions. Geoms wholly beyond `cutoff` are left out.
+// Sizes: vec = 3 * nray; geomgroup? = 6; geomid? = nray; dist = nray; normal? = 3 * nray
+MJAPI void mj_multiRay(const mjModel* m, mjData* d, const mjtNum pnt[3], const mjtNum* vec,
+                       const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
+                       mjtNum* dist, mjtNum* normal, int nray, mjtNum cutoff);
+// mj_ray against one height field.
+// Sizes: normal? = 3
+MJAPI mjtNum mj_rayHfield(const mjModel* m, const mjData* d, int geomid, const mjtNum pnt[3],
+                          const mjtNum vec[3], mjtNum normal[3]);
+// mj_ray against one mesh.
+// Sizes: normal? = 3
+MJAPI mjtNum mj_rayMesh(const mjModel* m, const mjData* d, int geomid, const mjtNum pnt[3],
+                        const mjtNum vec[3], mjtNum normal[3]);
+// mj_ray against a primitive that need not be in a model.
+// Sizes: normal? = 3
+MJAPI mjtNum mju_rayGeom(const mjtNum pos[3], const mjtNum mat[9], const mjtNum size[3],
+                         const mjtNum pnt[3], const mjtNum vec[3], int geomtype, mjtNum normal[3]);
+// mj_ray against triangles. `vertid` gets the nearest corner of the one that is hit.
+// Sizes: face = nface * 3; vert = nvert * 3; vertid? = 1
+MJAPI mjtNum mju_raySkin(int nface, int nvert, const int* face, const float* vert,
+                         const mjtNum pnt[3], const mjtNum vec[3], int vertid[1]);
 // The velocity that leads from qpos1 to qpos2 in time dt.
 // Sizes: qvel = m->nv; qpos1 = m->nq; qpos2 = m->nq
 MJAPI void mj_differentiatePos(const mjModel* m, mjtNum* qvel, mjtNum dt, const mjtNum* qpos1,

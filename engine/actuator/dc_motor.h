@@ -1,0 +1,123 @@
+// A DC motor: voltage = L i' + R i + K speed, and torque = K i. It may have a driver that turns
+// setpoints into voltage, a winding that heats, cogging, and LuGre friction.
+#pragma once
+
+#include "engine/actuator/pid.h"
+
+namespace supple {
+
+template <Scalar T>
+class DcMotor : public ActuatorLaw<T> {
+  using Law = ActuatorLaw<T>;
+  using Law::act, Law::rate, Law::force, Law::length, Law::velocity;
+  using Law::m, Law::id, Law::dynprm, Law::gainprm, Law::biasprm;
+
+ public:
+  using Law::Law;
+
+  void updateRates() const {
+    if (const int i = states_.setpoint; i >= 0) {
+      rate(i) = slewRate(this->ctrl(0) - act(i), m.opt.timestep, p_.slew_limit);
+    }
+    if (const int i = states_.integral; i >= 0) {
+      rate(i) = integralRate(act(i), command(mjINPUT_POS) - length(), p_.integral_limit);
+    }
+    if (const int i = states_.heat; i >= 0) {
+      const T current = states_.current >= 0 ? act(states_.current) : steadyCurrent();
+      rate(i) = (square(current) * resistance() - act(i) / p_.thermal_resistance) / p_.capacity;
+    }
+    if (const int i = states_.bristle; i >= 0) rate(i) = velocity() - bristleDecay() * act(i);
+    if (const int i = states_.current; i >= 0) {
+      rate(i) = within((steadyCurrent() - act(i)) / p_.electrical_time, p_.current_rate_limit);
+    }
+  }
+
+  // The current of the next step is used, so that the force answers the voltage at once.
+  void updateForce() const {
+    const int i = states_.current;
+    force() = p_.constant * (i < 0 ? steadyCurrent() : act(i) + rate(i) * currentSpan());
+  }
+
+  // The limit is on the current, so the mechanical torques come after it.
+  void limitForce() const {
+    Law::limitForce();
+    if (p_.cogging != 0) force() += p_.cogging * sin(p_.poles * length() + p_.phase);
+    if (const int i = states_.bristle; i >= 0) {
+      force() -= p_.bristle_stiffness * act(i) + p_.bristle_damping * rate(i);
+    }
+  }
+
+  // The driver cancels the back EMF and puts its own damping there, until its voltage runs out.
+  T damping() const {
+    T electrical = -square(p_.constant) / p_.resistance;
+    if (hasDriver()) {
+      const bool can_saturate = p_.voltage_limit > 0 && !emulates312(m);
+      electrical = can_saturate
+                       ? select(abs(wantedVoltage()) < p_.voltage_limit, T(-p_.kd), electrical)
+                       : T(-p_.kd);
+    }
+    if (states_.current >= 0) electrical = electrical * (currentSpan() / p_.electrical_time);
+    return this->unlessClamped(electrical - (states_.bristle >= 0 ? p_.bristle_damping : 0));
+  }
+
+  // The bristle and the current are stiff, so each follows its exact exponential.
+  void advance(const T* rates) const {
+    for (int i : upTo(states_.count)) {
+      T span = i == states_.current ? currentSpan() : m.opt.timestep;
+      if (i == states_.bristle) {
+        using std::expm1;
+        const T decay = max(bristleDecay(), mjMINVAL);
+        span = -expm1(-decay * span) / decay;
+      }
+      act(i) = within(act(i) + rates[i] * span, i == states_.integral ? p_.integral_limit : 0);
+    }
+  }
+
+ private:
+  // A limit of zero is none.
+  static T within(T value, double limit) { return limit > 0 ? clamp(value, -limit, limit) : value; }
+
+  bool hasDriver() const { return m.actuator_ctrlspec[id] & kDriverInputs; }
+
+  // The slew limit applies to the first input.
+  T command(mjtCtrlInput which) const {
+    const int taken = m.actuator_ctrlspec[id], i = states_.setpoint;
+    const bool slewed = i >= 0 && (taken & -taken) == which;
+    return slewed ? act(i) + rate(i) * m.opt.timestep : this->input(which);
+  }
+
+  T wantedVoltage() const {
+    T torque = p_.kp * (command(mjINPUT_POS) - length()) +
+               p_.kd * (command(mjINPUT_VEL) - velocity()) + command(mjINPUT_FF);
+    if (states_.integral >= 0) torque += p_.ki * act(states_.integral);
+    return torque * (p_.resistance / max(p_.constant, mjMINVAL)) + p_.constant * velocity();
+  }
+
+  T resistance() const {
+    if (states_.heat < 0) return p_.resistance;
+    const T warming = act(states_.heat) + (p_.ambient - p_.reference_temperature);
+    return p_.resistance * (1.0 + p_.temperature_coefficient * warming);
+  }
+
+  T steadyCurrent() const {
+    T voltage = this->input(mjINPUT_VOLTAGE);
+    if (hasDriver()) voltage += within(wantedVoltage(), p_.voltage_limit);
+    return (voltage - p_.constant * velocity()) / resistance();
+  }
+
+  double currentSpan() const { return decayingSpan(m.opt.timestep, p_.electrical_time); }
+
+  // z' = v - stiffness |v| z / g(v), where g falls from static to Coulomb friction (Canudas de Wit
+  // et al. 1995).
+  T bristleDecay() const {
+    using std::expm1;
+    const T sticking = 1.0 + expm1(-square(velocity() / max(p_.stribeck_speed, mjMINVAL)));
+    const T friction = p_.coulomb + (p_.stiction - p_.coulomb) * sticking;
+    return p_.bristle_stiffness * abs(velocity()) / max(friction, mjMINVAL);
+  }
+
+  const MotorParameters<const double> p_{dynprm(), gainprm(), biasprm()};
+  const ActuatorStates states_ = p_.states().fitting(m.actuator_actnum[id], id);
+};
+
+}  // namespace supple

@@ -1,0 +1,86 @@
+// What the laws of actuators share. A law has these members, of which it may inherit the last two:
+//   updateRates()    act_dot
+//   updateForce()    actuator_force, before its limit
+//   damping()        the slope of each output's force by its velocity
+//   limitForce()
+//   advance(rates)   act, a time step later
+#pragma once
+
+#include <bit>
+
+#include "engine/actuator/transmission.h"
+#include "engine/data/view.h"
+
+namespace supple {
+
+// One actuator's rows of the model, and its blocks of the data.
+template <Scalar T>
+struct ActuatorLaw {
+  ActuatorLaw(const Model& m, Data<T>& d, int id, const T* controls)
+      : m(m), d(d), id(id), output(m.actuator_outadr[id]), controls(controls) {}
+
+  const double* dynprm() const { return m.actuator_dynprm[id].data(); }
+  const double* gainprm() const { return m.actuator_gainprm[id].data(); }
+  const double* biasprm() const { return m.actuator_biasprm[id].data(); }
+
+  T ctrl(int i) const { return controls[m.actuator_ctrladr[id] + i]; }
+  T& act(int i) const { return d.act[m.actuator_actadr[id] + i]; }
+  T& rate(int i) const { return d.act_dot[m.actuator_actadr[id] + i]; }
+  T length() const { return d.actuator_length[output]; }
+  T velocity() const { return d.actuator_velocity[output]; }
+  T& force() const { return d.actuator_force[output]; }
+
+  // An input that the actuator does not take is zero.
+  T input(mjtCtrlInput which) const {
+    const unsigned taken = m.actuator_ctrlspec[id];
+    return taken & which ? ctrl(std::popcount(taken & (which - 1))) : T(0.0);
+  }
+
+  // Activation i after changing at `speed` for `span` seconds.
+  T moved(int i, T speed, T span) const {
+    const T next = act(i) + speed * span;
+    const auto [low, high] = m.actuator_actrange[id];
+    return m.actuator_actlimited[id] ? clamp(next, low, high) : next;
+  }
+
+  // Activation i as the force sees it.
+  T acting(int i) const {
+    return m.actuator_actearly[id] ? moved(i, rate(i), m.opt.timestep) : act(i);
+  }
+
+  // If the length is an angle that wraps, the equivalent of `setpoint` nearest to `anchor`.
+  T nearest(T setpoint, T anchor) const {
+    using std::nearbyint;
+    const double period = lengthPeriod(m, id);
+    return period == 0 ? setpoint : setpoint - period * nearbyint((setpoint - anchor) / period);
+  }
+
+  // A clamped force does not vary with velocity.
+  T unlessClamped(T slope) const {
+    if (!m.actuator_forcelimited[id]) return slope;
+    const auto [low, high] = m.actuator_forcerange[id];
+    return select(force() > low && force() < high, slope, T(0.0));
+  }
+
+  void limitForce() const {
+    const auto [low, high] = m.actuator_forcerange[id];
+    if (m.actuator_forcelimited[id]) force() = clamp(force(), low, high);
+  }
+
+  void advance(const T* rates) const {
+    for (int i : upTo(m.actuator_actnum[id])) act(i) = moved(i, rates[i], m.opt.timestep);
+  }
+
+  const Model& m;
+  Data<T>& d;
+  int id, output;
+  const T* controls;  // of all actuators, delayed and clamped
+};
+
+// A state that decays with time constant `tau` moves in a step as if its present rate lasted this
+// long.
+inline double decayingSpan(double timestep, double tau) {
+  return -max(tau, mjMINVAL) * std::expm1(-timestep / max(tau, mjMINVAL));
+}
+
+}  // namespace supple

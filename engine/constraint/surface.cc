@@ -1,0 +1,67 @@
+#include "engine/constraint/surface.h"
+
+#include <span>
+
+#include "engine/collision/collision.h"
+#include "engine/constraint/rows.h"
+#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/passive.h"
+
+namespace supple {
+namespace {
+
+Motion<double> surfaceMotion(const Model& m, const State& d, int geom, const Vec3d& point) {
+  if (geom < 0) return {};
+  const double* given = m.geom_surfacevel[geom].data();
+  const Vec3d spin = d.geom_xmat[geom] * Vec3d::load(given + 3);
+  return {spin, d.geom_xmat[geom] * Vec3d::load(given) + cross(spin, point - d.geom_xpos[geom])};
+}
+
+}  // namespace
+
+void addSurfaceVelocities(const Model& m, State& d) {
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    if (contact.efc_address < 0) continue;
+    const Vec3d point = Vec3d::load(contact.pos);
+    const Motion<double> first = surfaceMotion(m, d, contact.geom[0], point);
+    const Motion<double> second = surfaceMotion(m, d, contact.geom[1], point);
+    const Mat3d frame = Mat3d::load(contact.frame);
+    const Vec3d slide = frame * (second.linear - first.linear);
+    const double rates[] = {slide.y, slide.z, dot(frame[0], second.angular - first.angular)};
+    double* rows = d.efc_vel + contact.efc_address;
+    for (long i : upTo(std::min(contact.dim - 1, 3))) {
+      if (d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_ELLIPTIC) {
+        rows[1 + i] += rates[i];
+      } else {
+        rows[2 * i] += contact.friction[i] * rates[i];
+        rows[2 * i + 1] -= contact.friction[i] * rates[i];
+      }
+    }
+  }
+}
+
+void addAdhesionForces(const Model& m, State& d) {
+  std::fill_n(d.qfrc_adhesion, m.nv, 0.0);
+  if (passiveDisabled(m)) return;
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    if (contact.adhesion == 0 || contact.exclude != kActive) continue;
+    const Vec3d point = Vec3d::load(contact.pos);
+    for (int side : upTo(2)) {
+      const int body = m.geom_bodyid[contact.geom[side]];
+      const Vec3d pull = Vec3d::load(contact.frame) * (side ? -contact.adhesion : contact.adhesion);
+      applyToBody(m, d, body, forceAt(m, d, body, point, pull), d.qfrc_adhesion);
+    }
+  }
+  for (int i : upTo(m.nv)) d.qfrc_passive[i] += d.qfrc_adhesion[i];
+}
+
+void addAdhesionBias(State& d) {
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    const int first = contact.efc_address;
+    if (contact.adhesion == 0 || first < 0) continue;
+    const int rows = d.efc_type[first] == mjCNSTR_CONTACT_PYRAMIDAL ? blockSize(d, first) : 1;
+    for (int r : run(first, rows)) d.efc_aref[r] += d.efc_R[r] * contact.adhesion / rows;
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,17 @@
+// Surfaces that move, such as belts, and surfaces that stick.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Adds to efc_vel the sliding and spinning of each contact's surfaces against each other.
+void addSurfaceVelocities(const Model& m, State& d);
+
+// A sticky contact's cone is shifted along its normal by its adhesion. That is a constant pull,
+// which the contact's rows push against, and a bias of R times the pull in efc_aref, which cancels
+// the sinking that the pull would cause.
+void addAdhesionForces(const Model& m, State& d);
+void addAdhesionBias(State& d);
+
+}  // namespace supple

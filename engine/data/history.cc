@@ -1,0 +1,162 @@
+#include "engine/data/history.h"
+
+#include <vector>
+
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+// Times that differ by less are one.
+constexpr double kInstant = mjMINVAL;
+
+std::vector<double> timesEndingAt(double last, double period, int count) {
+  std::vector<double> times(count);
+  for (int i : upTo(count)) times[i] = last - (count - 1 - i) * period;
+  return times;
+}
+
+}  // namespace
+
+History History::ofActuator(const Model& m, const State& d, int actuator) {
+  checkId(actuator, m.nactuator, "actuator");
+  const int start = m.actuator_historyadr[actuator];
+  if (start < 0) fail("actuator {} has no history: give it an nsample", actuator);
+  return {d.history + start, m.actuator_history[actuator], m.actuator_ctrlnum[actuator]};
+}
+
+History History::ofSensor(const Model& m, const State& d, int sensor) {
+  checkId(sensor, m.nsensor, "sensor");
+  const int start = m.sensor_historyadr[sensor];
+  if (start < 0) fail("sensor {} has no history: give it an nsample", sensor);
+  return {d.history + start, m.sensor_history[sensor], m.sensor_dim[sensor]};
+}
+
+// The newest slot is part of the state, where the user may have put anything.
+int History::slotOf(int sample) const {
+  return (static_cast<int>(clamp(block_[1], 0, size_ - 1)) + 1 + sample) % size_;
+}
+
+int History::firstNotBefore(double time) const {
+  int low = 0, high = size_;
+  while (low < high) {
+    const int middle = (low + high) / 2;
+    timeOf(middle) < time - kInstant ? low = middle + 1 : high = middle;
+  }
+  return low;
+}
+
+double* History::insert(double time) const {
+  int sample = firstNotBefore(time);
+  if (sample < size_ && timeOf(sample) <= time + kInstant) return valuesOf(sample);
+  if (sample == size_) {
+    block_[1] = slotOf(0);
+  } else {
+    for (int i : upTo(sample - 1)) {
+      timeOf(i) = timeOf(i + 1);
+      std::copy_n(valuesOf(i + 1), width_, valuesOf(i));
+    }
+  }
+  sample = std::max(sample - 1, 0);
+  timeOf(sample) = time;
+  return valuesOf(sample);
+}
+
+const double* History::read(double time, int order, double* blended) const {
+  if (order < 0) order = order_;
+  const int after = firstNotBefore(time), before = after - 1;
+  if (after < size_ && (after == 0 || timeOf(after) <= time + kInstant)) return valuesOf(after);
+  if (after == size_ || order == 0) return valuesOf(before);
+
+  const double span = timeOf(after) - timeOf(before), x = (time - timeOf(before)) / span;
+  for (int k : upTo(width_)) {
+    const double start = valuesOf(before)[k], rise = valuesOf(after)[k] - start;
+    // Catmull-Rom: a sample's slope is that of the chord between its neighbors, and 0 at the ends.
+    const auto slope = [&](int i) {
+      if (i == 0 || i == size_ - 1) return 0.0;
+      return span * (valuesOf(i + 1)[k] - valuesOf(i - 1)[k]) / (timeOf(i + 1) - timeOf(i - 1));
+    };
+    blended[k] = start + x * rise;
+    if (order > 1) {
+      blended[k] += x * (1 - x) * ((1 - x) * (slope(before) - rise) - x * (slope(after) - rise));
+    }
+  }
+  return blended;
+}
+
+void History::readInto(double time, double* out) const {
+  if (const double* values = read(time, -1, out); values != out) std::copy_n(values, width_, out);
+}
+
+void History::assign(const double* times, const double* values) const {
+  std::vector<double> sorted(size_);
+  for (int i : upTo(size_)) {
+    sorted[i] = times ? times[i] : timeOf(i);
+    if (times && i > 0 && !(sorted[i] > sorted[i - 1])) fail("the times of a history must rise");
+  }
+  block_[1] = size_ - 1;
+  std::ranges::copy(sorted, &timeOf(0));
+  if (values) std::copy_n(values, long{size_} * width_, valuesOf(0));
+}
+
+void resetHistories(const Model& m, State& d) {
+  if (m.nhistory == 0) return;
+  const double step = m.opt.timestep;
+  if (!(step > 0)) fail("histories need a positive timestep");
+  for (int a : upTo(m.nactuator)) {
+    if (m.actuator_historyadr[a] < 0) continue;
+    const std::vector<double> times = timesEndingAt(-step, step, m.actuator_history[a][0]);
+    History::ofActuator(m, d, a).assign(times.data(), nullptr);
+  }
+  for (int s : upTo(m.nsensor)) {
+    if (m.sensor_historyadr[s] < 0) continue;
+    const auto [period, phase] = m.sensor_interval[s];
+    const History history = History::ofSensor(m, d, s);
+    history.lastDue() = period <= 0 ? -step : phase != 0 ? phase : -period;
+    std::vector<double> times =
+        timesEndingAt(history.lastDue(), max(period, step), m.sensor_history[s][0]);
+    // A sample is taken at the first step after it is due.
+    for (double& time : times) time = period > step ? std::ceil(time / step) * step : time;
+    history.assign(times.data(), nullptr);
+  }
+}
+
+void recordControls(const Model& m, State& d, double time) {
+  for (int a : upTo(m.nactuator)) {
+    if (m.actuator_historyadr[a] < 0 || m.actuator_ctrlnum[a] == 0) continue;
+    std::copy_n(d.ctrl + m.actuator_ctrladr[a], m.actuator_ctrlnum[a],
+                History::ofActuator(m, d, a).insert(time));
+  }
+}
+
+mjtNum api::mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time, int interp) {
+  checkId(id, view(m).nactuator, "actuator");
+  if (m->actuator_ctrlnum[id] == 0) fail("actuator {} has no control", id);
+  if (m->actuator_historyadr[id] < 0) return d->ctrl[m->actuator_ctrladr[id]];
+  std::vector<double> blended(m->actuator_ctrlnum[id]);
+  return *History::ofActuator(view(m), view(d), id)
+              .read(time - m->actuator_delay[id], interp, blended.data());
+}
+
+const mjtNum* api::mj_readSensor(const mjModel* m, const mjData* d, int id, mjtNum time,
+                                 mjtNum* result, int interp) {
+  checkId(id, view(m).nsensor, "sensor");
+  if (m->sensor_historyadr[id] < 0) return d->sensordata + m->sensor_adr[id];
+  const double* values =
+      History::ofSensor(view(m), view(d), id).read(time - m->sensor_delay[id], interp, result);
+  return values == result ? nullptr : values;
+}
+
+void api::mj_initCtrlHistory(const mjModel* m, mjData* d, int id, const mjtNum* times,
+                             const mjtNum* values) {
+  History::ofActuator(view(m), view(d), id).assign(times, values);
+}
+
+void api::mj_initSensorHistory(const mjModel* m, mjData* d, int id, const mjtNum* times,
+                               const mjtNum* values, mjtNum phase) {
+  const History history = History::ofSensor(view(m), view(d), id);
+  history.assign(times, values);
+  history.lastDue() = phase;
+}
+
+}  // namespace supple

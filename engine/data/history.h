@@ -1,0 +1,52 @@
+// The past controls of an actuator or readings of a sensor: a ring of samples, ordered by time.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Its part of mjData.history holds the time at which a periodic sensor was last due, the slot of
+// the newest sample, the time of each slot, and the values of each slot.
+class History {
+ public:
+  static long sizeFor(long samples, long width) { return 2 + samples * (1 + width); }
+
+  // These fail if it keeps no samples.
+  static History ofActuator(const Model& m, const State& d, int actuator);
+  static History ofSensor(const Model& m, const State& d, int sensor);
+
+  double& lastDue() const { return block_[0]; }
+
+  // Gives the values to fill. They replace those of the same time, or else the oldest.
+  double* insert(double time) const;
+
+  // The values at a time; before or after all samples, those at that end. `order` is 0 to hold, 1
+  // for lines, 2 for cubics, or negative for the element's own choice. The result is a sample, or
+  // `blended`.
+  const double* read(double time, int order, double* blended) const;
+  void readInto(double time, double* out) const;
+
+  // From the oldest to the newest. A null array leaves its part as it is.
+  void assign(const double* times, const double* values) const;
+
+ private:
+  History(double* block, const std::array<int, 2>& shape, int width)
+      : block_(block), size_(shape[0]), order_(shape[1]), width_(width) {}
+
+  // Samples count from the oldest.
+  int slotOf(int sample) const;
+  double& timeOf(int sample) const { return block_[2 + slotOf(sample)]; }
+  double* valuesOf(int sample) const { return block_ + 2 + size_ + long{width_} * slotOf(sample); }
+  int firstNotBefore(double time) const;
+
+  double* block_;
+  int size_, order_, width_;
+};
+
+// Fills every history with zeros that lead up to time zero.
+void resetHistories(const Model& m, State& d);
+
+// Notes the controls as those given at `time`.
+void recordControls(const Model& m, State& d, double time);
+
+}  // namespace supple

@@ -1,0 +1,125 @@
+// The contact sensor: picks contacts, reduces them to a fixed number, and reports chosen fields.
+#include <span>
+
+#include "engine/constraint/constraint.h"
+#include "engine/data/workspace.h"
+#include "engine/sensor/frame.h"
+#include "engine/sensor/sensor.h"
+
+namespace supple {
+namespace {
+
+enum Reduction { kFirst, kDeepest, kStrongest, kNetForce };
+
+// A contact as seen from the sensor's first object toward its second.
+struct Match {
+  Force<double> load;  // in the axes of `frame`
+  double distance;
+  Vec3d pos;
+  Mat3d frame;  // rows: the normal and two tangents
+};
+
+bool descendsFrom(const Model& m, int body, int ancestor) {
+  while (body > ancestor) body = m.body_parentid[body];
+  return body == ancestor;
+}
+
+// The side of a flex has no geom, and so suits only a criterion that is absent or a site.
+bool suits(const Model& m, int geom, int type, int id) {
+  if (type == mjOBJ_UNKNOWN || type == mjOBJ_SITE) return true;
+  if (geom < 0 || type == mjOBJ_GEOM) return geom == id;
+  return type == mjOBJ_BODY ? m.geom_bodyid[geom] == id : descendsFrom(m, m.geom_bodyid[geom], id);
+}
+
+// 1 if the contact matches as it is, -1 if it does with its sides swapped, and 0 if it does not.
+int directionOf(const Reading& reading, const mjContact& contact) {
+  const Model& m = reading.m;
+  const int type = m.sensor_objtype[reading.sensor];
+  if (type == mjOBJ_SITE && !siteContains(m, reading.d, reading.object, Vec3d::load(contact.pos))) {
+    return 0;
+  }
+  const auto matchesFrom = [&](int side) {
+    return suits(m, contact.geom[side], type, reading.object) &&
+           suits(m, contact.geom[1 - side], m.sensor_reftype[reading.sensor],
+                 m.sensor_refid[reading.sensor]);
+  };
+  return matchesFrom(0) ? 1 : matchesFrom(1) ? -1 : 0;
+}
+
+// Swapping the sides negates the force, the normal and the first tangent. So of the force's
+// components, only the last changes sign.
+Match matchOf(const State& d, int c, int direction) {
+  const mjContact& contact = d.contact[c];
+  Match match{contactForce(d, c), contact.dist, Vec3d::load(contact.pos),
+              Mat3d::load(contact.frame)};
+  for (int i : upTo(2)) match.frame[i] = match.frame[i] * static_cast<double>(direction);
+  match.load.linear.z *= direction;
+  match.load.angular.z *= direction;
+  return match;
+}
+
+// One contact in world axes, at the centroid of the forces.
+Match netForce(std::span<const Match> matches) {
+  Match net{.frame = Mat3d::identity()};
+  double weight = 0;
+  for (const Match& match : matches) {
+    net.pos += match.pos * norm(match.load.linear);
+    weight += norm(match.load.linear);
+  }
+  net.pos = net.pos / max(weight, mjMINVAL);
+  for (const Match& match : matches) {
+    net.load += Force<double>::acting(match.pos - net.pos, match.frame.toLocal(match.load.linear),
+                                      match.frame.toLocal(match.load.angular));
+  }
+  return net;
+}
+
+double* write(const Match& match, long found, int fields, double* out) {
+  const auto vector = [&](mjtConDataField field, const Vec3d& value) {
+    if (fields & 1 << field) value.store(std::exchange(out, out + 3));
+  };
+  if (fields & 1 << mjCONDATA_FOUND) *out++ = static_cast<double>(found);
+  vector(mjCONDATA_FORCE, match.load.linear);
+  vector(mjCONDATA_TORQUE, match.load.angular);
+  if (fields & 1 << mjCONDATA_DIST) *out++ = match.distance;
+  vector(mjCONDATA_POS, match.pos);
+  vector(mjCONDATA_NORMAL, match.frame[0]);
+  vector(mjCONDATA_TANGENT, match.frame[1]);
+  return out;
+}
+
+}  // namespace
+
+bool readContactSensor(const Reading& reading) {
+  if (reading.type != mjSENS_CONTACT) return false;
+  const State& d = reading.d;
+  const auto [fields, reduction, slots] = reading.m.sensor_intprm[reading.sensor];
+  Scratch scratch(d);
+  auto* matches = scratch.array<Match>(d.ncon + 1);
+  long count = 0;
+  for (int c : upTo(d.ncon)) {
+    const int direction = directionOf(reading, d.contact[c]);
+    if (direction != 0) matches[count++] = matchOf(d, c, direction);
+  }
+
+  double* out = reading.out;
+  std::fill_n(out, reading.m.sensor_dim[reading.sensor], 0.0);
+  if (reduction == kNetForce) {
+    write(netForce({matches, matches + count}), count, fields, out);
+    return true;
+  }
+  const bool deepest = reduction == kDeepest;
+  const auto rank = [&](const Match& match) {
+    return deepest ? match.distance : -squaredNorm(match.load.linear);
+  };
+  for (int i : upTo(std::min<long>(count, slots))) {
+    if (reduction != kFirst) {
+      Match* best = std::ranges::min_element(matches + i, matches + count, {}, rank);
+      std::rotate(matches + i, best, best + 1);
+    }
+    out = write(matches[i], count, fields, out);
+  }
+  return true;
+}
+
+}  // namespace supple
