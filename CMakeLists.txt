@@ -23,7 +23,8 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # Without this, ccache passes over whatever uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros ${CCACHE})
 endif()
 
 include(GNUInstallDirs)
@@ -37,6 +38,13 @@ target_include_directories(supple_settings INTERFACE
 target_compile_options(supple_settings INTERFACE
   -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<BOOL:${SUPPLE_WERROR}>:-Werror>)
 target_link_libraries(supple_settings INTERFACE fmt::fmt)
+
+# Most of the time of a compile would go to parsing the libraries' headers. More can follow `target`.
+function(supple_precompile target)
+  target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
+    <numeric> <optional> <span> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+endfunction()
 
 add_subdirectory(engine)
 add_subdirectory(compiler)

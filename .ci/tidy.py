@@ -17,7 +17,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "supple-tidy"
-GCC_ONLY = {"-fno-gnu-unique"}
+# Without the precompiled header, each file is also checked to include what it uses.
+GCC_ONLY = re.compile(r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-include$|.*cmake_pch")
 
 
 def output(*command: str) -> str:
@@ -67,7 +68,7 @@ def main() -> int:
             continue
         words = [word.replace('\\"', '"') for word in entry["command"].split()]
         end = words.index("-o")
-        flags = [word for word in words[1:end] if word not in GCC_ONLY]
+        flags = [word for word in words[1:end] if not GCC_ONLY.match(word)]
         jobs[source] = (str(source), flags, headers[words[end + 1]], version)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         results = list(pool.map(lambda job: check(*job), jobs.values()))

@@ -12,3 +12,4 @@ target_include_directories(supple_compiler SYSTEM PRIVATE ${QHULL_INCLUDE_DIR})
 target_compile_options(supple_compiler PRIVATE -fno-strict-aliasing $<$<CONFIG:Release>:-O2>)
 target_link_libraries(supple_compiler PUBLIC supple_settings
   PRIVATE tinyxml2::tinyxml2 tinyobjloader::tinyobjloader PkgConfig::stb ${QHULL_LIBRARY})
+supple_precompile(supple_compiler <filesystem> <list> <set>)

@@ -18,6 +18,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc api/u
 add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} PRIVATE Eigen3::Eigen)
+supple_precompile(supple_engine)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
 set(flags_avx512 -march=x86-64-v4)
@@ -47,6 +48,7 @@ foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   set_target_properties(${kernels} PROPERTIES CPU_TEST "${test_${set}}")
   target_link_libraries(${kernels} PUBLIC supple_settings)
   target_include_directories(${kernels} SYSTEM PUBLIC ${xsimd_INCLUDE_DIRS} ${AMD_INCLUDE_DIR})
+  supple_precompile(${kernels} <xsimd/xsimd.hpp>)
   target_compile_definitions(${kernels} PRIVATE SUPPLE_KERNEL_TABLE=${kernels})
   target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=fast -fno-math-errno
     PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
@@ -54,8 +56,9 @@ foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   # The linker keeps one copy of each inline function, and could give baseline code the AVX2 copy.
   # So each set is linked alone first, and all its symbols but its table are made local.
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${kernels}.o)
-  add_custom_command(OUTPUT ${sealed} DEPENDS ${kernels} $<TARGET_OBJECTS:${kernels}>
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${sealed} $<TARGET_OBJECTS:${kernels}>
+  set(objects "$<FILTER:$<TARGET_OBJECTS:${kernels}>,EXCLUDE,cmake_pch>")
+  add_custom_command(OUTPUT ${sealed} DEPENDS ${kernels} ${objects}
+    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${sealed} ${objects}
     COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${kernels} ${sealed}
     COMMAND_EXPAND_LISTS)
   list(APPEND sealed_kernels ${sealed})

@@ -15,6 +15,7 @@ target_compile_options(supple_testing INTERFACE -O1)
 file(GLOB sources CONFIGURE_DEPENDS physics/*_test.cc unit/*_test.cc)
 add_executable(supple_test simulation.cc ${sources})
 target_link_libraries(supple_test PRIVATE supple supple_testing)
+supple_precompile(supple_test <gmock/gmock.h> <Eigen/Dense>)
 gtest_discover_tests(supple_test DISCOVERY_MODE PRE_TEST)
 
 # Of the kernels themselves, for each instruction set that this machine can run.
