@@ -109,7 +109,7 @@ void layOutBlocks(Build& build) {
   Model& m = build.m;
   int controls = 0, outputs = 0, activations = 0;
   const auto claim = [](int& total, int width, int& address, int& size) {
-    address = width ? total : -1;
+    address = total;
     total += size = width;
   };
   for (const Actuator* actuator : build.all<Actuator>()) {
@@ -117,6 +117,7 @@ void layOutBlocks(Build& build) {
     claim(controls, controlCount(*actuator), m.actuator_ctrladr[a], m.actuator_ctrlnum[a]);
     claim(outputs, outputCount(*actuator), m.actuator_outadr[a], m.actuator_outnum[a]);
     claim(activations, activationCount(*actuator), m.actuator_actadr[a], m.actuator_actnum[a]);
+    if (m.actuator_actnum[a] == 0) m.actuator_actadr[a] = -1;
   }
   build.draft.setCount(&mjModel::nu, controls);
   build.draft.setCount(&mjModel::nout, outputs);
