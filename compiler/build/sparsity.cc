@@ -63,6 +63,10 @@ void storeDofPatterns(Build& build) {
     m.M_rownnz[i] = m.dof_simplenum[i] ? 1 : m.D_diag[i] + 1;
     m.dof_Madr[i] = build.draft.extend(&mjModel::nM, m.D_diag[i] + 1);
   }
+  // A chain of n dofs couples n^2 / 2 pairs, so a small file could ask for all the memory there is.
+  constexpr mjtSize kMostPairs = 100'000'000;
+  if (m.nM > kMostPairs)
+    fail("its chains of joints couple {} pairs of dofs, and the limit is {}", m.nM, kMostPairs);
   for (int i : downFrom(m.nv)) {
     const int subtree = ++m.D_rownnz[i];
     if (m.dof_parentid[i] >= 0) m.D_rownnz[m.dof_parentid[i]] += subtree;

@@ -126,6 +126,31 @@ def test_fields_that_mujoco_leaves_out():
     assert (data.actuator("a").act.tolist(), data.actuator("b").act.tolist()) == ([], [0.2])
 
 
+def test_actuators_own_their_blocks():
+    model = supple.MjModel.from_xml_string("""
+      <mujoco>
+        <worldbody>
+          <body><joint name="ball" type="ball"/><geom size=".1"/></body>
+          <body><joint name="hinge"/><geom size=".1"/></body>
+        </worldbody>
+        <actuator>
+          <orientation name="turn" joint="ball" input="quat" kp="2"/>
+          <motor name="motor" joint="hinge" gear="7" ctrlrange="-5 6"/>
+        </actuator>
+      </mujoco>""")
+    data = supple.MjData(model)
+    data.actuator("turn").ctrl = [np.cos(0.25), 0, np.sin(0.25), 0]
+    data.actuator("motor").ctrl = 3
+    supple.mj_forward(model, data)
+
+    turn, motor = model.actuator("turn"), model.actuator("motor")
+    assert (turn.ctrlrange.shape, turn.gear.shape, turn.acc0.shape) == ((4, 2), (3, 6), (3,))
+    assert (motor.ctrlrange.tolist(), motor.gear[0]) == ([-5, 6], 7)
+    assert data.actuator("turn").force == pytest.approx([0, 1, 0])
+    assert data.actuator("motor").force.tolist() == [3]
+    assert data.actuator("motor").moment.tolist() == [7]
+
+
 def test_writes_reach_the_arrays(model):
     data = supple.MjData(model)
     model.body("b").mass = 5

@@ -91,3 +91,14 @@ def test_text_meshes(name, text, newline, encoding):
 def test_damaged_meshes(name, text, cause):
     with pytest.raises(ValueError, match=f"{name}.*{cause}"):
         mesh_volume(name, text.encode())
+
+
+def test_a_chain_too_long_for_memory():
+    links = "".join(
+        f"""<link name="{i + 1}"><collision><geometry><sphere radius="1"/></geometry></collision>
+        </link><joint name="{i}" type="continuous"><parent link="{i}"/><child link="{i + 1}"/>
+        </joint>"""
+        for i in range(15000)
+    )
+    with pytest.raises(ValueError, match="limit is 100000000"):
+        load(f'<robot><link name="0"/>{links}</robot>'.encode())
