@@ -4,6 +4,7 @@
 #include <array>
 #include <span>
 
+#include "compiler/spec/sheet_skin.h"
 #include "engine/base/range.h"
 #include "engine/math/quat.h"
 
@@ -111,38 +112,22 @@ class CableMaker {
     joint.armature = joint.frictionloss = 0;
   }
 
-  // A ribbon with a front and a back, inflated to the thickness of the boxes. Each of its two edges
-  // has a bone at each vertex of the cable.
+  // A ribbon as wide and thick as the boxes, with a row of bones at each vertex of the cable.
   void addSkin() {
     Skin& skin = add<Skin>(plan_.skin, plan_.prefix + "Skin");
     skin.inflate = static_cast<float>(2 * plan_.geom.size[2]);
-    const int per_side = 2 * (count_ + 1);
-    skin.vert->resize(6L * per_side);
-    for (int v : upTo(plan_.skin_has_texcoords ? 2 * per_side : 0)) {
-      const int row = v % per_side / 2;
-      skin.texcoord->push_back(static_cast<float>(row) / static_cast<float>(count_));
-      skin.texcoord->push_back(static_cast<float>(v % 2));
+    const int columns = plan_.skin_subgrid > 0 ? 3 : 2;
+    for (int row : upTo(count_ + 1)) {
+      const int segment = std::min(row, count_ - 1);
+      const double along = row == count_ ? segments_[segment].length : 0;
+      for (int column : upTo(columns)) {
+        const double across = (2.0 * column / (columns - 1) - 1) * plan_.geom.size[1];
+        skin.bodyname->push_back(nameOf('B', segment));
+        for (double x : {-along, across, 0.0}) skin.bindpos->push_back(static_cast<float>(x));
+        skin.bindquat->insert(skin.bindquat->end(), {1, 0, 0, 0});
+      }
     }
-    for (int v : upTo(per_side)) {
-      const int segment = std::min(v / 2, count_ - 1);
-      const double along = v / 2 == count_ ? segments_[segment].length : 0;
-      const double across = v % 2 ? -plan_.geom.size[1] : plan_.geom.size[1];
-      skin.bodyname->push_back(nameOf('B', segment));
-      for (double x : {-along, -across, 0.0}) skin.bindpos->push_back(static_cast<float>(x));
-      skin.bindquat->insert(skin.bindquat->end(), {1, 0, 0, 0});
-      skin.vertid->push_back({v, v + per_side});
-      skin.vertweight->push_back({1, 1});
-    }
-
-    const auto quad = [&](int a, int b, int c, int d) {
-      skin.face->insert(skin.face->end(), {a, b, c, a, c, d});
-    };
-    const auto wall = [&](int a, int b) { quad(a, b, b + per_side, a + per_side); };
-    const int last = per_side - 2;
-    for (int v = 0; v < last; v += 2) quad(v, v + 2, v + 3, v + 1);
-    for (int v = per_side; v < per_side + last; v += 2) quad(v, v + 1, v + 3, v + 2);
-    for (int v = 0; v < last; v += 2) wall(v + 2, v), wall(v + 1, v + 3);
-    wall(0, 1), wall(last + 1, last);
+    stretchSheet(skin, count_ + 1, columns, plan_.skin_subgrid, plan_.skin_has_texcoords);
   }
 
   Spec& spec_;

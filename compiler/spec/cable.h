@@ -19,6 +19,7 @@ struct CablePlan {
   Owned<mjsSite> site;
   Owned<mjsSkin> skin;  // for segments that are boxes
   bool skin_has_texcoords = false;
+  int skin_subgrid = 0;
   Source source;
 };
 

@@ -126,8 +126,9 @@ void walkTree(Body& root, Visit visit) {
     for (Element* child : body.children) {
       if (child->elemtype != mjOBJ_BODY) visit(*child);
     }
-    for (auto child = body.children.rbegin(); child != body.children.rend(); ++child) {
-      if ((*child)->elemtype == mjOBJ_BODY) open.push_back(static_cast<Body*>(*child));
+    for (size_t i = body.children.size(); i-- > 0;) {
+      Element* child = body.children[i];
+      if (child->elemtype == mjOBJ_BODY) open.push_back(static_cast<Body*>(child));
     }
   }
 }

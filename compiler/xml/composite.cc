@@ -33,9 +33,9 @@ bool readPart(const XmlNode& node, CablePlan& plan) {
                           "type axis group stiffness damping armature limited range margin "
                           "solreflimit solimplimit frictionloss solreffriction solimpfriction");
   } else if (node.tag() == "skin") {
-    int subgrid = 0;
-    attributes.take("subgrid", subgrid, {.bound = Bound::kNonNegative});
-    if (subgrid > 0) fail("subgrid is not supported yet");
+    constexpr int kFinest = 10;
+    attributes.take("subgrid", plan.skin_subgrid, {.bound = Bound::kNonNegative});
+    if (plan.skin_subgrid > kFinest) fail("subgrid is at most {}", kFinest);
     attributes.take("texcoord", plan.skin_has_texcoords);
     readPattern<mjsSkin>(attributes, plan.skin, "material group rgba inflate");
   } else {

@@ -135,7 +135,8 @@ void collideWithField(const Model& m, const State& d, int first, int second, Tou
   const Bounds region = overlapInFrameOf(second);
   if (largest(-region.half()) > 0 || largest(-overlapInFrameOf(first).half()) > 0) return;
 
-  const double reach = min(norm(region.half()), min(m.geom_rbound[first], m.geom_rbound[second]));
+  const double reach =
+      min(norm(region.half()), min(m.geom_rbound[first], m.geom_rbound[second]) + padding);
   const FieldSearch search(m, d, first, second, reach);
   Scratch scratch(d);
   ArenaList<Probe> found(scratch.arena(), mjMAXCONPAIR);
@@ -152,12 +153,14 @@ void collideWithField(const Model& m, const State& d, int first, int second, Tou
 
   // Many starts end at one minimum. The deepest stands for them.
   std::ranges::sort(found, {}, &Probe::level);
+  Probe* kept_end = found.begin();
   for (const Probe& probe : found) {
-    const bool known = std::any_of(
-        found.begin(), found.begin() + (&probe - found.begin()), [&](const Probe& deeper) {
-          return squaredNorm(deeper.point - probe.point) < square(0.1 * reach);
-        });
-    if (!known) touches.add(search.touchAt(probe));
+    const auto isNear = [&](const Probe& kept) {
+      return squaredNorm(kept.point - probe.point) < square(0.1 * reach);
+    };
+    if (std::any_of(found.begin(), kept_end, isNear)) continue;
+    touches.add(search.touchAt(probe));
+    *kept_end++ = probe;
   }
 }
 

@@ -10,7 +10,6 @@
 #include <mutex>
 #include <set>
 
-#include "engine/api/guard.h"
 #include "engine/data/plugins.h"
 #include "engine/plugin/builtin.h"
 
@@ -84,12 +83,14 @@ Registry& registry() {
   return *only;
 }
 
-void loadLibrary(const char* path) {
+}  // namespace
+
+void loadPluginLibrary(const char* path) {
   if (!path) fail("the path of the plugin library is null");
   if (!dlopen(path, RTLD_NOW | RTLD_LOCAL)) fail("cannot load a plugin library: {}", dlerror());
 }
 
-void loadFolder(const char* folder, mjfPluginLibraryLoadCallback callback) {
+void loadPluginFolder(const char* folder, mjfPluginLibraryLoadCallback callback) {
   if (!folder) fail("the folder of plugin libraries is null");
   std::set<std::filesystem::path> libraries;
   std::error_code missing;  // programs pass a folder that need not exist
@@ -98,13 +99,15 @@ void loadFolder(const char* folder, mjfPluginLibraryLoadCallback callback) {
   }
   for (const auto& library : libraries) {
     const int first = registry().count();
-    loadLibrary(library.c_str());
+    loadPluginLibrary(library.c_str());
     const int added = registry().count() - first;
     if (callback) callback(library.filename().c_str(), added ? first : -1, added);
   }
 }
 
-}  // namespace
+int pluginCount() { return registry().count(); }
+
+const mjpPlugin* pluginAtSlot(int slot) { return registry().at(slot); }
 
 int registerPlugin(const mjpPlugin& plugin) {
   if (!plugin.name || !*plugin.name) fail("a plugin needs a name");
@@ -129,35 +132,3 @@ const char* configText(const mjModel& m, int instance, std::string_view key) {
 }
 
 }  // namespace supple
-
-void mjp_defaultPlugin(mjpPlugin* plugin) { *plugin = {}; }
-
-int mjp_registerPlugin(const mjpPlugin* plugin) {
-  return supple::guard([&] {
-    if (!plugin) supple::fail("the plugin is null");
-    return supple::registerPlugin(*plugin);
-  });
-}
-
-int mjp_pluginCount() { return supple::registry().count(); }
-
-const mjpPlugin* mjp_getPlugin(const char* name, int* slot) {
-  const int found = name ? supple::slotOfPlugin(name) : -1;
-  if (slot) *slot = found;
-  return supple::registry().at(found);
-}
-
-const mjpPlugin* mjp_getPluginAtSlot(int slot) { return supple::registry().at(slot); }
-
-const char* mj_getPluginConfig(const mjModel* m, int plugin_id, const char* attrib) {
-  if (!m || !attrib || plugin_id < 0 || plugin_id >= m->nplugin) return nullptr;
-  return supple::guard([&] { return supple::configText(*m, plugin_id, attrib); });
-}
-
-void mj_loadPluginLibrary(const char* path) {
-  supple::guard([&] { supple::loadLibrary(path); });
-}
-
-void mj_loadAllPluginLibraries(const char* directory, mjfPluginLibraryLoadCallback callback) {
-  supple::guard([&] { supple::loadFolder(directory, callback); });
-}

@@ -10,6 +10,12 @@ namespace supple {
 // Registering the very same plugin again gives its old slot.
 int registerPlugin(const mjpPlugin& plugin);
 
+void loadPluginLibrary(const char* path);
+void loadPluginFolder(const char* folder, mjfPluginLibraryLoadCallback callback);
+
+int pluginCount();
+// Null if the slot is empty.
+const mjpPlugin* pluginAtSlot(int slot);
 // -1 if there is none.
 int slotOfPlugin(std::string_view name);
 
