@@ -36,8 +36,7 @@ void minimizeInBall(const Quadratic& a, const double* b, double radius, double* 
 
 DualSolver::DualSolver(const Model& m, State& d, Scratch& scratch)
     : m_(m), d_(d), force_(d.efc_force), gradient_(scratch.copy(d.efc_b, d.nefc)) {
-  for (double** vector :
-       {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_, &trial_force_}) {
+  for (double** vector : {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_}) {
     *vector = scratch.array<double>(d.nefc);
   }
   for (int r : upTo(d.nefc)) {
@@ -172,7 +171,6 @@ void DualSolver::extrapolate(const Island& island, double momentum) {
     }
     i += contact.dim - 1;
   }
-  for (int r : island.rows) trial_force_[r] = force_[r];
 }
 
 template <class Sweep>
@@ -208,7 +206,8 @@ void DualSolver::dropWorseStart(const Island& island) {
   for (int r : island.rows) force_[r] = 0, gradient_[r] = d_.efc_b[r];
 }
 
-// Nesterov's momentum, restarted when a sweep pushes back against it (O'Donoghue and Candes 2015).
+// Nesterov's momentum, restarted when the cost rises (O'Donoghue and Candes 2015). A sweep is not
+// symmetric, so under momentum the error can spiral outward, which a test of direction would miss.
 void DualSolver::solve(const Island& island) {
   for (int r : island.rows) last_force_[r] = force_[r], last_gradient_[r] = gradient_[r];
   int streak = 0;
@@ -221,10 +220,11 @@ void DualSolver::solve(const Island& island) {
       gain += cone ? relaxCone(row) : relaxRow(row, true);
       i += cone ? blockSize(d_, row) : 1;
     }
-    double agreement = 0;
+    // The change of a quadratic is the move times the mean gradient. This keeps its small digits.
+    double rise = 0;
     for (int r : island.rows)
-      agreement += (force_[r] - trial_force_[r]) * (trial_force_[r] - last_force_[r]);
-    streak = agreement < 0 ? 0 : streak + 1;
+      rise += (force_[r] - last_force_[r]) * (gradient_[r] + last_gradient_[r]);
+    streak = rise > 0 ? 0 : streak + 1;
     return gain;
   });
 }

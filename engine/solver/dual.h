@@ -39,7 +39,7 @@ class DualSolver {
   State& d_;
   double* force_;
   double *gradient_, *diagonal_, *inverse_diagonal_;
-  double *last_force_, *last_gradient_, *trial_force_;
+  double *last_force_, *last_gradient_;
 };
 
 }  // namespace supple

@@ -6,7 +6,7 @@
 namespace {
 
 constexpr const char* kTumblingChain = R"(
-  <option integrator="RK4" timestep="0.001"><flag energy="enable" contact="disable"/></option>
+  <option integrator="RK4" timestep="0.00025"><flag energy="enable" contact="disable"/></option>
   <default><geom type="capsule" size="0.03" fromto="0 0 0 0.3 0.05 0"/></default>
   <worldbody><body><freejoint/><geom/>
     <body pos="0.3 0 0"><joint type="ball" stiffness="2"/><geom/>

@@ -35,7 +35,7 @@ TEST(Correction, TorqueSensorsFeelWelds) {
   const auto torques =
       both(R"(<worldbody><body name="wall"><geom size="0.02"/><site name="cell"/></body>
       <body name="load" pos="0.5 0 0"><freejoint/><geom size="0.1" mass="3"/></body></worldbody>
-    <equality><weld body1="load" body2="wall"/></equality><sensor><torque site="cell"/></sensor>)",
+    <equality><weld body1="load" body2="wall" solref="0.004 1"/></equality><sensor><torque site="cell"/></sensor>)",
            3, [](auto& sim) { return sim.sensors()[1]; });
   EXPECT_THAT(torques, are(-1.5 * kGravity, -3 * kGravity, 0.05));
 }
