@@ -62,7 +62,7 @@ mjPLUGIN_LIB_INIT(heater) {
   mjp_registerPlugin(&plugin);
 }
 
-constexpr const char* kShared = R"(
+const std::string kShared = R"(
   <extension><plugin plugin="test.heater">
     <instance name="shared"><config key="gain" value="3"/></instance>
   </plugin></extension>
@@ -156,7 +156,7 @@ TEST(Plugin, ComesWithAnAttachedModel) {
   Simulation sim(R"(
     <asset><model name="part" file="part.xml"/></asset>
     <worldbody><attach model="part" body="cart" prefix="a/"/><attach model="part" body="cart" prefix="b/"/></worldbody>)",
-                 {{"part.xml", std::string("<mujoco>") + kShared + "</mujoco>"}});
+                 {{"part.xml", "<mujoco>" + kShared + "</mujoco>"}});
   EXPECT_EQ(sim.model->nplugin, 2);
   EXPECT_EQ(sim.model->actuator_plugin[1], sim.id(mjOBJ_PLUGIN, "b/shared"));
 }
