@@ -9,7 +9,7 @@ include(GoogleTest)
 add_library(supple_testing INTERFACE)
 target_link_libraries(supple_testing INTERFACE supple_settings GTest::gtest_main GTest::gmock Eigen3::Eigen)
 target_compile_definitions(supple_testing INTERFACE SUPPLE_MODELS="${PROJECT_SOURCE_DIR}/model")
-target_compile_options(supple_testing INTERFACE -O1)
+target_compile_options(supple_testing INTERFACE -O0)
 
 # Through the C API and the shared library, as a user's program.
 file(GLOB sources CONFIGURE_DEPENDS physics/*_test.cc unit/*_test.cc)

@@ -116,7 +116,7 @@ void checkObj(const File& file, std::string_view text) {
   });
 }
 
-MeshData readObj(const File& file) {
+MeshData readObj(const File& file, bool first_object_only) {
   const std::string text = decodeMarked(file).value_or(file.contents);
   checkObj(file, text);
   tinyobj::ObjReader reader;
@@ -140,6 +140,7 @@ MeshData readObj(const File& file) {
       if (!mesh.texcoords.empty())
         mesh.face_texcoords.push_back(triangle(&tinyobj::index_t::texcoord_index, 0));
     }
+    if (first_object_only) break;
   }
   return mesh;
 }
@@ -168,13 +169,13 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
 
 }  // namespace
 
-MeshData readMesh(const File& file, const std::string& media_type) {
+MeshData readMesh(const File& file, const std::string& media_type, bool first_object_only) {
   if (file.contents.starts_with("version https://git-lfs."))
     fail("'{}' is a Git LFS pointer: fetch the mesh with 'git lfs pull'", file.path.string());
   const std::string format =
       media_type.empty() ? lowercase(file.path.extension().string()) : media_type;
   if (format == ".stl" || format == "model/stl") return readStl(file);
-  if (format == ".obj" || format == "model/obj") return readObj(file);
+  if (format == ".obj" || format == "model/obj") return readObj(file, first_object_only);
   if (format == ".msh" || format == "model/vnd.mujoco.msh") return readMsh(file);
   fail("'{}' has the mesh format '{}', which is not STL, OBJ or MSH", file.path.string(), format);
 }

@@ -7,7 +7,8 @@ namespace supple {
 ModelDraft::ModelDraft() : arrays_(fieldsOf<mjModel>().size()) {}
 
 void ModelDraft::setCount(mjtSize mjModel::*count, size_t value) {
-  if (value > INT32_MAX && count != &mjModel::ntexdata) fail("the model is too large: it needs {} rows", value);
+  if (value > INT32_MAX && count != &mjModel::ntexdata)
+    fail("the model is too large: it needs {} rows", value);
   header_.*count = static_cast<mjtSize>(value);
   auto array = arrays_.begin();
   for (const Field& field : fieldsOf<mjModel>()) {

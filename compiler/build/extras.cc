@@ -30,14 +30,25 @@ long addressOf(const Model& m, const KeyPart& part) {
   return (part.array == &mjsKey::mpos ? 3L : 4L) * m.body_mocapid[id];
 }
 
-void storeKey(Model& m, const Key& key) {
+// Where a short qpos leaves off, MuJoCo 3.12 puts free bodies at the origin.
+void moveFreeBodiesToOrigin(const Model& m, double* qpos) {
+  for (int j : upTo(m.njnt)) {
+    if (m.jnt_type[j] != mjJNT_FREE) continue;
+    std::ranges::copy(std::array{0, 0, 0, 1, 0, 0, 0}, qpos + m.jnt_qposadr[j]);
+  }
+}
+
+void storeKey(Model& m, const Key& key, bool compat) {
+  if (compat && !key.qpos->empty()) moveFreeBodiesToOrigin(m, m.key_qpos + key.id * m.nq);
   for (const KeyArray& array : keyArrays(m)) {
     const mjDoubleVec& values = *(key.*array.given);
-    if (std::ssize(values) > array.width) fail("{} has {} numbers, but the model has {}", array.attribute, values.size(), array.width);
+    if (std::ssize(values) > array.width)
+      fail("{} has {} numbers, but the model has {}", array.attribute, values.size(), array.width);
     double* row = array.rows + key.id * array.width;
     std::ranges::copy(values, row);
     for (const KeyPart& part : key.parts) {
-      if (part.array == array.given && part.owner->id >= 0) std::ranges::copy(part.values, row + addressOf(m, part));
+      if (part.array == array.given && part.owner->id >= 0)
+        std::ranges::copy(part.values, row + addressOf(m, part));
     }
   }
 }
@@ -47,11 +58,13 @@ void storeUserNumbers(Build& build, int given, mjtSize mjModel::*width, double* 
   size_t most = 0;
   build.each<N>([&](N& node) {
     most = std::max(most, node.userdata->size());
-    if (given >= 0 && most > static_cast<size_t>(given)) fail("user has {} numbers, but <size> allows {}", most, given);
+    if (given >= 0 && most > static_cast<size_t>(given))
+      fail("user has {} numbers, but <size> allows {}", most, given);
   });
   build.draft.setCount(width, given >= 0 ? given : most);
   const mjModel& m = *raw(build.m);
-  for (const N* node : build.all<N>()) std::ranges::copy(*node->userdata, m.*rows + node->id * m.*width);
+  for (const N* node : build.all<N>())
+    std::ranges::copy(*node->userdata, m.*rows + node->id * m.*width);
 }
 
 }  // namespace
@@ -68,15 +81,17 @@ void storeKeys(Build& build) {
       m.body_quat[b].store(m.key_mquat + 4 * (k * m.nmocap + m.body_mocapid[b]));
     }
   }
-  build.each<Key>([&](Key& key) { storeKey(m, key); });
- for (long i : upTo(m.nkey * m.nmocap)) normalized(Quatd::load(m.key_mquat + 4 * i)).store(m.key_mquat + 4 * i);
+  build.each<Key>([&](Key& key) { storeKey(m, key, build.spec.option.compat == mjCOMPAT_3_12); });
+  for (long i : upTo(m.nkey * m.nmocap))
+    normalized(Quatd::load(m.key_mquat + 4 * i)).store(m.key_mquat + 4 * i);
 }
 
 void storeCustom(Build& build) {
   Model& m = build.m;
   build.storePlain<Numeric>(&mjModel::nnumeric);
   build.each<Numeric>([&](Numeric& numeric) {
-    const int given = static_cast<int>(numeric.data->size()), size = numeric.size ? numeric.size : given;
+    const int given = static_cast<int>(numeric.data->size()),
+              size = numeric.size ? numeric.size : given;
     if (size == 0 || given > size) fail("it needs data, or a size no less than its data");
     m.numeric_size[numeric.id] = size;
     m.numeric_adr[numeric.id] = build.draft.extend(&mjModel::nnumericdata, size);
@@ -110,13 +125,16 @@ void storeUserData(Build& build) {
   storeUserNumbers<Site>(build, spec.nuser_site, &mjModel::nuser_site, &mjModel::site_user);
   storeUserNumbers<Camera>(build, spec.nuser_cam, &mjModel::nuser_cam, &mjModel::cam_user);
   storeUserNumbers<Tendon>(build, spec.nuser_tendon, &mjModel::nuser_tendon, &mjModel::tendon_user);
-  storeUserNumbers<Actuator>(build, spec.nuser_actuator, &mjModel::nuser_actuator, &mjModel::actuator_user);
+  storeUserNumbers<Actuator>(build, spec.nuser_actuator, &mjModel::nuser_actuator,
+                             &mjModel::actuator_user);
   storeUserNumbers<Sensor>(build, spec.nuser_sensor, &mjModel::nuser_sensor, &mjModel::sensor_user);
 }
 
 void storeNames(Build& build) {
   std::map<int, std::vector<const Element*>> elements;
-  forEachKind([&]<class N>() { elements[kObjectType<N>].assign(build.all<N>().begin(), build.all<N>().end()); });
+  forEachKind([&]<class N>() {
+    elements[kObjectType<N>].assign(build.all<N>().begin(), build.all<N>().end());
+  });
 
   mjModel& m = *raw(build.m);
   std::string names = *build.spec.modelname + '\0';

@@ -46,6 +46,19 @@ void storeFluid(Model& m, const Geom& geom) {
   inertia.store(row + 9);
 }
 
+// It is given in the frame that the geom has before that moves to the center of its mesh.
+void storeSurfaceVelocity(Build& build, const Geom& geom) {
+  if (geom.meshname->empty()) return;
+  const MeshPlan& mesh = build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
+  Pose shift = mesh.frame;
+  if (!hasMeshShape(geom.type) && geom.origin->compiler.fitaabb)
+    shift.pos = shift * mesh.bounds.center();
+  const Motion<double> given{Vec3d::load(geom.surfacevel + 3), Vec3d::load(geom.surfacevel)};
+  double* stored = build.m.geom_surfacevel[geom.id].data();
+  (shift.quat.inverse() * given.at(shift.pos)).store(stored);
+  (shift.quat.inverse() * given.angular).store(stored + 3);
+}
+
 void storeGeom(Build& build, const Geom& geom) {
   Model& m = build.m;
   const Placement& placed = build.placements.at(&geom);
@@ -65,6 +78,7 @@ void storeGeom(Build& build, const Geom& geom) {
       mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
   storeBounds(build, geom);
   storeFluid(m, geom);
+  storeSurfaceVelocity(build, geom);
 
   if (m.body_geomnum[b]++ == 0) m.body_geomadr[b] = g;
   m.body_contype[b] |= geom.contype;

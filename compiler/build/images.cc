@@ -15,12 +15,14 @@ Grid loadGrid(const Build& build, const HeightField& field) {
     const long count = long{field.nrow} * field.ncol;
     if (count > INT32_MAX) fail("{} by {} samples are too many", field.nrow, field.ncol);
     if (field.userdata->empty()) return {field.nrow, field.ncol, std::vector<float>(count)};
-    if (std::ssize(*field.userdata) != count) fail("elevation has {} numbers, not nrow times ncol", field.userdata->size());
+    if (std::ssize(*field.userdata) != count)
+      fail("elevation has {} numbers, not nrow times ncol", field.userdata->size());
     return {field.nrow, field.ncol, *field.userdata};
   }
   if (field.nrow || field.ncol) fail("nrow and ncol come from the file, and cannot be given too");
   const File file = build.readAsset(field, *field.file);
-  if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png" : *field.content_type == "image/png") {
+  if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png"
+                                  : *field.content_type == "image/png") {
     Image image = readPng(file, 1);
     image.flip(false, true);
     return {image.height, image.width, {image.bytes.begin(), image.bytes.end()}};
@@ -34,12 +36,12 @@ Grid loadGrid(const Build& build, const HeightField& field) {
 
 Image loadImage(const Build& build, const Texture& texture, const std::string& name) {
   const File file = build.readAsset(texture, name);
- if (*texture.content_type == "image/ktx" || lowercase(file.path.extension().string()) == ".ktx") {
- Image container(std::ssize(file.contents), 1, 1);  // kept as it is, for a renderer to unpack
- std::ranges::copy(file.contents, container.bytes.begin());
- return container;
- }
- Image image = readPng(file, texture.nchannel);
+  if (*texture.content_type == "image/ktx" || lowercase(file.path.extension().string()) == ".ktx") {
+    Image container(std::ssize(file.contents), 1, 1);  // kept as it is, for a renderer to unpack
+    std::ranges::copy(file.contents, container.bytes.begin());
+    return container;
+  }
+  Image image = readPng(file, texture.nchannel);
   image.flip(texture.hflip, texture.vflip);
   return image;
 }
@@ -59,7 +61,8 @@ class CubeAssembler {
     }
     if (side != cube.width) fail("the faces of the cube differ in size");
     for (long row : upTo(side)) {
-      std::copy_n(source.pixel(top + row, left), side * source.channels, cube.pixel(face * side + row, 0));
+      std::copy_n(source.pixel(top + row, left), side * source.channels,
+                  cube.pixel(face * side + row, 0));
     }
   }
 
@@ -73,7 +76,8 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
   const auto [rows, columns] = texture.gridsize;
   const long side = sheet.width / columns, cells = long{rows} * columns;
   if (side * columns != sheet.width || side * rows != sheet.height) {
-    fail("an image of {} by {} pixels is not a grid of {} by {} squares", sheet.width, sheet.height, columns, rows);
+    fail("an image of {} by {} pixels is not a grid of {} by {} squares", sheet.width, sheet.height,
+         columns, rows);
   }
   if (cells == 1) return sheet;  // it serves for all six faces
   if (cells != static_cast<long>(strnlen(texture.gridlayout, sizeof texture.gridlayout))) {
@@ -83,7 +87,8 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
   for (int cell : upTo(cells)) {
     const size_t face = std::string_view("RLUDFB").find(texture.gridlayout[cell]);
     if (face == std::string_view::npos) continue;
-    assembler.copyFace(static_cast<int>(face), sheet, cell / columns * side, cell % columns * side, side);
+    assembler.copyFace(static_cast<int>(face), sheet, cell / columns * side, cell % columns * side,
+                       side);
   }
   return assembler.cube;
 }
@@ -98,7 +103,8 @@ Image makeTexture(const Build& build, const Texture& texture) {
   for (int face : upTo(texture.type == mjTEXTURE_2D ? 0 : kCubeFaces)) {
     if ((*texture.cubefiles)[face].empty()) continue;
     const Image image = loadImage(build, texture, (*texture.cubefiles)[face]);
-    if (image.width != image.height) fail("the face '{}' is not square", (*texture.cubefiles)[face]);
+    if (image.width != image.height)
+      fail("the face '{}' is not square", (*texture.cubefiles)[face]);
     assembler.copyFace(face, image, 0, 0, image.width);
   }
   return assembler.cube;
@@ -112,13 +118,16 @@ void storeHeightFields(Build& build) {
   build.each<HeightField>([&](HeightField& field) {
     const Grid grid = loadGrid(build, field);
     if (grid.rows < 2 || grid.columns < 2) fail("it needs at least 2 rows and 2 columns");
-    if (!std::ranges::all_of(grid.heights, [](float h) { return std::isfinite(h); })) fail("a height is not finite");
+    if (!std::ranges::all_of(grid.heights, [](float h) { return std::isfinite(h); }))
+      fail("a height is not finite");
     m.hfield_nrow[field.id] = static_cast<int>(grid.rows);
     m.hfield_ncol[field.id] = static_cast<int>(grid.columns);
     m.hfield_pathadr[field.id] = build.storePath(*field.file);
-    int next = m.hfield_adr[field.id] = build.draft.extend(&mjModel::nhfielddata, grid.heights.size());
+    int next = m.hfield_adr[field.id] =
+        build.draft.extend(&mjModel::nhfielddata, grid.heights.size());
     const auto [low, high] = std::ranges::minmax(grid.heights);
-    for (float height : grid.heights) m.hfield_data[next++] = high > low ? (height - low) / (high - low) : 0;
+    for (float height : grid.heights)
+      m.hfield_data[next++] = high > low ? (height - low) / (high - low) : 0;
   });
 }
 
@@ -130,9 +139,10 @@ void storeTextures(Build& build) {
     if (image.bytes.empty()) fail("it needs a file or a builtin pattern");
     const int id = texture.id;
     const bool from_file = texture.builtin == mjBUILTIN_NONE;
-    m.tex_colorspace[id] = texture.colorspace != mjCOLORSPACE_AUTO || !from_file ? texture.colorspace
-                           : image.srgb                                          ? mjCOLORSPACE_SRGB
-                                                                                 : mjCOLORSPACE_LINEAR;
+    m.tex_colorspace[id] = texture.colorspace != mjCOLORSPACE_AUTO || !from_file
+                               ? texture.colorspace
+                           : image.srgb ? mjCOLORSPACE_SRGB
+                                        : mjCOLORSPACE_LINEAR;
     m.tex_width[id] = static_cast<int>(image.width);
     m.tex_height[id] = static_cast<int>(image.height);
     m.tex_nchannel[id] = image.channels;

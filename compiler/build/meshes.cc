@@ -11,7 +11,8 @@ MeshData loadMesh(const Build& build, const Mesh& mesh) {
   }
   if (!mesh.file->empty()) {
     if (!mesh.uservert->empty()) fail("file and vertex cannot both be given");
-    return readMesh(build.readAsset(mesh, *mesh.file), *mesh.content_type);
+    return readMesh(build.readAsset(mesh, *mesh.file), *mesh.content_type,
+                    build.spec.option.compat == mjCOMPAT_3_12);
   }
   return {toPoints(*mesh.uservert),
           toPoints(*mesh.usernormal),

@@ -8,7 +8,8 @@ NameSet referencedNames(Build& build) {
   NameSet names;
   forEachKind([&]<class N>() {
     for (N* node : build.all<N>()) {
-      forEachReference(*node, [&](mjtObj type, const std::string& name) { names.emplace(type, name); });
+      forEachReference(*node,
+                       [&](mjtObj type, const std::string& name) { names.emplace(type, name); });
     }
   });
   return names;
@@ -19,17 +20,22 @@ void discardVisual(Build& build) {
   build.all<Material>().clear();
   NameSet used = referencedNames(build);
   std::erase_if(build.all<Geom>(), [&](const Geom* geom) {
-    return !geom->contype && !geom->conaffinity && geom->fluid_ellipsoid == 0 && !used.contains({mjOBJ_GEOM, geom->name});
+    return !geom->contype && !geom->conaffinity && geom->fluid_ellipsoid == 0 &&
+           !used.contains({mjOBJ_GEOM, geom->name});
   });
   used = referencedNames(build);
-  std::erase_if(build.all<Mesh>(), [&](const Mesh* mesh) { return !used.contains({mjOBJ_MESH, mesh->name}); });
+  std::erase_if(build.all<Mesh>(), [&](const Mesh* mesh) {
+    return !used.contains({mjOBJ_MESH, mesh->name});
+  });
 }
 
 std::set<const Body*> bodiesToKeep(Build& build) {
   std::set<const Body*> kept{&build.spec.world()};
   const NameSet used = referencedNames(build);
   for (const Body* body : build.all<Body>()) {
-    if (body->mocap || used.contains({mjOBJ_BODY, body->name})) kept.insert(body);
+    if (body->mocap || body->plugin.active || used.contains({mjOBJ_BODY, body->name})) {
+      kept.insert(body);
+    }
   }
   for (const Joint* joint : build.all<Joint>()) kept.insert(joint->parent);
   build.each<Sensor>([&](const Sensor& sensor) {
@@ -52,7 +58,8 @@ void fuseStatic(Build& build) {
         placed.pose = fused.pose * placed.pose;
       }
       if constexpr (!std::is_same_v<N, Body>) {
-        std::ranges::stable_sort(build.all<N>(), {}, [&](N* node) { return build.placements.at(node).body->id; });
+        std::ranges::stable_sort(build.all<N>(), {},
+                                 [&](N* node) { return build.placements.at(node).body->id; });
       }
     }
   });

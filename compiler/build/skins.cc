@@ -25,9 +25,10 @@ void readSkinFile(const File& file, const Skin& owner, mjsSkin& skin) {
 std::vector<float> totalWeights(const mjsSkin& skin, size_t vertex_count) {
   std::vector<float> totals(vertex_count);
   for (size_t bone = 0; bone < skin.bodyname->size(); bone++) {
-    const auto &ids = (*skin.vertid)[bone];
+    const auto& ids = (*skin.vertid)[bone];
     const auto& weights = (*skin.vertweight)[bone];
-    if (ids.size() != weights.size()) fail("bone '{}' needs one weight per vertex", (*skin.bodyname)[bone]);
+    if (ids.size() != weights.size())
+      fail("bone '{}' needs one weight per vertex", (*skin.bodyname)[bone]);
     for (size_t i = 0; i < ids.size(); i++) {
       checkId(ids[i], std::ssize(totals), "vertex");
       totals[ids[i]] += weights[i];
@@ -50,7 +51,8 @@ void storeBones(Build& build, int id, const mjsSkin& skin) {
     std::copy_n(&(*skin.bindpos)[3 * i], 3, m.skin_bonebindpos[bone].begin());
     normalized(Quatd::load(&(*skin.bindquat)[4 * i])).store(m.skin_bonebindquat[bone].data());
     m.skin_bonevertnum[bone] = static_cast<int>(ids.size());
-    const int start = m.skin_bonevertadr[bone] = build.draft.extend(&mjModel::nskinbonevert, ids.size());
+    const int start = m.skin_bonevertadr[bone] =
+        build.draft.extend(&mjModel::nskinbonevert, ids.size());
     for (int k : upTo(std::ssize(ids))) {
       m.skin_bonevertid[start + k] = ids[k];
       m.skin_bonevertweight[start + k] = (*skin.vertweight)[i][k] / totals[ids[k]];
@@ -61,7 +63,8 @@ void storeBones(Build& build, int id, const mjsSkin& skin) {
 void storeSkin(Build& build, const Skin& given) {
   Owned<mjsSkin> skin(given);
   if (!skin.file->empty()) {
-    if (!skin.vert->empty() || !skin.bodyname->empty()) fail("a skin from a file cannot have vertices or bones too");
+    if (!skin.vert->empty() || !skin.bodyname->empty())
+      fail("a skin from a file cannot have vertices or bones too");
     readSkinFile(build.readAsset(given, *skin.file), given, skin);
   }
   const MeshData surface{toPoints(*skin.vert), {}, *skin.texcoord, toTriangles(*skin.face)};
@@ -76,7 +79,8 @@ void storeSkin(Build& build, const Skin& given) {
   for (const Vec3d& vertex : surface.vertices) vertex.store(m.skin_vert[next++].data());
   next = build.draft.extend(&mjModel::nskintexvert, surface.texcoords.size() / 2);
   m.skin_texcoordadr[id] = surface.texcoords.empty() ? -1 : next;
-  for (size_t i = 0; i < surface.texcoords.size(); i++) m.skin_texcoord[next + i / 2][i % 2] = surface.texcoords[i];
+  for (size_t i = 0; i < surface.texcoords.size(); i++)
+    m.skin_texcoord[next + i / 2][i % 2] = surface.texcoords[i];
   m.skin_facenum[id] = static_cast<int>(surface.faces.size());
   m.skin_faceadr[id] = build.draft.extend(&mjModel::nskinface, surface.faces.size());
   std::ranges::copy(surface.faces, m.skin_face + m.skin_faceadr[id]);

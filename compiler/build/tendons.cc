@@ -11,22 +11,29 @@ void storePathObject(Build& build, const PathObject& object, int w) {
   Model& m = build.m;
   m.wrap_type[w] = object.type;
   m.wrap_prm[w] = object.number;
-  const int id = m.wrap_objid[w] = object.type == mjWRAP_PULLEY ? -1 : build.idOf(targetType(object), object.target);
-  
+  const int id = m.wrap_objid[w] =
+      object.type == mjWRAP_PULLEY ? -1 : build.idOf(targetType(object), object.target);
+
   if (object.type == mjWRAP_PULLEY && !(object.number > 0)) fail("divisor must be positive");
   if (!isObstacle(object.type)) return;
-  if (m.geom_type[id] != mjGEOM_SPHERE && m.geom_type[id] != mjGEOM_CYLINDER) fail("a tendon can wrap only spheres and cylinders");
+  if (m.geom_type[id] != mjGEOM_SPHERE && m.geom_type[id] != mjGEOM_CYLINDER)
+    fail("a tendon can wrap only spheres and cylinders");
   m.wrap_type[w] = m.geom_type[id] == mjGEOM_SPHERE ? mjWRAP_SPHERE : mjWRAP_CYLINDER;
   m.wrap_prm[w] = build.optionalId(mjOBJ_SITE, object.side_site);
 }
 
 void checkNeighbors(const Tendon& tendon, long i) {
-  const auto typeAt = [&](long k) { return k < 0 || k >= std::ssize(tendon.path) ? mjWRAP_NONE : tendon.path[k].type; };
+  const auto typeAt = [&](long k) {
+    return k < 0 || k >= std::ssize(tendon.path) ? mjWRAP_NONE : tendon.path[k].type;
+  };
   const auto isEnd = [&](long k) { return typeAt(k) == mjWRAP_NONE || typeAt(k) == mjWRAP_PULLEY; };
-  if (typeAt(i) == mjWRAP_PULLEY && typeAt(i + 1) != mjWRAP_SITE) fail("a site must follow a pulley");
-  if (typeAt(i) == mjWRAP_SITE && isEnd(i - 1) && isEnd(i + 1)) fail("a branch of a tendon needs two sites");
+  if (typeAt(i) == mjWRAP_PULLEY && typeAt(i + 1) != mjWRAP_SITE)
+    fail("a site must follow a pulley");
+  if (typeAt(i) == mjWRAP_SITE && isEnd(i - 1) && isEnd(i + 1))
+    fail("a branch of a tendon needs two sites");
   if (!isObstacle(typeAt(i))) return;
-  if (typeAt(i - 1) != mjWRAP_SITE || typeAt(i + 1) != mjWRAP_SITE) fail("a geom must be between two sites");
+  if (typeAt(i - 1) != mjWRAP_SITE || typeAt(i + 1) != mjWRAP_SITE)
+    fail("a geom must be between two sites");
   if (tendon.armature > 0) fail("a tendon with armature cannot wrap a geom");
 }
 
@@ -37,7 +44,9 @@ void storeReach(Build& build, int t) {
   for (int w : run(m.tendon_adr[t], m.tendon_num[t])) {
     const int id = m.wrap_objid[w], type = m.wrap_type[w];
     if (type == mjWRAP_PULLEY) continue;
-    const int body = (type == mjWRAP_JOINT ? m.jnt_bodyid : type == mjWRAP_SITE ? m.site_bodyid : m.geom_bodyid)[id];
+    const int body = (type == mjWRAP_JOINT  ? m.jnt_bodyid
+                      : type == mjWRAP_SITE ? m.site_bodyid
+                                            : m.geom_bodyid)[id];
     if (type == mjWRAP_JOINT) {
       dofs.push_back(m.jnt_dofadr[id]);
     } else {
@@ -48,7 +57,8 @@ void storeReach(Build& build, int t) {
   m.tendon_treeid[t] = {-1, -1};
   std::set<int> seen;
   for (int tree : trees) {
-    if (seen.insert(tree).second && m.tendon_treenum[t]++ < 2) m.tendon_treeid[t][m.tendon_treenum[t] - 1] = tree;
+    if (seen.insert(tree).second && m.tendon_treenum[t]++ < 2)
+      m.tendon_treeid[t][m.tendon_treenum[t] - 1] = tree;
   }
   std::ranges::sort(dofs);
   dofs.erase(std::ranges::unique(dofs).begin(), dofs.end());
@@ -62,8 +72,10 @@ void storeTendon(Build& build, const Tendon& tendon) {
   const int t = tendon.id;
   if (tendon.path.empty()) fail("it has no path");
   m.tendon_limited[t] = resolveLimit(tendon, tendon.limited, tendon.range, "range");
-  m.tendon_actfrclimited[t] = resolveLimit(tendon, tendon.actfrclimited, tendon.actfrcrange, "actuatorfrcrange");
-  if (m.tendon_actfrclimited[t] && (tendon.actfrcrange[0] > 0 || tendon.actfrcrange[1] < 0)) fail("actuatorfrcrange must include 0");
+  m.tendon_actfrclimited[t] =
+      resolveLimit(tendon, tendon.actfrclimited, tendon.actfrcrange, "actuatorfrcrange");
+  if (m.tendon_actfrclimited[t] && (tendon.actfrcrange[0] > 0 || tendon.actfrcrange[1] < 0))
+    fail("actuatorfrcrange must include 0");
   m.tendon_matid[t] = build.optionalId(mjOBJ_MATERIAL, *tendon.material);
   std::ranges::copy(tendon.springlength, m.tendon_lengthspring[t].begin());
   storePolynomial(tendon.stiffness, m.tendon_stiffness[t], m.tendon_stiffnesspoly[t]);
@@ -84,12 +96,16 @@ void storeEquality(Build& build, const Equality& equality) {
   Model& m = build.m;
   const int e = equality.id;
   const mjtObj type = targetType(equality);
-  if (equality.name1->empty() || (type == mjOBJ_SITE && equality.name2->empty())) fail("it needs body1, or both site1 and site2");
+  if (equality.name1->empty() || (type == mjOBJ_SITE && equality.name2->empty()))
+    fail("it needs body1, or both site1 and site2");
   const int first = build.idOf(type, *equality.name1);
-  const int second = type == mjOBJ_BODY && equality.name2->empty() ? kWorld : build.optionalId(type, *equality.name2);
+  const int second = type == mjOBJ_BODY && equality.name2->empty()
+                         ? kWorld
+                         : build.optionalId(type, *equality.name2);
   if (first == second) fail("it joins '{}' to itself", *equality.name1);
   for (int id : {first, second}) {
-    if (type == mjOBJ_JOINT && id >= 0 && dofCount(m.jnt_type[id]) > 1) fail("only hinge and slide joints can be coupled");
+    if (type == mjOBJ_JOINT && id >= 0 && dofCount(m.jnt_type[id]) > 1)
+      fail("only hinge and slide joints can be coupled");
   }
   m.eq_type[e] = equality.type;
   m.eq_objtype[e] = equality.objtype;

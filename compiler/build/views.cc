@@ -7,15 +7,20 @@ namespace {
 void storeOptics(Model& m, const Camera& camera, float near) {
   auto& intrinsic = m.cam_intrinsic[camera.id];
   if (camera.sensor_size[0] <= 0 || camera.sensor_size[1] <= 0) {
-    if (camera.focal_length[0] != 0 || camera.focal_pixel[0] != 0) fail("a focal length needs a sensorsize");
-    if (camera.proj == mjPROJ_PERSPECTIVE && camera.fovy >= 180) fail("fovy must be under 180 degrees");
+    if (camera.focal_length[0] != 0 || camera.focal_pixel[0] != 0)
+      fail("a focal length needs a sensorsize");
+    if (camera.proj == mjPROJ_PERSPECTIVE && camera.fovy >= 180)
+      fail("fovy must be under 180 degrees");
     intrinsic = {near, near, 0, 0};
     return;
   }
   for (int i : upTo(2)) {
-    const float pixel = camera.sensor_size[i] / static_cast<float>(std::max(camera.resolution[i], 1));
-    intrinsic[i] = camera.focal_pixel[i] != 0 ? camera.focal_pixel[i] * pixel : camera.focal_length[i];
-    intrinsic[2 + i] = camera.principal_pixel[i] != 0 ? camera.principal_pixel[i] * pixel : camera.principal_length[i];
+    const float pixel =
+        camera.sensor_size[i] / static_cast<float>(std::max(camera.resolution[i], 1));
+    intrinsic[i] =
+        camera.focal_pixel[i] != 0 ? camera.focal_pixel[i] * pixel : camera.focal_length[i];
+    intrinsic[2 + i] = camera.principal_pixel[i] != 0 ? camera.principal_pixel[i] * pixel
+                                                      : camera.principal_length[i];
   }
   m.cam_fovy[camera.id] = atan2(0.5 * camera.sensor_size[1], double{intrinsic[1]}) * 360 / kPi;
 }
@@ -24,7 +29,7 @@ void storeOptics(Model& m, const Camera& camera, float near) {
 
 void storeCamerasAndLights(Build& build) {
   Model& m = build.m;
-  
+
   build.storePlain<Camera>(&mjModel::ncam);
   build.each<Camera>([&](Camera& camera) {
     const Placement& placed = build.placements.at(&camera);
@@ -39,7 +44,7 @@ void storeCamerasAndLights(Build& build) {
   build.storePlain<Light>(&mjModel::nlight);
   build.each<Light>([&](Light& light) {
     const Placement& placed = build.placements.at(&light);
-    
+
     m.light_bodyid[light.id] = placed.body->id;
     m.light_targetbodyid[light.id] = build.optionalId(mjOBJ_BODY, *light.targetbody);
     m.light_pos[light.id] = placed.pose * Vec3d::load(light.pos);

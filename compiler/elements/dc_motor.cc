@@ -43,10 +43,23 @@ void forEachStoredFigure(Sheet& sheet, const MotorParameters<Number>& p, Visit v
   each(sheet.controller, p.kp, p.ki, p.kd, p.slew_limit, p.integral_limit, p.voltage_limit);
 }
 
-void deriveWinding(const Datasheet& sheet, const MotorParameters<double>& p) {
-  const auto [voltage, stall_torque, free_speed] = sheet.nominal;
-  auto [torque_constant, emf_constant] = std::to_array(sheet.motorconst);
-  if (emf_constant <= 0 && voltage > 0 && free_speed > 0) emf_constant = voltage / free_speed;
+// With no load, the current only overcomes drag: voltage = K speed + R drag speed / K. If R is not
+// given, R / K is voltage / stall torque. Figures that allow no such K are taken to mean no drag.
+double nominalConstant(const Datasheet& sheet, double drag) {
+  const auto [voltage, stall_torque, speed] = sheet.nominal;
+  if (voltage <= 0 || speed <= 0) return 0;
+  const double ideal = voltage / speed;
+  const double constant = sheet.resistance > 0
+                              ? (ideal + std::sqrt(ideal * ideal - 4 * sheet.resistance * drag)) / 2
+                              : ideal - drag * voltage / stall_torque;
+  return constant > 0 ? constant : ideal;
+}
+
+void deriveWinding(const Datasheet& sheet, double drag, const MotorParameters<double>& p) {
+  const double voltage = sheet.nominal[0], stall_torque = sheet.nominal[1];
+  const double torque_constant = sheet.motorconst[0];
+  const double emf_constant =
+      sheet.motorconst[1] > 0 ? sheet.motorconst[1] : nominalConstant(sheet, drag);
   p.constant = torque_constant > 0 && emf_constant > 0 ? std::sqrt(torque_constant * emf_constant)
                                                        : std::max(torque_constant, emf_constant);
   if (!(p.constant > 0)) fail("it needs motorconst, or a nominal voltage and no-load speed");
@@ -80,7 +93,7 @@ Datasheet::Datasheet(const mjsActuator& motor) {
 void Datasheet::applyTo(mjsActuator& motor) const {
   const MotorParameters<double> p{motor.dynprm, motor.gainprm, motor.biasprm};
   forEachStoredFigure(*this, p, [](double figure, double& value) { value = figure; });
-  deriveWinding(*this, p);
+  deriveWinding(*this, motor.damping[0], p);
   deriveHeating(thermal[2], p);
   const double torque = saturation[0] > 0 ? saturation[0] : p.constant * saturation[1];
   if (torque > 0) {

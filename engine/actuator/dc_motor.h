@@ -63,12 +63,13 @@ class DcMotor : public ActuatorLaw<T> {
   // The bristle and the current are stiff, so each follows its exact exponential.
   void advance(const T* rates) const {
     for (int i : upTo(states_.count)) {
-      T span = i == states_.current ? currentSpan() : m.opt.timestep;
       if (i == states_.bristle) {
         using std::expm1;
         const T decay = max(bristleDecay(), mjMINVAL);
-        span = -expm1(-decay * span) / decay;
+        act(i) += (act(i) - velocity() / decay) * expm1(-decay * m.opt.timestep);
+        continue;
       }
+      const double span = i == states_.current ? currentSpan() : m.opt.timestep;
       act(i) = within(act(i) + rates[i] * span, i == states_.integral ? p_.integral_limit : 0);
     }
   }

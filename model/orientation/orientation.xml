@@ -41,6 +41,6 @@
     <position name="y" joint="axes" gear="0 1 0"/>
     <position name="z" joint="axes" gear="0 0 1"/>
     <orientation name="vector" joint="vector"/>
-    <orientation name="orient" joint="quaternion" input="quat" ctrlrange="-1 1" ctrllimited="false"/>
+    <orientation name="orient" joint="quaternion" input="quat" ctrlrange="-1 1"/>
   </actuator>
 </mujoco>

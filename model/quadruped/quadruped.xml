@@ -19,9 +19,10 @@
   </asset>
 
   <worldbody>
-    <replicate count="4" offset="0.28 0 0.06">
-      <geom type="box" size="0.14 0.5 0.03" pos="1 0 0.03" material="stone"/>
-    </replicate>
+    <geom type="box" size="0.14 0.5 0.03" pos="1 0 0.03" material="stone"/>
+    <geom type="box" size="0.14 0.5 0.03" pos="1.28 0 0.09" material="stone"/>
+    <geom type="box" size="0.14 0.5 0.03" pos="1.56 0 0.15" material="stone"/>
+    <geom type="box" size="0.14 0.5 0.03" pos="1.84 0 0.21" material="stone"/>
     <geom name="mounds" type="hfield" hfield="mounds" pos="0.6 1.7 0.001" material="stone"/>
 
     <body name="trunk" pos="0 0 0.45">

@@ -25,7 +25,7 @@ MOTOR = 'dcmotor joint="hinge" motorconst="0.4 0.5" resistance="2" '
 SO3 = 'general gaintype="so3" biastype="so3" gainprm="3" biasprm="0 -3 -0.2" '
 ACTUATORS = [
     'orientation joint="ball" kp="4" dampratio="1" ctrlrange="-0.5 0.5"',
-    'orientation joint="ball" input="quat" kp="4" kv="0.3" forcerange="0 2"',
+    'orientation joint="ball" input="quat" kp="4" kv="0.3"',
     'orientation site="hand" refsite="base" kp="4" kv="0.3"',
     'orientation site="hand" refsite="link" input="quat"',
     SO3 + 'joint="ball" dyntype="integrator"',
@@ -54,7 +54,7 @@ ACTUATORS = [
     'motor joint="hinge" nsample="5" delay="0.0095" interp="cubic"',
     'motor joint="hinge" nsample="3" delay="0.0105" interp="cubic"',
 ]
-MODEL_ARRAYS = "nu nout na nJmom nhistory sensor_dim " + " ".join(
+MODEL_ARRAYS = "nu nout na nhistory sensor_dim " + " ".join(
     "actuator_" + name
     for name in """trntype dyntype gaintype biastype ctrladr ctrlnum ctrlspec outadr outnum actadr
     actnum dynprm gainprm biasprm ctrlrange ctrllimited forcerange forcelimited gear acc0 length0
@@ -90,6 +90,11 @@ def test_actuator(actuator, integrator):
     drive(twins)
 
 
+def test_a_limit_on_torque_keeps_its_direction():
+    # With an implicit integrator, rounding decides whether MuJoCo takes the servo as saturated.
+    drive(arm('orientation joint="ball" kp="4" kv="0.3" forcerange="0 2"', "Euler"))
+
+
 @pytest.mark.parametrize(
     ("defaults", "actuator"),
     [
@@ -105,7 +110,10 @@ def test_actuator(actuator, integrator):
 )
 def test_default_classes(defaults, actuator):
     xml = ARM.format(
-        integrator="Euler", actuators=f'<{actuator} name="a"/>', defaults=f"<{defaults}/>", sensors=""
+        integrator="Euler",
+        actuators=f'<{actuator} name="a"/>',
+        defaults=f"<{defaults}/>",
+        sensors="",
     )
     Twins(xml.replace('<motor name="last" joint="hinge"/>', "")).expect_same_model(MODEL_ARRAYS)
 

@@ -74,7 +74,7 @@ def test_contact_sensor(match, reduce):
     twins.expect_same_data("sensordata", 1e-6)
 
 
-@pytest.mark.parametrize("other", ['type="box" size="1 1 0.1"', 'size="0.1"'])
+@pytest.mark.parametrize("other", ['type="capsule" size="0.1 1" zaxis="1 0 0"', 'size="0.1"'])
 def test_tactile_sensor(other):
     twins = scene(
         f"""<geom {other} pos="0 0 -0.1"/>

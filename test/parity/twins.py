@@ -43,4 +43,6 @@ class Twins:
         for name in names.split():
             ours, theirs = (np.array(getattr(side[part], name), float) for side in self.sides)
             scale = max(1, np.abs(theirs).max(initial=0))
-            np.testing.assert_allclose(ours, theirs, 0, tolerance * scale, err_msg=name, strict=True)
+            np.testing.assert_allclose(
+                ours, theirs, 0, tolerance * scale, err_msg=name, strict=True
+            )

@@ -88,4 +88,44 @@ TEST(Correction, TinyMeshesGetTheirPrincipalAxes) {
   EXPECT_THAT(anisotropy("0.002 0.002 0.002"), are(1.6, 1, 1e-9));
 }
 
+TEST(Correction, AMotorOutOfVoltageIsDampedByItsWindingAlone) {
+  const std::string motor = R"(<option integrator="implicitfast" timestep="0.01"/>
+    <worldbody><body><joint name="j"/><inertial pos="0 0 0" mass="1" diaginertia="1 1 1"/></body></worldbody>
+    <actuator><dcmotor joint="j" motorconst="1" resistance="1" input="pos" controller="900 0 100 0 0 2"/></actuator>
+    <keyframe><key ctrl="1"/></keyframe>)";
+  EXPECT_THAT(both(motor, 0.01, [](auto& sim) { return sim.qvel()[0]; }),
+              are(0.02 / 1.01, 0.01, 1e-12));
+}
+
+TEST(Correction, AShortKeyframeLeavesFreeBodiesInPlace) {
+  const std::string scene = R"(<worldbody><body><joint/><geom size="0.1"/></body>
+    <body pos="3 0 0"><freejoint/><geom size="0.1"/></body></worldbody><keyframe><key qpos="1"/></keyframe>)";
+  EXPECT_THAT(both(scene, 0, [](auto& sim) { return sim.qpos()[1]; }), are(3, 0, 0));
+}
+
+TEST(Correction, EveryObjectOfAnObjFileIsRead) {
+  const Files files{{"two.obj",
+                     "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+                     "o first\nf 1 3 2\nf 1 2 4\nf 1 4 3\no second\nf 2 3 4\n"}};
+  for (const auto& [compat, faces] : {std::pair("none", 4), std::pair("3.12", 3)}) {
+    const Simulation sim(std::string("<option compat='") + compat +
+                             "'/><asset><mesh file='two.obj' inertia='shell'/></asset>",
+                         files);
+    EXPECT_EQ(sim.model->nmeshface, faces);
+  }
+}
+
+// A pad that rides on a turntable does not slide over it.
+TEST(Correction, TactileSlidingIsMeasuredAtEachPoint) {
+  const auto [corrected, emulated] = both(
+      R"(<asset><mesh name="pad" builtin="wedge" params="3 3 20 20 0" scale="0.1 0.1 0.1"/></asset>
+    <worldbody><body><joint/><geom type="cylinder" size="1 0.1" pos="0 0 -0.1"/></body>
+      <body><joint/><geom size="0.1" pos="0.5 0 0.08"/>
+        <geom name="pad" type="mesh" mesh="pad" pos="0.5 0 0.08" contype="0" conaffinity="0"/></body></worldbody>
+    <sensor><tactile geom="pad" mesh="pad"/></sensor><keyframe><key qvel="2 2"/></keyframe>)",
+      0, [](auto& sim) { return sim.sensors().tail(18).maxCoeff(); });
+  EXPECT_NEAR(corrected, 0, 1e-12);
+  EXPECT_GT(emulated, 0.5);
+}
+
 }  // namespace

@@ -8,8 +8,8 @@ constexpr const char* kMechanism = R"(
   <default><geom type="capsule" size="0.03" fromto="0 0 0 0.2 0.03 0" contype="0"/><joint damping="0.1 0.2"/></default>
   <worldbody>
     <site name="hook" pos="0 0.3 0.4"/><site name="rail" pos="1 1 0" zaxis="1 1 0"/>
-    <body name="base"><freejoint/><geom/><site name="base"/>
-      <geom name="drum" type="cylinder" size="0.08" fromto="0.2 -0.3 0 0.2 0.3 0"/><site name="over" pos="0.2 0 0.3"/>
+    <body name="base"><freejoint/><geom/><site name="base" pos="0 0 -0.3"/>
+      <geom name="drum" type="cylinder" size="0.15" fromto="0.2 -0.3 0 0.2 0.3 0"/><site name="over" pos="0.2 0 0.3"/>
       <body pos="0.2 0 0"><joint type="ball" pos="0 0.02 0"/><geom/>
         <body name="tip" pos="0.2 0 0"><joint name="hinge" axis="0 1 0"/><joint type="slide"/>
           <geom fluidshape="ellipsoid"/><site name="tip" pos="0.1 0 0"/></body></body>

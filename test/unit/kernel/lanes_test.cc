@@ -44,6 +44,11 @@ constexpr const char* kEverything = R"(<mujoco>
     <muscle tendon="wrapped" lengthrange="0.5 1.2" force="5"/><damper joint="slide" kv="2" ctrlrange="0 1"/>
     <position site="tip" refsite="anchor" timeconst="0.05" forcerange="-0.3 0.3"/>
     <motor cranksite="elbow" slidersite="slider" cranklength="2"/>
+    <orientation joint="ball" input="quat" kv="0.1" forcerange="0 1"/><orientation site="tip" refsite="load"/>
+    <general joint="ball" gaintype="so3" biastype="so3" biasprm="0 -1" dyntype="integrator"/>
+    <pid joint="slide" kp="2" ki="3" imax="0.01" slewmax="4"/>
+    <dcmotor joint="hinge" nominal="12 1 90" inductance="0.01" thermal="2 1" cogging="0.1 4"
+             lugre="20 0.1 0.1 0.2 0.5" input="pos ff" controller="1 2 0.1 3 0.1 5"/>
   </actuator>
 </mujoco>)";
 
