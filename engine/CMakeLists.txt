@@ -35,7 +35,7 @@ endif()
 set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx512;avx2;baseline")
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
-  constraint/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/*.cc)
+  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/*.cc)
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc api/derivatives.cc
   ${generated}/kernel_table.cc)
 

@@ -118,10 +118,14 @@ void storeEqualities(Build& build);
 void storeActuators(Build& build);
 void storeSensors(Build& build);
 void storeSparsity(Build& build);
+void storeFlexes(Build& build);
 void storeCustom(Build& build);
 void storeKeys(Build& build);
 void storeUserData(Build& build);
 void storeNames(Build& build);
 void storePluginStates(Build& build);
+
+// Warns of a flex that is too stiff to be integrated explicitly.
+void checkFlexStability(Build& build, mjModel& model, mjData& data);
 
 }  // namespace supple

@@ -77,6 +77,7 @@ void deriveConstants(Build& build, mjModel& model) {
   const DataPtr data(api::mj_makeData(&model));
   api::mj_setConst(&model, data.get());
   tuneSprings(build, view(&model));
+  checkFlexStability(build, model, *data);
   findLengthRanges(build, model, *data);
   model.opt = spec.option;
   overrideStatistics(spec.stat, model.stat);
@@ -88,13 +89,31 @@ void deriveConstants(Build& build, mjModel& model) {
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
   return blame(spec.source, "", [&] {
     Build build(spec, files);
-    for (auto step :
-         {listElements,      prepareMeshes,      placeElements,         simplifyTree,
-          storePlugins,      storeMeshes,        storeHeightFields,     storeTextures,
-          storeBodies,       storeGeomsAndSites, storeCamerasAndLights, storeSkins,
-          storeContactPairs, storeTendons,       storeEqualities,       storeActuators,
-          storeSensors,      storeSparsity,      storeCustom,           storeKeys,
-          storeUserData,     storeNames,         storeSettings,         storePluginStates}) {
+    for (auto step : {listElements,
+                      prepareMeshes,
+                      placeElements,
+                      simplifyTree,
+                      storePlugins,
+                      storeMeshes,
+                      storeHeightFields,
+                      storeTextures,
+                      storeBodies,
+                      storeGeomsAndSites,
+                      storeCamerasAndLights,
+                      storeSkins,
+                      storeContactPairs,
+                      storeTendons,
+                      storeEqualities,
+                      storeActuators,
+                      storeSensors,
+                      storeSparsity,
+                      storeFlexes,
+                      storeCustom,
+                      storeKeys,
+                      storeUserData,
+                      storeNames,
+                      storeSettings,
+                      storePluginStates}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

@@ -98,9 +98,18 @@ constexpr auto kTendons =
              attribute<&mjsEquality::name2>("tendon2", {.doc = "The tendon that leads, if any."}),
          });
 
+constexpr auto kFlexName = std::array{
+    attribute<&mjsEquality::name1>("flex", {.required = true, .doc = "The flex."}),
+};
+
+constexpr auto kFlexCell = join(
+    kFlexName, std::array{slice<&mjsEquality::data, 0, 3>(
+                   "cell", {.doc = "The indices of a cell, or the number of a shell's face."})});
+
 template <mjtEq kType>
 void become(mjsEquality& equality) {
   equality.type = kType;
+  if (kType == mjEQ_FLEXSTRAIN) equality.data[1] = 0;
   if (kType <= mjEQ_WELD) equality.data[0] = NAN;  // until an anchor is given
 }
 
@@ -121,6 +130,9 @@ constexpr Variant<mjsEquality> kVariants[] = {
     {"weld", "Joins two bodies rigidly.", kWeld, become<mjEQ_WELD>, finishWeld},
     {"joint", "Couples two hinge or slide joints.", kJoints, become<mjEQ_JOINT>},
     {"tendon", "Couples the lengths of two tendons.", kTendons, become<mjEQ_TENDON>},
+    {"flex", "Holds the lengths of a flex's edges.", kFlexName, become<mjEQ_FLEX>},
+    {"flexvert", "Holds the strain at a sheet's vertices.", kFlexName, become<mjEQ_FLEXVERT>},
+    {"flexstrain", "Holds the shape of one cell of a flex.", kFlexCell, become<mjEQ_FLEXSTRAIN>},
 };
 
 }  // namespace

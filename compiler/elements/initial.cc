@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "compiler/elements/tables.h"
+#include "compiler/elements/flex.h"
 
 namespace supple {
 namespace {
@@ -16,6 +16,10 @@ void completeInitial(S& element) {
     element.fullinertia[0] = NAN;
   }
   if constexpr (std::is_same_v<S, mjsJoint>) setInitialValues(kFreeJointAttributes, element);
+  if constexpr (std::is_same_v<S, mjsFlex>) {
+    setInitialValues(kFlexContactAttributes, element);
+    setInitialValues(kFlexElasticityAttributes, element);
+  }
   if constexpr (std::is_same_v<S, mjsMaterial>) element.textures->resize(mjNTEXROLE);
   if constexpr (std::is_same_v<S, mjsTexture>) element.cubefiles->resize(6);
   if constexpr (std::is_same_v<S, mjsEquality>) element.data[1] = element.data[10] = 1;
@@ -41,15 +45,18 @@ const Owned<S>& initialValues() {
 #define INSTANTIATE(S) template const Owned<S>& initialValues<S>();
 INSTANTIATE(mjsBody)
 INSTANTIATE(mjsFrame)
-INSTANTIATE(mjsJoint) INSTANTIATE(mjsGeom) INSTANTIATE(mjsSite) INSTANTIATE(mjsCamera)
-    INSTANTIATE(mjsLight) INSTANTIATE(mjsMesh) INSTANTIATE(mjsHField) INSTANTIATE(mjsSkin)
-        INSTANTIATE(mjsTexture) INSTANTIATE(mjsMaterial) INSTANTIATE(mjsPair)
-            INSTANTIATE(mjsExclude) INSTANTIATE(mjsEquality) INSTANTIATE(mjsTendon)
-                INSTANTIATE(mjsActuator) INSTANTIATE(mjsSensor) INSTANTIATE(mjsNumeric)
-                    INSTANTIATE(mjsText) INSTANTIATE(mjsTuple) INSTANTIATE(mjsKey)
+INSTANTIATE(mjsFlex)
+INSTANTIATE(mjsJoint)
+INSTANTIATE(mjsGeom)
+INSTANTIATE(mjsSite)
+INSTANTIATE(mjsCamera) INSTANTIATE(mjsLight) INSTANTIATE(mjsMesh) INSTANTIATE(mjsHField)
+    INSTANTIATE(mjsSkin) INSTANTIATE(mjsTexture) INSTANTIATE(mjsMaterial) INSTANTIATE(mjsPair)
+        INSTANTIATE(mjsExclude) INSTANTIATE(mjsEquality) INSTANTIATE(mjsTendon)
+            INSTANTIATE(mjsActuator) INSTANTIATE(mjsSensor) INSTANTIATE(mjsNumeric)
+                INSTANTIATE(mjsText) INSTANTIATE(mjsTuple) INSTANTIATE(mjsKey)
 #undef INSTANTIATE
 
-                        void setDefaultOptions(mjOption& options) {
+                    void setDefaultOptions(mjOption& options) {
   options = {};
   setInitialValues(attributesOf<mjOption>(), options);
   const char* compat = std::getenv("SUPPLE_COMPAT");

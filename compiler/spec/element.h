@@ -102,6 +102,13 @@ struct Skin : Node<mjsSkin> {
   std::string prefix;  // from attaching, for the names of the bones in its file
 };
 
+struct Flex : Node<mjsFlex> {
+  using Node::Node;
+  // Of a flexcomp with pins. Points in its body, in the world or in no named body are given in this
+  // frame, and go where it is copied.
+  Frame* anchor = nullptr;
+};
+
 // A keyframe of an attached model holds its numbers by element, since their addresses change.
 struct KeyPart {
   const Element* owner;

@@ -104,6 +104,7 @@ void Graft::selectTree(Element& root) {
 template <class N>
 bool Graft::comesAlong(N& node) const {
   bool inside = false, outside = false;
+  if constexpr (std::is_same_v<N, Flex>) inside = std::ranges::count(selected_, node.anchor) > 0;
   forEachReference(node, [&](mjtObj type, const std::string& name) {
     if (type == mjOBJ_BODY && name == "world") return;
     (names_.contains({type, name}) ? inside : outside) = true;
@@ -141,6 +142,9 @@ void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix,
         if (!copy.plugin.name->empty()) rename(*copy.plugin.name);
         copy.plugin.element =
             copyOf(static_cast<Element*>(node.plugin.element), static_cast<Element*>(nullptr));
+      }
+      if constexpr (std::is_same_v<N, Flex>) {
+        copy.anchor = copyOf(node.anchor, &source_ == &target_ ? node.anchor : nullptr);
       }
       if constexpr (std::is_same_v<N, Skin>) copy.prefix.insert(0, prefix);
       if constexpr (std::is_same_v<N, Key>) {

@@ -15,6 +15,7 @@ inline mjtObj namespaceOf(int type) {
 using NameSet = std::set<std::pair<mjtObj, std::string>>;
 
 inline mjtObj targetType(const mjsEquality& equality) {
+  if (equality.type >= mjEQ_FLEX && equality.type <= mjEQ_FLEXSTRAIN) return mjOBJ_FLEX;
   return equality.type == mjEQ_JOINT    ? mjOBJ_JOINT
          : equality.type == mjEQ_TENDON ? mjOBJ_TENDON
                                         : equality.objtype;
@@ -52,6 +53,10 @@ void forEachReference(N& node, Visit visit) {
     refer(mjOBJ_TEXTURE, node.texture);
   } else if constexpr (kType == mjOBJ_MATERIAL) {
     for (std::string& texture : *node.textures) refer(mjOBJ_TEXTURE, &texture);
+  } else if constexpr (kType == mjOBJ_FLEX) {
+    for (mjStringVec* bodies : {node.vertbody, node.nodebody}) {
+      for (std::string& body : *bodies) refer(mjOBJ_BODY, &body);
+    }
   } else if constexpr (kType == mjOBJ_SKIN) {
     for (std::string& body : *node.bodyname) refer(mjOBJ_BODY, &body);
   } else if constexpr (kType == mjOBJ_PAIR) {

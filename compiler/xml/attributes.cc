@@ -36,9 +36,7 @@ void AttributeReader::finish() const {
   allowOneOf({"kv", "dampratio"});
 }
 
-void rejectElement(const XmlNode& node, const XmlNode& parent) {
-  constexpr std::string_view kPlanned[] = {"flex", "flexcomp", "flexstrain", "flexvert"};
-  if (std::ranges::count(kPlanned, node.tag())) fail("this element is not supported yet");
+void rejectElement(const XmlNode& /*node*/, const XmlNode& parent) {
   fail("<{}> cannot contain this element", parent.tag());
 }
 

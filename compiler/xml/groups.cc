@@ -163,6 +163,8 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
 
   if (is("asset", "skin") || is("deformable", "skin")) {
     readBones(node, namedAfterFile(readElement<Skin>(node, {})));
+  } else if (is("deformable", "flex")) {
+    readFlex(node);
   } else if (is("tendon", "fixed") || is("tendon", "spatial")) {
     readPath(node, readElement<Tendon>(node, {}));
   } else if (is("custom", "tuple")) {

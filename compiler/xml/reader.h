@@ -57,6 +57,8 @@ class Reader {
   template <class N>
   void readContainer(const XmlNode& node, const Place& place);
   void readFreeJoint(const XmlNode& node, const Place& place);
+  void readFlex(const XmlNode& node);
+  void readFlexcomp(const XmlNode& node, const Place& place);
   void readReplicate(const XmlNode& node, const Place& place);
   void readAttach(const XmlNode& node, const Place& place);
   void readComposite(const XmlNode& node, const Place& place);

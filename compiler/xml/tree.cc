@@ -95,6 +95,8 @@ bool Reader::readTreeElement(const XmlNode& node, const Place& place) {
     readPluginLink(node, place.body->plugin);
   } else if (tag == "composite") {
     readComposite(node, place);
+  } else if (tag == "flexcomp") {
+    readFlexcomp(node, place);
   } else if (tag == "replicate") {
     readReplicate(node, place);
   } else if (tag == "attach") {

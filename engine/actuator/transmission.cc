@@ -140,6 +140,7 @@ class Transmission {
       int count = 0;
       for (int c : upTo(d_.ncon)) {
         const mjContact& contact = d_.contact[c];
+        if (contact.geom[0] < 0 || contact.geom[1] < 0) continue;  // as in MuJoCo, not on a flex
         const int bodies[2] = {m_.geom_bodyid[contact.geom[0]], m_.geom_bodyid[contact.geom[1]]};
         if ((bodies[0] != body && bodies[1] != body) || contact.exclude > 1) continue;
         const Vec3d point = Vec3d::load(contact.pos), normal = Vec3d::load(contact.frame);

@@ -1,5 +1,6 @@
 // The API's ray casts.
 #include "engine/collision/ray.h"
+#include "engine/flex/ray.h"
 #include "generated/kernel.h"
 
 namespace supple::kernel {
@@ -20,6 +21,16 @@ mjtNum mj_ray(const Model& m, const State& d, const mjtNum* pnt, const mjtNum* v
               mjtNum* normal) {
   const Hit hit = castRay(m, d, rayOf(pnt, vec), {geomgroup, flg_static, bodyexclude});
   return report(hit, geomid, normal);
+}
+
+mjtNum mj_rayFlex(const Model& m, const State& d, int flex_layer, mjtBool flg_vert,
+                  mjtBool flg_edge, mjtBool flg_face, mjtBool flg_skin, int flexid,
+                  const mjtNum* pnt, const mjtNum* vec, int* vertid, mjtNum* normal) {
+  checkId(flexid, m.nflex, "flex");
+  int unused = 0;
+  const FlexParts parts{flg_vert, flg_edge, flg_face, flg_skin, flex_layer};
+  return report(hitFlex(m, d, flexid, parts, rayOf(pnt, vec), vertid ? *vertid : unused), nullptr,
+                normal);
 }
 
 void mj_multiRay(const Model& m, State& d, const mjtNum* pnt, const mjtNum* vec,

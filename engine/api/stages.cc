@@ -9,6 +9,8 @@
 #include "engine/dynamics/kinematics.h"
 #include "engine/dynamics/passive.h"
 #include "engine/dynamics/tendon.h"
+#include "engine/flex/kinematics.h"
+#include "engine/flex/passive.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual.h"
 #include "engine/step/pipeline.h"
@@ -63,6 +65,7 @@ void mj_checkAcc(const Model& m, State& d) { checkAccelerations(m, d); }
 void mj_kinematics(const Model& m, State& d) { kinematicsAndWaking(m, d); }
 void mj_comPos(const Model& m, State& d) { centerOnTrees(m, d); }
 void mj_camlight(const Model& m, State& d) { placeCamerasAndLights(m, d); }
+void mj_flex(const Model& m, State& d) { placeFlexes(m, d); }
 void mj_tendon(const Model& m, State& d) { tendons(m, d); }
 void mj_transmission(const Model& m, State& d) { transmission(m, d); }
 void mj_crb(const Model& m, State& d) { compositeInertia(m, d); }
@@ -71,6 +74,7 @@ void mj_factorM(const Model& m, State& d) { factorInertia(m, d); }
 void mj_comVel(const Model& m, State& d) { bodyVelocities(m, d); }
 void mj_passive(const Model& m, State& d) {
   passiveForce(m, d);
+  if (m.nflex > 0) addFlexForces(m, d);
   if (m.flg_adhesion) addAdhesionForces(m, d);
 }
 void mj_subtreeVel(const Model& m, State& d) { subtreeMomentum(m, d); }

@@ -4,6 +4,7 @@
 #include "engine/collision/broad_phase.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex.h"
+#include "engine/collision/flex_collision.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/data/timer.h"
@@ -19,28 +20,46 @@ constexpr auto kColliders = [] {
   return table;
 }();
 
-// The geom of higher priority decides. Between equals, friction is the larger and softness a blend.
-void mixParameters(const Model& m, GeomPair pair, mjContact& contact) {
-  auto [a, b] = pair;
-  if (m.geom_priority[a] != m.geom_priority[b])
-    a = b = m.geom_priority[a] > m.geom_priority[b] ? a : b;
+// What a geom or a flex brings to a contact.
+struct Surface {
+  int priority, condim;
+  double solmix, adhesion;
+  const double *friction, *solref, *solimp;
+};
 
-  contact.adhesion = m.geom_adhesion[a] + (a == b ? 0 : m.geom_adhesion[b]);
-  contact.dim = std::max(m.geom_condim[a], m.geom_condim[b]);
+Surface geomSurface(const Model& m, int g) {
+  return {m.geom_priority[g],     m.geom_condim[g],          m.geom_solmix[g],
+          m.geom_adhesion[g],     m.geom_friction[g].data(), m.geom_solref[g].data(),
+          m.geom_solimp[g].data()};
+}
+
+Surface surfaceOf(const Model& m, const TouchSide& side) {
+  if (side.geom >= 0) return geomSurface(m, side.geom);
+  const int f = side.flex;
+  return {m.flex_priority[f],        m.flex_condim[f],        m.flex_solmix[f],       0,
+          m.flex_friction[f].data(), m.flex_solref[f].data(), m.flex_solimp[f].data()};
+}
+
+// The side of higher priority decides. Between equals, friction is the larger and softness a blend.
+void mixParameters(const Surface& first, const Surface& second, mjContact& contact) {
+  const Surface& a = first.priority >= second.priority ? first : second;
+  const Surface& b = second.priority >= first.priority ? second : first;
+
+  contact.adhesion = a.adhesion + (&a == &b ? 0 : b.adhesion);
+  contact.dim = std::max(a.condim, b.condim);
   constexpr int kSource[5] = {0, 0, 1, 2, 2};
   for (int i : upTo(5)) {
-    contact.friction[i] = max(m.geom_friction[a][kSource[i]], m.geom_friction[b][kSource[i]]);
+    contact.friction[i] = max(a.friction[kSource[i]], b.friction[kSource[i]]);
   }
-  const double weight_a = max(m.geom_solmix[a], 0), total = weight_a + max(m.geom_solmix[b], 0);
+  const double weight_a = max(a.solmix, 0), total = weight_a + max(b.solmix, 0);
   const double share = total < mjMINVAL ? 0.5 : weight_a / total;
   const auto blend = [&](double of_a, double of_b) { return of_b + share * (of_a - of_b); };
-  for (int i : upTo(mjNIMP)) contact.solimp[i] = blend(m.geom_solimp[a][i], m.geom_solimp[b][i]);
+  for (int i : upTo(mjNIMP)) contact.solimp[i] = blend(a.solimp[i], b.solimp[i]);
 
   // Time constants cannot be blended with the negative, direct form.
-  const auto &solref_a = m.geom_solref[a], &solref_b = m.geom_solref[b];
-  const bool direct = solref_a[0] <= 0 || solref_b[0] <= 0;
+  const bool direct = a.solref[0] <= 0 || b.solref[0] <= 0;
   for (int i : upTo(mjNREF)) {
-    contact.solref[i] = direct ? min(solref_a[i], solref_b[i]) : blend(solref_a[i], solref_b[i]);
+    contact.solref[i] = direct ? min(a.solref[i], b.solref[i]) : blend(a.solref[i], b.solref[i]);
   }
 }
 
@@ -98,6 +117,24 @@ class NarrowPhase {
     if (touches.size() > 0) record(pair, explicit_pair, margin, touches);
   }
 
+  void add(const FlexTouch& found) {
+    const auto& [a, b] = found.sides;
+    mjContact contact{.includemargin = found.margin,
+                      .geom1 = a.geom,
+                      .geom2 = b.geom,
+                      .geom = {a.geom, b.geom},
+                      .flex = {a.flex, b.flex},
+                      .elem = {a.element, b.element},
+                      .vert = {a.vertex, b.vertex},
+                      .efc_address = -1};
+    mixParameters(surfaceOf(m_, a), surfaceOf(m_, b), contact);
+    settleParameters(contact);
+    if (found.frictionless) contact.dim = 1;
+    place(found.touch, contact);
+    if (isPassive(m_, found)) contact.exclude = contact.dist < found.margin ? kPassive : kInGap;
+    contacts_.push(contact);
+  }
+
   void finish() {
     d_.contact = contacts_.begin();
     d_.ncon = static_cast<int>(contacts_.size());
@@ -105,6 +142,11 @@ class NarrowPhase {
   }
 
  private:
+  void settleParameters(mjContact& contact) const {
+    if (enabled(m_, mjENBL_OVERRIDE)) overrideParameters(m_.opt, contact);
+    for (double& friction : contact.friction) friction = max(friction, mjMINMU);
+  }
+
   void record(GeomPair pair, int explicit_pair, double margin, const Touches& touches) {
     mjContact contact{.includemargin = margin,
                       .geom1 = pair.first,
@@ -114,10 +156,10 @@ class NarrowPhase {
                       .elem = {-1, -1},
                       .vert = {-1, -1},
                       .efc_address = -1};
-    explicit_pair < 0 ? mixParameters(m_, pair, contact)
-                      : copyParameters(m_, explicit_pair, contact);
-    if (enabled(m_, mjENBL_OVERRIDE)) overrideParameters(m_.opt, contact);
-    for (double& friction : contact.friction) friction = max(friction, mjMINMU);
+    explicit_pair < 0
+        ? mixParameters(geomSurface(m_, pair.first), geomSurface(m_, pair.second), contact)
+        : copyParameters(m_, explicit_pair, contact);
+    settleParameters(contact);
 
     size_t next = contacts_.size();
     contacts_.resize(next + touches.size());
@@ -151,6 +193,9 @@ void collide(const Model& m, State& d) {
   for (int p : upTo(m.npair)) {
     phase.collide(inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p],
                   m.pair_gap[p]);
+  }
+  if (m.nflex > 0) {
+    for (const FlexTouch& found : findFlexTouches(m, d, scratch)) phase.add(found);
   }
   phase.finish();
 }

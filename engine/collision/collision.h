@@ -5,7 +5,7 @@
 namespace supple {
 
 // Values of mjContact.exclude.
-enum Exclusion { kActive = 0, kInGap = 1, kImmovable = 3 };
+enum Exclusion { kActive = 0, kInGap = 1, kImmovable = 3, kPassive = 4 };
 
 // Fills mjData.contact, and drops the constraint rows, which refer to it.
 void collide(const Model& m, State& d);

@@ -45,6 +45,8 @@ struct Hull {
 constexpr int kPrism = mjNGEOMTYPES;
 // Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.
 constexpr int kPointCloud = kPrism + 1;
+// Nor this: a triangle or a tetrahedron of a flex, grown by size.x.
+constexpr int kSimplex = kPointCloud + 1;
 
 struct Shape {
   Shape(const Model& m, const State& d, int geom)
@@ -57,13 +59,17 @@ struct Shape {
     if (type == mjGEOM_MESH && m.mesh_graphadr[data] < 0) type = kPointCloud;
     if (type == mjGEOM_MESH) hull = Hull(m, data);
   }
+  Shape(const Model& m, int shape_type, const Vec3d& center, const Vec3d& sizes)
+      : model(m), type(shape_type), data(-1), pos(center), axes(Mat3d::identity()), size(sizes) {}
 
   Vec3d toWorld(const Vec3d& local) const { return pos + axes * local; }
   Vec3d toLocal(const Vec3d& point) const { return axes.toLocal(point - pos); }
   Vec3d zAxis() const { return axes.column(2); }
 
   // A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core.
-  double rounding() const { return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE ? size.x : 0; }
+  double rounding() const {
+    return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE || type == kSimplex ? size.x : 0;
+  }
 
   // The point of the core that is farthest along a direction of any length.
   Vec3d support(const Vec3d& direction) const {
@@ -78,6 +84,7 @@ struct Shape {
   Vec3d size;
   Hull hull{};
   const Vec3d* prism_top = nullptr;  // three local corners; the bottom is at z = -size.z
+  const Vec3d* corners = nullptr;    // four, of a simplex
 };
 
 inline Vec3d Shape::localSupport(const Vec3d& direction) const {
@@ -109,6 +116,12 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
       Vec3d best = corner(0);
       for (int i : {1, 2}) best = dot(corner(i) - best, direction) > 0 ? corner(i) : best;
       return best;
+    }
+    case kSimplex: {
+      const auto farther = [&](int a, int b) {
+        return dot(corners[b] - corners[a], direction) > 0 ? b : a;
+      };
+      return corners[farther(farther(0, 1), farther(2, 3))];
     }
     default: return {};
   }

@@ -7,6 +7,7 @@
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/whiten.h"
+#include "engine/flex/kinematics.h"
 #include "engine/step/smooth.h"
 
 namespace supple {
@@ -206,6 +207,7 @@ void setConstants(Model& m, State& d) {
 
   setViewpoints(m, d);
   setInverseWeights(m, d);
+  if (m.nflex > 0) setFlexConstants(m, d);
   closeAttachments(m, d);
   setActuators(m, d);
   setStatistics(m, d);

@@ -1,5 +1,6 @@
 #include "engine/constants/constants.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/flex_mesh.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/math/box_tree.h"
 
@@ -22,6 +23,20 @@ Bounds sceneBounds(const Model& m, const State& d) {
   return bounds;
 }
 
+// A body that carries a point reaches along its edges, or to the bodies of the other nodes.
+void reachAcrossFlex(const Model& m, const State& d, const FlexMesh& mesh, double* radii) {
+  if (!mesh.is_interpolated) {
+    for (int e : mesh.edges()) {
+      for (int end : m.flex_edge[e])
+        radii[mesh.bodies[end]] = max(radii[mesh.bodies[end]], m.flexedge_length0[e]);
+    }
+    return;
+  }
+  for (int a : mesh.bodies) {
+    for (int b : mesh.bodies) radii[a] = max(radii[a], norm(d.xpos[a] - d.xpos[b]));
+  }
+}
+
 // How far each body's geoms, joints and children's joints are from its center of mass.
 const double* bodyRadii(const Model& m, const State& d, Scratch& scratch) {
   auto* radii = scratch.filled<double>(m.nbody, 1e-5);
@@ -35,6 +50,7 @@ const double* bodyRadii(const Model& m, const State& d, Scratch& scratch) {
   for (int g : upTo(m.ngeom)) {
     if (m.geom_rbound[g] > 0) reach(m.geom_bodyid[g], d.geom_xpos[g], m.geom_rbound[g]);
   }
+  for (int f : upTo(m.nflex)) reachAcrossFlex(m, d, FlexMesh(m, f), radii);
   return radii;
 }
 

@@ -1,8 +1,10 @@
 // A contact's directions are its normal, two tangents, and the rotations about those three. An
 // elliptic cone has a row for each. A pyramid has a row for each edge: normal +- friction * other.
+#include <optional>
+
 #include "engine/collision/collision.h"
 #include "engine/constraint/row_writer.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/flex_points.h"
 
 namespace supple {
 namespace {
@@ -17,41 +19,44 @@ int rowCount(const Model& m, const mjContact& contact) {
   return typeOf(m, contact) == mjCNSTR_CONTACT_PYRAMIDAL ? 2 * (contact.dim - 1) : contact.dim;
 }
 
-void writeJacobian(const Model& m, const State& d, const mjContact& contact, const int bodies[2],
-                   int column_count, const RowWriter::Block& block) {
-  const Mat3d frame = Mat3d::load(contact.frame);
-  const Vec3d point = Vec3d::load(contact.pos);
-  const Vec3d offsets[2] = {offsetIn(m, d, bodies[0], point), offsetIn(m, d, bodies[1], point)};
-  const bool pyramid = typeOf(m, contact) == mjCNSTR_CONTACT_PYRAMIDAL;
-  const int dim = contact.dim;
+// Writes the columns of one contact, from the motion that each dof gives the second side.
+class ColumnWriter {
+ public:
+  ColumnWriter(const Model& m, const mjContact& contact, const RowWriter::Block& block)
+      : contact_(contact),
+        block_(block),
+        frame_(Mat3d::load(contact.frame)),
+        pyramid_(typeOf(m, contact) == mjCNSTR_CONTACT_PYRAMIDAL) {}
 
-  int k = column_count;
-  forEachDofBetween(m, bodies[0], bodies[1], [&](int dof, int side) {
-    k--;
-    const double sign = 2 * side - 1;
-    const Vec3d slide = frame * d.cdof[dof].at(offsets[side]) * sign;
-    const auto write = [&](int direction, double rate) {
-      if (pyramid) {
-        block.at(2 * direction - 2, k) = slide.x + contact.friction[direction - 1] * rate;
-        block.at(2 * direction - 1, k) = slide.x - contact.friction[direction - 1] * rate;
+  [[gnu::always_inline]] void write(int k, double sign, const Vec3d& velocity,
+                                    const Vec3d& spin) const {
+    const Vec3d slide = frame_ * velocity * sign;
+    const auto writeRate = [&](int direction, double rate) {
+      if (pyramid_) {
+        block_.at(2 * direction - 2, k) = slide.x + contact_.friction[direction - 1] * rate;
+        block_.at(2 * direction - 1, k) = slide.x - contact_.friction[direction - 1] * rate;
       } else {
-        block.at(direction, k) = rate;
+        block_.at(direction, k) = rate;
       }
     };
-    if (!pyramid) write(0, slide.x);
-    if (dim == 1) return;
-    write(1, slide.y);
-    write(2, slide.z);
-    for (int i : run(3, dim - 3)) write(i, sign * dot(frame[i - 3], d.cdof[dof].angular));
-  });
-}
+    if (!pyramid_) block_.at(0, k) = slide.x;
+    if (contact_.dim == 1) return;
+    writeRate(1, slide.y);
+    writeRate(2, slide.z);
+    for (int i : run(3, contact_.dim - 3)) writeRate(i, sign * dot(frame_[i - 3], spin));
+  }
 
-void describeRows(const Model& m, const mjContact& contact, const int bodies[2],
+ private:
+  const mjContact& contact_;
+  const RowWriter::Block block_;
+  const Mat3d frame_;
+  const bool pyramid_;
+};
+
+// `weights` are the inverse inertias of the two sides together, in translation and in rotation.
+void describeRows(const Model& m, const mjContact& contact, const std::array<double, 2>& weights,
                   RowWriter& writer) {
-  const auto inverseInertia = [&](int direction) {
-    return m.body_invweight0[bodies[0]][direction / 3] +
-           m.body_invweight0[bodies[1]][direction / 3];
-  };
+  const auto inverseInertia = [&](int direction) { return weights[direction / 3]; };
   const int first = contact.efc_address;
   const double margin = contact.includemargin;
   Softness softness(m, contact.solref, contact.solimp, contact.dist - margin);
@@ -76,27 +81,62 @@ void describeRows(const Model& m, const mjContact& contact, const int bodies[2],
 
 void budget(const Model& m, const State& d, RowBudget& budget) {
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
-    budget.add(rowCount(m, contact), chainLength(m, m.geom_bodyid[contact.geom[0]]) +
-                                         chainLength(m, m.geom_bodyid[contact.geom[1]]));
+    int columns = 0;
+    for (int side : upTo(2)) {
+      forEachContactBody(m, d, contact, side,
+                         [&](int body, double) { columns += chainLength(m, body); });
+    }
+    budget.add(rowCount(m, contact), columns);
   }
 }
 
+void addRigid(const Model& m, State& d, int c, RowWriter& writer) {
+  mjContact& contact = d.contact[c];
+  const int a = m.geom_bodyid[contact.geom[0]], b = m.geom_bodyid[contact.geom[1]];
+  int* first = writer.columnsEnd();
+  forEachDofBetween(m, a, b, [&](int dof, int) { *--first = dof; });
+  const std::span<const int> columns(first, writer.columnsEnd());
+  if (columns.empty()) return;
+
+  const RowWriter::Block block = writer.add(typeOf(m, contact), c, rowCount(m, contact), columns);
+  contact.efc_address = block.first_row;
+  const ColumnWriter jacobian(m, contact, block);
+  const Vec3d point = Vec3d::load(contact.pos);
+  const Vec3d offsets[2] = {offsetIn(m, d, a, point), offsetIn(m, d, b, point)};
+  int k = static_cast<int>(columns.size());
+  forEachDofBetween(m, a, b, [&](int dof, int side) {
+    jacobian.write(--k, 2 * side - 1, d.cdof[dof].at(offsets[side]), d.cdof[dof].angular);
+  });
+  const auto &of_a = m.body_invweight0[a], &of_b = m.body_invweight0[b];
+  describeRows(m, contact, {of_a[0] + of_b[0], of_a[1] + of_b[1]}, writer);
+}
+
+void addFlexible(const Model& m, State& d, int c, ContactMotion& motion, RowWriter& writer) {
+  mjContact& contact = d.contact[c];
+  motion.find(m, d, contact);
+  if (motion.columns().empty()) return;
+
+  const RowWriter::Block block =
+      writer.add(typeOf(m, contact), c, rowCount(m, contact), motion.columns());
+  contact.efc_address = block.first_row;
+  const ColumnWriter jacobian(m, contact, block);
+  for (int k = 0; int dof : motion.columns())
+    jacobian.write(k++, 1, motion[dof].linear, motion[dof].angular);
+  describeRows(m, contact, motion.inverse_inertia, writer);
+}
+
 void add(const Model& m, State& d, RowWriter& writer) {
+  Scratch scratch(d);
+  std::optional<ContactMotion> motion;
   for (int c : upTo(d.ncon)) {
     mjContact& contact = d.contact[c];
     if (contact.exclude != kActive) continue;
-    const int bodies[2] = {m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
-    int* first = writer.columnsEnd();
-    forEachDofBetween(m, bodies[0], bodies[1], [&](int dof, int) { *--first = dof; });
-    const std::span<const int> columns(first, writer.columnsEnd());
-    if (columns.empty()) {
-      contact.exclude = kImmovable;
-      continue;
+    if (involvesFlex(contact)) {
+      addFlexible(m, d, c, motion ? *motion : motion.emplace(m, scratch.arena()), writer);
+    } else {
+      addRigid(m, d, c, writer);
     }
-    const RowWriter::Block block = writer.add(typeOf(m, contact), c, rowCount(m, contact), columns);
-    contact.efc_address = block.first_row;
-    writeJacobian(m, d, contact, bodies, static_cast<int>(columns.size()), block);
-    describeRows(m, contact, bodies, writer);
+    if (contact.efc_address < 0) contact.exclude = kImmovable;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "engine/constraint/equality.h"
 
+#include "engine/constraint/flex_equality.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/jacobian.h"
@@ -120,6 +121,8 @@ void budget(const Model& m, const State& d, RowBudget& budget) {
   for (int e : upTo(m.neq)) {
     if (isAttachment(m.eq_type[e])) {
       budget.add(6, chainLength(m, attachedBody(m, e, 0)) + chainLength(m, attachedBody(m, e, 1)));
+    } else if (isFlexEquality(m.eq_type[e])) {
+      budgetFlexEquality(m, e, budget);
     } else {
       budget.add(1, Coordinate(m, d, e, m.eq_obj1id[e]).gradient.size +
                         Coordinate(m, d, e, m.eq_obj2id[e]).gradient.size);
@@ -129,7 +132,12 @@ void budget(const Model& m, const State& d, RowBudget& budget) {
 
 void add(const Model& m, State& d, RowWriter& writer) {
   for (int e : upTo(m.neq)) {
-    if (d.eq_active[e]) (isAttachment(m.eq_type[e]) ? addAttachment : addCoupling)(m, d, e, writer);
+    if (!d.eq_active[e]) continue;
+    if (isFlexEquality(m.eq_type[e])) {
+      addFlexEquality(m, d, e, writer);
+    } else {
+      (isAttachment(m.eq_type[e]) ? addAttachment : addCoupling)(m, d, e, writer);
+    }
   }
   d.ne = d.nefc;
 }

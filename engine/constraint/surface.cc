@@ -4,7 +4,7 @@
 
 #include "engine/collision/collision.h"
 #include "engine/constraint/rows.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/flex_points.h"
 #include "engine/dynamics/passive.h"
 
 namespace supple {
@@ -47,9 +47,10 @@ void addAdhesionForces(const Model& m, State& d) {
     if (contact.adhesion == 0 || contact.exclude != kActive) continue;
     const Vec3d point = Vec3d::load(contact.pos);
     for (int side : upTo(2)) {
-      const int body = m.geom_bodyid[contact.geom[side]];
       const Vec3d pull = Vec3d::load(contact.frame) * (side ? -contact.adhesion : contact.adhesion);
-      applyToBody(m, d, body, forceAt(m, d, body, point, pull), d.qfrc_adhesion);
+      forEachContactBody(m, d, contact, side, [&](int body, double share) {
+        applyToBody(m, d, body, forceAt(m, d, body, point, pull * share), d.qfrc_adhesion);
+      });
     }
   }
   for (int i : upTo(m.nv)) d.qfrc_passive[i] += d.qfrc_adhesion[i];

@@ -113,6 +113,13 @@ void potentialEnergy(const Model& m, State& d) {
       add(spring, dof, norm(x));
     });
     forEachTendonSpring(m, d, add);
+    for (int f : upTo(m.nflex)) {
+      if (m.flex_edgestiffness[f] == 0 || m.flex_rigid[f]) continue;
+      for (int e : run(m.flex_edgeadr[f], m.flex_edgenum[f])) {
+        energy +=
+            0.5 * m.flex_edgestiffness[f] * square(d.flexedge_length[e] - m.flexedge_length0[e]);
+      }
+    }
   }
   d.energy[0] = energy;
   d.flg_energypos = true;

@@ -4,6 +4,7 @@
 #include "engine/constraint/rows.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/drive.h"
+#include "engine/dynamics/flex_points.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/passive.h"
 #include "engine/dynamics/tendon.h"
@@ -23,8 +24,12 @@ void addContacts(const Model& m, State& d) {
     const Force<double> local = contactForce(d, c);
     const Mat3d frame = Mat3d::load(contact.frame);
     const Vec3d force = frame.toLocal(local.linear), torque = frame.toLocal(local.angular);
-    push(m, d, m.geom_bodyid[contact.geom[0]], Vec3d::load(contact.pos), -force, -torque);
-    push(m, d, m.geom_bodyid[contact.geom[1]], Vec3d::load(contact.pos), force, torque);
+    for (int side : upTo(involvesFlex(contact) && emulates312(m) ? 0 : 2)) {
+      forEachContactBody(m, d, contact, side, [&](int body, double weight) {
+        const double share = side ? weight : -weight;
+        push(m, d, body, Vec3d::load(contact.pos), force * share, torque * share);
+      });
+    }
   }
 }
 

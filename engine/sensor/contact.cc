@@ -3,6 +3,7 @@
 
 #include "engine/constraint/constraint.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/flex_points.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -24,11 +25,11 @@ bool descendsFrom(const Model& m, int body, int ancestor) {
   return body == ancestor;
 }
 
-// The side of a flex has no geom, and so suits only a criterion that is absent or a site.
-bool suits(const Model& m, int geom, int type, int id) {
+bool suits(const Reading& reading, const mjContact& contact, int side, int type, int id) {
   if (type == mjOBJ_UNKNOWN || type == mjOBJ_SITE) return true;
-  if (geom < 0 || type == mjOBJ_GEOM) return geom == id;
-  return type == mjOBJ_BODY ? m.geom_bodyid[geom] == id : descendsFrom(m, m.geom_bodyid[geom], id);
+  if (type == mjOBJ_GEOM) return contact.geom[side] == id;
+  const int body = contactBody(reading.m, reading.d, contact, side);
+  return type == mjOBJ_BODY ? body == id : descendsFrom(reading.m, body, id);
 }
 
 // 1 if the contact matches as it is, -1 if it does with its sides swapped, and 0 if it does not.
@@ -39,8 +40,8 @@ int directionOf(const Reading& reading, const mjContact& contact) {
     return 0;
   }
   const auto matchesFrom = [&](int side) {
-    return suits(m, contact.geom[side], type, reading.object) &&
-           suits(m, contact.geom[1 - side], m.sensor_reftype[reading.sensor],
+    return suits(reading, contact, side, type, reading.object) &&
+           suits(reading, contact, 1 - side, m.sensor_reftype[reading.sensor],
                  m.sensor_refid[reading.sensor]);
   };
   return matchesFrom(0) ? 1 : matchesFrom(1) ? -1 : 0;

@@ -1,6 +1,7 @@
 // Instruments mounted at a site, which read in its axes.
 #include "engine/collision/ray.h"
 #include "engine/constraint/constraint.h"
+#include "engine/dynamics/flex_points.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -13,8 +14,8 @@ double touchForce(const Model& m, const State& d, int site) {
   double total = 0;
   for (int c : upTo(d.ncon)) {
     const mjContact& contact = d.contact[c];
-    const bool is_second = m.geom_bodyid[contact.geom[1]] == zone.body;
-    if (!is_second && m.geom_bodyid[contact.geom[0]] != zone.body) continue;
+    const bool is_second = contactBody(m, d, contact, 1) == zone.body;
+    if (!is_second && contactBody(m, d, contact, 0) != zone.body) continue;
     const double pressure = contactForce(d, c).linear.x;
     const Ray outward{zone.axes.toLocal(Vec3d::load(contact.pos) - zone.pos),
                       zone.axes.toLocal(Vec3d::load(contact.frame)) * (is_second ? -1.0 : 1.0)};

@@ -6,7 +6,7 @@ namespace {
 constexpr int kMostRows = 10;  // the edges of a pyramid with rolling friction
 
 // matrix += the sum over i of left[i]' right[i], for rows laid out as the block's.
-void addProducts(TileMatrix& matrix, const TiledSystem::Block& block, const Quad* const* left,
+void addProducts(TileMatrix& matrix, const TiledRows::Block& block, const Quad* const* left,
                  const Quad* right, int count) {
   const long width = block.width;
   for (int b : upTo(width)) {
@@ -31,7 +31,7 @@ Hessian::Hessian(const TiledSystem& system, const RowCosts& costs, Arena& arena)
   quadratic_.assign(system.inertia());
 }
 
-void Hessian::updateQuadraticRows(const TiledSystem::Block& block) {
+void Hessian::updateQuadraticRows(const TiledRows::Block& block) {
   const Quad* changed[kMostRows];
   long count = 0;
   for (int i : upTo(block.rows)) {
@@ -40,11 +40,14 @@ void Hessian::updateQuadraticRows(const TiledSystem::Block& block) {
     if (change == 0) continue;
     for (int q : upTo(block.width)) weighted_[count * block.width + q] = block.row(i)[q] * change;
     changed[count++] = block.row(i);
+    if (count < kMostRows) continue;  // only the cell of a flex has more
+    addProducts(quadratic_, block, changed, weighted_, kMostRows);
+    count = 0;
   }
   if (count > 0) addProducts(quadratic_, block, changed, weighted_, static_cast<int>(count));
 }
 
-void Hessian::addSlidingCone(const TiledSystem::Block& block, const RowCosts::Cone& cone,
+void Hessian::addSlidingCone(const TiledRows::Block& block, const RowCosts::Cone& cone,
                              const Quad* excess) {
   double* hessian = cone.contact->H;
   costs_.lawOf(cone, numbers(excess) + cone.first_row).slidingHessian(hessian);
@@ -61,9 +64,9 @@ void Hessian::addSlidingCone(const TiledSystem::Block& block, const RowCosts::Co
 }
 
 void Hessian::refactor(const Quad* excess) {
-  for (const TiledSystem::Block& block : system_.blocks()) updateQuadraticRows(block);
+  for (const TiledRows::Block& block : system_.rows().blocks()) updateQuadraticRows(block);
   factor_.assign(quadratic_);
-  auto block = system_.blocks().begin();
+  auto block = system_.rows().blocks().begin();
   for (const RowCosts::Cone& cone : costs_.cones()) {
     if (cone.zone != mjCNSTRSTATE_CONE) continue;
     while (block->first_row != cone.first_row) block++;

@@ -15,8 +15,8 @@ class Hessian {
   const TileMatrix& factor() const { return factor_; }
 
  private:
-  void updateQuadraticRows(const TiledSystem::Block& block);
-  void addSlidingCone(const TiledSystem::Block& block, const RowCosts::Cone& cone,
+  void updateQuadraticRows(const TiledRows::Block& block);
+  void addSlidingCone(const TiledRows::Block& block, const RowCosts::Cone& cone,
                       const Quad* excess);
 
   const TiledSystem& system_;

@@ -18,10 +18,20 @@ std::span<Edge> treeGraph(const Model& m, const State& d, const Island& island, 
   ArenaList<Edge> edges(arena, 256);
   for (size_t i = 0; i < island.rows.size(); i += blockSize(d, island.rows[i])) {
     const JacobianRow row(m, d, island.rows[i]);
-    const int a = placeOf(row.columns[0]), b = placeOf(row.columns[row.size - 1]);
-    if (a == b) continue;
-    edges.push({a, b});
-    edges.push({b, a});
+    // A row of a flex may span many trees. Each is listed by its last column.
+    const auto endsTree = [&](int k) {
+      return k + 1 == row.size || m.dof_treeid[row.columns[k]] != m.dof_treeid[row.columns[k + 1]];
+    };
+    for (int k : upTo(row.size - 1)) {
+      if (!endsTree(k)) continue;
+      const int a = placeOf(row.columns[k]);
+      for (int later = k + 1; later < row.size; later++) {
+        if (!endsTree(later)) continue;
+        const int b = placeOf(row.columns[later]);
+        edges.push({a, b});
+        edges.push({b, a});
+      }
+    }
   }
   std::sort(edges.begin(), edges.end());
   return {edges.begin(), std::unique(edges.begin(), edges.end())};

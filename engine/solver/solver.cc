@@ -6,6 +6,7 @@
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/solver/dual.h"
+#include "engine/solver/flexible.h"
 #include "engine/solver/primal.h"
 
 namespace supple {
@@ -77,7 +78,9 @@ void solveConstraints(const Model& m, State& d) {
 
   Scratch scratch(d);
   const std::span<const Island> islands = listIslands(m, d, scratch);
-  if (m.opt.solver != mjSOL_PGS) {
+  if (m.opt.solver == mjSOL_CG && m.nflex > 0) {
+    solveWithFlexes(m, d, islands);
+  } else if (m.opt.solver != mjSOL_PGS) {
     for (const Island& island : islands) solvePrimal(m, d, island);
   }
   if (isDual(m)) solveDual(m, d, islands, scratch);

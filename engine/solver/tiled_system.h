@@ -4,26 +4,18 @@
 #include "engine/data/workspace.h"
 #include "engine/math/tile_matrix.h"
 #include "engine/solver/island.h"
+#include "engine/solver/tiled_rows.h"
 
 namespace supple {
 
 class TiledSystem {
  public:
-  // Rows that share their columns. Only the quads that hold a nonzero are stored.
-  struct Block {
-    int first_row, rows, width;
-    const int* quads;    // ascending
-    const Quad* values;  // rows x width
-
-    const Quad* row(long i) const { return values + i * width; }
-  };
-
   // `place` has room for nv entries.
   TiledSystem(const Model& m, const State& d, const Island& island, bool for_newton, int* place,
               Arena& arena);
 
   int dofQuads() const { return quadsFor(std::ssize(dofs_)); }
-  std::span<const Block> blocks() const { return blocks_; }
+  const TiledRows& rows() const { return rows_; }
   const TileMatrix& inertia() const { return inertia_; }
 
   // The pattern of M + J'DJ.
@@ -33,21 +25,17 @@ class TiledSystem {
   Quad* gather(const double* all, Arena& arena) const;
   void scatter(const Quad* own, double* all) const;
 
-  // rows = J x
-  void multiply(const Quad* x, double* rows) const;
-  // result = J' rows
-  void multiplyTransposed(const double* rows, Quad* result) const;
+  void multiplyMetric(const Quad* x, Quad* result) const { inertia_.multiply(x, result); }
 
  private:
   const int* numberDofs(int* place) const;
   TilePattern inertiaPattern(const Model& m, Arena& arena) const;
   void loadInertia(const Model& m, const State& d);
-  Block loadBlock(const Model& m, const State& d, int row, int first_row, Arena& arena) const;
 
   std::span<const int> dofs_;
   const int* place_;
   TileMatrix inertia_;
-  ArenaList<Block> blocks_;
+  TiledRows rows_;
 };
 
 }  // namespace supple

@@ -8,6 +8,7 @@
 #include "engine/dynamics/fluid.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/jacobian.h"
+#include "engine/flex/kinematics.h"
 #include "engine/math/pack.h"
 #include "engine/math/small_dense.h"
 
@@ -33,6 +34,15 @@ void addOuterProduct(const Model& m, Data<T>& d, const SparseRow<T>& row, T slop
       const T product = weighted * row.values[b] * (row_scale(i) * row_scale(j));
       d.qDeriv[entryBelow(m, i, j)] += product;
       d.qDeriv[entryAbove(m, i, j)] += product;
+    }
+  }
+}
+
+void subtractEdgeDamping(const Model& m, State& d) {
+  for (int f : upTo(m.nflex)) {
+    if (m.flex_edgedamping[f] == 0) continue;
+    for (int e : FlexMesh(m, f).edges()) {
+      addOuterProduct(m, d, edgeRow(m, d, e), -m.flex_edgedamping[f], [](int) { return 1.0; });
     }
   }
 }
@@ -66,6 +76,7 @@ void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
       addOuterProduct(m, d, tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]),
                       [](int) { return 1.0; });
     }
+    if constexpr (kOneWorld<T>) subtractEdgeDamping(m, d);
   }
   if (hasFluid(m)) addFluidDerivative(m, d);
   for (int tree : upTo(m.ntree)) {
@@ -141,6 +152,10 @@ void solveLoneBody(const Model& m, const Data<T>& d, int first_dof, T* x) {
 
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration) {
+  if (scheme != mjINT_EULER && integratesElasticity(m)) {  // the solver has taken the step
+    std::copy_n(d.qacc, m.nv, acceleration);
+    return;
+  }
   if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
   for (int i : upTo(m.nv)) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
   if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, acceleration);
@@ -163,6 +178,7 @@ template void discreteAcceleration(const Model&, Data<Pack>&, mjtIntegrator, Pac
 void continuousAcceleration(const Model& m, State& d) {
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
+  if (integratesElasticity(m)) return;
   if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
 
   Scratch scratch(d);

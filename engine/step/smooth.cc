@@ -7,6 +7,9 @@
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/passive.h"
 #include "engine/dynamics/tendon.h"
+#include "engine/flex/implicit.h"
+#include "engine/flex/kinematics.h"
+#include "engine/flex/passive.h"
 #include "engine/math/pack.h"
 #include "engine/step/waking.h"
 
@@ -21,6 +24,9 @@ void placeEverything(const Model& m, Data<T>& d) {
   }
   centerOnTrees(m, d);
   placeCamerasAndLights(m, d);
+  if constexpr (kOneWorld<T>) {
+    if (m.nflex > 0) placeFlexes(m, d);
+  }
   tendons(m, d);
 }
 SUPPLE_INSTANTIATE(placeEverything);
@@ -43,6 +49,7 @@ void velocityForces(const Model& m, Data<T>& d) {
   bodyVelocities(m, d);
   passiveForce(m, d);
   if constexpr (kOneWorld<T>) {
+    if (m.nflex > 0) flexEdgeVelocities(m, d), addFlexForces(m, d);
     if (m.flg_adhesion) addAdhesionForces(m, d);
   }
   biasForce(m, d);
@@ -60,6 +67,9 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
     if (any(size != 0.0)) applyToBody(m, d, b, userForce(m, d, b), d.qfrc_smooth);
   }
   zeroSleepingDofs(m, d, d.qfrc_smooth);
+  if constexpr (kOneWorld<T>) {
+    if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
+  }
   std::copy_n(d.qfrc_smooth, m.nv, d.qacc_smooth);
   forEachAwakeRun(m, d, [&](int first, int count) {
     solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, first, count);

@@ -141,7 +141,6 @@ TEST(Errors, NameTheFileLineElementAndCause) {
       {"<body><inertial pos='0 0 0' mass='1' diaginertia='1 1 3'/></body>", "balanceinertia"},
       {"<body><body><freejoint/></body></body>", "free joint"},
       {"<motor/>", "<worldbody> cannot contain"},
-      {"<flexcomp name='f'/>", "not supported yet"},
       {"<body>", "main.xml:1:"},
       {"<include file='main.xml'/>", "already included"},
       {"<include file='gone.xml'/>", "gone.xml"},

@@ -27,7 +27,7 @@ typedef struct mjContact_ {
   int flex[2];                    // flexes, or -1
   int elem[2];                    // flex elements, or -1
   int vert[2];                    // flex vertices, or -1
-  int exclude;                    // 0: acts, 1: in the gap, 3: nothing can move
+  int exclude;                    // 0: acts, 1: in the gap, 3: nothing can move, 4: passive
   int efc_address;                // first constraint row, or -1
 } mjContact;
 

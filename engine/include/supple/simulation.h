@@ -75,6 +75,8 @@ MJAPI void mj_kinematics(const mjModel* m, mjData* d);
 MJAPI void mj_comPos(const mjModel* m, mjData* d);
 // Poses of cameras and lights.
 MJAPI void mj_camlight(const mjModel* m, mjData* d);
+// Flex vertices, boxes of elements, and lengths and Jacobians of edges.
+MJAPI void mj_flex(const mjModel* m, mjData* d);
 // Tendon paths, lengths and Jacobians.
 MJAPI void mj_tendon(const mjModel* m, mjData* d);
 // Actuator lengths and moment arms.
@@ -190,6 +192,11 @@ MJAPI mjtNum mj_rayHfield(const mjModel* m, const mjData* d, int geomid, const m
 // Sizes: normal? = 3
 MJAPI mjtNum mj_rayMesh(const mjModel* m, const mjData* d, int geomid, const mjtNum pnt[3],
                         const mjtNum vec[3], mjtNum normal[3]);
+// mj_ray against the chosen parts of one flex. `vertid` gets the vertex nearest to the hit.
+// Sizes: vertid? = 1; normal? = 3
+MJAPI mjtNum mj_rayFlex(const mjModel* m, const mjData* d, int flex_layer, mjtBool flg_vert,
+                        mjtBool flg_edge, mjtBool flg_face, mjtBool flg_skin, int flexid,
+                        const mjtNum pnt[3], const mjtNum vec[3], int vertid[1], mjtNum normal[3]);
 // mj_ray against a primitive that need not be in a model.
 // Sizes: normal? = 3
 MJAPI mjtNum mju_rayGeom(const mjtNum pos[3], const mjtNum mat[9], const mjtNum size[3],

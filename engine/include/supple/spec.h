@@ -349,6 +349,48 @@ typedef struct mjsHField_ {
 } mjsHField;
 
 // A drawn surface that follows bodies.
+typedef struct mjsFlex_ {
+  mjsElement* element;
+  int contype;
+  int conaffinity;
+  int condim;
+  int priority;
+  double friction[3];
+  double solmix;
+  mjtNum solref[mjNREF];
+  mjtNum solimp[mjNIMP];
+  double margin;
+  double gap;
+  int dim;
+  double radius;
+  double size[3];
+  mjtBool internal;
+  mjtBool flatskin;
+  mjtFlexSelf selfcollide;
+  int passive;
+  int activelayers;
+  int group;
+  double edgestiffness;
+  double edgedamping;
+  float rgba[4];
+  mjString* material;
+  double young;
+  double poisson;
+  double damping;
+  double thickness;
+  int elastic2d;
+  int cellcount[3];
+  int order;
+  mjStringVec* nodebody;
+  mjStringVec* vertbody;
+  mjDoubleVec* node;
+  mjDoubleVec* vert;
+  mjIntVec* elem;
+  mjFloatVec* texcoord;
+  mjIntVec* elemtexcoord;
+  mjString* info;
+} mjsFlex;
+
 typedef struct mjsSkin_ {
   mjsElement* element;
   mjString* file;

@@ -1,0 +1,187 @@
+#include "engine/collision/element.h"
+
+#include "engine/collision/convex.h"
+
+namespace supple {
+namespace {
+
+// An element as a geom: a sphere, a capsule or a simplex.
+class ElementShape : public Shape {
+ public:
+  ElementShape(const Model& m, const FlexElement& element)
+      : Shape(m, kSimplex, element.center(), {element.radius, 0, 0}) {
+    for (int i : upTo(4)) arms_[i] = element.corners[std::min(i, element.size - 1)] - pos;
+    corners = arms_;
+    if (element.size == 1) type = mjGEOM_SPHERE;
+    if (element.size != 2) return;
+    type = mjGEOM_CAPSULE;
+    size.y = norm(arms_[0]);
+    const Vec3d z = normalized(arms_[0]), x = tangentTo(z);
+    axes = Mat3d::fromColumns(x, cross(z, x), z);
+  }
+  ElementShape(const ElementShape&) = delete;
+
+ private:
+  Vec3d arms_[4];
+};
+
+Vec3d nearestOnSegment(const Vec3d& a, const Vec3d& b, const Vec3d& point) {
+  return a + (b - a) * clamp(dot(point - a, b - a) / max(squaredNorm(b - a), 1e-100), 0, 1);
+}
+
+class TriangleCollider {
+ public:
+  TriangleCollider(const FlexElement& triangle, Touches& touches)
+      : corners_(triangle.corners),
+        radius_(triangle.radius),
+        normal_(normalized(cross(corners_[1] - corners_[0], corners_[2] - corners_[0]))),
+        touches_(touches) {}
+
+  void ball(const Vec3d& center, double radius) {
+    const double height = dot(center - corners_[0], normal_);
+    if (abs(height) > radius + radius_ + touches_.margin) return;
+    Vec3d nearest = center - normal_ * height;
+    double least = INFINITY;
+    for (int i : upTo(3)) {
+      const Vec3d &a = corners_[i], &b = corners_[(i + 1) % 3];
+      if (dot(cross(b - a, center - a), normal_) > 0) continue;
+      const Vec3d on_edge = nearestOnSegment(a, b, center);
+      if (squaredNorm(on_edge - center) < least)
+        nearest = on_edge, least = squaredNorm(on_edge - center);
+    }
+    between(center, radius, nearest);
+  }
+
+  // Its ends against the face, and the triangle's corners against its side.
+  void capsule(const Shape& capsule) {
+    const Vec3d axis = capsule.zAxis();
+    for (double end : {-capsule.size.y, capsule.size.y})
+      ball(capsule.pos + axis * end, capsule.size.x);
+    for (const Vec3d& corner : std::span(corners_, 3)) {
+      const double along = dot(corner - capsule.pos, axis);
+      if (abs(along) < capsule.size.y) between(capsule.pos + axis * along, capsule.size.x, corner);
+    }
+  }
+
+  // The corners of each against the faces of the other.
+  void box(const Shape& box) {
+    for (const Vec3d& corner : std::span(corners_, 3)) {
+      const Vec3d local = box.toLocal(corner), past = abs(local) - box.size;
+      const int axis = past.x >= past.y && past.x >= past.z ? 0 : past.y >= past.z ? 1 : 2;
+      const Vec3d normal = box.axes.column(axis) * (local[axis] > 0 ? 1.0 : -1.0);
+      touches_.add(past[axis] - radius_, corner - normal * past[axis], normal);
+    }
+    for (int signs : upTo(8)) {
+      const auto sign = [&](int bit) { return signs >> bit & 1 ? 1.0 : -1.0; };
+      ball(box.toWorld(scale(box.size, Vec3d{sign(0), sign(1), sign(2)})), 0);
+    }
+  }
+
+ private:
+  void between(const Vec3d& center, double radius, const Vec3d& on_triangle) {
+    const Vec3d offset = on_triangle - center;
+    if (squaredNorm(offset) > square(radius + radius_ + touches_.margin)) return;
+    const double length = norm(offset);
+    const Vec3d normal = length < mjMINVAL ? normal_ : offset / length;
+    touches_.add(length - radius - radius_, center + normal * radius, normal);
+  }
+
+  const Vec3d* corners_;
+  double radius_;
+  Vec3d normal_;
+  Touches& touches_;
+};
+
+// Runs the closed form for two geoms, which wants them in the order of their types.
+void collideAsGeoms(const Shape& first, const Shape& second, Arena& scratch, Touches& touches) {
+  if (first.type <= second.type) {
+    return colliderFor(first.type, second.type)(first, second, scratch, touches);
+  }
+  Touches reversed(touches.margin);
+  colliderFor(second.type, first.type)(second, first, scratch, reversed);
+  for (const Touch& touch : reversed) {
+    touches.add({touch.distance, touch.pos, -touch.normal, touch.tangent});
+  }
+}
+
+bool hasClosedForms(const Shape& shape) {
+  return shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_CAPSULE || shape.type == mjGEOM_BOX;
+}
+
+void addClosest(const Shape& first, const Shape& second, double limit, Arena& scratch,
+                Touches& touches) {
+  if (const auto touch = closestTouch(first, second, limit, scratch)) touches.add(*touch);
+}
+
+// Corners alone miss an edge that lies across an edge, as cloth does on a thin rod.
+void addCrossing(const Shape& geom, const FlexElement& triangle, Arena& scratch, Touches& touches) {
+  double limit = touches.margin;
+  for (const Touch& touch : touches) limit = min(limit, touch.distance - 0.25 * triangle.radius);
+  addClosest(geom, ElementShape(geom.model, triangle), limit, scratch, touches);
+}
+
+// Neighbors in a mesh have overlapping boxes, but are nearly always parted along this direction.
+bool partedBetweenCenters(const FlexElement& first, const FlexElement& second, double margin) {
+  const Vec3d direction = second.center() - first.center();
+  double front = -INFINITY, back = INFINITY;
+  for (int i : upTo(first.size)) front = max(front, dot(first.corners[i], direction));
+  for (int i : upTo(second.size)) back = min(back, dot(second.corners[i], direction));
+  const double reach = max(first.radius + second.radius + margin, 0);
+  return back > front && square(back - front) > reach * reach * squaredNorm(direction);
+}
+
+}  // namespace
+
+void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch, Touches& touches) {
+  if (element.size == 3 && hasClosedForms(geom)) {
+    TriangleCollider collider(element, touches);
+    if (geom.type == mjGEOM_SPHERE) return collider.ball(geom.pos, geom.size.x);
+    geom.type == mjGEOM_BOX ? collider.box(geom) : collider.capsule(geom);
+    if (!emulates312(geom.model)) addCrossing(geom, element, scratch, touches);
+    return;
+  }
+  const ElementShape shape(geom.model, element);
+  if (geom.type == mjGEOM_HFIELD) return heightFieldConvex(geom, shape, scratch, touches);
+  if (element.size == 2 && hasClosedForms(geom))
+    return collideAsGeoms(geom, shape, scratch, touches);
+  addClosest(geom, shape, touches.margin, scratch, touches);
+}
+
+// Frank and Wolfe (1956): step toward the corner that lies most steeply downhill.
+void fieldElement(const DistanceField& field, const FlexElement& element, int iterations,
+                  Touches& touches) {
+  const std::span<const Vec3d> corners(element.corners, element.size);
+  Vec3d point = element.center();
+  FieldSample best = field.at(point);
+  double extent = 0;
+  for (const Vec3d& corner : corners) extent = max(extent, norm(corner - point));
+  if (best.distance > extent + element.radius + touches.margin) return;
+
+  double share = 1;
+  for (int i = 0; i < iterations; i++) {
+    const Vec3d lowest =
+        std::ranges::min(corners, {}, [&](const Vec3d& c) { return dot(c, best.normal); });
+    if (dot(point - lowest, best.normal) < 1e-6 * extent) break;
+    const Vec3d trial = point + (lowest - point) * share;
+    const FieldSample sample = field.at(trial);
+    if (sample.distance < best.distance) {
+      point = trial, best = sample;
+    } else {
+      share *= 0.5;
+    }
+  }
+  touches.add(best.distance - element.radius, point - best.normal * best.distance, best.normal);
+}
+
+void elementElement(const Model& m, const FlexElement& first, const FlexElement& second,
+                    Arena& scratch, Touches& touches) {
+  if (partedBetweenCenters(first, second, touches.margin)) return;
+  if (first.size == 1 && second.size == 3) {
+    return TriangleCollider(second, touches).ball(first.corners[0], first.radius);
+  }
+  const ElementShape a(m, first), b(m, second);
+  if (first.size <= 2 && second.size <= 2) return collideAsGeoms(a, b, scratch, touches);
+  addClosest(a, b, touches.margin, scratch, touches);
+}
+
+}  // namespace supple

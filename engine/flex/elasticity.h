@@ -1,0 +1,65 @@
+// The elastic laws of a flex. Each gives forces on its points, and the stiffness of those forces.
+#pragma once
+
+#include "engine/dynamics/flex_points.h"
+#include "engine/math/point_quad.h"
+
+namespace supple {
+
+// Over the points of one flex, in world axes.
+struct PointForces {
+  const Vec3d* positions;
+  const Quad* velocities;  // null if nothing is damped
+  Quad *spring, *damper;   // the damper's force is for a damping time of 1
+};
+
+// Where a law adds its stiffness: `slots` gives, for each pair of the points of each of its
+// elements in turn, the place of their block in `blocks`.
+template <class Block>
+struct Assembly {
+  Block* blocks;
+  const int* slots;
+};
+
+// Triangles and tetrahedra. `elastic` is 1 or 0, and `damping` is a time. Both go into `forces`.
+void addStretchForce(const Model& m, const State& d, const FlexMesh& mesh, double elastic,
+                     double damping, Quad* forces);
+void addStretchStiffness(const Model& m, const State& d, const FlexMesh& mesh,
+                         Assembly<Block3> assembly);
+
+// The hinges between triangles. Their stiffness is constant, and the same along every axis.
+void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
+void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly);
+
+// Calls visit(points, entries of flex_bending, fold at rest) for each edge that has two flaps.
+template <class Visit>
+void forEachHinge(const Model& m, const FlexMesh& mesh, Visit visit) {
+  const double* entries = m.flex_bending + m.flex_bendingadr[mesh.id];
+  const double* fold = entries + long{kBendingEntries} * m.flex_edgenum[mesh.id];
+  for (int e : mesh.edges()) {
+    const std::array<int, 2> ends = m.flex_edge[e], flaps = m.flex_edgeflap[e];
+    if (flaps[1] >= 0) visit(std::array{ends[0], ends[1], flaps[0], flaps[1]}, entries, *fold);
+    entries += kBendingEntries, fold++;
+  }
+}
+
+// The cells or faces of an interpolated flex.
+void addPatchForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
+void addPatchStiffness(const FlexMesh& mesh, const Vec3d* positions, Assembly<Block3> assembly);
+
+// Calls visit(patch, matrix) for each patch that is not empty.
+template <class Visit>
+void forEachFilledPatch(const FlexMesh& mesh, Visit visit) {
+  const Lattice lattice = mesh.lattice();
+  for (int id : upTo(lattice.patchCount())) {
+    const double* matrix = mesh.patchMatrix(lattice, id);
+    // A face has no stiffness along one axis, so two entries of the diagonal are needed to tell.
+    if (matrix[0] != 0 || matrix[3 * lattice.patchSize() + 1] != 0)
+      visit(lattice.patch(id), matrix);
+  }
+}
+
+// The hinges between the faces of a shell, which are undamped and always explicit.
+void addCreaseForce(const Model& m, const FlexMesh& mesh, const PointForces& forces, Arena& arena);
+
+}  // namespace supple

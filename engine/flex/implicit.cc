@@ -1,0 +1,79 @@
+#include "engine/flex/implicit.h"
+
+#include "engine/flex/preconditioner.h"
+
+namespace supple {
+namespace {
+
+// -h K v, which is also kept in efm_c.
+Quad* forceShift(const Model& m, State& d, const Metric& metric, Arena& arena) {
+  Quad* shift = metric.zeros(arena);
+  const double weight = disabled(m, mjDSBL_SPRING) ? 0 : -m.opt.timestep;
+  metric.addStiffness(metric.gather(d.qvel, arena), weight, 0, shift);
+  if (!d.efm_c) d.efm_c = workspace(d).rows.array<double>(m.nv);
+  for (int i : upTo(m.nv)) d.efm_c[i] = numbers(shift)[metric.particles.places[i]];
+  return shift;
+}
+
+// With diagonal blocks, the iterations grow as the root of the stiffening. The whole factor needs
+// one or a few, and is taken if that is cheaper.
+void choose(Preconditioner& preconditioner, const Metric& metric) {
+  constexpr double kIterationsPerRoot = 10;
+  preconditioner.begin(false);
+  const double iterating = kIterationsPerRoot * sqrt(preconditioner.stiffening()) * metric.cost();
+  const bool constant = preconditioner.isConstant() && std::isfinite(preconditioner.factorCost());
+  const double factoring =
+      preconditioner.wholeSolveCost() + (constant ? 0 : preconditioner.factorCost());
+  if (factoring < iterating) {
+    if (constant) return preconditioner.useConstantFactor();
+    preconditioner.begin(true);
+  }
+  preconditioner.finish();
+}
+
+}  // namespace
+
+void solveSmoothInMetric(const Model& m, State& d) {
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  const Metric metric(m, d, arena);
+  Preconditioner preconditioner(m, d, metric, arena);
+  choose(preconditioner, metric);
+
+  const int size = metric.quads();
+  Quad* residual = metric.gather(d.qfrc_smooth, arena);
+  addScaled(residual, forceShift(m, d, metric, arena), 1, size);
+  Quad *solution = metric.zeros(arena), *step = metric.zeros(arena), *work = metric.zeros(arena);
+
+  // The constraint solver takes this as exact, so it is held to a hundredth of that tolerance.
+  const double tolerance = 0.01 * m.opt.tolerance * m.stat.meaninertia * static_cast<double>(m.nv);
+  double first = 0, last = INFINITY;
+  for (int iteration : upTo(2 * m.nv + 1)) {
+    std::copy_n(residual, size, work);
+    preconditioner.solve(work);
+    const double left = dot(residual, work, size), beta = left / last;
+    if (iteration == 0) first = left;
+    if (!(left > (iteration == 0 ? 0 : max(tolerance, 1e-28 * first)))) break;
+    last = left;
+    for (int q : upTo(size)) step[q] = work[q] + step[q] * beta;
+    metric.multiply(step, work);
+    const double length = left / dot(step, work, size);
+    addScaled(solution, step, length, size);
+    addScaled(residual, work, -length, size);
+  }
+  // A force that is not a number must show in the acceleration.
+  const double fault = std::isnan(first) ? first : 0;
+  for (int i : upTo(m.nv)) d.qacc_smooth[i] = numbers(solution)[metric.particles.places[i]] + fault;
+}
+
+void addMetricForce(const Model& m, State& d, double* force) {
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  const Metric metric(m, d, arena);
+  Quad* excess = forceShift(m, d, metric, arena);
+  metric.addStiffness(metric.gather(d.qacc, arena), -metric.elasticWeight(),
+                      -metric.viscousWeight(), excess);
+  for (int i : upTo(m.nv)) force[i] -= numbers(excess)[metric.particles.places[i]];
+}
+
+}  // namespace supple

@@ -1,0 +1,14 @@
+// The parts of a step that change when the solver integrates elasticity. See metric.h.
+#pragma once
+
+#include "engine/dynamics/flex_mesh.h"
+
+namespace supple {
+
+// qacc_smooth, from qfrc_smooth.
+void solveSmoothInMetric(const Model& m, State& d);
+
+// Adds the force that the metric needs for qacc, beyond M qacc.
+void addMetricForce(const Model& m, State& d, double* force);
+
+}  // namespace supple

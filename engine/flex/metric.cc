@@ -1,0 +1,173 @@
+#include "engine/flex/metric.h"
+
+#include "engine/dynamics/inertia.h"
+#include "engine/flex/elasticity.h"
+
+namespace supple {
+namespace {
+
+constexpr size_t kBlockNumbers = sizeof(Block3) / sizeof(double);
+
+size_t numbersIn(const Particles::Stencils& stencils) {
+  return kBlockNumbers * stencils.stretch.columns.size() +
+         kQuad * static_cast<size_t>(quadsFor(std::ssize(stencils.bending.columns)));
+}
+
+bool slidesAlongWorldAxes(const Model& m, const State& d, int body) {
+  if (m.body_dofnum[body] != 3 || m.dof_parentid[m.body_dofadr[body]] >= 0) return false;
+  const Motion<double>* axes = d.cdof + m.body_dofadr[body];
+  return axes[0].linear.x == 1 && axes[1].linear.y == 1 && axes[2].linear.z == 1;
+}
+
+template <class Entry>
+void addProduct(const Stencil& stencil, const Entry* entries, const Quad* x, Quad* result) {
+  const int* columns = stencil.columns.data();
+  for (int row : upTo(std::ssize(stencil.diagonals))) {
+    Quad even = result[row], odd{};
+    int k = stencil.starts[row];
+    const int end = stencil.starts[row + 1];
+    for (; k + 1 < end; k += 2) {
+      even += entries[k] * x[columns[k]], odd += entries[k + 1] * x[columns[k + 1]];
+    }
+    if (k < end) even += entries[k] * x[columns[k]];
+    result[row] = even + odd;
+  }
+}
+
+}  // namespace
+
+Metric::Metric(const Model& m, State& d, Arena& arena)
+    : particles(Particles::of(m, d)), m_(m), diagonal_(zeros(arena)) {
+  loadInertia(d, arena);
+  if (!integratesElasticity(m)) return;
+  loadStiffness(d, arena);
+  springs = contactSprings(m, d, arena);
+}
+
+void Metric::loadInertia(const State& d, Arena& arena) {
+  const int* places = particles.places.data();
+  Coupling *first = arena.array<Coupling>(m_.nC - m_.nv), *next = first;
+  for (int i : upTo(m_.nv)) {
+    numbers(diagonal_)[places[i]] = d.M[diagonalOf(m_, i)];
+    for (int k : run(m_.M_rowadr[i], m_.M_rownnz[i] - 1)) {
+      if (d.M[k] != 0 || d.qLD[k] != 0)
+        *next++ = {places[i], places[m_.M_colind[k]], d.M[k], d.qLD[k]};
+    }
+  }
+  couplings = {first, next};
+}
+
+Metric::Part Metric::linkPoints(const State& d, const FlexMesh& mesh, Arena& arena) const {
+  int* direct = arena.array<int>(mesh.pointCount());
+  ArenaList<Part::Column> columns(arena, 16);
+  for (int p : mesh.points()) {
+    const int body = mesh.bodies[p];
+    direct[p] = slidesAlongWorldAxes(m_, d, body) ? particles.particle_of[body] : -1;
+    if (direct[p] >= 0) continue;
+    forEachPointColumn(m_, d, body, mesh.position(d, p), [&](int dof, const Vec3d& velocity) {
+      columns.push({toQuad(velocity), p, particles.places[dof]});
+    });
+  }
+  return {mesh.id, &particles.stencils[mesh.id], nullptr, nullptr, direct, columns};
+}
+
+void Metric::loadStiffness(State& d, Arena& arena) {
+  const bool assembled = d.efm_K_val;
+  if (!assembled) {
+    size_t size = 0;
+    for (const Particles::Stencils& stencils : particles.stencils) size += numbersIn(stencils);
+    d.nefmK = static_cast<int>(size);
+    d.efm_K_val = workspace(d).rows.filled<double>(size);
+  }
+  ArenaList<Part> found(arena, m_.nflex);
+  double* values = d.efm_K_val;
+  int most_points = 0;
+  for (int f : upTo(m_.nflex)) {
+    const Particles::Stencils& stencils = particles.stencils[f];
+    if (numbersIn(stencils) == 0) continue;
+    const FlexMesh mesh(m_, f);
+    Part part = linkPoints(d, mesh, arena);
+    if (mesh.stretches()) part.stretch = reinterpret_cast<Block3*>(values);
+    if (!stencils.bending.columns.empty()) {
+      part.bending = values + kBlockNumbers * stencils.stretch.columns.size();
+    }
+    values += numbersIn(stencils);
+    most_points = std::max(most_points, mesh.pointCount());
+    found.push(part);
+    if (assembled) continue;
+
+    const Assembly<Block3> blocks{part.stretch, stencils.stretch.slots.data()};
+    if (part.stretch) {
+      mesh.is_interpolated ? addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks)
+                           : addStretchStiffness(m_, d, mesh, blocks);
+    }
+    if (part.bending) addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()});
+  }
+  parts = found;
+  velocities_ = arena.array<Quad>(most_points);
+  forces_ = arena.array<Quad>(most_points);
+}
+
+Quad* Metric::zeros(Arena& arena) const {
+  Quad* vector = arena.array<Quad>(quads());
+  std::fill_n(vector, quads(), Quad{});
+  return vector;
+}
+
+Quad* Metric::gather(const double* by_dof, Arena& arena) const {
+  Quad* vector = zeros(arena);
+  for (int i : upTo(m_.nv)) numbers(vector)[particles.places[i]] = by_dof[i];
+  return vector;
+}
+
+void Metric::multiply(const Quad* x, Quad* result) const {
+  for (int q : upTo(quads())) result[q] = diagonal_[q] * x[q];
+  for (const Coupling& entry : couplings) {
+    numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
+    numbers(result)[entry.column] += entry.inertia * numbers(x)[entry.row];
+  }
+  addStiffness(x, elasticWeight(), viscousWeight(), result);
+}
+
+void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* result) const {
+  for (const Part& part : parts) {
+    const int count = FlexMesh(m_, part.flex).pointCount();
+    const double weight = elastic + viscous * m_.flex_damping[part.flex];
+    Quad *velocities = velocities_, *forces = forces_;
+    const int* direct = part.direct;
+    for (int p : upTo(count)) {
+      velocities[p] = direct[p] < 0 ? Quad{} : x[direct[p]] * weight;
+      forces[p] = Quad{};
+    }
+    for (const Part::Column& column : part.columns) {
+      velocities[column.point] += column.velocity * (numbers(x)[column.place] * weight);
+    }
+    if (part.stretch) addProduct(part.stencils->stretch, part.stretch, velocities, forces);
+    if (part.bending) addProduct(part.stencils->bending, part.bending, velocities, forces);
+    for (int p : upTo(count)) {
+      if (direct[p] >= 0) result[direct[p]] += forces[p];
+    }
+    for (const Part::Column& column : part.columns) {
+      numbers(result)[column.place] += sum(column.velocity * forces[column.point]);
+    }
+  }
+  const int* places = particles.places.data();
+  for (const ContactSpring& spring : springs) {
+    const SparseRow<double>& row = spring.row;
+    double rate = 0;
+    for (int k : upTo(row.size)) rate += row.values[k] * numbers(x)[places[row.columns[k]]];
+    const double force = elastic * spring.stiffness * rate;
+    for (int k : upTo(row.size)) numbers(result)[places[row.columns[k]]] += row.values[k] * force;
+  }
+}
+
+double Metric::cost() const {
+  size_t thirds = 3L * quads() + 3 * couplings.size() + 30 * springs.size();
+  for (const Part& part : parts) {
+    thirds += 3 * part.stencils->stretch.columns.size() + part.stencils->bending.columns.size() +
+              3 * part.columns.size();
+  }
+  return static_cast<double>(thirds) / 3;
+}
+
+}  // namespace supple

@@ -1,0 +1,74 @@
+// The matrix that the solver weighs accelerations by, on vectors laid out by Particles.
+//
+// Backward Euler on the elastic force f, with stiffness K and Rayleigh damping c K, gives
+//   (M + (h^2 + h c) K) a = f + other forces - h K v.
+// Where elasticity is explicit, the metric is M alone.
+#pragma once
+
+#include "engine/flex/particles.h"
+#include "engine/flex/passive.h"
+
+namespace supple {
+
+class Metric {
+ public:
+  // An entry of M below its diagonal, with the same entry of the factor L.
+  struct Coupling {
+    int row, column;
+    double inertia, factor;
+  };
+
+  // The stiffness of one flex, over its points and in world axes.
+  struct Part {
+    // The velocity that one dof gives a point.
+    struct Column {
+      Quad velocity;
+      int point, place;
+    };
+
+    int flex;
+    const Particles::Stencils* stencils;
+    Block3* stretch;  // either may be null
+    double* bending;
+    // For each point, the particle whose Quad is its velocity, or -1. The rest use the columns.
+    const int* direct;
+    std::span<const Column> columns;
+  };
+
+  // Assembles K into efm_K_val, unless that has been done since the rows were last made.
+  Metric(const Model& m, State& d, Arena& arena);
+
+  int quads() const { return particles.quads; }
+  Quad* zeros(Arena& arena) const;
+  Quad* gather(const double* by_dof, Arena& arena) const;
+
+  void multiply(const Quad* x, Quad* result) const;
+  // result += (elastic + viscous c) K x
+  void addStiffness(const Quad* x, double elastic, double viscous, Quad* result) const;
+
+  // The factors of K and of c K in the metric.
+  double elasticWeight() const { return disabled(m_, mjDSBL_SPRING) ? 0 : square(m_.opt.timestep); }
+  double viscousWeight() const { return disabled(m_, mjDSBL_DAMPER) ? 0 : m_.opt.timestep; }
+  double weightOf(const Part& part) const {
+    return elasticWeight() + viscousWeight() * m_.flex_damping[part.flex];
+  }
+
+  // Of one multiplication, in products of a block and a vector.
+  double cost() const;
+
+  Particles& particles;
+  std::span<const Coupling> couplings;
+  std::span<const Part> parts;
+  std::span<const ContactSpring> springs;
+
+ private:
+  void loadInertia(const State& d, Arena& arena);
+  void loadStiffness(State& d, Arena& arena);
+  Part linkPoints(const State& d, const FlexMesh& mesh, Arena& arena) const;
+
+  const Model& m_;
+  Quad* diagonal_;
+  Quad *velocities_ = nullptr, *forces_ = nullptr;  // of the points of one part
+};
+
+}  // namespace supple

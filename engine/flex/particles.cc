@@ -1,0 +1,155 @@
+#include "engine/flex/particles.h"
+
+#include "engine/flex/elasticity.h"
+
+namespace supple {
+namespace {
+
+// Makes all of a list neighbors of each other. Entries of -1 are skipped.
+void join(Graph& graph, std::span<const int> nodes) {
+  for (int a : nodes) {
+    for (int b : nodes) {
+      if (a >= 0 && b >= 0) graph[a].push_back(b);
+    }
+  }
+}
+
+void sortNeighbors(Graph& graph) {
+  for (std::vector<int>& list : graph) {
+    std::ranges::sort(list);
+    list.erase(std::unique(list.begin(), list.end()), list.end());
+  }
+}
+
+// Its elements, or its patches.
+Stencil stretchStencil(const FlexMesh& mesh) {
+  if (!mesh.is_interpolated) {
+    return {
+        mesh.pointCount(), {mesh.cornersOf(0), mesh.cornersOf(mesh.element_count)}, mesh.dim + 1};
+  }
+  const Lattice lattice = mesh.lattice();
+  std::vector<int> nodes;
+  for (int id : upTo(lattice.patchCount())) {
+    const Patch patch = lattice.patch(id);
+    nodes.insert(nodes.end(), patch.nodes, patch.nodes + patch.size());
+  }
+  return {mesh.pointCount(), nodes, lattice.patchSize()};
+}
+
+Stencil bendingStencil(const Model& m, const FlexMesh& mesh) {
+  std::vector<int> points;
+  forEachHinge(m, mesh, [&](const std::array<int, 4>& hinge, const double*, double) {
+    points.insert(points.end(), hinge.begin(), hinge.end());
+  });
+  return {mesh.pointCount(), points, 4};
+}
+
+}  // namespace
+
+Stencil::Stencil(int point_count, const std::vector<int>& elements, int size) : starts{0} {
+  Graph graph(point_count);
+  for (int point : upTo(point_count)) graph[point].push_back(point);
+  for (size_t first = 0; first < elements.size(); first += size) {
+    join(graph, std::span(elements).subspan(first, size));
+  }
+  sortNeighbors(graph);
+  const auto entry = [&](int row, int column) {
+    return starts[row] +
+           static_cast<int>(std::ranges::lower_bound(graph[row], column) - graph[row].begin());
+  };
+  for (int point : upTo(point_count)) {
+    columns.insert(columns.end(), graph[point].begin(), graph[point].end());
+    starts.push_back(static_cast<int>(columns.size()));
+    diagonals.push_back(entry(point, point));
+  }
+  for (size_t i = 0; i < elements.size(); i++) {
+    for (int k : upTo(size)) slots.push_back(entry(elements[i], elements[i - i % size + k]));
+  }
+}
+
+Particles& Particles::of(const Model& m, const State& d) {
+  std::unique_ptr<Cache>& slot = workspace(d).flex_particles;
+  if (!slot || static_cast<Particles&>(*slot).model_ != m.buffer)
+    slot = std::make_unique<Particles>(m);
+  return static_cast<Particles&>(*slot);
+}
+
+Particles::Particles(const Model& m)
+    : particle_of(m.nbody, -1), flexible(m.ntree), stencils(m.nflex), model_(m.buffer) {
+  findParticles(m);
+  coupleParticles(m);
+  elimination = planElimination(graph_);
+
+  const std::vector<int> old_bodies = bodies;
+  Graph reordered;
+  for (int p : upTo(count())) particle_of[bodies[p] = old_bodies[elimination.order[p]]] = p;
+  for (int old : elimination.order) {
+    for (int& neighbor : reordered.emplace_back(std::move(graph_[old]))) {
+      neighbor = particle_of[old_bodies[neighbor]];
+    }
+  }
+  graph_ = std::move(reordered);
+  placeDofs(m);
+}
+
+void Particles::findParticles(const Model& m) {
+  std::vector<bool> has_child(m.nv);
+  for (int i : upTo(m.nv)) {
+    if (m.dof_parentid[i] >= 0) has_child[m.dof_parentid[i]] = true;
+  }
+  for (int f : upTo(m.nflex)) {
+    if (m.flex_rigid[f]) continue;
+    for (int body : FlexMesh(m, f).bodies) {
+      if (m.body_treeid[body] >= 0) flexible[m.body_treeid[body]] = true;
+      bool slides = m.body_dofnum[body] >= 1 && m.body_dofnum[body] <= 3;
+      for (int j : jointsOf(m, body)) slides &= m.jnt_type[j] == mjJNT_SLIDE;
+      if (!slides || has_child[lastDof(m, body)] || particle_of[body] >= 0) continue;
+      particle_of[body] = count();
+      bodies.push_back(body);
+    }
+  }
+}
+
+void Particles::coupleParticles(const Model& m) {
+  graph_.resize(count());
+  for (int f : upTo(m.nflex)) {
+    if (m.flex_rigid[f]) continue;
+    const FlexMesh mesh(m, f);
+    Stencils& own = stencils[f];
+    own.stretch = stretchStencil(mesh);
+    if (mesh.bends() && !mesh.is_interpolated) own.bending = bendingStencil(m, mesh);
+
+    for (const Stencil* stencil : {&own.stretch, &own.bending}) {
+      for (int point : upTo(std::ssize(stencil->diagonals))) {
+        std::vector<int> near;
+        for (int k = stencil->starts[point]; k < stencil->starts[point + 1]; k++) {
+          const int particle = particle_of[mesh.bodies[stencil->columns[k]]];
+          if (particle >= 0) near.push_back(particle);
+        }
+        const int particle = particle_of[mesh.bodies[point]];
+        if (stencil == &own.stretch && m.flex_edgeequality[f] == kVertexEquality) {
+          join(graph_, near);
+        } else if (particle >= 0) {
+          graph_[particle].insert(graph_[particle].end(), near.begin(), near.end());
+        }
+      }
+    }
+    if (!mesh.stretches()) own.stretch = {};
+  }
+  sortNeighbors(graph_);
+}
+
+void Particles::placeDofs(const Model& m) {
+  int next = kQuad * count();
+  for (int i : upTo(m.nv)) {
+    const int body = m.dof_bodyid[i], particle = particle_of[body];
+    places.push_back(particle < 0 ? next++ : kQuad * particle + i - m.body_dofadr[body]);
+  }
+  quads = quadsFor(next);
+}
+
+const FactorPattern& Particles::pattern() {
+  return pattern_ ? *pattern_ : pattern_.emplace(graph_);
+}
+
+}  // namespace supple

@@ -1,0 +1,59 @@
+// What follows from the topology of a model's flexes, worked out once for each mjData.
+//
+// A particle is a body that carries a point of a flex, only slides, and has no dofs below it. In
+// the solver's vectors each particle has a Quad, in the order of elimination. Other dofs follow.
+#pragma once
+
+#include <optional>
+
+#include "engine/data/workspace.h"
+#include "engine/flex/block_cholesky.h"
+
+namespace supple {
+
+// A symmetric matrix over the points of one flex, stored whole by rows.
+struct Stencil {
+  Stencil() = default;
+  // Each element joins `size` points.
+  Stencil(int point_count, const std::vector<int>& elements, int size);
+
+  std::vector<int> starts, columns, diagonals;
+  std::vector<int> slots;  // for each element, the entry of each pair of its points
+};
+
+class Particles : public Cache {
+ public:
+  static Particles& of(const Model& m, const State& d);
+  explicit Particles(const Model& m);
+
+  int count() const { return static_cast<int>(bodies.size()); }
+  // It couples the particles that a flex's stiffness or equality does.
+  const FactorPattern& pattern();
+
+  struct Stencils {
+    Stencil stretch, bending;
+  };
+
+  int quads = 0;
+  std::vector<int> bodies;       // of each particle
+  std::vector<int> particle_of;  // each body, or -1
+  std::vector<int> places;       // of each dof in a vector
+  std::vector<bool> flexible;    // whether each tree carries a point of a flex that deforms
+  std::vector<Stencils> stencils;
+  Elimination elimination;
+
+  // The factor of a metric that does not change with the state, and the numbers that it came from.
+  std::vector<double> constant_inputs;
+  std::vector<Block3> constant_factor;
+
+ private:
+  void findParticles(const Model& m);
+  void coupleParticles(const Model& m);
+  void placeDofs(const Model& m);
+
+  const void* model_;
+  Graph graph_;
+  std::optional<FactorPattern> pattern_;
+};
+
+}  // namespace supple

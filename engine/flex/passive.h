@@ -1,0 +1,19 @@
+// The passive forces of flexes: edge springs and dampers, elasticity, and passive contacts.
+#pragma once
+
+#include "engine/dynamics/flex_points.h"
+
+namespace supple {
+
+// Adds to qfrc_spring and qfrc_damper, and the same to qfrc_passive.
+void addFlexForces(const Model& m, State& d);
+
+// A contact that acts as a spring along its normal.
+struct ContactSpring {
+  SparseRow<double> row;
+  double stiffness, depth;
+};
+
+std::span<const ContactSpring> contactSprings(const Model& m, const State& d, Arena& arena);
+
+}  // namespace supple

@@ -1,0 +1,164 @@
+#include "engine/flex/preconditioner.h"
+
+namespace supple {
+
+Preconditioner::Preconditioner(const Model& m, const State& d, const Metric& metric, Arena& arena)
+    : m_(m),
+      d_(d),
+      metric_(metric),
+      arena_(arena),
+      count_(metric.particles.count()),
+      inverse_inertia_(metric.gather(d.qLDiagInv, arena)) {}
+
+Block3* Preconditioner::find(int row, int column) const {
+  if (!pattern_) return row == column ? blocks_ + row : nullptr;
+  const int place = row == column ? pattern_->starts[row] : pattern_->find(row, column);
+  return place < 0 ? nullptr : blocks_ + place;
+}
+
+// The directions in which it slides, as columns.
+Block3 Preconditioner::axesOf(int particle) const {
+  const int body = metric_.particles.bodies[particle];
+  Block3 axes{};
+  for (int k : upTo(m_.body_dofnum[body]))
+    axes.columns[k] = toQuad(d_.cdof[m_.body_dofadr[body] + k].linear);
+  return axes;
+}
+
+void Preconditioner::begin(bool whole) {
+  pattern_ = whole ? &metric_.particles.pattern() : nullptr;
+  const size_t size = whole ? pattern_->rows.size() : count_;
+  if (whole && !whole_) whole_ = arena_.array<Block3>(size);
+  blocks_ = whole ? whole_ : arena_.array<Block3>(size);
+  std::fill_n(blocks_, size, Block3{});
+  for (int p : upTo(count_)) {
+    const Quad inverse = inverse_inertia_[p];
+    *find(p, p) =
+        Block3::diagonal(1 / (inverse > 0 ? inverse : Quad{} + 1));  // 1 for a missing dof
+  }
+  for (const Metric::Part& part : metric_.parts) addPart(part);
+  for (const ContactSpring& spring : metric_.springs) addSpring(spring);
+}
+
+void Preconditioner::addPart(const Metric::Part& part) {
+  const FlexMesh mesh(m_, part.flex);
+  const double weight = metric_.weightOf(part);
+  const int* particle_of = metric_.particles.particle_of.data();
+  const auto addAll = [&](const Stencil& stencil, auto block_at) {
+    for (int point : mesh.points()) {
+      const int row = particle_of[mesh.bodies[point]];
+      if (row < 0) continue;
+      const int first = pattern_ ? stencil.starts[point] : stencil.diagonals[point];
+      for (int k = first; k < (pattern_ ? stencil.starts[point + 1] : first + 1); k++) {
+        const int other = stencil.columns[k], column = particle_of[mesh.bodies[other]];
+        if (column < 0 || column > row) continue;
+        Block3 block = block_at(k);
+        if (part.direct[point] < 0) block = transposed(axesOf(row)) * block;
+        if (part.direct[other] < 0) block = block * axesOf(column);
+        *find(row, column) += block;
+      }
+    }
+  };
+  if (part.stretch) addAll(part.stencils->stretch, [&](int k) { return part.stretch[k] * weight; });
+  if (part.bending) {
+    addAll(part.stencils->bending,
+           [&](int k) { return Block3::diagonal(Quad{} + part.bending[k] * weight); });
+  }
+}
+
+void Preconditioner::addSpring(const ContactSpring& spring) {
+  Scratch scratch(arena_);
+  int* quads = scratch.array<int>(spring.row.size);
+  Quad* row = scratch.array<Quad>(spring.row.size);
+  size_t width = 0;
+  for (int k : upTo(spring.row.size)) {
+    const int place = metric_.particles.places[spring.row.columns[k]];
+    if (width == 0 || quads[width - 1] != place / kQuad)
+      quads[width] = place / kQuad, row[width++] = Quad{};
+    row[width - 1][place % kQuad] = spring.row.values[k];
+  }
+  addRow({quads, width}, row, spring.stiffness * metric_.elasticWeight());
+}
+
+// Either all the couplings of a row are kept or none, so that the sum stays positive definite.
+void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double weight) {
+  const auto width = std::ssize(quads);
+  // Elimination joins the neighbors of the first particle, so only those need checking.
+  const int first = std::ranges::min(quads);
+  const bool fits =
+      pattern_ && std::ranges::all_of(quads, [&](int q) { return q >= count_ || find(q, first); });
+  for (int a : upTo(width)) {
+    if (quads[a] >= count_) continue;
+    const Quad weighted = row[a] * weight;
+    find(quads[a], quads[a])->addOuter(weighted, row[a]);
+    for (int b : upTo(fits ? width : 0)) {
+      if (quads[b] < quads[a]) find(quads[a], quads[b])->addOuter(weighted, row[b]);
+    }
+  }
+}
+
+void Preconditioner::finish() {
+  if (pattern_) return factorBlocks(*pattern_, blocks_, arena_);
+  for (int p : upTo(count_)) blocks_[p] = invertPivot(blocks_[p]);
+}
+
+bool Preconditioner::isConstant() const {
+  return !hasPassiveContact(m_) && std::ranges::all_of(metric_.parts, [](const Metric::Part& part) {
+    return !part.stretch && part.columns.empty();
+  });
+}
+
+void Preconditioner::useConstantFactor() {
+  Particles& particles = metric_.particles;
+  ArenaList<double> inputs(arena_, static_cast<size_t>(d_.nefmK) + 4L * count_ + m_.nflex);
+  const auto append = [&](const double* values, size_t count) {
+    inputs.resize(inputs.size() + count);
+    std::copy_n(values, count, inputs.end() - count);
+  };
+  append(d_.efm_K_val, d_.nefmK);
+  append(numbers(inverse_inertia_), 4L * count_);
+  for (const Metric::Part& part : metric_.parts) inputs.push(metric_.weightOf(part));
+  if (!std::ranges::equal(inputs, particles.constant_inputs)) {
+    begin(true);
+    finish();
+    particles.constant_factor.assign(blocks_, blocks_ + pattern_->rows.size());
+    particles.constant_inputs.assign(inputs.begin(), inputs.end());
+  }
+  pattern_ = &particles.pattern();
+  blocks_ = particles.constant_factor.data();
+}
+
+void Preconditioner::solve(Quad* x) const {
+  double* entries = numbers(x);
+  for (auto entry = metric_.couplings.rbegin(); entry != metric_.couplings.rend(); ++entry) {
+    entries[entry->column] -= entry->factor * entries[entry->row];
+  }
+  if (pattern_) {
+    solveBlocks(*pattern_, blocks_, x);
+  } else if (const Block3* blocks = blocks_) {
+    for (int p : upTo(count_)) x[p] = blocks[p] * x[p];
+  }
+  const Quad* inverse = inverse_inertia_;
+  for (int q = blocks_ ? count_ : 0, end = metric_.quads(); q < end; q++) x[q] *= inverse[q];
+  for (const Metric::Coupling& entry : metric_.couplings) {
+    entries[entry.row] -= entry.factor * entries[entry.column];
+  }
+}
+
+double Preconditioner::stiffening() const {
+  double total = 0;
+  for (int p : upTo(count_)) {
+    const auto along = [&](int a) { return blocks_[p].at(a, a) * inverse_inertia_[p][a]; };
+    total += max(along(0), max(along(1), along(2)));
+  }
+  return count_ ? total / count_ : 1;
+}
+
+double Preconditioner::factorCost() const {
+  const Elimination& elimination = metric_.particles.elimination;
+  constexpr double kMostEntries = 1e7;  // a gigabyte
+  if (elimination.entries > kMostEntries) return INFINITY;
+  return 2 * elimination.products + 8 * elimination.entries + 20.0 * count_;
+}
+
+}  // namespace supple

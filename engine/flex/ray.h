@@ -1,0 +1,18 @@
+// Picking a flex with a ray, as it is drawn.
+#pragma once
+
+#include "engine/collision/ray.h"
+
+namespace supple {
+
+// Which parts are drawn. The skin stands for the edges and the outer faces.
+struct FlexParts {
+  bool vertices, edges, faces, skin;
+  int layer;  // of the tetrahedra whose faces are drawn
+};
+
+// Gives the nearest hit, with a unit normal, and sets the vertex that is nearest to it.
+Hit hitFlex(const Model& m, const State& d, int flex, const FlexParts& parts, const Ray& ray,
+            int& vertex);
+
+}  // namespace supple

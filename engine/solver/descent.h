@@ -1,0 +1,189 @@
+// The point that Newton's method and conjugate gradients move, and all that follows from it.
+#pragma once
+
+#include "engine/solver/hessian.h"
+
+namespace supple {
+
+// A System lays out vectors in quads, and multiplies them by the metric and by the Jacobian.
+template <class System>
+class Descent {
+ public:
+  Descent(const Model& m, State& d, const Island& island, const System& system, Arena& arena)
+      : m_(m),
+        d_(d),
+        island_(island),
+        arena_(arena),
+        scale_(costScale(m)),
+        system_(system),
+        costs_(d, island, arena),
+        size_(system_.dofQuads()),
+        smooth_(system_.gather(d.qacc_smooth, arena)),
+        offset_(system_.gather(d.qacc_warmstart, arena)),
+        excess_(costs_.makeVector(arena)),
+        row_step_(costs_.makeVector(arena)) {
+    for (Quad** vector : {&inertial_, &constraint_, &gradient_, &step_, &inertial_step_}) {
+      *vector = arena.array<Quad>(size_);
+    }
+    start();
+  }
+
+  bool converged() const { return !(gradient_norm_ > m_.opt.tolerance); }
+  const RowCosts& costs() const { return costs_; }
+
+  void newton() {
+    Hessian hessian(system_, costs_, arena_);
+    for (int iteration : upTo(m_.opt.iterations)) {
+      // While no row changes state, the last factor predicts what is left to gain.
+      if (iteration > 0 && costs_.changed_rows == 0 && negligibleStep(hessian.factor())) break;
+      hessian.refactor(excess_);
+      if (negligibleStep(hessian.factor()) && iteration > 0) break;
+      if (!advance(1, 1)) break;
+    }
+    if (island_.id < mjNISLAND) {
+      d_.solver_nnz[island_.id] = hessian.factor().pattern.tileCount() * kQuad * kQuad;
+    }
+  }
+
+  // With the directions of Hager and Zhang (2005). `improve` is called after each iteration, and
+  // gives true if it has changed the preconditioner.
+  template <class Factor, class Improve>
+  void conjugateGradients(const Factor& preconditioner, Improve improve) {
+    Quad *scaled = arena_.array<Quad>(size_), *change = arena_.array<Quad>(size_);
+    Quad* scaled_change = arena_.array<Quad>(size_);
+
+    if (negligibleStep(preconditioner)) return;  // it bounds the gain, if the Hessian exceeds it
+    for (int q : upTo(size_)) scaled[q] = -step_[q];
+    for ([[maybe_unused]] int iteration : upTo(m_.opt.iterations)) {
+      for (int q : upTo(size_)) change[q] = -gradient_[q], scaled_change[q] = -scaled[q];
+      if (!advance(0, 0)) break;
+      const bool restart = improve();
+      std::copy_n(gradient_, size_, scaled);
+      preconditioner.solve(scaled);
+      for (int q : upTo(size_)) change[q] += gradient_[q], scaled_change[q] += scaled[q];
+
+      const double bend = dot(step_, change, size_);
+      const double correction =
+          2 * dot(change, scaled_change, size_) * dot(step_, gradient_, size_);
+      const double beta =
+          bend > 0 && !restart ? (dot(change, scaled, size_) - correction / bend) / bend : 0;
+      for (int q : upTo(size_)) step_[q] = step_[q] * max(beta, 0) - scaled[q];
+    }
+  }
+
+  void publish() {
+    addScaled(offset_, smooth_, 1, size_);
+    system_.scatter(offset_, d_.qacc);
+    system_.scatter(constraint_, d_.qfrc_constraint);
+    costs_.publish(d_, island_);
+  }
+
+ private:
+  // From the warm start or from qacc_smooth, whichever costs less.
+  void start() {
+    Quad* unconstrained = row_step_;
+    system_.rows().multiply(smooth_, numbers(unconstrained));
+    for (int i : upTo(std::ssize(island_.rows))) {
+      d_.efc_b[island_.rows[i]] = numbers(unconstrained)[i] -= d_.efc_aref[island_.rows[i]];
+    }
+    const double cold_cost = costs_.evaluate(unconstrained);
+
+    bool warm = !disabled(m_, mjDSBL_WARMSTART) && cold_cost > 0;
+    if (warm) {
+      addScaled(offset_, smooth_, -1, size_);
+      system_.rows().multiply(offset_, numbers(excess_));
+      addScaled(excess_, unconstrained, 1, costs_.quads());
+      system_.multiplyMetric(offset_, inertial_);
+      evaluate();
+      warm = cost_ <= cold_cost;
+    }
+    if (!warm) {
+      std::fill_n(offset_, size_, Quad{});
+      std::fill_n(inertial_, size_, Quad{});
+      std::swap(excess_, row_step_);
+      evaluate();
+    }
+    updateGradient();
+  }
+
+  void evaluate() { cost_ = 0.5 * dot(offset_, inertial_, size_) + costs_.evaluate(excess_); }
+
+  void updateGradient() {
+    system_.rows().multiplyTransposed(costs_.force(), constraint_);
+    for (int q : upTo(size_)) gradient_[q] = inertial_[q] - constraint_[q];
+    gradient_norm_ = scale_ * sqrt(dot(gradient_, gradient_, size_));
+  }
+
+  // Sets the step to -factor^-1 gradient, and tells whether its predicted gain is within tolerance.
+  template <class Factor>
+  bool negligibleStep(const Factor& factor) {
+    for (int q : upTo(size_)) step_[q] = -gradient_[q];
+    factor.solve(step_);
+    return -0.5 * scale_ * dot(step_, gradient_, size_) < m_.opt.tolerance;
+  }
+
+  // Finds the zero of the cost's slope along the step, which rises. Newton's method is kept inside
+  // a bracket, since the curvature jumps where a row changes state.
+  double searchLine(double guess, mjSolverStat& stat) const {
+    const double start_slope = dot(step_, gradient_, size_);
+    if (!(start_slope < 0)) return 0;
+    const double inertial_slope = dot(step_, inertial_, size_);
+    const double inertial_curvature = dot(step_, inertial_step_, size_);
+    const double length = sqrt(dot(step_, step_, size_));
+    const double flat =
+        m_.opt.ls_tolerance * max(m_.opt.tolerance * length / scale_, -0.01 * start_slope);
+
+    double low = 0, high = INFINITY, t = guess;
+    while (true) {
+      auto [slope, curvature] = costs_.along(excess_, row_step_, t);
+      slope += inertial_slope + t * inertial_curvature;
+      stat.lineslope = abs(slope) * scale_ / length;
+      if (abs(slope) <= flat) return t;
+      (slope < 0 ? low : high) = t;
+      t -= slope / (curvature + inertial_curvature);
+      if (!(t > low && t < high)) t = std::isinf(high) ? low : 0.5 * (low + high);
+      if (++stat.neval >= m_.opt.ls_iterations || t == low) return t;
+    }
+  }
+
+  // Moves to the best point along the step. Gives false when it is time to stop.
+  bool advance(double guess, int factorizations) {
+    system_.rows().multiply(step_, numbers(row_step_));
+    system_.multiplyMetric(step_, inertial_step_);
+    mjSolverStat stat{.nupdate = factorizations};
+    const double t = searchLine(guess, stat);
+    if (t == 0) return false;
+
+    addScaled(offset_, step_, t, size_);
+    addScaled(inertial_, inertial_step_, t, size_);
+    addScaled(excess_, row_step_, t, costs_.quads());
+    const double before = cost_;
+    evaluate();
+    updateGradient();
+
+    stat.improvement = scale_ * (before - cost_);
+    stat.gradient = gradient_norm_;
+    stat.nactive = costs_.active_rows;
+    stat.nchange = costs_.changed_rows;
+    recordIteration(d_, island_, stat);
+    return !converged() && (m_.opt.tolerance == 0 || abs(stat.improvement) >= m_.opt.tolerance);
+  }
+
+  const Model& m_;
+  State& d_;
+  const Island& island_;
+  Arena& arena_;
+  const double scale_;
+  const System& system_;
+  RowCosts costs_;
+  const int size_;
+
+  const Quad* smooth_;
+  Quad* offset_;                              // a - qacc_smooth
+  Quad *excess_, *row_step_;                  // J a - aref, and J step
+  Quad *inertial_, *constraint_, *gradient_;  // M offset, J' force, and their difference
+  Quad *step_, *inertial_step_;
+  double cost_ = 0, gradient_norm_ = 0;
+};
+
+}  // namespace supple
