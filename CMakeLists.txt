@@ -48,13 +48,15 @@ endfunction()
 
 add_subdirectory(engine)
 add_subdirectory(compiler)
+add_subdirectory(viewer)
 
 # Everything beneath the C functions. The library, the Python module and the tests link it.
 add_library(supple_core STATIC
-  $<TARGET_OBJECTS:supple_engine> $<TARGET_OBJECTS:supple_compiler> ${SUPPLE_SEALED_KERNELS})
+  $<TARGET_OBJECTS:supple_engine> $<TARGET_OBJECTS:supple_compiler>
+  $<TARGET_OBJECTS:supple_viewer> $<TARGET_OBJECTS:supple_drawing> ${SUPPLE_SEALED_KERNELS})
 set_source_files_properties(${SUPPLE_SEALED_KERNELS} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
 add_dependencies(supple_core supple_sealed_kernels)
-target_link_libraries(supple_core PUBLIC supple_settings PRIVATE supple_engine supple_compiler)
+target_link_libraries(supple_core PUBLIC supple_settings PRIVATE supple_engine supple_compiler supple_viewer)
 
 if(SUPPLE_PYTHON)
   add_subdirectory(python)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from headers import Function, Parameter, functions
 
-ALL = functions("lifecycle", "simulation", "derivatives", "utilities")
+ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render")
 DISPATCHED = functions("simulation", "derivatives")
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 

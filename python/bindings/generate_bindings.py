@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 import sys
+from keyword import iskeyword
 from pathlib import Path
 
 from headers import NOTICE, Function, Parameter, constants, enums, functions
@@ -62,7 +63,7 @@ def binding(function: Function) -> str:
     for p in function.parameters:
         if p.name in counts:
             continue
-        keyword = f'nb::arg("{p.name}")'
+        keyword = f'nb::arg("{p.name}{"_" * iskeyword(p.name)}")'
         if p.name in UNWANTED:
             declared.append("nb::handle")
             prepared.append(f"{p.full_type} {p.name} = nullptr;")
@@ -79,6 +80,9 @@ def binding(function: Function) -> str:
         elif p.type in HANDLES:
             declared.append(f"{HANDLES[p.type]} {p.name}_given")
             prepared.append(f"auto* {p.name} = pointerTo({p.name}_given);")
+        elif p.pointer and p.type != "char" and p.optional:
+            declared.append(f"{p.full_type} {p.name}")
+            keyword += ".none()"
         elif p.pointer and p.type != "char":
             declared.append(f"{p.type}& {p.name}_given")
             prepared.append(f"auto* {p.name} = &{p.name}_given;")

@@ -34,6 +34,7 @@ NB_MODULE(_supple, module) {
   bindData(module);
   bindNamedAccess(module);
   bindHeaders(module);
+  bindViewer(module);
   bindHistories(module);
   module.def("mj_step", step, nb::arg("m"), nb::arg("d"), nb::arg("nstep") = 1,
              "Advances by nstep time steps.");

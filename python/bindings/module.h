@@ -39,6 +39,7 @@ void bindRecords(nb::module_& module);
 void bindModel(nb::module_& module);
 void bindData(nb::module_& module);
 void bindHistories(nb::module_& module);
+void bindViewer(nb::module_& module);
 void bindHeaders(nb::module_& module);
 
 }  // namespace supple::python

@@ -9,6 +9,8 @@
 #include <supple/derivatives.h>
 #include <supple/lifecycle.h>
 #include <supple/plugin.h>
+#include <supple/render.h>
+#include <supple/scene.h>
 #include <supple/simulation.h>
 #include <supple/utilities.h>
 

@@ -1,0 +1,54 @@
+"""Chooses how to get an OpenGL context, by the environment variable MUJOCO_GL."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from typing import Protocol
+
+from supple._supple import FatalError
+
+#: In the order in which they are tried. EGL comes first, as it needs no display.
+_BACKENDS = ("egl", "glfw", "osmesa")
+_ANY = ("", "enable", "enabled", "on", "true", "1")
+_NONE = ("disable", "disabled", "off", "false", "0")
+
+
+class Context(Protocol):
+    def make_current(self) -> None: ...
+    def free(self) -> None: ...
+
+
+def _candidates() -> tuple[str, ...]:
+    choice = os.environ.get("MUJOCO_GL", "").strip().lower()
+    if choice in _ANY:
+        return _BACKENDS
+    if choice in _NONE:
+        raise FatalError(f"rendering is switched off by MUJOCO_GL={choice}")
+    if choice not in (*_BACKENDS, "glx"):
+        raise ValueError(f"MUJOCO_GL is '{choice}'; it must be one of {', '.join(_BACKENDS)}")
+    return ("glfw" if choice == "glx" else choice,)
+
+
+class GLContext:
+    """An OpenGL context for offscreen rendering, from the first back end that works."""
+
+    def __init__(self, max_width: int, max_height: int) -> None:
+        reasons = []
+        for name in _candidates():
+            try:
+                backend = importlib.import_module(f"supple.{name}")
+                self._context: Context = backend.GLContext(max_width, max_height)
+                return
+            except (OSError, RuntimeError) as error:
+                reasons.append(f"{name}: {error}")
+        raise FatalError(
+            f"cannot make an OpenGL context ({'; '.join(reasons)}). "
+            "On a server with no display, install EGL: apt install libegl1 libgl1-mesa-dri"
+        )
+
+    def make_current(self) -> None:
+        self._context.make_current()
+
+    def free(self) -> None:
+        self._context.free()

@@ -1,0 +1,46 @@
+"""OpenGL in a hidden window, through the system's GLFW. It needs a display."""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+from ctypes import byref, c_char_p, c_void_p
+
+_VISIBLE = 0x20004
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    glfw = ctypes.CDLL("libglfw.so.3")
+    glfw.glfwCreateWindow.restype = c_void_p
+    return glfw
+
+
+class GLContext:
+    """The context of a hidden window."""
+
+    _window = c_void_p()
+
+    def __init__(self, max_width: int, max_height: int) -> None:
+        self._glfw = glfw = _library()
+        if glfw.glfwInit():
+            glfw.glfwDefaultWindowHints()
+            glfw.glfwWindowHint(_VISIBLE, 0)
+            self._window = c_void_p(glfw.glfwCreateWindow(max_width, max_height, b"", None, None))
+        if not self._window:
+            reason = c_char_p()
+            glfw.glfwGetError(byref(reason))
+            raise RuntimeError((reason.value or b"GLFW gave no window").decode(errors="replace"))
+
+    def make_current(self) -> None:
+        if not self._window:
+            raise RuntimeError("the GLFW context is freed")
+        self._glfw.glfwMakeContextCurrent(self._window)
+
+    def free(self) -> None:
+        if self._window:
+            self._glfw.glfwDestroyWindow(self._window)
+            self._window.value = None
+
+    def __del__(self) -> None:
+        self.free()

@@ -1,0 +1,72 @@
+"""Images against MuJoCo's, which shades per vertex and so differs a little."""
+
+import mujoco
+import numpy as np
+import pytest
+import supple
+
+SIZE = 96
+SHAPES = {
+    "sphere": 'size=".5"',
+    "cylinder": 'type="cylinder" size=".4 .3"',
+    "box": 'type="box" size=".5 .4 .3"',
+    "mesh": 'type="mesh" mesh="wedge"',
+    "hfield": 'type="hfield" hfield="hills"',
+    "plane": 'type="plane" size=".7 .5 1" pos="0 0 -.1"',
+    "endless plane": 'type="plane" size="0 0 1" pos="0 0 -.1"',
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def opengl():
+    context = supple.GLContext(SIZE, SIZE)
+    context.make_current()
+    yield
+    context.free()
+
+
+def picture(api, xml, azimuth):
+    m = api.MjModel.from_xml_string(xml)
+    rows, columns = np.mgrid[0 : m.tex_height[0], 0:16] % 16
+    m.tex_data[:] = np.stack([16 * columns, 16 * rows, 0 * rows + 128], axis=-1).ravel()
+    d = api.MjData(m)
+    api.mj_forward(m, d)
+    camera, scene, context = api.MjvCamera(), api.MjvScene(m, 10), api.MjrContext(m, 50)
+    camera.azimuth, camera.elevation = azimuth, -50
+    api.mjv_updateScene(m, d, api.MjvOption(), None, camera, 7, scene)
+    area, rgb = api.MjrRect(0, 0, SIZE, SIZE), np.zeros((SIZE, SIZE, 3), np.uint8)
+    api.mjr_setBuffer(1, context)
+    api.mjr_render(area, scene, context)
+    api.mjr_readPixels(rgb, None, area, context)
+    context.free()
+    return rgb.astype(int)
+
+
+@pytest.mark.parametrize("mapping", ["2d", "2d uniform", "cube", "cube uniform"])
+@pytest.mark.parametrize("shape", SHAPES)
+def test_textures_and_light_fall_in_the_same_places(shape, mapping):
+    if "plane" in shape and "cube" in mapping:
+        pytest.skip("a plane passes through the middle of the cube")
+    xml = f"""
+    <mujoco>
+      <visual>
+        <global offwidth="{SIZE}" offheight="{SIZE}"/><quality shadowsize="64"/>
+        <headlight ambient=".3 .3 .3"/>
+      </visual>
+      <asset>
+        <texture name="ramp" type="{mapping.split()[0]}" builtin="checker" width="16" height="16"/>
+        <material name="ramp" texture="ramp" texrepeat="1.3 .8" specular="0"
+                  texuniform="{str("uniform" in mapping).lower()}"/>
+        <mesh name="wedge" vertex="-.3 -.4 -.5  .3 -.4 -.5  -.3 .4 -.5  .3 .4 -.5  0 0 .9"/>
+        <hfield name="hills" nrow="2" ncol="2" size=".6 .5 .1 .1" elevation="0 1 0 1"/>
+      </asset>
+      <worldbody>
+        <light type="directional" dir="1 .3 -1" diffuse=".3 .3 .3" castshadow="false"/>
+        <geom {SHAPES[shape]} material="ramp"/>
+      </worldbody>
+    </mujoco>"""
+    for azimuth in (50, 230):
+        ours, theirs = (picture(api, xml, azimuth) for api in (supple, mujoco))
+        covered = theirs.any(axis=-1)
+        assert covered.mean() > 0.1
+        assert abs(ours - theirs)[covered].mean() < 3

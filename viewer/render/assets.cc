@@ -1,0 +1,135 @@
+#include "viewer/render/assets.h"
+
+#include <algorithm>
+
+#include "engine/base/error.h"
+
+namespace supple::viewer {
+
+constexpr int kFewestSlices = 12, kFewestStacks = 6;
+
+Assets::Assets(GlObjects& objects, const GlFeatures& features, const mjModel* m)
+    : objects_(objects), anisotropic_(features.anisotropy && !features.software) {
+  const int slices = std::clamp(m ? m->vis.quality.numslices : 28, kFewestSlices, 256);
+  const int stacks = std::clamp(m ? m->vis.quality.numstacks : 16, kFewestStacks, 256);
+  for (int kind : upTo(int(Primitive::kCount))) {
+    upload(primitiveShape(Primitive(kind), slices, stacks), primitives_[false][kind]);
+    upload(primitiveShape(Primitive(kind), kFewestSlices, kFewestStacks), primitives_[true][kind]);
+  }
+  if (!m) return;
+  meshes_.resize(2 * m->nmesh);
+  height_fields_.resize(m->nhfield);
+  textures_.resize(m->ntex);
+  skins_.resize(m->nskin);
+  for (int id : upTo(m->nmesh)) uploadMesh(*m, id);
+  for (int id : upTo(m->nhfield)) uploadHeightField(*m, id);
+  for (int id : upTo(m->nskin)) skin_shapes_.push_back(skinShape(*m, id));
+  for (int id : downFrom(m->ntex)) {
+    uploadTexture(*m, id);
+    if (m->tex_type[id] == mjTEXTURE_SKYBOX) sky_ = id;
+  }
+  for (int id : upTo(m->nmat)) {
+    materials_.push_back({m->mat_texid[id * mjNTEXROLE + mjTEXROLE_RGB],
+                          m->mat_texuniform[id],
+                          {m->mat_texrepeat[2 * id], m->mat_texrepeat[2 * id + 1]}});
+  }
+}
+
+void Assets::upload(const Shape& shape, Mesh& mesh) {
+  if (!mesh.vertices) mesh.vertices = objects_.buffer(), mesh.indices = objects_.buffer();
+  const auto fill = [](GLuint buffer, const auto& items) {
+    gl->BindBuffer(GL_COPY_WRITE_BUFFER, buffer);
+    gl->BufferData(GL_COPY_WRITE_BUFFER, items.size() * sizeof items[0], items.data(),
+                   GL_STATIC_DRAW);
+  };
+  fill(mesh.vertices, shape.vertices);
+  fill(mesh.indices, shape.indices);
+  mesh.lines = shape.lines;
+  mesh.indexed = !shape.indices.empty();
+  mesh.count = mesh.indexed ? shape.indices.size() : shape.vertices.size();
+  if (shape.vertices.empty()) return;
+  Vec3d low = vectorAt(shape.vertices[0].position), high = low;
+  for (const Vertex& vertex : shape.vertices)
+    low = min(low, vectorAt(vertex.position)), high = max(high, vectorAt(vertex.position));
+  mesh.center = (low + high) * 0.5;
+  mesh.half = (high - low) * 0.5;
+}
+
+void Assets::uploadMesh(const mjModel& m, int id) {
+  checkId(id, std::min<long>(m.nmesh, meshes_.size() / 2), "mesh");
+  upload(meshShape(m, id), meshes_[2 * id]);
+  upload(hullShape(m, id), meshes_[2 * id + 1]);
+}
+
+void Assets::uploadHeightField(const mjModel& m, int id) {
+  checkId(id, std::min<long>(m.nhfield, height_fields_.size()), "height field");
+  upload(heightFieldShape(m, id), height_fields_[id]);
+}
+
+void Assets::uploadTexture(const mjModel& m, int id) {
+  checkId(id, std::min<long>(m.ntex, textures_.size()), "texture");
+  Texture& texture = textures_[id];
+  if (!texture.name) texture = {objects_.texture(), m.tex_type[id] != mjTEXTURE_2D};
+  const long width = m.tex_width[id], height = m.tex_height[id], channels = m.tex_nchannel[id];
+  if (channels < 1 || channels > 4)
+    fail("texture {} has {} channels; at most 4 can be drawn", id, channels);
+  constexpr GLenum kFormats[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
+  const GLenum target = texture.cube ? GL_TEXTURE_CUBE_MAP : GL_TEXTURE_2D;
+  const bool srgb = !texture.cube && m.tex_colorspace[id] == mjCOLORSPACE_SRGB;
+  gl->BindTexture(target, texture.name);
+  gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  // A cube is six squares in a column, or one that serves for all.
+  for (int face : upTo(texture.cube ? 6 : 1)) {
+    const long first_row = height >= 6 * width ? face * width : 0;
+    gl->TexImage2D(texture.cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + face : target, 0,
+                   srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, width, texture.cube ? width : height, 0,
+                   kFormats[channels - 1], GL_UNSIGNED_BYTE,
+                   m.tex_data + m.tex_adr[id] + first_row * width * channels);
+  }
+  if (channels < 3) {
+    for (GLenum channel : {GL_TEXTURE_SWIZZLE_G, GL_TEXTURE_SWIZZLE_B})
+      gl->TexParameteri(target, channel, GL_RED);
+  }
+  glSampling(target, GL_LINEAR_MIPMAP_LINEAR, texture.cube ? GL_CLAMP_TO_EDGE : GL_REPEAT);
+  if (anisotropic_) gl->TexParameteri(target, GL_TEXTURE_MAX_ANISOTROPY, 8);
+  gl->GenerateMipmap(target);
+  gl->BindTexture(target, 0);
+}
+
+const Mesh& Assets::mesh(int id) const {
+  checkId(id >> 1, meshes_.size() / 2, "mesh");
+  return meshes_[id];
+}
+
+const Mesh& Assets::heightField(int id) const {
+  checkId(id, height_fields_.size(), "height field");
+  return height_fields_[id];
+}
+
+const Mesh& Assets::flex(const mjvScene& scene, int id) {
+  upload(flexShape(scene, id), flexes_[id]);
+  return flexes_[id];
+}
+
+const Mesh& Assets::skin(const mjvScene& scene, int id) {
+  checkId(id, std::min<long>(scene.nskin, skins_.size()), "skin");
+  Shape& shape = skin_shapes_[id];
+  if (std::ssize(shape.vertices) != scene.skinvertnum[id])
+    fail("the scene and the context were made for different skins");
+  for (int i : upTo(scene.skinvertnum[id])) {
+    vectorAt(scene.skinvert, scene.skinvertadr[id] + i).store(shape.vertices[i].position);
+    vectorAt(scene.skinnormal, scene.skinvertadr[id] + i).store(shape.vertices[i].normal);
+  }
+  upload(shape, skins_[id]);
+  return skins_[id];
+}
+
+Pattern Assets::patternOf(const mjvGeom& geom) const {
+  Pattern pattern{geom.texid, geom.texuniform != 0, {geom.texrepeat[0], geom.texrepeat[1]}};
+  if (geom.texid < 0 && geom.matid >= 0 && geom.matid < std::ssize(materials_))
+    pattern = materials_[geom.matid];
+  if (pattern.texture >= std::ssize(textures_)) pattern.texture = -1;
+  return pattern;
+}
+
+}  // namespace supple::viewer

@@ -1,0 +1,73 @@
+// The meshes and textures on the graphics card.
+#pragma once
+
+#include <map>
+
+#include "viewer/render/gl.h"
+#include "viewer/render/shapes.h"
+
+namespace supple::viewer {
+
+struct Sphere {
+  Vec3d center;
+  double radius;
+};
+
+struct Mesh {
+  GLuint vertices = 0, indices = 0;
+  int count = 0;  // of corners
+  bool indexed = false, lines = false;
+  Vec3d center{}, half{};  // of its bounding box
+};
+
+struct Texture {
+  GLuint name = 0;
+  bool cube = false;
+};
+
+// Which texture a shape has, and how it repeats.
+struct Pattern {
+  int texture;
+  bool uniform;
+  float repeat[2];
+};
+
+class Assets {
+ public:
+  // `m` may be null.
+  Assets(GlObjects& objects, const GlFeatures& features, const mjModel* m);
+
+  void uploadTexture(const mjModel& m, int id);
+  void uploadMesh(const mjModel& m, int id);
+  void uploadHeightField(const mjModel& m, int id);
+
+  // A coarse one does for a shape a few pixels wide.
+  const Mesh& primitive(Primitive kind, bool coarse) const {
+    return primitives_[coarse][int(kind)];
+  }
+  // By a geom's dataid.
+  const Mesh& mesh(int id) const;
+  const Mesh& heightField(int id) const;
+  // These upload the scene's present vertices.
+  const Mesh& flex(const mjvScene& scene, int id);
+  const Mesh& skin(const mjvScene& scene, int id);
+
+  Pattern patternOf(const mjvGeom& geom) const;
+  const std::vector<Texture>& textures() const { return textures_; }
+  const Texture* sky() const { return sky_ < 0 ? nullptr : &textures_[sky_]; }
+
+ private:
+  void upload(const Shape& shape, Mesh& mesh);
+
+  GlObjects& objects_;
+  bool anisotropic_;
+  Mesh primitives_[2][int(Primitive::kCount)];
+  std::vector<Mesh> meshes_, height_fields_, skins_;
+  std::map<int, Mesh> flexes_;
+  std::vector<Shape> skin_shapes_;
+  std::vector<Texture> textures_;
+  std::vector<Pattern> materials_;
+  int sky_ = -1;
+};
+
+}  // namespace supple::viewer

@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "viewer/render/shapes.h"
+
+namespace supple::viewer {
+namespace {
+
+void addFlatTriangle(Shape& shape, const Vec3d& a, const Vec3d& b, const Vec3d& c) {
+  const Vec3d normal = normalized(cross(b - a, c - a));
+  for (const Vec3d& corner : {a, b, c})
+    shape.indices.push_back(shape.add(corner, normal, corner.x, corner.y));
+}
+
+// Shares a vertex between the faces that agree on its normal and texture coordinates.
+class Welder {
+ public:
+  Welder(Shape& shape, int points) : shape_(shape), latest_(points, -1) {}
+
+  void addCorner(int point, const Vec3d& position, const Vec3d& normal, float u, float v) {
+    constexpr int kMostTries = 8;  // keeps a fan of many faces linear
+    int tries = 0;
+    for (int i = latest_[point]; i >= 0 && tries++ < kMostTries; i = earlier_[i]) {
+      const Vertex& known = shape_.vertices[i];
+      if (known.uv[0] == u && known.uv[1] == v && dot(vectorAt(known.normal), normal) > 0.9999)
+        return shape_.indices.push_back(i);
+    }
+    earlier_.push_back(latest_[point]);
+    shape_.indices.push_back(latest_[point] = shape_.add(position, normal, u, v));
+  }
+
+ private:
+  Shape& shape_;
+  std::vector<int> latest_, earlier_;
+};
+
+}  // namespace
+
+Shape meshShape(const mjModel& m, int mesh) {
+  constexpr double kCreaseCosine = 0.8;
+  const float* points = m.mesh_vert + 3L * m.mesh_vertadr[mesh];
+  const float* normals = m.mesh_normal + 3L * m.mesh_normaladr[mesh];
+  const int first_uv = m.mesh_texcoordadr[mesh];
+  Shape shape;
+  Welder welder(shape, m.mesh_vertnum[mesh]);
+  for (long face : run(m.mesh_faceadr[mesh], m.mesh_facenum[mesh])) {
+    const int* corners = m.mesh_face + 3 * face;
+    const Vec3d origin = vectorAt(points, corners[0]);
+    const Vec3d flat = normalized(
+        cross(vectorAt(points, corners[1]) - origin, vectorAt(points, corners[2]) - origin));
+    for (int i : upTo(3)) {
+      const Vec3d smooth = vectorAt(normals, m.mesh_facenormal[3 * face + i]);
+      const float* uv = first_uv < 0
+                            ? points + 3L * corners[i]
+                            : m.mesh_texcoord + 2L * (first_uv + m.mesh_facetexcoord[3 * face + i]);
+      welder.addCorner(corners[i], vectorAt(points, corners[i]),
+                       dot(smooth, flat) < kCreaseCosine ? flat : smooth, uv[0], uv[1]);
+    }
+  }
+  return shape;
+}
+
+Shape hullShape(const mjModel& m, int mesh) {
+  Shape shape;
+  if (m.mesh_graphadr[mesh] < 0) return shape;
+  // The graph has two counts, three entries per vertex and three per face, and then the faces.
+  const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
+  const int* faces = graph + 2 + 3 * (graph[0] + graph[1]);
+  const auto corner = [&](int i) { return vectorAt(m.mesh_vert, m.mesh_vertadr[mesh] + faces[i]); };
+  for (int face : upTo(graph[1]))
+    addFlatTriangle(shape, corner(3 * face), corner(3 * face + 1), corner(3 * face + 2));
+  return shape;
+}
+
+Shape heightFieldShape(const mjModel& m, int field) {
+  const int rows = m.hfield_nrow[field], columns = m.hfield_ncol[field];
+  const double* size = m.hfield_size + 4 * field;
+  const auto top = [&](int row, int column) {
+    row = std::clamp(row, 0, rows - 1), column = std::clamp(column, 0, columns - 1);
+    return Vec3d{size[0] * (2.0 * column / (columns - 1) - 1),
+                 size[1] * (2.0 * row / (rows - 1) - 1),
+                 size[2] * m.hfield_data[m.hfield_adr[field] + row * columns + column]};
+  };
+  Shape shape;
+  if (rows < 2 || columns < 2) return shape;
+  for (int row : upTo(rows)) {
+    for (int column : upTo(columns)) {
+      const Vec3d point = top(row, column);
+      const Vec3d normal = cross(top(row, column + 1) - top(row, column - 1),
+                                 top(row + 1, column) - top(row - 1, column));
+      shape.add(point, normalized(normal), point.x, point.y);
+    }
+  }
+  shape.joinGrid(rows, columns);
+
+  const auto base = [&](const Vec3d& point) { return Vec3d{point.x, point.y, -size[3]}; };
+  const auto addQuad = [&](const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3d& d) {
+    addFlatTriangle(shape, a, b, c), addFlatTriangle(shape, a, c, d);
+  };
+  const auto addWall = [&](const Vec3d& left, const Vec3d& right) {
+    addQuad(base(left), base(right), right, left);
+  };
+  for (int i : upTo(columns - 1))
+    addWall(top(0, i), top(0, i + 1)), addWall(top(rows, i + 1), top(rows, i));
+  for (int i : upTo(rows - 1))
+    addWall(top(i + 1, 0), top(i, 0)), addWall(top(i, columns), top(i + 1, columns));
+  addQuad(base(top(0, 0)), base(top(rows, 0)), base(top(rows, columns)), base(top(0, columns)));
+  return shape;
+}
+
+Shape flexShape(const mjvScene& scene, int flex) {
+  Shape shape;
+  for (long corner : run(3 * scene.flexfaceadr[flex], 3 * scene.flexfaceused[flex])) {
+    const float* uv = scene.flextexcoord + 2 * corner;
+    shape.add(vectorAt(scene.flexface, corner), vectorAt(scene.flexnormal, corner), uv[0], uv[1]);
+  }
+  return shape;
+}
+
+Shape skinShape(const mjModel& m, int skin) {
+  const int* faces = m.skin_face + 3 * m.skin_faceadr[skin];
+  Shape shape{.vertices = std::vector<Vertex>(m.skin_vertnum[skin]),
+              .indices = {faces, faces + 3 * m.skin_facenum[skin]}};
+  const int first_uv = m.skin_texcoordadr[skin];
+  for (int i : upTo(m.skin_vertnum[skin])) {
+    std::copy_n(first_uv < 0 ? m.skin_vert + 3 * (m.skin_vertadr[skin] + i)
+                             : m.skin_texcoord + 2 * (first_uv + i),
+                2, shape.vertices[i].uv);
+  }
+  return shape;
+}
+
+}  // namespace supple::viewer

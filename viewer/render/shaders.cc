@@ -1,0 +1,189 @@
+#include "viewer/render/shaders.h"
+
+#include <fmt/core.h>
+
+namespace supple::viewer {
+namespace {
+
+constexpr const char* kValues = R"(
+struct Light {
+  vec4 position;
+  vec4 direction;    // w: cosine of the cutoff
+  vec4 attenuation;  // w: exponent of the spot
+  vec4 ambient, diffuse, specular;
+};
+layout(std140, row_major) uniform Pass {
+  mat4 projection;
+  vec4 eye;         // a point, or with w = 0 the direction to it
+  vec4 depth;       // a plane
+  vec4 clip_plane;  // only what is above it is drawn
+  vec4 fog_color;   // w: 1 if there is fog
+  vec4 haze_color;  // w: 1 if there is haze
+  vec4 ranges;      // start and end of the fog, then of the haze
+  vec4 levels;      // brightness, light from nowhere, depth that shades to half
+  vec4 ground;      // the plane whose horizon is hazy
+  mat4 rays;        // rows: toward the middle of the view, and the steps to its right and top
+  Light lights[MOST_LIGHTS];
+  mat4 shadow_projections[MOST_SHADOWS];
+  vec4 shadow_texels[MOST_SHADOWS];  // x: a texel's share of the map; y: its width where w is 1
+};
+)";
+
+constexpr const char* kGeometryVertex = R"(
+layout(location = 0) in vec4 position;
+layout(location = 1) in vec3 unit_normal;
+layout(location = 2) in vec2 uv;
+layout(location = 3) in mat3x4 placement;
+layout(location = 6) in vec4 scale;
+layout(location = 7) in vec4 instance_color;
+layout(location = 8) in vec4 instance_material;
+layout(location = 9) in vec4 mapping;
+out vec3 point, normal, lookup;
+flat out vec4 color, material;
+void main() {
+  vec3 local = position.xyz + vec3(0.0, 0.0, position.w * scale.w);
+  point = vec4(local * scale.xyz, 1.0) * placement;
+  normal = normalize(vec4(unit_normal / scale.xyz, 0.0) * placement);
+  color = instance_color;
+  material = instance_material;
+#ifdef CUBE_TEXTURE
+  lookup = local * mapping.xyz;
+#else
+  lookup = vec3(uv * mapping.xy + mapping.zw, 0.0);
+#endif
+  gl_Position = projection * vec4(point, 1.0);
+  gl_ClipDistance[0] = dot(clip_plane, vec4(point, 1.0));
+})";
+
+// Blinn-Phong with OpenGL's classic terms, which MJCF's lights and materials are defined by.
+constexpr const char* kGeometryFragment = R"(
+in vec3 point, normal, lookup;
+flat in vec4 color, material;  // emission, specular, shininess, hazy
+out vec4 result;
+#ifdef CUBE_TEXTURE
+uniform samplerCube pattern;
+#else
+uniform sampler2D pattern;
+#endif
+uniform sampler2DArrayShadow second;
+vec3 facing, to_eye;
+
+float unshadowed(int layer) {
+  // Looking up from a little above the surface keeps it from shading itself.
+  mat4 to_map = shadow_projections[layer];
+  float texel = shadow_texels[layer].y * (to_map * vec4(point, 1.0)).w;
+  vec4 clip = to_map * vec4(point + facing * (2.0 * texel), 1.0);
+  vec3 spot = clip.xyz / clip.w * 0.5 + 0.5;
+  vec4 center = vec4(spot.xy, layer, min(spot.z, 1.0));
+  vec4 a = vec4(0.9, 0.4, 0.0, 0.0) * shadow_texels[layer].x, b = vec4(-a.y, a.x, 0.0, 0.0);
+  float lit = texture(second, center + a) + texture(second, center - a) +
+              texture(second, center + b) + texture(second, center - b);
+  return clip.w > 0.0 && max(abs(clip.x), abs(clip.y)) < clip.w ? lit / 4.0 : 1.0;
+}
+
+vec3 shine(int index, bool positional, float lit) {
+  vec3 to_light = -lights[index].direction.xyz;
+  float strength = 1.0;
+  if (positional) {
+    vec4 falloff = lights[index].attenuation;
+    vec3 offset = lights[index].position.xyz - point;
+    float range = length(offset), cutoff = lights[index].direction.w;
+    float on_axis = dot(offset, to_light) / range;
+    strength = smoothstep(cutoff - 0.02, cutoff + 0.02 * (1.0 - cutoff), on_axis) * pow(max(on_axis, 1e-6), falloff.w) /
+               max(falloff.x + range * (falloff.y + range * falloff.z), 1e-6);
+    to_light = offset / range;
+  }
+  float incidence = max(dot(facing, to_light), 0.0);
+  float glint = pow(max(dot(facing, normalize(to_light + to_eye)), 1e-6), 128.0 * material.z);
+  vec3 direct = lights[index].diffuse.rgb * color.rgb * incidence +
+                lights[index].specular.rgb * (material.y * glint * min(20.0 * incidence, 1.0));
+  return strength * (lights[index].ambient.rgb * color.rgb + lit * direct);
+}
+
+void main() {
+  float distance_ahead = dot(depth, vec4(point, 1.0));
+#if defined(OUTLINE)
+  result = vec4(0.0);
+#elif defined(DEPTH_SHADE)
+  result = vec4(vec3(levels.z / (levels.z + distance_ahead)), 1.0);
+#elif !defined(LIGHTING)
+  result = vec4(color.rgb * levels.x, color.a);
+#else
+  vec3 offset = eye.xyz - point * eye.w;
+  facing = normalize(gl_FrontFacing ? normal : -normal);
+  to_eye = normalize(offset);
+  result = vec4(min(color.rgb * (material.x + levels.y) LIGHTING, 1.0), color.a);
+#if defined(CUBE_TEXTURE)
+  result *= texture(pattern, lookup);
+#elif defined(FLAT_TEXTURE)
+  result *= texture(pattern, lookup.xy);
+#endif
+  float haze = haze_color.w * material.w * smoothstep(ranges.z, ranges.w, length(offset));
+  float fog = fog_color.w * clamp((distance_ahead - ranges.x) / (ranges.y - ranges.x), 0.0, 1.0);
+  result.rgb = mix(mix(result.rgb, haze_color.rgb, haze), fog_color.rgb, fog) * levels.x;
+#endif
+})";
+
+// One triangle that covers the viewport, on the far plane.
+constexpr const char* kCoverVertex = R"(
+out vec2 place;
+void main() {
+  place = vec2(gl_VertexID & 1, gl_VertexID >> 1) * 4.0 - 1.0;
+  gl_Position = vec4(place, 0.0, 1.0);
+})";
+
+constexpr const char* kSkyFragment = R"(
+uniform samplerCube sky;
+in vec2 place;
+out vec4 result;
+void main() {
+  vec3 ray = normalize((vec4(1.0, place, 0.0) * rays).xyz);
+  float haze = haze_color.w * (1.0 - smoothstep(-0.01, 0.06, dot(ray, ground.xyz)));
+  vec3 shade = mix(texture(sky, vec3(ray.x, ray.z, -ray.y)).rgb, haze_color.rgb, haze);
+  result = vec4(mix(shade, fog_color.rgb, fog_color.w) * levels.x, 1.0);
+  gl_FragDepth = 0.0;
+})";
+
+constexpr const char* kImageFragment = R"(
+uniform sampler2D image, second;
+in vec2 place;
+out vec4 result;
+void main() {
+  result = vec4(texture(image, place * 0.5 + 0.5).rgb, 1.0);
+  gl_FragDepth = texture(second, place * 0.5 + 0.5).r;
+})";
+
+}  // namespace
+
+void Shaders::addLight(int index, bool positional, int shadow) {
+  lighting_ += fmt::format(" + shine({}, {}, {})", index, positional,
+                           shadow < 0 ? "1.0" : fmt::format("unshadowed({})", shadow));
+}
+
+void Shaders::useSurface(Finish finish) {
+  if (finish == Finish::kUnlit) return useGeometry("");
+  const char* texture = finish == Finish::kCubeTexture   ? "CUBE_TEXTURE"
+                        : finish == Finish::kFlatTexture ? "FLAT_TEXTURE"
+                                                         : "NO_TEXTURE";
+  useGeometry(fmt::format("#define {}\n#define LIGHTING {}\n", texture, lighting_));
+}
+
+void Shaders::useSky() { use("#define SKY\n", kCoverVertex, kSkyFragment); }
+
+void Shaders::useImage() { use("#define IMAGE\n", kCoverVertex, kImageFragment); }
+
+void Shaders::useGeometry(const std::string& definitions) {
+  use(definitions, kGeometryVertex, kGeometryFragment);
+}
+
+void Shaders::use(const std::string& definitions, const char* vertex, const char* fragment) {
+  GLuint& program = programs_[definitions];
+  if (!program) {
+    const std::string start = fmt::format("#define MOST_LIGHTS {}\n#define MOST_SHADOWS {}\n{}{}",
+                                          kMostLights, kMostShadows, definitions, kValues);
+    program = objects_.program(start + vertex, start + fragment);
+  }
+  gl->UseProgram(program);
+}
+
+}  // namespace supple::viewer
