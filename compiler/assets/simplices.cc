@@ -217,10 +217,10 @@ Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundne
   return mesh;
 }
 
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex) {
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool first_object_only) {
   const std::string extension = lowercase(file.path.extension().string());
   if (extension == ".msh") fail("'{}' needs type=\"gmsh\"", file.path.string());
-  const MeshData data = readMesh(file, "");
+  const MeshData data = readMesh(file, "", first_object_only);
   checkMesh(data, 2);
   Simplices mesh{std::min(dim, 2), data.vertices};
   if (dim == 1) {

@@ -25,7 +25,7 @@ enum class Roundness { kBox, kCylinder, kEllipsoid };
 Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundness roundness);
 
 // From OBJ or STL: its lines, its triangles, or its triangles joined to `apex`.
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex);
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool first_object_only);
 
 // Versions 2.2 and 4.1, text or binary. Keeps the elements of the highest dimension.
 Simplices readGmsh(const File& file);

@@ -81,7 +81,8 @@ class Expansion {
       const File file = Build(spec_, files).readAsset(flex_, recipe_.file);
       mesh = recipe_.type == FlexRecipe::kGmsh
                  ? readGmsh(file)
-                 : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin));
+                 : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin),
+                                 spec_.option.compat == mjCOMPAT_3_12);
     }
     if (mesh.texcoords.empty()) mesh.texcoords = *flex_.texcoord;
     for (Vec3d& point : mesh.points) point = scale(point, Vec3d::load(recipe_.scale));
