@@ -1,6 +1,7 @@
 // Sensors of the pose and motion of a frame.
 #include "engine/sensor/frame.h"
 
+#include "engine/data/names.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {
@@ -8,7 +9,7 @@ namespace supple {
 ObjectFrame::ObjectFrame(const Model& m, const State& d, int type, int id) {
   const auto set = [&](long count, const int* bodies, const Vec3d* positions,
                        const Mat3d* rotations, const Quatd* quats) {
-    checkId(id, count, "such object");
+    if (id < 0 || id >= count) checkId(id, count, namedKind(type)->word);
     body = bodies ? bodies[id] : id;
     pos = positions[id];
     axes = rotations[id];

@@ -8,7 +8,8 @@ COMPAT = True
 ARM = """
 <mujoco>
   <option integrator="{integrator}" timestep="0.004"><flag contact="disable"/></option>
-  <default><joint armature="0.05" damping="0.1"/><geom size="0.1" pos="0.1 0 0"/>{defaults}</default>
+  <default><joint armature="0.05" damping="0.1"/><geom size="0.1" pos="0.1 0 0"/>
+    {defaults}</default>
   <worldbody>
     <site name="base" euler="20 0 40"/>
     <body><joint name="hinge" axis="0 1 0" range="-90 120"/><geom/><site name="link" pos="0 0 .2"/>

@@ -99,6 +99,7 @@ Measurement measure(const mjModel& m, const Settings& settings,
   }
 
   Measurement result;
+  if (progress) progress(0);
   for (auto& thread : threads) {
     while (thread.wait_for(std::chrono::milliseconds(200)) == std::future_status::timeout) {
       if (progress) progress(static_cast<double>(done) / settings.steps);

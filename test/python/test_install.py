@@ -1,0 +1,56 @@
+"""A C program builds against the installed package, as the manual says."""
+
+import os
+import re
+import subprocess
+
+import pytest
+
+
+def output(*command, **options):
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(build, tmp_path_factory):
+    path = tmp_path_factory.mktemp("prefix")
+    output("cmake", "--install", build, "--prefix", path)
+    return path
+
+
+@pytest.fixture(scope="module")
+def library(prefix):
+    return next(prefix.rglob("libsupple.so"))
+
+
+def expect_balanced(program, root, library):
+    environment = os.environ | {"LD_LIBRARY_PATH": str(library.parent)}
+    report = output(program, root / "docs/examples/pendulum.xml", env=environment)
+    assert abs(float(re.search(r"angle (\S+)", report)[1])) < 1e-6
+
+
+def test_pkg_config(root, library, tmp_path):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(library.parent / "pkgconfig")}
+    flags = output("pkg-config", "--cflags", "--libs", "supple", env=environment).split()
+    source, program = root / "docs/examples/balance.c", tmp_path / "balance"
+    output("cc", "-std=c11", "-Wall", "-Wpedantic", "-Werror", source, *flags, "-o", program)
+    expect_balanced(program, root, library)
+
+
+def test_cmake_package(root, prefix, library, tmp_path):
+    output("cmake", "-S", root / "docs/examples", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
+    output("cmake", "--build", tmp_path)
+    expect_balanced(tmp_path / "balance", root, library)
+
+
+def test_mujocos_header_is_not_overwritten(prefix):
+    assert not (prefix / "include/mujoco").exists()
+    assert (prefix / "include/supple/compat/mujoco/mujoco.h").exists()
+
+
+def test_only_the_api_is_exported(library):
+    names = [
+        line.split()[-1] for line in output("nm", "-D", "--defined-only", library).splitlines()
+    ]
+    assert "mj_step" in names
+    assert [name for name in names if not name.startswith(("mj", "supple_"))] == []

@@ -1,0 +1,50 @@
+"""A folder includes only from itself and from folders on earlier lines."""
+
+import re
+
+LAYERS = """
+    engine/include
+    engine/base
+    engine/math
+    engine/data
+    engine/plugin
+    engine/dynamics engine/collision
+    engine/actuator engine/constraint engine/flex
+    engine/solver engine/sensor
+    engine/step
+    engine/constants engine/batch
+    engine/api
+    compiler/schema
+    compiler/assets
+    compiler/spec
+    compiler/elements
+    compiler/build
+    compiler/xml
+    compiler/api
+    compiler/cli python/bindings
+"""
+RANKS = {folder: i for i, line in enumerate(LAYERS.splitlines()) for folder in line.split()}
+
+
+def folder_of(path):
+    return "/".join(path.split("/")[:2])
+
+
+def includes_under(root, top):
+    for source in (root / top).rglob("*"):
+        if source.suffix in {".h", ".cc"}:
+            for header in re.findall(r'^#include "(.*)"', source.read_text(), re.M):
+                yield source.relative_to(root).as_posix(), header
+
+
+def test_includes_point_down(root):
+    pairs = [pair for top in ["engine", "compiler"] for pair in includes_under(root, top)]
+    assert len(pairs) > 500
+    wrong = [
+        (source, header)
+        for source, header in pairs
+        if not header.startswith("generated/")
+        and folder_of(source) != folder_of(header)
+        and RANKS[folder_of(header)] >= RANKS[folder_of(source)]
+    ]
+    assert wrong == []
