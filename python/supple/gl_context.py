@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import os
+import sys
 from typing import Protocol
 
 from supple._supple import FatalError
@@ -22,7 +23,8 @@ class Context(Protocol):
 def _candidates() -> tuple[str, ...]:
     choice = os.environ.get("MUJOCO_GL", "").strip().lower()
     if choice in _ANY:
-        return _BACKENDS
+        # A thread cannot switch between EGL and the GLFW windows that a script opens itself.
+        return ("glfw", "egl", "osmesa") if "glfw" in sys.modules else _BACKENDS
     if choice in _NONE:
         raise FatalError(f"rendering is switched off by MUJOCO_GL={choice}")
     if choice not in (*_BACKENDS, "glx"):

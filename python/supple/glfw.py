@@ -4,9 +4,18 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import importlib
 from ctypes import byref, c_char_p, c_void_p
+from types import ModuleType
 
 _VISIBLE = 0x20004
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Scripts get the glfw package as `from supple.glfw import glfw`."""
+    if name != "glfw":
+        raise AttributeError(name)
+    return importlib.import_module("glfw")
 
 
 @functools.cache

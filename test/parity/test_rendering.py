@@ -15,6 +15,13 @@ SHAPES = {
     "plane": 'type="plane" size=".7 .5 1" pos="0 0 -.1"',
     "endless plane": 'type="plane" size="0 0 1" pos="0 0 -.1"',
 }
+# A plane passes through the middle of a cube texture, and has no proper image of it.
+CASES = [
+    (shape, kind + spacing)
+    for shape in SHAPES
+    for kind in (["2d"] if "plane" in shape else ["2d", "cube"])
+    for spacing in ("", " uniform")
+]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -42,11 +49,8 @@ def picture(api, xml, azimuth):
     return rgb.astype(int)
 
 
-@pytest.mark.parametrize("mapping", ["2d", "2d uniform", "cube", "cube uniform"])
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("shape", "mapping"), CASES)
 def test_textures_and_light_fall_in_the_same_places(shape, mapping):
-    if "plane" in shape and "cube" in mapping:
-        pytest.skip("a plane passes through the middle of the cube")
     xml = f"""
     <mujoco>
       <visual>

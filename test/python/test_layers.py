@@ -48,3 +48,17 @@ def test_includes_point_down(root):
         and RANKS[folder_of(header)] >= RANKS[folder_of(source)]
     ]
     assert wrong == []
+
+
+def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
+    shared = ("engine/math/", "engine/base/range.h", "viewer/scene/")
+    # The library's own parts call the public functions in the form that throws.
+    inside = (*shared, "engine/base/error.h", "generated/api.h")
+    allowed = {
+        "viewer/scene": inside,
+        "viewer/render": (*inside, "viewer/render/"),
+        "viewer/app": (*shared, "viewer/render/", "viewer/app/"),
+    }
+    pairs = list(includes_under(root, "viewer"))
+    assert len(pairs) > 50
+    assert [pair for pair in pairs if not pair[1].startswith(allowed[folder_of(pair[0])])] == []

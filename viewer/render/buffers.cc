@@ -142,9 +142,11 @@ void api::mjr_blitBuffer(mjrRect src, mjrRect dst, int flg_color, int flg_depth,
   if (!con->windowAvailable || !con->offFBO) return;
   const GLuint other =
       framebufferOf(*con, con->currentBuffer == mjFB_WINDOW ? mjFB_OFFSCREEN : mjFB_WINDOW);
+  // Stretching reads a little past the edges of `src`.
+  const mjrRect whole{0, 0, con->offWidth, con->offHeight};
   // Apart, so that depth formats that differ do not stop the color.
   for (const GLbitfield part : {partsOf(flg_color, false), partsOf(false, flg_depth)}) {
-    if (part) blit(resolved(*con, src, part), src, other, dst, part);
+    if (part) blit(resolved(*con, whole, part), src, other, dst, part);
   }
   api::mjr_restoreBuffer(con);
 }

@@ -154,11 +154,10 @@ class Plot {
       if (!points(line) || !figure_.linename[line][0] || skipped++ < figure_.legendoffset) continue;
       const int bottom = pane_.bottom + pane_.height - gap_ - line_ * int(rows.size() + 1);
       if (bottom < pane_.bottom) break;
-      rows.push_back({line, {0, bottom, 0, line_}});
+      rows.push_back({line, {pane_.left + gap_, bottom, 0, line_}});
       widest = std::max(widest, width(textOf(figure_.linename[line])) + 2 * gap_);
     }
-    for (auto& [line, row] : rows)
-      row.left = pane_.left + pane_.width - gap_ - widest, row.width = widest;
+    for (auto& [line, row] : rows) row.width = widest;
     return rows;
   }
 

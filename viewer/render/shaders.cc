@@ -106,13 +106,14 @@ void main() {
   result = vec4(0.0);
 #elif defined(DEPTH_SHADE)
   result = vec4(vec3(levels.z / (levels.z + distance_ahead)), 1.0);
-#elif !defined(LIGHTING)
+#elif !defined(PLAIN_LIGHTS)
   result = vec4(color.rgb * levels.x, color.a);
 #else
   vec3 offset = eye.xyz - point * eye.w;
   facing = normalize(gl_FrontFacing ? normal : -normal);
   to_eye = normalize(offset);
-  result = vec4(min(color.rgb * (material.x + levels.y) LIGHTING, 1.0), color.a);
+  // Models count on a light that casts shadows being able to brighten a texture past its own color.
+  result = vec4(min(color.rgb * (material.x + levels.y) PLAIN_LIGHTS, 1.0) SHADOW_LIGHTS, color.a);
 #if defined(CUBE_TEXTURE)
   result *= texture(pattern, lookup);
 #elif defined(FLAT_TEXTURE)
@@ -120,7 +121,7 @@ void main() {
 #endif
   float haze = haze_color.w * material.w * smoothstep(ranges.z, ranges.w, length(offset));
   float fog = fog_color.w * clamp((distance_ahead - ranges.x) / (ranges.y - ranges.x), 0.0, 1.0);
-  result.rgb = mix(mix(result.rgb, haze_color.rgb, haze), fog_color.rgb, fog) * levels.x;
+  result.rgb = mix(mix(min(result.rgb, 1.0), haze_color.rgb, haze), fog_color.rgb, fog) * levels.x;
 #endif
 })";
 
@@ -156,8 +157,12 @@ void main() {
 }  // namespace
 
 void Shaders::addLight(int index, bool positional, int shadow) {
-  lighting_ += fmt::format(" + shine({}, {}, {})", index, positional,
-                           shadow < 0 ? "1.0" : fmt::format("unshadowed({})", shadow));
+  if (shadow < 0) {
+    plain_lights_ += fmt::format(" + shine({}, {}, 1.0)", index, positional);
+  } else {
+    shadow_lights_ +=
+        fmt::format(" + min(shine({}, {}, unshadowed({})), 1.0)", index, positional, shadow);
+  }
 }
 
 void Shaders::useSurface(Finish finish) {
@@ -165,7 +170,8 @@ void Shaders::useSurface(Finish finish) {
   const char* texture = finish == Finish::kCubeTexture   ? "CUBE_TEXTURE"
                         : finish == Finish::kFlatTexture ? "FLAT_TEXTURE"
                                                          : "NO_TEXTURE";
-  useGeometry(fmt::format("#define {}\n#define LIGHTING {}\n", texture, lighting_));
+  useGeometry(fmt::format("#define {}\n#define PLAIN_LIGHTS {}\n#define SHADOW_LIGHTS {}\n",
+                          texture, plain_lights_, shadow_lights_));
 }
 
 void Shaders::useSky() { use("#define SKY\n", kCoverVertex, kSkyFragment); }

@@ -32,7 +32,7 @@ class Shaders {
  public:
   explicit Shaders(GlObjects& objects) : objects_(objects) {}
 
-  void clearLights() { lighting_.clear(); }
+  void clearLights() { plain_lights_.clear(), shadow_lights_.clear(); }
   // `shadow` is the light's layer of the shadow maps, or -1.
   void addLight(int index, bool positional, int shadow);
 
@@ -48,7 +48,7 @@ class Shaders {
   void use(const std::string& definitions, const char* vertex, const char* fragment);
 
   GlObjects& objects_;
-  std::string lighting_;
+  std::string plain_lights_, shadow_lights_;
   std::map<std::string, GLuint> programs_;
 };
 

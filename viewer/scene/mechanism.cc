@@ -110,15 +110,20 @@ void addActuator(Builder& b, int actuator) {
   if (b.scene.ngeom > first_shape) b.name(b.scene.geoms[first_shape], mjLABEL_ACTUATOR);
 }
 
-// The boxes of one level of a tree, and the leaves above that level.
-void addTreeLevel(Builder& b, int first, int count, const Vec3d& pos, const Mat3d& axes) {
+// `box` is a center and half-sizes, in the geom's frame.
+void addBox(Builder& b, int geom, const double* box) {
+  const Mat3d axes = matrixAt(b.d.geom_xmat, geom);
+  b.add({}, mjGEOM_LINEBOX, vectorAt(box, 1), vectorAt(b.d.geom_xpos, geom) + axes * vectorAt(box),
+        axes, colorAt(b.m.vis.rgba.bv));
+}
+
+// The boxes of one level of a mesh's tree, and the leaves above that level.
+void addTreeLevel(Builder& b, int geom, int mesh) {
   const mjModel& m = b.m;
-  for (int node : run(first, count)) {
+  for (int node : run(m.mesh_bvhadr[mesh], m.mesh_bvhnum[mesh])) {
     const int depth = m.bvh_depth[node], wanted = b.options.bvh_depth;
-    if (node >= m.nbvhstatic || depth > wanted || (depth < wanted && m.bvh_child[2 * node] >= 0))
-      continue;
-    b.add({}, mjGEOM_LINEBOX, vectorAt(m.bvh_aabb, 2 * node + 1),
-          pos + axes * vectorAt(m.bvh_aabb, 2 * node), axes, colorAt(m.vis.rgba.bv));
+    if (depth == wanted || (depth < wanted && m.bvh_child[2 * node] < 0))
+      addBox(b, geom, m.bvh_aabb + 6 * node);
   }
 }
 
@@ -171,17 +176,13 @@ void addEqualities(Builder& b) {
 
 void addBoundingBoxes(Builder& b) {
   const mjModel& m = b.m;
-  for (int body : upTo(b.shows(mjVIS_BODYBVH) ? m.nbody : 0)) {
-    addTreeLevel(b, m.body_bvhadr[body], m.body_bvhnum[body], vectorAt(b.d.xipos, body),
-                 matrixAt(b.d.ximat, body));
-  }
-  for (int geom : upTo(b.shows(mjVIS_MESHBVH) ? m.ngeom : 0)) {
-    const int mesh = m.geom_dataid[geom];
-    if (m.geom_type[geom] < mjGEOM_MESH || mesh < 0 ||
-        !inShownGroup(b.options.geomgroup, m.geom_group[geom]))
-      continue;
-    addTreeLevel(b, m.mesh_bvhadr[mesh], m.mesh_bvhnum[mesh], vectorAt(b.d.geom_xpos, geom),
-                 matrixAt(b.d.geom_xmat, geom));
+  if (!b.shows(mjVIS_BODYBVH) && !b.shows(mjVIS_MESHBVH)) return;
+  for (int geom : upTo(m.ngeom)) {
+    const int type = m.geom_type[geom], mesh = m.geom_dataid[geom];
+    if (type == mjGEOM_PLANE || !inShownGroup(b.options.geomgroup, m.geom_group[geom])) continue;
+    // Bodies have no trees: the geoms' own boxes are what collision detection tests.
+    if (b.shows(mjVIS_BODYBVH)) addBox(b, geom, m.geom_aabb + 6 * geom);
+    if (b.shows(mjVIS_MESHBVH) && type >= mjGEOM_MESH && mesh >= 0) addTreeLevel(b, geom, mesh);
   }
 }
 
