@@ -18,17 +18,9 @@ Quad* forceShift(const Model& m, State& d, const Metric& metric, Arena& arena) {
 // With diagonal blocks, the iterations grow as the root of the stiffening. The whole factor needs
 // one or a few, and is taken if that is cheaper.
 void choose(Preconditioner& preconditioner, const Metric& metric) {
-  constexpr double kIterationsPerRoot = 10;
-  preconditioner.begin(false);
   const double iterating = kIterationsPerRoot * sqrt(preconditioner.stiffening()) * metric.cost();
-  const bool constant = preconditioner.isConstant() && std::isfinite(preconditioner.factorCost());
-  const double factoring =
-      preconditioner.wholeSolveCost() + (constant ? 0 : preconditioner.factorCost());
-  if (factoring < iterating) {
-    if (constant) return preconditioner.useConstantFactor();
-    preconditioner.begin(true);
-  }
-  preconditioner.finish();
+  const double factoring = preconditioner.wholeMetricCost() + 2 * preconditioner.wholeSolveCost();
+  factoring < iterating ? preconditioner.useWholeMetric() : preconditioner.useDiagonalBlocks();
 }
 
 }  // namespace

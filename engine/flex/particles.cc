@@ -69,13 +69,18 @@ Stencil::Stencil(int point_count, const std::vector<int>& elements, int size) : 
 
 Particles& Particles::of(const Model& m, const State& d) {
   std::unique_ptr<Cache>& slot = workspace(d).flex_particles;
-  if (!slot || static_cast<Particles&>(*slot).model_ != m.buffer)
+  const auto* known = static_cast<Particles*>(slot.get());
+  if (!known || known->model_ != m.buffer || known->elastic_ != integratesElasticity(m))
     slot = std::make_unique<Particles>(m);
   return static_cast<Particles&>(*slot);
 }
 
 Particles::Particles(const Model& m)
-    : particle_of(m.nbody, -1), flexible(m.ntree), stencils(m.nflex), model_(m.buffer) {
+    : particle_of(m.nbody, -1),
+      flexible(m.ntree),
+      stencils(m.nflex),
+      model_(m.buffer),
+      elastic_(integratesElasticity(m)) {
   findParticles(m);
   coupleParticles(m);
   elimination = planElimination(graph_);
@@ -117,7 +122,7 @@ void Particles::coupleParticles(const Model& m) {
     const FlexMesh mesh(m, f);
     Stencils& own = stencils[f];
     own.stretch = stretchStencil(mesh);
-    if (mesh.bends() && !mesh.is_interpolated) own.bending = bendingStencil(m, mesh);
+    if (elastic_ && mesh.bends() && !mesh.is_interpolated) own.bending = bendingStencil(m, mesh);
 
     for (const Stencil* stencil : {&own.stretch, &own.bending}) {
       for (int point : upTo(std::ssize(stencil->diagonals))) {
@@ -134,7 +139,7 @@ void Particles::coupleParticles(const Model& m) {
         }
       }
     }
-    if (!mesh.stretches()) own.stretch = {};
+    if (!elastic_ || !mesh.stretches()) own.stretch = {};
   }
   sortNeighbors(graph_);
 }

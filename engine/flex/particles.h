@@ -52,6 +52,7 @@ class Particles : public Cache {
   void placeDofs(const Model& m);
 
   const void* model_;
+  bool elastic_;  // whether stiffness is in the metric
   Graph graph_;
   std::optional<FactorPattern> pattern_;
 };

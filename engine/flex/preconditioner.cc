@@ -10,10 +10,10 @@ Preconditioner::Preconditioner(const Model& m, const State& d, const Metric& met
       count_(metric.particles.count()),
       inverse_inertia_(metric.gather(d.qLDiagInv, arena)) {}
 
-Block3* Preconditioner::find(int row, int column) const {
-  if (!pattern_) return row == column ? blocks_ + row : nullptr;
-  const int place = row == column ? pattern_->starts[row] : pattern_->find(row, column);
-  return place < 0 ? nullptr : blocks_ + place;
+Block3& Preconditioner::at(int row, int column) const {
+  return blocks_[!pattern_       ? row
+                 : row == column ? pattern_->starts[row]
+                                 : pattern_->find(row, column)];
 }
 
 // The directions in which it slides, as columns.
@@ -25,16 +25,25 @@ Block3 Preconditioner::axesOf(int particle) const {
   return axes;
 }
 
-void Preconditioner::begin(bool whole) {
-  pattern_ = whole ? &metric_.particles.pattern() : nullptr;
-  const size_t size = whole ? pattern_->rows.size() : count_;
-  if (whole && !whole_) whole_ = arena_.array<Block3>(size);
-  blocks_ = whole ? whole_ : arena_.array<Block3>(size);
-  std::fill_n(blocks_, size, Block3{});
+void Preconditioner::useDiagonalBlocks() {
+  pattern_ = nullptr;
+  begin(arena_.array<Block3>(count_), count_);
+  for (int p : upTo(count_)) blocks_[p] = invertPivot(blocks_[p]);
+}
+
+void Preconditioner::beginWhole() {
+  pattern_ = &metric_.particles.pattern();
+  if (!whole_) whole_ = arena_.array<Block3>(pattern_->rows.size());
+  begin(whole_, pattern_->rows.size());
+}
+
+void Preconditioner::finishWhole() { factorBlocks(*pattern_, blocks_, arena_); }
+
+void Preconditioner::begin(Block3* blocks, size_t count) {
+  std::fill_n(blocks_ = blocks, count, Block3{});
   for (int p : upTo(count_)) {
     const Quad inverse = inverse_inertia_[p];
-    *find(p, p) =
-        Block3::diagonal(1 / (inverse > 0 ? inverse : Quad{} + 1));  // 1 for a missing dof
+    at(p, p) = Block3::diagonal(1 / (inverse > 0 ? inverse : Quad{} + 1));  // 1 for a missing dof
   }
   for (const Metric::Part& part : metric_.parts) addPart(part);
   for (const ContactSpring& spring : metric_.springs) addSpring(spring);
@@ -55,7 +64,7 @@ void Preconditioner::addPart(const Metric::Part& part) {
         Block3 block = block_at(k);
         if (part.direct[point] < 0) block = transposed(axesOf(row)) * block;
         if (part.direct[other] < 0) block = block * axesOf(column);
-        *find(row, column) += block;
+        at(row, column) += block;
       }
     }
   };
@@ -80,35 +89,36 @@ void Preconditioner::addSpring(const ContactSpring& spring) {
   addRow({quads, width}, row, spring.stiffness * metric_.elasticWeight());
 }
 
-// Either all the couplings of a row are kept or none, so that the sum stays positive definite.
-void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double weight) {
-  const auto width = std::ssize(quads);
-  // Elimination joins the neighbors of the first particle, so only those need checking.
+// Elimination joins the neighbors of the first particle, so only those need checking.
+bool Preconditioner::fits(std::span<const int> quads) const {
+  if (quads.empty() || std::ranges::max(quads) >= count_) return false;
   const int first = std::ranges::min(quads);
-  const bool fits =
-      pattern_ && std::ranges::all_of(quads, [&](int q) { return q >= count_ || find(q, first); });
-  for (int a : upTo(width)) {
+  const FactorPattern& pattern = metric_.particles.pattern();
+  return std::ranges::all_of(quads,
+                             [&](int q) { return q == first || pattern.find(q, first) >= 0; });
+}
+
+void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double weight) {
+  if (pattern_ && !fits(quads)) return;
+  for (int a : upTo(std::ssize(quads))) {
     if (quads[a] >= count_) continue;
     const Quad weighted = row[a] * weight;
-    find(quads[a], quads[a])->addOuter(weighted, row[a]);
-    for (int b : upTo(fits ? width : 0)) {
-      if (quads[b] < quads[a]) find(quads[a], quads[b])->addOuter(weighted, row[b]);
+    at(quads[a], quads[a]).addOuter(weighted, row[a]);
+    for (int b : upTo(pattern_ ? std::ssize(quads) : 0)) {
+      if (quads[b] < quads[a]) at(quads[a], quads[b]).addOuter(weighted, row[b]);
     }
   }
 }
 
-void Preconditioner::finish() {
-  if (pattern_) return factorBlocks(*pattern_, blocks_, arena_);
-  for (int p : upTo(count_)) blocks_[p] = invertPivot(blocks_[p]);
-}
-
+// Bending alone, on particles that slide along the world's axes, does not change with the state.
 bool Preconditioner::isConstant() const {
   return !hasPassiveContact(m_) && std::ranges::all_of(metric_.parts, [](const Metric::Part& part) {
     return !part.stretch && part.columns.empty();
   });
 }
 
-void Preconditioner::useConstantFactor() {
+void Preconditioner::useWholeMetric() {
+  if (!isConstant()) return beginWhole(), finishWhole();
   Particles& particles = metric_.particles;
   ArenaList<double> inputs(arena_, static_cast<size_t>(d_.nefmK) + 4L * count_ + m_.nflex);
   const auto append = [&](const double* values, size_t count) {
@@ -119,8 +129,8 @@ void Preconditioner::useConstantFactor() {
   append(numbers(inverse_inertia_), 4L * count_);
   for (const Metric::Part& part : metric_.parts) inputs.push(metric_.weightOf(part));
   if (!std::ranges::equal(inputs, particles.constant_inputs)) {
-    begin(true);
-    finish();
+    beginWhole();
+    finishWhole();
     particles.constant_factor.assign(blocks_, blocks_ + pattern_->rows.size());
     particles.constant_inputs.assign(inputs.begin(), inputs.end());
   }
@@ -147,11 +157,31 @@ void Preconditioner::solve(Quad* x) const {
 
 double Preconditioner::stiffening() const {
   double total = 0;
-  for (int p : upTo(count_)) {
-    const auto along = [&](int a) { return blocks_[p].at(a, a) * inverse_inertia_[p][a]; };
-    total += max(along(0), max(along(1), along(2)));
+  for (const Metric::Part& part : metric_.parts) {
+    const FlexMesh mesh(m_, part.flex);
+    for (int point : mesh.points()) {
+      const int particle = metric_.particles.particle_of[mesh.bodies[point]];
+      if (particle < 0) continue;
+      double stiffness = part.bending ? part.bending[part.stencils->bending.diagonals[point]] : 0;
+      if (part.stretch) {
+        const Block3& block = part.stretch[part.stencils->stretch.diagonals[point]];
+        stiffness += max(block.at(0, 0), max(block.at(1, 1), block.at(2, 2)));
+      }
+      total += metric_.weightOf(part) * stiffness * inverse_inertia_[particle][0];
+    }
   }
-  return count_ ? total / count_ : 1;
+  return 1 + max(total, 0) / std::max(count_, 1);
+}
+
+double Preconditioner::stiffening(std::span<const int> quads, const Quad* row,
+                                  double weight) const {
+  Quad total{};
+  for (int q : quads) total += *row * *row * inverse_inertia_[q], row++;
+  return 1 + weight * sum(total);
+}
+
+double Preconditioner::wholeMetricCost() const {
+  return isConstant() && std::isfinite(factorCost()) ? 0 : factorCost();
 }
 
 double Preconditioner::factorCost() const {

@@ -2,7 +2,7 @@
 //
 // M = L' D L, and L turns a particle's acceleration against its parent into one against the world,
 // which is what the flex feels. So the particles' part of D is replaced by D + K, as its diagonal
-// blocks or whole. That is exact if every point is on a particle or is fixed.
+// blocks or whole. The whole is exact if every point is on a particle or is fixed.
 #pragma once
 
 #include "engine/flex/metric.h"
@@ -14,27 +14,31 @@ class Preconditioner {
   // It starts as M alone.
   Preconditioner(const Model& m, const State& d, const Metric& metric, Arena& arena);
 
-  // Starts over from the metric. Rows may then be added, until finish().
-  void begin(bool whole);
-  // Adds weight row row', or as much of it as the pattern has room for.
-  void addRow(std::span<const int> quads, const Quad* row, double weight);
-  void finish();
+  void useDiagonalBlocks();
+  void useWholeMetric();
 
-  // Whether the metric depends on the model alone, and then its whole factor, kept between steps.
-  bool isConstant() const;
-  void useConstantFactor();
+  // The same as useWholeMetric, with the sum of weight row row' over the rows added in between.
+  // Rows that do not fit are left out: half of a coupling does more harm than none.
+  void beginWhole();
+  void addRow(std::span<const int> quads, const Quad* row, double weight);
+  void finishWhole();
+  bool fits(std::span<const int> quads) const;
 
   void solve(Quad* x) const;
 
-  // How many times stiffer the metric is than M, on the mean of the diagonal. Needs begin(false).
+  // How many times stiffer than M the flexes are, on the mean of the diagonal, or a row is.
   double stiffening() const;
+  double stiffening(std::span<const int> quads, const Quad* row, double weight) const;
 
   // In the units of Metric::cost.
   double factorCost() const;
+  double wholeMetricCost() const;
   double wholeSolveCost() const { return 2 * metric_.particles.elimination.entries; }
 
  private:
-  Block3* find(int row, int column) const;
+  bool isConstant() const;
+  void begin(Block3* blocks, size_t count);
+  Block3& at(int row, int column) const;
   Block3 axesOf(int particle) const;
   void addPart(const Metric::Part& part);
   void addSpring(const ContactSpring& spring);
@@ -48,5 +52,8 @@ class Preconditioner {
   const FactorPattern* pattern_ = nullptr;  // null for diagonal blocks
   Block3 *blocks_ = nullptr, *whole_ = nullptr;
 };
+
+// About how many iterations conjugate gradients need for each root of the stiffening.
+constexpr double kIterationsPerRoot = 8;
 
 }  // namespace supple

@@ -49,25 +49,29 @@ class Descent {
   // gives true if it has changed the preconditioner.
   template <class Factor, class Improve>
   void conjugateGradients(const Factor& preconditioner, Improve improve) {
-    Quad *scaled = arena_.array<Quad>(size_), *change = arena_.array<Quad>(size_);
-    Quad* scaled_change = arena_.array<Quad>(size_);
+    Quad *scaled = arena_.array<Quad>(size_), *last_scaled = arena_.array<Quad>(size_);
+    Quad* last_gradient = arena_.array<Quad>(size_);
 
     if (negligibleStep(preconditioner)) return;  // it bounds the gain, if the Hessian exceeds it
     for (int q : upTo(size_)) scaled[q] = -step_[q];
     for ([[maybe_unused]] int iteration : upTo(m_.opt.iterations)) {
-      for (int q : upTo(size_)) change[q] = -gradient_[q], scaled_change[q] = -scaled[q];
+      std::swap(scaled, last_scaled);
+      std::copy_n(gradient_, size_, last_gradient);
       if (!advance(0, 0)) break;
       const bool restart = improve();
       std::copy_n(gradient_, size_, scaled);
       preconditioner.solve(scaled);
-      for (int q : upTo(size_)) change[q] += gradient_[q], scaled_change[q] += scaled[q];
 
-      const double bend = dot(step_, change, size_);
-      const double correction =
-          2 * dot(change, scaled_change, size_) * dot(step_, gradient_, size_);
+      Quad bends{}, slopes{}, spreads{}, overlaps{};
+      for (int q : upTo(size_)) {
+        const Quad change = gradient_[q] - last_gradient[q];
+        bends += step_[q] * change, slopes += step_[q] * gradient_[q];
+        spreads += change * (scaled[q] - last_scaled[q]), overlaps += change * scaled[q];
+      }
+      const double bend = sum(bends), correction = 2 * sum(spreads) * sum(slopes);
       const double beta =
-          bend > 0 && !restart ? (dot(change, scaled, size_) - correction / bend) / bend : 0;
-      for (int q : upTo(size_)) step_[q] = step_[q] * max(beta, 0) - scaled[q];
+          bend > 0 && !restart ? max((sum(overlaps) - correction / bend) / bend, 0) : 0;
+      for (int q : upTo(size_)) step_[q] = step_[q] * beta - scaled[q];
     }
   }
 
@@ -88,30 +92,35 @@ class Descent {
     }
     const double cold_cost = costs_.evaluate(unconstrained);
 
+    double row_cost = cold_cost;
     bool warm = !disabled(m_, mjDSBL_WARMSTART) && cold_cost > 0;
     if (warm) {
       addScaled(offset_, smooth_, -1, size_);
       system_.rows().multiply(offset_, numbers(excess_));
       addScaled(excess_, unconstrained, 1, costs_.quads());
       system_.multiplyMetric(offset_, inertial_);
-      evaluate();
-      warm = cost_ <= cold_cost;
+      row_cost = costs_.evaluate(excess_);
+      warm = 0.5 * dot(offset_, inertial_, size_) + row_cost <= cold_cost;
     }
     if (!warm) {
       std::fill_n(offset_, size_, Quad{});
       std::fill_n(inertial_, size_, Quad{});
       std::swap(excess_, row_step_);
-      evaluate();
+      row_cost = costs_.evaluate(excess_);
     }
-    updateGradient();
+    updateGradient(row_cost);
   }
 
-  void evaluate() { cost_ = 0.5 * dot(offset_, inertial_, size_) + costs_.evaluate(excess_); }
-
-  void updateGradient() {
+  // The forces of the rows are those of their last evaluation, which gave `row_cost`.
+  void updateGradient(double row_cost) {
     system_.rows().multiplyTransposed(costs_.force(), constraint_);
-    for (int q : upTo(size_)) gradient_[q] = inertial_[q] - constraint_[q];
-    gradient_norm_ = scale_ * sqrt(dot(gradient_, gradient_, size_));
+    Quad squares{}, energies{};
+    for (int q : upTo(size_)) {
+      const Quad gradient = gradient_[q] = inertial_[q] - constraint_[q];
+      squares += gradient * gradient, energies += offset_[q] * inertial_[q];
+    }
+    gradient_norm_ = scale_ * sqrt(sum(squares));
+    cost_ = 0.5 * sum(energies) + row_cost;
   }
 
   // Sets the step to -factor^-1 gradient, and tells whether its predicted gain is within tolerance.
@@ -125,11 +134,15 @@ class Descent {
   // Finds the zero of the cost's slope along the step, which rises. Newton's method is kept inside
   // a bracket, since the curvature jumps where a row changes state.
   double searchLine(double guess, mjSolverStat& stat) const {
-    const double start_slope = dot(step_, gradient_, size_);
+    Quad slopes{}, inertial_slopes{}, inertial_curvatures{}, squares{};
+    for (int q : upTo(size_)) {
+      const Quad step = step_[q];
+      slopes += step * gradient_[q], inertial_slopes += step * inertial_[q];
+      inertial_curvatures += step * inertial_step_[q], squares += step * step;
+    }
+    const double start_slope = sum(slopes), inertial_slope = sum(inertial_slopes);
     if (!(start_slope < 0)) return 0;
-    const double inertial_slope = dot(step_, inertial_, size_);
-    const double inertial_curvature = dot(step_, inertial_step_, size_);
-    const double length = sqrt(dot(step_, step_, size_));
+    const double inertial_curvature = sum(inertial_curvatures), length = sqrt(sum(squares));
     const double flat =
         m_.opt.ls_tolerance * max(m_.opt.tolerance * length / scale_, -0.01 * start_slope);
 
@@ -158,8 +171,7 @@ class Descent {
     addScaled(inertial_, inertial_step_, t, size_);
     addScaled(excess_, row_step_, t, costs_.quads());
     const double before = cost_;
-    evaluate();
-    updateGradient();
+    updateGradient(costs_.evaluate(excess_));
 
     stat.improvement = scale_ * (before - cost_);
     stat.gradient = gradient_norm_;

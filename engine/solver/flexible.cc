@@ -2,6 +2,7 @@
 
 #include "engine/flex/preconditioner.h"
 #include "engine/solver/descent.h"
+#include "engine/solver/flex_rows.h"
 #include "engine/solver/primal.h"
 
 namespace supple {
@@ -10,14 +11,15 @@ namespace {
 // Its vectors span all dofs, and are zero outside the island.
 class FlexSystem {
  public:
-  FlexSystem(const Model& m, State& d, const Island& island, Arena& arena)
+  FlexSystem(const Model& m, State& d, std::span<const int> trees, std::span<int> rows,
+             Arena& arena)
       : metric(m, d, arena),
         m_(m),
-        trees_(island.trees),
-        rows_(m, d, island.rows, metric.particles.places.data(), metric.quads(), arena) {}
+        trees_(trees),
+        rows_(m, d, rows, metric.particles.places.data(), metric.quads(), arena) {}
 
   int dofQuads() const { return metric.quads(); }
-  const TiledRows& rows() const { return rows_; }
+  const FlexRows& rows() const { return rows_; }
   void multiplyMetric(const Quad* x, Quad* result) const { metric.multiply(x, result); }
 
   Quad* gather(const double* all, Arena& arena) const {
@@ -43,33 +45,89 @@ class FlexSystem {
 
   const Model& m_;
   std::span<const int> trees_;
-  TiledRows rows_;
+  FlexRows rows_;
 };
 
-// The Hessian as it now is, among the particles.
-void follow(Preconditioner& preconditioner, bool whole, const TiledRows& rows,
-            const RowCosts& costs) {
-  preconditioner.begin(whole);
-  for (const TiledRows::Block& block : rows.blocks()) {
-    for (int i : upTo(block.rows)) {
-      const double weight = costs.weight()[block.first_row + i];
-      if (weight == 0) continue;
-      preconditioner.addRow({block.quads, static_cast<size_t>(block.width)}, block.row(i), weight);
+// Chooses between M, which is nearly free and is enough for soft flexes, and the whole factor of
+// the Hessian among the particles. That is made once the iterations have cost more than it would,
+// and again as rows change. The choice depends on the state alone, so results repeat.
+class Strategy {
+ public:
+  Strategy(const FlexSystem& system, const RowCosts& costs, Preconditioner& preconditioner)
+      : rows_(system.rows()),
+        costs_(costs),
+        preconditioner_(preconditioner),
+        stiffening_(preconditioner.stiffening()),
+        plain_cost_(system.metric.cost() + 4.0 * system.dofQuads() +
+                    static_cast<double>(rows_.size())),
+        whole_cost_(plain_cost_ + preconditioner.wholeSolveCost()),
+        factor_cost_(preconditioner.factorCost() + 12 * static_cast<double>(rows_.size())),
+        credit_(-2 * factor_cost_) {
+    // Stiff elasticity is known to need many iterations, so there is no reason to wait.
+    if (stiffening_ < square(whole_cost_ / plain_cost_)) return;
+    if (preconditioner.wholeMetricCost() == 0) {
+      preconditioner.useWholeMetric();
+    } else if (kIterationsPerRoot * sqrt(stiffening_) * plain_cost_ > 2 * factor_cost_) {
+      improve();
     }
   }
-  preconditioner.finish();
-}
 
-void solveFlexible(const Model& m, State& d, const Island& island) {
+  bool afterIteration() {
+    credit_ += is_whole_ ? whole_cost_ : plain_cost_;
+    is_stale_ |= costs_.changed_rows > 0;
+    return credit_ > 0 && is_stale_ && improve();
+  }
+
+ private:
+  template <class Visit>
+  void forEachActiveRow(Visit visit) const {
+    rows_.forEach([&](long row, std::span<const int> quads, const Quad* values) {
+      if (costs_.weight()[row] != 0) visit(quads, values, costs_.weight()[row]);
+    });
+  }
+
+  // Not if the rows that it must leave out would hold the solver back as much.
+  bool wouldHelp() const {
+    double taken = stiffening_, left = 1;
+    forEachActiveRow([&](std::span<const int> quads, const Quad* values, double weight) {
+      double& most = preconditioner_.fits(quads) ? taken : left;
+      most = max(most, preconditioner_.stiffening(quads, values, weight));
+    });
+    return sqrt(left) * whole_cost_ < sqrt(taken) * plain_cost_;
+  }
+
+  bool improve() {
+    credit_ = -factor_cost_;
+    if (!is_whole_ && !wouldHelp()) return false;
+    preconditioner_.beginWhole();
+    forEachActiveRow([&](auto... row) { preconditioner_.addRow(row...); });
+    preconditioner_.finishWhole();
+    is_whole_ = true, is_stale_ = false;
+    return true;
+  }
+
+  const FlexRows& rows_;
+  const RowCosts& costs_;
+  Preconditioner& preconditioner_;
+  const double stiffening_;
+  const double plain_cost_, whole_cost_,
+      factor_cost_;  // of an iteration with each, and of factoring
+  double credit_;
+  bool is_whole_ = false, is_stale_ = true;
+};
+
+void solveFlexible(const Model& m, State& d, int id, std::span<const int> trees,
+                   std::span<int> rows) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
-  const FlexSystem system(m, d, island, arena);
+  const FlexSystem system(m, d, trees, rows, arena);
+  const Island island{id, trees, rows};
   Descent descent(m, d, island, system, arena);
   if (descent.converged()) return descent.publish();
 
   Preconditioner preconditioner(m, d, system.metric, arena);
-  follow(preconditioner, false, system.rows(), descent.costs());
-  descent.conjugateGradients(preconditioner, [] { return false; });
+  Strategy strategy(system, descent.costs(), preconditioner);
+  descent.conjugateGradients(preconditioner, [&] { return strategy.afterIteration(); });
   descent.publish();
 }
 
@@ -98,7 +156,7 @@ void solveWithFlexes(const Model& m, State& d, std::span<const Island> islands) 
   for (int tree : upTo(elastic && d.nisland > 0 ? m.ntree : 0)) {
     if (flexible[tree] && d.tree_island[tree] < 0) trees.push(tree);
   }
-  solveFlexible(m, d, {id, trees, rows});
+  solveFlexible(m, d, id, trees, rows);
 }
 
 }  // namespace supple

@@ -13,15 +13,20 @@ class TiledRows {
   // Rows that share their columns. Only the quads that hold a nonzero are stored.
   struct Block {
     int first_row, rows, width;
-    const int* quads;    // ascending
+    const int* quads;
     const Quad* values;  // rows x width
 
     const Quad* row(long i) const { return values + i * width; }
   };
 
-  // `place` gives the position of each dof in a vector of `dof_quads` quads.
-  TiledRows(const Model& m, const State& d, std::span<const int> rows, const int* place,
-            int dof_quads, Arena& arena);
+  struct Layout {
+    const int* place;  // of each dof in a vector
+    int quads;         // in a vector
+    bool ascending;    // whether a block must list each of its quads once, in order
+  };
+
+  TiledRows(const Model& m, const State& d, std::span<const int> rows, const Layout& layout,
+            Arena& arena);
 
   std::span<const Block> blocks() const { return blocks_; }
 
@@ -33,8 +38,7 @@ class TiledRows {
  private:
   Block loadBlock(const Model& m, const State& d, int row, int first_row, Arena& arena) const;
 
-  const int* place_;
-  int dof_quads_;
+  Layout layout_;
   ArenaList<Block> blocks_;
 };
 

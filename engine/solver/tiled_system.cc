@@ -9,7 +9,7 @@ TiledSystem::TiledSystem(const Model& m, const State& d, const Island& island, b
     : dofs_(eliminationOrder(m, d, island, for_newton, arena)),
       place_(numberDofs(place)),
       inertia_(inertiaPattern(m, arena), arena),
-      rows_(m, d, island.rows, place, dofQuads(), arena) {
+      rows_(m, d, island.rows, {place, dofQuads(), true}, arena) {
   loadInertia(m, d);
 }
 
