@@ -20,6 +20,7 @@ gtest_discover_tests(supple_test DISCOVERY_MODE PRE_TEST)
 
 # Of the kernels themselves, for each instruction set that this machine can run.
 include(CheckCXXSourceRuns)
+find_library(CHOLMOD_LIBRARY cholmod REQUIRED)  # an oracle only, since parts of it are GPL
 file(GLOB sources CONFIGURE_DEPENDS unit/kernel/*_test.cc)
 foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   get_target_property(test supple_kernels_${set} CPU_TEST)
@@ -27,8 +28,10 @@ foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   if(SUPPLE_RUNS_${set})
     add_executable(kernel_test_${set} ${sources})
     # The object files come first, so the linker takes the table from them and not the sealed copy.
-    target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing)
+    target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing ${CHOLMOD_LIBRARY})
     gtest_discover_tests(kernel_test_${set} TEST_PREFIX ${set}. DISCOVERY_MODE PRE_TEST)
+    add_executable(factorspeed_${set} speed/factorspeed.cc)
+    target_link_libraries(factorspeed_${set} PRIVATE supple_kernels_${set} supple_core ${CHOLMOD_LIBRARY})
   endif()
 endforeach()
 

@@ -1,6 +1,6 @@
 // The stiffness of triangles and tetrahedra.
 #include "compiler/build/flexes.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 namespace {

@@ -2,7 +2,7 @@
 #include <Eigen/Eigenvalues>
 
 #include "compiler/build/flexes.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 namespace {

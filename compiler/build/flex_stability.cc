@@ -5,7 +5,7 @@
 #include <random>
 
 #include "compiler/build/flexes.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 #include "generated/api.h"
 
 namespace supple {

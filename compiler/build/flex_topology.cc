@@ -1,6 +1,7 @@
 // How the elements of a flex meet, and which dofs its edges and vertices depend on.
 #include "compiler/build/flexes.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
+#include "engine/dynamics/jacobian.h"
 
 namespace supple {
 namespace {

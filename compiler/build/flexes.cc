@@ -1,7 +1,7 @@
 #include "compiler/build/flexes.h"
 
 #include "compiler/elements/flex.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 namespace {
@@ -251,7 +251,7 @@ void noteEquality(Build& build, const Equality& equality) {
 }  // namespace
 
 Lattice latticeOf(const mjsFlex& flex) {
-  constexpr double kMostCells = 1e5;
+  constexpr double kMostCells = 32768;
   const Index3 cells = std::to_array(flex.cellcount);
   if (std::ranges::min(cells) < 1 || 1.0 * cells[0] * cells[1] * cells[2] > kMostCells) {
     fail("cellcount must make from 1 to {} cells", kMostCells);

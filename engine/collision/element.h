@@ -4,7 +4,7 @@
 
 #include "engine/collision/colliders.h"
 #include "engine/collision/distance_field.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 

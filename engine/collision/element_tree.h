@@ -1,8 +1,8 @@
 // The boxes of a flex's elements, in a tree with eight children to a node, tested eight at once.
 #pragma once
 
+#include "engine/data/flex_mesh.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/flex_mesh.h"
 #include "engine/math/box_tree.h"
 
 namespace supple {

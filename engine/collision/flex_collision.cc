@@ -2,7 +2,7 @@
 
 #include "engine/collision/element.h"
 #include "engine/collision/element_tree.h"
-#include "engine/dynamics/flex_points.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/math/point_quad.h"
 
 namespace supple {
@@ -84,6 +84,9 @@ class FlexCollider {
   }
 
  private:
+  // A crumpled flex touches itself a number of times that is quadratic in its size.
+  static constexpr size_t kMostPending = 1 << 14;
+
   struct FlexState {
     Bounds bounds;
     const ElementTree* tree;  // built when it is first needed
@@ -120,15 +123,18 @@ class FlexCollider {
 
   void record(const Touches& touches, const TouchSide& first, const TouchSide& second) {
     for (const Touch& touch : touches) found_.push({touch, {first, second}, margin_, false});
+    if (found_.size() > finished_ + kMostPending) thin();
   }
 
   // What was found since the last call belongs to one pair, which may have only so many contacts.
   void finishPair() {
-    if (found_.size() > finished_ + mjMAXCONPAIR) {
-      keepSpread({found_.begin() + finished_, found_.end()}, mjMAXCONPAIR, arena_);
-      found_.resize(finished_ + mjMAXCONPAIR);
-    }
+    if (found_.size() > finished_ + mjMAXCONPAIR) thin();
     finished_ = found_.size();
+  }
+
+  void thin() {
+    keepSpread({found_.begin() + finished_, found_.end()}, mjMAXCONPAIR, arena_);
+    found_.resize(finished_ + mjMAXCONPAIR);
   }
 
   void withGeoms(const FlexMesh& mesh) {

@@ -1,6 +1,6 @@
 #include "engine/constants/constants.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/flex_mesh.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/math/box_tree.h"
 
@@ -32,8 +32,11 @@ void reachAcrossFlex(const Model& m, const State& d, const FlexMesh& mesh, doubl
     }
     return;
   }
-  for (int a : mesh.bodies) {
-    for (int b : mesh.bodies) radii[a] = max(radii[a], norm(d.xpos[a] - d.xpos[b]));
+  const int stride = 1 + mesh.pointCount() / 1000;  // a sample keeps the work linear
+  for (int body : mesh.bodies) {
+    for (int node = 0; node < mesh.pointCount(); node += stride) {
+      radii[body] = max(radii[body], norm(d.xpos[body] - d.xpos[mesh.bodies[node]]));
+    }
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/constraint/row_writer.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 

@@ -1,9 +1,9 @@
 // How points on a flex move with the dofs.
 #pragma once
 
-#include "engine/data/sleep.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/dynamics/jacobian.h"
 
 namespace supple {
 
@@ -16,13 +16,6 @@ void forEachPointColumn(const Model& m, const State& d, int body, const Vec3d& p
   }
   const Vec3d offset = offsetIn(m, d, body, point);
   forEachDofMoving(m, body, [&](int dof) { visit(dof, d.cdof[dof].at(offset)); });
-}
-
-// Whether some of its points are asleep and none is awake.
-inline bool flexAsleep(const Model& m, const State& d, const FlexMesh& mesh) {
-  if (!anyAsleep(m, d)) return false;
-  return d.body_awake[std::ranges::max(mesh.bodies, {}, [&](int b) { return d.body_awake[b]; })] ==
-         mjS_ASLEEP;
 }
 
 // The positions of all of a flex's points. Those of vertices are the ones in mjData.

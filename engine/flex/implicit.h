@@ -1,7 +1,7 @@
 // The parts of a step that change when the solver integrates elasticity. See metric.h.
 #pragma once
 
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 

@@ -151,6 +151,7 @@ void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex, i
 }  // namespace
 
 void placeFlexes(const Model& m, State& d) {
+  d.efm_active = integratesElasticity(m);
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     placeVertices(m, d, mesh);

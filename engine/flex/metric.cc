@@ -2,6 +2,7 @@
 
 #include "engine/dynamics/inertia.h"
 #include "engine/flex/elasticity.h"
+#include "engine/flex/passive.h"
 
 namespace supple {
 namespace {
@@ -41,7 +42,7 @@ Metric::Metric(const Model& m, State& d, Arena& arena)
   loadInertia(d, arena);
   if (!integratesElasticity(m)) return;
   loadStiffness(d, arena);
-  springs = contactSprings(m, d, arena);
+  loadSprings(d, arena);
 }
 
 void Metric::loadInertia(const State& d, Arena& arena) {
@@ -108,6 +109,24 @@ void Metric::loadStiffness(State& d, Arena& arena) {
   forces_ = arena.array<Quad>(most_points);
 }
 
+void Metric::loadSprings(const State& d, Arena& arena) {
+  const std::span<const ContactSpring> contacts = contactSprings(m_, d, arena);
+  ArenaList<Spring> found(arena, contacts.size());
+  for (const ContactSpring& contact : contacts) {
+    int* quads = arena.array<int>(contact.row.size);
+    Quad* row = arena.array<Quad>(contact.row.size);
+    size_t width = 0;
+    for (int k : upTo(contact.row.size)) {
+      const int place = particles.places[contact.row.columns[k]];
+      if (width == 0 || quads[width - 1] != place / kQuad)
+        quads[width] = place / kQuad, row[width++] = Quad{};
+      numbers(row + width - 1)[place % kQuad] = contact.row.values[k];
+    }
+    found.push({{quads, width}, row, contact.stiffness});
+  }
+  springs = found;
+}
+
 Quad* Metric::zeros(Arena& arena) const {
   Quad* vector = arena.array<Quad>(quads());
   std::fill_n(vector, quads(), Quad{});
@@ -151,13 +170,11 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
       numbers(result)[column.place] += sum(column.velocity * forces[column.point]);
     }
   }
-  const int* places = particles.places.data();
-  for (const ContactSpring& spring : springs) {
-    const SparseRow<double>& row = spring.row;
-    double rate = 0;
-    for (int k : upTo(row.size)) rate += row.values[k] * numbers(x)[places[row.columns[k]]];
-    const double force = elastic * spring.stiffness * rate;
-    for (int k : upTo(row.size)) numbers(result)[places[row.columns[k]]] += row.values[k] * force;
+  for (const Spring& spring : springs) {
+    Quad rates{};
+    for (int k : upTo(std::ssize(spring.quads))) rates += spring.row[k] * x[spring.quads[k]];
+    const double force = elastic * spring.stiffness * sum(rates);
+    for (int k : upTo(std::ssize(spring.quads))) result[spring.quads[k]] += spring.row[k] * force;
   }
 }
 

@@ -5,8 +5,8 @@
 // Where elasticity is explicit, the metric is M alone.
 #pragma once
 
+#include "engine/data/flex_mesh.h"
 #include "engine/flex/particles.h"
-#include "engine/flex/passive.h"
 
 namespace supple {
 
@@ -35,6 +35,13 @@ class Metric {
     std::span<const Column> columns;
   };
 
+  // A passive contact, with its row laid out in quads.
+  struct Spring {
+    std::span<const int> quads;
+    const Quad* row;
+    double stiffness;
+  };
+
   // Assembles K into efm_K_val, unless that has been done since the rows were last made.
   Metric(const Model& m, State& d, Arena& arena);
 
@@ -59,11 +66,12 @@ class Metric {
   Particles& particles;
   std::span<const Coupling> couplings;
   std::span<const Part> parts;
-  std::span<const ContactSpring> springs;
+  std::span<const Spring> springs;
 
  private:
   void loadInertia(const State& d, Arena& arena);
   void loadStiffness(State& d, Arena& arena);
+  void loadSprings(const State& d, Arena& arena);
   Part linkPoints(const State& d, const FlexMesh& mesh, Arena& arena) const;
 
   const Model& m_;

@@ -46,7 +46,9 @@ void Preconditioner::begin(Block3* blocks, size_t count) {
     at(p, p) = Block3::diagonal(1 / (inverse > 0 ? inverse : Quad{} + 1));  // 1 for a missing dof
   }
   for (const Metric::Part& part : metric_.parts) addPart(part);
-  for (const ContactSpring& spring : metric_.springs) addSpring(spring);
+  for (const Metric::Spring& spring : metric_.springs) {
+    addRow(spring.quads, spring.row, spring.stiffness * metric_.elasticWeight());
+  }
 }
 
 void Preconditioner::addPart(const Metric::Part& part) {
@@ -73,20 +75,6 @@ void Preconditioner::addPart(const Metric::Part& part) {
     addAll(part.stencils->bending,
            [&](int k) { return Block3::diagonal(Quad{} + part.bending[k] * weight); });
   }
-}
-
-void Preconditioner::addSpring(const ContactSpring& spring) {
-  Scratch scratch(arena_);
-  int* quads = scratch.array<int>(spring.row.size);
-  Quad* row = scratch.array<Quad>(spring.row.size);
-  size_t width = 0;
-  for (int k : upTo(spring.row.size)) {
-    const int place = metric_.particles.places[spring.row.columns[k]];
-    if (width == 0 || quads[width - 1] != place / kQuad)
-      quads[width] = place / kQuad, row[width++] = Quad{};
-    row[width - 1][place % kQuad] = spring.row.values[k];
-  }
-  addRow({quads, width}, row, spring.stiffness * metric_.elasticWeight());
 }
 
 // Elimination joins the neighbors of the first particle, so only those need checking.

@@ -41,7 +41,6 @@ class Preconditioner {
   Block3& at(int row, int column) const;
   Block3 axesOf(int particle) const;
   void addPart(const Metric::Part& part);
-  void addSpring(const ContactSpring& spring);
 
   const Model& m_;
   const State& d_;

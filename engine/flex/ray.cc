@@ -1,6 +1,6 @@
 #include "engine/flex/ray.h"
 
-#include "engine/dynamics/flex_mesh.h"
+#include "engine/data/flex_mesh.h"
 
 namespace supple {
 

@@ -3,6 +3,7 @@
 #include <amd.h>
 
 #include "engine/constraint/rows.h"
+#include "engine/flex/particles.h"
 
 namespace supple {
 namespace {
@@ -54,6 +55,15 @@ const int* minimumDegreeOrder(int count, std::span<const Edge> edges, Arena& are
   return order;
 }
 
+// The points of a flex on a moving body are all leaves of one tree. They take their fixed order.
+void sortParticles(const Model& m, const State& d, std::span<int> dofs) {
+  const std::vector<int>& particle_of = Particles::of(m, d).particle_of;
+  std::ranges::sort(dofs, {}, [&](int dof) {
+    const int particle = particle_of[m.dof_bodyid[dof]];
+    return std::pair(particle < 0 ? m.nbody : particle, -dof);
+  });
+}
+
 }  // namespace
 
 std::span<int> eliminationOrder(const Model& m, const State& d, const Island& island,
@@ -72,6 +82,9 @@ std::span<int> eliminationOrder(const Model& m, const State& d, const Island& is
   for (int i : upTo(tree_count)) {
     const int tree = island.trees[order ? order[i] : i];
     for (int k : downFrom(m.tree_dofnum[tree])) *next++ = m.tree_dofadr[tree] + k;
+    if (m.nflex > 0 && reorder_trees && m.tree_bodynum[tree] > kFewTrees) {
+      sortParticles(m, d, {next - m.tree_dofnum[tree], next});
+    }
   }
   return {dofs, dof_count};
 }

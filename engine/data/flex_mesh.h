@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "engine/dynamics/jacobian.h"
+#include "engine/data/sleep.h"
 #include "engine/math/lattice.h"
 #include "engine/math/simplex.h"
 
@@ -83,6 +83,13 @@ class FlexMesh {
   const Model& m_;
   const int* corners_;
 };
+
+// Whether some of its points are asleep and none is awake.
+inline bool flexAsleep(const Model& m, const State& d, const FlexMesh& mesh) {
+  const auto wakefulness = [&](int body) { return d.body_awake[body]; };
+  return anyAsleep(m, d) &&
+         wakefulness(std::ranges::max(mesh.bodies, {}, wakefulness)) == mjS_ASLEEP;
+}
 
 inline bool hasPassiveContact(const Model& m) {
   for (int f : upTo(m.nflex)) {
