@@ -28,7 +28,10 @@ class FlexRows {
       const int row = copyRows(2, {flat(m_.flexvert_J_colind) + start, static_cast<size_t>(size)},
                                flat(d_.flexvert_J) + start);
       for (int i : upTo(2)) {
-        describe(row + i, d_.flexvert_length[v][i], m_.body_invweight0[mesh_.bodies[vertex]][0]);
+        // A vertex that is fixed has no inverse inertia, and its rows would be infinitely stiff.
+        const double own = m_.body_invweight0[mesh_.bodies[vertex]][0];
+        describe(row + i, d_.flexvert_length[v][i],
+                 own > 0 ? own : inverseInertiaOf(start + i * size, size));
       }
     }
   }
@@ -81,6 +84,14 @@ class FlexRows {
   }
 
  private:
+  double inverseInertiaOf(int start, int size) const {
+    double sum = 0;
+    for (int k : run(start, size)) {
+      sum += square(flat(d_.flexvert_J)[k]) * m_.dof_invweight0[flat(m_.flexvert_J_colind)[k]];
+    }
+    return sum;
+  }
+
   int copyRows(int rows, std::span<const int> columns, const double* values) {
     const RowWriter::Block block = writer_.add(mjCNSTR_EQUALITY, equality_, rows, columns);
     for (int i : upTo(rows)) {

@@ -84,11 +84,14 @@ void forEachSpoke(const Model& m, const FlexMesh& mesh, int vertex, Visit visit)
   const int first = m.flex_vertadr[mesh.id];
   const Vec3d* rest = m.flex_vert0 + first;
   const Vec3d extent = m.flex_size[mesh.id] * 2.0;
+  const double stand_in =
+      max(m.body_mass[mesh.bodies[vertex]], mjMINVAL);  // for a pin to the world
   for (int k : run(m.flex_vertedgeadr[first + vertex], m.flex_vertedgenum[first + vertex])) {
     const auto [a, b] = m.flex_edge[m.flex_edgeadr[mesh.id] + flat(m.flex_vertedge)[k]];
     const int neighbor = a + b - vertex;
     const Vec3d spoke = scale(rest[neighbor] - rest[vertex], extent);
-    visit(neighbor, max(m.body_mass[mesh.bodies[neighbor]], mjMINVAL), spoke.x, spoke.y);
+    const double mass = m.body_mass[mesh.bodies[neighbor]];
+    visit(neighbor, mass > mjMINVAL ? mass : stand_in, spoke.x, spoke.y);
   }
 }
 

@@ -234,6 +234,24 @@ def test_every_dimension_rests_on_every_geom(shape, geom):
     assert 0 < d.flexvert_xpos[:, 2].min() < 0.005
 
 
+@pytest.mark.parametrize("solver", ["Newton", "CG"])
+def test_a_sheet_held_at_its_vertices_hangs_from_its_pins(solver):
+    parts = '<edge equality="vert" damping=".1"/><pin gridrange="0 0 0 2"/>'
+    m, d = load(f'<flexcomp name="f" {SHEET}>{parts}</flexcomp>', f'solver="{solver}"')
+    run(m, d, 1)
+    assert np.linalg.norm(d.flexvert_xpos[10] - d.flexvert_xpos[1]) == pytest.approx(0.15, rel=0.1)
+
+
+def test_a_cloth_sleeps_until_a_ball_lands_on_it():
+    ball = '<body pos="0 0 1"><freejoint/><geom size=".03"/></body>'
+    world = FLOOR + CLOTH.format("f", 'pos="0 0 .004"', ALONE) + ball
+    m, d = load(world, 'sleep_tolerance=".01"', '<option><flag sleep="enable"/></option>')
+    run(m, d, 0.3)
+    assert (d.ntree_awake, d.nefc) == (1, 0)
+    run(m, d, 0.16)
+    assert d.ntree_awake == m.ntree
+
+
 def test_cloth_hangs_on_a_rod_that_is_thinner_than_its_mesh():
     rod = '<geom type="capsule" size=".008" fromto="0 -1 0 0 1 0"/>'
     m, d = load(rod + CLOTH.format("f", 'pos="0 0 .015"', ALONE))
@@ -274,7 +292,6 @@ def test_sensors_feel_a_flex():
       <site name="s" type="box" size=".3 .3 .05"/></body>"""
     sensors = '<sensor><touch site="s"/><force site="s"/></sensor>'
     m, d = load(plate + CLOTH.format("f", 'pos="0 0 .004"', ALONE), rest=sensors)
-    m.flex_contype[:] = 1
     run(m, d, 0.5)
     assert d.sensordata[[0, 3]] == pytest.approx([0.1 * 9.81, 1.1 * 9.81], abs=0.1)
 
