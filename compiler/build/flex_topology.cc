@@ -45,7 +45,6 @@ void storeEdges(Build& build, const Flex& flex) {
 struct Side {
   Index3 sorted_corners;
   int element, number;
-  auto operator<=>(const Side&) const = default;
 };
 
 struct Adjacency {
@@ -64,7 +63,7 @@ struct Adjacency {
         sides.push_back({corners, e, number});
       }
     }
-    std::sort(sides.begin(), sides.end());
+    std::ranges::stable_sort(sides, {}, &Side::sorted_corners);
     const auto joined = [&](size_t i) {
       return i > 0 && i < sides.size() && sides[i - 1].sorted_corners == sides[i].sorted_corners;
     };

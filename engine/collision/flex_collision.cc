@@ -1,5 +1,7 @@
 #include "engine/collision/flex_collision.h"
 
+#include <optional>
+
 #include "engine/collision/element.h"
 #include "engine/collision/element_tree.h"
 #include "engine/data/flex_mesh.h"

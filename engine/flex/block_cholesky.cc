@@ -75,12 +75,15 @@ Block3 invertPivot(Block3& pivot) {
 
 // Left-looking: each column gathers the updates of the columns to its left, and stays in the cache.
 void factorBlocks(const FactorPattern& pattern, Block3* blocks, Arena& arena) {
+  struct Target {
+    Quad* columns;
+  };
   Scratch scratch(arena);
   auto* pivots = scratch.array<Block3>(pattern.size());
-  auto** targets = scratch.array<Block3*>(pattern.size());
+  auto* targets = scratch.array<Target>(pattern.size());
   const int *starts = pattern.starts.data(), *rows = pattern.rows.data();
   for (int j : upTo(pattern.size())) {
-    for (int k = starts[j]; k < starts[j + 1]; k++) targets[rows[k]] = blocks + k;
+    for (int k = starts[j]; k < starts[j + 1]; k++) targets[rows[k]] = {blocks[k].columns};
     for (int i = pattern.row_starts[j]; i < pattern.row_starts[j + 1]; i++) {
       const auto [column, place] = pattern.row_entries[i];
       const Block3 product = blocks[place] * pivots[column];
@@ -88,7 +91,7 @@ void factorBlocks(const FactorPattern& pattern, Block3* blocks, Arena& arena) {
       for (int k = 0; k < 9; k++) w[k / 3][k % 3] = product.at(k / 3, k % 3);
       for (int k = place, end = starts[column + 1]; k < end; k++) {
         const Quad a = blocks[k].columns[0], b = blocks[k].columns[1], c = blocks[k].columns[2];
-        Quad* target = targets[rows[k]]->columns;
+        Quad* target = targets[rows[k]].columns;
         for (int n = 0; n < 3; n++) target[n] = target[n] - a * w[n][0] - b * w[n][1] - c * w[n][2];
       }
     }

@@ -128,8 +128,9 @@ void Preconditioner::useWholeMetric() {
 
 void Preconditioner::solve(Quad* x) const {
   double* entries = numbers(x);
-  for (auto entry = metric_.couplings.rbegin(); entry != metric_.couplings.rend(); ++entry) {
-    entries[entry->column] -= entry->factor * entries[entry->row];
+  for (int i : downFrom(std::ssize(metric_.couplings))) {
+    const Metric::Coupling& entry = metric_.couplings[i];
+    entries[entry.column] -= entry.factor * entries[entry.row];
   }
   if (pattern_) {
     solveBlocks(*pattern_, blocks_, x);

@@ -12,7 +12,8 @@ Hit hitFlex(const Model& m, const State& d, int flex, const FlexParts& parts, co
   const auto offer = [&](const Hit& hit, std::initializer_list<int> vertices) {
     if (hit.t < 0 || (nearest.t >= 0 && hit.t >= nearest.t)) return;
     nearest = hit;
-    vertex = std::ranges::min(vertices, {}, [&](int v) { return norm(x[v] - ray.at(hit.t)); });
+    vertex =
+        *std::ranges::min_element(vertices, {}, [&](int v) { return norm(x[v] - ray.at(hit.t)); });
   };
   const auto offerCapsule = [&](int a, int b) {
     const Mat3d axes = zAxisTo(x[b] - x[a]).matrix();
