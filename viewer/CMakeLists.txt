@@ -18,3 +18,5 @@ add_library(supple_viewer OBJECT ${sources})
 target_compile_options(supple_viewer PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(supple_viewer PUBLIC supple_drawing PRIVATE PkgConfig::stb)
 supple_precompile(supple_viewer)
+
+add_subdirectory(app)

@@ -10,7 +10,7 @@ import numpy as np
 
 # Only a failing test waits this long.
 PATIENCE = 180
-PANEL, FIELD, BUTTON, ALARM = 0x1F2329, 0x14171B, 0x39424E, 0x8F2D2A
+PANEL = 0x1F2329
 
 
 def until(condition, what):
@@ -22,9 +22,9 @@ def until(condition, what):
     return result
 
 
-def runs(line, color, shortest=8):
-    """The (start, end) of each stretch of a color along a line of pixels."""
-    edges = np.flatnonzero(np.diff(line == color, prepend=False, append=False)).reshape(-1, 2)
+def runs(line, shortest=15):
+    """The (start, end) of each stretch of true values."""
+    edges = np.flatnonzero(np.diff(line, prepend=False, append=False)).reshape(-1, 2)
     return [(int(start), int(end)) for start, end in edges if end - start >= shortest]
 
 
@@ -56,14 +56,37 @@ class Desktop:
     def clipboard(self):
         return self._output("xclip", "-out", "-selection", "clipboard")
 
+    def fill_clipboard(self, text):
+        """xclip stays behind to serve the text, until another program takes the clipboard."""
+        command = ["xclip", "-in", "-selection", "clipboard"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        subprocess.run(command, env=self.environment, input=text.encode(), check=True, **quiet)
+        until(lambda: self.clipboard() == text, "the clipboard")
+
     def press(self, *keys):
         self.do("key", *keys)
 
     def click(self, x, y):
         self.do("mousemove", x, y, "click", 1)
 
-    def double_click(self, x, y):
-        self.do("mousemove", x, y, "click", "--repeat", 2, "--delay", 1, 1)
+    def double_click_until(self, x, y, condition):
+        """A busy machine can part the two clicks, so one try is not enough."""
+
+        def attempt():
+            self.do("mousemove", x, y, "click", "--repeat", 2, "--delay", 1, 1)
+            return any(time.sleep(0.05) or condition() for _ in range(40))
+
+        until(attempt, "the double click")
+
+    def use_picker(self, key, name):
+        self.press(key)
+        self.do("type", name)
+        self.press("Return")
+
+    def shows_alarm(self):
+        screen = self.screen()
+        red, green = screen >> 16, screen >> 8 & 0xFF
+        return ((red > 110) & (green < 70)).sum() > 1000
 
     def hold(self, start, end, button=1):
         self.do("mousemove", *start, "mousedown", button, "mousemove", *end)
@@ -72,24 +95,14 @@ class Desktop:
         self.hold(start, end, button)
         self.do("mouseup", button)
 
-    def sliders(self, width, count):
-        """The left end, right end and height of each slider in the right panel."""
+    def controls(self, width, sliders):
+        """The left end, right end and height of "Clear all", and then of each slider."""
 
         def find():
-            screen = self.screen()
-            rows = runs(screen[:, width - 40], FIELD, 12)[:count]
-            spans = [runs(screen[top + 1, :width], FIELD)[-1:] for top, _ in rows]
-            if len(rows) == count and all(spans):
-                return [
-                    (*span[0], (top + bottom) // 2)
-                    for span, (top, bottom) in zip(spans, rows, strict=True)
-                ]
+            filled = self.screen()[:, :width] != PANEL
+            # Below the toolbar, and after the section's title.
+            rows = [span for span in runs(filled[:, width - 256]) if span[0] > 37][1:]
+            if len(rows) > sliders and not filled[40, width - 256]:
+                return [(*runs(filled[top + 1])[-1], top + 10) for top, _ in rows[: sliders + 1]]
 
-        return until(find, f"{count} sliders")
-
-    def clear_all_button(self, width):
-        def find():
-            return [span for span in runs(self.screen()[:, width - 60], BUTTON) if span[0] > 40]
-
-        top, bottom = until(find, "the button")[0]
-        return width - 60, (top + bottom) // 2
+        return until(find, f"{sliders} sliders")

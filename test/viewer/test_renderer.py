@@ -5,11 +5,13 @@ import os
 import pickle
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import supple as sp
 
+MODELS = Path(__file__).parents[2] / "model"
 Effect, Shape = sp.mjtRndFlag, sp.mjtGeom
 SOLIDS = """
   <geom type="plane" size="0 0 1" pos="0 0 -.3"/>
@@ -156,6 +158,55 @@ def test_the_sky_has_its_top_overhead():
     for euler, color in (("180 0 0", [0, 0, 255]), ("0 0 0", [255, 0, 0])):
         image = picture(*world("", f'euler="{euler}"', assets=sky))
         np.testing.assert_allclose(image[32, 32], color, atol=4)
+
+
+@pytest.mark.parametrize(
+    ("count", "dim", "top"), [("9 1 1", 1, 0), ("5 5 1", 2, 0), ("5 5 2", 3, 0.1)]
+)
+def test_a_flex_is_drawn_and_picked_at_its_radius(count, dim, top):
+    m, d = world(f"""<flexcomp name="f" count="{count}" dim="{dim}" spacing=".2 .2 .2" radius=".05">
+                       <edge equality="true"/></flexcomp>""")
+    with sp.Renderer(m, 65, 65) as renderer:
+        renderer.update_scene(d, 0)
+        renderer.enable_depth_rendering()
+        assert renderer.render()[32, 32] == pytest.approx(3 - top - 0.05, abs=1e-3)
+        renderer.enable_segmentation_rendering()
+        assert renderer.render()[32, 32].tolist() == [0, sp.mjtObj.mjOBJ_FLEX]
+        point, ids = np.zeros(3), np.zeros((3, 1), np.int32)
+        body = sp.mjv_select(m, d, sp.MjvOption(), 1, 0.51, 0.5, renderer.scene, point, *ids)
+    assert ids.ravel().tolist() == [-1, 0, -1]
+    np.testing.assert_allclose([point, d.xpos[body]], [[0, 0, top]] * 2, atol=1e-9)
+
+
+def test_a_slack_tendon_hangs_at_its_full_length():
+    m = sp.MjModel.from_xml_string("""<mujoco>
+      <worldbody><site name="a"/><body pos="1 0 .3"><site name="b"/></body></worldbody>
+      <tendon><spatial range="0 2"><site site="a"/><site site="b"/></spatial></tendon></mujoco>""")
+    d, scene = sp.MjData(m), sp.MjvScene(m, 100)
+    sp.mj_forward(m, d)
+    sp.mjv_updateScene(m, d, sp.MjvOption(), None, sp.MjvCamera(), 7, scene)
+    pieces = [g for g in scene.geoms[: scene.ngeom] if g.objtype == sp.mjtObj.mjOBJ_TENDON]
+    assert [2 * g.size[2] for g in pieces] == pytest.approx(
+        [2 / len(pieces)] * len(pieces), rel=0.01
+    )
+    assert min(g.pos[2] for g in pieces) < -0.5
+
+
+def test_every_flag_label_and_frame_can_be_shown_on_every_model():
+    models = [path for path in MODELS.glob("*/*.xml") if path.stem == path.parent.name]
+    for path in [*models, MODELS / "flex/jelly.xml"]:
+        m = sp.MjModel.from_xml_path(str(path))
+        d, options, perturb = sp.MjData(m), sp.MjvOption(), sp.MjvPerturb()
+        sp.mj_step(m, d, 20)
+        scene, camera = sp.MjvScene(m, 50000), sp.MjvCamera()
+        sp.mjv_updateScene(m, d, options, None, camera, 7, scene)
+        plain = scene.ngeom
+        options.flags, perturb.select, perturb.active = 1, 1, 3
+        for label in range(sp.mjtLabel.mjNLABEL):
+            options.label, options.frame = label, label % sp.mjtFrame.mjNFRAME
+            sp.mjv_updateScene(m, d, options, perturb, camera, 7, scene)
+            assert scene.ngeom > plain
+        assert all(np.isfinite(g.mat + g.pos + g.size).all() for g in scene.geoms[: scene.ngeom])
 
 
 def test_shapes_that_a_script_adds_are_drawn():
@@ -313,13 +364,33 @@ def test_the_environment_chooses_the_back_end(backend, display):
     assert result.returncode == 0
 
 
+BLIT_TO_THE_WINDOW = """
+import numpy as np
+gl = sp.GLContext(40, 30)
+gl.make_current()
+context = sp.MjrContext(sp.MjModel.from_xml_string("<mujoco/>"), 100)
+window, rgb = sp.mjr_maxViewport(context), np.zeros((30, 40, 3), np.uint8)
+sp.mjr_setBuffer(sp.mjtFramebuffer.mjFB_OFFSCREEN, context)
+sp.mjr_rectangle(sp.MjrRect(0, 0, 10, 10), 0, 1, 0, 1)
+sp.mjr_blitBuffer(sp.MjrRect(2, 2, 4, 3), window, 1, 0, context)
+sp.mjr_setBuffer(sp.mjtFramebuffer.mjFB_WINDOW, context)
+sp.mjr_readPixels(rgb, None, window, context)
+print((rgb == [0, 255, 0]).all(), sp.mjr_getError())"""
+
+
+@pytest.mark.parametrize("backend", ["osmesa", "glfw"])
+def test_the_offscreen_buffer_is_stretched_over_the_window(backend, display):
+    result = run_python(BLIT_TO_THE_WINDOW, MUJOCO_GL=backend, DISPLAY=display.name)
+    assert result.stdout.split() == ["True", "0"], result.stderr
+
+
 def test_a_back_end_that_cannot_work_says_why():
     assert "MUJOCO_GL is 'vulkan'" in run_python(DRAW_A_BALL, MUJOCO_GL="vulkan").stderr
     assert "DISPLAY" in run_python(DRAW_A_BALL, MUJOCO_GL="glfw").stderr
 
 
 def test_importing_loads_no_graphics_library():
-    code = "print(open('/proc/self/maps').read())\nsp.mjr_finish()"
+    code = "import supple.viewer\nprint(open('/proc/self/maps').read())\nsp.mjr_finish()"
     result = run_python(code)
     assert "_supple" in result.stdout
     assert not any(name in result.stdout for name in ("libGL", "libEGL", "libglfw", "libX11"))

@@ -51,7 +51,7 @@ Color idColor(int segid) {
 void appendBatches(const std::vector<Item>& items, std::vector<Instance>& instances,
                    std::vector<Batch>& batches) {
   for (const Item& item : items) {
-    if (batches.empty() || batches.back().style != item.style)
+    if (batches.empty() || batches.back().style.key() != item.style.key())
       batches.push_back({item.style, int(instances.size()), 0});
     batches.back().count++;
     instances.push_back(item.instance);
@@ -88,10 +88,10 @@ class Sorter {
   }
 
   DrawList finish() {
-    std::ranges::stable_sort(opaque_, {}, &Item::style);
+    std::ranges::stable_sort(opaque_, {}, [](const Item& item) { return item.style.key(); });
     // Planes hide nothing, so drawing them last saves shading what is hidden.
-    std::ranges::stable_partition(
-        opaque_, [&](const Item& item) { return item.style.mesh != &planeMesh(); });
+    std::stable_partition(opaque_.begin(), opaque_.end(),
+                          [&](const Item& item) { return item.style.mesh != &planeMesh(); });
     std::ranges::stable_sort(blended_, std::greater(), &Item::distance);
     appendBatches(opaque_, list_.instances, list_.opaque);
     appendBatches(blended_, list_.instances, list_.blended);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <tuple>
 
 #include "viewer/render/assets.h"
 #include "viewer/render/view.h"
@@ -30,7 +31,9 @@ struct Style {
   float line_width;
   bool two_sided, casts_shadow;
 
-  auto operator<=>(const Style&) const = default;
+  auto key() const {
+    return std::tuple(mesh, finish, texture, line_width, two_sided, casts_shadow);
+  }
 };
 
 struct Batch {

@@ -160,9 +160,7 @@ GLuint GlObjects::program(const std::string& vertex, const std::string& fragment
 
 void glAttribute(int index, int size, size_t stride, size_t offset, GLenum type) {
   gl->EnableVertexAttribArray(index);
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenGL takes offsets as pointers
-  gl->VertexAttribPointer(index, size, type, type != GL_FLOAT, stride,
-                          reinterpret_cast<void*>(offset));
+  gl->VertexAttribPointer(index, size, type, type != GL_FLOAT, stride, glOffset(offset));
 }
 
 void glSampling(GLenum target, GLenum shrinking, GLenum wrap) {

@@ -86,6 +86,11 @@ class GlObjects {
 
 inline void glSwitch(GLenum capability, bool on) { (on ? gl->Enable : gl->Disable)(capability); }
 
+// OpenGL takes offsets into buffers as pointers.
+inline void* glOffset(size_t bytes) {
+  return reinterpret_cast<void*>(bytes);  // NOLINT(performance-no-int-to-ptr)
+}
+
 // Reads an attribute from the bound array buffer.
 void glAttribute(int index, int size, size_t stride, size_t offset, GLenum type = GL_FLOAT);
 

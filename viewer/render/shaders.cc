@@ -97,7 +97,7 @@ vec3 shine(int index, bool positional, float lit) {
   float glint = pow(max(dot(facing, normalize(to_light + to_eye)), 1e-6), 128.0 * material.z);
   vec3 direct = lights[index].diffuse.rgb * color.rgb * incidence +
                 lights[index].specular.rgb * (material.y * glint * min(20.0 * incidence, 1.0));
-  return strength * (lights[index].ambient.rgb * color.rgb + lit * direct);
+  return strength * lit * (lights[index].ambient.rgb * color.rgb + direct);
 }
 
 void main() {

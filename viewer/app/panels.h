@@ -1,0 +1,18 @@
+// The sections of the side panels. Each needs a session with a world, and its lock.
+#pragma once
+
+#include "viewer/app/session.h"
+
+namespace supple::viewer {
+
+void viewSection(Session& session);
+void physicsSection(Session& session);
+void renderingSection(Session& session, bool& show_targets);
+void groupSection(Session& session);
+void bodySection(Session& session);
+
+void controlSection(Session& session);
+void jointSection(Session& session);
+void equalitySection(Session& session);
+
+}  // namespace supple::viewer

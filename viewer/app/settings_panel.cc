@@ -1,0 +1,149 @@
+// The camera, keyframes, and the options of physics and drawing.
+#include <algorithm>
+#include <cmath>
+
+#include "engine/base/range.h"
+#include "viewer/app/panels.h"
+#include "viewer/app/widgets.h"
+
+namespace supple::viewer {
+namespace {
+
+void cameraChoice(Session& session) {
+  const mjModel& m = session.m();
+  mjvCamera& camera = session.camera;
+  const std::string current = camera.type == mjCAMERA_FIXED
+                                  ? nameOf(m, mjOBJ_CAMERA, camera.fixedcamid, "camera")
+                              : camera.type == mjCAMERA_TRACKING ? "Tracking"
+                                                                 : "Free";
+  if (!ImGui::BeginCombo(row("Camera").c_str(), current.c_str())) return;
+  if (ImGui::Selectable("Free")) camera.type = mjCAMERA_FREE;
+  // It follows the selected body, or else the first that moves.
+  if (m.nv > 0 && ImGui::Selectable("Tracking")) {
+    camera.type = mjCAMERA_TRACKING;
+    camera.trackbodyid = session.perturb.select > 0 ? session.perturb.select : m.dof_bodyid[0];
+  }
+  forVisibleRows(m.ncam, [&](int id) {
+    if (ImGui::Selectable(nameOf(m, mjOBJ_CAMERA, id, "camera").c_str()))
+      camera.type = mjCAMERA_FIXED, camera.fixedcamid = id;
+  });
+  ImGui::EndCombo();
+}
+
+void keyframeChoice(Session& session) {
+  const mjModel& m = session.m();
+  if (m.nkey == 0 || !ImGui::BeginCombo(row("Keyframe").c_str(), "Load…")) return;
+  forVisibleRows(m.nkey, [&](int key) {
+    if (ImGui::Selectable(nameOf(m, mjOBJ_KEY, key, "key").c_str()))
+      session.attempt([&] { session.reset(key); });
+  });
+  ImGui::EndCombo();
+}
+
+// Takes the values when the person has finished typing, and only if they are at least `least`.
+void numbers(const char* label, double* values, int count, double least) {
+  std::vector<double> typed(values, values + count);
+  if (!ImGui::InputScalarN(row(label).c_str(), ImGuiDataType_Double, typed.data(), count, nullptr,
+                           nullptr, "%g", ImGuiInputTextFlags_EnterReturnsTrue))
+    return;
+  if (std::ranges::all_of(typed, [&](double value) { return value >= least && value <= mjMAXVAL; }))
+    std::ranges::copy(typed, values);
+}
+
+void count(const char* label, int& value) {
+  if (ImGui::InputInt(row(label).c_str(), &value, 0, 0, ImGuiInputTextFlags_EnterReturnsTrue))
+    value = std::max(value, 0);
+}
+
+void bitFlags(const char* title, int& bits, std::span<const char* const> names) {
+  if (!ImGui::TreeNode(title)) return;
+  inTwoColumns(title, names.size(), [&](int i) { ImGui::CheckboxFlags(names[i], &bits, 1 << i); });
+  ImGui::TreePop();
+}
+
+void keyedFlags(const char* id, mjtByte* flags, std::span<const char* [3]> table) {
+  inTwoColumns(id, table.size(), [&](int i) {
+    checkbox(table[i][0], flags[i]);
+    if (*table[i][2]) tooltip(std::string("Key: ") + table[i][2]);
+  });
+}
+
+}  // namespace
+
+void viewSection(Session& session) {
+  if (!ImGui::CollapsingHeader("View", ImGuiTreeNodeFlags_DefaultOpen)) return;
+  cameraChoice(session);
+  choice("Labels", session.options.label, mjLABELSTRING);
+  choice("Frames", session.options.frame, mjFRAMESTRING);
+  keyframeChoice(session);
+}
+
+void physicsSection(Session& session) {
+  static constexpr const char* kIntegrators[] = {"Euler", "RK4", "implicit", "implicitfast"};
+  static constexpr const char* kSolvers[] = {"PGS", "CG", "Newton"};
+  static constexpr const char* kCones[] = {"pyramidal", "elliptic"};
+  static constexpr const char* kJacobians[] = {"dense", "sparse", "auto"};
+  static constexpr const char* kGroups[] = {"Group 0", "Group 1", "Group 2",
+                                            "Group 3", "Group 4", "Group 5"};
+  if (!ImGui::CollapsingHeader("Physics", ImGuiTreeNodeFlags_DefaultOpen)) return;
+  mjOption& options = session.m().opt;
+  choice("Integrator", options.integrator, kIntegrators);
+  choice("Solver", options.solver, kSolvers);
+  choice("Friction cone", options.cone, kCones);
+  numbers("Time step", &options.timestep, 1, 1e-9);
+  numbers("Gravity", options.gravity, 3, -mjMAXVAL);
+  if (ImGui::TreeNode("More")) {
+    choice("Jacobian", options.jacobian, kJacobians);
+    count("Iterations", options.iterations);
+    numbers("Tolerance", &options.tolerance, 1, 0);
+    count("Line search", options.ls_iterations);
+    count("Noslip", options.noslip_iterations);
+    numbers("Impedance ratio", &options.impratio, 1, mjMINVAL);
+    numbers("Wind", options.wind, 3, -mjMAXVAL);
+    numbers("Density", &options.density, 1, 0);
+    numbers("Viscosity", &options.viscosity, 1, 0);
+    ImGui::TreePop();
+  }
+  bitFlags("Disable", options.disableflags, mjDISABLESTRING);
+  bitFlags("Enable", options.enableflags, mjENABLESTRING);
+  bitFlags("Disable actuators", options.disableactuator, kGroups);
+}
+
+void renderingSection(Session& session, bool& show_targets) {
+  if (!ImGui::CollapsingHeader("Rendering")) return;
+  ImGui::TextDisabled("Show");
+  keyedFlags("shown", session.options.flags, {mjVISSTRING, mjVIS_SDFITER});
+  checkbox("Orientation targets", show_targets);
+  ImGui::SliderInt(row("Tree depth").c_str(), &session.options.bvh_depth, 0, 20);
+  if (session.m().nflex)
+    ImGui::SliderInt(row("Flex layer").c_str(), &session.options.flex_layer, 0, 10);
+  ImGui::TextDisabled("Effects");
+  keyedFlags("effects", session.effects.data(), mjRNDSTRING);
+}
+
+void groupSection(Session& session) {
+  if (!ImGui::CollapsingHeader("Groups") ||
+      !ImGui::BeginTable("groups", 1 + mjNGROUP, ImGuiTableFlags_SizingFixedFit))
+    return;
+  mjvOption& o = session.options;
+  const std::pair<const char*, mjtByte*> kinds[] = {
+      {"Geoms", o.geomgroup},     {"Sites", o.sitegroup},         {"Joints", o.jointgroup},
+      {"Tendons", o.tendongroup}, {"Actuators", o.actuatorgroup}, {"Flexes", o.flexgroup},
+      {"Skins", o.skingroup}};
+  ImGui::TableNextColumn();
+  for (int group : upTo(mjNGROUP)) ImGui::TableNextColumn(), ImGui::TextDisabled("  %d", group);
+  for (const auto& [name, shown] : kinds) {
+    ImGui::TableNextColumn();
+    ImGui::AlignTextToFramePadding();
+    ImGui::TextUnformatted(name);
+    for (int group : upTo(mjNGROUP)) {
+      ImGui::TableNextColumn();
+      ImGui::PushID(shown + group);
+      checkbox("##shown", shown[group]);
+      ImGui::PopID();
+    }
+  }
+  ImGui::EndTable();
+}
+
+}  // namespace supple::viewer
