@@ -24,7 +24,8 @@ def _candidates() -> tuple[str, ...]:
     choice = os.environ.get("MUJOCO_GL", "").strip().lower()
     if choice in _ANY:
         # A thread cannot switch between EGL and the GLFW windows that a script opens itself.
-        return ("glfw", "egl", "osmesa") if "glfw" in sys.modules else _BACKENDS
+        has_windows = "glfw" in sys.modules and os.environ.get("DISPLAY")
+        return ("glfw", "egl", "osmesa") if has_windows else _BACKENDS
     if choice in _NONE:
         raise FatalError(f"rendering is switched off by MUJOCO_GL={choice}")
     if choice not in (*_BACKENDS, "glx"):
