@@ -15,6 +15,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+# From this version on it passes over system headers, which makes it several times faster.
+PROGRAM = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parents[1]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "supple-tidy"
 # Without the precompiled header, each file is also checked to include what it uses.
@@ -45,7 +47,7 @@ def check(source: str, flags: list[str], inputs: list[Path], version: str) -> bo
     if stamp.exists():
         return True
     result = subprocess.run(
-        ["clang-tidy", "--quiet", source, "--", *flags], capture_output=True, text=True
+        [PROGRAM, "--quiet", source, "--", *flags], capture_output=True, text=True
     )
     if result.returncode:
         print(result.stdout + result.stderr, flush=True)
@@ -58,7 +60,7 @@ def main() -> int:
     build = Path(sys.argv[1]).resolve()
     chosen = {Path(name).resolve() for name in sys.argv[2:]}
     PASSED.mkdir(parents=True, exist_ok=True)
-    version, headers = output("clang-tidy", "--version"), headers_by_object(build)
+    version, headers = output(PROGRAM, "--version"), headers_by_object(build)
     jobs = {}  # a kernel is compiled for each instruction set, and checked for the first
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
