@@ -1,33 +1,18 @@
 // The API's functions that read and compile models. They report through buffers, not handlers.
+#include "compiler/api/reporting.h"
 #include "compiler/build/compile.h"
+#include "compiler/save/save.h"
 #include "compiler/xml/reader.h"
 #include "generated/api.h"
 
 namespace supple::api {
-namespace {
-
-template <class Load>
-auto reportingTo(char* error, int size, Load load) -> decltype(load()) {
-  copyMessage("", error, size);
-  try {
-    return load();
-  } catch (const std::exception& failure) {
-    copyMessage(failure.what(), error, size);
-    return nullptr;
-  }
-}
-
-const char* given(const char* text, const char* what) {
-  if (!text) fail("the {} is null", what);
-  return text;
-}
-
-}  // namespace
 
 mjModel* mj_loadXML(const char* filename, const mjVFS* vfs, char* error, int error_sz) {
   return reportingTo(error, error_sz, [&] {
-    return compile(*readModelFile(given(filename, "file name"), filesOf(vfs)), filesOf(vfs))
-        .release();
+    std::unique_ptr<Spec> spec = readModelFile(given(filename, "file name"), filesOf(vfs));
+    ModelPtr model = compile(*spec, nullptr);
+    rememberLastModel(std::move(spec));
+    return model.release();
   });
 }
 
@@ -43,15 +28,8 @@ mjSpec* mj_parseXMLString(const char* xml, const mjVFS* vfs, char* error, int er
 }
 
 mjModel* mj_compile(mjSpec* s, const mjVFS* vfs) {
-  if (!s) fail("the spec is null");
-  Spec& spec = static_cast<Spec&>(*s);
-  spec.error.clear();
-  try {
-    return compile(spec, filesOf(vfs)).release();
-  } catch (const std::exception& failure) {
-    spec.error = failure.what();
-    return nullptr;
-  }
+  Spec& spec = specOf(s);
+  return reportingIn(spec, [&] { return compile(spec, filesOf(vfs)).release(); });
 }
 
 const char* mjs_getError(mjSpec* s) {

@@ -35,7 +35,8 @@ std::string lowercase(std::string text) {
 
 bool MemoryFiles::add(const std::string& name, std::string contents) {
   const fs::path path = portablePath(name).lexically_normal();
-  if (!by_path_.emplace(path.string(), std::move(contents)).second) return false;
+  auto shared = std::make_shared<const std::string>(std::move(contents));
+  if (!by_path_.emplace(path.string(), std::move(shared)).second) return false;
   paths_by_leaf_.emplace(leafOf(path), path.string());
   return true;
 }
@@ -46,12 +47,26 @@ bool MemoryFiles::remove(const std::string& name) {
   return by_path_.erase(path) > 0;
 }
 
+void MemoryFiles::addAll(const MemoryFiles& others) {
+  for (const auto& [leaf, path] : others.paths_by_leaf_) {
+    if (by_path_.insert_or_assign(path, others.by_path_.at(path)).second)
+      paths_by_leaf_.emplace(leaf, path);
+  }
+}
+
+std::vector<std::string> MemoryFiles::names() const {
+  std::vector<std::string> names;
+  names.reserve(by_path_.size());
+  for (const auto& file : by_path_) names.push_back(file.first);
+  return names;
+}
+
 const std::string* MemoryFiles::find(const fs::path& path) const {
   if (const auto exact = by_path_.find(path.lexically_normal().string()); exact != by_path_.end()) {
-    return &exact->second;
+    return exact->second.get();
   }
   const auto [first, last] = paths_by_leaf_.equal_range(leafOf(path));
-  return first == last ? nullptr : &by_path_.at(first->second);
+  return first == last ? nullptr : by_path_.at(first->second).get();
 }
 
 File readFile(std::span<const fs::path> paths, const MemoryFiles* memory) {

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,12 +22,15 @@ class MemoryFiles {
   // False if the name is taken.
   bool add(const std::string& name, std::string contents);
   bool remove(const std::string& name);
+  // Those of the same names are replaced. The contents are shared, not copied.
+  void addAll(const MemoryFiles& others);
+  std::vector<std::string> names() const;
 
   // By its path or, failing that, by its last component in any case.
   const std::string* find(const std::filesystem::path& path) const;
 
  private:
-  std::map<std::string, std::string> by_path_;
+  std::map<std::string, std::shared_ptr<const std::string>> by_path_;
   std::multimap<std::string, std::string> paths_by_leaf_;
 };
 

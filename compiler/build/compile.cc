@@ -1,6 +1,8 @@
 #include "compiler/build/compile.h"
 
 #include "compiler/build/build.h"
+#include "compiler/edit/editing.h"
+#include "engine/base/log.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -88,7 +90,11 @@ void deriveConstants(Build& build, mjModel& model) {
 
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
   return blame(spec.source, "", [&] {
-    Build build(spec, files);
+    spec.warnings.clear();
+    const WarningRecorder recorder(spec.warnings);
+    keepFiles(spec, files);
+    completeElements(spec);
+    Build build(spec, spec.files.get());
     for (auto step : {listElements,
                       prepareMeshes,
                       placeElements,

@@ -38,7 +38,8 @@ void moveFreeBodiesToOrigin(const Model& m, double* qpos) {
   }
 }
 
-void storeKey(Model& m, const Key& key, bool compat) {
+// Its parts are joined for good, now that their addresses are known.
+void storeKey(Model& m, Key& key, bool compat) {
   if (compat && !key.qpos->empty()) moveFreeBodiesToOrigin(m, m.key_qpos + key.id * m.nq);
   for (const KeyArray& array : keyArrays(m)) {
     const mjDoubleVec& values = *(key.*array.given);
@@ -47,10 +48,14 @@ void storeKey(Model& m, const Key& key, bool compat) {
     double* row = array.rows + key.id * array.width;
     std::ranges::copy(values, row);
     for (const KeyPart& part : key.parts) {
-      if (part.array == array.given && part.owner->id >= 0)
+      if (part.array == array.given && part.owner->id >= 0 && addressOf(m, part) >= 0 &&
+          addressOf(m, part) + std::ssize(part.values) <= array.width)
         std::ranges::copy(part.values, row + addressOf(m, part));
     }
+    if (std::ranges::count(key.parts, array.given, &KeyPart::array))
+      (key.*array.given)->assign(row, row + array.width);
   }
+  key.parts.clear();
 }
 
 template <class N>

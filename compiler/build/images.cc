@@ -94,6 +94,14 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
 }
 
 Image makeTexture(const Build& build, const Texture& texture) {
+  if (!texture.data->empty()) {
+    const long size = long{texture.width} * texture.height * texture.nchannel;
+    if (texture.width <= 0 || texture.nchannel <= 0 || size != std::ssize(*texture.data))
+      fail("its data has {} bytes, not width times height times nchannel", texture.data->size());
+    Image image(texture.width, texture.height, texture.nchannel);
+    std::memcpy(image.bytes.data(), texture.data->data(), size);
+    return image;
+  }
   if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture);
   if (!texture.file->empty()) {
     Image image = loadImage(build, texture, *texture.file);

@@ -119,9 +119,9 @@ MassProperties bodyInertia(const Build& build, const Body& body) {
     }
   }
   // With no mass, the inertial frame is arbitrary. MuJoCo repeats the body's pose there.
-  MassProperties mass = !parts.empty()          ? combine(parts)
-                        : body.explicitinertial ? givenInertia(body)
-                                                : MassProperties{0, ownPose(body)};
+  MassProperties mass = !parts.empty()                           ? combine(parts)
+                        : body.explicitinertial || body.mass > 0 ? givenInertia(body)
+                                                                 : MassProperties{0, ownPose(body)};
   const double least = options.boundinertia;
   mass.mass = max(mass.mass, options.boundmass);
   mass.moments = max(mass.moments, Vec3d{least, least, least});

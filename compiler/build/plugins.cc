@@ -69,6 +69,9 @@ void dropUnusedInstances(Build& build) {
   const auto unused = [&](const Plugin* instance) {
     return (instance->name.empty() || instance->is_pattern) && !used.contains(instance);
   };
+  for (Plugin* instance : build.all<Plugin>()) {
+    if (unused(instance)) instance->id = -1;
+  }
   if (std::erase_if(build.all<Plugin>(), unused)) build.number();
 }
 

@@ -1,6 +1,9 @@
+#include "compiler/build/sensors.h"
+
 #include <bit>
 
 #include "compiler/build/histories.h"
+#include "compiler/spec/blocks.h"
 
 namespace supple {
 namespace {
@@ -39,26 +42,6 @@ void checkTiming(const Sensor& sensor) {
   if (period > 0 && sensor.nsample <= 0) fail("an interval needs a positive nsample");
 }
 
-long outputCount(const Model& m, const Sensor& sensor, const SensorKind& kind, int object) {
-  if (sensor.type == mjSENS_USER) {
-    const int needed = sensor.datatype == mjDATATYPE_AXIS         ? 3
-                       : sensor.datatype == mjDATATYPE_QUATERNION ? 4
-                                                                  : sensor.dim;
-    if (sensor.dim != needed) fail("this datatype needs dim=\"{}\"", needed);
-    return sensor.dim;
-  }
-  if (kind.object == mjOBJ_ACTUATOR) return m.actuator_outnum[object];
-  if (sensor.type == mjSENS_TACTILE) return 3L * m.mesh_vertnum[object];
-  if (sensor.type == mjSENS_CONTACT) {
-    return sensor.intprm[2] * widthOf(sensor.intprm[0], 1 << mjCONDATA_FOUND | 1 << mjCONDATA_DIST);
-  }
-  if (sensor.type != mjSENS_RANGEFINDER) return kind.size;
-  const long per_ray = widthOf(sensor.intprm[0], 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH);
-  return sensor.objtype == mjOBJ_SITE
-             ? per_ray
-             : per_ray * m.cam_resolution[object][0] * m.cam_resolution[object][1];
-}
-
 void storeSensor(Build& build, const Sensor& sensor) {
   Model& m = build.m;
   const int s = sensor.id;
@@ -78,9 +61,16 @@ void storeSensor(Build& build, const Sensor& sensor) {
   std::ranges::copy(sensor.intprm, m.sensor_intprm[s].begin());
   checkObjects(m, sensor, m.sensor_objid[s], m.sensor_refid[s]);
 
-  const long count = sensor.type == mjSENS_PLUGIN
-                         ? linkPluginSensor(build, sensor)
-                         : outputCount(m, sensor, *kind, m.sensor_objid[s]);
+  const int object = m.sensor_objid[s];
+  const long count =
+      sensor.type == mjSENS_PLUGIN ? linkPluginSensor(build, sensor)
+      : sensor.type == mjSENS_TACTILE
+          ? 3L * m.mesh_vertnum[object]
+          : sensorSize(sensor, object < 0 ? nullptr : &build.find(sensor.objtype, *sensor.objname));
+  if (count < 0) fail("its object is of the wrong kind");
+  const int needed = sensor.datatype == mjDATATYPE_AXIS ? 3 : 4;
+  if (user && sensor.datatype >= mjDATATYPE_AXIS && count != needed)
+    fail("this datatype needs dim=\"{}\"", needed);
   m.sensor_adr[s] = build.draft.extend(&mjModel::nsensordata, count);
   m.sensor_dim[s] = static_cast<int>(count);
   checkTiming(sensor);
@@ -88,6 +78,24 @@ void storeSensor(Build& build, const Sensor& sensor) {
 }
 
 }  // namespace
+
+long sensorSize(const Sensor& sensor, const Element* object) {
+  const auto kind = std::ranges::find(sensorKinds(), sensor.type, &SensorKind::type);
+  if (kind == sensorKinds().end() || sensor.type == mjSENS_PLUGIN || sensor.type == mjSENS_TACTILE)
+    return -1;
+  const mjtObj sensed = object ? object->elemtype : mjOBJ_UNKNOWN;
+  if (sensor.type == mjSENS_USER) return sensor.dim;
+  if (kind->object == mjOBJ_ACTUATOR && sensed == mjOBJ_ACTUATOR)
+    return outputCount(static_cast<const Actuator&>(*object));
+  if (sensor.type == mjSENS_CONTACT)
+    return sensor.intprm[2] * widthOf(sensor.intprm[0], 1 << mjCONDATA_FOUND | 1 << mjCONDATA_DIST);
+  if (sensor.type != mjSENS_RANGEFINDER) return kind->size;
+  const long per_ray = widthOf(sensor.intprm[0], 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH);
+  if (sensor.objtype == mjOBJ_SITE) return per_ray;
+  if (sensed != mjOBJ_CAMERA) return -1;
+  const int* pixels = static_cast<const Camera&>(*object).resolution;
+  return per_ray * pixels[0] * pixels[1];
+}
 
 void storeSensors(Build& build) {
   build.storePlain<Sensor>(&mjModel::nsensor);

@@ -12,6 +12,9 @@ constexpr Attribute<mjsActuator> target(const char* name, const char* doc) {
             if (actuator.trntype != mjTRN_UNDEFINED) fail("an actuator has only one target");
             actuator.trntype = kType;
             *actuator.target = text;
+          },
+          [](const mjsActuator& actuator, const Traits&) {
+            return nameIf(actuator.trntype == kType, actuator.target);
           }};
 }
 
@@ -68,11 +71,18 @@ void readInputs(mjsActuator& actuator, std::string_view text, const Traits& trai
                                        : readKeywordSet(text, traits.keywords, true);
 }
 
+Written writeInputs(const mjsActuator& actuator, const Traits& traits) {
+  if (actuator.gaintype == mjGAIN_SO3) return writeKeyword(actuator.ctrlspec, "- expmap quat");
+  if (actuator.ctrlspec == mjINPUT_NONE) return "none";
+  return writeKeywordSet(actuator.ctrlspec, traits.keywords);
+}
+
 constexpr Attribute<mjsActuator> kInputs{
     "input",
     {.keywords = "pos vel ff voltage",
      .doc = "Its controls: some of these in order, `none`, or for so3 `expmap` or `quat`."},
-    readInputs};
+    readInputs,
+    writeInputs};
 constexpr auto kVelocityRange =
     attribute<&mjsActuator::velrange>("velrange", {.doc = "Bounds on a pid's input `vel`."});
 constexpr auto kForwardRange =

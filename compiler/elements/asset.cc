@@ -15,6 +15,9 @@ constexpr Attribute<mjsTexture> cubeFile(const char* name) {
           {.doc = "The image of one face of a cube."},
           [](mjsTexture& texture, std::string_view text, const Traits&) {
             (*texture.cubefiles)[kFace] = text;
+          },
+          [](const mjsTexture& texture, const Traits&) {
+            return Written(texture.cubefiles->at(kFace));
           }};
 }
 
@@ -27,19 +30,22 @@ void readGridLayout(mjsTexture& texture, std::string_view text, const Traits& /*
   std::ranges::copy(text, texture.gridlayout);
 }
 
+Written writeGridLayout(const mjsTexture& texture, const Traits& /*traits*/) {
+  return std::string(texture.gridlayout, std::ranges::find(texture.gridlayout, '\0'));
+}
+
 void readColorTexture(mjsMaterial& material, std::string_view text, const Traits& /*traits*/) {
   (*material.textures)[mjTEXROLE_RGB] = text;
 }
 
-// A mesh keeps only the vertices that result, so its `info` carries the params to the next row.
-void holdParams(mjsMesh& mesh, std::string_view text, const Traits& /*traits*/) {
-  readNumbers<double>(text);  // so that a bad number is blamed on this attribute
-  *mesh.info = text;
+void readParams(mjsMesh& mesh, std::string_view text, const Traits& /*traits*/) {
+  static_cast<Mesh&>(mesh).params = readNumbers<double>(text);
 }
 
 void readBuiltin(mjsMesh& mesh, std::string_view text, const Traits& /*traits*/) {
   if (!mesh.file->empty() || !mesh.uservert->empty()) fail("it takes the place of file and vertex");
-  makeBuiltinMesh(mesh, text, readNumbers<double>(std::exchange(*mesh.info, {})));
+  auto& node = static_cast<Mesh&>(mesh);
+  makeBuiltinMesh(mesh, node.builtin = text, node.params);
 }
 
 constexpr auto kMesh = std::array{
@@ -68,7 +74,7 @@ constexpr auto kMesh = std::array{
                                   {.own = true, .doc = "Material of the geoms that name none."}),
     // These come last, since a shape overrides the rows above.
     Attribute<mjsMesh>{
-        "params", {.own = true, .doc = "The numbers that the builtin shape takes."}, holdParams},
+        "params", {.own = true, .doc = "The numbers that the builtin shape takes."}, readParams},
     Attribute<mjsMesh>{"builtin",
                        {.keywords = kBuiltinMeshes,
                         .own = true,
@@ -115,8 +121,10 @@ constexpr auto kTexture = std::array{
                                      {.initial = "1 1",
                                       .bound = Bound::kPositive,
                                       .doc = "Rows and columns of cube faces in the file."}),
-    Attribute<mjsTexture>{
-        "gridlayout", {.doc = "Which face each cell of the grid is."}, readGridLayout},
+    Attribute<mjsTexture>{"gridlayout",
+                          {.doc = "Which face each cell of the grid is."},
+                          readGridLayout,
+                          writeGridLayout},
     cubeFile<0>("fileright"),
     cubeFile<1>("fileleft"),
     cubeFile<2>("fileup"),

@@ -28,12 +28,15 @@ constexpr Traits kUser{.doc = "The user's own numbers."};
 template <auto kAlternative, auto kMember, mjtOrientation kForm>
 constexpr auto orientationForm(const char* name, const char* doc) {
   using S = typename MemberOf<decltype(kAlternative)>::Struct;
-  return Attribute<S>{
-      name, {.doc = doc}, [](S& element, std::string_view text, const Traits& traits) {
-        if (splitWords(text).empty()) return;
-        (element.*kAlternative).type = kForm;
-        readValue((element.*kAlternative).*kMember, text, traits);
-      }};
+  return Attribute<S>{name,
+                      {.doc = doc},
+                      [](S& element, std::string_view text, const Traits& traits) {
+                        if (splitWords(text).empty()) return;
+                        (element.*kAlternative).type = kForm;
+                        readValue((element.*kAlternative).*kMember, text, traits);
+                      },
+                      nullptr,
+                      syntaxOf<typename MemberOf<decltype(kMember)>::Type>({})};
 }
 
 // The five ways to give an orientation.
@@ -64,16 +67,27 @@ constexpr auto kHistory = std::array{
     attribute<&S::delay, kDelay>("delay", {.bound = Bound::kNonNegative, .doc = "Lag in seconds."}),
 };
 
+// The name of what an element refers to, if that is of the kind which an attribute stands for.
+inline Written nameIf(bool of_that_kind, const mjString* name) {
+  return of_that_kind && !name->empty() ? *name : Written();
+}
+
 // Numbers that go into part of an array member.
 template <auto kMember, size_t kStart, size_t kCount>
 constexpr auto slice(const char* name, const Traits& traits) {
   using S = typename MemberOf<decltype(kMember)>::Struct;
-  return Attribute<S>{name, traits, [](S& element, std::string_view text, const Traits& given) {
+  return Attribute<S>{name,
+                      traits,
+                      [](S& element, std::string_view text, const Traits& given) {
                         const std::span<double> values(element.*kMember + kStart, kCount);
                         checkBound<double>(
                             values.first(readNumbers(text, values, given.partial ? 1 : kCount)),
                             given.bound);
-                      }};
+                      },
+                      [](const S& element, const Traits&) {
+                        return writeNumbers<double>({element.*kMember + kStart, kCount});
+                      },
+                      {Syntax::kReal, kCount}};
 }
 
 }  // namespace supple

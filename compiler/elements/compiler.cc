@@ -116,7 +116,8 @@ constexpr auto kSize = std::array{
         "memory",
         {.initial = "-1",
          .doc = "A first guess at working memory, in bytes or with K, M or G. It grows as needed."},
-        readMemory},
+        readMemory,
+        [](auto& spec, auto&) { return Written(std::to_string(spec.memory)); }},
     attribute<&mjSpec::njmax>(
         "njmax", {.initial = "-1", .doc = "An old limit on constraint rows. It is not enforced."}),
     attribute<&mjSpec::nconmax>(
@@ -127,7 +128,8 @@ constexpr auto kSize = std::array{
                         int count = -1;
                         readValue(count, text, traits);
                         spec.nstack = count;
-                      }},
+                      },
+                      [](auto& spec, auto&) { return Written(std::to_string(spec.nstack)); }},
     attribute<&mjSpec::nuserdata>(
         "nuserdata", {.bound = Bound::kNonNegative, .doc = "Size of mjData.userdata."}),
     attribute<&mjSpec::nkey>("nkey",

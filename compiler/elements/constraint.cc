@@ -43,11 +43,16 @@ constexpr auto kEquality = std::array{
 
 template <auto kName, mjtObj kType>
 constexpr Attribute<mjsEquality> end(const char* name, const char* doc) {
-  return {name, {.doc = doc}, [](mjsEquality& equality, std::string_view text, const Traits&) {
+  return {name,
+          {.doc = doc},
+          [](mjsEquality& equality, std::string_view text, const Traits&) {
             if (equality.objtype != mjOBJ_UNKNOWN && equality.objtype != kType)
               fail("bodies and sites cannot be mixed");
             equality.objtype = kType;
             *(equality.*kName) = text;
+          },
+          [](const mjsEquality& equality, const Traits&) {
+            return nameIf(equality.objtype == kType, equality.*kName);
           }};
 }
 
@@ -125,6 +130,7 @@ void finishWeld(mjsEquality& equality) {
   if (std::isnan(equality.data[0])) equality.data[0] = 0;
 }
 
+// In the order of mjtEq.
 constexpr Variant<mjsEquality> kVariants[] = {
     {"connect", "Joins two bodies at a point.", kConnect, become<mjEQ_CONNECT>, finishConnect},
     {"weld", "Joins two bodies rigidly.", kWeld, become<mjEQ_WELD>, finishWeld},

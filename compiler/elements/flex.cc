@@ -25,11 +25,22 @@ constexpr auto kFlex = std::array{
     attribute<&mjsFlex::group, &mjModel::flex_group>("group", kGroup),
 };
 
+Written writeNames(const mjStringVec& names) {
+  std::string text;
+  for (const std::string& name : names) {
+    if (splitWords(name).size() != 1) fail("the name '{}' cannot be in a list: rename it", name);
+    text.append(text.empty() ? "" : " ").append(name);
+  }
+  return text;
+}
+
 template <auto kNames>
 constexpr Attribute<mjsFlex> names(const char* name, const Traits& traits) {
-  return {name, traits, [](mjsFlex& flex, std::string_view text, const Traits&) {
+  return {name, traits,
+          [](mjsFlex& flex, std::string_view text, const Traits&) {
             for (std::string_view word : splitWords(text)) (flex.*kNames)->emplace_back(word);
-          }};
+          },
+          [](const mjsFlex& flex, const Traits&) { return writeNames(*(flex.*kNames)); }};
 }
 
 constexpr auto kMesh = std::array{
@@ -89,7 +100,7 @@ constexpr auto kElasticity = std::array{
         "damping", {.doc = "Rayleigh damping: this time, multiplied by the stiffness."}),
     attribute<&mjsFlex::thickness>("thickness", {.initial = "-1", .doc = "Thickness of a sheet."}),
     attribute<&mjsFlex::elastic2d>(
-        "elastic2d", {.keywords = "none bend stretch both", .doc = "What a sheet resists."}),
+        "elastic2d", {.keywords = kSheetElasticities, .doc = "What a sheet resists."}),
 };
 
 // Each use of the attribute adds to the list.
@@ -140,7 +151,7 @@ constexpr auto kFlexcomp = join(
 constexpr auto kFlexcompEdge = std::array{
     attribute<&FlexRecipe::equality>(
         "equality",
-        {.keywords = "false true vert strain",
+        {.keywords = kFlexEqualities,
          .doc = "Hold the lengths of edges, the strain at vertices, or that of cells."}),
     attribute<&FlexRecipe::solref>("solref", solref("Time constant and damping ratio.")),
     attribute<&FlexRecipe::solimp>("solimp", solimp("Impedance curve.")),

@@ -27,6 +27,9 @@ struct FlexRecipe {
   double solref[mjNREF]{}, solimp[mjNIMP]{};
 };
 
+constexpr const char* kFlexEqualities = "false true vert strain";
+constexpr const char* kSheetElasticities = "none bend stretch both";
+
 // attributesOf<mjsFlex>() has those that <flex> and <flexcomp> share.
 extern const Table<mjsFlex> kFlexMeshAttributes, kFlexContactAttributes, kFlexEdgeAttributes,
     kFlexElasticityAttributes;

@@ -11,6 +11,14 @@ void readDisabledGroups(mjOption& options, std::string_view text, const Traits& 
   }
 }
 
+Written writeDisabledGroups(const mjOption& options, const Traits& /*traits*/) {
+  std::vector<int> groups;
+  for (int group = 0; group <= 30; group++) {
+    if (options.disableactuator & 1 << group) groups.push_back(group);
+  }
+  return writeNumbers<int>(groups);
+}
+
 constexpr auto kOption = std::array{
     attribute<&mjOption::timestep>(
         "timestep", {.initial = "0.002", .bound = Bound::kPositive, .doc = "Seconds per step."}),
@@ -66,7 +74,9 @@ constexpr auto kOption = std::array{
         {.initial = "1 1 0.005 0.0001 0.0001", .partial = true, .doc = "Their friction."}),
     Attribute<mjOption>{"actuatorgroupdisable",
                         {.doc = "Groups of actuators that exert no force."},
-                        readDisabledGroups},
+                        readDisabledGroups,
+                        writeDisabledGroups,
+                        {Syntax::kInteger, 0}},
     attribute<&mjOption::compat>(
         "compat", {.initial = "none",
                    .keywords = "none 3.12",
@@ -82,7 +92,12 @@ constexpr Attribute<mjOption> flag(const char* name, const char* doc) {
             int& flags = kStandard ? options.disableflags : options.enableflags;
             flags = (readKeyword(text, traits.keywords) == 1) != kStandard ? flags | kBit
                                                                            : flags & ~kBit;
-          }};
+          },
+          [](const mjOption& options, const Traits& traits) {
+            const bool set = (kStandard ? options.disableflags : options.enableflags) & kBit;
+            return writeKeyword(set != kStandard, traits.keywords);
+          },
+          {Syntax::kKeyword}};
 }
 
 constexpr auto kFlags = std::array{
@@ -110,7 +125,7 @@ constexpr auto kFlags = std::array{
     flag<mjENBL_ENERGY>("energy", "Compute mjData.energy."),
     flag<mjENBL_FWDINV>("fwdinv", "Compare forward with inverse dynamics."),
     flag<mjENBL_INVDISCRETE>("invdiscrete", "Inverse dynamics undoes the integrator."),
-    flag<mjENBL_SLEEP>("sleep", "Not supported yet."),
+    flag<mjENBL_SLEEP>("sleep", "Let trees at rest sleep."),
     flag<mjENBL_DIAGEXACT>("diagexact", "Scale softness by the exact inverse inertia."),
 };
 

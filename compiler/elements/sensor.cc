@@ -20,24 +20,38 @@ constexpr auto kSensor = join(kOwn, kHistory<mjsSensor, &mjModel::sensor_delay>)
 
 template <mjtObj kType>
 constexpr Attribute<mjsSensor> object(const char* name, const char* doc = "What it senses.") {
-  return {name, {.doc = doc}, [](mjsSensor& sensor, std::string_view text, const Traits&) {
+  return {name,
+          {.doc = doc},
+          [](mjsSensor& sensor, std::string_view text, const Traits&) {
             if (!sensor.objname->empty()) fail("it already has an object");
             sensor.objtype = kType;
             *sensor.objname = text;
+          },
+          [](const mjsSensor& sensor, const Traits&) {
+            return nameIf(sensor.objtype == kType, sensor.objname);
           }};
 }
 
 template <mjtObj kType>
 constexpr Attribute<mjsSensor> reference(const char* name, const char* doc) {
-  return {name, {.doc = doc}, [](mjsSensor& sensor, std::string_view text, const Traits&) {
+  return {name,
+          {.doc = doc},
+          [](mjsSensor& sensor, std::string_view text, const Traits&) {
             if (!sensor.refname->empty()) fail("it already has a second object");
             sensor.reftype = kType;
             *sensor.refname = text;
+          },
+          [](const mjsSensor& sensor, const Traits&) {
+            return nameIf(sensor.reftype == kType, sensor.refname);
           }};
 }
 
 void readFields(mjsSensor& sensor, std::string_view text, const Traits& traits) {
   sensor.intprm[0] = readKeywordSet(text, traits.keywords, true);
+}
+
+Written writeFields(const mjsSensor& sensor, const Traits& traits) {
+  return writeKeywordSet(sensor.intprm[0], traits.keywords);
 }
 
 constexpr const char* kFramed = "- body xbody - - geom site camera";
@@ -55,7 +69,8 @@ constexpr auto kRangefinder =
                                            {.initial = "dist",
                                             .keywords = "dist dir origin point normal depth",
                                             .doc = "What it reports of each ray."},
-                                           readFields},
+                                           readFields,
+                                           writeFields},
                   });
 
 constexpr auto kProjection = join(kOnSite, std::array{
@@ -103,16 +118,21 @@ constexpr auto kContact = std::array{
                          {.initial = "found",
                           .keywords = "found force torque dist pos normal tangent",
                           .doc = "What it reports of each contact."},
-                         readFields},
+                         readFields,
+                         writeFields},
     Attribute<mjsSensor>{
         "reduce",
         {.keywords = "none mindist maxforce netforce",
          .doc = "Which contacts come first, or that they are summed."},
-        [](auto& s, auto text, auto& traits) { readValue(s.intprm[1], text, traits); }},
+        [](auto& s, auto text, auto& traits) { readValue(s.intprm[1], text, traits); },
+        [](auto& s, auto& traits) { return writeValue(s.intprm[1], traits); },
+        {Syntax::kKeyword}},
     Attribute<mjsSensor>{
         "num",
         {.initial = "1", .bound = Bound::kPositive, .doc = "How many contacts it reports."},
-        [](auto& s, auto text, auto& traits) { readValue(s.intprm[2], text, traits); }},
+        [](auto& s, auto text, auto& traits) { readValue(s.intprm[2], text, traits); },
+        [](auto& s, auto& traits) { return writeValue(s.intprm[2], traits); },
+        {Syntax::kInteger}},
 };
 
 constexpr auto kTactile = std::array{

@@ -41,11 +41,25 @@ struct SensorKind {
 
 std::span<const SensorKind> sensorKinds();
 
+// Those that the children of <composite> take from the tables of their namesakes.
+constexpr const char* kCableGeomAttributes =
+    "type size contype conaffinity condim group priority material rgba friction "
+    "mass density solmix solref solimp margin gap surfacevel adhesion";
+constexpr const char* kCableSiteAttributes = "size group material rgba";
+constexpr const char* kCableJointAttributes =
+    "type axis group stiffness damping armature limited range margin "
+    "solreflimit solimplimit frictionloss solreffriction solimpfriction";
+constexpr const char* kCableSkinAttributes = "material group rgba inflate";
+
 // The words for mjtObj.
 constexpr const char* kObjectTypes =
     "- body xbody joint dof geom site camera light flex mesh skin hfield texture material pair "
     "exclude "
     "equality tendon actuator sensor numeric text tuple key plugin";
+
+// The words for mjtTextureRole.
+constexpr const char* kTextureRoles =
+    "- rgb occlusion roughness metallic normal opacity emissive rgba orm";
 
 // An element with no attribute given and no default class.
 template <class S>

@@ -22,11 +22,13 @@ constexpr auto kTendon = std::array{
         "solimplimit", solimp("Impedance curve of the limit.")),
     attribute<&mjsTendon::stiffness>(
         "stiffness", {.partial = true, .doc = "Spring coefficients: linear, quadratic, cubic."}),
-    Attribute<mjsTendon>{"springlength",
-                         {.initial = "-1",
-                          .doc = "The length, or two lengths between which the spring is slack. -1 "
-                                 "is the length at the joints' springref."},
-                         readSpringLength},
+    Attribute<mjsTendon>{
+        "springlength",
+        {.initial = "-1",
+         .doc = "The length, or two lengths between which the spring is slack. -1 "
+                "is the length at the joints' springref."},
+        readSpringLength,
+        [](auto& tendon, auto& traits) { return writeValue(tendon.springlength, traits); }},
     attribute<&mjsTendon::damping>(
         "damping", {.partial = true, .doc = "Damper coefficients: linear, quadratic, cubic."}),
     attribute<&mjsTendon::armature, &mjModel::tendon_armature>(

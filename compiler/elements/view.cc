@@ -38,7 +38,10 @@ constexpr auto kCamera = join(
                              {.initial = "rgb",
                               .keywords = "rgb depth distance normal segmentation",
                               .doc = "The images that it offers."},
-                             readOutputs},
+                             readOutputs,
+                             [](auto& camera, auto& traits) {
+                               return writeKeywordSet(camera.output, traits.keywords);
+                             }},
         attribute<&mjsCamera::sensor_size, &mjModel::cam_sensorsize>(
             "sensorsize", {.bound = Bound::kNonNegative,
                            .doc = "Size of the sensor. With a focal length, it replaces `fovy`."}),

@@ -28,15 +28,28 @@ struct Traits {
   const char* doc = nullptr;
 };
 
+// What an attribute's text is made of. A count of 0 is any number.
+struct Syntax {
+  enum Kind { kText, kKeyword, kInteger, kReal };
+  Kind kind = kText;
+  int count = 1;
+};
+
 template <class S>
 struct Attribute {
   using Read = void (*)(S& element, std::string_view text, const Traits& traits);
+  using Write = Written (*)(const S& element, const Traits& traits);
 
   const char* name;
   Traits traits;
   Read read;
+  Write write = nullptr;  // null if another attribute says the same when the model is saved
+  Syntax syntax{};
   // Copies the value to row `id` of its array in the model, times `scale`.
   void (*store)(const S& element, mjModel& m, long id, double scale) = nullptr;
+  // The reverse, if the row differs from that in `before`.
+  void (*fetch)(S& element, const mjModel& m, const mjModel& before, long id,
+                double scale) = nullptr;
 };
 
 template <class S>
@@ -73,6 +86,35 @@ void readValue(T& value, std::string_view text, const Traits& traits) {
   }
 }
 
+template <class T>
+Written writeValue(const T& value, const Traits& traits) {
+  if constexpr (std::is_same_v<T, mjString*>) {
+    return *value;
+  } else if constexpr (std::is_pointer_v<T>) {
+    return writeNumbers<typename std::remove_pointer_t<T>::value_type>(*value);
+  } else if constexpr (std::is_array_v<T>) {
+    return writeNumbers<std::remove_extent_t<T>>(value);
+  } else {
+    if constexpr (std::is_floating_point_v<T> || std::is_same_v<T, int>) {
+      if (!traits.keywords) return writeNumbers<T>({&value, 1});
+    }
+    return writeKeyword(static_cast<int>(value), traits.keywords ? traits.keywords : kBooleans);
+  }
+}
+
+template <class T>
+constexpr Syntax syntaxOf(const Traits& traits) {
+  if constexpr (std::is_same_v<T, mjString*>) {
+    return {};
+  } else if constexpr (std::is_pointer_v<T>) {
+    return {syntaxOf<typename std::remove_pointer_t<T>::value_type>({}).kind, 0};
+  } else {
+    if (traits.keywords || std::is_same_v<T, bool>) return {Syntax::kKeyword};
+    return {std::is_integral_v<std::remove_extent_t<T>> ? Syntax::kInteger : Syntax::kReal,
+            std::max<int>(std::extent_v<T>, 1)};
+  }
+}
+
 template <class Pointer>
 struct MemberOf;
 template <class S, class T>
@@ -89,13 +131,30 @@ constexpr auto attribute(const char* name, const Traits& traits) {
   Attribute<S> row{name, traits, [](S& element, std::string_view text, const Traits& given) {
                      readValue(element.*kMember, text, given);
                    }};
+  row.write = [](const S& element, const Traits& given) {
+    return writeValue(element.*kMember, given);
+  };
+  row.syntax = syntaxOf<T>(traits);
   if constexpr (!std::is_null_pointer_v<decltype(kField)>) {
+    using Number = std::remove_extent_t<T>;
+    using Stored = std::remove_pointer_t<typename MemberOf<decltype(kField)>::Type>;
+    constexpr long kWidth = std::max<long>(std::extent_v<T>, 1);
     row.store = [](const S& element, mjModel& m, long id, double scale) {
-      using Stored = std::remove_pointer_t<typename MemberOf<decltype(kField)>::Type>;
-      constexpr long kWidth = std::max<long>(std::extent_v<T>, 1);
-      const auto* values = reinterpret_cast<const std::remove_extent_t<T>*>(&(element.*kMember));
+      const auto* values = reinterpret_cast<const Number*>(&(element.*kMember));
       for (long i = 0; i < kWidth; i++) {
         (m.*kField)[id * kWidth + i] = static_cast<Stored>(static_cast<double>(values[i]) * scale);
+      }
+    };
+    row.fetch = [](S& element, const mjModel& m, const mjModel& before, long id, double scale) {
+      auto* values = reinterpret_cast<Number*>(&(element.*kMember));
+      for (long i = 0; i < kWidth; i++) {
+        const Stored now = (m.*kField)[id * kWidth + i];
+        if (now == (before.*kField)[id * kWidth + i]) continue;
+        if constexpr (std::is_same_v<Number, double>) {
+          values[i] = static_cast<double>(now) / scale;
+        } else {
+          values[i] = static_cast<Number>(now);
+        }
       }
     };
   }

@@ -107,4 +107,32 @@ int readKeywordSet(std::string_view text, std::string_view keywords, bool ordere
   return bits;
 }
 
+template <class T>
+Written writeNumbers(std::span<const T> values) {
+  std::string text;
+  for (T value : values) {
+    if (std::isnan(value)) return {};
+    fmt::format_to(std::back_inserter(text), "{}{}", text.empty() ? "" : " ", value + T{0});
+  }
+  return text;
+}
+template Written writeNumbers(std::span<const int>);
+template Written writeNumbers(std::span<const float>);
+template Written writeNumbers(std::span<const double>);
+
+Written writeKeyword(int place, std::string_view keywords) {
+  const std::vector<std::string_view> words = splitWords(keywords);
+  if (place < 0 || place >= std::ssize(words)) fail("{} is none of its values", place);
+  return words[place] == "-" ? Written() : std::string(words[place]);
+}
+
+Written writeKeywordSet(int bits, std::string_view keywords) {
+  std::string text;
+  for (std::string_view word : splitWords(keywords)) {
+    if (bits & 1) text.append(text.empty() ? "" : " ").append(word);
+    bits >>= 1;
+  }
+  return text;
+}
+
 }  // namespace supple

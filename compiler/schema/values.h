@@ -1,7 +1,8 @@
-// Reading the text of an attribute. A failure throws an Error that says what is wrong with the
-// text.
+// Reading and writing the text of an attribute. A failure throws an Error that says what is wrong
+// with the text.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -24,5 +25,15 @@ int readKeyword(std::string_view text, std::string_view keywords);
 
 // One bit for each of the words given, which must be in the order of `keywords` if `ordered`.
 int readKeywordSet(std::string_view text, std::string_view keywords, bool ordered);
+
+// Empty for a value that has no text, such as the NaN that marks a number which was not given.
+using Written = std::optional<std::string>;
+
+// With the fewest digits that read back as the same numbers.
+template <class T>
+Written writeNumbers(std::span<const T> values);
+
+Written writeKeyword(int place, std::string_view keywords);
+Written writeKeywordSet(int bits, std::string_view keywords);
 
 }  // namespace supple

@@ -63,10 +63,12 @@ struct Element : mjsElement {
   std::string name;
   Source source;
   std::string class_name;
+  Spec* owner = nullptr;
   const Spec* origin = nullptr;  // whose compiler options and folder apply
   Body* parent = nullptr;
   Frame* frame = nullptr;
   int id = -1;  // in the last compiled model
+  std::map<std::string, std::shared_ptr<const void>> user_values;
 };
 
 template <class Work>
@@ -95,6 +97,14 @@ struct PathObject {
 struct Tendon : Node<mjsTendon> {
   using Node::Node;
   std::vector<PathObject> path;
+  std::vector<std::shared_ptr<Element>> handles;  // of the path's objects, made when asked for
+};
+
+struct Mesh : Node<mjsMesh> {
+  using Node::Node;
+  // The shape that its vertices were generated as, if any.
+  std::string builtin;
+  std::vector<double> params;
 };
 
 struct Skin : Node<mjsSkin> {
@@ -141,7 +151,7 @@ using Geom = Node<mjsGeom>;
 using Site = Node<mjsSite>;
 using Camera = Node<mjsCamera>;
 using Light = Node<mjsLight>;
-using Mesh = Node<mjsMesh>;
+
 using HeightField = Node<mjsHField>;
 
 using Texture = Node<mjsTexture>;

@@ -15,8 +15,12 @@ bool isInside(const Element& element, const Frame* frame) {
   return false;
 }
 
+std::array<mjDoubleVec*, 6> arraysOf(const Key& key) {
+  return {key.qpos, key.qvel, key.act, key.ctrl, key.mpos, key.mquat};
+}
+
 // A keyframe's numbers, split among the elements of its model.
-std::vector<KeyPart> partsOf(Spec& spec, const Key& key) {
+std::vector<KeyPart> partsOf(Spec& spec, const Key& key, bool* fits = nullptr) {
   std::vector<KeyPart> parts = key.parts;
   std::map<const mjDoubleVec*, long> used;
   const auto take = [&](const Element& owner, mjDoubleVec* mjsKey::*array, long count) {
@@ -39,10 +43,27 @@ std::vector<KeyPart> partsOf(Spec& spec, const Key& key) {
     take(actuator, &mjsKey::ctrl, controlCount(actuator));
     take(actuator, &mjsKey::act, activationCount(actuator));
   }
+  if (fits) {
+    *fits = std::ranges::all_of(arraysOf(key),
+                                [&](auto* array) { return std::ssize(*array) <= used[array]; });
+  }
   return parts;
 }
 
+void holdInParts(Key& key, std::vector<KeyPart> parts) {
+  key.parts = std::move(parts);
+  for (mjDoubleVec* flat : arraysOf(key)) flat->clear();
+}
+
 }  // namespace
+
+void splitKeys(Spec& spec) {
+  for (Key& key : spec.all<Key>()) {
+    bool fits = false;
+    std::vector<KeyPart> parts = partsOf(spec, key, &fits);
+    if (fits) holdInParts(key, std::move(parts));
+  }
+}
 
 Graft::Graft(Spec& source, Element& root, Spec& target) : source_(source), target_(target) {
   selectTree(root);
@@ -120,6 +141,50 @@ void Graft::checkRoomFor(long copies) const {
     fail("it would make {} elements, and the limit is {}", total, kMostElements);
 }
 
+template <class N>
+void Graft::rename(N& node, const std::string& prefix, const std::string& suffix) const {
+  const auto extend = [&](std::string& name) { name = prefix + name + suffix; };
+  if (!node.name.empty() || std::is_same_v<N, Key>) extend(node.name);
+  forEachReference(node, [&](mjtObj type, std::string& name) {
+    if (names_.contains({type, name})) extend(name);
+  });
+  if constexpr (kLinksToPlugin<N>) {
+    if (!node.plugin.name->empty()) extend(*node.plugin.name);
+  }
+  if constexpr (std::is_same_v<N, Skin>) node.prefix.insert(0, prefix);
+}
+
+void Graft::moveInto(Body& parent, Frame* frame, const std::string& prefix,
+                     const std::string& suffix) {
+  const std::set<const Element*> moved(selected_.begin(), selected_.end());
+  for (Key& key : source_.all<Key>()) {
+    holdInParts(key, partsOf(source_, key));
+    std::erase_if(key.parts, [&](const KeyPart& part) { return !moved.contains(part.owner); });
+  }
+  Body* old_parent = nullptr;
+  for (Element* element : selected_) {
+    element->owner = &target_;
+    element->id = -1;
+    withType(*element, [&](auto& node) { this->rename(node, prefix, suffix); });
+    if (!element->parent || moved.contains(element->parent)) continue;
+    old_parent = std::exchange(element->parent, &parent);
+    parent.children.push_back(element);
+    if (!moved.contains(element->frame)) element->frame = frame;
+  }
+  if (old_parent)
+    std::erase_if(old_parent->children, [&](Element* child) { return moved.contains(child); });
+  forEachKind([&]<class N>() {
+    for (auto next = source_.all<N>().begin(); next != source_.all<N>().end();) {
+      const auto node = next++;
+      if (!moved.contains(&*node)) continue;
+      if constexpr (std::is_same_v<N, Flex>) {
+        if (!moved.contains(node->anchor)) node->anchor = nullptr;
+      }
+      target_.all<N>().splice(target_.all<N>().end(), source_.all<N>(), node);
+    }
+  });
+}
+
 void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix,
                      const std::string& suffix) {
   std::unordered_map<const Element*, Element*> copies;
@@ -127,33 +192,27 @@ void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix,
     const auto found = copies.find(original);
     return found == copies.end() ? otherwise : static_cast<N*>(found->second);
   };
-  const auto rename = [&](std::string& name) { name = prefix + name + suffix; };
 
   for (Element* original : selected_) {
     withType(*original, [&]<class N>(N& node) {
       Body* owner = kInTree<N> ? copyOf(node.parent, &parent) : nullptr;
       N& copy = target_.add<N>(node, owner, copyOf(node.frame, owner == &parent ? frame : nullptr));
       copies[original] = &copy;
-      if (!copy.name.empty() || std::is_same_v<N, Key>) rename(copy.name);
-      forEachReference(copy, [&](mjtObj type, std::string& name) {
-        if (names_.contains({type, name})) rename(name);
-      });
+      copy.id = -1;
+      rename(copy, prefix, suffix);
       if constexpr (kLinksToPlugin<N>) {
-        if (!copy.plugin.name->empty()) rename(*copy.plugin.name);
         copy.plugin.element =
             copyOf(static_cast<Element*>(node.plugin.element), static_cast<Element*>(nullptr));
       }
       if constexpr (std::is_same_v<N, Flex>) {
         copy.anchor = copyOf(node.anchor, &source_ == &target_ ? node.anchor : nullptr);
       }
-      if constexpr (std::is_same_v<N, Skin>) copy.prefix.insert(0, prefix);
+
       if constexpr (std::is_same_v<N, Key>) {
-        copy.parts = partsOf(source_, node);
+        holdInParts(copy, partsOf(source_, node));
         for (KeyPart& part : copy.parts)
           part.owner = copyOf(part.owner, static_cast<Element*>(nullptr));
         std::erase_if(copy.parts, [](const KeyPart& part) { return !part.owner; });
-        for (mjDoubleVec* flat : {copy.qpos, copy.qvel, copy.act, copy.ctrl, copy.mpos, copy.mquat})
-          flat->clear();
       }
     });
   }

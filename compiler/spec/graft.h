@@ -7,6 +7,10 @@
 
 namespace supple {
 
+// Splits each keyframe that fits the model among its elements, before an edit moves their
+// addresses.
+void splitKeys(Spec& spec);
+
 class Graft {
  public:
   // `root` is a body or a frame of `source`. For a world body, its contents are meant.
@@ -18,6 +22,9 @@ class Graft {
 
   void copyInto(Body& parent, Frame* frame, const std::string& prefix, const std::string& suffix);
 
+  // The elements themselves go to the other spec, so that pointers to them stay good.
+  void moveInto(Body& parent, Frame* frame, const std::string& prefix, const std::string& suffix);
+
   // For a part that is only a pattern. Removes the referring elements that were copied, and points
   // the keyframes of models attached inside it at the first copy.
   void retirePattern();
@@ -28,6 +35,8 @@ class Graft {
   void selectInstances();
   template <class N>
   bool comesAlong(N& node) const;
+  template <class N>
+  void rename(N& node, const std::string& prefix, const std::string& suffix) const;
 
   Spec &source_, &target_;
   std::vector<Element*> selected_;  // containers before their contents

@@ -87,8 +87,34 @@ constexpr const char* kMainClass = "main";
 template <class N>
 using Stable = std::list<N>;
 
+class MemoryFiles;
+
+// The members of a spec that are copied with it.
+struct SpecContents : Owned<mjSpec>, PerKind<Stable> {
+  std::set<std::string> extensions;  // the plugins that it declares
+  std::map<std::string, DefaultClass> classes;
+  std::map<std::string, std::string> class_parents;
+  std::map<std::string, std::shared_ptr<Spec>> models;  // for attaching
+  std::vector<std::shared_ptr<const Spec>> origins;     // of what the program has attached
+  // The text of each global setting that was written, by tag and attribute.
+  std::map<std::pair<std::string, std::string>, std::string> settings;
+  Source source;
+  // The files in memory that it was last read or compiled with. Saving needs them again.
+  std::shared_ptr<const MemoryFiles> files;
+  bool attaches_copies = false;
+};
+
 // Elements of the tree that cannot be reached from the world are not part of the model.
-struct Spec : Owned<mjSpec>, PerKind<Stable> {
+struct Spec : SpecContents {
+  Spec() : Spec(SpecContents()) {}
+  // The elements still point into the original: see copySpec.
+  explicit Spec(const SpecContents& contents) : SpecContents(contents) {
+    element = &handle;
+    handle.elemtype = mjOBJ_MODEL;
+    handle.origin = handle.owner = this;
+  }
+  Spec(const Spec&) = delete;
+
   Body& world() { return all<Body>().front(); }
 
   // `values` is a node to copy, or only its struct. A copy starts without children.
@@ -97,6 +123,7 @@ struct Spec : Owned<mjSpec>, PerKind<Stable> {
     N& node = all<N>().emplace_back(values);
     node.element = &node;
     node.elemtype = kObjectType<N>;
+    node.owner = this;
     node.parent = parent;
     node.frame = frame;
     if (!node.origin) node.origin = this;
@@ -105,14 +132,15 @@ struct Spec : Owned<mjSpec>, PerKind<Stable> {
     return node;
   }
 
-  std::set<std::string> extensions;  // the plugins that it declares
-  std::map<std::string, DefaultClass> classes;
-  std::map<std::string, std::unique_ptr<Spec>> models;  // for attaching
-  // The text of each global setting that was written, by tag and attribute.
-  std::map<std::pair<std::string, std::string>, std::string> settings;
-  Source source;
-  std::string error;  // of the last compilation
+  Element handle{};
+  std::map<std::string, std::shared_ptr<Element>> class_handles;
+  PerKind<Stable> removed;  // so that a stale pointer is harmless
+  std::string error;        // of the last compilation or edit
+  std::vector<std::string> warnings;
 };
+
+// Adds to the files that a spec keeps. `files` may be null.
+void keepFiles(Spec& spec, const MemoryFiles* files);
 
 // Calls visit(element) for all that is in a body or below it: a body, then its own elements, then
 // the bodies in it. That is the order of ids.

@@ -19,25 +19,20 @@ void readPattern(AttributeReader& attributes, S& pattern, std::string_view allow
 bool readPart(const XmlNode& node, CablePlan& plan) {
   AttributeReader attributes(node);
   if (node.tag() == "geom") {
-    readPattern<mjsGeom>(
-        attributes, plan.geom,
-        "type size contype conaffinity condim group priority material rgba friction "
-        "mass density solmix solref solimp margin gap surfacevel adhesion");
+    readPattern<mjsGeom>(attributes, plan.geom, kCableGeomAttributes);
   } else if (node.tag() == "site") {
-    readPattern<mjsSite>(attributes, plan.site, "size group material rgba");
+    readPattern<mjsSite>(attributes, plan.site, kCableSiteAttributes);
   } else if (node.tag() == "joint") {
     readKeyword(attributes.takeText("kind", true), "main");
     for (const char* unused_by_cables : {"solreffix", "solimpfix"})
       attributes.take(unused_by_cables);
-    readPattern<mjsJoint>(attributes, plan.joint,
-                          "type axis group stiffness damping armature limited range margin "
-                          "solreflimit solimplimit frictionloss solreffriction solimpfriction");
+    readPattern<mjsJoint>(attributes, plan.joint, kCableJointAttributes);
   } else if (node.tag() == "skin") {
     constexpr int kFinest = 10;
     attributes.take("subgrid", plan.skin_subgrid, {.bound = Bound::kNonNegative});
     if (plan.skin_subgrid > kFinest) fail("subgrid is at most {}", kFinest);
     attributes.take("texcoord", plan.skin_has_texcoords);
-    readPattern<mjsSkin>(attributes, plan.skin, "material group rgba inflate");
+    readPattern<mjsSkin>(attributes, plan.skin, kCableSkinAttributes);
   } else {
     return false;
   }

@@ -14,15 +14,6 @@ void requireName(const Element& element) {
   if (element.name.empty()) fail("it needs a name");
 }
 
-// XML lists the rows as an image does, from the top.
-void flipElevation(HeightField& field) {
-  std::vector<float>& heights = *field.userdata;
-  if (std::ssize(heights) != long{field.nrow} * field.ncol) return;  // the compiler reports it
-  std::ranges::reverse(heights);
-  for (auto row = heights.begin(); row != heights.end(); row += field.ncol)
-    std::reverse(row, row + field.ncol);
-}
-
 void readBones(const XmlNode& node, Skin& skin) {
   forEachPart(node, "bone", [&](AttributeReader& attributes) {
     constexpr Traits kRequired{.required = true};
@@ -71,15 +62,20 @@ void readPath(const XmlNode& node, Tendon& tendon) {
 
 }  // namespace
 
+void flipElevation(HeightField& field) {
+  std::vector<float>& heights = *field.userdata;
+  if (std::ssize(heights) != long{field.nrow} * field.ncol) return;  // the compiler reports it
+  std::ranges::reverse(heights);
+  for (auto row = heights.begin(); row != heights.end(); row += field.ncol)
+    std::reverse(row, row + field.ncol);
+}
+
 void readLayers(const XmlNode& node, mjsMaterial& material) {
   if (!node.children.empty() && node.find("texture"))
     fail("texture and <layer> cannot both be given");
   forEachPart(node, "layer", [&](AttributeReader& attributes) {
     int role = 0;
-    attributes.take(
-        "role", role,
-        {.keywords = "- rgb occlusion roughness metallic normal opacity emissive rgba orm",
-         .required = true});
+    attributes.take("role", role, {.keywords = kTextureRoles, .required = true});
     (*material.textures)[role] = attributes.takeText("texture", true);
   });
 }

@@ -135,4 +135,7 @@ void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader
 
 void readLayers(const XmlNode& node, mjsMaterial& material);
 
+// XML lists the rows as an image does, from the top. This turns either order into the other.
+void flipElevation(HeightField& field);
+
 }  // namespace supple

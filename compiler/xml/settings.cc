@@ -1,4 +1,5 @@
 // The top level of a file, and its sections of settings and defaults.
+#include "compiler/xml/archive.h"
 #include "compiler/xml/reader.h"
 #include "compiler/xml/urdf.h"
 #include "engine/data/names.h"
@@ -6,7 +7,8 @@
 namespace supple {
 
 std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files) {
-  return Reader(files, 0).read(readFile(std::array{std::filesystem::path(path)}, files));
+  const File file = readFile(std::array{std::filesystem::path(path)}, files);
+  return isArchive(file.contents) ? readArchive(file) : Reader(files, 0).read(file);
 }
 
 std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files) {
@@ -31,6 +33,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
   const XmlNode extension = urdf ? urdfSettings(document) : XmlNode();
   const XmlNode& root = urdf ? extension : document;
   spec_->source = document.source;
+  keepFiles(*spec_, files_);
   *spec_->modelfiledir = file.path.parent_path().string();
   blame(root, [&] {
     if (root.tag() != "mujoco") fail("the top element must be <mujoco> or <robot>");
@@ -106,7 +109,8 @@ void Reader::readDefaults(const XmlNode& section) {
 // Inner classes start from all of this one's values, wherever in it they are written.
 void Reader::readClass(const XmlNode& node, DefaultClass& values) {
   AttributeReader own(node);
-  own.take("class");
+  const std::string* named = own.take("class");
+  if (named && named->empty()) named = nullptr;
   own.finish();
   forEachChild(node, [&](const XmlNode& child) {
     AttributeReader attributes(child, true);
@@ -135,6 +139,7 @@ void Reader::readClass(const XmlNode& node, DefaultClass& values) {
     if (child.tag() != "default") return;
     const auto [entry, added] = spec_->classes.emplace(child.require("class"), values);
     if (!added) fail("there is already a default class named '{}'", entry->first);
+    spec_->class_parents[entry->first] = named ? *named : kMainClass;
     readClass(child, entry->second);
   });
 }

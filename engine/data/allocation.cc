@@ -139,6 +139,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
   mjData& copy = dest ? *dest : *created;
 
   void* own_workspace = copy.arena;
+  const size_t own_stack = copy.pbase;
   if (!std::equal(copy.plugin, copy.plugin + copy.nplugin, src->plugin,
                   src->plugin + src->nplugin)) {
     fail("cannot copy between data with different plugins");
@@ -147,6 +148,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
   copyBuffered(*m, copy, *src);
   instances.restore(copy);
   copy.arena = own_workspace;
+  copy.pbase = own_stack;
 
   // Rerunning a stage clears its own arena and those of later stages, never an earlier one's. So
   // the arena of the earliest stage may hold the copies of all.

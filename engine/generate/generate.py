@@ -12,6 +12,7 @@ OUTPUTS = {
     "views.h": tables.views,
     "owned_members.h": tables.owned_members,
     "api.h": shims.api_header,
+    "tools.h": shims.tools_header,
     "kernel.h": shims.kernel_header,
     "kernel_table.cc": shims.kernel_table,
     "dispatchers.cc": shims.dispatchers,

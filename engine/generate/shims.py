@@ -8,6 +8,8 @@ from __future__ import annotations
 from headers import Function, Parameter, functions
 
 ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render")
+# These have a header of their own, so that a change to them does not rebuild the engine.
+TOOLS = functions("storage", "editing", "support")
 DISPATCHED = functions("simulation", "derivatives")
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
@@ -20,9 +22,19 @@ def _kernel_signature(function: Function) -> str:
     return ", ".join(map(declare, function.parameters))
 
 
+def _declarations(listed: list[Function], headers: str) -> str:
+    includes = "".join(f"#include <supple/{header}.h>\n" for header in headers.split())
+    body = "".join(f"{f.result} {f.name}({f.signature});\n" for f in listed)
+    return f"#pragma once\n{includes}namespace supple::api {{\n{body}}}\n"
+
+
 def api_header() -> str:
-    body = "".join(f"{f.result} {f.name}({f.signature});\n" for f in ALL)
-    return f"#pragma once\n#include <supple/supple.h>\nnamespace supple::api {{\n{body}}}\n"
+    headers = "callbacks derivatives lifecycle plugin render scene simulation utilities"
+    return _declarations(ALL, headers)
+
+
+def tools_header() -> str:
+    return _declarations(TOOLS, "supple")
 
 
 def kernel_header() -> str:
@@ -52,7 +64,8 @@ def dispatchers() -> str:
 
 def c_shims() -> str:
     text = '#include "engine/api/guard.h"\n#include "generated/api.h"\n'
-    for f in ALL:
+    text += '#include "generated/tools.h"\n'
+    for f in ALL + TOOLS:
         call = f"[&] {{ return supple::api::{f.name}({f.arguments}); }}"
         text += f"{f.result} {f.name}({f.signature}) {{ return supple::guard({call}); }}\n"
     return text

@@ -22,6 +22,15 @@ std::byte* addressOf(const Field& field, void* record) {
   return static_cast<std::byte*>(record) + field.offset;
 }
 
+nb::list propertiesOf(nb::handle self) {
+  nb::list names;
+  for (nb::handle name : nb::builtins()["dir"](self.type())) {
+    if (nb::isinstance(nb::getattr(self.type(), name), nb::builtins()["property"]))
+      names.append(name);
+  }
+  return names;
+}
+
 template <class Record>
 void bindList(nb::module_& module, const char* name) {
   using List = RecordList<Record>;
@@ -34,6 +43,11 @@ void bindList(nb::module_& module, const char* name) {
         return list.items + (index < 0 ? index + list.size : index);
       },
       nb::rv_policy::reference_internal);
+  type.def("__getitem__", [](nb::handle self, const nb::slice& slice) {
+    return nb::list(self).attr("__getitem__")(slice);
+  });
+  type.attr("__eq__") = nb::cpp_function(haveEqualFields, nb::is_method());
+  type.attr("__repr__") = nb::cpp_function(describeFields, nb::is_method());
   for (const Field& field : fieldsOf<Record>()) {
     type.def_prop_ro(
         field.name,
@@ -93,6 +107,22 @@ Extent extentOf(const Field& field, const void* record, const mjModel& m, const 
 
 void assignTo(const nb::object& view, nb::handle value) { view[nb::ellipsis()] = value; }
 
+bool haveEqualFields(nb::handle self, nb::handle other) {
+  if (!self.type().is(other.type())) return false;
+  const nb::object equal = nb::module_::import_("numpy").attr("array_equal");
+  for (nb::handle name : propertiesOf(self)) {
+    if (!nb::bool_(equal(nb::getattr(self, name), nb::getattr(other, name)))) return false;
+  }
+  return true;
+}
+
+nb::str describeFields(nb::handle self) {
+  nb::object text = nb::str("<{}\n").format(self.type().attr("__name__"));
+  for (nb::handle name : propertiesOf(self))
+    text = text + nb::str(" {}: {!r}\n").format(name, nb::getattr(self, name));
+  return nb::str(text + nb::str(">"));
+}
+
 void bindRecords(nb::module_& module) {
   bindRecord<mjOption>(module, "MjOption").def("__init__", [](mjOption* self) {
     api::mj_defaultOption(self);
@@ -100,17 +130,18 @@ void bindRecords(nb::module_& module) {
   bindRecord<mjLROpt>(module, "MjLROpt").def("__init__", [](mjLROpt* self) {
     api::mj_defaultLROpt(self);
   });
-  bindRecord<mjStatistic>(module, "MjStatistic");
-  bindRecord<mjContact>(module, "MjContact");
-  bindRecord<mjWarningStat>(module, "MjWarningStat");
-  bindRecord<mjTimerStat>(module, "MjTimerStat");
-  bindRecord<mjSolverStat>(module, "MjSolverStat");
+  bindRecord<mjStatistic>(module, "MjStatistic").def(nb::init<>());
+  bindRecord<mjContact>(module, "MjContact").def(nb::init<>());
+  bindRecord<mjWarningStat>(module, "MjWarningStat").def(nb::init<>());
+  bindRecord<mjTimerStat>(module, "MjTimerStat").def(nb::init<>());
+  bindRecord<mjSolverStat>(module, "MjSolverStat").def(nb::init<>());
   bindList<mjContact>(module, "_MjContactList");
   bindList<mjWarningStat>(module, "_MjWarningStatList");
   bindList<mjTimerStat>(module, "_MjTimerStatList");
   bindList<mjSolverStat>(module, "_MjSolverStatList");
 
   nb::class_<mjVisual> visual(module, "MjVisual");
+  bindValueMethods(visual);
   const auto part = [&]<class Part>(const char* attribute, const char* type,
                                     Part mjVisual::*member) {
     bindRecord<Part>(visual, type);

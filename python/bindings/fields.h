@@ -24,10 +24,34 @@ Extent extentOf(const Field& field, const void* record, const mjModel& m, const 
 
 void assignTo(const nb::object& view, nb::handle value);
 
+// Both go by the properties of the object's class.
+bool haveEqualFields(nb::handle self, nb::handle other);
+nb::str describeFields(nb::handle self);
+
+template <class Handle, class Copy>
+void bindCopying(nb::class_<Handle>& type, Copy copy) {
+  type.def("__copy__", copy);
+  type.def("__deepcopy__", [copy](Handle& self, nb::handle) { return copy(self); });
+}
+
+// Copying, comparing and pickling for a struct with no pointers.
+template <class Record>
+void bindValueMethods(nb::class_<Record>& type) {
+  bindCopying(type, [](Record& self) { return self; });
+  type.def("__getstate__", [](const Record& self) { return nb::bytes(&self, sizeof self); });
+  type.def("__setstate__", [](Record* self, const nb::bytes& state) {
+    if (state.size() != sizeof(Record)) throw nb::value_error("it was pickled by another release");
+    std::memcpy(self, state.data(), sizeof(Record));
+  });
+  type.attr("__eq__") = nb::cpp_function(haveEqualFields, nb::is_method(), nb::arg("other").none());
+  type.attr("__repr__") = nb::cpp_function(describeFields, nb::is_method());
+}
+
 // A struct with no pointers.
 template <class Record>
 nb::class_<Record> bindRecord(nb::handle scope, const char* name) {
   nb::class_<Record> type(scope, name);
+  bindValueMethods(type);
   for (const Field& field : fieldsOf<Record>()) {
     type.def_prop_rw(
         field.name,

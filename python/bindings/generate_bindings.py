@@ -8,7 +8,7 @@ import sys
 from keyword import iskeyword
 from pathlib import Path
 
-from headers import NOTICE, Function, Parameter, constants, enums, functions
+from headers import NOTICE, Function, Parameter, constants, enums, functions, structs
 
 HANDLES = {"mjModel": "ModelHandle&", "mjData": "DataHandle&"}
 NUMBERS = {"mjtNum", "int", "mjtByte", "float", "double"}
@@ -16,7 +16,7 @@ NUMBERS = {"mjtNum", "int", "mjtByte", "float", "double"}
 LEFT_OUT = re.compile(
     r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
     r"|malloc$|mju_free|_strncpy|_clearHandlers"
-    r"|History$|_readSensor"
+    r"|History$|_readSensor|[sS]tack|_addM$|_local2Global"
 )
 # Python passes these their counts, as C does.
 TAKES_COUNTS = re.compile(r"mju_.*[Bb]and|mj_multiRay|mju_raySkin")
@@ -89,23 +89,43 @@ def binding(function: Function) -> str:
         else:
             declared.append(f"{p.full_type} {p.name}")
         keywords.append(keyword)
-    if {"mjModel", "mjData"} <= {p.type for p in function.parameters}:
-        checked.insert(0, "d_given.checkModel(*m);")
+    if any(p.type == "mjModel" for p in function.parameters):
+        given = [p.name for p in function.parameters if p.type == "mjData"]
+        checked[:0] = [f"{name}_given.checkModel(*m);" for name in given]
     prepared += [f"const int {name} = static_cast<int>({value});" for name, value in counts.items()]
     body = " ".join([*prepared, *checked, f"return api::{function.name}({function.arguments});"])
     extras = ", ".join([*keywords, json.dumps(function.doc)])
     return f'  module.def("{function.name}", []({", ".join(declared)}) {{ {body} }}, {extras});\n'
 
 
+def spec_members() -> str:
+    rows = "".join(
+        f'  {{"{record}", "{m.name}", "{m.type}", offsetof({record}, {m.name}), {m.length or 0}, '
+        f"{str(m.pointer).lower()}}},\n"
+        for record, members in structs("spec", "editing").items()
+        for m in members
+        if m.type != "mjsElement"
+    )
+    return (
+        "nanobind::list supple::python::specMembers() {\n"
+        "  struct Row { const char *record, *name, *type; long offset, length; bool pointer; };\n"
+        f"  static constexpr Row kRows[] = {{\n{rows}}};\n  nb::list rows;\n"
+        "  for (const auto& [a, b, c, d, e, f] : kRows)\n"
+        "    rows.append(nb::make_tuple(a, b, c, d, e, f));\n"
+        "  return rows;\n}\n"
+    )
+
+
 def source() -> str:
     text = '#include "python/bindings/arguments.h"\n#include "python/bindings/module.h"\n'
+    text += '#include "generated/tools.h"\n' + spec_members()
     text += "void supple::python::bindHeaders(nb::module_& module) {\n"
     for name in constants():
         text += f'  module.attr("{name}") = {name};\n'
-    for name, members in enums("enums").items():
+    for name, members in enums("enums", "spec", "editing").items():
         values = "".join(f'.value("{member}", {member})' for member in members)
         text += f'  nb::enum_<{name}>(module, "{name}", nb::is_arithmetic()){values};\n'
-    for function in functions("lifecycle", "simulation", "derivatives", "utilities"):
+    for function in functions("lifecycle", "simulation", "derivatives", "utilities", "support"):
         if not LEFT_OUT.search(function.name):
             text += binding(function)
     return text + "}\n"

@@ -1,42 +1,39 @@
 // MjModel and MjData.
 #include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/map.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
+
+#include <unordered_map>
 
 #include "compiler/build/compile.h"
+#include "compiler/save/save.h"
 #include "compiler/xml/reader.h"
 #include "python/bindings/fields.h"
+#include "python/bindings/loading.h"
 
 namespace supple::python {
 namespace {
 
-using Assets = std::optional<std::map<std::string, nb::bytes>>;
-
 template <class Read>
-ModelHandle* load(const Assets& assets, Read read) {
-  MemoryFiles files;
-  for (const auto& [name, contents] : assets.value_or(Assets::value_type())) {
-    if (!files.add(name, std::string(contents.c_str(), contents.size()))) {
-      throw nb::value_error(("the asset '" + name + "' is given twice").c_str());
-    }
-  }
-  try {
-    const nb::gil_scoped_release others_may_run;
-    return new ModelHandle(compile(*read(&files), &files));
-  } catch (const Error& error) {
-    // The message quotes the user's file, which need not be valid UTF-8.
-    const std::string_view text = error.what();
-    PyErr_SetObject(
-        PyExc_ValueError,
-        nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace")).ptr());
-    throw nb::python_error();
-  }
+ModelHandle* load(const MemoryFiles& files, Read read) {
+  return loading([&] {
+    std::unique_ptr<Spec> spec = read(&files);
+    ModelPtr model = compile(*spec, nullptr);
+    rememberLastModel(std::move(spec));
+    return new ModelHandle(std::move(model));
+  });
+}
+
+// Guarded by the interpreter's lock. It is never freed, since data may outlive the statics.
+auto& liveData() {
+  static auto* handles = new std::unordered_map<const mjData*, const DataHandle*>();
+  return *handles;
 }
 
 // `locate` gives the struct, its model, and its data or null.
 template <class Record, class Handle, class Locate>
 void bindFields(nb::class_<Handle>& type, Locate locate) {
+  type.def_prop_ro("_address", [locate](Handle& self) {
+    return reinterpret_cast<uintptr_t>(std::get<0>(locate(self)));
+  });
   for (const Field& field : fieldsOf<Record>()) {
     if (field.type == FieldType::kOther) continue;
     const bool in_struct = field.storage == Storage::kValue || field.storage == Storage::kInPlace;
@@ -65,12 +62,6 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
   }
 }
 
-template <class Handle, class Copy>
-void bindCopying(nb::class_<Handle>& type, Copy copy) {
-  type.def("__copy__", copy);
-  type.def("__deepcopy__", [copy](Handle& self, nb::handle) { return copy(self); });
-}
-
 template <class Record, size_t kCount>
 void bindRecordArray(nb::class_<DataHandle>& type, const char* name,
                      Record (mjData::*member)[kCount]) {
@@ -84,6 +75,40 @@ void bindRecordArray(nb::class_<DataHandle>& type, const char* name,
 
 }  // namespace
 
+nb::str decoded(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+void raiseValueError(std::string_view message) {
+  PyErr_SetObject(PyExc_ValueError, decoded(message).ptr());
+  throw nb::python_error();
+}
+
+MemoryFiles toFiles(const Assets& assets, const Assets& more) {
+  MemoryFiles files;
+  for (const Assets* given : {&assets, &more}) {
+    for (const auto& [name, contents] : given->value_or(Assets::value_type())) {
+      if (!files.add(name, std::string(contents.c_str(), contents.size())))
+        raiseValueError(fmt::format("the asset '{}' is given twice", name));
+    }
+  }
+  return files;
+}
+
+DataHandle::DataHandle(nb::object model, DataPtr data)
+    : model_object(std::move(model)),
+      model(nb::cast<ModelHandle*>(model_object)),
+      data(std::move(data)) {
+  liveData()[this->data.get()] = this;
+}
+
+DataHandle::~DataHandle() { liveData().erase(data.get()); }
+
+nb::object DataHandle::objectOf(const mjData* d) {
+  const auto found = liveData().find(d);
+  return found == liveData().end() ? nb::object() : nb::find(found->second);
+}
+
 void DataHandle::checkModel(const mjModel& other) const {
   if (&other == model) return;
   for (const Field& field : fieldsOf<mjData>()) {
@@ -95,22 +120,24 @@ void DataHandle::checkModel(const mjModel& other) const {
 
 void bindModel(nb::module_& module) {
   nb::class_<ModelHandle> type(module, "MjModel",
-                               "Everything that stays constant during a simulation.");
+                               "Everything that stays constant during a simulation.",
+                               nb::is_weak_referenceable());
   type.def_static(
       "from_xml_path",
-      [](const std::filesystem::path& filename, const Assets& assets) {
-        return load(assets, [&](const MemoryFiles* files) {
+      [](const std::filesystem::path& filename, const Assets& assets, const Assets& vfs) {
+        return load(toFiles(assets, vfs), [&](const MemoryFiles* files) {
           return readModelFile(filename.string(), files);
         });
       },
-      nb::arg("filename"), nb::arg("assets") = nb::none(),
+      nb::arg("filename"), nb::arg("assets") = nb::none(), nb::arg("vfs") = nb::none(),
       "Compiles an MJCF file. `assets` maps file names to bytes.");
   type.def_static(
       "from_xml_string",
-      [](const std::string& xml, const Assets& assets) {
-        return load(assets, [&](const MemoryFiles* files) { return readModelText(xml, files); });
+      [](const std::string& xml, const Assets& assets, const Assets& vfs) {
+        return load(toFiles(assets, vfs),
+                    [&](const MemoryFiles* files) { return readModelText(xml, files); });
       },
-      nb::arg("xml"), nb::arg("assets") = nb::none(),
+      nb::arg("xml"), nb::arg("assets") = nb::none(), nb::arg("vfs") = nb::none(),
       "Compiles MJCF text. `assets` maps file names to bytes.");
 
   bindFields<mjModel>(type, [](ModelHandle& self) {
@@ -124,7 +151,8 @@ void bindModel(nb::module_& module) {
 
 void bindData(nb::module_& module) {
   nb::class_<DataHandle> type(module, "MjData",
-                              "The state of one simulation, and all that is computed from it.");
+                              "The state of one simulation, and all that is computed from it.",
+                              nb::is_weak_referenceable());
   type.def(
       "__init__",
       [](DataHandle* self, nb::pointer_and_handle<ModelHandle> model) {

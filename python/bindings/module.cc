@@ -24,6 +24,7 @@ void step(ModelHandle& m, DataHandle& d, int nstep) {
 
 NB_MODULE(_supple, module) {
   const nb::exception<Error> fatal(module, "FatalError");
+  nb::set_leak_warnings(false);  // a program may well end with its models alive
   module.attr("SUPPLE_VERSION") = SUPPLE_VERSION;
   module.attr("mjDISABLESTRING") = strings(mjDISABLESTRING);
   module.attr("mjENABLESTRING") = strings(mjENABLESTRING);
@@ -36,6 +37,19 @@ NB_MODULE(_supple, module) {
   bindHeaders(module);
   bindViewer(module);
   bindHistories(module);
+  bindStorage(module);
+  bindEditing(module);
+  bindCallbacks(module);
+  module.def(
+      "mj_setLengthRange",
+      [](ModelHandle& m, DataHandle& d, int index, const mjLROpt& opt) {
+        d.checkModel(m);
+        char error[1024];
+        if (!api::mj_setLengthRange(&m, d.data.get(), index, &opt, error, sizeof error))
+          throw Error(error);
+      },
+      nb::arg("m"), nb::arg("d"), nb::arg("index"), nb::arg("opt"),
+      "Finds an actuator's length range by simulation.");
   module.def("mj_step", step, nb::arg("m"), nb::arg("d"), nb::arg("nstep") = 1,
              "Advances by nstep time steps.");
 }

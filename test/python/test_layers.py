@@ -18,8 +18,10 @@ LAYERS = """
     compiler/assets
     compiler/spec
     compiler/elements
+    compiler/edit
     compiler/build
     compiler/xml
+    compiler/save
     compiler/api
     compiler/cli python/bindings
 """

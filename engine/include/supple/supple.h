@@ -7,11 +7,15 @@
 #include <stdlib.h>
 #include <supple/callbacks.h>
 #include <supple/derivatives.h>
+#include <supple/editing.h>
 #include <supple/lifecycle.h>
+#include <supple/log.h>
 #include <supple/plugin.h>
 #include <supple/render.h>
 #include <supple/scene.h>
 #include <supple/simulation.h>
+#include <supple/storage.h>
+#include <supple/support.h>
 #include <supple/utilities.h>
 
 #endif  // SUPPLE_SUPPLE_H_

@@ -1,0 +1,79 @@
+#include "compiler/build/compile.h"
+#include "compiler/spec/spec.h"
+#include "engine/data/view.h"
+#include "generated/api.h"
+
+namespace supple {
+namespace {
+
+// A run of one of the data's arrays that belongs to an element.
+struct Share {
+  mjtNum* mjData::*array;
+  long start, count;
+};
+
+// An element that was added since the model was compiled has none.
+std::vector<Share> sharesOf(const mjModel& m, const Element& element) {
+  const long id = element.id;
+  if (id < 0) return {};
+  if (element.elemtype == mjOBJ_JOINT && id < m.njnt) {
+    const long dof = m.jnt_dofadr[id], dofs = dofCount(m.jnt_type[id]);
+    return {{&mjData::qpos, m.jnt_qposadr[id], positionCount(m.jnt_type[id])},
+            {&mjData::qvel, dof, dofs},
+            {&mjData::qacc_warmstart, dof, dofs},
+            {&mjData::qfrc_applied, dof, dofs}};
+  }
+  if (element.elemtype == mjOBJ_BODY && id < m.nbody) {
+    const long mocap = m.body_mocapid[id], has = mocap >= 0;
+    return {{&mjData::xfrc_applied, 6 * id, 6},
+            {&mjData::mocap_pos, 3 * mocap, 3 * has},
+            {&mjData::mocap_quat, 4 * mocap, 4 * has}};
+  }
+  if (element.elemtype == mjOBJ_ACTUATOR && id < m.nactuator) {
+    return {{&mjData::ctrl, m.actuator_ctrladr[id], m.actuator_ctrlnum[id]},
+            {&mjData::act, m.actuator_actadr[id], m.actuator_actnum[id]}};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::pair<ModelPtr, DataPtr> recompile(Spec& spec, const MemoryFiles* files, const mjModel& m,
+                                       const mjData* d) {
+  struct Before {
+    Element* element;
+    int id;
+    std::vector<Share> shares;
+  };
+  std::vector<Before> elements;
+  forEachKind([&]<class N>() {
+    for (N& node : spec.all<N>()) elements.push_back({&node, node.id, sharesOf(m, node)});
+  });
+  ModelPtr model;
+  try {
+    model = compile(spec, files);
+  } catch (const Error&) {
+    for (const Before& before : elements) before.element->id = before.id;  // for another try
+    throw;
+  }
+  if (!d) return {std::move(model), nullptr};
+
+  DataPtr data(api::mj_makeData(model.get()));
+  data->time = d->time;
+  std::copy_n(d->userdata, std::min(m.nuserdata, model->nuserdata), data->userdata);
+  for (const auto& [element, id, old] : elements) {
+    const std::vector<Share> shares = sharesOf(*model, *element);
+    for (size_t i = 0; i < std::min(shares.size(), old.size()); i++) {
+      const auto [array, start, count] = shares[i];
+      if (count > 0 && count == old[i].count)
+        std::copy_n(d->*array + old[i].start, count, data.get()->*array + start);
+    }
+    if (element->elemtype == mjOBJ_EQUALITY && id >= 0 && id < m.neq &&
+        d->eq_active[id] != m.eq_active0[id]) {
+      data->eq_active[element->id] = d->eq_active[id];
+    }
+  }
+  return {std::move(model), std::move(data)};
+}
+
+}  // namespace supple

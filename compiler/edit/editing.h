@@ -1,0 +1,56 @@
+// Changing a spec from a program. The C functions and Python's MjSpec are both made of these.
+#pragma once
+
+#include <supple/editing.h>
+
+#include "compiler/spec/spec.h"
+
+namespace supple {
+
+struct ClassHandle : Element, mjsDefault {
+  Owned<mjsFlex> unused_flex;  // MJCF has no defaults for a flex
+};
+
+struct WrapHandle : Element, mjsWrap {
+  const PathObject& object() const { return tendon->path[id]; }
+
+  Tendon* tendon = nullptr;
+  std::string note;
+};
+
+// Null if there is no such class.
+ClassHandle* findClass(Spec& spec, const std::string& name);
+ClassHandle& addClass(Spec& spec, const std::string& name, const std::string& parent);
+ClassHandle& classOf(const Element& element);
+void setClass(Element& element, const std::string& name);
+
+WrapHandle& wrapAt(Tendon& tendon, long index);
+WrapHandle& extendPath(Tendon& tendon, PathObject object);
+
+// `container` is a body, a frame or a spec's handle. `defaults` may be null.
+Element& addElement(Element& container, mjtObj type, const ClassHandle* defaults);
+Joint& addFreeJoint(Element& container);
+void removeElement(Spec& spec, Element& element);
+void setFrame(Element& element, Frame* frame);
+Frame& turnIntoFrame(Body& body);
+Element& attach(Element& place, Element& part, const std::string& prefix,
+                const std::string& suffix);
+
+// In the order of their ids. `container` is a spec's handle, or a body.
+std::vector<Element*> elementsIn(Element& container, mjtObj type, bool at_any_depth = true);
+// Null if there is none.
+Element* findElement(Element& container, mjtObj type, std::string_view name);
+
+// The instance that a link leads to. One is made if it leads to none yet.
+Plugin& instanceOf(Spec& spec, mjsPlugin& link);
+
+// Names assets after their files, and fails on what only a program can get wrong.
+void completeElements(Spec& spec);
+
+using AttributeTexts = std::vector<std::pair<std::string, std::string>>;
+
+// These do what the element of MJCF does with the attributes.
+void applyShortcut(mjsActuator& actuator, const std::string& tag, const AttributeTexts& attributes);
+Flex& addFlexcomp(Body& body, const AttributeTexts& attributes);
+
+}  // namespace supple

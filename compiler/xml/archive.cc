@@ -1,0 +1,94 @@
+#include "compiler/xml/archive.h"
+
+#include <zip.h>
+
+#include "compiler/xml/reader.h"
+
+namespace supple {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
+using Buffer = std::unique_ptr<zip_source_t, decltype(&zip_source_free)>;
+
+Buffer bufferOf(std::string_view bytes) {
+  Buffer buffer(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr), zip_source_free);
+  if (!buffer) fail("out of memory");
+  return buffer;
+}
+
+Archive openArchive(const Buffer& buffer, int flags) {
+  Archive archive(zip_open_from_source(buffer.get(), flags, nullptr), zip_discard);
+  if (!archive) fail("it is not a whole zip archive");
+  zip_source_keep(buffer.get());
+  return archive;
+}
+
+// In pieces, since the size that the archive states may be false.
+std::string readEntry(zip_t* archive, zip_int64_t index, const char* name) {
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(zip_fopen_index(archive, index, 0),
+                                                                 zip_fclose);
+  std::string contents;
+  char piece[1 << 14];
+  zip_int64_t count = -1;
+  while (entry && (count = zip_fread(entry.get(), piece, sizeof piece)) > 0) {
+    if (contents.append(piece, count).size() > INT32_MAX) fail("its file '{}' is too large", name);
+  }
+  if (count < 0) fail("its file '{}' is damaged or encrypted", name);
+  return contents;
+}
+
+}  // namespace
+
+std::string zipped(const std::map<std::string, std::string>& files) {
+  const Buffer output = bufferOf({});
+  Archive archive = openArchive(output, ZIP_TRUNCATE);
+  for (const auto& [name, contents] : files) {
+    const Buffer source = bufferOf(contents);
+    if (zip_file_add(archive.get(), name.c_str(), source.get(), ZIP_FL_ENC_GUESS) < 0)
+      fail("cannot add '{}' to the archive: {}", name, zip_strerror(archive.get()));
+    zip_source_keep(source.get());
+  }
+  if (zip_close(archive.get()) < 0)
+    fail("cannot make the archive: {}", zip_strerror(archive.get()));
+  static_cast<void>(archive.release());  // closing has freed it
+
+  zip_stat_t status{};
+  zip_source_stat(output.get(), &status);
+  std::string bytes(status.size, '\0');
+  if (zip_source_open(output.get()) < 0 ||
+      zip_source_read(output.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
+    fail("cannot make the archive");
+  }
+  zip_source_close(output.get());
+  return bytes;
+}
+
+bool isArchive(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }
+
+// The model is the shallowest XML file, and among those one named as the archive is, or model.xml.
+std::unique_ptr<Spec> readArchive(const File& file) {
+  MemoryFiles files;
+  std::set<std::tuple<long, bool, bool, std::string>> models;
+  try {
+    const Buffer input = bufferOf(file.contents);
+    const Archive archive = openArchive(input, ZIP_RDONLY);
+    for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); i++) {
+      const char* name = zip_get_name(archive.get(), i, 0);
+      const fs::path path = name ? name : "";
+      if (!path.has_filename()) continue;
+      files.add(name, readEntry(archive.get(), i, name));
+      if (path.extension() != ".xml" && path.extension() != ".urdf") continue;
+      models.emplace(std::distance(path.begin(), path.end()), path.stem() != file.path.stem(),
+                     path.stem() != "model", name);
+    }
+    if (models.empty()) fail("it has no .xml or .urdf file");
+  } catch (const Error& error) {
+    fail("cannot read the archive '{}': {}", file.path.string(), error.what());
+  }
+  return Reader(&files, 0).read(
+      readFile(std::array{fs::path(std::get<3>(*models.begin()))}, &files));
+}
+
+}  // namespace supple

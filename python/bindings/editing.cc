@@ -1,0 +1,290 @@
+// What supple.spec is built on. It takes raw addresses, and that module keeps their owners alive.
+#include "compiler/edit/editing.h"
+
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/unique_ptr.h>
+#include <nanobind/stl/vector.h>
+
+#include "compiler/api/reporting.h"
+#include "compiler/build/compile.h"
+#include "compiler/save/save.h"
+#include "compiler/spec/copy.h"
+#include "compiler/xml/archive.h"
+#include "compiler/xml/reader.h"
+#include "generated/tools.h"
+#include "python/bindings/loading.h"
+
+namespace supple::python {
+namespace {
+
+using namespace nb::literals;
+using Path = std::filesystem::path;
+constexpr auto kBorrowed = nb::rv_policy::reference;
+
+uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+template <class T>
+T& at(uintptr_t address) {
+  return *std::bit_cast<T*>(address);
+}
+
+uintptr_t structOf(Element& element) {
+  if (element.elemtype == mjOBJ_MODEL) return addressOf(static_cast<mjSpec*>(element.owner));
+  if (element.elemtype == mjOBJ_DEFAULT)
+    return addressOf(static_cast<mjsDefault*>(static_cast<ClassHandle*>(&element)));
+  uintptr_t address = 0;
+  withType(element,
+           [&]<class N>(N& node) { address = addressOf(static_cast<typename N::Struct*>(&node)); });
+  return address;
+}
+
+// The same function, but a fault in the model is a ValueError.
+template <class Result, class... Arguments>
+auto checked(Result (*function)(Arguments...)) {
+  return [function](Arguments... arguments) -> Result {
+    try {
+      return function(std::forward<Arguments>(arguments)...);
+    } catch (const Error& error) {
+      raiseValueError(error.what());
+    }
+  };
+}
+
+template <class T>
+void bindContainer(nb::module_& module, const std::string& type) {
+  module.def(("get_" + type).c_str(), [](uintptr_t address) -> const T& { return at<T>(address); });
+  module.def(("set_" + type).c_str(),
+             [](uintptr_t address, T value) { at<T>(address) = std::move(value); });
+}
+
+template <class T>
+void bindBytes(nb::module_& module, const std::string& type) {
+  module.def(("get_" + type).c_str(), [](uintptr_t address) {
+    const auto& list = at<std::vector<T>>(address);
+    return nb::bytes(list.data(), list.size() * sizeof(T));
+  });
+  module.def(("set_" + type).c_str(), [](uintptr_t address, const nb::bytes& bytes) {
+    const auto* start = static_cast<const T*>(bytes.data());
+    at<std::vector<T>>(address).assign(start, start + bytes.size() / sizeof(T));
+  });
+}
+
+template <class T>
+void bindRecordAt(nb::module_& module, const std::string& type) {
+  module.def(("view_" + type).c_str(), [](nb::handle owner, uintptr_t address) {
+    return nb::cast(&at<T>(address), nb::rv_policy::reference_internal, owner);
+  });
+  module.def(("copy_" + type).c_str(),
+             [](uintptr_t address, const T& value) { at<T>(address) = value; });
+}
+
+void bindMembers(nb::module_& module) {
+  bindContainer<mjString>(module, "mjString");
+  bindContainer<mjStringVec>(module, "mjStringVec");
+  bindContainer<mjIntVecVec>(module, "mjIntVecVec");
+  bindContainer<mjFloatVecVec>(module, "mjFloatVecVec");
+  bindBytes<int>(module, "mjIntVec");
+  bindBytes<float>(module, "mjFloatVec");
+  bindBytes<double>(module, "mjDoubleVec");
+  bindBytes<std::byte>(module, "mjByteVec");
+  bindRecordAt<mjOption>(module, "mjOption");
+  bindRecordAt<mjVisual>(module, "mjVisual");
+  bindRecordAt<mjStatistic>(module, "mjStatistic");
+  bindRecordAt<mjLROpt>(module, "mjLROpt");
+}
+
+void bindElement(nb::module_& module) {
+  nb::class_<Element>(module, "Element")
+      .def_rw("name", &Element::name)
+      .def_ro("id", &Element::id)
+      .def_prop_ro("type", [](Element& self) { return int{self.elemtype}; })
+      .def_prop_ro("address", structOf)
+      .def_prop_ro("origin", [](Element& self) { return addressOf(&self.origin->compiler); })
+      .def_prop_ro(
+          "parent", [](Element& self) -> Element* { return self.parent; }, kBorrowed)
+      .def_prop_ro(
+          "frame", [](Element& self) -> Element* { return self.frame; }, kBorrowed);
+
+  module.def("add", checked(+[](Element& container, int type, Element* defaults) {
+               return &addElement(container, static_cast<mjtObj>(type),
+                                  static_cast<ClassHandle*>(defaults));
+             }),
+             "container"_a, "type"_a, "defaults"_a.none(), kBorrowed);
+  module.def("add_free_joint", checked(+[](Element& in) -> Element* { return &addFreeJoint(in); }),
+             kBorrowed);
+  module.def(
+      "list",
+      [](Element& container, int type, bool deep) {
+        return elementsIn(container, static_cast<mjtObj>(type), deep);
+      },
+      kBorrowed);
+  module.def(
+      "find",
+      [](Element& container, int type, const std::string& name) {
+        return findElement(container, static_cast<mjtObj>(type), name);
+      },
+      kBorrowed);
+  module.def("attach", checked(attach), kBorrowed);
+  module.def("set_frame", checked(+[](Element& element, Element* frame) {
+               setFrame(element, static_cast<Frame*>(frame));
+             }),
+             "element"_a, "frame"_a.none());
+  module.def("to_frame", checked(+[](Element& body) -> Element* {
+               return &turnIntoFrame(static_cast<Body&>(body));
+             }),
+             kBorrowed);
+  module.def(
+      "class_of", [](Element& element) -> Element* { return &classOf(element); }, kBorrowed);
+  module.def("set_class", setClass);
+}
+
+void bindKinds(nb::module_& module) {
+  module.def("extend_path", [](Element& tendon, int type, const std::string& target,
+                               const std::string& side, double number) {
+    extendPath(static_cast<Tendon&>(tendon), {static_cast<mjtWrap>(type), target, side, number});
+  });
+  module.def("path", [](Element& tendon) {
+    nb::list path;
+    for (const PathObject& object : static_cast<Tendon&>(tendon).path)
+      path.append(nb::make_tuple(int{object.type}, object.target, object.side_site, object.number));
+    return path;
+  });
+  module.def("apply_shortcut",
+             checked(+[](uintptr_t actuator, const std::string& tag, const AttributeTexts& texts) {
+               applyShortcut(at<mjsActuator>(actuator), tag, texts);
+             }));
+  module.def("add_flexcomp", checked(+[](Element& body, const AttributeTexts& texts) -> Element* {
+               return &addFlexcomp(static_cast<Body&>(body), texts);
+             }),
+             kBorrowed);
+  module.def("make_mesh", [](Element& mesh, int shape, std::vector<double> params) {
+    if (api::mjs_makeMesh(&static_cast<Mesh&>(mesh), static_cast<mjtMeshBuiltin>(shape),
+                          params.data(), static_cast<int>(params.size())))
+      raiseValueError(mesh.owner->error);
+  });
+  module.def("sensor_size",
+             [](Element& sensor) { return api::mjs_sensorDim(&static_cast<Sensor&>(sensor)); });
+  module.def(
+      "resolve_orientation", [](bool degree, const std::string& sequence, uintptr_t orientation) {
+        std::array<double, 4> quat{1};
+        const char* error = api::mjs_resolveOrientation(
+            quat.data(), degree, (sequence + "   ").c_str(), &at<mjsOrientation>(orientation));
+        if (error) raiseValueError(error);
+        return quat;
+      });
+  module.def(
+      "link", [](uintptr_t link, Element* instance) { at<mjsPlugin>(link).element = instance; },
+      "link"_a, "instance"_a.none());
+  module.def(
+      "instance_of",
+      [](Element& linking, uintptr_t link) -> Element* {
+        return &instanceOf(*linking.owner, at<mjsPlugin>(link));
+      },
+      kBorrowed);
+  module.def("config", [](Element& instance) { return static_cast<Plugin&>(instance).config; });
+  module.def("set_config", [](Element& instance, decltype(Plugin::config) config) {
+    static_cast<Plugin&>(instance).config = std::move(config);
+  });
+}
+
+void addFiles(Spec& spec, const Assets& assets) {
+  const MemoryFiles files = toFiles(assets);
+  keepFiles(spec, &files);
+}
+
+template <class Read>
+std::unique_ptr<Spec> parse(const Assets& assets, Read read) {
+  const MemoryFiles files = toFiles(assets);
+  return loading([&] { return read(&files); });
+}
+
+nb::dict filesIn(Spec& spec) {
+  nb::dict files;
+  for (const std::string& name : spec.files ? spec.files->names() : mjStringVec()) {
+    const std::string& contents = *spec.files->find(name);
+    files[decoded(name)] = nb::bytes(contents.data(), contents.size());
+  }
+  return files;
+}
+
+nb::tuple recompiled(Spec& spec, ModelHandle& m, DataHandle& d) {
+  d.checkModel(m);
+  auto [model, data] = loading([&] { return recompile(spec, nullptr, m, d.data.get()); });
+  const nb::object handle =
+      nb::cast(new ModelHandle(std::move(model)), nb::rv_policy::take_ownership);
+  return nb::make_tuple(
+      handle, nb::cast(new DataHandle(handle, std::move(data)), nb::rv_policy::take_ownership));
+}
+
+void bindSpec(nb::module_& module) {
+  module.def("new", makeSpec);
+  module.def("parse_file", [](const Path& path, const Assets& assets) {
+    return parse(assets, [&](const MemoryFiles* files) { return readModelFile(path, files); });
+  });
+  module.def("parse_text", [](const std::string& text, const Assets& assets) {
+    return parse(assets, [&](const MemoryFiles* files) { return readModelText(text, files); });
+  });
+  module.def("parse_archive", [](const nb::bytes& bytes) {
+    const File file{"(archive)", {bytes.c_str(), bytes.size()}};
+    return loading([&] { return readArchive(file); });
+  });
+  nb::class_<Spec>(module, "Spec")
+      .def_prop_ro(
+          "handle", [](Spec& self) { return &self.handle; }, kBorrowed)
+      .def_prop_ro(
+          "world", [](Spec& self) -> Element* { return &self.world(); }, kBorrowed)
+      .def_rw("attaches_copies", &Spec::attaches_copies)
+      .def("copy", copySpec)
+      .def("add_files", addFiles)
+      .def("files", filesIn)
+      .def("compile",
+           [](Spec& self) {
+             return loading([&] { return new ModelHandle(compile(self, nullptr)); });
+           })
+      .def("recompile", recompiled)
+      .def("to_xml", [](Spec& self) { return decoded(loading([&] { return writeMjcf(self); })); })
+      .def("to_archive",
+           [](Spec& self) {
+             const std::string bytes = loading([&] { return writeArchive(self); });
+             return nb::bytes(bytes.data(), bytes.size());
+           })
+      .def(
+          "encode",
+          [](Spec& self, ModelHandle* m, const Path& path, const std::string& type) {
+            char error[1024];
+            const mjtSize size =
+                api::mj_encode(&self, m, path.c_str(), type.c_str(), nullptr, error, sizeof error);
+            if (size < 0) throw Error(error);
+            return size;
+          },
+          "m"_a.none(), "path"_a, "type"_a)
+      .def("remove", checked(removeElement))
+      .def("activate_plugin",
+           [](Spec& self, const char* name) {
+             if (api::mjs_activatePlugin(&self, name)) raiseValueError(self.error);
+           })
+      .def(
+          "find_class",
+          [](Spec& self, const std::string& name) -> Element* { return findClass(self, name); },
+          kBorrowed)
+      .def("add_class",
+           checked(+[](Spec& self, const std::string& name, const std::string& parent) -> Element* {
+             return &addClass(self, name, parent);
+           }),
+           kBorrowed);
+}
+
+}  // namespace
+
+void bindEditing(nb::module_& module) {
+  nb::module_ editing = module.def_submodule("_editing");
+  bindMembers(editing);
+  bindElement(editing);
+  bindKinds(editing);
+  bindSpec(editing);
+  editing.attr("MEMBERS") = specMembers();
+}
+
+}  // namespace supple::python

@@ -1,0 +1,204 @@
+"""Python attributes for the members of the spec's C structs, from the table of their offsets."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from supple import _supple
+from supple._supple import _editing
+
+NUMBERS: dict[str, Any] = {
+    "double": ctypes.c_double,
+    "mjtNum": ctypes.c_double,
+    "float": ctypes.c_float,
+    "int": ctypes.c_int,
+    "mjtSize": ctypes.c_int64,
+    "mjtBool": ctypes.c_bool,
+    "mjtByte": ctypes.c_uint8,
+}
+VECTORS: dict[str, Any] = {
+    "mjDoubleVec": np.float64,
+    "mjFloatVec": np.float32,
+    "mjIntVec": np.int32,
+}
+# Arrays whose last numbers may be left out.
+PARTIAL = ("size", "stiffness", "damping", "gear", "prm", "data", "friction", "solref", "solimp")
+
+Get = Callable[[Any], Any]
+Set = Callable[[Any, Any], None]
+
+
+class Struct:
+    """A C struct at an address, in memory that `_keeper` keeps alive."""
+
+    __slots__ = ("__weakref__", "_address", "_keeper")
+    _classes: ClassVar[dict[str, type[Struct]]] = {}
+    _members: ClassVar[list[str]]
+    _address: int
+    _keeper: Any
+
+    def __init_subclass__(cls, struct: str = "") -> None:
+        if not struct:
+            return
+        Struct._classes[struct] = cls
+        members = [member[1:] for member in _editing.MEMBERS if member[0] == struct]
+        cls._members = [member[0] for member in members]
+        for name, *layout in members:
+            if not hasattr(cls, name):
+                setattr(cls, name, property(*_accessors(name, *layout)))
+
+    @classmethod
+    def _at(cls, address: int, keeper: Any) -> Any:
+        struct = object.__new__(cls)
+        struct._address, struct._keeper = address, keeper
+        return struct
+
+    def _assign(self, other: Any) -> None:
+        for name in self._members:
+            setattr(self, name, getattr(other, name))
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+
+class Vector(np.ndarray[Any, Any]):
+    """A copy of a C++ vector that writes its changes back. A view would dangle when that grows."""
+
+    _store: Callable[[Any], None] | None = None
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key, value)
+        root = self.base if isinstance(self.base, Vector) else self
+        if root._store:
+            root._store(root)
+
+
+class Items(list[Any]):
+    """The same for a list of strings, of letters or of lists."""
+
+    def __init__(self, items: Any, store: Callable[[Any], None]) -> None:
+        super().__init__(items)
+        self._store = store
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        super().__setitem__(key, value)
+        self._store(self)
+
+    def append(self, item: Any) -> None:
+        self[len(self) :] = [item]
+
+
+def _scalar(name: str, kind: str, offset: int) -> tuple[Get, Set]:
+    enum = None if kind in NUMBERS else getattr(_supple, kind)
+    ctype = NUMBERS.get(kind, ctypes.c_int)
+
+    def get(self: Struct) -> Any:
+        value = ctype.from_address(self._address + offset).value
+        return enum(value) if enum else value
+
+    def put(self: Struct, value: Any) -> None:
+        try:
+            if isinstance(value, str):
+                raise TypeError
+            number = value if ctype in (ctypes.c_double, ctypes.c_float) else int(value)
+            ctype.from_address(self._address + offset).value = int(enum(number)) if enum else number
+        except (TypeError, ValueError):
+            raise TypeError(f"{name} cannot be {value!r}") from None
+
+    return get, put
+
+
+def _array(name: str, kind: str, offset: int, length: int) -> tuple[Get, Set]:
+    partial = name.endswith(PARTIAL) or name.startswith(PARTIAL)
+
+    def get(self: Struct) -> Any:
+        memory = (NUMBERS[kind] * length).from_address(self._address + offset)
+        memory.keeper = self
+        return np.frombuffer(memory, NUMBERS[kind])
+
+    def put(self: Struct, value: Any) -> None:
+        numbers = np.ravel(value)
+        fits = len(numbers) == length or (partial and 0 < len(numbers) < length)
+        if numbers.dtype.kind not in "biuf" or not fits:
+            raise TypeError(f"{name} takes {'up to ' * partial}{length} numbers, not {value!r}")
+        get(self)[: len(numbers)] = numbers
+
+    return get, put
+
+
+def _letters(name: str, offset: int, length: int) -> tuple[Get, Set]:
+    def get(self: Struct) -> Any:
+        text = ctypes.string_at(self._address + offset, length).decode()
+        return Items(text, lambda letters: put(self, letters))
+
+    def put(self: Struct, value: Any) -> None:
+        text = "".join(value).encode("ascii")
+        if len(text) > length:
+            raise TypeError(f"{name} takes at most {length} letters, not {value!r}")
+        ctypes.memmove(self._address + offset, text.ljust(length, b"\0"), length)
+
+    return get, put
+
+
+def _pointee(self: Struct, offset: int) -> int:
+    return ctypes.c_size_t.from_address(self._address + offset).value
+
+
+def _container(name: str, kind: str, offset: int) -> tuple[Get, Set]:
+    read, write = getattr(_editing, f"get_{kind}"), getattr(_editing, f"set_{kind}")
+
+    def get(self: Struct) -> Any:
+        value = read(_pointee(self, offset))
+        if kind in VECTORS:
+            vector = Vector(len(value) // VECTORS[kind]().itemsize, VECTORS[kind], bytearray(value))
+            vector._store = lambda numbers: put(self, numbers)
+            return vector
+        return Items(value, lambda items: put(self, items)) if isinstance(value, list) else value
+
+    def put(self: Struct, value: Any) -> None:
+        try:
+            if kind in VECTORS:
+                converted: Any = np.asarray(value, VECTORS[kind]).tobytes()
+            elif kind.endswith("VecVec"):
+                converted = [np.ravel(row).tolist() for row in value]
+            else:
+                converted = bytes(value) if kind == "mjByteVec" else value
+            write(_pointee(self, offset), converted)
+        except (TypeError, ValueError):
+            raise TypeError(f"{name} cannot be {value!r}") from None
+
+    return get, put
+
+
+def _record(kind: str, offset: int) -> tuple[Get, Set]:
+    view, copy = getattr(_editing, f"view_{kind}"), getattr(_editing, f"copy_{kind}")
+    return (
+        lambda self: view(self, self._address + offset),
+        lambda self, value: copy(self._address + offset, value),
+    )
+
+
+def _inner(kind: str, offset: int, pointer: bool) -> tuple[Get, Set]:
+    def get(self: Struct) -> Any:
+        address = _pointee(self, offset) if pointer else self._address + offset
+        return Struct._classes[kind]._at(address, self)
+
+    return get, lambda self, value: get(self)._assign(value)
+
+
+def _accessors(name: str, kind: str, offset: int, length: int, pointer: bool) -> tuple[Get, Set]:
+    if kind.startswith("mjs"):
+        return _inner(kind, offset, pointer)
+    if pointer:
+        return _container(name, kind, offset)
+    if hasattr(_editing, f"view_{kind}"):
+        return _record(kind, offset)
+    if kind == "char":
+        return _letters(name, offset, length)
+    return _array(name, kind, offset, length) if length else _scalar(name, kind, offset)

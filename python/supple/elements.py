@@ -1,0 +1,478 @@
+"""The elements of an MjSpec. Their attributes are the members of the structs in <supple/spec.h>."""
+
+from __future__ import annotations
+
+import ctypes
+import weakref
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from supple._members import Struct
+from supple._supple import _editing, mjtMeshBuiltin, mjtObj, mjtOrientation, mjtWrap
+
+if TYPE_CHECKING:
+    from supple.spec import MjSpec
+
+__all__ = [
+    "MjsActuator", "MjsBody", "MjsCamera", "MjsCompiler", "MjsDefault", "MjsElement", "MjsEquality",
+    "MjsExclude", "MjsFlex", "MjsFrame", "MjsGeom", "MjsHField", "MjsJoint", "MjsKey", "MjsLight",
+    "MjsMaterial", "MjsMesh", "MjsNumeric", "MjsOrientation", "MjsPair", "MjsPlugin", "MjsSensor",
+    "MjsSite", "MjsSkin", "MjsTendon", "MjsText", "MjsTexture", "MjsTuple", "MjsWrap",
+]  # fmt: skip
+
+IN_BODIES = ("body", "frame", "joint", "geom", "site", "camera", "light")
+FORMS = ("axisangle", "xyaxes", "zaxis", "euler")
+
+# An element has one Python object at a time. That keeps its spec, and so its address, alive.
+_objects: weakref.WeakValueDictionary[int, MjsElement] = weakref.WeakValueDictionary()
+
+
+def type_of(word: str) -> int:
+    return int(mjtObj[f"mjOBJ_{word.upper()}"])
+
+
+def plural(word: str) -> str:
+    return (
+        word[:-1] + "ies"
+        if word[-1] == "y" and word != "key"
+        else word + "e" * (word[-1] in "xh") + "s"
+    )
+
+
+def wrap(element: Any, spec: MjSpec) -> Any:
+    """The Python object of one of the library's elements, or None."""
+    if element is None:
+        return None
+    address = element.address
+    if (known := _objects.get(address)) is None:
+        known = _objects[address] = MjsElement._kinds[element.type]._at(address, spec)
+        known._own = element
+    return known
+
+
+def add(container: Any, word: str, default: MjsDefault | None, values: dict[str, Any]) -> Any:
+    """Adds an element to a spec, a body or a frame. If a value is refused, nothing is added."""
+    if not isinstance(default, MjsDefault | None):
+        raise TypeError(f"default must be an MjsDefault, not {default!r}")
+    added = _editing.add(container._element, type_of(word), default and default._element)
+    return _filled(wrap(added, container._spec), values)
+
+
+def _filled(element: MjsElement, values: dict[str, Any]) -> Any:
+    given = {name: value for name, value in values.items() if value is not None}
+    try:
+        for prefix in ("", "i"):
+            forms = [form for form in ("quat", *FORMS) if prefix + form in given]
+            if len(forms) > 1:
+                raise ValueError(f"only one of {', '.join(prefix + f for f in forms)} can be given")
+            if forms and hasattr(element, prefix + "alt"):
+                alternative = getattr(element, prefix + "alt")
+                alternative.type = mjtOrientation[f"mjORIENTATION_{forms[0].upper()}"]
+                if forms[0] in FORMS:
+                    setattr(alternative, forms[0], given.pop(prefix + forms[0]))
+        for name, value in given.items():
+            if not isinstance(getattr(type(element), name, None), property):
+                raise TypeError(f"{type(element).__name__} has no attribute {name!r}")
+            setattr(element, name, value)
+    except (TypeError, ValueError):
+        element._spec.delete(element)
+        raise
+    return element
+
+
+def _texts(**values: Any) -> list[tuple[str, str]]:
+    """Attributes as MJCF would give them. None is not given."""
+    return [
+        (name, value if isinstance(value, str) else " ".join(map(repr, np.ravel(value).tolist())))
+        for name, value in values.items()
+        if value is not None
+    ]
+
+
+class MjsCompiler(Struct, struct="mjsCompiler"):
+    """Options of the compiler."""
+
+    __slots__ = ()
+
+
+class MjsOrientation(Struct, struct="mjsOrientation"):
+    """An orientation given otherwise than by a quaternion."""
+
+    __slots__ = ()
+
+    def __init__(self) -> None:
+        last = max((m for m in _editing.MEMBERS if m[0] == "mjsOrientation"), key=lambda m: m[3])
+        self._keeper = ctypes.create_string_buffer(last[3] + last[4] * 8)
+        self._address = ctypes.addressof(self._keeper)
+
+
+class MjsElement(Struct):
+    """What all elements have."""
+
+    __slots__ = ("_own",)
+    _kinds: ClassVar[dict[int, type[MjsElement]]] = {}
+    _word: ClassVar[str]
+
+    def __init_subclass__(cls) -> None:
+        if cls.__name__.startswith("Mjs"):
+            super().__init_subclass__(struct="m" + cls.__name__[1:])
+            cls._word = cls.__name__[3:].lower()
+            MjsElement._kinds[type_of(cls._word)] = cls
+
+    def __init__(self) -> None:
+        raise TypeError("an element is made by one of the add_ methods")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.name!r}>" if hasattr(self, "_own") else "<defaults>"
+
+    @property
+    def _element(self) -> Any:
+        if not hasattr(self, "_own"):
+            raise AttributeError("the values of a default class are not an element")
+        return self._own
+
+    @property
+    def _spec(self) -> MjSpec:
+        spec: MjSpec = self._keeper if hasattr(self, "_own") else self._keeper._spec
+        return spec
+
+    @property
+    def name(self) -> str:
+        return str(self._element.name)
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._element.name = name
+
+    @property
+    def id(self) -> int:
+        """Its id in the last compiled model, or -1."""
+        return int(self._element.id)
+
+    @property
+    def compiler(self) -> Any:
+        """The options of the spec that it was made in."""
+        return MjsCompiler._at(self._element.origin, self)
+
+    @property
+    def classname(self) -> Any:
+        """Its default class. Setting that changes none of its values."""
+        return wrap(_editing.class_of(self._element), self._spec)
+
+    @classname.setter
+    def classname(self, default: MjsDefault) -> None:
+        _editing.set_class(self._element, default.name)
+
+    default = classname
+
+
+class MjsDefault(MjsElement):
+    """The values that new elements start from."""
+
+    __slots__ = ()
+
+    @property  # type: ignore[misc]
+    def name(self) -> str:
+        return str(self._element.name)
+
+
+class _InBody(MjsElement):
+    __slots__ = ()
+
+    @property
+    def parent(self) -> Any:
+        """The body that it is in."""
+        return wrap(self._element.parent, self._spec)
+
+    @property
+    def frame(self) -> Any:
+        """The frame that it is in, or None."""
+        return wrap(self._element.frame, self._spec)
+
+    def set_frame(self, frame: MjsFrame | None) -> None:
+        if not isinstance(frame, MjsFrame | None):
+            raise TypeError(f"{frame!r} is not a frame")
+        _editing.set_frame(self._element, frame and frame._element)
+
+
+class _Place(_InBody):
+    __slots__ = ()
+
+    def attach_body(
+        self, body: MjsBody, prefix: str | None = None, suffix: str | None = None
+    ) -> Any:
+        """Brings a body here, with all that is in it or refers to it, and gives it."""
+        return self._spec._attach(self, body, prefix, suffix)
+
+
+class MjsFrame(_Place):
+    """A pose applied to the elements inside it. It has a body's add_ methods."""
+
+    __slots__ = ()
+
+
+class MjsSite(_Place):
+    __slots__ = ()
+
+
+class MjsBody(_InBody):
+    """It has add_geom, geoms, first_geom and next_geom, and the same for the other kinds in it."""
+
+    __slots__ = ()
+
+    def add_freejoint(self, **values: Any) -> Any:
+        return _filled(wrap(_editing.add_free_joint(self._element), self._spec), values)
+
+    def _list(self, kind: int, deep: bool) -> list[Any]:
+        return [wrap(found, self._spec) for found in _editing.list(self._element, kind, deep)]
+
+    def find_all(self, kind: Any) -> list[Any]:
+        """All elements of a kind, such as "geom" or mjOBJ_GEOM, at any depth below it."""
+        word = kind if isinstance(kind, str) else mjtObj(kind).name[6:].lower()
+        if word not in IN_BODIES:
+            raise ValueError(f"a body holds only these kinds: {', '.join(IN_BODIES)}")
+        return self._list(type_of(word), deep=True)
+
+    def find_child(self, name: str) -> Any:
+        """The body of this name at any depth below it, or None."""
+        return wrap(_editing.find(self._element, type_of("body"), name), self._spec)
+
+    def attach_frame(
+        self, frame: MjsFrame, prefix: str | None = None, suffix: str | None = None
+    ) -> Any:
+        """Brings a frame here, with all that is in it or refers to it, and gives it."""
+        return self._spec._attach(self, frame, prefix, suffix)
+
+    def to_frame(self) -> Any:
+        """Replaces it by a frame with the same contents."""
+        return wrap(_editing.to_frame(self._element), self._spec)
+
+    def make_flex(self, name: str, type: str | None = None, dim: int = 3, **values: Any) -> Any:
+        """Does what <flexcomp> does. `equality` and `elastic2d` are places among their keywords."""
+        keywords = {
+            "equality": "false true vert strain",
+            "elastic2d": "none bend stretch both",
+            "rigid": "false true",
+            "flatskin": "false true",
+        }
+        for key in keywords.keys() & values.keys():
+            values[key] = keywords[key].split()[values[key]]
+        self._spec._supply_files(values.pop("vfs", None))
+        texts = _texts(name=name, type=type, dim=dim, **{"radius": 0, **values})
+        return wrap(_editing.add_flexcomp(self._element, texts), self._spec)
+
+
+def _give_methods(word: str) -> None:
+    def add_one(self: Any, default: MjsDefault | None = None, **values: Any) -> Any:
+        if word == "frame" and isinstance(default, MjsFrame):
+            return add(default, word, None, values)
+        return add(self, word, default, values)
+
+    def children(self: MjsBody) -> list[Any]:
+        return self._list(type_of(word), deep=False)
+
+    def following(self: MjsBody, child: MjsElement) -> Any:
+        siblings = [*children(self), None]
+        return siblings[siblings.index(child) + 1]
+
+    setattr(MjsFrame, f"add_{word}", add_one)
+    setattr(MjsBody, f"add_{word}", add_one)
+    setattr(MjsBody, plural(word), property(children))
+    setattr(MjsBody, f"first_{word}", lambda self: next(iter(children(self)), None))
+    setattr(MjsBody, f"next_{word}", following)
+
+
+class MjsPlugin(MjsElement):
+    """An instance of a plugin, or an element's link to one."""
+
+    __slots__ = ()
+
+    @property
+    def _element(self) -> Any:
+        if hasattr(self, "_own"):
+            return self._own
+        return _editing.instance_of(self._keeper._element, self._address)
+
+    @property
+    def name(self) -> str:
+        return str(self._own.name if hasattr(self, "_own") else _editing.get_mjString(self._name))
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if hasattr(self, "_own"):
+            self._own.name = name
+        else:
+            _editing.set_mjString(self._name, name)
+
+    @property
+    def _name(self) -> int:
+        (offset,) = (m[3] for m in _editing.MEMBERS if m[:2] == ("mjsPlugin", "name"))
+        return ctypes.c_size_t.from_address(self._address + offset).value
+
+    @property
+    def config(self) -> dict[str, str]:
+        """A copy of its settings. Assign to change them."""
+        return dict(_editing.config(self._element))
+
+    @config.setter
+    def config(self, config: dict[str, str]) -> None:
+        _editing.set_config(self._element, config)
+
+    def _assign(self, other: Any) -> None:
+        if other._spec is not self._spec:
+            raise ValueError("the plugin is in another spec")
+        super()._assign(other)
+        self.active = other.active or hasattr(other, "_own")
+        _editing.link(self._address, other._element if self.active else None)
+
+
+class MjsWrap(NamedTuple):
+    """One object on a tendon's path."""
+
+    type: Any
+    target: Any
+    sidesite: Any
+    coef: float | None
+    divisor: float | None
+
+
+class MjsTendon(MjsElement):
+    __slots__ = ()
+
+    @property
+    def path(self) -> list[MjsWrap]:
+        return [self._wrap(*step) for step in _editing.path(self._element)]
+
+    def _wrap(self, kind: int, target: str, side: str, number: float) -> MjsWrap:
+        word = mjtWrap(kind).name[7:].lower()
+        spec = self._spec._host
+        found = (
+            None if word == "pulley" else spec._find(word if word in IN_BODIES else "geom", target)
+        )
+        numbers = (number if word == owner else None for owner in ("joint", "pulley"))
+        return MjsWrap(mjtWrap(kind), found, spec._find("site", side), *numbers)
+
+    def _extend(self, kind: Any, target: str = "", side: str = "", number: float = 0) -> MjsWrap:
+        _editing.extend_path(self._element, int(kind), target, side, number)
+        return self._wrap(int(kind), target, side, number)
+
+    def wrap_site(self, name: str) -> MjsWrap:
+        return self._extend(mjtWrap.mjWRAP_SITE, name)
+
+    def wrap_geom(self, name: str, sidesite: str = "") -> MjsWrap:
+        return self._extend(mjtWrap.mjWRAP_SPHERE, name, sidesite)
+
+    def wrap_joint(self, name: str, coef: float) -> MjsWrap:
+        return self._extend(mjtWrap.mjWRAP_JOINT, name, number=coef)
+
+    def wrap_pulley(self, divisor: float) -> MjsWrap:
+        return self._extend(mjtWrap.mjWRAP_PULLEY, number=divisor)
+
+
+def _shortcut(tag: str, parameters: str = "") -> Callable[..., None]:
+    """A parameter with a ? is not given if it is -1."""
+    names = [name.rstrip("?") for name in parameters.split()]
+
+    def apply(self: MjsActuator, *ordered: Any, **named: Any) -> None:
+        if len(ordered) > len(names) or not named.keys() <= set(names[len(ordered) :]):
+            raise TypeError(f"set_to_{tag} takes ({', '.join(names)})")
+        values = dict(zip(names, ordered, strict=False)) | named
+        given = {
+            name: np.asarray(value, float)
+            for name, value in values.items()
+            if f"{name}?" not in parameters.split() or np.any(np.asarray(value) != -1)
+        }
+        inputs = int(given.pop("ctrlspec", 0))
+        if tag == "intvelocity":
+            given.pop("timeconst", None)
+        if "bias" in given:
+            given["bias"] = np.append(given["bias"], self.biasprm[1:3])
+        _editing.apply_shortcut(self._address, tag, _texts(**given))
+        self.ctrlspec = inputs
+
+    apply.__doc__ = f"Does what <{tag}> does, with the attributes ({', '.join(names)})."
+    return apply
+
+
+class MjsActuator(MjsElement):
+    __slots__ = ()
+    set_to_motor = _shortcut("motor")
+    set_to_position = _shortcut("position", "kp kv? dampratio? timeconst? inheritrange")
+    set_to_intvelocity = _shortcut("intvelocity", "kp kv? dampratio? timeconst? inheritrange")
+    set_to_velocity = _shortcut("velocity", "kv")
+    set_to_orientation = _shortcut("orientation", "kp kv? dampratio? ctrlspec")
+    set_to_pid = _shortcut("pid", "kp kv? dampratio? ki? imax? slewmax? inheritrange ctrlspec")
+    set_to_damper = _shortcut("damper", "kv")
+    set_to_cylinder = _shortcut("cylinder", "timeconst bias area diameter?")
+    set_to_adhesion = _shortcut("adhesion", "gain")
+    set_to_muscle = _shortcut(
+        "muscle", "timeconst? tausmooth range? force? scale? lmin? lmax? vmax? fpmax? fvmax?"
+    )
+    set_to_dcmotor = _shortcut(
+        "dcmotor",
+        "motorconst resistance nominal saturation inductance cogging controller thermal lugre "
+        "ctrlspec",
+    )
+
+
+class MjsMesh(MjsElement):
+    __slots__ = ()
+
+    def _make(self, shape: str, *params: float) -> None:
+        _editing.make_mesh(self._element, int(mjtMeshBuiltin[f"mjMESH_BUILTIN_{shape}"]), params)
+
+    def make_sphere(self, subdivision: int) -> None:
+        self._make("SPHERE", subdivision)
+
+    def make_hemisphere(self, resolution: int) -> None:
+        self._make("HEMISPHERE", resolution)
+
+    def make_cone(self, nedge: int, radius: float) -> None:
+        self._make("CONE", nedge, radius)
+
+    def make_supersphere(self, resolution: int, e: float, n: float) -> None:
+        self._make("SUPERSPHERE", resolution, e, n)
+
+    def make_supertorus(self, resolution: int, radius: float, s: float, t: float) -> None:
+        self._make("SUPERTORUS", resolution, radius, s, t)
+
+    def make_wedge(self, resolution: Sequence[int], fov: Sequence[float], gamma: float = 0) -> None:
+        self._make("WEDGE", *resolution, *fov, gamma)
+
+    def make_plate(self, resolution: Sequence[int]) -> None:
+        self._make("PLATE", *resolution)
+
+
+class MjsSensor(MjsElement):
+    __slots__ = ()
+
+    def get_data_size(self) -> int:
+        """How many numbers it gives, or -1 if only compiling can tell."""
+        return int(_editing.sensor_size(self._element))
+
+
+def _plain(name: str, base: type[MjsElement] = MjsElement) -> Any:
+    return type(name, (base,), {"__slots__": (), "__module__": __name__})
+
+
+MjsJoint = _plain("MjsJoint", _InBody)
+MjsGeom = _plain("MjsGeom", _InBody)
+MjsCamera = _plain("MjsCamera", _InBody)
+MjsLight = _plain("MjsLight", _InBody)
+MjsHField = _plain("MjsHField")
+MjsTexture = _plain("MjsTexture")
+MjsMaterial = _plain("MjsMaterial")
+MjsFlex = _plain("MjsFlex")
+MjsSkin = _plain("MjsSkin")
+MjsPair = _plain("MjsPair")
+MjsExclude = _plain("MjsExclude")
+MjsEquality = _plain("MjsEquality")
+MjsNumeric = _plain("MjsNumeric")
+MjsText = _plain("MjsText")
+MjsTuple = _plain("MjsTuple")
+MjsKey = _plain("MjsKey")
+
+for _word in IN_BODIES:
+    _give_methods(_word)

@@ -1,0 +1,322 @@
+"""MjSpec, a model that can be edited, and `bind`, which finds its elements in a compiled one."""
+
+from __future__ import annotations
+
+import io
+import os
+import zipfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from supple._members import Struct
+from supple._supple import MjData, MjModel, _editing, mj_id2name
+from supple.elements import (
+    IN_BODIES,
+    MjsDefault,
+    MjsElement,
+    MjsFrame,
+    MjsOrientation,
+    MjsSite,
+    add,
+    plural,
+    type_of,
+    wrap,
+)
+
+__all__ = ["MjSpec", "MjVfs", "from_zip", "to_zip"]
+
+Files = Mapping[str, bytes] | None
+Name = str | os.PathLike[str]
+
+
+class MjVfs(dict[str, bytes]):
+    """Files in memory, by name."""
+
+    def close(self) -> None:
+        self.clear()
+
+    def __enter__(self) -> MjVfs:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _merged(*sets: Files) -> dict[str, bytes]:
+    return {
+        name: contents.encode() if isinstance(contents, str) else bytes(contents)
+        for files in sets
+        for name, contents in (files or {}).items()
+    }
+
+
+class MjSpec(Struct, struct="mjSpec"):
+    """A model before it is compiled.
+
+    For each kind of element it has a list (`geoms`), a search by name (`geom`) and, unless the kind
+    lives in bodies, a method that adds one (`add_mesh`).
+    """
+
+    __slots__ = ("_element", "_moved", "assets", "override_assets", "parent")
+    assets: dict[str, bytes]
+    parent: MjSpec | None
+    _moved: list[MjsElement]  # into the parent, but still listed here
+
+    def __init__(self, native: Any = None, assets: Files = None) -> None:
+        self._keeper = native or _editing.new()
+        self._element = self._keeper.handle
+        self._address = self._element.address
+        self._moved = []
+        self.assets = dict(assets or {})
+        self.override_assets = True
+        self.parent = None
+
+    @classmethod
+    def from_string(
+        cls, xml: str | bytes, include: Files = None, assets: Files = None, vfs: Files = None
+    ) -> MjSpec:
+        """Reads MJCF or URDF. The mappings hold files by name."""
+        text = xml.decode() if isinstance(xml, bytes) else xml
+        return cls(_editing.parse_text(text, _merged(include, assets, vfs)), assets)
+
+    @classmethod
+    def from_file(
+        cls, filename: Name, include: Files = None, assets: Files = None, vfs: Files = None
+    ) -> MjSpec:
+        """Reads MJCF, URDF or an .mjz archive."""
+        return cls(_editing.parse_file(filename, _merged(include, assets, vfs)), assets)
+
+    @classmethod
+    def from_zip(cls, file: Name | IO[bytes] | zipfile.ZipFile) -> MjSpec:
+        """Reads an archive that holds a model and its assets."""
+        if isinstance(file, zipfile.ZipFile):
+            with zipfile.ZipFile(buffer := io.BytesIO(), "w") as copy:
+                for name in file.namelist():
+                    copy.writestr(name, file.read(name))
+            contents = buffer.getvalue()
+        else:
+            contents = (
+                Path(file).read_bytes() if isinstance(file, str | os.PathLike) else file.read()
+            )
+        native = _editing.parse_archive(contents)
+        return cls(native, {k: v for k, v in native.files().items() if not k.endswith(".xml")})
+
+    def copy(self) -> MjSpec:
+        return MjSpec(self._whole().copy(), self.assets)
+
+    __copy__ = copy
+
+    def __deepcopy__(self, _: object) -> MjSpec:
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        self._supply_files()
+        return from_zip, (io.BytesIO(self._whole().to_archive()),)
+
+    @property
+    def _spec(self) -> MjSpec:
+        return self
+
+    @property
+    def _host(self) -> MjSpec:
+        return self.parent._host if self.parent else self
+
+    def _whole(self) -> Any:
+        if self.parent:
+            raise ValueError(
+                "the spec has been moved into another: use that one, or set its "
+                "copy_during_attach before attaching"
+            )
+        return self._keeper
+
+    def _supply_files(self, vfs: Files = None) -> None:
+        self._host._keeper.add_files(_merged(self.assets, vfs))
+
+    def compile(self, vfs: Files = None) -> MjModel:
+        self._supply_files(vfs)
+        return self._whole().compile()
+
+    def recompile(self, model: MjModel, data: MjData) -> tuple[MjModel, MjData]:
+        """Compiles, and gives the new data the state of the elements that `model` had."""
+        self._supply_files()
+        return self._whole().recompile(model, data)  # type: ignore[no-any-return]
+
+    def to_xml(self) -> str:
+        """MJCF that compiles to the same model."""
+        self.copy().compile()
+        self._supply_files()
+        return str(self._keeper.to_xml())
+
+    def to_file(self, filename: Name) -> None:
+        self.encode(filename, content_type="text/xml")
+
+    def to_zip(self, file: Name | IO[bytes]) -> None:
+        """Writes an archive of the model and its assets."""
+        if isinstance(file, str | os.PathLike):
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
+            self.encode(file, content_type="application/zip")
+        else:
+            self._supply_files()
+            file.write(self._whole().to_archive())
+
+    def encode(
+        self, filename: Name, model: MjModel | None = None, content_type: str | None = None
+    ) -> int:
+        """Writes .xml, .mjz, .mjb or .txt, with the edits made to `model`. Gives the size."""
+        self._supply_files()
+        return int(self._whole().encode(model, filename, content_type or ""))
+
+    @property
+    def copy_during_attach(self) -> bool:
+        """Whether attaching to this spec copies the child. By default it moves it."""
+        return bool(self._keeper.attaches_copies)
+
+    @copy_during_attach.setter
+    def copy_during_attach(self, copies: bool) -> None:
+        self._keeper.attaches_copies = bool(copies)
+
+    def attach(
+        self,
+        child: MjSpec,
+        prefix: str | None = None,
+        suffix: str | None = None,
+        site: MjsSite | str | None = None,
+        frame: MjsFrame | str | None = None,
+    ) -> Any:
+        """Brings in all of another spec, at a site or a frame, and gives the frame that holds it.
+
+        If no prefix is given, it is "/".
+        """
+        if (site is None) == (frame is None):
+            raise ValueError("give either a site or a frame")
+        word, given = ("site", site) if frame is None else ("frame", frame)
+        place: Any = self._find(word, given) if isinstance(given, str) else given
+        if getattr(place, "_word", None) != word or place._spec._host is not self._host:
+            raise ValueError(f"{given!r} is not a {word} of this spec")
+        return self._attach(place, child, "/" if prefix is None else prefix, suffix)
+
+    def _attach(self, place: MjsElement, part: Any, prefix: str | None, suffix: str | None) -> Any:
+        host, source = self._host, part._spec
+        moves = source._host is not host and not host.copy_during_attach
+        if source.parent and (
+            part is source or source._host is not host or not host.copy_during_attach
+        ):
+            source._whole()
+        source._supply_files()
+        before = [e for word in _WORDS for e in source._list(word)] if moves else []
+        attached = _editing.attach(place._element, part._element, prefix or "", suffix or "")
+        if moves:
+            source._moved, source.parent = before, host
+        host.assets.update(source.assets)
+        return wrap(attached, host)
+
+    def delete(self, element: MjsElement) -> None:
+        """Removes an element. A body takes its contents, and all that refers to them."""
+        host = self._host
+        host._keeper.remove(element._element)
+
+    def _list(self, word: str) -> list[Any]:
+        kind, host = type_of(word), self._host
+        found = [wrap(e, host) for e in _editing.list(host._element, kind, True)]
+        if not self.parent:
+            return found
+        own = set(self._moved)
+        world = [self.worldbody] if word == "body" else []
+        return world + [e for e in found if e in own or e._keeper is self]
+
+    def _find(self, word: str, name: str) -> Any:
+        if self.parent:
+            return next((e for e in self._list(word) if name and e.name == name), None)
+        return wrap(_editing.find(self._element, type_of(word), name), self)
+
+    @property
+    def worldbody(self) -> Any:
+        return wrap(self._keeper.world, self)
+
+    @property
+    def default(self) -> Any:
+        """The main default class."""
+        return self.find_default("main")
+
+    def find_default(self, classname: str) -> Any:
+        return wrap(self._keeper.find_class(classname), self)
+
+    def add_default(self, classname: str, parent: MjsDefault | None = None) -> Any:
+        return wrap(self._whole().add_class(classname, parent.name if parent else "main"), self)
+
+    def activate_plugin(self, name: str) -> None:
+        self._host._keeper.activate_plugin(name)
+
+    @staticmethod
+    def resolve_orientation(
+        degree: bool, sequence: Sequence[str] | None, orientation: MjsOrientation
+    ) -> Any:
+        """The quaternion that an orientation stands for."""
+        if not isinstance(orientation, MjsOrientation):
+            raise TypeError(f"{orientation!r} is not an MjsOrientation")
+        axes = "".join(sequence or "xyz")
+        return np.array(_editing.resolve_orientation(bool(degree), axes, orientation._address))
+
+
+def _give_methods(word: str) -> None:
+    def add_one(self: MjSpec, default: MjsDefault | None = None, **values: Any) -> Any:
+        return add(self._host, word, default, values)
+
+    setattr(MjSpec, plural(word), property(lambda self: self._list(word)))
+    setattr(MjSpec, word, lambda self, name: self._find(word, name))
+    if word not in IN_BODIES:
+        setattr(MjSpec, f"add_{word}", add_one)
+
+
+def _compiler_option(name: str) -> property:
+    return property(
+        lambda self: getattr(self.compiler, name),
+        lambda self, value: setattr(self.compiler, name, value),
+    )
+
+
+_WORDS = [kind._word for kind in MjsElement._kinds.values() if kind is not MjsDefault]
+for _word in _WORDS:
+    _give_methods(_word)
+for _name in ("meshdir", "texturedir"):
+    setattr(MjSpec, _name, _compiler_option(_name))
+
+from_zip = MjSpec.from_zip
+to_zip = MjSpec.to_zip
+
+
+class _Bound:
+    """The fields of several elements at once. Reading gives a copy, and assigning writes."""
+
+    def __init__(self, views: list[Any]) -> None:
+        object.__setattr__(self, "_views", views)
+
+    def __getattr__(self, name: str) -> Any:
+        rows = [np.atleast_1d(getattr(view, name)) for view in self._views]
+        stacked = len({row.shape for row in rows}) == 1 and rows[0].size > 1
+        return np.stack(rows) if stacked else np.concatenate(rows or [np.empty(0)])
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        numbers = np.broadcast_to(value, getattr(self, name).shape).ravel()
+        for view in self._views:
+            row = getattr(view, name)
+            row[...], numbers = numbers[: row.size].reshape(row.shape), numbers[row.size :]
+
+
+def _bind(self: Any, elements: MjsElement | Sequence[MjsElement]) -> Any:
+    """The fields of an element of the spec that the model came from, or of a list of them."""
+    if not isinstance(elements, MjsElement):
+        return _Bound([_bind(self, element) for element in elements])
+    model = self if isinstance(self, MjModel) else self.model
+    if (
+        elements.id < 0
+        or (mj_id2name(model, elements._element.type, elements.id) or "") != elements.name
+    ):
+        raise ValueError(f"{elements!r} is not in this model: compile its spec again")
+    return getattr(self, elements._word)(elements.id)
+
+
+MjModel.bind = MjData.bind = _bind
