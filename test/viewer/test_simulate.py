@@ -170,6 +170,21 @@ def test_the_picker_opens_a_file(display, tmp_path):
         display.window("picked")
 
 
+def test_save_xml_asks_before_it_replaces_a_file(display, tmp_path):
+    taken = tmp_path / "taken.xml"
+    taken.write_text("mine")
+    with simulate(display, tmp_path, "ball", ball(tmp_path), "--paused") as app:
+        display.use_picker("ctrl+s", "taken.xml")
+        display.press("Escape")
+        app.state()
+        assert taken.read_text() == "mine"
+
+        display.use_picker("ctrl+s", "copy.xml")
+        app.state()
+    saved = supple.MjModel.from_xml_path(str(tmp_path / "copy.xml"))
+    assert (saved.geom_size[0, 0], saved.opt.viscosity) == (0.3, 2)
+
+
 def png_size(path):
     data = path.read_bytes()
     assert data.startswith(b"\x89PNG")

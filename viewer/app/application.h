@@ -34,6 +34,7 @@ class Application {
   void handleShortcut(int key);
   void toggleFlag(int key, bool shift);
   void chooseFile(bool saving);
+  void saveModel(const std::filesystem::path& path);
   void copyState();
   void saveScreenshot();
   void stepBy(int steps);

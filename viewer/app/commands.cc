@@ -57,6 +57,7 @@ void Application::handleShortcut(int key) {
   switch (key) {
     case GLFW_KEY_Q: session_.closing = true; return;
     case GLFW_KEY_O: return chooseFile(false);
+    case GLFW_KEY_S: return chooseFile(true);
     case GLFW_KEY_L: return document_.reload();
     case GLFW_KEY_C: return copyState();
     case GLFW_KEY_P: wants_screenshot_ = true; return;
@@ -83,9 +84,14 @@ void Application::toggleFlag(int key, bool shift) {
 
 void Application::chooseFile(bool saving) {
   const std::filesystem::path& current = document_.path();
-  if (session_.passive || (saving && current.empty())) return;
+  if (session_.passive || (saving && !session_.world.spec)) return;
   picker_.start(saving, current.parent_path(),
                 saving ? current.stem().string() + "_saved.xml" : "");
+}
+
+void Application::saveModel(const std::filesystem::path& path) {
+  saveWorld(session_.world, path);
+  notify("Saved " + path.string());
 }
 
 void Application::copyState() {

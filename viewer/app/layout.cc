@@ -100,13 +100,15 @@ void Application::layOut() {
   messages();
   if (show_statistics_ && loaded) statistics();
   if (show_help_) help();
-  if (const auto path = picker_.draw()) session_.attempt([&] { document_.open(*path); });
+  if (const auto path = picker_.draw())
+    session_.attempt([&] { picker_.saving() ? saveModel(*path) : document_.open(*path); });
 }
 
 void Application::toolbar() {
   if (!session_.passive) {
     if (command("Open", "Ctrl+O")) chooseFile(false);
     if (command("Reload", "Ctrl+L", document_.reloadable())) document_.reload();
+    if (command("Save XML", "Ctrl+S", session_.world.spec != nullptr)) chooseFile(true);
   }
   if (command("Copy state", "Ctrl+C", static_cast<bool>(session_.world))) copyState();
   if (command("Screenshot", "Ctrl+P")) wants_screenshot_ = true;

@@ -37,7 +37,7 @@ int simulate(int argc, char** argv) {
   WindowOptions options;
   Start start;
   std::string screenshot;
-  CLI::Option* model = app.add_option("model", start.model, "An MJCF or URDF file");
+  CLI::Option* model = app.add_option("model", start.model, "An MJCF, URDF, MJZ or MJB file");
   app.add_flag("--paused", session.paused, "Waits for Space before it runs");
   app.add_option("--key", start.key, "Starts from the keyframe of this name")->needs(model);
   app.add_option("--time", start.time, "First simulates this many seconds")

@@ -3,6 +3,7 @@
 #include <supple/supple.h>
 
 #include <algorithm>
+#include <string_view>
 
 #include "viewer/app/theme.h"
 #include "viewer/app/widgets.h"
@@ -10,6 +11,8 @@
 namespace supple::viewer {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kModelTypes[] = {".xml", ".urdf", ".mjz", ".mjb"};
 
 void Picker::start(bool saving, const fs::path& folder, const std::string& name) {
   active_ = true;
@@ -28,8 +31,7 @@ void Picker::enter(const fs::path& folder) {
        entry.increment(unreadable)) {
     const std::string name = entry->path().filename(), type = entry->path().extension();
     const bool is_file = !entry->is_directory(unreadable);
-    if (!name.starts_with('.') &&
-        (!is_file || type == ".xml" || type == ".urdf" || type == ".mjcf"))
+    if (!name.starts_with('.') && (!is_file || std::ranges::count(kModelTypes, type)))
       entries_.push_back({is_file, name});
   }
   std::sort(entries_.begin() + 1, entries_.end());
@@ -70,8 +72,9 @@ std::optional<fs::path> Picker::draw() {
   bool accepted = listing();
   if (frames_focused_++ == 0) ImGui::SetKeyboardFocusHere();
   ImGui::SetNextItemWidth(-1);
-  accepted |= ImGui::InputTextWithHint("##name", "File name or path", name_, sizeof name_,
-                                       ImGuiInputTextFlags_EnterReturnsTrue);
+  accepted |= ImGui::InputTextWithHint(
+      "##name", "File name or path", name_, sizeof name_,
+      ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
   const fs::path path = folder_ / name_;
   const bool warned = path == warned_about_;
   accepted |= ImGui::Button(warned ? "Replace" : saving_ ? "Save" : "Open", {em(6), 0});

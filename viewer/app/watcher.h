@@ -6,7 +6,8 @@
 
 namespace supple::viewer {
 
-// Notices when a model file, or one that it includes or attaches, is saved.
+// Notices when a model file, or one that it includes or attaches, is saved. It looks for those
+// itself, since mju_getXMLDependencies needs a model that loads.
 class Watcher {
  public:
   Watcher() = default;

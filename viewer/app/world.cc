@@ -8,6 +8,8 @@
 namespace supple::viewer {
 namespace {
 
+constexpr int kMessageSize = 2000;
+
 std::mutex handler_mutex;
 int handler_users = 0;
 void (*earlier_handler)(const char*) = nullptr;
@@ -21,10 +23,28 @@ World worldOf(mjModel* model) {
 }
 
 World loadWorld(const std::filesystem::path& path) {
-  char error[2000] = "";
-  mjModel* model = mj_loadXML(path.c_str(), nullptr, error, sizeof error);
-  if (!model) throw std::runtime_error(error);
-  return worldOf(model);
+  if (path.extension() == ".mjb") {
+    mjModel* model = mj_loadModel(path.c_str(), nullptr);
+    if (!model) throw std::runtime_error(path.string() + " cannot be read as a binary model");
+    return worldOf(model);
+  }
+  char error[kMessageSize] = "";
+  const std::shared_ptr<mjSpec> spec(mj_parse(path.c_str(), nullptr, nullptr, error, sizeof error),
+                                     mj_deleteSpec);
+  if (!spec) throw std::runtime_error(error);
+  mjModel* model = mj_compile(spec.get(), nullptr);
+  if (!model) throw std::runtime_error(mjs_getError(spec.get()));
+  World world = worldOf(model);
+  world.spec = spec;
+  return world;
+}
+
+void saveWorld(const World& world, const std::filesystem::path& path) {
+  char error[kMessageSize] = "";
+  if (!mj_copyBack(world.spec.get(), world.model.get()))
+    throw std::runtime_error(mjs_getError(world.spec.get()));
+  if (mj_saveXML(world.spec.get(), path.c_str(), error, sizeof error) != 0)
+    throw std::runtime_error(error);
 }
 
 std::string nameOf(const mjModel& m, mjtObj type, int id, const char* kind) {

@@ -11,6 +11,7 @@ namespace supple::viewer {
 struct World {
   std::shared_ptr<mjModel> model;
   std::shared_ptr<mjData> data;
+  std::shared_ptr<mjSpec> spec;  // if it was compiled here
 
   explicit operator bool() const { return model != nullptr; }
 };
@@ -20,6 +21,9 @@ World worldOf(mjModel* model);
 
 // Throws the compiler's message if the file is not a model.
 World loadWorld(const std::filesystem::path& path);
+
+// Writes a world that has a spec as MJCF, with the options as they are now.
+void saveWorld(const World& world, const std::filesystem::path& path);
 
 // The object's name, or else `kind` and its id.
 std::string nameOf(const mjModel& m, mjtObj type, int id, const char* kind);
