@@ -42,21 +42,33 @@ const Owned<S>& initialValues() {
   return values;
 }
 
-#define INSTANTIATE(S) template const Owned<S>& initialValues<S>();
-INSTANTIATE(mjsBody)
-INSTANTIATE(mjsFrame)
-INSTANTIATE(mjsFlex)
-INSTANTIATE(mjsJoint)
-INSTANTIATE(mjsGeom)
-INSTANTIATE(mjsSite)
-INSTANTIATE(mjsCamera) INSTANTIATE(mjsLight) INSTANTIATE(mjsMesh) INSTANTIATE(mjsHField)
-    INSTANTIATE(mjsSkin) INSTANTIATE(mjsTexture) INSTANTIATE(mjsMaterial) INSTANTIATE(mjsPair)
-        INSTANTIATE(mjsExclude) INSTANTIATE(mjsEquality) INSTANTIATE(mjsTendon)
-            INSTANTIATE(mjsActuator) INSTANTIATE(mjsSensor) INSTANTIATE(mjsNumeric)
-                INSTANTIATE(mjsText) INSTANTIATE(mjsTuple) INSTANTIATE(mjsKey)
+#define INSTANTIATE(S) template const Owned<S>& initialValues<S>()
+INSTANTIATE(mjsBody);
+INSTANTIATE(mjsFrame);
+INSTANTIATE(mjsFlex);
+INSTANTIATE(mjsJoint);
+INSTANTIATE(mjsGeom);
+INSTANTIATE(mjsSite);
+INSTANTIATE(mjsCamera);
+INSTANTIATE(mjsLight);
+INSTANTIATE(mjsMesh);
+INSTANTIATE(mjsHField);
+INSTANTIATE(mjsSkin);
+INSTANTIATE(mjsTexture);
+INSTANTIATE(mjsMaterial);
+INSTANTIATE(mjsPair);
+INSTANTIATE(mjsExclude);
+INSTANTIATE(mjsEquality);
+INSTANTIATE(mjsTendon);
+INSTANTIATE(mjsActuator);
+INSTANTIATE(mjsSensor);
+INSTANTIATE(mjsNumeric);
+INSTANTIATE(mjsText);
+INSTANTIATE(mjsTuple);
+INSTANTIATE(mjsKey);
 #undef INSTANTIATE
 
-                    void setDefaultOptions(mjOption& options) {
+void setDefaultOptions(mjOption& options) {
   options = {};
   setInitialValues(attributesOf<mjOption>(), options);
   const char* compat = std::getenv("SUPPLE_COMPAT");
