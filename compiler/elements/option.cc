@@ -22,9 +22,10 @@ Written writeDisabledGroups(const mjOption& options, const Traits& /*traits*/) {
 constexpr auto kOption = std::array{
     attribute<&mjOption::timestep>(
         "timestep", {.initial = "0.002", .bound = Bound::kPositive, .doc = "Seconds per step."}),
-    attribute<&mjOption::integrator>("integrator", {.initial = "Euler",
-                                                    .keywords = "Euler RK4 implicit implicitfast",
-                                                    .doc = "Time-stepping scheme."}),
+    attribute<&mjOption::integrator>("integrator",
+                                     {.initial = "Euler",
+                                      .keywords = "Euler RK4 implicit implicitfast discrete",
+                                      .doc = "Time-stepping scheme."}),
     attribute<&mjOption::gravity>("gravity",
                                   {.initial = "0 0 -9.81", .doc = "Acceleration of free fall."}),
     attribute<&mjOption::wind>("wind", {.doc = "Velocity of the medium."}),

@@ -37,6 +37,10 @@ constexpr StatePart kStateParts[mjNSTATE] = {
     {&mjData::plugin_state, &mjModel::npluginstate, 1},
 };
 
+constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
+                                      {&mjData::ten_warmstart, &mjModel::ntendon, 1},
+                                      {&mjData::flexedge_warmstart, &mjModel::nflexedge, 1}};
+
 // Calls visit(bit, part, size) for each part that `signature` names.
 template <class Visit>
 void forEachPart(const mjModel* m, int signature, Visit visit) {
@@ -44,8 +48,14 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
     fail("{} is not a combination of mjtState flags", signature);
   }
   for (int i : upTo(mjNSTATE)) {
-    const StatePart& part = kStateParts[i];
-    if (signature & 1 << i) visit(1 << i, part, part.width * (part.count ? m->*part.count : 1));
+    if (!(signature & 1 << i)) continue;
+    const auto take = [&](const StatePart& part) {
+      visit(1 << i, part, part.width * (part.count ? m->*part.count : 1));
+    };
+    take(kStateParts[i]);
+    if (1 << i == mjSTATE_WARMSTART && m->opt.integrator == mjINT_DISCRETE) {
+      std::ranges::for_each(kMultipliers, take);
+    }
   }
 }
 

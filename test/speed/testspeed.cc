@@ -17,7 +17,8 @@ class Overrides {
     keyword("--solver", &mjOption::solver, {"PGS", "CG", "Newton"});
     keyword("--cone", &mjOption::cone, {"pyramidal", "elliptic"});
     keyword("--jacobian", &mjOption::jacobian, {"dense", "sparse", "auto"});
-    keyword("--integrator", &mjOption::integrator, {"Euler", "RK4", "implicit", "implicitfast"});
+    keyword("--integrator", &mjOption::integrator,
+            {"Euler", "RK4", "implicit", "implicitfast", "discrete"});
     number("--iterations", &mjOption::iterations);
     number("--tolerance", &mjOption::tolerance);
     number("--sleep_tolerance", &mjOption::sleep_tolerance);

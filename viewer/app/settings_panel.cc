@@ -79,7 +79,8 @@ void viewSection(Session& session) {
 }
 
 void physicsSection(Session& session) {
-  static constexpr const char* kIntegrators[] = {"Euler", "RK4", "implicit", "implicitfast"};
+  static constexpr const char* kIntegrators[] = {"Euler", "RK4", "implicit", "implicitfast",
+                                                 "discrete"};
   static constexpr const char* kSolvers[] = {"PGS", "CG", "Newton"};
   static constexpr const char* kCones[] = {"pyramidal", "elliptic"};
   static constexpr const char* kJacobians[] = {"dense", "sparse", "auto"};

@@ -121,6 +121,11 @@ typedef struct mjData_ {
   mjtNum* mocap_pos;       // mocap positions (nmocap x 3)
   mjtNum* mocap_quat;      // mocap orientations (nmocap x 4)
 
+  // The last step's constraint forces. With mjINT_DISCRETE, they are part of mjSTATE_WARMSTART.
+  mjtNum* eq_warmstart;        // of each equality's rows (neq x 6)
+  mjtNum* ten_warmstart;       // along each tendon, from its limits and friction (ntendon x 1)
+  mjtNum* flexedge_warmstart;  // along each edge, from its equality (nflexedge x 1)
+
   // Main results.
   mjtNum* qacc;            // joint accelerations (nv x 1)
   mjtNum* act_dot;         // rates of the activations (na x 1)

@@ -115,7 +115,8 @@ typedef enum mjtIntegrator_ {
   mjINT_EULER,
   mjINT_RK4,
   mjINT_IMPLICIT,
-  mjINT_IMPLICITFAST
+  mjINT_IMPLICITFAST,
+  mjINT_DISCRETE  // all stiffness is implicit
 } mjtIntegrator;
 
 // Shapes of the friction cone.
