@@ -1,5 +1,6 @@
 find_package(xsimd REQUIRED)
 find_package(Eigen3 3.3 REQUIRED NO_MODULE)
+find_package(Threads REQUIRED)
 find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(AMD_LIBRARY amd REQUIRED)
 
@@ -18,7 +19,7 @@ add_dependencies(supple_settings supple_generated)
 file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc api/utilities/*.cc)
 add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
-target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} PRIVATE Eigen3::Eigen)
+target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} Threads::Threads PRIVATE Eigen3::Eigen)
 supple_precompile(supple_engine)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.

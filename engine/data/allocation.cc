@@ -1,8 +1,8 @@
 #include "engine/data/allocation.h"
 
 #include "engine/data/field.h"
+#include "engine/data/parallel.h"
 #include "engine/data/plugins.h"
-#include "engine/data/workspace.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -90,6 +90,7 @@ void Deleter::operator()(mjModel* m) const {
 
 void Deleter::operator()(mjData* d) const {
   destroyPlugins(*d);
+  delete workersOf(view(d));
   std::free(d->buffer);
   delete static_cast<Workspace*>(d->arena);
   delete d;
@@ -140,6 +141,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
 
   void* own_workspace = copy.arena;
   const size_t own_stack = copy.pbase;
+  const uintptr_t own_threads = copy.threadpool;
   if (!std::equal(copy.plugin, copy.plugin + copy.nplugin, src->plugin,
                   src->plugin + src->nplugin)) {
     fail("cannot copy between data with different plugins");
@@ -149,6 +151,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
   instances.restore(copy);
   copy.arena = own_workspace;
   copy.pbase = own_stack;
+  copy.threadpool = own_threads;
 
   // Rerunning a stage clears its own arena and those of later stages, never an earlier one's. So
   // the arena of the earliest stage may hold the copies of all.

@@ -24,7 +24,7 @@ struct Workspace {
   Arena scratch;
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.
   Arena contacts, rows, islands, dual;
-  std::unique_ptr<Cache> collision, flex_collision, flex_particles;
+  std::unique_ptr<Cache> collision, hulls, flex_collision, flex_particles;
 };
 
 template <class T>
@@ -32,11 +32,21 @@ Workspace& workspace(const Data<T>& d) {
   return *static_cast<Workspace*>(d.arena);
 }
 
+Arena& scratchOfThisThread();
+
+// Within a parallel loop, each thread has its own.
+template <class T>
+Arena& scratchArena(const Data<T>& d) {
+  if (d.threadlock) [[unlikely]]
+    return scratchOfThisThread();
+  return workspace(d).scratch;
+}
+
 // Temporary arrays, given back when the scope ends. Only the innermost live Scratch may allocate.
 class Scratch {
  public:
   template <class T>
-  explicit Scratch(const Data<T>& d) : arena_(workspace(d).scratch), mark_(arena_.mark()) {}
+  explicit Scratch(const Data<T>& d) : arena_(scratchArena(d)), mark_(arena_.mark()) {}
   explicit Scratch(Arena& arena) : arena_(arena), mark_(arena.mark()) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;

@@ -56,9 +56,11 @@ std::vector<double> noisyControls(const mjModel& m, const Settings& settings) {
   return controls;
 }
 
-Rollout roll(const mjModel& m, int steps, const std::vector<double>& controls,
+Rollout roll(const mjModel& m, const Settings& settings, const std::vector<double>& controls,
              std::atomic<int>* done) {
   const DataPtr d = startingState(m);
+  mju_threadpool(d.get(), settings.engine_threads - 1);
+  const int steps = settings.steps;
   Rollout result;
   const double start = now();
   for (int step = 0; step < steps; step++) {
@@ -95,7 +97,7 @@ Measurement measure(const mjModel& m, const Settings& settings,
   for (auto& thread : threads) {
     std::atomic<int>* counter = &thread == threads.data() ? &done : nullptr;
     thread = std::async(std::launch::async,
-                        [&, counter] { return roll(m, settings.steps, controls, counter); });
+                        [&, counter] { return roll(m, settings, controls, counter); });
   }
 
   Measurement result;

@@ -12,6 +12,7 @@ namespace testspeed {
 struct Settings {
   int steps = 10000;
   int threads = 1;
+  int engine_threads = 1;    // within each simulation
   double noise_size = 0.01;  // standard deviation, as a share of half the control range
   double noise_time = 0.1;   // seconds over which the noise forgets its past
 };

@@ -65,7 +65,6 @@ int run(int argc, char** argv) {
       "Steps an MJCF model, from its keyframe 'test' if it has one, and reports the speed.");
   std::string path;
   Settings settings;
-  int engine_threads = 0;
   bool json = false;
   app.option_defaults()->always_capture_default();
   app.add_option("model", path, "The MJCF file")->required();
@@ -79,8 +78,7 @@ int run(int argc, char** argv) {
   app.add_option("--noiserate", settings.noise_time,
                  "Time constant of the control noise, in seconds")
       ->check(CLI::Range(0.0, 1e6).description("NONNEGATIVE"));
-  app.add_option("--nenginethread", engine_threads,
-                 "Threads within one simulation; only one is used")
+  app.add_option("--nenginethread", settings.engine_threads, "Threads within one simulation")
       ->check(CLI::Range(0, 512));
   app.add_flag("--json", json, "Print JSON");
   const Overrides overrides(app);
@@ -91,8 +89,6 @@ int run(int argc, char** argv) {
       mj_loadXML(path.c_str(), nullptr, error, sizeof error), mj_deleteModel);
   if (!model) throw std::runtime_error(error);
   overrides.applyTo(model->opt);
-  if (engine_threads > 1)
-    fmt::print(stderr, "testspeed: a step runs on one thread, so --nenginethread has no effect\n");
 
   const bool watched = isatty(STDERR_FILENO);
   const Report report{path, *model, settings,

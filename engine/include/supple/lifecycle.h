@@ -50,6 +50,9 @@ MJAPI mjData* mj_makeData(const mjModel* m);
 MJAPI mjData* mj_copyData(mjData* dest, const mjModel* m, const mjData* src);
 // Frees data.
 MJAPI void mj_deleteData(mjData* d);
+// Gives the data `nthread` threads that help the caller's with each step, or none if it is 0. They
+// do not change the results, and end with the data.
+MJAPI void mju_threadpool(mjData* d, int nthread);
 // Returns to the reference pose, at rest, at time zero.
 MJAPI void mj_resetData(const mjModel* m, mjData* d);
 // Sets neutral controls: zeros, but the identity for a quaternion.

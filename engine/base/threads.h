@@ -1,0 +1,36 @@
+// A pool of threads for loops whose turns are independent.
+#pragma once
+
+#include <memory>
+
+namespace supple {
+
+class ThreadPool {
+ public:
+  // The caller of forEach counts as one of the threads, and is thread 0.
+  explicit ThreadPool(int threads);
+  ~ThreadPool();
+
+  int size() const { return size_; }
+
+  // Calls work(index, thread) for each index below `count`, and returns when all have ended. Each
+  // thread starts on its own stretch of the indices, then helps the others. After an exception the
+  // turns that have not begun are skipped, and it is rethrown. One call may run at a time.
+  template <class Work>
+  void forEach(int count, const Work& work) {
+    run(count, &work, [](const void* erased, int index, int thread) {
+      (*static_cast<const Work*>(erased))(index, thread);
+    });
+  }
+
+ private:
+  using Call = void (*)(const void* work, int index, int thread);
+  class Crew;
+
+  void run(int count, const void* work, Call call);
+
+  int size_;
+  std::unique_ptr<Crew> crew_;
+};
+
+}  // namespace supple

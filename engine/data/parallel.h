@@ -1,0 +1,64 @@
+// Spreads a loop of one step over the threads that mju_threadpool gave an mjData.
+#pragma once
+
+#include "engine/base/threads.h"
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+// What mjData.threadpool points to.
+struct Workers {
+  explicit Workers(int threads);
+
+  // Makes `arena` the calling thread's scratch memory.
+  static void enter(Arena& arena);
+
+  ThreadPool pool;
+  struct alignas(kAlignment) Own {
+    Arena scratch{size_t{1} << 20};
+  };
+  std::vector<Own> own;  // per thread, but the caller keeps the workspace's
+};
+
+inline Workers* workersOf(const State& d) {
+  return reinterpret_cast<Workers*>(d.threadpool);  // NOLINT(performance-no-int-to-ptr)
+}
+
+// How many threads a loop that starts now would run on.
+inline int threadCount(const State& d) {
+  return d.threadpool && !d.threadlock ? workersOf(d)->pool.size() : 1;
+}
+
+// Calls work(index) for each index below `count`, in any order. Each turn may open a Scratch, and
+// must write only what no other turn touches. A loop within a turn stays on that turn's thread.
+template <class Work>
+void forEachInParallel(State& d, int count, const Work& work) {
+  if (count < 2 || threadCount(d) == 1) {
+    for (int index : upTo(count)) work(index);
+    return;
+  }
+  struct Lock {
+    mjtBool& locked;
+    ~Lock() { locked = false; }
+  } const lock{d.threadlock = true};
+  Workers& workers = *workersOf(d);
+  workers.pool.forEach(count, [&](int index, int thread) {
+    Workers::enter(thread == 0 ? workspace(d).scratch : workers.own[thread].scratch);
+    work(index);
+  });
+}
+
+// Calls work(first, count) for runs that cover `total` items, of at least `least` where there are
+// several. How the items are divided depends on the threads, so results must not depend on it.
+template <class Work>
+void forEachRunInParallel(State& d, long total, int least, const Work& work) {
+  constexpr long kRunsPerThread = 8;
+  const int threads = threadCount(d);
+  const long runs = threads == 1 ? 1 : std::clamp(total / least, 1L, kRunsPerThread * threads);
+  forEachInParallel(d, static_cast<int>(runs), [&](int i) {
+    const auto first = static_cast<int>(total * i / runs);
+    work(first, static_cast<int>(total * (i + 1) / runs) - first);
+  });
+}
+
+}  // namespace supple
