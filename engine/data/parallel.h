@@ -48,16 +48,31 @@ void forEachInParallel(State& d, int count, const Work& work) {
   });
 }
 
-// Calls work(first, count) for runs that cover `total` items, of at least `least` where there are
-// several. How the items are divided depends on the threads, so results must not depend on it.
+// Runs that cover `total` items, of at least `least` where there are several. They depend on the
+// threads, so results must not depend on them.
+struct Division {
+  Division(const State& d, long total, int least) : total(total) {
+    constexpr long kRunsPerThread = 4;
+    const int threads = threadCount(d);
+    if (threads > 1)
+      runs = static_cast<int>(std::clamp(total / least, 1L, kRunsPerThread * threads));
+  }
+
+  int start(int run) const {
+    return static_cast<int>(runs == 1 ? total * run : total * run / runs);
+  }
+  Counter<1> operator[](int run) const { return {start(run), start(run + 1)}; }
+
+  long total;
+  int runs = 1;
+};
+
+// Calls work(first, count) for each run of a Division.
 template <class Work>
 void forEachRunInParallel(State& d, long total, int least, const Work& work) {
-  constexpr long kRunsPerThread = 8;
-  const int threads = threadCount(d);
-  const long runs = threads == 1 ? 1 : std::clamp(total / least, 1L, kRunsPerThread * threads);
-  forEachInParallel(d, static_cast<int>(runs), [&](int i) {
-    const auto first = static_cast<int>(total * i / runs);
-    work(first, static_cast<int>(total * (i + 1) / runs) - first);
+  const Division division(d, total, least);
+  forEachInParallel(d, division.runs, [&](int i) {
+    work(division.start(i), division.start(i + 1) - division.start(i));
   });
 }
 

@@ -24,7 +24,7 @@ struct Workspace {
   Arena scratch;
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.
   Arena contacts, rows, islands, dual;
-  std::unique_ptr<Cache> collision, hulls, flex_collision, flex_particles;
+  std::unique_ptr<Cache> collision, hulls, trees, flex_collision, flex_particles;
 };
 
 template <class T>

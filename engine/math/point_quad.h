@@ -18,9 +18,6 @@ inline Quad loadPadded(const Vec3d* v) {
   return q;
 }
 
-inline Quad lesser(const Quad& a, const Quad& b) { return a < b ? a : b; }
-inline Quad greater(const Quad& a, const Quad& b) { return a > b ? a : b; }
-
 // The spare numbers are zero.
 struct Block3 {
   Quad columns[3];

@@ -2,6 +2,14 @@
 // of a matrix is the same everywhere; the compiler maps it to one register or to two.
 #pragma once
 
+#ifdef __AVX__
+#include <immintrin.h>
+#endif
+
+#include <cstring>
+
+#include "engine/math/scalar.h"
+
 namespace supple {
 
 using Quad [[gnu::vector_size(32)]] = double;
@@ -12,6 +20,37 @@ constexpr int quadsFor(long count) { return static_cast<int>((count + kQuad - 1)
 
 inline double* numbers(Quad* quads) { return reinterpret_cast<double*>(quads); }
 inline const double* numbers(const Quad* quads) { return reinterpret_cast<const double*>(quads); }
+
+// From and to numbers that need not be aligned.
+inline Quad loadQuad(const double* source) {
+  Quad q;
+  std::memcpy(&q, source, sizeof q);
+  return q;
+}
+inline void storeQuad(double* target, const Quad& q) {
+  using Loose [[gnu::vector_size(32), gnu::aligned(8)]] = double;
+  *reinterpret_cast<Loose*>(target) = q;  // unlike memcpy, it cannot be taken to change a pointer
+}
+
+// What comparing two quads gives: all ones where it holds, and zero elsewhere.
+using QuadBits = decltype(Quad{} < Quad{});
+
+inline QuadBits bitsOf(const Quad& q) { return reinterpret_cast<QuadBits>(q); }
+inline Quad masked(const Quad& q, const QuadBits& mask) {
+  return reinterpret_cast<Quad>(bitsOf(q) & mask);
+}
+inline Quad abs(const Quad& q) { return masked(q, ~bitsOf(-Quad{})); }
+
+// GCC does not find the one instruction for these by itself.
+#ifdef __AVX__
+inline Quad lesser(const Quad& a, const Quad& b) { return _mm256_min_pd(a, b); }
+inline Quad greater(const Quad& a, const Quad& b) { return _mm256_max_pd(a, b); }
+inline Quad sqrt(const Quad& q) { return _mm256_sqrt_pd(q); }
+#else
+inline Quad lesser(const Quad& a, const Quad& b) { return a < b ? a : b; }
+inline Quad greater(const Quad& a, const Quad& b) { return a > b ? a : b; }
+inline Quad sqrt(const Quad& q) { return Quad{sqrt(q[0]), sqrt(q[1]), sqrt(q[2]), sqrt(q[3])}; }
+#endif
 
 inline double sum(const Quad& q) { return (q[0] + q[2]) + (q[1] + q[3]); }
 
