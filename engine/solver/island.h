@@ -7,9 +7,17 @@
 
 namespace supple {
 
+// An addition to M at two dofs, and at their mirror image. Several may have the same place.
+struct MetricEntry {
+  int row, column;
+  double value;
+};
+
 struct Island {
   int id;
   std::span<const int> trees, rows;  // ascending
+  // What the discrete integrator adds to the island's M. It may couple any two of its dofs.
+  std::span<const MetricEntry> stiffness{};
 };
 
 // Costs and gradients are compared with the tolerances after this scaling.

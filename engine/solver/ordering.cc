@@ -34,6 +34,13 @@ std::span<Edge> treeGraph(const Model& m, const State& d, const Island& island, 
       }
     }
   }
+  Edge last{};  // entries come in runs that join the same two trees
+  for (const MetricEntry& entry : island.stiffness) {
+    const Edge trees(m.dof_treeid[entry.row], m.dof_treeid[entry.column]);
+    if (trees.first == trees.second || std::exchange(last, trees) == trees) continue;
+    edges.push({placeOf(entry.row), placeOf(entry.column)});
+    edges.push({placeOf(entry.column), placeOf(entry.row)});
+  }
   std::sort(edges.begin(), edges.end());
   return {edges.begin(), std::unique(edges.begin(), edges.end())};
 }

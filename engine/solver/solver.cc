@@ -69,7 +69,7 @@ void copyInIslandOrder(State& d) {
 
 }  // namespace
 
-void solveConstraints(const Model& m, State& d) {
+void solveConstraints(const Model& m, State& d, std::span<const Island> coupled) {
   std::copy_n(d.qacc_smooth, m.nv, d.qacc);
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
   std::ranges::fill(d.solver_niter, 0);
@@ -77,13 +77,15 @@ void solveConstraints(const Model& m, State& d) {
   checkId(m.opt.solver, mjSOL_NEWTON + 1, "solver");
 
   Scratch scratch(d);
-  const std::span<const Island> islands = listIslands(m, d, scratch);
-  if (m.opt.solver == mjSOL_CG && m.nflex > 0) {
+  const std::span<const Island> islands = coupled.empty() ? listIslands(m, d, scratch) : coupled;
+  if (m.opt.integrator == mjINT_DISCRETE) {
+    for (const Island& island : islands) solvePrimal(m, d, island);
+  } else if (m.opt.solver == mjSOL_CG && m.nflex > 0) {
     solveWithFlexes(m, d, islands);
   } else if (m.opt.solver != mjSOL_PGS) {
     for (const Island& island : islands) solvePrimal(m, d, island);
   }
-  if (isDual(m)) solveDual(m, d, islands, scratch);
+  if (isDual(m) && m.opt.integrator != mjINT_DISCRETE) solveDual(m, d, islands, scratch);
   if (d.nisland > 0) copyInIslandOrder(d);
 }
 

@@ -6,11 +6,11 @@ namespace supple {
 
 TiledSystem::TiledSystem(const Model& m, const State& d, const Island& island, bool for_newton,
                          int* place, Arena& arena)
-    : dofs_(eliminationOrder(m, d, island, for_newton, arena)),
+    : dofs_(eliminationOrder(m, d, island, for_newton || !island.stiffness.empty(), arena)),
       place_(numberDofs(place)),
-      inertia_(inertiaPattern(m, arena), arena),
+      inertia_(inertiaPattern(m, island, arena), arena),
       rows_(m, d, island.rows, {place, dofQuads(), true}, arena) {
-  loadInertia(m, d);
+  loadInertia(m, d, island);
 }
 
 const int* TiledSystem::numberDofs(int* place) const {
@@ -18,7 +18,7 @@ const int* TiledSystem::numberDofs(int* place) const {
   return place;
 }
 
-TilePattern TiledSystem::inertiaPattern(const Model& m, Arena& arena) const {
+TilePattern TiledSystem::inertiaPattern(const Model& m, const Island& island, Arena& arena) const {
   TilePattern::Builder pattern(dofQuads(), arena);
   for (int i : upTo(pattern.needsCouplings() ? std::ssize(dofs_) : 0)) {
     // A dof's ancestors are its child's too, and elimination passes them on.
@@ -27,10 +27,14 @@ TilePattern TiledSystem::inertiaPattern(const Model& m, Arena& arena) const {
       pattern.couple(i / kQuad, place_[m.M_colind[k]] / kQuad);
     }
   }
+  for (const MetricEntry& entry : island.stiffness) {
+    const auto [i, j] = std::minmax(place_[entry.row], place_[entry.column]);
+    pattern.couple(i / kQuad, j / kQuad);
+  }
   return pattern.finish();
 }
 
-void TiledSystem::loadInertia(const Model& m, const State& d) {
+void TiledSystem::loadInertia(const Model& m, const State& d, const Island& island) {
   inertia_.setZero();
   for (unsigned i = 0; i < dofs_.size(); i++) {
     for (int k : run(m.M_rowadr[dofs_[i]], m.M_rownnz[dofs_[i]])) {
@@ -38,6 +42,11 @@ void TiledSystem::loadInertia(const Model& m, const State& d) {
       Tile& tile = inertia_.at(static_cast<int>(j / kQuad), static_cast<int>(i / kQuad));
       numbers(tile.columns)[i % kQuad * kQuad + j % kQuad] = d.M[k];
     }
+  }
+  for (const MetricEntry& entry : island.stiffness) {
+    const auto [i, j] = std::minmax(place_[entry.row], place_[entry.column]);
+    numbers(inertia_.at(j / kQuad, i / kQuad).columns)[i % kQuad * kQuad + j % kQuad] +=
+        entry.value;
   }
   for (int q : upTo(dofQuads())) {
     double* tile = numbers(inertia_.at(q, q).columns);

@@ -29,8 +29,8 @@ class TiledSystem {
 
  private:
   const int* numberDofs(int* place) const;
-  TilePattern inertiaPattern(const Model& m, Arena& arena) const;
-  void loadInertia(const Model& m, const State& d);
+  TilePattern inertiaPattern(const Model& m, const Island& island, Arena& arena) const;
+  void loadInertia(const Model& m, const State& d, const Island& island);
 
   std::span<const int> dofs_;
   const int* place_;
