@@ -6,6 +6,7 @@
 #include "engine/actuator/pid.h"
 #include "engine/data/history.h"
 #include "engine/data/plugins.h"
+#include "engine/data/warning.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/pack.h"
@@ -59,7 +60,7 @@ void dropBadControls(const Model& m, Data<T>& d, T* controls) {
   if (!any(!sane)) return;
   if constexpr (kOneWorld<T>) {
     const auto first = std::find_if(controls, controls + m.nu, isBad) - controls;
-    api::mj_warning(raw(d), mjWARN_BADCTRL, static_cast<int>(first));
+    warnAbout(*raw(m), *raw(d), mjWARN_BADCTRL, static_cast<int>(first));
   }
   for (int i : upTo(m.nu)) controls[i] = select(sane, controls[i], T(0.0));
 }

@@ -2,10 +2,10 @@
 #include "engine/dynamics/inertia.h"
 
 #include "engine/data/sleep.h"
+#include "engine/data/warning.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/pack.h"
-#include "generated/api.h"
 
 namespace supple {
 
@@ -92,7 +92,7 @@ void factorInertia(const Model& m, Data<T>& d) {
               d.qLD + m.M_rowadr[first]);
     [[maybe_unused]] const int singular = factorTree(m, d.qLD, d.qLDiagInv, first, count);
     if constexpr (kOneWorld<T>) {
-      if (singular >= 0) api::mj_warning(raw(d), mjWARN_INERTIA, singular);
+      if (singular >= 0) warnAbout(*raw(m), *raw(d), mjWARN_INERTIA, singular);
     }
   });
 }

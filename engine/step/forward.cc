@@ -5,6 +5,7 @@
 #include "engine/data/history.h"
 #include "engine/data/sleep.h"
 #include "engine/data/timer.h"
+#include "engine/data/warning.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/passive.h"
 #include "engine/sensor/sensor.h"
@@ -78,7 +79,7 @@ bool resetIfBad(const Model& m, State& d, const double* values, long count, mjtW
   for (int i : upTo(count)) bad += isBad(values[i]);
   if (bad == 0) return false;
   const int index = static_cast<int>(std::find_if(values, values + count, isBad) - values);
-  api::mj_warning(raw(d), warning, index);
+  warnAbout(*raw(m), *raw(d), warning, index);
   if (disabled(m, mjDSBL_AUTORESET)) return false;
   api::mj_resetData(raw(m), raw(d));
   d.warning[warning] = {index, 1};
