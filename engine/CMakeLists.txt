@@ -6,7 +6,7 @@ find_library(AMD_LIBRARY amd REQUIRED)
 
 # Sources derived from the public headers.
 set(generated ${PROJECT_BINARY_DIR}/generated)
-set(outputs field_tables.cc views.h owned_members.h api.h tools.h
+set(outputs field_tables.cc views.h parameters.h owned_members.h api.h tools.h
   kernel.h kernel_table.cc dispatchers.cc c_shims.cc)
 list(TRANSFORM outputs PREPEND ${generated}/)
 file(GLOB inputs CONFIGURE_DEPENDS include/supple/*.h generate/*.py)

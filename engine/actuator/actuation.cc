@@ -154,8 +154,7 @@ void advanceActivations(const Model& m, Data<T>& d, const T* rates) {
     withLaw(m, d, a, d.ctrl, [&](const auto& law) { law.advance(own); });
   }
 }
-template void advanceActivations(const Model&, Data<double>&, const double*);
-template void advanceActivations(const Model&, Data<Pack>&, const Pack*);
+SUPPLE_INSTANTIATE(advanceActivations);
 
 template <Scalar T>
 void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
@@ -170,7 +169,6 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
     });
   }
 }
-template void actuatorDamping(const Model&, Data<double>&, double*);
-template void actuatorDamping(const Model&, Data<Pack>&, Pack*);
+SUPPLE_INSTANTIATE(actuatorDamping);
 
 }  // namespace supple

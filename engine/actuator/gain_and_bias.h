@@ -5,6 +5,7 @@
 
 #include "engine/actuator/law.h"
 #include "engine/actuator/muscle.h"
+#include "engine/data/parameters.h"
 #include "engine/math/dual.h"
 
 namespace supple {
@@ -66,27 +67,31 @@ class GainAndBias : public ActuatorLaw<T> {
   T setpoint(T value) const {
     const int dynamics = m.actuator_dyntype[id];
     const bool servo = m.actuator_biastype[id] == mjBIAS_AFFINE &&
-                       m.actuator_gaintype[id] == mjGAIN_FIXED && gainprm()[0] == -biasprm()[1] &&
+                       m.actuator_gaintype[id] == mjGAIN_FIXED &&
                        (dynamics == mjDYN_NONE || dynamics == mjDYN_INTEGRATOR);
-    return servo ? this->nearest(value, length()) : value;
+    if (!servo) return value;
+    return select(ownGain()[0] != -ownBias()[1], value, this->nearest(value, length()));
   }
+
+  const T* ownGain() const { return parameters(m, d).actuator_gainprm[id].data(); }
+  const T* ownBias() const { return parameters(m, d).actuator_biasprm[id].data(); }
 
   // V is T, or a dual number to get the slope by velocity.
   template <Scalar V>
   V forceAt(T value, V speed) const {
-    const auto affine = [&](const double* prm) {
-      return prm[0] + prm[1] * V(length()) + prm[2] * speed;
+    const auto affine = [&](const T* prm) {
+      return V(prm[0] + prm[1] * length()) + V(prm[2]) * speed;
     };
     V force = value;
     switch (m.actuator_gaintype[id]) {
-      case mjGAIN_FIXED: force = force * gainprm()[0]; break;
-      case mjGAIN_AFFINE: force = force * affine(gainprm()); break;
+      case mjGAIN_FIXED: force = force * ownGain()[0]; break;
+      case mjGAIN_AFFINE: force = force * affine(ownGain()); break;
       case mjGAIN_MUSCLE: force = force * muscle(gainprm()).gain(V(length()), speed); break;
       default: force = force * callUser(mjcb_act_gain, 1);
     }
     switch (m.actuator_biastype[id]) {
       case mjBIAS_NONE: return force;
-      case mjBIAS_AFFINE: return force + affine(biasprm());
+      case mjBIAS_AFFINE: return force + affine(ownBias());
       case mjBIAS_MUSCLE: return force + muscle(biasprm()).bias(length());
       default: return force + callUser(mjcb_act_bias, 0);
     }

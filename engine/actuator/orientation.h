@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/actuator/law.h"
+#include "engine/math/pack.h"
 
 namespace supple {
 
@@ -31,7 +32,8 @@ class OrientationServo : public ActuatorLaw<T> {
 
   T damping() const {
     if (!m.actuator_forcelimited[id]) return biasprm()[2];
-    constexpr double kRounding = 1 - 1e-12;  // of the scaling in limitForce
+    // The rounding of the scaling in limitForce.
+    constexpr double kRounding = 1 - (std::is_same_v<T, FloatPack> ? 1e-5 : 1e-12);
     return select(norm(torque()) < largestTorque() * kRounding, T(biasprm()[2]), T(0.0));
   }
 

@@ -16,7 +16,7 @@ class Transmission {
 
   void compute(int actuator, int output) {
     const auto [target, reference] = m_.actuator_trnid[actuator];
-    gear_ = m_.actuator_gear[output].data();
+    gear_ = parameters(m_, d_).actuator_gear[output].data();
     start_ = d_.moment_rowadr[output] = end_;
     T& length = d_.actuator_length[output];
     switch (const int type = m_.actuator_trntype[actuator]) {
@@ -78,8 +78,8 @@ class Transmission {
   // The gear as a force and torque at one site, in the axes of another.
   Force<T> gearAt(int site, int axes_site) const {
     const Mat3<T>& axes = d_.site_xmat[axes_site];
-    return forceAt(m_, d_, m_.site_bodyid[site], d_.site_xpos[site], axes * Vec3d::load(gear_),
-                   axes * Vec3d::load(gear_ + 3));
+    return forceAt(m_, d_, m_.site_bodyid[site], d_.site_xpos[site], axes * Vec3<T>::load(gear_),
+                   axes * Vec3<T>::load(gear_ + 3));
   }
 
   T site(int s) {
@@ -93,7 +93,8 @@ class Transmission {
 
     const Vec3<T> offset =
         d_.site_xmat[reference].toLocal(d_.site_xpos[s] - d_.site_xpos[reference]);
-    return dot(offset, Vec3d::load(gear_)) + dot(turnBetween(reference, s), Vec3d::load(gear_ + 3));
+    return dot(offset, Vec3<T>::load(gear_)) +
+           dot(turnBetween(reference, s), Vec3<T>::load(gear_ + 3));
   }
 
   Vec3<T> turnBetween(int reference, int s) const {
@@ -158,7 +159,7 @@ class Transmission {
 
   const Model& m_;
   Data<T>& d_;
-  const double* gear_ = nullptr;
+  const T* gear_ = nullptr;
   int start_ = 0, end_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
-#include "engine/data/field.h"
+#include "engine/data/model_fields.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/step/integrate.h"
 #include "engine/step/smooth.h"
@@ -37,8 +37,18 @@ void forwardSmooth(const Model& m, Data<Pack>& d) {
 
 // The arrays are the bottom of the scratch arena, and are never given back.
 Lanes::Lanes(const Model& m)
-    : m_(m), workspace_(m.narena), d_(*workspace_.scratch.filled<Data<Pack>>(1)) {
+    : m_(m), workspace_(m.narena), d_(*workspace_.scratch.filled<LaneData<Pack>>(1)) {
   d_.arena = &workspace_;
+  forEachParameter(d_.own, [&]<class Member>(const char* name, Member& member) {
+    const ModelField& field = *findModelField(name);
+    auto* packs = reinterpret_cast<Pack*>(&member);
+    if constexpr (std::is_pointer_v<Member>) {
+      packs = workspace_.scratch.array<Pack>(field.count(*raw(m)));
+      member = reinterpret_cast<Member>(packs);
+    }
+    std::copy_n(reinterpret_cast<const double*>(field.bytesIn(*raw(m)).data()),
+                field.count(*raw(m)), packs);
+  });
   forEachArray([&](const Field& field, const Field& wide) {
     const size_t copies = field.type == FieldType::kDouble ? Pack::kLanes : 1;
     wide.setPointerIn(&d_, workspace_.scratch.filled<std::byte>(field.bytes(*raw(m)) * copies));

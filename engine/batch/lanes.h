@@ -1,6 +1,7 @@
 // Several worlds of one model, one in each SIMD lane.
 #pragma once
 
+#include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
 #include "engine/math/pack.h"
 
@@ -23,7 +24,7 @@ class Lanes {
 
   const Model& m_;
   Workspace workspace_;
-  Data<Pack>& d_;
+  LaneData<Pack>& d_;
 };
 
 }  // namespace supple

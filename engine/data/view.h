@@ -67,7 +67,8 @@ inline Vec3d gravity(const Model& m) {
 
 }  // namespace supple
 
-// Compiles a kernel of the form f(m, d) for one world and for lanes.
-#define SUPPLE_INSTANTIATE(kernel)                   \
-  template void kernel(const Model&, Data<double>&); \
-  template void kernel(const Model&, Data<Pack>&)
+// Compiles a kernel for one world and for lanes. Its scalar is its only template parameter.
+#define SUPPLE_INSTANTIATE(kernel)                  \
+  template decltype(kernel<double>) kernel<double>; \
+  template decltype(kernel<Pack>) kernel<Pack>;     \
+  template decltype(kernel<FloatPack>) kernel<FloatPack>

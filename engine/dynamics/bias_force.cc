@@ -17,7 +17,7 @@ void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* for
   auto* body_force = scratch.array<Force<T>>(m.nbody);
 
   // Accelerating the world upward stands in for gravity on every body.
-  body_acceleration[kWorld] = Motion<T>::translation(-gravity(m));
+  body_acceleration[kWorld] = Motion<T>::translation(-gravity(m, d));
   body_force[kWorld] = {};
 
   for (int b : rootToLeaves(m)) {
@@ -106,7 +106,6 @@ void subtractBiasDerivative(const Model& m, Data<T>& d, int tree) {
       coriolis[m.body_parentid[b] - first_body].columns[k] += subtree.columns[k];
   }
 }
-template void subtractBiasDerivative(const Model&, Data<double>&, int);
-template void subtractBiasDerivative(const Model&, Data<Pack>&, int);
+SUPPLE_INSTANTIATE(subtractBiasDerivative);
 
 }  // namespace supple

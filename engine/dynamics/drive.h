@@ -1,18 +1,20 @@
 // Damping and armature of joints and tendons, with what their actuators add through the gear.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/parameters.h"
 
 namespace supple {
 
 // a x + b x^2 + c x^3 for springs; a v + b v|v| + c v^3 for dampers.
-struct Polynomial {
-  double a, b, c;
+template <Scalar Linear>
+struct PolynomialOf {
+  Linear a;
+  double b, c;
 
-  Polynomial(double linear, const std::array<double, mjNPOLY>& higher)
+  PolynomialOf(Linear linear, const std::array<double, mjNPOLY>& higher)
       : a(linear), b(higher[0]), c(higher[1]) {}
 
-  bool isZero() const { return a == 0 && b == 0 && c == 0; }
+  bool isZero() const { return !any(a != 0.0) && b == 0 && c == 0; }
 
   template <Scalar T>
   T spring(T x) const {
@@ -31,6 +33,8 @@ struct Polynomial {
     return a + abs(v) * (2 * b + abs(v) * (3 * c));
   }
 };
+
+using Polynomial = PolynomialOf<double>;
 
 constexpr int kSeveralActuators = -2;
 
@@ -54,8 +58,9 @@ void forEachDriver(const Model& m, int actuator, bool of_tendon, int target, Vis
   }
 }
 
-inline void addDriverDamping(const Model& m, int actuator, bool of_tendon, int target,
-                             Polynomial& damping) {
+template <Scalar T>
+void addDriverDamping(const Model& m, int actuator, bool of_tendon, int target,
+                      PolynomialOf<T>& damping) {
   forEachDriver(m, actuator, of_tendon, target, [&](int a, double ratio) {
     damping.a += ratio * m.actuator_damping[a];
     damping.b += ratio * m.actuator_dampingpoly[a][0];
@@ -70,13 +75,16 @@ inline double driverArmature(const Model& m, int actuator, bool of_tendon, int t
   return sum;
 }
 
-[[gnu::always_inline]] inline Polynomial dofDamping(const Model& m, int dof) {
-  Polynomial damping(m.dof_damping[dof], m.dof_dampingpoly[dof]);
+// `own` is parameters(m, d).
+[[gnu::always_inline]] inline auto dofDamping(const Model& m, const auto& own, int dof) {
+  PolynomialOf damping(own.dof_damping[dof], m.dof_dampingpoly[dof]);
   const int joint = m.dof_jntid[dof], actuator = m.jnt_actuatorid[joint];
   if (actuator != -1) [[unlikely]]
     addDriverDamping(m, actuator, false, joint, damping);
   return damping;
 }
+
+inline Polynomial dofDamping(const Model& m, int dof) { return dofDamping(m, m, dof); }
 
 inline Polynomial tendonDamping(const Model& m, int tendon) {
   Polynomial damping(m.tendon_damping[tendon], m.tendon_dampingpoly[tendon]);
@@ -84,9 +92,10 @@ inline Polynomial tendonDamping(const Model& m, int tendon) {
   return damping;
 }
 
-[[gnu::always_inline]] inline double dofArmature(const Model& m, int dof) {
+[[gnu::always_inline]] inline auto dofArmature(const Model& m, const auto& own, int dof) {
   const int joint = m.dof_jntid[dof], actuator = m.jnt_actuatorid[joint];
-  return m.dof_armature[dof] + (actuator == -1 ? 0 : driverArmature(m, actuator, false, joint));
+  const auto armature = own.dof_armature[dof];
+  return actuator == -1 ? armature : armature + driverArmature(m, actuator, false, joint);
 }
 
 inline double tendonArmature(const Model& m, int tendon) {

@@ -19,7 +19,7 @@ void compositeInertia(const Model& m, Data<T>& d) {
     for (int i : dofsOf(m, b)) {
       const Force<T> momentum = subtree * d.cdof[i];
       for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) d.M[k] = dot(d.cdof[m.M_colind[k]], momentum);
-      d.M[diagonalOf(m, i)] += dofArmature(m, i);
+      d.M[diagonalOf(m, i)] += dofArmature(m, parameters(m, d), i);
     }
   }
 }
@@ -81,8 +81,7 @@ int factorTree(const Model& m, T* matrix, T* inverse_diagonal, int first_dof, in
   }
   return singular;
 }
-template int factorTree(const Model&, double*, double*, int, int);
-template int factorTree(const Model&, Pack*, Pack*, int, int);
+SUPPLE_INSTANTIATE(factorTree);
 
 template <Scalar T>
 void factorInertia(const Model& m, Data<T>& d) {
@@ -111,8 +110,7 @@ void solveTree(const Model& m, const T* factor, const T* inverse_diagonal, T* x,
     x[i] = value;
   }
 }
-template void solveTree(const Model&, const double*, const double*, double*, int, int);
-template void solveTree(const Model&, const Pack*, const Pack*, Pack*, int, int);
+SUPPLE_INSTANTIATE(solveTree);
 
 template <Scalar T>
 void multiplyTree(const Model& m, const T* matrix, const T* x, T* result) {
@@ -126,7 +124,6 @@ void multiplyTree(const Model& m, const T* matrix, const T* x, T* result) {
     result[i] = sum;
   }
 }
-template void multiplyTree(const Model&, const double*, const double*, double*);
-template void multiplyTree(const Model&, const Pack*, const Pack*, Pack*);
+SUPPLE_INSTANTIATE(multiplyTree);
 
 }  // namespace supple

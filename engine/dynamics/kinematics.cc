@@ -1,5 +1,6 @@
 #include "engine/dynamics/kinematics.h"
 
+#include "engine/data/parameters.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/math/pack.h"
@@ -17,7 +18,8 @@ struct HalfAngles {
         cosine(scratch.array<T>(m.njnt + Pack::kLanes)) {
     for (int j : upTo(m.njnt)) {
       const int q = m.jnt_qposadr[j];
-      sine[j] = m.jnt_type[j] == mjJNT_HINGE ? 0.5 * (d.qpos[q] - m.qpos0[q]) : T(0.0);
+      sine[j] =
+          m.jnt_type[j] == mjJNT_HINGE ? 0.5 * (d.qpos[q] - parameters(m, d).qpos0[q]) : T(0.0);
     }
     if constexpr (kOneWorld<T>) {
       std::fill_n(sine + m.njnt, Pack::kLanes, 0.0);
@@ -49,7 +51,7 @@ template <Scalar T>
   d.xanchor[j] = anchor;
   d.xaxis[j] = axis;
   if (type == mjJNT_SLIDE) {
-    pos += axis * (d.qpos[q] - m.qpos0[q]);
+    pos += axis * (d.qpos[q] - parameters(m, d).qpos0[q]);
     return;
   }
   quat = quat * (type == mjJNT_HINGE ? Quat<T>::of(half.cosine[j], m.jnt_axis[j] * half.sine[j])
@@ -58,7 +60,7 @@ template <Scalar T>
 }
 
 template <Scalar T>
-[[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, const Vec3d& pos,
+[[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, const auto& pos,
                                                const Quatd& quat, Vec3<T>& xpos, Mat3<T>& xmat) {
   xpos = d.xpos[body] + d.xmat[body] * pos;
   if (isIdentity(quat)) {
@@ -91,6 +93,7 @@ template <Scalar T>
 void kinematics(const Model& m, Data<T>& d) {
   Scratch scratch(d);
   const HalfAngles<T> half(m, d, scratch);
+  const auto& own = parameters(m, d);
 
   d.xpos[kWorld] = d.xipos[kWorld] = {};
   d.xquat[kWorld] = Quat<T>::identity();
@@ -98,7 +101,7 @@ void kinematics(const Model& m, Data<T>& d) {
 
   for (int b : rootToLeaves(m)) {
     const int parent = m.body_parentid[b], mocap = m.body_mocapid[b];
-    Vec3<T> pos = d.xpos[parent] + d.xmat[parent] * m.body_pos[b];
+    Vec3<T> pos = d.xpos[parent] + d.xmat[parent] * own.body_pos[b];
     Quat<T> quat = d.xquat[parent];
     if (mocap >= 0) {
       pos = d.mocap_pos[mocap];
@@ -112,10 +115,11 @@ void kinematics(const Model& m, Data<T>& d) {
     d.xpos[b] = pos;
     d.xquat[b] = quat;
     d.xmat[b] = quat.matrix();
-    placeOnBody(d, b, m.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
+    placeOnBody(d, b, own.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
   }
   for (int g : upTo(m.ngeom)) {
-    placeOnBody(d, m.geom_bodyid[g], m.geom_pos[g], m.geom_quat[g], d.geom_xpos[g], d.geom_xmat[g]);
+    placeOnBody(d, m.geom_bodyid[g], own.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
+                d.geom_xmat[g]);
   }
   for (int s : upTo(m.nsite)) {
     placeOnBody(d, m.site_bodyid[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s], d.site_xmat[s]);
@@ -125,12 +129,14 @@ SUPPLE_INSTANTIATE(kinematics);
 
 template <Scalar T>
 void centerOnTrees(const Model& m, Data<T>& d) {
-  for (int b : upTo(m.nbody)) d.subtree_com[b] = d.xipos[b] * m.body_mass[b];
+  const auto& own = parameters(m, d);
+  for (int b : upTo(m.nbody)) d.subtree_com[b] = d.xipos[b] * own.body_mass[b];
   for (int b : downFrom(m.nbody)) {
     const Vec3<T> moment = d.subtree_com[b];
     if (b != kWorld) d.subtree_com[m.body_parentid[b]] += moment;
-    d.subtree_com[b] =
-        m.body_subtreemass[b] < mjMINVAL ? d.xipos[b] : moment / m.body_subtreemass[b];
+    const T mass = own.body_subtreemass[b];
+    d.subtree_com[b] = moment / mass;
+    if (any(mass < mjMINVAL)) d.subtree_com[b] = select(mass < mjMINVAL, d.xipos[b], moment / mass);
   }
 
   d.cinert[kWorld] = {};
@@ -138,7 +144,7 @@ void centerOnTrees(const Model& m, Data<T>& d) {
     if (bodyAsleep(d, b)) continue;
     const Vec3<T> origin = d.subtree_com[m.body_rootid[b]];
     d.cinert[b] =
-        Inertia<T>::of(m.body_mass[b], m.body_inertia[b], d.ximat[b], d.xipos[b] - origin);
+        Inertia<T>::of(own.body_mass[b], own.body_inertia[b], d.ximat[b], d.xipos[b] - origin);
 
     for (int j : jointsOf(m, b)) {
       Motion<T>* dof = d.cdof + m.jnt_dofadr[j];
@@ -223,7 +229,7 @@ void subtreeMomentum(const Model& m, Data<T>& d) {
 
   for (int b : downFrom(m.nbody)) {
     const int parent = m.body_parentid[b];
-    d.subtree_linvel[b] = momentum[b].linear / max(m.body_subtreemass[b], mjMINVAL);
+    d.subtree_linvel[b] = momentum[b].linear / max(parameters(m, d).body_subtreemass[b], mjMINVAL);
     d.subtree_angmom[b] = momentum[b].about(offsetIn(m, d, b, d.subtree_com[b]));
     if (b == kWorld) break;
     momentum[parent] += parent != kWorld

@@ -18,7 +18,7 @@ namespace {
 template <Scalar T, class OnScalar, class OnVector>
 void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVector vector) {
   for (int j : upTo(m.njnt)) {
-    const Polynomial spring(m.jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
+    const PolynomialOf<T> spring(parameters(m, d).jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
     if (spring.isZero()) continue;
     int q = m.jnt_qposadr[j], dof = m.jnt_dofadr[j];
     switch (m.jnt_type[j]) {
@@ -47,8 +47,8 @@ void forEachTendonSpring(const Model& m, const Data<T>& d, Visit visit) {
 template <Scalar T>
 void springForce(const Model& m, Data<T>& d) {
   forEachJointSpring(
-      m, d, [&](const Polynomial& spring, int dof, T x) { d.qfrc_spring[dof] = -spring.spring(x); },
-      [&](const Polynomial& spring, int dof, const Vec3<T>& x) {
+      m, d, [&](const auto& spring, int dof, T x) { d.qfrc_spring[dof] = -spring.spring(x); },
+      [&](const auto& spring, int dof, const Vec3<T>& x) {
         const T distance = max(norm(x), mjMINVAL);
         (x * (-spring.spring(distance) / distance)).store(d.qfrc_spring + dof);
       });
@@ -59,7 +59,7 @@ void springForce(const Model& m, Data<T>& d) {
 
 template <Scalar T>
 void damperForce(const Model& m, Data<T>& d) {
-  for (int i : upTo(m.nv)) d.qfrc_damper[i] = -dofDamping(m, i).damper(d.qvel[i]);
+  for (int i : upTo(m.nv)) d.qfrc_damper[i] = -dofDamping(m, parameters(m, d), i).damper(d.qvel[i]);
   for (int t : upTo(m.ntendon)) {
     const Polynomial damping = tendonDamping(m, t);
     if (damping.isZero()) continue;
@@ -72,7 +72,8 @@ void compensateGravity(const Model& m, Data<T>& d) {
   Scratch scratch(d);
   auto* lift = scratch.array<Force<T>>(m.nbody);
   for (int b : upTo(m.nbody)) {
-    lift[b] = forceAt<T>(m, d, b, d.xipos[b], gravity(m) * (-m.body_mass[b] * m.body_gravcomp[b]));
+    const T lifted = parameters(m, d).body_mass[b] * m.body_gravcomp[b];
+    lift[b] = forceAt<T>(m, d, b, d.xipos[b], gravity(m, d) * -lifted);
   }
   applyToBodies(m, d, lift, d.qfrc_gravcomp);
   for (int i : upTo(m.nv)) {

@@ -1,5 +1,6 @@
 #include "engine/dynamics/tendon.h"
 
+#include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/wrap.h"
@@ -90,12 +91,13 @@ class PathWalker {
     const Vec3<T> start = axes.toLocal(from.point - center),
                   finish = axes.toLocal(to.point - center);
     const Vec3<T> side = side_site < 0 ? Vec3<T>{} : axes.toLocal(d_.site_xpos[side_site] - center);
-    const Obstacle obstacle{m_.geom_size[geom].x, m_.wrap_type[wrap] == mjWRAP_SPHERE};
+    const T radius = parameters(m_, d_).geom_size[geom].x;
 
     Vec3<T> enter = (start + finish) * 0.5, leave = enter;
     T arc = 0.0;
     bool touched = false;
     for (int i : upTo(kLanes<T>)) {
+      const Obstacle obstacle{lane(radius, i), m_.wrap_type[wrap] == mjWRAP_SPHERE};
       const Vec3d lane_side = laneOf(side, i);
       const auto found = wrapAround(obstacle, laneOf(start, i), laneOf(finish, i),
                                     side_site < 0 ? nullptr : &lane_side);
@@ -177,7 +179,6 @@ T tendonBias(const Model& m, const Data<T>& d, int tendon) {
   }
   return sum;
 }
-template double tendonBias(const Model&, const Data<double>&, int);
-template Pack tendonBias(const Model&, const Data<Pack>&, int);
+SUPPLE_INSTANTIATE(tendonBias);
 
 }  // namespace supple

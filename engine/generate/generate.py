@@ -10,6 +10,7 @@ from headers import NOTICE
 OUTPUTS = {
     "field_tables.cc": tables.field_tables,
     "views.h": tables.views,
+    "parameters.h": tables.parameters,
     "owned_members.h": tables.owned_members,
     "api.h": shims.api_header,
     "tools.h": shims.tools_header,

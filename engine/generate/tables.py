@@ -13,6 +13,19 @@ SPATIAL = {
     "Force": {"cfrc_int", "cfrc_ext"},
     "Inertia": {"cinert", "crb"},
 }
+# The fields of mjModel that kernels read through parameters(m, d).
+LANE_PARAMETERS = {
+    "body": "mass subtreemass inertia ipos pos invweight0",
+    "jnt": "stiffness",
+    "dof": "damping armature frictionloss invweight0",
+    "geom": "size rbound pos friction",
+    "pair": "friction",
+    "tendon": "invweight0 length0",
+    "actuator": "gainprm biasprm gear",
+    "": "qpos0",
+    "opt": "gravity",
+    "stat": "meaninertia",
+}
 
 
 def _fixed_width(member: Member) -> str:
@@ -87,6 +100,28 @@ def views() -> str:
         f"namespace supple {{\nstruct Model {{\n{_view('mjModel', 'double')}}};\n"
         f"template <class T>\nstruct Data {{\n{_view('mjData', 'T')}}};\n"
         f"template <class T>\nconstexpr size_t kDataOffsets[] = {{\n{offsets}}};\n}}\n"
+    )
+
+
+def parameters() -> str:
+    """Parameters<T> has mjModel's names, and forEachParameter gives where each one's numbers are."""
+    members, visits = "", ""
+    for prefix, names in LANE_PARAMETERS.items():
+        for short in names.split():
+            if inner := {"opt": "mjOption", "stat": "mjStatistic"}.get(prefix):
+                (m,) = (m for m in RECORDS[inner] if m.name == short)
+                name = f"{prefix}.{short}"
+                members += f"  struct {{ T {short}{m.length and f'[{m.length}]'}; }} {prefix};\n"
+            else:
+                name = f"{prefix}_{short}".lstrip("_")
+                (m,) = (m for m in RECORDS["mjModel"] if m.name == name)
+                members += f"  {_view_type(m, 'T')}* {name};\n"
+            visits += f'  visit("{name}", p.{name});\n'
+    return (
+        '#pragma once\n#include "generated/views.h"\nnamespace supple {\n'
+        f"template <class T>\nstruct Parameters {{\n{members}}};\n"
+        "template <class T, class Visit>\n"
+        f"void forEachParameter(Parameters<T>& p, Visit visit) {{\n{visits}}}\n}}\n"
     )
 
 

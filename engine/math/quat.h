@@ -71,7 +71,7 @@ inline Quat<T> rotationAbout(const Vec3<T>& axis, T angle) {
 template <class T>
 inline Quat<T> fromRotationVector(const Vec3<T>& v) {
   const T angle = norm(v);
-  return rotationAbout(v / max(angle, 1e-100), angle);
+  return rotationAbout(v / max(angle, kTiny), angle);
 }
 
 // The logarithm, the shorter way round.
@@ -79,7 +79,7 @@ template <class T>
 inline Vec3<T> toRotationVector(const Quat<T>& q) {
   const T sine = norm(q.vector());
   const T angle = 2.0 * atan2(sine, q.w);
-  return q.vector() * (select(angle > kPi, angle - 2 * kPi, angle) / max(sine, 1e-100));
+  return q.vector() * (select(angle > kPi, angle - 2 * kPi, angle) / max(sine, kTiny));
 }
 
 // The turn from `from` to `to`, in the axes of either.

@@ -20,11 +20,19 @@ concept Scalar = std::is_arithmetic_v<T> || requires {
 template <class T>
 constexpr bool kOneWorld = std::is_same_v<T, double>;
 
+// bool, or a mask of lanes.
+template <class T>
+using MaskOf = decltype(T() < T());
+
 constexpr double kPi = std::numbers::pi;
+// A divisor for lengths that may be zero. Floats can hold it.
+constexpr double kTiny = 1e-30;
 
 using std::abs;
 using std::atan2;
+using std::copysign;
 using std::cos;
+using std::pow;
 using std::sin;
 using std::sqrt;
 

@@ -65,7 +65,7 @@ struct Inertia {
   T mass;
 
   // A body with principal `moments` along the columns of `axes`, centered at `offset`.
-  static Inertia of(double mass, const Vec3d& moments, const Mat3<T>& axes, const Vec3<T>& offset) {
+  static Inertia of(T mass, const Vec3<T>& moments, const Mat3<T>& axes, const Vec3<T>& offset) {
     const Vec3<T> h = offset * mass;
     const Vec3<T> x = scale(axes[0], moments), y = scale(axes[1], moments);
     return {{dot(x, axes[0]) + h.y * offset.y + h.z * offset.z,

@@ -152,8 +152,9 @@ using Mat3d = Mat3<double>;
 inline bool isZero(const Vec3d& a) { return a.x == 0 && a.y == 0 && a.z == 0; }
 
 // A unit vector across the unit vector `normal`, near y, or near z if `normal` is.
-inline Vec3d tangentTo(const Vec3d& normal) {
-  const Vec3d guess = Vec3d::axis(abs(normal.y) < 0.5 ? 1 : 2);
+template <class T>
+inline Vec3<T> tangentTo(const Vec3<T>& normal) {
+  const Vec3<T> guess = select(abs(normal.y) < 0.5, Vec3<T>::axis(1), Vec3<T>::axis(2));
   return normalized(guess - normal * dot(normal, guess));
 }
 

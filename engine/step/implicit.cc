@@ -69,7 +69,7 @@ void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   }
   if (!disabled(m, mjDSBL_DAMPER)) {
     for (int i : upTo(m.nv))
-      d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, i).damperSlope(d.qvel[i]);
+      d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
     for (int t : upTo(m.ntendon)) {
       const Polynomial damping = tendonDamping(m, t);
       if (damping.isZero()) continue;
@@ -91,10 +91,11 @@ bool symmetricMatrix(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   const double h = m.opt.timestep;
   if (scheme == mjINT_EULER) {
     bool damped = false;
-    for (int i = 0; i < m.nv && !damped; i++) damped = !dofDamping(m, i).isZero();
+    for (int i = 0; i < m.nv && !damped; i++) damped = !dofDamping(m, parameters(m, d), i).isZero();
     if (!damped || disabled(m, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return false;
     std::copy_n(d.M, m.nC, d.qH);
-    for (int i : upTo(m.nv)) d.qH[diagonalOf(m, i)] += h * dofDamping(m, i).damperSlope(d.qvel[i]);
+    for (int i : upTo(m.nv))
+      d.qH[diagonalOf(m, i)] += h * dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
     return true;
   }
   if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
@@ -172,8 +173,7 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
     solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
   }
 }
-template void discreteAcceleration(const Model&, Data<double>&, mjtIntegrator, double*);
-template void discreteAcceleration(const Model&, Data<Pack>&, mjtIntegrator, Pack*);
+SUPPLE_INSTANTIATE(discreteAcceleration);
 
 void continuousAcceleration(const Model& m, State& d) {
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);

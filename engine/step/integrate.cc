@@ -57,8 +57,7 @@ void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   discreteAcceleration(m, d, scheme, acceleration);
   advance(m, d, d.act_dot, acceleration, d.qvel);
 }
-template void integrateOnce(const Model&, Data<double>&, mjtIntegrator);
-template void integrateOnce(const Model&, Data<Pack>&, mjtIntegrator);
+SUPPLE_INSTANTIATE(integrateOnce);
 
 template <Scalar T>
 void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&)) {
@@ -95,7 +94,6 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
   moveFromStart(0);
   advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
 }
-template void rungeKutta(const Model&, Data<double>&, void (*)(const Model&, Data<double>&));
-template void rungeKutta(const Model&, Data<Pack>&, void (*)(const Model&, Data<Pack>&));
+SUPPLE_INSTANTIATE(rungeKutta);
 
 }  // namespace supple

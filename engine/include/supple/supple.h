@@ -5,6 +5,7 @@
 // Programs written for MuJoCo count on these two.
 #include <math.h>
 #include <stdlib.h>
+#include <supple/batch.h>
 #include <supple/callbacks.h>
 #include <supple/derivatives.h>
 #include <supple/editing.h>
