@@ -34,7 +34,8 @@ constexpr auto kOption = std::array{
     attribute<&mjOption::magnetic>(
         "magnetic", {.initial = "0 -0.5 0", .doc = "The field that magnetometers read."}),
     attribute<&mjOption::solver>(
-        "solver", {.initial = "Newton", .keywords = "PGS CG Newton", .doc = "Constraint solver."}),
+        "solver",
+        {.initial = "Newton", .keywords = "PGS CG Newton Wide", .doc = "Constraint solver."}),
     attribute<&mjOption::iterations>("iterations",
                                      {.initial = "100", .doc = "Most solver iterations."}),
     attribute<&mjOption::tolerance>("tolerance",
@@ -47,6 +48,18 @@ constexpr auto kOption = std::array{
         "noslip_iterations", {.doc = "Sweeps that remove the creep of soft friction."}),
     attribute<&mjOption::noslip_tolerance>("noslip_tolerance",
                                            {.initial = "1e-6", .doc = "Where those sweeps stop."}),
+    attribute<&mjOption::wide_substeps>(
+        "wide_substeps", {.initial = "4",
+                          .bound = Bound::kPositive,
+                          .doc = "Substeps of the Wide solver in a step. An extension."}),
+    attribute<&mjOption::wide_iterations>("wide_iterations",
+                                          {.initial = "1",
+                                           .bound = Bound::kPositive,
+                                           .doc = "Its sweeps in each substep. An extension."}),
+    attribute<&mjOption::maxrecovery>(
+        "maxrecovery",
+        {.bound = Bound::kNonNegative,
+         .doc = "Fastest that an overlap is undone, or 0 for no cap. An extension."}),
     attribute<&mjOption::cone>("cone", {.initial = "pyramidal",
                                         .keywords = "pyramidal elliptic",
                                         .doc = "Shape of friction cones."}),
@@ -128,6 +141,9 @@ constexpr auto kFlags = std::array{
     flag<mjENBL_INVDISCRETE>("invdiscrete", "Inverse dynamics undoes the integrator."),
     flag<mjENBL_SLEEP>("sleep", "Let trees at rest sleep."),
     flag<mjENBL_DIAGEXACT>("diagexact", "Scale softness by the exact inverse inertia."),
+    flag<mjENBL_HARD>("hard", "Coulomb friction, and constraints that do not give. An extension."),
+    flag<mjENBL_SPECULATIVE>("speculative",
+                             "Stop geoms that would meet within the step. An extension."),
 };
 
 }  // namespace

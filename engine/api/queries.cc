@@ -17,7 +17,7 @@ void storeMotion(const ObjectFrame& frame, const Motion<double>& world, bool loc
 
 }  // namespace
 
-int mj_isPyramidal(const Model& m) { return m.opt.cone == mjCONE_PYRAMIDAL; }
+int mj_isPyramidal(const Model& m) { return isPyramidal(m); }
 int mj_isSparse(const Model& m) { return isSparse(m); }
 int mj_isDual(const Model& m) { return isDual(m); }
 

@@ -10,9 +10,9 @@ namespace supple {
 namespace {
 
 mjtConstraint typeOf(const Model& m, const mjContact& contact) {
-  return contact.dim == 1                 ? mjCNSTR_CONTACT_FRICTIONLESS
-         : m.opt.cone == mjCONE_PYRAMIDAL ? mjCNSTR_CONTACT_PYRAMIDAL
-                                          : mjCNSTR_CONTACT_ELLIPTIC;
+  return contact.dim == 1 ? mjCNSTR_CONTACT_FRICTIONLESS
+         : isPyramidal(m) ? mjCNSTR_CONTACT_PYRAMIDAL
+                          : mjCNSTR_CONTACT_ELLIPTIC;
 }
 
 int rowCount(const Model& m, const mjContact& contact) {

@@ -10,6 +10,10 @@ inline bool isSparse(const Model& m) {
   return m.opt.jacobian == mjJAC_SPARSE || (m.opt.jacobian == mjJAC_AUTO && m.nv >= 60);
 }
 
+inline bool isPyramidal(const Model& m) {
+  return m.opt.cone == mjCONE_PYRAMIDAL && !enabled(m, mjENBL_HARD);
+}
+
 inline bool isDual(const Model& m) {
   return m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0;
 }

@@ -104,7 +104,7 @@ ModelPtr allocateModel(const mjModel& header) {
 }
 
 void clearData(mjData& d) {
-  emptiedWorkspace(d);
+  emptiedWorkspace(d).kept = {};
   const PluginInstances instances(d);
   std::memset(d.buffer, 0, d.nbuffer);
   instances.restore(d);
@@ -160,6 +160,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
     if (field.storage != Storage::kArena || !field.pointerIn(src)) continue;
     field.setPointerIn(&copy, arena.copy(field.pointerIn(src), field.bytes(*m, src)));
   }
+  workspace(view(&copy)).kept = workspace(view(src)).kept;
   copyPlugins(*m, copy, *src);
   return dest ? dest : created.release();
 }

@@ -5,6 +5,7 @@
 
 #include "engine/data/allocation.h"
 #include "engine/data/history.h"
+#include "engine/data/kept_forces.h"
 #include "engine/data/plugins.h"
 #include "engine/data/sleep.h"
 #include "engine/data/view.h"
@@ -41,6 +42,8 @@ constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
                                       {&mjData::ten_warmstart, &mjModel::ntendon, 1},
                                       {&mjData::flexedge_warmstart, &mjModel::nflexedge, 1}};
 
+constexpr StatePart kKeptForces{};
+
 // Calls visit(bit, part, size) for each part that `signature` names.
 template <class Visit>
 void forEachPart(const mjModel* m, int signature, Visit visit) {
@@ -56,6 +59,8 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
     if (1 << i == mjSTATE_WARMSTART && m->opt.integrator == mjINT_DISCRETE) {
       std::ranges::for_each(kMultipliers, take);
     }
+    if (1 << i == mjSTATE_WARMSTART && keepsForces(view(m)))
+      visit(1 << i, kKeptForces, keptStateSize(view(m)));
   }
 }
 
@@ -113,9 +118,14 @@ int api::mj_stateSize(const mjModel* m, int sig) {
 
 void api::mj_getState(const mjModel* m, const mjData* d, mjtNum* state, int sig) {
   forEachPart(m, sig, [&](int bit, const StatePart& part, mjtSize size) {
-    state = bit == mjSTATE_EQ_ACTIVE
-                ? std::copy_n(d->eq_active, size, state)
-                : std::copy_n(bit == mjSTATE_TIME ? &d->time : d->*part.array, size, state);
+    if (bit == mjSTATE_EQ_ACTIVE) {
+      std::copy_n(d->eq_active, size, state);
+    } else if (&part == &kKeptForces) {
+      getKeptState(view(m), view(d), state);
+    } else {
+      std::copy_n(bit == mjSTATE_TIME ? &d->time : d->*part.array, size, state);
+    }
+    state += size;
   });
 }
 
@@ -123,6 +133,8 @@ void api::mj_setState(const mjModel* m, mjData* d, const mjtNum* state, int sig)
   forEachPart(m, sig, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {
       std::transform(state, state + size, d->eq_active, [](mjtNum x) { return x != 0; });
+    } else if (&part == &kKeptForces) {
+      setKeptState(view(m), view(d), state);
     } else {
       std::copy_n(state, size, bit == mjSTATE_TIME ? &d->time : d->*part.array);
     }

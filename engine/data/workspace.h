@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "engine/base/arena.h"
+#include "engine/data/kept_forces.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -25,6 +26,9 @@ struct Workspace {
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.
   Arena contacts, rows, islands, dual;
   std::unique_ptr<Cache> collision, hulls, trees, flex_collision, flex_particles;
+  KeptForces kept;
+  // While a step is being solved again: the velocities that its earlier tries ended with.
+  std::vector<double> tried_velocities;
 };
 
 template <class T>

@@ -74,7 +74,7 @@ void solveConstraints(const Model& m, State& d, std::span<const Island> coupled)
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
   std::ranges::fill(d.solver_niter, 0);
   if (d.nefc == 0) return;
-  checkId(m.opt.solver, mjSOL_NEWTON + 1, "solver");
+  checkId(m.opt.solver, mjSOL_WIDE + 1, "solver");
 
   Scratch scratch(d);
   const std::span<const Island> islands = coupled.empty() ? listIslands(m, d, scratch) : coupled;

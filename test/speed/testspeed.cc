@@ -14,7 +14,7 @@ namespace {
 class Overrides {
  public:
   explicit Overrides(CLI::App& app) : app_(app) {
-    keyword("--solver", &mjOption::solver, {"PGS", "CG", "Newton"});
+    keyword("--solver", &mjOption::solver, {"PGS", "CG", "Newton", "Wide"});
     keyword("--cone", &mjOption::cone, {"pyramidal", "elliptic"});
     keyword("--jacobian", &mjOption::jacobian, {"dense", "sparse", "auto"});
     keyword("--integrator", &mjOption::integrator,
@@ -23,6 +23,11 @@ class Overrides {
     number("--tolerance", &mjOption::tolerance);
     number("--sleep_tolerance", &mjOption::sleep_tolerance);
     number("--noslip_iterations", &mjOption::noslip_iterations);
+    number("--wide_substeps", &mjOption::wide_substeps);
+    number("--wide_iterations", &mjOption::wide_iterations);
+    number("--maxrecovery", &mjOption::maxrecovery);
+    enable("--speculative", mjENBL_SPECULATIVE);
+    enable("--hard", mjENBL_HARD);
   }
 
   void applyTo(mjOption& options) const {
@@ -39,6 +44,17 @@ class Overrides {
     };
     app_.add_option_function<std::string>(flag, choose, kHelp)
         ->transform(CLI::IsMember(words, CLI::ignore_case));
+  }
+
+  void enable(const char* flag, int bit) {
+    const auto set = [=, this](bool on) {
+      changes_.emplace_back([=](mjOption& options) {
+        options.enableflags = on ? options.enableflags | bit : options.enableflags & ~bit;
+      });
+    };
+    app_.add_flag_function(
+        flag, [=](std::int64_t count) { set(count > 0); },
+        "Enables the flag, or with =false disables it");
   }
 
   template <class T>

@@ -81,7 +81,7 @@ void viewSection(Session& session) {
 void physicsSection(Session& session) {
   static constexpr const char* kIntegrators[] = {"Euler", "RK4", "implicit", "implicitfast",
                                                  "discrete"};
-  static constexpr const char* kSolvers[] = {"PGS", "CG", "Newton"};
+  static constexpr const char* kSolvers[] = {"PGS", "CG", "Newton", "Wide"};
   static constexpr const char* kCones[] = {"pyramidal", "elliptic"};
   static constexpr const char* kJacobians[] = {"dense", "sparse", "auto"};
   static constexpr const char* kGroups[] = {"Group 0", "Group 1", "Group 2",
@@ -99,6 +99,9 @@ void physicsSection(Session& session) {
     numbers("Tolerance", &options.tolerance, 1, 0);
     count("Line search", options.ls_iterations);
     count("Noslip", options.noslip_iterations);
+    count("Wide substeps", options.wide_substeps);
+    count("Wide sweeps", options.wide_iterations);
+    numbers("Max recovery", &options.maxrecovery, 1, 0);
     numbers("Impedance ratio", &options.impratio, 1, mjMINVAL);
     numbers("Wind", options.wind, 3, -mjMAXVAL);
     numbers("Density", &options.density, 1, 0);

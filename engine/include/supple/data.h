@@ -29,6 +29,7 @@ typedef struct mjContact_ {
   int vert[2];                    // flex vertices, or -1
   int exclude;                    // 0: acts, 1: in the gap, 3: nothing can move, 4: passive
   int efc_address;                // first constraint row, or -1
+  mjtNum span[3];                 // if speculative, the geoms are pushed at pos -+ span / 2
 } mjContact;
 
 // Tally of one kind of warning.

@@ -35,7 +35,9 @@ typedef enum mjtEnableBit_ {
   mjENBL_INVDISCRETE = 1 << 3,
   mjENBL_SLEEP = 1 << 4,
   mjENBL_DIAGEXACT = 1 << 5,
-  mjNENABLE = 6
+  mjENBL_HARD = 1 << 6,
+  mjENBL_SPECULATIVE = 1 << 7,
+  mjNENABLE = 8
 } mjtEnableBit;
 
 // Kinds of joint.
@@ -126,7 +128,7 @@ typedef enum mjtCone_ { mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC } mjtCone;
 typedef enum mjtJacobian_ { mjJAC_DENSE, mjJAC_SPARSE, mjJAC_AUTO } mjtJacobian;
 
 // Constraint solvers.
-typedef enum mjtSolver_ { mjSOL_PGS, mjSOL_CG, mjSOL_NEWTON } mjtSolver;
+typedef enum mjtSolver_ { mjSOL_PGS, mjSOL_CG, mjSOL_NEWTON, mjSOL_WIDE } mjtSolver;
 
 // Kinds of equality.
 typedef enum mjtEq_ {

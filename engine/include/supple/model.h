@@ -59,6 +59,9 @@ typedef struct mjOption_ {
   int sdf_initpoints;       // starting points of a distance field search
   int sdf_iterations;       // steps from each
   int compat;               // mjtCompat; an extension
+  int wide_substeps;        // substeps of mjSOL_WIDE in a step; an extension
+  int wide_iterations;      // sweeps in each substep; an extension
+  mjtNum maxrecovery;       // fastest that an overlap is undone, or 0 for no cap; an extension
 } mjOption;
 
 // Display options, named as the attributes under <visual>.

@@ -1,0 +1,41 @@
+// The constraint forces of the last step, from which hard constraints and the Wide solver start.
+// They are part of mjSTATE_WARMSTART, and count only while qacc_warmstart is what that step left:
+// whoever resets a warm start the usual way resets these too.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+struct KeptForce {
+  double key;  // names the constraint, or the two sides of a contact
+  Vec3d place;
+  Force<double> force;
+};
+
+struct KeptForces {
+  std::vector<KeptForce> last;    // in order of key
+  std::vector<KeptForce> solved;  // by the latest solve; the integrator makes them the last
+  double seal = 0;                // a checksum of the qacc_warmstart that goes with `last`
+  // By how much each dof's mean velocity over Wide's substeps exceeds its final one.
+  std::vector<double> lag;
+};
+
+inline bool keepsForces(const Model& m) {
+  return enabled(m, mjENBL_HARD) || m.opt.solver == mjSOL_WIDE;
+}
+
+// Empty if the warm start is disabled or was changed.
+std::span<const KeptForce> lastForces(const Model& m, const State& d);
+// At the end of a step, once qacc_warmstart is set.
+void keepSolvedForces(const Model& m, State& d);
+
+// Their part of a state vector.
+mjtSize keptStateSize(const Model& m);
+void getKeptState(const Model& m, const State& d, double* state);
+void setKeptState(const Model& m, State& d, const double* state);
+
+}  // namespace supple
