@@ -135,6 +135,7 @@ SUPPLE_KIND(Actuator, SUPPLE_WITH_CLASS)
 SUPPLE_KIND(HField, SUPPLE_PLAIN)
 SUPPLE_KIND(Texture, SUPPLE_PLAIN)
 SUPPLE_KIND(Skin, SUPPLE_PLAIN)
+SUPPLE_KIND(SpringBone, SUPPLE_PLAIN)
 SUPPLE_KIND(Flex, SUPPLE_PLAIN)
 SUPPLE_KIND(Sensor, SUPPLE_PLAIN)
 SUPPLE_KIND(Numeric, SUPPLE_PLAIN)
@@ -147,6 +148,11 @@ SUPPLE_CAST(Exclude)
 SUPPLE_PLAIN(Plugin)
 SUPPLE_CAST(Plugin)
 // clang-format on
+
+const double* mjs_getTimer(mjSpec* s) {
+  specOf(s).timers.resize(mjNCTIMER);
+  return specOf(s).timers.data();
+}
 
 void mjs_defaultSpec(mjSpec* spec) { copyWithoutPointers<mjSpec>(spec, *makeSpec()); }
 

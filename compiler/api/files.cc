@@ -1,7 +1,9 @@
 // The API's virtual file system.
 #include "compiler/assets/files.h"
 
+#include "compiler/assets/providers.h"
 #include "generated/api.h"
+#include "generated/tools.h"
 
 namespace supple::api {
 namespace {
@@ -37,6 +39,22 @@ int mj_addBufferVFS(mjVFS* vfs, const char* name, const void* buffer, int nbuffe
 
 int mj_deleteFileVFS(mjVFS* vfs, const char* filename) {
   return filesIn(vfs).remove(filename) ? 0 : -1;
+}
+
+int mj_mountVFS(mjVFS* vfs, const char* filepath, const mjpResourceProvider* provider) {
+  auto& mounts = filesIn(vfs).mounts;
+  if (!filepath || !provider) return -1;
+  if (mounts.contains(folderKey(filepath))) return kNameTaken;
+  try {
+    mounts.emplace(folderKey(filepath), std::make_shared<Mount>(filepath, *provider));
+    return 0;
+  } catch (const Error&) {
+    return -1;
+  }
+}
+
+int mj_unmountVFS(mjVFS* vfs, const char* filename) {
+  return filename && filesIn(vfs).mounts.erase(folderKey(filename)) ? 0 : -1;
 }
 
 void mj_deleteVFS(mjVFS* vfs) {

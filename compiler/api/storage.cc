@@ -129,7 +129,7 @@ mjtSize mj_encode(const mjSpec* s, const mjModel* m, const char* filename, const
   const auto save = [&]() -> mjtSize {
     const fs::path path = given(filename, "file name");
     const std::string bytes = encoded(s, m, path, extensionFor(path, content_type), filesOf(vfs));
-    replaceFile(path, bytes);
+    replaceFile(path, bytes, filesOf(vfs));
     return std::ssize(bytes);
   };
   return reportingTo(error, error_sz, save, -1);
@@ -195,6 +195,14 @@ void mj_printData(const mjModel* m, const mjData* d, const char* filename) {
 void mj_printFormattedData(const mjModel* m, const mjData* d, const char* filename,
                            const char* float_format) {
   printTo(filename, describeData(*given(m, "model"), *given(d, "data"), float_format));
+}
+
+void mj_printScene(const mjvScene* s, const char* filename) {
+  api::mj_printFormattedScene(s, filename, nullptr);
+}
+
+void mj_printFormattedScene(const mjvScene* s, const char* filename, const char* float_format) {
+  printTo(filename, describeScene(*given(s, "scene"), float_format));
 }
 
 int mj_printSchema(const char* filename, char* buffer, int buffer_sz, int flg_html, int flg_pad) {

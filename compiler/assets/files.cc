@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <fstream>
 
+#include "compiler/assets/providers.h"
+
 namespace supple {
 namespace {
 
@@ -48,6 +50,7 @@ bool MemoryFiles::remove(const std::string& name) {
 }
 
 void MemoryFiles::addAll(const MemoryFiles& others) {
+  for (const auto& [folder, mount] : others.mounts) mounts[folder] = mount;
   for (const auto& [leaf, path] : others.paths_by_leaf_) {
     if (by_path_.insert_or_assign(path, others.by_path_.at(path)).second)
       paths_by_leaf_.emplace(leaf, path);
@@ -69,10 +72,25 @@ const std::string* MemoryFiles::find(const fs::path& path) const {
   return first == last ? nullptr : by_path_.at(first->second).get();
 }
 
+std::string folderKey(const std::string& folder) {
+  return (portablePath(folder) / "").lexically_normal().string();
+}
+
+const Mount* MemoryFiles::mountOver(const fs::path& path) const {
+  const Mount* deepest = nullptr;  // a folder sorts after those that hold it
+  for (const auto& [folder, mount] : mounts) {
+    if (folderKey(path.string()).starts_with(folder)) deepest = mount.get();
+  }
+  return deepest;
+}
+
 File readFile(std::span<const fs::path> paths, const MemoryFiles* memory) {
   for (const fs::path& path : paths) {
     if (const std::string* contents = memory ? memory->find(path) : nullptr)
       return {path, *contents};
+    if (const auto resource = providedAt(path, memory); resource && resource->open()) {
+      if (auto contents = resource->read()) return {resource->name, std::move(*contents)};
+    }
     if (auto contents = readFromDisk(path)) return {path, std::move(*contents)};
   }
   fail("cannot read the file '{}'", paths.front().string());

@@ -1,4 +1,4 @@
-// Where a model's files come from: memory first, then the disk.
+// Where a model's files come from: memory first, then the program's providers, then the disk.
 #pragma once
 
 #include <supple/model.h>
@@ -16,6 +16,8 @@
 
 namespace supple {
 
+class Mount;
+
 // What mjVFS holds.
 class MemoryFiles {
  public:
@@ -28,6 +30,11 @@ class MemoryFiles {
 
   // By its path or, failing that, by its last component in any case.
   const std::string* find(const std::filesystem::path& path) const;
+
+  // That of the deepest folder which holds the path, or null.
+  const Mount* mountOver(const std::filesystem::path& path) const;
+
+  std::map<std::string, std::shared_ptr<const Mount>> mounts;  // by folderKey
 
  private:
   std::map<std::string, std::shared_ptr<const std::string>> by_path_;
@@ -48,6 +55,9 @@ File readFile(std::span<const std::filesystem::path> paths, const MemoryFiles* m
 
 // Takes backslashes for slashes, since models travel between systems.
 std::filesystem::path portablePath(std::string text);
+
+// The one spelling of a folder, which ends in a slash.
+std::string folderKey(const std::string& folder);
 
 std::string lowercase(std::string text);
 

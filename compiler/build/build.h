@@ -75,6 +75,7 @@ class Build : public PerKind<Pointers> {
   Model& m = draft.model();
   std::unordered_map<const Element*, Placement> placements;
   std::unordered_map<const Element*, MeshPlan> meshes;
+  std::set<const Body*> spring_bodies;  // which have no mass, and touch nothing
 
  private:
   std::unordered_map<int, std::unordered_map<std::string, Element*>> names_;
@@ -102,6 +103,7 @@ MeshData meshFromPlugin(const Build& build, const Mesh& mesh);
 
 void prepareMeshes(Build& build);
 void placeElements(Build& build);
+void findSpringBodies(Build& build);
 void simplifyTree(Build& build);
 
 void storePlugins(Build& build);
@@ -109,6 +111,7 @@ void storeMeshes(Build& build);
 void storeHeightFields(Build& build);
 void storeTextures(Build& build);
 void storeSkins(Build& build);
+void storeSpringBones(Build& build);
 void storeBodies(Build& build);
 void storeGeomsAndSites(Build& build);
 void storeCamerasAndLights(Build& build);

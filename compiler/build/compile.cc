@@ -1,6 +1,7 @@
 #include "compiler/build/compile.h"
 
 #include "compiler/build/build.h"
+#include "compiler/build/stopwatch.h"
 #include "compiler/edit/editing.h"
 #include "engine/base/log.h"
 #include "generated/api.h"
@@ -91,35 +92,19 @@ void deriveConstants(Build& build, mjModel& model) {
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
   return blame(spec.source, "", [&] {
     spec.warnings.clear();
+    spec.timers.assign(mjNCTIMER, 0);
+    const Stopwatch whole(spec, mjCTIMER_TOTAL);
     const WarningRecorder recorder(spec.warnings);
     keepFiles(spec, files);
     completeElements(spec);
     Build build(spec, spec.files.get());
-    for (auto step : {listElements,
-                      prepareMeshes,
-                      placeElements,
-                      simplifyTree,
-                      storePlugins,
-                      storeMeshes,
-                      storeHeightFields,
-                      storeTextures,
-                      storeBodies,
-                      storeGeomsAndSites,
-                      storeCamerasAndLights,
-                      storeSkins,
-                      storeContactPairs,
-                      storeTendons,
-                      storeEqualities,
-                      storeActuators,
-                      storeSensors,
-                      storeSparsity,
-                      storeFlexes,
-                      storeCustom,
-                      storeKeys,
-                      storeUserData,
-                      storeNames,
-                      storeSettings,
-                      storePluginStates}) {
+    for (auto step : {listElements,   prepareMeshes,     placeElements,      findSpringBodies,
+                      simplifyTree,   storePlugins,      storeMeshes,        storeHeightFields,
+                      storeTextures,  storeBodies,       storeGeomsAndSites, storeCamerasAndLights,
+                      storeSkins,     storeContactPairs, storeTendons,       storeEqualities,
+                      storeActuators, storeSensors,      storeSpringBones,   storeSparsity,
+                      storeFlexes,    storeCustom,       storeKeys,          storeUserData,
+                      storeNames,     storeSettings,     storePluginStates}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

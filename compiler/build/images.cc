@@ -1,6 +1,7 @@
 // Height fields, textures and materials.
 #include "compiler/assets/image.h"
 #include "compiler/build/build.h"
+#include "compiler/build/stopwatch.h"
 
 namespace supple {
 namespace {
@@ -140,6 +141,7 @@ void storeHeightFields(Build& build) {
 }
 
 void storeTextures(Build& build) {
+  const Stopwatch assets(build.spec, mjCTIMER_ASSETS), textures(build.spec, mjCTIMER_TEXTURE);
   Model& m = build.m;
   build.storePlain<Texture>(&mjModel::ntex);
   build.each<Texture>([&](Texture& texture) {

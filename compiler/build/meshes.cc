@@ -1,9 +1,11 @@
+#include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
+#include "compiler/build/stopwatch.h"
 
 namespace supple {
 namespace {
 
-MeshData loadMesh(const Build& build, const Mesh& mesh) {
+MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
   if (mesh.plugin.active) {
     if (!mesh.file->empty() || !mesh.uservert->empty())
       fail("a plugin replaces both file and vertex");
@@ -11,8 +13,7 @@ MeshData loadMesh(const Build& build, const Mesh& mesh) {
   }
   if (!mesh.file->empty()) {
     if (!mesh.uservert->empty()) fail("file and vertex cannot both be given");
-    return readMesh(build.readAsset(mesh, *mesh.file), *mesh.content_type,
-                    build.spec.option.compat == mjCOMPAT_3_12);
+    return readMesh(file, *mesh.content_type, build.spec.option.compat == mjCOMPAT_3_12);
   }
   return {toPoints(*mesh.uservert),
           toPoints(*mesh.usernormal),
@@ -39,20 +40,24 @@ void applyReference(const Mesh& mesh, MeshData& data) {
   }
 }
 
-MeshPlan prepareMesh(const Build& build, const Mesh& mesh, bool collides) {
+MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, bool collides) {
   if (mesh.maxhullvert != -1 && mesh.maxhullvert < 4) fail("maxhullvert must be -1, or at least 4");
-  MeshPlan plan{loadMesh(build, mesh)};
+  Stopwatch watch(build.spec, mjCTIMER_MESH_LOAD);
+  MeshPlan plan{loadMesh(build, mesh, file)};
   checkMesh(plan, 4);
   applyReference(mesh, plan);
   const bool convex = mesh.inertia == mjMESH_INERTIA_CONVEX;
+  watch.switchTo(mjCTIMER_MESH_HULL);
   if (collides || convex || plan.faces.empty())
     plan.hull = convexHull(plan.vertices, mesh.maxhullvert);
   if (plan.faces.empty()) plan.faces = plan.hull;
+  watch.switchTo(mjCTIMER_MESH_POLYGON);
   if (plan.normals.empty()) computeNormals(plan, mesh.smoothnormal);
 
   // MuJoCo 3.12's threshold is absolute, so it misses the principal axes of a mesh under a
   // centimeter.
   const double ignored = build.spec.option.compat == mjCOMPAT_3_12 ? 1e-12 : 0;
+  watch.switchTo(mjCTIMER_MESH_INERTIA);
   plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia, ignored);
   // A plugin's mesh must stay where its distances are. MuJoCo 3.12 loses its inertial frame for
   // that.
@@ -61,8 +66,10 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, bool collides) {
   const Pose to_principal = plan.frame.inverse();
   for (Vec3d& vertex : plan.vertices) plan.bounds.include(vertex = to_principal * vertex);
   for (Vec3d& normal : plan.normals) normal = to_principal.quat * normal;
+  watch.switchTo(mjCTIMER_MESH_POLYGON);
   plan.polygons = mergeCoplanar(plan.vertices, plan.hull);
 
+  watch.switchTo(mjCTIMER_MESH_BVH);
   std::vector<int> faces(plan.faces.size());
   std::iota(faces.begin(), faces.end(), 0);
   std::vector<Vec3d> centers;
@@ -71,6 +78,32 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, bool collides) {
   buildTree(
       faces, [&](int face) -> const Vec3d& { return centers[face]; }, plan.tree);
   return plan;
+}
+
+size_t bytesOf(const MeshPlan& plan) {
+  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
+  size_t bytes = sum(plan.vertices, plan.normals, plan.texcoords, plan.faces, plan.face_normals,
+                     plan.face_texcoords, plan.hull, plan.polygons, plan.tree);
+  for (const Polygon& polygon : plan.polygons) bytes += sum(polygon.outline, polygon.vertices);
+  return bytes;
+}
+
+// The key lists all that prepareMesh reads of a mesh that comes from a file.
+MeshPlan cachedMesh(const Build& build, const Mesh& mesh, bool collides) {
+  if (mesh.file->empty() || mesh.plugin.active || !mesh.uservert->empty())
+    return prepareMesh(build, mesh, {}, collides);
+  const File file = build.readAsset(mesh, *mesh.file);
+  std::string key =
+      fmt::format("{} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
+                  *mesh.content_type, fmt::join(mesh.refpos, " "), fmt::join(mesh.refquat, " "),
+                  fmt::join(mesh.scale, " "), mesh.maxhullvert, int{mesh.inertia},
+                  mesh.smoothnormal, collides, int{build.spec.option.compat}) +
+      file.contents;
+  AssetCache& cache = AssetCache::shared();
+  if (const auto known = cache.find(key)) return *static_cast<const MeshPlan*>(known.get());
+  const auto plan = std::make_shared<const MeshPlan>(prepareMesh(build, mesh, file, collides));
+  cache.add(std::move(key), plan, bytesOf(*plan));
+  return *plan;
 }
 
 void storeSurface(Build& build, int id, const MeshPlan& plan) {
@@ -198,6 +231,7 @@ void storePolygons(Build& build, int id, const MeshPlan& plan) {
 }  // namespace
 
 void prepareMeshes(Build& build) {
+  const Stopwatch assets(build.spec, mjCTIMER_ASSETS);
   std::set<std::string> paired, colliding;
   for (const Pair* pair : build.all<Pair>()) paired.insert({*pair->geomname1, *pair->geomname2});
   for (const Geom* geom : build.all<Geom>()) {
@@ -207,7 +241,7 @@ void prepareMeshes(Build& build) {
     }
   }
   build.each<Mesh>([&](Mesh& mesh) {
-    build.meshes[&mesh] = prepareMesh(build, mesh, colliding.contains(mesh.name));
+    build.meshes[&mesh] = cachedMesh(build, mesh, colliding.contains(mesh.name));
   });
 }
 

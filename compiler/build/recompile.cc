@@ -1,5 +1,6 @@
 #include "compiler/build/compile.h"
 #include "compiler/spec/spec.h"
+#include "engine/data/spring_state.h"
 #include "engine/data/view.h"
 #include "generated/api.h"
 
@@ -32,6 +33,10 @@ std::vector<Share> sharesOf(const mjModel& m, const Element& element) {
   if (element.elemtype == mjOBJ_ACTUATOR && id < m.nactuator) {
     return {{&mjData::ctrl, m.actuator_ctrladr[id], m.actuator_ctrlnum[id]},
             {&mjData::act, m.actuator_actadr[id], m.actuator_actnum[id]}};
+  }
+  if (element.elemtype == mjOBJ_SPRINGBONE && id < m.nspringbone) {
+    return {
+        {&mjData::history, m.springbone_historyadr[id], springStateSize(m.springbone_nodenum[id])}};
   }
   return {};
 }

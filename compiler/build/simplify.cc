@@ -30,7 +30,8 @@ void discardVisual(Build& build) {
 }
 
 std::set<const Body*> bodiesToKeep(Build& build) {
-  std::set<const Body*> kept{&build.spec.world()};
+  std::set<const Body*> kept = build.spring_bodies;
+  kept.insert(&build.spec.world());
   const NameSet used = referencedNames(build);
   for (const Body* body : build.all<Body>()) {
     if (body->mocap || body->plugin.active || used.contains({mjOBJ_BODY, body->name})) {

@@ -31,7 +31,8 @@ void findSimpleBodies(Build& build) {
   for (const Body* body : build.all<Body>())
     m.body_simple[body->id] = body->simple ? simplicityOf(m, body->id) : 0;
   for (int b : rootToLeaves(m)) {
-    if (m.body_parentid[b] != kWorld) m.body_simple[m.body_parentid[b]] = 0;
+    if (m.body_parentid[b] != kWorld && !build.spring_bodies.contains(build.all<Body>()[b]))
+      m.body_simple[m.body_parentid[b]] = 0;
   }
   const auto couple = [&](int t) {
     for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t]))

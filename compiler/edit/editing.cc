@@ -4,6 +4,7 @@
 #include "compiler/elements/tables.h"
 #include "compiler/spec/graft.h"
 #include "compiler/spec/pose.h"
+#include "engine/data/names.h"
 
 namespace supple {
 namespace {
@@ -117,6 +118,11 @@ void checkLengths(const Tuple& tuple) {
   }
 }
 
+void checkLengths(const SpringBone& bone) {
+  if (bone.inside->size() > bone.geomname->size()) fail("inside is longer than geomname");
+  bone.inside->resize(bone.geomname->size());
+}
+
 void checkLengths(const Skin& skin) {
   const size_t bones = skin.bodyname->size();
   if (skin.bindpos->size() != 3 * bones || skin.bindquat->size() != 4 * bones ||
@@ -216,7 +222,7 @@ Element& addElement(Element& container, mjtObj type, const ClassHandle* defaults
     } else {
       added = &spec.add<N>(initialValues<S>(), body, frame);
     }
-    added->source.tag = type == mjOBJ_FRAME ? "frame" : splitWords(kObjectTypes)[type];
+    added->source.tag = type == mjOBJ_FRAME ? "frame" : namedKind(type)->word;
   };
   forEachKind(add);
   if (!added) fail("{} is not a kind of element", int{type});

@@ -54,6 +54,7 @@ INSTANTIATE(mjsLight);
 INSTANTIATE(mjsMesh);
 INSTANTIATE(mjsHField);
 INSTANTIATE(mjsSkin);
+INSTANTIATE(mjsSpringBone);
 INSTANTIATE(mjsTexture);
 INSTANTIATE(mjsMaterial);
 INSTANTIATE(mjsPair);

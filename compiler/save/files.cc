@@ -5,6 +5,7 @@
 
 #include <atomic>
 
+#include "compiler/assets/providers.h"
 #include "compiler/save/flatten.h"
 #include "compiler/save/save.h"
 #include "compiler/xml/archive.h"
@@ -25,7 +26,14 @@ bool writeAll(int file, std::string_view bytes) {
 
 }  // namespace
 
-void replaceFile(const fs::path& path, std::string_view contents) {
+void replaceFile(const fs::path& path, std::string_view contents, const MemoryFiles* mounted) {
+  if (const auto resource = providedAt(path, mounted)) {
+    const mjfWriteResource write = resource->provider->write;
+    if (write &&
+        write(resource.get(), contents.data(), std::ssize(contents)) == std::ssize(contents))
+      return;
+    fail("its provider cannot write '{}'", resource->name);
+  }
   static std::atomic<int> serial = 0;
   struct stat old {};
   const bool exists = stat(path.c_str(), &old) == 0;

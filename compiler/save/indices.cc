@@ -3,6 +3,7 @@
 #include "engine/data/field.h"
 #include "engine/data/history.h"
 #include "engine/data/names.h"
+#include "engine/data/spring_state.h"
 #include "engine/plugin/registry.h"
 
 namespace supple {
@@ -22,6 +23,7 @@ class IndexChecker {
     checkTree();
     checkAssets();
     checkReferences();
+    checkSpringBones();
     for (long mesh : upTo(m.nmesh)) checkMesh(mesh);
     for (long flex : upTo(m.nflex)) checkFlex(flex);
   }
@@ -267,6 +269,30 @@ class IndexChecker {
   void checkHistory(Ints starts, long id, long samples, long width) const {
     if (samples > 0 || (m.*starts)[id] >= 0)
       span(starts, id, History::sizeFor(std::max(samples, 1L), width), m.nhistory);
+  }
+
+  void checkSpringBones() const {
+    using M = mjModel;
+    ids({&M::springbone_bodyid, &M::springnode_bodyid}, m.nbody, 1);
+    ids({&M::springcollider_geomid}, m.ngeom);
+    ids({&M::springchain_boneid}, m.nspringbone);
+    ids({&M::springbone_nodenum, &M::springchain_nodenum}, m.nspringnode + 1, 1);
+    runs(&M::springbone_nodeadr, &M::springbone_nodenum, m.nspringnode);
+    runs(&M::springbone_collideradr, &M::springbone_collidernum, m.nspringcollider);
+    for (long bone : upTo(m.nspringbone)) {
+      const long root = m.springbone_nodeadr[bone], count = m.springbone_nodenum[bone];
+      span(&M::springbone_historyadr, bone, springStateSize(count), m.nhistory);
+      within(&M::springnode_parentid, root, 1, -1, 0);
+      for (long n : run(root, count)) {
+        if (n != root) within(&M::springnode_parentid, n, 1, root, n);
+        if (m.springnode_aimid[n] != -1) within(&M::springnode_aimid, n, 1, n + 1, root + count);
+      }
+    }
+    for (long chain : upTo(m.nspringchain)) {
+      const long bone = m.springchain_boneid[chain], root = m.springbone_nodeadr[bone];
+      within(&M::springchain_nodeadr, chain, 1, root + 1,
+             root + m.springbone_nodenum[bone] - m.springchain_nodenum[chain] + 1);
+    }
   }
 
   void checkMesh(long id) const {

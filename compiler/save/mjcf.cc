@@ -88,7 +88,7 @@ class Writer {
     writeSection<Texture, Material, Mesh, HeightField>(root, "asset");
     writeContents(addChild(root, "worldbody"), spec_.world(), kMainClass);
     writeSection<Pair, Exclude>(root, "contact");
-    writeSection<Flex, Skin>(root, "deformable");
+    writeSection<Flex, Skin, SpringBone>(root, "deformable");
     writeSection<Equality>(root, "equality");
     writeSection<Tendon>(root, "tendon");
     writeSection<Actuator>(root, "actuator");
@@ -320,6 +320,15 @@ class Writer {
       set(member, "objtype", writeKeyword(tuple.objtype->at(i), kObjectTypes));
       set(member, "objname", (*tuple.objname)[i]);
       if (tuple.objprm->at(i) != 0) set(member, "prm", writeValue((*tuple.objprm)[i], {}));
+    }
+  }
+
+  void writeOne(XmlNode& section, const SpringBone& bone) {
+    XmlNode& node = writePlain(section, bone);
+    for (size_t i = 0; i < bone.geomname->size(); i++) {
+      XmlNode& collider = addChild(node, "collider");
+      set(collider, "geom", (*bone.geomname)[i]);
+      if (i < bone.inside->size() && (*bone.inside)[i]) set(collider, "inside", "true");
     }
   }
 

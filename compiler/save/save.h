@@ -1,6 +1,8 @@
 // The forms in which a model is saved. docs/saving.md describes them.
 #pragma once
 
+#include <supple/scene_types.h>
+
 #include "compiler/assets/files.h"
 #include "compiler/spec/spec.h"
 #include "engine/data/allocation.h"
@@ -28,9 +30,12 @@ constexpr const char* kNumberFormat = "%.6g";
 // A null format is the one above.
 std::string describeModel(const mjModel& m, const char* number_format);
 std::string describeData(const mjModel& m, const mjData& d, const char* number_format);
+std::string describeScene(const mjvScene& scene, const char* number_format);
 
-// Writes beside the file and then renames, so that a failure leaves the old one whole.
-void replaceFile(const std::filesystem::path& path, std::string_view contents);
+// Writes beside the file and then renames, so that a failure leaves the old one whole. A path that
+// a provider serves goes to that instead.
+void replaceFile(const std::filesystem::path& path, std::string_view contents,
+                 const MemoryFiles* mounted = nullptr);
 
 // Keeps a spec for mj_saveLastXML.
 void rememberLastModel(std::unique_ptr<Spec> spec);

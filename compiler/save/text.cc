@@ -1,4 +1,5 @@
-// Models and data as text for people to read: each field, with its description and its rows.
+// Models, data and scenes as text for people to read: each field, with its description and its
+// rows.
 #include <cstdio>
 
 #include "compiler/elements/tables.h"
@@ -23,13 +24,27 @@ bool isNumberFormat(std::string_view format) {
   return skip("fFeEgG", 1) && format.empty();
 }
 
+const char* checkedFormat(const char* format) {
+  if (format && !isNumberFormat(format))
+    fail("'{}' is not a printf format for one real number, such as %.6g", format);
+  return format ? format : kNumberFormat;
+}
+
+template <class T>
+std::string numberText(T value, const char* format) {
+  if constexpr (std::is_floating_point_v<T>) {
+    char digits[512];
+    std::snprintf(digits, sizeof digits, format, double{value});
+    return digits;
+  } else {
+    return std::to_string(value);
+  }
+}
+
 class Describer {
  public:
   Describer(const mjModel& m, const mjData* d, const char* format)
-      : m_(m), d_(d), format_(format ? format : kNumberFormat) {
-    if (!isNumberFormat(format_))
-      fail("'{}' is not a printf format for one real number, such as %.6g", format_);
-  }
+      : m_(m), d_(d), format_(checkedFormat(format)) {}
 
   template <class S>
   void addFields(const std::string& prefix, const S& record) {
@@ -79,13 +94,7 @@ class Describer {
   void add(const std::byte* address) {
     T value;
     std::memcpy(&value, address, sizeof value);
-    if constexpr (std::is_floating_point_v<T>) {
-      char digits[512];
-      std::snprintf(digits, sizeof digits, format_, double{value});
-      text += digits;
-    } else {
-      text += std::to_string(value);
-    }
+    text += numberText(value, format_);
   }
 
   const mjModel& m_;
@@ -120,6 +129,40 @@ std::string describeData(const mjModel& m, const mjData& d, const char* number_f
     describer.addFields(fmt::format("contact[{}].", c), d.contact[c]);
   }
   return std::move(describer.text);
+}
+
+std::string describeScene(const mjvScene& scene, const char* number_format) {
+  const char* format = checkedFormat(number_format);
+  std::string text = "Scene\n";
+  const auto row = [&]<class T>(const char* name, const T& value) {
+    text += fmt::format("  {:<12}", name);
+    const auto* numbers = reinterpret_cast<const std::remove_extent_t<T>*>(&value);
+    for (int i : upTo(std::max<long>(std::extent_v<T>, 1)))
+      text += ' ' + numberText(numbers[i], format);
+    text += '\n';
+  };
+  row("ngeom", scene.ngeom), row("nlight", scene.nlight), row("flags", scene.flags);
+  for (int i : upTo(2)) {
+    const mjvGLCamera& eye = scene.camera[i];
+    text += fmt::format("\ncamera[{}]\n", i);
+    row("pos", eye.pos), row("forward", eye.forward), row("up", eye.up);
+    row("bottom", eye.frustum_bottom), row("top", eye.frustum_top);
+    row("near", eye.frustum_near), row("far", eye.frustum_far);
+  }
+  for (int i : upTo(std::min(scene.nlight, mjMAXLIGHT))) {
+    const mjvLight& light = scene.lights[i];
+    text += fmt::format("\nlights[{}]\n", i);
+    row("id", light.id), row("type", light.type), row("pos", light.pos), row("dir", light.dir);
+    row("ambient", light.ambient), row("diffuse", light.diffuse), row("specular", light.specular);
+  }
+  for (int i : upTo(std::min(scene.ngeom, scene.maxgeom))) {
+    const mjvGeom& geom = scene.geoms[i];
+    text += fmt::format("\ngeoms[{}] {:.{}}\n", i, geom.label, sizeof geom.label - 1);
+    row("type", geom.type), row("objtype", geom.objtype), row("objid", geom.objid);
+    row("dataid", geom.dataid), row("matid", geom.matid), row("category", geom.category);
+    row("size", geom.size), row("pos", geom.pos), row("mat", geom.mat), row("rgba", geom.rgba);
+  }
+  return text;
 }
 
 }  // namespace supple

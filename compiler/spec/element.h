@@ -164,5 +164,6 @@ using Sensor = Node<mjsSensor>;
 using Numeric = Node<mjsNumeric>;
 using Text = Node<mjsText>;
 using Tuple = Node<mjsTuple>;
+using SpringBone = Node<mjsSpringBone>;
 
 }  // namespace supple

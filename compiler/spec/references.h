@@ -59,6 +59,9 @@ void forEachReference(N& node, Visit visit) {
     }
   } else if constexpr (kType == mjOBJ_SKIN) {
     for (std::string& body : *node.bodyname) refer(mjOBJ_BODY, &body);
+  } else if constexpr (kType == mjOBJ_SPRINGBONE) {
+    refer(mjOBJ_BODY, node.bodyname);
+    for (std::string& geom : *node.geomname) refer(mjOBJ_GEOM, &geom);
   } else if constexpr (kType == mjOBJ_PAIR) {
     refer(mjOBJ_GEOM, node.geomname1, node.geomname2);
   } else if constexpr (kType == mjOBJ_EXCLUDE) {

@@ -17,15 +17,17 @@ struct Kind {
 };
 
 // Every kind of element. One may refer only to those before it, cameras, lights and tuples aside.
-using Kinds = std::tuple<
-    Kind<Plugin, mjOBJ_PLUGIN>, Kind<Texture, mjOBJ_TEXTURE>, Kind<Material, mjOBJ_MATERIAL>,
-    Kind<Mesh, mjOBJ_MESH>, Kind<HeightField, mjOBJ_HFIELD>, Kind<Frame, mjOBJ_FRAME>,
-    Kind<Body, mjOBJ_BODY>, Kind<Joint, mjOBJ_JOINT>, Kind<Geom, mjOBJ_GEOM>,
-    Kind<Site, mjOBJ_SITE>, Kind<Camera, mjOBJ_CAMERA>, Kind<Light, mjOBJ_LIGHT>,
-    Kind<Flex, mjOBJ_FLEX>, Kind<Skin, mjOBJ_SKIN>, Kind<Pair, mjOBJ_PAIR>,
-    Kind<Exclude, mjOBJ_EXCLUDE>, Kind<Tendon, mjOBJ_TENDON>, Kind<Equality, mjOBJ_EQUALITY>,
-    Kind<Actuator, mjOBJ_ACTUATOR>, Kind<Sensor, mjOBJ_SENSOR>, Kind<Numeric, mjOBJ_NUMERIC>,
-    Kind<Text, mjOBJ_TEXT>, Kind<Tuple, mjOBJ_TUPLE>, Kind<Key, mjOBJ_KEY>>;
+using Kinds =
+    std::tuple<Kind<Plugin, mjOBJ_PLUGIN>, Kind<Texture, mjOBJ_TEXTURE>,
+               Kind<Material, mjOBJ_MATERIAL>, Kind<Mesh, mjOBJ_MESH>,
+               Kind<HeightField, mjOBJ_HFIELD>, Kind<Frame, mjOBJ_FRAME>, Kind<Body, mjOBJ_BODY>,
+               Kind<Joint, mjOBJ_JOINT>, Kind<Geom, mjOBJ_GEOM>, Kind<Site, mjOBJ_SITE>,
+               Kind<Camera, mjOBJ_CAMERA>, Kind<Light, mjOBJ_LIGHT>, Kind<Flex, mjOBJ_FLEX>,
+               Kind<Skin, mjOBJ_SKIN>, Kind<SpringBone, mjOBJ_SPRINGBONE>, Kind<Pair, mjOBJ_PAIR>,
+               Kind<Exclude, mjOBJ_EXCLUDE>, Kind<Tendon, mjOBJ_TENDON>,
+               Kind<Equality, mjOBJ_EQUALITY>, Kind<Actuator, mjOBJ_ACTUATOR>,
+               Kind<Sensor, mjOBJ_SENSOR>, Kind<Numeric, mjOBJ_NUMERIC>, Kind<Text, mjOBJ_TEXT>,
+               Kind<Tuple, mjOBJ_TUPLE>, Kind<Key, mjOBJ_KEY>>;
 
 // Calls visit.template operator()<N>() for each kind.
 template <class Visit>
@@ -137,6 +139,7 @@ struct Spec : SpecContents {
   PerKind<Stable> removed;  // so that a stale pointer is harmless
   std::string error;        // of the last compilation or edit
   std::vector<std::string> warnings;
+  std::vector<double> timers;  // of the last compilation, by mjtCTimer
 };
 
 // Adds to the files that a spec keeps. `files` may be null.

@@ -39,6 +39,13 @@ void readMembers(const XmlNode& node, Tuple& tuple) {
   });
 }
 
+void readColliders(const XmlNode& node, SpringBone& bone) {
+  forEachPart(node, "collider", [&](AttributeReader& attributes) {
+    bone.geomname->push_back(attributes.takeText("geom", true));
+    attributes.take("inside", bone.inside->emplace_back(), {.keywords = kBooleans});
+  });
+}
+
 void readPath(const XmlNode& node, Tendon& tendon) {
   forEachChild(node, [&](const XmlNode& child) {
     const std::string& tag = child.tag();
@@ -161,6 +168,8 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
     readBones(node, namedAfterFile(readElement<Skin>(node, {})));
   } else if (is("deformable", "flex")) {
     readFlex(node);
+  } else if (is("deformable", "springbone")) {
+    readColliders(node, readElement<SpringBone>(node, {}));
   } else if (is("tendon", "fixed") || is("tendon", "spatial")) {
     readPath(node, readElement<Tendon>(node, {}));
   } else if (is("custom", "tuple")) {

@@ -19,10 +19,10 @@ class DistanceField {
 
   // The point and the normal are in world coordinates.
   FieldSample at(const Vec3d& point) const;
-
- private:
+  // The same in the geom's frame.
   FieldSample atLocal(const Vec3d& point) const;
 
+ private:
   const Model& m_;
   const State& d_;
   int geom_;

@@ -33,6 +33,7 @@ constexpr NamedKind kNamedKinds[] = {
     {mjOBJ_TUPLE, "tuple", &mjModel::ntuple, &mjModel::name_tupleadr},
     {mjOBJ_KEY, "key", &mjModel::nkey, &mjModel::name_keyadr},
     {mjOBJ_PLUGIN, "plugin", &mjModel::nplugin, &mjModel::name_pluginadr},
+    {mjOBJ_SPRINGBONE, "springbone", &mjModel::nspringbone, &mjModel::name_springboneadr},
 };
 
 // The slot that holds this name, or the empty one where it would go. The kind must have objects.

@@ -8,6 +8,7 @@
 #include "engine/data/warning.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/passive.h"
+#include "engine/dynamics/spring_bone.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual.h"
 #include "engine/solver/solver.h"
@@ -155,6 +156,7 @@ void integrate(const Model& m, State& d, int scheme) {
   }
   // Not before, since RK4's stages may still need the sample that this replaces.
   if (m.nhistory > 0) recordControls(m, d, start);
+  if (m.nspringbone > 0) advanceSpringBones(m, d);
 }
 
 void step(const Model& m, State& d) {

@@ -6,16 +6,20 @@
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/kinematics.h"
+#include "engine/dynamics/spring_bone.h"
 
 namespace supple {
+namespace {
 
-void kinematicsAndWaking(const Model& m, State& d) {
+void rigidKinematicsAndWaking(const Model& m, State& d) {
   if (!anyAsleep(m, d)) return kinematics(m, d);
   Scratch scratch(d);
-  const Vec3d* positions = scratch.copy(d.xpos, m.nbody);
-  const Quatd* orientations = scratch.copy(d.xquat, m.nbody);
+  Vec3d* positions = scratch.copy(d.xpos, m.nbody);
+  Quatd* orientations = scratch.copy(d.xquat, m.nbody);
   const double* rest = scratch.filled<double>(m.nv);
   kinematics(m, d);
+  for (int b : std::span(m.springnode_bodyid, m.nspringnode))  // these swing and wake nothing
+    positions[b] = d.xpos[b], orientations[b] = d.xquat[b];
 
   const auto differ = [](const auto* a, const auto* b, int first, int count) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0.0 is to differ from 0.0
@@ -33,6 +37,13 @@ void kinematicsAndWaking(const Model& m, State& d) {
     changed |= d.tree_asleep[t] < 0;
   }
   if (changed) updateSleepArrays(m, d);
+}
+
+}  // namespace
+
+void kinematicsAndWaking(const Model& m, State& d) {
+  rigidKinematicsAndWaking(m, d);
+  if (m.nspringbone > 0) bendSpringBones(m, d);
 }
 
 // A tree that is woken takes over the count of its waker, so that both can sleep again together.

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from headers import NOTICE, Function, Parameter, constants, enums, functions, structs
 
+HEADERS = ("lifecycle", "simulation", "derivatives", "utilities", "support", "shapes")
 HANDLES = {"mjModel": "ModelHandle&", "mjData": "DataHandle&"}
 NUMBERS = {"mjtNum", "int", "mjtByte", "float", "double"}
 # Python has classes, exceptions and hand-written forms for what these do.
 LEFT_OUT = re.compile(
     r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
     r"|malloc$|mju_free|_strncpy|_clearHandlers"
-    r"|History$|_readSensor|[sS]tack|_addM$|_local2Global"
+    r"|History$|_readSensor|[sS]tack|_addM$|_local2Global|^mjc_"
 )
 # Python passes these their counts, as C does.
 TAKES_COUNTS = re.compile(r"mju_.*[Bb]and|mj_multiRay|mju_raySkin")
@@ -122,10 +123,10 @@ def source() -> str:
     text += "void supple::python::bindHeaders(nb::module_& module) {\n"
     for name in constants():
         text += f'  module.attr("{name}") = {name};\n'
-    for name, members in enums("enums", "spec", "editing").items():
+    for name, members in enums("enums", "spec", "editing", "shapes", "plugin", "log").items():
         values = "".join(f'.value("{member}", {member})' for member in members)
         text += f'  nb::enum_<{name}>(module, "{name}", nb::is_arithmetic()){values};\n'
-    for function in functions("lifecycle", "simulation", "derivatives", "utilities", "support"):
+    for function in functions(*HEADERS):
         if not LEFT_OUT.search(function.name):
             text += binding(function)
     return text + "}\n"

@@ -19,7 +19,8 @@ __all__ = [
     "MjsActuator", "MjsBody", "MjsCamera", "MjsCompiler", "MjsDefault", "MjsElement", "MjsEquality",
     "MjsExclude", "MjsFlex", "MjsFrame", "MjsGeom", "MjsHField", "MjsJoint", "MjsKey", "MjsLight",
     "MjsMaterial", "MjsMesh", "MjsNumeric", "MjsOrientation", "MjsPair", "MjsPlugin", "MjsSensor",
-    "MjsSite", "MjsSkin", "MjsTendon", "MjsText", "MjsTexture", "MjsTuple", "MjsWrap",
+    "MjsSite", "MjsSkin", "MjsSpringBone", "MjsTendon", "MjsText", "MjsTexture", "MjsTuple",
+    "MjsWrap",
 ]  # fmt: skip
 
 IN_BODIES = ("body", "frame", "joint", "geom", "site", "camera", "light")
@@ -466,6 +467,7 @@ MjsTexture = _plain("MjsTexture")
 MjsMaterial = _plain("MjsMaterial")
 MjsFlex = _plain("MjsFlex")
 MjsSkin = _plain("MjsSkin")
+MjsSpringBone = _plain("MjsSpringBone")
 MjsPair = _plain("MjsPair")
 MjsExclude = _plain("MjsExclude")
 MjsEquality = _plain("MjsEquality")

@@ -17,7 +17,7 @@ const char* mju_type2Str(int type) {
 }
 
 int mju_str2Type(const char* str) {
-  for (int type : upTo(mjNOBJECT)) {
+  for (int type : upTo(mjOBJ_SPRINGBONE + 1)) {
     const char* word = mju_type2Str(type);
     if (str && word && !std::strcmp(str, word)) return type;
   }

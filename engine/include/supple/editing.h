@@ -21,6 +21,20 @@ typedef enum mjtMeshBuiltin_ {
   mjMESH_BUILTIN_PLATE
 } mjtMeshBuiltin;
 
+// Timed parts of a compilation.
+typedef enum mjtCTimer_ {
+  mjCTIMER_TOTAL,
+  mjCTIMER_ASSETS,
+  mjCTIMER_TEXTURE,
+  mjCTIMER_MESH_LOAD,
+  mjCTIMER_MESH_HULL,
+  mjCTIMER_MESH_POLYGON,
+  mjCTIMER_MESH_INERTIA,
+  mjCTIMER_MESH_BVH,
+  mjCTIMER_MESH_OCTREE,
+  mjNCTIMER
+} mjtCTimer;
+
 // A default class: the values that new elements start from.
 typedef struct mjsDefault_ {
   mjsElement* element;
@@ -65,6 +79,8 @@ MJAPI int mjs_numWarnings(const mjSpec* spec);
 MJAPI const char* mjs_getWarning(const mjSpec* spec, int index);
 // Whether it gave warnings but no error.
 MJAPI int mjs_isWarning(mjSpec* s);
+// The seconds that it spent on each mjtCTimer.
+MJAPI const double* mjs_getTimer(mjSpec* s);
 
 // Puts a body, a frame or a whole spec into a frame, a body or the place of a site, with all that
 // refers to it. Gives the body or frame there, or null and sets mjs_getError.
@@ -124,6 +140,8 @@ MJAPI mjsPlugin* mjs_addPlugin(mjSpec* s);
 MJAPI mjsHField* mjs_addHField(mjSpec* s);
 // Adds a skin.
 MJAPI mjsSkin* mjs_addSkin(mjSpec* s);
+// Adds a spring bone.
+MJAPI mjsSpringBone* mjs_addSpringBone(mjSpec* s);
 // Adds a texture.
 MJAPI mjsTexture* mjs_addTexture(mjSpec* s);
 // Adds a class inside `parent`, or else the main one. Gives null if the name is taken.
@@ -330,6 +348,8 @@ MJAPI mjsPlugin* mjs_asPlugin(mjsElement* element);
 MJAPI mjsHField* mjs_asHField(mjsElement* element);
 // The element as a skin, or null if it is of another kind.
 MJAPI mjsSkin* mjs_asSkin(mjsElement* element);
+// The element as a spring bone, or null if it is of another kind.
+MJAPI mjsSpringBone* mjs_asSpringBone(mjsElement* element);
 // The element as a texture, or null if it is of another kind.
 MJAPI mjsTexture* mjs_asTexture(mjsElement* element);
 
@@ -381,6 +401,8 @@ MJAPI void mjs_defaultPlugin(mjsPlugin* plugin);
 MJAPI void mjs_defaultHField(mjsHField* hfield);
 // The same for a skin.
 MJAPI void mjs_defaultSkin(mjsSkin* skin);
+// The same for a spring bone.
+MJAPI void mjs_defaultSpringBone(mjsSpringBone* springbone);
 // The same for a texture.
 MJAPI void mjs_defaultTexture(mjsTexture* texture);
 

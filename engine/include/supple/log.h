@@ -19,6 +19,9 @@ typedef enum mjtLogTopic_ {
   mjNTOPIC = 3
 } mjtLogTopic;
 
+// The name of topic t is at t - 1.
+MJAPI extern const char* mjTOPICSTRING[mjNTOPIC];
+
 typedef struct mjLogMessage_ {
   int level;           // mjtLogLevel
   int topic;           // mjtLogTopic

@@ -599,6 +599,25 @@ typedef struct mjsTuple_ {
   mjString* info;
 } mjsTuple;
 
+// A tree of jointless bodies that trail and swing behind their parent.
+typedef struct mjsSpringBone_ {
+  mjsElement* element;
+  mjString* bodyname;
+  double frequency;
+  double dampratio;
+  double drag;
+  double stiffness;
+  double stretch;
+  double inertia;
+  double radius;
+  double gravity;
+  double force[3];
+  double end[3];
+  mjStringVec* geomname;  // its colliders
+  mjIntVec* inside;       // whether its nodes stay inside each
+  mjString* info;
+} mjsSpringBone;
+
 // A stored state.
 typedef struct mjsKey_ {
   mjsElement* element;

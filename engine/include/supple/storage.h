@@ -3,6 +3,7 @@
 #define SUPPLE_STORAGE_H_
 
 #include <supple/data.h>
+#include <supple/scene_types.h>
 #include <supple/spec.h>
 
 #ifdef __cplusplus
@@ -53,6 +54,12 @@ MJAPI void mj_printData(const mjModel* m, const mjData* d, const char* filename)
 // The same, with a printf format for one real number.
 MJAPI void mj_printFormattedData(const mjModel* m, const mjData* d, const char* filename,
                                  const char* float_format);
+// Writes the cameras, lights and shapes of a scene as text. A null `filename` is the standard
+// output.
+MJAPI void mj_printScene(const mjvScene* s, const char* filename);
+// The same, with a printf format for one real number.
+MJAPI void mj_printFormattedScene(const mjvScene* s, const char* filename,
+                                  const char* float_format);
 // Writes MJCF's elements and attributes to a file, a buffer or both. Gives the length of the text.
 MJAPI int mj_printSchema(const char* filename, char* buffer, int buffer_sz, int flg_html,
                          int flg_pad);

@@ -37,11 +37,18 @@ typedef int64_t mjtSize;
 #define mjNSOLVER 200  // iterations recorded per island
 #define mjNISLAND 20   // islands recorded
 
+// Limits that MuJoCo has and Supple does not. Programs size their arrays by them.
+#define mjMAXTREEDEPTH 50
+#define mjMAXFLEXNODES 27
+#define mjMAXMATERIAL 1000
+#define mjMAXPLANEGRID 200
+
 #define mjMAX(a, b) (((a) > (b)) ? (a) : (b))
 #define mjMIN(a, b) (((a) < (b)) ? (a) : (b))
 
 // These expect a model named m.
 #define mjDISABLED(x) (m->opt.disableflags & (x))
 #define mjENABLED(x) (m->opt.enableflags & (x))
+#define mjACTUATORDISABLED(i) (m->opt.disableactuator & (1 << m->actuator_group[i]))
 
 #endif  // SUPPLE_TYPES_H_

@@ -1,0 +1,25 @@
+// A spring bone's block of mjData.history. All zeros is the rigid pose, at rest.
+#pragma once
+
+#include "engine/math/quat.h"
+
+namespace supple {
+
+// Where the root was after the last step. Before the first, its orientation is zeros.
+struct SpringRootState {
+  Vec3d pos;
+  Quatd quat;
+};
+
+// One for each node, after the root's.
+struct SpringNodeState {
+  Vec3d displacement;  // from its rigid position, in the root's axes, so that it moves with qpos
+  Vec3d velocity;      // in the world, less the movement that `inertia` passes on
+};
+
+constexpr long springStateSize(long nodes) {
+  return static_cast<long>((sizeof(SpringRootState) + nodes * sizeof(SpringNodeState)) /
+                           sizeof(double));
+}
+
+}  // namespace supple
