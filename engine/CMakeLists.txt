@@ -38,8 +38,8 @@ set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx5
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
   constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/*.cc)
-list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc api/derivatives.cc
-  ${generated}/kernel_table.cc)
+list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
+  api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)
 
 foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   if(NOT DEFINED test_${set})

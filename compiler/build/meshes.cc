@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"

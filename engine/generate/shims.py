@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from headers import Function, Parameter, functions
 
-ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render")
+ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render", "shapes")
 # These have a header of their own, so that a change to them does not rebuild the engine.
-TOOLS = functions("storage", "editing", "support")
-DISPATCHED = functions("simulation", "derivatives")
+TOOLS = functions("storage", "editing", "support", "resources")
+DISPATCHED = functions("simulation", "derivatives", "shapes")
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 
@@ -29,7 +29,7 @@ def _declarations(listed: list[Function], headers: str) -> str:
 
 
 def api_header() -> str:
-    headers = "callbacks derivatives lifecycle plugin render scene simulation utilities"
+    headers = "callbacks derivatives lifecycle plugin render scene shapes simulation utilities"
     return _declarations(ALL, headers)
 
 
@@ -41,7 +41,7 @@ def kernel_header() -> str:
     body = "".join(f"{f.result} {f.name}({_kernel_signature(f)});\n" for f in DISPATCHED)
     slots = "".join(f"  decltype(&kernel::{f.name}) {f.name};\n" for f in DISPATCHED)
     return (
-        '#pragma once\n#include "engine/data/view.h"\n'
+        '#pragma once\n#include <supple/shapes.h>\n#include "engine/data/view.h"\n'
         f"namespace supple::kernel {{\n{body}struct Table {{\n{slots}}};\n}}\n"
     )
 

@@ -104,7 +104,7 @@ def views() -> str:
 
 
 def parameters() -> str:
-    """Parameters<T> has mjModel's names, and forEachParameter gives where each one's numbers are."""
+    """Parameters<T> has mjModel's names, and forEachParameter visits each of them."""
     members, visits = "", ""
     for prefix, names in LANE_PARAMETERS.items():
         for short in names.split():

@@ -16,7 +16,8 @@ std::string chain(const std::string& name, int bones, const std::string& place =
   std::string text = fmt::format(R"(<body name="{}0" {}>)", name, place);
   for (int i = 1; i <= bones; i++) {
     text += fmt::format(R"(<geom type="capsule" fromto="0 0 0 {0} 0 0" size="0.01"/>
-      <site name="{1}{2}" pos="{0} 0 0"/><body name="{1}{2}" pos="{0} 0 0">)", kBone, name, i);
+      <site name="{1}{2}" pos="{0} 0 0"/><body name="{1}{2}" pos="{0} 0 0">)",
+                        kBone, name, i);
   }
   for (int i = 0; i <= bones; i++) text += "</body>";
   return text;
@@ -81,16 +82,18 @@ TEST(SpringBone, TheTailsPathHardlyDependsOnTheTimestep) {
 }
 
 TEST(SpringBone, TheHostMovesBitForBitAsWithoutIt) {
-  for (const char* option : {R"(<option density="1.2" viscosity="0.1"/>)", R"(<option integrator="RK4"/>)",
-                             R"(<option integrator="implicitfast"/>)",
-                             R"(<option><flag sleep="enable"/></option>)"}) {
+  for (const char* option :
+       {R"(<option density="1.2" viscosity="0.1"/>)", R"(<option integrator="RK4"/>)",
+        R"(<option integrator="implicitfast"/>)", R"(<option><flag sleep="enable"/></option>)"}) {
     const auto host = [&](const std::string& tail, const std::string& deformable) {
       return Simulation(fmt::format(R"({}<worldbody><geom type="plane" size="0 0 1"/>
         <body pos="0 0 0.3" euler="10 40 0"><freejoint/><geom type="box" size="0.1 0.06 0.04"/>{}
-        </body></worldbody>{})", option, tail, deformable));
+        </body></worldbody>{})",
+                                    option, tail, deformable));
     };
     const Simulation plain = host("", "");
-    const Simulation tailed = host(chain("n", 5), R"(<deformable><springbone body="n0"/></deformable>)");
+    const Simulation tailed =
+        host(chain("n", 5), R"(<deformable><springbone body="n0"/></deformable>)");
     for (int i = 0; i < 30; i++) {
       plain.runFor(0.1), tailed.runFor(0.1);
       ASSERT_EQ(tailed.qpos(), plain.qpos()) << option;
@@ -112,7 +115,8 @@ TEST(SpringBone, GravityActsOnlyAsFarAsTheRootHasTilted) {
 
 TEST(SpringBone, TrailsByTheShareOfTravelThatInertiaLeaves) {
   for (double inertia : {0.0, 0.75, 1.0}) {
-    const Simulation sim(carried(1, fmt::format(R"(frequency="5" dampratio="1" inertia="{}")", inertia)));
+    const Simulation sim(
+        carried(1, fmt::format(R"(frequency="5" dampratio="1" inertia="{}")", inertia)));
     const double speed = 0.02, trail = 2 * speed * (1 - inertia) / (10 * kPi);
     for (int i = 0; i < 500; i++) {
       sim.data->mocap_pos[1] += speed * sim.model->opt.timestep;
@@ -141,14 +145,14 @@ TEST(SpringBone, NodesKeepToTheirSideOfEachCollider) {
     const char *geom, *inside;
     std::function<double(const Vector3d&)> clearance;
   };
-  const Case cases[] = {
-      {R"(type="plane" size="0 0 1" pos="0 0 -0.15")", "false", [](auto& p) { return p.z() + 0.15; }},
-      {R"(size="0.2" pos="0.25 0 -0.25")", "false",
-       [](auto& p) { return (p - Vector3d(0.25, 0, -0.25)).norm() - 0.2; }},
-      {R"(type="capsule" size="0.1" fromto="0.2 -1 -0.15 0.2 1 -0.15")", "false",
-       [](auto& p) { return std::hypot(p.x() - 0.2, p.z() + 0.15) - 0.1; }},
-      {R"(size="0.26" pos="0.2 0 0")", "true",
-       [](auto& p) { return 0.26 - (p - Vector3d(0.2, 0, 0)).norm(); }}};
+  const Case cases[] = {{R"(type="plane" size="0 0 1" pos="0 0 -0.15")", "false",
+                         [](auto& p) { return p.z() + 0.15; }},
+                        {R"(size="0.2" pos="0.25 0 -0.25")", "false",
+                         [](auto& p) { return (p - Vector3d(0.25, 0, -0.25)).norm() - 0.2; }},
+                        {R"(type="capsule" size="0.1" fromto="0.2 -1 -0.15 0.2 1 -0.15")", "false",
+                         [](auto& p) { return std::hypot(p.x() - 0.2, p.z() + 0.15) - 0.1; }},
+                        {R"(size="0.26" pos="0.2 0 0")", "true",
+                         [](auto& p) { return 0.26 - (p - Vector3d(0.2, 0, 0)).norm(); }}};
   for (const Case& each : cases) {
     const Simulation sim(carried(4, R"(frequency="0" drag="4" radius="0.02" force="0 0 -9.81")",
                                  fmt::format(R"(<geom name="g" {}/>)", each.geom),
@@ -181,11 +185,13 @@ TEST(SpringBone, AChainMovesAlikeAloneAndAmongOthers) {
     for (int i = first; i < first + count; i++) {
       const std::string name = fmt::format("c{}_", i);
       bodies += chain(name, 1 + i * 5 % 7, fmt::format(R"(euler="0 0 {}")", 30 * i));
-      bones += fmt::format(R"(<springbone body="{}0" frequency="{}" force="0 0 -20">{}</springbone>)",
-                           name, 1 + i % 3, i % 2 ? R"(<collider geom="floor"/>)" : "");
+      bones +=
+          fmt::format(R"(<springbone body="{}0" frequency="{}" force="0 0 -20">{}</springbone>)",
+                      name, 1 + i % 3, i % 2 ? R"(<collider geom="floor"/>)" : "");
     }
     return Simulation(fmt::format(R"(<worldbody><geom name="floor" type="plane" size="0 0 1"
-      pos="0 0 -0.1"/>{}</worldbody><deformable>{}</deformable>)", bodies, bones));
+      pos="0 0 -0.1"/>{}</worldbody><deformable>{}</deformable>)",
+                                  bodies, bones));
   };
   const Simulation all = scene(0, 11);
   all.runFor(0.5);
@@ -202,7 +208,8 @@ TEST(SpringBone, EachBranchMovesAsTheChainThatLeadsToIt) {
   const Simulation straight(carried(4, R"(force="0 5 -20")"));
   const Simulation forked(fmt::format(R"(<worldbody><body name="root"><body pos="0.1 0 0">{}{}
     </body></body></worldbody><deformable><springbone body="root" force="0 5 -20"/></deformable>)",
-      chain("a", 1, R"(pos="0 0.1 0")"), chain("b", 2, R"(pos="0.1 0 0")")));
+                                      chain("a", 1, R"(pos="0 0.1 0")"),
+                                      chain("b", 2, R"(pos="0.1 0 0")")));
   straight.runFor(0.4), forked.runFor(0.4);
   EXPECT_TRUE(near(positionOf(forked, "b2"), positionOf(straight, "n4"), 1e-12));
   EXPECT_NEAR((positionOf(forked, "a1") - positionOf(forked, "a0")).norm(), kBone, 1e-12);

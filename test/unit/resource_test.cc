@@ -8,7 +8,8 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr const char* kTetrahedron = "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+constexpr const char* kTetrahedron =
+    "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
 
 std::string modelOf(const std::string& mesh, const std::string& attributes = "") {
   return R"(<asset><mesh name="m" file=")" + mesh + "\" " + attributes + R"(/></asset>
@@ -86,7 +87,8 @@ TEST_F(Resources, ABadProviderIsRefused) {
 }
 
 TEST_F(Resources, AMountedProviderServesItsFolder) {
-  shelf = {{"/rack/main.xml", "<mujoco>" + modelOf("t.obj") + "</mujoco>"}, {"/rack/t.obj", kTetrahedron},
+  shelf = {{"/rack/main.xml", "<mujoco>" + modelOf("t.obj") + "</mujoco>"},
+           {"/rack/t.obj", kTetrahedron},
            {"/racks/main.xml", "<mujoco/>"}};
   ASSERT_EQ(mj_mountVFS(&vfs, "/rack", &provider), 0);
   EXPECT_EQ(mj_mountVFS(&vfs, "/rack/", &provider), 2);
@@ -101,8 +103,11 @@ TEST_F(Resources, AMountedProviderServesItsFolder) {
 TEST_F(Resources, AFileOnDiskIsOpenedReadDecodedAndWatched) {
   const std::string folder = testing::TempDir(), path = folder + "supple_resource.xml";
   const std::string text = R"(<mujoco model="found"/>)";
-  ASSERT_GT(mju_writeResource(path.c_str(), text.data(), std::ssize(text), nullptr, error, sizeof error), 0);
-  mjResource* file = mju_openResource(folder.c_str(), "supple_resource.xml", nullptr, error, sizeof error);
+  ASSERT_GT(
+      mju_writeResource(path.c_str(), text.data(), std::ssize(text), nullptr, error, sizeof error),
+      0);
+  mjResource* file =
+      mju_openResource(folder.c_str(), "supple_resource.xml", nullptr, error, sizeof error);
   ASSERT_TRUE(file) << error;
   const void* bytes = nullptr;
   const int size = mju_readResource(file, &bytes);
@@ -116,7 +121,8 @@ TEST_F(Resources, AFileOnDiskIsOpenedReadDecodedAndWatched) {
   mj_deleteSpec(spec);
 
   EXPECT_EQ(mju_isModifiedResource(file, file->timestamp), 0);
-  std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) + std::chrono::hours(1));
+  std::filesystem::last_write_time(path,
+                                   std::filesystem::last_write_time(path) + std::chrono::hours(1));
   EXPECT_GT(mju_isModifiedResource(file, file->timestamp), 0);
   mju_closeResource(file);
 

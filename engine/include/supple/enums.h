@@ -240,7 +240,8 @@ typedef enum mjtObj_ {
   mjNOBJECT,
   mjOBJ_FRAME = 100,
   mjOBJ_DEFAULT,
-  mjOBJ_MODEL
+  mjOBJ_MODEL,
+  mjOBJ_SPRINGBONE
 } mjtObj;
 
 // Kinds of sensor.

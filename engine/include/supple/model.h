@@ -168,104 +168,108 @@ typedef struct mjStatistic_ {
 
 typedef struct mjModel_ {
   // Counts.
-  mjtSize nq;              // position coordinates
-  mjtSize nv;              // degrees of freedom
-  mjtSize nu;              // controls
-  mjtSize nactuator;       // actuators
-  mjtSize nout;            // actuator force outputs
-  mjtSize na;              // activations
-  mjtSize nbody;           // bodies
-  mjtSize nbvh;            // tree nodes
-  mjtSize nbvhstatic;      // tree nodes with fixed boxes
-  mjtSize nbvhdynamic;     // tree nodes with moving boxes
-  mjtSize noct;            // octree nodes
-  mjtSize njnt;            // joints
-  mjtSize ntree;           // kinematic trees
-  mjtSize nM;              // entries in the lower triangle of the tree pattern
-  mjtSize nB;              // entries of the body-dof pattern
-  mjtSize nC;              // entries of mjData.M
-  mjtSize nD;              // entries of mjData.qDeriv
-  mjtSize ngeom;           // geoms
-  mjtSize nsite;           // sites
-  mjtSize ncam;            // cameras
-  mjtSize nlight;          // lights
-  mjtSize nflex;           // flexes
-  mjtSize nflexnode;       // flex nodes
-  mjtSize nflexvert;       // flex vertices
-  mjtSize nflexedge;       // flex edges
-  mjtSize nflexelem;       // flex elements
-  mjtSize nflexelemdata;   // flex element vertex ids
-  mjtSize nflexstiffness;  // flex stiffness entries
-  mjtSize nflexbending;    // flex bending entries
-  mjtSize nefm0dof;        // rows of the constant flex factor
-  mjtSize nefm0L;          // entries of the constant flex factor
-  mjtSize nflexelemedge;   // flex element edge ids
-  mjtSize nflexshelldata;  // flex shell vertex ids
-  mjtSize nflexevpair;     // flex element-vertex pairs
-  mjtSize nflextexcoord;   // flex texture coordinates
-  mjtSize nJfe;            // entries of flexedge_J
-  mjtSize nJfv;            // entries per row set of flexvert_J
-  mjtSize nmesh;           // meshes
-  mjtSize nmeshvert;       // mesh vertices
-  mjtSize nmeshnormal;     // mesh normals
-  mjtSize nmeshtexcoord;   // mesh texture coordinates
-  mjtSize nmeshface;       // mesh triangles
-  mjtSize nmeshgraph;      // mesh hull graph entries
-  mjtSize nmeshpoly;       // mesh hull polygons
-  mjtSize nmeshpolyvert;   // mesh polygon corners
-  mjtSize nmeshpolymap;    // mesh polygons at the vertex
-  mjtSize nskin;           // skins
-  mjtSize nskinvert;       // skin vertices
-  mjtSize nskintexvert;    // skin texture coordinates
-  mjtSize nskinface;       // skin triangles
-  mjtSize nskinbone;       // skin bones
-  mjtSize nskinbonevert;   // skin vertices of the bone
-  mjtSize nhfield;         // height fields
-  mjtSize nhfielddata;     // height samples
-  mjtSize ntex;            // textures
-  mjtSize ntexdata;        // texture bytes
-  mjtSize nmat;            // materials
-  mjtSize npair;           // explicit contact pairs
-  mjtSize nexclude;        // excluded body pairs
-  mjtSize neq;             // equalities
-  mjtSize ntendon;         // tendons
-  mjtSize nJten;           // entries of ten_J
-  mjtSize nwrap;           // tendon path objects
-  mjtSize nsensor;         // sensors
-  mjtSize nnumeric;        // custom numeric arrays
-  mjtSize nnumericdata;    // custom numbers
-  mjtSize ntext;           // custom texts
-  mjtSize ntextdata;       // bytes of custom text
-  mjtSize ntuple;          // custom tuples
-  mjtSize ntupledata;      // tuple members
-  mjtSize nkey;            // keyframes
-  mjtSize nmocap;          // mocap bodies
-  mjtSize nplugin;         // plugin instances
-  mjtSize npluginattr;     // plugin attributes
-  mjtSize nuser_body;      // user numbers for each of the bodies
-  mjtSize nuser_jnt;       // user numbers for each of the joints
-  mjtSize nuser_geom;      // user numbers for each of the geoms
-  mjtSize nuser_site;      // user numbers for each of the sites
-  mjtSize nuser_cam;       // user numbers for each of the cameras
-  mjtSize nuser_tendon;    // user numbers for each of the tendons
-  mjtSize nuser_actuator;  // user numbers for each of the actuators
-  mjtSize nuser_sensor;    // user numbers for each of the sensors
-  mjtSize nnames;          // bytes of names
-  mjtSize npaths;          // bytes of paths
-  mjtSize nnames_map;      // slots of names_map
-  mjtSize nJmom;           // capacity of actuator_moment
-  mjtSize ngravcomp;       // bodies with gravity compensation
-  mjtSize nemax;           // most equality rows
-  mjtSize njmax;           // legacy row limit, or -1
-  mjtSize nconmax;         // legacy contact limit, or -1
-  mjtSize npolygonmax;     // most corners of a hull polygon
-  mjtSize nmeshdegmax;     // most polygons at a hull vertex
-  mjtSize nuserdata;       // size of mjData.userdata
-  mjtSize nsensordata;     // sensor outputs
-  mjtSize npluginstate;    // plugin state entries
-  mjtSize nhistory;        // history entries
-  mjtSize narena;          // first guess at working memory, in bytes
-  mjtSize nbuffer;         // bytes in buffer
+  mjtSize nq;               // position coordinates
+  mjtSize nv;               // degrees of freedom
+  mjtSize nu;               // controls
+  mjtSize nactuator;        // actuators
+  mjtSize nout;             // actuator force outputs
+  mjtSize na;               // activations
+  mjtSize nbody;            // bodies
+  mjtSize nbvh;             // tree nodes
+  mjtSize nbvhstatic;       // tree nodes with fixed boxes
+  mjtSize nbvhdynamic;      // tree nodes with moving boxes
+  mjtSize noct;             // octree nodes
+  mjtSize njnt;             // joints
+  mjtSize ntree;            // kinematic trees
+  mjtSize nM;               // entries in the lower triangle of the tree pattern
+  mjtSize nB;               // entries of the body-dof pattern
+  mjtSize nC;               // entries of mjData.M
+  mjtSize nD;               // entries of mjData.qDeriv
+  mjtSize ngeom;            // geoms
+  mjtSize nsite;            // sites
+  mjtSize ncam;             // cameras
+  mjtSize nlight;           // lights
+  mjtSize nflex;            // flexes
+  mjtSize nflexnode;        // flex nodes
+  mjtSize nflexvert;        // flex vertices
+  mjtSize nflexedge;        // flex edges
+  mjtSize nflexelem;        // flex elements
+  mjtSize nflexelemdata;    // flex element vertex ids
+  mjtSize nflexstiffness;   // flex stiffness entries
+  mjtSize nflexbending;     // flex bending entries
+  mjtSize nefm0dof;         // rows of the constant flex factor
+  mjtSize nefm0L;           // entries of the constant flex factor
+  mjtSize nflexelemedge;    // flex element edge ids
+  mjtSize nflexshelldata;   // flex shell vertex ids
+  mjtSize nflexevpair;      // flex element-vertex pairs
+  mjtSize nflextexcoord;    // flex texture coordinates
+  mjtSize nJfe;             // entries of flexedge_J
+  mjtSize nJfv;             // entries per row set of flexvert_J
+  mjtSize nmesh;            // meshes
+  mjtSize nmeshvert;        // mesh vertices
+  mjtSize nmeshnormal;      // mesh normals
+  mjtSize nmeshtexcoord;    // mesh texture coordinates
+  mjtSize nmeshface;        // mesh triangles
+  mjtSize nmeshgraph;       // mesh hull graph entries
+  mjtSize nmeshpoly;        // mesh hull polygons
+  mjtSize nmeshpolyvert;    // mesh polygon corners
+  mjtSize nmeshpolymap;     // mesh polygons at the vertex
+  mjtSize nskin;            // skins
+  mjtSize nskinvert;        // skin vertices
+  mjtSize nskintexvert;     // skin texture coordinates
+  mjtSize nskinface;        // skin triangles
+  mjtSize nskinbone;        // skin bones
+  mjtSize nskinbonevert;    // skin vertices of the bone
+  mjtSize nhfield;          // height fields
+  mjtSize nhfielddata;      // height samples
+  mjtSize ntex;             // textures
+  mjtSize ntexdata;         // texture bytes
+  mjtSize nmat;             // materials
+  mjtSize npair;            // explicit contact pairs
+  mjtSize nexclude;         // excluded body pairs
+  mjtSize neq;              // equalities
+  mjtSize ntendon;          // tendons
+  mjtSize nJten;            // entries of ten_J
+  mjtSize nwrap;            // tendon path objects
+  mjtSize nsensor;          // sensors
+  mjtSize nnumeric;         // custom numeric arrays
+  mjtSize nnumericdata;     // custom numbers
+  mjtSize ntext;            // custom texts
+  mjtSize ntextdata;        // bytes of custom text
+  mjtSize ntuple;           // custom tuples
+  mjtSize ntupledata;       // tuple members
+  mjtSize nkey;             // keyframes
+  mjtSize nmocap;           // mocap bodies
+  mjtSize nplugin;          // plugin instances
+  mjtSize npluginattr;      // plugin attributes
+  mjtSize nuser_body;       // user numbers for each of the bodies
+  mjtSize nuser_jnt;        // user numbers for each of the joints
+  mjtSize nuser_geom;       // user numbers for each of the geoms
+  mjtSize nuser_site;       // user numbers for each of the sites
+  mjtSize nuser_cam;        // user numbers for each of the cameras
+  mjtSize nuser_tendon;     // user numbers for each of the tendons
+  mjtSize nuser_actuator;   // user numbers for each of the actuators
+  mjtSize nuser_sensor;     // user numbers for each of the sensors
+  mjtSize nnames;           // bytes of names
+  mjtSize npaths;           // bytes of paths
+  mjtSize nnames_map;       // slots of names_map
+  mjtSize nJmom;            // capacity of actuator_moment
+  mjtSize ngravcomp;        // bodies with gravity compensation
+  mjtSize nemax;            // most equality rows
+  mjtSize njmax;            // legacy row limit, or -1
+  mjtSize nconmax;          // legacy contact limit, or -1
+  mjtSize npolygonmax;      // most corners of a hull polygon
+  mjtSize nmeshdegmax;      // most polygons at a hull vertex
+  mjtSize nuserdata;        // size of mjData.userdata
+  mjtSize nsensordata;      // sensor outputs
+  mjtSize npluginstate;     // plugin state entries
+  mjtSize nspringbone;      // spring bones
+  mjtSize nspringnode;      // nodes of all spring bones
+  mjtSize nspringchain;     // unbranched runs of those nodes
+  mjtSize nspringcollider;  // colliders of all spring bones
+  mjtSize nhistory;         // history entries
+  mjtSize narena;           // first guess at working memory, in bytes
+  mjtSize nbuffer;          // bytes in buffer
 
   // Model-wide settings.
   mjtBool flg_gravcomp;    // whether any body compensates gravity
@@ -634,6 +638,35 @@ typedef struct mjModel_ {
 
   int* exclude_signature;  // both bodies, 16 bits each (nexclude x 1)
 
+  int* springbone_bodyid;        // root body (nspringbone x 1)
+  int* springbone_nodeadr;       // first node, which is the root's (nspringbone x 1)
+  int* springbone_nodenum;       // number of nodes (nspringbone x 1)
+  int* springbone_collideradr;   // first collider (nspringbone x 1)
+  int* springbone_collidernum;   // number of colliders (nspringbone x 1)
+  int* springbone_historyadr;    // start of its state in history (nspringbone x 1)
+  mjtNum* springbone_frequency;  // of a node's swing, in hertz (nspringbone x 1)
+  mjtNum* springbone_dampratio;  // damping ratio of that swing (nspringbone x 1)
+  mjtNum* springbone_drag;       // more damping, per second (nspringbone x 1)
+  mjtNum* springbone_stiffness;  // cap on how far a node strays (nspringbone x 1)
+  mjtNum* springbone_stretch;    // share by which a bone's length may change (nspringbone x 1)
+  mjtNum* springbone_inertia;    // share of the root's travel passed on (nspringbone x 1)
+  mjtNum* springbone_radius;     // of each node (nspringbone x 1)
+  mjtNum* springbone_gravity;    // factor on gravity (nspringbone x 1)
+  mjtNum* springbone_force;      // constant force per unit mass (nspringbone x 3)
+
+  int* springnode_bodyid;    // body that it is fixed to (nspringnode x 1)
+  int* springnode_parentid;  // parent node, or -1 (nspringnode x 1)
+  int* springnode_aimid;     // its only child, or -1 (nspringnode x 1)
+  mjtNum* springnode_pos;    // position in its body (nspringnode x 3)
+
+  int* springchain_boneid;   // spring bone (nspringchain x 1)
+  int* springchain_level;    // chains between it and the root, itself included (nspringchain x 1)
+  int* springchain_nodeadr;  // first node (nspringchain x 1)
+  int* springchain_nodenum;  // number of nodes (nspringchain x 1)
+
+  int* springcollider_geomid;      // geom (nspringcollider x 1)
+  mjtBool* springcollider_inside;  // whether nodes stay inside it (nspringcollider x 1)
+
   int* eq_type;         // mjtEq (neq x 1)
   int* eq_obj1id;       // first object (neq x 1)
   int* eq_obj2id;       // second object, or -1 (neq x 1)
@@ -764,29 +797,30 @@ typedef struct mjModel_ {
   mjtNum* key_mquat;  // mocap orientations (nkey x nmocap*4)
   mjtNum* key_ctrl;   // controls (nkey x nu)
 
-  int* name_bodyadr;      // start in names (nbody x 1)
-  int* name_jntadr;       // start in names (njnt x 1)
-  int* name_geomadr;      // start in names (ngeom x 1)
-  int* name_siteadr;      // start in names (nsite x 1)
-  int* name_camadr;       // start in names (ncam x 1)
-  int* name_lightadr;     // start in names (nlight x 1)
-  int* name_flexadr;      // start in names (nflex x 1)
-  int* name_meshadr;      // start in names (nmesh x 1)
-  int* name_skinadr;      // start in names (nskin x 1)
-  int* name_hfieldadr;    // start in names (nhfield x 1)
-  int* name_texadr;       // start in names (ntex x 1)
-  int* name_matadr;       // start in names (nmat x 1)
-  int* name_pairadr;      // start in names (npair x 1)
-  int* name_excludeadr;   // start in names (nexclude x 1)
-  int* name_eqadr;        // start in names (neq x 1)
-  int* name_tendonadr;    // start in names (ntendon x 1)
-  int* name_actuatoradr;  // start in names (nactuator x 1)
-  int* name_sensoradr;    // start in names (nsensor x 1)
-  int* name_numericadr;   // start in names (nnumeric x 1)
-  int* name_textadr;      // start in names (ntext x 1)
-  int* name_tupleadr;     // start in names (ntuple x 1)
-  int* name_keyadr;       // start in names (nkey x 1)
-  int* name_pluginadr;    // start in names (nplugin x 1)
+  int* name_bodyadr;        // start in names (nbody x 1)
+  int* name_jntadr;         // start in names (njnt x 1)
+  int* name_geomadr;        // start in names (ngeom x 1)
+  int* name_siteadr;        // start in names (nsite x 1)
+  int* name_camadr;         // start in names (ncam x 1)
+  int* name_lightadr;       // start in names (nlight x 1)
+  int* name_flexadr;        // start in names (nflex x 1)
+  int* name_meshadr;        // start in names (nmesh x 1)
+  int* name_skinadr;        // start in names (nskin x 1)
+  int* name_hfieldadr;      // start in names (nhfield x 1)
+  int* name_texadr;         // start in names (ntex x 1)
+  int* name_matadr;         // start in names (nmat x 1)
+  int* name_pairadr;        // start in names (npair x 1)
+  int* name_excludeadr;     // start in names (nexclude x 1)
+  int* name_eqadr;          // start in names (neq x 1)
+  int* name_tendonadr;      // start in names (ntendon x 1)
+  int* name_actuatoradr;    // start in names (nactuator x 1)
+  int* name_sensoradr;      // start in names (nsensor x 1)
+  int* name_numericadr;     // start in names (nnumeric x 1)
+  int* name_textadr;        // start in names (ntext x 1)
+  int* name_tupleadr;       // start in names (ntuple x 1)
+  int* name_keyadr;         // start in names (nkey x 1)
+  int* name_pluginadr;      // start in names (nplugin x 1)
+  int* name_springboneadr;  // start in names (nspringbone x 1)
 
   char* names;     // the model's name, then all others (nnames x 1)
   int* names_map;  // hash table over the names (nnames_map x 1)

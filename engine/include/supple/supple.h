@@ -13,7 +13,9 @@
 #include <supple/log.h>
 #include <supple/plugin.h>
 #include <supple/render.h>
+#include <supple/resources.h>
 #include <supple/scene.h>
+#include <supple/shapes.h>
 #include <supple/simulation.h>
 #include <supple/storage.h>
 #include <supple/support.h>
