@@ -65,11 +65,6 @@ void dropBadControls(const Model& m, Data<T>& d, T* controls) {
   for (int i : upTo(m.nu)) controls[i] = select(sane, controls[i], T(0.0));
 }
 
-bool drivesLimitedTendon(const Model& m, int actuator) {
-  return m.actuator_trntype[actuator] == mjTRN_TENDON &&
-         m.tendon_actfrclimited[m.actuator_trnid[actuator][0]];
-}
-
 // Scales the actuators of each tendon so that their sum stays in its range.
 template <Scalar T>
 void limitTendonForces(const Model& m, Data<T>& d) {
@@ -165,10 +160,30 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
   for (int a : upTo(m.nactuator)) {
     if (groupDisabled(m, a)) continue;
     withLaw(m, d, a, controls, [&](const auto& law) {
-      std::fill_n(slopes + m.actuator_outadr[a], m.actuator_outnum[a], law.damping());
+      std::fill_n(slopes + m.actuator_outadr[a], m.actuator_outnum[a],
+                  law.unlessClamped(law.velocitySlope()));
     });
   }
 }
 SUPPLE_INSTANTIATE(actuatorDamping);
+
+void linearizeActuators(const Model& m, State& d, ForceSlopes* outputs) {
+  std::fill_n(outputs, m.nout, ForceSlopes{});
+  if (disabled(m, mjDSBL_ACTUATION)) return;
+  Scratch scratch(d);
+  const double* delivered = scratch.copy(d.actuator_force, m.nout);
+  double* controls = arrivingControls(m, d, scratch);
+  if (std::any_of(controls, controls + m.nu, isBad)) std::fill_n(controls, m.nu, 0.0);
+  for (int a : upTo(m.nactuator)) {
+    if (groupDisabled(m, a) || m.actuator_plugin[a] >= 0) continue;
+    withLaw(m, d, a, controls, [&](const auto& law) {
+      law.updateForce();
+      for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) {
+        outputs[output] = {d.actuator_force[output], law.lengthSlope(), law.velocitySlope()};
+      }
+    });
+  }
+  std::copy_n(delivered, m.nout, d.actuator_force);
+}
 
 }  // namespace supple

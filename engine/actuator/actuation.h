@@ -17,6 +17,18 @@ void advanceActivations(const Model& m, Data<T>& d, const T* rates);
 template <Scalar T>
 void actuatorDamping(const Model& m, Data<T>& d, T* slopes);
 
+// The force of one output before its limits, and its slopes.
+struct ForceSlopes {
+  double force, by_length, by_velocity;
+};
+
+void linearizeActuators(const Model& m, State& d, ForceSlopes* outputs);
+
+inline bool drivesLimitedTendon(const Model& m, int actuator) {
+  return m.actuator_trntype[actuator] == mjTRN_TENDON &&
+         m.tendon_actfrclimited[m.actuator_trnid[actuator][0]];
+}
+
 // Whether a value is so large, or so undefined, that the simulation has failed.
 inline bool isBad(double x) { return !(abs(x) <= mjMAXVAL); }
 

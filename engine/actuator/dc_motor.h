@@ -47,8 +47,15 @@ class DcMotor : public ActuatorLaw<T> {
     }
   }
 
+  T lengthSlope() const {
+    if (!hasDriver()) return 0.0;
+    const T slope = -p_.kp * responsiveness();
+    return p_.voltage_limit > 0 ? select(abs(wantedVoltage()) < p_.voltage_limit, slope, T(0.0))
+                                : slope;
+  }
+
   // The driver cancels the back EMF and puts its own damping there, until its voltage runs out.
-  T damping() const {
+  T velocitySlope() const {
     T electrical = -square(p_.constant) / p_.resistance;
     if (hasDriver()) {
       const bool can_saturate = p_.voltage_limit > 0 && !emulates312(m);
@@ -56,8 +63,7 @@ class DcMotor : public ActuatorLaw<T> {
                        ? select(abs(wantedVoltage()) < p_.voltage_limit, T(-p_.kd), electrical)
                        : T(-p_.kd);
     }
-    if (states_.current >= 0) electrical = electrical * (currentSpan() / p_.electrical_time);
-    return this->unlessClamped(electrical - (states_.bristle >= 0 ? p_.bristle_damping : 0));
+    return electrical * responsiveness() - (states_.bristle >= 0 ? p_.bristle_damping : 0);
   }
 
   // The bristle and the current are stiff, so each follows its exact exponential.
@@ -107,6 +113,10 @@ class DcMotor : public ActuatorLaw<T> {
   }
 
   double currentSpan() const { return decayingSpan(m.opt.timestep, p_.electrical_time); }
+  // The share of a change in voltage that reaches the current within a step.
+  double responsiveness() const {
+    return states_.current >= 0 ? currentSpan() / p_.electrical_time : 1;
+  }
 
   // z' = v - stiffness |v| z / g(v), where g falls from static to Coulomb friction (Canudas de Wit
   // et al. 1995).

@@ -38,11 +38,10 @@ class GainAndBias : public ActuatorLaw<T> {
     }
   }
 
-  void updateForce() const { this->force() = forceAt(setpoint(command()), velocity()); }
+  void updateForce() const { this->force() = forceAt(setpoint(command()), length(), velocity()); }
 
-  T damping() const {
-    return this->unlessClamped(forceAt(command(), Dual<T>(velocity(), 1.0)).slope);
-  }
+  T lengthSlope() const { return forceAt<Dual<T>>(command(), {length(), 1.0}, velocity()).slope; }
+  T velocitySlope() const { return forceAt<Dual<T>>(command(), length(), {velocity(), 1.0}).slope; }
 
   void advance(const T* rates) const {
     for (int i : upTo(m.actuator_actnum[id])) act(i) = setpoint(moved(i, rates[i], span()));
@@ -76,23 +75,23 @@ class GainAndBias : public ActuatorLaw<T> {
   const T* ownGain() const { return parameters(m, d).actuator_gainprm[id].data(); }
   const T* ownBias() const { return parameters(m, d).actuator_biasprm[id].data(); }
 
-  // V is T, or a dual number to get the slope by velocity.
+  // V is T, or a dual number to get a slope.
   template <Scalar V>
-  V forceAt(T value, V speed) const {
+  V forceAt(T value, V place, V speed) const {
     const auto affine = [&](const T* prm) {
-      return V(prm[0] + prm[1] * length()) + V(prm[2]) * speed;
+      return V(prm[0]) + V(prm[1]) * place + V(prm[2]) * speed;
     };
     V force = value;
     switch (m.actuator_gaintype[id]) {
       case mjGAIN_FIXED: force = force * ownGain()[0]; break;
       case mjGAIN_AFFINE: force = force * affine(ownGain()); break;
-      case mjGAIN_MUSCLE: force = force * muscle(gainprm()).gain(V(length()), speed); break;
+      case mjGAIN_MUSCLE: force = force * muscle(gainprm()).gain(place, speed); break;
       default: force = force * callUser(mjcb_act_gain, 1);
     }
     switch (m.actuator_biastype[id]) {
       case mjBIAS_NONE: return force;
       case mjBIAS_AFFINE: return force + affine(ownBias());
-      case mjBIAS_MUSCLE: return force + muscle(biasprm()).bias(length());
+      case mjBIAS_MUSCLE: return force + muscle(biasprm()).bias(place);
       default: return force + callUser(mjcb_act_bias, 0);
     }
   }

@@ -1,7 +1,10 @@
-// What the laws of actuators share. A law has these members, of which it may inherit the last two:
+// What the laws of actuators share. A law has these members, of which it may inherit the last
+// three:
 //   updateRates()    act_dot
 //   updateForce()    actuator_force, before its limit
-//   damping()        the slope of each output's force by its velocity
+//   lengthSlope()    the slope of each output's force by its length, before its limit
+//   velocitySlope()  and by its velocity
+//   unlessClamped(slope)
 //   limitForce()
 //   advance(rates)   act, a time step later
 #pragma once

@@ -30,11 +30,14 @@ class OrientationServo : public ActuatorLaw<T> {
     }
   }
 
-  T damping() const {
-    if (!m.actuator_forcelimited[id]) return biasprm()[2];
+  T lengthSlope() const { return -this->gainprm()[0]; }
+  T velocitySlope() const { return biasprm()[2]; }
+
+  T unlessClamped(T slope) const {
+    if (!m.actuator_forcelimited[id]) return slope;
     // The rounding of the scaling in limitForce.
     constexpr double kRounding = 1 - (std::is_same_v<T, FloatPack> ? 1e-5 : 1e-12);
-    return select(norm(torque()) < largestTorque() * kRounding, T(biasprm()[2]), T(0.0));
+    return select(norm(torque()) < largestTorque() * kRounding, slope, T(0.0));
   }
 
   // The limit is on the norm, so that the direction is kept.

@@ -44,7 +44,8 @@ class PidServo : public ActuatorLaw<T> {
     if (states_.integral >= 0) this->force() += gainprm()[0] * this->acting(states_.integral);
   }
 
-  T damping() const { return this->unlessClamped(biasprm()[2]); }
+  T lengthSlope() const { return biasprm()[1]; }
+  T velocitySlope() const { return biasprm()[2]; }
 
  private:
   T error() const {

@@ -36,6 +36,30 @@ void matchConeRows(const Model& m, State& d, mjContact& contact) {
   }
 }
 
+// Taking a row's spring k and damper b at the end of the step gives, with f = 1 + h b + h^2 k,
+//   J a = (aref - h k v) / f - (R / f) force,
+// which is an ordinary row with other constants. At rest it gives way exactly as much.
+void makeRowsImplicit(const Model& m, State& d) {
+  constexpr double kHardest = 1 - 1e-9;  // past this, rounding would swamp M in the solver
+  const double h = m.opt.timestep;
+  double factor = 1;
+  for (int r : upTo(d.nefc)) {
+    auto& [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
+    const double spring = stiffness * impedance, own = 1 + h * damping + h * h * spring;
+    // The softness of a cone's friction follows that of its normal.
+    const bool follows =
+        d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC && d.contact[d.efc_id[r]].efc_address != r;
+    factor = follows ? max(own, factor) : own;
+    impedance = min(impedance * factor / (impedance * factor + 1 - impedance), kHardest);
+    damping = (damping + h * spring) / factor;
+    stiffness = spring / (factor * impedance);
+    // A limit that is not reached yet acts only on what would pass it within the step.
+    if (d.efc_type[r] == mjCNSTR_LIMIT_TENDON && d.efc_pos[r] >= d.efc_margin[r]) {
+      damping = 1 / h, stiffness = 1 / (h * h * impedance);
+    }
+  }
+}
+
 void regularize(const Model& m, State& d) {
   for (int r : upTo(d.nefc)) {
     const double impedance = d.efc_KBIP[r][2];
@@ -62,6 +86,7 @@ void makeConstraints(const Model& m, State& d) {
     if (!disabled(m, kind->disabled_by)) kind->add(m, d, writer);
   }
   if (enabled(m, mjENBL_DIAGEXACT)) measureInverseInertia(m, d, scratch);
+  if (m.opt.integrator == mjINT_DISCRETE) makeRowsImplicit(m, d);
   regularize(m, d);
   d.maxuse_efc = std::max(d.maxuse_efc, d.nefc);
 }

@@ -3,30 +3,11 @@
 
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
+#include "engine/constraint/tree_sets.h"
 #include "engine/data/stages.h"
 
 namespace supple {
 namespace {
-
-// Union-find, in which the root of a set is its lowest tree. Untouched trees are -1.
-class TreeSets {
- public:
-  explicit TreeSets(int* parents) : parents_(parents) {}
-
-  int find(int tree) {
-    if (parents_[tree] < 0) parents_[tree] = tree;
-    while (parents_[tree] != tree) tree = parents_[tree] = parents_[parents_[tree]];
-    return tree;
-  }
-
-  void join(int a, int b) {
-    a = find(a), b = find(b);
-    parents_[std::max(a, b)] = std::min(a, b);
-  }
-
- private:
-  int* parents_;
-};
 
 void labelTrees(const Model& m, State& d, Arena& arena, Scratch& scratch) {
   int* parents = scratch.filled<int>(m.ntree, -1);

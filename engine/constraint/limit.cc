@@ -93,7 +93,11 @@ void addLimits(const Model& m, State& d, RowWriter& writer) {
   for (int t : upTo(m.ntendon)) {
     if (!m.tendon_limited[t] || m.ten_J_rownnz[t] == 0 || tendonAsleep(m, d, t)) continue;
     const double margin = m.tendon_margin[t];
-    forEachEndNear(d.ten_length[t], m.tendon_range[t], margin, [&](double distance, double sign) {
+    // A rope that is slack by a hair must still hold, so this integrator looks at the nearer end.
+    const auto [shortest, longest] = m.tendon_range[t];
+    const double reach =
+        m.opt.integrator == mjINT_DISCRETE ? max(margin, 0.5 * (longest - shortest)) : margin;
+    forEachEndNear(d.ten_length[t], m.tendon_range[t], reach, [&](double distance, double sign) {
       const int row = addRow(writer, mjCNSTR_LIMIT_TENDON, t, tendonRow(m, d, t), sign);
       writer.describe(
           row, distance, margin, m.tendon_invweight0[t],

@@ -99,12 +99,14 @@ inline bool hasPassiveContact(const Model& m) {
 }
 
 constexpr const char* kImplicitSettings =
-    "solver=\"CG\" with integrator=\"implicitfast\" or \"implicit\", pyramidal cones and no sleep";
+    R"(integrator="discrete", or solver="CG" with integrator="implicitfast" or "implicit", )"
+    "pyramidal cones and no sleep";
 
 // Whether the solver works in the metric M + (h^2 + h damping) K.
 inline bool integratesElasticity(const Model& m) {
-  if (m.nflex == 0 || m.opt.solver != mjSOL_CG || m.opt.integrator < mjINT_IMPLICIT ||
-      m.opt.cone != mjCONE_PYRAMIDAL || enabled(m, mjENBL_SLEEP)) {
+  if (m.nflex == 0 || m.opt.integrator < mjINT_IMPLICIT) return false;
+  if (m.opt.integrator != mjINT_DISCRETE &&
+      (m.opt.solver != mjSOL_CG || m.opt.cone != mjCONE_PYRAMIDAL || enabled(m, mjENBL_SLEEP))) {
     return false;
   }
   for (int f : upTo(m.nflex)) {

@@ -20,6 +20,7 @@ struct PolynomialOf {
   T spring(T x) const {
     return x * (a + x * (b + x * c));
   }
+  double springSlope(double x) const { return a + x * (2 * b + x * (3 * c)); }
   template <Scalar T>
   T springEnergy(T x) const {
     return x * x * (a / 2 + x * (b / 3 + x * (c / 4)));

@@ -22,4 +22,17 @@ void solvePrimal(const Model& m, State& d, const Island& island) {
   descent.publish();
 }
 
+void solveInMetric(const Model& m, const State& d, Island island, double* x) {
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  island.rows = {};
+  const TiledSystem system(m, d, island, true, arena.array<int>(m.nv), arena);
+  TileMatrix metric(system.inertia().pattern, arena);
+  metric.assign(system.inertia());
+  metric.factor();
+  Quad* own = system.gather(x, arena);
+  metric.solve(own);
+  system.scatter(own, x);
+}
+
 }  // namespace supple

@@ -8,4 +8,7 @@ namespace supple {
 // conjugate gradients. Writes its part of qacc, qfrc_constraint, efc_b, efc_force and efc_state.
 void solvePrimal(const Model& m, State& d, const Island& island);
 
+// Overwrites the island's dofs of x with (M + its stiffness)^-1 x.
+void solveInMetric(const Model& m, const State& d, Island island, double* x);
+
 }  // namespace supple

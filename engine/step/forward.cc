@@ -12,6 +12,7 @@
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual.h"
 #include "engine/solver/solver.h"
+#include "engine/step/discrete.h"
 #include "engine/step/integrate.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
@@ -69,7 +70,7 @@ void untilControl(const Model& m, State& d, int skipped, bool with_sensors) {
 
 void fromControl(const Model& m, State& d, bool with_sensors) {
   actuationStage(m, d);
-  smoothAcceleration(m, d);
+  isDiscrete(m) ? smoothForce(m, d) : smoothAcceleration(m, d);  // solveDiscrete does the rest
   constraintStage(m, d);
   if (with_sensors) observe(m, d, mjSTAGE_ACC);
 }
@@ -116,7 +117,8 @@ void actuationStage(const Model& m, State& d) {
 
 void constraintStage(const Model& m, State& d) {
   d.flg_rnepost = false;
-  timed(d, mjTIMER_CONSTRAINT, [&] { solveConstraints(m, d); });
+  timed(d, mjTIMER_CONSTRAINT,
+        [&] { isDiscrete(m) ? solveDiscrete(m, d) : solveConstraints(m, d); });
   recordMemory(d);
 }
 
@@ -143,9 +145,10 @@ void checkAccelerations(const Model& m, State& d) {
 }
 
 void integrate(const Model& m, State& d, int scheme) {
-  checkId(scheme, mjINT_IMPLICITFAST + 1, "integrator");
+  checkId(scheme, mjINT_DISCRETE + 1, "integrator");
   if (m.nhistory > 0) recordSensors(m, d);
   if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
+  if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
   const SleepersHeld held(m, d);
   const double start = d.time;
   if (scheme == mjINT_RK4) {

@@ -11,9 +11,12 @@
 #include "engine/flex/kinematics.h"
 #include "engine/math/pack.h"
 #include "engine/math/small_dense.h"
+#include "engine/step/discrete.h"
 
 namespace supple {
 namespace {
+
+bool solverTakesStep(const Model& m) { return isDiscrete(m) || integratesElasticity(m); }
 
 // A free body with no children. Its 6x6 block stands alone, so implicitfast can afford it whole.
 bool isLoneFreeBody(const Model& m, int tree) {
@@ -138,12 +141,12 @@ void solveWhole(const Model& m, Data<T>& d, T* x) {
   }
 }
 
+// Overwrites its six entries of x with (M - h D)^-1 x.
 template <Scalar T>
 void solveLoneBody(const Model& m, const Data<T>& d, int first_dof, T* x) {
   SmallLu<T, 6> block;
   for (int i : upTo(6)) {
     for (int j : upTo(6)) block.entries[i][j] = wholeEntry(m, d, m.D_rowadr[first_dof + i] + j);
-    x[first_dof + i] = d.qfrc_smooth[first_dof + i] + d.qfrc_constraint[first_dof + i];
   }
   block.factor();
   block.solve(x + first_dof);
@@ -153,7 +156,7 @@ void solveLoneBody(const Model& m, const Data<T>& d, int first_dof, T* x) {
 
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration) {
-  if (scheme != mjINT_EULER && integratesElasticity(m)) {  // the solver has taken the step
+  if (scheme != mjINT_EULER && solverTakesStep(m)) {
     std::copy_n(d.qacc, m.nv, acceleration);
     return;
   }
@@ -170,15 +173,32 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
   });
   for (int tree : upTo(scheme == mjINT_IMPLICITFAST ? m.ntree : 0)) {
     if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
-    solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
+    const int first = m.tree_dofadr[tree];
+    for (int i : run(first, 6)) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
+    solveLoneBody(m, d, first, acceleration);
   }
 }
 SUPPLE_INSTANTIATE(discreteAcceleration);
 
+void addGyroscopicChange(const Model& m, State& d, double* force) {
+  Scratch scratch(d);
+  auto* slowing = scratch.copy(d.qfrc_bias, m.nv);
+  for (int tree : upTo(m.ntree)) {
+    if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
+    const int first = m.tree_dofadr[tree];
+    double* slopes = d.qDeriv + m.D_rowadr[first];
+    std::fill_n(slopes, 6 * 6, 0.0);
+    subtractBiasDerivative(m, d, tree);
+    solveLoneBody(m, d, first, slowing);
+    for (int k : upTo(6 * 6))
+      force[first + k / 6] -= m.opt.timestep * slopes[k] * slowing[first + k % 6];
+  }
+}
+
 void continuousAcceleration(const Model& m, State& d) {
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
-  if (integratesElasticity(m)) return;
+  if (solverTakesStep(m)) return;
   if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
 
   Scratch scratch(d);

@@ -11,6 +11,10 @@ namespace supple {
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration);
 
+// Adds how the bias force of each lone free body changes over a step in which nothing else acts on
+// it. Without that, a tumbling body gains energy.
+void addGyroscopicChange(const Model& m, State& d, double* force);
+
 // The reverse: turns a qacc that is a difference of velocities into the continuous one.
 void continuousAcceleration(const Model& m, State& d);
 

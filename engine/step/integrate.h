@@ -9,7 +9,7 @@ namespace supple {
 template <Scalar T>
 void integratePositions(const Model& m, T* positions, const T* velocity, double duration);
 
-// By Euler, implicit or implicitfast.
+// By any scheme but RK4.
 template <Scalar T>
 void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme);
 

@@ -5,6 +5,7 @@
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/flex/implicit.h"
+#include "engine/step/discrete.h"
 #include "engine/step/implicit.h"
 #include "engine/step/pipeline.h"
 
@@ -22,6 +23,7 @@ void explainAcceleration(const Model& m, State& d) {
   multiplyTree(m, d.M, d.qacc, d.qfrc_inverse);
   for (int i : upTo(m.nv))
     d.qfrc_inverse[i] += d.qfrc_bias[i] - d.qfrc_passive[i] - d.qfrc_constraint[i];
+  if (isDiscrete(m)) return addDiscreteForce(m, d, d.qfrc_inverse);
   if (integratesElasticity(m)) addMetricForce(m, d, d.qfrc_inverse);
 }
 

@@ -11,6 +11,7 @@
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
 #include "engine/math/pack.h"
+#include "engine/step/discrete.h"
 #include "engine/step/waking.h"
 
 namespace supple {
@@ -57,7 +58,7 @@ void velocityForces(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(velocityForces);
 
 template <Scalar T>
-void smoothAcceleration(const Model& m, Data<T>& d) {
+void smoothForce(const Model& m, Data<T>& d) {
   for (int i : upTo(m.nv)) {
     d.qfrc_smooth[i] = d.qfrc_passive[i] - d.qfrc_bias[i] + d.qfrc_applied[i] + d.qfrc_actuator[i];
   }
@@ -67,7 +68,14 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
     if (any(size != 0.0)) applyToBody(m, d, b, userForce(m, d, b), d.qfrc_smooth);
   }
   zeroSleepingDofs(m, d, d.qfrc_smooth);
+}
+template void smoothForce(const Model&, State&);
+
+template <Scalar T>
+void smoothAcceleration(const Model& m, Data<T>& d) {
+  smoothForce(m, d);
   if constexpr (kOneWorld<T>) {
+    if (isDiscrete(m)) return solveDiscreteSmooth(m, d);
     if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
   }
   std::copy_n(d.qfrc_smooth, m.nv, d.qacc_smooth);

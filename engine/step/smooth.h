@@ -16,6 +16,10 @@ void makeInertia(const Model& m, Data<T>& d);
 template <Scalar T>
 void velocityForces(const Model& m, Data<T>& d);
 
+// qfrc_smooth.
+template <Scalar T>
+void smoothForce(const Model& m, Data<T>& d);
+
 // qfrc_smooth and qacc_smooth.
 template <Scalar T>
 void smoothAcceleration(const Model& m, Data<T>& d);
