@@ -103,7 +103,10 @@ void referenceAcceleration(const Model& m, State& d) {
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
     if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;
     const Motion<double> bias = Attachment(m, d, d.efc_id[r]).bias(m, d);
-    for (int i : upTo(blockSize(d, r))) d.efc_aref[r + i] -= bias[(i + 3) % 6];
+    // It is a part of aref, so an implicit row has 1 / f of it.
+    const double share =
+        m.opt.integrator == mjINT_DISCRETE ? 1 - m.opt.timestep * d.efc_KBIP[r][1] : 1;
+    for (int i : upTo(blockSize(d, r))) d.efc_aref[r + i] -= share * bias[(i + 3) % 6];
   }
 }
 

@@ -63,8 +63,9 @@ class Tensions {
         whitener_.add(dof, values_[first] = (2 * side - 1) * dot(direction, velocity));
       });
       const double mobility = max(square(m_.opt.timestep) * whitener_.inverseInertia(), mjMINVAL);
-      stiffness_.add({columns_ + first, values_ + first, static_cast<int>(m_.nv) - first},
-                     tension / length - kExplicitShare / mobility, 0);
+      const double excess = tension / length - kExplicitShare / mobility;
+      stiffness_.add({columns_ + first, values_ + first, static_cast<int>(m_.nv) - first}, excess,
+                     reserveFor(excess));
     }
   }
 
@@ -79,7 +80,8 @@ class Tensions {
       for (int i : dofsOf(m_, b)) {
         const Vec3d torque = subtree * d_.cdof[i].angular;
         for (int j = i; j >= 0; j = m_.dof_parentid[j]) {
-          stiffness_.add(i, j, dot(d_.cdof[j].angular, torque), 0);
+          const double entry = dot(d_.cdof[j].angular, torque);
+          stiffness_.add(i, j, entry, reserveFor(entry));
         }
       }
       for (int k : upTo(3)) subtrees[m_.body_parentid[b]][k] += subtree[k];
@@ -87,6 +89,13 @@ class Tensions {
   }
 
  private:
+  // The tension is that of the last step, and would be unstable if it then doubled. Counting c
+  // times its h^2 K in the metric allows for a rise of 4 c - 2 times, and damps no slow swing.
+  double reserveFor(double stiffness) const {
+    constexpr double kTimes = 3;
+    return (kTimes - 1) * m_.opt.timestep * stiffness;
+  }
+
   // The point that a body with joints turns about.
   const Vec3d& pivotOf(int body) const {
     const int joint = m_.body_jntadr[body] + m_.body_jntnum[body] - 1;

@@ -188,7 +188,16 @@ def test_a_load_of_a_thousand_links_swings_as_a_pendulum(kind, solver):
     assert abs(np.diff(places[100:], 2, axis=0)).max() / 0.01**2 < 2 * G * tilt
 
 
-def test_the_shipped_chain_swings_and_needs_this_integrator():
+@pytest.mark.parametrize("kind", CHAINS)
+def test_a_chain_that_starts_level_and_shaken_swings_to_the_other_side(kind):
+    m, d = load(*CHAINS[kind], f'gravity="{G} 0 0"')
+    d.qvel[:] = 0.1 * np.random.default_rng(0).normal(size=m.nv)
+    places = run(m, d, 1.5, lambda: d.xipos[-1])
+    assert np.linalg.norm(places, axis=1) == pytest.approx(1, abs=0.03)
+    assert places[:, 2].max() > 0.9
+
+
+def test_the_shipped_chain_swings():
     m = mj.MjModel.from_xml_path(str(MODELS / "chain" / "chain.xml"))
     d = mj.MjData(m)
     places = run(m, d, 6, lambda: d.site("eye").xpos - d.site("hook").xpos)
