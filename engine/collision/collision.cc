@@ -1,10 +1,11 @@
-// Runs the colliders on the candidate pairs, and gives each touch its contact parameters.
+// Runs the colliders on the candidate pairs.
 #include "engine/collision/collision.h"
 
 #include "engine/collision/broad_phase.h"
 #include "engine/collision/colliders.h"
+#include "engine/collision/contact_parameters.h"
 #include "engine/collision/convex.h"
-#include "engine/collision/flex_collision.h"
+#include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/data/timer.h"
@@ -20,156 +21,126 @@ constexpr auto kColliders = [] {
   return table;
 }();
 
-// What a geom or a flex brings to a contact.
-struct Surface {
-  int priority, condim;
-  double solmix, adhesion;
-  const double *friction, *solref, *solimp;
-};
-
-Surface geomSurface(const Model& m, int g) {
-  return {m.geom_priority[g],     m.geom_condim[g],          m.geom_solmix[g],
-          m.geom_adhesion[g],     m.geom_friction[g].data(), m.geom_solref[g].data(),
-          m.geom_solimp[g].data()};
-}
-
-Surface surfaceOf(const Model& m, const TouchSide& side) {
-  if (side.geom >= 0) return geomSurface(m, side.geom);
-  const int f = side.flex;
-  return {m.flex_priority[f],        m.flex_condim[f],        m.flex_solmix[f],       0,
-          m.flex_friction[f].data(), m.flex_solref[f].data(), m.flex_solimp[f].data()};
-}
-
-// The side of higher priority decides. Between equals, friction is the larger and softness a blend.
-void mixParameters(const Surface& first, const Surface& second, mjContact& contact) {
-  const Surface& a = first.priority >= second.priority ? first : second;
-  const Surface& b = second.priority >= first.priority ? second : first;
-
-  contact.adhesion = a.adhesion + (&a == &b ? 0 : b.adhesion);
-  contact.dim = std::max(a.condim, b.condim);
-  constexpr int kSource[5] = {0, 0, 1, 2, 2};
-  for (int i : upTo(5)) {
-    contact.friction[i] = max(a.friction[kSource[i]], b.friction[kSource[i]]);
-  }
-  const double weight_a = max(a.solmix, 0), total = weight_a + max(b.solmix, 0);
-  const double share = total < mjMINVAL ? 0.5 : weight_a / total;
-  const auto blend = [&](double of_a, double of_b) { return of_b + share * (of_a - of_b); };
-  for (int i : upTo(mjNIMP)) contact.solimp[i] = blend(a.solimp[i], b.solimp[i]);
-
-  // Time constants cannot be blended with the negative, direct form.
-  const bool direct = a.solref[0] <= 0 || b.solref[0] <= 0;
-  for (int i : upTo(mjNREF)) {
-    contact.solref[i] = direct ? min(a.solref[i], b.solref[i]) : blend(a.solref[i], b.solref[i]);
-  }
-}
-
-void copyParameters(const Model& m, int pair, mjContact& contact) {
-  contact.dim = m.pair_dim[pair];
-  contact.adhesion = m.pair_adhesion[pair];
-  std::ranges::copy(m.pair_friction[pair], contact.friction);
-  std::ranges::copy(m.pair_solref[pair], contact.solref);
-  std::ranges::copy(m.pair_solreffriction[pair], contact.solreffriction);
-  std::ranges::copy(m.pair_solimp[pair], contact.solimp);
-}
-
-void overrideParameters(const mjOption& options, mjContact& contact) {
-  std::ranges::copy(options.o_friction, contact.friction);
-  std::ranges::copy(options.o_solref, contact.solref);
-  std::ranges::copy(options.o_solref, contact.solreffriction);
-  std::ranges::copy(options.o_solimp, contact.solimp);
-}
-
-void place(const Touch& touch, mjContact& contact) {
-  const Vec3d across = touch.tangent - touch.normal * dot(touch.tangent, touch.normal);
-  const double length = norm(across);
-  const Vec3d tangent = length > 1e-10 ? across / length : tangentTo(touch.normal);
-  contact.dist = touch.distance;
-  touch.pos.store(contact.pos);
-  Mat3d{touch.normal, tangent, cross(touch.normal, tangent)}.store(contact.frame);
-  if (touch.distance < contact.includemargin) return;
-  // A sticky contact pulls across its gap, with no friction.
-  contact.adhesion > 0 ? contact.dim = 1 : contact.exclude = kInGap;
-}
-
-class NarrowPhase {
+// For convex pairs that nearly touch, the direction that parted them at the last step.
+class PartingDirections {
  public:
-  NarrowPhase(const Model& m, State& d)
-      : m_(m), d_(d), contacts_(workspace(d).contacts, std::max(d.maxuse_con, 8)) {}
-
-  // `explicit_pair` is -1 for a pair that the broad phase found.
-  void collide(GeomPair pair, int explicit_pair, double margin, double gap) {
-    if (pairAsleep(d_, m_.geom_bodyid[pair.first], m_.geom_bodyid[pair.second])) return;
-    if (enabled(m_, mjENBL_OVERRIDE)) margin = m_.opt.o_margin;
-    Collider* collider = kColliders[m_.geom_type[pair.first]][m_.geom_type[pair.second]];
-    const bool field = m_.geom_type[pair.second] == mjGEOM_SDF;
-    if (!collider && !field) return;
-    if (explicit_pair >= 0 && !spheresMeet(m_, d_, pair, margin + gap)) return;
-    const bool costly = collider == convexConvex || collider == heightFieldConvex;
-    if (costly && !boxesMeet(m_, d_, pair, max(margin + gap, 0))) return;
-
-    Touches touches(margin + gap);
-    if (field) {
-      collideWithField(m_, d_, pair.first, pair.second, touches);
-    } else {
-      collider(Shape(m_, d_, pair.first), Shape(m_, d_, pair.second), workspace(d_).scratch,
-               touches);
-    }
-    if (touches.size() > 0) record(pair, explicit_pair, margin, touches);
+  void beginStep() {
+    if (4 * uses_ > slots_.size()) slots_.assign(std::bit_ceil(8 * uses_), {});
+    uses_ = 0;
   }
 
-  void add(const FlexTouch& found) {
-    const auto& [a, b] = found.sides;
-    mjContact contact{.includemargin = found.margin,
-                      .geom1 = a.geom,
-                      .geom2 = b.geom,
-                      .geom = {a.geom, b.geom},
-                      .flex = {a.flex, b.flex},
-                      .elem = {a.element, b.element},
-                      .vert = {a.vertex, b.vertex},
-                      .efc_address = -1};
-    mixParameters(surfaceOf(m_, a), surfaceOf(m_, b), contact);
-    settleParameters(contact);
-    if (found.frictionless) contact.dim = 1;
-    place(found.touch, contact);
-    if (isPassive(m_, found)) contact.exclude = contact.dist < found.margin ? kPassive : kInGap;
-    contacts_.push(contact);
-  }
-
-  void finish() {
-    d_.contact = contacts_.begin();
-    d_.ncon = static_cast<int>(contacts_.size());
-    d_.maxuse_con = std::max(d_.maxuse_con, d_.ncon);
+  // A pair may lose its slot to another, which costs only time.
+  Vec3d& of(GeomPair pair) {
+    uses_++;
+    const uint64_t hash = std::bit_cast<uint64_t>(pair) * 0x9E3779B97F4A7C15 >> 32;
+    Slot& slot = slots_[hash & (slots_.size() - 1)];
+    if (slot.pair != pair) slot = {pair, {}};
+    return slot.direction;
   }
 
  private:
-  void settleParameters(mjContact& contact) const {
-    if (enabled(m_, mjENBL_OVERRIDE)) overrideParameters(m_.opt, contact);
-    for (double& friction : contact.friction) friction = max(friction, mjMINMU);
-  }
+  struct Slot {
+    GeomPair pair;
+    Vec3d direction;
+  };
 
-  void record(GeomPair pair, int explicit_pair, double margin, const Touches& touches) {
-    mjContact contact{.includemargin = margin,
-                      .geom1 = pair.first,
-                      .geom2 = pair.second,
-                      .geom = {pair.first, pair.second},
-                      .flex = {-1, -1},
-                      .elem = {-1, -1},
-                      .vert = {-1, -1},
-                      .efc_address = -1};
-    explicit_pair < 0
-        ? mixParameters(geomSurface(m_, pair.first), geomSurface(m_, pair.second), contact)
-        : copyParameters(m_, explicit_pair, contact);
-    settleParameters(contact);
-
-    size_t next = contacts_.size();
-    contacts_.resize(next + touches.size());
-    for (const Touch& touch : touches) place(touch, contacts_[next++] = contact);
-  }
-
-  const Model& m_;
-  State& d_;
-  ArenaList<mjContact> contacts_;
+  std::vector<Slot> slots_{1};
+  size_t uses_ = 0;
 };
+
+// The touches of a run of the pairs. Each run can have a thread to itself.
+class alignas(kAlignment) NarrowPhase {
+ public:
+  void clear() {
+    found_.clear();
+    touches_.clear();
+    partings_.beginStep();
+  }
+
+  void collide(const Model& m, const State& d, const Meeting& meeting, Arena& scratch) {
+    const GeomPair pair = meeting.pair;
+    const double reach = meeting.margin + meeting.gap;
+    Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
+    const bool field = m.geom_type[pair.second] == mjGEOM_SDF;
+    if (!collider && !field) return;
+    const bool costly = collider == convexConvex || collider == heightFieldConvex;
+    if (costly && !boxesMeet(m, d, pair, max(reach, 0))) return;
+
+    Touches touches(reach);
+    if (field) {
+      collideWithField(m, d, pair.first, pair.second, touches);
+    } else if (const Shape a(m, d, pair.first), b(m, d, pair.second); collider != convexConvex) {
+      collider(a, b, scratch, touches);
+    } else if (const auto closest = closestTouch(a, b, reach, scratch, &partings_.of(pair))) {
+      addPatch(a, b, *closest, touches);
+    }
+    if (touches.size() == 0) return;
+    found_.push_back({meeting, touches.size()});
+    for (const Touch& touch : touches) touches_.push_back(touch);
+  }
+
+  int size() const { return static_cast<int>(touches_.size()); }
+
+  void write(const Model& m, mjContact* contacts) const {
+    const Touch* touches = touches_.data();
+    for (const auto& [meeting, count] : found_) {
+      writeContacts(m, meeting, {touches, touches + count}, contacts);
+      touches += count, contacts += count;
+    }
+  }
+
+ private:
+  struct Found {
+    Meeting meeting;
+    int touches;
+  };
+
+  std::vector<Found> found_;
+  std::vector<Touch> touches_;
+  PartingDirections partings_;
+};
+
+struct NarrowRuns : Cache {
+  std::vector<NarrowPhase> runs;
+};
+
+// The explicit pairs follow the candidates.
+Meeting meetingAt(const Model& m, std::span<const GeomPair> candidates, long index) {
+  Meeting meeting;
+  if (const int p = static_cast<int>(index - std::ssize(candidates)); p >= 0) {
+    meeting = {inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p],
+               m.pair_gap[p]};
+  } else {
+    const auto [a, b] = candidates[index];
+    meeting = {{a, b}, -1, m.geom_margin[a] + m.geom_margin[b], m.geom_gap[a] + m.geom_gap[b]};
+  }
+  if (enabled(m, mjENBL_OVERRIDE)) meeting.margin = m.opt.o_margin;
+  return meeting;
+}
+
+std::span<const NarrowPhase> findTouches(const Model& m, State& d,
+                                         std::span<const GeomPair> candidates) {
+  constexpr int kLeastPairs = 24;
+  std::unique_ptr<Cache>& cache = workspace(d).hulls;
+  if (!cache) cache = std::make_unique<NarrowRuns>();
+  std::vector<NarrowPhase>& runs = static_cast<NarrowRuns&>(*cache).runs;
+  const Division division(d, std::ssize(candidates) + m.npair, kLeastPairs);
+  if (std::ssize(runs) < division.runs) runs.resize(division.runs);
+
+  forEachInParallel(d, division.runs, [&](int r) {
+    Arena& scratch = scratchArena(d);
+    runs[r].clear();
+    for (int i : division[r]) {
+      const Meeting meeting = meetingAt(m, candidates, i);
+      const auto [a, b] = meeting.pair;
+      if (pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) continue;
+      if (meeting.explicit_pair < 0 || spheresMeet(m, d, {a, b}, meeting.margin + meeting.gap)) {
+        runs[r].collide(m, d, meeting, scratch);
+      }
+    }
+  });
+  return std::span(runs).first(division.runs);
+}
 
 }  // namespace
 
@@ -185,19 +156,25 @@ void collide(const Model& m, State& d) {
     findCandidates(m, d, scratch, candidates);
   }
   const StageTimer narrow(d, mjTIMER_COL_NARROW);
-  NarrowPhase phase(m, d);
-  for (const auto [a, b] : candidates) {
-    if (mjcb_contactfilter && mjcb_contactfilter(raw(m), raw(d), a, b)) continue;
-    phase.collide({a, b}, -1, m.geom_margin[a] + m.geom_margin[b], m.geom_gap[a] + m.geom_gap[b]);
+  if (mjcb_contactfilter) {
+    const auto dropped = std::ranges::remove_if(candidates, [&](GeomPair pair) {
+      return mjcb_contactfilter(raw(m), raw(d), pair.first, pair.second) != 0;
+    });
+    candidates.resize(candidates.size() - dropped.size());
   }
-  for (int p : upTo(m.npair)) {
-    phase.collide(inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p],
-                  m.pair_gap[p]);
-  }
-  if (m.nflex > 0) {
-    for (const FlexTouch& found : findFlexTouches(m, d, scratch)) phase.add(found);
-  }
-  phase.finish();
+  const std::span<const NarrowPhase> runs = findTouches(m, d, candidates);
+  std::span<const FlexTouch> flex_touches;
+  if (m.nflex > 0) flex_touches = findFlexTouches(m, d, scratch);
+
+  int* starts = scratch.array<int>(runs.size());
+  int count = 0;
+  for (int r : upTo(std::ssize(runs))) starts[r] = std::exchange(count, count + runs[r].size());
+  d.contact = workspace(d).contacts.array<mjContact>(count + flex_touches.size());
+  forEachInParallel(d, static_cast<int>(runs.size()),
+                    [&](int r) { runs[r].write(m, d.contact + starts[r]); });
+  for (const FlexTouch& found : flex_touches) writeContact(m, found, d.contact[count++]);
+  d.ncon = count;
+  d.maxuse_con = std::max(d.maxuse_con, d.ncon);
 }
 
 double geomDistance(const Model& m, const State& d, int geom1, int geom2, double limit,

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "engine/collision/support.h"
 #include "engine/collision/touch.h"
 #include "engine/data/workspace.h"
 
@@ -14,14 +15,14 @@ struct SupportPoint {
 };
 
 struct ShapePair {
-  const Shape &first, &second;
+  SupportMap first, second;
 
   SupportPoint support(const Vec3d& direction) const {
-    const Vec3d on_first = first.support(direction);
-    return {on_first - second.support(-direction), on_first};
+    const Vec3d on_first = first(direction);
+    return {on_first - second(-direction), on_first};
   }
-  double tolerance() const { return first.model.opt.ccd_tolerance; }
-  int iterations() const { return first.model.opt.ccd_iterations; }
+  double tolerance() const { return first.shape.model.opt.ccd_tolerance; }
+  int iterations() const { return first.shape.model.opt.ccd_iterations; }
 };
 
 struct Simplex {
@@ -40,8 +41,11 @@ struct Separation {
 std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& scratch);
 
 // The nearest or deepest touch, or nothing if the shapes are more than `margin` apart.
+//
+// `parting` may hold a unit vector, or zero. If the shapes are clearly apart along it, there is no
+// search. It is left as the best guess for the next call, and never changes the result.
 std::optional<Touch> closestTouch(const Shape& first, const Shape& second, double margin,
-                                  Arena& scratch);
+                                  Arena& scratch, Vec3d* parting = nullptr);
 
 // Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
 void addPatch(const Shape& first, const Shape& second, const Touch& closest, Touches& touches);

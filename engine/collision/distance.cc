@@ -73,9 +73,10 @@ void shrinkTo(const Nearest& nearest, Simplex& simplex) {
   simplex.size = nearest.size;
 }
 
-std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch) {
+std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch,
+                                     Vec3d* parting) {
   constexpr double kTouching = 1e-10;
-  Vec3d nearest = pair.first.pos - pair.second.pos;
+  Vec3d nearest = pair.first.shape.pos - pair.second.shape.pos;
   if (squaredNorm(nearest) < mjMINVAL) nearest = Vec3d::axis(0);
   double distance = norm(nearest);
 
@@ -83,7 +84,10 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
   for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
     const SupportPoint next = pair.support(-nearest);
     const double lower_bound = dot(next.point, nearest) / distance;
-    if (lower_bound > limit) return {};
+    if (lower_bound > limit) {
+      if (parting) *parting = nearest / -distance;
+      return {};
+    }
     // The normal's error goes as the root of the distance's, hence the tighter bound.
     if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance())
       break;
@@ -114,9 +118,14 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
 }  // namespace
 
 std::optional<Touch> closestTouch(const Shape& first, const Shape& second, double margin,
-                                  Arena& scratch) {
-  const double rounding = first.rounding() + second.rounding();
-  const auto cores = separation({first, second}, max(margin + rounding, 0), scratch);
+                                  Arena& scratch, Vec3d* parting) {
+  const double rounding = first.rounding() + second.rounding(), limit = max(margin + rounding, 0);
+  if (parting && !isZero(*parting)) {
+    const double gap = dot(second.support(-*parting) - first.support(*parting), *parting);
+    if (gap > limit + max(first.model.opt.ccd_tolerance, 1e-6)) return {};
+    *parting = {};
+  }
+  const auto cores = separation({SupportMap(first), SupportMap(second)}, limit, scratch, parting);
   if (!cores || !(cores->distance - rounding <= margin)) return {};
   const double distance = cores->distance - rounding;
   return Touch{distance,

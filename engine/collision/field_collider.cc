@@ -116,7 +116,7 @@ void collideWithGround(const Model& m, const State& d, int ground, int geom, Tou
   Shape hull(m, d, geom);
   hull.type = m.mesh_graphadr[hull.data] < 0 ? kPointCloud : mjGEOM_MESH;
   if (hull.type == mjGEOM_MESH) hull.hull = Hull(m, hull.data);
-  colliderFor(m.geom_type[ground], mjGEOM_MESH)(Shape(m, d, ground), hull, workspace(d).scratch,
+  colliderFor(m.geom_type[ground], mjGEOM_MESH)(Shape(m, d, ground), hull, scratchArena(d),
                                                 touches);
 }
 

@@ -36,7 +36,9 @@ class TerrainCollider {
     }
     const Bounds solid{{-terrain_.half_width, -terrain_.half_length, -terrain_.base},
                        {terrain_.half_width, terrain_.half_length, INFINITY}};
-    if (!bounds_.overlaps(solid)) return {};
+    if (!bounds_.overlaps(solid) ||
+        terrain_.highestUnder(bounds_.low, bounds_.high) < bounds_.low.z)
+      return {};
     terrain_.forEachTriangle(bounds_.low, bounds_.high,
                              [&](const Terrain::Triangle& triangle) { collideWith(triangle); });
     return found_;

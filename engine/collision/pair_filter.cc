@@ -26,10 +26,6 @@ uint64_t geomPairKey(int a, int b) {
   return static_cast<uint64_t>(std::min(a, b)) << 32 | static_cast<uint64_t>(std::max(a, b));
 }
 
-bool compatible(const int* types, const int* affinities, int a, int b) {
-  return (types[a] & affinities[b]) || (types[b] & affinities[a]);
-}
-
 }  // namespace
 
 PairFilter::PairFilter(const Model& m)
@@ -41,6 +37,31 @@ PairFilter::PairFilter(const Model& m)
     explicit_pairs_.push_back(geomPairKey(m.pair_geom1[p], m.pair_geom2[p]));
   std::sort(excluded_.begin(), excluded_.end());
   std::sort(explicit_pairs_.begin(), explicit_pairs_.end());
+
+  // A signature holds 16 bits of each id, so with more bodies it can stand for any of them.
+  constexpr unsigned kIds = 1 << 16;
+  std::vector<bool> excluded_bodies(m.nbody, m.nbody > kIds && m.nexclude > 0);
+  for (const unsigned signature : excluded_) {
+    for (const unsigned body : {signature / kIds, signature % kIds}) {
+      if (body < m.nbody) excluded_bodies[body] = true;
+    }
+  }
+  for (int g : upTo(m.ngeom)) {
+    const int body = m.geom_bodyid[g], weld = m.body_weldid[body];
+    const int parent = m.body_weldid[m.body_parentid[weld]];
+    traits_.push_back({
+        .geom_bits = user_filters_ ? Bits{1, 1} : Bits{m.geom_contype[g], m.geom_conaffinity[g]},
+        .body_bits = {m.body_contype[body], m.body_conaffinity[body]},
+        .body = body,
+        .weld = weld,
+        .parent_weld = parent == kWorld || disabled(m, mjDSBL_FILTERPARENT) ? -1 : parent,
+        .moves = m.body_dofnum[weld] > 0,
+        .solid = m.geom_type[g] > mjGEOM_HFIELD,
+        .named = excluded_bodies[body],
+    });
+  }
+  for (int p : upTo(m.npair))
+    traits_[m.pair_geom1[p]].named = traits_[m.pair_geom2[p]].named = true;
 }
 
 bool PairFilter::isCurrent(const Model& m) const {
@@ -58,22 +79,10 @@ bool PairFilter::collides(const Model& m, int geom) const {
   return user_filters_ || m.geom_contype[geom] || m.geom_conaffinity[geom];
 }
 
-bool PairFilter::allowsBodies(const Model& m, int body1, int body2) const {
-  const int a = m.body_weldid[body1], b = m.body_weldid[body2];
-  if (a == b || (m.body_dofnum[a] == 0 && m.body_dofnum[b] == 0)) return false;
-  if (!compatible(m.body_contype, m.body_conaffinity, body1, body2)) return false;
-  if (a != kWorld && b != kWorld && !disabled(m, mjDSBL_FILTERPARENT) &&
-      (m.body_weldid[m.body_parentid[a]] == b || m.body_weldid[m.body_parentid[b]] == a)) {
-    return false;
-  }
-  return !std::binary_search(excluded_.begin(), excluded_.end(), pairSignature(body1, body2));
-}
-
-bool PairFilter::allowsGeoms(const Model& m, int geom1, int geom2) const {
-  return (user_filters_ || compatible(m.geom_contype, m.geom_conaffinity, geom1, geom2)) &&
-         std::max(m.geom_type[geom1], m.geom_type[geom2]) > mjGEOM_HFIELD &&
-         !std::binary_search(explicit_pairs_.begin(), explicit_pairs_.end(),
-                             geomPairKey(geom1, geom2));
+bool PairFilter::isNamed(int geom1, int geom2) const {
+  return std::ranges::binary_search(excluded_,
+                                    pairSignature(traits_[geom1].body, traits_[geom2].body)) ||
+         std::ranges::binary_search(explicit_pairs_, geomPairKey(geom1, geom2));
 }
 
 }  // namespace supple

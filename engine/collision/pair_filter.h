@@ -22,11 +22,31 @@ class PairFilter {
   bool isCurrent(const Model& m) const;
 
   bool collides(const Model& m, int geom) const;
-  bool allowsBodies(const Model& m, int body1, int body2) const;
   // Leaves out explicit pairs, which collide with their own parameters.
-  bool allowsGeoms(const Model& m, int geom1, int geom2) const;
+  bool allows(int geom1, int geom2) const {
+    const Traits &a = traits_[geom1], &b = traits_[geom2];
+    const bool allowed = (a.weld != b.weld) & (a.parent_weld != b.weld) &
+                         (b.parent_weld != a.weld) & (a.moves | b.moves) & (a.solid | b.solid) &
+                         a.geom_bits.meet(b.geom_bits) & a.body_bits.meet(b.body_bits);
+    return allowed & a.named & b.named ? !isNamed(geom1, geom2) : allowed;
+  }
 
  private:
+  struct Bits {
+    int type, affinity;
+    bool meet(Bits other) const { return ((type & other.affinity) | (affinity & other.type)) != 0; }
+  };
+  struct Traits {
+    Bits geom_bits, body_bits;
+    int body, weld;
+    int parent_weld;  // -1 if it may collide with its parent
+    bool moves, solid;
+    bool named;  // it may be in an explicit pair, or its body in an exclusion
+  };
+
+  bool isNamed(int geom1, int geom2) const;
+
+  std::vector<Traits> traits_;
   std::vector<int> inputs_;
   std::vector<int> excluded_;             // sorted signatures
   std::vector<uint64_t> explicit_pairs_;  // sorted

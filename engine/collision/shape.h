@@ -39,6 +39,7 @@ struct Hull {
 
   const std::array<float, 3>* points;
   const int *first_neighbor, *mesh_ids, *neighbors, *extrema;
+  int size;
 };
 
 // Not a geom type: one cell's triangle of a height field, extruded down to its base.
@@ -130,9 +131,10 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
 inline Hull::Hull(const Model& m, int mesh)
     : points(m.mesh_vert + m.mesh_vertadr[mesh]), extrema(m.mesh_extrema[mesh].data()) {
   const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
+  size = graph[0];
   first_neighbor = graph + 2;
-  mesh_ids = first_neighbor + graph[0];
-  neighbors = mesh_ids + graph[0];
+  mesh_ids = first_neighbor + size;
+  neighbors = mesh_ids + size;
 }
 
 }  // namespace supple

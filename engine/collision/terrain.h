@@ -44,6 +44,18 @@ class Terrain {
             static_cast<int>(clamp((p.y + half_length) / dy, 0, rows - 2))};
   }
 
+  // Of the cells under a box.
+  double highestUnder(const Vec3d& low, const Vec3d& high) const {
+    const Node first = cellUnder(low), last = cellUnder(high) + Node{1, 1};
+    double highest = -INFINITY;
+    for (int row = first.row; row <= last.row; row++) {
+      for (int column = first.column; column <= last.column; column++) {
+        highest = max(height * samples_[row * columns + column], highest);
+      }
+    }
+    return highest;
+  }
+
   static std::array<Triangle, 2> trianglesOf(Node cell) {
     const Node far = cell + Node{1, 1};
     return {{{cell, cell + Node{1, 0}, far}, {cell, far, cell + Node{0, 1}}}};

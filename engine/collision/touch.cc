@@ -1,26 +1,28 @@
 #include "engine/collision/touch.h"
 
-#include <algorithm>
-
 namespace supple {
 
 int keepCorners(std::span<Touch> patch) {
-  if (patch.empty()) return 0;
+  if (patch.size() < 2) return static_cast<int>(patch.size());
   int kept = 0;
   // Moves the best of the rest forward, unless its score is below `least`.
   const auto keepBest = [&](double least, auto score) {
-    const auto rest = patch.subspan(kept);
-    const auto best =
-        std::max_element(rest.begin(), rest.end(),
-                         [&](const Touch& a, const Touch& b) { return score(a) < score(b); });
-    if (best == rest.end() || !(score(*best) > least)) return false;
-    std::swap(patch[kept++], *best);
+    size_t best = 0;
+    double highest = least;
+    for (size_t i = kept; i < patch.size(); i++) {
+      const double value = score(patch[i]);
+      best = value > highest ? i : best;
+      highest = max(value, highest);
+    }
+    if (!(highest > least)) return false;
+    std::swap(patch[kept++], patch[best]);
     return true;
   };
 
   // On a level patch, rounding must not pick a point in the middle. A slight lean picks a corner.
   const Vec3d normal = patch[0].normal;
-  const Vec3d lean = tangentTo(normal) * 0.8e-6 + cross(normal, tangentTo(normal)) * 0.6e-6;
+  const Vec3d tangent = tangentTo(normal),
+              lean = tangent * 0.8e-6 + cross(normal, tangent) * 0.6e-6;
   keepBest(-INFINITY, [&](const Touch& t) { return dot(t.pos, lean) - t.distance; });
   const Vec3d a = patch[0].pos;
   if (!keepBest(1e-14, [&](const Touch& t) { return squaredNorm(t.pos - a); })) return kept;

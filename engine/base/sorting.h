@@ -1,0 +1,22 @@
+// Sorting in linear time, by small whole numbers.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "engine/base/arena.h"
+
+namespace supple {
+
+// Stable. Keys lie in [0, bins). Gives where the items of each key end in `sorted`.
+template <class T, class Key>
+const int* countingSort(std::span<const T> items, T* sorted, long bins, Key key, Arena& arena) {
+  int* next = arena.filled<int>(bins + 1);
+  for (const T& item : items) next[key(item) + 1]++;
+  std::inclusive_scan(next, next + bins, next);
+  for (const T& item : items) sorted[next[key(item)]++] = item;
+  return next;
+}
+
+}  // namespace supple

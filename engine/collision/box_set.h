@@ -1,0 +1,92 @@
+// Axis-aligned boxes in single precision, laid out to be tested eight at a time.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <span>
+
+#include "engine/base/arena.h"
+#include "engine/math/point_quad.h"
+
+namespace supple {
+
+struct IndexPair {
+  int first, second;
+};
+
+class BoxSet {
+ public:
+  static constexpr int kGroup = 8;
+
+  // Bit k of `members` stands for box start + k.
+  struct Group {
+    int start;
+    unsigned members;
+  };
+  // A box and some of those that follow it.
+  struct Row {
+    int box;
+    Group others;
+  };
+
+  BoxSet(int size, Arena& arena);
+
+  // Rounds outward, far enough to cover the rounding of the tests too.
+  void set(int i, const Quad& low, const Quad& high) {
+    using Floats [[gnu::vector_size(16)]] = float;
+    const Quad slack = greater(high, -low) * 1e-6;
+    const Floats from = __builtin_convertvector(low - slack, Floats);
+    const Floats to = __builtin_convertvector(high + slack, Floats);
+    for (int axis = 0; axis < 3; axis++) low_[axis][i] = from[axis], high_[axis][i] = to[axis];
+  }
+
+  // Calls visit(i) for the members that reach into the half space dot(p, normal) <= level.
+  template <class Visit>
+  void forEachUnder(std::span<const Group> groups, const Vec3d& normal, double level,
+                    Visit visit) const {
+    const float *x = (normal.x > 0 ? low_ : high_)[0], *y = (normal.y > 0 ? low_ : high_)[1],
+                *z = (normal.z > 0 ? low_ : high_)[2];
+    const auto up = Vec3<float>::load(&normal.x);
+    const auto limit = static_cast<float>(level + 1e-6 * abs(level));
+    for (const auto [start, members] : groups) {
+      const Octet heights =
+          load(x + start) * up.x + load(y + start) * up.y + load(z + start) * up.z;
+      for (unsigned bits = members & bitsOf(heights <= limit); bits; bits &= bits - 1) {
+        visit(start + std::countr_zero(bits));
+      }
+    }
+  }
+
+  // The pairs of these rows that overlap, in their order.
+  std::span<IndexPair> overlapsAmong(std::span<const Row> rows, Arena& arena) const;
+  // All pairs that overlap, in no useful order.
+  std::span<IndexPair> allOverlaps(Arena& arena) const;
+
+ private:
+  using Octet [[gnu::vector_size(32)]] = float;
+  using OctetMask = decltype(Octet{} < Octet{});
+
+  static Octet load(const float* source) {
+    Octet values;
+    std::memcpy(&values, source, sizeof values);
+    return values;
+  }
+  static unsigned bitsOf(const OctetMask& mask) {
+#ifdef __AVX__
+    return __builtin_ia32_movmskps256(reinterpret_cast<Octet>(mask));
+#else
+    unsigned bits = 0;
+    for (int k = 0; k < kGroup; k++) bits |= mask[k] & 1U << k;
+    return bits;
+#endif
+  }
+
+  unsigned overlapping(int box, int start) const;
+  int sparsestAxis() const;
+  std::span<const int> orderAlong(int axis, Arena& arena) const;
+
+  int size_;
+  float *low_[3], *high_[3];  // past the end lies a group of boxes that overlap nothing
+};
+
+}  // namespace supple
