@@ -9,7 +9,8 @@
 namespace supple::kernel {
 namespace {
 
-void storeMotion(const ObjectFrame& frame, const Motion<double>& world, bool local, mjtNum* res) {
+void storeMotion(const ObjectFrame<double>& frame, const Motion<double>& world, bool local,
+                 mjtNum* res) {
   const Motion<double> motion = local ? frame.toLocal(world) : world;
   motion.angular.store(res);
   motion.linear.store(res + 3);

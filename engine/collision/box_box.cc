@@ -1,6 +1,7 @@
 // Two boxes, by the separating axis test over their 6 face normals and 9 pairs of edges.
 #include "engine/collision/colliders.h"
 #include "engine/collision/feature.h"
+#include "engine/collision/primitives.h"
 
 namespace supple {
 namespace {
@@ -37,8 +38,8 @@ void addEdgeCrossing(const Shape& a, int edge_a, const Shape& b, int edge_b, con
   };
   const Vec3d center_a = edgeCenter(a, edge_a, normal), center_b = edgeCenter(b, edge_b, -normal);
   const Vec3d axis_a = a.axes.column(edge_a);
-  const SegmentPair nearest = nearestOnSegments(center_b - center_a, axis_a, a.size[edge_a],
-                                                b.axes.column(edge_b), b.size[edge_b]);
+  const auto nearest = primitives::nearestOnSegments(center_b - center_a, axis_a, a.size[edge_a],
+                                                     b.axes.column(edge_b), b.size[edge_b]);
   touches.add(distance, center_a + axis_a * nearest.first, normal);
 }
 

@@ -4,39 +4,6 @@
 
 namespace supple {
 
-Softness::Softness(const Model& m, const double* solref, const double* solimp, double violation) {
-  const double near = clamp(solimp[0], mjMINIMP, mjMAXIMP),
-               far = clamp(solimp[1], mjMINIMP, mjMAXIMP);
-  const double width = solimp[2];
-
-  impedance_slope = 0;
-  if (width <= mjMINVAL) {
-    impedance = 0.5 * (near + far);
-  } else if (abs(violation) >= width) {
-    impedance = far;
-  } else {
-    // Two power curves, one from each end, meet at the midpoint.
-    const double x = abs(violation) / width;
-    const double midpoint = clamp(solimp[3], mjMINIMP, mjMAXIMP), power = max(solimp[4], 1);
-    const bool early = x <= midpoint;
-    const double from_end = early ? x : 1 - x, ratio = from_end / (early ? midpoint : 1 - midpoint);
-    const double bend = power == 2 ? ratio : std::pow(ratio, power - 1);
-    impedance = near + (far - near) * (early ? from_end * bend : 1 - from_end * bend);
-    impedance_slope = std::copysign(1.0, violation) * (far - near) * power * bend / width;
-  }
-
-  if (solref[0] > 0) {
-    // A time constant under two steps cannot be integrated.
-    const double time =
-        disabled(m, mjDSBL_REFSAFE) ? solref[0] : max(solref[0], 2 * m.opt.timestep);
-    stiffness = 1 / max(square(far * time * solref[1]), mjMINVAL);
-    damping = solref[1] > 0 ? 2 / max(far * time, mjMINVAL) : -solref[1] / far;
-  } else {
-    stiffness = -solref[0] / (far * far);
-    damping = abs(solref[1]) / far;
-  }
-}
-
 RowWriter::RowWriter(const Model& m, State& d, const RowBudget& budget, Scratch& scratch)
     : m_(m),
       d_(d),

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "engine/constraint/rows.h"
+#include "engine/constraint/softness.h"
 #include "engine/data/workspace.h"
 
 namespace supple {
@@ -22,14 +23,6 @@ inline int chainLength(const Model& m, int body) {
   const int last = lastDof(m, body);
   return last < 0 ? 0 : m.D_diag[last] + 1;
 }
-
-// The virtual spring and damper of a row, and the share of the way to them that it is pulled.
-struct Softness {
-  // `violation` is the position less the margin.
-  Softness(const Model& m, const double* solref, const double* solimp, double violation);
-
-  double stiffness, damping, impedance, impedance_slope;
-};
 
 class RowWriter {
  public:

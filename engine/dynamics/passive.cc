@@ -72,14 +72,14 @@ void passiveForce(const Model& m, Data<T>& d) {
 }
 SUPPLE_INSTANTIATE(passiveForce);
 
-void potentialEnergy(const Model& m, State& d) {
-  double energy = 0;
-  for (int b : rootToLeaves(m)) energy -= m.body_mass[b] * dot(gravity(m), d.xipos[b]);
+template <Scalar T>
+void potentialEnergy(const Model& m, Data<T>& d) {
+  T energy = 0.0;
+  for (int b : rootToLeaves(m))
+    energy -= parameters(m, d).body_mass[b] * dot(gravity(m, d), d.xipos[b]);
   if (!disabled(m, mjDSBL_SPRING)) {
-    const auto add = [&](const Polynomial& spring, int, double x) {
-      energy += spring.springEnergy(x);
-    };
-    forEachJointSpring(m, d, add, [&](const Polynomial& spring, int dof, const Vec3d& x) {
+    const auto add = [&](const auto& spring, int, T x) { energy += spring.springEnergy(x); };
+    forEachJointSpring(m, d, add, [&](const auto& spring, int dof, const Vec3<T>& x) {
       add(spring, dof, norm(x));
     });
     forEachTendonSpring(m, d, add);
@@ -94,14 +94,17 @@ void potentialEnergy(const Model& m, State& d) {
   d.energy[0] = energy;
   d.flg_energypos = true;
 }
+SUPPLE_INSTANTIATE(potentialEnergy);
 
-void kineticEnergy(const Model& m, State& d) {
+template <Scalar T>
+void kineticEnergy(const Model& m, Data<T>& d) {
   Scratch scratch(d);
-  auto* momentum = scratch.array<double>(m.nv);
+  auto* momentum = scratch.array<T>(m.nv);
   multiplyTree(m, d.M, d.qvel, momentum);
   d.energy[1] = 0;
   for (int i : upTo(m.nv)) d.energy[1] += 0.5 * d.qvel[i] * momentum[i];
   d.flg_energyvel = true;
 }
+SUPPLE_INSTANTIATE(kineticEnergy);
 
 }  // namespace supple

@@ -9,8 +9,10 @@ namespace supple {
 template <Scalar T>
 void passiveForce(const Model& m, Data<T>& d);
 
-void potentialEnergy(const Model& m, State& d);
-void kineticEnergy(const Model& m, State& d);
+template <Scalar T>
+void potentialEnergy(const Model& m, Data<T>& d);
+template <Scalar T>
+void kineticEnergy(const Model& m, Data<T>& d);
 
 inline Polynomial tendonSpring(const Model& m, int tendon) {
   return {m.tendon_stiffness[tendon], m.tendon_stiffnesspoly[tendon]};

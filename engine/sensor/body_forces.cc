@@ -8,6 +8,7 @@
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/passive.h"
 #include "engine/dynamics/tendon.h"
+#include "engine/math/pack.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {
@@ -119,11 +120,15 @@ void bodyForces(const Model& m, State& d) {
       if (!isFixedTendon(m, t) && forces[t] != 0) addTendon(m, d, t, forces[t]);
     }
   }
+  internalForces(m, d);
+}
 
-  d.cacc[kWorld] = Motion<double>::translation(-gravity(m));
+template <Scalar T>
+void internalForces(const Model& m, Data<T>& d) {
+  d.cacc[kWorld] = Motion<T>::translation(-gravity(m, d));
   d.cfrc_int[kWorld] = {};
   for (int b : rootToLeaves(m)) {
-    Motion<double> sum = d.cacc[m.body_parentid[b]];
+    Motion<T> sum = d.cacc[m.body_parentid[b]];
     for (int i : dofsOf(m, b)) sum += d.cdof_dot[i] * d.qvel[i] + d.cdof[i] * d.qacc[i];
     d.cacc[b] = sum;
     d.cfrc_int[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]) - d.cfrc_ext[b];
@@ -131,5 +136,6 @@ void bodyForces(const Model& m, State& d) {
   for (int b : leavesToRoot(m)) d.cfrc_int[m.body_parentid[b]] += d.cfrc_int[b];
   d.flg_rnepost = true;
 }
+SUPPLE_INSTANTIATE(internalForces);
 
 }  // namespace supple

@@ -1,31 +1,13 @@
 // Sensors of the pose and motion of a frame.
 #include "engine/sensor/frame.h"
 
-#include "engine/data/names.h"
+#include "engine/math/pack.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {
 
-ObjectFrame::ObjectFrame(const Model& m, const State& d, int type, int id) {
-  const auto set = [&](long count, const int* bodies, const Vec3d* positions,
-                       const Mat3d* rotations, const Quatd* quats) {
-    if (id < 0 || id >= count) checkId(id, count, namedKind(type)->word);
-    body = bodies ? bodies[id] : id;
-    pos = positions[id];
-    axes = rotations[id];
-    quat_in_body = quats ? quats[id] : Quatd::identity();
-  };
-  switch (type) {
-    case mjOBJ_BODY: set(m.nbody, nullptr, d.xipos, d.ximat, m.body_iquat); break;
-    case mjOBJ_XBODY: set(m.nbody, nullptr, d.xpos, d.xmat, nullptr); break;
-    case mjOBJ_GEOM: set(m.ngeom, m.geom_bodyid, d.geom_xpos, d.geom_xmat, m.geom_quat); break;
-    case mjOBJ_SITE: set(m.nsite, m.site_bodyid, d.site_xpos, d.site_xmat, m.site_quat); break;
-    case mjOBJ_CAMERA: set(m.ncam, m.cam_bodyid, d.cam_xpos, d.cam_xmat, m.cam_quat); break;
-    default: fail("objects of type {} have no frame", type);
-  }
-}
-
-bool readFrameSensor(const Reading& reading) {
+template <Scalar T>
+bool readFrameSensor(const ReadingOf<T>& reading) {
   const auto& [m, d, sensor, type, object, out] = reading;
   if (type < mjSENS_FRAMEPOS || type > mjSENS_FRAMEANGACC) return false;
   const ObjectFrame frame(m, d, m.sensor_objtype[sensor], object);
@@ -45,7 +27,7 @@ bool readFrameSensor(const Reading& reading) {
     case mjSENS_FRAMELINACC:
     case mjSENS_FRAMEANGACC: {
       needBodyForces(m, d);
-      const Motion<double> acceleration = frame.acceleration(m, d);
+      const Motion<T> acceleration = frame.acceleration(m, d);
       (type == mjSENS_FRAMELINACC ? acceleration.linear : acceleration.angular).store(out);
       break;
     }
@@ -53,5 +35,6 @@ bool readFrameSensor(const Reading& reading) {
   }
   return true;
 }
+SUPPLE_INSTANTIATE(readFrameSensor);
 
 }  // namespace supple

@@ -1,30 +1,49 @@
 // The pose and motion of anything that has a frame.
 #pragma once
 
+#include "engine/data/names.h"
 #include "engine/dynamics/kinematics.h"
 
 namespace supple {
 
+template <Scalar T>
 struct ObjectFrame {
   // `type` is a body (its inertial frame), an xbody, a geom, a site or a camera.
-  ObjectFrame(const Model& m, const State& d, int type, int id);
+  ObjectFrame(const Model& m, const Data<T>& d, int type, int id) {
+    const auto set = [&](long count, const int* bodies, const Vec3<T>* positions,
+                         const Mat3<T>* rotations, const Quatd* quats) {
+      if (id < 0 || id >= count) checkId(id, count, namedKind(type)->word);
+      body = bodies ? bodies[id] : id;
+      pos = positions[id];
+      axes = rotations[id];
+      quat_in_body = quats ? quats[id] : Quatd::identity();
+    };
+    switch (type) {
+      case mjOBJ_BODY: set(m.nbody, nullptr, d.xipos, d.ximat, m.body_iquat); break;
+      case mjOBJ_XBODY: set(m.nbody, nullptr, d.xpos, d.xmat, nullptr); break;
+      case mjOBJ_GEOM: set(m.ngeom, m.geom_bodyid, d.geom_xpos, d.geom_xmat, m.geom_quat); break;
+      case mjOBJ_SITE: set(m.nsite, m.site_bodyid, d.site_xpos, d.site_xmat, m.site_quat); break;
+      case mjOBJ_CAMERA: set(m.ncam, m.cam_bodyid, d.cam_xpos, d.cam_xmat, m.cam_quat); break;
+      default: fail("objects of type {} have no frame", type);
+    }
+  }
 
-  Quatd orientation(const State& d) const { return d.xquat[body] * quat_in_body; }
-  Motion<double> velocity(const Model& m, const State& d) const {
+  Quat<T> orientation(const Data<T>& d) const { return d.xquat[body] * quat_in_body; }
+  Motion<T> velocity(const Model& m, const Data<T>& d) const {
     return {d.cvel[body].angular, pointVelocity(m, d, body, pos)};
   }
   // As an accelerometer feels it, with gravity. Needs cacc.
-  Motion<double> acceleration(const Model& m, const State& d) const {
+  Motion<T> acceleration(const Model& m, const Data<T>& d) const {
     if (emulates312(m) && lastDof(m, body) < 0) return {};
     return {d.cacc[body].angular, pointAcceleration(m, d, body, pos, d.cacc[body])};
   }
-  Motion<double> toLocal(const Motion<double>& v) const {
+  Motion<T> toLocal(const Motion<T>& v) const {
     return {axes.toLocal(v.angular), axes.toLocal(v.linear)};
   }
 
   int body;
-  Vec3d pos;
-  Mat3d axes;
+  Vec3<T> pos;
+  Mat3<T> axes;
   Quatd quat_in_body;
 };
 

@@ -12,34 +12,15 @@
 namespace supple {
 namespace {
 
-constexpr SensorFamily* kFamilies[] = {readStateSensor,    readFrameSensor,   readSiteSensor,
-                                       readGeometrySensor, readContactSensor, readTactileSensor};
+constexpr SensorFamily* kFamilies[] = {
+    readStateSensor<double>, readFrameSensor<double>, readSiteSensor<double>, readRowSensor,
+    readGeometrySensor,      readContactSensor,       readTactileSensor};
 
 double* dataOf(const Model& m, const State& d, int sensor) {
   return d.sensordata + m.sensor_adr[sensor];
 }
 
 bool isExternal(int type) { return type == mjSENS_USER || type == mjSENS_PLUGIN; }
-
-void applyCutoff(const Model& m, int sensor, double* values) {
-  const double cutoff = m.sensor_cutoff[sensor];
-  const int kind = m.sensor_datatype[sensor], type = m.sensor_type[sensor];
-  // For the segment between two geoms, the cutoff is only the range of the search.
-  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || type == mjSENS_GEOMFROMTO ||
-      type == mjSENS_CONTACT)
-    return;
-  for (int i : upTo(m.sensor_dim[sensor])) {
-    values[i] = clamp(values[i], kind == mjDATATYPE_REAL ? -cutoff : -INFINITY, cutoff);
-  }
-}
-
-void measure(const Model& m, State& d, int sensor, double* out) {
-  const Reading reading{m, d, sensor, m.sensor_type[sensor], m.sensor_objid[sensor], out};
-  if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
-    fail("sensor {} has the unknown type {}", sensor, reading.type);
-  }
-  applyCutoff(m, sensor, out);
-}
 
 // `type` is mjSENS_USER or mjSENS_PLUGIN.
 void measureExternal(const Model& m, State& d, mjtStage stage, mjtSensor type) {
@@ -82,6 +63,14 @@ bool sleeps(const Model& m, const State& d, int sensor) {
 }
 
 }  // namespace
+
+void measure(const Model& m, State& d, int sensor, double* out) {
+  const Reading reading{m, d, sensor, m.sensor_type[sensor], m.sensor_objid[sensor], out};
+  if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
+    fail("sensor {} has the unknown type {}", sensor, reading.type);
+  }
+  applyCutoff(m, sensor, out);
+}
 
 void readSensors(const Model& m, State& d, mjtStage stage) {
   if (disabled(m, mjDSBL_SENSOR)) return;

@@ -15,20 +15,57 @@ bool siteContains(const Model& m, const State& d, int site, const Vec3d& point);
 // cacc, cfrc_ext and cfrc_int.
 void bodyForces(const Model& m, State& d);
 
-inline void needBodyForces(const Model& m, State& d) {
-  if (!d.flg_rnepost) bodyForces(m, d);
+// cacc and cfrc_int, given cfrc_ext.
+template <Scalar T>
+void internalForces(const Model& m, Data<T>& d);
+
+// Lanes compute them before they read such a sensor.
+template <Scalar T>
+void needBodyForces([[maybe_unused]] const Model& m, [[maybe_unused]] Data<T>& d) {
+  if constexpr (kOneWorld<T>) {
+    if (!d.flg_rnepost) bodyForces(m, d);
+  }
 }
 
-struct Reading {
+template <Scalar T>
+struct ReadingOf {
   const Model& m;
-  State& d;
+  Data<T>& d;
   int sensor, type, object;
-  double* out;
+  T* out;
 };
+using Reading = ReadingOf<double>;
 
 // A family of sensors. It gives false for a type that is not its own.
 using SensorFamily = bool(const Reading& reading);
-SensorFamily readStateSensor, readFrameSensor, readSiteSensor, readGeometrySensor,
-    readContactSensor, readTactileSensor;
+SensorFamily readRowSensor, readGeometrySensor, readContactSensor, readTactileSensor;
+
+// These families run in lanes too.
+template <Scalar T>
+bool readStateSensor(const ReadingOf<T>& reading);
+template <Scalar T>
+bool readFrameSensor(const ReadingOf<T>& reading);
+template <Scalar T>
+bool readSiteSensor(const ReadingOf<T>& reading);
+
+// Reads one sensor that is neither the user's nor a plugin's, whatever its history.
+void measure(const Model& m, State& d, int sensor, double* out);
+
+// Whether a touch sensor counts a contact, whose normal points away from the site's body. Soft
+// contacts can sink out of the back of the zone, so one counts if the zone lies outward of it.
+bool zoneFeels(const Model& m, int site, const Vec3d& local_point, const Vec3d& local_normal);
+
+template <Scalar T>
+void applyCutoff(const Model& m, int sensor, T* values) {
+  const double cutoff = m.sensor_cutoff[sensor];
+  const int kind = m.sensor_datatype[sensor], type = m.sensor_type[sensor];
+  // For the segment between two geoms, the cutoff is only the range of the search.
+  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || type == mjSENS_GEOMFROMTO ||
+      type == mjSENS_CONTACT)
+    return;
+  for (int i : upTo(m.sensor_dim[sensor])) {
+    values[i] = clamp(values[i], kind == mjDATATYPE_REAL ? -cutoff : -INFINITY, cutoff);
+  }
+}
 
 }  // namespace supple

@@ -3,24 +3,15 @@
 
 #include "engine/dynamics/kinematics.h"
 #include "engine/dynamics/passive.h"
+#include "engine/math/pack.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {
 namespace {
 
-// `quantity` is 0 for position, 1 for velocity and 2 for force.
-double readLimit(const State& d, mjtConstraint type, int object, int quantity) {
-  for (int r : run(d.ne + d.nf, d.nl)) {
-    if (d.efc_type[r] != type || d.efc_id[r] != object) continue;
-    return quantity == 0   ? d.efc_pos[r] - d.efc_margin[r]
-           : quantity == 1 ? d.efc_vel[r]
-                           : d.efc_force[r];
-  }
-  return 0;
-}
-
-double tendonActuatorForce(const Model& m, const State& d, int tendon) {
-  double total = 0;
+template <Scalar T>
+T tendonActuatorForce(const Model& m, const Data<T>& d, int tendon) {
+  T total = 0.0;
   for (int a : upTo(m.nactuator)) {
     if (m.actuator_trntype[a] == mjTRN_TENDON && m.actuator_trnid[a][0] == tendon) {
       total += d.actuator_force[m.actuator_outadr[a]];
@@ -31,19 +22,20 @@ double tendonActuatorForce(const Model& m, const State& d, int tendon) {
 
 }  // namespace
 
-bool readStateSensor(const Reading& reading) {
+template <Scalar T>
+bool readStateSensor(const ReadingOf<T>& reading) {
   const Model& m = reading.m;
-  State& d = reading.d;
+  Data<T>& d = reading.d;
   const int id = reading.object;
-  double* out = reading.out;
-  const auto outputs = [&](const double* values) {
+  T* out = reading.out;
+  const auto outputs = [&](const T* values) {
     std::copy_n(values + m.actuator_outadr[id], m.actuator_outnum[id], out);
   };
   switch (const int type = reading.type) {
     case mjSENS_JOINTPOS: *out = d.qpos[m.jnt_qposadr[id]]; break;
     case mjSENS_JOINTVEL: *out = d.qvel[m.jnt_dofadr[id]]; break;
     case mjSENS_JOINTACTFRC: *out = d.qfrc_actuator[m.jnt_dofadr[id]]; break;
-    case mjSENS_BALLQUAT: normalized(Quatd::load(d.qpos + m.jnt_qposadr[id])).store(out); break;
+    case mjSENS_BALLQUAT: normalized(Quat<T>::load(d.qpos + m.jnt_qposadr[id])).store(out); break;
     case mjSENS_BALLANGVEL: std::copy_n(d.qvel + m.jnt_dofadr[id], 3, out); break;
     case mjSENS_TENDONPOS: *out = d.ten_length[id]; break;
     case mjSENS_TENDONVEL: *out = d.ten_velocity[id]; break;
@@ -51,16 +43,6 @@ bool readStateSensor(const Reading& reading) {
     case mjSENS_ACTUATORPOS: outputs(d.actuator_length); break;
     case mjSENS_ACTUATORVEL: outputs(d.actuator_velocity); break;
     case mjSENS_ACTUATORFRC: outputs(d.actuator_force); break;
-    case mjSENS_JOINTLIMITPOS:
-    case mjSENS_JOINTLIMITVEL:
-    case mjSENS_JOINTLIMITFRC:
-      *out = readLimit(d, mjCNSTR_LIMIT_JOINT, id, type - mjSENS_JOINTLIMITPOS);
-      break;
-    case mjSENS_TENDONLIMITPOS:
-    case mjSENS_TENDONLIMITVEL:
-    case mjSENS_TENDONLIMITFRC:
-      *out = readLimit(d, mjCNSTR_LIMIT_TENDON, id, type - mjSENS_TENDONLIMITPOS);
-      break;
     case mjSENS_SUBTREECOM: d.subtree_com[id].store(out); break;
     case mjSENS_SUBTREELINVEL:
     case mjSENS_SUBTREEANGMOM:
@@ -80,5 +62,6 @@ bool readStateSensor(const Reading& reading) {
   }
   return true;
 }
+SUPPLE_INSTANTIATE(readStateSensor);
 
 }  // namespace supple

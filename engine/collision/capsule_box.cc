@@ -1,31 +1,15 @@
-// A sphere or a capsule against a box. All is worked out in the box's frame.
+// A capsule against a box. All is worked out in the box's frame.
 #include "engine/collision/colliders.h"
+#include "engine/collision/primitives.h"
 #include "engine/math/box_tree.h"
 
 namespace supple {
 namespace {
 
-Vec3d overhang(const Vec3d& point, const Vec3d& half) {
-  return point - min(max(point, -half), half);
-}
-
-struct Clearance {
-  double distance;
-  Vec3d outward;
-};
-
-Clearance clearanceOf(const Vec3d& point, const Vec3d& half) {
-  const Vec3d outside = overhang(point, half);
-  if (const double length = norm(outside); length > mjMINVAL) return {length, outside / length};
-  const Vec3d past = abs(point) - half;
-  const int face = longestAxis(past);
-  return {past[face], Vec3d::axis(face) * std::copysign(1.0, point[face])};
-}
+using primitives::fromBox, primitives::overhang;
 
 void addBall(const Shape& box, const Vec3d& center, double radius, Touches& touches) {
-  const auto [distance, outward] = clearanceOf(center, box.size);
-  if (distance - radius > touches.margin) return;
-  touches.add(distance - radius, box.toWorld(center - outward * radius), box.axes * -outward);
+  primitives::addBallAt(box.toWorld(center), radius, box, fromBox(center, box.size), touches);
 }
 
 struct Interval {
@@ -71,17 +55,13 @@ struct Core {
     Interval range{-reach, reach};
     for ([[maybe_unused]] int iteration : upTo(40)) {
       const double middle = 0.5 * (range.low + range.high);
-      (dot(clearanceOf(at(middle), half).outward, axis) < 0 ? range.low : range.high) = middle;
+      (dot(fromBox(at(middle), half).outward, axis) < 0 ? range.low : range.high) = middle;
     }
     return range.low;
   }
 };
 
 }  // namespace
-
-void sphereBox(const Shape& sphere, const Shape& box, Arena& /*scratch*/, Touches& touches) {
-  addBall(box, box.toLocal(sphere.pos), sphere.size.x, touches);
-}
 
 // The deepest point, and the far end of the stretch that lies along the same face or edge.
 void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touches& touches) {
@@ -92,7 +72,7 @@ void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touc
     return;
   }
   double first = core.deepest(box.size);
-  const Clearance nearest = clearanceOf(core.at(first), box.size);
+  const auto nearest = fromBox(core.at(first), box.size);
   if (nearest.distance - radius > touches.margin) return;
 
   const Interval whole{-core.reach, core.reach};
@@ -106,7 +86,7 @@ void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touc
 
   if (first - stretch.low > stretch.high - first) std::swap(stretch.low, stretch.high);
   // A level capsule has no one deepest point: use the near end.
-  if (clearanceOf(core.at(stretch.low), box.size).distance < nearest.distance + 1e-10) {
+  if (fromBox(core.at(stretch.low), box.size).distance < nearest.distance + 1e-10) {
     first = stretch.low;
   }
   addBall(box, core.at(first), radius, touches);
