@@ -4,6 +4,7 @@
 
 #include "engine/base/sorting.h"
 #include "engine/collision/box_set.h"
+#include "engine/collision/lookahead.h"
 #include "engine/collision/pair_filter.h"
 
 namespace supple {
@@ -64,8 +65,9 @@ class BroadPhase : public Cache {
     }
   }
 
-  void find(const Model& m, const State& d, Arena& arena, ArenaList<GeomPair>& found) const {
-    const BoxSet boxes = boundSolids(m, d, arena);
+  void find(const Model& m, const State& d, const double* travel, Arena& arena,
+            ArenaList<GeomPair>& found) const {
+    const BoxSet boxes = boundSolids(m, d, travel, arena);
     for (const Plane& plane : planes_) {
       const Vec3d normal = d.geom_xmat[plane.geom].column(2);
       boxes.forEachUnder(plane.groups, normal,
@@ -106,12 +108,14 @@ class BroadPhase : public Cache {
     }
   }
 
-  BoxSet boundSolids(const Model& m, const State& d, Arena& arena) const {
+  BoxSet boundSolids(const Model& m, const State& d, const double* travel, Arena& arena) const {
+    const double grown = skin(m);
     BoxSet boxes(static_cast<int>(solids_.size()), arena);
     for (int i = 0; const int g : solids_) {
       const OrientedBox box(m, d, g);
       const Quad extent = box.extent(), origin = loadPadded(d.geom_xpos + g);
-      const double reach = reachOf(m, g), radius = m.geom_rbound[g];
+      const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0),
+                   radius = m.geom_rbound[g];
       boxes.set(i++, greater(box.center - extent, origin - radius) - reach,
                 lesser(box.center + extent, origin + radius) + reach);
     }
@@ -141,12 +145,12 @@ class BroadPhase : public Cache {
 }  // namespace
 
 void findCandidates(const Model& m, const State& d, Scratch& scratch,
-                    ArenaList<GeomPair>& candidates) {
+                    ArenaList<GeomPair>& candidates, const double* travel) {
   std::unique_ptr<Cache>& cache = workspace(d).collision;
   if (!cache || !static_cast<BroadPhase&>(*cache).filter.isCurrent(m)) {
     cache = std::make_unique<BroadPhase>(m);
   }
-  static_cast<BroadPhase&>(*cache).find(m, d, scratch.arena(), candidates);
+  static_cast<BroadPhase&>(*cache).find(m, d, travel, scratch.arena(), candidates);
 }
 
 bool boxesMeet(const Model& m, const State& d, GeomPair pair, double margin) {

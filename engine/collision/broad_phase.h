@@ -15,9 +15,10 @@ inline GeomPair inTypeOrder(const Model& m, int a, int b) {
   return m.geom_type[a] <= m.geom_type[b] ? GeomPair{a, b} : GeomPair{b, a};
 }
 
-// The order of the result depends on the model and the poses alone.
+// The order of the result depends on the model and the poses alone. `travel`, if given, is how much
+// further each geom reaches.
 void findCandidates(const Model& m, const State& d, Scratch& scratch,
-                    ArenaList<GeomPair>& candidates);
+                    ArenaList<GeomPair>& candidates, const double* travel = nullptr);
 
 // Whether the bounding spheres come within `margin`, or the sphere of the second and a plane do.
 inline bool spheresMeet(const Model& m, const State& d, GeomPair pair, double margin) {

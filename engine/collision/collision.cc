@@ -104,20 +104,6 @@ struct NarrowRuns : Cache {
   std::vector<NarrowPhase> runs;
 };
 
-// The explicit pairs follow the candidates.
-Meeting meetingAt(const Model& m, std::span<const GeomPair> candidates, long index) {
-  Meeting meeting;
-  if (const int p = static_cast<int>(index - std::ssize(candidates)); p >= 0) {
-    meeting = {inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p],
-               m.pair_gap[p]};
-  } else {
-    const auto [a, b] = candidates[index];
-    meeting = {{a, b}, -1, m.geom_margin[a] + m.geom_margin[b], m.geom_gap[a] + m.geom_gap[b]};
-  }
-  if (enabled(m, mjENBL_OVERRIDE)) meeting.margin = m.opt.o_margin;
-  return meeting;
-}
-
 std::span<const NarrowPhase> findTouches(const Model& m, State& d,
                                          std::span<const GeomPair> candidates) {
   constexpr int kLeastPairs = 24;

@@ -1,5 +1,6 @@
 #include "engine/constraint/constraint.h"
 
+#include "engine/constraint/contact_rows.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/law.h"
 #include "engine/constraint/row_writer.h"
@@ -99,6 +100,7 @@ void referenceAcceleration(const Model& m, State& d) {
     d.efc_aref[r] =
         -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
   }
+  if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
     if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;

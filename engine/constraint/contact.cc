@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/collision/collision.h"
+#include "engine/collision/lookahead.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/dynamics/flex_points.h"
 
@@ -101,8 +102,8 @@ void addRigid(const Model& m, State& d, int c, RowWriter& writer) {
   const RowWriter::Block block = writer.add(typeOf(m, contact), c, rowCount(m, contact), columns);
   contact.efc_address = block.first_row;
   const ColumnWriter jacobian(m, contact, block);
-  const Vec3d point = Vec3d::load(contact.pos);
-  const Vec3d offsets[2] = {offsetIn(m, d, a, point), offsetIn(m, d, b, point)};
+  const Vec3d offsets[2] = {offsetIn(m, d, a, pointOn(contact, 0)),
+                            offsetIn(m, d, b, pointOn(contact, 1))};
   int k = static_cast<int>(columns.size());
   forEachDofBetween(m, a, b, [&](int dof, int side) {
     jacobian.write(--k, 2 * side - 1, d.cdof[dof].at(offsets[side]), d.cdof[dof].angular);

@@ -1,4 +1,5 @@
 // Limits and dry friction of joints and tendons.
+#include "engine/collision/lookahead.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/jacobian.h"
@@ -66,6 +67,11 @@ void addJointLimit(const Model& m, State& d, int j, RowWriter& writer) {
   const int dof = m.jnt_dofadr[j];
   const double* q = d.qpos + m.jnt_qposadr[j];
   const double margin = m.jnt_margin[j];
+  double reach = margin;
+  if (enabled(m, mjENBL_HARD)) {
+    const bool ball = m.jnt_type[j] == mjJNT_BALL;
+    reach += limitLookahead(m, ball ? norm(Vec3d::load(d.qvel + dof)) : abs(d.qvel[dof]));
+  }
   const auto add = [&](double distance, const SparseRow<double>& gradient, double sign) {
     writer.describe(addRow(writer, mjCNSTR_LIMIT_JOINT, j, gradient, sign), distance, margin,
                     m.dof_invweight0[dof],
@@ -77,9 +83,9 @@ void addJointLimit(const Model& m, State& d, int j, RowWriter& writer) {
     const int dofs[3] = {dof, dof + 1, dof + 2};
     double axis[3];
     normalized(turn).store(axis);
-    if (distance < margin) add(distance, {dofs, axis, 3}, -1);
+    if (distance < reach) add(distance, {dofs, axis, 3}, -1);
   } else if (m.jnt_type[j] != mjJNT_FREE) {
-    forEachEndNear(*q, m.jnt_range[j], margin, [&](double distance, double sign) {
+    forEachEndNear(*q, m.jnt_range[j], reach, [&](double distance, double sign) {
       add(distance, {&dof, &kOne, 1}, sign);
     });
   }
@@ -95,8 +101,9 @@ void addLimits(const Model& m, State& d, RowWriter& writer) {
     const double margin = m.tendon_margin[t];
     // A rope that is slack by a hair must still hold, so this integrator looks at the nearer end.
     const auto [shortest, longest] = m.tendon_range[t];
-    const double reach =
+    double reach =
         m.opt.integrator == mjINT_DISCRETE ? max(margin, 0.5 * (longest - shortest)) : margin;
+    if (enabled(m, mjENBL_HARD)) reach += limitLookahead(m, abs(tendonRow(m, d, t).dot(d.qvel)));
     forEachEndNear(d.ten_length[t], m.tendon_range[t], reach, [&](double distance, double sign) {
       const int row = addRow(writer, mjCNSTR_LIMIT_TENDON, t, tendonRow(m, d, t), sign);
       writer.describe(

@@ -6,32 +6,15 @@
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/solver/dual.h"
+#include "engine/solver/extensions.h"
 #include "engine/solver/flexible.h"
 #include "engine/solver/primal.h"
 
 namespace supple {
 namespace {
 
-// Without islands, everything is one.
-std::span<const Island> listIslands(const Model& m, const State& d, Scratch& scratch) {
-  auto* islands = scratch.array<Island>(d.nisland);
-  const auto slice = [](const int* items, long start, long count) {
-    return std::span(items + start, items + start + count);
-  };
-  for (int i : upTo(d.nisland)) {
-    islands[i] = {i, slice(d.map_itree2tree, d.island_itreeadr[i], d.island_ntree[i]),
-                  slice(d.map_iefc2efc, d.island_iefcadr[i], d.island_nefc[i])};
-  }
-  if (d.nisland > 0) return {islands, islands + d.nisland};
-
-  const long most = std::max<long>(m.ntree, d.nefc);
-  int* all = scratch.array<int>(most);
-  std::iota(all, all + most, 0);
-  islands[0] = {0, slice(all, 0, m.ntree), slice(all, 0, d.nefc)};
-  return {islands, 1};
-}
-
-void solveDual(const Model& m, State& d, std::span<const Island> islands, Scratch& scratch) {
+void solveDual(const Model& m, State& d, std::span<const Island> islands) {
+  Scratch scratch(d);
   if (!d.efc_AR) projectConstraints(m, d);
   const bool is_main = m.opt.solver == mjSOL_PGS;
   if (is_main) {
@@ -54,6 +37,16 @@ void solveDual(const Model& m, State& d, std::span<const Island> islands, Scratc
   for (int i : upTo(m.nv)) d.qacc[i] += d.qacc_smooth[i];
 }
 
+void solveSoftly(const Model& m, State& d, std::span<const Island> islands) {
+  const bool discrete = m.opt.integrator == mjINT_DISCRETE;
+  if (solvesWithFlexes(m)) {
+    solveWithFlexes(m, d, islands);
+  } else if (discrete || m.opt.solver != mjSOL_PGS) {
+    for (const Island& island : islands) solvePrimal(m, d, island);
+  }
+  if (isDual(m) && !discrete) solveDual(m, d, islands);
+}
+
 void copyInIslandOrder(State& d) {
   for (int i : upTo(d.nidof)) {
     const int dof = d.map_idof2dof[i];
@@ -69,6 +62,24 @@ void copyInIslandOrder(State& d) {
 
 }  // namespace
 
+std::span<Island> listIslands(const Model& m, const State& d, Scratch& scratch) {
+  auto* islands = scratch.array<Island>(d.nisland);
+  const auto slice = [](const int* items, long start, long count) {
+    return std::span(items + start, items + start + count);
+  };
+  for (int i : upTo(d.nisland)) {
+    islands[i] = {i, slice(d.map_itree2tree, d.island_itreeadr[i], d.island_ntree[i]),
+                  slice(d.map_iefc2efc, d.island_iefcadr[i], d.island_nefc[i])};
+  }
+  if (d.nisland > 0) return {islands, islands + d.nisland};
+
+  const long most = std::max<long>(m.ntree, d.nefc);
+  int* all = scratch.array<int>(most);
+  std::iota(all, all + most, 0);
+  islands[0] = {0, slice(all, 0, m.ntree), slice(all, 0, d.nefc)};
+  return {islands, 1};
+}
+
 void solveConstraints(const Model& m, State& d, std::span<const Island> coupled) {
   std::copy_n(d.qacc_smooth, m.nv, d.qacc);
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
@@ -78,14 +89,7 @@ void solveConstraints(const Model& m, State& d, std::span<const Island> coupled)
 
   Scratch scratch(d);
   const std::span<const Island> islands = coupled.empty() ? listIslands(m, d, scratch) : coupled;
-  if (m.opt.integrator == mjINT_DISCRETE) {
-    for (const Island& island : islands) solvePrimal(m, d, island);
-  } else if (m.opt.solver == mjSOL_CG && m.nflex > 0) {
-    solveWithFlexes(m, d, islands);
-  } else if (m.opt.solver != mjSOL_PGS) {
-    for (const Island& island : islands) solvePrimal(m, d, island);
-  }
-  if (isDual(m) && m.opt.integrator != mjINT_DISCRETE) solveDual(m, d, islands, scratch);
+  extendsSolver(m) ? solveExtended(m, d, islands, solveSoftly) : solveSoftly(m, d, islands);
   if (d.nisland > 0) copyInIslandOrder(d);
 }
 

@@ -17,6 +17,7 @@
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
+#include "engine/step/whole_step.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -117,8 +118,10 @@ void actuationStage(const Model& m, State& d) {
 
 void constraintStage(const Model& m, State& d) {
   d.flg_rnepost = false;
-  timed(d, mjTIMER_CONSTRAINT,
-        [&] { isDiscrete(m) ? solveDiscrete(m, d) : solveConstraints(m, d); });
+  timed(d, mjTIMER_CONSTRAINT, [&] {
+    if (extendsSolver(m)) return solveWholeStep(m, d);
+    isDiscrete(m) ? solveDiscrete(m, d) : solveConstraints(m, d);
+  });
   recordMemory(d);
 }
 
@@ -146,6 +149,7 @@ void checkAccelerations(const Model& m, State& d) {
 
 void integrate(const Model& m, State& d, int scheme) {
   checkId(scheme, mjINT_DISCRETE + 1, "integrator");
+  scheme = schemeForForces(m, d, scheme);
   if (m.nhistory > 0) recordSensors(m, d);
   if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
   if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
@@ -157,6 +161,7 @@ void integrate(const Model& m, State& d, int scheme) {
   } else {
     timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
   }
+  finishWholeStep(m, d);
   // Not before, since RK4's stages may still need the sample that this replaces.
   if (m.nhistory > 0) recordControls(m, d, start);
   if (m.nspringbone > 0) advanceSpringBones(m, d);

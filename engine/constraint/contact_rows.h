@@ -1,0 +1,82 @@
+// A contact's rows, whichever the cone.
+#pragma once
+
+#include "engine/constraint/rows.h"
+
+namespace supple {
+
+class ContactRows {
+ public:
+  ContactRows(const State& d, const mjContact& contact)
+      : first(contact.efc_address),
+        size(blockSize(d, first)),
+        pushing(d.efc_type[first] == mjCNSTR_CONTACT_PYRAMIDAL ? size : 1),
+        contact_(contact) {}
+
+  // These take a velocity or an acceleration, given for all rows.
+  double normal(const double* rates) const {
+    return pushing > 1 ? 0.5 * (rates[first] + rates[first + 1]) : rates[first];
+  }
+  double across(const double* rates, int direction) const {
+    if (pushing == 1) return rates[first + 1 + direction];
+    const int edge = first + 2 * direction;
+    return 0.5 * (rates[edge] - rates[edge + 1]) / contact_.friction[direction];
+  }
+  // The friction coefficient times the rate of sliding, in the norm that is dual to the cone's.
+  double slip(const double* rates) const {
+    double total = 0;
+    for (int i : upTo(contact_.dim - 1)) {
+      const double part = square(contact_.friction[i] * across(rates, i));
+      total = pushing > 1 ? max(total, part) : total + part;
+    }
+    return sqrt(total);
+  }
+
+  // The reverse of contactForce. Friction outside a pyramid gives some edges a negative force.
+  void store(const Force<double>& local, double* forces) const {
+    double along[6];
+    local.linear.store(along), local.angular.store(along + 3);
+    if (pushing == 1) {
+      std::copy_n(along, size, forces + first);
+      return;
+    }
+    const int pairs = contact_.dim - 1;
+    double spare = along[0];
+    for (int i : upTo(pairs)) spare -= abs(along[i + 1] /= contact_.friction[i]);
+    for (int i : upTo(pairs)) {
+      forces[first + 2 * i] = max(along[i + 1], 0) + spare / size;
+      forces[first + 2 * i + 1] = max(-along[i + 1], 0) + spare / size;
+    }
+  }
+
+  const int first, size;
+  const int pushing;  // how many rows, from the first, have a part along the normal
+
+ private:
+  const mjContact& contact_;
+};
+
+// Lowers efc_aref where it would undo an overlap faster than maxrecovery.
+inline void capRecovery(const Model& m, State& d) {
+  for (int c : upTo(d.ncon)) {
+    const mjContact& contact = d.contact[c];
+    if (contact.efc_address < 0 || contact.dist >= contact.includemargin) continue;
+    const ContactRows rows(d, contact);
+    const double most = (m.opt.maxrecovery - rows.normal(d.efc_vel)) / m.opt.timestep;
+    const double excess = max(rows.normal(d.efc_aref) - most, 0);
+    for (int r : run(rows.first, rows.pushing)) d.efc_aref[r] -= excess;
+  }
+}
+
+inline double cappedRecovery(const Model& m, double speed) {
+  return m.opt.maxrecovery > 0 ? min(speed, m.opt.maxrecovery) : speed;
+}
+
+// The share of its violation that a row's spring and damper undo in a second, if they are
+// integrated implicitly over `step` and carry no mass.
+inline double recoveryRate(const State& d, int row, double step) {
+  const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
+  return stiffness * impedance / max(damping + step * stiffness * impedance, mjMINVAL);
+}
+
+}  // namespace supple

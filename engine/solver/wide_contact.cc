@@ -1,0 +1,235 @@
+#include "engine/solver/wide_contact.h"
+
+#include "engine/collision/lookahead.h"
+
+namespace supple {
+namespace {
+
+constexpr double kFarAway = 1e30;
+
+double spinningFriction(const mjContact& contact) {
+  return contact.dim > 3 ? contact.friction[2] : 0;
+}
+
+Pack reciprocal(Pack x) { return 1.0 / max(x, Pack(mjMINVAL)); }
+
+}  // namespace
+
+bool isImpact(const Model& m, const State& d, const mjContact& contact) {
+  return enabled(m, mjENBL_SPECULATIVE) &&
+         (isSpeculative(contact) ||
+          ContactRows(d, contact).normal(d.efc_vel) < -2 * Cushion::kFastestSinking);
+}
+
+void ContactBundle::load(int i, const Model& m, const State& d, const LooseBodies& bodies,
+                         const Item& item, const LastForces& last, double substep) {
+  const mjContact& first = d.contact[item.contacts[0]];
+  const Mat3d frame = Mat3d::load(first.frame);
+  setLane(normal, i, frame[0]), setLane(tangents[0], i, frame[1]),
+      setLane(tangents[1], i, frame[2]);
+  const double friction = first.dim > 1 ? first.friction[0] : 0;
+  sliding.friction.setLane(i, friction);
+  if (first.dim == 6) rolling.friction.setLane(i, first.friction[3]), rolls = true;
+
+  double pressures[kMostPoints], pressure = 0;
+  for (int k : upTo(item.size)) {
+    pressure += pressures[k] = max(dot(last.contacts[item.contacts[k]].linear, frame[0]), 0);
+  }
+  Vec3d centers[2] = {};
+  for (int k : upTo(item.size)) {
+    const double share = pressure > 0 ? pressures[k] / pressure : 1.0 / item.size;
+    for (int side : upTo(2)) centers[side] += pointOn(d.contact[item.contacts[k]], side) * share;
+  }
+  for (int side : upTo(2)) {
+    sides[side].set(i, bodies, item.bodies[side]);
+    setLane(arms[side], i, centers[side] - bodies.massive[item.bodies[side]].center);
+  }
+
+  Force<double> held{};  // about the center
+  for (int k : upTo(item.size)) {
+    const mjContact& contact = d.contact[item.contacts[k]];
+    const ContactRows rows(d, contact);
+    const Spring spring(m, d, rows.first, substep);
+    const Vec3d offset = pointOn(contact, 1) - centers[1];
+    Point& point = points[k];
+    for (int side : upTo(2)) {
+      const Vec3d arm = pointOn(contact, side) - bodies.massive[item.bodies[side]].center;
+      setLane(point.turning[side], i, cross(arm, frame[0]));
+    }
+    point.gap.setLane(i, contact.dist - contact.includemargin + skin(m));
+    point.rate.setLane(i, spring.rate);
+    point.compliance.setLane(i, isImpact(m, d, contact) ? 0 : spring.compliance / rows.pushing);
+    point.grip.setLane(i, friction * norm(cross(offset, frame[0])) + spinningFriction(first));
+    point.impulse.setLane(i, pressures[k] * substep);
+    const Force<double>& force = last.contacts[item.contacts[k]];
+    held += Force<double>::acting(offset, force.linear, force.angular);
+    for (int t : upTo(first.dim == 6 ? 2 : 0)) {
+      const double torque = dot(force.angular, frame[1 + t]);
+      rolling.impulse[t].setLane(i, rolling.impulse[t].lane(i) + torque * substep);
+    }
+  }
+  twist.setLane(i, dot(held.angular, frame[0]) * substep);
+  for (int t : upTo(2)) sliding.impulse[t].setLane(i, dot(held.linear, frame[1 + t]) * substep);
+
+  if (!m.flg_surfacevel || first.dim == 1) return;
+  const auto bodyVelocity = [&](int side) {
+    const int body = item.bodies[side];
+    return bodies.moving[body].velocity.at(pointOn(first, side) - bodies.massive[body].center);
+  };
+  for (int t : upTo(2)) {
+    const double whole = ContactRows(d, first).across(d.efc_vel, t);
+    belt[t].setLane(i, whole - dot(bodyVelocity(1) - bodyVelocity(0), frame[1 + t]));
+  }
+}
+
+void ContactBundle::prestep(const Model& m, const State& d, const LooseBodies& bodies,
+                            std::span<const Item> items, const LastForces& last, double substep) {
+  *this = {};
+  size = std::ranges::max(items, {}, &Item::size).size;
+  for (int k : upTo(size)) points[k].gap = kFarAway;
+  for (int i : upTo(std::ssize(items))) load(i, m, d, bodies, items[i], last, substep);
+  fastest_recovery = cappedRecovery(m, kFarAway);
+
+  const auto& [a, b] = sides;
+  const Pack lightness = a.inverse_mass + b.inverse_mass;
+  for (Point& point : std::span(points, size)) {
+    const Pack ease = lightness + a.turningEase(point.turning[0]) + b.turningEase(point.turning[1]);
+    point.compliance = max(point.compliance, Spring::leastShare(point.rate, substep) * ease);
+    point.mass = reciprocal(ease + point.compliance);
+  }
+
+  // One mass for both tangents, from a bound on the larger eigenvalue. With a matrix, clamping to
+  // the circle would leave a friction that does not oppose the sliding.
+  const auto planarMass = [&](Pack base, const Vec3<Pack>(&of_a)[2], const Vec3<Pack>(&of_b)[2]) {
+    const auto entry = [&](int s, int t) {
+      return dot(of_a[s], sides[0].inverse_inertia * of_a[t]) +
+             dot(of_b[s], sides[1].inverse_inertia * of_b[t]);
+    };
+    return reciprocal(base + max(entry(0, 0), entry(1, 1)) + abs(entry(0, 1)));
+  };
+  sliding.mass = planarMass(lightness, {cross(arms[0], tangents[0]), cross(arms[0], tangents[1])},
+                            {cross(arms[1], tangents[0]), cross(arms[1], tangents[1])});
+  if (rolls) rolling.mass = planarMass(0.0, tangents, tangents);
+  twist_mass = reciprocal(a.turningEase(normal) + b.turningEase(normal));
+}
+
+// At the center of pressure, on the second side.
+inline void ContactBundle::push(Motion<Pack> (&velocities)[2], const Vec3<Pack>& linear,
+                                const Vec3<Pack>& angular) const {
+  sides[0].push(velocities[0], -linear, -(angular + cross(arms[0], linear)));
+  sides[1].push(velocities[1], linear, angular + cross(arms[1], linear));
+}
+
+[[gnu::flatten]] void ContactBundle::warmStart(const LooseBodies& bodies) const {
+  Motion<Pack> velocities[2] = {sides[0].velocity(bodies), sides[1].velocity(bodies)};
+  for (const Point& point : std::span(points, size)) {
+    sides[0].push(velocities[0], normal * -point.impulse, point.turning[0] * -point.impulse);
+    sides[1].push(velocities[1], normal * point.impulse, point.turning[1] * point.impulse);
+  }
+  push(velocities, inPlane(sliding.impulse), normal * twist + inPlane(rolling.impulse));
+  for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
+}
+
+// Gives the change of the impulse.
+inline Vec3<Pack> ContactBundle::resist(Planar& planar, const Pack (&rates)[2],
+                                        Pack pressure) const {
+  const Pack wanted[2] = {planar.impulse[0] - planar.mass * rates[0],
+                          planar.impulse[1] - planar.mass * rates[1]};
+  const Pack length = sqrt(square(wanted[0]) + square(wanted[1]));
+  const Pack share = min(planar.friction * pressure / max(length, Pack(1e-100)), Pack(1.0));
+  Pack change[2];
+  for (int t : upTo(2)) {
+    change[t] = wanted[t] * share - planar.impulse[t];
+    planar.impulse[t] += change[t];
+  }
+  return inPlane(change);
+}
+
+[[gnu::flatten]] void ContactBundle::sweep(const LooseBodies& bodies, double substep,
+                                           bool last_of_substep) {
+  Motion<Pack> velocities[2] = {sides[0].velocity(bodies), sides[1].velocity(bodies)};
+  const Motion<Pack> travels[2] = {sides[0].travel(bodies), sides[1].travel(bodies)};
+  const auto alongNormal = [&](const Point& point, const Motion<Pack>(&motions)[2]) {
+    return dot(normal, motions[1].linear - motions[0].linear) +
+           dot(point.turning[1], motions[1].angular) - dot(point.turning[0], motions[0].angular);
+  };
+
+  Pack pressure = 0.0, grip = 0.0;
+  for (Point& point : std::span(points, size)) {
+    // A gap may close within the substep. An overlap is undone at its spring's rate.
+    const Pack gap = point.gap + alongNormal(point, travels);
+    const Pack bias =
+        select(gap > 0.0, gap * (-1 / substep), min(-gap * point.rate, fastest_recovery));
+    const Pack error = bias - point.compliance * point.impulse - alongNormal(point, velocities);
+    const Pack change = max(point.mass * error, -point.impulse);
+    point.impulse += change;
+    sides[0].push(velocities[0], normal * -change, point.turning[0] * -change);
+    sides[1].push(velocities[1], normal * change, point.turning[1] * change);
+    pressure += point.impulse, grip += point.impulse * point.grip;
+  }
+
+  const Vec3<Pack> slide = velocities[1].at(arms[1]) - velocities[0].at(arms[0]);
+  const Pack slips[2] = {dot(slide, tangents[0]) + belt[0], dot(slide, tangents[1]) + belt[1]};
+  push(velocities, resist(sliding, slips, pressure), {});
+
+  const Vec3<Pack> spin = velocities[1].angular - velocities[0].angular;
+  const Pack before = twist;
+  twist = clamp(twist - twist_mass * dot(spin, normal), -grip, grip);
+  Vec3<Pack> torque = normal * (twist - before);
+  if (rolls) torque += resist(rolling, {dot(spin, tangents[0]), dot(spin, tangents[1])}, pressure);
+  velocities[0].angular -= sides[0].inverse_inertia * torque;
+  velocities[1].angular += sides[1].inverse_inertia * torque;
+  for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
+
+  if (!last_of_substep) return;
+  for (Point& point : std::span(points, size)) point.total += point.impulse;
+  for (int t : upTo(2))
+    sliding.total[t] += sliding.impulse[t], rolling.total[t] += rolling.impulse[t];
+  twist_total += twist;
+}
+
+// Each point takes the share of the friction that it has of the pressure. What is left of the twist
+// becomes spinning friction, and a couple of tangential forces.
+void ContactBundle::publish(const Model& m, State& d, std::span<const Item> items) const {
+  const double per_second = 1 / m.opt.timestep;
+  const Vec3<Pack> drags = inPlane(sliding.total) * per_second;
+  const Vec3<Pack> brakes = inPlane(rolling.total) * per_second;
+  for (int i : upTo(std::ssize(items))) {
+    const Item& item = items[i];
+    const Vec3d up = lane(normal, i), drag = lane(drags, i);
+    double pressures[kMostPoints], pressure = 0, grip = 0;
+    Vec3d levers[kMostPoints], mean{};  // normal x offset from where the friction was applied
+    for (int k : upTo(item.size)) {
+      pressure += pressures[k] = points[k].total.lane(i) * per_second;
+      grip += pressures[k] * points[k].grip.lane(i);
+      levers[k] = cross(lane(arms[1], i), up) - lane(points[k].turning[1], i);
+      mean += levers[k] * pressures[k];
+    }
+    const double inverse = 1 / max(pressure, mjMINVAL);
+    mean = mean * inverse;
+    double spread = 0;
+    for (int k : upTo(item.size)) spread += pressures[k] * squaredNorm(levers[k] -= mean);
+
+    const mjContact& first = d.contact[item.contacts[0]];
+    const double torque = twist_total.lane(i) * per_second - dot(mean, drag);
+    const double spinning = torque * spinningFriction(first) * pressure / max(grip, 1e-100);
+    const double couple = spread > 1e-12 * pressure ? (torque - spinning) / spread : 0;
+    const bool slides = squaredNorm(drag) > 0.999 * square(first.friction[0] * pressure);
+
+    for (int k : upTo(item.size)) {
+      const mjContact& contact = d.contact[item.contacts[k]];
+      const Mat3d frame = Mat3d::load(contact.frame);
+      const Vec3d force = (up + drag * inverse + levers[k] * couple) * pressures[k];
+      const Vec3d moment = (up * spinning + lane(brakes, i)) * (pressures[k] * inverse);
+      const ContactRows rows(d, contact);
+      rows.store({frame * moment, frame * force}, d.efc_force);
+      const bool on_cone = slides && d.efc_type[rows.first] == mjCNSTR_CONTACT_ELLIPTIC;
+      std::fill_n(d.efc_state + rows.first, rows.size,
+                  pressures[k] <= 0 ? mjCNSTRSTATE_SATISFIED
+                  : on_cone         ? mjCNSTRSTATE_CONE
+                                    : mjCNSTRSTATE_QUADRATIC);
+    }
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,124 @@
+#include "engine/step/whole_step.h"
+
+#include "engine/collision/sweep.h"
+#include "engine/constraint/constraint.h"
+#include "engine/constraint/rows.h"
+#include "engine/data/sleep.h"
+#include "engine/dynamics/bias_force.h"
+#include "engine/dynamics/drive.h"
+#include "engine/solver/solver.h"
+#include "engine/solver/wide.h"
+#include "engine/step/discrete.h"
+#include "engine/step/implicit.h"
+#include "engine/step/pipeline.h"
+#include "engine/step/smooth.h"
+#include "engine/step/waking.h"
+
+namespace supple {
+namespace {
+
+// The symmetric part of what the integrator adds to an island's M. qDeriv must be current.
+std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Island& island,
+                                       mjtIntegrator scheme, Arena& arena) {
+  ArenaList<MetricEntry> entries(arena, 64);
+  const auto add = [&](int i, int j, double damping) {
+    if (damping != 0) entries.push({i, j, m.opt.timestep * damping});
+  };
+  const bool dampers = !disabled(m, mjDSBL_DAMPER | (scheme == mjINT_EULER ? mjDSBL_EULERDAMP : 0));
+  for (int tree : island.trees) {
+    const int first = m.tree_dofadr[tree];
+    // A lone free body's derivative is mostly gyroscopic, and that is no damping.
+    const bool lone = m.tree_bodynum[tree] == 1 && m.jnt_type[m.dof_jntid[first]] == mjJNT_FREE;
+    for (int i : run(first, m.tree_dofnum[tree])) {
+      if (scheme == mjINT_EULER || lone) {
+        if (dampers) add(i, i, dofDamping(m, i).damperSlope(d.qvel[i]));
+        continue;
+      }
+      for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {
+        const int j = m.M_colind[k];
+        const double below = d.qDeriv[m.mapD2M[k]];
+        add(i, j, i == j ? -below : -0.5 * (below + d.qDeriv[entryAbove(m, i, j)]));
+      }
+    }
+  }
+  return entries;
+}
+
+// The integrators that damp implicitly move by (M + h D)^-1 force. If the solver took M for the
+// metric, a damped limb would not stop where it was told to.
+void solveWithDamping(const Model& m, State& d) {
+  const auto scheme =
+      static_cast<mjtIntegrator>(m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
+  Scratch scratch(d);
+  const double* undamped = scratch.copy(d.qacc_smooth, m.nv);
+  std::copy_n(undamped, m.nv, d.qacc);
+  std::fill_n(d.qfrc_constraint, m.nv, 0.0);
+  discreteAcceleration(m, d, scheme, d.qacc_smooth);
+  zeroSleepingDofs(m, d, d.qacc_smooth);
+
+  std::span<Island> islands;
+  if (d.nefc > 0) islands = listIslands(m, d, scratch);
+  for (Island& island : islands)
+    island.stiffness = dampingOf(m, d, island, scheme, scratch.arena());
+  solveConstraints(m, d, islands);
+  std::copy_n(undamped, m.nv, d.qacc_smooth);
+}
+
+void solveOnce(const Model& m, State& d) {
+  const bool hard = enabled(m, mjENBL_HARD), firm = hard || enabled(m, mjENBL_SPECULATIVE);
+  const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !hard);
+  if (isDiscrete(m)) {
+    solveDiscrete(m, d);
+  } else if (firm && !own_metric && (m.opt.integrator != mjINT_RK4 || d.nefc > 0)) {
+    checkId(m.opt.integrator, mjINT_DISCRETE, "integrator");
+    solveWithDamping(m, d);
+  } else {
+    solveConstraints(m, d);
+  }
+}
+
+void remakeRows(const Model& m, State& d) {
+  makeConstraints(m, d);
+  findIslands(m, d);
+  referenceAcceleration(m, d);
+}
+
+bool sweepStep(const Model& m, State& d, double leniency) {
+  Scratch scratch(d);
+  auto* velocity = scratch.array<double>(m.nv);
+  for (int i : upTo(m.nv)) velocity[i] = d.qvel[i] + m.opt.timestep * d.qacc[i];
+  const std::vector<double>& lag = workspace(d).kept.lag;
+  for (int i : upTo(std::ssize(lag))) velocity[i] += lag[i];
+  return addSpeculativeContacts(m, d, velocity, leniency);
+}
+
+// The step that was solved is swept, and solved again with the contacts that it lacked. That also
+// catches what a collision in this very step sets moving. Later sweeps pass over slight overlaps.
+void solveSpeculatively(const Model& m, State& d) {
+  constexpr int kMostSweeps = 12;
+  if (dropSpeculativeContacts(d)) remakeRows(m, d);
+  solveOnce(m, d);
+  for (int sweeps = 0; sweeps < kMostSweeps && sweepStep(m, d, sweeps); sweeps++) {
+    remakeRows(m, d);
+    if (wakeConstrained(m, d)) {
+      positionStage(m, d), velocityStage(m, d), actuationStage(m, d), smoothAcceleration(m, d);
+      sweeps = -1;
+    }
+    solveOnce(m, d);
+  }
+}
+
+}  // namespace
+
+void solveWholeStep(const Model& m, State& d) {
+  workspace(d).kept.lag.clear();
+  enabled(m, mjENBL_SPECULATIVE) ? solveSpeculatively(m, d) : solveOnce(m, d);
+  if (keepsForces(m)) noteSolvedForces(m, d);
+}
+
+void finishWholeStep(const Model& m, State& d) {
+  if (m.opt.solver == mjSOL_WIDE) catchUpWithSubsteps(m, d);
+  if (keepsForces(m)) keepSolvedForces(m, d);
+}
+
+}  // namespace supple
