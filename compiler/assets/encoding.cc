@@ -20,7 +20,10 @@ constexpr Signature kMarks[] = {{"\xFF\xFE\0\0"sv, "UTF-32LE"},
                                 {"\xFF\xFE", "UTF-16LE"},
                                 {"\xFE\xFF", "UTF-16BE"},
                                 {"\xEF\xBB\xBF", "UTF-8"}};
-constexpr Signature kUnmarkedXml[] = {{"<\0"sv, "UTF-16LE"}, {"\0<"sv, "UTF-16BE"}};
+constexpr Signature kUnmarkedXml[] = {{"<\0\0\0"sv, "UTF-32LE"},
+                                      {"\0\0\0<"sv, "UTF-32BE"},
+                                      {"<\0"sv, "UTF-16LE"},
+                                      {"\0<"sv, "UTF-16BE"}};
 
 // Empty if the encoding is unknown, or the bytes are not in it.
 std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding) {
@@ -53,22 +56,29 @@ std::string declaredEncoding(std::string_view text) {
   return std::string(text.substr(0, text.find_first_of("\"'/")));
 }
 
-}  // namespace
-
-std::optional<std::string> decodeMarked(const File& file) {
+// By its byte order mark, which is removed.
+std::string decodeMarked(const File& file) {
   for (const auto& [mark, encoding] : kMarks) {
     if (!file.contents.starts_with(mark)) continue;
     if (encoding == "UTF-8"sv) return file.contents.substr(mark.size());
     return decode(file, mark.size(), encoding);
   }
-  return {};
+  return file.contents;
 }
 
-std::string decodeXml(const File& file) {
+// So that lines can be counted by their LF.
+std::string withLineFeeds(std::string text) {
+  for (size_t i = 0; (i = text.find('\r', i)) != std::string::npos; i++) {
+    if (text[i + 1] != '\n') text[i] = '\n';
+  }
+  return text;
+}
+
+std::string xmlInUtf8(const File& file) {
   for (const auto& [start, encoding] : kUnmarkedXml) {
     if (file.contents.starts_with(start)) return decode(file, 0, encoding);
   }
-  std::string bytes = decodeMarked(file).value_or(file.contents);
+  std::string bytes = decodeMarked(file);
   const bool ascii = std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
   if (ascii || toUtf8(bytes, "UTF-8")) return bytes;
 
@@ -84,5 +94,18 @@ std::string decodeXml(const File& file) {
   const auto western = toUtf8(bytes, "WINDOWS-1252");
   return western ? *western : toUtf8(bytes, "ISO-8859-1").value_or(bytes);
 }
+
+}  // namespace
+
+bool hasByteOrderMark(const File& file) {
+  return std::ranges::any_of(kMarks,
+                             [&](auto& mark) { return file.contents.starts_with(mark.start); });
+}
+
+std::string decodeNumericText(const File& file) {
+  return withLineFeeds(withPlainSigns(decodeMarked(file)));
+}
+
+std::string decodeXml(const File& file) { return withLineFeeds(xmlInUtf8(file)); }
 
 }  // namespace supple

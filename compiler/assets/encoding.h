@@ -5,8 +5,11 @@
 
 namespace supple {
 
-// By its byte order mark, which is removed. Empty if it has none.
-std::optional<std::string> decodeMarked(const File& file);
+// For formats made of numbers. By its byte order mark, with plain signs and spaces, and with LF for
+// a line that ends in CR alone.
+std::string decodeNumericText(const File& file);
+
+bool hasByteOrderMark(const File& file);
 
 // By its byte order mark or its declaration. Valid UTF-8 is taken as such whatever is declared,
 // since editors and Python's strings keep the declaration when they change the encoding.

@@ -12,6 +12,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/schema/spelling.h"
 #include "engine/base/error.h"
 
 namespace supple {
@@ -28,13 +29,15 @@ class MemoryFiles {
   void addAll(const MemoryFiles& others);
   std::vector<std::string> names() const;
 
-  // By its path or, failing that, by its last component in any case.
+  const std::string* findExactly(const std::filesystem::path& path) const;
+  // By its path or, failing that, by as many of its last components as agree in any letter case.
   const std::string* find(const std::filesystem::path& path) const;
 
   // That of the deepest folder which holds the path, or null.
   const Mount* mountOver(const std::filesystem::path& path) const;
 
   std::map<std::string, std::shared_ptr<const Mount>> mounts;  // by folderKey
+  bool sealed = false;  // the disk is not looked at, since these came from an archive
 
  private:
   std::map<std::string, std::shared_ptr<const std::string>> by_path_;
@@ -50,16 +53,29 @@ struct File {
   std::string contents;
 };
 
-// The first of the paths that exists. Fails, naming the first, if none does.
+// The first of the paths that exists or else, with a warning, that does in another letter case.
+std::optional<File> findFile(std::span<const std::filesystem::path> paths,
+                             const MemoryFiles* memory);
+// The same, but it fails, naming the first, if none does.
 File readFile(std::span<const std::filesystem::path> paths, const MemoryFiles* memory);
+
+[[noreturn]] void rejectOutsideArchive(const std::string& name);
+
+// Runs `work`, and puts the name of the file before an Error.
+template <class Work>
+decltype(auto) aboutFile(const std::filesystem::path& path, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail("'{}': {}", path.string(), error.what());
+  }
+}
 
 // Takes backslashes for slashes, since models travel between systems.
 std::filesystem::path portablePath(std::string text);
 
 // The one spelling of a folder, which ends in a slash.
 std::string folderKey(const std::string& folder);
-
-std::string lowercase(std::string text);
 
 // Reads little-endian values, and fails at the end of the data.
 class BinaryReader {
@@ -91,7 +107,7 @@ class BinaryReader {
  private:
   void checkRoom(long count, size_t size) const {
     if (count < 0 || static_cast<size_t>(count) > remaining() / size) {
-      fail("'{}' is shorter than its header says", file_.path.string());
+      fail("'{}' is truncated: it is shorter than its header says", file_.path.string());
     }
   }
 

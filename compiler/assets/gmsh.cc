@@ -2,6 +2,7 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "compiler/assets/encoding.h"
 #include "compiler/assets/simplices.h"
 
 namespace supple {
@@ -9,7 +10,10 @@ namespace {
 
 class GmshReader {
  public:
-  explicit GmshReader(const File& file) : file_(file) {}
+  explicit GmshReader(const File& file) : file_(file) {
+    if (hasByteOrderMark(file) || rest_.find('\0') == std::string_view::npos)
+      rest_ = decoded_ = decodeNumericText(file);
+  }
 
   Simplices read() {
     enter("$MeshFormat");
@@ -24,6 +28,7 @@ class GmshReader {
     version == 2.2 ? readOldNodes() : readNodeBlocks();
     enter("$Elements");
     version == 2.2 ? readOldElements() : readElementBlocks();
+    if (rest_.find("$EndElements") == std::string_view::npos) reject("it is cut short");
     if (mesh_.elements.empty()) reject("it has no lines, triangles or tetrahedra");
     return mesh_;
   }
@@ -50,15 +55,17 @@ class GmshReader {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
     T value{};
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    if (error != std::errc()) reject("a number is missing");
+    if (error != std::errc())
+      reject(rest_.empty() ? "a number is missing: it is cut short" : "a number is missing");
     rest_.remove_prefix(end - rest_.data());
+    if (rest_.starts_with(',')) reject("a number has a comma: write decimals with a point");
     return value;
   }
 
   template <class T>
   T next() {
     if (!binary_) return text<T>();
-    if (rest_.size() < sizeof(T)) reject("it ends too soon");
+    if (rest_.size() < sizeof(T)) reject("it is cut short");
     T value;
     std::memcpy(&value, rest_.data(), sizeof value);
     rest_.remove_prefix(sizeof value);
@@ -74,7 +81,10 @@ class GmshReader {
     if (!ids_.try_emplace(tag, std::ssize(ids_)).second) reject("two nodes have the same tag");
   }
 
-  void readPoint() { mesh_.points.push_back({next<double>(), next<double>(), next<double>()}); }
+  void readPoint() {
+    mesh_.points.push_back({next<double>(), next<double>(), next<double>()});
+    if (!std::isfinite(squaredNorm(mesh_.points.back()))) reject("a node is not finite");
+  }
 
   template <class Tag>
   void readElement(int type) {
@@ -139,6 +149,7 @@ class GmshReader {
   }
 
   const File& file_;
+  std::string decoded_;
   std::string_view rest_ = file_.contents;
   bool binary_ = false;
   std::unordered_map<int64_t, int> ids_;

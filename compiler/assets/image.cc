@@ -1,11 +1,13 @@
 #include "compiler/assets/image.h"
 
 #include <stb_image.h>
+#include <zlib.h>
 
 #include <algorithm>
 #include <memory>
 #include <random>
 
+#include "compiler/schema/limits.h"
 #include "engine/base/range.h"
 #include "engine/math/vec3.h"
 
@@ -39,14 +41,42 @@ Vec3d colorAt(const mjsTexture& texture, int face, long row, long column, long w
   return Vec3d::load(second ? texture.rgb2 : texture.rgb1);
 }
 
+uint32_t bigEndian(std::string_view bytes) {
+  uint32_t value = 0;
+  for (unsigned char byte : bytes.substr(0, 4)) value = value << 8 | byte;
+  return value;
+}
+
+// The decoder verifies no checksum, and allocates what the header asks for. True if it is in sRGB.
+bool checkChunks(std::string_view bytes) {
+  constexpr std::string_view kSignature = "\x89PNG\r\n\x1A\n";
+  constexpr size_t kFraming = 12;  // a length, a type, and after the data a checksum
+  if (bytes.starts_with("\xFF\xD8\xFF")) fail("it is a JPEG image: convert it to PNG");
+  if (!bytes.starts_with(kSignature)) fail("it is not a PNG image");
+  limits.file.check(static_cast<double>(bytes.size()));
+  bytes.remove_prefix(kSignature.size());
+  for (bool srgb = false;;) {
+    const size_t length = bigEndian(bytes);
+    if (bytes.size() < length + kFraming) fail("it is truncated");
+    const std::string_view chunk = bytes.substr(4, 4 + length);
+    if (crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) !=
+        bigEndian(bytes.substr(8 + length))) {
+      fail("it is damaged: a checksum is wrong");
+    }
+    if (chunk.starts_with("IEND")) return srgb;
+    if (chunk.starts_with("IHDR") && length >= 8)
+      limits.pixels.check(1.0 * bigEndian(chunk.substr(4)) * bigEndian(chunk.substr(8)));
+    srgb |= chunk.starts_with("sRGB");
+    bytes.remove_prefix(length + kFraming);
+  }
+}
+
 }  // namespace
 
 Image::Image(long width, long height, int channels)
     : width(width), height(height), channels(channels) {
-  constexpr long kMostPixels = 1L << 30;
-  if (width < 1 || height < 1 || width > kMostPixels / height) {
-    fail("an image cannot be {} by {} pixels", width, height);
-  }
+  if (width < 1 || height < 1) fail("an image cannot be {} by {} pixels", width, height);
+  limits.pixels.check(static_cast<double>(width) * static_cast<double>(height));
   if (channels < 1 || channels > 4) fail("an image has 1 to 4 channels, not {}", channels);
   bytes.assign(width * height * channels, 255);
 }
@@ -69,9 +99,7 @@ void Image::flip(bool horizontally, bool vertically) {
 }
 
 Image readPng(const File& file, int channels) {
-  if (!file.contents.starts_with("\x89PNG") || file.contents.size() > INT32_MAX) {
-    fail("'{}' is not a PNG image", file.path.string());
-  }
+  const bool srgb = aboutFile(file.path, [&] { return checkChunks(file.contents); });
   int width = 0, height = 0, stored = 0;
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> rgba(
       stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.contents.data()),
@@ -83,9 +111,7 @@ Image readPng(const File& file, int channels) {
   for (long i = 0; i < image.width * image.height; i++) {
     for (int c : upTo(channels)) image.bytes[i * channels + c] = rgba.get()[4 * i + c];
   }
-  const std::string_view header(file.contents.data(),
-                                std::min(file.contents.find("IDAT"), file.contents.size()));
-  image.srgb = header.find(std::string_view("\0\0\0\1sRGB", 8)) != std::string_view::npos;
+  image.srgb = srgb;
   return image;
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "compiler/assets/encoding.h"
+#include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
 #include "engine/base/range.h"
 
@@ -43,86 +44,152 @@ class VertexMerger {
 
 // Calls visit(keyword, rest) for each line that is not blank, and blames the line for an Error.
 template <class Visit>
-void forEachLine(const File& file, std::string_view text, Visit visit) {
+void forEachLine(std::string_view text, Visit visit) {
   for (int number = 1; !text.empty(); number++) {
-    const size_t length =
-        std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
-    std::string_view line = text.substr(0, length);
-    text.remove_prefix(length);
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : !text.empty());
-    line = line.substr(0, line.find('#'));
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line = line.substr(0, std::min(line.find('#'), line.find('\r')));
     line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
     const std::string_view keyword = line.substr(0, line.find_first_of(" \t"));
     try {
       if (!keyword.empty()) visit(keyword, line.substr(keyword.size()));
     } catch (const Error& error) {
-      fail("'{}', line {}: {}", file.path.string(), number, error.what());
+      fail("line {}: {}", number, error.what());
     }
   }
 }
 
-void readTextStl(const File& file, std::string_view text, VertexMerger& merger) {
+MeshData readTextStl(std::string_view text) {
+  MeshData mesh;
+  VertexMerger merger(mesh);
   std::vector<float> corners;
   bool closed = false;
-  forEachLine(file, text, [&](std::string_view keyword, std::string_view rest) {
+  forEachLine(text, [&](std::string_view keyword, std::string_view rest) {
     std::vector<std::string_view> words = splitWords(rest);
+    if (keyword.ends_with("solid") && !std::ranges::count(words, "facet")) words.clear();  // a name
     words.insert(words.begin(), keyword);
     for (auto word = words.begin(); word != words.end(); ++word) {
       closed |= *word == "endsolid";
+      if (*word == "endloop" && !corners.empty()) fail("a facet needs three vertices");
       if (*word != "vertex") continue;
       closed = false;
-      if (words.end() - word < 4) fail("a vertex needs three numbers");
+      if (words.end() - word < 4) fail("a vertex needs three numbers: is the file cut short?");
       corners.resize(corners.size() + 3);
       readNumbers({word[1].begin(), word[3].end()}, std::span<float>(corners).last(3), 3);
       if (corners.size() == 9) merger.addTriangle(std::exchange(corners, {}).data());
     }
   });
-  if (!closed || !corners.empty())
-    fail("'{}' is cut short: it needs whole facets, then 'endsolid'", file.path.string());
-}
-
-MeshData readStl(const File& file) {
-  constexpr size_t kHeader = 80, kRecord = 50;
-  MeshData mesh;
-  VertexMerger merger(mesh);
-  // Binary files may start with "solid" too, but they hold zero bytes.
-  const std::string text = decodeMarked(file).value_or(
-      file.contents.find('\0') == std::string::npos ? file.contents : "");
-  if (lowercase(text.substr(0, 5)) == "solid") {
-    readTextStl(file, lowercase(text), merger);
-    return mesh;
-  }
-  BinaryReader reader(file);
-  reader.array<char>(kHeader);
-  for ([[maybe_unused]] int i : upTo(reader.integer())) {
-    float record[13];  // a normal, three corners, and two spare bytes
-    reader.read(reinterpret_cast<char*>(record), kRecord);
-    merger.addTriangle(record + 3);
-  }
-  reader.expectEnd();
+  if (!closed || !corners.empty()) fail("it is cut short: it needs whole facets, then 'endsolid'");
   return mesh;
 }
 
-// The parser would take a missing or malformed coordinate for 0, and drop an unfinished face.
-void checkObj(const File& file, std::string_view text) {
-  forEachLine(file, text, [&](std::string_view keyword, std::string_view rest) {
-    if (keyword == "v") {
-      if (std::ranges::any_of(rest, [](unsigned char c) { return c >= 0x80; }))
-        fail("a vertex has a sign or space that is not ASCII");
-      if (readNumbers<double>(rest).size() < 3) fail("a vertex needs three numbers");
-    } else if (keyword == "f" && rest.end() == text.end() && splitWords(rest).size() < 3) {
-      fail("the file is cut short in a face");
+MeshData readStl(const File& file) {
+  constexpr size_t kHeader = 84, kRecord = 50, kNormal = 12;
+  const std::string& bytes = file.contents;
+  uint32_t stated = 0;
+  if (bytes.size() >= kHeader) std::memcpy(&stated, &bytes[kHeader - sizeof stated], sizeof stated);
+  // Binary files may start with "solid" too, but a zero byte comes early in them.
+  if (kHeader + kRecord * stated != bytes.size() &&
+      (hasByteOrderMark(file) || bytes.find('\0') >= kHeader)) {
+    const std::string text = lowercase(decodeNumericText(file));
+    if (text.find("solid") == text.find_first_not_of(" \t\r\n")) {
+      return readTextStl(std::string_view(text).substr(0, text.find('\0')));
     }
-  });
+    if (bytes.find('\0') == std::string::npos) fail("it is text, but does not start with 'solid'");
+  }
+  if (bytes.size() < kHeader) fail("it is truncated within its header");
+  // Some exporters leave the count at zero, or add a few bytes at the end.
+  const size_t held = (bytes.size() - kHeader) / kRecord;
+  if (stated > held) fail("it is truncated: it holds {} of its {} faces", held, stated);
+  if (stated > 0 && stated < held) fail("it holds {} faces, but its header says {}", held, stated);
+  limits.faces.check(static_cast<double>(held));
+  MeshData mesh;
+  VertexMerger merger(mesh);
+  for (size_t i = 0; i < held; i++) {
+    float corners[9];
+    std::memcpy(corners, &bytes[kHeader + i * kRecord + kNormal], sizeof corners);
+    merger.addTriangle(corners);
+  }
+  return mesh;
+}
+
+// The parser would take a malformed number for 0, drop a face with a bad corner, and stumble on
+// comments and continued lines. So it is given only lines that were checked.
+class ObjChecker {
+ public:
+  std::string plainText(const File& file) {
+    forEachLine(decodeNumericText(file), [&](std::string_view keyword, std::string_view rest) {
+      line_.append(keyword).append(rest);
+      line_.erase(line_.find_last_not_of(" \t") + 1);
+      if (!line_.ends_with('\\')) return takeLine();
+      line_.back() = ' ';
+    });
+    if (!line_.empty() || unfinished_) fail("it is cut short in its last line");
+    if (counts_[0] == 0) fail("it has no vertices: is it an OBJ file?");
+    for (int kind : upTo(3)) {
+      if (highest_[kind] > counts_[kind] && (kind == 0 || counts_[kind] > 0))
+        fail("a face uses {} {}, but there are only {}", kKinds[kind], highest_[kind],
+             counts_[kind]);
+    }
+    return std::move(text_);
+  }
+
+ private:
+  static constexpr std::string_view kKinds[] = {"v", "vt", "vn"};
+
+  void takeLine() {
+    const std::string keyword = lowercase(line_.substr(0, line_.find_first_of(" \t")));
+    const std::string_view rest = std::string_view(line_).substr(keyword.size());
+    unfinished_ = false;
+    if (keyword == "v") {
+      const std::vector<float> numbers = readNumbers<float>(rest);
+      if (numbers.size() < 3) fail("a vertex needs three numbers");
+      if (!std::isfinite(squaredNorm(Vec3d::load(numbers.data())))) fail("a vertex is infinite");
+    }
+    // Exporters write "nan" for the normal of a face with no area, which the parser takes for 0.
+    const auto* kind = std::ranges::find(kKinds, keyword);
+    if (kind != std::end(kKinds)) {
+      counts_[kind - kKinds]++;
+      if (rest.find(',') != std::string_view::npos) readNumbers<double>(rest);
+    }
+    if (keyword == "f" || keyword == "l") checkCorners(splitWords(rest), keyword == "f");
+    if (keyword != "mtllib") text_.append(keyword).append(rest) += '\n';
+    line_.clear();
+  }
+
+  void checkCorners(const std::vector<std::string_view>& corners, bool face) {
+    unfinished_ = face && corners.size() < 3;
+    if (unfinished_) return;
+    limits.corners.check(static_cast<double>(face ? corners.size() : 0));
+    if (face) limits.faces.check(faces_ += static_cast<double>(corners.size() - 2));
+    for (std::string_view corner : corners) {
+      for (int kind = 0; kind < 3 && !corner.empty(); kind++) {
+        const std::string_view part = corner.substr(0, corner.find('/'));
+        corner.remove_prefix(std::min(part.size() + 1, corner.size()));
+        if (part.empty() && kind > 0) continue;
+        int index = 0;
+        readNumbers(part, std::span(&index, 1), 1);
+        if (index == 0 || index < -counts_[kind]) fail("there is no {} {}", kKinds[kind], index);
+        highest_[kind] = std::max(highest_[kind], index);
+      }
+    }
+  }
+
+  std::string text_, line_;
+  int counts_[3] = {}, highest_[3] = {};
+  double faces_ = 0;
+  bool unfinished_ = false;  // elsewhere than at the end, a face of two corners is only skipped
+};
+
+tinyobj::ObjReader parseObj(const File& file) {
+  tinyobj::ObjReader reader;
+  if (!reader.ParseFromString(ObjChecker().plainText(file), ""))
+    fail("it is not a valid OBJ file: {}", reader.Error());
+  return reader;
 }
 
 MeshData readObj(const File& file, bool first_object_only) {
-  const std::string text = decodeMarked(file).value_or(file.contents);
-  checkObj(file, text);
-  tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(text, "")) {
-    fail("'{}' is not a valid OBJ file: {}", file.path.string(), reader.Error());
-  }
+  const tinyobj::ObjReader reader = parseObj(file);
   const tinyobj::attrib_t& data = reader.GetAttrib();
   MeshData mesh{toPoints(data.vertices), toPoints(data.normals), data.texcoords};
   for (size_t i = 1; i < mesh.texcoords.size(); i += 2) mesh.texcoords[i] = 1 - mesh.texcoords[i];
@@ -148,6 +215,7 @@ MeshData readObj(const File& file, bool first_object_only) {
 MeshData readMsh(const File& file) {
   BinaryReader reader(file);
   const std::vector<int> counts = reader.array<int>(4);
+  limits.faces.check(counts[3]);
   MeshData mesh;
   mesh.vertices = toPoints(reader.array<float>(3L * counts[0]));
   mesh.normals = toPoints(reader.array<float>(3L * counts[1]));
@@ -170,14 +238,34 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
 }  // namespace
 
 MeshData readMesh(const File& file, const std::string& media_type, bool first_object_only) {
-  if (file.contents.starts_with("version https://git-lfs."))
-    fail("'{}' is a Git LFS pointer: fetch the mesh with 'git lfs pull'", file.path.string());
   const std::string format =
-      media_type.empty() ? lowercase(file.path.extension().string()) : media_type;
-  if (format == ".stl" || format == "model/stl") return readStl(file);
-  if (format == ".obj" || format == "model/obj") return readObj(file, first_object_only);
+      lowercase(media_type.empty() ? file.path.extension().string() : media_type);
+  const bool stl = format == ".stl" || format == "model/stl";
   if (format == ".msh" || format == "model/vnd.mujoco.msh") return readMsh(file);
-  fail("'{}' has the mesh format '{}', which is not STL, OBJ or MSH", file.path.string(), format);
+  if (!stl && format != ".obj" && format != "model/obj") {
+    fail("'{}' has the mesh format '{}': convert it to STL or OBJ", file.path.string(), format);
+  }
+  return aboutFile(file.path, [&] {
+    if (file.contents.empty()) fail("it is empty");
+    MeshData mesh = stl ? readStl(file) : readObj(file, first_object_only);
+    checkMesh(mesh, 1);
+    return mesh;
+  });
+}
+
+std::vector<int> readObjSegments(const File& file) {
+  std::vector<int> ends;
+  const tinyobj::ObjReader reader = parseObj(file);
+  for (const tinyobj::shape_t& shape : reader.GetShapes()) {
+    auto corner = shape.lines.indices.begin();
+    for (int count : shape.lines.num_line_vertices) {
+      for (int i : upTo(count - 1)) {
+        ends.insert(ends.end(), {corner[i].vertex_index, corner[i + 1].vertex_index});
+      }
+      corner += count;
+    }
+  }
+  return ends;
 }
 
 std::vector<Vec3d> toPoints(std::span<const float> numbers) {

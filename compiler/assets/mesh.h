@@ -21,6 +21,9 @@ struct MeshData {
 // faces from only the first object of an OBJ file.
 MeshData readMesh(const File& file, const std::string& media_type, bool first_object_only);
 
+// The ends of each segment of the lines in an OBJ file.
+std::vector<int> readObjSegments(const File& file);
+
 // These fail if the count is not a multiple of three.
 std::vector<Vec3d> toPoints(std::span<const float> numbers);
 std::vector<Triangle> toTriangles(std::span<const int> indices);

@@ -52,14 +52,11 @@ File readFromPackage(const std::string& url, const fs::path& model_folder,
   constexpr size_t kNearby = 3;
   for (size_t i = 0; i < std::min(above.size(), kNearby); i++) paths.push_back(above[i] / inside);
   paths.push_back(asset_folder / whole.filename());
-  try {
-    return readFile(paths, memory);
-  } catch (const Error&) {
-    fail(
-        "cannot find '{}' in a folder '{}' above or beside the model, or in ROS_PACKAGE_PATH or "
-        "AMENT_PREFIX_PATH",
-        url, package.string());
-  }
+  if (auto file = findFile(paths, memory)) return std::move(*file);
+  fail(
+      "cannot find '{}' in a folder '{}' above or beside the model, or in ROS_PACKAGE_PATH or "
+      "AMENT_PREFIX_PATH",
+      url, package.string());
 }
 
 }  // namespace supple

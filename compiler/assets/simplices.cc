@@ -1,7 +1,5 @@
 #include "compiler/assets/simplices.h"
 
-#include <tiny_obj_loader.h>
-
 #include "compiler/assets/mesh.h"
 #include "engine/math/box_tree.h"
 
@@ -46,22 +44,6 @@ void triangulate(Simplices& mesh, const Index3& counts, Choose halves_at) {
       for (int corner : half) mesh.elements.push_back(first + corner / 2 * counts[1] + corner % 2);
     }
   });
-}
-
-std::vector<int> objSegments(const File& file) {
-  tinyobj::ObjReader reader;
-  reader.ParseFromString(file.contents, "");
-  std::vector<int> ends;
-  for (const tinyobj::shape_t& shape : reader.GetShapes()) {
-    auto corner = shape.lines.indices.begin();
-    for (int count : shape.lines.num_line_vertices) {
-      for (int i : upTo(count - 1)) {
-        ends.insert(ends.end(), {corner[i].vertex_index, corner[i + 1].vertex_index});
-      }
-      corner += count;
-    }
-  }
-  return ends;
 }
 
 // Files repeat a point along the seams of a texture, where the flex must hold together.
@@ -224,7 +206,7 @@ Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool first
   checkMesh(data, 2);
   Simplices mesh{std::min(dim, 2), data.vertices};
   if (dim == 1) {
-    if (extension == ".obj") mesh.elements = objSegments(file);
+    if (extension == ".obj") mesh.elements = readObjSegments(file);
   } else {
     mesh.texcoords = data.texcoords;
     for (const Triangle& face : data.faces) {

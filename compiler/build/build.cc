@@ -12,17 +12,22 @@ void Build::number() {
       node.id = id++;
       if (node.name.empty() || std::is_same_v<N, Frame>) return;
       const auto [entry, added] = names_[node.elemtype].emplace(node.name, &node);
-      if (!added) fail("the name is already used on line {}", entry->second->source.line);
+      if (added) return;
+      const Source& first = entry->second->source;
+      if (!first.file) fail("the name is already used");
+      fail("the name is already used on line {} of {}", first.line, *first.file);
     });
   });
 }
 
 Element& Build::find(int type, const std::string& name) const {
-  if (const auto kind = names_.find(namespaceOf(type)); kind != names_.end()) {
+  const auto kind = names_.find(namespaceOf(type));
+  if (kind != names_.end()) {
     if (const auto found = kind->second.find(name); found != kind->second.end())
       return *found->second;
   }
-  fail("there is no {} named '{}'", splitWords(kObjectTypes).at(namespaceOf(type)), name);
+  fail("there is no {} named '{}'{}", splitWords(kObjectTypes).at(namespaceOf(type)), name,
+       kind == names_.end() ? "" : suggestKey(name, kind->second));
 }
 
 int Build::optionalId(int type, const std::string& name) const {

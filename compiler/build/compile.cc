@@ -3,6 +3,7 @@
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/edit/editing.h"
+#include "compiler/schema/limits.h"
 #include "engine/base/log.h"
 #include "generated/api.h"
 
@@ -20,6 +21,29 @@ void listElements(Build& build) {
     withType(element, [&]<class N>(N& node) { build.all<N>().push_back(&node); });
   });
   build.number();
+}
+
+// Sizes that a model states as a bare number, with no data behind them.
+void checkStatedSizes(Build& build) {
+  const auto check = [](const char* attribute, int size) {
+    try {
+      limits.stated.check(size);
+    } catch (const Error& error) {
+      fail("attribute '{}': {}", attribute, error.what());
+    }
+  };
+  const Spec& spec = build.spec;
+  check("nkey", spec.nkey), check("nuserdata", spec.nuserdata);
+  check("nuser_*",
+        std::max({spec.nuser_body, spec.nuser_jnt, spec.nuser_geom, spec.nuser_site, spec.nuser_cam,
+                  spec.nuser_tendon, spec.nuser_actuator, spec.nuser_sensor}));
+  build.each<Numeric>([&](const Numeric& numeric) { check("size", numeric.size); });
+  build.each<Sensor>([&](const Sensor& s) { check("dim", s.dim), check("nsample", s.nsample); });
+  double activations = 0;
+  build.each<Actuator>([&](const Actuator& actuator) {
+    check("actdim", actuator.actdim), check("nsample", actuator.nsample);
+    limits.stated.check(activations += std::max(actuator.actdim, 0));
+  });
 }
 
 void storeSettings(Build& build) {
@@ -58,6 +82,9 @@ void findLengthRanges(Build& build, mjModel& model, mjData& data) {
                            mjDSBL_GRAVITY | mjDSBL_ACTUATION;
   if (options.timestep > 0) model.opt.timestep = options.timestep;
   build.each<Actuator>([&](Actuator& actuator) {
+    const bool muscle = actuator.gaintype == mjGAIN_MUSCLE || actuator.biastype == mjBIAS_MUSCLE;
+    if (options.mode > mjLRMODE_MUSCLE || (options.mode == mjLRMODE_MUSCLE && muscle))
+      limits.settling.check(options.inttotal / model.opt.timestep);
     char error[500];
     if (!api::mj_setLengthRange(&model, &data, actuator.id, &options, error, sizeof error))
       throwError(error);
@@ -98,13 +125,14 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
     keepFiles(spec, files);
     completeElements(spec);
     Build build(spec, spec.files.get());
-    for (auto step : {listElements,   prepareMeshes,     placeElements,      findSpringBodies,
-                      simplifyTree,   storePlugins,      storeMeshes,        storeHeightFields,
-                      storeTextures,  storeBodies,       storeGeomsAndSites, storeCamerasAndLights,
-                      storeSkins,     storeContactPairs, storeTendons,       storeEqualities,
-                      storeActuators, storeSensors,      storeSpringBones,   storeSparsity,
-                      storeFlexes,    storeCustom,       storeKeys,          storeUserData,
-                      storeNames,     storeSettings,     storePluginStates}) {
+    for (auto step :
+         {listElements,          checkStatedSizes, prepareMeshes,     placeElements,
+          findSpringBodies,      simplifyTree,     storePlugins,      storeMeshes,
+          storeHeightFields,     storeTextures,    storeBodies,       storeGeomsAndSites,
+          storeCamerasAndLights, storeSkins,       storeContactPairs, storeTendons,
+          storeEqualities,       storeActuators,   storeSensors,      storeSpringBones,
+          storeSparsity,         storeFlexes,      storeCustom,       storeKeys,
+          storeUserData,         storeNames,       storeSettings,     storePluginStates}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

@@ -1,15 +1,33 @@
 #include "compiler/build/draft.h"
 
+#include "compiler/schema/limits.h"
 #include "engine/data/field.h"
 
 namespace supple {
+namespace {
+
+template <class Record>
+double bufferBytes(const mjModel& m) {
+  double bytes = 0;
+  for (const Field& field : fieldsOf<Record>()) {
+    if (field.storage != Storage::kBuffer) continue;
+    bytes += static_cast<double>(field.rows(m, nullptr)) *
+             static_cast<double>(field.columns(m) * field.element_size);
+  }
+  return bytes;
+}
+
+}  // namespace
 
 ModelDraft::ModelDraft() : arrays_(fieldsOf<mjModel>().size()) {}
 
 void ModelDraft::setCount(mjtSize mjModel::*count, size_t value) {
-  if (value > INT32_MAX && count != &mjModel::ntexdata)
-    fail("the model is too large: it needs {} rows", value);
-  header_.*count = static_cast<mjtSize>(value);
+  constexpr Limit kIndexable{INT32_MAX, "rows in one array"};
+  if (count != &mjModel::ntexdata) kIndexable.check(static_cast<double>(value));
+  const size_t before = std::exchange(header_.*count, static_cast<mjtSize>(value));
+  // Summing at every call would dominate the many that add a few rows.
+  constexpr size_t kStride = 64;
+  if (value / kStride != before / kStride) checkMemory();
   auto array = arrays_.begin();
   for (const Field& field : fieldsOf<mjModel>()) {
     if (field.model_rows == count || field.model_columns == count) {
@@ -26,7 +44,12 @@ int ModelDraft::extend(mjtSize mjModel::*count, size_t extra) {
   return static_cast<int>(start);
 }
 
+void ModelDraft::checkMemory() const {
+  limits.memory.check(bufferBytes<mjModel>(header_) + bufferBytes<mjData>(header_));
+}
+
 ModelPtr ModelDraft::finish() {
+  checkMemory();
   ModelPtr model = allocateModel(header_);
   auto array = arrays_.begin();
   for (const Field& field : fieldsOf<mjModel>()) {

@@ -24,6 +24,8 @@ class ModelDraft {
   ModelPtr finish();
 
  private:
+  void checkMemory() const;
+
   mjModel header_{};
   std::vector<std::vector<std::byte>> arrays_;  // by field
 };

@@ -1,6 +1,7 @@
 #include "compiler/build/flexcomp.h"
 
 #include "compiler/build/flexes.h"
+#include "compiler/schema/limits.h"
 
 namespace supple {
 namespace {
@@ -36,7 +37,6 @@ class Expansion {
   Index3 counts() const { return std::to_array(recipe_.count); }
 
   void checkGrid(int axes) const {
-    constexpr double kMostPoints = 1e6;
     double points = 1;
     for (int a : upTo(axes)) {
       if (recipe_.count[a] < 2) fail("this shape needs a count of 2 or more along {} axes", axes);
@@ -45,8 +45,7 @@ class Expansion {
       }
       points *= recipe_.count[a];
     }
-    if (points > kMostPoints)
-      fail("the counts make {} points; the limit is {}", points, kMostPoints);
+    limits.points.check(points);
   }
 
   Simplices shape() {

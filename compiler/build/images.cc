@@ -2,6 +2,7 @@
 #include "compiler/assets/image.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
+#include "compiler/schema/limits.h"
 
 namespace supple {
 namespace {
@@ -14,7 +15,7 @@ struct Grid {
 Grid loadGrid(const Build& build, const HeightField& field) {
   if (field.file->empty()) {
     const long count = long{field.nrow} * field.ncol;
-    if (count > INT32_MAX) fail("{} by {} samples are too many", field.nrow, field.ncol);
+    limits.heights.check(static_cast<double>(count));
     if (field.userdata->empty()) return {field.nrow, field.ncol, std::vector<float>(count)};
     if (std::ssize(*field.userdata) != count)
       fail("elevation has {} numbers, not nrow times ncol", field.userdata->size());
@@ -25,11 +26,14 @@ Grid loadGrid(const Build& build, const HeightField& field) {
   if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png"
                                   : *field.content_type == "image/png") {
     Image image = readPng(file, 1);
+    limits.heights.check(static_cast<double>(image.bytes.size()));
     image.flip(false, true);
     return {image.height, image.width, {image.bytes.begin(), image.bytes.end()}};
   }
   BinaryReader reader(file);
   Grid grid{reader.integer(), reader.integer()};
+  if (grid.rows < 0 || grid.columns < 0 || file.contents.starts_with("\xFF\xD8\xFF"))
+    fail("'{}' is neither a PNG image nor a table of heights", file.path.string());
   grid.heights = reader.array<float>(grid.rows * grid.columns);
   reader.expectEnd();
   return grid;
@@ -96,6 +100,7 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
 
 Image makeTexture(const Build& build, const Texture& texture) {
   if (!texture.data->empty()) {
+    limits.pixels.check(1.0 * texture.width * texture.height);
     const long size = long{texture.width} * texture.height * texture.nchannel;
     if (texture.width <= 0 || texture.nchannel <= 0 || size != std::ssize(*texture.data))
       fail("its data has {} bytes, not width times height times nchannel", texture.data->size());

@@ -47,7 +47,9 @@ std::vector<const char*> configValues(const Plugin& instance) {
   const mjpPlugin& code = codeOf(instance);
   const std::span keys(code.attributes, code.nattribute);
   for (const auto& [key, value] : instance.config) {
-    if (!std::ranges::count(keys, key)) fail("the plugin '{}' has no key '{}'", code.name, key);
+    if (!std::ranges::count(keys, key))
+      fail("the plugin '{}' has no key '{}'{}", code.name, key,
+           suggestion(key, {keys.begin(), keys.end()}));
   }
   std::vector<const char*> values;
   for (const char* key : keys) {

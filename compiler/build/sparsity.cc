@@ -1,5 +1,6 @@
 // What follows from the shape of the trees: simple bodies, sparse patterns and sleep policies.
 #include "compiler/build/build.h"
+#include "compiler/schema/limits.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/dynamics/bias_force.h"
 #include "engine/dynamics/drive.h"
@@ -59,15 +60,14 @@ void layOutRows(Build& build, long rows, const int* sizes, int* addresses,
 
 void storeDofPatterns(Build& build) {
   Model& m = build.m;
+  size_t pairs = 0;
   for (int i : upTo(m.nv)) {
     m.D_diag[i] = m.dof_parentid[i] < 0 ? 0 : m.D_diag[m.dof_parentid[i]] + 1;
     m.M_rownnz[i] = m.dof_simplenum[i] ? 1 : m.D_diag[i] + 1;
-    m.dof_Madr[i] = build.draft.extend(&mjModel::nM, m.D_diag[i] + 1);
+    m.dof_Madr[i] = static_cast<int>(std::exchange(pairs, pairs + m.D_diag[i] + 1));
   }
-  // A chain of n dofs couples n^2 / 2 pairs, so a small file could ask for all the memory there is.
-  constexpr mjtSize kMostPairs = 100'000'000;
-  if (m.nM > kMostPairs)
-    fail("its chains of joints couple {} pairs of dofs, and the limit is {}", m.nM, kMostPairs);
+  limits.coupled.check(static_cast<double>(pairs));  // n^2 / 2 for a chain of n
+  build.draft.setCount(&mjModel::nM, pairs);
   for (int i : downFrom(m.nv)) {
     const int subtree = ++m.D_rownnz[i];
     if (m.dof_parentid[i] >= 0) m.D_rownnz[m.dof_parentid[i]] += subtree;

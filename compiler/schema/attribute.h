@@ -161,15 +161,6 @@ constexpr auto attribute(const char* name, const Traits& traits) {
   return row;
 }
 
-// An attribute of MJCF that is known, but that Supple cannot simulate yet. Zeros change nothing.
-template <class S>
-constexpr Attribute<S> unsupported(const char* name) {
-  return {name, {}, [](S&, std::string_view text, const Traits&) {
-            if (text.find_first_not_of("0. ") != std::string_view::npos)
-              fail("it is not supported yet");
-          }};
-}
-
 template <class S, size_t... kSizes>
 constexpr auto join(const std::array<Attribute<S>, kSizes>&... parts) {
   std::array<Attribute<S>, (kSizes + ...)> whole{};

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <limits>
 
+#include "compiler/schema/spelling.h"
 #include "engine/base/error.h"
 
 namespace supple {
@@ -24,29 +26,21 @@ T toNumber(std::string_view word) {
   std::conditional_t<std::is_integral_v<T>, int, double> value{};
   const bool plus = word.starts_with('+') && !word.starts_with("+-");
   const auto [end, error] = std::from_chars(word.begin() + plus, word.end(), value);
-  if (error == std::errc::result_out_of_range) fail("'{:.40}' is out of range", word);
+  if (error == std::errc::result_out_of_range && end == word.end()) {
+    if (lowercase(std::string(word)).find("e-") != std::string::npos) return 0;
+    fail("'{:.40}' is out of range", word);
+  }
   if (error != std::errc() || end != word.end() || std::isnan(value)) {
     if (word.find(',') != std::string_view::npos)
       fail("'{:.40}' has a comma: write decimals with a point, and put spaces between numbers",
            word);
     fail("'{:.40}' is not {}", word, std::is_integral_v<T> ? "a whole number" : "a number");
   }
-  return static_cast<T>(value);
-}
-
-// Numbers pasted from a document have typeset signs and spaces.
-std::string withPlainSigns(std::string_view given) {
-  constexpr std::pair<std::string_view, std::string_view> kTypeset[] = {
-      {"\u2212", "-"}, {"\u2013", "-"}, {"\u2011", "-"}, {"\u00A0", " "}, {"\u3000", " "}};
-  std::string text;
-  while (!given.empty()) {
-    const auto* sign = std::ranges::find_if(
-        kTypeset, [&](const auto& known) { return given.starts_with(known.first); });
-    const bool typeset = sign != std::end(kTypeset);
-    text += typeset ? sign->second : given.substr(0, 1);
-    given.remove_prefix(typeset ? sign->first.size() : 1);
+  if (std::is_same_v<T, float> && std::isfinite(value) &&
+      std::abs(double{1} * value) > std::numeric_limits<float>::max()) {
+    fail("'{:.40}' is out of range", word);
   }
-  return text;
+  return static_cast<T>(value);
 }
 
 }  // namespace
@@ -86,11 +80,13 @@ template size_t readNumbers(std::string_view, std::span<float>, size_t);
 template size_t readNumbers(std::string_view, std::span<double>, size_t);
 
 int readKeyword(std::string_view text, std::string_view keywords) {
+  const std::string typed = lowercase(withPlainSigns(text));
+  const std::vector<std::string_view> given = splitWords(typed);
   std::string choices;
   int place = 0;
   for (auto word = takeWord(keywords); !word.empty(); word = takeWord(keywords), place++) {
     if (word == "-") continue;
-    if (word == text) return place;
+    if (given.size() == 1 && given[0] == lowercase(std::string(word))) return place;
     choices.append(choices.empty() ? "" : ", ").append(word);
   }
   fail("'{:.40}' is not one of {}", text, choices);
@@ -98,7 +94,8 @@ int readKeyword(std::string_view text, std::string_view keywords) {
 
 int readKeywordSet(std::string_view text, std::string_view keywords, bool ordered) {
   int bits = 0;
-  for (std::string_view word : splitWords(text)) {
+  const std::string plain = withPlainSigns(text);
+  for (std::string_view word : splitWords(plain)) {
     const int bit = 1 << readKeyword(word, keywords);
     if (bits & bit) fail("'{}' is repeated", word);
     if (ordered && bits > bit) fail("the words must be in the order {}", keywords);

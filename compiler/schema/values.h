@@ -21,6 +21,7 @@ template <class T>
 size_t readNumbers(std::string_view text, std::span<T> values, size_t fewest);
 
 // The place of a word among `keywords`, which are separated by spaces. A "-" holds an unused place.
+// Letter case does not matter.
 int readKeyword(std::string_view text, std::string_view keywords);
 
 // One bit for each of the words given, which must be in the order of `keywords` if `ordered`.

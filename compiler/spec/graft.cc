@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/schema/limits.h"
 #include "compiler/spec/blocks.h"
 #include "engine/data/view.h"
 
@@ -134,11 +135,9 @@ bool Graft::comesAlong(N& node) const {
 }
 
 void Graft::checkRoomFor(long copies) const {
-  constexpr long kMostElements = 5'000'000;
   long total = copies * (std::ssize(selected_) + 1);
   forEachKind([&]<class N>() { total += std::ssize(target_.all<N>()); });
-  if (total > kMostElements)
-    fail("it would make {} elements, and the limit is {}", total, kMostElements);
+  limits.elements.check(static_cast<double>(total));
 }
 
 template <class N>

@@ -2,6 +2,7 @@
 
 #include <zip.h>
 
+#include "compiler/schema/limits.h"
 #include "compiler/xml/reader.h"
 
 namespace supple {
@@ -20,22 +21,37 @@ Buffer bufferOf(std::string_view bytes) {
 
 Archive openArchive(const Buffer& buffer, int flags) {
   Archive archive(zip_open_from_source(buffer.get(), flags, nullptr), zip_discard);
-  if (!archive) fail("it is not a whole zip archive");
+  if (!archive) fail("it is not a whole zip archive: is it truncated?");
   zip_source_keep(buffer.get());
   return archive;
 }
 
+zip_stat_t statusOf(zip_t* archive, zip_int64_t index) {
+  zip_stat_t status{};
+  if (zip_stat_index(archive, index, 0, &status) < 0 || !status.name) fail("its index is damaged");
+  return status;
+}
+
+void checkStatedSize(zip_t* archive) {
+  const zip_int64_t count = zip_get_num_entries(archive, 0);
+  limits.entries.check(static_cast<double>(count));
+  double bytes = 0;
+  for (zip_int64_t i = 0; i < count; i++) bytes += static_cast<double>(statusOf(archive, i).size);
+  limits.unpacked.check(bytes);
+}
+
 // In pieces, since the size that the archive states may be false.
-std::string readEntry(zip_t* archive, zip_int64_t index, const char* name) {
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(zip_fopen_index(archive, index, 0),
-                                                                 zip_fclose);
+std::string readEntry(zip_t* archive, const zip_stat_t& status) {
+  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(
+      zip_fopen_index(archive, status.index, 0), zip_fclose);
   std::string contents;
   char piece[1 << 14];
   zip_int64_t count = -1;
-  while (entry && (count = zip_fread(entry.get(), piece, sizeof piece)) > 0) {
-    if (contents.append(piece, count).size() > INT32_MAX) fail("its file '{}' is too large", name);
+  while (entry && contents.size() <= status.size &&
+         (count = zip_fread(entry.get(), piece, sizeof piece)) > 0) {
+    contents.append(piece, count);
   }
-  if (count < 0) fail("its file '{}' is damaged or encrypted", name);
+  if (count != 0) fail("its file '{}' is damaged or encrypted", status.name);
   return contents;
 }
 
@@ -68,27 +84,31 @@ std::string zipped(const std::map<std::string, std::string>& files) {
 bool isArchive(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }
 
 // The model is the shallowest XML file, and among those one named as the archive is, or model.xml.
+// A ROS package's manifest is no model.
 std::unique_ptr<Spec> readArchive(const File& file) {
   MemoryFiles files;
-  std::set<std::tuple<long, bool, bool, std::string>> models;
+  files.sealed = true;
+  std::set<std::tuple<bool, long, bool, bool, std::string>> models;
   try {
     const Buffer input = bufferOf(file.contents);
     const Archive archive = openArchive(input, ZIP_RDONLY);
+    checkStatedSize(archive.get());
     for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); i++) {
-      const char* name = zip_get_name(archive.get(), i, 0);
-      const fs::path path = name ? name : "";
-      if (!path.has_filename()) continue;
-      files.add(name, readEntry(archive.get(), i, name));
-      if (path.extension() != ".xml" && path.extension() != ".urdf") continue;
-      models.emplace(std::distance(path.begin(), path.end()), path.stem() != file.path.stem(),
-                     path.stem() != "model", name);
+      const zip_stat_t status = statusOf(archive.get(), i);
+      const fs::path path = portablePath(status.name);
+      // macOS adds a twin of each file, for its attributes.
+      if (!path.has_filename() || path.filename().string().starts_with("._")) continue;
+      files.add(status.name, readEntry(archive.get(), status));
+      const std::string extension = lowercase(path.extension().string());
+      if (extension != ".xml" && extension != ".urdf") continue;
+      models.emplace(path.filename() == "package.xml", std::distance(path.begin(), path.end()),
+                     path.stem() != file.path.stem(), path.stem() != "model", path.string());
     }
     if (models.empty()) fail("it has no .xml or .urdf file");
   } catch (const Error& error) {
     fail("cannot read the archive '{}': {}", file.path.string(), error.what());
   }
-  return Reader(&files, 0).read(
-      readFile(std::array{fs::path(std::get<3>(*models.begin()))}, &files));
+  return Reader(&files).read(readFile(std::array{fs::path(std::get<4>(*models.begin()))}, &files));
 }
 
 }  // namespace supple

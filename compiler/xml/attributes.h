@@ -18,13 +18,14 @@ class AttributeReader {
 
   template <class T>
   void take(const char* name, T& value, const Traits& traits = {}) {
-    take(name, traits, [&](std::string_view text) { readValue(value, text, traits); });
+    take(name, traits, syntaxOf<T>(traits),
+         [&](std::string_view text) { readValue(value, text, traits); });
   }
 
   template <class S>
   AttributeReader& fill(std::type_identity_t<Table<S>> table, S& element) {
     for (const Attribute<S>& row : table) {
-      take(row.name, row.traits,
+      take(row.name, row.traits, row.syntax,
            [&](std::string_view text) { row.read(element, text, row.traits); });
     }
     return *this;
@@ -38,13 +39,16 @@ class AttributeReader {
   void finish() const;
 
  private:
+  static void rejectInfinity(std::string_view name, const std::string& text);
+
   template <class Read>
-  void take(const char* name, const Traits& traits, Read read) {
+  void take(const char* name, const Traits& traits, Syntax syntax, Read read) {
     const std::string* text = take(name);
     if (!text && traits.required && !in_default_) node_.require(name);
     if (!text) return;
     if (traits.own && in_default_) fail("a default class cannot set '{}'", name);
     try {
+      if (syntax.kind == Syntax::kReal) rejectInfinity(name, *text);
       read(*text);
     } catch (const Error& error) {
       fail("attribute '{}': {}", name, error.what());
@@ -56,7 +60,7 @@ class AttributeReader {
   std::vector<bool> taken_;
 };
 
-// Fails, saying whether the element is unknown or only not supported yet.
+// Fails, naming what may have been meant.
 [[noreturn]] void rejectElement(const XmlNode& node, const XmlNode& parent);
 
 void rejectChildren(const XmlNode& node);

@@ -1,4 +1,5 @@
 // <composite>, whose only type is the cable. Default classes do not apply to its elements.
+#include "compiler/schema/limits.h"
 #include "compiler/spec/cable.h"
 #include "compiler/xml/reader.h"
 #include "engine/base/range.h"
@@ -60,7 +61,6 @@ std::vector<Vec3d> sampleCurve(std::string_view curve, const double* size, int c
 
 // Vertices have single precision, as MuJoCo's do, since they decide the axes of a straight cable.
 std::vector<Vec3d> readVertices(AttributeReader& attributes) {
-  constexpr int kMostVertices = 100'000;
   int count[3] = {1, 1, 1};
   double size[3] = {1, 0, 0}, offset[3] = {}, quat[4] = {1, 0, 0, 0};
   std::vector<float> numbers, *given = &numbers;
@@ -72,7 +72,7 @@ std::vector<Vec3d> readVertices(AttributeReader& attributes) {
   const std::string curve = attributes.takeText("curve");
   if (count[1] > 1 || count[2] > 1)
     fail("a cable has one dimension, so only its first count can be above 1");
-  if (count[0] > kMostVertices) fail("count is at most {}", kMostVertices);
+  limits.points.check(count[0]);
   if (count[0] > 1 && !numbers.empty()) fail("count and vertex cannot both be given");
   if (numbers.size() % 3) fail("vertex needs three numbers for each point");
 
@@ -91,7 +91,7 @@ std::vector<Vec3d> readVertices(AttributeReader& attributes) {
 
 void Reader::readComposite(const XmlNode& node, const Place& place) {
   AttributeReader attributes(node);
-  if (attributes.takeText("type", true) != "cable") {
+  if (lowercase(attributes.takeText("type", true)) != "cable") {
     fail(
         "its only type is cable: use <replicate> for repeated objects, and <flexcomp> for soft "
         "ones");
@@ -105,7 +105,7 @@ void Reader::readComposite(const XmlNode& node, const Place& place) {
                  .skin = initialValues<mjsSkin>(),
                  .source = node.source};
   // Models say "fixed" too, which MuJoCo takes for a ball.
-  const std::string root = attributes.takeText("initial");
+  const std::string root = lowercase(attributes.takeText("initial"));
   if (!root.empty() && root != "fixed") {
     plan.root = static_cast<CableRoot>(readKeyword(root, "ball free none"));
   }

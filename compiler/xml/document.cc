@@ -3,6 +3,8 @@
 #include <tinyxml2.h>
 
 #include "compiler/assets/encoding.h"
+#include "compiler/schema/limits.h"
+#include "compiler/xml/slices.h"
 
 namespace supple {
 namespace {
@@ -15,10 +17,10 @@ std::string syntaxProblem(tinyxml2::XMLError error) {
     case tinyxml2::XML_ERROR_MISMATCHED_ELEMENT:
       return "the element that starts here is closed by another tag";
     case tinyxml2::XML_ERROR_PARSING_ATTRIBUTE:
-      return "an attribute is repeated, or its quotes are wrong";
+      return "an attribute is repeated, or is not between plain quotes";
     case tinyxml2::XML_ERROR_PARSING_COMMENT: return "a comment is not closed";
-    case tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED: return "elements are nested too deeply for one file";
-    default: return "it is not well-formed XML: a tag is broken or not closed";
+    case tinyxml2::XML_ERROR_PARSING_DECLARATION: return "<?xml ?> is broken, or is not first";
+    default: return "it is not well-formed XML: a tag is broken, or the file is cut short";
   }
 }
 
@@ -28,31 +30,64 @@ class Splicer {
       : folder_(main.path.parent_path()), files_(files) {}
 
   XmlNode parse(const File& file) {
-    if (!seen_.insert(file.path.lexically_normal()).second)
-      fail("'{}' is already included", file.path.string());
-    const auto name = std::make_shared<const std::string>(file.path.string());
-    tinyxml2::XMLDocument document;
-    const std::string text = decodeXml(file);
-    document.Parse(text.data(), text.size());
-    if (document.Error() || !document.RootElement()) {
-      throw ModelError({name, std::max(document.ErrorLineNum(), 1)}, "",
-                       syntaxProblem(document.ErrorID()));
-    }
-    if (seen_.size() == 1) splices_ = !isUrdf(document.RootElement()->Name());
-    return convert(*document.RootElement(), name);
+    const fs::path path = file.path.lexically_normal();
+    if (std::ranges::count(open_, path)) fail("'{}' includes itself, in a cycle", path.string());
+    if (!seen_.insert(path).second) fail("'{}' is already included", path.string());
+    open_.push_back(path);
+    limits.chain.check(static_cast<double>(open_.size()));
+    const Source start{std::make_shared<const std::string>(file.path.string())};
+    XmlNode root = parse(decodeXml(file), start);
+    open_.pop_back();
+    return root;
   }
 
  private:
-  XmlNode convert(const tinyxml2::XMLElement& element,
-                  const std::shared_ptr<const std::string>& file) {
-    XmlNode node{{file, element.GetLineNum(), element.Name()}};
+  // What is being converted: a file, or a slice of one.
+  struct Part {
+    Source before;  // its file, and the line that precedes it
+    std::deque<Slice> slices;
+  };
+
+  XmlNode parse(std::string text, const Source& before) {
+    Part part{before};
+    tinyxml2::XMLDocument document;
+    if (document.Parse(text.data(), text.size()) == tinyxml2::XML_ELEMENT_DEPTH_EXCEEDED) {
+      part.slices = cutDeepContents(text);
+      document.Parse(text.data(), text.size());
+    }
+    const auto* root = document.RootElement();
+    if (document.Error() || !root) {
+      throw ModelError({before.file, before.line + std::max(document.ErrorLineNum(), 1)}, "",
+                       syntaxProblem(document.ErrorID()));
+    }
+    if (const auto* extra = root->NextSiblingElement()) {
+      reportWarning(ModelError({before.file, before.line + extra->GetLineNum(), extra->Name()}, "",
+                               "it comes after the top element has ended, and is ignored")
+                        .what());
+    }
+    if (depth_ == 0) splices_ = !isUrdf(root->Name());
+    return convert(*root, part, 1);
+  }
+
+  XmlNode convert(const tinyxml2::XMLElement& element, Part& part, int depth_in_part) {
+    XmlNode node{{part.before.file, part.before.line + element.GetLineNum(), element.Name()}};
     for (const auto* given = element.FirstAttribute(); given; given = given->Next()) {
       node.attributes.emplace_back(given->Name(), given->Value());
     }
     if (element.GetText()) node.text = element.GetText();
+    blame(node, [&] { limits.nesting.check(depth_ + 1); });
+    if (depth_in_part == kSliceDepth && !part.slices.empty()) {
+      Slice slice = std::move(part.slices.front());
+      part.slices.pop_front();
+      node.children =
+          parse(std::move(slice.text), {part.before.file, part.before.line + slice.lines_before})
+              .children;
+      return node;
+    }
+    depth_++;
     for (const auto* child = element.FirstChildElement(); child;
          child = child->NextSiblingElement()) {
-      XmlNode converted = convert(*child, file);
+      XmlNode converted = convert(*child, part, depth_in_part + 1);
       if (!splices_ || converted.tag() != "include") {
         node.children.push_back(std::move(converted));
         continue;
@@ -61,6 +96,7 @@ class Splicer {
         node.children.push_back(std::move(included));
       }
     }
+    depth_--;
     return node;
   }
 
@@ -75,6 +111,8 @@ class Splicer {
   fs::path folder_;
   const MemoryFiles* files_;
   std::set<fs::path> seen_;
+  std::vector<fs::path> open_;
+  int depth_ = 0;
   bool splices_ = true;  // in URDF, <include> belongs to other programs
 };
 
@@ -89,8 +127,12 @@ const std::string* XmlNode::find(std::string_view attribute) const {
 
 const std::string& XmlNode::require(std::string_view attribute) const {
   const std::string* value = find(attribute);
-  if (!value) fail("the attribute '{}' is required", attribute);
-  return *value;
+  if (value) return *value;
+  std::vector<std::string_view> given;
+  for (const auto& pair : attributes) given.emplace_back(pair.first);
+  const std::string_view near = nearestWord(attribute, given);
+  fail("the attribute '{}' is required{}", attribute,
+       near.empty() ? "" : fmt::format("; is '{}' meant for it?", near));
 }
 
 XmlNode parseDocument(const File& file, const MemoryFiles* files) {

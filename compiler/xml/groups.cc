@@ -1,4 +1,6 @@
 // The sections that are lists of elements: assets, contacts, tendons, actuators and the like.
+#include "compiler/schema/limits.h"
+#include "compiler/spec/references.h"
 #include "compiler/xml/reader.h"
 
 namespace supple {
@@ -67,6 +69,27 @@ void readPath(const XmlNode& node, Tendon& tendon) {
   });
 }
 
+// Attaching leaves behind whatever refers to something that does not come along, as MuJoCo does.
+void warnOfLooseReferences(Spec& model) {
+  std::map<mjtObj, std::map<std::string_view, bool>> names;
+  forEachKind([&]<class N>() {
+    for (const N& node : model.all<N>()) names[node.elemtype][node.name] = true;
+  });
+  forEachKind([&]<class N>() {
+    if constexpr (!kInTree<N>) {
+      for (N& node : model.all<N>()) {
+        forEachReference(node, [&](mjtObj type, const std::string& name) {
+          if (names[type].contains(name)) return;
+          reportWarning(ModelError(node.source, node.name,
+                                   fmt::format("it is left out, as its model has no '{}'{}", name,
+                                               suggestKey(name, names[type])))
+                            .what());
+        });
+      }
+    }
+  });
+}
+
 }  // namespace
 
 void flipElevation(HeightField& field) {
@@ -125,8 +148,6 @@ bool Reader::readAsset(const XmlNode& node) {
 }
 
 void Reader::readSubmodel(const XmlNode& node) {
-  constexpr int kDeepest = 32;
-  if (depth_ >= kDeepest) fail("models are nested over {} deep: does one name itself?", kDeepest);
   AttributeReader attributes(node);
   const std::filesystem::path file = portablePath(attributes.takeText("file", true));
   const std::string name = attributes.takeText("name"),
@@ -136,7 +157,17 @@ void Reader::readSubmodel(const XmlNode& node) {
 
   const std::array paths{*spec_->modelfiledir / file,
                          std::filesystem::path(*node.source.file).parent_path() / file};
-  std::unique_ptr<Spec> model = Reader(files_, depth_ + 1).read(readFile(paths, files_));
+  const File source = readFile(paths, files_);
+  int depth = 1;
+  for (Reader* reader = this; reader; reader = reader->outer_) {
+    if (portablePath(*reader->spec_->source.file).lexically_normal() ==
+        source.path.lexically_normal())
+      fail("'{}' has itself among its assets, in a cycle", source.path.string());
+    limits.chain.check(++depth);
+    limits.models.check(++reader->models_read_);
+  }
+  std::unique_ptr<Spec> model = Reader(files_, this).read(source);
+  warnOfLooseReferences(*model);
   const std::string key = name.empty() ? *model->modelname : name;
   if (!spec_->models.emplace(key, std::move(model)).second)
     fail("there is already a model named '{}'", key);

@@ -21,7 +21,11 @@ void Reader::readExtension(const XmlNode& node) {
   AttributeReader attributes(node);
   const std::string plugin = attributes.takeText("plugin", true);
   attributes.finish();
-  if (slotOfPlugin(plugin) < 0) fail("no plugin named '{}' is registered", plugin);
+  if (slotOfPlugin(plugin) < 0) {
+    std::vector<std::string_view> known(pluginCount());
+    for (int slot = 0; auto& name : known) name = pluginAtSlot(slot++)->name;
+    fail("no plugin named '{}' is registered{}", plugin, suggestion(plugin, known));
+  }
   spec_->extensions.insert(plugin);
   forEachChild(node, [&](const XmlNode& child) {
     if (child.tag() != "instance") rejectElement(child, node);

@@ -13,8 +13,9 @@ std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files);
 // What the sections of one file share. Each read function takes one top-level element.
 class Reader {
  public:
-  // `depth` counts the models that this one is attached within.
-  Reader(const MemoryFiles* files, int depth) : files_(files), depth_(depth) {}
+  // `outer` reads the model that has this one among its assets.
+  explicit Reader(const MemoryFiles* files, Reader* outer = nullptr)
+      : files_(files), outer_(outer) {}
 
   std::unique_ptr<Spec> read(const File& file);
 
@@ -26,6 +27,7 @@ class Reader {
     std::string class_name = kMainClass;
   };
 
+  void checkArchiveIsWhole() const;
   void recordSettings(const XmlNode& node);
   void reconcileSettings(const Spec& attached, const Source& where);
   void readCompiler(const XmlNode& section);
@@ -102,7 +104,8 @@ class Reader {
   }
 
   const MemoryFiles* files_;
-  int depth_;
+  Reader* outer_;
+  int models_read_ = 0;  // within this one, at any depth
   std::unique_ptr<Spec> spec_ = makeSpec();
 };
 

@@ -1,18 +1,35 @@
 // The top level of a file, and its sections of settings and defaults.
+#include "compiler/schema/limits.h"
 #include "compiler/xml/archive.h"
 #include "compiler/xml/reader.h"
 #include "compiler/xml/urdf.h"
 #include "engine/data/names.h"
 
 namespace supple {
+namespace {
+
+// How many elements there will be, at least, once those in <replicate> are copied.
+double expandedCount(const XmlNode& node) {
+  double count = 1;
+  for (const XmlNode& child : node.children) count += expandedCount(child);
+  if (node.tag() != "replicate") return count;
+  return blame(node, [&] {
+    int copies = 1;
+    AttributeReader(node).take("count", copies, {.bound = Bound::kPositive});
+    limits.elements.check(count * copies);
+    return count * copies;
+  });
+}
+
+}  // namespace
 
 std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files) {
-  const File file = readFile(std::array{std::filesystem::path(path)}, files);
-  return isArchive(file.contents) ? readArchive(file) : Reader(files, 0).read(file);
+  const File file = readFile(std::array{std::filesystem::path(path), portablePath(path)}, files);
+  return isArchive(file.contents) ? readArchive(file) : Reader(files).read(file);
 }
 
 std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files) {
-  return Reader(files, 0).read({"(string)", std::move(text)});
+  return Reader(files).read({"(string)", std::move(text)});
 }
 
 std::unique_ptr<Spec> Reader::read(const File& file) {
@@ -29,6 +46,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
       {"worldbody", &Reader::readWorld}};
 
   const XmlNode document = parseDocument(file, files_);
+  blame(document, [&] { limits.elements.check(expandedCount(document)); });
   const bool urdf = isUrdf(document.tag());
   const XmlNode extension = urdf ? urdfSettings(document) : XmlNode();
   const XmlNode& root = urdf ? extension : document;
@@ -51,7 +69,25 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
     });
   }
   if (urdf) readRobot(document, *spec_);
+  if (files_ && files_->sealed) checkArchiveIsWhole();
   return std::move(spec_);
+}
+
+// Assets are read when the model is compiled. What is in memory then is never sought on the disk.
+void Reader::checkArchiveIsWhole() const {
+  const auto check = [&](const Element& asset, const std::string& name) {
+    blame(asset, [&] {
+      if (!name.empty() && !files_->find(portablePath(name))) rejectOutsideArchive(name);
+    });
+  };
+  forEachKind([&]<class N>() {
+    for (const N& node : spec_->all<N>()) {
+      if constexpr (requires { node.file; }) check(node, *node.file);
+      if constexpr (std::is_same_v<N, Texture>) {
+        for (const std::string& face : *node.cubefiles) check(node, face);
+      }
+    }
+  });
 }
 
 void Reader::readCompiler(const XmlNode& section) {
@@ -95,7 +131,8 @@ void Reader::readVisual(const XmlNode& section) {
 
 const DefaultClass& Reader::classNamed(const std::string& name) const {
   const auto found = spec_->classes.find(name);
-  if (found == spec_->classes.end()) fail("there is no default class named '{}'", name);
+  if (found == spec_->classes.end())
+    fail("there is no default class named '{}'{}", name, suggestKey(name, spec_->classes));
   return found->second;
 }
 

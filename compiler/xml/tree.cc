@@ -15,12 +15,16 @@ void readInertial(const XmlNode& node, Body& body) {
 Element& attachedPart(Spec& model, const std::string& body, const std::string& frame) {
   if (body.empty() && frame.empty()) return model.world();
   Element* found = nullptr;
+  const std::string name = body + frame;
+  std::vector<std::string_view> names;
   walkTree(model.world(), [&](Element& element) {
-    if (element.elemtype == (body.empty() ? mjOBJ_FRAME : mjOBJ_BODY) &&
-        element.name == body + frame)
-      found = &element;
+    if (element.elemtype != (body.empty() ? mjOBJ_FRAME : mjOBJ_BODY)) return;
+    if (names.emplace_back(element.name) == name) found = &element;
   });
-  if (!found) fail("the model has no {} named '{}'", body.empty() ? "frame" : "body", body + frame);
+  if (!found) {
+    fail("the model has no {} named '{}'{}", body.empty() ? "frame" : "body", name,
+         suggestion(name, names));
+  }
   return *found;
 }
 
@@ -148,7 +152,8 @@ void Reader::readAttach(const XmlNode& node, const Place& place) {
   rejectChildren(node);
   if (model.empty() && body.empty() && frame.empty()) fail("it needs a model, a body or a frame");
   if (!model.empty() && !spec_->models.contains(model))
-    fail("there is no model named '{}' among the assets", model);
+    fail("there is no model named '{}' among the assets{}", model,
+         suggestKey(model, spec_->models));
 
   Spec& source = model.empty() ? *spec_ : *spec_->models.at(model);
   if (!model.empty()) reconcileSettings(source, node.source);

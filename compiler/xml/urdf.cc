@@ -83,8 +83,10 @@ class RobotReader {
   Body& linkOf(const XmlNode& joint, std::string_view role) const {
     Body* body = nullptr;
     requireChild(joint, role, [&](const XmlNode& node) {
-      const auto found = links_.find(node.require("link"));
-      if (found == links_.end()) fail("there is no link named '{}'", node.require("link"));
+      const std::string& name = node.require("link");
+      const auto found = links_.find(name);
+      if (found == links_.end())
+        fail("there is no link named '{}'{}", name, suggestKey(name, links_));
       body = found->second;
     });
     return *body;
@@ -240,6 +242,7 @@ XmlNode urdfSettings(const XmlNode& robot) {
 void readRobot(const XmlNode& robot, Spec& spec) {
   if (const XmlNode* macro = findMacro(robot))
     warn(*macro, "macros are ignored: run xacro on the file first");
+  warnOfMisspellings(robot);
   RobotReader(robot, spec).read();
 }
 

@@ -37,8 +37,11 @@ bool readAttribute(const XmlNode& node, const char* name, T& value) {
 
 template <class T>
 void requireAttribute(const XmlNode& node, const char* name, T& value) {
-  if (!readAttribute(node, name, value)) fail("the attribute '{}' is required", name);
+  node.require(name);
+  if (!readAttribute(node, name, value)) fail("the attribute '{}' cannot be blank", name);
 }
+
+void warnOfMisspellings(const XmlNode& node);
 
 // The pose in an element's <origin>.
 Pose originOf(const XmlNode& node);

@@ -1,28 +1,24 @@
-"""Files load the same however they were saved, and damaged ones are never misread."""
+"""Files load the same however they were typed, exported or saved."""
 
 import numpy as np
 import pytest
 import supple
+from asset_files import BINARY_STL, GMSH, OBJ, STL, VOLUME, archive, png, write_files
+from models import EVERYTHING, URDF, differences
 
 MODEL = '<mujoco><worldbody><body name="{}" pos="{}"/></worldbody></mujoco>'
-CORNERS = ["0 0 0", "1.5 0 0", "0 -1.25 0", "0 0 2.5"]
-FACES = [(1, 2, 3), (1, 4, 2), (1, 3, 4), (2, 4, 3)]
-OBJ = "".join(f"v {corner}\n" for corner in CORNERS) + "".join(
-    f"f {a} {b} {c}\n" for a, b, c in FACES
-)
-FACET = "facet normal 0 0 0\n outer loop\n" + "  vertex {}\n" * 3 + " endloop\nendfacet\n"
-STL = "solid s\n" + "".join(FACET.format(*(CORNERS[i - 1] for i in face)) for face in FACES)
-STL += "endsolid s\n"
+SOLID = """<mujoco><asset><mesh name="m" file="{}"/></asset>
+  <worldbody><body><geom type="mesh" mesh="m" density="1"/></body></worldbody></mujoco>"""
+from_path, from_text = supple.MjModel.from_xml_path, supple.MjModel.from_xml_string
 
 
 def load(contents):
-    return supple.MjModel.from_xml_path("model.xml", {"model.xml": contents})
+    return from_path("model.xml", {"model.xml": contents})
 
 
-def mesh_volume(name, contents):
-    xml = f"""<mujoco><asset><mesh name="m" file="{name}"/></asset>
-      <worldbody><body><geom type="mesh" mesh="m" density="1"/></body></worldbody></mujoco>"""
-    return supple.MjModel.from_xml_string(xml, {name: contents}).body_mass[1]
+def assert_is_the_tetrahedron(name, contents):
+    contents = contents.encode() if isinstance(contents, str) else contents
+    assert from_text(SOLID.format(name), {name: contents}).body_mass[1] == pytest.approx(VOLUME)
 
 
 @pytest.mark.parametrize(
@@ -32,6 +28,7 @@ def mesh_volume(name, contents):
         ("Würfel", "UTF-16", "utf-16"),
         ("Würfel", "UTF-16", "utf-16-be"),
         ("Würfel", "UTF-32", "utf-32"),
+        ("Würfel", "UTF-32", "utf-32-le"),
         ("Würfel", "ISO-8859-1", "latin-1"),
         ("Würfel", "ISO-8859-1", "utf-8"),
         ("рука", "windows-1251", "cp1251"),
@@ -48,57 +45,120 @@ def test_an_undeclared_encoding_is_guessed_with_a_warning(capfd):
     assert "Windows-1252" in "".join(capfd.readouterr())
 
 
-def test_half_a_wide_character():
-    with pytest.raises(ValueError, match=r"model\.xml.*UTF-16.*cut short"):
-        load(MODEL.encode("utf-16")[:-1])
-
-
 def test_typeset_signs_and_spaces():
-    model = load(MODEL.format("a", "\u22120.5\u00a01e\u22122 \u20133").encode())
+    model = from_text(MODEL.format("a", "\u22120.5\u00a01e\u22122\u2009\u20133\u200b"))
     np.testing.assert_array_equal(model.body_pos[1], [-0.5, 0.01, -3])
 
 
-def test_decimal_comma():
-    with pytest.raises(ValueError, match=r"model\.xml:1.*pos.*'0,5' has a comma"):
-        load(MODEL.format("a", "0,5 0 0").encode())
+def test_a_number_too_small_to_hold_is_zero():
+    np.testing.assert_array_equal(
+        from_text(MODEL.format("a", "1e-400 +1 1.")).body_pos[1], [0, 1, 1]
+    )
 
 
-def test_zero_timestep():
-    with pytest.raises(ValueError, match=r"timestep.*positive"):
-        load(b'<mujoco><option timestep="0"/></mujoco>')
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (EVERYTHING, ["true", "false", "implicitfast", "enable", "capsule", "rgb depth", "quat"]),
+        (URDF, ["revolute"]),
+    ],
+    ids=["MJCF", "URDF"],
+)
+def test_keywords_in_another_letter_case(text, words):
+    shouted = text
+    for word in words:
+        assert f'"{word}"' in shouted
+        shouted = shouted.replace(f'"{word}"', f'" {word.upper()}"')
+    assert differences(from_text(text), from_text(shouted)) == []
+
+
+def test_a_deep_chain_keeps_its_order_and_its_line_numbers():
+    opening = '<body name="{0}" pos="{0} 0 0"><!-- <body> --><site name="a>/{0}"/>\n'
+    chain = "".join(opening.format(i) for i in range(900)) + "{}" + "<site/></body>" * 900
+    text = f"<mujoco><worldbody>{chain}</worldbody></mujoco>"
+    model = from_text(text.format(""))
+    np.testing.assert_array_equal(model.body_parentid[1:], range(900))
+    np.testing.assert_array_equal(model.site_bodyid, np.repeat(range(1, 901), 2))
+    with pytest.raises(ValueError, match=":901: <gem>"):
+        from_text(text.format("<gem/>"))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(("name", "text"), [("m.obj", OBJ), ("m.stl", STL), ("m.STL", STL.upper())])
-def test_text_meshes(name, text, newline, encoding):
-    contents = text.replace("\n", newline).encode(encoding)
-    assert mesh_volume(name, contents) == pytest.approx(1.5 * 1.25 * 2.5 / 6)
+@pytest.mark.parametrize("minus", ["-", "\u2212"])
+def test_text_meshes(newline, encoding, minus):
+    def saved(text):
+        return text.replace("\n", newline).replace("-", minus).encode(encoding)
+
+    for name, text in [("m.obj", OBJ), ("m.stl", STL), ("m.STL", STL.upper())]:
+        assert_is_the_tetrahedron(name, saved(text))
+    flex = '<mujoco><worldbody><flexcomp name="f" type="gmsh" file="m.msh"/></worldbody></mujoco>'
+    assert from_text(flex, {"m.msh": saved(GMSH)}).body_pos[3, 1] == -1.25
+
+
+EXPORTED = {
+    "indented.stl": "\n  " + STL,
+    "named.stl": STL.replace("solid s", "solid vertex #1"),
+    "one line.stl": STL.replace("\n", " "),
+    "two solids.stl": STL.replace("endfacet\n", "endfacet\nendsolid\nsolid\n", 1),
+    "no normals.stl": STL.replace("normal 0 0 0", "normal -nan 1.#IND nan"),
+    "padded text.stl": STL + "\0\0",
+    "padded.stl": BINARY_STL + b"\r\n",
+    "uncounted.stl": bytes(84) + BINARY_STL[84:],
+    "says solid.stl": b"solid part".ljust(80) + BINARY_STL[80:],
+    "colored.obj": OBJ.replace("2.5", "2.5 0.8 0.8 0.8"),
+    "commented.obj": "mtllib missing.mtl\no Würfel\nusemtl red\n" + OBJ.replace("\n", " # ok\n"),
+    "continued.obj": OBJ.replace("f 1 2", "f 1 \\\n 2"),
+    "relative.obj": OBJ.replace("f 2 4 3", "f -3 -1 -2"),
+    "sliver.obj": OBJ.replace("f 1 2 3", "f 1 2\nf\t1  2 3"),
+    "some normals.obj": "vn nan nan nan\nvt 0 0\n" + OBJ.replace("1 2 3", "1/1/1 2//1 3/1"),
+}
+
+
+@pytest.mark.parametrize("name", EXPORTED)
+def test_meshes_as_exporters_write_them(name):
+    assert_is_the_tetrahedron(name, EXPORTED[name])
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "cause"),
+    "image",
     [
-        ("m.obj", OBJ.replace("2.5", "2,5"), "line 4.*comma"),
-        ("m.obj", OBJ.replace("-", "\u2212"), "line 3.*ASCII"),
-        ("m.obj", OBJ.replace("1.5 0 0", "1.5 0"), "line 2.*three numbers"),
-        ("m.obj", OBJ[:-3], "line 8.*cut short"),
-        ("m.stl", STL.replace("2.5", "2,5"), "line 12.*comma"),
-        ("m.stl", STL[: STL.rindex("facet normal")], "cut short"),
-        ("m.stl", "version https://git-lfs.github.com/spec/v1\nsize 684\n", "Git LFS"),
+        png([b"\x40"], 2, depth=1),
+        png([b"\0\0\xff\xff"], 2, depth=16),
+        png([b"\0\x80\xff\x80"], 2, color=4),
+        png([b"\1\0"], 2, color=3, PLTE=b"\xff\xff\xff\0\0\0", tEXt=b"Software\0IDAT"),
+        png([b"\0\0\0\xff\xff\xff\xff\xff"], 2, color=6) + b"\n",
     ],
+    ids=["1 bit", "16 bits", "gray and alpha", "palette", "bytes after the end"],
 )
-def test_damaged_meshes(name, text, cause):
-    with pytest.raises(ValueError, match=f"{name}.*{cause}"):
-        mesh_volume(name, text.encode())
+def test_every_kind_of_png(image):
+    xml = '<mujoco><asset><texture type="2d" file="t.png"/></asset></mujoco>'
+    assert from_text(xml, {"t.png": image}).tex_data.tolist() == [0, 0, 0, 255, 255, 255]
 
 
-def test_a_chain_too_long_for_memory():
-    links = "".join(
-        f"""<link name="{i + 1}"><collision><geometry><sphere radius="1"/></geometry></collision>
-        </link><joint name="{i}" type="continuous"><parent link="{i}"/><child link="{i + 1}"/>
-        </joint>"""
-        for i in range(15000)
+def test_paths_from_windows(tmp_path, capfd):
+    path = write_files(
+        tmp_path,
+        {
+            "model.xml": r'<mujoco><include file="Parts\Solid.XML"/></mujoco>',
+            "parts/solid.xml": SOLID.format(r"..\Meshes\M.obj"),
+            "meshes/m.OBJ": OBJ,
+        },
     )
-    with pytest.raises(ValueError, match="limit is 100000000"):
-        load(f'<robot><link name="0"/>{links}</robot>'.encode())
+    assert from_path(path).body_mass[1] == pytest.approx(VOLUME)
+    assert "".join(capfd.readouterr()).count("letter case differs") == 2
+    (tmp_path / "meshes/m.obj").write_text(OBJ)
+    with pytest.raises(ValueError, match=r"solid\.xml:1.*both.*m\.OBJ.*m\.obj"):
+        from_path(path)
+
+
+def test_archives_from_windows_and_macos(tmp_path):
+    files = {
+        "__MACOSX/._a.xml": "attributes",
+        "robot/package.xml": "<package/>",
+        r"robot\mjcf\Robot.XML": SOLID.format(r"..\Collision\M.obj"),
+        "robot/a_visual/m.obj": OBJ.replace("2.5", "9"),
+        r"robot\collision\m.obj": OBJ,
+    }
+    path = write_files(tmp_path, {"robot.mjz": archive(files)})
+    assert from_path(path).body_mass[1] == pytest.approx(VOLUME)

@@ -61,8 +61,8 @@ TEST(Mesh, DamageIsReported) {
   Files files = tetrahedra();
   files["t.stl"].resize(200);
   files["t.obj"] += "f 1 2 9\n";
-  EXPECT_THAT(errorOf(bodyOfMesh("file='t.stl'"), files), HasSubstr("shorter than its header"));
-  EXPECT_THAT(errorOf(bodyOfMesh("file='t.obj'"), files), HasSubstr("vertex 8"));
+  EXPECT_THAT(errorOf(bodyOfMesh("file='t.stl'"), files), HasSubstr("truncated"));
+  EXPECT_THAT(errorOf(bodyOfMesh("file='t.obj'"), files), HasSubstr("uses v 9"));
   EXPECT_THAT(errorOf(bodyOfMesh("file='gone.obj'")), HasSubstr("gone.obj"));
   EXPECT_THAT(errorOf(bodyOfMesh("vertex='0 0 0 1 0 0 0 1 0 1 1 0'")), HasSubstr("one plane"));
 }

@@ -142,7 +142,7 @@ TEST(Errors, NameTheFileLineElementAndCause) {
       {"<body><body><freejoint/></body></body>", "free joint"},
       {"<motor/>", "<worldbody> cannot contain"},
       {"<body>", "main.xml:1:"},
-      {"<include file='main.xml'/>", "already included"},
+      {"<include file='main.xml'/>", "includes itself"},
       {"<include file='gone.xml'/>", "gone.xml"},
       {"<replicate count='2000000000'><site/></replicate>", "the limit is"}};
   for (const auto& [contents, cause] : cases) {
