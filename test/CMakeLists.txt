@@ -4,6 +4,7 @@ if(NOT GTest_FOUND OR NOT Eigen3_FOUND)
   message(STATUS "The tests need GoogleTest and Eigen, and are left out")
   return()
 endif()
+find_package(Threads REQUIRED)
 include(GoogleTest)
 
 add_library(supple_testing INTERFACE)
@@ -41,3 +42,10 @@ if(QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND baseline IN_LIST SUPPLE_
   add_test(NAME Dispatch.RunsWithoutAvx
     COMMAND ${QEMU} -cpu Nehalem $<TARGET_FILE:supple_test> --gtest_filter=SolverCases*:Collider.*Stack*:Terrain.Ball*:Mechanism.*)
 endif()
+
+# Apart from the rest, so that a build for ThreadSanitizer is small.
+add_executable(threads_test threads/threads_test.cc)
+target_link_libraries(threads_test PRIVATE supple supple_testing Threads::Threads)
+gtest_discover_tests(threads_test DISCOVERY_MODE PRE_TEST)
+
+add_subdirectory(fuzz)

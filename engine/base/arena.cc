@@ -2,6 +2,10 @@
 
 #include "engine/base/error.h"
 
+#ifdef SUPPLE_POISON_ARENAS
+#include <sanitizer/asan_interface.h>
+#endif
+
 namespace supple {
 
 std::byte* allocateAligned(size_t bytes) {
@@ -10,6 +14,20 @@ std::byte* allocateAligned(size_t bytes) {
   return static_cast<std::byte*>(memory);
 }
 
+#ifdef SUPPLE_POISON_ARENAS
+// Each array gets a chunk of its own, so that AddressSanitizer sees a step past its end.
+void Arena::enterChunk(size_t bytes) {
+  const size_t index = top_.chunks_entered++;
+  if (index == chunks_.size() || chunks_[index].size < bytes) {
+    chunks_.push_back({std::unique_ptr<std::byte, Free>(allocateAligned(2 * bytes)), 2 * bytes});
+    std::swap(chunks_[index], chunks_.back());
+  }
+  top_.next = chunks_[index].memory.get();
+  top_.end = top_.next + bytes;
+  ASAN_UNPOISON_MEMORY_REGION(top_.next, bytes);
+  ASAN_POISON_MEMORY_REGION(top_.end, chunks_[index].size - bytes);
+}
+#else
 void Arena::enterChunk(size_t bytes) {
   size_t index = top_.chunks_entered;
   while (index < chunks_.size() && chunks_[index].size < bytes) index++;
@@ -23,5 +41,6 @@ void Arena::enterChunk(size_t bytes) {
   top_.end = top_.next + chunks_[index].size;
   top_.chunks_entered = index + 1;
 }
+#endif
 
 }  // namespace supple
