@@ -11,6 +11,7 @@
 #include "engine/collision/collision.h"
 #include "engine/collision/contact_parameters.h"
 #include "engine/collision/lookahead.h"
+#include "engine/collision/ray.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 
@@ -116,6 +117,9 @@ class Encounter {
     } else if (Collider* collider = colliderFor(m_.geom_type[geoms_[0]], m_.geom_type[geoms_[1]])) {
       collider(Shape(m_, d_, geoms_[0]), Shape(m_, d_, geoms_[1]), scratchArena(d_), touches);
     }
+    if (touches.size() > 0 && touches.size() < 3 && speed_ * m_.opt.timestep > 0.5 * size) {
+      addOutriggers(first > 0 && first < second ? 0 : 1, touches);
+    }
     bool crossed = false;
     for (const Touch& touch : touches) {
       Vec3d points[2], origins[2];  // moved back without turning, and with
@@ -131,9 +135,8 @@ class Encounter {
       double distance = touch.distance - rate * time;
       const double room = dot(touch.normal, origins[1] - origins[0]);
       if (room > margin_) distance = min(distance, room);
-      if (!(distance > meeting_.margin)) continue;  // it is a contact already
 
-      crossed |= distance + rate * m_.opt.timestep < margin_ - 0.75 * slack;
+      crossed |= max(distance - margin_, 0) + rate * m_.opt.timestep < -0.75 * slack;
       const Touch met{-INFINITY, (points[0] + points[1]) * 0.5, touch.normal, touch.tangent};
       mjContact contact;
       writeContacts(m_, meeting_, {&met, 1}, &contact);
@@ -158,6 +161,30 @@ class Encounter {
       d_.geom_xpos[geoms_[side]] =
           flight.pivot + flight.velocity * time + turn * (positions_[side] - flight.pivot);
       d_.geom_xmat[geoms_[side]] = turn * axes_[side];
+    }
+  }
+
+  // A hard blow at one point can set a geom turning so fast that the rest of it goes through within
+  // the step. So its outermost points around the touch are stopped too, if the other is in their
+  // way.
+  void addOutriggers(int side, Touches& touches) const {
+    const Shape shape(m_, d_, geoms_[side]);
+    if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_SDF) return;
+    const Touch touch = *touches.begin();
+    const Vec3d ahead = side ? -touch.normal : touch.normal, across = tangentTo(ahead);
+    const int other = geoms_[1 - side];
+    const double size = 2 * m_.geom_rbound[geoms_[side]];
+    for (const Vec3d& aside : {across, -across, cross(ahead, across), cross(across, ahead)}) {
+      const Vec3d point = shape.support(ahead + aside * 2.0) + ahead * shape.rounding();
+      double distance = dot(touch.pos - point, ahead) + 0.5 * touch.distance;
+      if (m_.geom_type[other] != mjGEOM_PLANE) {
+        const Hit hit = hitGeom(m_, d_, other, {point - ahead * size, ahead});
+        if (hit.t < 0) continue;
+        distance = max(distance, hit.t - size);
+      }
+      const Vec3d pos = point + ahead * (0.5 * distance);
+      const auto same = [&](const Touch& old) { return norm(old.pos - pos) < 1e-3 * size; };
+      if (std::ranges::none_of(touches, same)) touches.add({distance, pos, touch.normal, {}});
     }
   }
 

@@ -82,12 +82,11 @@ void noteSleepingContacts(const Model& m, const State& d, std::vector<KeptForce>
 
 }  // namespace
 
-LastForces::LastForces(const Model& m, const State& d, Arena& arena)
-    : rows(arena.filled<double>(d.ne + d.nf + d.nl)),
-      contacts(arena.filled<Force<double>>(d.ncon)) {
+LastForces recallForces(const Model& m, const State& d, Arena& arena) {
   const std::span<const KeptForce> all = lastForces(m, d);
-  known = !all.empty();
-  if (!known) return;
+  auto* rows = arena.filled<double>(d.ne + d.nf + d.nl);
+  auto* contacts = arena.filled<Force<double>>(d.ncon);
+  if (all.empty()) return {rows, contacts, false};
   Finder finder(all);
   forEachRecord(d, [&](double key, int first, int count) {
     for (const KeptForce& kept : finder.find(key)) {
@@ -111,27 +110,35 @@ LastForces::LastForces(const Model& m, const State& d, Arena& arena)
       if (nearest >= 0) contacts[nearest] += kept.force;
     }
   }
+  return {rows, contacts, true};
 }
 
-void noteSolvedForces(const Model& m, State& d) {
+void readForces(const State& d, std::span<const int> rows, const LastForces& forces) {
+  for (int r : rows) {
+    if (r < d.ne + d.nf + d.nl) {
+      forces.rows[r] = d.efc_force[r];
+    } else if (const mjContact& contact = d.contact[d.efc_id[r]]; contact.efc_address == r) {
+      Force<double> local = contactForce(d, d.efc_id[r]);
+      local.linear.x += contact.adhesion;
+      const Mat3d frame = Mat3d::load(contact.frame);
+      forces.contacts[d.efc_id[r]] = {frame.toLocal(local.angular), frame.toLocal(local.linear)};
+    }
+  }
+}
+
+void noteForces(const Model& m, State& d, const LastForces& forces) {
   std::vector<KeptForce>& solved = workspace(d).kept.solved;
   solved.clear();
   forEachRecord(d, [&](double key, int first, int count) {
-    double forces[kRowsPerRecord] = {};
-    std::copy_n(d.efc_force + first, count, forces);
-    const Force<double> force{Vec3d::load(forces + 3), Vec3d::load(forces)};
+    double own[kRowsPerRecord] = {};
+    std::copy_n(forces.rows + first, count, own);
+    const Force<double> force{Vec3d::load(own + 3), Vec3d::load(own)};
     if (!isZero(force.linear) || !isZero(force.angular)) solved.push_back({key, {}, force});
   });
-  for (int c : upTo(d.ncon)) {
+  for (int c : upTo(d.nefc > 0 ? d.ncon : 0)) {
     const mjContact& contact = d.contact[c];
-    if (!lasts(contact)) continue;
-    Force<double> local = contactForce(d, c);
-    local.linear.x += contact.adhesion;
-    if (!(local.linear.x > 0)) continue;
-    const Mat3d frame = Mat3d::load(contact.frame);
-    solved.push_back({keyOf(m, contact),
-                      placeOf(d, contact),
-                      {frame.toLocal(local.angular), frame.toLocal(local.linear)}});
+    if (isZero(forces.contacts[c].linear) || !lasts(contact)) continue;
+    solved.push_back({keyOf(m, contact), placeOf(d, contact), forces.contacts[c]});
   }
   if (anyAsleep(m, d)) noteSleepingContacts(m, d, solved);
 }

@@ -5,16 +5,20 @@
 
 namespace supple {
 
-// Zero for a constraint that is new.
+// A solver starts from these, and replaces them with those that the next step is to start from.
 struct LastForces {
-  LastForces(const Model& m, const State& d, Arena& arena);
-
   double* rows;             // of those before the contacts
   Force<double>* contacts;  // on the second side, at the contact and in world axes
   bool known;               // false at a cold start
 };
 
-// Notes efc_force, to be kept if the step is taken.
-void noteSolvedForces(const Model& m, State& d);
+// Zero for a constraint that is new.
+LastForces recallForces(const Model& m, const State& d, Arena& arena);
+
+// Replaces those of some rows by efc_force.
+void readForces(const State& d, std::span<const int> rows, const LastForces& forces);
+
+// They are kept if the step is taken.
+void noteForces(const Model& m, State& d, const LastForces& forces);
 
 }  // namespace supple

@@ -27,7 +27,7 @@ double sealOf(const Model& m, const State& d) {
 
 std::span<const KeptForce> lastForces(const Model& m, const State& d) {
   const KeptForces& kept = workspace(d).kept;
-  if (disabled(m, mjDSBL_WARMSTART) || kept.seal == 0 || kept.seal != sealOf(m, d)) return {};
+  if (disabled(m, mjDSBL_WARMSTART) || kept.seal != sealOf(m, d)) return {};
   return kept.last;
 }
 

@@ -1,4 +1,5 @@
 // What each body's parent must exert on it, given all that acts on it from outside the tree.
+#include "engine/collision/lookahead.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/rows.h"
@@ -28,7 +29,7 @@ void addContacts(const Model& m, State& d) {
     for (int side : upTo(involvesFlex(contact) && emulates312(m) ? 0 : 2)) {
       forEachContactBody(m, d, contact, side, [&](int body, double weight) {
         const double share = side ? weight : -weight;
-        push(m, d, body, Vec3d::load(contact.pos), force * share, torque * share);
+        push(m, d, body, pointOn(contact, side), force * share, torque * share);
       });
     }
   }

@@ -22,9 +22,10 @@
 namespace supple {
 namespace {
 
-constexpr int kMostPasses = 12, kColdPasses = 3;
+constexpr int kMostPasses = 16, kColdPasses = 3, kMostStiffenings = 3;
+constexpr double kStiffening = 0.03;
 // R over the estimate of A. Cones are slow to solve when they are much stiffer than this.
-constexpr double kContactGive = 1e-3, kOtherGive = 1e-4;
+constexpr double kContactGive = 1e-3, kOtherGive = 1e-5;
 // The passes end when no row would be further off than this after the step.
 constexpr double kTolerance = 1e-6;
 // With no forces kept between steps, what a speculative contact gives adds up.
@@ -59,6 +60,21 @@ double curvature(const Model& m, const State& d, int row) {
   }
   const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
   return -d.efc_aref[row] - damping * d.efc_vel[row] - stiffness * impedance * d.efc_pos[row];
+}
+
+// The same for a contact's second geom against its first. Only the spin that they share counts,
+// since a surface that rolls does not follow its points.
+Vec3d curvature(const Model& m, const State& d, const mjContact& contact) {
+  const int bodies[] = {m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
+  const Vec3d spins[] = {d.cvel[bodies[0]].angular, d.cvel[bodies[1]].angular};
+  const Vec3d shared = spins[squaredNorm(spins[1]) < squaredNorm(spins[0])];
+  const auto of = [&](int side) {
+    const Motion<double> bias = biasAcceleration(m, d, bodies[side]);
+    const Vec3d center = d.geom_xpos[contact.geom[side]], arm = Vec3d::load(contact.pos) - center;
+    return pointAcceleration(m, d, bodies[side], center, bias) + cross(bias.angular, arm) +
+           cross(shared, cross(shared, arm));
+  };
+  return of(1) - of(0);
 }
 
 class Passes {
@@ -99,14 +115,21 @@ class Passes {
   template <class Solve>
   void iterate(int least_passes, Solve solve) {
     double last_give = INFINITY;
-    for (int pass = 1;; pass++) {
+    for (int pass = 1, stiffenings = 0;; pass++) {
       shiftReferences();
       solve();
       if (pass == kMostPasses) return;
-      const double give = updateMultipliers(), lift = updateSlips();
-      // Rows that contradict each other give as much at each pass.
-      const bool holds = give < (hard_ ? kTolerance : kCreepTolerance) ||
-                         (give > 0.9 * last_give && give < 1.01 * last_give);
+      double give = updateMultipliers();
+      const double lift = updateSlips();
+      // Rows that contradict each other give as much at each pass. Under a load far heavier than
+      // the bodies that they join, rows give only a little less, and are made stiffer.
+      const double ratio = give / last_give;
+      const bool holds =
+          give < (hard_ ? kTolerance : kCreepTolerance) || (hard_ && abs(ratio - 1) < 0.005);
+      if (!holds && ratio > 0.2 && ratio < 1.005 && stiffenings++ < kMostStiffenings) {
+        forEachFirmRow([&](int r, double) { d_.efc_D[r] = 1 / (d_.efc_R[r] *= kStiffening); });
+        give = INFINITY;
+      }
       const bool more = !hard_ && firmUpOverrun();
       if (holds && lift < (hard_ ? 1 : 10) * kTolerance && !more && pass >= least_passes) return;
       last_give = give;
@@ -168,16 +191,26 @@ class Passes {
     firmUp(item);
 
     const Mat3d frame = Mat3d::load(contact.frame);
+    if (!involvesFlex(contact) && !isSpeculative(contact)) {
+      const Vec3d drift = frame * curvature(m_, d_, contact);
+      for (int i : upTo(std::min(contact.dim, 3))) rows_.wanted[first + i] -= 0.5 * drift[i];
+    }
     const Force<double>& world = last.contacts[d_.efc_id[first]];
     Force<double> local{frame * world.angular, frame * world.linear};
     local.linear.x *= 1 - kForgetting;
     const ContactRows rows(d_, contact);
     rows.store(local, rows_.multiplier);
-    if (local.linear.x > 0 && item.slip > kTolerance) {  // it goes on as it did
+    if (local.linear.x > 0 && item.slip > 0) {  // it goes on as it did
       findVelocities(rows, d_.qacc_warmstart);
-      item.slip = min(rows.slip(rows_.velocity), 2 * rows.slip(d_.efc_vel));
+      item.slip = min(slipOf(rows, rows_.velocity), 2 * slipOf(rows, d_.efc_vel));
     }
     contacts_.push(item);
+  }
+
+  // Slips within the tolerance count as none. Stiff rows would answer their noise with large
+  // forces.
+  double slipOf(const ContactRows& rows, const double* velocity) const {
+    return max(rows.slip(velocity) - 0.5 * kTolerance / h_, 0);
   }
 
   void firmUp(Contact& item) {
@@ -191,7 +224,7 @@ class Passes {
     // Too much slip would let it sink, so allow for what the friction of an impact can take away.
     // A cube is four times as easy to push along a face as through its center.
     const double impact = max(item.goal - rows.normal(d_.efc_vel), 0);
-    item.slip = max(rows.slip(d_.efc_vel) - 4 * square(item.contact->friction[0]) * impact, 0);
+    item.slip = max(slipOf(rows, d_.efc_vel) - 4 * square(item.contact->friction[0]) * impact, 0);
     item.firm = true;
   }
 
@@ -252,7 +285,7 @@ class Passes {
       if (!item.firm || item.contact->dim == 1) continue;
       const ContactRows rows(d_, *item.contact);
       findVelocities(rows, d_.qacc);
-      const double found = rows.slip(rows_.velocity), change = found - item.slip;
+      const double found = slipOf(rows, rows_.velocity), change = found - item.slip;
       const double* forces = d_.efc_force + rows.first;
       const bool pushes = *std::max_element(forces, forces + rows.pushing) > 0;
       most = max(most, pushes ? abs(change) : item.goal - rows.normal(rows_.velocity));
@@ -295,7 +328,7 @@ class Borrowed {
 }  // namespace
 
 void solveFirmly(const Model& m, State& d, std::span<const Island> islands,
-                 const LastForces* last) {
+                 const LastForces& last) {
   Scratch scratch(d);
   const Borrowed borrowed[] = {{d.efc_aref, d.nefc, scratch},
                                {d.efc_R, d.nefc, scratch},
@@ -307,8 +340,8 @@ void solveFirmly(const Model& m, State& d, std::span<const Island> islands,
     Scratch own(d);
     Passes passes(m, d, group, rows, own.arena());
     if (enabled(m, mjENBL_HARD)) {
-      passes.startHard(*last);
-      passes.iterate(last->known ? 1 : kColdPasses, solve);
+      passes.startHard(last);
+      passes.iterate(last.known ? 1 : kColdPasses, solve);
     } else if (passes.startSpeculative()) {
       passes.iterate(1, solve);
     }

@@ -8,6 +8,6 @@
 namespace supple {
 
 // Under hard, solves the islands from the `last` forces. Otherwise, mends their soft solution.
-void solveFirmly(const Model& m, State& d, std::span<const Island> islands, const LastForces* last);
+void solveFirmly(const Model& m, State& d, std::span<const Island> islands, const LastForces& last);
 
 }  // namespace supple

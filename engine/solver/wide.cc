@@ -160,7 +160,7 @@ class Substeps {
       }
     }
 
-    forAll([&](auto& bundle, auto items) { bundle.publish(m_, d_, items); });
+    forAll([&](auto& bundle, auto items) { bundle.publish(m_, d_, items, last, substep_); });
     workspace(d_).kept.lag.assign(m_.nv, 0.0);
     forEachBody([&](int i) { publish(i); });
   }

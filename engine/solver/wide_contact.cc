@@ -109,7 +109,8 @@ void ContactBundle::prestep(const Model& m, const State& d, const LooseBodies& b
   };
   sliding.mass = planarMass(lightness, {cross(arms[0], tangents[0]), cross(arms[0], tangents[1])},
                             {cross(arms[1], tangents[0]), cross(arms[1], tangents[1])});
-  if (rolls) rolling.mass = planarMass(0.0, tangents, tangents);
+  // Half, since it is solved at the same time as sliding, which also turns the bodies.
+  if (rolls) rolling.mass = 0.5 * planarMass(0.0, tangents, tangents);
   twist_mass = reciprocal(a.turningEase(normal) + b.turningEase(normal));
 }
 
@@ -130,19 +131,57 @@ inline void ContactBundle::push(Motion<Pack> (&velocities)[2], const Vec3<Pack>&
   for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
 }
 
-// Gives the change of the impulse.
-inline Vec3<Pack> ContactBundle::resist(Planar& planar, const Pack (&rates)[2],
-                                        Pack pressure) const {
-  const Pack wanted[2] = {planar.impulse[0] - planar.mass * rates[0],
-                          planar.impulse[1] - planar.mass * rates[1]};
-  const Pack length = sqrt(square(wanted[0]) + square(wanted[1]));
-  const Pack share = min(planar.friction * pressure / max(length, Pack(1e-100)), Pack(1.0));
-  Pack change[2];
+// Sliding, twisting and rolling draw on one budget: their impulses, each over its limit, stay in
+// the unit ball. The nearest such impulses in the metric of the masses are those that dissipate
+// most. They are wanted / (1 + x mass / limit^2), where x is found by Newton's method on the
+// reciprocal of the norm, which is nearly linear (Moré and Sorensen 1983).
+template <int kKinds>
+inline void ContactBundle::resist(Motion<Pack> (&velocities)[2], Pack pressure, Pack grip) {
+  const Vec3<Pack> slide = velocities[1].at(arms[1]) - velocities[0].at(arms[0]);
+  const Vec3<Pack> spin = velocities[1].angular - velocities[0].angular;
+  Pack slides[2], rolls_by[2] = {0.0, 0.0};
   for (int t : upTo(2)) {
-    change[t] = wanted[t] * share - planar.impulse[t];
-    planar.impulse[t] += change[t];
+    slides[t] = sliding.impulse[t] - sliding.mass * (dot(slide, tangents[t]) + belt[t]);
+    if (kKinds > 2) rolls_by[t] = rolling.impulse[t] - rolling.mass * dot(spin, tangents[t]);
   }
-  return inPlane(change);
+  const Pack twists = twist - twist_mass * dot(spin, normal);
+
+  const Pack limits[] = {sliding.friction * pressure, grip, rolling.friction * pressure};
+  const Pack squares[] = {square(slides[0]) + square(slides[1]), square(twists),
+                          square(rolls_by[0]) + square(rolls_by[1])};
+  const Pack masses[] = {sliding.mass, twist_mass, rolling.mass};
+  Pack uses[kKinds], yields[kKinds], shares[kKinds], used = 0.0, x = 0.0;
+  for (int k : upTo(kKinds)) {
+    const Pack::Mask acts = limits[k] > max(1e-7 * pressure, Pack(1e-30));
+    const Pack inverse = select(acts, 1.0 / square(limits[k]), 0.0);
+    used += uses[k] = squares[k] * inverse;
+    yields[k] = masses[k] * inverse;
+    shares[k] = select(acts, Pack(1.0), Pack(0.0));
+  }
+  if (any(used > 1.0)) {
+    const Pack::Mask acts[] = {shares[0] > 0.0, shares[1] > 0.0, shares[kKinds - 1] > 0.0};
+    for ([[maybe_unused]] int iteration : upTo(2)) {
+      Pack slope = 1e-100;
+      for (int k : upTo(kKinds)) slope += uses[k] * yields[k] * shares[k] * square(shares[k]);
+      x += max(sqrt(used) - 1.0, Pack(0.0)) * used / slope;
+      used = 0.0;
+      for (int k : upTo(kKinds)) {
+        shares[k] = select(acts[k], 1.0 / (1.0 + x * yields[k]), 0.0);
+        used += uses[k] * square(shares[k]);
+      }
+    }
+    const Pack rest = 1.0 / sqrt(max(used, Pack(1.0)));
+    for (Pack& share : shares) share *= rest;
+  }
+
+  const auto change = [](Pack& impulse, Pack next) { return next - std::exchange(impulse, next); };
+  Vec3<Pack> torque = normal * change(twist, twists * shares[1]);
+  for (int t : upTo(2)) {
+    slides[t] = change(sliding.impulse[t], slides[t] * shares[0]);
+    if (kKinds > 2)
+      torque += tangents[t] * change(rolling.impulse[t], rolls_by[t] * shares[kKinds - 1]);
+  }
+  push(velocities, inPlane(slides), torque);
 }
 
 [[gnu::flatten]] void ContactBundle::sweep(const LooseBodies& bodies, double substep,
@@ -168,17 +207,7 @@ inline Vec3<Pack> ContactBundle::resist(Planar& planar, const Pack (&rates)[2],
     pressure += point.impulse, grip += point.impulse * point.grip;
   }
 
-  const Vec3<Pack> slide = velocities[1].at(arms[1]) - velocities[0].at(arms[0]);
-  const Pack slips[2] = {dot(slide, tangents[0]) + belt[0], dot(slide, tangents[1]) + belt[1]};
-  push(velocities, resist(sliding, slips, pressure), {});
-
-  const Vec3<Pack> spin = velocities[1].angular - velocities[0].angular;
-  const Pack before = twist;
-  twist = clamp(twist - twist_mass * dot(spin, normal), -grip, grip);
-  Vec3<Pack> torque = normal * (twist - before);
-  if (rolls) torque += resist(rolling, {dot(spin, tangents[0]), dot(spin, tangents[1])}, pressure);
-  velocities[0].angular -= sides[0].inverse_inertia * torque;
-  velocities[1].angular += sides[1].inverse_inertia * torque;
+  rolls ? resist<3>(velocities, pressure, grip) : resist<2>(velocities, pressure, grip);
   for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
 
   if (!last_of_substep) return;
@@ -190,12 +219,23 @@ inline Vec3<Pack> ContactBundle::resist(Planar& planar, const Pack (&rates)[2],
 
 // Each point takes the share of the friction that it has of the pressure. What is left of the twist
 // becomes spinning friction, and a couple of tangential forces.
-void ContactBundle::publish(const Model& m, State& d, std::span<const Item> items) const {
+void ContactBundle::publish(const Model& m, State& d, std::span<const Item> items,
+                            const LastForces& last, double substep) const {
   const double per_second = 1 / m.opt.timestep;
   const Vec3<Pack> drags = inPlane(sliding.total) * per_second;
   const Vec3<Pack> brakes = inPlane(rolling.total) * per_second;
+  Pack last_pressure = 1e-100;
+  for (const Point& point : std::span(points, size)) last_pressure += point.impulse;
+  const Pack per_impulse = 1.0 / (last_pressure * substep);
+  const Vec3<Pack> last_forces = normal / substep + inPlane(sliding.impulse) * per_impulse;
+  const Vec3<Pack> last_torques = (normal * twist + inPlane(rolling.impulse)) * per_impulse;
+
   for (int i : upTo(std::ssize(items))) {
     const Item& item = items[i];
+    for (int k : upTo(item.size)) {
+      last.contacts[item.contacts[k]] =
+          Force<double>{lane(last_torques, i), lane(last_forces, i)} * points[k].impulse.lane(i);
+    }
     const Vec3d up = lane(normal, i), drag = lane(drags, i);
     double pressures[kMostPoints], pressure = 0, grip = 0;
     Vec3d levers[kMostPoints], mean{};  // normal x offset from where the friction was applied

@@ -20,8 +20,9 @@ struct ContactBundle {
                std::span<const Item> items, const LastForces& last, double substep);
   void warmStart(const LooseBodies& bodies) const;
   void sweep(const LooseBodies& bodies, double substep, bool last_of_substep);
-  // The mean forces of the step, as efc_force and efc_state.
-  void publish(const Model& m, State& d, std::span<const Item> items) const;
+  // The mean forces of the step, as efc_force and efc_state, and the last substep's in `last`.
+  void publish(const Model& m, State& d, std::span<const Item> items, const LastForces& last,
+               double substep) const;
 
   struct Point {
     Vec3<Pack> turning[2];  // the angular Jacobians: arm x normal
@@ -53,7 +54,8 @@ struct ContactBundle {
   Vec3<Pack> inPlane(const Pack (&parts)[2]) const {
     return tangents[0] * parts[0] + tangents[1] * parts[1];
   }
-  Vec3<Pack> resist(Planar& planar, const Pack (&rates)[2], Pack pressure) const;
+  template <int kKinds>
+  void resist(Motion<Pack> (&velocities)[2], Pack pressure, Pack grip);
 };
 
 // Whether a contact must be stopped at once, to keep the promise of the flag speculative.

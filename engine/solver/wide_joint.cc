@@ -137,15 +137,19 @@ void JointBundle::follow(const LooseBodies& bodies) {
   if (last_of_substep) total += impulse;
 }
 
-void JointBundle::publish(const Model& m, State& d, std::span<const Item> items) const {
+void JointBundle::publish(const Model& m, State& d, std::span<const Item> items,
+                          const LastForces& last, double substep) const {
   for (int i : upTo(std::ssize(items))) {
     const int row = items[i].row, rows = blockSize(d, row);
     (lane(total.linear, i) / m.opt.timestep).store(d.efc_force + row);
     std::fill_n(d.efc_state + row, rows, mjCNSTRSTATE_QUADRATIC);
+    (lane(impulse.linear, i) / substep).store(last.rows + row);
     if (rows == 3) continue;
     const Attachment link(m, d, d.efc_id[row]);
-    const double scale = m.opt.timestep * max(square(0.5 * link.length), mjMINVAL);
-    (link.twistRate(lane(total.angular, i)) / scale).store(d.efc_force + row + 3);
+    const double scale = max(square(0.5 * link.length), mjMINVAL);
+    (link.twistRate(lane(total.angular, i)) / (scale * m.opt.timestep))
+        .store(d.efc_force + row + 3);
+    (link.twistRate(lane(impulse.angular, i)) / (scale * substep)).store(last.rows + row + 3);
   }
 }
 

@@ -19,7 +19,8 @@ struct JointBundle {
   // Turns the arms with their bodies, and the warm start with them. A taut chain needs that.
   void follow(const LooseBodies& bodies);
   void sweep(const LooseBodies& bodies, double substep, bool last_of_substep);
-  void publish(const Model& m, State& d, std::span<const Item> items) const;
+  void publish(const Model& m, State& d, std::span<const Item> items, const LastForces& last,
+               double substep) const;
 
   BundleSide sides[2];
   Vec3<Pack> first_arms[2], arms[2];  // at the start of the step, and now

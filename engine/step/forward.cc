@@ -158,6 +158,8 @@ void integrate(const Model& m, State& d, int scheme) {
   if (scheme == mjINT_RK4) {
     rungeKutta<double>(
         m, d, [](const Model& model, State& stage) { forward(model, stage, mjSTAGE_NONE, false); });
+  } else if (foreseesIntegrator(m, d)) {
+    timed(d, mjTIMER_ADVANCE, [&] { integrateSolved(m, d); });
   } else {
     timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
   }

@@ -59,6 +59,8 @@ void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
 }
 SUPPLE_INSTANTIATE(integrateOnce);
 
+void integrateSolved(const Model& m, State& d) { advance(m, d, d.act_dot, d.qacc, d.qvel); }
+
 template <Scalar T>
 void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&)) {
   constexpr double kTimes[] = {0, 0.5, 0.5, 1}, kWeights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};

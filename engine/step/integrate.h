@@ -13,6 +13,9 @@ void integratePositions(const Model& m, T* positions, const T* velocity, double 
 template <Scalar T>
 void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme);
 
+// With qacc as it is.
+void integrateSolved(const Model& m, State& d);
+
 // `forward` computes qacc and act_dot for the three further stages.
 template <Scalar T>
 void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&));

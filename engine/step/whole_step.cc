@@ -6,6 +6,7 @@
 #include "engine/data/sleep.h"
 #include "engine/dynamics/bias_force.h"
 #include "engine/dynamics/drive.h"
+#include "engine/dynamics/inertia.h"
 #include "engine/solver/solver.h"
 #include "engine/solver/wide.h"
 #include "engine/step/discrete.h"
@@ -16,6 +17,32 @@
 
 namespace supple {
 namespace {
+
+bool isLoneFreeBody(const Model& m, int tree) {
+  return m.tree_bodynum[tree] == 1 && m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE;
+}
+
+// An impact can leave a free body turning by radians in a step, and then the explicit gyroscopic
+// torque diverges. This force turns its momentum exactly instead, and lets it gain no energy.
+const double* steadyingForce(const Model& m, const State& d, Scratch& scratch) {
+  constexpr double kLeastTurn = 0.3;
+  const double h = m.opt.timestep;
+  double* force = nullptr;
+  for (int tree : upTo(m.ntree)) {
+    const int body = m.tree_bodyadr[tree];
+    const Vec3d spin = d.cvel[body].angular;
+    if (squaredNorm(spin * h) < square(kLeastTurn) || !isLoneFreeBody(m, tree)) continue;
+    const Vec3d momentum = d.cinert[body].rotational() * spin;
+    const Vec3d turned = fromRotationVector(spin * -h) * momentum;
+    double energy = 0;
+    for (int i : upTo(3))
+      energy += square(dot(d.ximat[body].column(i), turned)) / m.body_inertia[body][i];
+    const Vec3d change = turned * sqrt(min(dot(spin, momentum) / energy, 1)) - momentum;
+    if (!force) force = scratch.filled<double>(m.nv);
+    d.xmat[body].toLocal(change / h + cross(spin, momentum)).store(force + m.tree_dofadr[tree] + 3);
+  }
+  return force;
+}
 
 // The symmetric part of what the integrator adds to an island's M. qDeriv must be current.
 std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Island& island,
@@ -28,7 +55,7 @@ std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Isl
   for (int tree : island.trees) {
     const int first = m.tree_dofadr[tree];
     // A lone free body's derivative is mostly gyroscopic, and that is no damping.
-    const bool lone = m.tree_bodynum[tree] == 1 && m.jnt_type[m.dof_jntid[first]] == mjJNT_FREE;
+    const bool lone = isLoneFreeBody(m, tree);
     for (int i : run(first, m.tree_dofnum[tree])) {
       if (scheme == mjINT_EULER || lone) {
         if (dampers) add(i, i, dofDamping(m, i).damperSlope(d.qvel[i]));
@@ -51,8 +78,11 @@ void solveWithDamping(const Model& m, State& d) {
       static_cast<mjtIntegrator>(m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
   Scratch scratch(d);
   const double* undamped = scratch.copy(d.qacc_smooth, m.nv);
-  std::copy_n(undamped, m.nv, d.qacc);
-  std::fill_n(d.qfrc_constraint, m.nv, 0.0);
+  const bool steadies = scheme == mjINT_EULER && enabled(m, mjENBL_SPECULATIVE);
+  const double* steadying = steadies ? steadyingForce(m, d, scratch) : nullptr;
+  for (int i : upTo(m.nv)) d.qacc[i] = d.qfrc_constraint[i] = steadying ? steadying[i] : 0;
+  if (steadying) solveInertia(m, d, d.qacc);
+  for (int i : upTo(m.nv)) d.qacc[i] += undamped[i];
   discreteAcceleration(m, d, scheme, d.qacc_smooth);
   zeroSleepingDofs(m, d, d.qacc_smooth);
 
@@ -65,11 +95,9 @@ void solveWithDamping(const Model& m, State& d) {
 }
 
 void solveOnce(const Model& m, State& d) {
-  const bool hard = enabled(m, mjENBL_HARD), firm = hard || enabled(m, mjENBL_SPECULATIVE);
-  const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !hard);
   if (isDiscrete(m)) {
     solveDiscrete(m, d);
-  } else if (firm && !own_metric && (m.opt.integrator != mjINT_RK4 || d.nefc > 0)) {
+  } else if (foreseesIntegrator(m, d)) {
     checkId(m.opt.integrator, mjINT_DISCRETE, "integrator");
     solveWithDamping(m, d);
   } else {
@@ -110,10 +138,16 @@ void solveSpeculatively(const Model& m, State& d) {
 
 }  // namespace
 
+bool foreseesIntegrator(const Model& m, const State& d) {
+  if (!enabled(m, mjENBL_HARD | mjENBL_SPECULATIVE)) return false;
+  const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !enabled(m, mjENBL_HARD));
+  return !own_metric && (m.opt.integrator != mjINT_RK4 || d.nefc > 0);
+}
+
 void solveWholeStep(const Model& m, State& d) {
   workspace(d).kept.lag.clear();
   enabled(m, mjENBL_SPECULATIVE) ? solveSpeculatively(m, d) : solveOnce(m, d);
-  if (keepsForces(m)) noteSolvedForces(m, d);
+  if (keepsForces(m) && d.nefc == 0) noteForces(m, d, {});
 }
 
 void finishWholeStep(const Model& m, State& d) {

@@ -6,8 +6,11 @@
 
 namespace supple {
 
-// Takes the place of solveConstraints. qacc is then the step's own acceleration.
+// Takes the place of solveConstraints.
 void solveWholeStep(const Model& m, State& d);
+
+// Whether qacc is then the step's own acceleration, with implicit damping included.
+bool foreseesIntegrator(const Model& m, const State& d);
 
 // RK4 cannot use such forces, so Euler takes the steps that have any.
 inline int schemeForForces(const Model& m, const State& d, int scheme) {
