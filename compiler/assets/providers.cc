@@ -15,12 +15,20 @@ struct Registered {
 };
 
 // Entries never move or go away, so pointers to them outlast the lock.
+struct Registry {
+  std::mutex mutex;
+  std::deque<Registered> entries;
+};
+
+Registry& theRegistry() {
+  static Registry registry;
+  return registry;
+}
+
 template <class Use>
 auto withRegistry(Use use) {
-  static std::mutex mutex;
-  static std::deque<Registered> registry;
-  const std::scoped_lock lock(mutex);
-  return use(registry);
+  const std::scoped_lock lock(theRegistry().mutex);
+  return use(theRegistry().entries);
 }
 
 bool isScheme(std::string_view word) {

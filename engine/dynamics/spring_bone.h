@@ -13,6 +13,18 @@ void bendSpringBones(const Model& m, State& d);
 // Moves the nodes on by one timestep, after the joints have been.
 void advanceSpringBones(const Model& m, State& d);
 
+// Whether each child of a tree's first body is the root of a spring bone.
+inline bool carriesOnlySpringBones(const Model& m, int tree) {
+  const int host = m.tree_bodyadr[tree];
+  if (m.nspringbone == 0 || m.tree_dofnum[tree] != m.body_dofnum[host]) return false;
+  for (int b : run(host + 1, m.tree_bodynum[tree] - 1)) {
+    if (m.body_parentid[b] == host &&
+        !std::count(m.springbone_bodyid, m.springbone_bodyid + m.nspringbone, b))
+      return false;
+  }
+  return true;
+}
+
 inline SpringRootState& rootState(const Model& m, const State& d, int bone) {
   return *reinterpret_cast<SpringRootState*>(d.history + m.springbone_historyadr[bone]);
 }

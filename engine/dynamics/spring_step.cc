@@ -135,21 +135,35 @@ Barrier<double> barrierOf(const Model& m, const State& d, int bone, int slot) {
           .side = side};
 }
 
-// Gives how far each lane was on the wrong side.
-Pack keepClear(const Barrier<Pack>& barrier, Vec3<Pack>& point) {
-  const Vec3<Pack> offset = point - barrier.center;
+Vec3<Pack> withLengthIn(const Vec3<Pack>& v, Pack least, Pack most) {
+  const Pack length = max(norm(v), mjMINVAL);
+  return v * (clamp(length, least, most) / length);
+}
+
+// Swings a bone from `start` to `tip` until its tip is on the plane that touches the barrier where
+// it is nearest. Pushing the tip out and restoring the length would hardly move a bone that points
+// at the barrier. A lane that is clear is left alone, so that it does not depend on its neighbors.
+bool swingClear(const Barrier<Pack>& barrier, const Vec3<Pack>& start, Pack least, Pack most,
+                Vec3<Pack>& tip) {
+  const Vec3<Pack> offset = tip - barrier.center;
   const Pack along = clamp(dot(offset, barrier.axis), -barrier.half_length, barrier.half_length);
   const Vec3<Pack> radial = offset - barrier.axis * along;
   const Vec3<Pack> outward =
       select(squaredNorm(barrier.normal) > 0.5, barrier.normal, normalized(radial));
-  const Pack depth = max(barrier.side * (barrier.reach - dot(radial, outward)), 0.0);
-  point += outward * (barrier.side * depth);
-  return depth;
-}
+  const Pack shortfall = barrier.reach - dot(radial, outward);
+  const auto touches = barrier.side * shortfall > most * 1e-6;
+  if (!any(touches)) return false;
 
-Vec3<Pack> withLengthIn(const Vec3<Pack>& v, Pack least, Pack most) {
-  const Pack length = max(norm(v), mjMINVAL);
-  return v * (clamp(length, least, most) / length);
+  const Vec3<Pack> pushed = tip + outward * shortfall - start;
+  const Pack length = clamp(norm(pushed), least, most), height = dot(pushed, outward);
+  const Pack rise = clamp(height, -length, length);
+  const Vec3<Pack> level = pushed - outward * height;
+  const Vec3<Pack> heading =
+      select(norm(level) > most * 1e-9, normalized(level), tangentTo(outward));
+  tip =
+      select(touches,
+             start + outward * rise + heading * sqrt(max(square(length) - square(rise), 0.0)), tip);
+  return true;
 }
 
 // Moves `node.after` from where it would go freely to where it may be.
@@ -157,21 +171,14 @@ void constrain(const Drive<Pack>& drive, std::span<const Barrier<Pack>> barriers
                const Node<Pack>& parent, Node<Pack>& node) {
   const Vec3<Pack> bone = node.rigid - parent.rigid, ideal = parent.after + bone;
   const Pack length = norm(bone), give = length * drive.stretch;
-  const auto restoreLength = [&](const Vec3<Pack>& point) {
-    return parent.after + withLengthIn(point - parent.after, length - give, length + give);
-  };
-  node.after = restoreLength(ideal + withLengthIn(node.after - ideal, 0.0, length * drive.leeway));
+  const Vec3<Pack> near_ideal = bone + withLengthIn(node.after - ideal, 0.0, length * drive.leeway);
+  node.after = parent.after + withLengthIn(near_ideal, length - give, length + give);
 
-  // Restoring the length can push a node back in, so the two take turns. A lane that is clear is
-  // left alone, so that it does not depend on its neighbors.
-  constexpr int kMostRounds = 8;
-  for (int round = 0; round < kMostRounds && !barriers.empty(); round++) {
-    Vec3<Pack> point = node.after;
-    Pack depth = 0.0;
-    for (const Barrier<Pack>& barrier : barriers) depth += keepClear(barrier, point);
-    const auto touches = depth > length * 1e-6;
-    if (!any(touches)) break;
-    node.after = select(touches, restoreLength(point), node.after);
+  constexpr int kMostRounds = 8;  // leaving one barrier can mean entering another
+  bool moved = true;
+  for (int round = 0; round < kMostRounds && std::exchange(moved, false); round++) {
+    for (const Barrier<Pack>& barrier : barriers)
+      moved |= swingClear(barrier, parent.after, length - give, length + give, node.after);
   }
 }
 

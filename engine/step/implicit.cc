@@ -8,6 +8,7 @@
 #include "engine/dynamics/fluid.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/spring_bone.h"
 #include "engine/flex/kinematics.h"
 #include "engine/math/pack.h"
 #include "engine/math/small_dense.h"
@@ -20,7 +21,8 @@ bool solverTakesStep(const Model& m) { return isDiscrete(m) || integratesElastic
 
 // A free body with no children. Its 6x6 block stands alone, so implicitfast can afford it whole.
 bool isLoneFreeBody(const Model& m, int tree) {
-  return m.tree_bodynum[tree] == 1 && m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE;
+  return m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE &&
+         (m.tree_bodynum[tree] == 1 || carriesOnlySpringBones(m, tree));
 }
 
 // qDeriv += slope J'J, where its pattern has room. `row_scale` is 1, or 0 to leave a dof out.

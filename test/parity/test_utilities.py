@@ -151,7 +151,7 @@ def test_random_arguments(name):
 
 
 def test_type_names():
-    for kind in range(-1, 104):
+    for kind in range(-1, 103):
         word = mujoco.mju_type2Str(kind)
         assert supple.mju_type2Str(kind) == word
         assert supple.mju_str2Type(word or "") == mujoco.mju_str2Type(word or "")

@@ -19,7 +19,7 @@ const char* mju_type2Str(int type) {
 int mju_str2Type(const char* str) {
   for (int type : upTo(mjOBJ_SPRINGBONE + 1)) {
     const char* word = mju_type2Str(type);
-    if (str && word && !std::strcmp(str, word)) return type;
+    if (str && word && type != mjOBJ_FRAME && !std::strcmp(str, word)) return type;
   }
   return mjOBJ_UNKNOWN;
 }
