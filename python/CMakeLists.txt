@@ -39,6 +39,23 @@ foreach(script IN LISTS scripts)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/supple/${script} ${package}/${script} SYMBOLIC)
 endforeach()
 
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/model ${package}/model SYMBOLIC)
+
+# The stubs come from importing the module, which a sanitizer's runtime would have to precede.
+set(stubs ${package}/__init__.pyi ${package}/_supple.pyi ${package}/py.typed)
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  if(SKBUILD)
+    set(build_tools $ENV{PYTHONPATH})  # where pip has put NumPy
+  endif()
+  list(TRANSFORM scripts PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/supple/)
+  add_custom_command(OUTPUT ${stubs} DEPENDS _supple ${inputs} ${scripts}
+    COMMAND ${CMAKE_COMMAND} -E env
+            PYTHONPATH=${PROJECT_SOURCE_DIR}/engine/generate:${CMAKE_CURRENT_BINARY_DIR}:${build_tools}
+            ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/bindings/generate_stubs.py ${package})
+  add_custom_target(supple_stubs ALL DEPENDS ${stubs})
+endif()
+
 if(SKBUILD)
-  install(TARGETS ${modules} LIBRARY DESTINATION supple)
+  install(TARGETS ${modules} LIBRARY DESTINATION .)
+  install(FILES ${stubs} DESTINATION . OPTIONAL)
 endif()

@@ -263,7 +263,9 @@ mjsDefault* mjs_findDefault(const mjSpec* s, const char* classname) {
 
 mjsDefault* mjs_getSpecDefault(const mjSpec* s) { return findClass(specOf(s), kMainClass); }
 
-int mjs_getId(const mjsElement* element) { return element ? elementOf(element).id : -1; }
+int mjs_getId(const mjsElement* element) {
+  return element ? std::max(elementOf(element).id, -1) : -1;
+}
 
 mjString* mjs_getName(mjsElement* element) { return &elementOf(element).name; }
 

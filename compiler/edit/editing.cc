@@ -1,6 +1,7 @@
 #include "compiler/edit/editing.h"
 
 #include "compiler/assets/files.h"
+#include "compiler/edit/settings.h"
 #include "compiler/elements/tables.h"
 #include "compiler/spec/graft.h"
 #include "compiler/spec/pose.h"
@@ -31,13 +32,12 @@ bool isWithin(const Element& element, const Element& root) {
   return false;
 }
 
-// Their memory stays, so that a stale pointer is harmless.
 void bury(Spec& spec, const std::set<const Element*>& dead) {
   forEachKind([&]<class N>() {
     for (auto next = spec.all<N>().begin(); next != spec.all<N>().end();) {
       const auto node = next++;
       if (!dead.contains(&*node)) continue;
-      node->id = -1;
+      node->id = kDeletedId;
       spec.removed.all<N>().splice(spec.removed.all<N>().end(), spec.all<N>(), node);
     }
   });
@@ -85,6 +85,7 @@ void removeClass(Spec& spec, const std::string& name) {
   spec.classes.insert(std::move(entry));
   auto handle = spec.class_handles.extract(name);
   if (!handle) return;
+  handle.mapped()->id = kDeletedId;
   handle.key() = fmt::format("\n{}", spec.class_handles.size());
   spec.class_handles.insert(std::move(handle));
 }
@@ -138,6 +139,14 @@ void checkSensor(const Sensor& sensor) {
       namespaceOf(sensor.objtype) != kind->object) {
     fail("a {} sensor needs the objtype {}", kind->tag, splitWords(kObjectTypes)[kind->object]);
   }
+  const auto [fields, reduction, slots] = sensor.intprm;
+  const bool contact = sensor.type == mjSENS_CONTACT;
+  if (!contact && sensor.type != mjSENS_RANGEFINDER) return;
+  if (fields <= 0 || fields >> (contact ? int{mjNCONDATA} : int{mjNRAYDATA}))
+    fail("intprm[0] must have a bit for each {} wanted",
+         contact ? "mjtConDataField" : "mjtRayDataField");
+  if (contact && (reduction < 0 || reduction > 3 || slots <= 0))
+    fail("intprm[1] must be a reduction from 0 to 3, and intprm[2] a positive count");
 }
 
 }  // namespace
@@ -313,6 +322,7 @@ Element& attach(Element& place, Element& part, const std::string& prefix,
   auto [body, frame] = on_site ? std::pair(place.parent, place.frame) : placeIn(place);
 
   completeElements(source);
+  reconcileSettings(target, source);
   splitKeys(target);
   Graft graft(source, whole ? source.world() : part, target);
   graft.checkRoomFor(1);

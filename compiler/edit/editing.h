@@ -7,6 +7,9 @@
 
 namespace supple {
 
+// The id of an element that has been deleted. Its memory stays, so a stale pointer is harmless.
+constexpr int kDeletedId = -2;
+
 struct ClassHandle : Element, mjsDefault {
   Owned<mjsFlex> unused_flex;  // MJCF has no defaults for a flex
 };

@@ -20,6 +20,7 @@ void completeInitial(S& element) {
     setInitialValues(kFlexContactAttributes, element);
     setInitialValues(kFlexElasticityAttributes, element);
   }
+  if constexpr (std::is_same_v<S, mjsSensor>) element.needstage = mjSTAGE_ACC;
   if constexpr (std::is_same_v<S, mjsMaterial>) element.textures->resize(mjNTEXROLE);
   if constexpr (std::is_same_v<S, mjsTexture>) element.cubefiles->resize(6);
   if constexpr (std::is_same_v<S, mjsEquality>) element.data[1] = element.data[10] = 1;

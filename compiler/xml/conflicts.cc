@@ -1,19 +1,9 @@
-// The global settings of an attached model against those of the model that attaches it.
+// The settings of a model that MJCF attaches. Any that is written counts, even at its default.
+#include "compiler/edit/settings.h"
 #include "compiler/xml/reader.h"
 
 namespace supple {
 namespace {
-
-enum class Merge { kNever, kLeast, kGreatest, kUnion, kMustAgree };
-
-Merge ruleFor(const std::string& tag, const std::string& name) {
-  if (tag == "flag" || name == "actuatorgroupdisable") return Merge::kUnion;
-  if (name == "timestep" || name.ends_with("tolerance") || name == "znear" || name == "realtime")
-    return Merge::kLeast;
-  if (tag == "size" || name.ends_with("iterations") || name == "sdf_initpoints" || name == "zfar")
-    return Merge::kGreatest;
-  return tag == "option" ? Merge::kMustAgree : Merge::kNever;
-}
 
 // Compares by value, so that "0.50" is "0.5" and "1K" is less than "1M".
 std::partial_ordering compare(const std::string& name, const std::string& a, const std::string& b) {
@@ -40,7 +30,7 @@ void Reader::reconcileSettings(const Spec& attached, const Source& where) {
   const mjtConflict policy = spec_->compiler.conflict;
   for (const auto& [key, theirs] : attached.settings) {
     const auto& [tag, name] = key;
-    const Merge rule = ruleFor(tag, name);
+    const Merge rule = mergeRule(tag, name);
     const auto ours = spec_->settings.find(key);
     const bool both = ours != spec_->settings.end();
     const auto order =

@@ -6,7 +6,12 @@ add_library(supple::supple ALIAS supple)
 target_link_libraries(supple PRIVATE supple_core)
 target_link_options(supple PRIVATE -Wl,--no-undefined
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-set_target_properties(supple PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+if(SKBUILD)
+  set(models .)  # and no versioned names, since a wheel would hold a copy for each link
+else()
+  set(models ${CMAKE_INSTALL_DATADIR}/supple)
+  set_target_properties(supple PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+endif()
 
 # <mujoco/mujoco.h> goes in a folder of our own, where it cannot overwrite MuJoCo's.
 set(headers ${PROJECT_SOURCE_DIR}/engine/include)
@@ -16,7 +21,7 @@ target_include_directories(supple INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/supple/compat>)
 install(DIRECTORY ${headers}/supple TYPE INCLUDE)
 install(DIRECTORY ${headers}/compat DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/supple)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/model DESTINATION ${CMAKE_INSTALL_DATADIR}/supple)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/model DESTINATION ${models})
 
 include(CMakePackageConfigHelpers)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/supple)

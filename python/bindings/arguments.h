@@ -5,9 +5,25 @@
 
 #include <string_view>
 
+#include "engine/base/error.h"
 #include "python/bindings/module.h"
 
 namespace supple::python {
+
+// Programs pass 0 and 1 for flags as often as False and True.
+inline bool isTrue(nb::handle flag) {
+  const int truth = PyObject_IsTrue(flag.ptr());
+  if (truth < 0) throw nb::python_error();
+  return truth;
+}
+
+// Wide enough that products of counts do not overflow.
+inline long asCount(int count, const char* name) {
+  if (count < 0) throw nb::value_error(fmt::format("{} cannot be negative", name).c_str());
+  return count;
+}
+
+nb::object convertToArray(nb::handle given, const char* format);
 
 // An input (const T) may be anything that NumPy can convert. An output must be the array itself.
 template <class T>
@@ -22,11 +38,12 @@ class Array {
   Array(nb::handle given, const char* name, bool optional) : name_(name) {
     if ((optional && given.is_none()) || borrow(given)) return;
     if constexpr (std::is_const_v<T>) {
-      if (borrow(nb::module_::import_("numpy").attr("ascontiguousarray")(given, kFormat))) return;
+      if (!given.is_none() && borrow(convertToArray(given, kFormat))) return;
     }
-    throw nb::type_error(
-        fmt::format("{} must be a contiguous, writable array of dtype '{}'", name, kFormat)
-            .c_str());
+    throw nb::type_error(fmt::format("{} must be {}array of dtype '{}'", name,
+                                     std::is_const_v<T> ? "an " : "a contiguous, writable ",
+                                     kFormat)
+                             .c_str());
   }
   Array(const Array&) = delete;
   Array& operator=(const Array&) = delete;
@@ -64,6 +81,7 @@ class Array {
 
  private:
   bool borrow(nb::handle source) {
+    if (!PyObject_CheckBuffer(source.ptr())) return false;
     const int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (std::is_const_v<T> ? 0 : PyBUF_WRITABLE);
     if (PyObject_GetBuffer(source.ptr(), &buffer_, flags) == 0 &&
         std::string_view(buffer_.format) == kFormat)

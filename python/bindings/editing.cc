@@ -98,7 +98,8 @@ void bindMembers(nb::module_& module) {
 void bindElement(nb::module_& module) {
   nb::class_<Element>(module, "Element")
       .def_rw("name", &Element::name)
-      .def_ro("id", &Element::id)
+      .def_prop_ro("id", [](Element& self) { return std::max(self.id, -1); })
+      .def_prop_ro("deleted", [](Element& self) { return self.id == kDeletedId; })
       .def_prop_ro("type", [](Element& self) { return int{self.elemtype}; })
       .def_prop_ro("address", structOf)
       .def_prop_ro("origin", [](Element& self) { return addressOf(&self.origin->compiler); })
@@ -236,6 +237,7 @@ void bindSpec(nb::module_& module) {
       .def_prop_ro(
           "world", [](Spec& self) -> Element* { return &self.world(); }, kBorrowed)
       .def_rw("attaches_copies", &Spec::attaches_copies)
+      .def_prop_ro("timers", [](Spec& self) { return api::mjs_getTimer(&self), self.timers; })
       .def("copy", copySpec)
       .def("add_files", addFiles)
       .def("files", filesIn)

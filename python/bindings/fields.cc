@@ -25,7 +25,10 @@ std::byte* addressOf(const Field& field, void* record) {
 nb::list propertiesOf(nb::handle self) {
   nb::list names;
   for (nb::handle name : nb::builtins()["dir"](self.type())) {
-    if (nb::isinstance(nb::getattr(self.type(), name), nb::builtins()["property"]))
+    const nb::object member = nb::getattr(self.type(), name);
+    // A subclass's own, which are written in Python, are not fields.
+    if (nb::isinstance(member, nb::builtins()["property"]) &&
+        !PyFunction_Check(nb::getattr(member, "fget").ptr()))
       names.append(name);
   }
   return names;
@@ -142,12 +145,14 @@ void bindRecords(nb::module_& module) {
 
   nb::class_<mjVisual> visual(module, "MjVisual");
   bindValueMethods(visual);
+  visual.def("__init__", [](mjVisual* self) { api::mj_defaultVisual(self); });
   const auto part = [&]<class Part>(const char* attribute, const char* type,
                                     Part mjVisual::*member) {
     bindRecord<Part>(visual, type);
     visual.def_ro(attribute, member);
   };
   part("global_", "Global", &mjVisual::global);
+  visual.def_prop_ro("global", [](nb::handle self) { return nb::getattr(self, "global_"); });
   part("quality", "Quality", &mjVisual::quality);
   part("headlight", "Headlight", &mjVisual::headlight);
   part("map", "Map", &mjVisual::map);

@@ -50,7 +50,7 @@ void bindValueMethods(nb::class_<Record>& type) {
 // A struct with no pointers.
 template <class Record>
 nb::class_<Record> bindRecord(nb::handle scope, const char* name) {
-  nb::class_<Record> type(scope, name);
+  nb::class_<Record> type(scope, name, nb::is_weak_referenceable());
   bindValueMethods(type);
   for (const Field& field : fieldsOf<Record>()) {
     type.def_prop_rw(

@@ -12,21 +12,36 @@ from headers import NOTICE, Function, Parameter, constants, enums, functions, st
 
 HEADERS = ("lifecycle", "simulation", "derivatives", "utilities", "support", "shapes")
 HANDLES = {"mjModel": "ModelHandle&", "mjData": "DataHandle&"}
-NUMBERS = {"mjtNum", "int", "mjtByte", "float", "double"}
+DTYPES = {
+    "mjtNum": "float64",
+    "double": "float64",
+    "float": "float32",
+    "int": "int32",
+    "unsigned": "int32",
+    "mjtSize": "int64",
+    "mjtByte": "uint8",
+    "mjtBool": "bool_",
+}
 # Python has classes, exceptions and hand-written forms for what these do.
 LEFT_OUT = re.compile(
     r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
     r"|malloc$|mju_free|_strncpy|_clearHandlers"
-    r"|History$|_readSensor|[sS]tack|_addM$|_local2Global|^mjc_"
+    r"|History$|_readSensor|[sS]tack|_addM$|^mjc_"
 )
 # Python passes these their counts, as C does.
 TAKES_COUNTS = re.compile(r"mju_.*[Bb]and|mj_multiRay|mju_raySkin")
 # Results that C may ask for through a pointer. Python passes a placeholder, and does not get them.
 UNWANTED = {"num2"}
+# Checks of ids that C cannot make, since it is not given the model.
+GUARDS = {
+    "mj_local2Global": 'checkId(body, d_given.model->nbody, "body");',
+    "mjv_cameraFrame": "if (cam->type == mjCAMERA_FIXED) "
+    'checkId(cam->fixedcamid, d_given.model->ncam, "camera");',
+}
 
 
 def is_array(parameter: Parameter) -> bool:
-    return parameter.pointer and parameter.type in NUMBERS
+    return parameter.pointer and parameter.type in DTYPES
 
 
 def inferred_counts(function: Function) -> dict[str, str]:
@@ -51,6 +66,7 @@ def inferred_counts(function: Function) -> dict[str, str]:
 
 def size_check(array: Parameter) -> str:
     size = array.size.replace("mj_", "api::mj_")
+    size = re.sub(r"(?<![\w>])(n[a-z]*|viewport\.\w+)\b(?<!nonzeros)", r'asCount(\1, "\1")', size)
     if size == "nonzeros":
         return f"{array.name}.expectSparseRows(rownnz, rowadr);"
     if " x " in size:
@@ -58,17 +74,46 @@ def size_check(array: Parameter) -> str:
     return f"{array.name}.expectSize({size});"
 
 
+def python_type(kind: str) -> str:
+    if kind == "char":
+        return "str"
+    if kind in DTYPES or kind == "size_t":
+        scalar = DTYPES.get(kind, "int")
+        return "float" if "float" in scalar else "bool" if "bool" in scalar else "int"
+    return "None" if kind == "void" else "M" + kind[1:]
+
+
+def annotation(p: Parameter) -> str:
+    if p.name in UNWANTED:
+        return "object"
+    if is_array(p):
+        kind = "ArrayLike" if p.const else f"NDArray[numpy.{DTYPES[p.type]}]"
+        return f"numpy.typing.{kind}" + " | None" * p.optional
+    kind = {"char": "str | bytes", "mjtBool": "int"}.get(p.type) or python_type(p.type)
+    return kind + " | None" * p.optional
+
+
+def is_long(function: Function) -> bool:
+    """Whether other threads run meanwhile. They must, if a hook can be called on one."""
+    writes_data = any(p.type == "mjData" and not p.const for p in function.parameters)
+    return writes_data or function.name.startswith(("mj_ray", "mjr_"))
+
+
 def binding(function: Function) -> str:
     counts = inferred_counts(function)
-    declared, keywords, prepared, checked = [], [], [], []
-    for p in function.parameters:
-        if p.name in counts:
-            continue
-        keyword = f'nb::arg("{p.name}{"_" * iskeyword(p.name)}")'
+    given = [p for p in function.parameters if p.name not in counts]
+    declared, keywords, prepared, checked, hints = [], [], [], [], []
+    for place, p in enumerate(given):
+        name = p.name + "_" * iskeyword(p.name)
+        has_default = all(is_array(later) and later.optional for later in given[place:])
+        takes_none = p.optional or p.name in UNWANTED
+        keywords.append(
+            f'nb::arg("{name}")' + ".none()" * takes_none + " = nb::none()" * has_default
+        )
+        hints.append(f"{name}: {annotation(p)}" + " = None" * has_default)
         if p.name in UNWANTED:
             declared.append("nb::handle")
             prepared.append(f"{p.full_type} {p.name} = nullptr;")
-            keyword += ".none()"
         elif is_array(p):
             declared.append(f"nb::handle {p.name}_given")
             optional = str(p.optional).lower()
@@ -76,26 +121,30 @@ def binding(function: Function) -> str:
                 f'Array<{p.full_type[:-1]}> {p.name}({p.name}_given, "{p.name}", {optional});'
             )
             checked.append(size_check(p))
-            if p.optional:
-                keyword += ".none()" + " = nb::none()" * (p is function.parameters[-1])
+        elif p.type == "mjtBool":
+            declared.append(f"nb::handle {p.name}_given")
+            prepared.append(f"const bool {p.name} = isTrue({p.name}_given);")
+        elif p.type == "char":
+            declared.append(f"Characters {p.name}_given")
+            prepared.append(f"const char* {p.name} = {p.name}_given.c_str();")
         elif p.type in HANDLES:
             declared.append(f"{HANDLES[p.type]} {p.name}_given")
             prepared.append(f"auto* {p.name} = pointerTo({p.name}_given);")
-        elif p.pointer and p.type != "char" and p.optional:
-            declared.append(f"{p.full_type} {p.name}")
-            keyword += ".none()"
-        elif p.pointer and p.type != "char":
+        elif p.pointer and not p.optional:
             declared.append(f"{p.type}& {p.name}_given")
             prepared.append(f"auto* {p.name} = &{p.name}_given;")
         else:
             declared.append(f"{p.full_type} {p.name}")
-        keywords.append(keyword)
-    if any(p.type == "mjModel" for p in function.parameters):
-        given = [p.name for p in function.parameters if p.type == "mjData"]
-        checked[:0] = [f"{name}_given.checkModel(*m);" for name in given]
+    if any(p.type == "mjModel" for p in given):
+        checked[:0] = [f"{p.name}_given.checkModel(*m);" for p in given if p.type == "mjData"]
+    checked += [GUARDS.get(function.name, "")]
+    checked += ["const nb::gil_scoped_release others_may_run;"] * is_long(function)
     prepared += [f"const int {name} = static_cast<int>({value});" for name, value in counts.items()]
     body = " ".join([*prepared, *checked, f"return api::{function.name}({function.arguments});"])
-    extras = ", ".join([*keywords, json.dumps(function.doc)])
+    result = python_type(function.result.removeprefix("const ").rstrip("*"))
+    result += " | None" * ("or null" in function.doc)
+    signature = f'nb::sig("def {function.name}({", ".join(hints)}) -> {result}")'
+    extras = ", ".join([*keywords, signature, json.dumps(function.doc)])
     return f'  module.def("{function.name}", []({", ".join(declared)}) {{ {body} }}, {extras});\n'
 
 

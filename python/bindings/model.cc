@@ -36,14 +36,19 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
   });
   for (const Field& field : fieldsOf<Record>()) {
     if (field.type == FieldType::kOther) continue;
-    const bool in_struct = field.storage == Storage::kValue || field.storage == Storage::kInPlace;
-    const auto get = [&field, locate](nb::pointer_and_handle<Handle> self) -> nb::object {
-      const auto [record, m, d] = locate(*self.p);
-      if (field.storage == Storage::kValue || field.storage == Storage::kInPlace)
-        return readField(field, record, self.h);
-      const Extent extent = extentOf(field, record, *m, d);
-      if (field.type == FieldType::kChar) return nb::bytes(extent.start, extent.rows);
-      return viewOf(field, extent, self.h);
+    const size_t index = &field - fieldsOf<Record>().data();
+    const auto get = [&field, locate, index](nb::pointer_and_handle<Handle> self) -> nb::object {
+      const auto make = [&](nb::handle keeper) -> nb::object {
+        const auto [record, m, d] = locate(*self.p);
+        if (field.storage == Storage::kValue || field.storage == Storage::kInPlace)
+          return readField(field, record, keeper);
+        const Extent extent = extentOf(field, record, *m, d);
+        if (field.type == FieldType::kChar) return nb::bytes(extent.start, extent.rows);
+        return viewOf(field, extent, keeper);
+      };
+      const bool stays = field.storage == Storage::kBuffer ||
+                         (field.storage == Storage::kInPlace && std::is_same_v<Record, mjData>);
+      return stays ? self.p->views.at(index, make) : make(self.h);
     };
     // The engine trusts the counts, so they cannot be set.
     const bool count = field.storage == Storage::kValue && field.type != FieldType::kDouble &&
@@ -54,9 +59,10 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
     }
     type.def_prop_rw(
         field.name, get,
-        [&field, locate, get, in_struct](nb::pointer_and_handle<Handle> self, nb::handle value) {
-          in_struct ? writeField(field, std::get<0>(locate(*self.p)), value, self.h)
-                    : assignTo(get(self), value);
+        [&field, locate, get](nb::pointer_and_handle<Handle> self, nb::handle value) {
+          field.storage == Storage::kValue
+              ? writeField(field, std::get<0>(locate(*self.p)), value, self.h)
+              : assignTo(get(self), value);
         },
         field.doc);
   }
@@ -95,10 +101,16 @@ MemoryFiles toFiles(const Assets& assets, const Assets& more) {
   return files;
 }
 
+nb::capsule Views::keeper() const {
+  using Share = std::shared_ptr<const void>;
+  return {new Share(memory_), [](void* share) noexcept { delete static_cast<Share*>(share); }};
+}
+
 DataHandle::DataHandle(nb::object model, DataPtr data)
     : model_object(std::move(model)),
       model(nb::cast<ModelHandle*>(model_object)),
-      data(std::move(data)) {
+      data(std::move(data)),
+      views(this->data) {
   liveData()[this->data.get()] = this;
 }
 
@@ -116,6 +128,8 @@ void DataHandle::checkModel(const mjModel& other) const {
       throw nb::value_error("the data was made for a model of other sizes");
     }
   }
+  if (!std::equal(other.plugin, other.plugin + other.nplugin, model->plugin))
+    throw nb::value_error("the data was made for a model with other plugins");
 }
 
 void bindModel(nb::module_& module) {
@@ -133,9 +147,10 @@ void bindModel(nb::module_& module) {
       "Compiles an MJCF file. `assets` maps file names to bytes.");
   type.def_static(
       "from_xml_string",
-      [](const std::string& xml, const Assets& assets, const Assets& vfs) {
-        return load(toFiles(assets, vfs),
-                    [&](const MemoryFiles* files) { return readModelText(xml, files); });
+      [](Characters xml, const Assets& assets, const Assets& vfs) {
+        return load(toFiles(assets, vfs), [&](const MemoryFiles* files) {
+          return readModelText(std::string(xml.text), files);
+        });
       },
       nb::arg("xml"), nb::arg("assets") = nb::none(), nb::arg("vfs") = nb::none(),
       "Compiles MJCF text. `assets` maps file names to bytes.");
@@ -173,9 +188,12 @@ void bindData(nb::module_& module) {
   bindRecordArray(type, "warning", &mjData::warning);
   bindRecordArray(type, "timer", &mjData::timer);
   bindRecordArray(type, "solver", &mjData::solver);
-  bindCopying(type, [](DataHandle& self) {
-    return new DataHandle(self.model_object,
-                          DataPtr(api::mj_copyData(nullptr, self.model, self.data.get())));
+  const auto copyFor = [](const nb::object& model, DataHandle& self) {
+    return new DataHandle(model, DataPtr(api::mj_copyData(nullptr, self.model, self.data.get())));
+  };
+  type.def("__copy__", [copyFor](DataHandle& self) { return copyFor(self.model_object, self); });
+  type.def("__deepcopy__", [copyFor](DataHandle& self, nb::handle memo) {
+    return copyFor(nb::module_::import_("copy").attr("deepcopy")(self.model_object, memo), self);
   });
   module.def(
       "mj_copyData",

@@ -2,6 +2,8 @@
 
 #include <nanobind/nanobind.h>
 
+#include <vector>
+
 #include "engine/data/allocation.h"
 #include "generated/api.h"
 
@@ -9,12 +11,37 @@ namespace supple::python {
 
 namespace nb = nanobind;
 
-// Python's MjModel. It is the C struct itself, and owns the buffer.
-struct ModelHandle : mjModel {
-  explicit ModelHandle(ModelPtr model) : mjModel(*model), owned_(std::move(model)) {}
+// The NumPy views of a struct's fields, each made once: that is fast, and programs hold weak
+// references to them. They share the memory with the handle, and do not refer to the handle itself,
+// which would be a cycle.
+class Views {
+ public:
+  explicit Views(std::shared_ptr<const void> memory) : memory_(std::move(memory)) {}
+
+  // `make` is given what keeps the memory alive.
+  template <class Make>
+  nb::object at(size_t field, Make make) {
+    if (field >= made_.size() || !made_[field].is_valid()) [[unlikely]] {
+      nb::object view = make(keeper());
+      made_.resize(std::max(made_.size(), field + 1));
+      made_[field] = std::move(view);
+    }
+    return made_[field];
+  }
 
  private:
-  ModelPtr owned_;
+  nb::capsule keeper() const;
+
+  std::shared_ptr<const void> memory_;
+  std::vector<nb::object> made_;
+};
+
+// Python's MjModel. It is the C struct itself.
+struct ModelHandle : mjModel {
+  explicit ModelHandle(ModelPtr model)
+      : mjModel(*model), views(std::shared_ptr<mjModel>(std::move(model))) {}
+
+  Views views;
 };
 
 // Python's MjData. It keeps its model alive, since the shapes of its arrays are there.
@@ -32,11 +59,18 @@ struct DataHandle {
 
   nb::object model_object;
   const mjModel* model;
-  DataPtr data;
+  std::shared_ptr<mjData> data;
+  Views views;
 };
 
 inline mjModel* pointerTo(ModelHandle& handle) { return &handle; }
 inline mjData* pointerTo(DataHandle& handle) { return handle.data.get(); }
+
+// An argument that may be a str or bytes. It is null for None, where that is allowed.
+struct Characters {
+  std::string_view text;
+  const char* c_str() const { return text.data(); }
+};
 
 // Text that quotes a user's file need not be valid UTF-8.
 nb::str decoded(std::string_view text);
@@ -48,6 +82,7 @@ void bindHistories(nb::module_& module);
 void bindStorage(nb::module_& module);
 void bindEditing(nb::module_& module);
 void bindCallbacks(nb::module_& module);
+void bindLibrary(nb::module_& module);
 void bindViewer(nb::module_& module);
 void bindHeaders(nb::module_& module);
 
@@ -55,3 +90,21 @@ void bindHeaders(nb::module_& module);
 nb::list specMembers();
 
 }  // namespace supple::python
+
+template <>
+struct nanobind::detail::type_caster<supple::python::Characters> {
+  NB_TYPE_CASTER(supple::python::Characters, const_name("str | bytes"))
+
+  bool from_python(handle given, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    Py_ssize_t size = 0;
+    const char* start = nullptr;
+    if (PyBytes_Check(given.ptr())) {
+      start = PyBytes_AsString(given.ptr()), size = PyBytes_Size(given.ptr());
+    } else if (!given.is_none() && !(start = PyUnicode_AsUTF8AndSize(given.ptr(), &size))) {
+      PyErr_Clear();
+      return false;
+    }
+    value.text = {start, static_cast<size_t>(size)};
+    return true;
+  }
+};

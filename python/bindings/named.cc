@@ -109,9 +109,8 @@ void bindKind(nb::module_& module, const NamedKind& kind) {
   if (attributes.empty() || kind.type == mjOBJ_PLUGIN) return;  // MjData.plugin is an array
   const std::vector<std::string> methods = methodNames(kind);
   const std::string title = nb::str(nb::cast(methods[0]).attr("title")()).c_str();
-  // The module keeps the class alive.
-  const nb::handle type =
-      makeClass(module, fmt::format("_Mj{}{}Views", kOfData ? "Data" : "Model", title), attributes);
+  const std::string class_name = fmt::format("_Mj{}{}Views", kOfData ? "Data" : "Model", title);
+  const nb::handle type = makeClass(module, class_name, attributes);  // the module keeps it alive
 
   using Self = nb::pointer_and_handle<Handle>;
   const auto make = [type, &kind](Self self, auto findId, const auto& key) {
@@ -123,14 +122,19 @@ void bindKind(nb::module_& module, const NamedKind& kind) {
     nb::inst_mark_ready(instance);
     return instance;
   };
-  const auto byName = [make](Self self, const std::string& name) {
-    return make(self, idByName, name);
+  const auto byName = [make](Self self, Characters name) {
+    return make(self, idByName, std::string(name.text));
   };
   const auto byId = [make](Self self, long id) { return make(self, checkedId, id); };
   auto owner = nb::borrow<nb::class_<Handle>>(nb::type<Handle>());
   for (const std::string& method : methods) {
-    owner.def(method.c_str(), byName, nb::arg("name"), "The object with this name.");
-    owner.def(method.c_str(), byId, nb::arg("id"), "The object with this id.");
+    const auto taking = [&](const char* key) {
+      return fmt::format("def {}(self, {}) -> {}", method, key, class_name);
+    };
+    owner.def(method.c_str(), byName, nb::arg("name") = "",
+              nb::sig(taking("name: str = ''").c_str()), "The object with this name.");
+    owner.def(method.c_str(), byId, nb::arg("id"), nb::sig(taking("id: int").c_str()),
+              "The object with this id.");
   }
 }
 

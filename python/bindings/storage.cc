@@ -109,6 +109,13 @@ void bindPrinting(nb::module_& module) {
     module.def(name, printData, "m"_a, "d"_a, "filename"_a, "float_format"_a = kNumberFormat,
                "Writes every field of the data as text.");
   }
+  const auto printScene = [](const mjvScene& scene, const Path& filename, const char* format) {
+    replaceFile(filename, describeScene(scene, format));
+  };
+  for (const char* name : {"mj_printScene", "mj_printFormattedScene"}) {
+    module.def(name, printScene, "s"_a, "filename"_a, "float_format"_a = kNumberFormat,
+               "Writes the cameras, lights and shapes of a scene as text.");
+  }
   module.def(
       "mj_printSchema", [](int html, int pad) { return describeMjcf(html, pad); }, "flg_html"_a,
       "flg_pad"_a, "MJCF's elements and attributes.");

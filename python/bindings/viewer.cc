@@ -69,7 +69,7 @@ template <class Record>
 nb::class_<Record> bindMembers(nb::module_& module, const char* name,
                                bool (*writable)(std::string_view) = nullptr) {
   using Self = nb::pointer_and_handle<Record>;
-  nb::class_<Record> type(module, name);
+  nb::class_<Record> type(module, name, nb::is_weak_referenceable());
   for (const Member& member : membersOf<Record>()) {
     const auto get = [&member](Self self) { return read(member, self.p, self.h); };
     const auto set = [&member](Self self, nb::handle value) {

@@ -1,5 +1,6 @@
 """Supple: a fast physics simulator for MJCF models. `import supple as mujoco` works."""
 
+from supple._extras import *  # noqa: F403
 from supple._replace import replace_mujoco as replace_mujoco
 from supple._supple import *  # noqa: F403
 from supple._supple import mj_versionString

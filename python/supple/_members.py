@@ -32,13 +32,19 @@ Get = Callable[[Any], Any]
 Set = Callable[[Any, Any], None]
 
 
+def returning(hint: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    """Tells the type stubs what a function that was made at run time gives."""
+    function.__annotations__ = function.__annotations__ | {"return": hint}
+    return function
+
+
 class Struct:
     """A C struct at an address, in memory that `_keeper` keeps alive."""
 
-    __slots__ = ("__weakref__", "_address", "_keeper")
+    __slots__ = ("__weakref__", "_keeper", "_start")
     _classes: ClassVar[dict[str, type[Struct]]] = {}
     _members: ClassVar[list[str]]
-    _address: int
+    _start: int
     _keeper: Any
 
     def __init_subclass__(cls, struct: str = "") -> None:
@@ -49,13 +55,18 @@ class Struct:
         cls._members = [member[0] for member in members]
         for name, *layout in members:
             if not hasattr(cls, name):
-                setattr(cls, name, property(*_accessors(name, *layout)))
+                get, put = _accessors(name, *layout)
+                setattr(cls, name, property(returning(_hint(*layout), get), put))
 
     @classmethod
     def _at(cls, address: int, keeper: Any) -> Any:
         struct = object.__new__(cls)
-        struct._address, struct._keeper = address, keeper
+        struct._start, struct._keeper = address, keeper
         return struct
+
+    @property
+    def _address(self) -> int:
+        return self._start
 
     def _assign(self, other: Any) -> None:
         for name in self._members:
@@ -190,6 +201,16 @@ def _inner(kind: str, offset: int, pointer: bool) -> tuple[Get, Set]:
         return Struct._classes[kind]._at(address, self)
 
     return get, lambda self, value: get(self)._assign(value)
+
+
+def _hint(kind: str, _offset: int, length: int, pointer: bool) -> str:
+    if kind in VECTORS or (length and kind != "char"):
+        return "np.ndarray[Any, Any]"
+    if kind in NUMBERS:
+        return type(NUMBERS[kind]().value).__name__
+    if kind.startswith("mjs") or not (pointer or length):
+        return kind if kind.startswith("mjt") else "M" + kind[1:]
+    return {"mjString": "str", "mjByteVec": "bytes"}.get(kind, "list[Any]")
 
 
 def _accessors(name: str, kind: str, offset: int, length: int, pointer: bool) -> tuple[Get, Set]:

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from supple._members import Struct
-from supple._supple import _editing, mjtMeshBuiltin, mjtObj, mjtOrientation, mjtWrap
+from supple._members import Struct, returning
+from supple._supple import _editing, mjtGeom, mjtMeshBuiltin, mjtObj, mjtOrientation, mjtWrap
 
 if TYPE_CHECKING:
     from supple.spec import MjSpec
@@ -40,6 +40,10 @@ def plural(word: str) -> str:
         if word[-1] == "y" and word != "key"
         else word + "e" * (word[-1] in "xh") + "s"
     )
+
+
+def class_of(word: str) -> str:
+    return MjsElement._kinds[type_of(word)].__name__
 
 
 def wrap(element: Any, spec: MjSpec) -> Any:
@@ -106,7 +110,7 @@ class MjsOrientation(Struct, struct="mjsOrientation"):
     def __init__(self) -> None:
         last = max((m for m in _editing.MEMBERS if m[0] == "mjsOrientation"), key=lambda m: m[3])
         self._keeper = ctypes.create_string_buffer(last[3] + last[4] * 8)
-        self._address = ctypes.addressof(self._keeper)
+        self._start = ctypes.addressof(self._keeper)
 
 
 class MjsElement(Struct):
@@ -132,7 +136,13 @@ class MjsElement(Struct):
     def _element(self) -> Any:
         if not hasattr(self, "_own"):
             raise AttributeError("the values of a default class are not an element")
+        if self._own.deleted:
+            raise ValueError(f"{self!r} has been deleted")
         return self._own
+
+    @property
+    def _address(self) -> int:
+        return int(self._element.address) if hasattr(self, "_own") else self._start
 
     @property
     def _spec(self) -> MjSpec:
@@ -141,7 +151,8 @@ class MjsElement(Struct):
 
     @property
     def name(self) -> str:
-        return str(self._element.name)
+        """It can still be read after the element has been deleted."""
+        return str((self._own if hasattr(self, "_own") else self._element).name)
 
     @name.setter
     def name(self, name: str) -> None:
@@ -150,7 +161,7 @@ class MjsElement(Struct):
     @property
     def id(self) -> int:
         """Its id in the last compiled model, or -1."""
-        return int(self._element.id)
+        return int((self._own if hasattr(self, "_own") else self._element).id)
 
     @property
     def compiler(self) -> Any:
@@ -176,7 +187,7 @@ class MjsDefault(MjsElement):
 
     @property  # type: ignore[misc]
     def name(self) -> str:
-        return str(self._element.name)
+        return str(self._own.name)
 
 
 class _InBody(MjsElement):
@@ -278,9 +289,11 @@ def _give_methods(word: str) -> None:
         siblings = [*children(self), None]
         return siblings[siblings.index(child) + 1]
 
-    setattr(MjsFrame, f"add_{word}", add_one)
+    kind = class_of(word)
+    add_one.__doc__ = f"Adds a {word}, and gives it. Each keyword sets the attribute of its name."
+    setattr(MjsFrame, f"add_{word}", returning(kind, add_one))
     setattr(MjsBody, f"add_{word}", add_one)
-    setattr(MjsBody, plural(word), property(children))
+    setattr(MjsBody, plural(word), property(returning(f"list[{kind}]", children)))
     setattr(MjsBody, f"first_{word}", lambda self: next(iter(children(self)), None))
     setattr(MjsBody, f"next_{word}", following)
 
@@ -293,7 +306,7 @@ class MjsPlugin(MjsElement):
     @property
     def _element(self) -> Any:
         if hasattr(self, "_own"):
-            return self._own
+            return super()._element
         return _editing.instance_of(self._keeper._element, self._address)
 
     @property
@@ -303,7 +316,7 @@ class MjsPlugin(MjsElement):
     @name.setter
     def name(self, name: str) -> None:
         if hasattr(self, "_own"):
-            self._own.name = name
+            self._element.name = name
         else:
             _editing.set_mjString(self._name, name)
 
@@ -337,6 +350,7 @@ class MjsWrap(NamedTuple):
     sidesite: Any
     coef: float | None
     divisor: float | None
+    info: str = ""
 
 
 class MjsTendon(MjsElement):
@@ -352,8 +366,10 @@ class MjsTendon(MjsElement):
         found = (
             None if word == "pulley" else spec._find(word if word in IN_BODIES else "geom", target)
         )
-        numbers = (number if word == owner else None for owner in ("joint", "pulley"))
-        return MjsWrap(mjtWrap(kind), found, spec._find("site", side), *numbers)
+        if word == "sphere" and found and found.type == mjtGeom.mjGEOM_CYLINDER:
+            kind = mjtWrap.mjWRAP_CYLINDER
+        coef, divisor = (number if word == owner else None for owner in ("joint", "pulley"))
+        return MjsWrap(mjtWrap(kind), found, spec._find("site", side), coef, divisor)
 
     def _extend(self, kind: Any, target: str = "", side: str = "", number: float = 0) -> MjsWrap:
         _editing.extend_path(self._element, int(kind), target, side, number)

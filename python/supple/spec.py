@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
+import functools
 import io
+import operator
 import os
 import zipfile
+import zlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from supple._members import Struct
+from supple._members import Struct, returning
 from supple._supple import MjData, MjModel, _editing, mj_id2name
 from supple.elements import (
     IN_BODIES,
+    MjsBody,
     MjsDefault,
     MjsElement,
     MjsFrame,
     MjsOrientation,
     MjsSite,
     add,
+    class_of,
     plural,
     type_of,
     wrap,
 )
 
-__all__ = ["MjSpec", "MjVfs", "from_zip", "to_zip"]
+__all__ = ["MjSpec", "MjStruct", "MjVfs", "from_zip", "to_zip"]
 
 Files = Mapping[str, bytes] | None
 Name = str | os.PathLike[str]
@@ -68,7 +73,7 @@ class MjSpec(Struct, struct="mjSpec"):
     def __init__(self, native: Any = None, assets: Files = None) -> None:
         self._keeper = native or _editing.new()
         self._element = self._keeper.handle
-        self._address = self._element.address
+        self._start = self._element.address
         self._moved = []
         self.assets = dict(assets or {})
         self.override_assets = True
@@ -205,6 +210,8 @@ class MjSpec(Struct, struct="mjSpec"):
             part is source or source._host is not host or not host.copy_during_attach
         ):
             source._whole()
+        if source._host is not host:
+            source._rename_assets_unlike(host.assets)
         source._supply_files()
         before = [e for word in _WORDS for e in source._list(word)] if moves else []
         attached = _editing.attach(place._element, part._element, prefix or "", suffix or "")
@@ -212,6 +219,26 @@ class MjSpec(Struct, struct="mjSpec"):
             source._moved, source.parent = before, host
         host.assets.update(source.assets)
         return wrap(attached, host)
+
+    def _rename_assets_unlike(self, others: dict[str, bytes]) -> None:
+        """Files in memory are found by their last name, so different ones must not share it."""
+        taken = {Path(name).name.lower(): contents for name, contents in others.items()}
+        for name, contents in list(self.assets.items()):
+            leaf = Path(name).name.lower()
+            if taken.get(leaf, contents) == contents:
+                continue
+            mark = f"{zlib.crc32(_merged({name: contents})[name]):08x}-"
+
+            def renamed(file: str, leaf: str = leaf, mark: str = mark) -> str:
+                path = Path(file)
+                return str(path.with_name(mark + path.name)) if path.name.lower() == leaf else file
+
+            self.assets[renamed(name)] = self.assets.pop(name)
+            for asset in (*self.meshes, *self.hfields, *self.textures, *self.skins):
+                asset.name = asset.name or Path(asset.file).stem
+                asset.file = renamed(asset.file)
+            for texture in self.textures:
+                texture.cubefiles = [renamed(file) for file in texture.cubefiles]
 
     def delete(self, element: MjsElement) -> None:
         """Removes an element. A body takes its contents, and all that refers to them."""
@@ -233,8 +260,14 @@ class MjSpec(Struct, struct="mjSpec"):
         return wrap(_editing.find(self._element, type_of(word), name), self)
 
     @property
-    def worldbody(self) -> Any:
-        return wrap(self._keeper.world, self)
+    def worldbody(self) -> MjsBody:
+        world: MjsBody = wrap(self._keeper.world, self)
+        return world
+
+    @property
+    def timer(self) -> Any:
+        """The seconds that the last compilation spent on each mjtCTimer."""
+        return np.array(self._keeper.timers)
 
     @property
     def default(self) -> Any:
@@ -265,10 +298,17 @@ def _give_methods(word: str) -> None:
     def add_one(self: MjSpec, default: MjsDefault | None = None, **values: Any) -> Any:
         return add(self._host, word, default, values)
 
-    setattr(MjSpec, plural(word), property(lambda self: self._list(word)))
-    setattr(MjSpec, word, lambda self, name: self._find(word, name))
+    def find(self: MjSpec, name: str) -> Any:
+        return self._find(word, name)
+
+    kind = class_of(word)
+    find.__doc__ = f"The {word} of this name, or None."
+    add_one.__doc__ = f"Adds a {word}, and gives it. Each keyword sets the attribute of its name."
+    listed = returning(f"list[{kind}]", lambda self: self._list(word))
+    setattr(MjSpec, plural(word), property(listed))
+    setattr(MjSpec, word, returning(f"{kind} | Any", find))
     if word not in IN_BODIES:
-        setattr(MjSpec, f"add_{word}", add_one)
+        setattr(MjSpec, f"add_{word}", returning(kind, add_one))
 
 
 def _compiler_option(name: str) -> property:
@@ -284,6 +324,8 @@ for _word in _WORDS:
 for _name in ("meshdir", "texturedir"):
     setattr(MjSpec, _name, _compiler_option(_name))
 
+#: The union of the classes of elements, for annotations.
+MjStruct: Any = functools.reduce(operator.or_, MjsElement._kinds.values())
 from_zip = MjSpec.from_zip
 to_zip = MjSpec.to_zip
 
@@ -319,4 +361,4 @@ def _bind(self: Any, elements: MjsElement | Sequence[MjsElement]) -> Any:
     return getattr(self, elements._word)(elements.id)
 
 
-MjModel.bind = MjData.bind = _bind
+MjModel.bind = MjData.bind = MjModel.bind_scalar = MjData.bind_scalar = _bind

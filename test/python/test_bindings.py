@@ -1,11 +1,15 @@
+import ast
 import copy
 import gc
 import subprocess
 import sys
+import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
 import supple
+from models import TETRAHEDRON
 
 BALL = """<mujoco><worldbody><geom name="floor" type="plane" size="0 0 1"/>
   <body pos="0 0 0.099"><freejoint/><geom size="0.1" mass="2"/><site/></body>
@@ -85,3 +89,87 @@ def test_the_example_runs_without_mujoco(root):
     command = [sys.executable, "-c", script, root / "docs/examples/balance.py"]
     report = subprocess.run(command, check=True, text=True, capture_output=True).stdout
     assert abs(float(report.split()[-1])) < 1e-6
+
+
+def test_views_are_made_once_and_do_not_keep_their_handle(model):
+    data = supple.MjData(model)
+    assert data.qpos is data.qpos and data.energy is data.energy and model.names is model.names
+    handle, masses = weakref.ref(data), data.M
+    supple.mj_forward(model, data)
+    del data
+    assert handle() is None and masses[0] == 2
+
+
+def test_a_deep_copy_has_its_own_model(model):
+    twin_model, twin_data = copy.deepcopy((model, supple.MjData(model)))
+    assert twin_data.model is twin_model is not model
+
+
+def test_text_may_be_bytes():
+    model = supple.MjModel.from_xml_string(BALL.encode())
+    assert supple.mj_name2id(model, supple.mju_str2Type(b"geom"), b"floor") == 0
+    with pytest.raises(KeyError, match="floor"):
+        model.geom()
+
+
+def test_the_inertia_is_added_to_a_sparse_matrix(model):
+    data = supple.MjData(model)
+    supple.mj_forward(model, data)
+    values, layout = data.M.copy(), [model.M_rownnz, model.M_rowadr, model.M_colind]
+    supple.mj_addM(model, data, values, *map(np.copy, layout))
+    assert values.tolist() == (2 * data.M).tolist()
+
+
+def test_the_log_goes_where_it_is_sent(tmp_path):
+    before, config = supple.MjLogConfig.get(), supple.MjLogConfig.get()
+    config.logfile = tmp_path / "log.txt"
+    config.set()
+    supple.mju_writeLog("NOTE", "kept")
+    before.set()
+    assert "NOTE: kept" in (tmp_path / "log.txt").read_text()
+
+
+def test_the_cache_holds_meshes_until_it_is_cleared():
+    cache = supple.mj_getCache()
+    supple.MjModel.from_xml_string(
+        '<mujoco><asset><mesh file="a.obj"/></asset></mujoco>', {"a.obj": TETRAHEDRON}
+    )
+    assert 0 < supple.mj_getCacheSize(cache) < supple.mj_getCacheCapacity(cache)
+    supple.mj_clearCache(cache)
+    assert supple.mj_getCacheSize(cache) == 0
+
+
+def test_a_plugin_library_registers_with_the_module(root, build, tmp_path):
+    (tmp_path / "lift.c").write_text("""#include <supple/supple.h>
+      static void lift(const mjModel* m, mjData* d, int instance, int bit) {
+        d->qfrc_passive[2] += 7;
+      }
+      mjPLUGIN_LIB_INIT(lift) {
+        const mjpPlugin plugin = {"lift", .capabilityflags = mjPLUGIN_PASSIVE, .compute = lift};
+        mjp_registerPlugin(&plugin);
+      }""")
+    flags = ["-shared", "-fPIC", f"-I{root}/engine/include", build / "lib/libsupple.so"]
+    command = ["cc", "lift.c", *flags, f"-Wl,-rpath,{build}/lib", "-o", "lift.so"]
+    subprocess.run(command, check=True, cwd=tmp_path)
+    xml = BALL.replace("<site/>", '<plugin plugin="lift"/>')
+    xml = xml.replace("<worldbody>", '<extension><plugin plugin="lift"/></extension><worldbody>')
+    script = f"""import supple; supple.mj_loadAllPluginLibraries({str(tmp_path)!r})
+m = supple.MjModel.from_xml_string({xml!r}); supple.mj_forward(m, d := supple.MjData(m))
+assert d.qfrc_passive[2] == 7"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_the_stubs_declare_what_the_package_has():
+    stubs = ast.parse(Path(supple.__file__).with_suffix(".pyi").read_text())
+    declared = {node.name: node for node in stubs.body if hasattr(node, "name")}
+    functions = [name for name, value in vars(supple).items() if hasattr(value, "__nb_signature__")]
+    assert len(functions) > 300 and declared.keys() >= set(functions)
+    assert all(ast.get_docstring(declared[name]) for name in functions)
+    results = {
+        (owner, node.name): ast.unparse(node.returns)
+        for owner in ("MjData", "MjsBody")
+        for node in reversed(declared[owner].body)
+        if getattr(node, "returns", None)
+    }
+    assert results["MjData", "qpos"] == "numpy.typing.NDArray[numpy.float64]"
+    assert (results["MjData", "time"], results["MjsBody", "add_geom"]) == ("float", "MjsGeom")

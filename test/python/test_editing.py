@@ -122,7 +122,7 @@ def test_mistakes_of_a_program_are_reported():
     with pytest.raises(ValueError, match=r"group.*equally long"):
         spec.compile()
     spec.delete(members)
-    for element, message in [(members, "already"), (spec.worldbody, "world")]:
+    for element, message in [(members, "deleted"), (spec.worldbody, "world")]:
         with pytest.raises(ValueError, match=message):
             spec.delete(element)
     spec.worldbody.add_body(name="upper")
@@ -205,3 +205,52 @@ def test_plugins_and_flexes():
 def test_the_example_in_the_manual(root):
     (example,) = re.findall(r"```python\n(.*?)```", (root / "docs/editing.md").read_text(), re.S)
     exec(example, {})
+
+
+def attach_with(policy, ours, theirs):
+    parent, child = supple.MjSpec(), supple.MjSpec()
+    parent.compiler.conflict = supple.mjtConflict[f"mjCONFLICT_{policy}"]
+    for spec, options in (parent, ours), (child, theirs):
+        for name, value in options.items():
+            setattr(spec.option, name, value)
+    parent.attach(child, frame=parent.worldbody.add_frame())
+    return parent.option
+
+
+def test_the_settings_of_an_attached_spec(capfd):
+    ours = {"timestep": 0.005, "iterations": 150, "disableflags": 1}
+    theirs = {"timestep": 0.001, "iterations": 120, "disableflags": 4, "density": 3}
+    kept, merged = attach_with("WARNING", ours, theirs), attach_with("MERGE", ours, theirs)
+    assert [getattr(kept, name) for name in theirs] == [0.005, 150, 1, 0]
+    assert [getattr(merged, name) for name in theirs] == [0.001, 150, 5, 3]
+    assert capfd.readouterr().err.count("is kept") == 2
+    for policy, name in ("ERROR", "timestep"), ("MERGE", "density"):
+        with pytest.raises(ValueError, match=name):
+            attach_with(policy, ours | {"density": 1}, theirs)
+
+
+@pytest.mark.parametrize("copies", [False, True])
+def test_attached_files_of_one_name_stay_apart(copies):
+    scene = supple.MjSpec()
+    scene.copy_during_attach = copies
+    xml = """<mujoco><asset><mesh file="part.obj"/></asset>
+      <worldbody><body><geom type="mesh" mesh="part"/></body></worldbody></mujoco>"""
+    for height in b"36":
+        files = {"part.obj": TETRAHEDRON.replace(b"0 0 3", b"0 0 %c" % height)}
+        part = supple.MjSpec.from_string(xml, assets=files)
+        scene.attach(part, f"{height}/", frame=scene.worldbody.add_frame())
+    for spec in scene, pickle.loads(pickle.dumps(scene)):
+        assert spec.compile().body_mass[1:] == pytest.approx([1000, 2000])
+
+
+@pytest.mark.parametrize(
+    ("kind", "numbers"),
+    [("RANGEFINDER", [0, 0, 0]), ("CONTACT", [1 << 10, 0, 1]), ("CONTACT", [1, 4, 1])],
+)
+def test_the_numbers_of_a_sensor_are_checked(kind, numbers):
+    spec = supple.MjSpec()
+    spec.worldbody.add_site(name="here")
+    sensor = spec.add_sensor(objtype=supple.mjtObj.mjOBJ_SITE, objname="here", intprm=numbers)
+    sensor.type = supple.mjtSensor[f"mjSENS_{kind}"]
+    with pytest.raises(ValueError, match="intprm"):
+        spec.compile()

@@ -79,7 +79,7 @@ def test_a_deep_chain_keeps_its_order_and_its_line_numbers():
     model = from_text(text.format(""))
     np.testing.assert_array_equal(model.body_parentid[1:], range(900))
     np.testing.assert_array_equal(model.site_bodyid, np.repeat(range(1, 901), 2))
-    with pytest.raises(ValueError, match=":901: <gem>"):
+    with pytest.raises(ValueError, match="line 901: <gem>"):
         from_text(text.format("<gem/>"))
 
 

@@ -54,3 +54,11 @@ def test_only_the_api_is_exported(library):
     ]
     assert "mj_step" in names
     assert [name for name in names if not name.startswith(("mj", "supple_"))] == []
+
+
+def test_the_programs_are_named_after_the_project(prefix):
+    names = sorted(path.name for path in (prefix / "bin").iterdir())
+    assert names == ["supple-compile", "supple-simulate", "supple-testspeed"]
+    model = prefix / "share/supple/model/humanoid/humanoid.xml"
+    output(prefix / "bin/supple-compile", model, prefix / "humanoid.mjb")
+    assert (prefix / "humanoid.mjb").exists()

@@ -4,6 +4,4 @@ find_package(Threads REQUIRED)
 
 add_executable(testspeed testspeed.cc measure.cc report.cc)
 target_link_libraries(testspeed PRIVATE supple supple_settings CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
-file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(testspeed PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
-install(TARGETS testspeed)
+supple_install_program(testspeed)

@@ -334,6 +334,45 @@ def test_an_edited_texture_shows_once_it_is_uploaded():
     assert sheet.pixels()[60, 100].tolist() == [51, 51, 51]
 
 
+def test_edited_shapes_show_once_they_are_uploaded():
+    m, d = world(
+        '<geom type="mesh" mesh="wedge"/><geom type="hfield" hfield="hills" pos="-.4 0 0"/>'
+    )
+    sheet, scene, camera = Sheet(m), sp.MjvScene(m, 10), sp.MjvCamera()
+    sp.mjv_updateScene(m, d, sp.MjvOption(), None, camera, sp.mjtCatBit.mjCAT_ALL, scene)
+
+    def covered():
+        sp.mjr_render(sheet.area, scene, sheet.context)
+        return sheet.pixels().any(axis=2).sum()
+
+    before = covered()
+    m.mesh_vert *= 2
+    m.hfield_data *= 4
+    assert covered() == before
+    sp.mjr_uploadMesh(m, sheet.context, 0)
+    with_mesh = covered()
+    sp.mjr_uploadHField(m, sheet.context, 0)
+    assert before < with_mesh < covered()
+
+
+def test_text_goes_where_it_is_put_and_follows_the_font():
+    sheet, font = Sheet(world("")[0]), sp.mjtFont.mjFONT_NORMAL
+    sp.mjr_text(font, "Hi", sheet.context, 0.5, 0.5, 1, 0, 0)
+    rows, columns = np.nonzero(sheet.pixels()[..., 0] > 128)
+    assert 58 <= rows.min() < 70 and 100 <= columns.min() < 106
+
+    sp.mjr_changeFont(sp.mjtFontScale.mjFONTSCALE_200, sheet.context)
+    sp.mjr_restoreBuffer(sheet.context)
+    sp.mjr_label(sheet.area, font, "Hi", 0, 0, 1, 1, 0, 1, 0, sheet.context)
+    larger = np.nonzero(sheet.pixels()[..., 1] > 128)
+    assert np.ptp(larger[0]) == pytest.approx(2 * np.ptp(rows), abs=3)
+    assert larger[1].mean() == pytest.approx(100, abs=4)
+    assert sheet.pixels()[5, 5].tolist() == [0, 0, 255]
+
+    sp.mjr_getRendererInfo(info := sp.MjrRendererInfo())
+    assert (info.renderer, info.backend) == ("classic", "opengl")
+
+
 def test_structs_are_values():
     camera = sp.MjvCamera()
     camera.lookat = [1, 2, 3]

@@ -11,6 +11,7 @@
 #include <supple/editing.h>
 #include <supple/lifecycle.h>
 #include <supple/log.h>
+#include <supple/maths.h>
 #include <supple/plugin.h>
 #include <supple/render.h>
 #include <supple/resources.h>
