@@ -3,6 +3,7 @@
 #include "engine/constraint/contact_rows.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/law.h"
+#include "engine/constraint/loose.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/constraint/surface.h"
 #include "engine/data/stages.h"
@@ -136,10 +137,10 @@ void forcesAt(const Model& m, State& d, const double* acceleration) {
 
 Force<double> contactForce(const State& d, int contact) {
   const mjContact& found = d.contact[contact];
-  if (found.efc_address < 0) return {};
-  const double* rows = d.efc_force + found.efc_address;
+  if (found.exclude != kActive && found.efc_address < 0) return {};
+  const double* rows = isLoose(found) ? found.H : d.efc_force + found.efc_address;
   double along[6] = {};
-  if (d.efc_type[found.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL) {
+  if (!isLoose(found) && d.efc_type[found.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL) {
     for (long i : upTo(found.dim - 1)) {
       along[0] += rows[2 * i] + rows[2 * i + 1];
       along[i + 1] = (rows[2 * i] - rows[2 * i + 1]) * found.friction[i];

@@ -32,23 +32,6 @@ class ContactRows {
     return sqrt(total);
   }
 
-  // The reverse of contactForce. Friction outside a pyramid gives some edges a negative force.
-  void store(const Force<double>& local, double* forces) const {
-    double along[6];
-    local.linear.store(along), local.angular.store(along + 3);
-    if (pushing == 1) {
-      std::copy_n(along, size, forces + first);
-      return;
-    }
-    const int pairs = contact_.dim - 1;
-    double spare = along[0];
-    for (int i : upTo(pairs)) spare -= abs(along[i + 1] /= contact_.friction[i]);
-    for (int i : upTo(pairs)) {
-      forces[first + 2 * i] = max(along[i + 1], 0) + spare / size;
-      forces[first + 2 * i + 1] = max(-along[i + 1], 0) + spare / size;
-    }
-  }
-
   const int first, size;
   const int pushing;  // how many rows, from the first, have a part along the normal
 

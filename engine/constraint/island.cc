@@ -1,7 +1,9 @@
-// An island is a set of trees joined by constraint rows. A tree with no row is in none.
+// An island is a set of trees joined by rows, or by contacts that the Wide solver takes. A tree
+// with neither is in none.
 #include <numeric>
 
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/constraint/tree_sets.h"
 #include "engine/data/stages.h"
@@ -19,6 +21,12 @@ void labelTrees(const Model& m, State& d, Arena& arena, Scratch& scratch) {
     for (int k = row.size - 1; m.dof_treeid[row.columns[k]] != first; k--) {
       sets.join(first, m.dof_treeid[row.columns[k]]);
     }
+  }
+  for (const mjContact& contact : std::span(d.contact, usesWide(m) ? d.ncon : 0)) {
+    if (!isLoose(contact)) continue;
+    const auto treeOf = [&](int side) { return m.body_treeid[m.geom_bodyid[contact.geom[side]]]; };
+    if (contact.geom[0] < 0 || std::max(treeOf(0), treeOf(1)) < 0) continue;
+    sets.join(treeOf(treeOf(0) < 0), treeOf(treeOf(1) >= 0));
   }
   d.tree_island = arena.array<int>(m.ntree);
   for (int t : upTo(m.ntree)) {
@@ -89,7 +97,7 @@ void groupRows(State& d, Arena& arena) {
 
 void findIslands(const Model& m, State& d) {
   dropIslands(d);
-  if (d.nefc == 0 || disabled(m, mjDSBL_ISLAND)) return;
+  if ((d.nefc == 0 && (d.ncon == 0 || !usesWide(m))) || disabled(m, mjDSBL_ISLAND)) return;
   Arena& arena = workspace(d).islands;
   Scratch scratch(d);
   labelTrees(m, d, arena, scratch);

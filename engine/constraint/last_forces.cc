@@ -1,5 +1,6 @@
 #include "engine/constraint/last_forces.h"
 
+#include "engine/collision/collision.h"
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
@@ -35,7 +36,9 @@ Vec3d placeOf(const State& d, const mjContact& contact) {
 }
 
 // The force of an impact says nothing about the next step.
-bool lasts(const mjContact& contact) { return contact.efc_address >= 0 && !isSpeculative(contact); }
+bool lasts(const mjContact& contact) {
+  return contact.exclude == kActive && !isSpeculative(contact);
+}
 
 // Calls visit(key, first row, count) for the rows before the contacts.
 template <class Visit>
@@ -135,7 +138,7 @@ void noteForces(const Model& m, State& d, const LastForces& forces) {
     const Force<double> force{Vec3d::load(own + 3), Vec3d::load(own)};
     if (!isZero(force.linear) || !isZero(force.angular)) solved.push_back({key, {}, force});
   });
-  for (int c : upTo(d.nefc > 0 ? d.ncon : 0)) {
+  for (int c : upTo(forces.contacts ? d.ncon : 0)) {
     const mjContact& contact = d.contact[c];
     if (isZero(forces.contacts[c].linear) || !lasts(contact)) continue;
     solved.push_back({keyOf(m, contact), placeOf(d, contact), forces.contacts[c]});

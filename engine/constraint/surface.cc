@@ -19,15 +19,18 @@ Motion<double> surfaceMotion(const Model& m, const State& d, int geom, const Vec
 
 }  // namespace
 
+Motion<double> surfaceVelocity(const Model& m, const State& d, const mjContact& contact) {
+  const Vec3d point = Vec3d::load(contact.pos);
+  return surfaceMotion(m, d, contact.geom[1], point) - surfaceMotion(m, d, contact.geom[0], point);
+}
+
 void addSurfaceVelocities(const Model& m, State& d) {
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
     if (contact.efc_address < 0) continue;
-    const Vec3d point = Vec3d::load(contact.pos);
-    const Motion<double> first = surfaceMotion(m, d, contact.geom[0], point);
-    const Motion<double> second = surfaceMotion(m, d, contact.geom[1], point);
+    const Motion<double> relative = surfaceVelocity(m, d, contact);
     const Mat3d frame = Mat3d::load(contact.frame);
-    const Vec3d slide = frame * (second.linear - first.linear);
-    const double rates[] = {slide.y, slide.z, dot(frame[0], second.angular - first.angular)};
+    const Vec3d slide = frame * relative.linear;
+    const double rates[] = {slide.y, slide.z, dot(frame[0], relative.angular)};
     double* rows = d.efc_vel + contact.efc_address;
     for (long i : upTo(std::min(contact.dim - 1, 3))) {
       if (d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_ELLIPTIC) {

@@ -5,6 +5,9 @@
 
 namespace supple {
 
+// What the surfaces add to the motion of a contact's second side against its first, at its point.
+Motion<double> surfaceVelocity(const Model& m, const State& d, const mjContact& contact);
+
 // Adds to efc_vel the sliding and spinning of each contact's surfaces against each other.
 void addSurfaceVelocities(const Model& m, State& d);
 

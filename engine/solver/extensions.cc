@@ -1,6 +1,8 @@
 #include "engine/solver/extensions.h"
 
+#include "engine/constraint/loose.h"
 #include "engine/solver/firm.h"
+#include "engine/solver/solver.h"
 #include "engine/solver/wide.h"
 
 namespace supple {
@@ -8,9 +10,15 @@ namespace supple {
 void solveExtended(const Model& m, State& d, std::span<const Island> islands, SoftSolver* soft) {
   Scratch scratch(d);
   const LastForces last = keepsForces(m) ? recallForces(m, d, scratch.arena()) : LastForces{};
-  ArenaList<Island> wide(scratch.arena(), islands.size()), others(scratch.arena(), islands.size());
+  ArenaList<Island> wide(scratch.arena(), 16), others(scratch.arena(), islands.size());
+  const bool* loose = usesWide(m) ? findLooseTrees(m, d, scratch.arena()) : nullptr;
+  const auto isWide = [&](const Island& island) { return loose && suitsWide(m, d, island, loose); };
   for (const Island& island : islands) {
-    (m.opt.solver == mjSOL_WIDE && suitsWide(m, d, island) ? wide : others).push(island);
+    if (!isWide(island) && !island.rows.empty()) others.push(island);
+  }
+  // The discrete integrator lists only the islands that have rows.
+  for (const Island& island : loose ? listIslands(m, d, scratch) : std::span<Island>{}) {
+    if (isWide(island)) wide.push(island);
   }
 
   if (others.size() > 0) {

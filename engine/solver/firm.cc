@@ -199,7 +199,8 @@ class Passes {
     Force<double> local{frame * world.angular, frame * world.linear};
     local.linear.x *= 1 - kForgetting;
     const ContactRows rows(d_, contact);
-    rows.store(local, rows_.multiplier);
+    for (int i : upTo(rows.size))
+      rows_.multiplier[first + i] = i < 3 ? local.linear[i] : local.angular[i - 3];
     if (local.linear.x > 0 && item.slip > 0) {  // it goes on as it did
       findVelocities(rows, d_.qacc_warmstart);
       item.slip = min(slipOf(rows, rows_.velocity), 2 * slipOf(rows, d_.efc_vel));

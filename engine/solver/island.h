@@ -20,6 +20,9 @@ struct Island {
   std::span<const MetricEntry> stiffness{};
 };
 
+// The Wide solver's islands may have no rows.
+inline bool isConstrained(const State& d) { return d.nefc > 0 || d.nisland > 0; }
+
 // Costs and gradients are compared with the tolerances after this scaling.
 inline double costScale(const Model& m) {
   return 1 / (m.stat.meaninertia * static_cast<double>(std::max<mjtSize>(m.nv, 1)));

@@ -84,7 +84,7 @@ void solveConstraints(const Model& m, State& d, std::span<const Island> coupled)
   std::copy_n(d.qacc_smooth, m.nv, d.qacc);
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
   std::ranges::fill(d.solver_niter, 0);
-  if (d.nefc == 0) return;
+  if (!isConstrained(d)) return;
   checkId(m.opt.solver, mjSOL_WIDE + 1, "solver");
 
   Scratch scratch(d);

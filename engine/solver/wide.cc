@@ -3,7 +3,9 @@
 #include <bit>
 
 #include "engine/base/sorting.h"
+#include "engine/collision/lookahead.h"
 #include "engine/constraint/equality.h"
+#include "engine/constraint/loose.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/flex_points.h"
 #include "engine/solver/wide_contact.h"
@@ -91,20 +93,12 @@ class Colored {
   Bundle* bundles_;
 };
 
-// Calls visit(row) for the first row of each constraint.
-template <class Visit>
-void forEachConstraint(const State& d, const Island& island, Visit visit) {
-  for (size_t i = 0; i < island.rows.size(); i += blockSize(d, island.rows[i])) {
-    visit(island.rows[i]);
-  }
-}
-
 bool extendsPatch(const State& d, const ContactBundle::Item& patch, const mjContact& contact) {
   const mjContact& first = d.contact[patch.contacts[0]];
   return patch.size < ContactBundle::kMostPoints && first.geom[0] == contact.geom[0] &&
          first.geom[1] == contact.geom[1] && first.dim == contact.dim &&
          dot(Vec3d::load(first.frame), Vec3d::load(contact.frame)) > 1 - 1e-10 &&
-         squaredNorm(Vec3d::load(first.span) - Vec3d::load(contact.span)) < 1e-2;
+         isSpeculative(first) == isSpeculative(contact);
 }
 
 class Substeps {
@@ -117,7 +111,7 @@ class Substeps {
         joints_(arena, d.ne / 3),
         patches_(arena, d.ncon) {
     trees_.push(-1);
-    int* of_tree = arena.array<int>(m.ntree);
+    int* of_tree = arena.filled<int>(m.ntree);
     for (const Island& island : islands) {
       for (int t : island.trees) of_tree[t] = static_cast<int>(trees_.size()), trees_.push(t);
     }
@@ -126,7 +120,8 @@ class Substeps {
                arena.filled<LooseBodies::Massive>(count), of_tree};
     gains_ = arena.array<Motion<double>>(count);
     forEachBody([&](int i) { load(i); });
-    for (const Island& island : islands) forEachConstraint(d, island, [&](int r) { list(r); });
+    for (const Island& island : islands) listJoints(island.rows);
+    listPatches();
   }
 
   void take(const LastForces& last, Arena& arena) {
@@ -191,22 +186,28 @@ class Substeps {
     gains_[i] = acceleration * substep_;
   }
 
-  void list(int row) {
-    const int id = d_.efc_id[row];
-    if (row < d_.ne) {
-      const Attachment link(m_, d_, id);
-      const int a = bodies_.indexOf(m_, link.bodies[0]), b = bodies_.indexOf(m_, link.bodies[1]);
-      return joints_.push({{a, b}, link.weld ? 2 : 1, row});
+  void listJoints(std::span<const int> rows) {
+    for (size_t i = 0; i < rows.size(); i += blockSize(d_, rows[i])) {
+      const int e = d_.efc_id[rows[i]];
+      const auto indexOf = [&](int side) { return bodies_.indexOf(m_, attachedBody(m_, e, side)); };
+      joints_.push({{indexOf(0), indexOf(1)}, m_.eq_type[e] == mjEQ_WELD ? 2 : 1, rows[i]});
     }
-    const mjContact& contact = d_.contact[id];
-    if (patches_.size() == 0 || !extendsPatch(d_, patches_.end()[-1], contact)) {
-      const auto indexOf = [&](int side) {
-        return bodies_.indexOf(m_, m_.geom_bodyid[contact.geom[side]]);
-      };
-      patches_.push({{indexOf(0), indexOf(1)}, 0, {}});
+  }
+
+  void listPatches() {
+    for (int c : upTo(d_.ncon)) {
+      const mjContact& contact = d_.contact[c];
+      if (!isLoose(contact) || involvesFlex(contact)) continue;
+      if (patches_.size() == 0 || !extendsPatch(d_, patches_.end()[-1], contact)) {
+        const auto indexOf = [&](int side) {
+          return bodies_.indexOf(m_, m_.geom_bodyid[contact.geom[side]]);
+        };
+        if (indexOf(0) == indexOf(1)) continue;
+        patches_.push({{indexOf(0), indexOf(1)}, 0, {}});
+      }
+      ContactBundle::Item& patch = patches_.end()[-1];
+      patch.contacts[patch.size++] = c;
     }
-    ContactBundle::Item& patch = patches_.end()[-1];
-    patch.contacts[patch.size++] = id;
   }
 
   void publish(int i) {
@@ -241,37 +242,12 @@ class Substeps {
   ArenaList<ContactBundle::Item> patches_;
 };
 
-bool isFreeBody(const Model& m, int tree) {
-  const int dof = m.tree_dofadr[tree];
-  return m.tree_dofnum[tree] == 6 && m.jnt_type[m.dof_jntid[dof]] == mjJNT_FREE &&
-         std::all_of(m.dof_armature + dof, m.dof_armature + dof + 6,
-                     [](double x) { return x == 0; });
-}
-
 }  // namespace
 
-bool suitsWide(const Model& m, const State& d, const Island& island) {
-  if (m.opt.integrator == mjINT_DISCRETE && !island.stiffness.empty()) return false;
-  if (!std::ranges::all_of(island.trees, [&](int t) { return isFreeBody(m, t); })) return false;
-  // Newton stops an impact exactly, and for a few bodies it is as cheap.
-  constexpr size_t kFewBodies = 16;
-  bool suits = !island.rows.empty();
-  forEachConstraint(d, island, [&](int row) {
-    const int id = d.efc_id[row];
-    if (row < d.ne + d.nf + d.nl) {
-      suits = suits && row < d.ne && isAttachment(m.eq_type[id]);
-      if (!suits) return;
-      const Attachment link(m, d, id);
-      suits = m.body_treeid[link.bodies[0]] != m.body_treeid[link.bodies[1]];
-      return;
-    }
-    const mjContact& contact = d.contact[id];
-    const double* friction = contact.friction;
-    suits = suits && !involvesFlex(contact) && friction[0] == friction[1] &&
-            friction[3] == friction[4] &&
-            (island.trees.size() > kFewBodies || !isImpact(m, d, contact));
-  });
-  return suits;
+bool suitsWide(const Model& m, const State& d, const Island& island, const bool* loose) {
+  return enoughForWide(m, std::ssize(island.trees)) && d.nisland > 0 &&
+         (island.rows.empty() || island.rows.back() < d.ne) &&
+         std::ranges::all_of(island.trees, [&](int tree) { return loose[tree]; });
 }
 
 void solveWide(const Model& m, State& d, std::span<const Island> islands, const LastForces& last) {
@@ -281,12 +257,6 @@ void solveWide(const Model& m, State& d, std::span<const Island> islands, const 
   }
   Scratch scratch(d);
   Substeps(m, d, islands, scratch.arena()).take(last, scratch.arena());
-
-  multiplyJacobian(m, d, d.qacc_smooth, d.efc_b);
-  for (int r : upTo(d.nefc)) d.efc_b[r] -= d.efc_aref[r];
-  for (const Island& island : islands) {
-    if (island.id < mjNISLAND) d.solver_niter[island.id] = 0;
-  }
 }
 
 void catchUpWithSubsteps(const Model& m, State& d) {

@@ -7,7 +7,8 @@
 
 namespace supple {
 
-bool suitsWide(const Model& m, const State& d, const Island& island);
+// `loose` is from findLooseTrees.
+bool suitsWide(const Model& m, const State& d, const Island& island, const bool* loose);
 
 // qacc is the mean over the step, and so are the forces.
 void solveWide(const Model& m, State& d, std::span<const Island> islands, const LastForces& last);

@@ -114,12 +114,15 @@ struct BundleSide {
 // which  v + compliance p = -rate x,  with  compliance = 1 / t (C + t K).  They are those of the
 // soft model, D k d and D b, so a load sinks as far as it does under Newton.
 struct Spring {
-  Spring(const Model& m, const State& d, int row, double substep)
-      : rate(recoveryRate(d, row, substep)) {
-    const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
-    const double resistance = substep * (damping + substep * stiffness * impedance);
-    compliance = enabled(m, mjENBL_HARD) ? 0 : d.efc_R[row] / max(resistance, mjMINVAL);
+  // `stiffness` includes the impedance, and `softness` is R.
+  Spring(const Model& m, double stiffness, double damping, double softness, double substep) {
+    const double inverse = 1 / max(damping + substep * stiffness, mjMINVAL);
+    rate = stiffness * inverse;
+    compliance = enabled(m, mjENBL_HARD) ? 0 : softness * inverse / substep;
   }
+  Spring(const Model& m, const State& d, int row, double substep)
+      : Spring(m, d.efc_KBIP[row][0] * d.efc_KBIP[row][2], d.efc_KBIP[row][1], d.efc_R[row],
+               substep) {}
 
   // A warm start integrates the error once more. So that long chains and stacks do not swing up,
   // the compliance must exceed rate t times the row's inverse inertia. This is twice that share.

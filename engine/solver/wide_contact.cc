@@ -1,6 +1,8 @@
 #include "engine/solver/wide_contact.h"
 
 #include "engine/collision/lookahead.h"
+#include "engine/constraint/softness.h"
+#include "engine/constraint/surface.h"
 
 namespace supple {
 namespace {
@@ -13,13 +15,16 @@ double spinningFriction(const mjContact& contact) {
 
 Pack reciprocal(Pack x) { return 1.0 / max(x, Pack(mjMINVAL)); }
 
-}  // namespace
-
-bool isImpact(const Model& m, const State& d, const mjContact& contact) {
-  return enabled(m, mjENBL_SPECULATIVE) &&
-         (isSpeculative(contact) ||
-          ContactRows(d, contact).normal(d.efc_vel) < -2 * Cushion::kFastestSinking);
+// What the contact's rows together would have for R, at an impedance of one half.
+double inverseInertia(const Model& m, const mjContact& contact) {
+  const double weight = m.body_invweight0[m.geom_bodyid[contact.geom[0]]][0] +
+                        m.body_invweight0[m.geom_bodyid[contact.geom[1]]][0];
+  if (contact.dim == 1 || !isPyramidal(m)) return weight;
+  const double squared = square(contact.friction[0]);
+  return weight * squared * (1 + squared) / (max(m.opt.impratio, mjMINVAL) * (contact.dim - 1));
 }
+
+}  // namespace
 
 void ContactBundle::load(int i, const Model& m, const State& d, const LooseBodies& bodies,
                          const Item& item, const LastForces& last, double substep) {
@@ -45,20 +50,27 @@ void ContactBundle::load(int i, const Model& m, const State& d, const LooseBodie
     setLane(arms[side], i, centers[side] - bodies.massive[item.bodies[side]].center);
   }
 
+  const double weight = inverseInertia(m, first);
   Force<double> held{};  // about the center
   for (int k : upTo(item.size)) {
     const mjContact& contact = d.contact[item.contacts[k]];
-    const ContactRows rows(d, contact);
-    const Spring spring(m, d, rows.first, substep);
+    const double gap = contact.dist - first.includemargin;
+    const Softness soft(m, first.solref, first.solimp, gap);
+    const Spring spring(m, soft.stiffness * soft.impedance, soft.damping,
+                        weight * (1 - soft.impedance) / soft.impedance, substep);
     const Vec3d offset = pointOn(contact, 1) - centers[1];
     Point& point = points[k];
+    double approach = 0;
     for (int side : upTo(2)) {
       const Vec3d arm = pointOn(contact, side) - bodies.massive[item.bodies[side]].center;
       setLane(point.turning[side], i, cross(arm, frame[0]));
+      if (!enabled(m, mjENBL_SPECULATIVE)) continue;
+      approach += (1 - 2 * side) * dot(bodies.moving[item.bodies[side]].velocity.at(arm), frame[0]);
     }
-    point.gap.setLane(i, contact.dist - contact.includemargin + skin(m));
+    const bool impact = isSpeculative(contact) || approach > 2 * Cushion::kFastestSinking;
+    point.gap.setLane(i, gap + skin(m));
     point.rate.setLane(i, spring.rate);
-    point.compliance.setLane(i, isImpact(m, d, contact) ? 0 : spring.compliance / rows.pushing);
+    point.compliance.setLane(i, impact ? 0 : spring.compliance);
     point.grip.setLane(i, friction * norm(cross(offset, frame[0])) + spinningFriction(first));
     point.impulse.setLane(i, pressures[k] * substep);
     const Force<double>& force = last.contacts[item.contacts[k]];
@@ -71,15 +83,9 @@ void ContactBundle::load(int i, const Model& m, const State& d, const LooseBodie
   twist.setLane(i, dot(held.angular, frame[0]) * substep);
   for (int t : upTo(2)) sliding.impulse[t].setLane(i, dot(held.linear, frame[1 + t]) * substep);
 
-  if (!m.flg_surfacevel || first.dim == 1) return;
-  const auto bodyVelocity = [&](int side) {
-    const int body = item.bodies[side];
-    return bodies.moving[body].velocity.at(pointOn(first, side) - bodies.massive[body].center);
-  };
-  for (int t : upTo(2)) {
-    const double whole = ContactRows(d, first).across(d.efc_vel, t);
-    belt[t].setLane(i, whole - dot(bodyVelocity(1) - bodyVelocity(0), frame[1 + t]));
-  }
+  if (!m.flg_surfacevel) return;
+  const Vec3d surface = frame * surfaceVelocity(m, d, first).linear;
+  belt[0].setLane(i, surface.y), belt[1].setLane(i, surface.z);
 }
 
 void ContactBundle::prestep(const Model& m, const State& d, const LooseBodies& bodies,
@@ -254,20 +260,13 @@ void ContactBundle::publish(const Model& m, State& d, std::span<const Item> item
     const double torque = twist_total.lane(i) * per_second - dot(mean, drag);
     const double spinning = torque * spinningFriction(first) * pressure / max(grip, 1e-100);
     const double couple = spread > 1e-12 * pressure ? (torque - spinning) / spread : 0;
-    const bool slides = squaredNorm(drag) > 0.999 * square(first.friction[0] * pressure);
 
     for (int k : upTo(item.size)) {
-      const mjContact& contact = d.contact[item.contacts[k]];
+      mjContact& contact = d.contact[item.contacts[k]];
       const Mat3d frame = Mat3d::load(contact.frame);
       const Vec3d force = (up + drag * inverse + levers[k] * couple) * pressures[k];
       const Vec3d moment = (up * spinning + lane(brakes, i)) * (pressures[k] * inverse);
-      const ContactRows rows(d, contact);
-      rows.store({frame * moment, frame * force}, d.efc_force);
-      const bool on_cone = slides && d.efc_type[rows.first] == mjCNSTR_CONTACT_ELLIPTIC;
-      std::fill_n(d.efc_state + rows.first, rows.size,
-                  pressures[k] <= 0 ? mjCNSTRSTATE_SATISFIED
-                  : on_cone         ? mjCNSTRSTATE_CONE
-                                    : mjCNSTRSTATE_QUADRATIC);
+      (frame * force).store(contact.H), (frame * moment).store(contact.H + 3);
     }
   }
 }

@@ -20,7 +20,7 @@ struct ContactBundle {
                std::span<const Item> items, const LastForces& last, double substep);
   void warmStart(const LooseBodies& bodies) const;
   void sweep(const LooseBodies& bodies, double substep, bool last_of_substep);
-  // The mean forces of the step, as efc_force and efc_state, and the last substep's in `last`.
+  // The mean forces of the step, in the contacts, and the last substep's in `last`.
   void publish(const Model& m, State& d, std::span<const Item> items, const LastForces& last,
                double substep) const;
 
@@ -57,8 +57,5 @@ struct ContactBundle {
   template <int kKinds>
   void resist(Motion<Pack> (&velocities)[2], Pack pressure, Pack grip);
 };
-
-// Whether a contact must be stopped at once, to keep the promise of the flag speculative.
-bool isImpact(const Model& m, const State& d, const mjContact& contact);
 
 }  // namespace supple

@@ -142,6 +142,12 @@ void JointBundle::publish(const Model& m, State& d, std::span<const Item> items,
   for (int i : upTo(std::ssize(items))) {
     const int row = items[i].row, rows = blockSize(d, row);
     (lane(total.linear, i) / m.opt.timestep).store(d.efc_force + row);
+    for (int r : run(row, rows)) {
+      const JacobianRow jacobian(m, d, r);
+      d.efc_b[r] = -d.efc_aref[r];
+      for (int k : upTo(jacobian.size))
+        d.efc_b[r] += jacobian[k] * d.qacc_smooth[jacobian.columns[k]];
+    }
     std::fill_n(d.efc_state + row, rows, mjCNSTRSTATE_QUADRATIC);
     (lane(impulse.linear, i) / substep).store(last.rows + row);
     if (rows == 3) continue;

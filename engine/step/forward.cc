@@ -2,6 +2,7 @@
 #include "engine/actuator/transmission.h"
 #include "engine/collision/collision.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/loose.h"
 #include "engine/data/history.h"
 #include "engine/data/sleep.h"
 #include "engine/data/timer.h"
@@ -30,13 +31,13 @@ void timed(State& d, mjtTimer stage, Work work) {
 }
 
 // Sleeping trees have no contacts among themselves, so after one wakes, these are found anew.
-void buildRows(const Model& m, State& d) {
+void buildRows(const Model& m, State& d, void (*make_rows)(const Model&, State&)) {
   d.flg_energypos = false;
   do {
     timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
     timed(d, mjTIMER_POS_INERTIA, [&] { makeInertia(m, d), factorInertia(m, d); });
     collide(m, d);
-    timed(d, mjTIMER_POS_MAKE, [&] { makeConstraints(m, d); });
+    timed(d, mjTIMER_POS_MAKE, [&] { make_rows(m, d); });
   } while (wakeConstrained(m, d));
   timed(d, mjTIMER_POS_KINEMATICS, [&] { transmission(m, d); });
 }
@@ -98,12 +99,12 @@ void finishStep(const Model& m, State& d, int scheme) {
 }  // namespace
 
 void inversePositionStage(const Model& m, State& d) {
-  timed(d, mjTIMER_POSITION, [&] { buildRows(m, d); });
+  timed(d, mjTIMER_POSITION, [&] { buildRows(m, d, makeConstraints); });
 }
 
 void positionStage(const Model& m, State& d) {
   const StageTimer timer(d, mjTIMER_POSITION);
-  buildRows(m, d);
+  buildRows(m, d, makeRowsForSolver);
   timed(d, mjTIMER_POS_MAKE, [&] { findIslands(m, d); });
   timed(d, mjTIMER_POS_PROJECT, [&] { projectConstraints(m, d); });
 }

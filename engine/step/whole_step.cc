@@ -2,6 +2,7 @@
 
 #include "engine/collision/sweep.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/bias_force.h"
@@ -87,7 +88,7 @@ void solveWithDamping(const Model& m, State& d) {
   zeroSleepingDofs(m, d, d.qacc_smooth);
 
   std::span<Island> islands;
-  if (d.nefc > 0) islands = listIslands(m, d, scratch);
+  if (isConstrained(d)) islands = listIslands(m, d, scratch);
   for (Island& island : islands)
     island.stiffness = dampingOf(m, d, island, scheme, scratch.arena());
   solveConstraints(m, d, islands);
@@ -106,7 +107,7 @@ void solveOnce(const Model& m, State& d) {
 }
 
 void remakeRows(const Model& m, State& d) {
-  makeConstraints(m, d);
+  makeRowsForSolver(m, d);
   findIslands(m, d);
   referenceAcceleration(m, d);
 }
@@ -141,13 +142,13 @@ void solveSpeculatively(const Model& m, State& d) {
 bool foreseesIntegrator(const Model& m, const State& d) {
   if (!enabled(m, mjENBL_HARD | mjENBL_SPECULATIVE)) return false;
   const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !enabled(m, mjENBL_HARD));
-  return !own_metric && (m.opt.integrator != mjINT_RK4 || d.nefc > 0);
+  return !own_metric && (m.opt.integrator != mjINT_RK4 || isConstrained(d));
 }
 
 void solveWholeStep(const Model& m, State& d) {
   workspace(d).kept.lag.clear();
   enabled(m, mjENBL_SPECULATIVE) ? solveSpeculatively(m, d) : solveOnce(m, d);
-  if (keepsForces(m) && d.nefc == 0) noteForces(m, d, {});
+  if (keepsForces(m) && !isConstrained(d)) noteForces(m, d, {});
 }
 
 void finishWholeStep(const Model& m, State& d) {

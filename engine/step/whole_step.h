@@ -14,7 +14,7 @@ bool foreseesIntegrator(const Model& m, const State& d);
 
 // RK4 cannot use such forces, so Euler takes the steps that have any.
 inline int schemeForForces(const Model& m, const State& d, int scheme) {
-  return scheme == mjINT_RK4 && d.nefc > 0 && extendsSolver(m) ? mjINT_EULER : scheme;
+  return scheme == mjINT_RK4 && isConstrained(d) && extendsSolver(m) ? mjINT_EULER : scheme;
 }
 
 // After the integrator.

@@ -21,9 +21,10 @@ Subject sideOf(const mjContact& contact, int side) {
 
 void addContactPoint(Builder& b, const mjContact& contact, const Mat3d& frame) {
   const mjModel& m = b.m;
-  const bool acts = contact.efc_address >= 0;
+  const bool acts = contact.exclude == 0, has_rows = contact.efc_address >= 0;
   Color color = colorAt(acts ? m.vis.rgba.contactpoint : m.vis.rgba.contactgap);
-  if (acts && b.shows(mjVIS_ISLAND) && b.d.nisland > 0 && b.d.efc_island[contact.efc_address] >= 0)
+  if (has_rows && b.shows(mjVIS_ISLAND) && b.d.nisland > 0 &&
+      b.d.efc_island[contact.efc_address] >= 0)
     color = distinctColor(b.d.island_dofadr[b.d.efc_island[contact.efc_address]]);
   const Vec3d size{b.length(m.vis.scale.contactwidth), b.length(m.vis.scale.contactheight), 0};
   mjvGeom& disk = b.add({}, mjGEOM_CYLINDER, size, vectorAt(contact.pos),
@@ -91,7 +92,7 @@ void addContacts(Builder& b) {
     const mjContact& contact = b.d.contact[id];
     const Mat3d frame = matrixAt(contact.frame);
     if (b.shows(mjVIS_CONTACTPOINT)) addContactPoint(b, contact, frame);
-    if (b.shows(mjVIS_CONTACTFORCE) && contact.efc_address >= 0) addContactForce(b, id, frame);
+    if (b.shows(mjVIS_CONTACTFORCE) && contact.exclude == 0) addContactForce(b, id, frame);
     if (b.options.frame == mjFRAME_CONTACT)
       b.addAxes(vectorAt(contact.pos), frame.transposed(), 0.5);
   }
