@@ -23,6 +23,11 @@ inline mjtConstraintState stateOf(double force, double low, double high) {
   return low == 0 ? mjCNSTRSTATE_SATISFIED : mjCNSTRSTATE_LINEARPOS;
 }
 
+// The k below, from the D of the normal row.
+inline double slidingStiffness(double normal, double mu) {
+  return normal / (mu * mu * (1 + mu * mu));
+}
+
 // An elliptic contact. Scaling each row by its friction makes the cone round, with a normal part N
 // and a tangential length T. The contact is apart, stuck, or sliding at cost k (N - mu T)^2 / 2.
 class ConeLaw {
@@ -56,26 +61,6 @@ class ConeLaw {
     return cost;
   }
 
-  // Adds the first and second derivative of the cost as the excess moves along `step`.
-  void addDerivatives(const double* step, double& slope, double& curvature) const {
-    if (zone == mjCNSTRSTATE_QUADRATIC) {
-      for (int i : upTo(contact_.dim)) {
-        slope += stiffness_[i] * excess_[i] * step[i];
-        curvature += stiffness_[i] * step[i] * step[i];
-      }
-    } else if (zone == mjCNSTRSTATE_CONE) {
-      double along = 0, squares = 0;
-      for (int i : tangents()) {
-        along += scaled(excess_, i) * scaled(step, i);
-        squares += square(scaled(step, i));
-      }
-      const double inverse = 1 / tangential_, growth = along * inverse;
-      const double rate = contact_.mu * (step[0] - growth), k = slidingStiffness();
-      slope += k * depth_ * rate;
-      curvature += k * (rate * rate - depth_ * contact_.mu * (squares - growth * growth) * inverse);
-    }
-  }
-
   // The dim x dim Hessian of the cost while sliding.
   void slidingHessian(double* out) const {
     const int dim = contact_.dim;
@@ -97,9 +82,7 @@ class ConeLaw {
  private:
   Counter<1> tangents() const { return {1, contact_.dim}; }
   double scaled(const double* rows, int i) const { return rows[i] * contact_.friction[i - 1]; }
-  double slidingStiffness() const {
-    return stiffness_[0] / (square(contact_.mu) * (1 + square(contact_.mu)));
-  }
+  double slidingStiffness() const { return supple::slidingStiffness(stiffness_[0], contact_.mu); }
 
   const mjContact& contact_;
   const double *stiffness_, *excess_;

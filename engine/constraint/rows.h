@@ -26,7 +26,9 @@ struct JacobianRow {
         // Decided by what was built, since the option may have changed since.
         dense_(d.nJ == d.nefc * m.nv) {}
 
-  double operator[](int k) const { return values_[dense_ ? columns[k] : k]; }
+  // Where the value of the kth column is, from the row's address.
+  int offset(int k) const { return dense_ ? columns[k] : k; }
+  double operator[](int k) const { return values_[offset(k)]; }
 
   const int* columns;
   int size;

@@ -16,7 +16,7 @@ class Descent {
         arena_(arena),
         scale_(costScale(m)),
         system_(system),
-        costs_(d, island, arena),
+        costs_(m, d, island, arena),
         size_(system_.dofQuads()),
         smooth_(system_.gather(d.qacc_smooth, arena)),
         offset_(system_.gather(d.qacc_warmstart, arena)),
@@ -31,18 +31,27 @@ class Descent {
   bool converged() const { return !(gradient_norm_ > m_.opt.tolerance); }
   const RowCosts& costs() const { return costs_; }
 
-  void newton() {
-    Hessian hessian(system_, costs_, arena_);
-    for (int iteration : upTo(m_.opt.iterations)) {
-      // While no row changes state, the last factor predicts what is left to gain.
-      if (iteration > 0 && costs_.changed_rows == 0 && negligibleStep(hessian.factor())) break;
-      hessian.refactor(excess_);
-      if (negligibleStep(hessian.factor()) && iteration > 0) break;
-      if (!advance(1, 1)) break;
+  // `hessian` is a FactoredHessian or an IteratedHessian.
+  template <class Solver>
+  void newton(Solver& hessian) {
+    constexpr int kMostStalls = 4;
+    double slack = kNewtonSlack;
+    for (int stalls = 0; int iteration : upTo(m_.opt.iterations)) {
+      const bool may_stop = iteration > 0 && isBalanced();
+      // Sliding changes the Hessian only a little, so the last one predicts what is left to gain.
+      if (may_stop && costs_.changed_rows == 0 && costs_.sliding_cones > 0 &&
+          negligibleStep(hessian)) {
+        break;
+      }
+      hessian.update(excess_);
+      if (negligibleStep(hessian) && may_stop) break;
+      const double before = cost_;
+      const Progress progress = advance(1, slack, 1);
+      if (cost_ > before) slack = 0.01;  // it overshot into a stiff row
+      stalls = progress == Progress::kSlight ? stalls + 1 : 0;
+      if (progress == Progress::kDone || stalls > (isBalanced() ? 0 : kMostStalls)) break;
     }
-    if (island_.id < mjNISLAND) {
-      d_.solver_nnz[island_.id] = hessian.factor().pattern.tileCount() * kQuad * kQuad;
-    }
+    if (island_.id < mjNISLAND) d_.solver_nnz[island_.id] = hessian.tileCount() * kQuad * kQuad;
   }
 
   // With the directions of Hager and Zhang (2005). `improve` is called after each iteration, and
@@ -57,7 +66,7 @@ class Descent {
     for ([[maybe_unused]] int iteration : upTo(m_.opt.iterations)) {
       std::swap(scaled, last_scaled);
       std::copy_n(gradient_, size_, last_gradient);
-      if (!advance(0, 0)) break;
+      if (advance(0, kGradientSlack, 0) != Progress::kGood) break;
       const bool restart = improve();
       std::copy_n(gradient_, size_, scaled);
       preconditioner.solve(scaled);
@@ -83,6 +92,20 @@ class Descent {
   }
 
  private:
+  enum class Progress { kGood, kSlight, kDone };
+
+  // Times ls_tolerance, the share of its first slope at which a line search may end. Conjugate
+  // directions rely on a search that is nearly exact, and Newton's do not.
+  static constexpr double kGradientSlack = 1, kNewtonSlack = 10;
+
+  // A very stiff row can hold a large stray force at almost no cost, and the integrator would apply
+  // it. So a small gain is a reason to stop only if the gain against inertia alone is modest too.
+  bool isBalanced() const {
+    constexpr double kUsualStiffening = 1e4;
+    return square(gradient_norm_) * static_cast<double>(m_.nv) <
+           kUsualStiffening * m_.opt.tolerance;
+  }
+
   // From the warm start or from qacc_smooth, whichever costs less.
   void start() {
     Quad* unconstrained = row_step_;
@@ -125,7 +148,7 @@ class Descent {
 
   // Sets the step to -factor^-1 gradient, and tells whether its predicted gain is within tolerance.
   template <class Factor>
-  bool negligibleStep(const Factor& factor) {
+  bool negligibleStep(Factor& factor) {
     for (int q : upTo(size_)) step_[q] = -gradient_[q];
     factor.solve(step_);
     return -0.5 * scale_ * dot(step_, gradient_, size_) < m_.opt.tolerance;
@@ -133,7 +156,7 @@ class Descent {
 
   // Finds the zero of the cost's slope along the step, which rises. Newton's method is kept inside
   // a bracket, since the curvature jumps where a row changes state.
-  double searchLine(double guess, mjSolverStat& stat) const {
+  double searchLine(double guess, double slack, mjSolverStat& stat) {
     Quad slopes{}, inertial_slopes{}, inertial_curvatures{}, squares{};
     for (int q : upTo(size_)) {
       const Quad step = step_[q];
@@ -143,12 +166,13 @@ class Descent {
     const double start_slope = sum(slopes), inertial_slope = sum(inertial_slopes);
     if (!(start_slope < 0)) return 0;
     const double inertial_curvature = sum(inertial_curvatures), length = sqrt(sum(squares));
-    const double flat =
-        m_.opt.ls_tolerance * max(m_.opt.tolerance * length / scale_, -0.01 * start_slope);
+    const double flat = max(m_.opt.ls_tolerance * m_.opt.tolerance * length / scale_,
+                            -min(slack * m_.opt.ls_tolerance, 0.1) * start_slope);
+    costs_.aim(excess_, row_step_);
 
     double low = 0, high = INFINITY, t = guess;
     while (true) {
-      auto [slope, curvature] = costs_.along(excess_, row_step_, t);
+      auto [slope, curvature] = costs_.along(t);
       slope += inertial_slope + t * inertial_curvature;
       stat.lineslope = abs(slope) * scale_ / length;
       if (abs(slope) <= flat) return t;
@@ -159,13 +183,13 @@ class Descent {
     }
   }
 
-  // Moves to the best point along the step. Gives false when it is time to stop.
-  bool advance(double guess, int factorizations) {
+  // Moves to the best point along the step.
+  Progress advance(double guess, double slack, int factorizations) {
     system_.rows().multiply(step_, numbers(row_step_));
     system_.multiplyMetric(step_, inertial_step_);
     mjSolverStat stat{.nupdate = factorizations};
-    const double t = searchLine(guess, stat);
-    if (t == 0) return false;
+    const double t = searchLine(guess, slack, stat);
+    if (t == 0) return Progress::kDone;
 
     addScaled(offset_, step_, t, size_);
     addScaled(inertial_, inertial_step_, t, size_);
@@ -178,7 +202,8 @@ class Descent {
     stat.nactive = costs_.active_rows;
     stat.nchange = costs_.changed_rows;
     recordIteration(d_, island_, stat);
-    return !converged() && (m_.opt.tolerance == 0 || abs(stat.improvement) >= m_.opt.tolerance);
+    if (converged()) return Progress::kDone;
+    return abs(stat.improvement) >= m_.opt.tolerance ? Progress::kGood : Progress::kSlight;
   }
 
   const Model& m_;

@@ -10,9 +10,11 @@ namespace supple {
 
 class TiledRows {
  public:
-  // Rows that share their columns. Only the quads that hold a nonzero are stored.
+  // Rows that share their columns, such as all the contacts of two bodies. Only the quads that hold
+  // a nonzero are stored. The quads and values of each block follow those of the one before.
   struct Block {
     int first_row, rows, width;
+    int alike;  // how many blocks from this one on have a single row of this width
     const int* quads;
     const Quad* values;  // rows x width
 
@@ -30,16 +32,14 @@ class TiledRows {
 
   std::span<const Block> blocks() const { return blocks_; }
 
-  // rows = J x
+  // rows = J x, followed by four zeros, for which there must be room.
   void multiply(const Quad* x, double* rows) const;
   // result = J' rows
   void multiplyTransposed(const double* rows, Quad* result) const;
 
  private:
-  Block loadBlock(const Model& m, const State& d, int row, int first_row, Arena& arena) const;
-
-  Layout layout_;
-  ArenaList<Block> blocks_;
+  int row_count_, vector_quads_;
+  std::span<const Block> blocks_;
 };
 
 }  // namespace supple

@@ -4,82 +4,109 @@
 
 namespace supple {
 
-TiledSystem::TiledSystem(const Model& m, const State& d, const Island& island, bool for_newton,
-                         int* place, Arena& arena)
-    : dofs_(eliminationOrder(m, d, island, for_newton || !island.stiffness.empty(), arena)),
-      place_(numberDofs(place)),
-      inertia_(inertiaPattern(m, island, arena), arena),
-      rows_(m, d, island.rows, {place, dofQuads(), true}, arena) {
+TiledSystem::TiledSystem(const Model& m, const State& d, const Island& island,
+                         std::span<const int> dofs, bool trees_apart, Arena& arena)
+    : dofs_(dofs),
+      place_(arena.array<int>(m.nv)),
+      quads_(numberDofs(m, trees_apart)),
+      rows_(m, d, island.rows, {place_, quads_, true}, arena),
+      inertia_(inertiaPattern(m, island, arena), arena) {
   loadInertia(m, d, island);
 }
 
-const int* TiledSystem::numberDofs(int* place) const {
-  for (int i : upTo(std::ssize(dofs_))) place[dofs_[i]] = i;
-  return place;
+// Gives the number of quads.
+int TiledSystem::numberDofs(const Model& m, bool trees_apart) {
+  const int count = static_cast<int>(dofs_.size());
+  if (!trees_apart) {
+    for (int i : upTo(count)) place_[dofs_[i]] = i;
+    return quadsFor(count);
+  }
+  int quads = 0;
+  for (int i = 0; i < count;) {
+    const int size = m.tree_dofnum[m.dof_treeid[dofs_[i]]];
+    for (int k : upTo(size)) place_[dofs_[i++]] = kQuad * quads + k;
+    quads += quadsFor(size);
+  }
+  return quads;
+}
+
+// In a small island, a second pattern would cost more than the zeros that it spares M.
+bool TiledSystem::sharesPattern() const { return std::ssize(dofs_) <= kSmallIsland; }
+
+void TiledSystem::coupleRows(TilePattern::Builder& pattern) const {
+  for (const TiledRows::Block& block : rows_.blocks()) {
+    if (block.width > 1) pattern.couple(std::span(block.quads, block.width));
+  }
 }
 
 TilePattern TiledSystem::inertiaPattern(const Model& m, const Island& island, Arena& arena) const {
-  TilePattern::Builder pattern(dofQuads(), arena);
-  for (int i : upTo(pattern.needsCouplings() ? std::ssize(dofs_) : 0)) {
+  TilePattern::Builder pattern(quads_, true, arena);
+  if (!pattern.needsCouplings()) return pattern.finish();
+  for (int child = -1; int dof : dofs_) {
     // A dof's ancestors are its child's too, and elimination passes them on.
-    if (i > 0 && m.dof_parentid[dofs_[i - 1]] == dofs_[i]) continue;
-    for (int k : run(m.M_rowadr[dofs_[i]], m.M_rownnz[dofs_[i]])) {
-      pattern.couple(i / kQuad, place_[m.M_colind[k]] / kQuad);
+    const bool covered = child >= 0 && m.dof_parentid[child] == dof;
+    child = dof;
+    if (covered) continue;
+    for (int k : run(m.M_rowadr[dof], m.M_rownnz[dof] - 1)) {
+      pattern.couple(place_[dof] / kQuad, place_[m.M_colind[k]] / kQuad);
     }
   }
   for (const MetricEntry& entry : island.stiffness) {
     const auto [i, j] = std::minmax(place_[entry.row], place_[entry.column]);
     pattern.couple(i / kQuad, j / kQuad);
   }
+  if (sharesPattern()) coupleRows(pattern);
   return pattern.finish();
 }
 
 void TiledSystem::loadInertia(const Model& m, const State& d, const Island& island) {
   inertia_.setZero();
-  for (unsigned i = 0; i < dofs_.size(); i++) {
-    for (int k : run(m.M_rowadr[dofs_[i]], m.M_rownnz[dofs_[i]])) {
-      const unsigned j = place_[m.M_colind[k]];
-      Tile& tile = inertia_.at(static_cast<int>(j / kQuad), static_cast<int>(i / kQuad));
-      numbers(tile.columns)[i % kQuad * kQuad + j % kQuad] = d.M[k];
-    }
+  const TilePattern pattern = inertia_.pattern;
+  const auto entry = [&, all = numbers(inertia_.tiles->columns)](unsigned row, unsigned column) {
+    const size_t tile =
+        pattern.find(static_cast<int>(row / kQuad), static_cast<int>(column / kQuad));
+    return all + (tile * kQuad + column % kQuad) * kQuad + row % kQuad;
+  };
+  for (int q : upTo(quads_)) {  // for the padding
+    for (int i = 0; i < kQuad; i++) numbers(inertia_.tiles[pattern.starts[q]].columns + i)[i] = 1;
   }
-  for (const MetricEntry& entry : island.stiffness) {
-    const auto [i, j] = std::minmax(place_[entry.row], place_[entry.column]);
-    numbers(inertia_.at(j / kQuad, i / kQuad).columns)[i % kQuad * kQuad + j % kQuad] +=
-        entry.value;
+  for (int dof : dofs_) {
+    const int column = place_[dof];
+    for (int k : run(m.M_rowadr[dof], m.M_rownnz[dof]))
+      *entry(place_[m.M_colind[k]], column) = d.M[k];
   }
-  for (int q : upTo(dofQuads())) {
-    double* tile = numbers(inertia_.at(q, q).columns);
-    for (long i : upTo(kQuad)) {
-      for (long j : upTo(i)) tile[i * kQuad + j] = tile[j * kQuad + i];
-      if (long{q} * kQuad + i >= std::ssize(dofs_)) tile[i * kQuad + i] = 1;  // padding
-    }
+  for (const MetricEntry& added : island.stiffness) {
+    const auto [i, j] = std::minmax(place_[added.row], place_[added.column]);
+    *entry(j, i) += added.value;
+  }
+  for (int q : upTo(quads_)) {
+    double* t = numbers(inertia_.tiles[pattern.starts[q]].columns);
+    t[4] = t[1], t[8] = t[2], t[12] = t[3], t[9] = t[6], t[13] = t[7], t[14] = t[11];
   }
 }
 
-TilePattern TiledSystem::hessianPattern(Arena& arena) const {
-  TilePattern::Builder pattern(dofQuads(), arena);
+TilePattern TiledSystem::hessianPattern(bool for_factor, Arena& arena) const {
   const TilePattern& base = inertia_.pattern;
-  if (!pattern.needsCouplings()) return base;
+  if (sharesPattern()) return base;
+  TilePattern::Builder pattern(quads_, for_factor, arena);
   for (int column : upTo(base.size)) {
-    for (int k = base.starts[column]; k < base.starts[column + 1]; k++)
+    for (int k = base.starts[column] + 1; k < base.starts[column + 1]; k++)
       pattern.couple(column, base.rows[k]);
   }
-  for (const TiledRows::Block& block : rows_.blocks()) {
-    for (int q : run(1, block.width - 1)) pattern.couple(block.quads[0], block.quads[q]);
-  }
+  coupleRows(pattern);
   return pattern.finish();
 }
 
 Quad* TiledSystem::gather(const double* all, Arena& arena) const {
-  Quad* own = arena.array<Quad>(dofQuads());
-  own[dofQuads() - 1] = Quad{};
-  for (size_t i = 0; i < dofs_.size(); i++) numbers(own)[i] = all[dofs_[i]];
+  Quad* own = arena.array<Quad>(quads_);
+  if (quads_ > quadsFor(std::ssize(dofs_))) std::fill_n(own, quads_, Quad{});
+  own[quads_ - 1] = Quad{};
+  for (int dof : dofs_) numbers(own)[place_[dof]] = all[dof];
   return own;
 }
 
 void TiledSystem::scatter(const Quad* own, double* all) const {
-  for (size_t i = 0; i < dofs_.size(); i++) all[dofs_[i]] = numbers(own)[i];
+  for (int dof : dofs_) all[dof] = numbers(own)[place_[dof]];
 }
 
 }  // namespace supple

@@ -10,16 +10,17 @@ namespace supple {
 
 class TiledSystem {
  public:
-  // `place` has room for nv entries.
-  TiledSystem(const Model& m, const State& d, const Island& island, bool for_newton, int* place,
-              Arena& arena);
+  // With `trees_apart`, each tree has quads of its own. That shortens the rows but pads a factor.
+  TiledSystem(const Model& m, const State& d, const Island& island, std::span<const int> dofs,
+              bool trees_apart, Arena& arena);
 
-  int dofQuads() const { return quadsFor(std::ssize(dofs_)); }
+  int dofQuads() const { return quads_; }
   const TiledRows& rows() const { return rows_; }
+  // Its pattern is fit for a factor.
   const TileMatrix& inertia() const { return inertia_; }
 
   // The pattern of M + J'DJ.
-  TilePattern hessianPattern(Arena& arena) const;
+  TilePattern hessianPattern(bool for_factor, Arena& arena) const;
 
   // Between vectors over all dofs and vectors over this island's.
   Quad* gather(const double* all, Arena& arena) const;
@@ -28,14 +29,17 @@ class TiledSystem {
   void multiplyMetric(const Quad* x, Quad* result) const { inertia_.multiply(x, result); }
 
  private:
-  const int* numberDofs(int* place) const;
+  int numberDofs(const Model& m, bool trees_apart);
+  bool sharesPattern() const;
+  void coupleRows(TilePattern::Builder& pattern) const;
   TilePattern inertiaPattern(const Model& m, const Island& island, Arena& arena) const;
   void loadInertia(const Model& m, const State& d, const Island& island);
 
   std::span<const int> dofs_;
-  const int* place_;
-  TileMatrix inertia_;
+  int* place_;  // of each dof
+  int quads_;
   TiledRows rows_;
+  TileMatrix inertia_;
 };
 
 }  // namespace supple
