@@ -2,6 +2,10 @@
 
 #include "engine/base/error.h"
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #ifdef SUPPLE_POISON_ARENAS
 #include <sanitizer/asan_interface.h>
 #endif
@@ -28,6 +32,20 @@ void Arena::enterChunk(size_t bytes) {
   ASAN_POISON_MEMORY_REGION(top_.end, chunks_[index].size - bytes);
 }
 #else
+namespace {
+
+// Large scenes stream through their arenas, and miss the TLB less in huge pages. The start of a
+// chunk is left out, so that a small model still touches little memory.
+void preferHugePages([[maybe_unused]] std::byte* memory, [[maybe_unused]] size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t skipped = 2 * kHugePage - reinterpret_cast<uintptr_t>(memory) % kHugePage;
+  if (size > skipped + kHugePage) madvise(memory + skipped, size - skipped, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
+
 void Arena::enterChunk(size_t bytes) {
   size_t index = top_.chunks_entered;
   while (index < chunks_.size() && chunks_[index].size < bytes) index++;
@@ -36,6 +54,7 @@ void Arena::enterChunk(size_t bytes) {
     const size_t size =
         alignUp(std::max(bytes, chunks_.empty() ? first_chunk_ : 2 * chunks_.back().size));
     chunks_.push_back({std::unique_ptr<std::byte, Free>(allocateAligned(size)), size});
+    preferHugePages(chunks_.back().memory.get(), size);
   }
   top_.next = chunks_[index].memory.get();
   top_.end = top_.next + chunks_[index].size;

@@ -1,8 +1,8 @@
 #include "engine/constraint/last_forces.h"
 
-#include "engine/collision/collision.h"
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"
 
@@ -17,7 +17,7 @@ double keyOf(int type, double major, double minor) {
   return (type * kField + major) * kField + minor;
 }
 
-double keyOf(const Model& m, const mjContact& contact) {
+inline double keyOf(const Model& m, const mjContact& contact) {
   const auto id = [&](int side) {
     const int flex = contact.flex[side];
     return static_cast<double>(flex < 0 ? contact.geom[side]
@@ -27,6 +27,12 @@ double keyOf(const Model& m, const mjContact& contact) {
                                          contact.elem[side]);
   };
   return keyOf(mjCNSTR_CONTACT_ELLIPTIC, min(id(0), id(1)), max(id(0), id(1)));
+}
+
+bool samePair(const mjContact& a, const mjContact& b) {
+  const auto same = [](const int* x, const int* y) { return x[0] == y[0] && x[1] == y[1]; };
+  return same(a.geom, b.geom) && same(a.flex, b.flex) && same(a.elem, b.elem) &&
+         same(a.vert, b.vert);
 }
 
 // Tells the points of one pair apart, even as the pair travels.
@@ -102,13 +108,20 @@ LastForces recallForces(const Model& m, const State& d, Arena& arena) {
   // Each old force goes to the nearest point of its pair, so the pair's total is kept.
   for (int first = 0, end = 0; first < d.ncon; first = end) {
     const double key = keyOf(m, d.contact[first]);
-    for (end = first + 1; end < d.ncon && keyOf(m, d.contact[end]) == key;) end++;
+    Vec3d places[mjMAXCONPAIR];
+    for (;
+         end < std::min(d.ncon, first + mjMAXCONPAIR) && samePair(d.contact[first], d.contact[end]);
+         end++) {
+      prefetchAfter(d, end, true);
+      places[end - first] =
+          lasts(d.contact[end]) ? placeOf(d, d.contact[end]) : Vec3d{INFINITY, 0, 0};
+    }
     for (const KeptForce& kept : finder.find(key)) {
       int nearest = -1;
       double least = INFINITY;
       for (int c = first; c < end; c++) {
-        const double distance = squaredNorm(placeOf(d, d.contact[c]) - kept.place);
-        if (distance < least && lasts(d.contact[c])) nearest = c, least = distance;
+        const double distance = squaredNorm(places[c - first] - kept.place);
+        if (distance < least) nearest = c, least = distance;
       }
       if (nearest >= 0) contacts[nearest] += kept.force;
     }
@@ -139,6 +152,7 @@ void noteForces(const Model& m, State& d, const LastForces& forces) {
     if (!isZero(force.linear) || !isZero(force.angular)) solved.push_back({key, {}, force});
   });
   for (int c : upTo(forces.contacts ? d.ncon : 0)) {
+    prefetchAfter(d, c, true);
     const mjContact& contact = d.contact[c];
     if (isZero(forces.contacts[c].linear) || !lasts(contact)) continue;
     solved.push_back({keyOf(m, contact), placeOf(d, contact), forces.contacts[c]});

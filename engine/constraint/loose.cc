@@ -36,6 +36,7 @@ void keepWholeIslands(const Model& m, State& d, bool* loose, ArenaList<Candidate
   };
   forEachTie(m, d, join);
   for (int c : upTo(d.ncon)) {
+    prefetchAfter(d, c, false);
     mjContact& contact = d.contact[c];
     if (contact.efc_address >= 0) contact.efc_address = -1;
     const int a = treeOf(m, contact, 0), b = treeOf(m, contact, 1), tree = std::max(a, b);

@@ -45,14 +45,24 @@ class Colored {
 
   // Calls visit(bundle, its items) in any order.
   template <class Visit>
-  void forAll(Visit visit) const {
-    spread(0, starts_[colors_], [&](int i) { visit(bundles_[i], members_[i]); });
+  void forAll(const LastForces& last, Visit visit) const {
+    spread(0, starts_[colors_], [&](int i) {
+      if (i + 1 < starts_[colors_]) {
+        prefetch(bundles_ + i + 1, sizeof(Bundle));
+        if constexpr (std::is_same_v<Bundle, ContactBundle>)
+          Bundle::prefetch(d_, members_[i + 1], last);
+      }
+      visit(bundles_[i], members_[i]);
+    });
   }
   // Calls visit(bundle), which may write to the bundle's bodies.
   template <class Visit>
   void forEachByColor(Visit visit) const {
     for (int color : upTo(colors_)) {
-      spread(starts_[color], starts_[color + 1], [&](int i) { visit(bundles_[i]); });
+      spread(starts_[color], starts_[color + 1], [&](int i) {
+        if (i + 1 < starts_[colors_]) prefetch(bundles_ + i + 1, sizeof(Bundle));
+        visit(bundles_[i]);
+      });
     }
   }
 
@@ -127,7 +137,9 @@ class Substeps {
   void take(const LastForces& last, Arena& arena) {
     const Colored<JointBundle> joints(d_, joints_, bodies_.count, arena);
     const Colored<ContactBundle> contacts(d_, patches_, bodies_.count, arena);
-    const auto forAll = [&](auto visit) { joints.forAll(visit), contacts.forAll(visit); };
+    const auto forAll = [&](auto visit) {
+      joints.forAll(last, visit), contacts.forAll(last, visit);
+    };
     const auto byColor = [&](auto visit) {
       joints.forEachByColor(visit), contacts.forEachByColor(visit);
     };
@@ -196,6 +208,7 @@ class Substeps {
 
   void listPatches() {
     for (int c : upTo(d_.ncon)) {
+      prefetchAfter(d_, c, true);
       const mjContact& contact = d_.contact[c];
       if (!isLoose(contact) || involvesFlex(contact)) continue;
       if (patches_.size() == 0 || !extendsPatch(d_, patches_.end()[-1], contact)) {

@@ -1,10 +1,17 @@
 // The free bodies of the Wide solver, and their way into lanes and back.
 #pragma once
 
+#include "engine/base/arena.h"
 #include "engine/constraint/contact_rows.h"
 #include "engine/math/pack.h"
 
 namespace supple {
+
+// A large pile does not fit in the caches, and its colors visit the contacts out of order.
+inline void prefetch(const void* start, size_t bytes) {
+  for (size_t i = 0; i < bytes; i += kAlignment)
+    __builtin_prefetch(static_cast<const char*>(start) + i);
+}
 
 inline void setLane(Vec3<Pack>& v, int i, const Vec3d& value) {
   v.x.setLane(i, value.x), v.y.setLane(i, value.y), v.z.setLane(i, value.z);

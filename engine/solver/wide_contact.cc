@@ -26,6 +26,16 @@ double inverseInertia(const Model& m, const mjContact& contact) {
 
 }  // namespace
 
+void ContactBundle::prefetch(const State& d, std::span<const Item> items, const LastForces& last) {
+  for (const Item& item : items) {
+    for (int c : std::span(item.contacts, item.size)) {
+      supple::prefetch(d.contact + c, offsetof(mjContact, H) + 2 * kAlignment);
+      supple::prefetch(&d.contact[c].dim, 2 * kAlignment);
+      supple::prefetch(last.contacts + c, sizeof(Force<double>));
+    }
+  }
+}
+
 void ContactBundle::load(int i, const Model& m, const State& d, const LooseBodies& bodies,
                          const Item& item, const LastForces& last, double substep) {
   const mjContact& first = d.contact[item.contacts[0]];

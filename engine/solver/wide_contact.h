@@ -16,6 +16,7 @@ struct ContactBundle {
     int contacts[kMostPoints];
   };
 
+  static void prefetch(const State& d, std::span<const Item> items, const LastForces& last);
   void prestep(const Model& m, const State& d, const LooseBodies& bodies,
                std::span<const Item> items, const LastForces& last, double substep);
   void warmStart(const LooseBodies& bodies) const;
