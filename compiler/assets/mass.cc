@@ -162,18 +162,47 @@ Vec3d equivalentBox(const MassProperties& shape) {
   return half;
 }
 
-// Tuckerman (1925). The integrals are smooth in log(lambda), so the trapezoid rule converges fast.
-std::array<Vec3d, 2> addedMass(const Vec3d& radii) {
-  const Vec3d squares = scale(radii, radii);
-  const double product = radii.x * radii.y * radii.z, volume = 4 * kPi / 3 * product;
-  constexpr double kStep = 0.25;
-  Vec3d kappa{};
-  for (int n : run(-240, 360)) {
-    const double lambda = largest(squares) * std::exp(n * kStep);
-    const Vec3d shifted = squares + Vec3d{lambda, lambda, lambda};
-    const double weight = product * lambda * kStep / sqrt(shifted.x * shifted.y * shifted.z);
-    for (int i : upTo(3)) kappa[i] += weight / shifted[i];
+namespace {
+
+// Lamb's coefficient of an ellipsoid along one axis, an integral over lambda from 0 to infinity.
+double lambCoefficient(const Vec3d& radii, int axis, bool coarse) {
+  const double product = radii.x * radii.y * radii.z;
+  const auto integrand = [&](double lambda) {
+    const Vec3d shifted = scale(radii, radii) + Vec3d{lambda, lambda, lambda};
+    return product / (shifted[axis] * sqrt(shifted.x * shifted.y * shifted.z));
+  };
+  double sum = 0;
+  if (!coarse) {  // it is smooth in log(lambda), so the trapezoid rule converges fast
+    constexpr double kStep = 0.25;
+    for (int n : run(-240, 360)) {
+      const double lambda = square(largest(radii)) * std::exp(n * kStep);
+      sum += integrand(lambda) * lambda * kStep;
+    }
+    return sum;
   }
+  // Half of Kronrod's 15-point rule on [0, 1], for lambda = unit x^3 / (1 - x)^2.
+  constexpr std::pair<double, double> kNodes[] = {
+      {0.00427231, 0.01146766}, {0.02544604, 0.03154605}, {0.06756779, 0.05239501},
+      {0.12923441, 0.07032663}, {0.20695638, 0.08450236}, {0.29707742, 0.09517529},
+      {0.39610752, 0.10221647}, {0.5, 0.10474107 / 2}};
+  const double unit = std::pow(product * square(radii[axis]), 0.4);
+  for (const auto& [node, weight] : kNodes) {
+    for (double x : {node, 1 - node}) {
+      const double stretch = unit * square(x / (1 - x));
+      sum += weight * integrand(stretch * x) * stretch * (3 - x) / (1 - x);
+    }
+  }
+  return sum;
+}
+
+}  // namespace
+
+// Tuckerman (1925).
+std::array<Vec3d, 2> addedMass(const Vec3d& radii, bool coarse) {
+  const Vec3d squares = scale(radii, radii);
+  const double volume = 4 * kPi / 3 * radii.x * radii.y * radii.z;
+  Vec3d kappa{};
+  for (int i : upTo(3)) kappa[i] = lambCoefficient(radii, i, coarse);
   std::array<Vec3d, 2> added;
   for (int i : upTo(3)) {
     const int j = (i + 1) % 3, k = (i + 2) % 3;

@@ -64,7 +64,7 @@ struct Core {
 }  // namespace
 
 // The deepest point, and the far end of the stretch that lies along the same face or edge.
-void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touches& touches) {
+void capsuleBox(const Shape& capsule, const Shape& box, Arena& scratch, Touches& touches) {
   const Core core{box.toLocal(capsule.pos), box.axes.toLocal(capsule.zAxis()), capsule.size.y};
   const double radius = capsule.size.x;
   if (largest(abs(core.center) - abs(core.axis) * core.reach - box.size) >
@@ -74,6 +74,10 @@ void capsuleBox(const Shape& capsule, const Shape& box, Arena& /*scratch*/, Touc
   double first = core.deepest(box.size);
   const auto nearest = fromBox(core.at(first), box.size);
   if (nearest.distance - radius > touches.margin) return;
+  // A core that runs through the box must move farther than its deepest point says.
+  const double lowest = dot(core.center, nearest.outward) - core.reach * abs(dot(core.axis, nearest.outward));
+  if (nearest.distance < 0 && lowest < dot(core.at(first), nearest.outward) - 1e-9)
+    return convexConvex(capsule, box, scratch, touches);
 
   const Interval whole{-core.reach, core.reach};
   const int face = longestAxis(abs(nearest.outward));

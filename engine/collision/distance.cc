@@ -81,6 +81,13 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
   double distance = norm(nearest);
 
   Simplex simplex;
+  const auto separationAt = [&](double apart, const Vec3d& normal) {
+    Vec3d on_first{};
+    for (int i : upTo(simplex.size)) on_first += simplex.corners[i].on_first * simplex.weights[i];
+    return Separation{apart, on_first, normal};
+  };
+  // Shapes that only just touch leave no polytope to expand, but the plane between them is known.
+  std::optional<Vec3d> between;
   for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
     const SupportPoint next = pair.support(-nearest);
     const double lower_bound = dot(next.point, nearest) / distance;
@@ -88,6 +95,7 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
       if (parting) *parting = nearest / -distance;
       return {};
     }
+    if (lower_bound > -kTouching) between = nearest / -distance;
     // The normal's error goes as the root of the distance's, hence the tighter bound.
     if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance())
       break;
@@ -97,22 +105,20 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
                           : simplex.size == 2 ? onSegment(simplex, 0, 1)
                           : simplex.size == 3 ? onTriangle(simplex, 0, 1, 2)
                                               : onTetrahedron(simplex);
-    if (found.size == 0) return penetration(pair, simplex, scratch);
     const double closer = norm(found.point);
-    if (simplex.size > 1 && closer >= distance) {  // rounding has stopped all progress
-      if (lower_bound <= 0) return penetration(pair, simplex, scratch);
+    // The origin is inside, or rounding has stopped all progress.
+    if (found.size == 0 || (simplex.size > 1 && closer >= distance)) {
+      if (!between) return penetration(pair, simplex, scratch);
       simplex.size--;
-      break;
+      return separationAt(found.size == 0 ? 0 : distance, *between);
     }
     shrinkTo(found, simplex);
     nearest = found.point;
     distance = closer;
-    if (distance < kTouching) return penetration(pair, simplex, scratch);
+    if (distance < kTouching)
+      return between ? separationAt(0, *between) : penetration(pair, simplex, scratch);
   }
-
-  Vec3d on_first{};
-  for (int i : upTo(simplex.size)) on_first += simplex.corners[i].on_first * simplex.weights[i];
-  return Separation{distance, on_first, nearest / -distance};
+  return separationAt(distance, nearest / -distance);
 }
 
 }  // namespace
