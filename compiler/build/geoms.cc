@@ -41,7 +41,8 @@ void storeFluid(Model& m, const Geom& geom) {
   double* row = m.geom_fluid[geom.id].data();
   row[0] = geom.fluid_ellipsoid;
   std::ranges::copy(geom.fluid_coefs, row + 1);
-  const auto [mass, inertia] = addedMass(fluidRadii(geom.type, m.geom_size[geom.id]), geom.owner->option.compat == mjCOMPAT_3_12);
+  const auto [mass, inertia] = addedMass(fluidRadii(geom.type, m.geom_size[geom.id]),
+                                         geom.owner->option.compat == mjCOMPAT_3_12);
   mass.store(row + 6);
   inertia.store(row + 9);
 }

@@ -12,10 +12,12 @@ Pose ownPose(const N& node) {
   return {};  // joints and lights have a point and a direction instead
 }
 
+int sizeCount(mjtGeom type) {
+  return type == mjGEOM_SPHERE ? 1 : type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER ? 2 : 3;
+}
+
 void checkSize(mjtGeom type, const Vec3d& size) {
-  const int needed = type == mjGEOM_SPHERE                               ? 1
-                     : type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER ? 2
-                                                                         : 3;
+  const int needed = sizeCount(type);
   for (int i : upTo(needed)) {
     if (type == mjGEOM_PLANE && i < 2) continue;  // 0 is endless
     if (!(size[i] > 0) || std::isinf(size[i])) {
@@ -57,14 +59,17 @@ void shapeFromMesh(const Build& build, const Geom& geom, Placement& placed) {
   const MeshPlan& mesh = build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
   placed.pose = placed.pose * mesh.frame;
   if (hasMeshShape(geom.type)) {
+    if (geom.type == mjGEOM_MESH && geom.typeinertia == mjINERTIA_SHELL)
+      fail("shellinertia is for primitives: give the mesh inertia=\"shell\"");
     placed.size = max(abs(mesh.bounds.low), abs(mesh.bounds.high));
     placed.mass = mesh.mass;
     return;
   }
   const bool enclose = geom.origin->compiler.fitaabb;
-  placed.size =
-      fitPrimitive(geom.type, enclose ? mesh.bounds.half() : equivalentBox(mesh.mass), enclose) *
-      geom.fitscale;
+  const Vec3d fitted =
+      fitPrimitive(geom.type, enclose ? mesh.bounds.half() : equivalentBox(mesh.mass), enclose);
+  for (int i : upTo(sizeCount(geom.type))) placed.size[i] = fitted[i];
+  placed.size = placed.size * geom.fitscale;
   if (enclose) placed.pose = placed.pose * Pose{mesh.bounds.center()};
 }
 

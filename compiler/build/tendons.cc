@@ -72,8 +72,10 @@ void storeTendon(Build& build, const Tendon& tendon) {
   const int t = tendon.id;
   if (tendon.path.empty()) fail("it has no path");
   m.tendon_limited[t] = resolveLimit(tendon, tendon.limited, tendon.range, "range");
-  m.tendon_actfrclimited[t] =
-      resolveLimit(tendon, tendon.actfrclimited, tendon.actfrcrange, "actuatorfrcrange");
+  const bool overlooked =
+      build.spec.option.compat == mjCOMPAT_3_12 && tendon.actfrclimited == mjLIMITED_AUTO;
+  m.tendon_actfrclimited[t] = !overlooked && resolveLimit(tendon, tendon.actfrclimited,
+                                                          tendon.actfrcrange, "actuatorfrcrange");
   if (m.tendon_actfrclimited[t] && (tendon.actfrcrange[0] > 0 || tendon.actfrcrange[1] < 0))
     fail("actuatorfrcrange must include 0");
   m.tendon_matid[t] = build.optionalId(mjOBJ_MATERIAL, *tendon.material);

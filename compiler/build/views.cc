@@ -7,8 +7,11 @@ namespace {
 void storeOptics(Model& m, const Camera& camera, float near) {
   auto& intrinsic = m.cam_intrinsic[camera.id];
   if (camera.sensor_size[0] <= 0 || camera.sensor_size[1] <= 0) {
-    if (camera.focal_length[0] != 0 || camera.focal_pixel[0] != 0)
-      fail("a focal length needs a sensorsize");
+    for (const float* given : {camera.focal_length, camera.focal_pixel, camera.principal_length,
+                               camera.principal_pixel}) {
+      if (given[0] != 0 || given[1] != 0)
+        fail("a focal length or principal point needs a sensorsize");
+    }
     if (camera.proj == mjPROJ_PERSPECTIVE && camera.fovy >= 180)
       fail("fovy must be under 180 degrees");
     intrinsic = {near, near, 0, 0};

@@ -109,7 +109,7 @@ Written writeNumbers(std::span<const T> values) {
   std::string text;
   for (T value : values) {
     if (std::isnan(value)) return {};
-    fmt::format_to(std::back_inserter(text), "{}{}", text.empty() ? "" : " ", value + T{0});
+    text += fmt::format("{}{}", text.empty() ? "" : " ", value + T{0});
   }
   return text;
 }

@@ -72,6 +72,9 @@ void AttributeReader::finish() const {
   }
   allowOneOf({"quat", "axisangle", "xyaxes", "zaxis", "euler"});
   allowOneOf({"kv", "dampratio"});
+  for (const char* of_bodies : {"body1", "body2", "anchor", "relpose"}) {
+    if (node_.tag() == "weld" || node_.tag() == "connect") allowOneOf({"site1", of_bodies});
+  }
 }
 
 void rejectElement(const XmlNode& node, const XmlNode& parent) {

@@ -75,7 +75,8 @@ void capsuleBox(const Shape& capsule, const Shape& box, Arena& scratch, Touches&
   const auto nearest = fromBox(core.at(first), box.size);
   if (nearest.distance - radius > touches.margin) return;
   // A core that runs through the box must move farther than its deepest point says.
-  const double lowest = dot(core.center, nearest.outward) - core.reach * abs(dot(core.axis, nearest.outward));
+  const double lowest =
+      dot(core.center, nearest.outward) - core.reach * abs(dot(core.axis, nearest.outward));
   if (nearest.distance < 0 && lowest < dot(core.at(first), nearest.outward) - 1e-9)
     return convexConvex(capsule, box, scratch, touches);
 

@@ -58,7 +58,8 @@ def seeds(folder, program):
     saved = []
     for text in models[:3]:
         (folder / "seed.xml").write_text(text)
-        subprocess.run([program, folder / "seed.xml", folder / "seed.mjb"], check=True)
+        command = [program, "--force", folder / "seed.xml", folder / "seed.mjb"]
+        subprocess.run(command, check=True)
         saved.append((folder / "seed.mjb").read_bytes())
     yield "binary", saved
 

@@ -1,7 +1,6 @@
 """Comparing compiled models, and models that use most of MJCF."""
 
 import numpy as np
-import supple
 
 # Where files were found, and so how much room their names take.
 INCIDENTAL = ("paths", "pathadr", "nbuffer")
@@ -9,7 +8,7 @@ INCIDENTAL = ("paths", "pathadr", "nbuffer")
 
 def differences(a, b, tolerance=1e-9):
     """The names of the fields in which two models differ."""
-    names = [n for n, v in vars(supple.MjModel).items() if isinstance(v, property) and n[0] != "_"]
+    names = [n for n, v in vars(type(a)).items() if isinstance(v, property) and n[0] != "_"]
     found = []
     for name in names:
         x, y = getattr(a, name), getattr(b, name)

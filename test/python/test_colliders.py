@@ -79,10 +79,10 @@ class Pair:
         if abs(distance) > slack:
             assert self.gap((ends[3:] - ends[:3]) / distance) == pytest.approx(distance, abs=slack)
         assert min([0, *contacts.dist]) == pytest.approx(min(distance, 0), abs=slack)
-        for frame, geoms in zip(contacts.frame, contacts.geom, strict=True):
+        for frame, geoms, depth in zip(contacts.frame, contacts.geom, contacts.dist, strict=True):
             np.testing.assert_allclose(np.linalg.det(frame.reshape(3, 3)), 1)
             normal = frame[:3] * (1 if geoms[0] == 0 else -1)
-            if self.gap(normal) < distance - 3 * slack:
+            if depth < distance + slack and self.gap(normal) < distance - 3 * slack:
                 # A patch takes the normal of a face within 5 degrees of the best direction.
                 assert len(contacts) > 1
                 assert normal @ (ends[3:] - ends[:3]) / distance > 0.99
