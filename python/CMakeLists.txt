@@ -1,4 +1,4 @@
-find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.9 REQUIRED COMPONENTS Interpreter Development.Module NumPy)
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
   OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
 find_package(nanobind CONFIG REQUIRED)
@@ -18,7 +18,7 @@ endforeach()
 set(shims ${PROJECT_BINARY_DIR}/generated/c_shims.cc)
 set_source_files_properties(${shims} PROPERTIES GENERATED ON)
 nanobind_add_module(_supple NB_STATIC NB_SUPPRESS_WARNINGS NOSTRIP ${sources} ${shims})
-target_link_libraries(_supple PRIVATE supple_core)
+target_link_libraries(_supple PRIVATE supple_core Python::NumPy)
 set(modules _supple)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/supple)

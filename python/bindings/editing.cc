@@ -14,6 +14,7 @@
 #include "compiler/xml/archive.h"
 #include "compiler/xml/reader.h"
 #include "generated/tools.h"
+#include "python/bindings/fields.h"
 #include "python/bindings/loading.h"
 
 namespace supple::python {
@@ -80,7 +81,18 @@ void bindRecordAt(nb::module_& module, const std::string& type) {
              [](uintptr_t address, const T& value) { at<T>(address) = value; });
 }
 
+template <class T>
+void bindArray(nb::module_& module, const std::string& type) {
+  module.def(("array_" + type).c_str(), [](nb::handle owner, uintptr_t address, long length) {
+    const Field field{.type = kFieldType<T>, .element_size = sizeof(T)};
+    return viewOf(field, {&at<T>(address), length, 1, sizeof(T), true}, owner);
+  });
+}
+
 void bindMembers(nb::module_& module) {
+  bindArray<double>(module, "double");
+  bindArray<float>(module, "float");
+  bindArray<int>(module, "int");
   bindContainer<mjString>(module, "mjString");
   bindContainer<mjStringVec>(module, "mjStringVec");
   bindContainer<mjIntVecVec>(module, "mjIntVecVec");

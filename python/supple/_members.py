@@ -127,11 +127,10 @@ def _scalar(name: str, kind: str, offset: int) -> tuple[Get, Set]:
 
 def _array(name: str, kind: str, offset: int, length: int) -> tuple[Get, Set]:
     partial = name.endswith(PARTIAL) or name.startswith(PARTIAL)
+    view = getattr(_editing, f"array_{kind.replace('mjtNum', 'double')}")
 
     def get(self: Struct) -> Any:
-        memory = (NUMBERS[kind] * length).from_address(self._address + offset)
-        memory.keeper = self
-        return np.frombuffer(memory, NUMBERS[kind])
+        return view(self, self._address + offset, length)
 
     def put(self: Struct, value: Any) -> None:
         numbers = np.ravel(value)

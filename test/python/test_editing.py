@@ -1,7 +1,6 @@
 import copy
 import gc
 import pickle
-import re
 
 import mujoco
 import numpy as np
@@ -200,11 +199,6 @@ def test_plugins_and_flexes():
     data.ctrl[0] = 1
     supple.mj_forward(model, data)
     assert (data.actuator_force[0], model.nflexvert, model.neq) == (7, 9, 1)
-
-
-def test_the_example_in_the_manual(root):
-    (example,) = re.findall(r"```python\n(.*?)```", (root / "docs/editing.md").read_text(), re.S)
-    exec(example, {})
 
 
 def attach_with(policy, ours, theirs):

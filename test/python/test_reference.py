@@ -1,16 +1,37 @@
-"""The MJCF reference and the XSD are current, and the XSD tells good models from bad."""
+"""The generated pages are current, the guides' examples run, and the XSD finds mistakes."""
 
+import re
 import runpy
+import subprocess
 
 import pytest
+from lxml import etree
 from models import EVERYTHING, PINNED_FLEX
 
-etree = pytest.importorskip("lxml.etree")
+
+@pytest.mark.parametrize("script", ["docs/generate_mjcf.py", "docs/generate_api.py"])
+def test_the_pages_are_current(root, script):
+    for page, write in runpy.run_path(str(root / script))["PAGES"].items():
+        is_current = (root / "docs" / page).read_text() == write()
+        assert is_current, f"run {script}"
 
 
-def test_the_pages_are_current(root):
-    for page, write in runpy.run_path(root / "docs/generate_mjcf.py")["PAGES"].items():
-        assert (root / "docs" / page).read_text() == write(), "run docs/generate_mjcf.py"
+def example_in(page, language):
+    (example,) = re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
+    return example
+
+
+@pytest.mark.parametrize("page", ["python.md", "editing.md"])
+def test_the_python_example_holds(root, page):
+    exec(example_in(root / "docs" / page, "python"), {})
+
+
+def test_the_c_example_reaches_its_goal(root, build, tmp_path):
+    (tmp_path / "reach.c").write_text(example_in(root / "docs/c.md", "c"))
+    flags = ["-std=c11", "-Wall", "-Werror", f"-I{root}/engine/include", f"-Wl,-rpath,{build}/lib"]
+    subprocess.run(["cc", "reach.c", *flags, build / "lib/libsupple.so"], check=True, cwd=tmp_path)
+    report = subprocess.check_output([tmp_path / "a.out", root / "model/arm/arm.xml"])
+    assert float(report.split()[-1]) < 0.005
 
 
 @pytest.fixture(scope="module")

@@ -290,6 +290,18 @@ def test_pixels_come_back_as_they_were_drawn():
         sp.mjr_readPixels(rgb, None, sheet.area, sheet.context)
 
 
+def test_the_sky_has_a_depth():
+    m, d = world("", assets='<texture type="skybox" builtin="flat" width="4"/>')
+    sheet, scene, camera = Sheet(m), sp.MjvScene(m, 10), sp.MjvCamera()
+    camera.elevation = 0
+    sp.mjv_updateScene(m, d, sp.MjvOption(), None, camera, sp.mjtCatBit.mjCAT_ALL, scene)
+    sp.mjr_render(sheet.area, scene, sheet.context)
+    sheet.context.readDepthMap, nearness = sp.mjtDepthMap.mjDEPTH_ZEROFAR, np.zeros(1, np.float32)
+    sp.mjr_readPixels(None, nearness, sp.MjrRect(100, 60, 1, 1), sheet.context)
+    near, far = scene.camera[0].frustum_near, scene.camera[0].frustum_far
+    assert near / (near + nearness[0] * (far - near)) == pytest.approx(0.7, rel=1e-3)
+
+
 def test_an_auxiliary_buffer_is_copied_into_place():
     sheet = Sheet(world("")[0])
     patch = sp.MjrRect(0, 0, 10, 20)

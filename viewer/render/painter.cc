@@ -126,6 +126,7 @@ void Painter::setView(const View& view, const Plane& keep_above, float brightnes
   values_.depth = toFloat4(Plane::through(view.eye, view.forward));
   values_.clip_plane = toFloat4(keep_above);
   values_.levels[0] = brightness;
+  values_.levels[3] = view.parallel ? 0 : view.near / view.far;
   const double half = view.parallel ? 0.5 / view.far : 0.5;
   const Vec3d middle = view.forward + view.right * (half * (view.right_edge + view.left_edge)) +
                        view.up * (half * (view.top_edge + view.bottom_edge));
@@ -217,7 +218,6 @@ void Painter::paintMirror(const mjvScene& scene, const View& view) {
 
 void Painter::paintShapes(const mjvScene& scene, bool with_sky) {
   for (const Batch& batch : list_.opaque) paintBatch(scene, batch);
-  gl->DepthMask(0);
   if (with_sky) {
     shaders_.useSky();
     gl->Disable(GL_CULL_FACE);
@@ -226,6 +226,7 @@ void Painter::paintShapes(const mjvScene& scene, bool with_sky) {
     gl->BindVertexArray(empty_layout_);
     gl->DrawArrays(GL_TRIANGLES, 0, 3);
   }
+  gl->DepthMask(0);
   gl->Enable(GL_BLEND);
   gl->BlendFuncSeparate(GL_SRC_ALPHA, scene.flags[mjRND_ADDITIVE] ? GL_ONE : GL_ONE_MINUS_SRC_ALPHA,
                         GL_ONE, GL_ONE_MINUS_SRC_ALPHA);

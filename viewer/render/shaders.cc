@@ -20,7 +20,7 @@ layout(std140, row_major) uniform Pass {
   vec4 fog_color;   // w: 1 if there is fog
   vec4 haze_color;  // w: 1 if there is haze
   vec4 ranges;      // start and end of the fog, then of the haze
-  vec4 levels;      // brightness, light from nowhere, depth that shades to half
+  vec4 levels;      // brightness, light from nowhere, depth that shades to half, near / far
   vec4 ground;      // the plane whose horizon is hazy
   mat4 rays;        // rows: toward the middle of the view, and the steps to its right and top
   Light lights[MOST_LIGHTS];
@@ -142,7 +142,9 @@ void main() {
   float haze = haze_color.w * (1.0 - smoothstep(-0.01, 0.06, dot(ray, ground.xyz)));
   vec3 shade = mix(texture(sky, vec3(ray.x, ray.z, -ray.y)).rgb, haze_color.rgb, haze);
   result = vec4(mix(shade, fog_color.rgb, fog_color.w) * levels.x, 1.0);
-  gl_FragDepth = 0.0;
+  // It is an upright cylinder about the eye, as tall as wide, at 0.7 of the far plane's distance.
+  float share = 0.7 * dot(ray, depth.xyz) / max(length(ray.xy), abs(ray.z));
+  gl_FragDepth = share > 0.0 ? levels.w * (1.0 / share - 1.0) / (1.0 - levels.w) : 0.0;
 })";
 
 constexpr const char* kImageFragment = R"(
