@@ -120,17 +120,42 @@ void addCrossing(const Shape& geom, const FlexElement& triangle, Arena& scratch,
   addClosest(geom, ElementShape(geom.model, triangle), limit, scratch, touches);
 }
 
-// Neighbors in a mesh have overlapping boxes, but are nearly always parted along this direction.
-bool partedBetweenCenters(const FlexElement& first, const FlexElement& second, double margin) {
-  const Vec3d direction = second.center() - first.center();
-  double front = -INFINITY, back = INFINITY;
-  for (int i : upTo(first.size)) front = max(front, dot(first.corners[i], direction));
-  for (int i : upTo(second.size)) back = min(back, dot(second.corners[i], direction));
-  const double reach = max(first.radius + second.radius + margin, 0);
-  return back > front && square(back - front) > reach * reach * squaredNorm(direction);
-}
+// The corners of an element, one in each lane. The last is repeated.
+struct CornerLanes {
+  CornerLanes(const FlexElement& element, const Vec3d& origin) {
+    const auto arm = [&](int i) { return element.corners[std::min(i, element.size - 1)] - origin; };
+    const Vec3d a = arm(0), b = arm(1), c = arm(2), d = arm(3);
+    x = Quad{a.x, b.x, c.x, d.x}, y = Quad{a.y, b.y, c.y, d.y}, z = Quad{a.z, b.z, c.z, d.z};
+  }
+
+  Quad heights(const Vec3d& up) const { return x * up.x + y * up.y + z * up.z; }
+
+  Quad x, y, z;
+};
+
+double highest(const Quad& q) { return max(max(q[0], q[2]), max(q[1], q[3])); }
 
 }  // namespace
+
+// Neighbors in a mesh are nearly always parted between their centers, and layers along a normal.
+double gapBetween(const FlexElement& first, const FlexElement& second, double enough) {
+  const CornerLanes a(first, first.corners[0]), b(second, first.corners[0]);
+  const auto gapAlong = [&](const Vec3d& direction) {
+    const Quad of_a = a.heights(direction), of_b = b.heights(direction);
+    const double gap = -min(highest(of_a) + highest(-of_b), highest(of_b) + highest(-of_a));
+    return gap > 0 ? gap / norm(direction) : 0;
+  };
+  double gap = gapAlong(second.center() - first.center());
+  for (const FlexElement* element : {&first, &second}) {
+    for (int face : upTo(element->size == 4 ? 4 : element->size == 3)) {
+      if (gap > enough) return gap;
+      const int* side = kSimplexSides[3][face];
+      const Vec3d* x = element->corners;
+      gap = max(gap, gapAlong(cross(x[side[1]] - x[side[0]], x[side[2]] - x[side[0]])));
+    }
+  }
+  return gap;
+}
 
 void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch, Touches& touches) {
   if (element.size == 3 && hasClosedForms(geom)) {
@@ -175,7 +200,8 @@ void fieldElement(const DistanceField& field, const FlexElement& element, int it
 
 void elementElement(const Model& m, const FlexElement& first, const FlexElement& second,
                     Arena& scratch, Touches& touches) {
-  if (partedBetweenCenters(first, second, touches.margin)) return;
+  const double reach = max(first.radius + second.radius + touches.margin, 0);
+  if (gapBetween(first, second, reach) > reach) return;
   if (first.size == 1 && second.size == 3) {
     return TriangleCollider(second, touches).ball(first.corners[0], first.radius);
   }

@@ -26,6 +26,9 @@ struct FlexElement {
   Vec3d corners[4];
 };
 
+// At most the distance between their cores. It stops improving once it is more than `enough`.
+double gapBetween(const FlexElement& first, const FlexElement& second, double enough);
+
 // For any geom but a plane or a distance field.
 void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch, Touches& touches);
 void fieldElement(const DistanceField& field, const FlexElement& element, int iterations,

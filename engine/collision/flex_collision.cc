@@ -1,33 +1,35 @@
 #include "engine/collision/flex_collision.h"
 
-#include <optional>
+#include <map>
 
 #include "engine/collision/element.h"
-#include "engine/collision/element_tree.h"
-#include "engine/data/flex_mesh.h"
+#include "engine/collision/near_pairs.h"
+#include "engine/data/parallel.h"
 #include "engine/math/point_quad.h"
 
 namespace supple {
 namespace {
 
-struct ElementOrders : Cache {
+struct FlexCache : Cache {
   const void* model = nullptr;
   std::vector<int> layers;
   std::vector<std::vector<int>> orders;
+  std::map<std::pair<int, int>, NearPairs> near;  // by flexes
 };
 
-std::span<const std::vector<int>> elementOrders(const Model& m, const State& d) {
+FlexCache& cacheOf(const Model& m, const State& d) {
   std::unique_ptr<Cache>& slot = workspace(d).flex_collision;
-  if (!slot) slot = std::make_unique<ElementOrders>();
-  auto& cache = static_cast<ElementOrders&>(*slot);
+  if (!slot) slot = std::make_unique<FlexCache>();
+  auto& cache = static_cast<FlexCache&>(*slot);
   const std::span<const int> layers(m.flex_activelayers, m.nflex);
   if (cache.model != m.buffer || !std::ranges::equal(layers, cache.layers)) {
     cache.model = m.buffer;
     cache.layers.assign(layers.begin(), layers.end());
     cache.orders.clear();
+    cache.near.clear();
     for (int f : upTo(m.nflex)) cache.orders.push_back(spatialOrder(m, FlexMesh(m, f)));
   }
-  return cache.orders;
+  return cache;
 }
 
 Bounds grown(const Bounds& box, double by) {
@@ -35,31 +37,41 @@ Bounds grown(const Bounds& box, double by) {
 }
 
 // Keeps the deepest touch, and then again and again the one farthest from all that are kept.
-void keepSpread(std::span<FlexTouch> touches, size_t kept, Arena& arena) {
+void keepSpread(std::span<FlexTouch> touches, int kept, Arena& arena) {
   const Scratch scratch(arena);
-  auto* gaps = arena.filled<double>(touches.size(), INFINITY);
-  size_t best =
+  const int count = static_cast<int>(touches.size()), quads = quadsFor(count);
+  Quad* lanes[4];  // x, y, z, and the squared distance to those that are kept
+  for (Quad*& lane : lanes) lane = arena.array<Quad>(quads), lane[quads - 1] = Quad{} - 1;
+  double* gaps = numbers(lanes[3]);
+  for (int i : upTo(count)) {
+    for (int k : upTo(3)) numbers(lanes[k])[i] = touches[i].touch.pos[k];
+    gaps[i] = INFINITY;
+  }
+  long best =
       std::ranges::min_element(touches, {}, [](const FlexTouch& t) { return t.touch.distance; }) -
       touches.begin();
-  for (size_t next = 0; next < kept; next++) {
+  for (int next : upTo(kept)) {
     std::swap(touches[next], touches[best]);
-    std::swap(gaps[next], gaps[best]);
+    for (Quad* lane : lanes) numbers(lane)[best] = numbers(lane)[next];
+    gaps[next] = -1;
     const Vec3d chosen = touches[next].touch.pos;
-    double widest = -1;
-    for (size_t i = next + 1; i < touches.size(); i++) {
-      gaps[i] = min(gaps[i], squaredNorm(touches[i].touch.pos - chosen));
-      if (gaps[i] > widest) widest = gaps[i], best = i;
+    Quad widest{};
+    for (int q = next / kQuad; q < quads; q++) {
+      const Quad x = lanes[0][q] - chosen.x, y = lanes[1][q] - chosen.y, z = lanes[2][q] - chosen.z;
+      widest = greater(widest, lanes[3][q] = lesser(x * x + y * y + z * z, lanes[3][q]));
     }
+    const double most = max(max(widest[0], widest[2]), max(widest[1], widest[3]));
+    best = std::find(gaps + next + 1, gaps + count - 1, most) - gaps;
   }
 }
 
 class FlexCollider {
  public:
-  FlexCollider(const Model& m, const State& d, Arena& arena)
+  FlexCollider(const Model& m, State& d, Arena& arena)
       : m_(m),
         d_(d),
         arena_(arena),
-        orders_(elementOrders(m, d)),
+        cache_(cacheOf(m, d)),
         states_(arena.array<FlexState>(m.nflex)),
         found_(arena, 256),
         elements_(arena, 256),
@@ -89,6 +101,13 @@ class FlexCollider {
   // A crumpled flex touches itself a number of times that is quadratic in its size.
   static constexpr size_t kMostPending = 1 << 14;
 
+  // What a thread found for one element. The rare one that has more is done again.
+  struct Outcome {
+    static constexpr int kRoom = 3;
+    int count;
+    Touch touches[kRoom];
+  };
+
   struct FlexState {
     Bounds bounds;
     const ElementTree* tree;  // built when it is first needed
@@ -108,7 +127,7 @@ class FlexCollider {
     FlexState& state = states_[mesh.id];
     if (!state.tree) {
       state.tree = new (arena_.array<ElementTree>(1))
-          ElementTree(m_, d_, mesh, orders_[mesh.id], state.bounds, arena_);
+          ElementTree(m_, d_, mesh, cache_.orders[mesh.id], state.bounds, arena_);
     }
     return *state.tree;
   }
@@ -126,6 +145,32 @@ class FlexCollider {
   void record(const Touches& touches, const TouchSide& first, const TouchSide& second) {
     for (const Touch& touch : touches) found_.push({touch, {first, second}, margin_, false});
     if (found_.size() > finished_ + kMostPending) thin();
+  }
+
+  // Records what collide(i, scratch, touches) finds for each i below `count`, in that order.
+  template <class Collide, class SidesOf>
+  void collideAll(int count, double reach, Collide collide, SidesOf sides_of) {
+    constexpr int kLeastRun = 16;
+    const bool shared = threadCount(d_) > 1 && count >= 2 * kLeastRun;
+    auto* outcomes = arena_.array<Outcome>(shared ? count : 0);
+    forEachRunInParallel(d_, shared ? count : 0, kLeastRun, [&](int first, int size) {
+      for (int i : run(first, size)) {
+        Touches touches(reach);
+        collide(i, scratchArena(d_), touches);
+        outcomes[i].count = touches.size();
+        std::copy_n(touches.begin(), std::min(touches.size(), Outcome::kRoom), outcomes[i].touches);
+      }
+    });
+    for (int i : upTo(count)) {
+      Touches touches(reach);
+      if (shared && outcomes[i].count <= Outcome::kRoom) {
+        for (int k : upTo(outcomes[i].count)) touches.add(outcomes[i].touches[k]);
+      } else {
+        collide(i, arena_, touches);
+      }
+      const auto [first, second] = sides_of(i);
+      record(touches, first, second);
+    }
   }
 
   // What was found since the last call belongs to one pair, which may have only so many contacts.
@@ -184,21 +229,31 @@ class FlexCollider {
     elements_.resize(0);
     treeOf(mesh).findIn(box, elements_);
 
-    const Shape shape(m_, d_, geom);
-    std::optional<DistanceField> field;
-    if (shape.type == mjGEOM_SDF) field.emplace(m_, d_, geom);
     const Mat3d spread = abs(axes);
-    for (int e : elements_) {
+    const auto missed = std::ranges::remove_if(elements_, [&](int e) {
       const double* own = d_.flexelem_aabb[m_.flex_elemadr[mesh.id] + e].data();
       const Vec3d gaps = abs(axes.toLocal(Vec3d::load(own) - center)) - half -
                          spread.toLocal(Vec3d::load(own + 3));
-      if (largest(gaps) > 0 || carries(mesh, e, m_.geom_bodyid[geom])) continue;
-      const FlexElement element(m_, d_, mesh, e);
-      Touches touches(reach);
-      field ? fieldElement(*field, element, m_.opt.sdf_iterations, touches)
-            : geomElement(shape, element, arena_, touches);
-      record(touches, {.geom = geom}, {.flex = mesh.id, .element = e});
+      return largest(gaps) > 0 || carries(mesh, e, m_.geom_bodyid[geom]);
+    });
+    const int count = static_cast<int>(elements_.size() - missed.size());
+    const auto sidesOf = [&](int i) {
+      return std::pair<TouchSide, TouchSide>{{.geom = geom}, {.flex = mesh.id, .element = elements_[i]}};
+    };
+    if (m_.geom_type[geom] == mjGEOM_SDF) {  // a plugin need not be safe for threads
+      const DistanceField field(m_, d_, geom);
+      for (int i : upTo(count)) {
+        Touches touches(reach);
+        fieldElement(field, {m_, d_, mesh, elements_[i]}, m_.opt.sdf_iterations, touches);
+        record(touches, sidesOf(i).first, sidesOf(i).second);
+      }
+      return;
     }
+    const Shape shape(m_, d_, geom);
+    const auto collide = [&](int i, Arena& scratch, Touches& touches) {
+      geomElement(shape, {m_, d_, mesh, elements_[i]}, scratch, touches);
+    };
+    collideAll(count, reach, collide, sidesOf);
   }
 
   static bool carries(const FlexMesh& mesh, int element, int body) {
@@ -214,12 +269,18 @@ class FlexCollider {
                : setMargin(m_.flex_margin[a] + m_.flex_margin[b], m_.flex_gap[a] + m_.flex_gap[b]);
     if (!grown(states_[a].bounds, reach).overlaps(states_[b].bounds)) return;
     pairs_.resize(0);
-    treeOf(first).findPairs(treeOf(second), reach, pairs_);
-    for (const auto [of_first, of_second] : pairs_) {
-      Touches touches(reach);
-      elementElement(m_, {m_, d_, first, of_first}, {m_, d_, second, of_second}, arena_, touches);
-      record(touches, {.flex = a, .element = of_first}, {.flex = b, .element = of_second});
-    }
+    const auto search = [&](double margin, ArenaList<ElementTree::ElementPair>& pairs) {
+      treeOf(first).findPairs(treeOf(second), margin, pairs);
+    };
+    cache_.near[{a, b}].find(m_, d_, first, second, reach, search, pairs_);
+    const auto collide = [&](int i, Arena& scratch, Touches& touches) {
+      elementElement(m_, {m_, d_, first, pairs_[i][0]}, {m_, d_, second, pairs_[i][1]}, scratch,
+                     touches);
+    };
+    collideAll(static_cast<int>(pairs_.size()), reach, collide, [&](int i) {
+      return std::pair<TouchSide, TouchSide>{{.flex = a, .element = pairs_[i][0]},
+                                             {.flex = b, .element = pairs_[i][1]}};
+    });
     finishPair();
   }
 
@@ -254,9 +315,9 @@ class FlexCollider {
   }
 
   const Model& m_;
-  const State& d_;
+  State& d_;
   Arena& arena_;
-  std::span<const std::vector<int>> orders_;
+  FlexCache& cache_;
   FlexState* states_;
   ArenaList<FlexTouch> found_;
   ArenaList<int> elements_;
@@ -267,7 +328,7 @@ class FlexCollider {
 
 }  // namespace
 
-std::span<const FlexTouch> findFlexTouches(const Model& m, const State& d, Scratch& scratch) {
+std::span<const FlexTouch> findFlexTouches(const Model& m, State& d, Scratch& scratch) {
   return FlexCollider(m, d, scratch.arena()).collide();
 }
 

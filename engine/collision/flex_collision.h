@@ -19,7 +19,7 @@ struct FlexTouch {
   bool frictionless;
 };
 
-std::span<const FlexTouch> findFlexTouches(const Model& m, const State& d, Scratch& scratch);
+std::span<const FlexTouch> findFlexTouches(const Model& m, State& d, Scratch& scratch);
 
 // Whether a touch is left to a spring and not to the solver.
 inline bool isPassive(const Model& m, const FlexTouch& found) {

@@ -1,6 +1,7 @@
 #include "engine/constraint/flex_equality.h"
 
 #include "engine/dynamics/flex_points.h"
+#include "engine/math/pack.h"
 
 namespace supple {
 namespace {
@@ -10,13 +11,19 @@ class FlexRows {
   FlexRows(const Model& m, const State& d, int equality, RowWriter& writer)
       : m_(m), d_(d), mesh_(m, m.eq_obj1id[equality]), equality_(equality), writer_(writer) {}
 
+  // An edge that nothing moves has no row.
   void addEdges() {
-    for (int e : mesh_.edges()) {
-      const int start = m_.flexedge_J_rowadr[e], size = m_.flexedge_J_rownnz[e];
-      if (size == 0) continue;
-      const int row = copyRows(1, {m_.flexedge_J_colind + start, static_cast<size_t>(size)},
-                               d_.flexedge_J + start);
-      describe(row, d_.flexedge_length[e] - m_.flexedge_length0[e], m_.flexedge_invweight0[e]);
+    const int* sizes = m_.flexedge_J_rownnz;
+    const int end = m_.flex_edgeadr[mesh_.id] + m_.flex_edgenum[mesh_.id];
+    for (int first = m_.flex_edgeadr[mesh_.id], stop = 0; first < end; first = stop + 1) {
+      stop = static_cast<int>(std::find(sizes + first, sizes + end, 0) - sizes);
+      if (stop == first) continue;
+      const int start = m_.flexedge_J_rowadr[first];
+      const int row = writer_.addEach(mjCNSTR_EQUALITY, equality_, {sizes + first, sizes + stop},
+                                      m_.flexedge_J_colind + start, d_.flexedge_J + start);
+      describe(row, stop - first,
+               [&](int i) { return d_.flexedge_length[first + i] - m_.flexedge_length0[first + i]; },
+               [&](int i) { return m_.flexedge_invweight0[first + i]; });
     }
   }
 
@@ -27,12 +34,10 @@ class FlexRows {
       if (size == 0) continue;
       const int row = copyRows(2, {flat(m_.flexvert_J_colind) + start, static_cast<size_t>(size)},
                                flat(d_.flexvert_J) + start);
-      for (int i : upTo(2)) {
-        // A vertex that is fixed has no inverse inertia, and its rows would be infinitely stiff.
-        const double own = m_.body_invweight0[mesh_.bodies[vertex]][0];
-        describe(row + i, d_.flexvert_length[v][i],
-                 own > 0 ? own : inverseInertiaOf(start + i * size, size));
-      }
+      // A vertex that is fixed has no inverse inertia, and its rows would be infinitely stiff.
+      const double own = m_.body_invweight0[mesh_.bodies[vertex]][0];
+      describe(row, 2, [&](int i) { return d_.flexvert_length[v][i]; },
+               [&](int i) { return own > 0 ? own : inverseInertiaOf(start + i * size, size); });
     }
   }
 
@@ -61,26 +66,29 @@ class FlexRows {
     const RowWriter::Block block = writer_.add(mjCNSTR_EQUALITY, equality_, mode_count, columns);
     const Mat3d rotation = patchRotation(patch, x);
     const Vec3d* rest = m_.flex_node0 + m_.flex_nodeadr[mesh_.id];
-    auto* errors = scratch.filled<double>(mode_count);
-    const auto forEachMode = [&](long k, auto visit) {
-      for (int i : upTo(mode_count)) visit(i, Vec3d::load(mode + 3 * (long{i} * patch.size() + k)));
+    struct Rate {
+      Vec3d local;
+      int node, column;
     };
-    for (int i : upTo(mode_count)) {
-      for (int k : upTo(std::ssize(columns))) block.at(i, k) = 0;
-    }
+    auto* shifts = scratch.array<Vec3d>(nodes.size());
+    ArenaList<Rate> rates(scratch.arena(), dofs.size());
     for (int k : upTo(patch.size())) {
       const int node = nodes[k];
-      const Vec3d shift = rotation.toLocal(x[node] - x[nodes[0]]) - (rest[node] - rest[nodes[0]]);
-      forEachMode(k, [&](int i, const Vec3d& shape) { errors[i] += dot(shape, shift); });
+      shifts[k] = rotation.toLocal(x[node] - x[nodes[0]]) - (rest[node] - rest[nodes[0]]);
       forEachPointColumn(m_, d_, mesh_.bodies[node], x[node], [&](int dof, const Vec3d& velocity) {
-        const int column =
-            static_cast<int>(std::ranges::lower_bound(columns, dof) - columns.begin());
-        const Vec3d local = rotation.toLocal(velocity);
-        forEachMode(k,
-                    [&](int i, const Vec3d& shape) { block.at(i, column) += dot(shape, local); });
+        const auto column = std::ranges::lower_bound(columns, dof) - columns.begin();
+        rates.push({rotation.toLocal(velocity), k, block.places[column]});
       });
     }
-    for (int i : upTo(mode_count)) describe(block.first_row + i, errors[i], inverse_inertia);
+    auto* errors = scratch.filled<double>(mode_count);
+    for (int i : upTo(mode_count)) {
+      const auto* shape = reinterpret_cast<const Vec3d*>(mode) + i * nodes.size();
+      double* row = block.values + i * block.stride;
+      std::fill_n(row, block.stride, 0.0);
+      for (const Rate& rate : rates) row[rate.column] += dot(shape[rate.node], rate.local);
+      for (int k : upTo(patch.size())) errors[i] += dot(shape[k], shifts[k]);
+    }
+    describe(block.first_row, mode_count, [&](int i) { return errors[i]; }, [&](int) { return inverse_inertia; });
   }
 
  private:
@@ -100,9 +108,22 @@ class FlexRows {
     return block.first_row;
   }
 
-  void describe(int row, double error, double inverse_inertia) {
-    writer_.describe(row, error, 0, inverse_inertia,
-                     {m_, m_.eq_solref[equality_].data(), m_.eq_solimp[equality_].data(), error});
+  // Rows share the work of their impedances, a pack at a time.
+  template <class ErrorOf, class InverseInertiaOf>
+  void describe(int first_row, int count, ErrorOf error_of, InverseInertiaOf inverse_inertia_of) {
+    Softness softness = at_rest_;
+    for (int first = 0; first < count; first += Pack::kLanes) {
+      const int lanes = std::min(Pack::kLanes, count - first);
+      double errors[Pack::kLanes];
+      for (int k = 0; k < Pack::kLanes; k++) errors[k] = error_of(first + std::min(k, lanes - 1));
+      const SoftnessOf<Pack> each(m_, m_.eq_solref[equality_].data(), m_.eq_solimp[equality_].data(),
+                                  Pack::load(errors));
+      for (int k : upTo(lanes)) {
+        softness.impedance = each.impedance.lane(k);
+        softness.impedance_slope = each.impedance_slope.lane(k);
+        writer_.describe(first_row + first + k, errors[k], 0, inverse_inertia_of(first + k), softness);
+      }
+    }
   }
 
   const Model& m_;
@@ -110,6 +131,7 @@ class FlexRows {
   const FlexMesh mesh_;
   const int equality_;
   RowWriter& writer_;
+  const Softness at_rest_{m_, m_.eq_solref[equality_].data(), m_.eq_solimp[equality_].data(), 0};
 };
 
 }  // namespace

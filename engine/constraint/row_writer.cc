@@ -51,4 +51,29 @@ RowWriter::Block RowWriter::add(mjtConstraint type, int id, int rows,
   return {first_row, d_.efc_J + start, stride, sparse_ ? counting_ : d_.efc_J_colind + start};
 }
 
+int RowWriter::addEach(mjtConstraint type, int id, std::span<const int> sizes, const int* columns,
+                       const double* values) {
+  const int first = d_.nefc, count = static_cast<int>(sizes.size());
+  if (!sparse_) {
+    for (int size : sizes) {
+      const Block block = add(type, id, 1, {columns, columns + size});
+      for (int k : upTo(size)) block.at(0, k) = *values++;
+      columns += size;
+    }
+    return first;
+  }
+  std::fill_n(d_.efc_type + first, count, type);
+  std::fill_n(d_.efc_id + first, count, id);
+  std::ranges::copy(sizes, d_.efc_J_rownnz + first);
+  std::exclusive_scan(sizes.begin(), sizes.end(), d_.efc_J_rowadr + first, d_.nJ);
+  std::fill_n(d_.efc_J_rowsuper + first, count, 0);
+  std::fill_n(d_.efc_force + first, count, 0.0);
+  std::fill_n(d_.efc_state + first, count, mjCNSTRSTATE_SATISFIED);
+  const int entries = std::reduce(sizes.begin(), sizes.end());
+  std::copy_n(columns, entries, d_.efc_J_colind + d_.nJ);
+  std::copy_n(values, entries, d_.efc_J + d_.nJ);
+  d_.nefc += count, d_.nJ += entries;
+  return first;
+}
+
 }  // namespace supple

@@ -40,6 +40,11 @@ class RowWriter {
   // The caller must set every listed entry, and describe every row.
   Block add(mjtConstraint type, int id, int rows, std::span<const int> columns);
 
+  // A block of one row for each of `sizes`, whose columns and values follow each other. Gives the
+  // first row.
+  int addEach(mjtConstraint type, int id, std::span<const int> sizes, const int* columns,
+              const double* values);
+
   void describe(int row, double position, double margin, double inverse_inertia,
                 const Softness& softness) {
     d_.efc_pos[row] = position;

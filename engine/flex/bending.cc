@@ -64,9 +64,16 @@ void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& fo
   });
 }
 
-void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly) {
+void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly, Block3* stretch) {
   forEachHinge(m, mesh, [&](const std::array<int, 4>&, const double* q, double) {
-    for (int k = 0; k < 16; k++) assembly.blocks[*assembly.slots++] += q[k];
+    for (int k = 0; k < 16; k++) {
+      const int slot = *assembly.slots++;
+      if (slot >= 0) {
+        assembly.blocks[slot] += q[k];
+      } else {
+        stretch[~slot] += Block3::diagonal(Quad{} + 1) * q[k];
+      }
+    }
   });
 }
 

@@ -17,10 +17,10 @@ Quad* forceShift(const Model& m, State& d, const Metric& metric, Arena& arena) {
 
 // With diagonal blocks, the iterations grow as the root of the stiffening. The whole factor needs
 // one or a few, and is taken if that is cheaper.
-void choose(Preconditioner& preconditioner, const Metric& metric) {
+bool prefersFactor(const Preconditioner& preconditioner, const Metric& metric) {
   const double iterating = kIterationsPerRoot * sqrt(preconditioner.stiffening()) * metric.cost();
   const double factoring = preconditioner.wholeMetricCost() + 2 * preconditioner.wholeSolveCost();
-  factoring < iterating ? preconditioner.useWholeMetric() : preconditioner.useDiagonalBlocks();
+  return factoring < iterating;
 }
 
 }  // namespace
@@ -30,28 +30,35 @@ void solveSmoothInMetric(const Model& m, State& d) {
   Arena& arena = scratch.arena();
   const Metric metric(m, d, arena);
   Preconditioner preconditioner(m, d, metric, arena);
-  choose(preconditioner, metric);
+  const bool factored = prefersFactor(preconditioner, metric);
+  factored ? preconditioner.useWholeMetric() : preconditioner.useDiagonalBlocks();
 
   const int size = metric.quads();
   Quad* residual = metric.gather(d.qfrc_smooth, arena);
   addScaled(residual, forceShift(m, d, metric, arena), 1, size);
   Quad *solution = metric.zeros(arena), *step = metric.zeros(arena), *work = metric.zeros(arena);
+  const auto moveAlong = [&](const Quad* direction, double slope) {
+    metric.multiply(direction, work);
+    const double length = slope / dot(direction, work, size);
+    if (!std::isfinite(length)) return;
+    for (int q : upTo(size)) solution[q] += direction[q] * length, residual[q] -= work[q] * length;
+  };
+  if (!factored && !disabled(m, mjDSBL_WARMSTART)) {
+    const Quad* guess = metric.gather(d.qacc_warmstart, arena);
+    moveAlong(guess, dot(guess, residual, size));
+  }
 
   // The constraint solver takes this as exact, so it is held to a hundredth of that tolerance.
   const double tolerance = 0.01 * m.opt.tolerance * m.stat.meaninertia * static_cast<double>(m.nv);
   double first = 0, last = INFINITY;
   for (int iteration : upTo(2 * m.nv + 1)) {
-    std::copy_n(residual, size, work);
-    preconditioner.solve(work);
+    preconditioner.solve(residual, work);
     const double left = dot(residual, work, size), beta = left / last;
     if (iteration == 0) first = left;
     if (!(left > (iteration == 0 ? 0 : max(tolerance, 1e-28 * first)))) break;
     last = left;
     for (int q : upTo(size)) step[q] = work[q] + step[q] * beta;
-    metric.multiply(step, work);
-    const double length = left / dot(step, work, size);
-    addScaled(solution, step, length, size);
-    addScaled(residual, work, -length, size);
+    moveAlong(step, left);
   }
   // A force that is not a number must show in the acceleration.
   const double fault = std::isnan(first) ? first : 0;

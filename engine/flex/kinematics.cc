@@ -1,10 +1,50 @@
 #include "engine/flex/kinematics.h"
 
+#include "engine/data/parallel.h"
 #include "engine/dynamics/whiten.h"
 #include "engine/math/point_quad.h"
 
 namespace supple {
 namespace {
+
+// The loops that threads share are kept out of line, so that one thread runs the very same code.
+constexpr int kLeastRun = 512;
+
+// The weights of the nodes of a cell, with one axis in each lane.
+template <int kOrder>
+std::array<Quad, kOrder + 1> lagrangeWeights(const Quad& s) {
+  if constexpr (kOrder == 1) {
+    return {1 - s, s};
+  } else {
+    return {(1 - s) * (1 - 2 * s), 4 * s * (1 - s), s * (2 * s - 1)};
+  }
+}
+
+template <int kOrder>
+[[gnu::noinline]] void interpolate(const Lattice& lattice, const Vec3d* nodes,
+                                   std::span<const Vec3d> units, Vec3d* vertices) {
+  using Ints [[gnu::vector_size(16)]] = int;
+  const Quad cells = __builtin_convertvector(
+      (Ints{lattice.cells[0], lattice.cells[1], lattice.cells[2], 1}), Quad);
+  const long row = lattice.counts[2], layer = row * lattice.counts[1];
+  for (const Vec3d& unit : units) {
+    const Quad scaled = loadPadded(&unit) * cells;
+    const Ints cell = __builtin_convertvector(lesser(greater(scaled, Quad{}), cells - 1), Ints);
+    const auto weights = lagrangeWeights<kOrder>(scaled - __builtin_convertvector(cell, Quad));
+    const Vec3d* corner = nodes + kOrder * (cell[0] * layer + cell[1] * row + cell[2]);
+    const auto blend = [&](int axis, auto value_at) {
+      Quad total = value_at(0) * weights[0][axis];
+#pragma GCC unroll 2
+      for (int i = 1; i <= kOrder; i++) total += value_at(i) * weights[i][axis];
+      return total;
+    };
+    *vertices++ = toVec3(blend(0, [&](int i) {
+      return blend(1, [&](int j) {
+        return blend(2, [&](int k) { return loadPadded(corner + i * layer + j * row + k); });
+      });
+    }));
+  }
+}
 
 void placeVertices(const Model& m, State& d, const FlexMesh& mesh) {
   const int first = m.flex_vertadr[mesh.id];
@@ -15,67 +55,33 @@ void placeVertices(const Model& m, State& d, const FlexMesh& mesh) {
   Scratch scratch(d);
   const Vec3d* nodes = pointPositions(d, mesh, scratch.arena());
   const Lattice lattice = mesh.lattice();
-  for (int v : run(first, m.flex_vertnum[mesh.id])) {
-    Quad sum{};
-    lattice.forEachWeight(m.flex_vert0[v], [&](int node, double weight) {
-      sum += loadPadded(nodes + node) * weight;
-    });
-    d.flexvert_xpos[v] = toVec3(sum);
-  }
+  forEachRunInParallel(d, m.flex_vertnum[mesh.id], kLeastRun, [&](int start, size_t count) {
+    (lattice.order == 1 ? interpolate<1> : interpolate<2>)(
+        lattice, nodes, {m.flex_vert0 + first + start, count}, d.flexvert_xpos + first + start);
+  });
 }
 
 template <int kDim>
-void boundElements(const Model& m, State& d, const FlexMesh& mesh) {
+[[gnu::noinline]] void boundElements(const Model& m, State& d, const FlexMesh& mesh, int first,
+                                     int count) {
   const Vec3d* vertices = mesh.vertices(d);
-  const int* corners = mesh.cornersOf(0);
+  const int* corners = mesh.cornersOf(first);
   const double radius = m.flex_radius[mesh.id];
-  for (auto& box : std::span(d.flexelem_aabb + m.flex_elemadr[mesh.id], mesh.element_count)) {
+  for (auto& box : std::span(d.flexelem_aabb + m.flex_elemadr[mesh.id] + first, count)) {
     Quad low = loadPadded(vertices + *corners++), high = low;
     for (int i = 0; i < kDim; i++) {
       const Quad corner = loadPadded(vertices + *corners++);
       low = lesser(low, corner), high = greater(high, corner);
     }
     const Quad center = (low + high) * 0.5, half = high - center + radius;
-    std::memcpy(box.data(), &center, sizeof center);
-    std::memcpy(box.data() + 3, &half, sizeof(Vec3d));
+    storeQuad(box.data(), __builtin_shufflevector(center, half, 0, 1, 2, 4));
+    box[4] = half[1], box[5] = half[2];
   }
 }
 
 bool needsEdgeRates(const Model& m, int flex) {
   return m.flex_edgeequality[flex] == kEdgeEquality || m.flex_edgestiffness[flex] != 0 ||
          m.flex_edgedamping[flex] != 0 || m.flex_damping[flex] != 0;
-}
-
-bool isFreeParticle(const Model& m, int body) {
-  return m.body_simple[body] == 2 && m.body_dofnum[body] == 3;
-}
-
-void measureEdges(const Model& m, State& d, const FlexMesh& mesh, bool with_jacobian) {
-  const Vec3d* vertices = mesh.vertices(d);
-  for (int e : mesh.edges()) {
-    const std::array<int, 2> ends = m.flex_edge[e];
-    const Vec3d span = vertices[ends[1]] - vertices[ends[0]];
-    const double length = d.flexedge_length[e] = norm(span);
-    if (!with_jacobian) continue;
-    const Vec3d direction = length < mjMINVAL ? Vec3d::axis(0) : span / length;
-    const int bodies[2] = {mesh.bodies[ends[0]], mesh.bodies[ends[1]]};
-    double* row = d.flexedge_J + m.flexedge_J_rowadr[e];
-    if (m.flexedge_J_rownnz[e] == 6 && isFreeParticle(m, bodies[0]) &&
-        isFreeParticle(m, bodies[1])) {
-      const int* columns = m.flexedge_J_colind + m.flexedge_J_rowadr[e];
-      const Vec3d forward = bodies[0] < bodies[1] ? direction : -direction;
-      const Motion<double>*early = d.cdof + columns[0], *late = d.cdof + columns[3];
-      for (int k = 0; k < 3; k++) {
-        row[k] = -dot(early[k].linear, forward), row[3 + k] = dot(late[k].linear, forward);
-      }
-      continue;
-    }
-    row += m.flexedge_J_rownnz[e];
-    forEachDofBetween(m, bodies[0], bodies[1], [&](int dof, int side) {
-      const Vec3d velocity = d.cdof[dof].at(offsetIn(m, d, bodies[side], vertices[ends[side]]));
-      *--row = (2 * side - 1) * dot(direction, velocity);
-    });
-  }
 }
 
 // Calls visit(neighbor, weight, u, v) for each neighbor of a vertex, with its offset at rest.
@@ -109,22 +115,27 @@ void setVertexMetrics(Model& m, const FlexMesh& mesh) {
   }
 }
 
+// How much a vertex adds to each column of a deformation gradient.
+struct Share {
+  int vertex;
+  double in_s, in_t;
+};
+
 // The deformation gradient F = [s t] at a vertex is the least-squares fit to its spokes. Its two
 // rows are tr(F'F) - 2 and det(F'F) - 1, times the root of its mass (Chen, Kry and Vouga 2019).
-void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex, int* slot_of_dof) {
+[[gnu::noinline]] void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex, int* slot_of_dof, Share* shares) {
   const int id = m.flex_vertadr[mesh.id] + vertex;
   const std::array<double, 4>& metric = m.flex_vertmetric[id];
-  const auto forEachShare = [&](auto visit) {
-    forEachSpoke(m, mesh, vertex, [&](int neighbor, double weight, double u, double v) {
-      visit(neighbor, weight * (metric[0] * u + metric[1] * v),
-            weight * (metric[2] * u + metric[3] * v));
-    });
-  };
   const Vec3d* x = mesh.vertices(d);
   Vec3d s{}, t{};
-  forEachShare([&](int neighbor, double in_s, double in_t) {
-    s += (x[neighbor] - x[vertex]) * in_s, t += (x[neighbor] - x[vertex]) * in_t;
+  Share *next = shares, own{vertex, 0, 0};
+  forEachSpoke(m, mesh, vertex, [&](int neighbor, double weight, double u, double v) {
+    const Share share = *next++ = {neighbor, weight * (metric[0] * u + metric[1] * v),
+                                   weight * (metric[2] * u + metric[3] * v)};
+    s += (x[neighbor] - x[vertex]) * share.in_s, t += (x[neighbor] - x[vertex]) * share.in_t;
+    own.in_s -= share.in_s, own.in_t -= share.in_t;
   });
+  *next++ = own;
   const double mass = m.body_mass[mesh.bodies[vertex]];
   const double gain = metric[0] == 0 ? 0 : mass > mjMINVAL ? sqrt(mass) : 1;
   const double ss = dot(s, s), st = dot(s, t), tt = dot(t, t);
@@ -135,20 +146,15 @@ void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex, i
   std::fill_n(trace_row, 2 * size, 0.0);
   for (int k : upTo(size)) slot_of_dof[flat(m.flexvert_J_colind)[start + k]] = k;
   const Vec3d area_by_s = s * tt - t * st, area_by_t = t * ss - s * st;
-  const auto addPoint = [&](int point, double in_s, double in_t) {
-    in_s *= 2 * gain, in_t *= 2 * gain;
+  for (const Share& share : std::span(shares, size > 0 ? next : shares)) {
+    const double in_s = 2 * gain * share.in_s, in_t = 2 * gain * share.in_t;
     const Vec3d trace = s * in_s + t * in_t, area = area_by_s * in_s + area_by_t * in_t;
-    forEachPointColumn(m, d, mesh.bodies[point], x[point], [&](int dof, const Vec3d& velocity) {
+    const int body = mesh.bodies[share.vertex];
+    forEachPointColumn(m, d, body, x[share.vertex], [&](int dof, const Vec3d& velocity) {
       trace_row[slot_of_dof[dof]] += dot(trace, velocity);
       area_row[slot_of_dof[dof]] += dot(area, velocity);
     });
-  };
-  double own_s = 0, own_t = 0;
-  forEachShare([&](int neighbor, double in_s, double in_t) {
-    addPoint(neighbor, in_s, in_t);
-    own_s -= in_s, own_t -= in_t;
-  });
-  if (size > 0) addPoint(vertex, own_s, own_t);
+  }
 }
 
 }  // namespace
@@ -158,23 +164,27 @@ void placeFlexes(const Model& m, State& d) {
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     placeVertices(m, d, mesh);
-    (mesh.dim == 1   ? boundElements<1>
-     : mesh.dim == 2 ? boundElements<2>
-                     : boundElements<3>)(m, d, mesh);
+    forEachRunInParallel(d, mesh.element_count, 2 * kLeastRun, [&](int first, int count) {
+      (mesh.dim == 1   ? boundElements<1>
+       : mesh.dim == 2 ? boundElements<2>
+                       : boundElements<3>)(m, d, mesh, first, count);
+    });
     if (!mesh.hasFreeVertices()) continue;
     measureEdges(m, d, mesh, needsEdgeRates(m, f));
     if (m.flex_edgeequality[f] != kVertexEquality) continue;
-    Scratch scratch(d);
-    int* slot_of_dof = scratch.array<int>(m.nv);
-    for (int vertex : mesh.points()) measureVertex(m, d, mesh, vertex, slot_of_dof);
+    forEachRunInParallel(d, mesh.pointCount(), kLeastRun / 8, [&](int first, int count) {
+      Scratch scratch(d);
+      int* slot_of_dof = scratch.array<int>(m.nv);
+      auto* shares = scratch.array<Share>(mesh.pointCount());
+      for (int vertex : run(first, count)) measureVertex(m, d, mesh, vertex, slot_of_dof, shares);
+    });
   }
 }
 
 void flexEdgeVelocities(const Model& m, State& d) {
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
-    if (!mesh.hasFreeVertices() || !needsEdgeRates(m, f)) continue;
-    for (int e : mesh.edges()) d.flexedge_velocity[e] = edgeRow(m, d, e).dot(d.qvel);
+    if (mesh.hasFreeVertices() && needsEdgeRates(m, f)) measureEdgeRates(m, d, mesh);
   }
 }
 

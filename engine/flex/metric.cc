@@ -1,5 +1,6 @@
 #include "engine/flex/metric.h"
 
+#include "engine/data/parallel.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/flex/elasticity.h"
 #include "engine/flex/passive.h"
@@ -20,25 +21,47 @@ bool slidesAlongWorldAxes(const Model& m, const State& d, int body) {
   return axes[0].linear.x == 1 && axes[1].linear.y == 1 && axes[2].linear.z == 1;
 }
 
-template <class Entry>
-void addProduct(const Stencil& stencil, const Entry* entries, const Quad* x, Quad* result) {
-  const int* columns = stencil.columns.data();
-  for (int row : upTo(std::ssize(stencil.diagonals))) {
-    Quad even = result[row], odd{};
-    int k = stencil.starts[row];
-    const int end = stencil.starts[row + 1];
-    for (; k + 1 < end; k += 2) {
-      even += entries[k] * x[columns[k]], odd += entries[k + 1] * x[columns[k + 1]];
+// Some rows of K x. It is kept out of line, so that one thread runs the very code that several do.
+template <bool kStretch, bool kBending>
+[[gnu::noinline]] void multiplyRows(const Metric::Part& part, Counter<1> rows,
+                                    const Quad* __restrict x, Quad* __restrict result) {
+  const Stencil &stretch = part.stencils->stretch, &bending = part.stencils->bending;
+  const int *block_starts = stretch.starts.data(), *block_columns = stretch.columns.data();
+  const int *starts = bending.starts.data(), *columns = bending.columns.data();
+  const Block3* blocks = part.stretch;
+  const double* entries = part.bending;
+  for (int row : rows) {
+    Quad force{};
+    if constexpr (kStretch) {
+      Quad a{}, b{}, c{};
+      for (long k = block_starts[row], end = block_starts[row + 1]; k < end; k++) {
+        const Quad* block = blocks[k].columns;
+        const Quad other = x[block_columns[k]];
+        a += block[0] * other, b += block[1] * other, c += block[2] * other;
+      }
+      force = sums(a, b, c, Quad{});
     }
-    if (k < end) even += entries[k] * x[columns[k]];
-    result[row] = even + odd;
+    if constexpr (kBending) {
+      Quad a{}, b{}, c{};
+      long k = starts[row];
+      const long end = starts[row + 1];
+      for (; k + 3 <= end; k += 3) {
+        a += entries[k] * x[columns[k]];
+        b += entries[k + 1] * x[columns[k + 1]];
+        c += entries[k + 2] * x[columns[k + 2]];
+      }
+      if (k < end) a += entries[k] * x[columns[k]];
+      if (k + 1 < end) b += entries[k + 1] * x[columns[k + 1]];
+      force += (a + b) + c;
+    }
+    result[row] = force;
   }
 }
 
 }  // namespace
 
 Metric::Metric(const Model& m, State& d, Arena& arena)
-    : particles(Particles::of(m, d)), m_(m), diagonal_(zeros(arena)) {
+    : particles(Particles::of(m, d)), m_(m), d_(d), diagonal_(zeros(arena)) {
   loadInertia(d, arena);
   if (!integratesElasticity(m)) return;
   loadStiffness(d, arena);
@@ -102,7 +125,7 @@ void Metric::loadStiffness(State& d, Arena& arena) {
       mesh.is_interpolated ? addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks)
                            : addStretchStiffness(m_, d, mesh, blocks);
     }
-    if (part.bending) addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()});
+    if (part.bending) addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
   }
   parts = found;
   velocities_ = arena.array<Quad>(most_points);
@@ -154,15 +177,16 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
     const double weight = elastic + viscous * m_.flex_damping[part.flex];
     Quad *velocities = velocities_, *forces = forces_;
     const int* direct = part.direct;
-    for (int p : upTo(count)) {
-      velocities[p] = direct[p] < 0 ? Quad{} : x[direct[p]] * weight;
-      forces[p] = Quad{};
-    }
+    for (int p : upTo(count)) velocities[p] = direct[p] < 0 ? Quad{} : x[direct[p]] * weight;
     for (const Part::Column& column : part.columns) {
       velocities[column.point] += column.velocity * (numbers(x)[column.place] * weight);
     }
-    if (part.stretch) addProduct(part.stencils->stretch, part.stretch, velocities, forces);
-    if (part.bending) addProduct(part.stencils->bending, part.bending, velocities, forces);
+    constexpr int kLeastRun = 512;
+    forEachRunInParallel(d_, count, kLeastRun, [&](int first, int size) {
+      (!part.bending  ? multiplyRows<true, false>
+       : part.stretch ? multiplyRows<true, true>
+                      : multiplyRows<false, true>)(part, run(first, size), velocities, forces);
+    });
     for (int p : upTo(count)) {
       if (direct[p] >= 0) result[direct[p]] += forces[p];
     }

@@ -75,6 +75,7 @@ class Metric {
   Part linkPoints(const State& d, const FlexMesh& mesh, Arena& arena) const;
 
   const Model& m_;
+  State& d_;
   Quad* diagonal_;
   Quad *velocities_ = nullptr, *forces_ = nullptr;  // of the points of one part
 };

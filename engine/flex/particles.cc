@@ -36,35 +36,42 @@ Stencil stretchStencil(const FlexMesh& mesh) {
   return {mesh.pointCount(), nodes, lattice.patchSize()};
 }
 
-Stencil bendingStencil(const Model& m, const FlexMesh& mesh) {
+Stencil bendingStencil(const Model& m, const FlexMesh& mesh, const Stencil& stretch) {
   std::vector<int> points;
   forEachHinge(m, mesh, [&](const std::array<int, 4>& hinge, const double*, double) {
     points.insert(points.end(), hinge.begin(), hinge.end());
   });
-  return {mesh.pointCount(), points, 4};
+  return {mesh.pointCount(), points, 4, mesh.stretches() ? &stretch : nullptr};
 }
 
 }  // namespace
 
-Stencil::Stencil(int point_count, const std::vector<int>& elements, int size) : starts{0} {
+Stencil::Stencil(int point_count, const std::vector<int>& elements, int size, const Stencil* host) : starts{0} {
   Graph graph(point_count);
   for (int point : upTo(point_count)) graph[point].push_back(point);
   for (size_t first = 0; first < elements.size(); first += size) {
     join(graph, std::span(elements).subspan(first, size));
   }
   sortNeighbors(graph);
-  const auto entry = [&](int row, int column) {
-    return starts[row] +
-           static_cast<int>(std::ranges::lower_bound(graph[row], column) - graph[row].begin());
-  };
   for (int point : upTo(point_count)) {
-    columns.insert(columns.end(), graph[point].begin(), graph[point].end());
+    for (int other : graph[point]) {
+      if (other == point) diagonals.push_back(static_cast<int>(columns.size()));
+      if (other == point || !host || host->find(point, other) < 0) columns.push_back(other);
+    }
     starts.push_back(static_cast<int>(columns.size()));
-    diagonals.push_back(entry(point, point));
   }
   for (size_t i = 0; i < elements.size(); i++) {
-    for (int k : upTo(size)) slots.push_back(entry(elements[i], elements[i - i % size + k]));
+    for (int other : std::span(elements).subspan(i - i % size, size)) {
+      const int own = find(other, elements[i]);
+      slots.push_back(own >= 0 || !host ? own : ~host->find(other, elements[i]));
+    }
   }
+}
+
+int Stencil::find(int row, int column) const {
+  const auto end = columns.begin() + starts[row + 1];
+  const auto found = std::lower_bound(columns.begin() + starts[row], end, column);
+  return found != end && *found == column ? static_cast<int>(found - columns.begin()) : -1;
 }
 
 Particles& Particles::of(const Model& m, const State& d) {
@@ -122,7 +129,7 @@ void Particles::coupleParticles(const Model& m) {
     const FlexMesh mesh(m, f);
     Stencils& own = stencils[f];
     own.stretch = stretchStencil(mesh);
-    if (elastic_ && mesh.bends() && !mesh.is_interpolated) own.bending = bendingStencil(m, mesh);
+    if (elastic_ && mesh.bends() && !mesh.is_interpolated) own.bending = bendingStencil(m, mesh, own.stretch);
 
     for (const Stencil* stencil : {&own.stretch, &own.bending}) {
       for (int point : upTo(std::ssize(stencil->diagonals))) {

@@ -11,14 +11,19 @@
 
 namespace supple {
 
-// A symmetric matrix over the points of one flex, stored whole by rows.
+// A symmetric matrix over the points of one flex, stored whole by rows. Blocks are stored
+// transposed, since a product is faster with their rows.
 struct Stencil {
   Stencil() = default;
-  // Each element joins `size` points.
-  Stencil(int point_count, const std::vector<int>& elements, int size);
+  // Each element joins `size` points. Off the diagonal, pairs that `host` has are left to it.
+  Stencil(int point_count, const std::vector<int>& elements, int size, const Stencil* host = nullptr);
+
+  // The entry of a pair, or -1.
+  int find(int row, int column) const;
 
   std::vector<int> starts, columns, diagonals;
-  std::vector<int> slots;  // for each element, the entry of each pair of its points
+  // For each element, the entry of each pair of its points, or the complement of the host's.
+  std::vector<int> slots;
 };
 
 class Particles : public Cache {

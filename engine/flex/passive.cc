@@ -16,16 +16,13 @@ struct Totals {
 void addEdgeForces(const Model& m, const State& d, const FlexMesh& mesh, const Totals& totals) {
   const double stiffness = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
   const double damping = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_edgedamping[mesh.id];
+  Scratch scratch(d);
+  auto* forces = scratch.array<double>(m.nflexedge);
   if (stiffness != 0) {
-    for (int e : mesh.edges()) {
-      edgeRow(m, d, e).addTo(totals.spring,
-                             stiffness * (m.flexedge_length0[e] - d.flexedge_length[e]));
-    }
+    for (int e : mesh.edges()) forces[e] = m.flexedge_length0[e] - d.flexedge_length[e];
+    applyAlongEdges(m, d, mesh, forces, stiffness, totals.spring);
   }
-  if (damping != 0) {
-    for (int e : mesh.edges())
-      edgeRow(m, d, e).addTo(totals.damper, -damping * d.flexedge_velocity[e]);
-  }
+  if (damping != 0) applyAlongEdges(m, d, mesh, d.flexedge_velocity, -damping, totals.damper);
 }
 
 void applyForces(const Model& m, const State& d, const FlexMesh& mesh, const Vec3d* positions,

@@ -57,15 +57,15 @@ void Preconditioner::addPart(const Metric::Part& part) {
   const int* particle_of = metric_.particles.particle_of.data();
   const auto addAll = [&](const Stencil& stencil, auto block_at) {
     for (int point : mesh.points()) {
-      const int row = particle_of[mesh.bodies[point]];
-      if (row < 0) continue;
+      const int column = particle_of[mesh.bodies[point]];
+      if (column < 0) continue;
       const int first = pattern_ ? stencil.starts[point] : stencil.diagonals[point];
       for (int k = first; k < (pattern_ ? stencil.starts[point + 1] : first + 1); k++) {
-        const int other = stencil.columns[k], column = particle_of[mesh.bodies[other]];
-        if (column < 0 || column > row) continue;
+        const int other = stencil.columns[k], row = particle_of[mesh.bodies[other]];
+        if (row < column) continue;
         Block3 block = block_at(k);
-        if (part.direct[point] < 0) block = transposed(axesOf(row)) * block;
-        if (part.direct[other] < 0) block = block * axesOf(column);
+        if (part.direct[other] < 0) block = transposed(axesOf(row)) * block;
+        if (part.direct[point] < 0) block = block * axesOf(column);
         at(row, column) += block;
       }
     }
@@ -126,7 +126,8 @@ void Preconditioner::useWholeMetric() {
   blocks_ = particles.constant_factor.data();
 }
 
-void Preconditioner::solve(Quad* x) const {
+void Preconditioner::solve(const Quad* right, Quad* x) const {
+  if (right != x && (pattern_ || !metric_.couplings.empty())) std::copy_n(std::exchange(right, x), metric_.quads(), x);
   double* entries = numbers(x);
   for (int i : downFrom(std::ssize(metric_.couplings))) {
     const Metric::Coupling& entry = metric_.couplings[i];
@@ -135,10 +136,10 @@ void Preconditioner::solve(Quad* x) const {
   if (pattern_) {
     solveBlocks(*pattern_, blocks_, x);
   } else if (const Block3* blocks = blocks_) {
-    for (int p : upTo(count_)) x[p] = blocks[p] * x[p];
+    for (int p : upTo(count_)) x[p] = blocks[p] * right[p];
   }
   const Quad* inverse = inverse_inertia_;
-  for (int q = blocks_ ? count_ : 0, end = metric_.quads(); q < end; q++) x[q] *= inverse[q];
+  for (int q = blocks_ ? count_ : 0, end = metric_.quads(); q < end; q++) x[q] = right[q] * inverse[q];
   for (const Metric::Coupling& entry : metric_.couplings) {
     entries[entry.row] -= entry.factor * entries[entry.column];
   }

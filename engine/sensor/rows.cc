@@ -12,6 +12,7 @@ namespace {
 double readLimit(const State& d, mjtConstraint type, int object, int quantity) {
   for (int r : run(d.ne + d.nf, d.nl)) {
     if (d.efc_type[r] != type || d.efc_id[r] != object) continue;
+    if (quantity < 2 && d.efc_pos[r] >= d.efc_margin[r]) continue;  // it is not reached yet
     return quantity == 0   ? d.efc_pos[r] - d.efc_margin[r]
            : quantity == 1 ? d.efc_vel[r]
                            : d.efc_force[r];

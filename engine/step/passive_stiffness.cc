@@ -77,9 +77,9 @@ void addElasticity(const Model& m, const State& d, const Metric::Part& part, Are
   const auto addAll = [&](const Stencil& stencil, const auto* blocks) {
     for (int p : mesh.points()) {
       for (int k = stencil.starts[p]; k < stencil.starts[p + 1]; k++) {
-        for (const Column& right : columnsOf(stencil.columns[k])) {
+        for (const Column& right : columnsOf(p)) {
           const Quad force = blocks[k] * right.velocity;
-          for (const Column& left : columnsOf(p)) {
+          for (const Column& left : columnsOf(stencil.columns[k])) {
             if (left.dof < right.dof) continue;
             const double entry = sum(left.velocity * force);
             stiffness.add(left.dof, right.dof, elastic * entry, viscous * entry);
