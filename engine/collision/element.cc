@@ -120,38 +120,35 @@ void addCrossing(const Shape& geom, const FlexElement& triangle, Arena& scratch,
   addClosest(geom, ElementShape(geom.model, triangle), limit, scratch, touches);
 }
 
-// The corners of an element, one in each lane. The last is repeated.
-struct CornerLanes {
-  CornerLanes(const FlexElement& element, const Vec3d& origin) {
-    const auto arm = [&](int i) { return element.corners[std::min(i, element.size - 1)] - origin; };
-    const Vec3d a = arm(0), b = arm(1), c = arm(2), d = arm(3);
-    x = Quad{a.x, b.x, c.x, d.x}, y = Quad{a.y, b.y, c.y, d.y}, z = Quad{a.z, b.z, c.z, d.z};
+// The least and the greatest height of the corners above a point.
+std::pair<double, double> extentAlong(const FlexElement& element, const Vec3d& base,
+                                      const Vec3d& up) {
+  double low = dot(element.corners[0] - base, up), high = low;
+  for (int i = 1; i < element.size; i++) {
+    const double height = dot(element.corners[i] - base, up);
+    low = min(low, height), high = max(high, height);
   }
-
-  Quad heights(const Vec3d& up) const { return x * up.x + y * up.y + z * up.z; }
-
-  Quad x, y, z;
-};
-
-double highest(const Quad& q) { return max(max(q[0], q[2]), max(q[1], q[3])); }
+  return {low, high};
+}
 
 }  // namespace
 
 // Neighbors in a mesh are nearly always parted between their centers, and layers along a normal.
 double gapBetween(const FlexElement& first, const FlexElement& second, double enough) {
-  const CornerLanes a(first, first.corners[0]), b(second, first.corners[0]);
-  const auto gapAlong = [&](const Vec3d& direction) {
-    const Quad of_a = a.heights(direction), of_b = b.heights(direction);
-    const double gap = -min(highest(of_a) + highest(-of_b), highest(of_b) + highest(-of_a));
-    return gap > 0 ? gap / norm(direction) : 0;
-  };
-  double gap = gapAlong(second.center() - first.center());
-  for (const FlexElement* element : {&first, &second}) {
-    for (int face : upTo(element->size == 4 ? 4 : element->size == 3)) {
+  const Vec3d base = first.center(), between = second.center() - base;
+  const double lead =
+      extentAlong(second, base, between).first - extentAlong(first, base, between).second;
+  double gap = lead > 0 ? lead / norm(between) : 0;
+  for (const auto& [own, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
+    for (int face : upTo(own->size == 4 ? 4 : own->size == 3)) {
       if (gap > enough) return gap;
       const int* side = kSimplexSides[3][face];
-      const Vec3d* x = element->corners;
-      gap = max(gap, gapAlong(cross(x[side[1]] - x[side[0]], x[side[2]] - x[side[0]])));
+      const Vec3d *x = own->corners, &corner = x[side[0]];
+      const Vec3d normal = cross(x[side[1]] - corner, x[side[2]] - corner);
+      const double apex = own->size == 4 ? dot(x[side[3]] - corner, normal) : 0;
+      const auto [low, high] = extentAlong(*other, corner, normal);
+      const double clearance = max(low - max(apex, 0), min(apex, 0) - high);
+      if (clearance > 0) gap = max(gap, clearance / norm(normal));
     }
   }
   return gap;

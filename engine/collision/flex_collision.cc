@@ -238,7 +238,8 @@ class FlexCollider {
     });
     const int count = static_cast<int>(elements_.size() - missed.size());
     const auto sidesOf = [&](int i) {
-      return std::pair<TouchSide, TouchSide>{{.geom = geom}, {.flex = mesh.id, .element = elements_[i]}};
+      return std::pair<TouchSide, TouchSide>{{.geom = geom},
+                                             {.flex = mesh.id, .element = elements_[i]}};
     };
     if (m_.geom_type[geom] == mjGEOM_SDF) {  // a plugin need not be safe for threads
       const DistanceField field(m_, d_, geom);

@@ -21,9 +21,10 @@ class FlexRows {
       const int start = m_.flexedge_J_rowadr[first];
       const int row = writer_.addEach(mjCNSTR_EQUALITY, equality_, {sizes + first, sizes + stop},
                                       m_.flexedge_J_colind + start, d_.flexedge_J + start);
-      describe(row, stop - first,
-               [&](int i) { return d_.flexedge_length[first + i] - m_.flexedge_length0[first + i]; },
-               [&](int i) { return m_.flexedge_invweight0[first + i]; });
+      describe(
+          row, stop - first,
+          [&](int i) { return d_.flexedge_length[first + i] - m_.flexedge_length0[first + i]; },
+          [&](int i) { return m_.flexedge_invweight0[first + i]; });
     }
   }
 
@@ -36,8 +37,9 @@ class FlexRows {
                                flat(d_.flexvert_J) + start);
       // A vertex that is fixed has no inverse inertia, and its rows would be infinitely stiff.
       const double own = m_.body_invweight0[mesh_.bodies[vertex]][0];
-      describe(row, 2, [&](int i) { return d_.flexvert_length[v][i]; },
-               [&](int i) { return own > 0 ? own : inverseInertiaOf(start + i * size, size); });
+      describe(
+          row, 2, [&](int i) { return d_.flexvert_length[v][i]; },
+          [&](int i) { return own > 0 ? own : inverseInertiaOf(start + i * size, size); });
     }
   }
 
@@ -88,7 +90,9 @@ class FlexRows {
       for (const Rate& rate : rates) row[rate.column] += dot(shape[rate.node], rate.local);
       for (int k : upTo(patch.size())) errors[i] += dot(shape[k], shifts[k]);
     }
-    describe(block.first_row, mode_count, [&](int i) { return errors[i]; }, [&](int) { return inverse_inertia; });
+    describe(
+        block.first_row, mode_count, [&](int i) { return errors[i]; },
+        [&](int) { return inverse_inertia; });
   }
 
  private:
@@ -116,12 +120,13 @@ class FlexRows {
       const int lanes = std::min(Pack::kLanes, count - first);
       double errors[Pack::kLanes];
       for (int k = 0; k < Pack::kLanes; k++) errors[k] = error_of(first + std::min(k, lanes - 1));
-      const SoftnessOf<Pack> each(m_, m_.eq_solref[equality_].data(), m_.eq_solimp[equality_].data(),
-                                  Pack::load(errors));
+      const SoftnessOf<Pack> each(m_, m_.eq_solref[equality_].data(),
+                                  m_.eq_solimp[equality_].data(), Pack::load(errors));
       for (int k : upTo(lanes)) {
         softness.impedance = each.impedance.lane(k);
         softness.impedance_slope = each.impedance_slope.lane(k);
-        writer_.describe(first_row + first + k, errors[k], 0, inverse_inertia_of(first + k), softness);
+        writer_.describe(first_row + first + k, errors[k], 0, inverse_inertia_of(first + k),
+                         softness);
       }
     }
   }

@@ -64,7 +64,8 @@ void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& fo
   });
 }
 
-void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly, Block3* stretch) {
+void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
+                         Block3* stretch) {
   forEachHinge(m, mesh, [&](const std::array<int, 4>&, const double* q, double) {
     for (int k = 0; k < 16; k++) {
       const int slot = *assembly.slots++;

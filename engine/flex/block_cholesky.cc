@@ -1,31 +1,10 @@
 #include "engine/flex/block_cholesky.h"
 
-#include <amd.h>
-
 #include <numeric>
 
 #include "engine/data/workspace.h"
 
 namespace supple {
-
-Elimination planElimination(const Graph& graph) {
-  std::vector<int> starts{0}, neighbors;
-  for (const std::vector<int>& list : graph) {
-    neighbors.insert(neighbors.end(), list.begin(), list.end());
-    starts.push_back(static_cast<int>(neighbors.size()));
-  }
-  Elimination plan{std::vector<int>(graph.size()), 0, 0};
-  std::iota(plan.order.begin(), plan.order.end(), 0);
-  if (neighbors.empty()) return plan;
-  double info[AMD_INFO];
-  if (amd_order(static_cast<int>(graph.size()), starts.data(), neighbors.data(), plan.order.data(),
-                nullptr, info) < AMD_OK) {
-    fail("there is not enough memory to order the points of the flexes");
-  }
-  plan.entries = info[AMD_LNZ];
-  plan.products = info[AMD_NMULTSUBS_LDL];
-  return plan;
-}
 
 // Row i reaches the nodes on the paths from its neighbors up the elimination tree (Liu 1986).
 FactorPattern::FactorPattern(const Graph& graph) : starts(graph.size() + 1, 1), row_starts{0} {

@@ -5,21 +5,10 @@
 #include <vector>
 
 #include "engine/base/arena.h"
+#include "engine/flex/elimination.h"
 #include "engine/math/point_quad.h"
 
 namespace supple {
-
-// The neighbors of each node of a symmetric pattern, ascending. A node may list itself.
-using Graph = std::vector<std::vector<int>>;
-
-// An order of elimination, and what it will cost in blocks.
-struct Elimination {
-  std::vector<int> order;
-  double entries, products;
-};
-
-// By approximate minimum degree (Amestoy, Davis and Duff 1996).
-Elimination planElimination(const Graph& graph);
 
 // The lower triangle of the factor, by columns. Each starts with its diagonal.
 struct FactorPattern {

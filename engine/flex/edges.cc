@@ -21,8 +21,8 @@ Carrier carrierOf(const Model& m, const State& d, int body) {
     }
   }
   const Motion<double>* axes = d.cdof + std::max(carrier.first_dof, 0);
-  const bool aligned = carrier.dofs == 3 && axes[0].linear.x == 1 && axes[1].linear.y == 1 &&
-                       axes[2].linear.z == 1;
+  const bool aligned =
+      carrier.dofs == 3 && axes[0].linear.x == 1 && axes[1].linear.y == 1 && axes[2].linear.z == 1;
   carrier.kind = aligned ? Carrier::kAlongWorldAxes : Carrier::kSlides;
   return carrier;
 }
@@ -64,10 +64,11 @@ Carrier carrierOf(const Model& m, const State& d, int body) {
 #pragma GCC unroll 4
     for (int k = 0; k < kQuad; k++) {
       const auto [a, b] = ends[edges[k] = std::min(start + kQuad * group + k, last)];
-      spans[k] = masked(loadPadded(vertices + b) - loadPadded(vertices + a), QuadBits{-1, -1, -1, 0});
+      spans[k] =
+          masked(loadPadded(vertices + b) - loadPadded(vertices + a), QuadBits{-1, -1, -1, 0});
     }
-    const Quad lengths = sqrt(sums(spans[0] * spans[0], spans[1] * spans[1], spans[2] * spans[2],
-                                   spans[3] * spans[3]));
+    const Quad lengths = sqrt(
+        sums(spans[0] * spans[0], spans[1] * spans[1], spans[2] * spans[2], spans[3] * spans[3]));
     for (int k = 0; k < kQuad; k++) lengths_out[edges[k]] = lengths[k];
     if (!carriers) continue;
 

@@ -30,7 +30,8 @@ void addStretchStiffness(const Model& m, const State& d, const FlexMesh& mesh,
 // The hinges between triangles. Their stiffness is constant, and the same along every axis. What
 // has a negative slot goes into `stretch`.
 void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
-void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly, Block3* stretch);
+void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
+                         Block3* stretch);
 
 // Calls visit(points, entries of flex_bending, fold at rest) for each edge that has two flaps.
 template <class Visit>

@@ -56,8 +56,9 @@ void placeVertices(const Model& m, State& d, const FlexMesh& mesh) {
   const Vec3d* nodes = pointPositions(d, mesh, scratch.arena());
   const Lattice lattice = mesh.lattice();
   forEachRunInParallel(d, m.flex_vertnum[mesh.id], kLeastRun, [&](int start, size_t count) {
-    (lattice.order == 1 ? interpolate<1> : interpolate<2>)(
-        lattice, nodes, {m.flex_vert0 + first + start, count}, d.flexvert_xpos + first + start);
+    (lattice.order == 1 ? interpolate<1> : interpolate<2>)(lattice, nodes,
+                                                           {m.flex_vert0 + first + start, count},
+                                                           d.flexvert_xpos + first + start);
   });
 }
 
@@ -123,7 +124,8 @@ struct Share {
 
 // The deformation gradient F = [s t] at a vertex is the least-squares fit to its spokes. Its two
 // rows are tr(F'F) - 2 and det(F'F) - 1, times the root of its mass (Chen, Kry and Vouga 2019).
-[[gnu::noinline]] void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex, int* slot_of_dof, Share* shares) {
+[[gnu::noinline]] void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex,
+                                     int* slot_of_dof, Share* shares) {
   const int id = m.flex_vertadr[mesh.id] + vertex;
   const std::array<double, 4>& metric = m.flex_vertmetric[id];
   const Vec3d* x = mesh.vertices(d);

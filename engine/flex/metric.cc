@@ -125,7 +125,8 @@ void Metric::loadStiffness(State& d, Arena& arena) {
       mesh.is_interpolated ? addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks)
                            : addStretchStiffness(m_, d, mesh, blocks);
     }
-    if (part.bending) addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
+    if (part.bending)
+      addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
   }
   parts = found;
   velocities_ = arena.array<Quad>(most_points);

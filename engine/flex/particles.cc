@@ -46,7 +46,8 @@ Stencil bendingStencil(const Model& m, const FlexMesh& mesh, const Stencil& stre
 
 }  // namespace
 
-Stencil::Stencil(int point_count, const std::vector<int>& elements, int size, const Stencil* host) : starts{0} {
+Stencil::Stencil(int point_count, const std::vector<int>& elements, int size, const Stencil* host)
+    : starts{0} {
   Graph graph(point_count);
   for (int point : upTo(point_count)) graph[point].push_back(point);
   for (size_t first = 0; first < elements.size(); first += size) {
@@ -129,7 +130,8 @@ void Particles::coupleParticles(const Model& m) {
     const FlexMesh mesh(m, f);
     Stencils& own = stencils[f];
     own.stretch = stretchStencil(mesh);
-    if (elastic_ && mesh.bends() && !mesh.is_interpolated) own.bending = bendingStencil(m, mesh, own.stretch);
+    if (elastic_ && mesh.bends() && !mesh.is_interpolated)
+      own.bending = bendingStencil(m, mesh, own.stretch);
 
     for (const Stencil* stencil : {&own.stretch, &own.bending}) {
       for (int point : upTo(std::ssize(stencil->diagonals))) {

@@ -16,7 +16,8 @@ namespace supple {
 struct Stencil {
   Stencil() = default;
   // Each element joins `size` points. Off the diagonal, pairs that `host` has are left to it.
-  Stencil(int point_count, const std::vector<int>& elements, int size, const Stencil* host = nullptr);
+  Stencil(int point_count, const std::vector<int>& elements, int size,
+          const Stencil* host = nullptr);
 
   // The entry of a pair, or -1.
   int find(int row, int column) const;

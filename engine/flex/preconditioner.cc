@@ -127,7 +127,8 @@ void Preconditioner::useWholeMetric() {
 }
 
 void Preconditioner::solve(const Quad* right, Quad* x) const {
-  if (right != x && (pattern_ || !metric_.couplings.empty())) std::copy_n(std::exchange(right, x), metric_.quads(), x);
+  if (pattern_ || !metric_.couplings.empty())
+    std::copy_n(std::exchange(right, x), metric_.quads(), x);
   double* entries = numbers(x);
   for (int i : downFrom(std::ssize(metric_.couplings))) {
     const Metric::Coupling& entry = metric_.couplings[i];
@@ -139,7 +140,8 @@ void Preconditioner::solve(const Quad* right, Quad* x) const {
     for (int p : upTo(count_)) x[p] = blocks[p] * right[p];
   }
   const Quad* inverse = inverse_inertia_;
-  for (int q = blocks_ ? count_ : 0, end = metric_.quads(); q < end; q++) x[q] = right[q] * inverse[q];
+  for (int q = blocks_ ? count_ : 0, end = metric_.quads(); q < end; q++)
+    x[q] = right[q] * inverse[q];
   for (const Metric::Coupling& entry : metric_.couplings) {
     entries[entry.row] -= entry.factor * entries[entry.column];
   }

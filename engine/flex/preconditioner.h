@@ -25,7 +25,6 @@ class Preconditioner {
   bool fits(std::span<const int> quads) const;
 
   void solve(const Quad* right, Quad* x) const;
-  void solve(Quad* x) const { solve(x, x); }
 
   // How many times stiffer than M the flexes are, on the mean of the diagonal, or a row is.
   double stiffening() const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/solver/hessian.h"
+#include "engine/solver/line_search.h"
 
 namespace supple {
 
@@ -54,10 +55,9 @@ class Descent {
     if (island_.id < mjNISLAND) d_.solver_nnz[island_.id] = hessian.tileCount() * kQuad * kQuad;
   }
 
-  // With the directions of Hager and Zhang (2005). `improve` is called after each iteration, and
-  // gives true if it has changed the preconditioner.
-  template <class Factor, class Improve>
-  void conjugateGradients(const Factor& preconditioner, Improve improve) {
+  // With the directions of Hager and Zhang (2005).
+  template <class Factor>
+  void conjugateGradients(const Factor& preconditioner) {
     Quad *scaled = arena_.array<Quad>(size_), *last_scaled = arena_.array<Quad>(size_);
     Quad* last_gradient = arena_.array<Quad>(size_);
 
@@ -67,7 +67,6 @@ class Descent {
       std::swap(scaled, last_scaled);
       std::copy_n(gradient_, size_, last_gradient);
       if (advance(0, kGradientSlack, 0) != Progress::kGood) break;
-      const bool restart = improve();
       std::copy_n(gradient_, size_, scaled);
       preconditioner.solve(scaled);
 
@@ -78,8 +77,7 @@ class Descent {
         spreads += change * (scaled[q] - last_scaled[q]), overlaps += change * scaled[q];
       }
       const double bend = sum(bends), correction = 2 * sum(spreads) * sum(slopes);
-      const double beta =
-          bend > 0 && !restart ? max((sum(overlaps) - correction / bend) / bend, 0) : 0;
+      const double beta = bend > 0 ? max((sum(overlaps) - correction / bend) / bend, 0) : 0;
       for (int q : upTo(size_)) step_[q] = step_[q] * beta - scaled[q];
     }
   }
@@ -93,10 +91,6 @@ class Descent {
 
  private:
   enum class Progress { kGood, kSlight, kDone };
-
-  // Times ls_tolerance, the share of its first slope at which a line search may end. Conjugate
-  // directions rely on a search that is nearly exact, and Newton's do not.
-  static constexpr double kGradientSlack = 1, kNewtonSlack = 10;
 
   // A very stiff row can hold a large stray force at almost no cost, and the integrator would apply
   // it. So a small gain is a reason to stop only if the gain against inertia alone is modest too.
@@ -154,33 +148,18 @@ class Descent {
     return -0.5 * scale_ * dot(step_, gradient_, size_) < m_.opt.tolerance;
   }
 
-  // Finds the zero of the cost's slope along the step, which rises. Newton's method is kept inside
-  // a bracket, since the curvature jumps where a row changes state.
-  double searchLine(double guess, double slack, mjSolverStat& stat) {
+  double bestLength(double guess, double slack, mjSolverStat& stat) {
     Quad slopes{}, inertial_slopes{}, inertial_curvatures{}, squares{};
     for (int q : upTo(size_)) {
       const Quad step = step_[q];
       slopes += step * gradient_[q], inertial_slopes += step * inertial_[q];
       inertial_curvatures += step * inertial_step_[q], squares += step * step;
     }
-    const double start_slope = sum(slopes), inertial_slope = sum(inertial_slopes);
-    if (!(start_slope < 0)) return 0;
-    const double inertial_curvature = sum(inertial_curvatures), length = sqrt(sum(squares));
-    const double flat = max(m_.opt.ls_tolerance * m_.opt.tolerance * length / scale_,
-                            -min(slack * m_.opt.ls_tolerance, 0.1) * start_slope);
+    const Line line{sum(slopes), sum(inertial_slopes), sum(inertial_curvatures),
+                    sqrt(sum(squares))};
+    if (!(line.first_slope < 0)) return 0;
     costs_.aim(excess_, row_step_);
-
-    double low = 0, high = INFINITY, t = guess;
-    while (true) {
-      auto [slope, curvature] = costs_.along(t);
-      slope += inertial_slope + t * inertial_curvature;
-      stat.lineslope = abs(slope) * scale_ / length;
-      if (abs(slope) <= flat) return t;
-      (slope < 0 ? low : high) = t;
-      t -= slope / (curvature + inertial_curvature);
-      if (!(t > low && t < high)) t = std::isinf(high) ? low : 0.5 * (low + high);
-      if (++stat.neval >= m_.opt.ls_iterations || t == low) return t;
-    }
+    return searchLine(m_, line, costs_, guess, slack, stat);
   }
 
   // Moves to the best point along the step.
@@ -188,7 +167,7 @@ class Descent {
     system_.rows().multiply(step_, numbers(row_step_));
     system_.multiplyMetric(step_, inertial_step_);
     mjSolverStat stat{.nupdate = factorizations};
-    const double t = searchLine(guess, slack, stat);
+    const double t = bestLength(guess, slack, stat);
     if (t == 0) return Progress::kDone;
 
     addScaled(offset_, step_, t, size_);

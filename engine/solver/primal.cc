@@ -55,7 +55,7 @@ void solvePrimal(const Model& m, State& d, const Island& island) {
   } else {
     TileFactor inertia(system.inertia().pattern, arena);
     inertia.update(system.inertia());
-    descent.conjugateGradients(inertia, [] { return false; });
+    descent.conjugateGradients(inertia);
   }
   descent.publish();
 }

@@ -47,6 +47,7 @@ void subtractEdgeDamping(const Model& m, State& d) {
   for (int f : upTo(m.nflex)) {
     if (m.flex_edgedamping[f] == 0) continue;
     for (int e : FlexMesh(m, f).edges()) {
+      if (subtractPlainEdgeDamping(m, d, e, m.flex_edgedamping[f])) continue;
       addOuterProduct(m, d, edgeRow(m, d, e), -m.flex_edgedamping[f], [](int) { return 1.0; });
     }
   }

@@ -206,6 +206,50 @@ def test_the_shipped_chain_swings():
     assert np.ptp(places[-250:, 0]) > 0.7
 
 
+def test_a_rope_that_is_slack_neither_pulls_nor_is_sensed_until_it_catches_its_load():
+    world = f'<site name="a"/><body pos="0 0 -.5">{SLIDES}{WEIGHT}<site name="b"/></body>'
+    rest = """<tendon><spatial name="t" range="0 1" solreflimit="-1e9 -1e5">
+      <site site="a"/><site site="b"/></spatial></tendon>
+      <sensor><tendonlimitpos tendon="t"/><tendonlimitfrc tendon="t"/></sensor>"""
+    m, d = load(world, rest)
+    assert not run(m, d, 0.3, lambda: d.sensordata).any()
+    assert d.qvel[2] == pytest.approx(-0.3 * G)
+    assert run(m, d, 0.3, lambda: d.ten_length[0]).max() == pytest.approx(1, abs=1e-5)
+    assert d.sensordata[1] == pytest.approx(10 * G)
+
+
+@pytest.mark.parametrize("kind", ["equalities", "limits", "connects"])
+def test_with_hard_constraints_a_chain_needs_no_stiff_solref(kind):
+    world, rest = CHAINS[kind]
+    rest = rest.replace(RIGID, "").replace('solreflimit="-1e9 -1e5"', "")
+    m, d = load(world, rest + '<option><flag hard="enable"/></option>', 'gravity="1 0 -9.81"')
+    places = run(m, d, 2, lambda: d.xipos[-1])
+    assert np.linalg.norm(places[50:], axis=1) == pytest.approx(1, abs=0.002)
+    assert places[:, 0].max() == pytest.approx(0.2, abs=0.015)
+
+
+def test_with_hard_contact_a_stiff_servo_grips_without_creep():
+    world = """<body><freejoint/><geom type="box" size=".01 .01 .01" mass=".1"/></body>
+      <geom type="box" size=".005 .03 .05" pos=".015 0 0"/>
+      <body pos="-.015 0 0"><joint name="j" type="slide" axis="1 0 0"/>
+        <geom type="box" size=".005 .03 .05" mass=".05"/></body>"""
+    rest = """<actuator><position joint="j" kp="1e5"/></actuator>
+      <option><flag hard="enable"/></option>"""
+    m, d = load(world, rest)
+    d.ctrl[0] = 1e-3
+    heights = run(m, d, 2, lambda: d.qpos[2])
+    assert np.ptp(heights[50:]) < 1e-6
+    assert d.qfrc_constraint[6] == pytest.approx(-100, rel=0.01)
+
+
+def test_with_speculative_contact_a_stiff_spring_cannot_throw_a_pellet_through_a_wall():
+    world = """<geom type="box" size=".001 1 1" pos=".5 0 0"/>
+      <body><joint type="slide" axis="1 0 0" stiffness="1e4" springref="1"/>
+      <geom size=".005" mass=".01"/></body>"""
+    m, d = load(world, '<option><flag speculative="enable"/></option>')
+    assert run(m, d, 0.3, lambda: d.qpos[0]).max() == pytest.approx(0.494, abs=0.003)
+
+
 def test_a_whirling_load_keeps_its_speed():
     world = f'<site name="a"/><body pos="1 0 0">{SLIDES}<geom size=".1"/><site name="b"/></body>'
     rope = '<tendon><spatial stiffness="1e4"><site site="a"/><site site="b"/></spatial></tendon>'

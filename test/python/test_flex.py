@@ -287,6 +287,47 @@ def test_self_collision_finds_the_pairs_that_a_search_of_all_does():
     assert len(found) > 10
 
 
+def draped(option, edge):
+    """Two sheets that fall over a ball and a box, large enough to be shared among threads."""
+    sheets = "".join(
+        f"""<flexcomp name="s{i}" count="{side} {side} 1" spacing=".02 .02 .02" radius=".004"
+          pos="0 {0.003 * i} {0.105 + 0.009 * i}" mass=".3"><edge equality="{edge}"/>
+          <elasticity young="1e3" thickness=".001" elastic2d="both" damping=".001"/></flexcomp>"""
+        for i, side in enumerate((33, 12))
+    )
+    solid = f"""<flexcomp name="t" dim="3" count="11 11 11" spacing=".01 .01 .01" radius=".001"
+      pos="1 0 .05" dof="trilinear"><elasticity young="1e3"/>{ALONE}</flexcomp>"""
+    geoms = '<geom size=".1"/><geom type="box" size=".05 .3 .1" pos=".2 0 0"/>'
+    return load(FLOOR + geoms + sheets + solid, option)
+
+
+@pytest.mark.parametrize("edge", ["false", "true", "vert"])
+def test_threads_and_remembered_pairs_do_not_change_the_result(edge):
+    m, d = draped('integrator="implicitfast" solver="CG" tolerance="1e-6"', edge)
+    run(m, d, 0.06)
+    assert {(0, 1), (-1, 0)} <= set(map(tuple, d.contact.flex.tolist()))
+    fresh = mj.MjData(m)
+    for name in ("qpos", "qvel", "qacc_warmstart"):
+        getattr(fresh, name)[:] = getattr(d, name)
+    mj.mju_threadpool(fresh, 1)
+    for data in (d, fresh):
+        mj.mj_step(m, data, 8)
+    assert np.array_equal(d.qvel, fresh.qvel)
+
+
+def test_a_sheet_that_is_crumpled_bit_by_bit_has_the_contacts_of_a_fresh_search():
+    m, d = load('<flexcomp name="f" count="7 7 1" spacing=".05 .05 .05" radius=".005"/>')
+    direction, counts = np.random.default_rng(3).normal(size=m.nv), set()
+    for step in range(60):
+        m.flex_radius[0] = 0.005 if step < 45 else 0.009
+        fresh = mj.MjData(m)
+        for data in (d, fresh):
+            passive_force(m, data, 3e-4 * step * direction)
+        assert np.array_equal(d.contact.elem, fresh.contact.elem)
+        counts.add(d.ncon)
+    assert len(counts) > 5
+
+
 def test_sensors_feel_a_flex():
     plate = """<body><geom type="box" size=".3 .3 .01" mass="1" pos="0 0 -.01"/>
       <site name="s" type="box" size=".3 .3 .05"/></body>"""
