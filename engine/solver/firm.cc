@@ -11,10 +11,10 @@
 
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/contact_rows.h"
+#include "engine/constraint/curvature.h"
 #include "engine/constraint/flex_equality.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/flex_points.h"
-#include "engine/dynamics/tendon.h"
 #include "engine/solver/flexible.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/solver.h"
@@ -25,57 +25,23 @@ namespace {
 constexpr int kMostPasses = 16, kColdPasses = 3, kMostStiffenings = 3;
 constexpr double kStiffening = 0.03;
 // R over the estimate of A. Cones are slow to solve when they are much stiffer than this.
-constexpr double kContactGive = 1e-3, kOtherGive = 1e-5;
-// The passes end when no row would be further off than this after the step.
-constexpr double kTolerance = 1e-6;
+constexpr double kContactGive = 3e-3, kOtherGive = 1e-5;
+// The passes end when no row would give more in the step, and no sliding contact lift more.
+constexpr double kTolerance = 1e-6, kLiftTolerance = 1e-5;
 // With no forces kept between steps, what a speculative contact gives adds up.
 constexpr double kCreepTolerance = 1e-9;
 // Of a kept force that corrects a position, so that rows that contradict each other stay bounded.
-constexpr double kForgetting = 0.02;
-// Equalities and limits undo small errors at this speed, if solref asks for less.
-constexpr double kLeastRecovery = 0.01;
+constexpr double kForgetting = 0.02, kDeepForgetting = 0.2;
+// A violation that is not deep is undone at this speed, if solref asks for less.
+constexpr double kDeep = 5e-4, kLeastRecovery = 0.01;
+// The recovery of a deep one is kept up to this speed, whatever the load.
+constexpr double kFastestKept = 0.5;
 
 // Over all rows. Each island writes only its own.
 struct RowVectors {
   double *wanted, *multiplier, *velocity;  // wanted is the acceleration that meets the goal
+  const double *reference, *soft;          // efc_aref and efc_R as they were
 };
-
-// The second derivative of a tendon's length when qacc is zero, or 0 if it may wrap.
-double pathCurvature(const Model& m, const State& d, int tendon) {
-  const int* kinds = m.wrap_type + m.tendon_adr[tendon];
-  const bool wraps = std::any_of(kinds, kinds + m.tendon_num[tendon], isObstacle);
-  return wraps || isFixedTendon(m, tendon) ? 0 : tendonBias(m, d, tendon);
-}
-
-// The same for the residual of an equality or a limit.
-double curvature(const Model& m, const State& d, int row) {
-  const int id = d.efc_id[row], type = d.efc_type[row];
-  if (type == mjCNSTR_LIMIT_TENDON) {
-    const bool too_short = d.efc_pos[row] == d.ten_length[id] - m.tendon_range[id][0];
-    return (too_short ? 1 : -1) * pathCurvature(m, d, id);
-  }
-  if (type != mjCNSTR_EQUALITY) return 0;
-  if (m.eq_type[id] == mjEQ_TENDON && m.eq_obj2id[id] < 0) {
-    return pathCurvature(m, d, m.eq_obj1id[id]);
-  }
-  const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
-  return -d.efc_aref[row] - damping * d.efc_vel[row] - stiffness * impedance * d.efc_pos[row];
-}
-
-// The same for a contact's second geom against its first. Only the spin that they share counts,
-// since a surface that rolls does not follow its points.
-Vec3d curvature(const Model& m, const State& d, const mjContact& contact) {
-  const int bodies[] = {m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
-  const Vec3d spins[] = {d.cvel[bodies[0]].angular, d.cvel[bodies[1]].angular};
-  const Vec3d shared = spins[squaredNorm(spins[1]) < squaredNorm(spins[0])];
-  const auto of = [&](int side) {
-    const Motion<double> bias = biasAcceleration(m, d, bodies[side]);
-    const Vec3d center = d.geom_xpos[contact.geom[side]], arm = Vec3d::load(contact.pos) - center;
-    return pointAcceleration(m, d, bodies[side], center, bias) + cross(bias.angular, arm) +
-           cross(shared, cross(shared, arm));
-  };
-  return of(1) - of(0);
-}
 
 class Passes {
  public:
@@ -88,14 +54,24 @@ class Passes {
         islands_(islands),
         rows_(rows),
         plain_(arena, 16),
-        contacts_(arena, 16) {}
+        contacts_(arena, 16),
+        deep_(arena, 16) {}
 
-  void startHard(const LastForces& last) {
-    forEachBlock([&](int first) {
-      if (first >= d_.ne + d_.nf + d_.nl) return startHardContact(first, last);
-      if (first < d_.ne && isFlexEquality(m_.eq_type[d_.efc_id[first]])) return;  // a material
-      for (int r : run(first, blockSize(d_, first))) startHardRow(r, last.rows[r]);
-    });
+  // Rows can contradict each other, or agree only at a great leverage. What they are asked for is
+  // then cut back until they hold: first to standing still, and at last to being soft.
+  template <class Solve>
+  void solveHard(const LastForces& last, Solve solve) {
+    for (bool all_deep : {false, true}) {
+      all_deep_ = all_deep;
+      forEachBlock([&](int first) { startHardBlock(first, last); });
+      if (iterate(last.known ? 1 : kColdPasses, solve)) return recover(solve);
+      forEachFirmRow([&](int r, double) {
+        setSoftness(r, rows_.soft[r]);
+        d_.efc_aref[r] = rows_.reference[r];
+      });
+      plain_.resize(0), contacts_.resize(0), deep_.resize(0);
+    }
+    solve();
   }
 
   // Gives true if the soft solution needs mending.
@@ -112,33 +88,29 @@ class Passes {
     return firmUpOverrun();
   }
 
+  // Gives true if the rows hold.
   template <class Solve>
-  void iterate(int least_passes, Solve solve) {
+  bool iterate(int least_passes, Solve solve) {
     double last_give = INFINITY;
     for (int pass = 1, stiffenings = 0;; pass++) {
       shiftReferences();
       solve();
-      if (pass == kMostPasses) return;
+      startFromSolution();
       double give = updateMultipliers();
+      if (pass == kMostPasses) return give < kLiftTolerance;
       const double lift = updateSlips();
       // Rows that contradict each other give as much at each pass. Under a load far heavier than
       // the bodies that they join, rows give only a little less, and are made stiffer.
       const double ratio = give / last_give;
-      const bool holds =
-          give < (hard_ ? kTolerance : kCreepTolerance) || (hard_ && abs(ratio - 1) < 0.005);
-      if (!holds && ratio > 0.2 && ratio < 1.005 && stiffenings++ < kMostStiffenings) {
-        forEachFirmRow([&](int r, double) { d_.efc_D[r] = 1 / (d_.efc_R[r] *= kStiffening); });
+      const bool holds = give < (hard_ ? kTolerance : kCreepTolerance);
+      if (hard_ && !holds && abs(ratio - 1) < 0.02) return false;
+      if (!holds && ratio > 0.2 && ratio < 1.02 && stiffenings++ < kMostStiffenings) {
+        forEachFirmRow([&](int r, double) { setSoftness(r, d_.efc_R[r] * kStiffening); });
         give = INFINITY;
       }
       const bool more = !hard_ && firmUpOverrun();
-      if (holds && lift < (hard_ ? 1 : 10) * kTolerance && !more && pass >= least_passes) return;
+      if (holds && lift < kLiftTolerance && !more && pass >= least_passes) return true;
       last_give = give;
-      for (const Island& island : islands_) {
-        for (int t : island.trees) {
-          const int first = m_.tree_dofadr[t];
-          std::copy_n(d_.qacc + first, m_.tree_dofnum[t], d_.qacc_warmstart + first);
-        }
-      }
     }
   }
 
@@ -153,6 +125,11 @@ class Passes {
     double step = 0;    // and from what the pass before found
   };
 
+  struct Deep {
+    int row;
+    double push;  // the acceleration that recovery adds
+  };
+
   template <class Visit>
   void forEachBlock(Visit visit) const {
     for (const Island& island : islands_) {
@@ -162,22 +139,76 @@ class Passes {
     }
   }
 
+  // One more pass, in which the deep rows are soft again. Their multipliers bear the load, and what
+  // they add to undo the violation is bounded as a soft row's force is.
+  template <class Solve>
+  void recover(Solve solve) {
+    if (deep_.size() == 0) return;
+    for (const auto [first, push] : deep_) {
+      rows_.wanted[first] += push;
+      const int count = first < d_.ne ? 1 : blockSize(d_, first);
+      for (int r : run(first, count)) setSoftness(r, rows_.soft[r]);
+    }
+    shiftReferences();
+    solve();
+  }
+
+  void startFromSolution() {
+    for (const Island& island : islands_) {
+      for (int t : island.trees) {
+        const int first = m_.tree_dofadr[t];
+        std::copy_n(d_.qacc + first, m_.tree_dofnum[t], d_.qacc_warmstart + first);
+      }
+    }
+  }
+
+  void setSoftness(int row, double softness) {
+    d_.efc_R[row] = softness, d_.efc_D[row] = 1 / softness;
+  }
+
   void stiffen(int first, int count, double give) {
-    const double factor = min(give * d_.efc_diagA[first] / d_.efc_R[first], 1);
-    for (int r : run(first, count)) {
-      d_.efc_R[r] *= max(factor, 1e-6);
-      d_.efc_D[r] = 1 / d_.efc_R[r];
+    const double factor = clamp(give * d_.efc_diagA[first] / d_.efc_R[first], 1e-6, 1);
+    for (int r : run(first, count)) setSoftness(r, d_.efc_R[r] * factor);
+  }
+
+  // The speed at which the passes are to undo a violation. A deep one may be more than the bodies
+  // can undo, or only by a great leverage. So they just keep it from growing, and `recover` pushes.
+  double recoverySpeed(int first, double violation, double sign, double cap) {
+    const double rate = recoveryRate(d_, first, h_), speed = min(violation * rate, cap);
+    if (!isDeep(violation)) {
+      return rate > 0 ? min(max(speed, kLeastRecovery), min(0.5 * violation / h_, cap)) : 0;
+    }
+    const double damping = d_.efc_KBIP[first][1] + h_ * d_.efc_KBIP[first][0];
+    const double kept =
+        clamp(sign * d_.efc_vel[first], 0, all_deep_ ? 0 : min(speed, kFastestKept));
+    deep_.push({first, sign * (speed - kept) * min(damping, 1 / h_)});
+    return kept;
+  }
+
+  bool isDeep(double violation) const { return violation > (all_deep_ ? kTolerance : kDeep); }
+
+  double remembered(double violation) const {
+    return 1 - (isDeep(violation) || all_deep_ ? kDeepForgetting : kForgetting);
+  }
+
+  // What holds a flex together, or off another, is its material.
+  void startHardBlock(int first, const LastForces& last) {
+    if (first >= d_.ne + d_.nf + d_.nl) {
+      if (d_.contact[d_.efc_id[first]].geom[0] >= 0) startHardContact(first, last);
+    } else if (first >= d_.ne || !isFlexEquality(m_.eq_type[d_.efc_id[first]])) {
+      for (int r : run(first, blockSize(d_, first))) startHardRow(r, last.rows[r]);
     }
   }
 
   // A step moves the residual by h u + h^2 curvature / 2.
   void startHardRow(int r, double last_force) {
     const bool friction = r >= d_.ne && r < d_.ne + d_.nf;
-    const double error = d_.efc_pos[r] - d_.efc_margin[r], rate = recoveryRate(d_, r, h_);
-    const double quick = rate > 0 ? min(0.5 / h_, kLeastRecovery / max(abs(error), mjMINVAL)) : 0;
-    const double goal = r >= d_.ne && error > 0 ? -error / h_ : -error * max(rate, quick);
-    rows_.wanted[r] = (goal - d_.efc_vel[r]) / h_ - 0.5 * curvature(m_, d_, r);
-    rows_.multiplier[r] = friction ? last_force : (1 - kForgetting) * last_force;
+    const double error = d_.efc_pos[r] - d_.efc_margin[r], sign = error > 0 ? -1 : 1;
+    const double goal = r >= d_.ne && error >= 0
+                            ? -error / h_
+                            : sign * recoverySpeed(r, abs(error), sign, INFINITY);
+    rows_.wanted[r] = (goal - d_.efc_vel[r]) / h_ - (all_deep_ ? 0 : 0.5 * curvature(m_, d_, r));
+    rows_.multiplier[r] = friction ? last_force : remembered(abs(error)) * last_force;
     stiffen(r, 1, kOtherGive);
     plain_.push(r);
   }
@@ -187,17 +218,17 @@ class Passes {
     const double gap =
         contact.dist - contact.includemargin + (involvesFlex(contact) ? 0 : skin(m_));
     Contact item{&contact,
-                 gap > 0 ? -gap / h_ : cappedRecovery(m_, -gap * recoveryRate(d_, first, h_))};
+                 gap > 0 ? -gap / h_ : recoverySpeed(first, -gap, 1, cappedRecovery(m_, INFINITY))};
     firmUp(item);
 
     const Mat3d frame = Mat3d::load(contact.frame);
-    if (!involvesFlex(contact) && !isSpeculative(contact)) {
+    if (!all_deep_ && !involvesFlex(contact) && !isSpeculative(contact)) {
       const Vec3d drift = frame * curvature(m_, d_, contact);
       for (int i : upTo(std::min(contact.dim, 3))) rows_.wanted[first + i] -= 0.5 * drift[i];
     }
     const Force<double>& world = last.contacts[d_.efc_id[first]];
     Force<double> local{frame * world.angular, frame * world.linear};
-    local.linear.x *= 1 - kForgetting;
+    local.linear.x *= remembered(-gap);
     const ContactRows rows(d_, contact);
     for (int i : upTo(rows.size))
       rows_.multiplier[first + i] = i < 3 ? local.linear[i] : local.angular[i - 3];
@@ -310,6 +341,8 @@ class Passes {
   const RowVectors rows_;
   ArenaList<int> plain_;  // the firm rows outside contacts
   ArenaList<Contact> contacts_;
+  ArenaList<Deep> deep_;
+  bool all_deep_ = false;
 };
 
 // Puts an array back as it was.
@@ -320,6 +353,8 @@ class Borrowed {
   Borrowed(const Borrowed&) = delete;
   Borrowed& operator=(const Borrowed&) = delete;
   ~Borrowed() { std::ranges::copy(original_, array_); }
+
+  const double* original() const { return original_.data(); }
 
  private:
   double* array_;
@@ -336,20 +371,27 @@ void solveFirmly(const Model& m, State& d, std::span<const Island> islands,
                                {d.efc_D, d.nefc, scratch},
                                {d.qacc_warmstart, m.nv, scratch}};
   const RowVectors rows{scratch.array<double>(d.nefc), scratch.array<double>(d.nefc),
-                        scratch.array<double>(d.nefc)};
+                        scratch.array<double>(d.nefc), borrowed[0].original(),
+                        borrowed[1].original()};
   const auto solveTogether = [&](std::span<const Island> group, auto solve) {
     Scratch own(d);
     Passes passes(m, d, group, rows, own.arena());
     if (enabled(m, mjENBL_HARD)) {
-      passes.startHard(last);
-      passes.iterate(last.known ? 1 : kColdPasses, solve);
+      passes.solveHard(last, solve);
     } else if (passes.startSpeculative()) {
       passes.iterate(1, solve);
     }
   };
-  if (solvesWithFlexes(m)) return solveTogether(islands, [&] { solveWithFlexes(m, d, islands); });
+  // A stiff row that is left unsolved holds an enormous force.
+  Model patient = m;
+  patient.opt.iterations = std::max(m.opt.iterations, 100);
+  patient.opt.ls_iterations = std::max(m.opt.ls_iterations, 50);
+  patient.opt.tolerance = min(m.opt.tolerance, 1e-8);
+  if (solvesWithFlexes(m))
+    return solveTogether(islands, [&] { solveWithFlexes(patient, d, islands); });
+  patient.opt.solver = mjSOL_NEWTON;
   forEachInParallel(d, static_cast<int>(islands.size()), [&](int i) {
-    solveTogether(islands.subspan(i, 1), [&] { solvePrimal(m, d, islands[i]); });
+    solveTogether(islands.subspan(i, 1), [&] { solvePrimal(patient, d, islands[i]); });
   });
 }
 

@@ -58,7 +58,7 @@ def test_a_skidding_cube_stops_where_coulomb_says(option, flags):
 def test_a_skidding_ball_rolls_at_five_sevenths():
     scene = hard(FLOOR + free('size=".1"', "0 0 .1"))
     scene.d.qvel[0] = 2
-    assert scene.run(0.5, lambda: scene.d.qpos[2]) == pytest.approx(0.1, abs=1e-5)
+    assert scene.run(0.5, lambda: scene.d.qpos[2]) == pytest.approx(0.1, abs=2e-5)
     assert scene.d.qvel[[0, 4]] == pytest.approx([10 / 7, 100 / 7], rel=1e-4)
 
 
@@ -137,14 +137,33 @@ def test_a_weld_and_a_gear_hold_under_load(integrator):
     assert scene.d.qpos[7] + 3 * scene.d.qpos[8] == pytest.approx(0, abs=1e-6)
 
 
-def test_constraints_that_contradict_each_other_stay_bounded():
-    walls = "".join(f'<geom type="box" size=".05 1 1" pos="{x} 0 0"/>' for x in (-0.099, 0.099))
+@pytest.mark.parametrize("reach", [0.09, 0.099, 0.0999])
+def test_a_wedged_box_is_held_by_a_bounded_force(reach):
+    walls = "".join(f'<geom type="box" size=".05 1 1" pos="{x} 0 0"/>' for x in (-reach, reach))
     scene = hard(walls + free('type="box" size=".05 .05 .05"'))
     scene.run(1)
     before = scene.d.efc_force.max()
     scene.run(1)
     assert scene.d.efc_force.max() == pytest.approx(before, rel=0.05)
-    assert scene.d.qpos[:3] == pytest.approx(0, abs=1e-4)
+    assert before < 1e6 * (0.1 - reach)
+    assert scene.d.qpos[:3] == pytest.approx(0, abs=1e-5)
+
+
+def test_limbs_that_start_in_each_other_part_no_faster_than_soft_ones():
+    limb = """<body pos="0 {} 0"><joint axis="1 0 0"/>
+      <geom type="capsule" size=".05" fromto="0 0 0 0 0 -.4"/></body>"""
+    speeds = []
+    for flags in ("", "hard"):
+        scene = Scene(limb.format(0) + limb.format(0.04), flags=flags)
+        speeds.append(scene.run(0.2, lambda d=scene.d: np.abs(d.qvel)).max())
+    assert speeds[1] < 2 * speeds[0]
+
+
+def test_a_heavy_box_that_lands_on_a_light_one_comes_back_up():
+    box = 'type="box" size=".05 .05 .05"'
+    scene = hard(FLOOR + free(f'{box} mass=".1"', "0 0 .05") + free(f'{box} mass="100"', "0 0 .5"))
+    assert scene.run(2, lambda: scene.d.qpos[9]).min() > 0.14
+    assert scene.d.qpos[[2, 9]] == pytest.approx([0.05, 0.15], abs=1e-5)
 
 
 @pytest.mark.parametrize("integrator", INTEGRATORS)

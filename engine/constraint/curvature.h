@@ -1,0 +1,14 @@
+// The second derivatives of constraints when qacc is zero.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Of the residual of an equality or a limit. It needs the row's own efc_aref.
+double curvature(const Model& m, const State& d, int row);
+
+// Of the place of a contact's second geom against its first.
+Vec3d curvature(const Model& m, const State& d, const mjContact& contact);
+
+}  // namespace supple
