@@ -16,8 +16,9 @@ add_custom_target(supple_generated DEPENDS ${outputs})
 add_dependencies(supple_settings supple_generated)
 
 # Compiled once, for any CPU.
-file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc api/utilities/*.cc)
-add_library(supple_engine OBJECT ${shared_sources} api/dispatch.cc api/library.cc
+file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch/*.cc
+  api/utilities/*.cc)
+add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} Threads::Threads PRIVATE Eigen3::Eigen)
 supple_precompile(supple_engine)
@@ -37,7 +38,7 @@ endif()
 set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx512;avx2;baseline")
 
 file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
-  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/*.cc)
+  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc lanes/*.cc)
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)
 

@@ -1,5 +1,7 @@
 #include "engine/api/dispatch.h"
 
+#include "engine/batch/lanes.h"
+
 // The build lists its instruction sets, best first, as SET(name, test of the CPU).
 #include "generated/instruction_sets.h"
 
@@ -23,6 +25,10 @@ const kernel::Table& choose() {
 const kernel::Table& kernels() {
   static const kernel::Table& chosen = choose();
   return chosen;
+}
+
+std::unique_ptr<Lanes> makeLanes(const Plan& plan, bool single) {
+  return std::unique_ptr<Lanes>(kernels().newLanes(plan, single));
 }
 
 }  // namespace supple

@@ -1,30 +1,36 @@
-// Several worlds of one model, one in each SIMD lane.
+// Several worlds of one model, one in each SIMD lane. engine/lanes has this for each instruction
+// set. A world is its mjSTATE_INTEGRATION row, and no result depends on the other lanes.
 #pragma once
 
-#include "engine/data/parameters.h"
-#include "engine/data/workspace.h"
-#include "engine/math/pack.h"
+#include <memory>
+#include <span>
+
+#include "engine/batch/plan.h"
 
 namespace supple {
 
 class Lanes {
  public:
-  explicit Lanes(const Model& m);
+  static constexpr int kMost = 16;
 
-  // Copy every number of fixed size between one lane and an mjData.
-  void load(int lane, const mjData& world);
-  void store(int lane, mjData& world) const;
+  virtual ~Lanes() = default;
+  virtual int count() const = 0;
 
-  // One step without constraints, sensors or the user's hooks.
-  void stepSmooth();
+  // Takes the plan's varied parameters from a model for each lane. They must outlive the steps.
+  virtual void setModels(std::span<const mjModel* const> models) = 0;
+  // Takes the parts in `spec` from a row for each lane. Spare lanes repeat the first.
+  virtual void load(std::span<double* const> rows, int spec) = 0;
 
- private:
-  template <class Visit>
-  void forEachNumber(const mjData& world, Visit visit) const;
+  // Each computes the `extras` too, and gives a bit for each lane that must be run alone instead,
+  // since it has diverged or does not fit. A step updates the rows of the others.
+  virtual unsigned step(std::span<double* const> rows, unsigned extras) = 0;
+  virtual unsigned forward(std::span<double* const> rows, int stage, unsigned extras) = 0;
 
-  const Model& m_;
-  Workspace workspace_;
-  LaneData<Pack>& d_;
+  // Copies out a field that the plan has in lanes. A target may be null.
+  virtual void read(const Field& field, std::span<double* const> targets) const = 0;
 };
+
+// The plan must outlive them.
+std::unique_ptr<Lanes> makeLanes(const Plan& plan, bool single);
 
 }  // namespace supple

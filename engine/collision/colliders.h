@@ -1,6 +1,7 @@
 // The colliders. The first shape's type is never later in mjtGeom than the second's.
 #pragma once
 
+#include "engine/collision/primitives.h"
 #include "engine/collision/touch.h"
 #include "engine/data/workspace.h"
 
@@ -18,29 +19,11 @@ void collideWithField(const Model& m, const State& d, int first, int second, Tou
 
 // Null if these types never collide, or if collideWithField takes them.
 constexpr Collider* colliderFor(int first, int second) {
-  struct Entry {
-    int first, second;
-    Collider* collider;
-  };
-  constexpr Entry kClosedForms[] = {
-      {mjGEOM_PLANE, mjGEOM_SPHERE, closedForm},
-      {mjGEOM_PLANE, mjGEOM_CAPSULE, closedForm},
-      {mjGEOM_PLANE, mjGEOM_ELLIPSOID, closedForm},
-      {mjGEOM_PLANE, mjGEOM_CYLINDER, closedForm},
-      {mjGEOM_PLANE, mjGEOM_BOX, closedForm},
-      {mjGEOM_PLANE, mjGEOM_MESH, planeMesh},
-      {mjGEOM_SPHERE, mjGEOM_SPHERE, closedForm},
-      {mjGEOM_SPHERE, mjGEOM_CAPSULE, closedForm},
-      {mjGEOM_SPHERE, mjGEOM_CYLINDER, closedForm},
-      {mjGEOM_SPHERE, mjGEOM_BOX, closedForm},
-      {mjGEOM_CAPSULE, mjGEOM_CAPSULE, closedForm},
-      {mjGEOM_CAPSULE, mjGEOM_BOX, capsuleBox},
-      {mjGEOM_BOX, mjGEOM_BOX, boxBox},
-  };
   if (second < mjGEOM_SPHERE || second > mjGEOM_MESH) return nullptr;
-  for (const Entry& entry : kClosedForms) {
-    if (entry.first == first && entry.second == second) return entry.collider;
-  }
+  if (primitives::covers(first, second)) return closedForm;
+  if (first == mjGEOM_PLANE) return planeMesh;
+  if (second == mjGEOM_BOX && first == mjGEOM_CAPSULE) return capsuleBox;
+  if (second == mjGEOM_BOX && first == mjGEOM_BOX) return boxBox;
   return first == mjGEOM_HFIELD ? heightFieldConvex : convexConvex;
 }
 

@@ -3,6 +3,10 @@
 // A touch that a world does not have is at an infinite distance.
 #pragma once
 
+#include <supple/enums.h>
+
+#include <utility>
+
 #include "engine/math/vec3.h"
 
 namespace supple::primitives {
@@ -177,23 +181,25 @@ void sphereBox(const auto& sphere, const auto& box, auto& touches) {
   addBallAt(sphere.pos, sphere.size.x, box, fromBox(center, box.size), touches);
 }
 
-// Gives false if the two types have no collider here.
-bool collide(int first_type, const auto& a, int second_type, const auto& b, auto& touches) {
-  constexpr int kTypes = mjNGEOMTYPES;
-  switch (first_type * kTypes + second_type) {
-    case mjGEOM_PLANE* kTypes + mjGEOM_SPHERE: planeSphere(a, b, touches); break;
-    case mjGEOM_PLANE* kTypes + mjGEOM_CAPSULE: planeCapsule(a, b, touches); break;
-    case mjGEOM_PLANE* kTypes + mjGEOM_ELLIPSOID: planeEllipsoid(a, b, touches); break;
-    case mjGEOM_PLANE* kTypes + mjGEOM_CYLINDER: planeCylinder(a, b, touches); break;
-    case mjGEOM_PLANE* kTypes + mjGEOM_BOX: planeBox(a, b, touches); break;
-    case mjGEOM_SPHERE* kTypes + mjGEOM_SPHERE: sphereSphere(a, b, touches); break;
-    case mjGEOM_SPHERE* kTypes + mjGEOM_CAPSULE: sphereCapsule(a, b, touches); break;
-    case mjGEOM_SPHERE* kTypes + mjGEOM_CYLINDER: sphereCylinder(a, b, touches); break;
-    case mjGEOM_SPHERE* kTypes + mjGEOM_BOX: sphereBox(a, b, touches); break;
-    case mjGEOM_CAPSULE* kTypes + mjGEOM_CAPSULE: capsuleCapsule(a, b, touches); break;
-    default: return false;
+constexpr bool covers(int first_type, int second_type) {
+  switch (first_type) {
+    case mjGEOM_PLANE: return second_type >= mjGEOM_SPHERE && second_type <= mjGEOM_BOX;
+    case mjGEOM_SPHERE: return second_type <= mjGEOM_BOX && second_type != mjGEOM_ELLIPSOID;
+    default: return first_type == mjGEOM_CAPSULE && second_type == mjGEOM_CAPSULE;
   }
-  return true;
+}
+
+// The types are in the order of mjtGeom, and are covered.
+void collide(int first_type, const auto& a, int second_type, const auto& b, auto& touches) {
+  const bool plane = first_type == mjGEOM_PLANE;
+  if (first_type == mjGEOM_CAPSULE) return capsuleCapsule(a, b, touches);
+  switch (second_type) {
+    case mjGEOM_SPHERE: return plane ? planeSphere(a, b, touches) : sphereSphere(a, b, touches);
+    case mjGEOM_CAPSULE: return plane ? planeCapsule(a, b, touches) : sphereCapsule(a, b, touches);
+    case mjGEOM_CYLINDER: return plane ? planeCylinder(a, b, touches) : sphereCylinder(a, b, touches);
+    case mjGEOM_BOX: return plane ? planeBox(a, b, touches) : sphereBox(a, b, touches);
+    default: return planeEllipsoid(a, b, touches);
+  }
 }
 
 }  // namespace supple::primitives

@@ -9,8 +9,9 @@ from headers import Function, Parameter, functions
 
 ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render", "shapes")
 # These have a header of their own, so that a change to them does not rebuild the engine.
-TOOLS = functions("storage", "editing", "support", "resources")
+TOOLS = functions("storage", "editing", "support", "resources", "batch")
 DISPATCHED = functions("simulation", "derivatives", "shapes")
+SLOTS = [f.name for f in DISPATCHED] + ["newLanes"]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 
@@ -39,15 +40,17 @@ def tools_header() -> str:
 
 def kernel_header() -> str:
     body = "".join(f"{f.result} {f.name}({_kernel_signature(f)});\n" for f in DISPATCHED)
-    slots = "".join(f"  decltype(&kernel::{f.name}) {f.name};\n" for f in DISPATCHED)
+    body += "Lanes* newLanes(const Plan& plan, bool single);\n"
+    slots = "".join(f"  decltype(&kernel::{name}) {name};\n" for name in SLOTS)
     return (
         '#pragma once\n#include <supple/shapes.h>\n#include "engine/data/view.h"\n'
+        "namespace supple {\nclass Lanes;\nstruct Plan;\n}\n"
         f"namespace supple::kernel {{\n{body}struct Table {{\n{slots}}};\n}}\n"
     )
 
 
 def kernel_table() -> str:
-    entries = "".join(f"    supple::kernel::{f.name},\n" for f in DISPATCHED)
+    entries = "".join(f"    supple::kernel::{name},\n" for name in SLOTS)
     return (
         '#include "generated/kernel.h"\n'
         f'extern "C" const supple::kernel::Table SUPPLE_KERNEL_TABLE = {{\n{entries}}};\n'

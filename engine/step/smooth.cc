@@ -69,7 +69,7 @@ void smoothForce(const Model& m, Data<T>& d) {
   }
   zeroSleepingDofs(m, d, d.qfrc_smooth);
 }
-template void smoothForce(const Model&, State&);
+SUPPLE_INSTANTIATE(smoothForce);
 
 template <Scalar T>
 void smoothAcceleration(const Model& m, Data<T>& d) {

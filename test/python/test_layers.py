@@ -13,6 +13,7 @@ LAYERS = """
     engine/solver engine/sensor
     engine/step
     engine/constants engine/batch
+    engine/lanes
     engine/api
     compiler/schema
     compiler/assets

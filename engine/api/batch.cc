@@ -1,0 +1,142 @@
+// The mjb_ functions.
+#include "engine/batch/batch.h"
+
+#include "engine/data/view.h"
+#include "generated/tools.h"
+
+struct mjBatch_ : supple::Batch {
+  using Batch::Batch;
+};
+
+namespace supple::api {
+namespace {
+
+template <class Handle>
+Handle& batchOf(Handle* b) {
+  if (!b) fail("the batch is null");
+  return *b;
+}
+
+void tell(int* out, size_t value) {
+  if (out) *out = static_cast<int>(value);
+}
+
+template <class Get>
+void* modelValues(mjBatch* b, const char* name, int* size, int* elemsize, Get get) {
+  const ModelField* field = name ? findModelField(name) : nullptr;
+  if (!field) return nullptr;
+  tell(size, field->count(batchOf(b).model())), tell(elemsize, field->field->element_size);
+  return (b->*get)(*field);
+}
+
+}  // namespace
+
+void mjb_defaultConfig(mjBatchConfig* config) { *config = {}; }
+
+mjBatch* mjb_makeBatch(const mjModel* m, int nsim, const mjBatchConfig* config, char* error,
+                       int error_sz) {
+  try {
+    copyMessage("", error, error_sz);
+    return new mjBatch(*raw(view(m)), nsim, config ? *config : mjBatchConfig{});
+  } catch (const std::exception& problem) {
+    copyMessage(problem.what(), error, error_sz);
+    return nullptr;
+  }
+}
+
+void mjb_deleteBatch(mjBatch* b) { delete b; }
+
+int mjb_nsim(const mjBatch* b) { return batchOf(b).worlds(); }
+int mjb_nthread(const mjBatch* b) { return batchOf(b).threads(); }
+int mjb_nlane(mjBatch* b) { return batchOf(b).laneCount(); }
+int mjb_persistent(const mjBatch* b) { return batchOf(b).isPersistent(); }
+const mjModel* mjb_model(const mjBatch* b) { return &batchOf(b).model(); }
+const char* mjb_perWorld(mjBatch* b, int stage) { return batchOf(b).perWorld(stage); }
+
+int mjb_nstate(const mjBatch* b) { return batchOf(b).row().size(); }
+mjtNum* mjb_state(mjBatch* b) { return batchOf(b).stateOf(0); }
+
+mjtNum* mjb_stateComponent(mjBatch* b, int component, int* size) {
+  if (!std::has_single_bit<unsigned>(component) || component >= 1 << mjNSTATE)
+    fail("{} is not one mjtState flag", component);
+  tell(size, batchOf(b).row().sizeOf(component));
+  return b->stateOf(0) + b->row().startOf(component);
+}
+
+void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize) {
+  const Field* field = name ? Target::findField(name) : nullptr;
+  if (!field) return nullptr;
+  tell(size, Target::countOf(*field, batchOf(b).model())), tell(elemsize, field->element_size);
+  return b->output(*field);
+}
+
+mjWarningStat* mjb_warning(mjBatch* b) { return batchOf(b).warningsOf(0); }
+const int* mjb_status(const mjBatch* b) { return batchOf(b).status(); }
+const char* mjb_error(const mjBatch* b, int sim) { return batchOf(b).errorOf(sim); }
+
+int mjb_step(mjBatch* b, const int* ids, int nid, int nstep, int stage) {
+  return batchOf(b).run({.ids = ids, .count = nid, .steps = nstep, .stage = stage});
+}
+
+int mjb_forward(mjBatch* b, const int* ids, int nid, int stage) {
+  return batchOf(b).run({.ids = ids, .count = nid, .stage = stage});
+}
+
+int mjb_reset(mjBatch* b, const int* ids, int nid, const int* key, int stage) {
+  return batchOf(b).run({.ids = ids, .count = nid, .resets = true, .keys = key, .stage = stage});
+}
+
+int mjb_resetMask(mjBatch* b, const mjtBool* mask, int key, int stage) {
+  if (!mask) fail("the mask is null");
+  std::vector<int> ids;
+  for (int world : upTo(batchOf(b).worlds())) {
+    if (mask[world]) ids.push_back(world);
+  }
+  if (ids.empty()) return 0;
+  const int count = static_cast<int>(ids.size());
+  return b->run({.ids = ids.data(), .count = count, .resets = true, .key = key, .stage = stage});
+}
+
+int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
+                int control_spec, const mjBatchRecord* record, int nrecord) {
+  const long width = api::mj_stateSize(&batchOf(b).model(), control_spec);
+  std::vector<Target> records;
+  for (int i : upTo(nrecord))
+    records.push_back(b->recordOf(record[i].field, record[i].spec, record[i].buf));
+  return b->run({.ids = ids,
+                 .count = nid,
+                 .steps = nstep,
+                 .stops_at_warning = true,
+                 .control = control,
+                 .control_world_stride = width * nstep,
+                 .control_step_stride = width,
+                 .control_spec = control_spec,
+                 .records = records});
+}
+
+int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save) {
+  if (!func) fail("the function is null");
+  const auto call = [&](const mjModel& m, mjData& d, int position) {
+    func(&m, &d, ids ? ids[position] : position, arg);
+  };
+  return batchOf(b).apply(ids, nid, call, save);
+}
+
+void* mjb_expand(mjBatch* b, const char* name, int* size, int* elemsize) {
+  return modelValues(b, name, size, elemsize, &Batch::expand);
+}
+
+const void* mjb_expanded(mjBatch* b, const char* name, int* size, int* elemsize) {
+  return modelValues(b, name, size, elemsize, &Batch::expanded);
+}
+
+int mjb_setConst(mjBatch* b, const int* ids, int nid) { return batchOf(b).setConstants(ids, nid); }
+
+void mjb_setModels(mjBatch* b, const mjtModelPointer* models) {
+  batchOf(b).setModels({models, models ? static_cast<size_t>(batchOf(b).worlds()) : 0});
+}
+
+void mjb_getModel(mjBatch* b, int sim, mjModel* m) { batchOf(b).writeModel(sim, *raw(view(m))); }
+void mjb_getData(mjBatch* b, int sim, mjData* d) { batchOf(b).writeData(sim, *raw(view(d))); }
+
+}  // namespace supple::api

@@ -1,0 +1,241 @@
+#include "engine/batch/batch.h"
+
+#include <thread>
+
+#include "engine/base/error.h"
+#include "engine/batch/worker.h"
+
+namespace supple {
+namespace {
+
+int checkedWorlds(int worlds) {
+  if (worlds < 1) fail("a batch needs at least one world, not {}", worlds);
+  return worlds;
+}
+
+int threadCount(int asked, int worlds) {
+  if (asked < 0) fail("nthread is {}, but cannot be negative", asked);
+  const int cpus = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  return std::min(asked > 0 ? asked : cpus, worlds);
+}
+
+// The fields of mjData that are a part of the state, in the order of mjtState's bits.
+constexpr std::string_view kStateFields[mjNSTATE] = {
+    "time",         "qpos", "qvel", "act", "history", "", "ctrl", "qfrc_applied",
+    "xfrc_applied", "",     "mocap_pos", "mocap_quat", "userdata", "plugin_state"};
+
+}  // namespace
+
+const Field* Target::findField(std::string_view name) {
+  const auto fields = fieldsOf<mjData>();
+  const auto found = std::ranges::find(fields, name, &Field::name);
+  const bool fixed = found != fields.end() && found->storage != Storage::kArena &&
+                     found->type != FieldType::kOther && found->type != FieldType::kUnsigned64;
+  return fixed ? &*found : nullptr;
+}
+
+// Refuses a second call, from another thread or from a callback, while one runs.
+class Batch::Turn {
+ public:
+  explicit Turn(Batch& batch) : in_use_(batch.in_use_) {
+    if (in_use_.exchange(true)) fail("another call is running on this batch");
+  }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { in_use_ = false; }
+
+ private:
+  std::atomic<bool>& in_use_;
+};
+
+Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
+             std::span<mjData* const> lent)
+    : own_model_(lent.empty() ? api::mj_copyModel(nullptr, &model) : nullptr),
+      model_(own_model_ ? *own_model_ : model),
+      worlds_(checkedWorlds(worlds)),
+      single_(config.single),
+      row_(model_),
+      models_(model_, worlds),
+      states_(static_cast<size_t>(worlds) * row_.size()),
+      warnings_(static_cast<size_t>(worlds) * mjNWARNING),
+      status_(worlds),
+      pool_(threadCount(lent.empty() ? config.nthread : static_cast<int>(lent.size()), worlds)) {
+  for (int thread : upTo(threads()))
+    workers_.push_back(std::make_unique<Worker>(*this, lent.empty() ? nullptr : lent[thread]));
+  if (!lent.empty()) return;  // the lender sets the states
+  const bool keeps = config.persistent || model.opt.enableflags & mjENBL_SLEEP;
+  for ([[maybe_unused]] int world : upTo(keeps ? worlds : 0))
+    kept_.emplace_back(api::mj_makeData(&model_));
+  if (run({.resets = true}) > 0) fail("{}", errors_.begin()->second);
+}
+
+Batch::~Batch() = default;
+
+const Plan& Batch::plan() {
+  if (!plan_) plan_.emplace(models_.first(), models_.varied());
+  return *plan_;
+}
+
+void Batch::forgetPlan() {
+  for (const auto& worker : workers_) worker->dropLanes();
+  plan_.reset();
+}
+
+const char* Batch::whyAlone() {
+  if (isPersistent() && !plan().stepsAlone()) return "the batch is persistent";
+  return plan().stepsAlone() ? plan().per_world[0].c_str() : activeCallback();
+}
+
+const char* Batch::perWorld(int stage) {
+  checkId(stage, mjNBATCHSTAGE, "stage");
+  const Turn turn(*this);
+  if (const char* reason = whyAlone()) return reason;
+  const std::string& reason = plan().per_world[stage];
+  return reason.empty() ? nullptr : reason.c_str();
+}
+
+int Batch::laneCount() {
+  const Turn turn(*this);
+  return whyAlone() ? 1 : workers_[0]->lanes().count();
+}
+
+const char* Batch::errorOf(int world) const {
+  checkId(world, worlds_, "world");
+  return status_[world] ? errors_.at(world).c_str() : "";
+}
+
+void Batch::noteError(int world, const char* message) {
+  const std::scoped_lock lock(mutex_);
+  errors_[world] = message;
+  failures_ += !std::exchange(status_[world], 1);
+}
+
+std::byte* Batch::output(const Field& field) {
+  const Turn turn(*this);
+  const auto found = std::ranges::find(outputs_, &field, &Target::field);
+  if (found != outputs_.end()) return found->start;
+  const size_t bytes = Target::countOf(field, model_) * field.element_size;
+  std::byte* start = output_values_.emplace_back(std::max<size_t>(bytes * worlds_, 1)).data();
+  outputs_.push_back({.field = &field, .start = start, .bytes = bytes});
+  return start;
+}
+
+Target Batch::recordOf(const char* field, int spec, void* start) const {
+  Target record{.spec = spec, .start = static_cast<std::byte*>(start)};
+  if (field) {
+    record.field = Target::findField(field);
+    if (!record.field) fail("mjData has no field '{}' of fixed size", field);
+    const auto part = std::ranges::find(kStateFields, field) - kStateFields;
+    if (part < mjNSTATE) record.field = nullptr, record.spec = 1 << part;
+  }
+  record.bytes = record.field ? Target::countOf(*record.field, model_) * record.field->element_size
+                              : api::mj_stateSize(&model_, record.spec) * sizeof(double);
+  if (!start && record.bytes > 0) fail("a record has no buffer");
+  return record;
+}
+
+// Also clears the status of those worlds.
+int Batch::checkedCount(const int* ids, int count) {
+  failures_ = 0;
+  if (!ids) return std::ranges::fill(status_, 0), worlds_;
+  if (count < 0) fail("the number of ids is {}", count);
+  std::vector<bool> seen(worlds_);
+  for (int world : std::span(ids, count)) {
+    checkId(world, worlds_, "world");
+    if (seen[world]) fail("the world {} is listed twice", world);
+    seen[world] = true;
+  }
+  for (int world : std::span(ids, count)) status_[world] = 0;
+  return count;
+}
+
+int Batch::run(Job job) {
+  const Turn turn(*this);
+  if (job.steps < 0) fail("nstep is {}, but cannot be negative", job.steps);
+  checkId(job.stage, mjSTAGE_ACC + 1, "stage");
+  if (job.control_spec & ~mjSTATE_USER) fail("control_spec can only contain bits in mjSTATE_USER");
+  job.count = checkedCount(job.ids, job.count);
+  for (int key : job.keys ? std::span(job.keys, job.count) : std::span<const int>(&job.key, 1)) {
+    if (key != -1) checkId(key, models_.first().nkey, "keyframe");
+  }
+
+  if (whyAlone()) {
+    pool_.forEach(job.count, [&](int position, int thread) { workers_[thread]->runAlone(job, position); });
+    return failures_;
+  }
+  for (const std::span<Target> targets : {job.records, std::span(outputs_)}) {
+    for (Target& target : targets)
+      target.extras = target.field ? plan().extrasFor(*target.field) : std::nullopt;
+  }
+  const int width = workers_[0]->lanes().count();
+  pool_.forEach((job.count + width - 1) / width, [&](int pack, int thread) {
+    workers_[thread]->runPack(job, pack * width, std::min(width, job.count - pack * width));
+  });
+  return failures_;
+}
+
+// Calls work(worker, position, world).
+template <class Work>
+int Batch::forEachWorld(const int* ids, int count, Work work) {
+  const Turn turn(*this);
+  pool_.forEach(checkedCount(ids, count), [&](int position, int thread) {
+    work(*workers_[thread], position, ids ? ids[position] : position);
+  });
+  return failures_;
+}
+
+int Batch::apply(const int* ids, int count, const Function& function, bool save) {
+  return forEachWorld(ids, count, [&](Worker& worker, int position, int world) {
+    worker.visit(world, save, [&](const mjModel& m, mjData& d) { function(m, d, position); });
+  });
+}
+
+int Batch::setConstants(const int* ids, int count) {
+  if (models_.areGiven()) fail("call mj_setConst on your own models, then set them again");
+  std::mutex expanding;
+  const size_t varied = models_.varied().size();
+  const int failures = forEachWorld(ids, count, [&](Worker& worker, int /*position*/, int world) {
+    mjModel& m = worker.spareModel();
+    std::unique_lock lock(expanding);
+    models_.write(world, m);
+    lock.unlock();
+    try {
+      api::mj_setConst(&m, &worker.spareData());
+    } catch (const Error& error) {
+      return noteError(world, error.what());
+    }
+    lock.lock();
+    models_.keepChanges(world, m);
+  });
+  if (models_.varied().size() != varied) forgetPlan();
+  return failures;
+}
+
+std::byte* Batch::expand(const ModelField& field) {
+  const Turn turn(*this);
+  if (!models_.find(field)) forgetPlan();
+  return models_.expand(field);
+}
+
+void Batch::setModels(std::span<const mjModel* const> models) {
+  const Turn turn(*this);
+  if (!models.empty() && std::ssize(models) != worlds_)
+    fail("there are {} models for {} worlds", models.size(), worlds_);
+  forgetPlan();
+  models_.give(models);
+}
+
+void Batch::writeModel(int world, mjModel& target) const {
+  checkId(world, worlds_, "world");
+  models_.write(world, target);
+}
+
+void Batch::writeData(int world, mjData& target) {
+  checkId(world, worlds_, "world");
+  const Turn turn(*this);
+  if (isPersistent()) api::mj_copyData(&target, &model_, kept_[world].get());
+  api::mj_setState(&model_, &target, stateOf(world), mjSTATE_INTEGRATION);
+  std::copy_n(warningsOf(world), mjNWARNING, target.warning);
+}
+
+}  // namespace supple

@@ -1,0 +1,48 @@
+// What one call of a batch is to do.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "engine/data/field.h"
+
+namespace supple {
+
+// Where a field of mjData, or a state, is written for each world.
+struct Target {
+  // Null if mjData has no such field of fixed size.
+  static const Field* findField(std::string_view name);
+  static size_t countOf(const Field& field, const mjModel& m) {
+    return field.storage == Storage::kBuffer ? field.rows(m, nullptr) * field.columns(m) : field.width;
+  }
+
+  const Field* field = nullptr;
+  int spec = 0;  // of a state, if there is no field
+  std::byte* start = nullptr;
+  size_t bytes = 0;                // for one world at one step
+  std::optional<unsigned> extras;  // what lanes need for the field, if they have it
+};
+
+struct Job {
+  int worldAt(int position) const { return ids ? ids[position] : position; }
+
+  const int* ids = nullptr;  // null for all the worlds
+  int count = 0;
+
+  // In this order: a reset, steps, and the stages of the new state.
+  bool resets = false;
+  const int* keys = nullptr;  // for each position; null for `key`
+  int key = -1;
+  int steps = 0;
+  int stage = mjSTAGE_NONE;
+
+  bool stops_at_warning = false;
+  // A stride may be zero.
+  const double* control = nullptr;
+  long control_world_stride = 0, control_step_stride = 0;
+  int control_spec = 0;
+  std::span<Target> records;  // positions x steps
+};
+
+}  // namespace supple

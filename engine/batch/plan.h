@@ -1,0 +1,59 @@
+// Which parts of a model's step run in lanes.
+#pragma once
+
+#include <supple/batch.h>
+
+#include <optional>
+#include <vector>
+
+#include "engine/batch/state_row.h"
+#include "engine/data/model_fields.h"
+
+namespace supple {
+
+// Their cost is cubic. A world that has more takes that step alone.
+constexpr int kMostCoupledRows = 64;
+
+// What lanes compute only on request.
+enum Extra : unsigned {
+  kSensors = 1,
+  kGeoms = 2,
+  kSites = 4,
+  kInertia = 8,
+  kEnergy = 16,
+  kMomenta = 32,
+  kBodyForces = 64,
+};
+
+// How much of the pipeline a sensor needs for each world alone.
+enum class SensorPath { kInLanes, kAfterKinematics, kAfterForward };
+
+struct Plan {
+  // `varied` lists the fields in which the worlds differ from the model.
+  Plan(const mjModel& model, std::span<const ModelField* const> varied);
+
+  // If so, `per_world` has the same reason for every stage.
+  bool stepsAlone() const { return !per_world[mjBATCH_KINEMATICS].empty(); }
+
+  // The extras that lanes need to compute a field of mjData, if they can.
+  std::optional<unsigned> extrasFor(const Field& field) const;
+  SensorPath pathOf(int sensor) const;
+
+  const mjModel& model;
+  StateRow row;
+  std::vector<const ModelField*> varied_parameters;
+  std::array<std::string, mjNBATCHSTAGE> per_world;
+  // The model's own, unless the caller needs more digits.
+  double tolerance;
+
+ private:
+  bool has_spatial_tendons_;
+};
+
+// A callback of the user's takes one world's mjData. Gives the name of one that is set, or null.
+const char* activeCallback();
+
+// Whether a field of mjModel has no part in what lanes compute, and so may differ freely.
+bool isOutsideLanes(const ModelField& field);
+
+}  // namespace supple

@@ -1,0 +1,43 @@
+// Where the parts of a state lie in an mjSTATE_INTEGRATION row.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "engine/base/range.h"
+#include "generated/api.h"
+
+namespace supple {
+
+class StateRow {
+ public:
+  explicit StateRow(const mjModel& m) {
+    for (int i : upTo(mjNSTATE)) starts_[i + 1] = starts_[i] + api::mj_stateSize(&m, 1 << i);
+  }
+
+  int size() const { return starts_.back(); }
+  int startOf(int part) const { return starts_[std::countr_zero<unsigned>(part)]; }
+  int sizeOf(int part) const { return starts_[std::countr_zero<unsigned>(part) + 1] - startOf(part); }
+
+  // Between a row and a state that has only the parts in `spec`.
+  void extract(const double* row, int spec, double* state) const {
+    forEachPart(spec, [&](int part) { state = std::copy_n(row + startOf(part), sizeOf(part), state); });
+  }
+  void insert(const double* state, int spec, double* row) const {
+    forEachPart(spec, [&](int part) {
+      std::copy_n(state, sizeOf(part), row + startOf(part));
+      state += sizeOf(part);
+    });
+  }
+
+  template <class Visit>
+  static void forEachPart(int spec, Visit visit) {
+    for (; spec != 0; spec &= spec - 1) visit(spec & -spec);
+  }
+
+ private:
+  std::array<int, mjNSTATE + 1> starts_{};
+};
+
+}  // namespace supple

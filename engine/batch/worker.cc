@@ -1,0 +1,274 @@
+#include "engine/batch/worker.h"
+
+#include "engine/base/error.h"
+#include "engine/math/pack_bits.h"
+
+namespace supple {
+namespace {
+
+std::byte* placeOf(const Job& job, const Target& record, size_t position, int step) {
+  return record.start + (position * job.steps + step) * record.bytes;
+}
+std::byte* placeOf(const Target& output, int world) { return output.start + world * output.bytes; }
+
+const double* controlAt(const Job& job, int position, int step) {
+  return job.control + position * job.control_world_stride + step * job.control_step_stride;
+}
+
+void copyOut(const Target& target, const mjModel& m, const mjData& d, std::byte* place) {
+  if (!target.field) return api::mj_getState(&m, &d, reinterpret_cast<double*>(place), target.spec);
+  const auto* own = reinterpret_cast<const std::byte*>(&d) + target.field->offset;
+  std::copy_n(target.field->storage == Storage::kBuffer ? target.field->pointerIn(&d) : own,
+              target.bytes, place);
+}
+
+// A step computes these only for the sensors that need them.
+void computeExtras(std::span<const Target> targets, int stage, const mjModel& m, mjData& d) {
+  const auto asked = [&](auto... members) {
+    return std::ranges::any_of(targets, [&](const Target& target) {
+      return target.field && ((target.field->offset == members) || ...);
+    });
+  };
+  if (stage >= mjSTAGE_VEL && !d.flg_subtreevel &&
+      asked(offsetof(mjData, subtree_linvel), offsetof(mjData, subtree_angmom)))
+    api::mj_subtreeVel(&m, &d);
+  if (stage == mjSTAGE_ACC && !d.flg_rnepost &&
+      asked(offsetof(mjData, cacc), offsetof(mjData, cfrc_int), offsetof(mjData, cfrc_ext)))
+    api::mj_rnePostConstraint(&m, &d);
+}
+
+void computeStages(int stage, const mjModel& m, mjData& d) {
+  const bool energy = m.opt.enableflags & mjENBL_ENERGY;
+  if (stage == mjSTAGE_ACC) return api::mj_forward(&m, &d);
+  api::mj_fwdPosition(&m, &d), api::mj_sensorPos(&m, &d);
+  if (energy) api::mj_energyPos(&m, &d);
+  if (stage == mjSTAGE_POS) return;
+  api::mj_fwdVelocity(&m, &d), api::mj_sensorVel(&m, &d);
+  if (energy) api::mj_energyVel(&m, &d);
+}
+
+long countWarnings(const mjWarningStat* warnings) {
+  long count = 0;
+  for (int i : upTo(mjNWARNING)) count += warnings[i].number;
+  return count;
+}
+
+// For a world that has stopped after a step.
+void repeatRecords(const Job& job, int position, int step) {
+  for (const Target& record : job.records) {
+    for (int later = step + 1; later < job.steps; later++) {
+      std::copy_n(placeOf(job, record, position, step), record.bytes,
+                  placeOf(job, record, position, later));
+    }
+  }
+}
+
+struct Needs {
+  void add(std::span<const Target> targets) {
+    for (const Target& target : targets) {
+      extras |= target.extras.value_or(0);
+      lone_data |= target.field && !target.extras;
+    }
+  }
+
+  unsigned extras = 0;
+  bool lone_data = false;  // some field is not in lanes
+};
+
+}  // namespace
+
+Lanes& Batch::Worker::lanes() {
+  if (!lanes_) lanes_ = makeLanes(*batch_.plan_, batch_.single_);
+  return *lanes_;
+}
+
+mjData& Batch::Worker::dataFor(int world) {
+  if (batch_.isPersistent()) return *batch_.kept_[world];
+  if (!data_) own_data_.reset(data_ = api::mj_makeData(&batch_.model_));
+  return *data_;
+}
+
+mjModel& Batch::Worker::spareModel() {
+  if (!spare_model_) spare_model_.reset(api::mj_copyModel(nullptr, &batch_.model_));
+  return *spare_model_;
+}
+
+bool Batch::Worker::visit(int world, bool save,
+                          const std::function<void(const mjModel&, mjData&)>& work) {
+  try {
+    const mjModel& m = batch_.models_.of(world, room_);
+    mjData& d = dataFor(world);
+    if (&m == &room_ && api::mj_stateSize(&m, mjSTATE_INTEGRATION) != batch_.row_.size())
+      fail("the options of this world give its state another size than the batch's");
+    // Which trees sleep is not part of the state.
+    if (m.opt.enableflags & mjENBL_SLEEP && !batch_.isPersistent()) api::mj_resetData(&m, &d);
+    api::mj_setState(&m, &d, batch_.stateOf(world), mjSTATE_INTEGRATION);
+    std::copy_n(batch_.warningsOf(world), mjNWARNING, d.warning);
+    work(m, d);
+    if (!save) return true;
+    api::mj_getState(&m, &d, batch_.stateOf(world), mjSTATE_INTEGRATION);
+    std::copy_n(d.warning, mjNWARNING, batch_.warningsOf(world));
+    return true;
+  } catch (const Error& error) {
+    batch_.noteError(world, error.what());
+    return false;
+  }
+}
+
+void Batch::Worker::reset(const Job& job, int position) {
+  const int world = job.worldAt(position), key = job.keys ? job.keys[position] : job.key;
+  double* row = batch_.stateOf(world);
+  const bool alike = !batch_.models_.differ() && !batch_.isPersistent() && !batch_.model_.nplugin;
+  if (alike && reset_key_ == key) {
+    std::ranges::copy(reset_row_, row);
+    std::fill_n(batch_.warningsOf(world), mjNWARNING, mjWarningStat{});
+    return;
+  }
+  const bool done = visit(world, true, [&](const mjModel& m, mjData& d) {
+    api::mj_resetDataKeyframe(&m, &d, key);
+  });
+  if (done && alike) reset_row_.assign(row, row + batch_.row_.size()), reset_key_ = key;
+}
+
+void Batch::Worker::advanceAlone(const Job& job, int position, int step, const mjModel& m,
+                                 mjData& d) {
+  if (job.control) api::mj_setState(&m, &d, controlAt(job, position, step), job.control_spec);
+  api::mj_step(&m, &d);
+  computeExtras(job.records, mjSTAGE_ACC, m, d);
+  for (const Target& record : job.records) copyOut(record, m, d, placeOf(job, record, position, step));
+}
+
+void Batch::Worker::finishAlone(const Job& job, int position, const mjModel& m, mjData& d) {
+  if (job.steps > 0 && job.stage != mjSTAGE_ACC) computeExtras(batch_.outputs_, mjSTAGE_ACC, m, d);
+  if (job.stage != mjSTAGE_NONE) computeStages(job.stage, m, d);
+  computeExtras(batch_.outputs_, job.stage, m, d);
+  for (const Target& output : batch_.outputs_)
+    copyOut(output, m, d, placeOf(output, job.worldAt(position)));
+}
+
+void Batch::Worker::runAlone(const Job& job, int position) {
+  if (job.resets) reset(job, position);
+  if (job.steps == 0 && job.stage == mjSTAGE_NONE) return;
+  visit(job.worldAt(position), true, [&](const mjModel& m, mjData& d) {
+    for (int step : upTo(job.steps)) {
+      const std::array before = std::to_array(d.warning);
+      advanceAlone(job, position, step, m, d);
+      if (job.stops_at_warning && hasWarned(before, d)) {
+        repeatRecords(job, position, step);
+        break;
+      }
+    }
+    finishAlone(job, position, m, d);
+  });
+}
+
+void Batch::Worker::loadPack(const Job& job) {
+  rows_.clear(), models_.clear();
+  if (batch_.models_.differ()) rooms_.resize(lanes().count());
+  for (int position : positions_) {
+    const int world = job.worldAt(position);
+    rows_.push_back(batch_.stateOf(world));
+    if (batch_.models_.differ()) models_.push_back(&batch_.models_.of(world, rooms_[models_.size()]));
+  }
+  if (!models_.empty()) lanes().setModels(models_);
+  if (!rows_.empty()) lanes().load(rows_, mjSTATE_INTEGRATION);
+}
+
+void Batch::Worker::runPack(const Job& job, int first, int count) {
+  positions_.clear();
+  for (int position : supple::run(first, count)) {
+    if (job.resets) reset(job, position);
+    positions_.push_back(position);
+  }
+  if (job.steps == 0 && job.stage == mjSTAGE_NONE) return;
+  loadPack(job);
+  if (job.steps == 0) {
+    Needs needs;
+    needs.add(batch_.outputs_);
+    for (int position : needs.lone_data ? positions_ : std::vector<int>()) {
+      visit(job.worldAt(position), false,
+            [&](const mjModel& m, mjData& d) { finishAlone(job, position, m, d); });
+    }
+    return finishPack(job, 0);
+  }
+  for (int step = 0; step < job.steps && !positions_.empty(); step++) advancePack(job, step);
+}
+
+void Batch::Worker::advancePack(const Job& job, int step) {
+  const bool last = step + 1 == job.steps;
+  const int count = static_cast<int>(positions_.size());
+  Needs needs;
+  needs.add(job.records);
+  if (last) needs.add(batch_.outputs_);
+  if (job.control) {
+    for (int i : upTo(count))
+      batch_.row_.insert(controlAt(job, positions_[i], step), job.control_spec, rows_[i]);
+    lanes().load(rows_, job.control_spec);
+  }
+
+  // What lanes do not compute comes from a step alone, of which nothing else is kept.
+  for (int i : upTo(needs.lone_data ? count : 0)) {
+    visit(job.worldAt(positions_[i]), false, [&](const mjModel& m, mjData& d) {
+      for (mjWarningStat& warning : d.warning) warning.number++;  // the kept step will print it
+      advanceAlone(job, positions_[i], step, m, d);
+      if (last) finishAlone(job, positions_[i], m, d);
+    });
+  }
+
+  const unsigned failed = lanes().step(rows_, needs.extras);
+  for (const Target& record : job.records) {
+    double* places[Lanes::kMost];
+    for (int i : upTo(count)) {
+      places[i] = reinterpret_cast<double*>(placeOf(job, record, positions_[i], step));
+      if (!record.field) batch_.row_.extract(rows_[i], record.spec, places[i]);
+    }
+    if (record.extras) lanes().read(*record.field, {places, places + count});
+  }
+
+  unsigned stopped = 0;
+  forEachLane(failed, [&](int i) {
+    bool stops = false;
+    const bool done = visit(job.worldAt(positions_[i]), true, [&](const mjModel& m, mjData& d) {
+      const std::array before = std::to_array(d.warning);
+      advanceAlone(job, positions_[i], step, m, d);
+      stops = job.stops_at_warning && hasWarned(before, d);
+      if (stops) repeatRecords(job, positions_[i], step);
+      if (stops || last) finishAlone(job, positions_[i], m, d);
+    });
+    if (stops || !done) stopped |= 1U << i;
+  });
+  if (last) return finishPack(job, failed);
+  if (failed == 0) return;
+  for (int i : downFrom(count)) {
+    if (stopped >> i & 1) positions_.erase(positions_.begin() + i);
+  }
+  loadPack(job);
+}
+
+// The lanes that are `done` have finished alone.
+void Batch::Worker::finishPack(const Job& job, unsigned done) {
+  if (job.stage != mjSTAGE_NONE) {
+    Needs needs;
+    needs.add(batch_.outputs_);
+    if (done) lanes().load(rows_, mjSTATE_INTEGRATION);
+    const unsigned failed = lanes().forward(rows_, job.stage, needs.extras) & ~done;
+    forEachLane(failed, [&](int i) {
+      Job stages = job;
+      stages.steps = 0;
+      visit(job.worldAt(positions_[i]), true,
+            [&](const mjModel& m, mjData& d) { finishAlone(stages, positions_[i], m, d); });
+    });
+    done |= failed;
+  }
+  for (const Target& output : batch_.outputs_) {
+    if (!output.extras) continue;
+    double* places[Lanes::kMost];
+    for (int i : upTo(std::ssize(positions_))) {
+      std::byte* place = done >> i & 1 ? nullptr : placeOf(output, job.worldAt(positions_[i]));
+      places[i] = reinterpret_cast<double*>(place);
+    }
+    lanes().read(*output.field, {places, positions_.size()});
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,51 @@
+// One thread's share of a job: a pack of worlds in lanes, or a world alone.
+#pragma once
+
+#include "engine/batch/batch.h"
+
+namespace supple {
+
+class Batch::Worker {
+ public:
+  Worker(Batch& batch, mjData* lent) : batch_(batch), data_(lent) {}
+
+  Lanes& lanes();
+  void dropLanes() { lanes_.reset(); }
+
+  // The positions in the job from `first` on.
+  void runPack(const Job& job, int first, int count);
+  void runAlone(const Job& job, int position);
+
+  // Calls work(model, data) with the world's state in the data. Gives false if that raised an error.
+  bool visit(int world, bool save, const std::function<void(const mjModel&, mjData&)>& work);
+
+  // A model that has its own arrays.
+  mjModel& spareModel();
+
+ private:
+  mjData& dataFor(int world);
+  void reset(const Job& job, int position);
+  void loadPack(const Job& job);
+  void advancePack(const Job& job, int step);
+  void finishPack(const Job& job, unsigned done);
+  void advanceAlone(const Job& job, int position, int step, const mjModel& m, mjData& d);
+  void finishAlone(const Job& job, int position, const mjModel& m, mjData& d);
+
+  Batch& batch_;
+  std::unique_ptr<Lanes> lanes_;
+  mjData* data_;
+  DataPtr own_data_;
+  ModelPtr spare_model_;
+  mjModel room_{};
+
+  // The pack: positions in the job, and their worlds' rows and models.
+  std::vector<int> positions_;
+  std::vector<double*> rows_;
+  std::vector<const mjModel*> models_;
+  std::vector<mjModel> rooms_;
+
+  std::vector<double> reset_row_;
+  std::optional<int> reset_key_;  // of that row
+};
+
+}  // namespace supple

@@ -1,0 +1,120 @@
+#include "engine/batch/world_models.h"
+
+#include <unordered_set>
+
+#include "engine/base/error.h"
+#include "engine/batch/plan.h"
+
+namespace supple {
+namespace {
+
+bool isAsset(const ModelField& field) {
+  const std::string_view name = field.name;
+  return name.starts_with("mesh_") || name.starts_with("tex_") || name.starts_with("hfield_") ||
+         name.starts_with("skin_") || name.starts_with("oct_") || name.starts_with("bvh_");
+}
+
+bool sameBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
+  return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0);
+}
+
+}  // namespace
+
+void checkSameData(const mjModel& a, const mjModel& b) {
+  for (const Field& field : fieldsOf<mjData>()) {
+    // Nothing in a step uses bvh_active, so meshes may differ.
+    if (field.storage != Storage::kBuffer || field.model_rows == &mjModel::nbvh) continue;
+    if (field.bytes(a) != field.bytes(b))
+      fail("models are not compatible: they give {} different sizes", field.name);
+  }
+  if (api::mj_stateSize(&a, mjSTATE_INTEGRATION) != api::mj_stateSize(&b, mjSTATE_INTEGRATION))
+    fail("models are not compatible: their options give their states different sizes");
+}
+
+const mjModel& WorldModels::of(int world, mjModel& room) const {
+  if (areGiven()) return *given_[world];
+  if (expanded_.empty()) return shared_;
+  room = shared_;
+  for (const auto& [field, values] : expanded_) {
+    const size_t size = values.size() / worlds_;
+    const std::byte* own = values.data() + world * size;
+    if (field->isArray()) {
+      field->field->setPointerIn(&room, own);
+    } else {
+      std::copy_n(own, size, field->bytesIn(room).data());
+    }
+  }
+  // These only let a step skip arrays that are all zeros.
+  room.flg_gravcomp |= room.body_gravcomp != shared_.body_gravcomp;
+  room.flg_surfacevel |= room.geom_surfacevel != shared_.geom_surfacevel;
+  room.flg_adhesion |=
+      room.geom_adhesion != shared_.geom_adhesion || room.pair_adhesion != shared_.pair_adhesion;
+  return room;
+}
+
+std::byte* WorldModels::find(const ModelField& field) {
+  const auto found = std::ranges::find(expanded_, &field, &Expanded::field);
+  return found == expanded_.end() ? nullptr : found->values.data();
+}
+
+std::byte* WorldModels::expand(const ModelField& field) {
+  if (areGiven()) fail("{} cannot be expanded while the worlds run on your own models", field.name);
+  if (std::ranges::count(varied_, &field)) return find(field);
+  const std::span<const std::byte> shared = field.bytesIn(shared_);
+  std::vector<std::byte> values;
+  values.reserve(std::max<size_t>(shared.size() * worlds_, 1));  // so that it is never null
+  for ([[maybe_unused]] int world : upTo(worlds_))
+    values.insert(values.end(), shared.begin(), shared.end());
+  expanded_.push_back({&field, std::move(values)});
+  varied_.push_back(&field);
+  return expanded_.back().values.data();
+}
+
+void WorldModels::give(std::span<const mjModel* const> models) {
+  if (!expanded_.empty()) {
+    if (models.empty()) return;
+    fail("the worlds cannot take your own models, since {} is expanded", varied_[0]->name);
+  }
+  std::unordered_set<const mjModel*> distinct(models.begin(), models.end());
+  if (distinct.contains(nullptr)) fail("a world's model is null");
+  for (const mjModel* model : distinct) checkSameData(shared_, *model);
+
+  given_.assign(models.begin(), models.end());
+  varied_.clear();
+  distinct.erase(&first());
+  for (const ModelField& field : modelFields()) {
+    if (distinct.empty() || isOutsideLanes(field)) continue;
+    const auto differs = [&](const mjModel* model) {
+      return !sameBytes(field.bytesIn(*model), field.bytesIn(first()));
+    };
+    if (std::ranges::any_of(distinct, differs)) varied_.push_back(&field);
+  }
+}
+
+void WorldModels::write(int world, mjModel& target) const {
+  mjModel room;
+  const mjModel& own = of(world, room);
+  for (const ModelField& field : modelFields()) {
+    if (field.count(own) != field.count(target))
+      fail("the model to write into has another size of {}", field.name);
+  }
+  for (const ModelField& field : modelFields()) {
+    const std::span<const std::byte> values = field.bytesIn(own);
+    if (!isAsset(field) || values.data() != field.bytesIn(shared_).data())
+      std::ranges::copy(values, field.bytesIn(target).data());
+  }
+  target.flg_gravcomp = own.flg_gravcomp, target.flg_surfacevel = own.flg_surfacevel;
+  target.flg_adhesion = own.flg_adhesion;
+}
+
+void WorldModels::keepChanges(int world, const mjModel& source) {
+  mjModel room;
+  const mjModel& own = of(world, room);
+  for (const ModelField& field : modelFields()) {
+    const std::span<const std::byte> values = field.bytesIn(source);
+    if (isAsset(field) || sameBytes(values, field.bytesIn(own))) continue;
+    std::ranges::copy(values, expand(field) + world * values.size());
+  }
+}
+
+}  // namespace supple

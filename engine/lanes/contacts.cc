@@ -1,0 +1,258 @@
+#include "engine/lanes/contacts.h"
+
+#include "engine/collision/colliders.h"
+#include "engine/collision/pair_filter.h"
+#include "engine/collision/primitives.h"
+#include "engine/lanes/transpose.h"
+
+namespace supple::lanes {
+namespace {
+
+// Users resize primitives, so their boxes come from geom_size.
+std::pair<Vec3d, Vec3d> boxOf(const Model& m, int geom) {
+  const Vec3d& size = m.geom_size[geom];
+  switch (m.geom_type[geom]) {
+    case mjGEOM_SPHERE: return {{}, {size.x, size.x, size.x}};
+    case mjGEOM_CAPSULE: return {{}, {size.x, size.x, size.x + size.y}};
+    case mjGEOM_CYLINDER: return {{}, {size.x, size.x, size.y}};
+    case mjGEOM_ELLIPSOID:
+    case mjGEOM_BOX: return {{}, size};
+    default:
+      return {Vec3d::load(m.geom_aabb[geom].data()), Vec3d::load(m.geom_aabb[geom].data() + 3)};
+  }
+}
+
+bool isRod(int type) {
+  return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER;
+}
+
+// A lower bound on the distance of two solids.
+template <class T>
+T gapBetween(int type_a, const Solid<T>& a, int type_b, const Solid<T>& b) {
+  const Vec3<T> center_b = b.pos + b.axes * b.box_center;
+  if (type_a == mjGEOM_PLANE) {
+    const Vec3<T> up = a.axes.column(2);
+    return dot(center_b - a.pos, up) - dot(abs(b.axes.toLocal(up)), b.box_half);
+  }
+  const Vec3<T> offset = center_b - a.pos - a.axes * a.box_center;
+  const Mat3<T> overlap = abs(a.axes.transposed() * b.axes);
+  const T by_faces =
+      max(largest(abs(a.axes.toLocal(offset)) - a.box_half - overlap * b.box_half),
+          largest(abs(b.axes.toLocal(offset)) - b.box_half - overlap.toLocal(a.box_half)));
+  if (!isRod(type_a) || !isRod(type_b)) return by_faces;
+
+  const Vec3<T> axis_a = a.axes.column(2), axis_b = b.axes.column(2);
+  const auto [on_a, on_b] = primitives::nearestOnSegments(offset, axis_a, a.size.y, axis_b, b.size.y);
+  // Measured along the line of those points, so that an error in them cannot make it too large.
+  const Vec3<T> across = normalized(offset + axis_b * on_b - axis_a * on_a);
+  const auto extent = [&](int type, const Solid<T>& rod, const Vec3<T>& axis) {
+    const T cosine = abs(dot(axis, across));
+    if (type == mjGEOM_SPHERE) return rod.size.x;
+    return rod.size.y * cosine +
+           (type == mjGEOM_CAPSULE ? rod.size.x : rod.size.x * norm(cross(axis, across)));
+  };
+  return max(by_faces, dot(offset, across) - extent(type_a, a, axis_a) - extent(type_b, b, axis_b));
+}
+
+}  // namespace
+
+template <class T>
+Contacts<T>::Contacts(const Model& m, const Data<T>& d, const Links& links)
+    : m_(m), d_(d), links_(links), solids_(m.ngeom), placed_(m.ngeom) {
+  if (!disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) listPairs();
+}
+
+template <class T>
+void Contacts<T>::listPairs() {
+  const PairFilter filter(m_);
+  for (int g : upTo(m_.ngeom)) {
+    if (!filter.collides(m_, g)) continue;
+    const int body = m_.geom_bodyid[g], index = static_cast<int>(clustered_geoms_.size());
+    const bool joins = !clusters_.empty() && clusters_.back().body == body && links_.of_body[body] >= 0;
+    if (!joins) clusters_.push_back({.body = body, .first_geom = index});
+    clusters_.back().geom_count++;
+    clustered_geoms_.push_back(g);
+  }
+
+  const auto add = [&](int a, int b, int explicit_pair, double margin, double gap) {
+    const GeomPair pair = inTypeOrder(m_, a, b);
+    if (links_.of_body[m_.geom_bodyid[a]] == links_.of_body[m_.geom_bodyid[b]] ||
+        !colliderFor(m_.geom_type[pair.first], m_.geom_type[pair.second]))
+      return;
+    pairs_.push_back({{pair, explicit_pair, enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin, gap}});
+  };
+  const auto geomsIn = [&](int c) {
+    return std::span(clustered_geoms_).subspan(clusters_[c].first_geom, clusters_[c].geom_count);
+  };
+  for (int first : upTo(std::ssize(clusters_))) {
+    for (int second : run(first + 1, std::ssize(clusters_) - first - 1)) {
+      const int first_pair = static_cast<int>(pairs_.size());
+      for (int a : geomsIn(first)) {
+        for (int b : geomsIn(second)) {
+          if (!filter.allows(a, b)) continue;
+          add(a, b, -1, m_.geom_margin[a] + m_.geom_margin[b], m_.geom_gap[a] + m_.geom_gap[b]);
+        }
+      }
+      addGroup(first, second, first_pair);
+    }
+  }
+  first_explicit_pair_ = static_cast<int>(pairs_.size());
+  for (int p : upTo(m_.npair))
+    add(m_.pair_geom1[p], m_.pair_geom2[p], p, m_.pair_margin[p], m_.pair_gap[p]);
+}
+
+template <class T>
+void Contacts<T>::addGroup(int first_cluster, int second_cluster, int first_pair) {
+  const auto listed = std::span(pairs_).subspan(first_pair);
+  if (listed.empty()) return;
+  if (m_.geom_type[clustered_geoms_[clusters_[second_cluster].first_geom]] == mjGEOM_PLANE)
+    std::swap(first_cluster, second_cluster);
+  groups_.push_back({{first_cluster, second_cluster},
+                     first_pair,
+                     static_cast<int>(listed.size()),
+                     std::ranges::max(listed, {}, &Pair::margin).margin});
+}
+
+template <class T>
+void Contacts<T>::setModels(std::span<const mjModel* const> models) {
+  const auto& own = parameters(m_, d_);
+  models_.assign(models.begin(), models.end());
+  const bool shared = std::ranges::count(models, models[0]) == std::ssize(models);
+  for (int g : upTo(m_.ngeom)) {
+    Solid<T>& solid = solids_[g];
+    solid.size = own.geom_size[g];
+    std::tie(solid.box_center, solid.box_half) = boxOf(view(models[0]), g);
+    for (int i : upTo(shared ? 0 : std::ssize(models))) {
+      const auto [center, half] = boxOf(view(models[i]), g);
+      setLane(solid.box_center, i, center), setLane(solid.box_half, i, half);
+    }
+  }
+  for (Cluster& cluster : clusters_) {
+    const auto geoms = std::span(clustered_geoms_).subspan(cluster.first_geom, cluster.geom_count);
+    cluster.center = {}, cluster.radius = 0.0;
+    for (int g : geoms) cluster.center += own.geom_pos[g] * (1.0 / cluster.geom_count);
+    for (int g : geoms)
+      cluster.radius = max(cluster.radius, norm(own.geom_pos[g] - cluster.center) + own.geom_rbound[g]);
+  }
+}
+
+// Neither of these is inlined, so that a geom is at the same place whichever pair asks first.
+template <class T>
+[[gnu::noinline]] const Vec3<T>& Contacts<T>::centerOf(int geom) {
+  if (placed_[geom] == kNowhere) {
+    const int body = m_.geom_bodyid[geom];
+    solids_[geom].pos = d_.xpos[body] + d_.xmat[body] * parameters(m_, d_).geom_pos[geom];
+    placed_[geom] = kCenter;
+  }
+  return solids_[geom].pos;
+}
+
+template <class T>
+[[gnu::noinline]] const Solid<T>& Contacts<T>::solidOf(int geom) {
+  if (placed_[geom] != kWhole) {
+    centerOf(geom);
+    solids_[geom].axes = (d_.xquat[m_.geom_bodyid[geom]] * m_.geom_quat[geom]).matrix();
+    placed_[geom] = kWhole;
+  }
+  return solids_[geom];
+}
+
+// The first sphere holds `geom`, and stands for a plane if that is one. The slack keeps rounding
+// from ever deciding a contact here.
+template <class T>
+[[gnu::always_inline]] inline MaskOf<T> Contacts<T>::spheresMeet(int geom, const Vec3<T>& center,
+                                                                 const Vec3<T>& other, T reach) {
+  const Vec3<T> offset = other - center;
+  reach = reach * 1.001 + 1e-5;
+  return m_.geom_type[geom] == mjGEOM_PLANE ? dot(offset, solidOf(geom).axes.column(2)) <= reach
+                                            : squaredNorm(offset) <= reach * reach;
+}
+
+template <class T>
+void Contacts<T>::find(Rows<T>& rows) {
+  std::ranges::fill(placed_, kNowhere);
+  for (Cluster& cluster : clusters_)
+    cluster.world_center = d_.xpos[cluster.body] + d_.xmat[cluster.body] * cluster.center;
+
+  const T* radii = parameters(m_, d_).geom_rbound;
+  const auto tryPair = [&](Pair& pair) {
+    const auto [a, b] = pair.pair;
+    if (any(spheresMeet(a, centerOf(a), centerOf(b), radii[a] + radii[b] + pair.margin)))
+      collide(pair, rows);
+  };
+  for (const Group& group : groups_) {
+    const Cluster &a = clusters_[group.clusters[0]], &b = clusters_[group.clusters[1]];
+    if (!any(spheresMeet(clustered_geoms_[a.first_geom], a.world_center, b.world_center,
+                         a.radius + b.radius + group.margin)))
+      continue;
+    if (a.geom_count + b.geom_count == 2) {
+      collide(pairs_[group.first_pair], rows);
+    } else {
+      for (int p : run(group.first_pair, group.pair_count)) tryPair(pairs_[p]);
+    }
+  }
+  for (Pair& pair : std::span(pairs_).subspan(first_explicit_pair_)) tryPair(pair);
+}
+
+template <class T>
+[[gnu::noinline]] void Contacts<T>::collide(Pair& pair, Rows<T>& rows) {
+  struct Sink {
+    void add(T distance, const Vec3<T>& on_first, const Vec3<T>& normal,
+             const Vec3<T>& tangent) const {
+      if (!any(distance < margin)) return;
+      addContact(self.m_, self.d_, self.links_, pair, distance,
+                 on_first + normal * (0.5 * distance), normal, tangent, rows);
+    }
+    Contacts& self;
+    Pair& pair;
+    Rows<T>& rows;
+    double margin;
+  } sink{*this, pair, rows, pair.margin};
+
+  const auto [first, second] = pair.pair;
+  const int type_a = m_.geom_type[first], type_b = m_.geom_type[second];
+  const Solid<T>&a = solidOf(first), &b = solidOf(second);
+  if (primitives::covers(type_a, type_b)) return primitives::collide(type_a, a, type_b, b, sink);
+  const MaskOf<T> near = gapBetween(type_a, a, type_b, b) <= max(pair.margin, 0) + 1e-5;
+  if (any(near)) collideEachLane(near.bits() & ((1U << models_.size()) - 1), pair, rows);
+}
+
+template <class T>
+[[gnu::noinline]] void Contacts<T>::collideEachLane(unsigned chosen, Pair& pair, Rows<T>& rows) {
+  if (!lone_) {
+    lone_ = std::make_unique_for_overwrite<State>();
+    lone_positions_.resize(m_.ngeom), lone_axes_.resize(m_.ngeom);
+    lone_->geom_xpos = lone_positions_.data(), lone_->geom_xmat = lone_axes_.data();
+  }
+  struct Gathered {
+    T distance;
+    Vec3<T> pos, normal, tangent;
+  };
+  Scratch scratch(d_);
+  auto* gathered = scratch.array<Gathered>(mjMAXCONPAIR);
+  int count = 0;
+  const auto [first, second] = pair.pair;
+  Collider* collider = colliderFor(m_.geom_type[first], m_.geom_type[second]);
+
+  forEachLane(chosen, [&](int i) {
+    for (int g : {pair.pair.first, pair.pair.second})
+      lone_positions_[g] = lane(solids_[g].pos, i), lone_axes_[g] = lane(solids_[g].axes, i);
+    const Model& m = view(models_[i]);
+    Touches touches(pair.margin + pair.gap);
+    collider(Shape(m, *lone_, pair.pair.first), Shape(m, *lone_, pair.pair.second), scratch.arena(), touches);
+    for (int k = 0; const Touch& touch : touches) {
+      if (!(touch.distance < pair.margin)) continue;
+      if (k == count) gathered[count++] = {.distance = INFINITY};
+      Gathered& into = gathered[k++];
+      setLane(into.distance, i, touch.distance), setLane(into.pos, i, touch.pos);
+      setLane(into.normal, i, touch.normal), setLane(into.tangent, i, touch.tangent);
+    }
+  });
+  for (const auto& [distance, pos, normal, tangent] : std::span(gathered, count))
+    addContact(m_, d_, links_, pair, distance, pos, normal, tangent, rows);
+}
+
+template class Contacts<Pack>;
+template class Contacts<FloatPack>;
+
+}  // namespace supple::lanes

@@ -1,0 +1,188 @@
+// The step of a pack of worlds.
+#include "engine/actuator/actuation.h"
+#include "engine/actuator/transmission.h"
+#include "engine/batch/lanes.h"
+#include "engine/dynamics/kinematics.h"
+#include "engine/dynamics/passive.h"
+#include "engine/lanes/contacts.h"
+#include "engine/lanes/pack_data.h"
+#include "engine/lanes/sensors.h"
+#include "engine/step/integrate.h"
+#include "engine/step/smooth.h"
+#include "generated/kernel.h"
+
+namespace supple::lanes {
+namespace {
+
+// The geoms and sites that the step itself needs placed. Contacts place their own.
+unsigned framesInUse(const Model& m) {
+  unsigned used = 0;
+  for (int w : upTo(m.nwrap)) {
+    if (m.wrap_type[w] == mjWRAP_SITE) used |= kSites;
+    if (m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER) used |= kGeoms;
+  }
+  for (int a : upTo(m.nactuator)) {
+    if (!drivesJoint(m.actuator_trntype[a]) && m.actuator_trntype[a] != mjTRN_TENDON) used |= kSites;
+  }
+  for (int e : upTo(m.neq)) {
+    if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;
+  }
+  return m.opt.density > 0 || m.opt.viscosity > 0 ? used | kGeoms : used;
+}
+
+template <class T>
+class Pipeline final : public Lanes, PackData<T> {
+ public:
+  explicit Pipeline(const Plan& plan)
+      : PackData<T>(plan),
+        plan_(plan),
+        m_(view(&plan.model)),
+        placed_(m_),
+        frames_(framesInUse(m_)),
+        links_(m_),
+        rows_(m_),
+        contacts_(m_, d(), links_),
+        sensors_(plan) {
+    placed_.ncam = placed_.nlight = 0;
+    setModels(std::vector<const mjModel*>(T::kLanes, &plan.model));
+  }
+
+  int count() const override { return T::kLanes; }
+
+  void setModels(std::span<const mjModel* const> models) override {
+    models_.assign(models.begin(), models.end());
+    models_.resize(T::kLanes, models[0]);
+    this->setParameters(models_);
+    contacts_.setModels(models_);
+  }
+
+  void load(std::span<double* const> rows, int spec) override { PackData<T>::load(rows, spec); }
+
+  void read(const Field& field, std::span<double* const> targets) const override {
+    PackData<T>::read(field, targets);
+  }
+
+  unsigned forward(std::span<double* const> rows, int stage, unsigned extras) override {
+    begin(extras);
+    compute(stage);
+    const unsigned failed = observe(rows, stage);
+    if (stage == mjSTAGE_ACC) finishExtras();
+    return failed;
+  }
+
+  unsigned step(std::span<double* const> rows, unsigned extras) override {
+    begin(extras);
+    compute(mjSTAGE_ACC);
+    observe(rows, mjSTAGE_ACC);
+    integrate();
+    finishExtras();
+
+    const unsigned failed = failedAmong(rows);
+    for (int i : upTo(std::ssize(rows))) {
+      if (failed >> i & 1) continue;
+      this->store(i, rows[i]);
+      rows[i][0] += m_.opt.timestep;
+    }
+    load(rows, mjSTATE_TIME);  // floats would lose its last digits
+    return failed;
+  }
+
+ private:
+  Data<T>& d() { return *this; }
+
+  void failIfBad(const T* values, long count) {
+    MaskOf<T> sane = !failed_;
+    for (int i : upTo(count)) sane = sane && abs(values[i]) <= mjMAXVAL;
+    failed_ = !sane;
+  }
+  unsigned failedAmong(std::span<double* const> rows) const {
+    return any(failed_) ? failed_.bits() & ((1U << rows.size()) - 1) : 0;
+  }
+
+  void begin(unsigned extras) {
+    extras_ = extras;
+    needs_ = extras | frames_ | (extras & kSensors ? sensors_.extras() : 0);
+    if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) needs_ |= kInertia;
+    placed_.ngeom = needs_ & kGeoms ? m_.ngeom : 0;
+    placed_.nsite = needs_ & kSites ? m_.nsite : 0;
+    failed_ = T(0.0) > T(1.0);
+    failIfBad(d().qpos, m_.nq), failIfBad(d().qvel, m_.nv), failIfBad(d().ctrl, m_.nu);
+  }
+
+  void compute(int stage) {
+    placeEverything(placed_, d());
+    transmission(m_, d());
+    if (needs_ & kInertia) makeInertia(m_, d());
+    d().flg_subtreevel = d().flg_rnepost = false;
+    if (stage >= mjSTAGE_VEL) velocityForces(m_, d());
+    if (stage < mjSTAGE_ACC) return;
+
+    actuation(m_, d());
+    smoothForce(m_, d());
+    rows_.clear(needs_ & kBodyForces);
+    if (!disabled(m_, mjDSBL_CONSTRAINT)) addJointRows(m_, d(), this->eq_active, rows_);
+    contacts_.find(rows_);
+    failed_ = failed_ || solve(m_, d(), links_, rows_, plan_.tolerance);
+    failIfBad(d().qacc, m_.nv);
+  }
+
+  unsigned observe(std::span<double* const> rows, int stage) {
+    const unsigned failed = failedAmong(rows);
+    if (extras_ & kSensors) {
+      if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) bodyForces(m_, d(), rows_);
+      sensors_.read(d(), rows_, stage);
+      sensors_.readEachLane(d(), stage, ~failed & ((1U << rows.size()) - 1), models_, rows);
+    }
+    if (extras_ & kEnergy && enabled(m_, mjENBL_ENERGY)) {
+      potentialEnergy(m_, d());
+      if (stage >= mjSTAGE_VEL) kineticEnergy(m_, d());
+    }
+    if (extras_ & kMomenta && stage == mjSTAGE_VEL) subtreeMomentum(m_, d());
+    return failed;
+  }
+
+  // As if the user called mj_subtreeVel and mj_rnePostConstraint afterwards.
+  void finishExtras() {
+    if (extras_ & kMomenta && !d().flg_subtreevel) subtreeMomentum(m_, d());
+    if (extras_ & kBodyForces && !d().flg_rnepost) bodyForces(m_, d(), rows_);
+  }
+
+  bool isDamped() {
+    if (disabled(m_, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return false;
+    for (int i : upTo(m_.nv)) {
+      if (!dofDamping(m_, this->own, i).isZero()) return true;
+    }
+    return false;
+  }
+
+  void integrate() {
+    const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
+    if (scheme == mjINT_RK4) {
+      return rungeKutta<T>(m_, d(), [](const Model& /*m*/, Data<T>& stage) {
+        static_cast<Pipeline&>(stage).compute(mjSTAGE_ACC);
+      });
+    }
+    if (!(needs_ & kInertia) && (scheme != mjINT_EULER || isDamped())) makeInertia(m_, d());
+    integrateOnce(m_, d(), scheme);
+  }
+
+  const Plan& plan_;
+  const Model& m_;
+  Model placed_;  // the model without the frames that nothing needs
+  const unsigned frames_;
+  const Links links_;
+  Rows<T> rows_;
+  Contacts<T> contacts_;
+  Sensors<T> sensors_;
+  std::vector<const mjModel*> models_;
+  unsigned extras_ = 0, needs_ = 0;
+  MaskOf<T> failed_{};
+};
+
+}  // namespace
+}  // namespace supple::lanes
+
+supple::Lanes* supple::kernel::newLanes(const Plan& plan, bool single) {
+  if (single) return new lanes::Pipeline<FloatPack>(plan);
+  return new lanes::Pipeline<Pack>(plan);
+}

@@ -1,0 +1,36 @@
+// The sensors of a pack of worlds.
+#pragma once
+
+#include "engine/data/allocation.h"
+#include "engine/lanes/rows.h"
+
+namespace supple::lanes {
+
+// cacc, cfrc_ext and cfrc_int, from rows that have kept their pushes.
+template <class T>
+void bodyForces(const Model& m, Data<T>& d, Rows<T>& rows);
+
+template <class T>
+class Sensors {
+ public:
+  explicit Sensors(const Plan& plan);
+
+  // What must have been computed before they are read.
+  unsigned extras() const { return extras_; }
+
+  // Those of the stages up to `stage` that run in lanes.
+  void read(Data<T>& d, Rows<T>& rows, int stage) const;
+
+  // The others, for the lanes that are `chosen`, from their models and their states.
+  void readEachLane(Data<T>& d, int stage, unsigned chosen, std::span<const mjModel* const> models,
+                    std::span<double* const> states);
+
+ private:
+  const Plan& plan_;
+  unsigned extras_ = 0;
+  std::vector<int> in_lanes_, per_world_;
+  bool needs_forward_ = false;
+  DataPtr lone_;
+};
+
+}  // namespace supple::lanes

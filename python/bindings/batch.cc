@@ -1,0 +1,213 @@
+// The engine's batch, with flat arrays. supple.batch gives them their shapes.
+#include "engine/batch/batch.h"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "engine/base/error.h"
+#include "python/bindings/arguments.h"
+#include "python/bindings/fields.h"
+
+namespace supple::python {
+namespace {
+
+using Self = nb::pointer_and_handle<Batch>;
+
+// Null `ids` mean all the worlds.
+struct Worlds {
+  Worlds(const Batch& batch, nb::handle given)
+      : listed(given, "ids", true),
+        ids(given.is_none() ? nullptr : listed.size() > 0 ? static_cast<const int*>(listed) : &kNone),
+        count(given.is_none() ? batch.worlds() : static_cast<int>(listed.size())) {}
+
+  static constexpr int kNone = 0;
+  Array<const int> listed;
+  const int* ids;
+  int count;
+};
+
+template <class Number>
+nb::object rowsOf(const Self& self, const Number* start, long columns) {
+  static constexpr Field kField{.type = kFieldType<Number>, .element_size = sizeof(Number)};
+  const long stride = columns * static_cast<long>(sizeof(Number));
+  return viewOf(kField, {const_cast<Number*>(start), self.p->worlds(), columns, stride, false}, self.h);
+}
+
+nb::object rowsOf(const Self& self, const Field& field, void* start, size_t count) {
+  const auto columns = static_cast<long>(count), size = static_cast<long>(field.element_size);
+  return viewOf(field, {start, self.p->worlds(), columns, columns * size, false}, self.h);
+}
+
+int runJob(Batch& batch, const Job& job) {
+  const nb::gil_scoped_release others_may_run;
+  return batch.run(job);
+}
+
+// `control` is worlds x steps x entries, where either of the first two may be 1. A record is a
+// field's name or a state's flags, and the bytes to fill.
+int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int control_spec,
+            const nb::list& records) {
+  const Worlds worlds(batch, ids);
+  const Array<const double> controls(control, "control", true);
+  const long width = api::mj_stateSize(&batch.model(), control_spec);
+  const long given_worlds = controls.extent(0), given_steps = controls.extent(1);
+  controls.expectSize((given_worlds == 1 ? 1L : worlds.count) * (given_steps == 1 ? 1 : steps) * width);
+
+  std::deque<Array<mjtByte>> buffers;
+  std::vector<Target> targets;
+  for (const nb::handle record : records) {
+    const Array<mjtByte>& buffer = buffers.emplace_back(record[1], "a record", false);
+    const bool named = nb::isinstance<nb::str>(record[0]);
+    targets.push_back(batch.recordOf(named ? nb::cast<const char*>(record[0]) : nullptr,
+                                     named ? 0 : nb::cast<int>(record[0]), buffer));
+    buffer.expectSize(static_cast<long>(targets.back().bytes) * worlds.count * steps);
+  }
+  return runJob(batch, {.ids = worlds.ids,
+                        .count = worlds.count,
+                        .steps = steps,
+                        .stops_at_warning = true,
+                        .control = controls,
+                        .control_world_stride = given_worlds == 1 ? 0 : given_steps * width,
+                        .control_step_stride = given_steps == 1 ? 0 : width,
+                        .control_spec = control_spec,
+                        .records = targets});
+}
+
+int jacobians(Batch& batch, nb::handle ids, nb::handle body, nb::handle point, nb::handle jacp,
+              nb::handle jacr) {
+  const Worlds worlds(batch, ids);
+  const long size = 3 * batch.model().nv;
+  const Array<const int> bodies(body, "body", false);
+  const Array<const double> points(point, "point", false);
+  const Array<double> linear(jacp, "jacp", false), angular(jacr, "jacr", false);
+  bodies.expectSize(worlds.count), points.expectSize(3L * worlds.count);
+  linear.expectSize(size * worlds.count), angular.expectSize(size * worlds.count);
+  const auto each = [&](const mjModel& m, mjData& d, long i) {
+    api::mj_kinematics(&m, &d), api::mj_comPos(&m, &d);
+    api::mj_jac(&m, &d, &linear[i * size], &angular[i * size], &points[3 * i], bodies[i]);
+  };
+  const nb::gil_scoped_release others_may_run;
+  return batch.apply(worlds.ids, worlds.count, each, false);
+}
+
+// A ray is its origin and its direction; a hit is its distance, its geom and its normal.
+int rays(Batch& batch, nb::handle ids, nb::handle ray, nb::handle exclude, nb::handle group,
+         bool with_static, nb::handle hit) {
+  const Worlds worlds(batch, ids);
+  const Array<const int> excluded(exclude, "bodyexclude", false);
+  const Array<const double> lines(ray, "rays", false);
+  const Array<const mjtByte> groups(group, "geomgroup", true);
+  const Array<double> hits(hit, "hits", false);
+  const long count = excluded.extent(1);
+  excluded.expectSize(count * worlds.count), groups.expectSize(mjNGROUP);
+  lines.expectSize(6 * excluded.size()), hits.expectSize(5 * excluded.size());
+  const auto each = [&](const mjModel& m, mjData& d, long position) {
+    api::mj_kinematics(&m, &d);
+    if (m.nflex > 0) api::mj_comPos(&m, &d), api::mj_flex(&m, &d);
+    for (long i = position * count; i < (position + 1) * count; i++) {
+      int geom = -1;
+      hits[5 * i] = api::mj_ray(&m, &d, &lines[6 * i], &lines[6 * i + 3], groups, with_static,
+                                excluded[i], &geom, &hits[5 * i + 2]);
+      hits[5 * i + 1] = geom;
+    }
+  };
+  const nb::gil_scoped_release others_may_run;
+  return batch.apply(worlds.ids, worlds.count, each, false);
+}
+
+void construct(Batch* room, const ModelHandle& m, int worlds, int threads, bool persistent,
+               bool single, const std::vector<DataHandle*>& lent) {
+  std::vector<mjData*> data;
+  for (DataHandle* d : lent) {
+    if (!d) throw nb::type_error("data must be an MjData, not None");
+    d->checkModel(m);
+    data.push_back(d->data.get());
+  }
+  new (room) Batch(m, worlds, {threads, persistent, single}, data);
+}
+
+const ModelField& modelField(const std::string& name) {
+  const ModelField* field = findModelField(name);
+  if (!field) throw nb::key_error(name.c_str());
+  return *field;
+}
+
+void bindArrays(nb::class_<Batch>& type) {
+  type.def("state", [](Self self) { return rowsOf(self, self.p->stateOf(0), self.p->row().size()); });
+  type.def("status", [](Self self) { return rowsOf(self, self.p->status(), 1); });
+  type.def("warnings", [](Self self) {
+    return rowsOf(self, &self.p->warningsOf(0)->lastinfo, 2 * mjNWARNING);
+  });
+  type.def("output", [](Self self, const std::string& name) {
+    const Field* field = Target::findField(name);
+    if (!field) throw nb::key_error(name.c_str());
+    return rowsOf(self, *field, self.p->output(*field), Target::countOf(*field, self.p->model()));
+  });
+  type.def("model_values", [](Self self, const std::string& name, bool expand) {
+    const ModelField& field = modelField(name);
+    std::byte* values = expand ? self.p->expand(field) : self.p->expanded(field);
+    return values ? rowsOf(self, *field.field, values, field.count(self.p->model())) : nb::none();
+  });
+  type.def_static("data_fields", [] {
+    std::vector<std::string> names;
+    for (const Field& field : fieldsOf<mjData>()) {
+      if (Target::findField(field.name)) names.emplace_back(field.name);
+    }
+    return names;
+  });
+  type.def_static("model_fields", [] {
+    std::vector<std::string> names;
+    for (const ModelField& field : modelFields()) {
+      if (field.field->type != FieldType::kChar) names.push_back(field.name);
+    }
+    return names;
+  });
+}
+
+}  // namespace
+
+void bindBatch(nb::module_& module) {
+  using namespace nb::literals;
+  const auto ids = "ids"_a.none();
+  nb::class_<Batch> type(module, "_Batch");
+  type.def("__init__", construct, nb::keep_alive<1, 2>(), nb::keep_alive<1, 7>());
+  bindArrays(type);
+  type.def("threads", &Batch::threads).def("lanes", &Batch::laneCount);
+  type.def("persistent", &Batch::isPersistent).def("error", &Batch::errorOf);
+  type.def("per_world", [](Batch& batch, int stage) {
+    const char* reason = batch.perWorld(stage);
+    return decoded(reason ? reason : "");
+  });
+  type.def(
+      "run",
+      [](Batch& batch, nb::handle given, nb::handle keyframes, int steps, int stage) {
+        const Worlds worlds(batch, given);
+        const Array<const int> keys(keyframes, "keyframe", true);
+        keys.expectSize(worlds.count);
+        return runJob(batch, {.ids = worlds.ids, .count = worlds.count, .resets = !keyframes.is_none(),
+                              .keys = keys, .steps = steps, .stage = stage});
+      },
+      ids, "keyframes"_a.none(), "steps"_a, "stage"_a);
+  type.def("rollout", rollout, ids, "steps"_a, "control"_a.none(), "control_spec"_a, "records"_a);
+  type.def("jacobians", jacobians, ids, "body"_a, "point"_a, "jacp"_a, "jacr"_a);
+  type.def("rays", rays, ids, "rays"_a, "exclude"_a, "groups"_a.none(), "with_static"_a, "hits"_a);
+  type.def(
+      "set_constants",
+      [](Batch& batch, nb::handle given) {
+        const Worlds worlds(batch, given);
+        const nb::gil_scoped_release others_may_run;
+        return batch.setConstants(worlds.ids, worlds.count);
+      },
+      ids);
+  type.def("set_models", [](Batch& batch, const std::vector<const ModelHandle*>& models) {
+    batch.setModels(std::vector<const mjModel*>(models.begin(), models.end()));
+  });
+  type.def("write_model", [](Batch& batch, int world, ModelHandle& m) { batch.writeModel(world, m); });
+  type.def("write_data", [](Batch& batch, int world, DataHandle& d) {
+    d.checkModel(batch.model());
+    batch.writeData(world, *d.data);
+  });
+}
+
+}  // namespace supple::python
