@@ -48,7 +48,7 @@ void mjb_deleteBatch(mjBatch* b) { delete b; }
 
 int mjb_nsim(const mjBatch* b) { return batchOf(b).worlds(); }
 int mjb_nthread(const mjBatch* b) { return batchOf(b).threads(); }
-int mjb_nlane(mjBatch* b) { return batchOf(b).laneCount(); }
+int mjb_nlane(const mjBatch* b) { return batchOf(const_cast<mjBatch*>(b)).laneCount(); }
 int mjb_persistent(const mjBatch* b) { return batchOf(b).isPersistent(); }
 const mjModel* mjb_model(const mjBatch* b) { return &batchOf(b).model(); }
 const char* mjb_perWorld(mjBatch* b, int stage) { return batchOf(b).perWorld(stage); }

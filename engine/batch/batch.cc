@@ -53,7 +53,7 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
     : own_model_(lent.empty() ? api::mj_copyModel(nullptr, &model) : nullptr),
       model_(own_model_ ? *own_model_ : model),
       worlds_(checkedWorlds(worlds)),
-      single_(config.single),
+      config_(config),
       row_(model_),
       models_(model_, worlds),
       states_(static_cast<size_t>(worlds) * row_.size()),
@@ -82,7 +82,7 @@ void Batch::forgetPlan() {
 }
 
 const char* Batch::whyAlone() {
-  if (isPersistent() && !plan().stepsAlone()) return "the batch is persistent";
+  if (config_.persistent && !plan().stepsAlone()) return "the batch is persistent";
   return plan().stepsAlone() ? plan().per_world[0].c_str() : activeCallback();
 }
 

@@ -17,7 +17,7 @@ namespace supple {
 class Batch {
  public:
   // With `lent` data, one for each thread, the batch copies nothing: it uses those, and the model
-  // itself, which must not change while it lives.
+  // itself, which must not change while it lives. Then `persistent` only rules out lanes.
   Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
         std::span<mjData* const> lent = {});
   ~Batch();
@@ -66,7 +66,7 @@ class Batch {
   ModelPtr own_model_;
   const mjModel& model_;
   const int worlds_;
-  const bool single_;
+  const mjBatchConfig config_;
   const StateRow row_;
   WorldModels models_;
   std::vector<double> states_;

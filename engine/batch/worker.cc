@@ -1,10 +1,16 @@
 #include "engine/batch/worker.h"
 
 #include "engine/base/error.h"
-#include "engine/math/pack_bits.h"
 
 namespace supple {
 namespace {
+
+template <class Visit>
+void forEachBit(unsigned bits, Visit visit) {
+  for (int i : upTo(std::bit_width(bits))) {
+    if (bits >> i & 1) visit(i);
+  }
+}
 
 std::byte* placeOf(const Job& job, const Target& record, size_t position, int step) {
   return record.start + (position * job.steps + step) * record.bytes;
@@ -47,10 +53,9 @@ void computeStages(int stage, const mjModel& m, mjData& d) {
   if (energy) api::mj_energyVel(&m, &d);
 }
 
-long countWarnings(const mjWarningStat* warnings) {
-  long count = 0;
-  for (int i : upTo(mjNWARNING)) count += warnings[i].number;
-  return count;
+// A world that diverges is reset, and its counts start again.
+bool hasWarned(const std::array<mjWarningStat, mjNWARNING>& before, double time, const mjData& d) {
+  return d.time <= time || !std::ranges::equal(before, d.warning, {}, &mjWarningStat::number, &mjWarningStat::number);
 }
 
 // For a world that has stopped after a step.
@@ -78,12 +83,11 @@ struct Needs {
 }  // namespace
 
 Lanes& Batch::Worker::lanes() {
-  if (!lanes_) lanes_ = makeLanes(*batch_.plan_, batch_.single_);
+  if (!lanes_) lanes_ = makeLanes(*batch_.plan_, batch_.config_.single);
   return *lanes_;
 }
 
-mjData& Batch::Worker::dataFor(int world) {
-  if (batch_.isPersistent()) return *batch_.kept_[world];
+mjData& Batch::Worker::spareData() {
   if (!data_) own_data_.reset(data_ = api::mj_makeData(&batch_.model_));
   return *data_;
 }
@@ -97,7 +101,7 @@ bool Batch::Worker::visit(int world, bool save,
                           const std::function<void(const mjModel&, mjData&)>& work) {
   try {
     const mjModel& m = batch_.models_.of(world, room_);
-    mjData& d = dataFor(world);
+    mjData& d = batch_.isPersistent() ? *batch_.kept_[world] : spareData();
     if (&m == &room_ && api::mj_stateSize(&m, mjSTATE_INTEGRATION) != batch_.row_.size())
       fail("the options of this world give its state another size than the batch's");
     // Which trees sleep is not part of the state.
@@ -130,12 +134,17 @@ void Batch::Worker::reset(const Job& job, int position) {
   if (done && alike) reset_row_.assign(row, row + batch_.row_.size()), reset_key_ = key;
 }
 
-void Batch::Worker::advanceAlone(const Job& job, int position, int step, const mjModel& m,
-                                 mjData& d) {
+// Gives true if the world stops there.
+bool Batch::Worker::advanceAlone(const Job& job, int position, int step, const mjModel& m, mjData& d) {
+  const std::array before = std::to_array(d.warning);
+  const double time = d.time;
   if (job.control) api::mj_setState(&m, &d, controlAt(job, position, step), job.control_spec);
   api::mj_step(&m, &d);
   computeExtras(job.records, mjSTAGE_ACC, m, d);
   for (const Target& record : job.records) copyOut(record, m, d, placeOf(job, record, position, step));
+  if (!job.stops_at_warning || !hasWarned(before, time, d)) return false;
+  repeatRecords(job, position, step);
+  return true;
 }
 
 void Batch::Worker::finishAlone(const Job& job, int position, const mjModel& m, mjData& d) {
@@ -151,12 +160,7 @@ void Batch::Worker::runAlone(const Job& job, int position) {
   if (job.steps == 0 && job.stage == mjSTAGE_NONE) return;
   visit(job.worldAt(position), true, [&](const mjModel& m, mjData& d) {
     for (int step : upTo(job.steps)) {
-      const std::array before = std::to_array(d.warning);
-      advanceAlone(job, position, step, m, d);
-      if (job.stops_at_warning && hasWarned(before, d)) {
-        repeatRecords(job, position, step);
-        break;
-      }
+      if (advanceAlone(job, position, step, m, d)) break;
     }
     finishAlone(job, position, m, d);
   });
@@ -226,13 +230,10 @@ void Batch::Worker::advancePack(const Job& job, int step) {
   }
 
   unsigned stopped = 0;
-  forEachLane(failed, [&](int i) {
+  forEachBit(failed, [&](int i) {
     bool stops = false;
     const bool done = visit(job.worldAt(positions_[i]), true, [&](const mjModel& m, mjData& d) {
-      const std::array before = std::to_array(d.warning);
-      advanceAlone(job, positions_[i], step, m, d);
-      stops = job.stops_at_warning && hasWarned(before, d);
-      if (stops) repeatRecords(job, positions_[i], step);
+      stops = advanceAlone(job, positions_[i], step, m, d);
       if (stops || last) finishAlone(job, positions_[i], m, d);
     });
     if (stops || !done) stopped |= 1U << i;
@@ -252,7 +253,7 @@ void Batch::Worker::finishPack(const Job& job, unsigned done) {
     needs.add(batch_.outputs_);
     if (done) lanes().load(rows_, mjSTATE_INTEGRATION);
     const unsigned failed = lanes().forward(rows_, job.stage, needs.extras) & ~done;
-    forEachLane(failed, [&](int i) {
+    forEachBit(failed, [&](int i) {
       Job stages = job;
       stages.steps = 0;
       visit(job.worldAt(positions_[i]), true,

@@ -19,16 +19,16 @@ class Batch::Worker {
   // Calls work(model, data) with the world's state in the data. Gives false if that raised an error.
   bool visit(int world, bool save, const std::function<void(const mjModel&, mjData&)>& work);
 
-  // A model that has its own arrays.
+  // These belong to no world. The model has its own arrays.
   mjModel& spareModel();
+  mjData& spareData();
 
  private:
-  mjData& dataFor(int world);
   void reset(const Job& job, int position);
   void loadPack(const Job& job);
   void advancePack(const Job& job, int step);
   void finishPack(const Job& job, unsigned done);
-  void advanceAlone(const Job& job, int position, int step, const mjModel& m, mjData& d);
+  bool advanceAlone(const Job& job, int position, int step, const mjModel& m, mjData& d);
   void finishAlone(const Job& job, int position, const mjModel& m, mjData& d);
 
   Batch& batch_;

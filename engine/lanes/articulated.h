@@ -17,6 +17,10 @@ template <int kCount, class Visit>
   for (int i = 0; i < kCount; i++) visit(i);
 }
 
+[[gnu::always_inline]] inline auto& entry(auto& force, int i) {
+  return i < 3 ? force.angular[i] : force.linear[i - 3];
+}
+
 template <class T>
 struct Symmetric6 {
   T& operator()(int i, int j) { return entries[i > j ? i * (i + 1) / 2 + j : j * (j + 1) / 2 + i]; }
@@ -25,7 +29,7 @@ struct Symmetric6 {
   [[gnu::always_inline]] void addProduct(const Force<T>& a, const Force<T>& b) {
     unrolled<6>([&](int i) {
       unrolled<6>([&](int j) {
-        if (j <= i) (*this)(i, j) += a[i] * b[j];
+        if (j <= i) (*this)(i, j) += entry(a, i) * entry(b, j);
       });
     });
   }
@@ -33,8 +37,8 @@ struct Symmetric6 {
   [[gnu::always_inline]] Force<T> operator*(const Motion<T>& v) {
     Force<T> product;
     unrolled<6>([&](int i) {
-      product[i] = (*this)(i, 0) * v[0];
-      unrolled<5>([&](int j) { product[i] += (*this)(i, j + 1) * v[j + 1]; });
+      entry(product, i) = (*this)(i, 0) * v[0];
+      unrolled<5>([&](int j) { entry(product, i) += (*this)(i, j + 1) * v[j + 1]; });
     });
     return product;
   }
@@ -89,7 +93,7 @@ class Articulation {
 
     [[gnu::always_inline]] void clear() {
       stiffness.clear();
-      unrolled<6>([&](int i) { force[i] = 0.0; });
+      unrolled<6>([&](int i) { entry(force, i) = 0.0; });
     }
   };
 

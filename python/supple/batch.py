@@ -1,0 +1,393 @@
+"""Many worlds of one model, stepped together in SIMD lanes and on threads.
+
+    batch = Batch(model, nsim=4096)
+    for _ in range(1000):
+        batch.ctrl = policy(batch.qpos, batch.qvel)
+        batch.step(nstep=5)
+        batch.reset(batch.qpos[:, 2] < 0.5)
+
+Wherever a call takes `ids`, that is a list of worlds, a mask with an entry for each, or None for all.
+"""
+
+from __future__ import annotations
+
+import copy
+import ctypes
+import difflib
+import operator
+from collections.abc import Collection, Sequence
+from functools import partialmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from supple import _state_row
+from supple import _supple as api
+from supple._batch_names import Named
+from supple.rollout import Precision, is_single
+
+#: What `Batch.bind` and `Batch.expand` take.
+DATA_FIELDS: frozenset[str] = frozenset(api._Batch.data_fields())
+MODEL_FIELDS: frozenset[str] = frozenset(api._Batch.model_fields())
+
+STAGES = ("kinematics", "collision", "forces", "constraints", "sensors", "integration")
+_HOOKS = ("passive", "control", "contactfilter", "sensor", "act_dyn", "act_gain", "act_bias")
+_NO_STAGE, _ALL_STAGES = int(api.mjtStage.mjSTAGE_NONE), int(api.mjtStage.mjSTAGE_ACC)
+
+Array = NDArray[Any]
+Ids = ArrayLike | None
+RecordItem = str | int
+
+
+class SimulationError(api.FatalError):  # type: ignore[misc]
+    """Some worlds raised an error, and `sims` lists them. The others have finished the call."""
+
+    def __init__(self, sims: Array, message: str) -> None:
+        super().__init__(message)
+        self.sims = sims
+
+
+class Batch:
+    """`nsim` worlds of a copy of `model`, all reset.
+
+    The fields of MjData are attributes with a row for each world, as `bind` gives them.
+
+    Args:
+        nthread: Threads, the caller's included, or 0 for one on each CPU.
+        persistent: Keep an MjData for each world, and use no lanes. A model that sleeps implies it.
+        precision: "single" computes in floats, which is faster and less exact.
+    """
+
+    def __init__(
+        self,
+        model: api.MjModel,
+        nsim: int,
+        nthread: int = 0,
+        persistent: bool = False,
+        *,
+        precision: Precision = "double",
+    ) -> None:
+        if nsim < 1 or nthread < 0:
+            raise ValueError(f"nsim must be positive and nthread not negative: {nsim}, {nthread}")
+        self._model = copy.copy(model)
+        self._data = api.MjData(self._model)  # for the shapes of its arrays
+        self._core = api._Batch(self._model, nsim, nthread, persistent, is_single(precision), [])
+        self._state: Array = self._core.state()
+        self._bound: dict[str, Array] = {}
+        self._named: dict[tuple[str, int | str], Named] = {}
+        self._models: api.MjModel | tuple[api.MjModel, ...] | None = None
+
+    @property
+    def nsim(self) -> int:
+        return len(self._state)
+
+    @property
+    def nstate(self) -> int:
+        return int(self._state.shape[1])
+
+    @property
+    def nthread(self) -> int:
+        return int(self._core.threads())
+
+    @property
+    def nlane(self) -> int:
+        """How many worlds a thread steps at once."""
+        return int(self._core.lanes())
+
+    @property
+    def persistent(self) -> bool:
+        return bool(self._core.persistent())
+
+    @property
+    def per_world(self) -> dict[str, str]:
+        """For each of STAGES that does not run wholly in lanes, what runs per world or why."""
+        reasons = {stage: self._core.per_world(i) for i, stage in enumerate(STAGES)}
+        return {stage: reason for stage, reason in reasons.items() if reason}
+
+    @property
+    def state(self) -> Array:
+        """Each world's mjSTATE_INTEGRATION row. Writing to it sets the states."""
+        return self._state
+
+    @property
+    def warning(self) -> Array:
+        """nsim x mjNWARNING x (lastinfo, number)."""
+        return np.reshape(self._core.warnings(), (self.nsim, -1, 2))
+
+    @property
+    def status(self) -> Array:
+        """For each world, 1 if its last call raised an error."""
+        return _read_only(self._core.status()[:, 0])
+
+    @property
+    def models(self) -> api.MjModel | tuple[api.MjModel, ...] | None:
+        """What `set_models` was given."""
+        return self._models
+
+    def error(self, sim: int) -> str:
+        """The error that a world raised in its last call, or ""."""
+        return str(self._core.error(self._checked(sim)))
+
+    def bind(self, name: str) -> Array:
+        """A live array of a field of MjData, with a row for each world.
+
+        A part of the state can be written to. Any other field is read-only, and is copied out by
+        each later call; as with mj_step, it describes the state before the last step.
+        """
+        if name not in self._bound:
+            _check_name(name, DATA_FIELDS, "MjData")
+            like = np.asarray(getattr(self._data, name))
+            if name in _state_row.FIELDS:
+                start = _state_row.parts_of(self._model)[1 << _state_row.FIELDS.index(name)].start
+                rows = self._state[:, start : start + like.size]
+            else:
+                rows = _read_only(self._core.output(name))
+            self._bound[name] = rows.reshape(self.nsim, *like.shape)
+        return self._bound[name]
+
+    def __getattr__(self, name: str) -> Array:
+        if name not in DATA_FIELDS:
+            raise AttributeError(f"a Batch has no attribute {name!r}")
+        return self.bind(name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            super().__setattr__(name, value)
+        else:
+            getattr(self, name)[...] = value
+
+    def step(self, ids: Ids = None, nstep: int = 1, stage: int = _NO_STAGE) -> None:
+        """Takes `nstep` steps, then computes the new state up to an mjtStage."""
+        self._report(self._core.run(self._begin(ids), None, nstep, int(stage)), ids)
+
+    def forward(self, ids: Ids = None, stage: int = _ALL_STAGES) -> None:
+        """Computes up to an mjtStage."""
+        self._report(self._core.run(self._begin(ids), None, 0, int(stage)), ids)
+
+    def reset(self, ids: Ids = None, keyframe: ArrayLike = -1, stage: int = _ALL_STAGES) -> None:
+        """Resets to a keyframe, one for each world or -1 for none, then computes up to `stage`."""
+        listed = self._begin(ids)
+        keys = np.broadcast_to(_integers(keyframe, "keyframe"), self._count(listed))
+        if keys.size and not -1 <= keys.min() <= keys.max() < self._model.nkey:
+            raise ValueError(f"keyframe must be -1, or below the model's {self._model.nkey}")
+        self._report(self._core.run(listed, keys, 0, int(stage)), ids)
+
+    def rollout(
+        self,
+        nstep: int,
+        control: ArrayLike | None = None,
+        control_spec: int = int(api.mjtState.mjSTATE_CTRL),
+        record: Sequence[RecordItem] = ("qpos",),
+        ids: Ids = None,
+        out: dict[RecordItem, Array] | None = None,
+    ) -> dict[RecordItem, Array]:
+        """Takes steps under `control`, worlds x nstep x the size of `control_spec`.
+
+        Gives a worlds x nstep array for each item of `record`, which is a field of MjData or the
+        mjtState flags of a state. `out` may hold arrays to fill. A world that raises a warning
+        stops there, and repeats its last record.
+        """
+        listed = self._begin(ids)
+        lead = (self._count(listed), nstep)
+        if control is not None:
+            shape = (*lead, api.mj_stateSize(self._model, control_spec))
+            if np.shape(control) != shape:
+                raise ValueError(f"control must have shape {shape}, got {np.shape(control)}")
+        results = {item: self._record(item, lead, (out or {}).get(item)) for item in record}
+        as_bytes = [
+            (item if isinstance(item, str) else int(item), array.reshape(-1).view(np.uint8))
+            for item, array in results.items()
+            if array.size
+        ]
+        self._report(self._core.rollout(listed, nstep, control, int(control_spec), as_bytes), ids)
+        return results
+
+    def expand(self, name: str) -> Array:
+        """Gives each world its own values of an array of MjModel, or of "opt.gravity" and its like.
+
+        After writing to one that mj_setConst reads, such as the masses, call `set_const`.
+        """
+        _check_name(name, MODEL_FIELDS, "MjModel")
+        if self._models is not None:
+            raise ValueError(f"{name} cannot be expanded after set_models")
+        return self._shaped(name, self._core.model_values(name, True))
+
+    def expanded(self, name: str) -> Array | None:
+        """Each world's values, read-only, or None if the field is still shared."""
+        _check_name(name, MODEL_FIELDS, "MjModel")
+        rows = self._core.model_values(name, False)
+        return None if rows is None else _read_only(self._shaped(name, rows))
+
+    def set_const(self, ids: Ids = None) -> None:
+        """Runs mj_setConst for each world, and expands the fields that it changes."""
+        if self._models is not None:
+            raise ValueError("call mj_setConst on your own models, then set_models again")
+        self._report(self._core.set_constants(self._begin(ids)), ids)
+
+    def set_models(self, models: api.MjModel | Sequence[api.MjModel] | None) -> None:
+        """Runs the worlds on one model or one each, or on the batch's own again for None.
+
+        Their MjData must have the same sizes as the batch's. Set them again after an edit.
+        """
+        kept = models if models is None or isinstance(models, api.MjModel) else tuple(models)
+        each = [kept] * self.nsim if isinstance(kept, api.MjModel) else list(kept or ())
+        if kept is not None and len(each) != self.nsim:
+            raise ValueError(f"there are {len(each)} models for {self.nsim} worlds")
+        try:
+            self._core.set_models(each)
+        except api.FatalError as error:
+            raise ValueError(str(error)) from None
+        self._models = kept
+
+    def get_model(self, sim: int, model: api.MjModel | None = None) -> api.MjModel:
+        """A world's model, written into `model` or into a new copy."""
+        sim = self._checked(sim)
+        model = copy.copy(self._model_of(sim)) if model is None else model
+        self._core.write_model(sim, model)
+        return model
+
+    def get_data(self, sim: int, data: api.MjData | None = None) -> api.MjData:
+        """A world's state, and in a persistent batch all of its MjData."""
+        data = api.MjData(self._model) if data is None else data
+        self._core.write_data(self._checked(sim), data)
+        return data
+
+    def jac(self, body: ArrayLike, point: ArrayLike, ids: Ids = None) -> tuple[Array, Array]:
+        """mj_jac in each world: two arrays of worlds x 3 x nv."""
+        listed = self._begin(ids)
+        count = self._count(listed)
+        bodies = np.broadcast_to(_integers(body, "body"), count)
+        jacp, jacr = np.zeros((2, count, 3, self._model.nv))
+        points = np.broadcast_to(point, (count, 3))
+        self._report(self._core.jacobians(listed, bodies, points, jacp, jacr), ids)
+        return jacp, jacr
+
+    def ray(
+        self,
+        pnt: ArrayLike,
+        vec: ArrayLike,
+        geomgroup: ArrayLike | None = None,
+        flg_static: bool = True,
+        bodyexclude: ArrayLike = -1,
+        ids: Ids = None,
+        normal: bool = False,
+    ) -> tuple[Array, ...]:
+        """mj_ray in each world, for `pnt` and `vec` that broadcast to worlds x rays x 3.
+
+        Gives the distances and the geoms, which are -1 for a miss, and the normals if asked.
+        """
+        listed = self._begin(ids)
+        shape = np.broadcast_shapes(np.shape(pnt), np.shape(vec), (self._count(listed), 1, 3))
+        rays = np.concatenate([np.broadcast_to(pnt, shape), np.broadcast_to(vec, shape)], axis=-1)
+        excluded = np.broadcast_to(_integers(bodyexclude, "bodyexclude"), shape[:2])
+        hits = np.zeros((*shape[:2], 5))
+        self._report(self._core.rays(listed, rays, excluded, geomgroup, flg_static, hits), ids)
+        return (hits[..., 0], hits[..., 1].astype(np.int32), hits[..., 2:])[: 2 + normal]
+
+    def _element(self, kind: str, key: int | str) -> Named:
+        if (kind, key) not in self._named:
+            self._named[kind, key] = Named(self, kind, key)
+        return self._named[kind, key]
+
+    actuator = partialmethod(_element, "actuator")
+    body = partialmethod(_element, "body")
+    camera = partialmethod(_element, "camera")
+    equality = partialmethod(_element, "equality")
+    geom = partialmethod(_element, "geom")
+    joint = partialmethod(_element, "joint")
+    keyframe = partialmethod(_element, "keyframe")
+    light = partialmethod(_element, "light")
+    material = partialmethod(_element, "material")
+    numeric = partialmethod(_element, "numeric")
+    pair = partialmethod(_element, "pair")
+    sensor = partialmethod(_element, "sensor")
+    site = partialmethod(_element, "site")
+    tendon = partialmethod(_element, "tendon")
+
+    def _fields_of(self, owner: object) -> frozenset[str]:
+        return DATA_FIELDS if owner is self._data else MODEL_FIELDS
+
+    def _model_of(self, sim: int) -> api.MjModel:
+        if isinstance(self._models, tuple):
+            return self._models[sim]
+        return self._model if self._models is None else self._models
+
+    def _model_values(self, name: str) -> Array:
+        """Of each world, without expanding the field."""
+        if isinstance(self._models, tuple):
+            return _read_only(np.array([getattr(model, name) for model in self._models]))
+        if (rows := self._core.model_values(name, False)) is not None:
+            return self._shaped(name, rows)
+        shared = getattr(self._model_of(0), name)
+        return np.broadcast_to(shared, (self.nsim, *shared.shape))
+
+    def _shaped(self, name: str, rows: Array) -> Array:
+        return rows.reshape(self.nsim, *np.shape(operator.attrgetter(name)(self._model)))
+
+    def _record(self, item: RecordItem, lead: tuple[int, int], given: Array | None) -> Array:
+        if isinstance(item, str):
+            _check_name(item, DATA_FIELDS, "MjData")
+            value = getattr(self._data, item)
+            like = np.asarray(value, np.int32 if type(value) is int else None)
+        else:
+            like = np.empty(api.mj_stateSize(self._model, item))
+        shape = (*lead, *like.shape)
+        if given is None:
+            return np.zeros(shape, like.dtype)
+        if (given.shape, given.dtype) != (shape, like.dtype) or not given.flags.carray:
+            raise ValueError(f"out[{item!r}] must be a writable {like.dtype} array of {shape}")
+        return given
+
+    def _checked(self, sim: int) -> int:
+        if not 0 <= sim < self.nsim:
+            raise IndexError(f"there is no world {sim}: the count is {self.nsim}")
+        return int(sim)
+
+    def _count(self, listed: Array | None) -> int:
+        return self.nsim if listed is None else len(listed)
+
+    def _begin(self, ids: Ids) -> Array | None:
+        """Checks that a call can run, and gives its worlds."""
+        for name in _HOOKS:
+            hook = getattr(api, f"get_mjcb_{name}")()
+            if hook is not None and not isinstance(hook, ctypes._CFuncPtr):  # type: ignore[attr-defined]
+                raise ValueError(f"mjcb_{name} is a Python function, which a batch cannot call")
+        return self._listed(ids)
+
+    def _listed(self, ids: Ids) -> Array | None:
+        if ids is None:
+            return None
+        if (given := np.asarray(ids)).dtype == bool:
+            if given.shape != (self.nsim,):
+                raise ValueError(f"a mask must have shape ({self.nsim},), got {given.shape}")
+            return np.flatnonzero(given).astype(np.int32)
+        listed = _integers(given, "ids").reshape(-1)
+        for extreme in (listed.min(), listed.max()) if listed.size else ():
+            self._checked(extreme)
+        return listed
+
+    def _report(self, failures: int, ids: Ids) -> None:
+        if failures:
+            sims, listed = np.flatnonzero(self.status), self._listed(ids)
+            sims = sims if listed is None else np.intersect1d(sims, listed)
+            first = f"the first is world {sims[0]}: {self.error(sims[0])}"
+            raise SimulationError(sims, f"{failures} of the worlds raised an error; {first}")
+
+
+def _integers(values: ArrayLike, name: str) -> Array:
+    array = np.asarray(values)
+    if array.size and (array.dtype.kind not in "iu" or np.abs(array).max() >= 2**31):
+        raise ValueError(f"{name} must hold 32-bit integers, got {array.dtype}")
+    return array.astype(np.int32)
+
+
+def _read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
+
+
+def _check_name(name: str, known: Collection[str], owner: str) -> None:
+    if name not in known:
+        hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, known, 1))
+        raise ValueError(f"{owner} has no field {name!r} of fixed size{hint}")

@@ -1,0 +1,229 @@
+"""A world in a lane moves as it does alone, and the same whatever its neighbours."""
+
+import sys
+
+import numpy as np
+import pytest
+import supple
+from supple.batch import DATA_FIELDS, Batch
+from worlds import HERE, assert_agree, assert_steps_as_alone, load, shaken, twins
+
+sys.path.insert(0, str(HERE.parent / "python"))
+from random_models import random_model
+
+each_integrator = pytest.mark.parametrize("integrator", range(4))
+each_cone = pytest.mark.parametrize("cone", range(2))
+each_precision = pytest.mark.parametrize("precision", ["double", "single"])
+STATE = ("qpos", "qvel", "act", "time")
+
+
+def in_lanes(batch):
+    return batch.nlane > 1 and set(batch.per_world) <= {"collision", "sensors"}
+
+
+@each_integrator
+def test_mechanisms(integrator):
+    batch = shaken(load("mechanisms", integrator=integrator))
+    assert in_lanes(batch)
+    assert_steps_as_alone(batch, (*STATE, "qacc", "ten_length", "actuator_force"), steps=60)
+
+
+@each_integrator
+@each_cone
+def test_constraints_and_sensors(integrator, cone):
+    batch = shaken(load("constraints", integrator=integrator, cone=cone, impratio=3, tolerance=0))
+    batch.eq_active[::2] = [0, 1, 0, 1]
+    batch.mocap_pos[:, 0, 0] += np.linspace(0, 0.02, batch.nsim)
+    assert in_lanes(batch)
+    assert batch.per_world["sensors"] == "the sensors range, stop, eye"
+    worlds = assert_steps_as_alone(batch, (*STATE, "sensordata", "qfrc_constraint"))
+    assert {dim for _, data in worlds for dim in data.contact.dim} == {1, 3, 4, 6}
+
+
+@pytest.mark.parametrize("name", ["humanoid", "quadruped", "arm", "orientation"])
+def test_our_robots_at_their_own_tolerance(name):
+    batch = shaken(load(name))
+    assert in_lanes(batch)
+    assert_steps_as_alone(batch, steps=100, tolerance=1e-4)
+
+
+@each_cone
+@pytest.mark.parametrize("seed", range(12))
+def test_random_models(seed, cone):
+    model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0))
+    model.opt.cone = cone
+    model.tendon_armature = 0
+    batch = shaken(model, 5)
+    assert in_lanes(batch)
+    assert_steps_as_alone(batch, (*STATE, "sensordata"), steps=5, tolerance=1e-6)
+
+
+@pytest.mark.parametrize("stage", range(4))
+def test_every_output(stage):
+    batch = shaken(load("constraints", tolerance=0))
+    names = sorted(DATA_FIELDS - {"maxuse_stack", "maxuse_arena", "maxuse_con", "maxuse_efc"})
+    names = [name for name in names if not name.startswith(("solver_", "flg_"))]
+    worlds = twins(batch)
+    for name in names:
+        batch.bind(name)
+    batch.step(nstep=3, stage=stage)
+    for model, data in worlds:
+        supple.mj_step(model, data, 3)
+        if stage == 3:
+            supple.mj_forward(model, data)
+        supple.mj_subtreeVel(model, data)
+        supple.mj_rnePostConstraint(model, data)
+        if stage in (1, 2):
+            supple.mj_step1(model, data)
+    if stage in (1, 2):
+        names = ["xpos", "geom_xmat", "cam_xpos", "M", "ncon", "qacc", "cfrc_ext", "cvel"][: 6 + stage]
+    elif stage == 0:  # the sensors computed these before the step changed qvel
+        names = sorted(set(names) - {"cacc", "cfrc_int"})
+    assert_agree(batch, worlds, names)
+
+
+RANDOMIZED = "body_mass body_inertia geom_friction geom_size dof_damping dof_armature "
+RANDOMIZED += "dof_frictionloss actuator_gainprm actuator_biasprm actuator_gear opt.gravity"
+
+
+def randomize(batch):
+    random = np.random.default_rng(2)
+    for name in RANDOMIZED.split():
+        values = batch.expand(name)
+        values *= random.uniform(0.8, 1.0, values.shape)
+    batch.expand("dof_damping")[1] = 0
+    batch.set_const()
+
+
+@each_cone
+def test_parameters_that_differ_stay_in_lanes(cone):
+    batch = shaken(load("constraints", cone=cone, tolerance=0))
+    randomize(batch)
+    assert in_lanes(batch)
+    assert np.ptp(batch.expanded("body_invweight0"), axis=0).max() > 0.01
+    assert_steps_as_alone(batch, (*STATE, "sensordata"))
+
+
+@each_precision
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("humanoid", {}),
+        ("quadruped", {"cone": 1}),
+        ("arm", {}),
+        ("mechanisms", {"integrator": 1}),
+        ("constraints", {"cone": 0}),
+        ("constraints", {"cone": 1, "integrator": 3}),
+    ],
+)
+def test_bits_do_not_depend_on_lane_neighbours_threads_or_outputs(name, options, precision):
+    def run(groups, nthread, outputs, calls):
+        batch = shaken(load(name, **options), 37, nthread=nthread, precision=precision)
+        if name == "constraints":
+            randomize(batch)
+        for output in ["sensordata", *outputs]:
+            batch.bind(output)
+        for ids in groups * calls:
+            batch.step(ids, nstep=120 // calls)
+        return batch.state.tobytes() + batch.sensordata.tobytes()
+
+    together = run([None], 1, [], 1)
+    shuffled = np.array_split(np.random.default_rng(0).permutation(37), [1, 2, 5, 18])
+    assert run(shuffled, 3, ["cfrc_ext", "geom_xmat", "M", "ncon"], 2) == together
+
+
+def test_floats_stay_close():
+    states = []
+    for precision in ["double", "single"]:
+        batch = shaken(load("humanoid"), 32, precision=precision)
+        batch.time = 1e6
+        batch.step(nstep=40)
+        states.append(batch.state[:, : 1 + batch.qpos.shape[1]])
+    errors = np.abs(states[0] - states[1])
+    assert not errors[:, 0].any()
+    assert 0 < np.median(errors.max(axis=1)) < 1e-4
+
+
+@each_precision
+def test_a_world_that_diverges_warns_and_resets_alone(precision):
+    calm, wild = (shaken(load("humanoid"), precision=precision) for _ in range(2))
+    wild.qvel[2, 3], wild.qpos[5, 0], wild.qfrc_applied[6, 0], wild.ctrl[7, 1] = 1e30, *[np.nan] * 3
+    messages = []
+    supple.set_mju_user_warning(messages.append)
+    try:
+        for batch in (calm, wild):
+            batch.time = 5
+            batch.step(nstep=10)
+    finally:
+        supple.set_mju_user_warning(None)
+    kinds = supple.mjtWarning
+    assert np.argwhere(wild.warning[..., 1]).tolist() == [
+        [2, kinds.mjWARN_BADQVEL],
+        [5, kinds.mjWARN_BADQPOS],
+        [6, kinds.mjWARN_BADQACC],
+        [7, kinds.mjWARN_BADCTRL],
+    ]
+    assert len(messages) == 4
+    assert np.flatnonzero(wild.time < 5).tolist() == [2, 5, 6]
+    assert np.flatnonzero((calm.state != wild.state).any(axis=1)).tolist() == [2, 5, 6, 7]
+    assert np.isfinite(wild.qpos).all()
+
+
+def test_a_world_with_too_many_coupled_rows_takes_those_steps_alone():
+    boxes = "".join(
+        f'<body pos="0 0 {0.099 * i + 0.05}"><freejoint/><geom type="box" size=".1 .1 .05"/></body>'
+        for i in range(9)
+    )
+    floor = '<geom type="plane" size="0 0 1"/>'
+    model = supple.MjModel.from_xml_string(f"<mujoco><worldbody>{floor}{boxes}</worldbody></mujoco>")
+    batch = Batch(model, 4)
+    batch.qpos[::2, 0::7] = np.arange(9)
+    assert in_lanes(batch)
+    worlds = assert_steps_as_alone(batch, (*STATE, "xpos"), tolerance=1e-5)
+    assert worlds[1][1].ncon > 30
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "reason"),
+    [
+        ("flex/flag", {}, "flexes"),
+        ("springbone/tail", {}, "spring bones"),
+        ("humanoid", {"integrator": 4}, "the discrete integrator"),
+        ("humanoid", {"noslip_iterations": 2}, "the noslip solver"),
+        ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_HARD}, "the flag hard"),
+        ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_SLEEP}, "sleeping"),
+        ("constraints", {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE}, "the flag speculative"),
+        ("chain", {}, "the Wide solver"),
+    ],
+)
+def test_what_lanes_lack_runs_per_world(name, options, reason):
+    batch = shaken(load(name, **options), 3, nthread=2)
+    assert (batch.nlane, set(batch.per_world.values())) == (1, {reason})
+    worlds = twins(batch)
+    for _ in range(2):
+        batch.step(nstep=4)
+    for model, data in worlds:
+        supple.mj_step(model, data, 8)
+    assert_agree(batch, worlds, STATE, tolerance=0)
+
+
+def test_a_field_that_lanes_share_is_named_when_it_differs():
+    batch = shaken(load("humanoid"), 3)
+    batch.expand("opt.timestep")[:] = [0.001, 0.002, 0.003]
+    assert batch.per_world["forces"] == "opt.timestep differs between worlds"
+    batch.step(nstep=2)
+    assert batch.time.tolist() == [0.002, 0.004, 0.006]
+
+
+def test_each_world_can_have_its_own_terrain():
+    model = supple.MjModel.from_xml_string("""<mujoco>
+      <asset><hfield name="ground" nrow="3" ncol="3" size="1 1 0.2 0.1"/>
+        <mesh name="rock" vertex="0 0 0 .1 0 0 0 .1 0 0 0 .1"/></asset>
+      <worldbody><geom type="hfield" hfield="ground"/>
+        <body pos="0.2 0.1 0.1"><freejoint/><geom type="mesh" mesh="rock"/></body></worldbody>
+    </mujoco>""")
+    batch = Batch(model, 5)
+    batch.expand("hfield_data")[:] = np.linspace(0, 0.4, 5)[:, None]
+    assert batch.per_world == {"collision": "nearby pairs of hfield-mesh"}
+    assert_steps_as_alone(batch, steps=200, tolerance=1e-5)
+    assert (np.diff(batch.qpos[:, 2]) > 0.01).all()
