@@ -24,14 +24,15 @@ target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} Thread
 supple_precompile(supple_engine)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
-set(flags_avx512 -march=x86-64-v4)
+# GCC 12 warns of its own AVX-512 headers (its bug 105593). The other sets check the same sources.
+set(flags_avx512 -march=x86-64-v4 "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 set(test_avx512 "__builtin_cpu_supports(\"avx512vl\") && __builtin_cpu_supports(\"avx512dq\") && __builtin_cpu_supports(\"avx512bw\")")
 set(flags_avx2 -mavx2 -mfma)
 set(test_avx2 "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")")
 set(flags_baseline "")
 set(test_baseline true)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(default_sets avx2 baseline)
+  set(default_sets avx512 avx2 baseline)
 else()
   set(default_sets baseline)
 endif()
@@ -42,6 +43,7 @@ file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.c
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)
 
+find_program(GNU_LINKER NAMES ld.bfd ld REQUIRED)  # others lack --force-group-allocation
 foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   if(NOT DEFINED test_${set})
     message(FATAL_ERROR "Unknown instruction set: ${set}")
@@ -61,7 +63,7 @@ foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${kernels}.o)
   set(objects "$<FILTER:$<TARGET_OBJECTS:${kernels}>,EXCLUDE,cmake_pch>")
   add_custom_command(OUTPUT ${sealed} DEPENDS ${kernels} ${objects}
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${sealed} ${objects}
+    COMMAND ${GNU_LINKER} -r --force-group-allocation -o ${sealed} ${objects}
     COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${kernels} ${sealed}
     COMMAND_EXPAND_LISTS)
   list(APPEND sealed_kernels ${sealed})

@@ -1,4 +1,5 @@
 // The mjd_ functions. For those of rotations, see Solà et al. 2018, "A micro Lie theory".
+#include "engine/batch/batch.h"
 #include "engine/math/quat.h"
 #include "engine/step/finite_difference.h"
 #include "generated/kernel.h"
@@ -33,11 +34,42 @@ Mat3d inverseRightJacobian(const Vec3d& turn) {
   return crossPolynomial(turn, 0.5, (1 - angle / 2 / std::tan(angle / 2)) / squared);
 }
 
+// Lanes always solve to convergence, and setting them up costs a few dozen steps of a small model.
+bool differencesFitLanes(const Model& m) {
+  constexpr int kLeastDofs = 12, kIterationsToConverge = 20;
+  return m.nv >= kLeastDofs && m.opt.solver == mjSOL_NEWTON &&
+         m.opt.iterations >= kIterationsToConverge && !activeCallback() &&
+         !Plan(*raw(m), {}).stepsAlone();
+}
+
+void stepInLanes(const Model& m, State& d, std::span<double> states, double* readings) {
+  mjModel exact = *raw(m);
+  exact.opt.tolerance = 0;  // what the solver leaves would be divided by eps
+  mjData* const lent = raw(d);
+  const auto count = states.size() / api::mj_stateSize(&exact, mjSTATE_INTEGRATION);
+  Batch batch(exact, static_cast<int>(count), {}, {&lent, 1});
+  std::ranges::copy(states, batch.stateOf(0));
+  std::array<mjWarningStat, mjNWARNING> warnings = std::to_array(d.warning);
+  std::vector<Target> records;
+  if (readings) records.push_back(batch.recordOf("sensordata", 0, readings));
+  batch.run({.steps = 1, .records = records});
+
+  for (int world : upTo(batch.worlds())) {
+    if (batch.status()[world]) fail("{}", batch.errorOf(world));
+    for (int kind : upTo(mjNWARNING)) {
+      const mjWarningStat& own = batch.warningsOf(world)[kind];
+      if (own.number > 0) warnings[kind] = {own.lastinfo, warnings[kind].number + own.number};
+    }
+  }
+  std::ranges::copy(warnings, d.warning);
+  std::copy_n(batch.stateOf(0), states.size(), states.begin());
+}
+
 }  // namespace
 
 void mjd_transitionFD(const Model& m, State& d, mjtNum eps, mjtBool flg_centered, mjtNum* A,
                       mjtNum* B, mjtNum* C, mjtNum* D) {
-  linearizeStep(m, d, eps, flg_centered, {A, B, C, D});
+  linearizeStep(m, d, eps, flg_centered, {A, B, C, D}, differencesFitLanes(m) ? stepInLanes : nullptr);
 }
 
 void mjd_inverseFD(const Model& m, State& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,

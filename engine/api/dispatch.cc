@@ -1,5 +1,7 @@
 #include "engine/api/dispatch.h"
 
+#include <cstdlib>
+
 #include "engine/batch/lanes.h"
 
 // The build lists its instruction sets, best first, as SET(name, test of the CPU).
@@ -13,10 +15,13 @@ namespace supple {
 namespace {
 
 const kernel::Table& choose() {
+  const char* variable = std::getenv("SUPPLE_INSTRUCTION_SET");
+  const std::string_view asked = variable ? variable : "";
 #define SET(name, supported) \
-  if (supported) return supple_kernels_##name;
+  if ((supported) && (asked.empty() || asked == #name)) return supple_kernels_##name;
   SUPPLE_INSTRUCTION_SETS
 #undef SET
+  if (!asked.empty()) fail("SUPPLE_INSTRUCTION_SET is '{}', which this build or this CPU lacks", asked);
   fail("this build of Supple needs a newer CPU: add baseline to SUPPLE_INSTRUCTION_SETS");
 }
 

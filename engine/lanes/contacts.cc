@@ -1,6 +1,7 @@
 #include "engine/lanes/contacts.h"
 
 #include "engine/collision/colliders.h"
+#include "engine/collision/convex.h"
 #include "engine/collision/pair_filter.h"
 #include "engine/collision/primitives.h"
 #include "engine/lanes/transpose.h"
@@ -117,6 +118,7 @@ template <class T>
 void Contacts<T>::setModels(std::span<const mjModel* const> models) {
   const auto& own = parameters(m_, d_);
   models_.assign(models.begin(), models.end());
+  std::ranges::fill(partings_, Parting{.gap = -INFINITY});
   const bool shared = std::ranges::count(models, models[0]) == std::ssize(models);
   for (int g : upTo(m_.ngeom)) {
     Solid<T>& solid = solids_[g];
@@ -214,16 +216,69 @@ template <class T>
   const Solid<T>&a = solidOf(first), &b = solidOf(second);
   if (primitives::covers(type_a, type_b)) return primitives::collide(type_a, a, type_b, b, sink);
   const MaskOf<T> near = gapBetween(type_a, a, type_b, b) <= max(pair.margin, 0) + 1e-5;
-  if (any(near)) collideEachLane(near.bits() & ((1U << models_.size()) - 1), pair, rows);
+  if (!any(near)) return;
+  const bool searched = colliderFor(type_a, type_b) == convexConvex;
+  const unsigned chosen = searched ? stillNear(near, pair) : near.bits();
+  if (chosen) collideEachLane(chosen, pair, rows);
+}
+
+// Neighbouring links of a robot stay close for long and seldom touch. Their gap shrinks by no more
+// than any point of the second has moved in the frame of the first.
+template <class T>
+[[gnu::noinline]] unsigned Contacts<T>::stillNear(MaskOf<T> near, Pair& pair) {
+  if (pair.parting < 0) {
+    pair.parting = static_cast<int>(partings_.size());
+    partings_.push_back({.gap = -INFINITY});
+  }
+  Parting& parting = partings_[pair.parting];
+  const Solid<T>&a = solids_[pair.pair.first], &b = solids_[pair.pair.second];
+  const Vec3<T> pos = a.axes.toLocal(b.pos - a.pos);
+  const Mat3<T> axes = a.axes.transposed() * b.axes;
+  const T shrinkage = dot(parting.direction, parting.pos - pos) +
+                      norm(axes.toLocal(parting.direction) - parting.axes.toLocal(parting.direction)) *
+                          parameters(m_, d_).geom_rbound[pair.pair.second];
+  const double clear = max(pair.margin, 0) + max(10 * m_.opt.ccd_tolerance, 1e-5);
+  const MaskOf<T> doubted = near && !(parting.gap - shrinkage > clear);
+  if (!any(doubted)) return 0;
+
+  parting.pos = select(doubted, pos, parting.pos);
+  for (int i : upTo(3)) parting.axes[i] = select(doubted, axes[i], parting.axes[i]);
+  forEachLane(doubted.bits(), [&](int i) {
+    const auto [first, second] = shapesIn(i, pair.pair);
+    const auto gapAlong = [&, &first = first, &second = second](const Vec3d& direction) {
+      return dot(second.support(-direction) - first.support(direction), direction) -
+             first.rounding() - second.rounding();
+    };
+    const Vec3d last = lane(parting.direction, i);
+    double gap = isZero(last) ? -INFINITY : gapAlong(first.axes * last);
+    // Geoms that touched last time likely still do, so a search for a gap would be wasted.
+    const double before = lane(parting.gap, i);
+    if (!(gap > clear) && (before > clear || std::isinf(before))) {
+      if (const auto touch = closestTouch(first, second, INFINITY, workspace(d_).scratch)) {
+        gap = gapAlong(touch->normal);
+        setLane(parting.direction, i, first.axes.toLocal(touch->normal));
+      }
+    }
+    setLane(parting.gap, i, gap);
+  });
+  return (doubted && !(parting.gap > clear)).bits();
 }
 
 template <class T>
-[[gnu::noinline]] void Contacts<T>::collideEachLane(unsigned chosen, Pair& pair, Rows<T>& rows) {
+std::pair<Shape, Shape> Contacts<T>::shapesIn(int i, GeomPair pair) {
   if (!lone_) {
     lone_ = std::make_unique_for_overwrite<State>();
     lone_positions_.resize(m_.ngeom), lone_axes_.resize(m_.ngeom);
     lone_->geom_xpos = lone_positions_.data(), lone_->geom_xmat = lone_axes_.data();
   }
+  for (int g : {pair.first, pair.second})
+    lone_positions_[g] = lane(solids_[g].pos, i), lone_axes_[g] = lane(solids_[g].axes, i);
+  const Model& m = view(models_[i]);
+  return {Shape(m, *lone_, pair.first), Shape(m, *lone_, pair.second)};
+}
+
+template <class T>
+[[gnu::noinline]] void Contacts<T>::collideEachLane(unsigned chosen, Pair& pair, Rows<T>& rows) {
   struct Gathered {
     T distance;
     Vec3<T> pos, normal, tangent;
@@ -231,23 +286,25 @@ template <class T>
   Scratch scratch(d_);
   auto* gathered = scratch.array<Gathered>(mjMAXCONPAIR);
   int count = 0;
+  unsigned touching = 0;
   const auto [first, second] = pair.pair;
   Collider* collider = colliderFor(m_.geom_type[first], m_.geom_type[second]);
 
   forEachLane(chosen, [&](int i) {
-    for (int g : {pair.pair.first, pair.pair.second})
-      lone_positions_[g] = lane(solids_[g].pos, i), lone_axes_[g] = lane(solids_[g].axes, i);
-    const Model& m = view(models_[i]);
+    const auto [a, b] = shapesIn(i, pair.pair);
     Touches touches(pair.margin + pair.gap);
-    collider(Shape(m, *lone_, pair.pair.first), Shape(m, *lone_, pair.pair.second), scratch.arena(), touches);
+    collider(a, b, scratch.arena(), touches);
     for (int k = 0; const Touch& touch : touches) {
       if (!(touch.distance < pair.margin)) continue;
+      touching |= 1U << i;
       if (k == count) gathered[count++] = {.distance = INFINITY};
       Gathered& into = gathered[k++];
       setLane(into.distance, i, touch.distance), setLane(into.pos, i, touch.pos);
       setLane(into.normal, i, touch.normal), setLane(into.tangent, i, touch.tangent);
     }
   });
+  if (pair.parting >= 0)
+    forEachLane(chosen & ~touching, [&](int i) { setLane(partings_[pair.parting].gap, i, -INFINITY); });
   for (const auto& [distance, pos, normal, tangent] : std::span(gathered, count))
     addContact(m_, d_, links_, pair, distance, pos, normal, tangent, rows);
 }

@@ -16,6 +16,7 @@ struct Solid {
 
 // Two geoms that may touch, with what their contacts share.
 struct Pair : Meeting {
+  int parting = -1;  // its index among those of convex pairs
   int dim = 0;  // 0 until the rest is first needed
   double solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
 };
@@ -47,12 +48,22 @@ class Contacts {
     double margin;
   };
 
+  // Where two convex geoms were last found apart, in the frame of the first. That holds of any
+  // world, and only ever spares a collider's call that would have found nothing.
+  struct Parting {
+    Vec3<T> direction, pos;
+    Mat3<T> axes;
+    T gap;  // along the direction; minus infinity if a better direction is worth a search
+  };
+
   void listPairs();
   void addGroup(int first_cluster, int second_cluster, int first_pair);
   const Vec3<T>& centerOf(int geom);
   const Solid<T>& solidOf(int geom);
   MaskOf<T> spheresMeet(int geom, const Vec3<T>& center, const Vec3<T>& other, T reach);
   void collide(Pair& pair, Rows<T>& rows);
+  unsigned stillNear(MaskOf<T> near, Pair& pair);
+  std::pair<Shape, Shape> shapesIn(int lane, GeomPair pair);
   void collideEachLane(unsigned chosen, Pair& pair, Rows<T>& rows);
 
   const Model& m_;
@@ -63,6 +74,7 @@ class Contacts {
   std::vector<Cluster> clusters_;
   std::vector<Group> groups_;
   std::vector<Pair> pairs_;
+  std::vector<Parting> partings_;
   int first_explicit_pair_ = 0;
 
   // Geoms are placed when they are first needed.

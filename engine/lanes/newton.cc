@@ -8,11 +8,8 @@ namespace supple::lanes {
 namespace {
 
 constexpr int kMostIterations = 60, kMostSearches = 12;
-// So many steps are taken whole, which finds the active rows sooner than a search does.
-const int kWholeSteps = getenv("WS") ? atoi(getenv("WS")) : 2;
 // A search ends when this share of the first slope is left.
-const double kFlatSlope = getenv("FS") ? atof(getenv("FS")) : 0.05;
-struct St{long n=0,it=0,ls=0,b=0;~St(){if(n&&getenv("ST"))printf("solves %ld it %.2f ls %.2f blocks %.1f\n",n,1.*it/n,1.*ls/n,1.*b/n);}} st;
+constexpr double kFlatSlope = 0.1;
 
 template <class T>
 class Newton {
@@ -42,9 +39,7 @@ class Newton {
     const T enough = parameters(m_, d_).stat.meaninertia * (tolerance * std::max(nv_, 1));
     start();
     Mask busy = T(0.0) < T(1.0), singular = !busy;
-    st.n++; rows_.forEachBlock([&](auto&){st.b++;});
     for (int iteration = 0; iteration < kMostIterations && any(busy); iteration++) {
-      st.it++;
       const T least_pivot = solveLinearized();
       singular = singular || (busy && least_pivot < mjMINVAL);
       const Progress progress = stepRows(busy);
@@ -52,7 +47,7 @@ class Newton {
       const T negligible = max(enough, square(kNoise) * progress.size);
       Mask unfinished = busy && progress.mismatch > negligible;
       T retreat = 0.0;
-      if (iteration >= kWholeSteps) {
+      if (iteration > 0) {  // the warm start carries no forces, so the first step is taken whole
         unfinished = unfinished && -progress.first_slope > negligible;
         retreat = searchLine(unfinished, progress);
       }
@@ -246,7 +241,6 @@ class Newton {
   // The slope and the curvature of the cost, a share of the step back from its end.
   [[gnu::noinline, gnu::flatten]] std::pair<T, T> probe(T retreat) {
     T slope = 0.0, curvature = 0.0;
-    st.ls++;
     rows_.forEachBlock([&]<class B>(B& block) {
       T x[B::kRows];
       unrolled<B::kRows>([&](int i) { x[i] = block.excess[i] - retreat * block.excess_step[i]; });

@@ -53,69 +53,85 @@ struct Slice {
 // Takes steps from one starting state, and returns to it after each.
 class StepProbe {
  public:
-  StepProbe(const Model& m, State& d, bool with_sensors)
+  StepProbe(const Model& m, State& d, bool with_sensors, StepMany* step_many)
       : m_(m),
         d_(d),
         with_sensors_(with_sensors),
-        scratch_(d),
-        start_(scratch_.array<double>(api::mj_stateSize(raw(m), kRestored))),
-        turn_(scratch_.array<double>(m.nv)),
-        no_turn_(scratch_.filled<double>(m.nv)) {
-    for (Outcome* outcome : {&nominal_, &ahead_, &behind_}) {
-      *outcome = {scratch_.array<double>(m.nq), scratch_.array<double>(m.nv),
-                  scratch_.array<double>(m.na), scratch_.array<double>(m.nsensordata)};
-    }
-    api::mj_getState(raw(m), raw(d), start_, kRestored);
-    stepInto(nominal_, mjSTAGE_NONE);
+        step_many_(step_many),
+        width_(api::mj_stateSize(raw(m), mjSTATE_INTEGRATION)),
+        start_(width_) {
+    api::mj_getState(raw(m), raw(d), start_.data(), mjSTATE_INTEGRATION);
+    if (step_many) forward(m, d, mjSTAGE_NONE, with_sensors);  // callers read the data afterwards
+    takeStep(mjSTAGE_NONE);
   }
 
   // Differences between two amounts of nudge(amount), either or both of which may be zero.
   template <class Nudge>
   void measure(Nudge nudge, double back, double ahead, mjtStage skipped, Slice state,
                Slice sensors) {
-    const auto outcomeAt = [&](double amount, const Outcome& room) {
-      if (amount == 0) return nominal_;
+    const auto outcomeAt = [&](double amount) {
+      if (amount == 0) return 0L;
       nudge(amount);
-      stepInto(room, skipped);
-      return room;
+      return takeStep(skipped);
     };
-    const Outcome to = outcomeAt(ahead, ahead_), from = outcomeAt(back, behind_);
-    const double distance = ahead == back ? 1 : ahead - back;
+    const long to = outcomeAt(ahead), from = outcomeAt(back);
+    columns_.push_back({from, to, ahead == back ? 1 : ahead - back, state, sensors});
+    if (!step_many_) finish();
+  }
 
-    kernel::mj_differentiatePos(m_, turn_, 1, from.qpos, to.qpos);
-    state.setSlope(no_turn_, turn_, m_.nv, distance);
-    state.setSlope(from.qvel, to.qvel, m_.nv, distance, m_.nv);
-    state.setSlope(from.act, to.act, m_.na, distance, 2 * m_.nv);
-    sensors.setSlope(from.sensors, to.sensors, m_.nsensordata, distance);
+  // Fills the columns that have been measured.
+  void finish() {
+    if (step_many_) step_many_(m_, d_, states_, with_sensors_ ? readings_.data() : nullptr);
+    Scratch scratch(d_);
+    auto *turn = scratch.array<double>(m_.nv), *no_turn = scratch.filled<double>(m_.nv);
+    for (const auto& [from, to, distance, state, sensors] : columns_) {
+      // A state starts with the time, qpos, qvel and act.
+      const double *before = &states_[from * width_ + 1], *after = &states_[to * width_ + 1];
+      kernel::mj_differentiatePos(m_, turn, 1, before, after);
+      state.setSlope(no_turn, turn, m_.nv, distance);
+      state.setSlope(before + m_.nq, after + m_.nq, m_.nv + m_.na, distance, m_.nv);
+      sensors.setSlope(readings_.data() + from * m_.nsensordata,
+                       readings_.data() + to * m_.nsensordata, m_.nsensordata, distance);
+    }
+    columns_.clear();
+    states_.resize(width_), readings_.resize(m_.nsensordata);
+    restore();
   }
 
  private:
-  static constexpr int kRestored = mjSTATE_FULLPHYSICS | mjSTATE_CTRL | mjSTATE_WARMSTART;
-
-  struct Outcome {
-    double *qpos, *qvel, *act, *sensors;
+  struct Column {
+    long from, to;
+    double distance;
+    Slice state, sensors;
   };
 
-  void stepInto(const Outcome& outcome, mjtStage skipped) {
-    checkPositions(m_, d_);
-    checkVelocities(m_, d_);
-    forward(m_, d_, skipped, with_sensors_);
-    checkAccelerations(m_, d_);
-    integrate(m_, d_, m_.opt.integrator);
+  void restore() { api::mj_setState(raw(m_), raw(d_), start_.data(), mjSTATE_INTEGRATION); }
 
-    std::copy_n(d_.qpos, m_.nq, outcome.qpos);
-    std::copy_n(d_.qvel, m_.nv, outcome.qvel);
-    std::copy_n(d_.act, m_.na, outcome.act);
-    std::copy_n(d_.sensordata, m_.nsensordata, outcome.sensors);
-    api::mj_setState(raw(m_), raw(d_), start_, kRestored);
+  // Gives the index of the outcome. With step_many_, the step waits for `finish`.
+  long takeStep(mjtStage skipped) {
+    if (!step_many_) {
+      checkPositions(m_, d_);
+      checkVelocities(m_, d_);
+      forward(m_, d_, skipped, with_sensors_);
+      checkAccelerations(m_, d_);
+      integrate(m_, d_, m_.opt.integrator);
+    }
+    const long index = std::ssize(states_) / width_;
+    states_.resize(states_.size() + width_);
+    api::mj_getState(raw(m_), raw(d_), &states_[index * width_], mjSTATE_INTEGRATION);
+    readings_.insert(readings_.end(), d_.sensordata, d_.sensordata + m_.nsensordata);
+    restore();
+    return index;
   }
 
   const Model& m_;
   State& d_;
   bool with_sensors_;
-  Scratch scratch_;
-  double *start_, *turn_, *no_turn_;
-  Outcome nominal_{}, ahead_{}, behind_{};
+  StepMany* step_many_;
+  long width_;
+  std::vector<double> start_;
+  std::vector<double> states_, readings_;  // of the nominal outcome, then of those in columns_
+  std::vector<Column> columns_;
 };
 
 bool staysInRange(const Model& m, int control, double from, double to) {
@@ -126,10 +142,10 @@ bool staysInRange(const Model& m, int control, double from, double to) {
 
 }  // namespace
 
-void linearizeStep(const Model& m, State& d, double eps, bool centered, const StepJacobians& out) {
+void linearizeStep(const Model& m, State& d, double eps, bool centered, const StepJacobians& out, StepMany* step_many) {
   checkDifferentiable(m, eps);
   if (m.nhistory > 0) fail("finite differences do not support delays or histories");
-  StepProbe probe(m, d, out.sensors_by_state || out.sensors_by_control);
+  StepProbe probe(m, d, out.sensors_by_state || out.sensors_by_control, step_many);
 
   if (out.state_by_control || out.sensors_by_control) {
     for (int i : upTo(m.nu)) {
@@ -140,7 +156,7 @@ void linearizeStep(const Model& m, State& d, double eps, bool centered, const St
                     Slice::column(out.sensors_by_control, i, m.nu));
     }
   }
-  if (!out.state_by_state && !out.sensors_by_state) return;
+  if (!out.state_by_state && !out.sensors_by_state) return probe.finish();
 
   const long width = 2 * m.nv + m.na;
   const auto measure = [&](long column, mjtStage skipped, auto nudge) {
@@ -152,6 +168,7 @@ void linearizeStep(const Model& m, State& d, double eps, bool centered, const St
   for (int i : upTo(m.nv))
     measure(m.nv + i, lastStageWithoutVelocity(m), [&](double by) { d.qvel[i] += by; });
   for (int i : upTo(m.nv)) measure(i, mjSTAGE_NONE, [&](double by) { nudgePosition(m, d, i, by); });
+  probe.finish();
 }
 
 void linearizeInverse(const Model& m, State& d, double eps, bool less_actuation,

@@ -68,6 +68,7 @@ NB_MODULE(_supple, module) {
   bindHistories(module);
   bindStorage(module);
   bindEditing(module);
+  bindBatch(module);
   bindCallbacks(module);
   bindLibrary(module);
   module.def(

@@ -81,6 +81,7 @@ void bindData(nb::module_& module);
 void bindHistories(nb::module_& module);
 void bindStorage(nb::module_& module);
 void bindEditing(nb::module_& module);
+void bindBatch(nb::module_& module);
 void bindCallbacks(nb::module_& module);
 void bindLibrary(nb::module_& module);
 void bindViewer(nb::module_& module);

@@ -5,6 +5,7 @@ from __future__ import annotations
 import atexit
 import contextlib
 import dataclasses
+import functools
 import os
 import shutil
 import site
@@ -111,13 +112,8 @@ def local_only() -> Iterator[None]:
 
     Start each node with LOCAL_NODE.
     """
-    # With usage reports and the dashboard off, Ray still asks three clouds' metadata services where
-    # it runs, unless the home folder has a cluster's configuration.
-    home = Path(tempfile.mkdtemp(prefix="supple-ray-"))
-    atexit.register(shutil.rmtree, home, ignore_errors=True)
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
     changes = {
-        "HOME": str(home),
+        "HOME": str(_home()),
         "PYTHONUSERBASE": site.getuserbase(),
         "RAY_USAGE_STATS_ENABLED": "0",
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # on every system, despite its name
@@ -133,6 +129,16 @@ def local_only() -> Iterator[None]:
                 del os.environ[name]
             else:
                 os.environ[name] = value
+
+
+@functools.cache
+def _home() -> Path:
+    """With usage reports and the dashboard off, Ray still asks three clouds' metadata services
+    where it runs, unless the home folder has a cluster's configuration."""
+    home = Path(tempfile.mkdtemp(prefix="supple-ray-"))
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
+    return home
 
 
 def _connect(address: str | None) -> None:

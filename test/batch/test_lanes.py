@@ -50,7 +50,7 @@ def test_our_robots_at_their_own_tolerance(name):
 @each_cone
 @pytest.mark.parametrize("seed", range(12))
 def test_random_models(seed, cone):
-    model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0))
+    model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0, ccd_tolerance=1e-12))
     model.opt.cone = cone
     model.tendon_armature = 0
     batch = shaken(model, 5)
@@ -193,7 +193,7 @@ def test_a_world_with_too_many_coupled_rows_takes_those_steps_alone():
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_HARD}, "the flag hard"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_SLEEP}, "sleeping"),
         ("constraints", {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE}, "the flag speculative"),
-        ("chain", {}, "the Wide solver"),
+        ("tower", {"solver": 3, "integrator": 0, "enableflags": 0}, "the Wide solver"),
     ],
 )
 def test_what_lanes_lack_runs_per_world(name, options, reason):

@@ -76,3 +76,16 @@ def test_bad_input_is_named(testspeed, humanoid, argument, cause):
     result = testspeed(*[humanoid] * argument.startswith("-"), argument)
     assert result.returncode != 0
     assert cause in result.stderr
+
+
+def test_times_a_batch(testspeed, humanoid):
+    double, single = (
+        json.loads(testspeed(humanoid, "--nworld=20", "--nthread=2", "--json", *flags).stdout)
+        for flags in ([], ["--single"])
+    )
+    assert (double["worlds"], double["warnings"]) == (20, 0)
+    assert single["lanes"] == 2 * double["lanes"] > 2
+    assert double["steps_per_second"] == pytest.approx(20 * 200 / double["seconds"])
+    report = testspeed(humanoid, "--nworld=2", "--noslip_iterations=1").stdout
+    assert "per world, for the noslip solver" in report
+    assert "--nworld" in testspeed(humanoid, "--single").stderr

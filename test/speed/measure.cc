@@ -8,6 +8,7 @@
 #include <memory>
 #include <numeric>
 #include <random>
+#include <stdexcept>
 
 namespace testspeed {
 namespace {
@@ -35,7 +36,7 @@ DataPtr startingState(const mjModel& m) {
 // It repeats after a while, so that its memory does not grow with the length of the run.
 std::vector<double> noisyControls(const mjModel& m, const Settings& settings) {
   constexpr long kMostSteps = 100000;
-  const long steps = std::min<long>(settings.steps, kMostSteps);
+  const long steps = settings.worlds > 0 ? kMostSteps : std::min<long>(settings.steps, kMostSteps);
   const int key = mj_name2id(&m, mjOBJ_KEY, "test");
   const double memory = std::exp(-m.opt.timestep / settings.noise_time);
   std::mt19937 random(0);  // NOLINT(cert-msc51-cpp): runs must be comparable
@@ -109,6 +110,48 @@ Measurement measure(const mjModel& m, const Settings& settings,
     result.rollouts.push_back(thread.get());
   }
   result.seconds = now() - start;
+  return result;
+}
+
+BatchMeasurement measureBatch(const mjModel& m, const Settings& settings,
+                              const std::function<void(double)>& progress) {
+  const std::vector<double> controls = noisyControls(m, settings);
+  const mjBatchConfig config{.nthread = settings.threads, .single = settings.single};
+  char error[1000];
+  const std::unique_ptr<mjBatch, decltype(&mjb_deleteBatch)> batch(
+      mjb_makeBatch(&m, settings.worlds, &config, error, sizeof error), mjb_deleteBatch);
+  if (!batch) throw std::runtime_error(error);
+  const std::vector<int> keys(settings.worlds, mj_name2id(&m, mjOBJ_KEY, "test"));
+  mjb_reset(batch.get(), nullptr, 0, keys.data(), mjSTAGE_NONE);
+
+  constexpr long kStepsBetweenWorlds = 997;
+  const long stride = mjb_nstate(batch.get());
+  double* ctrl = mjb_stateComponent(batch.get(), mjSTATE_CTRL, nullptr);
+  const double start = now();
+  double next_report = start;
+  for (int step = 0; step < settings.steps; step++) {
+    for (long world = 0; world < settings.worlds && m.nu > 0; world++) {
+      const long first = (step + world * kStepsBetweenWorlds) * m.nu % std::ssize(controls);
+      std::copy_n(&controls[first], m.nu, ctrl + world * stride);
+    }
+    if (mjb_step(batch.get(), nullptr, 0, 1, mjSTAGE_NONE) > 0) {
+      const int* status = mjb_status(batch.get());
+      const auto world = std::find(status, status + settings.worlds, 1) - status;
+      throw std::runtime_error(mjb_error(batch.get(), static_cast<int>(world)));
+    }
+    if (progress && now() >= next_report) {
+      progress(static_cast<double>(step) / settings.steps);
+      next_report = now() + 0.2;
+    }
+  }
+
+  BatchMeasurement result{.seconds = now() - start, .lanes = mjb_nlane(batch.get())};
+  result.bytes_per_world = stride * static_cast<long>(sizeof(double));
+  for (long i = 0; i < long{mjNWARNING} * settings.worlds; i++)
+    result.warnings += mjb_warning(batch.get())[i].number;
+  for (int stage = 0; stage < mjNBATCHSTAGE; stage++) {
+    if (const char* reason = mjb_perWorld(batch.get(), stage)) result.per_world[stage] = reason;
+  }
   return result;
 }
 

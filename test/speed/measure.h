@@ -5,6 +5,7 @@
 
 #include <array>
 #include <functional>
+#include <string>
 #include <vector>
 
 namespace testspeed {
@@ -12,6 +13,8 @@ namespace testspeed {
 struct Settings {
   int steps = 10000;
   int threads = 1;
+  int worlds = 0;  // in a batch, if there is one
+  bool single = false;
   int engine_threads = 1;    // within each simulation
   double noise_size = 0.01;  // standard deviation, as a share of half the control range
   double noise_time = 0.1;   // seconds over which the noise forgets its past
@@ -34,5 +37,16 @@ struct Measurement {
 // `progress`, which may be empty, is told the share that is done a few times a second.
 Measurement measure(const mjModel& m, const Settings& settings,
                     const std::function<void(double)>& progress);
+
+struct BatchMeasurement {
+  double seconds = 0;
+  int lanes = 1, warnings = 0;
+  long bytes_per_world = 0;
+  std::array<std::string, mjNBATCHSTAGE> per_world;  // empty for a stage that ran in lanes
+};
+
+// The threads share the worlds, each of which gets its controls from another part of the noise.
+BatchMeasurement measureBatch(const mjModel& m, const Settings& settings,
+                              const std::function<void(double)>& progress);
 
 }  // namespace testspeed

@@ -14,7 +14,7 @@ struct Figure {
   const char* unit = "";
 };
 
-std::vector<Figure> speedOf(const Report& report, double seconds, double steps) {
+std::vector<Figure> speedOf(const auto& report, double seconds, double steps) {
   return {
       {"Simulation time", "seconds", seconds, 2, "s"},
       {"Steps per second", "steps_per_second", steps / seconds, 0},
@@ -76,12 +76,62 @@ std::string table(const std::vector<Figure>& figures) {
   return text;
 }
 
+constexpr const char* kBatchStages[mjNBATCHSTAGE] = {"kinematics", "collision", "forces", "constraints", "sensors", "integration"};
+
+std::vector<Figure> batchFigures(const BatchReport& report) {
+  const BatchMeasurement& measured = report.measurement;
+  const double steps = static_cast<double>(report.settings.steps) * report.settings.worlds;
+  std::vector<Figure> figures = speedOf(report, measured.seconds, steps);
+  figures.back().decimals = 2;
+  figures.insert(figures.end(),
+                 {{"Worlds", "worlds", static_cast<double>(report.settings.worlds), 0},
+                  {"Lanes", "lanes", static_cast<double>(measured.lanes), 0},
+                  {"State per world", "bytes_per_world", static_cast<double>(measured.bytes_per_world), 0, "bytes"},
+                  {"Warnings", "warnings", static_cast<double>(measured.warnings), 0}});
+  return figures;
+}
+
+std::string heading(const auto& report) {
+  return fmt::format("{}: {} steps of {:g} s\n\n", report.path, report.settings.steps, report.model.opt.timestep);
+}
+
+nlohmann::ordered_json settingsOf(const auto& report) {
+  return {{"model", report.path},
+          {"steps", report.settings.steps},
+          {"threads", report.settings.threads},
+          {"timestep", report.model.opt.timestep}};
+}
+
+// A file name need not be valid UTF-8.
+std::string dump(const nlohmann::ordered_json& json) {
+  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+}
+
 }  // namespace
+
+std::string asText(const BatchReport& report) {
+  std::string text = heading(report) + table(batchFigures(report)) + "\nStages\n";
+  for (int stage = 0; const std::string& reason : report.measurement.per_world) {
+    text += fmt::format("  {:<25}: {}{}\n", kBatchStages[stage++], reason.empty() ? "in lanes" : "per world, for ", reason);
+  }
+  return text;
+}
+
+std::string asJson(const BatchReport& report) {
+  nlohmann::ordered_json json = settingsOf(report);
+  json["precision"] = report.settings.single ? "single" : "double";
+  for (const Figure& figure : batchFigures(report)) json[figure.key] = figure.value;
+  json["per_world"] = nlohmann::json::object();
+  for (int stage = 0; stage < mjNBATCHSTAGE; stage++) {
+    const std::string& reason = report.measurement.per_world[stage];
+    if (!reason.empty()) json["per_world"][kBatchStages[stage]] = reason;
+  }
+  return dump(json);
+}
 
 std::string asText(const Report& report) {
   const Settings& settings = report.settings;
-  std::string text = fmt::format("{}: {} steps of {:g} s\n\n", report.path, settings.steps,
-                                 report.model.opt.timestep);
+  std::string text = heading(report);
   if (settings.threads > 1) {
     text += fmt::format("All {} threads\n{}\nFirst thread\n", settings.threads,
                         table(totalFigures(report)));
@@ -97,16 +147,12 @@ std::string asText(const Report& report) {
 }
 
 std::string asJson(const Report& report) {
-  nlohmann::ordered_json json{{"model", report.path},
-                              {"steps", report.settings.steps},
-                              {"threads", report.settings.threads},
-                              {"timestep", report.model.opt.timestep}};
+  nlohmann::ordered_json json = settingsOf(report);
   for (const Figure& figure : threadFigures(report)) json[figure.key] = figure.value;
   for (const Figure& figure : totalFigures(report)) json["all_threads"][figure.key] = figure.value;
   for (const Stage& stage : stagesOf(report))
     json["stage_microseconds"][stage.name] = 1e6 * stage.seconds;
-  // A file name need not be valid UTF-8.
-  return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+  return dump(json);
 }
 
 }  // namespace testspeed

@@ -10,6 +10,8 @@
 namespace testspeed {
 namespace {
 
+constexpr int kBatchSteps = 1000;
+
 // Flags that replace the model's own options, if they are given.
 class Overrides {
  public:
@@ -96,6 +98,11 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(0.0, 1e6).description("NONNEGATIVE"));
   app.add_option("--nenginethread", settings.engine_threads, "Threads within one simulation")
       ->check(CLI::Range(0, 512));
+  CLI::Option* worlds =
+      app.add_option("--nworld", settings.worlds,
+                     fmt::format("Step a batch of worlds on those threads, {} times by default", kBatchSteps))
+          ->check(CLI::Range(1, INT32_MAX).description("POSITIVE"));
+  app.add_flag("--single", settings.single, "Compute the batch in floats")->needs(worlds);
   app.add_flag("--json", json, "Print JSON");
   const Overrides overrides(app);
   CLI11_PARSE(app, argc, argv);
@@ -107,10 +114,17 @@ int run(int argc, char** argv) {
   overrides.applyTo(model->opt);
 
   const bool watched = isatty(STDERR_FILENO);
-  const Report report{path, *model, settings,
-                      measure(*model, settings, watched ? drawProgress : nullptr)};
-  if (watched) fmt::print(stderr, "\r\033[K");
-  fmt::print("{}", json ? asJson(report) : asText(report));
+  const auto print = [&](const auto& report) {
+    if (watched) fmt::print(stderr, "\r\033[K");
+    fmt::print("{}", json ? asJson(report) : asText(report));
+  };
+  const auto progress = watched ? drawProgress : nullptr;
+  if (settings.worlds > 0) {
+    if (app.count("--nstep") == 0) settings.steps = kBatchSteps;
+    print(BatchReport{path, *model, settings, measureBatch(*model, settings, progress)});
+  } else {
+    print(Report{path, *model, settings, measure(*model, settings, progress)});
+  }
   return 0;
 }
 

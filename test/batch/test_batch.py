@@ -1,0 +1,207 @@
+"""The calls of a Batch."""
+
+import copy
+import gc
+
+import numpy as np
+import pytest
+import supple
+from supple.batch import Batch, SimulationError
+from worlds import assert_agree, assert_steps_as_alone, load, shaken, twins
+
+
+def test_a_batch_starts_reset_and_its_state_is_live():
+    model = load("constraints")
+    batch = Batch(model, 3)
+    assert (batch.qpos == model.qpos0).all()
+    assert batch.eq_active.tolist() == [[1, 1, 1, 0]] * 3
+    assert batch.xfrc_applied.shape == (3, model.nbody, 6)
+    qvel = batch.qvel
+    batch.step()
+    assert qvel.any() and np.shares_memory(qvel, batch.state)
+    with pytest.raises(ValueError, match="read-only"):
+        batch.xpos = 0
+
+
+def test_arrays_keep_their_batch_alive():
+    batch = Batch(load("humanoid"), 3)
+    qpos, xpos, masses = batch.qpos, batch.xpos, batch.expand("body_mass")
+    batch.forward()
+    kept = [array.copy() for array in (qpos, xpos, masses)]
+    del batch
+    gc.collect()
+    Batch(load("quadruped"), 3).step()
+    assert all(map(np.array_equal, kept, (qpos, xpos, masses)))
+
+
+@pytest.mark.parametrize("persistent", [False, True])
+@pytest.mark.parametrize("ids", [[3, 1], np.arange(5) % 2 == 1], ids=["list", "mask"])
+def test_calls_touch_only_their_worlds(ids, persistent):
+    batch = shaken(load("constraints"), 5, persistent=persistent)
+    before, xpos = batch.state.copy(), batch.xpos
+    batch.step(ids, nstep=2)
+    assert np.flatnonzero((batch.state != before).any(axis=1)).tolist() == [1, 3]
+    assert np.flatnonzero(xpos.any(axis=(1, 2))).tolist() == [1, 3]
+
+    batch.reset(ids, keyframe=0)
+    assert batch.time.tolist() == [0, 3, 0, 3, 0]
+    assert batch.ctrl[1].tolist() == [0.1, 0.2] and not batch.qvel[3].any()
+    batch.reset([0, 1], keyframe=[0, -1])
+    batch.step([])
+    assert batch.time.tolist() == [3, 0, 0, 3, 0]
+
+
+def test_a_persistent_batch_keeps_whole_data():
+    batch = shaken(load("constraints"), 2, persistent=True)
+    batch.step()
+    assert batch.persistent and batch.nlane == 1
+    assert batch.get_data(1).ncon > 0
+
+
+def test_rollout_records_fields_and_states():
+    batch = shaken(load("constraints", tolerance=0), 6)
+    ids, spec = [4, 0, 5], supple.mjtState.mjSTATE_QVEL | supple.mjtState.mjSTATE_CTRL
+    worlds = [twins(batch)[i] for i in ids]
+    control = np.random.default_rng(0).uniform(-1, 1, (3, 4, 2))
+    given = {"qpos": np.zeros((3, 4, batch.qpos.shape[1]))}
+    fields = ["qpos", "time", "xmat", "sensordata", "ncon", "eq_active"]
+    records = batch.rollout(4, control, record=[*fields, spec], ids=ids, out=given)
+    assert records["qpos"] is given["qpos"]
+    for row, (model, data) in enumerate(worlds):
+        for step in range(4):
+            data.ctrl = control[row, step]
+            supple.mj_step(model, data)
+            for name in fields:
+                np.testing.assert_allclose(records[name][row, step], getattr(data, name), atol=1e-6)
+            np.testing.assert_allclose(records[spec][row, step], [*data.qvel, *data.ctrl], atol=1e-6)
+
+
+def test_named_views_read_and_write():
+    model = load("constraints")
+    batch = shaken(model, 3)
+    batch.joint("knee").qpos = [[0.01], [0.02], [0.03]]
+    assert batch.qpos[:, model.joint("knee").qposadr[0]].tolist() == [0.01, 0.02, 0.03]
+    reading, trunk = batch.sensor("eye").data, batch.body("trunk")
+    batch.forward()
+    np.testing.assert_allclose(reading, [[0, 0, 0.09]] * 3)
+
+    assert trunk.mass.tolist() == [[model.body("trunk").mass[0]]] * 3
+    assert batch.expanded("body_mass") is None
+    trunk.mass = [[1], [2], [3]]
+    assert batch.get_model(2).body("trunk").mass == 3
+
+
+def test_set_const_matches_each_model_alone():
+    model = load("humanoid")
+    batch = Batch(model, 4, nthread=2)
+    batch.expand("body_mass")[:, 2] = [1, 2, 3, 4]
+    batch.set_const()
+    model.body_mass[2] = 3
+    supple.mj_setConst(model, supple.MjData(model))
+    for name in ["body_subtreemass", "dof_invweight0", "actuator_acc0"]:
+        np.testing.assert_array_equal(getattr(batch.get_model(2), name), getattr(model, name))
+
+
+def test_worlds_can_run_on_the_callers_models():
+    models = [copy.copy(load("constraints", tolerance=0)) for _ in range(5)]
+    for i, model in enumerate(models):
+        model.geom_friction[:, 0], model.opt.gravity[0], model.geom_rgba = 0.2 + 0.2 * i, i, i
+    batch = shaken(models[0], 5)
+    batch.set_models(models)
+    assert batch.nlane > 1
+    assert batch.geom("tip").friction[:, 0].tolist() == [m.geom_friction[0, 0] for m in models]
+    assert_steps_as_alone(batch)
+
+    models[3].jnt_range[-4] = 0
+    batch.set_models(models)
+    assert batch.per_world["constraints"] == "jnt_range differs between worlds"
+    with pytest.raises(ValueError, match="not compatible"):
+        batch.set_models(load("humanoid"))
+
+
+def test_jacobians_and_rays():
+    batch = shaken(load("constraints"), 3)
+    batch.step(nstep=20)
+    origins = [[0, 0, 1], [5, 5, 1], [0, 0, -1]]
+    jacp, jacr = batch.jac([3, 4, 5], [0.1, 0, 0])
+    distances, geoms, normals = batch.ray(origins, [0, 0, -1], normal=True)
+    for i, (model, data) in enumerate(twins(batch)):
+        supple.mj_forward(model, data)
+        expected, geom = np.zeros((2, 3, model.nv)), np.zeros(1, np.int32)
+        supple.mj_jac(model, data, *expected, np.array([0.1, 0, 0]), 3 + i)
+        np.testing.assert_array_equal([jacp[i], jacr[i]], expected)
+        distance = supple.mj_ray(model, data, origins[0], [0, 0, -1], None, True, -1, geom)
+        assert distances[i].tolist() == [distance, 1, -1]
+        assert geoms[i].tolist() == [geom[0], 0, -1]
+        assert normals[i, 1].tolist() == [0, 0, 1]
+
+
+def test_an_error_in_one_world_lets_the_others_finish():
+    batch = Batch(load("humanoid"), 3)
+    batch.expand("opt.integrator")[1] = 99
+    with pytest.raises(SimulationError, match="world 1: .*integrator") as raised:
+        batch.step()
+    assert raised.value.sims.tolist() == [1] and batch.status.tolist() == [0, 1, 0]
+    assert (batch.time > 0).tolist() == [True, False, True]
+    assert batch.error(0) == ""
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "words"),
+    [
+        (lambda b: b.step([3]), IndexError, "no world 3"),
+        (lambda b: b.step([1, 1]), supple.FatalError, "listed twice"),
+        (lambda b: b.step([True]), ValueError, "mask must have shape"),
+        (lambda b: b.step([0.5]), ValueError, "integers"),
+        (lambda b: b.step(nstep=-1), supple.FatalError, "negative"),
+        (lambda b: b.forward(stage=7), supple.FatalError, "stage"),
+        (lambda b: b.reset(keyframe=1), ValueError, "keyframe"),
+        (lambda b: b.bind("qvell"), ValueError, "did you mean 'qvel'"),
+        (lambda b: b.bind("efc_force"), ValueError, "fixed size"),
+        (lambda b: b.expand("nq"), ValueError, "no field"),
+        (lambda b: b.rollout(2, np.zeros((3, 2, 5))), ValueError, "control must have shape"),
+        (lambda b: b.rollout(2, out={"qpos": np.zeros(3)}), ValueError, "writable"),
+        (lambda b: b.get_data(0, supple.MjData(load("arm"))), Exception, "model"),
+        (lambda b: b.get_model(0, load("arm")), supple.FatalError, "another size"),
+        (lambda b: b.jac(99, [0, 0, 0]), SimulationError, "body"),
+        (lambda b: Batch(load("arm"), 0), ValueError, "positive"),
+        (lambda b: Batch(load("arm"), 1, precision="half"), ValueError, "precision"),
+    ],
+)
+def test_bad_arguments_are_named(call, error, words):
+    with pytest.raises(error, match=words):
+        call(Batch(load("constraints"), 3))
+
+
+def test_a_python_callback_is_refused_rather_than_skipped():
+    supple.set_mjcb_control(lambda model, data: None)
+    try:
+        with pytest.raises(ValueError, match="mjcb_control"):
+            Batch(load("arm"), 2).step()
+    finally:
+        supple.set_mjcb_control(None)
+
+
+@pytest.mark.parametrize("centered", [False, True])
+@pytest.mark.parametrize("name", ["humanoid", "constraints"])
+def test_finite_differences_in_lanes_match_those_of_one_world(name, centered):
+    batch = shaken(load(name, tolerance=0), 1)
+    batch.step(nstep=10)
+    ((model, data),) = twins(batch)
+    width = 2 * model.nv + model.na
+
+    def jacobians():
+        out = [np.zeros((r, c)) for r in (width, model.nsensordata) for c in (width, model.nu)]
+        supple.mjd_transitionFD(model, data, 1e-6, centered, *out)
+        return out
+
+    in_lanes = jacobians()
+    assert_agree(batch, [(model, data)], ["qpos", "qvel", "ctrl", "time", "qacc_warmstart"], 0)
+    supple.set_mjcb_passive(lambda model, data: None)  # which rules out lanes
+    try:
+        alone = jacobians()
+    finally:
+        supple.set_mjcb_passive(None)
+    assert not np.array_equal(in_lanes[0], alone[0])
+    for ours, expected in zip(in_lanes, alone, strict=True):
+        np.testing.assert_allclose(ours, expected, atol=1e-5 * np.abs(expected).max(initial=1))

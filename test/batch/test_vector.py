@@ -1,0 +1,88 @@
+"""supple.vector against Gymnasium's own environments on MuJoCo."""
+
+import gymnasium
+import numpy as np
+import pytest
+import supple.vector
+from gymnasium.vector import AutoresetMode
+
+WORLDS = 3
+
+
+@pytest.fixture(autouse=True)
+def formulas_of_mujoco(monkeypatch):
+    monkeypatch.setenv("SUPPLE_COMPAT", "3.12")
+
+
+def assert_same(ours, theirs, name=""):
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        for key in theirs:
+            assert_same(ours[key], theirs[key], key)
+    elif isinstance(theirs, tuple) or theirs.dtype == object:
+        for own, other in zip(ours, theirs, strict=True):
+            assert own is None if other is None else assert_same(own, other, name) is None
+    else:
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=1e-4, err_msg=name)
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "options"),
+    [
+        ("Ant-v5", AutoresetMode.NEXT_STEP, {}),
+        ("Ant-v5", AutoresetMode.SAME_STEP, {"include_cfrc_ext_in_observation": False}),
+        ("HalfCheetah-v5", AutoresetMode.NEXT_STEP, {"ctrl_cost_weight": 0.3}),
+        ("Hopper-v5", AutoresetMode.NEXT_STEP, {}),
+        ("Hopper-v5", AutoresetMode.SAME_STEP, {"exclude_current_positions_from_observation": False}),
+        ("Walker2d-v5", AutoresetMode.NEXT_STEP, {}),
+        ("Humanoid-v5", AutoresetMode.NEXT_STEP, {}),
+    ],
+)
+def test_episodes_are_gymnasiums(name, mode, options):
+    ours = supple.vector.make(name, WORLDS, max_episode_steps=22, autoreset_mode=mode, **options)
+    theirs = gymnasium.make_vec(
+        name, WORLDS, "sync", {"autoreset_mode": mode}, max_episode_steps=22, **options
+    )
+    for env in theirs.envs:  # the Humanoid's PGS stops well short of the optimum
+        env.unwrapped.model.opt.solver, env.unwrapped.model.opt.tolerance = 2, 1e-12
+    assert ours.batch.nlane > 1
+    assert (ours.action_space, ours.observation_space) == (theirs.action_space, theirs.observation_space)
+
+    assert_same(ours.reset(seed=5), theirs.reset(seed=5))
+    theirs.action_space.seed(0)
+    ended = 0
+    for _ in range(30):
+        actions = theirs.action_space.sample()
+        result = ours.step(actions)
+        assert_same(result, theirs.step(actions))
+        ended += np.sum(result[2] | result[3])
+    assert ended >= WORLDS
+
+
+def test_resets_can_be_left_to_the_caller():
+    envs = supple.vector.make("Hopper", 2, max_episode_steps=1, autoreset_mode="Disabled")
+    envs.reset(seed=0)
+    actions = np.zeros((2, 3))
+    last = envs.step(actions)[0]
+    with pytest.raises(RuntimeError, match="reset_mask"):
+        envs.step(actions)
+    observations, info = envs.reset(options={"reset_mask": np.array([False, True])})
+    assert (observations == last).all(axis=1).tolist() == [True, False]
+    assert info["_x_position"].tolist() == [False, True]
+
+
+def test_gymnasiums_wrappers_work():
+    envs = supple.vector.make("Walker2d", 2, max_episode_steps=3, precision="single")
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(envs)
+    envs.reset(seed=0)
+    infos = [envs.step(np.zeros((2, 6)))[4] for _ in range(3)]
+    assert infos[-1]["episode"]["l"].tolist() == [3, 3]
+
+
+def test_bad_arguments_are_named():
+    with pytest.raises(ValueError, match="choose from Ant"):
+        supple.vector.make("Swimmer-v5")
+    with pytest.raises(TypeError, match="healthy_reward"):
+        supple.vector.make("HalfCheetah", healthy_reward=1)
+    with pytest.raises(ValueError, match="actions must have shape"):
+        supple.vector.make("Hopper", 2).step(np.zeros(3))

@@ -1,0 +1,79 @@
+// The C functions of a batch. test/batch has the physics.
+#include <gtest/gtest.h>
+
+#include "test/simulation.h"
+
+namespace {
+
+constexpr const char* kBall = R"(<mujoco>
+  <worldbody><body><joint name="drop" type="slide"/><geom size="0.1" mass="2"/></body></worldbody>
+  <actuator><motor joint="drop"/></actuator>
+  <keyframe><key qpos="5"/></keyframe>
+</mujoco>)";
+
+class Batch : public testing::Test {
+ protected:
+  void TearDown() override { mjb_deleteBatch(batch); }
+  double& part(int component, long world) {
+    return mjb_stateComponent(batch, component, nullptr)[world * mjb_nstate(batch)];
+  }
+
+  Simulation sim{kBall};
+  mjBatch* batch = mjb_makeBatch(sim.model, 3, nullptr, nullptr, 0);
+};
+
+TEST_F(Batch, EachWorldFallsUnderItsOwnGravity) {
+  int size = 0, element = 0;
+  auto* gravity = static_cast<double*>(mjb_expand(batch, "opt.gravity", &size, &element));
+  ASSERT_EQ(size * element, 24);
+  for (int world = 0; world < 3; world++) gravity[3 * world + 2] = -world;
+  const auto* qacc = static_cast<const double*>(mjb_output(batch, "qacc", nullptr, nullptr));
+
+  EXPECT_EQ(mjb_step(batch, nullptr, 0, 500, mjSTAGE_NONE), 0);
+  for (int world = 0; world < 3; world++) {
+    EXPECT_NEAR(part(mjSTATE_QVEL, world), -world, 1e-12);
+    EXPECT_NEAR(qacc[world], -world, 1e-12);
+  }
+  EXPECT_GT(mjb_nlane(batch), 1);
+  EXPECT_EQ(mjb_perWorld(batch, mjBATCH_FORCES), nullptr);
+
+  const mjtBool mask[3] = {false, false, true};
+  mjb_resetMask(batch, mask, 0, mjSTAGE_NONE);
+  EXPECT_EQ(part(mjSTATE_QPOS, 2), 5);
+  EXPECT_LT(part(mjSTATE_QPOS, 1), 0);
+}
+
+TEST_F(Batch, ARolloutRecordsEachStepOfTheListedWorlds) {
+  const int ids[2] = {2, 0};
+  const double control[2][2] = {{19.62, 19.62}, {0, 19.62}};
+  double velocity[2][2];
+  const mjBatchRecord record{"qvel", 0, velocity};
+  EXPECT_EQ(mjb_rollout(batch, ids, 2, 2, control[0], mjSTATE_CTRL, &record, 1), 0);
+  EXPECT_NEAR(velocity[0][1], 0, 1e-15);
+  EXPECT_NEAR(velocity[1][1], -9.81 * 0.002, 1e-15);
+  EXPECT_EQ(part(mjSTATE_TIME, 1), 0);
+}
+
+TEST_F(Batch, WorldsCanBeVisitedAndCopiedOut) {
+  const auto lift = [](const mjModel*, mjData* d, int world, void*) { d->qpos[0] = world; };
+  mjb_apply(batch, nullptr, 0, lift, nullptr, true);
+  static_cast<double*>(mjb_expand(batch, "body_mass", nullptr, nullptr))[5] = 7;
+  EXPECT_EQ(mjb_expanded(batch, "body_subtreemass", nullptr, nullptr), nullptr);
+  mjb_setConst(batch, nullptr, 0);
+
+  mjb_getModel(batch, 2, sim.model);
+  mjb_getData(batch, 2, sim.data);
+  EXPECT_EQ(sim.model->body_subtreemass[0], 7);
+  EXPECT_EQ(sim.data->qpos[0], 2);
+  EXPECT_EQ(mjb_model(batch)->body_mass[1], 2);
+}
+
+TEST_F(Batch, BadRequestsAreRefused) {
+  char error[100];
+  EXPECT_EQ(mjb_makeBatch(sim.model, 0, nullptr, error, sizeof error), nullptr);
+  EXPECT_STREQ(error, "a batch needs at least one world, not 0");
+  EXPECT_EQ(mjb_output(batch, "efc_force", nullptr, nullptr), nullptr);
+  EXPECT_EQ(mjb_expand(batch, "nq", nullptr, nullptr), nullptr);
+}
+
+}  // namespace
