@@ -146,6 +146,6 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
 def _masked(values: dict[str, Array], present: Array) -> Info:
     """In Gymnasium's form, where "_name" tells which environments have "name"."""
     info = {}
-    for name, rows in values.items():
+    for name, rows in values.items() if present.any() else ():
         info[name], info[f"_{name}"] = np.where(present, rows.T, 0.0).T, present.copy()
     return info

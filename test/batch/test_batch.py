@@ -112,7 +112,7 @@ def test_worlds_can_run_on_the_callers_models():
     assert batch.geom("tip").friction[:, 0].tolist() == [m.geom_friction[0, 0] for m in models]
     assert_steps_as_alone(batch)
 
-    models[3].jnt_range[-4] = 0
+    models[3].joint("knee").range = 0
     batch.set_models(models)
     assert batch.per_world["constraints"] == "jnt_range differs between worlds"
     with pytest.raises(ValueError, match="not compatible"):

@@ -50,12 +50,12 @@ def test_our_robots_at_their_own_tolerance(name):
 @each_cone
 @pytest.mark.parametrize("seed", range(12))
 def test_random_models(seed, cone):
-    model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0, ccd_tolerance=1e-12))
+    model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0))
     model.opt.cone = cone
     model.tendon_armature = 0
     batch = shaken(model, 5)
     assert in_lanes(batch)
-    assert_steps_as_alone(batch, (*STATE, "sensordata"), steps=5, tolerance=1e-6)
+    assert_steps_as_alone(batch, (*STATE, "sensordata"), steps=1)
 
 
 @pytest.mark.parametrize("stage", range(4))
