@@ -3,6 +3,7 @@ find_package(Eigen3 3.3 REQUIRED NO_MODULE)
 find_package(Threads REQUIRED)
 find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(AMD_LIBRARY amd REQUIRED)
+find_library(CAMD_LIBRARY camd REQUIRED)
 
 # Sources derived from the public headers.
 set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -20,7 +21,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch
   api/utilities/*.cc)
 add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
-target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} Threads::Threads PRIVATE Eigen3::Eigen)
+target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} ${CAMD_LIBRARY} Threads::Threads PRIVATE Eigen3::Eigen)
 supple_precompile(supple_engine)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.

@@ -69,7 +69,8 @@ void stepInLanes(const Model& m, State& d, std::span<double> states, double* rea
 
 void mjd_transitionFD(const Model& m, State& d, mjtNum eps, mjtBool flg_centered, mjtNum* A,
                       mjtNum* B, mjtNum* C, mjtNum* D) {
-  linearizeStep(m, d, eps, flg_centered, {A, B, C, D}, differencesFitLanes(m) ? stepInLanes : nullptr);
+  linearizeStep(m, d, eps, flg_centered, {A, B, C, D},
+                differencesFitLanes(m) ? stepInLanes : nullptr);
 }
 
 void mjd_inverseFD(const Model& m, State& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,

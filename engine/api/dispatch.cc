@@ -21,7 +21,8 @@ const kernel::Table& choose() {
   if ((supported) && (asked.empty() || asked == #name)) return supple_kernels_##name;
   SUPPLE_INSTRUCTION_SETS
 #undef SET
-  if (!asked.empty()) fail("SUPPLE_INSTRUCTION_SET is '{}', which this build or this CPU lacks", asked);
+  if (!asked.empty())
+    fail("SUPPLE_INSTRUCTION_SET is '{}', which this build or this CPU lacks", asked);
   fail("this build of Supple needs a newer CPU: add baseline to SUPPLE_INSTRUCTION_SETS");
 }
 

@@ -21,8 +21,8 @@ int threadCount(int asked, int worlds) {
 
 // The fields of mjData that are a part of the state, in the order of mjtState's bits.
 constexpr std::string_view kStateFields[mjNSTATE] = {
-    "time",         "qpos", "qvel", "act", "history", "", "ctrl", "qfrc_applied",
-    "xfrc_applied", "",     "mocap_pos", "mocap_quat", "userdata", "plugin_state"};
+    "time",         "qpos",         "qvel", "act",       "history",    "",         "ctrl",
+    "qfrc_applied", "xfrc_applied", "",     "mocap_pos", "mocap_quat", "userdata", "plugin_state"};
 
 }  // namespace
 
@@ -160,7 +160,8 @@ int Batch::run(Job job) {
   }
 
   if (whyAlone()) {
-    pool_.forEach(job.count, [&](int position, int thread) { workers_[thread]->runAlone(job, position); });
+    pool_.forEach(job.count,
+                  [&](int position, int thread) { workers_[thread]->runAlone(job, position); });
     return failures_;
   }
   for (const std::span<Target> targets : {job.records, std::span(outputs_)}) {

@@ -14,7 +14,8 @@ struct Target {
   // Null if mjData has no such field of fixed size.
   static const Field* findField(std::string_view name);
   static size_t countOf(const Field& field, const mjModel& m) {
-    return field.storage == Storage::kBuffer ? field.rows(m, nullptr) * field.columns(m) : field.width;
+    return field.storage == Storage::kBuffer ? field.rows(m, nullptr) * field.columns(m)
+                                             : field.width;
   }
 
   const Field* field = nullptr;

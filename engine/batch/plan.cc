@@ -17,7 +17,8 @@ constexpr int kMostTrees = 16, kMostDofs = 300, kMostCollidingGeoms = 1000;
 bool isListed(std::string_view word, std::string_view words) {
   for (size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
     const size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' ')) return true;
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
   }
   return false;
 }
@@ -48,7 +49,8 @@ const char* featureOutsideLanes(const Model& m) {
       {m.opt.integrator < 0 || m.opt.integrator > mjINT_IMPLICITFAST, "the discrete integrator"},
       {m.opt.solver == mjSOL_WIDE, "the Wide solver"},
       {m.opt.noslip_iterations > 0, "the noslip solver"},
-      {m.flg_adhesion || anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; }),
+      {m.flg_adhesion ||
+           anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; }),
        "adhesion"},
       {m.flg_surfacevel, "surface velocities"},
       {anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; }), "tendon armature"},
@@ -103,8 +105,8 @@ std::string collidersOutsideLanes(const Model& m) {
   };
   for (int a : upTo(m.ngeom)) {
     for (int b : upTo(collides(m, a) ? a : 0)) {
-      const bool match =
-          (m.geom_contype[a] & m.geom_conaffinity[b]) || (m.geom_contype[b] & m.geom_conaffinity[a]);
+      const bool match = (m.geom_contype[a] & m.geom_conaffinity[b]) ||
+                         (m.geom_contype[b] & m.geom_conaffinity[a]);
       if (match && lastDof(m, m.geom_bodyid[a]) != lastDof(m, m.geom_bodyid[b])) note(a, b);
     }
   }
@@ -178,7 +180,8 @@ SensorPath Plan::pathOf(int sensor) const {
     return kAfterKinematics;
   if (on_camera)
     return model.sensor_needstage[sensor] == mjSTAGE_POS ? kAfterKinematics : kAfterForward;
-  const bool feels_tendons = (type == mjSENS_FORCE || type == mjSENS_TORQUE) && has_spatial_tendons_;
+  const bool feels_tendons =
+      (type == mjSENS_FORCE || type == mjSENS_TORQUE) && has_spatial_tendons_;
   if (feels_tendons || type == mjSENS_CONTACT || type == mjSENS_TACTILE ||
       (type >= mjSENS_JOINTLIMITPOS && type <= mjSENS_TENDONLIMITFRC))
     return kAfterForward;

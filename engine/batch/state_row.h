@@ -18,11 +18,14 @@ class StateRow {
 
   int size() const { return starts_.back(); }
   int startOf(int part) const { return starts_[std::countr_zero<unsigned>(part)]; }
-  int sizeOf(int part) const { return starts_[std::countr_zero<unsigned>(part) + 1] - startOf(part); }
+  int sizeOf(int part) const {
+    return starts_[std::countr_zero<unsigned>(part) + 1] - startOf(part);
+  }
 
   // Between a row and a state that has only the parts in `spec`.
   void extract(const double* row, int spec, double* state) const {
-    forEachPart(spec, [&](int part) { state = std::copy_n(row + startOf(part), sizeOf(part), state); });
+    forEachPart(spec,
+                [&](int part) { state = std::copy_n(row + startOf(part), sizeOf(part), state); });
   }
   void insert(const double* state, int spec, double* row) const {
     forEachPart(spec, [&](int part) {

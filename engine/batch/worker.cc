@@ -55,7 +55,8 @@ void computeStages(int stage, const mjModel& m, mjData& d) {
 
 // A world that diverges is reset, and its counts start again.
 bool hasWarned(const std::array<mjWarningStat, mjNWARNING>& before, double time, const mjData& d) {
-  return d.time <= time || !std::ranges::equal(before, d.warning, {}, &mjWarningStat::number, &mjWarningStat::number);
+  return d.time <= time ||
+         !std::ranges::equal(before, d.warning, {}, &mjWarningStat::number, &mjWarningStat::number);
 }
 
 // For a world that has stopped after a step.
@@ -128,20 +129,21 @@ void Batch::Worker::reset(const Job& job, int position) {
     std::fill_n(batch_.warningsOf(world), mjNWARNING, mjWarningStat{});
     return;
   }
-  const bool done = visit(world, true, [&](const mjModel& m, mjData& d) {
-    api::mj_resetDataKeyframe(&m, &d, key);
-  });
+  const bool done = visit(
+      world, true, [&](const mjModel& m, mjData& d) { api::mj_resetDataKeyframe(&m, &d, key); });
   if (done && alike) reset_row_.assign(row, row + batch_.row_.size()), reset_key_ = key;
 }
 
 // Gives true if the world stops there.
-bool Batch::Worker::advanceAlone(const Job& job, int position, int step, const mjModel& m, mjData& d) {
+bool Batch::Worker::advanceAlone(const Job& job, int position, int step, const mjModel& m,
+                                 mjData& d) {
   const std::array before = std::to_array(d.warning);
   const double time = d.time;
   if (job.control) api::mj_setState(&m, &d, controlAt(job, position, step), job.control_spec);
   api::mj_step(&m, &d);
   computeExtras(job.records, mjSTAGE_ACC, m, d);
-  for (const Target& record : job.records) copyOut(record, m, d, placeOf(job, record, position, step));
+  for (const Target& record : job.records)
+    copyOut(record, m, d, placeOf(job, record, position, step));
   if (!job.stops_at_warning || !hasWarned(before, time, d)) return false;
   repeatRecords(job, position, step);
   return true;
@@ -172,7 +174,8 @@ void Batch::Worker::loadPack(const Job& job) {
   for (int position : positions_) {
     const int world = job.worldAt(position);
     rows_.push_back(batch_.stateOf(world));
-    if (batch_.models_.differ()) models_.push_back(&batch_.models_.of(world, rooms_[models_.size()]));
+    if (batch_.models_.differ())
+      models_.push_back(&batch_.models_.of(world, rooms_[models_.size()]));
   }
   if (!models_.empty()) lanes().setModels(models_);
   if (!rows_.empty()) lanes().load(rows_, mjSTATE_INTEGRATION);

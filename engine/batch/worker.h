@@ -16,7 +16,8 @@ class Batch::Worker {
   void runPack(const Job& job, int first, int count);
   void runAlone(const Job& job, int position);
 
-  // Calls work(model, data) with the world's state in the data. Gives false if that raised an error.
+  // Calls work(model, data) with the world's state in the data. Gives false if that raised an
+  // error.
   bool visit(int world, bool save, const std::function<void(const mjModel&, mjData&)>& work);
 
   // These belong to no world. The model has its own arrays.

@@ -196,7 +196,8 @@ void collide(int first_type, const auto& a, int second_type, const auto& b, auto
   switch (second_type) {
     case mjGEOM_SPHERE: return plane ? planeSphere(a, b, touches) : sphereSphere(a, b, touches);
     case mjGEOM_CAPSULE: return plane ? planeCapsule(a, b, touches) : sphereCapsule(a, b, touches);
-    case mjGEOM_CYLINDER: return plane ? planeCylinder(a, b, touches) : sphereCylinder(a, b, touches);
+    case mjGEOM_CYLINDER:
+      return plane ? planeCylinder(a, b, touches) : sphereCylinder(a, b, touches);
     case mjGEOM_BOX: return plane ? planeBox(a, b, touches) : sphereBox(a, b, touches);
     default: return planeEllipsoid(a, b, touches);
   }

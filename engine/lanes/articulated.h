@@ -113,7 +113,8 @@ class Articulation {
         passed_(scratch.array<Force<T>>(links.count())) {
     for (int b : rootToLeaves(m)) {
       const int link = links.of_body[b];
-      if (link >= 0) m.body_dofnum[b] > 0 ? rigid_[link] = d.cinert[b] : rigid_[link] += d.cinert[b];
+      if (link >= 0)
+        m.body_dofnum[b] > 0 ? rigid_[link] = d.cinert[b] : rigid_[link] += d.cinert[b];
     }
   }
 

@@ -64,9 +64,9 @@ struct Block : Terms<T, N> {
     }
   }
 
-  T excess[N], force[N];             // where Newton's method stands
-  T excess_step[N], force_step[N];   // its last step
-  T response[N], hessian[N][N];      // the law's force, and minus its derivative
+  T excess[N], force[N];            // where Newton's method stands
+  T excess_step[N], force_step[N];  // its last step
+  T response[N], hessian[N][N];     // the law's force, and minus its derivative
 
  private:
   // Neither is inlined, since two copies could round differently, and which a lane gets depends on

@@ -33,8 +33,8 @@ Vec3<T> tangentNear(const Vec3<T>& preferred, const Vec3<T>& normal) {
   const Vec3<T> across = preferred - normal * dot(preferred, normal);
   // Floats leave more of a vector that is along the normal.
   const auto usable = squaredNorm(across) > (std::is_same_v<T, Pack> ? 1e-20 : 1e-8);
-  const Vec3<T> chosen = select(
-      usable, across, select(abs(normal.y) < 0.5, Vec3<T>::axis(1), Vec3<T>::axis(2)));
+  const Vec3<T> chosen =
+      select(usable, across, select(abs(normal.y) < 0.5, Vec3<T>::axis(1), Vec3<T>::axis(2)));
   return normalized(chosen - normal * dot(chosen, normal));
 }
 
@@ -116,8 +116,8 @@ class ContactRows {
     const SoftnessOf<T> softness(m_, pair_.solref, pair_.solimp, violation);
     const bool own_damping =
         !isPyramidal(m_) && (pair_.solreffriction[0] != 0 || pair_.solreffriction[1] != 0);
-    const double drag =
-        own_damping ? Softness(m_, pair_.solreffriction, pair_.solimp, 0).damping : softness.damping;
+    const double drag = own_damping ? Softness(m_, pair_.solreffriction, pair_.solimp, 0).damping
+                                    : softness.damping;
     unrolled<N>([&](int i) { terms.reference[i] *= i == 0 ? -softness.damping : -drag; });
     terms.reference[0] -= softness.stiffness * softness.impedance * violation * normal_scale_;
 

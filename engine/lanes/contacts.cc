@@ -43,7 +43,8 @@ T gapBetween(int type_a, const Solid<T>& a, int type_b, const Solid<T>& b) {
   if (!isRod(type_a) || !isRod(type_b)) return by_faces;
 
   const Vec3<T> axis_a = a.axes.column(2), axis_b = b.axes.column(2);
-  const auto [on_a, on_b] = primitives::nearestOnSegments(offset, axis_a, a.size.y, axis_b, b.size.y);
+  const auto [on_a, on_b] =
+      primitives::nearestOnSegments(offset, axis_a, a.size.y, axis_b, b.size.y);
   // Measured along the line of those points, so that an error in them cannot make it too large.
   const Vec3<T> across = normalized(offset + axis_b * on_b - axis_a * on_a);
   const auto extent = [&](int type, const Solid<T>& rod, const Vec3<T>& axis) {
@@ -69,7 +70,8 @@ void Contacts<T>::listPairs() {
   for (int g : upTo(m_.ngeom)) {
     if (!filter.collides(m_, g)) continue;
     const int body = m_.geom_bodyid[g], index = static_cast<int>(clustered_geoms_.size());
-    const bool joins = !clusters_.empty() && clusters_.back().body == body && links_.of_body[body] >= 0;
+    const bool joins =
+        !clusters_.empty() && clusters_.back().body == body && links_.of_body[body] >= 0;
     if (!joins) clusters_.push_back({.body = body, .first_geom = index});
     clusters_.back().geom_count++;
     clustered_geoms_.push_back(g);
@@ -80,7 +82,8 @@ void Contacts<T>::listPairs() {
     if (links_.of_body[m_.geom_bodyid[a]] == links_.of_body[m_.geom_bodyid[b]] ||
         !colliderFor(m_.geom_type[pair.first], m_.geom_type[pair.second]))
       return;
-    pairs_.push_back({{pair, explicit_pair, enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin, gap}});
+    pairs_.push_back(
+        {{pair, explicit_pair, enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin, gap}});
   };
   const auto geomsIn = [&](int c) {
     return std::span(clustered_geoms_).subspan(clusters_[c].first_geom, clusters_[c].geom_count);
@@ -134,7 +137,8 @@ void Contacts<T>::setModels(std::span<const mjModel* const> models) {
     cluster.center = {}, cluster.radius = 0.0;
     for (int g : geoms) cluster.center += own.geom_pos[g] * (1.0 / cluster.geom_count);
     for (int g : geoms)
-      cluster.radius = max(cluster.radius, norm(own.geom_pos[g] - cluster.center) + own.geom_rbound[g]);
+      cluster.radius =
+          max(cluster.radius, norm(own.geom_pos[g] - cluster.center) + own.geom_rbound[g]);
   }
 }
 
@@ -234,9 +238,10 @@ template <class T>
   const Solid<T>&a = solids_[pair.pair.first], &b = solids_[pair.pair.second];
   const Vec3<T> pos = a.axes.toLocal(b.pos - a.pos);
   const Mat3<T> axes = a.axes.transposed() * b.axes;
-  const T shrinkage = dot(parting.direction, parting.pos - pos) +
-                      norm(axes.toLocal(parting.direction) - parting.axes.toLocal(parting.direction)) *
-                          parameters(m_, d_).geom_rbound[pair.pair.second];
+  const T shrinkage =
+      dot(parting.direction, parting.pos - pos) +
+      norm(axes.toLocal(parting.direction) - parting.axes.toLocal(parting.direction)) *
+          parameters(m_, d_).geom_rbound[pair.pair.second];
   const double clear = max(pair.margin, 0) + max(10 * m_.opt.ccd_tolerance, 1e-5);
   const MaskOf<T> doubted = near && !(parting.gap - shrinkage > clear);
   if (!any(doubted)) return 0;
@@ -304,7 +309,8 @@ template <class T>
     }
   });
   if (pair.parting >= 0)
-    forEachLane(chosen & ~touching, [&](int i) { setLane(partings_[pair.parting].gap, i, -INFINITY); });
+    forEachLane(chosen & ~touching,
+                [&](int i) { setLane(partings_[pair.parting].gap, i, -INFINITY); });
   for (const auto& [distance, pos, normal, tangent] : std::span(gathered, count))
     addContact(m_, d_, links_, pair, distance, pos, normal, tangent, rows);
 }

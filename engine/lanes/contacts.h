@@ -17,7 +17,7 @@ struct Solid {
 // Two geoms that may touch, with what their contacts share.
 struct Pair : Meeting {
   int parting = -1;  // its index among those of convex pairs
-  int dim = 0;  // 0 until the rest is first needed
+  int dim = 0;       // 0 until the rest is first needed
   double solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
 };
 

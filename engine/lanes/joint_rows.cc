@@ -43,9 +43,10 @@ class Writer {
         m_, m_.eq_solref[e].data(), m_.eq_solimp[e].data(),
         sqrt(squaredNorm(residual.linear) + squaredNorm(residual.angular)));
     for (int i = link.weld ? 0 : 3; i < 6; i++) {
-      const T inverse_inertia = own_.body_invweight0[link.bodies[0]][i < 3] +
-                                own_.body_invweight0[link.bodies[1]][i < 3];
-      const RowState<T> row{present, residual[i], velocity[i], inverse_inertia, -INFINITY, INFINITY};
+      const T inverse_inertia =
+          own_.body_invweight0[link.bodies[0]][i < 3] + own_.body_invweight0[link.bodies[1]][i < 3];
+      const RowState<T> row{present,         residual[i], velocity[i],
+                            inverse_inertia, -INFINITY,   INFINITY};
       const auto place = rows_.addCoupled(present, termsOf(row, softness, bias[i]), i);
       if (rows_.keeps_pushes) notePush(link, i, place);
     }
@@ -62,7 +63,8 @@ class Writer {
 
     T velocity = 0.0;
     rows_.dropColumns();
-    for (const int* i = dofs; i != end; i++) velocity += (*rows_.column(*i) = gradient[*i]) * d_.qvel[*i];
+    for (const int* i = dofs; i != end; i++)
+      velocity += (*rows_.column(*i) = gradient[*i]) * d_.qvel[*i];
     addCoupled({present, pair.residual(), velocity,
                 pair.led.inverse_inertia + pair.leader.inverse_inertia, -INFINITY, INFINITY},
                m_.eq_solref[e], m_.eq_solimp[e]);
@@ -128,13 +130,15 @@ class Writer {
     if (!any(violation < 0.0)) return;
     rows_.dropColumns();
     for (int k : upTo(3)) *rows_.column(dof + k) = inward[k];
-    addCoupled(limit(violation, dot(inward, Vec3<T>::load(d_.qvel + dof)), own_.dof_invweight0[dof]),
-               m_.jnt_solref[j], m_.jnt_solimp[j]);
+    addCoupled(
+        limit(violation, dot(inward, Vec3<T>::load(d_.qvel + dof)), own_.dof_invweight0[dof]),
+        m_.jnt_solref[j], m_.jnt_solimp[j]);
   }
 
   void sketch(const SparseRow<T>& gradient, T sign) {
     rows_.dropColumns();
-    for (int k : upTo(gradient.size)) *rows_.column(gradient.columns[k]) = sign * gradient.values[k];
+    for (int k : upTo(gradient.size))
+      *rows_.column(gradient.columns[k]) = sign * gradient.values[k];
   }
 
   void addCoupled(const RowState<T>& row, const auto& solref, const auto& solimp) {
@@ -143,7 +147,8 @@ class Writer {
 
   void addOnDof(int dof, T sign, const RowState<T>& row, const auto& solref, const auto& solimp) {
     JointRow<T>& added = rows_.joints.add();
-    static_cast<Terms<T, 1>&>(added) = termsOf(row, {m_, solref.data(), solimp.data(), row.violation});
+    static_cast<Terms<T, 1>&>(added) =
+        termsOf(row, {m_, solref.data(), solimp.data(), row.violation});
     added.dof = dof, added.sign = sign;
   }
 
@@ -151,7 +156,9 @@ class Writer {
     Motion<T> unit{};
     unit[row] = 1.0;
     const Vec3<T> torque = emulates312(m_) ? unit.angular : link.torque(unit.angular);
-    rows_.pushes.add() = {place, 0, {link.bodies[0], link.bodies[1]},
+    rows_.pushes.add() = {place,
+                          0,
+                          {link.bodies[0], link.bodies[1]},
                           {forceAt(m_, d_, link.bodies[0], link.points[0], unit.linear, torque),
                            forceAt(m_, d_, link.bodies[1], link.points[1], -unit.linear, -torque)}};
   }

@@ -55,15 +55,17 @@ class PackData : public LaneData<T> {
 
   // What a step changes, but for the time.
   void store(int i, double* row) {
-    StateRow::forEachPart(mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_WARMSTART, [&](int part) {
-      scatter(packsOf(part), plan_.row.sizeOf(part), i, row + plan_.row.startOf(part));
-    });
+    StateRow::forEachPart(
+        mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_WARMSTART, [&](int part) {
+          scatter(packsOf(part), plan_.row.sizeOf(part), i, row + plan_.row.startOf(part));
+        });
   }
 
   void read(const Field& field, std::span<double* const> targets) const {
     const mjModel& m = plan_.model;
     const bool in_place = field.storage == Storage::kInPlace;  // only the energy is
-    const T* packs = in_place ? this->energy : reinterpret_cast<const T*>(widened(field).pointerIn(base()));
+    const T* packs =
+        in_place ? this->energy : reinterpret_cast<const T*>(widened(field).pointerIn(base()));
     const long count = in_place ? field.width : field.rows(m, nullptr) * field.columns(m);
     for (int i : upTo(std::ssize(targets))) {
       if (targets[i]) scatter(packs, count, i, targets[i]);

@@ -22,7 +22,8 @@ unsigned framesInUse(const Model& m) {
     if (m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER) used |= kGeoms;
   }
   for (int a : upTo(m.nactuator)) {
-    if (!drivesJoint(m.actuator_trntype[a]) && m.actuator_trntype[a] != mjTRN_TENDON) used |= kSites;
+    if (!drivesJoint(m.actuator_trntype[a]) && m.actuator_trntype[a] != mjTRN_TENDON)
+      used |= kSites;
   }
   for (int e : upTo(m.neq)) {
     if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;

@@ -63,8 +63,8 @@ auto withSize(int size, Visit visit) {
 template <class T>
 class Rows {
   template <template <class, int> class Kind>
-  using BySize = std::tuple<Reused<Kind<T, 1>>, Reused<Kind<T, 3>>, Reused<Kind<T, 4>>,
-                            Reused<Kind<T, 6>>>;
+  using BySize =
+      std::tuple<Reused<Kind<T, 1>>, Reused<Kind<T, 3>>, Reused<Kind<T, 4>>, Reused<Kind<T, 6>>>;
 
  public:
   // Where a constraint went: an index among the BodyRows, or else a slot in each lane, -1 for none.

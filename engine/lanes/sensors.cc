@@ -65,7 +65,8 @@ void Sensors<T>::read(Data<T>& d, Rows<T>& rows, int stage) const {
   const Model& m = view(&plan_.model);
   for (int s : in_lanes_) {
     if (m.sensor_needstage[s] > stage) continue;
-    const ReadingOf<T> reading{m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
+    const ReadingOf<T> reading{
+        m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
     if (reading.type == mjSENS_TOUCH) {
       *reading.out = touchForce(m, d, rows, reading.object);
     } else if (!readStateSensor(reading) && !readFrameSensor(reading) && !readSiteSensor(reading)) {

@@ -142,7 +142,8 @@ bool staysInRange(const Model& m, int control, double from, double to) {
 
 }  // namespace
 
-void linearizeStep(const Model& m, State& d, double eps, bool centered, const StepJacobians& out, StepMany* step_many) {
+void linearizeStep(const Model& m, State& d, double eps, bool centered, const StepJacobians& out,
+                   StepMany* step_many) {
   checkDifferentiable(m, eps);
   if (m.nhistory > 0) fail("finite differences do not support delays or histories");
   StepProbe probe(m, d, out.sensors_by_state || out.sensors_by_control, step_many);

@@ -18,7 +18,9 @@ using Self = nb::pointer_and_handle<Batch>;
 struct Worlds {
   Worlds(const Batch& batch, nb::handle given)
       : listed(given, "ids", true),
-        ids(given.is_none() ? nullptr : listed.size() > 0 ? static_cast<const int*>(listed) : &kNone),
+        ids(given.is_none()     ? nullptr
+            : listed.size() > 0 ? static_cast<const int*>(listed)
+                                : &kNone),
         count(given.is_none() ? batch.worlds() : static_cast<int>(listed.size())) {}
 
   static constexpr int kNone = 0;
@@ -31,7 +33,8 @@ template <class Number>
 nb::object rowsOf(const Self& self, const Number* start, long columns) {
   static constexpr Field kField{.type = kFieldType<Number>, .element_size = sizeof(Number)};
   const long stride = columns * static_cast<long>(sizeof(Number));
-  return viewOf(kField, {const_cast<Number*>(start), self.p->worlds(), columns, stride, false}, self.h);
+  return viewOf(kField, {const_cast<Number*>(start), self.p->worlds(), columns, stride, false},
+                self.h);
 }
 
 nb::object rowsOf(const Self& self, const Field& field, void* start, size_t count) {
@@ -52,7 +55,8 @@ int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int con
   const Array<const double> controls(control, "control", true);
   const long width = api::mj_stateSize(&batch.model(), control_spec);
   const long given_worlds = controls.extent(0), given_steps = controls.extent(1);
-  controls.expectSize((given_worlds == 1 ? 1L : worlds.count) * (given_steps == 1 ? 1 : steps) * width);
+  controls.expectSize((given_worlds == 1 ? 1L : worlds.count) * (given_steps == 1 ? 1 : steps) *
+                      width);
 
   std::deque<Array<mjtByte>> buffers;
   std::vector<Target> targets;
@@ -134,7 +138,8 @@ const ModelField& modelField(const std::string& name) {
 }
 
 void bindArrays(nb::class_<Batch>& type) {
-  type.def("state", [](Self self) { return rowsOf(self, self.p->stateOf(0), self.p->row().size()); });
+  type.def("state",
+           [](Self self) { return rowsOf(self, self.p->stateOf(0), self.p->row().size()); });
   type.def("status", [](Self self) { return rowsOf(self, self.p->status(), 1); });
   type.def("warnings", [](Self self) {
     return rowsOf(self, &self.p->warningsOf(0)->lastinfo, 2 * mjNWARNING);
@@ -185,8 +190,12 @@ void bindBatch(nb::module_& module) {
         const Worlds worlds(batch, given);
         const Array<const int> keys(keyframes, "keyframe", true);
         keys.expectSize(worlds.count);
-        return runJob(batch, {.ids = worlds.ids, .count = worlds.count, .resets = !keyframes.is_none(),
-                              .keys = keys, .steps = steps, .stage = stage});
+        return runJob(batch, {.ids = worlds.ids,
+                              .count = worlds.count,
+                              .resets = !keyframes.is_none(),
+                              .keys = keys,
+                              .steps = steps,
+                              .stage = stage});
       },
       ids, "keyframes"_a.none(), "steps"_a, "stage"_a);
   type.def("rollout", rollout, ids, "steps"_a, "control"_a.none(), "control_spec"_a, "records"_a);
@@ -203,7 +212,8 @@ void bindBatch(nb::module_& module) {
   type.def("set_models", [](Batch& batch, const std::vector<const ModelHandle*>& models) {
     batch.setModels(std::vector<const mjModel*>(models.begin(), models.end()));
   });
-  type.def("write_model", [](Batch& batch, int world, ModelHandle& m) { batch.writeModel(world, m); });
+  type.def("write_model",
+           [](Batch& batch, int world, ModelHandle& m) { batch.writeModel(world, m); });
   type.def("write_data", [](Batch& batch, int world, DataHandle& d) {
     d.checkModel(batch.model());
     batch.writeData(world, *d.data);

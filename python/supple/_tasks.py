@@ -159,7 +159,9 @@ class Ant(_Upright):
         return np.asarray(finite & (low <= batch.qpos[:, 2]) & (batch.qpos[:, 2] <= high))
 
     def rewards(self, batch: Batch, speed: Array, healthy: Array) -> dict[str, Array]:
-        cost = self.contact_cost_weight * _squares(np.clip(batch.cfrc_ext, *self.contact_force_range))
+        cost = self.contact_cost_weight * _squares(
+            np.clip(batch.cfrc_ext, *self.contact_force_range)
+        )
         return super().rewards(batch, speed, healthy) | {"reward_contact": -cost}
 
 
@@ -196,7 +198,9 @@ class Humanoid(_Upright):
         return _between(batch.qpos[:, 2], self.healthy_z_range)
 
     def rewards(self, batch: Batch, speed: Array, healthy: Array) -> dict[str, Array]:
-        cost = np.clip(self.contact_cost_weight * _squares(batch.cfrc_ext), *self.contact_cost_range)
+        cost = np.clip(
+            self.contact_cost_weight * _squares(batch.cfrc_ext), *self.contact_cost_range
+        )
         return super().rewards(batch, speed, healthy) | {"reward_contact": -cost}
 
     def describe(self, batch: Batch, model: api.MjModel) -> dict[str, Array]:

@@ -6,7 +6,7 @@
         batch.step(nstep=5)
         batch.reset(batch.qpos[:, 2] < 0.5)
 
-Wherever a call takes `ids`, that is a list of worlds, a mask with an entry for each, or None for all.
+A call's `ids` are a list of worlds, a mask with an entry for each, or None for all.
 """
 
 from __future__ import annotations
@@ -389,5 +389,7 @@ def _read_only(array: Array) -> Array:
 
 def _check_name(name: str, known: Collection[str], owner: str) -> None:
     if name not in known:
-        hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, known, 1))
+        hint = "".join(
+            f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, known, 1)
+        )
         raise ValueError(f"{owner} has no field {name!r} of fixed size{hint}")

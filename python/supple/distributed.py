@@ -144,7 +144,9 @@ def _home() -> Path:
 def _connect(address: str | None) -> None:
     if ray.is_initialized():
         if address not in (None, "auto", ray.get_runtime_context().gcs_address):
-            raise ValueError(f"Ray is connected elsewhere than {address}: call ray.shutdown() first")
+            raise ValueError(
+                f"Ray is connected elsewhere than {address}: call ray.shutdown() first"
+            )
     elif address is not None:
         ray.init(address)
     else:

@@ -121,7 +121,9 @@ def is_single(precision: str) -> bool:
     return precision == "single"
 
 
-def run_job(job: Job, data: list[api.MjData], control_spec: int, precision: str, alone: bool = False) -> None:
+def run_job(
+    job: Job, data: list[api.MjData], control_spec: int, precision: str, alone: bool = False
+) -> None:
     """Fills the job's outputs, with a thread for each of `data`. `alone` rules out lanes."""
     single = is_single(precision)
     if job.nbatch == 0:

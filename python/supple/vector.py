@@ -85,7 +85,11 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
     ) -> tuple[Array, Info]:
         """An integer seeds world i with seed + i. `options` may hold a "reset_mask"."""
         count = self.num_envs
-        seeds = [int(seed) + i for i in range(count)] if np.ndim(seed) == 0 and seed is not None else seed  # type: ignore[arg-type]
+        seeds = (
+            [int(seed) + i for i in range(count)]
+            if np.ndim(seed) == 0 and seed is not None
+            else seed
+        )  # type: ignore[arg-type]
         if isinstance(seeds, list) and len(seeds) != count:
             raise ValueError(f"there are {len(seeds)} seeds for {count} environments")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
@@ -121,10 +125,17 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
         info, ended, everywhere = {}, terminated | truncated, np.ones(self.num_envs, bool)
         if mode == AutoresetMode.SAME_STEP and ended.any():
             final = np.full(self.num_envs, None)
-            for i, row in zip(np.flatnonzero(ended), task.observe(batch, ~everywhere)[ended], strict=True):
+            for i, row in zip(
+                np.flatnonzero(ended), task.observe(batch, ~everywhere)[ended], strict=True
+            ):
                 final[i] = row
             last = _masked(task.describe(batch, self.model) | terms, ended)
-            info = {"final_obs": final, "_final_obs": ended, "final_info": last, "_final_info": ended}
+            info = {
+                "final_obs": final,
+                "_final_obs": ended,
+                "final_info": last,
+                "_final_info": ended,
+            }
             moving = ~ended
         self._restart(~moving)
         self._ended = ended & moving

@@ -73,7 +73,9 @@ def test_rollout_records_fields_and_states():
             supple.mj_step(model, data)
             for name in fields:
                 np.testing.assert_allclose(records[name][row, step], getattr(data, name), atol=1e-6)
-            np.testing.assert_allclose(records[spec][row, step], [*data.qvel, *data.ctrl], atol=1e-6)
+            np.testing.assert_allclose(
+                records[spec][row, step], [*data.qvel, *data.ctrl], atol=1e-6
+            )
 
 
 def test_named_views_read_and_write():
@@ -139,7 +141,7 @@ def test_jacobians_and_rays():
 def test_an_error_in_one_world_lets_the_others_finish():
     batch = Batch(load("humanoid"), 3)
     batch.expand("opt.integrator")[1] = 99
-    with pytest.raises(SimulationError, match="world 1: .*integrator") as raised:
+    with pytest.raises(SimulationError, match=r"world 1: .*integrator") as raised:
         batch.step()
     assert raised.value.sims.tolist() == [1] and batch.status.tolist() == [0, 1, 0]
     assert (batch.time > 0).tolist() == [True, False, True]

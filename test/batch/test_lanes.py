@@ -76,7 +76,9 @@ def test_every_output(stage):
         if stage in (1, 2):
             supple.mj_step1(model, data)
     if stage in (1, 2):
-        names = ["xpos", "geom_xmat", "cam_xpos", "M", "ncon", "qacc", "cfrc_ext", "cvel"][: 6 + stage]
+        names = ["xpos", "geom_xmat", "cam_xpos", "M", "ncon", "qacc", "cfrc_ext", "cvel"][
+            : 6 + stage
+        ]
     elif stage == 0:  # the sensors computed these before the step changed qvel
         names = sorted(set(names) - {"cacc", "cfrc_int"})
     assert_agree(batch, worlds, names)
@@ -175,7 +177,9 @@ def test_a_world_with_too_many_coupled_rows_takes_those_steps_alone():
         for i in range(9)
     )
     floor = '<geom type="plane" size="0 0 1"/>'
-    model = supple.MjModel.from_xml_string(f"<mujoco><worldbody>{floor}{boxes}</worldbody></mujoco>")
+    model = supple.MjModel.from_xml_string(
+        f"<mujoco><worldbody>{floor}{boxes}</worldbody></mujoco>"
+    )
     batch = Batch(model, 4)
     batch.qpos[::2, 0::7] = np.arange(9)
     assert in_lanes(batch)
@@ -192,7 +196,11 @@ def test_a_world_with_too_many_coupled_rows_takes_those_steps_alone():
         ("humanoid", {"noslip_iterations": 2}, "the noslip solver"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_HARD}, "the flag hard"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_SLEEP}, "sleeping"),
-        ("constraints", {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE}, "the flag speculative"),
+        (
+            "constraints",
+            {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE},
+            "the flag speculative",
+        ),
         ("tower", {"solver": 3, "integrator": 0, "enableflags": 0}, "the Wide solver"),
     ],
 )

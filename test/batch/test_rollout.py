@@ -63,7 +63,9 @@ def test_results_are_mujocos(arguments, threads, one_model):
         data = [engine.MjData(model) for _ in range(threads)]
         for d in data:
             d.ctrl, d.xfrc_applied, d.mocap_pos = 0.5, 100, 1
-        given = {name: np.copy(value) if np.ndim(value) else value for name, value in arguments.items()}
+        given = {
+            name: np.copy(value) if np.ndim(value) else value for name, value in arguments.items()
+        }
         results = engine.rollout.rollout(model if one_model else models, data, **given)
         return (*results, data[0].qpos)[: 3 if threads == 1 else 2]
 

@@ -33,7 +33,11 @@ def assert_same(ours, theirs, name=""):
         ("Ant-v5", AutoresetMode.SAME_STEP, {"include_cfrc_ext_in_observation": False}),
         ("HalfCheetah-v5", AutoresetMode.NEXT_STEP, {"ctrl_cost_weight": 0.3}),
         ("Hopper-v5", AutoresetMode.NEXT_STEP, {}),
-        ("Hopper-v5", AutoresetMode.SAME_STEP, {"exclude_current_positions_from_observation": False}),
+        (
+            "Hopper-v5",
+            AutoresetMode.SAME_STEP,
+            {"exclude_current_positions_from_observation": False},
+        ),
         ("Walker2d-v5", AutoresetMode.NEXT_STEP, {}),
         ("Humanoid-v5", AutoresetMode.NEXT_STEP, {}),
     ],
@@ -46,7 +50,10 @@ def test_episodes_are_gymnasiums(name, mode, options):
     for env in theirs.envs:  # the Humanoid's PGS stops well short of the optimum
         env.unwrapped.model.opt.solver, env.unwrapped.model.opt.tolerance = 2, 1e-12
     assert ours.batch.nlane > 1
-    assert (ours.action_space, ours.observation_space) == (theirs.action_space, theirs.observation_space)
+    assert (ours.action_space, ours.observation_space) == (
+        theirs.action_space,
+        theirs.observation_space,
+    )
 
     assert_same(ours.reset(seed=5), theirs.reset(seed=5))
     theirs.action_space.seed(0)

@@ -52,7 +52,9 @@ def workload(path: Path, worlds: int = WORLDS) -> tuple[Any, Any]:
     def controls(count: int, steps: int) -> Any:
         return random.normal(center, spread, (count, steps // HOLD, model.nu)).repeat(HOLD, axis=1)
 
-    paths, _ = mujoco.rollout.rollout(model, data, start, controls(16, round(2 / model.opt.timestep)))
+    paths, _ = mujoco.rollout.rollout(
+        model, data, start, controls(16, round(2 / model.opt.timestep))
+    )
     return random.choice(paths.reshape(-1, len(start)), worlds), controls(worlds, STEPS)
 
 
@@ -109,7 +111,9 @@ def derivatives() -> None:
 
     models = {engine: engine.MjModel.from_xml_path(str(path)) for engine in (mujoco, supple)}
     theirs, ours = median_times(*(partial(linearize, e, m, e.MjData(m)) for e, m in models.items()))
-    print(f"mjd_transitionFD on the humanoid: {theirs / ours:.1f}x, {1e6 * ours / 40:.0f} µs a call")
+    print(
+        f"mjd_transitionFD on the humanoid: {theirs / ours:.1f}x, {1e6 * ours / 40:.0f} µs a call"
+    )
 
 
 def environments() -> None:
@@ -123,7 +127,9 @@ def environments() -> None:
 
     for name in ("Ant-v5", "HalfCheetah-v5", "Hopper-v5", "Walker2d-v5", "Humanoid-v5"):
         kinds = [gymnasium.make_vec(name, 16, "sync"), gymnasium.make_vec(name, 2, "async")]
-        kinds += [supple.vector.make(name, WORLDS, nthread=1, precision=p) for p in ("double", "single")]
+        kinds += [
+            supple.vector.make(name, WORLDS, nthread=1, precision=p) for p in ("double", "single")
+        ]
         space = gymnasium.vector.utils.batch_space(kinds[0].single_action_space, steps)
         space.seed(0)
         for envs in kinds:

@@ -76,7 +76,8 @@ std::string table(const std::vector<Figure>& figures) {
   return text;
 }
 
-constexpr const char* kBatchStages[mjNBATCHSTAGE] = {"kinematics", "collision", "forces", "constraints", "sensors", "integration"};
+constexpr const char* kBatchStages[mjNBATCHSTAGE] = {"kinematics",  "collision", "forces",
+                                                     "constraints", "sensors",   "integration"};
 
 std::vector<Figure> batchFigures(const BatchReport& report) {
   const BatchMeasurement& measured = report.measurement;
@@ -86,13 +87,15 @@ std::vector<Figure> batchFigures(const BatchReport& report) {
   figures.insert(figures.end(),
                  {{"Worlds", "worlds", static_cast<double>(report.settings.worlds), 0},
                   {"Lanes", "lanes", static_cast<double>(measured.lanes), 0},
-                  {"State per world", "bytes_per_world", static_cast<double>(measured.bytes_per_world), 0, "bytes"},
+                  {"State per world", "bytes_per_world",
+                   static_cast<double>(measured.bytes_per_world), 0, "bytes"},
                   {"Warnings", "warnings", static_cast<double>(measured.warnings), 0}});
   return figures;
 }
 
 std::string heading(const auto& report) {
-  return fmt::format("{}: {} steps of {:g} s\n\n", report.path, report.settings.steps, report.model.opt.timestep);
+  return fmt::format("{}: {} steps of {:g} s\n\n", report.path, report.settings.steps,
+                     report.model.opt.timestep);
 }
 
 nlohmann::ordered_json settingsOf(const auto& report) {
@@ -112,7 +115,8 @@ std::string dump(const nlohmann::ordered_json& json) {
 std::string asText(const BatchReport& report) {
   std::string text = heading(report) + table(batchFigures(report)) + "\nStages\n";
   for (int stage = 0; const std::string& reason : report.measurement.per_world) {
-    text += fmt::format("  {:<25}: {}{}\n", kBatchStages[stage++], reason.empty() ? "in lanes" : "per world, for ", reason);
+    text += fmt::format("  {:<25}: {}{}\n", kBatchStages[stage++],
+                        reason.empty() ? "in lanes" : "per world, for ", reason);
   }
   return text;
 }

@@ -100,7 +100,8 @@ int run(int argc, char** argv) {
       ->check(CLI::Range(0, 512));
   CLI::Option* worlds =
       app.add_option("--nworld", settings.worlds,
-                     fmt::format("Step a batch of worlds on those threads, {} times by default", kBatchSteps))
+                     fmt::format("Step a batch of worlds on those threads, {} times by default",
+                                 kBatchSteps))
           ->check(CLI::Range(1, INT32_MAX).description("POSITIVE"));
   app.add_flag("--single", settings.single, "Compute the batch in floats")->needs(worlds);
   app.add_flag("--json", json, "Print JSON");
