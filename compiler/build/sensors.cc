@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "compiler/build/histories.h"
+#include "compiler/schema/limits.h"
 #include "compiler/spec/blocks.h"
 
 namespace supple {
@@ -68,6 +69,7 @@ void storeSensor(Build& build, const Sensor& sensor) {
           ? 3L * m.mesh_vertnum[object]
           : sensorSize(sensor, object < 0 ? nullptr : &build.find(sensor.objtype, *sensor.objname));
   if (count < 0) fail("its object is of the wrong kind");
+  limits.stated.check(static_cast<double>(count));
   const int needed = sensor.datatype == mjDATATYPE_AXIS ? 3 : 4;
   if (user && sensor.datatype >= mjDATATYPE_AXIS && count != needed)
     fail("this datatype needs dim=\"{}\"", needed);
@@ -94,6 +96,7 @@ long sensorSize(const Sensor& sensor, const Element* object) {
   if (sensor.objtype == mjOBJ_SITE) return per_ray;
   if (sensed != mjOBJ_CAMERA) return -1;
   const int* pixels = static_cast<const Camera&>(*object).resolution;
+  limits.stated.check(1.0 * pixels[0] * pixels[1]);
   return per_ray * pixels[0] * pixels[1];
 }
 

@@ -136,6 +136,8 @@ GREEDY = {
     "nuserdata": '<size nuserdata="2000000000"/>',
     "size": '<custom><numeric name="n" size="2000000000"/></custom>',
     "nsample": '<sensor><clock nsample="2000000000"/></sensor>',
+    "rangefinder": world('<camera name="c" resolution="30000 30000"/>')
+    + '<sensor><rangefinder camera="c"/></sensor>',
     "bytes for its arrays": '<size nuser_site="9999999"/>'
     + world('<replicate count="999"><site/></replicate>'),
     "length range": '<compiler><lengthrange mode="all" inttotal="1e30"/></compiler>'
