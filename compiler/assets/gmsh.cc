@@ -67,7 +67,7 @@ class GmshReader {
     if (!binary_) return text<T>();
     if (rest_.size() < sizeof(T)) reject("it is cut short");
     T value;
-    std::memcpy(&value, rest_.data(), sizeof value);
+    rest_.copy(reinterpret_cast<char*>(&value), sizeof value);
     rest_.remove_prefix(sizeof value);
     return value;
   }

@@ -68,7 +68,7 @@ std::string zipped(const std::map<std::string, std::string>& files) {
   }
   if (zip_close(archive.get()) < 0)
     fail("cannot make the archive: {}", zip_strerror(archive.get()));
-  static_cast<void>(archive.release());  // closing has freed it
+  std::ignore = archive.release();  // closing has freed it
 
   zip_stat_t status{};
   zip_source_stat(output.get(), &status);

@@ -2,6 +2,8 @@
 
 #include <tinyxml2.h>
 
+#include <algorithm>
+
 #include "compiler/assets/encoding.h"
 #include "compiler/schema/limits.h"
 #include "compiler/xml/slices.h"

@@ -18,7 +18,8 @@ size_t markupLength(std::string_view text) {
   }
   for (size_t i = 0; (i = text.find_first_of(">\"'", i + 1)) != kNone;) {
     if (text[i] == '>') return i + 1;
-    if ((i = text.find(text[i], i + 1)) == kNone) break;
+    i = text.find(text[i], i + 1);
+    if (i == kNone) break;
   }
   return text.size();
 }

@@ -11,6 +11,7 @@
 #include "generated/api.h"
 #include "test/fuzz/mutate_xml.h"
 
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
 extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t room);
 
 namespace supple {
@@ -117,3 +118,4 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t roo
   }
   return LLVMFuzzerMutate(data, size, room);
 }
+// NOLINTEND(readability-identifier-naming)
