@@ -6,7 +6,7 @@
 
 #include "compiler/assets/encoding.h"
 #include "compiler/schema/limits.h"
-#include "compiler/xml/slices.h"
+#include "compiler/xml/markup.h"
 
 namespace supple {
 namespace {
@@ -38,7 +38,7 @@ class Splicer {
     open_.push_back(path);
     limits.chain.check(static_cast<double>(open_.size()));
     const Source start{std::make_shared<const std::string>(file.path.string())};
-    XmlNode root = parse(decodeXml(file), start);
+    XmlNode root = parse(withPlainTags(decodeXml(file)), start);
     open_.pop_back();
     return root;
   }

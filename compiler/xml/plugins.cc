@@ -10,7 +10,9 @@ Plugin& Reader::readInstance(const XmlNode& node, const std::string& plugin) {
   instance.source = node.source;
   forEachPart(node, "config", [&](AttributeReader& attributes) {
     const std::string key = attributes.takeText("key", true);
-    if (!instance.config.emplace(key, attributes.takeText("value")).second) {
+    const std::string value = attributes.takeText("value"), plain = withPlainSigns(value);
+    const bool numeric = plain.find_first_not_of("0123456789.eE+- ") == std::string::npos;
+    if (!instance.config.emplace(key, numeric ? plain : value).second) {
       fail("the key '{}' is already set", key);
     }
   });

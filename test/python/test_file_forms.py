@@ -50,6 +50,13 @@ def test_typeset_signs_and_spaces():
     np.testing.assert_array_equal(model.body_pos[1], [-0.5, 0.01, -3])
 
 
+def test_a_model_pasted_from_a_web_page():
+    pasted = EVERYTHING.replace('" ', '"\u00a0').replace("<geom ", "\u00a0<geom\u00a0")
+    pasted = pasted.replace('value="3"', 'value="30e\u22121"')
+    assert differences(from_text(pasted), from_text(EVERYTHING.replace('e="3"', 'e="30e-1"'))) == []
+    assert from_text(MODEL.format("a\u00a0b", "0 0 0")).body(1).name == "a\u00a0b"
+
+
 def test_a_number_too_small_to_hold_is_zero():
     np.testing.assert_array_equal(
         from_text(MODEL.format("a", "1e-400 +1 1.")).body_pos[1], [0, 1, 1]

@@ -1,6 +1,8 @@
-#include "compiler/xml/slices.h"
+#include "compiler/xml/markup.h"
 
 #include <algorithm>
+
+#include "compiler/schema/spelling.h"
 
 namespace supple {
 namespace {
@@ -25,6 +27,27 @@ size_t markupLength(std::string_view text) {
 }
 
 }  // namespace
+
+std::string withPlainTags(std::string text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return text;
+  std::string plain;
+  std::string_view rest = text;
+  const auto take = [](std::string_view& from, size_t count) {
+    const std::string_view part = from.substr(0, count);
+    from.remove_prefix(part.size());
+    return part;
+  };
+  while (!rest.empty()) {
+    plain += take(rest, rest.find('<'));
+    std::string_view tag = take(rest, markupLength(rest));
+    if (tag.starts_with("<!")) plain += take(tag, kNone);
+    while (!tag.empty()) {
+      plain += withPlainSigns(take(tag, tag.find_first_of("\"'")));
+      if (!tag.empty()) plain += take(tag, std::min(tag.find(tag[0], 1), tag.size()) + 1);
+    }
+  }
+  return plain;
+}
 
 std::deque<Slice> cutDeepContents(std::string& text) {
   const std::string whole = std::move(text);

@@ -1,5 +1,4 @@
-// tinyxml2 refuses elements nested 100 deep, which a rope of bodies is. Such a document is parsed
-// in slices.
+// Readies XML that tinyxml2 would refuse or misread.
 #pragma once
 
 #include <deque>
@@ -8,6 +7,11 @@
 
 namespace supple {
 
+// Typeset spaces within a tag would become part of its words. Quoted text is left as it is.
+std::string withPlainTags(std::string text);
+
+// tinyxml2 refuses elements nested 100 deep, which a rope of bodies is. Such a document is parsed
+// in slices.
 constexpr int kSliceDepth = 64;
 
 struct Slice {
