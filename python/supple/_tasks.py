@@ -114,7 +114,7 @@ class Walker2d(_Upright):
 
     def is_healthy(self, batch: Batch) -> Array:
         level = _between(batch.qpos[:, 2], self.healthy_angle_range)
-        return np.logical_and(level, _between(batch.qpos[:, 1], self.healthy_z_range))  # type: ignore[no-any-return]
+        return np.logical_and(level, _between(batch.qpos[:, 1], self.healthy_z_range))
 
     def describe(self, batch: Batch, model: api.MjModel) -> dict[str, Array]:
         rise = batch.qpos[:, 1] - model.qpos0[1]

@@ -116,6 +116,7 @@ def local_only() -> Iterator[None]:
         "HOME": str(_home()),
         "PYTHONUSERBASE": site.getuserbase(),
         "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # or it would report that reports are off
         ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # on every system, despite its name
     }
     before = {name: os.environ.get(name) for name in changes}

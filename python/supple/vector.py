@@ -85,17 +85,14 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
     ) -> tuple[Array, Info]:
         """An integer seeds world i with seed + i. `options` may hold a "reset_mask"."""
         count = self.num_envs
-        seeds = (
-            [int(seed) + i for i in range(count)]
-            if np.ndim(seed) == 0 and seed is not None
-            else seed
-        )  # type: ignore[arg-type]
-        if isinstance(seeds, list) and len(seeds) != count:
-            raise ValueError(f"there are {len(seeds)} seeds for {count} environments")
+        if seed is None or isinstance(seed, int | np.integer):
+            seed = [None if seed is None else int(seed) + i for i in range(count)]
+        if len(seed) != count:
+            raise ValueError(f"there are {len(seed)} seeds for {count} environments")
         chosen = np.asarray((options or {}).get("reset_mask", np.ones(count, bool)))
         if chosen.shape != (count,) or chosen.dtype != bool:
             raise ValueError(f"reset_mask must be a boolean array of shape ({count},)")
-        for i, own in enumerate(seeds if isinstance(seeds, list) else ()):
+        for i, own in enumerate(seed):
             if chosen[i] and own is not None:
                 self._generators[i] = np_random(own)[0]
         self._restart(chosen)

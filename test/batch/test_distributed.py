@@ -12,6 +12,9 @@ import supple.rollout
 from ray.cluster_utils import Cluster
 from worlds import load, shaken
 
+# A dead node is noticed in a few seconds.
+HEALTH = {"health_check_initial_delay_ms": 0, "health_check_period_ms": 500}
+HEAD = {"num_cpus": 0, "_system_config": HEALTH}
 MEMORY = {"object_store_memory": 100_000_000}
 
 
@@ -50,7 +53,7 @@ def test_with_no_address_it_starts_a_ray_on_loopback(disconnect):
 @supple.distributed.local_only()
 def test_the_shard_of_a_node_that_dies_is_run_again():
     node = supple.distributed.LOCAL_NODE | MEMORY
-    cluster = Cluster(initialize_head=True, head_node_args=node | {"num_cpus": 0})
+    cluster = Cluster(initialize_head=True, head_node_args=node | HEAD)
     reports = []
     try:
         doomed = cluster.add_node(**node, num_cpus=1)
