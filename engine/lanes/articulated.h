@@ -110,7 +110,7 @@ class Articulation {
         loads_(scratch.array<Load>(links.count())),
         loaded_(scratch.array<bool>(links.count())),
         reaction_(scratch.array<Force<T>>(m.nv)),
-        passed_(scratch.array<Force<T>>(links.count())) {
+        passed_(scratch.array<Force<T>>(2 * links.count())) {
     for (int b : rootToLeaves(m)) {
       const int link = links.of_body[b];
       if (link >= 0)
@@ -161,24 +161,25 @@ class Articulation {
     return least;
   }
 
-  // Carries more joint forces through the elimination, in place. For two such vectors,
-  // a' inverse(system) b is the sum of a[i] b[i] inverse_pivot[i].
-  [[gnu::noinline, gnu::flatten]] void carry(T* forces) {
+  // Carries two more vectors of joint forces through the elimination, in place; one alone would
+  // wait on its own sums. For any two, a' inverse(system) b is then the sum of a[i] b[i]
+  // inverse_pivot[i].
+  [[gnu::noinline, gnu::flatten]] void carry(T* first, T* second) {
     std::fill_n(loaded_, links_.count(), false);
-    Force<T> subtree{};
+    Force<T> a{}, b{};
     for (int l : downFrom(links_.count())) {
       const Link link = links_[l];
-      if (loaded_[l]) subtree += passed_[l];
+      if (loaded_[l]) a += passed_[2 * l], b += passed_[2 * l + 1];
       for (int i = link.first_dof + link.dof_count - 1; i >= link.first_dof; i--) {
-        forces[i] += dot(d_.cdof[i], subtree);
-        subtree += reaction_[i] * forces[i];
+        pass(i, first[i], a), pass(i, second[i], b);
       }
       if (link.parent == l - 1) continue;
       if (link.parent >= 0) {
-        Force<T>& parent = passed_[link.parent];
-        std::exchange(loaded_[link.parent], true) ? parent += subtree : parent = subtree;
+        Force<T>* parent = passed_ + 2 * link.parent;
+        if (!std::exchange(loaded_[link.parent], true)) parent[0] = parent[1] = {};
+        parent[0] += a, parent[1] += b;
       }
-      subtree = {};
+      a = b = {};
     }
   }
 
@@ -199,6 +200,14 @@ class Articulation {
   Motion<T>* const motion;    // of each link
 
  private:
+  // Each sum is a chain, which can be fused only one way, so both vectors round alike.
+  void pass(int dof, T& force, Force<T>& subtree) const {
+    const Motion<T>& axis = d_.cdof[dof];
+    T sum = force;
+    unrolled<6>([&](int k) { sum += axis[k] * entry(subtree, k); });
+    subtree += reaction_[dof] * (force = sum);
+  }
+
   template <class Rate>
   void sweep(Rate rate) {
     for (int l : upTo(links_.count())) {

@@ -219,7 +219,8 @@ template <class T>
   const int type_a = m_.geom_type[first], type_b = m_.geom_type[second];
   const Solid<T>&a = solidOf(first), &b = solidOf(second);
   if (primitives::covers(type_a, type_b)) return primitives::collide(type_a, a, type_b, b, sink);
-  const MaskOf<T> near = gapBetween(type_a, a, type_b, b) <= max(pair.margin, 0) + 1e-5;
+  const MaskOf<T> near =
+      !rows.overflowing() && gapBetween(type_a, a, type_b, b) <= max(pair.margin, 0) + 1e-5;
   if (!any(near)) return;
   const bool searched = colliderFor(type_a, type_b) == convexConvex;
   const unsigned chosen = searched ? stillNear(near, pair) : near.bits();

@@ -29,19 +29,19 @@ class Newton {
         next_(scratch.array<T>(m.nv)) {
     int count = 0;
     rows.forEachCoupled([&](const auto& block) { count += block.kRows; });
-    columns_ = scratch.array<T>(count * nv_);
+    columns_ = scratch.array<T>((count + 1) * nv_);
     gram_ = scratch.array<T>(count * count), weights_ = scratch.array<T>(count);
-    weighted_ = scratch.array<T>(nv_);
+    row_ = scratch.array<T>(count), weighted_ = scratch.array<T>(nv_);
   }
 
   // Gives the lanes that failed.
   Mask run(double tolerance) {
     const T enough = parameters(m_, d_).stat.meaninertia * (tolerance * std::max(nv_, 1));
     start();
-    Mask busy = T(0.0) < T(1.0), singular = !busy;
+    Mask busy = !rows_.overflowing(), failed = !busy;
     for (int iteration = 0; iteration < kMostIterations && any(busy); iteration++) {
       const T least_pivot = solveLinearized();
-      singular = singular || (busy && least_pivot < mjMINVAL);
+      failed = failed || (busy && least_pivot < mjMINVAL);
       const Progress progress = stepRows(busy);
 
       const T negligible = max(enough, square(kNoise) * progress.size);
@@ -56,7 +56,7 @@ class Newton {
       busy = unfinished;
     }
     applyForces();
-    return singular || busy;
+    return failed || busy;
   }
 
  private:
@@ -169,49 +169,52 @@ class Newton {
         for (int i = j + 1; i < N; i++) sum += rows.jacobian[i * nv_ + k] * factor[i][j];
         column[k] = sum;
       }
-      tree_.carry(column);
     });
   }
 
-  T dotOverDofs(const T* a, const T* b) const {
-    T even = 0.0, odd = 0.0;
-    int k = 0;
-    for (; k + 1 < nv_; k += 2) even += a[k] * b[k], odd += a[k + 1] * b[k + 1];
-    if (k < nv_) even += a[k] * b[k];
-    return even + odd;
+  // With the first `count` columns, four at a time so that no sum waits for the one before.
+  void multiplyColumns(const T* vector, int count, T* products) const {
+    for (int first = 0; first < count; first += 4) {
+      const T* columns[4];
+      T sums[4];
+      unrolled<4>([&](int j) {
+        columns[j] = columns_ + std::min(first + j, count - 1) * nv_, sums[j] = 0.0;
+      });
+      for (int k : upTo(nv_)) unrolled<4>([&](int j) { sums[j] += columns[j][k] * vector[k]; });
+      unrolled<4>([&](int j) { products[std::min(first + j, count - 1)] = sums[j]; });
+    }
   }
 
   // Woodbury's identity for the columns Z: the weights solve (1 + Z' inverse(tree) Z) w = Z' a.
-  // That matrix is factored as L D L' a row at a time, with 1 / D on the diagonal.
+  // That matrix is factored as L D L' a row at a time. gram_ holds L', with 1 / D on its diagonal.
   [[gnu::noinline, gnu::flatten]] void correct(int count) {
+    std::fill_n(columns_ + count * nv_, count % 2 * nv_, T(0.0));
+    for (int a = 0; a < count; a += 2) tree_.carry(columns_ + a * nv_, columns_ + (a + 1) * nv_);
+    multiplyColumns(tree_.own_acceleration, count, weights_);
     for (int a : upTo(count)) {
-      const T* column = columns_ + a * nv_;
-      T* row = gram_ + a * count;
-      for (int k : upTo(nv_)) weighted_[k] = column[k] * tree_.inverse_pivot[k];
-      for (int b : upTo(a + 1)) row[b] = dotOverDofs(weighted_, columns_ + b * nv_);
+      T* row = row_;
+      for (int k : upTo(nv_)) weighted_[k] = columns_[a * nv_ + k] * tree_.inverse_pivot[k];
+      multiplyColumns(weighted_, a + 1, row);
+      T weight = weights_[a];
       for (int b : upTo(a)) {
-        T entry = row[b];
-        for (int c : upTo(b)) entry -= row[c] * gram_[b * count + c];
-        row[b] = entry;
+        T* __restrict factors = gram_ + b * count;
+        const T entry = row[b];
+        factors[a] = entry * factors[b];
+        for (int c = b + 1; c <= a; c++) row[c] -= entry * factors[c];
+        weight -= factors[a] * weights_[b];
       }
-      T pivot = row[a] + 1.0, weight = dotOverDofs(column, tree_.own_acceleration);
-      for (int b : upTo(a)) {
-        const T ratio = row[b] * gram_[b * count + b];
-        pivot -= ratio * row[b], weight -= ratio * weights_[b];
-        row[b] = ratio;
-      }
-      row[a] = 1.0 / max(pivot, 1.0), weights_[a] = weight;
+      gram_[a * count + a] = 1.0 / (1.0 + max(row[a], 0.0)), weights_[a] = weight;
     }
     for (int a : downFrom(count)) {
       T weight = weights_[a] * gram_[a * count + a];
-      for (int b = a + 1; b < count; b++) weight -= gram_[b * count + a] * weights_[b];
+      for (int b = a + 1; b < count; b++) weight -= gram_[a * count + b] * weights_[b];
       weights_[a] = weight;
     }
-    for (int k : upTo(nv_)) {
-      T sum = 0.0;
-      for (int a : upTo(count)) sum += columns_[a * nv_ + k] * weights_[a];
-      tree_.own_acceleration[k] -= sum * tree_.inverse_pivot[k];
+    std::fill_n(weighted_, nv_, T(0.0));
+    for (int a : upTo(count)) {
+      for (int k : upTo(nv_)) weighted_[k] += columns_[a * nv_ + k] * weights_[a];
     }
+    for (int k : upTo(nv_)) tree_.own_acceleration[k] -= weighted_[k] * tree_.inverse_pivot[k];
   }
 
   // Moves the rows to the end of the step. A lane that has finished keeps its forces.
@@ -315,7 +318,7 @@ class Newton {
   const bool pyramidal_;
   Articulation<T> tree_;
   T* next_;  // the acceleration at the end of the step
-  T *columns_, *gram_, *weights_, *weighted_;
+  T *columns_, *gram_, *row_, *weights_, *weighted_;
 };
 
 }  // namespace
@@ -323,7 +326,7 @@ class Newton {
 template <class T>
 MaskOf<T> solve(const Model& m, Data<T>& d, const Links& links, Rows<T>& rows, double tolerance) {
   Scratch scratch(d);
-  return Newton<T>(m, d, links, rows, scratch).run(tolerance) || rows.overflowing();
+  return Newton<T>(m, d, links, rows, scratch).run(tolerance);
 }
 SUPPLE_INSTANTIATE_LANES(solve);
 
