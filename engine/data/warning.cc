@@ -71,10 +71,12 @@ std::string adviceOnAcceleration(const mjModel& m, const mjData& d, long dof) {
   for (long i = dof; i < m.nv; i++) {
     if (std::abs(d.qacc[i]) > std::abs(d.qacc[dof])) dof = i;
   }
-  const bool is_explicit = m.opt.integrator == mjINT_EULER || m.opt.integrator == mjINT_RK4;
+  const char* stabler = m.opt.integrator < mjINT_IMPLICIT    ? R"(integrator="implicitfast" or "discrete", )"
+                        : m.opt.integrator != mjINT_DISCRETE ? R"(integrator="discrete", )"
+                                                             : "";
   return fmt::format(
       "It is worst at {}. Try {}a smaller timestep, lower stiffness or gains, or armature there.",
-      jointAndBody(m, m.dof_jntid[dof]), is_explicit ? "integrator=\"implicitfast\", " : "");
+      jointAndBody(m, m.dof_jntid[dof]), stabler);
 }
 
 std::string advice(const mjModel& m, const mjData& d, mjtWarning warning, long index) {
