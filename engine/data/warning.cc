@@ -71,7 +71,8 @@ std::string adviceOnAcceleration(const mjModel& m, const mjData& d, long dof) {
   for (long i = dof; i < m.nv; i++) {
     if (std::abs(d.qacc[i]) > std::abs(d.qacc[dof])) dof = i;
   }
-  const char* stabler = m.opt.integrator < mjINT_IMPLICIT    ? R"(integrator="implicitfast" or "discrete", )"
+  const char* stabler = m.opt.integrator < mjINT_IMPLICIT
+                            ? R"(integrator="implicitfast" or "discrete", )"
                         : m.opt.integrator != mjINT_DISCRETE ? R"(integrator="discrete", )"
                                                              : "";
   return fmt::format(

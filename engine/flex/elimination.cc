@@ -1,14 +1,67 @@
 #include "engine/flex/elimination.h"
 
 #include <amd.h>
+#include <camd.h>
 
 #include <numeric>
 
 #include "engine/base/error.h"
+#include "engine/base/range.h"
+#include "engine/math/box_tree.h"
 
 namespace supple {
+namespace {
 
-Elimination planElimination(const Graph& graph) {
+constexpr size_t kLargestUndivided = 64;
+
+// Cuts the nodes in two across their longest axis, again and again. Those along a cut get a later
+// stage than all on either side of it.
+class Dissection {
+ public:
+  Dissection(const Graph& graph, std::span<const Vec3d> positions)
+      : stages(graph.size()), graph_(graph), positions_(positions), marks_(graph.size(), -1) {
+    std::vector<int> nodes(graph.size());
+    std::iota(nodes.begin(), nodes.end(), 0);
+    divide(nodes);
+  }
+
+  std::vector<int> stages;
+
+ private:
+  // Gives the first stage after those of the nodes.
+  int divide(std::span<int> nodes) {
+    if (nodes.size() <= kLargestUndivided) return 1;
+    Bounds spread;
+    for (int node : nodes) spread.include(positions_[node]);
+    const auto height = [&, axis = longestAxis(spread.half())](int node) {
+      return positions_[node][axis];
+    };
+    std::ranges::stable_sort(nodes, {}, height);
+    // A layer of a grid stays whole.
+    const double middle = height(nodes[nodes.size() / 2]) - 1e-6 * largest(spread.half());
+    const std::span<int> far(std::ranges::lower_bound(nodes, middle, {}, height), nodes.end());
+    if (far.size() > 3 * nodes.size() / 4) return 1;
+
+    const int mark = cuts_++;
+    const std::span<int> near = nodes.first(nodes.size() - far.size());
+    for (int node : near) marks_[node] = mark;
+    const auto cut = std::ranges::stable_partition(far, [&](int node) {
+      return std::ranges::none_of(graph_[node], [&](int other) { return marks_[other] == mark; });
+    });
+    const int stage = std::max(divide(near), divide(far.first(far.size() - cut.size())));
+    for (int node : cut) stages[node] = stage;
+    return stage + 1;
+  }
+
+  const Graph& graph_;
+  std::span<const Vec3d> positions_;
+  std::vector<int> marks_;
+  int cuts_ = 0;
+};
+
+}  // namespace
+
+Elimination planElimination(const Graph& graph, std::span<const Vec3d> positions) {
   std::vector<int> starts{0}, neighbors;
   for (const std::vector<int>& list : graph) {
     neighbors.insert(neighbors.end(), list.begin(), list.end());
@@ -25,7 +78,15 @@ Elimination planElimination(const Graph& graph) {
     fail("there is not enough memory to order the points of the flexes");
   }
   plan.entries = info[AMD_LNZ], plan.products = info[AMD_NMULTSUBS_LDL];
-  return plan;
+  if (positions.size() <= kLargestUndivided) return plan;
+
+  // Within each stage, minimum degree decides.
+  std::vector<int> order(count);
+  double staged[CAMD_INFO];
+  const int status = camd_order(count, starts.data(), neighbors.data(), order.data(), nullptr,
+                                staged, Dissection(graph, positions).stages.data());
+  if (status < CAMD_OK || staged[CAMD_NMULTSUBS_LDL] >= plan.products) return plan;
+  return {order, staged[CAMD_LNZ], staged[CAMD_NMULTSUBS_LDL]};
 }
 
 }  // namespace supple

@@ -17,7 +17,8 @@ struct Elimination {
   double entries, products;
 };
 
-// By approximate minimum degree (Amestoy, Davis and Duff 1996).
-Elimination planElimination(const Graph& graph);
+// By approximate minimum degree (Amestoy, Davis and Duff 1996) or, if the nodes have positions and
+// it takes fewer products, by nested dissection (George 1973).
+Elimination planElimination(const Graph& graph, std::span<const Vec3d> positions = {});
 
 }  // namespace supple

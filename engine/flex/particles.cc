@@ -89,9 +89,9 @@ Particles::Particles(const Model& m)
       stencils(m.nflex),
       model_(m.buffer),
       elastic_(integratesElasticity(m)) {
-  findParticles(m);
+  const std::vector<Vec3d> positions = findParticles(m);
   coupleParticles(m);
-  elimination = planElimination(graph_);
+  elimination = planElimination(graph_, positions);
 
   const std::vector<int> old_bodies = bodies;
   Graph reordered;
@@ -105,22 +105,35 @@ Particles::Particles(const Model& m)
   placeDofs(m);
 }
 
-void Particles::findParticles(const Model& m) {
+// Gives where they are at rest, with the flexes set side by side.
+std::vector<Vec3d> Particles::findParticles(const Model& m) {
+  std::vector<Vec3d> positions;
+  Vec3d origin{};
   std::vector<bool> has_child(m.nv);
   for (int i : upTo(m.nv)) {
     if (m.dof_parentid[i] >= 0) has_child[m.dof_parentid[i]] = true;
   }
   for (int f : upTo(m.nflex)) {
     if (m.flex_rigid[f]) continue;
-    for (int body : FlexMesh(m, f).bodies) {
+    const FlexMesh mesh(m, f);
+    const Vec3d extent = m.flex_size[f] * 2.0;
+    origin.x += 2 * extent.x;
+    for (int point : mesh.points()) {
+      const int body = mesh.bodies[point];
       if (m.body_treeid[body] >= 0) flexible[m.body_treeid[body]] = true;
       bool slides = m.body_dofnum[body] >= 1 && m.body_dofnum[body] <= 3;
       for (int j : jointsOf(m, body)) slides &= m.jnt_type[j] == mjJNT_SLIDE;
       if (!slides || has_child[lastDof(m, body)] || particle_of[body] >= 0) continue;
       particle_of[body] = count();
       bodies.push_back(body);
+      const Vec3d unit = mesh.is_interpolated
+                             ? mesh.lattice().unitPosition(mesh.lattice().indexOf(point))
+                             : m.flex_vert0[m.flex_vertadr[f] + point];
+      positions.push_back(origin + scale(unit, extent));
     }
+    origin.x += extent.x;
   }
+  return positions;
 }
 
 void Particles::coupleParticles(const Model& m) {

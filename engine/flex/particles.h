@@ -53,7 +53,7 @@ class Particles : public Cache {
   std::vector<Block3> constant_factor;
 
  private:
-  void findParticles(const Model& m);
+  std::vector<Vec3d> findParticles(const Model& m);
   void coupleParticles(const Model& m);
   void placeDofs(const Model& m);
 

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "engine/math/lattice.h"
 #include "test/block_system.h"
 
 namespace supple {
@@ -26,6 +27,25 @@ TEST(BlockCholesky, SolvesAsCholmodDoes) {
     cholmod_free_dense(&right, &system.common);
     cholmod_free_dense(&expected, &system.common);
   }
+}
+
+TEST(BlockCholesky, DissectsASolidWithFewerProductsThanMinimumDegree) {
+  const Index3 counts{10, 10, 10};
+  Graph graph;
+  std::vector<Vec3d> positions;
+  forEachIndex(counts, [&](const Index3& at) {
+    positions.push_back(Vec3d::load(at.data()));
+    std::vector<int>& neighbors = graph.emplace_back();
+    forEachIndex({3, 3, 3}, [&](const Index3& step) {
+      const Index3 other{at[0] + step[0] - 1, at[1] + step[1] - 1, at[2] + step[2] - 1};
+      if (std::ranges::all_of(other, [](int i) { return i >= 0 && i < 10; }))
+        neighbors.push_back(flatIndex(counts, other));
+    });
+  });
+  Elimination plan = planElimination(graph, positions);
+  EXPECT_LT(plan.products, 0.8 * planElimination(graph).products);
+  std::ranges::sort(plan.order);
+  for (int i : upTo(product(counts))) EXPECT_EQ(plan.order[i], i);
 }
 
 TEST(BlockCholesky, KeepsAnIndefinitePivotPositive) {
