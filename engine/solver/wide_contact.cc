@@ -125,9 +125,17 @@ void ContactBundle::prestep(const Model& m, const State& d, const LooseBodies& b
   };
   sliding.mass = planarMass(lightness, {cross(arms[0], tangents[0]), cross(arms[0], tangents[1])},
                             {cross(arms[1], tangents[0]), cross(arms[1], tangents[1])});
-  // Half, since it is solved at the same time as sliding, which also turns the bodies.
-  if (rolls) rolling.mass = 0.5 * planarMass(0.0, tangents, tangents);
+  if (rolls) rolling.mass = planarMass(0.0, tangents, tangents);
   twist_mass = reciprocal(a.turningEase(normal) + b.turningEase(normal));
+
+  // The frictions are solved at the same time, and each moves the others. With a warm start, an
+  // overshoot of a third would grow, so their masses are cut by their correlation.
+  const Vec3<Pack> drift =
+      cross(a.inverse_inertia * normal, arms[0]) + cross(b.inverse_inertia * normal, arms[1]);
+  const Pack coupling = square(dot(drift, tangents[0])) + square(dot(drift, tangents[1]));
+  const Pack correlation = min(sqrt(coupling * sliding.mass * twist_mass), Pack(1.0));
+  const Pack cut = 1.0 / select(rolling.friction > 0.0, Pack(3.0), 1.0 + correlation);
+  sliding.mass *= cut, twist_mass *= cut, rolling.mass *= cut;
 }
 
 // At the center of pressure, on the second side.

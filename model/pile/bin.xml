@@ -27,7 +27,7 @@
             </body>
             <body pos="0.02 0.01 0.09" euler="80 30 0">
               <freejoint/>
-              <geom type="capsule" size="0.022 0.035" rgba="0.9 0.7 0.45 1"/>
+              <geom type="box" size="0.016 0.016 0.055" rgba="0.9 0.7 0.45 1"/>
             </body>
             <body pos="-0.01 0.02 0.18" euler="-20 15 60">
               <freejoint/>
