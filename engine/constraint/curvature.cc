@@ -1,5 +1,6 @@
 #include "engine/constraint/curvature.h"
 
+#include "engine/constraint/equality.h"
 #include "engine/dynamics/kinematics.h"
 #include "engine/dynamics/tendon.h"
 
@@ -15,18 +16,18 @@ double pathCurvature(const Model& m, const State& d, int tendon) {
 
 }  // namespace
 
-double curvature(const Model& m, const State& d, int row) {
+Motion<double> curvature(const Model& m, const State& d, int row) {
   const int id = d.efc_id[row], type = d.efc_type[row];
+  double single = 0;
   if (type == mjCNSTR_LIMIT_TENDON) {
     const bool too_short = d.efc_pos[row] == d.ten_length[id] - m.tendon_range[id][0];
-    return (too_short ? 1 : -1) * pathCurvature(m, d, id);
+    single = (too_short ? 1 : -1) * pathCurvature(m, d, id);
+  } else if (type == mjCNSTR_EQUALITY && isAttachment(m.eq_type[id])) {
+    return Attachment(m, d, id).bias(m, d);
+  } else if (type == mjCNSTR_EQUALITY && m.eq_type[id] == mjEQ_TENDON && m.eq_obj2id[id] < 0) {
+    single = pathCurvature(m, d, m.eq_obj1id[id]);
   }
-  if (type != mjCNSTR_EQUALITY) return 0;
-  if (m.eq_type[id] == mjEQ_TENDON && m.eq_obj2id[id] < 0) {
-    return pathCurvature(m, d, m.eq_obj1id[id]);
-  }
-  const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
-  return -d.efc_aref[row] - damping * d.efc_vel[row] - stiffness * impedance * d.efc_pos[row];
+  return Motion<double>::translation({single, 0, 0});
 }
 
 // Only the spin that the geoms share counts, since a surface that rolls does not follow its points.

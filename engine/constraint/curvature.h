@@ -5,8 +5,8 @@
 
 namespace supple {
 
-// Of the residual of an equality or a limit. It needs the row's own efc_aref.
-double curvature(const Model& m, const State& d, int row);
+// Of the equality or limit that starts at `row`. Its first three rows are the linear part.
+Motion<double> curvature(const Model& m, const State& d, int row);
 
 // Of the place of a contact's second geom against its first.
 Vec3d curvature(const Model& m, const State& d, const mjContact& contact);

@@ -32,8 +32,9 @@ constexpr double kTolerance = 1e-6, kLiftTolerance = 1e-5;
 constexpr double kCreepTolerance = 1e-9;
 // Of a kept force that corrects a position, so that rows that contradict each other stay bounded.
 constexpr double kForgetting = 0.02, kDeepForgetting = 0.2;
-// A violation that is not deep is undone at this speed, if solref asks for less.
-constexpr double kDeep = 5e-4, kLeastRecovery = 0.01;
+// A violation is deep if a step at this speed would not undo it. Others are halved at each step,
+// but a contact's only at the second speed if solref asks for less, since it would hop.
+constexpr double kDeepSpeed = 0.25, kLeastRecovery = 0.01;
 // The recovery of a deep one is kept up to this speed, whatever the load.
 constexpr double kFastestKept = 0.5;
 
@@ -96,17 +97,18 @@ class Passes {
       shiftReferences();
       solve();
       startFromSolution();
-      double give = updateMultipliers();
+      const double give = updateMultipliers();
       if (pass == kMostPasses) return give < kLiftTolerance;
       const double lift = updateSlips();
-      // Rows that contradict each other give as much at each pass. Under a load far heavier than
-      // the bodies that they join, rows give only a little less, and are made stiffer.
-      const double ratio = give / last_give;
+      // Rows whose load is far heavier than the bodies that they join gain little in a pass, and
+      // are made stiffer. Rows that contradict each other gain nothing, however stiff they are.
       const bool holds = give < (hard_ ? kTolerance : kCreepTolerance);
-      if (hard_ && !holds && abs(ratio - 1) < 0.02) return false;
-      if (!holds && ratio > 0.2 && ratio < 1.02 && stiffenings++ < kMostStiffenings) {
-        forEachFirmRow([&](int r, double) { setSoftness(r, d_.efc_R[r] * kStiffening); });
-        give = INFINITY;
+      if (!holds && give > 0.2 * last_give && give < 1.1 * last_give) {
+        if (stiffenings++ < kMostStiffenings) {
+          forEachFirmRow([&](int r, double) { setSoftness(r, d_.efc_R[r] * kStiffening); });
+        } else if (give > 0.9 * last_give) {
+          return all_deep_ && give < kLiftTolerance;
+        }
       }
       const bool more = !hard_ && firmUpOverrun();
       if (holds && lift < kLiftTolerance && !more && pass >= least_passes) return true;
@@ -176,7 +178,8 @@ class Passes {
   double recoverySpeed(int first, double violation, double sign, double cap) {
     const double rate = recoveryRate(d_, first, h_), speed = min(violation * rate, cap);
     if (!isDeep(violation)) {
-      return rate > 0 ? min(max(speed, kLeastRecovery), min(0.5 * violation / h_, cap)) : 0;
+      const double least = first < d_.ne + d_.nf + d_.nl ? INFINITY : kLeastRecovery;
+      return rate > 0 ? min(max(speed, least), min(0.5 * violation / h_, cap)) : 0;
     }
     const double damping = d_.efc_KBIP[first][1] + h_ * d_.efc_KBIP[first][0];
     const double kept =
@@ -185,7 +188,9 @@ class Passes {
     return kept;
   }
 
-  bool isDeep(double violation) const { return violation > (all_deep_ ? kTolerance : kDeep); }
+  bool isDeep(double violation) const {
+    return violation > (all_deep_ ? kTolerance : kDeepSpeed * h_);
+  }
 
   double remembered(double violation) const {
     return 1 - (isDeep(violation) || all_deep_ ? kDeepForgetting : kForgetting);
@@ -196,18 +201,21 @@ class Passes {
     if (first >= d_.ne + d_.nf + d_.nl) {
       if (d_.contact[d_.efc_id[first]].geom[0] >= 0) startHardContact(first, last);
     } else if (first >= d_.ne || !isFlexEquality(m_.eq_type[d_.efc_id[first]])) {
-      for (int r : run(first, blockSize(d_, first))) startHardRow(r, last.rows[r]);
+      const Motion<double> bends = all_deep_ ? Motion<double>{} : curvature(m_, d_, first);
+      for (int i : upTo(blockSize(d_, first))) {
+        startHardRow(first + i, last.rows[first + i], bends[(i + 3) % 6]);
+      }
     }
   }
 
   // A step moves the residual by h u + h^2 curvature / 2.
-  void startHardRow(int r, double last_force) {
+  void startHardRow(int r, double last_force, double bend) {
     const bool friction = r >= d_.ne && r < d_.ne + d_.nf;
     const double error = d_.efc_pos[r] - d_.efc_margin[r], sign = error > 0 ? -1 : 1;
     const double goal = r >= d_.ne && error >= 0
                             ? -error / h_
                             : sign * recoverySpeed(r, abs(error), sign, INFINITY);
-    rows_.wanted[r] = (goal - d_.efc_vel[r]) / h_ - (all_deep_ ? 0 : 0.5 * curvature(m_, d_, r));
+    rows_.wanted[r] = (goal - d_.efc_vel[r]) / h_ - 0.5 * bend;
     rows_.multiplier[r] = friction ? last_force : remembered(abs(error)) * last_force;
     stiffen(r, 1, kOtherGive);
     plain_.push(r);
