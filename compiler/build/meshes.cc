@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "compiler/assets/cache.h"
+#include "engine/collision/shape.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
 
@@ -186,19 +187,26 @@ void storeGraph(Build& build, int id, const MeshPlan& plan) {
     }
   }
 
-  m.mesh_graphadr[id] = build.draft.extend(&mjModel::nmeshgraph,
-                                           2 + 2 * starts.size() + neighbors.size() + edges.size());
+  const DirectionGrid grid = DirectionGrid::forHull(static_cast<int>(starts.size()));
+  const size_t size = 2 + 2 * starts.size() + neighbors.size() + edges.size();
+  m.mesh_graphadr[id] =
+      build.draft.extend(&mjModel::nmeshgraph, size + (grid.side > 0 ? 1 + grid.cellCount() : 0));
   int* next = m.mesh_graph + m.mesh_graphadr[id];
   *next++ = static_cast<int>(starts.size());
   *next++ = static_cast<int>(plan.hull.size());
   for (const auto* part : {&starts, &mesh_ids, &neighbors})
     next = std::ranges::copy(*part, next).out;
   for (const Triangle& face : plan.hull) next = std::ranges::copy(face, next).out;
+  if (grid.side > 0) *next++ = -grid.side;
 
   for (int k : upTo(27)) {
     const Vec3d direction = Vec3d::load(std::array{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1}.data());
     m.mesh_extrema[id][k] = hullId(
         std::ranges::max(mesh_ids, {}, [&](int v) { return dot(plan.vertices[v], direction); }));
+  }
+  const Hull hull(m, id);
+  for (int vertex = 0; int cell : upTo(grid.cellCount())) {
+    *next++ = vertex = hull.climb(vertex, grid.centerOf(cell));
   }
 }
 

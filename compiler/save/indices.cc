@@ -1,4 +1,5 @@
 // The engine trusts a model's indices, so those of a loaded one are checked here.
+#include "engine/math/direction_grid.h"
 #include "compiler/save/save.h"
 #include "engine/data/field.h"
 #include "engine/data/history.h"
@@ -327,6 +328,10 @@ class IndexChecker {
     within(&M::mesh_graph, triangles - 1, 1, -1, 0);
     within(&M::mesh_graph, triangles, corners, 0, vertices);
     within(&M::mesh_extrema, 27 * id, 27, 0, points);
+    if (const long end = triangles + corners; end < m.nmeshgraph && m.mesh_graph[end] < 0) {
+      within(&M::mesh_graph, end, 1, -DirectionGrid::kFinest, 0);
+      within(&M::mesh_graph, end + 1, DirectionGrid{-m.mesh_graph[end]}.cellCount(), 0, points);
+    }
   }
 
   void checkFlex(long f) const {

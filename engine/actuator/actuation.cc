@@ -17,7 +17,7 @@ namespace {
 
 // The list of laws.
 template <Scalar T, class Visit>
-void withLaw(const Model& m, Data<T>& d, int actuator, const T* controls, Visit visit) {
+[[gnu::always_inline]] inline void withLaw(const Model& m, Data<T>& d, int actuator, const T* controls, Visit visit) {
   switch (m.actuator_gaintype[actuator]) {
     case mjGAIN_SO3: return visit(OrientationServo<T>(m, d, actuator, controls));
     case mjGAIN_PID: return visit(PidServo<T>(m, d, actuator, controls));
@@ -119,19 +119,20 @@ void actuation(const Model& m, Data<T>& d) {
   Scratch scratch(d);
   T* controls = arrivingControls(m, d, scratch);
   dropBadControls(m, d, controls);
-  bool limits_tendons = false;
+  bool limits_tendons = false, limits_forces = false;
   for (int a : upTo(m.nactuator)) {
     withLaw(m, d, a, controls, [&](const auto& law) {
       if (m.actuator_actnum[a] > 0) law.updateRates();
       if (!groupDisabled(m, a) && m.actuator_plugin[a] < 0) law.updateForce();
     });
     limits_tendons |= drivesLimitedTendon(m, a);
+    limits_forces |= m.actuator_forcelimited[a] || m.actuator_gaintype[a] == mjGAIN_DCMOTOR;
   }
   if constexpr (kOneWorld<T>) {
     if (m.nplugin > 0) pluginForces(m, d);
   }
   if (limits_tendons) limitTendonForces(m, d);
-  for (int a : upTo(m.nactuator)) {
+  for (int a : upTo(limits_forces ? m.nactuator : 0)) {
     if (!groupDisabled(m, a)) withLaw(m, d, a, controls, [](const auto& law) { law.limitForce(); });
   }
   applyToJoints(m, d);

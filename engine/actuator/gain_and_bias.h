@@ -38,7 +38,7 @@ class GainAndBias : public ActuatorLaw<T> {
     }
   }
 
-  void updateForce() const { this->force() = forceAt(setpoint(command()), length(), velocity()); }
+  [[gnu::always_inline]] void updateForce() const { this->force() = forceAt(setpoint(command()), length(), velocity()); }
 
   T lengthSlope() const { return forceAt<Dual<T>>(command(), {length(), 1.0}, velocity()).slope; }
   T velocitySlope() const { return forceAt<Dual<T>>(command(), length(), {velocity(), 1.0}).slope; }
@@ -57,13 +57,13 @@ class GainAndBias : public ActuatorLaw<T> {
   }
 
   // What the gain multiplies.
-  T command() const {
+  [[gnu::always_inline]] T command() const {
     const int i = driving();
     return i < 0 ? ctrl(0) : m.actuator_actearly[id] ? moved(i, rate(i), span()) : act(i);
   }
 
   // A position servo on an angle that wraps aims for the nearest equivalent of its setpoint.
-  T setpoint(T value) const {
+  [[gnu::always_inline]] T setpoint(T value) const {
     const int dynamics = m.actuator_dyntype[id];
     const bool servo = m.actuator_biastype[id] == mjBIAS_AFFINE &&
                        m.actuator_gaintype[id] == mjGAIN_FIXED &&
@@ -77,7 +77,7 @@ class GainAndBias : public ActuatorLaw<T> {
 
   // V is T, or a dual number to get a slope.
   template <Scalar V>
-  V forceAt(T value, V place, V speed) const {
+  [[gnu::always_inline]] V forceAt(T value, V place, V speed) const {
     const auto affine = [&](const T* prm) {
       return V(prm[0]) + V(prm[1]) * place + V(prm[2]) * speed;
     };

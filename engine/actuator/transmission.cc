@@ -14,10 +14,11 @@ class Transmission {
  public:
   Transmission(const Model& m, Data<T>& d) : m_(m), d_(d) {}
 
-  void compute(int actuator, int output) {
+  // Its row begins at `start`. Gives where it ends.
+  [[gnu::noinline]] int compute(int actuator, int output, int start) {
     const auto [target, reference] = m_.actuator_trnid[actuator];
     gear_ = parameters(m_, d_).actuator_gear[output].data();
-    start_ = d_.moment_rowadr[output] = end_;
+    start_ = end_ = d_.moment_rowadr[output] = start;
     T& length = d_.actuator_length[output];
     switch (const int type = m_.actuator_trntype[actuator]) {
       case mjTRN_JOINT:
@@ -34,6 +35,7 @@ class Transmission {
       default: fail("actuator {} has the unknown transmission {}", actuator, type);
     }
     d_.moment_rownnz[output] = end_ - start_;
+    return end_;
   }
 
  private:
@@ -54,13 +56,10 @@ class Transmission {
     std::reverse(d_.actuator_moment + start_, d_.actuator_moment + end_);
   }
 
+  // A ball or free joint.
   T joint(int j, bool in_parent) {
     const T* q = d_.qpos + m_.jnt_qposadr[j];
     const int dof = m_.jnt_dofadr[j], type = m_.jnt_type[j];
-    if (type == mjJNT_HINGE || type == mjJNT_SLIDE) {
-      append(dof, gear_[0]);
-      return gear_[0] * *q;
-    }
     const int skip = type == mjJNT_FREE ? 3 : 0;
     const Quat<T> turn = normalized(Quat<T>::load(q + skip));
     const Vec3<T> axis = Vec3<T>::load(gear_ + skip);
@@ -71,8 +70,13 @@ class Transmission {
 
   T tendon(int t) {
     const SparseRow<T> row = tendonRow(m_, d_, t);
-    for (int k : upTo(row.size)) append(row.columns[k], gear_[0] * row.values[k]);
-    return gear_[0] * d_.ten_length[t];
+    const T gear = gear_[0];
+    const int start = std::exchange(end_, end_ + row.size);
+    for (int k : upTo(row.size)) {
+      d_.moment_colind[start + k] = row.columns[k];
+      d_.actuator_moment[start + k] = gear * row.values[k];
+    }
+    return gear * d_.ten_length[t];
   }
 
   // The gear as a force and torque at one site, in the axes of another.
@@ -168,23 +172,19 @@ class Transmission {
 template <Scalar T>
 void transmission(const Model& m, Data<T>& d) {
   Transmission<T> rows(m, d);
-  for (int a : upTo(m.nactuator)) {
-    for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) rows.compute(a, output);
+  for (int end = 0; int a : upTo(m.nactuator)) {
+    const int output = m.actuator_outadr[a], j = m.actuator_trnid[a][0];
+    if (drivesJoint(m.actuator_trntype[a]) && m.jnt_type[j] >= mjJNT_SLIDE) [[likely]] {
+      const T gear = parameters(m, d).actuator_gear[output][0];
+      d.actuator_length[output] = gear * d.qpos[m.jnt_qposadr[j]];
+      d.moment_rowadr[output] = end, d.moment_rownnz[output] = 1;
+      d.moment_colind[end] = m.jnt_dofadr[j], d.actuator_moment[end] = gear;
+      end++;
+    } else {
+      for (int k : run(output, m.actuator_outnum[a])) end = rows.compute(a, k, end);
+    }
   }
 }
 SUPPLE_INSTANTIATE(transmission);
-
-double lengthPeriod(const Model& m, int actuator) {
-  const int type = m.actuator_trntype[actuator];
-  const auto [target, reference] = m.actuator_trnid[actuator];
-  const double* gear = m.actuator_gear[m.actuator_outadr[actuator]].data();
-  if (drivesJoint(type) && m.jnt_type[target] == mjJNT_BALL) {
-    return 2 * kPi * norm(Vec3d::load(gear));
-  }
-  if (type == mjTRN_SITE && reference >= 0 && isZero(Vec3d::load(gear))) {
-    return 2 * kPi * norm(Vec3d::load(gear + 3));
-  }
-  return 0;
-}
 
 }  // namespace supple

@@ -31,8 +31,11 @@ class TerrainCollider {
   std::span<Touch> collide() {
     const double reach = shape_.rounding() + max(margin_, 0);
     for (int i : upTo(3)) {
-      bounds_.low[i] = shape_.support(-Vec3d::axis(i))[i] - reach;
-      bounds_.high[i] = shape_.support(Vec3d::axis(i))[i] + reach;
+      const auto extent = [&](const Vec3d& way) { return dot(shape_.localSupport(way), way); };
+      const double ahead = extent(shape_.axes[i]);
+      const bool symmetric = shape_.type < mjGEOM_MESH;
+      bounds_.low[i] = shape_.pos[i] - (symmetric ? ahead : extent(-shape_.axes[i])) - reach;
+      bounds_.high[i] = shape_.pos[i] + ahead + reach;
     }
     const Bounds solid{{-terrain_.half_width, -terrain_.half_length, -terrain_.base},
                        {terrain_.half_width, terrain_.half_length, INFINITY}};

@@ -1,6 +1,7 @@
 // The expanding polytope algorithm (van den Bergen 2001): a polytope inside the Minkowski
 // difference grows at its face nearest the origin, until that face is on the boundary.
 #include <algorithm>
+#include <bit>
 
 #include "engine/collision/convex.h"
 
@@ -38,17 +39,28 @@ bool fillOut(const ShapePair& pair, Simplex& s) {
   return true;
 }
 
+// Faces are tested four at a time. A new face takes the place of one that it removed.
 class Polytope {
  public:
   struct Face {
     Vec3d normal;
     double distance;
-    int corners[3];
+    std::array<int, 3> corners;
   };
 
-  Polytope(const Simplex& simplex, Arena& arena)
-      : points_(arena, 64), faces_(arena, 128), horizon_(arena, 64) {
-    for (const SupportPoint& corner : simplex.corners) points_.push(corner);
+  static constexpr int kMostExpansions = 1000;
+
+  Polytope(const Simplex& simplex, int expansions, Arena& arena)
+      : room_(kQuad * quadsFor(2L * expansions + 16)),
+        words_((expansions + 4) / 64 + 1),
+        points_(arena.array<SupportPoint>(expansions + 4)),
+        planes_(arena.array<Planes>(room_ / kQuad)),
+        corners_(arena.array<std::array<int, 3>>(room_)),
+        vacant_(arena.array<int>(room_ + kQuad)),
+        edges_(arena.array<Edge>(3L * room_)),
+        horizon_(arena.array<Edge>(3L * room_)),
+        edge_bits_(arena.array<uint64_t>((expansions + 4L) * words_)) {
+    for (const SupportPoint& corner : simplex.corners) addPoint(corner);
     if (dot(cross(point(1) - point(0), point(2) - point(0)), point(3) - point(0)) > 0) {
       std::swap(points_[1], points_[2]);
     }
@@ -57,85 +69,137 @@ class Polytope {
 
   bool sound() const { return sound_; }
 
+  // Each distance carries its face in its last bits.
   Face nearestFace() const {
-    return *std::min_element(faces_.begin(), faces_.end(),
-                             [](const Face& a, const Face& b) { return a.distance < b.distance; });
+    constexpr long kFaceBits = 2047;
+    static_assert(2 * kMostExpansions + 16 + kQuad <= kFaceBits);
+    Quad least = Quad{} + INFINITY;
+    QuadBits faces{0, 1, 2, 3};
+    for (const Planes& planes : std::span(planes_, quads_)) {
+      least = lesser(reinterpret_cast<Quad>((bitsOf(planes.distance) & ~kFaceBits) | faces), least);
+      faces += kQuad;
+    }
+    const double best = min(min(least[0], least[2]), min(least[1], least[3]));
+    return faceAt(static_cast<int>(std::bit_cast<long>(best) & kFaceBits));
   }
 
   // Replaces the faces that see the new point by a fan from their outline.
   void expand(const SupportPoint& apex) {
-    horizon_.resize(0);
-    size_t kept = 0;
-    for (const Face& face : faces_) {
-      if (dot(face.normal, apex.point) - face.distance <= kFlat) {
-        faces_[kept++] = face;
-      } else {
-        for (int i : upTo(3)) toggleEdge(face.corners[i], face.corners[(i + 1) % 3]);
-      }
-    }
-    faces_.resize(kept);
-    points_.push(apex);
-    sound_ = horizon_.size() >= 3;
-    for (const Edge& edge : horizon_) {
-      sound_ = sound_ && addFace(edge.from, edge.to, static_cast<int>(points_.size()) - 1);
-    }
+    const std::span<const Edge> outline = outlineOf(removeFacing(apex.point));
+    const int tip = addPoint(apex);
+    sound_ = outline.size() >= 3;
+    for (const Edge& edge : outline) sound_ = sound_ && addFace(edge.from, edge.to, tip);
   }
 
   // A flat facet is made of several faces. Only the one under the origin gives true weights.
   Separation separationAt(const Face& nearest) const {
-    const Face* best = &nearest;
+    Face best = nearest;
     Vec3d weights = weightsOn(nearest);
-    for (const Face& face : faces_) {
-      if (largest(-weights) <= 0) break;
-      if (face.distance > nearest.distance + 1e-9) continue;
-      const Vec3d candidate = weightsOn(face);
-      if (largest(-candidate) < largest(-weights)) best = &face, weights = candidate;
+    for (int f = 0; f < kQuad * quads_ && largest(-weights) > 0; f++) {
+      if (numbers(&planes_[f / kQuad].distance)[f % kQuad] > nearest.distance + 1e-9) continue;
+      const Vec3d candidate = weightsOn(faceAt(f));
+      if (largest(-candidate) < largest(-weights)) best = faceAt(f), weights = candidate;
     }
     weights = max(weights, Vec3d{});
     weights = weights / (weights.x + weights.y + weights.z);
     Vec3d on_first{};
-    for (int i : upTo(3)) on_first += points_[best->corners[i]].on_first * weights[i];
-    return {-best->distance, on_first, best->normal};
+    for (int i : upTo(3)) on_first += points_[best.corners[i]].on_first * weights[i];
+    return {-best.distance, on_first, best.normal};
   }
 
  private:
   struct Edge {
     int from, to;
   };
+  struct Planes {
+    Quad x, y, z, distance;
+  };
+
+  static constexpr double kVacant = 1e300;  // the distance of a place that holds no face
 
   const Vec3d& point(int i) const { return points_[i].point; }
 
-  bool addFace(int a, int b, int c) {
+  Face faceAt(int f) const {
+    const double* plane = numbers(&planes_[f / kQuad].x) + f % kQuad;
+    return {{plane[0], plane[kQuad], plane[2L * kQuad]}, plane[3L * kQuad], corners_[f]};
+  }
+
+  int addPoint(const SupportPoint& added) {
+    uint64_t* bits = edge_bits_ + long{point_count_} * words_;
+    *bits = 0;
+    if (words_ > 1) std::fill_n(bits, words_, 0);
+    points_[point_count_] = added;
+    return point_count_++;
+  }
+
+  [[gnu::always_inline]] bool addFace(int a, int b, int c) {
     const Vec3d normal = cross(point(b) - point(a), point(c) - point(a));
     const double area = norm(normal);
-    if (!(area > kFlat * kFlat)) return false;
+    if (!(area > kFlat * kFlat && area < kVacant)) return false;
+    if (vacancies_ == 0) {
+      if (kQuad * quads_ == room_) return false;
+      planes_[quads_] = {Quad{}, Quad{}, Quad{}, Quad{} + kVacant};
+      for (int k = 0; k < kQuad; k++) vacant_[k] = kQuad * quads_ + k;
+      vacancies_ = kQuad, quads_++;
+    }
+    const unsigned f = vacant_[--vacancies_];
     const Vec3d unit = normal / area;
-    faces_.push({unit, dot(unit, point(a)), {a, b, c}});
+    double* plane = numbers(&planes_[f / kQuad].x) + f % kQuad;
+    plane[0] = unit.x, plane[kQuad] = unit.y, plane[2L * kQuad] = unit.z;
+    plane[3L * kQuad] = dot(unit, point(a));
+    corners_[f] = {a, b, c};
     return true;
   }
 
-  // An edge between two removed faces comes up once in each direction, and cancels.
-  void toggleEdge(int from, int to) {
-    for (Edge& edge : horizon_) {
-      if (edge.from != to || edge.to != from) continue;
-      edge = horizon_[horizon_.size() - 1];
-      return horizon_.resize(horizon_.size() - 1);
+  // Gives the faces that it removed.
+  std::span<const int> removeFacing(const Vec3d& apex) {
+    int *const first = vacant_ + vacancies_, *end = first;
+    for (int q : upTo(quads_)) {
+      auto& [x, y, z, distance] = planes_[q];
+      const QuadBits facing = x * apex.x + y * apex.y + z * apex.z - distance > kFlat;
+      distance = facing ? Quad{} + kVacant : distance;
+      for (int k = 0; k < kQuad; k++) *end = kQuad * q + k, end -= facing[k];
     }
-    horizon_.push({from, to});
+    vacancies_ = static_cast<int>(end - vacant_);
+    return {first, end};
+  }
+
+  // An edge between two of the faces comes up once in each direction.
+  std::span<const Edge> outlineOf(std::span<const int> faces) {
+    const auto word = [bits = edge_bits_, words = words_](long from, unsigned to) -> uint64_t& {
+      return bits[from * words + to / 64];
+    };
+    Edge *end = edges_, *outline = horizon_;
+    for (int f : faces) {
+      const auto [a, b, c] = corners_[f];
+      for (const Edge edge : {Edge{a, b}, Edge{b, c}, Edge{c, a}}) {
+        word(edge.from, edge.to) |= uint64_t{1} << (edge.to & 63);
+        *end++ = edge;
+      }
+    }
+    for (const Edge edge : std::span(edges_, end)) {
+      *outline = edge;
+      outline += ~word(edge.to, edge.from) >> (edge.from & 63) & 1;
+    }
+    for (const Edge edge : std::span(edges_, end)) word(edge.from, edge.to) = 0;
+    return {horizon_, outline};
   }
 
   Vec3d weightsOn(const Face& face) const {
-    Vec3d areas;
-    for (int i : upTo(3)) {
-      const Vec3d& next = point(face.corners[(i + 1) % 3]);
-      areas[i] = dot(cross(next, point(face.corners[(i + 2) % 3]) - next), face.normal);
-    }
+    const Vec3d &a = point(face.corners[0]), &b = point(face.corners[1]), &c = point(face.corners[2]);
+    const Vec3d areas{dot(cross(b, c - b), face.normal), dot(cross(c, a - c), face.normal),
+                      dot(cross(a, b - a), face.normal)};
     return areas / (areas.x + areas.y + areas.z);
   }
 
-  ArenaList<SupportPoint> points_;
-  ArenaList<Face> faces_;
-  ArenaList<Edge> horizon_;
+  const int room_, words_;
+  SupportPoint* const points_;
+  Planes* const planes_;
+  std::array<int, 3>* const corners_;
+  int* const vacant_;
+  Edge *const edges_, *const horizon_;
+  uint64_t* const edge_bits_;  // for each point, a bit for each other; clear between expansions
+  int point_count_ = 0, quads_ = 0, vacancies_ = 0;
   bool sound_;
 };
 
@@ -144,11 +208,12 @@ class Polytope {
 std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& arena) {
   if (!fillOut(pair, simplex)) return {};
   const Scratch scratch(arena);
-  Polytope polytope(simplex, arena);
+  const int expansions = std::clamp(pair.iterations(), 0, Polytope::kMostExpansions);
+  Polytope polytope(simplex, expansions, arena);
   if (!polytope.sound()) return {};
 
   Polytope::Face face = polytope.nearestFace();
-  for ([[maybe_unused]] int iteration : upTo(pair.iterations())) {
+  for ([[maybe_unused]] int iteration : upTo(expansions)) {
     const SupportPoint next = pair.support(face.normal);
     if (dot(next.point, face.normal) - face.distance < pair.tolerance()) break;
     polytope.expand(next);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "engine/data/view.h"
+#include "engine/math/direction_grid.h"
 
 namespace supple {
 
 // The convex hull of a mesh, read from mjModel.mesh_graph. That holds the counts of hull vertices
 // and triangles; for each vertex, where its neighbors start; for each vertex, its id in the mesh;
-// the lists of neighbors, each ended by -1; and the triangles.
+// the lists of neighbors, each ended by -1; and the triangles. It may go on with minus the side of a
+// DirectionGrid and, for each cell, the vertex that is farthest along it.
 struct Hull {
   Hull() = default;
   Hull(const Model& m, int mesh);
@@ -15,11 +17,13 @@ struct Hull {
   Vec3d point(int vertex) const { return Vec3d::load(points[mesh_ids[vertex]].data()); }
   const int* neighborsOf(int vertex) const { return neighbors + first_neighbor[vertex]; }
 
-  // A vertex to climb from. The 27 in mesh_extrema are the farthest along (i, j, k) in {-1, 0, 1}.
+  // A vertex to climb from. Without a grid there are the 27 in mesh_extrema, which are the farthest
+  // along (i, j, k) in {-1, 0, 1}.
   int startFor(const Vec3d& direction) const {
+    if (grid.side > 0) return starts[grid.cellOf(direction)];
     const double threshold = 0.4 * largest(abs(direction));
     const auto side = [&](double x) { return 1 + (x > threshold) - (x < -threshold); };
-    return extrema[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
+    return starts[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
   }
 
   int climb(int vertex, const Vec3d& direction) const {
@@ -38,8 +42,9 @@ struct Hull {
   int farthest(const Vec3d& direction) const { return climb(startFor(direction), direction); }
 
   const std::array<float, 3>* points;
-  const int *first_neighbor, *mesh_ids, *neighbors, *extrema;
+  const int *first_neighbor, *mesh_ids, *neighbors, *starts;
   int size;
+  DirectionGrid grid;
 };
 
 // Not a geom type: one cell's triangle of a height field, extruded down to its base.
@@ -129,12 +134,15 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
 }
 
 inline Hull::Hull(const Model& m, int mesh)
-    : points(m.mesh_vert + m.mesh_vertadr[mesh]), extrema(m.mesh_extrema[mesh].data()) {
+    : points(m.mesh_vert + m.mesh_vertadr[mesh]) {
   const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
   size = graph[0];
   first_neighbor = graph + 2;
   mesh_ids = first_neighbor + size;
   neighbors = mesh_ids + size;
+  const int* end = neighbors + size + 6L * graph[1];
+  grid = {end < m.mesh_graph + m.nmeshgraph && *end < 0 ? -*end : 0};
+  starts = grid.side > 0 ? end + 1 : m.mesh_extrema[mesh].data();
 }
 
 }  // namespace supple

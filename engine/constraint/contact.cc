@@ -6,6 +6,7 @@
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/dynamics/flex_points.h"
+#include "engine/math/quad.h"
 
 namespace supple {
 namespace {
@@ -20,39 +21,61 @@ int rowCount(const Model& m, const mjContact& contact) {
   return typeOf(m, contact) == mjCNSTR_CONTACT_PYRAMIDAL ? 2 * (contact.dim - 1) : contact.dim;
 }
 
-// Writes the columns of one contact, from the motion that each dof gives the second side.
-class ColumnWriter {
- public:
-  ColumnWriter(const Model& m, const mjContact& contact, const RowWriter::Block& block)
-      : contact_(contact),
-        block_(block),
-        frame_(Mat3d::load(contact.frame)),
-        pyramid_(typeOf(m, contact) == mjCNSTR_CONTACT_PYRAMIDAL) {}
-
-  [[gnu::always_inline]] void write(int k, double sign, const Vec3d& velocity,
-                                    const Vec3d& spin) const {
-    const Vec3d slide = frame_ * velocity * sign;
-    const auto writeRate = [&](int direction, double rate) {
-      if (pyramid_) {
-        block_.at(2 * direction - 2, k) = slide.x + contact_.friction[direction - 1] * rate;
-        block_.at(2 * direction - 1, k) = slide.x - contact_.friction[direction - 1] * rate;
-      } else {
-        block_.at(direction, k) = rate;
-      }
+// The wrenches of unit forces in four of a contact's rows.
+struct RowWrenches {
+  // Of the rows from `first` on, about the contact point.
+  RowWrenches(const mjContact& contact, bool pyramid, int first) {
+    const double *f = contact.frame, *mu = contact.friction;
+    const auto combine = [&](Quad* world, const Quad& n, const Quad& t1, const Quad& t2) {
+      for (int c = 0; c < 3; c++) world[c] = n * f[c] + t1 * f[3 + c] + t2 * f[6 + c];
     };
-    if (!pyramid_) block_.at(0, k) = slide.x;
-    if (contact_.dim == 1) return;
-    writeRate(1, slide.y);
-    writeRate(2, slide.z);
-    for (int i : run(3, contact_.dim - 3)) writeRate(i, sign * dot(frame_[i - 3], spin));
+    constexpr Quad kZero{}, kAll{1, 1, 1, 1}, kFirstPair{1, -1, 0, 0}, kSecondPair{0, 0, 1, -1};
+    constexpr Quad kRow[] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
+    if (pyramid && first == 0) {
+      combine(force, kAll, kFirstPair * mu[0], kSecondPair * mu[1]);
+      torque[0] = torque[1] = torque[2] = kZero;
+    } else if (pyramid) {
+      combine(force, kAll, kZero, kZero);
+      first == kQuad ? combine(torque, kFirstPair * mu[2], kSecondPair * mu[3], kZero)
+                     : combine(torque, kZero, kZero, kFirstPair * mu[4]);
+    } else if (first == 0) {
+      combine(force, kRow[0], kRow[1], kRow[2]);
+      for (int c = 0; c < 3; c++) torque[c] = kRow[3] * f[c];
+    } else {
+      force[0] = force[1] = force[2] = kZero;
+      combine(torque, kZero, kRow[0], kRow[1]);
+    }
   }
 
- private:
-  const mjContact& contact_;
-  const RowWriter::Block block_;
-  const Mat3d frame_;
-  const bool pyramid_;
+  // Times `sign`, and about an origin from which the contact point is at `offset`.
+  RowWrenches about(const Vec3d& offset, double sign) const {
+    RowWrenches moved = *this;
+    moved.torque[0] += offset.y * force[2] - offset.z * force[1];
+    moved.torque[1] += offset.z * force[0] - offset.x * force[2];
+    moved.torque[2] += offset.x * force[1] - offset.y * force[0];
+    for (int c = 0; c < 3; c++) moved.force[c] *= sign, moved.torque[c] *= sign;
+    return moved;
+  }
+
+  Quad rates(const Motion<double>& motion) const {
+    const auto& [spin, velocity] = motion;
+    return (torque[0] * spin.x + torque[1] * spin.y + torque[2] * spin.z) +
+           (force[0] * velocity.x + force[1] * velocity.y + force[2] * velocity.z);
+  }
+
+  Quad force[3], torque[3];
 };
+
+// Writes one column of the rows from `first` on, up to four of them.
+[[gnu::always_inline]] inline void writeColumn(const RowWriter::Block& block, int first, int rows,
+                                               int k, const Quad& rates) {
+  double* entry = &block.at(first, k);
+  entry[0] = rates[0];
+  if (rows - first < 2) return;
+  entry[block.stride] = rates[1];
+  if (rows - first > 2) entry[2 * block.stride] = rates[2];
+  if (rows - first > 3) entry[3 * block.stride] = rates[3];
+}
 
 // `weights` are the inverse inertias of the two sides together, in translation and in rotation.
 void describeRows(const Model& m, const mjContact& contact, const std::array<double, 2>& weights,
@@ -83,7 +106,10 @@ void describeRows(const Model& m, const mjContact& contact, const std::array<dou
 void budget(const Model& m, const State& d, RowBudget& budget) {
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
     int columns = 0;
-    for (int side : upTo(2)) {
+    if (!involvesFlex(contact)) {
+      for (int geom : contact.geom) columns += chainLength(m, m.geom_bodyid[geom]);
+    }
+    for (int side : upTo(involvesFlex(contact) ? 2 : 0)) {
       forEachContactBody(m, d, contact, side,
                          [&](int body, double) { columns += chainLength(m, body); });
     }
@@ -99,15 +125,19 @@ void addRigid(const Model& m, State& d, int c, RowWriter& writer) {
   const std::span<const int> columns(first, writer.columnsEnd());
   if (columns.empty()) return;
 
-  const RowWriter::Block block = writer.add(typeOf(m, contact), c, rowCount(m, contact), columns);
+  const mjtConstraint type = typeOf(m, contact);
+  const int rows = rowCount(m, contact);
+  const RowWriter::Block block = writer.add(type, c, rows, columns);
   contact.efc_address = block.first_row;
-  const ColumnWriter jacobian(m, contact, block);
-  const Vec3d offsets[2] = {offsetIn(m, d, a, pointOn(contact, 0)),
-                            offsetIn(m, d, b, pointOn(contact, 1))};
-  int k = static_cast<int>(columns.size());
-  forEachDofBetween(m, a, b, [&](int dof, int side) {
-    jacobian.write(--k, 2 * side - 1, d.cdof[dof].at(offsets[side]), d.cdof[dof].angular);
-  });
+  for (int row = 0; row < rows; row += kQuad) {
+    const RowWrenches wrenches(contact, type == mjCNSTR_CONTACT_PYRAMIDAL, row);
+    const RowWrenches sides[2] = {wrenches.about(offsetIn(m, d, a, pointOn(contact, 0)), -1),
+                                  wrenches.about(offsetIn(m, d, b, pointOn(contact, 1)), 1)};
+    int k = static_cast<int>(columns.size());
+    forEachDofBetween(m, a, b, [&](int dof, int side) {
+      writeColumn(block, row, rows, --k, sides[side].rates(d.cdof[dof]));
+    });
+  }
   const auto &of_a = m.body_invweight0[a], &of_b = m.body_invweight0[b];
   describeRows(m, contact, {of_a[0] + of_b[0], of_a[1] + of_b[1]}, writer);
 }
@@ -117,12 +147,16 @@ void addFlexible(const Model& m, State& d, int c, ContactMotion& motion, RowWrit
   motion.find(m, d, contact);
   if (motion.columns().empty()) return;
 
-  const RowWriter::Block block =
-      writer.add(typeOf(m, contact), c, rowCount(m, contact), motion.columns());
+  const mjtConstraint type = typeOf(m, contact);
+  const int rows = rowCount(m, contact);
+  const RowWriter::Block block = writer.add(type, c, rows, motion.columns());
   contact.efc_address = block.first_row;
-  const ColumnWriter jacobian(m, contact, block);
-  for (int k = 0; int dof : motion.columns())
-    jacobian.write(k++, 1, motion[dof].linear, motion[dof].angular);
+  for (int row = 0; row < rows; row += kQuad) {
+    const RowWrenches wrenches(contact, type == mjCNSTR_CONTACT_PYRAMIDAL, row);
+    for (int k = 0; int dof : motion.columns()) {
+      writeColumn(block, row, rows, k++, wrenches.rates(motion[dof]));
+    }
+  }
   describeRows(m, contact, motion.inverse_inertia, writer);
 }
 

@@ -18,8 +18,9 @@ void labelTrees(const Model& m, State& d, Arena& arena, Scratch& scratch) {
     const JacobianRow row(m, d, r);
     const int first = m.dof_treeid[row.columns[0]];
     sets.find(first);
-    for (int k = row.size - 1; m.dof_treeid[row.columns[k]] != first; k--) {
-      sets.join(first, m.dof_treeid[row.columns[k]]);
+    for (int k = row.size - 1, tree; (tree = m.dof_treeid[row.columns[k]]) != first;) {
+      sets.join(first, tree);
+      while (row.columns[k] >= m.tree_dofadr[tree]) k--;
     }
   }
   for (const mjContact& contact : std::span(d.contact, usesWide(m) ? d.ncon : 0)) {
@@ -44,13 +45,14 @@ struct Grouping {
 Grouping group(const int* labels, long count, int islands, Arena& arena) {
   const Grouping result{arena.filled<int>(islands + 1), arena.array<int>(islands + 1),
                         arena.array<int>(count), arena.array<int>(count)};
-  if (islands == 1 && std::find(labels, labels + count, -1) == labels + count) {
-    result.counts[0] = static_cast<int>(count), result.starts[0] = 0;
-    for (int i : upTo(count)) result.order[i] = result.places[i] = i;
-    return result;
-  }
   const auto bin = [&](int i) { return labels[i] < 0 ? islands : labels[i]; };
-  for (int i : upTo(count)) result.places[i] = result.counts[bin(i)]++;
+  // Labels come in runs, whose count is kept out of memory.
+  for (int i = 0; i < count;) {
+    const int label = labels[i];
+    int &total = result.counts[bin(i)], next = total;
+    for (; i < count && labels[i] == label; i++) result.places[i] = next++;
+    total = next;
+  }
   std::exclusive_scan(result.counts, result.counts + islands + 1, result.starts, 0);
   for (int i : upTo(count)) result.order[result.places[i] += result.starts[bin(i)]] = i;
   return result;
@@ -65,9 +67,6 @@ void groupDofs(const Model& m, State& d, Arena& arena) {
   d.nidof = static_cast<int>(m.nv) - dofs.counts[d.nisland];
   d.island_dofadr = arena.array<int>(d.nisland);
   for (int island : upTo(d.nisland)) d.island_dofadr[island] = dofs.order[dofs.starts[island]];
-  for (double** array : {&d.ifrc_smooth, &d.iacc_smooth, &d.iacc, &d.ifrc_constraint}) {
-    *array = arena.array<double>(d.nidof);
-  }
 }
 
 void groupRows(State& d, Arena& arena) {
@@ -93,6 +92,25 @@ void groupRows(State& d, Arena& arena) {
   d.iefc_state = arena.array<int>(d.nefc);
 }
 
+// With one island of all the trees nothing is reordered, so arrays that are equal share memory.
+void groupAsOne(const Model& m, State& d, Arena& arena) {
+  const long most = std::max<long>(m.nv, d.nefc);
+  int *zeros = arena.filled<int>(most), *counting = arena.array<int>(most);
+  std::iota(counting, counting + most, 0);
+  d.nisland = 1, d.nidof = static_cast<int>(m.nv);
+  d.tree_island = d.dof_island = d.efc_island = zeros;
+  d.island_itreeadr = d.island_idofadr = d.island_dofadr = d.island_iefcadr = zeros;
+  d.map_itree2tree = d.map_idof2dof = d.map_dof2idof = d.map_iefc2efc = d.map_efc2iefc = counting;
+
+  int* sizes = arena.array<int>(5);
+  const auto holding = [&](long size) { return &(*sizes++ = static_cast<int>(size)); };
+  d.island_ntree = holding(m.ntree), d.island_nv = holding(m.nv);
+  d.island_nefc = holding(d.nefc), d.island_ne = holding(d.ne), d.island_nf = holding(d.nf);
+  d.iefc_type = d.efc_type, d.iefc_id = d.efc_id, d.iefc_frictionloss = d.efc_frictionloss;
+  d.iefc_D = d.efc_D, d.iefc_R = d.efc_R, d.iefc_aref = d.efc_aref;
+  d.iefc_force = d.efc_force, d.iefc_state = d.efc_state;
+}
+
 }  // namespace
 
 void findIslands(const Model& m, State& d) {
@@ -100,11 +118,19 @@ void findIslands(const Model& m, State& d) {
   if ((d.nefc == 0 && (d.ncon == 0 || !usesWide(m))) || disabled(m, mjDSBL_ISLAND)) return;
   Arena& arena = workspace(d).islands;
   Scratch scratch(d);
-  labelTrees(m, d, arena, scratch);
-  const Grouping trees = group(d.tree_island, m.ntree, d.nisland, arena);
-  d.island_ntree = trees.counts, d.island_itreeadr = trees.starts, d.map_itree2tree = trees.order;
-  groupDofs(m, d, arena);
-  groupRows(d, arena);
+  const bool lone_tree = m.ntree == 1 && d.nefc > 0;
+  if (!lone_tree) labelTrees(m, d, arena, scratch);
+  if (lone_tree || std::count(d.tree_island, d.tree_island + m.ntree, 0) == m.ntree) {
+    groupAsOne(m, d, arena);
+  } else {
+    const Grouping trees = group(d.tree_island, m.ntree, d.nisland, arena);
+    d.island_ntree = trees.counts, d.island_itreeadr = trees.starts, d.map_itree2tree = trees.order;
+    groupDofs(m, d, arena);
+    groupRows(d, arena);
+  }
+  for (double** array : {&d.ifrc_smooth, &d.iacc_smooth, &d.iacc, &d.ifrc_constraint}) {
+    *array = arena.array<double>(d.nidof);
+  }
 }
 
 }  // namespace supple

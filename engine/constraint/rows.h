@@ -42,11 +42,21 @@ inline int blockSize(const State& d, int first_row) { return d.efc_J_rowsuper[fi
 
 // result = J x
 inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result) {
-  for (int r : upTo(d.nefc)) {
+  for (int r = 0; r < d.nefc;) {
     const JacobianRow row(m, d, r);
-    double sum = 0;
-    for (int k : upTo(row.size)) sum += row[k] * x[row.columns[k]];
-    result[r] = sum;
+    const double* values = d.efc_J + d.efc_J_rowadr[r];
+    if (d.efc_J_rowsuper[r] < 3) {
+      double sum = 0;
+      for (int k : upTo(row.size)) sum += values[row.offset(k)] * x[row.columns[k]];
+      result[r++] = sum;
+      continue;
+    }
+    const long stride = d.efc_J_rowadr[r + 1] - d.efc_J_rowadr[r];
+    double sums[4] = {};
+    for (int k : upTo(row.size)) {
+      for (int i = 0; i < 4; i++) sums[i] += values[i * stride + row.offset(k)] * x[row.columns[k]];
+    }
+    for (double sum : sums) result[r++] = sum;
   }
 }
 

@@ -1,17 +1,18 @@
 // Gravity, Coriolis and centrifugal forces by recursive Newton-Euler (Featherstone, ch. 5).
 #include "engine/dynamics/bias_force.h"
 
-#include "engine/data/sleep.h"
-#include "engine/data/workspace.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/tendon.h"
 #include "engine/math/pack.h"
 
 namespace supple {
+namespace {
 
 template <Scalar T>
-void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* force) {
+void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
+                      const T* acceleration, T* force) {
   Scratch scratch(d);
   auto* body_acceleration = scratch.array<Motion<T>>(m.nbody);
   auto* body_force = scratch.array<Force<T>>(m.nbody);
@@ -20,21 +21,57 @@ void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* for
   body_acceleration[kWorld] = Motion<T>::translation(-gravity(m, d));
   body_force[kWorld] = {};
 
-  for (int b : rootToLeaves(m)) {
+  for (int b : bodies.rootToLeaves()) {
     if (bodyAsleep(d, b)) {
       body_force[b] = {};
       continue;
     }
     Motion<T> sum = body_acceleration[m.body_parentid[b]];
     for (int i : dofsOf(m, b)) {
-      sum += d.cdof_dot[i] * d.qvel[i];
+      if (!isParticle(m, b)) sum += d.cdof_dot[i] * d.qvel[i];
       if (acceleration) sum += d.cdof[i] * acceleration[i];
     }
     body_acceleration[b] = sum;
-    body_force[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]);
+    // The torque on a particle does no work.
+    body_force[b] = isParticle(m, b)
+                        ? Force<T>{{}, sum.linear * d.cinert[b].mass}
+                        : d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]);
   }
-  forEachAwakeRun(m, d, [&](int first, int count) { std::fill_n(force + first, count, T(0.0)); });
-  applyToBodies(m, d, body_force, force);
+  for (int b : bodies.leavesToRoot()) {
+    if (bodyAsleep(d, b)) continue;
+    const Force<T> total = body_force[b];
+    for (int i : dofsOf(m, b)) force[i] = dot(d.cdof[i], total);
+    if (m.body_parentid[b] != kWorld) body_force[m.body_parentid[b]] += total;
+  }
+}
+
+// For a lone free body, whose origin is its center of mass. With its angular velocity w, and the
+// velocity u that this gives the center, its bias is the torque w x I w and the force m w x u.
+template <Scalar T>
+void subtractGyroscopicDerivative(const Model& m, Data<T>& d, int body, int first_dof) {
+  const Mat3<T> inertia = d.cinert[body].rotational();
+  const Motion<T>* axes = d.cdof + first_dof + 3;
+  const Vec3<T> w = d.cvel[body].angular, momentum = inertia * w;
+  const Vec3<T> u = d.cvel[body].linear - Vec3<T>::load(d.qvel + first_dof);
+  T* block = d.qDeriv + m.D_rowadr[first_dof];
+  for (int k : upTo(3)) {
+    const auto& [turn, shift] = axes[k];
+    const Force<T> change{cross(turn, momentum) + cross(w, inertia * turn),
+                          (cross(turn, u) + cross(w, shift)) * d.cinert[body].mass};
+    for (int i = 0; i < 3; i++) {
+      block[6 * i + 3 + k] -= change.linear[i];
+      block[6 * (3 + i) + 3 + k] -= dot(axes[i], change);
+    }
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* force) {
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) {
+    newtonEulerOnRun(m, d, bodies, acceleration, force);
+  });
 }
 template void newtonEuler(const Model&, const Data<double>&, const double*, double*);
 
@@ -64,6 +101,9 @@ void subtractBiasDerivative(const Model& m, Data<T>& d, int tree) {
   };
   const int first_body = m.tree_bodyadr[tree], body_count = m.tree_bodynum[tree];
   const int first_dof = m.tree_dofadr[tree];
+  if (body_count == 1 && m.jnt_type[m.dof_jntid[first_dof]] == mjJNT_FREE) {
+    return subtractGyroscopicDerivative(m, d, first_body, first_dof);
+  }
   Scratch scratch(d);
   auto* coriolis = scratch.array<Coriolis>(body_count);
   auto* drift = scratch.array<Motion<T>>(m.tree_dofnum[tree]);

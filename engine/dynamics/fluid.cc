@@ -128,13 +128,35 @@ void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
   }
 }
 
+// The change of a law's force with each component of the velocity. One world puts them in lanes.
 template <Scalar T, class Law>
-Force<T> derivativeAlong(const Law& law, const Motion<T>& velocity, const Motion<T>& direction) {
-  Motion<Dual<T>> seeded;
-  for (int k : upTo(6)) seeded[k] = {velocity[k], direction[k]};
-  const auto [torque, force] = law(seeded);
-  return {{torque.x.slope, torque.y.slope, torque.z.slope},
-          {force.x.slope, force.y.slope, force.z.slope}};
+std::array<Force<T>, 6> slopesOf(const Law& law, const Motion<T>& velocity) {
+  using Wide = std::conditional_t<kOneWorld<T>, Pack, T>;
+  constexpr int kAtOnce = kOneWorld<T> ? Pack::kLanes : 1;
+  std::array<Force<T>, 6> slopes;
+  for (int first = 0; first < 6; first += kAtOnce) {
+    Motion<Dual<Wide>> seeded;
+    for (int k = 0; k < 6; k++) {
+      if constexpr (kOneWorld<T>) {
+        static constexpr double kLanesOfOne[16] = {0, 0, 0, 0, 0, 1};
+        seeded[k] = {velocity[k], Pack::load(kLanesOfOne + 5 - k + first)};
+      } else {
+        seeded[k] = {velocity[k], T(k == first ? 1.0 : 0.0)};
+      }
+    }
+    const Force<Dual<Wide>> force = law(seeded);
+    for (int k : upTo(std::min(kAtOnce, 6 - first))) {
+      const auto pick = [&](const Vec3<Dual<Wide>>& v) -> Vec3<T> {
+        if constexpr (kOneWorld<T>) {
+          return {v.x.slope.lane(k), v.y.slope.lane(k), v.z.slope.lane(k)};
+        } else {
+          return {v.x.slope, v.y.slope, v.z.slope};
+        }
+      };
+      slopes[first + k] = {pick(force.angular), pick(force.linear)};
+    }
+  }
+  return slopes;
 }
 
 }  // namespace
@@ -150,9 +172,12 @@ SUPPLE_INSTANTIATE(fluidForce);
 template <Scalar T>
 void addFluidDerivative(const Model& m, Data<T>& d) {
   forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
+    const std::array<Force<T>, 6> slopes = slopesOf(law, velocity);
     forEachDofMoving(m, frame.body, [&](int j) {
+      const auto [turn, shift] = frame.toLocal(d.cdof[j]);
       const Force<T> change =
-          frame.toTree(derivativeAlong(law, velocity, frame.toLocal(d.cdof[j])));
+          frame.toTree(slopes[0] * turn.x + slopes[1] * turn.y + slopes[2] * turn.z +
+                       slopes[3] * shift.x + slopes[4] * shift.y + slopes[5] * shift.z);
       forEachDofMoving(m, frame.body, [&](int i) {
         d.qDeriv[i >= j ? entryBelow(m, i, j) : entryAbove(m, j, i)] += dot(d.cdof[i], change);
       });

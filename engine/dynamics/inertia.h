@@ -2,6 +2,7 @@
 // the diagonal. The row of an ancestor is thus a prefix of its descendant's.
 #pragma once
 
+#include "engine/base/arena.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -17,10 +18,11 @@ void addTendonInertia(const Model& m, Data<T>& d);
 template <Scalar T>
 void factorInertia(const Model& m, Data<T>& d);
 
-// Factors a matrix with M's pattern as L'DL in place, over the dofs of whole trees. Gives a dof
-// with no positive pivot, or -1.
+// Factors a matrix with M's pattern as L'DL, over the dofs of whole trees. `factor` may be the matrix
+// itself. Gives a dof with no positive pivot, or -1.
 template <Scalar T>
-int factorTree(const Model& m, T* matrix, T* inverse_diagonal, int first_dof, int dof_count);
+int factorTree(const Model& m, const T* matrix, T* factor, T* inverse_diagonal, int first_dof,
+               int dof_count, Arena& arena);
 
 // Overwrites x with (L'DL)^-1 x, over the dofs of whole trees.
 template <Scalar T>

@@ -1,62 +1,67 @@
 #include "engine/dynamics/kinematics.h"
 
 #include "engine/data/parameters.h"
-#include "engine/data/sleep.h"
-#include "engine/data/workspace.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/math/pack.h"
 
 namespace supple {
 namespace {
 
-// Sines and cosines of half of each joint's travel. One world fills the lanes with its joints.
+// Sines and cosines of half of each hinge's travel. One world fills the lanes with its hinges.
 template <Scalar T>
-struct HalfAngles {
-  T *sine, *cosine;
-
-  HalfAngles(const Model& m, const Data<T>& d, Scratch& scratch)
-      : sine(scratch.array<T>(m.njnt + Pack::kLanes)),
-        cosine(scratch.array<T>(m.njnt + Pack::kLanes)) {
-    for (int j : upTo(m.njnt)) {
+class HalfAngles {
+ public:
+  HalfAngles(const Model& m, const Data<T>& d, const BodyRun& bodies, Scratch& scratch)
+      : sine_(scratch.array<T>(m.njnt + Pack::kLanes)),
+        cosine_(scratch.array<T>(m.njnt + Pack::kLanes)) {
+    int count = 0;
+    for (int j : bodies.owned(m, m.jnt_bodyid, m.njnt)) {
+      if (m.jnt_type[j] != mjJNT_HINGE) continue;
       const int q = m.jnt_qposadr[j];
-      sine[j] =
-          m.jnt_type[j] == mjJNT_HINGE ? 0.5 * (d.qpos[q] - parameters(m, d).qpos0[q]) : T(0.0);
+      sine_[count++] = 0.5 * (d.qpos[q] - parameters(m, d).qpos0[q]);
     }
     if constexpr (kOneWorld<T>) {
-      std::fill_n(sine + m.njnt, Pack::kLanes, 0.0);
-      for (int j = 0; j < m.njnt; j += Pack::kLanes) {
+      Pack(0.0).store(sine_ + count);
+      for (int k = 0; k < count; k += Pack::kLanes) {
         Pack s, c;
-        sinCos(Pack::load(sine + j), s, c);
-        s.store(sine + j), c.store(cosine + j);
+        sinCos(Pack::load(sine_ + k), s, c);
+        s.store(sine_ + k), c.store(cosine_ + k);
       }
     } else {
-      for (int j : upTo(m.njnt)) sinCos(sine[j], sine[j], cosine[j]);
+      for (int k : upTo(count)) sinCos(sine_[k], sine_[k], cosine_[k]);
     }
   }
+
+  // The turn of the next hinge.
+  Quat<T> next(const Vec3d& axis) { return Quat<T>::of(*cosine_++, axis * *sine_++); }
+
+ private:
+  T *sine_, *cosine_;
 };
 
-// Moves a body's frame through one of its joints.
+// Moves a body's frame through a hinge, ball or slide. `axes` is the matrix of `quat`, and stays so.
 template <Scalar T>
-[[gnu::always_inline]] inline void applyJoint(const Model& m, Data<T>& d, const HalfAngles<T>& half,
-                                              int j, Vec3<T>& pos, Quat<T>& quat) {
+[[gnu::always_inline]] inline void applyJoint(const Model& m, Data<T>& d, HalfAngles<T>& half, int j,
+                                              Vec3<T>& pos, Quat<T>& quat, Mat3<T>& axes) {
   const int type = m.jnt_type[j], q = m.jnt_qposadr[j];
-  if (type == mjJNT_FREE) {
-    d.xanchor[j] = pos = Vec3<T>::load(d.qpos + q);
-    d.xaxis[j] = m.jnt_axis[j];
-    quat = normalized(Quat<T>::load(d.qpos + q + 3));
-    return;
-  }
   const bool centered = isZero(m.jnt_pos[j]);
-  const Vec3<T> anchor = centered ? pos : pos + quat * m.jnt_pos[j];
-  const Vec3<T> axis = quat * m.jnt_axis[j];
+  const Vec3<T> anchor = centered ? pos : pos + axes * m.jnt_pos[j];
+  const Vec3<T> axis = axes * m.jnt_axis[j];
   d.xanchor[j] = anchor;
   d.xaxis[j] = axis;
   if (type == mjJNT_SLIDE) {
     pos += axis * (d.qpos[q] - parameters(m, d).qpos0[q]);
     return;
   }
-  quat = quat * (type == mjJNT_HINGE ? Quat<T>::of(half.cosine[j], m.jnt_axis[j] * half.sine[j])
+  quat = quat * (type == mjJNT_HINGE ? half.next(m.jnt_axis[j])
                                      : normalized(Quat<T>::load(d.qpos + q)));
-  if (!centered) pos = anchor - quat * m.jnt_pos[j];
+  axes = quat.matrix();
+  if (!centered) pos = anchor - axes * m.jnt_pos[j];
+}
+
+// Users write rough quaternions into the model.
+inline Quatd roughlyUnit(const Quatd& q) {
+  return abs(q.w * q.w + squaredNorm(q.vector()) - 1) < 1e-15 ? q : normalized(q);
 }
 
 template <Scalar T>
@@ -87,60 +92,69 @@ const Vec3<T>& followedPoint(const Data<T>& d, int mode, int body) {
                                                                    : d.subtree_com[body];
 }
 
-}  // namespace
+template <Scalar T>
+[[gnu::always_inline]] inline void placeBody(const Model& m, Data<T>& d, HalfAngles<T>& half, int b) {
+  const int parent = m.body_parentid[b], mocap = m.body_mocapid[b], joint = m.body_jntadr[b];
+  Vec3<T> pos;
+  Quat<T> quat;
+  Mat3<T>& axes = d.xmat[b];
+  if (joint >= 0 && m.jnt_type[joint] == mjJNT_FREE) {
+    const T* q = d.qpos + m.jnt_qposadr[joint];
+    d.xanchor[joint] = pos = Vec3<T>::load(q);
+    d.xaxis[joint] = m.jnt_axis[joint];
+    axes = (quat = normalized(Quat<T>::load(q + 3))).matrix();
+  } else if (mocap >= 0) {
+    pos = d.mocap_pos[mocap];
+    axes = (quat = normalized(d.mocap_quat[mocap])).matrix();
+  } else {
+    pos = d.xpos[parent] + d.xmat[parent] * parameters(m, d).body_pos[b];
+    quat = d.xquat[parent];
+    if (isIdentity(m.body_quat[b])) {
+      axes = d.xmat[parent];
+    } else {
+      axes = (quat = quat * roughlyUnit(m.body_quat[b])).matrix();
+    }
+    for (int j : jointsOf(m, b)) applyJoint(m, d, half, j, pos, quat, axes);
+  }
+  d.xpos[b] = pos;
+  d.xquat[b] = quat;
+}
 
 template <Scalar T>
-void kinematics(const Model& m, Data<T>& d) {
+void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   Scratch scratch(d);
-  const HalfAngles<T> half(m, d, scratch);
+  HalfAngles<T> half(m, d, bodies, scratch);
   const auto& own = parameters(m, d);
-
-  d.xpos[kWorld] = d.xipos[kWorld] = {};
-  d.xquat[kWorld] = Quat<T>::identity();
-  d.xmat[kWorld] = d.ximat[kWorld] = Mat3<T>::identity();
-
-  for (int b : rootToLeaves(m)) {
-    const int parent = m.body_parentid[b], mocap = m.body_mocapid[b];
-    Vec3<T> pos = d.xpos[parent] + d.xmat[parent] * own.body_pos[b];
-    Quat<T> quat = d.xquat[parent];
-    if (mocap >= 0) {
-      pos = d.mocap_pos[mocap];
-      quat = normalized(d.mocap_quat[mocap]);
-    } else if (!isIdentity(m.body_quat[b])) {
-      // Users write rough quaternions into the model. Scaling the constant keeps the root and the
-      // division off the chain from parent to child.
-      quat = quat * normalized(m.body_quat[b]);
-    }
-    for (int j : jointsOf(m, b)) applyJoint(m, d, half, j, pos, quat);
-    d.xpos[b] = pos;
-    d.xquat[b] = quat;
-    d.xmat[b] = quat.matrix();
+  for (int b : bodies.rootToLeaves()) {
+    placeBody(m, d, half, b);
     placeOnBody(d, b, own.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
   }
-  for (int g : upTo(m.ngeom)) {
+  for (int g : bodies.owned(m, m.geom_bodyid, m.ngeom)) {
     placeOnBody(d, m.geom_bodyid[g], own.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
                 d.geom_xmat[g]);
   }
-  for (int s : upTo(m.nsite)) {
+  for (int s : bodies.owned(m, m.site_bodyid, m.nsite)) {
     placeOnBody(d, m.site_bodyid[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s], d.site_xmat[s]);
   }
 }
-SUPPLE_INSTANTIATE(kinematics);
+
+// Turns the moment of a subtree's mass, in subtree_com, into its center.
+template <Scalar T>
+[[gnu::always_inline]] inline void divideByMass(const Model& m, Data<T>& d, int b) {
+  const T mass = parameters(m, d).body_subtreemass[b];
+  d.subtree_com[b] = d.subtree_com[b] / mass;
+  if (any(mass < mjMINVAL)) d.subtree_com[b] = select(mass < mjMINVAL, d.xipos[b], d.subtree_com[b]);
+}
 
 template <Scalar T>
-void centerOnTrees(const Model& m, Data<T>& d) {
+void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   const auto& own = parameters(m, d);
-  for (int b : upTo(m.nbody)) d.subtree_com[b] = d.xipos[b] * own.body_mass[b];
-  for (int b : downFrom(m.nbody)) {
-    const Vec3<T> moment = d.subtree_com[b];
-    if (b != kWorld) d.subtree_com[m.body_parentid[b]] += moment;
-    const T mass = own.body_subtreemass[b];
-    d.subtree_com[b] = moment / mass;
-    if (any(mass < mjMINVAL)) d.subtree_com[b] = select(mass < mjMINVAL, d.xipos[b], moment / mass);
+  for (int b : bodies.rootToLeaves()) d.subtree_com[b] = d.xipos[b] * own.body_mass[b];
+  for (int b : bodies.leavesToRoot()) {
+    if (m.body_parentid[b] != kWorld) d.subtree_com[m.body_parentid[b]] += d.subtree_com[b];
+    divideByMass(m, d, b);
   }
-
-  d.cinert[kWorld] = {};
-  for (int b : rootToLeaves(m)) {
+  for (int b : bodies.rootToLeaves()) {
     if (bodyAsleep(d, b)) continue;
     const Vec3<T> origin = d.subtree_com[m.body_rootid[b]];
     d.cinert[b] =
@@ -148,19 +162,77 @@ void centerOnTrees(const Model& m, Data<T>& d) {
 
     for (int j : jointsOf(m, b)) {
       Motion<T>* dof = d.cdof + m.jnt_dofadr[j];
-      const Vec3<T> lever = origin - d.xanchor[j];
-      const auto turning = [&](const Vec3<T>& axis) { return Motion<T>{axis, cross(axis, lever)}; };
-      switch (m.jnt_type[j]) {
-        case mjJNT_HINGE: *dof = turning(d.xaxis[j]); break;
-        case mjJNT_SLIDE: *dof = Motion<T>::translation(d.xaxis[j]); break;
-        case mjJNT_FREE:
-          for (int k : upTo(3)) *dof++ = Motion<T>::translation(Vec3<T>::axis(k));
-          [[fallthrough]];
-        default:
-          for (int k : upTo(3)) *dof++ = turning(d.xmat[b].column(k));
+      const int type = m.jnt_type[j];
+      const auto turning = [&](const Vec3<T>& axis) {
+        return Motion<T>{axis, cross(axis, origin - d.xanchor[j])};
+      };
+      if (type == mjJNT_HINGE) {
+        *dof = turning(d.xaxis[j]);
+      } else if (type == mjJNT_SLIDE) {
+        *dof = Motion<T>::translation(d.xaxis[j]);
+      } else {
+        for (int k = 0; k < 3 && type == mjJNT_FREE; k++) {
+          *dof++ = Motion<T>::translation(Vec3<T>::axis(k));
+        }
+        for (int k : upTo(3)) *dof++ = turning(d.xmat[b].column(k));
       }
     }
   }
+}
+
+template <Scalar T>
+void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
+  for (int b : bodies.rootToLeaves()) {
+    if (bodyAsleep(d, b)) continue;
+    if (isParticle(m, b)) {
+      Vec3<T> linear{};
+      for (int i : dofsOf(m, b)) linear += d.cdof[i].linear * d.qvel[i], d.cdof_dot[i] = {};
+      d.cvel[b] = Motion<T>::translation(linear);
+      continue;
+    }
+    Motion<T> velocity = d.cvel[m.body_parentid[b]];
+    for (int j : jointsOf(m, b)) {
+      const int type = m.jnt_type[j];
+      int first = m.jnt_dofadr[j];
+      if (type == mjJNT_HINGE || type == mjJNT_SLIDE) {
+        d.cdof_dot[first] = cross(velocity, d.cdof[first]);
+        velocity += d.cdof[first] * d.qvel[first];
+        continue;
+      }
+      if (type == mjJNT_FREE) {
+        for (int k = 0; k < 3; k++) d.cdof_dot[first + k] = {};
+        velocity.linear += Vec3<T>::load(d.qvel + first);
+        first += 3;
+      }
+      // A ball's own rotation is left out: its terms cancel in the sum over the three axes.
+      for (int i : run(first, 3)) d.cdof_dot[i] = cross(velocity, d.cdof[i]);
+      for (int i : run(first, 3)) velocity += d.cdof[i] * d.qvel[i];
+    }
+    d.cvel[b] = velocity;
+  }
+}
+
+}  // namespace
+
+template <Scalar T>
+void kinematics(const Model& m, Data<T>& d) {
+  d.xpos[kWorld] = d.xipos[kWorld] = {};
+  d.xquat[kWorld] = Quat<T>::identity();
+  d.xmat[kWorld] = d.ximat[kWorld] = Mat3<T>::identity();
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) { placeRun(m, d, bodies); });
+}
+SUPPLE_INSTANTIATE(kinematics);
+
+template <Scalar T>
+void centerOnTrees(const Model& m, Data<T>& d) {
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) { centerRun(m, d, bodies); });
+  Vec3<T> moment{};
+  for (int b : rootToLeaves(m)) {
+    if (m.body_parentid[b] == kWorld) moment += d.subtree_com[b] * parameters(m, d).body_subtreemass[b];
+  }
+  d.subtree_com[kWorld] = moment;
+  divideByMass(m, d, kWorld);
+  d.cinert[kWorld] = {};
 }
 SUPPLE_INSTANTIATE(centerOnTrees);
 
@@ -198,26 +270,7 @@ SUPPLE_INSTANTIATE(placeCamerasAndLights);
 template <Scalar T>
 void bodyVelocities(const Model& m, Data<T>& d) {
   d.cvel[kWorld] = {};
-  for (int b : rootToLeaves(m)) {
-    if (bodyAsleep(d, b)) continue;
-    Motion<T> velocity = d.cvel[m.body_parentid[b]];
-    for (int j : jointsOf(m, b)) {
-      const int type = m.jnt_type[j];
-      int first = m.jnt_dofadr[j];
-      if (type == mjJNT_FREE) {
-        std::fill_n(d.cdof_dot + first, 3, Motion<T>{});
-        velocity.linear += Vec3<T>::load(d.qvel + first);
-        first += 3;
-      }
-      // A ball's own rotation is left out: its terms cancel in the sum over the three axes.
-      const Motion<T> carrier = velocity;
-      for (int i : run(first, type == mjJNT_HINGE || type == mjJNT_SLIDE ? 1 : 3)) {
-        d.cdof_dot[i] = cross(carrier, d.cdof[i]);
-        velocity += d.cdof[i] * d.qvel[i];
-      }
-    }
-    d.cvel[b] = velocity;
-  }
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) { moveRun(m, d, bodies); });
 }
 SUPPLE_INSTANTIATE(bodyVelocities);
 

@@ -1,5 +1,6 @@
 // Y = J L^-1 D^-1/2 for one sparse row J, so that J M^-1 J' = Y Y'. It costs only the row's own
-// ancestors, whatever the size of the model.
+// ancestors, whatever the size of the model. A Value can be a Quad, for four rows with the same
+// columns.
 #pragma once
 
 #include <functional>
@@ -9,17 +10,24 @@
 
 namespace supple {
 
-class Whitener {
+template <class Value>
+class WhitenerOf {
  public:
-  Whitener(const Model& m, const State& d, Scratch& scratch)
+  struct Row {
+    const int* columns;
+    const Value* values;
+    int size;
+  };
+
+  WhitenerOf(const Model& m, const State& d, Scratch& scratch)
       : m_(m),
         d_(d),
-        dense_(scratch.filled<double>(m.nv)),
+        dense_(scratch.filled<Value>(m.nv, Value{})),
         listed_(scratch.filled<bool>(m.nv)),
         columns_(scratch.array<int>(m.nv)),
-        values_(scratch.array<double>(m.nv)) {}
+        values_(scratch.array<Value>(m.nv)) {}
 
-  void add(int dof, double value) {
+  void add(int dof, const Value& value) {
     dense_[dof] += value;
     if (listed_[dof]) return;
     for (int k : run(m_.M_rowadr[dof], m_.M_rownnz[dof])) {
@@ -28,11 +36,11 @@ class Whitener {
   }
 
   // Whitens what was added. The result lasts until the next add.
-  SparseRow<double> finish() {
-    std::sort(columns_, columns_ + size_);
+  Row finish() {
+    if (!std::is_sorted(columns_, columns_ + size_)) std::sort(columns_, columns_ + size_);
     for (int position : downFrom(size_)) {
       const int dof = columns_[position];
-      const double value = std::exchange(dense_[dof], 0);
+      const Value value = std::exchange(dense_[dof], Value{});
       listed_[dof] = false;
       for (int k : run(m_.M_rowadr[dof], m_.M_rownnz[dof] - 1)) {
         dense_[m_.M_colind[k]] -= d_.qLD[k] * value;
@@ -44,7 +52,7 @@ class Whitener {
 
   // J M^-1 J' of what was added.
   double inverseInertia() {
-    const SparseRow<double> row = finish();
+    const Row row = finish();
     double sum = 0;
     for (int k : upTo(row.size)) sum += square(row.values[k]);
     return sum;
@@ -53,11 +61,13 @@ class Whitener {
  private:
   const Model& m_;
   const State& d_;
-  double* dense_;
+  Value* dense_;
   bool* listed_;
   int* columns_;
-  double* values_;
+  Value* values_;
   int size_ = 0;
 };
+
+using Whitener = WhitenerOf<double>;
 
 }  // namespace supple

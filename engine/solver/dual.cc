@@ -3,6 +3,7 @@
 #include "engine/constraint/law.h"
 #include "engine/constraint/rows.h"
 #include "engine/math/small_dense.h"
+#include "engine/math/tile_factor.h"
 
 namespace supple {
 namespace {
@@ -35,7 +36,7 @@ void minimizeInBall(const Quadratic& a, const double* b, double radius, double* 
 }  // namespace
 
 DualSolver::DualSolver(const Model& m, State& d, Scratch& scratch)
-    : m_(m), d_(d), force_(d.efc_force), gradient_(scratch.copy(d.efc_b, d.nefc)) {
+    : m_(m), d_(d), arena_(scratch.arena()), force_(d.efc_force), gradient_(scratch.copy(d.efc_b, d.nefc)) {
   for (double** vector : {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_}) {
     *vector = scratch.array<double>(d.nefc);
   }
@@ -174,10 +175,10 @@ void DualSolver::extrapolate(const Island& island, double momentum) {
 }
 
 template <class Sweep>
-void DualSolver::iterate(const Island& island, int iterations, double tolerance, Sweep sweep) {
+void DualSolver::iterate(const Island& island, int iterations, double tolerance, Sweep pass) {
   const double scale = costScale(m_);
   for (int iteration : upTo(iterations)) {
-    const double improvement = scale * sweep(iteration);
+    const double improvement = scale * pass(iteration);
     int active = 0;
     for (int r : island.rows) active += force_[r] != 0;
     recordIteration(d_, island, {.improvement = improvement, .nactive = active});
@@ -206,20 +207,94 @@ void DualSolver::dropWorseStart(const Island& island) {
   for (int r : island.rows) force_[r] = 0, gradient_[r] = d_.efc_b[r];
 }
 
-// Nesterov's momentum, restarted when the cost rises (O'Donoghue and Candes 2015). A sweep is not
+double DualSolver::sweep(const Island& island) {
+  double gain = 0;
+  for (size_t i = 0; i < island.rows.size();) {
+    const int row = island.rows[i];
+    const bool cone = d_.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC;
+    gain += cone ? relaxCone(row) : relaxRow(row, true);
+    i += cone ? blockSize(d_, row) : 1;
+  }
+  return gain;
+}
+
+// Moves all the rows that are within their bounds toward their joint minimum. A row that reaches a
+// bound on the way is held there, and the rest move again.
+double DualSolver::minimizeFreeRows(const Island& island) {
+  const Scratch scratch(arena_);
+  int *free = arena_.array<int>(island.rows.size()), count = 0;
+  for (int row : island.rows) {
+    const auto [low, high] = forceBounds(d_, row);
+    free[count] = row;
+    count += force_[row] > low && force_[row] < high;
+  }
+  if (count < 2) return 0;
+
+  const int quads = quadsFor(count);
+  TilePattern::Builder full(quads, true, arena_);
+  for (int q : upTo(quads)) full.couple(0, q);
+  TileMatrix matrix(full.finish(), arena_);
+  const auto at = [&](int i, int j) -> double& {
+    return numbers(matrix.at(i / kQuad, j / kQuad).columns + j % kQuad)[i % kQuad];
+  };
+  matrix.setZero();
+  for (int j : upTo(count)) {
+    for (int i : run(j, count - j)) at(i, j) = entry(free[j], free[i]);
+  }
+  for (int j : run(count, kQuad * quads - count)) at(j, j) = 1;
+  TileFactor factor(matrix.pattern, arena_);
+  Quad* step = arena_.array<Quad>(quads);
+
+  double gain = 0;
+  for ([[maybe_unused]] int round : upTo(count)) {
+    step[quads - 1] = Quad{};
+    for (int i : upTo(count)) numbers(step)[i] = free[i] < 0 ? 0 : -gradient_[free[i]];
+    factor.update(matrix);
+    factor.solve(step);
+
+    double length = 1, slope = 0, bound = 0;
+    int blocked = -1;
+    for (int i : upTo(count)) {
+      if (free[i] < 0) continue;
+      const auto [low, high] = forceBounds(d_, free[i]);
+      const double move = numbers(step)[i], limit = move < 0 ? low : high;
+      slope += move * gradient_[free[i]];
+      if (const double room = limit - force_[free[i]]; abs(room) < length * abs(move)) {
+        length = room / move, blocked = i, bound = limit;
+      }
+    }
+    if (!(slope < 0)) break;
+    for (int i : upTo(count)) {
+      if (free[i] < 0) continue;
+      setForce(free[i], i == blocked ? bound : force_[free[i]] + length * numbers(step)[i]);
+    }
+    gain -= length * (1 - 0.5 * length) * slope;
+    if (blocked < 0) break;
+    free[blocked] = -1;
+    at(blocked, blocked) = 1e100;  // which parts it from the others
+    factor.markChanged(blocked / kQuad);
+  }
+  return gain;
+}
+
+// A small island without cones alternates sweeps, which find the free rows, with solving for those
+// (Morales, Nocedal and Smelyanskiy 2008). Any other takes Nesterov's momentum, restarted when the cost rises (O'Donoghue and Candes 2015). A sweep is not
 // symmetric, so under momentum the error can spiral outward, which a test of direction would miss.
 void DualSolver::solve(const Island& island) {
+  constexpr size_t kFewRows = 48;
+  const auto isCone = [&](int row) { return d_.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC; };
+  if (island.rows.size() <= kFewRows && std::ranges::none_of(island.rows, isCone)) {
+    return iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int iteration) {
+      const double gain = sweep(island);
+      const bool settled = iteration > 0 && costScale(m_) * gain < 0.01 * m_.opt.tolerance;
+      return settled ? gain : gain + minimizeFreeRows(island);
+    });
+  }
   for (int r : island.rows) last_force_[r] = force_[r], last_gradient_[r] = gradient_[r];
   int streak = 0;
   iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int /*iteration*/) {
     extrapolate(island, max((streak - 1.0) / (streak + 2.0), 0));
-    double gain = 0;
-    for (size_t i = 0; i < island.rows.size();) {
-      const int row = island.rows[i];
-      const bool cone = d_.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC;
-      gain += cone ? relaxCone(row) : relaxRow(row, true);
-      i += cone ? blockSize(d_, row) : 1;
-    }
+    const double gain = sweep(island);
     // The change of a quadratic is the move times the mean gradient. This keeps its small digits.
     double rise = 0;
     for (int r : island.rows)

@@ -23,11 +23,13 @@ class DualSolver {
 
  private:
   template <class Sweep>
-  void iterate(const Island& island, int iterations, double tolerance, Sweep sweep);
+  void iterate(const Island& island, int iterations, double tolerance, Sweep pass);
 
   double entry(int row, int column) const;
   void setForce(int row, double force);
   void extrapolate(const Island& island, double momentum);
+  double sweep(const Island& island);
+  double minimizeFreeRows(const Island& island);
 
   // Each of these gives the fall in cost. `soft` includes R.
   double relaxRow(int row, bool soft);
@@ -37,6 +39,7 @@ class DualSolver {
 
   const Model& m_;
   State& d_;
+  Arena& arena_;
   double* force_;
   double *gradient_, *diagonal_, *inverse_diagonal_;
   double *last_force_, *last_gradient_;

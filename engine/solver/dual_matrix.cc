@@ -21,18 +21,27 @@ void whitenRows(const Model& m, State& d, Scratch& scratch) {
   d.efc_Y_rowadr = arena.array<int>(d.nefc);
   ArenaList<int> columns(arena, d.nJ);
   ArenaList<double> values(arena, d.nJ);
-  Whitener whitener(m, d, scratch);
-  for (int r : upTo(d.nefc)) {
+  WhitenerOf<Quad> whitener(m, d, scratch);
+  for (int r = 0; r < d.nefc;) {
     const JacobianRow row(m, d, r);
-    for (int k : downFrom(row.size)) whitener.add(row.columns[k], row[k]);
-    const SparseRow<double> white = whitener.finish();
-    d.efc_Y_rowadr[r] = d.nY;
-    d.efc_Y_rownnz[r] = white.size;
-    columns.resize(d.nY + white.size);
-    values.resize(d.nY + white.size);
-    std::copy_n(white.columns, white.size, columns.begin() + d.nY);
-    std::copy_n(white.values, white.size, values.begin() + d.nY);
-    d.nY += white.size;
+    const int count = std::min(blockSize(d, r), kQuad);
+    const auto source = [&](int i) { return d.efc_J + d.efc_J_rowadr[r + std::min(i, count - 1)]; };
+    const double *a = source(0), *b = source(1), *c = source(2), *e = source(3);
+    for (int k : downFrom(row.size)) {
+      const int at = row.offset(k);
+      whitener.add(row.columns[k], Quad{a[at], b[at], c[at], e[at]});
+    }
+    const auto white = whitener.finish();
+    columns.resize(d.nY + count * white.size);
+    values.resize(columns.size());
+    for (int i : upTo(count)) {
+      const int start = d.efc_Y_rowadr[r] = d.nY;
+      d.nY += d.efc_Y_rownnz[r++] = white.size;
+      for (int k : upTo(white.size)) {
+        columns[start + k] = white.columns[k];
+        values[start + k] = numbers(white.values + k)[i];
+      }
+    }
   }
   d.efc_Y_colind = columns.begin();
   d.efc_Y = values.begin();

@@ -4,6 +4,7 @@
 
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
+#include "engine/data/parallel.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/solver/dual.h"
 #include "engine/solver/extensions.h"
@@ -42,7 +43,10 @@ void solveSoftly(const Model& m, State& d, std::span<const Island> islands) {
   if (solvesWithFlexes(m)) {
     solveWithFlexes(m, d, islands);
   } else if (discrete || m.opt.solver != mjSOL_PGS) {
-    for (const Island& island : islands) solvePrimal(m, d, island);
+    // Flexes set up their tables on first use, which threads must not do together.
+    const auto solve = [&](int i) { solvePrimal(m, d, islands[i]); };
+    if (m.nflex == 0) forEachInParallel(d, static_cast<int>(islands.size()), solve);
+    for (int i : upTo(m.nflex > 0 ? std::ssize(islands) : 0)) solve(i);
   }
   if (isDual(m) && !discrete) solveDual(m, d, islands);
 }
@@ -53,6 +57,7 @@ void copyInIslandOrder(State& d) {
     d.ifrc_smooth[i] = d.qfrc_smooth[dof], d.ifrc_constraint[i] = d.qfrc_constraint[dof];
     d.iacc_smooth[i] = d.qacc_smooth[dof], d.iacc[i] = d.qacc[dof];
   }
+  if (d.iefc_force == d.efc_force) return;  // one island has all the rows
   for (int i : upTo(d.nefc)) {
     const int row = d.map_iefc2efc[i];
     d.iefc_aref[i] = d.efc_aref[row], d.iefc_force[i] = d.efc_force[row];

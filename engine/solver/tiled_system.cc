@@ -11,7 +11,7 @@ TiledSystem::TiledSystem(const Model& m, const State& d, const Island& island,
       quads_(numberDofs(m, trees_apart)),
       rows_(m, d, island.rows, {place_, quads_, true}, arena),
       inertia_(inertiaPattern(m, island, arena), arena) {
-  loadInertia(m, d, island);
+  loadInertia(m, d, island, arena);
 }
 
 // Gives the number of quads.
@@ -59,7 +59,7 @@ TilePattern TiledSystem::inertiaPattern(const Model& m, const Island& island, Ar
   return pattern.finish();
 }
 
-void TiledSystem::loadInertia(const Model& m, const State& d, const Island& island) {
+void TiledSystem::loadInertia(const Model& m, const State& d, const Island& island, Arena& arena) {
   inertia_.setZero();
   const TilePattern pattern = inertia_.pattern;
   const auto entry = [&, all = numbers(inertia_.tiles->columns)](unsigned row, unsigned column) {
@@ -70,10 +70,25 @@ void TiledSystem::loadInertia(const Model& m, const State& d, const Island& isla
   for (int q : upTo(quads_)) {  // for the padding
     for (int i = 0; i < kQuad; i++) numbers(inertia_.tiles[pattern.starts[q]].columns + i)[i] = 1;
   }
-  for (int dof : dofs_) {
-    const int column = place_[dof];
-    for (int k : run(m.M_rowadr[dof], m.M_rownnz[dof]))
-      *entry(place_[m.M_colind[k]], column) = d.M[k];
+  // A parent's entries lie beside those of its child, if the two share a quad.
+  Scratch scratch(arena);
+  double** targets = scratch.array<double*>(dofs_.size());
+  for (int listed = -1, child = -1; int dof : dofs_) {
+    const int column = place_[dof], count = m.M_rownnz[dof];
+    const double* values = d.M + m.M_rowadr[dof];
+    if (count == 1) {
+      *entry(column, column) = *values;
+      child = -1;
+      continue;
+    }
+    if (child < 0 || m.dof_parentid[child] != dof || column / kQuad != listed / kQuad) {
+      const int* ancestors = m.M_colind + m.M_rowadr[dof];
+      for (int k : upTo(count)) targets[k] = entry(place_[ancestors[k]], column);
+      listed = column;
+    }
+    const long shift = long{kQuad} * (column - listed);
+    for (int k : upTo(count)) targets[k][shift] = values[k];
+    child = dof;
   }
   for (const MetricEntry& added : island.stiffness) {
     const auto [i, j] = std::minmax(place_[added.row], place_[added.column]);

@@ -33,7 +33,7 @@ class TiledSystem {
   bool sharesPattern() const;
   void coupleRows(TilePattern::Builder& pattern) const;
   TilePattern inertiaPattern(const Model& m, const Island& island, Arena& arena) const;
-  void loadInertia(const Model& m, const State& d, const Island& island);
+  void loadInertia(const Model& m, const State& d, const Island& island, Arena& arena);
 
   std::span<const int> dofs_;
   int* place_;  // of each dof

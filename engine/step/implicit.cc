@@ -4,6 +4,7 @@
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/bias_force.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/fluid.h"
 #include "engine/dynamics/inertia.h"
@@ -170,8 +171,8 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
     std::copy_n(d.qacc, m.nv, acceleration);
     return;
   }
-  forEachAwakeRun(m, d, [&](int first, int count) {
-    factorTree(m, d.qH, d.qHDiagInv, first, count);
+  shareAwakeRuns(m, d, [&](int first, int count) {
+    factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, scratchArena(d));
     solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
   });
   for (int tree : upTo(scheme == mjINT_IMPLICITFAST ? m.ntree : 0)) {

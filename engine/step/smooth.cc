@@ -3,6 +3,7 @@
 #include "engine/constraint/surface.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/bias_force.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/dynamics/passive.h"
@@ -79,7 +80,7 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
     if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
   }
   std::copy_n(d.qfrc_smooth, m.nv, d.qacc_smooth);
-  forEachAwakeRun(m, d, [&](int first, int count) {
+  shareAwakeRuns(m, d, [&](int first, int count) {
     solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, first, count);
   });
 }
