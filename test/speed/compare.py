@@ -1,0 +1,141 @@
+"""Times Supple beside MuJoCo on the same states and controls, as docs/performance.md tells."""
+
+from __future__ import annotations
+
+import argparse
+import importlib.util
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from figures import Comparison, Row, chart, describe_machine, replace_section
+from replay import Engine, EngineError, Segment, Simulator
+
+ROOT = Path(__file__).resolve().parents[2]
+GYMNASIUM = ("ant", "half_cheetah", "hopper", "humanoid", "pusher")
+THREADED_DOFS = 200  # smaller models have too little work to share
+PATIENCE = 20  # seconds after which a model gets no further round
+
+
+def find_models(paths: list[Path]) -> Iterator[tuple[str, Path]]:
+    """Names and files. In a folder, every XML file is tried."""
+    for path in paths:
+        if not path.is_dir():
+            yield path.stem, path
+        for file in sorted(path.rglob("*.xml")):
+            name = file.relative_to(path).with_suffix("")
+            yield (name.parent if name.name == name.parent.name else name).as_posix(), file
+
+
+def standard_models() -> Iterator[tuple[str, Path]]:
+    parts = {"studio", "humanoid/figure", "quadruped/leg"}
+    yield from (model for model in find_models([ROOT / "model"]) if model[0] not in parts)
+    if (package := importlib.util.find_spec("gymnasium")) and package.origin:
+        assets = Path(package.origin).parent / "envs/mujoco/assets"
+        yield from ((f"gymnasium/{name}", assets / f"{name}.xml") for name in GYMNASIUM)
+
+
+def thread_gain(ours: Engine, motion: list[Segment], rounds: int) -> float:
+    def seconds(threads: int) -> float:
+        return ours.call(Simulator.replay, motion, threads).clock
+
+    return statistics.median(seconds(1) / seconds(2) for _ in range(rounds))
+
+
+def measure(
+    name: str, path: Path, ours: Engine, peers: list[Engine], options: argparse.Namespace
+) -> Row:
+    """The first peer records the motion. A later one drops out if it cannot follow."""
+    reference = peers[0]
+    load_ratio = reference.call(Simulator.load, path) / ours.call(Simulator.load, path)
+    dofs = ours.call(Simulator.dofs)
+    if dofs == 0:
+        raise EngineError("nothing in it moves")
+    motion = reference.call(Simulator.record, options.steps, options.seconds)
+
+    own_times: list[float] = []
+    ratios: dict[Engine, list[float]] = {peer: [] for peer in peers}
+    deadline = time.monotonic() + PATIENCE
+    while len(own_times) < options.rounds and time.monotonic() < deadline:
+        theirs = reference.call(Simulator.replay, motion)
+        mine = ours.call(Simulator.replay, motion)
+        if mine.warnings > theirs.warnings or mine.contacts < 0.5 * theirs.contacts - 1:
+            raise EngineError("Supple warned or found far fewer contacts, so the work differs")
+        ratios[reference].append(theirs.processor / mine.processor)
+        for peer in list(ratios)[1:]:
+            try:
+                if not own_times:
+                    peer.call(Simulator.load, path)
+                other = peer.call(Simulator.replay, motion)
+                if other.warnings > theirs.warnings:
+                    raise EngineError("it warned")
+                ratios[peer].append(other.processor / mine.processor)
+            except EngineError:
+                del ratios[peer]
+        own_times.append(mine.processor)
+
+    return Row(
+        name,
+        dofs,
+        statistics.median(own_times),
+        [statistics.median(ratios[peer]) if peer in ratios else None for peer in peers],
+        thread_gain(ours, motion, options.rounds) if dofs >= THREADED_DOFS else None,
+        load_ratio,
+    )
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("models", nargs="*", type=Path, help="files or folders; by default, ours and Gymnasium's")
+    add("--latest", type=Path, help="a folder in which pip has put another release of MuJoCo")
+    add("--steps", type=positive, default=1000, help="of the motion (default: %(default)s)")
+    add("--seconds", type=float, default=1, help="cut it where MuJoCo has taken this long")
+    add("--rounds", type=positive, default=5, help="of replays (default: %(default)s)")
+    add("--chart", type=Path, help="draw the ratios into this SVG or PNG file")
+    add("--update-docs", action="store_true", help="rewrite the figures of docs/performance.md")
+    options = parser.parse_args()
+    for path in [*options.models, options.latest]:
+        if path and not path.exists():
+            parser.error(f"{path} does not exist")
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    ours, peers = Engine("supple"), [Engine("mujoco")]
+    if options.latest:
+        peers.append(Engine("mujoco", options.latest.resolve()))
+    comparison = Comparison([f"MuJoCo {peer.call(Simulator.version)}" for peer in peers], [])
+
+    print(comparison.heading())
+    for name, path in find_models(options.models) if options.models else standard_models():
+        try:
+            comparison.rows.append(measure(name, path, ours, peers, options))
+            print(comparison.line(comparison.rows[-1]), flush=True)
+        except EngineError as error:
+            print(f"Skipped {path}: {error}", file=sys.stderr)
+    if not comparison.rows:
+        print("No model could be timed.", file=sys.stderr)
+        return 1
+    print(comparison.summary())
+
+    if options.chart:
+        chart(comparison, options.chart)
+    if options.update_docs:
+        chart(comparison, ROOT / "docs/images/speed.svg")
+        section = f"{comparison.table()}\n\n{describe_machine()}"
+        replace_section(ROOT / "docs/performance.md", section)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
