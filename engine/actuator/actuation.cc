@@ -54,13 +54,13 @@ T* arrivingControls(const Model& m, const Data<T>& d, Scratch& scratch) {
 
 // One bad control zeroes all those of its world.
 template <Scalar T>
-void dropBadControls(const Model& m, Data<T>& d, T* controls) {
+void dropBadControls(const Model& m, Data<T>& d, T* controls, bool warn) {
   auto sane = T(0.0) < T(1.0);
   for (int i : upTo(m.nu)) sane = sane && abs(controls[i]) <= mjMAXVAL;
   if (!any(!sane)) return;
   if constexpr (kOneWorld<T>) {
     const auto first = std::find_if(controls, controls + m.nu, isBad) - controls;
-    warnAbout(*raw(m), *raw(d), mjWARN_BADCTRL, static_cast<int>(first));
+    if (warn) warnAbout(*raw(m), *raw(d), mjWARN_BADCTRL, static_cast<int>(first));
   }
   for (int i : upTo(m.nu)) controls[i] = select(sane, controls[i], T(0.0));
 }
@@ -118,7 +118,7 @@ void actuation(const Model& m, Data<T>& d) {
 
   Scratch scratch(d);
   T* controls = arrivingControls(m, d, scratch);
-  dropBadControls(m, d, controls);
+  dropBadControls(m, d, controls, true);
   bool limits_tendons = false, limits_forces = false;
   for (int a : upTo(m.nactuator)) {
     withLaw(m, d, a, controls, [&](const auto& law) {
@@ -157,7 +157,8 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
   std::fill_n(slopes, m.nout, T(0.0));
   if (disabled(m, mjDSBL_ACTUATION)) return;
   Scratch scratch(d);
-  const T* controls = emulates312(m) ? d.ctrl : arrivingControls(m, d, scratch);
+  T* controls = emulates312(m) ? scratch.copy(d.ctrl, m.nu) : arrivingControls(m, d, scratch);
+  dropBadControls(m, d, controls, false);
   for (int a : upTo(m.nactuator)) {
     if (groupDisabled(m, a)) continue;
     withLaw(m, d, a, controls, [&](const auto& law) {
@@ -174,7 +175,7 @@ void linearizeActuators(const Model& m, State& d, ForceSlopes* outputs) {
   Scratch scratch(d);
   const double* delivered = scratch.copy(d.actuator_force, m.nout);
   double* controls = arrivingControls(m, d, scratch);
-  if (std::any_of(controls, controls + m.nu, isBad)) std::fill_n(controls, m.nu, 0.0);
+  dropBadControls(m, d, controls, false);
   for (int a : upTo(m.nactuator)) {
     if (groupDisabled(m, a) || m.actuator_plugin[a] >= 0) continue;
     withLaw(m, d, a, controls, [&](const auto& law) {

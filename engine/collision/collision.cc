@@ -30,18 +30,18 @@ class PartingDirections {
   }
 
   // A pair may lose its slot to another, which costs only time.
-  Vec3d& of(GeomPair pair) {
+  Parting& of(GeomPair pair) {
     uses_++;
     const uint64_t hash = std::bit_cast<uint64_t>(pair) * 0x9E3779B97F4A7C15 >> 32;
     Slot& slot = slots_[hash & (slots_.size() - 1)];
     if (slot.pair != pair) slot = {pair, {}};
-    return slot.direction;
+    return slot.parting;
   }
 
  private:
   struct Slot {
     GeomPair pair;
-    Vec3d direction;
+    Parting parting;
   };
 
   std::vector<Slot> slots_{1};

@@ -40,12 +40,18 @@ struct Separation {
 // The least move that parts two overlapping cores, given a simplex that holds the origin.
 std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& scratch);
 
+// What showed two shapes to be apart.
+struct Parting {
+  Vec3d direction{};  // a unit vector, or zero
+  int vertices[2] = {-1, -1};  // of hulls, that faced each other along it
+};
+
 // The nearest or deepest touch, or nothing if the shapes are more than `margin` apart.
 //
-// `parting` may hold a unit vector, or zero. If the shapes are clearly apart along it, there is no
-// search. It is left as the best guess for the next call, and never changes the result.
+// If the shapes are clearly apart along `parting`, there is no search. It is left as the best guess
+// for the next call, and never changes the result.
 std::optional<Touch> closestTouch(const Shape& first, const Shape& second, double margin,
-                                  Arena& scratch, Vec3d* parting = nullptr);
+                                  Arena& scratch, Parting* parting = nullptr);
 
 // Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
 void addPatch(const Shape& first, const Shape& second, const Touch& closest, Touches& touches);

@@ -50,7 +50,10 @@ class Descent {
       const Progress progress = advance(1, slack, 1);
       if (cost_ > before) slack = 0.01;  // it overshot into a stiff row
       stalls = progress == Progress::kSlight ? stalls + 1 : 0;
-      if (progress == Progress::kDone || stalls > (isBalanced() ? 0 : kMostStalls)) break;
+      if (progress != Progress::kDone && stalls <= (isBalanced() ? 0 : kMostStalls)) continue;
+      // Rounding keeps the rows from balancing, so the acceleration is the better guide to their sum.
+      if (!isBalanced()) std::copy_n(inertial_, size_, constraint_);
+      break;
     }
     if (island_.id < mjNISLAND) d_.solver_nnz[island_.id] = hessian.tileCount() * kQuad * kQuad;
   }
