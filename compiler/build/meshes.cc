@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "compiler/assets/cache.h"
-#include "engine/collision/shape.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
+#include "engine/collision/shape.h"
 
 namespace supple {
 namespace {

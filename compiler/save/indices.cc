@@ -1,10 +1,10 @@
 // The engine trusts a model's indices, so those of a loaded one are checked here.
-#include "engine/math/direction_grid.h"
 #include "compiler/save/save.h"
 #include "engine/data/field.h"
 #include "engine/data/history.h"
 #include "engine/data/names.h"
 #include "engine/data/spring_state.h"
+#include "engine/math/direction_grid.h"
 #include "engine/plugin/registry.h"
 
 namespace supple {

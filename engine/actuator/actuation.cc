@@ -17,7 +17,8 @@ namespace {
 
 // The list of laws.
 template <Scalar T, class Visit>
-[[gnu::always_inline]] inline void withLaw(const Model& m, Data<T>& d, int actuator, const T* controls, Visit visit) {
+[[gnu::always_inline]] inline void withLaw(const Model& m, Data<T>& d, int actuator,
+                                           const T* controls, Visit visit) {
   switch (m.actuator_gaintype[actuator]) {
     case mjGAIN_SO3: return visit(OrientationServo<T>(m, d, actuator, controls));
     case mjGAIN_PID: return visit(PidServo<T>(m, d, actuator, controls));

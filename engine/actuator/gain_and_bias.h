@@ -38,7 +38,9 @@ class GainAndBias : public ActuatorLaw<T> {
     }
   }
 
-  [[gnu::always_inline]] void updateForce() const { this->force() = forceAt(setpoint(command()), length(), velocity()); }
+  [[gnu::always_inline]] void updateForce() const {
+    this->force() = forceAt(setpoint(command()), length(), velocity());
+  }
 
   T lengthSlope() const { return forceAt<Dual<T>>(command(), {length(), 1.0}, velocity()).slope; }
   T velocitySlope() const { return forceAt<Dual<T>>(command(), length(), {velocity(), 1.0}).slope; }

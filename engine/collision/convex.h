@@ -42,7 +42,7 @@ std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Ar
 
 // What showed two shapes to be apart.
 struct Parting {
-  Vec3d direction{};  // a unit vector, or zero
+  Vec3d direction{};           // a unit vector, or zero
   int vertices[2] = {-1, -1};  // of hulls, that faced each other along it
 };
 

@@ -124,7 +124,8 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
 // How far a shape reaches along a direction. A hull climbs from `vertex`, which it updates.
 double reachAlong(const Shape& shape, const Vec3d& direction, int& vertex) {
   const Vec3d local = shape.axes.toLocal(direction);
-  if (shape.type != mjGEOM_MESH) return dot(shape.pos, direction) + dot(shape.localSupport(local), local);
+  if (shape.type != mjGEOM_MESH)
+    return dot(shape.pos, direction) + dot(shape.localSupport(local), local);
   const Hull& hull = shape.hull;
   vertex = vertex >= 0 && vertex < hull.size ? hull.climb(vertex, local) : hull.farthest(local);
   return dot(shape.pos, direction) + dot(hull.point(vertex), local);
@@ -137,11 +138,12 @@ std::optional<Touch> closestTouch(const Shape& first, const Shape& second, doubl
   const double rounding = first.rounding() + second.rounding(), limit = max(margin + rounding, 0);
   if (parting && !isZero(parting->direction)) {
     const double gap = -reachAlong(first, parting->direction, parting->vertices[0]) -
- reachAlong(second, -parting->direction, parting->vertices[1]);
+                       reachAlong(second, -parting->direction, parting->vertices[1]);
     if (gap > limit + max(first.model.opt.ccd_tolerance, 1e-6)) return {};
     *parting = {};
   }
-  const auto cores = separation({SupportMap(first), SupportMap(second)}, limit, scratch, parting ? &parting->direction : nullptr);
+  const auto cores = separation({SupportMap(first), SupportMap(second)}, limit, scratch,
+                                parting ? &parting->direction : nullptr);
   if (!cores || !(cores->distance - rounding <= margin)) return {};
   const double distance = cores->distance - rounding;
   return Touch{distance,

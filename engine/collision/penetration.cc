@@ -186,7 +186,8 @@ class Polytope {
   }
 
   Vec3d weightsOn(const Face& face) const {
-    const Vec3d &a = point(face.corners[0]), &b = point(face.corners[1]), &c = point(face.corners[2]);
+    const Vec3d &a = point(face.corners[0]), &b = point(face.corners[1]),
+                &c = point(face.corners[2]);
     const Vec3d areas{dot(cross(b, c - b), face.normal), dot(cross(c, a - c), face.normal),
                       dot(cross(a, b - a), face.normal)};
     return areas / (areas.x + areas.y + areas.z);

@@ -8,8 +8,8 @@ namespace supple {
 
 // The convex hull of a mesh, read from mjModel.mesh_graph. That holds the counts of hull vertices
 // and triangles; for each vertex, where its neighbors start; for each vertex, its id in the mesh;
-// the lists of neighbors, each ended by -1; and the triangles. It may go on with minus the side of a
-// DirectionGrid and, for each cell, the vertex that is farthest along it.
+// the lists of neighbors, each ended by -1; and the triangles. It may go on with minus the side of
+// a DirectionGrid and, for each cell, the vertex that is farthest along it.
 struct Hull {
   Hull() = default;
   Hull(const Model& m, int mesh);
@@ -133,8 +133,7 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
   }
 }
 
-inline Hull::Hull(const Model& m, int mesh)
-    : points(m.mesh_vert + m.mesh_vertadr[mesh]) {
+inline Hull::Hull(const Model& m, int mesh) : points(m.mesh_vert + m.mesh_vertadr[mesh]) {
   const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
   size = graph[0];
   first_neighbor = graph + 2;

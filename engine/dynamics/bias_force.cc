@@ -45,19 +45,16 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
   }
 }
 
-// For a lone free body, whose origin is its center of mass. With its angular velocity w, and the
-// velocity u that this gives the center, its bias is the torque w x I w and the force m w x u.
+// For a tree that is a free joint and no more. Its bias does not vary with its linear velocity.
 template <Scalar T>
 void subtractGyroscopicDerivative(const Model& m, Data<T>& d, int body, int first_dof) {
-  const Mat3<T> inertia = d.cinert[body].rotational();
-  const Motion<T>* axes = d.cdof + first_dof + 3;
-  const Vec3<T> w = d.cvel[body].angular, momentum = inertia * w;
-  const Vec3<T> u = d.cvel[body].linear - Vec3<T>::load(d.qvel + first_dof);
+  const Inertia<T> inertia = d.crb[body];
+  const Motion<T> v = d.cvel[body], *axes = d.cdof + first_dof + 3;
+  const Force<T> momentum = inertia * v;
   T* block = d.qDeriv + m.D_rowadr[first_dof];
   for (int k : upTo(3)) {
-    const auto& [turn, shift] = axes[k];
-    const Force<T> change{cross(turn, momentum) + cross(w, inertia * turn),
-                          (cross(turn, u) + cross(w, shift)) * d.cinert[body].mass};
+    const Force<T> change = inertia * d.cdof_dot[first_dof + 3 + k] + cross(axes[k], momentum) +
+                            cross(v, inertia * axes[k]);
     for (int i = 0; i < 3; i++) {
       block[6 * i + 3 + k] -= change.linear[i];
       block[6 * (3 + i) + 3 + k] -= dot(axes[i], change);
@@ -69,9 +66,8 @@ void subtractGyroscopicDerivative(const Model& m, Data<T>& d, int body, int firs
 
 template <Scalar T>
 void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* force) {
-  forEachBodyRun(m, d, [&](const BodyRun& bodies) {
-    newtonEulerOnRun(m, d, bodies, acceleration, force);
-  });
+  forEachBodyRun(
+      m, d, [&](const BodyRun& bodies) { newtonEulerOnRun(m, d, bodies, acceleration, force); });
 }
 template void newtonEuler(const Model&, const Data<double>&, const double*, double*);
 
@@ -101,7 +97,7 @@ void subtractBiasDerivative(const Model& m, Data<T>& d, int tree) {
   };
   const int first_body = m.tree_bodyadr[tree], body_count = m.tree_bodynum[tree];
   const int first_dof = m.tree_dofadr[tree];
-  if (body_count == 1 && m.jnt_type[m.dof_jntid[first_dof]] == mjJNT_FREE) {
+  if (m.tree_dofnum[tree] == 6 && m.jnt_type[m.dof_jntid[first_dof]] == mjJNT_FREE) {
     return subtractGyroscopicDerivative(m, d, first_body, first_dof);
   }
   Scratch scratch(d);

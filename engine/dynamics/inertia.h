@@ -18,8 +18,8 @@ void addTendonInertia(const Model& m, Data<T>& d);
 template <Scalar T>
 void factorInertia(const Model& m, Data<T>& d);
 
-// Factors a matrix with M's pattern as L'DL, over the dofs of whole trees. `factor` may be the matrix
-// itself. Gives a dof with no positive pivot, or -1.
+// Factors a matrix with M's pattern as L'DL, over the dofs of whole trees. `factor` may be the
+// matrix itself. Gives a dof with no positive pivot, or -1.
 template <Scalar T>
 int factorTree(const Model& m, const T* matrix, T* factor, T* inverse_diagonal, int first_dof,
                int dof_count, Arena& arena);

@@ -39,10 +39,11 @@ class HalfAngles {
   T *sine_, *cosine_;
 };
 
-// Moves a body's frame through a hinge, ball or slide. `axes` is the matrix of `quat`, and stays so.
+// Moves a body's frame through a hinge, ball or slide. `axes` is the matrix of `quat`, and stays
+// so.
 template <Scalar T>
-[[gnu::always_inline]] inline void applyJoint(const Model& m, Data<T>& d, HalfAngles<T>& half, int j,
-                                              Vec3<T>& pos, Quat<T>& quat, Mat3<T>& axes) {
+[[gnu::always_inline]] inline void applyJoint(const Model& m, Data<T>& d, HalfAngles<T>& half,
+                                              int j, Vec3<T>& pos, Quat<T>& quat, Mat3<T>& axes) {
   const int type = m.jnt_type[j], q = m.jnt_qposadr[j];
   const bool centered = isZero(m.jnt_pos[j]);
   const Vec3<T> anchor = centered ? pos : pos + axes * m.jnt_pos[j];
@@ -53,8 +54,8 @@ template <Scalar T>
     pos += axis * (d.qpos[q] - parameters(m, d).qpos0[q]);
     return;
   }
-  quat = quat * (type == mjJNT_HINGE ? half.next(m.jnt_axis[j])
-                                     : normalized(Quat<T>::load(d.qpos + q)));
+  quat = quat *
+         (type == mjJNT_HINGE ? half.next(m.jnt_axis[j]) : normalized(Quat<T>::load(d.qpos + q)));
   axes = quat.matrix();
   if (!centered) pos = anchor - axes * m.jnt_pos[j];
 }
@@ -93,7 +94,8 @@ const Vec3<T>& followedPoint(const Data<T>& d, int mode, int body) {
 }
 
 template <Scalar T>
-[[gnu::always_inline]] inline void placeBody(const Model& m, Data<T>& d, HalfAngles<T>& half, int b) {
+[[gnu::always_inline]] inline void placeBody(const Model& m, Data<T>& d, HalfAngles<T>& half,
+                                             int b) {
   const int parent = m.body_parentid[b], mocap = m.body_mocapid[b], joint = m.body_jntadr[b];
   Vec3<T> pos;
   Quat<T> quat;
@@ -143,7 +145,8 @@ template <Scalar T>
 [[gnu::always_inline]] inline void divideByMass(const Model& m, Data<T>& d, int b) {
   const T mass = parameters(m, d).body_subtreemass[b];
   d.subtree_com[b] = d.subtree_com[b] / mass;
-  if (any(mass < mjMINVAL)) d.subtree_com[b] = select(mass < mjMINVAL, d.xipos[b], d.subtree_com[b]);
+  if (any(mass < mjMINVAL))
+    d.subtree_com[b] = select(mass < mjMINVAL, d.xipos[b], d.subtree_com[b]);
 }
 
 template <Scalar T>
@@ -228,7 +231,8 @@ void centerOnTrees(const Model& m, Data<T>& d) {
   forEachBodyRun(m, d, [&](const BodyRun& bodies) { centerRun(m, d, bodies); });
   Vec3<T> moment{};
   for (int b : rootToLeaves(m)) {
-    if (m.body_parentid[b] == kWorld) moment += d.subtree_com[b] * parameters(m, d).body_subtreemass[b];
+    if (m.body_parentid[b] == kWorld)
+      moment += d.subtree_com[b] * parameters(m, d).body_subtreemass[b];
   }
   d.subtree_com[kWorld] = moment;
   divideByMass(m, d, kWorld);

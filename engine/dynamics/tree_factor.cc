@@ -101,7 +101,8 @@ class TreeFactorization {
   [[gnu::always_inline]] void reduce(int dof, int depth, Strip* row, long start) const {
     const T* source = matrix_ + m_.M_rowadr[dof] + start * kWidth;
     Strip sums[kStrips];
-    for (long s = 0; s < kStrips; s++) sums[s] = Strips<T>::load(source + s * kWidth, matrix_ + size_);
+    for (long s = 0; s < kStrips; s++)
+      sums[s] = Strips<T>::load(source + s * kWidth, matrix_ + size_);
     const long stride = 2 * half_, descendants = m_.D_rownnz[dof] - depth - 1;
     for (Strip* other = row + stride * descendants; other != row; other -= stride) {
       const T ratio = entries(other + half_)[depth];

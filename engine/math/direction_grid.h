@@ -27,7 +27,9 @@ struct DirectionGrid {
     const Vec3d size = abs(direction);
     const double most = largest(size), half = 0.5 * side, scale = half / most;
     const int axis = (size.x != most) + ((size.x != most) & (size.y != most));
-    const auto place = [&](double x) { return static_cast<int>(clamp(half + x * scale, 0, side - 1)); };
+    const auto place = [&](double x) {
+      return static_cast<int>(clamp(half + x * scale, 0, side - 1));
+    };
     return ((2 * axis + (cycle[axis] < 0)) * side + place(cycle[axis + 1])) * side +
            place(cycle[axis + 2]);
   }

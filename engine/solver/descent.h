@@ -51,7 +51,8 @@ class Descent {
       if (cost_ > before) slack = 0.01;  // it overshot into a stiff row
       stalls = progress == Progress::kSlight ? stalls + 1 : 0;
       if (progress != Progress::kDone && stalls <= (isBalanced() ? 0 : kMostStalls)) continue;
-      // Rounding keeps the rows from balancing, so the acceleration is the better guide to their sum.
+      // Rounding keeps the rows from balancing, so the acceleration is the better guide to their
+      // sum.
       if (!isBalanced()) std::copy_n(inertial_, size_, constraint_);
       break;
     }

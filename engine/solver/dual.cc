@@ -36,7 +36,11 @@ void minimizeInBall(const Quadratic& a, const double* b, double radius, double* 
 }  // namespace
 
 DualSolver::DualSolver(const Model& m, State& d, Scratch& scratch)
-    : m_(m), d_(d), arena_(scratch.arena()), force_(d.efc_force), gradient_(scratch.copy(d.efc_b, d.nefc)) {
+    : m_(m),
+      d_(d),
+      arena_(scratch.arena()),
+      force_(d.efc_force),
+      gradient_(scratch.copy(d.efc_b, d.nefc)) {
   for (double** vector : {&diagonal_, &inverse_diagonal_, &last_force_, &last_gradient_}) {
     *vector = scratch.array<double>(d.nefc);
   }
@@ -278,8 +282,9 @@ double DualSolver::minimizeFreeRows(const Island& island) {
 }
 
 // A small island without cones alternates sweeps, which find the free rows, with solving for those
-// (Morales, Nocedal and Smelyanskiy 2008). Any other takes Nesterov's momentum, restarted when the cost rises (O'Donoghue and Candes 2015). A sweep is not
-// symmetric, so under momentum the error can spiral outward, which a test of direction would miss.
+// (Morales, Nocedal and Smelyanskiy 2008). Any other takes Nesterov's momentum, restarted when the
+// cost rises (O'Donoghue and Candes 2015). A sweep is not symmetric, so under momentum the error
+// can spiral outward, which a test of direction would miss.
 void DualSolver::solve(const Island& island) {
   constexpr size_t kFewRows = 48;
   const auto isCone = [&](int row) { return d_.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC; };

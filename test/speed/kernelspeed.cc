@@ -20,8 +20,10 @@ struct Stage {
 };
 
 constexpr Scene kScenes[] = {
-    {"humanoid", "humanoid/humanoid.xml", 400}, {"quadruped", "quadruped/quadruped.xml", 100},
-    {"crowd", "crowd/crowd.xml", 400},          {"tower", "tower/tower.xml", 10},
+    {"humanoid", "humanoid/humanoid.xml", 400},
+    {"quadruped", "quadruped/quadruped.xml", 100},
+    {"crowd", "crowd/crowd.xml", 400},
+    {"tower", "tower/tower.xml", 10},
     {"pile", "pile/pile.xml", 3},
 };
 
