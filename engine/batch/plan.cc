@@ -7,6 +7,7 @@
 #include "engine/collision/primitives.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/drive.h"
+#include "engine/plugin/builtin.h"
 
 namespace supple {
 namespace {
@@ -38,7 +39,9 @@ const char* featureOutsideLanes(const Model& m) {
   for (int g : upTo(m.ngeom)) colliding += collides(m, g);
   const std::pair<bool, const char*> features[] = {
       {m.nflex > 0, "flexes"},
-      {m.nplugin > 0, "plugins"},
+      // These may read or write any part of an mjData.
+      {anyOf(m.nplugin, [&](int i) { return m.plugin[i] >= std::ssize(kBuiltinPlugins); }),
+       "plugins that are not built in"},
       {m.nspringbone > 0, "spring bones"},
       {m.nhistory > 0, "delays and histories"},
       {enabled(m, mjENBL_SLEEP), "sleeping"},
@@ -54,7 +57,6 @@ const char* featureOutsideLanes(const Model& m) {
        "adhesion"},
       {m.flg_surfacevel, "surface velocities"},
       {anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; }), "tendon armature"},
-      {anyOf(m.ngeom, [&](int g) { return m.geom_type[g] == mjGEOM_SDF; }), "distance fields"},
       {m.ntree > kMostTrees || m.nv > kMostDofs || colliding > kMostCollidingGeoms,
        "the size of the scene"}};
   for (const auto& [present, name] : features) {
@@ -95,8 +97,8 @@ bool isReadAsShared(const Model& m, std::string_view name) {
 }
 
 std::string collidersOutsideLanes(const Model& m) {
-  constexpr const char* kNames[] = {"plane",     "hfield",   "sphere", "capsule",
-                                    "ellipsoid", "cylinder", "box",    "mesh"};
+  constexpr const char* kNames[] = {"plane",    "hfield", "sphere", "capsule", "ellipsoid",
+                                    "cylinder", "box",    "mesh",   "sdf"};
   if (disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) return {};
   std::set<std::pair<int, int>> types;
   const auto note = [&](int a, int b) {
@@ -123,7 +125,7 @@ std::string collidersOutsideLanes(const Model& m) {
 }  // namespace
 
 Plan::Plan(const mjModel& model, std::span<const ModelField* const> varied)
-    : model(model), row(model), tolerance(std::min(model.opt.tolerance, 1e-8)) {
+    : model(model), row(model) {
   const Model& m = view(&model);
   has_spatial_tendons_ = anyOf(m.nwrap, [&](int w) { return m.wrap_type[w] != mjWRAP_JOINT; });
   if (const char* feature = featureOutsideLanes(m)) {
@@ -139,6 +141,8 @@ Plan::Plan(const mjModel& model, std::span<const ModelField* const> varied)
     }
     if (parameter) varied_parameters.push_back(field);
   }
+  for (int i : upTo(m.nplugin)) plugin_kinds |= pluginOf(model, i).capabilityflags;
+  if (plugin_kinds & (mjPLUGIN_PASSIVE | mjPLUGIN_ACTUATOR)) per_world[mjBATCH_FORCES] = "plugins";
   per_world[mjBATCH_COLLISION] = collidersOutsideLanes(m);
   std::string& sensors = per_world[mjBATCH_SENSORS];
   for (int s : upTo(m.nsensor)) {
@@ -182,7 +186,7 @@ SensorPath Plan::pathOf(int sensor) const {
     return model.sensor_needstage[sensor] == mjSTAGE_POS ? kAfterKinematics : kAfterForward;
   const bool feels_tendons =
       (type == mjSENS_FORCE || type == mjSENS_TORQUE) && has_spatial_tendons_;
-  if (feels_tendons || type == mjSENS_CONTACT || type == mjSENS_TACTILE ||
+  if (feels_tendons || type == mjSENS_CONTACT || type == mjSENS_TACTILE || type == mjSENS_PLUGIN ||
       (type >= mjSENS_JOINTLIMITPOS && type <= mjSENS_TENDONLIMITFRC))
     return kAfterForward;
   return kInLanes;

@@ -43,8 +43,7 @@ struct Plan {
   StateRow row;
   std::vector<const ModelField*> varied_parameters;
   std::array<std::string, mjNBATCHSTAGE> per_world;
-  // The model's own, unless the caller needs more digits.
-  double tolerance;
+  int plugin_kinds = 0;  // mjtPluginCapabilityBit flags
 
  private:
   bool has_spatial_tendons_;

@@ -84,7 +84,7 @@ struct Needs {
 }  // namespace
 
 Lanes& Batch::Worker::lanes() {
-  if (!lanes_) lanes_ = makeLanes(*batch_.plan_, batch_.config_.single);
+  if (!lanes_) lanes_ = makeLanes(batch_.plan(), batch_.config_.single);
   return *lanes_;
 }
 

@@ -75,15 +75,17 @@ void WorldModels::give(std::span<const mjModel* const> models) {
     if (models.empty()) return;
     fail("the worlds cannot take your own models, since {} is expanded", varied_[0]->name);
   }
-  std::unordered_set<const mjModel*> distinct(models.begin(), models.end());
-  if (distinct.contains(nullptr)) fail("a world's model is null");
-  for (const mjModel* model : distinct) checkSameData(shared_, *model);
+  std::unordered_set<const mjModel*> seen;
+  std::vector<const mjModel*> distinct;
+  for (const mjModel* model : models) {
+    if (!model) fail("a world's model is null");
+    if (seen.insert(model).second) checkSameData(shared_, *distinct.emplace_back(model));
+  }
 
   given_.assign(models.begin(), models.end());
   varied_.clear();
-  distinct.erase(&first());
   for (const ModelField& field : modelFields()) {
-    if (distinct.empty() || isOutsideLanes(field)) continue;
+    if (distinct.size() < 2 || isOutsideLanes(field)) continue;
     const auto differs = [&](const mjModel* model) {
       return !sameBytes(field.bytesIn(*model), field.bytesIn(first()));
     };

@@ -59,8 +59,8 @@ T gapBetween(int type_a, const Solid<T>& a, int type_b, const Solid<T>& b) {
 }  // namespace
 
 template <class T>
-Contacts<T>::Contacts(const Model& m, const Data<T>& d, const Links& links)
-    : m_(m), d_(d), links_(links), solids_(m.ngeom), placed_(m.ngeom) {
+Contacts<T>::Contacts(const Model& m, const Data<T>& d, const Links& links, LoneWorld& lone)
+    : m_(m), d_(d), links_(links), lone_(lone), solids_(m.ngeom), placed_(m.ngeom) {
   if (!disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) listPairs();
 }
 
@@ -80,7 +80,7 @@ void Contacts<T>::listPairs() {
   const auto add = [&](int a, int b, int explicit_pair, double margin, double gap) {
     const GeomPair pair = inTypeOrder(m_, a, b);
     if (links_.of_body[m_.geom_bodyid[a]] == links_.of_body[m_.geom_bodyid[b]] ||
-        !colliderFor(m_.geom_type[pair.first], m_.geom_type[pair.second]))
+        m_.geom_type[pair.second] < mjGEOM_SPHERE)
       return;
     pairs_.push_back(
         {{pair, explicit_pair, enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin, gap}});
@@ -272,15 +272,11 @@ template <class T>
 
 template <class T>
 std::pair<Shape, Shape> Contacts<T>::shapesIn(int i, GeomPair pair) {
-  if (!lone_) {
-    lone_ = std::make_unique_for_overwrite<State>();
-    lone_positions_.resize(m_.ngeom), lone_axes_.resize(m_.ngeom);
-    lone_->geom_xpos = lone_positions_.data(), lone_->geom_xmat = lone_axes_.data();
-  }
+  State& lone = lone_.data();
   for (int g : {pair.first, pair.second})
-    lone_positions_[g] = lane(solids_[g].pos, i), lone_axes_[g] = lane(solids_[g].axes, i);
+    lone.geom_xpos[g] = lane(solids_[g].pos, i), lone.geom_xmat[g] = lane(solids_[g].axes, i);
   const Model& m = view(models_[i]);
-  return {Shape(m, *lone_, pair.first), Shape(m, *lone_, pair.second)};
+  return {Shape(m, lone, pair.first), Shape(m, lone, pair.second)};
 }
 
 template <class T>
@@ -299,7 +295,8 @@ template <class T>
   forEachLane(chosen, [&](int i) {
     const auto [a, b] = shapesIn(i, pair.pair);
     Touches touches(pair.margin + pair.gap);
-    collider(a, b, scratch.arena(), touches);
+    collider ? collider(a, b, scratch.arena(), touches)
+             : collideWithField(a.model, lone_.data(), pair.pair.first, pair.pair.second, touches);
     for (int k = 0; const Touch& touch : touches) {
       if (!(touch.distance < pair.margin)) continue;
       touching |= 1U << i;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/collision/contact_parameters.h"
+#include "engine/lanes/lone_world.h"
 #include "engine/lanes/rows.h"
 
 namespace supple::lanes {
@@ -29,7 +30,7 @@ void addContact(const Model& m, const Data<T>& d, const Links& links, Pair& pair
 template <class T>
 class Contacts {
  public:
-  Contacts(const Model& m, const Data<T>& d, const Links& links);
+  Contacts(const Model& m, const Data<T>& d, const Links& links, LoneWorld& lone);
 
   // One for each lane. The data already has their parameters.
   void setModels(std::span<const mjModel* const> models);
@@ -69,6 +70,7 @@ class Contacts {
   const Model& m_;
   const Data<T>& d_;
   const Links& links_;
+  LoneWorld& lone_;
   std::vector<const mjModel*> models_;
   std::vector<int> clustered_geoms_;
   std::vector<Cluster> clusters_;
@@ -81,11 +83,6 @@ class Contacts {
   enum Placed : char { kNowhere, kCenter, kWhole };
   std::vector<Solid<T>> solids_;
   std::vector<Placed> placed_;
-
-  // The poses of one lane, for the colliders of one world.
-  std::unique_ptr<State> lone_;
-  std::vector<Vec3d> lone_positions_;
-  std::vector<Mat3d> lone_axes_;
 };
 
 }  // namespace supple::lanes

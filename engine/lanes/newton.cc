@@ -8,6 +8,7 @@ namespace supple::lanes {
 namespace {
 
 constexpr int kMostIterations = 60, kMostSearches = 12;
+constexpr double kLoosestTolerance = 1e-8;
 // A search ends when this share of the first slope is left.
 constexpr double kFlatSlope = 0.1;
 
@@ -35,7 +36,8 @@ class Newton {
   }
 
   // Gives the lanes that failed.
-  Mask run(double tolerance) {
+  Mask run() {
+    const double tolerance = min(m_.opt.tolerance, kLoosestTolerance);
     const T enough = parameters(m_, d_).stat.meaninertia * (tolerance * std::max(nv_, 1));
     start();
     Mask busy = !rows_.overflowing(), failed = !busy;
@@ -324,9 +326,9 @@ class Newton {
 }  // namespace
 
 template <class T>
-MaskOf<T> solve(const Model& m, Data<T>& d, const Links& links, Rows<T>& rows, double tolerance) {
+MaskOf<T> solve(const Model& m, Data<T>& d, const Links& links, Rows<T>& rows) {
   Scratch scratch(d);
-  return Newton<T>(m, d, links, rows, scratch).run(tolerance);
+  return Newton<T>(m, d, links, rows, scratch).run();
 }
 SUPPLE_INSTANTIATE_LANES(solve);
 

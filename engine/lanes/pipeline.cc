@@ -6,6 +6,7 @@
 #include "engine/dynamics/passive.h"
 #include "engine/lanes/contacts.h"
 #include "engine/lanes/pack_data.h"
+#include "engine/lanes/plugin_forces.h"
 #include "engine/lanes/sensors.h"
 #include "engine/step/integrate.h"
 #include "engine/step/smooth.h"
@@ -42,8 +43,9 @@ class Pipeline final : public Lanes, PackData<T> {
         frames_(framesInUse(m_)),
         links_(m_),
         rows_(m_),
-        contacts_(m_, d(), links_),
-        sensors_(plan) {
+        lone_(plan.model),
+        contacts_(m_, d(), links_, lone_),
+        sensors_(plan, lone_) {
     placed_.ncam = placed_.nlight = 0;
     setModels(std::vector<const mjModel*>(T::kLanes, &plan.model));
   }
@@ -110,20 +112,27 @@ class Pipeline final : public Lanes, PackData<T> {
     failIfBad(d().qpos, m_.nq), failIfBad(d().qvel, m_.nv), failIfBad(d().ctrl, m_.nu);
   }
 
+  void runPerWorld(void (*stage)(const Model&, Data<T>&, int, State&)) {
+    forEachLane((!failed_).bits(), [&](int i) { stage(view(models_[i]), d(), i, lone_.data()); });
+  }
+
   void compute(int stage) {
     placeEverything(placed_, d());
     transmission(m_, d());
     if (needs_ & kInertia) makeInertia(m_, d());
     d().flg_subtreevel = d().flg_rnepost = false;
-    if (stage >= mjSTAGE_VEL) velocityForces(m_, d());
+    if (stage < mjSTAGE_VEL) return;
+    velocityForces(m_, d());
+    if (plan_.plugin_kinds & mjPLUGIN_PASSIVE) runPerWorld(addPluginPassive<T>);
     if (stage < mjSTAGE_ACC) return;
 
     actuation(m_, d());
+    if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
     smoothForce(m_, d());
     rows_.clear(needs_ & kBodyForces);
     if (!disabled(m_, mjDSBL_CONSTRAINT)) addJointRows(m_, d(), this->eq_active, rows_);
     contacts_.find(rows_);
-    failed_ = failed_ || solve(m_, d(), links_, rows_, plan_.tolerance);
+    failed_ = failed_ || solve(m_, d(), links_, rows_);
     failIfBad(d().qacc, m_.nv);
   }
 
@@ -173,6 +182,7 @@ class Pipeline final : public Lanes, PackData<T> {
   const unsigned frames_;
   const Links links_;
   Rows<T> rows_;
+  LoneWorld lone_;
   Contacts<T> contacts_;
   Sensors<T> sensors_;
   std::vector<const mjModel*> models_;

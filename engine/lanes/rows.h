@@ -192,10 +192,12 @@ void addJointRows(const Model& m, const Data<T>& d, const T* active, Rows<T>& ro
 
 // Sets qacc and qfrc_constraint. Gives the lanes in which that failed.
 template <class T>
-MaskOf<T> solve(const Model& m, Data<T>& d, const Links& links, Rows<T>& rows, double tolerance);
+MaskOf<T> solve(const Model& m, Data<T>& d, const Links& links, Rows<T>& rows);
 
 }  // namespace supple::lanes
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template
 #define SUPPLE_INSTANTIATE_LANES(kernel)        \
   template decltype(kernel<Pack>) kernel<Pack>; \
   template decltype(kernel<FloatPack>) kernel<FloatPack>
+// NOLINTEND(bugprone-macro-parentheses)

@@ -42,7 +42,7 @@ void bodyForces(const Model& m, Data<T>& d, Rows<T>& rows) {
 SUPPLE_INSTANTIATE_LANES(bodyForces);
 
 template <class T>
-Sensors<T>::Sensors(const Plan& plan) : plan_(plan) {
+Sensors<T>::Sensors(const Plan& plan, LoneWorld& lone) : plan_(plan), lone_(lone) {
   const Model& m = view(&plan.model);
   for (int s : upTo(disabled(m, mjDSBL_SENSOR) ? 0 : m.nsensor)) {
     const int type = m.sensor_type[s];
@@ -81,20 +81,20 @@ void Sensors<T>::readEachLane(Data<T>& d, int stage, unsigned chosen,
                               std::span<const mjModel* const> models,
                               std::span<double* const> states) {
   if (per_world_.empty()) return;
-  if (!lone_) lone_.reset(api::mj_makeData(&plan_.model));
   forEachLane(chosen, [&](int i) {
     const Model& m = view(models[i]);
-    State& world = view(lone_.get());
-    api::mj_setState(models[i], lone_.get(), states[i], mjSTATE_INTEGRATION);
+    State& world = lone_.data();
+    api::mj_setState(models[i], raw(world), states[i], mjSTATE_INTEGRATION);
     if (needs_forward_) {
       if (stage == mjSTAGE_ACC) scatter(d.qacc, m.nv, i, world.qacc_warmstart);
-      forward(m, world, mjSTAGE_NONE, false);
+      forward(m, world, mjSTAGE_NONE, m.nplugin > 0);
     } else {
       placeEverything(m, world);
     }
     for (int s : per_world_) {
       if (m.sensor_needstage[s] > stage) continue;
-      measure(m, world, s, world.sensordata + m.sensor_adr[s]);
+      if (m.sensor_type[s] != mjSENS_PLUGIN)
+        measure(m, world, s, world.sensordata + m.sensor_adr[s]);
       for (int k : run(m.sensor_adr[s], m.sensor_dim[s]))
         setLane(d.sensordata[k], i, world.sensordata[k]);
     }

@@ -1,7 +1,7 @@
 // The sensors of a pack of worlds.
 #pragma once
 
-#include "engine/data/allocation.h"
+#include "engine/lanes/lone_world.h"
 #include "engine/lanes/rows.h"
 
 namespace supple::lanes {
@@ -13,7 +13,7 @@ void bodyForces(const Model& m, Data<T>& d, Rows<T>& rows);
 template <class T>
 class Sensors {
  public:
-  explicit Sensors(const Plan& plan);
+  Sensors(const Plan& plan, LoneWorld& lone);
 
   // What must have been computed before they are read.
   unsigned extras() const { return extras_; }
@@ -27,10 +27,10 @@ class Sensors {
 
  private:
   const Plan& plan_;
+  LoneWorld& lone_;
   unsigned extras_ = 0;
   std::vector<int> in_lanes_, per_world_;
   bool needs_forward_ = false;
-  DataPtr lone_;
 };
 
 }  // namespace supple::lanes

@@ -223,6 +223,19 @@ def test_a_field_that_lanes_share_is_named_when_it_differs():
     assert batch.time.tolist() == [0.002, 0.004, 0.006]
 
 
+@pytest.mark.parametrize("integrator", [1, 3])
+def test_plugins_run_per_world_for_their_own_stages(integrator):
+    batch = shaken(load("plugins", integrator=integrator, tolerance=0))
+    assert batch.nlane > 1
+    assert batch.per_world == {
+        "collision": "nearby pairs of plane-sdf, sphere-sdf",
+        "forces": "plugins",
+        "sensors": "the sensors pad",
+    }
+    assert_steps_as_alone(batch, (*STATE, "sensordata", "qfrc_passive"), steps=5, tolerance=1e-5)
+    assert batch.sensordata.any() and batch.act.any()
+
+
 def test_each_world_can_have_its_own_terrain():
     model = supple.MjModel.from_xml_string("""<mujoco>
       <asset><hfield name="ground" nrow="3" ncol="3" size="1 1 0.2 0.1"/>

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/data/allocation.h"
+#include "engine/data/view.h"
+#include "generated/api.h"
+
+namespace supple::lanes {
+
+// The data in which the lanes take turns at what runs per world. Most models never need it.
+class LoneWorld {
+ public:
+  explicit LoneWorld(const mjModel& m) : m_(m) {}
+
+  State& data() {
+    if (!data_) data_.reset(api::mj_makeData(&m_));
+    return view(data_.get());
+  }
+
+ private:
+  const mjModel& m_;
+  DataPtr data_;
+};
+
+}  // namespace supple::lanes
