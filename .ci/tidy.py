@@ -21,6 +21,8 @@ ROOT = Path(__file__).resolve().parents[1]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "supple-tidy"
 # Without the precompiled header, each file is also checked to include what it uses.
 GCC_ONLY = re.compile(r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-include$|.*cmake_pch")
+# libstdc++ 12 sorts with a function that it deprecates. The build still warns of our own uses.
+OWN_FLAGS = ["-Wno-deprecated-declarations"]
 
 
 def output(*command: str) -> str:
@@ -47,7 +49,7 @@ def check(source: str, flags: list[str], inputs: list[Path], version: str) -> bo
     if stamp.exists():
         return True
     result = subprocess.run(
-        [PROGRAM, "--quiet", source, "--", *flags], capture_output=True, text=True
+        [PROGRAM, "--quiet", source, "--", *flags, *OWN_FLAGS], capture_output=True, text=True
     )
     if result.returncode:
         print(result.stdout + result.stderr, flush=True)

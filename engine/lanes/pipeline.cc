@@ -8,6 +8,7 @@
 #include "engine/lanes/pack_data.h"
 #include "engine/lanes/plugin_forces.h"
 #include "engine/lanes/sensors.h"
+#include "engine/step/implicit.h"
 #include "engine/step/integrate.h"
 #include "engine/step/smooth.h"
 #include "generated/kernel.h"
@@ -157,14 +158,6 @@ class Pipeline final : public Lanes, PackData<T> {
     if (extras_ & kBodyForces && !d().flg_rnepost) bodyForces(m_, d(), rows_);
   }
 
-  bool isDamped() {
-    if (disabled(m_, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return false;
-    for (int i : upTo(m_.nv)) {
-      if (!dofDamping(m_, this->own, i).isZero()) return true;
-    }
-    return false;
-  }
-
   void integrate() {
     const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
     if (scheme == mjINT_RK4) {
@@ -172,7 +165,8 @@ class Pipeline final : public Lanes, PackData<T> {
         static_cast<Pipeline&>(stage).compute(mjSTAGE_ACC);
       });
     }
-    if (!(needs_ & kInertia) && (scheme != mjINT_EULER || isDamped())) makeInertia(m_, d());
+    if (!(needs_ & kInertia) && (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))))
+      makeInertia(m_, d());
     integrateOnce(m_, d(), scheme);
   }
 

@@ -97,9 +97,7 @@ template <Scalar T>
 bool symmetricMatrix(const Model& m, Data<T>& d, mjtIntegrator scheme) {
   const double h = m.opt.timestep;
   if (scheme == mjINT_EULER) {
-    bool damped = false;
-    for (int i = 0; i < m.nv && !damped; i++) damped = !dofDamping(m, parameters(m, d), i).isZero();
-    if (!damped || disabled(m, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return false;
+    if (!any(eulerIsDamped(m, d))) return false;
     std::copy_n(d.M, m.nC, d.qH);
     for (int i : upTo(m.nv))
       d.qH[diagonalOf(m, i)] += h * dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
@@ -159,6 +157,18 @@ void solveLoneBody(const Model& m, const Data<T>& d, int first_dof, T* x) {
 }  // namespace
 
 template <Scalar T>
+MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d) {
+  MaskOf<T> damped = T(0.0) > T(1.0);
+  if (disabled(m, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return damped;
+  for (int i = 0; i < m.nv && any(!damped); i++) {
+    const auto damping = dofDamping(m, parameters(m, d), i);
+    damped = damped || abs(damping.a) + (abs(damping.b) + abs(damping.c)) != 0.0;
+  }
+  return damped;
+}
+SUPPLE_INSTANTIATE(eulerIsDamped);
+
+template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration) {
   if (scheme != mjINT_EULER && solverTakesStep(m)) {
     std::copy_n(d.qacc, m.nv, acceleration);
@@ -175,6 +185,11 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
     factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, scratchArena(d));
     solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
   });
+  // A lane with no damping must round as it would among its like.
+  if (!kOneWorld<T> && scheme == mjINT_EULER) {
+    const MaskOf<T> damped = eulerIsDamped(m, d);
+    for (int i : upTo(m.nv)) acceleration[i] = select(damped, acceleration[i], d.qacc[i]);
+  }
   for (int tree : upTo(scheme == mjINT_IMPLICITFAST ? m.ntree : 0)) {
     if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
     const int first = m.tree_dofadr[tree];

@@ -7,6 +7,10 @@
 
 namespace supple {
 
+// Whether Euler has joint damping to take implicitly, and so needs M.
+template <Scalar T>
+MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d);
+
 // Writes the acceleration to step with.
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration);

@@ -130,7 +130,8 @@ def test_bits_do_not_depend_on_lane_neighbours_threads_or_outputs(name, options,
         return batch.state.tobytes() + batch.sensordata.tobytes()
 
     together = run([None], 1, [], 1)
-    shuffled = np.array_split(np.random.default_rng(0).permutation(37), [1, 2, 5, 18])
+    order = [1, 0, *np.random.default_rng(0).permutation(np.arange(2, 37))]
+    shuffled = np.array_split(order, [1, 2, 5, 18])
     assert run(shuffled, 3, ["cfrc_ext", "geom_xmat", "M", "ncon"], 2) == together
 
 
