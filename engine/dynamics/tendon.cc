@@ -107,7 +107,8 @@ class PathWalker {
       setLane(arc, i, found->length);
       touched = true;
     }
-    if (!touched) return straight(from, to);
+    // Lanes never take this short cut, which would round differently from the way below.
+    if (kOneWorld<T> && !touched) return straight(from, to);
 
     const End first{center + axes * enter, m_.geom_bodyid[geom]};
     const End second{center + axes * leave, m_.geom_bodyid[geom]};
