@@ -40,7 +40,8 @@ bool NearPairs::paysToRemember() {
   constexpr int kShortLife = 3, kPause = 16;
   if (covered_ > 0 && age_ < kShortLife) steps_without_ = kPause;
   covered_ = 0;
-  return steps_without_ == 0 || --steps_without_ == 0;
+  steps_without_ = std::max(steps_without_ - 1, 0);
+  return steps_without_ == 0;
 }
 
 void NearPairs::remember(const Model& m, State& d, const FlexMesh& first, const FlexMesh& second,

@@ -100,9 +100,10 @@ void addLimits(const Model& m, State& d, RowWriter& writer) {
     if (!m.tendon_limited[t] || m.ten_J_rownnz[t] == 0 || tendonAsleep(m, d, t)) continue;
     const double margin = m.tendon_margin[t];
     // A rope that is slack by a hair must still hold, so this integrator looks at the nearer end.
+    // With sleep it looks less far, since a row keeps its trees in one island.
     const auto [shortest, longest] = m.tendon_range[t];
-    double reach =
-        m.opt.integrator == mjINT_DISCRETE ? max(margin, 0.5 * (longest - shortest)) : margin;
+    const double ahead = (enabled(m, mjENBL_SLEEP) ? 0.02 : 0.5) * (longest - shortest);
+    double reach = m.opt.integrator == mjINT_DISCRETE ? max(margin, ahead) : margin;
     if (enabled(m, mjENBL_HARD)) reach += limitLookahead(m, abs(tendonRow(m, d, t).dot(d.qvel)));
     forEachEndNear(d.ten_length[t], m.tendon_range[t], reach, [&](double distance, double sign) {
       const int row = addRow(writer, mjCNSTR_LIMIT_TENDON, t, tendonRow(m, d, t), sign);

@@ -36,7 +36,7 @@ class Dissection {
     const auto height = [&, axis = longestAxis(spread.half())](int node) {
       return positions_[node][axis];
     };
-    std::ranges::stable_sort(nodes, {}, height);
+    std::ranges::sort(nodes, {}, [&](int node) { return std::pair(height(node), node); });
     // A layer of a grid stays whole.
     const double middle = height(nodes[nodes.size() / 2]) - 1e-6 * largest(spread.half());
     const std::span<int> far(std::ranges::lower_bound(nodes, middle, {}, height), nodes.end());
@@ -45,7 +45,7 @@ class Dissection {
     const int mark = cuts_++;
     const std::span<int> near = nodes.first(nodes.size() - far.size());
     for (int node : near) marks_[node] = mark;
-    const auto cut = std::ranges::stable_partition(far, [&](int node) {
+    const auto cut = std::ranges::partition(far, [&](int node) {
       return std::ranges::none_of(graph_[node], [&](int other) { return marks_[other] == mark; });
     });
     const int stage = std::max(divide(near), divide(far.first(far.size() - cut.size())));

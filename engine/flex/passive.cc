@@ -106,7 +106,7 @@ std::span<const ContactSpring> contactSprings(const Model& m, const State& d, Ar
                   contactStiffness(m, d, contact),
                   contact.includemargin - contact.dist});
   }
-  return springs;
+  return {springs.begin(), springs.end()};
 }
 
 void addFlexForces(const Model& m, State& d) {

@@ -29,9 +29,11 @@ class FlexDescent {
   template <class Visit>
   void forEachActiveRow(Visit visit) const {
     equalities_.forEach(visit);
+    if (!costs_) return;
+    const double* weights = costs_->weight();
     for (const TiledRows::Block& block : rows_.blocks()) {
       for (long i : upTo(block.rows)) {
-        const double weight = costs_->weight()[block.first_row + i];
+        const double weight = weights[block.first_row + i];
         if (weight != 0)
           visit(std::span<const int>(block.quads, block.width), block.row(i), weight);
       }

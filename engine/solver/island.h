@@ -17,7 +17,7 @@ struct Island {
   int id;
   std::span<const int> trees, rows;  // ascending
   // What the discrete integrator adds to the island's M. It may couple any two of its dofs.
-  std::span<const MetricEntry> stiffness{};
+  std::span<const MetricEntry> stiffness{};  // NOLINT(readability-redundant-member-init)
 };
 
 // The Wide solver's islands may have no rows.
