@@ -106,7 +106,11 @@ def call_functions(count):
         print(name, {k: v for k, v in arguments.items() if type(v) in (int, float)}, flush=True)
         call_with_repairs(function, arguments)
         if random.random() < 0.05:
-            random.choice([supple.mj_resetData, supple.mj_step])(world.model, world.data)
+            with contextlib.suppress(supple.FatalError):
+                random.choice([supple.mj_resetData, supple.mj_step])(world.model, world.data)
+        if random.random() < 0.02:
+            option = random.choice(["solver", "cone", "jacobian", "integrator", "enableflags"])
+            setattr(world.model.opt, option, random.choice([0, 0, 1, 1, 2, 3, 4, 16, 64, -1]))
 
 
 def edit_specs(count):
