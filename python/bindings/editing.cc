@@ -67,8 +67,8 @@ void bindBytes(nb::module_& module, const std::string& type) {
     return nb::bytes(list.data(), list.size() * sizeof(T));
   });
   module.def(("set_" + type).c_str(), [](uintptr_t address, const nb::bytes& bytes) {
-    const auto* start = static_cast<const T*>(bytes.data());
-    at<std::vector<T>>(address).assign(start, start + bytes.size() / sizeof(T));
+    const std::span values(static_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
+    at<std::vector<T>>(address).assign(values.begin(), values.end());
   });
 }
 

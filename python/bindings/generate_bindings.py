@@ -126,7 +126,7 @@ def binding(function: Function) -> str:
             prepared.append(f"const bool {p.name} = isTrue({p.name}_given);")
         elif p.type == "char":
             declared.append(f"Characters {p.name}_given")
-            prepared.append(f"const char* {p.name} = {p.name}_given.c_str();")
+            prepared.append(f"const char* {p.name} = {p.name}_given.start;")
         elif p.type in HANDLES:
             declared.append(f"{HANDLES[p.type]} {p.name}_given")
             prepared.append(f"auto* {p.name} = pointerTo({p.name}_given);")

@@ -82,6 +82,7 @@ void bindRecordArray(nb::class_<DataHandle>& type, const char* name,
 }  // namespace
 
 nb::str decoded(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
@@ -148,9 +149,8 @@ void bindModel(nb::module_& module) {
   type.def_static(
       "from_xml_string",
       [](Characters xml, const Assets& assets, const Assets& vfs) {
-        return load(toFiles(assets, vfs), [&](const MemoryFiles* files) {
-          return readModelText(std::string(xml.text), files);
-        });
+        return load(toFiles(assets, vfs),
+                    [&](const MemoryFiles* files) { return readModelText(xml.string(), files); });
       },
       nb::arg("xml"), nb::arg("assets") = nb::none(), nb::arg("vfs") = nb::none(),
       "Compiles MJCF text. `assets` maps file names to bytes.");

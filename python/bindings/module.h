@@ -2,6 +2,7 @@
 
 #include <nanobind/nanobind.h>
 
+#include <string>
 #include <vector>
 
 #include "engine/data/allocation.h"
@@ -68,8 +69,10 @@ inline mjData* pointerTo(DataHandle& handle) { return handle.data.get(); }
 
 // An argument that may be a str or bytes. It is null for None, where that is allowed.
 struct Characters {
-  std::string_view text;
-  const char* c_str() const { return text.data(); }
+  std::string string() const { return {start, start + size}; }
+
+  const char* start = nullptr;  // ends with a zero
+  Py_ssize_t size = 0;
 };
 
 // Text that quotes a user's file need not be valid UTF-8.
@@ -96,16 +99,15 @@ template <>
 struct nanobind::detail::type_caster<supple::python::Characters> {
   NB_TYPE_CASTER(supple::python::Characters, const_name("str | bytes"))
 
+  // NOLINTNEXTLINE(readability-identifier-naming): nanobind's name
   bool from_python(handle given, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    Py_ssize_t size = 0;
-    const char* start = nullptr;
+    if (given.is_none()) return true;
     if (PyBytes_Check(given.ptr())) {
-      start = PyBytes_AsString(given.ptr()), size = PyBytes_Size(given.ptr());
-    } else if (!given.is_none() && !(start = PyUnicode_AsUTF8AndSize(given.ptr(), &size))) {
-      PyErr_Clear();
-      return false;
+      value = {PyBytes_AsString(given.ptr()), PyBytes_Size(given.ptr())};
+      return true;
     }
-    value.text = {start, static_cast<size_t>(size)};
-    return true;
+    value.start = PyUnicode_AsUTF8AndSize(given.ptr(), &value.size);
+    if (!value.start) PyErr_Clear();
+    return value.start != nullptr;
   }
 };

@@ -123,7 +123,7 @@ void bindKind(nb::module_& module, const NamedKind& kind) {
     return instance;
   };
   const auto byName = [make](Self self, Characters name) {
-    return make(self, idByName, std::string(name.text));
+    return make(self, idByName, name.string());
   };
   const auto byId = [make](Self self, long id) { return make(self, checkedId, id); };
   auto owner = nb::borrow<nb::class_<Handle>>(nb::type<Handle>());
