@@ -58,12 +58,14 @@ class Passes {
         contacts_(arena, 16),
         deep_(arena, 16) {}
 
-  // Rows can contradict each other, or agree only at a great leverage. What they are asked for is
-  // then cut back until they hold: first to standing still, and at last to being soft.
+  // Rows can contradict each other, or agree only at a great leverage. What is asked is then cut
+  // back until they hold. First deep contacts stay soft, then the rest need only stand still, and
+  // at last all are soft.
   template <class Solve>
   void solveHard(const LastForces& last, Solve solve) {
-    for (bool all_deep : {false, true}) {
-      all_deep_ = all_deep;
+    for (int attempt : upTo(3)) {
+      if (attempt == 1 && !any_buried_) continue;
+      spares_buried_ = attempt > 0, all_deep_ = attempt > 1;
       forEachBlock([&](int first) { startHardBlock(first, last); });
       if (iterate(last.known ? 1 : kColdPasses, solve)) return recover(solve);
       forEachFirmRow([&](int r, double) {
@@ -225,6 +227,9 @@ class Passes {
     const mjContact& contact = d_.contact[d_.efc_id[first]];
     const double gap =
         contact.dist - contact.includemargin + (involvesFlex(contact) ? 0 : skin(m_));
+    const bool buried = -gap > kDeepSpeed * h_;
+    if (buried && spares_buried_) return;
+    any_buried_ |= buried;
     Contact item{&contact,
                  gap > 0 ? -gap / h_ : recoverySpeed(first, -gap, 1, cappedRecovery(m_, INFINITY))};
     firmUp(item);
@@ -350,7 +355,7 @@ class Passes {
   ArenaList<int> plain_;  // the firm rows outside contacts
   ArenaList<Contact> contacts_;
   ArenaList<Deep> deep_;
-  bool all_deep_ = false;
+  bool any_buried_ = false, spares_buried_ = false, all_deep_ = false;
 };
 
 // Puts an array back as it was.

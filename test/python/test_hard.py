@@ -192,3 +192,14 @@ def test_the_arm_carries_its_block_without_slip():
 
     assert np.ptp(scene.run(1, in_hand), axis=0).max() < 2e-5
     assert d.body("block").xpos[2] > 0.2
+
+
+def test_with_the_discrete_integrator_light_links_hold_a_heavy_load():
+    scene = Scene.of_model("chain/chain.xml")
+    scene.m.opt.enableflags |= mj.mjtEnableBit.mjENBL_HARD
+    scene.m.eq_solref[:] = 0.02, 1
+    scene.m.geom_conaffinity[:] = 0
+    d = scene.d
+    seen = scene.run(4, lambda: [np.abs(d.efc_pos).max(), np.abs(d.qvel).max()])
+    assert seen[:, 0].max() < 1e-5
+    assert 1 < seen[:, 1].max() < 3

@@ -214,3 +214,10 @@ def test_a_count_of_zero_is_refused():
     scene.m.opt.wide_substeps = 0
     with pytest.raises(mj.FatalError, match="wide_substeps"):
         scene.run(0.01)
+
+
+def test_the_bin_settles_and_sleeps():
+    scene = Scene.of_model("pile/bin.xml")
+    scene.run(4)
+    assert scene.d.ntree_awake == 0
+    assert np.abs(scene.d.xpos[:, :2]).max() < 0.5
