@@ -20,12 +20,6 @@ namespace {
 
 bool solverTakesStep(const Model& m) { return isDiscrete(m) || integratesElasticity(m); }
 
-// A free body with no children. Its 6x6 block stands alone, so implicitfast can afford it whole.
-bool isLoneFreeBody(const Model& m, int tree) {
-  return m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE &&
-         (m.tree_bodynum[tree] == 1 || carriesOnlySpringBones(m, tree));
-}
-
 // qDeriv += slope J'J, where its pattern has room. `row_scale` is 1, or 0 to leave a dof out.
 template <Scalar T, class Scale>
 void addOuterProduct(const Model& m, Data<T>& d, const SparseRow<T>& row, T slope,

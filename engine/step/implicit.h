@@ -11,6 +11,12 @@ namespace supple {
 template <Scalar T>
 MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d);
 
+// A free body with no children. Its 6x6 block stands alone, so implicitfast can afford it whole.
+inline bool isLoneFreeBody(const Model& m, int tree) {
+  return m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE &&
+         (m.tree_bodynum[tree] == 1 || carriesOnlySpringBones(m, tree));
+}
+
 // Writes the acceleration to step with.
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration);

@@ -19,10 +19,6 @@
 namespace supple {
 namespace {
 
-bool isLoneFreeBody(const Model& m, int tree) {
-  return m.tree_bodynum[tree] == 1 && m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE;
-}
-
 // An impact can leave a free body turning by radians in a step, and then the explicit gyroscopic
 // torque diverges. This force turns its momentum exactly instead, and lets it gain no energy.
 const double* steadyingForce(const Model& m, const State& d, Scratch& scratch) {
