@@ -9,7 +9,6 @@
 #include "engine/dynamics/fluid.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/dynamics/jacobian.h"
-#include "engine/dynamics/spring_bone.h"
 #include "engine/flex/kinematics.h"
 #include "engine/math/pack.h"
 #include "engine/math/small_dense.h"

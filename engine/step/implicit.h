@@ -3,7 +3,7 @@
 // (implicit).
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/dynamics/spring_bone.h"
 
 namespace supple {
 

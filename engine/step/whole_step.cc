@@ -65,7 +65,7 @@ std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Isl
       }
     }
   }
-  return entries;
+  return {entries.begin(), entries.end()};
 }
 
 // The integrators that damp implicitly move by (M + h D)^-1 force. If the solver took M for the
