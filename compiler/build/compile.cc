@@ -46,6 +46,22 @@ void checkStatedSizes(Build& build) {
   });
 }
 
+void warnOfMixedSolrefs(Build& build) {
+  forEachKind([&]<class N>() {
+    for (const N* node : build.all<N>()) {
+      [[maybe_unused]] const auto check = [&](const double* solref) {
+        if ((solref[0] > 0) == (solref[1] > 0)) return;
+        reportWarning(ModelError(node->source, node->name,
+                                 "a solref with only one positive number acts as the default")
+                          .what());
+      };
+      if constexpr (requires { node->solref; }) check(node->solref);
+      if constexpr (requires { node->solref_limit; })
+        check(node->solref_limit), check(node->solref_friction);
+    }
+  });
+}
+
 void storeSettings(Build& build) {
   const Spec& spec = build.spec;
   Model& m = build.m;
@@ -132,7 +148,8 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
           storeCamerasAndLights, storeSkins,       storeContactPairs, storeTendons,
           storeEqualities,       storeActuators,   storeSensors,      storeSpringBones,
           storeSparsity,         storeFlexes,      storeCustom,       storeKeys,
-          storeUserData,         storeNames,       storeSettings,     storePluginStates}) {
+          storeUserData,         storeNames,       storeSettings,     storePluginStates,
+          warnOfMixedSolrefs}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

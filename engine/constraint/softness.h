@@ -11,15 +11,18 @@ struct SoftnessOf {
   SoftnessOf(const Model& m, const double* solref, const double* solimp, T violation) {
     const double far = clamp(solimp[1], mjMINIMP, mjMAXIMP);
     setImpedance(solimp, clamp(solimp[0], mjMINIMP, mjMAXIMP), far, violation);
+    // A mix of the two formats means nothing. MuJoCo takes the default for it.
+    constexpr double kDefault[] = {0.02, 1};
+    if ((solref[0] > 0) != (solref[1] > 0)) solref = kDefault;
     if (solref[0] > 0) {
       // A time constant under two steps cannot be integrated.
       const double time =
           disabled(m, mjDSBL_REFSAFE) ? solref[0] : max(solref[0], 2 * m.opt.timestep);
       stiffness = 1 / max(square(far * time * solref[1]), mjMINVAL);
-      damping = solref[1] > 0 ? 2 / max(far * time, mjMINVAL) : -solref[1] / far;
+      damping = 2 / max(far * time, mjMINVAL);
     } else {
       stiffness = -solref[0] / (far * far);
-      damping = abs(solref[1]) / far;
+      damping = -solref[1] / far;
     }
   }
 

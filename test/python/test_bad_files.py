@@ -66,6 +66,18 @@ def test_what_an_attached_model_loses_to_a_misspelling_gets_a_warning(capfd):
     assert "m.xml:1: <motor>: it is left out" in "".join(capfd.readouterr())
 
 
+@pytest.mark.parametrize("solref", ["0.05 0", "0.05 -10", "-100"])
+def test_a_mixed_solref_acts_as_the_default_with_a_warning(capfd, solref):
+    def acceleration(attribute):
+        arm = ARM.replace("<joint", f'<joint range="1 2" {attribute}')
+        model = from_text(f"<mujoco>{world(arm)}</mujoco>")
+        supple.mj_forward(model, data := supple.MjData(model))
+        return data.qacc[0]
+
+    assert acceleration(f'solreflimit="{solref}"') == acceleration("") > 0
+    assert '<joint name="elbow">: a solref' in "".join(capfd.readouterr())
+
+
 def test_a_range_may_be_open():
     model = from_text(f"<mujoco>{world(ARM)}</mujoco>".replace("<joint", '<joint range="0 inf"'))
     assert model.jnt_range[0, 1] == float("inf")
