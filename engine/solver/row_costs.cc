@@ -118,17 +118,17 @@ void RowCosts::aim(const Quad* excess, const Quad* step) {
   origin_ = excess, step_ = step;
   for (int c = 0; const Cone& cone : cones_) {
     const double *x = numbers(excess) + cone.first_row, *s = numbers(step) + cone.first_row;
-    const double *friction = cone.contact->friction - 1, *stiffness = cone.stiffness;
+    const double *friction = cone.contact->friction, *stiffness = cone.stiffness;
     const int dim = cone.contact->dim;
     double overlap = 0, spread = 0, least = 0;
     double slope = stiffness[0] * s[0] * x[0], curvature = stiffness[0] * s[0] * s[0];
     for (int i = 1; i < dim; i++) {
-      const double scaled = square(friction[i]) * s[i], stiff = stiffness[i] * s[i];
+      const double scaled = square(friction[i - 1]) * s[i], stiff = stiffness[i] * s[i];
       overlap += scaled * x[i], spread += scaled * s[i];
       slope += stiff * x[i], curvature += stiff * s[i];
     }
     const double nearest = -overlap / max(spread, 1e-100);
-    for (int i = 1; i < dim; i++) least += square(friction[i] * (x[i] + nearest * s[i]));
+    for (int i = 1; i < dim; i++) least += square(friction[i - 1] * (x[i] + nearest * s[i]));
 
     ConeLines& lines = lines_[c / kQuad];
     const auto set = [k = c++ % kQuad](Quad& quad, double value) { numbers(&quad)[k] = value; };
