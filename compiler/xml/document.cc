@@ -131,6 +131,7 @@ const std::string& XmlNode::require(std::string_view attribute) const {
   const std::string* value = find(attribute);
   if (value) return *value;
   std::vector<std::string_view> given;
+  given.reserve(attributes.size());
   for (const auto& pair : attributes) given.emplace_back(pair.first);
   const std::string_view near = nearestWord(attribute, given);
   fail("the attribute '{}' is required{}", attribute,
