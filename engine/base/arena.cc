@@ -11,10 +11,24 @@
 #endif
 
 namespace supple {
+namespace {
+
+// Large scenes stream through their memory, and miss the TLB less in huge pages. The start of a
+// block is left out, so that a small model still touches little memory.
+void preferHugePages([[maybe_unused]] std::byte* memory, [[maybe_unused]] size_t size) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t skipped = 2 * kHugePage - reinterpret_cast<uintptr_t>(memory) % kHugePage;
+  if (size > skipped + kHugePage) madvise(memory + skipped, size - skipped, MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
 
 std::byte* allocateAligned(size_t bytes) {
   void* memory = std::aligned_alloc(kAlignment, alignUp(std::max<size_t>(bytes, 1)));
   if (!memory) fail("out of memory: cannot allocate {} bytes", bytes);
+  preferHugePages(static_cast<std::byte*>(memory), bytes);
   return static_cast<std::byte*>(memory);
 }
 
@@ -32,20 +46,6 @@ void Arena::enterChunk(size_t bytes) {
   ASAN_POISON_MEMORY_REGION(top_.end, chunks_[index].size - bytes);
 }
 #else
-namespace {
-
-// Large scenes stream through their arenas, and miss the TLB less in huge pages. The start of a
-// chunk is left out, so that a small model still touches little memory.
-void preferHugePages([[maybe_unused]] std::byte* memory, [[maybe_unused]] size_t size) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  const size_t skipped = 2 * kHugePage - reinterpret_cast<uintptr_t>(memory) % kHugePage;
-  if (size > skipped + kHugePage) madvise(memory + skipped, size - skipped, MADV_HUGEPAGE);
-#endif
-}
-
-}  // namespace
-
 void Arena::enterChunk(size_t bytes) {
   size_t index = top_.chunks_entered;
   while (index < chunks_.size() && chunks_[index].size < bytes) index++;
@@ -54,7 +54,6 @@ void Arena::enterChunk(size_t bytes) {
     const size_t size =
         alignUp(std::max(bytes, chunks_.empty() ? first_chunk_ : 2 * chunks_.back().size));
     chunks_.push_back({std::unique_ptr<std::byte, Free>(allocateAligned(size)), size});
-    preferHugePages(chunks_.back().memory.get(), size);
   }
   top_.next = chunks_[index].memory.get();
   top_.end = top_.next + chunks_[index].size;

@@ -1,6 +1,5 @@
 #include "engine/collision/box_set.h"
 
-#include "engine/base/range.h"
 #include "engine/base/sorting.h"
 
 namespace supple {
@@ -98,23 +97,26 @@ std::span<const int> BoxSet::orderAlong(int axis, Arena& arena) const {
   return {order, count};
 }
 
-// Sweep and prune: in order along an axis, a box can overlap only those that start before it ends.
-std::span<IndexPair> BoxSet::allOverlaps(Arena& arena) const {
-  const int axis = sparsestAxis();
-  const std::span<const int> order = orderAlong(axis, arena);
-  BoxSet sorted(static_cast<int>(order.size()), arena);
+BoxSet::Sweep::Sweep(const BoxSet& boxes, Arena& arena)
+    : axis_(boxes.sparsestAxis()),
+      order_(boxes.orderAlong(axis_, arena)),
+      sorted_(static_cast<int>(order_.size()), arena) {
   for (int k : upTo(3)) {
-    for (int i : upTo(sorted.size_)) {
-      sorted.low_[k][i] = low_[k][order[i]], sorted.high_[k][i] = high_[k][order[i]];
+    for (int i : upTo(size())) {
+      sorted_.low_[k][i] = boxes.low_[k][order_[i]];
+      sorted_.high_[k][i] = boxes.high_[k][order_[i]];
     }
   }
+}
 
-  ArenaList<Row> found(arena, 4L * size_);
-  const float* starts = sorted.low_[axis];
-  for (int box : upTo(sorted.size_)) {
-    found.reserve(found.size() + size_ / kGroup + 2);
+std::span<IndexPair> BoxSet::Sweep::overlapsFrom(Counter<1> places, Arena& arena) const {
+  const BoxSet sorted = sorted_;
+  ArenaList<Row> found(arena, 4L * sorted.size_);
+  const float* starts = sorted.low_[axis_];
+  for (int box : places) {
+    found.reserve(found.size() + sorted.size_ / kGroup + 2);
     Row* end = found.end();
-    const float reach = sorted.high_[axis][box];
+    const float reach = sorted.high_[axis_][box];
     for (int start = box + 1; start < sorted.size_ && starts[start] <= reach; start += kGroup) {
       const unsigned members = sorted.overlapping(box, start);
       *end = {box, {start, members}};
@@ -123,7 +125,7 @@ std::span<IndexPair> BoxSet::allOverlaps(Arena& arena) const {
     found.resize(end - found.begin());
   }
   const std::span<IndexPair> pairs = unpack(found, arena);
-  for (IndexPair& pair : pairs) pair = {order[pair.first], order[pair.second]};
+  for (IndexPair& pair : pairs) pair = {order_[pair.first], order_[pair.second]};
   return pairs;
 }
 

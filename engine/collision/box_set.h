@@ -6,6 +6,7 @@
 #include <span>
 
 #include "engine/base/arena.h"
+#include "engine/base/range.h"
 #include "engine/math/point_quad.h"
 
 namespace supple {
@@ -59,8 +60,8 @@ class BoxSet {
 
   // The pairs of these rows that overlap, in their order.
   std::span<IndexPair> overlapsAmong(std::span<const Row> rows, Arena& arena) const;
-  // All pairs that overlap, in no useful order.
-  std::span<IndexPair> allOverlaps(Arena& arena) const;
+
+  class Sweep;
 
  private:
   using Octet [[gnu::vector_size(32)]] = float;
@@ -87,6 +88,21 @@ class BoxSet {
 
   int size_;
   float *low_[3], *high_[3];  // past the end lies a group of boxes that overlap nothing
+};
+
+// Sweep and prune: in order along an axis, a box can overlap only those that start before it ends.
+class BoxSet::Sweep {
+ public:
+  Sweep(const BoxSet& boxes, Arena& arena);
+
+  int size() const { return sorted_.size_; }
+  // The overlapping pairs that begin at these places of the sweep, in no useful order.
+  std::span<IndexPair> overlapsFrom(Counter<1> places, Arena& arena) const;
+
+ private:
+  int axis_;
+  std::span<const int> order_;
+  BoxSet sorted_;
 };
 
 }  // namespace supple

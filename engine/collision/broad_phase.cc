@@ -6,11 +6,13 @@
 #include "engine/collision/box_set.h"
 #include "engine/collision/lookahead.h"
 #include "engine/collision/pair_filter.h"
+#include "engine/data/parallel.h"
 
 namespace supple {
 namespace {
 
 constexpr int kMostListedGeoms = 256;
+constexpr int kLeastShared = 100;  // geoms that are worth a thread's turn
 
 double reachOf(const Model& m, int geom) {
   return (enabled(m, mjENBL_OVERRIDE) ? 0.5 * m.opt.o_margin : m.geom_margin[geom]) +
@@ -65,8 +67,8 @@ class BroadPhase : public Cache {
     }
   }
 
-  void find(const Model& m, const State& d, const double* travel, Arena& arena,
-            ArenaList<GeomPair>& found) const {
+  void find(const Model& m, State& d, const double* travel, Arena& arena,
+            ArenaList<GeomPair>& found) {
     const BoxSet boxes = boundSolids(m, d, travel, arena);
     for (const Plane& plane : planes_) {
       const Vec3d normal = d.geom_xmat[plane.geom].column(2);
@@ -76,7 +78,7 @@ class BroadPhase : public Cache {
                          });
     }
     const std::span<IndexPair> pairs = isListed() ? boxes.overlapsAmong(rows_, arena)
-                                                  : allowedInOrder(boxes.allOverlaps(arena), arena);
+                                                  : sweepAllowed(d, boxes, arena);
     found.resize(found.size() + pairs.size());
     std::ranges::transform(pairs, found.end() - pairs.size(), [&](IndexPair pair) {
       return inTypeOrder(m, solids_[pair.first], solids_[pair.second]);
@@ -108,35 +110,54 @@ class BroadPhase : public Cache {
     }
   }
 
-  BoxSet boundSolids(const Model& m, const State& d, const double* travel, Arena& arena) const {
+  BoxSet boundSolids(const Model& m, State& d, const double* travel, Arena& arena) const {
     const double grown = skin(m);
     BoxSet boxes(static_cast<int>(solids_.size()), arena);
-    for (int i = 0; const int g : solids_) {
-      const OrientedBox box(m, d, g);
-      const Quad extent = box.extent(), origin = loadPadded(d.geom_xpos + g);
-      const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0),
-                   radius = m.geom_rbound[g];
-      boxes.set(i++, greater(box.center - extent, origin - radius) - reach,
-                lesser(box.center + extent, origin + radius) + reach);
-    }
+    forEachRunInParallel(d, std::ssize(solids_), kLeastShared, [&](int first, int count) {
+      for (int i : run(first, count)) {
+        const int g = solids_[i];
+        const OrientedBox box(m, d, g);
+        const Quad extent = box.extent(), origin = loadPadded(d.geom_xpos + g);
+        const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0),
+                     radius = m.geom_rbound[g];
+        boxes.set(i, greater(box.center - extent, origin - radius) - reach,
+                  lesser(box.center + extent, origin + radius) + reach);
+      }
+    });
     return boxes;
   }
 
-  std::span<IndexPair> allowedInOrder(std::span<IndexPair> pairs, Arena& arena) const {
-    size_t count = 0;
-    for (const auto [a, b] : pairs) {
-      pairs[count] = {std::min(a, b), std::max(a, b)};
-      count += filter.allows(solids_[a], solids_[b]);
+  // In order, however the sweep was shared among threads.
+  std::span<IndexPair> sweepAllowed(State& d, const BoxSet& boxes, Arena& arena) {
+    const BoxSet::Sweep sweep(boxes, arena);
+    const Division division(d, sweep.size(), kLeastShared);
+    allowed_.resize(division.runs);
+    forEachInParallel(d, division.runs, [&](int r) {
+      Scratch scratch(d);
+      const std::span<IndexPair> pairs = sweep.overlapsFrom(division[r], scratch.arena());
+      auto end = pairs.begin();
+      for (const auto [a, b] : pairs) {
+        *end = {std::min(a, b), std::max(a, b)};
+        end += filter.allows(solids_[a], solids_[b]);
+      }
+      allowed_[r].clear();
+      allowed_[r].insert(allowed_[r].end(), pairs.begin(), end);
+    });
+
+    std::vector<IndexPair>& all = allowed_[0];
+    for (const auto& more : std::span(allowed_).subspan(1)) {
+      all.insert(all.end(), more.begin(), more.end());
     }
-    auto* spare = arena.array<IndexPair>(count);
+    auto* spare = arena.array<IndexPair>(all.size());
     const long bins = std::ssize(solids_);
     countingSort<IndexPair>(
-        pairs.first(count), spare, bins, [](IndexPair pair) { return pair.second; }, arena);
+        all, spare, bins, [](IndexPair pair) { return pair.second; }, arena);
     countingSort<IndexPair>(
-        {spare, count}, pairs.data(), bins, [](IndexPair pair) { return pair.first; }, arena);
-    return pairs.first(count);
+        {spare, all.size()}, all.data(), bins, [](IndexPair pair) { return pair.first; }, arena);
+    return all;
   }
 
+  std::vector<std::vector<IndexPair>> allowed_;  // by run of the sweep
   std::vector<int> solids_;
   std::vector<Plane> planes_;
   std::vector<BoxSet::Row> rows_;
@@ -150,7 +171,8 @@ void findCandidates(const Model& m, const State& d, Scratch& scratch,
   if (!cache || !static_cast<BroadPhase&>(*cache).filter.isCurrent(m)) {
     cache = std::make_unique<BroadPhase>(m);
   }
-  static_cast<BroadPhase&>(*cache).find(m, d, travel, scratch.arena(), candidates);
+  // A parallel loop only marks the data as being in use by threads.
+  static_cast<BroadPhase&>(*cache).find(m, const_cast<State&>(d), travel, scratch.arena(), candidates);
 }
 
 bool boxesMeet(const Model& m, const State& d, GeomPair pair, double margin) {

@@ -1,6 +1,7 @@
 #include "engine/constraint/constraint.h"
 
 #include "engine/constraint/contact_rows.h"
+#include "engine/constraint/contact_loop.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/law.h"
 #include "engine/constraint/loose.h"
@@ -67,9 +68,9 @@ void regularize(const Model& m, State& d) {
     const double impedance = d.efc_KBIP[r][2];
     d.efc_R[r] = max(d.efc_diagA[r] * (1 - impedance) / impedance, mjMINVAL);
   }
-  for (mjContact& contact : std::span(d.contact, d.ncon)) {
+  forEachContact(d, [&](int, mjContact& contact) {
     if (contact.efc_address >= 0 && contact.dim > 1) matchConeRows(m, d, contact);
-  }
+  });
   for (int r : upTo(d.nefc)) d.efc_D[r] = 1 / d.efc_R[r];
 }
 

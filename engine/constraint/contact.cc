@@ -4,6 +4,7 @@
 
 #include "engine/collision/collision.h"
 #include "engine/collision/lookahead.h"
+#include "engine/constraint/contact_loop.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/dynamics/flex_points.h"
 #include "engine/math/quad.h"
@@ -104,7 +105,7 @@ void describeRows(const Model& m, const mjContact& contact, const std::array<dou
 }
 
 void budget(const Model& m, const State& d, RowBudget& budget) {
-  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+  forEachContact(d, [&](int, const mjContact& contact) {
     int columns = 0;
     if (!involvesFlex(contact)) {
       for (int geom : contact.geom) columns += chainLength(m, m.geom_bodyid[geom]);
@@ -114,7 +115,7 @@ void budget(const Model& m, const State& d, RowBudget& budget) {
                          [&](int body, double) { columns += chainLength(m, body); });
     }
     budget.add(rowCount(m, contact), columns);
-  }
+  });
 }
 
 void addRigid(const Model& m, State& d, int c, RowWriter& writer) {
@@ -163,16 +164,15 @@ void addFlexible(const Model& m, State& d, int c, ContactMotion& motion, RowWrit
 void add(const Model& m, State& d, RowWriter& writer) {
   Scratch scratch(d);
   std::optional<ContactMotion> motion;
-  for (int c : upTo(d.ncon)) {
-    mjContact& contact = d.contact[c];
-    if (contact.exclude != kActive) continue;
+  forEachContact(d, [&](int c, mjContact& contact) {
+    if (contact.exclude != kActive) return;
     if (involvesFlex(contact)) {
       addFlexible(m, d, c, motion ? *motion : motion.emplace(m, scratch.arena()), writer);
     } else {
       addRigid(m, d, c, writer);
     }
     if (contact.efc_address < 0) contact.exclude = kImmovable;
-  }
+  });
 }
 
 }  // namespace
