@@ -77,8 +77,8 @@ class BroadPhase : public Cache {
                            found.push({plane.geom, solids_[i]});
                          });
     }
-    const std::span<IndexPair> pairs = isListed() ? boxes.overlapsAmong(rows_, arena)
-                                                  : sweepAllowed(d, boxes, arena);
+    const std::span<IndexPair> pairs =
+        isListed() ? boxes.overlapsAmong(rows_, arena) : sweepAllowed(d, boxes, arena);
     found.resize(found.size() + pairs.size());
     std::ranges::transform(pairs, found.end() - pairs.size(), [&](IndexPair pair) {
       return inTypeOrder(m, solids_[pair.first], solids_[pair.second]);
@@ -172,7 +172,8 @@ void findCandidates(const Model& m, const State& d, Scratch& scratch,
     cache = std::make_unique<BroadPhase>(m);
   }
   // A parallel loop only marks the data as being in use by threads.
-  static_cast<BroadPhase&>(*cache).find(m, const_cast<State&>(d), travel, scratch.arena(), candidates);
+  static_cast<BroadPhase&>(*cache).find(m, const_cast<State&>(d), travel, scratch.arena(),
+                                        candidates);
 }
 
 bool boxesMeet(const Model& m, const State& d, GeomPair pair, double margin) {

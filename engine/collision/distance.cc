@@ -13,7 +13,7 @@ struct Nearest {
   int size;
 };
 
-const Nearest& nearer(const Nearest& a, const Nearest& b) {
+Nearest nearer(const Nearest& a, const Nearest& b) {
   return squaredNorm(b.point) < squaredNorm(a.point) ? b : a;
 }
 

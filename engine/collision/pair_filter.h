@@ -25,10 +25,10 @@ class PairFilter {
   // Leaves out explicit pairs, which collide with their own parameters.
   bool allows(int geom1, int geom2) const {
     const Traits &a = traits_[geom1], &b = traits_[geom2];
-    const bool allowed = (a.weld != b.weld) & (a.parent_weld != b.weld) &
-                         (b.parent_weld != a.weld) & (a.moves | b.moves) & (a.solid | b.solid) &
-                         a.geom_bits.meet(b.geom_bits) & a.body_bits.meet(b.body_bits);
-    return allowed & a.named & b.named ? !isNamed(geom1, geom2) : allowed;
+    const bool allowed = a.weld != b.weld && a.parent_weld != b.weld && b.parent_weld != a.weld &&
+                         (a.moves || b.moves) && (a.solid || b.solid) &&
+                         a.geom_bits.meet(b.geom_bits) && a.body_bits.meet(b.body_bits);
+    return allowed && !(a.named && b.named && isNamed(geom1, geom2));
   }
 
  private:

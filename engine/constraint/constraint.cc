@@ -1,7 +1,7 @@
 #include "engine/constraint/constraint.h"
 
-#include "engine/constraint/contact_rows.h"
 #include "engine/constraint/contact_loop.h"
+#include "engine/constraint/contact_rows.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/law.h"
 #include "engine/constraint/loose.h"

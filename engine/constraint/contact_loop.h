@@ -7,15 +7,16 @@
 
 namespace supple {
 
-// Calls visit(index, contact) for each. Rows need only a contact's head and tail, a pattern that the
-// processor does not foresee, so in a large scene each would be a wait for memory.
+// Calls visit(index, contact) for each. Rows need only a contact's head and tail, a pattern that
+// the processor does not foresee, so in a large scene each would be a wait for memory.
 template <class Visit>
 [[gnu::always_inline]] inline void forEachContact(const State& d, Visit visit) {
   constexpr int kAhead = 12;
   for (int c : upTo(d.ncon)) {
     if (c + kAhead < d.ncon) {
       const auto* bytes = reinterpret_cast<const std::byte*>(d.contact + c + kAhead);
-      for (size_t at = 0; at < offsetof(mjContact, H); at += kAlignment) __builtin_prefetch(bytes + at);
+      for (size_t at = 0; at < offsetof(mjContact, H); at += kAlignment)
+        __builtin_prefetch(bytes + at);
       __builtin_prefetch(bytes + offsetof(mjContact, dim));
       __builtin_prefetch(bytes + sizeof(mjContact) - 1);
     }

@@ -58,6 +58,8 @@ void Hessian::updateQuadraticRows(TileFactor* factor) {
     int count = 0;
     for (; *row < block->first_row + block->rows && count < kMostRows; row++, count++) {
       const double change = weight[*row] - std::exchange(included_weight_[*row], weight[*row]);
+      constexpr double kSwamping = 1e11;
+      swamped_ |= change > kSwamping;
       left[count] = block->row(*row - block->first_row);
       for (long q : upTo(block->width)) weighted_[q * kMostRows + count] = left[count][q] * change;
     }
@@ -92,6 +94,12 @@ void Hessian::updateCone(const TiledRows::Block& block, int index, const Quad* e
 }
 
 void Hessian::update(const Quad* excess, TileFactor* factor) {
+  if (std::exchange(swamped_, false)) {
+    matrix.assign(system_.inertia());
+    std::fill_n(included_weight_, kQuad * costs_.quads(), 0.0);
+    std::fill_n(included_cone_, costs_.cones().size(), false);
+    for (int column : upTo(factor ? matrix.pattern.size : 0)) factor->markChanged(column);
+  }
   updateQuadraticRows(factor);
   auto block = system_.rows().blocks().begin();
   for (int index : upTo(std::ssize(costs_.cones()))) {

@@ -33,6 +33,7 @@ class Hessian {
   bool* included_cone_;  // whether the contact's H is in the matrix
   int* changed_rows_;
   Quad* weighted_;
+  bool swamped_ = false;  // by a row so stiff that taking it out again would leave only rounding
 };
 
 class FactoredHessian {

@@ -45,7 +45,7 @@ std::span<const Edge> listLinks(const Model& m, const State& d, const Island& is
     }
   }
   for (const MetricEntry& entry : island.stiffness) link(entry.row, entry.column);
-  return edges;
+  return {edges.begin(), edges.end()};
 }
 
 struct TreeSequence {
