@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import statistics
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import supple as mj
 
+mj: Any = importlib.import_module("supple")
 MODELS = Path(__file__).resolve().parents[2] / "model"
 HOLDS, STEPS_PER_HOLD = 150, 10
 
@@ -24,7 +26,7 @@ class Motion:
     noise: float  # of half a control's range
     targets: list[tuple[int, float]] = field(default_factory=list)
 
-    def seconds(self, m: mj.MjModel, flags: int) -> float:
+    def seconds(self, m: Any, flags: int) -> float:
         m.opt.enableflags = flags
         d = mj.MjData(m)
         mj.mj_resetDataKeyframe(m, d, 0)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import random
 import statistics
 import time
@@ -60,9 +61,7 @@ def main() -> None:
     for count in options.counts:
         piles = [Pile(supple, count, "Wide")]
         if count <= options.compare_up_to:
-            import mujoco
-
-            piles.append(Pile(mujoco, count, "CG"))
+            piles.append(Pile(importlib.import_module("mujoco"), count, "CG"))
         rounds = [[p.seconds_per_step(options.steps) for p in piles] for _ in range(options.rounds)]
         step, data = statistics.median(times[0] for times in rounds), piles[0].data
         ratio = statistics.median(times[-1] / times[0] for times in rounds)
