@@ -351,6 +351,8 @@ class Writer {
     XmlNode& node = addChild(section, variant.tag);
     mjsEquality start = writeIdentity(node, equality);
     variant.before(start);
+    // The cell is always written, since MuJoCo takes a missing one for "0 1 0".
+    if (equality.type == mjEQ_FLEXSTRAIN) std::fill_n(start.data, 3, NAN);
     if (equality.objtype == mjOBJ_SITE) equality.data[0] = NAN;  // the sites are the anchor
     writeRows<mjsEquality>(node, variant.attributes, equality, start);
     writeRows<mjsEquality>(node, attributesOf<mjsEquality>(), equality, start);

@@ -40,6 +40,13 @@ def test_mujoco_reads_the_same_model_from_it(xml):
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), 1e-6, 1e-7, name)
 
 
+def test_mujoco_reads_the_first_cell_of_a_strain_constraint():
+    xml = PINNED_FLEX.replace('<pin id="0 1"/>', '<edge equality="strain"/>')
+    xml = xml.replace('<elasticity young="1e3" poisson="0.2"/>', "")
+    saved = mujoco.MjModel.from_xml_string(supple.MjSpec.from_string(xml).to_xml())
+    assert saved.eq_data[0].tolist() == mujoco.MjModel.from_xml_string(xml).eq_data[0].tolist()
+
+
 def test_saving_again_gives_the_same_text():
     text = supple.MjSpec.from_string(EVERYTHING).to_xml()
     assert supple.MjSpec.from_string(text).to_xml() == text

@@ -75,7 +75,7 @@ void Painter::paint(mjvScene& scene, const View& view, mjrRect viewport,
   gl->Clear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT | GL_STENCIL_BUFFER_BIT);
   if (features_.clip_control) gl->ClipControl(GL_LOWER_LEFT, GL_ZERO_TO_ONE);
 
-  if (list_.mirror) paintMirror(scene, view);
+  if (list_.mirror) paintMirror(scene, view, *list_.mirror);
   setView(view, kEverywhere, 1);
   paintShapes(scene, scene.flags[mjRND_SKYBOX] && isShaded(scene) && assets_.sky());
 
@@ -186,8 +186,7 @@ void Painter::paintShadowMaps(std::span<const View> lights, int size) {
 }
 
 // The image goes down first, dimmed and cut to the mirror's face. The geom is then added to it.
-void Painter::paintMirror(const mjvScene& scene, const View& view) {
-  const Mirror& mirror = *list_.mirror;
+void Painter::paintMirror(const mjvScene& scene, const View& view, const Mirror& mirror) {
   setView(view, kEverywhere, 1);
   gl->Enable(GL_STENCIL_TEST);
   gl->StencilFunc(GL_ALWAYS, 1, 1);

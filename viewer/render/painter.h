@@ -24,7 +24,7 @@ class Painter {
   void sendValues();
 
   void paintShadowMaps(std::span<const View> lights, int size);
-  void paintMirror(const mjvScene& scene, const View& view);
+  void paintMirror(const mjvScene& scene, const View& view, const Mirror& mirror);
   void paintShapes(const mjvScene& scene, bool with_sky);
   void paintBatch(const mjvScene& scene, const Batch& batch);
   void submit(const Batch& batch);
