@@ -14,6 +14,7 @@ from figures import Comparison, Row, chart, describe_machine, replace_section
 from replay import Engine, EngineError, Segment, Simulator
 
 ROOT = Path(__file__).resolve().parents[2]
+RIGID = ("humanoid", "quadruped", "arm", "crowd", "tower", "pile")
 GYMNASIUM = ("ant", "half_cheetah", "hopper", "humanoid", "pusher")
 THREADED_DOFS = 200  # smaller models have too little work to share
 PATIENCE = 20  # seconds after which a model gets no further round
@@ -30,8 +31,8 @@ def find_models(paths: list[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def standard_models() -> Iterator[tuple[str, Path]]:
-    parts = {"studio", "humanoid/figure", "quadruped/leg"}
-    yield from (model for model in find_models([ROOT / "model"]) if model[0] not in parts)
+    yield from find_models([ROOT / "model" / f"{name}/{name}.xml" for name in RIGID])
+    yield from ((f"flex/{name}", path) for name, path in find_models([ROOT / "model/flex"]))
     if (package := importlib.util.find_spec("gymnasium")) and package.origin:
         assets = Path(package.origin).parent / "envs/mujoco/assets"
         yield from ((f"gymnasium/{name}", assets / f"{name}.xml") for name in GYMNASIUM)
