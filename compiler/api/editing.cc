@@ -102,6 +102,7 @@ mjsFrame* mjs_bodyToFrame(mjsBody** body) {
   return frame;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these are definitions, not products
 #define SUPPLE_IN_BODY(Name) \
   mjs##Name* mjs_add##Name(mjsBody* body, const mjsDefault* def) { return addTo<Name>(body, def); }
 #define SUPPLE_WITH_CLASS(Name) \
@@ -116,6 +117,7 @@ mjsFrame* mjs_bodyToFrame(mjsBody** body) {
     copyWithoutPointers<mjs##Name>(target, initialValues<mjs##Name>()); \
   }
 #define SUPPLE_KIND(Name, ADD) ADD(Name) SUPPLE_CAST_AND_FILL(Name)
+// NOLINTEND(bugprone-macro-parentheses)
 
 using HField = HeightField;
 

@@ -119,7 +119,7 @@ Image generateTexture(const mjsTexture& texture) {
   const bool flat = texture.type == mjTEXTURE_2D;
   const long width = texture.width, height = flat ? texture.height : width;
   Image image(width, flat ? height : kCubeFaces * width, texture.nchannel);
-  // NOLINTNEXTLINE(cert-msc51-cpp,bugprone-random-generator-seed): a model keeps its stars
+  // The seed is fixed, so that a model keeps its stars.
   std::mt19937 random(1);
   for (long line : upTo(image.height)) {
     const long row = line % height;

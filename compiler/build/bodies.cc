@@ -64,7 +64,8 @@ void storeJoint(Build& build, const Joint& joint) {
       fail("no joint that turns can follow a ball joint");
   }
   if (m.body_jntnum[b]++ == 0) m.body_jntadr[b] = j, m.body_dofadr[b] = m.jnt_dofadr[j];
-  if ((m.body_dofnum[b] += dofCount(joint.type)) > 6)
+  m.body_dofnum[b] += dofCount(joint.type);
+  if (m.body_dofnum[b] > 6)
     fail("its body has more than 6 degrees of freedom");
 
   m.jnt_axis[j] = dofCount(joint.type) == 1

@@ -15,7 +15,7 @@ class StiffestMode {
  public:
   StiffestMode(const mjModel& m, mjData& d, std::vector<int> dofs)
       : m_(m), d_(d), dofs_(std::move(dofs)), mode_(m.nv) {
-    std::minstd_rand random;  // NOLINT(cert-msc32-c,cert-msc51-cpp): results must repeat
+    std::minstd_rand random;  // results must repeat
     for (int i : dofs_) mode_[i] = static_cast<double>(random() % 2001) - 1000;
   }
 

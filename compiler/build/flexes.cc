@@ -97,6 +97,7 @@ class FlexCompiler {
       fail("{} has {} points for {} bodies", attribute, positions.size(), bodies.size());
     }
     std::vector<Point> points;
+    points.reserve(positions.size());
     for (size_t i = 0; i < positions.size(); i++) {
       points.push_back(locate(bodies[i % bodies.size()], positions[i]));
     }

@@ -76,6 +76,7 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, boo
   std::vector<int> faces(plan.faces.size());
   std::iota(faces.begin(), faces.end(), 0);
   std::vector<Vec3d> centers;
+  centers.reserve(plan.faces.size());
   for (const auto& [a, b, c] : plan.faces)
     centers.push_back(plan.vertices[a] + plan.vertices[b] + plan.vertices[c]);
   buildTree(
@@ -100,7 +101,7 @@ MeshPlan cachedMesh(const Build& build, const Mesh& mesh, bool collides) {
       fmt::format("{} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
                   *mesh.content_type, fmt::join(mesh.refpos, " "), fmt::join(mesh.refquat, " "),
                   fmt::join(mesh.scale, " "), mesh.maxhullvert, int{mesh.inertia},
-                  mesh.smoothnormal, collides, int{build.spec.option.compat}) +
+                  mesh.smoothnormal, collides, build.spec.option.compat) +
       file.contents;
   AssetCache& cache = AssetCache::shared();
   if (const auto known = cache.find(key)) return *static_cast<const MeshPlan*>(known.get());

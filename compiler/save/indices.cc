@@ -14,7 +14,7 @@ using Ints = int* mjModel::*;
 
 class IndexChecker {
  public:
-  explicit IndexChecker(const mjModel& m) : m(m) {}
+  explicit IndexChecker(const mjModel& m) : m_(m) {}
 
   // Each check relies on those before it.
   void checkAll() const {
@@ -25,30 +25,30 @@ class IndexChecker {
     checkAssets();
     checkReferences();
     checkSpringBones();
-    for (long mesh : upTo(m.nmesh)) checkMesh(mesh);
-    for (long flex : upTo(m.nflex)) checkFlex(flex);
+    for (long mesh : upTo(m_.nmesh)) checkMesh(mesh);
+    for (long flex : upTo(m_.nflex)) checkFlex(flex);
   }
 
  private:
   const Field& fieldOf(const void* member) const {
-    const size_t offset = static_cast<const char*>(member) - reinterpret_cast<const char*>(&m);
+    const size_t offset = static_cast<const char*>(member) - reinterpret_cast<const char*>(&m_);
     return *std::ranges::find(fieldsOf<mjModel>(), offset, &Field::offset);
   }
 
   long sizeOf(Ints array) const {
-    return static_cast<long>(fieldOf(&(m.*array)).bytes(m) / sizeof(int));
+    return static_cast<long>(fieldOf(&(m_.*array)).bytes(m_) / sizeof(int));
   }
 
   template <class Member>
   void expect(bool holds, Member member, long index) const {
-    if (!holds) fail("{}[{}] is out of range", fieldOf(&(m.*member)).name, index);
+    if (!holds) fail("{}[{}] is out of range", fieldOf(&(m_.*member)).name, index);
   }
 
   // Entries `first` to `first + count` of the array are at least `least`, and below `end`.
   void within(Ints array, long first, long count, long least, long end) const {
     expect(count == 0 || (first >= 0 && count > 0 && first + count <= sizeOf(array)), array, first);
     for (long i = first; i < first + count; i++)
-      expect((m.*array)[i] >= least && (m.*array)[i] < end, array, i);
+      expect((m_.*array)[i] >= least && (m_.*array)[i] < end, array, i);
   }
 
   void ids(std::initializer_list<Ints> arrays, long end, long least = 0) const {
@@ -56,17 +56,17 @@ class IndexChecker {
   }
 
   void span(Ints starts, long i, long count, long total) const {
-    const long start = (m.*starts)[i];
+    const long start = (m_.*starts)[i];
     expect(count == 0 || (start >= 0 && count > 0 && count <= total - start), starts, i);
   }
 
   void runs(Ints starts, Ints counts, long total) const {
-    for (long i : upTo(sizeOf(starts))) span(starts, i, (m.*counts)[i], total);
+    for (long i : upTo(sizeOf(starts))) span(starts, i, (m_.*counts)[i], total);
   }
 
   long countOf(int type) const {
-    if (type == mjOBJ_DOF) return m.nv;
-    return namedKind(type) ? m.*namedKind(type)->count : 0;
+    if (type == mjOBJ_DOF) return m_.nv;
+    return namedKind(type) ? m_.*namedKind(type)->count : 0;
   }
 
   void checkIds() const {
@@ -74,28 +74,28 @@ class IndexChecker {
     ids({&M::body_parentid, &M::body_rootid, &M::body_weldid, &M::jnt_bodyid, &M::dof_bodyid,
          &M::geom_bodyid, &M::site_bodyid, &M::cam_bodyid, &M::light_bodyid, &M::flex_nodebodyid,
          &M::skin_bonebodyid},
-        m.nbody);
-    ids({&M::cam_targetbodyid, &M::light_targetbodyid, &M::flex_vertbodyid}, m.nbody, -1);
-    ids({&M::body_mocapid}, m.nmocap, -1);
-    ids({&M::body_treeid, &M::tendon_treeid}, m.ntree, -1);
-    ids({&M::dof_treeid}, m.ntree);
-    ids({&M::tendon_treenum}, m.ntree + 1);
-    ids({&M::dof_jntid}, m.njnt);
-    ids({&M::pair_geom1, &M::pair_geom2}, m.ngeom);
-    ids({&M::jnt_actuatorid, &M::tendon_actuatorid}, m.nactuator, -2);
-    ids({&M::body_plugin, &M::geom_plugin, &M::actuator_plugin, &M::sensor_plugin}, m.nplugin, -1);
-    ids({&M::geom_matid, &M::site_matid, &M::flex_matid, &M::skin_matid, &M::tendon_matid}, m.nmat,
+        m_.nbody);
+    ids({&M::cam_targetbodyid, &M::light_targetbodyid, &M::flex_vertbodyid}, m_.nbody, -1);
+    ids({&M::body_mocapid}, m_.nmocap, -1);
+    ids({&M::body_treeid, &M::tendon_treeid}, m_.ntree, -1);
+    ids({&M::dof_treeid}, m_.ntree);
+    ids({&M::tendon_treenum}, m_.ntree + 1);
+    ids({&M::dof_jntid}, m_.njnt);
+    ids({&M::pair_geom1, &M::pair_geom2}, m_.ngeom);
+    ids({&M::jnt_actuatorid, &M::tendon_actuatorid}, m_.nactuator, -2);
+    ids({&M::body_plugin, &M::geom_plugin, &M::actuator_plugin, &M::sensor_plugin}, m_.nplugin, -1);
+    ids({&M::geom_matid, &M::site_matid, &M::flex_matid, &M::skin_matid, &M::tendon_matid}, m_.nmat,
         -1);
-    ids({&M::mat_texid, &M::light_texid}, m.ntex, -1);
+    ids({&M::mat_texid, &M::light_texid}, m_.ntex, -1);
     ids({&M::B_colind, &M::M_colind, &M::D_colind, &M::ten_J_colind, &M::flexedge_J_colind,
          &M::flexvert_J_colind, &M::efm0_dofid},
-        m.nv);
-    ids({&M::efm0_L_colind}, m.nefm0dof);
-    ids({&M::dof_Madr, &M::mapM2M}, m.nM);
-    ids({&M::mapM2D}, m.nC, -1);
-    ids({&M::mapD2M}, m.nD);
-    ids({&M::oct_child}, m.noct, -1);
-    ids({&M::flex_vertedge}, m.nflexedge);
+        m_.nv);
+    ids({&M::efm0_L_colind}, m_.nefm0dof);
+    ids({&M::dof_Madr, &M::mapM2M}, m_.nM);
+    ids({&M::mapM2D}, m_.nC, -1);
+    ids({&M::mapD2M}, m_.nD);
+    ids({&M::oct_child}, m_.noct, -1);
+    ids({&M::flex_vertedge}, m_.nflexedge);
 
     ids({&M::jnt_type}, mjJNT_HINGE + 1);
     ids({&M::geom_type, &M::site_type}, mjNGEOMTYPES);
@@ -114,68 +114,68 @@ class IndexChecker {
 
   void checkRuns() const {
     using M = mjModel;
-    runs(&M::body_jntadr, &M::body_jntnum, m.njnt);
-    runs(&M::body_dofadr, &M::body_dofnum, m.nv);
-    runs(&M::body_geomadr, &M::body_geomnum, m.ngeom);
-    runs(&M::body_bvhadr, &M::body_bvhnum, m.nbvh);
-    runs(&M::tree_bodyadr, &M::tree_bodynum, m.nbody);
-    runs(&M::tree_dofadr, &M::tree_dofnum, m.nv);
-    runs(&M::flex_nodeadr, &M::flex_nodenum, m.nflexnode);
-    runs(&M::flex_vertadr, &M::flex_vertnum, m.nflexvert);
-    runs(&M::flex_edgeadr, &M::flex_edgenum, m.nflexedge);
-    runs(&M::flex_elemadr, &M::flex_elemnum, m.nflexelem);
-    runs(&M::flex_evpairadr, &M::flex_evpairnum, m.nflexevpair);
-    runs(&M::flex_bvhadr, &M::flex_bvhnum, m.nbvh);
-    runs(&M::flex_vertedgeadr, &M::flex_vertedgenum, 2 * m.nflexedge);
-    runs(&M::flexedge_J_rowadr, &M::flexedge_J_rownnz, m.nJfe);
-    runs(&M::flexvert_J_rowadr, &M::flexvert_J_rownnz, 2 * m.nJfv);
-    runs(&M::efm0_L_rowadr, &M::efm0_L_rownnz, m.nefm0L);
-    runs(&M::mesh_vertadr, &M::mesh_vertnum, m.nmeshvert);
-    runs(&M::mesh_faceadr, &M::mesh_facenum, m.nmeshface);
-    runs(&M::mesh_normaladr, &M::mesh_normalnum, m.nmeshnormal);
-    runs(&M::mesh_texcoordadr, &M::mesh_texcoordnum, m.nmeshtexcoord);
-    runs(&M::mesh_bvhadr, &M::mesh_bvhnum, m.nbvh);
-    runs(&M::mesh_octadr, &M::mesh_octnum, m.noct);
-    runs(&M::mesh_polyadr, &M::mesh_polynum, m.nmeshpoly);
-    runs(&M::mesh_polyvertadr, &M::mesh_polyvertnum, m.nmeshpolyvert);
-    runs(&M::mesh_polymapadr, &M::mesh_polymapnum, m.nmeshpolymap);
-    runs(&M::skin_vertadr, &M::skin_vertnum, m.nskinvert);
-    runs(&M::skin_faceadr, &M::skin_facenum, m.nskinface);
-    runs(&M::skin_boneadr, &M::skin_bonenum, m.nskinbone);
-    runs(&M::skin_bonevertadr, &M::skin_bonevertnum, m.nskinbonevert);
-    runs(&M::tendon_adr, &M::tendon_num, m.nwrap);
-    runs(&M::ten_J_rowadr, &M::ten_J_rownnz, m.nJten);
-    runs(&M::actuator_ctrladr, &M::actuator_ctrlnum, m.nu);
-    runs(&M::actuator_outadr, &M::actuator_outnum, m.nout);
-    runs(&M::actuator_actadr, &M::actuator_actnum, m.na);
-    runs(&M::sensor_adr, &M::sensor_dim, m.nsensordata);
-    runs(&M::plugin_stateadr, &M::plugin_statenum, m.npluginstate);
-    runs(&M::numeric_adr, &M::numeric_size, m.nnumericdata);
-    runs(&M::text_adr, &M::text_size, m.ntextdata);
-    runs(&M::tuple_adr, &M::tuple_size, m.ntupledata);
-    runs(&M::B_rowadr, &M::B_rownnz, m.nB);
-    runs(&M::M_rowadr, &M::M_rownnz, m.nC);
-    runs(&M::D_rowadr, &M::D_rownnz, m.nD);
+    runs(&M::body_jntadr, &M::body_jntnum, m_.njnt);
+    runs(&M::body_dofadr, &M::body_dofnum, m_.nv);
+    runs(&M::body_geomadr, &M::body_geomnum, m_.ngeom);
+    runs(&M::body_bvhadr, &M::body_bvhnum, m_.nbvh);
+    runs(&M::tree_bodyadr, &M::tree_bodynum, m_.nbody);
+    runs(&M::tree_dofadr, &M::tree_dofnum, m_.nv);
+    runs(&M::flex_nodeadr, &M::flex_nodenum, m_.nflexnode);
+    runs(&M::flex_vertadr, &M::flex_vertnum, m_.nflexvert);
+    runs(&M::flex_edgeadr, &M::flex_edgenum, m_.nflexedge);
+    runs(&M::flex_elemadr, &M::flex_elemnum, m_.nflexelem);
+    runs(&M::flex_evpairadr, &M::flex_evpairnum, m_.nflexevpair);
+    runs(&M::flex_bvhadr, &M::flex_bvhnum, m_.nbvh);
+    runs(&M::flex_vertedgeadr, &M::flex_vertedgenum, 2 * m_.nflexedge);
+    runs(&M::flexedge_J_rowadr, &M::flexedge_J_rownnz, m_.nJfe);
+    runs(&M::flexvert_J_rowadr, &M::flexvert_J_rownnz, 2 * m_.nJfv);
+    runs(&M::efm0_L_rowadr, &M::efm0_L_rownnz, m_.nefm0L);
+    runs(&M::mesh_vertadr, &M::mesh_vertnum, m_.nmeshvert);
+    runs(&M::mesh_faceadr, &M::mesh_facenum, m_.nmeshface);
+    runs(&M::mesh_normaladr, &M::mesh_normalnum, m_.nmeshnormal);
+    runs(&M::mesh_texcoordadr, &M::mesh_texcoordnum, m_.nmeshtexcoord);
+    runs(&M::mesh_bvhadr, &M::mesh_bvhnum, m_.nbvh);
+    runs(&M::mesh_octadr, &M::mesh_octnum, m_.noct);
+    runs(&M::mesh_polyadr, &M::mesh_polynum, m_.nmeshpoly);
+    runs(&M::mesh_polyvertadr, &M::mesh_polyvertnum, m_.nmeshpolyvert);
+    runs(&M::mesh_polymapadr, &M::mesh_polymapnum, m_.nmeshpolymap);
+    runs(&M::skin_vertadr, &M::skin_vertnum, m_.nskinvert);
+    runs(&M::skin_faceadr, &M::skin_facenum, m_.nskinface);
+    runs(&M::skin_boneadr, &M::skin_bonenum, m_.nskinbone);
+    runs(&M::skin_bonevertadr, &M::skin_bonevertnum, m_.nskinbonevert);
+    runs(&M::tendon_adr, &M::tendon_num, m_.nwrap);
+    runs(&M::ten_J_rowadr, &M::ten_J_rownnz, m_.nJten);
+    runs(&M::actuator_ctrladr, &M::actuator_ctrlnum, m_.nu);
+    runs(&M::actuator_outadr, &M::actuator_outnum, m_.nout);
+    runs(&M::actuator_actadr, &M::actuator_actnum, m_.na);
+    runs(&M::sensor_adr, &M::sensor_dim, m_.nsensordata);
+    runs(&M::plugin_stateadr, &M::plugin_statenum, m_.npluginstate);
+    runs(&M::numeric_adr, &M::numeric_size, m_.nnumericdata);
+    runs(&M::text_adr, &M::text_size, m_.ntextdata);
+    runs(&M::tuple_adr, &M::tuple_size, m_.ntupledata);
+    runs(&M::B_rowadr, &M::B_rownnz, m_.nB);
+    runs(&M::M_rowadr, &M::M_rownnz, m_.nC);
+    runs(&M::D_rowadr, &M::D_rownnz, m_.nD);
   }
 
   void checkTexts() const {
     using M = mjModel;
     for (const Field& field : fieldsOf<M>()) {
-      if (field.type != FieldType::kChar || field.bytes(m) == 0) continue;
-      if (field.pointerIn(&m)[field.bytes(m) - 1] != std::byte{}) fail("{} has no end", field.name);
+      if (field.type != FieldType::kChar || field.bytes(m_) == 0) continue;
+      if (field.pointerIn(&m_)[field.bytes(m_) - 1] != std::byte{}) fail("{} has no end", field.name);
     }
     long objects = 0;
     for (const NamedKind& kind : namedKinds()) {
-      ids({kind.addresses}, m.nnames);
-      objects += m.*kind.count;
+      ids({kind.addresses}, m_.nnames);
+      objects += m_.*kind.count;
     }
-    expect(m.nbody > 0, &M::nbody, 0);
-    expect(m.nnames_map >= 2 * objects, &M::nnames_map, 0);
-    ids({&M::mesh_pathadr, &M::skin_pathadr, &M::hfield_pathadr, &M::tex_pathadr}, m.npaths, -1);
-    ids({&M::plugin_attradr}, m.npluginattr);
-    for (long p : upTo(m.nplugin)) {
-      const char *first = m.plugin_attr + m.plugin_attradr[p], *end = m.plugin_attr + m.npluginattr;
-      expect(std::count(first, end, '\0') >= pluginAtSlot(m.plugin[p])->nattribute,
+    expect(m_.nbody > 0, &M::nbody, 0);
+    expect(m_.nnames_map >= 2 * objects, &M::nnames_map, 0);
+    ids({&M::mesh_pathadr, &M::skin_pathadr, &M::hfield_pathadr, &M::tex_pathadr}, m_.npaths, -1);
+    ids({&M::plugin_attradr}, m_.npluginattr);
+    for (long p : upTo(m_.nplugin)) {
+      const char *first = m_.plugin_attr + m_.plugin_attradr[p], *end = m_.plugin_attr + m_.npluginattr;
+      expect(std::count(first, end, '\0') >= pluginAtSlot(m_.plugin[p])->nattribute,
              &M::plugin_attradr, p);
     }
   }
@@ -183,144 +183,144 @@ class IndexChecker {
   // Parents come first, so that each walk to the root ends.
   void checkTree() const {
     using M = mjModel;
-    for (long b : upTo(m.nbody)) within(&M::body_parentid, b, 1, 0, std::max(b, 1L));
-    for (long j : upTo(m.njnt)) {
-      span(&M::jnt_qposadr, j, positionCount(m.jnt_type[j]), m.nq);
-      span(&M::jnt_dofadr, j, dofCount(m.jnt_type[j]), m.nv);
+    for (long b : upTo(m_.nbody)) within(&M::body_parentid, b, 1, 0, std::max(b, 1L));
+    for (long j : upTo(m_.njnt)) {
+      span(&M::jnt_qposadr, j, positionCount(m_.jnt_type[j]), m_.nq);
+      span(&M::jnt_dofadr, j, dofCount(m_.jnt_type[j]), m_.nv);
     }
-    for (long i : upTo(m.nv)) {
+    for (long i : upTo(m_.nv)) {
       within(&M::dof_parentid, i, 1, -1, i);
-      within(&M::dof_simplenum, i, 1, 0, m.nv - i + 1);
-      within(&M::D_diag, i, 1, 0, m.D_rownnz[i]);
+      within(&M::dof_simplenum, i, 1, 0, m_.nv - i + 1);
+      within(&M::D_diag, i, 1, 0, m_.D_rownnz[i]);
       within(&M::M_rownnz, i, 1, 1, i + 2);
-      within(&M::M_colind, m.M_rowadr[i], m.M_rownnz[i], 0, i + 1);
+      within(&M::M_colind, m_.M_rowadr[i], m_.M_rownnz[i], 0, i + 1);
     }
   }
 
   void checkAssets() const {
     using M = mjModel;
     ids({&M::hfield_nrow, &M::hfield_ncol}, INT32_MAX, 2);
-    for (long h : upTo(m.nhfield))
-      span(&M::hfield_adr, h, long{m.hfield_nrow[h]} * m.hfield_ncol[h], m.nhfielddata);
+    for (long h : upTo(m_.nhfield))
+      span(&M::hfield_adr, h, long{m_.hfield_nrow[h]} * m_.hfield_ncol[h], m_.nhfielddata);
     ids({&M::tex_width, &M::tex_height, &M::tex_nchannel}, INT32_MAX, 1);
-    for (long t : upTo(m.ntex)) {
-      const long pixels = long{m.tex_width[t]} * m.tex_height[t];
-      expect(m.tex_adr[t] >= 0 && pixels <= (m.ntexdata - m.tex_adr[t]) / m.tex_nchannel[t],
+    for (long t : upTo(m_.ntex)) {
+      const long pixels = long{m_.tex_width[t]} * m_.tex_height[t];
+      expect(m_.tex_adr[t] >= 0 && pixels <= (m_.ntexdata - m_.tex_adr[t]) / m_.tex_nchannel[t],
              &M::tex_adr, t);
     }
-    for (long s : upTo(m.nskin)) {
-      const long vertices = m.skin_vertnum[s];
-      if (m.skin_texcoordadr[s] != -1) span(&M::skin_texcoordadr, s, vertices, m.nskintexvert);
-      within(&M::skin_face, 3L * m.skin_faceadr[s], 3L * m.skin_facenum[s], 0, vertices);
-      for (int b : run(m.skin_boneadr[s], m.skin_bonenum[s]))
-        within(&M::skin_bonevertid, m.skin_bonevertadr[b], m.skin_bonevertnum[b], 0, vertices);
+    for (long s : upTo(m_.nskin)) {
+      const long vertices = m_.skin_vertnum[s];
+      if (m_.skin_texcoordadr[s] != -1) span(&M::skin_texcoordadr, s, vertices, m_.nskintexvert);
+      within(&M::skin_face, 3L * m_.skin_faceadr[s], 3L * m_.skin_facenum[s], 0, vertices);
+      for (int b : run(m_.skin_boneadr[s], m_.skin_bonenum[s]))
+        within(&M::skin_bonevertid, m_.skin_bonevertadr[b], m_.skin_bonevertnum[b], 0, vertices);
     }
   }
 
   // Ids whose kind another array gives.
   void checkReferences() const {
     using M = mjModel;
-    for (long g : upTo(m.ngeom)) {
-      const int type = m.geom_type[g];
+    for (long g : upTo(m_.ngeom)) {
+      const int type = m_.geom_type[g];
       const bool needed = type == mjGEOM_HFIELD || type == mjGEOM_MESH || type == mjGEOM_SDF;
-      within(&M::geom_dataid, g, 1, needed ? 0 : -1, type == mjGEOM_HFIELD ? m.nhfield : m.nmesh);
+      within(&M::geom_dataid, g, 1, needed ? 0 : -1, type == mjGEOM_HFIELD ? m_.nhfield : m_.nmesh);
     }
-    for (long e : upTo(m.neq)) {
-      const int type = m.eq_type[e];
-      const long count = type == mjEQ_JOINT              ? m.njnt
-                         : type == mjEQ_TENDON           ? m.ntendon
-                         : type >= mjEQ_FLEX             ? m.nflex
-                         : m.eq_objtype[e] == mjOBJ_SITE ? m.nsite
-                                                         : m.nbody;
+    for (long e : upTo(m_.neq)) {
+      const int type = m_.eq_type[e];
+      const long count = type == mjEQ_JOINT              ? m_.njnt
+                         : type == mjEQ_TENDON           ? m_.ntendon
+                         : type >= mjEQ_FLEX             ? m_.nflex
+                         : m_.eq_objtype[e] == mjOBJ_SITE ? m_.nsite
+                                                         : m_.nbody;
       within(&M::eq_obj1id, e, 1, 0, count);
       within(&M::eq_obj2id, e, 1, type <= mjEQ_WELD ? 0 : -1, count);
     }
-    for (long w : upTo(m.nwrap)) {
-      const int type = m.wrap_type[w];
+    for (long w : upTo(m_.nwrap)) {
+      const int type = m_.wrap_type[w];
       if (type <= mjWRAP_NONE || type == mjWRAP_PULLEY) continue;
       within(&M::wrap_objid, w, 1, 0,
-             type == mjWRAP_JOINT  ? m.njnt
-             : type == mjWRAP_SITE ? m.nsite
-                                   : m.ngeom);
+             type == mjWRAP_JOINT  ? m_.njnt
+             : type == mjWRAP_SITE ? m_.nsite
+                                   : m_.ngeom);
       if (type > mjWRAP_SITE)  // its side site
-        expect(m.wrap_prm[w] >= -1 && m.wrap_prm[w] < static_cast<double>(m.nsite), &M::wrap_prm,
+        expect(m_.wrap_prm[w] >= -1 && m_.wrap_prm[w] < static_cast<double>(m_.nsite), &M::wrap_prm,
                w);
     }
-    for (long a : upTo(m.nactuator)) {
-      const int type = m.actuator_trntype[a];
+    for (long a : upTo(m_.nactuator)) {
+      const int type = m_.actuator_trntype[a];
       const bool on_site = type == mjTRN_SITE || type == mjTRN_SLIDERCRANK ||
-                           (type == mjTRN_SO3 && m.actuator_trnid[2 * a + 1] >= 0);
+                           (type == mjTRN_SO3 && m_.actuator_trnid[2 * a + 1] >= 0);
       within(&M::actuator_trnid, 2 * a, 1, 0,
-             on_site                ? m.nsite
-             : type == mjTRN_TENDON ? m.ntendon
-             : type == mjTRN_BODY   ? m.nbody
-                                    : m.njnt);
-      within(&M::actuator_trnid, 2 * a + 1, 1, type == mjTRN_SLIDERCRANK ? 0 : -1, m.nsite);
-      checkHistory(&M::actuator_historyadr, a, m.actuator_history[2 * a], m.actuator_ctrlnum[a]);
+             on_site                ? m_.nsite
+             : type == mjTRN_TENDON ? m_.ntendon
+             : type == mjTRN_BODY   ? m_.nbody
+                                    : m_.njnt);
+      within(&M::actuator_trnid, 2 * a + 1, 1, type == mjTRN_SLIDERCRANK ? 0 : -1, m_.nsite);
+      checkHistory(&M::actuator_historyadr, a, m_.actuator_history[2 * a], m_.actuator_ctrlnum[a]);
     }
-    for (long s : upTo(m.nsensor)) {
-      within(&M::sensor_objid, s, 1, m.sensor_type[s] < mjSENS_CONTACT ? 0 : -1,
-             countOf(m.sensor_objtype[s]));
-      within(&M::sensor_refid, s, 1, -1, countOf(m.sensor_reftype[s]));
-      checkHistory(&M::sensor_historyadr, s, m.sensor_history[2 * s], m.sensor_dim[s]);
+    for (long s : upTo(m_.nsensor)) {
+      within(&M::sensor_objid, s, 1, m_.sensor_type[s] < mjSENS_CONTACT ? 0 : -1,
+             countOf(m_.sensor_objtype[s]));
+      within(&M::sensor_refid, s, 1, -1, countOf(m_.sensor_reftype[s]));
+      checkHistory(&M::sensor_historyadr, s, m_.sensor_history[2 * s], m_.sensor_dim[s]);
     }
-    for (long i : upTo(m.ntupledata)) within(&M::tuple_objid, i, 1, 0, countOf(m.tuple_objtype[i]));
+    for (long i : upTo(m_.ntupledata)) within(&M::tuple_objid, i, 1, 0, countOf(m_.tuple_objtype[i]));
   }
 
   void checkHistory(Ints starts, long id, long samples, long width) const {
-    if (samples > 0 || (m.*starts)[id] >= 0)
-      span(starts, id, History::sizeFor(std::max(samples, 1L), width), m.nhistory);
+    if (samples > 0 || (m_.*starts)[id] >= 0)
+      span(starts, id, History::sizeFor(std::max(samples, 1L), width), m_.nhistory);
   }
 
   void checkSpringBones() const {
     using M = mjModel;
-    ids({&M::springbone_bodyid, &M::springnode_bodyid}, m.nbody, 1);
-    ids({&M::springcollider_geomid}, m.ngeom);
-    ids({&M::springchain_boneid}, m.nspringbone);
-    ids({&M::springbone_nodenum, &M::springchain_nodenum}, m.nspringnode + 1, 1);
-    runs(&M::springbone_nodeadr, &M::springbone_nodenum, m.nspringnode);
-    runs(&M::springbone_collideradr, &M::springbone_collidernum, m.nspringcollider);
-    for (long bone : upTo(m.nspringbone)) {
-      const long root = m.springbone_nodeadr[bone], count = m.springbone_nodenum[bone];
-      span(&M::springbone_historyadr, bone, springStateSize(count), m.nhistory);
+    ids({&M::springbone_bodyid, &M::springnode_bodyid}, m_.nbody, 1);
+    ids({&M::springcollider_geomid}, m_.ngeom);
+    ids({&M::springchain_boneid}, m_.nspringbone);
+    ids({&M::springbone_nodenum, &M::springchain_nodenum}, m_.nspringnode + 1, 1);
+    runs(&M::springbone_nodeadr, &M::springbone_nodenum, m_.nspringnode);
+    runs(&M::springbone_collideradr, &M::springbone_collidernum, m_.nspringcollider);
+    for (long bone : upTo(m_.nspringbone)) {
+      const long root = m_.springbone_nodeadr[bone], count = m_.springbone_nodenum[bone];
+      span(&M::springbone_historyadr, bone, springStateSize(count), m_.nhistory);
       within(&M::springnode_parentid, root, 1, -1, 0);
       for (long n : run(root, count)) {
         if (n != root) within(&M::springnode_parentid, n, 1, root, n);
-        if (m.springnode_aimid[n] != -1) within(&M::springnode_aimid, n, 1, n + 1, root + count);
+        if (m_.springnode_aimid[n] != -1) within(&M::springnode_aimid, n, 1, n + 1, root + count);
       }
     }
-    for (long chain : upTo(m.nspringchain)) {
-      const long bone = m.springchain_boneid[chain], root = m.springbone_nodeadr[bone];
+    for (long chain : upTo(m_.nspringchain)) {
+      const long bone = m_.springchain_boneid[chain], root = m_.springbone_nodeadr[bone];
       within(&M::springchain_nodeadr, chain, 1, root + 1,
-             root + m.springbone_nodenum[bone] - m.springchain_nodenum[chain] + 1);
+             root + m_.springbone_nodenum[bone] - m_.springchain_nodenum[chain] + 1);
     }
   }
 
   void checkMesh(long id) const {
     using M = mjModel;
-    const long vertices = m.mesh_vertnum[id], faces = m.mesh_facenum[id];
-    const long corner = 3L * m.mesh_faceadr[id];
+    const long vertices = m_.mesh_vertnum[id], faces = m_.mesh_facenum[id];
+    const long corner = 3L * m_.mesh_faceadr[id];
     within(&M::mesh_face, corner, 3 * faces, 0, vertices);
-    within(&M::mesh_facenormal, corner, 3 * faces, 0, m.mesh_normalnum[id]);
-    if (m.mesh_texcoordadr[id] >= 0)
-      within(&M::mesh_facetexcoord, corner, 3 * faces, 0, m.mesh_texcoordnum[id]);
-    for (long n : upTo(m.mesh_bvhnum[id])) {
-      const long node = m.mesh_bvhadr[id] + n;
+    within(&M::mesh_facenormal, corner, 3 * faces, 0, m_.mesh_normalnum[id]);
+    if (m_.mesh_texcoordadr[id] >= 0)
+      within(&M::mesh_facetexcoord, corner, 3 * faces, 0, m_.mesh_texcoordnum[id]);
+    for (long n : upTo(m_.mesh_bvhnum[id])) {
+      const long node = m_.mesh_bvhadr[id] + n;
       within(&M::bvh_nodeid, node, 1, -1, faces);
-      if (m.bvh_nodeid[node] < 0) within(&M::bvh_child, 2 * node, 2, n + 1, m.mesh_bvhnum[id]);
+      if (m_.bvh_nodeid[node] < 0) within(&M::bvh_child, 2 * node, 2, n + 1, m_.mesh_bvhnum[id]);
     }
-    for (int p : run(m.mesh_polyadr[id], m.mesh_polynum[id])) {
-      within(&M::mesh_polyvert, m.mesh_polyvertadr[p], m.mesh_polyvertnum[p], 0, vertices);
-      within(&M::mesh_polyvertnum, p, 1, 0, m.npolygonmax + 1);
+    for (int p : run(m_.mesh_polyadr[id], m_.mesh_polynum[id])) {
+      within(&M::mesh_polyvert, m_.mesh_polyvertadr[p], m_.mesh_polyvertnum[p], 0, vertices);
+      within(&M::mesh_polyvertnum, p, 1, 0, m_.npolygonmax + 1);
     }
-    for (int v : run(m.mesh_vertadr[id], m.mesh_vertnum[id]))
-      within(&M::mesh_polymap, m.mesh_polymapadr[v], m.mesh_polymapnum[v], 0, m.mesh_polynum[id]);
-    if (m.mesh_graphadr[id] == -1) return;
+    for (int v : run(m_.mesh_vertadr[id], m_.mesh_vertnum[id]))
+      within(&M::mesh_polymap, m_.mesh_polymapadr[v], m_.mesh_polymapnum[v], 0, m_.mesh_polynum[id]);
+    if (m_.mesh_graphadr[id] == -1) return;
 
     // In the layout that engine/collision/shape.h describes.
-    const long start = m.mesh_graphadr[id];
+    const long start = m_.mesh_graphadr[id];
     within(&M::mesh_graph, start, 2, 1, INT32_MAX);
-    const long points = m.mesh_graph[start], corners = 3L * m.mesh_graph[start + 1];
+    const long points = m_.mesh_graph[start], corners = 3L * m_.mesh_graph[start + 1];
     const long neighbors = start + 2 + 2 * points, triangles = neighbors + points + corners;
     within(&M::mesh_graph, start + 2, points, 0, points + corners);
     within(&M::mesh_graph, start + 2 + points, points, 0, vertices);
@@ -328,41 +328,41 @@ class IndexChecker {
     within(&M::mesh_graph, triangles - 1, 1, -1, 0);
     within(&M::mesh_graph, triangles, corners, 0, vertices);
     within(&M::mesh_extrema, 27 * id, 27, 0, points);
-    if (const long end = triangles + corners; end < m.nmeshgraph && m.mesh_graph[end] < 0) {
+    if (const long end = triangles + corners; end < m_.nmeshgraph && m_.mesh_graph[end] < 0) {
       within(&M::mesh_graph, end, 1, -DirectionGrid::kFinest, 0);
-      within(&M::mesh_graph, end + 1, DirectionGrid{-m.mesh_graph[end]}.cellCount(), 0, points);
+      within(&M::mesh_graph, end + 1, DirectionGrid{-m_.mesh_graph[end]}.cellCount(), 0, points);
     }
   }
 
   void checkFlex(long f) const {
     using M = mjModel;
-    const long dim = m.flex_dim[f], vertices = m.flex_vertnum[f], elements = m.flex_elemnum[f];
-    const long edge = 2L * m.flex_edgeadr[f], edges = m.flex_edgenum[f];
-    within(&M::flex_elem, m.flex_elemdataadr[f], elements * (dim + 1), 0, vertices);
-    within(&M::flex_elemedge, m.flex_elemedgeadr[f], elements * dim * (dim + 1) / 2, 0, edges);
+    const long dim = m_.flex_dim[f], vertices = m_.flex_vertnum[f], elements = m_.flex_elemnum[f];
+    const long edge = 2L * m_.flex_edgeadr[f], edges = m_.flex_edgenum[f];
+    within(&M::flex_elem, m_.flex_elemdataadr[f], elements * (dim + 1), 0, vertices);
+    within(&M::flex_elemedge, m_.flex_elemedgeadr[f], elements * dim * (dim + 1) / 2, 0, edges);
     within(&M::flex_edge, edge, 2 * edges, 0, vertices);
     within(&M::flex_edgeflap, edge, 2 * edges, -1, vertices);
-    within(&M::flex_shell, m.flex_shelldataadr[f], dim * m.flex_shellnum[f], 0, vertices);
-    for (long p : run(m.flex_evpairadr[f], m.flex_evpairnum[f])) {
+    within(&M::flex_shell, m_.flex_shelldataadr[f], dim * m_.flex_shellnum[f], 0, vertices);
+    for (long p : run(m_.flex_evpairadr[f], m_.flex_evpairnum[f])) {
       within(&M::flex_evpair, 2 * p, 1, 0, elements);
       within(&M::flex_evpair, 2 * p + 1, 1, 0, vertices);
     }
-    within(&M::flex_stiffnessadr, f, 1, -1, m.nflexstiffness + 1);
-    within(&M::flex_bendingadr, f, 1, -1, m.nflexbending + 1);
-    if (m.flex_texcoordadr[f] != -1) {
-      within(&M::flex_texcoordadr, f, 1, 0, m.nflextexcoord);
-      within(&M::flex_elemtexcoord, m.flex_elemdataadr[f], elements * (dim + 1), 0,
-             m.nflextexcoord - m.flex_texcoordadr[f]);
+    within(&M::flex_stiffnessadr, f, 1, -1, m_.nflexstiffness + 1);
+    within(&M::flex_bendingadr, f, 1, -1, m_.nflexbending + 1);
+    if (m_.flex_texcoordadr[f] != -1) {
+      within(&M::flex_texcoordadr, f, 1, 0, m_.nflextexcoord);
+      within(&M::flex_elemtexcoord, m_.flex_elemdataadr[f], elements * (dim + 1), 0,
+             m_.nflextexcoord - m_.flex_texcoordadr[f]);
     }
-    if (m.flex_interp[f] == 0)
-      return within(&M::flex_vertbodyid, m.flex_vertadr[f], vertices, 0, m.nbody);
+    if (m_.flex_interp[f] == 0)
+      return within(&M::flex_vertbodyid, m_.flex_vertadr[f], vertices, 0, m_.nbody);
     within(&M::flex_cellnum, 3 * f, 3, 1, 1 << 16);
     long nodes = 1;
-    for (int axis : upTo(3)) nodes *= m.flex_cellnum[3 * f + axis] * std::abs(m.flex_interp[f]) + 1;
-    expect(nodes == m.flex_nodenum[f], &M::flex_nodenum, f);
+    for (int axis : upTo(3)) nodes *= m_.flex_cellnum[3 * f + axis] * std::abs(m_.flex_interp[f]) + 1;
+    expect(nodes == m_.flex_nodenum[f], &M::flex_nodenum, f);
   }
 
-  const mjModel& m;
+  const mjModel& m_;
 };
 
 }  // namespace

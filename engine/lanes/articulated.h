@@ -58,7 +58,7 @@ struct Symmetric6 {
 
   [[gnu::always_inline]] void clear() {
 #pragma GCC unroll 21
-    for (int k = 0; k < 21; k++) entries[k] = 0.0;
+    for (T& value : entries) value = 0.0;
   }
 
   T entries[21];

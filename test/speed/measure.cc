@@ -39,7 +39,7 @@ std::vector<double> noisyControls(const mjModel& m, const Settings& settings) {
   const long steps = settings.worlds > 0 ? kMostSteps : std::min<long>(settings.steps, kMostSteps);
   const int key = mj_name2id(&m, mjOBJ_KEY, "test");
   const double memory = std::exp(-m.opt.timestep / settings.noise_time);
-  std::mt19937 random(0);  // NOLINT(cert-msc51-cpp): runs must be comparable
+  std::mt19937 random(0);  // runs must be comparable
   std::normal_distribution<double> normal;
 
   std::vector<double> controls(steps * m.nu);
