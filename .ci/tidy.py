@@ -18,6 +18,7 @@ from pathlib import Path
 # From this version on it passes over system headers, which makes it several times faster.
 PROGRAM = "clang-tidy-22"
 ROOT = Path(__file__).resolve().parents[1]
+CONFIGS = [ROOT / ".clang-tidy", ROOT / "test/.clang-tidy"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "supple-tidy"
 # Without the precompiled header, each file is also checked to include what it uses.
 GCC_ONLY = re.compile(r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-include$|.*cmake_pch")
@@ -44,7 +45,7 @@ def headers_by_object(build: Path) -> dict[str, list[Path]]:
 
 def check(source: str, flags: list[str], inputs: list[Path], version: str) -> bool:
     settings = version + " ".join([source, *flags]).replace(str(ROOT), "")
-    digests = [digest(path) for path in [ROOT / ".clang-tidy", *inputs]]
+    digests = [digest(path) for path in [*CONFIGS, *inputs]]
     stamp = PASSED / hashlib.sha256("".join([settings, *digests]).encode()).hexdigest()
     if stamp.exists():
         return True

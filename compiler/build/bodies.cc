@@ -65,8 +65,7 @@ void storeJoint(Build& build, const Joint& joint) {
   }
   if (m.body_jntnum[b]++ == 0) m.body_jntadr[b] = j, m.body_dofadr[b] = m.jnt_dofadr[j];
   m.body_dofnum[b] += dofCount(joint.type);
-  if (m.body_dofnum[b] > 6)
-    fail("its body has more than 6 degrees of freedom");
+  if (m.body_dofnum[b] > 6) fail("its body has more than 6 degrees of freedom");
 
   m.jnt_axis[j] = dofCount(joint.type) == 1
                       ? placed.pose.quat * directionOf(Vec3d::load(joint.axis), "axis")

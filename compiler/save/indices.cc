@@ -162,7 +162,8 @@ class IndexChecker {
     using M = mjModel;
     for (const Field& field : fieldsOf<M>()) {
       if (field.type != FieldType::kChar || field.bytes(m_) == 0) continue;
-      if (field.pointerIn(&m_)[field.bytes(m_) - 1] != std::byte{}) fail("{} has no end", field.name);
+      if (field.pointerIn(&m_)[field.bytes(m_) - 1] != std::byte{})
+        fail("{} has no end", field.name);
     }
     long objects = 0;
     for (const NamedKind& kind : namedKinds()) {
@@ -174,7 +175,8 @@ class IndexChecker {
     ids({&M::mesh_pathadr, &M::skin_pathadr, &M::hfield_pathadr, &M::tex_pathadr}, m_.npaths, -1);
     ids({&M::plugin_attradr}, m_.npluginattr);
     for (long p : upTo(m_.nplugin)) {
-      const char *first = m_.plugin_attr + m_.plugin_attradr[p], *end = m_.plugin_attr + m_.npluginattr;
+      const char *first = m_.plugin_attr + m_.plugin_attradr[p],
+                 *end = m_.plugin_attr + m_.npluginattr;
       expect(std::count(first, end, '\0') >= pluginAtSlot(m_.plugin[p])->nattribute,
              &M::plugin_attradr, p);
     }
@@ -227,11 +229,11 @@ class IndexChecker {
     }
     for (long e : upTo(m_.neq)) {
       const int type = m_.eq_type[e];
-      const long count = type == mjEQ_JOINT              ? m_.njnt
-                         : type == mjEQ_TENDON           ? m_.ntendon
-                         : type >= mjEQ_FLEX             ? m_.nflex
+      const long count = type == mjEQ_JOINT               ? m_.njnt
+                         : type == mjEQ_TENDON            ? m_.ntendon
+                         : type >= mjEQ_FLEX              ? m_.nflex
                          : m_.eq_objtype[e] == mjOBJ_SITE ? m_.nsite
-                                                         : m_.nbody;
+                                                          : m_.nbody;
       within(&M::eq_obj1id, e, 1, 0, count);
       within(&M::eq_obj2id, e, 1, type <= mjEQ_WELD ? 0 : -1, count);
     }
@@ -264,7 +266,8 @@ class IndexChecker {
       within(&M::sensor_refid, s, 1, -1, countOf(m_.sensor_reftype[s]));
       checkHistory(&M::sensor_historyadr, s, m_.sensor_history[2 * s], m_.sensor_dim[s]);
     }
-    for (long i : upTo(m_.ntupledata)) within(&M::tuple_objid, i, 1, 0, countOf(m_.tuple_objtype[i]));
+    for (long i : upTo(m_.ntupledata))
+      within(&M::tuple_objid, i, 1, 0, countOf(m_.tuple_objtype[i]));
   }
 
   void checkHistory(Ints starts, long id, long samples, long width) const {
@@ -314,7 +317,8 @@ class IndexChecker {
       within(&M::mesh_polyvertnum, p, 1, 0, m_.npolygonmax + 1);
     }
     for (int v : run(m_.mesh_vertadr[id], m_.mesh_vertnum[id]))
-      within(&M::mesh_polymap, m_.mesh_polymapadr[v], m_.mesh_polymapnum[v], 0, m_.mesh_polynum[id]);
+      within(&M::mesh_polymap, m_.mesh_polymapadr[v], m_.mesh_polymapnum[v], 0,
+             m_.mesh_polynum[id]);
     if (m_.mesh_graphadr[id] == -1) return;
 
     // In the layout that engine/collision/shape.h describes.
@@ -358,7 +362,8 @@ class IndexChecker {
       return within(&M::flex_vertbodyid, m_.flex_vertadr[f], vertices, 0, m_.nbody);
     within(&M::flex_cellnum, 3 * f, 3, 1, 1 << 16);
     long nodes = 1;
-    for (int axis : upTo(3)) nodes *= m_.flex_cellnum[3 * f + axis] * std::abs(m_.flex_interp[f]) + 1;
+    for (int axis : upTo(3))
+      nodes *= m_.flex_cellnum[3 * f + axis] * std::abs(m_.flex_interp[f]) + 1;
     expect(nodes == m_.flex_nodenum[f], &M::flex_nodenum, f);
   }
 

@@ -1,5 +1,6 @@
 #include "compiler/spec/copy.h"
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "compiler/assets/files.h"

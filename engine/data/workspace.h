@@ -25,10 +25,8 @@ struct Workspace {
   Arena scratch;
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.
   Arena contacts, rows, islands, dual;
-  std::unique_ptr<Cache> collision, hulls, trees, flex_collision, flex_particles;
+  std::unique_ptr<Cache> collision, hulls, flex_collision, flex_particles;
   KeptForces kept;
-  // While a step is being solved again: the velocities that its earlier tries ended with.
-  std::vector<double> tried_velocities;
 };
 
 template <class T>

@@ -34,7 +34,8 @@ class Pacer {
       owed_ -= timestep, simulated_ += timestep;
       if (session.mutex.wanted() || Seconds(Clock::now() - now).count() > kMostLag) break;
     }
-    if ((real_ += elapsed) > kMeasuredSpan) {
+    real_ += elapsed;
+    if (real_ > kMeasuredSpan) {
       session.achieved_speed = simulated_ / real_;
       real_ = simulated_ = 0;
     }

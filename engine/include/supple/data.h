@@ -19,7 +19,7 @@ typedef struct mjContact_ {
   mjtNum solimp[mjNIMP];          // impedance curve
   mjtNum adhesion;                // pull that each contact can exert
   mjtNum mu;                      // friction of the regularized cone
-  mjtNum H[36];                   // Hessian of the cone's cost
+  mjtNum H[36];                   // Hessian of the cone's cost; under Wide, the force
   int dim;                        // 1, 3, 4 or 6
   int geom1;                      // same as geom[0]
   int geom2;                      // same as geom[1]
