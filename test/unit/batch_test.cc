@@ -5,11 +5,11 @@
 
 namespace {
 
-constexpr const char* kBall = R"(<mujoco>
+constexpr const char* kBall = R"(
   <worldbody><body><joint name="drop" type="slide"/><geom size="0.1" mass="2"/></body></worldbody>
   <actuator><motor joint="drop"/></actuator>
   <keyframe><key qpos="5"/></keyframe>
-</mujoco>)";
+)";
 
 class Batch : public testing::Test {
  protected:
