@@ -7,11 +7,14 @@
 #include "engine/constraint/loose.h"
 #include "engine/constraint/row_writer.h"
 #include "engine/constraint/surface.h"
+#include "engine/data/parallel.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/whiten.h"
 
 namespace supple {
 namespace {
+
+constexpr int kLeastRows = 256;  // for a thread
 
 // In the order of their rows.
 constexpr const ConstraintKind* kKinds[] = {&kEqualities, &kDryFriction, &kLimits, &kContacts};
@@ -95,13 +98,17 @@ void makeConstraints(const Model& m, State& d) {
 }
 
 void referenceAcceleration(const Model& m, State& d) {
-  multiplyJacobian(m, d, d.qvel, d.efc_vel);
+  forEachRunInParallel(d, d.nefc, kLeastRows, [&](int first, int count) {
+    multiplyJacobian(m, d, d.qvel, d.efc_vel, first, first + count);
+  });
   if (m.flg_surfacevel) addSurfaceVelocities(m, d);
-  for (int r : upTo(d.nefc)) {
-    const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
-    d.efc_aref[r] =
-        -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
-  }
+  forEachRunInParallel(d, d.nefc, kLeastRows, [&](int first, int count) {
+    for (int r : run(first, count)) {
+      const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
+      d.efc_aref[r] =
+          -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
+    }
+  });
   if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {

@@ -6,11 +6,14 @@
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/contact_loop.h"
 #include "engine/constraint/row_writer.h"
+#include "engine/data/parallel.h"
 #include "engine/dynamics/flex_points.h"
 #include "engine/math/quad.h"
 
 namespace supple {
 namespace {
+
+constexpr int kLeastContacts = 32;  // for a thread
 
 mjtConstraint typeOf(const Model& m, const mjContact& contact) {
   return contact.dim == 1 ? mjCNSTR_CONTACT_FRICTIONLESS
@@ -118,18 +121,20 @@ void budget(const Model& m, const State& d, RowBudget& budget) {
   });
 }
 
-void addRigid(const Model& m, State& d, int c, RowWriter& writer) {
+// Unless its rows are `claimed` already, it claims them. `columns_end` has room for nv before it.
+[[gnu::flatten]] void addRigid(const Model& m, State& d, int c, bool claimed, int* columns_end,
+                               RowWriter& writer) {
   mjContact& contact = d.contact[c];
   const int a = m.geom_bodyid[contact.geom[0]], b = m.geom_bodyid[contact.geom[1]];
-  int* first = writer.columnsEnd();
+  int* first = columns_end;
   forEachDofBetween(m, a, b, [&](int dof, int) { *--first = dof; });
-  const std::span<const int> columns(first, writer.columnsEnd());
+  const std::span<const int> columns(first, columns_end);
   if (columns.empty()) return;
 
   const mjtConstraint type = typeOf(m, contact);
   const int rows = rowCount(m, contact);
-  const RowWriter::Block block = writer.add(type, c, rows, columns);
-  contact.efc_address = block.first_row;
+  if (!claimed) contact.efc_address = writer.claim(rows, static_cast<int>(columns.size()));
+  const RowWriter::Block block = writer.fill(contact.efc_address, type, c, rows, columns);
   for (int row = 0; row < rows; row += kQuad) {
     const RowWrenches wrenches(contact, type == mjCNSTR_CONTACT_PYRAMIDAL, row);
     const RowWrenches sides[2] = {wrenches.about(offsetIn(m, d, a, pointOn(contact, 0)), -1),
@@ -161,7 +166,39 @@ void addFlexible(const Model& m, State& d, int c, ContactMotion& motion, RowWrit
   describeRows(m, contact, motion.inverse_inertia, writer);
 }
 
+// Threads count the columns, one claims the rows in order, and threads fill them.
+void addRigidOnThreads(const Model& m, State& d, RowWriter& writer) {
+  struct Claim {
+    int rows, columns, first_row;
+  };
+  Scratch scratch(d);
+  auto* claims = scratch.array<Claim>(d.ncon);
+  forEachRunInParallel(d, d.ncon, kLeastContacts, [&](int first, int count) {
+    for (int c : run(first, count)) {
+      mjContact& contact = d.contact[c];
+      claims[c] = {rowCount(m, contact), 0, -1};
+      if (contact.exclude != kActive) continue;
+      forEachDofBetween(m, m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]],
+                        [&](int, int) { claims[c].columns++; });
+      if (claims[c].columns == 0) contact.exclude = kImmovable;
+    }
+  });
+  for (auto& [rows, columns, first_row] : std::span(claims, d.ncon)) {
+    if (columns > 0) first_row = writer.claim(rows, columns);
+  }
+  forEachRunInParallel(d, d.ncon, kLeastContacts, [&](int first, int count) {
+    Scratch own(d);
+    int* columns_end = own.array<int>(m.nv) + m.nv;
+    for (int c : run(first, count)) {
+      d.contact[c].efc_address = claims[c].first_row;
+      if (claims[c].first_row >= 0) addRigid(m, d, c, true, columns_end, writer);
+    }
+  });
+}
+
 void add(const Model& m, State& d, RowWriter& writer) {
+  if (m.nflex == 0 && Division(d, d.ncon, kLeastContacts).runs > 1)
+    return addRigidOnThreads(m, d, writer);
   Scratch scratch(d);
   std::optional<ContactMotion> motion;
   forEachContact(d, [&](int c, mjContact& contact) {
@@ -169,7 +206,7 @@ void add(const Model& m, State& d, RowWriter& writer) {
     if (involvesFlex(contact)) {
       addFlexible(m, d, c, motion ? *motion : motion.emplace(m, scratch.arena()), writer);
     } else {
-      addRigid(m, d, c, writer);
+      addRigid(m, d, c, false, writer.columnsEnd(), writer);
     }
     if (contact.efc_address < 0) contact.exclude = kImmovable;
   });

@@ -29,11 +29,10 @@ RowWriter::RowWriter(const Model& m, State& d, const RowBudget& budget, Scratch&
   d.efc_J_colind = arena.array<int>(entries);
 }
 
-RowWriter::Block RowWriter::add(mjtConstraint type, int id, int rows,
-                                std::span<const int> columns) {
+RowWriter::Block RowWriter::fill(int first_row, mjtConstraint type, int id, int rows,
+                                 std::span<const int> columns) {
   const int count = static_cast<int>(columns.size());
-  const int stride = sparse_ ? count : static_cast<int>(m_.nv);
-  const int first_row = d_.nefc, start = d_.nJ;
+  const int stride = strideFor(count), start = d_.efc_J_rowadr[first_row];
   if (!sparse_) std::fill_n(d_.efc_J + start, rows * stride, 0.0);
   for (int i : upTo(rows)) {
     const int row = first_row + i, address = start + i * stride;
@@ -46,8 +45,6 @@ RowWriter::Block RowWriter::add(mjtConstraint type, int id, int rows,
     d_.efc_state[row] = mjCNSTRSTATE_SATISFIED;
     std::copy_n(columns.data(), count, d_.efc_J_colind + address);
   }
-  d_.nefc += rows;
-  d_.nJ += rows * stride;
   return {first_row, d_.efc_J + start, stride, sparse_ ? counting_ : d_.efc_J_colind + start};
 }
 

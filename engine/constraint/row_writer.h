@@ -38,7 +38,19 @@ class RowWriter {
   RowWriter(const Model& m, State& d, const RowBudget& budget, Scratch& scratch);
 
   // The caller must set every listed entry, and describe every row.
-  Block add(mjtConstraint type, int id, int rows, std::span<const int> columns);
+  Block add(mjtConstraint type, int id, int rows, std::span<const int> columns) {
+    return fill(claim(rows, static_cast<int>(columns.size())), type, id, rows, columns);
+  }
+
+  // The same in two parts, so that threads can fill what one of them has claimed. A claim gives the
+  // first row.
+  int claim(int rows, int columns) {
+    const int first = d_.nefc;
+    d_.efc_J_rowadr[first] = d_.nJ;
+    d_.nefc += rows, d_.nJ += rows * strideFor(columns);
+    return first;
+  }
+  Block fill(int first_row, mjtConstraint type, int id, int rows, std::span<const int> columns);
 
   // A block of one row for each of `sizes`, whose columns and values follow each other. Gives the
   // first row.
@@ -59,6 +71,8 @@ class RowWriter {
   int* columnsEnd() const { return columns_end_; }
 
  private:
+  int strideFor(int columns) const { return sparse_ ? columns : static_cast<int>(m_.nv); }
+
   const Model& m_;
   State& d_;
   bool sparse_;

@@ -40,9 +40,11 @@ struct JacobianRow {
 
 inline int blockSize(const State& d, int first_row) { return d.efc_J_rowsuper[first_row] + 1; }
 
-// result = J x
-inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result) {
-  for (int r = 0; r < d.nefc;) {
+// result = J x, for the blocks that start in a run of the rows.
+inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result,
+                             int first, int end) {
+  const auto nextStart = [&](int r) { return r == 0 ? 0 : r + d.efc_J_rowsuper[r - 1]; };
+  for (int r = nextStart(first), stop = nextStart(end); r < stop;) {
     const JacobianRow row(m, d, r);
     const double* values = d.efc_J + d.efc_J_rowadr[r];
     if (d.efc_J_rowsuper[r] < 3) {
@@ -58,6 +60,10 @@ inline void multiplyJacobian(const Model& m, const State& d, const double* x, do
     }
     for (double sum : sums) result[r++] = sum;
   }
+}
+
+inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result) {
+  multiplyJacobian(m, d, x, result, 0, d.nefc);
 }
 
 // result = J' force
