@@ -21,7 +21,9 @@ ROOT = Path(__file__).resolve().parents[1]
 CONFIGS = [ROOT / ".clang-tidy", ROOT / "test/.clang-tidy"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "supple-tidy"
 # Without the precompiled header, each file is also checked to include what it uses.
-GCC_ONLY = re.compile(r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-include$|.*cmake_pch")
+GCC_ONLY = re.compile(
+    r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-Wno-maybe-uninitialized|-include$|.*cmake_pch"
+)
 # libstdc++ 12 sorts with a function that it deprecates. The build still warns of our own uses.
 OWN_FLAGS = ["-Wno-deprecated-declarations"]
 
