@@ -83,7 +83,15 @@ class alignas(kAlignment) NarrowPhase {
 
   void write(const Model& m, mjContact* contacts) const {
     const Touch* touches = touches_.data();
+    // A large scene's contacts have left the cache, and their stores would each wait for memory.
+    constexpr long kAhead = 8 * sizeof(mjContact);
+    const auto* fetched = reinterpret_cast<const std::byte*>(contacts);
+    const long bytes = size() * static_cast<long>(sizeof(mjContact));
+    long done = 0, next = 0;
     for (const auto& [meeting, count] : found_) {
+      done += count * static_cast<long>(sizeof(mjContact));
+      for (; next < std::min(done + kAhead, bytes); next += kAlignment)
+        __builtin_prefetch(fetched + next, 1);
       writeContacts(m, meeting, {touches, touches + count}, contacts);
       touches += count, contacts += count;
     }

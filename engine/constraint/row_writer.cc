@@ -25,6 +25,7 @@ RowWriter::RowWriter(const Model& m, State& d, const RowBudget& budget, Scratch&
 
   const size_t entries = sparse_ ? budget.entries : budget.rows * m.nv;
   if (entries > INT32_MAX) fail("the constraint Jacobian is too large: {} entries", entries);
+  room_ = entries;
   d.efc_J = arena.array<double>(entries);
   d.efc_J_colind = arena.array<int>(entries);
 }
@@ -34,6 +35,11 @@ RowWriter::Block RowWriter::fill(int first_row, mjtConstraint type, int id, int 
   const int count = static_cast<int>(columns.size());
   const int stride = strideFor(count), start = d_.efc_J_rowadr[first_row];
   if (!sparse_) std::fill_n(d_.efc_J + start, rows * stride, 0.0);
+  // Entries are written a column at a time, a pattern that the processor does not foresee.
+  for (int k = 0; sparse_ && k < rows * stride; k += kAlignment / sizeof(double)) {
+    const size_t ahead = std::min(start + k + kFetchedAhead, room_);
+    __builtin_prefetch(d_.efc_J + ahead, 1), __builtin_prefetch(d_.efc_J_colind + ahead, 1);
+  }
   for (int i : upTo(rows)) {
     const int row = first_row + i, address = start + i * stride;
     d_.efc_type[row] = type;

@@ -71,11 +71,14 @@ class RowWriter {
   int* columnsEnd() const { return columns_end_; }
 
  private:
+  static constexpr size_t kFetchedAhead = 256;
+
   int strideFor(int columns) const { return sparse_ ? columns : static_cast<int>(m_.nv); }
 
   const Model& m_;
   State& d_;
   bool sparse_;
+  size_t room_;  // for entries
   int *counting_, *columns_end_;
 };
 
