@@ -92,7 +92,8 @@ Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
                    {terrain.half_width, terrain.half_length, terrain.height}};
   const auto [enter, leave] = passThrough(ray, box);
   Hit hit;
-  if (enter > leave) return hit;
+  // A ray with no direction, or one that is not a number, never leaves.
+  if (enter > leave || !std::isfinite(norm(ray.at(leave)))) return hit;
   const auto hitSurface = [&](const Ray& probe, const Vec3d& from, const Vec3d& to, Hit& result) {
     terrain.forEachTriangle(min(from, to), max(from, to), [&](const Terrain::Triangle& nodes) {
       hitTriangle(probe, terrain.point(nodes[0]), terrain.point(nodes[1]), terrain.point(nodes[2]),

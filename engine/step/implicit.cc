@@ -208,6 +208,7 @@ void addGyroscopicChange(const Model& m, State& d, double* force) {
 }
 
 void continuousAcceleration(const Model& m, State& d) {
+  checkId(m.opt.integrator, mjINT_DISCRETE + 1, "integrator");
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
   if (solverTakesStep(m)) return;

@@ -71,6 +71,7 @@ std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Isl
 // The integrators that damp implicitly move by (M + h D)^-1 force. If the solver took M for the
 // metric, a damped limb would not stop where it was told to.
 void solveWithDamping(const Model& m, State& d) {
+  checkId(m.opt.integrator, mjINT_DISCRETE + 1, "integrator");
   const auto scheme =
       static_cast<mjtIntegrator>(m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
   Scratch scratch(d);
