@@ -1,6 +1,9 @@
 // Counting loops as ranges.
 #pragma once
 
+#include <bit>
+#include <concepts>
+
 namespace supple {
 
 template <int kStride>
@@ -29,5 +32,11 @@ inline Counter<1> upTo(long count) { return {0, count}; }
 inline Counter<1> run(long start, long count) { return {start, start + count}; }
 // count - 1, ... 1, 0
 inline Counter<-1> downFrom(long count) { return {count - 1, -1}; }
+
+// Calls visit(i) for each bit i that is set, from the lowest.
+template <std::unsigned_integral Bits, class Visit>
+void forEachBit(Bits bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
 
 }  // namespace supple

@@ -19,11 +19,6 @@ int threadCount(int asked, int worlds) {
   return std::min(asked > 0 ? asked : cpus, worlds);
 }
 
-// The fields of mjData that are a part of the state, in the order of mjtState's bits.
-constexpr std::string_view kStateFields[mjNSTATE] = {
-    "time",         "qpos",         "qvel", "act",       "history",    "",         "ctrl",
-    "qfrc_applied", "xfrc_applied", "",     "mocap_pos", "mocap_quat", "userdata", "plugin_state"};
-
 }  // namespace
 
 const Field* Target::findField(std::string_view name) {
@@ -125,8 +120,10 @@ Target Batch::recordOf(const char* field, int spec, void* start) const {
   if (field) {
     record.field = Target::findField(field);
     if (!record.field) fail("mjData has no field '{}' of fixed size", field);
-    const auto part = std::ranges::find(kStateFields, field) - kStateFields;
-    if (part < mjNSTATE) record.field = nullptr, record.spec = 1 << part;
+    // These two parts are longer than their fields, or of another type.
+    constexpr int kUnlike = mjSTATE_WARMSTART | mjSTATE_EQ_ACTIVE;
+    const int part = 1 << (std::ranges::find(kStateFields, field) - kStateFields.begin());
+    if (part & mjSTATE_INTEGRATION & ~kUnlike) record.field = nullptr, record.spec = part;
   }
   record.bytes = record.field ? Target::countOf(*record.field, model_) * record.field->element_size
                               : api::mj_stateSize(&model_, record.spec) * sizeof(double);

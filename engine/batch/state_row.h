@@ -4,11 +4,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <string_view>
 
 #include "engine/base/range.h"
 #include "generated/api.h"
 
 namespace supple {
+
+// The field of mjData that starts each part, in the order of mjtState's bits.
+constexpr std::array<std::string_view, mjNSTATE> kStateFields = {
+    "time", "qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied",
+    "xfrc_applied", "eq_active", "mocap_pos", "mocap_quat", "userdata", "plugin_state"};
 
 class StateRow {
  public:

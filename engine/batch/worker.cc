@@ -5,13 +5,6 @@
 namespace supple {
 namespace {
 
-template <class Visit>
-void forEachBit(unsigned bits, Visit visit) {
-  for (int i : upTo(std::bit_width(bits))) {
-    if (bits >> i & 1) visit(i);
-  }
-}
-
 std::byte* placeOf(const Job& job, const Target& record, size_t position, int step) {
   return record.start + (position * job.steps + step) * record.bytes;
 }

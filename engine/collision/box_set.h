@@ -52,9 +52,7 @@ class BoxSet {
     for (const auto [start, members] : groups) {
       const Octet heights =
           load(x + start) * up.x + load(y + start) * up.y + load(z + start) * up.z;
-      for (unsigned bits = members & bitsOf(heights <= limit); bits; bits &= bits - 1) {
-        visit(start + std::countr_zero(bits));
-      }
+      forEachBit(members & bitsOf(heights <= limit), [&, first = start](int k) { visit(first + k); });
     }
   }
 

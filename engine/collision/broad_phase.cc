@@ -19,23 +19,14 @@ double reachOf(const Model& m, int geom) {
          m.geom_gap[geom];
 }
 
-// A box around a geom's core, which `rounding` grows to the geom. Users resize primitives between
-// steps, so theirs come from geom_size.
+// A CoreBox in the world's frame.
 struct OrientedBox {
   [[gnu::always_inline]] OrientedBox(const Model& m, const State& d, int geom)
       : center(loadPadded(d.geom_xpos + geom)) {
     for (int i : upTo(3)) rows[i] = loadPadded(d.geom_xmat[geom].rows + i);
-    const Vec3d& size = m.geom_size[geom];
-    switch (m.geom_type[geom]) {
-      case mjGEOM_SPHERE: rounding = size.x; break;
-      case mjGEOM_CAPSULE: half = Quad{0, 0, size.y, 0}, rounding = size.x; break;
-      case mjGEOM_CYLINDER: half = Quad{size.x, size.x, size.y, 0}; break;
-      case mjGEOM_ELLIPSOID:
-      case mjGEOM_BOX: half = toQuad(size); break;
-      default:
-        half = toQuad(Vec3d::load(m.geom_aabb[geom].data() + 3));
-        center += times(rows, toQuad(Vec3d::load(m.geom_aabb[geom].data())));
-    }
+    const CoreBox box = coreBox(m, geom);
+    half = toQuad(box.half), rounding = box.rounding;
+    if (!isZero(box.center)) center += times(rows, toQuad(box.center));
   }
 
   // A matrix times a vector, whose spare number is zero.
@@ -48,8 +39,8 @@ struct OrientedBox {
 
   Quad extent() const { return times({abs(rows[0]), abs(rows[1]), abs(rows[2])}, half) + rounding; }
 
-  Quad center, rows[3], half{};
-  double rounding = 0;
+  Quad center, rows[3], half;
+  double rounding;
 };
 
 class BroadPhase : public Cache {

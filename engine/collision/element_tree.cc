@@ -34,11 +34,6 @@ unsigned bitsOf(const Mask& mask) {
 #endif
 }
 
-template <class Visit>
-void forEachBit(unsigned bits, Visit visit) {
-  for (; bits; bits &= bits - 1) visit(std::countr_zero(bits));
-}
-
 template <class Lanes, class Choose>
 float reduce(Lanes x, Choose choose) {
   x = choose(x, __builtin_shufflevector(x, x, 4, 5, 6, 7, 0, 1, 2, 3));

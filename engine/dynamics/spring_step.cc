@@ -79,8 +79,6 @@ S<Pack> gather(One one) {
   return std::bit_cast<S<Pack>>(columns);
 }
 
-Vec3d laneOf(const Vec3<Pack>& v, int i) { return {v.x.lane(i), v.y.lane(i), v.z.lane(i)}; }
-
 // The model is drawn as it hangs, so gravity acts only as far as the root has turned from there.
 Vec3d unbalancedGravity(const Model& m, const State& d, int root) {
   const Vec3d down = gravity(m);
@@ -227,12 +225,12 @@ void advanceChains(const Model& m, State& d, int first, int count, const Drive<d
 
     const Vec3<Pack> bent = drive.axes.toLocal(node.after - node.rigid);
     const Vec3<Pack> moved = (node.after + drive.lag - node.before) / h;
-    for (int lane : upTo(count)) {
-      if (link >= m.springchain_nodenum[first + lane]) continue;
-      stateIn(lane) = {laneOf(bent, lane), laneOf(moved, lane)};
-      if (link + 1 < m.springchain_nodenum[first + lane]) continue;  // branches start at the end
-      nodes[nodeIn(lane)] = {laneOf(node.rigid, lane), laneOf(node.before, lane),
-                             laneOf(node.after, lane)};
+    for (int i : upTo(count)) {
+      if (link >= m.springchain_nodenum[first + i]) continue;
+      stateIn(i) = {lane(bent, i), lane(moved, i)};
+      if (link + 1 < m.springchain_nodenum[first + i]) continue;  // branches start at the end
+      nodes[nodeIn(i)] = {lane(node.rigid, i), lane(node.before, i),
+                             lane(node.after, i)};
     }
     parent = node;
   }

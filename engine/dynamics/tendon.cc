@@ -9,16 +9,6 @@
 namespace supple {
 namespace {
 
-template <Scalar T>
-Vec3d laneOf(const Vec3<T>& v, int i) {
-  return {lane(v.x, i), lane(v.y, i), lane(v.z, i)};
-}
-
-template <Scalar T>
-void setLaneOf(Vec3<T>& v, int i, const Vec3d& value) {
-  for (int k : upTo(3)) setLane(v[k], i, value[k]);
-}
-
 // Follows the spatial tendons, summing length and gradient along each straight piece.
 template <Scalar T>
 class PathWalker {
@@ -98,12 +88,12 @@ class PathWalker {
     bool touched = false;
     for (int i : upTo(kLanes<T>)) {
       const Obstacle obstacle{lane(radius, i), m_.wrap_type[wrap] == mjWRAP_SPHERE};
-      const Vec3d lane_side = laneOf(side, i);
-      const auto found = wrapAround(obstacle, laneOf(start, i), laneOf(finish, i),
+      const Vec3d lane_side = lane(side, i);
+      const auto found = wrapAround(obstacle, lane(start, i), lane(finish, i),
                                     side_site < 0 ? nullptr : &lane_side);
       if (!found) continue;
-      setLaneOf(enter, i, found->enter);
-      setLaneOf(leave, i, found->leave);
+      setLane(enter, i, found->enter);
+      setLane(leave, i, found->leave);
       setLane(arc, i, found->length);
       touched = true;
     }

@@ -9,18 +9,10 @@
 namespace supple::lanes {
 namespace {
 
-// Users resize primitives, so their boxes come from geom_size.
+// Its center and half sizes.
 std::pair<Vec3d, Vec3d> boxOf(const Model& m, int geom) {
-  const Vec3d& size = m.geom_size[geom];
-  switch (m.geom_type[geom]) {
-    case mjGEOM_SPHERE: return {{}, {size.x, size.x, size.x}};
-    case mjGEOM_CAPSULE: return {{}, {size.x, size.x, size.x + size.y}};
-    case mjGEOM_CYLINDER: return {{}, {size.x, size.x, size.y}};
-    case mjGEOM_ELLIPSOID:
-    case mjGEOM_BOX: return {{}, size};
-    default:
-      return {Vec3d::load(m.geom_aabb[geom].data()), Vec3d::load(m.geom_aabb[geom].data() + 3)};
-  }
+  const auto [center, half, rounding] = coreBox(m, geom);
+  return {center, half + Vec3d{rounding, rounding, rounding}};
 }
 
 bool isRod(int type) {
@@ -249,7 +241,7 @@ template <class T>
 
   parting.pos = select(doubted, pos, parting.pos);
   for (int i : upTo(3)) parting.axes[i] = select(doubted, axes[i], parting.axes[i]);
-  forEachLane(doubted.bits(), [&](int i) {
+  forEachBit(doubted.bits(), [&](int i) {
     const auto [first, second] = shapesIn(i, pair.pair);
     const auto gapAlong = [&, &first = first, &second = second](const Vec3d& direction) {
       return dot(second.support(-direction) - first.support(direction), direction) -
@@ -292,7 +284,7 @@ template <class T>
   const auto [first, second] = pair.pair;
   Collider* collider = colliderFor(m_.geom_type[first], m_.geom_type[second]);
 
-  forEachLane(chosen, [&](int i) {
+  forEachBit(chosen, [&](int i) {
     const auto [a, b] = shapesIn(i, pair.pair);
     Touches touches(pair.margin + pair.gap);
     collider ? collider(a, b, scratch.arena(), touches)
@@ -307,7 +299,7 @@ template <class T>
     }
   });
   if (pair.parting >= 0)
-    forEachLane(chosen & ~touching,
+    forEachBit(chosen & ~touching,
                 [&](int i) { setLane(partings_[pair.parting].gap, i, -INFINITY); });
   for (const auto& [distance, pos, normal, tangent] : std::span(gathered, count))
     addContact(m_, d_, links_, pair, distance, pos, normal, tangent, rows);

@@ -114,7 +114,7 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
   void runPerWorld(void (*stage)(const Model&, Data<T>&, int, State&)) {
-    forEachLane((!failed_).bits(), [&](int i) { stage(view(models_[i]), d(), i, lone_.data()); });
+    forEachBit((!failed_).bits(), [&](int i) { stage(view(models_[i]), d(), i, lone_.data()); });
   }
 
   void compute(int stage) {

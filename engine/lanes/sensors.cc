@@ -19,7 +19,7 @@ T touchForce(const Model& m, const Data<T>& d, Rows<T>& rows, int site) {
     const Vec3<T> point = d.site_xmat[site].toLocal(contact.pos - d.site_xpos[site]);
     const Vec3<T> outward =
         d.site_xmat[site].toLocal(contact.bodies[1] == body ? -contact.normal : contact.normal);
-    forEachLane((pressure > 0.0).bits(), [&](int i) {
+    forEachBit((pressure > 0.0).bits(), [&](int i) {
       if (!zoneFeels(m, site, lane(point, i), lane(outward, i))) setLane(pressure, i, 0);
     });
     total += pressure;
@@ -81,7 +81,7 @@ void Sensors<T>::readEachLane(Data<T>& d, int stage, unsigned chosen,
                               std::span<const mjModel* const> models,
                               std::span<double* const> states) {
   if (per_world_.empty()) return;
-  forEachLane(chosen, [&](int i) {
+  forEachBit(chosen, [&](int i) {
     const Model& m = view(models[i]);
     State& world = lone_.data();
     api::mj_setState(models[i], raw(world), states[i], mjSTATE_INTEGRATION);

@@ -5,24 +5,8 @@
 
 #include "engine/base/range.h"
 #include "engine/math/pack.h"
-#include "engine/math/vec3.h"
 
 namespace supple::lanes {
-
-using supple::lane, supple::setLane;
-
-template <class T>
-Vec3d lane(const Vec3<T>& v, int i) {
-  return {lane(v.x, i), lane(v.y, i), lane(v.z, i)};
-}
-template <class T>
-Mat3d lane(const Mat3<T>& m, int i) {
-  return {lane(m[0], i), lane(m[1], i), lane(m[2], i)};
-}
-template <class T>
-void setLane(Vec3<T>& v, int i, const Vec3d& value) {
-  setLane(v.x, i, value.x), setLane(v.y, i, value.y), setLane(v.z, i, value.z);
-}
 
 // Lane i takes its numbers from source(i). Those past `worlds` repeat the first.
 template <class T, class Source>

@@ -3,10 +3,9 @@
 #pragma once
 
 #include <array>
-#include <bit>
 #include <xsimd/xsimd.hpp>
 
-#include "engine/math/scalar.h"
+#include "engine/math/vec3.h"
 
 namespace supple {
 
@@ -149,10 +148,17 @@ void setLane(PackOf<Real>& x, int i, double value) {
   x.setLane(i, value);
 }
 
-// Calls visit(i) for each bit i that is set.
-template <class Visit>
-void forEachLane(unsigned bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+template <class T>
+Vec3d lane(const Vec3<T>& v, int i) {
+  return {lane(v.x, i), lane(v.y, i), lane(v.z, i)};
+}
+template <class T>
+Mat3d lane(const Mat3<T>& m, int i) {
+  return {lane(m[0], i), lane(m[1], i), lane(m[2], i)};
+}
+template <class T>
+void setLane(Vec3<T>& v, int i, const Vec3d& value) {
+  setLane(v.x, i, value.x), setLane(v.y, i, value.y), setLane(v.z, i, value.z);
 }
 
 }  // namespace supple

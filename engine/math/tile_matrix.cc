@@ -39,7 +39,7 @@ const int* TilePattern::Builder::listMasked(int* starts) {
     starts[column] = count;
     const uint64_t all = masks_[column], below = all & (all - 1);
     if (for_factor_ && below) masks_[std::countr_zero(below)] |= below;
-    for (uint64_t bits = all; bits; bits &= bits - 1) rows[count++] = std::countr_zero(bits);
+    forEachBit(all, [&](int row) { rows[count++] = row; });
   }
   starts[size_] = count;
   return rows;

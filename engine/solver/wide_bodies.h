@@ -13,11 +13,6 @@ inline void prefetch(const void* start, size_t bytes) {
     __builtin_prefetch(static_cast<const char*>(start) + i);
 }
 
-inline void setLane(Vec3<Pack>& v, int i, const Vec3d& value) {
-  v.x.setLane(i, value.x), v.y.setLane(i, value.y), v.z.setLane(i, value.z);
-}
-inline Vec3d lane(const Vec3<Pack>& v, int i) { return {v.x.lane(i), v.y.lane(i), v.z.lane(i)}; }
-
 template <Scalar T>
 struct Symmetric3 {
   Vec3<T> diagonal, off;  // off holds yz, xz and xy

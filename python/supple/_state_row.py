@@ -7,10 +7,7 @@ from itertools import accumulate, pairwise
 from supple import _supple as api
 
 #: The field of MjData that starts each part, in the order of mjtState's bits.
-FIELDS = (
-    *("time", "qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied"),
-    *("xfrc_applied", "eq_active", "mocap_pos", "mocap_quat", "userdata", "plugin_state"),
-)
+FIELDS: tuple[str, ...] = tuple(api._Batch.state_fields())
 
 
 def parts_of(model: api.MjModel) -> dict[int, slice]:
