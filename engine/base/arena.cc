@@ -2,33 +2,15 @@
 
 #include "engine/base/error.h"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
-
 #ifdef SUPPLE_POISON_ARENAS
 #include <sanitizer/asan_interface.h>
 #endif
 
 namespace supple {
-namespace {
-
-// Large scenes stream through their memory, and miss the TLB less in huge pages. The start of a
-// block is left out, so that a small model still touches little memory.
-void preferHugePages([[maybe_unused]] std::byte* memory, [[maybe_unused]] size_t size) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  const size_t skipped = 2 * kHugePage - reinterpret_cast<uintptr_t>(memory) % kHugePage;
-  if (size > skipped + kHugePage) madvise(memory + skipped, size - skipped, MADV_HUGEPAGE);
-#endif
-}
-
-}  // namespace
 
 std::byte* allocateAligned(size_t bytes) {
   void* memory = std::aligned_alloc(kAlignment, alignUp(std::max<size_t>(bytes, 1)));
   if (!memory) fail("out of memory: cannot allocate {} bytes", bytes);
-  preferHugePages(static_cast<std::byte*>(memory), bytes);
   return static_cast<std::byte*>(memory);
 }
 

@@ -52,7 +52,8 @@ class BoxSet {
     for (const auto [start, members] : groups) {
       const Octet heights =
           load(x + start) * up.x + load(y + start) * up.y + load(z + start) * up.z;
-      forEachBit(members & bitsOf(heights <= limit), [&, first = start](int k) { visit(first + k); });
+      forEachBit(members & bitsOf(heights <= limit),
+                 [&, first = start](int k) { visit(first + k); });
     }
   }
 
@@ -81,11 +82,24 @@ class BoxSet {
   }
 
   unsigned overlapping(int box, int start) const;
-  int sparsestAxis() const;
+  struct Plan;
+  Plan planSweep() const;
   std::span<const int> orderAlong(int axis, Arena& arena) const;
 
   int size_;
   float *low_[3], *high_[3];  // past the end lies a group of boxes that overlap nothing
+};
+
+// How to sweep. Boxes that are spread over a plane or a volume have many others beside them on any
+// axis, so they are first dealt into stripes across a second one.
+struct BoxSet::Plan {
+  // Space is cut into cells, and stripe s has the cells s, s + stripes and so on. So a few far
+  // boxes do not make the others share a stripe.
+  int cellAt(float x) const { return static_cast<int>(clamp<double>(x * density + 5e8, 0, 1e9)); }
+
+  int axis, across;
+  int stripes = 1;    // a power of two
+  float density = 0;  // cells per length
 };
 
 // Sweep and prune: in order along an axis, a box can overlap only those that start before it ends.
@@ -98,8 +112,15 @@ class BoxSet::Sweep {
   std::span<IndexPair> overlapsFrom(Counter<1> places, Arena& arena) const;
 
  private:
-  int axis_;
-  std::span<const int> order_;
+  struct Entry {
+    int box;  // a group of those that overlap nothing ends each stripe
+    int first_cell, stripe;
+  };
+
+  std::span<const Entry> deal(const BoxSet& boxes, Arena& arena);
+
+  Plan plan_;
+  std::span<const Entry> entries_;
   BoxSet sorted_;
 };
 

@@ -1,6 +1,9 @@
 #include "engine/constraint/constraint.h"
 
-#include "engine/constraint/contact_loop.h"
+#include <optional>
+
+#include "engine/base/prefetch.h"
+#include "engine/constraint/contact.h"
 #include "engine/constraint/contact_rows.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/law.h"
@@ -14,10 +17,8 @@
 namespace supple {
 namespace {
 
-constexpr int kLeastRows = 256;  // for a thread
-
-// In the order of their rows.
-constexpr const ConstraintKind* kKinds[] = {&kEqualities, &kDryFriction, &kLimits, &kContacts};
+// In the order of their rows. Those of contacts follow.
+constexpr const ConstraintKind* kKinds[] = {&kEqualities, &kDryFriction, &kLimits};
 
 void measureInverseInertia(const Model& m, State& d, Scratch& scratch) {
   Whitener whitener(m, d, scratch);
@@ -25,20 +26,6 @@ void measureInverseInertia(const Model& m, State& d, Scratch& scratch) {
     const JacobianRow row(m, d, r);
     for (int k : upTo(row.size)) whitener.add(row.columns[k], row[k]);
     d.efc_diagA[r] = whitener.inverseInertia();
-  }
-}
-
-// The rows of a cone must be soft in proportion, or its force has no closed form (Todorov 2014).
-void matchConeRows(const Model& m, State& d, mjContact& contact) {
-  const int first = contact.efc_address;
-  const double ratio = 1 / max(m.opt.impratio, mjMINVAL);
-  contact.mu = contact.friction[0] * sqrt(ratio);
-  const double sliding = d.efc_R[first] * square(contact.mu);
-  const bool pyramid = d.efc_type[first] == mjCNSTR_CONTACT_PYRAMIDAL;
-  const double impedance = d.efc_KBIP[first][2], to_inverse_inertia = impedance / (1 - impedance);
-  for (int i = pyramid ? 0 : 1; i < blockSize(d, first); i++) {
-    d.efc_R[first + i] = pyramid ? 2 * sliding : sliding / square(contact.friction[i - 1]);
-    d.efc_diagA[first + i] = d.efc_R[first + i] * to_inverse_inertia;
   }
 }
 
@@ -66,49 +53,59 @@ void makeRowsImplicit(const Model& m, State& d) {
   }
 }
 
-void regularize(const Model& m, State& d) {
-  for (int r : upTo(d.nefc)) {
-    const double impedance = d.efc_KBIP[r][2];
-    d.efc_R[r] = max(d.efc_diagA[r] * (1 - impedance) / impedance, mjMINVAL);
+void aimRows(State& d, int first, int end) {
+  for (int r : run(first, end - first)) {
+    const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
+    d.efc_aref[r] =
+        -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
   }
-  forEachContact(d, [&](int, mjContact& contact) {
-    if (contact.efc_address >= 0 && contact.dim > 1) matchConeRows(m, d, contact);
-  });
-  for (int r : upTo(d.nefc)) d.efc_D[r] = 1 / d.efc_R[r];
 }
 
 }  // namespace
 
 void makeConstraints(const Model& m, State& d) {
   dropRows(d);
-  for (mjContact& contact : std::span(d.contact, d.ncon)) contact.efc_address = -1;
+  const bool has_contacts = !disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT);
+  for (mjContact& contact : std::span(d.contact, has_contacts ? 0 : d.ncon))
+    contact.efc_address = -1;
   if (disabled(m, mjDSBL_CONSTRAINT)) return;
 
+  Scratch scratch(d);
   RowBudget budget;
   for (const ConstraintKind* kind : kKinds) kind->budget(m, d, budget);
-  Scratch scratch(d);
+  std::optional<ContactWriter> contacts;
+  if (has_contacts && d.ncon > 0) contacts.emplace(m, d, budget, scratch);
   RowWriter writer(m, d, budget, scratch);
   for (const ConstraintKind* kind : kKinds) {
     if (!disabled(m, kind->disabled_by)) kind->add(m, d, writer);
   }
-  if (enabled(m, mjENBL_DIAGEXACT)) measureInverseInertia(m, d, scratch);
-  if (m.opt.integrator == mjINT_DISCRETE) makeRowsImplicit(m, d);
-  regularize(m, d);
+  const int before_contacts = d.nefc;
+  const bool exact = enabled(m, mjENBL_DIAGEXACT), implicit = m.opt.integrator == mjINT_DISCRETE;
+  if (contacts) contacts->write(writer, !exact && !implicit);
+
+  if (exact) measureInverseInertia(m, d, scratch);
+  if (implicit) makeRowsImplicit(m, d);
+  if (exact || implicit) regularizeContacts(m, d);
+  for (int r : upTo(before_contacts)) d.efc_D[r] = 1 / (d.efc_R[r] = softnessOfRow(d, r));
   d.maxuse_efc = std::max(d.maxuse_efc, d.nefc);
 }
 
 void referenceAcceleration(const Model& m, State& d) {
   forEachRunInParallel(d, d.nefc, kLeastRows, [&](int first, int count) {
-    multiplyJacobian(m, d, d.qvel, d.efc_vel, first, first + count);
-  });
-  if (m.flg_surfacevel) addSurfaceVelocities(m, d);
-  forEachRunInParallel(d, d.nefc, kLeastRows, [&](int first, int count) {
-    for (int r : run(first, count)) {
-      const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
-      d.efc_aref[r] =
-          -damping * d.efc_vel[r] - stiffness * impedance * (d.efc_pos[r] - d.efc_margin[r]);
+    constexpr int kPiece = 16;
+    const int end = nextBlock(d, first + count);
+    for (int start = nextBlock(d, first), stop = end; start < end; start = stop) {
+      if (outgrowsCache(d)) {
+        stop = nextBlock(d, std::min(start + kPiece, end));
+        prefetchItems<kPiece>(start + kRowsAhead, d.efc_J_rownnz, d.efc_J_rowadr, d.efc_J_rowsuper,
+                              d.efc_KBIP, d.efc_pos, d.efc_margin, d.efc_vel, d.efc_aref);
+        prefetchItems<6 * kPiece>(d.efc_J_rowadr[start] + kEntriesAhead, d.efc_J, d.efc_J_colind);
+      }
+      multiplyJacobian(m, d, d.qvel, d.efc_vel, start, stop);
+      aimRows(d, start, stop);
     }
   });
+  if (m.flg_surfacevel) addSurfaceVelocities(m, d), aimRows(d, 0, d.nefc);
   if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {

@@ -13,6 +13,9 @@ void referenceAcceleration(const Model& m, State& d);
 // Groups the trees that rows join, and their dofs and rows.
 void findIslands(const Model& m, State& d);
 
+// The results of the solver, in the arrays that are in island order.
+void copyInIslandOrder(State& d);
+
 // efc_force and efc_state under a given joint acceleration, in closed form.
 void forcesAt(const Model& m, State& d, const double* acceleration);
 

@@ -25,33 +25,15 @@ RowWriter::RowWriter(const Model& m, State& d, const RowBudget& budget, Scratch&
 
   const size_t entries = sparse_ ? budget.entries : budget.rows * m.nv;
   if (entries > INT32_MAX) fail("the constraint Jacobian is too large: {} entries", entries);
-  room_ = entries;
   d.efc_J = arena.array<double>(entries);
   d.efc_J_colind = arena.array<int>(entries);
 }
 
-RowWriter::Block RowWriter::fill(int first_row, mjtConstraint type, int id, int rows,
-                                 std::span<const int> columns) {
-  const int count = static_cast<int>(columns.size());
-  const int stride = strideFor(count), start = d_.efc_J_rowadr[first_row];
-  if (!sparse_) std::fill_n(d_.efc_J + start, rows * stride, 0.0);
-  // Entries are written a column at a time, a pattern that the processor does not foresee.
-  for (int k = 0; sparse_ && k < rows * stride; k += kAlignment / sizeof(double)) {
-    const size_t ahead = std::min(start + k + kFetchedAhead, room_);
-    __builtin_prefetch(d_.efc_J + ahead, 1), __builtin_prefetch(d_.efc_J_colind + ahead, 1);
-  }
-  for (int i : upTo(rows)) {
-    const int row = first_row + i, address = start + i * stride;
-    d_.efc_type[row] = type;
-    d_.efc_id[row] = id;
-    d_.efc_J_rownnz[row] = count;
-    d_.efc_J_rowadr[row] = address;
-    d_.efc_J_rowsuper[row] = rows - 1 - i;
-    d_.efc_force[row] = 0;
-    d_.efc_state[row] = mjCNSTRSTATE_SATISFIED;
-    std::copy_n(columns.data(), count, d_.efc_J_colind + address);
-  }
-  return {first_row, d_.efc_J + start, stride, sparse_ ? counting_ : d_.efc_J_colind + start};
+RowWriter::Block RowWriter::add(mjtConstraint type, int id, int rows,
+                                std::span<const int> columns) {
+  Place next = claim({static_cast<size_t>(rows), rows * columns.size()});
+  return rows == 1 ? fill(next, type, id, Exactly<1>(), columns)
+                   : fill(next, type, id, rows, columns);
 }
 
 int RowWriter::addEach(mjtConstraint type, int id, std::span<const int> sizes, const int* columns,

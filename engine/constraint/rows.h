@@ -6,6 +6,12 @@
 
 namespace supple {
 
+constexpr int kLeastRows = 256;  // for a thread
+
+// Whether loops over the rows should fetch this far ahead.
+inline bool outgrowsCache(const State& d) { return d.nefc > 3000; }
+constexpr long kRowsAhead = 48, kEntriesAhead = 256;
+
 inline bool isSparse(const Model& m) {
   return m.opt.jacobian == mjJAC_SPARSE || (m.opt.jacobian == mjJAC_AUTO && m.nv >= 60);
 }
@@ -40,11 +46,15 @@ struct JacobianRow {
 
 inline int blockSize(const State& d, int first_row) { return d.efc_J_rowsuper[first_row] + 1; }
 
-// result = J x, for the blocks that start in a run of the rows.
+// The first row at or after this one that starts a block, or nefc.
+inline int nextBlock(const State& d, int row) {
+  return row == 0 ? 0 : row + d.efc_J_rowsuper[row - 1];
+}
+
+// result = J x, for a run of whole blocks.
 inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result,
                              int first, int end) {
-  const auto nextStart = [&](int r) { return r == 0 ? 0 : r + d.efc_J_rowsuper[r - 1]; };
-  for (int r = nextStart(first), stop = nextStart(end); r < stop;) {
+  for (int r = first; r < end;) {
     const JacobianRow row(m, d, r);
     const double* values = d.efc_J + d.efc_J_rowadr[r];
     if (d.efc_J_rowsuper[r] < 3) {

@@ -58,6 +58,13 @@ struct Division {
       runs = static_cast<int>(std::clamp(total / least, 1L, kRunsPerThread * threads));
   }
 
+  // Of other items, into as many runs.
+  Division like(long other_total) const {
+    Division other = *this;
+    other.total = other_total;
+    return other;
+  }
+
   int start(int run) const {
     return static_cast<int>(runs == 1 ? total * run : total * run / runs);
   }

@@ -36,18 +36,6 @@ inline bool tendonAsleep(const Model& m, const State& d, int tendon) {
                                         [&](int i) { return treeAsleep(d, m.dof_treeid[i]); });
 }
 
-// Calls visit(first dof, count) for runs of trees that are awake.
-template <Scalar T, class Visit>
-void forEachAwakeRun(const Model& m, const Data<T>& d, Visit visit) {
-  int first = 0;
-  for (int tree : upTo(anyAsleep(m, d) ? m.ntree : 0)) {
-    if (!treeAsleep(d, tree)) continue;
-    if (first < m.tree_dofadr[tree]) visit(first, m.tree_dofadr[tree] - first);
-    first = m.tree_dofadr[tree] + m.tree_dofnum[tree];
-  }
-  visit(first, static_cast<int>(m.nv) - first);
-}
-
 template <Scalar T>
 void zeroSleepingDofs(const Model& m, const Data<T>& d, T* values) {
   for (int tree : upTo(anyAsleep(m, d) ? m.ntree : 0)) {

@@ -14,35 +14,44 @@ template <Scalar T>
 void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
                       const T* acceleration, T* force) {
   Scratch scratch(d);
-  auto* body_acceleration = scratch.array<Motion<T>>(m.nbody);
-  auto* body_force = scratch.array<Force<T>>(m.nbody);
+  auto* accelerations = scratch.array<Motion<T>>(bodies.end - bodies.first + 1);
+  auto* forces = scratch.array<Force<T>>(bodies.end - bodies.first + 1);
+  const auto slot = [before = bodies.first - 1](int body) {
+    return std::max(body - before, kWorld);
+  };
 
   // Accelerating the world upward stands in for gravity on every body.
-  body_acceleration[kWorld] = Motion<T>::translation(-gravity(m, d));
-  body_force[kWorld] = {};
+  accelerations[kWorld] = Motion<T>::translation(-gravity(m, d));
 
   for (int b : bodies.rootToLeaves()) {
+    bodies.pace();
     if (bodyAsleep(d, b)) {
-      body_force[b] = {};
+      forces[slot(b)] = {};
       continue;
     }
-    Motion<T> sum = body_acceleration[m.body_parentid[b]];
+    Motion<T> sum = accelerations[slot(m.body_parentid[b])];
     for (int i : dofsOf(m, b)) {
       if (!isParticle(m, b)) sum += d.cdof_dot[i] * d.qvel[i];
       if (acceleration) sum += d.cdof[i] * acceleration[i];
     }
-    body_acceleration[b] = sum;
+    accelerations[slot(b)] = sum;
     // The torque on a particle does no work.
-    body_force[b] = isParticle(m, b)
-                        ? Force<T>{{}, sum.linear * d.cinert[b].mass}
-                        : d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]);
+    forces[slot(b)] = isParticle(m, b)
+                          ? Force<T>{{}, sum.linear * d.cinert[b].mass}
+                          : d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]);
   }
   for (int b : bodies.leavesToRoot()) {
+    bodies.pace();
     if (bodyAsleep(d, b)) continue;
-    const Force<T> total = body_force[b];
+    const Force<T> total = forces[slot(b)];
     for (int i : dofsOf(m, b)) force[i] = dot(d.cdof[i], total);
-    if (m.body_parentid[b] != kWorld) body_force[m.body_parentid[b]] += total;
+    if (m.body_parentid[b] != kWorld) forces[slot(m.body_parentid[b])] += total;
   }
+}
+
+void listVelocities(const Model& /*m*/, const State& d, const BodyRun& bodies, ReadAhead& ahead) {
+  ahead.add(bodies.rootToLeaves(), d.cinert, d.cvel);
+  ahead.add(bodies.dofs(), d.qvel, d.cdof, d.cdof_dot, d.qfrc_bias);
 }
 
 // For a tree that is a free joint and no more. Its bias does not vary with its linear velocity.
@@ -72,14 +81,20 @@ void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* for
 template void newtonEuler(const Model&, const Data<double>&, const double*, double*);
 
 template <Scalar T>
-void biasForce(const Model& m, Data<T>& d) {
-  newtonEuler<T>(m, d, nullptr, d.qfrc_bias);
+void velocitiesAndBias(const Model& m, Data<T>& d) {
+  d.cvel[kWorld] = {};
+  forEachBodyRun(m, d,
+                 [&](const BodyRun& bodies) {
+                   moveRun(m, d, bodies);
+                   newtonEulerOnRun<T>(m, d, bodies, nullptr, d.qfrc_bias);
+                 },
+                 {3, listVelocities});
   for (int t : upTo(m.ntendon)) {
     const double armature = tendonArmature(m, t);
     if (armature != 0) tendonRow(m, d, t).addTo(d.qfrc_bias, armature * tendonBias(m, d, t));
   }
 }
-SUPPLE_INSTANTIATE(biasForce);
+SUPPLE_INSTANTIATE(velocitiesAndBias);
 
 // For a body with velocity v below dof j, whose axis is S:
 //   dv/dq'j = S,   da/dq'j = A + S x v,   where A = dS/dt - S x (velocity just past j's joint).

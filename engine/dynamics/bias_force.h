@@ -8,9 +8,10 @@ namespace supple {
 template <Scalar T>
 void newtonEuler(const Model& m, const Data<T>& d, const T* acceleration, T* force);
 
-// qfrc_bias: gravity and velocity-product forces of bodies and of tendons with armature.
+// cvel, cdof_dot and qfrc_bias: the gravity and velocity-product forces of bodies and of tendons
+// with armature.
 template <Scalar T>
-void biasForce(const Model& m, Data<T>& d);
+void velocitiesAndBias(const Model& m, Data<T>& d);
 
 // Subtracts the velocity derivative of the bodies' bias force from qDeriv, for one tree.
 template <Scalar T>

@@ -1,6 +1,7 @@
 // Runs of bodies that share no ancestor but the world, so that a thread can work on each alone.
 #pragma once
 
+#include "engine/base/prefetch.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 
@@ -16,7 +17,8 @@ struct BodyRun {
     const auto start = [&](int k) -> std::pair<int, int> {
       if (k == 0) return {kWorld + 1, 0};
       if (k == parts) return {m.nbody, m.nv};
-      const int root = m.body_rootid[m.dof_bodyid[m.nv * k / parts]];
+      const int tree = m.dof_treeid[m.nv * k / parts], root = m.body_rootid[m.tree_bodyadr[tree]];
+      if (root == m.tree_bodyadr[tree]) return {root, m.tree_dofadr[tree]};
       return {root, std::lower_bound(m.dof_bodyid, m.dof_bodyid + m.nv, root) - m.dof_bodyid};
     };
     const auto [first, first_dof] = start(index);
@@ -27,45 +29,87 @@ struct BodyRun {
   Counter<1> rootToLeaves() const { return {first, end}; }
   Counter<-1> leavesToRoot() const { return {end - 1, first - 1}; }
   Counter<1> dofs() const { return {first_dof, end_dof}; }
+  bool hasDof(int dof) const { return dof >= first_dof && dof < end_dof; }
+  Counter<1> trees(const Model& m) const { return byDof(m, m.dof_treeid, m.ntree); }
+  Counter<1> joints(const Model& m) const { return byDof(m, m.dof_jntid, m.njnt); }
+  // Those of the world go with the first run.
+  Counter<1> geoms(const Model& m) const {
+    return byBody(m, m.body_geomadr, m.geom_bodyid, m.ngeom);
+  }
+  Counter<1> sites(const Model& m) const { return byBody(m, nullptr, m.site_bodyid, m.nsite); }
 
-  // Of joints, geoms or the like, which are in the order of their `bodies`. Those of the world go
-  // with the first run.
-  Counter<1> owned(const Model& m, const int* bodies, long count) const {
-    const auto startOf = [&](int body) {
-      return body == m.nbody ? count : std::lower_bound(bodies, bodies + count, body) - bodies;
+  // Of items that are in the order of the dofs, such as the entries of M. `starts` has each dof's.
+  Counter<1> byDof(const Model& m, const int* starts, long total) const {
+    const auto startOf = [&](int dof) { return dof == m.nv ? total : starts[dof]; };
+    return {startOf(first_dof), startOf(end_dof)};
+  }
+
+  // Of items that are in the order of their `bodies`. `starts` may be null, or have -1 for a body.
+  Counter<1> byBody(const Model& m, const int* starts, const int* bodies, long total) const {
+    const auto startOf = [&](int body) -> long {
+      if (body == m.nbody) return total;
+      if (starts && starts[body] >= 0) return starts[body];
+      return std::lower_bound(bodies, bodies + total, body) - bodies;
     };
     return {first == kWorld + 1 ? 0 : startOf(first), startOf(end)};
   }
 
+  // Each pass calls this once for each body.
+  void pace() const {
+    if (ahead) [[unlikely]]
+      ahead->turn();
+  }
+
   int first, end, first_dof, end_dof;
+  ReadAhead* ahead = nullptr;
+};
+
+// So many dofs, with their bodies, stay in a core's cache from one pass over them to the next.
+constexpr int kCachedDofs = 512;
+
+struct Passes {
+  int count = 1;  // that keep pace
+  // Adds the arrays that they use of a run.
+  void (*list)(const Model& m, const State& d, const BodyRun& bodies, ReadAhead& ahead) = nullptr;
+  long most_dofs = kCachedDofs;  // in a run, as far as the trees allow
 };
 
 // Calls work(run) for runs that cover all bodies but the world.
 template <Scalar T, class Work>
-void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work) {
+void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Passes& passes = {}) {
   if constexpr (kOneWorld<T>) {
-    constexpr int kLeastDofs = 48;
-    const int parts = d.threadpool ? std::min<int>(threadCount(d), m.nv / kLeastDofs) : 1;
-    if (parts > 1) [[unlikely]] {
+    constexpr long kLeastDofs = 48;
+    const bool large = m.nv > 4 * passes.most_dofs;
+    if (large || (d.threadpool && m.nv >= 2 * kLeastDofs)) [[unlikely]] {
+      const long threads = std::min<long>(threadCount(d), m.nv / kLeastDofs);
+      const long each = large ? 1 + m.nv / (threads * passes.most_dofs) : 1;
+      const int parts = static_cast<int>(threads * each);
       // The loop only marks the data as being in use by threads.
       return forEachInParallel(const_cast<State&>(d), parts, [&](int index) {
-        if (const BodyRun run = BodyRun::part(m, index, parts); run.first < run.end) work(run);
+        BodyRun run = BodyRun::part(m, index, parts);
+        if (run.first == run.end) return;
+        ReadAhead ahead;
+        if (passes.list && (index + 1) % each != 0) {
+          passes.list(m, d, BodyRun::part(m, index + 1, parts), *(run.ahead = &ahead));
+          ahead.spreadOver(long{passes.count} * (run.end - run.first));
+        }
+        work(run);
       });
     }
   }
   work(BodyRun::all(m));
 }
 
-// Calls visit(first dof, count) for runs of trees that are awake, perhaps from several threads.
+// Calls visit(first dof, count) for the stretches of a run's trees that are awake.
 template <Scalar T, class Visit>
-void shareAwakeRuns(const Model& m, const Data<T>& d, const Visit& visit) {
-  forEachBodyRun(m, d, [&](const BodyRun& bodies) {
-    forEachAwakeRun(m, d, [&](int first, int count) {
-      const int from = std::max(first, bodies.first_dof);
-      const int to = std::min(first + count, bodies.end_dof);
-      if (from < to) visit(from, to - from);
-    });
-  });
+void forEachAwakeStretch(const Model& m, const Data<T>& d, const BodyRun& bodies, Visit visit) {
+  int first = bodies.first_dof;
+  for (int tree : anyAsleep(m, d) ? bodies.trees(m) : upTo(0)) {
+    if (!treeAsleep(d, tree)) continue;
+    if (first < m.tree_dofadr[tree]) visit(first, m.tree_dofadr[tree] - first);
+    first = m.tree_dofadr[tree] + m.tree_dofnum[tree];
+  }
+  if (first < bodies.end_dof) visit(first, bodies.end_dof - first);
 }
 
 // A body on the ground with no joints but slides along its own axes, such as a point of a flex.

@@ -9,6 +9,8 @@
 namespace supple {
 namespace {
 
+bool isFree(const Model& m, int dof) { return m.jnt_type[m.dof_jntid[dof]] == mjJNT_FREE; }
+
 // The row of a dof whose motion gives its subtree this momentum.
 template <Scalar T>
 [[gnu::always_inline]] inline void fillRow(const Model& m, Data<T>& d, int dof,
@@ -18,7 +20,7 @@ template <Scalar T>
   const long last = m.M_rownnz[dof] - 1;
   long k = 0;
   // A free joint's first dofs move along the world's axes.
-  if (last >= 3 && m.jnt_type[m.dof_jntid[ancestors[0]]] == mjJNT_FREE) {
+  if (last >= 3 && isFree(m, ancestors[0])) {
     momentum.linear.store(row);
     k = 3;
   }
@@ -26,29 +28,34 @@ template <Scalar T>
   row[last] = dot(d.cdof[dof], momentum) + dofArmature(m, parameters(m, d), dof);
 }
 
-template <Scalar T>
-void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
-  std::copy(d.cinert + bodies.first, d.cinert + bodies.end, d.crb + bodies.first);
-  for (int b : bodies.leavesToRoot()) {
-    const Inertia<T>& subtree = d.crb[b];
-    if (m.body_parentid[b] != kWorld) d.crb[m.body_parentid[b]] += subtree;
-    if (bodyAsleep(d, b)) continue;
-    for (int i : dofsOf(m, b)) {
-      if (isParticle(m, b)) {
-        d.M[m.M_rowadr[i]] =
-            subtree.mass * squaredNorm(d.cdof[i].linear) + dofArmature(m, parameters(m, d), i);
-      } else {
-        fillRow(m, d, i, subtree * d.cdof[i]);
-      }
-    }
-  }
-}
-
 }  // namespace
 
 template <Scalar T>
+void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
+  if (bodies.first == kWorld + 1) d.crb[kWorld] = d.cinert[kWorld];
+  std::copy(d.cinert + bodies.first, d.cinert + bodies.end, d.crb + bodies.first);
+  for (int b : bodies.leavesToRoot()) {
+    bodies.pace();
+    const Inertia<T>& subtree = d.crb[b];
+    if (m.body_parentid[b] != kWorld) d.crb[m.body_parentid[b]] += subtree;
+    if (bodyAsleep(d, b)) continue;
+    // The slides of a particle or a free joint are square to each other.
+    const int first = m.body_dofadr[b], count = m.body_dofnum[b];
+    const int slides = isParticle(m, b) ? count : count == 6 && isFree(m, first) ? 3 : 0;
+    for (int i : run(first, slides)) {
+      T* row = d.M + m.M_rowadr[i];
+      const int last = m.M_rownnz[i] - 1;
+      row[0] = row[last / 2] = 0.0;
+      row[last] =
+          subtree.mass * squaredNorm(d.cdof[i].linear) + dofArmature(m, parameters(m, d), i);
+    }
+    for (int i : run(first + slides, count - slides)) fillRow(m, d, i, subtree * d.cdof[i]);
+  }
+}
+SUPPLE_INSTANTIATE(composeRun);
+
+template <Scalar T>
 void compositeInertia(const Model& m, Data<T>& d) {
-  d.crb[kWorld] = d.cinert[kWorld];
   forEachBodyRun(m, d, [&](const BodyRun& bodies) { composeRun(m, d, bodies); });
 }
 SUPPLE_INSTANTIATE(compositeInertia);

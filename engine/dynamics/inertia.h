@@ -7,9 +7,13 @@
 
 namespace supple {
 
+struct BodyRun;
+
 // crb, and M without the tendons' armature.
 template <Scalar T>
 void compositeInertia(const Model& m, Data<T>& d);
+template <Scalar T>
+void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies);
 
 template <Scalar T>
 void addTendonInertia(const Model& m, Data<T>& d);
@@ -17,6 +21,9 @@ void addTendonInertia(const Model& m, Data<T>& d);
 // qLD and qLDiagInv.
 template <Scalar T>
 void factorInertia(const Model& m, Data<T>& d);
+
+// All three, in one visit to each tree if no tendon has armature.
+void makeFactoredInertia(const Model& m, State& d);
 
 // Factors a matrix with M's pattern as L'DL, over the dofs of whole trees. `factor` may be the
 // matrix itself. Gives a dof with no positive pivot, or -1.

@@ -2,10 +2,24 @@
 #pragma once
 
 #include <algorithm>
+#include <span>
 
 #include "engine/dynamics/kinematics.h"
 
 namespace supple {
+
+// How many dofs move a body.
+inline int chainLength(const Model& m, int body) {
+  const int last = lastDof(m, body);
+  return last < 0 ? 0 : m.D_diag[last] + 1;
+}
+
+// Those dofs, ascending.
+inline std::span<const int> chainOf(const Model& m, int body) {
+  const int last = lastDof(m, body);
+  if (last < 0) return {};
+  return {m.D_colind + m.D_rowadr[last], static_cast<size_t>(m.D_diag[last] + 1)};
+}
 
 // Calls visit(dof) for each dof that moves a body, deepest first.
 template <class Visit>

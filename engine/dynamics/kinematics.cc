@@ -15,7 +15,7 @@ class HalfAngles {
       : sine_(scratch.array<T>(m.njnt + Pack::kLanes)),
         cosine_(scratch.array<T>(m.njnt + Pack::kLanes)) {
     int count = 0;
-    for (int j : bodies.owned(m, m.jnt_bodyid, m.njnt)) {
+    for (int j : bodies.joints(m)) {
       if (m.jnt_type[j] != mjJNT_HINGE) continue;
       const int q = m.jnt_qposadr[j];
       sine_[count++] = 0.5 * (d.qpos[q] - parameters(m, d).qpos0[q]);
@@ -128,14 +128,15 @@ void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   HalfAngles<T> half(m, d, bodies, scratch);
   const auto& own = parameters(m, d);
   for (int b : bodies.rootToLeaves()) {
+    bodies.pace();
     placeBody(m, d, half, b);
     placeOnBody(d, b, own.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
   }
-  for (int g : bodies.owned(m, m.geom_bodyid, m.ngeom)) {
+  for (int g : bodies.geoms(m)) {
     placeOnBody(d, m.geom_bodyid[g], own.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
                 d.geom_xmat[g]);
   }
-  for (int s : bodies.owned(m, m.site_bodyid, m.nsite)) {
+  for (int s : bodies.sites(m)) {
     placeOnBody(d, m.site_bodyid[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s], d.site_xmat[s]);
   }
 }
@@ -158,6 +159,7 @@ void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
     divideByMass(m, d, b);
   }
   for (int b : bodies.rootToLeaves()) {
+    bodies.pace();
     if (bodyAsleep(d, b)) continue;
     const Vec3<T> origin = d.subtree_com[m.body_rootid[b]];
     d.cinert[b] =
@@ -183,9 +185,42 @@ void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   }
 }
 
+void listPoses(const Model& m, const State& d, const BodyRun& bodies, ReadAhead& ahead) {
+  ahead.add(bodies.rootToLeaves(), m.body_parentid, m.body_rootid, m.body_mocapid, m.body_jntadr,
+            m.body_jntnum, m.body_ipos, m.body_iquat, m.body_mass, m.body_subtreemass,
+            m.body_inertia, d.xpos, d.xquat, d.xmat, d.xipos, d.ximat, d.subtree_com, d.cinert,
+            d.body_awake);
+  ahead.add(bodies.joints(m), m.jnt_type, m.jnt_qposadr, m.jnt_dofadr, m.jnt_axis, d.xanchor,
+            d.xaxis);
+  ahead.add(bodies.geoms(m), m.geom_bodyid, m.geom_pos, m.geom_quat, d.geom_xpos, d.geom_xmat);
+  ahead.add(bodies.dofs(), d.cdof);
+}
+
+template <Scalar T>
+void placeWorld(Data<T>& d) {
+  d.xpos[kWorld] = d.xipos[kWorld] = {};
+  d.xquat[kWorld] = Quat<T>::identity();
+  d.xmat[kWorld] = d.ximat[kWorld] = Mat3<T>::identity();
+}
+
+template <Scalar T>
+void centerWorld(const Model& m, Data<T>& d) {
+  Vec3<T> moment{};
+  for (int b : rootToLeaves(m)) {
+    if (m.body_parentid[b] == kWorld)
+      moment += d.subtree_com[b] * parameters(m, d).body_subtreemass[b];
+  }
+  d.subtree_com[kWorld] = moment;
+  divideByMass(m, d, kWorld);
+  d.cinert[kWorld] = {};
+}
+
+}  // namespace
+
 template <Scalar T>
 void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   for (int b : bodies.rootToLeaves()) {
+    bodies.pace();
     if (bodyAsleep(d, b)) continue;
     if (isParticle(m, b)) {
       Vec3<T> linear{};
@@ -214,31 +249,27 @@ void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
     d.cvel[b] = velocity;
   }
 }
+SUPPLE_INSTANTIATE(moveRun);
 
-}  // namespace
-
-template <Scalar T>
-void kinematics(const Model& m, Data<T>& d) {
-  d.xpos[kWorld] = d.xipos[kWorld] = {};
-  d.xquat[kWorld] = Quat<T>::identity();
-  d.xmat[kWorld] = d.ximat[kWorld] = Mat3<T>::identity();
+void kinematics(const Model& m, State& d) {
+  placeWorld(d);
   forEachBodyRun(m, d, [&](const BodyRun& bodies) { placeRun(m, d, bodies); });
 }
-SUPPLE_INSTANTIATE(kinematics);
+
+void centerOnTrees(const Model& m, State& d) {
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) { centerRun(m, d, bodies); });
+  centerWorld(m, d);
+}
 
 template <Scalar T>
-void centerOnTrees(const Model& m, Data<T>& d) {
-  forEachBodyRun(m, d, [&](const BodyRun& bodies) { centerRun(m, d, bodies); });
-  Vec3<T> moment{};
-  for (int b : rootToLeaves(m)) {
-    if (m.body_parentid[b] == kWorld)
-      moment += d.subtree_com[b] * parameters(m, d).body_subtreemass[b];
-  }
-  d.subtree_com[kWorld] = moment;
-  divideByMass(m, d, kWorld);
-  d.cinert[kWorld] = {};
+void centeredKinematics(const Model& m, Data<T>& d) {
+  placeWorld(d);
+  forEachBodyRun(m, d,
+                 [&](const BodyRun& bodies) { placeRun(m, d, bodies), centerRun(m, d, bodies); },
+                 {2, listPoses});
+  centerWorld(m, d);
 }
-SUPPLE_INSTANTIATE(centerOnTrees);
+SUPPLE_INSTANTIATE(centeredKinematics);
 
 template <Scalar T>
 void placeCamerasAndLights(const Model& m, Data<T>& d) {
@@ -271,12 +302,10 @@ void placeCamerasAndLights(const Model& m, Data<T>& d) {
 }
 SUPPLE_INSTANTIATE(placeCamerasAndLights);
 
-template <Scalar T>
-void bodyVelocities(const Model& m, Data<T>& d) {
+void bodyVelocities(const Model& m, State& d) {
   d.cvel[kWorld] = {};
   forEachBodyRun(m, d, [&](const BodyRun& bodies) { moveRun(m, d, bodies); });
 }
-SUPPLE_INSTANTIATE(bodyVelocities);
 
 template <Scalar T>
 void subtreeMomentum(const Model& m, Data<T>& d) {

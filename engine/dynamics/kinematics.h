@@ -5,20 +5,25 @@
 
 namespace supple {
 
+struct BodyRun;
+
 // World poses of bodies, joints, geoms and sites.
-template <Scalar T>
-void kinematics(const Model& m, Data<T>& d);
+void kinematics(const Model& m, State& d);
 
 // subtree_com, and cinert and cdof about it.
+void centerOnTrees(const Model& m, State& d);
+
+// Both, in one visit to each tree.
 template <Scalar T>
-void centerOnTrees(const Model& m, Data<T>& d);
+void centeredKinematics(const Model& m, Data<T>& d);
 
 template <Scalar T>
 void placeCamerasAndLights(const Model& m, Data<T>& d);
 
 // cvel and cdof_dot.
+void bodyVelocities(const Model& m, State& d);
 template <Scalar T>
-void bodyVelocities(const Model& m, Data<T>& d);
+void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies);
 
 // subtree_linvel and subtree_angmom.
 template <Scalar T>

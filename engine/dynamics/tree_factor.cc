@@ -3,6 +3,7 @@
 
 #include "engine/data/warning.h"
 #include "engine/dynamics/body_run.h"
+#include "engine/dynamics/drive.h"
 #include "engine/dynamics/inertia.h"
 #include "engine/math/pack.h"
 #include "engine/math/quad.h"
@@ -148,18 +149,49 @@ int factorTree(const Model& m, const T* matrix, T* factor, T* inverse_diagonal, 
 }
 SUPPLE_INSTANTIATE(factorTree);
 
+namespace {
+
+void listInertias(const Model& m, const State& d, const BodyRun& bodies, ReadAhead& ahead) {
+  ahead.add(bodies.rootToLeaves(), m.body_dofadr, m.body_dofnum, d.cinert, d.crb);
+  ahead.add(bodies.dofs(), m.M_rowadr, m.M_rownnz, m.dof_jntid, m.dof_armature, m.dof_simplenum,
+            d.cdof, d.qLDiagInv);
+  ahead.add(bodies.byDof(m, m.M_rowadr, m.nC), m.M_colind, d.M, d.qLD);
+}
+
 template <Scalar T>
-void factorInertia(const Model& m, Data<T>& d) {
+void factorRuns(const Model& m, Data<T>& d, bool composing) {
   std::atomic<int> singular = -1;
-  shareAwakeRuns(m, d, [&](int first, int count) {
-    const int found = factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, first, count, scratchArena(d));
-    for (int seen = -1; found > seen && !singular.compare_exchange_weak(seen, found);) continue;
-  });
+  forEachBodyRun(m, d,
+                 [&](const BodyRun& bodies) {
+                   if (composing) composeRun(m, d, bodies);
+                   forEachAwakeStretch(m, d, bodies, [&](int first, int count) {
+                     const int found =
+                         factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, first, count, scratchArena(d));
+                     for (int seen = -1;
+                          found > seen && !singular.compare_exchange_weak(seen, found);)
+                       continue;
+                   });
+                 },
+                 {1, composing ? listInertias : nullptr});
   if constexpr (kOneWorld<T>) {
     if (singular >= 0) warnAbout(*raw(m), *raw(d), mjWARN_INERTIA, singular);
   }
 }
+
+}  // namespace
+
+template <Scalar T>
+void factorInertia(const Model& m, Data<T>& d) {
+  factorRuns(m, d, false);
+}
 SUPPLE_INSTANTIATE(factorInertia);
+
+void makeFactoredInertia(const Model& m, State& d) {
+  bool coupled = false;
+  for (int t : upTo(m.ntendon)) coupled |= tendonArmature(m, t) != 0;
+  if (coupled) compositeInertia(m, d), addTendonInertia(m, d);
+  factorRuns(m, d, !coupled);
+}
 
 // A dof's parent is the next to be solved, so its entry comes first on the way down and last on the
 // way up. Two entries at a time halve the overhead of these short loops.

@@ -1,7 +1,5 @@
 #include "engine/math/tile_factor.h"
 
-#include <limits>
-
 #include "engine/base/range.h"
 
 namespace supple {
@@ -73,10 +71,8 @@ void TileFactor::update(const TileMatrix& matrix) {
       Tile* target = targets_[pattern_.rows[k]] = lower_ + k;
       for (int c = 0; c < kQuad; c++) target->columns[c] = matrix.tiles[k].columns[c];
     }
-    // Raised by its own rounding, a diagonal that stiff rows have swamped still gives sound pivots.
     for (int c = 0; c < kQuad; c++) {
-      constexpr double kRounding = 8 * std::numeric_limits<double>::epsilon();
-      lower_[first].columns[c] *= 1 + masked(Quad{} + kRounding, QuadBits{0, 1, 2, 3} == c);
+      lower_[first].columns[c] *= 1 + masked(Quad{} + kDiagonalRaise, QuadBits{0, 1, 2, 3} == c);
     }
     for (int k = first_source_[column]; k >= 0; k = sources_[k].next) subtractColumn(k);
 

@@ -1,9 +1,14 @@
 // The LDL' factor of a TileMatrix, which can follow changes to the matrix at a part of the cost.
 #pragma once
 
+#include <limits>
+
 #include "engine/math/tile_matrix.h"
 
 namespace supple {
+
+// Raised by its own rounding, a diagonal that stiff rows have swamped still gives sound pivots.
+constexpr double kDiagonalRaise = 8 * std::numeric_limits<double>::epsilon();
 
 class TileFactor {
  public:

@@ -4,6 +4,7 @@
 #include "engine/constraint/equality.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/flex_points.h"
 #include "engine/dynamics/jacobian.h"
@@ -24,6 +25,7 @@ void addContacts(const Model& m, State& d) {
   for (int c : upTo(d.ncon)) {
     const mjContact& contact = d.contact[c];
     const Force<double> local = contactForce(d, c);
+    if (isZero(local.linear) && isZero(local.angular)) continue;
     const Mat3d frame = Mat3d::load(contact.frame);
     const Vec3d force = frame.toLocal(local.linear), torque = frame.toLocal(local.angular);
     for (int side : upTo(involvesFlex(contact) && emulates312(m) ? 0 : 2)) {
@@ -111,7 +113,10 @@ void addTendon(const Model& m, State& d, int tendon, double force) {
 
 void bodyForces(const Model& m, State& d) {
   d.cfrc_ext[kWorld] = {};
-  for (int b : rootToLeaves(m)) d.cfrc_ext[b] = userForce(m, d, b);
+  for (int b : rootToLeaves(m)) {
+    const bool pushed = d.xfrc_applied[b] != std::array<double, 6>{};
+    d.cfrc_ext[b] = pushed ? userForce(m, d, b) : Force<double>{};
+  }
   addContacts(m, d);
   addAttachments(m, d);
   if (m.ntendon > 0 && !emulates312(m)) {
@@ -127,14 +132,21 @@ void bodyForces(const Model& m, State& d) {
 template <Scalar T>
 void internalForces(const Model& m, Data<T>& d) {
   d.cacc[kWorld] = Motion<T>::translation(-gravity(m, d));
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) {
+    for (int b : bodies.rootToLeaves()) {
+      Motion<T> sum = d.cacc[m.body_parentid[b]];
+      for (int i : dofsOf(m, b)) sum += d.cdof_dot[i] * d.qvel[i] + d.cdof[i] * d.qacc[i];
+      d.cacc[b] = sum;
+      d.cfrc_int[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]) - d.cfrc_ext[b];
+    }
+    for (int b : bodies.leavesToRoot()) {
+      if (m.body_parentid[b] != kWorld) d.cfrc_int[m.body_parentid[b]] += d.cfrc_int[b];
+    }
+  });
   d.cfrc_int[kWorld] = {};
-  for (int b : rootToLeaves(m)) {
-    Motion<T> sum = d.cacc[m.body_parentid[b]];
-    for (int i : dofsOf(m, b)) sum += d.cdof_dot[i] * d.qvel[i] + d.cdof[i] * d.qacc[i];
-    d.cacc[b] = sum;
-    d.cfrc_int[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]) - d.cfrc_ext[b];
+  for (int b : leavesToRoot(m)) {
+    if (m.body_parentid[b] == kWorld) d.cfrc_int[kWorld] += d.cfrc_int[b];
   }
-  for (int b : leavesToRoot(m)) d.cfrc_int[m.body_parentid[b]] += d.cfrc_int[b];
   d.flg_rnepost = true;
 }
 SUPPLE_INSTANTIATE(internalForces);

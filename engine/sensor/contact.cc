@@ -4,6 +4,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/flex_points.h"
+#include "engine/sensor/body_contacts.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -30,6 +31,11 @@ bool suits(const Reading& reading, const mjContact& contact, int side, int type,
   if (type == mjOBJ_GEOM) return contact.geom[side] == id;
   const int body = contactBody(reading.m, reading.d, contact, side);
   return type == mjOBJ_BODY ? body == id : descendsFrom(reading.m, body, id);
+}
+
+// The body that every suitable contact touches, or -1.
+int soleBody(const Model& m, int type, int id) {
+  return type == mjOBJ_GEOM ? m.geom_bodyid[id] : type == mjOBJ_BODY ? id : -1;
 }
 
 // 1 if the contact matches as it is, -1 if it does with its sides swapped, and 0 if it does not.
@@ -91,15 +97,19 @@ double* write(const Match& match, long found, int fields, double* out) {
 
 }  // namespace
 
-bool readContactSensor(const Reading& reading) {
-  if (reading.type != mjSENS_CONTACT) return false;
+void readContactSensor(const Reading& reading, BodyContacts& contacts) {
+  const Model& m = reading.m;
   const State& d = reading.d;
-  const auto [fields, reduction, slots] = reading.m.sensor_intprm[reading.sensor];
+  const auto [fields, reduction, slots] = m.sensor_intprm[reading.sensor];
+  const int body =
+      std::max(soleBody(m, m.sensor_objtype[reading.sensor], reading.object),
+               soleBody(m, m.sensor_reftype[reading.sensor], m.sensor_refid[reading.sensor]));
+  const std::span<const int> own = body < 0 ? std::span<const int>{} : contacts.of(body);
   Scratch scratch(d);
   auto* matches = scratch.array<Match>(d.ncon + 1);
   long count = 0;
-  for (int c : upTo(d.ncon)) {
-    const int direction = directionOf(reading, d.contact[c]);
+  for (int i : upTo(body < 0 ? d.ncon : std::ssize(own))) {
+    const int c = body < 0 ? i : own[i], direction = directionOf(reading, d.contact[c]);
     if (direction != 0) matches[count++] = matchOf(d, c, direction);
   }
 
@@ -107,7 +117,7 @@ bool readContactSensor(const Reading& reading) {
   std::fill_n(out, reading.m.sensor_dim[reading.sensor], 0.0);
   if (reduction == kNetForce) {
     write(netForce({matches, matches + count}), count, fields, out);
-    return true;
+    return;
   }
   const bool deepest = reduction == kDeepest;
   const auto rank = [&](const Match& match) {
@@ -120,7 +130,6 @@ bool readContactSensor(const Reading& reading) {
     }
     out = write(matches[i], count, fields, out);
   }
-  return true;
 }
 
 }  // namespace supple

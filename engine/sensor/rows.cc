@@ -2,6 +2,7 @@
 #include "engine/collision/ray.h"
 #include "engine/constraint/constraint.h"
 #include "engine/dynamics/flex_points.h"
+#include "engine/sensor/body_contacts.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -10,8 +11,13 @@ namespace {
 
 // `quantity` is 0 for position, 1 for velocity and 2 for force.
 double readLimit(const State& d, mjtConstraint type, int object, int quantity) {
-  for (int r : run(d.ne + d.nf, d.nl)) {
-    if (d.efc_type[r] != type || d.efc_id[r] != object) continue;
+  // Limits are in order of their type, and then of their object.
+  const int first = d.ne + d.nf;
+  const auto keyOf = [&](const int& id) { return std::pair(d.efc_type[&id - d.efc_id], id); };
+  const std::span<const int> ids(d.efc_id + (d.nl > 0 ? first : 0), d.nl);
+  for (const int& id :
+       std::ranges::equal_range(ids, std::pair<int, int>(type, object), {}, keyOf)) {
+    const long r = &id - d.efc_id;
     if (quantity < 2 && d.efc_pos[r] >= d.efc_margin[r]) continue;  // it is not reached yet
     return quantity == 0   ? d.efc_pos[r] - d.efc_margin[r]
            : quantity == 1 ? d.efc_vel[r]
@@ -20,13 +26,15 @@ double readLimit(const State& d, mjtConstraint type, int object, int quantity) {
   return 0;
 }
 
-double touchForce(const Model& m, const State& d, int site) {
+}  // namespace
+
+void readTouchSensor(const Reading& reading, BodyContacts& contacts) {
+  const auto& [m, d, sensor, type, site, out] = reading;
   const ObjectFrame zone(m, d, mjOBJ_SITE, site);
   double total = 0;
-  for (int c : upTo(d.ncon)) {
+  for (int c : contacts.of(zone.body)) {
     const mjContact& contact = d.contact[c];
     const bool is_second = contactBody(m, d, contact, 1) == zone.body;
-    if (!is_second && contactBody(m, d, contact, 0) != zone.body) continue;
     const double pressure = contactForce(d, c).linear.x;
     if (pressure > 0 &&
         zoneFeels(m, site, zone.axes.toLocal(Vec3d::load(contact.pos) - zone.pos),
@@ -34,10 +42,8 @@ double touchForce(const Model& m, const State& d, int site) {
       total += pressure;
     }
   }
-  return total;
+  *out = total;
 }
-
-}  // namespace
 
 bool zoneFeels(const Model& m, int site, const Vec3d& local_point, const Vec3d& local_normal) {
   return hitPrimitive(m.site_type[site], m.site_size[site], Ray{local_point, local_normal}).t >= 0;
@@ -45,9 +51,7 @@ bool zoneFeels(const Model& m, int site, const Vec3d& local_point, const Vec3d& 
 
 bool readRowSensor(const Reading& reading) {
   const auto& [m, d, sensor, type, object, out] = reading;
-  if (type == mjSENS_TOUCH) {
-    *out = touchForce(m, d, object);
-  } else if (type >= mjSENS_JOINTLIMITPOS && type <= mjSENS_JOINTLIMITFRC) {
+  if (type >= mjSENS_JOINTLIMITPOS && type <= mjSENS_JOINTLIMITFRC) {
     *out = readLimit(d, mjCNSTR_LIMIT_JOINT, object, type - mjSENS_JOINTLIMITPOS);
   } else if (type >= mjSENS_TENDONLIMITPOS && type <= mjSENS_TENDONLIMITFRC) {
     *out = readLimit(d, mjCNSTR_LIMIT_TENDON, object, type - mjSENS_TENDONLIMITPOS);

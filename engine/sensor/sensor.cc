@@ -8,13 +8,14 @@
 #include "engine/data/plugins.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/kinematics.h"
+#include "engine/sensor/body_contacts.h"
 
 namespace supple {
 namespace {
 
-constexpr SensorFamily* kFamilies[] = {
-    readStateSensor<double>, readFrameSensor<double>, readSiteSensor<double>, readRowSensor,
-    readGeometrySensor,      readContactSensor,       readTactileSensor};
+constexpr SensorFamily* kFamilies[] = {readStateSensor<double>, readFrameSensor<double>,
+                                       readSiteSensor<double>,  readRowSensor,
+                                       readGeometrySensor,      readTactileSensor};
 
 double* dataOf(const Model& m, const State& d, int sensor) {
   return d.sensordata + m.sensor_adr[sensor];
@@ -62,18 +63,28 @@ bool sleeps(const Model& m, const State& d, int sensor) {
          mjS_ASLEEP;
 }
 
-}  // namespace
-
-void measure(const Model& m, State& d, int sensor, double* out) {
+void measure(const Model& m, State& d, int sensor, double* out, BodyContacts& contacts) {
   const Reading reading{m, d, sensor, m.sensor_type[sensor], m.sensor_objid[sensor], out};
-  if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
+  if (reading.type == mjSENS_TOUCH) {
+    readTouchSensor(reading, contacts);
+  } else if (reading.type == mjSENS_CONTACT) {
+    readContactSensor(reading, contacts);
+  } else if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
     fail("sensor {} has the unknown type {}", sensor, reading.type);
   }
   applyCutoff(m, sensor, out);
 }
 
+}  // namespace
+
+void measure(const Model& m, State& d, int sensor, double* out) {
+  BodyContacts contacts(m, d);
+  measure(m, d, sensor, out, contacts);
+}
+
 void readSensors(const Model& m, State& d, mjtStage stage) {
-  if (disabled(m, mjDSBL_SENSOR)) return;
+  if (m.nsensor == 0 || disabled(m, mjDSBL_SENSOR)) return;
+  BodyContacts contacts(m, d);
   bool has_user_sensor = false, has_plugin_sensor = false;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_needstage[s] != stage) continue;
@@ -85,7 +96,7 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
     } else if (m.sensor_historyadr[s] >= 0 && (m.sensor_delay[s] > 0 || !isDue(m, d, s))) {
       History::ofSensor(m, d, s).readInto(d.time - m.sensor_delay[s], dataOf(m, d, s));
     } else if (!anyAsleep(m, d) || !sleeps(m, d, s)) {
-      measure(m, d, s, dataOf(m, d, s));
+      measure(m, d, s, dataOf(m, d, s), contacts);
     }
   }
   if (has_user_sensor) measureExternal(m, d, stage, mjSENS_USER);
@@ -94,13 +105,14 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
 
 // A delayed sensor has shown only its past so far, and is measured now.
 void recordSensors(const Model& m, State& d) {
+  BodyContacts contacts(m, d);
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_historyadr[s] < 0 || !isDue(m, d, s)) continue;
     const History history = History::ofSensor(m, d, s);
     history.lastDue() += m.sensor_interval[s][0];
     double* sample = history.insert(d.time);
     if (m.sensor_delay[s] > 0 && !isExternal(m.sensor_type[s])) {
-      measure(m, d, s, sample);
+      measure(m, d, s, sample, contacts);
     } else {
       std::copy_n(dataOf(m, d, s), m.sensor_dim[s], sample);
     }

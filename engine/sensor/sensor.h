@@ -38,7 +38,11 @@ using Reading = ReadingOf<double>;
 
 // A family of sensors. It gives false for a type that is not its own.
 using SensorFamily = bool(const Reading& reading);
-SensorFamily readRowSensor, readGeometrySensor, readContactSensor, readTactileSensor;
+SensorFamily readRowSensor, readGeometrySensor, readTactileSensor;
+
+class BodyContacts;
+void readTouchSensor(const Reading& reading, BodyContacts& contacts);
+void readContactSensor(const Reading& reading, BodyContacts& contacts);
 
 // These families run in lanes too.
 template <Scalar T>

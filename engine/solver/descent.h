@@ -35,7 +35,6 @@ class Descent {
   // `hessian` is a FactoredHessian or an IteratedHessian.
   template <class Solver>
   void newton(Solver& hessian) {
-    constexpr int kMostStalls = 4;
     double slack = kNewtonSlack;
     for (int stalls = 0; int iteration : upTo(m_.opt.iterations)) {
       const bool may_stop = iteration > 0 && isBalanced();
@@ -48,7 +47,7 @@ class Descent {
       if (negligibleStep(hessian) && may_stop) break;
       const double before = cost_;
       const Progress progress = advance(1, slack, 1);
-      if (cost_ > before) slack = 0.01;  // it overshot into a stiff row
+      if (cost_ > before) slack = kCarefulSlack;
       stalls = progress == Progress::kSlight ? stalls + 1 : 0;
       if (progress != Progress::kDone && stalls <= (isBalanced() ? 0 : kMostStalls)) continue;
       // Rounding keeps the rows from balancing, so the acceleration is the better guide to their
@@ -96,13 +95,7 @@ class Descent {
  private:
   enum class Progress { kGood, kSlight, kDone };
 
-  // A very stiff row can hold a large stray force at almost no cost, and the integrator would apply
-  // it. So a small gain is a reason to stop only if the gain against inertia alone is modest too.
-  bool isBalanced() const {
-    constexpr double kUsualStiffening = 1e4;
-    return square(gradient_norm_) * static_cast<double>(m_.nv) <
-           kUsualStiffening * m_.opt.tolerance;
-  }
+  bool isBalanced() const { return balances(m_, gradient_norm_); }
 
   // From the warm start or from qacc_smooth, whichever costs less.
   void start() {
@@ -159,11 +152,12 @@ class Descent {
       slopes += step * gradient_[q], inertial_slopes += step * inertial_[q];
       inertial_curvatures += step * inertial_step_[q], squares += step * step;
     }
-    const Line line{sum(slopes), sum(inertial_slopes), sum(inertial_curvatures),
-                    sqrt(sum(squares))};
-    if (!(line.first_slope < 0)) return 0;
+    const Line<double> line{sum(slopes), sum(inertial_slopes), sum(inertial_curvatures),
+                            sqrt(sum(squares))};
     costs_.aim(excess_, row_step_);
-    return searchLine(m_, line, costs_, guess, slack, stat);
+    const auto [t, slope, evaluations] = searchLine(m_, line, costs_, guess, slack);
+    stat.lineslope = slope, stat.neval = static_cast<int>(evaluations);
+    return t;
   }
 
   // Moves to the best point along the step.

@@ -122,7 +122,7 @@ bool FlexDescent::iterate(const Preconditioner& preconditioner, bool restart) {
     slopes += step[q] * quadratic[q], curvatures += step[q] * quadratic_step[q];
     squares += step[q] * step[q];
   }
-  const Line line{first_slope_, sum(slopes), sum(curvatures), sqrt(sum(squares))};
+  const Line<double> line{first_slope_, sum(slopes), sum(curvatures), sqrt(sum(squares))};
   if (!(line.first_slope < 0)) return false;
 
   mjSolverStat stat{};
@@ -130,7 +130,8 @@ bool FlexDescent::iterate(const Preconditioner& preconditioner, bool restart) {
   if (costs_) {
     rows_.multiply(step, numbers(row_step_));
     costs_->aim(excess_, row_step_);
-    length = searchLine(m_, line, *costs_, 0, kGradientSlack, stat);
+    const LinePoint<double> best = searchLine(m_, line, *costs_, 0, kGradientSlack);
+    length = best.t, stat.lineslope = best.slope, stat.neval = static_cast<int>(best.evaluations);
     if (length == 0) return false;
     addScaled(excess_, row_step_, length, costs_->quads());
   }

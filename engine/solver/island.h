@@ -28,6 +28,16 @@ inline double costScale(const Model& m) {
   return 1 / (m.stat.meaninertia * static_cast<double>(std::max<mjtSize>(m.nv, 1)));
 }
 
+// A very stiff row can hold a large stray force at almost no cost, and the integrator would apply
+// it. So a small gain is a reason to stop only if the gain against inertia alone is modest too, or
+// if it has been small more than kMostStalls times in a row.
+template <Scalar T>
+MaskOf<T> balances(const Model& m, T gradient_norm) {
+  constexpr double kUsualStiffening = 1e4;
+  return square(gradient_norm) * static_cast<double>(m.nv) < kUsualStiffening * m.opt.tolerance;
+}
+constexpr int kMostStalls = 4;
+
 inline void recordIteration(State& d, const Island& island, const mjSolverStat& iteration) {
   if (island.id >= mjNISLAND) return;
   const int index = d.solver_niter[island.id]++;

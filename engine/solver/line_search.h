@@ -1,38 +1,53 @@
 // The best point along a step of a primal solver.
 #pragma once
 
-#include "engine/solver/row_costs.h"
+#include "engine/solver/island.h"
 
 namespace supple {
 
 // Times ls_tolerance, the share of its first slope at which a line search may end. Conjugate
 // directions rely on a search that is nearly exact, and Newton's do not.
 constexpr double kGradientSlack = 1, kNewtonSlack = 10;
+constexpr double kCarefulSlack = 0.01;  // once a step has overshot into a stiff row
 
+template <Scalar T>
 struct Line {
-  double first_slope;                           // of the whole cost
-  double quadratic_slope, quadratic_curvature;  // of the part that is not in `costs`
-  double length;                                // of the step
+  T first_slope;                           // of the whole cost
+  T quadratic_slope, quadratic_curvature;  // of the part that is not in `costs`
+  T length;                                // of the step
+};
+
+template <Scalar T>
+struct LinePoint {
+  T t;
+  T slope = 0.0, evaluations = 0.0;  // for mjSolverStat
 };
 
 // Finds the zero of the cost's slope along the step, which rises. Newton's method is kept inside
-// a bracket, since the curvature jumps where a row changes state. `costs` must be aimed.
-inline double searchLine(const Model& m, const Line& line, const RowCosts& costs, double guess,
-                         double slack, mjSolverStat& stat) {
+// a bracket, since the curvature jumps where a row changes state. `costs` must be aimed. A line
+// that does not descend gives 0.
+template <Scalar T, class Costs>
+LinePoint<T> searchLine(const Model& m, const Line<T>& line, const Costs& costs, double guess,
+                        T slack) {
   const double scale = costScale(m);
-  const double flat = max(m.opt.ls_tolerance * m.opt.tolerance * line.length / scale,
-                          -min(slack * m.opt.ls_tolerance, 0.1) * line.first_slope);
-  double low = 0, high = INFINITY, t = guess;
-  while (true) {
-    auto [slope, curvature] = costs.along(t);
-    slope += line.quadratic_slope + t * line.quadratic_curvature;
-    stat.lineslope = abs(slope) * scale / line.length;
-    if (abs(slope) <= flat) return t;
-    (slope < 0 ? low : high) = t;
-    t -= slope / (curvature + line.quadratic_curvature);
-    if (!(t > low && t < high)) t = std::isinf(high) ? low : 0.5 * (low + high);
-    if (++stat.neval >= m.opt.ls_iterations || t == low) return t;
+  const T flat = max(m.opt.ls_tolerance * m.opt.tolerance * line.length / scale,
+                     -min(slack * m.opt.ls_tolerance, T(0.1)) * line.first_slope);
+  auto searching = line.first_slope < 0.0;
+  LinePoint<T> best{select(searching, T(guess), T(0.0))};
+  for (T low = 0.0, high = INFINITY; any(searching);) {
+    auto [slope, curvature] = costs.along(best.t);
+    slope += line.quadratic_slope + best.t * line.quadratic_curvature;
+    best.slope = select(searching, abs(slope) * scale / line.length, best.slope);
+    searching = searching && !(abs(slope) <= flat);
+    if (!any(searching)) break;
+    low = select(slope < 0.0, best.t, low), high = select(slope < 0.0, high, best.t);
+    T t = best.t - slope / (curvature + line.quadratic_curvature);
+    t = select(t > low && t < high, t, select(high < INFINITY, 0.5 * (low + high), low));
+    best.t = select(searching, t, best.t);
+    best.evaluations += select(searching, T(1.0), T(0.0));
+    searching = searching && best.evaluations < m.opt.ls_iterations && t != low;
   }
+  return best;
 }
 
 }  // namespace supple

@@ -9,7 +9,7 @@
 #include "engine/solver/dual.h"
 #include "engine/solver/extensions.h"
 #include "engine/solver/flexible.h"
-#include "engine/solver/primal.h"
+#include "engine/solver/packed_islands.h"
 
 namespace supple {
 namespace {
@@ -43,26 +43,14 @@ void solveSoftly(const Model& m, State& d, std::span<const Island> islands) {
   if (solvesWithFlexes(m)) {
     solveWithFlexes(m, d, islands);
   } else if (discrete || m.opt.solver != mjSOL_PGS) {
+    Scratch scratch(d);
+    const std::span<const IslandPack> packs = packIslands(m, d, islands, scratch.arena());
     // Flexes set up their tables on first use, which threads must not do together.
-    const auto solve = [&](int i) { solvePrimal(m, d, islands[i]); };
-    if (m.nflex == 0) forEachInParallel(d, static_cast<int>(islands.size()), solve);
-    for (int i : upTo(m.nflex > 0 ? std::ssize(islands) : 0)) solve(i);
+    const auto solve = [&](int i) { solvePack(m, d, islands, packs[i]); };
+    if (m.nflex == 0) forEachInParallel(d, static_cast<int>(packs.size()), solve);
+    for (int i : upTo(m.nflex > 0 ? std::ssize(packs) : 0)) solve(i);
   }
   if (isDual(m) && !discrete) solveDual(m, d, islands);
-}
-
-void copyInIslandOrder(State& d) {
-  for (int i : upTo(d.nidof)) {
-    const int dof = d.map_idof2dof[i];
-    d.ifrc_smooth[i] = d.qfrc_smooth[dof], d.ifrc_constraint[i] = d.qfrc_constraint[dof];
-    d.iacc_smooth[i] = d.qacc_smooth[dof], d.iacc[i] = d.qacc[dof];
-  }
-  if (d.iefc_force == d.efc_force) return;  // one island has all the rows
-  for (int i : upTo(d.nefc)) {
-    const int row = d.map_iefc2efc[i];
-    d.iefc_aref[i] = d.efc_aref[row], d.iefc_force[i] = d.efc_force[row];
-    d.iefc_state[i] = d.efc_state[row];
-  }
 }
 
 }  // namespace

@@ -1,17 +1,11 @@
 // The free bodies of the Wide solver, and their way into lanes and back.
 #pragma once
 
-#include "engine/base/arena.h"
+#include "engine/base/prefetch.h"
 #include "engine/constraint/contact_rows.h"
 #include "engine/math/pack.h"
 
 namespace supple {
-
-// A large pile does not fit in the caches, and its colors visit the contacts out of order.
-inline void prefetch(const void* start, size_t bytes) {
-  for (size_t i = 0; i < bytes; i += kAlignment)
-    __builtin_prefetch(static_cast<const char*>(start) + i);
-}
 
 template <Scalar T>
 struct Symmetric3 {

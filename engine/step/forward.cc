@@ -35,7 +35,7 @@ void buildRows(const Model& m, State& d, void (*make_rows)(const Model&, State&)
   d.flg_energypos = false;
   do {
     timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
-    timed(d, mjTIMER_POS_INERTIA, [&] { makeInertia(m, d), factorInertia(m, d); });
+    timed(d, mjTIMER_POS_INERTIA, [&] { makeFactoredInertia(m, d); });
     collide(m, d);
     timed(d, mjTIMER_POS_MAKE, [&] { make_rows(m, d); });
   } while (wakeConstrained(m, d));

@@ -21,10 +21,11 @@ bool solverTakesStep(const Model& m) { return isDiscrete(m) || integratesElastic
 
 // qDeriv += slope J'J, where its pattern has room. `row_scale` is 1, or 0 to leave a dof out.
 template <Scalar T, class Scale>
-void addOuterProduct(const Model& m, Data<T>& d, const SparseRow<T>& row, T slope,
-                     Scale row_scale) {
+void addOuterProduct(const Model& m, Data<T>& d, const BodyRun& bodies, const SparseRow<T>& row,
+                     T slope, Scale row_scale) {
   for (int a : upTo(row.size)) {
     const int i = row.columns[a];
+    if (!bodies.hasDof(i)) continue;
     const T weighted = slope * row.values[a];
     d.qDeriv[entryBelow(m, i, i)] += weighted * row.values[a] * row_scale(i);
     for (int b : upTo(a)) {
@@ -42,7 +43,8 @@ void subtractEdgeDamping(const Model& m, State& d) {
     if (m.flex_edgedamping[f] == 0) continue;
     for (int e : FlexMesh(m, f).edges()) {
       if (subtractPlainEdgeDamping(m, d, e, m.flex_edgedamping[f])) continue;
-      addOuterProduct(m, d, edgeRow(m, d, e), -m.flex_edgedamping[f], [](int) { return 1.0; });
+      addOuterProduct(m, d, BodyRun::all(m), edgeRow(m, d, e), -m.flex_edgedamping[f],
+                      [](int) { return 1.0; });
     }
   }
 }
@@ -56,57 +58,71 @@ T unsaturated(const Model& m, const Data<T>& d, int dof) {
   return select(force > m.jnt_actfrcrange[j][0] && force < m.jnt_actfrcrange[j][1], T(1.0), T(0.0));
 }
 
+// `slopes` are those of the actuators. With flexes or a fluid, the run must have all the bodies.
 template <Scalar T>
-void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme) {
-  std::fill_n(d.qDeriv, m.nD, T(0.0));
-  Scratch scratch(d);
-  T* slopes = scratch.array<T>(m.nout);
-  actuatorDamping(m, d, slopes);
+void deriveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme,
+               const T* slopes) {
+  for (int k : bodies.byDof(m, m.D_rowadr, m.nD)) d.qDeriv[k] = 0.0;
   for (int output : upTo(m.nout)) {
     if (!any(slopes[output] != 0.0)) continue;
-    addOuterProduct(m, d, momentRow(d, output), slopes[output],
+    addOuterProduct(m, d, bodies, momentRow(d, output), slopes[output],
                     [&](int dof) { return unsaturated(m, d, dof); });
   }
   if (!disabled(m, mjDSBL_DAMPER)) {
-    for (int i : upTo(m.nv))
+    for (int i : bodies.dofs())
       d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
     for (int t : upTo(m.ntendon)) {
       const Polynomial damping = tendonDamping(m, t);
       if (damping.isZero()) continue;
-      addOuterProduct(m, d, tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]),
+      addOuterProduct(m, d, bodies, tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]),
                       [](int) { return 1.0; });
     }
     if constexpr (kOneWorld<T>) subtractEdgeDamping(m, d);
   }
   if (hasFluid(m)) addFluidDerivative(m, d);
-  for (int tree : upTo(m.ntree)) {
+  for (int tree : bodies.trees(m)) {
     if (treeAsleep(d, tree)) continue;
     if (scheme == mjINT_IMPLICIT || isLoneFreeBody(m, tree)) subtractBiasDerivative(m, d, tree);
   }
 }
 
-// Fills qH with a symmetric M - h D. Gives false, without doing so, if Euler has no D.
+// Calls finish(run) for runs that cover the bodies, each once its part of qDeriv is ready.
+template <Scalar T, class Finish>
+void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme, const Finish& finish) {
+  if (scheme == mjINT_EULER) return forEachBodyRun(m, d, finish);
+  Scratch scratch(d);
+  T* slopes = scratch.array<T>(m.nout);
+  actuatorDamping(m, d, slopes);
+  if (m.nflex > 0 || hasFluid(m)) {
+    deriveRun(m, d, BodyRun::all(m), scheme, slopes);
+    return forEachBodyRun(m, d, finish);
+  }
+  const auto both = [&](const BodyRun& bodies) {
+    deriveRun(m, d, bodies, scheme, slopes), finish(bodies);
+  };
+  // Each run looks at every actuator and tendon, so the more of these, the fewer runs.
+  forEachBodyRun(m, d, both, {.most_dofs = kCachedDofs + m.nout + m.ntendon});
+}
+
+// Fills a run's part of qH with a symmetric M - h D.
 template <Scalar T>
-bool symmetricMatrix(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+void symmetricMatrix(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme) {
   const double h = m.opt.timestep;
+  const Counter<1> entries = bodies.byDof(m, m.M_rowadr, m.nC);
   if (scheme == mjINT_EULER) {
-    if (!any(eulerIsDamped(m, d))) return false;
-    std::copy_n(d.M, m.nC, d.qH);
-    for (int i : upTo(m.nv))
+    std::copy(d.M + *entries.begin(), d.M + *entries.end(), d.qH + *entries.begin());
+    for (int i : bodies.dofs())
       d.qH[diagonalOf(m, i)] += h * dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
-    return true;
-  }
-  if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
-    for (int k : upTo(m.nC)) d.qH[k] = d.M[k] - h * d.qDeriv[m.mapD2M[k]];
-    return true;
-  }
-  for (int i : upTo(m.nv)) {
-    for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {
-      d.qH[k] =
-          d.M[k] - 0.5 * h * (d.qDeriv[m.mapD2M[k]] + d.qDeriv[entryAbove(m, i, m.M_colind[k])]);
+  } else if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
+    for (int k : entries) d.qH[k] = d.M[k] - h * d.qDeriv[m.mapD2M[k]];
+  } else {
+    for (int i : bodies.dofs()) {
+      for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {
+        d.qH[k] =
+            d.M[k] - 0.5 * h * (d.qDeriv[m.mapD2M[k]] + d.qDeriv[entryAbove(m, i, m.M_colind[k])]);
+      }
     }
   }
-  return true;
 }
 
 // Entry k of the unsymmetric M - h D.
@@ -117,9 +133,9 @@ T wholeEntry(const Model& m, const Data<T>& d, int k) {
 
 // Eliminating from the leaves makes no fill. The factor is U L, with U unit upper triangular.
 template <Scalar T>
-void solveWhole(const Model& m, Data<T>& d, T* x) {
-  for (int k : upTo(m.nD)) d.qLU[k] = wholeEntry(m, d, k);
-  for (int i : downFrom(m.nv)) {
+void solveWhole(const Model& m, Data<T>& d, const BodyRun& bodies, T* x) {
+  for (int k : bodies.byDof(m, m.D_rowadr, m.nD)) d.qLU[k] = wholeEntry(m, d, k);
+  for (int i : Counter<-1>(bodies.end_dof - 1, bodies.first_dof - 1)) {
     const T* row = d.qLU + m.D_rowadr[i];
     const T inverse = 1.0 / row[m.D_diag[i]];
     for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
@@ -130,7 +146,7 @@ void solveWhole(const Model& m, Data<T>& d, T* x) {
       }
     }
   }
-  for (int i : upTo(m.nv)) {
+  for (int i : bodies.dofs()) {
     for (int k : run(m.D_rowadr[i], m.D_diag[i])) x[i] -= d.qLU[k] * x[m.D_colind[k]];
     x[i] = x[i] / d.qLU[entryBelow(m, i, i)];
   }
@@ -163,31 +179,31 @@ SUPPLE_INSTANTIATE(eulerIsDamped);
 
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration) {
-  if (scheme != mjINT_EULER && solverTakesStep(m)) {
+  if (scheme == mjINT_EULER ? !any(eulerIsDamped(m, d)) : solverTakesStep(m)) {
     std::copy_n(d.qacc, m.nv, acceleration);
     return;
   }
-  if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
-  for (int i : upTo(m.nv)) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
-  if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, acceleration);
-  if (!symmetricMatrix(m, d, scheme)) {
-    std::copy_n(d.qacc, m.nv, acceleration);
-    return;
-  }
-  shareAwakeRuns(m, d, [&](int first, int count) {
-    factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, scratchArena(d));
-    solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
+  const auto loadForce = [&](Counter<1> dofs) {
+    for (int i : dofs) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
+  };
+  forceDerivative(m, d, scheme, [&](const BodyRun& bodies) {
+    loadForce(bodies.dofs());
+    if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, bodies, acceleration);
+    symmetricMatrix(m, d, bodies, scheme);
+    forEachAwakeStretch(m, d, bodies, [&](int first, int count) {
+      factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, scratchArena(d));
+      solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
+    });
+    for (int tree : scheme == mjINT_IMPLICITFAST ? bodies.trees(m) : upTo(0)) {
+      if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
+      loadForce(run(m.tree_dofadr[tree], 6));
+      solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
+    }
   });
   // A lane with no damping must round as it would among its like.
   if (!kOneWorld<T> && scheme == mjINT_EULER) {
     const MaskOf<T> damped = eulerIsDamped(m, d);
     for (int i : upTo(m.nv)) acceleration[i] = select(damped, acceleration[i], d.qacc[i]);
-  }
-  for (int tree : upTo(scheme == mjINT_IMPLICITFAST ? m.ntree : 0)) {
-    if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
-    const int first = m.tree_dofadr[tree];
-    for (int i : run(first, 6)) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
-    solveLoneBody(m, d, first, acceleration);
   }
 }
 SUPPLE_INSTANTIATE(discreteAcceleration);
@@ -211,15 +227,14 @@ void continuousAcceleration(const Model& m, State& d) {
   checkId(m.opt.integrator, mjINT_DISCRETE + 1, "integrator");
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
-  if (solverTakesStep(m)) return;
-  if (scheme != mjINT_EULER) forceDerivative(m, d, scheme);
+  if (solverTakesStep(m) || (scheme == mjINT_EULER && !eulerIsDamped(m, d))) return;
+  forceDerivative(m, d, scheme, [&](const BodyRun& bodies) {
+    if (scheme != mjINT_IMPLICIT) symmetricMatrix(m, d, bodies, scheme);
+  });
 
   Scratch scratch(d);
   auto* force = scratch.filled<double>(m.nv);
-  if (scheme != mjINT_IMPLICIT) {
-    if (!symmetricMatrix(m, d, scheme)) return;
-    multiplyTree(m, d.qH, d.qacc, force);
-  }
+  if (scheme != mjINT_IMPLICIT) multiplyTree(m, d.qH, d.qacc, force);
   for (int i : upTo(scheme == mjINT_EULER ? 0 : m.nv)) {
     if (scheme == mjINT_IMPLICITFAST && !isLoneFreeBody(m, m.dof_treeid[i])) continue;
     force[i] = 0;

@@ -20,11 +20,12 @@ namespace supple {
 template <Scalar T>
 void placeEverything(const Model& m, Data<T>& d) {
   if constexpr (kOneWorld<T>) {
-    kinematicsAndWaking(m, d);
+    const bool adjusted = anyAsleep(m, d) || m.nspringbone > 0;
+    adjusted ? kinematicsAndWaking(m, d) : centeredKinematics(m, d);
+    if (adjusted) centerOnTrees(m, d);
   } else {
-    kinematics(m, d);
+    centeredKinematics(m, d);
   }
-  centerOnTrees(m, d);
   placeCamerasAndLights(m, d);
   if constexpr (kOneWorld<T>) {
     if (m.nflex > 0) placeFlexes(m, d);
@@ -48,13 +49,12 @@ void velocityForces(const Model& m, Data<T>& d) {
     d.actuator_velocity[output] =
         disabled(m, mjDSBL_ACTUATION) ? T(0.0) : momentRow(d, output).dot(d.qvel);
   }
-  bodyVelocities(m, d);
+  velocitiesAndBias(m, d);
   passiveForce(m, d);
   if constexpr (kOneWorld<T>) {
     if (m.nflex > 0) flexEdgeVelocities(m, d), addFlexForces(m, d);
     if (m.flg_adhesion) addAdhesionForces(m, d);
   }
-  biasForce(m, d);
 }
 SUPPLE_INSTANTIATE(velocityForces);
 
@@ -79,9 +79,11 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
     if (isDiscrete(m)) return solveDiscreteSmooth(m, d);
     if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
   }
-  std::copy_n(d.qfrc_smooth, m.nv, d.qacc_smooth);
-  shareAwakeRuns(m, d, [&](int first, int count) {
-    solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, first, count);
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) {
+    for (int i : bodies.dofs()) d.qacc_smooth[i] = d.qfrc_smooth[i];
+    forEachAwakeStretch(m, d, bodies, [&](int first, int count) {
+      solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, first, count);
+    });
   });
 }
 SUPPLE_INSTANTIATE(smoothAcceleration);

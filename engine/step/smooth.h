@@ -12,7 +12,7 @@ void placeEverything(const Model& m, Data<T>& d);
 template <Scalar T>
 void makeInertia(const Model& m, Data<T>& d);
 
-// Velocities, then the passive and bias forces.
+// Velocities, then the bias and passive forces.
 template <Scalar T>
 void velocityForces(const Model& m, Data<T>& d);
 
