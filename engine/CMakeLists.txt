@@ -26,9 +26,9 @@ supple_precompile(supple_engine)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
 # GCC 12 warns of its own AVX-512 headers (its bug 105593). The other sets check the same sources.
-set(flags_avx512 -march=x86-64-v4 "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
+set(flags_avx512 -march=x86-64-v4 -mprfchw "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 set(test_avx512 "__builtin_cpu_supports(\"avx512vl\") && __builtin_cpu_supports(\"avx512dq\") && __builtin_cpu_supports(\"avx512bw\")")
-set(flags_avx2 -mavx2 -mfma)
+set(flags_avx2 -mavx2 -mfma -mprfchw)  # the first CPUs with AVX2 pass over that prefetch
 set(test_avx2 "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")")
 set(flags_baseline "")
 set(test_baseline true)

@@ -9,17 +9,21 @@
 
 namespace supple {
 
+// For writing, it also takes the memory out of the caches of other cores.
+enum Access { kToRead, kToWrite };
+
+template <Access kAccess = kToRead>
 [[gnu::always_inline]] inline void prefetch(const void* start, size_t bytes) {
   for (size_t i = 0; i < bytes; i += kAlignment)
-    __builtin_prefetch(static_cast<const std::byte*>(start) + i);
+    __builtin_prefetch(static_cast<const std::byte*>(start) + i, kAccess);
   asm volatile(
       "");  // or GCC finds that a function of prefetches has no effect, and drops its calls
 }
 
 // Of each array, kCount items from `first` on. They need not exist.
-template <int kCount, class... Item>
+template <int kCount, Access kAccess = kToRead, class... Item>
 [[gnu::always_inline]] inline void prefetchItems(long first, const Item*... arrays) {
-  (prefetch(arrays + first, kCount * sizeof(Item)), ...);
+  (prefetch<kAccess>(arrays + first, kCount * sizeof(Item)), ...);
 }
 
 // Fetches what the next piece of work will need, a little at each turn of the present one.

@@ -30,20 +30,39 @@ bool pollBriefly(Condition condition) {
   return false;
 }
 
+}  // namespace
+
+// Cores that share no cache take a fifth of a microsecond to pass a cache line. So all that a thread
+// needs to begin, and all that it reports, is in one line.
+//
 // Its owner takes indices from the front and others from the back. So a thread tends to get the
 // same indices in one loop as in the last, and finds their data in its cache.
-class alignas(64) Stretch {
+class alignas(64) ThreadPool::Stretch {
  public:
-  void assign(int first, int end) { left_ = {first, end}; }
+  void assign(const Loop& loop, int first, int end) {
+    loop_ = loop;
+    unfinished_.store(end - first, std::memory_order_relaxed);
+    left_.store({first, end}, std::memory_order_release);
+  }
 
-  // Gives -1 if none is left.
-  int take(bool from_front) {
-    Range seen = left_;
-    while (seen.first < seen.end) {
+  bool hasTurns() const {
+    const Range seen = left_;
+    return seen.first < seen.end;
+  }
+  bool isFinished() const { return unfinished_ == 0; }
+
+  // Calls work(loop, index) for as many turns as it can get.
+  template <class Work>
+  void takeTurns(bool from_front, Work work) {
+    int finished = 0;
+    for (Range seen = left_; seen.first < seen.end;) {
       const Range rest{seen.first + from_front, seen.end - !from_front};
-      if (left_.compare_exchange_weak(seen, rest)) return from_front ? seen.first : rest.end;
+      if (!left_.compare_exchange_weak(seen, rest)) continue;
+      work(loop_, from_front ? seen.first : rest.end);  // the loop lasts until this is reported
+      finished++;
+      seen = rest;
     }
-    return -1;
+    if (finished > 0) unfinished_ -= finished;
   }
 
  private:
@@ -51,9 +70,9 @@ class alignas(64) Stretch {
     int first, end;
   };
   std::atomic<Range> left_{Range{0, 0}};
+  std::atomic<int> unfinished_ = 0;
+  Loop loop_{};
 };
-
-}  // namespace
 
 // A loop ends when its turns have, so it never waits for a thread that has not been given a core.
 class ThreadPool::Crew {
@@ -62,7 +81,7 @@ class ThreadPool::Crew {
 
   ~Crew() {
     closing_ = true;
-    announce();
+    wakeSleepers();
     for (std::thread& thread : threads_) thread.join();
   }
 
@@ -72,66 +91,64 @@ class ThreadPool::Crew {
     }
   }
 
-  void run(int count, const void* work, Call call) {
-    work_ = work, call_ = call;
-    failed_ = false;
-    unfinished_ = count;
+  void run(const Loop& loop) {
     const long size = std::ssize(stretches_);
-    const auto boundary = [&](long i) { return static_cast<int>((count * i + size - 1) / size); };
-    for (int i : upTo(size)) stretches_[i].assign(boundary(i), boundary(i + 1));
-    announce();
+    const auto boundary = [&](long i) { return static_cast<int>((loop.count * i + size - 1) / size); };
+    for (int i : downFrom(size)) stretches_[i].assign(loop, boundary(i), boundary(i + 1));
+    wakeSleepers();
     takeTurns(0);
-    while (!pollBriefly([&] { return unfinished_ == 0; })) continue;
-    if (failed_) std::rethrow_exception(std::exchange(failure_, nullptr));
+    for (const Stretch& stretch : stretches_) {
+      while (!pollBriefly([&] { return stretch.isFinished(); })) continue;
+    }
+    if (!failed_) return;
+    failed_ = false;
+    std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
  private:
-  void announce() {
-    loops_++;
-    if (sleepers_ == 0) return;
+  void wakeSleepers() {
+    // Unlike a load, this cannot pass the stores before it, which a sleeper would then miss.
+    if (sleepers_.fetch_add(0) == 0) return;
     const std::scoped_lock lock(mutex_);
     wake_.notify_all();
   }
 
   void takeTurns(int thread) {
-    int finished = 0;
-    for (int offset : upTo(std::ssize(stretches_))) {
-      Stretch& stretch = stretches_[(thread + offset) % stretches_.size()];
-      for (int index = 0; (index = stretch.take(offset == 0)) >= 0; finished++) {
+    const int size = static_cast<int>(stretches_.size());
+    // With one turn each, a worker would find none to help with.
+    bool helps = thread == 0;
+    for (int offset = 0; offset < (helps ? size : 1); offset++) {
+      stretches_[(thread + offset) % size].takeTurns(offset == 0, [&](const Loop& loop, int index) {
+        helps |= loop.count > size;
         try {
-          if (!failed_) call_(work_, index, thread);
+          if (!failed_) loop.call(loop.work, index, thread);
         } catch (...) {
           if (!failed_.exchange(true)) failure_ = std::current_exception();
         }
-      }
+      });
     }
-    if (finished > 0) unfinished_ -= finished;
   }
 
   void serve(int thread) {
-    for (unsigned seen = 0;; takeTurns(thread)) {
-      const auto isCalled = [&] { return loops_ != seen; };
+    const auto isCalled = [&] { return stretches_[thread].hasTurns() || closing_; };
+    for (; !closing_; takeTurns(thread)) {
       const auto bedtime = std::chrono::steady_clock::now() + kWatchTime;
       while (!pollBriefly(isCalled)) {
         if (std::chrono::steady_clock::now() < bedtime) continue;
         std::unique_lock lock(mutex_);
         sleepers_++;
-        wake_.wait(lock, isCalled);
+        if (!isCalled()) wake_.wait(lock);
         sleepers_--;
+        break;  // even if the others have taken its turns by now, more will soon come
       }
-      seen = loops_;
-      if (closing_) return;
     }
   }
 
   std::vector<Stretch> stretches_;
   std::vector<std::thread> threads_;
-  const void* work_ = nullptr;
-  Call call_ = nullptr;
   std::exception_ptr failure_;
   std::atomic<bool> failed_ = false, closing_ = false;
-  std::atomic<unsigned> loops_ = 0;
-  std::atomic<int> unfinished_ = 0, sleepers_ = 0;
+  alignas(64) std::atomic<int> sleepers_ = 0;
   std::mutex mutex_;
   std::condition_variable wake_;
 };
@@ -148,9 +165,9 @@ ThreadPool::ThreadPool(int threads) : size_(threads) {
 
 ThreadPool::~ThreadPool() = default;
 
-void ThreadPool::run(int count, const void* work, Call call) {
-  if (size_ > 1 && count > 1) return crew_->run(count, work, call);
-  for (int index : upTo(count)) call(work, index, 0);
+void ThreadPool::run(const Loop& loop) {
+  if (size_ > 1 && loop.count > 1) return crew_->run(loop);
+  for (int index : upTo(loop.count)) loop.call(loop.work, index, 0);
 }
 
 }  // namespace supple

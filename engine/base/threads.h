@@ -18,16 +18,22 @@ class ThreadPool {
   // turns that have not begun are skipped, and it is rethrown. One call may run at a time.
   template <class Work>
   void forEach(int count, const Work& work) {
-    run(count, &work, [](const void* erased, int index, int thread) {
+    const auto call = [](const void* erased, int index, int thread) {
       (*static_cast<const Work*>(erased))(index, thread);
-    });
+    };
+    run({count, &work, call});
   }
 
  private:
-  using Call = void (*)(const void* work, int index, int thread);
+  struct Loop {
+    int count;
+    const void* work;
+    void (*call)(const void* work, int index, int thread);
+  };
+  class Stretch;
   class Crew;
 
-  void run(int count, const void* work, Call call);
+  void run(const Loop& loop);
 
   int size_;
   std::unique_ptr<Crew> crew_;

@@ -95,7 +95,7 @@ void referenceAcceleration(const Model& m, State& d) {
     constexpr int kPiece = 16;
     const int end = nextBlock(d, first + count);
     for (int start = nextBlock(d, first), stop = end; start < end; start = stop) {
-      if (outgrowsCache(d)) {
+      if (rowsAreFar(d)) {
         stop = nextBlock(d, std::min(start + kPiece, end));
         prefetchItems<kPiece>(start + kRowsAhead, d.efc_J_rownnz, d.efc_J_rowadr, d.efc_J_rowsuper,
                               d.efc_KBIP, d.efc_pos, d.efc_margin, d.efc_vel, d.efc_aref);

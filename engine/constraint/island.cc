@@ -12,6 +12,8 @@
 namespace supple {
 namespace {
 
+constexpr int kLeastCopied = 2048;  // rows, for a thread
+
 // Rows that follow each other, and share a tree.
 struct Stretch {
   int first_row, tree;
@@ -19,6 +21,7 @@ struct Stretch {
 
 // Gives the stretches, and one more that starts at nefc.
 std::span<const Stretch> labelTrees(const Model& m, State& d, Arena& arena, Scratch& scratch) {
+  prefetchShared(d, d.nefc, d.efc_J_rowsuper, d.efc_J_rowadr, d.efc_J_rownnz);
   int* parents = scratch.filled<int>(m.ntree, -1);
   TreeSets sets(parents);
   Stretch *const stretches = scratch.array<Stretch>(d.nefc + 1), *end = stretches;
@@ -163,7 +166,8 @@ void makeCopies(State& d, Arena& arena) {
   d.iefc_frictionloss = ofRows(d.efc_frictionloss);
   d.iefc_D = ofRows(d.efc_D), d.iefc_R = ofRows(d.efc_R);
   if (d.iefc_type == d.efc_type) return;
-  forEachRunInParallel(d, d.nefc, kLeastRows, [&](int first, int count) {
+  prefetchShared(d, d.nefc, d.efc_type, d.efc_id, d.efc_frictionloss, d.efc_D, d.efc_R);
+  forEachRunInParallel(d, d.nefc, kLeastCopied, [&](int first, int count) {
     for (int i : run(first, count)) {
       const int row = d.map_iefc2efc[i];
       d.iefc_type[i] = d.efc_type[row], d.iefc_id[i] = d.efc_id[row];
@@ -193,7 +197,8 @@ void findIslands(const Model& m, State& d) {
 void copyInIslandOrder(State& d) {
   const int dofs = d.iacc == d.qacc ? 0 : d.nidof, rows = d.iefc_force == d.efc_force ? 0 : d.nefc;
   if (dofs + rows == 0) return;
-  const Division of_rows(d, rows, kLeastRows), of_dofs = of_rows.like(dofs);
+  prefetchShared(d, rows, d.efc_aref, d.efc_force, d.efc_state);
+  const Division of_rows(d, rows, kLeastCopied), of_dofs = of_rows.like(dofs);
   forEachInParallel(d, of_rows.runs, [&](int r) {
     for (int i : of_dofs[r]) {
       const int dof = d.map_idof2dof[i];

@@ -1,6 +1,7 @@
 // Spreads a loop of one step over the threads that mju_threadpool gave an mjData.
 #pragma once
 
+#include "engine/base/prefetch.h"
 #include "engine/base/threads.h"
 #include "engine/data/workspace.h"
 
@@ -73,6 +74,14 @@ struct Division {
   long total;
   int runs = 1;
 };
+
+// For a serial loop that reads what threads have written. Asked for together, the lines of a short
+// array come from another core many times faster than one by one.
+template <class... Item>
+void prefetchShared(const State& d, long count, const Item*... arrays) {
+  constexpr long kMostItems = 4096;
+  if (d.threadpool && count <= kMostItems) (prefetch(arrays, count * sizeof(Item)), ...);
+}
 
 // Calls work(first, count) for each run of a Division.
 template <class Work>

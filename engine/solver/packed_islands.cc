@@ -82,7 +82,7 @@ class PackedNewton {
     inertia_.lower.fill(zero), smooth_.fill(zero), offset_.fill(zero);
     for (int k : upTo(kDofs)) inertia_.at(k, k) = 1.0;
     for (int i : upTo(size_)) {
-      if (outgrowsCache(d)) prefetchAfter(*islands_[i]);
+      if (rowsAreFar(d)) prefetchAfter(*islands_[i]);
       loadDofs(i), loadRows(i);
     }
   }
