@@ -28,17 +28,57 @@ Vec3d colorAt(const mjsTexture& texture, int face, long row, long column, long w
     return size > 1 ? 2.0 * static_cast<double>(i) / static_cast<double>(size - 1) - 1 : 0;
   };
   if (texture.builtin == mjBUILTIN_GRADIENT) {
-    const double x = centered(column, width), y = -centered(row, height), radius = std::hypot(x, y);
+    const double x = centered(column, width), y = -centered(row, height), radius = sqrt(x * x + y * y);
     if (face < 0) return gradient(texture, 1 - 2 * radius);
     const double elevation = face == kUp     ? atan2(1, radius)
                              : face == kDown ? -atan2(1, radius)
-                                             : atan2(y, std::hypot(1, x));
+                                             : atan2(y, sqrt(1 + x * x));
     return gradient(texture, elevation / (kPi / 2));
   }
   const bool second = texture.builtin == mjBUILTIN_CHECKER
                           ? (row < height / 2) != (column < width / 2)
                           : face == kDown;
   return Vec3d::load(second ? texture.rgb2 : texture.rgb1);
+}
+
+// Few rows differ, and a gradient's halves mirror each other. So most pixels are copies.
+void paintFace(const mjsTexture& texture, int face, long height, Image& image) {
+  const long top = std::max(face, 0) * height, width = image.width;
+  const bool graded = texture.builtin == mjBUILTIN_GRADIENT;
+  const bool upright = face >= 0 && face != kUp && face != kDown;
+  for (long row : upTo(height)) {
+    const long like = upright && face > 0 ? row
+                      : !graded           ? top + (row < height / 2 ? 0 : height / 2)
+                      : upright           ? top + row
+                                          : top + std::min(row, height - 1 - row);
+    if (like != top + row) {
+      std::copy_n(image.pixel(like, 0), width * image.channels, image.pixel(top + row, 0));
+      continue;
+    }
+    for (long column : upTo(graded ? (width + 1) / 2 : width)) {
+      double rgb[3];
+      colorAt(texture, face, row, column, width, height).store(rgb);
+      image.paint(top + row, column, rgb);
+      if (graded) image.paint(top + row, width - 1 - column, rgb);
+    }
+  }
+}
+
+void paintMarks(const mjsTexture& texture, long height, Image& image) {
+  // The seed is fixed, so that a model keeps its stars.
+  std::mt19937 random(1);
+  const long width = image.width;
+  for (long line : upTo(image.height)) {
+    const auto mark = [&](long column) { image.paint(line, column, texture.markrgb); };
+    const long row = line % height;
+    const bool edge = texture.mark == mjMARK_EDGE, cross = texture.mark == mjMARK_CROSS;
+    const bool whole = edge ? row == 0 || row == height - 1 : cross && row == height / 2;
+    if (edge) mark(0), mark(width - 1);
+    if (cross) mark(width / 2);
+    for (long column : upTo(whole || texture.mark == mjMARK_RANDOM ? width : 0)) {
+      if (whole || 0x1p-32 * static_cast<double>(random()) < texture.random) mark(column);
+    }
+  }
 }
 
 uint32_t bigEndian(std::string_view bytes) {
@@ -101,16 +141,18 @@ void Image::flip(bool horizontally, bool vertically) {
 Image readPng(const File& file, int channels) {
   const bool srgb = aboutFile(file.path, [&] { return checkChunks(file.contents); });
   int width = 0, height = 0, stored = 0;
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> rgba(
+  const int decoded = channels == 3 ? 3 : 4;  // with fewer, the decoder would mix the colors
+  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
       stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.contents.data()),
-                            static_cast<int>(file.contents.size()), &width, &height, &stored, 4),
+                            static_cast<int>(file.contents.size()), &width, &height, &stored, decoded),
       stbi_image_free);
-  if (!rgba) fail("'{}' is a damaged PNG image: {}", file.path.string(), stbi_failure_reason());
+  if (!pixels) fail("'{}' is a damaged PNG image: {}", file.path.string(), stbi_failure_reason());
 
   Image image(width, height, channels);
-  for (long i = 0; i < image.width * image.height; i++) {
-    for (int c : upTo(channels)) image.bytes[i * channels + c] = rgba.get()[4 * i + c];
-  }
+  const long count = image.width * image.height;
+  if (channels == decoded) std::copy_n(pixels.get(), count * channels, image.bytes.begin());
+  for (long i = 0; i < count && channels != decoded; i++)
+    std::copy_n(pixels.get() + i * decoded, channels, image.bytes.begin() + i * channels);
   image.srgb = srgb;
   return image;
 }
@@ -119,23 +161,8 @@ Image generateTexture(const mjsTexture& texture) {
   const bool flat = texture.type == mjTEXTURE_2D;
   const long width = texture.width, height = flat ? texture.height : width;
   Image image(width, flat ? height : kCubeFaces * width, texture.nchannel);
-  // The seed is fixed, so that a model keeps its stars.
-  std::mt19937 random(1);
-  for (long line : upTo(image.height)) {
-    const long row = line % height;
-    for (long column : upTo(width)) {
-      const bool marked = texture.mark == mjMARK_EDGE
-                              ? row == 0 || row == height - 1 || column == 0 || column == width - 1
-                          : texture.mark == mjMARK_CROSS
-                              ? row == height / 2 || column == width / 2
-                              : texture.mark == mjMARK_RANDOM &&
-                                    0x1p-32 * static_cast<double>(random()) < texture.random;
-      double rgb[3];
-      colorAt(texture, flat ? -1 : static_cast<int>(line / height), row, column, width, height)
-          .store(rgb);
-      image.paint(line, column, marked ? texture.markrgb : rgb);
-    }
-  }
+  for (int face : upTo(flat ? 1 : kCubeFaces)) paintFace(texture, flat ? -1 : face, height, image);
+  paintMarks(texture, height, image);
   return image;
 }
 

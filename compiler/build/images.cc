@@ -60,9 +60,9 @@ class CubeAssembler {
     if (cube.width == 0) {
       cube = Image(side, kCubeFaces * side, source.channels);
       cube.srgb = source.srgb;
-      for (long row : upTo(cube.height)) {
-        for (long column : upTo(side)) cube.paint(row, column, texture_.rgb1);
-      }
+      for (long column : upTo(side)) cube.paint(0, column, texture_.rgb1);
+      for (long row : run(1, cube.height - 1))
+        std::copy_n(cube.pixel(0, 0), side * cube.channels, cube.pixel(row, 0));
     }
     if (side != cube.width) fail("the faces of the cube differ in size");
     for (long row : upTo(side)) {
@@ -164,7 +164,7 @@ void storeTextures(Build& build) {
     m.tex_pathadr[id] = build.storePath(*texture.file);
     m.tex_adr[id] = m.ntexdata;
     build.draft.extend(&mjModel::ntexdata, image.bytes.size());
-    std::ranges::copy(image.bytes, m.tex_data + m.tex_adr[id]);
+    std::memcpy(m.tex_data + m.tex_adr[id], image.bytes.data(), image.bytes.size());
   });
   build.storePlain<Material>(&mjModel::nmat);
   build.each<Material>([&](Material& material) {

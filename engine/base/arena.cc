@@ -40,6 +40,7 @@ void Arena::enterChunk(size_t bytes) {
   top_.next = chunks_[index].memory.get();
   top_.end = top_.next + chunks_[index].size;
   top_.chunks_entered = index + 1;
+  if (index == 0) start_ = top_;
 }
 #endif
 

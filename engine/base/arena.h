@@ -58,7 +58,7 @@ class Arena {
   Mark mark() const { return top_; }
   void release(const Mark& mark) {
     peak_ = peak();
-    top_ = mark;
+    top_ = mark.end ? mark : start_;
   }
   void clear() { release({}); }
 
@@ -77,6 +77,7 @@ class Arena {
   void enterChunk(size_t bytes);
 
   Mark top_;
+  Mark start_;  // of the first chunk, once it has been entered
   size_t peak_ = 0;
   size_t first_chunk_;
   std::vector<Chunk> chunks_;
