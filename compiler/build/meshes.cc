@@ -79,8 +79,9 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, boo
   centers.reserve(plan.faces.size());
   for (const auto& [a, b, c] : plan.faces)
     centers.push_back(plan.vertices[a] + plan.vertices[b] + plan.vertices[c]);
+  plan.tree.resize(nodesFor(faces.size()));
   buildTree(
-      faces, [&](int face) -> const Vec3d& { return centers[face]; }, plan.tree);
+      faces, [&](int face) -> const Vec3d& { return centers[face]; }, plan.tree.data());
   return plan;
 }
 

@@ -1,6 +1,9 @@
 #include "engine/actuator/transmission.h"
 
+#include <optional>
+
 #include "engine/data/workspace.h"
+#include "engine/dynamics/body_contacts.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/pack.h"
@@ -12,7 +15,7 @@ namespace {
 template <Scalar T>
 class Transmission {
  public:
-  Transmission(const Model& m, Data<T>& d) : m_(m), d_(d) {}
+  Transmission(const Model& m, Data<T>& d) : m_(m), d_(d), scratch_(d) {}
 
   // Its row begins at `start`. Gives where it ends.
   [[gnu::noinline]] int compute(int actuator, int output, int start) {
@@ -140,22 +143,26 @@ class Transmission {
   // Pulls equally on all of a body's contacts, those in the gap included. Lanes have no contacts.
   T adhesion(int body) {
     if constexpr (kOneWorld<T>) {
-      Scratch scratch(d_);
-      auto* sum = scratch.filled<double>(m_.nv);
-      int count = 0;
-      for (int c : upTo(d_.ncon)) {
+      if (!contacts_) {
+        contacts_.emplace(m_, d_, scratch_.arena());
+        sums_ = scratch_.filled<double>(m_.nv);
+      }
+      int count = 0, first = static_cast<int>(m_.nv), last = -1;
+      for (int c : contacts_->of(body)) {
         const mjContact& contact = d_.contact[c];
         if (contact.geom[0] < 0 || contact.geom[1] < 0) continue;  // as in MuJoCo, not on a flex
         const int bodies[2] = {m_.geom_bodyid[contact.geom[0]], m_.geom_bodyid[contact.geom[1]]};
-        if ((bodies[0] != body && bodies[1] != body) || contact.exclude > 1) continue;
+        if (contact.exclude > 1) continue;
         const Vec3d point = Vec3d::load(contact.pos), normal = Vec3d::load(contact.frame);
         forEachDofBetween(m_, bodies[0], bodies[1], [&](int i, int side) {
-          sum[i] += dot(d_.cdof[i], forceAt(m_, d_, bodies[side], point, side ? -normal : normal));
+          first = std::min(first, i), last = std::max(last, i);
+          sums_[i] +=
+              dot(d_.cdof[i], forceAt(m_, d_, bodies[side], point, side ? -normal : normal));
         });
         count++;
       }
-      for (int i : upTo(m_.nv)) {
-        if (sum[i] != 0) append(i, sum[i] / count);
+      for (int i = first; i <= last; i++) {
+        if (sums_[i] != 0) append(i, std::exchange(sums_[i], 0) / count);
       }
     }
     return 0.0;
@@ -163,6 +170,9 @@ class Transmission {
 
   const Model& m_;
   Data<T>& d_;
+  Scratch scratch_;
+  std::optional<BodyContacts> contacts_;
+  double* sums_ = nullptr;  // by dof, and zero between actuators
   const T* gear_ = nullptr;
   int start_ = 0, end_ = 0;
 };

@@ -1,5 +1,6 @@
 // The API's ray casts.
-#include "engine/collision/ray.h"
+#include "engine/collision/ray_caster.h"
+#include "engine/data/workspace.h"
 #include "engine/flex/ray.h"
 #include "generated/kernel.h"
 
@@ -19,7 +20,7 @@ mjtNum report(const Hit& hit, int* geomid, mjtNum* normal) {
 mjtNum mj_ray(const Model& m, const State& d, const mjtNum* pnt, const mjtNum* vec,
               const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
               mjtNum* normal) {
-  const Hit hit = castRay(m, d, rayOf(pnt, vec), {geomgroup, flg_static, bodyexclude});
+  const Hit hit = RayCaster(m, d).cast(rayOf(pnt, vec), {geomgroup, flg_static, bodyexclude});
   return report(hit, geomid, normal);
 }
 
@@ -37,9 +38,11 @@ void mj_multiRay(const Model& m, State& d, const mjtNum* pnt, const mjtNum* vec,
                  const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
                  mjtNum* dist, mjtNum* normal, int nray, mjtNum cutoff) {
   const RayFilter filter{geomgroup, flg_static, bodyexclude, cutoff};
+  Scratch scratch(d);
+  const RayCaster caster(m, d, nray, scratch.arena());
   for (long i : upTo(nray)) {
     const Ray ray = rayOf(pnt, vec + 3 * i);
-    const Hit hit = squaredNorm(ray.direction) < mjMINVAL ? Hit{} : castRay(m, d, ray, filter);
+    const Hit hit = squaredNorm(ray.direction) < mjMINVAL ? Hit{} : caster.cast(ray, filter);
     dist[i] = report(hit, geomid ? geomid + i : nullptr, normal ? normal + 3 * i : nullptr);
   }
 }

@@ -174,6 +174,8 @@ void collide(const Model& m, State& d) {
 double geomDistance(const Model& m, const State& d, int geom1, int geom2, double limit,
                     double* from_to) {
   const GeomPair pair = inTypeOrder(m, geom1, geom2);
+  if (from_to) std::fill_n(from_to, 6, 0.0);
+  if (!spheresMeet(m, d, pair, max(limit, 0))) return limit;
   const Shape first(m, d, pair.first), second(m, d, pair.second);
   Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
   Touches touches(limit);
@@ -187,7 +189,6 @@ double geomDistance(const Model& m, const State& d, int geom1, int geom2, double
     collider(first, second, workspace(d).scratch, touches);
   }
 
-  if (from_to) std::fill_n(from_to, 6, 0.0);
   if (touches.size() == 0) return limit;
   const Touch& nearest = *std::ranges::min_element(touches, {}, &Touch::distance);
   const Vec3d half_span = nearest.normal * ((pair.first == geom1 ? 0.5 : -0.5) * nearest.distance);

@@ -1,5 +1,6 @@
 #include "engine/collision/distance_field.h"
 
+#include "engine/collision/shape.h"
 #include "engine/data/plugins.h"
 
 namespace supple {
@@ -33,7 +34,7 @@ FieldSample fromEllipsoid(const Vec3d& p, const Vec3d& radii) {
   return {level * (level - 1) / norm(uphill), normalized(uphill)};
 }
 
-Vec3d nearestOnTriangle(const Vec3d& p, const Vec3d (&corners)[3], const Vec3d& normal) {
+Vec3d nearestOnTriangle(const Vec3d& p, const std::array<Vec3d, 3>& corners, const Vec3d& normal) {
   Vec3d nearest = p - normal * dot(p - corners[0], normal);
   double least = INFINITY;
   for (int i : upTo(3)) {
@@ -44,6 +45,11 @@ Vec3d nearestOnTriangle(const Vec3d& p, const Vec3d (&corners)[3], const Vec3d& 
     if (squaredNorm(p - on_edge) < least) least = squaredNorm(p - on_edge), nearest = on_edge;
   }
   return nearest;
+}
+
+// A box is its center and its half sizes.
+double squaredGap(const Vec3d& p, const std::array<double, 6>& box) {
+  return squaredNorm(max(abs(p - Vec3d::load(box.data())) - Vec3d::load(box.data() + 3), Vec3d{}));
 }
 
 // Finds the nearest triangle in a mesh's tree of boxes.
@@ -61,16 +67,15 @@ class MeshSearch {
  private:
   static constexpr double kTie = 1 + 1e-9;
 
-  double squaredGap(int node) const {
-    const double* box = m_.bvh_aabb[m_.mesh_bvhadr[mesh_] + node].data();
-    return squaredNorm(max(abs(point_ - Vec3d::load(box)) - Vec3d::load(box + 3), Vec3d{}));
+  double gapTo(int node) const {
+    return squaredGap(point_, m_.bvh_aabb[m_.mesh_bvhadr[mesh_] + node]);
   }
 
   void visit(int node) {
     const int index = m_.mesh_bvhadr[mesh_] + node;
     if (m_.bvh_nodeid[index] >= 0) return offer(m_.bvh_nodeid[index]);
     const auto& children = m_.bvh_child[index];
-    const double gaps[2] = {squaredGap(children[0]), squaredGap(children[1])};
+    const double gaps[2] = {gapTo(children[0]), gapTo(children[1])};
     const int nearer = gaps[1] < gaps[0];
     for (int i : {nearer, 1 - nearer}) {
       if (gaps[i] <= least_ * kTie) visit(children[i]);
@@ -79,11 +84,7 @@ class MeshSearch {
 
   // Of the faces that share the nearest point, the one that faces the point best tells its side.
   void offer(int face) {
-    Vec3d corners[3];
-    for (int i : upTo(3)) {
-      const int vertex = m_.mesh_vertadr[mesh_] + m_.mesh_face[m_.mesh_faceadr[mesh_] + face][i];
-      corners[i] = Vec3d::load(m_.mesh_vert[vertex].data());
-    }
+    const std::array<Vec3d, 3> corners = cornersOf(m_, mesh_, face);
     const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]);
     if (isZero(area)) return;
     const Vec3d normal = area / norm(area);
@@ -111,6 +112,18 @@ FieldSample DistanceField::at(const Vec3d& point) const {
   const Mat3d& axes = d_.geom_xmat[geom_];
   const auto [distance, normal] = atLocal(axes.toLocal(point - d_.geom_xpos[geom_]));
   return {distance, axes * normal};
+}
+
+double DistanceField::distanceAt(const Vec3d& point, double enough) const {
+  const Vec3d local = d_.geom_xmat[geom_].toLocal(point - d_.geom_xpos[geom_]);
+  if (m_.geom_type[geom_] >= mjGEOM_MESH) {
+    const double gap = sqrt(squaredGap(local, m_.geom_aabb[geom_]));
+    if (gap > max(enough, 0)) return gap;
+  }
+  if (!plugin_) return atLocal(local).distance;
+  double numbers[3];
+  local.store(numbers);
+  return plugin_->sdf_distance(numbers, raw(d_), m_.geom_plugin[geom_]);
 }
 
 FieldSample DistanceField::atLocal(const Vec3d& p) const {

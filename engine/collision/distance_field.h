@@ -21,6 +21,13 @@ class DistanceField {
   FieldSample at(const Vec3d& point) const;
   // The same in the geom's frame.
   FieldSample atLocal(const Vec3d& point) const;
+  // Spares a plugin its gradient. Past `enough`, it may give a lesser distance that is past it too.
+  double distanceAt(const Vec3d& point, double enough) const;
+
+  // Whether it is made of a mesh's triangles.
+  bool isMesh() const { return !plugin_ && m_.geom_type[geom_] >= mjGEOM_MESH; }
+  // A bound on its slope. Some fields only approximate a distance.
+  double steepest() const { return plugin_ || m_.geom_type[geom_] == mjGEOM_ELLIPSOID ? 2 : 1; }
 
  private:
   const Model& m_;

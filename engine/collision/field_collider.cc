@@ -1,8 +1,9 @@
 // Contacts with a geom of type sdf. They lie on the surface of points that are equally far from
-// both geoms, where that distance has a local minimum. The search starts from sdf_initpoints
-// places.
+// both geoms, where that distance has a local minimum. The search starts from at most
+// sdf_initpoints places.
 #include "engine/collision/colliders.h"
 #include "engine/collision/distance_field.h"
+#include "engine/collision/near_surface.h"
 #include "engine/math/box_tree.h"
 
 namespace supple {
@@ -43,7 +44,7 @@ double depthAlong(const DistanceField& field, const Vec3d& start, const Vec3d& d
                   double first_step) {
   double depth = first_step;
   for (int i = 0; i < 6; i++) {
-    const double step = -field.at(start + direction * depth).distance;
+    const double step = -field.distanceAt(start + direction * depth, 0);
     if (step < 1e-3 * depth) break;
     depth += step;
   }
@@ -111,6 +112,27 @@ class FieldSearch {
   double reach_;
 };
 
+// A mesh's field is dear, and dearest far from its triangles. So the starts are those of its points
+// that are near the other geom. Gives nothing if there is no mesh, or if it holds the other geom.
+std::optional<std::span<const Vec3d>> startsOnMesh(const Model& m, const State& d, int first,
+                                                   int second, double margin, double reach,
+                                                   Arena& arena) {
+  const auto isMesh = [&](int geom) { return DistanceField(m, d, geom).isMesh(); };
+  if (!isMesh(first) || (isMesh(second) && m.geom_rbound[second] < m.geom_rbound[first]))
+    std::swap(first, second);
+  if (!isMesh(first)) return {};
+  const DistanceField other(m, d, second);
+  const double share = 1.25 / sqrt(std::max(m.opt.sdf_initpoints, 1));
+  const double spacing =
+      max(share * reach, 1e-3 * min(m.geom_rbound[first], m.geom_rbound[second]));
+  const auto starts = pointsNear(m, d, first, other, margin, spacing, m.opt.sdf_initpoints, arena);
+  if (!starts.empty()) return starts;
+  const auto [distance, normal] = other.at(d.geom_xpos[second]);
+  const Vec3d on_other = d.geom_xpos[second] - normal * max(distance, 0);
+  if (DistanceField(m, d, first).distanceAt(on_other, 0) < 0) return {};
+  return starts;
+}
+
 // A plane or a terrain meets the convex hull of the geom's mesh.
 void collideWithGround(const Model& m, const State& d, int ground, int geom, Touches& touches) {
   Shape hull(m, d, geom);
@@ -140,11 +162,14 @@ void collideWithField(const Model& m, const State& d, int first, int second, Tou
   const FieldSearch search(m, d, first, second, reach);
   Scratch scratch(d);
   ArenaList<Probe> found(scratch.arena(), mjMAXCONPAIR);
-  for (int i = 1; i <= m.opt.sdf_initpoints; i++) {
+  const auto evenStart = [&](int i) {
     const Vec3d share{radicalInverse(i, 2), radicalInverse(i, 3), radicalInverse(i, 5)};
-    const Vec3d start = region.low + scale(share, region.high - region.low);
-    const Probe probe =
-        search.descend(d.geom_xpos[second] + d.geom_xmat[second] * start, m.opt.sdf_iterations);
+    return d.geom_xpos[second] +
+           d.geom_xmat[second] * (region.low + scale(share, region.high - region.low));
+  };
+  const auto near = startsOnMesh(m, d, first, second, 2 * padding, reach, scratch.arena());
+  for (int i : upTo(near ? std::ssize(*near) : m.opt.sdf_initpoints)) {
+    const Probe probe = search.descend(near ? (*near)[i] : evenStart(i + 1), m.opt.sdf_iterations);
     if (probe.first.distance + probe.second.distance <= touches.margin &&
         probe.level() <= padding) {
       found.push(probe);

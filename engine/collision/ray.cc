@@ -1,6 +1,7 @@
 #include "engine/collision/ray.h"
 
 #include "engine/collision/distance_field.h"
+#include "engine/collision/shape.h"
 #include "engine/collision/terrain.h"
 #include "engine/math/box_tree.h"
 
@@ -54,22 +55,6 @@ void hitTube(const Vec3d& size, const Ray& ray, bool round_ends, Hit& hit) {
   }
 }
 
-// The range of t over which the ray is inside a box.
-std::pair<double, double> passThrough(const Ray& ray, const Bounds& box) {
-  double enter = 0, leave = INFINITY;
-  for (int i : upTo(3)) {
-    if (ray.direction[i] == 0) {
-      if (ray.origin[i] < box.low[i] || ray.origin[i] > box.high[i]) return {1, 0};
-      continue;
-    }
-    const double a = (box.low[i] - ray.origin[i]) / ray.direction[i];
-    const double b = (box.high[i] - ray.origin[i]) / ray.direction[i];
-    enter = max(enter, min(a, b));
-    leave = min(leave, max(a, b));
-  }
-  return {enter - 1e-12, leave + 1e-12};
-}
-
 void hitMeshNode(const Model& m, int mesh, int node, const Ray& ray, Hit& hit) {
   const int index = m.mesh_bvhadr[mesh] + node;
   const double* box = m.bvh_aabb[index].data();
@@ -80,11 +65,8 @@ void hitMeshNode(const Model& m, int mesh, int node, const Ray& ray, Hit& hit) {
     for (int child : m.bvh_child[index]) hitMeshNode(m, mesh, child, ray, hit);
     return;
   }
-  const auto& face = m.mesh_face[m.mesh_faceadr[mesh] + m.bvh_nodeid[index]];
-  const auto corner = [&](int i) {
-    return Vec3d::load(m.mesh_vert[m.mesh_vertadr[mesh] + face[i]].data());
-  };
-  hitTriangle(ray, corner(0), corner(1), corner(2), hit);
+  const auto [a, b, c] = cornersOf(m, mesh, m.bvh_nodeid[index]);
+  hitTriangle(ray, a, b, c, hit);
 }
 
 Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
@@ -133,14 +115,6 @@ void polish(const DistanceField& field, const Ray& ray, Hit& hit) {
     sample = next;
     hit.t = t, hit.normal = sample.normal;
   }
-}
-
-bool ignores(const Model& m, const RayFilter& filter, int geom) {
-  const int body = m.geom_bodyid[geom], material = m.geom_matid[geom];
-  return body == filter.excluded_body ||
-         (material < 0 ? m.geom_rgba[geom] : m.mat_rgba[material])[3] == 0 ||
-         (!filter.include_static && m.body_weldid[body] == kWorld) ||
-         (filter.groups && !filter.groups[std::clamp(m.geom_group[geom], 0, 5)]);
 }
 
 }  // namespace
@@ -201,21 +175,19 @@ Hit hitGeom(const Model& m, const State& d, int geom, const Ray& ray) {
   return hit;
 }
 
-Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& filter) {
-  const double length = squaredNorm(ray.direction);
-  if (!(length > square(mjMINVAL))) fail("a ray needs a direction");
-  Hit nearest;
-  for (int g : upTo(m.ngeom)) {
-    const Vec3d offset = ray.origin - d.geom_xpos[g];
-    const double radius = m.geom_rbound[g];
-    const bool may_hit = m.geom_type[g] == mjGEOM_PLANE ||
-                         (squaredNorm(cross(offset, ray.direction)) <= length * square(radius) &&
-                          squaredNorm(offset) <= square(filter.cutoff + radius));
-    if (!may_hit || ignores(m, filter, g)) continue;
-    const Hit hit = hitGeom(m, d, g, ray);
-    if (hit.t >= 0 && (nearest.t < 0 || hit.t < nearest.t)) nearest = hit;
+std::pair<double, double> passThrough(const Ray& ray, const Bounds& box) {
+  double enter = 0, leave = INFINITY;
+  for (int i : upTo(3)) {
+    if (ray.direction[i] == 0) {
+      if (ray.origin[i] < box.low[i] || ray.origin[i] > box.high[i]) return {1, 0};
+      continue;
+    }
+    const double a = (box.low[i] - ray.origin[i]) / ray.direction[i];
+    const double b = (box.high[i] - ray.origin[i]) / ray.direction[i];
+    enter = max(enter, min(a, b));
+    leave = min(leave, max(a, b));
   }
-  return nearest;
+  return {enter - 1e-12, leave + 1e-12};
 }
 
 }  // namespace supple

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/data/view.h"
+#include "engine/math/box_tree.h"
 
 namespace supple {
 
@@ -27,12 +28,8 @@ struct Hit {
   }
 };
 
-struct RayFilter {
-  const mjtByte* groups = nullptr;  // which geom groups count; null for all
-  bool include_static = true;
-  int excluded_body = -1;
-  double cutoff = INFINITY;  // on the distance to a geom's bounding sphere
-};
+// The range of t over which the ray is inside a box.
+std::pair<double, double> passThrough(const Ray& ray, const Bounds& box);
 
 // The ray is in the primitive's own frame, and so is the normal, which is not of unit length.
 Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray);
@@ -41,8 +38,5 @@ void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c,
 
 // The ray and the unit normal are in world coordinates.
 Hit hitGeom(const Model& m, const State& d, int geom, const Ray& ray);
-
-// Against all geoms that are not fully transparent.
-Hit castRay(const Model& m, const State& d, const Ray& ray, const RayFilter& filter);
 
 }  // namespace supple

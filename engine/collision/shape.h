@@ -47,6 +47,14 @@ struct Hull {
   DirectionGrid grid;
 };
 
+inline std::array<Vec3d, 3> cornersOf(const Model& m, int mesh, int face) {
+  const auto corner = [&](int i) {
+    return Vec3d::load(
+        m.mesh_vert[m.mesh_vertadr[mesh] + m.mesh_face[m.mesh_faceadr[mesh] + face][i]].data());
+  };
+  return {corner(0), corner(1), corner(2)};
+}
+
 // Not a geom type: one cell's triangle of a height field, extruded down to its base.
 constexpr int kPrism = mjNGEOMTYPES;
 // Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.

@@ -1,6 +1,5 @@
 #include "engine/data/sleep.h"
 
-#include <bit>
 #include <span>
 
 #include "generated/api.h"
@@ -44,11 +43,8 @@ bool sleepTogether(const Model& m, const State& d, int tree1, int tree2) {
 }
 
 bool isPushed(const Model& m, const State& d, int tree) {
-  const auto anySet = [](const double* values, int count) {
-    return std::any_of(values, values + count, [](double x) { return std::bit_cast<uint64_t>(x); });
-  };
-  return anySet(d.qfrc_applied + m.tree_dofadr[tree], m.tree_dofnum[tree]) ||
-         anySet(d.xfrc_applied[m.tree_bodyadr[tree]].data(), 6 * m.tree_bodynum[tree]);
+  return anyBitSet(d.qfrc_applied + m.tree_dofadr[tree], m.tree_dofnum[tree]) ||
+         anyBitSet(d.xfrc_applied[m.tree_bodyadr[tree]].data(), 6 * m.tree_bodynum[tree]);
 }
 
 bool wakeRing(const Model& m, State& d, int tree, int count) {

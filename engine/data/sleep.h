@@ -5,6 +5,8 @@
 // ring that fell asleep together, and that wakes together.
 #pragma once
 
+#include <bit>
+
 #include "engine/data/view.h"
 
 namespace supple {
@@ -38,12 +40,20 @@ inline bool tendonAsleep(const Model& m, const State& d, int tendon) {
 
 template <Scalar T>
 void zeroSleepingDofs(const Model& m, const Data<T>& d, T* values) {
-  for (int tree : upTo(anyAsleep(m, d) ? m.ntree : 0)) {
-    if (treeAsleep(d, tree)) std::fill_n(values + m.tree_dofadr[tree], m.tree_dofnum[tree], T(0.0));
+  for (int tree = 0; anyAsleep(m, d) && tree < m.ntree; tree++) {
+    const int first = m.tree_dofadr[tree];
+    while (tree < m.ntree && treeAsleep(d, tree)) tree++;
+    std::fill(values + first, values + (tree < m.ntree ? m.tree_dofadr[tree] : m.nv), T(0.0));
   }
 }
 
 bool sleepTogether(const Model& m, const State& d, int tree1, int tree2);
+
+inline bool anyBitSet(const double* values, int count) {
+  uint64_t bits = 0;
+  for (int i : upTo(count)) bits |= std::bit_cast<uint64_t>(values[i]);
+  return bits != 0;
+}
 
 // Whether the user applies a force to a tree. Even -0.0 counts, as a way to wake it and no more.
 bool isPushed(const Model& m, const State& d, int tree);

@@ -29,6 +29,7 @@ struct BodyRun {
   Counter<1> rootToLeaves() const { return {first, end}; }
   Counter<-1> leavesToRoot() const { return {end - 1, first - 1}; }
   Counter<1> dofs() const { return {first_dof, end_dof}; }
+  int dofCount() const { return end_dof - first_dof; }
   bool hasDof(int dof) const { return dof >= first_dof && dof < end_dof; }
   Counter<1> trees(const Model& m) const { return byDof(m, m.dof_treeid, m.ntree); }
   Counter<1> joints(const Model& m) const { return byDof(m, m.dof_jntid, m.njnt); }
@@ -100,16 +101,17 @@ void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Pa
   work(BodyRun::all(m));
 }
 
-// Calls visit(first dof, count) for the stretches of a run's trees that are awake.
+// Calls visit(run) for the stretches of a run that lie between sleeping trees, and have dofs. Their
+// parents may lie outside them.
 template <Scalar T, class Visit>
-void forEachAwakeStretch(const Model& m, const Data<T>& d, const BodyRun& bodies, Visit visit) {
-  int first = bodies.first_dof;
+void forEachAwakeStretch(const Model& m, const Data<T>& d, BodyRun bodies, Visit visit) {
   for (int tree : anyAsleep(m, d) ? bodies.trees(m) : upTo(0)) {
     if (!treeAsleep(d, tree)) continue;
-    if (first < m.tree_dofadr[tree]) visit(first, m.tree_dofadr[tree] - first);
-    first = m.tree_dofadr[tree] + m.tree_dofnum[tree];
+    const int body = m.tree_bodyadr[tree], dof = m.tree_dofadr[tree];
+    if (bodies.first_dof < dof) visit(BodyRun{bodies.first, body, bodies.first_dof, dof});
+    bodies.first = body + m.tree_bodynum[tree], bodies.first_dof = dof + m.tree_dofnum[tree];
   }
-  if (first < bodies.end_dof) visit(first, bodies.end_dof - first);
+  if (bodies.first_dof < bodies.end_dof) visit(bodies);
 }
 
 // A body on the ground with no joints but slides along its own axes, such as a point of a flex.

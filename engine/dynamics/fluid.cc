@@ -2,6 +2,7 @@
 // and dual numbers.
 #include "engine/dynamics/fluid.h"
 
+#include "engine/data/sleep.h"
 #include "engine/dynamics/bias_force.h"
 #include "engine/dynamics/jacobian.h"
 #include "engine/math/dual.h"
@@ -113,7 +114,7 @@ template <Scalar T, class Visit>
 void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
   const auto wind = Motion<T>::translation(Vec3d::load(m.opt.wind));
   for (int b : rootToLeaves(m)) {
-    if (m.body_mass[b] < mjMINVAL || lastDof(m, b) < 0) continue;
+    if (bodyAsleep(d, b) || m.body_mass[b] < mjMINVAL || lastDof(m, b) < 0) continue;
     const auto shape = [&](const auto& law, const Vec3<T>& center, const Mat3<T>& axes) {
       const ShapeFrame<T> frame{b, offsetIn(m, d, b, center), axes};
       visit(law, frame, frame.toLocal(d.cvel[b] - wind));

@@ -33,11 +33,14 @@ template <Scalar T>
 template <Scalar T>
 void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   if (bodies.first == kWorld + 1) d.crb[kWorld] = d.cinert[kWorld];
-  std::copy(d.cinert + bodies.first, d.cinert + bodies.end, d.crb + bodies.first);
+  for (int b : bodies.rootToLeaves()) {
+    if (!bodyAsleep(d, b)) d.crb[b] = d.cinert[b];
+  }
   for (int b : bodies.leavesToRoot()) {
     bodies.pace();
     const Inertia<T>& subtree = d.crb[b];
-    if (m.body_parentid[b] != kWorld) d.crb[m.body_parentid[b]] += subtree;
+    const int parent = m.body_parentid[b];
+    if (parent != kWorld && !bodyAsleep(d, parent)) d.crb[parent] += subtree;
     if (bodyAsleep(d, b)) continue;
     // The slides of a particle or a free joint are square to each other.
     const int first = m.body_dofadr[b], count = m.body_dofnum[b];
@@ -82,8 +85,8 @@ void addTendonInertia(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(addTendonInertia);
 
 template <Scalar T>
-void multiplyTree(const Model& m, const T* matrix, const T* x, T* result) {
-  for (int i : upTo(m.nv)) {
+void multiplyTrees(const Model& m, const T* matrix, const T* x, T* result, Counter<1> dofs) {
+  for (int i : dofs) {
     const T value = x[i];
     T sum = matrix[diagonalOf(m, i)] * value;
     for (int k : run(m.M_rowadr[i], m.M_rownnz[i] - 1)) {
@@ -93,6 +96,6 @@ void multiplyTree(const Model& m, const T* matrix, const T* x, T* result) {
     result[i] = sum;
   }
 }
-SUPPLE_INSTANTIATE(multiplyTree);
+SUPPLE_INSTANTIATE(multiplyTrees);
 
 }  // namespace supple

@@ -43,7 +43,11 @@ void solveInertia(const Model& m, const Data<T>& d, T* x) {
 
 // result = matrix x, for a symmetric matrix with M's pattern.
 template <Scalar T>
-void multiplyTree(const Model& m, const T* matrix, const T* x, T* result);
+void multiplyTrees(const Model& m, const T* matrix, const T* x, T* result, Counter<1> dofs);
+template <Scalar T>
+void multiplyTree(const Model& m, const T* matrix, const T* x, T* result) {
+  multiplyTrees(m, matrix, x, result, upTo(m.nv));
+}
 
 inline int diagonalOf(const Model& m, int dof) { return m.M_rowadr[dof] + m.M_rownnz[dof] - 1; }
 

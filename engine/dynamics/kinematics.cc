@@ -122,21 +122,26 @@ template <Scalar T>
   d.xquat[b] = quat;
 }
 
+// With `resting`, what is fixed to a sleeping body stays as it is.
 template <Scalar T>
-void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
+void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, bool resting = false) {
+  const auto stays = [&](int body) { return resting && bodyAsleep(d, body); };
   Scratch scratch(d);
   HalfAngles<T> half(m, d, bodies, scratch);
   const auto& own = parameters(m, d);
   for (int b : bodies.rootToLeaves()) {
     bodies.pace();
     placeBody(m, d, half, b);
+    if (stays(b)) continue;
     placeOnBody(d, b, own.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
   }
   for (int g : bodies.geoms(m)) {
+    if (stays(m.geom_bodyid[g])) continue;
     placeOnBody(d, m.geom_bodyid[g], own.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
                 d.geom_xmat[g]);
   }
   for (int s : bodies.sites(m)) {
+    if (stays(m.site_bodyid[s])) continue;
     placeOnBody(d, m.site_bodyid[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s], d.site_xmat[s]);
   }
 }
@@ -251,9 +256,9 @@ void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
 }
 SUPPLE_INSTANTIATE(moveRun);
 
-void kinematics(const Model& m, State& d) {
+void kinematics(const Model& m, State& d, bool resting) {
   placeWorld(d);
-  forEachBodyRun(m, d, [&](const BodyRun& bodies) { placeRun(m, d, bodies); });
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) { placeRun(m, d, bodies, resting); });
 }
 
 void centerOnTrees(const Model& m, State& d) {

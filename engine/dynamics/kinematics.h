@@ -7,8 +7,9 @@ namespace supple {
 
 struct BodyRun;
 
-// World poses of bodies, joints, geoms and sites.
-void kinematics(const Model& m, State& d);
+// World poses of bodies, joints, geoms and sites. With `resting`, a sleeping body gets only its
+// own and its joints', which show whether it was moved.
+void kinematics(const Model& m, State& d, bool resting = false);
 
 // subtree_com, and cinert and cdof about it.
 void centerOnTrees(const Model& m, State& d);

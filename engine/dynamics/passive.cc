@@ -4,6 +4,7 @@
 
 #include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/dynamics/drive.h"
 #include "engine/dynamics/fluid.h"
 #include "engine/dynamics/inertia.h"
@@ -28,7 +29,10 @@ void springForce(const Model& m, Data<T>& d) {
 
 template <Scalar T>
 void damperForce(const Model& m, Data<T>& d) {
-  for (int i : upTo(m.nv)) d.qfrc_damper[i] = -dofDamping(m, parameters(m, d), i).damper(d.qvel[i]);
+  forEachAwakeStretch(m, d, BodyRun::all(m), [&](const BodyRun& awake) {
+    for (int i : awake.dofs())
+      d.qfrc_damper[i] = -dofDamping(m, parameters(m, d), i).damper(d.qvel[i]);
+  });
   for (int t : upTo(m.ntendon)) {
     const Polynomial damping = tendonDamping(m, t);
     if (damping.isZero()) continue;
@@ -100,9 +104,12 @@ template <Scalar T>
 void kineticEnergy(const Model& m, Data<T>& d) {
   Scratch scratch(d);
   auto* momentum = scratch.array<T>(m.nv);
-  multiplyTree(m, d.M, d.qvel, momentum);
-  d.energy[1] = 0;
-  for (int i : upTo(m.nv)) d.energy[1] += 0.5 * d.qvel[i] * momentum[i];
+  T energy = 0.0;
+  forEachAwakeStretch(m, d, BodyRun::all(m), [&](const BodyRun& awake) {
+    multiplyTrees(m, d.M, d.qvel, momentum, awake.dofs());
+    for (int i : awake.dofs()) energy += 0.5 * d.qvel[i] * momentum[i];
+  });
+  d.energy[1] = energy;
   d.flg_energyvel = true;
 }
 SUPPLE_INSTANTIATE(kineticEnergy);

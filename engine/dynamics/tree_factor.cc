@@ -164,9 +164,9 @@ void factorRuns(const Model& m, Data<T>& d, bool composing) {
   forEachBodyRun(m, d,
                  [&](const BodyRun& bodies) {
                    if (composing) composeRun(m, d, bodies);
-                   forEachAwakeStretch(m, d, bodies, [&](int first, int count) {
-                     const int found =
-                         factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, first, count, scratchArena(d));
+                   forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
+                     const int found = factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, awake.first_dof,
+                                                     awake.dofCount(), scratchArena(d));
                      for (int seen = -1;
                           found > seen && !singular.compare_exchange_weak(seen, found);)
                        continue;

@@ -34,10 +34,13 @@ struct TreeNode {
   int second_child;
 };
 
-// Appends a tree over `items`, halved again and again at the median of their centers.
+constexpr size_t nodesFor(size_t items) { return 2 * items - 1; }
+
+// Makes a tree over `items`, halved again and again at the median of their centers.
 template <class CenterOf>
-void buildTree(std::span<int> items, const CenterOf& center_of, std::vector<TreeNode>& nodes) {
-  if (items.size() == 1) return nodes.push_back({items[0], -1});
+void buildTree(std::span<int> items, const CenterOf& center_of, TreeNode* nodes, int root = 0) {
+  nodes[root] = {items[0], -1};
+  if (items.size() == 1) return;
   Bounds spread;
   for (int item : items) spread.include(center_of(item));
   const int axis = longestAxis(spread.half());
@@ -45,11 +48,9 @@ void buildTree(std::span<int> items, const CenterOf& center_of, std::vector<Tree
   std::nth_element(items.begin(), items.begin() + half, items.end(),
                    [&](int a, int b) { return center_of(a)[axis] < center_of(b)[axis]; });
 
-  const size_t node = nodes.size();
-  nodes.push_back({-1, -1});
-  buildTree(items.first(half), center_of, nodes);
-  nodes[node].second_child = static_cast<int>(nodes.size());
-  buildTree(items.subspan(half), center_of, nodes);
+  nodes[root] = {-1, root + 1 + static_cast<int>(nodesFor(half))};
+  buildTree(items.first(half), center_of, nodes, root + 1);
+  buildTree(items.subspan(half), center_of, nodes, nodes[root].second_child);
 }
 
 template <class BoundsOf>

@@ -1,10 +1,11 @@
 // The contact sensor: picks contacts, reduces them to a fixed number, and reports chosen fields.
+#include <optional>
 #include <span>
 
 #include "engine/constraint/constraint.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/body_contacts.h"
 #include "engine/dynamics/flex_points.h"
-#include "engine/sensor/body_contacts.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -33,9 +34,20 @@ bool suits(const Reading& reading, const mjContact& contact, int side, int type,
   return type == mjOBJ_BODY ? body == id : descendsFrom(reading.m, body, id);
 }
 
-// The body that every suitable contact touches, or -1.
-int soleBody(const Model& m, int type, int id) {
-  return type == mjOBJ_GEOM ? m.geom_bodyid[id] : type == mjOBJ_BODY ? id : -1;
+// The contacts that may suit one of the sensor's objects, or nothing if all may.
+std::optional<std::span<const int>> candidatesFor(const Reading& reading, int type, int id,
+                                                  BodyContacts& contacts) {
+  const Model& m = reading.m;
+  switch (type) {
+    case mjOBJ_GEOM: return contacts.of(m.geom_bodyid[id]);
+    case mjOBJ_BODY: return contacts.of(id);
+    case mjOBJ_XBODY: return contacts.ofSubtree(id);
+    case mjOBJ_SITE: {
+      const Vec3d size = abs(m.site_size[id]);  // their sum bounds any of the shapes
+      return contacts.within(reading.d.site_xpos[id], size.x + size.y + size.z);
+    }
+    default: return {};
+  }
 }
 
 // 1 if the contact matches as it is, -1 if it does with its sides swapped, and 0 if it does not.
@@ -101,15 +113,15 @@ void readContactSensor(const Reading& reading, BodyContacts& contacts) {
   const Model& m = reading.m;
   const State& d = reading.d;
   const auto [fields, reduction, slots] = m.sensor_intprm[reading.sensor];
-  const int body =
-      std::max(soleBody(m, m.sensor_objtype[reading.sensor], reading.object),
-               soleBody(m, m.sensor_reftype[reading.sensor], m.sensor_refid[reading.sensor]));
-  const std::span<const int> own = body < 0 ? std::span<const int>{} : contacts.of(body);
+  auto listed = candidatesFor(reading, m.sensor_objtype[reading.sensor], reading.object, contacts);
+  const int other = m.sensor_reftype[reading.sensor];
+  if (!listed && other != mjOBJ_SITE)
+    listed = candidatesFor(reading, other, m.sensor_refid[reading.sensor], contacts);
   Scratch scratch(d);
   auto* matches = scratch.array<Match>(d.ncon + 1);
   long count = 0;
-  for (int i : upTo(body < 0 ? d.ncon : std::ssize(own))) {
-    const int c = body < 0 ? i : own[i], direction = directionOf(reading, d.contact[c]);
+  for (int i : upTo(listed ? std::ssize(*listed) : d.ncon)) {
+    const int c = listed ? (*listed)[i] : i, direction = directionOf(reading, d.contact[c]);
     if (direction != 0) matches[count++] = matchOf(d, c, direction);
   }
 

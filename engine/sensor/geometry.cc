@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "engine/collision/collision.h"
-#include "engine/collision/ray.h"
+#include "engine/collision/ray_caster.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -22,9 +22,9 @@ std::array<double, 2> focalLengths(const Model& m, int camera) {
 }
 
 // Writes the chosen mjtRayDataField values of one ray, and gives the end of what it wrote.
-double* writeRay(const Reading& reading, int body, const Ray& ray, const Vec3d& forward,
-                 double* out) {
-  const Hit hit = castRay(reading.m, reading.d, ray, {.excluded_body = body});
+double* writeRay(const Reading& reading, const RayCaster& caster, int body, const Ray& ray,
+                 const Vec3d& forward, double* out) {
+  const Hit hit = caster.cast(ray, {.excluded_body = body});
   const bool found = hit.t >= 0;
   const int fields = reading.m.sensor_intprm[reading.sensor][0];
   const auto vector = [&](mjtRayDataField field, const Vec3d& value) {
@@ -37,29 +37,6 @@ double* writeRay(const Reading& reading, int body, const Ray& ray, const Vec3d& 
   vector(mjRAYDATA_NORMAL, hit.normal);
   if (fields & 1 << mjRAYDATA_DEPTH) *out++ = found ? hit.t * dot(ray.direction, forward) : -1;
   return out;
-}
-
-void readRangefinder(const Reading& reading) {
-  const auto& [m, d, sensor, type, id, out] = reading;
-  const ObjectFrame eye(m, d, m.sensor_objtype[sensor], id);
-  const Vec3d z = eye.axes.column(2);
-  if (m.sensor_objtype[sensor] == mjOBJ_SITE) {
-    writeRay(reading, eye.body, {eye.pos, z}, z, out);
-    return;
-  }
-  const auto [width, height] = m.cam_resolution[id];
-  const auto focal = focalLengths(m, id);
-  double* next = out;
-  for (int row : upTo(height)) {
-    for (int column : upTo(width)) {
-      const double x = column + 0.5 - 0.5 * width, y = 0.5 * height - row - 0.5;
-      const Ray ray =
-          m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC
-              ? Ray{eye.pos + eye.axes * Vec3d{x, y, 0} * (m.cam_fovy[id] / height), -z}
-              : Ray{eye.pos, eye.axes * normalized(Vec3d{x / focal[0], y / focal[1], -1})};
-      next = writeRay(reading, eye.body, ray, -z, next);
-    }
-  }
 }
 
 void readProjection(const Reading& reading) {
@@ -106,6 +83,41 @@ void readDistance(const Reading& reading) {
 
 }  // namespace
 
+void readRangefinder(const Reading& reading, const RayCaster& caster) {
+  const auto& [m, d, sensor, type, id, out] = reading;
+  const ObjectFrame eye(m, d, m.sensor_objtype[sensor], id);
+  const Vec3d z = eye.axes.column(2);
+  if (m.sensor_objtype[sensor] == mjOBJ_SITE) {
+    writeRay(reading, caster, eye.body, {eye.pos, z}, z, out);
+    return;
+  }
+  const auto [width, height] = m.cam_resolution[id];
+  const auto focal = focalLengths(m, id);
+  double* next = out;
+  for (int row : upTo(height)) {
+    for (int column : upTo(width)) {
+      const double x = column + 0.5 - 0.5 * width, y = 0.5 * height - row - 0.5;
+      const Ray ray =
+          m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC
+              ? Ray{eye.pos + eye.axes * Vec3d{x, y, 0} * (m.cam_fovy[id] / height), -z}
+              : Ray{eye.pos, eye.axes * normalized(Vec3d{x / focal[0], y / focal[1], -1})};
+      next = writeRay(reading, caster, eye.body, ray, -z, next);
+    }
+  }
+}
+
+long countRays(const Model& m) {
+  long rays = 0;
+  for (int s : upTo(m.nsensor)) {
+    if (m.sensor_type[s] != mjSENS_RANGEFINDER) continue;
+    const int id = m.sensor_objid[s];
+    rays += m.sensor_objtype[s] == mjOBJ_SITE
+                ? 1
+                : long{m.cam_resolution[id][0]} * m.cam_resolution[id][1];
+  }
+  return rays;
+}
+
 bool siteContains(const Model& m, const State& d, int site, const Vec3d& point) {
   const Vec3d size = m.site_size[site], p = d.site_xmat[site].toLocal(point - d.site_xpos[site]);
   const double radial = std::hypot(p.x, p.y);
@@ -120,7 +132,6 @@ bool siteContains(const Model& m, const State& d, int site, const Vec3d& point) 
 
 bool readGeometrySensor(const Reading& reading) {
   switch (reading.type) {
-    case mjSENS_RANGEFINDER: readRangefinder(reading); break;
     case mjSENS_CAMPROJECTION: readProjection(reading); break;
     case mjSENS_INSIDESITE: readInsideSite(reading); break;
     case mjSENS_GEOMDIST:

@@ -1,8 +1,8 @@
 // Sensors of limits and of touch, which read the constraint rows.
 #include "engine/collision/ray.h"
 #include "engine/constraint/constraint.h"
+#include "engine/dynamics/body_contacts.h"
 #include "engine/dynamics/flex_points.h"
-#include "engine/sensor/body_contacts.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 

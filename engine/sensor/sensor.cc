@@ -3,12 +3,15 @@
 #include <supple/callbacks.h>
 
 #include <algorithm>
+#include <optional>
 
+#include "engine/collision/ray_caster.h"
 #include "engine/data/history.h"
 #include "engine/data/plugins.h"
 #include "engine/data/sleep.h"
+#include "engine/data/workspace.h"
+#include "engine/dynamics/body_contacts.h"
 #include "engine/dynamics/kinematics.h"
-#include "engine/sensor/body_contacts.h"
 
 namespace supple {
 namespace {
@@ -63,28 +66,46 @@ bool sleeps(const Model& m, const State& d, int sensor) {
          mjS_ASLEEP;
 }
 
-void measure(const Model& m, State& d, int sensor, double* out, BodyContacts& contacts) {
-  const Reading reading{m, d, sensor, m.sensor_type[sensor], m.sensor_objid[sensor], out};
-  if (reading.type == mjSENS_TOUCH) {
-    readTouchSensor(reading, contacts);
-  } else if (reading.type == mjSENS_CONTACT) {
-    readContactSensor(reading, contacts);
-  } else if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
-    fail("sensor {} has the unknown type {}", sensor, reading.type);
+// Reads the sensors of one state.
+class Meter {
+ public:
+  // `many` is whether it will read more than one.
+  Meter(const Model& m, State& d, bool many)
+      : m_(m), d_(d), many_(many), scratch_(d), contacts_(m, d, scratch_.arena()) {}
+
+  void measure(int sensor, double* out) {
+    const Reading reading{m_, d_, sensor, m_.sensor_type[sensor], m_.sensor_objid[sensor], out};
+    if (reading.type == mjSENS_TOUCH) {
+      readTouchSensor(reading, contacts_);
+    } else if (reading.type == mjSENS_CONTACT) {
+      readContactSensor(reading, contacts_);
+    } else if (reading.type == mjSENS_RANGEFINDER) {
+      if (!caster_) caster_.emplace(m_, d_, many_ ? countRays(m_) : 1, scratch_.arena());
+      readRangefinder(reading, *caster_);
+    } else if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
+      fail("sensor {} has the unknown type {}", sensor, reading.type);
+    }
+    applyCutoff(m_, sensor, out);
   }
-  applyCutoff(m, sensor, out);
-}
+
+ private:
+  const Model& m_;
+  State& d_;
+  bool many_;
+  Scratch scratch_;
+  BodyContacts contacts_;
+  std::optional<RayCaster> caster_;
+};
 
 }  // namespace
 
 void measure(const Model& m, State& d, int sensor, double* out) {
-  BodyContacts contacts(m, d);
-  measure(m, d, sensor, out, contacts);
+  Meter(m, d, false).measure(sensor, out);
 }
 
 void readSensors(const Model& m, State& d, mjtStage stage) {
   if (m.nsensor == 0 || disabled(m, mjDSBL_SENSOR)) return;
-  BodyContacts contacts(m, d);
+  Meter meter(m, d, true);
   bool has_user_sensor = false, has_plugin_sensor = false;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_needstage[s] != stage) continue;
@@ -96,7 +117,7 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
     } else if (m.sensor_historyadr[s] >= 0 && (m.sensor_delay[s] > 0 || !isDue(m, d, s))) {
       History::ofSensor(m, d, s).readInto(d.time - m.sensor_delay[s], dataOf(m, d, s));
     } else if (!anyAsleep(m, d) || !sleeps(m, d, s)) {
-      measure(m, d, s, dataOf(m, d, s), contacts);
+      meter.measure(s, dataOf(m, d, s));
     }
   }
   if (has_user_sensor) measureExternal(m, d, stage, mjSENS_USER);
@@ -105,14 +126,14 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
 
 // A delayed sensor has shown only its past so far, and is measured now.
 void recordSensors(const Model& m, State& d) {
-  BodyContacts contacts(m, d);
+  Meter meter(m, d, true);
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_historyadr[s] < 0 || !isDue(m, d, s)) continue;
     const History history = History::ofSensor(m, d, s);
     history.lastDue() += m.sensor_interval[s][0];
     double* sample = history.insert(d.time);
     if (m.sensor_delay[s] > 0 && !isExternal(m.sensor_type[s])) {
-      measure(m, d, s, sample, contacts);
+      meter.measure(s, sample);
     } else {
       std::copy_n(dataOf(m, d, s), m.sensor_dim[s], sample);
     }

@@ -40,7 +40,11 @@ using Reading = ReadingOf<double>;
 using SensorFamily = bool(const Reading& reading);
 SensorFamily readRowSensor, readGeometrySensor, readTactileSensor;
 
+// Sensors of these types share a search structure.
 class BodyContacts;
+class RayCaster;
+long countRays(const Model& m);
+void readRangefinder(const Reading& reading, const RayCaster& caster);
 void readTouchSensor(const Reading& reading, BodyContacts& contacts);
 void readContactSensor(const Reading& reading, BodyContacts& contacts);
 

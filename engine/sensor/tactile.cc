@@ -41,7 +41,7 @@ bool readTactileSensor(const Reading& reading) {
     for (int i : upTo(count)) {
       const Vec3d vertex = Vec3d::load(m.mesh_vert[m.mesh_vertadr[mesh] + i].data());
       const Vec3d point = d.geom_xpos[pad] + d.geom_xmat[pad] * vertex;
-      const double depth = -field.at(point).distance;
+      const double depth = -field.distanceAt(point, 0);
       if (depth <= 0) continue;
       out[i] = max(out[i], depth);
       const Vec3d slide =

@@ -7,6 +7,7 @@
 #include "engine/constraint/equality.h"
 #include "engine/constraint/loose.h"
 #include "engine/data/parallel.h"
+#include "engine/data/sleep.h"
 #include "engine/dynamics/flex_points.h"
 #include "engine/solver/wide_contact.h"
 #include "engine/solver/wide_joint.h"
@@ -275,7 +276,7 @@ void solveWide(const Model& m, State& d, std::span<const Island> islands, const 
 void catchUpWithSubsteps(const Model& m, State& d) {
   std::vector<double>& lag = workspace(d).kept.lag;
   for (int j : upTo(std::ssize(lag) == m.nv ? m.njnt : 0)) {
-    if (m.jnt_type[j] != mjJNT_FREE) continue;
+    if (m.jnt_type[j] != mjJNT_FREE || bodyAsleep(d, m.jnt_bodyid[j])) continue;
     double* pose = d.qpos + m.jnt_qposadr[j];
     const double* rates = lag.data() + m.jnt_dofadr[j];
     (Vec3d::load(pose) + Vec3d::load(rates) * m.opt.timestep).store(pose);

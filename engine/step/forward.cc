@@ -154,7 +154,6 @@ void integrate(const Model& m, State& d, int scheme) {
   if (m.nhistory > 0) recordSensors(m, d);
   if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
   if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
-  const SleepersHeld held(m, d);
   const double start = d.time;
   if (scheme == mjINT_RK4) {
     rungeKutta<double>(

@@ -25,7 +25,7 @@ void addOuterProduct(const Model& m, Data<T>& d, const BodyRun& bodies, const Sp
                      T slope, Scale row_scale) {
   for (int a : upTo(row.size)) {
     const int i = row.columns[a];
-    if (!bodies.hasDof(i)) continue;
+    if (!bodies.hasDof(i) || treeAsleep(d, m.dof_treeid[i])) continue;
     const T weighted = slope * row.values[a];
     d.qDeriv[entryBelow(m, i, i)] += weighted * row.values[a] * row_scale(i);
     for (int b : upTo(a)) {
@@ -62,15 +62,17 @@ T unsaturated(const Model& m, const Data<T>& d, int dof) {
 template <Scalar T>
 void deriveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme,
                const T* slopes) {
-  for (int k : bodies.byDof(m, m.D_rowadr, m.nD)) d.qDeriv[k] = 0.0;
+  forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
+    for (int k : awake.byDof(m, m.D_rowadr, m.nD)) d.qDeriv[k] = 0.0;
+    for (int i : disabled(m, mjDSBL_DAMPER) ? upTo(0) : awake.dofs())
+      d.qDeriv[entryBelow(m, i, i)] = -dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
+  });
   for (int output : upTo(m.nout)) {
     if (!any(slopes[output] != 0.0)) continue;
     addOuterProduct(m, d, bodies, momentRow(d, output), slopes[output],
                     [&](int dof) { return unsaturated(m, d, dof); });
   }
   if (!disabled(m, mjDSBL_DAMPER)) {
-    for (int i : bodies.dofs())
-      d.qDeriv[entryBelow(m, i, i)] -= dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
     for (int t : upTo(m.ntendon)) {
       const Polynomial damping = tendonDamping(m, t);
       if (damping.isZero()) continue;
@@ -188,9 +190,10 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
   };
   forceDerivative(m, d, scheme, [&](const BodyRun& bodies) {
     loadForce(bodies.dofs());
-    if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, bodies, acceleration);
-    symmetricMatrix(m, d, bodies, scheme);
-    forEachAwakeStretch(m, d, bodies, [&](int first, int count) {
+    forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
+      if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, awake, acceleration);
+      const int first = awake.first_dof, count = awake.dofCount();
+      symmetricMatrix(m, d, awake, scheme);
       factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, scratchArena(d));
       solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
     });

@@ -3,11 +3,36 @@
 #include "engine/actuator/actuation.h"
 #include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/body_run.h"
 #include "engine/math/pack.h"
 #include "engine/step/implicit.h"
 
 namespace supple {
 namespace {
+
+template <Scalar T>
+void moveJoints(const Model& m, Counter<1> joints, T* positions, const T* velocity,
+                double duration) {
+  for (int j : joints) {
+    T* q = positions + m.jnt_qposadr[j];
+    const T* rates = velocity + m.jnt_dofadr[j];
+    const int type = m.jnt_type[j];
+    if (type >= mjJNT_SLIDE) {
+      *q += duration * *rates;
+      continue;
+    }
+    for (int k = 0; k < 3 && type == mjJNT_FREE; k++) *q++ += duration * *rates++;
+    (normalized(Quat<T>::load(q)) * fromRotationVector(Vec3<T>::load(rates) * duration)).store(q);
+  }
+}
+
+// Even the rounding of a quaternion would wake a sleeping tree.
+template <Scalar T>
+void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, double duration) {
+  forEachAwakeStretch(m, d, BodyRun::all(m), [&](const BodyRun& awake) {
+    moveJoints(m, awake.joints(m), d.qpos, velocity, duration);
+  });
+}
 
 // `velocity` may be qvel, which is updated first.
 template <Scalar T>
@@ -15,7 +40,8 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
              const T* velocity) {
   advanceActivations(m, d, act_rate);
   for (int i : upTo(m.nv)) d.qvel[i] += m.opt.timestep * acceleration[i];
-  integratePositions(m, d.qpos, velocity, m.opt.timestep);
+  zeroSleepingDofs(m, d, d.qvel);
+  moveAwakeJoints(m, d, velocity, m.opt.timestep);
   d.time += m.opt.timestep;
   if constexpr (kOneWorld<T>) {
     if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
@@ -40,15 +66,10 @@ void positionRates(const Model& m, const Data<T>& d, double elapsed, T* rates, T
 
 }  // namespace
 
-template <Scalar T>
-void integratePositions(const Model& m, T* positions, const T* velocity, double duration) {
-  forEachPlainCoordinate(m, [&](int q, int dof) { positions[q] += duration * velocity[dof]; });
-  forEachQuaternion(m, [&](int q, int dof) {
-    const Quat<T> turn = fromRotationVector(Vec3<T>::load(velocity + dof) * duration);
-    (normalized(Quat<T>::load(positions + q)) * turn).store(positions + q);
-  });
+void integratePositions(const Model& m, double* positions, const double* velocity,
+                        double duration) {
+  moveJoints(m, upTo(m.njnt), positions, velocity, duration);
 }
-template void integratePositions(const Model&, double*, const double*, double);
 
 template <Scalar T>
 void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
@@ -75,7 +96,7 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
   const auto moveFromStart = [&](double elapsed) {
     d.time = start_time + elapsed;
     std::copy_n(qpos, m.nq, d.qpos);
-    if (elapsed != 0) integratePositions(m, d.qpos, rates, elapsed);
+    if (elapsed != 0) moveAwakeJoints(m, d, rates, elapsed);
     for (int i : upTo(m.nv)) d.qvel[i] = qvel[i] + elapsed * d.qacc[i];
     for (int i : upTo(m.na)) d.act[i] = act[i] + elapsed * d.act_dot[i];
   };

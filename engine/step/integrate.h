@@ -6,8 +6,7 @@
 namespace supple {
 
 // Moves positions at a constant velocity. Angular velocities are in the moving frame.
-template <Scalar T>
-void integratePositions(const Model& m, T* positions, const T* velocity, double duration);
+void integratePositions(const Model& m, double* positions, const double* velocity, double duration);
 
 // By any scheme but RK4.
 template <Scalar T>

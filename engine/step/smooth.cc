@@ -81,8 +81,8 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
   }
   forEachBodyRun(m, d, [&](const BodyRun& bodies) {
     for (int i : bodies.dofs()) d.qacc_smooth[i] = d.qfrc_smooth[i];
-    forEachAwakeStretch(m, d, bodies, [&](int first, int count) {
-      solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, first, count);
+    forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
+      solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, awake.first_dof, awake.dofCount());
     });
   });
 }

@@ -1,6 +1,6 @@
 #include "engine/step/waking.h"
 
-#include <cstring>
+#include <bit>
 #include <span>
 
 #include "engine/constraint/rows.h"
@@ -11,32 +11,40 @@
 namespace supple {
 namespace {
 
+// Unlike ==, it tells -0.0 from 0.0.
+template <class Numbers>
+bool bitsDiffer(const Numbers* a, const Numbers* b, long count) {
+  uint64_t differences = 0;
+  for (int i : upTo(count)) {
+    using Words = std::array<uint64_t, sizeof(Numbers) / sizeof(uint64_t)>;
+    const auto x = std::bit_cast<Words>(a[i]), y = std::bit_cast<Words>(b[i]);
+    for (size_t k = 0; k < x.size(); k++) differences |= x[k] ^ y[k];
+  }
+  return differences != 0;
+}
+
 void rigidKinematicsAndWaking(const Model& m, State& d) {
   if (!anyAsleep(m, d)) return kinematics(m, d);
   Scratch scratch(d);
   Vec3d* positions = scratch.copy(d.xpos, m.nbody);
   Quatd* orientations = scratch.copy(d.xquat, m.nbody);
-  const double* rest = scratch.filled<double>(m.nv);
-  kinematics(m, d);
+  kinematics(m, d, m.nspringbone == 0);
   for (int b : std::span(m.springnode_bodyid, m.nspringnode))  // these swing and wake nothing
     positions[b] = d.xpos[b], orientations[b] = d.xquat[b];
 
-  const auto differ = [](const auto* a, const auto* b, int first, int count) {
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): -0.0 is to differ from 0.0
-    return std::memcmp(a + first, b + first, count * sizeof *a) != 0;
-  };
   bool changed = false;
   for (int t : upTo(m.ntree)) {
     if (!treeAsleep(d, t)) continue;
     const int body = m.tree_bodyadr[t], bodies = m.tree_bodynum[t];
     if (!enabled(m, mjENBL_SLEEP) || isPushed(m, d, t) ||
-        differ(d.qvel, rest, m.tree_dofadr[t], m.tree_dofnum[t]) ||
-        differ(d.xpos, positions, body, bodies) || differ(d.xquat, orientations, body, bodies)) {
+        anyBitSet(d.qvel + m.tree_dofadr[t], m.tree_dofnum[t]) ||
+        bitsDiffer(d.xpos + body, positions + body, bodies) ||
+        bitsDiffer(d.xquat + body, orientations + body, bodies)) {
       wakeRing(m, d, t);
     }
     changed |= d.tree_asleep[t] < 0;
   }
-  if (changed) updateSleepArrays(m, d);
+  if (changed) updateSleepArrays(m, d), kinematics(m, d);
 }
 
 }  // namespace
@@ -62,22 +70,6 @@ bool wakeConstrained(const Model& m, State& d) {
   }
   if (woke) updateSleepArrays(m, d);
   return woke;
-}
-
-SleepersHeld::SleepersHeld(const Model& m, State& d)
-    : m_(m),
-      d_(d),
-      scratch_(d),
-      positions_(anyAsleep(m, d) ? scratch_.copy(d.qpos, m.nq) : nullptr) {}
-
-SleepersHeld::~SleepersHeld() {
-  if (!positions_) return;
-  for (int j : upTo(m_.njnt)) {
-    if (!bodyAsleep(d_, m_.jnt_bodyid[j])) continue;
-    const int first = m_.jnt_qposadr[j];
-    std::copy_n(positions_ + first, positionCount(m_.jnt_type[j]), d_.qpos + first);
-  }
-  zeroSleepingDofs(m_, d_, d_.qvel);
 }
 
 }  // namespace supple
