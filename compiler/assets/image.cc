@@ -14,7 +14,7 @@
 namespace supple {
 namespace {
 
-constexpr int kUp = 2, kDown = 3;
+constexpr int kUp = 2, kDown = 3, kFront = 4;
 
 // rgb1 at 1 and rgb2 at -1, along a sigmoid.
 Vec3d gradient(const mjsTexture& texture, double position) {
@@ -28,7 +28,8 @@ Vec3d colorAt(const mjsTexture& texture, int face, long row, long column, long w
     return size > 1 ? 2.0 * static_cast<double>(i) / static_cast<double>(size - 1) - 1 : 0;
   };
   if (texture.builtin == mjBUILTIN_GRADIENT) {
-    const double x = centered(column, width), y = -centered(row, height), radius = sqrt(x * x + y * y);
+    const double x = centered(column, width), y = -centered(row, height),
+                 radius = sqrt(x * x + y * y);
     if (face < 0) return gradient(texture, 1 - 2 * radius);
     const double elevation = face == kUp     ? atan2(1, radius)
                              : face == kDown ? -atan2(1, radius)
@@ -36,7 +37,7 @@ Vec3d colorAt(const mjsTexture& texture, int face, long row, long column, long w
     return gradient(texture, elevation / (kPi / 2));
   }
   const bool second = texture.builtin == mjBUILTIN_CHECKER
-                          ? (row < height / 2) != (column < width / 2)
+                          ? ((row < height / 2) != (column < width / 2)) != (face >= kFront)
                           : face == kDown;
   return Vec3d::load(second ? texture.rgb2 : texture.rgb1);
 }
@@ -47,10 +48,10 @@ void paintFace(const mjsTexture& texture, int face, long height, Image& image) {
   const bool graded = texture.builtin == mjBUILTIN_GRADIENT;
   const bool upright = face >= 0 && face != kUp && face != kDown;
   for (long row : upTo(height)) {
-    const long like = upright && face > 0 ? row
-                      : !graded           ? top + (row < height / 2 ? 0 : height / 2)
-                      : upright           ? top + row
-                                          : top + std::min(row, height - 1 - row);
+    const long like = graded && upright && face > 0 ? row
+                      : !graded                     ? top + (row < height / 2 ? 0 : height / 2)
+                      : upright                     ? top + row
+                                                    : top + std::min(row, height - 1 - row);
     if (like != top + row) {
       std::copy_n(image.pixel(like, 0), width * image.channels, image.pixel(top + row, 0));
       continue;
@@ -144,7 +145,8 @@ Image readPng(const File& file, int channels) {
   const int decoded = channels == 3 ? 3 : 4;  // with fewer, the decoder would mix the colors
   const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
       stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.contents.data()),
-                            static_cast<int>(file.contents.size()), &width, &height, &stored, decoded),
+                            static_cast<int>(file.contents.size()), &width, &height, &stored,
+                            decoded),
       stbi_image_free);
   if (!pixels) fail("'{}' is a damaged PNG image: {}", file.path.string(), stbi_failure_reason());
 

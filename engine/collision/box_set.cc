@@ -40,14 +40,6 @@ BoxSet::BoxSet(int size, Arena& arena) : size_(size) {
   }
 }
 
-inline unsigned BoxSet::overlapping(int box, int start) const {
-  const auto along = [&](int axis) {
-    return (load(low_[axis] + start) <= high_[axis][box]) &
-           (load(high_[axis] + start) >= low_[axis][box]);
-  };
-  return bitsOf(along(0) & along(1) & along(2));
-}
-
 std::span<IndexPair> BoxSet::overlapsAmong(std::span<const Row> rows, Arena& arena) const {
   Row* const found = arena.array<Row>(rows.size());
   Row* end = found;

@@ -32,13 +32,19 @@ class BoxSet {
 
   BoxSet(int size, Arena& arena);
 
-  // Rounds outward, far enough to cover the rounding of the tests too.
   void set(int i, const Quad& low, const Quad& high) {
-    using Floats [[gnu::vector_size(16)]] = float;
-    const Quad slack = greater(high, -low) * 1e-6;
-    const Floats from = __builtin_convertvector(low - slack, Floats);
-    const Floats to = __builtin_convertvector(high + slack, Floats);
+    const auto [from, to] = rounded(low, high);
     for (int axis = 0; axis < 3; axis++) low_[axis][i] = from[axis], high_[axis][i] = to[axis];
+  }
+
+  // Calls visit(i) for the boxes that overlap another.
+  template <class Visit>
+  void forEachMeeting(const Quad& low, const Quad& high, Visit visit) const {
+    const Corners box = rounded(low, high);
+    const auto from = [&](int axis) { return box.low[axis]; };
+    const auto to = [&](int axis) { return box.high[axis]; };
+    for (int start = 0; start < size_; start += kGroup)
+      forEachBit(overlapping(from, to, start), [&](int k) { visit(start + k); });
   }
 
   // Calls visit(i) for the members that reach into the half space dot(p, normal) <= level.
@@ -66,6 +72,18 @@ class BoxSet {
   using Octet [[gnu::vector_size(32)]] = float;
   using OctetMask = decltype(Octet{} < Octet{});
 
+  using Floats [[gnu::vector_size(16)]] = float;
+  struct Corners {
+    Floats low, high;
+  };
+
+  // Outward, far enough to cover the rounding of the tests too.
+  static Corners rounded(const Quad& low, const Quad& high) {
+    const Quad slack = greater(high, -low) * 1e-6;
+    return {__builtin_convertvector(low - slack, Floats),
+            __builtin_convertvector(high + slack, Floats)};
+  }
+
   static Octet load(const float* source) {
     Octet values;
     std::memcpy(&values, source, sizeof values);
@@ -81,7 +99,18 @@ class BoxSet {
 #endif
   }
 
-  unsigned overlapping(int box, int start) const;
+  // With the group from `start` on.
+  unsigned overlapping(auto low, auto high, int start) const {
+    const auto along = [&](int axis) {
+      return (load(low_[axis] + start) <= high(axis)) & (load(high_[axis] + start) >= low(axis));
+    };
+    return bitsOf(along(0) & along(1) & along(2));
+  }
+  unsigned overlapping(int box, int start) const {
+    return overlapping([&](int axis) { return low_[axis][box]; },
+                       [&](int axis) { return high_[axis][box]; }, start);
+  }
+
   struct Plan;
   Plan planSweep() const;
   std::span<const int> orderAlong(int axis, Arena& arena) const;

@@ -6,6 +6,7 @@
 #include "engine/collision/box_set.h"
 #include "engine/collision/lookahead.h"
 #include "engine/collision/pair_filter.h"
+#include "engine/collision/rigid_groups.h"
 #include "engine/data/parallel.h"
 
 namespace supple {
@@ -48,65 +49,78 @@ class BroadPhase : public Cache {
   explicit BroadPhase(const Model& m) : filter(m) {
     for (int g : upTo(m.ngeom)) {
       if (!filter.collides(m, g)) continue;
-      m.geom_type[g] == mjGEOM_PLANE ? planes_.push_back({g, {}}) : solids_.push_back(g);
+      (m.geom_type[g] == mjGEOM_PLANE ? planes_ : solids_).push_back(g);
     }
-    for (Plane& plane : planes_) {
-      forEachGroup(plane.geom, 0, [&](BoxSet::Group group) { plane.groups.push_back(group); });
+    for (int plane : planes_) {
+      std::vector<BoxSet::Group>& groups = over_planes_.emplace_back();
+      forEachGroup(plane, solids_, 0, [&](BoxSet::Group group) { groups.push_back(group); });
     }
     for (int i : upTo(isListed() ? std::ssize(solids_) : 0)) {
-      forEachGroup(solids_[i], i + 1, [&](BoxSet::Group group) { rows_.push_back({i, group}); });
+      forEachGroup(solids_[i], solids_, i + 1, [&](BoxSet::Group group) {
+        rows_.push_back({i, group});
+      });
     }
+    if (!isListed()) rigid_groups_ = RigidGroups(m, solids_);
   }
 
   void find(const Model& m, State& d, const double* travel, Arena& arena,
             ArenaList<GeomPair>& found) {
-    const BoxSet boxes = boundSolids(m, d, travel, arena);
-    for (const Plane& plane : planes_) {
-      const Vec3d normal = d.geom_xmat[plane.geom].column(2);
-      boxes.forEachUnder(plane.groups, normal,
-                         dot(normal, d.geom_xpos[plane.geom]) + reachOf(m, plane.geom), [&](int i) {
-                           found.push({plane.geom, solids_[i]});
-                         });
+    const bool culls = !isListed() && rigid_groups_.repays(m, d, planes_);
+    const std::span<const int> solids = culls ? cull(m, d, travel, arena) : solids_;
+    const BoxSet boxes = boundSolids(m, d, solids, travel, arena);
+    for (int p = 0; int plane : planes_) {
+      const Vec3d normal = d.geom_xmat[plane].column(2);
+      const double level = dot(normal, d.geom_xpos[plane]) + reachOf(m, plane);
+      const auto test = [&](std::span<const BoxSet::Group> groups) {
+        boxes.forEachUnder(groups, normal, level, [&](int i) { found.push({plane, solids[i]}); });
+      };
+      if (culls) forEachGroup(plane, solids, 0, [&](BoxSet::Group group) { test({&group, 1}); });
+      if (!culls) test(over_planes_[p++]);
     }
     const std::span<IndexPair> pairs =
-        isListed() ? boxes.overlapsAmong(rows_, arena) : sweepAllowed(d, boxes, arena);
+        isListed() ? boxes.overlapsAmong(rows_, arena) : sweepAllowed(d, solids, boxes, arena);
     found.resize(found.size() + pairs.size());
     std::ranges::transform(pairs, found.end() - pairs.size(), [&](IndexPair pair) {
-      return inTypeOrder(m, solids_[pair.first], solids_[pair.second]);
+      return inTypeOrder(m, solids[pair.first], solids[pair.second]);
     });
   }
 
   const PairFilter filter;
 
  private:
-  struct Plane {
-    int geom;
-    std::vector<BoxSet::Group> groups;
-  };
-
   bool isListed() const { return solids_.size() <= kMostListedGeoms; }
 
   // Of the solids from `first` on that a geom may collide with.
   template <class Visit>
-  void forEachGroup(int geom, int first, Visit visit) const {
-    const int count = static_cast<int>(solids_.size());
+  void forEachGroup(int geom, std::span<const int> solids, int first, Visit visit) const {
+    const int count = static_cast<int>(solids.size());
     for (int start = first; start < count; start++) {
-      if (!filter.allows(geom, solids_[start])) continue;
+      if (!filter.allows(geom, solids[start])) continue;
       unsigned members = 0;
       for (int k : upTo(std::min(BoxSet::kGroup, count - start))) {
-        members |= static_cast<unsigned>(filter.allows(geom, solids_[start + k])) << k;
+        members |= static_cast<unsigned>(filter.allows(geom, solids[start + k])) << k;
       }
       visit({start, members});
       start += BoxSet::kGroup - 1;
     }
   }
 
-  BoxSet boundSolids(const Model& m, State& d, const double* travel, Arena& arena) const {
+  std::span<const int> cull(const Model& m, const State& d, const double* travel,
+                            Arena& arena) const {
+    auto* radii = arena.array<double>(m.ngeom);
     const double grown = skin(m);
-    BoxSet boxes(static_cast<int>(solids_.size()), arena);
-    forEachRunInParallel(d, std::ssize(solids_), kLeastShared, [&](int first, int count) {
+    for (int g : upTo(m.ngeom)) radii[g] = m.geom_rbound[g] + reachOf(m, g) + grown;
+    for (int g : upTo(travel ? m.ngeom : 0)) radii[g] += travel[g];
+    return rigid_groups_.nearOthers(d, planes_, radii, arena);
+  }
+
+  static BoxSet boundSolids(const Model& m, State& d, std::span<const int> solids,
+                            const double* travel, Arena& arena) {
+    const double grown = skin(m);
+    BoxSet boxes(static_cast<int>(solids.size()), arena);
+    forEachRunInParallel(d, std::ssize(solids), kLeastShared, [&](int first, int count) {
       for (int i : run(first, count)) {
-        const int g = solids_[i];
+        const int g = solids[i];
         const OrientedBox box(m, d, g);
         const Quad extent = box.extent(), origin = loadPadded(d.geom_xpos + g);
         const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0),
@@ -119,7 +133,8 @@ class BroadPhase : public Cache {
   }
 
   // In order, however the sweep was shared among threads.
-  std::span<IndexPair> sweepAllowed(State& d, const BoxSet& boxes, Arena& arena) {
+  std::span<IndexPair> sweepAllowed(State& d, std::span<const int> solids, const BoxSet& boxes,
+                                    Arena& arena) {
     const BoxSet::Sweep sweep(boxes, arena);
     const Division division(d, sweep.size(), kLeastShared);
     allowed_.resize(division.runs);
@@ -129,7 +144,7 @@ class BroadPhase : public Cache {
       auto end = pairs.begin();
       for (const auto [a, b] : pairs) {
         *end = {std::min(a, b), std::max(a, b)};
-        end += filter.allows(solids_[a], solids_[b]);
+        end += filter.allows(solids[a], solids[b]);
       }
       allowed_[r].clear();
       allowed_[r].insert(allowed_[r].end(), pairs.begin(), end);
@@ -140,7 +155,7 @@ class BroadPhase : public Cache {
       all.insert(all.end(), more.begin(), more.end());
     }
     auto* spare = arena.array<IndexPair>(all.size());
-    const long bins = std::ssize(solids_);
+    const long bins = std::ssize(solids);
     countingSort<IndexPair>(
         all, spare, bins, [](IndexPair pair) { return pair.second; }, arena);
     countingSort<IndexPair>(
@@ -149,8 +164,9 @@ class BroadPhase : public Cache {
   }
 
   std::vector<std::vector<IndexPair>> allowed_;  // by run of the sweep
-  std::vector<int> solids_;
-  std::vector<Plane> planes_;
+  std::vector<int> solids_, planes_;
+  std::vector<std::vector<BoxSet::Group>> over_planes_;
+  RigidGroups rigid_groups_;
   std::vector<BoxSet::Row> rows_;
 };
 

@@ -94,9 +94,9 @@ class FieldSearch {
             {}};
   }
 
- private:
   Probe probe(const Vec3d& point) const { return {point, first_.at(point), second_.at(point)}; }
 
+ private:
   // Newton's method on the difference of the distances. Where the normals agree it would leap.
   Probe toMiddle(const Vec3d& start, int iterations) const {
     Probe here = probe(start);
@@ -174,6 +174,13 @@ void collideWithField(const Model& m, const State& d, int first, int second, Tou
         probe.level() <= padding) {
       found.push(probe);
     }
+  }
+
+  // A geom that lies deep in the other has no middle surface within it.
+  if (!near && found.size() == 0) {
+    const Probe center =
+        search.probe(d.geom_xpos[m.geom_rbound[first] < m.geom_rbound[second] ? first : second]);
+    if (center.level() < 0) found.push(center);
   }
 
   // Many starts end at one minimum. The deepest stands for them.

@@ -20,6 +20,10 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
     return std::max(body - before, kWorld);
   };
 
+  const auto isClosedForm = [&](int body) {
+    return kOneWorld<T> && !acceleration && spinsAboutItsAxes(m, body);
+  };
+
   // Accelerating the world upward stands in for gravity on every body.
   accelerations[kWorld] = Motion<T>::translation(-gravity(m, d));
 
@@ -28,6 +32,15 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
     if (bodyAsleep(d, b)) {
       forces[slot(b)] = {};
       continue;
+    }
+    if constexpr (kOneWorld<T>) {
+      if (isClosedForm(b)) {  // Euler's equations
+        const Vec3d spin = Vec3d::load(d.qvel + m.body_dofadr[b] + 3);
+        (accelerations[kWorld].linear * m.body_mass[b]).store(force + m.body_dofadr[b]);
+        cross(spin, scale(m.body_inertia[b], spin)).store(force + m.body_dofadr[b] + 3);
+        if (m.nspringbone > 0) accelerations[slot(b)] = {}, forces[slot(b)] = {};
+        continue;
+      }
     }
     Motion<T> sum = accelerations[slot(m.body_parentid[b])];
     for (int i : dofsOf(m, b)) {
@@ -42,7 +55,7 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
   }
   for (int b : bodies.leavesToRoot()) {
     bodies.pace();
-    if (bodyAsleep(d, b)) continue;
+    if (bodyAsleep(d, b) || isClosedForm(b)) continue;
     const Force<T> total = forces[slot(b)];
     for (int i : dofsOf(m, b)) force[i] = dot(d.cdof[i], total);
     if (m.body_parentid[b] != kWorld) forces[slot(m.body_parentid[b])] += total;

@@ -42,6 +42,16 @@ void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
     const int parent = m.body_parentid[b];
     if (parent != kWorld && !bodyAsleep(d, parent)) d.crb[parent] += subtree;
     if (bodyAsleep(d, b)) continue;
+    if constexpr (kOneWorld<T>) {
+      if (spinsAboutItsAxes(m, b)) {
+        const int first = m.body_dofadr[b];
+        for (int k = 0; k < 6; k++) {
+          d.M[m.M_rowadr[first] + k] =
+              (k < 3 ? subtree.mass : m.body_inertia[b][k - 3]) + dofArmature(m, m, first + k);
+        }
+        continue;
+      }
+    }
     // The slides of a particle or a free joint are square to each other.
     const int first = m.body_dofadr[b], count = m.body_dofnum[b];
     const int slides = isParticle(m, b) ? count : count == 6 && isFree(m, first) ? 3 : 0;

@@ -68,6 +68,10 @@ inline Quatd roughlyUnit(const Quatd& q) {
 template <Scalar T>
 [[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, const auto& pos,
                                                const Quatd& quat, Vec3<T>& xpos, Mat3<T>& xmat) {
+  if (kOneWorld<T> && body == kWorld) {  // a room has thousands of such geoms
+    xpos = pos, xmat = Quat<T>(quat).matrix();
+    return;
+  }
   xpos = d.xpos[body] + d.xmat[body] * pos;
   if (isIdentity(quat)) {
     xmat = d.xmat[body];

@@ -9,8 +9,6 @@
 namespace supple {
 namespace {
 
-constexpr int kFewTrees = 4;
-
 struct Edge {
   int from, to;
   bool operator==(const Edge&) const = default;

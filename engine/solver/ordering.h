@@ -14,6 +14,8 @@ struct Ordering {
 
 // Up to this many dofs, even a full factor is cheap.
 constexpr long kSmallIsland = 100;
+// So few have no better order.
+constexpr int kFewTrees = 4;
 
 inline long countDofs(const Model& m, const Island& island) {
   long count = 0;

@@ -4,6 +4,7 @@
 #include "engine/solver/packed_islands.h"
 
 #include "engine/base/prefetch.h"
+#include "engine/constraint/law.h"
 #include "engine/constraint/rows.h"
 #include "engine/math/tile_factor.h"
 #include "engine/solver/line_search.h"
@@ -78,7 +79,10 @@ class PackedNewton {
     rows_ = {arena.array<Row>(rows), rows};
     const Pack zero =
         std::min(size_, 0);  // a constant would be filled by a slow string instruction
-    for (Row& row : rows_) row.gradient.fill(zero), row.stiffness = row.excess = zero;
+    for (Row& row : rows_) {
+      row.gradient.fill(zero), row.high = INFINITY;
+      row.stiffness = row.low = row.excess = zero;
+    }
     inertia_.lower.fill(zero), smooth_.fill(zero), offset_.fill(zero);
     for (int k : upTo(kDofs)) inertia_.at(k, k) = 1.0;
     for (int i : upTo(size_)) {
@@ -115,8 +119,7 @@ class PackedNewton {
     Pack slope = 0.0, curvature = 0.0;
     for (const Row& row : rows_) {
       const Pack excess = row.excess + row.step * t;
-      const Pack weighted = select(excess < 0.0, row.stiffness * row.step, 0.0);
-      slope += weighted * excess, curvature += weighted * row.step;
+      slope -= row.forceAt(excess) * row.step, curvature += row.weightAt(excess) * square(row.step);
     }
     return {slope, curvature};
   }
@@ -124,10 +127,15 @@ class PackedNewton {
  private:
   struct Row {
     Vector<kDofs> gradient;
-    Pack stiffness, excess, step;
+    Pack stiffness, softness, low, high;  // the law is that of RowCosts
+    Pack excess, step;
 
-    Pack weightAt(Pack x) const { return select(x < 0.0, stiffness, 0.0); }
-    Pack force() const { return 0.0 - weightAt(excess) * excess; }
+    Pack forceAt(Pack x) const { return clamp(0.0 - stiffness * x, low, high); }
+    Pack weightAt(Pack x) const {
+      const Pack wanted = -stiffness * x;
+      return select(wanted > low && wanted < high, stiffness, 0.0);
+    }
+    Pack costAt(Pack x) const { return -forceAt(x) * (x + 0.5 * softness * forceAt(x)); }
   };
 
   Pack::Mask isBalanced() const { return balances(m_, gradient_norm_); }
@@ -177,6 +185,10 @@ class PackedNewton {
         }
       }
       own->stiffness.setLane(lane, d_.efc_D[r]);
+      if (r < d_.ne + d_.nf) {
+        const auto [low, high] = forceBounds(d_, r);
+        own->low.setLane(lane, low), own->high.setLane(lane, high);
+      }
       own++->excess.setLane(lane, -d_.efc_aref[r]);
     }
   }
@@ -185,12 +197,12 @@ class PackedNewton {
   void start() {
     for (int k : upTo(kDofs)) offset_[k] -= smooth_[k];
     inertial_ = inertia_ * offset_;
-    Pack cold_cost = 0.0, warm_cost = dot(offset_, inertial_);
+    Pack cold_cost = 0.0, warm_cost = 0.5 * dot(offset_, inertial_);
     for (Row& row : rows_) {
+      row.softness = 1.0 / max(row.stiffness, kTiny);
       row.excess += dot(row.gradient, smooth_);
       row.step = row.excess + dot(row.gradient, offset_);
-      cold_cost += row.weightAt(row.excess) * square(row.excess);
-      warm_cost += row.weightAt(row.step) * square(row.step);
+      cold_cost += row.costAt(row.excess), warm_cost += row.costAt(row.step);
     }
     for (int lane : upTo(size_)) {
       for (const Row* own = rows_.data(); int r : islands_[lane]->rows)
@@ -208,15 +220,15 @@ class PackedNewton {
   [[gnu::noinline]] void updateGradient() {
     Vector<kDofs> total;
     total.fill(0.0);
-    Pack work = dot(offset_, inertial_);
+    Pack cost = 0.5 * dot(offset_, inertial_);
     for (const Row& row : rows_) {
-      const Pack force = row.force();
+      const Pack force = row.forceAt(row.excess);
       for (int k = 0; k < kDofs; k++) total[k] += row.gradient[k] * force;
-      work -= force * row.excess;
+      cost += row.costAt(row.excess);
     }
     for (int k : upTo(kDofs)) constraint_[k] = total[k], gradient_[k] = inertial_[k] - total[k];
     gradient_norm_ = scale_ * sqrt(dot(gradient_, gradient_));
-    cost_ = 0.5 * work;
+    cost_ = cost;
   }
 
   Vector<kDofs> newtonStep() const {
@@ -249,7 +261,7 @@ class PackedNewton {
     for (Row& row : rows_) {
       const Pack weight = row.weightAt(row.excess);
       move(row.excess, row.step);
-      active += select(row.weightAt(row.excess) > 0.0, 1.0, Pack(0.0));
+      active += select(row.forceAt(row.excess) != 0.0, 1.0, Pack(0.0));
       changed += select(row.weightAt(row.excess) != weight, 1.0, Pack(0.0));
     }
     const Pack before = cost_;
@@ -268,14 +280,15 @@ class PackedNewton {
 
   void publish() {
     for (int k : upTo(kDofs)) offset_[k] += smooth_[k];
-    for (Row& row : rows_) row.step = row.force();
+    for (Row& row : rows_) row.step = row.forceAt(row.excess);
     for (int lane : upTo(size_)) {
       forEachDof(lane, [&](int k, int dof) {
         d_.qacc[dof] = offset_[k].lane(lane), d_.qfrc_constraint[dof] = constraint_[k].lane(lane);
       });
       for (const Row* own = rows_.data(); int r : islands_[lane]->rows) {
-        const double force = d_.efc_force[r] = own++->step.lane(lane);
-        d_.efc_state[r] = force > 0 ? mjCNSTRSTATE_QUADRATIC : mjCNSTRSTATE_SATISFIED;
+        const double force = d_.efc_force[r] = own->step.lane(lane);
+        d_.efc_state[r] = stateOf(force, own->low.lane(lane), own->high.lane(lane));
+        own++;
       }
     }
   }
@@ -292,10 +305,10 @@ class PackedNewton {
   Pack cost_, gradient_norm_;
 };
 
-// The place in kSizes of the least that holds the island, or -1. Its rows may only push.
+// The place in kSizes of the least that holds the island, or -1. It may have no elliptic cone.
 int sizeClass(const Model& m, const State& d, const Island& island) {
   const std::span<const int> rows = island.rows;
-  if (rows.empty() || rows.size() > kMostRows || rows[0] < d.ne + d.nf) return -1;
+  if (rows.empty() || rows.size() > kMostRows) return -1;
   const auto isCone = [&](int row) { return d.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC; };
   if (!island.stiffness.empty() || (!isPyramidal(m) && std::ranges::any_of(rows, isCone)))
     return -1;

@@ -25,11 +25,13 @@ Plan planNewton(const Model& m, const State& d, const Island& island, Arena& are
 // The CG solver never factors a large Hessian, and its work is bounded by opt.iterations. Where
 // rows far outnumber dofs, it iterates on the Hessian, which is then several times cheaper than J.
 // In a small island, the Hessian's factor is the best preconditioner, which gives Newton's method.
+// So it is for a few crowded trees, whose Hessian costs more to make than to factor.
 Plan planGradients(const Model& m, const State& d, const Island& island, Arena& arena) {
   const long dofs = countDofs(m, island);
-  if (dofs <= kSmallIsland) return planNewton(m, d, island, arena);
-  if (!island.stiffness.empty()) return {Method::kGradients, eliminationOrder(m, d, island, arena)};
   const bool crowded = std::ssize(island.rows) > 2 * dofs;
+  const bool few_trees = std::ssize(island.trees) <= kFewTrees;
+  if (dofs <= (crowded && few_trees ? 4 : 1) * kSmallIsland) return planNewton(m, d, island, arena);
+  if (!island.stiffness.empty()) return {Method::kGradients, eliminationOrder(m, d, island, arena)};
   return {crowded ? Method::kIterate : Method::kGradients, treeOrder(m, island, arena),
           4L * m.opt.iterations};
 }

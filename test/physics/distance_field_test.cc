@@ -84,6 +84,19 @@ TEST(DistanceField, ACornerInAFaceHasItsDepthAndTheFacesNormal) {
   EXPECT_TRUE(near(sim.data->contact[0].frame, {0, 0, -1}, 1e-6));
 }
 
+TEST(DistanceField, AMeshIsFoundWhereverItTouchesAndWhenItHoldsTheOtherGeom) {
+  const Simulation sim(onSlab(dropped(0, "<geom size='0.02'/>")));
+  for (double x : {-0.97, -0.4, 0.0, 0.13, 0.99}) {
+    for (double depth : {-1e-3, 1e-4, 0.01, 0.1}) {
+      sim.qpos().head(3) << (depth < 0.1 ? x : 0.5 * x), 0.3 * x, 0.22 - depth;
+      sim.forward();
+      ASSERT_EQ(sim.data->ncon > 0, depth > 0) << x << ' ' << depth;
+      if (depth < 0) continue;
+      EXPECT_NEAR(sim.data->contact[0].dist, -depth, 0.05 * depth) << x;
+    }
+  }
+}
+
 // With no friction, a nut slides down the thread by one pitch for each turn.
 TEST(DistanceField, NutFollowsTheThreadOfABolt) {
   Simulation sim(R"(

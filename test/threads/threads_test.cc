@@ -59,6 +59,6 @@ TEST_P(Threads, ShareOneStep) {
 
 INSTANTIATE_TEST_SUITE_P(Models, Threads,
                          testing::Values("humanoid/humanoid.xml", "arm/arm.xml", "tower/tower.xml",
-                                         "flex/flag.xml", "flex/jelly.xml"));
+                                         "crowd/crowd.xml", "flex/flag.xml", "flex/jelly.xml"));
 
 }  // namespace
