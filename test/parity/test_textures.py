@@ -12,6 +12,7 @@ import supple
 @pytest.mark.parametrize("width", [16, 21])
 def test_pixels(width, kind, builtin, mark):
     xml = f"""<mujoco><asset><texture name="t" type="{kind}" builtin="{builtin}" mark="{mark}"
-      width="{width}" height="{width + 3}" rgb1=".9 .2 .1" rgb2="0 .5 1" markrgb="0 1 0"/></asset></mujoco>"""
+      width="{width}" height="{width + 3}" rgb1=".9 .2 .1" rgb2="0 .5 1" markrgb="0 1 0"/>
+      </asset></mujoco>"""
     ours, theirs = (mj.MjModel.from_xml_string(xml).tex_data for mj in (supple, mujoco))
     np.testing.assert_allclose(ours.astype(int), theirs, atol=1)

@@ -82,7 +82,8 @@ def test_culling_by_bodies_loses_no_contact_even_after_edits():
 def test_a_body_that_is_awake_finds_those_that_sleep():
     rng = np.random.default_rng(2)
     sleepers = "".join(
-        f'<body pos="{i % 20 * 0.3} {i // 20 * 0.3} .2" sleep="init"><freejoint/><geom size=".1"/></body>'
+        f'<body pos="{i % 20 * 0.3} {i // 20 * 0.3} .2" sleep="init"><freejoint/>'
+        '<geom size=".1"/></body>'
         for i in range(400)
     )
     model, data = load(
@@ -98,8 +99,10 @@ def test_a_body_that_is_awake_finds_those_that_sleep():
 @pytest.mark.parametrize("integrator", ["Euler", "implicit", "implicitfast", "RK4"])
 def test_sleepers_keep_their_bits_and_take_their_geoms_along_when_moved(integrator):
     def limb(x, sleep):
-        return f"""<body pos="{x} 0 1" euler="10 20 30" sleep="{sleep}"><joint type="ball" damping=".1"/>
-          <geom size=".1" pos=".1 0 0"/><body pos=".3 0 0"><joint/><geom size=".05"/><site/></body></body>"""
+        return f"""<body pos="{x} 0 1" euler="10 20 30" sleep="{sleep}">
+          <joint type="ball" damping=".1"/>
+          <geom size=".1" pos=".1 0 0"/><body pos=".3 0 0"><joint/><geom size=".05"/><site/>
+          </body></body>"""
 
     options = f'<option integrator="{integrator}" density="1"><flag sleep="enable"/></option>'
     bodies = "".join(limb(x, "init" if x % 3 else "never") for x in range(7))
@@ -122,11 +125,14 @@ def test_sleepers_keep_their_bits_and_take_their_geoms_along_when_moved(integrat
 @pytest.mark.parametrize("threads", [0, 1])
 def test_each_of_many_robots_moves_as_one_alone(integrator, threads):
     robot = """<body pos="0 0 .099"><freejoint/><geom type="box" size=".1 .1 .1"/><site name="s"/>
-        <body pos=".3 0 0"><joint name="j" axis="0 1 0" damping=".1"/><geom size=".1" pos=".1 0 0"/></body></body>
-      <body pos="0 .5 .3"><geom size=".01"/><body><joint axis="1 0 0" damping=".01"/><geom size=".05" pos="0 .1 0"/></body>
+        <body pos=".3 0 0"><joint name="j" axis="0 1 0" damping=".1"/>
+        <geom size=".1" pos=".1 0 0"/></body></body>
+      <body pos="0 .5 .3"><geom size=".01"/><body><joint axis="1 0 0" damping=".01"/>
+      <geom size=".05" pos="0 .1 0"/></body>
         <body><joint type="slide"/><geom size=".05" pos=".3 0 0"/></body></body>"""
     rest = f"""<option integrator="{integrator}" tolerance="1e-14"/>
-      <actuator><position joint="j" kp="10" kv="1"/></actuator><sensor><accelerometer site="s"/></sensor>"""
+      <actuator><position joint="j" kp="10" kv="1"/></actuator><sensor>
+      <accelerometer site="s"/></sensor>"""
     ends = []
     for count in (1, 500):
         copies = f'<replicate count="{count}" offset="0 1 0" sep="_">{robot}</replicate>'
@@ -169,8 +175,10 @@ def test_many_rays_hit_what_each_hits_alone():
 def test_sensors_count_their_own_contacts():
     rng = np.random.default_rng(4)
     bodies = "".join(
-        f"""<body name="b{i}" pos="{text(rng.uniform(0, 1, 3))}"><freejoint/><geom name="g{i}" size=".1"/>
-          <site name="s{i}" size=".25"/><body pos=".15 0 0"><joint/><geom size=".08"/></body></body>"""
+        f"""<body name="b{i}" pos="{text(rng.uniform(0, 1, 3))}"><freejoint/>
+          <geom name="g{i}" size=".1"/>
+          <site name="s{i}" size=".25"/><body pos=".15 0 0"><joint/><geom size=".08"/></body>
+          </body>"""
         for i in range(60)
     )
     sensors = "".join(
@@ -189,7 +197,8 @@ def test_sensors_count_their_own_contacts():
 
 def test_each_suction_cup_pulls_on_its_own_contacts():
     bodies = "".join(
-        f'<body name="b{i}" pos="{i} 0 {0.099 + i % 2}"><freejoint/><geom type="box" size=".1 .1 .1"/></body>'
+        f'<body name="b{i}" pos="{i} 0 {0.099 + i % 2}"><freejoint/>'
+        '<geom type="box" size=".1 .1 .1"/></body>'
         for i in range(6)
     )
     cups = "".join(f'<adhesion body="b{i}" ctrlrange="0 9"/>' for i in range(6))

@@ -12,7 +12,8 @@ BOX = '<freejoint/><geom type="box" size=".1 .1 .1"/>'
 # What lies at a place, what else the model needs for it, and the dofs of its island.
 KINDS = {
     "particle": (
-        '<body pos="{x} 0 .098"><joint type="slide" axis="1 0 0"/><joint type="slide" axis="0 1 0"/>'
+        '<body pos="{x} 0 .098"><joint type="slide" axis="1 0 0"/>'
+        '<joint type="slide" axis="0 1 0"/>'
         '<joint type="slide"/><geom size=".1"/></body>',
         "",
         3,
@@ -30,7 +31,8 @@ KINDS = {
     ),
     "door": (
         '<body pos="{x} 0 1"><joint axis="0 1 0" range="1 30" frictionloss="2"/><geom size=".1"/>'
-        '<body pos=".2 0 0"><joint axis="0 1 0" frictionloss="30"/><geom size=".05"/></body></body>',
+        '<body pos=".2 0 0"><joint axis="0 1 0" frictionloss="30"/><geom size=".05"/></body>'
+        "</body>",
         "",
         2,
     ),
