@@ -77,8 +77,8 @@ class PackedNewton {
     }
     // What a lane does not use has unit inertia and no force.
     rows_ = {arena.array<Row>(rows), rows};
-    const Pack zero =
-        std::min(size_, 0);  // a constant would be filled by a slow string instruction
+    // The compiler would fill in a constant zero with a slow string instruction.
+    const Pack zero = std::min(size_, 0);
     for (Row& row : rows_) {
       row.gradient.fill(zero), row.high = INFINITY;
       row.stiffness = row.low = row.excess = zero;

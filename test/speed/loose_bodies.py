@@ -6,10 +6,9 @@ import argparse
 import importlib
 import random
 import statistics
-import time
-from types import ModuleType
 
 import supple
+from scene import Scene
 
 
 def pile(count: int, solver: str) -> str:
@@ -24,23 +23,6 @@ def pile(count: int, solver: str) -> str:
           <freejoint/><geom type="box" size=".05 .05 .05"/></body>""")
     return f"""<mujoco><option solver="{solver}"/><size memory="{count // 4 + 1}M"/>
       <worldbody><geom type="plane" size="0 0 1"/>{"".join(boxes)}</worldbody></mujoco>"""
-
-
-class Pile:
-    def __init__(self, engine: ModuleType, count: int, solver: str) -> None:
-        self.engine = engine
-        self.model = engine.MjModel.from_xml_string(pile(count, solver))
-        self.data = engine.MjData(self.model)
-
-    def seconds_per_step(self, steps: int) -> float:
-        """From the start, so that each round does the same work."""
-        self.engine.mj_resetData(self.model, self.data)
-        start = time.process_time()
-        self.engine.mj_step(self.model, self.data, steps)
-        elapsed = time.process_time() - start
-        if any(warning.number for warning in self.data.warning):
-            raise SystemExit(f"{self.engine.__name__} warned, so its time means nothing")
-        return elapsed / steps
 
 
 def main() -> None:
@@ -59,9 +41,9 @@ def main() -> None:
     )
     print("| ---: | ---: | ---: | ---: | ---: | ---: |")
     for count in options.counts:
-        piles = [Pile(supple, count, "Wide")]
+        piles = [Scene(supple, pile(count, "Wide"))]
         if count <= options.compare_up_to:
-            piles.append(Pile(importlib.import_module("mujoco"), count, "CG"))
+            piles.append(Scene(importlib.import_module("mujoco"), pile(count, "CG")))
         rounds = [[p.seconds_per_step(options.steps) for p in piles] for _ in range(options.rounds)]
         step, data = statistics.median(times[0] for times in rounds), piles[0].data
         ratio = statistics.median(times[-1] / times[0] for times in rounds)
