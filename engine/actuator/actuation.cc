@@ -1,6 +1,7 @@
 #include "engine/actuator/actuation.h"
 
 #include "engine/actuator/dc_motor.h"
+#include "engine/actuator/direct_drive.h"
 #include "engine/actuator/gain_and_bias.h"
 #include "engine/actuator/orientation.h"
 #include "engine/actuator/pid.h"
@@ -19,6 +20,8 @@ namespace {
 template <Scalar T, class Visit>
 [[gnu::always_inline]] inline void withLaw(const Model& m, Data<T>& d, int actuator,
                                            const T* controls, Visit visit) {
+  if (DirectDrive<T>::suits(m, actuator)) [[likely]]
+    return visit(DirectDrive<T>(m, d, actuator, controls));
   switch (m.actuator_gaintype[actuator]) {
     case mjGAIN_SO3: return visit(OrientationServo<T>(m, d, actuator, controls));
     case mjGAIN_PID: return visit(PidServo<T>(m, d, actuator, controls));

@@ -1,6 +1,7 @@
 // What each body's parent must exert on it, given all that acts on it from outside the tree.
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/contact_loop.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/workspace.h"
@@ -22,10 +23,10 @@ void push(const Model& m, State& d, int body, const Vec3d& point, const Vec3d& f
 }
 
 void addContacts(const Model& m, State& d) {
-  for (int c : upTo(d.ncon)) {
-    const mjContact& contact = d.contact[c];
+  prefetchShared(d, d.nefc, d.efc_type, d.efc_force);
+  forEachContact(d, upTo(d.ncon), [&](int c, const mjContact& contact) {
     const Force<double> local = contactForce(d, c);
-    if (isZero(local.linear) && isZero(local.angular)) continue;
+    if (isZero(local.linear) && isZero(local.angular)) return;
     const Mat3d frame = Mat3d::load(contact.frame);
     const Vec3d force = frame.toLocal(local.linear), torque = frame.toLocal(local.angular);
     for (int side : upTo(involvesFlex(contact) && emulates312(m) ? 0 : 2)) {
@@ -34,7 +35,7 @@ void addContacts(const Model& m, State& d) {
         push(m, d, body, pointOn(contact, side), force * share, torque * share);
       });
     }
-  }
+  });
 }
 
 void addAttachments(const Model& m, State& d) {

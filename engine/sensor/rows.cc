@@ -46,6 +46,8 @@ void readTouchSensor(const Reading& reading, BodyContacts& contacts) {
 }
 
 bool zoneFeels(const Model& m, int site, const Vec3d& local_point, const Vec3d& local_normal) {
+  if (m.site_type[site] == mjGEOM_BOX && largest(abs(local_point) - m.site_size[site]) < 0)
+    return true;
   return hitPrimitive(m.site_type[site], m.site_size[site], Ray{local_point, local_normal}).t >= 0;
 }
 
