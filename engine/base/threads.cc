@@ -32,8 +32,8 @@ bool pollBriefly(Condition condition) {
 
 }  // namespace
 
-// Cores that share no cache take a fifth of a microsecond to pass a cache line. So all that a thread
-// needs to begin, and all that it reports, is in one line.
+// Cores that share no cache take a fifth of a microsecond to pass a cache line. So all that a
+// thread needs to begin, and all that it reports, is in one line.
 //
 // Its owner takes indices from the front and others from the back. So a thread tends to get the
 // same indices in one loop as in the last, and finds their data in its cache.
@@ -93,7 +93,9 @@ class ThreadPool::Crew {
 
   void run(const Loop& loop) {
     const long size = std::ssize(stretches_);
-    const auto boundary = [&](long i) { return static_cast<int>((loop.count * i + size - 1) / size); };
+    const auto boundary = [&](long i) {
+      return static_cast<int>((loop.count * i + size - 1) / size);
+    };
     for (int i : downFrom(size)) stretches_[i].assign(loop, boundary(i), boundary(i + 1));
     wakeSleepers();
     takeTurns(0);

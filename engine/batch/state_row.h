@@ -13,8 +13,9 @@ namespace supple {
 
 // The field of mjData that starts each part, in the order of mjtState's bits.
 constexpr std::array<std::string_view, mjNSTATE> kStateFields = {
-    "time", "qpos", "qvel", "act", "history", "qacc_warmstart", "ctrl", "qfrc_applied",
-    "xfrc_applied", "eq_active", "mocap_pos", "mocap_quat", "userdata", "plugin_state"};
+    "time",           "qpos",       "qvel",         "act",          "history",
+    "qacc_warmstart", "ctrl",       "qfrc_applied", "xfrc_applied", "eq_active",
+    "mocap_pos",      "mocap_quat", "userdata",     "plugin_state"};
 
 class StateRow {
  public:

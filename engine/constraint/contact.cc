@@ -167,9 +167,10 @@ RowBudget measure(const Model& m, State& d, Counter<1> contacts) {
 
 // What a later contact will read of its bodies, and the rows that it will write.
 void prefetchAfter(const Model& m, const State& d, int contact, RowWriter::Place next) {
-  prefetchItems<kQuad, kToWrite>(next.row + kRowsAhead, d.efc_type, d.efc_id, d.efc_J_rownnz, d.efc_J_rowadr,
-                       d.efc_J_rowsuper, d.efc_state, d.efc_pos, d.efc_margin, d.efc_frictionloss,
-                       d.efc_diagA, d.efc_KBIP, d.efc_D, d.efc_R, d.efc_force);
+  prefetchItems<kQuad, kToWrite>(next.row + kRowsAhead, d.efc_type, d.efc_id, d.efc_J_rownnz,
+                                 d.efc_J_rowadr, d.efc_J_rowsuper, d.efc_state, d.efc_pos,
+                                 d.efc_margin, d.efc_frictionloss, d.efc_diagA, d.efc_KBIP, d.efc_D,
+                                 d.efc_R, d.efc_force);
   prefetchItems<48, kToWrite>(next.entry + kEntriesAhead, d.efc_J, d.efc_J_colind);
   for (int geom : d.contact[std::min(contact + 6, d.ncon - 1)].geom) {
     const int body = m.geom_bodyid[geom], last = lastDof(m, body);

@@ -12,8 +12,8 @@ class ContactWriter {
   // Adds the room that they need to `budget`.
   ContactWriter(const Model& m, State& d, RowBudget& budget, Scratch& scratch);
 
-  // Sets every efc_address. With `regularized` it does the work of regularizeContacts too, while the
-  // rows are still in the cache.
+  // Sets every efc_address. With `regularized` it does the work of regularizeContacts too, while
+  // the rows are still in the cache.
   void write(RowWriter& writer, bool regularized);
 
  private:

@@ -8,8 +8,8 @@ namespace supple {
 
 constexpr int kLeastRows = 256;  // for a thread
 
-// Whether the rows are likely to be in memory or in another core's cache. Loops over them then fetch
-// this far ahead.
+// Whether the rows are likely to be in memory or in another core's cache. Loops over them then
+// fetch this far ahead.
 inline bool rowsAreFar(const State& d) { return d.nefc > 3000 || d.threadlock; }
 constexpr long kRowsAhead = 48, kEntriesAhead = 256;
 

@@ -229,8 +229,7 @@ void advanceChains(const Model& m, State& d, int first, int count, const Drive<d
       if (link >= m.springchain_nodenum[first + i]) continue;
       stateIn(i) = {lane(bent, i), lane(moved, i)};
       if (link + 1 < m.springchain_nodenum[first + i]) continue;  // branches start at the end
-      nodes[nodeIn(i)] = {lane(node.rigid, i), lane(node.before, i),
-                             lane(node.after, i)};
+      nodes[nodeIn(i)] = {lane(node.rigid, i), lane(node.before, i), lane(node.after, i)};
     }
     parent = node;
   }

@@ -300,7 +300,7 @@ template <class T>
   });
   if (pair.parting >= 0)
     forEachBit(chosen & ~touching,
-                [&](int i) { setLane(partings_[pair.parting].gap, i, -INFINITY); });
+               [&](int i) { setLane(partings_[pair.parting].gap, i, -INFINITY); });
   for (const auto& [distance, pos, normal, tangent] : std::span(gathered, count))
     addContact(m_, d_, links_, pair, distance, pos, normal, tangent, rows);
 }

@@ -161,8 +161,9 @@ void bindArrays(nb::class_<Batch>& type) {
     }
     return names;
   });
-  type.def_static("state_fields",
-                  [] { return std::vector<std::string>(kStateFields.begin(), kStateFields.end()); });
+  type.def_static("state_fields", [] {
+    return std::vector<std::string>(kStateFields.begin(), kStateFields.end());
+  });
   type.def_static("model_fields", [] {
     std::vector<std::string> names;
     for (const ModelField& field : modelFields()) {
