@@ -1,6 +1,8 @@
 // Contacts with a geom of type sdf. They lie on the surface of points that are equally far from
 // both geoms, where that distance has a local minimum. The search starts from at most
 // sdf_initpoints places.
+#include <optional>
+
 #include "engine/collision/colliders.h"
 #include "engine/collision/distance_field.h"
 #include "engine/collision/near_surface.h"

@@ -133,7 +133,7 @@ std::span<const Vec3d> pointsNear(const Model& m, const State& d, int geom,
     for (Spot& spot : spots) spot.apart = min(spot.apart, squaredNorm(spot.point - next));
     points.push(next);
   }
-  return points;
+  return {points.begin(), points.end()};
 }
 
 }  // namespace supple

@@ -324,7 +324,7 @@ std::span<const IslandPack> packIslands(const Model& m, const State& d,
   const auto addAlone = [&](int island) { packs.push({0, 1, {island}}); };
   if (std::ssize(islands) < kLeastAlike) {
     for (int i : upTo(std::ssize(islands))) addAlone(i);
-    return packs;
+    return {packs.begin(), packs.end()};
   }
   const auto join = [&](IslandPack& pack, int size_class, int island) {
     pack.dofs = kSizes[size_class], pack.members[pack.size++] = island;
@@ -344,7 +344,7 @@ std::span<const IslandPack> packIslands(const Model& m, const State& d,
     if (rest.size >= kLeastAlike) packs.push(std::exchange(rest, {}));
     for (int island : std::span(rest.members, rest.size)) addAlone(island);
   }
-  return packs;
+  return {packs.begin(), packs.end()};
 }
 
 void solvePack(const Model& m, State& d, std::span<const Island> islands, const IslandPack& pack) {
