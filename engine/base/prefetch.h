@@ -13,11 +13,11 @@ namespace supple {
 enum Access { kToRead, kToWrite };
 
 template <Access kAccess = kToRead>
-[[gnu::always_inline]] inline void prefetch(const void* start, size_t bytes) {
+[[gnu::always_inline]] inline void prefetch(const void* start, size_t bytes = 1) {
   for (size_t i = 0; i < bytes; i += kAlignment)
     __builtin_prefetch(static_cast<const std::byte*>(start) + i, kAccess);
-  asm volatile(
-      "");  // or GCC finds that a function of prefetches has no effect, and drops its calls
+  // Or GCC finds that a function of prefetches has no effect, and drops its calls.
+  asm volatile("");
 }
 
 // Of each array, kCount items from `first` on. They need not exist.

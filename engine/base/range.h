@@ -3,6 +3,7 @@
 
 #include <bit>
 #include <concepts>
+#include <type_traits>
 
 namespace supple {
 
@@ -32,6 +33,10 @@ inline Counter<1> upTo(long count) { return {0, count}; }
 inline Counter<1> run(long start, long count) { return {start, start + count}; }
 // count - 1, ... 1, 0
 inline Counter<-1> downFrom(long count) { return {count - 1, -1}; }
+
+// A count that the compiler knows.
+template <int kCount>
+using Exactly = std::integral_constant<int, kCount>;
 
 // Calls visit(i) for each bit i that is set, from the lowest.
 template <std::unsigned_integral Bits, class Visit>

@@ -7,6 +7,7 @@
 #include "engine/collision/primitives.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/drive.h"
+#include "engine/dynamics/fluid.h"
 #include "engine/plugin/builtin.h"
 
 namespace supple {
@@ -92,8 +93,7 @@ bool isReadAsShared(const Model& m, std::string_view name) {
              (type == mjTRN_SITE && reference >= 0);
     });
   }
-  return isListed(name, "body_mass body_inertia geom_size") &&
-         (m.opt.density > 0 || m.opt.viscosity > 0);
+  return isListed(name, "body_mass body_inertia geom_size") && hasMedium(m);
 }
 
 std::string collidersOutsideLanes(const Model& m) {

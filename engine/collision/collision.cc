@@ -1,6 +1,7 @@
 // Runs the colliders on the candidate pairs.
 #include "engine/collision/collision.h"
 
+#include "engine/base/prefetch.h"
 #include "engine/collision/broad_phase.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/contact_parameters.h"
@@ -91,7 +92,7 @@ class alignas(kAlignment) NarrowPhase {
     for (const auto& [meeting, count] : found_) {
       done += count * static_cast<long>(sizeof(mjContact));
       for (; next < std::min(done + kAhead, bytes); next += kAlignment)
-        __builtin_prefetch(fetched + next, 1);
+        prefetch<kToWrite>(fetched + next);
       writeContacts(m, meeting, {touches, touches + count}, contacts);
       touches += count, contacts += count;
     }

@@ -8,7 +8,6 @@
 #include "engine/collision/collision.h"
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/contact_loop.h"
-#include "engine/constraint/loose.h"
 #include "engine/dynamics/flex_points.h"
 #include "engine/math/quad.h"
 

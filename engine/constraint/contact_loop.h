@@ -1,8 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
-#include "engine/base/arena.h"
+#include "engine/base/prefetch.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -16,13 +17,19 @@ template <class Visit>
   for (int c : contacts) {
     if (c + kAhead < d.ncon) {
       const auto* bytes = reinterpret_cast<const std::byte*>(d.contact + c + kAhead);
-      for (size_t at = 0; at < offsetof(mjContact, H); at += kAlignment)
-        __builtin_prefetch(bytes + at);
-      __builtin_prefetch(bytes + offsetof(mjContact, dim));
-      __builtin_prefetch(bytes + sizeof(mjContact) - 1);
+      prefetch(bytes, offsetof(mjContact, H));
+      prefetch(bytes + offsetof(mjContact, dim));
+      prefetch(bytes + sizeof(mjContact) - 1);
     }
     visit(c, d.contact[c]);
   }
+}
+
+// For a pass that reads less. Fetches the ids of a later contact and, if `placed`, where it is.
+inline void prefetchAfter(const State& d, int contact, bool placed) {
+  const mjContact& later = d.contact[std::min(contact + 16, d.ncon - 1)];
+  prefetch(&later.dim), prefetch(later.span + 2);
+  if (placed) prefetch(later.pos), prefetch(later.frame + 2);
 }
 
 }  // namespace supple

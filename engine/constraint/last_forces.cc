@@ -2,6 +2,7 @@
 
 #include "engine/collision/lookahead.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/contact_loop.h"
 #include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"

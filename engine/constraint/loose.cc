@@ -1,6 +1,7 @@
 #include "engine/constraint/loose.h"
 
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/contact_loop.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/tree_sets.h"
 #include "engine/data/sleep.h"

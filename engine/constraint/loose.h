@@ -16,14 +16,6 @@ inline bool isLoose(const mjContact& contact) {
   return contact.exclude == kActive && contact.efc_address < 0;
 }
 
-// For a pass over a large pile's contacts, which lie too far apart for the processor to foresee.
-// Fetches the ids of a later one and, if `placed`, where it is.
-inline void prefetchAfter(const State& d, int contact, bool placed) {
-  const mjContact& later = d.contact[std::min(contact + 16, d.ncon - 1)];
-  __builtin_prefetch(&later.dim), __builtin_prefetch(later.span + 2);
-  if (placed) __builtin_prefetch(later.pos), __builtin_prefetch(later.frame + 2);
-}
-
 // The flags hard and speculative are exact only under Newton, which is cheap for a few bodies.
 inline bool enoughForWide(const Model& m, long bodies) {
   return bodies > (enabled(m, mjENBL_HARD | mjENBL_SPECULATIVE) ? 16 : 0);

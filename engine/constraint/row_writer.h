@@ -20,18 +20,13 @@ struct RowBudget {
   }
 };
 
-// A count that the compiler knows.
-template <int kCount>
-using Exactly = std::integral_constant<int, kCount>;
-
 [[gnu::always_inline]] inline void fillRows(double* first, auto rows, double value) {
   for (int i = 0; i < rows; i++) first[i] = value;
 }
 
-// efc_R, for a row that is described and is no part of a cone.
+// For a row that is described, and is not one of a contact's directions of friction.
 inline double softnessOfRow(const State& d, int row) {
-  const double impedance = d.efc_KBIP[row][2];
-  return max(d.efc_diagA[row] * (1 - impedance) / impedance, mjMINVAL);
+  return regularized(d.efc_diagA[row], d.efc_KBIP[row][2]);
 }
 
 class RowWriter {

@@ -52,4 +52,10 @@ struct SoftnessOf {
 
 using Softness = SoftnessOf<double>;
 
+// The compliance of a row, efc_R, from its inverse inertia.
+template <Scalar T>
+T regularized(T inverse_inertia, T impedance) {
+  return max(inverse_inertia * (1.0 - impedance) / impedance, mjMINVAL);
+}
+
 }  // namespace supple

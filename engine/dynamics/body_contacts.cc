@@ -15,12 +15,11 @@ std::span<const int> BodyContacts::ofSubtree(int root) {
   if (!starts_) sortByBody();
   int end = root + 1;
   while (end < m_.nbody && m_.body_parentid[end] >= root) end++;
-  return ascending(std::copy(contacts_ + starts_[root], contacts_ + starts_[end], chosen_));
+  return ascending(std::copy(contacts_ + starts_[root], contacts_ + starts_[end], chosen()));
 }
 
 std::span<const int> BodyContacts::within(const Vec3d& center, double radius) {
   const Vec3d line = normalized(Vec3d{1, std::numbers::phi, std::numbers::sqrt2});
-  if (!starts_) sortByBody();
   if (!placed_.data()) {
     placed_ = {arena_.array<Placed>(d_.ncon), static_cast<size_t>(d_.ncon)};
     for (int c : upTo(d_.ncon)) {
@@ -30,12 +29,17 @@ std::span<const int> BodyContacts::within(const Vec3d& center, double radius) {
     std::ranges::sort(placed_, {}, &Placed::level);
   }
   const double level = dot(center, line), reach = radius * (1 + 1e-6);
-  int* end = chosen_;
+  int* end = chosen();
   for (auto next = std::ranges::lower_bound(placed_, level - reach, {}, &Placed::level);
        next != placed_.end() && next->level <= level + reach; ++next) {
     if (squaredNorm(next->pos - center) <= square(reach)) *end++ = next->contact;
   }
   return ascending(end);
+}
+
+int* BodyContacts::chosen() {
+  if (!chosen_) chosen_ = arena_.array<int>(2L * d_.ncon);
+  return chosen_;
 }
 
 std::span<const int> BodyContacts::ascending(int* end) const {
@@ -46,7 +50,6 @@ std::span<const int> BodyContacts::ascending(int* end) const {
 void BodyContacts::sortByBody() {
   starts_ = arena_.filled<int>(m_.nbody + 1);
   contacts_ = arena_.array<int>(2L * d_.ncon);
-  chosen_ = arena_.array<int>(2L * d_.ncon);
   auto* sides = arena_.array<std::array<int, 2>>(d_.ncon);
   for (int c : upTo(d_.ncon)) {
     const auto [a, b] =

@@ -28,6 +28,7 @@ class BodyContacts {
   };
 
   void sortByBody();
+  int* chosen();  // room for a list
   std::span<const int> ascending(int* end) const;
 
   const Model& m_;

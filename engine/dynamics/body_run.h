@@ -118,8 +118,7 @@ void forEachAwakeStretch(const Model& m, const Data<T>& d, BodyRun bodies, Visit
 // diagonal.
 inline bool spinsAboutItsAxes(const Model& m, int body) {
   return m.body_simple[body] == 1 && m.body_dofnum[body] == 6 && m.body_jntnum[body] == 1 &&
-         m.dof_simplenum[m.body_dofadr[body]] >= 6 && isZero(m.body_ipos[body]) &&
-         isIdentity(m.body_iquat[body]);
+         isZero(m.body_ipos[body]) && isIdentity(m.body_iquat[body]);
 }
 
 // A body on the ground with no joints but slides along its own axes, such as a point of a flex.

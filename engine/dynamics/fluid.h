@@ -5,9 +5,8 @@
 
 namespace supple {
 
-inline bool hasFluid(const Model& m) {
-  return (m.opt.density > 0 || m.opt.viscosity > 0) && !passiveDisabled(m);
-}
+inline bool hasMedium(const Model& m) { return m.opt.density > 0 || m.opt.viscosity > 0; }
+inline bool hasFluid(const Model& m) { return hasMedium(m) && !passiveDisabled(m); }
 
 // Adds to qfrc_fluid.
 template <Scalar T>

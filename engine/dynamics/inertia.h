@@ -19,8 +19,7 @@ template <Scalar T>
 void addTendonInertia(const Model& m, Data<T>& d);
 
 // qLD and qLDiagInv.
-template <Scalar T>
-void factorInertia(const Model& m, Data<T>& d);
+void factorInertia(const Model& m, State& d);
 
 // All three, in one visit to each tree if no tendon has armature.
 void makeFactoredInertia(const Model& m, State& d);

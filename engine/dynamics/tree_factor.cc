@@ -158,33 +158,26 @@ void listInertias(const Model& m, const State& d, const BodyRun& bodies, ReadAhe
   ahead.add(bodies.byDof(m, m.M_rowadr, m.nC), m.M_colind, d.M, d.qLD);
 }
 
-template <Scalar T>
-void factorRuns(const Model& m, Data<T>& d, bool composing) {
+void factorRuns(const Model& m, State& d, bool composing) {
   std::atomic<int> singular = -1;
-  forEachBodyRun(m, d,
-                 [&](const BodyRun& bodies) {
-                   if (composing) composeRun(m, d, bodies);
-                   forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
-                     const int found = factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, awake.first_dof,
-                                                     awake.dofCount(), scratchArena(d));
-                     for (int seen = -1;
-                          found > seen && !singular.compare_exchange_weak(seen, found);)
-                       continue;
-                   });
-                 },
-                 {1, composing ? listInertias : nullptr});
-  if constexpr (kOneWorld<T>) {
-    if (singular >= 0) warnAbout(*raw(m), *raw(d), mjWARN_INERTIA, singular);
-  }
+  forEachBodyRun(
+      m, d,
+      [&](const BodyRun& bodies) {
+        if (composing) composeRun(m, d, bodies);
+        forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
+          const int found = factorTree<double>(m, d.M, d.qLD, d.qLDiagInv, awake.first_dof,
+                                               awake.dofCount(), scratchArena(d));
+          for (int seen = -1; found > seen && !singular.compare_exchange_weak(seen, found);)
+            continue;
+        });
+      },
+      {1, composing ? listInertias : nullptr});
+  if (singular >= 0) warnAbout(*raw(m), *raw(d), mjWARN_INERTIA, singular);
 }
 
 }  // namespace
 
-template <Scalar T>
-void factorInertia(const Model& m, Data<T>& d) {
-  factorRuns(m, d, false);
-}
-SUPPLE_INSTANTIATE(factorInertia);
+void factorInertia(const Model& m, State& d) { factorRuns(m, d, false); }
 
 void makeFactoredInertia(const Model& m, State& d) {
   bool coupled = false;

@@ -27,12 +27,6 @@ struct Terms {
   }
 };
 
-// The compliance of a row, from its inverse inertia.
-template <class T>
-T regularized(T inverse_inertia, T impedance) {
-  return max(inverse_inertia * (1.0 - impedance) / impedance, mjMINVAL);
-}
-
 template <class T, int N>
 struct Block : Terms<T, N> {
   static constexpr int kRows = N;

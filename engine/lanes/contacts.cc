@@ -69,13 +69,11 @@ void Contacts<T>::listPairs() {
     clustered_geoms_.push_back(g);
   }
 
-  const auto add = [&](int a, int b, int explicit_pair, double margin, double gap) {
-    const GeomPair pair = inTypeOrder(m_, a, b);
-    if (links_.of_body[m_.geom_bodyid[a]] == links_.of_body[m_.geom_bodyid[b]] ||
-        m_.geom_type[pair.second] < mjGEOM_SPHERE)
-      return;
-    pairs_.push_back(
-        {{pair, explicit_pair, enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin, gap}});
+  const auto add = [&](const Meeting& meeting) {
+    const auto [a, b] = meeting.pair;
+    if (links_.of_body[m_.geom_bodyid[a]] != links_.of_body[m_.geom_bodyid[b]] &&
+        m_.geom_type[b] >= mjGEOM_SPHERE)
+      pairs_.push_back({meeting});
   };
   const auto geomsIn = [&](int c) {
     return std::span(clustered_geoms_).subspan(clusters_[c].first_geom, clusters_[c].geom_count);
@@ -85,16 +83,14 @@ void Contacts<T>::listPairs() {
       const int first_pair = static_cast<int>(pairs_.size());
       for (int a : geomsIn(first)) {
         for (int b : geomsIn(second)) {
-          if (!filter.allows(a, b)) continue;
-          add(a, b, -1, m_.geom_margin[a] + m_.geom_margin[b], m_.geom_gap[a] + m_.geom_gap[b]);
+          if (filter.allows(a, b)) add(foundMeeting(m_, inTypeOrder(m_, a, b)));
         }
       }
       addGroup(first, second, first_pair);
     }
   }
   first_explicit_pair_ = static_cast<int>(pairs_.size());
-  for (int p : upTo(m_.npair))
-    add(m_.pair_geom1[p], m_.pair_geom2[p], p, m_.pair_margin[p], m_.pair_gap[p]);
+  for (int p : upTo(m_.npair)) add(explicitMeeting(m_, p));
 }
 
 template <class T>

@@ -2,6 +2,7 @@
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
 #include "engine/batch/lanes.h"
+#include "engine/dynamics/fluid.h"
 #include "engine/dynamics/kinematics.h"
 #include "engine/dynamics/passive.h"
 #include "engine/lanes/contacts.h"
@@ -30,7 +31,7 @@ unsigned framesInUse(const Model& m) {
   for (int e : upTo(m.neq)) {
     if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;
   }
-  return m.opt.density > 0 || m.opt.viscosity > 0 ? used | kGeoms : used;
+  return hasMedium(m) ? used | kGeoms : used;
 }
 
 template <class T>

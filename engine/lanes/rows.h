@@ -53,10 +53,10 @@ class Reused {
 template <class Visit>
 auto withSize(int size, Visit visit) {
   switch (size) {
-    case 1: return visit(std::integral_constant<int, 1>());
-    case 3: return visit(std::integral_constant<int, 3>());
-    case 4: return visit(std::integral_constant<int, 4>());
-    default: return visit(std::integral_constant<int, 6>());
+    case 1: return visit(Exactly<1>());
+    case 3: return visit(Exactly<3>());
+    case 4: return visit(Exactly<4>());
+    default: return visit(Exactly<6>());
   }
 }
 

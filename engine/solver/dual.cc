@@ -287,8 +287,7 @@ double DualSolver::minimizeFreeRows(const Island& island) {
 // can spiral outward, which a test of direction would miss.
 void DualSolver::solve(const Island& island) {
   constexpr size_t kFewRows = 48;
-  const auto isCone = [&](int row) { return d_.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC; };
-  if (island.rows.size() <= kFewRows && std::ranges::none_of(island.rows, isCone)) {
+  if (island.rows.size() <= kFewRows && !hasEllipticCone(m_, d_, island)) {
     return iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int iteration) {
       const double gain = sweep(island);
       const bool settled = iteration > 0 && costScale(m_) * gain < 0.01 * m_.opt.tolerance;

@@ -1,9 +1,10 @@
 // The part of the problem that one run of a solver works on.
 #pragma once
 
+#include <algorithm>
 #include <span>
 
-#include "engine/data/view.h"
+#include "engine/constraint/rows.h"
 
 namespace supple {
 
@@ -19,6 +20,12 @@ struct Island {
   // What the discrete integrator adds to the island's M. It may couple any two of its dofs.
   std::span<const MetricEntry> stiffness{};  // NOLINT(readability-redundant-member-init)
 };
+
+inline bool hasEllipticCone(const Model& m, const State& d, const Island& island) {
+  return !isPyramidal(m) && std::ranges::any_of(island.rows, [&](int row) {
+    return d.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC;
+  });
+}
 
 // The Wide solver's islands may have no rows.
 inline bool isConstrained(const State& d) { return d.nefc > 0 || d.nisland > 0; }

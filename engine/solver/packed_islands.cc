@@ -307,11 +307,8 @@ class PackedNewton {
 
 // The place in kSizes of the least that holds the island, or -1. It may have no elliptic cone.
 int sizeClass(const Model& m, const State& d, const Island& island) {
-  const std::span<const int> rows = island.rows;
-  if (rows.empty() || rows.size() > kMostRows) return -1;
-  const auto isCone = [&](int row) { return d.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC; };
-  if (!island.stiffness.empty() || (!isPyramidal(m) && std::ranges::any_of(rows, isCone)))
-    return -1;
+  if (island.rows.empty() || island.rows.size() > kMostRows) return -1;
+  if (!island.stiffness.empty() || hasEllipticCone(m, d, island)) return -1;
   const int* size = std::ranges::lower_bound(kSizes, countDofs(m, island));
   return size == std::end(kSizes) ? -1 : static_cast<int>(size - kSizes);
 }

@@ -4,6 +4,7 @@
 
 #include "engine/base/sorting.h"
 #include "engine/collision/lookahead.h"
+#include "engine/constraint/contact_loop.h"
 #include "engine/constraint/equality.h"
 #include "engine/constraint/loose.h"
 #include "engine/data/parallel.h"

@@ -20,9 +20,12 @@ namespace supple {
 template <Scalar T>
 void placeEverything(const Model& m, Data<T>& d) {
   if constexpr (kOneWorld<T>) {
-    const bool adjusted = anyAsleep(m, d) || m.nspringbone > 0;
-    adjusted ? kinematicsAndWaking(m, d) : centeredKinematics(m, d);
-    if (adjusted) centerOnTrees(m, d);
+    if (anyAsleep(m, d) || m.nspringbone > 0) {
+      kinematicsAndWaking(m, d);
+      centerOnTrees(m, d);
+    } else {
+      centeredKinematics(m, d);
+    }
   } else {
     centeredKinematics(m, d);
   }
@@ -72,13 +75,10 @@ void smoothForce(const Model& m, Data<T>& d) {
 }
 SUPPLE_INSTANTIATE(smoothForce);
 
-template <Scalar T>
-void smoothAcceleration(const Model& m, Data<T>& d) {
+void smoothAcceleration(const Model& m, State& d) {
   smoothForce(m, d);
-  if constexpr (kOneWorld<T>) {
-    if (isDiscrete(m)) return solveDiscreteSmooth(m, d);
-    if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
-  }
+  if (isDiscrete(m)) return solveDiscreteSmooth(m, d);
+  if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
   forEachBodyRun(m, d, [&](const BodyRun& bodies) {
     for (int i : bodies.dofs()) d.qacc_smooth[i] = d.qfrc_smooth[i];
     forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
@@ -86,6 +86,5 @@ void smoothAcceleration(const Model& m, Data<T>& d) {
     });
   });
 }
-SUPPLE_INSTANTIATE(smoothAcceleration);
 
 }  // namespace supple

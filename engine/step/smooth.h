@@ -21,7 +21,6 @@ template <Scalar T>
 void smoothForce(const Model& m, Data<T>& d);
 
 // qfrc_smooth and qacc_smooth.
-template <Scalar T>
-void smoothAcceleration(const Model& m, Data<T>& d);
+void smoothAcceleration(const Model& m, State& d);
 
 }  // namespace supple
