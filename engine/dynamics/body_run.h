@@ -80,7 +80,7 @@ template <Scalar T, class Work>
 void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Passes& passes = {}) {
   if constexpr (kOneWorld<T>) {
     constexpr long kLeastDofs = 48;
-    const bool large = m.nv > 4 * passes.most_dofs;
+    const bool large = d.nv_awake > 4 * passes.most_dofs;
     if (large || (d.threadpool && m.nv >= 2 * kLeastDofs)) [[unlikely]] {
       const long threads = std::min<long>(threadCount(d), m.nv / kLeastDofs);
       const long each = large ? 1 + m.nv / (threads * passes.most_dofs) : 1;

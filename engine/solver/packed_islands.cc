@@ -14,7 +14,7 @@
 namespace supple {
 namespace {
 
-constexpr int kSizes[] = {3, 6, 12};  // in dofs
+constexpr int kSizes[] = {3, 6, 9, 12};  // in dofs
 constexpr int kMostRows = 64;
 constexpr int kLeastAlike = std::max(Pack::kLanes / 2, 2);  // fewer are faster alone
 
@@ -36,6 +36,7 @@ struct Symmetric {
 
   Vector<kDofs> operator*(const Vector<kDofs>& x) const {
     Vector<kDofs> result;
+#pragma GCC unroll 12
     for (int i = 0; i < kDofs; i++) {
       result[i] = at(i, i) * x[i];
       for (int j = 0; j < i; j++) result[i] += at(i, j) * x[j], result[j] += at(i, j) * x[i];
@@ -46,8 +47,10 @@ struct Symmetric {
   // Overwrites x with the solution, and the matrix with its factor.
   void eliminate(Vector<kDofs>& x) {
     for (int k = 0; k < kDofs; k++) at(k, k) *= 1 + kDiagonalRaise;
+#pragma GCC unroll 12
     for (int k = kDofs - 1; k >= 0; k--) {
       const Pack inverse = 1.0 / max(at(k, k), mjMINVAL);
+#pragma GCC unroll 12
       for (int i = k - 1; i >= 0; i--) {
         const Pack ratio = at(k, i) * inverse;
         for (int j = 0; j <= i; j++) at(i, j) -= ratio * at(k, j);
@@ -56,6 +59,7 @@ struct Symmetric {
       }
       x[k] *= inverse;
     }
+#pragma GCC unroll 12
     for (int k = 1; k < kDofs; k++) {
       for (int i = 0; i < k; i++) x[k] -= at(k, i) * x[i];
     }
@@ -128,7 +132,7 @@ class PackedNewton {
   struct Row {
     Vector<kDofs> gradient;
     Pack stiffness, softness, low, high;  // the law is that of RowCosts
-    Pack excess, step;
+    Pack excess, step, weight;
 
     Pack forceAt(Pack x) const { return clamp(0.0 - stiffness * x, low, high); }
     Pack weightAt(Pack x) const {
@@ -231,14 +235,20 @@ class PackedNewton {
     cost_ = cost;
   }
 
-  Vector<kDofs> newtonStep() const {
-    Symmetric<kDofs> hessian = inertia_;
-    for (const Row& row : rows_) {
-      const Pack weight = row.weightAt(row.excess);
-      for (int i = 0; i < kDofs; i++) {
-        const Pack weighted = row.gradient[i] * weight;
-        for (int j = 0; j <= i; j++) hessian.at(i, j) += weighted * row.gradient[j];
+  Vector<kDofs> newtonStep() {
+    Symmetric<kDofs> hessian;
+    for (Row& row : rows_) row.weight = row.weightAt(row.excess);
+    // The sums of one line of the Hessian fit in the registers. All of them would not.
+#pragma GCC unroll 12
+    for (int i = 0; i < kDofs; i++) {
+      Vector<kDofs> line;
+      for (int j = 0; j <= i; j++) line[j] = inertia_.at(i, j);
+      for (const Row& row : rows_) {
+        const Pack weighted = row.gradient[i] * row.weight;
+#pragma GCC unroll 12
+        for (int j = 0; j <= i; j++) line[j] += weighted * row.gradient[j];
       }
+      for (int j = 0; j <= i; j++) hessian.at(i, j) = line[j];
     }
     Vector<kDofs> step;
     for (int k : upTo(kDofs)) step[k] = -gradient_[k];
@@ -350,6 +360,7 @@ void solvePack(const Model& m, State& d, std::span<const Island> islands, const 
     case kSizes[0]: return PackedNewton<kSizes[0]>(m, d, islands, pack, scratch.arena()).solve();
     case kSizes[1]: return PackedNewton<kSizes[1]>(m, d, islands, pack, scratch.arena()).solve();
     case kSizes[2]: return PackedNewton<kSizes[2]>(m, d, islands, pack, scratch.arena()).solve();
+    case kSizes[3]: return PackedNewton<kSizes[3]>(m, d, islands, pack, scratch.arena()).solve();
     default: return solvePrimal(m, d, islands[pack.members[0]]);
   }
 }
