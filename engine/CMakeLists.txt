@@ -28,7 +28,9 @@ supple_precompile(supple_engine)
 # GCC 12 warns of its own AVX-512 headers (its bug 105593). The other sets check the same sources.
 set(flags_avx512 -march=x86-64-v4 -mprfchw "$<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized;-Wno-maybe-uninitialized>")
 set(test_avx512 "__builtin_cpu_supports(\"avx512vl\") && __builtin_cpu_supports(\"avx512dq\") && __builtin_cpu_supports(\"avx512bw\")")
-set(flags_avx2 -mavx2 -mfma -mprfchw)  # the first CPUs with AVX2 pass over that prefetch
+# The first CPUs with AVX2 pass over that prefetch. Where GCC packs scalar code into vectors, their
+# loads wait for the scalar stores before them, which costs a robot about 2%.
+set(flags_avx2 -mavx2 -mfma -mprfchw $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 set(test_avx2 "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")")
 set(flags_baseline "")
 set(test_baseline true)
