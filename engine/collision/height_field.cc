@@ -12,30 +12,58 @@
 namespace supple {
 namespace {
 
+// The last few planes that were found to lie between the terrain and the shape. One test against
+// them clears most of the triangles that are under a shape but do not touch it.
+class Screens {
+ public:
+  // `level` is how far along `upward` all is clear. Since the solid goes on downward, a plane that
+  // faces down would hide nothing.
+  void add(const Vec3d& upward, double level) {
+    if (upward.z < 0) return;
+    const int slot = count_++ % (kQuads * kQuad);
+    for (int i : upTo(3)) numbers(normals_[i])[slot] = upward[i];
+    numbers(levels_)[slot] = level;
+  }
+
+  bool hide(const Vec3d* top) const {
+    if (count_ == 0) return false;
+    Quad widest{};
+    for (int q = 0; q < kQuads; q++) {
+      const auto height = [&](const Vec3d& p) {
+        return normals_[0][q] * p.x + normals_[1][q] * p.y + normals_[2][q] * p.z;
+      };
+      const Quad highest = greater(height(top[0]), greater(height(top[1]), height(top[2])));
+      widest = greater(levels_[q] - highest, widest);
+    }
+    return sum(widest) > 0;
+  }
+
+ private:
+  static constexpr int kQuads = 2;
+
+  Quad normals_[3][kQuads]{}, levels_[kQuads]{};
+  int count_ = 0;
+};
+
 class TerrainCollider {
  public:
   TerrainCollider(const Shape& field, const Shape& shape, double margin, Arena& scratch)
       : terrain_(field.model, field.data),
         shape_(shape),
-        prism_(field),
         margin_(margin),
         scratch_(scratch),
         found_(scratch, 64) {
     shape_.pos = field.toLocal(shape.pos);
     shape_.axes = field.axes.transposed() * shape.axes;
-    prism_.type = kPrism;
-    prism_.axes = Mat3d::identity();
-    prism_.size = {0, 0, terrain_.base};
   }
 
   std::span<Touch> collide() {
-    const double reach = shape_.rounding() + max(margin_, 0);
     for (int i : upTo(3)) {
       const auto extent = [&](const Vec3d& way) { return dot(shape_.localSupport(way), way); };
       const double ahead = extent(shape_.axes[i]);
       const bool symmetric = shape_.type < mjGEOM_MESH;
-      bounds_.low[i] = shape_.pos[i] - (symmetric ? ahead : extent(-shape_.axes[i])) - reach;
-      bounds_.high[i] = shape_.pos[i] + ahead + reach;
+      bounds_.low[i] = shape_.pos[i] - (symmetric ? ahead : extent(-shape_.axes[i])) - reach();
+      bounds_.high[i] = shape_.pos[i] + ahead + reach();
     }
     const Bounds solid{{-terrain_.half_width, -terrain_.half_length, -terrain_.base},
                        {terrain_.half_width, terrain_.half_length, INFINITY}};
@@ -48,17 +76,18 @@ class TerrainCollider {
   }
 
  private:
+  double reach() const { return shape_.rounding() + max(margin_, 0); }
+
   void collideWith(const Terrain::Triangle& triangle) {
     Feature face;
     for (Terrain::Node node : triangle) face.add(terrain_.point(node));
     const Vec3d* top = face.corners;
-    if (max(top[0].z, max(top[1].z, top[2].z)) < bounds_.low.z) return;
+    if (max(top[0].z, max(top[1].z, top[2].z)) < bounds_.low.z || screens_.hide(top)) return;
     face.normal = normalized(cross(top[1] - top[0], top[2] - top[0]));
     if (clearance(face, shape_.support(-face.normal)) > margin_) return;
 
     const auto is_peak = [&](Terrain::Node node) { return bulges(node, face); };
-    if (std::any_of(triangle.begin(), triangle.end(), is_peak) && !touchRidge(triangle, face))
-      return;
+    if (std::any_of(triangle.begin(), triangle.end(), is_peak) && !touchRidge(face)) return;
     touchFace(face);
   }
 
@@ -86,7 +115,8 @@ class TerrainCollider {
           for (int i : upTo(3)) {
             const Vec3d corner = terrain_.point(triangle[i]);
             const Vec3d edge = terrain_.point(triangle[(i + 1) % 3]) - corner;
-            under &= cross(edge, point - corner).z >= -slack * std::hypot(edge.x, edge.y);
+            under &=
+                cross(edge, point - corner).z >= -slack * sqrt(square(edge.x) + square(edge.y));
             rises |= dot(corner - point, normal) > 1e-3 * norm(corner - point) + slack;
           }
           clear &= !(under && rises);
@@ -95,15 +125,22 @@ class TerrainCollider {
   }
 
   // Gives true if the face must still be tried.
-  bool touchRidge(const Terrain::Triangle& triangle, const Feature& face) {
+  bool touchRidge(const Feature& face) {
     // The prism is centered on its origin, which is where the search for the distance starts.
-    prism_.pos = (face.corners[0] + face.corners[1] + face.corners[2]) / 3.0;
-    prism_.pos.z = 0;
-    for (int i : upTo(3)) prism_top_[i] = terrain_.point(triangle[i]) - prism_.pos;
-    prism_.prism_top = prism_top_;
+    Vec3d center = (face.corners[0] + face.corners[1] + face.corners[2]) / 3.0;
+    center.z = 0;
+    const Vec3d top[] = {face.corners[0] - center, face.corners[1] - center,
+                         face.corners[2] - center};
+    Shape prism(shape_.model, kPrism, center, {0, 0, terrain_.base});
+    prism.prism_top = top;
 
-    const auto closest = closestTouch(prism_, shape_, margin_, scratch_);
-    if (!closest) return false;
+    Parting parting;
+    const auto closest = closestTouch(prism, shape_, margin_, scratch_, &parting);
+    if (!closest) {
+      const Vec3d& way = parting.direction;
+      if (!isZero(way)) screens_.add(way, dot(shape_.support(-way), way) - reach());
+      return false;
+    }
     const Vec3d on_terrain = closest->pos - closest->normal * (0.5 * closest->distance);
     if (dot(closest->normal, face.normal) > 1 - 1e-10) return true;
     if (!facesAway(on_terrain, closest->normal)) {
@@ -111,7 +148,7 @@ class TerrainCollider {
       return closest->distance + shape_.rounding() <= 0;
     }
     Touches patch(margin_);
-    addPatch(prism_, shape_, *closest, patch);
+    addPatch(prism, shape_, *closest, patch);
     for (const Touch& touch : patch) found_.push(touch);
     return false;
   }
@@ -134,9 +171,9 @@ class TerrainCollider {
   static constexpr double kLyingAngle = 0.7;
 
   Terrain terrain_;
-  Shape shape_, prism_;
-  Vec3d prism_top_[3]{};
+  Shape shape_;
   Bounds bounds_;
+  Screens screens_;
   double margin_;
   Arena& scratch_;
   ArenaList<Touch> found_;

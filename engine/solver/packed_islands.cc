@@ -238,7 +238,7 @@ class PackedNewton {
   Vector<kDofs> newtonStep() {
     Symmetric<kDofs> hessian;
     for (Row& row : rows_) row.weight = row.weightAt(row.excess);
-    // The sums of one line of the Hessian fit in the registers. All of them would not.
+      // The sums of one line of the Hessian fit in the registers. All of them would not.
 #pragma GCC unroll 12
     for (int i = 0; i < kDofs; i++) {
       Vector<kDofs> line;

@@ -21,6 +21,10 @@ Simulation onTerrain(int samples, const std::function<double(double, double)>& h
 
 double flat(double /*x*/, double /*y*/) { return 0; }
 
+constexpr const char* kShapes[] = {
+    "size='0.05'", "type='capsule' size='0.04 0.15'", "type='box' size='0.15 0.1 0.05'",
+    "type='cylinder' size='0.12 0.04'", "type='ellipsoid' size='0.15 0.1 0.05'"};
+
 TEST(Terrain, BallFallingFastStaysWhereItLands) {
   const Simulation sim = onTerrain(9, flat, "size='0.012'");
   sim.qpos().head<3>() << 0.25, 0.001, 1;  // on a seam
@@ -71,13 +75,32 @@ TEST(Terrain, DistancesAreTrueOverSlopesRidgesValleysAndSides) {
   EXPECT_NEAR(distance(valley, ball, 1.3, 0.5), 0.2, 1e-6);
 }
 
+// With a long reach no triangle is out of it, so none is passed over.
+TEST(Terrain, AShortReachFindsTheSameDistanceOnRoughGround) {
+  const auto rubble = [](double x, double y) {
+    return 0.02 * (1 + std::sin(997 * x * y + 61 * x));
+  };
+  for (const char* shape : kShapes) {
+    const Simulation sim = onTerrain(81, rubble, shape);
+    for (int pose = 0; pose < 20; pose++) {
+      sim.qpos() << 0.03 * pose - 0.3, 0.2, 0.25, 1, std::sin(pose), std::cos(2 * pose), 0.3;
+      const auto distance = [&](double reach) {
+        sim.forward();
+        return mj_geomDistance(sim.model, sim.data, 0, 1, reach, nullptr);
+      };
+      sim.qpos()[2] -= distance(0.5) - 0.002;
+      const double gap = distance(0.5);
+      ASSERT_LT(gap, 0.1) << shape;
+      EXPECT_NEAR(distance(gap + 0.001), gap, 1e-6) << shape << pose;
+    }
+  }
+}
+
 TEST(Terrain, ShapesSettleOnRoughGroundWithoutSinking) {
   const auto bumps = [](double x, double y) {
     return 0.3 * (x * x + y * y) + 0.02 * (1 + std::sin(17 * x) * std::cos(13 * y));
   };
-  for (const char* shape :
-       {"size='0.05'", "type='capsule' size='0.04 0.15'", "type='box' size='0.15 0.1 0.05'",
-        "type='cylinder' size='0.12 0.04'", "type='ellipsoid' size='0.15 0.1 0.05'"}) {
+  for (const char* shape : kShapes) {
     const Simulation sim =
         onTerrain(33, bumps, std::string("condim='6' friction='1 0.01 0.01' ") + shape);
     sim.qpos() << 0.2, 0.1, 0.25, 0.9, 0.3, 0.3, 0.1;
