@@ -74,7 +74,7 @@ std::optional<PlanarArc> through(Vec2 a, Vec2 b, double radius) {
   const double ratio_a = radius / norm(a), ratio_b = radius / norm(b);
   const double opening = atan2(abs(cross(a, b)), dot(a, b));
 
-  double z = 1 - 1e-7;
+  double z = min(opening / (2 - ratio_a - ratio_b), 1 - 1e-7);  // where its tangent at 0 gets there
   for ([[maybe_unused]] int iteration : upTo(50)) {
     const double excess =
         2 * std::asin(z) - std::asin(ratio_a * z) - std::asin(ratio_b * z) - opening;

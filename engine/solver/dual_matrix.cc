@@ -15,6 +15,9 @@ SparseRow<double> whitenedRow(const State& d, int row) {
   return {d.efc_Y_colind + d.efc_Y_rowadr[row], d.efc_Y + d.efc_Y_rowadr[row], d.efc_Y_rownnz[row]};
 }
 
+// Rows are taken up to four at a time, if they have the same columns.
+int bundleSize(const State& d, int row) { return std::min(blockSize(d, row), kQuad); }
+
 void whitenRows(const Model& m, State& d, Scratch& scratch) {
   Arena& arena = workspace(d).dual;
   d.efc_Y_rownnz = arena.array<int>(d.nefc);
@@ -24,7 +27,7 @@ void whitenRows(const Model& m, State& d, Scratch& scratch) {
   WhitenerOf<Quad> whitener(m, d, scratch);
   for (int r = 0; r < d.nefc;) {
     const JacobianRow row(m, d, r);
-    const int count = std::min(blockSize(d, r), kQuad);
+    const int count = bundleSize(d, r);
     const auto source = [&](int i) { return d.efc_J + d.efc_J_rowadr[r + std::min(i, count - 1)]; };
     const double *a = source(0), *b = source(1), *c = source(2), *e = source(3);
     for (int k : downFrom(row.size)) {
@@ -78,47 +81,98 @@ void multiplyFull(const Model& m, State& d, Scratch& scratch) {
   }
 }
 
-// Gustavson's product, over the rows that share a dof.
-void multiplySparse(const Model& m, State& d, Scratch& scratch) {
-  struct Entry {
-    int row;
-    double value;
+// One column of a bundle of Y. Past the bundle's end it repeats the last row.
+Quad columnOf(const State& d, int first_row, int rows, int k) {
+  const auto at = [&](int i) {
+    return whitenedRow(d, first_row + std::min(i, rows - 1)).values[k];
   };
-  int* starts = scratch.filled<int>(m.nv + 1);
-  for (int k : upTo(d.nY)) starts[d.efc_Y_colind[k]]++;
-  std::inclusive_scan(starts, starts + m.nv + 1, starts);
-  auto* by_dof = scratch.array<Entry>(d.nY);
-  for (int r : downFrom(d.nefc)) {
-    const SparseRow<double> row = whitenedRow(d, r);
-    for (int k : upTo(row.size)) by_dof[--starts[row.columns[k]]] = {r, row.values[k]};
+  return Quad{at(0), at(1), at(2), at(3)};
+}
+
+// For each dof, the bundles of Y that have it.
+class BundlesByDof {
+ public:
+  struct Entry {
+    Quad values;
+    int first_row;
+  };
+
+  BundlesByDof(const Model& m, const State& d, Scratch& scratch)
+      : starts_(scratch.filled<int>(m.nv + 2)) {
+    for (int r = 0; r < d.nefc; r += bundleSize(d, r)) {
+      const SparseRow<double> row = whitenedRow(d, r);
+      for (int k : upTo(row.size)) starts_[row.columns[k] + 2]++;
+    }
+    std::inclusive_scan(starts_, starts_ + m.nv + 2, starts_);
+    entries_ = scratch.array<Entry>(starts_[m.nv + 1]);
+    for (int r = 0; r < d.nefc; r += bundleSize(d, r)) {
+      const SparseRow<double> row = whitenedRow(d, r);
+      for (int k : upTo(row.size))
+        entries_[starts_[row.columns[k] + 1]++] = {columnOf(d, r, bundleSize(d, r), k), r};
+    }
   }
 
-  Arena& arena = workspace(d).dual;
-  ArenaList<int> columns(arena, d.nY);
-  ArenaList<double> values(arena, d.nY);
-  auto* totals = scratch.filled<double>(d.nefc);
-  int* last_seen = scratch.filled<int>(d.nefc, -1);
-  for (int r : upTo(d.nefc)) {
-    const size_t start = columns.size();
-    const SparseRow<double> row = whitenedRow(d, r);
-    for (int k : upTo(row.size)) {
-      for (const Entry& other :
-           std::span(by_dof + starts[row.columns[k]], by_dof + starts[row.columns[k] + 1])) {
-        totals[other.row] += row.values[k] * other.value;
-        if (std::exchange(last_seen[other.row], r) != r) columns.push(other.row);
+  std::span<const Entry> operator[](int dof) const {
+    return {entries_ + starts_[dof], entries_ + starts_[dof + 1]};
+  }
+
+ private:
+  int* starts_;
+  Entry* entries_;
+};
+
+// Gustavson's product, over the bundles that share a dof.
+void multiplySparse(const Model& m, State& d, Scratch& scratch) {
+  const BundlesByDof by_dof(m, d, scratch);
+  int *last_seen = scratch.filled<int>(d.nefc, -1), *const met = scratch.array<int>(d.nefc + 1);
+  // The first rows of the bundles that share a dof with this one.
+  const auto partnersOf = [&](int r, int mark) {
+    int* end = met;
+    for (int dof : std::span(whitenedRow(d, r).columns, d.efc_Y_rownnz[r])) {
+      if (m.M_rownnz[dof] > 1) continue;  // a row that has it has its ancestors
+      for (const auto& other : by_dof[dof]) {
+        *end = other.first_row;
+        end += std::exchange(last_seen[other.first_row], mark) != mark;
       }
     }
-    totals[r] += d.efc_R[r];
-    if (columns.size() > INT32_MAX) fail("the dual problem of {} rows is too large", d.nefc);
-    std::sort(columns.begin() + start, columns.end());
-    for (size_t k = start; k < columns.size(); k++)
-      values.push(std::exchange(totals[columns[k]], 0));
-    d.efc_AR_rowadr[r] = static_cast<int>(start);
-    d.efc_AR_rownnz[r] = static_cast<int>(columns.size() - start);
+    return std::span(met, end);
+  };
+
+  long total = 0;
+  for (int r = 0; r < d.nefc; r += bundleSize(d, r)) {
+    int width = 0;
+    for (int other : partnersOf(r, r)) width += bundleSize(d, other);
+    for (int i : run(r, bundleSize(d, r))) {
+      d.efc_AR_rowadr[i] = static_cast<int>(total), d.efc_AR_rownnz[i] = width;
+      if ((total += width) > INT32_MAX) fail("the dual problem of {} rows is too large", d.nefc);
+    }
   }
-  d.nA = static_cast<int>(columns.size());
-  d.efc_AR_colind = columns.begin();
-  d.efc_AR = values.begin();
+  d.nA = static_cast<int>(total);
+  d.efc_AR = workspace(d).dual.array<double>(total + kQuad);
+  d.efc_AR_colind = workspace(d).dual.array<int>(total + kQuad);
+
+  Tile* products = scratch.array<Tile>(d.nefc);  // by the first row of the other bundle
+  for (int r = 0; r < d.nefc; r += bundleSize(d, r)) {
+    const int rows = bundleSize(d, r);
+    const std::span<int> partners = partnersOf(r, d.nefc + r);
+    if (!std::ranges::is_sorted(partners)) std::ranges::sort(partners);
+    for (int other : partners) products[other] = {};
+    const SparseRow<double> row = whitenedRow(d, r);
+    for (int k : upTo(row.size)) {
+      const Quad own = columnOf(d, r, rows, k);
+      for (const auto& other : by_dof[row.columns[k]])
+        products[other.first_row].addOuter(other.values, own);
+    }
+    for (int i : upTo(rows)) {
+      numbers(products[r].columns + i)[i] += d.efc_R[r + i];
+      // Each bundle spills into the next, which is written later.
+      for (long at = d.efc_AR_rowadr[r + i]; int other : partners) {
+        storeQuad(d.efc_AR + at, products[other].columns[i]);
+        for (int k = 0; k < kQuad; k++) d.efc_AR_colind[at + k] = other + k;
+        at += bundleSize(d, other);
+      }
+    }
+  }
 }
 
 }  // namespace

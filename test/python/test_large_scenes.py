@@ -208,3 +208,29 @@ def test_each_suction_cup_pulls_on_its_own_contacts():
     expected = np.zeros((6, 6))
     expected[::2, 2] = (-1, -3, -5)
     np.testing.assert_allclose(data.qfrc_actuator, expected.ravel(), atol=1e-12)
+
+
+@pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
+def test_a_sparse_dual_matrix_is_the_inverse_inertia_of_the_rows(cone):
+    def pair(i):
+        geom = f'<geom size=".1" condim="{(1, 3, 4, 6)[i % 4]}" priority="1"/>'
+        limb = f'<body pos=".1 0 .1"><joint range="1 2" frictionloss=".1"/>{geom}</body>'
+        return free(geom + limb * (i % 3 == 0), (i % 8 * 0.19, i // 8, 0.099))
+
+    model, data = load(
+        FLOOR + "".join(map(pair, range(48))), f'<option solver="PGS" cone="{cone}"/>'
+    )
+    assert data.nefc > 256
+    assert data.nA < data.nefc**2 / 4
+
+    def dense(name, width):
+        parts = (getattr(data, name + part) for part in ("", "_rownnz", "_rowadr", "_colind"))
+        matrix = np.zeros((data.nefc, width))
+        supple.mju_sparse2dense(matrix, *parts)
+        return matrix
+
+    jacobian = dense("efc_J", model.nv)
+    response = np.zeros_like(jacobian)
+    supple.mj_solveM(model, data, response, jacobian)
+    expected = jacobian @ response.T + np.diag(data.efc_R)
+    np.testing.assert_allclose(dense("efc_AR", data.nefc), expected, atol=1e-10)
