@@ -142,14 +142,15 @@ std::optional<Touch> closestTouch(const Shape& first, const Shape& second, doubl
     if (gap > limit + max(first.model.opt.ccd_tolerance, 1e-6)) return {};
     *parting = {};
   }
-  const auto cores = separation({SupportMap(first), SupportMap(second)}, limit, scratch,
-                                parting ? &parting->direction : nullptr);
-  if (!cores || !(cores->distance - rounding <= margin)) return {};
-  const double distance = cores->distance - rounding;
-  return Touch{distance,
-               cores->on_first + cores->normal * (first.rounding() + 0.5 * distance),
-               cores->normal,
-               {}};
+  const ShapePair pair{SupportMap(first), SupportMap(second)};
+  const double insets = pair.first.inset + pair.second.inset;
+  const auto cores =
+      separation(pair, limit + insets, scratch, parting ? &parting->direction : nullptr);
+  if (!cores) return {};
+  const double distance = cores->distance - (rounding + insets);
+  if (!(distance <= margin)) return {};
+  const double to_middle = first.rounding() + pair.first.inset + 0.5 * distance;
+  return Touch{distance, cores->on_first + cores->normal * to_middle, cores->normal, {}};
 }
 
 }  // namespace supple

@@ -11,6 +11,7 @@ class SupportMap {
  public:
   explicit SupportMap(const Shape& shape)
       : shape(shape),
+        inset(shape.type == mjGEOM_ELLIPSOID ? insetOf(shape.size) : 0),
         quads_(shape.type == mjGEOM_MESH && shape.hull.size <= kMostQuads * kQuad
                    ? quadsFor(shape.hull.size)
                    : 0) {
@@ -32,6 +33,8 @@ class SupportMap {
   }
 
   Vec3d operator()(const Vec3d& direction) const {
+    if (inset > 0)
+      return shape.support(direction) - direction * (inset / max(norm(direction), 1e-100));
     if (quads_ == 0) return shape.support(direction);
     // Each height carries its vertex in its last bits.
     constexpr long kVertexBits = kMostQuads * kQuad - 1;
@@ -50,9 +53,15 @@ class SupportMap {
   }
 
   const Shape& shape;
+  const double inset;  // how far the points lie inside the shape's core
 
  private:
   static constexpr int kMostQuads = 8;
+
+  // An ellipsoid is a smaller convex shape grown by any radius up to its least of curvature
+  // (Blaschke). So a shallow overlap is a gap between those, which is much cheaper to measure. Nine
+  // tenths leave even a round one some volume.
+  static double insetOf(const Vec3d& size) { return 0.9 * square(largest(-size)) / largest(size); }
 
   int quads_;
   Quad offsets_[3][kMostQuads];

@@ -109,6 +109,25 @@ TEST(Collider, EveryConvexPairGivesTheSignedDistance) {
   }
 }
 
+TEST(Collider, EllipsoidsThatOverlapALittleGetTheirDepthAndNormalClosely) {
+  const Simulation sim(R"(<worldbody><geom type="ellipsoid" size="0.2 0.15 0.1"/>
+    <body><freejoint/><geom type="ellipsoid" size="0.1 0.12 0.2"/></body></worldbody>)");
+  for (int pose = 1; pose <= 50; pose++) {
+    const Eigen::Vector3d normal =
+        Eigen::Vector3d(std::sin(pose), std::cos(3 * pose), std::sin(7 * pose)).normalized();
+    const double depth = 1e-4 * pose;
+    sim.qpos().head<3>() = -depth * normal;
+    for (long geom : {0, 1}) {
+      const Eigen::Vector3d size(sim.model->geom_size + 3 * geom);
+      sim.qpos().head<3>() += size.cwiseProduct(size.cwiseProduct(normal).normalized());
+    }
+    sim.forward();
+    ASSERT_EQ(sim.data->ncon, 1);
+    EXPECT_NEAR(sim.data->contact->dist, -depth, 2e-8);
+    EXPECT_LT((Eigen::Vector3d(sim.data->contact->frame) - normal).norm(), 5e-4);
+  }
+}
+
 TEST(Collider, AStackOfBoxesOrMeshesStands) {
   for (const char* brick :
        {"type='box' size='1 1 0.5' pos='0 0 -0.5'", "type='mesh' mesh='slab'"}) {
