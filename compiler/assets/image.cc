@@ -22,45 +22,71 @@ Vec3d gradient(const mjsTexture& texture, double position) {
   return Vec3d::load(texture.rgb1) * share + Vec3d::load(texture.rgb2) * (1 - share);
 }
 
-// `face` is -1 for a flat texture.
-Vec3d colorAt(const mjsTexture& texture, int face, long row, long column, long width, long height) {
-  const auto centered = [](long i, long size) {
-    return size > 1 ? 2.0 * static_cast<double>(i) / static_cast<double>(size - 1) - 1 : 0;
-  };
-  if (texture.builtin == mjBUILTIN_GRADIENT) {
-    const double x = centered(column, width), y = -centered(row, height),
-                 radius = sqrt(x * x + y * y);
-    if (face < 0) return gradient(texture, 1 - 2 * radius);
-    const double elevation = face == kUp     ? atan2(1, radius)
-                             : face == kDown ? -atan2(1, radius)
-                                             : atan2(y, sqrt(1 + x * x));
-    return gradient(texture, elevation / (kPi / 2));
-  }
-  const bool second = texture.builtin == mjBUILTIN_CHECKER
-                          ? ((row < height / 2) != (column < width / 2)) != (face >= kFront)
-                          : face == kDown;
-  return Vec3d::load(second ? texture.rgb2 : texture.rgb1);
+// From -1 to 1.
+double centered(long i, long size) {
+  return size > 1 ? 2.0 * static_cast<double>(i) / static_cast<double>(size - 1) - 1 : 0;
 }
 
-// Few rows differ, and a gradient's halves mirror each other. So most pixels are copies.
+void copyRow(Image& image, long from, long to) {
+  std::copy_n(image.pixel(from, 0), image.width * image.channels, image.pixel(to, 0));
+}
+
+// A gradient's left half mirrors its right.
+void paintMirrored(const mjsTexture& texture, long row, long column, double position,
+                   Image& image) {
+  double rgb[3];
+  gradient(texture, position).store(rgb);
+  image.paint(row, column, rgb);
+  std::copy_n(image.pixel(row, column), image.channels, image.pixel(row, image.width - 1 - column));
+}
+
+void paintRadialGradient(const mjsTexture& texture, Image& image) {
+  for (long row : upTo((image.height + 1) / 2)) {
+    for (long column : upTo((image.width + 1) / 2)) {
+      const double x = centered(column, image.width), y = centered(row, image.height);
+      paintMirrored(texture, row, column, 1 - 2 * sqrt(x * x + y * y), image);
+    }
+    if (const long below = image.height - 1 - row; below != row) copyRow(image, row, below);
+  }
+}
+
+// By elevation. Each angle serves above and below the horizon, and the four sides are alike.
+void paintSkyGradient(const mjsTexture& texture, Image& image) {
+  const long side = image.width;
+  for (long row : upTo((side + 1) / 2)) {
+    const long opposite = side - 1 - row;
+    for (long column : upTo((side + 1) / 2)) {
+      const double x = centered(column, side), y = -centered(row, side);
+      const double on_side = std::atan(y / sqrt(1 + x * x)) / (kPi / 2);
+      paintMirrored(texture, row, column, on_side, image);
+      paintMirrored(texture, opposite, column, -on_side, image);
+      const double on_top = 1 - std::atan(sqrt(x * x + y * y)) / (kPi / 2);
+      paintMirrored(texture, kUp * side + row, column, on_top, image);
+      paintMirrored(texture, kDown * side + row, column, -on_top, image);
+    }
+    for (int face : {kUp, kDown}) {
+      if (opposite != row) copyRow(image, face * side + row, face * side + opposite);
+    }
+  }
+  for (int face : {1, kFront, kFront + 1}) {
+    for (long row : upTo(side)) copyRow(image, row, face * side + row);
+  }
+}
+
+// Flat or checkered. Only the first row of each half is painted, and the others are copies.
 void paintFace(const mjsTexture& texture, int face, long height, Image& image) {
-  const long top = std::max(face, 0) * height, width = image.width;
-  const bool graded = texture.builtin == mjBUILTIN_GRADIENT;
-  const bool upright = face >= 0 && face != kUp && face != kDown;
+  const long top = face * height;
   for (long row : upTo(height)) {
-    const long like = graded && upright && face > 0 ? row
-                      : !graded                     ? top + (row < height / 2 ? 0 : height / 2)
-                      : upright                     ? top + row
-                                                    : top + std::min(row, height - 1 - row);
-    if (like != top + row) {
-      std::copy_n(image.pixel(like, 0), width * image.channels, image.pixel(top + row, 0));
+    const bool upper = row < height / 2;
+    if (const long first = upper ? 0 : height / 2; row != first) {
+      copyRow(image, top + first, top + row);
       continue;
     }
-    for (long column : upTo(graded ? (width + 1) / 2 : width)) {
-      double rgb[3];
-      colorAt(texture, face, row, column, width, height).store(rgb);
-      image.paint(top + row, column, rgb);
-      if (graded) image.paint(top + row, width - 1 - column, rgb);
+    for (long column : upTo(image.width)) {
+      const bool second = texture.builtin == mjBUILTIN_CHECKER
+                              ? (upper != (column < image.width / 2)) != (face >= kFront)
+                              : face == kDown;
+      image.paint(top + row, column, second ? texture.rgb2 : texture.rgb1);
     }
   }
 }
@@ -163,7 +189,11 @@ Image generateTexture(const mjsTexture& texture) {
   const bool flat = texture.type == mjTEXTURE_2D;
   const long width = texture.width, height = flat ? texture.height : width;
   Image image(width, flat ? height : kCubeFaces * width, texture.nchannel);
-  for (int face : upTo(flat ? 1 : kCubeFaces)) paintFace(texture, flat ? -1 : face, height, image);
+  if (texture.builtin == mjBUILTIN_GRADIENT) {
+    (flat ? paintRadialGradient : paintSkyGradient)(texture, image);
+  } else {
+    for (int face : upTo(flat ? 1 : kCubeFaces)) paintFace(texture, face, height, image);
+  }
   paintMarks(texture, height, image);
   return image;
 }
