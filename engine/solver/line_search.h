@@ -34,12 +34,17 @@ LinePoint<T> searchLine(const Model& m, const Line<T>& line, const Costs& costs,
                      -min(slack * m.opt.ls_tolerance, T(0.1)) * line.first_slope);
   auto searching = line.first_slope < 0.0;
   LinePoint<T> best{select(searching, T(guess), T(0.0))};
+  T last_slope = 0.0, last_curvature = -1.0;
   for (T low = 0.0, high = INFINITY; any(searching);) {
     auto [slope, curvature] = costs.along(best.t);
     slope += line.quadratic_slope + best.t * line.quadratic_curvature;
     best.slope = select(searching, abs(slope) * scale / line.length, best.slope);
     searching = searching && !(abs(slope) <= flat);
     if (!any(searching)) break;
+    // On one straight piece Newton's step is exact. If it did nothing, rounding swallowed it.
+    const T change = abs(slope - last_slope);
+    searching = searching && (curvature != last_curvature || change > 1e-3 * abs(last_slope));
+    last_slope = slope, last_curvature = curvature;
     low = select(slope < 0.0, best.t, low), high = select(slope < 0.0, high, best.t);
     T t = best.t - slope / (curvature + line.quadratic_curvature);
     t = select(t > low && t < high, t, select(high < INFINITY, 0.5 * (low + high), low));

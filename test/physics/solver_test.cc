@@ -88,6 +88,21 @@ TEST(LargeIsland, IsSolvedAsExactlyAsASmallOne) {
   EXPECT_TRUE(near(sim.qacc(), newton, 1e-2));
 }
 
+// A body that only turns about its center of mass has rows with no softness, whose sum is noise.
+TEST(LineSearch, EndsWhenRoundingSwallowsItsSteps) {
+  const Simulation sim(R"(<worldbody><body><joint/><geom size="0.1"/></body>
+    <geom type="box" size="0.1 0.2 0.1" pos="0.07 0.03 0.05" euler="10 20 30"/></worldbody>)");
+  constexpr int kSteps = 100;
+  int evaluations = 0;
+  for (int step = 0; step < kSteps; step++) {
+    mj_step(sim.model, sim.data);
+    ASSERT_EQ(sim.data->ncon, 1);
+    for (int i = 0; i < sim.data->solver_niter[0]; i++) evaluations += sim.data->solver[i].neval;
+  }
+  EXPECT_LT(evaluations, kSteps * sim.model->opt.ls_iterations);
+  EXPECT_NEAR(sim.qvel()[0], 0, 1e-9);
+}
+
 // A limit is a spring: at rest it gives by g (1 - d) / d * (time constant)^2 * d.
 TEST(Limit, GivesAsItsSoftnessSays) {
   const Simulation sim(R"(<worldbody><body>
