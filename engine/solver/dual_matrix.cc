@@ -144,7 +144,8 @@ void multiplySparse(const Model& m, State& d, Scratch& scratch) {
     for (int other : partnersOf(r, r)) width += bundleSize(d, other);
     for (int i : run(r, bundleSize(d, r))) {
       d.efc_AR_rowadr[i] = static_cast<int>(total), d.efc_AR_rownnz[i] = width;
-      if ((total += width) > INT32_MAX) fail("the dual problem of {} rows is too large", d.nefc);
+      total += width;
+      if (total > INT32_MAX) fail("the dual problem of {} rows is too large", d.nefc);
     }
   }
   d.nA = static_cast<int>(total);
