@@ -11,7 +11,8 @@ class SupportMap {
  public:
   explicit SupportMap(const Shape& shape)
       : shape(shape),
-        inset(shape.type == mjGEOM_ELLIPSOID ? insetOf(shape.size) : 0),
+        inset(shape.type == mjGEOM_ELLIPSOID && !emulates312(shape.model) ? insetOf(shape.size)
+                                                                          : 0),
         quads_(shape.type == mjGEOM_MESH && shape.hull.size <= kMostQuads * kQuad
                    ? quadsFor(shape.hull.size)
                    : 0) {
