@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import importlib
 import multiprocessing
+import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,6 +39,17 @@ class Timing:
     clock: float
     contacts: float
     warnings: int
+
+
+@contextmanager
+def on_first_core() -> Iterator[None]:
+    """Cores differ in speed, by design or by what else runs on them. So engines take the same."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 class Simulator:
@@ -93,6 +106,10 @@ class Simulator:
 
     def replay(self, segments: list[Segment], threads: int = 1) -> Timing:
         """Times the stepping alone."""
+        with on_first_core() if threads == 1 else nullcontext():
+            return self._replay(segments, threads)
+
+    def _replay(self, segments: list[Segment], threads: int) -> Timing:
         m, d = self.model, self.mj.MjData(self.model)
         if threads > 1:
             self.mj.mju_threadpool(d, threads - 1)
