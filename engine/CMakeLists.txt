@@ -41,7 +41,7 @@ else()
 endif()
 set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx512;avx2;baseline")
 
-file(GLOB kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
+file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
   constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc lanes/*.cc)
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)

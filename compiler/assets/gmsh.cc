@@ -93,7 +93,10 @@ class GmshReader {
       reject(fmt::format("element type {} is not a line, a triangle or a tetrahedron", type));
     }
     const int dim = type == kPoint ? 0 : std::min(type, 3);
-    if (dim > mesh_.dim) mesh_.dim = dim, mesh_.elements.clear();
+    if (dim > mesh_.dim) {
+      mesh_.dim = dim;
+      mesh_.elements.clear();
+    }
     for (int corner = 0; corner <= dim; corner++) {
       const auto found = ids_.find(next<Tag>());
       if (found == ids_.end()) reject("an element uses a node that is not listed");
@@ -104,7 +107,10 @@ class GmshReader {
   void readOldNodes() {
     int count = text<int>();
     skipLine();
-    for (; count > 0; count--) nameNode(next<int32_t>()), readPoint();
+    for (; count > 0; count--) {
+      nameNode(next<int32_t>());
+      readPoint();
+    }
   }
 
   // In binary, a run of elements shares one header.
@@ -138,13 +144,19 @@ class GmshReader {
   void readNodeBlocks() {
     forEachBlock([&](int dim, int parametric, int64_t count) {
       for (int64_t i = 0; i < count; i++) nameNode(next<int64_t>());
-      for (int64_t i = 0; i < count; i++) readPoint(), skip<double>(parametric ? dim : 0);
+      for (int64_t i = 0; i < count; i++) {
+        readPoint();
+        skip<double>(parametric ? dim : 0);
+      }
     });
   }
 
   void readElementBlocks() {
     forEachBlock([&](int, int type, int64_t count) {
-      for (int64_t i = 0; i < count; i++) skip<int64_t>(1), readElement<int64_t>(type);
+      for (int64_t i = 0; i < count; i++) {
+        skip<int64_t>(1);
+        readElement<int64_t>(type);
+      }
     });
   }
 

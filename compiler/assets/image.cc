@@ -9,7 +9,7 @@
 
 #include "compiler/schema/limits.h"
 #include "engine/base/range.h"
-#include "engine/math/vec3.h"
+#include "engine/math/spatial/vec3.h"
 
 namespace supple {
 namespace {
@@ -100,7 +100,10 @@ void paintMarks(const mjsTexture& texture, long height, Image& image) {
     const long row = line % height;
     const bool edge = texture.mark == mjMARK_EDGE, cross = texture.mark == mjMARK_CROSS;
     const bool whole = edge ? row == 0 || row == height - 1 : cross && row == height / 2;
-    if (edge) mark(0), mark(width - 1);
+    if (edge) {
+      mark(0);
+      mark(width - 1);
+    }
     if (cross) mark(width / 2);
     for (long column : upTo(whole || texture.mark == mjMARK_RANDOM ? width : 0)) {
       if (whole || 0x1p-32 * static_cast<double>(random()) < texture.random) mark(column);

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "compiler/assets/mesh.h"
-#include "engine/math/box_tree.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 

@@ -120,7 +120,10 @@ MassProperties combine(std::span<const MassProperties> parts) {
   if (parts.size() == 1) return parts[0];
   double mass = 0;
   Vec3d moment{};
-  for (const MassProperties& part : parts) mass += part.mass, moment += part.frame.pos * part.mass;
+  for (const MassProperties& part : parts) {
+    mass += part.mass;
+    moment += part.frame.pos * part.mass;
+  }
   if (mass < mjMINVAL) return {};
 
   const Vec3d center = moment / mass;

@@ -4,7 +4,7 @@
 #include <supple/spec.h>
 
 #include "compiler/assets/mesh.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 

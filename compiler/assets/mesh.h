@@ -4,7 +4,7 @@
 #include <array>
 
 #include "compiler/assets/files.h"
-#include "engine/math/vec3.h"
+#include "engine/math/spatial/vec3.h"
 
 namespace supple {
 

@@ -1,7 +1,7 @@
 #include "compiler/assets/simplices.h"
 
 #include "compiler/assets/mesh.h"
-#include "engine/math/box_tree.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
@@ -174,7 +174,8 @@ Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundne
     const auto indexAt = [&](int u, int v) {
       Index3 index{};
       index[side.across] = side.high ? counts[side.across] - 1 : 0;
-      index[side.u] = u, index[side.v] = v;
+      index[side.u] = u;
+      index[side.v] = v;
       return index;
     };
     forEachIndex({counts[side.u], counts[side.v], 1}, [&](const Index3& at) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/assets/files.h"
-#include "engine/math/lattice.h"
+#include "engine/math/spatial/lattice.h"
 
 namespace supple {
 

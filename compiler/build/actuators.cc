@@ -2,7 +2,7 @@
 #include "compiler/build/build.h"
 #include "compiler/build/histories.h"
 #include "compiler/spec/blocks.h"
-#include "engine/dynamics/drive.h"
+#include "engine/dynamics/passive/drive.h"
 
 namespace supple {
 namespace {

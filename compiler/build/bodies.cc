@@ -63,7 +63,10 @@ void storeJoint(Build& build, const Joint& joint) {
     if (m.jnt_type[earlier] == mjJNT_BALL && joint.type != mjJNT_SLIDE)
       fail("no joint that turns can follow a ball joint");
   }
-  if (m.body_jntnum[b]++ == 0) m.body_jntadr[b] = j, m.body_dofadr[b] = m.jnt_dofadr[j];
+  if (m.body_jntnum[b]++ == 0) {
+    m.body_jntadr[b] = j;
+    m.body_dofadr[b] = m.jnt_dofadr[j];
+  }
   m.body_dofnum[b] += dofCount(joint.type);
   if (m.body_dofnum[b] > 6) fail("its body has more than 6 degrees of freedom");
 
@@ -124,8 +127,10 @@ void linkBodies(Build& build) {
   for (int b : rootToLeaves(m)) {
     const int tree = m.body_treeid[b];
     if (tree < 0) continue;
-    if (m.tree_bodynum[tree]++ == 0)
-      m.tree_bodyadr[tree] = b, m.tree_dofadr[tree] = m.body_dofadr[b];
+    if (m.tree_bodynum[tree]++ == 0) {
+      m.tree_bodyadr[tree] = b;
+      m.tree_dofadr[tree] = m.body_dofadr[b];
+    }
     m.tree_dofnum[tree] += m.body_dofnum[b];
   }
 }

@@ -11,7 +11,7 @@
 #include "compiler/elements/tables.h"
 #include "compiler/spec/orientation.h"
 #include "compiler/spec/references.h"
-#include "engine/math/box_tree.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 

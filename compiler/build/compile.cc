@@ -33,15 +33,20 @@ void checkStatedSizes(Build& build) {
     }
   };
   const Spec& spec = build.spec;
-  check("nkey", spec.nkey), check("nuserdata", spec.nuserdata);
+  check("nkey", spec.nkey);
+  check("nuserdata", spec.nuserdata);
   check("nuser_*",
         std::max({spec.nuser_body, spec.nuser_jnt, spec.nuser_geom, spec.nuser_site, spec.nuser_cam,
                   spec.nuser_tendon, spec.nuser_actuator, spec.nuser_sensor}));
   build.each<Numeric>([&](const Numeric& numeric) { check("size", numeric.size); });
-  build.each<Sensor>([&](const Sensor& s) { check("dim", s.dim), check("nsample", s.nsample); });
+  build.each<Sensor>([&](const Sensor& s) {
+    check("dim", s.dim);
+    check("nsample", s.nsample);
+  });
   double activations = 0;
   build.each<Actuator>([&](const Actuator& actuator) {
-    check("actdim", actuator.actdim), check("nsample", actuator.nsample);
+    check("actdim", actuator.actdim);
+    check("nsample", actuator.nsample);
     limits.stated.check(activations += std::max(actuator.actdim, 0));
   });
 }
@@ -56,8 +61,10 @@ void warnOfMixedSolrefs(Build& build) {
                           .what());
       };
       if constexpr (requires { node->solref; }) check(node->solref);
-      if constexpr (requires { node->solref_limit; })
-        check(node->solref_limit), check(node->solref_friction);
+      if constexpr (requires { node->solref_limit; }) {
+        check(node->solref_limit);
+        check(node->solref_friction);
+      }
     }
   });
 }

@@ -119,7 +119,8 @@ void storePatches(Build& build, const Flex& flex, bool as_modes) {
           stiffnessOf(patch, size, flex.young, flex.poisson, as_in_312);
       std::transform(stiffness.data(), stiffness.data() + entries, matrix, std::negate());
     }
-    previous = matrix, previous_size = size;
+    previous = matrix;
+    previous_size = size;
   }
 }
 
@@ -140,7 +141,8 @@ void storeCreases(Build& build, const Flex& flex) {
     for (int side : upTo(4)) {
       const int out = (patch.across + 1 + side / 2) % 3, along = 3 - patch.across - out;
       Vec3d local{};
-      local[out] = side % 2, local[along] = 0.5;
+      local[out] = side % 2;
+      local[along] = 0.5;
       const Mat3d tangents = patch.tangents(rest, local);
       const Half half{id, local, normalized(tangents[patch.across]), norm(tangents[along]),
                       norm(tangents[out])};

@@ -1,7 +1,7 @@
 // How the elements of a flex meet, and which dofs its edges and vertices depend on.
 #include "compiler/build/flexes.h"
 #include "engine/data/flex_mesh.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/tree/jacobian.h"
 
 namespace supple {
 namespace {
@@ -26,7 +26,10 @@ void storeEdges(Build& build, const Flex& flex) {
       const Pair2 sorted{std::min(from, to), std::max(from, to)};
       const auto [entry, added] =
           ids.try_emplace(int64_t{sorted[0]} << 32 | sorted[1], std::ssize(edges));
-      if (added) edges.push_back(sorted), flaps.push_back({-1, -1});
+      if (added) {
+        edges.push_back(sorted);
+        flaps.push_back({-1, -1});
+      }
       if (bends) flaps[entry->second][added ? 0 : 1] = corners[k];
       m.flex_elemedge[start + e * count + k] = entry->second;
     }

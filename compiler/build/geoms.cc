@@ -1,7 +1,7 @@
 // Geoms and sites, and the explicit pairs and exclusions between geoms.
 #include "compiler/build/build.h"
-#include "engine/collision/pair_filter.h"
-#include "engine/dynamics/fluid.h"
+#include "engine/collision/broad/pair_filter.h"
+#include "engine/dynamics/passive/fluid.h"
 
 namespace supple {
 namespace {

@@ -3,7 +3,7 @@
 #include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
-#include "engine/collision/shape.h"
+#include "engine/collision/shape/shape.h"
 
 namespace supple {
 namespace {
@@ -165,7 +165,7 @@ void storeTree(Build& build, int id, const MeshPlan& plan) {
   }
 }
 
-// In the layout that engine/collision/shape.h describes.
+// In the layout that engine/collision/shape/shape.h describes.
 void storeGraph(Build& build, int id, const MeshPlan& plan) {
   Model& m = build.m;
   m.mesh_graphadr[id] = -1;

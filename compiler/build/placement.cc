@@ -174,8 +174,10 @@ void place(Build& build) {
   build.each<N>([&](N& node) {
     Placement& placed = build.placements[&node] = {node.parent, ownPose(node)};
     if constexpr (std::is_same_v<N, Geom>) shapeGeom(build, node, placed);
-    if constexpr (std::is_same_v<N, Site>)
-      applyFromTo(node, placed), checkSize(node.type, placed.size);
+    if constexpr (std::is_same_v<N, Site>) {
+      applyFromTo(node, placed);
+      checkSize(node.type, placed.size);
+    }
     if (node.frame) placed.pose = build.placements.at(node.frame).pose * placed.pose;
     if (!std::isfinite(squaredNorm(placed.pose.pos) + norm(placed.pose.quat)))
       fail("its pose is not finite");

@@ -1,9 +1,9 @@
 // What follows from the shape of the trees: simple bodies, sparse patterns and sleep policies.
 #include "compiler/build/build.h"
 #include "compiler/schema/limits.h"
-#include "engine/dynamics/bias_force.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/dynamics/tree/jacobian.h"
 
 namespace supple {
 namespace {

@@ -1,8 +1,8 @@
 // Tendons and equalities.
 #include "compiler/build/build.h"
-#include "engine/constraint/equality.h"
-#include "engine/dynamics/jacobian.h"
-#include "engine/dynamics/tendon.h"
+#include "engine/constraint/kinds/equality.h"
+#include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/tree/jacobian.h"
 
 namespace supple {
 namespace {

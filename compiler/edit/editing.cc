@@ -57,7 +57,10 @@ void addDependents(Spec& spec, std::set<const Element*>& dead) {
         forEachReference(node, [&](mjtObj type, auto& name) {
           refers |= names.contains({type, name});
         });
-        if (refers) dead.insert(&node), names.emplace(node.elemtype, node.name);
+        if (refers) {
+          dead.insert(&node);
+          names.emplace(node.elemtype, node.name);
+        }
       }
     }
   });
@@ -296,7 +299,8 @@ Frame& turnIntoFrame(Body& body) {
   Frame& frame = spec.add<Frame>(initialValues<mjsFrame>(), body.parent, body.frame);
   siblings.pop_back();
   frame.origin = body.origin;
-  std::ranges::copy(body.pos, frame.pos), std::ranges::copy(body.quat, frame.quat);
+  std::ranges::copy(body.pos, frame.pos);
+  std::ranges::copy(body.quat, frame.quat);
   frame.alt = body.alt;
   *frame.childclass = *body.childclass;
   for (Element* child : body.children) {

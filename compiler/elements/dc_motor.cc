@@ -97,7 +97,8 @@ void Datasheet::applyTo(mjsActuator& motor) const {
   deriveHeating(thermal[2], p);
   const double torque = saturation[0] > 0 ? saturation[0] : p.constant * saturation[1];
   if (torque > 0) {
-    motor.forcerange[0] = -torque, motor.forcerange[1] = torque;
+    motor.forcerange[0] = -torque;
+    motor.forcerange[1] = torque;
     motor.forcelimited = mjLIMITED_TRUE;
   }
 }

@@ -66,7 +66,9 @@ void forEachSetting(mjModel& m, Visit visit) {
       visit(prefix + field.name, field, reinterpret_cast<char*>(&record) + field.offset);
     }
   };
-  visitAll("", m), visitAll("opt.", m.opt), visitAll("stat.", m.stat);
+  visitAll("", m);
+  visitAll("opt.", m.opt);
+  visitAll("stat.", m.stat);
   forEachVisualPart(
       m.vis, [&](const char* tag, auto& part) { visitAll(fmt::format("vis.{}.", tag), part); });
 }

@@ -58,7 +58,8 @@ class EditCopier {
 
   void fetchPolynomial(double* mjModel::*linear, double* mjModel::*higher, long id,
                        double* target) const {
-    fetch(linear, id, 1, target), fetch(higher, id, mjNPOLY, target + 1);
+    fetch(linear, id, 1, target);
+    fetch(higher, id, mjNPOLY, target + 1);
   }
 
   template <class S>
@@ -181,7 +182,8 @@ class EditCopier {
     fetchPoint(joint, &mjModel::jnt_axis, joint.axis, true);
     fetchLimit(&mjModel::jnt_limited, j, joint.limited);
     if (changed(&mjModel::jnt_stiffness, j, 1) || changed(&mjModel::dof_damping, dof, 1)) {
-      joint.stiffness[0] = m_.jnt_stiffness[j], joint.damping[0] = m_.dof_damping[dof];
+      joint.stiffness[0] = m_.jnt_stiffness[j];
+      joint.damping[0] = m_.dof_damping[dof];
       std::ranges::fill(joint.springdamper, 0);
     }
     fetch(&mjModel::jnt_stiffnesspoly, j, mjNPOLY, joint.stiffness + 1);
@@ -222,7 +224,8 @@ class EditCopier {
     const long count = long{m_.hfield_nrow[field.id]} * m_.hfield_ncol[field.id];
     if (!changed(&mjModel::hfield_data, start, count)) return;
     field.file->clear();
-    field.nrow = m_.hfield_nrow[field.id], field.ncol = m_.hfield_ncol[field.id];
+    field.nrow = m_.hfield_nrow[field.id];
+    field.ncol = m_.hfield_ncol[field.id];
     field.userdata->assign(m_.hfield_data + start, m_.hfield_data + start + count);
   }
 

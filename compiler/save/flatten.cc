@@ -21,10 +21,15 @@ void useQuaternion(double* quat, mjsOrientation& alternative, const mjsCompiler&
 // The range is converted only if it applies, as when it is compiled.
 void useRadians(mjsJoint& joint, const mjsCompiler& options) {
   const double unit = angleUnit(options);
-  if (joint.type == mjJNT_HINGE) joint.ref *= unit, joint.springref *= unit;
+  if (joint.type == mjJNT_HINGE) {
+    joint.ref *= unit;
+    joint.springref *= unit;
+  }
   const bool turns = joint.type == mjJNT_HINGE || joint.type == mjJNT_BALL;
-  if (turns && joint.limited != mjLIMITED_FALSE && joint.range[0] < joint.range[1])
-    joint.range[0] *= unit, joint.range[1] *= unit;
+  if (turns && joint.limited != mjLIMITED_FALSE && joint.range[0] < joint.range[1]) {
+    joint.range[0] *= unit;
+    joint.range[1] *= unit;
+  }
 }
 
 // In a file, a tensor is in the axes of its body.

@@ -6,7 +6,7 @@
 
 #include "compiler/assets/files.h"
 #include "compiler/spec/spec.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 

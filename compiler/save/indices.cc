@@ -4,7 +4,7 @@
 #include "engine/data/history.h"
 #include "engine/data/names.h"
 #include "engine/data/spring_state.h"
-#include "engine/math/direction_grid.h"
+#include "engine/math/spatial/direction_grid.h"
 #include "engine/plugin/registry.h"
 
 namespace supple {
@@ -321,7 +321,7 @@ class IndexChecker {
              m_.mesh_polynum[id]);
     if (m_.mesh_graphadr[id] == -1) return;
 
-    // In the layout that engine/collision/shape.h describes.
+    // In the layout that engine/collision/shape/shape.h describes.
     const long start = m_.mesh_graphadr[id];
     within(&M::mesh_graph, start, 2, 1, INT32_MAX);
     const long points = m_.mesh_graph[start], corners = 3L * m_.mesh_graph[start + 1];

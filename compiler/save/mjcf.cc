@@ -198,7 +198,8 @@ class Writer {
   static void writeConfig(XmlNode& node, const Plugin& instance) {
     for (const auto& [key, value] : instance.config) {
       XmlNode& config = addChild(node, "config");
-      set(config, "key", key), set(config, "value", value);
+      set(config, "key", key);
+      set(config, "value", value);
     }
   }
 
@@ -268,7 +269,8 @@ class Writer {
     for (int role : upTo(std::ssize(textures))) {
       if (textures[role].empty()) continue;
       XmlNode& layer = addChild(node, "layer");
-      set(layer, "texture", textures[role]), set(layer, "role", writeKeyword(role, kTextureRoles));
+      set(layer, "texture", textures[role]);
+      set(layer, "role", writeKeyword(role, kTextureRoles));
     }
   }
 
@@ -276,7 +278,10 @@ class Writer {
     Owned<mjsMesh> generated;
     if (!mesh.builtin.empty()) makeBuiltinMesh(generated, mesh.builtin, mesh.params);
     const bool builtin = !mesh.builtin.empty() && *generated.uservert == *mesh.uservert;
-    if (builtin) mesh.uservert->clear(), mesh.userface->clear();
+    if (builtin) {
+      mesh.uservert->clear();
+      mesh.userface->clear();
+    }
     // MJCF has one normal and one texture coordinate for each vertex.
     if (builtin || (!mesh.userfacenormal->empty() && *mesh.userfacenormal != *mesh.userface))
       mesh.usernormal->clear();
@@ -284,7 +289,8 @@ class Writer {
       fail("MJCF cannot hold texture coordinates by face: give it a file instead");
     XmlNode& node = writePlain(section, mesh);
     if (!builtin) return;
-    set(node, "builtin", mesh.builtin), set(node, "params", writeNumbers<double>(mesh.params));
+    set(node, "builtin", mesh.builtin);
+    set(node, "params", writeNumbers<double>(mesh.params));
   }
 
   void writeOne(XmlNode& section, HeightField field) {
@@ -381,7 +387,8 @@ class Writer {
 
   void writeJoint(XmlNode& parent, const Joint& joint, const std::string& inherited) {
     mjsJoint plain = initialValues<mjsJoint>();
-    plain.type = mjJNT_FREE, plain.group = joint.group;
+    plain.type = mjJNT_FREE;
+    plain.group = joint.group;
     XmlNode differences;
     writeRows<mjsJoint>(differences, attributesOf<mjsJoint>(), joint, plain);
     if (differences.attributes.empty()) {

@@ -19,7 +19,8 @@ bool isNumberFormat(std::string_view format) {
     return count;
   };
   if (!skip("%", 1)) return false;
-  skip("-+ #0", 5), skip("0123456789", 2);
+  skip("-+ #0", 5);
+  skip("0123456789", 2);
   if (skip(".", 1)) skip("0123456789", 2);
   return skip("fFeEgG", 1) && format.empty();
 }
@@ -141,26 +142,44 @@ std::string describeScene(const mjvScene& scene, const char* number_format) {
       text += ' ' + numberText(numbers[i], format);
     text += '\n';
   };
-  row("ngeom", scene.ngeom), row("nlight", scene.nlight), row("flags", scene.flags);
+  row("ngeom", scene.ngeom);
+  row("nlight", scene.nlight);
+  row("flags", scene.flags);
   for (int i : upTo(2)) {
     const mjvGLCamera& eye = scene.camera[i];
     text += fmt::format("\ncamera[{}]\n", i);
-    row("pos", eye.pos), row("forward", eye.forward), row("up", eye.up);
-    row("bottom", eye.frustum_bottom), row("top", eye.frustum_top);
-    row("near", eye.frustum_near), row("far", eye.frustum_far);
+    row("pos", eye.pos);
+    row("forward", eye.forward);
+    row("up", eye.up);
+    row("bottom", eye.frustum_bottom);
+    row("top", eye.frustum_top);
+    row("near", eye.frustum_near);
+    row("far", eye.frustum_far);
   }
   for (int i : upTo(std::min(scene.nlight, mjMAXLIGHT))) {
     const mjvLight& light = scene.lights[i];
     text += fmt::format("\nlights[{}]\n", i);
-    row("id", light.id), row("type", light.type), row("pos", light.pos), row("dir", light.dir);
-    row("ambient", light.ambient), row("diffuse", light.diffuse), row("specular", light.specular);
+    row("id", light.id);
+    row("type", light.type);
+    row("pos", light.pos);
+    row("dir", light.dir);
+    row("ambient", light.ambient);
+    row("diffuse", light.diffuse);
+    row("specular", light.specular);
   }
   for (int i : upTo(std::min(scene.ngeom, scene.maxgeom))) {
     const mjvGeom& geom = scene.geoms[i];
     text += fmt::format("\ngeoms[{}] {:.{}}\n", i, geom.label, sizeof geom.label - 1);
-    row("type", geom.type), row("objtype", geom.objtype), row("objid", geom.objid);
-    row("dataid", geom.dataid), row("matid", geom.matid), row("category", geom.category);
-    row("size", geom.size), row("pos", geom.pos), row("mat", geom.mat), row("rgba", geom.rgba);
+    row("type", geom.type);
+    row("objtype", geom.objtype);
+    row("objid", geom.objid);
+    row("dataid", geom.dataid);
+    row("matid", geom.matid);
+    row("category", geom.category);
+    row("size", geom.size);
+    row("pos", geom.pos);
+    row("mat", geom.mat);
+    row("rgba", geom.rgba);
   }
   return text;
 }

@@ -12,7 +12,8 @@ size_t slipsBetween(const std::string& a, const std::string& b) {
   std::vector<size_t> before(b.size() + 1), last = before, row = before;
   std::iota(row.begin(), row.end(), 0);
   for (size_t i = 1; i <= a.size(); i++) {
-    std::swap(before, last), std::swap(last, row);
+    std::swap(before, last);
+    std::swap(last, row);
     row[0] = i;
     for (size_t j = 1; j <= b.size(); j++) {
       row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] != b[j - 1])});

@@ -6,7 +6,7 @@
 
 #include "compiler/spec/sheet_skin.h"
 #include "engine/base/range.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 namespace {

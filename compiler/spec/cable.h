@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/spec/spec.h"
-#include "engine/math/vec3.h"
+#include "engine/math/spatial/vec3.h"
 
 namespace supple {
 

@@ -29,7 +29,8 @@ std::unique_ptr<Spec> copySpec(const Spec& source) {
       node.element = &node;
       node.owner = spec.get();
       if (node.origin == &source) node.origin = spec.get();
-      redirect(node.parent), redirect(node.frame);
+      redirect(node.parent);
+      redirect(node.frame);
       if constexpr (kLinksToPlugin<N>) redirect(node.plugin.element);
     }
   });

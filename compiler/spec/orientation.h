@@ -2,7 +2,7 @@
 
 #include <supple/spec.h>
 
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 

@@ -3,7 +3,7 @@
 #include "compiler/spec/cable.h"
 #include "compiler/xml/reader.h"
 #include "engine/base/range.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 namespace {

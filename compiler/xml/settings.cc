@@ -123,7 +123,10 @@ void Reader::readVisual(const XmlNode& section) {
   forEachChild(section, [&](const XmlNode& child) {
     bool known = false;
     forEachVisualPart(spec_->visual, [&](const char* tag, auto& part) {
-      if (child.tag() == tag) readPlain(child, part), known = true;
+      if (child.tag() == tag) {
+        readPlain(child, part);
+        known = true;
+      }
     });
     if (!known) rejectElement(child, section);
   });

@@ -57,7 +57,8 @@ void Reader::readContainer(const XmlNode& node, const Place& place) {
   *element.childclass = inside.class_name;
   attributes.fill<typename N::Struct>(attributesOf<typename N::Struct>(), element).finish();
   if constexpr (std::is_same_v<N, Body>) {
-    inside.body = &element, inside.frame = nullptr;
+    inside.body = &element;
+    inside.frame = nullptr;
   } else {
     inside.frame = &element;
   }

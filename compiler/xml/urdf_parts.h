@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/xml/attributes.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 

@@ -9,8 +9,8 @@
 #include "engine/data/plugins.h"
 #include "engine/data/warning.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/jacobian.h"
-#include "engine/math/pack.h"
+#include "engine/dynamics/tree/jacobian.h"
+#include "engine/math/scalar/pack.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -87,7 +87,7 @@ void limitTendonForces(const Model& m, Data<T>& d) {
   }
 }
 
-void pluginForces(const Model& m, State& d) {
+void pluginForces(const Model& m, WorldData& d) {
   runActuatorPlugins(raw(m), raw(d));
   for (int a : upTo(m.nactuator)) {
     if (groupDisabled(m, a))
@@ -173,7 +173,7 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
 }
 SUPPLE_INSTANTIATE(actuatorDamping);
 
-void linearizeActuators(const Model& m, State& d, ForceSlopes* outputs) {
+void linearizeActuators(const Model& m, WorldData& d, ForceSlopes* outputs) {
   std::fill_n(outputs, m.nout, ForceSlopes{});
   if (disabled(m, mjDSBL_ACTUATION)) return;
   Scratch scratch(d);

@@ -22,7 +22,7 @@ struct ForceSlopes {
   double force, by_length, by_velocity;
 };
 
-void linearizeActuators(const Model& m, State& d, ForceSlopes* outputs);
+void linearizeActuators(const Model& m, WorldData& d, ForceSlopes* outputs);
 
 inline bool drivesLimitedTendon(const Model& m, int actuator) {
   return m.actuator_trntype[actuator] == mjTRN_TENDON &&

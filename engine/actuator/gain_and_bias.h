@@ -6,7 +6,7 @@
 #include "engine/actuator/law.h"
 #include "engine/actuator/muscle.h"
 #include "engine/data/parameters.h"
-#include "engine/math/dual.h"
+#include "engine/math/scalar/dual.h"
 
 namespace supple {
 

@@ -1,7 +1,7 @@
 // A Hill-type muscle on an inelastic tendon.
 #pragma once
 
-#include "engine/math/scalar.h"
+#include "engine/math/scalar/scalar.h"
 
 namespace supple {
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "engine/actuator/law.h"
-#include "engine/math/pack.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple {
 

@@ -3,10 +3,10 @@
 #include <optional>
 
 #include "engine/data/workspace.h"
-#include "engine/dynamics/body_contacts.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/jacobian.h"
-#include "engine/math/pack.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/body_contacts.h"
+#include "engine/dynamics/tree/jacobian.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple {
 namespace {
@@ -155,7 +155,8 @@ class Transmission {
         if (contact.exclude > 1) continue;
         const Vec3d point = Vec3d::load(contact.pos), normal = Vec3d::load(contact.frame);
         forEachDofBetween(m_, bodies[0], bodies[1], [&](int i, int side) {
-          first = std::min(first, i), last = std::max(last, i);
+          first = std::min(first, i);
+          last = std::max(last, i);
           sums_[i] +=
               dot(d_.cdof[i], forceAt(m_, d_, bodies[side], point, side ? -normal : normal));
         });
@@ -187,8 +188,10 @@ void transmission(const Model& m, Data<T>& d) {
     if (drivesJoint(m.actuator_trntype[a]) && m.jnt_type[j] >= mjJNT_SLIDE) [[likely]] {
       const T gear = parameters(m, d).actuator_gear[output][0];
       d.actuator_length[output] = gear * d.qpos[m.jnt_qposadr[j]];
-      d.moment_rowadr[output] = end, d.moment_rownnz[output] = 1;
-      d.moment_colind[end] = m.jnt_dofadr[j], d.actuator_moment[end] = gear;
+      d.moment_rowadr[output] = end;
+      d.moment_rownnz[output] = 1;
+      d.moment_colind[end] = m.jnt_dofadr[j];
+      d.actuator_moment[end] = gear;
       end++;
     } else {
       for (int k : run(output, m.actuator_outnum[a])) end = rows.compute(a, k, end);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/dynamics/drive.h"
+#include "engine/dynamics/passive/drive.h"
 
 namespace supple {
 

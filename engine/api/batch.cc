@@ -25,7 +25,8 @@ template <class Get>
 void* modelValues(mjBatch* b, const char* name, int* size, int* elemsize, Get get) {
   const ModelField* field = name ? findModelField(name) : nullptr;
   if (!field) return nullptr;
-  tell(size, field->count(batchOf(b).model())), tell(elemsize, field->field->element_size);
+  tell(size, field->count(batchOf(b).model()));
+  tell(elemsize, field->field->element_size);
   return (b->*get)(*field);
 }
 
@@ -66,7 +67,8 @@ mjtNum* mjb_stateComponent(mjBatch* b, int component, int* size) {
 void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize) {
   const Field* field = name ? Target::findField(name) : nullptr;
   if (!field) return nullptr;
-  tell(size, Target::countOf(*field, batchOf(b).model())), tell(elemsize, field->element_size);
+  tell(size, Target::countOf(*field, batchOf(b).model()));
+  tell(elemsize, field->element_size);
   return b->output(*field);
 }
 

@@ -1,7 +1,7 @@
 // The mjd_ functions. For those of rotations, see Solà et al. 2018, "A micro Lie theory".
 #include "engine/batch/batch.h"
-#include "engine/math/quat.h"
-#include "engine/step/finite_difference.h"
+#include "engine/math/spatial/quat.h"
+#include "engine/step/derivatives/finite_difference.h"
 #include "generated/kernel.h"
 
 namespace supple::kernel {
@@ -39,10 +39,10 @@ bool differencesFitLanes(const Model& m) {
   constexpr int kLeastDofs = 12, kIterationsToConverge = 20;
   return m.nv >= kLeastDofs && m.opt.solver == mjSOL_NEWTON &&
          m.opt.iterations >= kIterationsToConverge && !activeCallback() &&
-         !Plan(*raw(m), {}).stepsAlone();
+         !BatchPlan(*raw(m), {}).stepsAlone();
 }
 
-void stepInLanes(const Model& m, State& d, std::span<double> states, double* readings) {
+void stepInLanes(const Model& m, WorldData& d, std::span<double> states, double* readings) {
   mjModel exact = *raw(m);
   exact.opt.tolerance = 0;  // what the solver leaves would be divided by eps
   mjData* const lent = raw(d);
@@ -67,13 +67,13 @@ void stepInLanes(const Model& m, State& d, std::span<double> states, double* rea
 
 }  // namespace
 
-void mjd_transitionFD(const Model& m, State& d, mjtNum eps, mjtBool flg_centered, mjtNum* A,
+void mjd_transitionFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_centered, mjtNum* A,
                       mjtNum* B, mjtNum* C, mjtNum* D) {
   linearizeStep(m, d, eps, flg_centered, {A, B, C, D},
                 differencesFitLanes(m) ? stepInLanes : nullptr);
 }
 
-void mjd_inverseFD(const Model& m, State& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,
+void mjd_inverseFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,
                    mjtNum* DfDv, mjtNum* DfDa, mjtNum* DsDq, mjtNum* DsDv, mjtNum* DsDa,
                    mjtNum* DmDq) {
   linearizeInverse(m, d, eps, flg_actuation, {DfDq, DsDq, DmDq}, {DfDv, DsDv}, {DfDa, DsDa});

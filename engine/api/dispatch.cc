@@ -33,7 +33,7 @@ const kernel::Table& kernels() {
   return chosen;
 }
 
-std::unique_ptr<Lanes> makeLanes(const Plan& plan, bool single) {
+std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single) {
   return std::unique_ptr<Lanes>(kernels().newLanes(plan, single));
 }
 

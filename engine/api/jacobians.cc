@@ -1,7 +1,7 @@
 // The API's dense Jacobians and matrix products.
 #include "engine/constraint/rows.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/dynamics/tree/jacobian.h"
 #include "engine/sensor/frame.h"
 #include "generated/kernel.h"
 
@@ -22,14 +22,14 @@ void fillColumns(const Model& m, int body, mjtNum* linear, mjtNum* angular, Colu
   });
 }
 
-void pointJacobian(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, const Vec3d& point,
-                   int body) {
+void pointJacobian(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr,
+                   const Vec3d& point, int body) {
   fillColumns(m, body, jacp, jacr, [&](int dof) {
     return Motion<double>{d.cdof[dof].angular, d.cdof[dof].at(offsetIn(m, d, body, point))};
   });
 }
 
-void frameJacobian(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, mjtObj type,
+void frameJacobian(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, mjtObj type,
                    int id) {
   const ObjectFrame frame(m, d, type, id);
   pointJacobian(m, d, jacp, jacr, frame.pos, frame.body);
@@ -37,25 +37,25 @@ void frameJacobian(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, m
 
 }  // namespace
 
-void mj_jac(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, const mjtNum* point,
+void mj_jac(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, const mjtNum* point,
             int body) {
   pointJacobian(m, d, jacp, jacr, Vec3d::load(point), body);
 }
-void mj_jacBody(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, int body) {
+void mj_jacBody(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, int body) {
   frameJacobian(m, d, jacp, jacr, mjOBJ_XBODY, body);
 }
-void mj_jacBodyCom(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, int body) {
+void mj_jacBodyCom(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, int body) {
   frameJacobian(m, d, jacp, jacr, mjOBJ_BODY, body);
 }
-void mj_jacGeom(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, int geom) {
+void mj_jacGeom(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, int geom) {
   frameJacobian(m, d, jacp, jacr, mjOBJ_GEOM, geom);
 }
-void mj_jacSite(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, int site) {
+void mj_jacSite(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, int site) {
   frameJacobian(m, d, jacp, jacr, mjOBJ_SITE, site);
 }
 
 // A dof above the subtree moves all of it. A dof inside moves the subtree of its own body.
-void mj_jacSubtreeCom(const Model& m, State& d, mjtNum* jacp, int body) {
+void mj_jacSubtreeCom(const Model& m, WorldData& d, mjtNum* jacp, int body) {
   checkId(body, m.nbody, "body");
   pointJacobian(m, d, jacp, nullptr, d.subtree_com[body], body);
   for (int b = body + 1; b < m.nbody && m.body_parentid[b] >= body; b++) {
@@ -67,7 +67,7 @@ void mj_jacSubtreeCom(const Model& m, State& d, mjtNum* jacp, int body) {
   }
 }
 
-void mj_jacDot(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, const mjtNum* point,
+void mj_jacDot(const Model& m, const WorldData& d, mjtNum* jacp, mjtNum* jacr, const mjtNum* point,
                int body) {
   fillColumns(m, body, jacp, jacr, [&](int dof) {
     // The axes of a ball turn with the body, which cdof_dot leaves out.
@@ -81,7 +81,7 @@ void mj_jacDot(const Model& m, const State& d, mjtNum* jacp, mjtNum* jacr, const
   });
 }
 
-void mj_applyFT(const Model& m, State& d, const mjtNum* force, const mjtNum* torque,
+void mj_applyFT(const Model& m, WorldData& d, const mjtNum* force, const mjtNum* torque,
                 const mjtNum* point, int body, mjtNum* qfrc_target) {
   checkId(body, m.nbody, "body");
   const auto given = [](const mjtNum* vector) { return vector ? Vec3d::load(vector) : Vec3d{}; };
@@ -89,22 +89,22 @@ void mj_applyFT(const Model& m, State& d, const mjtNum* force, const mjtNum* tor
               qfrc_target);
 }
 
-void mj_mulJacVec(const Model& m, const State& d, mjtNum* res, const mjtNum* vec) {
+void mj_mulJacVec(const Model& m, const WorldData& d, mjtNum* res, const mjtNum* vec) {
   multiplyJacobian(m, d, vec, res);
 }
-void mj_mulJacTVec(const Model& m, const State& d, mjtNum* res, const mjtNum* vec) {
+void mj_mulJacTVec(const Model& m, const WorldData& d, mjtNum* res, const mjtNum* vec) {
   multiplyJacobianTransposed(m, d, vec, res);
 }
-void mj_mulM(const Model& m, const State& d, mjtNum* res, const mjtNum* vec) {
+void mj_mulM(const Model& m, const WorldData& d, mjtNum* res, const mjtNum* vec) {
   multiplyTree(m, d.M, vec, res);
 }
 
-void mj_solveM(const Model& m, State& d, mjtNum* x, const mjtNum* y, int n) {
+void mj_solveM(const Model& m, WorldData& d, mjtNum* x, const mjtNum* y, int n) {
   std::copy_n(y, x == y ? 0 : n * m.nv, x);
   for (int i : upTo(n)) solveInertia(m, d, x + i * m.nv);
 }
 
-void mj_fullM(const Model& m, const State& d, mjtNum* dst) {
+void mj_fullM(const Model& m, const WorldData& d, mjtNum* dst) {
   std::fill_n(dst, m.nv * m.nv, 0.0);
   for (int i : upTo(m.nv)) {
     for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {

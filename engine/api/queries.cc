@@ -3,7 +3,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
 #include "engine/sensor/frame.h"
-#include "engine/step/integrate.h"
+#include "engine/step/integrators/integrate.h"
 #include "generated/kernel.h"
 
 namespace supple::kernel {
@@ -22,26 +22,26 @@ int mj_isPyramidal(const Model& m) { return isPyramidal(m); }
 int mj_isSparse(const Model& m) { return isSparse(m); }
 int mj_isDual(const Model& m) { return isDual(m); }
 
-void mj_objectVelocity(const Model& m, const State& d, int objtype, int objid, mjtNum* res,
+void mj_objectVelocity(const Model& m, const WorldData& d, int objtype, int objid, mjtNum* res,
                        int flg_local) {
   const ObjectFrame frame(m, d, objtype, objid);
   storeMotion(frame, frame.velocity(m, d), flg_local, res);
 }
 
-void mj_objectAcceleration(const Model& m, const State& d, int objtype, int objid, mjtNum* res,
+void mj_objectAcceleration(const Model& m, const WorldData& d, int objtype, int objid, mjtNum* res,
                            int flg_local) {
   const ObjectFrame frame(m, d, objtype, objid);
   storeMotion(frame, frame.acceleration(m, d), flg_local, res);
 }
 
-mjtNum mj_geomDistance(const Model& m, State& d, int geom1, int geom2, mjtNum distmax,
+mjtNum mj_geomDistance(const Model& m, WorldData& d, int geom1, int geom2, mjtNum distmax,
                        mjtNum* fromto) {
   checkId(geom1, m.ngeom, "geom");
   checkId(geom2, m.ngeom, "geom");
   return geomDistance(m, d, geom1, geom2, distmax, fromto);
 }
 
-void mj_contactForce(const Model& /*m*/, const State& d, int id, mjtNum* result) {
+void mj_contactForce(const Model& /*m*/, const WorldData& d, int id, mjtNum* result) {
   const Force<double> force = id >= 0 && id < d.ncon ? contactForce(d, id) : Force<double>{};
   force.linear.store(result);
   force.angular.store(result + 3);

@@ -1,5 +1,5 @@
 // The API's ray casts.
-#include "engine/collision/ray_caster.h"
+#include "engine/collision/ray/ray_caster.h"
 #include "engine/data/workspace.h"
 #include "engine/flex/ray.h"
 #include "generated/kernel.h"
@@ -17,14 +17,14 @@ mjtNum report(const Hit& hit, int* geomid, mjtNum* normal) {
 
 }  // namespace
 
-mjtNum mj_ray(const Model& m, const State& d, const mjtNum* pnt, const mjtNum* vec,
+mjtNum mj_ray(const Model& m, const WorldData& d, const mjtNum* pnt, const mjtNum* vec,
               const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
               mjtNum* normal) {
   const Hit hit = RayCaster(m, d).cast(rayOf(pnt, vec), {geomgroup, flg_static, bodyexclude});
   return report(hit, geomid, normal);
 }
 
-mjtNum mj_rayFlex(const Model& m, const State& d, int flex_layer, mjtBool flg_vert,
+mjtNum mj_rayFlex(const Model& m, const WorldData& d, int flex_layer, mjtBool flg_vert,
                   mjtBool flg_edge, mjtBool flg_face, mjtBool flg_skin, int flexid,
                   const mjtNum* pnt, const mjtNum* vec, int* vertid, mjtNum* normal) {
   checkId(flexid, m.nflex, "flex");
@@ -34,7 +34,7 @@ mjtNum mj_rayFlex(const Model& m, const State& d, int flex_layer, mjtBool flg_ve
                 normal);
 }
 
-void mj_multiRay(const Model& m, State& d, const mjtNum* pnt, const mjtNum* vec,
+void mj_multiRay(const Model& m, WorldData& d, const mjtNum* pnt, const mjtNum* vec,
                  const mjtByte* geomgroup, mjtBool flg_static, int bodyexclude, int* geomid,
                  mjtNum* dist, mjtNum* normal, int nray, mjtNum cutoff) {
   const RayFilter filter{geomgroup, flg_static, bodyexclude, cutoff};
@@ -47,15 +47,15 @@ void mj_multiRay(const Model& m, State& d, const mjtNum* pnt, const mjtNum* vec,
   }
 }
 
-mjtNum mj_rayHfield(const Model& m, const State& d, int geomid, const mjtNum* pnt,
+mjtNum mj_rayHfield(const Model& m, const WorldData& d, int geomid, const mjtNum* pnt,
                     const mjtNum* vec, mjtNum* normal) {
   checkId(geomid, m.ngeom, "geom");
   if (m.geom_type[geomid] != mjGEOM_HFIELD) fail("geom {} is not a height field", geomid);
   return report(hitGeom(m, d, geomid, rayOf(pnt, vec)), nullptr, normal);
 }
 
-mjtNum mj_rayMesh(const Model& m, const State& d, int geomid, const mjtNum* pnt, const mjtNum* vec,
-                  mjtNum* normal) {
+mjtNum mj_rayMesh(const Model& m, const WorldData& d, int geomid, const mjtNum* pnt,
+                  const mjtNum* vec, mjtNum* normal) {
   checkId(geomid, m.ngeom, "geom");
   if (m.geom_type[geomid] != mjGEOM_MESH) fail("geom {} is not a mesh", geomid);
   return report(hitGeom(m, d, geomid, rayOf(pnt, vec)), nullptr, normal);

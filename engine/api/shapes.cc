@@ -1,5 +1,5 @@
 // The API's questions about the shapes of geoms.
-#include "engine/collision/distance_field.h"
+#include "engine/collision/sdf/distance_field.h"
 #include "engine/data/plugins.h"
 #include "generated/kernel.h"
 
@@ -17,7 +17,7 @@ int geomOf(const Model& m, const mjSDF& field, int shape) {
   fail("no geom has the {} {}", of_plugin ? "plugin instance" : "mesh", id);
 }
 
-FieldSample sample(const Model& m, const State& d, const mjSDF* field, const Vec3d& point) {
+FieldSample sample(const Model& m, const WorldData& d, const mjSDF* field, const Vec3d& point) {
   if (!field) fail("the distance field is null");
   checkId(field->type, mjSDFTYPE_COLLISION + 1, "type of distance field");
   const FieldSample a = DistanceField(m, d, geomOf(m, *field, 0)).atLocal(point);
@@ -43,11 +43,11 @@ const mjpPlugin* mjc_getSDF(const Model& m, int id) {
   return &pluginOf(*raw(m), m.geom_plugin[id]);
 }
 
-mjtNum mjc_distance(const Model& m, const State& d, const mjSDF* s, const mjtNum* x) {
+mjtNum mjc_distance(const Model& m, const WorldData& d, const mjSDF* s, const mjtNum* x) {
   return sample(m, d, s, Vec3d::load(x)).distance;
 }
 
-void mjc_gradient(const Model& m, const State& d, const mjSDF* s, mjtNum* gradient,
+void mjc_gradient(const Model& m, const WorldData& d, const mjSDF* s, mjtNum* gradient,
                   const mjtNum* x) {
   sample(m, d, s, Vec3d::load(x)).normal.store(gradient);
 }

@@ -3,16 +3,16 @@
 #include "engine/collision/collision.h"
 #include "engine/constants/constants.h"
 #include "engine/constraint/constraint.h"
-#include "engine/constraint/surface.h"
-#include "engine/dynamics/bias_force.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/dynamics/kinematics.h"
-#include "engine/dynamics/passive.h"
-#include "engine/dynamics/tendon.h"
+#include "engine/constraint/kinds/surface.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/dynamics/tree/kinematics.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
 #include "engine/sensor/sensor.h"
-#include "engine/solver/dual.h"
+#include "engine/solver/dual/dual.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
@@ -20,77 +20,77 @@
 
 namespace supple::kernel {
 
-void mj_step(const Model& m, State& d) { step(m, d); }
-void mj_step1(const Model& m, State& d) { stepBeforeControl(m, d); }
-void mj_step2(const Model& m, State& d) { stepAfterControl(m, d); }
-void mj_forward(const Model& m, State& d) { forward(m, d, mjSTAGE_NONE, true); }
-void mj_forwardSkip(const Model& m, State& d, int skipstage, int skipsensor) {
+void mj_step(const Model& m, WorldData& d) { step(m, d); }
+void mj_step1(const Model& m, WorldData& d) { stepBeforeControl(m, d); }
+void mj_step2(const Model& m, WorldData& d) { stepAfterControl(m, d); }
+void mj_forward(const Model& m, WorldData& d) { forward(m, d, mjSTAGE_NONE, true); }
+void mj_forwardSkip(const Model& m, WorldData& d, int skipstage, int skipsensor) {
   forward(m, d, skipstage, !skipsensor);
 }
-void mj_inverse(const Model& m, State& d) { inverse(m, d, mjSTAGE_NONE, true); }
-void mj_inverseSkip(const Model& m, State& d, int skipstage, int skipsensor) {
+void mj_inverse(const Model& m, WorldData& d) { inverse(m, d, mjSTAGE_NONE, true); }
+void mj_inverseSkip(const Model& m, WorldData& d, int skipstage, int skipsensor) {
   inverse(m, d, skipstage, !skipsensor);
 }
 
-void mj_fwdKinematics(const Model& m, State& d) { placeEverything(m, d); }
-void mj_fwdPosition(const Model& m, State& d) { positionStage(m, d); }
-void mj_fwdVelocity(const Model& m, State& d) { velocityStage(m, d); }
-void mj_fwdActuation(const Model& m, State& d) { actuationStage(m, d); }
-void mj_fwdAcceleration(const Model& m, State& d) { smoothAcceleration(m, d); }
-void mj_fwdConstraint(const Model& m, State& d) { constraintStage(m, d); }
-void mj_Euler(const Model& m, State& d) { integrate(m, d, mjINT_EULER); }
-void mj_RungeKutta(const Model& m, State& d, int N) {
+void mj_fwdKinematics(const Model& m, WorldData& d) { placeEverything(m, d); }
+void mj_fwdPosition(const Model& m, WorldData& d) { positionStage(m, d); }
+void mj_fwdVelocity(const Model& m, WorldData& d) { velocityStage(m, d); }
+void mj_fwdActuation(const Model& m, WorldData& d) { actuationStage(m, d); }
+void mj_fwdAcceleration(const Model& m, WorldData& d) { smoothAcceleration(m, d); }
+void mj_fwdConstraint(const Model& m, WorldData& d) { constraintStage(m, d); }
+void mj_Euler(const Model& m, WorldData& d) { integrate(m, d, mjINT_EULER); }
+void mj_RungeKutta(const Model& m, WorldData& d, int N) {
   if (N != 4) fail("Runge-Kutta of order {} is not offered, only 4", N);
   integrate(m, d, mjINT_RK4);
 }
-void mj_implicit(const Model& m, State& d) {
+void mj_implicit(const Model& m, WorldData& d) {
   if (m.opt.integrator < mjINT_IMPLICIT)
     fail("mj_implicit needs the implicit or implicitfast integrator");
   integrate(m, d, m.opt.integrator);
 }
-void mj_invPosition(const Model& m, State& d) { inversePositionStage(m, d); }
-void mj_invVelocity(const Model& m, State& d) { velocityStage(m, d); }
-void mj_invConstraint(const Model& m, State& d) { inverseConstraintStage(m, d); }
-void mj_compareFwdInv(const Model& m, State& d) { compareForwardWithInverse(m, d); }
+void mj_invPosition(const Model& m, WorldData& d) { inversePositionStage(m, d); }
+void mj_invVelocity(const Model& m, WorldData& d) { velocityStage(m, d); }
+void mj_invConstraint(const Model& m, WorldData& d) { inverseConstraintStage(m, d); }
+void mj_compareFwdInv(const Model& m, WorldData& d) { compareForwardWithInverse(m, d); }
 
-void mj_sensorPos(const Model& m, State& d) { readSensors(m, d, mjSTAGE_POS); }
-void mj_sensorVel(const Model& m, State& d) { readSensors(m, d, mjSTAGE_VEL); }
-void mj_sensorAcc(const Model& m, State& d) { readSensors(m, d, mjSTAGE_ACC); }
-void mj_energyPos(const Model& m, State& d) { potentialEnergy(m, d); }
-void mj_energyVel(const Model& m, State& d) { kineticEnergy(m, d); }
-void mj_checkPos(const Model& m, State& d) { checkPositions(m, d); }
-void mj_checkVel(const Model& m, State& d) { checkVelocities(m, d); }
-void mj_checkAcc(const Model& m, State& d) { checkAccelerations(m, d); }
+void mj_sensorPos(const Model& m, WorldData& d) { readSensors(m, d, mjSTAGE_POS); }
+void mj_sensorVel(const Model& m, WorldData& d) { readSensors(m, d, mjSTAGE_VEL); }
+void mj_sensorAcc(const Model& m, WorldData& d) { readSensors(m, d, mjSTAGE_ACC); }
+void mj_energyPos(const Model& m, WorldData& d) { potentialEnergy(m, d); }
+void mj_energyVel(const Model& m, WorldData& d) { kineticEnergy(m, d); }
+void mj_checkPos(const Model& m, WorldData& d) { checkPositions(m, d); }
+void mj_checkVel(const Model& m, WorldData& d) { checkVelocities(m, d); }
+void mj_checkAcc(const Model& m, WorldData& d) { checkAccelerations(m, d); }
 
-void mj_kinematics(const Model& m, State& d) { kinematicsAndWaking(m, d); }
-void mj_comPos(const Model& m, State& d) { centerOnTrees(m, d); }
-void mj_camlight(const Model& m, State& d) { placeCamerasAndLights(m, d); }
-void mj_flex(const Model& m, State& d) { placeFlexes(m, d); }
-void mj_tendon(const Model& m, State& d) { tendons(m, d); }
-void mj_transmission(const Model& m, State& d) { transmission(m, d); }
-void mj_crb(const Model& m, State& d) { compositeInertia(m, d); }
-void mj_makeM(const Model& m, State& d) { makeInertia(m, d); }
-void mj_factorM(const Model& m, State& d) { factorInertia(m, d); }
-void mj_comVel(const Model& m, State& d) { bodyVelocities(m, d); }
-void mj_passive(const Model& m, State& d) {
+void mj_kinematics(const Model& m, WorldData& d) { kinematicsAndWaking(m, d); }
+void mj_comPos(const Model& m, WorldData& d) { centerOnTrees(m, d); }
+void mj_camlight(const Model& m, WorldData& d) { placeCamerasAndLights(m, d); }
+void mj_flex(const Model& m, WorldData& d) { placeFlexes(m, d); }
+void mj_tendon(const Model& m, WorldData& d) { tendons(m, d); }
+void mj_transmission(const Model& m, WorldData& d) { transmission(m, d); }
+void mj_crb(const Model& m, WorldData& d) { compositeInertia(m, d); }
+void mj_makeM(const Model& m, WorldData& d) { makeInertia(m, d); }
+void mj_factorM(const Model& m, WorldData& d) { factorInertia(m, d); }
+void mj_comVel(const Model& m, WorldData& d) { bodyVelocities(m, d); }
+void mj_passive(const Model& m, WorldData& d) {
   passiveForce(m, d);
   if (m.nflex > 0) addFlexForces(m, d);
   if (m.flg_adhesion) addAdhesionForces(m, d);
 }
-void mj_subtreeVel(const Model& m, State& d) { subtreeMomentum(m, d); }
-void mj_rne(const Model& m, State& d, int flg_acc, mjtNum* result) {
+void mj_subtreeVel(const Model& m, WorldData& d) { subtreeMomentum(m, d); }
+void mj_rne(const Model& m, WorldData& d, int flg_acc, mjtNum* result) {
   std::fill_n(result, m.nv, 0.0);  // for the trees that sleep
   newtonEuler<double>(m, d, flg_acc ? d.qacc : nullptr, result);
 }
-void mj_rnePostConstraint(const Model& m, State& d) { bodyForces(m, d); }
-void mj_collision(const Model& m, State& d) { collide(m, d); }
-void mj_makeConstraint(const Model& m, State& d) { makeConstraints(m, d); }
-void mj_island(const Model& m, State& d) { findIslands(m, d); }
-void mj_projectConstraint(const Model& m, State& d) { projectConstraints(m, d); }
-void mj_referenceConstraint(const Model& m, State& d) { referenceAcceleration(m, d); }
-void mj_setConst(Model& m, State& d) { setConstants(m, d); }
+void mj_rnePostConstraint(const Model& m, WorldData& d) { bodyForces(m, d); }
+void mj_collision(const Model& m, WorldData& d) { collide(m, d); }
+void mj_makeConstraint(const Model& m, WorldData& d) { makeConstraints(m, d); }
+void mj_island(const Model& m, WorldData& d) { findIslands(m, d); }
+void mj_projectConstraint(const Model& m, WorldData& d) { projectConstraints(m, d); }
+void mj_referenceConstraint(const Model& m, WorldData& d) { referenceAcceleration(m, d); }
+void mj_setConst(Model& m, WorldData& d) { setConstants(m, d); }
 
-int mj_setLengthRange(Model& m, State& d, int index, const mjLROpt* opt, char* error,
+int mj_setLengthRange(Model& m, WorldData& d, int index, const mjLROpt* opt, char* error,
                       int error_sz) {
   checkId(index, m.nactuator, "actuator");
   try {

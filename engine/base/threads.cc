@@ -75,11 +75,11 @@ class alignas(64) ThreadPool::Stretch {
 };
 
 // A loop ends when its turns have, so it never waits for a thread that has not been given a core.
-class ThreadPool::Crew {
+class ThreadPool::Workers {
  public:
-  explicit Crew(int size) : stretches_(size) {}
+  explicit Workers(int size) : stretches_(size) {}
 
-  ~Crew() {
+  ~Workers() {
     closing_ = true;
     wakeSleepers();
     for (std::thread& thread : threads_) thread.join();
@@ -87,7 +87,7 @@ class ThreadPool::Crew {
 
   void start() {
     while (threads_.size() + 1 < stretches_.size()) {
-      threads_.emplace_back(&Crew::serve, this, static_cast<int>(threads_.size()) + 1);
+      threads_.emplace_back(&Workers::serve, this, static_cast<int>(threads_.size()) + 1);
     }
   }
 
@@ -157,9 +157,9 @@ class ThreadPool::Crew {
 
 ThreadPool::ThreadPool(int threads) : size_(threads) {
   if (threads < 1) fail("a pool needs at least one thread, not {}", threads);
-  crew_ = std::make_unique<Crew>(threads);
+  workers_ = std::make_unique<Workers>(threads);
   try {
-    crew_->start();
+    workers_->start();
   } catch (const std::system_error& error) {
     fail("cannot start {} threads: {}", threads, error.what());
   }
@@ -168,7 +168,7 @@ ThreadPool::ThreadPool(int threads) : size_(threads) {
 ThreadPool::~ThreadPool() = default;
 
 void ThreadPool::run(const Loop& loop) {
-  if (size_ > 1 && loop.count > 1) return crew_->run(loop);
+  if (size_ > 1 && loop.count > 1) return workers_->run(loop);
   for (int index : upTo(loop.count)) loop.call(loop.work, index, 0);
 }
 

@@ -31,12 +31,12 @@ class ThreadPool {
     void (*call)(const void* work, int index, int thread);
   };
   class Stretch;
-  class Crew;
+  class Workers;
 
   void run(const Loop& loop);
 
   int size_;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<Workers> workers_;
 };
 
 }  // namespace supple

@@ -66,7 +66,7 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
 
 Batch::~Batch() = default;
 
-const Plan& Batch::plan() {
+const BatchPlan& Batch::plan() {
   if (!plan_) plan_.emplace(models_.first(), models_.varied());
   return *plan_;
 }
@@ -123,7 +123,10 @@ Target Batch::recordOf(const char* field, int spec, void* start) const {
     // These two parts are longer than their fields, or of another type.
     constexpr int kUnlike = mjSTATE_WARMSTART | mjSTATE_EQ_ACTIVE;
     const int part = 1 << (std::ranges::find(kStateFields, field) - kStateFields.begin());
-    if (part & mjSTATE_INTEGRATION & ~kUnlike) record.field = nullptr, record.spec = part;
+    if (part & mjSTATE_INTEGRATION & ~kUnlike) {
+      record.field = nullptr;
+      record.spec = part;
+    }
   }
   record.bytes = record.field ? Target::countOf(*record.field, model_) * record.field->element_size
                               : api::mj_stateSize(&model_, record.spec) * sizeof(double);

@@ -55,7 +55,7 @@ class Batch {
   class Worker;
   class Turn;
 
-  const Plan& plan();
+  const BatchPlan& plan();
   const char* whyAlone();
   int checkedCount(const int* ids, int count);
   template <class Work>
@@ -76,7 +76,7 @@ class Batch {
   std::vector<Target> outputs_;
   std::deque<std::vector<std::byte>> output_values_;
 
-  std::optional<Plan> plan_;
+  std::optional<BatchPlan> plan_;
   ThreadPool pool_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::atomic<bool> in_use_ = false;

@@ -31,6 +31,6 @@ class Lanes {
 };
 
 // The plan must outlive them.
-std::unique_ptr<Lanes> makeLanes(const Plan& plan, bool single);
+std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single);
 
 }  // namespace supple

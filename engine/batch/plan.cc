@@ -4,10 +4,10 @@
 
 #include <set>
 
-#include "engine/collision/primitives.h"
+#include "engine/collision/primitive/primitives.h"
 #include "engine/data/parameters.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/fluid.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/passive/fluid.h"
 #include "engine/plugin/builtin.h"
 
 namespace supple {
@@ -124,7 +124,7 @@ std::string collidersOutsideLanes(const Model& m) {
 
 }  // namespace
 
-Plan::Plan(const mjModel& model, std::span<const ModelField* const> varied)
+BatchPlan::BatchPlan(const mjModel& model, std::span<const ModelField* const> varied)
     : model(model), row(model) {
   const Model& m = view(&model);
   has_spatial_tendons_ = anyOf(m.nwrap, [&](int w) { return m.wrap_type[w] != mjWRAP_JOINT; });
@@ -153,7 +153,7 @@ Plan::Plan(const mjModel& model, std::span<const ModelField* const> varied)
   }
 }
 
-std::optional<unsigned> Plan::extrasFor(const Field& field) const {
+std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {
   constexpr std::pair<unsigned, const char*> kFields[] = {
       {0,
        "xpos xquat xmat xipos ximat xanchor xaxis subtree_com cdof cinert ten_J ten_length "
@@ -174,7 +174,7 @@ std::optional<unsigned> Plan::extrasFor(const Field& field) const {
   return std::nullopt;
 }
 
-SensorPath Plan::pathOf(int sensor) const {
+SensorPath BatchPlan::pathOf(int sensor) const {
   using enum SensorPath;
   const int type = model.sensor_type[sensor];
   const bool on_camera =

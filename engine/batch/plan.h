@@ -28,9 +28,9 @@ enum Extra : unsigned {
 // How much of the pipeline a sensor needs for each world alone.
 enum class SensorPath { kInLanes, kAfterKinematics, kAfterForward };
 
-struct Plan {
+struct BatchPlan {
   // `varied` lists the fields in which the worlds differ from the model.
-  Plan(const mjModel& model, std::span<const ModelField* const> varied);
+  BatchPlan(const mjModel& model, std::span<const ModelField* const> varied);
 
   // If so, `per_world` has the same reason for every stage.
   bool stepsAlone() const { return !per_world[mjBATCH_KINEMATICS].empty(); }

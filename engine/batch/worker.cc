@@ -39,10 +39,12 @@ void computeExtras(std::span<const Target> targets, int stage, const mjModel& m,
 void computeStages(int stage, const mjModel& m, mjData& d) {
   const bool energy = m.opt.enableflags & mjENBL_ENERGY;
   if (stage == mjSTAGE_ACC) return api::mj_forward(&m, &d);
-  api::mj_fwdPosition(&m, &d), api::mj_sensorPos(&m, &d);
+  api::mj_fwdPosition(&m, &d);
+  api::mj_sensorPos(&m, &d);
   if (energy) api::mj_energyPos(&m, &d);
   if (stage == mjSTAGE_POS) return;
-  api::mj_fwdVelocity(&m, &d), api::mj_sensorVel(&m, &d);
+  api::mj_fwdVelocity(&m, &d);
+  api::mj_sensorVel(&m, &d);
   if (energy) api::mj_energyVel(&m, &d);
 }
 
@@ -124,7 +126,10 @@ void Batch::Worker::reset(const Job& job, int position) {
   }
   const bool done = visit(
       world, true, [&](const mjModel& m, mjData& d) { api::mj_resetDataKeyframe(&m, &d, key); });
-  if (done && alike) reset_row_.assign(row, row + batch_.row_.size()), reset_key_ = key;
+  if (done && alike) {
+    reset_row_.assign(row, row + batch_.row_.size());
+    reset_key_ = key;
+  }
 }
 
 // Gives true if the world stops there.
@@ -162,7 +167,8 @@ void Batch::Worker::runAlone(const Job& job, int position) {
 }
 
 void Batch::Worker::loadPack(const Job& job) {
-  rows_.clear(), models_.clear();
+  rows_.clear();
+  models_.clear();
   if (batch_.models_.differ()) rooms_.resize(lanes().count());
   for (int position : positions_) {
     const int world = job.worldAt(position);

@@ -105,7 +105,8 @@ void WorldModels::write(int world, mjModel& target) const {
     if (!isAsset(field) || values.data() != field.bytesIn(shared_).data())
       std::ranges::copy(values, field.bytesIn(target).data());
   }
-  target.flg_gravcomp = own.flg_gravcomp, target.flg_surfacevel = own.flg_surfacevel;
+  target.flg_gravcomp = own.flg_gravcomp;
+  target.flg_surfacevel = own.flg_surfacevel;
   target.flg_adhesion = own.flg_adhesion;
 }
 

@@ -1,13 +1,13 @@
 // The colliders. The first shape's type is never later in mjtGeom than the second's.
 #pragma once
 
-#include "engine/collision/primitives.h"
-#include "engine/collision/touch.h"
+#include "engine/collision/manifold.h"
+#include "engine/collision/primitive/primitives.h"
 #include "engine/data/workspace.h"
 
 namespace supple {
 
-using Collider = void(const Shape& first, const Shape& second, Arena& scratch, Touches& touches);
+using Collider = void(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold);
 
 Collider closedForm;  // those of primitives.h
 Collider planeMesh, capsuleBox, boxBox;
@@ -15,7 +15,8 @@ Collider convexConvex;
 Collider heightFieldConvex;
 
 // The second geom is of type sdf.
-void collideWithField(const Model& m, const State& d, int first, int second, Touches& touches);
+void collideWithField(const Model& m, const WorldData& d, int first, int second,
+                      Manifold& manifold);
 
 // Null if these types never collide, or if collideWithField takes them.
 constexpr Collider* colliderFor(int first, int second) {

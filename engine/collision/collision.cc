@@ -2,10 +2,10 @@
 #include "engine/collision/collision.h"
 
 #include "engine/base/prefetch.h"
-#include "engine/collision/broad_phase.h"
+#include "engine/collision/broad/broad_phase.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/contact_parameters.h"
-#include "engine/collision/convex.h"
+#include "engine/collision/convex/convex.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
@@ -23,7 +23,7 @@ constexpr auto kColliders = [] {
 }();
 
 // For convex pairs that nearly touch, the direction that parted them at the last step.
-class PartingDirections {
+class SeparatingAxes {
  public:
   void beginStep() {
     if (4 * uses_ > slots_.size()) slots_.assign(std::bit_ceil(8 * uses_), {});
@@ -31,7 +31,7 @@ class PartingDirections {
   }
 
   // A pair may lose its slot to another, which costs only time.
-  Parting& of(GeomPair pair) {
+  SeparatingAxisCache& of(GeomPair pair) {
     uses_++;
     const uint64_t hash = std::bit_cast<uint64_t>(pair) * 0x9E3779B97F4A7C15 >> 32;
     Slot& slot = slots_[hash & (slots_.size() - 1)];
@@ -42,7 +42,7 @@ class PartingDirections {
  private:
   struct Slot {
     GeomPair pair;
-    Parting parting;
+    SeparatingAxisCache parting;
   };
 
   std::vector<Slot> slots_{1};
@@ -54,11 +54,11 @@ class alignas(kAlignment) NarrowPhase {
  public:
   void clear() {
     found_.clear();
-    touches_.clear();
+    points_.clear();
     partings_.beginStep();
   }
 
-  void collide(const Model& m, const State& d, const Meeting& meeting, Arena& scratch) {
+  void collide(const Model& m, const WorldData& d, const ContactPair& meeting, Arena& scratch) {
     const GeomPair pair = meeting.pair;
     const double reach = meeting.margin + meeting.gap;
     Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
@@ -67,23 +67,23 @@ class alignas(kAlignment) NarrowPhase {
     const bool costly = collider == convexConvex || collider == heightFieldConvex;
     if (costly && !boxesMeet(m, d, pair, max(reach, 0))) return;
 
-    Touches touches(reach);
+    Manifold manifold(reach);
     if (field) {
-      collideWithField(m, d, pair.first, pair.second, touches);
+      collideWithField(m, d, pair.first, pair.second, manifold);
     } else if (const Shape a(m, d, pair.first), b(m, d, pair.second); collider != convexConvex) {
-      collider(a, b, scratch, touches);
-    } else if (const auto closest = closestTouch(a, b, reach, scratch, &partings_.of(pair))) {
-      addPatch(a, b, *closest, touches);
+      collider(a, b, scratch, manifold);
+    } else if (const auto closest = closestPoints(a, b, reach, scratch, &partings_.of(pair))) {
+      addPatch(a, b, *closest, manifold);
     }
-    if (touches.size() == 0) return;
-    found_.push_back({meeting, touches.size()});
-    for (const Touch& touch : touches) touches_.push_back(touch);
+    if (manifold.size() == 0) return;
+    found_.push_back({meeting, manifold.size()});
+    for (const ContactPoint& touch : manifold) points_.push_back(touch);
   }
 
-  int size() const { return static_cast<int>(touches_.size()); }
+  int size() const { return static_cast<int>(points_.size()); }
 
   void write(const Model& m, mjContact* contacts) const {
-    const Touch* touches = touches_.data();
+    const ContactPoint* points = points_.data();
     // A large scene's contacts have left the cache, and their stores would each wait for memory.
     constexpr long kAhead = 8 * sizeof(mjContact);
     const auto* fetched = reinterpret_cast<const std::byte*>(contacts);
@@ -93,28 +93,29 @@ class alignas(kAlignment) NarrowPhase {
       done += count * static_cast<long>(sizeof(mjContact));
       for (; next < std::min(done + kAhead, bytes); next += kAlignment)
         prefetch<kToWrite>(fetched + next);
-      writeContacts(m, meeting, {touches, touches + count}, contacts);
-      touches += count, contacts += count;
+      writeContacts(m, meeting, {points, points + count}, contacts);
+      points += count;
+      contacts += count;
     }
   }
 
  private:
   struct Found {
-    Meeting meeting;
-    int touches;
+    ContactPair meeting;
+    int point_count;
   };
 
   std::vector<Found> found_;
-  std::vector<Touch> touches_;
-  PartingDirections partings_;
+  std::vector<ContactPoint> points_;
+  SeparatingAxes partings_;
 };
 
 struct NarrowRuns : Cache {
   std::vector<NarrowPhase> runs;
 };
 
-std::span<const NarrowPhase> findTouches(const Model& m, State& d,
-                                         std::span<const GeomPair> candidates) {
+std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
+                                           std::span<const GeomPair> candidates) {
   constexpr int kLeastPairs = 24;
   std::unique_ptr<Cache>& cache = workspace(d).hulls;
   if (!cache) cache = std::make_unique<NarrowRuns>();
@@ -126,7 +127,7 @@ std::span<const NarrowPhase> findTouches(const Model& m, State& d,
     Arena& scratch = scratchArena(d);
     runs[r].clear();
     for (int i : division[r]) {
-      const Meeting meeting = meetingAt(m, candidates, i);
+      const ContactPair meeting = pairAt(m, candidates, i);
       const auto [a, b] = meeting.pair;
       if (pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) continue;
       if (meeting.explicit_pair < 0 || spheresMeet(m, d, {a, b}, meeting.margin + meeting.gap)) {
@@ -139,7 +140,7 @@ std::span<const NarrowPhase> findTouches(const Model& m, State& d,
 
 }  // namespace
 
-void collide(const Model& m, State& d) {
+void collide(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_POS_COLLISION);
   dropContacts(d);
   if (disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) return;
@@ -157,41 +158,41 @@ void collide(const Model& m, State& d) {
     });
     candidates.resize(candidates.size() - dropped.size());
   }
-  const std::span<const NarrowPhase> runs = findTouches(m, d, candidates);
-  std::span<const FlexTouch> flex_touches;
-  if (m.nflex > 0) flex_touches = findFlexTouches(m, d, scratch);
+  const std::span<const NarrowPhase> runs = findManifolds(m, d, candidates);
+  std::span<const FlexContactPoint> flex_points;
+  if (m.nflex > 0) flex_points = findFlexContacts(m, d, scratch);
 
   int* starts = scratch.array<int>(runs.size());
   int count = 0;
   for (int r : upTo(std::ssize(runs))) starts[r] = std::exchange(count, count + runs[r].size());
-  d.contact = workspace(d).contacts.array<mjContact>(count + flex_touches.size());
+  d.contact = workspace(d).contacts.array<mjContact>(count + flex_points.size());
   forEachInParallel(d, static_cast<int>(runs.size()),
                     [&](int r) { runs[r].write(m, d.contact + starts[r]); });
-  for (const FlexTouch& found : flex_touches) writeContact(m, found, d.contact[count++]);
+  for (const FlexContactPoint& found : flex_points) writeContact(m, found, d.contact[count++]);
   d.ncon = count;
   d.maxuse_con = std::max(d.maxuse_con, d.ncon);
 }
 
-double geomDistance(const Model& m, const State& d, int geom1, int geom2, double limit,
+double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, double limit,
                     double* from_to) {
   const GeomPair pair = inTypeOrder(m, geom1, geom2);
   if (from_to) std::fill_n(from_to, 6, 0.0);
   if (!spheresMeet(m, d, pair, max(limit, 0))) return limit;
   const Shape first(m, d, pair.first), second(m, d, pair.second);
   Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
-  Touches touches(limit);
+  Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
   if (collider == convexConvex || collider == boxBox) {
-    if (const auto touch = closestTouch(first, second, limit, workspace(d).scratch))
-      touches.add(*touch);
+    if (const auto touch = closestPoints(first, second, limit, workspace(d).scratch))
+      manifold.add(*touch);
   } else if (second.type == mjGEOM_SDF) {
-    collideWithField(m, d, pair.first, pair.second, touches);
+    collideWithField(m, d, pair.first, pair.second, manifold);
   } else if (collider) {
-    collider(first, second, workspace(d).scratch, touches);
+    collider(first, second, workspace(d).scratch, manifold);
   }
 
-  if (touches.size() == 0) return limit;
-  const Touch& nearest = *std::ranges::min_element(touches, {}, &Touch::distance);
+  if (manifold.size() == 0) return limit;
+  const ContactPoint& nearest = *std::ranges::min_element(manifold, {}, &ContactPoint::distance);
   const Vec3d half_span = nearest.normal * ((pair.first == geom1 ? 0.5 : -0.5) * nearest.distance);
   if (from_to) {
     (nearest.pos - half_span).store(from_to);

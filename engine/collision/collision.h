@@ -8,11 +8,11 @@ namespace supple {
 enum Exclusion { kActive = 0, kInGap = 1, kImmovable = 3, kPassive = 4 };
 
 // Fills mjData.contact, and drops the constraint rows, which refer to it.
-void collide(const Model& m, State& d);
+void collide(const Model& m, WorldData& d);
 
 // The signed distance of two geoms, at most `limit`. `from_to`, which may be null, gets the nearest
 // point on each, or zeros.
-double geomDistance(const Model& m, const State& d, int geom1, int geom2, double limit,
+double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, double limit,
                     double* from_to);
 
 }  // namespace supple

@@ -1,7 +1,7 @@
 #include "engine/collision/contact_parameters.h"
 
 #include "engine/collision/collision.h"
-#include "engine/math/quad.h"
+#include "engine/math/scalar/quad.h"
 
 namespace supple {
 namespace {
@@ -19,7 +19,7 @@ Surface geomSurface(const Model& m, int g) {
           m.geom_solimp[g].data()};
 }
 
-Surface surfaceOf(const Model& m, const TouchSide& side) {
+Surface surfaceOf(const Model& m, const ContactSide& side) {
   if (side.geom >= 0) return geomSurface(m, side.geom);
   const int f = side.flex;
   return {m.flex_priority[f],        m.flex_condim[f],        m.flex_solmix[f],       0,
@@ -65,7 +65,7 @@ void overrideParameters(const mjOption& options, mjContact& contact) {
   std::ranges::copy(options.o_solimp, contact.solimp);
 }
 
-void place(const Touch& touch, mjContact& contact) {
+void place(const ContactPoint& touch, mjContact& contact) {
   const Vec3d across = touch.tangent - touch.normal * dot(touch.tangent, touch.normal);
   const Vec3d tangent =
       squaredNorm(across) > 1e-20 ? across / norm(across) : tangentTo(touch.normal);
@@ -95,33 +95,37 @@ void fill(mjContact& contact, Source quad_at) {
   }
 }
 
-void begin(const TouchSide& a, const TouchSide& b, double margin, mjContact& contact) {
+void begin(const ContactSide& a, const ContactSide& b, double margin, mjContact& contact) {
   fill(contact, [](long) { return Quad{}; });
   contact.includemargin = margin;
-  contact.geom[0] = contact.geom1 = a.geom, contact.geom[1] = contact.geom2 = b.geom;
-  contact.flex[0] = a.flex, contact.flex[1] = b.flex;
-  contact.elem[0] = a.element, contact.elem[1] = b.element;
-  contact.vert[0] = a.vertex, contact.vert[1] = b.vertex;
+  contact.geom[0] = contact.geom1 = a.geom;
+  contact.geom[1] = contact.geom2 = b.geom;
+  contact.flex[0] = a.flex;
+  contact.flex[1] = b.flex;
+  contact.elem[0] = a.element;
+  contact.elem[1] = b.element;
+  contact.vert[0] = a.vertex;
+  contact.vert[1] = b.vertex;
   contact.efc_address = -1;
 }
 
 }  // namespace
 
-[[gnu::flatten]] void writeContacts(const Model& m, const Meeting& meeting,
-                                    std::span<const Touch> touches, mjContact* contacts) {
+[[gnu::flatten]] void writeContacts(const Model& m, const ContactPair& meeting,
+                                    std::span<const ContactPoint> manifold, mjContact* contacts) {
   const auto [a, b] = meeting.pair;
   mjContact& first = contacts[0];
   begin({.geom = a}, {.geom = b}, meeting.margin, first);
   meeting.explicit_pair < 0 ? mixParameters(geomSurface(m, a), geomSurface(m, b), first)
                             : copyParameters(m, meeting.explicit_pair, first);
   settleParameters(m, first);
-  for (int i : downFrom(std::ssize(touches))) {
+  for (int i : downFrom(std::ssize(manifold))) {
     if (i > 0) fill(contacts[i], [&](long start) { return loadQuad(&first.dist + start); });
-    place(touches[i], contacts[i]);
+    place(manifold[i], contacts[i]);
   }
 }
 
-void writeContact(const Model& m, const FlexTouch& found, mjContact& contact) {
+void writeContact(const Model& m, const FlexContactPoint& found, mjContact& contact) {
   const auto& [a, b] = found.sides;
   begin(a, b, found.margin, contact);
   mixParameters(surfaceOf(m, a), surfaceOf(m, b), contact);

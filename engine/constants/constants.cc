@@ -1,12 +1,12 @@
 #include "engine/constants/constants.h"
 
 #include "engine/actuator/transmission.h"
-#include "engine/constraint/equality.h"
+#include "engine/constraint/kinds/equality.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/dynamics/whiten.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/dynamics/tree/whiten.h"
 #include "engine/flex/kinematics.h"
 #include "engine/step/smooth.h"
 
@@ -60,7 +60,7 @@ void checkSimpleBodies(const Model& m) {
 }
 
 // Tracking cameras and lights keep the pose that they would have at qpos0 if they were fixed.
-void setViewpoints(Model& m, State& d) {
+void setViewpoints(Model& m, WorldData& d) {
   const auto center = [&](int body, int target) {
     return d.subtree_com[target >= 0 ? target : body];
   };
@@ -79,7 +79,7 @@ void setViewpoints(Model& m, State& d) {
 }
 
 // Each is the mean over three axes of J M^-1 J'.
-void setInverseWeights(Model& m, const State& d) {
+void setInverseWeights(Model& m, const WorldData& d) {
   Scratch scratch(d);
   Whitener whitener(m, d, scratch);
   for (int b : upTo(m.nbody)) {
@@ -100,7 +100,10 @@ void setInverseWeights(Model& m, const State& d) {
     const int total = dofCount(m.jnt_type[j]), group = std::min(total, 3);
     for (int start = m.jnt_dofadr[j]; start < m.jnt_dofadr[j] + total; start += group) {
       double sum = 0;
-      for (int i : run(start, group)) whitener.add(i, 1), sum += whitener.inverseInertia();
+      for (int i : run(start, group)) {
+        whitener.add(i, 1);
+        sum += whitener.inverseInertia();
+      }
       const int body = m.jnt_bodyid[j];
       std::fill_n(m.dof_invweight0 + start, group,
                   m.body_simple[body] == 2 ? m.body_invweight0[body][0] : sum / group);
@@ -114,7 +117,7 @@ void setInverseWeights(Model& m, const State& d) {
 }
 
 // Completes each attachment so that it holds at qpos0.
-void closeAttachments(Model& m, const State& d) {
+void closeAttachments(Model& m, const WorldData& d) {
   for (int e : upTo(m.neq)) {
     if (!isAttachment(m.eq_type[e]) || m.eq_objtype[e] == mjOBJ_SITE) continue;
     double* data = m.eq_data[e].data();
@@ -132,7 +135,7 @@ void closeAttachments(Model& m, const State& d) {
 }
 
 // A positive third bias parameter of a position servo is a damping ratio, to be turned into a gain.
-void resolveDampingRatio(Model& m, const State& d, int actuator) {
+void resolveDampingRatio(Model& m, const WorldData& d, int actuator) {
   auto& bias = m.actuator_biasprm[actuator];
   const double kp = -bias[1];
   const int type = m.actuator_biastype[actuator];
@@ -148,7 +151,7 @@ void resolveDampingRatio(Model& m, const State& d, int actuator) {
   bias[2] *= -2 * sqrt(kp * mass);
 }
 
-void setActuators(Model& m, State& d) {
+void setActuators(Model& m, WorldData& d) {
   transmission(m, d);
   Scratch scratch(d);
   auto* zeros = scratch.filled<double>(m.nv);
@@ -159,18 +162,21 @@ void setActuators(Model& m, State& d) {
   for (int a : upTo(m.nactuator)) resolveDampingRatio(m, d, a);
 }
 
-void moveTo(const Model& m, State& d, const double* positions) {
+void moveTo(const Model& m, WorldData& d, const double* positions) {
   std::copy_n(positions, m.nq, d.qpos);
   for (int b : rootToLeaves(m)) {
     const int mocap = m.body_mocapid[b];
-    if (mocap >= 0) d.mocap_pos[mocap] = m.body_pos[b], d.mocap_quat[mocap] = m.body_quat[b];
+    if (mocap >= 0) {
+      d.mocap_pos[mocap] = m.body_pos[b];
+      d.mocap_quat[mocap] = m.body_quat[b];
+    }
   }
   placeEverything(m, d);
 }
 
 }  // namespace
 
-double accelerationPerForce(const Model& m, const State& d, int output, double* zeros) {
+double accelerationPerForce(const Model& m, const WorldData& d, int output, double* zeros) {
   const SparseRow<double> moment = momentRow(d, output);
   moment.addTo(zeros, 1);
   double squares = 0;
@@ -184,7 +190,7 @@ double accelerationPerForce(const Model& m, const State& d, int output, double* 
   return sqrt(squares);
 }
 
-void setConstants(Model& m, State& d) {
+void setConstants(Model& m, WorldData& d) {
   checkSimpleBodies(m);
   sumBodies(m);
   noteSurfaces(m);

@@ -6,15 +6,15 @@
 namespace supple {
 
 // All of them but the length ranges. Overwrites the data.
-void setConstants(Model& m, State& d);
+void setConstants(Model& m, WorldData& d);
 
 // mjModel.stat and dof_length. The data must be at qpos0.
-void setStatistics(Model& m, const State& d);
+void setStatistics(Model& m, const WorldData& d);
 
 // Throws an Error if the search does not settle.
-void setLengthRange(Model& m, State& d, int actuator, const mjLROpt& options);
+void setLengthRange(Model& m, WorldData& d, int actuator, const mjLROpt& options);
 
 // |M^-1 moment| of one actuator output. `zeros` has nv entries, and is left zero.
-double accelerationPerForce(const Model& m, const State& d, int output, double* zeros);
+double accelerationPerForce(const Model& m, const WorldData& d, int output, double* zeros);
 
 }  // namespace supple

@@ -1,8 +1,8 @@
 // An actuator's reach is found by pushing along it, each way, in a heavily damped simulation.
 #include "engine/constants/constants.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/jacobian.h"
 #include "engine/step/pipeline.h"
 #include "generated/api.h"
 
@@ -24,7 +24,7 @@ const std::array<double, 2>* limitOfTarget(const Model& m, int actuator) {
 }
 
 // The least and greatest length over the final interval.
-std::array<double, 2> settle(const Model& m, State& d, int output, double direction,
+std::array<double, 2> settle(const Model& m, WorldData& d, int output, double direction,
                              const mjLROpt& options) {
   api::mj_resetData(raw(m), raw(d));
   Scratch scratch(d);
@@ -54,7 +54,7 @@ std::array<double, 2> settle(const Model& m, State& d, int output, double direct
 
 }  // namespace
 
-void setLengthRange(Model& m, State& d, int actuator, const mjLROpt& options) {
+void setLengthRange(Model& m, WorldData& d, int actuator, const mjLROpt& options) {
   const int output = m.actuator_outadr[actuator];
   auto& range = m.actuator_lengthrange[output];
   if (!isWanted(m, actuator, options.mode) || (options.useexisting && range[0] < range[1])) return;

@@ -1,15 +1,18 @@
 #include "engine/constants/constants.h"
 #include "engine/data/flex_mesh.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/math/box_tree.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
 
-Bounds sceneBounds(const Model& m, const State& d) {
+Bounds sceneBounds(const Model& m, const WorldData& d) {
   Bounds bounds;
-  for (int b : rootToLeaves(m)) bounds.include(d.xpos[b]), bounds.include(d.xipos[b]);
+  for (int b : rootToLeaves(m)) {
+    bounds.include(d.xpos[b]);
+    bounds.include(d.xipos[b]);
+  }
   for (int j : upTo(m.njnt)) bounds.include(d.xanchor[j]);
   for (int s : upTo(m.nsite)) bounds.include(d.site_xpos[s]);
   for (int g : upTo(m.ngeom)) {
@@ -24,7 +27,7 @@ Bounds sceneBounds(const Model& m, const State& d) {
 }
 
 // A body that carries a point reaches along its edges, or to the bodies of the other nodes.
-void reachAcrossFlex(const Model& m, const State& d, const FlexMesh& mesh, double* radii) {
+void reachAcrossFlex(const Model& m, const WorldData& d, const FlexMesh& mesh, double* radii) {
   if (!mesh.is_interpolated) {
     for (int e : mesh.edges()) {
       for (int end : m.flex_edge[e])
@@ -41,7 +44,7 @@ void reachAcrossFlex(const Model& m, const State& d, const FlexMesh& mesh, doubl
 }
 
 // How far each body's geoms, joints and children's joints are from its center of mass.
-const double* bodyRadii(const Model& m, const State& d, Scratch& scratch) {
+const double* bodyRadii(const Model& m, const WorldData& d, Scratch& scratch) {
   auto* radii = scratch.filled<double>(m.nbody, 1e-5);
   const auto reach = [&](int body, const Vec3d& point, double beyond) {
     radii[body] = max(radii[body], norm(point - d.xipos[body]) + beyond);
@@ -59,7 +62,7 @@ const double* bodyRadii(const Model& m, const State& d, Scratch& scratch) {
 
 }  // namespace
 
-void setStatistics(Model& m, const State& d) {
+void setStatistics(Model& m, const WorldData& d) {
   mjStatistic& stat = m.stat = {.meaninertia = 1, .meanmass = 1, .meansize = 0.2, .extent = 2};
   Scratch scratch(d);
   const double* radii = bodyRadii(m, d, scratch);

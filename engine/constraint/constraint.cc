@@ -3,16 +3,16 @@
 #include <optional>
 
 #include "engine/base/prefetch.h"
-#include "engine/constraint/contact.h"
 #include "engine/constraint/contact_rows.h"
-#include "engine/constraint/equality.h"
+#include "engine/constraint/kinds/contact.h"
+#include "engine/constraint/kinds/equality.h"
+#include "engine/constraint/kinds/surface.h"
 #include "engine/constraint/law.h"
 #include "engine/constraint/loose.h"
-#include "engine/constraint/row_writer.h"
-#include "engine/constraint/surface.h"
+#include "engine/constraint/sinks/row_writer.h"
 #include "engine/data/parallel.h"
 #include "engine/data/stages.h"
-#include "engine/dynamics/whiten.h"
+#include "engine/dynamics/tree/whiten.h"
 
 namespace supple {
 namespace {
@@ -20,7 +20,7 @@ namespace {
 // In the order of their rows. Those of contacts follow.
 constexpr const ConstraintKind* kKinds[] = {&kEqualities, &kDryFriction, &kLimits};
 
-void measureInverseInertia(const Model& m, State& d, Scratch& scratch) {
+void measureInverseInertia(const Model& m, WorldData& d, Scratch& scratch) {
   Whitener whitener(m, d, scratch);
   for (int r : upTo(d.nefc)) {
     const JacobianRow row(m, d, r);
@@ -32,7 +32,7 @@ void measureInverseInertia(const Model& m, State& d, Scratch& scratch) {
 // Taking a row's spring k and damper b at the end of the step gives, with f = 1 + h b + h^2 k,
 //   J a = (aref - h k v) / f - (R / f) force,
 // which is an ordinary row with other constants. At rest it gives way exactly as much.
-void makeRowsImplicit(const Model& m, State& d) {
+void makeRowsImplicit(const Model& m, WorldData& d) {
   constexpr double kHardest = 1 - 1e-9;  // past this, rounding would swamp M in the solver
   const double h = m.opt.timestep;
   double factor = 1;
@@ -48,12 +48,13 @@ void makeRowsImplicit(const Model& m, State& d) {
     stiffness = spring / (factor * impedance);
     // A limit that is not reached yet acts only on what would pass it within the step.
     if (d.efc_type[r] == mjCNSTR_LIMIT_TENDON && d.efc_pos[r] >= d.efc_margin[r]) {
-      damping = 1 / h, stiffness = 1 / (h * h * impedance);
+      damping = 1 / h;
+      stiffness = 1 / (h * h * impedance);
     }
   }
 }
 
-void aimRows(State& d, int first, int end) {
+void aimRows(WorldData& d, int first, int end) {
   for (int r : run(first, end - first)) {
     const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
     d.efc_aref[r] =
@@ -63,7 +64,7 @@ void aimRows(State& d, int first, int end) {
 
 }  // namespace
 
-void makeConstraints(const Model& m, State& d) {
+void makeConstraints(const Model& m, WorldData& d) {
   dropRows(d);
   const bool has_contacts = !disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT);
   for (mjContact& contact : std::span(d.contact, has_contacts ? 0 : d.ncon))
@@ -90,7 +91,7 @@ void makeConstraints(const Model& m, State& d) {
   d.maxuse_efc = std::max(d.maxuse_efc, d.nefc);
 }
 
-void referenceAcceleration(const Model& m, State& d) {
+void referenceAcceleration(const Model& m, WorldData& d) {
   forEachRunInParallel(d, d.nefc, kLeastRows, [&](int first, int count) {
     constexpr int kPiece = 16;
     const int end = nextBlock(d, first + count);
@@ -105,7 +106,10 @@ void referenceAcceleration(const Model& m, State& d) {
       aimRows(d, start, stop);
     }
   });
-  if (m.flg_surfacevel) addSurfaceVelocities(m, d), aimRows(d, 0, d.nefc);
+  if (m.flg_surfacevel) {
+    addSurfaceVelocities(m, d);
+    aimRows(d, 0, d.nefc);
+  }
   if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
@@ -118,7 +122,7 @@ void referenceAcceleration(const Model& m, State& d) {
   }
 }
 
-void forcesAt(const Model& m, State& d, const double* acceleration) {
+void forcesAt(const Model& m, WorldData& d, const double* acceleration) {
   Scratch scratch(d);
   auto* excess = scratch.array<double>(d.nefc);
   multiplyJacobian(m, d, acceleration, excess);
@@ -140,7 +144,7 @@ void forcesAt(const Model& m, State& d, const double* acceleration) {
   }
 }
 
-Force<double> contactForce(const State& d, int contact) {
+Force<double> contactForce(const WorldData& d, int contact) {
   const mjContact& found = d.contact[contact];
   if (found.exclude != kActive && found.efc_address < 0) return {};
   const double* rows = isLoose(found) ? found.H : d.efc_force + found.efc_address;

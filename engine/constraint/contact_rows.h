@@ -7,7 +7,7 @@ namespace supple {
 
 class ContactRows {
  public:
-  ContactRows(const State& d, const mjContact& contact)
+  ContactRows(const WorldData& d, const mjContact& contact)
       : first(contact.efc_address),
         size(blockSize(d, first)),
         pushing(d.efc_type[first] == mjCNSTR_CONTACT_PYRAMIDAL ? size : 1),
@@ -40,7 +40,7 @@ class ContactRows {
 };
 
 // Lowers efc_aref where it would undo an overlap faster than maxrecovery.
-inline void capRecovery(const Model& m, State& d) {
+inline void capRecovery(const Model& m, WorldData& d) {
   for (int c : upTo(d.ncon)) {
     const mjContact& contact = d.contact[c];
     if (contact.efc_address < 0 || contact.dist >= contact.includemargin) continue;
@@ -57,7 +57,7 @@ inline double cappedRecovery(const Model& m, double speed) {
 
 // The share of its violation that a row's spring and damper undo in a second, if they are
 // integrated implicitly over `step` and carry no mass.
-inline double recoveryRate(const State& d, int row, double step) {
+inline double recoveryRate(const WorldData& d, int row, double step) {
   const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
   return stiffness * impedance / max(damping + step * stiffness * impedance, mjMINVAL);
 }

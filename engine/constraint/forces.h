@@ -5,7 +5,7 @@
 namespace supple {
 
 // Sets efc_force and efc_state from each row's excess acceleration, and gives the cost.
-inline double applyLaws(State& d, const double* excess, bool cone_hessians = false) {
+inline double applyLaws(WorldData& d, const double* excess, bool cone_hessians = false) {
   double cost = 0;
   for (int r = 0; r < d.nefc;) {
     if (d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC) {

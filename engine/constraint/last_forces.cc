@@ -1,8 +1,8 @@
 #include "engine/constraint/last_forces.h"
 
-#include "engine/collision/lookahead.h"
+#include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/constraint.h"
-#include "engine/constraint/contact_loop.h"
+#include "engine/constraint/kinds/contact_loop.h"
 #include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"
@@ -37,7 +37,7 @@ bool samePair(const mjContact& a, const mjContact& b) {
 }
 
 // Tells the points of one pair apart, even as the pair travels.
-Vec3d placeOf(const State& d, const mjContact& contact) {
+Vec3d placeOf(const WorldData& d, const mjContact& contact) {
   const int geom = contact.geom[1];
   return Vec3d::load(contact.pos) - (geom < 0 ? Vec3d{} : d.geom_xpos[geom]);
 }
@@ -49,7 +49,7 @@ bool lasts(const mjContact& contact) {
 
 // Calls visit(key, first row, count) for the rows before the contacts.
 template <class Visit>
-void forEachRecord(const State& d, Visit visit) {
+void forEachRecord(const WorldData& d, Visit visit) {
   const int end = d.ne + d.nf + d.nl;
   for (int r = 0, serial = 0; r < end;) {
     const bool more = r > 0 && d.efc_type[r] == d.efc_type[r - 1] && d.efc_id[r] == d.efc_id[r - 1];
@@ -78,7 +78,7 @@ class Finder {
 };
 
 // So that a pile that wakes need not sag before it has found its forces again.
-void noteSleepingContacts(const Model& m, const State& d, std::vector<KeptForce>& solved) {
+void noteSleepingContacts(const Model& m, const WorldData& d, std::vector<KeptForce>& solved) {
   for (const KeptForce& kept : lastForces(m, d)) {
     const double pair = kept.key - keyOf(mjCNSTR_CONTACT_ELLIPTIC, 0, 0);
     if (!(pair >= 0 && pair < kField * kField)) continue;
@@ -92,7 +92,7 @@ void noteSleepingContacts(const Model& m, const State& d, std::vector<KeptForce>
 
 }  // namespace
 
-LastForces recallForces(const Model& m, const State& d, Arena& arena) {
+LastForces recallForces(const Model& m, const WorldData& d, Arena& arena) {
   const std::span<const KeptForce> all = lastForces(m, d);
   auto* rows = arena.filled<double>(d.ne + d.nf + d.nl);
   auto* contacts = arena.filled<Force<double>>(d.ncon);
@@ -122,7 +122,10 @@ LastForces recallForces(const Model& m, const State& d, Arena& arena) {
       double least = INFINITY;
       for (int c = first; c < end; c++) {
         const double distance = squaredNorm(places[c - first] - kept.place);
-        if (distance < least) nearest = c, least = distance;
+        if (distance < least) {
+          nearest = c;
+          least = distance;
+        }
       }
       if (nearest >= 0) contacts[nearest] += kept.force;
     }
@@ -130,7 +133,7 @@ LastForces recallForces(const Model& m, const State& d, Arena& arena) {
   return {rows, contacts, true};
 }
 
-void readForces(const State& d, std::span<const int> rows, const LastForces& forces) {
+void readForces(const WorldData& d, std::span<const int> rows, const LastForces& forces) {
   for (int r : rows) {
     if (r < d.ne + d.nf + d.nl) {
       forces.rows[r] = d.efc_force[r];
@@ -143,7 +146,7 @@ void readForces(const State& d, std::span<const int> rows, const LastForces& for
   }
 }
 
-void noteForces(const Model& m, State& d, const LastForces& forces) {
+void noteForces(const Model& m, WorldData& d, const LastForces& forces) {
   std::vector<KeptForce>& solved = workspace(d).kept.solved;
   solved.clear();
   forEachRecord(d, [&](double key, int first, int count) {

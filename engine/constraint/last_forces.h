@@ -13,12 +13,12 @@ struct LastForces {
 };
 
 // Zero for a constraint that is new.
-LastForces recallForces(const Model& m, const State& d, Arena& arena);
+LastForces recallForces(const Model& m, const WorldData& d, Arena& arena);
 
 // Replaces those of some rows by efc_force.
-void readForces(const State& d, std::span<const int> rows, const LastForces& forces);
+void readForces(const WorldData& d, std::span<const int> rows, const LastForces& forces);
 
 // They are kept if the step is taken.
-void noteForces(const Model& m, State& d, const LastForces& forces);
+void noteForces(const Model& m, WorldData& d, const LastForces& forces);
 
 }  // namespace supple

@@ -11,7 +11,7 @@ struct ForceBounds {
   double low, high;
 };
 
-inline ForceBounds forceBounds(const State& d, int row) {
+inline ForceBounds forceBounds(const WorldData& d, int row) {
   if (row < d.ne) return {-INFINITY, INFINITY};
   if (row < d.ne + d.nf) return {-d.efc_frictionloss[row], d.efc_frictionloss[row]};
   return {0, INFINITY};

@@ -1,18 +1,18 @@
 #include "engine/constraint/loose.h"
 
 #include "engine/constraint/constraint.h"
-#include "engine/constraint/contact_loop.h"
-#include "engine/constraint/equality.h"
-#include "engine/constraint/tree_sets.h"
+#include "engine/constraint/islands/tree_sets.h"
+#include "engine/constraint/kinds/contact_loop.h"
+#include "engine/constraint/kinds/equality.h"
 #include "engine/data/sleep.h"
-#include "engine/dynamics/flex_points.h"
+#include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
 namespace {
 
 // Calls visit(tree, tree) for each connect and weld that acts. The world's tree is -1.
 template <class Visit>
-void forEachTie(const Model& m, const State& d, Visit visit) {
+void forEachTie(const Model& m, const WorldData& d, Visit visit) {
   for (int e : upTo(disabled(m, mjDSBL_EQUALITY) ? 0 : m.neq)) {
     if (!d.eq_active[e] || !isAttachment(m.eq_type[e])) continue;
     visit(m.body_treeid[attachedBody(m, e, 0)], m.body_treeid[attachedBody(m, e, 1)]);
@@ -29,7 +29,7 @@ struct Candidate {
 };
 
 // Clears `loose` for each tree whose island has anything that Wide cannot take.
-void keepWholeIslands(const Model& m, State& d, bool* loose, ArenaList<Candidate>& candidates,
+void keepWholeIslands(const Model& m, WorldData& d, bool* loose, ArenaList<Candidate>& candidates,
                       Arena& arena) {
   TreeSets sets(arena.filled<int>(m.ntree, -1));
   const auto join = [&](int a, int b) {
@@ -53,14 +53,17 @@ void keepWholeIslands(const Model& m, State& d, bool* loose, ArenaList<Candidate
     candidates.push({c, tree});
   }
   int* sizes = arena.filled<int>(m.ntree);
-  for (int t : upTo(m.ntree)) loose[sets.find(t)] &= loose[t], sizes[sets.find(t)]++;
+  for (int t : upTo(m.ntree)) {
+    loose[sets.find(t)] &= loose[t];
+    sizes[sets.find(t)]++;
+  }
   for (int t : downFrom(m.ntree))
     loose[t] = loose[sets.find(t)] && enoughForWide(m, sizes[sets.find(t)]);
 }
 
 }  // namespace
 
-bool* findLooseTrees(const Model& m, const State& d, Arena& arena) {
+bool* findLooseTrees(const Model& m, const WorldData& d, Arena& arena) {
   bool* loose = arena.array<bool>(m.ntree);
   for (int t : upTo(m.ntree)) {
     const int first = m.tree_dofadr[t];
@@ -78,12 +81,15 @@ bool* findLooseTrees(const Model& m, const State& d, Arena& arena) {
   for (int body : std::span(m.flex_nodebodyid, m.nflexnode)) bind(m.body_treeid[std::max(body, 0)]);
   // The discrete integrator is chosen for what it does to ties, and Wide would not do it.
   forEachTie(m, d, [&](int a, int b) {
-    if (a == b || m.opt.integrator == mjINT_DISCRETE) bind(a), bind(b);
+    if (a == b || m.opt.integrator == mjINT_DISCRETE) {
+      bind(a);
+      bind(b);
+    }
   });
   return loose;
 }
 
-void makeRowsForSolver(const Model& m, State& d) {
+void makeRowsForSolver(const Model& m, WorldData& d) {
   if (!usesWide(m)) return makeConstraints(m, d);
   Scratch scratch(d);
   bool* loose = findLooseTrees(m, d, scratch.arena());

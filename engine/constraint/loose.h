@@ -22,9 +22,9 @@ inline bool enoughForWide(const Model& m, long bodies) {
 }
 
 // For each tree: whether it is a free body, awake, and tied only by connects and welds.
-bool* findLooseTrees(const Model& m, const State& d, Arena& arena);
+bool* findLooseTrees(const Model& m, const WorldData& d, Arena& arena);
 
 // makeConstraints, but for the contacts that Wide will take.
-void makeRowsForSolver(const Model& m, State& d);
+void makeRowsForSolver(const Model& m, WorldData& d);
 
 }  // namespace supple

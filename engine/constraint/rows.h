@@ -10,7 +10,7 @@ constexpr int kLeastRows = 256;  // for a thread
 
 // Whether the rows are likely to be in memory or in another core's cache. Loops over them then
 // fetch this far ahead.
-inline bool rowsAreFar(const State& d) { return d.nefc > 3000 || d.threadlock; }
+inline bool rowsAreFar(const WorldData& d) { return d.nefc > 3000 || d.threadlock; }
 constexpr long kRowsAhead = 48, kEntriesAhead = 256;
 
 inline bool isSparse(const Model& m) {
@@ -26,7 +26,7 @@ inline bool isDual(const Model& m) {
 }
 
 struct JacobianRow {
-  JacobianRow(const Model& m, const State& d, int row)
+  JacobianRow(const Model& m, const WorldData& d, int row)
       : columns(d.efc_J_colind + d.efc_J_rowadr[row]),
         size(d.efc_J_rownnz[row]),
         values_(d.efc_J + d.efc_J_rowadr[row]),
@@ -45,15 +45,15 @@ struct JacobianRow {
   bool dense_;
 };
 
-inline int blockSize(const State& d, int first_row) { return d.efc_J_rowsuper[first_row] + 1; }
+inline int blockSize(const WorldData& d, int first_row) { return d.efc_J_rowsuper[first_row] + 1; }
 
 // The first row at or after this one that starts a block, or nefc.
-inline int nextBlock(const State& d, int row) {
+inline int nextBlock(const WorldData& d, int row) {
   return row == 0 ? 0 : row + d.efc_J_rowsuper[row - 1];
 }
 
 // result = J x, for a run of whole blocks.
-inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result,
+inline void multiplyJacobian(const Model& m, const WorldData& d, const double* x, double* result,
                              int first, int end) {
   for (int r = first; r < end;) {
     const JacobianRow row(m, d, r);
@@ -73,12 +73,12 @@ inline void multiplyJacobian(const Model& m, const State& d, const double* x, do
   }
 }
 
-inline void multiplyJacobian(const Model& m, const State& d, const double* x, double* result) {
+inline void multiplyJacobian(const Model& m, const WorldData& d, const double* x, double* result) {
   multiplyJacobian(m, d, x, result, 0, d.nefc);
 }
 
 // result = J' force
-inline void multiplyJacobianTransposed(const Model& m, const State& d, const double* force,
+inline void multiplyJacobianTransposed(const Model& m, const WorldData& d, const double* force,
                                        double* result) {
   std::fill_n(result, m.nv, 0.0);
   for (int r : upTo(d.nefc)) {

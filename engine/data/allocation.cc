@@ -134,7 +134,8 @@ mjData* api::mj_makeData(const mjModel* m) {
 }
 
 mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
-  view(m), view(src);
+  view(m);
+  view(src);
   if (dest == src) return dest;
   DataPtr created = dest ? nullptr : allocateData(*m);
   mjData& copy = dest ? *dest : *created;

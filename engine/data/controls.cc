@@ -5,7 +5,8 @@
 namespace supple {
 
 void api::mj_resetCtrl(const mjModel* m, mjData* d) {
-  view(m), view(d);
+  view(m);
+  view(d);
   std::fill_n(d->ctrl, m->nu, 0.0);
   for (int a : upTo(m->nactuator)) {
     if (m->actuator_gaintype[a] == mjGAIN_SO3 && m->actuator_ctrlspec[a] == mjCHART_QUAT) {

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "engine/data/sleep.h"
-#include "engine/math/lattice.h"
-#include "engine/math/simplex.h"
+#include "engine/math/spatial/lattice.h"
+#include "engine/math/spatial/simplex.h"
 
 namespace supple {
 
@@ -47,14 +47,14 @@ class FlexMesh {
   Counter<1> elements() const { return upTo(element_count); }
   Counter<1> edges() const { return run(m_.flex_edgeadr[id], m_.flex_edgenum[id]); }
   const int* cornersOf(long element) const { return corners_ + element * (dim + 1); }
-  const Vec3d* vertices(const State& d) const { return d.flexvert_xpos + m_.flex_vertadr[id]; }
+  const Vec3d* vertices(const WorldData& d) const { return d.flexvert_xpos + m_.flex_vertadr[id]; }
 
   // Of each point, in its body.
   const Vec3d* offsets() const {
     return is_interpolated ? m_.flex_node + m_.flex_nodeadr[id]
                            : m_.flex_vert + m_.flex_vertadr[id];
   }
-  Vec3d position(const State& d, int point) const {
+  Vec3d position(const WorldData& d, int point) const {
     const int body = bodies[point];
     const Vec3d& offset = offsets()[point];
     return m_.flex_centered[id] || isZero(offset) ? d.xpos[body]
@@ -85,7 +85,7 @@ class FlexMesh {
 };
 
 // Whether some of its points are asleep and none is awake.
-inline bool flexAsleep(const Model& m, const State& d, const FlexMesh& mesh) {
+inline bool flexAsleep(const Model& m, const WorldData& d, const FlexMesh& mesh) {
   const auto wakefulness = [&](int body) { return d.body_awake[body]; };
   return anyAsleep(m, d) &&
          wakefulness(std::ranges::max(mesh.bodies, {}, wakefulness)) == mjS_ASLEEP;

@@ -18,14 +18,14 @@ std::vector<double> timesEndingAt(double last, double period, int count) {
 
 }  // namespace
 
-History History::ofActuator(const Model& m, const State& d, int actuator) {
+History History::ofActuator(const Model& m, const WorldData& d, int actuator) {
   checkId(actuator, m.nactuator, "actuator");
   const int start = m.actuator_historyadr[actuator];
   if (start < 0) fail("actuator {} has no history: give it an nsample", actuator);
   return {d.history + start, m.actuator_history[actuator], m.actuator_ctrlnum[actuator]};
 }
 
-History History::ofSensor(const Model& m, const State& d, int sensor) {
+History History::ofSensor(const Model& m, const WorldData& d, int sensor) {
   checkId(sensor, m.nsensor, "sensor");
   const int start = m.sensor_historyadr[sensor];
   if (start < 0) fail("sensor {} has no history: give it an nsample", sensor);
@@ -99,7 +99,7 @@ void History::assign(const double* times, const double* values) const {
   if (values) std::copy_n(values, long{size_} * width_, valuesOf(0));
 }
 
-void resetHistories(const Model& m, State& d) {
+void resetHistories(const Model& m, WorldData& d) {
   if (m.nhistory == 0) return;
   const double step = m.opt.timestep;
   if (!(step > 0)) fail("histories need a positive timestep");
@@ -121,7 +121,7 @@ void resetHistories(const Model& m, State& d) {
   }
 }
 
-void recordControls(const Model& m, State& d, double time) {
+void recordControls(const Model& m, WorldData& d, double time) {
   for (int a : upTo(m.nactuator)) {
     if (m.actuator_historyadr[a] < 0 || m.actuator_ctrlnum[a] == 0) continue;
     std::copy_n(d.ctrl + m.actuator_ctrladr[a], m.actuator_ctrlnum[a],

@@ -12,8 +12,8 @@ class History {
   static long sizeFor(long samples, long width) { return 2 + samples * (1 + width); }
 
   // These fail if it keeps no samples.
-  static History ofActuator(const Model& m, const State& d, int actuator);
-  static History ofSensor(const Model& m, const State& d, int sensor);
+  static History ofActuator(const Model& m, const WorldData& d, int actuator);
+  static History ofSensor(const Model& m, const WorldData& d, int sensor);
 
   double& lastDue() const { return block_[0]; }
 
@@ -44,9 +44,9 @@ class History {
 };
 
 // Fills every history with zeros that lead up to time zero.
-void resetHistories(const Model& m, State& d);
+void resetHistories(const Model& m, WorldData& d);
 
 // Notes the controls as those given at `time`.
-void recordControls(const Model& m, State& d, double time);
+void recordControls(const Model& m, WorldData& d, double time);
 
 }  // namespace supple

@@ -14,7 +14,7 @@ constexpr int kWidth = sizeof(KeptForce) / sizeof(double);
 mjtSize capacity(const Model& m) { return 16 * m.nbody + 8 * m.ngeom + m.neq + 2 * m.ntendon; }
 
 // Zero for zeros. Short enough to be exact in a float, in case the user stores states so.
-double sealOf(const Model& m, const State& d) {
+double sealOf(const Model& m, const WorldData& d) {
   uint64_t hash = 0;
   for (int i : upTo(m.nv)) {
     hash += std::bit_cast<uint32_t>(static_cast<float>(d.qacc_warmstart[i]));
@@ -25,13 +25,13 @@ double sealOf(const Model& m, const State& d) {
 
 }  // namespace
 
-std::span<const KeptForce> lastForces(const Model& m, const State& d) {
+std::span<const KeptForce> lastForces(const Model& m, const WorldData& d) {
   const KeptForces& kept = workspace(d).kept;
   if (disabled(m, mjDSBL_WARMSTART) || kept.seal != sealOf(m, d)) return {};
   return kept.last;
 }
 
-void keepSolvedForces(const Model& m, State& d) {
+void keepSolvedForces(const Model& m, WorldData& d) {
   KeptForces& kept = workspace(d).kept;
   const auto count = std::min<mjtSize>(std::ssize(kept.solved), capacity(m));
   Scratch scratch(d);
@@ -45,7 +45,7 @@ void keepSolvedForces(const Model& m, State& d) {
 
 mjtSize keptStateSize(const Model& m) { return kHeader + kWidth * capacity(m); }
 
-void getKeptState(const Model& m, const State& d, double* state) {
+void getKeptState(const Model& m, const WorldData& d, double* state) {
   const KeptForces& kept = workspace(d).kept;
   state[0] = static_cast<double>(kept.last.size());
   state[1] = kept.seal;
@@ -54,7 +54,7 @@ void getKeptState(const Model& m, const State& d, double* state) {
   std::fill(end, state + keptStateSize(m), 0.0);
 }
 
-void setKeptState(const Model& m, State& d, const double* state) {
+void setKeptState(const Model& m, WorldData& d, const double* state) {
   KeptForces& kept = workspace(d).kept;
   const bool valid = state[0] >= 0 && state[0] <= static_cast<double>(capacity(m));
   kept.last.resize(valid ? static_cast<size_t>(state[0]) : 0);

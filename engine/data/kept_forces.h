@@ -29,13 +29,13 @@ inline bool keepsForces(const Model& m) {
 }
 
 // Empty if the warm start is disabled or was changed.
-std::span<const KeptForce> lastForces(const Model& m, const State& d);
+std::span<const KeptForce> lastForces(const Model& m, const WorldData& d);
 // At the end of a step, once qacc_warmstart is set.
-void keepSolvedForces(const Model& m, State& d);
+void keepSolvedForces(const Model& m, WorldData& d);
 
 // Their part of a state vector.
 mjtSize keptStateSize(const Model& m);
-void getKeptState(const Model& m, const State& d, double* state);
-void setKeptState(const Model& m, State& d, const double* state);
+void getKeptState(const Model& m, const WorldData& d, double* state);
+void setKeptState(const Model& m, WorldData& d, const double* state);
 
 }  // namespace supple

@@ -21,19 +21,19 @@ struct Workers {
   std::vector<Own> own;  // per thread, but the caller keeps the workspace's
 };
 
-inline Workers* workersOf(const State& d) {
+inline Workers* workersOf(const WorldData& d) {
   return reinterpret_cast<Workers*>(d.threadpool);  // NOLINT(performance-no-int-to-ptr)
 }
 
 // How many threads a loop that starts now would run on.
-inline int threadCount(const State& d) {
+inline int threadCount(const WorldData& d) {
   return d.threadpool && !d.threadlock ? workersOf(d)->pool.size() : 1;
 }
 
 // Calls work(index) for each index below `count`, in any order. Each turn may open a Scratch, and
 // must write only what no other turn touches. A loop within a turn stays on that turn's thread.
 template <class Work>
-void forEachInParallel(State& d, int count, const Work& work) {
+void forEachInParallel(WorldData& d, int count, const Work& work) {
   if (count < 2 || threadCount(d) == 1) {
     for (int index : upTo(count)) work(index);
     return;
@@ -52,7 +52,7 @@ void forEachInParallel(State& d, int count, const Work& work) {
 // Runs that cover `total` items, of at least `least` where there are several. They depend on the
 // threads, so results must not depend on them.
 struct Division {
-  Division(const State& d, long total, int least) : total(total) {
+  Division(const WorldData& d, long total, int least) : total(total) {
     constexpr long kRunsPerThread = 4;
     const int threads = threadCount(d);
     if (threads > 1)
@@ -78,14 +78,14 @@ struct Division {
 // For a serial loop that reads what threads have written. Asked for together, the lines of a short
 // array come from another core many times faster than one by one.
 template <class... Item>
-void prefetchShared(const State& d, long count, const Item*... arrays) {
+void prefetchShared(const WorldData& d, long count, const Item*... arrays) {
   constexpr long kMostItems = 4096;
   if (d.threadpool && count <= kMostItems) (prefetch(arrays, count * sizeof(Item)), ...);
 }
 
 // Calls work(first, count) for each run of a Division.
 template <class Work>
-void forEachRunInParallel(State& d, long total, int least, const Work& work) {
+void forEachRunInParallel(WorldData& d, long total, int least, const Work& work) {
   const Division division(d, total, least);
   forEachInParallel(d, division.runs, [&](int i) {
     work(division.start(i), division.start(i + 1) - division.start(i));

@@ -7,7 +7,7 @@
 namespace supple {
 namespace {
 
-bool isResting(const Model& m, const State& d, int tree) {
+bool isResting(const Model& m, const WorldData& d, int tree) {
   const int policy = m.tree_sleep_policy[tree];
   if (policy == mjSLEEP_NEVER || policy == mjSLEEP_AUTO_NEVER) return false;
   for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) {
@@ -16,7 +16,7 @@ bool isResting(const Model& m, const State& d, int tree) {
   return !isPushed(m, d, tree);
 }
 
-bool sleepIfReady(const Model& m, State& d, std::span<const int> trees) {
+bool sleepIfReady(const Model& m, WorldData& d, std::span<const int> trees) {
   if (!std::ranges::all_of(trees, [&](int t) { return d.tree_asleep[t] == kReadyToSleep; })) {
     return false;
   }
@@ -28,13 +28,13 @@ bool sleepIfReady(const Model& m, State& d, std::span<const int> trees) {
 }
 
 // The user can write tree_asleep, so a ring may be broken.
-int nextInRing(const Model& m, const State& d, int tree) {
+int nextInRing(const Model& m, const WorldData& d, int tree) {
   return d.tree_asleep[tree] < m.ntree ? d.tree_asleep[tree] : -1;
 }
 
 }  // namespace
 
-bool sleepTogether(const Model& m, const State& d, int tree1, int tree2) {
+bool sleepTogether(const Model& m, const WorldData& d, int tree1, int tree2) {
   int tree = tree1;
   for (int steps = 0; tree >= 0 && tree != tree2 && steps < m.ntree; steps++) {
     if (tree = nextInRing(m, d, tree); tree == tree1) break;
@@ -42,12 +42,12 @@ bool sleepTogether(const Model& m, const State& d, int tree1, int tree2) {
   return tree == tree2;
 }
 
-bool isPushed(const Model& m, const State& d, int tree) {
+bool isPushed(const Model& m, const WorldData& d, int tree) {
   return anyBitSet(d.qfrc_applied + m.tree_dofadr[tree], m.tree_dofnum[tree]) ||
          anyBitSet(d.xfrc_applied[m.tree_bodyadr[tree]].data(), 6 * m.tree_bodynum[tree]);
 }
 
-bool wakeRing(const Model& m, State& d, int tree, int count) {
+bool wakeRing(const Model& m, WorldData& d, int tree, int count) {
   const bool was_asleep = d.tree_asleep[tree] >= 0;
   while (tree >= 0 && d.tree_asleep[tree] >= 0) {
     d.tree_asleep[std::exchange(tree, nextInRing(m, d, tree))] = count;
@@ -55,7 +55,7 @@ bool wakeRing(const Model& m, State& d, int tree, int count) {
   return was_asleep;
 }
 
-bool putRestingIslandsToSleep(const Model& m, State& d) {
+bool putRestingIslandsToSleep(const Model& m, WorldData& d) {
   if (d.nefc > 0 && d.nisland == 0) return false;  // without islands, nothing says who may
   for (int t : upTo(m.ntree)) {
     int& count = d.tree_asleep[t];
@@ -73,7 +73,7 @@ bool putRestingIslandsToSleep(const Model& m, State& d) {
 }
 
 // The user can move a mocap body at any time, so it counts as awake.
-void updateSleepArrays(const Model& m, State& d) {
+void updateSleepArrays(const Model& m, WorldData& d) {
   d.ntree_awake = d.nbody_awake = d.nparent_awake = d.nv_awake = 0;
   for (int t : upTo(m.ntree)) d.ntree_awake += d.tree_awake[t] = d.tree_asleep[t] < 0;
   for (int b : upTo(m.nbody)) {
@@ -90,12 +90,12 @@ void updateSleepArrays(const Model& m, State& d) {
   }
 }
 
-void wakeAll(const Model& m, State& d) {
+void wakeAll(const Model& m, WorldData& d) {
   std::fill_n(d.tree_asleep, m.ntree, kWideAwake);
   updateSleepArrays(m, d);
 }
 
-void startAsleep(const Model& m, State& d) {
+void startAsleep(const Model& m, WorldData& d) {
   const std::span policies(m.tree_sleep_policy, m.ntree);
   if (!enabled(m, mjENBL_SLEEP) || std::ranges::count(policies, mjSLEEP_INIT) == 0) return;
   api::mj_forward(raw(m), raw(d));

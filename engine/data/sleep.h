@@ -28,11 +28,11 @@ bool treeAsleep(const Data<T>& d, int tree) {
 }
 
 // Whether one of two bodies is asleep, and the other is asleep or fixed.
-inline bool pairAsleep(const State& d, int body1, int body2) {
+inline bool pairAsleep(const WorldData& d, int body1, int body2) {
   return std::max(d.body_awake[body1], d.body_awake[body2]) == mjS_ASLEEP;
 }
 
-inline bool tendonAsleep(const Model& m, const State& d, int tendon) {
+inline bool tendonAsleep(const Model& m, const WorldData& d, int tendon) {
   const int* dofs = m.ten_J_colind + m.ten_J_rowadr[tendon];
   return anyAsleep(m, d) && std::all_of(dofs, dofs + m.ten_J_rownnz[tendon],
                                         [&](int i) { return treeAsleep(d, m.dof_treeid[i]); });
@@ -47,7 +47,7 @@ void zeroSleepingDofs(const Model& m, const Data<T>& d, T* values) {
   }
 }
 
-bool sleepTogether(const Model& m, const State& d, int tree1, int tree2);
+bool sleepTogether(const Model& m, const WorldData& d, int tree1, int tree2);
 
 inline bool anyBitSet(const double* values, int count) {
   uint64_t bits = 0;
@@ -56,17 +56,17 @@ inline bool anyBitSet(const double* values, int count) {
 }
 
 // Whether the user applies a force to a tree. Even -0.0 counts, as a way to wake it and no more.
-bool isPushed(const Model& m, const State& d, int tree);
+bool isPushed(const Model& m, const WorldData& d, int tree);
 
 // These change tree_asleep, and give true if a tree woke or fell asleep. The other arrays, which
 // the functions above read, follow in updateSleepArrays.
-bool wakeRing(const Model& m, State& d, int tree, int count = kWideAwake);
-bool putRestingIslandsToSleep(const Model& m, State& d);
+bool wakeRing(const Model& m, WorldData& d, int tree, int count = kWideAwake);
+bool putRestingIslandsToSleep(const Model& m, WorldData& d);
 
-void updateSleepArrays(const Model& m, State& d);
-void wakeAll(const Model& m, State& d);
+void updateSleepArrays(const Model& m, WorldData& d);
+void wakeAll(const Model& m, WorldData& d);
 
 // For the trees with sleep="init".
-void startAsleep(const Model& m, State& d);
+void startAsleep(const Model& m, WorldData& d);
 
 }  // namespace supple

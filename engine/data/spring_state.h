@@ -1,7 +1,7 @@
 // A spring bone's block of mjData.history. All zeros is the rigid pose, at rest.
 #pragma once
 
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple {
 

@@ -13,13 +13,13 @@ void dropArrays(First*& first, Last*& last) {
   std::fill(start, reinterpret_cast<std::byte*>(&last) + sizeof(void*), std::byte{});
 }
 
-inline void dropDual(State& d) {
+inline void dropDual(WorldData& d) {
   workspace(d).dual.clear();
   d.nY = d.nA = 0;
   dropArrays(d.efc_Y_rownnz, d.efc_AR);
 }
 
-inline void dropIslands(State& d) {
+inline void dropIslands(WorldData& d) {
   workspace(d).islands.clear();
   d.nisland = d.nidof = 0;
   dropArrays(d.tree_island, d.iefc_R);
@@ -27,7 +27,7 @@ inline void dropIslands(State& d) {
   d.ifrc_constraint = nullptr;
 }
 
-inline void dropRows(State& d) {
+inline void dropRows(WorldData& d) {
   dropDual(d);
   dropIslands(d);
   workspace(d).rows.clear();
@@ -35,7 +35,7 @@ inline void dropRows(State& d) {
   dropArrays(d.efc_type, d.ifrc_constraint);
 }
 
-inline void dropContacts(State& d) {
+inline void dropContacts(WorldData& d) {
   dropRows(d);
   workspace(d).contacts.clear();
   d.ncon = 0;

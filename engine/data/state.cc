@@ -79,7 +79,8 @@ void forEachKeyArray(const mjModel* m, const mjData* d, int key, Visit visit) {
 }  // namespace
 
 void api::mj_resetData(const mjModel* m, mjData* d) {
-  view(m), view(d);
+  view(m);
+  view(d);
   clearData(*d);
   std::copy_n(m->qpos0, m->nq, d->qpos);
   std::copy_n(m->eq_active0, m->neq, d->eq_active);

@@ -9,7 +9,7 @@ namespace supple {
 // Adds the time of a scope to mjData.timer, if the user has installed a clock.
 class StageTimer {
  public:
-  StageTimer(State& d, mjtTimer stage) : clock_(mjcb_time), tally_(d.timer[stage]) {
+  StageTimer(WorldData& d, mjtTimer stage) : clock_(mjcb_time), tally_(d.timer[stage]) {
     if (clock_) start_ = clock_();
   }
   StageTimer(const StageTimer&) = delete;

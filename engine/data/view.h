@@ -14,9 +14,9 @@
 
 namespace supple {
 
-using State = Data<double>;
+using WorldData = Data<double>;
 
-static_assert(sizeof(Model) == sizeof(mjModel) && sizeof(State) == sizeof(mjData));
+static_assert(sizeof(Model) == sizeof(mjModel) && sizeof(WorldData) == sizeof(mjData));
 
 template <class View, class Record>
 View& viewAs(Record* record, const char* kind) {
@@ -26,13 +26,13 @@ View& viewAs(Record* record, const char* kind) {
 
 inline Model& view(mjModel* m) { return viewAs<Model>(m, "model"); }
 inline const Model& view(const mjModel* m) { return viewAs<const Model>(m, "model"); }
-inline State& view(mjData* d) { return viewAs<State>(d, "data"); }
-inline const State& view(const mjData* d) { return viewAs<const State>(d, "data"); }
+inline WorldData& view(mjData* d) { return viewAs<WorldData>(d, "data"); }
+inline const WorldData& view(const mjData* d) { return viewAs<const WorldData>(d, "data"); }
 
 inline mjModel* raw(Model& m) { return reinterpret_cast<mjModel*>(&m); }
 inline const mjModel* raw(const Model& m) { return reinterpret_cast<const mjModel*>(&m); }
-inline mjData* raw(State& d) { return reinterpret_cast<mjData*>(&d); }
-inline const mjData* raw(const State& d) { return reinterpret_cast<const mjData*>(&d); }
+inline mjData* raw(WorldData& d) { return reinterpret_cast<mjData*>(&d); }
+inline const mjData* raw(const WorldData& d) { return reinterpret_cast<const mjData*>(&d); }
 
 constexpr int kWorld = 0;
 

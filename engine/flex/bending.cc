@@ -34,7 +34,8 @@ void addRestFold(const double* q, double fold, const Quad* x, const std::array<i
     const Vec3d unit = areas[side] * inverses[side];
     const Vec3d turn = (across - unit * dot(unit, across)) * (side ? -inverses[1] : inverses[0]);
     const Quad on_end = toQuad(cross(flaps[side], turn)), on_flap = toQuad(cross(turn, edge));
-    forces[points[1]] += on_end, forces[points[2 + side]] += on_flap;
+    forces[points[1]] += on_end;
+    forces[points[2 + side]] += on_flap;
     forces[points[0]] -= on_end + on_flap;
   }
 }
@@ -45,7 +46,8 @@ void addCubicTerm(double coefficient, const Quad* x, const std::array<int, 4>& p
   const auto arm = [&](int k) { return toVec3(x[1 + k % 3] - x[0]); };
   for (int i : upTo(3)) {
     const Quad push = toQuad(cross(arm(i + 1), arm(i + 2))) * coefficient;
-    forces[points[1 + i]] -= push, forces[points[0]] += push;
+    forces[points[1 + i]] -= push;
+    forces[points[0]] += push;
   }
 }
 

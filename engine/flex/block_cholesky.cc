@@ -93,7 +93,9 @@ void solveBlocks(const FactorPattern& pattern, const Block3* factor, Quad* x) {
     Quad a{}, b{}, c{};
     for (int k = starts[j + 1] - 1, diagonal = starts[j]; k > diagonal; k--) {
       const Quad *columns = factor[k].columns, below = x[rows[k]];
-      a += columns[0] * below, b += columns[1] * below, c += columns[2] * below;
+      a += columns[0] * below;
+      b += columns[1] * below;
+      c += columns[2] * below;
     }
     x[j] = factor[starts[j]] * x[j] - sums(a, b, c, Quad{});
   }

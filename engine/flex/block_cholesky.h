@@ -6,7 +6,7 @@
 
 #include "engine/base/arena.h"
 #include "engine/flex/elimination.h"
-#include "engine/math/point_quad.h"
+#include "engine/math/scalar/point_quad.h"
 
 namespace supple {
 

@@ -1,8 +1,8 @@
 #include "engine/flex/edges.h"
 
 #include "engine/data/parallel.h"
-#include "engine/dynamics/bias_force.h"
-#include "engine/math/point_quad.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/math/scalar/point_quad.h"
 
 namespace supple {
 namespace {
@@ -13,7 +13,7 @@ struct Carrier {
   int parent, first_dof, dofs;
 };
 
-Carrier carrierOf(const Model& m, const State& d, int body) {
+Carrier carrierOf(const Model& m, const WorldData& d, int body) {
   Carrier carrier{Carrier::kOther, m.body_parentid[body], m.body_dofadr[body], m.body_dofnum[body]};
   if (m.body_simple[body] != 2) {
     for (int j : jointsOf(m, body)) {
@@ -27,7 +27,7 @@ Carrier carrierOf(const Model& m, const State& d, int body) {
   return carrier;
 }
 
-[[gnu::noinline]] void fillRow(const Model& m, State& d, const FlexMesh& mesh,
+[[gnu::noinline]] void fillRow(const Model& m, WorldData& d, const FlexMesh& mesh,
                                const Carrier* carriers, int edge, const Vec3d& direction) {
   const std::array<int, 2> ends = m.flex_edge[edge];
   double* row = d.flexedge_J + m.flexedge_J_rowadr[edge];
@@ -51,7 +51,7 @@ Carrier carrierOf(const Model& m, const State& d, int body) {
 
 // Takes the edges in groups of four, which share their roots and divisions. It is kept out of line,
 // so that one thread runs the very code that several do.
-[[gnu::noinline]] void measureGroups(const Model& m, State& d, const FlexMesh& mesh,
+[[gnu::noinline]] void measureGroups(const Model& m, WorldData& d, const FlexMesh& mesh,
                                      const Carrier* carriers, Counter<1> groups) {
   const Vec3d* vertices = mesh.vertices(d);
   const int start = m.flex_edgeadr[mesh.id], last = start + m.flex_edgenum[mesh.id] - 1;
@@ -86,7 +86,8 @@ Carrier carrierOf(const Model& m, const State& d, int body) {
       const Quad late = unit * static_cast<double>(a.first_dof < b.first_dof ? 1 : -1);
       double* row = rows + addresses[e];
       storeQuad(row, __builtin_shufflevector(-late, late, 0, 1, 2, 4));
-      row[4] = late[1], row[5] = late[2];
+      row[4] = late[1];
+      row[5] = late[2];
     }
   }
 }
@@ -99,7 +100,7 @@ bool hasTwoTriples(const SparseRow<double>& row) {
 
 }  // namespace
 
-void measureEdges(const Model& m, State& d, const FlexMesh& mesh, bool with_jacobian) {
+void measureEdges(const Model& m, WorldData& d, const FlexMesh& mesh, bool with_jacobian) {
   Scratch scratch(d);
   auto* carriers = with_jacobian ? scratch.array<Carrier>(mesh.pointCount()) : nullptr;
   for (int v : upTo(with_jacobian ? mesh.pointCount() : 0)) {
@@ -110,7 +111,7 @@ void measureEdges(const Model& m, State& d, const FlexMesh& mesh, bool with_jaco
   });
 }
 
-void measureEdgeRates(const Model& m, State& d, const FlexMesh& mesh) {
+void measureEdgeRates(const Model& m, WorldData& d, const FlexMesh& mesh) {
   for (int e : mesh.edges()) {
     const SparseRow<double> row = edgeRow(m, d, e);
     d.flexedge_velocity[e] =
@@ -121,7 +122,7 @@ void measureEdgeRates(const Model& m, State& d, const FlexMesh& mesh) {
   }
 }
 
-void applyAlongEdges(const Model& m, const State& d, const FlexMesh& mesh, const double* forces,
+void applyAlongEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, const double* forces,
                      double factor, double* joint_forces) {
   for (int e : mesh.edges()) {
     const SparseRow<double> row = edgeRow(m, d, e);
@@ -137,7 +138,7 @@ void applyAlongEdges(const Model& m, const State& d, const FlexMesh& mesh, const
   }
 }
 
-bool subtractPlainEdgeDamping(const Model& m, State& d, int edge, double damping) {
+bool subtractPlainEdgeDamping(const Model& m, WorldData& d, int edge, double damping) {
   const SparseRow<double> row = edgeRow(m, d, edge);
   if (!hasTwoTriples(row) || descendsFrom(m, row.columns[3], row.columns[0])) return false;
   for (int k : {0, 3}) {

@@ -1,8 +1,8 @@
 // The elastic laws of a flex. Each gives forces on its points, and the stiffness of those forces.
 #pragma once
 
-#include "engine/dynamics/flex_points.h"
-#include "engine/math/point_quad.h"
+#include "engine/dynamics/tree/flex_points.h"
+#include "engine/math/scalar/point_quad.h"
 
 namespace supple {
 
@@ -22,9 +22,9 @@ struct Assembly {
 };
 
 // Triangles and tetrahedra. `elastic` is 1 or 0, and `damping` is a time. Both go into `forces`.
-void addStretchForce(const Model& m, const State& d, const FlexMesh& mesh, double elastic,
+void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
                      double damping, Quad* forces);
-void addStretchStiffness(const Model& m, const State& d, const FlexMesh& mesh,
+void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
                          Assembly<Block3> assembly);
 
 // The hinges between triangles. Their stiffness is constant, and the same along every axis. What
@@ -41,7 +41,8 @@ void forEachHinge(const Model& m, const FlexMesh& mesh, Visit visit) {
   for (int e : mesh.edges()) {
     const std::array<int, 2> ends = m.flex_edge[e], flaps = m.flex_edgeflap[e];
     if (flaps[1] >= 0) visit(std::array{ends[0], ends[1], flaps[0], flaps[1]}, entries, *fold);
-    entries += kBendingEntries, fold++;
+    entries += kBendingEntries;
+    fold++;
   }
 }
 

@@ -7,7 +7,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
-#include "engine/math/box_tree.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
@@ -77,7 +77,8 @@ Elimination planElimination(const Graph& graph, std::span<const Vec3d> positions
       AMD_OK) {
     fail("there is not enough memory to order the points of the flexes");
   }
-  plan.entries = info[AMD_LNZ], plan.products = info[AMD_NMULTSUBS_LDL];
+  plan.entries = info[AMD_LNZ];
+  plan.products = info[AMD_NMULTSUBS_LDL];
   if (positions.size() <= kLargestUndivided) return plan;
 
   // Within each stage, minimum degree decides.

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/math/vec3.h"
+#include "engine/math/spatial/vec3.h"
 
 namespace supple {
 

@@ -6,7 +6,7 @@ namespace supple {
 namespace {
 
 // -h K v, which is also kept in efm_c.
-Quad* forceShift(const Model& m, State& d, const Metric& metric, Arena& arena) {
+Quad* forceShift(const Model& m, WorldData& d, const Metric& metric, Arena& arena) {
   Quad* shift = metric.zeros(arena);
   const double weight = disabled(m, mjDSBL_SPRING) ? 0 : -m.opt.timestep;
   metric.addStiffness(metric.gather(d.qvel, arena), weight, 0, shift);
@@ -25,7 +25,7 @@ bool prefersFactor(const Preconditioner& preconditioner, const Metric& metric) {
 
 }  // namespace
 
-void solveSmoothInMetric(const Model& m, State& d) {
+void solveSmoothInMetric(const Model& m, WorldData& d) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   const Metric metric(m, d, arena);
@@ -41,7 +41,10 @@ void solveSmoothInMetric(const Model& m, State& d) {
     metric.multiply(direction, work);
     const double length = slope / dot(direction, work, size);
     if (!std::isfinite(length)) return;
-    for (int q : upTo(size)) solution[q] += direction[q] * length, residual[q] -= work[q] * length;
+    for (int q : upTo(size)) {
+      solution[q] += direction[q] * length;
+      residual[q] -= work[q] * length;
+    }
   };
   if (!factored && !disabled(m, mjDSBL_WARMSTART)) {
     const Quad* guess = metric.gather(d.qacc_warmstart, arena);
@@ -65,7 +68,7 @@ void solveSmoothInMetric(const Model& m, State& d) {
   for (int i : upTo(m.nv)) d.qacc_smooth[i] = numbers(solution)[metric.particles.places[i]] + fault;
 }
 
-void addMetricForce(const Model& m, State& d, double* force) {
+void addMetricForce(const Model& m, WorldData& d, double* force) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   const Metric metric(m, d, arena);

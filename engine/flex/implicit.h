@@ -6,9 +6,9 @@
 namespace supple {
 
 // qacc_smooth, from qfrc_smooth.
-void solveSmoothInMetric(const Model& m, State& d);
+void solveSmoothInMetric(const Model& m, WorldData& d);
 
 // Adds the force that the metric needs for qacc, beyond M qacc.
-void addMetricForce(const Model& m, State& d, double* force);
+void addMetricForce(const Model& m, WorldData& d, double* force);
 
 }  // namespace supple

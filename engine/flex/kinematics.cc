@@ -1,8 +1,8 @@
 #include "engine/flex/kinematics.h"
 
 #include "engine/data/parallel.h"
-#include "engine/dynamics/whiten.h"
-#include "engine/math/point_quad.h"
+#include "engine/dynamics/tree/whiten.h"
+#include "engine/math/scalar/point_quad.h"
 
 namespace supple {
 namespace {
@@ -46,7 +46,7 @@ template <int kOrder>
   }
 }
 
-void placeVertices(const Model& m, State& d, const FlexMesh& mesh) {
+void placeVertices(const Model& m, WorldData& d, const FlexMesh& mesh) {
   const int first = m.flex_vertadr[mesh.id];
   if (!mesh.is_interpolated) {
     for (int v : mesh.points()) d.flexvert_xpos[first + v] = mesh.position(d, v);
@@ -63,7 +63,7 @@ void placeVertices(const Model& m, State& d, const FlexMesh& mesh) {
 }
 
 template <int kDim>
-[[gnu::noinline]] void boundElements(const Model& m, State& d, const FlexMesh& mesh, int first,
+[[gnu::noinline]] void boundElements(const Model& m, WorldData& d, const FlexMesh& mesh, int first,
                                      int count) {
   const Vec3d* vertices = mesh.vertices(d);
   const int* corners = mesh.cornersOf(first);
@@ -72,11 +72,13 @@ template <int kDim>
     Quad low = loadPadded(vertices + *corners++), high = low;
     for (int i = 0; i < kDim; i++) {
       const Quad corner = loadPadded(vertices + *corners++);
-      low = lesser(low, corner), high = greater(high, corner);
+      low = lesser(low, corner);
+      high = greater(high, corner);
     }
     const Quad center = (low + high) * 0.5, half = high - center + radius;
     storeQuad(box.data(), __builtin_shufflevector(center, half, 0, 1, 2, 4));
-    box[4] = half[1], box[5] = half[2];
+    box[4] = half[1];
+    box[5] = half[2];
   }
 }
 
@@ -107,7 +109,9 @@ void setVertexMetrics(Model& m, const FlexMesh& mesh) {
   for (int vertex : mesh.points()) {
     double uu = 0, uv = 0, vv = 0;
     forEachSpoke(m, mesh, vertex, [&](int, double weight, double u, double v) {
-      uu += weight * u * u, uv += weight * u * v, vv += weight * v * v;
+      uu += weight * u * u;
+      uv += weight * u * v;
+      vv += weight * v * v;
     });
     const double determinant = uu * vv - uv * uv;
     const double inverse = determinant > 1e-8 * square(uu + vv) ? 1 / determinant : 0;
@@ -124,7 +128,7 @@ struct Share {
 
 // The deformation gradient F = [s t] at a vertex is the least-squares fit to its spokes. Its two
 // rows are tr(F'F) - 2 and det(F'F) - 1, times the root of its mass (Chen, Kry and Vouga 2019).
-[[gnu::noinline]] void measureVertex(const Model& m, State& d, const FlexMesh& mesh, int vertex,
+[[gnu::noinline]] void measureVertex(const Model& m, WorldData& d, const FlexMesh& mesh, int vertex,
                                      int* slot_of_dof, Share* shares) {
   const int id = m.flex_vertadr[mesh.id] + vertex;
   const std::array<double, 4>& metric = m.flex_vertmetric[id];
@@ -134,8 +138,10 @@ struct Share {
   forEachSpoke(m, mesh, vertex, [&](int neighbor, double weight, double u, double v) {
     const Share share = *next++ = {neighbor, weight * (metric[0] * u + metric[1] * v),
                                    weight * (metric[2] * u + metric[3] * v)};
-    s += (x[neighbor] - x[vertex]) * share.in_s, t += (x[neighbor] - x[vertex]) * share.in_t;
-    own.in_s -= share.in_s, own.in_t -= share.in_t;
+    s += (x[neighbor] - x[vertex]) * share.in_s;
+    t += (x[neighbor] - x[vertex]) * share.in_t;
+    own.in_s -= share.in_s;
+    own.in_t -= share.in_t;
   });
   *next++ = own;
   const double mass = m.body_mass[mesh.bodies[vertex]];
@@ -161,7 +167,7 @@ struct Share {
 
 }  // namespace
 
-void placeFlexes(const Model& m, State& d) {
+void placeFlexes(const Model& m, WorldData& d) {
   d.efm_active = integratesElasticity(m);
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
@@ -183,14 +189,14 @@ void placeFlexes(const Model& m, State& d) {
   }
 }
 
-void flexEdgeVelocities(const Model& m, State& d) {
+void flexEdgeVelocities(const Model& m, WorldData& d) {
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     if (mesh.hasFreeVertices() && needsEdgeRates(m, f)) measureEdgeRates(m, d, mesh);
   }
 }
 
-void setFlexConstants(Model& m, State& d) {
+void setFlexConstants(Model& m, WorldData& d) {
   Scratch scratch(d);
   Whitener whitener(m, d, scratch);
   for (int f : upTo(m.nflex)) {

@@ -6,12 +6,12 @@
 namespace supple {
 
 // flexvert_xpos, flexelem_aabb, and the lengths and Jacobians that are in use.
-void placeFlexes(const Model& m, State& d);
+void placeFlexes(const Model& m, WorldData& d);
 
-void flexEdgeVelocities(const Model& m, State& d);
+void flexEdgeVelocities(const Model& m, WorldData& d);
 
 // flexedge_length0, flexedge_invweight0 and flex_vertmetric. The data must be at qpos0, with M
 // factored.
-void setFlexConstants(Model& m, State& d);
+void setFlexConstants(Model& m, WorldData& d);
 
 }  // namespace supple

@@ -1,7 +1,7 @@
 #include "engine/flex/metric.h"
 
 #include "engine/data/parallel.h"
-#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/elasticity.h"
 #include "engine/flex/passive.h"
 
@@ -15,7 +15,7 @@ size_t numbersIn(const Particles::Stencils& stencils) {
          kQuad * static_cast<size_t>(quadsFor(std::ssize(stencils.bending.columns)));
 }
 
-bool slidesAlongWorldAxes(const Model& m, const State& d, int body) {
+bool slidesAlongWorldAxes(const Model& m, const WorldData& d, int body) {
   if (m.body_dofnum[body] != 3 || m.dof_parentid[m.body_dofadr[body]] >= 0) return false;
   const Motion<double>* axes = d.cdof + m.body_dofadr[body];
   return axes[0].linear.x == 1 && axes[1].linear.y == 1 && axes[2].linear.z == 1;
@@ -37,7 +37,9 @@ template <bool kStretch, bool kBending>
       for (long k = block_starts[row], end = block_starts[row + 1]; k < end; k++) {
         const Quad* block = blocks[k].columns;
         const Quad other = x[block_columns[k]];
-        a += block[0] * other, b += block[1] * other, c += block[2] * other;
+        a += block[0] * other;
+        b += block[1] * other;
+        c += block[2] * other;
       }
       force = sums(a, b, c, Quad{});
     }
@@ -60,7 +62,7 @@ template <bool kStretch, bool kBending>
 
 }  // namespace
 
-Metric::Metric(const Model& m, State& d, Arena& arena)
+Metric::Metric(const Model& m, WorldData& d, Arena& arena)
     : particles(Particles::of(m, d)), m_(m), d_(d), diagonal_(zeros(arena)) {
   loadInertia(d, arena);
   if (!integratesElasticity(m)) return;
@@ -68,7 +70,7 @@ Metric::Metric(const Model& m, State& d, Arena& arena)
   loadSprings(d, arena);
 }
 
-void Metric::loadInertia(const State& d, Arena& arena) {
+void Metric::loadInertia(const WorldData& d, Arena& arena) {
   const int* places = particles.places.data();
   Coupling *first = arena.array<Coupling>(m_.nC - m_.nv), *next = first;
   for (int i : upTo(m_.nv)) {
@@ -81,7 +83,7 @@ void Metric::loadInertia(const State& d, Arena& arena) {
   couplings = {first, next};
 }
 
-Metric::Part Metric::linkPoints(const State& d, const FlexMesh& mesh, Arena& arena) const {
+Metric::Part Metric::linkPoints(const WorldData& d, const FlexMesh& mesh, Arena& arena) const {
   int* direct = arena.array<int>(mesh.pointCount());
   ArenaList<Part::Column> columns(arena, 16);
   for (int p : mesh.points()) {
@@ -95,7 +97,7 @@ Metric::Part Metric::linkPoints(const State& d, const FlexMesh& mesh, Arena& are
   return {mesh.id, &particles.stencils[mesh.id], nullptr, nullptr, direct, columns};
 }
 
-void Metric::loadStiffness(State& d, Arena& arena) {
+void Metric::loadStiffness(WorldData& d, Arena& arena) {
   const bool assembled = d.efm_K_val;
   if (!assembled) {
     size_t size = 0;
@@ -133,7 +135,7 @@ void Metric::loadStiffness(State& d, Arena& arena) {
   forces_ = arena.array<Quad>(most_points);
 }
 
-void Metric::loadSprings(const State& d, Arena& arena) {
+void Metric::loadSprings(const WorldData& d, Arena& arena) {
   const std::span<const ContactSpring> contacts = contactSprings(m_, d, arena);
   ArenaList<Spring> found(arena, contacts.size());
   for (const ContactSpring& contact : contacts) {
@@ -142,8 +144,10 @@ void Metric::loadSprings(const State& d, Arena& arena) {
     size_t width = 0;
     for (int k : upTo(contact.row.size)) {
       const int place = particles.places[contact.row.columns[k]];
-      if (width == 0 || quads[width - 1] != place / kQuad)
-        quads[width] = place / kQuad, row[width++] = Quad{};
+      if (width == 0 || quads[width - 1] != place / kQuad) {
+        quads[width] = place / kQuad;
+        row[width++] = Quad{};
+      }
       numbers(row + width - 1)[place % kQuad] = contact.row.values[k];
     }
     found.push({{quads, width}, row, contact.stiffness});

@@ -43,7 +43,7 @@ class Metric {
   };
 
   // Assembles K into efm_K_val, unless that has been done since the rows were last made.
-  Metric(const Model& m, State& d, Arena& arena);
+  Metric(const Model& m, WorldData& d, Arena& arena);
 
   int quads() const { return particles.quads; }
   Quad* zeros(Arena& arena) const;
@@ -69,13 +69,13 @@ class Metric {
   std::span<const Spring> springs;
 
  private:
-  void loadInertia(const State& d, Arena& arena);
-  void loadStiffness(State& d, Arena& arena);
-  void loadSprings(const State& d, Arena& arena);
-  Part linkPoints(const State& d, const FlexMesh& mesh, Arena& arena) const;
+  void loadInertia(const WorldData& d, Arena& arena);
+  void loadStiffness(WorldData& d, Arena& arena);
+  void loadSprings(const WorldData& d, Arena& arena);
+  Part linkPoints(const WorldData& d, const FlexMesh& mesh, Arena& arena) const;
 
   const Model& m_;
-  State& d_;
+  WorldData& d_;
   Quad* diagonal_;
   Quad *velocities_ = nullptr, *forces_ = nullptr;  // of the points of one part
 };

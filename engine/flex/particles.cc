@@ -75,7 +75,7 @@ int Stencil::find(int row, int column) const {
   return found != end && *found == column ? static_cast<int>(found - columns.begin()) : -1;
 }
 
-Particles& Particles::of(const Model& m, const State& d) {
+Particles& Particles::of(const Model& m, const WorldData& d) {
   std::unique_ptr<Cache>& slot = workspace(d).flex_particles;
   const auto* known = static_cast<Particles*>(slot.get());
   if (!known || known->model_ != m.buffer || known->elastic_ != integratesElasticity(m))

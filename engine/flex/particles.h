@@ -29,7 +29,7 @@ struct Stencil {
 
 class Particles : public Cache {
  public:
-  static Particles& of(const Model& m, const State& d);
+  static Particles& of(const Model& m, const WorldData& d);
   explicit Particles(const Model& m);
 
   int count() const { return static_cast<int>(bodies.size()); }

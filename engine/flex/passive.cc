@@ -1,7 +1,7 @@
 #include "engine/flex/passive.h"
 
 #include "engine/collision/collision.h"
-#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/elasticity.h"
 #include "engine/flex/kinematics.h"
 
@@ -13,7 +13,7 @@ struct Totals {
   double *spring, *damper;
 };
 
-void addEdgeForces(const Model& m, const State& d, const FlexMesh& mesh, const Totals& totals) {
+void addEdgeForces(const Model& m, const WorldData& d, const FlexMesh& mesh, const Totals& totals) {
   const double stiffness = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
   const double damping = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_edgedamping[mesh.id];
   Scratch scratch(d);
@@ -25,7 +25,7 @@ void addEdgeForces(const Model& m, const State& d, const FlexMesh& mesh, const T
   if (damping != 0) applyAlongEdges(m, d, mesh, d.flexedge_velocity, -damping, totals.damper);
 }
 
-void applyForces(const Model& m, const State& d, const FlexMesh& mesh, const Vec3d* positions,
+void applyForces(const Model& m, const WorldData& d, const FlexMesh& mesh, const Vec3d* positions,
                  const Quad* forces, double factor, double* joint_forces) {
   for (int p : mesh.points()) {
     const int body = mesh.bodies[p];
@@ -39,7 +39,8 @@ void applyForces(const Model& m, const State& d, const FlexMesh& mesh, const Vec
   }
 }
 
-void addElasticForces(const Model& m, const State& d, const FlexMesh& mesh, const Totals& totals) {
+void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
+                      const Totals& totals) {
   const double elastic = disabled(m, mjDSBL_SPRING) ? 0 : 1;
   const double damping = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_damping[mesh.id];
   Scratch scratch(d);
@@ -54,7 +55,8 @@ void addElasticForces(const Model& m, const State& d, const FlexMesh& mesh, cons
     for (int p : mesh.points()) {
       velocities[p] = toQuad(pointVelocity(m, d, mesh.bodies[p], forces.positions[p]));
     }
-    forces.velocities = velocities, forces.damper = zeros();
+    forces.velocities = velocities;
+    forces.damper = zeros();
   }
 
   if (mesh.is_interpolated) {
@@ -74,7 +76,7 @@ void addElasticForces(const Model& m, const State& d, const FlexMesh& mesh, cons
 }
 
 // It gives the lightest of the free vertices in the contact this squared frequency.
-double contactStiffness(const Model& m, const State& d, const mjContact& contact) {
+double contactStiffness(const Model& m, const WorldData& d, const mjContact& contact) {
   constexpr double kSquaredFrequency = 5e7;
   double lightest = INFINITY;
   for (int side : upTo(2)) {
@@ -88,7 +90,7 @@ double contactStiffness(const Model& m, const State& d, const mjContact& contact
 
 }  // namespace
 
-std::span<const ContactSpring> contactSprings(const Model& m, const State& d, Arena& arena) {
+std::span<const ContactSpring> contactSprings(const Model& m, const WorldData& d, Arena& arena) {
   if (!hasPassiveContact(m) || disabled(m, mjDSBL_CONTACT) ||
       (disabled(m, mjDSBL_SPRING) && disabled(m, mjDSBL_DAMPER))) {
     return {};
@@ -109,7 +111,7 @@ std::span<const ContactSpring> contactSprings(const Model& m, const State& d, Ar
   return {springs.begin(), springs.end()};
 }
 
-void addFlexForces(const Model& m, State& d) {
+void addFlexForces(const Model& m, WorldData& d) {
   if (hasPassiveContact(m) && !integratesElasticity(m)) {
     fail("passive contact needs {}", kImplicitSettings);
   }
@@ -125,7 +127,8 @@ void addFlexForces(const Model& m, State& d) {
     spring.row.addTo(totals.spring, spring.stiffness * spring.depth);
   }
   for (int i : upTo(m.nv)) {
-    d.qfrc_spring[i] += totals.spring[i], d.qfrc_damper[i] += totals.damper[i];
+    d.qfrc_spring[i] += totals.spring[i];
+    d.qfrc_damper[i] += totals.damper[i];
     d.qfrc_passive[i] += totals.spring[i] + totals.damper[i];
   }
 }

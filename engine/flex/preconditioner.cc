@@ -2,7 +2,8 @@
 
 namespace supple {
 
-Preconditioner::Preconditioner(const Model& m, const State& d, const Metric& metric, Arena& arena)
+Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric& metric,
+                               Arena& arena)
     : m_(m),
       d_(d),
       metric_(metric),
@@ -168,7 +169,10 @@ double Preconditioner::stiffening() const {
 double Preconditioner::stiffening(std::span<const int> quads, const Quad* row,
                                   double weight) const {
   Quad total{};
-  for (int q : quads) total += *row * *row * inverse_inertia_[q], row++;
+  for (int q : quads) {
+    total += *row * *row * inverse_inertia_[q];
+    row++;
+  }
   return 1 + weight * sum(total);
 }
 

@@ -12,7 +12,7 @@ namespace supple {
 class Preconditioner {
  public:
   // It starts as M alone.
-  Preconditioner(const Model& m, const State& d, const Metric& metric, Arena& arena);
+  Preconditioner(const Model& m, const WorldData& d, const Metric& metric, Arena& arena);
 
   void useDiagonalBlocks();
   void useWholeMetric();
@@ -43,7 +43,7 @@ class Preconditioner {
   void addPart(const Metric::Part& part);
 
   const Model& m_;
-  const State& d_;
+  const WorldData& d_;
   const Metric& metric_;
   Arena& arena_;
   const int count_;

@@ -4,7 +4,7 @@
 
 namespace supple {
 
-Hit hitFlex(const Model& m, const State& d, int flex, const FlexParts& parts, const Ray& ray,
+Hit hitFlex(const Model& m, const WorldData& d, int flex, const FlexParts& parts, const Ray& ray,
             int& vertex) {
   const FlexMesh mesh(m, flex);
   const Vec3d* x = mesh.vertices(d);

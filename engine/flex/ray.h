@@ -1,7 +1,7 @@
 // Picking a flex with a ray, as it is drawn.
 #pragma once
 
-#include "engine/collision/ray.h"
+#include "engine/collision/ray/ray.h"
 
 namespace supple {
 
@@ -12,7 +12,7 @@ struct FlexParts {
 };
 
 // Gives the nearest hit, with a unit normal, and sets the vertex that is nearest to it.
-Hit hitFlex(const Model& m, const State& d, int flex, const FlexParts& parts, const Ray& ray,
+Hit hitFlex(const Model& m, const WorldData& d, int flex, const FlexParts& parts, const Ray& ray,
             int& vertex);
 
 }  // namespace supple

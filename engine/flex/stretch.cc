@@ -39,7 +39,7 @@ void forEachElement(const Model& m, const FlexMesh& mesh, Visit visit) {
 }
 
 // Damping acts on what the squared length would gain over a step at the present rate.
-const double* growths(const Model& m, const State& d, const FlexMesh& mesh, double elastic,
+const double* growths(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
                       double damping, Scratch& scratch) {
   const int first = m.flex_edgeadr[mesh.id];
   auto* growth = scratch.array<double>(m.flex_edgenum[mesh.id]);
@@ -76,7 +76,8 @@ void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const double
 #pragma GCC unroll 6
       for (int b = 0; b < kEdges; b++) {
         const Quad pull = spans[a] * (2 * k(a, b));
-        pulls[to][b] += pull, pulls[from][b] -= pull;
+        pulls[to][b] += pull;
+        pulls[from][b] -= pull;
       }
     }
 #pragma GCC unroll 4
@@ -88,7 +89,8 @@ void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const double
         const double taut = i == to ? max(tensions[b], 0) : i == from ? -max(tensions[b], 0) : 0;
         Block3 block = Block3::diagonal(Quad{} + taut);
         block.addOuter(pulls[i][b], spans[b]);
-        row[to] += block, row[from] += block * -1;
+        row[to] += block;
+        row[from] += block * -1;
       }
       for (const Block3& block : row) assembly.blocks[*assembly.slots++] += block;
     }
@@ -97,7 +99,7 @@ void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const double
 
 }  // namespace
 
-void addStretchForce(const Model& m, const State& d, const FlexMesh& mesh, double elastic,
+void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
                      double damping, Quad* forces) {
   Scratch scratch(d);
   auto* tensions = scratch.filled<double>(m.flex_edgenum[mesh.id]);
@@ -108,11 +110,12 @@ void addStretchForce(const Model& m, const State& d, const FlexMesh& mesh, doubl
   for (int e : mesh.edges()) {
     const auto [a, b] = m.flex_edge[e];
     const Quad pull = (loadPadded(x + b) - loadPadded(x + a)) * *tensions++;
-    forces[a] += pull, forces[b] -= pull;
+    forces[a] += pull;
+    forces[b] -= pull;
   }
 }
 
-void addStretchStiffness(const Model& m, const State& d, const FlexMesh& mesh,
+void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
                          Assembly<Block3> assembly) {
   Scratch scratch(d);
   (mesh.dim == 2 ? assemble<2> : assemble<3>)(m, mesh, mesh.vertices(d),

@@ -40,11 +40,11 @@ def tools_header() -> str:
 
 def kernel_header() -> str:
     body = "".join(f"{f.result} {f.name}({_kernel_signature(f)});\n" for f in DISPATCHED)
-    body += "Lanes* newLanes(const Plan& plan, bool single);\n"
+    body += "Lanes* newLanes(const BatchPlan& plan, bool single);\n"
     slots = "".join(f"  decltype(&kernel::{name}) {name};\n" for name in SLOTS)
     return (
         '#pragma once\n#include <supple/shapes.h>\n#include "engine/data/view.h"\n'
-        "namespace supple {\nclass Lanes;\nstruct Plan;\n}\n"
+        "namespace supple {\nclass Lanes;\nstruct BatchPlan;\n}\n"
         f"namespace supple::kernel {{\n{body}struct Table {{\n{slots}}};\n}}\n"
     )
 

@@ -96,7 +96,7 @@ def views() -> str:
     offsets = "".join(f"    offsetof(Data<T>, {m.name}),\n" for m in RECORDS["mjData"])
     return (
         "#pragma once\n#include <supple/data.h>\n#include <array>\n"
-        '#include "engine/math/spatial.h"\n'
+        '#include "engine/math/spatial/spatial.h"\n'
         f"namespace supple {{\nstruct Model {{\n{_view('mjModel', 'double')}}};\n"
         f"template <class T>\nstruct Data {{\n{_view('mjData', 'T')}}};\n"
         f"template <class T>\nconstexpr size_t kDataOffsets[] = {{\n{offsets}}};\n}}\n"

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "engine/data/workspace.h"
-#include "engine/dynamics/drive.h"
-#include "engine/math/pack.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple::lanes {
 
@@ -51,9 +51,19 @@ struct Symmetric6 {
   [[gnu::always_inline]] void operator+=(const Inertia<T>& b) {
     Symmetric6& a = *this;
     const Vec3<T>& h = b.first_moment;
-    unrolled<3>([&](int i) { a(i, i) += b.diagonal[i], a(i + 3, i + 3) += b.mass; });
-    a(1, 0) += b.xy, a(2, 0) += b.xz, a(2, 1) += b.yz;
-    a(0, 4) -= h.z, a(0, 5) += h.y, a(1, 3) += h.z, a(1, 5) -= h.x, a(2, 3) -= h.y, a(2, 4) += h.x;
+    unrolled<3>([&](int i) {
+      a(i, i) += b.diagonal[i];
+      a(i + 3, i + 3) += b.mass;
+    });
+    a(1, 0) += b.xy;
+    a(2, 0) += b.xz;
+    a(2, 1) += b.yz;
+    a(0, 4) -= h.z;
+    a(0, 5) += h.y;
+    a(1, 3) += h.z;
+    a(1, 5) -= h.x;
+    a(2, 3) -= h.y;
+    a(2, 4) += h.x;
   }
 
   [[gnu::always_inline]] void clear() {
@@ -140,7 +150,10 @@ class Articulation {
     for (int l : downFrom(links_.count())) {
       const Link link = links_[l];
       subtree.stiffness += rigid_[l];
-      if (loaded_[l]) subtree.stiffness += loads_[l].stiffness, subtree.force += loads_[l].force;
+      if (loaded_[l]) {
+        subtree.stiffness += loads_[l].stiffness;
+        subtree.force += loads_[l].force;
+      }
       for (int i = link.first_dof + link.dof_count - 1; i >= link.first_dof; i--) {
         const Motion<T>& axis = d_.cdof[i];
         const Force<T> momentum = subtree.stiffness * axis;
@@ -154,7 +167,8 @@ class Articulation {
       if (link.parent == l - 1) continue;
       if (link.parent >= 0) {
         Load& parent = loadOn(link.parent);
-        parent.stiffness += subtree.stiffness, parent.force += subtree.force;
+        parent.stiffness += subtree.stiffness;
+        parent.force += subtree.force;
       }
       subtree.clear();
     }
@@ -169,15 +183,20 @@ class Articulation {
     Force<T> a{}, b{};
     for (int l : downFrom(links_.count())) {
       const Link link = links_[l];
-      if (loaded_[l]) a += passed_[2 * l], b += passed_[2 * l + 1];
+      if (loaded_[l]) {
+        a += passed_[2 * l];
+        b += passed_[2 * l + 1];
+      }
       for (int i = link.first_dof + link.dof_count - 1; i >= link.first_dof; i--) {
-        pass(i, first[i], a), pass(i, second[i], b);
+        pass(i, first[i], a);
+        pass(i, second[i], b);
       }
       if (link.parent == l - 1) continue;
       if (link.parent >= 0) {
         Force<T>* parent = passed_ + 2 * link.parent;
         if (!std::exchange(loaded_[link.parent], true)) parent[0] = parent[1] = {};
-        parent[0] += a, parent[1] += b;
+        parent[0] += a;
+        parent[1] += b;
       }
       a = b = {};
     }

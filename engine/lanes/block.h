@@ -78,7 +78,8 @@ struct Block : Terms<T, N> {
       unrolled<N - 1>([&](int j) { hessian[i][j + 1] = j == k ? on_plus + on_minus : T(0.0); });
       hessian[0][i] = hessian[i][0] = on_plus - on_minus;
     });
-    response[0] = pressure, hessian[0][0] = active;
+    response[0] = pressure;
+    hessian[0][0] = active;
   }
 
   // While it slides, the cost is k (normal - slope |tangential|)^2 / 2.

@@ -1,14 +1,14 @@
 // The rows of a contact, scaled as block.h describes.
 #include "engine/constraint/rows.h"
 #include "engine/constraint/softness.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/tree/jacobian.h"
 #include "engine/lanes/contacts.h"
 
 namespace supple::lanes {
 namespace {
 
 void mixParameters(const Model& m, Pair& pair) {
-  const Touch touch{.distance = -1, .normal = Vec3d::axis(2)};
+  const ContactPoint touch{.distance = -1, .normal = Vec3d::axis(2)};
   mjContact contact;
   writeContacts(m, pair, {&touch, 1}, &contact);
   pair.dim = contact.dim;
@@ -60,7 +60,10 @@ class ContactRows {
         axes_[k + 1] = frame[(k + 1) % 3] * friction;
       });
       slope_ = sliding_ * sqrt(1 / max(m.opt.impratio, mjMINVAL));
-      if (!isPyramidal(m)) normal_scale_ = slope_, axes_[0] = normal_ * slope_;
+      if (!isPyramidal(m)) {
+        normal_scale_ = slope_;
+        axes_[0] = normal_ * slope_;
+      }
     }
   }
 
@@ -98,7 +101,10 @@ class ContactRows {
   typename Rows<T>::Place addCoupled(Rows<T>& rows, T violation) const {
     Force<T> pushes[2][N];
     Terms<T, N> terms{};
-    unrolled<N>([&](int i) { pushes[0][i] = pushOn(0, i), pushes[1][i] = pushOn(1, i); });
+    unrolled<N>([&](int i) {
+      pushes[0][i] = pushOn(0, i);
+      pushes[1][i] = pushOn(1, i);
+    });
     rows.dropColumns();
     forEachDofBetween(m_, bodies_[0], bodies_[1], [&](int dof, int side) {
       T* column = rows.column(dof);
@@ -127,7 +133,8 @@ class ContactRows {
     const T normal =
         regularized(edges ? weight * (1.0 + sliding_ * sliding_) : weight, softness.impedance);
     terms.soften(present_, N == 1 ? normal : normal * slope_ * slope_ * (edges ? 2.0 : 1.0));
-    terms.low = 0.0, terms.high = N == 1 ? T(INFINITY) : slope_;
+    terms.low = 0.0;
+    terms.high = N == 1 ? T(INFINITY) : slope_;
   }
 
   const Model& m_;

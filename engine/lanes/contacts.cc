@@ -1,9 +1,9 @@
 #include "engine/lanes/contacts.h"
 
+#include "engine/collision/broad/pair_filter.h"
 #include "engine/collision/colliders.h"
-#include "engine/collision/convex.h"
-#include "engine/collision/pair_filter.h"
-#include "engine/collision/primitives.h"
+#include "engine/collision/convex/convex.h"
+#include "engine/collision/primitive/primitives.h"
 #include "engine/lanes/transpose.h"
 
 namespace supple::lanes {
@@ -69,7 +69,7 @@ void Contacts<T>::listPairs() {
     clustered_geoms_.push_back(g);
   }
 
-  const auto add = [&](const Meeting& meeting) {
+  const auto add = [&](const ContactPair& meeting) {
     const auto [a, b] = meeting.pair;
     if (links_.of_body[m_.geom_bodyid[a]] != links_.of_body[m_.geom_bodyid[b]] &&
         m_.geom_type[b] >= mjGEOM_SPHERE)
@@ -83,14 +83,14 @@ void Contacts<T>::listPairs() {
       const int first_pair = static_cast<int>(pairs_.size());
       for (int a : geomsIn(first)) {
         for (int b : geomsIn(second)) {
-          if (filter.allows(a, b)) add(foundMeeting(m_, inTypeOrder(m_, a, b)));
+          if (filter.allows(a, b)) add(dynamicPair(m_, inTypeOrder(m_, a, b)));
         }
       }
       addGroup(first, second, first_pair);
     }
   }
   first_explicit_pair_ = static_cast<int>(pairs_.size());
-  for (int p : upTo(m_.npair)) add(explicitMeeting(m_, p));
+  for (int p : upTo(m_.npair)) add(explicitPair(m_, p));
 }
 
 template <class T>
@@ -109,7 +109,7 @@ template <class T>
 void Contacts<T>::setModels(std::span<const mjModel* const> models) {
   const auto& own = parameters(m_, d_);
   models_.assign(models.begin(), models.end());
-  std::ranges::fill(partings_, Parting{.gap = -INFINITY});
+  std::ranges::fill(partings_, SeparatingAxisCache{.gap = -INFINITY});
   const bool shared = std::ranges::count(models, models[0]) == std::ssize(models);
   for (int g : upTo(m_.ngeom)) {
     Solid<T>& solid = solids_[g];
@@ -117,12 +117,14 @@ void Contacts<T>::setModels(std::span<const mjModel* const> models) {
     std::tie(solid.box_center, solid.box_half) = boxOf(view(models[0]), g);
     for (int i : upTo(shared ? 0 : std::ssize(models))) {
       const auto [center, half] = boxOf(view(models[i]), g);
-      setLane(solid.box_center, i, center), setLane(solid.box_half, i, half);
+      setLane(solid.box_center, i, center);
+      setLane(solid.box_half, i, half);
     }
   }
   for (Cluster& cluster : clusters_) {
     const auto geoms = std::span(clustered_geoms_).subspan(cluster.first_geom, cluster.geom_count);
-    cluster.center = {}, cluster.radius = 0.0;
+    cluster.center = {};
+    cluster.radius = 0.0;
     for (int g : geoms) cluster.center += own.geom_pos[g] * (1.0 / cluster.geom_count);
     for (int g : geoms)
       cluster.radius =
@@ -223,7 +225,7 @@ template <class T>
     pair.parting = static_cast<int>(partings_.size());
     partings_.push_back({.gap = -INFINITY});
   }
-  Parting& parting = partings_[pair.parting];
+  SeparatingAxisCache& parting = partings_[pair.parting];
   const Solid<T>&a = solids_[pair.pair.first], &b = solids_[pair.pair.second];
   const Vec3<T> pos = a.axes.toLocal(b.pos - a.pos);
   const Mat3<T> axes = a.axes.transposed() * b.axes;
@@ -248,7 +250,7 @@ template <class T>
     // Geoms that touched last time likely still do, so a search for a gap would be wasted.
     const double before = lane(parting.gap, i);
     if (!(gap > clear) && (before > clear || std::isinf(before))) {
-      if (const auto touch = closestTouch(first, second, INFINITY, workspace(d_).scratch)) {
+      if (const auto touch = closestPoints(first, second, INFINITY, workspace(d_).scratch)) {
         gap = gapAlong(touch->normal);
         setLane(parting.direction, i, first.axes.toLocal(touch->normal));
       }
@@ -260,9 +262,11 @@ template <class T>
 
 template <class T>
 std::pair<Shape, Shape> Contacts<T>::shapesIn(int i, GeomPair pair) {
-  State& lone = lone_.data();
-  for (int g : {pair.first, pair.second})
-    lone.geom_xpos[g] = lane(solids_[g].pos, i), lone.geom_xmat[g] = lane(solids_[g].axes, i);
+  WorldData& lone = lone_.data();
+  for (int g : {pair.first, pair.second}) {
+    lone.geom_xpos[g] = lane(solids_[g].pos, i);
+    lone.geom_xmat[g] = lane(solids_[g].axes, i);
+  }
   const Model& m = view(models_[i]);
   return {Shape(m, lone, pair.first), Shape(m, lone, pair.second)};
 }
@@ -282,16 +286,18 @@ template <class T>
 
   forEachBit(chosen, [&](int i) {
     const auto [a, b] = shapesIn(i, pair.pair);
-    Touches touches(pair.margin + pair.gap);
-    collider ? collider(a, b, scratch.arena(), touches)
-             : collideWithField(a.model, lone_.data(), pair.pair.first, pair.pair.second, touches);
-    for (int k = 0; const Touch& touch : touches) {
+    Manifold manifold(pair.margin + pair.gap);
+    collider ? collider(a, b, scratch.arena(), manifold)
+             : collideWithField(a.model, lone_.data(), pair.pair.first, pair.pair.second, manifold);
+    for (int k = 0; const ContactPoint& touch : manifold) {
       if (!(touch.distance < pair.margin)) continue;
       touching |= 1U << i;
       if (k == count) gathered[count++] = {.distance = INFINITY};
       Gathered& into = gathered[k++];
-      setLane(into.distance, i, touch.distance), setLane(into.pos, i, touch.pos);
-      setLane(into.normal, i, touch.normal), setLane(into.tangent, i, touch.tangent);
+      setLane(into.distance, i, touch.distance);
+      setLane(into.pos, i, touch.pos);
+      setLane(into.normal, i, touch.normal);
+      setLane(into.tangent, i, touch.tangent);
     }
   });
   if (pair.parting >= 0)

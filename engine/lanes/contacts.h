@@ -16,7 +16,7 @@ struct Solid {
 };
 
 // Two geoms that may touch, with what their contacts share.
-struct Pair : Meeting {
+struct Pair : ContactPair {
   int parting = -1;  // its index among those of convex pairs
   int dim = 0;       // 0 until the rest is first needed
   double solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
@@ -51,7 +51,7 @@ class Contacts {
 
   // Where two convex geoms were last found apart, in the frame of the first. That holds of any
   // world, and only ever spares a collider's call that would have found nothing.
-  struct Parting {
+  struct SeparatingAxisCache {
     Vec3<T> direction, pos;
     Mat3<T> axes;
     T gap;  // along the direction; minus infinity if a better direction is worth a search
@@ -76,7 +76,7 @@ class Contacts {
   std::vector<Cluster> clusters_;
   std::vector<Group> groups_;
   std::vector<Pair> pairs_;
-  std::vector<Parting> partings_;
+  std::vector<SeparatingAxisCache> partings_;
   int first_explicit_pair_ = 0;
 
   // Geoms are placed when they are first needed.

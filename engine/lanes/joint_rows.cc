@@ -1,5 +1,5 @@
 // The constraints that are not contacts.
-#include "engine/constraint/equality.h"
+#include "engine/constraint/kinds/equality.h"
 #include "engine/constraint/softness.h"
 #include "engine/lanes/rows.h"
 
@@ -35,7 +35,8 @@ class Writer {
     rows_.dropColumns();
     link.forEachColumn(m_, d_, [&](int dof, const Motion<T>& rate) {
       T* column = rows_.column(dof);
-      rate.angular.store(column), rate.linear.store(column + 3);
+      rate.angular.store(column);
+      rate.linear.store(column + 3);
       velocity += rate * d_.qvel[dof];
     });
     const Motion<T> residual = link.residual(), bias = link.bias(m_, d_);
@@ -149,7 +150,8 @@ class Writer {
     JointRow<T>& added = rows_.joints.add();
     static_cast<Terms<T, 1>&>(added) =
         termsOf(row, {m_, solref.data(), solimp.data(), row.violation});
-    added.dof = dof, added.sign = sign;
+    added.dof = dof;
+    added.sign = sign;
   }
 
   void notePush(const AttachmentOf<T>& link, int row, const typename Rows<T>::Place& place) {

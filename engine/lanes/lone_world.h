@@ -11,7 +11,7 @@ class LoneWorld {
  public:
   explicit LoneWorld(const mjModel& m) : m_(m) {}
 
-  State& data() {
+  WorldData& data() {
     if (!data_) data_.reset(api::mj_makeData(&m_));
     return view(data_.get());
   }

@@ -31,8 +31,10 @@ class Newton {
     int count = 0;
     rows.forEachCoupled([&](const auto& block) { count += block.kRows; });
     columns_ = scratch.array<T>((count + 1) * nv_);
-    gram_ = scratch.array<T>(count * count), weights_ = scratch.array<T>(count);
-    row_ = scratch.array<T>(count), weighted_ = scratch.array<T>(nv_);
+    gram_ = scratch.array<T>(count * count);
+    weights_ = scratch.array<T>(count);
+    row_ = scratch.array<T>(count);
+    weighted_ = scratch.array<T>(nv_);
   }
 
   // Gives the lanes that failed.
@@ -180,7 +182,8 @@ class Newton {
       const T* columns[4];
       T sums[4];
       unrolled<4>([&](int j) {
-        columns[j] = columns_ + std::min(first + j, count - 1) * nv_, sums[j] = 0.0;
+        columns[j] = columns_ + std::min(first + j, count - 1) * nv_;
+        sums[j] = 0.0;
       });
       for (int k : upTo(nv_)) unrolled<4>([&](int j) { sums[j] += columns[j][k] * vector[k]; });
       unrolled<4>([&](int j) { products[std::min(first + j, count - 1)] = sums[j]; });
@@ -205,7 +208,8 @@ class Newton {
         for (int c = b + 1; c <= a; c++) row[c] -= entry * factors[c];
         weight -= factors[a] * weights_[b];
       }
-      gram_[a * count + a] = 1.0 / (1.0 + max(row[a], 0.0)), weights_[a] = weight;
+      gram_[a * count + a] = 1.0 / (1.0 + max(row[a], 0.0));
+      weights_[a] = weight;
     }
     for (int a : downFrom(count)) {
       T weight = weights_[a] * gram_[a * count + a];
@@ -230,7 +234,8 @@ class Newton {
         block.excess_step[i] = x[i] - block.excess[i];
         block.force_step[i] = force - block.force[i];
         progress.first_slope += block.excess_step[i] * (block.force[i] - block.response[i]);
-        block.excess[i] = x[i], block.force[i] = force;
+        block.excess[i] = x[i];
+        block.force[i] = force;
       });
       block.respond(pyramidal_, block.excess);
       unrolled<B::kRows>([&](int i) {
@@ -273,7 +278,8 @@ class Newton {
       const auto [slope, curvature] = probe(retreat);
       searching = searching && abs(slope) > flat;
       if (!any(searching) || search == kMostSearches) break;
-      near = select(slope > 0.0, retreat, near), far = select(slope > 0.0, far, retreat);
+      near = select(slope > 0.0, retreat, near);
+      far = select(slope > 0.0, far, retreat);
       const T guess = retreat + slope / curvature;
       retreat = select(searching, select(guess > near && guess < far, guess, 0.5 * (near + far)),
                        retreat);

@@ -12,11 +12,12 @@ template <class T>
 class PackData : public LaneData<T> {
  public:
   // The arrays are the bottom of the scratch arena, and are never given back.
-  explicit PackData(const Plan& plan) : plan_(plan), workspace_(kFirstArena) {
+  explicit PackData(const BatchPlan& plan) : plan_(plan), workspace_(kFirstArena) {
     const mjModel& m = plan.model;
     Arena& arena = workspace_.scratch;
     this->arena = &workspace_;
-    this->threadpool = 0, this->threadlock = false;
+    this->threadpool = 0;
+    this->threadlock = false;
     this->energy[0] = this->energy[1] = 0.0;
     for (const Field& field : fieldsOf<mjData>()) {
       if (field.storage != Storage::kBuffer) continue;
@@ -108,7 +109,7 @@ class PackData : public LaneData<T> {
     }
   }
 
-  const Plan& plan_;
+  const BatchPlan& plan_;
   Workspace workspace_;
   std::vector<std::pair<const ModelField*, T*>> varied_;
 };

@@ -2,15 +2,15 @@
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
 #include "engine/batch/lanes.h"
-#include "engine/dynamics/fluid.h"
-#include "engine/dynamics/kinematics.h"
-#include "engine/dynamics/passive.h"
+#include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tree/kinematics.h"
 #include "engine/lanes/contacts.h"
 #include "engine/lanes/pack_data.h"
 #include "engine/lanes/plugin_forces.h"
 #include "engine/lanes/sensors.h"
-#include "engine/step/implicit.h"
-#include "engine/step/integrate.h"
+#include "engine/step/integrators/implicit.h"
+#include "engine/step/integrators/integrate.h"
 #include "engine/step/smooth.h"
 #include "generated/kernel.h"
 
@@ -37,7 +37,7 @@ unsigned framesInUse(const Model& m) {
 template <class T>
 class Pipeline final : public Lanes, PackData<T> {
  public:
-  explicit Pipeline(const Plan& plan)
+  explicit Pipeline(const BatchPlan& plan)
       : PackData<T>(plan),
         plan_(plan),
         m_(view(&plan.model)),
@@ -111,10 +111,12 @@ class Pipeline final : public Lanes, PackData<T> {
     placed_.ngeom = needs_ & kGeoms ? m_.ngeom : 0;
     placed_.nsite = needs_ & kSites ? m_.nsite : 0;
     failed_ = T(0.0) > T(1.0);
-    failIfBad(d().qpos, m_.nq), failIfBad(d().qvel, m_.nv), failIfBad(d().ctrl, m_.nu);
+    failIfBad(d().qpos, m_.nq);
+    failIfBad(d().qvel, m_.nv);
+    failIfBad(d().ctrl, m_.nu);
   }
 
-  void runPerWorld(void (*stage)(const Model&, Data<T>&, int, State&)) {
+  void runPerWorld(void (*stage)(const Model&, Data<T>&, int, WorldData&)) {
     forEachBit((!failed_).bits(), [&](int i) { stage(view(models_[i]), d(), i, lone_.data()); });
   }
 
@@ -171,7 +173,7 @@ class Pipeline final : public Lanes, PackData<T> {
     integrateOnce(m_, d(), scheme);
   }
 
-  const Plan& plan_;
+  const BatchPlan& plan_;
   const Model& m_;
   Model placed_;  // the model without the frames that nothing needs
   const unsigned frames_;
@@ -188,7 +190,7 @@ class Pipeline final : public Lanes, PackData<T> {
 }  // namespace
 }  // namespace supple::lanes
 
-supple::Lanes* supple::kernel::newLanes(const Plan& plan, bool single) {
+supple::Lanes* supple::kernel::newLanes(const BatchPlan& plan, bool single) {
   if (single) return new lanes::Pipeline<FloatPack>(plan);
   return new lanes::Pipeline<Pack>(plan);
 }

@@ -3,25 +3,28 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/data/plugins.h"
-#include "engine/dynamics/passive.h"
+#include "engine/dynamics/passive/passive.h"
 #include "engine/lanes/transpose.h"
 
 namespace supple::lanes {
 
 template <class T>
-void addPluginPassive(const Model& m, Data<T>& d, int i, State& lone) {
+void addPluginPassive(const Model& m, Data<T>& d, int i, WorldData& lone) {
   if (passiveDisabled(m)) return;
-  scatter(d.qpos, m.nq, i, lone.qpos), scatter(d.qfrc_passive, m.nv, i, lone.qfrc_passive);
+  scatter(d.qpos, m.nq, i, lone.qpos);
+  scatter(d.qfrc_passive, m.nv, i, lone.qfrc_passive);
   runPassivePlugins(raw(m), raw(lone));
   for (int k : upTo(m.nv)) setLane(d.qfrc_passive[k], i, lone.qfrc_passive[k]);
 }
 
 // Limits apply to sums of forces, so all of the actuation is done again.
 template <class T>
-void actuateWithPlugins(const Model& m, Data<T>& d, int i, State& lone) {
+void actuateWithPlugins(const Model& m, Data<T>& d, int i, WorldData& lone) {
   lone.time = lane(d.time, i);
-  scatter(d.ctrl, m.nu, i, lone.ctrl), scatter(d.act, m.na, i, lone.act);
-  scatter(d.qpos, m.nq, i, lone.qpos), scatter(d.qfrc_gravcomp, m.nv, i, lone.qfrc_gravcomp);
+  scatter(d.ctrl, m.nu, i, lone.ctrl);
+  scatter(d.act, m.na, i, lone.act);
+  scatter(d.qpos, m.nq, i, lone.qpos);
+  scatter(d.qfrc_gravcomp, m.nv, i, lone.qfrc_gravcomp);
   scatter(d.actuator_length, m.nout, i, lone.actuator_length);
   scatter(d.actuator_velocity, m.nout, i, lone.actuator_velocity);
   scatter(d.actuator_moment, m.nJmom, i, lone.actuator_moment);

@@ -91,7 +91,9 @@ class Rows {
 
   void clear(bool keep_pushes) {
     forEachList([](auto& list) { list.clear(); });
-    pushes.clear(), contacts.clear(), jacobians_.clear();
+    pushes.clear();
+    contacts.clear();
+    jacobians_.clear();
     std::ranges::fill(slots_used_, T(0.0));
     coupled_rows_ = 0.0;
     keeps_pushes = keep_pushes;

@@ -1,6 +1,6 @@
 #include "engine/lanes/sensors.h"
 
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/tree/jacobian.h"
 #include "engine/lanes/transpose.h"
 #include "engine/sensor/sensor.h"
 #include "engine/step/pipeline.h"
@@ -42,7 +42,7 @@ void bodyForces(const Model& m, Data<T>& d, Rows<T>& rows) {
 SUPPLE_INSTANTIATE_LANES(bodyForces);
 
 template <class T>
-Sensors<T>::Sensors(const Plan& plan, LoneWorld& lone) : plan_(plan), lone_(lone) {
+Sensors<T>::Sensors(const BatchPlan& plan, LoneWorld& lone) : plan_(plan), lone_(lone) {
   const Model& m = view(&plan.model);
   for (int s : upTo(disabled(m, mjDSBL_SENSOR) ? 0 : m.nsensor)) {
     const int type = m.sensor_type[s];
@@ -83,7 +83,7 @@ void Sensors<T>::readEachLane(Data<T>& d, int stage, unsigned chosen,
   if (per_world_.empty()) return;
   forEachBit(chosen, [&](int i) {
     const Model& m = view(models[i]);
-    State& world = lone_.data();
+    WorldData& world = lone_.data();
     api::mj_setState(models[i], raw(world), states[i], mjSTATE_INTEGRATION);
     if (needs_forward_) {
       if (stage == mjSTAGE_ACC) scatter(d.qacc, m.nv, i, world.qacc_warmstart);

@@ -13,7 +13,7 @@ void bodyForces(const Model& m, Data<T>& d, Rows<T>& rows);
 template <class T>
 class Sensors {
  public:
-  Sensors(const Plan& plan, LoneWorld& lone);
+  Sensors(const BatchPlan& plan, LoneWorld& lone);
 
   // What must have been computed before they are read.
   unsigned extras() const { return extras_; }
@@ -26,7 +26,7 @@ class Sensors {
                     std::span<double* const> states);
 
  private:
-  const Plan& plan_;
+  const BatchPlan& plan_;
   LoneWorld& lone_;
   unsigned extras_ = 0;
   std::vector<int> in_lanes_, per_world_;

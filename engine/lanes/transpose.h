@@ -4,7 +4,7 @@
 #include <span>
 
 #include "engine/base/range.h"
-#include "engine/math/pack.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple::lanes {
 

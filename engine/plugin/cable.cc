@@ -41,7 +41,7 @@ class Cable {
   }
 
   // Equal and opposite moments on two bodies load only the joint between them.
-  void compute(const Model& m, State& d) const {
+  void compute(const Model& m, WorldData& d) const {
     for (const Link& link : links_) {
       const Quatd turn =
           m.body_quat[link.body] * normalized(Quatd::load(d.qpos + m.jnt_qposadr[link.joint]));

@@ -27,7 +27,7 @@ class Pid {
   }
 
   // The rates are those that reach the new values in one step.
-  void setRates(const Model& m, State& d) const {
+  void setRates(const Model& m, WorldData& d) const {
     for (int a : actuators_) {
       const double target = setpoint(m, d, a, false);
       const auto moveTo = [&](int index, double value) {
@@ -38,7 +38,7 @@ class Pid {
     }
   }
 
-  void compute(const Model& m, State& d) const {
+  void compute(const Model& m, WorldData& d) const {
     for (int a : actuators_) {
       const int output = m.actuator_outadr[a];
       const double target = setpoint(m, d, a, m.actuator_actearly[a]);
@@ -56,7 +56,7 @@ class Pid {
   }
   int lastSetpointAddress(const Model& m, int a) const { return m.actuator_actadr[a] + (ki_ != 0); }
 
-  static double request(const Model& m, const State& d, int a, bool early) {
+  static double request(const Model& m, const WorldData& d, int a, bool early) {
     const auto limit = [](double value, bool limited, const std::array<double, 2>& range) {
       return limited ? clamp(value, range[0], range[1]) : value;
     };
@@ -73,14 +73,14 @@ class Pid {
   }
 
   // The first step has no last setpoint to stay near.
-  double setpoint(const Model& m, const State& d, int a, bool early) const {
+  double setpoint(const Model& m, const WorldData& d, int a, bool early) const {
     const double wanted = request(m, d, a, early);
     if (!slew_ || d.time <= 0) return wanted;
     const double last = d.act[lastSetpointAddress(m, a)], reach = *slew_ * m.opt.timestep;
     return clamp(wanted, last - reach, last + reach);
   }
 
-  double nextIntegral(const Model& m, const State& d, int a, double target) const {
+  double nextIntegral(const Model& m, const WorldData& d, int a, double target) const {
     const double error = target - d.actuator_length[m.actuator_outadr[a]];
     return clamp(d.act[m.actuator_actadr[a]] + error * m.opt.timestep, -most_integral_,
                  most_integral_);

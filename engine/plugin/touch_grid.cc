@@ -38,7 +38,8 @@ struct Layout {
       fail("size must be positive, and give at most {} cells", kMostCells);
     }
     channels = std::max(static_cast<int>(wanted), 1);
-    columns = static_cast<int>(across), rows = static_cast<int>(up);
+    columns = static_cast<int>(across);
+    rows = static_cast<int>(up);
   }
 
   int channels, columns, rows;
@@ -65,7 +66,7 @@ class TouchGrid {
     }
   }
 
-  void compute(const Model& m, State& d) const {
+  void compute(const Model& m, WorldData& d) const {
     for (int s : sensors_) {
       double* image = d.sensordata + m.sensor_adr[s];
       std::fill_n(image, m.sensor_dim[s], 0.0);
@@ -74,7 +75,7 @@ class TouchGrid {
   }
 
  private:
-  void addContact(const Model& m, const State& d, int site, int id, double* image) const {
+  void addContact(const Model& m, const WorldData& d, int site, int id, double* image) const {
     const mjContact& contact = d.contact[id];
     const auto bodyOf = [&](int geom) { return geom < 0 ? -1 : m.geom_bodyid[geom]; };
     const int own = m.body_weldid[m.site_bodyid[site]];

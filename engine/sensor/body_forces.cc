@@ -1,28 +1,28 @@
 // What each body's parent must exert on it, given all that acts on it from outside the tree.
-#include "engine/collision/lookahead.h"
+#include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/constraint.h"
-#include "engine/constraint/contact_loop.h"
-#include "engine/constraint/equality.h"
+#include "engine/constraint/kinds/contact_loop.h"
+#include "engine/constraint/kinds/equality.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/body_run.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/flex_points.h"
-#include "engine/dynamics/jacobian.h"
-#include "engine/dynamics/passive.h"
-#include "engine/dynamics/tendon.h"
-#include "engine/math/pack.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/flex_points.h"
+#include "engine/dynamics/tree/jacobian.h"
+#include "engine/math/scalar/pack.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {
 namespace {
 
-void push(const Model& m, State& d, int body, const Vec3d& point, const Vec3d& force,
+void push(const Model& m, WorldData& d, int body, const Vec3d& point, const Vec3d& force,
           const Vec3d& torque = {}) {
   if (body != kWorld) d.cfrc_ext[body] += forceAt(m, d, body, point, force, torque);
 }
 
-void addContacts(const Model& m, State& d) {
+void addContacts(const Model& m, WorldData& d) {
   prefetchShared(d, d.nefc, d.efc_type, d.efc_force);
   forEachContact(d, upTo(d.ncon), [&](int c, const mjContact& contact) {
     const Force<double> local = contactForce(d, c);
@@ -38,7 +38,7 @@ void addContacts(const Model& m, State& d) {
   });
 }
 
-void addAttachments(const Model& m, State& d) {
+void addAttachments(const Model& m, WorldData& d) {
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
     if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;
     const Attachment link(m, d, d.efc_id[r]);
@@ -51,7 +51,7 @@ void addAttachments(const Model& m, State& d) {
 }
 
 // The force that tries to lengthen each tendon.
-const double* tendonForces(const Model& m, const State& d, Scratch& scratch) {
+const double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch) {
   auto* forces = scratch.filled<double>(m.ntendon);
   for (int t : upTo(m.ntendon)) {
     if (!disabled(m, mjDSBL_SPRING)) forces[t] -= tendonSpring(m, t).spring(tendonStretch(m, d, t));
@@ -81,7 +81,7 @@ const double* tendonForces(const Model& m, const State& d, Scratch& scratch) {
 }
 
 // Follows the recorded points of a path beside the objects that gave them.
-void addTendon(const Model& m, State& d, int tendon, double force) {
+void addTendon(const Model& m, WorldData& d, int tendon, double force) {
   int point = d.ten_wrapadr[tendon], last_body = -1;
   const auto position = [&](long i) {
     return Vec3d::load(d.wrap_xpos[i / 2].data() + 3 * (i % 2));
@@ -112,7 +112,7 @@ void addTendon(const Model& m, State& d, int tendon, double force) {
 
 }  // namespace
 
-void bodyForces(const Model& m, State& d) {
+void bodyForces(const Model& m, WorldData& d) {
   d.cfrc_ext[kWorld] = {};
   for (int b : rootToLeaves(m)) {
     const bool pushed = d.xfrc_applied[b] != std::array<double, 6>{};

@@ -4,8 +4,8 @@
 
 #include "engine/constraint/constraint.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/body_contacts.h"
-#include "engine/dynamics/flex_points.h"
+#include "engine/dynamics/tree/body_contacts.h"
+#include "engine/dynamics/tree/flex_points.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -67,7 +67,7 @@ int directionOf(const Reading& reading, const mjContact& contact) {
 
 // Swapping the sides negates the force, the normal and the first tangent. So of the force's
 // components, only the last changes sign.
-Match matchOf(const State& d, int c, int direction) {
+Match matchOf(const WorldData& d, int c, int direction) {
   const mjContact& contact = d.contact[c];
   Match match{contactForce(d, c), contact.dist, Vec3d::load(contact.pos),
               Mat3d::load(contact.frame)};
@@ -111,7 +111,7 @@ double* write(const Match& match, long found, int fields, double* out) {
 
 void readContactSensor(const Reading& reading, BodyContacts& contacts) {
   const Model& m = reading.m;
-  const State& d = reading.d;
+  const WorldData& d = reading.d;
   const auto [fields, reduction, slots] = m.sensor_intprm[reading.sensor];
   auto listed = candidatesFor(reading, m.sensor_objtype[reading.sensor], reading.object, contacts);
   const int other = m.sensor_reftype[reading.sensor];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/data/names.h"
-#include "engine/dynamics/kinematics.h"
+#include "engine/dynamics/tree/kinematics.h"
 
 namespace supple {
 

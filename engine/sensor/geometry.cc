@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "engine/collision/collision.h"
-#include "engine/collision/ray_caster.h"
+#include "engine/collision/ray/ray_caster.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -118,7 +118,7 @@ long countRays(const Model& m) {
   return rays;
 }
 
-bool siteContains(const Model& m, const State& d, int site, const Vec3d& point) {
+bool siteContains(const Model& m, const WorldData& d, int site, const Vec3d& point) {
   const Vec3d size = m.site_size[site], p = d.site_xmat[site].toLocal(point - d.site_xpos[site]);
   const double radial = std::hypot(p.x, p.y);
   switch (m.site_type[site]) {

@@ -1,8 +1,8 @@
 // Sensors of limits and of touch, which read the constraint rows.
-#include "engine/collision/ray.h"
+#include "engine/collision/ray/ray.h"
 #include "engine/constraint/constraint.h"
-#include "engine/dynamics/body_contacts.h"
-#include "engine/dynamics/flex_points.h"
+#include "engine/dynamics/tree/body_contacts.h"
+#include "engine/dynamics/tree/flex_points.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 
@@ -10,7 +10,7 @@ namespace supple {
 namespace {
 
 // `quantity` is 0 for position, 1 for velocity and 2 for force.
-double readLimit(const State& d, mjtConstraint type, int object, int quantity) {
+double readLimit(const WorldData& d, mjtConstraint type, int object, int quantity) {
   // Limits are in order of their type, and then of their object.
   const int first = d.ne + d.nf;
   const auto keyOf = [&](const int& id) { return std::pair(d.efc_type[&id - d.efc_id], id); };

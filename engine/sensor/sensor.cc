@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <optional>
 
-#include "engine/collision/ray_caster.h"
+#include "engine/collision/ray/ray_caster.h"
 #include "engine/data/history.h"
 #include "engine/data/plugins.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/body_contacts.h"
-#include "engine/dynamics/kinematics.h"
+#include "engine/dynamics/tree/body_contacts.h"
+#include "engine/dynamics/tree/kinematics.h"
 
 namespace supple {
 namespace {
@@ -20,14 +20,14 @@ constexpr SensorFamily* kFamilies[] = {readStateSensor<double>, readFrameSensor<
                                        readSiteSensor<double>,  readRowSensor,
                                        readGeometrySensor,      readTactileSensor};
 
-double* dataOf(const Model& m, const State& d, int sensor) {
+double* dataOf(const Model& m, const WorldData& d, int sensor) {
   return d.sensordata + m.sensor_adr[sensor];
 }
 
 bool isExternal(int type) { return type == mjSENS_USER || type == mjSENS_PLUGIN; }
 
 // `type` is mjSENS_USER or mjSENS_PLUGIN.
-void measureExternal(const Model& m, State& d, mjtStage stage, mjtSensor type) {
+void measureExternal(const Model& m, WorldData& d, mjtStage stage, mjtSensor type) {
   if (stage == mjSTAGE_VEL && !d.flg_subtreevel) subtreeMomentum(m, d);
   if (stage == mjSTAGE_ACC) needBodyForces(m, d);
   if (type == mjSENS_PLUGIN) runSensorPlugins(raw(m), raw(d), stage);
@@ -38,12 +38,12 @@ void measureExternal(const Model& m, State& d, mjtStage stage, mjtSensor type) {
   }
 }
 
-bool isDue(const Model& m, const State& d, int sensor) {
+bool isDue(const Model& m, const WorldData& d, int sensor) {
   const double period = m.sensor_interval[sensor][0];
   return period <= 0 || History::ofSensor(m, d, sensor).lastDue() + period <= d.time;
 }
 
-int sleepStateOf(const Model& m, const State& d, int type, int id) {
+int sleepStateOf(const Model& m, const WorldData& d, int type, int id) {
   switch (type) {
     case mjOBJ_UNKNOWN:
     case mjOBJ_MESH: return mjS_STATIC;
@@ -58,7 +58,7 @@ int sleepStateOf(const Model& m, const State& d, int type, int id) {
 }
 
 // It then keeps its last reading, which the contacts and forces that sleep drops went into.
-bool sleeps(const Model& m, const State& d, int sensor) {
+bool sleeps(const Model& m, const WorldData& d, int sensor) {
   const int type = m.sensor_type[sensor], object = m.sensor_objtype[sensor];
   if (type == mjSENS_RANGEFINDER || (type == mjSENS_CONTACT && object == mjOBJ_SITE)) return false;
   return std::max(sleepStateOf(m, d, object, m.sensor_objid[sensor]),
@@ -70,7 +70,7 @@ bool sleeps(const Model& m, const State& d, int sensor) {
 class Meter {
  public:
   // `many` is whether it will read more than one.
-  Meter(const Model& m, State& d, bool many)
+  Meter(const Model& m, WorldData& d, bool many)
       : m_(m), d_(d), many_(many), scratch_(d), contacts_(m, d, scratch_.arena()) {}
 
   void measure(int sensor, double* out) {
@@ -90,7 +90,7 @@ class Meter {
 
  private:
   const Model& m_;
-  State& d_;
+  WorldData& d_;
   bool many_;
   Scratch scratch_;
   BodyContacts contacts_;
@@ -99,11 +99,11 @@ class Meter {
 
 }  // namespace
 
-void measure(const Model& m, State& d, int sensor, double* out) {
+void measure(const Model& m, WorldData& d, int sensor, double* out) {
   Meter(m, d, false).measure(sensor, out);
 }
 
-void readSensors(const Model& m, State& d, mjtStage stage) {
+void readSensors(const Model& m, WorldData& d, mjtStage stage) {
   if (m.nsensor == 0 || disabled(m, mjDSBL_SENSOR)) return;
   Meter meter(m, d, true);
   bool has_user_sensor = false, has_plugin_sensor = false;
@@ -125,7 +125,7 @@ void readSensors(const Model& m, State& d, mjtStage stage) {
 }
 
 // A delayed sensor has shown only its past so far, and is measured now.
-void recordSensors(const Model& m, State& d) {
+void recordSensors(const Model& m, WorldData& d) {
   Meter meter(m, d, true);
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_historyadr[s] < 0 || !isDue(m, d, s)) continue;

@@ -5,15 +5,15 @@
 namespace supple {
 
 // Fills sensordata for the sensors of one stage.
-void readSensors(const Model& m, State& d, mjtStage stage);
+void readSensors(const Model& m, WorldData& d, mjtStage stage);
 
 // Adds the present readings to the sensors' histories. A step does so before it moves on.
-void recordSensors(const Model& m, State& d);
+void recordSensors(const Model& m, WorldData& d);
 
-bool siteContains(const Model& m, const State& d, int site, const Vec3d& point);
+bool siteContains(const Model& m, const WorldData& d, int site, const Vec3d& point);
 
 // cacc, cfrc_ext and cfrc_int.
-void bodyForces(const Model& m, State& d);
+void bodyForces(const Model& m, WorldData& d);
 
 // cacc and cfrc_int, given cfrc_ext.
 template <Scalar T>
@@ -57,7 +57,7 @@ template <Scalar T>
 bool readSiteSensor(const ReadingOf<T>& reading);
 
 // Reads one sensor that is neither the user's nor a plugin's, whatever its history.
-void measure(const Model& m, State& d, int sensor, double* out);
+void measure(const Model& m, WorldData& d, int sensor, double* out);
 
 // Whether a touch sensor counts a contact, whose normal points away from the site's body. Soft
 // contacts can sink out of the back of the zone, so one counts if the zone lies outward of it.

@@ -1,9 +1,9 @@
 // Sensors that report what the pipeline computes anyway.
 #include <algorithm>
 
-#include "engine/dynamics/kinematics.h"
-#include "engine/dynamics/passive.h"
-#include "engine/math/pack.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tree/kinematics.h"
+#include "engine/math/scalar/pack.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {

@@ -2,15 +2,15 @@
 // geoms that touch that geom's body, and how fast it slides over them.
 #include <span>
 
-#include "engine/collision/distance_field.h"
+#include "engine/collision/sdf/distance_field.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/kinematics.h"
+#include "engine/dynamics/tree/kinematics.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {
 namespace {
 
-std::span<const int> geomsTouching(const Model& m, const State& d, int body, Scratch& scratch) {
+std::span<const int> geomsTouching(const Model& m, const WorldData& d, int body, Scratch& scratch) {
   int *geoms = scratch.array<int>(d.ncon), *end = geoms;
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
     for (int side : upTo(contact.geom[0] < 0 || contact.geom[1] < 0 ? 0 : 2)) {

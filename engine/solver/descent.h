@@ -1,8 +1,8 @@
 // The point that Newton's method and conjugate gradients move, and all that follows from it.
 #pragma once
 
-#include "engine/solver/hessian.h"
 #include "engine/solver/line_search.h"
+#include "engine/solver/systems/hessian.h"
 
 namespace supple {
 
@@ -10,7 +10,7 @@ namespace supple {
 template <class System>
 class Descent {
  public:
-  Descent(const Model& m, State& d, const Island& island, const System& system, Arena& arena)
+  Descent(const Model& m, WorldData& d, const Island& island, const System& system, Arena& arena)
       : m_(m),
         d_(d),
         island_(island),
@@ -76,8 +76,10 @@ class Descent {
       Quad bends{}, slopes{}, spreads{}, overlaps{};
       for (int q : upTo(size_)) {
         const Quad change = gradient_[q] - last_gradient[q];
-        bends += step_[q] * change, slopes += step_[q] * gradient_[q];
-        spreads += change * (scaled[q] - last_scaled[q]), overlaps += change * scaled[q];
+        bends += step_[q] * change;
+        slopes += step_[q] * gradient_[q];
+        spreads += change * (scaled[q] - last_scaled[q]);
+        overlaps += change * scaled[q];
       }
       const double bend = sum(bends), correction = 2 * sum(spreads) * sum(slopes);
       const double beta = bend > 0 ? max((sum(overlaps) - correction / bend) / bend, 0) : 0;
@@ -131,7 +133,8 @@ class Descent {
     Quad squares{}, energies{};
     for (int q : upTo(size_)) {
       const Quad gradient = gradient_[q] = inertial_[q] - constraint_[q];
-      squares += gradient * gradient, energies += offset_[q] * inertial_[q];
+      squares += gradient * gradient;
+      energies += offset_[q] * inertial_[q];
     }
     gradient_norm_ = scale_ * sqrt(sum(squares));
     cost_ = 0.5 * sum(energies) + row_cost;
@@ -149,14 +152,17 @@ class Descent {
     Quad slopes{}, inertial_slopes{}, inertial_curvatures{}, squares{};
     for (int q : upTo(size_)) {
       const Quad step = step_[q];
-      slopes += step * gradient_[q], inertial_slopes += step * inertial_[q];
-      inertial_curvatures += step * inertial_step_[q], squares += step * step;
+      slopes += step * gradient_[q];
+      inertial_slopes += step * inertial_[q];
+      inertial_curvatures += step * inertial_step_[q];
+      squares += step * step;
     }
     const Line<double> line{sum(slopes), sum(inertial_slopes), sum(inertial_curvatures),
                             sqrt(sum(squares))};
     costs_.aim(excess_, row_step_);
     const auto [t, slope, evaluations] = searchLine(m_, line, costs_, guess, slack);
-    stat.lineslope = slope, stat.neval = static_cast<int>(evaluations);
+    stat.lineslope = slope;
+    stat.neval = static_cast<int>(evaluations);
     return t;
   }
 
@@ -184,7 +190,7 @@ class Descent {
   }
 
   const Model& m_;
-  State& d_;
+  WorldData& d_;
   const Island& island_;
   Arena& arena_;
   const double scale_;

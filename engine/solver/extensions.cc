@@ -1,13 +1,14 @@
 #include "engine/solver/extensions.h"
 
 #include "engine/constraint/loose.h"
-#include "engine/solver/firm.h"
+#include "engine/solver/hard/hard.h"
 #include "engine/solver/solver.h"
-#include "engine/solver/wide.h"
+#include "engine/solver/wide/wide.h"
 
 namespace supple {
 
-void solveExtended(const Model& m, State& d, std::span<const Island> islands, SoftSolver* soft) {
+void solveExtended(const Model& m, WorldData& d, std::span<const Island> islands,
+                   SoftSolver* soft) {
   Scratch scratch(d);
   const LastForces last = keepsForces(m) ? recallForces(m, d, scratch.arena()) : LastForces{};
   ArenaList<Island> wide(scratch.arena(), 16), others(scratch.arena(), islands.size());

@@ -9,8 +9,8 @@ inline bool extendsSolver(const Model& m) {
   return enabled(m, mjENBL_HARD | mjENBL_SPECULATIVE) || m.opt.solver == mjSOL_WIDE;
 }
 
-using SoftSolver = void(const Model& m, State& d, std::span<const Island> islands);
+using SoftSolver = void(const Model& m, WorldData& d, std::span<const Island> islands);
 
-void solveExtended(const Model& m, State& d, std::span<const Island> islands, SoftSolver* soft);
+void solveExtended(const Model& m, WorldData& d, std::span<const Island> islands, SoftSolver* soft);
 
 }  // namespace supple

@@ -21,14 +21,14 @@ struct Island {
   std::span<const MetricEntry> stiffness{};  // NOLINT(readability-redundant-member-init)
 };
 
-inline bool hasEllipticCone(const Model& m, const State& d, const Island& island) {
+inline bool hasEllipticCone(const Model& m, const WorldData& d, const Island& island) {
   return !isPyramidal(m) && std::ranges::any_of(island.rows, [&](int row) {
     return d.efc_type[row] == mjCNSTR_CONTACT_ELLIPTIC;
   });
 }
 
 // The Wide solver's islands may have no rows.
-inline bool isConstrained(const State& d) { return d.nefc > 0 || d.nisland > 0; }
+inline bool isConstrained(const WorldData& d) { return d.nefc > 0 || d.nisland > 0; }
 
 // Costs and gradients are compared with the tolerances after this scaling.
 inline double costScale(const Model& m) {
@@ -45,7 +45,7 @@ MaskOf<T> balances(const Model& m, T gradient_norm) {
 }
 constexpr int kMostStalls = 4;
 
-inline void recordIteration(State& d, const Island& island, const mjSolverStat& iteration) {
+inline void recordIteration(WorldData& d, const Island& island, const mjSolverStat& iteration) {
   if (island.id >= mjNISLAND) return;
   const int index = d.solver_niter[island.id]++;
   if (index < mjNSOLVER) d.solver[island.id * mjNSOLVER + index] = iteration;

@@ -44,8 +44,10 @@ LinePoint<T> searchLine(const Model& m, const Line<T>& line, const Costs& costs,
     // On one straight piece Newton's step is exact. If it did nothing, rounding swallowed it.
     const T change = abs(slope - last_slope);
     searching = searching && (curvature != last_curvature || change > 1e-3 * abs(last_slope));
-    last_slope = slope, last_curvature = curvature;
-    low = select(slope < 0.0, best.t, low), high = select(slope < 0.0, high, best.t);
+    last_slope = slope;
+    last_curvature = curvature;
+    low = select(slope < 0.0, best.t, low);
+    high = select(slope < 0.0, high, best.t);
     T t = best.t - slope / (curvature + line.quadratic_curvature);
     t = select(t > low && t < high, t, select(high < INFINITY, 0.5 * (low + high), low));
     best.t = select(searching, t, best.t);

@@ -1,7 +1,7 @@
 #include "engine/solver/primal.h"
 
 #include "engine/solver/descent.h"
-#include "engine/solver/ordering.h"
+#include "engine/solver/systems/ordering.h"
 
 namespace supple {
 namespace {
@@ -15,7 +15,7 @@ struct Plan {
 };
 
 // Newton's method factors wherever that is the cheaper way to its step.
-Plan planNewton(const Model& m, const State& d, const Island& island, Arena& arena) {
+Plan planNewton(const Model& m, const WorldData& d, const Island& island, Arena& arena) {
   constexpr long kUsualIterations = 40;  // for one step in a pile
   const Ordering order = eliminationOrder(m, d, island, arena);
   return {order.factor_cost < kUsualIterations ? Method::kFactor : Method::kIterate, order,
@@ -26,7 +26,7 @@ Plan planNewton(const Model& m, const State& d, const Island& island, Arena& are
 // rows far outnumber dofs, it iterates on the Hessian, which is then several times cheaper than J.
 // In a small island, the Hessian's factor is the best preconditioner, which gives Newton's method.
 // So it is for a few crowded trees, whose Hessian costs more to make than to factor.
-Plan planGradients(const Model& m, const State& d, const Island& island, Arena& arena) {
+Plan planGradients(const Model& m, const WorldData& d, const Island& island, Arena& arena) {
   const long dofs = countDofs(m, island);
   const bool crowded = std::ssize(island.rows) > 2 * dofs;
   const bool few_trees = std::ssize(island.trees) <= kFewTrees;
@@ -38,7 +38,7 @@ Plan planGradients(const Model& m, const State& d, const Island& island, Arena& 
 
 }  // namespace
 
-void solvePrimal(const Model& m, State& d, const Island& island) {
+void solvePrimal(const Model& m, WorldData& d, const Island& island) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   const auto [method, order, credit] =
@@ -62,7 +62,7 @@ void solvePrimal(const Model& m, State& d, const Island& island) {
   descent.publish();
 }
 
-void solveInMetric(const Model& m, const State& d, Island island, double* x) {
+void solveInMetric(const Model& m, const WorldData& d, Island island, double* x) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   island.rows = {};

@@ -5,16 +5,16 @@
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/parallel.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/solver/dual.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/solver/dual/dual.h"
 #include "engine/solver/extensions.h"
-#include "engine/solver/flexible.h"
-#include "engine/solver/packed_islands.h"
+#include "engine/solver/flex/flexible.h"
+#include "engine/solver/systems/packed_islands.h"
 
 namespace supple {
 namespace {
 
-void solveDual(const Model& m, State& d, std::span<const Island> islands) {
+void solveDual(const Model& m, WorldData& d, std::span<const Island> islands) {
   Scratch scratch(d);
   if (!d.efc_AR) projectConstraints(m, d);
   const bool is_main = m.opt.solver == mjSOL_PGS;
@@ -38,7 +38,7 @@ void solveDual(const Model& m, State& d, std::span<const Island> islands) {
   for (int i : upTo(m.nv)) d.qacc[i] += d.qacc_smooth[i];
 }
 
-void solveSoftly(const Model& m, State& d, std::span<const Island> islands) {
+void solveSoftly(const Model& m, WorldData& d, std::span<const Island> islands) {
   const bool discrete = m.opt.integrator == mjINT_DISCRETE;
   if (solvesWithFlexes(m)) {
     solveWithFlexes(m, d, islands);
@@ -55,7 +55,7 @@ void solveSoftly(const Model& m, State& d, std::span<const Island> islands) {
 
 }  // namespace
 
-std::span<Island> listIslands(const Model& m, const State& d, Scratch& scratch) {
+std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch) {
   auto* islands = scratch.array<Island>(d.nisland);
   const auto slice = [](const int* items, long start, long count) {
     return std::span(items + start, items + start + count);
@@ -73,7 +73,7 @@ std::span<Island> listIslands(const Model& m, const State& d, Scratch& scratch) 
   return {islands, 1};
 }
 
-void solveConstraints(const Model& m, State& d, std::span<const Island> coupled) {
+void solveConstraints(const Model& m, WorldData& d, std::span<const Island> coupled) {
   std::copy_n(d.qacc_smooth, m.nv, d.qacc);
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
   std::ranges::fill(d.solver_niter, 0);

@@ -10,10 +10,10 @@ inline bool solvesWithFlexes(const Model& m) {
 }
 
 // Without islands, everything is one.
-std::span<Island> listIslands(const Model& m, const State& d, Scratch& scratch);
+std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch);
 
 // qacc, qfrc_constraint and efc_force, from qacc_smooth and the rows. The discrete integrator gives
 // its own islands, since stiffness joins trees too.
-void solveConstraints(const Model& m, State& d, std::span<const Island> coupled = {});
+void solveConstraints(const Model& m, WorldData& d, std::span<const Island> coupled = {});
 
 }  // namespace supple

@@ -7,14 +7,14 @@
 #include "engine/data/sleep.h"
 #include "engine/data/timer.h"
 #include "engine/data/warning.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/dynamics/passive.h"
-#include "engine/dynamics/spring_bone.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/spring_bone/spring_bone.h"
+#include "engine/dynamics/tree/inertia.h"
 #include "engine/sensor/sensor.h"
-#include "engine/solver/dual.h"
+#include "engine/solver/dual/dual.h"
 #include "engine/solver/solver.h"
-#include "engine/step/discrete.h"
-#include "engine/step/integrate.h"
+#include "engine/step/integrators/discrete.h"
+#include "engine/step/integrators/integrate.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
@@ -25,13 +25,13 @@ namespace supple {
 namespace {
 
 template <class Work>
-void timed(State& d, mjtTimer stage, Work work) {
+void timed(WorldData& d, mjtTimer stage, Work work) {
   const StageTimer timer(d, stage);
   work();
 }
 
 // Sleeping trees have no contacts among themselves, so after one wakes, these are found anew.
-void buildRows(const Model& m, State& d, void (*make_rows)(const Model&, State&)) {
+void buildRows(const Model& m, WorldData& d, void (*make_rows)(const Model&, WorldData&)) {
   d.flg_energypos = false;
   do {
     timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
@@ -43,13 +43,13 @@ void buildRows(const Model& m, State& d, void (*make_rows)(const Model&, State&)
 }
 
 // Trees that fall asleep lose their velocity. What they keep is computed once more without it.
-void letTreesSleep(const Model& m, State& d) {
+void letTreesSleep(const Model& m, WorldData& d) {
   if (!putRestingIslandsToSleep(m, d)) return;
   forward(m, d, mjSTAGE_POS, true);
   updateSleepArrays(m, d);
 }
 
-void recordMemory(State& d) {
+void recordMemory(WorldData& d) {
   const Workspace& memory = workspace(d);
   d.pstack = memory.scratch.used();
   d.parena =
@@ -58,7 +58,7 @@ void recordMemory(State& d) {
   d.maxuse_arena = std::max(d.maxuse_arena, d.maxuse_stack + static_cast<mjtSize>(d.parena));
 }
 
-void untilControl(const Model& m, State& d, int skipped, bool with_sensors) {
+void untilControl(const Model& m, WorldData& d, int skipped, bool with_sensors) {
   if (skipped < mjSTAGE_POS) {
     positionStage(m, d);
     if (with_sensors) observe(m, d, mjSTAGE_POS);
@@ -70,7 +70,7 @@ void untilControl(const Model& m, State& d, int skipped, bool with_sensors) {
   if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) mjcb_control(raw(m), raw(d));
 }
 
-void fromControl(const Model& m, State& d, bool with_sensors) {
+void fromControl(const Model& m, WorldData& d, bool with_sensors) {
   actuationStage(m, d);
   isDiscrete(m) ? smoothForce(m, d) : smoothAcceleration(m, d);  // solveDiscrete does the rest
   constraintStage(m, d);
@@ -78,7 +78,8 @@ void fromControl(const Model& m, State& d, bool with_sensors) {
 }
 
 // Gives true if the data was reset.
-bool resetIfBad(const Model& m, State& d, const double* values, long count, mjtWarning warning) {
+bool resetIfBad(const Model& m, WorldData& d, const double* values, long count,
+                mjtWarning warning) {
   int bad = 0;
   for (int i : upTo(count)) bad += isBad(values[i]);
   if (bad == 0) return false;
@@ -90,7 +91,7 @@ bool resetIfBad(const Model& m, State& d, const double* values, long count, mjtW
   return true;
 }
 
-void finishStep(const Model& m, State& d, int scheme) {
+void finishStep(const Model& m, WorldData& d, int scheme) {
   checkAccelerations(m, d);
   if (enabled(m, mjENBL_FWDINV)) compareForwardWithInverse(m, d);
   integrate(m, d, scheme);
@@ -98,26 +99,29 @@ void finishStep(const Model& m, State& d, int scheme) {
 
 }  // namespace
 
-void inversePositionStage(const Model& m, State& d) {
+void inversePositionStage(const Model& m, WorldData& d) {
   timed(d, mjTIMER_POSITION, [&] { buildRows(m, d, makeConstraints); });
 }
 
-void positionStage(const Model& m, State& d) {
+void positionStage(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_POSITION);
   buildRows(m, d, makeRowsForSolver);
   timed(d, mjTIMER_POS_MAKE, [&] { findIslands(m, d); });
   timed(d, mjTIMER_POS_PROJECT, [&] { projectConstraints(m, d); });
 }
 
-void velocityStage(const Model& m, State& d) {
-  timed(d, mjTIMER_VELOCITY, [&] { velocityForces(m, d), referenceAcceleration(m, d); });
+void velocityStage(const Model& m, WorldData& d) {
+  timed(d, mjTIMER_VELOCITY, [&] {
+    velocityForces(m, d);
+    referenceAcceleration(m, d);
+  });
 }
 
-void actuationStage(const Model& m, State& d) {
+void actuationStage(const Model& m, WorldData& d) {
   timed(d, mjTIMER_ACTUATION, [&] { actuation(m, d); });
 }
 
-void constraintStage(const Model& m, State& d) {
+void constraintStage(const Model& m, WorldData& d) {
   d.flg_rnepost = false;
   timed(d, mjTIMER_CONSTRAINT, [&] {
     if (extendsSolver(m)) return solveWholeStep(m, d);
@@ -126,7 +130,7 @@ void constraintStage(const Model& m, State& d) {
   recordMemory(d);
 }
 
-void observe(const Model& m, State& d, mjtStage stage) {
+void observe(const Model& m, WorldData& d, mjtStage stage) {
   if (stage == mjSTAGE_POS) d.energy[0] = d.energy[1] = 0;
   readSensors(m, d, stage);
   if (!enabled(m, mjENBL_ENERGY)) return;
@@ -134,21 +138,25 @@ void observe(const Model& m, State& d, mjtStage stage) {
   if (stage == mjSTAGE_VEL) kineticEnergy(m, d);
 }
 
-void forward(const Model& m, State& d, int skipped, bool with_sensors) {
+void forward(const Model& m, WorldData& d, int skipped, bool with_sensors) {
   const StageTimer timer(d, mjTIMER_FORWARD);
   untilControl(m, d, skipped, with_sensors);
   fromControl(m, d, with_sensors);
 }
 
-void checkPositions(const Model& m, State& d) { resetIfBad(m, d, d.qpos, m.nq, mjWARN_BADQPOS); }
+void checkPositions(const Model& m, WorldData& d) {
+  resetIfBad(m, d, d.qpos, m.nq, mjWARN_BADQPOS);
+}
 
-void checkVelocities(const Model& m, State& d) { resetIfBad(m, d, d.qvel, m.nv, mjWARN_BADQVEL); }
+void checkVelocities(const Model& m, WorldData& d) {
+  resetIfBad(m, d, d.qvel, m.nv, mjWARN_BADQVEL);
+}
 
-void checkAccelerations(const Model& m, State& d) {
+void checkAccelerations(const Model& m, WorldData& d) {
   if (resetIfBad(m, d, d.qacc, m.nv, mjWARN_BADQACC)) forward(m, d, mjSTAGE_NONE, true);
 }
 
-void integrate(const Model& m, State& d, int scheme) {
+void integrate(const Model& m, WorldData& d, int scheme) {
   checkId(scheme, mjINT_DISCRETE + 1, "integrator");
   scheme = schemeForForces(m, d, scheme);
   if (m.nhistory > 0) recordSensors(m, d);
@@ -156,8 +164,9 @@ void integrate(const Model& m, State& d, int scheme) {
   if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
   const double start = d.time;
   if (scheme == mjINT_RK4) {
-    rungeKutta<double>(
-        m, d, [](const Model& model, State& stage) { forward(model, stage, mjSTAGE_NONE, false); });
+    rungeKutta<double>(m, d, [](const Model& model, WorldData& stage) {
+      forward(model, stage, mjSTAGE_NONE, false);
+    });
   } else if (foreseesIntegrator(m, d)) {
     timed(d, mjTIMER_ADVANCE, [&] { integrateSolved(m, d); });
   } else {
@@ -169,7 +178,7 @@ void integrate(const Model& m, State& d, int scheme) {
   if (m.nspringbone > 0) advanceSpringBones(m, d);
 }
 
-void step(const Model& m, State& d) {
+void step(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_STEP);
   checkPositions(m, d);
   checkVelocities(m, d);
@@ -177,14 +186,14 @@ void step(const Model& m, State& d) {
   finishStep(m, d, m.opt.integrator);
 }
 
-void stepBeforeControl(const Model& m, State& d) {
+void stepBeforeControl(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_STEP);
   checkPositions(m, d);
   checkVelocities(m, d);
   untilControl(m, d, mjSTAGE_NONE, true);
 }
 
-void stepAfterControl(const Model& m, State& d) {
+void stepAfterControl(const Model& m, WorldData& d) {
   d.timer[mjTIMER_STEP].number--;  // the two halves are one step
   const StageTimer timer(d, mjTIMER_STEP);
   fromControl(m, d, true);

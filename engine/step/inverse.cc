@@ -2,11 +2,11 @@
 #include "engine/constraint/rows.h"
 #include "engine/data/timer.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/dynamics/jacobian.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/dynamics/tree/jacobian.h"
 #include "engine/flex/implicit.h"
-#include "engine/step/discrete.h"
-#include "engine/step/implicit.h"
+#include "engine/step/integrators/discrete.h"
+#include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
 
 namespace supple {
@@ -18,7 +18,7 @@ double distance(const double* a, const double* b, long count) {
   return sqrt(squares);
 }
 
-void explainAcceleration(const Model& m, State& d) {
+void explainAcceleration(const Model& m, WorldData& d) {
   inverseConstraintStage(m, d);
   multiplyTree(m, d.M, d.qacc, d.qfrc_inverse);
   for (int i : upTo(m.nv))
@@ -29,14 +29,14 @@ void explainAcceleration(const Model& m, State& d) {
 
 }  // namespace
 
-void inverseConstraintStage(const Model& m, State& d) {
+void inverseConstraintStage(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_CONSTRAINT);
   d.flg_rnepost = false;
   forcesAt(m, d, d.qacc);
   multiplyJacobianTransposed(m, d, d.efc_force, d.qfrc_constraint);
 }
 
-void inverse(const Model& m, State& d, int skipped, bool with_sensors) {
+void inverse(const Model& m, WorldData& d, int skipped, bool with_sensors) {
   const StageTimer timer(d, mjTIMER_INVERSE);
   if (skipped < mjSTAGE_POS) {
     inversePositionStage(m, d);
@@ -54,7 +54,7 @@ void inverse(const Model& m, State& d, int skipped, bool with_sensors) {
   std::copy_n(given, m.nv, d.qacc);
 }
 
-void compareForwardWithInverse(const Model& m, State& d) {
+void compareForwardWithInverse(const Model& m, WorldData& d) {
   d.solver_fwdinv[0] = d.solver_fwdinv[1] = 0;
   if (d.nefc == 0) return;
   Scratch scratch(d);

@@ -1,18 +1,18 @@
 #include "engine/step/smooth.h"
 
-#include "engine/constraint/surface.h"
+#include "engine/constraint/kinds/surface.h"
 #include "engine/data/sleep.h"
-#include "engine/dynamics/bias_force.h"
-#include "engine/dynamics/body_run.h"
-#include "engine/dynamics/inertia.h"
-#include "engine/dynamics/jacobian.h"
-#include "engine/dynamics/passive.h"
-#include "engine/dynamics/tendon.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/dynamics/tree/jacobian.h"
 #include "engine/flex/implicit.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
-#include "engine/math/pack.h"
-#include "engine/step/discrete.h"
+#include "engine/math/scalar/pack.h"
+#include "engine/step/integrators/discrete.h"
 #include "engine/step/waking.h"
 
 namespace supple {
@@ -55,7 +55,10 @@ void velocityForces(const Model& m, Data<T>& d) {
   velocitiesAndBias(m, d);
   passiveForce(m, d);
   if constexpr (kOneWorld<T>) {
-    if (m.nflex > 0) flexEdgeVelocities(m, d), addFlexForces(m, d);
+    if (m.nflex > 0) {
+      flexEdgeVelocities(m, d);
+      addFlexForces(m, d);
+    }
     if (m.flg_adhesion) addAdhesionForces(m, d);
   }
 }
@@ -75,7 +78,7 @@ void smoothForce(const Model& m, Data<T>& d) {
 }
 SUPPLE_INSTANTIATE(smoothForce);
 
-void smoothAcceleration(const Model& m, State& d) {
+void smoothAcceleration(const Model& m, WorldData& d) {
   smoothForce(m, d);
   if (isDiscrete(m)) return solveDiscreteSmooth(m, d);
   if (integratesElasticity(m)) return solveSmoothInMetric(m, d);

@@ -21,6 +21,6 @@ template <Scalar T>
 void smoothForce(const Model& m, Data<T>& d);
 
 // qfrc_smooth and qacc_smooth.
-void smoothAcceleration(const Model& m, State& d);
+void smoothAcceleration(const Model& m, WorldData& d);
 
 }  // namespace supple

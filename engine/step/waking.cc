@@ -5,8 +5,8 @@
 
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"
-#include "engine/dynamics/kinematics.h"
-#include "engine/dynamics/spring_bone.h"
+#include "engine/dynamics/spring_bone/spring_bone.h"
+#include "engine/dynamics/tree/kinematics.h"
 
 namespace supple {
 namespace {
@@ -23,14 +23,17 @@ bool bitsDiffer(const Numbers* a, const Numbers* b, long count) {
   return differences != 0;
 }
 
-void rigidKinematicsAndWaking(const Model& m, State& d) {
+void rigidKinematicsAndWaking(const Model& m, WorldData& d) {
   if (!anyAsleep(m, d)) return kinematics(m, d);
   Scratch scratch(d);
   Vec3d* positions = scratch.copy(d.xpos, m.nbody);
   Quatd* orientations = scratch.copy(d.xquat, m.nbody);
   kinematics(m, d, m.nspringbone == 0);
   for (int b : std::span(m.springnode_bodyid, m.nspringnode))  // these swing and wake nothing
-    positions[b] = d.xpos[b], orientations[b] = d.xquat[b];
+  {
+    positions[b] = d.xpos[b];
+    orientations[b] = d.xquat[b];
+  }
 
   bool changed = false;
   for (int t : upTo(m.ntree)) {
@@ -44,18 +47,21 @@ void rigidKinematicsAndWaking(const Model& m, State& d) {
     }
     changed |= d.tree_asleep[t] < 0;
   }
-  if (changed) updateSleepArrays(m, d), kinematics(m, d);
+  if (changed) {
+    updateSleepArrays(m, d);
+    kinematics(m, d);
+  }
 }
 
 }  // namespace
 
-void kinematicsAndWaking(const Model& m, State& d) {
+void kinematicsAndWaking(const Model& m, WorldData& d) {
   rigidKinematicsAndWaking(m, d);
   if (m.nspringbone > 0) bendSpringBones(m, d);
 }
 
 // A tree that is woken takes over the count of its waker, so that both can sleep again together.
-bool wakeConstrained(const Model& m, State& d) {
+bool wakeConstrained(const Model& m, WorldData& d) {
   if (!anyAsleep(m, d)) return false;
   bool woke = false;
   for (int r = 0; r < d.nefc; r += blockSize(d, r)) {

@@ -6,9 +6,9 @@
 namespace supple {
 
 // Runs the kinematics, and wakes the trees whose pose, velocity or applied force the user has set.
-void kinematicsAndWaking(const Model& m, State& d);
+void kinematicsAndWaking(const Model& m, WorldData& d);
 
 // Wakes the trees that a constraint row acts on. Gives true if there was one.
-bool wakeConstrained(const Model& m, State& d);
+bool wakeConstrained(const Model& m, WorldData& d);
 
 }  // namespace supple

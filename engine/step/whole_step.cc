@@ -1,17 +1,17 @@
 #include "engine/step/whole_step.h"
 
-#include "engine/collision/sweep.h"
+#include "engine/collision/sweep/sweep.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/sleep.h"
-#include "engine/dynamics/bias_force.h"
-#include "engine/dynamics/drive.h"
-#include "engine/dynamics/inertia.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/solver.h"
-#include "engine/solver/wide.h"
-#include "engine/step/discrete.h"
-#include "engine/step/implicit.h"
+#include "engine/solver/wide/wide.h"
+#include "engine/step/integrators/discrete.h"
+#include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
@@ -21,7 +21,7 @@ namespace {
 
 // An impact can leave a free body turning by radians in a step, and then the explicit gyroscopic
 // torque diverges. This force turns its momentum exactly instead, and lets it gain no energy.
-const double* steadyingForce(const Model& m, const State& d, Scratch& scratch) {
+const double* steadyingForce(const Model& m, const WorldData& d, Scratch& scratch) {
   constexpr double kLeastTurn = 0.3;
   const double h = m.opt.timestep;
   double* force = nullptr;
@@ -42,7 +42,7 @@ const double* steadyingForce(const Model& m, const State& d, Scratch& scratch) {
 }
 
 // The symmetric part of what the integrator adds to an island's M. qDeriv must be current.
-std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Island& island,
+std::span<const MetricEntry> dampingOf(const Model& m, const WorldData& d, const Island& island,
                                        mjtIntegrator scheme, Arena& arena) {
   ArenaList<MetricEntry> entries(arena, 64);
   const auto add = [&](int i, int j, double damping) {
@@ -70,7 +70,7 @@ std::span<const MetricEntry> dampingOf(const Model& m, const State& d, const Isl
 
 // The integrators that damp implicitly move by (M + h D)^-1 force. If the solver took M for the
 // metric, a damped limb would not stop where it was told to.
-void solveWithDamping(const Model& m, State& d) {
+void solveWithDamping(const Model& m, WorldData& d) {
   checkId(m.opt.integrator, mjINT_DISCRETE + 1, "integrator");
   const auto scheme =
       static_cast<mjtIntegrator>(m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
@@ -92,7 +92,7 @@ void solveWithDamping(const Model& m, State& d) {
   std::copy_n(undamped, m.nv, d.qacc_smooth);
 }
 
-void solveOnce(const Model& m, State& d) {
+void solveOnce(const Model& m, WorldData& d) {
   if (isDiscrete(m)) {
     solveDiscrete(m, d);
   } else if (foreseesIntegrator(m, d)) {
@@ -103,13 +103,13 @@ void solveOnce(const Model& m, State& d) {
   }
 }
 
-void remakeRows(const Model& m, State& d) {
+void remakeRows(const Model& m, WorldData& d) {
   makeRowsForSolver(m, d);
   findIslands(m, d);
   referenceAcceleration(m, d);
 }
 
-bool sweepStep(const Model& m, State& d, double leniency) {
+bool sweepStep(const Model& m, WorldData& d, double leniency) {
   Scratch scratch(d);
   auto* velocity = scratch.array<double>(m.nv);
   for (int i : upTo(m.nv)) velocity[i] = d.qvel[i] + m.opt.timestep * d.qacc[i];
@@ -120,14 +120,17 @@ bool sweepStep(const Model& m, State& d, double leniency) {
 
 // The step that was solved is swept, and solved again with the contacts that it lacked. That also
 // catches what a collision in this very step sets moving. Later sweeps pass over slight overlaps.
-void solveSpeculatively(const Model& m, State& d) {
+void solveSpeculatively(const Model& m, WorldData& d) {
   constexpr int kMostSweeps = 12;
   if (dropSpeculativeContacts(d)) remakeRows(m, d);
   solveOnce(m, d);
   for (int sweeps = 0; sweeps < kMostSweeps && sweepStep(m, d, sweeps); sweeps++) {
     remakeRows(m, d);
     if (wakeConstrained(m, d)) {
-      positionStage(m, d), velocityStage(m, d), actuationStage(m, d), smoothAcceleration(m, d);
+      positionStage(m, d);
+      velocityStage(m, d);
+      actuationStage(m, d);
+      smoothAcceleration(m, d);
       sweeps = -1;
     }
     solveOnce(m, d);
@@ -136,19 +139,19 @@ void solveSpeculatively(const Model& m, State& d) {
 
 }  // namespace
 
-bool foreseesIntegrator(const Model& m, const State& d) {
+bool foreseesIntegrator(const Model& m, const WorldData& d) {
   if (!enabled(m, mjENBL_HARD | mjENBL_SPECULATIVE)) return false;
   const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !enabled(m, mjENBL_HARD));
   return !own_metric && (m.opt.integrator != mjINT_RK4 || isConstrained(d));
 }
 
-void solveWholeStep(const Model& m, State& d) {
+void solveWholeStep(const Model& m, WorldData& d) {
   workspace(d).kept.lag.clear();
   enabled(m, mjENBL_SPECULATIVE) ? solveSpeculatively(m, d) : solveOnce(m, d);
   if (keepsForces(m) && !isConstrained(d)) noteForces(m, d, {});
 }
 
-void finishWholeStep(const Model& m, State& d) {
+void finishWholeStep(const Model& m, WorldData& d) {
   if (m.opt.solver == mjSOL_WIDE) catchUpWithSubsteps(m, d);
   if (keepsForces(m)) keepSolvedForces(m, d);
 }

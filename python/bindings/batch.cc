@@ -85,10 +85,13 @@ int jacobians(Batch& batch, nb::handle ids, nb::handle body, nb::handle point, n
   const Array<const int> bodies(body, "body", false);
   const Array<const double> points(point, "point", false);
   const Array<double> linear(jacp, "jacp", false), angular(jacr, "jacr", false);
-  bodies.expectSize(worlds.count), points.expectSize(3L * worlds.count);
-  linear.expectSize(size * worlds.count), angular.expectSize(size * worlds.count);
+  bodies.expectSize(worlds.count);
+  points.expectSize(3L * worlds.count);
+  linear.expectSize(size * worlds.count);
+  angular.expectSize(size * worlds.count);
   const auto each = [&](const mjModel& m, mjData& d, long i) {
-    api::mj_kinematics(&m, &d), api::mj_comPos(&m, &d);
+    api::mj_kinematics(&m, &d);
+    api::mj_comPos(&m, &d);
     api::mj_jac(&m, &d, &linear[i * size], &angular[i * size], &points[3 * i], bodies[i]);
   };
   const nb::gil_scoped_release others_may_run;
@@ -104,11 +107,16 @@ int rays(Batch& batch, nb::handle ids, nb::handle ray, nb::handle exclude, nb::h
   const Array<const mjtByte> groups(group, "geomgroup", true);
   const Array<double> hits(hit, "hits", false);
   const long count = excluded.extent(1);
-  excluded.expectSize(count * worlds.count), groups.expectSize(mjNGROUP);
-  lines.expectSize(6 * excluded.size()), hits.expectSize(5 * excluded.size());
+  excluded.expectSize(count * worlds.count);
+  groups.expectSize(mjNGROUP);
+  lines.expectSize(6 * excluded.size());
+  hits.expectSize(5 * excluded.size());
   const auto each = [&](const mjModel& m, mjData& d, long position) {
     api::mj_kinematics(&m, &d);
-    if (m.nflex > 0) api::mj_comPos(&m, &d), api::mj_flex(&m, &d);
+    if (m.nflex > 0) {
+      api::mj_comPos(&m, &d);
+      api::mj_flex(&m, &d);
+    }
     for (long i = position * count; i < (position + 1) * count; i++) {
       int geom = -1;
       hits[5 * i] = api::mj_ray(&m, &d, &lines[6 * i], &lines[6 * i + 3], groups, with_static,

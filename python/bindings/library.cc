@@ -24,11 +24,17 @@ void offerSymbols() {
 void bindPlugins(nb::module_& module) {
   module.def(
       "mj_loadPluginLibrary",
-      [](const Path& path) { offerSymbols(), loadPluginLibrary(path.c_str()); }, "path"_a,
-      "Loads a shared library, which registers its plugins.");
+      [](const Path& path) {
+        offerSymbols();
+        loadPluginLibrary(path.c_str());
+      },
+      "path"_a, "Loads a shared library, which registers its plugins.");
   module.def(
       "mj_loadAllPluginLibraries",
-      [](const Path& folder) { offerSymbols(), loadPluginFolder(folder.c_str(), nullptr); },
+      [](const Path& folder) {
+        offerSymbols();
+        loadPluginFolder(folder.c_str(), nullptr);
+      },
       "directory"_a, "Loads each shared library in a folder.");
 }
 

@@ -198,7 +198,8 @@ void bindData(nb::module_& module) {
   module.def(
       "mj_copyData",
       [](DataHandle& dest, ModelHandle& m, DataHandle& src) {
-        dest.checkModel(m), src.checkModel(m);
+        dest.checkModel(m);
+        src.checkModel(m);
         api::mj_copyData(dest.data.get(), &m, src.data.get());
       },
       nb::arg("dest"), nb::arg("m"), nb::arg("src"),

@@ -31,7 +31,9 @@ void addInertia(ModelHandle& m, DataHandle& d, nb::handle given_values, nb::hand
   const Array<double> values(given_values, "dst", false);
   const Array<int> counts(given_counts, "rownnz", false), starts(given_starts, "rowadr", false),
       columns(given_columns, "colind", false);
-  counts.expectSize(m.nv), starts.expectSize(m.nv), columns.expectSize(values.size());
+  counts.expectSize(m.nv);
+  starts.expectSize(m.nv);
+  columns.expectSize(values.size());
   for (int row : upTo(m.nv)) {
     const long room = values.size() - starts[row];
     if (starts[row] < 0 || counts[row] < 0 || counts[row] > room)

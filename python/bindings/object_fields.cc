@@ -44,7 +44,8 @@ Rows pixels(const mjModel& m, const mjData* /*d*/, int id) {
 // The entries of the sparse rows of all its outputs.
 Rows moments(const mjModel& m, const mjData* d, int id) {
   const int first = m.actuator_outadr[id], last = first + m.actuator_outnum[id] - 1;
-  checkId(first, m.nout, "output"), checkId(last, m.nout, "output");
+  checkId(first, m.nout, "output");
+  checkId(last, m.nout, "output");
   const long start = d->moment_rowadr[first];
   return {start, {d->moment_rowadr[last] - start + d->moment_rownnz[last]}};
 }

@@ -133,7 +133,10 @@ NB_MODULE(_window, module) {
       .def(
           "lock", [](Passive& self) { self.session.mutex.lock(); }, Unlocked())
       .def("unlock",
-           [](Passive& self) { self.session.changed = true, self.session.mutex.unlock(); })
+           [](Passive& self) {
+             self.session.changed = true;
+             self.session.mutex.unlock();
+           })
       .def(
           "sync", [](Passive& self, bool state_only) { self.link.sync(state_only); }, Unlocked())
       .def(

@@ -47,7 +47,8 @@ class Mechanism : public testing::Test {
       };
       result.col(i) = (at(1e-6) - at(-1e-6)) / 2e-6;
     }
-    sim.qpos() = qpos, sim.qvel() = qvel;
+    sim.qpos() = qpos;
+    sim.qvel() = qvel;
     sim.forward();
     return result;
   }
@@ -126,7 +127,9 @@ TEST_F(Mechanism, DiscreteInverseUndoesEachOneStepIntegrator) {
     d->act[0] = 0.6;
     mj_step(m, d);
     sim.qacc() = (sim.qvel() - qvel) / m->opt.timestep;
-    sim.qpos() = qpos, sim.qvel() = qvel, d->act[0] = 0.6;
+    sim.qpos() = qpos;
+    sim.qvel() = qvel;
+    d->act[0] = 0.6;
     mj_inverse(m, d);
     EXPECT_TRUE(near(vectorAt(d->qfrc_inverse, m->nv),
                      vectorAt(d->qfrc_applied, m->nv) + vectorAt(d->qfrc_actuator, m->nv), 1e-9));

@@ -95,7 +95,8 @@ TEST(SpringBone, TheHostMovesBitForBitAsWithoutIt) {
     const Simulation tailed =
         host(chain("n", 5), R"(<deformable><springbone body="n0"/></deformable>)");
     for (int i = 0; i < 30; i++) {
-      plain.runFor(0.1), tailed.runFor(0.1);
+      plain.runFor(0.1);
+      tailed.runFor(0.1);
       ASSERT_EQ(tailed.qpos(), plain.qpos()) << option;
       ASSERT_EQ(tailed.data->ntree_awake, plain.data->ntree_awake);
       ASSERT_EQ(vectorAt(tailed.data->xpos, 6), vectorAt(plain.data->xpos, 6));
@@ -210,7 +211,8 @@ TEST(SpringBone, EachBranchMovesAsTheChainThatLeadsToIt) {
     </body></body></worldbody><deformable><springbone body="root" force="0 5 -20"/></deformable>)",
                                       chain("a", 1, R"(pos="0 0.1 0")"),
                                       chain("b", 2, R"(pos="0.1 0 0")")));
-  straight.runFor(0.4), forked.runFor(0.4);
+  straight.runFor(0.4);
+  forked.runFor(0.4);
   EXPECT_TRUE(near(positionOf(forked, "b2"), positionOf(straight, "n4"), 1e-12));
   EXPECT_NEAR((positionOf(forked, "a1") - positionOf(forked, "a0")).norm(), kBone, 1e-12);
 }
@@ -222,7 +224,8 @@ TEST(SpringBone, ItsStateIsSavedRestoredAndReset) {
   Vector state(mj_stateSize(sim.model, mjSTATE_PHYSICS));
   mj_getState(sim.model, sim.data, state.data(), mjSTATE_PHYSICS);
   mj_setState(restored.model, restored.data, state.data(), mjSTATE_PHYSICS);
-  sim.runFor(0.3), restored.runFor(0.3);
+  sim.runFor(0.3);
+  restored.runFor(0.3);
   EXPECT_EQ(positionOf(restored, "tip"), positionOf(sim, "tip"));
   mj_resetData(sim.model, sim.data);
   EXPECT_EQ(positionOf(sim, "tip"), start);

@@ -104,7 +104,8 @@ TEST_F(Api, DivergenceWarnsAndResets) {
   EXPECT_EQ(d->warning[mjWARN_BADQVEL].number, 1);
   EXPECT_EQ(d->time, m->opt.timestep);
 
-  d->ctrl[1] = NAN, d->ctrl[2] = 1;
+  d->ctrl[1] = NAN;
+  d->ctrl[2] = 1;
   mj_step(m, d);
   EXPECT_EQ(d->warning[mjWARN_BADCTRL].lastinfo, 1);
   EXPECT_EQ(d->actuator_force[2], 0);
@@ -150,7 +151,8 @@ TEST(Memory, GrowsPastTheFirstGuessWithTheSameResults) {
       R"(<worldbody><geom type="plane" size="0 0 1"/><replicate count="30" offset="0.19 0 0">
     <body pos="0 0 0.09"><freejoint/><geom type="box" size="0.1 0.1 0.1"/></body></replicate></worldbody>)";
   const Simulation tight("<size memory='1K'/>" + pile), roomy("<size memory='50M'/>" + pile);
-  tight.runFor(0.02), roomy.runFor(0.02);
+  tight.runFor(0.02);
+  roomy.runFor(0.02);
   EXPECT_GT(tight.data->maxuse_arena, 100'000);
   EXPECT_EQ(tight.qpos(), roomy.qpos());
 }

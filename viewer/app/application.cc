@@ -25,7 +25,10 @@ Application::Application(Session& session, Document& document, const WindowOptio
 
 void Application::run() {
   if (!options_.screenshot.empty()) {
-    for (int frame = 1; frame < kSettlingFrames; frame++) update(), ImGui::EndFrame();
+    for (int frame = 1; frame < kSettlingFrames; frame++) {
+      update();
+      ImGui::EndFrame();
+    }
     update();
     draw();
     const ImVec2 size = ImGui::GetIO().DisplaySize;

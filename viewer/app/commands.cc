@@ -31,7 +31,10 @@ void Application::handleKey(const Event& event) {
     case GLFW_KEY_F5: return window_.toggleFullScreen();
     case GLFW_KEY_F6: session_.options.frame = (session_.options.frame + 1) % mjNFRAME; return;
     case GLFW_KEY_F7: session_.options.label = (session_.options.label + 1) % mjNLABEL; return;
-    case GLFW_KEY_ESCAPE: session_.camera.type = mjCAMERA_FREE, show_help_ = false; return;
+    case GLFW_KEY_ESCAPE:
+      session_.camera.type = mjCAMERA_FREE;
+      show_help_ = false;
+      return;
     default: break;
   }
   if (!session_.world) return;

@@ -13,7 +13,10 @@ class History {
   // Adds a state after the one last visited. Any that followed that one are dropped.
   void record(const mjModel& m, const mjData& d);
   void visit(int index, const mjModel& m, mjData& d);
-  void clear() { states_.clear(), position_ = -1; }
+  void clear() {
+    states_.clear();
+    position_ = -1;
+  }
 
   int size() const { return static_cast<int>(states_.size()); }
   int position() const { return position_; }

@@ -113,13 +113,17 @@ void Application::toolbar() {
   if (command("Copy state", "Ctrl+C", static_cast<bool>(session_.world))) copyState();
   if (command("Screenshot", "Ctrl+P")) wants_screenshot_ = true;
   ImGui::TextDisabled("     Plot");
-  for (int kind : upTo(Plots::kKinds))
-    ImGui::SameLine(), toggleButton(Plots::kNames[kind], plots_.shown[kind]);
+  for (int kind : upTo(Plots::kKinds)) {
+    ImGui::SameLine();
+    toggleButton(Plots::kNames[kind], plots_.shown[kind]);
+  }
   ImGui::SameLine();
   ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() - em(6.6f)));
-  toggleButton("Info", show_statistics_), tooltip("F2");
+  toggleButton("Info", show_statistics_);
+  tooltip("F2");
   ImGui::SameLine();
-  toggleButton("Help", show_help_), tooltip("F1");
+  toggleButton("Help", show_help_);
+  tooltip("F1");
 }
 
 void Application::timeline() {

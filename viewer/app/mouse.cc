@@ -16,7 +16,8 @@ void Mouse::handle(const Event& event, bool over_scene, Area area, const mjvScen
   if (event.kind == Event::kMove) {
     if (held_ >= 0)
       drag((event.x - x_) / area.height, (event.y - y_) / area.height, scene, session);
-    x_ = event.x, y_ = event.y;
+    x_ = event.x;
+    y_ = event.y;
   } else if (event.kind == Event::kButton && !event.down && event.code == held_) {
     held_ = -1;
     session.perturb.active = 0;
@@ -54,12 +55,15 @@ void Mouse::doubleClick(const Event& event, Area area, const mjvScene& scene,
                  nullptr, &flex, &skin);
   if (event.code == GLFW_MOUSE_BUTTON_LEFT) {
     session.select(body);
-    session.perturb.flexselect = flex, session.perturb.skinselect = skin;
+    session.perturb.flexselect = flex;
+    session.perturb.skinselect = skin;
     if (body > 0) (bodyPose(session.d(), body).inverse() * point).store(session.perturb.localpos);
   } else if (event.code == GLFW_MOUSE_BUTTON_RIGHT && body >= 0) {
     point.store(session.camera.lookat);
-    if (body > 0 && (event.modifiers & GLFW_MOD_CONTROL))
-      session.camera.type = mjCAMERA_TRACKING, session.camera.trackbodyid = body;
+    if (body > 0 && (event.modifiers & GLFW_MOD_CONTROL)) {
+      session.camera.type = mjCAMERA_TRACKING;
+      session.camera.trackbodyid = body;
+    }
   }
 }
 

@@ -82,17 +82,22 @@ std::optional<fs::path> Picker::draw() {
   if (ImGui::Button("Cancel", {em(6), 0}) ||
       ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape)))
     active_ = false;
-  if (warned) ImGui::SameLine(), ImGui::TextColored(shade(kCautionShade), "That file exists.");
+  if (warned) {
+    ImGui::SameLine();
+    ImGui::TextColored(shade(kCautionShade), "That file exists.");
+  }
 
   std::optional<fs::path> chosen;
   std::error_code missing;
   if (accepted && fs::is_directory(path, missing)) {
     enter(path);
-    name_[0] = 0, frames_focused_ = 0;
+    name_[0] = 0;
+    frames_focused_ = 0;
   } else if (accepted && saving_ && !warned && fs::exists(path, missing)) {
     warned_about_ = path;
   } else if (accepted) {
-    chosen = path, active_ = false;
+    chosen = path;
+    active_ = false;
   }
   if (!active_) ImGui::CloseCurrentPopup();
   ImGui::EndPopup();

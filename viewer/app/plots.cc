@@ -31,7 +31,8 @@ void append(mjvFigure& figure, int line, const std::string& name, double x, doub
   float* points = figure.linedata[line];
   int& count = figure.linepnt[line];
   if (count == kPointsKept) std::copy(points + 2, points + 2 * count--, points);
-  points[2 * count] = x, points[2 * count + 1] = y;
+  points[2 * count] = x;
+  points[2 * count + 1] = y;
   count++;
 }
 
@@ -82,7 +83,10 @@ void Plots::sample(Session& session) {
   if (shown[kTiming]) sampleTiming(d);
   std::ranges::copy(d.timer, timers_);
   if (shown[kEnergy]) {
-    if (!(m.opt.enableflags & mjENBL_ENERGY)) mj_energyPos(&m, &d), mj_energyVel(&m, &d);
+    if (!(m.opt.enableflags & mjENBL_ENERGY)) {
+      mj_energyPos(&m, &d);
+      mj_energyVel(&m, &d);
+    }
     append(figures_[kEnergy], 0, "total", d.time, d.energy[0] + d.energy[1]);
     append(figures_[kEnergy], 1, "potential", d.time, d.energy[0]);
     append(figures_[kEnergy], 2, "kinetic", d.time, d.energy[1]);
@@ -139,7 +143,10 @@ void Plots::sensorChoice(const mjModel& m) {
   };
   if (!ImGui::BeginCombo(row("Sensor plotted").c_str(), label(sensor_).c_str())) return;
   forVisibleRows(m.nsensor + 1, [&](int i) {
-    if (ImGui::Selectable(label(i - 1).c_str())) sensor_ = i - 1, clear(figures_[kSensors]);
+    if (ImGui::Selectable(label(i - 1).c_str())) {
+      sensor_ = i - 1;
+      clear(figures_[kSensors]);
+    }
   });
   ImGui::EndCombo();
 }

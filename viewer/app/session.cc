@@ -31,7 +31,8 @@ class Pacer {
     owed_ = std::min(owed_ + elapsed * session.speed, kMostLag * session.speed + timestep);
     while (owed_ >= timestep && !session.paused) {
       session.attempt([&] { session.step(); });
-      owed_ -= timestep, simulated_ += timestep;
+      owed_ -= timestep;
+      simulated_ += timestep;
       if (session.mutex.wanted() || Seconds(Clock::now() - now).count() > kMostLag) break;
     }
     real_ += elapsed;
@@ -67,8 +68,10 @@ void Session::adopt(World next, bool same_subject) {
   if (!same_subject || !camera_remains) {
     frameModel();
     const int first_camera = m().vis.global.cameraid;
-    if (first_camera >= 0 && first_camera < m().ncam)
-      camera.type = mjCAMERA_FIXED, camera.fixedcamid = first_camera;
+    if (first_camera >= 0 && first_camera < m().ncam) {
+      camera.type = mjCAMERA_FIXED;
+      camera.fixedcamid = first_camera;
+    }
   }
   if (!same_subject)
     achieved_speed = speed = m().vis.global.realtime > 0 ? m().vis.global.realtime : 1;

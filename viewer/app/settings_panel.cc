@@ -24,8 +24,10 @@ void cameraChoice(Session& session) {
     camera.trackbodyid = session.perturb.select > 0 ? session.perturb.select : m.dof_bodyid[0];
   }
   forVisibleRows(m.ncam, [&](int id) {
-    if (ImGui::Selectable(nameOf(m, mjOBJ_CAMERA, id, "camera").c_str()))
-      camera.type = mjCAMERA_FIXED, camera.fixedcamid = id;
+    if (ImGui::Selectable(nameOf(m, mjOBJ_CAMERA, id, "camera").c_str())) {
+      camera.type = mjCAMERA_FIXED;
+      camera.fixedcamid = id;
+    }
   });
   ImGui::EndCombo();
 }
@@ -135,7 +137,10 @@ void groupSection(Session& session) {
       {"Tendons", o.tendongroup}, {"Actuators", o.actuatorgroup}, {"Flexes", o.flexgroup},
       {"Skins", o.skingroup}};
   ImGui::TableNextColumn();
-  for (int group : upTo(mjNGROUP)) ImGui::TableNextColumn(), ImGui::TextDisabled("  %d", group);
+  for (int group : upTo(mjNGROUP)) {
+    ImGui::TableNextColumn();
+    ImGui::TextDisabled("  %d", group);
+  }
   for (const auto& [name, shown] : kinds) {
     ImGui::TableNextColumn();
     ImGui::AlignTextToFramePadding();

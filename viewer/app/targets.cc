@@ -24,7 +24,8 @@ Quatd commanded(const mjModel& m, const mjData& d, int actuator) {
 }
 
 void add(mjvScene& scene, mjvGeom shape, const Color& color) {
-  shape.category = mjCAT_DECOR, shape.objtype = mjOBJ_UNKNOWN;
+  shape.category = mjCAT_DECOR;
+  shape.objtype = mjOBJ_UNKNOWN;
   shape.objid = shape.segid = shape.matid = shape.texid = -1;
   shape.label[0] = 0;
   std::ranges::copy(color, shape.rgba);

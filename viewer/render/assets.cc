@@ -36,7 +36,10 @@ Assets::Assets(GlObjects& objects, const GlFeatures& features, const mjModel* m)
 }
 
 void Assets::upload(const Shape& shape, Mesh& mesh) {
-  if (!mesh.vertices) mesh.vertices = objects_.buffer(), mesh.indices = objects_.buffer();
+  if (!mesh.vertices) {
+    mesh.vertices = objects_.buffer();
+    mesh.indices = objects_.buffer();
+  }
   const auto fill = [](GLuint buffer, const auto& items) {
     gl->BindBuffer(GL_COPY_WRITE_BUFFER, buffer);
     gl->BufferData(GL_COPY_WRITE_BUFFER, items.size() * sizeof items[0], items.data(),
@@ -49,8 +52,10 @@ void Assets::upload(const Shape& shape, Mesh& mesh) {
   mesh.count = mesh.indexed ? shape.indices.size() : shape.vertices.size();
   if (shape.vertices.empty()) return;
   Vec3d low = vectorAt(shape.vertices[0].position), high = low;
-  for (const Vertex& vertex : shape.vertices)
-    low = min(low, vectorAt(vertex.position)), high = max(high, vectorAt(vertex.position));
+  for (const Vertex& vertex : shape.vertices) {
+    low = min(low, vectorAt(vertex.position));
+    high = max(high, vectorAt(vertex.position));
+  }
   mesh.center = (low + high) * 0.5;
   mesh.half = (high - low) * 0.5;
 }

@@ -88,7 +88,8 @@ void api::mjr_resizeOffscreen(int width, int height, mjrContext* con) {
            &con->offDepthStencil);
   if (con->offSamples)
     allocate(objects, width, height, 0, con->offFBO_r, con->offColor_r, &con->offDepthStencil_r);
-  con->offWidth = width, con->offHeight = height;
+  con->offWidth = width;
+  con->offHeight = height;
   api::mjr_restoreBuffer(con);
 }
 
@@ -158,7 +159,9 @@ void api::mjr_addAux(int index, int width, int height, int samples, mjrContext* 
   samples = supportedSamples(samples);
   allocate(objects, width, height, samples, con->auxFBO[index], con->auxColor[index], nullptr);
   allocate(objects, width, height, 0, con->auxFBO_r[index], con->auxColor_r[index], nullptr);
-  con->auxWidth[index] = width, con->auxHeight[index] = height, con->auxSamples[index] = samples;
+  con->auxWidth[index] = width;
+  con->auxHeight[index] = height;
+  con->auxSamples[index] = samples;
   api::mjr_restoreBuffer(con);
 }
 

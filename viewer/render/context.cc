@@ -130,9 +130,10 @@ void api::mjr_makeContext(const mjModel* m, mjrContext* con, int fontscale) {
     con->glInitialized = started = true;
     copySettings(visual, m ? m->stat.extent : 1, *con);
     con->ntexture = std::min<long>(resources->assets.textures().size(), mjMAXTEXTURE);
-    for (int id : upTo(con->ntexture))
-      con->texture[id] = resources->assets.textures()[id].name,
+    for (int id : upTo(con->ntexture)) {
+      con->texture[id] = resources->assets.textures()[id].name;
       con->textureType[id] = m->tex_type[id];
+    }
     api::mjr_changeFont(fontscale, con);
     setUpBuffers(*con);
     glTidyUp();

@@ -190,7 +190,10 @@ class Sorter {
   void addPrimitive(const mjvGeom& geom, Primitive kind, const Vec3d& pos, const Mat3d& axes,
                     Vec3d size) {
     double stretch = 0;
-    if (kind == Primitive::kCapsule) stretch = size.z / max(size.x, 1e-9), size.z = size.x;
+    if (kind == Primitive::kCapsule) {
+      stretch = size.z / max(size.x, 1e-9);
+      size.z = size.x;
+    }
     const double radius = kind == Primitive::kSphere ? largest(size) : max(size.x, size.y);
     const bool coarse =
         !unlit_ &&
@@ -212,7 +215,8 @@ class Sorter {
     std::array<double, 4> span{0.5, -0.5, 0.5, 0.5};
     for (int i : upTo(2)) {
       if (size[i] > 0) continue;
-      size[i] = 2 * view_.far, shift[i] = eye[i];
+      size[i] = 2 * view_.far;
+      shift[i] = eye[i];
       span[2 + i] = span[i] * shift[i];
       span[i] *= size[i];
     }

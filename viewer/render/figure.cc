@@ -45,7 +45,8 @@ class Plot {
         gap_(line_ / 3) {}
 
   void draw() {
-    fitRange(0, figure_.xaxisdata), fitRange(1, figure_.yaxisdata);
+    fitRange(0, figure_.xaxisdata);
+    fitRange(1, figure_.yaxisdata);
     layOut();
     sketch_.rectangle(area_, colorAt(figure_.figurergba));
     if (pane_.width <= 0 || pane_.height <= 0) return sketch_.draw(area_);
@@ -83,14 +84,30 @@ class Plot {
     for (int line : upTo(automatic || figure_.flg_extend ? mjMAXLINE : 0)) {
       for (int i : upTo(points(line))) {
         const float value = figure_.linedata[line][2 * i + axis];
-        if (std::isfinite(value)) low = std::min(low, value), high = std::max(high, value);
+        if (std::isfinite(value)) {
+          low = std::min(low, value);
+          high = std::max(high, value);
+        }
       }
     }
-    if (low > high) low = 0, high = 1;
-    if (low == high) low -= 1e-3f * std::max(std::abs(low), 1.0f), high += high - low;
-    if (axis == 1 && figure_.flg_symmetric) high = std::max(-low, high), low = -high;
-    shown[0] = low, shown[1] = high;
-    if (!automatic) given[0] = low, given[1] = high;
+    if (low > high) {
+      low = 0;
+      high = 1;
+    }
+    if (low == high) {
+      low -= 1e-3f * std::max(std::abs(low), 1.0f);
+      high += high - low;
+    }
+    if (axis == 1 && figure_.flg_symmetric) {
+      high = std::max(-low, high);
+      low = -high;
+    }
+    shown[0] = low;
+    shown[1] = high;
+    if (!automatic) {
+      given[0] = low;
+      given[1] = high;
+    }
   }
 
   void layOut() {
@@ -103,8 +120,10 @@ class Plot {
     const int top = gap_ + (figure_.title[0] ? line_ + gap_ : gap_);
     pane_ = {area_.left + left, area_.bottom + bottom, area_.width - left - 2 * gap_,
              area_.height - bottom - top};
-    figure_.xaxispixel[0] = pane_.left, figure_.xaxispixel[1] = pane_.left + pane_.width;
-    figure_.yaxispixel[0] = pane_.bottom, figure_.yaxispixel[1] = pane_.bottom + pane_.height;
+    figure_.xaxispixel[0] = pane_.left;
+    figure_.xaxispixel[1] = pane_.left + pane_.width;
+    figure_.yaxispixel[0] = pane_.bottom;
+    figure_.yaxispixel[1] = pane_.bottom + pane_.height;
   }
 
   void drawVertical(float x, float thickness, const Color& color) {

@@ -75,7 +75,8 @@ Shape heightFieldShape(const mjModel& m, int field) {
   const int rows = m.hfield_nrow[field], columns = m.hfield_ncol[field];
   const double* size = m.hfield_size + 4 * field;
   const auto top = [&](int row, int column) {
-    row = std::clamp(row, 0, rows - 1), column = std::clamp(column, 0, columns - 1);
+    row = std::clamp(row, 0, rows - 1);
+    column = std::clamp(column, 0, columns - 1);
     return Vec3d{size[0] * (2.0 * column / (columns - 1) - 1),
                  size[1] * (2.0 * row / (rows - 1) - 1),
                  size[2] * m.hfield_data[m.hfield_adr[field] + row * columns + column]};
@@ -94,15 +95,20 @@ Shape heightFieldShape(const mjModel& m, int field) {
 
   const auto base = [&](const Vec3d& point) { return Vec3d{point.x, point.y, -size[3]}; };
   const auto addQuad = [&](const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3d& d) {
-    addFlatTriangle(shape, a, b, c), addFlatTriangle(shape, a, c, d);
+    addFlatTriangle(shape, a, b, c);
+    addFlatTriangle(shape, a, c, d);
   };
   const auto addWall = [&](const Vec3d& left, const Vec3d& right) {
     addQuad(base(left), base(right), right, left);
   };
-  for (int i : upTo(columns - 1))
-    addWall(top(0, i), top(0, i + 1)), addWall(top(rows, i + 1), top(rows, i));
-  for (int i : upTo(rows - 1))
-    addWall(top(i + 1, 0), top(i, 0)), addWall(top(i, columns), top(i + 1, columns));
+  for (int i : upTo(columns - 1)) {
+    addWall(top(0, i), top(0, i + 1));
+    addWall(top(rows, i + 1), top(rows, i));
+  }
+  for (int i : upTo(rows - 1)) {
+    addWall(top(i + 1, 0), top(i, 0));
+    addWall(top(i, columns), top(i + 1, columns));
+  }
   addQuad(base(top(0, 0)), base(top(rows, 0)), base(top(rows, columns)), base(top(0, columns)));
   return shape;
 }

@@ -32,7 +32,10 @@ class Shaders {
  public:
   explicit Shaders(GlObjects& objects) : objects_(objects) {}
 
-  void clearLights() { plain_lights_.clear(), shadow_lights_.clear(); }
+  void clearLights() {
+    plain_lights_.clear();
+    shadow_lights_.clear();
+  }
   // `shadow` is the light's layer of the shadow maps, or -1.
   void addLight(int index, bool positional, int shadow);
 

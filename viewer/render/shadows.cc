@@ -73,12 +73,14 @@ std::optional<View> shadowView(const mjvLight& light, std::span<const Sphere> ca
   for (const Sphere& caster : casters) {
     const Interval x = outline(caster, 0) & limits[0], y = outline(caster, 1) & limits[1];
     if (x.empty() || y.empty()) continue;
-    across = across | x, upward = upward | y;
+    across = across | x;
+    upward = upward | y;
     depths = depths | Interval::around(dot(caster.center - eye, forward), 1.01 * caster.radius);
   }
   if (!parallel) depths.low = max(depths.low, depths.high / 1000);
   if (depths.empty()) return std::nullopt;
-  across = across.steadied(), upward = upward.steadied();
+  across = across.steadied();
+  upward = upward.steadied();
   return View{eye,        forward,     right,      up,          across.low, across.high,
               upward.low, upward.high, depths.low, depths.high, parallel};
 }

@@ -123,12 +123,18 @@ void api::mjv_cameraFrame(mjtNum* headpos, mjtNum* forward, mjtNum* up, mjtNum* 
 void api::mjv_cameraFrustum(float* zver, float* zhor, float* zclip, const mjModel* m,
                             const mjvCamera* cam) {
   const mjvGLCamera lens = lensOf(*m, *cam);
-  if (zver) zver[0] = lens.frustum_top, zver[1] = -lens.frustum_bottom;
+  if (zver) {
+    zver[0] = lens.frustum_top;
+    zver[1] = -lens.frustum_bottom;
+  }
   if (zhor) {
     zhor[0] = lens.frustum_width - lens.frustum_center;
     zhor[1] = lens.frustum_width + lens.frustum_center;
   }
-  if (zclip) zclip[0] = lens.frustum_near, zclip[1] = lens.frustum_far;
+  if (zclip) {
+    zclip[0] = lens.frustum_near;
+    zclip[1] = lens.frustum_far;
+  }
 }
 
 mjvGLCamera api::mjv_camera2GLCamera(const mjModel* m, const mjData* d, const mjvCamera* cam) {

@@ -50,7 +50,8 @@ class Surface {
     for (int element : upTo(m_.flex_elemnum[flex_])) {
       if (m_.flex_dim[flex_] == 2) {
         const Triangle face = elementFace(element, {0, 1, 2});
-        addFlat(face), addFlat(reversed(face));
+        addFlat(face);
+        addFlat(reversed(face));
       } else if (m_.flex_elemlayer[m_.flex_elemadr[flex_] + element] == layer) {
         for (const auto& corners : kTetrahedronFaces) addFlat(elementFace(element, corners));
       }

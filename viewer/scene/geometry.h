@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/range.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 
 namespace supple::viewer {
 

@@ -109,7 +109,10 @@ void api::mjv_makeScene(const mjModel* m, mjvScene* scn, int maxgeom) {
   scn->maxgeom = maxgeom;
   scn->scale = scn->rotate[0] = 1;
   for (int flag : upTo(mjNRNDFLAG)) scn->flags[flag] = *mjRNDSTRING[flag][1] == '1';
-  if (m) allocateFlexes(*m, *scn), allocateSkins(*m, *scn);
+  if (m) {
+    allocateFlexes(*m, *scn);
+    allocateSkins(*m, *scn);
+  }
 }
 
 void api::mjv_freeScene(mjvScene* scn) {

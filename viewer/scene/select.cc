@@ -139,7 +139,10 @@ int api::mjv_select(const mjModel* m, const mjData* d, const mjvOption* vopt, mj
            .body = m->geom_bodyid[geom],
            .geom = geom,
            .point = ray.at(distance)};
-  if (fits(*scn, *m)) hitFlexes(*m, *d, *scn, *vopt, ray, hit), hitSkins(*m, *scn, *vopt, ray, hit);
+  if (fits(*scn, *m)) {
+    hitFlexes(*m, *d, *scn, *vopt, ray, hit);
+    hitSkins(*m, *scn, *vopt, ray, hit);
+  }
 
   if (hit.body >= 0) hit.point.store(selpnt);
   if (geomid) *geomid = hit.geom;

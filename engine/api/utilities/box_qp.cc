@@ -5,7 +5,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
-#include "engine/math/scalar.h"
+#include "engine/math/scalar/scalar.h"
 #include "generated/api.h"
 
 namespace supple::api {

@@ -5,7 +5,7 @@
 #include <Eigen/Eigenvalues>
 
 #include "engine/base/range.h"
-#include "engine/math/quat.h"
+#include "engine/math/spatial/quat.h"
 #include "generated/api.h"
 
 namespace supple::api {

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
-#include "engine/math/spatial.h"
+#include "engine/math/spatial/spatial.h"
 #include "generated/api.h"
 
 namespace supple::api {

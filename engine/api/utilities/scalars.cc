@@ -4,7 +4,7 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/base/error.h"
-#include "engine/math/scalar.h"
+#include "engine/math/scalar/scalar.h"
 #include "generated/api.h"
 
 namespace supple::api {

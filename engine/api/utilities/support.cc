@@ -108,7 +108,8 @@ int mj_addContact(const mjModel* m, mjData* d, const mjContact* con) {
   const size_t bytes = d->ncon * sizeof(mjContact);
   auto* start = reinterpret_cast<std::byte*>(d->contact);
   if (Arena::Mark top = arena.mark(); d->ncon > 0 && top.next == start + alignUp(bytes)) {
-    top.next = start, top.used -= alignUp(bytes);
+    top.next = start;
+    top.used -= alignUp(bytes);
     arena.release(top);
   }
   d->contact = arena.array<mjContact>(d->ncon + 1);
@@ -129,7 +130,7 @@ void mj_jacPointAxis(const mjModel* m, mjData* d, mjtNum* jacPoint, mjtNum* jacA
 // Each body adds R I R' w + (its center - the subtree's) x m v.
 void mj_angmomMat(const mjModel* model, mjData* data, mjtNum* mat, int body) {
   const Model& m = view(model);
-  const State& d = view(data);
+  const WorldData& d = view(data);
   checkId(body, m.nbody, "body");
   std::fill_n(mat, 3 * m.nv, 0.0);
   for (int b = body; b < m.nbody && (b == body || m.body_parentid[b] >= body); b++) {
@@ -175,7 +176,10 @@ void mj_addM(const mjModel* m, mjData* d, mjtNum* dst, int* rownnz, int* rowadr,
     for (int k : run(rowadr[i], rownnz[i])) row[colind[k]] = dst[k];
     for (int k : entries) row[m->M_colind[k]] += d->M[k];
     rownnz[i] = static_cast<int>(row.size());
-    for (int k = rowadr[i]; const auto& [column, value] : row) colind[k] = column, dst[k++] = value;
+    for (int k = rowadr[i]; const auto& [column, value] : row) {
+      colind[k] = column;
+      dst[k++] = value;
+    }
   }
 }
 
@@ -188,7 +192,7 @@ void mj_constraintUpdate(const mjModel* m, mjData* d, const mjtNum* jar, mjtNum*
 
 void mj_local2Global(mjData* data, mjtNum* xpos, mjtNum* xmat, const mjtNum* pos,
                      const mjtNum* quat, int body, mjtByte sameframe) {
-  const State& d = view(data);
+  const WorldData& d = view(data);
   if (xpos && pos) {
     const Vec3d point = sameframe == mjSAMEFRAME_BODY ? d.xpos[body]
                         : sameframe == mjSAMEFRAME_INERTIA

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "engine/base/range.h"
-#include "engine/math/vec3.h"
+#include "engine/math/spatial/vec3.h"
 #include "generated/api.h"
 
 namespace supple::api {

@@ -34,13 +34,17 @@ static void initialValues(void) {
   INITIAL(Orientation, type);
   mjSpec spec;
   mjs_defaultSpec(&spec);
-  NUMBER(spec.option.timestep), NUMBER(spec.compiler.degree), NUMBER(spec.nuser_geom);
+  NUMBER(spec.option.timestep);
+  NUMBER(spec.compiler.degree);
+  NUMBER(spec.nuser_geom);
 }
 
 static void addAssets(mjSpec* spec) {
   mjsTexture* texture = mjs_addTexture(spec);
   NAMED(texture, "pixels");
-  texture->type = mjTEXTURE_2D, texture->width = 2, texture->height = 1;
+  texture->type = mjTEXTURE_2D;
+  texture->width = 2;
+  texture->height = 1;
   mjs_setBuffer(texture->data, (mjtByte[]){1, 2, 3, 4, 5, 6}, 6);
   mjsMaterial* material = mjs_addMaterial(spec, NULL);
   NAMED(material, "paint");
@@ -93,7 +97,8 @@ static void addTree(mjSpec* spec) {
   mjsBody* arm = addBall(world, "arm", rough);
   mjsJoint* hinge = mjs_addJoint(arm, NULL);
   NAMED(hinge, "hinge");
-  hinge->range[0] = -30, hinge->range[1] = 60;
+  hinge->range[0] = -30;
+  hinge->range[1] = 60;
   mjs_setDouble(hinge->userdata, (double[]){7, 8}, 2);
   int count;
   const double* numbers = mjs_getDouble(hinge->userdata, &count);
@@ -105,7 +110,8 @@ static void addTree(mjSpec* spec) {
   mjs_addFreeJoint(addBall(world, "loose", NULL));
 
   mjsFrame* outer = mjs_addFrame(arm, NULL);
-  outer->alt.type = mjORIENTATION_EULER, outer->alt.euler[1] = 40;
+  outer->alt.type = mjORIENTATION_EULER;
+  outer->alt.euler[1] = 40;
   mjsFrame* inner = mjs_addFrame(arm, outer);
   inner->pos[2] = 0.5;
   mjsCamera* camera = mjs_addCamera(arm, NULL);
@@ -124,7 +130,8 @@ static void addTree(mjSpec* spec) {
                                 0.01, 2, 0.005, 1, 0, 0, 0, zero, unit, NULL, NULL, NULL);
   NUMBER(sheet && mjs_asFlex(sheet->element) == sheet);
   mjsFlex* rope = mjs_addFlex(spec);
-  rope->dim = 1, rope->edgedamping = 1;
+  rope->dim = 1;
+  rope->edgedamping = 1;
   mjs_setStringVec(rope->vertbody, "hand loose");
   mjs_setDouble(rope->vert, (double[]){0, 0, 0, 0, 0, 1}, 6);
   mjs_setInt(rope->elem, (int[]){0, 1}, 2);
@@ -132,11 +139,14 @@ static void addTree(mjSpec* spec) {
 
 static void addConstraints(mjSpec* spec) {
   mjsPair* pair = mjs_addPair(spec, NULL);
-  mjs_setString(pair->geomname1, "loose"), mjs_setString(pair->geomname2, "arm");
+  mjs_setString(pair->geomname1, "loose");
+  mjs_setString(pair->geomname2, "arm");
   mjsExclude* exclude = mjs_addExclude(spec);
-  mjs_setString(exclude->bodyname1, "loose"), mjs_setString(exclude->bodyname2, "hand");
+  mjs_setString(exclude->bodyname1, "loose");
+  mjs_setString(exclude->bodyname2, "hand");
   mjsEquality* weld = mjs_addEquality(spec, NULL);
-  weld->type = mjEQ_WELD, weld->objtype = mjOBJ_BODY;
+  weld->type = mjEQ_WELD;
+  weld->objtype = mjOBJ_BODY;
   mjs_setString(weld->name1, "loose");
   NUMBER(mjs_asPair(pair->element) == pair && mjs_asExclude(exclude->element) == exclude);
   NUMBER(mjs_asEquality(weld->element) == weld);
@@ -146,12 +156,15 @@ static void addConstraints(mjSpec* spec) {
   mjsWrap* around = mjs_wrapGeom(cord, "hand", "hand");
   mjs_wrapSite(cord, "loose");
   mjsWrap* pulley = mjs_wrapPulley(cord, 2);
-  mjs_wrapSite(cord, "arm"), mjs_wrapSite(cord, "hand");
+  mjs_wrapSite(cord, "arm");
+  mjs_wrapSite(cord, "hand");
   mjsTendon* fixed = mjs_addTendon(spec, NULL);
   mjs_wrapJoint(fixed, "hinge", 3);
   mj_deleteModel(compiled(spec));
-  NUMBER(mjs_getWrapNum(cord)), NUMBER(mjs_getWrapDivisor(pulley));
-  NUMBER(mjs_getWrapCoef(mjs_getWrap(fixed, 0))), NUMBER(mjs_asTendon(cord->element) == cord);
+  NUMBER(mjs_getWrapNum(cord));
+  NUMBER(mjs_getWrapDivisor(pulley));
+  NUMBER(mjs_getWrapCoef(mjs_getWrap(fixed, 0)));
+  NUMBER(mjs_asTendon(cord->element) == cord);
   TEXT(nameOf(mjs_asGeom(mjs_getWrapTarget(around))->element));
   TEXT(nameOf(mjs_asSite(mjs_getWrapSideSite(around)->element)->element));
 }
@@ -192,7 +205,8 @@ static void addActuators(mjSpec* spec) {
 
 static void addTheRest(mjSpec* spec) {
   mjsSensor* sensor = mjs_addSensor(spec);
-  sensor->type = mjSENS_FRAMEQUAT, sensor->objtype = mjOBJ_SITE;
+  sensor->type = mjSENS_FRAMEQUAT;
+  sensor->objtype = mjOBJ_SITE;
   mjs_setString(sensor->objname, "hand");
   NUMBER(mjs_sensorDim(mjs_asSensor(sensor->element)));
   mjsNumeric* numeric = mjs_asNumeric(mjs_addNumeric(spec)->element);
@@ -209,13 +223,15 @@ static void addTheRest(mjSpec* spec) {
   mjs_setDouble(tuple->objprm, (double[]){9}, 1);
   mjs_asKey(mjs_addKey(spec)->element)->time = 3;
 
-  NUMBER(mjs_activatePlugin(spec, "mujoco.pid")), NUMBER(mjs_activatePlugin(spec, "nothing"));
+  NUMBER(mjs_activatePlugin(spec, "mujoco.pid"));
+  NUMBER(mjs_activatePlugin(spec, "nothing"));
   mjsPlugin* instance = mjs_addPlugin(spec);
   mjs_setString(instance->plugin_name, "mujoco.pid");
   NAMED(instance, "controller");
   NUMBER(mjs_asPlugin(instance->element) == instance);
   mjsActuator* driven = onHinge(spec);
-  driven->plugin.element = instance->element, driven->plugin.active = 1;
+  driven->plugin.element = instance->element;
+  driven->plugin.active = 1;
   mjs_setString(driven->plugin.plugin_name, "mujoco.pid");
   mjs_setString(driven->plugin.name, "controller");
 }
@@ -224,25 +240,57 @@ int main(int argc, char** argv) {
   if (argc > 1) mj_loadAllPluginLibraries(argv[1], NULL);
   initialValues();
   mjSpec* spec = mj_makeSpec();
-  addTree(spec), addAssets(spec), addConstraints(spec), addActuators(spec), addTheRest(spec);
+  addTree(spec);
+  addAssets(spec);
+  addConstraints(spec);
+  addActuators(spec);
+  addTheRest(spec);
   mjModel* m = compiled(spec);
-  NUMBER(mjs_getTimer(spec)[mjCTIMER_TOTAL] >= 0), NUMBER(mjs_isWarning(spec));
-  NUMBER(mjs_numWarnings(spec)), NUMBER(mjs_getWarning(spec, 5) == NULL);
+  NUMBER(mjs_getTimer(spec)[mjCTIMER_TOTAL] >= 0);
+  NUMBER(mjs_isWarning(spec));
+  NUMBER(mjs_numWarnings(spec));
+  NUMBER(mjs_getWarning(spec, 5) == NULL);
 
-  NUMBER(m->nq), NUMBER(m->nu), NUMBER(m->na), NUMBER(m->nlight), NUMBER(m->nplugin);
-  ARRAY(m->names, m->nnames), ARRAY(m->body_mass, m->nbody), ARRAY(m->body_pos, 3 * m->nbody);
-  ARRAY(m->jnt_range, 2 * m->njnt), ARRAY(m->jnt_user, 2), ARRAY(m->geom_friction, 3 * m->ngeom);
-  ARRAY(m->cam_pos, 3), ARRAY(m->cam_quat, 4), ARRAY(m->mesh_vertnum, m->nmesh);
-  ARRAY(m->tex_data, m->ntexdata), ARRAY(m->mat_texid, mjNTEXROLE), ARRAY(m->hfield_data, 4);
-  ARRAY(m->skin_bonebodyid, 1), ARRAY(m->skin_bonevertweight, 3), ARRAY(m->flex_vertnum, m->nflex);
-  ARRAY(m->pair_geom1, 1), ARRAY(m->exclude_signature, 1), ARRAY(m->eq_type, m->neq);
-  ARRAY(m->wrap_type, m->nwrap), ARRAY(m->wrap_prm, m->nwrap), ARRAY(m->tendon_length0, 2);
-  ARRAY(m->actuator_dyntype, m->nactuator), ARRAY(m->actuator_dynprm, mjNDYN * m->nactuator);
-  ARRAY(m->actuator_gaintype, m->nactuator), ARRAY(m->actuator_gainprm, mjNGAIN * m->nactuator);
-  ARRAY(m->actuator_biastype, m->nactuator), ARRAY(m->actuator_biasprm, mjNBIAS * m->nactuator);
-  ARRAY(m->actuator_ctrlrange, 2 * m->nu), ARRAY(m->actuator_actrange, 2 * m->nactuator);
-  ARRAY(m->actuator_plugin, m->nactuator), ARRAY(m->sensor_dim, 1), ARRAY(m->numeric_data, 3);
-  ARRAY(m->tuple_objid, 1), ARRAY(m->key_time, 1), TEXT(m->text_data);
+  NUMBER(m->nq);
+  NUMBER(m->nu);
+  NUMBER(m->na);
+  NUMBER(m->nlight);
+  NUMBER(m->nplugin);
+  ARRAY(m->names, m->nnames);
+  ARRAY(m->body_mass, m->nbody);
+  ARRAY(m->body_pos, 3 * m->nbody);
+  ARRAY(m->jnt_range, 2 * m->njnt);
+  ARRAY(m->jnt_user, 2);
+  ARRAY(m->geom_friction, 3 * m->ngeom);
+  ARRAY(m->cam_pos, 3);
+  ARRAY(m->cam_quat, 4);
+  ARRAY(m->mesh_vertnum, m->nmesh);
+  ARRAY(m->tex_data, m->ntexdata);
+  ARRAY(m->mat_texid, mjNTEXROLE);
+  ARRAY(m->hfield_data, 4);
+  ARRAY(m->skin_bonebodyid, 1);
+  ARRAY(m->skin_bonevertweight, 3);
+  ARRAY(m->flex_vertnum, m->nflex);
+  ARRAY(m->pair_geom1, 1);
+  ARRAY(m->exclude_signature, 1);
+  ARRAY(m->eq_type, m->neq);
+  ARRAY(m->wrap_type, m->nwrap);
+  ARRAY(m->wrap_prm, m->nwrap);
+  ARRAY(m->tendon_length0, 2);
+  ARRAY(m->actuator_dyntype, m->nactuator);
+  ARRAY(m->actuator_dynprm, mjNDYN * m->nactuator);
+  ARRAY(m->actuator_gaintype, m->nactuator);
+  ARRAY(m->actuator_gainprm, mjNGAIN * m->nactuator);
+  ARRAY(m->actuator_biastype, m->nactuator);
+  ARRAY(m->actuator_biasprm, mjNBIAS * m->nactuator);
+  ARRAY(m->actuator_ctrlrange, 2 * m->nu);
+  ARRAY(m->actuator_actrange, 2 * m->nactuator);
+  ARRAY(m->actuator_plugin, m->nactuator);
+  ARRAY(m->sensor_dim, 1);
+  ARRAY(m->numeric_data, 3);
+  ARRAY(m->tuple_objid, 1);
+  ARRAY(m->key_time, 1);
+  TEXT(m->text_data);
   mj_deleteModel(m);
   mj_deleteSpec(spec);
   return 0;

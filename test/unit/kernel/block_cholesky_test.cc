@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "engine/math/lattice.h"
+#include "engine/math/spatial/lattice.h"
 #include "test/block_system.h"
 
 namespace supple {

@@ -2,8 +2,8 @@
 
 #include <Eigen/Dense>
 
-#include "engine/math/tile_factor.h"
-#include "engine/math/tile_iteration.h"
+#include "engine/math/linear/tile_factor.h"
+#include "engine/math/linear/tile_iteration.h"
 
 namespace supple {
 namespace {

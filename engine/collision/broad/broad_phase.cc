@@ -1,0 +1,202 @@
+// Each geom gets an axis-aligned box. A robot has few pairs that pass the filter: they are listed
+// once, and all tested. A scene has too many, so its overlaps are found first and filtered after.
+#include "engine/collision/broad/broad_phase.h"
+
+#include "engine/base/sorting.h"
+#include "engine/collision/broad/box_set.h"
+#include "engine/collision/broad/pair_filter.h"
+#include "engine/collision/broad/rigid_groups.h"
+#include "engine/collision/sweep/lookahead.h"
+#include "engine/data/parallel.h"
+
+namespace supple {
+namespace {
+
+constexpr int kMostListedGeoms = 256;
+constexpr int kLeastShared = 100;  // geoms that are worth a thread's turn
+
+double reachOf(const Model& m, int geom) {
+  return (enabled(m, mjENBL_OVERRIDE) ? 0.5 * m.opt.o_margin : m.geom_margin[geom]) +
+         m.geom_gap[geom];
+}
+
+// A CoreBox in the world's frame.
+struct OrientedBox {
+  [[gnu::always_inline]] OrientedBox(const Model& m, const WorldData& d, int geom)
+      : center(loadPadded(d.geom_xpos + geom)) {
+    for (int i : upTo(3)) rows[i] = loadPadded(d.geom_xmat[geom].rows + i);
+    const CoreBox box = coreBox(m, geom);
+    half = toQuad(box.half);
+    rounding = box.rounding;
+    if (!isZero(box.center)) center += times(rows, toQuad(box.center));
+  }
+
+  // A matrix times a vector, whose spare number is zero.
+  static Quad times(const Quad (&rows)[3], const Quad& v) {
+    return sums(rows[0] * v, rows[1] * v, rows[2] * v, Quad{});
+  }
+  static Quad transposedTimes(const Quad (&rows)[3], const Quad& v) {
+    return rows[0] * v[0] + rows[1] * v[1] + rows[2] * v[2];
+  }
+
+  Quad extent() const { return times({abs(rows[0]), abs(rows[1]), abs(rows[2])}, half) + rounding; }
+
+  Quad center, rows[3], half;
+  double rounding;
+};
+
+class BroadPhase : public Cache {
+ public:
+  explicit BroadPhase(const Model& m) : filter(m) {
+    for (int g : upTo(m.ngeom)) {
+      if (!filter.collides(m, g)) continue;
+      (m.geom_type[g] == mjGEOM_PLANE ? planes_ : solids_).push_back(g);
+    }
+    for (int plane : planes_) {
+      std::vector<BoxSet::Group>& groups = over_planes_.emplace_back();
+      forEachGroup(plane, solids_, 0, [&](BoxSet::Group group) { groups.push_back(group); });
+    }
+    for (int i : upTo(isListed() ? std::ssize(solids_) : 0)) {
+      forEachGroup(solids_[i], solids_, i + 1, [&](BoxSet::Group group) {
+        rows_.push_back({i, group});
+      });
+    }
+    if (!isListed()) rigid_groups_ = RigidGroups(m, solids_);
+  }
+
+  void find(const Model& m, WorldData& d, const double* travel, Arena& arena,
+            ArenaList<GeomPair>& found) {
+    const bool culls = !isListed() && rigid_groups_.repays(m, d, planes_);
+    const std::span<const int> solids = culls ? cull(m, d, travel, arena) : solids_;
+    const BoxSet boxes = boundSolids(m, d, solids, travel, arena);
+    for (int p = 0; int plane : planes_) {
+      const Vec3d normal = d.geom_xmat[plane].column(2);
+      const double level = dot(normal, d.geom_xpos[plane]) + reachOf(m, plane);
+      const auto test = [&](std::span<const BoxSet::Group> groups) {
+        boxes.forEachUnder(groups, normal, level, [&](int i) { found.push({plane, solids[i]}); });
+      };
+      if (culls) forEachGroup(plane, solids, 0, [&](BoxSet::Group group) { test({&group, 1}); });
+      if (!culls) test(over_planes_[p++]);
+    }
+    const std::span<IndexPair> pairs =
+        isListed() ? boxes.overlapsAmong(rows_, arena) : sweepAllowed(d, solids, boxes, arena);
+    found.resize(found.size() + pairs.size());
+    std::ranges::transform(pairs, found.end() - pairs.size(), [&](IndexPair pair) {
+      return inTypeOrder(m, solids[pair.first], solids[pair.second]);
+    });
+  }
+
+  const PairFilter filter;
+
+ private:
+  bool isListed() const { return solids_.size() <= kMostListedGeoms; }
+
+  // Of the solids from `first` on that a geom may collide with.
+  template <class Visit>
+  void forEachGroup(int geom, std::span<const int> solids, int first, Visit visit) const {
+    const int count = static_cast<int>(solids.size());
+    for (int start = first; start < count; start++) {
+      if (!filter.allows(geom, solids[start])) continue;
+      unsigned members = 0;
+      for (int k : upTo(std::min(BoxSet::kGroup, count - start))) {
+        members |= static_cast<unsigned>(filter.allows(geom, solids[start + k])) << k;
+      }
+      visit({start, members});
+      start += BoxSet::kGroup - 1;
+    }
+  }
+
+  std::span<const int> cull(const Model& m, const WorldData& d, const double* travel,
+                            Arena& arena) const {
+    auto* radii = arena.array<double>(m.ngeom);
+    const double grown = skin(m);
+    for (int g : upTo(m.ngeom)) radii[g] = m.geom_rbound[g] + reachOf(m, g) + grown;
+    for (int g : upTo(travel ? m.ngeom : 0)) radii[g] += travel[g];
+    return rigid_groups_.nearOthers(d, planes_, radii, arena);
+  }
+
+  static BoxSet boundSolids(const Model& m, WorldData& d, std::span<const int> solids,
+                            const double* travel, Arena& arena) {
+    const double grown = skin(m);
+    BoxSet boxes(static_cast<int>(solids.size()), arena);
+    forEachRunInParallel(d, std::ssize(solids), kLeastShared, [&](int first, int count) {
+      for (int i : run(first, count)) {
+        const int g = solids[i];
+        const OrientedBox box(m, d, g);
+        const Quad extent = box.extent(), origin = loadPadded(d.geom_xpos + g);
+        const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0),
+                     radius = m.geom_rbound[g];
+        boxes.set(i, greater(box.center - extent, origin - radius) - reach,
+                  lesser(box.center + extent, origin + radius) + reach);
+      }
+    });
+    return boxes;
+  }
+
+  // In order, however the sweep was shared among threads.
+  std::span<IndexPair> sweepAllowed(WorldData& d, std::span<const int> solids, const BoxSet& boxes,
+                                    Arena& arena) {
+    const BoxSet::Sweep sweep(boxes, arena);
+    const Division division(d, sweep.size(), kLeastShared);
+    allowed_.resize(division.runs);
+    forEachInParallel(d, division.runs, [&](int r) {
+      Scratch scratch(d);
+      const std::span<IndexPair> pairs = sweep.overlapsFrom(division[r], scratch.arena());
+      auto end = pairs.begin();
+      for (const auto [a, b] : pairs) {
+        *end = {std::min(a, b), std::max(a, b)};
+        end += filter.allows(solids[a], solids[b]);
+      }
+      allowed_[r].clear();
+      allowed_[r].insert(allowed_[r].end(), pairs.begin(), end);
+    });
+
+    std::vector<IndexPair>& all = allowed_[0];
+    for (const auto& more : std::span(allowed_).subspan(1)) {
+      all.insert(all.end(), more.begin(), more.end());
+    }
+    auto* spare = arena.array<IndexPair>(all.size());
+    const long bins = std::ssize(solids);
+    countingSort<IndexPair>(
+        all, spare, bins, [](IndexPair pair) { return pair.second; }, arena);
+    countingSort<IndexPair>(
+        {spare, all.size()}, all.data(), bins, [](IndexPair pair) { return pair.first; }, arena);
+    return all;
+  }
+
+  std::vector<std::vector<IndexPair>> allowed_;  // by run of the sweep
+  std::vector<int> solids_, planes_;
+  std::vector<std::vector<BoxSet::Group>> over_planes_;
+  RigidGroups rigid_groups_;
+  std::vector<BoxSet::Row> rows_;
+};
+
+}  // namespace
+
+void findCandidates(const Model& m, const WorldData& d, Scratch& scratch,
+                    ArenaList<GeomPair>& candidates, const double* travel) {
+  std::unique_ptr<Cache>& cache = workspace(d).collision;
+  if (!cache || !static_cast<BroadPhase&>(*cache).filter.isCurrent(m)) {
+    cache = std::make_unique<BroadPhase>(m);
+  }
+  // A parallel loop only marks the data as being in use by threads.
+  static_cast<BroadPhase&>(*cache).find(m, const_cast<WorldData&>(d), travel, scratch.arena(),
+                                        candidates);
+}
+
+bool boxesMeet(const Model& m, const WorldData& d, GeomPair pair, double margin) {
+  using Box = OrientedBox;
+  const Box a(m, d, pair.first), b(m, d, pair.second);
+  const double* axes = &d.geom_xmat[pair.first].rows[0].x;
+  Quad cosines[3];  // of the axes of a with those of b
+  for (int i : upTo(3)) {
+    cosines[i] = abs(b.rows[0] * axes[i] + b.rows[1] * axes[3 + i] + b.rows[2] * axes[6 + i]);
+  }
+  const Quad offset = b.center - a.center;
+  const Quad gaps = greater(
+      abs(Box::transposedTimes(a.rows, offset)) - a.half - Box::times(cosines, b.half),
+      abs(Box::transposedTimes(b.rows, offset)) - b.half - Box::transposedTimes(cosines, a.half));
+  return largest(toVec3(gaps)) <= margin + a.rounding + b.rounding;
+}
+
+}  // namespace supple

@@ -1,0 +1,60 @@
+// The signed distance of any two convex shapes, from their support points alone.
+#pragma once
+
+#include <optional>
+
+#include "engine/collision/manifold.h"
+#include "engine/collision/shape/support.h"
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+// A point of the Minkowski difference of the cores, first minus second.
+struct SupportPoint {
+  Vec3d point, on_first;
+};
+
+struct ShapePair {
+  SupportMap first, second;
+
+  SupportPoint support(const Vec3d& direction) const {
+    const Vec3d on_first = first(direction);
+    return {on_first - second(-direction), on_first};
+  }
+  double tolerance() const { return first.shape.model.opt.ccd_tolerance; }
+  int iterations() const { return first.shape.model.opt.ccd_iterations; }
+};
+
+struct Simplex {
+  SupportPoint corners[4];
+  double weights[4];
+  int size = 0;
+};
+
+// Of the cores.
+struct Separation {
+  double distance;
+  Vec3d on_first, normal;
+};
+
+// The least move that parts two overlapping cores, given a simplex that holds the origin.
+std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& scratch);
+
+// What showed two shapes to be apart.
+struct SeparatingAxisCache {
+  Vec3d direction{};           // a unit vector, or zero
+  int vertices[2] = {-1, -1};  // of hulls, that faced each other along it
+};
+
+// The nearest or deepest touch, or nothing if the shapes are more than `margin` apart.
+//
+// If the shapes are clearly apart along `parting`, there is no search. It is left as the best guess
+// for the next call, and never changes the result.
+std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
+                                          Arena& scratch, SeparatingAxisCache* parting = nullptr);
+
+// Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
+void addPatch(const Shape& first, const Shape& second, const ContactPoint& closest,
+              Manifold& manifold);
+
+}  // namespace supple

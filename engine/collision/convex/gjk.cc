@@ -1,0 +1,156 @@
+// Gilbert, Johnson and Keerthi (1988): a simplex of the Minkowski difference closes in on the
+// origin.
+#include "engine/collision/convex/convex.h"
+
+namespace supple {
+namespace {
+
+// The point of a sub-simplex that is nearest the origin.
+struct Nearest {
+  Vec3d point;
+  int corners[3];
+  double weights[3];
+  int size;
+};
+
+Nearest nearer(const Nearest& a, const Nearest& b) {
+  return squaredNorm(b.point) < squaredNorm(a.point) ? b : a;
+}
+
+constexpr Nearest kNowhere{{INFINITY, 0, 0}, {}, {}, 0};
+
+Nearest onSegment(const Simplex& s, int i, int j) {
+  const Vec3d &a = s.corners[i].point, &b = s.corners[j].point;
+  const Vec3d span = b - a;
+  const double along = -dot(a, span), length = squaredNorm(span);
+  if (along <= 0) return {a, {i}, {1}, 1};
+  if (along >= length) return {b, {j}, {1}, 1};
+  const double t = along / length;
+  return {a + span * t, {i, j}, {1 - t, t}, 2};
+}
+
+// The origin projects inside, or else is nearest to an edge that it lies beyond.
+Nearest onTriangle(const Simplex& s, int i, int j, int k) {
+  const Vec3d &a = s.corners[i].point, &b = s.corners[j].point, &c = s.corners[k].point;
+  const Vec3d normal = cross(b - a, c - a);
+  const double wa = dot(cross(b, c - b), normal), wb = dot(cross(c, a - c), normal),
+               wc = dot(cross(a, b - a), normal);
+  if (wa > 0 && wb > 0 && wc > 0) {
+    const double scale = 1 / (wa + wb + wc);
+    return {normal * (dot(a, normal) / squaredNorm(normal)),
+            {i, j, k},
+            {wa * scale, wb * scale, wc * scale},
+            3};
+  }
+  Nearest best = kNowhere;
+  if (!(wa > 0)) best = onSegment(s, j, k);
+  if (!(wb > 0)) best = nearer(best, onSegment(s, k, i));
+  if (!(wc > 0)) best = nearer(best, onSegment(s, i, j));
+  return best;
+}
+
+// kNowhere if the origin is inside. It cannot lie beyond the face opposite the newest corner.
+Nearest onTetrahedron(const Simplex& s) {
+  const Vec3d& apex = s.corners[3].point;
+  Nearest best = kNowhere;
+  for (int i : upTo(3)) {
+    const int j = (i + 1) % 3, opposite = (i + 2) % 3;
+    const Vec3d normal = cross(s.corners[i].point - apex, s.corners[j].point - apex);
+    if (dot(normal, apex) * dot(normal, s.corners[opposite].point - apex) >= 0) {
+      best = nearer(best, onTriangle(s, i, j, 3));
+    }
+  }
+  return best;
+}
+
+void shrinkTo(const Nearest& nearest, Simplex& simplex) {
+  SupportPoint kept[3];
+  for (int i : upTo(nearest.size)) kept[i] = simplex.corners[nearest.corners[i]];
+  for (int i : upTo(nearest.size)) {
+    simplex.corners[i] = kept[i];
+    simplex.weights[i] = nearest.weights[i];
+  }
+  simplex.size = nearest.size;
+}
+
+std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch,
+                                     Vec3d* parting) {
+  constexpr double kTouching = 1e-10;
+  Vec3d nearest = pair.first.shape.pos - pair.second.shape.pos;
+  if (squaredNorm(nearest) < mjMINVAL) nearest = Vec3d::axis(0);
+  double distance = norm(nearest);
+
+  Simplex simplex;
+  const auto separationAt = [&](double apart, const Vec3d& normal) {
+    Vec3d on_first{};
+    for (int i : upTo(simplex.size)) on_first += simplex.corners[i].on_first * simplex.weights[i];
+    return Separation{apart, on_first, normal};
+  };
+  // Shapes that only just touch leave no polytope to expand, but the plane between them is known.
+  std::optional<Vec3d> between;
+  for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
+    const SupportPoint next = pair.support(-nearest);
+    const double lower_bound = dot(next.point, nearest) / distance;
+    if (lower_bound > limit) {
+      if (parting) *parting = nearest / -distance;
+      return {};
+    }
+    if (lower_bound > -kTouching) between = nearest / -distance;
+    // The normal's error goes as the root of the distance's, hence the tighter bound.
+    if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance())
+      break;
+
+    simplex.corners[simplex.size++] = next;
+    const Nearest found = simplex.size == 1   ? Nearest{next.point, {0}, {1}, 1}
+                          : simplex.size == 2 ? onSegment(simplex, 0, 1)
+                          : simplex.size == 3 ? onTriangle(simplex, 0, 1, 2)
+                                              : onTetrahedron(simplex);
+    const double closer = norm(found.point);
+    // The origin is inside, or rounding has stopped all progress.
+    if (found.size == 0 || (simplex.size > 1 && closer >= distance)) {
+      if (!between) return penetration(pair, simplex, scratch);
+      simplex.size--;
+      return separationAt(found.size == 0 ? 0 : distance, *between);
+    }
+    shrinkTo(found, simplex);
+    nearest = found.point;
+    distance = closer;
+    if (distance < kTouching)
+      return between ? separationAt(0, *between) : penetration(pair, simplex, scratch);
+  }
+  return separationAt(distance, nearest / -distance);
+}
+
+// How far a shape reaches along a direction. A hull climbs from `vertex`, which it updates.
+double reachAlong(const Shape& shape, const Vec3d& direction, int& vertex) {
+  const Vec3d local = shape.axes.toLocal(direction);
+  if (shape.type != mjGEOM_MESH)
+    return dot(shape.pos, direction) + dot(shape.localSupport(local), local);
+  const Hull& hull = shape.hull;
+  vertex = vertex >= 0 && vertex < hull.size ? hull.climb(vertex, local) : hull.farthest(local);
+  return dot(shape.pos, direction) + dot(hull.point(vertex), local);
+}
+
+}  // namespace
+
+std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
+                                          Arena& scratch, SeparatingAxisCache* parting) {
+  const double rounding = first.rounding() + second.rounding(), limit = max(margin + rounding, 0);
+  if (parting && !isZero(parting->direction)) {
+    const double gap = -reachAlong(first, parting->direction, parting->vertices[0]) -
+                       reachAlong(second, -parting->direction, parting->vertices[1]);
+    if (gap > limit + max(first.model.opt.ccd_tolerance, 1e-6)) return {};
+    *parting = {};
+  }
+  const ShapePair pair{SupportMap(first), SupportMap(second)};
+  const double insets = pair.first.inset + pair.second.inset;
+  const auto cores =
+      separation(pair, limit + insets, scratch, parting ? &parting->direction : nullptr);
+  if (!cores) return {};
+  const double distance = cores->distance - (rounding + insets);
+  if (!(distance <= margin)) return {};
+  const double to_middle = first.rounding() + pair.first.inset + 0.5 * distance;
+  return ContactPoint{distance, cores->on_first + cores->normal * to_middle, cores->normal, {}};
+}
+
+}  // namespace supple

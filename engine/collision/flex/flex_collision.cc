@@ -1,0 +1,342 @@
+#include "engine/collision/flex/flex_collision.h"
+
+#include <map>
+
+#include "engine/collision/flex/element.h"
+#include "engine/collision/flex/near_pairs.h"
+#include "engine/data/parallel.h"
+#include "engine/math/scalar/point_quad.h"
+
+namespace supple {
+namespace {
+
+struct FlexCache : Cache {
+  const void* model = nullptr;
+  std::vector<int> layers;
+  std::vector<std::vector<int>> orders;
+  std::map<std::pair<int, int>, NearPairs> near;  // by flexes
+};
+
+FlexCache& cacheOf(const Model& m, const WorldData& d) {
+  std::unique_ptr<Cache>& slot = workspace(d).flex_collision;
+  if (!slot) slot = std::make_unique<FlexCache>();
+  auto& cache = static_cast<FlexCache&>(*slot);
+  const std::span<const int> layers(m.flex_activelayers, m.nflex);
+  if (cache.model != m.buffer || !std::ranges::equal(layers, cache.layers)) {
+    cache.model = m.buffer;
+    cache.layers.assign(layers.begin(), layers.end());
+    cache.orders.clear();
+    cache.near.clear();
+    for (int f : upTo(m.nflex)) cache.orders.push_back(spatialOrder(m, FlexMesh(m, f)));
+  }
+  return cache;
+}
+
+Bounds grown(const Bounds& box, double by) {
+  return {box.low - Vec3d{by, by, by}, box.high + Vec3d{by, by, by}};
+}
+
+// Keeps the deepest touch, and then again and again the one farthest from all that are kept.
+void keepSpread(std::span<FlexContactPoint> manifold, int kept, Arena& arena) {
+  const Scratch scratch(arena);
+  const int count = static_cast<int>(manifold.size()), quads = quadsFor(count);
+  Quad* lanes[4];  // x, y, z, and the squared distance to those that are kept
+  for (Quad*& lane : lanes) {
+    lane = arena.array<Quad>(quads);
+    lane[quads - 1] = Quad{} - 1;
+  }
+  double* gaps = numbers(lanes[3]);
+  for (int i : upTo(count)) {
+    for (int k : upTo(3)) numbers(lanes[k])[i] = manifold[i].touch.pos[k];
+    gaps[i] = INFINITY;
+  }
+  long best = std::ranges::min_element(manifold, {},
+                                       [](const FlexContactPoint& t) { return t.touch.distance; }) -
+              manifold.begin();
+  for (int next : upTo(kept)) {
+    std::swap(manifold[next], manifold[best]);
+    for (Quad* lane : lanes) numbers(lane)[best] = numbers(lane)[next];
+    gaps[next] = -1;
+    const Vec3d chosen = manifold[next].touch.pos;
+    Quad widest{};
+    for (int q = next / kQuad; q < quads; q++) {
+      const Quad x = lanes[0][q] - chosen.x, y = lanes[1][q] - chosen.y, z = lanes[2][q] - chosen.z;
+      widest = greater(widest, lanes[3][q] = lesser(x * x + y * y + z * z, lanes[3][q]));
+    }
+    const double most = max(max(widest[0], widest[2]), max(widest[1], widest[3]));
+    best = std::find(gaps + next + 1, gaps + count - 1, most) - gaps;
+  }
+}
+
+class FlexCollider {
+ public:
+  FlexCollider(const Model& m, WorldData& d, Arena& arena)
+      : m_(m),
+        d_(d),
+        arena_(arena),
+        cache_(cacheOf(m, d)),
+        states_(arena.array<FlexState>(m.nflex)),
+        found_(arena, 256),
+        elements_(arena, 256),
+        pairs_(arena, 1024) {
+    for (int f : upTo(m.nflex))
+      states_[f] = {boundsOf(f), nullptr, flexAsleep(m, d, FlexMesh(m, f))};
+  }
+
+  std::span<const FlexContactPoint> collide() {
+    for (int f : upTo(m_.nflex)) {
+      if (!m_.flex_contype[f] && !m_.flex_conaffinity[f]) continue;
+      const FlexMesh mesh(m_, f);
+      withGeoms(mesh);
+      for (int earlier : upTo(f)) {
+        if (!compatible(m_.flex_contype[earlier], m_.flex_conaffinity[earlier], f)) continue;
+        if (!states_[earlier].asleep || !states_[f].asleep) withFlex(FlexMesh(m_, earlier), mesh);
+      }
+      if (!mesh.hasFreeVertices() || states_[f].asleep) continue;
+      if (!(m_.flex_contype[f] & m_.flex_conaffinity[f])) continue;
+      if (m_.flex_internal[f]) inside(mesh);
+      if (m_.flex_selfcollide[f] != mjFLEXSELF_NONE) withFlex(mesh, mesh);
+    }
+    return found_;
+  }
+
+ private:
+  // A crumpled flex touches itself a number of times that is quadratic in its size.
+  static constexpr size_t kMostPending = 1 << 14;
+
+  // What a thread found for one element. The rare one that has more is done again.
+  struct Outcome {
+    static constexpr int kRoom = 3;
+    int count;
+    ContactPoint manifold[kRoom];
+  };
+
+  struct FlexState {
+    Bounds bounds;
+    const ElementTree* tree;  // built when it is first needed
+    bool asleep;
+  };
+
+  Bounds boundsOf(int flex) const {
+    Quad low = Quad{} + INFINITY, high = -low;
+    for (int v : run(m_.flex_vertadr[flex], m_.flex_vertnum[flex])) {
+      const Quad vertex = loadPadded(d_.flexvert_xpos + v);
+      low = lesser(low, vertex);
+      high = greater(high, vertex);
+    }
+    return grown({toVec3(low), toVec3(high)}, m_.flex_radius[flex]);
+  }
+
+  const ElementTree& treeOf(const FlexMesh& mesh) {
+    FlexState& state = states_[mesh.id];
+    if (!state.tree) {
+      state.tree = new (arena_.array<ElementTree>(1))
+          ElementTree(m_, d_, mesh, cache_.orders[mesh.id], state.bounds, arena_);
+    }
+    return *state.tree;
+  }
+
+  bool compatible(int type, int affinity, int flex) const {
+    return (type & m_.flex_conaffinity[flex]) || (affinity & m_.flex_contype[flex]);
+  }
+
+  // The touches that follow have this margin. Gives the distance within which they are listed.
+  double setMargin(double margin, double gap) {
+    margin_ = enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin;
+    return margin_ + gap;
+  }
+
+  void record(const Manifold& manifold, const ContactSide& first, const ContactSide& second) {
+    for (const ContactPoint& touch : manifold)
+      found_.push({touch, {first, second}, margin_, false});
+    if (found_.size() > finished_ + kMostPending) thin();
+  }
+
+  // Records what collide(i, scratch, touches) finds for each i below `count`, in that order.
+  template <class Collide, class SidesOf>
+  void collideAll(int count, double reach, Collide collide, SidesOf sides_of) {
+    constexpr int kLeastRun = 16;
+    const bool shared = threadCount(d_) > 1 && count >= 2 * kLeastRun;
+    auto* outcomes = arena_.array<Outcome>(shared ? count : 0);
+    forEachRunInParallel(d_, shared ? count : 0, kLeastRun, [&](int first, int size) {
+      for (int i : run(first, size)) {
+        Manifold manifold(reach);
+        collide(i, scratchArena(d_), manifold);
+        outcomes[i].count = manifold.size();
+        std::copy_n(manifold.begin(), std::min(manifold.size(), Outcome::kRoom),
+                    outcomes[i].manifold);
+      }
+    });
+    for (int i : upTo(count)) {
+      Manifold manifold(reach);
+      if (shared && outcomes[i].count <= Outcome::kRoom) {
+        for (int k : upTo(outcomes[i].count)) manifold.add(outcomes[i].manifold[k]);
+      } else {
+        collide(i, arena_, manifold);
+      }
+      const auto [first, second] = sides_of(i);
+      record(manifold, first, second);
+    }
+  }
+
+  // What was found since the last call belongs to one pair, which may have only so many contacts.
+  void finishPair() {
+    if (found_.size() > finished_ + mjMAXCONPAIR) thin();
+    finished_ = found_.size();
+  }
+
+  void thin() {
+    keepSpread({found_.begin() + finished_, found_.end()}, mjMAXCONPAIR, arena_);
+    found_.resize(finished_ + mjMAXCONPAIR);
+  }
+
+  void withGeoms(const FlexMesh& mesh) {
+    const int f = mesh.id;
+    for (int g : upTo(m_.ngeom)) {
+      const int body = m_.geom_bodyid[g];
+      if (g > 0 && body != m_.geom_bodyid[g - 1]) finishPair();
+      if (!compatible(m_.geom_contype[g], m_.geom_conaffinity[g], f)) continue;
+      if (states_[f].asleep && d_.body_awake[body] != mjS_AWAKE) continue;
+      if (m_.flex_rigid[f] && pairAsleep(d_, body, mesh.bodies[0])) continue;
+      const double reach =
+          setMargin(m_.geom_margin[g] + m_.flex_margin[f], m_.geom_gap[g] + m_.flex_gap[f]);
+      m_.geom_type[g] == mjGEOM_PLANE ? withPlane(mesh, g, reach) : withSolid(mesh, g, reach);
+    }
+    finishPair();
+  }
+
+  void withPlane(const FlexMesh& mesh, int geom, double reach) {
+    const Vec3d normal = d_.geom_xmat[geom].column(2);
+    const double level = dot(d_.geom_xpos[geom], normal), radius = m_.flex_radius[mesh.id];
+    const Bounds& box = states_[mesh.id].bounds;
+    if (dot(box.center(), normal) - dot(box.half(), abs(normal)) > level + reach) return;
+
+    // A free vertex that had no contact would fall through, so all of these are kept.
+    const bool keep_all = mesh.hasFreeVertices() && !emulates312(m_);
+    if (keep_all) finishPair();
+    const Vec3d* vertices = mesh.vertices(d_);
+    for (int v : upTo(m_.flex_vertnum[mesh.id])) {
+      const double distance = dot(vertices[v], normal) - level - radius;
+      if (!(distance <= reach)) continue;
+      found_.push({{distance, vertices[v] - normal * (radius + 0.5 * distance), normal, {}},
+                   {{.geom = geom}, {.flex = mesh.id, .vertex = v}},
+                   margin_,
+                   false});
+    }
+    if (keep_all) finished_ = found_.size();
+  }
+
+  void withSolid(const FlexMesh& mesh, int geom, double reach) {
+    const Mat3d& axes = d_.geom_xmat[geom];
+    const Vec3d center = d_.geom_xpos[geom] + axes * Vec3d::load(m_.geom_aabb[geom].data());
+    const Vec3d half = Vec3d::load(m_.geom_aabb[geom].data() + 3) + Vec3d{1, 1, 1} * max(reach, 0);
+    const Bounds box = Bounds::around(center, abs(axes) * half);
+    if (!box.overlaps(states_[mesh.id].bounds)) return;
+    elements_.resize(0);
+    treeOf(mesh).findIn(box, elements_);
+
+    const Mat3d spread = abs(axes);
+    const auto missed = std::ranges::remove_if(elements_, [&](int e) {
+      const double* own = d_.flexelem_aabb[m_.flex_elemadr[mesh.id] + e].data();
+      const Vec3d gaps = abs(axes.toLocal(Vec3d::load(own) - center)) - half -
+                         spread.toLocal(Vec3d::load(own + 3));
+      return largest(gaps) > 0 || carries(mesh, e, m_.geom_bodyid[geom]);
+    });
+    const int count = static_cast<int>(elements_.size() - missed.size());
+    const auto sidesOf = [&](int i) {
+      return std::pair<ContactSide, ContactSide>{{.geom = geom},
+                                                 {.flex = mesh.id, .element = elements_[i]}};
+    };
+    if (m_.geom_type[geom] == mjGEOM_SDF) {  // a plugin need not be safe for threads
+      const DistanceField field(m_, d_, geom);
+      for (int i : upTo(count)) {
+        Manifold manifold(reach);
+        fieldElement(field, {m_, d_, mesh, elements_[i]}, m_.opt.sdf_iterations, manifold);
+        record(manifold, sidesOf(i).first, sidesOf(i).second);
+      }
+      return;
+    }
+    const Shape shape(m_, d_, geom);
+    const auto collide = [&](int i, Arena& scratch, Manifold& manifold) {
+      geomElement(shape, {m_, d_, mesh, elements_[i]}, scratch, manifold);
+    };
+    collideAll(count, reach, collide, sidesOf);
+  }
+
+  static bool carries(const FlexMesh& mesh, int element, int body) {
+    return !mesh.is_interpolated &&
+           std::ranges::any_of(std::span(mesh.cornersOf(element), mesh.dim + 1),
+                               [&](int vertex) { return mesh.bodies[vertex] == body; });
+  }
+
+  void withFlex(const FlexMesh& first, const FlexMesh& second) {
+    const int a = first.id, b = second.id;
+    const double reach =
+        a == b ? margin_ = 0
+               : setMargin(m_.flex_margin[a] + m_.flex_margin[b], m_.flex_gap[a] + m_.flex_gap[b]);
+    if (!grown(states_[a].bounds, reach).overlaps(states_[b].bounds)) return;
+    pairs_.resize(0);
+    const auto search = [&](double margin, ArenaList<ElementTree::ElementPair>& pairs) {
+      treeOf(first).findPairs(treeOf(second), margin, pairs);
+    };
+    cache_.near[{a, b}].find(m_, d_, first, second, reach, search, pairs_);
+    const auto collide = [&](int i, Arena& scratch, Manifold& manifold) {
+      elementElement(m_, {m_, d_, first, pairs_[i][0]}, {m_, d_, second, pairs_[i][1]}, scratch,
+                     manifold);
+    };
+    collideAll(static_cast<int>(pairs_.size()), reach, collide, [&](int i) {
+      return std::pair<ContactSide, ContactSide>{{.flex = a, .element = pairs_[i][0]},
+                                                 {.flex = b, .element = pairs_[i][1]}};
+    });
+    finishPair();
+  }
+
+  void inside(const FlexMesh& mesh) {
+    const int f = mesh.id;
+    margin_ = 0;
+    for (int i : run(m_.flex_evpairadr[f], m_.flex_evpairnum[f])) {
+      const auto [e, v] = m_.flex_evpair[i];
+      Manifold manifold(0);
+      elementElement(m_, {mesh.vertices(d_)[v], m_.flex_radius[f]}, {m_, d_, mesh, e}, arena_,
+                     manifold);
+      record(manifold, {.flex = f, .vertex = v}, {.flex = f, .element = e});
+    }
+    for (int e : upTo(mesh.dim == 3 ? mesh.element_count : 0)) insideTetrahedron(mesh, e);
+    finishPair();
+  }
+
+  // Each corner is kept off the plane of the opposite face.
+  void insideTetrahedron(const FlexMesh& mesh, int e) {
+    const FlexElement element(m_, d_, mesh, e);
+    for (const auto& side : kSimplexSides[3]) {
+      const auto arm = [&](int i) { return element.corners[side[i]] - element.corners[side[0]]; };
+      const Vec3d inward = normalized(cross(arm(2), arm(1)));
+      const double height = dot(arm(3), inward), distance = height - 2 * element.radius;
+      if (!(distance < 0)) continue;
+      found_.push({{distance, element.corners[side[3]] - inward * (0.5 * height), inward, {}},
+                   {{.flex = mesh.id, .element = e},
+                    {.flex = mesh.id, .vertex = mesh.cornersOf(e)[side[3]]}},
+                   0,
+                   true});
+    }
+  }
+
+  const Model& m_;
+  WorldData& d_;
+  Arena& arena_;
+  FlexCache& cache_;
+  FlexState* states_;
+  ArenaList<FlexContactPoint> found_;
+  ArenaList<int> elements_;
+  ArenaList<ElementTree::ElementPair> pairs_;
+  size_t finished_ = 0;
+  double margin_ = 0;
+};
+
+}  // namespace
+
+std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch) {
+  return FlexCollider(m, d, scratch.arena()).collide();
+}
+
+}  // namespace supple

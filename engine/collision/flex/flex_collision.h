@@ -1,0 +1,32 @@
+// Where flexes touch geoms, each other and themselves.
+#pragma once
+
+#include "engine/collision/manifold.h"
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+// A geom, or an element or a vertex of a flex. What does not apply is -1.
+struct ContactSide {
+  int geom = -1, flex = -1, element = -1, vertex = -1;
+};
+
+// A geom is always on the first side.
+struct FlexContactPoint {
+  ContactPoint touch;
+  ContactSide sides[2];
+  double margin;
+  bool frictionless;
+};
+
+std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch);
+
+// Whether a touch is left to a spring and not to the solver.
+inline bool isPassive(const Model& m, const FlexContactPoint& found) {
+  const ContactSide& first = found.sides[0];
+  const auto asks = [&](int flex) { return m.flex_passive[flex] && !m.flex_rigid[flex]; };
+  if (first.geom < 0) return asks(first.flex) || asks(found.sides[1].flex);
+  return asks(found.sides[1].flex) && m.body_weldid[m.geom_bodyid[first.geom]] == kWorld;
+}
+
+}  // namespace supple

@@ -1,0 +1,207 @@
+// The colliders that have no loops, for one world or for lanes. A shape has `pos`, `axes` and
+// `size`, and `touches` has `margin` and add(distance, point on the first, normal, tangent).
+// A touch that a world does not have is at an infinite distance.
+#pragma once
+
+#include <supple/enums.h>
+
+#include <utility>
+
+#include "engine/math/spatial/vec3.h"
+
+namespace supple::primitives {
+
+template <class T, class Sink>
+void addBallOnPlane(const auto& plane, const Vec3<T>& center, T radius, Sink& manifold,
+                    const Vec3<T>& tangent = {}) {
+  const Vec3<T> normal = plane.axes.column(2);
+  const T height = dot(center - plane.pos, normal);
+  manifold.add(height - radius, center - normal * height, normal, tangent);
+}
+
+void planeSphere(const auto& plane, const auto& sphere, auto& manifold) {
+  addBallOnPlane(plane, sphere.pos, sphere.size.x, manifold);
+}
+
+// Friction is aligned with the capsule, so that a pair can make it a skate.
+void planeCapsule(const auto& plane, const auto& capsule, auto& manifold) {
+  const auto axis = capsule.axes.column(2);
+  for (auto end : {capsule.size.y, -capsule.size.y}) {
+    addBallOnPlane(plane, capsule.pos + axis * end, capsule.size.x, manifold, axis);
+  }
+}
+
+void planeEllipsoid(const auto& plane, const auto& ellipsoid, auto& manifold) {
+  const auto up = scale(ellipsoid.size, ellipsoid.axes.toLocal(plane.axes.column(2)));
+  const auto lowest = ellipsoid.pos - ellipsoid.axes * (scale(ellipsoid.size, up) / norm(up));
+  addBallOnPlane(plane, lowest, {}, manifold);
+}
+
+// The lowest point of each rim, and two more that make a triangle on the lower one.
+void planeCylinder(const auto& plane, const auto& cylinder, auto& manifold) {
+  const auto normal = plane.axes.column(2), z = cylinder.axes.column(2);
+  const auto axis = select(dot(z, normal) > 0.0, -z, z);
+  // Twice across the axis, so that rounding cannot tip it out of the cap.
+  const auto downhill = cross(axis, cross(axis, normal));
+  const auto tilt = norm(downhill);
+  const auto spoke =
+      select(tilt > 1e-12, downhill / max(tilt, kTiny), cylinder.axes.column(0)) * cylinder.size.x;
+  const auto lower = cylinder.pos + axis * cylinder.size.y;
+  if (!any(dot(lower + spoke - plane.pos, normal) <= manifold.margin)) return;
+
+  const auto across = cross(spoke, axis) * (std::numbers::sqrt3 / 2);
+  for (const auto& point : {lower + spoke, cylinder.pos - axis * cylinder.size.y + spoke,
+                            lower - spoke * 0.5 + across, lower - spoke * 0.5 - across}) {
+    addBallOnPlane(plane, point, {}, manifold);
+  }
+}
+
+// The lower end of each diagonal.
+void planeBox(const auto& plane, const auto& box, auto& manifold) {
+  const auto normal = plane.axes.column(2);
+  const auto x = box.axes.column(0) * box.size.x, y = box.axes.column(1) * box.size.y,
+             z = box.axes.column(2) * box.size.z;
+  for (const auto& corner : {-x - y - z, x - y - z, y - x - z, x + y - z}) {
+    addBallOnPlane(plane, box.pos + select(dot(corner, normal) > 0.0, -corner, corner), {},
+                   manifold);
+  }
+}
+
+// Two balls, each with its shape's radius, centered somewhere on its core.
+template <class T>
+void addBalls(const auto& a, const Vec3<T>& center_a, const auto& b, const Vec3<T>& center_b,
+              auto& manifold, MaskOf<T> present = T(0.0) < T(1.0)) {
+  const Vec3<T> offset = center_b - center_a;
+  const T radii = a.size.x + b.size.x;
+  if (!any(present && squaredNorm(offset) <= square(radii + manifold.margin))) return;
+  const T length = norm(offset);
+  Vec3<T> normal = offset / max(length, kTiny);
+  if (any(length < mjMINVAL)) [[unlikely]] {
+    normal =
+        select(length < mjMINVAL, normalized(cross(a.axes.column(2), b.axes.column(2))), normal);
+  }
+  manifold.add(select(present, length - radii, T(INFINITY)), center_a + normal * a.size.x, normal,
+               Vec3<T>{});
+}
+
+template <class T>
+Vec3<T> nearestOnCore(const auto& capsule, const Vec3<T>& point) {
+  const Vec3<T> axis = capsule.axes.column(2);
+  return capsule.pos +
+         axis * clamp(dot(point - capsule.pos, axis), -capsule.size.y, capsule.size.y);
+}
+
+void sphereSphere(const auto& a, const auto& b, auto& manifold) {
+  addBalls(a, a.pos, b, b.pos, manifold);
+}
+
+void sphereCapsule(const auto& sphere, const auto& capsule, auto& manifold) {
+  addBalls(sphere, sphere.pos, capsule, nearestOnCore(capsule, sphere.pos), manifold);
+}
+
+// The nearest points of two segments, as distances from their centers along unit axes.
+template <class T>
+std::pair<T, T> nearestOnSegments(const Vec3<T>& offset, const Vec3<T>& axis1, T half1,
+                                  const Vec3<T>& axis2, T half2) {
+  const T cosine = dot(axis1, axis2), along1 = dot(axis1, offset), along2 = -dot(axis2, offset);
+  const T free = (along1 + cosine * along2) / max(1.0 - cosine * cosine, 1e-14);
+  const T second = clamp(along2 + cosine * clamp(free, -half1, half1), -half2, half2);
+  return {clamp(along1 + cosine * second, -half1, half1), second};
+}
+
+// Parallel capsules touch at both ends of their overlap.
+void capsuleCapsule(const auto& a, const auto& b, auto& manifold) {
+  const auto offset = b.pos - a.pos, axis_a = a.axes.column(2), axis_b = b.axes.column(2);
+  const auto [along_a, along_b] = nearestOnSegments(offset, axis_a, a.size.y, axis_b, b.size.y);
+  const auto middle = dot(offset, axis_a);
+  const auto low = max(middle - b.size.y, -a.size.y), high = min(middle + b.size.y, a.size.y);
+  const auto parallel = squaredNorm(cross(axis_a, axis_b)) < 2e-12 && low < high;
+  addBalls(a, a.pos + axis_a * along_a, b, b.pos + axis_b * along_b, manifold, !parallel);
+  if (!any(parallel)) return;
+  for (auto end : {high, low}) {
+    const auto center = a.pos + axis_a * end;
+    addBalls(a, center, b, nearestOnCore(b, center), manifold, parallel);
+  }
+}
+
+// From a point to a solid, in the solid's frame.
+template <class T>
+struct Clearance {
+  T distance;
+  Vec3<T> outward;
+};
+
+template <class T>
+Vec3<T> overhang(const Vec3<T>& point, const Vec3<T>& half) {
+  return point - min(max(point, -half), half);
+}
+
+template <class T>
+Clearance<T> fromBox(const Vec3<T>& point, const Vec3<T>& half) {
+  const Vec3<T> outside = overhang(point, half);
+  const T length = norm(outside);
+  const Clearance<T> apart{length, outside / max(length, kTiny)};
+  if (!any(length <= mjMINVAL)) return apart;
+  const Vec3<T> past = abs(point) - half;
+  const auto on_x = past.x >= past.y && past.x >= past.z;
+  const auto on_y = !on_x && past.y >= past.z;
+  const auto side = [](auto chosen, T x) { return select(chosen, copysign(T(1.0), x), T(0.0)); };
+  const Vec3<T> face{side(on_x, point.x), side(on_y, point.y), side(!on_x && !on_y, point.z)};
+  return {select(length > mjMINVAL, length, largest(past)),
+          select(length > mjMINVAL, apart.outward, face)};
+}
+
+template <class T>
+Clearance<T> fromCylinder(const Vec3<T>& point, const Vec3<T>& size) {
+  const Vec3<T> spoke{point.x, point.y, 0.0}, axial{0.0, 0.0, copysign(T(1.0), point.z)};
+  const Vec3<T> radial = normalized(spoke);
+  const T past_side = norm(spoke) - size.x, past_cap = abs(point.z) - size.y;
+  const auto at_rim = past_side > 0.0 && past_cap > 0.0;
+  const T to_rim = sqrt(square(past_side) + square(past_cap));
+  return {select(at_rim, to_rim, max(past_side, past_cap)),
+          select(at_rim, (radial * past_side + axial * past_cap) / max(to_rim, kTiny),
+                 select(past_side > past_cap, radial, axial))};
+}
+
+template <class T>
+void addBallAt(const Vec3<T>& center, T radius, const auto& solid, const Clearance<T>& clearance,
+               auto& manifold) {
+  if (!any(clearance.distance - radius <= manifold.margin)) return;
+  const Vec3<T> normal = solid.axes * -clearance.outward;
+  manifold.add(clearance.distance - radius, center + normal * radius, normal, Vec3<T>{});
+}
+
+void sphereCylinder(const auto& sphere, const auto& cylinder, auto& manifold) {
+  const auto center = cylinder.axes.toLocal(sphere.pos - cylinder.pos);
+  addBallAt(sphere.pos, sphere.size.x, cylinder, fromCylinder(center, cylinder.size), manifold);
+}
+
+void sphereBox(const auto& sphere, const auto& box, auto& manifold) {
+  const auto center = box.axes.toLocal(sphere.pos - box.pos);
+  addBallAt(sphere.pos, sphere.size.x, box, fromBox(center, box.size), manifold);
+}
+
+constexpr bool covers(int first_type, int second_type) {
+  switch (first_type) {
+    case mjGEOM_PLANE: return second_type >= mjGEOM_SPHERE && second_type <= mjGEOM_BOX;
+    case mjGEOM_SPHERE: return second_type <= mjGEOM_BOX && second_type != mjGEOM_ELLIPSOID;
+    default: return first_type == mjGEOM_CAPSULE && second_type == mjGEOM_CAPSULE;
+  }
+}
+
+// The types are in the order of mjtGeom, and are covered.
+void collide(int first_type, const auto& a, int second_type, const auto& b, auto& manifold) {
+  const bool plane = first_type == mjGEOM_PLANE;
+  if (first_type == mjGEOM_CAPSULE) return capsuleCapsule(a, b, manifold);
+  switch (second_type) {
+    case mjGEOM_SPHERE: return plane ? planeSphere(a, b, manifold) : sphereSphere(a, b, manifold);
+    case mjGEOM_CAPSULE:
+      return plane ? planeCapsule(a, b, manifold) : sphereCapsule(a, b, manifold);
+    case mjGEOM_CYLINDER:
+      return plane ? planeCylinder(a, b, manifold) : sphereCylinder(a, b, manifold);
+    case mjGEOM_BOX: return plane ? planeBox(a, b, manifold) : sphereBox(a, b, manifold);
+    default: return planeEllipsoid(a, b, manifold);
+  }
+}
+
+}  // namespace supple::primitives

@@ -1,0 +1,37 @@
+// Rays against all the geoms that are not fully transparent.
+#pragma once
+
+#include "engine/base/arena.h"
+#include "engine/collision/ray/ray.h"
+
+namespace supple {
+
+struct RayFilter {
+  const mjtByte* groups = nullptr;  // which geom groups count; null for all
+  bool include_static = true;
+  int excluded_body = -1;
+  double cutoff = INFINITY;  // on the distance to a geom's bounding sphere
+};
+
+class RayCaster {
+ public:
+  // Tries every geom for each ray.
+  RayCaster(const Model& m, const WorldData& d) : m_(m), d_(d) {}
+  // Puts the geoms in a tree first, if so many rays repay it. The hits are the same.
+  RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena);
+
+  Hit cast(const Ray& ray, const RayFilter& filter) const;
+
+ private:
+  struct Search;
+
+  void descend(int node, Search& search) const;
+
+  const Model& m_;
+  const WorldData& d_;
+  std::span<const int> unbounded_;  // the geoms that the tree lacks
+  const TreeNode* nodes_ = nullptr;
+  const Bounds* bounds_ = nullptr;
+};
+
+}  // namespace supple

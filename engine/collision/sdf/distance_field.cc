@@ -1,0 +1,158 @@
+#include "engine/collision/sdf/distance_field.h"
+
+#include "engine/collision/shape/shape.h"
+#include "engine/data/plugins.h"
+
+namespace supple {
+namespace {
+
+FieldSample fromBall(const Vec3d& offset, double radius) {
+  return {norm(offset) - radius, normalized(offset)};
+}
+
+FieldSample fromBox(const Vec3d& p, const Vec3d& half) {
+  const Vec3d past = abs(p) - half;
+  const Vec3d side{std::copysign(1.0, p.x), std::copysign(1.0, p.y), std::copysign(1.0, p.z)};
+  if (largest(past) > mjMINVAL) return fromBall(scale(max(past, Vec3d{}), side), 0);
+  const int axis = past.x == largest(past) ? 0 : past.y == largest(past) ? 1 : 2;
+  return {past[axis], Vec3d::axis(axis) * side[axis]};
+}
+
+// In a plane through its axis, a cylinder is a rectangle.
+FieldSample fromCylinder(const Vec3d& p, const Vec3d& size) {
+  const FieldSample radial = fromBall({p.x, p.y, 0}, 0);
+  const auto [distance, normal] = fromBox({radial.distance, 0, p.z}, {size.x, INFINITY, size.y});
+  return {distance, radial.normal * normal.x + Vec3d{0, 0, normal.z}};
+}
+
+// Exact on the surface, and to first order near it.
+FieldSample fromEllipsoid(const Vec3d& p, const Vec3d& radii) {
+  const Vec3d weights{1 / radii.x, 1 / radii.y, 1 / radii.z};
+  const Vec3d uphill = scale(scale(p, weights), weights);
+  const double level = norm(scale(p, weights));
+  if (level < 1e-9) return {largest(-radii), Vec3d::axis(0)};
+  return {level * (level - 1) / norm(uphill), normalized(uphill)};
+}
+
+Vec3d nearestOnTriangle(const Vec3d& p, const std::array<Vec3d, 3>& corners, const Vec3d& normal) {
+  Vec3d nearest = p - normal * dot(p - corners[0], normal);
+  double least = INFINITY;
+  for (int i : upTo(3)) {
+    const Vec3d edge = corners[(i + 1) % 3] - corners[i], offset = p - corners[i];
+    if (dot(cross(edge, offset), normal) >= 0) continue;
+    const Vec3d on_edge =
+        corners[i] + edge * clamp(dot(offset, edge) / squaredNorm(edge), 0.0, 1.0);
+    if (squaredNorm(p - on_edge) < least) {
+      least = squaredNorm(p - on_edge);
+      nearest = on_edge;
+    }
+  }
+  return nearest;
+}
+
+// A box is its center and its half sizes.
+double squaredGap(const Vec3d& p, const std::array<double, 6>& box) {
+  return squaredNorm(max(abs(p - Vec3d::load(box.data())) - Vec3d::load(box.data() + 3), Vec3d{}));
+}
+
+// Finds the nearest triangle in a mesh's tree of boxes.
+class MeshSearch {
+ public:
+  MeshSearch(const Model& m, int mesh, const Vec3d& point) : m_(m), mesh_(mesh), point_(point) {
+    visit(0);
+  }
+
+  FieldSample sample() const {
+    const double distance = std::copysign(sqrt(least_), height_);
+    return {distance, abs(distance) > 1e-10 ? offset_ / distance : normal_};
+  }
+
+ private:
+  static constexpr double kTie = 1 + 1e-9;
+
+  double gapTo(int node) const {
+    return squaredGap(point_, m_.bvh_aabb[m_.mesh_bvhadr[mesh_] + node]);
+  }
+
+  void visit(int node) {
+    const int index = m_.mesh_bvhadr[mesh_] + node;
+    if (m_.bvh_nodeid[index] >= 0) return offer(m_.bvh_nodeid[index]);
+    const auto& children = m_.bvh_child[index];
+    const double gaps[2] = {gapTo(children[0]), gapTo(children[1])};
+    const int nearer = gaps[1] < gaps[0];
+    for (int i : {nearer, 1 - nearer}) {
+      if (gaps[i] <= least_ * kTie) visit(children[i]);
+    }
+  }
+
+  // Of the faces that share the nearest point, the one that faces the point best tells its side.
+  void offer(int face) {
+    const std::array<Vec3d, 3> corners = cornersOf(m_, mesh_, face);
+    const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]);
+    if (isZero(area)) return;
+    const Vec3d normal = area / norm(area);
+    const Vec3d offset = point_ - nearestOnTriangle(point_, corners, normal);
+    const double gap = squaredNorm(offset), height = dot(offset, normal);
+    if (gap > least_ * kTie || (gap * kTie >= least_ && abs(height) <= abs(height_))) return;
+    least_ = gap;
+    height_ = height;
+    offset_ = offset;
+    normal_ = normal;
+  }
+
+  const Model& m_;
+  int mesh_;
+  Vec3d point_, offset_{}, normal_{};
+  double least_ = INFINITY, height_ = 0;
+};
+
+}  // namespace
+
+DistanceField::DistanceField(const Model& m, const WorldData& d, int geom)
+    : m_(m), d_(d), geom_(geom) {
+  if (m.geom_type[geom] == mjGEOM_SDF && m.geom_plugin[geom] >= 0) {
+    plugin_ = &pluginOf(*raw(m), m.geom_plugin[geom]);
+  }
+}
+
+FieldSample DistanceField::at(const Vec3d& point) const {
+  const Mat3d& axes = d_.geom_xmat[geom_];
+  const auto [distance, normal] = atLocal(axes.toLocal(point - d_.geom_xpos[geom_]));
+  return {distance, axes * normal};
+}
+
+double DistanceField::distanceAt(const Vec3d& point, double enough) const {
+  const Vec3d local = d_.geom_xmat[geom_].toLocal(point - d_.geom_xpos[geom_]);
+  if (m_.geom_type[geom_] >= mjGEOM_MESH) {
+    const double gap = sqrt(squaredGap(local, m_.geom_aabb[geom_]));
+    if (gap > max(enough, 0)) return gap;
+  }
+  if (!plugin_) return atLocal(local).distance;
+  double numbers[3];
+  local.store(numbers);
+  return plugin_->sdf_distance(numbers, raw(d_), m_.geom_plugin[geom_]);
+}
+
+FieldSample DistanceField::atLocal(const Vec3d& p) const {
+  if (plugin_) {
+    double point[3], gradient[3];
+    p.store(point);
+    plugin_->sdf_gradient(gradient, point, raw(d_), m_.geom_plugin[geom_]);
+    return {plugin_->sdf_distance(point, raw(d_), m_.geom_plugin[geom_]),
+            normalized(Vec3d::load(gradient))};
+  }
+  const Vec3d& size = m_.geom_size[geom_];
+  switch (m_.geom_type[geom_]) {
+    case mjGEOM_PLANE: return {p.z, Vec3d::axis(2)};
+    case mjGEOM_SPHERE: return fromBall(p, size.x);
+    case mjGEOM_CAPSULE: return fromBall({p.x, p.y, p.z - clamp(p.z, -size.y, size.y)}, size.x);
+    case mjGEOM_ELLIPSOID: return fromEllipsoid(p, size);
+    case mjGEOM_CYLINDER: return fromCylinder(p, size);
+    case mjGEOM_BOX: return fromBox(p, size);
+    case mjGEOM_MESH:
+    case mjGEOM_SDF: return MeshSearch(m_, m_.geom_dataid[geom_], p).sample();
+    default: fail("geom {} is of a type that has no distance field", geom_);
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,155 @@
+// A geom as the colliders see it.
+#pragma once
+
+#include "engine/data/view.h"
+#include "engine/math/spatial/direction_grid.h"
+
+namespace supple {
+
+// The convex hull of a mesh, read from mjModel.mesh_graph. That holds the counts of hull vertices
+// and triangles; for each vertex, where its neighbors start; for each vertex, its id in the mesh;
+// the lists of neighbors, each ended by -1; and the triangles. It may go on with minus the side of
+// a DirectionGrid and, for each cell, the vertex that is farthest along it.
+struct Hull {
+  Hull() = default;
+  Hull(const Model& m, int mesh);
+
+  Vec3d point(int vertex) const { return Vec3d::load(points[mesh_ids[vertex]].data()); }
+  const int* neighborsOf(int vertex) const { return neighbors + first_neighbor[vertex]; }
+
+  // A vertex to climb from. Without a grid there are the 27 in mesh_extrema, which are the farthest
+  // along (i, j, k) in {-1, 0, 1}.
+  int startFor(const Vec3d& direction) const {
+    if (grid.side > 0) return starts[grid.cellOf(direction)];
+    const double threshold = 0.4 * largest(abs(direction));
+    const auto side = [&](double x) { return 1 + (x > threshold) - (x < -threshold); };
+    return starts[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
+  }
+
+  int climb(int vertex, const Vec3d& direction) const {
+    double height = dot(point(vertex), direction);
+    for (int from = -1; from != vertex;) {
+      from = vertex;
+      for (const int* next = neighborsOf(from); *next >= 0; next++) {
+        const double candidate = dot(point(*next), direction);
+        vertex = candidate > height ? *next : vertex;
+        height = max(candidate, height);
+      }
+    }
+    return vertex;
+  }
+
+  int farthest(const Vec3d& direction) const { return climb(startFor(direction), direction); }
+
+  const std::array<float, 3>* points;
+  const int *first_neighbor, *mesh_ids, *neighbors, *starts;
+  int size;
+  DirectionGrid grid;
+};
+
+inline std::array<Vec3d, 3> cornersOf(const Model& m, int mesh, int face) {
+  const auto corner = [&](int i) {
+    return Vec3d::load(
+        m.mesh_vert[m.mesh_vertadr[mesh] + m.mesh_face[m.mesh_faceadr[mesh] + face][i]].data());
+  };
+  return {corner(0), corner(1), corner(2)};
+}
+
+// Not a geom type: one cell's triangle of a height field, extruded down to its base.
+constexpr int kPrism = mjNGEOMTYPES;
+// Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.
+constexpr int kPointCloud = kPrism + 1;
+// Nor this: a triangle or a tetrahedron of a flex, grown by size.x.
+constexpr int kSimplex = kPointCloud + 1;
+
+struct Shape {
+  Shape(const Model& m, const WorldData& d, int geom)
+      : model(m),
+        type(m.geom_type[geom]),
+        data(m.geom_dataid[geom]),
+        pos(d.geom_xpos[geom]),
+        axes(d.geom_xmat[geom]),
+        size(m.geom_size[geom]) {
+    if (type == mjGEOM_MESH && m.mesh_graphadr[data] < 0) type = kPointCloud;
+    if (type == mjGEOM_MESH) hull = Hull(m, data);
+  }
+  Shape(const Model& m, int shape_type, const Vec3d& center, const Vec3d& sizes)
+      : model(m), type(shape_type), data(-1), pos(center), axes(Mat3d::identity()), size(sizes) {}
+
+  Vec3d toWorld(const Vec3d& local) const { return pos + axes * local; }
+  Vec3d toLocal(const Vec3d& point) const { return axes.toLocal(point - pos); }
+  Vec3d zAxis() const { return axes.column(2); }
+
+  // A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core.
+  double rounding() const {
+    return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE || type == kSimplex ? size.x : 0;
+  }
+
+  // The point of the core that is farthest along a direction of any length.
+  Vec3d support(const Vec3d& direction) const {
+    return toWorld(localSupport(axes.toLocal(direction)));
+  }
+  Vec3d localSupport(const Vec3d& direction) const;
+
+  const Model& model;
+  int type, data;
+  Vec3d pos;
+  Mat3d axes;
+  Vec3d size;
+  Hull hull{};
+  const Vec3d* prism_top = nullptr;  // three local corners; the bottom is at z = -size.z
+  const Vec3d* corners = nullptr;    // four, of a simplex
+};
+
+inline Vec3d Shape::localSupport(const Vec3d& direction) const {
+  switch (type) {
+    case mjGEOM_MESH: return hull.point(hull.farthest(direction));
+    case mjGEOM_BOX:
+      return {std::copysign(size.x, direction.x), std::copysign(size.y, direction.y),
+              std::copysign(size.z, direction.z)};
+    case mjGEOM_CAPSULE: return {0, 0, std::copysign(size.y, direction.z)};
+    case mjGEOM_ELLIPSOID: {
+      const Vec3d stretched = scale(size, direction);
+      return scale(size, stretched) / max(norm(stretched), 1e-100);
+    }
+    case mjGEOM_CYLINDER: {
+      const double reach = size.x / max(sqrt(square(direction.x) + square(direction.y)), 1e-100);
+      return {direction.x * reach, direction.y * reach, std::copysign(size.y, direction.z)};
+    }
+    case kPointCloud: {
+      const auto point = [](const auto& vertex) { return Vec3d::load(vertex.data()); };
+      const auto* first = model.mesh_vert + model.mesh_vertadr[data];
+      return point(*std::ranges::max_element(
+          first, first + model.mesh_vertnum[data], {},
+          [&](const auto& vertex) { return dot(point(vertex), direction); }));
+    }
+    case kPrism: {
+      const auto corner = [&](int i) {
+        return direction.z >= 0 ? prism_top[i] : Vec3d{prism_top[i].x, prism_top[i].y, -size.z};
+      };
+      Vec3d best = corner(0);
+      for (int i : {1, 2}) best = dot(corner(i) - best, direction) > 0 ? corner(i) : best;
+      return best;
+    }
+    case kSimplex: {
+      const auto farther = [&](int a, int b) {
+        return dot(corners[b] - corners[a], direction) > 0 ? b : a;
+      };
+      return corners[farther(farther(0, 1), farther(2, 3))];
+    }
+    default: return {};
+  }
+}
+
+inline Hull::Hull(const Model& m, int mesh) : points(m.mesh_vert + m.mesh_vertadr[mesh]) {
+  const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
+  size = graph[0];
+  first_neighbor = graph + 2;
+  mesh_ids = first_neighbor + size;
+  neighbors = mesh_ids + size;
+  const int* end = neighbors + size + 6L * graph[1];
+  grid = {end < m.mesh_graph + m.nmeshgraph && *end < 0 ? -*end : 0};
+  starts = grid.side > 0 ? end + 1 : m.mesh_extrema[mesh].data();
+}
+
+}  // namespace supple

@@ -1,0 +1,71 @@
+// The support points of a shape, for a search that asks for many of them.
+#pragma once
+
+#include "engine/collision/shape/shape.h"
+#include "engine/math/scalar/quad.h"
+
+namespace supple {
+
+// A small hull is moved to the world once. Trying all its vertices is then faster than climbing.
+class SupportMap {
+ public:
+  explicit SupportMap(const Shape& shape)
+      : shape(shape),
+        inset(shape.type == mjGEOM_ELLIPSOID && !emulates312(shape.model) ? insetOf(shape.size)
+                                                                          : 0),
+        quads_(shape.type == mjGEOM_MESH && shape.hull.size <= kMostQuads * kQuad
+                   ? quadsFor(shape.hull.size)
+                   : 0) {
+    const Hull& hull = shape.hull;
+    for (int q : upTo(quads_)) {
+      const auto point = [&](int k) -> const auto& {
+        return hull.points[hull.mesh_ids[std::min(kQuad * q + k, hull.size - 1)]];
+      };
+      const auto &a = point(0), &b = point(1), &c = point(2), &d = point(3);
+      const auto local = [&](int i) {
+        using Floats [[gnu::vector_size(16)]] = float;
+        return __builtin_convertvector((Floats{a[i], b[i], c[i], d[i]}), Quad);
+      };
+      const Quad x = local(0), y = local(1), z = local(2);
+      for (int i : upTo(3)) {
+        offsets_[i][q] = x * shape.axes[i].x + y * shape.axes[i].y + z * shape.axes[i].z;
+      }
+    }
+  }
+
+  Vec3d operator()(const Vec3d& direction) const {
+    if (inset > 0)
+      return shape.support(direction) - direction * (inset / max(norm(direction), 1e-100));
+    if (quads_ == 0) return shape.support(direction);
+    // Each height carries its vertex in its last bits.
+    constexpr long kVertexBits = kMostQuads * kQuad - 1;
+    Quad best = Quad{} - INFINITY;
+    QuadBits vertices{0, 1, 2, 3};
+    for (int q : upTo(quads_)) {
+      const Quad heights = offsets_[0][q] * direction.x + offsets_[1][q] * direction.y +
+                           offsets_[2][q] * direction.z;
+      best = greater(reinterpret_cast<Quad>((bitsOf(heights) & ~kVertexBits) | vertices), best);
+      vertices += kQuad;
+    }
+    const long vertex =
+        std::bit_cast<long>(max(max(best[0], best[2]), max(best[1], best[3]))) & kVertexBits;
+    return shape.pos + Vec3d{numbers(offsets_[0])[vertex], numbers(offsets_[1])[vertex],
+                             numbers(offsets_[2])[vertex]};
+  }
+
+  const Shape& shape;
+  const double inset;  // how far the points lie inside the shape's core
+
+ private:
+  static constexpr int kMostQuads = 8;
+
+  // An ellipsoid is a smaller convex shape grown by any radius up to its least of curvature
+  // (Blaschke). So a shallow overlap is a gap between those, which is much cheaper to measure. Nine
+  // tenths leave even a round one some volume.
+  static double insetOf(const Vec3d& size) { return 0.9 * square(largest(-size)) / largest(size); }
+
+  int quads_;
+  Quad offsets_[3][kMostQuads];
+};
+
+}  // namespace supple

@@ -1,0 +1,15 @@
+// Speculative contacts: those of the geoms that a step would drive into each other.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Follows every geom through a step at the given joint velocities. Gives true if any hit, and then
+// their contacts are appended and the rows dropped. Each `leniency` of 1 lets pass one more slack.
+bool addSpeculativeContacts(const Model& m, WorldData& d, const double* velocity, double leniency);
+
+// Gives true if there were any, and then the rows must be made anew.
+bool dropSpeculativeContacts(WorldData& d);
+
+}  // namespace supple

@@ -1,0 +1,71 @@
+#include "engine/constraint/kinds/surface.h"
+
+#include <span>
+
+#include "engine/collision/collision.h"
+#include "engine/constraint/rows.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tree/flex_points.h"
+
+namespace supple {
+namespace {
+
+Motion<double> surfaceMotion(const Model& m, const WorldData& d, int geom, const Vec3d& point) {
+  if (geom < 0) return {};
+  const double* given = m.geom_surfacevel[geom].data();
+  const Vec3d spin = d.geom_xmat[geom] * Vec3d::load(given + 3);
+  return {spin, d.geom_xmat[geom] * Vec3d::load(given) + cross(spin, point - d.geom_xpos[geom])};
+}
+
+}  // namespace
+
+Motion<double> surfaceVelocity(const Model& m, const WorldData& d, const mjContact& contact) {
+  const Vec3d point = Vec3d::load(contact.pos);
+  return surfaceMotion(m, d, contact.geom[1], point) - surfaceMotion(m, d, contact.geom[0], point);
+}
+
+void addSurfaceVelocities(const Model& m, WorldData& d) {
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    if (contact.efc_address < 0) continue;
+    const Motion<double> relative = surfaceVelocity(m, d, contact);
+    const Mat3d frame = Mat3d::load(contact.frame);
+    const Vec3d slide = frame * relative.linear;
+    const double rates[] = {slide.y, slide.z, dot(frame[0], relative.angular)};
+    double* rows = d.efc_vel + contact.efc_address;
+    for (long i : upTo(std::min(contact.dim - 1, 3))) {
+      if (d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_ELLIPTIC) {
+        rows[1 + i] += rates[i];
+      } else {
+        rows[2 * i] += contact.friction[i] * rates[i];
+        rows[2 * i + 1] -= contact.friction[i] * rates[i];
+      }
+    }
+  }
+}
+
+void addAdhesionForces(const Model& m, WorldData& d) {
+  std::fill_n(d.qfrc_adhesion, m.nv, 0.0);
+  if (passiveDisabled(m)) return;
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    if (contact.adhesion == 0 || contact.exclude != kActive) continue;
+    const Vec3d point = Vec3d::load(contact.pos);
+    for (int side : upTo(2)) {
+      const Vec3d pull = Vec3d::load(contact.frame) * (side ? -contact.adhesion : contact.adhesion);
+      forEachContactBody(m, d, contact, side, [&](int body, double share) {
+        applyToBody(m, d, body, forceAt(m, d, body, point, pull * share), d.qfrc_adhesion);
+      });
+    }
+  }
+  for (int i : upTo(m.nv)) d.qfrc_passive[i] += d.qfrc_adhesion[i];
+}
+
+void addAdhesionBias(WorldData& d) {
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    const int first = contact.efc_address;
+    if (contact.adhesion == 0 || first < 0) continue;
+    const int rows = d.efc_type[first] == mjCNSTR_CONTACT_PYRAMIDAL ? blockSize(d, first) : 1;
+    for (int r : run(first, rows)) d.efc_aref[r] += d.efc_R[r] * contact.adhesion / rows;
+  }
+}
+
+}  // namespace supple

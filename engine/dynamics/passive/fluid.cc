@@ -1,0 +1,190 @@
+// Each law maps a velocity to a force, both in the shape's own frame, and is written once for plain
+// and dual numbers.
+#include "engine/dynamics/passive/fluid.h"
+
+#include "engine/data/sleep.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/dynamics/tree/jacobian.h"
+#include "engine/math/scalar/dual.h"
+#include "engine/math/scalar/pack.h"
+
+namespace supple {
+namespace {
+
+// Stokes' law for the sphere of the mean radius.
+template <Scalar T>
+Force<T> viscousForce(double viscosity, const Vec3d& radii, const Motion<T>& v) {
+  const double radius = (radii.x + radii.y + radii.z) / 3;
+  return {v.angular * (-8 * kPi * viscosity * radius * radius * radius),
+          v.linear * (-6 * kPi * viscosity * radius)};
+}
+
+struct BoxLaw {
+  const mjOption& medium;
+  Vec3d half;
+
+  BoxLaw(const Model& m, int body) : medium(m.opt) {
+    const Vec3d& moments = m.body_inertia[body];
+    const double sum = moments.x + moments.y + moments.z;
+    for (int i : upTo(3))
+      half[i] = sqrt(1.5 * max(sum - 2 * moments[i], mjMINVAL) / m.body_mass[body]);
+  }
+
+  template <Scalar T>
+  Force<T> operator()(const Motion<T>& v) const {
+    Force<T> force = viscousForce(medium.viscosity, half, v);
+    for (int i : upTo(3)) {
+      const double a = half[(i + 1) % 3], b = half[(i + 2) % 3];
+      force.linear[i] -= 2 * medium.density * a * b * abs(v.linear[i]) * v.linear[i];
+      force.angular[i] -= 0.5 * medium.density * half[i] * (square(a * a) + square(b * b)) *
+                          abs(v.angular[i]) * v.angular[i];
+    }
+    return force;
+  }
+};
+
+// Added mass, Magnus and Kutta lift, and quadratic drag, after Andersen et al. (2005).
+struct EllipsoidLaw {
+  const mjOption& medium;
+  Vec3d radii, added_mass, added_inertia;
+  double strength, blunt, slender, angular, kutta, magnus;
+
+  EllipsoidLaw(const Model& m, int geom)
+      : medium(m.opt),
+        radii(fluidRadii(m.geom_type[geom], m.geom_size[geom])),
+        added_mass(Vec3d::load(&m.geom_fluid[geom][6])),
+        added_inertia(Vec3d::load(&m.geom_fluid[geom][9])),
+        strength(m.geom_fluid[geom][0]),
+        blunt(m.geom_fluid[geom][1]),
+        slender(m.geom_fluid[geom][2]),
+        angular(m.geom_fluid[geom][3]),
+        kutta(m.geom_fluid[geom][4]),
+        magnus(m.geom_fluid[geom][5]) {}
+
+  // Per axis, the resistance of the largest ellipsoid swept by turning about it.
+  Vec3d spinResistance() const {
+    Vec3d swept;
+    for (int i : upTo(3)) {
+      swept[i] =
+          8 * kPi / 15 * radii[i] * square(square(max(radii[(i + 1) % 3], radii[(i + 2) % 3])));
+    }
+    const double most = largest(swept);
+    return swept * angular + (Vec3d{most, most, most} - swept) * slender;
+  }
+
+  template <Scalar T>
+  Force<T> operator()(const Motion<T>& motion) const {
+    const Vec3<T>&v = motion.linear, &w = motion.angular;
+    const Vec3<T> momentum = scale(added_mass, v);
+    Force<T> force{cross(momentum, v) + cross(scale(added_inertia, w), w), cross(momentum, w)};
+    force.linear += cross(w, v) * (magnus * 4 * kPi / 3 * radii.x * radii.y * radii.z);
+
+    // `normal` is that of the section whose outline the flow sees.
+    const Vec3d sections{radii.y * radii.z, radii.z * radii.x, radii.x * radii.y};
+    const Vec3<T> normal = scale(scale(sections, sections), v);
+    const T outline = squaredNorm(normal), facing = dot(normal, v), speed = norm(v);
+    const T area = kPi * sqrt(outline / max(facing, T(mjMINVAL)));
+    const T incidence = facing / max(speed * outline, T(mjMINVAL));
+    force.linear += cross(cross(normal, v), v) * (kutta * area * incidence);
+
+    force.linear -= v * (speed * (blunt * area + slender * (kPi * largest(sections) - area)));
+    force.angular -= w * norm(scale(spinResistance(), w));
+    return (force * T(medium.density) + viscousForce(medium.viscosity, radii, motion)) *
+           T(strength);
+  }
+};
+
+// A shape's frame, with conversions from and to its tree's spatial vectors.
+template <Scalar T>
+struct ShapeFrame {
+  int body;
+  Vec3<T> offset;
+  const Mat3<T>& axes;
+
+  Motion<T> toLocal(const Motion<T>& v) const {
+    return {axes.toLocal(v.angular), axes.toLocal(v.at(offset))};
+  }
+  Force<T> toTree(const Force<T>& f) const {
+    return Force<T>::acting(offset, axes * f.linear, axes * f.angular);
+  }
+};
+
+// Calls visit(law, frame, velocity through the medium) for each shape.
+template <Scalar T, class Visit>
+void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
+  const auto wind = Motion<T>::translation(Vec3d::load(m.opt.wind));
+  for (int b : rootToLeaves(m)) {
+    if (bodyAsleep(d, b) || m.body_mass[b] < mjMINVAL || lastDof(m, b) < 0) continue;
+    const auto shape = [&](const auto& law, const Vec3<T>& center, const Mat3<T>& axes) {
+      const ShapeFrame<T> frame{b, offsetIn(m, d, b, center), axes};
+      visit(law, frame, frame.toLocal(d.cvel[b] - wind));
+    };
+    bool has_ellipsoid = false;
+    for (int g : geomsOf(m, b)) {
+      if (m.geom_fluid[g][0] <= 0) continue;
+      shape(EllipsoidLaw(m, g), d.geom_xpos[g], d.geom_xmat[g]);
+      has_ellipsoid = true;
+    }
+    if (!has_ellipsoid) shape(BoxLaw(m, b), d.xipos[b], d.ximat[b]);
+  }
+}
+
+// The change of a law's force with each component of the velocity. One world puts them in lanes.
+template <Scalar T, class Law>
+std::array<Force<T>, 6> slopesOf(const Law& law, const Motion<T>& velocity) {
+  using Wide = std::conditional_t<kOneWorld<T>, Pack, T>;
+  constexpr int kAtOnce = kOneWorld<T> ? Pack::kLanes : 1;
+  std::array<Force<T>, 6> slopes;
+  for (int first = 0; first < 6; first += kAtOnce) {
+    Motion<Dual<Wide>> seeded;
+    for (int k = 0; k < 6; k++) {
+      if constexpr (kOneWorld<T>) {
+        static constexpr double kLanesOfOne[16] = {0, 0, 0, 0, 0, 1};
+        seeded[k] = {velocity[k], Pack::load(kLanesOfOne + 5 - k + first)};
+      } else {
+        seeded[k] = {velocity[k], T(k == first ? 1.0 : 0.0)};
+      }
+    }
+    const Force<Dual<Wide>> force = law(seeded);
+    for (int k : upTo(std::min(kAtOnce, 6 - first))) {
+      const auto pick = [&](const Vec3<Dual<Wide>>& v) -> Vec3<T> {
+        if constexpr (kOneWorld<T>) {
+          return {v.x.slope.lane(k), v.y.slope.lane(k), v.z.slope.lane(k)};
+        } else {
+          return {v.x.slope, v.y.slope, v.z.slope};
+        }
+      };
+      slopes[first + k] = {pick(force.angular), pick(force.linear)};
+    }
+  }
+  return slopes;
+}
+
+}  // namespace
+
+template <Scalar T>
+void fluidForce(const Model& m, Data<T>& d) {
+  forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
+    applyToBody(m, d, frame.body, frame.toTree(law(velocity)), d.qfrc_fluid);
+  });
+}
+SUPPLE_INSTANTIATE(fluidForce);
+
+template <Scalar T>
+void addFluidDerivative(const Model& m, Data<T>& d) {
+  forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
+    const std::array<Force<T>, 6> slopes = slopesOf(law, velocity);
+    forEachDofMoving(m, frame.body, [&](int j) {
+      const auto [turn, shift] = frame.toLocal(d.cdof[j]);
+      const Force<T> change =
+          frame.toTree(slopes[0] * turn.x + slopes[1] * turn.y + slopes[2] * turn.z +
+                       slopes[3] * shift.x + slopes[4] * shift.y + slopes[5] * shift.z);
+      forEachDofMoving(m, frame.body, [&](int i) {
+        d.qDeriv[i >= j ? entryBelow(m, i, j) : entryAbove(m, j, i)] += dot(d.cdof[i], change);
+      });
+    });
+  });
+}
+SUPPLE_INSTANTIATE(addFluidDerivative);
+
+}  // namespace supple

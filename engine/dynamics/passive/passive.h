@@ -1,0 +1,65 @@
+// Forces that depend on position and velocity alone, and the energy that they store.
+#pragma once
+
+#include "engine/dynamics/passive/drive.h"
+
+namespace supple {
+
+// qfrc_passive and its parts.
+template <Scalar T>
+void passiveForce(const Model& m, Data<T>& d);
+
+template <Scalar T>
+void potentialEnergy(const Model& m, Data<T>& d);
+template <Scalar T>
+void kineticEnergy(const Model& m, Data<T>& d);
+
+inline Polynomial tendonSpring(const Model& m, int tendon) {
+  return {m.tendon_stiffness[tendon], m.tendon_stiffnesspoly[tendon]};
+}
+
+// How far a tendon is outside the interval in which its spring is slack.
+template <Scalar T>
+T tendonStretch(const Model& m, const Data<T>& d, int tendon) {
+  const auto [shortest, longest] = m.tendon_lengthspring[tendon];
+  return d.ten_length[tendon] - clamp(d.ten_length[tendon], shortest, longest);
+}
+
+// Calls scalar(spring, dof, stretch) for each hinge or slide spring, and vector(spring, first dof,
+// stretch) for each three-dof part of a ball or free joint's.
+template <Scalar T, class OnScalar, class OnVector>
+void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVector vector) {
+  for (int j : upTo(m.njnt)) {
+    const PolynomialOf<T> spring(parameters(m, d).jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
+    if (spring.isZero()) continue;
+    int q = m.jnt_qposadr[j], dof = m.jnt_dofadr[j];
+    switch (m.jnt_type[j]) {
+      case mjJNT_FREE:
+        vector(spring, dof, Vec3<T>::load(d.qpos + q) - Vec3d::load(m.qpos_spring + q));
+        q += 3;
+        dof += 3;
+        [[fallthrough]];
+      case mjJNT_BALL:
+        vector(
+            spring, dof,
+            rotationBetween(Quatd::load(m.qpos_spring + q), normalized(Quat<T>::load(d.qpos + q))));
+        break;
+      default: scalar(spring, dof, d.qpos[q] - m.qpos_spring[q]);
+    }
+  }
+}
+
+template <Scalar T, class Visit>
+void forEachTendonSpring(const Model& m, const Data<T>& d, Visit visit) {
+  for (int t : upTo(m.ntendon)) {
+    const Polynomial spring = tendonSpring(m, t);
+    if (!spring.isZero()) visit(spring, t, tendonStretch(m, d, t));
+  }
+}
+
+// Turning off both springs and dampers turns off every passive force.
+inline bool passiveDisabled(const Model& m) {
+  return disabled(m, mjDSBL_SPRING) && disabled(m, mjDSBL_DAMPER);
+}
+
+}  // namespace supple

@@ -1,0 +1,124 @@
+// Both obstacles reduce to a circle: a sphere in the plane of the two points and its center, a
+// cylinder seen along its axis.
+#include "engine/dynamics/tendon/wrap.h"
+
+#include "engine/base/range.h"
+
+namespace supple {
+namespace {
+
+struct Vec2 {
+  double x, y;
+  Vec2 operator+(Vec2 b) const { return {x + b.x, y + b.y}; }
+  Vec2 operator-(Vec2 b) const { return {x - b.x, y - b.y}; }
+  Vec2 operator*(double s) const { return {x * s, y * s}; }
+};
+double dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
+double cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
+double norm(Vec2 a) { return sqrt(dot(a, a)); }
+Vec2 unit(Vec2 a) { return a * (1 / max(norm(a), mjMINVAL)); }
+
+struct PlanarArc {
+  Vec2 enter, leave;
+  double length;
+};
+
+Vec2 nearestToOrigin(Vec2 a, Vec2 b) {
+  const Vec2 span = b - a;
+  return a + span * clamp(-dot(a, span) / dot(span, span), 0, 1);
+}
+
+// Where a line from p touches the circle; counterclockwise of p if `turn` is 1.
+Vec2 tangentPoint(Vec2 p, double radius, double turn) {
+  const double squared = dot(p, p);
+  const Vec2 across{-p.y, p.x};
+  return (p * radius + across * (turn * sqrt(squared - radius * radius))) * (radius / squared);
+}
+
+bool segmentsCross(Vec2 a, Vec2 a_end, Vec2 b, Vec2 b_end) {
+  const double determinant = cross(a_end - a, b_end - b);
+  if (abs(determinant) < mjMINVAL) return false;
+  const double s = cross(b - a, b_end - b) / determinant, t = cross(b - a, a_end - a) / determinant;
+  return s >= 0 && s <= 1 && t >= 0 && t <= 1;
+}
+
+std::optional<PlanarArc> around(Vec2 a, Vec2 b, const Vec2* side, double radius) {
+  const Vec2 nearest = nearestToOrigin(a, b);
+  const bool clear = dot(nearest, nearest) > radius * radius;
+  if (clear && (!side || dot(*side, nearest) >= 0)) return {};
+
+  // Of the two ways round, take the one toward the side site, or else the shorter.
+  std::optional<PlanarArc> best;
+  double best_score = -INFINITY, best_turn = 0;
+  for (double turn : {1.0, -1.0}) {
+    const Vec2 enter = tangentPoint(a, radius, turn), leave = tangentPoint(b, radius, -turn);
+    const double score =
+        side ? dot(unit(enter + leave), *side) : -dot(enter - leave, enter - leave);
+    if (score <= best_score || segmentsCross(a, enter, b, leave)) continue;
+    best = {enter, leave, 0};
+    best_score = score;
+    best_turn = turn;
+  }
+  if (!best) return {};
+  const double angle =
+      atan2(best_turn * cross(best->enter, best->leave), dot(best->enter, best->leave));
+  best->length = radius * (angle < 0 ? angle + 2 * kPi : angle);
+  return best;
+}
+
+// The path is caught on the rim, where it reflects as light would. With z the sine of the angle of
+// incidence, the point is asin z - asin(z r / |p|) round from each end p, and those two turns add
+// up to the angle between the ends. That sum is convex in z, so Newton's method from above is safe.
+std::optional<PlanarArc> through(Vec2 a, Vec2 b, double radius) {
+  if (norm(nearestToOrigin(a, b)) <= radius) return {};
+  const double ratio_a = radius / norm(a), ratio_b = radius / norm(b);
+  const double opening = atan2(abs(cross(a, b)), dot(a, b));
+
+  double z = min(opening / (2 - ratio_a - ratio_b), 1 - 1e-7);  // where its tangent at 0 gets there
+  for ([[maybe_unused]] int iteration : upTo(50)) {
+    const double excess =
+        2 * std::asin(z) - std::asin(ratio_a * z) - std::asin(ratio_b * z) - opening;
+    if (excess < 1e-12) break;
+    z -= excess / (2 / sqrt(1 - z * z) - ratio_a / sqrt(1 - square(ratio_a * z)) -
+                   ratio_b / sqrt(1 - square(ratio_b * z)));
+  }
+  const double turn = std::copysign(std::asin(z) - std::asin(ratio_a * z), cross(a, b));
+  const Vec2 point = (a * cos(turn) + Vec2{-a.y, a.x} * sin(turn)) * ratio_a;
+  return PlanarArc{point, point, 0};
+}
+
+}  // namespace
+
+std::optional<Arc> wrapAround(const Obstacle& obstacle, const Vec3d& start, const Vec3d& finish,
+                              const Vec3d* side) {
+  Vec3d u = Vec3d::axis(0), v = Vec3d::axis(1);
+  if (obstacle.sphere) {
+    u = normalized(start);
+    const Vec3d normal = cross(start, finish);
+    v = norm(normal) < mjMINVAL ? tangentTo(u) : normalized(cross(normal, u));
+  }
+  const auto project = [&](const Vec3d& p) { return Vec2{dot(p, u), dot(p, v)}; };
+  const Vec2 a = project(start), b = project(finish);
+  const double radius = obstacle.radius;
+  if (min(dot(a, a), dot(b, b)) <= radius * radius || dot(a - b, a - b) < mjMINVAL) return {};
+
+  const Vec2 planar_side = side ? project(*side) : Vec2{};
+  const auto planar = side && squaredNorm(*side) < radius * radius
+                          ? through(a, b, radius)
+                          : around(a, b, side ? &planar_side : nullptr, radius);
+  if (!planar) return {};
+
+  Arc arc{u * planar->enter.x + v * planar->enter.y, u * planar->leave.x + v * planar->leave.y,
+          planar->length};
+  if (!obstacle.sphere) {
+    // Unrolled, the path is straight: it climbs in proportion to its length seen from above.
+    const double lead = norm(planar->enter - a), tail = norm(planar->leave - b);
+    const double slope = (finish.z - start.z) / (lead + arc.length + tail);
+    arc.enter.z = start.z + slope * lead;
+    arc.leave.z = finish.z - slope * tail;
+    arc.length *= sqrt(1 + slope * slope);
+  }
+  return arc;
+}
+
+}  // namespace supple

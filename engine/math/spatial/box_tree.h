@@ -1,0 +1,68 @@
+// Axis-aligned boxes, and a binary tree of them.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "engine/math/spatial/vec3.h"
+
+namespace supple {
+
+struct Bounds {
+  Vec3d low{INFINITY, INFINITY, INFINITY}, high{-INFINITY, -INFINITY, -INFINITY};
+
+  static Bounds around(const Vec3d& center, const Vec3d& half) {
+    return {center - half, center + half};
+  }
+  Vec3d center() const { return (low + high) * 0.5; }
+  Vec3d half() const { return (high - low) * 0.5; }
+
+  void include(const Vec3d& point) { include(Bounds{point, point}); }
+  void include(const Bounds& other) { *this = {min(low, other.low), max(high, other.high)}; }
+  bool overlaps(const Bounds& other) const {
+    return largest(max(low - other.high, other.low - high)) <= 0;
+  }
+};
+
+inline int longestAxis(const Vec3d& v) { return v.x >= v.y && v.x >= v.z ? 0 : v.y >= v.z ? 1 : 2; }
+
+// Nodes are in preorder, so an inner node's first child follows it.
+struct TreeNode {
+  int item;  // -1 unless it is a leaf
+  int second_child;
+};
+
+constexpr size_t nodesFor(size_t items) { return 2 * items - 1; }
+
+// Makes a tree over `items`, halved again and again at the median of their centers.
+template <class CenterOf>
+void buildTree(std::span<int> items, const CenterOf& center_of, TreeNode* nodes, int root = 0) {
+  nodes[root] = {items[0], -1};
+  if (items.size() == 1) return;
+  Bounds spread;
+  for (int item : items) spread.include(center_of(item));
+  const int axis = longestAxis(spread.half());
+  const auto half = static_cast<long>(items.size() / 2);
+  std::nth_element(items.begin(), items.begin() + half, items.end(),
+                   [&](int a, int b) { return center_of(a)[axis] < center_of(b)[axis]; });
+
+  nodes[root] = {-1, root + 1 + static_cast<int>(nodesFor(half))};
+  buildTree(items.first(half), center_of, nodes, root + 1);
+  buildTree(items.subspan(half), center_of, nodes, nodes[root].second_child);
+}
+
+template <class BoundsOf>
+void fitTree(std::span<const TreeNode> nodes, const BoundsOf& bounds_of, Bounds* bounds) {
+  for (size_t n = nodes.size(); n-- > 0;) {
+    if (nodes[n].item >= 0) {
+      bounds[n] = bounds_of(nodes[n].item);
+    } else {
+      bounds[n] = bounds[n + 1];
+      bounds[n].include(bounds[nodes[n].second_child]);
+    }
+  }
+}
+
+}  // namespace supple

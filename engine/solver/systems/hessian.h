@@ -1,0 +1,86 @@
+// The Hessian of the primal cost, M + J' H J, and two ways to solve with it.
+#pragma once
+
+#include <optional>
+
+#include "engine/math/linear/tile_factor.h"
+#include "engine/math/linear/tile_iteration.h"
+#include "engine/solver/systems/row_costs.h"
+
+namespace supple {
+
+// Few rows change from one iteration to the next, so only their changes are added.
+class Hessian {
+ public:
+  Hessian(const TiledSystem& system, const RowCosts& costs, bool for_factor, Arena& arena);
+
+  // Follows the last evaluation of the costs, which was at `excess`. A factor is told what changed.
+  void update(const Quad* excess, TileFactor* factor);
+
+  TileMatrix matrix;
+
+ private:
+  static constexpr int kMostRows = 16;  // that are added at once
+
+  void updateQuadraticRows(TileFactor* factor);
+  void updateCone(const TiledRows::Block& block, int index, const Quad* excess, TileFactor* factor);
+  void addProducts(const TiledRows::Block& block, const Quad* const* left, int count,
+                   TileFactor* factor);
+
+  const TiledSystem& system_;
+  const RowCosts& costs_;
+  double* included_weight_;
+  bool* included_cone_;  // whether the contact's H is in the matrix
+  int* changed_rows_;
+  Quad* weighted_;
+  bool swamped_ = false;  // by a row so stiff that taking it out again would leave only rounding
+};
+
+class FactoredHessian {
+ public:
+  FactoredHessian(const TiledSystem& system, const RowCosts& costs, Arena& arena)
+      : hessian_(system, costs, true, arena), factor_(hessian_.matrix.pattern, arena) {}
+
+  void update(const Quad* excess) {
+    hessian_.update(excess, &factor_);
+    factor_.update(hessian_.matrix);
+  }
+  void solve(Quad* x) const { factor_.solve(x); }
+  int tileCount() const { return hessian_.matrix.pattern.tileCount(); }
+
+ private:
+  Hessian hessian_;
+  TileFactor factor_;
+};
+
+// Solves by conjugate gradients, for as long as they have cost less than factors would have. Stiff
+// islands soon pass that, and are factored after all. The choice depends on the state alone.
+class IteratedHessian {
+ public:
+  struct Budget {
+    long credit;        // iterations
+    long factor_cost;   // added to the credit at each step; 0 if it must never factor
+    double negligible;  // a step that gains less is not worth finding
+  };
+
+  IteratedHessian(const TiledSystem& system, const RowCosts& costs, const Budget& budget,
+                  Arena& arena);
+
+  void update(const Quad* excess);
+  void solve(Quad* x);
+  int tileCount() const {
+    return factored_ ? factored_->tileCount() : hessian_.matrix.pattern.tileCount();
+  }
+
+ private:
+  const TiledSystem& system_;
+  const RowCosts& costs_;
+  Arena& arena_;
+  Budget budget_;
+  Hessian hessian_;
+  TileIteration iteration_;
+  std::optional<FactoredHessian> factored_;
+  const Quad* excess_ = nullptr;
+};
+
+}  // namespace supple

@@ -1,0 +1,198 @@
+#include "engine/solver/systems/tiled_rows.h"
+
+#include "engine/constraint/rows.h"
+
+namespace supple {
+namespace {
+
+using Block = TiledRows::Block;
+
+// Where in a row of efc_J the four numbers of a quad are, or -1.
+struct QuadSource {
+  int quad;
+  int offsets[kQuad];
+};
+
+// The rows from rows[i] on that follow each other in efc_J and have the same columns.
+int countSharing(const WorldData& d, std::span<const int> rows, long i) {
+  const int row = rows[i], size = d.efc_J_rownnz[row];
+  const int* columns = d.efc_J_colind + d.efc_J_rowadr[row];
+  int count = blockSize(d, row);
+  while (size > 1 && i + count < std::ssize(rows) && rows[i + count] == row + count &&
+         d.efc_J_rownnz[row + count] == size) {
+    const int* next = d.efc_J_colind + d.efc_J_rowadr[row + count];
+    for (int k : downFrom(size)) {
+      if (next[k] != columns[k]) return count;
+    }
+    count += blockSize(d, row + count);
+  }
+  return count;
+}
+
+int sortAndMerge(QuadSource* sources, int count) {
+  std::sort(sources, sources + count, [](const auto& a, const auto& b) { return a.quad < b.quad; });
+  QuadSource* last = sources;
+  for (const QuadSource& source : std::span(sources + 1, count - 1)) {
+    if (source.quad != last->quad) {
+      *++last = source;
+    } else {
+      for (int k : upTo(kQuad)) last->offsets[k] = std::max(last->offsets[k], source.offsets[k]);
+    }
+  }
+  return static_cast<int>(last + 1 - sources);
+}
+
+// Within a tree, places ascend as columns descend. Only rows across trees need sorting.
+int listSources(const JacobianRow& row, const TiledRows::Layout& layout, QuadSource* sources) {
+  QuadSource* last = sources - 1;
+  int last_quad = -1;
+  bool sorted = true;
+  for (int k : downFrom(row.size)) {
+    const unsigned place = layout.place[row.columns[k]];
+    if (const int quad = static_cast<int>(place / kQuad); quad != last_quad) {
+      sorted &= quad > last_quad;
+      *++last = {last_quad = quad, {-1, -1, -1, -1}};
+    }
+    last->offsets[place % kQuad] = row.offset(k);
+  }
+  const int count = static_cast<int>(last + 1 - sources);
+  return sorted || !layout.ascending ? count : sortAndMerge(sources, count);
+}
+
+// Of `rows` rows, which are `stride` apart in efc_J and `width` apart in `values`.
+void gather(const QuadSource& source, const double* row, long stride, int rows, long width,
+            Quad* values) {
+  const auto [a, b, c, d] = source.offsets;
+  const long any = std::max(std::max(a, b), std::max(c, d));
+  const long at[] = {a < 0 ? any : a, b < 0 ? any : b, c < 0 ? any : c, d < 0 ? any : d};
+  const QuadBits present = QuadBits{a, b, c, d} >= 0;
+  for (; rows > 0; rows--, row += stride, values += width) {
+    *values = masked(Quad{row[at[0]], row[at[1]], row[at[2]], row[at[3]]}, present);
+  }
+}
+
+// Calls work(width), with a constant if it is a common one.
+template <class Work>
+[[gnu::always_inline]] inline void withWidth(int width, Work work) {
+  switch (width) {
+    case 1: return work(std::integral_constant<long, 1>());
+    case 2: return work(std::integral_constant<long, 2>());
+    case 3: return work(std::integral_constant<long, 3>());
+    case 4: return work(std::integral_constant<long, 4>());
+    default: return work(long{width});
+  }
+}
+
+// Four rows at a time. Past the end they are garbage, which later blocks overwrite. `step` is how
+// far apart the lists of quads of two rows are.
+[[gnu::always_inline]] inline void multiplyRows(const int* quads, auto step, const Quad* values,
+                                                auto width, int count, const Quad* x, double* out) {
+  for (; count > 0; count -= kQuad) {
+    Quad totals[kQuad];
+    for (long k = 0; k < kQuad; k++) totals[k] = values[k * width] * x[quads[k * step]];
+    for (long q = 1; q < width; q++) {
+      for (long k = 0; k < kQuad; k++) totals[k] += values[k * width + q] * x[quads[k * step + q]];
+    }
+    storeQuad(out, sums(totals[0], totals[1], totals[2], totals[3]));
+    out += kQuad;
+    values += kQuad * width;
+    quads += kQuad * step;
+  }
+}
+
+template <int kRows>
+[[gnu::always_inline]] inline void addRows(const int* quads, const Quad* values, auto width,
+                                           const double* factors, Quad* result) {
+  double own[kRows];
+  for (int k = 0; k < kRows; k++) own[k] = factors[k];
+  for (long q = 0; q < width; q++) {
+    Quad total = values[q] * own[0];
+    for (int k = 1; k < kRows; k++) total += values[k * width + q] * own[k];
+    result[quads[q]] += total;
+  }
+}
+
+}  // namespace
+
+TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> rows,
+                     const Layout& layout, Arena& arena)
+    : row_count_(static_cast<int>(rows.size())), vector_quads_(layout.quads) {
+  Block *const blocks = arena.array<Block>(rows.size()), *end = blocks;
+  ArenaList<QuadSource> sources(arena, 2 * rows.size() + 32);
+  size_t value_count = 0, widest = 0;
+  for (int i = 0; i < row_count_; i += end++->rows) {
+    const JacobianRow lead(m, d, rows[i]);
+    sources.reserve(sources.size() + lead.size);
+    *end = {i, countSharing(d, rows, i), listSources(lead, layout, sources.end())};
+    sources.resize(sources.size() + end->width);
+    value_count += static_cast<size_t>(end->rows) * end->width;
+    widest = std::max<size_t>(widest, end->width);
+  }
+  blocks_ = {blocks, end};
+
+  const size_t spare = (kQuad - 1) * widest;
+  int* quads = arena.array<int>(sources.size() + spare);
+  Quad* values = arena.array<Quad>(value_count + spare);
+  const QuadSource* source = sources.begin();
+  for (Block& block : std::span(blocks, end)) {
+    const int* address = d.efc_J_rowadr + rows[block.first_row];
+    const long stride = address[block.rows > 1] - address[0];
+    block.quads = quads;
+    block.values = values;
+    for (int q : upTo(block.width)) {
+      *quads++ = source->quad;
+      gather(*source++, d.efc_J + *address, stride, block.rows, block.width, values + q);
+    }
+    values += static_cast<size_t>(block.rows) * block.width;
+  }
+  for (size_t i = 0; i < spare; i++) {
+    quads[i] = 0;
+    values[i] = Quad{};
+  }
+
+  for (int alike = 0, width = 0; end-- != blocks; width = end->width) {
+    end->alike = alike = end->rows > 1 ? 0 : end->width == width ? alike + 1 : 1;
+  }
+}
+
+void TiledRows::multiply(const Quad* x, double* rows) const {
+  for (auto block = blocks_.begin(); block != blocks_.end(); block += std::max(block->alike, 1)) {
+    withWidth(block->width, [&](auto width) {
+      double* out = rows + block->first_row;
+      if (block->alike > 1) {
+        multiplyRows(block->quads, width, block->values, width, block->alike, x, out);
+      } else {
+        constexpr std::integral_constant<long, 0> kShared;
+        multiplyRows(block->quads, kShared, block->values, width, block->rows, x, out);
+      }
+    });
+  }
+  storeQuad(rows + row_count_, Quad{});
+}
+
+void TiledRows::multiplyTransposed(const double* rows, Quad* result) const {
+  std::fill_n(result, vector_quads_, Quad{});
+  for (auto block = blocks_.begin(); block != blocks_.end(); block += std::max(block->alike, 1)) {
+    withWidth(block->width, [&](auto width) {
+      const int* quads = block->quads;
+      const Quad* values = block->values;
+      const double* factors = rows + block->first_row;
+      if (block->alike > 0) {
+        for (long i : upTo(block->alike)) {
+          addRows<1>(quads + i * width, values + i * width, width, factors + i, result);
+        }
+        return;
+      }
+      int left = block->rows;
+      for (; left >= 4; left -= 4, factors += 4, values += 4 * width) {
+        addRows<4>(quads, values, width, factors, result);
+      }
+      if (left == 0) return;
+      if (left == 3) return addRows<3>(quads, values, width, factors, result);
+      if (left == 2) return addRows<2>(quads, values, width, factors, result);
+      addRows<1>(quads, values, width, factors, result);
+    });
+  }
+}
+
+}  // namespace supple

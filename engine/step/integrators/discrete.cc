@@ -1,0 +1,187 @@
+#include "engine/step/integrators/discrete.h"
+
+#include <numeric>
+
+#include "engine/constraint/islands/tree_sets.h"
+#include "engine/constraint/rows.h"
+#include "engine/data/flex_mesh.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/solver/primal.h"
+#include "engine/solver/solver.h"
+#include "engine/step/integrators/servos.h"
+
+namespace supple {
+namespace {
+
+// A stable counting sort. Gives the items of each label.
+template <class Item, class LabelOf>
+std::span<Item>* sortByLabel(std::span<const Item> items, int labels, LabelOf label_of,
+                             Arena& arena) {
+  auto* groups = arena.array<std::span<Item>>(labels);
+  int* counts = arena.filled<int>(labels);
+  for (const Item& item : items) counts[label_of(item)]++;
+  Item* next = arena.array<Item>(items.size());
+  for (int label : upTo(labels)) {
+    groups[label] = {next, next + counts[label]};
+    next += std::exchange(counts[label], 0);
+  }
+  for (const Item& item : items) {
+    const int label = label_of(item);
+    groups[label][counts[label]++] = item;
+  }
+  return groups;
+}
+
+// The sets of trees that rows or stiffness join. Those with rows come first.
+struct CoupledTrees {
+  CoupledTrees(const Model& m, const WorldData& d, std::span<const MetricEntry> entries,
+               Arena& arena) {
+    TreeSets sets(arena.filled<int>(m.ntree, -1));
+    for (int tree : upTo(d.nefc > 0 ? m.ntree : 0)) {
+      if (d.nisland == 0) {
+        sets.join(0, tree);
+      } else if (const int island = d.tree_island[tree]; island >= 0) {
+        sets.join(d.map_itree2tree[d.island_itreeadr[island]], tree);
+      }
+    }
+    for (const MetricEntry& entry : entries) {
+      sets.join(m.dof_treeid[entry.row], m.dof_treeid[entry.column]);
+    }
+
+    int count = 0;
+    int* labels = arena.filled<int>(m.ntree, -1);
+    const auto ofTree = [&](int tree) {
+      int& label = labels[sets.find(tree)];
+      return label < 0 ? label = count++ : label;
+    };
+    const auto ofRow = [&](int row) {
+      return ofTree(m.dof_treeid[JacobianRow(m, d, row).columns[0]]);
+    };
+    const auto ofEntry = [&](const MetricEntry& entry) { return ofTree(m.dof_treeid[entry.row]); };
+
+    const long most = std::max<long>(m.ntree, d.nefc);
+    int* ids = arena.array<int>(most);
+    std::iota(ids, ids + most, 0);
+    const int room = static_cast<int>(m.ntree);
+    const auto* rows = sortByLabel<int>({ids, ids + d.nefc}, room, ofRow, arena);
+    const int with_rows = count;
+    const auto* stiffness = sortByLabel(entries, room, ofEntry, arena);
+    const auto* trees = sortByLabel<int>({ids, ids + m.ntree}, room, ofTree, arena);
+
+    auto* islands = arena.array<Island>(count);
+    for (int i : upTo(count)) islands[i] = {i, trees[i], rows[i], stiffness[i]};
+    all = {islands, islands + count};
+    constrained = all.first(with_rows);
+  }
+
+  std::span<const Island> all, constrained;
+};
+
+void solveSmooth(const Model& m, WorldData& d, const Stiffness& stiffness,
+                 std::span<const Island> islands) {
+  if (!d.efm_c) d.efm_c = workspace(d).rows.array<double>(m.nv);
+  std::copy_n(stiffness.shift, m.nv, d.efm_c);
+  zeroSleepingDofs(m, d, d.efm_c);
+  for (int i : upTo(m.nv)) d.qacc_smooth[i] = d.qfrc_smooth[i] + d.efm_c[i];
+  for (const Island& island : islands) {
+    if (!island.stiffness.empty()) {
+      solveInMetric(m, d, island, d.qacc_smooth);
+      continue;
+    }
+    for (int tree : island.trees) {
+      if (treeAsleep(d, tree)) continue;
+      solveTree(m, d.qLD, d.qLDiagInv, d.qacc_smooth, m.tree_dofadr[tree], m.tree_dofnum[tree]);
+    }
+  }
+}
+
+// All but the servos.
+Stiffness gatherStiffness(const Model& m, WorldData& d, Scratch& scratch) {
+  Stiffness stiffness(m, d, scratch.arena());
+  addPassiveStiffness(m, d, scratch.arena(), stiffness);
+  addGeometricStiffness(m, d, scratch, stiffness);
+  return stiffness;
+}
+
+// A servo at its limit has no stiffness, and which ones are depends on the solution. The first
+// guess is nearly always right.
+void solve(const Model& m, WorldData& d, bool with_constraints) {
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  Stiffness stiffness = gatherStiffness(m, d, scratch);
+  Servos servos(m, d, arena);
+  const size_t fixed_entries = stiffness.entries.size();
+  const double* fixed_shift = scratch.copy(stiffness.shift, m.nv);
+
+  constexpr int kPassesThatRelease = 32;  // after these, servos only saturate, so the loop ends
+  for (int pass = 0;; pass++) {
+    servos.addTo(stiffness);
+    const Scratch of_pass(arena);
+    const CoupledTrees islands(m, d, stiffness.entries, arena);
+    solveSmooth(m, d, stiffness, islands.all);
+    if (with_constraints) solveConstraints(m, d, islands.constrained);
+    if (!servos.revise(with_constraints ? d.qacc : d.qacc_smooth, pass < kPassesThatRelease))
+      return;
+    stiffness.entries.resize(fixed_entries);
+    std::copy_n(fixed_shift, m.nv, stiffness.shift);
+  }
+}
+
+// The rows of one equality, from `first` on. Gives how many there are.
+int keepEquality(const Model& m, WorldData& d, int first) {
+  const int e = d.efc_id[first];
+  int row = first;
+  if (m.eq_type[e] == mjEQ_FLEX) {
+    for (int edge : FlexMesh(m, m.eq_obj1id[e]).edges()) {
+      if (m.flexedge_J_rownnz[edge] > 0) d.flexedge_warmstart[edge] += d.efc_force[row++];
+    }
+    return row - first;
+  }
+  if (!isFlexEquality(m.eq_type[e])) {
+    std::copy_n(d.efc_force + first, blockSize(d, first), d.eq_warmstart[e].begin());
+  }
+  return blockSize(d, first);
+}
+
+}  // namespace
+
+void solveDiscreteSmooth(const Model& m, WorldData& d) { solve(m, d, false); }
+
+void solveDiscrete(const Model& m, WorldData& d) {
+  if (m.opt.noslip_iterations > 0) {
+    fail("noslip_iterations must be 0 with the discrete integrator; the flag hard stops slip");
+  }
+  solve(m, d, true);
+}
+
+void addDiscreteForce(const Model& m, WorldData& d, double* force) {
+  Scratch scratch(d);
+  Stiffness stiffness = gatherStiffness(m, d, scratch);
+  Servos servos(m, d, scratch.arena());
+  while (servos.revise(d.qacc, true)) continue;
+  servos.addTo(stiffness);
+  zeroSleepingDofs(m, d, stiffness.shift);
+  for (int i : upTo(m.nv)) force[i] -= stiffness.shift[i];
+  for (const auto [i, j, value] : stiffness.entries) {
+    force[i] += value * d.qacc[j];
+    if (i != j) force[j] += value * d.qacc[i];
+  }
+}
+
+void keepMultipliers(const Model& m, WorldData& d) {
+  std::fill_n(d.eq_warmstart, m.neq, std::array<double, 6>{});
+  std::fill_n(d.ten_warmstart, m.ntendon, 0.0);
+  std::fill_n(d.flexedge_warmstart, m.nflexedge, 0.0);
+  for (int r = 0; r < d.ne;) r += keepEquality(m, d, r);
+  for (int r : run(d.ne, d.nf + d.nl)) {
+    if (d.efc_type[r] != mjCNSTR_LIMIT_TENDON && d.efc_type[r] != mjCNSTR_FRICTION_TENDON) continue;
+    // The row is the tendon's or, at the upper limit, its negative.
+    const JacobianRow row(m, d, r);
+    const SparseRow<double> gradient = tendonRow(m, d, d.efc_id[r]);
+    double alignment = 0;
+    for (int k : upTo(row.size)) alignment += row[k] * gradient.values[k];
+    d.ten_warmstart[d.efc_id[r]] += alignment < 0 ? -d.efc_force[r] : d.efc_force[r];
+  }
+}
+
+}  // namespace supple

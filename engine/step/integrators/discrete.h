@@ -1,0 +1,24 @@
+// The discrete integrator. Backward Euler on a force with stiffness K and damping D gives
+//   (M + h D + h^2 K) a = force - h K v + constraint forces,
+// so the solver works in that metric, and qacc is the step's own acceleration.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+inline bool isDiscrete(const Model& m) { return m.opt.integrator == mjINT_DISCRETE; }
+
+// qacc_smooth, from qfrc_smooth.
+void solveDiscreteSmooth(const Model& m, WorldData& d);
+
+// The same, and then all that solveConstraints gives.
+void solveDiscrete(const Model& m, WorldData& d);
+
+// Adds the force that the step needs for qacc, beyond M qacc.
+void addDiscreteForce(const Model& m, WorldData& d, double* force);
+
+// Fills eq_warmstart, ten_warmstart and flexedge_warmstart from efc_force.
+void keepMultipliers(const Model& m, WorldData& d);
+
+}  // namespace supple

@@ -1,0 +1,122 @@
+#include "engine/step/integrators/integrate.h"
+
+#include "engine/actuator/actuation.h"
+#include "engine/data/plugins.h"
+#include "engine/data/workspace.h"
+#include "engine/dynamics/tree/body_run.h"
+#include "engine/math/scalar/pack.h"
+#include "engine/step/integrators/implicit.h"
+
+namespace supple {
+namespace {
+
+template <Scalar T>
+void moveJoints(const Model& m, Counter<1> joints, T* positions, const T* velocity,
+                double duration) {
+  for (int j : joints) {
+    T* q = positions + m.jnt_qposadr[j];
+    const T* rates = velocity + m.jnt_dofadr[j];
+    const int type = m.jnt_type[j];
+    if (type >= mjJNT_SLIDE) {
+      *q += duration * *rates;
+      continue;
+    }
+    for (int k = 0; k < 3 && type == mjJNT_FREE; k++) *q++ += duration * *rates++;
+    (normalized(Quat<T>::load(q)) * fromRotationVector(Vec3<T>::load(rates) * duration)).store(q);
+  }
+}
+
+// Even the rounding of a quaternion would wake a sleeping tree.
+template <Scalar T>
+void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, double duration) {
+  forEachAwakeStretch(m, d, BodyRun::all(m), [&](const BodyRun& awake) {
+    moveJoints(m, awake.joints(m), d.qpos, velocity, duration);
+  });
+}
+
+// `velocity` may be qvel, which is updated first.
+template <Scalar T>
+void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration,
+             const T* velocity) {
+  advanceActivations(m, d, act_rate);
+  for (int i : upTo(m.nv)) d.qvel[i] += m.opt.timestep * acceleration[i];
+  zeroSleepingDofs(m, d, d.qvel);
+  moveAwakeJoints(m, d, velocity, m.opt.timestep);
+  d.time += m.opt.timestep;
+  if constexpr (kOneWorld<T>) {
+    if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
+  }
+  std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
+}
+
+// A stage's orientation is the start's times exp(turn). The rate of `turn` is not the angular
+// velocity w but w + turn x w / 2 + turn x (turn x w) / 12 + ..., and RK4 needs those terms to be
+// of fourth order (Munthe-Kaas 1998). `rates` holds the last stage's, and gets this one's.
+template <Scalar T>
+void positionRates(const Model& m, const Data<T>& d, double elapsed, T* rates, T* spare) {
+  std::copy_n(rates, m.nv, spare);
+  std::copy_n(d.qvel, m.nv, rates);
+  if (emulates312(m)) return;
+  forEachQuaternion(m, [&](int, int dof) {
+    const Vec3<T> turn = Vec3<T>::load(spare + dof) * elapsed, spin = Vec3<T>::load(d.qvel + dof);
+    const Vec3<T> commutator = cross(turn, spin);
+    (spin + commutator * 0.5 + cross(turn, commutator) * (1.0 / 12)).store(rates + dof);
+  });
+}
+
+}  // namespace
+
+void integratePositions(const Model& m, double* positions, const double* velocity,
+                        double duration) {
+  moveJoints(m, upTo(m.njnt), positions, velocity, duration);
+}
+
+template <Scalar T>
+void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+  Scratch scratch(d);
+  T* acceleration = scratch.array<T>(m.nv);
+  discreteAcceleration(m, d, scheme, acceleration);
+  advance(m, d, d.act_dot, acceleration, d.qvel);
+}
+SUPPLE_INSTANTIATE(integrateOnce);
+
+void integrateSolved(const Model& m, WorldData& d) { advance(m, d, d.act_dot, d.qacc, d.qvel); }
+
+template <Scalar T>
+void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&)) {
+  constexpr double kTimes[] = {0, 0.5, 0.5, 1}, kWeights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+  Scratch scratch(d);
+  const T start_time = d.time;
+  const T *qpos = scratch.copy(d.qpos, m.nq), *qvel = scratch.copy(d.qvel, m.nv);
+  const T* act = scratch.copy(d.act, m.na);
+  T *rates = scratch.copy(d.qvel, m.nv), *spare = scratch.array<T>(m.nv);
+  T *mean_velocity = scratch.filled<T>(m.nv), *mean_acceleration = scratch.filled<T>(m.nv);
+  T* mean_act_rate = scratch.filled<T>(m.na);
+
+  const auto moveFromStart = [&](double elapsed) {
+    d.time = start_time + elapsed;
+    std::copy_n(qpos, m.nq, d.qpos);
+    if (elapsed != 0) moveAwakeJoints(m, d, rates, elapsed);
+    for (int i : upTo(m.nv)) d.qvel[i] = qvel[i] + elapsed * d.qacc[i];
+    for (int i : upTo(m.na)) d.act[i] = act[i] + elapsed * d.act_dot[i];
+  };
+  for (int stage : upTo(4)) {
+    if (stage > 0) {
+      const double elapsed = kTimes[stage] * m.opt.timestep;
+      moveFromStart(elapsed);
+      positionRates(m, d, elapsed, rates, spare);
+      std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
+      forward(m, d);
+    }
+    for (int i : upTo(m.nv)) {
+      mean_velocity[i] += kWeights[stage] * rates[i];
+      mean_acceleration[i] += kWeights[stage] * d.qacc[i];
+    }
+    for (int i : upTo(m.na)) mean_act_rate[i] += kWeights[stage] * d.act_dot[i];
+  }
+  moveFromStart(0);
+  advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
+}
+SUPPLE_INSTANTIATE(rungeKutta);
+
+}  // namespace supple

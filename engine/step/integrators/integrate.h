@@ -1,0 +1,40 @@
+// Advancing the state, after forward dynamics.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// Moves positions at a constant velocity. Angular velocities are in the moving frame.
+void integratePositions(const Model& m, double* positions, const double* velocity, double duration);
+
+// By any scheme but RK4.
+template <Scalar T>
+void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme);
+
+// With qacc as it is.
+void integrateSolved(const Model& m, WorldData& d);
+
+// `forward` computes qacc and act_dot for the three further stages.
+template <Scalar T>
+void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&));
+
+// Calls visit(index in qpos, index in qvel) for each quaternion.
+template <class Visit>
+void forEachQuaternion(const Model& m, Visit visit) {
+  for (int j : upTo(m.njnt)) {
+    const int skip = m.jnt_type[j] == mjJNT_FREE ? 3 : 0;
+    if (skip || m.jnt_type[j] == mjJNT_BALL) visit(m.jnt_qposadr[j] + skip, m.jnt_dofadr[j] + skip);
+  }
+}
+
+// Calls visit(index in qpos, index in qvel) for each coordinate that is not part of a quaternion.
+template <class Visit>
+void forEachPlainCoordinate(const Model& m, Visit visit) {
+  for (int j : upTo(m.njnt)) {
+    const int count = m.jnt_type[j] == mjJNT_FREE ? 3 : m.jnt_type[j] != mjJNT_BALL;
+    for (int k : upTo(count)) visit(m.jnt_qposadr[j] + k, m.jnt_dofadr[j] + k);
+  }
+}
+
+}  // namespace supple

@@ -1,0 +1,113 @@
+#include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/tree/bias_force.h"
+#include "engine/flex/kinematics.h"
+#include "engine/flex/metric.h"
+#include "engine/flex/passive.h"
+#include "engine/step/integrators/implicit.h"
+#include "engine/step/integrators/servos.h"
+
+namespace supple {
+namespace {
+
+void addSprings(const Model& m, const WorldData& d, Stiffness& stiffness) {
+  forEachJointSpring(
+      m, d,
+      [&](const Polynomial& spring, int dof, double x) {
+        stiffness.add(rowOfDof(dof), spring.springSlope(x), 0);
+      },
+      [&](const Polynomial& spring, int first, const Vec3d& x) {
+        const double distance = max(norm(x), mjMINVAL);
+        const double steepest =
+            max(spring.springSlope(distance), spring.spring(distance) / distance);
+        for (int dof : run(first, 3)) stiffness.add(rowOfDof(dof), steepest, 0);
+      });
+  forEachTendonSpring(m, d, [&](const Polynomial& spring, int t, double x) {
+    if (canGoSlack(m, t)) return;
+    stiffness.add(tendonRow(m, d, t), spring.springSlope(x), 0);
+  });
+}
+
+void addDampers(const Model& m, const WorldData& d, Stiffness& stiffness) {
+  for (int i : upTo(m.nv)) stiffness.add(rowOfDof(i), 0, dofDamping(m, i).damperSlope(d.qvel[i]));
+  for (int t : upTo(m.ntendon)) {
+    stiffness.add(tendonRow(m, d, t), 0, tendonDamping(m, t).damperSlope(d.ten_velocity[t]));
+  }
+}
+
+void addDrag(const Model& m, WorldData& d, Stiffness& stiffness) {
+  std::fill_n(d.qDeriv, m.nD, 0.0);
+  addFluidDerivative(m, d);
+  for (int i : upTo(m.nv)) {
+    for (int j = i; j >= 0; j = m.dof_parentid[j]) {
+      const double slope = 0.5 * (d.qDeriv[entryBelow(m, i, j)] + d.qDeriv[entryAbove(m, i, j)]);
+      stiffness.add(i, j, 0, -slope);
+    }
+  }
+}
+
+void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, Stiffness& stiffness) {
+  const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
+  const double damper = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_edgedamping[mesh.id];
+  if (!mesh.hasFreeVertices()) return;
+  for (int e : mesh.edges()) stiffness.add(edgeRow(m, d, e), spring, damper);
+}
+
+// Carries the stiffness between the points of a flex over to the dofs that move them.
+void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part, Arena& arena,
+                   Stiffness& stiffness) {
+  struct Column {
+    Quad velocity;
+    int dof;
+  };
+  const FlexMesh mesh(m, part.flex);
+  ArenaList<Column> columns(arena, 3L * mesh.pointCount());
+  int* starts = arena.filled<int>(mesh.pointCount() + 1);
+  for (int p : mesh.points()) {
+    forEachPointColumn(m, d, mesh.bodies[p], mesh.position(d, p), [&](int dof, const Vec3d& rate) {
+      columns.push({toQuad(rate), dof});
+    });
+    starts[p + 1] = static_cast<int>(columns.size());
+  }
+  const auto columnsOf = [&](int point) {
+    return std::span(columns.begin() + starts[point], columns.begin() + starts[point + 1]);
+  };
+
+  const double elastic = disabled(m, mjDSBL_SPRING) ? 0 : 1;
+  const double viscous = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_damping[mesh.id];
+  const auto addAll = [&](const Stencil& stencil, const auto* blocks) {
+    for (int p : mesh.points()) {
+      for (int k = stencil.starts[p]; k < stencil.starts[p + 1]; k++) {
+        for (const Column& right : columnsOf(p)) {
+          const Quad force = blocks[k] * right.velocity;
+          for (const Column& left : columnsOf(stencil.columns[k])) {
+            if (left.dof < right.dof) continue;
+            const double entry = sum(left.velocity * force);
+            stiffness.add(left.dof, right.dof, elastic * entry, viscous * entry);
+          }
+        }
+      }
+    }
+  };
+  if (part.stretch) addAll(part.stencils->stretch, part.stretch);
+  if (part.bending) addAll(part.stencils->bending, part.bending);
+}
+
+}  // namespace
+
+void addPassiveStiffness(const Model& m, WorldData& d, Arena& arena, Stiffness& stiffness) {
+  if (!disabled(m, mjDSBL_SPRING)) addSprings(m, d, stiffness);
+  if (!disabled(m, mjDSBL_DAMPER)) addDampers(m, d, stiffness);
+  if (hasFluid(m)) addDrag(m, d, stiffness);
+  addGyroscopicChange(m, d, stiffness.shift);
+  for (int f : upTo(m.nflex)) addEdges(m, d, FlexMesh(m, f), stiffness);
+  if (!integratesElasticity(m)) return;
+
+  const Metric metric(m, d, arena);
+  for (const Metric::Part& part : metric.parts) addElasticity(m, d, part, arena, stiffness);
+  if (disabled(m, mjDSBL_SPRING)) return;
+  for (const ContactSpring& spring : contactSprings(m, d, arena)) {
+    stiffness.add(spring.row, spring.stiffness, 0);
+  }
+}
+
+}  // namespace supple
