@@ -42,7 +42,7 @@ target_link_libraries(supple_settings INTERFACE fmt::fmt)
 # Most of the time of a compile would go to parsing the libraries' headers. More can follow `target`.
 function(supple_precompile target)
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
-    <numeric> <optional> <span> <string> <unordered_map> <vector> <fmt/core.h> ${ARGN})
+    <numeric> <optional> <span> <string> <unordered_map> <vector> <fmt/format.h> ${ARGN})
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
 

@@ -1,5 +1,5 @@
 find_package(GTest)
-find_package(Eigen3 3.3 NO_MODULE)
+find_package(Eigen3 NO_MODULE)
 if(NOT GTest_FOUND OR NOT Eigen3_FOUND)
   message(STATUS "The tests need GoogleTest and Eigen, and are left out")
   return()

@@ -1,5 +1,5 @@
 // compile MODEL [OUTPUT]: checks a model, or converts it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <supple/supple.h>
 
 #include <CLI/App.hpp>

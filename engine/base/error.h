@@ -1,7 +1,7 @@
 // Errors are thrown inside the library. The C shims and the Python bindings catch them.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 #include <string>

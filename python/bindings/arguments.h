@@ -1,7 +1,7 @@
 // An array argument of a C function, borrowed from Python for the length of the call.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string_view>
 

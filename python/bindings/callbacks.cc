@@ -1,6 +1,6 @@
 // set_mjcb_control and its like. A hook is a Python callable, or a ctypes function, which is then
 // called directly. An exception in it passes through the engine to the caller.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "python/bindings/module.h"
 

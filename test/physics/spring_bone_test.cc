@@ -1,5 +1,5 @@
 // Spring bones against closed forms, and their promise to leave the host alone.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numbers>
 

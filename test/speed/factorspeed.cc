@@ -1,5 +1,5 @@
 // Times our 3x3-block Cholesky against CHOLMOD's, in turn, on the matrices of square cloths.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ctime>
 

@@ -1,5 +1,5 @@
 // testspeed MODEL: how fast a model steps, and where the time goes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>

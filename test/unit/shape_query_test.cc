@@ -1,5 +1,5 @@
 // The API's distance fields, and its bound on contacts.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "test/simulation.h"
 

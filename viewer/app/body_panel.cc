@@ -1,5 +1,5 @@
 // The tree of bodies, and the properties of the selected one.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

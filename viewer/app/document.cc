@@ -1,6 +1,6 @@
 #include "viewer/app/document.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/base/range.h"
 

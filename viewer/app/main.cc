@@ -1,5 +1,5 @@
 // simulate [MODEL]: the interactive viewer.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 

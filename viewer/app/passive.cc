@@ -1,6 +1,6 @@
 #include "viewer/app/passive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

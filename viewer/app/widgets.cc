@@ -1,6 +1,6 @@
 #include "viewer/app/widgets.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

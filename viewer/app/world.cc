@@ -1,6 +1,6 @@
 #include "viewer/app/world.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 #include <stdexcept>

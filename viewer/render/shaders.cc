@@ -1,6 +1,6 @@
 #include "viewer/render/shaders.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace supple::viewer {
 namespace {

@@ -1,5 +1,5 @@
 // Decorations for contacts, applied forces and the mouse's pull.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "generated/api.h"
 #include "viewer/scene/builder.h"

@@ -1,5 +1,5 @@
 // Dense matrices. A result must not be one of the inputs, except in mju_symmetrize.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Core>
 #include <Eigen/Eigenvalues>

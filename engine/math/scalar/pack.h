@@ -28,9 +28,13 @@ class PackOf {
       return load(set) > 0.0;
     }
     unsigned bits() const {
+#if XSIMD_VERSION_MAJOR >= 9
+      return static_cast<unsigned>(lanes.mask());
+#else
       Real powers[kLanes];
       for (int i = 0; i < kLanes; i++) powers[i] = static_cast<Real>(1 << i);
       return static_cast<unsigned>(xsimd::hadd(choose(*this, load(powers), 0.0).lanes_));
+#endif
     }
 
     friend Mask operator&&(Mask a, Mask b) { return {a.lanes && b.lanes}; }
