@@ -18,7 +18,7 @@ add_dependencies(supple_settings supple_generated)
 
 # Compiled once, for any CPU.
 file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch/*.cc
-  api/utilities/*.cc)
+  api/utilities/*.cc math/linear/symmetric_eigen.cc)
 add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} ${CAMD_LIBRARY} Threads::Threads PRIVATE Eigen3::Eigen)
@@ -43,6 +43,7 @@ set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx5
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
   constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc lanes/*.cc)
+list(REMOVE_ITEM kernel_sources ${shared_sources})
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)
 

@@ -11,7 +11,6 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/pack.h"
-#include "generated/api.h"
 
 namespace supple {
 namespace {

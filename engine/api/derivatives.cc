@@ -46,7 +46,7 @@ void stepInLanes(const Model& m, WorldData& d, std::span<double> states, double*
   mjModel exact = *raw(m);
   exact.opt.tolerance = 0;  // what the solver leaves would be divided by eps
   mjData* const lent = raw(d);
-  const auto count = states.size() / api::mj_stateSize(&exact, mjSTATE_INTEGRATION);
+  const auto count = states.size() / stateSize(exact, mjSTATE_INTEGRATION);
   Batch batch(exact, static_cast<int>(count), {}, {&lent, 1});
   std::ranges::copy(states, batch.stateOf(0));
   std::array<mjWarningStat, mjNWARNING> warnings = std::to_array(d.warning);

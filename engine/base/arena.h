@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -66,6 +67,10 @@ class Arena {
   size_t peak() const { return std::max(peak_, top_.used); }
 
  private:
+  friend class Scratch;
+  template <class T>
+  friend class ArenaList;
+
   struct Free {
     void operator()(std::byte* memory) const { std::free(memory); }
   };
@@ -79,6 +84,7 @@ class Arena {
   Mark top_;
   Mark start_;  // of the first chunk, once it has been entered
   size_t peak_ = 0;
+  [[maybe_unused]] int open_scratches_ = 0;  // counted only for assertions
   size_t first_chunk_;
   std::vector<Chunk> chunks_;
 };
@@ -93,6 +99,7 @@ class ArenaList {
   void reserve(size_t count) {
     if (count <= capacity_) [[likely]]
       return;
+    assert(depth_ == arena_.open_scratches_ && "an inner Scratch would give the new space back");
     capacity_ = 2 * count;
     T* larger = arena_.array<T>(capacity_);
     std::copy_n(items_, size_, larger);
@@ -111,13 +118,19 @@ class ArenaList {
   size_t size() const { return size_; }
   T* begin() const { return items_; }
   T* end() const { return items_ + size_; }
-  T& operator[](size_t i) const { return items_[i]; }
+  T& operator[](size_t i) const {
+    assert(i < size_);
+    return items_[i];
+  }
 
  private:
   Arena& arena_;
   T* items_;
   size_t capacity_;
   size_t size_ = 0;
+#ifndef NDEBUG
+  int depth_ = arena_.open_scratches_;
+#endif
 };
 
 }  // namespace supple

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <span>
 
@@ -9,11 +10,15 @@
 
 namespace supple {
 
-// Stable. Keys lie in [0, bins). Gives where the items of each key end in `sorted`.
+// Stable. Gives where the items of each key end in `sorted`.
 template <class T, class Key>
 const int* countingSort(std::span<const T> items, T* sorted, long bins, Key key, Arena& arena) {
   int* next = arena.filled<int>(bins + 1);
-  for (const T& item : items) next[key(item) + 1]++;
+  for (const T& item : items) {
+    const long bin = key(item);
+    assert(bin >= 0 && bin < bins);
+    next[bin + 1]++;
+  }
   std::inclusive_scan(next, next + bins, next);
   for (const T& item : items) sorted[next[key(item)]++] = item;
   return next;

@@ -9,6 +9,7 @@
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/plugin/builtin.h"
+#include "generated/api.h"
 
 namespace supple {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "engine/base/range.h"
-#include "generated/api.h"
+#include "engine/data/state.h"
 
 namespace supple {
 
@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, mjNSTATE> kStateFields = {
 class StateRow {
  public:
   explicit StateRow(const mjModel& m) {
-    for (int i : upTo(mjNSTATE)) starts_[i + 1] = starts_[i] + api::mj_stateSize(&m, 1 << i);
+    for (int i : upTo(mjNSTATE)) starts_[i + 1] = starts_[i] + stateSize(m, 1 << i);
   }
 
   int size() const { return starts_.back(); }

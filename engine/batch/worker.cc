@@ -1,6 +1,7 @@
 #include "engine/batch/worker.h"
 
 #include "engine/base/error.h"
+#include "generated/api.h"
 
 namespace supple {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/batch/plan.h"
+#include "generated/api.h"
 
 namespace supple {
 namespace {

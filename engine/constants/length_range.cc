@@ -1,10 +1,10 @@
 // An actuator's reach is found by pushing along it, each way, in a heavily damped simulation.
 #include "engine/constants/constants.h"
+#include "engine/data/state.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/step/pipeline.h"
-#include "generated/api.h"
 
 namespace supple {
 namespace {
@@ -26,7 +26,7 @@ const std::array<double, 2>* limitOfTarget(const Model& m, int actuator) {
 // The least and greatest length over the final interval.
 std::array<double, 2> settle(const Model& m, WorldData& d, int output, double direction,
                              const mjLROpt& options) {
-  api::mj_resetData(raw(m), raw(d));
+  resetData(*raw(m), *raw(d));
   Scratch scratch(d);
   auto* zeros = scratch.filled<double>(m.nv);
   const double decay = std::exp(-m.opt.timestep / max(options.timeconst, 0.01));

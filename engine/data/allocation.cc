@@ -3,6 +3,7 @@
 #include "engine/data/field.h"
 #include "engine/data/parallel.h"
 #include "engine/data/plugins.h"
+#include "engine/data/state.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -126,11 +127,15 @@ mjModel* api::mj_copyModel(mjModel* dest, const mjModel* src) {
 
 void api::mj_deleteModel(mjModel* m) { ModelPtr{m}.reset(); }
 
+DataPtr makeData(const mjModel& m) {
+  DataPtr d = allocateData(m);
+  resetData(m, *d);
+  return d;
+}
+
 mjData* api::mj_makeData(const mjModel* m) {
   view(m);
-  DataPtr d = allocateData(*m);
-  api::mj_resetData(m, d.get());
-  return d.release();
+  return makeData(*m).release();
 }
 
 mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {

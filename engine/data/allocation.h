@@ -17,6 +17,9 @@ using DataPtr = std::unique_ptr<mjData, Deleter>;
 // A model with the counts and settings of `header`, and zeroed arrays.
 ModelPtr allocateModel(const mjModel& header);
 
+// In the model's initial state.
+DataPtr makeData(const mjModel& m);
+
 // Zeroes every array and counter, keeping the memory.
 void clearData(mjData& d);
 

@@ -1,4 +1,5 @@
-// Resetting, saving and restoring the state.
+#include "engine/data/state.h"
+
 #include <algorithm>
 #include <bit>
 #include <span>
@@ -78,23 +79,59 @@ void forEachKeyArray(const mjModel* m, const mjData* d, int key, Visit visit) {
 
 }  // namespace
 
+void resetData(const mjModel& m, mjData& d) {
+  clearData(d);
+  std::copy_n(m.qpos0, m.nq, d.qpos);
+  std::copy_n(m.eq_active0, m.neq, d.eq_active);
+  for (long b : upTo(m.nbody)) {
+    const long mocap = m.body_mocapid[b];
+    if (mocap < 0) continue;
+    std::copy_n(m.body_pos + 3 * b, 3, d.mocap_pos + 3 * mocap);
+    std::copy_n(m.body_quat + 4 * b, 4, d.mocap_quat + 4 * mocap);
+  }
+  api::mj_resetCtrl(&m, &d);
+  resetHistories(view(&m), view(&d));
+  wakeAll(view(&m), view(&d));
+  resetPlugins(m, d);
+  startAsleep(view(&m), view(&d));
+}
+
+int stateSize(const mjModel& m, int signature) {
+  mjtSize total = 0;
+  forEachPart(&m, signature, [&](int, const StatePart&, mjtSize size) { total += size; });
+  return static_cast<int>(total);
+}
+
+void getState(const mjModel& m, const mjData& d, mjtNum* state, int signature) {
+  forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
+    if (bit == mjSTATE_EQ_ACTIVE) {
+      std::copy_n(d.eq_active, size, state);
+    } else if (&part == &kKeptForces) {
+      getKeptState(view(&m), view(&d), state);
+    } else {
+      std::copy_n(bit == mjSTATE_TIME ? &d.time : d.*part.array, size, state);
+    }
+    state += size;
+  });
+}
+
+void setState(const mjModel& m, mjData& d, const mjtNum* state, int signature) {
+  forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
+    if (bit == mjSTATE_EQ_ACTIVE) {
+      std::transform(state, state + size, d.eq_active, [](mjtNum x) { return x != 0; });
+    } else if (&part == &kKeptForces) {
+      setKeptState(view(&m), view(&d), state);
+    } else {
+      std::copy_n(state, size, bit == mjSTATE_TIME ? &d.time : d.*part.array);
+    }
+    state += size;
+  });
+}
+
 void api::mj_resetData(const mjModel* m, mjData* d) {
   view(m);
   view(d);
-  clearData(*d);
-  std::copy_n(m->qpos0, m->nq, d->qpos);
-  std::copy_n(m->eq_active0, m->neq, d->eq_active);
-  for (long b : upTo(m->nbody)) {
-    const long mocap = m->body_mocapid[b];
-    if (mocap < 0) continue;
-    std::copy_n(m->body_pos + 3 * b, 3, d->mocap_pos + 3 * mocap);
-    std::copy_n(m->body_quat + 4 * b, 4, d->mocap_quat + 4 * mocap);
-  }
-  api::mj_resetCtrl(m, d);
-  resetHistories(view(m), view(d));
-  wakeAll(view(m), view(d));
-  resetPlugins(*m, *d);
-  startAsleep(view(m), view(d));
+  resetData(*m, *d);
 }
 
 void api::mj_resetDataKeyframe(const mjModel* m, mjData* d, int key) {
@@ -111,36 +148,14 @@ void api::mj_setKeyframe(mjModel* m, const mjData* d, int k) {
   forEachKeyArray(m, d, k, [](mjtNum* row, mjtNum* live, mjtSize n) { std::copy_n(live, n, row); });
 }
 
-int api::mj_stateSize(const mjModel* m, int sig) {
-  mjtSize total = 0;
-  forEachPart(m, sig, [&](int, const StatePart&, mjtSize size) { total += size; });
-  return static_cast<int>(total);
-}
+int api::mj_stateSize(const mjModel* m, int sig) { return stateSize(*m, sig); }
 
 void api::mj_getState(const mjModel* m, const mjData* d, mjtNum* state, int sig) {
-  forEachPart(m, sig, [&](int bit, const StatePart& part, mjtSize size) {
-    if (bit == mjSTATE_EQ_ACTIVE) {
-      std::copy_n(d->eq_active, size, state);
-    } else if (&part == &kKeptForces) {
-      getKeptState(view(m), view(d), state);
-    } else {
-      std::copy_n(bit == mjSTATE_TIME ? &d->time : d->*part.array, size, state);
-    }
-    state += size;
-  });
+  getState(*m, *d, state, sig);
 }
 
 void api::mj_setState(const mjModel* m, mjData* d, const mjtNum* state, int sig) {
-  forEachPart(m, sig, [&](int bit, const StatePart& part, mjtSize size) {
-    if (bit == mjSTATE_EQ_ACTIVE) {
-      std::transform(state, state + size, d->eq_active, [](mjtNum x) { return x != 0; });
-    } else if (&part == &kKeptForces) {
-      setKeptState(view(m), view(d), state);
-    } else {
-      std::copy_n(state, size, bit == mjSTATE_TIME ? &d->time : d->*part.array);
-    }
-    state += size;
-  });
+  setState(*m, *d, state, sig);
 }
 
 }  // namespace supple

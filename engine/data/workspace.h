@@ -1,6 +1,7 @@
 // The working memory behind mjData.arena.
 #pragma once
 
+#include <cassert>
 #include <memory>
 
 #include "engine/base/arena.h"
@@ -48,29 +49,44 @@ Arena& scratchArena(const Data<T>& d) {
 class Scratch {
  public:
   template <class T>
-  explicit Scratch(const Data<T>& d) : arena_(scratchArena(d)), mark_(arena_.mark()) {}
-  explicit Scratch(Arena& arena) : arena_(arena), mark_(arena.mark()) {}
+  explicit Scratch(const Data<T>& d) : Scratch(scratchArena(d)) {}
+  explicit Scratch(Arena& arena) : arena_(arena), mark_(arena.mark()) {
+#ifndef NDEBUG
+    depth_ = ++arena_.open_scratches_;
+#endif
+  }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { arena_.release(mark_); }
+  ~Scratch() {
+#ifndef NDEBUG
+    arena_.open_scratches_ = depth_ - 1;
+#endif
+    arena_.release(mark_);
+  }
 
   template <class T>
   T* array(size_t count) {
-    return arena_.array<T>(count);
+    return arena().array<T>(count);
   }
   template <class T>
   T* filled(size_t count, const T& value = {}) {
-    return arena_.filled<T>(count, value);
+    return arena().filled<T>(count, value);
   }
   template <class T>
   T* copy(const T* source, size_t count) {
-    return arena_.copy(source, count);
+    return arena().copy(source, count);
   }
-  Arena& arena() { return arena_; }
+  Arena& arena() {
+    assert(depth_ == arena_.open_scratches_ && "an inner Scratch would give this memory back");
+    return arena_;
+  }
 
  private:
   Arena& arena_;
   Arena::Mark mark_;
+#ifndef NDEBUG
+  int depth_;
+#endif
 };
 
 }  // namespace supple

@@ -2,7 +2,6 @@
 
 #include "engine/data/allocation.h"
 #include "engine/data/view.h"
-#include "generated/api.h"
 
 namespace supple::lanes {
 
@@ -12,7 +11,7 @@ class LoneWorld {
   explicit LoneWorld(const mjModel& m) : m_(m) {}
 
   WorldData& data() {
-    if (!data_) data_.reset(api::mj_makeData(&m_));
+    if (!data_) data_ = makeData(m_);
     return view(data_.get());
   }
 

@@ -1,5 +1,6 @@
 #include "engine/lanes/sensors.h"
 
+#include "engine/data/state.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/lanes/transpose.h"
 #include "engine/sensor/sensor.h"
@@ -84,7 +85,7 @@ void Sensors<T>::readEachLane(Data<T>& d, int stage, unsigned chosen,
   forEachBit(chosen, [&](int i) {
     const Model& m = view(models[i]);
     WorldData& world = lone_.data();
-    api::mj_setState(models[i], raw(world), states[i], mjSTATE_INTEGRATION);
+    setState(*models[i], *raw(world), states[i], mjSTATE_INTEGRATION);
     if (needs_forward_) {
       if (stage == mjSTAGE_ACC) scatter(d.qacc, m.nv, i, world.qacc_warmstart);
       forward(m, world, mjSTAGE_NONE, m.nplugin > 0);

@@ -5,6 +5,7 @@
 #include "engine/constraint/loose.h"
 #include "engine/data/history.h"
 #include "engine/data/sleep.h"
+#include "engine/data/state.h"
 #include "engine/data/timer.h"
 #include "engine/data/warning.h"
 #include "engine/dynamics/passive/passive.h"
@@ -19,7 +20,6 @@
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
 #include "engine/step/whole_step.h"
-#include "generated/api.h"
 
 namespace supple {
 namespace {
@@ -86,7 +86,7 @@ bool resetIfBad(const Model& m, WorldData& d, const double* values, long count,
   const int index = static_cast<int>(std::find_if(values, values + count, isBad) - values);
   warnAbout(*raw(m), *raw(d), warning, index);
   if (disabled(m, mjDSBL_AUTORESET)) return false;
-  api::mj_resetData(raw(m), raw(d));
+  resetData(*raw(m), *raw(d));
   d.warning[warning] = {index, 1};
   return true;
 }

@@ -53,6 +53,14 @@ def test_includes_point_down(root):
     assert wrong == []
 
 
+def test_kernels_do_not_call_up_into_the_api(root):
+    folders = "math dynamics collision actuator constraint flex solver sensor step constants lanes"
+    for folder in folders.split():
+        pairs = list(includes_under(root, f"engine/{folder}"))
+        assert pairs
+        assert [source for source, header in pairs if header == "generated/api.h"] == []
+
+
 def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
     shared = ("engine/math/", "engine/base/range.h", "viewer/scene/")
     # The library's own parts call the public functions in the form that throws.

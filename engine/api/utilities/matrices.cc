@@ -2,10 +2,9 @@
 #include <fmt/format.h>
 
 #include <Eigen/Core>
-#include <Eigen/Eigenvalues>
 
 #include "engine/base/range.h"
-#include "engine/math/spatial/quat.h"
+#include "engine/math/linear/symmetric_eigen.h"
 #include "generated/api.h"
 
 namespace supple::api {
@@ -61,23 +60,10 @@ void mju_sqrMatTD(mjtNum* res, const mjtNum* mat, const mjtNum* diag, int nr, in
 }
 
 int mju_eig3(mjtNum* eigval, mjtNum* eigvec, mjtNum* quat, const mjtNum* mat) {
-  // Eigen puts the least first. Negating reverses that, and leaves equal ones in their order.
-  const Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d> solver(
-      Eigen::Matrix3d(-Eigen::Matrix3d(mat)));
-  (-Vec3d::load(solver.eigenvalues().data())).store(eigval);
-  const Vec3d first = Vec3d::load(solver.eigenvectors().col(0).data());
-  const Vec3d second = Vec3d::load(solver.eigenvectors().col(1).data());
-
-  // The eigenvectors' signs are free. Take the right-handed frame that is turned least.
-  Quatd frame{};
-  for (const Vec3d& x : {first, -first}) {
-    for (const Vec3d& y : {second, -second}) {
-      const Quatd candidate = fromMatrix(Mat3d::fromColumns(x, y, cross(x, y)));
-      if (!(abs(candidate.w) <= abs(frame.w))) frame = candidate;
-    }
-  }
-  frame.store(quat);
-  frame.matrix().store(eigvec);
+  const auto [values, axes] = eigensystem(Mat3d::load(mat));
+  values.store(eigval);
+  axes.store(quat);
+  axes.matrix().store(eigvec);
   return 0;
 }
 

@@ -1,6 +1,8 @@
 // Dense systems of a handful of unknowns.
 #pragma once
 
+#include <cassert>
+
 #include "engine/base/range.h"
 #include "engine/math/scalar/scalar.h"
 
@@ -14,10 +16,13 @@ struct SmallLu {
 
   // Leaves the reciprocals of the pivots on the diagonal.
   void factor() {
+    assert(size <= kRoom);
     for (int k : upTo(size)) {
-      const T inverse = entries[k][k] = 1.0 / entries[k][k];
+      const T inverse = 1.0 / entries[k][k];
+      entries[k][k] = inverse;
       for (int i = k + 1; i < size; i++) {
-        const T ratio = entries[i][k] *= inverse;
+        const T ratio = entries[i][k] * inverse;
+        entries[i][k] = ratio;
         for (int j = k + 1; j < size; j++) entries[i][j] -= ratio * entries[k][j];
       }
     }

@@ -1,5 +1,7 @@
 #include "engine/math/linear/tile_factor.h"
 
+#include <cassert>
+
 #include "engine/base/range.h"
 
 namespace supple {
@@ -64,11 +66,13 @@ inline void TileFactor::subtractColumn(int tile) const {
 
 // Left-looking: a column is made from the matrix and the finished columns, and changes no other.
 void TileFactor::update(const TileMatrix& matrix) {
+  assert(matrix.pattern.tileCount() == pattern_.tileCount());
   for (int column : upTo(pattern_.size)) {
     if (!std::exchange(stale_[column], false)) continue;
     const int first = pattern_.starts[column], end = pattern_.starts[column + 1];
     for (int k = first; k < end; k++) {
-      Tile* target = targets_[pattern_.rows[k]] = lower_ + k;
+      Tile* target = lower_ + k;
+      targets_[pattern_.rows[k]] = target;
       for (int c = 0; c < kQuad; c++) target->columns[c] = matrix.tiles[k].columns[c];
     }
     for (int c = 0; c < kQuad; c++) {

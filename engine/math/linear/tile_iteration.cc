@@ -62,12 +62,19 @@ bool TileIteration::iterate(const Quad* right_side, double shrink, double floor,
   double error = dot(residual_, residual_, size), beta = 0;
   for (const double goal = max(shrink * error, floor); error > goal;) {
     if (--credit < 0) return false;
-    for (int q : upTo(size)) swept_[q] = direction_[q] = residual_[q] + direction_[q] * beta;
+    for (int q : upTo(size)) {
+      const Quad direction = residual_[q] + direction_[q] * beta;
+      direction_[q] = direction;
+      swept_[q] = direction;
+    }
     sweepUp(swept_);
     for (int q : upTo(size)) product_[q] = direction_[q] - swept_[q];
     sweepDown(product_);
     Quad curvatures{}, squares{};
-    for (int q : upTo(size)) curvatures += (product_[q] += swept_[q]) * direction_[q];
+    for (int q : upTo(size)) {
+      product_[q] += swept_[q];
+      curvatures += product_[q] * direction_[q];
+    }
     if (!(sum(curvatures) > 0)) return false;
 
     const double length = error / sum(curvatures);

@@ -1,6 +1,7 @@
 #include "engine/math/linear/tile_matrix.h"
 
 #include <bit>
+#include <cassert>
 
 #include "engine/base/range.h"
 
@@ -27,7 +28,8 @@ void TilePattern::Builder::link(int first, int other) {
 
 // Eliminating a column couples all its rows, which passes them on to the lowest of them.
 void TilePattern::Builder::couple(std::span<const int> tiles) {
-  for (size_t first = 0; first < (for_factor_ ? 1 : tiles.size()); first++) {
+  const size_t columns = for_factor_ ? 1 : tiles.size();
+  for (size_t first = 0; first < columns; first++) {
     for (int other : tiles.subspan(first + 1)) couple(tiles[first], other);
   }
 }
@@ -49,7 +51,8 @@ const int* TilePattern::Builder::listLinked(int* starts) {
   int* last_seen = arena_.filled<int>(size_, -1);
   ArenaList<int> rows(arena_, 16L * size_);
   for (int column : upTo(size_)) {
-    const int start = starts[column] = static_cast<int>(rows.size());
+    const int start = static_cast<int>(rows.size());
+    starts[column] = start;
     rows.push(column);
     for (int link = heads_[column]; link >= 0; link = links_[link].next) {
       if (std::exchange(last_seen[links_[link].tile], column) != column)
@@ -69,11 +72,13 @@ TilePattern TilePattern::Builder::finish() {
   const int* rows = size_ <= kMostMasks ? listMasked(starts) : listLinked(starts);
 
   constexpr int kLargestTable = 256;
-  int* table =
-      size_ <= kLargestTable ? arena_.array<int>(static_cast<size_t>(size_) * size_) : nullptr;
-  for (int column : upTo(table ? size_ : 0)) {
-    for (int k : Counter<1>(starts[column], starts[column + 1]))
-      table[column * size_ + rows[k]] = k;
+  int* table = nullptr;
+  if (size_ <= kLargestTable) {
+    table = arena_.array<int>(static_cast<size_t>(size_) * size_);
+    for (int column : upTo(size_)) {
+      for (int k : Counter<1>(starts[column], starts[column + 1]))
+        table[column * size_ + rows[k]] = k;
+    }
   }
   pattern.size = size_;
   pattern.starts = starts;
@@ -83,6 +88,7 @@ TilePattern TilePattern::Builder::finish() {
 }
 
 void TileMatrix::assign(const TileMatrix& other) {
+  assert(other.pattern.size == pattern.size);
   if (other.pattern.tileCount() == pattern.tileCount()) {
     std::copy_n(other.tiles, pattern.tileCount(), tiles);
     return;

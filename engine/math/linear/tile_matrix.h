@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <span>
 
@@ -20,9 +21,13 @@ class TilePattern {
     Builder(int size, bool for_factor, Arena& arena);
 
     bool needsCouplings() const { return size_ > kAlwaysFull; }
-    // first <= other
     void couple(int first, int other) {
-      size_ <= kMostMasks ? void(masks_[first] |= uint64_t{1} << other) : link(first, other);
+      assert(0 <= first && first <= other && other < size_);
+      if (size_ <= kMostMasks) {
+        masks_[first] |= uint64_t{1} << other;
+      } else {
+        link(first, other);
+      }
     }
     // Each with each. They ascend.
     void couple(std::span<const int> tiles);
@@ -47,8 +52,9 @@ class TilePattern {
     ArenaList<Link> links_;
   };
 
-  // Where a stored tile is. row >= column.
+  // Where a stored tile is.
   int find(int row, int column) const {
+    assert(std::binary_search(rows + starts[column], rows + starts[column + 1], row));
     if (table_) [[likely]]
       return table_[column * size + row];
     int found = starts[column];

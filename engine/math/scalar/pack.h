@@ -81,6 +81,7 @@ class PackOf {
   friend PackOf sqrt(PackOf a) { return PackOf(xsimd::sqrt(a.lanes_)); }
   friend PackOf nearbyint(PackOf a) { return PackOf(xsimd::nearbyint(a.lanes_)); }
   friend PackOf expm1(PackOf a) { return PackOf(xsimd::expm1(a.lanes_)); }
+  friend PackOf log(PackOf a) { return PackOf(xsimd::log(a.lanes_)); }
   friend PackOf pow(PackOf a, PackOf b) { return PackOf(xsimd::pow(a.lanes_, b.lanes_)); }
   friend PackOf atan2(PackOf y, PackOf x) { return PackOf(xsimd::atan2(y.lanes_, x.lanes_)); }
   friend PackOf sin(PackOf a) { return a.sineAndCosine()[0]; }
@@ -135,6 +136,8 @@ inline Pack select(Pack::Mask condition, Pack yes, Pack no) {
 inline FloatPack select(FloatPack::Mask condition, FloatPack yes, FloatPack no) {
   return FloatPack::choose(condition, yes, no);
 }
+
+static_assert(Scalar<Pack> && Scalar<FloatPack>);
 
 // For the few computations that must branch on the state, and so visit the worlds in turn.
 template <class T>

@@ -28,8 +28,9 @@ inline Quad loadQuad(const double* source) {
   return q;
 }
 inline void storeQuad(double* target, const Quad& q) {
-  using Loose [[gnu::vector_size(32), gnu::aligned(8)]] = double;
-  *reinterpret_cast<Loose*>(target) = q;  // unlike memcpy, it cannot be taken to change a pointer
+  using Unaligned [[gnu::vector_size(32), gnu::aligned(8)]] = double;
+  *reinterpret_cast<Unaligned*>(target) =
+      q;  // unlike memcpy, it cannot be taken to change a pointer
 }
 
 // What comparing two quads gives: all ones where it holds, and zero elsewhere.

@@ -1,5 +1,5 @@
-// What a kernel may do with its scalar. Here it is a double; pack.h and dual.h offer the same
-// names.
+// What a kernel may do with its scalar: a double, a pack of worlds (pack.h) or a dual number
+// (dual.h).
 #pragma once
 
 #include <supple/types.h>
@@ -10,11 +10,6 @@
 #include <type_traits>
 
 namespace supple {
-
-template <class T>
-concept Scalar = std::is_arithmetic_v<T> || requires {
-  typename T::IsScalar;
-};
 
 // True when a kernel runs on mjData itself, and so may branch on the state and call the user.
 template <class T>
@@ -32,6 +27,9 @@ using std::abs;
 using std::atan2;
 using std::copysign;
 using std::cos;
+using std::expm1;
+using std::log;
+using std::nearbyint;
 using std::pow;
 using std::sin;
 using std::sqrt;
@@ -40,6 +38,53 @@ inline double select(bool condition, double yes, double no) { return condition ?
 inline double min(double a, double b) { return a < b ? a : b; }
 inline double max(double a, double b) { return a > b ? a : b; }
 inline bool any(bool condition) { return condition; }
+
+// clang-format off
+// Every operation that a kernel may use. A double stands for a constant that all worlds share.
+// A comparison gives a mask, which a kernel cannot branch on: it selects, or asks if any is set.
+template <class T>
+concept KernelArithmetic = std::convertible_to<double, T> && requires(T x, MaskOf<T> mask) {
+  { x + x } -> std::same_as<T>;
+  { x - x } -> std::same_as<T>;
+  { x * x } -> std::same_as<T>;
+  { x / x } -> std::same_as<T>;
+  { -x } -> std::same_as<T>;
+  x += x;
+  x -= x;
+  x *= x;
+
+  { x > x } -> std::same_as<MaskOf<T>>;
+  { x <= x } -> std::same_as<MaskOf<T>>;
+  { x >= x } -> std::same_as<MaskOf<T>>;
+  { x != x } -> std::same_as<MaskOf<T>>;
+  { (mask && mask) || !mask } -> std::same_as<MaskOf<T>>;
+  { any(mask) } -> std::same_as<bool>;
+  { select(mask, x, x) } -> std::same_as<T>;
+
+  { min(x, x) } -> std::same_as<T>;
+  { max(x, x) } -> std::same_as<T>;
+  { abs(x) } -> std::same_as<T>;
+  { copysign(x, x) } -> std::same_as<T>;
+  { nearbyint(x) } -> std::same_as<T>;
+  { sqrt(x) } -> std::same_as<T>;
+  { expm1(x) } -> std::same_as<T>;
+  { log(x) } -> std::same_as<T>;
+  { pow(x, x) } -> std::same_as<T>;
+  { sin(x) } -> std::same_as<T>;
+  { cos(x) } -> std::same_as<T>;
+  { atan2(x, x) } -> std::same_as<T>;
+};
+static_assert(KernelArithmetic<double>);
+
+// A class declares IsScalar before its operations are tried. Otherwise, to ask whether a vector is
+// a scalar would try vector * vector, whose overloads ask that again.
+template <class T>
+concept DeclaredScalar = requires { typename T::IsScalar; };
+
+// The other built-in numbers serve as constants and for storage.
+template <class T>
+concept Scalar = std::is_arithmetic_v<T> || (DeclaredScalar<T> && KernelArithmetic<T>);
+// clang-format on
 
 template <Scalar T, class Low, class High>
 T clamp(T x, Low low, High high) {

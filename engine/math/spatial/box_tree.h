@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -39,6 +40,7 @@ constexpr size_t nodesFor(size_t items) { return 2 * items - 1; }
 // Makes a tree over `items`, halved again and again at the median of their centers.
 template <class CenterOf>
 void buildTree(std::span<int> items, const CenterOf& center_of, TreeNode* nodes, int root = 0) {
+  assert(!items.empty());
   nodes[root] = {items[0], -1};
   if (items.size() == 1) return;
   Bounds spread;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 
 #include "engine/base/range.h"
 #include "engine/math/spatial/vec3.h"
@@ -111,12 +112,14 @@ class Lattice {
 
   // Faces come side by side in the order -x, +x, -y, +y, -z, +z.
   Patch patch(int id) const {
+    assert(id >= 0 && id < patchCount());
     Patch found{-1, {}, {order + 1, order + 1, order + 1}, {}};
     Index3 cell{id / (cells[1] * cells[2]), id / cells[2] % cells[1], id % cells[2]};
     if (is_shell) {
       int side = 0;
       for (; id >= facesAcross(side / 2); side++) id -= facesAcross(side / 2);
-      const int across = found.across = side / 2, fast = (across + 2) % 3;
+      const int across = side / 2, fast = (across + 2) % 3;
+      found.across = across;
       cell[across] = side % 2 * cells[across];
       cell[(across + 1) % 3] = id / cells[fast];
       cell[fast] = id % cells[fast];
@@ -148,7 +151,12 @@ class Lattice {
   // Calls visit(node, weight) for the nodes that place a point of the unit cube.
   template <class Visit>
   void forEachWeight(const Vec3d& unit, Visit visit) const {
-    order == 1 ? weigh<1>(unit, visit) : weigh<2>(unit, visit);
+    assert(order == 1 || order == 2);
+    if (order == 1) {
+      weigh<1>(unit, visit);
+    } else {
+      weigh<2>(unit, visit);
+    }
   }
 
   // The same for a node that follows the surface: faces, less edges, plus corners (Gordon and Hall

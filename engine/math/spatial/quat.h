@@ -70,11 +70,11 @@ inline Quat<T> rotationAbout(const Vec3<T>& axis, T angle) {
   return Quat<T>::of(cos(0.5 * angle), axis * sin(0.5 * angle));
 }
 
-// The exponential map.
+// The exponential map. The least angle keeps its derivative right at zero.
 template <class T>
 inline Quat<T> fromRotationVector(const Vec3<T>& v) {
-  const T angle = norm(v);
-  return rotationAbout(v / max(angle, kTiny), angle);
+  const T angle = max(norm(v), kTiny);
+  return rotationAbout(v / angle, angle);
 }
 
 // The logarithm, the shorter way round.
@@ -82,7 +82,11 @@ template <class T>
 inline Vec3<T> toRotationVector(const Quat<T>& q) {
   const T sine = norm(q.vector());
   const T angle = 2.0 * atan2(sine, q.w);
-  return q.vector() * (select(angle > kPi, angle - 2 * kPi, angle) / max(sine, kTiny));
+  const T shorter = select(angle > kPi, angle - 2 * kPi, angle);
+  // Below this many radians atan(x) is x to rounding, so angle / sine is its limit, 2 / w.
+  constexpr double kSmallAngle = 1e-8;
+  const auto small = sine < kSmallAngle * abs(q.w);
+  return q.vector() * (select(small, T(2.0), shorter) / select(small, q.w, max(sine, kTiny)));
 }
 
 // The turn from `from` to `to`, in the axes of either.
@@ -111,7 +115,8 @@ inline Quatd zAxisTo(const Vec3d& direction) {
   const Vec3d unit = normalized(direction);
   const Vec3d axis{-unit.y, unit.x, 0};
   const double sine = norm(axis);
-  return rotationAbout(sine < 1e-10 ? Vec3d::axis(0) : axis / sine, atan2(sine, unit.z));
+  constexpr double kParallel = 1e-10;  // radians: nearer to z, rounding would choose the axis
+  return rotationAbout(sine < kParallel ? Vec3d::axis(0) : axis / sine, atan2(sine, unit.z));
 }
 
 // Where a frame is in its parent.

@@ -2,10 +2,10 @@
 // one in hand still hold their nominal results and can be skipped.
 #include "engine/step/derivatives/finite_difference.h"
 
+#include "engine/data/state.h"
 #include "engine/data/workspace.h"
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/pipeline.h"
-#include "generated/api.h"
 #include "generated/kernel.h"
 
 namespace supple {
@@ -58,9 +58,9 @@ class StepProbe {
         d_(d),
         with_sensors_(with_sensors),
         step_many_(step_many),
-        width_(api::mj_stateSize(raw(m), mjSTATE_INTEGRATION)),
+        width_(stateSize(*raw(m), mjSTATE_INTEGRATION)),
         start_(width_) {
-    api::mj_getState(raw(m), raw(d), start_.data(), mjSTATE_INTEGRATION);
+    getState(*raw(m), *raw(d), start_.data(), mjSTATE_INTEGRATION);
     if (step_many) forward(m, d, mjSTAGE_NONE, with_sensors);  // callers read the data afterwards
     takeStep(mjSTAGE_NONE);
   }
@@ -106,7 +106,7 @@ class StepProbe {
     Slice state, sensors;
   };
 
-  void restore() { api::mj_setState(raw(m_), raw(d_), start_.data(), mjSTATE_INTEGRATION); }
+  void restore() { setState(*raw(m_), *raw(d_), start_.data(), mjSTATE_INTEGRATION); }
 
   // Gives the index of the outcome. With step_many_, the step waits for `finish`.
   long takeStep(mjtStage skipped) {
@@ -119,7 +119,7 @@ class StepProbe {
     }
     const long index = std::ssize(states_) / width_;
     states_.resize(states_.size() + width_);
-    api::mj_getState(raw(m_), raw(d_), &states_[index * width_], mjSTATE_INTEGRATION);
+    getState(*raw(m_), *raw(d_), &states_[index * width_], mjSTATE_INTEGRATION);
     readings_.insert(readings_.end(), d_.sensordata, d_.sensordata + m_.nsensordata);
     restore();
     return index;

@@ -10,8 +10,8 @@
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/whiten.h"
+#include "engine/math/linear/symmetric_eigen.h"
 #include "engine/step/integrators/stiffness.h"
-#include "generated/api.h"
 
 namespace supple {
 namespace {
@@ -148,11 +148,9 @@ class Tensions {
     for (int k : upTo(3)) {
       addOuter(excess, d_.ximat[body].column(k), d_.ximat[body].column(k) * -safe[k]);
     }
-    double entries[9], values[3], vectors[9], frame[4];
-    excess.store(entries);
-    api::mju_eig3(values, vectors, frame, entries);
+    const auto [values, axes] = eigensystem(excess);
     for (int k : upTo(3)) {
-      const Vec3d axis = Mat3d::load(vectors).column(k);
+      const Vec3d axis = axes.matrix().column(k);
       if (values[k] > 0) addOuter(total, axis, axis * values[k]);
     }
   }
