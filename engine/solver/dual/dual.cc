@@ -1,5 +1,7 @@
 #include "engine/solver/dual/dual.h"
 
+#include <cassert>
+
 #include "engine/constraint/law.h"
 #include "engine/constraint/rows.h"
 #include "engine/math/linear/small_dense.h"
@@ -11,13 +13,16 @@ namespace {
 using Quadratic = SmallLu<double, 5>;
 
 // Minimizes x' A x / 2 + b' x over |x| <= radius. On the boundary, (A + lambda) x = -b, and 1 / |x|
-// is nearly linear in lambda (More and Sorensen 1983).
+// is nearly linear in lambda (Moré and Sorensen 1983).
 void minimizeInBall(const Quadratic& a, const double* b, double radius, double* x) {
   const int size = a.size;
   double trace = 0;
   for (int i : upTo(size)) trace += a.entries[i][i];
-  double lambda = max(1e-12 * trace, mjMINVAL), length = 0;
-  for ([[maybe_unused]] int iteration : upTo(20)) {
+  constexpr double kLeastShift = 1e-12;      // of the trace: without R, A may be singular
+  constexpr double kRadiusTolerance = 1e-8;  // relative; what is left is scaled away
+  constexpr int kMostIterations = 20;
+  double lambda = max(kLeastShift * trace, mjMINVAL), length = 0;
+  for ([[maybe_unused]] int iteration : upTo(kMostIterations)) {
     Quadratic shifted = a;
     for (int i : upTo(size)) {
       shifted.entries[i][i] += lambda;
@@ -31,12 +36,28 @@ void minimizeInBall(const Quadratic& a, const double* b, double radius, double* 
       squares += x[i] * x[i];
     }
     length = sqrt(squares);
-    if (length <= radius * (1 + 1e-8)) break;
+    if (length <= radius * (1 + kRadiusTolerance)) break;
     shifted.solve(rate);
     for (int i : upTo(size)) shrinkage += x[i] * rate[i];
     lambda += (length - radius) / radius * squares / shrinkage;
   }
-  for (int i : upTo(length > radius ? size : 0)) x[i] *= radius / length;
+  if (length > radius) {
+    for (int i : upTo(size)) x[i] *= radius / length;
+  }
+}
+
+// The sum of (f_i / mu_i)^2 over the friction rows. On the cone it is the square of force[0].
+double squaredFriction(const mjContact& contact, const double* force) {
+  double squares = 0;
+  for (int k : run(1, contact.dim - 1)) squares += square(force[k] / contact.friction[k - 1]);
+  return squares;
+}
+
+int coneState(const mjContact& contact, const double* force) {
+  constexpr double kOnTheCone = 1 - 1e-6;  // a ratio of squares, well above kRadiusTolerance
+  if (force[0] <= 0) return mjCNSTRSTATE_SATISFIED;
+  const bool sticks = squaredFriction(contact, force) < square(force[0]) * kOnTheCone;
+  return sticks ? mjCNSTRSTATE_QUADRATIC : mjCNSTRSTATE_CONE;
 }
 
 }  // namespace
@@ -77,6 +98,7 @@ inline void DualSolver::setForce(int row, double force) {
   }
 }
 
+// f_i = clamp(f_i - g_i / (A + R)_ii)
 inline double DualSolver::relaxRow(int row, bool soft) {
   const double curvature = soft ? diagonal_[row] : max(diagonal_[row] - d_.efc_R[row], mjMINVAL);
   const double slope = gradient_[row] - (soft ? 0 : d_.efc_R[row] * force_[row]);
@@ -92,6 +114,7 @@ inline double DualSolver::relaxRow(int row, bool soft) {
 // move friction within the ellipse that its normal part allows.
 double DualSolver::relaxCone(int first) {
   const mjContact& contact = d_.contact[d_.efc_id[first]];
+  assert(contact.efc_address == first);
   double ray[6] = {1}, gain = 0;
   if (force_[first] >= mjMINVAL) {
     for (int i : run(1, contact.dim - 1)) ray[i] = force_[first + i] / force_[first];
@@ -100,8 +123,10 @@ double DualSolver::relaxCone(int first) {
     double pull = 0;
     for (int i : run(1, contact.dim - 1))
       pull += square(contact.friction[i - 1] * gradient_[first + i]);
-    for (int i : run(1, gradient_[first] < 0 || pull == 0 ? 0 : contact.dim - 1)) {
-      ray[i] = -square(contact.friction[i - 1]) * gradient_[first + i] / sqrt(pull);
+    const bool along_normal = gradient_[first] < 0 || pull == 0;
+    if (!along_normal) {
+      for (int i : run(1, contact.dim - 1))
+        ray[i] = -square(contact.friction[i - 1]) * gradient_[first + i] / sqrt(pull);
     }
   }
   double slope = 0, curvature = 0;
@@ -115,7 +140,8 @@ double DualSolver::relaxCone(int first) {
   return gain + relaxEllipse(first, true);
 }
 
-// In units of each row's friction coefficient, the ellipse is a ball.
+// Minimizes over the friction, with the normal force held. In x_i = f_i / mu_i the ellipse is the
+// ball |x| <= f_0.
 double DualSolver::relaxEllipse(int first, bool soft) {
   if (force_[first] < mjMINVAL) return 0;
   const mjContact& contact = d_.contact[d_.efc_id[first]];
@@ -127,7 +153,8 @@ double DualSolver::relaxEllipse(int first, bool soft) {
   for (int i : upTo(a.size)) old[i] = force_[rest + i] / friction[i];
   for (int i : upTo(a.size)) {
     const double softness = soft ? 0 : d_.efc_R[rest + i];
-    linear[i] = slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
+    slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
+    linear[i] = slope[i];
     for (int j : upTo(a.size)) {
       a.entries[i][j] =
           friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
@@ -147,7 +174,9 @@ double DualSolver::relaxEllipse(int first, bool soft) {
   return gain;
 }
 
-// Shifts force between two opposite edges of a pyramid, which leaves the normal force alone.
+// Shifts force between two opposite edges i and j of a pyramid, which leaves the normal force
+// alone:
+//   shift = clamp(-(g_i - g_j) / (A_ii + A_jj - 2 A_ij), -f_i, f_j),     with g = A f + b.
 double DualSolver::relaxEdges(int row) {
   const int other = row + 1;
   const auto hardSlope = [&](int r) { return gradient_[r] - d_.efc_R[r] * force_[r]; };
@@ -168,17 +197,17 @@ void DualSolver::extrapolate(const Island& island, double momentum) {
     force_[r] += momentum * (force_[r] - std::exchange(last_force_[r], force_[r]));
     gradient_[r] += momentum * (gradient_[r] - std::exchange(last_gradient_[r], gradient_[r]));
   }
-  for (size_t i = 0; momentum > 0 && i < island.rows.size(); i++) {
+  if (momentum == 0) return;
+  for (size_t i = 0; i < island.rows.size(); i++) {
     const int row = island.rows[i];
     const auto [low, high] = forceBounds(d_, row);
     setForce(row, clamp(force_[row], low, high));
     if (d_.efc_type[row] != mjCNSTR_CONTACT_ELLIPTIC) continue;
     const mjContact& contact = d_.contact[d_.efc_id[row]];
-    double squares = 0;
-    for (int k : run(1, contact.dim - 1))
-      squares += square(force_[row + k] / contact.friction[k - 1]);
-    for (int k : run(1, squares > square(force_[row]) ? contact.dim - 1 : 0)) {
-      setForce(row + k, force_[row + k] * force_[row] / sqrt(squares));
+    const double squares = squaredFriction(contact, force_ + row);
+    if (squares > square(force_[row])) {
+      for (int k : run(1, contact.dim - 1))
+        setForce(row + k, force_[row + k] * force_[row] / sqrt(squares));
     }
     i += contact.dim - 1;
   }
@@ -199,13 +228,7 @@ void DualSolver::iterate(const Island& island, int iterations, double tolerance,
     if (d_.efc_type[r] != mjCNSTR_CONTACT_ELLIPTIC) {
       d_.efc_state[r] = stateOf(force_[r], low, high);
     } else if (const mjContact& contact = d_.contact[d_.efc_id[r]]; contact.efc_address == r) {
-      double squares = 0;
-      for (int k : run(1, contact.dim - 1))
-        squares += square(force_[r + k] / contact.friction[k - 1]);
-      std::fill_n(d_.efc_state + r, contact.dim,
-                  force_[r] <= 0                             ? mjCNSTRSTATE_SATISFIED
-                  : squares < square(force_[r]) * (1 - 1e-6) ? mjCNSTRSTATE_QUADRATIC
-                                                             : mjCNSTRSTATE_CONE);
+      std::fill_n(d_.efc_state + r, contact.dim, coneState(contact, force_ + r));
     }
   }
 }
@@ -231,8 +254,9 @@ double DualSolver::sweep(const Island& island) {
   return gain;
 }
 
-// Moves all the rows that are within their bounds toward their joint minimum. A row that reaches a
-// bound on the way is held there, and the rest move again.
+// Moves the set F of rows that are within their bounds toward their joint minimum, by
+//   (A + R)_FF step = -g_F.
+// A row that reaches a bound on the way is held there, and the rest move again.
 double DualSolver::minimizeFreeRows(const Island& island) {
   const Scratch scratch(arena_);
   int *free = arena_.array<int>(island.rows.size()), count = 0;
@@ -286,7 +310,8 @@ double DualSolver::minimizeFreeRows(const Island& island) {
     gain -= length * (1 - 0.5 * length) * slope;
     if (blocked < 0) break;
     free[blocked] = -1;
-    at(blocked, blocked) = 1e100;  // which parts it from the others
+    constexpr double kImmovable = 1e100;  // a diagonal so large parts its row from the others
+    at(blocked, blocked) = kImmovable;
     factor.markChanged(blocked / kQuad);
   }
   return gain;
@@ -298,12 +323,14 @@ double DualSolver::minimizeFreeRows(const Island& island) {
 // can spiral outward, which a test of direction would miss.
 void DualSolver::solve(const Island& island) {
   constexpr size_t kFewRows = 48;
+  constexpr double kSettled = 0.01;  // of the tolerance: after such a sweep, a solve gains nothing
   if (island.rows.size() <= kFewRows && !hasEllipticCone(m_, d_, island)) {
-    return iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int iteration) {
+    iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int iteration) {
       const double gain = sweep(island);
-      const bool settled = iteration > 0 && costScale(m_) * gain < 0.01 * m_.opt.tolerance;
+      const bool settled = iteration > 0 && costScale(m_) * gain < kSettled * m_.opt.tolerance;
       return settled ? gain : gain + minimizeFreeRows(island);
     });
+    return;
   }
   for (int r : island.rows) {
     last_force_[r] = force_[r];

@@ -1,4 +1,10 @@
-// The dual problem: minimize f' (A + R) f / 2 + f' b over the forces that the rows allow.
+// Projected Gauss-Seidel (PGS) and noslip, which solve for the constraint forces f (Todorov 2014):
+//   minimize  f' (A + R) f / 2 + f' b,     A = J M^-1 J',     b = J qacc_smooth - aref,
+// where R is the rows' diagonal softness. An equality's force is free, dry friction's is bounded
+// both ways, a limit's or a pyramid edge's is at least 0, and an elliptic contact's lies in the
+// cone
+//   f_0 >= |(f_1 / mu_1, f_2 / mu_2, ...)|.
+// The gradient g = (A + R) f + b is how far each row's acceleration is from what it asks for.
 #pragma once
 
 #include "engine/data/workspace.h"
@@ -18,7 +24,8 @@ class DualSolver {
   // Falls back to zero forces if the present ones cost more.
   void dropWorseStart(const Island& island);
   void solve(const Island& island);
-  // Solves again for friction alone, without the softness that lets it creep.
+  // Noslip. Solves again for friction alone, with the normal forces held and with R = 0, since it
+  // is the softness that lets friction creep.
   void removeSlip(const Island& island);
 
  private:

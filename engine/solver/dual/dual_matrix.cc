@@ -1,4 +1,5 @@
-// A + R = Y Y' + R, with Y the whitened Jacobian.
+// The matrix of the dual problem. With M = L' D L, the whitened Jacobian is Y = J L^-1 D^-1/2, and
+//   A + R = J M^-1 J' + R = Y Y' + R.
 #include <cstring>
 #include <numeric>
 
@@ -38,13 +39,16 @@ void whitenRows(const Model& m, WorldData& d, Scratch& scratch) {
     columns.resize(d.nY + count * white.size);
     values.resize(columns.size());
     for (int i : upTo(count)) {
-      const int start = d.efc_Y_rowadr[r] = d.nY;
-      d.nY += d.efc_Y_rownnz[r++] = white.size;
+      const int start = d.nY;
+      d.efc_Y_rowadr[r + i] = start;
+      d.efc_Y_rownnz[r + i] = white.size;
+      d.nY += white.size;
       for (int k : upTo(white.size)) {
         columns[start + k] = white.columns[k];
         values[start + k] = numbers(white.values + k)[i];
       }
     }
+    r += count;
   }
   d.efc_Y_colind = columns.begin();
   d.efc_Y = values.begin();
@@ -67,7 +71,8 @@ void multiplyFull(const Model& m, WorldData& d, Scratch& scratch) {
   d.efc_AR_colind = arena.array<int>(d.nA);
   for (int r : upTo(size)) {
     const SparseRow<double> row = whitenedRow(d, r);
-    const int start = d.efc_AR_rowadr[r] = r * d.nefc;
+    const int start = r * d.nefc;
+    d.efc_AR_rowadr[r] = start;
     d.efc_AR_rownnz[r] = d.nefc;
     std::iota(d.efc_AR_colind + start, d.efc_AR_colind + start + size, 0);
     for (long q = 0; q < width - 1; q += 2) {
@@ -124,10 +129,11 @@ class BundlesByDof {
 // Gustavson's product, over the bundles that share a dof.
 void multiplySparse(const Model& m, WorldData& d, Scratch& scratch) {
   const BundlesByDof by_dof(m, d, scratch);
-  int *last_seen = scratch.filled<int>(d.nefc, -1), *const met = scratch.array<int>(d.nefc + 1);
+  int *last_seen = scratch.filled<int>(d.nefc, -1), *const partners =
+                                                        scratch.array<int>(d.nefc + 1);
   // The first rows of the bundles that share a dof with this one.
   const auto partnersOf = [&](int r, int mark) {
-    int* end = met;
+    int* end = partners;
     for (int dof : std::span(whitenedRow(d, r).columns, d.efc_Y_rownnz[r])) {
       if (m.M_rownnz[dof] > 1) continue;  // a row that has it has its ancestors
       for (const auto& other : by_dof[dof]) {
@@ -135,7 +141,7 @@ void multiplySparse(const Model& m, WorldData& d, Scratch& scratch) {
         end += std::exchange(last_seen[other.first_row], mark) != mark;
       }
     }
-    return std::span(met, end);
+    return std::span(partners, end);
   };
 
   long total = 0;
@@ -156,9 +162,9 @@ void multiplySparse(const Model& m, WorldData& d, Scratch& scratch) {
   Tile* products = scratch.array<Tile>(d.nefc);  // by the first row of the other bundle
   for (int r = 0; r < d.nefc; r += bundleSize(d, r)) {
     const int rows = bundleSize(d, r);
-    const std::span<int> partners = partnersOf(r, d.nefc + r);
-    if (!std::ranges::is_sorted(partners)) std::ranges::sort(partners);
-    for (int other : partners) products[other] = {};
+    const std::span<int> others = partnersOf(r, d.nefc + r);
+    if (!std::ranges::is_sorted(others)) std::ranges::sort(others);
+    for (int other : others) products[other] = {};
     const SparseRow<double> row = whitenedRow(d, r);
     for (int k : upTo(row.size)) {
       const Quad own = columnOf(d, r, rows, k);
@@ -168,7 +174,7 @@ void multiplySparse(const Model& m, WorldData& d, Scratch& scratch) {
     for (int i : upTo(rows)) {
       numbers(products[r].columns + i)[i] += d.efc_R[r + i];
       // Each bundle spills into the next, which is written later.
-      for (long at = d.efc_AR_rowadr[r + i]; int other : partners) {
+      for (long at = d.efc_AR_rowadr[r + i]; int other : others) {
         storeQuad(d.efc_AR + at, products[other].columns[i]);
         for (int k = 0; k < kQuad; k++) d.efc_AR_colind[at + k] = other + k;
         at += bundleSize(d, other);
@@ -187,7 +193,11 @@ void projectConstraints(const Model& m, WorldData& d) {
   d.efc_AR_rownnz = workspace(d).dual.array<int>(d.nefc);
   d.efc_AR_rowadr = workspace(d).dual.array<int>(d.nefc);
   constexpr int kMostFullRows = 256;
-  (!isSparse(m) || d.nefc <= kMostFullRows ? multiplyFull : multiplySparse)(m, d, scratch);
+  if (isSparse(m) && d.nefc > kMostFullRows) {
+    multiplySparse(m, d, scratch);
+  } else {
+    multiplyFull(m, d, scratch);
+  }
 }
 
 }  // namespace supple

@@ -1,5 +1,7 @@
 #include "engine/solver/flex/flex_rows.h"
 
+#include <cassert>
+
 #include "engine/constraint/rows.h"
 
 namespace supple {
@@ -68,10 +70,15 @@ int EqualityRows::sortEdgesFirst(const Model& m, const WorldData& d, const int* 
   Scratch scratch(arena);
   int *others = scratch.array<int>(rows_.size()), *end = others, count = 0;
   for (int r : rows_) {
+    assert(d.efc_type[r] == mjCNSTR_EQUALITY);
     const JacobianRow row(m, d, r);
     const bool is_edge = m.eq_type[d.efc_id[r]] == mjEQ_FLEX &&
                          (joinsParticles(row, place) || touchesTwoQuads(row, place));
-    (is_edge ? rows_[count++] : *end++) = r;
+    if (is_edge) {
+      rows_[count++] = r;
+    } else {
+      *end++ = r;
+    }
   }
   std::copy(others, end, rows_.begin() + count);
   return count;
@@ -118,7 +125,10 @@ void EqualityRows::apply(const Quad* x, Quad* result) const {
       return group.values[k][0] * x[group.quads[k][0]] + group.values[k][1] * x[group.quads[k][1]];
     };
     Quad rates = sums(terms(0), terms(1), terms(2), terms(3));
-    if constexpr (kMoves) rates = *excess++ += rates;
+    if constexpr (kMoves) {
+      rates += *excess;
+      *excess++ = rates;
+    }
     const Quad forces = group.stiffness * rates;
 #pragma GCC unroll 4
     for (int k = 0; k < kQuad; k++) {
@@ -127,7 +137,11 @@ void EqualityRows::apply(const Quad* x, Quad* result) const {
     }
   }
   const auto forceOf = [&](int row, double rate) {
-    return stiffness_[row] * (kMoves ? excess_[row] += rate : rate);
+    if constexpr (kMoves) {
+      rate += excess_[row];
+      excess_[row] = rate;
+    }
+    return stiffness_[row] * rate;
   };
   for (const TiledRows::Block& block : others_.blocks()) {
     int i = 0;

@@ -1,5 +1,7 @@
-// The equality rows of a flexible island. Their cost is quadratic everywhere, so they need no place
-// in a line search, and join the metric as J'DJ. Most are edges, which touch only two quads.
+// The equality rows of a flexible island. With D = 1 / R and the excess e = J a - aref, they have
+//   cost = e' D e / 2,     force = -D e,     Hessian = J' D J.
+// That is quadratic everywhere, so they need no place in a line search, and join the metric.
+// Most are edges, C = |x_1 - x_0| - rest length, whose J = [-u, u] along the edge fills two quads.
 #pragma once
 
 #include "engine/solver/systems/tiled_rows.h"

@@ -6,19 +6,24 @@
 namespace supple {
 namespace {
 
+// In the units of Metric::cost: for an iteration's work on a quad of the vectors and on a quad of a
+// row, and for adding a quad of a row to the matrix that is factored.
+constexpr double kVectorCost = 2, kRowCost = 0.6, kRowAssemblyCost = 12;
+
 // Chooses between M, which is nearly free and is enough for soft flexes, and the whole factor of
 // the Hessian among the particles. That is made once the iterations have cost more than it would,
 // and again as rows change. The choice depends on the state alone, so results repeat.
-class Strategy {
+class PreconditionerChoice {
  public:
-  Strategy(const FlexDescent& descent, Preconditioner& preconditioner)
+  PreconditionerChoice(const FlexDescent& descent, Preconditioner& preconditioner)
       : descent_(descent),
         preconditioner_(preconditioner),
         stiffening_(preconditioner.stiffening()),
-        plain_cost_(descent.metric.cost() + 2.0 * descent.metric.quads() +
-                    0.6 * static_cast<double>(descent.rowSize())),
+        plain_cost_(descent.metric.cost() + kVectorCost * descent.metric.quads() +
+                    kRowCost * static_cast<double>(descent.rowSize())),
         whole_cost_(plain_cost_ + preconditioner.wholeSolveCost()),
-        factor_cost_(preconditioner.factorCost() + 12 * static_cast<double>(descent.rowSize())),
+        factor_cost_(preconditioner.factorCost() +
+                     kRowAssemblyCost * static_cast<double>(descent.rowSize())),
         credit_(-2 * factor_cost_) {
     // Stiff elasticity is known to need many iterations, so there is no reason to wait.
     if (stiffening_ < square(whole_cost_ / plain_cost_)) return;
@@ -60,9 +65,9 @@ class Strategy {
   const FlexDescent& descent_;
   Preconditioner& preconditioner_;
   const double stiffening_;
-  const double plain_cost_, whole_cost_,
-      factor_cost_;  // of an iteration with each, and of factoring
-  double credit_;
+  const double plain_cost_, whole_cost_;  // of an iteration with each
+  const double factor_cost_;
+  double credit_;  // what the iterations have cost, less what must be spent before a factorization
   bool is_whole_ = false, is_stale_ = true;
 };
 
@@ -72,9 +77,9 @@ void solveFlexible(const Model& m, WorldData& d, const Island& island, std::span
   if (descent.converged()) return descent.publish();
 
   Preconditioner preconditioner(m, d, descent.metric, scratch.arena());
-  Strategy strategy(descent, preconditioner);
+  PreconditionerChoice choice(descent, preconditioner);
   for (int iteration : upTo(m.opt.iterations)) {
-    if (!descent.iterate(preconditioner, iteration == 0 || strategy.afterIteration())) break;
+    if (!descent.iterate(preconditioner, iteration == 0 || choice.afterIteration())) break;
   }
   descent.publish();
 }
@@ -98,12 +103,20 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
     }
     if (id < 0) id = island.id;
     for (int tree : island.trees) trees.push(tree);
-    for (int row : island.rows) (row < d.ne ? equalities : rows).push(row);
+    for (int row : island.rows) {
+      if (row < d.ne) {
+        equalities.push(row);
+      } else {
+        rows.push(row);
+      }
+    }
   }
   if (id < 0) return;
   // Stiffness passes forces on to the points that no row touches.
-  for (int tree : upTo(elastic && d.nisland > 0 ? m.ntree : 0)) {
-    if (flexible[tree] && d.tree_island[tree] < 0) trees.push(tree);
+  if (elastic && d.nisland > 0) {
+    for (int tree : upTo(m.ntree)) {
+      if (flexible[tree] && d.tree_island[tree] < 0) trees.push(tree);
+    }
   }
   solveFlexible(m, d, {id, trees, rows}, equalities);
 }

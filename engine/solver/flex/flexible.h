@@ -4,8 +4,11 @@
 
 namespace supple {
 
-// Conjugate gradients for a model with flexes. The islands that hold part of a flex are solved as
-// one, in the flex metric, and each of the others alone.
+// Preconditioned conjugate gradients for a model with flexes. The acceleration a minimizes
+//   (a - a_smooth)' H (a - a_smooth) / 2 + the sum of the rows' costs at J a - aref,
+// where the metric H is M, or M + h B + h^2 K if the flexes' damping B and stiffness K are
+// integrated implicitly over the step h (Baraff and Witkin 1998).
+// The islands that hold part of a flex are solved as one, and each of the others alone.
 void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islands);
 
 }  // namespace supple

@@ -1,6 +1,7 @@
 #include "engine/solver/wide/wide.h"
 
 #include <bit>
+#include <cassert>
 
 #include "engine/base/sorting.h"
 #include "engine/collision/sweep/lookahead.h"
@@ -19,14 +20,14 @@ namespace {
 // The constraints of one kind, in colors. No two of a color share a body, so they can be solved in
 // lanes and on threads, with the same result in any order.
 template <class Bundle>
-class Colored {
+class ConstraintGraph {
   using Item = typename Bundle::Item;
 
  public:
-  Colored(WorldData& d, std::span<const Item> items, int bodies, Arena& arena) : d_(d) {
+  ConstraintGraph(WorldData& d, std::span<const Item> items, int bodies, Arena& arena) : d_(d) {
     // Within a color, patches of a size come together, so that few lanes idle.
     constexpr int kSizes = ContactBundle::kMostPoints;
-    int* keys = paint(items, bodies, arena);
+    int* keys = assignColors(items, bodies, arena);
     for (int i : upTo(std::ssize(items))) keys[i] = keys[i] * kSizes + items[i].size - 1;
     auto* sorted = arena.array<Item>(items.size());
     const int* ends = countingSort(
@@ -35,12 +36,15 @@ class Colored {
 
     members_ = arena.array<std::span<const Item>>(items.size() / Pack::kLanes + colors_);
     starts_ = arena.filled<int>(colors_ + 1);
-    for (int color = 0, next = 0, count = 0; color < colors_; starts_[++color] = count) {
-      for (const int end = ends[(color + 1) * kSizes - 1]; next < end;) {
+    int next = 0, count = 0;
+    for (int color : upTo(colors_)) {
+      const int end = ends[(color + 1) * kSizes - 1];
+      while (next < end) {
         const int size = std::min(Pack::kLanes, end - next);
         members_[count++] = {sorted + next, sorted + next + size};
         next += size;
       }
+      starts_[color + 1] = count;
     }
     bundles_ = arena.array<Bundle>(starts_[colors_]);
   }
@@ -48,7 +52,7 @@ class Colored {
   // Calls visit(bundle, its items) in any order.
   template <class Visit>
   void forAll(const LastForces& last, Visit visit) const {
-    spread(0, starts_[colors_], [&](int i) {
+    inParallel(0, starts_[colors_], [&](int i) {
       if (i + 1 < starts_[colors_]) {
         prefetch(bundles_ + i + 1, sizeof(Bundle));
         if constexpr (std::is_same_v<Bundle, ContactBundle>)
@@ -61,7 +65,7 @@ class Colored {
   template <class Visit>
   void forEachByColor(Visit visit) const {
     for (int color : upTo(colors_)) {
-      spread(starts_[color], starts_[color + 1], [&](int i) {
+      inParallel(starts_[color], starts_[color + 1], [&](int i) {
         if (i + 1 < starts_[colors_]) prefetch(bundles_ + i + 1, sizeof(Bundle));
         visit(bundles_[i]);
       });
@@ -71,7 +75,7 @@ class Colored {
  private:
   // Each takes the first color that neither of its bodies has. A body that has all of the first 64,
   // such as a tray, counts on from there.
-  int* paint(std::span<const Item> items, int bodies, Arena& arena) {
+  int* assignColors(std::span<const Item> items, int bodies, Arena& arena) {
     constexpr int kBits = 64;
     auto* taken = arena.filled<uint64_t>(bodies);
     int *beyond = arena.filled<int>(bodies), *colors = arena.array<int>(items.size());
@@ -79,20 +83,23 @@ class Colored {
       const auto [a, b] = items[i].bodies;
       int color = std::countr_one(taken[a] | taken[b]);
       if (color < kBits) {
-        taken[a] |= uint64_t{1} << color, taken[b] |= uint64_t{1} << color;
+        taken[a] |= uint64_t{1} << color;
+        taken[b] |= uint64_t{1} << color;
       } else {
         color += std::max(beyond[a], beyond[b]);
         beyond[a] = beyond[b] = color - kBits + 1;
       }
+      // Nothing writes to the fixed body, so any number may share it.
       taken[0] = 0;
       beyond[0] = 0;
-      colors_ = std::max(colors_, (colors[i] = color) + 1);
+      colors[i] = color;
+      colors_ = std::max(colors_, color + 1);
     }
     return colors;
   }
 
   template <class Work>
-  void spread(int first, int end, Work work) const {
+  void inParallel(int first, int end, Work work) const {
     constexpr int kLeastBundles = 48;
     forEachRunInParallel(d_, end - first, kLeastBundles, [&](int start, int count) {
       for (int i : run(first + start, count)) work(i);
@@ -107,16 +114,17 @@ class Colored {
 };
 
 bool extendsPatch(const WorldData& d, const ContactBundle::Item& patch, const mjContact& contact) {
+  constexpr double kSameNormal = 1 - 1e-10;  // the cosine of 1.4e-5 radians
   const mjContact& first = d.contact[patch.contacts[0]];
   return patch.size < ContactBundle::kMostPoints && first.geom[0] == contact.geom[0] &&
          first.geom[1] == contact.geom[1] && first.dim == contact.dim &&
-         dot(Vec3d::load(first.frame), Vec3d::load(contact.frame)) > 1 - 1e-10 &&
+         dot(Vec3d::load(first.frame), Vec3d::load(contact.frame)) > kSameNormal &&
          isSpeculative(first) == isSpeculative(contact);
 }
 
-class Substeps {
+class SubstepSolver {
  public:
-  Substeps(const Model& m, WorldData& d, std::span<const Island> islands, Arena& arena)
+  SubstepSolver(const Model& m, WorldData& d, std::span<const Island> islands, Arena& arena)
       : m_(m),
         d_(d),
         substep_(m.opt.timestep / m.opt.wide_substeps),
@@ -132,17 +140,17 @@ class Substeps {
       }
     }
     const int count = static_cast<int>(trees_.size());
-    bodies_ = {count, arena.filled<LooseBodies::Moving>(count),
-               arena.filled<LooseBodies::Massive>(count), of_tree};
-    gains_ = arena.array<Motion<double>>(count);
+    bodies_ = {count, arena.filled<FreeBodies::BodyMotion>(count),
+               arena.filled<FreeBodies::MassProperties>(count), of_tree};
+    velocity_gains_ = arena.array<Motion<double>>(count);
     forEachBody([&](int i) { load(i); });
     for (const Island& island : islands) listJoints(island.rows);
     listPatches();
   }
 
-  void take(const LastForces& last, Arena& arena) {
-    const Colored<JointBundle> joints(d_, joints_, bodies_.count, arena);
-    const Colored<ContactBundle> contacts(d_, patches_, bodies_.count, arena);
+  void solve(const LastForces& last, Arena& arena) {
+    const ConstraintGraph<JointBundle> joints(d_, joints_, bodies_.count, arena);
+    const ConstraintGraph<ContactBundle> contacts(d_, patches_, bodies_.count, arena);
     const auto forAll = [&](auto visit) {
       joints.forAll(last, visit);
       contacts.forAll(last, visit);
@@ -157,21 +165,21 @@ class Substeps {
     for (int substep : upTo(m_.opt.wide_substeps)) {
       // To gain what it gained in the last substep is a body's warm start, with gravity included.
       for (int i : run(1, bodies_.count - 1)) {
-        Motion<double>& velocity = bodies_.moving[i].velocity;
-        velocity += std::exchange(gains_[i], velocity * -1.0);
+        Motion<double>& velocity = bodies_.motions[i].velocity;
+        velocity += std::exchange(velocity_gains_[i], velocity * -1.0);
       }
       if (substep == 0) {
         byColor([&](auto& bundle) { bundle.warmStart(bodies_); });
       } else {
-        joints.forEachByColor([&](JointBundle& bundle) { bundle.follow(bodies_); });
+        joints.forEachByColor([&](JointBundle& bundle) { bundle.updateArms(bodies_); });
       }
       for (int left : downFrom(m_.opt.wide_iterations)) {
-        byColor([&](auto& bundle) { bundle.sweep(bodies_, substep_, left == 0); });
+        byColor([&](auto& bundle) { bundle.solve(bodies_, substep_, left == 0); });
       }
       for (int i : run(1, bodies_.count - 1)) {
-        LooseBodies::Moving& moving = bodies_.moving[i];
-        moving.travel += moving.velocity * substep_;
-        gains_[i] += moving.velocity;
+        FreeBodies::BodyMotion& motion = bodies_.motions[i];
+        motion.displacement += motion.velocity * substep_;
+        velocity_gains_[i] += motion.velocity;
       }
     }
 
@@ -197,18 +205,22 @@ class Substeps {
 
   void load(int i) {
     const int body = m_.tree_bodyadr[trees_[i]], dof = m_.tree_dofadr[trees_[i]];
+    assert(m_.jnt_type[m_.dof_jntid[dof]] == mjJNT_FREE && m_.tree_dofnum[trees_[i]] == 6);
     const Inertia<double>& inertia = d_.crb[body];
-    bodies_.massive[i] = {d_.subtree_com[body], 1 / inertia.mass,
-                          Symmetric3<double>::of(inertia.rotational()).inverse()};
-    const Vec3d spin = (bodies_.moving[i].velocity = atCenter(body, d_.qvel + dof)).angular;
+    bodies_.masses[i] = {d_.subtree_com[body], 1 / inertia.mass,
+                         Symmetric3<double>::of(inertia.rotational()).inverse()};
+    const Motion<double> velocity = atCenter(body, d_.qvel + dof);
+    bodies_.motions[i].velocity = velocity;
+    const Vec3d spin = velocity.angular;
     Motion<double> acceleration = atCenter(body, d_.qacc_smooth + dof);
     acceleration.linear += cross(spin, cross(spin, d_.subtree_com[body] - d_.xpos[body]));
-    gains_[i] = acceleration * substep_;
+    velocity_gains_[i] = acceleration * substep_;
   }
 
   void listJoints(std::span<const int> rows) {
     for (size_t i = 0; i < rows.size(); i += blockSize(d_, rows[i])) {
       const int e = d_.efc_id[rows[i]];
+      assert(d_.efc_type[rows[i]] == mjCNSTR_EQUALITY && isAttachment(m_.eq_type[e]));
       const auto indexOf = [&](int side) { return bodies_.indexOf(m_, attachedBody(m_, e, side)); };
       joints_.push({{indexOf(0), indexOf(1)}, m_.eq_type[e] == mjEQ_WELD ? 2 : 1, rows[i]});
     }
@@ -234,16 +246,17 @@ class Substeps {
   void publish(int i) {
     const int body = m_.tree_bodyadr[trees_[i]], dof = m_.tree_dofadr[trees_[i]];
     const double h = m_.opt.timestep;
-    const auto& [velocity, travel] = bodies_.moving[i];
+    const auto& [velocity, displacement] = bodies_.motions[i];
     const Vec3d offset = d_.subtree_com[body] - d_.xpos[body];
-    const Vec3d turned = isZero(offset) ? offset : fromRotationVector(travel.angular) * offset;
+    const Vec3d turned =
+        isZero(offset) ? offset : fromRotationVector(displacement.angular) * offset;
     const Mat3d& axes = d_.xmat[body];
 
     double final[6], mean[6], excess[6];
     velocity.at(-turned).store(final);
-    axes.toLocal(velocity.angular - cross(travel.angular, velocity.angular)).store(final + 3);
-    ((travel.linear + offset - turned) / h).store(mean);
-    (axes.toLocal(travel.angular) / h).store(mean + 3);
+    axes.toLocal(velocity.angular - cross(displacement.angular, velocity.angular)).store(final + 3);
+    ((displacement.linear + offset - turned) / h).store(mean);
+    (axes.toLocal(displacement.angular) / h).store(mean + 3);
     for (int k : upTo(6)) {
       d_.qacc[dof + k] = (final[k] - d_.qvel[dof + k]) / h;
       excess[k] = d_.qacc[dof + k] - d_.qacc_smooth[dof + k];
@@ -257,8 +270,8 @@ class Substeps {
   WorldData& d_;
   const double substep_;
   ArenaList<int> trees_;
-  LooseBodies bodies_{};
-  Motion<double>* gains_;  // of velocity, in a substep
+  FreeBodies bodies_{};
+  Motion<double>* velocity_gains_;  // in a substep
   ArenaList<JointBundle::Item> joints_;
   ArenaList<ContactBundle::Item> patches_;
 };
@@ -278,12 +291,16 @@ void solveWide(const Model& m, WorldData& d, std::span<const Island> islands,
          m.opt.wide_iterations);
   }
   Scratch scratch(d);
-  Substeps(m, d, islands, scratch.arena()).take(last, scratch.arena());
+  SubstepSolver(m, d, islands, scratch.arena()).solve(last, scratch.arena());
 }
 
 void catchUpWithSubsteps(const Model& m, WorldData& d) {
   std::vector<double>& lag = workspace(d).kept.lag;
-  for (int j : upTo(std::ssize(lag) == m.nv ? m.njnt : 0)) {
+  if (std::ssize(lag) != m.nv) {
+    lag.clear();
+    return;
+  }
+  for (int j : upTo(m.njnt)) {
     if (m.jnt_type[j] != mjJNT_FREE || bodyAsleep(d, m.jnt_bodyid[j])) continue;
     double* pose = d.qpos + m.jnt_qposadr[j];
     const double* rates = lag.data() + m.jnt_dofadr[j];

@@ -1,5 +1,10 @@
-// An impulse solver for islands of free bodies, in the manner of BepuPhysics 2. It takes substeps,
-// and in each sweeps over the constraints, as many at a time as a Pack has lanes.
+// Sequential impulses with substeps, for islands of free bodies, in the manner of BepuPhysics 2
+// (Catto 2005; Macklin et al. 2019). Each substep, of length t, does
+//   v += t a_smooth + M^-1 J' p         with the last substep's impulses p as the warm start
+//   p += dp,  v += M^-1 J' dp           for each constraint in turn, wide_iterations times
+//   x += t v
+// Constraints that share no body are solved together, as a bundle with one in each lane of a Pack.
+// Collisions are found once a step, and errors follow the bodies' displacements to first order.
 #pragma once
 
 #include "engine/constraint/last_forces.h"

@@ -1,6 +1,8 @@
 // The free bodies of the Wide solver, and their way into lanes and back.
 #pragma once
 
+#include <cassert>
+
 #include "engine/base/prefetch.h"
 #include "engine/constraint/contact_rows.h"
 #include "engine/math/scalar/pack.h"
@@ -32,17 +34,18 @@ struct Symmetric3 {
         {off.y * off.z - g.x * off.x, off.x * off.z - g.y * off.y, off.x * off.y - g.z * off.z}};
     const T determinant =
         g.x * cofactors.diagonal.x + off.z * cofactors.off.z + off.y * cofactors.off.y;
-    return cofactors * (1.0 / max(determinant, T(1e-200)));
+    constexpr double kLeastDeterminant = 1e-200;  // only so that zero, in an idle lane, stays zero
+    return cofactors * (1.0 / max(determinant, T(kLeastDeterminant)));
   }
 };
 
 // Everything is about the center of mass, in world axes. Body 0 is whatever does not move.
-struct LooseBodies {
-  struct Moving {
+struct FreeBodies {
+  struct BodyMotion {
     Motion<double> velocity;
-    Motion<double> travel;  // since the step began; the turn is a rotation vector
+    Motion<double> displacement;  // since the step began; the turn is a rotation vector
   };
-  struct Massive {
+  struct MassProperties {
     Vec3d center;
     double inverse_mass;
     Symmetric3<double> inverse_inertia;
@@ -53,27 +56,29 @@ struct LooseBodies {
   }
 
   int count;
-  Moving* moving;
-  Massive* massive;
+  BodyMotion* motions;
+  MassProperties* masses;
   const int* of_tree;
 };
 
 // One of the two bodies of each constraint of a bundle.
-struct BundleSide {
-  void set(int i, const LooseBodies& bodies, int body) {
-    const LooseBodies::Massive& massive = bodies.massive[index[i] = body];
-    inverse_mass.setLane(i, massive.inverse_mass);
-    setLane(inverse_inertia.diagonal, i, massive.inverse_inertia.diagonal);
-    setLane(inverse_inertia.off, i, massive.inverse_inertia.off);
+struct BodyLanes {
+  void set(int i, const FreeBodies& bodies, int body) {
+    assert(body >= 0 && body < bodies.count);
+    index[i] = body;
+    const FreeBodies::MassProperties& properties = bodies.masses[body];
+    inverse_mass.setLane(i, properties.inverse_mass);
+    setLane(inverse_inertia.diagonal, i, properties.inverse_inertia.diagonal);
+    setLane(inverse_inertia.off, i, properties.inverse_inertia.off);
   }
 
-  [[gnu::always_inline]] Motion<Pack> gather(const LooseBodies& bodies,
-                                             Motion<double> LooseBodies::Moving::*member) const {
+  [[gnu::always_inline]] Motion<Pack> gather(const FreeBodies& bodies,
+                                             Motion<double> FreeBodies::BodyMotion::*member) const {
     const auto collect = [&](Vec3d Motion<double>::*part, double Vec3d::*axis) {
       double values[Pack::kLanes];
 #pragma GCC unroll 8
       for (int i = 0; i < Pack::kLanes; i++)
-        values[i] = bodies.moving[index[i]].*member.*part.*axis;
+        values[i] = bodies.motions[index[i]].*member.*part.*axis;
       return Pack::load(values);
     };
     const auto vector = [&](Vec3d Motion<double>::*part) {
@@ -82,33 +87,38 @@ struct BundleSide {
     };
     return {vector(&Motion<double>::angular), vector(&Motion<double>::linear)};
   }
-  Motion<Pack> velocity(const LooseBodies& bodies) const {
-    return gather(bodies, &LooseBodies::Moving::velocity);
+  Motion<Pack> velocity(const FreeBodies& bodies) const {
+    return gather(bodies, &FreeBodies::BodyMotion::velocity);
   }
-  Motion<Pack> travel(const LooseBodies& bodies) const {
-    return gather(bodies, &LooseBodies::Moving::travel);
+  Motion<Pack> displacement(const FreeBodies& bodies) const {
+    return gather(bodies, &FreeBodies::BodyMotion::displacement);
   }
-  void scatter(const LooseBodies& bodies, const Motion<Pack>& velocity) const {
+  void scatter(const FreeBodies& bodies, const Motion<Pack>& velocity) const {
     for (int i : upTo(Pack::kLanes)) {
       if (index[i] == 0) continue;
-      bodies.moving[index[i]].velocity = {lane(velocity.angular, i), lane(velocity.linear, i)};
+      bodies.motions[index[i]].velocity = {lane(velocity.angular, i), lane(velocity.linear, i)};
     }
   }
 
-  void push(Motion<Pack>& velocity, const Vec3<Pack>& linear, const Vec3<Pack>& angular) const {
+  void applyImpulse(Motion<Pack>& velocity, const Vec3<Pack>& linear,
+                    const Vec3<Pack>& angular) const {
     velocity.linear += linear * inverse_mass;
     velocity.angular += inverse_inertia * angular;
   }
-  Pack turningEase(const Vec3<Pack>& axis) const { return dot(axis, inverse_inertia * axis); }
+  Pack inverseInertiaAbout(const Vec3<Pack>& axis) const {
+    return dot(axis, inverse_inertia * axis);
+  }
 
   Pack inverse_mass;
   Symmetric3<Pack> inverse_inertia;
   int index[Pack::kLanes];
 };
 
-// A row's spring K and damper C, integrated implicitly over a substep t, give the impulse p for
-// which  v + compliance p = -rate x,  with  compliance = 1 / t (C + t K).  They are those of the
-// soft model, D k d and D b, so a load sinks as far as it does under Newton.
+// A soft constraint (Catto 2011). A spring K and a damper B on the error C, integrated implicitly
+// over a substep t, give the impulse p for which the velocity v after it satisfies
+//   J v + compliance p = -rate C,     compliance = 1 / (t (B + t K)),     rate = K / (B + t K).
+// K = k d / R and B = b / R, from the row's stiffness k, damping b, impedance d and regularizer R,
+// so a load sinks as far as it does under Newton.
 struct Spring {
   // `stiffness` includes the impedance, and `softness` is R.
   Spring(const Model& m, double stiffness, double damping, double softness, double substep) {
@@ -121,8 +131,8 @@ struct Spring {
                substep) {}
 
   // A warm start integrates the error once more. So that long chains and stacks do not swing up,
-  // the compliance must exceed rate t times the row's inverse inertia. This is twice that share.
-  static Pack leastShare(Pack rate, double substep) { return rate * (2 * substep); }
+  // the compliance over J M^-1 J' must exceed rate t. This is twice that ratio.
+  static Pack leastComplianceRatio(Pack rate, double substep) { return rate * (2 * substep); }
 
   double rate, compliance;
 };

@@ -2,12 +2,14 @@
 // twist t changes it by (I^-1 t) x r. The block of a weld is solved by eliminating the twist.
 #include "engine/solver/wide/wide_joint.h"
 
+#include <cassert>
+
 #include "engine/constraint/kinds/equality.h"
 
 namespace supple {
 namespace {
 
-constexpr double kLimp = 1e30;
+constexpr double kUnconstrained = 1e30;  // the angular compliance of a connect among welds
 
 // The exponential map to third order, which is enough for the turn of one step.
 Vec3<Pack> turned(const Vec3<Pack>& v, const Vec3<Pack>& turn) {
@@ -24,21 +26,22 @@ Mat3<Pack> matrixOf(Column column) {
 
 }  // namespace
 
-void JointBundle::prestep(const Model& m, const WorldData& d, const LooseBodies& bodies,
+void JointBundle::prestep(const Model& m, const WorldData& d, const FreeBodies& bodies,
                           std::span<const Item> items, const LastForces& last, double substep) {
+  assert(std::ssize(items) <= Pack::kLanes);
   *this = {};
-  angular_compliance = kLimp;
+  angular_compliance = kUnconstrained;
   for (int i : upTo(std::ssize(items))) {
     const int row = items[i].row;
     const Attachment link(m, d, d.efc_id[row]);
     for (int side : upTo(2)) {
       sides[side].set(i, bodies, items[i].bodies[side]);
-      setLane(arms[side], i, link.points[side] - bodies.massive[items[i].bodies[side]].center);
+      setLane(arms[side], i, link.points[side] - bodies.masses[items[i].bodies[side]].center);
     }
     const Spring spring(m, d, row, substep);
     rate.setLane(i, spring.rate);
     linear_compliance.setLane(i, spring.compliance);
-    setLane(first_error.linear, i, link.points[0] - link.points[1]);
+    setLane(initial_error.linear, i, link.points[0] - link.points[1]);
     setLane(impulse.linear, i, Vec3d::load(last.rows + row) * substep);
     if (!link.weld || link.length == 0) continue;
 
@@ -46,29 +49,30 @@ void JointBundle::prestep(const Model& m, const WorldData& d, const LooseBodies&
     // The rows measure half the angle, times the length.
     const double compliance = Spring(m, d, row + 3, substep).compliance;
     angular_compliance.setLane(i, compliance / square(0.5 * link.length));
-    setLane(first_error.angular, i, toRotationVector(link.quats[0] * link.quats[1].inverse()));
+    setLane(initial_error.angular, i, toRotationVector(link.quats[0] * link.quats[1].inverse()));
     setLane(impulse.angular, i, link.torque(Vec3d::load(last.rows + row + 3)) * substep);
   }
-  first_arms[0] = arms[0];
-  first_arms[1] = arms[1];
-  bias = first_error * -rate;
+  initial_arms[0] = arms[0];
+  initial_arms[1] = arms[1];
+  bias = initial_error * -rate;
 
-  share = Spring::leastShare(rate, substep);
-  const auto rest = [&](Pack compliance, Pack ease) {
-    return max(compliance - share * ease, Pack(0.0)) / (1.0 + share);
+  compliance_ratio = Spring::leastComplianceRatio(rate, substep);
+  const auto remaining = [&](Pack compliance, Pack inverse_mass) {
+    return max(compliance - compliance_ratio * inverse_mass, Pack(0.0)) / (1.0 + compliance_ratio);
   };
-  const Vec3<Pack> eases = (sides[0].inverse_inertia + sides[1].inverse_inertia).diagonal;
-  linear_compliance = rest(linear_compliance, sides[0].inverse_mass + sides[1].inverse_mass);
-  angular_compliance = rest(angular_compliance, (eases.x + eases.y + eases.z) * (1.0 / 3));
-  findMasses();
+  const Vec3<Pack> inverse_moments = (sides[0].inverse_inertia + sides[1].inverse_inertia).diagonal;
+  linear_compliance = remaining(linear_compliance, sides[0].inverse_mass + sides[1].inverse_mass);
+  angular_compliance = remaining(
+      angular_compliance, (inverse_moments.x + inverse_moments.y + inverse_moments.z) * (1.0 / 3));
+  computeEffectiveMass();
 }
 
-[[gnu::flatten]] void JointBundle::findMasses() {
-  const BundleSide &a = sides[0], &b = sides[1];
+[[gnu::flatten]] void JointBundle::computeEffectiveMass() {
+  const BodyLanes &a = sides[0], &b = sides[1];
   const auto spinFrom = [&](int side, const Vec3<Pack>& p) {
     return sides[side].inverse_inertia * cross(arms[side], p);
   };
-  Symmetric3<Pack> ease =
+  Symmetric3<Pack> inverse_linear_mass =
       Symmetric3<Pack>::scalar(a.inverse_mass + b.inverse_mass + linear_compliance) +
       Symmetric3<Pack>::of(matrixOf([&](const Vec3<Pack>& p) {
         return cross(spinFrom(0, p), arms[0]) + cross(spinFrom(1, p), arms[1]);
@@ -82,29 +86,34 @@ void JointBundle::prestep(const Model& m, const WorldData& d, const LooseBodies&
     coupling =
         Mat3<Pack>::fromColumns(angular_mass * spins.column(0), angular_mass * spins.column(1),
                                 angular_mass * spins.column(2));
-    ease = ease + Symmetric3<Pack>::of(spins.transposed() * coupling) * -1.0;
+    inverse_linear_mass =
+        inverse_linear_mass + Symmetric3<Pack>::of(spins.transposed() * coupling) * -1.0;
   }
-  linear_mass = ease.inverse();
+  linear_mass = inverse_linear_mass.inverse();
 }
 
-inline void JointBundle::push(Motion<Pack> (&velocities)[2], const Force<Pack>& change) const {
-  sides[0].push(velocities[0], change.linear, change.angular + cross(arms[0], change.linear));
-  sides[1].push(velocities[1], -change.linear, -(change.angular + cross(arms[1], change.linear)));
+inline void JointBundle::applyImpulse(Motion<Pack> (&velocities)[2],
+                                      const Force<Pack>& change) const {
+  sides[0].applyImpulse(velocities[0], change.linear,
+                        change.angular + cross(arms[0], change.linear));
+  sides[1].applyImpulse(velocities[1], -change.linear,
+                        -(change.angular + cross(arms[1], change.linear)));
 }
 
-void JointBundle::warmStart(const LooseBodies& bodies) const {
+void JointBundle::warmStart(const FreeBodies& bodies) const {
   Motion<Pack> velocities[2] = {sides[0].velocity(bodies), sides[1].velocity(bodies)};
-  push(velocities, impulse);
+  applyImpulse(velocities, impulse);
   for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
 }
 
-void JointBundle::follow(const LooseBodies& bodies) {
-  Motion<Pack> error = first_error;
+void JointBundle::updateArms(const FreeBodies& bodies) {
+  Motion<Pack> error = initial_error;
   for (int side : upTo(2)) {
     const Pack sign = side ? -1.0 : 1.0;
-    const Motion<Pack> travel = sides[side].travel(bodies);
-    const Vec3<Pack> arm = turned(first_arms[side], travel.angular);
-    error += Motion<Pack>{travel.angular, travel.linear + arm - first_arms[side]} * sign;
+    const Motion<Pack> displacement = sides[side].displacement(bodies);
+    const Vec3<Pack> arm = turned(initial_arms[side], displacement.angular);
+    error +=
+        Motion<Pack>{displacement.angular, displacement.linear + arm - initial_arms[side]} * sign;
     Motion<Pack> velocity = sides[side].velocity(bodies);
     velocity.angular +=
         sides[side].inverse_inertia * cross(arm - arms[side], impulse.linear * sign);
@@ -112,28 +121,28 @@ void JointBundle::follow(const LooseBodies& bodies) {
     arms[side] = arm;
   }
   bias = error * -rate;
-  findMasses();
+  computeEffectiveMass();
 }
 
-// (A + compliance) change = bias - velocity - compliance impulse
-[[gnu::flatten]] void JointBundle::sweep(const LooseBodies& bodies, double /*substep*/,
+[[gnu::flatten]] void JointBundle::solve(const FreeBodies& bodies, double /*substep*/,
                                          bool last_of_substep) {
   Motion<Pack> velocities[2] = {sides[0].velocity(bodies), sides[1].velocity(bodies)};
-  const Vec3<Pack> parting = velocities[0].at(arms[0]) - velocities[1].at(arms[1]);
-  Vec3<Pack> error = bias.linear - parting - impulse.linear * linear_compliance;
+  const Vec3<Pack> relative_velocity = velocities[0].at(arms[0]) - velocities[1].at(arms[1]);
+  Vec3<Pack> error = bias.linear - relative_velocity - impulse.linear * linear_compliance;
   Force<Pack> solved{};
   if (welds) {
-    const Vec3<Pack> turning = bias.angular - velocities[0].angular + velocities[1].angular -
-                               impulse.angular * angular_compliance;
-    solved.angular = angular_mass * turning;
-    error -= coupling.toLocal(turning);
+    const Vec3<Pack> angular_error = bias.angular - velocities[0].angular + velocities[1].angular -
+                                     impulse.angular * angular_compliance;
+    solved.angular = angular_mass * angular_error;
+    error -= coupling.toLocal(angular_error);
   }
   solved.linear = linear_mass * error;
   if (welds) solved.angular -= coupling * solved.linear;
 
-  const Force<Pack> change = (solved - impulse * share) * (1.0 / (1.0 + share));
+  const Force<Pack> change =
+      (solved - impulse * compliance_ratio) * (1.0 / (1.0 + compliance_ratio));
   impulse += change;
-  push(velocities, change);
+  applyImpulse(velocities, change);
   for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
   if (last_of_substep) total += impulse;
 }

@@ -32,18 +32,23 @@ std::span<Item>* sortByLabel(std::span<const Item> items, int labels, LabelOf la
   return groups;
 }
 
+// If islands are disabled, the rows join all trees.
+void joinIslands(const Model& m, const WorldData& d, TreeSets& sets) {
+  for (int tree : upTo(m.ntree)) {
+    if (d.nisland == 0) {
+      sets.join(0, tree);
+    } else if (const int island = d.tree_island[tree]; island >= 0) {
+      sets.join(d.map_itree2tree[d.island_itreeadr[island]], tree);
+    }
+  }
+}
+
 // The sets of trees that rows or stiffness join. Those with rows come first.
 struct CoupledTrees {
   CoupledTrees(const Model& m, const WorldData& d, std::span<const MetricEntry> entries,
                Arena& arena) {
     TreeSets sets(arena.filled<int>(m.ntree, -1));
-    for (int tree : upTo(d.nefc > 0 ? m.ntree : 0)) {
-      if (d.nisland == 0) {
-        sets.join(0, tree);
-      } else if (const int island = d.tree_island[tree]; island >= 0) {
-        sets.join(d.map_itree2tree[d.island_itreeadr[island]], tree);
-      }
-    }
+    if (d.nefc > 0) joinIslands(m, d, sets);
     for (const MetricEntry& entry : entries) {
       sets.join(m.dof_treeid[entry.row], m.dof_treeid[entry.column]);
     }
@@ -52,7 +57,8 @@ struct CoupledTrees {
     int* labels = arena.filled<int>(m.ntree, -1);
     const auto ofTree = [&](int tree) {
       int& label = labels[sets.find(tree)];
-      return label < 0 ? label = count++ : label;
+      if (label < 0) label = count++;
+      return label;
     };
     const auto ofRow = [&](int row) {
       return ofTree(m.dof_treeid[JacobianRow(m, d, row).columns[0]]);

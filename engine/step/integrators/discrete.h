@@ -1,6 +1,8 @@
-// The discrete integrator. Backward Euler on a force with stiffness K and damping D gives
-//   (M + h D + h^2 K) a = force - h K v + constraint forces,
-// so the solver works in that metric, and qacc is the step's own acceleration.
+// The discrete integrator. Backward Euler over a step h, on a force f(q, v) that is linearized by
+// its stiffness K = -df/dq and damping D = -df/dv, gives (Baraff and Witkin 1998)
+//   (M + h D + h^2 K) a = f - h K v + J' constraint forces,
+// so the solver works in that metric, and qacc is the step's own acceleration. Negative stiffness
+// and damping stay explicit, which keeps the metric positive definite.
 #pragma once
 
 #include "engine/data/view.h"

@@ -43,6 +43,7 @@ class Tensions {
     addLever(at, force);
   }
 
+  // A line of length l under the tension T has the stiffness T / l across itself.
   void addLine(const BodyPoint& from, const BodyPoint& to, double tension) {
     if (tension == 0 || m_.body_weldid[from.body] == m_.body_weldid[to.body]) return;
     const double length = norm(to.point - from.point);
@@ -60,10 +61,11 @@ class Tensions {
         const BodyPoint& end = side ? to : from;
         const Vec3d velocity = d_.cdof[dof].at(offsetIn(m_, d_, end.body, end.point));
         columns_[--first] = dof;
-        whitener_.add(dof, values_[first] = (2 * side - 1) * dot(direction, velocity));
+        values_[first] = (2 * side - 1) * dot(direction, velocity);
+        whitener_.add(dof, values_[first]);
       });
-      const double mobility = max(square(m_.opt.timestep) * whitener_.inverseInertia(), mjMINVAL);
-      const double excess = tension / length - kExplicitShare / mobility;
+      const double compliance = max(square(m_.opt.timestep) * whitener_.inverseInertia(), mjMINVAL);
+      const double excess = tension / length - kExplicitShare / compliance;
       stiffness_.add({columns_ + first, values_ + first, static_cast<int>(m_.nv) - first}, excess,
                      reserveFor(excess));
     }
@@ -115,20 +117,21 @@ class Tensions {
     solveInertia(m_, d_, acceleration);
 
     auto* motions = scratch_.array<Motion<double>>(m_.nbody);
-    auto* spent = scratch_.array<Vec3d>(m_.nbody);
+    auto* inertial = scratch_.array<Vec3d>(m_.nbody);
     motions[kWorld] = Motion<double>::translation(-gravity(m_));
-    spent[kWorld] = {};
+    inertial[kWorld] = {};
     for (int b : rootToLeaves(m_)) {
-      Motion<double>& motion = motions[b] = motions[m_.body_parentid[b]];
+      Motion<double>& motion = motions[b];
+      motion = motions[m_.body_parentid[b]];
       for (int i : dofsOf(m_, b)) {
         motion += d_.cdof_dot[i] * d_.qvel[i] + d_.cdof[i] * acceleration[i];
       }
-      spent[b] = pointAcceleration(m_, d_, b, d_.xipos[b], motion) * m_.body_mass[b];
+      inertial[b] = pointAcceleration(m_, d_, b, d_.xipos[b], motion) * m_.body_mass[b];
     }
     for (int b : leavesToRoot(m_)) {
       const int parent = m_.body_parentid[b];
-      spent[parent] += spent[b];
-      if (m_.body_dofnum[b] > 0) addLever({parent, pivotOf(b)}, loads_[b].linear - spent[b]);
+      inertial[parent] += inertial[b];
+      if (m_.body_dofnum[b] > 0) addLever({parent, pivotOf(b)}, loads_[b].linear - inertial[b]);
     }
   }
 
@@ -198,8 +201,10 @@ void addPath(const Model& m, const WorldData& d, int tendon, double tension, Ten
     if (object == kPulleyPoint) {
       share = 1 / m.wrap_prm[wrap++];
     } else {
-      const BodyPoint here{object < 0 ? m.site_bodyid[m.wrap_objid[wrap++]] : m.geom_bodyid[object],
+      const bool is_site = object < 0;
+      const BodyPoint here{is_site ? m.site_bodyid[m.wrap_objid[wrap]] : m.geom_bodyid[object],
                            Vec3d::load(flat(d.wrap_xpos) + 3L * p)};
+      if (is_site) wrap++;
       if (last_object != kPulleyPoint) tensions.addLine(last, here, tension * share);
       last = here;
     }

@@ -1,5 +1,7 @@
 #include "engine/step/integrators/integrate.h"
 
+#include <cassert>
+
 #include "engine/actuator/actuation.h"
 #include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
@@ -21,7 +23,11 @@ void moveJoints(const Model& m, Counter<1> joints, T* positions, const T* veloci
       *q += duration * *rates;
       continue;
     }
-    for (int k = 0; k < 3 && type == mjJNT_FREE; k++) *q++ += duration * *rates++;
+    if (type == mjJNT_FREE) {
+      for (int k = 0; k < 3; k++) q[k] += duration * rates[k];
+      q += 3;
+      rates += 3;
+    }
     (normalized(Quat<T>::load(q)) * fromRotationVector(Vec3<T>::load(rates) * duration)).store(q);
   }
 }
@@ -73,6 +79,7 @@ void integratePositions(const Model& m, double* positions, const double* velocit
 
 template <Scalar T>
 void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+  assert(scheme != mjINT_RK4);
   Scratch scratch(d);
   T* acceleration = scratch.array<T>(m.nv);
   discreteAcceleration(m, d, scheme, acceleration);

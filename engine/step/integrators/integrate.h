@@ -1,4 +1,6 @@
-// Advancing the state, after forward dynamics.
+// Advancing the state over a step h, after forward dynamics. All schemes but RK4 are semi-implicit:
+//   v' = v + h a,     q' = q + h v',     and for a quaternion  q' = q exp(h w'),
+// and differ in the acceleration a (implicit.h, discrete.h).
 #pragma once
 
 #include "engine/data/view.h"
@@ -15,6 +17,9 @@ void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme);
 // With qacc as it is.
 void integrateSolved(const Model& m, WorldData& d);
 
+// The classical Runge-Kutta method. For the state y and its rate F,
+//   k1 = F(y),  k2 = F(y + h k1 / 2),  k3 = F(y + h k2 / 2),  k4 = F(y + h k3),
+//   y' = y + h (k1 + 2 k2 + 2 k3 + k4) / 6.
 // `forward` computes qacc and act_dot for the three further stages.
 template <Scalar T>
 void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&));

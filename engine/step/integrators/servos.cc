@@ -21,7 +21,11 @@ void Servos::addSlackSprings() {
     const double force =
         stretch != 0 ? -spring.spring(stretch) : slope * ((pulls ? longest : shortest) - length);
     Servo servo{tendonRow(m_, d_, t), force, slope, 0};
-    (pulls ? servo.high : servo.low) = 0;
+    if (pulls) {
+      servo.high = 0;
+    } else {
+      servo.low = 0;
+    }
     servos_.push(servo);
   });
 }
@@ -138,8 +142,8 @@ bool Servos::revise(const double* acceleration, bool may_release) {
   const double h = m_.opt.timestep;
   bool changed = false;
   for (Servo& servo : servos_) {
-    const double gain = h * servo.row.dot(acceleration),
-                 travel = h * (servo.row.dot(d_.qvel) + gain);
+    const double gain = h * servo.row.dot(acceleration);  // of speed, over the step
+    const double travel = h * (servo.row.dot(d_.qvel) + gain);
     const int side = servo.sideOf(servo.force - servo.stiffness * travel - servo.damping * gain);
     if (side == servo.side || (servo.side != 0 && !may_release)) continue;
     servo.side = servo.side == 0 ? side : 0;  // going straight to the other limit could cycle

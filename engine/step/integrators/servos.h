@@ -1,6 +1,9 @@
 // The stiff forces that have limits, as the discrete integrator sees them: actuators whose force
 // varies with length or velocity, and tendon springs that go slack.
-// The limits apply to the force at the end of the step.
+// The limits apply to the force at the end of the step h. Along a row J, with stiffness k and
+// damping b, that is
+//   clamp(force - k h J (v + h a) - b h J a, low, high).
+// Which are at a limit is found by an active-set method: solve, revise, and solve again.
 #pragma once
 
 #include "engine/step/integrators/stiffness.h"
