@@ -79,7 +79,7 @@ mjResource* mju_openResource(const char* dir, const char* name, const mjVFS* vfs
   return reportingTo(error, bufferSize(nerror), [&]() -> mjResource* {
     const fs::path path = fs::path(dir ? dir : "") / given(name, "name");
     const MemoryFiles* memory = filesOf(vfs);
-    auto resource = memory && memory->find(path) ? nullptr : providedAt(path, memory);
+    auto resource = memory && memory->holdsLeafOf(path) ? nullptr : providedAt(path, memory);
     if (!resource) resource = std::make_unique<Resource>(path.string(), &kPlainFiles);
     resource->vfs = const_cast<mjVFS*>(vfs);
     if (!resource->open()) fail("its provider cannot open '{}'", resource->name);

@@ -147,7 +147,7 @@ int mj_containsBufferVFS(mjVFS* vfs, const char* name) {
 
 int mj_containsFileVFS(mjVFS* vfs, const char* directory, const char* filename) {
   const fs::path path = fs::path(directory ? directory : "") / given(filename, "file name");
-  return filesOf(vfs) && filesOf(vfs)->find(path);
+  return filesOf(vfs) && filesOf(vfs)->holdsLeafOf(path);
 }
 
 mjtSize mj_sizeModel(const mjModel* m) { return std::ssize(writeBinary(*given(m, "model"))); }

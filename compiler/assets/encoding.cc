@@ -3,36 +3,32 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <pugixml.hpp>
 
 namespace supple {
 namespace {
 
-using namespace std::string_view_literals;
+const char* nameOf(pugi::xml_encoding encoding) {
+  switch (encoding) {
+    case pugi::encoding_utf16_le: return "UTF-16LE";
+    case pugi::encoding_utf16_be: return "UTF-16BE";
+    case pugi::encoding_utf32_le: return "UTF-32LE";
+    case pugi::encoding_utf32_be: return "UTF-32BE";
+    case pugi::encoding_latin1: return "ISO-8859-1";
+    default: return "UTF-8";
+  }
+}
 
-struct Signature {
-  std::string_view start;
-  const char* encoding;
-};
-
-// The little-endian mark of UTF-32 starts with that of UTF-16, so it comes first.
-constexpr Signature kMarks[] = {{"\xFF\xFE\0\0"sv, "UTF-32LE"},
-                                {"\0\0\xFE\xFF"sv, "UTF-32BE"},
-                                {"\xFF\xFE", "UTF-16LE"},
-                                {"\xFE\xFF", "UTF-16BE"},
-                                {"\xEF\xBB\xBF", "UTF-8"}};
-constexpr Signature kUnmarkedXml[] = {{"<\0\0\0"sv, "UTF-32LE"},
-                                      {"\0\0\0<"sv, "UTF-32BE"},
-                                      {"<\0"sv, "UTF-16LE"},
-                                      {"\0<"sv, "UTF-16BE"}};
-
-// Empty if the encoding is unknown, or the bytes are not in it.
+// Empty if the bytes are not in the encoding.
 std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding) {
-  constexpr size_t kMostGrowth = 4;
-  std::string text(kMostGrowth * bytes.size(), '\0');
   iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<intptr_t>(converter) == -1) return {};
-  char *in = const_cast<char*>(bytes.data()), *out = text.data();
-  size_t unread = bytes.size(), room = text.size();
+  if (reinterpret_cast<intptr_t>(converter) == -1) fail("this system cannot read {}", encoding);
+  constexpr size_t kMostGrowth = 2;
+  std::string text(kMostGrowth * bytes.size(), '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  size_t unread = bytes.size();
+  size_t room = text.size();
   iconv(converter, &in, &unread, &out, &room);
   iconv_close(converter);
   if (unread > 0) return {};
@@ -40,72 +36,33 @@ std::optional<std::string> toUtf8(std::string_view bytes, const char* encoding) 
   return text;
 }
 
-std::string decode(const File& file, size_t start, const char* encoding) {
-  auto text = toUtf8(std::string_view(file.contents).substr(start), encoding);
-  if (!text) fail("'{}' starts as {}, but is damaged or cut short", file.path.string(), encoding);
+}  // namespace
+
+std::string decodeText(const File& file) {
+  if (file.is_utf8) return file.contents;
+  constexpr size_t kHead = 256;  // holds the mark or the declaration
+  const std::string_view head = std::string_view(file.contents).substr(0, kHead);
+  const auto encoding = pugi::xml_document().load_buffer(head.data(), head.size()).encoding;
+  if (encoding == pugi::encoding_utf8) return file.contents;
+  auto text = toUtf8(file.contents, nameOf(encoding));
+  if (!text) fail("it starts as {}, but is damaged or cut short", nameOf(encoding));
   return std::move(*text);
 }
 
-// What is in <?xml version="1.0" encoding="..."?>, or nothing.
-std::string declaredEncoding(std::string_view text) {
-  if (!text.starts_with("<?xml")) return "";
-  text = text.substr(0, text.find("?>"));
-  const size_t open = text.find_first_of("\"'", text.find("encoding"));
-  if (open == std::string_view::npos) return "";
-  text.remove_prefix(open + 1);
-  return std::string(text.substr(0, text.find_first_of("\"'/")));
+bool isUtf8(std::string_view bytes) {
+  return std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; }) ||
+         toUtf8(bytes, "UTF-8");
 }
 
-// By its byte order mark, which is removed.
-std::string decodeMarked(const File& file) {
-  for (const auto& [mark, encoding] : kMarks) {
-    if (!file.contents.starts_with(mark)) continue;
-    if (encoding == "UTF-8"sv) return file.contents.substr(mark.size());
-    return decode(file, mark.size(), encoding);
-  }
-  return file.contents;
-}
-
-// So that lines can be counted by their LF.
 std::string withLineFeeds(std::string text) {
-  for (size_t i = 0; (i = text.find('\r', i)) != std::string::npos; i++) {
+  for (size_t i = text.find('\r'); i != std::string::npos; i = text.find('\r', i + 1)) {
     if (text[i + 1] != '\n') text[i] = '\n';
   }
   return text;
 }
 
-std::string xmlInUtf8(const File& file) {
-  for (const auto& [start, encoding] : kUnmarkedXml) {
-    if (file.contents.starts_with(start)) return decode(file, 0, encoding);
-  }
-  std::string bytes = decodeMarked(file);
-  const bool ascii = std::ranges::all_of(bytes, [](unsigned char c) { return c < 0x80; });
-  if (ascii || toUtf8(bytes, "UTF-8")) return bytes;
-
-  // The declaration was readable as ASCII, so a wide encoding cannot be the true one.
-  const std::string declared = declaredEncoding(bytes);
-  const auto text = declared.empty() ? std::nullopt : toUtf8(bytes, declared.c_str());
-  if (text && text->starts_with("<?xml")) return *text;
-
-  reportWarning(fmt::format(
-      "'{}' is neither in UTF-8 nor in an encoding that it declares, and is read as Windows-1252.",
-      file.path.string()));
-  // Latin-1 differs only in having a character for every byte.
-  const auto western = toUtf8(bytes, "WINDOWS-1252");
-  return western ? *western : toUtf8(bytes, "ISO-8859-1").value_or(bytes);
+std::string asNumericText(std::string_view text) {
+  return withLineFeeds(withPlainSigns(text.substr(0, text.find_last_not_of('\0') + 1)));
 }
-
-}  // namespace
-
-bool hasByteOrderMark(const File& file) {
-  return std::ranges::any_of(kMarks,
-                             [&](auto& mark) { return file.contents.starts_with(mark.start); });
-}
-
-std::string decodeNumericText(const File& file) {
-  return withLineFeeds(withPlainSigns(decodeMarked(file)));
-}
-
-std::string decodeXml(const File& file) { return withLineFeeds(xmlInUtf8(file)); }
 
 }  // namespace supple

@@ -5,15 +5,17 @@
 
 namespace supple {
 
-// For formats made of numbers. By its byte order mark, with plain signs and spaces, and with LF for
-// a line that ends in CR alone.
-std::string decodeNumericText(const File& file);
+// By XML's rules: UTF-16 or UTF-32 with a byte order mark, Latin-1 if <?xml?> declares it, and
+// otherwise UTF-8. That is passed on unchecked, since a stray byte in a comment does no harm.
+std::string decodeText(const File& file);
 
-bool hasByteOrderMark(const File& file);
+bool isUtf8(std::string_view bytes);
 
-// By its byte order mark or its declaration. Valid UTF-8 is taken as such whatever is declared,
-// since editors and Python's strings keep the declaration when they change the encoding.
-// Anything else is read as Windows-1252, with a warning.
-std::string decodeXml(const File& file);
+// With LF for a line that ends in CR alone, so that lines can be counted.
+std::string withLineFeeds(std::string text);
+
+// For formats made of numbers: with line feeds, with plain signs and spaces, and without the zero
+// bytes that end a C string.
+std::string asNumericText(std::string_view text);
 
 }  // namespace supple

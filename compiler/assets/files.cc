@@ -10,16 +10,21 @@ namespace supple {
 namespace {
 
 namespace fs = std::filesystem;
+using Match = MemoryFiles::Match;
 
 std::string leafOf(const fs::path& path) { return lowercase(path.filename().string()); }
 
-// How many of their last components agree, in any letter case.
-long sharedTail(const fs::path& a, const fs::path& b) {
-  long count = 0;
-  for (auto x = a.end(), y = b.end(); x != a.begin() && y != b.begin(); count++) {
-    if (lowercase((--x)->string()) != lowercase((--y)->string())) break;
+// How two paths of one leaf match, and minus how many of their last components agree. Less is
+// closer.
+std::pair<Match, long> distanceBetween(const fs::path& a, const fs::path& b) {
+  long shared = 0;
+  auto x = a.end(), y = b.end();
+  for (; x != a.begin() && y != b.begin(); shared++) {
+    const std::string first = lowercase((--x)->string()), second = lowercase((--y)->string());
+    if (first == second) continue;
+    return {first == ".." || second == ".." ? Match::kTail : Match::kLeaf, -shared};
   }
-  return count;
+  return {x == a.begin() && y == b.begin() ? Match::kAnyCase : Match::kTail, -shared};
 }
 
 std::optional<File> readFromDisk(const fs::path& path) {
@@ -81,25 +86,30 @@ std::optional<File> readInAnyCase(const fs::path& path) {
   return file;
 }
 
-std::optional<File> locate(std::span<const fs::path> paths, const MemoryFiles* memory) {
-  const bool from_disk = !memory || !memory->sealed;
+std::optional<File> readFromMemory(std::span<const fs::path> paths, const MemoryFiles* memory,
+                                   Match loosest) {
+  if (!memory || loosest > memory->sealed.value_or(Match::kLeaf)) return {};
   for (const fs::path& path : paths) {
-    if (const std::string* contents = memory ? memory->findExactly(path) : nullptr)
-      return File{path, *contents};
+    if (const std::string* contents = memory->find(path, loosest)) return File{path, *contents};
   }
+  return {};
+}
+
+std::optional<File> locate(std::span<const fs::path> paths, const MemoryFiles* memory) {
+  if (auto file = readFromMemory(paths, memory, Match::kExact)) return file;
+  if (auto file = readFromMemory(paths, memory, Match::kAnyCase)) return file;
+  if (memory && memory->sealed) return readFromMemory(paths, memory, Match::kTail);
   for (const fs::path& path : paths) {
-    if (const std::string* contents = memory ? memory->find(path) : nullptr)
-      return File{path, *contents};
-    if (!from_disk) continue;
+    if (auto file = readFromMemory({&path, 1}, memory, Match::kTail)) return file;
     if (const auto resource = providedAt(path, memory); resource && resource->open()) {
       if (auto contents = resource->read()) return File{resource->name, std::move(*contents)};
     }
     if (auto file = readFromDisk(path)) return file;
   }
   for (const fs::path& path : paths) {
-    if (auto file = from_disk ? readInAnyCase(path) : std::nullopt) return file;
+    if (auto file = readInAnyCase(path)) return file;
   }
-  return {};
+  return readFromMemory(paths, memory, Match::kLeaf);
 }
 
 // What a clone or a download leaves in place of a file.
@@ -147,19 +157,29 @@ std::vector<std::string> MemoryFiles::names() const {
   return names;
 }
 
-const std::string* MemoryFiles::findExactly(const fs::path& path) const {
-  const auto exact = by_path_.find(path.lexically_normal().string());
-  return exact == by_path_.end() ? nullptr : exact->second.get();
+const std::string* MemoryFiles::find(const fs::path& path, Match loosest) const {
+  const fs::path normal = path.lexically_normal();
+  if (const auto exact = by_path_.find(normal.string()); exact != by_path_.end())
+    return exact->second.get();
+
+  std::vector<std::pair<std::pair<Match, long>, std::string>> matches;
+  const auto [first, last] = paths_by_leaf_.equal_range(leafOf(path));
+  for (auto entry = first; entry != last; ++entry) {
+    const auto distance = distanceBetween(entry->second, normal);
+    if (distance.first <= loosest) matches.emplace_back(distance, entry->second);
+  }
+  if (matches.empty()) return nullptr;
+  const auto [least, closest] = std::ranges::min(matches);
+  const std::string* contents = by_path_.at(closest).get();
+  for (const auto& [distance, other] : matches) {
+    if (distance == least && *by_path_.at(other) != *contents)
+      fail("there is no file '{}', and it could mean '{}' or '{}'", path.string(), closest, other);
+  }
+  return contents;
 }
 
-const std::string* MemoryFiles::find(const fs::path& path) const {
-  if (const std::string* exact = findExactly(path)) return exact;
-  const auto [first, last] = paths_by_leaf_.equal_range(leafOf(path));
-  if (first == last) return nullptr;
-  const fs::path normal = path.lexically_normal();
-  const auto best = std::ranges::max_element(
-      first, last, {}, [&](const auto& entry) { return sharedTail(entry.second, normal); });
-  return by_path_.at(best->second).get();
+bool MemoryFiles::holdsLeafOf(const fs::path& path) const {
+  return paths_by_leaf_.contains(leafOf(path));
 }
 
 std::optional<File> findFile(std::span<const fs::path> paths, const MemoryFiles* memory) {
@@ -183,7 +203,8 @@ const Mount* MemoryFiles::mountOver(const fs::path& path) const {
 File readFile(std::span<const fs::path> paths, const MemoryFiles* memory) {
   if (auto file = findFile(paths, memory)) return std::move(*file);
   const fs::path& path = paths.front();
-  if (memory && memory->sealed) rejectOutsideArchive(path.string());
+  if (memory && memory->sealed)
+    fail("the archive has no file '{}', and nothing outside it is read", path.string());
   std::error_code ignored;
   if (fs::exists(path, ignored)) {
     fail("cannot read the file '{}': it is {}", path.string(),
@@ -192,10 +213,6 @@ File readFile(std::span<const fs::path> paths, const MemoryFiles* memory) {
   const std::vector<std::string> near = namesIn(path.has_parent_path() ? path.parent_path() : ".");
   fail("cannot read the file '{}'{}", path.string(),
        suggestion(path.filename().string(), {near.begin(), near.end()}));
-}
-
-void rejectOutsideArchive(const std::string& name) {
-  fail("the archive has no file '{}', and nothing outside it is read", name);
 }
 
 }  // namespace supple

@@ -29,15 +29,23 @@ class MemoryFiles {
   void addAll(const MemoryFiles& others);
   std::vector<std::string> names() const;
 
-  const std::string* findExactly(const std::filesystem::path& path) const;
-  // By its path or, failing that, by as many of its last components as agree in any letter case.
-  const std::string* find(const std::filesystem::path& path) const;
+  // How a stored name may differ from the path that is asked for. Each allows those before it.
+  enum class Match {
+    kExact,
+    kAnyCase,
+    kTail,  // one has folders in front that the other lacks
+    kLeaf   // the folders differ, which MuJoCo's VFS passes over
+  };
+  // The file that matches most closely, or null. Fails if two that differ match equally well.
+  const std::string* find(const std::filesystem::path& path, Match loosest = Match::kLeaf) const;
+  bool holdsLeafOf(const std::filesystem::path& path) const;
 
   // That of the deepest folder which holds the path, or null.
   const Mount* mountOver(const std::filesystem::path& path) const;
 
   std::map<std::string, std::shared_ptr<const Mount>> mounts;  // by folderKey
-  bool sealed = false;  // the disk is not looked at, since these came from an archive
+  // For the files of an archive: nothing else is looked at, and names must match so closely.
+  std::optional<Match> sealed;
 
  private:
   std::map<std::string, std::shared_ptr<const std::string>> by_path_;
@@ -51,15 +59,15 @@ inline const MemoryFiles* filesOf(const mjVFS* vfs) {
 struct File {
   std::filesystem::path path;
   std::string contents;
+  bool is_utf8 = false;  // as a program's string is, whatever it declares
 };
 
 // The first of the paths that exists or else, with a warning, that does in another letter case.
+// Last comes a file in memory that has the name, but was stored under another folder.
 std::optional<File> findFile(std::span<const std::filesystem::path> paths,
                              const MemoryFiles* memory);
 // The same, but it fails, naming the first, if none does.
 File readFile(std::span<const std::filesystem::path> paths, const MemoryFiles* memory);
-
-[[noreturn]] void rejectOutsideArchive(const std::string& name);
 
 // Runs `work`, and puts the name of the file before an Error.
 template <class Work>

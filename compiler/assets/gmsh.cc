@@ -1,5 +1,7 @@
 // The MSH format: https://gmsh.info/doc/texinfo/gmsh.html#MSH-file-format
+#include <algorithm>
 #include <charconv>
+#include <set>
 #include <unordered_map>
 
 #include "compiler/assets/encoding.h"
@@ -11,8 +13,9 @@ namespace {
 class GmshReader {
  public:
   explicit GmshReader(const File& file) : file_(file) {
-    if (hasByteOrderMark(file) || rest_.find('\0') == std::string_view::npos)
-      rest_ = decoded_ = decodeNumericText(file);
+    const std::string text = aboutFile(file.path, [&] { return decodeText(file); });
+    const bool binary = text.find('\0') < text.find_last_not_of('\0');
+    if (!binary) rest_ = decoded_ = asNumericText(text);
   }
 
   Simplices read() {
@@ -25,9 +28,15 @@ class GmshReader {
     if (binary_ && next<int32_t>() != 1) reject("it must be little-endian");
 
     enter("$Nodes");
-    version == 2.2 ? readOldNodes() : readNodeBlocks();
-    enter("$Elements");
-    version == 2.2 ? readOldElements() : readElementBlocks();
+    if (version == 2.2) {
+      readOldNodes();
+      enter("$Elements");
+      readOldElements();
+    } else {
+      readNodeBlocks();
+      enter("$Elements");
+      readElementBlocks();
+    }
     if (rest_.find("$EndElements") == std::string_view::npos) reject("it is cut short");
     if (mesh_.elements.empty()) reject("it has no lines, triangles or tetrahedra");
     return mesh_;
@@ -146,7 +155,7 @@ class GmshReader {
       for (int64_t i = 0; i < count; i++) nameNode(next<int64_t>());
       for (int64_t i = 0; i < count; i++) {
         readPoint();
-        skip<double>(parametric ? dim : 0);
+        if (parametric) skip<double>(dim);
       }
     });
   }
@@ -168,8 +177,26 @@ class GmshReader {
   Simplices mesh_;
 };
 
+// Elements are the same if they have the same nodes, in any order.
+void dropRepeatedElements(Simplices& mesh) {
+  std::set<std::array<int, 4>> seen;
+  std::vector<int> kept;
+  for (size_t first = 0; first < mesh.elements.size(); first += mesh.dim + 1) {
+    const auto nodes = std::span(mesh.elements).subspan(first, mesh.dim + 1);
+    std::array<int, 4> key{-1, -1, -1, -1};
+    std::ranges::copy(nodes, key.begin());
+    std::ranges::sort(key);
+    if (seen.insert(key).second) kept.insert(kept.end(), nodes.begin(), nodes.end());
+  }
+  mesh.elements = std::move(kept);
+}
+
 }  // namespace
 
-Simplices readGmsh(const File& file) { return GmshReader(file).read(); }
+Simplices readGmsh(const File& file, bool keep_repeats) {
+  Simplices mesh = GmshReader(file).read();
+  if (!keep_repeats) dropRepeatedElements(mesh);
+  return mesh;
+}
 
 }  // namespace supple

@@ -1,10 +1,6 @@
 #include "compiler/assets/image.h"
 
-#include <stb_image.h>
-#include <zlib.h>
-
 #include <algorithm>
-#include <memory>
 #include <random>
 
 #include "compiler/schema/limits.h"
@@ -105,39 +101,10 @@ void paintMarks(const mjsTexture& texture, long height, Image& image) {
       mark(width - 1);
     }
     if (cross) mark(width / 2);
-    for (long column : upTo(whole || texture.mark == mjMARK_RANDOM ? width : 0)) {
+    if (!whole && texture.mark != mjMARK_RANDOM) continue;
+    for (long column : upTo(width)) {
       if (whole || 0x1p-32 * static_cast<double>(random()) < texture.random) mark(column);
     }
-  }
-}
-
-uint32_t bigEndian(std::string_view bytes) {
-  uint32_t value = 0;
-  for (unsigned char byte : bytes.substr(0, 4)) value = value << 8 | byte;
-  return value;
-}
-
-// The decoder verifies no checksum, and allocates what the header asks for. True if it is in sRGB.
-bool checkChunks(std::string_view bytes) {
-  constexpr std::string_view kSignature = "\x89PNG\r\n\x1A\n";
-  constexpr size_t kFraming = 12;  // a length, a type, and after the data a checksum
-  if (bytes.starts_with("\xFF\xD8\xFF")) fail("it is a JPEG image: convert it to PNG");
-  if (!bytes.starts_with(kSignature)) fail("it is not a PNG image");
-  limits.file.check(static_cast<double>(bytes.size()));
-  bytes.remove_prefix(kSignature.size());
-  for (bool srgb = false;;) {
-    const size_t length = bigEndian(bytes);
-    if (bytes.size() < length + kFraming) fail("it is truncated");
-    const std::string_view chunk = bytes.substr(4, 4 + length);
-    if (crc32_z(0, reinterpret_cast<const Bytef*>(chunk.data()), chunk.size()) !=
-        bigEndian(bytes.substr(8 + length))) {
-      fail("it is damaged: a checksum is wrong");
-    }
-    if (chunk.starts_with("IEND")) return srgb;
-    if (chunk.starts_with("IHDR") && length >= 8)
-      limits.pixels.check(1.0 * bigEndian(chunk.substr(4)) * bigEndian(chunk.substr(8)));
-    srgb |= chunk.starts_with("sRGB");
-    bytes.remove_prefix(length + kFraming);
   }
 }
 
@@ -147,8 +114,12 @@ Image::Image(long width, long height, int channels)
     : width(width), height(height), channels(channels) {
   if (width < 1 || height < 1) fail("an image cannot be {} by {} pixels", width, height);
   limits.pixels.check(static_cast<double>(width) * static_cast<double>(height));
-  if (channels < 1 || channels > 4) fail("an image has 1 to 4 channels, not {}", channels);
+  checkChannels(channels);
   bytes.assign(width * height * channels, 255);
+}
+
+void Image::checkChannels(int channels) {
+  if (channels < 1 || channels > 4) fail("an image has 1 to 4 channels, not {}", channels);
 }
 
 void Image::paint(long row, long column, const double* rgb) {
@@ -157,45 +128,31 @@ void Image::paint(long row, long column, const double* rgb) {
 }
 
 void Image::flip(bool horizontally, bool vertically) {
-  for (long row : upTo(horizontally ? height : 0)) {
-    for (long column : upTo(width / 2)) {
-      std::swap_ranges(pixel(row, column), pixel(row, column) + channels,
-                       pixel(row, width - 1 - column));
+  if (horizontally) {
+    for (long row : upTo(height)) {
+      for (long column : upTo(width / 2)) {
+        std::swap_ranges(pixel(row, column), pixel(row, column) + channels,
+                         pixel(row, width - 1 - column));
+      }
     }
   }
-  for (long row : upTo(vertically ? height / 2 : 0)) {
-    std::swap_ranges(pixel(row, 0), pixel(row, 0) + width * channels, pixel(height - 1 - row, 0));
+  if (vertically) {
+    for (long row : upTo(height / 2))
+      std::swap_ranges(pixel(row, 0), pixel(row, 0) + width * channels, pixel(height - 1 - row, 0));
   }
-}
-
-Image readPng(const File& file, int channels) {
-  const bool srgb = aboutFile(file.path, [&] { return checkChunks(file.contents); });
-  int width = 0, height = 0, stored = 0;
-  const int decoded = channels == 3 ? 3 : 4;  // with fewer, the decoder would mix the colors
-  const std::unique_ptr<stbi_uc, decltype(&stbi_image_free)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.contents.data()),
-                            static_cast<int>(file.contents.size()), &width, &height, &stored,
-                            decoded),
-      stbi_image_free);
-  if (!pixels) fail("'{}' is a damaged PNG image: {}", file.path.string(), stbi_failure_reason());
-
-  Image image(width, height, channels);
-  const long count = image.width * image.height;
-  if (channels == decoded) std::copy_n(pixels.get(), count * channels, image.bytes.begin());
-  for (long i = 0; i < count && channels != decoded; i++)
-    std::copy_n(pixels.get() + i * decoded, channels, image.bytes.begin() + i * channels);
-  image.srgb = srgb;
-  return image;
 }
 
 Image generateTexture(const mjsTexture& texture) {
   const bool flat = texture.type == mjTEXTURE_2D;
   const long width = texture.width, height = flat ? texture.height : width;
   Image image(width, flat ? height : kCubeFaces * width, texture.nchannel);
-  if (texture.builtin == mjBUILTIN_GRADIENT) {
-    (flat ? paintRadialGradient : paintSkyGradient)(texture, image);
+  const bool graded = texture.builtin == mjBUILTIN_GRADIENT;
+  if (graded && flat) {
+    paintRadialGradient(texture, image);
+  } else if (graded) {
+    paintSkyGradient(texture, image);
   } else {
-    for (int face : upTo(flat ? 1 : kCubeFaces)) paintFace(texture, face, height, image);
+    for (int face : upTo(image.height / height)) paintFace(texture, face, height, image);
   }
   paintMarks(texture, height, image);
   return image;

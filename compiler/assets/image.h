@@ -1,4 +1,4 @@
-// Images: read from PNG, or generated.
+// Images, and those that are generated for textures.
 #pragma once
 
 #include <supple/spec.h>
@@ -10,6 +10,8 @@ namespace supple {
 struct Image {
   Image() = default;
   Image(long width, long height, int channels);
+
+  static void checkChannels(int channels);
 
   mjtByte* pixel(long row, long column) { return &bytes[(row * width + column) * channels]; }
   const mjtByte* pixel(long row, long column) const {
@@ -24,9 +26,6 @@ struct Image {
   bool srgb = false;
   std::vector<mjtByte> bytes;
 };
-
-// One channel is the red one.
-Image readPng(const File& file, int channels);
 
 // The six faces of a cube are stacked: right, left, up, down, front, back.
 constexpr int kCubeFaces = 6;

@@ -90,14 +90,23 @@ MeshIntegrals integrate(std::span<const Vec3d> vertices, std::span<const Triangl
 // Jacobi's rotations, then quarter turns to sort. A library's solver would do, but for its choice
 // of signs, and of axes among equal moments: these stay near the given axes, as MuJoCo's do, and
 // they are visible in the frames of meshes and inertias.
-MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor, double ignored) {
+MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor,
+                          const Sameness& same) {
   Quatd axes = Quatd::identity();
   const auto rotated = [&] { return axes.matrix().transposed() * tensor * axes.matrix(); };
   const double negligible =
-      max(1e-12 * largest(abs(Vec3d{tensor[0].x, tensor[1].y, tensor[2].z})), ignored);
+      max(1e-12 * largest(abs(Vec3d{tensor[0].x, tensor[1].y, tensor[2].z})), same.product);
   for ([[maybe_unused]] int iteration : upTo(100)) {
     const Mat3d t = rotated();
-    const Vec3d products = abs(Vec3d{t[1].z, t[2].x, t[0].y});
+    // The principal moments in the plane of axes i and j differ by
+    //   gap = sqrt((t_ii - t_jj)^2 + (2 t_ij)^2).
+    // If that is only rounding, so is the angle that would remove t_ij, and the axes stay.
+    Vec3d products{};
+    for (int k : upTo(3)) {
+      const int i = (k + 1) % 3, j = (k + 2) % 3;
+      const double gap = std::hypot(t[i][i] - t[j][j], 2 * t[i][j]);
+      if (gap > same.share * max(t[i][i], t[j][j])) products[k] = abs(t[i][j]);
+    }
     if (!(largest(products) > negligible)) break;
     const int k = products.z > products.y && products.z > products.x ? 2
                   : products.y > products.x                          ? 1
@@ -109,7 +118,7 @@ MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor,
   const Mat3d diagonal = rotated();
   Vec3d moments{diagonal[0].x, diagonal[1].y, diagonal[2].z};
   for (int i : {0, 1, 0}) {
-    if (moments[i] + negligible >= moments[i + 1]) continue;
+    if (moments[i + 1] - moments[i] <= max(negligible, same.share * moments[i + 1])) continue;
     std::swap(moments[i], moments[i + 1]);
     axes = axes * rotationAbout(Vec3d::axis((i + 2) % 3), kPi / 2);
   }
@@ -144,7 +153,7 @@ MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell) {
 }
 
 MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
-                        mjtMeshInertia method, double ignored) {
+                        mjtMeshInertia method, const Sameness& same) {
   const MeshIntegrals surface = integrate(vertices, faces, {}, mjMESH_INERTIA_SHELL);
   if (surface.measure < mjMINVAL) fail("the mesh has no area");
   const Vec3d middle = surface.first / surface.measure;
@@ -155,7 +164,7 @@ MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangl
   }
   const Vec3d center = middle + rough.first / rough.measure;
   const MeshIntegrals central = integrate(vertices, faces, center, method);
-  return fromTensor(central.measure, center, tensorOf(central.second), ignored);
+  return fromTensor(central.measure, center, tensorOf(central.second), same);
 }
 
 Vec3d equivalentBox(const MassProperties& shape) {

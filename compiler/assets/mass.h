@@ -17,9 +17,15 @@ struct MassProperties {
   MassProperties placed(const Pose& pose) const { return {mass, pose * frame, moments}; }
 };
 
-// The moments come in descending order. Products of inertia below `ignored` are taken as zero.
+// When moments of inertia count as equal, so that the axes which they were given in are kept.
+struct Sameness {
+  double share = 1e-6;  // of the larger one: the rounding of a few floats
+  double product = 0;   // a product of inertia below this is taken as zero, whatever the moments
+};
+
+// The moments come in descending order.
 MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor,
-                          double ignored = 0);
+                          const Sameness& same = {});
 
 // One part is kept as it is.
 MassProperties combine(std::span<const MassProperties> parts);
@@ -27,7 +33,7 @@ MassProperties combine(std::span<const MassProperties> parts);
 // At unit density, by volume or, for a shell, by area.
 MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell);
 MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,
-                        mjtMeshInertia method, double ignored);
+                        mjtMeshInertia method, const Sameness& same);
 
 // The half sizes of the solid box with the same mass and moments.
 Vec3d equivalentBox(const MassProperties& shape);

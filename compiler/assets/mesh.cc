@@ -1,11 +1,11 @@
 #include "compiler/assets/mesh.h"
 
-#include <tiny_obj_loader.h>
-
 #include <algorithm>
 #include <unordered_map>
 
 #include "compiler/assets/encoding.h"
+#include "compiler/assets/lines.h"
+#include "compiler/assets/obj.h"
 #include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
 #include "engine/base/range.h"
@@ -42,32 +42,15 @@ class VertexMerger {
   std::unordered_map<Point, int, Hash> indices_;
 };
 
-// Calls visit(keyword, rest) for each line that is not blank, and blames the line for an Error.
-template <class Visit>
-void forEachLine(std::string_view text, Visit visit) {
-  for (int number = 1; !text.empty(); number++) {
-    std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    line = line.substr(0, std::min(line.find('#'), line.find('\r')));
-    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-    const std::string_view keyword = line.substr(0, line.find_first_of(" \t"));
-    try {
-      if (!keyword.empty()) visit(keyword, line.substr(keyword.size()));
-    } catch (const Error& error) {
-      fail("line {}: {}", number, error.what());
-    }
-  }
-}
-
 MeshData readTextStl(std::string_view text) {
   MeshData mesh;
   VertexMerger merger(mesh);
   std::vector<float> corners;
   bool closed = false;
-  forEachLine(text, [&](std::string_view keyword, std::string_view rest) {
-    std::vector<std::string_view> words = splitWords(rest);
-    if (keyword.ends_with("solid") && !std::ranges::count(words, "facet")) words.clear();  // a name
-    words.insert(words.begin(), keyword);
+  forEachLine(text, [&](std::string_view line) {
+    std::vector<std::string_view> words = splitWords(line);
+    if (!words.empty() && words[0].ends_with("solid") && !std::ranges::count(words, "facet"))
+      words.resize(1);  // the rest is a name
     for (auto word = words.begin(); word != words.end(); ++word) {
       closed |= *word == "endsolid";
       if (*word == "endloop" && !corners.empty()) fail("a facet needs three vertices");
@@ -88,14 +71,14 @@ MeshData readStl(const File& file) {
   const std::string& bytes = file.contents;
   uint32_t stated = 0;
   if (bytes.size() >= kHeader) std::memcpy(&stated, &bytes[kHeader - sizeof stated], sizeof stated);
-  // Binary files may start with "solid" too, but a zero byte comes early in them.
-  if (kHeader + kRecord * stated != bytes.size() &&
-      (hasByteOrderMark(file) || bytes.find('\0') >= kHeader)) {
-    const std::string text = lowercase(decodeNumericText(file));
-    if (text.find("solid") == text.find_first_not_of(" \t\r\n")) {
-      return readTextStl(std::string_view(text).substr(0, text.find('\0')));
+  if (kHeader + kRecord * stated != bytes.size()) {
+    // Binary files may start with "solid" too, but a zero byte comes early in them.
+    if (const std::string decoded = decodeText(file); decoded.find('\0') >= kHeader) {
+      const std::string text = lowercase(asNumericText(decoded.c_str()));
+      if (text.find("solid") == text.find_first_not_of(" \t\r\n")) return readTextStl(text);
+      if (decoded.find('\0') == std::string::npos)
+        fail("it is text, but does not start with 'solid'");
     }
-    if (bytes.find('\0') == std::string::npos) fail("it is text, but does not start with 'solid'");
   }
   if (bytes.size() < kHeader) fail("it is truncated within its header");
   // Some exporters leave the count at zero, or add a few bytes at the end.
@@ -109,105 +92,6 @@ MeshData readStl(const File& file) {
     float corners[9];
     std::memcpy(corners, &bytes[kHeader + i * kRecord + kNormal], sizeof corners);
     merger.addTriangle(corners);
-  }
-  return mesh;
-}
-
-// The parser would take a malformed number for 0, drop a face with a bad corner, and stumble on
-// comments and continued lines. So it is given only lines that were checked.
-class ObjChecker {
- public:
-  std::string plainText(const File& file) {
-    forEachLine(decodeNumericText(file), [&](std::string_view keyword, std::string_view rest) {
-      line_.append(keyword).append(rest);
-      line_.erase(line_.find_last_not_of(" \t") + 1);
-      if (!line_.ends_with('\\')) return takeLine();
-      line_.back() = ' ';
-    });
-    if (!line_.empty() || unfinished_) fail("it is cut short in its last line");
-    if (counts_[0] == 0) fail("it has no vertices: is it an OBJ file?");
-    for (int kind : upTo(3)) {
-      if (highest_[kind] > counts_[kind] && (kind == 0 || counts_[kind] > 0))
-        fail("a face uses {} {}, but there are only {}", kKinds[kind], highest_[kind],
-             counts_[kind]);
-    }
-    return std::move(text_);
-  }
-
- private:
-  static constexpr std::string_view kKinds[] = {"v", "vt", "vn"};
-
-  void takeLine() {
-    const std::string keyword = lowercase(line_.substr(0, line_.find_first_of(" \t")));
-    const std::string_view rest = std::string_view(line_).substr(keyword.size());
-    unfinished_ = false;
-    if (keyword == "v") {
-      const std::vector<float> numbers = readNumbers<float>(rest);
-      if (numbers.size() < 3) fail("a vertex needs three numbers");
-      if (!std::isfinite(squaredNorm(Vec3d::load(numbers.data())))) fail("a vertex is infinite");
-    }
-    // Exporters write "nan" for the normal of a face with no area, which the parser takes for 0.
-    const auto* kind = std::ranges::find(kKinds, keyword);
-    if (kind != std::end(kKinds)) {
-      counts_[kind - kKinds]++;
-      if (rest.find(',') != std::string_view::npos) readNumbers<double>(rest);
-    }
-    if (keyword == "f" || keyword == "l") checkCorners(splitWords(rest), keyword == "f");
-    if (keyword != "mtllib") text_.append(keyword).append(rest) += '\n';
-    line_.clear();
-  }
-
-  void checkCorners(const std::vector<std::string_view>& corners, bool face) {
-    unfinished_ = face && corners.size() < 3;
-    if (unfinished_) return;
-    limits.corners.check(static_cast<double>(face ? corners.size() : 0));
-    if (face) limits.faces.check(faces_ += static_cast<double>(corners.size() - 2));
-    for (std::string_view corner : corners) {
-      for (int kind = 0; kind < 3 && !corner.empty(); kind++) {
-        const std::string_view part = corner.substr(0, corner.find('/'));
-        corner.remove_prefix(std::min(part.size() + 1, corner.size()));
-        if (part.empty() && kind > 0) continue;
-        int index = 0;
-        readNumbers(part, std::span(&index, 1), 1);
-        if (index == 0 || index < -counts_[kind]) fail("there is no {} {}", kKinds[kind], index);
-        highest_[kind] = std::max(highest_[kind], index);
-      }
-    }
-  }
-
-  std::string text_, line_;
-  int counts_[3] = {}, highest_[3] = {};
-  double faces_ = 0;
-  bool unfinished_ = false;  // elsewhere than at the end, a face of two corners is only skipped
-};
-
-tinyobj::ObjReader parseObj(const File& file) {
-  tinyobj::ObjReader reader;
-  if (!reader.ParseFromString(ObjChecker().plainText(file), ""))
-    fail("it is not a valid OBJ file: {}", reader.Error());
-  return reader;
-}
-
-MeshData readObj(const File& file, bool first_object_only) {
-  const tinyobj::ObjReader reader = parseObj(file);
-  const tinyobj::attrib_t& data = reader.GetAttrib();
-  MeshData mesh{toPoints(data.vertices), toPoints(data.normals), data.texcoords};
-  for (size_t i = 1; i < mesh.texcoords.size(); i += 2) mesh.texcoords[i] = 1 - mesh.texcoords[i];
-  for (const tinyobj::shape_t& shape : reader.GetShapes()) {
-    const auto& corners = shape.mesh.indices;
-    for (size_t i = 0; i + 2 < corners.size(); i += 3) {
-      const auto triangle = [&](int tinyobj::index_t::*index, int least) {
-        return Triangle{std::max(corners[i].*index, least), std::max(corners[i + 1].*index, least),
-                        std::max(corners[i + 2].*index, least)};
-      };
-      mesh.faces.push_back(triangle(&tinyobj::index_t::vertex_index, -1));
-      // A face may leave these out.
-      if (!mesh.normals.empty())
-        mesh.face_normals.push_back(triangle(&tinyobj::index_t::normal_index, 0));
-      if (!mesh.texcoords.empty())
-        mesh.face_texcoords.push_back(triangle(&tinyobj::index_t::texcoord_index, 0));
-    }
-    if (first_object_only) break;
   }
   return mesh;
 }
@@ -237,7 +121,7 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
 
 }  // namespace
 
-MeshData readMesh(const File& file, const std::string& media_type, bool first_object_only) {
+MeshData readMesh(const File& file, const std::string& media_type, bool as_3_12) {
   const std::string format =
       lowercase(media_type.empty() ? file.path.extension().string() : media_type);
   const bool stl = format == ".stl" || format == "model/stl";
@@ -247,25 +131,10 @@ MeshData readMesh(const File& file, const std::string& media_type, bool first_ob
   }
   return aboutFile(file.path, [&] {
     if (file.contents.empty()) fail("it is empty");
-    MeshData mesh = stl ? readStl(file) : readObj(file, first_object_only);
+    MeshData mesh = stl ? readStl(file) : readObj(file, as_3_12);
     checkMesh(mesh, 1);
     return mesh;
   });
-}
-
-std::vector<int> readObjSegments(const File& file) {
-  std::vector<int> ends;
-  const tinyobj::ObjReader reader = parseObj(file);
-  for (const tinyobj::shape_t& shape : reader.GetShapes()) {
-    auto corner = shape.lines.indices.begin();
-    for (int count : shape.lines.num_line_vertices) {
-      for (int i : upTo(count - 1)) {
-        ends.insert(ends.end(), {corner[i].vertex_index, corner[i + 1].vertex_index});
-      }
-      corner += count;
-    }
-  }
-  return ends;
 }
 
 std::vector<Vec3d> toPoints(std::span<const float> numbers) {

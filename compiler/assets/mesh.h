@@ -17,12 +17,9 @@ struct MeshData {
   std::vector<Triangle> faces, face_normals, face_texcoords;
 };
 
-// The format is told by the media type, or if that is empty, by the extension. MuJoCo 3.12 takes
-// faces from only the first object of an OBJ file.
-MeshData readMesh(const File& file, const std::string& media_type, bool first_object_only);
-
-// The ends of each segment of the lines in an OBJ file.
-std::vector<int> readObjSegments(const File& file);
+// The format is told by the media type, or if that is empty, by the extension. `as_3_12` reads OBJ
+// as MuJoCo 3.12 does.
+MeshData readMesh(const File& file, const std::string& media_type, bool as_3_12);
 
 // These fail if the count is not a multiple of three.
 std::vector<Vec3d> toPoints(std::span<const float> numbers);

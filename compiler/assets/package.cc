@@ -8,12 +8,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The folder itself, then its parents.
+// The folder itself, then its parents as far as they are written.
 std::vector<fs::path> ancestry(const fs::path& folder) {
-  std::error_code ignored;
   std::vector<fs::path> folders;
-  fs::path next = fs::absolute(folder / ".", ignored).lexically_normal().parent_path();
-  for (; next.has_relative_path(); next = next.parent_path()) folders.push_back(next);
+  fs::path next = (folder / "any").lexically_normal().parent_path();
+  for (; next.has_relative_path() && next.filename() != ".."; next = next.parent_path())
+    folders.push_back(next);
   folders.push_back(next);
   return folders;
 }
@@ -35,11 +35,13 @@ File readFromPackage(const std::string& url, const fs::path& model_folder,
   const fs::path whole = portablePath(url.substr(kPackageScheme.size())).relative_path();
   if (whole.empty()) fail("'{}' names no file", url);
   const fs::path package = *whole.begin(), inside = whole.lexically_relative(package);
-  const std::vector<fs::path> above = ancestry(model_folder);
+  std::error_code ignored;
+  const std::vector<fs::path> above = ancestry(fs::absolute(model_folder / ".", ignored));
+  const std::vector<fs::path> in_memory = memory ? ancestry(model_folder) : std::vector<fs::path>();
 
   // A file in memory may have the whole URL for its name.
   std::vector<fs::path> paths{asset_folder / url, asset_folder / whole};
-  for (const auto& folders : {above, searchPath("ROS_PACKAGE_PATH")}) {
+  for (const auto& folders : {in_memory, above, searchPath("ROS_PACKAGE_PATH")}) {
     for (const fs::path& folder : folders) {
       if (folder.filename() == package) paths.push_back(folder / inside);
       paths.push_back(folder / whole);
@@ -50,7 +52,10 @@ File readFromPackage(const std::string& url, const fs::path& model_folder,
 
   // A package that was copied under another name, with the model in it or in one of its folders.
   constexpr size_t kNearby = 3;
-  for (size_t i = 0; i < std::min(above.size(), kNearby); i++) paths.push_back(above[i] / inside);
+  for (const auto& folders : {in_memory, above}) {
+    for (size_t i = 0; i < std::min(folders.size(), kNearby); i++)
+      paths.push_back(folders[i] / inside);
+  }
   paths.push_back(asset_folder / whole.filename());
   if (auto file = findFile(paths, memory)) return std::move(*file);
   fail(

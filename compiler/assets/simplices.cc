@@ -1,6 +1,6 @@
 #include "compiler/assets/simplices.h"
 
-#include "compiler/assets/mesh.h"
+#include "compiler/assets/obj.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
@@ -200,14 +200,15 @@ Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundne
   return mesh;
 }
 
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool first_object_only) {
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool as_3_12) {
   const std::string extension = lowercase(file.path.extension().string());
   if (extension == ".msh") fail("'{}' needs type=\"gmsh\"", file.path.string());
-  const MeshData data = readMesh(file, "", first_object_only);
+  const MeshData data = readMesh(file, "", as_3_12);
   checkMesh(data, 2);
   Simplices mesh{std::min(dim, 2), data.vertices};
   if (dim == 1) {
-    if (extension == ".obj") mesh.elements = readObjSegments(file);
+    if (extension == ".obj")
+      mesh.elements = aboutFile(file.path, [&] { return readObjSegments(file); });
   } else {
     mesh.texcoords = data.texcoords;
     for (const Triangle& face : data.faces) {

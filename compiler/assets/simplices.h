@@ -25,10 +25,11 @@ enum class Roundness { kBox, kCylinder, kEllipsoid };
 Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundness roundness);
 
 // From OBJ or STL: its lines, its triangles, or its triangles joined to `apex`.
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool first_object_only);
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool as_3_12);
 
-// Versions 2.2 and 4.1, text or binary. Keeps the elements of the highest dimension.
-Simplices readGmsh(const File& file);
+// Versions 2.2 and 4.1, text or binary. Keeps the elements of the highest dimension. Version 2.2
+// lists an element once for each physical group that it is in, and MuJoCo keeps the repeats.
+Simplices readGmsh(const File& file, bool keep_repeats);
 
 // Which patches of a lattice over the unit cube have material: all of a shell's, or the cells that
 // the mesh touches or encloses.

@@ -96,7 +96,7 @@ void storeActuator(Build& build, const Actuator& actuator) {
   m.actuator_ctrlspec[a] = inputSignature(actuator);
   m.actuator_plugin[a] = instanceId(build, actuator.plugin, mjPLUGIN_ACTUATOR);
   m.actuator_historyadr[a] =
-      reserveHistory(build, actuator, controlCount(actuator), m.actuator_history[a]);
+      reserveHistory(build, actuator, controlCount(actuator), 0, m.actuator_history[a]);
   for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) {
     m.actuator_gear[output] = std::to_array(actuator.gear);
     m.actuator_lengthrange[output] = std::to_array(actuator.lengthrange);

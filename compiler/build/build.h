@@ -64,7 +64,6 @@ class Build : public PerKind<Pointers> {
     each<N>([&](N& node) { storeAttributes<S>(attributesOf<S>(), node, *raw(m), node.id); });
   }
 
-  // Looks in the asset folder of the element's own model, then beside the file that it is in.
   File readAsset(const Element& element, const std::string& name) const;
   // Appends to mjModel.paths, and gives the address; -1 if the name is empty.
   int storePath(const std::string& name);

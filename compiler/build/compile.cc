@@ -102,7 +102,7 @@ void tuneSprings(Build& build, Model& m) {
 void findLengthRanges(Build& build, mjModel& model, mjData& data) {
   const mjLROpt& options = build.spec.compiler.LRopt;
   model.opt.disableflags = mjDSBL_FRICTIONLOSS | mjDSBL_CONTACT | mjDSBL_SPRING | mjDSBL_DAMPER |
-                           mjDSBL_GRAVITY | mjDSBL_ACTUATION;
+                           mjDSBL_GRAVITY | mjDSBL_ACTUATION | mjDSBL_SENSOR;
   if (options.timestep > 0) model.opt.timestep = options.timestep;
   build.each<Actuator>([&](Actuator& actuator) {
     const bool muscle = actuator.gaintype == mjGAIN_MUSCLE || actuator.biastype == mjBIAS_MUSCLE;

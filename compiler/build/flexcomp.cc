@@ -79,7 +79,7 @@ class Expansion {
       if (recipe_.file.empty()) fail("this type needs a file");
       const File file = Build(spec_, files).readAsset(flex_, recipe_.file);
       mesh = recipe_.type == FlexRecipe::kGmsh
-                 ? readGmsh(file)
+                 ? readGmsh(file, spec_.option.compat == mjCOMPAT_3_12)
                  : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin),
                                  spec_.option.compat == mjCOMPAT_3_12);
     }

@@ -1,5 +1,5 @@
 // Height fields, textures and materials.
-#include "compiler/assets/image.h"
+#include "compiler/assets/image_file.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/schema/limits.h"
@@ -11,6 +11,17 @@ struct Grid {
   long rows, columns;
   std::vector<float> heights;  // from the row of least y
 };
+
+// MuJoCo 3.12 keeps only the high byte of a 16-bit level.
+Grid gridOf(const Levels& levels, bool high_byte_only) {
+  Grid grid{levels.height, levels.width};
+  grid.heights.reserve(levels.values.size());
+  for (long row = grid.rows - 1; row >= 0; row--) {
+    for (uint16_t level : std::span(levels.values).subspan(row * grid.columns, grid.columns))
+      grid.heights.push_back(static_cast<float>(high_byte_only ? level >> 8 : level));
+  }
+  return grid;
+}
 
 Grid loadGrid(const Build& build, const HeightField& field) {
   if (field.file->empty()) {
@@ -25,10 +36,7 @@ Grid loadGrid(const Build& build, const HeightField& field) {
   const File file = build.readAsset(field, *field.file);
   if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png"
                                   : *field.content_type == "image/png") {
-    Image image = readPng(file, 1);
-    limits.heights.check(static_cast<double>(image.bytes.size()));
-    image.flip(false, true);
-    return {image.height, image.width, {image.bytes.begin(), image.bytes.end()}};
+    return gridOf(readPngLevels(file), build.spec.option.compat == mjCOMPAT_3_12);
   }
   BinaryReader reader(file);
   Grid grid{reader.integer(), reader.integer()};
@@ -39,13 +47,45 @@ Grid loadGrid(const Build& build, const HeightField& field) {
   return grid;
 }
 
-Image loadImage(const Build& build, const Texture& texture, const std::string& name) {
-  const File file = build.readAsset(texture, name);
-  if (*texture.content_type == "image/ktx" || lowercase(file.path.extension().string()) == ".ktx") {
-    Image container(std::ssize(file.contents), 1, 1);  // kept as it is, for a renderer to unpack
-    std::ranges::copy(file.contents, container.bytes.begin());
-    return container;
+bool colorsAMaterial(Build& build, const Texture& texture) {
+  return std::ranges::any_of(build.all<Material>(), [&](const Material* material) {
+    const std::vector<std::string>& layers = *material->textures;
+    return !texture.name.empty() &&
+           (layers[mjTEXROLE_RGB] == texture.name || layers[mjTEXROLE_RGBA] == texture.name);
+  });
+}
+
+bool hasCubeFaces(const Image& image) { return image.height == kCubeFaces * image.width; }
+
+// MuJoCo stores the file's bytes as one row, which only its Filament renderer unpacks. Here that
+// is left to what cannot be unpacked and is not drawn, such as the image of a light.
+Image loadKtx(Build& build, const Texture& texture, const File& file) {
+  const bool flat = texture.type == mjTEXTURE_2D;
+  const auto packed = [&] {
+    Image row(std::ssize(file.contents), 1, 1);
+    std::ranges::copy(file.contents, row.bytes.begin());
+    return row;
+  };
+  if (flat && build.spec.option.compat == mjCOMPAT_3_12) return packed();
+  if (std::optional<Image> image = unpackKtx(file, texture.nchannel)) {
+    if (!hasCubeFaces(*image)) image->flip(texture.hflip, texture.vflip);
+    return std::move(*image);
   }
+  if (flat && !colorsAMaterial(build, texture)) return packed();
+  const std::string problem = fmt::format(
+      "'{}' is not KTX 1 with plain 8-bit colors, and is drawn white: convert it to PNG",
+      file.path.string());
+  reportWarning(ModelError(texture.source, texture.name, problem).what());
+  return {1, 1, texture.nchannel};
+}
+
+bool isKtx(const Texture& texture, const std::filesystem::path& path) {
+  return *texture.content_type == "image/ktx" || lowercase(path.extension().string()) == ".ktx";
+}
+
+Image loadImage(Build& build, const Texture& texture, const std::string& name) {
+  const File file = build.readAsset(texture, name);
+  if (isKtx(texture, file.path)) return loadKtx(build, texture, file);
   Image image = readPng(file, texture.nchannel);
   image.flip(texture.hflip, texture.vflip);
   return image;
@@ -98,7 +138,7 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
   return assembler.cube;
 }
 
-Image makeTexture(const Build& build, const Texture& texture) {
+Image makeTexture(Build& build, const Texture& texture) {
   if (!texture.data->empty()) {
     limits.pixels.check(1.0 * texture.width * texture.height);
     const long size = long{texture.width} * texture.height * texture.nchannel;
@@ -111,10 +151,13 @@ Image makeTexture(const Build& build, const Texture& texture) {
   if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture);
   if (!texture.file->empty()) {
     Image image = loadImage(build, texture, *texture.file);
-    return texture.type == mjTEXTURE_2D ? image : cubeFromGrid(texture, std::move(image));
+    if (texture.type == mjTEXTURE_2D) return image;
+    if (isKtx(texture, *texture.file) && hasCubeFaces(image)) return image;
+    return cubeFromGrid(texture, std::move(image));
   }
+  if (texture.type == mjTEXTURE_2D) return {};
   CubeAssembler assembler(texture);
-  for (int face : upTo(texture.type == mjTEXTURE_2D ? 0 : kCubeFaces)) {
+  for (int face : upTo(kCubeFaces)) {
     if ((*texture.cubefiles)[face].empty()) continue;
     const Image image = loadImage(build, texture, (*texture.cubefiles)[face]);
     if (image.width != image.height)

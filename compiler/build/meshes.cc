@@ -58,11 +58,13 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, boo
   watch.switchTo(mjCTIMER_MESH_POLYGON);
   if (plan.normals.empty()) computeNormals(plan, mesh.smoothnormal);
 
-  // MuJoCo 3.12's threshold is absolute, so it misses the principal axes of a mesh under a
-  // centimeter.
-  const double ignored = build.spec.option.compat == mjCOMPAT_3_12 ? 1e-12 : 0;
+  // Files give vertices to about a micrometer, which in a part of a few centimeters sets equal
+  // moments this far apart. MuJoCo 3.12's threshold is absolute, so it misses the principal axes of
+  // a mesh under a centimeter, and finds some in the rounding of a large one.
+  constexpr Sameness kRoundedVertices{.share = 5e-5}, kAs312{.share = 0, .product = 1e-12};
+  const Sameness same = build.spec.option.compat == mjCOMPAT_3_12 ? kAs312 : kRoundedVertices;
   watch.switchTo(mjCTIMER_MESH_INERTIA);
-  plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia, ignored);
+  plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia, same);
   // A plugin's mesh must stay where its distances are. MuJoCo 3.12 loses its inertial frame for
   // that.
   if (!mesh.plugin.active) plan.frame = plan.mass.frame;

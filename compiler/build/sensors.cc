@@ -76,7 +76,8 @@ void storeSensor(Build& build, const Sensor& sensor) {
   m.sensor_adr[s] = build.draft.extend(&mjModel::nsensordata, count);
   m.sensor_dim[s] = static_cast<int>(count);
   checkTiming(sensor);
-  m.sensor_historyadr[s] = reserveHistory(build, sensor, m.sensor_dim[s], m.sensor_history[s]);
+  m.sensor_historyadr[s] =
+      reserveHistory(build, sensor, m.sensor_dim[s], sensor.interval[0], m.sensor_history[s]);
 }
 
 }  // namespace

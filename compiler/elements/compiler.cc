@@ -1,5 +1,6 @@
 // <mujoco>, <compiler>, <lengthrange>, <size> and <statistic>.
 #include "compiler/elements/common.h"
+#include "compiler/schema/spelling.h"
 
 namespace supple {
 namespace {
@@ -14,7 +15,9 @@ void readAssetFolder(mjsCompiler& compiler, std::string_view text, const Traits&
   *compiler.meshdir = *compiler.texturedir = text;
 }
 
-void readMemory(mjSpec& spec, std::string_view text, const Traits& /*traits*/) {
+void readMemory(mjSpec& spec, std::string_view given, const Traits& /*traits*/) {
+  std::string text = withPlainSigns(given);
+  text.erase(text.find_last_not_of(" \t\r\n") + 1);
   const size_t unit =
       text.empty() ? std::string_view::npos
                    : std::string_view("KMGTPE").find(static_cast<char>(std::toupper(text.back())));

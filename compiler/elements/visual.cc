@@ -69,7 +69,9 @@ constexpr auto kMap = std::array{
     attribute<&Map::alpha>("alpha", {.initial = "0.3", .doc = "Opacity in transparent mode."}),
     attribute<&Map::fogstart>("fogstart", {.initial = "3", .doc = "Start of fog, in extents."}),
     attribute<&Map::fogend>("fogend", {.initial = "10", .doc = "End of fog, in extents."}),
-    attribute<&Map::znear>("znear", {.initial = "0.01", .doc = "Near clipping plane, in extents."}),
+    attribute<&Map::znear>(
+        "znear",
+        {.initial = "0.01", .bound = Bound::kPositive, .doc = "Near clipping plane, in extents."}),
     attribute<&Map::zfar>("zfar", {.initial = "50", .doc = "Far clipping plane, in extents."}),
     attribute<&Map::haze>(
         "haze", {.initial = "0.3", .doc = "Share of the way to the horizon that is hazy."}),

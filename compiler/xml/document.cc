@@ -7,6 +7,7 @@
 #include "compiler/assets/encoding.h"
 #include "compiler/schema/limits.h"
 #include "compiler/xml/markup.h"
+#include "compiler/xml/stray_text.h"
 
 namespace supple {
 namespace {
@@ -26,6 +27,27 @@ std::string syntaxProblem(tinyxml2::XMLError error) {
   }
 }
 
+void checkText(const tinyxml2::XMLNode& parent, const Source& before) {
+  for (const auto* child = parent.FirstChild(); child; child = child->NextSibling()) {
+    if (child->ToText())
+      checkStrayText(child->Value(), {before.file, before.line + child->GetLineNum()});
+  }
+}
+
+void checkEncoding(const XmlNode& node) {
+  const auto check = [&](const std::string& text) {
+    if (isUtf8(text)) return;
+    throw ModelError({node.source.file, node.source.line}, "",
+                     "it has a character that is not in UTF-8: save the file as UTF-8");
+  };
+  check(node.tag());
+  if (node.tag() == "text") check(node.text);
+  for (const auto& [name, value] : node.attributes) {
+    check(name);
+    check(value);
+  }
+}
+
 class Splicer {
  public:
   Splicer(const File& main, const MemoryFiles* files)
@@ -38,7 +60,8 @@ class Splicer {
     open_.push_back(path);
     limits.chain.check(static_cast<double>(open_.size()));
     const Source start{std::make_shared<const std::string>(file.path.string())};
-    XmlNode root = parse(withPlainTags(decodeXml(file)), start);
+    std::string text = aboutFile(file.path, [&] { return decodeText(file); });
+    XmlNode root = parse(withPlainTags(withLineFeeds(std::move(text))), start);
     open_.pop_back();
     return root;
   }
@@ -68,16 +91,21 @@ class Splicer {
                         .what());
     }
     if (depth_ == 0) splices_ = !isUrdf(root->Name());
-    return convert(*root, part, 1);
+    checkText(document, part.before);
+    return convert(*root, part, 1, splices_ ? Language::kMjcf : Language::kUrdf);
   }
 
-  XmlNode convert(const tinyxml2::XMLElement& element, Part& part, int depth_in_part) {
+  XmlNode convert(const tinyxml2::XMLElement& element, Part& part, int depth_in_part,
+                  Language around) {
     XmlNode node{{part.before.file, part.before.line + element.GetLineNum(), element.Name()}};
     for (const auto* given = element.FirstAttribute(); given; given = given->Next()) {
       node.attributes.emplace_back(given->Name(), given->Value());
     }
     if (element.GetText()) node.text = element.GetText();
+    checkEncoding(node);
     blame(node, [&] { limits.nesting.check(depth_ + 1); });
+    const Language inside = languageInside(node.tag(), around);
+    if (inside != Language::kText) checkText(element, part.before);
     if (depth_in_part == kSliceDepth && !part.slices.empty()) {
       Slice slice = std::move(part.slices.front());
       part.slices.pop_front();
@@ -89,7 +117,7 @@ class Splicer {
     depth_++;
     for (const auto* child = element.FirstChildElement(); child;
          child = child->NextSiblingElement()) {
-      XmlNode converted = convert(*child, part, depth_in_part + 1);
+      XmlNode converted = convert(*child, part, depth_in_part + 1, inside);
       if (!splices_ || converted.tag() != "include") {
         node.children.push_back(std::move(converted));
         continue;

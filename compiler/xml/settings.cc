@@ -1,5 +1,6 @@
 // The top level of a file, and its sections of settings and defaults.
 #include "compiler/schema/limits.h"
+#include "compiler/spec/asset_file.h"
 #include "compiler/xml/archive.h"
 #include "compiler/xml/reader.h"
 #include "compiler/xml/urdf.h"
@@ -29,7 +30,7 @@ std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* 
 }
 
 std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files) {
-  return Reader(files).read({"(string)", std::move(text)});
+  return Reader(files).read({"(string)", std::move(text), true});
 }
 
 std::unique_ptr<Spec> Reader::read(const File& file) {
@@ -77,7 +78,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
 void Reader::checkArchiveIsWhole() const {
   const auto check = [&](const Element& asset, const std::string& name) {
     blame(asset, [&] {
-      if (!name.empty() && !files_->find(portablePath(name))) rejectOutsideArchive(name);
+      if (!name.empty()) readAssetOf(asset, name, files_);
     });
   };
   forEachKind([&]<class N>() {

@@ -18,6 +18,15 @@ std::vector<double> timesEndingAt(double last, double period, int count) {
 
 }  // namespace
 
+// With h the timestep, the newest sample is at least a step old, and each older one adds max(h,
+// period):
+//   h + (samples - 1) max(h, period) >= h ceil(delay / h)
+double History::samplesFor(double delay, double timestep, double period) {
+  constexpr double kRounding = 1e-6;  // of a step, so that a whole number of them is not one more
+  const double steps = std::ceil(delay / timestep - kRounding);
+  return 1 + std::ceil((steps - 1) * timestep / max(timestep, period) - kRounding);
+}
+
 History History::ofActuator(const Model& m, const WorldData& d, int actuator) {
   checkId(actuator, m.nactuator, "actuator");
   const int start = m.actuator_historyadr[actuator];
@@ -41,7 +50,11 @@ int History::firstNotBefore(double time) const {
   int low = 0, high = size_;
   while (low < high) {
     const int middle = (low + high) / 2;
-    timeOf(middle) < time - kInstant ? low = middle + 1 : high = middle;
+    if (timeOf(middle) < time - kInstant) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
   }
   return low;
 }
@@ -118,6 +131,33 @@ void resetHistories(const Model& m, WorldData& d) {
     // A sample is taken at the first step after it is due.
     for (double& time : times) time = period > step ? std::ceil(time / step) * step : time;
     history.assign(times.data(), nullptr);
+  }
+}
+
+void checkDelays(const Model& m, const WorldData& d) {
+  if (m.opt.compat == mjCOMPAT_3_12) return;
+  const auto check = [&](const char* kind, int id, const History& history, int samples,
+                         double delay, double period) {
+    // It may still reach, if only the last few steps were short.
+    if (history.oldestTime() <= d.time - delay) return;
+    const double needed = History::samplesFor(delay, m.opt.timestep, period);
+    if (needed <= samples) return;
+    fail(
+        "{} {} keeps {} samples, but at a timestep of {} its delay of {} needs {}: compile the "
+        "model with that nsample, or shorten the delay",
+        kind, id, samples, m.opt.timestep, delay, needed);
+  };
+  for (int a : upTo(m.nactuator)) {
+    if (m.actuator_historyadr[a] < 0 || m.actuator_delay[a] <= 0) continue;
+    if (disabled(m, mjDSBL_ACTUATION)) break;
+    check("actuator", a, History::ofActuator(m, d, a), m.actuator_history[a][0],
+          m.actuator_delay[a], 0);
+  }
+  for (int s : upTo(m.nsensor)) {
+    if (m.sensor_historyadr[s] < 0 || m.sensor_delay[s] <= 0) continue;
+    if (disabled(m, mjDSBL_SENSOR)) break;
+    check("sensor", s, History::ofSensor(m, d, s), m.sensor_history[s][0], m.sensor_delay[s],
+          m.sensor_interval[s][0]);
   }
 }
 

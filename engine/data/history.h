@@ -11,6 +11,9 @@ class History {
  public:
   static long sizeFor(long samples, long width) { return 2 + samples * (1 + width); }
 
+  // How many samples reach `delay` into the past, if one is taken each step, or each `period`.
+  static double samplesFor(double delay, double timestep, double period);
+
   // These fail if it keeps no samples.
   static History ofActuator(const Model& m, const WorldData& d, int actuator);
   static History ofSensor(const Model& m, const WorldData& d, int sensor);
@@ -25,6 +28,8 @@ class History {
   // `blended`.
   const double* read(double time, int order, double* blended) const;
   void readInto(double time, double* out) const;
+
+  double oldestTime() const { return timeOf(0); }
 
   // From the oldest to the newest. A null array leaves its part as it is.
   void assign(const double* times, const double* values) const;
@@ -45,6 +50,10 @@ class History {
 
 // Fills every history with zeros that lead up to time zero.
 void resetHistories(const Model& m, WorldData& d);
+
+// Fails if a history is too short for its delay, as it can be once the timestep or the delay has
+// been edited. The compiler makes each long enough.
+void checkDelays(const Model& m, const WorldData& d);
 
 // Notes the controls as those given at `time`.
 void recordControls(const Model& m, WorldData& d, double time);

@@ -159,7 +159,10 @@ void checkAccelerations(const Model& m, WorldData& d) {
 void integrate(const Model& m, WorldData& d, int scheme) {
   checkId(scheme, mjINT_DISCRETE + 1, "integrator");
   scheme = schemeForForces(m, d, scheme);
-  if (m.nhistory > 0) recordSensors(m, d);
+  if (m.nhistory > 0) {
+    checkDelays(m, d);
+    recordSensors(m, d);
+  }
   if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
   if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
   const double start = d.time;

@@ -56,7 +56,8 @@ void readAsset(const std::string& bytes) {
       {"a.skn", R"(<asset><skin file="{}"/></asset><worldbody><body name="b"/></worldbody>)"},
       {"a.png", R"(<asset><texture file="{}"/></asset>)"},
       {"a.png", kHeights},
-      {"a.bin", kHeights}};
+      {"a.bin", kHeights},
+      {"a.ktx", R"(<asset><texture file="{}"/></asset>)"}};
   if (bytes.empty()) return;
   const auto& [name, use] = kUses[static_cast<uint8_t>(bytes[0]) % std::size(kUses)];
   load("<mujoco>" + fmt::format(fmt::runtime(use), name) + "</mujoco>", name, bytes.substr(1));

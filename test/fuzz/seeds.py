@@ -47,8 +47,10 @@ def seeds(folder, program):
     yield "urdf", [URDF.replace("</robot>", LINKS.format(kind)).encode() for kind in kinds]
 
     textured = "vt 0 0\nvn 0 0 1\no a\n" + files.OBJ + "g b\nf 1/1/1 2/1/1 3/1/1 -1//1\nl 1 2 3\n"
+    textured += "v 1 1 0\nf 1 2 3 4\nf 1 2 5 3 4\n"
     formats = [files.BINARY_STL, textured.encode(), files.MSH, files.GMSH.encode()]
     formats += [textured.encode(), files.SKIN, files.PNG, files.PNG, files.HEIGHTS]
+    formats += [files.ktx(files.RGB, 1, 1, bytes(4))]
     yield "mesh", [b"\0" + files.STL.encode(), *(bytes([i]) + f for i, f in enumerate(formats))]
 
     contents = {"r/model.xml": models[3], "r/part.xml": "<mujoco/>", "r/meshes/m.obj": files.OBJ}

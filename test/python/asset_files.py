@@ -48,6 +48,16 @@ def png(rows, width, color=0, depth=8, height=None, **chunks):
 PNG = png([b"\0\xff", b"\xff\0"], 2)
 
 
+RGB, BGRA, UNSIGNED_BYTE = 0x1907, 0x80E1, 0x1401
+
+
+def ktx(layout, width, height, pixels, faces=1, kind=UNSIGNED_BYTE):
+    header = struct.pack(
+        "<13I", 0x04030201, kind, 1, layout, 0, 0, width, height, 0, 0, faces, 1, 4
+    )
+    return b"\xabKTX 11\xbb\r\n\x1a\n" + header + b"meta" + struct.pack("<I", len(pixels)) + pixels
+
+
 def archive(files, method=zipfile.ZIP_DEFLATED):
     with zipfile.ZipFile(buffer := io.BytesIO(), "w", method) as output:
         for name, contents in files.items():

@@ -37,6 +37,12 @@ def refusal(folder, files):
         (world('<geom size="1" condim="2"/>'), "<geom>.*condim"),
         (world("<geom size=\u201c1\u201d/>"), "plain quotes"),
         ('<option timestep="0"/>', "<option>.*timestep.*positive"),
+        ('<visual><map znear="0"/></visual>', "<map>.*znear.*positive"),
+        (world('<body>joint axis="0 1 0"/><geom size="1"/></body>'), "'joint axis.*lost its '<'"),
+        (world('<body><geom size="1"/>freejoint/></body>'), "'freejoint/>' stands between"),
+        (world('<geom size="1"/> mass="5"/>'), "'mass=.*stands between"),
+        (world('<geom size="1">0.5</geom>'), "'0.5' stands between"),
+        ('option gravity="0 0 0"/>', "'option gravity.*stands between"),
         ('<option timstep="1"/>', "<option>.*'timstep'; did you mean 'timestep'"),
         ("<actuators/>", "<actuators>.*did you mean 'actuator'"),
         (world("<body><Geom/></body>"), "<Geom>.*did you mean 'geom'"),
@@ -90,6 +96,9 @@ DAMAGED = [
     ("m.obj", OBJ.replace("2.5", "inf"), "infinite"),
     ("m.obj", OBJ + "f 1 2 3 9\n", "uses v 9.*only 4"),
     ("m.obj", OBJ + "f 1 2 x\n", "line 9.*whole number"),
+    ("m.obj", OBJ + "f 1 2 -5\n" + OBJ, "line 9.*no v -5"),
+    ("m.obj", OBJ.replace("2.5", "2.500.000"), "line 4.*not a number"),
+    ("m.obj", OBJ.encode("utf-16-le"), "line 1.*zero byte"),
     ("m.obj", OBJ[:-3], "cut short"),
     ("m.obj", STL, "no vertices"),
     ("m.obj", "", "empty"),
@@ -104,12 +113,18 @@ DAMAGED = [
     ("m.msh", MSH[:-1], "truncated"),
     ("m.dae", "<COLLADA/>", "convert it to STL or OBJ"),
     ("t.png", PNG[:-14], "truncated"),
-    ("t.png", PNG[:44] + b"\xaa" + PNG[45:], "checksum"),
+    ("t.png", PNG[:44] + b"\xaa" + PNG[45:], "cannot be read as PNG"),
+    ("t.png", PNG[:-13] + b"\xaa" + PNG[-12:], "CRC error"),
     ("t.png", b"\xff\xd8\xff\xe0", "JPEG"),
     ("t.png", png([b"\0"], 1 << 16, height=1 << 16), "pixels.*limit"),
     ("t.png", LFS, "Git LFS"),
     ("f.msh", GMSH.replace("2.5", "2,5"), "comma"),
     ("f.msh", GMSH[:-15], "cut short"),
+    (
+        "i.xml",
+        '<mujoco>\n<option name="ü"/></mujoco>'.encode("cp1252"),
+        ":2.*save the file as UTF-8",
+    ),
     ("i.xml", LFS, "Git LFS"),
     ("i.xml", "<mujoco/>".encode("utf-16")[:-1], "UTF-16.*cut short"),
     ("i.xml", '<mujoco><include file="model.xml"/></mujoco>', "cycle"),
@@ -135,6 +150,13 @@ def test_a_misspelt_word_in_urdf_gets_a_warning(capfd):
     warnings = "".join(capfd.readouterr())
     assert "'ryp' is ignored; did you mean 'rpy'" in warnings
     assert "'limits' is ignored; did you mean 'limit'" in warnings
+
+
+@pytest.mark.parametrize("tag", ["origin", "limit", "mass"])
+def test_a_tag_of_urdf_that_has_lost_its_bracket(tag):
+    line = URDF[: URDF.index(f"<{tag} ")].count("\n") + 1
+    with pytest.raises(ValueError, match=f"line {line}: the text '{tag} "):
+        from_text(URDF.replace(f"<{tag} ", f"{tag} ", 1))
 
 
 GREEDY = {

@@ -30,9 +30,7 @@ def assert_is_the_tetrahedron(name, contents):
         ("Würfel", "UTF-32", "utf-32"),
         ("Würfel", "UTF-32", "utf-32-le"),
         ("Würfel", "ISO-8859-1", "latin-1"),
-        ("Würfel", "ISO-8859-1", "utf-8"),
-        ("рука", "windows-1251", "cp1251"),
-        ("腕", "Shift_JIS", "shift_jis"),
+        ("腕", "UTF-16", "utf-16"),
     ],
 )
 def test_encodings(name, declared, encoding):
@@ -40,9 +38,33 @@ def test_encodings(name, declared, encoding):
     assert load(text.encode(encoding)).body(1).name == name
 
 
-def test_an_undeclared_encoding_is_guessed_with_a_warning(capfd):
-    assert load(MODEL.format("Würfel €", "1 2 3").encode("cp1252")).body(1).name == "Würfel €"
-    assert "Windows-1252" in "".join(capfd.readouterr())
+def test_a_string_is_text_whatever_it_declares():
+    text = '<?xml version="1.0" encoding="ISO-8859-1"?>' + MODEL.format("Würfel", "1 2 3")
+    assert from_text(text).body(1).name == "Würfel"
+
+
+def test_comments_may_be_in_any_encoding():
+    assert load(("<!-- 90° -->" + MODEL.format("a", "1 2 3")).encode("cp1252")).nbody == 2
+    assert_is_the_tetrahedron("m.obj", ("# © 2007\no Würfel\n" + OBJ).encode("cp1252"))
+
+
+@pytest.mark.parametrize("memory", ["10M ", " 10m\u00a0", "10485760\n"])
+def test_spaces_around_an_amount_of_memory(memory):
+    assert from_text(f'<mujoco><size memory="{memory}"/></mujoco>').narena == 10 << 20
+
+
+def test_text_that_belongs_where_it_is(capfd):
+    note = '<mujoco><custom><text name="t"><![CDATA[a <b> c]]></text></custom>\u200b></mujoco>'
+    assert from_text(note).text_size[0] == len("a <b> c") + 1
+    foreign = "<gazebo><material>Gazebo/Red</material></gazebo></robot>"
+    assert differences(from_text(URDF.replace("</robot>", foreign)), from_text(URDF)) == []
+    assert "between elements" not in "".join(capfd.readouterr())
+
+
+@pytest.mark.parametrize("slip", ["s", '2d texture="a"/>'])
+def test_a_slip_that_loses_nothing_gets_a_warning(capfd, slip):
+    from_text(f"<mujoco>\n{slip}</mujoco>")
+    assert f"line 2: the text '{slip}'" in "".join(capfd.readouterr())
 
 
 def test_typeset_signs_and_spaces():
@@ -113,6 +135,8 @@ EXPORTED = {
     "padded.stl": BINARY_STL + b"\r\n",
     "uncounted.stl": bytes(84) + BINARY_STL[84:],
     "says solid.stl": b"solid part".ljust(80) + BINARY_STL[80:],
+    "from C.obj": OBJ.rstrip() + "\0",
+    "exponents.obj": OBJ.replace("2.5", "+.25E+1"),
     "colored.obj": OBJ.replace("2.5", "2.5 0.8 0.8 0.8"),
     "commented.obj": "mtllib missing.mtl\no Würfel\nusemtl red\n" + OBJ.replace("\n", " # ok\n"),
     "continued.obj": OBJ.replace("f 1 2", "f 1 \\\n 2"),
