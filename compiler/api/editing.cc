@@ -41,13 +41,6 @@ Element* following(const std::vector<Element*>& elements, const mjsElement* prev
   return next == elements.end() ? nullptr : *next;
 }
 
-template <class S>
-void copyWithoutPointers(S* target, const S& values) {
-  *given(target, "struct") = values;
-  target->element = nullptr;
-  std::apply([](auto*&... members) { ((members = nullptr), ...); }, ownedMembers(*target));
-}
-
 }  // namespace
 
 mjSpec* mj_makeSpec() { return makeSpec().release(); }
@@ -67,12 +60,16 @@ int mj_recompile(mjSpec* s, const mjVFS* vfs, mjModel* m, mjData* d) {
 int mjs_activatePlugin(mjSpec* s, const char* name) {
   const auto declare = [&] {
     if (slotOfPlugin(given(name, "name")) < 0) fail("no plugin named '{}' is registered", name);
-    return specOf(s).extensions.insert(name), 0;
+    specOf(s).extensions.insert(name);
+    return 0;
   };
   return reportingIn(specOf(s), declare, -1);
 }
 
-int mjs_setDeepCopy(mjSpec* s, int deepcopy) { return specOf(s).attaches_copies = deepcopy, 0; }
+int mjs_setDeepCopy(mjSpec* s, int deepcopy) {
+  specOf(s).attaches_copies = deepcopy;
+  return 0;
+}
 
 int mjs_numWarnings(const mjSpec* spec) { return static_cast<int>(specOf(spec).warnings.size()); }
 
@@ -86,13 +83,19 @@ int mjs_isWarning(mjSpec* s) { return specOf(s).error.empty() && !specOf(s).warn
 mjsElement* mjs_attach(mjsElement* parent, const mjsElement* child, const char* prefix,
                        const char* suffix) {
   return reportingIn(*elementOf(parent).owner, [&] {
-    return &attach(elementOf(parent), elementOf(child), prefix ? prefix : "", suffix ? suffix : "");
+    return attach(elementOf(parent), elementOf(child), prefix ? prefix : "", suffix ? suffix : "")
+        .root;
   });
 }
 
 int mjs_delete(mjSpec* spec, mjsElement* element) {
-  return reportingIn(
-      specOf(spec), [&] { return removeElement(specOf(spec), elementOf(element)), 0; }, -1);
+  const auto remove = [&] {
+    if (specOf(spec).departures) fail("the spec has been attached: delete from its parent");
+    removeElement(specOf(spec), elementOf(element));
+    removeDependents(specOf(spec));
+    return 0;
+  };
+  return reportingIn(specOf(spec), remove, -1);
 }
 
 mjsFrame* mjs_bodyToFrame(mjsBody** body) {
@@ -111,10 +114,10 @@ mjsFrame* mjs_bodyToFrame(mjsBody** body) {
   mjs##Name* mjs_add##Name(mjSpec* s) { return addTo<Name>(s); }
 #define SUPPLE_CAST(Name) \
   mjs##Name* mjs_as##Name(mjsElement* element) { return as<Name>(element); }
-#define SUPPLE_CAST_AND_FILL(Name)                                      \
-  SUPPLE_CAST(Name)                                                     \
-  void mjs_default##Name(mjs##Name* target) {                           \
-    copyWithoutPointers<mjs##Name>(target, initialValues<mjs##Name>()); \
+#define SUPPLE_CAST_AND_FILL(Name)                                                     \
+  SUPPLE_CAST(Name)                                                                    \
+  void mjs_default##Name(mjs##Name* target) {                                          \
+    *given(target, "struct") = withoutPointers<mjs##Name>(initialValues<mjs##Name>()); \
   }
 #define SUPPLE_KIND(Name, ADD) ADD(Name) SUPPLE_CAST_AND_FILL(Name)
 // NOLINTEND(bugprone-macro-parentheses)
@@ -156,7 +159,9 @@ const double* mjs_getTimer(mjSpec* s) {
   return specOf(s).timers.data();
 }
 
-void mjs_defaultSpec(mjSpec* spec) { copyWithoutPointers<mjSpec>(spec, *makeSpec()); }
+void mjs_defaultSpec(mjSpec* spec) {
+  *given(spec, "struct") = withoutPointers<mjSpec>(*makeSpec());
+}
 
 void mjs_defaultPlugin(mjsPlugin* plugin) { *given(plugin, "struct") = {}; }
 
@@ -249,7 +254,10 @@ mjsBody* mjs_getParent(const mjsElement* element) { return elementOf(element).pa
 mjsFrame* mjs_getFrame(const mjsElement* element) { return elementOf(element).frame; }
 
 int mjs_setFrame(mjsElement* dest, mjsFrame* frame) {
-  const auto move = [&] { return setFrame(elementOf(dest), static_cast<Frame*>(frame)), 0; };
+  const auto move = [&] {
+    setFrame(elementOf(dest), static_cast<Frame*>(frame));
+    return 0;
+  };
   return reportingIn(*elementOf(dest).owner, move, -1);
 }
 
@@ -272,8 +280,11 @@ int mjs_getId(const mjsElement* element) {
 mjString* mjs_getName(mjsElement* element) { return &elementOf(element).name; }
 
 int mjs_setName(mjsElement* element, const char* name) {
-  if (elementOf(element).elemtype == mjOBJ_DEFAULT) fail("a default class cannot be renamed");
-  return elementOf(element).name = given(name, "name"), 0;
+  const auto rename = [&] {
+    setName(elementOf(element), given(name, "name"));
+    return 0;
+  };
+  return reportingIn(*elementOf(element).owner, rename, -1);
 }
 
 mjsElement* mjs_firstChild(const mjsBody* body, mjtObj type, int recurse) {
@@ -289,7 +300,13 @@ mjsElement* mjs_firstElement(const mjSpec* s, mjtObj type) {
 }
 
 mjsElement* mjs_nextElement(const mjSpec* s, const mjsElement* element) {
-  return following(elementsIn(specOf(s).handle, elementOf(element).elemtype), element);
+  const Element& previous = elementOf(element);
+  if (isInTree(previous.elemtype))
+    return following(elementsIn(specOf(s).handle, previous.elemtype), element);
+  const ElementList& list = specOf(s).listOf(previous.elemtype);
+  if (previous.owner != s || previous.isDeleted() || list.empty()) return nullptr;
+  const auto next = std::next(previous.slot);
+  return next == list.end() ? nullptr : next->get();
 }
 
 void mjs_setUserValue(mjsElement* element, const char* key, const void* data) {

@@ -98,7 +98,8 @@ mjtSize mju_writeResource(const char* name, const void* buffer, mjtSize nbytes, 
   const auto write = [&] {
     if (nbytes < 0) fail("the size is negative");
     const std::string_view bytes(static_cast<const char*>(given(buffer, "buffer")), nbytes);
-    return replaceFile(given(name, "name"), bytes, filesOf(vfs)), nbytes;
+    replaceFile(given(name, "name"), bytes, filesOf(vfs));
+    return nbytes;
   };
   return reportingTo(error, bufferSize(nerror), write, -1);
 }

@@ -99,7 +99,10 @@ int mj_saveXML(const mjSpec* s, const char* filename, char* error, int error_sz)
 int mj_saveXMLString(const mjSpec* s, char* xml, int xml_sz, char* error, int error_sz) {
   const auto save = [&] {
     const std::string text = writeMjcf(specOf(s));
-    if (xml && std::ssize(text) < xml_sz) return copyMessage(text.c_str(), xml, xml_sz), 0;
+    if (xml && std::ssize(text) < xml_sz) {
+      copyMessage(text.c_str(), xml, xml_sz);
+      return 0;
+    }
     copyMessage(fmt::format("the buffer needs {} bytes", text.size() + 1).c_str(), error, error_sz);
     return static_cast<int>(text.size());
   };
@@ -107,14 +110,21 @@ int mj_saveXMLString(const mjSpec* s, char* xml, int xml_sz, char* error, int er
 }
 
 int mj_saveLastXML(const char* filename, const mjModel* m, char* error, int error_sz) {
-  return reportingTo(error, error_sz,
-                     [&] { return saveLastModel(given(filename, "file name"), m), 1; });
+  const auto save = [&] {
+    saveLastModel(given(filename, "file name"), m);
+    return 1;
+  };
+  return reportingTo(error, error_sz, save);
 }
 
 void mj_freeLastXML() { rememberLastModel(nullptr); }
 
 int mj_copyBack(mjSpec* s, const mjModel* m) {
-  return reportingIn(specOf(s), [&] { return copyBack(specOf(s), *given(m, "model")), 1; });
+  const auto copy = [&] {
+    copyBack(specOf(s), *given(m, "model"));
+    return 1;
+  };
+  return reportingIn(specOf(s), copy);
 }
 
 mjSpec* mj_parse(const char* filename, const char* /*content_type*/, const mjVFS* vfs, char* error,
@@ -161,10 +171,11 @@ void mj_saveModel(const mjModel* m, const char* filename, void* buffer, int buff
   }
   // A full disk should not end a simulation.
   char error[1024];
-  if (!reportingTo(error, sizeof error,
-                   [&] { return replaceFile(given(filename, "file name"), bytes), true; })) {
-    reportWarning(error);
-  }
+  const auto write = [&] {
+    replaceFile(given(filename, "file name"), bytes);
+    return true;
+  };
+  if (!reportingTo(error, sizeof error, write)) reportWarning(error);
 }
 
 mjModel* mj_loadModel(const char* filename, const mjVFS* vfs) {

@@ -37,7 +37,10 @@ struct Arguments {
 template <class Work>
 const char* errorOf(Work work) {
   thread_local char error[1024];
-  reportingTo(error, sizeof error, [&] { return work(), 0; });
+  reportingTo(error, sizeof error, [&] {
+    work();
+    return 0;
+  });
   return error;
 }
 
@@ -176,7 +179,8 @@ int mjs_makeMesh(mjsMesh* mesh, mjtMeshBuiltin builtin, double* params, int npar
   const auto generate = [&] {
     assign(&node.params, params, nparams);
     node.builtin = writeKeyword(builtin - 1, kBuiltinMeshes).value_or("");
-    return makeBuiltinMesh(node, node.builtin, node.params), 0;
+    makeBuiltinMesh(node, node.builtin, node.params);
+    return 0;
   };
   return reportingIn(*node.owner, generate, -1);
 }

@@ -4,6 +4,9 @@
 
 namespace supple {
 
+Build::Build(Spec& spec, const MemoryFiles* files) : spec(spec), files(files) {}
+Build::~Build() = default;
+
 void Build::number() {
   names_.clear();
   forEachKind([&]<class N>() {

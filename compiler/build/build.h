@@ -39,7 +39,10 @@ using Pointers = std::vector<N*>;
 // The lists hold the model's elements in the order of their ids.
 class Build : public PerKind<Pointers> {
  public:
-  Build(Spec& spec, const MemoryFiles* files) : spec(spec), files(files) {}
+  Build(Spec& spec, const MemoryFiles* files);
+  Build(const Build&) = delete;
+  Build& operator=(const Build&) = delete;
+  ~Build();
 
   // Gives ids by the order of the lists, and makes the names known.
   void number();
@@ -127,6 +130,7 @@ void storeUserData(Build& build);
 void storeNames(Build& build);
 void storePluginStates(Build& build);
 
+void warnOfLooseFlexes(Build& build);
 // Warns of a flex that is too stiff to be integrated explicitly.
 void checkFlexStability(Build& build, mjModel& model, mjData& data);
 

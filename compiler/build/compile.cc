@@ -141,6 +141,7 @@ void deriveConstants(Build& build, mjModel& model) {
 
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
   return blame(spec.source, "", [&] {
+    if (spec.departures) fail("the spec has been attached to another: compile that one");
     spec.warnings.clear();
     spec.timers.assign(mjNCTIMER, 0);
     const Stopwatch whole(spec, mjCTIMER_TOTAL);
@@ -156,7 +157,7 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
           storeEqualities,       storeActuators,   storeSensors,      storeSpringBones,
           storeSparsity,         storeFlexes,      storeCustom,       storeKeys,
           storeUserData,         storeNames,       storeSettings,     storePluginStates,
-          warnOfMixedSolrefs}) {
+          warnOfMixedSolrefs,    warnOfLooseFlexes}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

@@ -46,12 +46,12 @@ void storeKey(Model& m, Key& key, bool compat) {
     if (std::ssize(values) > array.width)
       fail("{} has {} numbers, but the model has {}", array.attribute, values.size(), array.width);
     double* row = array.rows + key.id * array.width;
-    std::ranges::copy(values, row);
     for (const KeyPart& part : key.parts) {
       if (part.array == array.given && part.owner->id >= 0 && addressOf(m, part) >= 0 &&
           addressOf(m, part) + std::ssize(part.values) <= array.width)
         std::ranges::copy(part.values, row + addressOf(m, part));
     }
+    std::ranges::copy(values, row);  // these were set after the parts were made
     if (std::ranges::count(key.parts, array.given, &KeyPart::array))
       (key.*array.given)->assign(row, row + array.width);
   }
@@ -80,7 +80,8 @@ void storeKeys(Build& build) {
   build.draft.setCount(&mjModel::nkey, std::max<mjtSize>(m.nkey, build.spec.nkey));
   for (long k : upTo(m.nkey)) {
     std::copy_n(m.qpos0, m.nq, m.key_qpos + k * m.nq);
-    for (int b : upTo(m.nmocap ? m.nbody : 0)) {
+    if (m.nmocap == 0) continue;
+    for (int b : upTo(m.nbody)) {
       if (m.body_mocapid[b] < 0) continue;
       m.body_pos[b].store(m.key_mpos + 3 * (k * m.nmocap + m.body_mocapid[b]));
       m.body_quat[b].store(m.key_mquat + 4 * (k * m.nmocap + m.body_mocapid[b]));

@@ -71,6 +71,20 @@ std::vector<int> pointDofs(const Model& m, const FlexMesh& mesh) {
 
 }  // namespace
 
+void warnOfLooseFlexes(Build& build) {
+  const Model& m = build.m;
+  for (const Flex* flex : build.all<Flex>()) {
+    const int f = flex->id;
+    const FlexMesh mesh(m, f);
+    const bool has_forces = m.flex_edgestiffness[f] > 0 || m.flex_edgedamping[f] > 0 ||
+                            mesh.bends() || mesh.stretches();
+    if (m.flex_rigid[f] || m.flex_edgeequality[f] || has_forces) continue;
+    reportWarning(ModelError(flex->source, flex->name,
+                             "it is not rigid, and no equality or elasticity holds it together")
+                      .what());
+  }
+}
+
 void checkFlexStability(Build& build, mjModel& model, mjData& data) {
   constexpr int kMostFlexes = 8;  // each costs passes over the whole model
   const Model& m = view(&model);

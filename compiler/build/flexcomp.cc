@@ -141,8 +141,9 @@ class Expansion {
       if (new_id[point] < 0) continue;
       mesh_.points[kept] = mesh_.points[point];
       if (!flex_.order) pinned_[kept] = pinned_[point];
-      for (int i : upTo(textured ? 2 : 0))
-        mesh_.texcoords[2 * kept + i] = mesh_.texcoords[2 * point + i];
+      if (textured) {
+        for (int i : upTo(2)) mesh_.texcoords[2 * kept + i] = mesh_.texcoords[2 * point + i];
+      }
       new_id[point] = static_cast<int>(kept++);
     }
     mesh_.points.resize(kept);
@@ -182,8 +183,8 @@ class Expansion {
     if (recipe_.freedom == FlexRecipe::kRadial) {
       addSlider(body, normalized(point));
     } else {
-      for (int a : upTo(recipe_.freedom == FlexRecipe::kPlanar ? 2 : 3))
-        addSlider(body, Vec3d::axis(a));
+      const int axes = recipe_.freedom == FlexRecipe::kPlanar ? 2 : 3;
+      for (int a : upTo(axes)) addSlider(body, Vec3d::axis(a));
     }
     bodies.push_back(body.name);
     positions.insert(positions.end(), 3, 0);
@@ -209,7 +210,8 @@ class Expansion {
         if (pinned_[node]) continue;
         const Index3 index = lattice.indexOf(node);
         shares[node] = 1;
-        for (int a : upTo(lattice.order == 2 ? 3 : 0)) {
+        if (lattice.order != 2) continue;
+        for (int a : upTo(3)) {
           shares[node] *= index[a] % 2 ? 4 : index[a] % (lattice.counts[a] - 1) ? 2 : 1;
         }
       }

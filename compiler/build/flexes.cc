@@ -148,13 +148,15 @@ class FlexCompiler {
                       m_.flex_elemtexcoord + start);
 
     // The first three corners of a tetrahedron are to face outward.
-    for (int e : upTo(flex_.dim == 3 ? m_.flex_elemnum[f_] : 0)) {
-      const int first = start + 4 * e;
-      const int* corners = m_.flex_elem + first;
-      const auto arm = [&](int i) { return vertices_[corners[i]] - vertices_[corners[0]]; };
-      if (dot(cross(arm(1), arm(2)), arm(3)) <= 0) continue;
-      for (int* ids : {m_.flex_elem, m_.flex_elemtexcoord})
-        std::swap(ids[first + 1], ids[first + 2]);
+    if (flex_.dim == 3) {
+      for (int e : upTo(m_.flex_elemnum[f_])) {
+        const int first = start + 4 * e;
+        const int* corners = m_.flex_elem + first;
+        const auto arm = [&](int i) { return vertices_[corners[i]] - vertices_[corners[0]]; };
+        if (dot(cross(arm(1), arm(2)), arm(3)) <= 0) continue;
+        for (int* ids : {m_.flex_elem, m_.flex_elemtexcoord})
+          std::swap(ids[first + 1], ids[first + 2]);
+      }
     }
   }
 
@@ -243,7 +245,8 @@ void noteEquality(Build& build, const Equality& equality) {
   const Flex& flex = *build.all<Flex>()[f];
   if (kind != kStrainEquality || !flex.order) return;
   const Lattice lattice = latticeOf(flex);
-  for (int a : upTo(lattice.is_shell ? 1 : 3)) {
+  const int indices = lattice.is_shell ? 1 : 3;
+  for (int a : upTo(indices)) {
     const int count = lattice.is_shell ? lattice.patchCount() : lattice.cells[a];
     if (!(equality.data[a] >= 0 && equality.data[a] < count)) fail("the flex has no such cell");
   }

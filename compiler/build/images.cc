@@ -146,6 +146,7 @@ Image makeTexture(Build& build, const Texture& texture) {
       fail("its data has {} bytes, not width times height times nchannel", texture.data->size());
     Image image(texture.width, texture.height, texture.nchannel);
     std::memcpy(image.bytes.data(), texture.data->data(), size);
+    image.flip(texture.hflip, texture.vflip);
     return image;
   }
   if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture);

@@ -51,9 +51,8 @@ std::pair<ModelPtr, DataPtr> recompile(Spec& spec, const MemoryFiles* files, con
     std::vector<Share> shares;
   };
   std::vector<Before> elements;
-  forEachKind([&]<class N>() {
-    for (N& node : spec.all<N>()) elements.push_back({&node, node.id, sharesOf(m, node)});
-  });
+  for (Element* element : spec.elements())
+    elements.push_back({element, element->id, sharesOf(m, *element)});
   ModelPtr model;
   try {
     model = compile(spec, files);

@@ -79,9 +79,7 @@ void simplifyTree(Build& build) {
   if (build.spec.compiler.discardvisual) discardVisual(build);
   if (build.spec.compiler.fusestatic) fuseStatic(build);
   // What was left out has no id.
-  forEachKind([&]<class N>() {
-    for (N& node : build.spec.all<N>()) node.id = -1;
-  });
+  for (Element* element : build.spec.elements()) element->id = -1;
   build.number();
 }
 

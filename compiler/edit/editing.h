@@ -7,9 +7,6 @@
 
 namespace supple {
 
-// The id of an element that has been deleted. Its memory stays, so a stale pointer is harmless.
-constexpr int kDeletedId = -2;
-
 struct ClassHandle : Element, mjsDefault {
   Owned<mjsFlex> unused_flex;  // MJCF has no defaults for a flex
 };
@@ -26,23 +23,42 @@ ClassHandle* findClass(Spec& spec, const std::string& name);
 ClassHandle& addClass(Spec& spec, const std::string& name, const std::string& parent);
 ClassHandle& classOf(const Element& element);
 void setClass(Element& element, const std::string& name);
+void removeClass(Spec& spec, const std::string& name);
 
 WrapHandle& wrapAt(Tendon& tendon, long index);
 WrapHandle& extendPath(Tendon& tendon, PathObject object);
 
+// The body and the frame that the contents of a body or a frame are given.
+std::pair<Body*, Frame*> placeIn(Element& container);
 // `container` is a body, a frame or a spec's handle. `defaults` may be null.
 Element& addElement(Element& container, mjtObj type, const ClassHandle* defaults);
 Joint& addFreeJoint(Element& container);
+
+// What refers to the contents of a body or a frame is deleted only by removeDependents, which must
+// come before any element outside the tree is used. One search then serves many deletions.
 void removeElement(Spec& spec, Element& element);
+void removeDependents(Spec& spec);
+
+// Whether an element is `root`, or is inside it at any depth.
+bool isWithin(const Element& element, const Element& root);
 void setFrame(Element& element, Frame* frame);
 Frame& turnIntoFrame(Body& body);
-Element& attach(Element& place, Element& part, const std::string& prefix,
-                const std::string& suffix);
+
+struct Attachment {
+  Element* root;                   // the part in its new place; for a whole spec, a frame
+  std::vector<Element*> elements;  // that were moved or copied
+};
+Attachment attach(Element& place, Element& part, const std::string& prefix,
+                  const std::string& suffix);
 
 // In the order of their ids. `container` is a spec's handle, or a body.
 std::vector<Element*> elementsIn(Element& container, mjtObj type, bool at_any_depth = true);
 // Null if there is none.
-Element* findElement(Element& container, mjtObj type, std::string_view name);
+Element* findElement(Element& container, mjtObj type, const std::string& name);
+// Fails if another element of its kind has the name.
+void setName(Element& element, const std::string& name);
+// The tag of a kind of element.
+const char* wordFor(mjtObj type);
 
 // The instance that a link leads to. One is made if it leads to none yet.
 Plugin& instanceOf(Spec& spec, mjsPlugin& link);

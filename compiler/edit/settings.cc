@@ -46,6 +46,7 @@ void forEachSetting(mjSpec& a, mjSpec& b, mjSpec& c, Visit visit) {
 }  // namespace
 
 Merge mergeRule(std::string_view tag, std::string_view name) {
+  if (tag == "compiler" || tag == "lengthrange") return Merge::kNever;
   if (tag == "flag" || name == "actuatorgroupdisable") return Merge::kUnion;
   if (name == "timestep" || name.ends_with("tolerance") || name == "znear" || name == "realtime")
     return Merge::kLeast;
@@ -60,9 +61,12 @@ void reconcileSettings(Spec& target, const Spec& attached) {
   const auto reconcile = [&](const char* tag, const char* name, auto ours, auto theirs,
                              auto initial) {
     using std::ranges::equal;
-    if (equal(theirs, initial) || equal(theirs, ours)) return;
+    const auto isGiven = [&](const Spec& spec, auto values) {
+      return !equal(values, initial) || spec.settings.contains({tag, name});
+    };
+    if (equal(theirs, ours) || !isGiven(attached, theirs)) return;
     const Merge rule = mergeRule(tag, name);
-    const bool both = !equal(ours, initial), merges = policy == mjCONFLICT_MERGE;
+    const bool both = isGiven(target, ours), merges = policy == mjCONFLICT_MERGE;
     if (rule == Merge::kUnion) {
       if (merges) ours[0] = static_cast<int>(ours[0]) | static_cast<int>(theirs[0]);
     } else if (both && (!merges || rule == Merge::kMustAgree)) {

@@ -4,6 +4,7 @@
 #include "compiler/build/compile.h"
 #include "compiler/edit/editing.h"
 #include "compiler/spec/blocks.h"
+#include "compiler/spec/classes.h"
 #include "compiler/spec/copy.h"
 #include "compiler/spec/pose.h"
 
@@ -11,26 +12,6 @@ namespace supple {
 namespace {
 
 namespace fs = std::filesystem;
-
-void useQuaternion(double* quat, mjsOrientation& alternative, const mjsCompiler& options) {
-  if (alternative.type == mjORIENTATION_QUAT) return;
-  resolveOrientation(quat, alternative, options).store(quat);
-  alternative.type = mjORIENTATION_QUAT;
-}
-
-// The range is converted only if it applies, as when it is compiled.
-void useRadians(mjsJoint& joint, const mjsCompiler& options) {
-  const double unit = angleUnit(options);
-  if (joint.type == mjJNT_HINGE) {
-    joint.ref *= unit;
-    joint.springref *= unit;
-  }
-  const bool turns = joint.type == mjJNT_HINGE || joint.type == mjJNT_BALL;
-  if (turns && joint.limited != mjLIMITED_FALSE && joint.range[0] < joint.range[1]) {
-    joint.range[0] *= unit;
-    joint.range[1] *= unit;
-  }
-}
 
 // In a file, a tensor is in the axes of its body.
 void useBodyAxes(Body& body) {
@@ -54,9 +35,9 @@ void convertAngles(Spec& spec) {
     useQuaternion(body.iquat, body.ialt, body.origin->compiler);
     useBodyAxes(body);
   }
-  for (Joint& joint : spec.all<Joint>()) useRadians(joint, joint.origin->compiler);
+  for (Joint& joint : spec.all<Joint>()) scaleAngles(joint, angleUnit(joint.origin->compiler));
   for (auto& [name, values] : spec.classes)
-    useRadians(std::get<Owned<mjsJoint>>(values), spec.compiler);
+    scaleAngles(std::get<Owned<mjsJoint>>(values), angleUnit(spec.compiler));
 }
 
 auto inertiaRules(const mjsCompiler& options) {
@@ -240,13 +221,7 @@ std::unique_ptr<Spec> flatten(const Spec& spec) {
 
   flat->compiler.degree = false;
   flat->compiler.autolimits = true;
-  forEachKind([&]<class N>() {
-    for (N& node : flat->all<N>()) {
-      if (std::exchange(node.origin, flat.get()) == flat.get()) continue;
-      node.class_name.clear();
-      if constexpr (requires { node.childclass; }) node.childclass->clear();
-    }
-  });
+  for (Element* element : flat->elements()) element->origin = flat.get();
   return flat;
 }
 

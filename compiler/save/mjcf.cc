@@ -2,13 +2,13 @@
 #include <tinyxml2.h>
 
 #include "compiler/assets/builtin_mesh.h"
+#include "compiler/edit/editing.h"
 #include "compiler/elements/flex.h"
 #include "compiler/save/flatten.h"
 #include "compiler/save/save.h"
 #include "compiler/spec/references.h"
 #include "compiler/xml/reader.h"
 #include "engine/base/range.h"
-#include "engine/data/names.h"
 
 namespace supple {
 namespace {
@@ -64,8 +64,6 @@ void writePart(XmlNode& parent, const char* tag, std::type_identity_t<Table<S>> 
   dropLastIfEmpty(parent);
 }
 
-const char* tagOf(mjtObj type) { return type == mjOBJ_FRAME ? "frame" : namedKind(type)->word; }
-
 template <class S>
 const Variant<S>& variantWithTag(std::string_view tag) {
   return *std::ranges::find(variantsOf<S>(), tag, &Variant<S>::tag);
@@ -73,7 +71,10 @@ const Variant<S>& variantWithTag(std::string_view tag) {
 
 class Writer {
  public:
-  explicit Writer(Spec& spec) : spec_(spec) {}
+  explicit Writer(Spec& spec) : spec_(spec) {
+    for (const auto& [inner, enclosing] : spec.class_parents)
+      inner_classes_[enclosing].push_back(inner);
+  }
 
   XmlNode write() {
     XmlNode root{{.tag = "mujoco"}};
@@ -144,38 +145,30 @@ class Writer {
       if constexpr (kHasDefaults<S>) {
         const S &own = std::get<Owned<S>>(values), &start = std::get<Owned<S>>(outer);
         constexpr bool kActuator = std::is_same_v<N, Actuator>;
-        XmlNode& child = addChild(node, kActuator ? "general" : tagOf(kObjectType<N>));
+        XmlNode& child = addChild(node, kActuator ? "general" : wordFor(kObjectType<N>));
         writeRows(child, attributesOf<S>(), own, start, true);
         if constexpr (kActuator)
           writeRows(child, variantWithTag<S>("general").attributes, own, start, true);
         dropLastIfEmpty(node);
       }
     });
-    for (const auto& [inner, enclosing] : spec_.class_parents) {
-      if (enclosing == name) writeClass(node, inner, values);
-    }
+    for (const std::string& inner : inner_classes_[name]) writeClass(node, inner, values);
   }
 
   // An instance that several elements share needs a name.
   void writeExtensions(XmlNode& section) {
     std::map<const mjsElement*, int> uses;
     std::set<std::string> named_uses, undeclared = spec_.extensions;
-    forEachKind([&]<class N>() {
-      if constexpr (kLinksToPlugin<N>) {
-        const auto count = [&](const N& node) {
-          if (!node.plugin.active) return;
-          if (node.plugin.name->empty()) uses[node.plugin.element]++;
-          named_uses.insert(*node.plugin.name);
-        };
-        if constexpr (kInTree<N>) {
-          walkTree(spec_.world(), [&](Element& element) {
-            if (element.elemtype == kObjectType<N>) count(static_cast<N&>(element));
-          });
-        } else {
-          std::ranges::for_each(spec_.all<N>(), count);
-        }
-      }
-    });
+    const auto count = [&](Element& element) {
+      const mjsPlugin* link = pluginLinkOf(element);
+      if (!link || !link->active) return;
+      if (link->name->empty()) uses[link->element]++;
+      named_uses.insert(*link->name);
+    };
+    walkTree(spec_.world(), count);
+    for (Element* element : spec_.elements()) {
+      if (!isInTree(element->elemtype)) count(*element);
+    }
     int shared = 0;
     for (Plugin& instance : spec_.all<Plugin>()) {
       if (instance.name.empty() && uses[&instance] > 1)
@@ -229,7 +222,7 @@ class Writer {
   }
 
   template <class N>
-  XmlNode& writePlain(XmlNode& parent, const N& element, const char* tag = tagOf(kObjectType<N>),
+  XmlNode& writePlain(XmlNode& parent, const N& element, const char* tag = wordFor(kObjectType<N>),
                       const std::string& inherited = kMainClass) {
     using S = typename N::Struct;
     XmlNode& node = addChild(parent, tag);
@@ -243,7 +236,7 @@ class Writer {
   template <class... N>
   void writeSection(XmlNode& root, const char* tag) {
     XmlNode& section = addChild(root, tag);
-    const auto writeAll = [&](auto& elements) {
+    const auto writeAll = [&](const auto& elements) {
       for (auto& element : elements) blame(element, [&] { this->writeOne(section, element); });
     };
     (writeAll(spec_.all<N>()), ...);
@@ -343,7 +336,7 @@ class Writer {
     XmlNode& node = writePlain(section, tendon, fixed ? "fixed" : "spatial");
     for (const PathObject& object : tendon.path) {
       const bool pulley = object.type == mjWRAP_PULLEY;
-      const char* tag = pulley ? "pulley" : tagOf(targetType(object));
+      const char* tag = pulley ? "pulley" : wordFor(targetType(object));
       XmlNode& part = addChild(node, tag);
       setIfAny(part, tag, object.target);
       setIfAny(part, "sidesite", object.side_site);
@@ -452,7 +445,7 @@ class Writer {
         } else if constexpr (std::is_same_v<N, Joint>) {
           writeJoint(parent, element, inherited);
         } else if constexpr (kInTree<N>) {
-          writePlain(parent, element, tagOf(kObjectType<N>), inherited);
+          writePlain(parent, element, wordFor(kObjectType<N>), inherited);
         }
       });
     });
@@ -460,6 +453,7 @@ class Writer {
 
   Spec& spec_;
   std::unique_ptr<Spec> fresh_ = makeSpec();
+  std::map<std::string, std::vector<std::string>> inner_classes_;
 };
 
 class Printer : public tinyxml2::XMLPrinter {

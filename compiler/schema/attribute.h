@@ -66,9 +66,10 @@ void checkBound(std::span<const T> values, Bound bound) {
   }
 }
 
-// Reads text as the type of a member calls for.
+// Reads text as the type of a member calls for. This and writeValue are not inlined, so that they
+// are compiled once for each type, and not once for each attribute.
 template <class T>
-void readValue(T& value, std::string_view text, const Traits& traits) {
+[[gnu::noinline]] void readValue(T& value, std::string_view text, const Traits& traits) {
   if constexpr (std::is_same_v<T, mjString*>) {
     *value = text;
   } else if constexpr (std::is_pointer_v<T>) {
@@ -87,7 +88,7 @@ void readValue(T& value, std::string_view text, const Traits& traits) {
 }
 
 template <class T>
-Written writeValue(const T& value, const Traits& traits) {
+[[gnu::noinline]] Written writeValue(const T& value, const Traits& traits) {
   if constexpr (std::is_same_v<T, mjString*>) {
     return *value;
   } else if constexpr (std::is_pointer_v<T>) {

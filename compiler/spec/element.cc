@@ -1,5 +1,7 @@
 #include "compiler/spec/element.h"
 
+#include "compiler/spec/kinds.h"
+
 namespace supple {
 namespace {
 
@@ -19,5 +21,18 @@ std::string describe(const Source& source, const std::string& name, const std::s
 
 ModelError::ModelError(const Source& source, const std::string& name, const std::string& cause)
     : Error(describe(source, name, cause)) {}
+
+void rethrowAbout(const Element& element, const Error& error) {
+  if (const auto* placed = dynamic_cast<const ModelError*>(&error)) throw *placed;
+  std::string cause = error.what();
+  withType(const_cast<Element&>(element), [&](const auto& node) {
+    if (!node.info->empty()) cause += " (" + *node.info + ")";
+  });
+  throw ModelError(element.source, element.name, cause);
+}
+
+Element::Element() : mjsElement{} {}
+Element::Element(const Element&) = default;
+Element::~Element() = default;
 
 }  // namespace supple

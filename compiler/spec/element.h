@@ -1,13 +1,15 @@
 // The objects behind the public spec structs.
 #pragma once
 
+#include <supple/spec.h>
+
+#include <list>
 #include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "engine/base/error.h"
-#include "generated/owned_members.h"
 
 namespace supple {
 
@@ -37,21 +39,18 @@ decltype(auto) blame(const Source& source, const std::string& name, Work work) {
 }
 
 // A public struct that owns the strings and vectors which it points to. It starts as zeros.
+// owned.cc has the instances, which every file would otherwise compile again.
 template <class S>
 struct Owned : S {
-  Owned() : S{} { own(); }
-  Owned(const Owned& other) : S(other) { own(); }
+  Owned();
+  Owned(const Owned& other);
   Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    std::apply([](auto*... members) { (delete members, ...); }, ownedMembers(*this));
-  }
-
- private:
-  void own() {
-    const auto clone = []<class T>(T*& member) { member = member ? new T(*member) : new T(); };
-    std::apply([&](auto*&... members) { (clone(members), ...); }, ownedMembers(*this));
-  }
+  ~Owned();
 };
+
+// The values of a struct, with null for each string and vector.
+template <class S>
+S withoutPointers(const S& values);
 
 struct Body;
 struct Spec;
@@ -59,7 +58,20 @@ template <class S>
 struct Node;
 using Frame = Node<mjsFrame>;
 
+struct Element;
+using ElementList = std::list<std::unique_ptr<Element>>;
+
+// The id of an element that has been deleted. Its memory stays, so a stale pointer is harmless.
+constexpr int kDeletedId = -2;
+
 struct Element : mjsElement {
+  Element();
+  Element(const Element& other);
+  Element& operator=(const Element&) = delete;
+  virtual ~Element();
+
+  bool isDeleted() const { return id == kDeletedId; }
+
   std::string name;
   Source source;
   std::string class_name;
@@ -69,17 +81,25 @@ struct Element : mjsElement {
   Frame* frame = nullptr;
   int id = -1;  // in the last compiled model
   std::map<std::string, std::shared_ptr<const void>> user_values;
+  ElementList::iterator slot;  // in its owner's list
 };
+
+// Throws the error again with the element's place and its `info`, unless it has a place already.
+[[noreturn]] void rethrowAbout(const Element& element, const Error& error);
 
 template <class Work>
 decltype(auto) blame(const Element& element, Work work) {
-  return blame(element.source, element.name, work);
+  try {
+    return work();
+  } catch (const Error& error) {
+    rethrowAbout(element, error);
+  }
 }
 
 template <class S>
 struct Node : Element, Owned<S> {
   using Struct = S;
-  explicit Node(const Owned<S>& values) : Element{}, Owned<S>(values) {}
+  explicit Node(const Owned<S>& values) : Owned<S>(values) {}
 };
 
 struct Body : Node<mjsBody> {
@@ -119,11 +139,23 @@ struct Flex : Node<mjsFlex> {
   Frame* anchor = nullptr;
 };
 
+struct Sensor : Node<mjsSensor> {
+  using Node::Node;
+  bool is_echo = false;  // a copy, made by replicating, of a sensor that names no object
+};
+
 // A keyframe of an attached model holds its numbers by element, since their addresses change.
 struct KeyPart {
   const Element* owner;
   mjDoubleVec* mjsKey::*array;
   std::vector<double> values;
+};
+
+// How many of the numbers in one array of a keyframe are an element's.
+struct KeySpan {
+  const Element* owner;
+  mjDoubleVec* mjsKey::*array;
+  long count;
 };
 
 struct Key : Node<mjsKey> {
@@ -160,7 +192,6 @@ using Pair = Node<mjsPair>;
 using Exclude = Node<mjsExclude>;
 using Equality = Node<mjsEquality>;
 using Actuator = Node<mjsActuator>;
-using Sensor = Node<mjsSensor>;
 using Numeric = Node<mjsNumeric>;
 using Text = Node<mjsText>;
 using Tuple = Node<mjsTuple>;

@@ -3,11 +3,21 @@
 #include <algorithm>
 
 #include "compiler/schema/limits.h"
-#include "compiler/spec/blocks.h"
-#include "engine/data/view.h"
+#include "compiler/spec/classes.h"
+#include "compiler/spec/keyframes.h"
 
 namespace supple {
 namespace {
+
+// Within one model, MuJoCo copies each sensor that names no object, such as a clock, at every
+// graft, its own earlier copies included. Programs index sensordata accordingly, so we make the
+// same echoes. They double each time, and MuJoCo cannot load a model with many more than this.
+constexpr long kMostEchoes = 1 << 15;
+
+bool namesNoObject(Element& element) {
+  const Sensor* sensor = ifKind<Sensor>(&element);
+  return sensor && sensor->objname->empty() && sensor->refname->empty();
+}
 
 bool isInside(const Element& element, const Frame* frame) {
   for (const Frame* outer = element.frame; outer; outer = outer->frame) {
@@ -16,90 +26,49 @@ bool isInside(const Element& element, const Frame* frame) {
   return false;
 }
 
-std::array<mjDoubleVec*, 6> arraysOf(const Key& key) {
-  return {key.qpos, key.qvel, key.act, key.ctrl, key.mpos, key.mquat};
-}
-
-// A keyframe's numbers, split among the elements of its model.
-std::vector<KeyPart> partsOf(Spec& spec, const Key& key, bool* fits = nullptr) {
-  std::vector<KeyPart> parts = key.parts;
-  std::map<const mjDoubleVec*, long> used;
-  const auto take = [&](const Element& owner, mjDoubleVec* mjsKey::*array, long count) {
-    const mjDoubleVec& values = *(key.*array);
-    const long start = std::min(used[&values], std::ssize(values));
-    const long end = std::min(used[&values] += count, std::ssize(values));
-    if (start < end)
-      parts.push_back({&owner, array, {values.begin() + start, values.begin() + end}});
-  };
-  walkTree(spec.world(), [&](Element& element) {
-    if (element.elemtype == mjOBJ_JOINT) {
-      take(element, &mjsKey::qpos, positionCount(static_cast<Joint&>(element).type));
-      take(element, &mjsKey::qvel, dofCount(static_cast<Joint&>(element).type));
-    } else if (element.elemtype == mjOBJ_BODY && static_cast<Body&>(element).mocap) {
-      take(element, &mjsKey::mpos, 3);
-      take(element, &mjsKey::mquat, 4);
-    }
+// Whether it belongs to no one part of the tree, as an asset does.
+bool isShared(Element& element) {
+  if (isInTree(element.elemtype) || element.elemtype == mjOBJ_FLEX) return false;
+  bool shared = true;
+  forEachReference(element, [&](mjtObj type, const std::string& /*name*/) {
+    shared &= type == mjOBJ_TEXTURE || type == mjOBJ_MATERIAL;
   });
-  for (const Actuator& actuator : spec.all<Actuator>()) {
-    take(actuator, &mjsKey::ctrl, controlCount(actuator));
-    take(actuator, &mjsKey::act, activationCount(actuator));
-  }
-  if (fits) {
-    *fits = std::ranges::all_of(arraysOf(key),
-                                [&](auto* array) { return std::ssize(*array) <= used[array]; });
-  }
-  return parts;
+  return shared;
 }
 
-void holdInParts(Key& key, std::vector<KeyPart> parts) {
-  key.parts = std::move(parts);
-  for (mjDoubleVec* flat : arraysOf(key)) flat->clear();
+template <class N>
+N* counterpart(const std::unordered_map<const mjsElement*, Element*>& counterparts,
+               const mjsElement* original, N* otherwise = nullptr) {
+  const auto found = counterparts.find(original);
+  return found == counterparts.end() ? otherwise : static_cast<N*>(found->second);
 }
 
 }  // namespace
 
-void splitKeys(Spec& spec) {
-  for (Key& key : spec.all<Key>()) {
-    bool fits = false;
-    std::vector<KeyPart> parts = partsOf(spec, key, &fits);
-    if (fits) holdInParts(key, std::move(parts));
+NameSet namesAlreadyIn(Spec& target, const Spec& source, const Affixes& affixes) {
+  NameSet names;
+  if (!source.departures) return names;
+  for (const auto& [name, element] : source.departures->elements) {
+    if (target.findIndexed(name.first, affixes.around(name.second)) == element) names.insert(name);
   }
+  return names;
 }
 
-Graft::Graft(Spec& source, Element& root, Spec& target) : source_(source), target_(target) {
+Graft::Graft(Spec& source, Element& root, Spec& target, NameSet present)
+    : source_(source), target_(target), present_(std::move(present)), names_(present_) {
   selectTree(root);
-  forEachKind([&]<class N>() {
-    if constexpr (!kInTree<N> && !std::is_same_v<N, Plugin>) {
-      for (N& node : source.all<N>()) {
-        if (comesAlong(node)) select(node);
-      }
+  for (const mjtObj type : Kinds::kTypes) {
+    if (isInTree(type) || type == mjOBJ_PLUGIN || type == mjOBJ_KEY) continue;
+    for (const auto& element : source.listOf(type)) {
+      if (comesAlong(*element)) select(*element);
     }
-  });
+  }
   selectInstances();
-}
-
-// Each copy gets its own instances of the plugins that it links to. They go first, for the links.
-void Graft::selectInstances() {
-  std::set<const mjsElement*> unnamed;
-  for (Element* element : selected_) {
-    withType(*element, [&]<class N>(N& node) {
-      if constexpr (kLinksToPlugin<N>) {
-        if (node.plugin.active && node.plugin.name->empty()) unnamed.insert(node.plugin.element);
-        if (!node.plugin.name->empty()) names_.emplace(mjOBJ_PLUGIN, *node.plugin.name);
-      }
-    });
-  }
-  std::vector<Element*> instances;
-  for (Plugin& instance : source_.all<Plugin>()) {
-    if (unnamed.contains(&instance) || names_.contains({mjOBJ_PLUGIN, instance.name}))
-      instances.push_back(&instance);
-  }
-  selected_.insert(selected_.begin(), instances.begin(), instances.end());
-  target_.extensions.insert(source_.extensions.begin(), source_.extensions.end());
 }
 
 void Graft::select(Element& element) {
   selected_.push_back(&element);
+  if (element.elemtype == mjOBJ_FRAME) frames_.insert(&element);
   if (!element.name.empty()) names_.emplace(element.elemtype, element.name);
 }
 
@@ -121,117 +90,214 @@ void Graft::selectTree(Element& root) {
   }
 }
 
+// Each copy gets its own instances of the plugins that it links to. They go first, for the links.
+void Graft::selectInstances() {
+  std::unordered_set<const mjsElement*> unnamed;
+  for (Element* element : selected_) {
+    const mjsPlugin* link = pluginLinkOf(*element);
+    if (link && link->active && link->name->empty()) unnamed.insert(link->element);
+    if (link && !link->name->empty()) names_.emplace(mjOBJ_PLUGIN, *link->name);
+  }
+  std::vector<Element*> instances;
+  for (Plugin& instance : source_.all<Plugin>()) {
+    const TypedName name{mjOBJ_PLUGIN, instance.name};
+    if (present_.contains(name)) continue;
+    if (unnamed.contains(&instance) || names_.contains(name)) instances.push_back(&instance);
+  }
+  selected_.insert(selected_.begin(), instances.begin(), instances.end());
+  target_.extensions.insert(source_.extensions.begin(), source_.extensions.end());
+}
+
 // Within one model, an element comes if it refers to the part. From another model, it comes unless
 // it refers to something that is left behind.
-template <class N>
-bool Graft::comesAlong(N& node) const {
-  bool inside = false, outside = false;
-  if constexpr (std::is_same_v<N, Flex>) inside = std::ranges::count(selected_, node.anchor) > 0;
-  forEachReference(node, [&](mjtObj type, const std::string& name) {
+bool Graft::comesAlong(Element& element) const {
+  if (!present_.empty() && present_.contains({element.elemtype, element.name})) return false;
+  const Flex* flex = ifKind<Flex>(&element);
+  bool inside = flex && frames_.contains(flex->anchor);
+  bool outside = false;
+  forEachReference(element, [&](mjtObj type, const std::string& name) {
     if (type == mjOBJ_BODY && name == "world") return;
     (names_.contains({type, name}) ? inside : outside) = true;
   });
-  return &source_ == &target_ ? inside : !outside;
+  if (&source_ != &target_) return !outside;
+  return inside || (target_.echoes_sensors && namesNoObject(element));
 }
 
 void Graft::checkRoomFor(long copies) const {
-  long total = copies * (std::ssize(selected_) + 1);
-  forEachKind([&]<class N>() { total += std::ssize(target_.all<N>()); });
-  limits.elements.check(static_cast<double>(total));
+  const auto per_copy =
+      std::ranges::count_if(selected_, [](Element* element) { return !namesNoObject(*element); });
+  limits.elements.check(static_cast<double>(copies * (per_copy + 1) + target_.elementCount()));
 }
 
-template <class N>
-void Graft::rename(N& node, const std::string& prefix, const std::string& suffix) const {
-  const auto extend = [&](std::string& name) { name = prefix + name + suffix; };
-  if (!node.name.empty() || std::is_same_v<N, Key>) extend(node.name);
-  forEachReference(node, [&](mjtObj type, std::string& name) {
-    if (names_.contains({type, name})) extend(name);
+Body& Graft::addWorldAsBody(Body& parent, Frame* frame, const Affixes& affixes) {
+  world_body_ = &static_cast<Body&>(target_.addCopy(source_.world(), &parent, frame));
+  world_body_->id = -1;
+  world_body_->name = affixes.around(world_body_->name);
+  target_.indexName(*world_body_);
+  return *world_body_;
+}
+
+void Graft::importClasses(const Affixes& affixes) {
+  if (&source_ == &target_) return;
+  classes_ = supple::importClasses(source_, target_, affixes.prefix, affixes.suffix,
+                                   [&](mjtObj type, std::string& name) {
+                                     if (names_.contains({type, name})) name = affixes.around(name);
+                                   });
+  if (world_body_) *world_body_->childclass = classes_.at(kMainClass);
+}
+
+void Graft::rename(Element& element, const Affixes& affixes) {
+  element.id = -1;
+  if (!element.name.empty() || element.elemtype == mjOBJ_KEY)
+    element.name = affixes.around(element.name);
+  target_.indexName(element);
+  forEachReference(element, [&](mjtObj type, std::string& name) {
+    if (names_.contains({type, name})) name = affixes.around(name);
   });
-  if constexpr (kLinksToPlugin<N>) {
-    if (!node.plugin.name->empty()) extend(*node.plugin.name);
-  }
-  if constexpr (std::is_same_v<N, Skin>) node.prefix.insert(0, prefix);
+  const mjsPlugin* link = pluginLinkOf(element);
+  if (link && !link->name->empty()) *link->name = affixes.around(*link->name);
+  if (Skin* skin = ifKind<Skin>(&element)) skin->prefix.insert(0, affixes.prefix);
+  if (classes_.empty()) return;
+  std::string& class_name = classNameOf(element);
+  class_name = classes_.at(classes_.contains(class_name) ? class_name : kMainClass);
 }
 
-void Graft::moveInto(Body& parent, Frame* frame, const std::string& prefix,
-                     const std::string& suffix) {
-  const std::set<const Element*> moved(selected_.begin(), selected_.end());
-  for (Key& key : source_.all<Key>()) {
-    holdInParts(key, partsOf(source_, key));
-    std::erase_if(key.parts, [&](const KeyPart& part) { return !moved.contains(part.owner); });
+// A keyframe that came with an earlier part gains the numbers of this one.
+void Graft::copyKeys(const Counterparts& counterparts, const Affixes& affixes,
+                     std::vector<Element*>& gained) {
+  if (&source_ == &target_ || source_.all<Key>().empty()) return;
+  const std::vector<KeySpan> layout = keyLayoutOf(source_);
+  for (const Key& key : source_.all<Key>()) {
+    Key* copy = present_.contains({mjOBJ_KEY, key.name})
+                    ? ifKind<Key>(target_.findIndexed(mjOBJ_KEY, affixes.around(key.name)))
+                    : nullptr;
+    if (!copy) {
+      copy = &static_cast<Key&>(target_.addCopy(key, nullptr, nullptr));
+      holdInParts(*copy, {});
+      rename(*copy, affixes);
+      gained.push_back(copy);
+      if (source_.departures)
+        source_.departures->elements.emplace(TypedName(mjOBJ_KEY, key.name), copy);
+    }
+    for (KeyPart& part : partsOf(key, layout)) {
+      part.owner = counterpart<Element>(counterparts, part.owner);
+      if (part.owner) copy->parts.push_back(std::move(part));
+    }
   }
+}
+
+// Where MuJoCo would refuse the model for its echoes, it has none.
+void Graft::checkEchoes(const Affixes& affixes) {
+  if (&source_ != &target_ || !target_.echoes_sensors) return;
+  long count = 0;
+  bool clash = false;
+  for (Element* element : selected_) {
+    if (!namesNoObject(*element)) continue;
+    count++;
+    clash |=
+        !element->name.empty() && target_.findIndexed(mjOBJ_SENSOR, affixes.around(element->name));
+  }
+  if (!clash && count <= kMostEchoes) return;
+  target_.echoes_sensors = false;
+  std::vector<Element*> echoes;
+  for (Sensor& sensor : target_.all<Sensor>()) {
+    if (sensor.is_echo) echoes.push_back(&sensor);
+  }
+  for (Element* echo : echoes) target_.discard(*echo);
+  std::erase_if(selected_, [](Element* element) { return namesNoObject(*element); });
+}
+
+std::vector<Element*> Graft::copyInto(Body& parent, Frame* frame, const Affixes& affixes) {
+  checkEchoes(affixes);
+  importClasses(affixes);
+  const bool within = &source_ == &target_;
+  Counterparts copies;
+  std::vector<Element*> gained;
+  for (const Element* original : selected_) {
+    Body* body =
+        isInTree(original->elemtype) ? counterpart(copies, original->parent, &parent) : nullptr;
+    Element& copy = target_.addCopy(
+        *original, body, counterpart(copies, original->frame, body == &parent ? frame : nullptr));
+    copies[original] = gained.emplace_back(&copy);
+    rename(copy, affixes);
+    if (mjsPlugin* link = pluginLinkOf(copy))
+      link->element = counterpart<Element>(copies, link->element);
+    if (Flex* flex = ifKind<Flex>(&copy))
+      flex->anchor = counterpart(copies, flex->anchor, within ? flex->anchor : nullptr);
+  }
+  for (Element* copy : gained) {
+    if (!within || !namesNoObject(*copy)) continue;
+    static_cast<Sensor*>(copy)->is_echo = true;
+    selected_.push_back(copy);
+  }
+  copyKeys(copies, affixes, gained);
+  if (first_copies_.empty()) first_copies_ = std::move(copies);
+  return gained;
+}
+
+void Graft::leaveSharedCopies() {
+  Counterparts copies;
+  for (Element* original : selected_) {
+    if (isShared(*original)) copies[original] = &source_.addCopy(*original, nullptr, nullptr);
+  }
+  const std::unordered_set<const Element*> leaving(selected_.begin(), selected_.end());
+  for (Element* element : source_.elements()) {
+    mjsPlugin* link = pluginLinkOf(*element);
+    if (link && !leaving.contains(element))
+      link->element = counterpart(copies, link->element, static_cast<Element*>(link->element));
+  }
+}
+
+std::vector<Element*> Graft::moveInto(Body& parent, Frame* frame, const Affixes& affixes) {
+  if (!source_.departures)
+    source_.departures = std::make_unique<Departures>(Departures{{}, keyLayoutOf(source_)});
+  Counterparts moved;
+  long containers = std::ssize(source_.all<Body>()) - 1 + std::ssize(source_.all<Frame>());
+  for (Element* element : selected_) {
+    moved[element] = element;
+    containers -= element->elemtype == mjOBJ_BODY || element->elemtype == mjOBJ_FRAME;
+  }
+  if (containers > 0) leaveSharedCopies();
+  importClasses(affixes);
+
   Body* old_parent = nullptr;
   for (Element* element : selected_) {
-    element->owner = &target_;
-    element->id = -1;
-    withType(*element, [&](auto& node) { this->rename(node, prefix, suffix); });
+    if (!element->name.empty())
+      source_.departures->elements.emplace(TypedName(element->elemtype, element->name), element);
+    target_.take(*element);
+    rename(*element, affixes);
+    if (Flex* flex = ifKind<Flex>(element)) flex->anchor = counterpart<Frame>(moved, flex->anchor);
+    if (mjsPlugin* link = pluginLinkOf(*element))
+      link->element = counterpart<Element>(moved, link->element);
     if (!element->parent || moved.contains(element->parent)) continue;
     old_parent = std::exchange(element->parent, &parent);
     parent.children.push_back(element);
-    if (!moved.contains(element->frame)) element->frame = frame;
+    element->frame = counterpart(moved, element->frame, frame);
   }
   if (old_parent)
     std::erase_if(old_parent->children, [&](Element* child) { return moved.contains(child); });
-  forEachKind([&]<class N>() {
-    for (auto next = source_.all<N>().begin(); next != source_.all<N>().end();) {
-      const auto node = next++;
-      if (!moved.contains(&*node)) continue;
-      if constexpr (std::is_same_v<N, Flex>) {
-        if (!moved.contains(node->anchor)) node->anchor = nullptr;
-      }
-      target_.all<N>().splice(target_.all<N>().end(), source_.all<N>(), node);
-    }
-  });
-}
 
-void Graft::copyInto(Body& parent, Frame* frame, const std::string& prefix,
-                     const std::string& suffix) {
-  std::unordered_map<const Element*, Element*> copies;
-  const auto copyOf = [&]<class N>(const N* original, N* otherwise) {
-    const auto found = copies.find(original);
-    return found == copies.end() ? otherwise : static_cast<N*>(found->second);
-  };
-
-  for (Element* original : selected_) {
-    withType(*original, [&]<class N>(N& node) {
-      Body* owner = kInTree<N> ? copyOf(node.parent, &parent) : nullptr;
-      N& copy = target_.add<N>(node, owner, copyOf(node.frame, owner == &parent ? frame : nullptr));
-      copies[original] = &copy;
-      copy.id = -1;
-      rename(copy, prefix, suffix);
-      if constexpr (kLinksToPlugin<N>) {
-        copy.plugin.element =
-            copyOf(static_cast<Element*>(node.plugin.element), static_cast<Element*>(nullptr));
-      }
-      if constexpr (std::is_same_v<N, Flex>) {
-        copy.anchor = copyOf(node.anchor, &source_ == &target_ ? node.anchor : nullptr);
-      }
-
-      if constexpr (std::is_same_v<N, Key>) {
-        holdInParts(copy, partsOf(source_, node));
-        for (KeyPart& part : copy.parts)
-          part.owner = copyOf(part.owner, static_cast<Element*>(nullptr));
-        std::erase_if(copy.parts, [](const KeyPart& part) { return !part.owner; });
-      }
-    });
+  std::vector<Element*> gained = selected_;
+  copyKeys(moved, affixes, gained);
+  for (KeySpan& span : source_.departures->key_layout) {
+    if (moved.contains(span.owner)) span.owner = nullptr;
   }
-  if (first_copies_.empty()) first_copies_ = std::move(copies);
+  for (Key& key : source_.all<Key>())
+    std::erase_if(key.parts, [&](const KeyPart& part) { return moved.contains(part.owner); });
+  return gained;
 }
 
 void Graft::retirePattern() {
   for (Key& key : source_.all<Key>()) {
-    for (KeyPart& part : key.parts) {
-      if (first_copies_.contains(part.owner)) part.owner = first_copies_.at(part.owner);
+    for (KeyPart& part : key.parts) part.owner = counterpart(first_copies_, part.owner, part.owner);
+  }
+  for (Element* element : selected_) {
+    if (Plugin* instance = ifKind<Plugin>(element)) {
+      instance->is_pattern = true;
+    } else if (!isInTree(element->elemtype) && !namesNoObject(*element)) {
+      source_.discard(*element);
     }
   }
-  forEachKind([&]<class N>() {
-    if constexpr (std::is_same_v<N, Plugin>) {
-      for (Plugin& instance : source_.all<N>())
-        instance.is_pattern |= first_copies_.contains(&instance);
-    } else if constexpr (!kInTree<N>) {
-      source_.all<N>().remove_if([&](const N& node) { return first_copies_.contains(&node); });
-    }
-  });
 }
 
 }  // namespace supple

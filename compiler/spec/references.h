@@ -1,7 +1,7 @@
 // The names by which one element refers to others.
 #pragma once
 
-#include <set>
+#include <functional>
 
 #include "compiler/spec/spec.h"
 
@@ -11,8 +11,6 @@ namespace supple {
 inline mjtObj namespaceOf(int type) {
   return type == mjOBJ_XBODY ? mjOBJ_BODY : static_cast<mjtObj>(type);
 }
-
-using NameSet = std::set<std::pair<mjtObj, std::string>>;
 
 inline mjtObj targetType(const mjsEquality& equality) {
   if (equality.type >= mjEQ_FLEX && equality.type <= mjEQ_FLEXSTRAIN) return mjOBJ_FLEX;
@@ -37,52 +35,16 @@ inline mjtObj targetType(const PathObject& object) {
                                       : mjOBJ_GEOM;
 }
 
-// Calls visit(type, name) for each name that is not empty. It may change the name.
-template <class N, class Visit>
-void forEachReference(N& node, Visit visit) {
-  const auto refer = [&](int type, auto*... names) {
-    ((names->empty() ? void() : visit(namespaceOf(type), *names)), ...);
-  };
-  constexpr mjtObj kType = kObjectType<N>;
-  if constexpr (requires { node.material; }) refer(mjOBJ_MATERIAL, node.material);
-  if constexpr (requires { node.targetbody; }) refer(mjOBJ_BODY, node.targetbody);
-  if constexpr (kType == mjOBJ_GEOM) {
-    refer(mjOBJ_MESH, node.meshname);
-    refer(mjOBJ_HFIELD, node.hfieldname);
-  } else if constexpr (kType == mjOBJ_LIGHT) {
-    refer(mjOBJ_TEXTURE, node.texture);
-  } else if constexpr (kType == mjOBJ_MATERIAL) {
-    for (std::string& texture : *node.textures) refer(mjOBJ_TEXTURE, &texture);
-  } else if constexpr (kType == mjOBJ_FLEX) {
-    for (mjStringVec* bodies : {node.vertbody, node.nodebody}) {
-      for (std::string& body : *bodies) refer(mjOBJ_BODY, &body);
-    }
-  } else if constexpr (kType == mjOBJ_SKIN) {
-    for (std::string& body : *node.bodyname) refer(mjOBJ_BODY, &body);
-  } else if constexpr (kType == mjOBJ_SPRINGBONE) {
-    refer(mjOBJ_BODY, node.bodyname);
-    for (std::string& geom : *node.geomname) refer(mjOBJ_GEOM, &geom);
-  } else if constexpr (kType == mjOBJ_PAIR) {
-    refer(mjOBJ_GEOM, node.geomname1, node.geomname2);
-  } else if constexpr (kType == mjOBJ_EXCLUDE) {
-    refer(mjOBJ_BODY, node.bodyname1, node.bodyname2);
-  } else if constexpr (kType == mjOBJ_EQUALITY) {
-    refer(targetType(node), node.name1, node.name2);
-  } else if constexpr (kType == mjOBJ_TENDON) {
-    for (PathObject& object : node.path) {
-      refer(targetType(object), &object.target);
-      refer(mjOBJ_SITE, &object.side_site);
-    }
-  } else if constexpr (kType == mjOBJ_ACTUATOR) {
-    refer(targetType(node), node.target);
-    refer(mjOBJ_SITE, node.refsite, node.slidersite);
-  } else if constexpr (kType == mjOBJ_SENSOR) {
-    refer(node.objtype, node.objname);
-    refer(node.reftype, node.refname);
-  } else if constexpr (kType == mjOBJ_TUPLE) {
-    for (size_t i = 0; i < node.objname->size(); i++)
-      refer((*node.objtype)[i], &(*node.objname)[i]);
-  }
-}
+using ReferenceVisitor = std::function<void(mjtObj type, std::string& name)>;
+
+// Visits each name that is not empty. It may change the name.
+void forEachReference(Element& element, const ReferenceVisitor& visit);
+void forEachReference(DefaultClass& values, const ReferenceVisitor& visit);
+
+// These are null for a kind of element that has no such member.
+mjsPlugin* pluginLinkOf(Element& element);
+mjString* fileOf(Element& element);
+// The class of a body's or a frame's contents, or that of any other element.
+std::string& classNameOf(Element& element);
 
 }  // namespace supple

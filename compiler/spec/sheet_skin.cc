@@ -73,10 +73,12 @@ void stretchSheet(mjsSkin& skin, int rows, int columns, int subgrid, bool with_t
   const Axis down{rows, subgrid + 1}, across{columns, subgrid + 1};
   const int length = down.lines(), width = across.lines(), count = 2 * length * width;
   skin.vert->resize(3L * count);  // the bones alone place them
-  for (int v : upTo(with_texcoords ? count : 0)) {
-    const int x = v / width % length, y = v % width;
-    skin.texcoord->push_back(static_cast<float>(x) / static_cast<float>(length - 1));
-    skin.texcoord->push_back(static_cast<float>(y) / static_cast<float>(width - 1));
+  if (with_texcoords) {
+    for (int v : upTo(count)) {
+      const int x = v / width % length, y = v % width;
+      skin.texcoord->push_back(static_cast<float>(x) / static_cast<float>(length - 1));
+      skin.texcoord->push_back(static_cast<float>(y) / static_cast<float>(width - 1));
+    }
   }
   addFaces(*skin.face, length, width);
   skin.vertid->resize(long{rows} * columns);

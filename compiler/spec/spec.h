@@ -1,78 +1,15 @@
 // A whole model before compilation.
 #pragma once
 
-#include <list>
+#include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 
-#include "compiler/spec/element.h"
+#include "compiler/spec/kinds.h"
 
 namespace supple {
-
-template <class N, mjtObj kObject>
-struct Kind {
-  using Type = N;
-  static constexpr mjtObj kType = kObject;
-};
-
-// Every kind of element. One may refer only to those before it, cameras, lights and tuples aside.
-using Kinds =
-    std::tuple<Kind<Plugin, mjOBJ_PLUGIN>, Kind<Texture, mjOBJ_TEXTURE>,
-               Kind<Material, mjOBJ_MATERIAL>, Kind<Mesh, mjOBJ_MESH>,
-               Kind<HeightField, mjOBJ_HFIELD>, Kind<Frame, mjOBJ_FRAME>, Kind<Body, mjOBJ_BODY>,
-               Kind<Joint, mjOBJ_JOINT>, Kind<Geom, mjOBJ_GEOM>, Kind<Site, mjOBJ_SITE>,
-               Kind<Camera, mjOBJ_CAMERA>, Kind<Light, mjOBJ_LIGHT>, Kind<Flex, mjOBJ_FLEX>,
-               Kind<Skin, mjOBJ_SKIN>, Kind<SpringBone, mjOBJ_SPRINGBONE>, Kind<Pair, mjOBJ_PAIR>,
-               Kind<Exclude, mjOBJ_EXCLUDE>, Kind<Tendon, mjOBJ_TENDON>,
-               Kind<Equality, mjOBJ_EQUALITY>, Kind<Actuator, mjOBJ_ACTUATOR>,
-               Kind<Sensor, mjOBJ_SENSOR>, Kind<Numeric, mjOBJ_NUMERIC>, Kind<Text, mjOBJ_TEXT>,
-               Kind<Tuple, mjOBJ_TUPLE>, Kind<Key, mjOBJ_KEY>>;
-
-// Calls visit.template operator()<N>() for each kind.
-template <class Visit>
-constexpr void forEachKind(Visit visit) {
-  std::apply([&]<class... K>(K...) { (visit.template operator()<typename K::Type>(), ...); },
-             Kinds());
-}
-
-template <class N>
-constexpr mjtObj kObjectType = std::apply(
-    []<class... K>(K...) {
-      return static_cast<mjtObj>(((std::is_same_v<typename K::Type, N> ? K::kType : 0) + ...));
-    },
-    Kinds());
-
-// Whether elements of a kind live in bodies.
-template <class N>
-constexpr bool kInTree = kObjectType<N> <= mjOBJ_LIGHT || kObjectType<N> == mjOBJ_FRAME;
-
-// Calls visit with an element as its own type.
-template <class Visit>
-void withType(Element& element, Visit visit) {
-  forEachKind([&]<class N>() {
-    if (element.elemtype == kObjectType<N>) visit(static_cast<N&>(element));
-  });
-}
-
-// One Container<N> for each kind.
-template <template <class> class Container>
-class PerKind {
- public:
-  template <class N>
-  Container<N>& all() {
-    return std::get<Container<N>>(containers_);
-  }
-  template <class N>
-  const Container<N>& all() const {
-    return std::get<Container<N>>(containers_);
-  }
-
- private:
-  template <class... K>
-  static std::tuple<Container<typename K::Type>...> containersFor(std::tuple<K...>);
-  decltype(containersFor(Kinds())) containers_;
-};
 
 // The values that the elements of a default class start from.
 using DefaultClass = std::tuple<Owned<mjsJoint>, Owned<mjsGeom>, Owned<mjsSite>, Owned<mjsCamera>,
@@ -86,13 +23,18 @@ constexpr bool kHasDefaults = []<class... Member>(std::tuple<Member...>*) {
 
 constexpr const char* kMainClass = "main";
 
-template <class N>
-using Stable = std::list<N>;
+using TypedName = std::pair<mjtObj, std::string>;
+using NameSet = std::set<TypedName>;
 
 class MemoryFiles;
 
-// The members of a spec that are copied with it.
-struct SpecContents : Owned<mjSpec>, PerKind<Stable> {
+// The members of a spec that are copied with it, its elements aside.
+struct SpecContents : Owned<mjSpec> {
+  explicit SpecContents(const Owned<mjSpec>& settings);
+  SpecContents(const SpecContents& other);
+  SpecContents& operator=(const SpecContents&) = delete;
+  ~SpecContents();
+
   std::set<std::string> extensions;  // the plugins that it declares
   std::map<std::string, DefaultClass> classes;
   std::map<std::string, std::string> class_parents;
@@ -102,44 +44,79 @@ struct SpecContents : Owned<mjSpec>, PerKind<Stable> {
   std::map<std::pair<std::string, std::string>, std::string> settings;
   Source source;
   // The files in memory that it was last read or compiled with. Saving needs them again.
-  std::shared_ptr<const MemoryFiles> files;
+  std::shared_ptr<MemoryFiles> files;
   bool attaches_copies = false;
+  bool echoes_sensors = true;  // see Graft
+};
+
+// What a spec keeps of the elements that attaching has moved out of it.
+struct Departures {
+  // By their old names. The pointers are only compared, since another spec owns what they lead to.
+  std::multimap<TypedName, const Element*> elements;
+  std::vector<KeySpan> key_layout;  // that its keyframes were written for
 };
 
 // Elements of the tree that cannot be reached from the world are not part of the model.
 struct Spec : SpecContents {
-  Spec() : Spec(SpecContents()) {}
-  // The elements still point into the original: see copySpec.
-  explicit Spec(const SpecContents& contents) : SpecContents(contents) {
-    element = &handle;
-    handle.elemtype = mjOBJ_MODEL;
-    handle.origin = handle.owner = this;
-  }
+  // These have no elements, not even a world: see makeSpec and copySpec.
+  Spec();
+  explicit Spec(const SpecContents& contents);
   Spec(const Spec&) = delete;
+  Spec& operator=(const Spec&) = delete;
+  ~Spec();
 
-  Body& world() { return all<Body>().front(); }
-
-  // `values` is a node to copy, or only its struct. A copy starts without children.
-  template <class N, class Values>
-  N& add(const Values& values, Body* parent = nullptr, Frame* frame = nullptr) {
-    N& node = all<N>().emplace_back(values);
-    node.element = &node;
-    node.elemtype = kObjectType<N>;
-    node.owner = this;
-    node.parent = parent;
-    node.frame = frame;
-    if (!node.origin) node.origin = this;
-    if constexpr (std::is_same_v<N, Body>) node.children.clear();
-    if (parent) parent->children.push_back(&node);
-    return node;
+  // In the order in which they were added. It is empty for a type that is not a kind of element.
+  const ElementList& listOf(mjtObj type) const;
+  template <class N>
+  ElementsOf<N> all() {
+    return ElementsOf<N>(listOf(kObjectType<N>));
   }
+  template <class N>
+  ElementsOf<const N> all() const {
+    return ElementsOf<const N>(listOf(kObjectType<N>));
+  }
+  // Of every kind, in the order of the kinds.
+  std::vector<Element*> elements() const;
+  long elementCount() const;
+  Body& world();
 
-  Element handle{};
+  template <class N>
+  N& add(const Owned<typename N::Struct>& values, Body* parent = nullptr, Frame* frame = nullptr) {
+    N* node = new N(values);
+    node->element = node;
+    node->elemtype = kObjectType<N>;
+    adopt(node, parent, frame);
+    return *node;
+  }
+  // The copy of a body starts without children.
+  Element& addCopy(const Element& original, Body* parent, Frame* frame);
+  // Takes an element from its owner. Neither this nor `discard` changes any body's children.
+  void take(Element& element);
+  void discard(Element& element);
+
+  // By an index, which is made when it is first needed. It can miss a name that was assigned
+  // directly since then, but never gives a wrong element.
+  Element* findIndexed(mjtObj type, const std::string& name);
+  void indexName(Element& element);
+  void forgetNames();
+
+  Element handle;
   std::map<std::string, std::shared_ptr<Element>> class_handles;
-  PerKind<Stable> removed;  // so that a stale pointer is harmless
-  std::string error;        // of the last compilation or edit
+  std::unique_ptr<Departures> departures;  // null unless it was attached, in whole or in part
+  // Set while the elements that refer to deleted ones have yet to be deleted.
+  std::optional<NameSet> deleted_names;
+  std::string error;  // of the last compilation or edit
   std::vector<std::string> warnings;
   std::vector<double> timers;  // of the last compilation, by mjtCTimer
+
+ private:
+  struct NameIndex;
+
+  void adopt(Element* element, Body* parent, Frame* frame);
+
+  std::array<ElementList, std::size(Kinds::kTypes)> lists_;
+  ElementList discarded_;  // so that a stale pointer is harmless
+  std::unique_ptr<NameIndex> name_index_;
 };
 
 // Adds to the files that a spec keeps. `files` may be null.

@@ -72,22 +72,18 @@ void readPath(const XmlNode& node, Tendon& tendon) {
 // Attaching leaves behind whatever refers to something that does not come along, as MuJoCo does.
 void warnOfLooseReferences(Spec& model) {
   std::map<mjtObj, std::map<std::string_view, bool>> names;
-  forEachKind([&]<class N>() {
-    for (const N& node : model.all<N>()) names[node.elemtype][node.name] = true;
-  });
-  forEachKind([&]<class N>() {
-    if constexpr (!kInTree<N>) {
-      for (N& node : model.all<N>()) {
-        forEachReference(node, [&](mjtObj type, const std::string& name) {
-          if (names[type].contains(name)) return;
-          reportWarning(ModelError(node.source, node.name,
-                                   fmt::format("it is left out, as its model has no '{}'{}", name,
-                                               suggestKey(name, names[type])))
-                            .what());
-        });
-      }
-    }
-  });
+  const std::vector<Element*> elements = model.elements();
+  for (const Element* element : elements) names[element->elemtype][element->name] = true;
+  for (Element* element : elements) {
+    if (isInTree(element->elemtype)) continue;
+    forEachReference(*element, [&](mjtObj type, const std::string& name) {
+      if (names[type].contains(name)) return;
+      reportWarning(ModelError(element->source, element->name,
+                               fmt::format("it is left out, as its model has no '{}'{}", name,
+                                           suggestKey(name, names[type])))
+                        .what());
+    });
+  }
 }
 
 }  // namespace

@@ -92,6 +92,7 @@ void Reader::checkArchiveIsWhole() const {
 }
 
 void Reader::readCompiler(const XmlNode& section) {
+  recordSettings(section);
   AttributeReader(section)
       .fill(attributesOf<mjsCompiler>(), spec_->compiler)
       .fill<mjSpec>(kSpecCompilerAttributes, *spec_)

@@ -31,10 +31,11 @@ Flex& addFlexcomp(Body& body, const AttributeTexts& attributes) {
   Flex& flex = spec.add<Flex>(values);
   flex.name = name;
   flex.source = node.source;
+  spec.forgetNames();
   try {
     expandFlexcomp(spec, flex, recipe, {&body, nullptr, kMainClass}, spec.files.get());
   } catch (const Error&) {
-    spec.all<Flex>().pop_back();
+    spec.discard(flex);
     throw;
   }
   return flex;

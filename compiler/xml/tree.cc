@@ -137,7 +137,7 @@ void Reader::readReplicate(const XmlNode& node, const Place& place) {
     Frame& frame = spec_->add<Frame>(initialValues<mjsFrame>(), place.body, place.frame);
     position.store(frame.pos);
     turn.store(frame.quat);
-    graft.copyInto(*place.body, &frame, "", fmt::format("{}{:0{}}", separator, i, digits));
+    graft.copyInto(*place.body, &frame, {"", fmt::format("{}{:0{}}", separator, i, digits)});
     position += turn * Vec3d::load(offset);
   }
   graft.retirePattern();
@@ -160,7 +160,12 @@ void Reader::readAttach(const XmlNode& node, const Place& place) {
   if (!model.empty()) reconcileSettings(source, node.source);
   Graft graft(source, attachedPart(source, body, frame), *spec_);
   graft.checkRoomFor(1);
-  graft.copyInto(*place.body, place.frame, prefix, "");
+  const Affixes affixes{prefix, ""};
+  if (body == source.world().name) {
+    graft.copyInto(graft.addWorldAsBody(*place.body, place.frame, affixes), nullptr, affixes);
+  } else {
+    graft.copyInto(*place.body, place.frame, affixes);
+  }
 }
 
 }  // namespace supple

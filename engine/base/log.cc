@@ -17,6 +17,7 @@ namespace {
 
 mjLogConfig log_config{true, false, "MUJOCO_LOG.TXT", 0};
 thread_local std::vector<std::string>* recorded = nullptr;
+thread_local bool unprinted = false;
 
 void printTime(std::FILE* stream) {
   const std::time_t now = std::time(nullptr);
@@ -30,6 +31,7 @@ void handleByDefault(const mjLogMessage* message) {
   const bool error = message->level >= mjLOG_ERROR, warning = message->level == mjLOG_WARNING;
   if (error && mju_user_error) return mju_user_error(message->subject);
   if (warning && mju_user_warning) return mju_user_warning(message->subject);
+  if (warning && unprinted) return;
   const int topic = message->topic;
   if (!error && !warning && topic > 0 &&
       (topic > mjNTOPIC || !(log_config.topics >> (topic - 1) & 1)))
@@ -59,6 +61,10 @@ WarningRecorder::WarningRecorder(std::vector<std::string>& list)
     : outer_(std::exchange(recorded, &list)) {}
 
 WarningRecorder::~WarningRecorder() { recorded = outer_; }
+
+UnprintedWarnings::UnprintedWarnings() : outer_(std::exchange(unprinted, true)) {}
+
+UnprintedWarnings::~UnprintedWarnings() { unprinted = outer_; }
 
 void reportError(const char* message) { send(mjLOG_ERROR, message); }
 

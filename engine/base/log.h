@@ -17,4 +17,17 @@ class WarningRecorder {
   std::vector<std::string>* outer_;
 };
 
+// While one lives, the default handler prints and logs none of this thread's warnings, since the
+// caller shows them. A handler of the user's still gets them.
+class UnprintedWarnings {
+ public:
+  UnprintedWarnings();
+  UnprintedWarnings(const UnprintedWarnings&) = delete;
+  UnprintedWarnings& operator=(const UnprintedWarnings&) = delete;
+  ~UnprintedWarnings();
+
+ private:
+  bool outer_;
+};
+
 }  // namespace supple

@@ -138,8 +138,8 @@ def owned_members() -> str:
                 found += owned(member.type, f"{path}{member.name}.")
         return found
 
-    text = "#pragma once\n#include <supple/spec.h>\n#include <tuple>\nnamespace supple {\n"
+    text = "#pragma once\n#include <supple/spec.h>\nnamespace supple {\n"
     for record in specs:
-        if pointers := ", ".join(owned(record, "s.")):
-            text += f"inline auto ownedMembers({record}& s) {{ return std::tie({pointers}); }}\n"
+        if visits := " ".join(f"visit({pointer});" for pointer in owned(record, "s.")):
+            text += f"void forEachOwnedMember({record}& s, auto visit) {{ {visits} }}\n"
     return text + "}\n"

@@ -13,6 +13,7 @@
 #include "compiler/spec/copy.h"
 #include "compiler/xml/archive.h"
 #include "compiler/xml/reader.h"
+#include "engine/base/log.h"
 #include "generated/tools.h"
 #include "python/bindings/fields.h"
 #include "python/bindings/loading.h"
@@ -39,6 +40,29 @@ uintptr_t structOf(Element& element) {
   withType(element,
            [&]<class N>(N& node) { address = addressOf(static_cast<typename N::Struct*>(&node)); });
   return address;
+}
+
+// A loop that deletes bodies searches for their dependents once, when one might next be seen.
+void prepareToUse(Spec& spec, int type) {
+  if (!isInTree(static_cast<mjtObj>(type))) removeDependents(spec);
+}
+
+bool isDeleted(Element& element) {
+  prepareToUse(*element.owner, element.elemtype);
+  return element.isDeleted();
+}
+
+// Gives what `work` does, and a Python warning for each of the compiler's.
+template <class Work>
+auto compiling(Spec& spec, Work work) {
+  auto result = loading([&] {
+    const UnprintedWarnings unprinted;
+    return work();
+  });
+  for (const std::string& text : std::vector(spec.warnings)) {
+    if (PyErr_WarnFormat(PyExc_UserWarning, 2, "%s", text.c_str()) < 0) throw nb::python_error();
+  }
+  return result;
 }
 
 // The same function, but a fault in the model is a ValueError.
@@ -107,11 +131,19 @@ void bindMembers(nb::module_& module) {
   bindRecordAt<mjLROpt>(module, "mjLROpt");
 }
 
+std::pair<Element*, std::vector<Element*>> attached(Element& place, Element& part,
+                                                    const std::string& prefix,
+                                                    const std::string& suffix) {
+  auto [root, elements] = checked(attach)(place, part, prefix, suffix);
+  return {root, std::move(elements)};
+}
+
 void bindElement(nb::module_& module) {
   nb::class_<Element>(module, "Element")
-      .def_rw("name", &Element::name)
-      .def_prop_ro("id", [](Element& self) { return std::max(self.id, -1); })
-      .def_prop_ro("deleted", [](Element& self) { return self.id == kDeletedId; })
+      .def_prop_rw(
+          "name", [](Element& self) { return self.name; }, checked(setName))
+      .def_prop_ro("id", [](Element& self) { return isDeleted(self) ? -1 : self.id; })
+      .def_prop_ro("deleted", isDeleted)
       .def_prop_ro("type", [](Element& self) { return int{self.elemtype}; })
       .def_prop_ro("address", structOf)
       .def_prop_ro("origin", [](Element& self) { return addressOf(&self.origin->compiler); })
@@ -121,6 +153,7 @@ void bindElement(nb::module_& module) {
           "frame", [](Element& self) -> Element* { return self.frame; }, kBorrowed);
 
   module.def("add", checked(+[](Element& container, int type, Element* defaults) {
+               prepareToUse(*container.owner, type);
                return &addElement(container, static_cast<mjtObj>(type),
                                   static_cast<ClassHandle*>(defaults));
              }),
@@ -130,16 +163,18 @@ void bindElement(nb::module_& module) {
   module.def(
       "list",
       [](Element& container, int type, bool deep) {
+        prepareToUse(*container.owner, type);
         return elementsIn(container, static_cast<mjtObj>(type), deep);
       },
       kBorrowed);
   module.def(
       "find",
       [](Element& container, int type, const std::string& name) {
+        prepareToUse(*container.owner, type);
         return findElement(container, static_cast<mjtObj>(type), name);
       },
       kBorrowed);
-  module.def("attach", checked(attach), kBorrowed);
+  module.def("attach", attached, kBorrowed);
   module.def("set_frame", checked(+[](Element& element, Element* frame) {
                setFrame(element, static_cast<Frame*>(frame));
              }),
@@ -169,6 +204,7 @@ void bindKinds(nb::module_& module) {
                applyShortcut(at<mjsActuator>(actuator), tag, texts);
              }));
   module.def("add_flexcomp", checked(+[](Element& body, const AttributeTexts& texts) -> Element* {
+               removeDependents(*body.owner);
                return &addFlexcomp(static_cast<Body&>(body), texts);
              }),
              kBorrowed);
@@ -224,7 +260,7 @@ nb::dict filesIn(Spec& spec) {
 
 nb::tuple recompiled(Spec& spec, ModelHandle& m, DataHandle& d) {
   d.checkModel(m);
-  auto [model, data] = loading([&] { return recompile(spec, nullptr, m, d.data.get()); });
+  auto [model, data] = compiling(spec, [&] { return recompile(spec, nullptr, m, d.data.get()); });
   const nb::object handle =
       nb::cast(new ModelHandle(std::move(model)), nb::rv_policy::take_ownership);
   return nb::make_tuple(
@@ -249,14 +285,19 @@ void bindSpec(nb::module_& module) {
       .def_prop_ro(
           "world", [](Spec& self) -> Element* { return &self.world(); }, kBorrowed)
       .def_rw("attaches_copies", &Spec::attaches_copies)
-      .def_prop_ro("timers", [](Spec& self) { return api::mjs_getTimer(&self), self.timers; })
+      .def_prop_ro("timers",
+                   [](Spec& self) {
+                     api::mjs_getTimer(&self);
+                     return self.timers;
+                   })
       .def("copy", copySpec)
       .def("add_files", addFiles)
       .def("files", filesIn)
       .def("compile",
            [](Spec& self) {
-             return loading([&] { return new ModelHandle(compile(self, nullptr)); });
+             return new ModelHandle(compiling(self, [&] { return compile(self, nullptr); }));
            })
+      .def("check", [](Spec& self) { loading([&] { return compile(self, nullptr); }); })
       .def("recompile", recompiled)
       .def("to_xml", [](Spec& self) { return decoded(loading([&] { return writeMjcf(self); })); })
       .def("to_archive",
@@ -275,6 +316,16 @@ void bindSpec(nb::module_& module) {
           },
           "m"_a.none(), "path"_a, "type"_a)
       .def("remove", checked(removeElement))
+      .def("remove_dependents", removeDependents)
+      .def("has_parts",
+           [](Spec& self) { return self.all<Body>().size() > 1 || !self.all<Frame>().empty(); })
+      .def("settings",
+           [](Spec& self) {
+             nb::list settings;
+             for (const auto& [key, text] : self.settings)
+               settings.append(nb::make_tuple(key.first, key.second, text));
+             return settings;
+           })
       .def("activate_plugin",
            [](Spec& self, const char* name) {
              if (api::mjs_activatePlugin(&self, name)) raiseValueError(self.error);

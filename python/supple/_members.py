@@ -32,6 +32,10 @@ Get = Callable[[Any], Any]
 Set = Callable[[Any, Any], None]
 
 
+class LengthError(TypeError, ValueError):
+    """The wrong count of values. Programs expect a TypeError or a ValueError, by the occasion."""
+
+
 def returning(hint: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Tells the type stubs what a function that was made at run time gives."""
     function.__annotations__ = function.__annotations__ | {"return": hint}
@@ -98,6 +102,8 @@ class Items(list[Any]):
         self._store = store
 
     def __setitem__(self, key: Any, value: Any) -> None:
+        if isinstance(key, int) and key < 0:
+            raise IndexError(f"{key} is not an index of this list: count from its start")
         super().__setitem__(key, value)
         self._store(self)
 
@@ -114,11 +120,12 @@ def _scalar(name: str, kind: str, offset: int) -> tuple[Get, Set]:
         return enum(value) if enum else value
 
     def put(self: Struct, value: Any) -> None:
+        stored = ctype.from_address(self._address + offset)
         try:
             if isinstance(value, str):
                 raise TypeError
             number = value if ctype in (ctypes.c_double, ctypes.c_float) else int(value)
-            ctype.from_address(self._address + offset).value = int(enum(number)) if enum else number
+            stored.value = int(enum(number)) if enum else number
         except (TypeError, ValueError):
             raise TypeError(f"{name} cannot be {value!r}") from None
 
@@ -135,8 +142,10 @@ def _array(name: str, kind: str, offset: int, length: int) -> tuple[Get, Set]:
     def put(self: Struct, value: Any) -> None:
         numbers = np.ravel(value)
         fits = len(numbers) == length or (partial and 0 < len(numbers) < length)
-        if numbers.dtype.kind not in "biuf" or not fits:
-            raise TypeError(f"{name} takes {'up to ' * partial}{length} numbers, not {value!r}")
+        numeric = numbers.dtype.kind in "biuf"
+        if not (numeric and fits):
+            error = LengthError if numeric else TypeError
+            raise error(f"{name} takes {'up to ' * partial}{length} numbers, not {value!r}")
         get(self)[: len(numbers)] = numbers
 
     return get, put
@@ -150,7 +159,7 @@ def _letters(name: str, offset: int, length: int) -> tuple[Get, Set]:
     def put(self: Struct, value: Any) -> None:
         text = "".join(value).encode("ascii")
         if len(text) > length:
-            raise TypeError(f"{name} takes at most {length} letters, not {value!r}")
+            raise LengthError(f"{name} takes at most {length} letters, not {value!r}")
         ctypes.memmove(self._address + offset, text.ljust(length, b"\0"), length)
 
     return get, put
@@ -172,14 +181,17 @@ def _container(name: str, kind: str, offset: int) -> tuple[Get, Set]:
         return Items(value, lambda items: put(self, items)) if isinstance(value, list) else value
 
     def put(self: Struct, value: Any) -> None:
+        address = _pointee(self, offset)
         try:
+            if isinstance(value, str) and kind != "mjString":
+                raise TypeError
             if kind in VECTORS:
                 converted: Any = np.asarray(value, VECTORS[kind]).tobytes()
             elif kind.endswith("VecVec"):
                 converted = [np.ravel(row).tolist() for row in value]
             else:
                 converted = bytes(value) if kind == "mjByteVec" else value
-            write(_pointee(self, offset), converted)
+            write(address, converted)
         except (TypeError, ValueError):
             raise TypeError(f"{name} cannot be {value!r}") from None
 

@@ -5,15 +5,20 @@ from __future__ import annotations
 import ctypes
 import weakref
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
-from supple._members import Struct, returning
-from supple._supple import _editing, mjtGeom, mjtMeshBuiltin, mjtObj, mjtOrientation, mjtWrap
-
-if TYPE_CHECKING:
-    from supple.spec import MjSpec
+from supple._members import LengthError, Struct, returning
+from supple._supple import (
+    _editing,
+    mjtGeom,
+    mjtMeshBuiltin,
+    mjtObj,
+    mjtOrientation,
+    mjtTextureRole,
+    mjtWrap,
+)
 
 __all__ = [
     "MjsActuator", "MjsBody", "MjsCamera", "MjsCompiler", "MjsDefault", "MjsElement", "MjsEquality",
@@ -28,6 +33,17 @@ FORMS = ("axisangle", "xyaxes", "zaxis", "euler")
 
 # An element has one Python object at a time. That keeps its spec, and so its address, alive.
 _objects: weakref.WeakValueDictionary[int, MjsElement] = weakref.WeakValueDictionary()
+
+
+class Owner(Protocol):
+    """What an element needs of the MjSpec that it is in."""
+
+    _keeper: Any
+
+    def _attach(self, place: Any, part: Any, prefix: str | None, suffix: str | None) -> Any: ...
+    def _authored_options(self) -> int: ...
+    def _find(self, word: str, name: str) -> Any: ...
+    def _supply_files(self, vfs: Any = None) -> None: ...
 
 
 def type_of(word: str) -> int:
@@ -46,7 +62,7 @@ def class_of(word: str) -> str:
     return MjsElement._kinds[type_of(word)].__name__
 
 
-def wrap(element: Any, spec: MjSpec) -> Any:
+def wrap(element: Any, spec: Owner) -> Any:
     """The Python object of one of the library's elements, or None."""
     if element is None:
         return None
@@ -54,6 +70,7 @@ def wrap(element: Any, spec: MjSpec) -> Any:
     if (known := _objects.get(address)) is None:
         known = _objects[address] = MjsElement._kinds[element.type]._at(address, spec)
         known._own = element
+        known._was_moved = False
     return known
 
 
@@ -80,11 +97,25 @@ def _filled(element: MjsElement, values: dict[str, Any]) -> Any:
         for name, value in given.items():
             if not isinstance(getattr(type(element), name, None), property):
                 raise TypeError(f"{type(element).__name__} has no attribute {name!r}")
-            setattr(element, name, value)
+            _set_from_keyword(element, name, value)
     except (TypeError, ValueError):
-        element._spec.delete(element)
+        element._spec._keeper.remove(element._element)
         raise
     return element
+
+
+def _set_from_keyword(element: MjsElement, name: str, value: Any) -> None:
+    """The add_ methods have a few rules that assignment does not."""
+    if name == "size" and isinstance(element.size, np.ndarray):
+        element.size = np.zeros_like(element.size)
+    elif name == "textures" and isinstance(value, list | tuple):
+        value = [*value, *[""] * (mjtTextureRole.mjNTEXROLE - len(value))]
+    elif name == "gridlayout":
+        if len(value) != len(element.gridlayout):
+            raise LengthError(f"gridlayout takes {len(element.gridlayout)} letters, not {value!r}")
+        if any(len(letter) != 1 for letter in value):
+            raise ValueError(f"gridlayout takes one letter for each cell, not {value!r}")
+    setattr(element, name, value)
 
 
 def _texts(**values: Any) -> list[tuple[str, str]]:
@@ -101,6 +132,12 @@ class MjsCompiler(Struct, struct="mjsCompiler"):
 
     __slots__ = ()
 
+    @property
+    def authored(self) -> int:
+        """A bit for each attribute of <compiler> that was written in MJCF."""
+        spec: Owner = self._keeper._spec
+        return spec._authored_options()
+
 
 class MjsOrientation(Struct, struct="mjsOrientation"):
     """An orientation given otherwise than by a quaternion."""
@@ -116,7 +153,7 @@ class MjsOrientation(Struct, struct="mjsOrientation"):
 class MjsElement(Struct):
     """What all elements have."""
 
-    __slots__ = ("_own",)
+    __slots__ = ("_own", "_was_moved")
     _kinds: ClassVar[dict[int, type[MjsElement]]] = {}
     _word: ClassVar[str]
 
@@ -145,8 +182,8 @@ class MjsElement(Struct):
         return int(self._element.address) if hasattr(self, "_own") else self._start
 
     @property
-    def _spec(self) -> MjSpec:
-        spec: MjSpec = self._keeper if hasattr(self, "_own") else self._keeper._spec
+    def _spec(self) -> Owner:
+        spec: Owner = self._keeper if hasattr(self, "_own") else self._keeper._spec
         return spec
 
     @property
@@ -235,6 +272,8 @@ class MjsBody(_InBody):
     __slots__ = ()
 
     def add_freejoint(self, **values: Any) -> Any:
+        if others := values.keys() - {"name", "align", "group"}:
+            raise TypeError(f"a free joint takes name, align and group, but not {min(others)}")
         return _filled(wrap(_editing.add_free_joint(self._element), self._spec), values)
 
     def _list(self, kind: int, deep: bool) -> list[Any]:
@@ -362,7 +401,7 @@ class MjsTendon(MjsElement):
 
     def _wrap(self, kind: int, target: str, side: str, number: float) -> MjsWrap:
         word = mjtWrap(kind).name[7:].lower()
-        spec = self._spec._host
+        spec = self._spec
         found = (
             None if word == "pulley" else spec._find(word if word in IN_BODIES else "geom", target)
         )
@@ -462,6 +501,16 @@ class MjsMesh(MjsElement):
         self._make("PLATE", *resolution)
 
 
+class MjsMaterial(MjsElement):
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "textures" and len(value) != mjtTextureRole.mjNTEXROLE:
+            roles = int(mjtTextureRole.mjNTEXROLE)
+            raise LengthError(f"textures takes {roles} names, one for each role, not {value!r}")
+        super().__setattr__(name, value)
+
+
 class MjsSensor(MjsElement):
     __slots__ = ()
 
@@ -480,7 +529,6 @@ MjsCamera = _plain("MjsCamera", _InBody)
 MjsLight = _plain("MjsLight", _InBody)
 MjsHField = _plain("MjsHField")
 MjsTexture = _plain("MjsTexture")
-MjsMaterial = _plain("MjsMaterial")
 MjsFlex = _plain("MjsFlex")
 MjsSkin = _plain("MjsSkin")
 MjsSpringBone = _plain("MjsSpringBone")

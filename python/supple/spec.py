@@ -14,6 +14,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from supple._authored import MjsAuthored, authored, written_bits
 from supple._members import Struct, returning
 from supple._supple import MjData, MjModel, _editing, mj_id2name
 from supple.elements import (
@@ -31,7 +32,7 @@ from supple.elements import (
     wrap,
 )
 
-__all__ = ["MjSpec", "MjStruct", "MjVfs", "from_zip", "to_zip"]
+__all__ = ["MjSpec", "MjStruct", "MjVfs", "MjsAuthored", "from_zip", "to_zip"]
 
 Files = Mapping[str, bytes] | None
 Name = str | os.PathLike[str]
@@ -65,16 +66,16 @@ class MjSpec(Struct, struct="mjSpec"):
     lives in bodies, a method that adds one (`add_mesh`).
     """
 
-    __slots__ = ("_element", "_moved", "assets", "override_assets", "parent")
+    __slots__ = ("_element", "_listed", "assets", "override_assets", "parent")
     assets: dict[str, bytes]
     parent: MjSpec | None
-    _moved: list[MjsElement]  # into the parent, but still listed here
+    _listed: dict[str, list[MjsElement]]  # what it held when it was attached, by kind
 
     def __init__(self, native: Any = None, assets: Files = None) -> None:
         self._keeper = native or _editing.new()
         self._element = self._keeper.handle
         self._start = self._element.address
-        self._moved = []
+        self._listed = {}
         self.assets = dict(assets or {})
         self.override_assets = True
         self.parent = None
@@ -127,7 +128,8 @@ class MjSpec(Struct, struct="mjSpec"):
 
     @property
     def _host(self) -> MjSpec:
-        return self.parent._host if self.parent else self
+        """The spec that gets what is added to this one: its parent, once all of it is there."""
+        return self.parent._host if self.parent and not self._keeper.has_parts() else self
 
     def _whole(self) -> Any:
         if self.parent:
@@ -135,6 +137,7 @@ class MjSpec(Struct, struct="mjSpec"):
                 "the spec has been moved into another: use that one, or set its "
                 "copy_during_attach before attaching"
             )
+        self._keeper.remove_dependents()
         return self._keeper
 
     def _supply_files(self, vfs: Files = None) -> None:
@@ -151,8 +154,8 @@ class MjSpec(Struct, struct="mjSpec"):
 
     def to_xml(self) -> str:
         """MJCF that compiles to the same model."""
-        self.copy().compile()
         self._supply_files()
+        self._whole().copy().check()
         return str(self._keeper.to_xml())
 
     def to_file(self, filename: Name) -> None:
@@ -199,29 +202,45 @@ class MjSpec(Struct, struct="mjSpec"):
             raise ValueError("give either a site or a frame")
         word, given = ("site", site) if frame is None else ("frame", frame)
         place: Any = self._find(word, given) if isinstance(given, str) else given
-        if getattr(place, "_word", None) != word or place._spec._host is not self._host:
+        if getattr(place, "_word", None) != word or not self._holds(place):
             raise ValueError(f"{given!r} is not a {word} of this spec")
         return self._attach(place, child, "/" if prefix is None else prefix, suffix)
 
-    def _attach(self, place: MjsElement, part: Any, prefix: str | None, suffix: str | None) -> Any:
-        host, source = self._host, part._spec
-        moves = source._host is not host and not host.copy_during_attach
-        if source.parent and (
-            part is source or source._host is not host or not host.copy_during_attach
-        ):
+    def _holds(self, element: MjsElement) -> bool:
+        return element._spec is self or element in self._listed.get(element._word, ())
+
+    def _attach(self, place: Any, part: Any, prefix: str | None, suffix: str | None) -> Any:
+        if not isinstance(part, MjSpec | MjsElement):
+            raise TypeError(f"{part!r} is not a spec, a body or a frame")
+        host: MjSpec = place._spec
+        source: Any = part._spec
+        moves = source is not host and not host.copy_during_attach
+        if part is source:
             source._whole()
-        if source._host is not host:
+        elif source is host and part._was_moved and not host.copy_during_attach:
+            raise ValueError(
+                f"{part!r} has been moved into this spec already: set copy_during_attach to "
+                "attach a copy"
+            )
+        if source is not host:
             source._rename_assets_unlike(host.assets)
         source._supply_files()
-        before = [e for word in _WORDS for e in source._list(word)] if moves else []
-        attached = _editing.attach(place._element, part._element, prefix or "", suffix or "")
+        listed = source._listed
+        if moves and not listed:
+            listed = {word: source._list(word) for word in _WORDS}
+        root, gained = _editing.attach(place._element, part._element, prefix or "", suffix or "")
         if moves:
-            source._moved, source.parent = before, host
+            source._listed, source.parent = listed, host
+            for element in gained:
+                moved = wrap(element, host)
+                moved._keeper, moved._was_moved = host, True
         host.assets.update(source.assets)
-        return wrap(attached, host)
+        return wrap(root, host)
 
     def _rename_assets_unlike(self, others: dict[str, bytes]) -> None:
         """Files in memory are found by their last name, so different ones must not share it."""
+        if not self.assets:
+            return
         taken = {Path(name).name.lower(): contents for name, contents in others.items()}
         for name, contents in list(self.assets.items()):
             leaf = Path(name).name.lower()
@@ -242,21 +261,23 @@ class MjSpec(Struct, struct="mjSpec"):
 
     def delete(self, element: MjsElement) -> None:
         """Removes an element. A body takes its contents, and all that refers to them."""
-        host = self._host
-        host._keeper.remove(element._element)
+        if self.parent:
+            raise ValueError("the spec has been attached: delete from its parent")
+        self._keeper.remove(element._element)
 
     def _list(self, word: str) -> list[Any]:
-        kind, host = type_of(word), self._host
-        found = [wrap(e, host) for e in _editing.list(host._element, kind, True)]
+        """A spec that has been attached goes on listing what has left it."""
+        own = [wrap(e, self) for e in _editing.list(self._element, type_of(word), True)]
         if not self.parent:
-            return found
-        own = set(self._moved)
-        world = [self.worldbody] if word == "body" else []
-        return world + [e for e in found if e in own or e._keeper is self]
+            return own
+        listed = [element for element in self._listed[word] if not element._own.deleted]
+        # Outside the tree, what is its own and not listed is a spare copy of an asset.
+        return list(dict.fromkeys(listed + own)) if word in IN_BODIES else listed
 
     def _find(self, word: str, name: str) -> Any:
-        if self.parent:
-            return next((e for e in self._list(word) if name and e.name == name), None)
+        for element in self._listed.get(word, ()):
+            if name and element.name == name and not element._own.deleted:
+                return element
         return wrap(_editing.find(self._element, type_of(word), name), self)
 
     @property
@@ -268,6 +289,14 @@ class MjSpec(Struct, struct="mjSpec"):
     def timer(self) -> Any:
         """The seconds that the last compilation spent on each mjtCTimer."""
         return np.array(self._keeper.timers)
+
+    @property
+    def authored(self) -> MjsAuthored:
+        """Which global settings were written in MJCF."""
+        return authored(self._keeper.settings())
+
+    def _authored_options(self) -> int:
+        return written_bits(self._keeper.settings(), "compiler")
 
     @property
     def default(self) -> Any:
@@ -296,7 +325,10 @@ class MjSpec(Struct, struct="mjSpec"):
 
 def _give_methods(word: str) -> None:
     def add_one(self: MjSpec, default: MjsDefault | None = None, **values: Any) -> Any:
-        return add(self._host, word, default, values)
+        added = add(self._host, word, default, values)
+        if self.parent:
+            self._listed[word].append(added)
+        return added
 
     def find(self: MjSpec, name: str) -> Any:
         return self._find(word, name)

@@ -124,9 +124,8 @@ def test_mistakes_of_a_program_are_reported():
     for element, message in [(members, "deleted"), (spec.worldbody, "world")]:
         with pytest.raises(ValueError, match=message):
             spec.delete(element)
-    spec.worldbody.add_body(name="upper")
-    with pytest.raises(ValueError, match="already used"):
-        spec.compile()
+    with pytest.raises(ValueError, match="repeated name"):
+        spec.worldbody.add_body(name="upper")
 
 
 def test_deleting_a_body_takes_what_refers_to_it():

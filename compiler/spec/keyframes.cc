@@ -1,0 +1,81 @@
+#include "compiler/spec/keyframes.h"
+
+#include <algorithm>
+
+#include "compiler/spec/blocks.h"
+#include "engine/data/view.h"
+
+namespace supple {
+namespace {
+
+constexpr std::array kArrays{&mjsKey::qpos, &mjsKey::qvel, &mjsKey::act,
+                             &mjsKey::ctrl, &mjsKey::mpos, &mjsKey::mquat};
+
+bool hasNumbers(const Key& key) {
+  return std::ranges::any_of(kArrays, [&](auto array) { return !(key.*array)->empty(); });
+}
+
+bool fits(const Key& key, const std::vector<KeySpan>& layout) {
+  for (const auto array : kArrays) {
+    long width = 0;
+    for (const KeySpan& span : layout) {
+      if (span.array == array) width += span.count;
+    }
+    if (std::ssize(*(key.*array)) > width) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::vector<KeySpan> keyLayoutOf(Spec& spec) {
+  if (spec.departures) return spec.departures->key_layout;
+  std::vector<KeySpan> layout;
+  walkTree(spec.world(), [&](Element& element) {
+    if (const Joint* joint = ifKind<Joint>(&element)) {
+      layout.push_back({joint, &mjsKey::qpos, positionCount(joint->type)});
+      layout.push_back({joint, &mjsKey::qvel, dofCount(joint->type)});
+    } else if (const Body* body = ifKind<Body>(&element); body && body->mocap) {
+      layout.push_back({body, &mjsKey::mpos, 3});
+      layout.push_back({body, &mjsKey::mquat, 4});
+    }
+  });
+  for (const Actuator& actuator : spec.all<Actuator>()) {
+    layout.push_back({&actuator, &mjsKey::ctrl, controlCount(actuator)});
+    layout.push_back({&actuator, &mjsKey::act, activationCount(actuator)});
+  }
+  return layout;
+}
+
+std::vector<KeyPart> partsOf(const Key& key, const std::vector<KeySpan>& layout) {
+  std::vector<KeyPart> parts = key.parts;
+  for (const auto array : kArrays) {
+    const mjDoubleVec& values = *(key.*array);
+    auto next = values.begin();
+    for (const KeySpan& span : layout) {
+      if (next == values.end()) break;
+      if (span.array != array || span.count == 0) continue;
+      const auto end = next + std::min<long>(span.count, values.end() - next);
+      if (span.owner) parts.push_back({span.owner, array, {next, end}});
+      next = end;
+    }
+  }
+  return parts;
+}
+
+void holdInParts(Key& key, std::vector<KeyPart> parts) {
+  key.parts = std::move(parts);
+  for (const auto array : kArrays) (key.*array)->clear();
+}
+
+void splitKeys(Spec& spec) {
+  if (spec.departures) return;  // it has kept the layout instead
+  std::optional<std::vector<KeySpan>> layout;
+  for (Key& key : spec.all<Key>()) {
+    if (!hasNumbers(key)) continue;
+    if (!layout) layout = keyLayoutOf(spec);
+    if (fits(key, *layout)) holdInParts(key, partsOf(key, *layout));
+  }
+}
+
+}  // namespace supple
