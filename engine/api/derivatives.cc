@@ -43,11 +43,11 @@ bool differencesFitLanes(const Model& m) {
 }
 
 void stepInLanes(const Model& m, WorldData& d, std::span<double> states, double* readings) {
-  mjModel exact = *raw(m);
+  Model exact = m;
   exact.opt.tolerance = 0;  // what the solver leaves would be divided by eps
   mjData* const lent = raw(d);
-  const auto count = states.size() / stateSize(exact, mjSTATE_INTEGRATION);
-  Batch batch(exact, static_cast<int>(count), {}, {&lent, 1});
+  const auto count = states.size() / stateSize(*raw(exact), mjSTATE_INTEGRATION);
+  Batch batch(*raw(exact), static_cast<int>(count), {}, {&lent, 1});
   std::ranges::copy(states, batch.stateOf(0));
   std::array<mjWarningStat, mjNWARNING> warnings = std::to_array(d.warning);
   std::vector<Target> records;

@@ -38,6 +38,13 @@ inline Counter<-1> downFrom(long count) { return {count - 1, -1}; }
 template <int kCount>
 using Exactly = std::integral_constant<int, kCount>;
 
+// Calls visit(i) for each i below kCount, unrolled.
+template <int kCount, class Visit>
+[[gnu::always_inline]] inline void unrolled(Visit visit) {
+#pragma GCC unroll 8
+  for (int i = 0; i < kCount; i++) visit(i);
+}
+
 // Calls visit(i) for each bit i that is set, from the lowest.
 template <std::unsigned_integral Bits, class Visit>
 void forEachBit(Bits bits, Visit visit) {

@@ -1,4 +1,4 @@
-// Makes contacts of touches.
+// Makes contacts of the points of a manifold: their parameters and their frames.
 #pragma once
 
 #include "engine/collision/broad/broad_phase.h"
@@ -38,9 +38,105 @@ inline ContactPair pairAt(const Model& m, std::span<const GeomPair> candidates, 
   return p >= 0 ? explicitPair(m, p) : dynamicPair(m, candidates[index]);
 }
 
-// One contact for each touch.
-void writeContacts(const Model& m, const ContactPair& meeting,
-                   std::span<const ContactPoint> manifold, mjContact* contacts);
+// What the contacts of one pair share. The names are mjContact's, so that the same code fills and
+// reads either.
+template <Scalar T>
+struct ContactParameters {
+  T friction[5];
+  double includemargin, adhesion;
+  double solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
+  int dim;
+};
+
+// What a geom or a flex brings to a contact.
+template <Scalar T>
+struct ContactMaterial {
+  int priority, condim;
+  double solmix, adhesion;
+  const T* friction;  // sliding, spinning and rolling
+  const double *solref, *solimp;
+};
+
+// The side of higher priority decides. Between equals, friction is the larger and softness a blend.
+template <Scalar T>
+void mixMaterials(const ContactMaterial<T>& first, const ContactMaterial<T>& second,
+                  auto& contact) {
+  const ContactMaterial<T>& a = first.priority >= second.priority ? first : second;
+  const ContactMaterial<T>& b = second.priority >= first.priority ? second : first;
+
+  contact.adhesion = a.adhesion + (&a == &b ? 0 : b.adhesion);
+  contact.dim = std::max(a.condim, b.condim);
+  constexpr int kSource[5] = {0, 0, 1, 2, 2};
+  for (int i : upTo(5)) contact.friction[i] = max(a.friction[kSource[i]], b.friction[kSource[i]]);
+
+  const double weight_a = max(a.solmix, 0);
+  const double total = weight_a + max(b.solmix, 0);
+  const double share = total < mjMINVAL ? 0.5 : weight_a / total;
+  const auto blend = [&](double of_a, double of_b) { return of_b + share * (of_a - of_b); };
+  for (int i : upTo(mjNIMP)) contact.solimp[i] = blend(a.solimp[i], b.solimp[i]);
+
+  // Time constants cannot be blended with the negative, direct form.
+  const bool direct = a.solref[0] <= 0 || b.solref[0] <= 0;
+  for (int i : upTo(mjNREF)) {
+    contact.solref[i] = direct ? min(a.solref[i], b.solref[i]) : blend(a.solref[i], b.solref[i]);
+  }
+}
+
+// `own` is parameters(m, d).
+auto materialOf(const Model& m, const auto& own, int geom) {
+  using T = std::remove_cvref_t<decltype(own.geom_friction[geom][0])>;
+  return ContactMaterial<T>{m.geom_priority[geom],
+                            m.geom_condim[geom],
+                            m.geom_solmix[geom],
+                            m.geom_adhesion[geom],
+                            own.geom_friction[geom].data(),
+                            m.geom_solref[geom].data(),
+                            m.geom_solimp[geom].data()};
+}
+
+// What holds of every contact, wherever its parameters came from.
+void applyContactOptions(const Model& m, auto& contact) {
+  if (enabled(m, mjENBL_OVERRIDE)) {
+    std::ranges::copy(m.opt.o_friction, contact.friction);
+    std::ranges::copy(m.opt.o_solref, contact.solref);
+    std::ranges::copy(m.opt.o_solref, contact.solreffriction);
+    std::ranges::copy(m.opt.o_solimp, contact.solimp);
+  }
+  for (auto& friction : contact.friction) friction = max(friction, mjMINMU);
+}
+
+// Fills the ContactParameters, or that part of an mjContact. They must start as zeros.
+void setContactParameters(const Model& m, const auto& own, const ContactPair& pair, auto& contact) {
+  contact.includemargin = pair.margin;
+  if (const int p = pair.explicit_pair; p >= 0) {
+    contact.dim = m.pair_dim[p];
+    contact.adhesion = m.pair_adhesion[p];
+    std::ranges::copy(own.pair_friction[p], contact.friction);
+    std::ranges::copy(m.pair_solref[p], contact.solref);
+    std::ranges::copy(m.pair_solreffriction[p], contact.solreffriction);
+    std::ranges::copy(m.pair_solimp[p], contact.solimp);
+  } else {
+    const auto [first, second] = pair.pair;
+    mixMaterials(materialOf(m, own, first), materialOf(m, own, second), contact);
+  }
+  applyContactOptions(m, contact);
+}
+
+// The rows are the normal and two tangents. The first is near `preferred`, if that has a direction.
+template <Scalar T>
+[[gnu::always_inline]] inline Mat3<T> contactFrame(const Vec3<T>& normal,
+                                                   const Vec3<T>& preferred) {
+  // Rounding leaves about this squared length of a unit vector that lies along the normal.
+  constexpr double kAlongNormal = kSinglePrecision<T> ? 1e-8 : 1e-20;
+  const Vec3<T> across = preferred - normal * dot(preferred, normal);
+  const Vec3<T> guess = select(squaredNorm(across) > kAlongNormal, across, axisAcross(normal));
+  const Vec3<T> tangent = normalized(guess - normal * dot(normal, guess));
+  return {normal, tangent, cross(normal, tangent)};
+}
+
+// One contact for each point.
+void writeContacts(const Model& m, const ContactPair& pair, std::span<const ContactPoint> points,
+                   mjContact* contacts);
 
 void writeContact(const Model& m, const FlexContactPoint& found, mjContact& contact);
 

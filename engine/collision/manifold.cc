@@ -1,6 +1,17 @@
 #include "engine/collision/manifold.h"
 
 namespace supple {
+namespace {
+
+// On a level patch, rounding must not pick a point in the middle. A lean of this many radians, in a
+// direction that no edge is likely to have, picks a corner.
+constexpr double kLean = 1e-6;
+// Points whose squared distance is less than this, in m^2, are one point.
+constexpr double kCoincident = 1e-14;
+// A point that adds less area than this share of the longest side's square is on that side.
+constexpr double kCollinear = 1e-4;
+
+}  // namespace
 
 int keepCorners(std::span<ContactPoint> patch) {
   if (patch.size() < 2) return static_cast<int>(patch.size());
@@ -19,24 +30,24 @@ int keepCorners(std::span<ContactPoint> patch) {
     return true;
   };
 
-  // On a level patch, rounding must not pick a point in the middle. A slight lean picks a corner.
   const Vec3d normal = patch[0].normal;
-  const Vec3d tangent = tangentTo(normal),
-              lean = tangent * 0.8e-6 + cross(normal, tangent) * 0.6e-6;
-  keepBest(-INFINITY, [&](const ContactPoint& t) { return dot(t.pos, lean) - t.distance; });
+  const Vec3d tangent = tangentTo(normal);
+  const Vec3d lean = tangent * (0.8 * kLean) + cross(normal, tangent) * (0.6 * kLean);
+  keepBest(-INFINITY, [&](const ContactPoint& p) { return dot(p.pos, lean) - p.distance; });
   const Vec3d a = patch[0].pos;
-  if (!keepBest(1e-14, [&](const ContactPoint& t) { return squaredNorm(t.pos - a); })) return kept;
+  if (!keepBest(kCoincident, [&](const ContactPoint& p) { return squaredNorm(p.pos - a); }))
+    return kept;
   const Vec3d b = patch[1].pos;
 
-  const auto area = [&](const Vec3d& from, const Vec3d& to, const ContactPoint& t) {
-    return dot(cross(to - from, t.pos - from), normal);
+  const auto area = [&](const Vec3d& from, const Vec3d& to, const ContactPoint& p) {
+    return dot(cross(to - from, p.pos - from), normal);
   };
-  const double negligible = 1e-4 * squaredNorm(b - a);
-  if (!keepBest(negligible, [&](const ContactPoint& t) { return abs(area(a, b, t)); })) return kept;
+  const double negligible = kCollinear * squaredNorm(b - a);
+  if (!keepBest(negligible, [&](const ContactPoint& p) { return abs(area(a, b, p)); })) return kept;
   const Vec3d c = patch[2].pos;
   const double outward = area(a, b, patch[2]) > 0 ? -1 : 1;
-  keepBest(negligible, [&](const ContactPoint& t) {
-    return max(outward * area(a, b, t), max(outward * area(b, c, t), outward * area(c, a, t)));
+  keepBest(negligible, [&](const ContactPoint& p) {
+    return max(outward * area(a, b, p), max(outward * area(b, c, p), outward * area(c, a, p)));
   });
   return kept;
 }

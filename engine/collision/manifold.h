@@ -1,44 +1,64 @@
-// What a collider finds.
+// What a collider finds, for one world or for lanes.
 #pragma once
 
+#include <cassert>
 #include <span>
 
 #include "engine/collision/shape/shape.h"
 
 namespace supple {
 
-struct ContactPoint {
-  double distance;  // negative when overlapping
-  Vec3d pos;        // midway between the surfaces
-  Vec3d normal;     // from the first shape to the second
-  Vec3d tangent;    // a preferred direction across the normal, or zero
+template <Scalar T>
+struct ContactPointOf {
+  T distance;       // negative when overlapping; infinite in a lane that does not have the point
+  Vec3<T> pos;      // midway between the surfaces
+  Vec3<T> normal;   // from the first shape to the second
+  Vec3<T> tangent;  // a preferred direction across the normal, or zero
 };
 
-class Manifold {
+// The points at which two shapes are within a margin of each other.
+template <Scalar T>
+class ManifoldOf {
  public:
-  explicit Manifold(double margin) : margin(margin) {}
+  using Point = ContactPointOf<T>;
 
-  // Keeps the touch if it is within the margin. `on_first` is on the first shape's surface.
-  void add(double distance, const Vec3d& on_first, const Vec3d& normal, const Vec3d& tangent = {}) {
-    add({distance, on_first + normal * (0.5 * distance), normal, tangent});
+  explicit ManifoldOf(double margin) : margin(margin) {}
+
+  // Keeps the point if it is within the margin. `on_first` is on the first shape's surface.
+  void add(T distance, const Vec3<T>& on_first, const Vec3<T>& normal,
+           const Vec3<T>& tangent = {}) {
+    if (accepts(distance))
+      points_[size_++] = {distance, on_first + normal * (0.5 * distance), normal, tangent};
   }
-  void add(const ContactPoint& touch) {
-    if (touch.distance <= margin && size_ < mjMAXCONPAIR) items_[size_++] = touch;
+  void add(const Point& point) {
+    if (accepts(point.distance)) points_[size_++] = point;
+  }
+
+  // For filling the lanes one at a time. A point that is new is in none of them.
+  Point& growTo(int index) {
+    assert(index <= size_ && index < mjMAXCONPAIR);
+    if (index == size_) points_[size_++] = {.distance = INFINITY};
+    return points_[index];
   }
 
   int size() const { return size_; }
-  const ContactPoint* begin() const { return items_; }
-  const ContactPoint* end() const { return items_ + size_; }
+  const Point* begin() const { return points_; }
+  const Point* end() const { return points_ + size_; }
 
   const double margin;
 
  private:
-  ContactPoint items_[mjMAXCONPAIR];
+  bool accepts(T distance) const { return any(distance <= margin) && size_ < mjMAXCONPAIR; }
+
+  Point points_[mjMAXCONPAIR];
   int size_ = 0;
 };
 
-// Moves the best four of a patch of touches to its front: the deepest, and three that span the
-// most area with it. Gives their number, which is less if some coincide.
+using ContactPoint = ContactPointOf<double>;
+using Manifold = ManifoldOf<double>;
+
+// Moves the best four points of a patch to its front: the deepest, and three that span the most
+// area with it. Gives their number, which is less if some coincide.
 int keepCorners(std::span<ContactPoint> patch);
 
 }  // namespace supple

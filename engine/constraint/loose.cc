@@ -90,7 +90,7 @@ bool* findLooseTrees(const Model& m, const WorldData& d, Arena& arena) {
 }
 
 void makeRowsForSolver(const Model& m, WorldData& d) {
-  if (!usesWide(m)) return makeConstraints(m, d);
+  if (!wideActs(m)) return makeConstraints(m, d);
   Scratch scratch(d);
   bool* loose = findLooseTrees(m, d, scratch.arena());
   ArenaList<Candidate> candidates(scratch.arena(), d.ncon);

@@ -3,13 +3,12 @@
 #pragma once
 
 #include "engine/collision/collision.h"
+#include "engine/data/extensions.h"
 #include "engine/data/workspace.h"
 
 namespace supple {
 
-inline bool usesWide(const Model& m) {
-  return m.opt.solver == mjSOL_WIDE && !disabled(m, mjDSBL_ISLAND);
-}
+inline bool wideActs(const Model& m) { return usesWide(m) && !disabled(m, mjDSBL_ISLAND); }
 
 // Once the rows are made.
 inline bool isLoose(const mjContact& contact) {

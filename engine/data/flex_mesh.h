@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "engine/data/extensions.h"
 #include "engine/data/sleep.h"
 #include "engine/math/spatial/lattice.h"
 #include "engine/math/spatial/simplex.h"
@@ -105,7 +106,7 @@ constexpr const char* kImplicitSettings =
 // Whether the solver works in the metric M + (h^2 + h damping) K.
 inline bool integratesElasticity(const Model& m) {
   if (m.nflex == 0 || m.opt.integrator < mjINT_IMPLICIT) return false;
-  if (m.opt.integrator != mjINT_DISCRETE &&
+  if (!needs(m, kImplicitStiffness) &&
       (m.opt.solver != mjSOL_CG || m.opt.cone != mjCONE_PYRAMIDAL || enabled(m, mjENBL_SLEEP))) {
     return false;
   }

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/data/view.h"
+#include "engine/data/extensions.h"
 
 namespace supple {
 
@@ -23,10 +23,6 @@ struct KeptForces {
   // By how much each dof's mean velocity over Wide's substeps exceeds its final one.
   std::vector<double> lag;
 };
-
-inline bool keepsForces(const Model& m) {
-  return enabled(m, mjENBL_HARD) || m.opt.solver == mjSOL_WIDE;
-}
 
 // Empty if the warm start is disabled or was changed.
 std::span<const KeptForce> lastForces(const Model& m, const WorldData& d);

@@ -32,7 +32,8 @@ inline bool pairAsleep(const WorldData& d, int body1, int body2) {
   return std::max(d.body_awake[body1], d.body_awake[body2]) == mjS_ASLEEP;
 }
 
-inline bool tendonAsleep(const Model& m, const WorldData& d, int tendon) {
+template <Scalar T>
+bool tendonAsleep(const Model& m, const Data<T>& d, int tendon) {
   const int* dofs = m.ten_J_colind + m.ten_J_rowadr[tendon];
   return anyAsleep(m, d) && std::all_of(dofs, dofs + m.ten_J_rownnz[tendon],
                                         [&](int i) { return treeAsleep(d, m.dof_treeid[i]); });

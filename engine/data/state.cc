@@ -43,7 +43,7 @@ constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
                                       {&mjData::ten_warmstart, &mjModel::ntendon, 1},
                                       {&mjData::flexedge_warmstart, &mjModel::nflexedge, 1}};
 
-constexpr StatePart kKeptForces{};
+constexpr StatePart kKeptForcePart{};
 
 // Calls visit(bit, part, size) for each part that `signature` names.
 template <class Visit>
@@ -57,11 +57,11 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
       visit(1 << i, part, part.width * (part.count ? m->*part.count : 1));
     };
     take(kStateParts[i]);
-    if (1 << i == mjSTATE_WARMSTART && m->opt.integrator == mjINT_DISCRETE) {
+    if (1 << i == mjSTATE_WARMSTART && needs(view(m), kImplicitStiffness)) {
       std::ranges::for_each(kMultipliers, take);
     }
-    if (1 << i == mjSTATE_WARMSTART && keepsForces(view(m)))
-      visit(1 << i, kKeptForces, keptStateSize(view(m)));
+    if (1 << i == mjSTATE_WARMSTART && needs(view(m), kKeptForces))
+      visit(1 << i, kKeptForcePart, keptStateSize(view(m)));
   }
 }
 
@@ -106,7 +106,7 @@ void getState(const mjModel& m, const mjData& d, mjtNum* state, int signature) {
   forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {
       std::copy_n(d.eq_active, size, state);
-    } else if (&part == &kKeptForces) {
+    } else if (&part == &kKeptForcePart) {
       getKeptState(view(&m), view(&d), state);
     } else {
       std::copy_n(bit == mjSTATE_TIME ? &d.time : d.*part.array, size, state);
@@ -119,7 +119,7 @@ void setState(const mjModel& m, mjData& d, const mjtNum* state, int signature) {
   forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {
       std::transform(state, state + size, d.eq_active, [](mjtNum x) { return x != 0; });
-    } else if (&part == &kKeptForces) {
+    } else if (&part == &kKeptForcePart) {
       setKeptState(view(&m), view(&d), state);
     } else {
       std::copy_n(state, size, bit == mjSTATE_TIME ? &d.time : d.*part.array);

@@ -1,8 +1,11 @@
 // Model and Data<T> are mjModel and mjData with typed rows: d.xpos[b] is a Vec3, d.cvel[b] a
 // Motion.
 //
-// Model and Data<double> are the very same memory as the C structs. The compiler may assume that
-// two types do not overlap, so a function uses one of them, and converts only to call another file.
+// Model and Data<double> are the very same memory as the C structs. Those are declared may_alias:
+// like bytes, what is read or written through a pointer or a reference to one may belong to any
+// type. So the two forms can be mixed and optimized together, while the kernels, which use only
+// the views, keep the speed of strict aliasing. The attribute does not cover a variable that is
+// used by its own name, so a copy that is to be used in both forms is declared as the view.
 #pragma once
 
 #include <algorithm>

@@ -10,13 +10,6 @@
 
 namespace supple::lanes {
 
-// Calls visit(i) for each i below kCount, unrolled.
-template <int kCount, class Visit>
-[[gnu::always_inline]] inline void unrolled(Visit visit) {
-#pragma GCC unroll 8
-  for (int i = 0; i < kCount; i++) visit(i);
-}
-
 [[gnu::always_inline]] inline auto& entry(auto& force, int i) {
   return i < 3 ? force.angular[i] : force.linear[i - 3];
 }

@@ -10,9 +10,10 @@ namespace supple {
 void solveExtended(const Model& m, WorldData& d, std::span<const Island> islands,
                    SoftSolver* soft) {
   Scratch scratch(d);
-  const LastForces last = keepsForces(m) ? recallForces(m, d, scratch.arena()) : LastForces{};
+  const LastForces last =
+      needs(m, kKeptForces) ? recallForces(m, d, scratch.arena()) : LastForces{};
   ArenaList<Island> wide(scratch.arena(), 16), others(scratch.arena(), islands.size());
-  const bool* loose = usesWide(m) ? findLooseTrees(m, d, scratch.arena()) : nullptr;
+  const bool* loose = wideActs(m) ? findLooseTrees(m, d, scratch.arena()) : nullptr;
   const auto isWide = [&](const Island& island) { return loose && suitsWide(m, d, island, loose); };
   for (const Island& island : islands) {
     if (!isWide(island) && !island.rows.empty()) others.push(island);
@@ -28,7 +29,7 @@ void solveExtended(const Model& m, WorldData& d, std::span<const Island> islands
   }
   workspace(d).kept.lag.clear();
   if (wide.size() > 0) solveWide(m, d, wide, last);
-  if (!keepsForces(m)) return;
+  if (!needs(m, kKeptForces)) return;
   for (const Island& island : others) readForces(d, island.rows, last);
   noteForces(m, d, last);
 }

@@ -148,12 +148,12 @@ bool foreseesIntegrator(const Model& m, const WorldData& d) {
 void solveWholeStep(const Model& m, WorldData& d) {
   workspace(d).kept.lag.clear();
   enabled(m, mjENBL_SPECULATIVE) ? solveSpeculatively(m, d) : solveOnce(m, d);
-  if (keepsForces(m) && !isConstrained(d)) noteForces(m, d, {});
+  if (needs(m, kKeptForces) && !isConstrained(d)) noteForces(m, d, {});
 }
 
 void finishWholeStep(const Model& m, WorldData& d) {
   if (m.opt.solver == mjSOL_WIDE) catchUpWithSubsteps(m, d);
-  if (keepsForces(m)) keepSolvedForces(m, d);
+  if (needs(m, kKeptForces)) keepSolvedForces(m, d);
 }
 
 }  // namespace supple

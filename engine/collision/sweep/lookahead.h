@@ -1,19 +1,21 @@
 // The small lengths by which hard and speculative contacts look ahead and give way.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/extensions.h"
 
 namespace supple {
 
-// A hard contact rests at no depth at all, so it would come and go with rounding. It is kept within
-// this much more than its margin: twice what a body falls in a step.
+// A rigid contact rests at no depth at all, so it would come and go with rounding. It is listed
+// within this much more than its margin: twice what a body falls in a step.
 inline double skin(const Model& m) {
-  return enabled(m, mjENBL_HARD) ? 1e-5 + 2 * norm(gravity(m)) * square(m.opt.timestep) : 0;
+  constexpr double kLeastSkin = 1e-5;  // m, for models without gravity
+  if (!needs(m, kLookahead)) return 0;
+  return kLeastSkin + 2 * norm(gravity(m)) * square(m.opt.timestep);
 }
 
 // Likewise a hard limit, which is near when it may be reached in this step.
 inline double limitLookahead(const Model& m, double speed) {
-  constexpr double kAcceleration = 500;
+  constexpr double kAcceleration = 500;  // in rad/s^2 or m/s^2; few joints exceed it
   return m.opt.timestep * (2 * speed + kAcceleration * m.opt.timestep);
 }
 
@@ -42,12 +44,16 @@ inline double halfThickness(const Model& m, int geom) {
 
 // How far two geoms may sink into each other under the flag speculative.
 struct Cushion {
-  static constexpr double kMostSlack = 5e-4, kHardSlack = 2e-5, kFastestSinking = 0.05;
+  // Lengths that the eye does not notice, in m, and a speed that leaves time to react, in m/s.
+  static constexpr double kMostSlack = 5e-4;
+  static constexpr double kRigidSlack = 2e-5;
+  static constexpr double kFastestSinking = 0.05;
+  static constexpr double kDeepestShare = 0.2;  // of the thickness
 
   Cushion(const Model& m, int geom1, int geom2)
       : thickness(halfThickness(m, geom1) + halfThickness(m, geom2)),
-        depth(0.2 * thickness),
-        slack(min(depth, enabled(m, mjENBL_HARD) ? kHardSlack : kMostSlack)),
+        depth(kDeepestShare * thickness),
+        slack(min(depth, needs(m, kRigidRows) ? kRigidSlack : kMostSlack)),
         speed(min(kFastestSinking, 0.5 * slack / m.opt.timestep)) {}
 
   double thickness;  // at this depth they would come out on the other side

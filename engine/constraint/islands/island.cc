@@ -37,7 +37,7 @@ std::span<const Stretch> labelTrees(const Model& m, WorldData& d, Arena& arena, 
     }
   }
   *end = {d.nefc, -1};
-  for (const mjContact& contact : std::span(d.contact, usesWide(m) ? d.ncon : 0)) {
+  for (const mjContact& contact : std::span(d.contact, wideActs(m) ? d.ncon : 0)) {
     if (!isLoose(contact)) continue;
     const auto treeOf = [&](int side) { return m.body_treeid[m.geom_bodyid[contact.geom[side]]]; };
     if (contact.geom[0] < 0 || std::max(treeOf(0), treeOf(1)) < 0) continue;
@@ -200,7 +200,7 @@ void makeCopies(WorldData& d, Arena& arena) {
 
 void findIslands(const Model& m, WorldData& d) {
   dropIslands(d);
-  if ((d.nefc == 0 && (d.ncon == 0 || !usesWide(m))) || disabled(m, mjDSBL_ISLAND)) return;
+  if ((d.nefc == 0 && (d.ncon == 0 || !wideActs(m))) || disabled(m, mjDSBL_ISLAND)) return;
   Arena& arena = workspace(d).islands;
   Scratch scratch(d);
   const bool lone_tree = m.ntree == 1 && d.nefc > 0;

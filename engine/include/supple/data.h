@@ -283,6 +283,6 @@ typedef struct mjData_ {
   mjtNum* efc_force;          // force of each row (nefc x 1)
   mjtNum* ifrc_constraint;    // qfrc_constraint in island order (nidof x 1)
   uint64_t signature;         // identifies the compiled spec
-} mjData;
+} SUPPLE_MAY_ALIAS mjData;
 
 #endif  // SUPPLE_DATA_H_

@@ -844,6 +844,6 @@ typedef struct mjModel_ {
 
   int* mapD2M;         // entry of D for each of M (nC x 1)
   uint64_t signature;  // identifies the compiled spec
-} mjModel;
+} SUPPLE_MAY_ALIAS mjModel;
 
 #endif  // SUPPLE_MODEL_H_

@@ -13,6 +13,13 @@ typedef int64_t mjtSize;
 
 #define MJAPI __attribute__((visibility("default")))
 
+// The library also reads mjModel and mjData as structs of the same layout, whose arrays are typed.
+#ifdef __GNUC__
+#define SUPPLE_MAY_ALIAS __attribute__((may_alias))
+#else
+#define SUPPLE_MAY_ALIAS
+#endif
+
 #define SUPPLE_VERSION "0.1.0"    // Supple's own version
 #define mjVERSION_HEADER 3012000  // the level of MuJoCo's API that is offered
 

@@ -53,6 +53,13 @@ inline Quad greater(const Quad& a, const Quad& b) { return a > b ? a : b; }
 inline Quad sqrt(const Quad& q) { return Quad{sqrt(q[0]), sqrt(q[1]), sqrt(q[2]), sqrt(q[3])}; }
 #endif
 
+// The names that a kernel uses, so that a formula over the scalar can take four numbers at once.
+inline Quad min(const Quad& a, const Quad& b) { return lesser(a, b); }
+inline Quad max(const Quad& a, const Quad& b) { return greater(a, b); }
+inline Quad select(const QuadBits& condition, const Quad& yes, const Quad& no) {
+  return reinterpret_cast<Quad>((bitsOf(yes) & condition) | (bitsOf(no) & ~condition));
+}
+
 inline double sum(const Quad& q) { return (q[0] + q[2]) + (q[1] + q[3]); }
 
 // The sums of four quads, as one.

@@ -19,6 +19,18 @@ constexpr bool kOneWorld = std::is_same_v<T, double>;
 template <class T>
 using MaskOf = decltype(T() < T());
 
+// A mask that is the same in all lanes.
+template <class T>
+MaskOf<T> everywhere(bool condition) {
+  return T(0.0) < T(condition ? 1.0 : 0.0);
+}
+
+// Whether T computes in floats, for the tolerances that follow from rounding.
+template <class T>
+constexpr bool kSinglePrecision = requires {
+  requires std::is_same_v<typename T::Number, float>;
+};
+
 constexpr double kPi = std::numbers::pi;
 // A divisor for lengths that may be zero. Floats can hold it.
 constexpr double kTiny = 1e-30;

@@ -157,10 +157,16 @@ using Mat3d = Mat3<double>;
 
 inline bool isZero(const Vec3d& a) { return a.x == 0 && a.y == 0 && a.z == 0; }
 
-// A unit vector across the unit vector `normal`, near y, or near z if `normal` is.
+// The y axis, or the z axis if the unit vector `normal` is near y.
+template <class T>
+inline Vec3<T> axisAcross(const Vec3<T>& normal) {
+  return select(abs(normal.y) < 0.5, Vec3<T>::axis(1), Vec3<T>::axis(2));
+}
+
+// A unit vector across the unit vector `normal`, near that axis.
 template <class T>
 inline Vec3<T> tangentTo(const Vec3<T>& normal) {
-  const Vec3<T> guess = select(abs(normal.y) < 0.5, Vec3<T>::axis(1), Vec3<T>::axis(2));
+  const Vec3<T> guess = axisAcross(normal);
   return normalized(guess - normal * dot(normal, guess));
 }
 
