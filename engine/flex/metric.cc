@@ -123,9 +123,10 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     if (assembled) continue;
 
     const Assembly<Block3> blocks{part.stretch, stencils.stretch.slots.data()};
-    if (part.stretch) {
-      mesh.is_interpolated ? addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks)
-                           : addStretchStiffness(m_, d, mesh, blocks);
+    if (part.stretch && mesh.is_interpolated) {
+      addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks);
+    } else if (part.stretch) {
+      addStretchStiffness(m_, d, mesh, blocks);
     }
     if (part.bending)
       addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
@@ -179,7 +180,7 @@ void Metric::multiply(const Quad* x, Quad* result) const {
 void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* result) const {
   for (const Part& part : parts) {
     const int count = FlexMesh(m_, part.flex).pointCount();
-    const double weight = elastic + viscous * m_.flex_damping[part.flex];
+    const double weight = elastic + viscous * implicitDamping(m_, part.flex);
     Quad *velocities = velocities_, *forces = forces_;
     const int* direct = part.direct;
     for (int p : upTo(count)) velocities[p] = direct[p] < 0 ? Quad{} : x[direct[p]] * weight;
@@ -188,9 +189,13 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
     }
     constexpr int kLeastRun = 512;
     forEachRunInParallel(d_, count, kLeastRun, [&](int first, int size) {
-      (!part.bending  ? multiplyRows<true, false>
-       : part.stretch ? multiplyRows<true, true>
-                      : multiplyRows<false, true>)(part, run(first, size), velocities, forces);
+      if (!part.bending) {
+        multiplyRows<true, false>(part, run(first, size), velocities, forces);
+      } else if (part.stretch) {
+        multiplyRows<true, true>(part, run(first, size), velocities, forces);
+      } else {
+        multiplyRows<false, true>(part, run(first, size), velocities, forces);
+      }
     });
     for (int p : upTo(count)) {
       if (direct[p] >= 0) result[direct[p]] += forces[p];

@@ -10,6 +10,11 @@
 
 namespace supple {
 
+// The c of a flex. Negative damping stays explicit, so that the metric stays positive definite.
+inline double implicitDamping(const Model& m, int flex) {
+  return emulates312(m) ? m.flex_damping[flex] : max(m.flex_damping[flex], 0);
+}
+
 class Metric {
  public:
   // An entry of M below its diagonal, with the same entry of the factor L.
@@ -57,7 +62,7 @@ class Metric {
   double elasticWeight() const { return disabled(m_, mjDSBL_SPRING) ? 0 : square(m_.opt.timestep); }
   double viscousWeight() const { return disabled(m_, mjDSBL_DAMPER) ? 0 : m_.opt.timestep; }
   double weightOf(const Part& part) const {
-    return elasticWeight() + viscousWeight() * m_.flex_damping[part.flex];
+    return elasticWeight() + viscousWeight() * implicitDamping(m_, part.flex);
   }
 
   // Of one multiplication, in products of a block and a vector.

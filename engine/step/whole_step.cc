@@ -55,7 +55,7 @@ std::span<const MetricEntry> dampingOf(const Model& m, const WorldData& d, const
     const bool lone = isLoneFreeBody(m, tree);
     for (int i : run(first, m.tree_dofnum[tree])) {
       if (scheme == mjINT_EULER || lone) {
-        if (dampers) add(i, i, dofDamping(m, i).damperSlope(d.qvel[i]));
+        if (dampers) add(i, i, max(dofDamping(m, i).damperSlope(d.qvel[i]), 0));
         continue;
       }
       for (int k : run(m.M_rowadr[i], m.M_rownnz[i])) {

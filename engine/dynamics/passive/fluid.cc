@@ -132,11 +132,11 @@ void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
 // The change of a law's force with each component of the velocity. One world puts them in lanes.
 template <Scalar T, class Law>
 std::array<Force<T>, 6> slopesOf(const Law& law, const Motion<T>& velocity) {
-  using Wide = std::conditional_t<kOneWorld<T>, Pack, T>;
+  using Lanes = std::conditional_t<kOneWorld<T>, Pack, T>;
   constexpr int kAtOnce = kOneWorld<T> ? Pack::kLanes : 1;
   std::array<Force<T>, 6> slopes;
   for (int first = 0; first < 6; first += kAtOnce) {
-    Motion<Dual<Wide>> seeded;
+    Motion<Dual<Lanes>> seeded;
     for (int k = 0; k < 6; k++) {
       if constexpr (kOneWorld<T>) {
         static constexpr double kLanesOfOne[16] = {0, 0, 0, 0, 0, 1};
@@ -145,9 +145,9 @@ std::array<Force<T>, 6> slopesOf(const Law& law, const Motion<T>& velocity) {
         seeded[k] = {velocity[k], T(k == first ? 1.0 : 0.0)};
       }
     }
-    const Force<Dual<Wide>> force = law(seeded);
+    const Force<Dual<Lanes>> force = law(seeded);
     for (int k : upTo(std::min(kAtOnce, 6 - first))) {
-      const auto pick = [&](const Vec3<Dual<Wide>>& v) -> Vec3<T> {
+      const auto pick = [&](const Vec3<Dual<Lanes>>& v) -> Vec3<T> {
         if constexpr (kOneWorld<T>) {
           return {v.x.slope.lane(k), v.y.slope.lane(k), v.z.slope.lane(k)};
         } else {
@@ -158,6 +158,16 @@ std::array<Force<T>, 6> slopesOf(const Law& law, const Motion<T>& velocity) {
     }
   }
   return slopes;
+}
+
+// Leaves only the negative entries of the diagonal.
+template <Scalar T>
+void keepDrag(std::array<Force<T>, 6>& slopes) {
+  for (int k : upTo(3)) {
+    const Vec3<T> axis = Vec3<T>::axis(k);
+    slopes[k] = {axis * min(slopes[k].angular[k], T(0.0)), {}};
+    slopes[3 + k] = {{}, axis * min(slopes[3 + k].linear[k], T(0.0))};
+  }
 }
 
 }  // namespace
@@ -171,9 +181,10 @@ void fluidForce(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(fluidForce);
 
 template <Scalar T>
-void addFluidDerivative(const Model& m, Data<T>& d) {
+void addFluidDerivative(const Model& m, Data<T>& d, FluidTerms terms) {
   forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
-    const std::array<Force<T>, 6> slopes = slopesOf(law, velocity);
+    std::array<Force<T>, 6> slopes = slopesOf(law, velocity);
+    if (terms == FluidTerms::kDrag) keepDrag(slopes);
     forEachDofMoving(m, frame.body, [&](int j) {
       const auto [turn, shift] = frame.toLocal(d.cdof[j]);
       const Force<T> change =

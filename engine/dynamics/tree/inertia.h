@@ -25,10 +25,10 @@ void factorInertia(const Model& m, WorldData& d);
 void makeFactoredInertia(const Model& m, WorldData& d);
 
 // Factors a matrix with M's pattern as L'DL, over the dofs of whole trees. `factor` may be the
-// matrix itself. Gives a dof with no positive pivot, or -1.
+// matrix itself. A pivot below `least_pivot` is raised to it. Gives a dof where one was, or -1.
 template <Scalar T>
 int factorTree(const Model& m, const T* matrix, T* factor, T* inverse_diagonal, int first_dof,
-               int dof_count, Arena& arena);
+               int dof_count, double least_pivot, Arena& arena);
 
 // Overwrites x with (L'DL)^-1 x, over the dofs of whole trees.
 template <Scalar T>

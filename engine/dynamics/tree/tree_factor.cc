@@ -1,5 +1,6 @@
 // The fill-free L'DL factorization of a matrix with M's pattern (Featherstone, ch. 6).
 #include <atomic>
+#include <cassert>
 
 #include "engine/data/warning.h"
 #include "engine/dynamics/passive/drive.h"
@@ -54,8 +55,8 @@ class TreeFactorization {
         matrix_(matrix),
         rows_(scratch.array<Strip>(2 * half_ * count_)) {}
 
-  // Gives a dof with no positive pivot, or -1.
-  int eliminate(T* inverse_diagonal) {
+  // Gives a dof whose pivot was raised, or -1.
+  int eliminate(T* inverse_diagonal, double least_pivot) {
     int singular = -1;
     for (int i : Counter<-1>(first_ + count_ - 1, first_ - 1)) {
       const int depth = m_.M_rownnz[i] - 1;
@@ -70,11 +71,12 @@ class TreeFactorization {
         default: reduce<4>(i, depth, row, done);
       }
       T& pivot = entries(row)[depth];
-      if (any(pivot < mjMINVAL)) [[unlikely]] {
-        pivot = max(pivot, mjMINVAL);
+      if (any(pivot < least_pivot)) [[unlikely]] {
+        pivot = max(pivot, least_pivot);
         singular = i;
       }
-      const T inverse = inverse_diagonal[i] = 1.0 / pivot;
+      const T inverse = 1.0 / pivot;
+      inverse_diagonal[i] = inverse;
 #pragma GCC unroll 1
       for (long s = 0; s < strips; s++) row[half_ + s] = row[s] * inverse;
     }
@@ -131,19 +133,22 @@ int countDiagonal(const Model& m, int dof, int end) {
 
 template <Scalar T>
 int factorTree(const Model& m, const T* matrix, T* factor, T* inverse_diagonal, int first_dof,
-               int dof_count, Arena& arena) {
+               int dof_count, double least_pivot, Arena& arena) {
+  assert(dof_count == 0 || m.tree_dofadr[m.dof_treeid[first_dof]] == first_dof);
   int singular = -1;
   for (int i = first_dof, end = first_dof + dof_count; i < end;) {
     if (const int diagonal = countDiagonal(m, i, end); diagonal > 0) {
       for (int k : run(m.M_rowadr[i], diagonal)) {
-        if (any(matrix[k] < mjMINVAL)) singular = i;
-        inverse_diagonal[i++] = 1.0 / (factor[k] = max(matrix[k], mjMINVAL));
+        if (any(matrix[k] < least_pivot)) singular = i;
+        const T pivot = max(matrix[k], least_pivot);
+        factor[k] = pivot;
+        inverse_diagonal[i++] = 1.0 / pivot;
       }
       continue;
     }
     Scratch scratch(arena);
     TreeFactorization<T> tree(m, m.dof_treeid[i], matrix, scratch);
-    singular = std::max(singular, tree.eliminate(inverse_diagonal));
+    singular = std::max(singular, tree.eliminate(inverse_diagonal, least_pivot));
     tree.write(factor);
     i += m.tree_dofnum[m.dof_treeid[i]];
   }
@@ -168,7 +173,7 @@ void factorRuns(const Model& m, WorldData& d, bool composing) {
         if (composing) composeRun(m, d, bodies);
         forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
           const int found = factorTree<double>(m, d.M, d.qLD, d.qLDiagInv, awake.first_dof,
-                                               awake.dofCount(), scratchArena(d));
+                                               awake.dofCount(), mjMINVAL, scratchArena(d));
           for (int seen = -1; found > seen && !singular.compare_exchange_weak(seen, found);)
             continue;
         });

@@ -1,6 +1,9 @@
 #include "engine/step/integrators/implicit.h"
 
+#include <atomic>
+
 #include "engine/actuator/actuation.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
@@ -8,115 +11,63 @@
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/inertia.h"
-#include "engine/dynamics/tree/jacobian.h"
-#include "engine/flex/kinematics.h"
 #include "engine/math/linear/small_dense.h"
 #include "engine/math/scalar/pack.h"
 #include "engine/step/integrators/discrete.h"
+#include "engine/step/integrators/force_derivative.h"
 
 namespace supple {
 namespace {
 
 bool solverTakesStep(const Model& m) { return isDiscrete(m) || integratesElasticity(m); }
 
-// qDeriv += slope J'J, where its pattern has room. `row_scale` is 1, or 0 to leave a dof out.
-template <Scalar T, class Scale>
-void addOuterProduct(const Model& m, Data<T>& d, const BodyRun& bodies, const SparseRow<T>& row,
-                     T slope, Scale row_scale) {
-  for (int a : upTo(row.size)) {
-    const int i = row.columns[a];
-    if (!bodies.hasDof(i) || treeAsleep(d, m.dof_treeid[i])) continue;
-    const T weighted = slope * row.values[a];
-    d.qDeriv[entryBelow(m, i, i)] += weighted * row.values[a] * row_scale(i);
-    for (int b : upTo(a)) {
-      const int j = row.columns[b];
-      if (!descendsFrom(m, i, j)) continue;
-      const T product = weighted * row.values[b] * (row_scale(i) * row_scale(j));
-      d.qDeriv[entryBelow(m, i, j)] += product;
-      d.qDeriv[entryAbove(m, i, j)] += product;
-    }
-  }
-}
-
-void subtractEdgeDamping(const Model& m, WorldData& d) {
-  for (int f : upTo(m.nflex)) {
-    if (m.flex_edgedamping[f] == 0) continue;
-    for (int e : FlexMesh(m, f).edges()) {
-      if (subtractPlainEdgeDamping(m, d, e, m.flex_edgedamping[f])) continue;
-      addOuterProduct(m, d, BodyRun::all(m), edgeRow(m, d, e), -m.flex_edgedamping[f],
-                      [](int) { return 1.0; });
-    }
-  }
-}
-
-// 0 where a joint's total actuator force is clamped, and so does not vary with velocity.
-template <Scalar T>
-T unsaturated(const Model& m, const Data<T>& d, int dof) {
-  const int j = m.dof_jntid[dof];
-  if (!m.jnt_actfrclimited[j] || emulates312(m)) return 1.0;
-  const T force = d.qfrc_actuator[dof];
-  return select(force > m.jnt_actfrcrange[j][0] && force < m.jnt_actfrcrange[j][1], T(1.0), T(0.0));
-}
-
-// `slopes` are those of the actuators. With flexes or a fluid, the run must have all the bodies.
-template <Scalar T>
-void deriveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme,
-               const T* slopes) {
-  forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
-    for (int k : awake.byDof(m, m.D_rowadr, m.nD)) d.qDeriv[k] = 0.0;
-    for (int i : disabled(m, mjDSBL_DAMPER) ? upTo(0) : awake.dofs())
-      d.qDeriv[entryBelow(m, i, i)] = -dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
-  });
-  for (int output : upTo(m.nout)) {
-    if (!any(slopes[output] != 0.0)) continue;
-    addOuterProduct(m, d, bodies, momentRow(d, output), slopes[output],
-                    [&](int dof) { return unsaturated(m, d, dof); });
-  }
-  if (!disabled(m, mjDSBL_DAMPER)) {
-    for (int t : upTo(m.ntendon)) {
-      const Polynomial damping = tendonDamping(m, t);
-      if (damping.isZero()) continue;
-      addOuterProduct(m, d, bodies, tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]),
-                      [](int) { return 1.0; });
-    }
-    if constexpr (kOneWorld<T>) subtractEdgeDamping(m, d);
-  }
-  if (hasFluid(m)) addFluidDerivative(m, d);
-  for (int tree : bodies.trees(m)) {
-    if (treeAsleep(d, tree)) continue;
-    if (scheme == mjINT_IMPLICIT || isLoneFreeBody(m, tree)) subtractBiasDerivative(m, d, tree);
-  }
-}
-
-// Calls finish(run) for runs that cover the bodies, each once its part of qDeriv is ready.
+// Calls finish(run, suspect) for runs that cover the bodies, each once its part of qDeriv is ready.
+// `suspect` is from deriveForces.
 template <Scalar T, class Finish>
 void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme, const Finish& finish) {
-  if (scheme == mjINT_EULER) return forEachBodyRun(m, d, finish);
+  if (scheme == mjINT_EULER) {
+    forEachBodyRun(m, d, [&](const BodyRun& bodies) { finish(bodies, T(0.0) > T(1.0)); });
+    return;
+  }
   Scratch scratch(d);
   T* slopes = scratch.array<T>(m.nout);
   actuatorDamping(m, d, slopes);
   if (m.nflex > 0 || hasFluid(m)) {
-    deriveRun(m, d, BodyRun::all(m), scheme, slopes);
-    return forEachBodyRun(m, d, finish);
+    const MaskOf<T> suspect = deriveForces(m, d, BodyRun::all(m), scheme, slopes);
+    forEachBodyRun(m, d, [&](const BodyRun& bodies) { finish(bodies, suspect); });
+    return;
   }
   const auto both = [&](const BodyRun& bodies) {
-    deriveRun(m, d, bodies, scheme, slopes);
-    finish(bodies);
+    finish(bodies, deriveForces(m, d, bodies, scheme, slopes));
   };
   // Each run looks at every actuator and tendon, so the more of these, the fewer runs.
   forEachBodyRun(m, d, both, {.most_dofs = kCachedDofs + m.nout + m.ntendon});
 }
 
+// Fills a run's part of qH with M + h damping. Gives whether any of that is negative, which it
+// leaves out for the trees that are `unstable`. That may be null.
+template <Scalar T>
+MaskOf<T> eulerMatrix(const Model& m, Data<T>& d, const BodyRun& bodies,
+                      const MaskOf<T>* unstable) {
+  const Counter<1> entries = bodies.byDof(m, m.M_rowadr, m.nC);
+  std::copy(d.M + *entries.begin(), d.M + *entries.end(), d.qH + *entries.begin());
+  const double h = m.opt.timestep;
+  T least = 0.0;
+  for (int i : bodies.dofs()) {
+    T damping = dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
+    if (unstable) damping = select(unstable[m.dof_treeid[i]], max(damping, T(0.0)), damping);
+    d.qH[diagonalOf(m, i)] += h * damping;
+    least = min(least, damping);
+  }
+  return least < 0.0;
+}
+
 // Fills a run's part of qH with a symmetric M - h D.
 template <Scalar T>
-void symmetricMatrix(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme) {
+void symmetricMatrix(const Model& m, Data<T>& d, const BodyRun& bodies) {
   const double h = m.opt.timestep;
   const Counter<1> entries = bodies.byDof(m, m.M_rowadr, m.nC);
-  if (scheme == mjINT_EULER) {
-    std::copy(d.M + *entries.begin(), d.M + *entries.end(), d.qH + *entries.begin());
-    for (int i : bodies.dofs())
-      d.qH[diagonalOf(m, i)] += h * dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
-  } else if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
+  if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
     for (int k : entries) d.qH[k] = d.M[k] - h * d.qDeriv[m.mapD2M[k]];
   } else {
     for (int i : bodies.dofs()) {
@@ -128,10 +79,16 @@ void symmetricMatrix(const Model& m, Data<T>& d, const BodyRun& bodies, mjtInteg
   }
 }
 
+// Entry k of M, in the layout of qDeriv.
+template <Scalar T>
+T inertiaEntry(const Model& m, const Data<T>& d, int k) {
+  return m.mapM2D[k] < 0 ? T(0.0) : d.M[m.mapM2D[k]];
+}
+
 // Entry k of the unsymmetric M - h D.
 template <Scalar T>
 T wholeEntry(const Model& m, const Data<T>& d, int k) {
-  return (m.mapM2D[k] < 0 ? T(0.0) : d.M[m.mapM2D[k]]) - m.opt.timestep * d.qDeriv[k];
+  return inertiaEntry(m, d, k) - m.opt.timestep * d.qDeriv[k];
 }
 
 // Eliminating from the leaves makes no fill. The factor is U L, with U unit upper triangular.
@@ -142,7 +99,8 @@ void solveWhole(const Model& m, Data<T>& d, const BodyRun& bodies, T* x) {
     const T* row = d.qLU + m.D_rowadr[i];
     const T inverse = 1.0 / row[m.D_diag[i]];
     for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
-      const T ratio = d.qLU[entryAbove(m, i, j)] *= inverse;
+      const T ratio = d.qLU[entryAbove(m, i, j)] * inverse;
+      d.qLU[entryAbove(m, i, j)] = ratio;
       x[j] -= ratio * x[i];
       for (int k = m.dof_parentid[i]; k >= 0; k = m.dof_parentid[k]) {
         d.qLU[k > j ? entryAbove(m, k, j) : entryBelow(m, j, k)] -= ratio * row[m.D_diag[k]];
@@ -155,15 +113,126 @@ void solveWhole(const Model& m, Data<T>& d, const BodyRun& bodies, T* x) {
   }
 }
 
+// The factor of a lone free body's block of a matrix, which has entry(k) in the layout of qDeriv.
+template <Scalar T, class Entry>
+SmallLu<T, 6> factorLoneBody(const Model& m, int first_dof, Entry entry) {
+  SmallLu<T, 6> block;
+  for (int i : upTo(6)) {
+    for (int j : upTo(6)) block.entries[i][j] = entry(m.D_rowadr[first_dof + i] + j);
+  }
+  block.factor();
+  return block;
+}
+
 // Overwrites its six entries of x with (M - h D)^-1 x.
 template <Scalar T>
 void solveLoneBody(const Model& m, const Data<T>& d, int first_dof, T* x) {
-  SmallLu<T, 6> block;
-  for (int i : upTo(6)) {
-    for (int j : upTo(6)) block.entries[i][j] = wholeEntry(m, d, m.D_rowadr[first_dof + i] + j);
+  factorLoneBody<T>(m, first_dof, [&](int k) { return wholeEntry(m, d, k); }).solve(x + first_dof);
+}
+
+// Writes a run's part of (M - h D)^-1 f. Under Euler, it takes `unstable` and gives a mask as
+// eulerMatrix does.
+template <Scalar T>
+MaskOf<T> solveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme,
+                   const MaskOf<T>* unstable, T* acceleration) {
+  const auto loadForce = [&](Counter<1> dofs) {
+    for (int i : dofs) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
+  };
+  loadForce(bodies.dofs());
+  MaskOf<T> negative = T(0.0) > T(1.0);
+  forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
+    if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, awake, acceleration);
+    if (scheme == mjINT_EULER) {
+      negative = eulerMatrix(m, d, awake, unstable) || negative;
+    } else {
+      symmetricMatrix(m, d, awake);
+    }
+    const int first = awake.first_dof, count = awake.dofCount();
+    const double least_pivot = emulates312(m) ? -INFINITY : mjMINVAL;
+    factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, least_pivot, scratchArena(d));
+    solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
+  });
+  if (scheme != mjINT_IMPLICITFAST) return negative;
+  for (int tree : bodies.trees(m)) {
+    if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
+    loadForce(run(m.tree_dofadr[tree], 6));
+    solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
   }
-  block.factor();
-  block.solve(x + first_dof);
+  return negative;
+}
+
+// A pivot is the inertia that a dof feels. Damping only raises it, so a tree is unstable if a pivot
+// of M - h D is below this share of M's. Above it, a step amplifies a force at most three times.
+constexpr double kLeastPivotShare = 1.0 / 3;
+
+template <Scalar T>
+MaskOf<T> loneBodyIsUnstable(const Model& m, const Data<T>& d, int first_dof) {
+  const auto inertia =
+      factorLoneBody<T>(m, first_dof, [&](int k) { return inertiaEntry(m, d, k); });
+  const auto whole = factorLoneBody<T>(m, first_dof, [&](int k) { return wholeEntry(m, d, k); });
+  T least = 1.0;
+  for (int k : upTo(6)) least = min(inertia.entries[k][k] / whole.entries[k][k], least);
+  return least < kLeastPivotShare;
+}
+
+// From the factor in qLU if `scheme` is implicit, and else from that in qH.
+template <Scalar T>
+MaskOf<T> treeIsUnstable(const Model& m, Data<T>& d, int tree, mjtIntegrator scheme) {
+  const int first = m.tree_dofadr[tree], count = m.tree_dofnum[tree];
+  if constexpr (!kOneWorld<T>) {  // lanes have no other use for M's factor
+    factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, first, count, mjMINVAL, scratchArena(d));
+  }
+  MaskOf<T> unstable = T(0.0) > T(1.0);
+  for (int i : run(first, count)) {
+    const T pivot = scheme == mjINT_IMPLICIT ? d.qLU[entryBelow(m, i, i)] : d.qH[diagonalOf(m, i)];
+    unstable = unstable || pivot * d.qLDiagInv[i] < kLeastPivotShare;
+  }
+  return unstable;
+}
+
+// Solves again, for the trees that are unstable, with only the part of D that dissipates.
+template <Scalar T>
+[[gnu::cold]] void solveUnstableTrees(const Model& m, Data<T>& d, mjtIntegrator scheme,
+                                      const MaskOf<T>* unstable, T* acceleration) {
+  if (scheme != mjINT_EULER) keepDissipation(m, d, unstable);
+  Scratch scratch(d);
+  T* stable = scratch.array<T>(m.nv);
+  solveRun(m, d, BodyRun::all(m), scheme, unstable, stable);
+  for (int i : upTo(m.nv))
+    acceleration[i] = select(unstable[m.dof_treeid[i]], stable[i], acceleration[i]);
+}
+
+// Writes (M - h D)^-1 f, and leaves in qDeriv the D that it used. Gives which trees were unstable.
+template <Scalar T>
+const MaskOf<T>* solveImplicitly(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration,
+                                 Scratch& scratch) {
+  auto* unstable = scratch.filled<MaskOf<T>>(m.ntree, T(0.0) > T(1.0));
+  std::atomic<bool> any_unstable = false;
+  forceDerivative(m, d, scheme, [&](const BodyRun& bodies, MaskOf<T> suspect) {
+    suspect = solveRun<T>(m, d, bodies, scheme, nullptr, acceleration) || suspect;
+    if (!any(suspect) || emulates312(m)) return;
+    for (int tree : bodies.trees(m)) {
+      if (treeAsleep(d, tree)) continue;
+      const bool lone = scheme == mjINT_IMPLICITFAST && isLoneFreeBody(m, tree);
+      unstable[tree] = suspect && (lone ? loneBodyIsUnstable(m, d, m.tree_dofadr[tree])
+                                        : treeIsUnstable(m, d, tree, scheme));
+      if (any(unstable[tree])) any_unstable = true;
+    }
+  });
+  if (any_unstable) solveUnstableTrees(m, d, scheme, unstable, acceleration);
+  return unstable;
+}
+
+// MuJoCo 3.12 overlooks damping that is negative and linear, if the model has no other.
+template <Scalar T>
+MaskOf<T> dampedIn312(const Model& m, const Data<T>& d) {
+  MaskOf<T> damped = T(0.0) > T(1.0);
+  for (int i = 0; i < m.nv && any(!damped); i++) {
+    const auto damping = dofDamping(m, parameters(m, d), i);
+    const bool other = damping.b != 0 || damping.c != 0 || m.jnt_actuatorid[m.dof_jntid[i]] != -1;
+    damped = damped || damping.a > 0.0 || T(other) > 0.0;
+  }
+  return damped;
 }
 
 }  // namespace
@@ -176,6 +245,7 @@ MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d) {
     const auto damping = dofDamping(m, parameters(m, d), i);
     damped = damped || abs(damping.a) + (abs(damping.b) + abs(damping.c)) != 0.0;
   }
+  if (emulates312(m) && any(damped)) return damped && dampedIn312(m, d);
   return damped;
 }
 SUPPLE_INSTANTIATE(eulerIsDamped);
@@ -186,24 +256,8 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
     std::copy_n(d.qacc, m.nv, acceleration);
     return;
   }
-  const auto loadForce = [&](Counter<1> dofs) {
-    for (int i : dofs) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
-  };
-  forceDerivative(m, d, scheme, [&](const BodyRun& bodies) {
-    loadForce(bodies.dofs());
-    forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
-      if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, awake, acceleration);
-      const int first = awake.first_dof, count = awake.dofCount();
-      symmetricMatrix(m, d, awake, scheme);
-      factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, scratchArena(d));
-      solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
-    });
-    for (int tree : scheme == mjINT_IMPLICITFAST ? bodies.trees(m) : upTo(0)) {
-      if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
-      loadForce(run(m.tree_dofadr[tree], 6));
-      solveLoneBody(m, d, m.tree_dofadr[tree], acceleration);
-    }
-  });
+  Scratch scratch(d);
+  solveImplicitly(m, d, scheme, acceleration, scratch);
   // A lane with no damping must round as it would among its like.
   if (!kOneWorld<T> && scheme == mjINT_EULER) {
     const MaskOf<T> damped = eulerIsDamped(m, d);
@@ -221,9 +275,41 @@ void addGyroscopicChange(const Model& m, WorldData& d, double* force) {
     double* slopes = d.qDeriv + m.D_rowadr[first];
     std::fill_n(slopes, 6 * 6, 0.0);
     subtractBiasDerivative(m, d, tree);
+    if (spinsFast(m, d, tree) && loneBodyIsUnstable(m, d, first)) {
+      std::fill_n(slopes, 6 * 6, 0.0);
+      addPrecession(m, d, tree);
+    }
     solveLoneBody(m, d, first, slowing);
     for (int k : upTo(6 * 6))
       force[first + k / 6] -= m.opt.timestep * slopes[k] * slowing[first + k % 6];
+  }
+}
+
+void stableFluidDerivative(const Model& m, WorldData& d) {
+  std::fill_n(d.qDeriv, m.nD, 0.0);
+  addFluidDerivative(m, d, FluidTerms::kAll);
+  for (int i : upTo(m.nv)) {
+    for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
+      double &below = d.qDeriv[entryBelow(m, i, j)], &above = d.qDeriv[entryAbove(m, i, j)];
+      below = 0.5 * (below + above);
+      above = below;
+    }
+  }
+  if (!fluidMayAddEnergy(m)) return;
+
+  // qH would not do, since it has only the diagonal for a simple body.
+  Scratch scratch(d);
+  solveWhole(m, d, BodyRun::all(m), scratch.filled<double>(m.nv));
+  bool* unstable = scratch.array<bool>(m.ntree);
+  for (int tree : upTo(m.ntree)) unstable[tree] = treeIsUnstable(m, d, tree, mjINT_IMPLICIT);
+  if (std::count(unstable, unstable + m.ntree, true) == 0) return;
+
+  const double* whole = scratch.copy(d.qDeriv, m.nD);
+  std::fill_n(d.qDeriv, m.nD, 0.0);
+  addFluidDerivative(m, d, FluidTerms::kDrag);
+  for (int i : upTo(m.nv)) {
+    if (unstable[m.dof_treeid[i]]) continue;
+    std::copy_n(whole + m.D_rowadr[i], m.D_rownnz[i], d.qDeriv + m.D_rowadr[i]);
   }
 }
 
@@ -232,15 +318,19 @@ void continuousAcceleration(const Model& m, WorldData& d) {
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
   if (solverTakesStep(m) || (scheme == mjINT_EULER && !eulerIsDamped(m, d))) return;
-  forceDerivative(m, d, scheme, [&](const BodyRun& bodies) {
-    if (scheme != mjINT_IMPLICIT) symmetricMatrix(m, d, bodies, scheme);
-  });
 
+  // Only the factor shows which D the step takes. The solution is not used.
   Scratch scratch(d);
-  auto* force = scratch.filled<double>(m.nv);
+  auto* force = scratch.array<double>(m.nv);
+  const bool* unstable = solveImplicitly(m, d, scheme, force, scratch);
+
+  if (scheme == mjINT_EULER) eulerMatrix(m, d, BodyRun::all(m), unstable);
+  if (scheme == mjINT_IMPLICITFAST) symmetricMatrix(m, d, BodyRun::all(m));
   if (scheme != mjINT_IMPLICIT) multiplyTree(m, d.qH, d.qacc, force);
-  for (int i : upTo(scheme == mjINT_EULER ? 0 : m.nv)) {
-    if (scheme == mjINT_IMPLICITFAST && !isLoneFreeBody(m, m.dof_treeid[i])) continue;
+  for (int i : upTo(m.nv)) {
+    const bool unsymmetric = scheme == mjINT_IMPLICIT ||
+                             (scheme == mjINT_IMPLICITFAST && isLoneFreeBody(m, m.dof_treeid[i]));
+    if (!unsymmetric) continue;
     force[i] = 0;
     for (int k : run(m.D_rowadr[i], m.D_rownnz[i]))
       force[i] += wholeEntry(m, d, k) * d.qacc[m.D_colind[k]];

@@ -1,6 +1,12 @@
-// The one-step integrators solve (M - h D) a = f, where D is some of the derivative of the smooth
-// force by velocity: joint damping (Euler), all but the bias force (implicitfast), or all
-// (implicit).
+// The one-step integrators take the force at the end of the step h, to first order in the velocity:
+//   (M - h D) a = f,
+// where D is some of df/dv: joint damping (Euler), all but the bias force (implicitfast), or all
+// (implicit). The step is of first order whichever part is taken (Steihaug and Wolfbrandt 1979).
+//
+// That is stable for a force that resists motion. One that feeds it, f = c v, gives
+//   v' = v / (1 - h c / m),
+// which has a pole, and the wrong sign beyond it. So a tree that comes near the pole keeps only the
+// part of D that dissipates. The rest is explicit: v' = v (1 + h c / m).
 #pragma once
 
 #include "engine/dynamics/spring_bone/spring_bone.h"
@@ -25,7 +31,12 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
 // it. Without that, a tumbling body gains energy.
 void addGyroscopicChange(const Model& m, WorldData& d, double* force);
 
-// The reverse: turns a qacc that is a difference of velocities into the continuous one.
+// Overwrites qDeriv with the symmetric part of the fluid force's derivative, or with that of its
+// drag alone for a tree where the whole would bring M - h D near to being singular.
+void stableFluidDerivative(const Model& m, WorldData& d);
+
+// The reverse of discreteAcceleration: turns a qacc that is a difference of velocities into the
+// continuous one.
 void continuousAcceleration(const Model& m, WorldData& d);
 
 }  // namespace supple

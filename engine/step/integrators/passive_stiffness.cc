@@ -35,12 +35,10 @@ void addDampers(const Model& m, const WorldData& d, Stiffness& stiffness) {
 }
 
 void addDrag(const Model& m, WorldData& d, Stiffness& stiffness) {
-  std::fill_n(d.qDeriv, m.nD, 0.0);
-  addFluidDerivative(m, d);
+  stableFluidDerivative(m, d);
   for (int i : upTo(m.nv)) {
     for (int j = i; j >= 0; j = m.dof_parentid[j]) {
-      const double slope = 0.5 * (d.qDeriv[entryBelow(m, i, j)] + d.qDeriv[entryAbove(m, i, j)]);
-      stiffness.add(i, j, 0, -slope);
+      stiffness.add(i, j, 0, -d.qDeriv[entryBelow(m, i, j)]);
     }
   }
 }
@@ -73,7 +71,7 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
   };
 
   const double elastic = disabled(m, mjDSBL_SPRING) ? 0 : 1;
-  const double viscous = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_damping[mesh.id];
+  const double viscous = disabled(m, mjDSBL_DAMPER) ? 0 : implicitDamping(m, mesh.id);
   const auto addAll = [&](const Stencil& stencil, const auto* blocks) {
     for (int p : mesh.points()) {
       for (int k = stencil.starts[p]; k < stencil.starts[p + 1]; k++) {
