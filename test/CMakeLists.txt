@@ -23,6 +23,8 @@ gtest_discover_tests(supple_test DISCOVERY_MODE PRE_TEST)
 include(CheckCXXSourceRuns)
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)  # an oracle only, since parts of it are GPL
 file(GLOB sources CONFIGURE_DEPENDS unit/kernel/*_test.cc)
+# Some of xsimd 8's functions for AVX-512 do not compile unoptimized.
+set_source_files_properties(unit/kernel/dual_test.cc PROPERTIES COMPILE_OPTIONS -Og)
 foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   get_target_property(test supple_kernels_${set} CPU_TEST)
   check_cxx_source_runs("int main() { return !(${test}); }" SUPPLE_RUNS_${set})
@@ -30,6 +32,8 @@ foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
     add_executable(kernel_test_${set} ${sources})
     # The object files come first, so the linker takes the table from them and not the sealed copy.
     target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing ${CHOLMOD_LIBRARY})
+    # dual_dynamics_test.cc includes some files of the kernels, with their plain functions.
+    target_link_options(kernel_test_${set} PRIVATE LINKER:--allow-multiple-definition)
     gtest_discover_tests(kernel_test_${set} TEST_PREFIX ${set}. DISCOVERY_MODE PRE_TEST)
     add_executable(factorspeed_${set} speed/factorspeed.cc)
     target_link_libraries(factorspeed_${set} PRIVATE supple_kernels_${set} supple_core ${CHOLMOD_LIBRARY})

@@ -73,6 +73,10 @@ struct Dual {
 
   friend Dual sin(Dual a) { return {sin(a.value), cos(a.value) * a.slope}; }
   friend Dual cos(Dual a) { return {cos(a.value), -sin(a.value) * a.slope}; }
+  friend void sinCos(Dual angle, Dual& sine, Dual& cosine) {
+    sine = sin(angle);
+    cosine = cos(angle);
+  }
   friend Dual atan2(Dual y, Dual x) {
     const T squared = x.value * x.value + y.value * y.value;
     const T sweep = x.value * y.slope - y.value * x.slope;
