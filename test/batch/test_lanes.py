@@ -58,6 +58,18 @@ def test_random_models(seed, cone):
     assert_steps_as_alone(batch, (*STATE, "sensordata"), steps=1)
 
 
+@pytest.mark.parametrize("seed", range(48))
+def test_varied_random_models_with_each_integrator(seed):
+    # The search for a contact between other shapes magnifies the last bits of their poses.
+    shapes = ("sphere", "capsule", "box")
+    xml = random_model(seed, shapes=shapes, variety=True, timestep=0.0005, tolerance=0)
+    model = supple.MjModel.from_xml_string(xml)
+    model.opt.integrator, model.opt.cone = seed % 4, seed // 4 % 2
+    batch = shaken(model, 5)
+    assert in_lanes(batch)
+    assert_steps_as_alone(batch, STATE, steps=3)
+
+
 @pytest.mark.parametrize("stage", range(4))
 def test_every_output(stage):
     batch = shaken(load("constraints", tolerance=0))

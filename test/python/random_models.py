@@ -10,9 +10,12 @@ SHAPES = tuple(SIZE_COUNTS)
 JOINTS = [[], ["hinge"], ["hinge"], ["slide"], ["ball"], ["hinge", "hinge"], ["slide", "ball"]]
 
 
+def as_text(value):
+    return " ".join(map(str, np.ravel(value)))
+
+
 def add(parent, tag, **attributes):
-    texts = {key: " ".join(map(str, np.ravel(value))) for key, value in attributes.items()}
-    return SubElement(parent, tag, texts)
+    return SubElement(parent, tag, {key: as_text(value) for key, value in attributes.items()})
 
 
 class _Builder:
@@ -115,6 +118,75 @@ class _Builder:
             add(sensors, tag, site=self.pick(self.bodies))
         add(sensors, "framepos", objtype="site", objname=self.pick(self.bodies))
 
+    def add_variety(self):
+        """Settings and elements that fewer models have. All of them run in lanes."""
+        uniform, normal = self.random.uniform, self.random.normal
+        self.vary("option", impratio=lambda: uniform(1, 5), gravity=lambda: normal(0, 5, 3))
+        self.vary("option", density=lambda: 100, viscosity=lambda: 0.1, wind=lambda: normal(size=3))
+        self.vary("body", gravcomp=lambda: uniform(0, 1.5))
+        self.vary(
+            "body/geom",
+            margin=lambda: uniform(0, 0.02),
+            priority=lambda: 1,
+            solmix=lambda: uniform(0.1, 3),
+            solref=lambda: self.pick([[uniform(0.01, 0.05), uniform(0.5, 1.5)], [-2000, -50]]),
+            solimp=lambda: [0.7, 0.95, uniform(0.001, 0.1), uniform(0.2, 0.8), self.pick([1, 3])],
+        )
+        self.vary(
+            "body/joint[@type='hinge']",
+            ref=lambda: uniform(-10, 10),
+            springref=lambda: uniform(-30, 30),
+            damping=lambda: uniform(0, 0.2, 3),
+            actuatorfrcrange=lambda: [-1, 2],
+        )
+        self.vary("tendon/*", frictionloss=lambda: uniform(0, 1), damping=lambda: uniform(0, 1))
+        self.add_wrapped_tendon()
+        self.add_other_actuators()
+        self.add_other_sensors()
+
+    def vary(self, path, **makers):
+        for element in self.root.iterfind(f".//{path}"):
+            for name, make in self.sometimes(**makers).items():
+                element.set(name, as_text(make()))
+
+    def add_wrapped_tendon(self):
+        form = {"type": self.pick(["sphere", "cylinder"]), "size": [0.1, 1], **self.pose(0.1)}
+        add(self.root.find("worldbody"), "geom", name="drum", contype=0, conaffinity=0, **form)
+        belt = add(add(self.root, "tendon"), "spatial", name="belt", stiffness=3)
+        first, second = self.two_of(self.bodies)
+        add(belt, "site", site=first)
+        add(belt, "geom", geom="drum")
+        add(belt, "site", site=second)
+
+    def add_other_actuators(self):
+        actuators, normal = add(self.root, "actuator"), self.random.normal
+        site, reference = self.two_of(self.bodies)
+        add(actuators, "position", site=site, refsite=reference, gear=normal(0, 0.3, 6), kv=0.1)
+        add(actuators, "muscle", tendon="belt", lengthrange=[0, 1.5], force=10)
+        affine = {"gaintype": "affine", "biastype": "affine"}
+        laws = [
+            ("general", {**affine, "gainprm": normal(size=3), "biasprm": normal(size=3)}),
+            ("general", {"dyntype": "filterexact", "dynprm": 0.02, "actearly": "true"}),
+            ("intvelocity", {"kp": 5, "dampratio": 0.5, "actrange": [-0.5, 0.5]}),
+            ("cylinder", {"timeconst": 0.1, "area": 2, "bias": normal(size=3)}),
+            ("pid", {"kp": 6, "kv": 0.2, "ki": 2}),
+            ("dcmotor", {"motorconst": 0.2, "resistance": 1, "inductance": [0.01, 0]}),
+        ]
+        for joint in self.scalar_joints:
+            tag, attributes = self.pick(laws)
+            add(actuators, tag, joint=joint, **attributes)
+
+    def add_other_sensors(self):
+        sensors = add(self.root, "sensor")
+        for tag in ("velocimeter", "magnetometer", "touch"):
+            add(sensors, tag, site=self.pick(self.bodies))
+        for tag in ("subtreecom", "subtreelinvel", "subtreeangmom"):
+            add(sensors, tag, body=self.pick(self.bodies))
+        for tag in ("framexaxis", "framelinvel", "frameangvel"):
+            site, body = self.two_of(self.bodies)
+            add(sensors, tag, objtype="site", objname=site, reftype="xbody", refname=body)
+        add(sensors, "tendonvel", tendon="belt")
+
 
 def random_model(
     seed,
@@ -128,6 +200,7 @@ def random_model(
     tendons=True,
     equalities=True,
     sensors=True,
+    variety=False,
     **options,
 ):
     """MJCF of trees that lie on a floor and in each other. `options` go to <option>."""
@@ -147,6 +220,8 @@ def random_model(
     builder.add_actuators(tendons)
     if sensors:
         builder.add_sensors()
+    if variety:
+        builder.add_variety()
     return tostring(builder.root, encoding="unicode")
 
 
