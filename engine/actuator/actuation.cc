@@ -39,13 +39,16 @@ template <Scalar T>
 T* arrivingControls(const Model& m, const Data<T>& d, Scratch& scratch) {
   T* controls = scratch.copy(d.ctrl, m.nu);
   if constexpr (kOneWorld<T>) {
-    for (int a : upTo(m.nhistory > 0 ? m.nactuator : 0)) {
-      if (m.actuator_delay[a] <= 0 || m.actuator_ctrlnum[a] == 0) continue;
-      History::ofActuator(m, d, a).readInto(d.time - m.actuator_delay[a],
-                                            controls + m.actuator_ctrladr[a]);
+    if (m.nhistory > 0) {
+      for (int a : upTo(m.nactuator)) {
+        if (m.actuator_delay[a] <= 0 || m.actuator_ctrlnum[a] == 0) continue;
+        History::ofActuator(m, d, a).readInto(d.time - m.actuator_delay[a],
+                                              controls + m.actuator_ctrladr[a]);
+      }
     }
   }
-  for (int i : upTo(disabled(m, mjDSBL_CLAMPCTRL) ? 0 : m.nu)) {
+  if (disabled(m, mjDSBL_CLAMPCTRL)) return controls;
+  for (int i : upTo(m.nu)) {
     if (!m.actuator_ctrllimited[i]) continue;
     const auto [low, high] = m.actuator_ctrlrange[i];
     // Unlike clamp, this lets NaN through, to be reported.
@@ -135,8 +138,11 @@ void actuation(const Model& m, Data<T>& d) {
     if (m.nplugin > 0) pluginForces(m, d);
   }
   if (limits_tendons) limitTendonForces(m, d);
-  for (int a : upTo(limits_forces ? m.nactuator : 0)) {
-    if (!groupDisabled(m, a)) withLaw(m, d, a, controls, [](const auto& law) { law.limitForce(); });
+  if (limits_forces) {
+    for (int a : upTo(m.nactuator)) {
+      if (!groupDisabled(m, a))
+        withLaw(m, d, a, controls, [](const auto& law) { law.limitForce(); });
+    }
   }
   applyToJoints(m, d);
 }

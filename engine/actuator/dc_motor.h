@@ -70,7 +70,6 @@ class DcMotor : public ActuatorLaw<T> {
   void advance(const T* rates) const {
     for (int i : upTo(states_.count)) {
       if (i == states_.bristle) {
-        using std::expm1;
         const T decay = max(bristleDecay(), mjMINVAL);
         act(i) += (act(i) - velocity() / decay) * expm1(-decay * m.opt.timestep);
         continue;
@@ -121,7 +120,6 @@ class DcMotor : public ActuatorLaw<T> {
   // z' = v - stiffness |v| z / g(v), where g falls from static to Coulomb friction (Canudas de Wit
   // et al. 1995).
   T bristleDecay() const {
-    using std::expm1;
     const T sticking = 1.0 + expm1(-square(velocity() / max(p_.stribeck_speed, mjMINVAL)));
     const T friction = p_.coulomb + (p_.stiction - p_.coulomb) * sticking;
     return p_.bristle_stiffness * abs(velocity()) / max(friction, mjMINVAL);

@@ -53,7 +53,6 @@ struct ActuatorLaw {
 
   // If the length is an angle that wraps, the equivalent of `setpoint` nearest to `anchor`.
   T nearest(T setpoint, T anchor) const {
-    using std::nearbyint;
     const double period = lengthPeriod(m, id);
     return period == 0 ? setpoint : setpoint - period * nearbyint((setpoint - anchor) / period);
   }

@@ -53,7 +53,6 @@ class OrientationServo : public ActuatorLaw<T> {
     T* setpoint = &this->act(0);
     const Vec3<T> turn = Vec3<T>::load(setpoint);
     const T angle = max(norm(turn), mjMINVAL);
-    using std::nearbyint;
     (turn * (1.0 - 2 * kPi * nearbyint(angle / (2 * kPi)) / angle)).store(setpoint);
   }
 

@@ -1,5 +1,6 @@
 #include "engine/actuator/transmission.h"
 
+#include <cassert>
 #include <optional>
 
 #include "engine/data/workspace.h"
@@ -21,7 +22,8 @@ class Transmission {
   [[gnu::noinline]] int compute(int actuator, int output, int start) {
     const auto [target, reference] = m_.actuator_trnid[actuator];
     gear_ = parameters(m_, d_).actuator_gear[output].data();
-    start_ = end_ = d_.moment_rowadr[output] = start;
+    d_.moment_rowadr[output] = start;
+    start_ = end_ = start;
     T& length = d_.actuator_length[output];
     switch (const int type = m_.actuator_trntype[actuator]) {
       case mjTRN_JOINT:
@@ -37,6 +39,7 @@ class Transmission {
       case mjTRN_BODY: length = adhesion(target); break;
       default: fail("actuator {} has the unknown transmission {}", actuator, type);
     }
+    assert(end_ <= m_.nJmom && std::is_sorted(d_.moment_colind + start_, d_.moment_colind + end_));
     d_.moment_rownnz[output] = end_ - start_;
     return end_;
   }

@@ -119,7 +119,7 @@ class ThreadPool::Workers {
     const int size = static_cast<int>(stretches_.size());
     // With one turn each, a worker would find none to help with.
     bool helps = thread == 0;
-    for (int offset = 0; offset < (helps ? size : 1); offset++) {
+    for (int offset = 0; offset < size; offset++) {
       stretches_[(thread + offset) % size].takeTurns(offset == 0, [&](const Loop& loop, int index) {
         helps |= loop.count > size;
         try {
@@ -128,6 +128,7 @@ class ThreadPool::Workers {
           if (!failed_.exchange(true)) failure_ = std::current_exception();
         }
       });
+      if (!helps) break;
     }
   }
 

@@ -23,7 +23,8 @@ void addRestFold(const double* q, double fold, const Quad* x, const std::array<i
   const Vec3d areas[2] = {cross(edge, flaps[0]), cross(flaps[1], edge)};
   const double inverses[2] = {1 / max(norm(areas[0]), mjMINVAL), 1 / max(norm(areas[1]), mjMINVAL)};
   const Vec3d both = areas[0] * inverses[0] + areas[1] * inverses[1];
-  const double inverse = 1 / max(norm(both), 0.01);
+  constexpr double kFoldedFlat = 0.01;  // radians from closed, where the normals cancel
+  const double inverse = 1 / max(norm(both), kFoldedFlat);
   const Vec3d normal = both * inverse;
   for (int i : upTo(4)) forces[points[i]] += toQuad(normal) * (fold * to_weight * row[i]);
 

@@ -28,7 +28,9 @@ FactorPattern::FactorPattern(const Graph& graph) : starts(graph.size() + 1, 1), 
   for (int row : upTo(count)) {
     rows[starts[row]] = row;
     for (int k = row_starts[row]; k < row_starts[row + 1]; k++) {
-      rows[row_entries[k].place += starts[row_entries[k].column]] = row;
+      Entry& entry = row_entries[k];
+      entry.place += starts[entry.column];
+      rows[entry.place] = row;
     }
   }
 }
@@ -75,7 +77,8 @@ void factorBlocks(const FactorPattern& pattern, Block3* blocks, Arena& arena) {
       }
     }
     pivots[j] = blocks[starts[j]];
-    const Block3 inverse = blocks[starts[j]] = invertPivot(pivots[j]);
+    const Block3 inverse = invertPivot(pivots[j]);
+    blocks[starts[j]] = inverse;
     for (int k = starts[j] + 1; k < starts[j + 1]; k++) blocks[k] = blocks[k] * inverse;
   }
 }

@@ -63,7 +63,8 @@ Carrier carrierOf(const Model& m, const WorldData& d, int body) {
     Quad spans[kQuad];
 #pragma GCC unroll 4
     for (int k = 0; k < kQuad; k++) {
-      const auto [a, b] = ends[edges[k] = std::min(start + kQuad * group + k, last)];
+      edges[k] = std::min(start + kQuad * group + k, last);
+      const auto [a, b] = ends[edges[k]];
       spans[k] =
           masked(loadPadded(vertices + b) - loadPadded(vertices + a), QuadBits{-1, -1, -1, 0});
     }
@@ -102,13 +103,15 @@ bool hasTwoTriples(const SparseRow<double>& row) {
 
 void measureEdges(const Model& m, WorldData& d, const FlexMesh& mesh, bool with_jacobian) {
   Scratch scratch(d);
-  auto* carriers = with_jacobian ? scratch.array<Carrier>(mesh.pointCount()) : nullptr;
-  for (int v : upTo(with_jacobian ? mesh.pointCount() : 0)) {
-    carriers[v] = carrierOf(m, d, mesh.bodies[v]);
+  Carrier* carriers = nullptr;
+  if (with_jacobian) {
+    carriers = scratch.array<Carrier>(mesh.pointCount());
+    for (int v : mesh.points()) carriers[v] = carrierOf(m, d, mesh.bodies[v]);
   }
-  forEachRunInParallel(d, quadsFor(m.flex_edgenum[mesh.id]), 256, [&](int first, int count) {
-    measureGroups(m, d, mesh, carriers, run(first, count));
-  });
+  constexpr int kLeastGroups = 256;
+  forEachRunInParallel(
+      d, quadsFor(m.flex_edgenum[mesh.id]), kLeastGroups,
+      [&](int first, int count) { measureGroups(m, d, mesh, carriers, run(first, count)); });
 }
 
 void measureEdgeRates(const Model& m, WorldData& d, const FlexMesh& mesh) {

@@ -37,8 +37,8 @@ class Dissection {
       return positions_[node][axis];
     };
     std::ranges::sort(nodes, {}, [&](int node) { return std::pair(height(node), node); });
-    // A layer of a grid stays whole.
-    const double middle = height(nodes[nodes.size() / 2]) - 1e-6 * largest(spread.half());
+    constexpr double kSameLayer = 1e-6;  // of the size, so that a layer of a grid stays whole
+    const double middle = height(nodes[nodes.size() / 2]) - kSameLayer * largest(spread.half());
     const std::span<int> far(std::ranges::lower_bound(nodes, middle, {}, height), nodes.end());
     if (far.size() > 3 * nodes.size() / 4) return 1;
 
@@ -68,25 +68,25 @@ Elimination planElimination(const Graph& graph, std::span<const Vec3d> positions
     starts.push_back(static_cast<int>(neighbors.size()));
   }
   const int count = static_cast<int>(graph.size());
-  Elimination plan{std::vector<int>(count), 0, 0};
-  std::iota(plan.order.begin(), plan.order.end(), 0);
-  if (neighbors.empty()) return plan;
+  Elimination by_degree{std::vector<int>(count), 0, 0};
+  std::iota(by_degree.order.begin(), by_degree.order.end(), 0);
+  if (neighbors.empty()) return by_degree;
 
   double info[AMD_INFO];
-  if (amd_order(count, starts.data(), neighbors.data(), plan.order.data(), nullptr, info) <
+  if (amd_order(count, starts.data(), neighbors.data(), by_degree.order.data(), nullptr, info) <
       AMD_OK) {
     fail("there is not enough memory to order the points of the flexes");
   }
-  plan.entries = info[AMD_LNZ];
-  plan.products = info[AMD_NMULTSUBS_LDL];
-  if (positions.size() <= kLargestUndivided) return plan;
+  by_degree.entries = info[AMD_LNZ];
+  by_degree.products = info[AMD_NMULTSUBS_LDL];
+  if (positions.size() <= kLargestUndivided) return by_degree;
 
   // Within each stage, minimum degree decides.
   std::vector<int> order(count);
   double staged[CAMD_INFO];
   const int status = camd_order(count, starts.data(), neighbors.data(), order.data(), nullptr,
                                 staged, Dissection(graph, positions).stages.data());
-  if (status < CAMD_OK || staged[CAMD_NMULTSUBS_LDL] >= plan.products) return plan;
+  if (status < CAMD_OK || staged[CAMD_NMULTSUBS_LDL] >= by_degree.products) return by_degree;
   return {order, staged[CAMD_LNZ], staged[CAMD_NMULTSUBS_LDL]};
 }
 

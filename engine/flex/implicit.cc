@@ -25,13 +25,18 @@ bool prefersFactor(const Preconditioner& preconditioner, const Metric& metric) {
 
 }  // namespace
 
+// Preconditioned conjugate gradients on  (M + (h^2 + h c) K) a = f - h K v  (see metric.h).
 void solveSmoothInMetric(const Model& m, WorldData& d) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   const Metric metric(m, d, arena);
   Preconditioner preconditioner(m, d, metric, arena);
   const bool factored = prefersFactor(preconditioner, metric);
-  factored ? preconditioner.useWholeMetric() : preconditioner.useDiagonalBlocks();
+  if (factored) {
+    preconditioner.useWholeMetric();
+  } else {
+    preconditioner.useDiagonalBlocks();
+  }
 
   const int size = metric.quads();
   Quad* residual = metric.gather(d.qfrc_smooth, arena);
@@ -53,12 +58,13 @@ void solveSmoothInMetric(const Model& m, WorldData& d) {
 
   // The constraint solver takes this as exact, so it is held to a hundredth of that tolerance.
   const double tolerance = 0.01 * m.opt.tolerance * m.stat.meaninertia * static_cast<double>(m.nv);
+  constexpr double kRounding = 1e-28;  // of the first squared residual: no more digits can be had
   double first = 0, last = INFINITY;
   for (int iteration : upTo(2 * m.nv + 1)) {
     preconditioner.solve(residual, work);
     const double left = dot(residual, work, size), beta = left / last;
     if (iteration == 0) first = left;
-    if (!(left > (iteration == 0 ? 0 : max(tolerance, 1e-28 * first)))) break;
+    if (!(left > (iteration == 0 ? 0 : max(tolerance, kRounding * first)))) break;
     last = left;
     for (int q : upTo(size)) step[q] = work[q] + step[q] * beta;
     moveAlong(step, left);

@@ -56,9 +56,8 @@ void placeVertices(const Model& m, WorldData& d, const FlexMesh& mesh) {
   const Vec3d* nodes = pointPositions(d, mesh, scratch.arena());
   const Lattice lattice = mesh.lattice();
   forEachRunInParallel(d, m.flex_vertnum[mesh.id], kLeastRun, [&](int start, size_t count) {
-    (lattice.order == 1 ? interpolate<1> : interpolate<2>)(lattice, nodes,
-                                                           {m.flex_vert0 + first + start, count},
-                                                           d.flexvert_xpos + first + start);
+    const auto place = lattice.order == 1 ? interpolate<1> : interpolate<2>;
+    place(lattice, nodes, {m.flex_vert0 + first + start, count}, d.flexvert_xpos + first + start);
   });
 }
 
@@ -114,7 +113,8 @@ void setVertexMetrics(Model& m, const FlexMesh& mesh) {
       vv += weight * v * v;
     });
     const double determinant = uu * vv - uv * uv;
-    const double inverse = determinant > 1e-8 * square(uu + vv) ? 1 / determinant : 0;
+    constexpr double kCollinear = 1e-8;  // about the ratio of the lesser moment to the greater
+    const double inverse = determinant > kCollinear * square(uu + vv) ? 1 / determinant : 0;
     m.flex_vertmetric[m.flex_vertadr[mesh.id] + vertex] = {vv * inverse, -uv * inverse,
                                                            -uv * inverse, uu * inverse};
   }
@@ -136,8 +136,9 @@ struct Share {
   Vec3d s{}, t{};
   Share *next = shares, own{vertex, 0, 0};
   forEachSpoke(m, mesh, vertex, [&](int neighbor, double weight, double u, double v) {
-    const Share share = *next++ = {neighbor, weight * (metric[0] * u + metric[1] * v),
-                                   weight * (metric[2] * u + metric[3] * v)};
+    const Share share{neighbor, weight * (metric[0] * u + metric[1] * v),
+                      weight * (metric[2] * u + metric[3] * v)};
+    *next++ = share;
     s += (x[neighbor] - x[vertex]) * share.in_s;
     t += (x[neighbor] - x[vertex]) * share.in_t;
     own.in_s -= share.in_s;
@@ -150,11 +151,12 @@ struct Share {
   d.flexvert_length[id] = {gain * (ss + tt - 2), gain * (ss * tt - st * st - 1)};
 
   const int start = m.flexvert_J_rowadr[id][0], size = m.flexvert_J_rownnz[id][0];
+  if (size == 0) return;
   double *trace_row = flat(d.flexvert_J) + start, *area_row = trace_row + size;
   std::fill_n(trace_row, 2 * size, 0.0);
   for (int k : upTo(size)) slot_of_dof[flat(m.flexvert_J_colind)[start + k]] = k;
   const Vec3d area_by_s = s * tt - t * st, area_by_t = t * ss - s * st;
-  for (const Share& share : std::span(shares, size > 0 ? next : shares)) {
+  for (const Share& share : std::span(shares, next)) {
     const double in_s = 2 * gain * share.in_s, in_t = 2 * gain * share.in_t;
     const Vec3d trace = s * in_s + t * in_t, area = area_by_s * in_s + area_by_t * in_t;
     const int body = mesh.bodies[share.vertex];
@@ -173,9 +175,8 @@ void placeFlexes(const Model& m, WorldData& d) {
     const FlexMesh mesh(m, f);
     placeVertices(m, d, mesh);
     forEachRunInParallel(d, mesh.element_count, 2 * kLeastRun, [&](int first, int count) {
-      (mesh.dim == 1   ? boundElements<1>
-       : mesh.dim == 2 ? boundElements<2>
-                       : boundElements<3>)(m, d, mesh, first, count);
+      constexpr std::array kByDimension{boundElements<1>, boundElements<2>, boundElements<3>};
+      kByDimension[mesh.dim - 1](m, d, mesh, first, count);
     });
     if (!mesh.hasFreeVertices()) continue;
     measureEdges(m, d, mesh, needsEdgeRates(m, f));

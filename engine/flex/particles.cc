@@ -170,7 +170,11 @@ void Particles::placeDofs(const Model& m) {
   int next = kQuad * count();
   for (int i : upTo(m.nv)) {
     const int body = m.dof_bodyid[i], particle = particle_of[body];
-    places.push_back(particle < 0 ? next++ : kQuad * particle + i - m.body_dofadr[body]);
+    if (particle < 0) {
+      places.push_back(next++);
+    } else {
+      places.push_back(kQuad * particle + i - m.body_dofadr[body]);
+    }
   }
   quads = quadsFor(next);
 }

@@ -77,7 +77,7 @@ void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
 
 // It gives the lightest of the free vertices in the contact this squared frequency.
 double contactStiffness(const Model& m, const WorldData& d, const mjContact& contact) {
-  constexpr double kSquaredFrequency = 5e7;
+  constexpr double kSquaredFrequency = 5e7;  // per second squared
   double lightest = INFINITY;
   for (int side : upTo(2)) {
     for (const ContactBodies::Share& share : ContactBodies(m, d, contact, side)) {

@@ -1,5 +1,7 @@
 #include "engine/flex/preconditioner.h"
 
+#include <cassert>
+
 namespace supple {
 
 Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric& metric,
@@ -12,9 +14,9 @@ Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric&
       inverse_inertia_(metric.gather(d.qLDiagInv, arena)) {}
 
 Block3& Preconditioner::at(int row, int column) const {
-  return blocks_[!pattern_       ? row
-                 : row == column ? pattern_->starts[row]
-                                 : pattern_->find(row, column)];
+  assert(row == column || (pattern_ && pattern_->find(row, column) >= 0));
+  if (!pattern_) return blocks_[row];
+  return blocks_[row == column ? pattern_->starts[row] : pattern_->find(row, column)];
 }
 
 // The directions in which it slides, as columns.
@@ -41,7 +43,8 @@ void Preconditioner::beginWhole() {
 void Preconditioner::finishWhole() { factorBlocks(*pattern_, blocks_, arena_); }
 
 void Preconditioner::begin(Block3* blocks, size_t count) {
-  std::fill_n(blocks_ = blocks, count, Block3{});
+  blocks_ = blocks;
+  std::fill_n(blocks, count, Block3{});
   for (int p : upTo(count_)) {
     const Quad inverse = inverse_inertia_[p];
     at(p, p) = Block3::diagonal(1 / (inverse > 0 ? inverse : Quad{} + 1));  // 1 for a missing dof
@@ -61,7 +64,8 @@ void Preconditioner::addPart(const Metric::Part& part) {
       const int column = particle_of[mesh.bodies[point]];
       if (column < 0) continue;
       const int first = pattern_ ? stencil.starts[point] : stencil.diagonals[point];
-      for (int k = first; k < (pattern_ ? stencil.starts[point + 1] : first + 1); k++) {
+      const int end = pattern_ ? stencil.starts[point + 1] : first + 1;
+      for (int k = first; k < end; k++) {
         const int other = stencil.columns[k], row = particle_of[mesh.bodies[other]];
         if (row < column) continue;
         Block3 block = block_at(k);
@@ -93,7 +97,8 @@ void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double 
     if (quads[a] >= count_) continue;
     const Quad weighted = row[a] * weight;
     at(quads[a], quads[a]).addOuter(weighted, row[a]);
-    for (int b : upTo(pattern_ ? std::ssize(quads) : 0)) {
+    if (!pattern_) continue;
+    for (int b : upTo(std::ssize(quads))) {
       if (quads[b] < quads[a]) at(quads[a], quads[b]).addOuter(weighted, row[b]);
     }
   }
@@ -107,7 +112,11 @@ bool Preconditioner::isConstant() const {
 }
 
 void Preconditioner::useWholeMetric() {
-  if (!isConstant()) return beginWhole(), finishWhole();
+  if (!isConstant()) {
+    beginWhole();
+    finishWhole();
+    return;
+  }
   Particles& particles = metric_.particles;
   ArenaList<double> inputs(arena_, static_cast<size_t>(d_.nefmK) + 4L * count_ + m_.nflex);
   const auto append = [&](const double* values, size_t count) {
@@ -128,8 +137,10 @@ void Preconditioner::useWholeMetric() {
 }
 
 void Preconditioner::solve(const Quad* right, Quad* x) const {
-  if (pattern_ || !metric_.couplings.empty())
-    std::copy_n(std::exchange(right, x), metric_.quads(), x);
+  if (pattern_ || !metric_.couplings.empty()) {  // these work in place
+    std::copy_n(right, metric_.quads(), x);
+    right = x;
+  }
   double* entries = numbers(x);
   for (int i : downFrom(std::ssize(metric_.couplings))) {
     const Metric::Coupling& entry = metric_.couplings[i];
@@ -141,8 +152,8 @@ void Preconditioner::solve(const Quad* right, Quad* x) const {
     for (int p : upTo(count_)) x[p] = blocks[p] * right[p];
   }
   const Quad* inverse = inverse_inertia_;
-  for (int q = blocks_ ? count_ : 0, end = metric_.quads(); q < end; q++)
-    x[q] = right[q] * inverse[q];
+  const int solved = blocks_ ? count_ : 0;
+  for (int q : Counter<1>(solved, metric_.quads())) x[q] = right[q] * inverse[q];
   for (const Metric::Coupling& entry : metric_.couplings) {
     entries[entry.row] -= entry.factor * entries[entry.column];
   }

@@ -28,10 +28,12 @@ Hit hitFlex(const Model& m, const WorldData& d, int flex, const FlexParts& parts
   } else if (parts.vertices) {
     for (int v : upTo(m.flex_vertnum[flex])) offerCapsule(v, v);
   }
-  for (int e : upTo(skin || (parts.faces && mesh.dim > 1) ? mesh.element_count : 0)) {
+  if (mesh.dim == 1 || !(parts.skin || parts.faces)) return nearest;
+  const size_t triangles = mesh.dim == 3 ? 4 : 1;
+  for (int e : upTo(mesh.element_count)) {
     if (mesh.dim == 3 && m.flex_elemlayer[m.flex_elemadr[flex] + e] != (skin ? 0 : parts.layer))
       continue;
-    for (const auto& side : std::span(kSimplexSides[3], mesh.dim == 3 ? 4 : 1)) {
+    for (const auto& side : std::span(kSimplexSides[3], triangles)) {
       const int* corners = mesh.cornersOf(e);
       const int a = corners[side[0]], b = corners[side[1]], c = corners[side[2]];
       Hit hit;

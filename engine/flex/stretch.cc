@@ -103,9 +103,8 @@ void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, d
                      double damping, Quad* forces) {
   Scratch scratch(d);
   auto* tensions = scratch.filled<double>(m.flex_edgenum[mesh.id]);
-  (mesh.dim == 2 ? sumTensions<2> : sumTensions<3>)(m, mesh,
-                                                    growths(m, d, mesh, elastic, damping, scratch),
-                                                    tensions);
+  const auto sumAll = mesh.dim == 2 ? sumTensions<2> : sumTensions<3>;
+  sumAll(m, mesh, growths(m, d, mesh, elastic, damping, scratch), tensions);
   const Vec3d* x = mesh.vertices(d);
   for (int e : mesh.edges()) {
     const auto [a, b] = m.flex_edge[e];
@@ -118,8 +117,8 @@ void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, d
 void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
                          Assembly<Block3> assembly) {
   Scratch scratch(d);
-  (mesh.dim == 2 ? assemble<2> : assemble<3>)(m, mesh, mesh.vertices(d),
-                                              growths(m, d, mesh, 1, 0, scratch), assembly);
+  const auto assembleAll = mesh.dim == 2 ? assemble<2> : assemble<3>;
+  assembleAll(m, mesh, mesh.vertices(d), growths(m, d, mesh, 1, 0, scratch), assembly);
 }
 
 }  // namespace supple

@@ -110,6 +110,7 @@ struct Gear {
     if (radius < hole) return hole - radius;
     if (radius > tip + 0.2) return radius - tip;
 
+    // In radians, from a quadratic fit to the number of teeth.
     const double pressure_angle = abs(0.551 + teeth * (3.096e-5 * teeth - 6.557e-3));
     const double base = diameter / 2 * cos(pressure_angle), pitch = 2 * kPi / teeth;
     const double gap = pitch / 2 - 2 * (std::tan(pressure_angle) - pressure_angle);

@@ -17,8 +17,8 @@
 namespace supple {
 namespace {
 
-void push(const Model& m, WorldData& d, int body, const Vec3d& point, const Vec3d& force,
-          const Vec3d& torque = {}) {
+void addExternalForce(const Model& m, WorldData& d, int body, const Vec3d& point,
+                      const Vec3d& force, const Vec3d& torque = {}) {
   if (body != kWorld) d.cfrc_ext[body] += forceAt(m, d, body, point, force, torque);
 }
 
@@ -29,10 +29,11 @@ void addContacts(const Model& m, WorldData& d) {
     if (isZero(local.linear) && isZero(local.angular)) return;
     const Mat3d frame = Mat3d::load(contact.frame);
     const Vec3d force = frame.toLocal(local.linear), torque = frame.toLocal(local.angular);
-    for (int side : upTo(involvesFlex(contact) && emulates312(m) ? 0 : 2)) {
+    if (involvesFlex(contact) && emulates312(m)) return;
+    for (int side : upTo(2)) {
       forEachContactBody(m, d, contact, side, [&](int body, double weight) {
         const double share = side ? weight : -weight;
-        push(m, d, body, pointOn(contact, side), force * share, torque * share);
+        addExternalForce(m, d, body, pointOn(contact, side), force * share, torque * share);
       });
     }
   });
@@ -45,8 +46,8 @@ void addAttachments(const Model& m, WorldData& d) {
     const Vec3d force = Vec3d::load(d.efc_force + r);
     const Vec3d twist = link.weld ? Vec3d::load(d.efc_force + r + 3) : Vec3d{};
     const Vec3d torque = emulates312(m) ? twist : link.torque(twist);
-    push(m, d, link.bodies[0], link.points[0], force, torque);
-    push(m, d, link.bodies[1], link.points[1], -force, -torque);
+    addExternalForce(m, d, link.bodies[0], link.points[0], force, torque);
+    addExternalForce(m, d, link.bodies[1], link.points[1], -force, -torque);
   }
 }
 
@@ -89,8 +90,8 @@ void addTendon(const Model& m, WorldData& d, int tendon, double force) {
   const auto reach = [&](int body, double share) {
     if (last_body >= 0) {
       const Vec3d along = normalized(position(point) - position(point - 1)) * (force * share);
-      push(m, d, last_body, position(point - 1), -along);
-      push(m, d, body, position(point), along);
+      addExternalForce(m, d, last_body, position(point - 1), -along);
+      addExternalForce(m, d, body, position(point), along);
     }
     last_body = body;
     point++;

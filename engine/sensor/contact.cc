@@ -120,7 +120,8 @@ void readContactSensor(const Reading& reading, BodyContacts& contacts) {
   Scratch scratch(d);
   auto* matches = scratch.array<Match>(d.ncon + 1);
   long count = 0;
-  for (int i : upTo(listed ? std::ssize(*listed) : d.ncon)) {
+  const long candidates = listed ? std::ssize(*listed) : d.ncon;
+  for (int i : upTo(candidates)) {
     const int c = listed ? (*listed)[i] : i, direction = directionOf(reading, d.contact[c]);
     if (direction != 0) matches[count++] = matchOf(d, c, direction);
   }

@@ -12,9 +12,9 @@ namespace {
 // `quantity` is 0 for position, 1 for velocity and 2 for force.
 double readLimit(const WorldData& d, mjtConstraint type, int object, int quantity) {
   // Limits are in order of their type, and then of their object.
-  const int first = d.ne + d.nf;
+  if (d.nl == 0) return 0;
   const auto keyOf = [&](const int& id) { return std::pair(d.efc_type[&id - d.efc_id], id); };
-  const std::span<const int> ids(d.efc_id + (d.nl > 0 ? first : 0), d.nl);
+  const std::span<const int> ids(d.efc_id + d.ne + d.nf, d.nl);
   for (const int& id :
        std::ranges::equal_range(ids, std::pair<int, int>(type, object), {}, keyOf)) {
     const long r = &id - d.efc_id;

@@ -13,7 +13,8 @@ namespace {
 std::span<const int> geomsTouching(const Model& m, const WorldData& d, int body, Scratch& scratch) {
   int *geoms = scratch.array<int>(d.ncon), *end = geoms;
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
-    for (int side : upTo(contact.geom[0] < 0 || contact.geom[1] < 0 ? 0 : 2)) {
+    if (contact.geom[0] < 0 || contact.geom[1] < 0) continue;
+    for (int side : upTo(2)) {
       const int other = contact.geom[1 - side];
       if (m.body_weldid[m.geom_bodyid[contact.geom[side]]] == m.body_weldid[body] &&
           m.geom_type[other] != mjGEOM_HFIELD && std::find(geoms, end, other) == end) {
@@ -44,10 +45,11 @@ bool readTactileSensor(const Reading& reading) {
       const double depth = -field.distanceAt(point, 0);
       if (depth <= 0) continue;
       out[i] = max(out[i], depth);
+      if (!has_tangents) continue;
       const Vec3d slide =
           pointVelocity(m, d, body, point) -
           pointVelocity(m, d, m.geom_bodyid[geom], emulates312(m) ? d.geom_xpos[geom] : point);
-      for (int k : run(1, has_tangents ? 2 : 0)) {
+      for (int k : {1, 2}) {
         const Vec3d tangent = Vec3d::load(m.mesh_normal[m.mesh_normaladr[mesh] + 3 * i + k].data());
         out[k * count + i] += abs(dot(slide, tangent_axes * tangent));
       }

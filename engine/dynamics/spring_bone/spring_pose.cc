@@ -10,8 +10,9 @@ Quatd turnBetween(const Vec3d& from, const Vec3d& to) {
   const double lengths = sqrt(squaredNorm(from) * squaredNorm(to));
   if (lengths < mjMINVAL) return Quatd::identity();
   const double w = 1 + dot(from, to) / lengths;
-  return w < 1e-12 ? Quatd::of(0, tangentTo(normalized(from)))
-                   : normalized(Quatd::of(w, cross(from, to) / lengths));
+  constexpr double kOpposite = 1e-12;  // within a microradian or so, rounding would pick the axis
+  return w < kOpposite ? Quatd::of(0, tangentTo(normalized(from)))
+                       : normalized(Quatd::of(w, cross(from, to) / lengths));
 }
 
 void placeOn(const WorldData& d, int body, const Vec3d& pos, const Quatd& quat, Vec3d& xpos,
@@ -27,7 +28,8 @@ void bend(const Model& m, WorldData& d, int bone, Quatd* turns, bool* moved) {
   for (int n : run(m.springbone_nodeadr[bone], m.springbone_nodenum[bone])) {
     const int b = m.springnode_bodyid[n], parent = m.springnode_parentid[n];
     if (parent >= 0 && m.springnode_bodyid[parent] == b) continue;  // the end of a leaf
-    Quatd& turn = turns[n] = parent < 0 ? Quatd::identity() : turns[parent];
+    Quatd& turn = turns[n];
+    turn = parent < 0 ? Quatd::identity() : turns[parent];
     if (const int aim = m.springnode_aimid[n]; aim >= 0) {
       const Vec3d rigid = rigidPosition(m, d, aim) - d.xpos[b];
       turn = turnBetween(turn * rigid, rigid + displacement(aim) - displacement(n)) * turn;

@@ -1,6 +1,7 @@
 // One step of the nodes of spring bones, with a chain in each lane. Positions are relative to the
 // root of their bone, in the world's axes.
 #include <bit>
+#include <cassert>
 #include <complex>
 #include <span>
 #include <tuple>
@@ -50,14 +51,14 @@ struct Drive {
   Mat3<T> axes, axes_before;  // of the root
   Vec3<T> lag;                // the root's movement that the nodes do not take part in
   Vec3<T> push;               // movement from gravity and the constant force
-  T keep, pull;               // shares of the last movement, and of the way to the ideal position
+  T retention, pull;          // shares of the last movement, and of the way to the ideal position
   T leeway, stretch;          // as shares of a bone's length
 };
 
 // Points must have `side * (distance - reach) >= 0`, with the distance from a segment or, if
 // `normal` is not zero, from a plane. With a `side` of 0 there is no collider.
 template <Scalar T>
-struct Barrier {
+struct Collider {
   Vec3<T> center, axis, normal;
   T half_length, reach, side;
 };
@@ -89,8 +90,8 @@ Vec3d unbalancedGravity(const Model& m, const WorldData& d, int root) {
   return down * (1 - clamp(cosine, 0, 1));
 }
 
-// The Verlet step x' = x + keep (x - x_last) + pull (ideal - x) has the roots of
-// z^2 - (1 + keep - pull) z + keep. Making them exp(s h), for the roots s of
+// The Verlet step x' = x + retention (x - x_last) + pull (ideal - x) has the roots of
+// z^2 - (1 + retention - pull) z + retention. Making them exp(s h), for the roots s of
 // s^2 + 2 decay s + omega^2, gives a free node the oscillator's exact motion at any timestep.
 Drive<double> driveOf(const Model& m, const WorldData& d, int bone) {
   const int root = m.springbone_bodyid[bone];
@@ -102,23 +103,25 @@ Drive<double> driveOf(const Model& m, const WorldData& d, int bone) {
   const auto spread = std::sqrt(std::complex(square(decay) - square(omega)));
   const double pull =
       std::real((1.0 - std::exp(spread - decay)) * (1.0 - std::exp(-spread - decay)));
+  // Per step. Below these, the quotients lose their digits to rounding, and their limits stand in.
+  constexpr double kLeastOmega = 1e-4, kLeastDecay = 1e-8;
   // A steady acceleration a must hold the node a / omega^2 from its ideal position.
-  const double reach = omega > 1e-4   ? pull / square(omega)
-                       : decay > 1e-8 ? -std::expm1(-2 * decay) / (2 * decay)
-                                      : 1;
+  const double reach = omega > kLeastOmega   ? pull / square(omega)
+                       : decay > kLeastDecay ? -std::expm1(-2 * decay) / (2 * decay)
+                                             : 1;
   const Vec3d acceleration =
       m.springbone_force[bone] + unbalancedGravity(m, d, root) * m.springbone_gravity[bone];
   return {.axes = d.xmat[root],
           .axes_before = started ? normalized(last.quat).matrix() : d.xmat[root],
           .lag = started ? (d.xpos[root] - last.pos) * (1 - m.springbone_inertia[bone]) : Vec3d{},
           .push = acceleration * (reach * h * h),
-          .keep = std::exp(-2 * decay),
+          .retention = std::exp(-2 * decay),
           .pull = pull,
           .leeway = 2 * (1 - m.springbone_stiffness[bone]),
           .stretch = m.springbone_stretch[bone]};
 }
 
-Barrier<double> barrierOf(const Model& m, const WorldData& d, int bone, int slot) {
+Collider<double> colliderOf(const Model& m, const WorldData& d, int bone, int slot) {
   if (slot >= m.springbone_collidernum[bone]) return {};
   const int collider = m.springbone_collideradr[bone] + slot, g = m.springcollider_geomid[collider];
   const bool plane = m.geom_type[g] == mjGEOM_PLANE;
@@ -138,45 +141,49 @@ Vec3<Pack> withLengthIn(const Vec3<Pack>& v, Pack least, Pack most) {
   return v * (clamp(length, least, most) / length);
 }
 
-// Swings a bone from `start` to `tip` until its tip is on the plane that touches the barrier where
+// Swings a bone from `start` to `tip` until its tip is on the plane that touches the collider where
 // it is nearest. Pushing the tip out and restoring the length would hardly move a bone that points
-// at the barrier. A lane that is clear is left alone, so that it does not depend on its neighbors.
-bool swingClear(const Barrier<Pack>& barrier, const Vec3<Pack>& start, Pack least, Pack most,
+// at the collider. A lane that is clear is left alone, so that it does not depend on its neighbors.
+bool swingClear(const Collider<Pack>& collider, const Vec3<Pack>& start, Pack least, Pack most,
                 Vec3<Pack>& tip) {
-  const Vec3<Pack> offset = tip - barrier.center;
-  const Pack along = clamp(dot(offset, barrier.axis), -barrier.half_length, barrier.half_length);
-  const Vec3<Pack> radial = offset - barrier.axis * along;
+  // As shares of the bone's length: an overlap that is left alone, so that the rounds end, and an
+  // offset too short to have a direction.
+  constexpr double kSlop = 1e-6, kNoDirection = 1e-9;
+  const Vec3<Pack> offset = tip - collider.center;
+  const Pack along = clamp(dot(offset, collider.axis), -collider.half_length, collider.half_length);
+  const Vec3<Pack> radial = offset - collider.axis * along;
   const Vec3<Pack> outward =
-      select(squaredNorm(barrier.normal) > 0.5, barrier.normal, normalized(radial));
-  const Pack shortfall = barrier.reach - dot(radial, outward);
-  const auto touches = barrier.side * shortfall > most * 1e-6;
-  if (!any(touches)) return false;
+      select(squaredNorm(collider.normal) > 0.5, collider.normal, normalized(radial));
+  const Pack shortfall = collider.reach - dot(radial, outward);
+  const auto overlaps = collider.side * shortfall > most * kSlop;
+  if (!any(overlaps)) return false;
 
   const Vec3<Pack> pushed = tip + outward * shortfall - start;
   const Pack length = clamp(norm(pushed), least, most), height = dot(pushed, outward);
   const Pack rise = clamp(height, -length, length);
   const Vec3<Pack> level = pushed - outward * height;
   const Vec3<Pack> heading =
-      select(norm(level) > most * 1e-9, normalized(level), tangentTo(outward));
+      select(norm(level) > most * kNoDirection, normalized(level), tangentTo(outward));
   tip =
-      select(touches,
+      select(overlaps,
              start + outward * rise + heading * sqrt(max(square(length) - square(rise), 0.0)), tip);
   return true;
 }
 
 // Moves `node.after` from where it would go freely to where it may be.
-void constrain(const Drive<Pack>& drive, std::span<const Barrier<Pack>> barriers,
+void constrain(const Drive<Pack>& drive, std::span<const Collider<Pack>> colliders,
                const Node<Pack>& parent, Node<Pack>& node) {
   const Vec3<Pack> bone = node.rigid - parent.rigid, ideal = parent.after + bone;
   const Pack length = norm(bone), give = length * drive.stretch;
   const Vec3<Pack> near_ideal = bone + withLengthIn(node.after - ideal, 0.0, length * drive.leeway);
   node.after = parent.after + withLengthIn(near_ideal, length - give, length + give);
 
-  constexpr int kMostRounds = 8;  // leaving one barrier can mean entering another
-  bool moved = true;
-  for (int round = 0; round < kMostRounds && std::exchange(moved, false); round++) {
-    for (const Barrier<Pack>& barrier : barriers)
-      moved |= swingClear(barrier, parent.after, length - give, length + give, node.after);
+  constexpr int kMostRounds = 8;  // leaving one collider can mean entering another
+  for ([[maybe_unused]] int round : upTo(kMostRounds)) {
+    bool moved = false;
+    for (const Collider<Pack>& collider : colliders)
+      moved |= swingClear(collider, parent.after, length - give, length + give, node.after);
+    if (!moved) break;
   }
 }
 
@@ -184,17 +191,19 @@ void constrain(const Drive<Pack>& drive, std::span<const Barrier<Pack>> barriers
 // lane whose chain has ended repeats its last node. Neither is stored.
 void advanceChains(const Model& m, WorldData& d, int first, int count, const Drive<double>* drives,
                    Node<double>* nodes) {
+  assert(count >= 1 && count <= Pack::kLanes);
   const auto chainIn = [&](int lane) { return first + std::min(lane, count - 1); };
   const auto boneIn = [&](int lane) { return m.springchain_boneid[chainIn(lane)]; };
-  int links = 0, colliders = 0;
+  int links = 0, slots = 0;
   for (int lane : upTo(count)) {
     links = std::max(links, m.springchain_nodenum[first + lane]);
-    colliders = std::max(colliders, m.springbone_collidernum[boneIn(lane)]);
+    slots = std::max(slots, m.springbone_collidernum[boneIn(lane)]);
   }
   Scratch scratch(d);
-  const std::span barriers(scratch.array<Barrier<Pack>>(colliders), colliders);
-  for (int slot : upTo(colliders))
-    barriers[slot] = gather<Barrier>([&](int lane) { return barrierOf(m, d, boneIn(lane), slot); });
+  const std::span colliders(scratch.array<Collider<Pack>>(slots), slots);
+  for (int slot : upTo(slots))
+    colliders[slot] =
+        gather<Collider>([&](int lane) { return colliderOf(m, d, boneIn(lane), slot); });
   const auto drive = gather<Drive>([&](int lane) { return drives[boneIn(lane)]; });
   auto parent = gather<Node>(
       [&](int lane) { return nodes[m.springnode_parentid[m.springchain_nodeadr[chainIn(lane)]]]; });
@@ -219,9 +228,9 @@ void advanceChains(const Model& m, WorldData& d, int first, int count, const Dri
     });
     node.before = asBefore(node.rigid) + drive.axes_before * displacement;
     const Vec3<Pack> ideal = parent.before + asBefore(node.rigid - parent.rigid);
-    node.after = node.before + velocity * (drive.keep * h) + (ideal - node.before) * drive.pull +
-                 drive.push - drive.lag;
-    constrain(drive, barriers, parent, node);
+    node.after = node.before + velocity * (drive.retention * h) +
+                 (ideal - node.before) * drive.pull + drive.push - drive.lag;
+    constrain(drive, colliders, parent, node);
 
     const Vec3<Pack> bent = drive.axes.toLocal(node.after - node.rigid);
     const Vec3<Pack> moved = (node.after + drive.lag - node.before) / h;

@@ -74,11 +74,15 @@ std::optional<PlanarArc> through(Vec2 a, Vec2 b, double radius) {
   const double ratio_a = radius / norm(a), ratio_b = radius / norm(b);
   const double opening = atan2(abs(cross(a, b)), dot(a, b));
 
-  double z = min(opening / (2 - ratio_a - ratio_b), 1 - 1e-7);  // where its tangent at 0 gets there
-  for ([[maybe_unused]] int iteration : upTo(50)) {
+  constexpr double kGreatestSine = 1 - 1e-7;  // at 1, the slope of asin is infinite
+  constexpr double kAngleTolerance = 1e-12;   // radians
+  constexpr int kMostIterations = 50;
+  // Start where the sum's tangent at 0 reaches the opening.
+  double z = min(opening / (2 - ratio_a - ratio_b), kGreatestSine);
+  for ([[maybe_unused]] int iteration : upTo(kMostIterations)) {
     const double excess =
         2 * std::asin(z) - std::asin(ratio_a * z) - std::asin(ratio_b * z) - opening;
-    if (excess < 1e-12) break;
+    if (excess < kAngleTolerance) break;
     z -= excess / (2 / sqrt(1 - z * z) - ratio_a / sqrt(1 - square(ratio_a * z)) -
                    ratio_b / sqrt(1 - square(ratio_b * z)));
   }

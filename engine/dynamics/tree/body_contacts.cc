@@ -28,7 +28,8 @@ std::span<const int> BodyContacts::within(const Vec3d& center, double radius) {
     }
     std::ranges::sort(placed_, {}, &Placed::level);
   }
-  const double level = dot(center, line), reach = radius * (1 + 1e-6);
+  constexpr double kRoundingMargin = 1 + 1e-6;  // the caller makes the exact test
+  const double level = dot(center, line), reach = radius * kRoundingMargin;
   int* end = chosen();
   for (auto next = std::ranges::lower_bound(placed_, level - reach, {}, &Placed::level);
        next != placed_.end() && next->level <= level + reach; ++next) {
@@ -52,8 +53,8 @@ void BodyContacts::sortByBody() {
   contacts_ = arena_.array<int>(2L * d_.ncon);
   auto* sides = arena_.array<std::array<int, 2>>(d_.ncon);
   for (int c : upTo(d_.ncon)) {
-    const auto [a, b] =
-        sides[c] = {contactBody(m_, d_, d_.contact[c], 0), contactBody(m_, d_, d_.contact[c], 1)};
+    sides[c] = {contactBody(m_, d_, d_.contact[c], 0), contactBody(m_, d_, d_.contact[c], 1)};
+    const auto [a, b] = sides[c];
     starts_[a]++;
     starts_[b] += b != a;
   }

@@ -92,7 +92,8 @@ void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Pa
         if (run.first == run.end) return;
         ReadAhead ahead;
         if (passes.list && (index + 1) % each != 0) {
-          passes.list(m, d, BodyRun::part(m, index + 1, parts), *(run.ahead = &ahead));
+          run.ahead = &ahead;
+          passes.list(m, d, BodyRun::part(m, index + 1, parts), ahead);
           ahead.spreadOver(long{passes.count} * (run.end - run.first));
         }
         work(run);
@@ -106,12 +107,14 @@ void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Pa
 // parents may lie outside them.
 template <Scalar T, class Visit>
 void forEachAwakeStretch(const Model& m, const Data<T>& d, BodyRun bodies, Visit visit) {
-  for (int tree : anyAsleep(m, d) ? bodies.trees(m) : upTo(0)) {
-    if (!treeAsleep(d, tree)) continue;
-    const int body = m.tree_bodyadr[tree], dof = m.tree_dofadr[tree];
-    if (bodies.first_dof < dof) visit(BodyRun{bodies.first, body, bodies.first_dof, dof});
-    bodies.first = body + m.tree_bodynum[tree];
-    bodies.first_dof = dof + m.tree_dofnum[tree];
+  if (anyAsleep(m, d)) {
+    for (int tree : bodies.trees(m)) {
+      if (!treeAsleep(d, tree)) continue;
+      const int body = m.tree_bodyadr[tree], dof = m.tree_dofadr[tree];
+      if (bodies.first_dof < dof) visit(BodyRun{bodies.first, body, bodies.first_dof, dof});
+      bodies.first = body + m.tree_bodynum[tree];
+      bodies.first_dof = dof + m.tree_dofnum[tree];
+    }
   }
   if (bodies.first_dof < bodies.end_dof) visit(bodies);
 }

@@ -1,5 +1,7 @@
 #include "engine/dynamics/tree/flex_points.h"
 
+#include <cassert>
+
 namespace supple {
 
 const Vec3d* pointPositions(const WorldData& d, const FlexMesh& mesh, Arena& arena) {
@@ -8,7 +10,8 @@ const Vec3d* pointPositions(const WorldData& d, const FlexMesh& mesh, Arena& are
   auto* positions = arena.array<Vec3d>(mesh.pointCount() + 1);  // a Quad may be read at the last
   positions[mesh.pointCount()] = {};
   for (int node : mesh.points()) positions[node] = mesh.position(d, node);
-  for (int node : upTo(lattice.is_shell ? mesh.pointCount() : 0)) {
+  if (!lattice.is_shell) return positions;
+  for (int node : mesh.points()) {
     if (!lattice.follows(node)) continue;
     positions[node] = {};
     lattice.forEachLeader(
@@ -22,10 +25,12 @@ const Vec3d* pointPositions(const WorldData& d, const FlexMesh& mesh, Arena& are
 // While the matrix is inverted they are weighted less, so that only the least value changes sign.
 Mat3d patchRotation(const Patch& patch, const Vec3d* positions) {
   constexpr int kMostIterations = 100;
+  constexpr double kCollapsed = 1e-100;  // a size whose reciprocal is still safe to square
+  constexpr double kConverged = 1e-16;   // a sum of squares, which the last round squares again
   Mat3d r = patch.tangents(positions, {0.5, 0.5, 0.5});
   for (int iteration = 0; iteration < kMostIterations; iteration++) {
     const double size = sqrt((squaredNorm(r[0]) + squaredNorm(r[1]) + squaredNorm(r[2])) / 3);
-    if (!(size > 1e-100)) break;
+    if (!(size > kCollapsed)) break;
     for (Vec3d& row : r.rows) row = row / size;
     const Mat3d cofactors{cross(r[1], r[2]), cross(r[2], r[0]), cross(r[0], r[1])};
     const double weight = dot(r[0], cofactors[0]) > 0 ? 1 : sqrt(1.0 / 3);
@@ -34,7 +39,7 @@ Mat3d patchRotation(const Patch& patch, const Vec3d* positions) {
       unevenness += squaredNorm(r[i] - cofactors[i]);
       r[i] = (r[i] + cofactors[i] * weight) * 0.5;
     }
-    if (unevenness < 1e-16) return r.transposed();
+    if (unevenness < kConverged) return r.transposed();
   }
   return Mat3d::identity();  // it has collapsed to a line
 }
@@ -55,8 +60,9 @@ ContactBodies::ContactBodies(const Model& m, const WorldData& d, const mjContact
     for (int vertex : std::span(mesh.cornersOf(contact.elem[side]), mesh.dim + 1)) {
       if (vertex == contact.vert[1 - side]) continue;
       vertices[count] = vertex;
-      total += weights[count++] =
-          1 / max(norm(mesh.vertices(d)[vertex] - Vec3d::load(contact.pos)), mjMINVAL);
+      weights[count] = 1 / max(norm(mesh.vertices(d)[vertex] - Vec3d::load(contact.pos)), mjMINVAL);
+      total += weights[count];
+      count++;
     }
   }
   if (!mesh.is_interpolated) {
@@ -70,7 +76,7 @@ ContactBodies::ContactBodies(const Model& m, const WorldData& d, const mjContact
 }
 
 void ContactBodies::addNodes(const Model& m, const FlexMesh& mesh, const Vec3d& unit) {
-  constexpr double kNegligible = 1e-5;
+  constexpr double kNegligible = 1e-5;  // of the weights, which sum to 1
   const Lattice lattice = mesh.lattice();
   lattice.forEachWeight(unit, [&](int node, double weight) {
     if (!((emulates312(m) ? weight : abs(weight)) >= kNegligible)) return;
@@ -83,7 +89,10 @@ void ContactBodies::addNodes(const Model& m, const FlexMesh& mesh, const Vec3d& 
 
 void ContactBodies::add(int body, double weight) {
   Share* share = std::ranges::find(shares_, shares_ + size_, body, &Share::body);
-  if (share == shares_ + size_) shares_[size_++] = {body, 0};
+  if (share == shares_ + size_) {
+    assert(size_ < std::ssize(shares_));
+    shares_[size_++] = {body, 0};
+  }
   share->weight += weight;
 }
 
