@@ -24,6 +24,7 @@ include(CheckCXXSourceRuns)
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)  # an oracle only, since parts of it are GPL
 file(GLOB sources CONFIGURE_DEPENDS unit/kernel/*_test.cc)
 # Some of xsimd 8's functions for AVX-512 do not compile unoptimized.
+set_source_files_properties(unit/kernel/view_test.cc PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(unit/kernel/dual_test.cc PROPERTIES COMPILE_OPTIONS -Og)
 foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
   get_target_property(test supple_kernels_${set} CPU_TEST)

@@ -1,6 +1,5 @@
 // Tendons and equalities.
 #include "compiler/build/build.h"
-#include "engine/constraint/kinds/equality.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/jacobian.h"
 

@@ -13,6 +13,7 @@
 #include "engine/flex/passive.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual/dual.h"
+#include "engine/step/extensions.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
@@ -36,7 +37,7 @@ void mj_fwdKinematics(const Model& m, WorldData& d) { placeEverything(m, d); }
 void mj_fwdPosition(const Model& m, WorldData& d) { positionStage(m, d); }
 void mj_fwdVelocity(const Model& m, WorldData& d) { velocityStage(m, d); }
 void mj_fwdActuation(const Model& m, WorldData& d) { actuationStage(m, d); }
-void mj_fwdAcceleration(const Model& m, WorldData& d) { smoothAcceleration(m, d); }
+void mj_fwdAcceleration(const Model& m, WorldData& d) { accelerationStage(m, d); }
 void mj_fwdConstraint(const Model& m, WorldData& d) { constraintStage(m, d); }
 void mj_Euler(const Model& m, WorldData& d) { integrate(m, d, mjINT_EULER); }
 void mj_RungeKutta(const Model& m, WorldData& d, int N) {
@@ -51,7 +52,7 @@ void mj_implicit(const Model& m, WorldData& d) {
 void mj_invPosition(const Model& m, WorldData& d) { inversePositionStage(m, d); }
 void mj_invVelocity(const Model& m, WorldData& d) { velocityStage(m, d); }
 void mj_invConstraint(const Model& m, WorldData& d) { inverseConstraintStage(m, d); }
-void mj_compareFwdInv(const Model& m, WorldData& d) { compareForwardWithInverse(m, d); }
+void mj_compareFwdInv(const Model& m, WorldData& d) { compareForwardWithInverse(m, d, true); }
 
 void mj_sensorPos(const Model& m, WorldData& d) { readSensors(m, d, mjSTAGE_POS); }
 void mj_sensorVel(const Model& m, WorldData& d) { readSensors(m, d, mjSTAGE_VEL); }
@@ -84,7 +85,7 @@ void mj_rne(const Model& m, WorldData& d, int flg_acc, mjtNum* result) {
 }
 void mj_rnePostConstraint(const Model& m, WorldData& d) { bodyForces(m, d); }
 void mj_collision(const Model& m, WorldData& d) { collide(m, d); }
-void mj_makeConstraint(const Model& m, WorldData& d) { makeConstraints(m, d); }
+void mj_makeConstraint(const Model& m, WorldData& d) { makeRows(m, d); }
 void mj_island(const Model& m, WorldData& d) { findIslands(m, d); }
 void mj_projectConstraint(const Model& m, WorldData& d) { projectConstraints(m, d); }
 void mj_referenceConstraint(const Model& m, WorldData& d) { referenceAcceleration(m, d); }

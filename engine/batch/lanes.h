@@ -1,4 +1,4 @@
-// Several worlds of one model, one in each SIMD lane. engine/lanes has this for each instruction
+// Several worlds of one model, one in each SIMD lane. lanes/ has this for each instruction
 // set. A world is its mjSTATE_INTEGRATION row, and no result depends on the other lanes.
 #pragma once
 

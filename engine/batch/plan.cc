@@ -14,59 +14,6 @@
 namespace supple {
 namespace {
 
-// Past these, most of what one lane does is of no use to the others.
-constexpr int kMostTrees = 16, kMostDofs = 300, kMostCollidingGeoms = 1000;
-
-bool isListed(std::string_view word, std::string_view words) {
-  for (size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
-    const size_t end = at + word.size();
-    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
-      return true;
-  }
-  return false;
-}
-
-template <class Test>
-bool anyOf(long count, Test test) {
-  for (int i : upTo(count)) {
-    if (test(i)) return true;
-  }
-  return false;
-}
-
-bool collides(const Model& m, int geom) { return m.geom_contype[geom] || m.geom_conaffinity[geom]; }
-
-const char* featureOutsideLanes(const Model& m) {
-  int colliding = 0;
-  for (int g : upTo(m.ngeom)) colliding += collides(m, g);
-  const std::pair<bool, const char*> features[] = {
-      {m.nflex > 0, "flexes"},
-      // These may read or write any part of an mjData.
-      {anyOf(m.nplugin, [&](int i) { return m.plugin[i] >= std::ssize(kBuiltinPlugins); }),
-       "plugins that are not built in"},
-      {m.nspringbone > 0, "spring bones"},
-      {m.nhistory > 0, "delays and histories"},
-      {enabled(m, mjENBL_SLEEP), "sleeping"},
-      {enabled(m, mjENBL_HARD), "the flag hard"},
-      {enabled(m, mjENBL_SPECULATIVE), "the flag speculative"},
-      {enabled(m, mjENBL_DIAGEXACT), "the flag diagexact"},
-      {m.opt.maxrecovery > 0, "maxrecovery"},
-      {m.opt.integrator < 0 || m.opt.integrator > mjINT_IMPLICITFAST, "the discrete integrator"},
-      {m.opt.solver == mjSOL_WIDE, "the Wide solver"},
-      {m.opt.noslip_iterations > 0, "the noslip solver"},
-      {m.flg_adhesion ||
-           anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; }),
-       "adhesion"},
-      {m.flg_surfacevel, "surface velocities"},
-      {anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; }), "tendon armature"},
-      {m.ntree > kMostTrees || m.nv > kMostDofs || colliding > kMostCollidingGeoms,
-       "the size of the scene"}};
-  for (const auto& [present, name] : features) {
-    if (present) return name;
-  }
-  return nullptr;
-}
-
 bool isLaneParameter(std::string_view name) {
   Parameters<double> all{};
   bool found = false;
@@ -107,7 +54,8 @@ std::string collidersOutsideLanes(const Model& m) {
     if (second >= mjGEOM_SPHERE && !primitives::covers(first, second)) types.emplace(first, second);
   };
   for (int a : upTo(m.ngeom)) {
-    for (int b : upTo(collides(m, a) ? a : 0)) {
+    if (!mayCollide(m, a)) continue;
+    for (int b : upTo(a)) {
       const bool match = (m.geom_contype[a] & m.geom_conaffinity[b]) ||
                          (m.geom_contype[b] & m.geom_conaffinity[a]);
       if (match && lastDof(m, m.geom_bodyid[a]) != lastDof(m, m.geom_bodyid[b])) note(a, b);
@@ -129,7 +77,7 @@ BatchPlan::BatchPlan(const mjModel& model, std::span<const ModelField* const> va
     : model(model), row(model) {
   const Model& m = view(&model);
   has_spatial_tendons_ = anyOf(m.nwrap, [&](int w) { return m.wrap_type[w] != mjWRAP_JOINT; });
-  if (const char* feature = featureOutsideLanes(m)) {
+  if (const std::string feature = featureOutsideLanes(m); !feature.empty()) {
     per_world.fill(feature);
     return;
   }
@@ -175,22 +123,23 @@ std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {
   return std::nullopt;
 }
 
+// A type that is not listed is measured by its own world's mj_forward.
 SensorPath BatchPlan::pathOf(int sensor) const {
   using enum SensorPath;
   const int type = model.sensor_type[sensor];
-  const bool on_camera =
-      model.sensor_objtype[sensor] == mjOBJ_CAMERA || model.sensor_reftype[sensor] == mjOBJ_CAMERA;
-  if (type == mjSENS_RANGEFINDER || type == mjSENS_CAMPROJECTION ||
-      (type >= mjSENS_INSIDESITE && type <= mjSENS_GEOMFROMTO))
+  const auto within = [&](mjtSensor first, mjtSensor last) { return type >= first && type <= last; };
+  if (within(mjSENS_RANGEFINDER, mjSENS_CAMPROJECTION) ||
+      within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))
     return kAfterKinematics;
-  if (on_camera)
+  if (model.sensor_objtype[sensor] == mjOBJ_CAMERA || model.sensor_reftype[sensor] == mjOBJ_CAMERA)
     return model.sensor_needstage[sensor] == mjSTAGE_POS ? kAfterKinematics : kAfterForward;
-  const bool feels_tendons =
-      (type == mjSENS_FORCE || type == mjSENS_TORQUE) && has_spatial_tendons_;
-  if (feels_tendons || type == mjSENS_CONTACT || type == mjSENS_TACTILE || type == mjSENS_PLUGIN ||
-      (type >= mjSENS_JOINTLIMITPOS && type <= mjSENS_TENDONLIMITFRC))
-    return kAfterForward;
-  return kInLanes;
+  if (within(mjSENS_FORCE, mjSENS_TORQUE) && has_spatial_tendons_) return kAfterForward;
+
+  const bool in_lanes = within(mjSENS_TOUCH, mjSENS_MAGNETOMETER) ||
+                        within(mjSENS_JOINTPOS, mjSENS_BALLANGVEL) ||
+                        within(mjSENS_FRAMEPOS, mjSENS_SUBTREEANGMOM) ||
+                        within(mjSENS_E_POTENTIAL, mjSENS_CLOCK) || type == mjSENS_USER;
+  return in_lanes ? kInLanes : kAfterForward;
 }
 
 const char* activeCallback() {
@@ -202,20 +151,6 @@ const char* activeCallback() {
          : mjcb_act_gain      ? "mjcb_act_gain"
          : mjcb_act_bias      ? "mjcb_act_bias"
                               : nullptr;
-}
-
-// Colliders and sensors that run per world read these from that world's model.
-bool isOutsideLanes(const ModelField& field) {
-  const std::string_view name = field.name;
-  const size_t first_break = name.find_first_of("_."), last_break = name.rfind('_');
-  return isListed(name.substr(0, first_break),
-                  "bvh oct cam light mesh skin hfield tex mat numeric text tuple key name names "
-                  "paths") ||
-         isListed(name.substr(last_break + 1), "rgba matid user sameframe") ||
-         isListed(name,
-                  "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
-                  "body_bvhadr body_bvhnum dof_M0 dof_length actuator_length0 eq_active0 "
-                  "sensor_noise stat.meanmass stat.meansize stat.extent stat.center");
 }
 
 }  // namespace supple

@@ -7,12 +7,9 @@
 #include <vector>
 
 #include "engine/batch/state_row.h"
-#include "engine/data/model_fields.h"
+#include "engine/batch/features.h"
 
 namespace supple {
-
-// Their cost is cubic. A world that has more takes that step alone.
-constexpr int kMostCoupledRows = 64;
 
 // What lanes compute only on request.
 enum Extra : unsigned {
@@ -51,8 +48,5 @@ struct BatchPlan {
 
 // A callback of the user's takes one world's mjData. Gives the name of one that is set, or null.
 const char* activeCallback();
-
-// Whether a field of mjModel has no part in what lanes compute, and so may differ freely.
-bool isOutsideLanes(const ModelField& field);
 
 }  // namespace supple

@@ -1,7 +1,7 @@
 #include "engine/constants/constants.h"
 
 #include "engine/actuator/transmission.h"
-#include "engine/constraint/kinds/equality.h"
+#include "engine/constraint/kinds/attachment.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/passive/drive.h"

@@ -1,11 +1,13 @@
+// The constraint stages of one world.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/extensions.h"
 
 namespace supple {
 
-// Builds the rows: efc_J, efc_pos, efc_R and the rest that depend on positions.
-void makeConstraints(const Model& m, WorldData& d);
+// Builds the rows: efc_J, efc_pos, efc_R and the rest that depend on positions. `retune`, if
+// given, may change efc_KBIP before the compliances follow from it.
+void makeConstraints(const Model& m, WorldData& d, StageFunction* retune = nullptr);
 
 // efc_vel and efc_aref.
 void referenceAcceleration(const Model& m, WorldData& d);

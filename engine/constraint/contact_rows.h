@@ -1,9 +1,15 @@
 // A contact's rows, whichever the cone.
 #pragma once
 
+#include "engine/collision/collision.h"
 #include "engine/constraint/rows.h"
 
 namespace supple {
+
+// Once the rows are made: whether a contact acts without any, as kRowlessContacts allows.
+inline bool hasNoRows(const mjContact& contact) {
+  return contact.exclude == kActive && contact.efc_address < 0;
+}
 
 class ContactRows {
  public:

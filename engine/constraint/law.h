@@ -1,92 +1,144 @@
-// The force of a row as a function of its excess acceleration, J qacc - aref (Todorov 2014).
-// The force is minus the gradient of a convex cost, and the solvers minimize the sum of the costs.
+// The force of a constraint as a function of its excess acceleration x = J qacc - aref (Todorov
+// 2014). The force is minus the gradient of a convex cost s(x), and the solvers minimize
+//   |qacc - qacc_smooth|^2_M / 2 + the sum of the costs.
+// D is a row's stiffness, and R = 1 / D its compliance.
+//
+// Every solver uses these laws. T is any scalar, or a Quad that holds four rows of one world.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/base/range.h"
+#include "engine/math/scalar/quad.h"
 
 namespace supple {
 
-// Outside elliptic cones, the force is -D excess, clamped to these bounds.
-struct ForceBounds {
-  double low, high;
+// The first two derivatives of a cost by t, along the line x + t step.
+template <class T>
+struct LineDerivatives {
+  T slope, curvature;
+
+  void operator+=(const LineDerivatives& other) {
+    slope += other.slope;
+    curvature += other.curvature;
+  }
 };
 
-inline ForceBounds forceBounds(const WorldData& d, int row) {
-  if (row < d.ne) return {-INFINITY, INFINITY};
-  if (row < d.ne + d.nf) return {-d.efc_frictionloss[row], d.efc_frictionloss[row]};
-  return {0, INFINITY};
-}
+// One row whose force lies between bounds: none for an equality, and -+loss for dry friction.
+//   f = clamp(-D x, low, high)     s = -f (x + R f / 2)
+template <class T>
+struct RowLaw {
+  T stiffness, compliance, low, high;
 
-inline mjtConstraintState stateOf(double force, double low, double high) {
-  if (force >= high) return mjCNSTRSTATE_LINEARNEG;
-  if (force > low) return mjCNSTRSTATE_QUADRATIC;
-  return low == 0 ? mjCNSTRSTATE_SATISFIED : mjCNSTRSTATE_LINEARPOS;
-}
+  T force(T x) const { return min(max(T{} - stiffness * x, low), high); }
+  T cost(T x) const { return -force(x) * (x + 0.5 * compliance * force(x)); }
+  T hessian(T x) const {
+    const T unbounded = -stiffness * x;
+    return select(unbounded > low && unbounded < high, stiffness, T{});
+  }
+  LineDerivatives<T> along(T x, T step) const {
+    return {-force(x) * step, hessian(x) * step * step};
+  }
+};
 
-// The k below, from the D of the normal row.
-inline double slidingStiffness(double normal, double mu) {
-  return normal / (mu * mu * (1 + mu * mu));
-}
+// The same for the bounds 0 and infinity, which most rows have: limits, frictionless contacts and
+// the edges of pyramids.
+template <class T>
+struct UnilateralLaw {
+  T stiffness;
 
-// An elliptic contact. Scaling each row by its friction makes the cone round, with a normal part N
-// and a tangential length T. The contact is apart, stuck, or sliding at cost k (N - mu T)^2 / 2.
-class ConeLaw {
- public:
-  ConeLaw(const mjContact& contact, const double* stiffness, const double* excess)
-      : contact_(contact), stiffness_(stiffness), excess_(excess) {
-    const double mu = contact.mu, normal = mu * excess[0];
-    double squares = 0;
-    for (int i : tangents()) squares += square(scaled(excess, i));
-    tangential_ = sqrt(squares);
-    depth_ = normal - mu * tangential_;
-    zone = depth_ >= 0                      ? mjCNSTRSTATE_SATISFIED
-           : mu * normal + tangential_ <= 0 ? mjCNSTRSTATE_QUADRATIC
-                                            : mjCNSTRSTATE_CONE;
+  T hessian(T x) const { return select(x < 0.0, stiffness, T{}); }
+  T force(T x) const { return T{} - hessian(x) * x; }
+  T cost(T x) const { return -0.5 * force(x) * x; }
+  LineDerivatives<T> along(T x, T step) const {
+    const T weighted = hessian(x) * step;
+    return {weighted * x, weighted * step};
+  }
+};
+
+// An elliptic friction cone. With the normal row scaled by mu, and each other by its friction
+// coefficient, the cone is round and all rows have one stiffness K. Of the scaled excess y, let N
+// be the normal part and L the length of the rest. Then the contact is
+//   apart    if N >= mu L,       s = 0
+//   stuck    if mu N + L <= 0,   s = K (N^2 + L^2) / 2
+//   sliding  otherwise,          s = k (N - mu L)^2 / 2,   k = K / (1 + mu^2)
+template <class T>
+struct ConeLaw {
+  static ConeLaw of(T stiffness, T mu) { return {stiffness, stiffness / (1.0 + mu * mu), mu}; }
+
+  T stiffness, sliding_stiffness, mu;
+};
+
+// A cone's law at one excess. With u the unit vector of its tangential part, and g = (1, -mu u),
+//   f = (normal_force, -drag L u)
+//   H = holding I + sliding g g' + bending (I - u u' across the tangents)
+template <class T>
+struct ConeResponse {
+  [[gnu::always_inline]] ConeResponse(const ConeLaw<T>& law, T normal, T length)
+      : mu(law.mu), inverse_length(1.0 / max(length, T{} + mjMINVAL)) {
+    const T depth = normal - mu * length;
+    const auto stuck = depth < 0.0 && mu * normal + length <= 0.0;
+    holding = select(stuck, law.stiffness, T{});
+    sliding = select(depth < 0.0 && !stuck, law.sliding_stiffness, T{});
+    bending = -sliding * mu * depth * inverse_length;
+    normal_force = T{} - sliding * depth - holding * normal;
+    drag = holding + bending;
+    cost = 0.5 * (sliding * depth * depth + holding * (normal * normal + length * length));
   }
 
-  // Writes the forces, and gives the cost.
-  double force(double* out) const {
-    if (zone == mjCNSTRSTATE_CONE) {
-      const double pressure = -slidingStiffness() * depth_;
-      out[0] = pressure * contact_.mu;
-      const double drag = -out[0] / tangential_;
-      for (int i : tangents()) out[i] = drag * scaled(excess_, i) * contact_.friction[i - 1];
-      return -0.5 * pressure * depth_;
-    }
-    double cost = 0;
-    for (int i : upTo(contact_.dim)) {
-      out[i] = zone == mjCNSTRSTATE_QUADRATIC ? -stiffness_[i] * excess_[i] : 0;
-      cost -= 0.5 * out[i] * excess_[i];
-    }
-    return cost;
+  // At the scaled excess y of a contact with this many rows.
+  [[gnu::always_inline]] static ConeResponse at(const ConeLaw<T>& law, const T* y, auto rows) {
+    T squares = y[1] * y[1];
+    for (int i = 2; i < rows; i++) squares += y[i] * y[i];
+    return {law, y[0], sqrt(squares)};
   }
 
-  // The dim x dim Hessian of the cost while sliding.
-  void slidingHessian(double* out) const {
-    const int dim = contact_.dim;
-    const double mu = contact_.mu, k = slidingStiffness(), bending = -k * mu * depth_ / tangential_;
-    double unit[6] = {}, gradient[6] = {mu};
-    for (int i : tangents()) {
-      unit[i] = contact_.friction[i - 1] * scaled(excess_, i) / tangential_;
-      gradient[i] = -mu * unit[i];
-    }
-    for (int i : upTo(dim)) {
-      for (int j : upTo(dim))
-        out[i * dim + j] = k * gradient[i] * gradient[j] - bending * unit[i] * unit[j];
-      if (i > 0) out[i * dim + i] += bending * square(contact_.friction[i - 1]);
-    }
+  [[gnu::always_inline]] T force(const T* y, int i) const {
+    return i == 0 ? normal_force : T{} - drag * y[i];
   }
 
-  mjtConstraintState zone;
+  // For j <= i.
+  [[gnu::always_inline]] T hessian(const T* y, int i, int j) const {
+    if (i == 0) return holding + sliding;
+    const T unit = y[i] * inverse_length;
+    if (j == 0) return -sliding * mu * unit;
+    const T entry = (sliding * mu * mu - bending) * unit * (y[j] * inverse_length);
+    return i == j ? entry + drag : entry;
+  }
 
- private:
-  Counter<1> tangents() const { return {1, contact_.dim}; }
-  double scaled(const double* rows, int i) const { return rows[i] * contact_.friction[i - 1]; }
-  double slidingStiffness() const { return supple::slidingStiffness(stiffness_[0], contact_.mu); }
+  T mu, inverse_length;
+  T holding, sliding;  // K if it is stuck, and k if it slides; otherwise zero
+  T bending, normal_force, drag, cost;
+};
 
-  const mjContact& contact_;
-  const double *stiffness_, *excess_;
-  double tangential_, depth_;
+// A cone's scaled excess along a line, in a form whose digits survive a pass close by the axis:
+//   N = normal + t normal_rate     L^2 = least + spread (t - nearest)^2
+template <class T>
+struct ConeLine {
+  [[gnu::always_inline]] static ConeLine of(const T* y, const T* step, auto rows) {
+    T overlap = y[1] * step[1];
+    T spread = step[1] * step[1];
+    for (int i = 2; i < rows; i++) {
+      overlap += y[i] * step[i];
+      spread += step[i] * step[i];
+    }
+    const T nearest = select(spread > kTiny, -overlap / max(spread, kTiny), T{});
+    T least = square(y[1] + nearest * step[1]);
+    for (int i = 2; i < rows; i++) least += square(y[i] + nearest * step[i]);
+    return {y[0], step[0], least, spread, nearest};
+  }
+
+  // These are -f . step and step' H step.
+  [[gnu::always_inline]] LineDerivatives<T> along(const ConeLaw<T>& law, T t) const {
+    const T past = t - nearest;
+    const T overlap = spread * past;
+    const ConeResponse<T> at(law, normal + normal_rate * t, sqrt(least + overlap * past));
+    const T growth = overlap * at.inverse_length;
+    const T sinking = normal_rate - law.mu * growth;
+    return {at.drag * overlap - at.normal_force * normal_rate,
+            at.holding * (normal_rate * normal_rate + spread) + at.sliding * sinking * sinking +
+                at.bending * (spread - growth * growth)};
+  }
+
+  T normal, normal_rate, least, spread, nearest;
 };
 
 }  // namespace supple

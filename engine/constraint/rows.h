@@ -2,7 +2,7 @@
 // the rows left in a block. The column lists are kept even when the values are stored dense.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/extensions.h"
 
 namespace supple {
 
@@ -18,7 +18,7 @@ inline bool isSparse(const Model& m) {
 }
 
 inline bool isPyramidal(const Model& m) {
-  return m.opt.cone == mjCONE_PYRAMIDAL && !enabled(m, mjENBL_HARD);
+  return m.opt.cone == mjCONE_PYRAMIDAL && !needs(m, kEllipticCones);
 }
 
 inline bool isDual(const Model& m) {

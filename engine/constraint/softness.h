@@ -1,16 +1,54 @@
+// How a row gives. With e its violation and v = J qvel, it asks for the acceleration
+//   aref = -b v - k d e
+// of a spring k and a damper b, which come from solref. It is pulled the share d of the way there.
+// That impedance comes from solimp, and grows with |e|. A row whose inverse inertia is A then has
+// the compliance R = A (1 - d) / d.
 #pragma once
 
 #include "engine/data/view.h"
 
 namespace supple {
 
-// The virtual spring and damper of a row, and the share of the way to them that it is pulled.
 template <Scalar T>
 struct SoftnessOf {
+  SoftnessOf(double stiffness, double damping, T impedance)
+      : stiffness(stiffness), damping(damping), impedance(impedance) {}
+
   // `violation` is the position less the margin.
   SoftnessOf(const Model& m, const double* solref, const double* solimp, T violation) {
     const double far = clamp(solimp[1], mjMINIMP, mjMAXIMP);
     setImpedance(solimp, clamp(solimp[0], mjMINIMP, mjMAXIMP), far, violation);
+    setSpring(m, solref, far);
+  }
+
+  // The same impedance, with another solref.
+  SoftnessOf withSpring(const Model& m, const double* solref, const double* solimp) const {
+    SoftnessOf other = *this;
+    other.setSpring(m, solref, clamp(solimp[1], mjMINIMP, mjMAXIMP));
+    return other;
+  }
+
+  // Friction resists velocity alone.
+  SoftnessOf damperAlone() const {
+    SoftnessOf other = *this;
+    other.stiffness = 0;
+    return other;
+  }
+
+  T reference(T violation, T velocity) const {
+    return -damping * velocity - stiffness * impedance * violation;
+  }
+
+  T compliance(T inverse_inertia) const {
+    return max(inverse_inertia * (1.0 - impedance) / impedance, mjMINVAL);
+  }
+
+  double stiffness, damping;
+  T impedance, impedance_slope = 0.0;
+
+ private:
+  // solref is a time constant and a damping ratio or, if negative, a stiffness and a damping.
+  void setSpring(const Model& m, const double* solref, double far) {
     // A mix of the two formats means nothing. MuJoCo takes the default for it.
     constexpr double kDefault[] = {0.02, 1};
     if ((solref[0] > 0) != (solref[1] > 0)) solref = kDefault;
@@ -26,10 +64,6 @@ struct SoftnessOf {
     }
   }
 
-  double stiffness, damping;
-  T impedance, impedance_slope = 0.0;
-
- private:
   // Two power curves, one from each end, meet at the midpoint.
   void setImpedance(const double* solimp, double near, double far, T violation) {
     const double width = solimp[2];
@@ -38,7 +72,8 @@ struct SoftnessOf {
     if (width <= mjMINVAL || !any(within)) return;
 
     const T x = abs(violation) * (1 / width);
-    const double midpoint = clamp(solimp[3], mjMINIMP, mjMAXIMP), power = max(solimp[4], 1);
+    const double midpoint = clamp(solimp[3], mjMINIMP, mjMAXIMP);
+    const double power = max(solimp[4], 1);
     const auto early = x <= midpoint;
     const T from_end = select(early, x, 1.0 - x);
     const T ratio = from_end * select(early, T(1 / midpoint), T(1 / (1 - midpoint)));
@@ -52,10 +87,10 @@ struct SoftnessOf {
 
 using Softness = SoftnessOf<double>;
 
-// The compliance of a row, efc_R, from its inverse inertia.
-template <Scalar T>
-T regularized(T inverse_inertia, T impedance) {
-  return max(inverse_inertia * (1.0 - impedance) / impedance, mjMINVAL);
+// Of a public row.
+inline Softness softnessOfRow(const WorldData& d, int row) {
+  const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
+  return {stiffness, damping, impedance};
 }
 
 }  // namespace supple

@@ -16,6 +16,12 @@ enum Need : unsigned {
   kKeptForces = 1U << 6,       // the last step's constraint forces are part of the warm start
 };
 
+constexpr int kIntegratorCount = mjINT_DISCRETE + 1;
+constexpr int kSolverCount = mjSOL_WIDE + 1;
+
+// A part of the step of one world, which an option may wrap or supply.
+using StageFunction = void(const Model& m, WorldData& d);
+
 inline bool usesHard(const Model& m) { return enabled(m, mjENBL_HARD); }
 inline bool usesSpeculative(const Model& m) { return enabled(m, mjENBL_SPECULATIVE); }
 inline bool usesDiscrete(const Model& m) { return m.opt.integrator == mjINT_DISCRETE; }

@@ -11,7 +11,17 @@ namespace supple {
 template <Scalar T>
 struct LaneData : Data<T> {
   Parameters<T> own;
+  T* active_equalities;  // in place of eq_active, which the lanes would share
 };
+
+template <Scalar T>
+MaskOf<T> isEqualityActive(const Data<T>& d, int equality) {
+  if constexpr (kOneWorld<T>) {
+    return d.eq_active[equality];
+  } else {
+    return static_cast<const LaneData<T>&>(d).active_equalities[equality] != 0.0;
+  }
+}
 
 template <Scalar T>
 const auto& parameters(const Model& m, const Data<T>& d) {

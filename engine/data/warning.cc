@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "engine/base/error.h"
+#include "engine/data/extensions.h"
 #include "engine/data/names.h"
 #include "generated/api.h"
 
@@ -73,8 +74,8 @@ std::string adviceOnAcceleration(const mjModel& m, const mjData& d, long dof) {
   }
   const char* stabler = m.opt.integrator < mjINT_IMPLICIT
                             ? R"(integrator="implicitfast" or "discrete", )"
-                        : m.opt.integrator != mjINT_DISCRETE ? R"(integrator="discrete", )"
-                                                             : "";
+                        : !needs(view(&m), kImplicitStiffness) ? R"(integrator="discrete", )"
+                                                               : "";
   return fmt::format(
       "It is worst at {}. Try {}a smaller timestep, lower stiffness or gains, or armature there.",
       jointAndBody(m, m.dof_jntid[dof]), stabler);

@@ -1,8 +1,9 @@
 // What each body's parent must exert on it, given all that acts on it from outside the tree.
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/constraint.h"
-#include "engine/constraint/kinds/contact_loop.h"
-#include "engine/constraint/kinds/equality.h"
+#include "engine/constraint/contact_loop.h"
+#include "engine/constraint/kinds/attachment.h"
+#include "engine/constraint/kinds/coupling.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
@@ -43,11 +44,10 @@ void addAttachments(const Model& m, WorldData& d) {
   for (int r = 0; r < d.ne; r += blockSize(d, r)) {
     if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;
     const Attachment link(m, d, d.efc_id[r]);
-    const Vec3d force = Vec3d::load(d.efc_force + r);
-    const Vec3d twist = link.weld ? Vec3d::load(d.efc_force + r + 3) : Vec3d{};
-    const Vec3d torque = emulates312(m) ? twist : link.torque(twist);
-    addExternalForce(m, d, link.bodies[0], link.points[0], force, torque);
-    addExternalForce(m, d, link.bodies[1], link.points[1], -force, -torque);
+    for (int side : upTo(2)) {
+      if (link.bodies[side] != kWorld)
+        d.cfrc_ext[link.bodies[side]] += link.forceOn(m, d, side, d.efc_force + r);
+    }
   }
 }
 

@@ -1,209 +1,117 @@
-// The point that Newton's method and conjugate gradients move, and all that follows from it.
+// What Newton's method and conjugate gradients share. Both minimize, over the acceleration a,
+//   c(a) = (a - qacc_smooth)' M (a - qacc_smooth) / 2 + s(J a - aref)
+// where s is the cost of constraint/law.h. Its gradient is M (a - qacc_smooth) - J' force.
+//
+// Descent chooses the start, moves along steps, and judges progress. The vectors and the linear
+// algebra belong to a System, which holds one island, or one in each lane. A System has
+//   Real                  its scalar
+//   costAtSmooth()        c(qacc_smooth)
+//   costAtWarmStart()     c(qacc_warmstart), which is asked for after the former
+//   startFrom(warm)       goes to one or the other, and gives an Iterate
+//   aim()                 readies along(t) for the present step, and gives its Line
+//   along(t)              the derivatives of s, for searchLine
+//   move(lanes, t)        adds t times the step in those lanes, and gives an Iterate
+//   record(lanes, stats)  keeps what it wants of an iteration's statistics
+//
+// A lane that has stopped is frozen, so its result does not depend on the others.
 #pragma once
 
 #include "engine/solver/line_search.h"
-#include "engine/solver/systems/hessian.h"
 
 namespace supple {
 
-// A System lays out vectors in quads, and multiplies them by the metric and by the Jacobian.
+// Costs and gradients are compared with the tolerances after this scaling.
+template <Scalar T>
+T costScale(const Model& m, T mean_inertia) {
+  return 1.0 / (mean_inertia * static_cast<double>(std::max<mjtSize>(m.nv, 1)));
+}
+inline double costScale(const Model& m) { return costScale(m, m.stat.meaninertia); }
+
+// What is known of the point that a solver stands at.
+template <Scalar T>
+struct Iterate {
+  T cost;  // up to a constant
+  T row_cost;
+  T gradient_norm;
+  // No row has changed state since the last point, but cones slide, so the Hessian has drifted.
+  MaskOf<T> only_slid;
+};
+
+// As in mjSolverStat.
+template <Scalar T>
+struct IterationStats {
+  T improvement, gradient;
+  LinePoint<T> line;
+  int factorizations;
+};
+
 template <class System>
 class Descent {
  public:
-  Descent(const Model& m, WorldData& d, const Island& island, const System& system, Arena& arena)
-      : m_(m),
-        d_(d),
-        island_(island),
-        arena_(arena),
-        scale_(costScale(m)),
-        system_(system),
-        costs_(m, d, island, arena),
-        size_(system_.dofQuads()),
-        smooth_(system_.gather(d.qacc_smooth, arena)),
-        offset_(system_.gather(d.qacc_warmstart, arena)),
-        excess_(costs_.makeVector(arena)),
-        row_step_(costs_.makeVector(arena)) {
-    for (Quad** vector : {&inertial_, &constraint_, &gradient_, &step_, &inertial_step_}) {
-      *vector = arena.array<Quad>(size_);
-    }
-    start();
-  }
+  using T = typename System::Real;
+  using Mask = MaskOf<T>;
 
-  bool converged() const { return !(gradient_norm_ > m_.opt.tolerance); }
-  const RowCosts& costs() const { return costs_; }
+  struct Progress {
+    Mask moved;
+    T improvement;
+  };
 
-  // `hessian` is a FactoredHessian or an IteratedHessian.
-  template <class Solver>
-  void newton(Solver& hessian) {
-    double slack = kNewtonSlack;
-    for (int stalls = 0; int iteration : upTo(m_.opt.iterations)) {
-      const bool may_stop = iteration > 0 && isBalanced();
-      // Sliding changes the Hessian only a little, so the last one predicts what is left to gain.
-      if (may_stop && costs_.changed_rows == 0 && costs_.sliding_cones > 0 &&
-          negligibleStep(hessian)) {
-        break;
-      }
-      hessian.update(excess_);
-      if (negligibleStep(hessian) && may_stop) break;
-      const double before = cost_;
-      const Progress progress = advance(1, slack, 1);
-      if (cost_ > before) slack = kCarefulSlack;
-      stalls = progress == Progress::kSlight ? stalls + 1 : 0;
-      if (progress != Progress::kDone && stalls <= (isBalanced() ? 0 : kMostStalls)) continue;
-      // Rounding keeps the rows from balancing, so the acceleration is the better guide to their
-      // sum.
-      if (!isBalanced()) std::copy_n(inertial_, size_, constraint_);
-      break;
-    }
-    if (island_.id < mjNISLAND) d_.solver_nnz[island_.id] = hessian.tileCount() * kQuad * kQuad;
-  }
-
-  // With the directions of Hager and Zhang (2005).
-  template <class Factor>
-  void conjugateGradients(const Factor& preconditioner) {
-    Quad *scaled = arena_.array<Quad>(size_), *last_scaled = arena_.array<Quad>(size_);
-    Quad* last_gradient = arena_.array<Quad>(size_);
-
-    if (negligibleStep(preconditioner)) return;  // it bounds the gain, if the Hessian exceeds it
-    for (int q : upTo(size_)) scaled[q] = -step_[q];
-    for ([[maybe_unused]] int iteration : upTo(m_.opt.iterations)) {
-      std::swap(scaled, last_scaled);
-      std::copy_n(gradient_, size_, last_gradient);
-      if (advance(0, kGradientSlack, 0) != Progress::kGood) break;
-      std::copy_n(gradient_, size_, scaled);
-      preconditioner.solve(scaled);
-
-      Quad bends{}, slopes{}, spreads{}, overlaps{};
-      for (int q : upTo(size_)) {
-        const Quad change = gradient_[q] - last_gradient[q];
-        bends += step_[q] * change;
-        slopes += step_[q] * gradient_[q];
-        spreads += change * (scaled[q] - last_scaled[q]);
-        overlaps += change * scaled[q];
-      }
-      const double bend = sum(bends), correction = 2 * sum(spreads) * sum(slopes);
-      const double beta = bend > 0 ? max((sum(overlaps) - correction / bend) / bend, 0) : 0;
-      for (int q : upTo(size_)) step_[q] = step_[q] * beta - scaled[q];
-    }
-  }
-
-  void publish() {
-    addScaled(offset_, smooth_, 1, size_);
-    system_.scatter(offset_, d_.qacc);
-    system_.scatter(constraint_, d_.qfrc_constraint);
-    costs_.publish(d_, island_);
-  }
-
- private:
-  enum class Progress { kGood, kSlight, kDone };
-
-  bool isBalanced() const { return balances(m_, gradient_norm_); }
+  Descent(const Model& m, T mean_inertia, System& system)
+      : model(m), system(system), scale_(costScale(m, mean_inertia)) {}
 
   // From the warm start or from qacc_smooth, whichever costs less.
   void start() {
-    Quad* unconstrained = row_step_;
-    system_.rows().multiply(smooth_, numbers(unconstrained));
-    for (int i : upTo(std::ssize(island_.rows))) {
-      d_.efc_b[island_.rows[i]] = numbers(unconstrained)[i] -= d_.efc_aref[island_.rows[i]];
-    }
-    const double cold_cost = costs_.evaluate(unconstrained);
+    const T cold_cost = system.costAtSmooth();
+    Mask warm = everywhere<T>(!disabled(model, mjDSBL_WARMSTART)) && cold_cost > 0.0;
+    if (any(warm)) warm = warm && system.costAtWarmStart() <= cold_cost;
+    startAt(system.startFrom(warm));
+  }
+  void startAt(const Iterate<T>& point) { point_ = point; }
 
-    double row_cost = cold_cost;
-    bool warm = !disabled(m_, mjDSBL_WARMSTART) && cold_cost > 0;
-    if (warm) {
-      addScaled(offset_, smooth_, -1, size_);
-      system_.rows().multiply(offset_, numbers(excess_));
-      addScaled(excess_, unconstrained, 1, costs_.quads());
-      system_.multiplyMetric(offset_, inertial_);
-      row_cost = costs_.evaluate(excess_);
-      warm = 0.5 * dot(offset_, inertial_, size_) + row_cost <= cold_cost;
-    }
-    if (!warm) {
-      std::fill_n(offset_, size_, Quad{});
-      std::fill_n(inertial_, size_, Quad{});
-      std::swap(excess_, row_step_);
-      row_cost = costs_.evaluate(excess_);
-    }
-    updateGradient(row_cost);
+  // Moves those lanes to the best point along the system's step.
+  Progress advance(Mask lanes, double guess, T slack, int factorizations) {
+    Line<T> line = system.aim();
+    line.first_slope = select(lanes, line.first_slope, T(0.0));
+    const LinePoint<T> best = searchLine(model, scale_, line, system, guess, slack);
+    const Mask moved = best.t != 0.0;
+    if (!any(moved)) return {moved, 0.0};
+
+    const T before = point_.cost;
+    point_ = system.move(moved, best.t);
+    const T improvement = select(moved, before - point_.cost, T(0.0));
+    system.record(moved,
+                  {scale_ * improvement, scale_ * point_.gradient_norm, best, factorizations});
+    return {moved, improvement};
   }
 
-  // The forces of the rows are those of their last evaluation, which gave `row_cost`.
-  void updateGradient(double row_cost) {
-    system_.rows().multiplyTransposed(costs_.force(), constraint_);
-    Quad squares{}, energies{};
-    for (int q : upTo(size_)) {
-      const Quad gradient = gradient_[q] = inertial_[q] - constraint_[q];
-      squares += gradient * gradient;
-      energies += offset_[q] * inertial_[q];
-    }
-    gradient_norm_ = scale_ * sqrt(sum(squares));
-    cost_ = 0.5 * sum(energies) + row_cost;
+  const Iterate<T>& point() const { return point_; }
+
+  Mask converged() const { return !(scale_ * point_.gradient_norm > model.opt.tolerance); }
+
+  // Whether a change of the cost is too small to matter.
+  Mask isNegligible(T change) const { return !(scale_ * abs(change) >= costTolerance()); }
+
+  // A very stiff row can hold a large stray force at almost no cost, and the integrator would apply
+  // it. So a small gain is a reason to stop only if the gain against inertia alone is modest too.
+  Mask isBalanced() const {
+    constexpr double kUsualStiffening = 1e4;  // of the Hessian, over M
+    return square(scale_ * point_.gradient_norm) * static_cast<double>(model.nv) <=
+           kUsualStiffening * costTolerance();
   }
 
-  // Sets the step to -factor^-1 gradient, and tells whether its predicted gain is within tolerance.
-  template <class Factor>
-  bool negligibleStep(Factor& factor) {
-    for (int q : upTo(size_)) step_[q] = -gradient_[q];
-    factor.solve(step_);
-    return -0.5 * scale_ * dot(step_, gradient_, size_) < m_.opt.tolerance;
+  const Model& model;
+  System& system;
+
+ private:
+  // Rounding leaves forces wrong by about the root of this share, so no less can be asked.
+  static constexpr double kCostNoise = kSinglePrecision<T> ? 2e-7 : 1e-24;
+
+  T costTolerance() const {
+    return max(T(model.opt.tolerance), kCostNoise * scale_ * point_.row_cost);
   }
 
-  double bestLength(double guess, double slack, mjSolverStat& stat) {
-    Quad slopes{}, inertial_slopes{}, inertial_curvatures{}, squares{};
-    for (int q : upTo(size_)) {
-      const Quad step = step_[q];
-      slopes += step * gradient_[q];
-      inertial_slopes += step * inertial_[q];
-      inertial_curvatures += step * inertial_step_[q];
-      squares += step * step;
-    }
-    const Line<double> line{sum(slopes), sum(inertial_slopes), sum(inertial_curvatures),
-                            sqrt(sum(squares))};
-    costs_.aim(excess_, row_step_);
-    const auto [t, slope, evaluations] = searchLine(m_, line, costs_, guess, slack);
-    stat.lineslope = slope;
-    stat.neval = static_cast<int>(evaluations);
-    return t;
-  }
-
-  // Moves to the best point along the step.
-  Progress advance(double guess, double slack, int factorizations) {
-    system_.rows().multiply(step_, numbers(row_step_));
-    system_.multiplyMetric(step_, inertial_step_);
-    mjSolverStat stat{.nupdate = factorizations};
-    const double t = bestLength(guess, slack, stat);
-    if (t == 0) return Progress::kDone;
-
-    addScaled(offset_, step_, t, size_);
-    addScaled(inertial_, inertial_step_, t, size_);
-    addScaled(excess_, row_step_, t, costs_.quads());
-    const double before = cost_;
-    updateGradient(costs_.evaluate(excess_));
-
-    stat.improvement = scale_ * (before - cost_);
-    stat.gradient = gradient_norm_;
-    stat.nactive = costs_.active_rows;
-    stat.nchange = costs_.changed_rows;
-    recordIteration(d_, island_, stat);
-    if (converged()) return Progress::kDone;
-    return abs(stat.improvement) >= m_.opt.tolerance ? Progress::kGood : Progress::kSlight;
-  }
-
-  const Model& m_;
-  WorldData& d_;
-  const Island& island_;
-  Arena& arena_;
-  const double scale_;
-  const System& system_;
-  RowCosts costs_;
-  const int size_;
-
-  const Quad* smooth_;
-  Quad* offset_;                              // a - qacc_smooth
-  Quad *excess_, *row_step_;                  // J a - aref, and J step
-  Quad *inertial_, *constraint_, *gradient_;  // M offset, J' force, and their difference
-  Quad *step_, *inertial_step_;
-  double cost_ = 0, gradient_norm_ = 0;
+  const T scale_;
+  Iterate<T> point_;
 };
 
 }  // namespace supple

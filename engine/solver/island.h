@@ -1,10 +1,12 @@
-// The part of the problem that one run of a solver works on.
+// The part of one world's problem that one run of a solver works on.
 #pragma once
 
 #include <algorithm>
 #include <span>
 
 #include "engine/constraint/rows.h"
+#include "engine/math/scalar/pack.h"
+#include "engine/solver/descent.h"
 
 namespace supple {
 
@@ -17,9 +19,12 @@ struct MetricEntry {
 struct Island {
   int id;
   std::span<const int> trees, rows;  // ascending
-  // What the discrete integrator adds to the island's M. It may couple any two of its dofs.
+  // What an implicit step adds to the island's M. It may couple any two of its dofs.
   std::span<const MetricEntry> stiffness{};  // NOLINT(readability-redundant-member-init)
 };
+
+// Writes the islands' parts of qacc, qfrc_constraint and efc_force.
+using IslandSolver = void(const Model& m, WorldData& d, std::span<const Island> islands);
 
 inline bool hasEllipticCone(const Model& m, const WorldData& d, const Island& island) {
   return !isPyramidal(m) && std::ranges::any_of(island.rows, [&](int row) {
@@ -27,23 +32,19 @@ inline bool hasEllipticCone(const Model& m, const WorldData& d, const Island& is
   });
 }
 
-// The Wide solver's islands may have no rows.
+// An island may have only contacts without rows.
 inline bool isConstrained(const WorldData& d) { return d.nefc > 0 || d.nisland > 0; }
 
-// Costs and gradients are compared with the tolerances after this scaling.
-inline double costScale(const Model& m) {
-  return 1 / (m.stat.meaninertia * static_cast<double>(std::max<mjtSize>(m.nv, 1)));
-}
-
-// A very stiff row can hold a large stray force at almost no cost, and the integrator would apply
-// it. So a small gain is a reason to stop only if the gain against inertia alone is modest too, or
-// if it has been small more than kMostStalls times in a row.
 template <Scalar T>
-MaskOf<T> balances(const Model& m, T gradient_norm) {
-  constexpr double kUsualStiffening = 1e4;
-  return square(gradient_norm) * static_cast<double>(m.nv) < kUsualStiffening * m.opt.tolerance;
+mjSolverStat statOfLane(const IterationStats<T>& stats, int i, int active_rows, int changed_rows) {
+  return {.improvement = lane(stats.improvement, i),
+          .gradient = lane(stats.gradient, i),
+          .lineslope = lane(stats.line.slope, i),
+          .nactive = active_rows,
+          .nchange = changed_rows,
+          .neval = static_cast<int>(lane(stats.line.evaluations, i)),
+          .nupdate = stats.factorizations};
 }
-constexpr int kMostStalls = 4;
 
 inline void recordIteration(WorldData& d, const Island& island, const mjSolverStat& iteration) {
   if (island.id >= mjNISLAND) return;

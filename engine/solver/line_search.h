@@ -1,19 +1,23 @@
-// The best point along a step of a primal solver.
+// The best point along a step of a primal solver. The cost there is
+//   c(t) = quadratic_slope t + quadratic_curvature t^2 / 2 + s(x + t J step)
+// with s the cost of the rows. It is convex, so its slope rises, and the search is for its zero.
 #pragma once
 
-#include "engine/solver/island.h"
+#include "engine/constraint/law.h"
+#include "engine/data/view.h"
 
 namespace supple {
 
 // Times ls_tolerance, the share of its first slope at which a line search may end. Conjugate
 // directions rely on a search that is nearly exact, and Newton's do not.
-constexpr double kGradientSlack = 1, kNewtonSlack = 10;
+constexpr double kGradientSlack = 1;
+constexpr double kNewtonSlack = 10;
 constexpr double kCarefulSlack = 0.01;  // once a step has overshot into a stiff row
 
 template <Scalar T>
 struct Line {
-  T first_slope;                           // of the whole cost
-  T quadratic_slope, quadratic_curvature;  // of the part that is not in `costs`
+  T first_slope;                           // c'(0)
+  T quadratic_slope, quadratic_curvature;  // of the part that is not in the rows
   T length;                                // of the step
 };
 
@@ -23,32 +27,38 @@ struct LinePoint {
   T slope = 0.0, evaluations = 0.0;  // for mjSolverStat
 };
 
-// Finds the zero of the cost's slope along the step, which rises. Newton's method is kept inside
-// a bracket, since the curvature jumps where a row changes state. `costs` must be aimed. A line
-// that does not descend gives 0.
-template <Scalar T, class Costs>
-LinePoint<T> searchLine(const Model& m, const Line<T>& line, const Costs& costs, double guess,
-                        T slack) {
-  const double scale = costScale(m);
+// Newton's method on the slope, kept inside a bracket, since the curvature jumps where a row
+// changes state. rows.along(t) gives the derivatives of s. `scale` is costScale. A line that does
+// not descend gives 0.
+template <Scalar T, class Rows>
+LinePoint<T> searchLine(const Model& m, T scale, const Line<T>& line, const Rows& rows,
+                        double guess, T slack) {
+  constexpr double kLoosest = 0.1;  // share of the first slope
+  // On one straight piece Newton's step is exact. If it changes the slope by less than this share,
+  // rounding swallowed it.
+  constexpr double kSwallowed = 1e-3;
   const T flat = max(m.opt.ls_tolerance * m.opt.tolerance * line.length / scale,
-                     -min(slack * m.opt.ls_tolerance, T(0.1)) * line.first_slope);
+                     -min(slack * m.opt.ls_tolerance, T(kLoosest)) * line.first_slope);
   auto searching = line.first_slope < 0.0;
   LinePoint<T> best{select(searching, T(guess), T(0.0))};
-  T last_slope = 0.0, last_curvature = -1.0;
-  for (T low = 0.0, high = INFINITY; any(searching);) {
-    auto [slope, curvature] = costs.along(best.t);
-    slope += line.quadratic_slope + best.t * line.quadratic_curvature;
+  T last_slope = 0.0;
+  T last_curvature = -1.0;
+  T low = 0.0;
+  T high = INFINITY;
+  while (any(searching)) {
+    const LineDerivatives<T> of_rows = rows.along(best.t);
+    const T slope = of_rows.slope + (line.quadratic_slope + best.t * line.quadratic_curvature);
     best.slope = select(searching, abs(slope) * scale / line.length, best.slope);
     searching = searching && !(abs(slope) <= flat);
     if (!any(searching)) break;
-    // On one straight piece Newton's step is exact. If it did nothing, rounding swallowed it.
-    const T change = abs(slope - last_slope);
-    searching = searching && (curvature != last_curvature || change > 1e-3 * abs(last_slope));
+
+    const auto responded = abs(slope - last_slope) > kSwallowed * abs(last_slope);
+    searching = searching && (of_rows.curvature != last_curvature || responded);
     last_slope = slope;
-    last_curvature = curvature;
+    last_curvature = of_rows.curvature;
     low = select(slope < 0.0, best.t, low);
     high = select(slope < 0.0, high, best.t);
-    T t = best.t - slope / (curvature + line.quadratic_curvature);
+    T t = best.t - slope / (of_rows.curvature + line.quadratic_curvature);
     t = select(t > low && t < high, t, select(high < INFINITY, 0.5 * (low + high), low));
     best.t = select(searching, t, best.t);
     best.evaluations += select(searching, T(1.0), T(0.0));

@@ -7,9 +7,8 @@
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/dual/dual.h"
-#include "engine/solver/extensions.h"
 #include "engine/solver/flex/flexible.h"
-#include "engine/solver/systems/packed_islands.h"
+#include "engine/solver/packed_islands.h"
 
 namespace supple {
 namespace {
@@ -38,25 +37,19 @@ void solveDual(const Model& m, WorldData& d, std::span<const Island> islands) {
   for (int i : upTo(m.nv)) d.qacc[i] += d.qacc_smooth[i];
 }
 
-void solveSoftly(const Model& m, WorldData& d, std::span<const Island> islands) {
-  const bool discrete = m.opt.integrator == mjINT_DISCRETE;
-  if (solvesWithFlexes(m)) {
-    solveWithFlexes(m, d, islands);
-  } else if (discrete || m.opt.solver != mjSOL_PGS) {
-    Scratch scratch(d);
-    const std::span<const IslandPack> packs = packIslands(m, d, islands, scratch.arena());
-    // Flexes set up their tables on first use, which threads must not do together.
-    const auto solve = [&](int i) { solvePack(m, d, islands, packs[i]); };
-    if (m.nflex == 0) forEachInParallel(d, static_cast<int>(packs.size()), solve);
-    for (int i : upTo(m.nflex > 0 ? std::ssize(packs) : 0)) solve(i);
-  }
-  if (isDual(m) && !discrete) solveDual(m, d, islands);
+void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands) {
+  Scratch scratch(d);
+  const std::span<const IslandPack> packs = packIslands(m, d, islands, scratch.arena());
+  const auto solve = [&](int i) { solvePack(m, d, islands, packs[i]); };
+  if (m.nflex == 0) return forEachInParallel(d, static_cast<int>(packs.size()), solve);
+  // Flexes set up their tables on first use, which threads must not do together.
+  for (int i : upTo(std::ssize(packs))) solve(i);
 }
 
 }  // namespace
 
 std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch) {
-  auto* islands = scratch.array<Island>(d.nisland);
+  auto* islands = scratch.array<Island>(std::max(d.nisland, 1));
   const auto slice = [](const int* items, long start, long count) {
     return std::span(items + start, items + start + count);
   };
@@ -73,16 +66,27 @@ std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scrat
   return {islands, 1};
 }
 
-void solveConstraints(const Model& m, WorldData& d, std::span<const Island> coupled) {
+void solveSoftly(const Model& m, WorldData& d, std::span<const Island> islands) {
+  const bool metric_is_inertia = !needs(m, kImplicitStiffness);  // as the dual solvers assume
+  if (solvesWithFlexes(m)) {
+    solveWithFlexes(m, d, islands);
+  } else if (m.opt.solver != mjSOL_PGS || !metric_is_inertia) {
+    solveInPacks(m, d, islands);
+  }
+  if (isDual(m) && metric_is_inertia) solveDual(m, d, islands);
+}
+
+void solveConstraints(const Model& m, WorldData& d, IslandSolver* solve,
+                      std::span<const Island> coupled) {
   std::copy_n(d.qacc_smooth, m.nv, d.qacc);
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
   std::ranges::fill(d.solver_niter, 0);
   if (!isConstrained(d)) return;
-  checkId(m.opt.solver, mjSOL_WIDE + 1, "solver");
+  checkId(m.opt.solver, kSolverCount, "solver");
 
   Scratch scratch(d);
   const std::span<const Island> islands = coupled.empty() ? listIslands(m, d, scratch) : coupled;
-  extendsSolver(m) ? solveExtended(m, d, islands, solveSoftly) : solveSoftly(m, d, islands);
+  solve(m, d, islands);
   if (d.nisland > 0) copyInIslandOrder(d);
 }
 

@@ -1,3 +1,4 @@
+// Solves the constraints of one world.
 #pragma once
 
 #include "engine/data/workspace.h"
@@ -6,14 +7,18 @@
 namespace supple {
 
 inline bool solvesWithFlexes(const Model& m) {
-  return m.opt.solver == mjSOL_CG && m.nflex > 0 && m.opt.integrator != mjINT_DISCRETE;
+  return m.opt.solver == mjSOL_CG && m.nflex > 0 && !needs(m, kImplicitStiffness);
 }
 
 // Without islands, everything is one.
 std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch);
 
-// qacc, qfrc_constraint and efc_force, from qacc_smooth and the rows. The discrete integrator gives
-// its own islands, since stiffness joins trees too.
-void solveConstraints(const Model& m, WorldData& d, std::span<const Island> coupled = {});
+// MuJoCo's soft constraints, by the method that opt.solver and each island's shape call for.
+IslandSolver solveSoftly;
+
+// qacc, qfrc_constraint and efc_force, from qacc_smooth and the rows. A step whose metric joins
+// trees gives its own islands.
+void solveConstraints(const Model& m, WorldData& d, IslandSolver* solve,
+                      std::span<const Island> coupled = {});
 
 }  // namespace supple

@@ -2,7 +2,7 @@
 #include "engine/actuator/transmission.h"
 #include "engine/collision/collision.h"
 #include "engine/constraint/constraint.h"
-#include "engine/constraint/loose.h"
+#include "engine/data/extensions.h"
 #include "engine/data/history.h"
 #include "engine/data/sleep.h"
 #include "engine/data/state.h"
@@ -13,13 +13,11 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual/dual.h"
-#include "engine/solver/solver.h"
-#include "engine/step/integrators/discrete.h"
+#include "engine/step/extensions.h"
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 #include "engine/step/waking.h"
-#include "engine/step/whole_step.h"
 
 namespace supple {
 namespace {
@@ -31,7 +29,7 @@ void timed(WorldData& d, mjtTimer stage, Work work) {
 }
 
 // Sleeping trees have no contacts among themselves, so after one wakes, these are found anew.
-void buildRows(const Model& m, WorldData& d, void (*make_rows)(const Model&, WorldData&)) {
+void buildRows(const Model& m, WorldData& d, StageFunction* make_rows) {
   d.flg_energypos = false;
   do {
     timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
@@ -72,7 +70,7 @@ void untilControl(const Model& m, WorldData& d, int skipped, bool with_sensors) 
 
 void fromControl(const Model& m, WorldData& d, bool with_sensors) {
   actuationStage(m, d);
-  isDiscrete(m) ? smoothForce(m, d) : smoothAcceleration(m, d);  // solveDiscrete does the rest
+  accelerationForSolver(m, d);
   constraintStage(m, d);
   if (with_sensors) observe(m, d, mjSTAGE_ACC);
 }
@@ -93,14 +91,15 @@ bool resetIfBad(const Model& m, WorldData& d, const double* values, long count,
 
 void finishStep(const Model& m, WorldData& d, int scheme) {
   checkAccelerations(m, d);
-  if (enabled(m, mjENBL_FWDINV)) compareForwardWithInverse(m, d);
+  // This qacc is no difference of velocities, whatever the flag invdiscrete says of the user's.
+  if (enabled(m, mjENBL_FWDINV)) compareForwardWithInverse(m, d, emulates312(m));
   integrate(m, d, scheme);
 }
 
 }  // namespace
 
 void inversePositionStage(const Model& m, WorldData& d) {
-  timed(d, mjTIMER_POSITION, [&] { buildRows(m, d, makeConstraints); });
+  timed(d, mjTIMER_POSITION, [&] { buildRows(m, d, makeRows); });
 }
 
 void positionStage(const Model& m, WorldData& d) {
@@ -123,10 +122,7 @@ void actuationStage(const Model& m, WorldData& d) {
 
 void constraintStage(const Model& m, WorldData& d) {
   d.flg_rnepost = false;
-  timed(d, mjTIMER_CONSTRAINT, [&] {
-    if (extendsSolver(m)) return solveWholeStep(m, d);
-    isDiscrete(m) ? solveDiscrete(m, d) : solveConstraints(m, d);
-  });
+  timed(d, mjTIMER_CONSTRAINT, [&] { solveRows(m, d); });
   recordMemory(d);
 }
 
@@ -157,14 +153,14 @@ void checkAccelerations(const Model& m, WorldData& d) {
 }
 
 void integrate(const Model& m, WorldData& d, int scheme) {
-  checkId(scheme, mjINT_DISCRETE + 1, "integrator");
+  checkId(scheme, kIntegratorCount, "integrator");
   scheme = schemeForForces(m, d, scheme);
   if (m.nhistory > 0) {
     checkDelays(m, d);
     recordSensors(m, d);
   }
   if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
-  if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
+  beforeAdvance(m, d, scheme);
   const double start = d.time;
   if (scheme == mjINT_RK4) {
     rungeKutta<double>(m, d, [](const Model& model, WorldData& stage) {
@@ -175,7 +171,7 @@ void integrate(const Model& m, WorldData& d, int scheme) {
   } else {
     timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
   }
-  finishWholeStep(m, d);
+  afterAdvance(m, d);
   // Not before, since RK4's stages may still need the sample that this replaces.
   if (m.nhistory > 0) recordControls(m, d, start);
   if (m.nspringbone > 0) advanceSpringBones(m, d);

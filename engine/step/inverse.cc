@@ -4,8 +4,7 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/flex/implicit.h"
-#include "engine/step/integrators/discrete.h"
+#include "engine/step/extensions.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
 
@@ -23,8 +22,7 @@ void explainAcceleration(const Model& m, WorldData& d) {
   multiplyTree(m, d.M, d.qacc, d.qfrc_inverse);
   for (int i : upTo(m.nv))
     d.qfrc_inverse[i] += d.qfrc_bias[i] - d.qfrc_passive[i] - d.qfrc_constraint[i];
-  if (isDiscrete(m)) return addDiscreteForce(m, d, d.qfrc_inverse);
-  if (integratesElasticity(m)) addMetricForce(m, d, d.qfrc_inverse);
+  addForceBeyondInertia(m, d, d.qfrc_inverse);
 }
 
 }  // namespace
@@ -54,7 +52,7 @@ void inverse(const Model& m, WorldData& d, int skipped, bool with_sensors) {
   std::copy_n(given, m.nv, d.qacc);
 }
 
-void compareForwardWithInverse(const Model& m, WorldData& d) {
+void compareForwardWithInverse(const Model& m, WorldData& d, bool as_given) {
   d.solver_fwdinv[0] = d.solver_fwdinv[1] = 0;
   if (d.nefc == 0) return;
   Scratch scratch(d);
@@ -62,11 +60,14 @@ void compareForwardWithInverse(const Model& m, WorldData& d) {
   const double* row_forces = scratch.copy(d.efc_force, d.nefc);
   auto* applied = scratch.array<double>(m.nv);
   for (int i : upTo(m.nv)) applied[i] = d.qfrc_smooth[i] - d.qfrc_passive[i] + d.qfrc_bias[i];
+  const double* acceleration = scratch.copy(d.qacc, m.nv);
 
+  if (as_given && enabled(m, mjENBL_INVDISCRETE)) continuousAcceleration(m, d);
   explainAcceleration(m, d);
   d.solver_fwdinv[0] = distance(constraint, d.qfrc_constraint, m.nv);
   d.solver_fwdinv[1] = distance(applied, d.qfrc_inverse, m.nv);
   std::copy_n(constraint, m.nv, d.qfrc_constraint);
+  std::copy_n(acceleration, m.nv, d.qacc);
   std::copy_n(row_forces, d.nefc, d.efc_force);
 }
 

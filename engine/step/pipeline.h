@@ -19,7 +19,8 @@ void observe(const Model& m, WorldData& d, mjtStage stage);
 // The stages up to `skipped` are taken to be current.
 void forward(const Model& m, WorldData& d, int skipped, bool with_sensors);
 void inverse(const Model& m, WorldData& d, int skipped, bool with_sensors);
-void compareForwardWithInverse(const Model& m, WorldData& d);
+// With `as_given`, qacc means what it does to `inverse`.
+void compareForwardWithInverse(const Model& m, WorldData& d, bool as_given);
 
 // Each warns and resets the data if its vector has diverged.
 void checkPositions(const Model& m, WorldData& d);

@@ -12,7 +12,6 @@
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
 #include "engine/math/scalar/pack.h"
-#include "engine/step/integrators/discrete.h"
 #include "engine/step/waking.h"
 
 namespace supple {
@@ -79,8 +78,6 @@ void smoothForce(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(smoothForce);
 
 void smoothAcceleration(const Model& m, WorldData& d) {
-  smoothForce(m, d);
-  if (isDiscrete(m)) return solveDiscreteSmooth(m, d);
   if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
   forEachBodyRun(m, d, [&](const BodyRun& bodies) {
     for (int i : bodies.dofs()) d.qacc_smooth[i] = d.qfrc_smooth[i];

@@ -20,7 +20,7 @@ void velocityForces(const Model& m, Data<T>& d);
 template <Scalar T>
 void smoothForce(const Model& m, Data<T>& d);
 
-// qfrc_smooth and qacc_smooth.
+// qacc_smooth, from qfrc_smooth.
 void smoothAcceleration(const Model& m, WorldData& d);
 
 }  // namespace supple

@@ -215,6 +215,11 @@ def test_a_world_with_too_many_coupled_rows_takes_those_steps_alone():
             "the flag speculative",
         ),
         ("tower", {"solver": 3, "integrator": 0, "enableflags": 0}, "the Wide solver"),
+        ("humanoid", {"solver": 0, "iterations": 3}, "a solver other than Newton that stops early"),
+        # No list of the batch names these three.
+        ("humanoid", {"maxrecovery": 0.5}, "opt.maxrecovery"),
+        ("humanoid", {"enableflags": 1 << 20}, "opt.enableflags"),
+        ("humanoid", {"disableflags": 1 << 25}, "opt.disableflags"),
     ],
 )
 def test_what_lanes_lack_runs_per_world(name, options, reason):

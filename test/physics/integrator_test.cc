@@ -16,6 +16,23 @@ TEST(ImplicitFast, ASpinningBodyGainsNoEnergy) {
   sim.runFor(2, [&] { ASSERT_LE(sim.data->energy[1], start * 1.001); });
 }
 
+TEST(ForwardAgainstInverse, TakesADifferenceOfVelocitiesUnderInvdiscrete) {
+  const Simulation sim(R"(<option><flag invdiscrete="enable" fwdinv="enable"/></option>
+    <worldbody><geom type="plane" size="0 0 1"/>
+      <body pos="0 0 0.09"><joint type="slide" damping="500"/><geom size="0.1"/></body></worldbody>)");
+  mj_step(sim.model, sim.data);
+  EXPECT_THAT(sim.data->solver_fwdinv, testing::Each(testing::Lt(1e-9)));
+
+  const double difference = sim.qvel()[0] / sim.model->opt.timestep;
+  mj_resetData(sim.model, sim.data);
+  sim.forward();
+  ASSERT_GT(sim.qacc()[0], 1.1 * difference);
+  sim.data->qacc[0] = difference;
+  mj_compareFwdInv(sim.model, sim.data);
+  EXPECT_THAT(sim.data->solver_fwdinv, testing::Each(testing::Lt(1e-9)));
+  EXPECT_EQ(sim.qacc()[0], difference);
+}
+
 TEST(ImplicitFast, MatchesImplicitOnALoneBodyUnderContactAndFluid) {
   const auto run = [](mjtIntegrator integrator) {
     const Simulation sim(kSpinningBrick);

@@ -13,7 +13,6 @@ LAYERS = """
     engine/solver engine/sensor
     engine/step
     engine/constants engine/batch
-    engine/lanes
     engine/api
     compiler/schema
     compiler/assets
@@ -54,11 +53,33 @@ def test_includes_point_down(root):
 
 
 def test_kernels_do_not_call_up_into_the_api(root):
-    folders = "math dynamics collision actuator constraint flex solver sensor step constants lanes"
+    folders = (
+        "math dynamics collision actuator constraint flex solver sensor step constants batch/lanes"
+    )
     for folder in folders.split():
         pairs = list(includes_under(root, f"engine/{folder}"))
         assert pairs
         assert [source for source, header in pairs if header == "generated/api.h"] == []
+
+
+def test_each_extension_has_one_seam(root):
+    named = re.compile(
+        r"mjENBL_HARD|mjENBL_SPECULATIVE|mjSOL_WIDE|mjINT_DISCRETE"
+        r"|uses(Hard|Speculative|Discrete|Wide)"
+        r'|(hard/hard|wide/wide|step/speculative|integrators/discrete)\.h"'
+    )
+    own = re.compile(r"include/|solver/(hard|wide)/|step/speculative|step/integrators/discrete")
+    sources = [path for path in (root / "engine").rglob("*") if path.suffix in {".h", ".cc"}]
+    naming = [
+        path.relative_to(root / "engine").as_posix()
+        for path in sources
+        if named.search(path.read_text())
+    ]
+    assert {path for path in naming if not own.match(path)} == {
+        "data/extensions.h",  # what each needs
+        "step/extensions.cc",  # where each acts
+        "batch/features.cc",  # that none runs in lanes
+    }
 
 
 def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):

@@ -2,7 +2,7 @@
 #include <bit>
 #include <map>
 
-#include "engine/constraint/forces.h"
+#include "engine/constraint/row_laws.h"
 #include "engine/data/field.h"
 #include "engine/data/workspace.h"
 #include "generated/api.h"

@@ -13,12 +13,6 @@ inline double skin(const Model& m) {
   return kLeastSkin + 2 * norm(gravity(m)) * square(m.opt.timestep);
 }
 
-// Likewise a hard limit, which is near when it may be reached in this step.
-inline double limitLookahead(const Model& m, double speed) {
-  constexpr double kAcceleration = 500;  // in rad/s^2 or m/s^2; few joints exceed it
-  return m.opt.timestep * (2 * speed + kAcceleration * m.opt.timestep);
-}
-
 // Whether a sweep made this contact, for geoms that are still apart.
 inline bool isSpeculative(const mjContact& contact) { return !isZero(Vec3d::load(contact.span)); }
 

@@ -1,10 +1,10 @@
-// An island is a set of trees joined by rows, or by contacts that the Wide solver takes. A tree
+// An island is a set of trees joined by rows, or by contacts that act without rows. A tree
 // with neither is in none.
 #include <numeric>
 
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/contact_rows.h"
 #include "engine/constraint/islands/tree_sets.h"
-#include "engine/constraint/loose.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/parallel.h"
 #include "engine/data/stages.h"
@@ -18,6 +18,16 @@ constexpr int kLeastCopied = 2048;  // rows, for a thread
 struct Stretch {
   int first_row, tree;
 };
+
+void joinByContacts(const Model& m, const WorldData& d, TreeSets& sets) {
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    if (!hasNoRows(contact) || contact.geom[0] < 0) continue;
+    const int first = m.body_treeid[m.geom_bodyid[contact.geom[0]]];
+    const int second = m.body_treeid[m.geom_bodyid[contact.geom[1]]];
+    if (first >= 0 || second >= 0)
+      sets.join(first < 0 ? second : first, second < 0 ? first : second);
+  }
+}
 
 // Gives the stretches, and one more that starts at nefc.
 std::span<const Stretch> labelTrees(const Model& m, WorldData& d, Arena& arena, Scratch& scratch) {
@@ -37,12 +47,7 @@ std::span<const Stretch> labelTrees(const Model& m, WorldData& d, Arena& arena, 
     }
   }
   *end = {d.nefc, -1};
-  for (const mjContact& contact : std::span(d.contact, wideActs(m) ? d.ncon : 0)) {
-    if (!isLoose(contact)) continue;
-    const auto treeOf = [&](int side) { return m.body_treeid[m.geom_bodyid[contact.geom[side]]]; };
-    if (contact.geom[0] < 0 || std::max(treeOf(0), treeOf(1)) < 0) continue;
-    sets.join(treeOf(treeOf(0) < 0), treeOf(treeOf(1) >= 0));
-  }
+  if (needs(m, kRowlessContacts)) joinByContacts(m, d, sets);
   d.tree_island = arena.array<int>(m.ntree);
   for (int t : upTo(m.ntree)) {
     d.tree_island[t] = parents[t] < 0    ? -1
@@ -200,7 +205,8 @@ void makeCopies(WorldData& d, Arena& arena) {
 
 void findIslands(const Model& m, WorldData& d) {
   dropIslands(d);
-  if ((d.nefc == 0 && (d.ncon == 0 || !wideActs(m))) || disabled(m, mjDSBL_ISLAND)) return;
+  if ((d.nefc == 0 && (d.ncon == 0 || !needs(m, kRowlessContacts))) || disabled(m, mjDSBL_ISLAND))
+    return;
   Arena& arena = workspace(d).islands;
   Scratch scratch(d);
   const bool lone_tree = m.ntree == 1 && d.nefc > 0;

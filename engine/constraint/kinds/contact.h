@@ -1,34 +1,62 @@
-// The rows of contacts, which come after all others.
+// A contact. With n its normal, and p1, p2 the points of the two bodies that are at it,
+//   C = n . (p2 - p1) >= margin
+// Its directions are n, two tangents, and the rotations about those three, of which `dim` are in
+// use. The Jacobian of a direction is the motion along it of the second body against the first:
+//   J = [-e, -(r1 x e), e, r2 x e]  along an axis e,   J = [0, -e, 0, e]  about it
+// where r1 and r2 lead from the bodies' origins to the contact.
+//
+// An elliptic cone has a row for each direction. A pyramid has a row for each of its edges, which
+// are the normal plus or minus another direction times that one's friction coefficient.
+//
+// `contact` is an mjContact or a ContactParameters. A sink forms J as it likes, from the bodies.
 #pragma once
 
-#include "engine/constraint/sinks/row_writer.h"
-#include "engine/data/parallel.h"
+#include "engine/constraint/rows.h"
+#include "engine/constraint/softness.h"
 
 namespace supple {
 
-// Threads measure runs of the contacts, and later each fills the rows of a run.
-class ContactWriter {
- public:
-  // Adds the room that they need to `budget`.
-  ContactWriter(const Model& m, WorldData& d, RowBudget& budget, Scratch& scratch);
+inline mjtConstraint contactType(const Model& m, int dim) {
+  if (dim == 1) return mjCNSTR_CONTACT_FRICTIONLESS;
+  return isPyramidal(m) ? mjCNSTR_CONTACT_PYRAMIDAL : mjCNSTR_CONTACT_ELLIPTIC;
+}
 
-  // Sets every efc_address. With `regularized` it does the work of regularizeContacts too, while
-  // the rows are still in the cache.
-  void write(RowWriter& writer, bool regularized);
+template <Scalar T>
+struct ContactBlock {
+  // `inverse_mass` is that of the two bodies together.
+  [[gnu::always_inline]] ContactBlock(const Model& m, const auto& contact, T distance,
+                                      T inverse_mass)
+      : violation(distance - contact.includemargin),
+        softness(m, contact.solref, contact.solimp, violation),
+        inverse_inertia(inverse_mass) {
+    // The first edge stands for all.
+    if (contactType(m, contact.dim) == mjCNSTR_CONTACT_PYRAMIDAL)
+      inverse_inertia += square(contact.friction[0]) * inverse_mass;
+  }
 
- private:
-  struct alignas(kAlignment) Run {
-    RowBudget size;  // exact, unless there are flexes
-    RowWriter::Place start;
-  };
+  // Of the directions other than the normal. Only an elliptic cone can give them their own solref.
+  SoftnessOf<T> frictionSoftness(const Model& m, const auto& contact) const {
+    const bool own = contact.solreffriction[0] != 0 || contact.solreffriction[1] != 0;
+    if (!own || isPyramidal(m)) return softness.damperAlone();
+    return softness.withSpring(m, contact.solreffriction, contact.solimp).damperAlone();
+  }
 
-  const Model& m_;
-  WorldData& d_;
-  Division division_;
-  Run* runs_;
+  T violation;
+  SoftnessOf<T> softness;  // of the normal, or of each edge
+  T inverse_inertia;
 };
 
-// efc_R, efc_D and mu, from efc_diagA and the impedances.
-void regularizeContacts(const Model& m, WorldData& d);
+// The rows of a cone must be soft in proportion, or its force has no closed form (Todorov 2014).
+// From the compliance R of the normal, with mu = friction[0] / sqrt(impratio):
+//   an edge of a pyramid has 2 R mu^2, and a direction of a cone has R mu^2 / its friction^2.
+template <Scalar T>
+struct ConeCompliance {
+  ConeCompliance(const Model& m, const auto& contact, T of_normal)
+      : mu(contact.friction[0] * sqrt(1 / max(m.opt.impratio, mjMINVAL))),
+        scaled(of_normal * square(mu) * (isPyramidal(m) ? 2.0 : 1.0)) {}
+
+  T mu;
+  T scaled;  // of an edge, or of a direction that is scaled as law.h describes
+};
 
 }  // namespace supple

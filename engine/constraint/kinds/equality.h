@@ -1,146 +1,147 @@
-// The geometry of equalities between bodies, joints and tendons.
+// Equalities, in the order of their ids. attachment.h, coupling.h and flex_equality.h have their
+// geometry.
 #pragma once
 
-#include <span>
-
-#include "engine/data/parameters.h"
-#include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/dual.h"
+#include "engine/constraint/block.h"
+#include "engine/constraint/kinds/attachment.h"
+#include "engine/constraint/kinds/coupling.h"
+#include "engine/constraint/kinds/flex_equality.h"
+#include "engine/constraint/rows.h"
+#include "engine/data/sleep.h"
+#include "engine/data/workspace.h"
 
 namespace supple {
 
-inline bool isAttachment(int equality_type) {
-  return equality_type == mjEQ_CONNECT || equality_type == mjEQ_WELD;
-}
+struct Equalities {
+  static constexpr int kDisabledBy = mjDSBL_EQUALITY;
 
-inline int attachedBody(const Model& m, int equality, int side) {
-  const int id = (side ? m.eq_obj2id : m.eq_obj1id)[equality];
-  return m.eq_objtype[equality] == mjOBJ_SITE ? m.site_bodyid[id] : id;
-}
-
-// Two frames that are to coincide. The residual is the first's position less the second's, then,
-// for a weld, the vector part of second^-1 first, scaled by a length.
-template <Scalar T>
-struct AttachmentOf {
-  // eq_data holds a connect's anchor in the first body, then in the second. A weld has them the
-  // other way round, then the second body's orientation in the first, then the length.
-  AttachmentOf(const Model& m, const Data<T>& d, int equality)
-      : weld(m.eq_type[equality] == mjEQ_WELD), length(m.eq_data[equality][10]) {
-    const double* data = m.eq_data[equality].data();
-    for (int side : upTo(2)) {
-      const int body = bodies[side] = attachedBody(m, equality, side);
-      if (m.eq_objtype[equality] == mjOBJ_SITE) {
-        const int site = (side ? m.eq_obj2id : m.eq_obj1id)[equality];
-        points[side] = d.site_xpos[site];
-        quats[side] = d.xquat[body] * m.site_quat[site];
+  static void budget(const Model& m, const WorldData& d, RowBudget& room) {
+    for (int e : upTo(m.neq)) {
+      if (isAttachment(m.eq_type[e])) {
+        room.add(6, chainLength(m, attachedBody(m, e, 0)) + chainLength(m, attachedBody(m, e, 1)));
+      } else if (isFlexEquality(m.eq_type[e])) {
+        budgetFlexEquality(m, e, room);
       } else {
-        points[side] =
-            d.xpos[body] + d.xmat[body] * Vec3d::load(data + (weld == (side == 0) ? 3 : 0));
-        quats[side] = weld && side == 0 ? d.xquat[body] * Quatd::load(data + 6) : d.xquat[body];
+        room.add(1, Coordinate(m, d, e, m.eq_obj1id[e]).gradient.size +
+                        Coordinate(m, d, e, m.eq_obj2id[e]).gradient.size);
       }
     }
   }
 
-  Motion<T> residual() const {
-    return {weld ? (quats[1].inverse() * quats[0]).vector() * length : Vec3<T>{},
-            points[0] - points[1]};
+  template <Scalar T>
+  static void emit(const Model& m, const Data<T>& d, auto& sink) {
+    for (int e : upTo(m.neq)) {
+      const MaskOf<T> active = isEqualityActive(d, e);
+      if (!any(active)) continue;
+      if (m.eq_type[e] == mjEQ_CONNECT) {
+        emitAttachment<3>(m, d, e, active, sink);
+      } else if (m.eq_type[e] == mjEQ_WELD) {
+        emitAttachment<6>(m, d, e, active, sink);
+      } else if (!isFlexEquality(m.eq_type[e])) {
+        emitCoupling(m, d, e, active, sink);
+      } else if constexpr (kOneWorld<T>) {
+        addFlexEquality(m, d, e, sink);
+      }
+    }
   }
 
-  // Calls visit(dof, the residual's rate) for each dof that moves either body, in descending order.
+  // The public rows are made before the velocities are known. Once they are, this calls
+  // visit(row, bias) for each row that emit gives one.
   template <class Visit>
-  void forEachColumn(const Model& m, const Data<T>& d, Visit visit) const {
-    int next[2] = {lastDof(m, bodies[0]), lastDof(m, bodies[1])};
-    for (int dof; (dof = std::max(next[0], next[1])) >= 0;) {
-      Motion<T> relative{};
-      for (int side : upTo(2)) {
-        if (next[side] != dof) continue;
-        next[side] = m.dof_parentid[dof];
-        const Vec3<T> velocity = d.cdof[dof].at(offsetIn(m, d, bodies[side], points[side]));
-        relative += Motion<T>{d.cdof[dof].angular, velocity} * T(side ? -1.0 : 1.0);
-      }
-      if (weld) relative.angular = twistRate(relative.angular);
-      visit(dof, relative);
+  static void forEachBias(const Model& m, const WorldData& d, Visit visit) {
+    for (int r = 0; r < d.ne; r += blockSize(d, r)) {
+      if (!isAttachment(m.eq_type[d.efc_id[r]])) continue;
+      const Motion<double> bias = Attachment(m, d, d.efc_id[r]).bias(m, d);
+      for (int i : upTo(blockSize(d, r))) visit(r + i, Attachment::row(bias, i));
     }
   }
 
-  // The rate of the rotational residual, for an angular velocity of the first against the second.
-  Vec3<T> twistRate(const Vec3<T>& spin) const { return sandwich(Quat<T>::of(0.0, spin)); }
-
-  // The torque on the first body from the forces of the rotational rows: twistRate transposed.
-  Vec3<T> torque(const Vec3<T>& row_forces) const {
-    return (quats[1] * Quat<T>::of(0.0, row_forces) * quats[0].inverse()).vector() * (0.5 * length);
-  }
-
-  // The second derivative of the residual when qacc is zero. For the rotation, differentiate
-  // second^-1 (w1 - w2) first / 2, where first' = w1 first / 2 and likewise second.
-  Motion<T> bias(const Model& m, const Data<T>& d) const {
-    const Motion<T> a = biasAcceleration(m, d, bodies[0]), b = biasAcceleration(m, d, bodies[1]);
-    const Vec3<T> linear = pointAcceleration(m, d, bodies[0], points[0], a) -
-                           pointAcceleration(m, d, bodies[1], points[1], b);
-    if (!weld) return Motion<T>::translation(linear);
-    const auto spinOf = [&](int side) { return Quat<T>::of(0.0, d.cvel[bodies[side]].angular); };
-    const auto relative = Quat<T>::of(0.0, spinOf(0).vector() - spinOf(1).vector());
-    return {twistRate(a.angular - b.angular) +
-                (sandwich(relative * spinOf(0)) - sandwich(spinOf(1) * relative)) * 0.5,
-            linear};
-  }
-
-  Vec3<T> sandwich(const Quat<T>& q) const {
-    return (quats[1].inverse() * q * quats[0]).vector() * (0.5 * length);
-  }
-
-  bool weld;
-  double length;
-  int bodies[2];
-  Vec3<T> points[2];
-  Quat<T> quats[2];
-};
-
-using Attachment = AttachmentOf<double>;
-
-// A joint or a tendon in a coupling. One that is absent stays at its reference.
-template <Scalar T>
-struct Coordinate {
-  Coordinate(const Model& m, const Data<T>& d, int equality, int id) {
-    static const T kOne = 1.0;
-    if (id < 0) return;
-    const auto& own = parameters(m, d);
-    if (m.eq_type[equality] == mjEQ_JOINT) {
-      travel = d.qpos[m.jnt_qposadr[id]] - own.qpos0[m.jnt_qposadr[id]];
-      inverse_inertia = own.dof_invweight0[m.jnt_dofadr[id]];
-      gradient = {m.jnt_dofadr + id, &kOne, 1};
+ private:
+  // An equality that was switched on between two rings of sleeping trees gets rows, and wakes them.
+  template <Scalar T>
+  static bool sleepsAsOne(const Model& m, const Data<T>& d, std::span<const int> dofs) {
+    if constexpr (kOneWorld<T>) {
+      return anyAsleep(m, d) && std::ranges::all_of(dofs, [&](int i) {
+               const int tree = m.dof_treeid[i];
+               return treeAsleep(d, tree) && sleepTogether(m, d, m.dof_treeid[dofs[0]], tree);
+             });
     } else {
-      travel = d.ten_length[id] - own.tendon_length0[id];
-      inverse_inertia = own.tendon_invweight0[id];
-      gradient = tendonRow(m, d, id);
+      return false;
     }
   }
 
-  std::span<const int> columns() const {
-    return {gradient.columns, gradient.columns + gradient.size};
+  template <int N, Scalar T>
+  static void emitAttachment(const Model& m, const Data<T>& d, int e, MaskOf<T> active,
+                             auto& sink) {
+    const AttachmentOf<T> link(m, d, e);
+    const auto [a, b] = link.bodies;
+    Scratch scratch(d);
+    const int most = chainLength(m, a) + chainLength(m, b);
+    int* dofs = scratch.array<int>(most);
+    T* values = scratch.array<T>(most * N);
+    int first = most;
+    link.forEachColumn(m, d, [&](int dof, const Motion<T>& rate) {
+      first--;
+      dofs[first] = dof;
+      unrolled<N>([&](int i) { values[first * N + i] = link.row(rate, i); });
+    });
+    const SparseJacobian<T, N> jacobian{{dofs + first, dofs + most}, values + first * N};
+    if (jacobian.dofs.empty()) return;
+    if constexpr (kOneWorld<T>) {
+      if (pairAsleep(d, a, b) && sleepsAsOne(m, d, jacobian.dofs)) return;
+    }
+
+    const Motion<T> residual = link.residual();
+    const T distance = sqrt(squaredNorm(residual.linear) + squaredNorm(residual.angular));
+    Block<T, N> block{.type = mjCNSTR_EQUALITY,
+                      .id = e,
+                      .present = active,
+                      .softness = {m, m.eq_solref[e].data(), m.eq_solimp[e].data(), distance},
+                      .bounds = ForceBounds<T>::none()};
+    const auto& weights = parameters(m, d).body_invweight0;
+    unrolled<N>([&](int i) {
+      block.position[i] = link.row(residual, i);
+      block.inverse_inertia[i] = weights[a][i / 3] + weights[b][i / 3];
+    });
+    sink.add(block, jacobian, [&](T* rows) {
+      const Motion<T> bias = link.bias(m, d);
+      unrolled<N>([&](int i) { rows[i] = link.row(bias, i); });
+    });
   }
 
-  T travel = 0.0, inverse_inertia = 0.0;
-  SparseRow<T> gradient{nullptr, nullptr, 0};
-};
+  template <Scalar T>
+  static void emitCoupling(const Model& m, const Data<T>& d, int e, MaskOf<T> active, auto& sink) {
+    const Coupling<T> coupling(m, d, e);
+    const auto& [follower, leader, target] = coupling;
+    Scratch scratch(d);
+    const int most = follower.gradient.size + leader.gradient.size;
+    int* merged = scratch.array<int>(most);
+    const std::span<const int> dofs(
+        merged, std::ranges::set_union(follower.columns(), leader.columns(), merged).out);
+    if (dofs.empty() || sleepsAsOne(m, d, dofs)) return;
 
-// One coordinate that is to follow a polynomial of another.
-template <Scalar T>
-struct Coupling {
-  Coupling(const Model& m, const Data<T>& d, int equality)
-      : led(m, d, equality, m.eq_obj1id[equality]), leader(m, d, equality, m.eq_obj2id[equality]) {
-    for (int power : downFrom(5))
-      target = target * Dual<T>(leader.travel, 1.0) + m.eq_data[equality][power];
+    T* values = scratch.array<T>(most);
+    for (int k = 0, a = 0, b = 0; k < std::ssize(dofs); k++) {
+      values[k] = 0.0;
+      if (a < follower.gradient.size && follower.columns()[a] == dofs[k])
+        values[k] = follower.gradient.values[a++];
+      if (b < leader.gradient.size && leader.columns()[b] == dofs[k])
+        values[k] -= target.slope * leader.gradient.values[b++];
+    }
+    const T error = coupling.residual();
+    Block<T> block{.type = mjCNSTR_EQUALITY,
+                   .id = e,
+                   .present = active,
+                   .position = {error},
+                   .inverse_inertia = {follower.inverse_inertia + leader.inverse_inertia},
+                   .softness = {m, m.eq_solref[e].data(), m.eq_solimp[e].data(), error},
+                   .bounds = ForceBounds<T>::none()};
+    if (m.eq_type[e] == mjEQ_TENDON) {
+      block.tendons[0] = m.eq_obj1id[e];
+      block.tendons[1] = m.eq_obj2id[e];
+    }
+    sink.add(block, SparseJacobian<T>{dofs, values});
   }
-
-  T residual() const { return led.travel - target.value; }
-
-  Coordinate<T> led, leader;
-  Dual<T> target = 0.0;
 };
-
-inline double couplingSlope(const Model& m, const WorldData& d, int equality) {
-  return Coupling(m, d, equality).target.slope;
-}
 
 }  // namespace supple

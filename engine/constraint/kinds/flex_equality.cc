@@ -1,5 +1,6 @@
 #include "engine/constraint/kinds/flex_equality.h"
 
+#include "engine/constraint/sinks/public_rows.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/math/scalar/pack.h"
 
@@ -8,8 +9,8 @@ namespace {
 
 class FlexRows {
  public:
-  FlexRows(const Model& m, const WorldData& d, int equality, RowWriter& writer)
-      : m_(m), d_(d), mesh_(m, m.eq_obj1id[equality]), equality_(equality), writer_(writer) {}
+  FlexRows(const Model& m, const WorldData& d, int equality, PublicRows& sink)
+      : m_(m), d_(d), mesh_(m, m.eq_obj1id[equality]), equality_(equality), sink_(sink) {}
 
   // An edge that nothing moves has no row.
   void addEdges() {
@@ -19,8 +20,8 @@ class FlexRows {
       stop = static_cast<int>(std::find(sizes + first, sizes + end, 0) - sizes);
       if (stop == first) continue;
       const int start = m_.flexedge_J_rowadr[first];
-      const int row = writer_.addEach(mjCNSTR_EQUALITY, equality_, {sizes + first, sizes + stop},
-                                      m_.flexedge_J_colind + start, d_.flexedge_J + start);
+      const int row = sink_.addEach(mjCNSTR_EQUALITY, equality_, {sizes + first, sizes + stop},
+                                    m_.flexedge_J_colind + start, d_.flexedge_J + start);
       describe(
           row, stop - first,
           [&](int i) { return d_.flexedge_length[first + i] - m_.flexedge_length0[first + i]; },
@@ -65,7 +66,7 @@ class FlexRows {
     const std::span<const int> columns(dofs.begin(), std::unique(dofs.begin(), dofs.end()));
     if (columns.empty() || mode_count == 0) return;
 
-    const RowWriter::Block block = writer_.add(mjCNSTR_EQUALITY, equality_, mode_count, columns);
+    const PublicRows::Entries entries = sink_.add(mjCNSTR_EQUALITY, equality_, mode_count, columns);
     const Mat3d rotation = patchRotation(patch, x);
     const Vec3d* rest = m_.flex_node0 + m_.flex_nodeadr[mesh_.id];
     struct Rate {
@@ -79,19 +80,19 @@ class FlexRows {
       shifts[k] = rotation.toLocal(x[node] - x[nodes[0]]) - (rest[node] - rest[nodes[0]]);
       forEachPointColumn(m_, d_, mesh_.bodies[node], x[node], [&](int dof, const Vec3d& velocity) {
         const auto column = std::ranges::lower_bound(columns, dof) - columns.begin();
-        rates.push({rotation.toLocal(velocity), k, block.places[column]});
+        rates.push({rotation.toLocal(velocity), k, entries.places[column]});
       });
     }
     auto* errors = scratch.filled<double>(mode_count);
     for (int i : upTo(mode_count)) {
       const auto* shape = reinterpret_cast<const Vec3d*>(mode) + i * nodes.size();
-      double* row = block.values + i * block.stride;
-      std::fill_n(row, block.stride, 0.0);
+      double* row = entries.values + i * entries.stride;
+      std::fill_n(row, entries.stride, 0.0);
       for (const Rate& rate : rates) row[rate.column] += dot(shape[rate.node], rate.local);
       for (int k : upTo(patch.size())) errors[i] += dot(shape[k], shifts[k]);
     }
     describe(
-        block.first_row, mode_count, [&](int i) { return errors[i]; },
+        entries.first_row, mode_count, [&](int i) { return errors[i]; },
         [&](int) { return inverse_inertia; });
   }
 
@@ -105,11 +106,11 @@ class FlexRows {
   }
 
   int copyRows(int rows, std::span<const int> columns, const double* values) {
-    const RowWriter::Block block = writer_.add(mjCNSTR_EQUALITY, equality_, rows, columns);
+    const PublicRows::Entries entries = sink_.add(mjCNSTR_EQUALITY, equality_, rows, columns);
     for (int i : upTo(rows)) {
-      for (int k : upTo(std::ssize(columns))) block.at(i, k) = *values++;
+      for (int k : upTo(std::ssize(columns))) entries.at(i, k) = *values++;
     }
-    return block.first_row;
+    return entries.first_row;
   }
 
   // Rows share the work of their impedances, a pack at a time.
@@ -125,8 +126,8 @@ class FlexRows {
       for (int k : upTo(lanes)) {
         softness.impedance = each.impedance.lane(k);
         softness.impedance_slope = each.impedance_slope.lane(k);
-        writer_.describe(first_row + first + k, errors[k], 0, inverse_inertia_of(first + k),
-                         softness);
+        sink_.describe(first_row + first + k, errors[k], 0, inverse_inertia_of(first + k),
+                       softness);
       }
     }
   }
@@ -135,7 +136,7 @@ class FlexRows {
   const WorldData& d_;
   const FlexMesh mesh_;
   const int equality_;
-  RowWriter& writer_;
+  PublicRows& sink_;
   const Softness at_rest_{m_, m_.eq_solref[equality_].data(), m_.eq_solimp[equality_].data(), 0};
 };
 
@@ -160,12 +161,19 @@ void budgetFlexEquality(const Model& m, int equality, RowBudget& budget) {
   }
 }
 
-void addFlexEquality(const Model& m, const WorldData& d, int equality, RowWriter& writer) {
+void addFlexEquality(const Model& m, const WorldData& d, int equality, PublicRows& sink) {
   if (flexAsleep(m, d, FlexMesh(m, m.eq_obj1id[equality]))) return;
-  FlexRows rows(m, d, equality, writer);
-  if (m.eq_type[equality] == mjEQ_FLEXSTRAIN) return rows.addPatch();
-  if (m.flex_interp[m.eq_obj1id[equality]]) return;
-  m.eq_type[equality] == mjEQ_FLEX ? rows.addEdges() : rows.addVertices();
+  FlexRows rows(m, d, equality, sink);
+  if (m.eq_type[equality] == mjEQ_FLEXSTRAIN) {
+    rows.addPatch();
+  } else if (m.flex_interp[m.eq_obj1id[equality]]) {
+    return;
+  } else if (m.eq_type[equality] == mjEQ_FLEX) {
+    rows.addEdges();
+  } else {
+    rows.addVertices();
+  }
+  sink.countAsEqualities();
 }
 
 }  // namespace supple

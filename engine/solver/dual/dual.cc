@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-#include "engine/constraint/law.h"
+#include "engine/constraint/row_laws.h"
 #include "engine/constraint/rows.h"
 #include "engine/math/linear/small_dense.h"
 #include "engine/math/linear/tile_factor.h"

@@ -31,11 +31,10 @@ class FlexDescent {
     equalities_.forEach(visit);
     if (!costs_) return;
     const double* weights = costs_->weight();
-    for (const TiledRows::Block& block : rows_.blocks()) {
-      for (long i : upTo(block.rows)) {
-        const double weight = weights[block.first_row + i];
-        if (weight != 0)
-          visit(std::span<const int>(block.quads, block.width), block.row(i), weight);
+    for (const TiledRows::Band& band : rows_.bands()) {
+      for (long i : upTo(band.rows)) {
+        const double weight = weights[band.first_row + i];
+        if (weight != 0) visit(std::span<const int>(band.quads, band.width), band.row(i), weight);
       }
     }
   }

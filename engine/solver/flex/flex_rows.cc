@@ -25,19 +25,19 @@ bool touchesTwoQuads(const JacobianRow& row, const int* place) {
   return true;
 }
 
-// result += J' force(J x), for some rows of a block.
+// result += J' force(J x), for some rows of a band.
 template <int kRows, class ForceOf>
-void applyRows(const TiledRows::Block& block, int first, const Quad* x, Quad* result,
+void applyRows(const TiledRows::Band& band, int first, const Quad* x, Quad* result,
                ForceOf force_of) {
-  const Quad* values = block.row(first);
-  const int* quads = block.quads;
-  const long width = block.width;
+  const Quad* values = band.row(first);
+  const int* quads = band.quads;
+  const long width = band.width;
   Quad rates[kRows] = {};
   for (long q = 0; q < width; q++) {
     for (long i = 0; i < kRows; i++) rates[i] += values[i * width + q] * x[quads[q]];
   }
   double forces[kRows];
-  for (int i = 0; i < kRows; i++) forces[i] = force_of(block.first_row + first + i, sum(rates[i]));
+  for (int i = 0; i < kRows; i++) forces[i] = force_of(band.first_row + first + i, sum(rates[i]));
   for (long q = 0; q < width; q++) {
     Quad total = result[quads[q]];
     for (long i = 0; i < kRows; i++) total += values[i * width + q] * forces[i];
@@ -143,11 +143,11 @@ void EqualityRows::apply(const Quad* x, Quad* result) const {
     }
     return stiffness_[row] * rate;
   };
-  for (const TiledRows::Block& block : others_.blocks()) {
+  for (const TiledRows::Band& band : others_.bands()) {
     int i = 0;
-    for (; i + 6 <= block.rows; i += 6) applyRows<6>(block, i, x, result, forceOf);
-    for (; i + 2 <= block.rows; i += 2) applyRows<2>(block, i, x, result, forceOf);
-    if (i < block.rows) applyRows<1>(block, i, x, result, forceOf);
+    for (; i + 6 <= band.rows; i += 6) applyRows<6>(band, i, x, result, forceOf);
+    for (; i + 2 <= band.rows; i += 2) applyRows<2>(band, i, x, result, forceOf);
+    if (i < band.rows) applyRows<1>(band, i, x, result, forceOf);
   }
 }
 
@@ -157,8 +157,8 @@ void EqualityRows::move(const Quad* x, Quad* result) { apply<true>(x, result); }
 
 size_t EqualityRows::quadsIn(const TiledRows& rows) {
   size_t total = 0;
-  for (const TiledRows::Block& block : rows.blocks()) {
-    total += static_cast<size_t>(block.rows) * block.width;
+  for (const TiledRows::Band& band : rows.bands()) {
+    total += static_cast<size_t>(band.rows) * band.width;
   }
   return total;
 }

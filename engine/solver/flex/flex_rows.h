@@ -35,10 +35,10 @@ class EqualityRows {
       const long k = slots_[i] % kQuad;
       visit(std::span<const int>(group.quads[k]), group.values[k], group.stiffness[k]);
     }
-    for (const TiledRows::Block& block : others_.blocks()) {
-      for (long i : upTo(block.rows)) {
-        visit(std::span<const int>(block.quads, block.width), block.row(i),
-              stiffness_[block.first_row + i]);
+    for (const TiledRows::Band& band : others_.bands()) {
+      for (long i : upTo(band.rows)) {
+        visit(std::span<const int>(band.quads, band.width), band.row(i),
+              stiffness_[band.first_row + i]);
       }
     }
   }

@@ -1,4 +1,4 @@
-// A firm row sets the velocity that the step ends with: u = efc_vel + h J qacc is to reach a goal.
+// A rigid row sets the velocity that the step ends with: u = efc_vel + h J qacc is to reach a goal.
 //
 // The soft solver finds f = D (aref - J qacc), clamped. With aref raised by R times a multiplier,
 // and the multiplier then set to f, each pass shrinks the error by about R / (R + A), where A is
@@ -11,32 +11,45 @@
 
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/contact_rows.h"
-#include "engine/constraint/kinds/curvature.h"
-#include "engine/constraint/kinds/flex_equality.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/flex_points.h"
+#include "engine/solver/convergence.h"
 #include "engine/solver/flex/flexible.h"
+#include "engine/solver/hard/curvature.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/solver.h"
 
 namespace supple {
 namespace {
 
-constexpr int kMostPasses = 16, kColdPasses = 3, kMostStiffenings = 3;
-constexpr double kStiffening = 0.03;
+constexpr int kMostPasses = 16;
+constexpr int kColdPasses = 3;  // the least, with no forces to start from
+constexpr int kMostStiffenings = 3;
+constexpr double kStiffening = 0.03;  // the factor on R
 // R over the estimate of A. Cones are slow to solve when they are much stiffer than this.
-constexpr double kContactGive = 3e-3, kOtherGive = 1e-5;
-// The passes end when no row would give more in the step, and no sliding contact lift more.
-constexpr double kTolerance = 1e-6, kLiftTolerance = 1e-5;
-// With no forces kept between steps, what a speculative contact gives adds up.
+constexpr double kContactCompliance = 3e-3;
+constexpr double kOtherCompliance = 1e-5;
+constexpr double kLeastComplianceShare = 1e-6;  // of a soft row's own
+// The passes end when no row would give more in the step, and no sliding contact lift more. In m.
+constexpr double kTolerance = 1e-6;
+constexpr double kLiftTolerance = 1e-5;
+// With no forces kept between steps, what a speculative contact gives adds up. In m.
 constexpr double kCreepTolerance = 1e-9;
-// Of a kept force that corrects a position, so that rows that contradict each other stay bounded.
-constexpr double kForgetting = 0.02, kDeepForgetting = 0.2;
+// The share of a kept force that is dropped at each step if it corrects a position, so that rows
+// that contradict each other stay bounded.
+constexpr double kForgetting = 0.02;
+constexpr double kDeepForgetting = 0.2;
 // A violation is deep if a step at this speed would not undo it. Others are halved at each step,
-// but a contact's only at the second speed if solref asks for less, since it would hop.
-constexpr double kDeepSpeed = 0.25, kLeastRecovery = 0.01;
+// but a contact's only at the second speed if solref asks for less, since it would hop. In m/s.
+constexpr double kDeepSpeed = 0.25;
+constexpr double kLeastRecovery = 0.01;
 // The recovery of a deep one is kept up to this speed, whatever the load.
 constexpr double kFastestKept = 0.5;
+// By the ratio of a pass's error to the last one's: it is slow, it has stalled, or it is growing.
+constexpr double kSlowRatio = 0.2;
+constexpr double kStalledRatio = 0.9;
+constexpr double kGrowingRatio = 1.1;
 
 // Over all rows. Each island writes only its own.
 struct RowVectors {
@@ -44,17 +57,17 @@ struct RowVectors {
   const double *reference, *soft;          // efc_aref and efc_R as they were
 };
 
-class Passes {
+class AugmentedLagrangian {
  public:
-  Passes(const Model& m, WorldData& d, std::span<const Island> islands, const RowVectors& rows,
-         Arena& arena)
+  AugmentedLagrangian(const Model& m, WorldData& d, std::span<const Island> islands,
+                      const RowVectors& rows, Arena& arena)
       : m_(m),
         d_(d),
         h_(m.opt.timestep),
-        hard_(enabled(m, mjENBL_HARD)),
+        hard_(needs(m, kRigidRows)),
         islands_(islands),
         rows_(rows),
-        plain_(arena, 16),
+        joint_rows_(arena, 16),
         contacts_(arena, 16),
         deep_(arena, 16) {}
 
@@ -69,11 +82,11 @@ class Passes {
       all_deep_ = attempt > 1;
       forEachBlock([&](int first) { startHardBlock(first, last); });
       if (iterate(last.known ? 1 : kColdPasses, solve)) return recover(solve);
-      forEachFirmRow([&](int r, double) {
-        setSoftness(r, rows_.soft[r]);
+      forEachRigidRow([&](int r, double) {
+        setCompliance(r, rows_.soft[r]);
         d_.efc_aref[r] = rows_.reference[r];
       });
-      plain_.resize(0);
+      joint_rows_.resize(0);
       contacts_.resize(0);
       deep_.resize(0);
     }
@@ -91,33 +104,33 @@ class Passes {
       const double sinking = clamp((cushion.depth + gap) / h_, 0, cushion.speed);
       contacts_.push({&contact, -max(gap, 0) / h_ - sinking});
     });
-    return firmUpOverrun();
+    return rigidifyOverruns();
   }
 
   // Gives true if the rows hold.
   template <class Solve>
   bool iterate(int least_passes, Solve solve) {
-    double last_give = INFINITY;
+    double last_error = INFINITY;
     for (int pass = 1, stiffenings = 0;; pass++) {
       shiftReferences();
       solve();
       startFromSolution();
-      const double give = updateMultipliers();
-      if (pass == kMostPasses) return give < kLiftTolerance;
+      const double error = updateMultipliers();
+      if (pass == kMostPasses) return error < kLiftTolerance;
       const double lift = updateSlips();
       // Rows whose load is far heavier than the bodies that they join gain little in a pass, and
       // are made stiffer. Rows that contradict each other gain nothing, however stiff they are.
-      const bool holds = give < (hard_ ? kTolerance : kCreepTolerance);
-      if (!holds && give > 0.2 * last_give && give < 1.1 * last_give) {
+      const bool holds = error < (hard_ ? kTolerance : kCreepTolerance);
+      if (!holds && error > kSlowRatio * last_error && error < kGrowingRatio * last_error) {
         if (stiffenings++ < kMostStiffenings) {
-          forEachFirmRow([&](int r, double) { setSoftness(r, d_.efc_R[r] * kStiffening); });
-        } else if (give > 0.9 * last_give) {
-          return all_deep_ && give < kLiftTolerance;
+          forEachRigidRow([&](int r, double) { setCompliance(r, d_.efc_R[r] * kStiffening); });
+        } else if (error > kStalledRatio * last_error) {
+          return all_deep_ && error < kLiftTolerance;
         }
       }
-      const bool more = !hard_ && firmUpOverrun();
+      const bool more = !hard_ && rigidifyOverruns();
       if (holds && lift < kLiftTolerance && !more && pass >= least_passes) return true;
-      last_give = give;
+      last_error = error;
     }
   }
 
@@ -125,7 +138,7 @@ class Passes {
   struct Contact {
     const mjContact* contact;
     double goal;  // the least normal velocity
-    bool firm = false;
+    bool rigid = false;
     double slip = 0;    // what the next pass takes off the goal
     double found = 0;   // the slip that the last pass ended with
     double change = 0;  // how far that was from the one it assumed
@@ -154,7 +167,7 @@ class Passes {
     for (const auto [first, push] : deep_) {
       rows_.wanted[first] += push;
       const int count = first < d_.ne ? 1 : blockSize(d_, first);
-      for (int r : run(first, count)) setSoftness(r, rows_.soft[r]);
+      for (int r : run(first, count)) setCompliance(r, rows_.soft[r]);
     }
     shiftReferences();
     solve();
@@ -169,14 +182,15 @@ class Passes {
     }
   }
 
-  void setSoftness(int row, double softness) {
-    d_.efc_R[row] = softness;
-    d_.efc_D[row] = 1 / softness;
+  void setCompliance(int row, double compliance) {
+    d_.efc_R[row] = compliance;
+    d_.efc_D[row] = 1 / compliance;
   }
 
-  void stiffen(int first, int count, double give) {
-    const double factor = clamp(give * d_.efc_diagA[first] / d_.efc_R[first], 1e-6, 1);
-    for (int r : run(first, count)) setSoftness(r, d_.efc_R[r] * factor);
+  void stiffen(int first, int count, double compliance) {
+    const double factor =
+        clamp(compliance * d_.efc_diagA[first] / d_.efc_R[first], kLeastComplianceShare, 1);
+    for (int r : run(first, count)) setCompliance(r, d_.efc_R[r] * factor);
   }
 
   // The speed at which the passes are to undo a violation. A deep one may be more than the bodies
@@ -223,8 +237,8 @@ class Passes {
                             : sign * recoverySpeed(r, abs(error), sign, INFINITY);
     rows_.wanted[r] = (goal - d_.efc_vel[r]) / h_ - 0.5 * bend;
     rows_.multiplier[r] = friction ? last_force : remembered(abs(error)) * last_force;
-    stiffen(r, 1, kOtherGive);
-    plain_.push(r);
+    stiffen(r, 1, kOtherCompliance);
+    joint_rows_.push(r);
   }
 
   void startHardContact(int first, const LastForces& last) {
@@ -236,7 +250,7 @@ class Passes {
     any_buried_ |= buried;
     Contact item{&contact,
                  gap > 0 ? -gap / h_ : recoverySpeed(first, -gap, 1, cappedRecovery(m_, INFINITY))};
-    firmUp(item);
+    rigidify(item);
 
     const Mat3d frame = Mat3d::load(contact.frame);
     if (!all_deep_ && !involvesFlex(contact) && !isSpeculative(contact)) {
@@ -262,30 +276,30 @@ class Passes {
     return max(rows.slip(velocity) - 0.5 * kTolerance / h_, 0);
   }
 
-  void firmUp(Contact& item) {
+  void rigidify(Contact& item) {
     const ContactRows rows(d_, *item.contact);
     for (int i : upTo(rows.size)) {
       const int r = rows.first + i;
       rows_.wanted[r] = ((i < rows.pushing ? item.goal : 0) - d_.efc_vel[r]) / h_;
       rows_.multiplier[r] = 0;
     }
-    stiffen(rows.first, rows.size, kContactGive);
+    stiffen(rows.first, rows.size, kContactCompliance);
     // Too much slip would let it sink, so allow for what the friction of an impact can take away.
     // A cube is four times as easy to push along a face as through its center.
     const double impact = max(item.goal - rows.normal(d_.efc_vel), 0);
     item.slip = max(slipOf(rows, d_.efc_vel) - 4 * square(item.contact->friction[0]) * impact, 0);
-    item.firm = true;
+    item.rigid = true;
   }
 
-  bool firmUpOverrun() {
+  bool rigidifyOverruns() {
     bool any_new = false;
     for (Contact& item : contacts_) {
-      if (item.firm) continue;
+      if (item.rigid) continue;
       const ContactRows rows(d_, *item.contact);
       findVelocities(rows, d_.qacc);
       const bool overrun = rows.normal(rows_.velocity) < item.goal - kCreepTolerance / h_;
       if (overrun || isSpeculative(*item.contact)) {
-        firmUp(item);
+        rigidify(item);
         any_new = true;
       }
     }
@@ -303,18 +317,19 @@ class Passes {
 
   // Calls visit(row, the slip to take off its goal).
   template <class Visit>
-  void forEachFirmRow(Visit visit) const {
-    for (int r : plain_) visit(r, 0.0);
+  void forEachRigidRow(Visit visit) const {
+    for (int r : joint_rows_) visit(r, 0.0);
     for (const Contact& item : contacts_) {
+      if (!item.rigid) continue;
       const ContactRows rows(d_, *item.contact);
-      for (int i : upTo(item.firm ? rows.size : 0)) {
+      for (int i : upTo(rows.size)) {
         visit(rows.first + i, i < rows.pushing ? item.slip : 0);
       }
     }
   }
 
   void shiftReferences() {
-    forEachFirmRow([&](int r, double slip) {
+    forEachRigidRow([&](int r, double slip) {
       d_.efc_aref[r] = rows_.wanted[r] - slip / h_ + d_.efc_R[r] * rows_.multiplier[r];
     });
   }
@@ -322,7 +337,7 @@ class Passes {
   // Gives the farthest that a row gave way.
   double updateMultipliers() {
     double most = 0;
-    forEachFirmRow([&](int r, double) {
+    forEachRigidRow([&](int r, double) {
       const double change = d_.efc_force[r] - std::exchange(rows_.multiplier[r], d_.efc_force[r]);
       most = max(most, d_.efc_R[r] * abs(change));
     });
@@ -334,7 +349,7 @@ class Passes {
   double updateSlips() {
     double most = 0, along = 0, squares = 0;
     for (Contact& item : contacts_) {
-      if (!item.firm || item.contact->dim == 1) continue;
+      if (!item.rigid || item.contact->dim == 1) continue;
       const ContactRows rows(d_, *item.contact);
       findVelocities(rows, d_.qacc);
       const double found = slipOf(rows, rows_.velocity), change = found - item.slip;
@@ -352,7 +367,7 @@ class Passes {
     }
     const double leap = squares > 0 ? clamp(-along / squares, -0.5, 4) : 0;
     for (Contact& item : contacts_) {
-      if (item.firm) item.slip = max(item.found + leap * item.step, 0);
+      if (item.rigid) item.slip = max(item.found + leap * item.step, 0);
     }
     return most * h_;
   }
@@ -363,20 +378,20 @@ class Passes {
   const bool hard_;
   const std::span<const Island> islands_;
   const RowVectors rows_;
-  ArenaList<int> plain_;  // the firm rows outside contacts
+  ArenaList<int> joint_rows_;  // the rigid rows outside contacts
   ArenaList<Contact> contacts_;
   ArenaList<Deep> deep_;
   bool any_buried_ = false, spares_buried_ = false, all_deep_ = false;
 };
 
 // Puts an array back as it was.
-class Borrowed {
+class RestoredArray {
  public:
-  Borrowed(double* array, long size, Scratch& scratch)
+  RestoredArray(double* array, long size, Scratch& scratch)
       : array_(array), original_(scratch.copy(array, size), size) {}
-  Borrowed(const Borrowed&) = delete;
-  Borrowed& operator=(const Borrowed&) = delete;
-  ~Borrowed() { std::ranges::copy(original_, array_); }
+  RestoredArray(const RestoredArray&) = delete;
+  RestoredArray& operator=(const RestoredArray&) = delete;
+  ~RestoredArray() { std::ranges::copy(original_, array_); }
 
   const double* original() const { return original_.data(); }
 
@@ -385,37 +400,47 @@ class Borrowed {
   std::span<const double> original_;
 };
 
-}  // namespace
-
-void solveFirmly(const Model& m, WorldData& d, std::span<const Island> islands,
-                 const LastForces& last) {
+// Calls run(method, solve) for each group of islands that is solved as one. The soft rows are put
+// back afterwards.
+template <class Run>
+void withMethod(const Model& m, WorldData& d, std::span<const Island> islands, Run run) {
   Scratch scratch(d);
-  const Borrowed borrowed[] = {{d.efc_aref, d.nefc, scratch},
-                               {d.efc_R, d.nefc, scratch},
-                               {d.efc_D, d.nefc, scratch},
-                               {d.qacc_warmstart, m.nv, scratch}};
+  const RestoredArray restored[] = {{d.efc_aref, d.nefc, scratch},
+                                    {d.efc_R, d.nefc, scratch},
+                                    {d.efc_D, d.nefc, scratch},
+                                    {d.qacc_warmstart, m.nv, scratch}};
   const RowVectors rows{scratch.array<double>(d.nefc), scratch.array<double>(d.nefc),
-                        scratch.array<double>(d.nefc), borrowed[0].original(),
-                        borrowed[1].original()};
+                        scratch.array<double>(d.nefc), restored[0].original(),
+                        restored[1].original()};
   const auto solveTogether = [&](std::span<const Island> group, auto solve) {
     Scratch own(d);
-    Passes passes(m, d, group, rows, own.arena());
-    if (enabled(m, mjENBL_HARD)) {
-      passes.solveHard(last, solve);
-    } else if (passes.startSpeculative()) {
-      passes.iterate(1, solve);
-    }
+    AugmentedLagrangian method(m, d, group, rows, own.arena());
+    run(method, solve);
   };
   // A stiff row that is left unsolved holds an enormous force.
-  Model patient = m;
-  patient.opt.iterations = std::max(m.opt.iterations, 100);
-  patient.opt.ls_iterations = std::max(m.opt.ls_iterations, 50);
-  patient.opt.tolerance = min(m.opt.tolerance, 1e-8);
+  Model thorough = m;
+  thorough.opt.iterations = std::max(m.opt.iterations, kDefaultIterations);
+  thorough.opt.ls_iterations = std::max(m.opt.ls_iterations, kDefaultSearchIterations);
+  thorough.opt.tolerance = min(m.opt.tolerance, kDefaultTolerance);
   if (solvesWithFlexes(m))
-    return solveTogether(islands, [&] { solveWithFlexes(patient, d, islands); });
-  patient.opt.solver = mjSOL_NEWTON;
+    return solveTogether(islands, [&] { solveWithFlexes(thorough, d, islands); });
+  thorough.opt.solver = mjSOL_NEWTON;
   forEachInParallel(d, static_cast<int>(islands.size()), [&](int i) {
-    solveTogether(islands.subspan(i, 1), [&] { solvePrimal(patient, d, islands[i]); });
+    solveTogether(islands.subspan(i, 1), [&] { solvePrimal(thorough, d, islands[i]); });
+  });
+}
+
+}  // namespace
+
+void solveRigidly(const Model& m, WorldData& d, std::span<const Island> islands,
+                  const LastForces& last) {
+  withMethod(m, d, islands,
+             [&](AugmentedLagrangian& method, auto solve) { method.solveHard(last, solve); });
+}
+
+void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands) {
+  withMethod(m, d, islands, [](AugmentedLagrangian& method, auto solve) {
+    if (method.startSpeculative()) method.iterate(1, solve);
   });
 }
 

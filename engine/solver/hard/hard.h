@@ -1,14 +1,17 @@
-// Rows that do not give: all of them under the flag hard, and under the flag speculative, the
-// contacts that softness would let sink too fast or too far.
+// Rows that do not give, by the augmented Lagrangian method.
 #pragma once
 
-#include "engine/constraint/last_forces.h"
 #include "engine/solver/island.h"
+#include "engine/solver/last_forces.h"
 
 namespace supple {
 
-// Under hard, solves the islands from the `last` forces. Otherwise, mends their soft solution.
-void solveFirmly(const Model& m, WorldData& d, std::span<const Island> islands,
-                 const LastForces& last);
+// For the flag hard. Solves the islands with all their rows rigid, from the `last` forces.
+void solveRigidly(const Model& m, WorldData& d, std::span<const Island> islands,
+                  const LastForces& last);
+
+// For the flag speculative. Mends a soft solution, by making rigid the contacts that it would let
+// sink too fast or too far.
+void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands);
 
 }  // namespace supple

@@ -23,26 +23,27 @@ namespace {
 
 }  // namespace
 
-Hessian::Hessian(const TiledSystem& system, const RowCosts& costs, bool for_factor, Arena& arena)
-    : matrix(system.hessianPattern(for_factor, arena), arena),
-      system_(system),
+Hessian::Hessian(const TiledMatrices& matrices, const RowCosts& costs, bool for_factor,
+                 Arena& arena)
+    : matrix(matrices.hessianPattern(for_factor, arena), arena),
+      matrices_(matrices),
       costs_(costs),
       included_weight_(arena.filled<double>(static_cast<size_t>(kQuad) * costs.quads())),
       included_cone_(arena.filled<bool>(costs.cones().size())),
       changed_rows_(arena.array<int>(static_cast<size_t>(kQuad) * costs.quads() + 1)),
-      weighted_(arena.array<Quad>(static_cast<size_t>(kMostRows) * system.dofQuads())) {
-  matrix.assign(system.inertia());
+      weighted_(arena.array<Quad>(static_cast<size_t>(kMostRows) * matrices.dofQuads())) {
+  matrix.assign(matrices.inertia());
 }
 
 // matrix += the sum over i of left[i]' right[i], where quad q of right[i] is in weighted_, at
 // q kMostRows + i.
-inline void Hessian::addProducts(const TiledRows::Block& block, const Quad* const* left, int count,
+inline void Hessian::addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
                                  TileFactor* factor) {
-  if (factor) factor->markChanged(block.quads[0]);
-  for (int b : upTo(block.width)) {
-    const int column = block.quads[b];
-    for (int a : run(b, block.width - b)) {
-      addOuters(matrix.at(block.quads[a], column), left, a, weighted_ + long{b} * kMostRows, count);
+  if (factor) factor->markChanged(band.quads[0]);
+  for (int b : upTo(band.width)) {
+    const int column = band.quads[b];
+    for (int a : run(b, band.width - b)) {
+      addOuters(matrix.at(band.quads[a], column), left, a, weighted_ + long{b} * kMostRows, count);
     }
   }
 }
@@ -56,23 +57,23 @@ void Hessian::updateQuadraticRows(TileFactor* factor) {
   }
   *end = INT32_MAX;
 
-  auto block = system_.rows().blocks().begin();
+  auto band = matrices_.rows().bands().begin();
   for (const int* row = changed_rows_; row != end;) {
-    while (block->first_row + block->rows <= *row) block++;
+    while (band->first_row + band->rows <= *row) band++;
     const Quad* left[kMostRows];
     int count = 0;
-    for (; *row < block->first_row + block->rows && count < kMostRows; row++, count++) {
+    for (; *row < band->first_row + band->rows && count < kMostRows; row++, count++) {
       const double change = weight[*row] - std::exchange(included_weight_[*row], weight[*row]);
-      constexpr double kSwamping = 1e11;
+      constexpr double kSwamping = 1e11;  // a stiffness that leaves five digits of a unit mass
       swamped_ |= change > kSwamping;
-      left[count] = block->row(*row - block->first_row);
-      for (long q : upTo(block->width)) weighted_[q * kMostRows + count] = left[count][q] * change;
+      left[count] = band->row(*row - band->first_row);
+      for (long q : upTo(band->width)) weighted_[q * kMostRows + count] = left[count][q] * change;
     }
-    addProducts(*block, left, count, factor);
+    addProducts(*band, left, count, factor);
   }
 }
 
-void Hessian::updateCone(const TiledRows::Block& block, int index, const Quad* excess,
+void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* excess,
                          TileFactor* factor) {
   const RowCosts::Cone& cone = costs_.cones()[index];
   const bool sliding = cone.zone == mjCNSTRSTATE_CONE;
@@ -81,13 +82,13 @@ void Hessian::updateCone(const TiledRows::Block& block, int index, const Quad* e
   double change[6 * 6], *hessian = cone.contact->H;
   for (int k : upTo(long{dim} * dim)) change[k] = included ? -hessian[k] : 0;
   if (sliding) {
-    cone.law(excess).slidingHessian(hessian);
+    cone.rows.writeHessian(numbers(excess) + cone.first_row, hessian);
     for (int k : upTo(long{dim} * dim)) change[k] += hessian[k];
   }
 
   const Quad* rows[6] = {};
-  for (int i : upTo(dim)) rows[i] = block.row(cone.first_row - block.first_row + i);
-  for (long q : upTo(block.width)) {
+  for (int i : upTo(dim)) rows[i] = band.row(cone.first_row - band.first_row + i);
+  for (long q : upTo(band.width)) {
     for (long i : upTo(dim)) {
       const double* weights = change + i * dim;
       Quad total = rows[0][q] * weights[0] + rows[1][q] * weights[1] + rows[2][q] * weights[2];
@@ -95,33 +96,35 @@ void Hessian::updateCone(const TiledRows::Block& block, int index, const Quad* e
       weighted_[q * kMostRows + i] = total;
     }
   }
-  addProducts(block, rows, dim, factor);
+  addProducts(band, rows, dim, factor);
 }
 
 void Hessian::update(const Quad* excess, TileFactor* factor) {
   if (std::exchange(swamped_, false)) {
-    matrix.assign(system_.inertia());
+    matrix.assign(matrices_.inertia());
     std::fill_n(included_weight_, kQuad * costs_.quads(), 0.0);
     std::fill_n(included_cone_, costs_.cones().size(), false);
-    for (int column : upTo(factor ? matrix.pattern.size : 0)) factor->markChanged(column);
+    if (factor) {
+      for (int column : upTo(matrix.pattern.size)) factor->markChanged(column);
+    }
   }
   updateQuadraticRows(factor);
-  auto block = system_.rows().blocks().begin();
+  auto band = matrices_.rows().bands().begin();
   for (int index : upTo(std::ssize(costs_.cones()))) {
     const RowCosts::Cone& cone = costs_.cones()[index];
     if (cone.zone != mjCNSTRSTATE_CONE && !included_cone_[index]) continue;
-    while (block->first_row + block->rows <= cone.first_row) block++;
-    updateCone(*block, index, excess, factor);
+    while (band->first_row + band->rows <= cone.first_row) band++;
+    updateCone(*band, index, excess, factor);
   }
 }
 
-IteratedHessian::IteratedHessian(const TiledSystem& system, const RowCosts& costs,
+IteratedHessian::IteratedHessian(const TiledMatrices& matrices, const RowCosts& costs,
                                  const Budget& budget, Arena& arena)
-    : system_(system),
+    : matrices_(matrices),
       costs_(costs),
       arena_(arena),
       budget_(budget),
-      hessian_(system, costs, false, arena),
+      hessian_(matrices, costs, false, arena),
       iteration_(hessian_.matrix.pattern, arena) {}
 
 void IteratedHessian::update(const Quad* excess) {
@@ -136,10 +139,13 @@ void IteratedHessian::solve(Quad* x) {
   if (!factored_) {
     // While rows change, an exact step would be wasted. The residual can understate what is left to
     // gain by as much as the condition number, hence the low floor.
-    const double shrink = costs_.changed_rows > 0 ? 1e-3 : 1e-7;
-    const bool solved = iteration_.iterate(x, shrink, 1e-3 * budget_.negligible, budget_.credit);
+    constexpr double kRoughShrink = 1e-3;  // of the residual
+    constexpr double kFineShrink = 1e-7;
+    constexpr double kFloor = 1e-3;  // of a negligible gain
+    const double shrink = costs_.changed_rows > 0 ? kRoughShrink : kFineShrink;
+    const bool solved = iteration_.iterate(x, shrink, kFloor * budget_.negligible, budget_.credit);
     if (solved || budget_.factor_cost == 0) return iteration_.getSolution(x);
-    factored_.emplace(system_, costs_, arena_).update(excess_);
+    factored_.emplace(matrices_, costs_, arena_).update(excess_);
   }
   factored_->solve(x);
 }

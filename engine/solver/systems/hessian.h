@@ -12,7 +12,7 @@ namespace supple {
 // Few rows change from one iteration to the next, so only their changes are added.
 class Hessian {
  public:
-  Hessian(const TiledSystem& system, const RowCosts& costs, bool for_factor, Arena& arena);
+  Hessian(const TiledMatrices& matrices, const RowCosts& costs, bool for_factor, Arena& arena);
 
   // Follows the last evaluation of the costs, which was at `excess`. A factor is told what changed.
   void update(const Quad* excess, TileFactor* factor);
@@ -23,11 +23,11 @@ class Hessian {
   static constexpr int kMostRows = 16;  // that are added at once
 
   void updateQuadraticRows(TileFactor* factor);
-  void updateCone(const TiledRows::Block& block, int index, const Quad* excess, TileFactor* factor);
-  void addProducts(const TiledRows::Block& block, const Quad* const* left, int count,
+  void updateCone(const TiledRows::Band& band, int index, const Quad* excess, TileFactor* factor);
+  void addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
                    TileFactor* factor);
 
-  const TiledSystem& system_;
+  const TiledMatrices& matrices_;
   const RowCosts& costs_;
   double* included_weight_;
   bool* included_cone_;  // whether the contact's H is in the matrix
@@ -38,8 +38,8 @@ class Hessian {
 
 class FactoredHessian {
  public:
-  FactoredHessian(const TiledSystem& system, const RowCosts& costs, Arena& arena)
-      : hessian_(system, costs, true, arena), factor_(hessian_.matrix.pattern, arena) {}
+  FactoredHessian(const TiledMatrices& matrices, const RowCosts& costs, Arena& arena)
+      : hessian_(matrices, costs, true, arena), factor_(hessian_.matrix.pattern, arena) {}
 
   void update(const Quad* excess) {
     hessian_.update(excess, &factor_);
@@ -63,7 +63,7 @@ class IteratedHessian {
     double negligible;  // a step that gains less is not worth finding
   };
 
-  IteratedHessian(const TiledSystem& system, const RowCosts& costs, const Budget& budget,
+  IteratedHessian(const TiledMatrices& matrices, const RowCosts& costs, const Budget& budget,
                   Arena& arena);
 
   void update(const Quad* excess);
@@ -73,7 +73,7 @@ class IteratedHessian {
   }
 
  private:
-  const TiledSystem& system_;
+  const TiledMatrices& matrices_;
   const RowCosts& costs_;
   Arena& arena_;
   Budget budget_;

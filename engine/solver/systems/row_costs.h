@@ -1,29 +1,22 @@
-// The constraint part of the primal cost for one island, four rows at a time.
+// The laws of constraint/law.h for one island's rows, four at a time.
 //
-// Every row outside an elliptic cone has the force f = clamp(-D x, low, high) at excess x, and the
-// cost -f (x + R f / 2). Equalities and dry friction come first, and the rest have the bounds 0 and
-// infinity. Rows of cones get D = 0 here, and are then handled by contact.
+// Equalities and dry friction come first, and the rest only push. Rows of elliptic cones get D = 0
+// among those, and are then handled by contact.
 #pragma once
 
-#include "engine/constraint/law.h"
-#include "engine/solver/systems/tiled_system.h"
+#include "engine/constraint/row_laws.h"
+#include "engine/solver/systems/tiled_matrices.h"
 
 namespace supple {
 
 class RowCosts {
  public:
   struct Cone {
+    ConeRows rows;
     int first_row;
     mjtConstraintState zone;
     mjContact* contact;
-    const double* stiffness;
-
-    ConeLaw law(const Quad* excess) const {
-      return {*contact, stiffness, numbers(excess) + first_row};
-    }
-  };
-  struct Derivatives {
-    double slope, curvature;
+    const double* stiffness;  // efc_D
   };
 
   RowCosts(const Model& m, const WorldData& d, const Island& island, Arena& arena);
@@ -37,7 +30,7 @@ class RowCosts {
 
   // Chooses the line excess + t step, and then gives the derivatives of the cost by t.
   void aim(const Quad* excess, const Quad* step);
-  Derivatives along(double t) const;
+  LineDerivatives<double> along(double t) const;
 
   // Writes efc_force and efc_state.
   void publish(WorldData& d, const Island& island) const;
@@ -51,16 +44,9 @@ class RowCosts {
   int active_rows = 0, changed_rows = 0, sliding_cones = 0;
 
  private:
-  // Four cones along the line. The scaled excess has the normal part N = normal + t normal_rate,
-  // and a tangential part of squared length T^2 = least + spread (t - nearest)^2.
-  struct ConeLines {
-    Quad mu, sliding_stiffness;
-    Quad normal, normal_rate, least, spread, nearest;
-    Quad stuck_slope, stuck_curvature;  // at t = 0
-  };
-  // Of the first quads.
-  struct Bounds {
-    Quad low, high, softness;
+  struct FourCones {
+    ConeLaw<Quad> law;
+    ConeLine<Quad> line;
   };
 
   void listCones(const WorldData& d, const Island& island, Arena& arena);
@@ -68,9 +54,9 @@ class RowCosts {
 
   int quads_, bounded_quads_;
   Quad *stiffness_, *force_, *weight_, *last_weight_;
-  Bounds* bounds_;
+  RowLaw<Quad>* bounded_;  // the laws of the first quads
   std::span<Cone> cones_;
-  ConeLines* lines_ = nullptr;
+  FourCones* packed_cones_ = nullptr;
   const Quad *origin_ = nullptr, *step_ = nullptr;
 };
 

@@ -5,7 +5,7 @@
 namespace supple {
 namespace {
 
-using Block = TiledRows::Block;
+using Band = TiledRows::Band;
 
 // Where in a row of efc_J the four numbers of a quad are, or -1.
 struct QuadSource {
@@ -83,7 +83,7 @@ template <class Work>
   }
 }
 
-// Four rows at a time. Past the end they are garbage, which later blocks overwrite. `step` is how
+// Four rows at a time. Past the end they are garbage, which later bands overwrite. `step` is how
 // far apart the lists of quads of two rows are.
 [[gnu::always_inline]] inline void multiplyRows(const int* quads, auto step, const Quad* values,
                                                 auto width, int count, const Quad* x, double* out) {
@@ -117,7 +117,7 @@ template <int kRows>
 TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> rows,
                      const Layout& layout, Arena& arena)
     : row_count_(static_cast<int>(rows.size())), vector_quads_(layout.quads) {
-  Block *const blocks = arena.array<Block>(rows.size()), *end = blocks;
+  Band *const bands = arena.array<Band>(rows.size()), *end = bands;
   ArenaList<QuadSource> sources(arena, 2 * rows.size() + 32);
   size_t value_count = 0, widest = 0;
   for (int i = 0; i < row_count_; i += end++->rows) {
@@ -128,42 +128,42 @@ TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> ro
     value_count += static_cast<size_t>(end->rows) * end->width;
     widest = std::max<size_t>(widest, end->width);
   }
-  blocks_ = {blocks, end};
+  bands_ = {bands, end};
 
   const size_t spare = (kQuad - 1) * widest;
   int* quads = arena.array<int>(sources.size() + spare);
   Quad* values = arena.array<Quad>(value_count + spare);
   const QuadSource* source = sources.begin();
-  for (Block& block : std::span(blocks, end)) {
-    const int* address = d.efc_J_rowadr + rows[block.first_row];
-    const long stride = address[block.rows > 1] - address[0];
-    block.quads = quads;
-    block.values = values;
-    for (int q : upTo(block.width)) {
+  for (Band& band : std::span(bands, end)) {
+    const int* address = d.efc_J_rowadr + rows[band.first_row];
+    const long stride = address[band.rows > 1] - address[0];
+    band.quads = quads;
+    band.values = values;
+    for (int q : upTo(band.width)) {
       *quads++ = source->quad;
-      gather(*source++, d.efc_J + *address, stride, block.rows, block.width, values + q);
+      gather(*source++, d.efc_J + *address, stride, band.rows, band.width, values + q);
     }
-    values += static_cast<size_t>(block.rows) * block.width;
+    values += static_cast<size_t>(band.rows) * band.width;
   }
   for (size_t i = 0; i < spare; i++) {
     quads[i] = 0;
     values[i] = Quad{};
   }
 
-  for (int alike = 0, width = 0; end-- != blocks; width = end->width) {
+  for (int alike = 0, width = 0; end-- != bands; width = end->width) {
     end->alike = alike = end->rows > 1 ? 0 : end->width == width ? alike + 1 : 1;
   }
 }
 
 void TiledRows::multiply(const Quad* x, double* rows) const {
-  for (auto block = blocks_.begin(); block != blocks_.end(); block += std::max(block->alike, 1)) {
-    withWidth(block->width, [&](auto width) {
-      double* out = rows + block->first_row;
-      if (block->alike > 1) {
-        multiplyRows(block->quads, width, block->values, width, block->alike, x, out);
+  for (auto band = bands_.begin(); band != bands_.end(); band += std::max(band->alike, 1)) {
+    withWidth(band->width, [&](auto width) {
+      double* out = rows + band->first_row;
+      if (band->alike > 1) {
+        multiplyRows(band->quads, width, band->values, width, band->alike, x, out);
       } else {
         constexpr std::integral_constant<long, 0> kShared;
-        multiplyRows(block->quads, kShared, block->values, width, block->rows, x, out);
+        multiplyRows(band->quads, kShared, band->values, width, band->rows, x, out);
       }
     });
   }
@@ -172,18 +172,18 @@ void TiledRows::multiply(const Quad* x, double* rows) const {
 
 void TiledRows::multiplyTransposed(const double* rows, Quad* result) const {
   std::fill_n(result, vector_quads_, Quad{});
-  for (auto block = blocks_.begin(); block != blocks_.end(); block += std::max(block->alike, 1)) {
-    withWidth(block->width, [&](auto width) {
-      const int* quads = block->quads;
-      const Quad* values = block->values;
-      const double* factors = rows + block->first_row;
-      if (block->alike > 0) {
-        for (long i : upTo(block->alike)) {
+  for (auto band = bands_.begin(); band != bands_.end(); band += std::max(band->alike, 1)) {
+    withWidth(band->width, [&](auto width) {
+      const int* quads = band->quads;
+      const Quad* values = band->values;
+      const double* factors = rows + band->first_row;
+      if (band->alike > 0) {
+        for (long i : upTo(band->alike)) {
           addRows<1>(quads + i * width, values + i * width, width, factors + i, result);
         }
         return;
       }
-      int left = block->rows;
+      int left = band->rows;
       for (; left >= 4; left -= 4, factors += 4, values += 4 * width) {
         addRows<4>(quads, values, width, factors, result);
       }

@@ -11,10 +11,10 @@ namespace supple {
 class TiledRows {
  public:
   // Rows that share their columns, such as all the contacts of two bodies. Only the quads that hold
-  // a nonzero are stored. The quads and values of each block follow those of the one before.
-  struct Block {
+  // a nonzero are stored. The quads and values of each band follow those of the one before.
+  struct Band {
     int first_row, rows, width;
-    int alike;  // how many blocks from this one on have a single row of this width
+    int alike;  // how many bands from this one on have a single row of this width
     const int* quads;
     const Quad* values;  // rows x width
 
@@ -24,13 +24,13 @@ class TiledRows {
   struct Layout {
     const int* place;  // of each dof in a vector
     int quads;         // in a vector
-    bool ascending;    // whether a block must list each of its quads once, in order
+    bool ascending;    // whether a band must list each of its quads once, in order
   };
 
   TiledRows(const Model& m, const WorldData& d, std::span<const int> rows, const Layout& layout,
             Arena& arena);
 
-  std::span<const Block> blocks() const { return blocks_; }
+  std::span<const Band> bands() const { return bands_; }
 
   // rows = J x, followed by four zeros, for which there must be room.
   void multiply(const Quad* x, double* rows) const;
@@ -39,7 +39,7 @@ class TiledRows {
 
  private:
   int row_count_, vector_quads_;
-  std::span<const Block> blocks_;
+  std::span<const Band> bands_;
 };
 
 }  // namespace supple

@@ -5,9 +5,8 @@
 
 #include "engine/base/sorting.h"
 #include "engine/collision/sweep/lookahead.h"
-#include "engine/constraint/kinds/contact_loop.h"
-#include "engine/constraint/kinds/equality.h"
-#include "engine/constraint/loose.h"
+#include "engine/constraint/contact_loop.h"
+#include "engine/constraint/kinds/attachment.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/tree/flex_points.h"
@@ -230,7 +229,7 @@ class SubstepSolver {
     for (int c : upTo(d_.ncon)) {
       prefetchAfter(d_, c, true);
       const mjContact& contact = d_.contact[c];
-      if (!isLoose(contact) || involvesFlex(contact)) continue;
+      if (!hasNoRows(contact) || involvesFlex(contact)) continue;
       if (patches_.size() == 0 || !extendsPatch(d_, patches_.end()[-1], contact)) {
         const auto indexOf = [&](int side) {
           return bodies_.indexOf(m_, m_.geom_bodyid[contact.geom[side]]);
@@ -278,10 +277,10 @@ class SubstepSolver {
 
 }  // namespace
 
-bool suitsWide(const Model& m, const WorldData& d, const Island& island, const bool* loose) {
+bool suitsWide(const Model& m, const WorldData& d, const Island& island, const bool* is_free) {
   return enoughForWide(m, std::ssize(island.trees)) && d.nisland > 0 &&
          (island.rows.empty() || island.rows.back() < d.ne) &&
-         std::ranges::all_of(island.trees, [&](int tree) { return loose[tree]; });
+         std::ranges::all_of(island.trees, [&](int tree) { return is_free[tree]; });
 }
 
 void solveWide(const Model& m, WorldData& d, std::span<const Island> islands,

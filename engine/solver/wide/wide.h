@@ -7,13 +7,17 @@
 // Collisions are found once a step, and errors follow the bodies' displacements to first order.
 #pragma once
 
-#include "engine/constraint/last_forces.h"
 #include "engine/solver/island.h"
+#include "engine/solver/last_forces.h"
+#include "engine/solver/wide/selection.h"
 
 namespace supple {
 
-// `loose` is from findLooseTrees.
-bool suitsWide(const Model& m, const WorldData& d, const Island& island, const bool* loose);
+// It works on islands alone.
+inline bool wideActs(const Model& m) { return usesWide(m) && !disabled(m, mjDSBL_ISLAND); }
+
+// `is_free` is from findFreeTrees.
+bool suitsWide(const Model& m, const WorldData& d, const Island& island, const bool* is_free);
 
 // qacc is the mean over the step, and so are the forces.
 void solveWide(const Model& m, WorldData& d, std::span<const Island> islands,

@@ -124,7 +124,7 @@ struct Spring {
   Spring(const Model& m, double stiffness, double damping, double softness, double substep) {
     const double inverse = 1 / max(damping + substep * stiffness, mjMINVAL);
     rate = stiffness * inverse;
-    compliance = enabled(m, mjENBL_HARD) ? 0 : softness * inverse / substep;
+    compliance = needs(m, kRigidRows) ? 0 : softness * inverse / substep;
   }
   Spring(const Model& m, const WorldData& d, int row, double substep)
       : Spring(m, d.efc_KBIP[row][0] * d.efc_KBIP[row][2], d.efc_KBIP[row][1], d.efc_R[row],

@@ -85,7 +85,7 @@ void ContactBundle::load(int i, const Model& m, const WorldData& d, const FreeBo
     for (int side : upTo(2)) {
       const Vec3d arm = pointOn(contact, side) - bodies.masses[item.bodies[side]].center;
       setLane(point.angular_jacobian[side], i, cross(arm, frame[0]));
-      if (!enabled(m, mjENBL_SPECULATIVE)) continue;
+      if (!needs(m, kSweptContacts)) continue;
       approach +=
           (1 - 2 * side) * dot(bodies.motions[item.bodies[side]].velocity.at(arm), frame[0]);
     }

@@ -14,7 +14,7 @@
 // is mu times its distance from the center, plus the spinning friction.
 #pragma once
 
-#include "engine/constraint/last_forces.h"
+#include "engine/solver/last_forces.h"
 #include "engine/solver/wide/wide_bodies.h"
 
 namespace supple {

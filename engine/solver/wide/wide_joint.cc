@@ -4,7 +4,7 @@
 
 #include <cassert>
 
-#include "engine/constraint/kinds/equality.h"
+#include "engine/constraint/kinds/attachment.h"
 
 namespace supple {
 namespace {

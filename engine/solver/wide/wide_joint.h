@@ -7,7 +7,7 @@
 //   (A + compliance) dp = -rate C - J v - compliance p,     A = J M^-1 J'.
 #pragma once
 
-#include "engine/constraint/last_forces.h"
+#include "engine/solver/last_forces.h"
 #include "engine/solver/wide/wide_bodies.h"
 
 namespace supple {

@@ -110,8 +110,8 @@ Stiffness gatherStiffness(const Model& m, WorldData& d, Scratch& scratch) {
 }
 
 // A servo at its limit has no stiffness, and which ones are depends on the solution. The first
-// guess is nearly always right.
-void solve(const Model& m, WorldData& d, bool with_constraints) {
+// guess is nearly always right. If `solve` is null, the constraints are left out.
+void solveWithServos(const Model& m, WorldData& d, IslandSolver* solve) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   Stiffness stiffness = gatherStiffness(m, d, scratch);
@@ -125,9 +125,8 @@ void solve(const Model& m, WorldData& d, bool with_constraints) {
     const Scratch of_pass(arena);
     const CoupledTrees islands(m, d, stiffness.entries, arena);
     solveSmooth(m, d, stiffness, islands.all);
-    if (with_constraints) solveConstraints(m, d, islands.constrained);
-    if (!servos.revise(with_constraints ? d.qacc : d.qacc_smooth, pass < kPassesThatRelease))
-      return;
+    if (solve) solveConstraints(m, d, solve, islands.constrained);
+    if (!servos.revise(solve ? d.qacc : d.qacc_smooth, pass < kPassesThatRelease)) return;
     stiffness.entries.resize(fixed_entries);
     std::copy_n(fixed_shift, m.nv, stiffness.shift);
   }
@@ -151,13 +150,37 @@ int keepEquality(const Model& m, WorldData& d, int first) {
 
 }  // namespace
 
-void solveDiscreteSmooth(const Model& m, WorldData& d) { solve(m, d, false); }
+void makeRowsImplicit(const Model& m, WorldData& d) {
+  constexpr double kHardest =
+      1 - 1e-9;  // past this impedance, rounding would swamp M in the solver
+  const double h = m.opt.timestep;
+  double factor = 1;
+  for (int r : upTo(d.nefc)) {
+    auto& [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
+    const double spring = stiffness * impedance;
+    const double own = 1 + h * damping + h * h * spring;
+    // The softness of a cone's friction follows that of its normal.
+    const bool follows =
+        d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC && d.contact[d.efc_id[r]].efc_address != r;
+    factor = follows ? max(own, factor) : own;
+    impedance = min(impedance * factor / (impedance * factor + 1 - impedance), kHardest);
+    damping = (damping + h * spring) / factor;
+    stiffness = spring / (factor * impedance);
+    // A limit that is not reached yet acts only on what would pass it within the step.
+    if (d.efc_type[r] == mjCNSTR_LIMIT_TENDON && d.efc_pos[r] >= d.efc_margin[r]) {
+      damping = 1 / h;
+      stiffness = 1 / (h * h * impedance);
+    }
+  }
+}
 
-void solveDiscrete(const Model& m, WorldData& d) {
+void solveDiscreteSmooth(const Model& m, WorldData& d) { solveWithServos(m, d, nullptr); }
+
+void solveDiscrete(const Model& m, WorldData& d, IslandSolver* solve) {
   if (m.opt.noslip_iterations > 0) {
     fail("noslip_iterations must be 0 with the discrete integrator; the flag hard stops slip");
   }
-  solve(m, d, true);
+  solveWithServos(m, d, solve);
 }
 
 void addDiscreteForce(const Model& m, WorldData& d, double* force) {

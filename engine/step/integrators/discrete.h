@@ -5,17 +5,20 @@
 // and damping stay explicit, which keeps the metric positive definite.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/solver/island.h"
 
 namespace supple {
 
-inline bool isDiscrete(const Model& m) { return m.opt.integrator == mjINT_DISCRETE; }
+// Taking a row's spring k and damper b at the end of the step gives, with f = 1 + h b + h^2 k,
+//   J a = (aref - h k v) / f - (R / f) force,
+// which is an ordinary row with other constants. This sets them. At rest it gives exactly as much.
+void makeRowsImplicit(const Model& m, WorldData& d);
 
 // qacc_smooth, from qfrc_smooth.
 void solveDiscreteSmooth(const Model& m, WorldData& d);
 
 // The same, and then all that solveConstraints gives.
-void solveDiscrete(const Model& m, WorldData& d);
+void solveDiscrete(const Model& m, WorldData& d, IslandSolver* solve);
 
 // Adds the force that the step needs for qacc, beyond M qacc.
 void addDiscreteForce(const Model& m, WorldData& d, double* force);

@@ -4,7 +4,8 @@
 //
 // Backward Euler damps whatever it treats as stiff, even the steady whirl of a load on a rope. So
 // each part keeps only what exceeds the stiffness that an explicit step carries safely.
-#include "engine/constraint/kinds/equality.h"
+#include "engine/constraint/kinds/attachment.h"
+#include "engine/constraint/kinds/coupling.h"
 #include "engine/data/flex_mesh.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tendon/tendon.h"

@@ -4,6 +4,7 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/extensions.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
@@ -13,13 +14,14 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/math/linear/small_dense.h"
 #include "engine/math/scalar/pack.h"
-#include "engine/step/integrators/discrete.h"
 #include "engine/step/integrators/force_derivative.h"
 
 namespace supple {
 namespace {
 
-bool solverTakesStep(const Model& m) { return isDiscrete(m) || integratesElasticity(m); }
+bool solverTakesStep(const Model& m) {
+  return needs(m, kImplicitStiffness) || integratesElasticity(m);
+}
 
 // Calls finish(run, suspect) for runs that cover the bodies, each once its part of qDeriv is ready.
 // `suspect` is from deriveForces.
@@ -314,7 +316,7 @@ void stableFluidDerivative(const Model& m, WorldData& d) {
 }
 
 void continuousAcceleration(const Model& m, WorldData& d) {
-  checkId(m.opt.integrator, mjINT_DISCRETE + 1, "integrator");
+  checkId(m.opt.integrator, kIntegratorCount, "integrator");
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
   if (solverTakesStep(m) || (scheme == mjINT_EULER && !eulerIsDamped(m, d))) return;

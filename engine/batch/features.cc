@@ -1,0 +1,212 @@
+#include "engine/batch/features.h"
+
+#include <vector>
+
+#include "engine/data/extensions.h"
+#include "engine/dynamics/passive/drive.h"
+#include "engine/plugin/builtin.h"
+#include "engine/solver/convergence.h"
+
+namespace supple {
+namespace {
+
+// The fields that lanes honour, by feature.
+constexpr std::string_view kFieldsInLanes[] = {
+    // The step
+    "opt.timestep opt.gravity opt.integrator opt.disableflags opt.enableflags opt.compat "
+    "stat.meaninertia",
+    // Bodies
+    "body_parentid body_rootid body_weldid body_mocapid body_jntnum body_jntadr body_dofnum "
+    "body_dofadr body_treeid body_geomnum body_geomadr body_simple body_sameframe body_pos "
+    "body_quat body_ipos body_iquat body_mass body_subtreemass body_inertia body_invweight0 "
+    "body_gravcomp tree_bodyadr tree_bodynum tree_dofadr tree_dofnum site_type site_bodyid "
+    "site_sameframe site_size site_pos site_quat",
+    // Joints, with their springs, limits and friction
+    "qpos0 qpos_spring jnt_type jnt_qposadr jnt_dofadr jnt_bodyid jnt_actuatorid jnt_limited "
+    "jnt_actfrclimited jnt_actgravcomp jnt_solref jnt_solimp jnt_pos jnt_axis jnt_stiffness "
+    "jnt_stiffnesspoly jnt_range jnt_actfrcrange jnt_margin dof_bodyid dof_jntid dof_parentid "
+    "dof_treeid dof_Madr dof_simplenum dof_solref dof_solimp dof_frictionloss dof_armature "
+    "dof_damping dof_dampingpoly dof_invweight0",
+    // The patterns of matrices
+    "B_rownnz B_rowadr B_colind M_rownnz M_rowadr M_colind mapM2M D_rownnz D_rowadr D_diag "
+    "D_colind mapM2D mapD2M",
+    // Fluids
+    "opt.wind opt.density opt.viscosity geom_fluid",
+    // Contacts
+    "body_margin body_contype body_conaffinity geom_type geom_contype geom_conaffinity geom_condim "
+    "geom_bodyid geom_priority geom_sameframe geom_solmix geom_solref geom_solimp geom_size "
+    "geom_rbound geom_pos geom_quat geom_friction geom_margin geom_gap pair_dim pair_geom1 "
+    "pair_geom2 pair_signature pair_solref pair_solreffriction pair_solimp pair_margin pair_gap "
+    "pair_friction exclude_signature opt.o_margin opt.o_solref opt.o_solimp opt.o_friction "
+    "opt.ccd_tolerance opt.ccd_iterations opt.sdf_initpoints opt.sdf_iterations",
+    // The solver
+    "opt.solver opt.cone opt.impratio opt.jacobian opt.iterations opt.tolerance opt.ls_iterations "
+    "opt.ls_tolerance",
+    // Equalities
+    "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data",
+    // Tendons
+    "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz ten_J_rowadr "
+    "ten_J_colind tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "
+    "tendon_solref_fri tendon_solimp_fri tendon_range tendon_actfrcrange tendon_margin "
+    "tendon_stiffness tendon_stiffnesspoly tendon_damping tendon_dampingpoly tendon_frictionloss "
+    "tendon_lengthspring tendon_length0 tendon_invweight0 wrap_type wrap_objid wrap_prm",
+    // Actuators
+    "actuator_trntype actuator_dyntype actuator_gaintype actuator_biastype actuator_ctrladr "
+    "actuator_ctrlnum actuator_ctrlspec actuator_outadr actuator_outnum actuator_actadr "
+    "actuator_actnum actuator_trnid actuator_cranklength actuator_dynprm actuator_gainprm "
+    "actuator_biasprm actuator_actlimited actuator_actrange actuator_actearly actuator_damping "
+    "actuator_dampingpoly actuator_armature actuator_group actuator_forcelimited "
+    "actuator_forcerange actuator_ctrllimited actuator_ctrlrange actuator_gear actuator_acc0 "
+    "actuator_lengthrange opt.disableactuator",
+    // Sensors. BatchPlan::pathOf has their types.
+    "sensor_type sensor_datatype sensor_needstage sensor_objtype sensor_objid sensor_reftype "
+    "sensor_refid sensor_intprm sensor_dim sensor_adr sensor_cutoff opt.magnetic",
+    // The built-in plugins
+    "plugin plugin_stateadr plugin_statenum plugin_attr plugin_attradr body_plugin geom_plugin "
+    "actuator_plugin sensor_plugin"};
+
+// The values that lanes know, of the fields that hold an enum.
+struct KnownValues {
+  std::string_view field;
+  std::initializer_list<int> values;
+};
+const KnownValues kValuesInLanes[] = {
+    {"opt.integrator", {mjINT_EULER, mjINT_RK4, mjINT_IMPLICIT, mjINT_IMPLICITFAST}},
+    {"opt.solver", {mjSOL_NEWTON, mjSOL_CG, mjSOL_PGS}},
+    {"opt.cone", {mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC}},
+    {"jnt_type", {mjJNT_FREE, mjJNT_BALL, mjJNT_SLIDE, mjJNT_HINGE}},
+    {"geom_type",
+     {mjGEOM_PLANE, mjGEOM_HFIELD, mjGEOM_SPHERE, mjGEOM_CAPSULE, mjGEOM_ELLIPSOID, mjGEOM_CYLINDER,
+      mjGEOM_BOX, mjGEOM_MESH, mjGEOM_SDF}},
+    {"eq_type", {mjEQ_CONNECT, mjEQ_WELD, mjEQ_JOINT, mjEQ_TENDON}},
+    {"wrap_type", {mjWRAP_JOINT, mjWRAP_PULLEY, mjWRAP_SITE, mjWRAP_SPHERE, mjWRAP_CYLINDER}},
+    {"actuator_trntype",
+     {mjTRN_JOINT, mjTRN_JOINTINPARENT, mjTRN_SLIDERCRANK, mjTRN_TENDON, mjTRN_SITE, mjTRN_SO3}},
+    {"actuator_dyntype",
+     {mjDYN_NONE, mjDYN_INTEGRATOR, mjDYN_FILTER, mjDYN_FILTEREXACT, mjDYN_MUSCLE, mjDYN_DCMOTOR,
+      mjDYN_PID, mjDYN_USER}},
+    {"actuator_gaintype",
+     {mjGAIN_FIXED, mjGAIN_AFFINE, mjGAIN_MUSCLE, mjGAIN_DCMOTOR, mjGAIN_SO3, mjGAIN_PID,
+      mjGAIN_USER}},
+    {"actuator_biastype",
+     {mjBIAS_NONE, mjBIAS_AFFINE, mjBIAS_MUSCLE, mjBIAS_DCMOTOR, mjBIAS_SO3, mjBIAS_USER}}};
+
+constexpr int kEnableBitsInLanes =
+    mjENBL_OVERRIDE | mjENBL_ENERGY | mjENBL_FWDINV | mjENBL_INVDISCRETE;
+constexpr int kDisableBitsInLanes = 2 * mjDSBL_MULTICCD - 1;  // that one, and all before it
+
+// A feature that runs per world needs an entry only to be named well, or if it has fields that are
+// not zero while it is unused.
+struct PerWorldFeature {
+  const char* name;
+  bool (*is_used)(const Model& m);
+  std::string_view fields = "";  // NOLINT(readability-redundant-string-init)
+};
+
+// Past these, most of what one lane does is of no use to the others.
+bool isLarge(const Model& m) {
+  constexpr int kMostTrees = 16;
+  constexpr int kMostDofs = 300;
+  constexpr int kMostCollidingGeoms = 1000;
+  int colliding = 0;
+  for (int g : upTo(m.ngeom)) colliding += mayCollide(m, g);
+  return m.ntree > kMostTrees || m.nv > kMostDofs || colliding > kMostCollidingGeoms;
+}
+
+constexpr PerWorldFeature kPerWorld[] = {
+    {"flexes", [](const Model& m) { return m.nflex > 0; }},
+    // These may read or write any part of an mjData.
+    {"plugins that are not built in",
+     [](const Model& m) {
+       return anyOf(m.nplugin, [&](int i) { return m.plugin[i] >= std::ssize(kBuiltinPlugins); });
+     }},
+    {"spring bones", [](const Model& m) { return m.nspringbone > 0; }},
+    {"delays and histories", [](const Model& m) { return m.nhistory > 0; },
+     "actuator_history actuator_historyadr sensor_history sensor_historyadr"},
+    {"sleeping", [](const Model& m) { return enabled(m, mjENBL_SLEEP); },
+     "tree_sleep_policy opt.sleep_tolerance"},
+    {"the flag hard", usesHard},
+    {"the flag speculative", usesSpeculative},
+    {"the flag diagexact", [](const Model& m) { return enabled(m, mjENBL_DIAGEXACT); }},
+    {"the discrete integrator", usesDiscrete},
+    {"the Wide solver", usesWide, "opt.wide_substeps opt.wide_iterations"},
+    {"the noslip solver", [](const Model& m) { return m.opt.noslip_iterations > 0; },
+     "opt.noslip_tolerance"},
+    // Lanes have Newton's iterates, which are another solver's only at the optimum.
+    {"a solver other than Newton that stops early",
+     [](const Model& m) { return m.opt.solver != mjSOL_NEWTON && !solvesToConvergence(m); }},
+    {"adhesion",
+     [](const Model& m) {
+       return m.flg_adhesion ||
+              anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; });
+     }},
+    {"surface velocities", [](const Model& m) { return m.flg_surfacevel; }},
+    {"tendon armature",
+     [](const Model& m) {
+       return anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; });
+     }},
+    {"the size of the scene", isLarge}};
+
+bool isDeclared(const ModelField& field) {
+  const auto lists = [&](std::string_view fields) { return isListed(field.name, fields); };
+  return isOutsideLanes(field) || std::ranges::any_of(kFieldsInLanes, lists) ||
+         std::ranges::any_of(kPerWorld, lists, &PerWorldFeature::fields);
+}
+
+const std::vector<const ModelField*>& undeclaredFields() {
+  static const std::vector<const ModelField*> fields = [] {
+    std::vector<const ModelField*> found;
+    for (const ModelField& field : modelFields()) {
+      if (!isDeclared(field)) found.push_back(&field);
+    }
+    return found;
+  }();
+  return fields;
+}
+
+}  // namespace
+
+bool isListed(std::string_view word, std::string_view words) {
+  for (size_t at = words.find(word); at != std::string_view::npos; at = words.find(word, at + 1)) {
+    const size_t end = at + word.size();
+    if ((at == 0 || words[at - 1] == ' ') && (end == words.size() || words[end] == ' '))
+      return true;
+  }
+  return false;
+}
+
+std::string featureOutsideLanes(const Model& m) {
+  for (const PerWorldFeature& feature : kPerWorld) {
+    if (feature.is_used(m)) return feature.name;
+  }
+  for (const ModelField* field : undeclaredFields()) {
+    const auto is_set = [](std::byte part) { return part != std::byte{}; };
+    if (std::ranges::any_of(field->bytesIn(*raw(m)), is_set)) return field->name;
+  }
+  for (const auto& [name, known] : kValuesInLanes) {
+    const ModelField& field = *findModelField(name);
+    const auto* values = reinterpret_cast<const int*>(field.bytesIn(*raw(m)).data());
+    for (int value : std::span(values, field.count(*raw(m)))) {
+      if (std::ranges::count(known, value) == 0) return fmt::format("{} {}", name, value);
+    }
+  }
+  if (enabled(m, ~kEnableBitsInLanes)) return "opt.enableflags";
+  if (disabled(m, ~kDisableBitsInLanes)) return "opt.disableflags";
+  return {};
+}
+
+// Colliders and sensors that run per world read these from that world's model.
+bool isOutsideLanes(const ModelField& field) {
+  const std::string_view name = field.name;
+  const size_t first_break = name.find_first_of("_."), last_break = name.rfind('_');
+  return isListed(name.substr(0, first_break),
+                  "bvh oct cam light mesh skin hfield tex mat numeric text tuple key name names "
+                  "paths") ||
+         isListed(name.substr(last_break + 1), "rgba matid user sameframe") ||
+         isListed(name,
+                  "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
+                  "body_bvhadr body_bvhnum dof_M0 dof_length actuator_length0 eq_active0 "
+                  "sensor_noise stat.meanmass stat.meansize stat.extent stat.center");
+}
+
+}  // namespace supple

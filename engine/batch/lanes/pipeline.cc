@@ -1,0 +1,196 @@
+// The step of a pack of worlds.
+#include "engine/actuator/actuation.h"
+#include "engine/actuator/transmission.h"
+#include "engine/batch/lanes.h"
+#include "engine/batch/lanes/collision.h"
+#include "engine/batch/lanes/pack_data.h"
+#include "engine/batch/lanes/plugin_forces.h"
+#include "engine/batch/lanes/sensors.h"
+#include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/tree/kinematics.h"
+#include "engine/solver/lane_solver.h"
+#include "engine/step/integrators/implicit.h"
+#include "engine/step/integrators/integrate.h"
+#include "engine/step/smooth.h"
+#include "generated/kernel.h"
+
+namespace supple::lanes {
+namespace {
+
+// The geoms and sites that the step itself needs placed. Contacts place their own.
+unsigned framesInUse(const Model& m) {
+  unsigned used = 0;
+  for (int w : upTo(m.nwrap)) {
+    if (m.wrap_type[w] == mjWRAP_SITE) used |= kSites;
+    if (m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER) used |= kGeoms;
+  }
+  for (int a : upTo(m.nactuator)) {
+    if (!drivesJoint(m.actuator_trntype[a]) && m.actuator_trntype[a] != mjTRN_TENDON)
+      used |= kSites;
+  }
+  for (int e : upTo(m.neq)) {
+    if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;
+  }
+  return hasMedium(m) ? used | kGeoms : used;
+}
+
+template <class T>
+class Pipeline final : public Lanes, PackData<T> {
+ public:
+  explicit Pipeline(const BatchPlan& plan)
+      : PackData<T>(plan),
+        plan_(plan),
+        m_(view(&plan.model)),
+        placed_(m_),
+        frames_(framesInUse(m_)),
+        links_(m_),
+        rows_(m_, d()),
+        lone_(plan.model),
+        collision_(m_, d(), lone_),
+        sensors_(plan, lone_) {
+    placed_.ncam = placed_.nlight = 0;
+    setModels(std::vector<const mjModel*>(T::kLanes, &plan.model));
+  }
+
+  int count() const override { return T::kLanes; }
+
+  void setModels(std::span<const mjModel* const> models) override {
+    models_.assign(models.begin(), models.end());
+    models_.resize(T::kLanes, models[0]);
+    this->setParameters(models_);
+    collision_.setModels(models_);
+  }
+
+  void load(std::span<double* const> rows, int spec) override { PackData<T>::load(rows, spec); }
+
+  void read(const Field& field, std::span<double* const> targets) const override {
+    PackData<T>::read(field, targets);
+  }
+
+  unsigned forward(std::span<double* const> rows, int stage, unsigned extras) override {
+    begin(extras);
+    compute(stage);
+    const unsigned failed = observe(rows, stage);
+    if (stage == mjSTAGE_ACC) finishExtras();
+    return failed;
+  }
+
+  unsigned step(std::span<double* const> rows, unsigned extras) override {
+    begin(extras);
+    compute(mjSTAGE_ACC);
+    observe(rows, mjSTAGE_ACC);
+    integrate();
+    finishExtras();
+
+    const unsigned failed = failedAmong(rows);
+    for (int i : upTo(std::ssize(rows))) {
+      if (failed >> i & 1) continue;
+      this->store(i, rows[i]);
+      rows[i][0] += m_.opt.timestep;
+    }
+    load(rows, mjSTATE_TIME);  // floats would lose its last digits
+    return failed;
+  }
+
+ private:
+  Data<T>& d() { return *this; }
+
+  void failIfBad(const T* values, long count) {
+    MaskOf<T> sane = !failed_;
+    for (int i : upTo(count)) sane = sane && abs(values[i]) <= mjMAXVAL;
+    failed_ = !sane;
+  }
+  unsigned failedAmong(std::span<double* const> rows) const {
+    return any(failed_) ? failed_.bits() & ((1U << rows.size()) - 1) : 0;
+  }
+
+  void begin(unsigned extras) {
+    extras_ = extras;
+    wanted_ = extras | frames_ | (extras & kSensors ? sensors_.extras() : 0);
+    if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) wanted_ |= kInertia;
+    placed_.ngeom = wanted_ & kGeoms ? m_.ngeom : 0;
+    placed_.nsite = wanted_ & kSites ? m_.nsite : 0;
+    failed_ = everywhere<T>(false);
+    failIfBad(d().qpos, m_.nq);
+    failIfBad(d().qvel, m_.nv);
+    failIfBad(d().ctrl, m_.nu);
+  }
+
+  void runPerWorld(void (*stage)(const Model&, Data<T>&, int, WorldData&)) {
+    forEachBit((!failed_).bits(), [&](int i) { stage(view(models_[i]), d(), i, lone_.data()); });
+  }
+
+  void compute(int stage) {
+    placeEverything(placed_, d());
+    transmission(m_, d());
+    if (wanted_ & kInertia) makeInertia(m_, d());
+    d().flg_subtreevel = d().flg_rnepost = false;
+    if (stage < mjSTAGE_VEL) return;
+    velocityForces(m_, d());
+    if (plan_.plugin_kinds & mjPLUGIN_PASSIVE) runPerWorld(addPluginPassive<T>);
+    if (stage < mjSTAGE_ACC) return;
+
+    actuation(m_, d());
+    if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
+    smoothForce(m_, d());
+    rows_.begin(wanted_ & kBodyForces);
+    collision_.find(rows_);
+    failed_ = failed_ || solveInLanes(m_, d(), links_, rows_);
+    failIfBad(d().qacc, m_.nv);
+  }
+
+  unsigned observe(std::span<double* const> rows, int stage) {
+    const unsigned failed = failedAmong(rows);
+    if (extras_ & kSensors) {
+      if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) bodyForces(m_, d(), rows_);
+      sensors_.read(d(), rows_, stage);
+      sensors_.readEachLane(d(), stage, ~failed & ((1U << rows.size()) - 1), models_, rows);
+    }
+    if (extras_ & kEnergy && enabled(m_, mjENBL_ENERGY)) {
+      potentialEnergy(m_, d());
+      if (stage >= mjSTAGE_VEL) kineticEnergy(m_, d());
+    }
+    if (extras_ & kMomenta && stage == mjSTAGE_VEL) subtreeMomentum(m_, d());
+    return failed;
+  }
+
+  // As if the user called mj_subtreeVel and mj_rnePostConstraint afterwards.
+  void finishExtras() {
+    if (extras_ & kMomenta && !d().flg_subtreevel) subtreeMomentum(m_, d());
+    if (extras_ & kBodyForces && !d().flg_rnepost) bodyForces(m_, d(), rows_);
+  }
+
+  void integrate() {
+    const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
+    if (scheme == mjINT_RK4) {
+      return rungeKutta<T>(m_, d(), [](const Model& /*m*/, Data<T>& stage) {
+        static_cast<Pipeline&>(stage).compute(mjSTAGE_ACC);
+      });
+    }
+    if (!(wanted_ & kInertia) && (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))))
+      makeInertia(m_, d());
+    integrateOnce(m_, d(), scheme);
+  }
+
+  const BatchPlan& plan_;
+  const Model& m_;
+  Model placed_;  // the model without the frames that nothing needs
+  const unsigned frames_;
+  const Links links_;
+  PackedRows<T> rows_;
+  LoneWorld lone_;
+  Collision<T> collision_;
+  Sensors<T> sensors_;
+  std::vector<const mjModel*> models_;
+  unsigned extras_ = 0, wanted_ = 0;
+  MaskOf<T> failed_{};
+};
+
+}  // namespace
+}  // namespace supple::lanes
+
+supple::Lanes* supple::kernel::newLanes(const BatchPlan& plan, bool single) {
+  if (single) return new lanes::Pipeline<FloatPack>(plan);
+  return new lanes::Pipeline<Pack>(plan);
+}

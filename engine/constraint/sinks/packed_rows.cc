@@ -1,0 +1,94 @@
+#include "engine/constraint/sinks/packed_rows.h"
+
+#include "engine/constraint/kinds.h"
+
+namespace supple {
+namespace {
+
+template <class T, int N>
+PackedBlock<T, 1> packRow(const Block<T, N>& block, int row, T velocity) {
+  const T compliance = block.softness.compliance(block.inverse_inertia[row]);
+  return {.law = {1.0 / compliance, compliance, block.bounds.low, block.bounds.high},
+          .reference = {block.softness.reference(block.position[row] - block.margin, velocity)}};
+}
+
+}  // namespace
+
+template <class T>
+PackedRows<T>::PackedRows(const Model& m, const Data<T>& d) : m_(m), d_(d), islands_(m.ntree) {}
+
+template <class T>
+void PackedRows<T>::begin(bool keep_records) {
+  std::apply([](auto&... lists) { (lists.clear(), ...); }, lists_);
+  contact_records_.clear();
+  row_records_.clear();
+  jacobians_.clear();
+  std::ranges::fill(slots_used_, T(0.0));
+  coupled_rows_ = 0.0;
+  for (int tree : upTo(m_.ntree)) islands_[tree] = disabled(m_, mjDSBL_ISLAND) ? 0 : tree;
+  keeps_records_ = keep_records;
+  emitBlocks(m_, d_, *this);
+}
+
+template <class T>
+void PackedRows<T>::add(const Block<T>& block, const DofJacobian<T>& jacobian) {
+  DofBlock<T>& added = list<DofBlock<T>>().add();
+  added = {packRow(block, 0, jacobian.sign * d_.qvel[jacobian.dof]), jacobian.sign, jacobian.dof};
+  added.keepOnly(block.present);
+}
+
+// Rows outside contacts do not depend on each other, so each takes a slot of its own.
+template <class T>
+template <int N, class WriteBias>
+void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& jacobian,
+                        WriteBias write_bias) {
+  T bias[N] = {};
+  write_bias(bias);
+  joinTrees(block.present, jacobian.dofs);
+  for (int i : upTo(N)) {
+    T velocity = 0.0;
+    for (int k : upTo(std::ssize(jacobian.dofs)))
+      velocity += jacobian.at(i, k) * d_.qvel[jacobian.dofs[k]];
+    PackedBlock<T, 1> row = packRow(block, i, velocity);
+    row.reference[0] -= bias[i];
+    const Place place = addCoupled(block.present, row, jacobian, i);
+    if (keeps_records_) row_records_.add() = {block.type, block.id, place};
+  }
+}
+
+template <class T>
+void PackedRows<T>::joinTrees(MaskOf<T> present, std::span<const int> dofs) {
+  const int first = m_.dof_treeid[dofs.front()];
+  if (m_.dof_treeid[dofs.back()] == first) return;
+  for (int last = first; int dof : dofs) {
+    const int tree = m_.dof_treeid[dof];
+    if (tree == std::exchange(last, tree)) continue;
+    const T lower = min(islands_[first], islands_[tree]);
+    const T higher = max(islands_[first], islands_[tree]);
+    for (T& island : islands_) island = select(present && !(island != higher), lower, island);
+  }
+}
+
+template <class T>
+T PackedRows<T>::forceAt(const Place& place, int row) const {
+  return withDirections(place.rows, [&](auto rows) {
+    if (place.index >= 0)
+      return std::get<ReusedList<BodyBlock<T, rows()>>>(lists_)[place.index].force[row];
+    T force = 0.0;
+    for (int s = 0; const auto& block : std::get<ReusedList<CoupledBlock<T, rows()>>>(lists_))
+      force = select(place.slot != s++, force, block.force[row]);
+    return force;
+  });
+}
+
+template <class T>
+Force<T> PackedRows<T>::contactForce(const ContactRecord& contact) const {
+  T along[kMostBlockRows] = {};
+  for (int i : upTo(contact.place.rows)) along[i] = contact.scales[i] * forceAt(contact.place, i);
+  return {Vec3<T>::load(along + 3), Vec3<T>::load(along)};
+}
+
+template class PackedRows<Pack>;
+template class PackedRows<FloatPack>;
+
+}  // namespace supple

@@ -1,0 +1,220 @@
+// The sink of a pack of worlds. It never forms efc_J, and sorts blocks by what they do to the
+// articulated system. A block exists if any lane has it, and adds exact zeros in the others. Each
+// lane meets its own blocks in one order whatever the others hold, so its sums round the same way.
+#pragma once
+
+#include <tuple>
+#include <vector>
+
+#include "engine/collision/contact_parameters.h"
+#include "engine/constraint/block.h"
+#include "engine/constraint/law.h"
+#include "engine/data/workspace.h"
+#include "engine/math/scalar/pack.h"
+
+namespace supple {
+
+// Their cost is cubic. A world that has more takes that step alone.
+constexpr int kMostCoupledRows = 64;
+
+template <class T>
+RowLaw<T> select(MaskOf<T> where, const RowLaw<T>& yes, const RowLaw<T>& no) {
+  return {select(where, yes.stiffness, no.stiffness), select(where, yes.compliance, no.compliance),
+          select(where, yes.low, no.low), select(where, yes.high, no.high)};
+}
+template <class T>
+ConeLaw<T> select(MaskOf<T> where, const ConeLaw<T>& yes, const ConeLaw<T>& no) {
+  return {select(where, yes.stiffness, no.stiffness),
+          select(where, yes.sliding_stiffness, no.sliding_stiffness), select(where, yes.mu, no.mu)};
+}
+
+// One row, or the directions of a contact with friction. Each direction but the normal is scaled by
+// its friction coefficient, and in an elliptic cone the normal by mu. All then have one stiffness,
+// the edges of a pyramid are the first row plus or minus another, and a cone is round.
+template <class T, int N>
+struct PackedBlock {
+  static constexpr int kRows = N;
+  using Real = T;
+  using Law = std::conditional_t<N == 1, RowLaw<T>, ConeLaw<T>>;
+
+  // Zeros stand for a constraint that a lane does not have.
+  void keepOnly(MaskOf<T> present) {
+    law = select(present, law, Law{});
+    unrolled<N>([&](int i) {
+      reference[i] = select(present, reference[i], T(0.0));
+      force[i] = 0.0;
+    });
+  }
+
+  Law law;
+  T reference[N];  // aref
+  T force[N];      // once it is solved
+};
+
+// A limit or the dry friction of one dof. It adds to the diagonal.
+template <class T>
+struct DofBlock : PackedBlock<T, 1> {
+  T sign;
+  int dof;
+};
+
+// A contact with something that does not move. It adds a stiffness to its body.
+template <class T, int N>
+struct BodyBlock : PackedBlock<T, N> {
+  Force<T> directions[N];  // what a unit of each row's force does to the body
+  int body;
+};
+
+// Any other constraint. Each is costly, so every lane packs its own into the first slots.
+template <class T, int N>
+struct CoupledBlock : PackedBlock<T, N> {
+  T* jacobian;  // N x nv
+  T tree;       // one of those that it moves, or -1
+};
+
+// A list that keeps its items when it is emptied, so that adding one writes nothing.
+template <class Item>
+class ReusedList {
+ public:
+  Item& add() {
+    if (size_ == std::ssize(items_)) items_.emplace_back();
+    return items_[size_++];
+  }
+  void clear() { size_ = 0; }
+  int size() const { return size_; }
+  Item& operator[](int i) { return items_[i]; }
+  const Item& operator[](int i) const { return items_[i]; }
+  Item* begin() { return items_.data(); }
+  Item* end() { return items_.data() + size_; }
+  const Item* begin() const { return items_.data(); }
+  const Item* end() const { return items_.data() + size_; }
+
+ private:
+  std::vector<Item> items_;
+  int size_ = 0;
+};
+
+// A List for each type of block, in the order in which they are summed.
+template <class T, template <class> class List>
+using BlockLists =
+    std::tuple<List<DofBlock<T>>, List<BodyBlock<T, 1>>, List<BodyBlock<T, 3>>,
+               List<BodyBlock<T, 4>>, List<BodyBlock<T, 6>>, List<CoupledBlock<T, 1>>,
+               List<CoupledBlock<T, 3>>, List<CoupledBlock<T, 4>>, List<CoupledBlock<T, 6>>>;
+
+template <class T>
+class PackedRows {
+ public:
+  // Where a block went: an index among the BodyBlocks, or else a slot in each lane, -1 for none.
+  struct Place {
+    int rows, index;
+    T slot;
+  };
+
+  // What is kept, on request, to read the forces after the solve.
+  struct ContactRecord {
+    Place place;
+    int bodies[2];
+    Vec3<T> pos;
+    Mat3<T> frame;
+    T scales[kMostBlockRows];
+  };
+  struct RowRecord {
+    mjtConstraint type;
+    int id;
+    Place place;
+  };
+
+  PackedRows(const Model& m, const Data<T>& d);
+
+  // Starts anew, with the blocks of every kind but contacts.
+  void begin(bool keep_records);
+  void addContacts(const ContactParameters<T>& contact, GeomPair geoms,
+                   const ManifoldOf<T>& manifold);
+
+  // For the kinds. write_bias(rows) gives the second derivative of C when qacc is zero.
+  void add(const Block<T>& block, const DofJacobian<T>& jacobian);
+  template <int N, class WriteBias = NoBias>
+  void add(const Block<T, N>& block, const SparseJacobian<T, N>& jacobian,
+           WriteBias write_bias = {});
+
+  MaskOf<T> overflowing() const { return coupled_rows_ > kMostCoupledRows; }
+  // The lowest tree that rows join to this one. Without islands, that is the first for all.
+  T islandOf(int tree) const { return islands_[tree]; }
+
+  template <class B>
+  ReusedList<B>& list() {
+    return std::get<ReusedList<B>>(lists_);
+  }
+
+  // After the solve. A contact's force is on its second body, and in its frame.
+  T forceAt(const Place& place, int row) const;
+  Force<T> contactForce(const ContactRecord& contact) const;
+  const ReusedList<ContactRecord>& contacts() const { return contact_records_; }
+  // Of those with a SparseJacobian.
+  const ReusedList<RowRecord>& rows() const { return row_records_; }
+
+ private:
+  template <int N>
+  class ContactPacker;
+
+  // Its Jacobian is the rows from `first_row` on.
+  template <int N, int kAllRows>
+  Place addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block,
+                   const SparseJacobian<T, kAllRows>& jacobian, int first_row = 0);
+  void joinTrees(MaskOf<T> present, std::span<const int> dofs);
+
+  const Model& m_;
+  const Data<T>& d_;
+  BlockLists<T, ReusedList> lists_;
+  Arena jacobians_{1 << 16};
+  std::vector<T> islands_;
+  T slots_used_[kMostBlockRows + 1], coupled_rows_;
+  bool keeps_records_ = false;
+  ReusedList<ContactRecord> contact_records_;
+  ReusedList<RowRecord> row_records_;
+};
+
+template <class T>
+template <int N, int kAllRows>
+auto PackedRows<T>::addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block,
+                               const SparseJacobian<T, kAllRows>& jacobian, int first_row)
+    -> Place {
+  coupled_rows_ += select(present, T(N), T(0.0));
+  present = present && !overflowing();
+  const T slot = select(present, slots_used_[N], T(-1.0));
+  slots_used_[N] += select(present, T(1.0), T(0.0));
+
+  auto& slots = list<CoupledBlock<T, N>>();
+  for (int s = 0; any(slot >= s); s++) {
+    const MaskOf<T> here = !(slot != s);
+    if (!any(here)) continue;
+    assert(s <= slots.size() && "a lane fills its slots in order");
+    if (s == slots.size()) slots.add() = {{}, jacobians_.filled<T>(N * m_.nv), -1.0};
+    CoupledBlock<T, N>& target = slots[s];
+    target.law = select(here, block.law, target.law);
+    target.tree = select(here, T(m_.dof_treeid[jacobian.dofs[0]]), target.tree);
+    unrolled<N>([&](int i) {
+      target.reference[i] = select(here, block.reference[i], target.reference[i]);
+    });
+    for (int k : upTo(std::ssize(jacobian.dofs))) {
+      unrolled<N>([&](int i) {
+        T& entry = target.jacobian[i * m_.nv + jacobian.dofs[k]];
+        entry = select(here, jacobian.at(first_row + i, k), entry);
+      });
+    }
+  }
+  return {N, -1, slot};
+}
+
+// Calls visit(the number of a contact's directions, as a type).
+template <class Visit>
+auto withDirections(int dim, Visit visit) {
+  switch (dim) {
+    case 1: return visit(Exactly<1>());
+    case 3: return visit(Exactly<3>());
+    case 4: return visit(Exactly<4>());
+    default: return visit(Exactly<6>());
+  }
+}
+
+}  // namespace supple

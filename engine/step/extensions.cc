@@ -1,0 +1,121 @@
+#include "engine/step/extensions.h"
+
+#include "engine/constraint/constraint.h"
+#include "engine/flex/implicit.h"
+#include "engine/solver/hard/hard.h"
+#include "engine/solver/solver.h"
+#include "engine/solver/wide/wide.h"
+#include "engine/step/damped_metric.h"
+#include "engine/step/integrators/discrete.h"
+#include "engine/step/smooth.h"
+#include "engine/step/speculative.h"
+
+namespace supple {
+namespace {
+
+// Whether some constraint forces are those that bring about a velocity at the end of the step.
+bool aimsAtVelocities(const Model& m) { return usesHard(m) || usesSpeculative(m) || usesWide(m); }
+
+// Wide takes the islands that suit it. The rest are rigid, or soft and then mended, or just soft.
+void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islands) {
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  const LastForces last = needs(m, kKeptForces) ? recallForces(m, d, arena) : LastForces{};
+  const bool* is_free = wideActs(m) ? findFreeTrees(m, d, arena) : nullptr;
+  ArenaList<Island> others(arena, islands.size());
+  for (const Island& island : islands) {
+    if (!island.rows.empty() && !(is_free && suitsWide(m, d, island, is_free))) others.push(island);
+  }
+
+  if (others.size() > 0 && usesHard(m)) {
+    solveRigidly(m, d, others, last);
+  } else if (others.size() > 0) {
+    solveSoftly(m, d, others);
+    if (usesSpeculative(m)) stopOverruns(m, d, others);
+  }
+
+  workspace(d).kept.lag.clear();
+  if (is_free) {
+    // The discrete integrator lists only the islands that have rows.
+    ArenaList<Island> wide(arena, d.nisland);
+    for (const Island& island : listIslands(m, d, scratch)) {
+      if (suitsWide(m, d, island, is_free)) wide.push(island);
+    }
+    if (wide.size() > 0) solveWide(m, d, wide, last);
+  }
+
+  if (!needs(m, kKeptForces)) return;
+  for (const Island& island : others) readForces(d, island.rows, last);
+  noteForces(m, d, last);
+}
+
+void solveOnce(const Model& m, WorldData& d) {
+  IslandSolver* const solve = aimsAtVelocities(m) ? shareOutIslands : solveSoftly;
+  if (usesDiscrete(m)) return solveDiscrete(m, d, solve);
+  if (!foreseesIntegrator(m, d)) return solveConstraints(m, d, solve);
+
+  Scratch scratch(d);
+  const bool steps_by_euler = m.opt.integrator == mjINT_EULER || m.opt.integrator == mjINT_RK4;
+  const bool steadies = usesSpeculative(m) && steps_by_euler;
+  solveInDampedMetric(m, d, solve, steadies ? steadyingForce(m, d, scratch) : nullptr);
+}
+
+}  // namespace
+
+void makeRows(const Model& m, WorldData& d) {
+  makeConstraints(m, d, usesDiscrete(m) ? makeRowsImplicit : nullptr);
+}
+
+void makeRowsForSolver(const Model& m, WorldData& d) {
+  if (wideActs(m)) return makeRowsAroundWide(m, d, makeRows);
+  makeRows(m, d);
+}
+
+void accelerationStage(const Model& m, WorldData& d) {
+  smoothForce(m, d);
+  if (usesDiscrete(m)) return solveDiscreteSmooth(m, d);
+  smoothAcceleration(m, d);
+}
+
+void accelerationForSolver(const Model& m, WorldData& d) {
+  smoothForce(m, d);
+  if (!usesDiscrete(m)) smoothAcceleration(m, d);
+}
+
+void solveRows(const Model& m, WorldData& d) {
+  if (!aimsAtVelocities(m)) return solveOnce(m, d);
+  workspace(d).kept.lag.clear();
+  if (usesSpeculative(m)) {
+    solveSpeculatively(m, d, solveOnce);
+  } else {
+    solveOnce(m, d);
+  }
+  if (needs(m, kKeptForces) && !isConstrained(d)) noteForces(m, d, {});
+}
+
+void addForceBeyondInertia(const Model& m, WorldData& d, double* force) {
+  if (usesDiscrete(m)) return addDiscreteForce(m, d, force);
+  if (integratesElasticity(m)) addMetricForce(m, d, force);
+}
+
+// RK4 cannot use forces that aim at a velocity, so Euler takes the steps that have any.
+int schemeForForces(const Model& m, const WorldData& d, int scheme) {
+  return scheme == mjINT_RK4 && isConstrained(d) && aimsAtVelocities(m) ? mjINT_EULER : scheme;
+}
+
+bool foreseesIntegrator(const Model& m, const WorldData& d) {
+  if (!usesHard(m) && !usesSpeculative(m)) return false;
+  const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !usesHard(m));
+  return !own_metric && (m.opt.integrator != mjINT_RK4 || isConstrained(d));
+}
+
+void beforeAdvance(const Model& m, WorldData& d, int scheme) {
+  if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
+}
+
+void afterAdvance(const Model& m, WorldData& d) {
+  if (usesWide(m)) catchUpWithSubsteps(m, d);
+  if (needs(m, kKeptForces)) keepSolvedForces(m, d);
+}
+
+}  // namespace supple

@@ -1,0 +1,33 @@
+// The one place where the options that go beyond MuJoCo's soft model join the step: the flags hard
+// and speculative, the discrete integrator and the Wide solver. With none of them, each function
+// here is the ordinary stage. data/extensions.h has what they need from the stages below.
+#pragma once
+
+#include "engine/data/view.h"
+
+namespace supple {
+
+// The rows of all constraints, and of those that the solver needs as rows.
+void makeRows(const Model& m, WorldData& d);
+void makeRowsForSolver(const Model& m, WorldData& d);
+
+// qfrc_smooth and qacc_smooth.
+void accelerationStage(const Model& m, WorldData& d);
+// As much of that as solveRows needs.
+void accelerationForSolver(const Model& m, WorldData& d);
+
+// qacc, qfrc_constraint and efc_force.
+void solveRows(const Model& m, WorldData& d);
+
+// Adds the force that qacc takes in the solver's metric, beyond M qacc.
+void addForceBeyondInertia(const Model& m, WorldData& d, double* force);
+
+// The integrator that can use the forces that were solved for, in place of `scheme`.
+int schemeForForces(const Model& m, const WorldData& d, int scheme);
+// Whether qacc is the step's own acceleration, with implicit damping included.
+bool foreseesIntegrator(const Model& m, const WorldData& d);
+
+void beforeAdvance(const Model& m, WorldData& d, int scheme);
+void afterAdvance(const Model& m, WorldData& d);
+
+}  // namespace supple
