@@ -1,4 +1,4 @@
-// The lines of a mesh in text, each of which starts with a keyword.
+// The lines of a text file.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,8 @@
 namespace supple {
 
 inline bool isBlank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+
+inline bool isDigit(char c) { return c >= '0' && c <= '9'; }
 
 inline std::string_view trimmed(std::string_view text) {
   while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);

@@ -16,29 +16,37 @@ namespace {
 
 using Corner = tinyobj::index_t;
 
-// tinyobjloader takes a missing number for 0, and reads "2,5" as 2. This counts a line's words,
-// and fails on a character that has no place among numbers.
+std::string_view firstWord(std::string_view line) {
+  return {line.begin(), std::ranges::find_if(line, isBlank)};
+}
+
+void refuseZeroByte(std::string_view word) {
+  if (word.find('\0') != std::string_view::npos) fail("it has a zero byte: is it text?");
+}
+
+// By its characters alone. With `indices`, it is a corner of a face, such as 1//3.
+bool looksNumeric(std::string_view word, bool indices) {
+  char before = '/';
+  for (char c : word) {
+    const bool sign = (c == '-' || c == '+') && (before == '/' || before == 'e');
+    const bool mark = indices ? c == '/' : c == '.' || c == 'e';
+    if (!isDigit(c) && !sign && !mark) return false;
+    before = c;
+  }
+  return (isDigit(before) || before == '.' || before == '/') && word.find('.') == word.rfind('.');
+}
+
+// tinyobjloader takes a missing or broken number for 0, and reads "2,5" as 2, without complaint.
 int countNumbers(std::string_view line, bool indices) {
   int count = 0;
-  bool has_point = false;
-  char before = ' ';
-  for (const char& c : line) {
-    if (isBlank(before) && !isBlank(c)) {
-      count++;
-      has_point = false;
-    }
-    const bool fits = (c >= '0' && c <= '9') || isBlank(c) ||
-                      ((c == '-' || c == '+') && (before < '0' || before > '9')) ||
-                      (indices ? c == '/' : c == 'e' || (c == '.' && !has_point));
-    if (!fits) {
-      const std::string_view rest = line.substr(line.find_last_of(" \t", &c - line.data()) + 1);
-      const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
-      if (indices) fail("'{:.40}' is not a whole number", word);
-      readNumbers<float>(word);  // for its message
-      fail("'{:.40}' is infinite", word);
-    }
-    has_point |= c == '.';
-    before = c;
+  for (line = trimmed(line); !line.empty(); count++) {
+    const std::string_view word = firstWord(line);
+    line = trimmed(line.substr(word.size()));
+    if (looksNumeric(word, indices)) continue;
+    refuseZeroByte(word);
+    if (indices) fail("'{:.40}' is not a whole number", word);
+    readNumbers<float>(word);  // which says what is wrong with any other
+    fail("'{:.40}' is infinite", word);
   }
   return count;
 }
@@ -58,9 +66,9 @@ std::string plainLines(const File& file, std::string_view wanted) {
       return;
     }
     if (!continued.empty()) line = continued.append(line);
-    const std::string_view keyword(line.begin(), std::ranges::find_if(line, isBlank));
+    const std::string_view keyword = firstWord(line);
     const std::string_view rest = line.substr(keyword.size());
-    if (keyword.find('\0') != std::string_view::npos) fail("it has a zero byte: is it text?");
+    refuseZeroByte(keyword);
     if (!keyword.empty()) unfinished = false;
     if (keyword == "v" && countNumbers(rest, false) < 3) fail("a vertex needs three numbers");
     // Exporters write "nan" for the normal of a face with no area, which is read as 0.

@@ -38,13 +38,14 @@ class Outline {
   Vec3d normal_{};  // twice the area
 };
 
-void addFan(std::span<const int> ring, std::vector<Triangle>& triangles) {
-  for (size_t i = 2; i < ring.size(); i++) triangles.push_back({ring[0], ring[i - 1], ring[i]});
-}
+}  // namespace
 
 // An ear is a convex corner whose triangle holds no other corner. Every simple polygon has two
 // (Meisters 1975), and cutting one off leaves a simple polygon.
-std::vector<Triangle> clipEars(const Outline& outline, std::vector<int> ring) {
+std::vector<Triangle> triangulate(std::span<const Vec3d> corners) {
+  const Outline outline(corners);
+  std::vector<int> ring(corners.size());
+  std::iota(ring.begin(), ring.end(), 0);
   const auto triangleFrom = [&](size_t i) {
     return Triangle{ring[i], ring[(i + 1) % ring.size()], ring[(i + 2) % ring.size()]};
   };
@@ -75,17 +76,8 @@ std::vector<Triangle> clipEars(const Outline& outline, std::vector<int> ring) {
     misses = 0;
   }
   // More than a triangle is left only if it has no area, or if the polygon crosses itself.
-  addFan(ring, triangles);
+  for (size_t i = 2; i < ring.size(); i++) triangles.push_back({ring[0], ring[i - 1], ring[i]});
   return triangles;
-}
-
-}  // namespace
-
-std::vector<Triangle> triangulate(std::span<const Vec3d> corners) {
-  const Outline outline(corners);
-  std::vector<int> ring(corners.size());
-  std::iota(ring.begin(), ring.end(), 0);
-  return clipEars(outline, std::move(ring));
 }
 
 std::array<Triangle, 2> splitQuadrilateral(std::span<const Vec3d, 4> corners) {

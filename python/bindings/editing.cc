@@ -275,8 +275,8 @@ void bindSpec(nb::module_& module) {
   module.def("parse_text", [](const std::string& text, const Assets& assets) {
     return parse(assets, [&](const MemoryFiles* files) { return readModelText(text, files); });
   });
-  module.def("parse_archive", [](const nb::bytes& bytes) {
-    const File file{"(archive)", {bytes.c_str(), bytes.size()}};
+  module.def("parse_archive", [](const nb::bytes& bytes, const std::string& name) {
+    const File file{name, {bytes.c_str(), bytes.size()}};
     return loading([&] { return readArchive(file); });
   });
   nb::class_<Spec>(module, "Spec")

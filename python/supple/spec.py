@@ -107,7 +107,8 @@ class MjSpec(Struct, struct="mjSpec"):
             contents = (
                 Path(file).read_bytes() if isinstance(file, str | os.PathLike) else file.read()
             )
-        native = _editing.parse_archive(contents)
+        name = os.fspath(file) if isinstance(file, str | os.PathLike) else "(archive)"
+        native = _editing.parse_archive(contents, name)
         return cls(native, {k: v for k, v in native.files().items() if not k.endswith(".xml")})
 
     def copy(self) -> MjSpec:

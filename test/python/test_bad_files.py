@@ -99,6 +99,8 @@ DAMAGED = [
     ("m.obj", OBJ + "f 1 2 -5\n" + OBJ, "line 9.*no v -5"),
     ("m.obj", OBJ.replace("2.5", "2.500.000"), "line 4.*not a number"),
     ("m.obj", OBJ.encode("utf-16-le"), "line 1.*zero byte"),
+    ("m.obj", OBJ.replace("2.5", "2e"), "'2e' is not a number"),
+    ("m.obj", OBJ.replace("2.5", "-"), "'-' is not a number"),
     ("m.obj", OBJ[:-3], "cut short"),
     ("m.obj", STL, "no vertices"),
     ("m.obj", "", "empty"),

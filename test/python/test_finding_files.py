@@ -21,6 +21,7 @@ def test_the_order_in_which_an_archive_is_searched_for_its_model(tmp_path):
     for first in range(len(names)):
         files = {name: BALL.format(i + 1) for i, name in enumerate(names) if i >= first}
         assert load(tmp_path, files).geom_size[0, 0] == first + 1
+        assert supple.MjSpec.from_zip(tmp_path / "arm.mjz").geoms[0].size[0] == first + 1
 
 
 def test_otherwise_its_model_is_the_one_that_no_other_uses(tmp_path):
