@@ -30,7 +30,7 @@ void simulate(mjModel& m) {
 // The files are sealed, so that no input leads to the disk.
 void load(const std::string& xml, const std::string& asset_name, const std::string& asset) {
   MemoryFiles files;
-  files.sealed = true;
+  files.sealed = MemoryFiles::Match::kTail;
   files.add(asset_name, asset);
   files.add("part.xml", R"(<mujoco><worldbody><body name="b"><joint name="j"/><geom size="1"/>
     </body></worldbody><actuator><motor joint="j"/></actuator>
