@@ -34,6 +34,12 @@ N* addTo(Container* container, const mjsDefault* def = nullptr) {
       &addElement(elementOf(given(container, "parent")->element), kObjectType<N>, handleOf(def)));
 }
 
+// A C program may have written to any keyframe since its last call.
+Spec& beforeEdit(Spec& spec) {
+  spec.keys_are_split = false;
+  return spec;
+}
+
 // With no element to come after, the first.
 Element* following(const std::vector<Element*>& elements, const mjsElement* previous) {
   auto next = previous ? std::ranges::find(elements, previous) : elements.begin();
@@ -82,7 +88,7 @@ int mjs_isWarning(mjSpec* s) { return specOf(s).error.empty() && !specOf(s).warn
 
 mjsElement* mjs_attach(mjsElement* parent, const mjsElement* child, const char* prefix,
                        const char* suffix) {
-  return reportingIn(*elementOf(parent).owner, [&] {
+  return reportingIn(beforeEdit(*elementOf(parent).owner), [&] {
     return attach(elementOf(parent), elementOf(child), prefix ? prefix : "", suffix ? suffix : "")
         .root;
   });
@@ -95,12 +101,12 @@ int mjs_delete(mjSpec* spec, mjsElement* element) {
     removeDependents(specOf(spec));
     return 0;
   };
-  return reportingIn(specOf(spec), remove, -1);
+  return reportingIn(beforeEdit(specOf(spec)), remove, -1);
 }
 
 mjsFrame* mjs_bodyToFrame(mjsBody** body) {
   Body& node = nodeOf<Body>(*given(body, "body"));
-  Frame* frame = reportingIn(*node.owner, [&] { return &turnIntoFrame(node); });
+  Frame* frame = reportingIn(beforeEdit(*node.owner), [&] { return &turnIntoFrame(node); });
   if (frame) *body = nullptr;
   return frame;
 }

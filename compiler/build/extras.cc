@@ -76,6 +76,7 @@ void storeUserNumbers(Build& build, int given, mjtSize mjModel::*width, double* 
 
 void storeKeys(Build& build) {
   Model& m = build.m;
+  build.spec.keys_are_split = false;
   build.storePlain<Key>(&mjModel::nkey);
   build.draft.setCount(&mjModel::nkey, std::max<mjtSize>(m.nkey, build.spec.nkey));
   for (long k : upTo(m.nkey)) {

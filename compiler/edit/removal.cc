@@ -16,6 +16,18 @@ std::vector<Element*> withFramed(Element& element) {
   return found;
 }
 
+// Programs tend to delete from one end or the other, so it is sought from both.
+void unlink(Element& element) {
+  std::vector<Element*>& siblings = element.parent->children;
+  auto first = siblings.begin();
+  auto last = siblings.end() - 1;
+  while (*first != &element && *last != &element) {
+    ++first;
+    --last;
+  }
+  siblings.erase(*first == &element ? first : last);
+}
+
 void discardAndRecord(Spec& spec, Element& element) {
   if (!element.name.empty()) spec.deleted_names->emplace(element.elemtype, element.name);
   spec.discard(element);
@@ -52,8 +64,7 @@ void removeElement(Spec& spec, Element& element) {
   if (type == mjOBJ_FRAME) {
     std::erase_if(element.parent->children, [](Element* child) { return child->isDeleted(); });
   } else if (element.parent) {
-    std::vector<Element*>& siblings = element.parent->children;
-    siblings.erase(std::ranges::find(siblings, &element));
+    unlink(element);
   }
 }
 

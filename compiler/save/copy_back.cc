@@ -3,8 +3,12 @@
 #include "compiler/elements/flex.h"
 #include "compiler/save/flatten.h"
 #include "compiler/save/save.h"
+#include "compiler/spec/blocks.h"
+#include "compiler/spec/copy.h"
 #include "compiler/spec/pose.h"
+#include "engine/base/log.h"
 #include "engine/data/field.h"
+#include "engine/data/names.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -21,7 +25,7 @@ class EditCopier {
     copyInertias();
     forEachKind([&]<class N>() {
       for (N& node : spec_.all<N>()) {
-        if (node.id >= 0) copyOne(node);
+        if (node.id >= 0 && static_cast<Element*>(&node) != &spec_.world()) copyOne(node);
       }
     });
     for (auto k = std::ssize(spec_.all<Key>()); k < m_.nkey; k++) {
@@ -63,10 +67,9 @@ class EditCopier {
   }
 
   template <class S>
-  void fetchRows(std::type_identity_t<Table<S>> table, S& element, int id, double unit = 1) const {
+  void fetchRows(std::type_identity_t<Table<S>> table, S& element, int id) const {
     for (const Attribute<S>& row : table) {
-      if (row.fetch)
-        row.fetch(element, m_, old_, id, row.traits.unit == Unit::kJointPosition ? unit : 1);
+      if (row.fetch) row.fetch(element, m_, old_, id, 1);
     }
   }
 
@@ -88,11 +91,15 @@ class EditCopier {
 
   // The compiled pose is outer * own * inner, where `inner` may be the frame of a mesh.
   template <class N>
+  void moveTo(N& node, const Pose& compiled, const Pose& edited) {
+    const Pose outer = outer_[&node];
+    setPose(node, outer.inverse() * edited * compiled.inverse() * outer * poseAsGiven(node));
+  }
+
+  template <class N>
   void fetchPose(N& node, double* mjModel::*pos, double* mjModel::*quat) {
     if (!changed(pos, 3L * node.id, 3) && !changed(quat, 4L * node.id, 4)) return;
-    const Pose outer = outer_[&node];
-    const Pose motion = poseOf(m_, pos, quat, node.id) * poseOf(old_, pos, quat, node.id).inverse();
-    setPose(node, outer.inverse() * motion * outer * poseAsGiven(node));
+    moveTo(node, poseOf(old_, pos, quat, node.id), poseOf(m_, pos, quat, node.id));
   }
 
   template <class N>
@@ -150,11 +157,7 @@ class EditCopier {
 
   template <class N>
   void copyOne(N& node) {
-    if constexpr (std::is_same_v<N, Joint>) {
-      const bool angular = m_.jnt_limited[node.id] && node.type != mjJNT_SLIDE;
-      fetchRows<mjsJoint>(attributesOf<mjsJoint>(), node, node.id,
-                          angular ? angleUnit(node.origin->compiler) : 1);
-    } else if constexpr (!std::is_same_v<N, Plugin>) {
+    if constexpr (!std::is_same_v<N, Plugin>) {
       using S = typename N::Struct;
       fetchRows<S>(attributesOf<S>(), node, node.id);
     }
@@ -165,22 +168,50 @@ class EditCopier {
     fetchList(array, id * width, width, target);
   }
 
-  void fetchLimit(mjtBool* mjModel::*array, long id, mjtLimited& limited) const {
-    if (changed(array, id, 1)) limited = (m_.*array)[id] ? mjLIMITED_TRUE : mjLIMITED_FALSE;
+  // The switch is set too, since "auto" would turn a limit on or off with its range.
+  bool fetchLimit(mjtBool* mjModel::*switches, double* mjModel::*ranges, long id,
+                  mjtLimited& limited, double* range) const {
+    if (!changed(switches, id, 1) && !changed(ranges, 2 * id, 2)) return false;
+    std::copy_n(m_.*ranges + 2 * id, 2, range);
+    const bool applies = (m_.*switches)[id];
+    if (limited != mjLIMITED_AUTO || applies != (range[0] < range[1]) || !spec_.compiler.autolimits)
+      limited = applies ? mjLIMITED_TRUE : mjLIMITED_FALSE;
+    return true;
+  }
+
+  // An id that leads to no name gives an empty one, which rejectLostEdits then notices.
+  void fetchName(int* mjModel::*ids, long index, mjtObj type, mjString* name) const {
+    if (!changed(ids, index, 1)) return;
+    const NamedKind& kind = *namedKind(type);
+    const int id = (m_.*ids)[index];
+    *name = id >= 0 && id < old_.*kind.count ? old_.names + (old_.*kind.addresses)[id] : "";
   }
 
   void copyRest(Element& /*element*/) {}
 
   void copyRest(Body& body) {
-    if (body.parent) fetchPose(body, &mjModel::body_pos, &mjModel::body_quat);
+    const int j = old_.body_jntadr[body.id];
+    const int q = j >= 0 && old_.jnt_type[j] == mjJNT_FREE ? old_.jnt_qposadr[j] : -1;
+    if (q >= 0 && changed(&mjModel::qpos0, q, 7)) {
+      // That is where a free body starts, whatever body_pos says.
+      moveTo(body, poseOf(old_, &mjModel::body_pos, &mjModel::body_quat, body.id),
+             {Vec3d::load(m_.qpos0 + q), normalized(Quatd::load(m_.qpos0 + q + 3))});
+    } else {
+      fetchPose(body, &mjModel::body_pos, &mjModel::body_quat);
+    }
     fetchUser(&mjModel::body_user, m_.nuser_body, body.id, body.userdata);
   }
 
   void copyRest(Joint& joint) {
-    const int j = joint.id, dof = m_.jnt_dofadr[j], q = m_.jnt_qposadr[j];
+    const int j = joint.id, dof = old_.jnt_dofadr[j], q = old_.jnt_qposadr[j];
     fetchPoint(joint, &mjModel::jnt_pos, joint.pos, false);
     fetchPoint(joint, &mjModel::jnt_axis, joint.axis, true);
-    fetchLimit(&mjModel::jnt_limited, j, joint.limited);
+    if (fetchLimit(&mjModel::jnt_limited, &mjModel::jnt_range, j, joint.limited, joint.range) &&
+        m_.jnt_limited[j] && joint.type != mjJNT_SLIDE) {
+      for (double& bound : joint.range) bound /= angleUnit(joint.origin->compiler);
+    }
+    fetchLimit(&mjModel::jnt_actfrclimited, &mjModel::jnt_actfrcrange, j, joint.actfrclimited,
+               joint.actfrcrange);
     if (changed(&mjModel::jnt_stiffness, j, 1) || changed(&mjModel::dof_damping, dof, 1)) {
       joint.stiffness[0] = m_.jnt_stiffness[j];
       joint.damping[0] = m_.dof_damping[dof];
@@ -199,43 +230,101 @@ class EditCopier {
     if (fetch(&mjModel::qpos_spring, q, 1, &joint.springref)) joint.springref /= unit;
   }
 
+  // The model has it in the frame of the mesh: v = R^-1 (v0 + w x p), with R and p that frame's
+  // pose.
+  void fetchSurfaceVelocity(Geom& geom) {
+    if (geom.meshname->empty() || !changed(&mjModel::geom_surfacevel, 6L * geom.id, 6)) return;
+    const Pose shift = (outer_[&geom] * poseAsGiven(geom)).inverse() *
+                       poseOf(old_, &mjModel::geom_pos, &mjModel::geom_quat, geom.id);
+    const double* stored = m_.geom_surfacevel + 6L * geom.id;
+    const Vec3d angular = shift.quat * Vec3d::load(stored + 3);
+    (shift.quat * Vec3d::load(stored) - cross(angular, shift.pos)).store(geom.surfacevel);
+    angular.store(geom.surfacevel + 3);
+  }
+
   void copyRest(Geom& geom) {
+    fetchSurfaceVelocity(geom);
     fetchShape(geom, &mjModel::geom_pos, &mjModel::geom_quat, &mjModel::geom_size);
+    fetchName(&mjModel::geom_matid, geom.id, mjOBJ_MATERIAL, geom.material);
+    if (geom.type == mjGEOM_HFIELD)
+      fetchName(&mjModel::geom_dataid, geom.id, mjOBJ_HFIELD, geom.hfieldname);
     fetchUser(&mjModel::geom_user, m_.nuser_geom, geom.id, geom.userdata);
   }
 
   void copyRest(Site& site) {
     fetchShape(site, &mjModel::site_pos, &mjModel::site_quat, &mjModel::site_size);
+    fetchName(&mjModel::site_matid, site.id, mjOBJ_MATERIAL, site.material);
     fetchUser(&mjModel::site_user, m_.nuser_site, site.id, site.userdata);
   }
 
   void copyRest(Camera& camera) {
     fetchPose(camera, &mjModel::cam_pos, &mjModel::cam_quat);
+    fetchName(&mjModel::cam_targetbodyid, camera.id, mjOBJ_BODY, camera.targetbody);
+    if (changed(&mjModel::cam_intrinsic, 4L * camera.id, 4) && camera.sensor_size[0] > 0) {
+      const float* intrinsic = m_.cam_intrinsic + 4L * camera.id;
+      std::copy_n(intrinsic, 2, camera.focal_length);
+      std::copy_n(intrinsic + 2, 2, camera.principal_length);
+      std::ranges::fill(camera.focal_pixel, 0);
+      std::ranges::fill(camera.principal_pixel, 0);
+    }
     fetchUser(&mjModel::cam_user, m_.nuser_cam, camera.id, camera.userdata);
   }
 
   void copyRest(Light& light) {
     fetchPoint(light, &mjModel::light_pos, light.pos, false);
     fetchPoint(light, &mjModel::light_dir, light.dir, true);
+    fetchName(&mjModel::light_targetbodyid, light.id, mjOBJ_BODY, light.targetbody);
+    fetchName(&mjModel::light_texid, light.id, mjOBJ_TEXTURE, light.texture);
+  }
+
+  void copyRest(Material& material) {
+    // MJCF has no word for the first role, which is the user's.
+    for (int role = mjTEXROLE_RGB; role < mjNTEXROLE; role++) {
+      fetchName(&mjModel::mat_texid, long{material.id} * mjNTEXROLE + role, mjOBJ_TEXTURE,
+                &(*material.textures)[role]);
+    }
+  }
+
+  void copyRest(Skin& skin) {
+    fetchName(&mjModel::skin_matid, skin.id, mjOBJ_MATERIAL, skin.material);
+  }
+
+  void copyRest(Tuple& tuple) {
+    fetchList(&mjModel::tuple_objprm, old_.tuple_adr[tuple.id], old_.tuple_size[tuple.id],
+              tuple.objprm);
   }
 
   void copyRest(HeightField& field) {
-    const long start = m_.hfield_adr[field.id];
-    const long count = long{m_.hfield_nrow[field.id]} * m_.hfield_ncol[field.id];
+    const long start = old_.hfield_adr[field.id];
+    const long count = long{old_.hfield_nrow[field.id]} * old_.hfield_ncol[field.id];
     if (!changed(&mjModel::hfield_data, start, count)) return;
     field.file->clear();
-    field.nrow = m_.hfield_nrow[field.id];
-    field.ncol = m_.hfield_ncol[field.id];
+    field.nrow = old_.hfield_nrow[field.id];
+    field.ncol = old_.hfield_ncol[field.id];
     field.userdata->assign(m_.hfield_data + start, m_.hfield_data + start + count);
   }
 
   void copyRest(Flex& flex) {
     for (auto table : {kFlexContactAttributes, kFlexEdgeAttributes, kFlexElasticityAttributes})
       fetchRows<mjsFlex>(table, flex, flex.id);
+    fetchName(&mjModel::flex_matid, flex.id, mjOBJ_MATERIAL, flex.material);
   }
 
   void copyRest(Equality& equality) {
-    fetch(&mjModel::eq_data, equality.id, mjNEQDATA, equality.data);
+    const auto fetchRun = [&](long first, long count) {
+      for (long i : run(first, count))
+        fetch(&mjModel::eq_data, long{equality.id} * mjNEQDATA + i, 1, equality.data + i);
+    };
+    // Only these numbers have an attribute. The compiler works out a connect's second anchor.
+    const bool on_bodies = equality.objtype != mjOBJ_SITE;
+    if (equality.type == mjEQ_CONNECT && on_bodies) fetchRun(0, 3);
+    if (equality.type == mjEQ_WELD) fetchRun(10, 1);
+    if (equality.type == mjEQ_JOINT || equality.type == mjEQ_TENDON) fetchRun(0, 5);
+    if (equality.type == mjEQ_FLEXSTRAIN) fetchRun(0, 3);
+    // A relative pose that the compiler worked out becomes a given one, as a whole.
+    if (equality.type == mjEQ_WELD && on_bodies &&
+        changed(&mjModel::eq_data, long{equality.id} * mjNEQDATA, 10))
+      std::copy_n(m_.eq_data + long{equality.id} * mjNEQDATA, 10, equality.data);
   }
 
   void copyRest(Tendon& tendon) {
@@ -243,27 +332,49 @@ class EditCopier {
     fetchPolynomial(&mjModel::tendon_stiffness, &mjModel::tendon_stiffnesspoly, t,
                     tendon.stiffness);
     fetchPolynomial(&mjModel::tendon_damping, &mjModel::tendon_dampingpoly, t, tendon.damping);
-    fetch(&mjModel::tendon_lengthspring, t, 2, tendon.springlength);
-    fetchLimit(&mjModel::tendon_limited, t, tendon.limited);
+    if (m_.tendon_lengthspring[2L * t] <= m_.tendon_lengthspring[2L * t + 1])
+      fetch(&mjModel::tendon_lengthspring, t, 2, tendon.springlength);
+    fetchLimit(&mjModel::tendon_limited, &mjModel::tendon_range, t, tendon.limited, tendon.range);
+    fetchLimit(&mjModel::tendon_actfrclimited, &mjModel::tendon_actfrcrange, t,
+               tendon.actfrclimited, tendon.actfrcrange);
+    fetchName(&mjModel::tendon_matid, t, mjOBJ_MATERIAL, tendon.material);
     fetchUser(&mjModel::tendon_user, m_.nuser_tendon, t, tendon.userdata);
-    for (long w = m_.tendon_adr[t]; PathObject & object : tendon.path)
-      fetch(&mjModel::wrap_prm, w++, 1, &object.number);
+    for (long w = old_.tendon_adr[t]; PathObject & object : tendon.path) {
+      if (object.type == mjWRAP_JOINT || object.type == mjWRAP_PULLEY)
+        fetch(&mjModel::wrap_prm, w, 1, &object.number);
+      w++;
+    }
   }
 
   void copyRest(Actuator& actuator) {
-    const int a = actuator.id, output = m_.actuator_outadr[a], control = m_.actuator_ctrladr[a];
+    const int a = actuator.id, output = old_.actuator_outadr[a];
     fetchRows<mjsActuator>(variantsOf<mjsActuator>().front().attributes, actuator, a);
     fetchPolynomial(&mjModel::actuator_damping, &mjModel::actuator_dampingpoly, a,
                     actuator.damping);
     fetch(&mjModel::actuator_gear, output, 6, actuator.gear);
     fetch(&mjModel::actuator_lengthrange, output, 2, actuator.lengthrange);
-    fetchLimit(&mjModel::actuator_forcelimited, a, actuator.forcelimited);
+    fetchLimit(&mjModel::actuator_forcelimited, &mjModel::actuator_forcerange, a,
+               actuator.forcelimited, actuator.forcerange);
     fetchUser(&mjModel::actuator_user, m_.nuser_actuator, a, actuator.userdata);
-    if (fetch(&mjModel::actuator_actrange, a, 2, actuator.actrange)) actuator.inheritrange = 0;
-    if (m_.actuator_ctrlnum[a] == 0) return;
-    fetchLimit(&mjModel::actuator_ctrllimited, control, actuator.ctrllimited);
-    if (fetch(&mjModel::actuator_ctrlrange, control, 2, actuator.ctrlrange))
+    if (fetchLimit(&mjModel::actuator_actlimited, &mjModel::actuator_actrange, a,
+                   actuator.actlimited, actuator.actrange))
       actuator.inheritrange = 0;
+    if (old_.actuator_ctrlnum[a] > 0) fetchControlRanges(actuator);
+  }
+
+  // A <pid> has a range for each of its inputs. Any other actuator has one for all.
+  void fetchControlRanges(Actuator& actuator) {
+    long control = old_.actuator_ctrladr[actuator.id];
+    const int inputs = actuator.gaintype == mjGAIN_PID ? inputSignature(actuator) : mjINPUT_POS;
+    if (inputs & mjINPUT_POS) {
+      if (fetchLimit(&mjModel::actuator_ctrllimited, &mjModel::actuator_ctrlrange, control,
+                     actuator.ctrllimited, actuator.ctrlrange)) {
+        actuator.inheritrange = 0;
+      }
+      control++;
+    }
+    if (inputs & mjINPUT_VEL) fetch(&mjModel::actuator_ctrlrange, control++, 2, actuator.velrange);
+    if (inputs & mjINPUT_FF) fetch(&mjModel::actuator_ctrlrange, control, 2, actuator.ffrange);
   }
 
   void copyRest(Sensor& sensor) {
@@ -271,7 +382,7 @@ class EditCopier {
   }
 
   void copyRest(Numeric& numeric) {
-    fetchList(&mjModel::numeric_data, m_.numeric_adr[numeric.id], m_.numeric_size[numeric.id],
+    fetchList(&mjModel::numeric_data, old_.numeric_adr[numeric.id], old_.numeric_size[numeric.id],
               numeric.data);
   }
 
@@ -293,6 +404,15 @@ class EditCopier {
   std::unordered_map<const Element*, Pose> outer_, inner_;
 };
 
+ModelPtr compileEdited(Spec& spec) {
+  const UnprintedWarnings unprinted;  // loading the saved model will show them
+  try {
+    return compile(spec, nullptr);
+  } catch (const Error& error) {
+    fail("MJCF cannot express the edits of the model: {}", error.what());
+  }
+}
+
 }  // namespace
 
 void copyBack(Spec& spec, const mjModel& edited) {
@@ -300,6 +420,11 @@ void copyBack(Spec& spec, const mjModel& edited) {
   for (const Field& field : fieldsOf<mjModel>()) {
     if (field.storage == Storage::kBuffer && field.bytes(edited) != field.bytes(*compiled))
       fail("the model was not compiled from this spec: they differ in the size of {}", field.name);
+  }
+  if (hasEditedArrays(edited, *compiled)) {
+    const std::unique_ptr<Spec> trial = copySpec(spec);
+    EditCopier(*trial, edited, *compiled).copy();
+    rejectLostEdits(edited, *compiled, *compileEdited(*trial));
   }
   EditCopier(spec, edited, *compiled).copy();
 }

@@ -256,6 +256,7 @@ class Writer {
   void writeOne(XmlNode& section, const Material& material) {
     XmlNode& node = writePlain(section, material);
     const mjStringVec& textures = *material.textures;
+    if (!textures.at(mjTEXROLE_USER).empty()) fail("MJCF cannot hold a texture in the user's role");
     const bool colored = !textures.at(mjTEXROLE_RGB).empty();
     if (std::ranges::count(textures, "") + colored == std::ssize(textures))
       return setIfAny(node, "texture", textures[mjTEXROLE_RGB]);

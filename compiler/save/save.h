@@ -15,8 +15,13 @@ std::string writeMjcf(const Spec& spec, const std::optional<std::filesystem::pat
 // The same, for a spec that has been through `flatten`.
 std::string writeFlatMjcf(Spec& spec);
 
-// Sets in the spec what differs between `edited` and the model that the spec compiles to.
+// Sets in the spec what differs between `edited` and the model that the spec compiles to. If the
+// spec cannot express all of that, it fails and sets nothing.
 void copyBack(Spec& spec, const mjModel& edited);
+
+// The two models have the same sizes. `saved` is compiled from the spec with the edits in it.
+bool hasEditedArrays(const mjModel& edited, const mjModel& original);
+void rejectLostEdits(const mjModel& edited, const mjModel& original, const mjModel& saved);
 
 // The model and its assets, in a zip file.
 std::string writeArchive(const Spec& spec);

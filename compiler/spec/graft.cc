@@ -148,8 +148,11 @@ void Graft::importClasses(const Affixes& affixes) {
 
 void Graft::rename(Element& element, const Affixes& affixes) {
   element.id = -1;
-  if (!element.name.empty() || element.elemtype == mjOBJ_KEY)
+  // The first keyframe with no name is named by the affixes alone.
+  if (!element.name.empty() ||
+      (element.elemtype == mjOBJ_KEY && !target_.findIndexed(mjOBJ_KEY, affixes.around("")))) {
     element.name = affixes.around(element.name);
+  }
   target_.indexName(element);
   forEachReference(element, [&](mjtObj type, std::string& name) {
     if (names_.contains({type, name})) name = affixes.around(name);
@@ -176,7 +179,7 @@ void Graft::copyKeys(const Counterparts& counterparts, const Affixes& affixes,
       holdInParts(*copy, {});
       rename(*copy, affixes);
       gained.push_back(copy);
-      if (source_.departures)
+      if (source_.departures && !key.name.empty())
         source_.departures->elements.emplace(TypedName(mjOBJ_KEY, key.name), copy);
     }
     for (KeyPart& part : partsOf(key, layout)) {
@@ -252,12 +255,12 @@ std::vector<Element*> Graft::moveInto(Body& parent, Frame* frame, const Affixes&
   if (!source_.departures)
     source_.departures = std::make_unique<Departures>(Departures{{}, keyLayoutOf(source_)});
   Counterparts moved;
-  long containers = std::ssize(source_.all<Body>()) - 1 + std::ssize(source_.all<Frame>());
-  for (Element* element : selected_) {
-    moved[element] = element;
-    containers -= element->elemtype == mjOBJ_BODY || element->elemtype == mjOBJ_FRAME;
-  }
-  if (containers > 0) leaveSharedCopies();
+  for (Element* element : selected_) moved[element] = element;
+  const auto staysBehind = [&](const Element* child) {
+    return (child->elemtype == mjOBJ_BODY || child->elemtype == mjOBJ_FRAME) &&
+           !moved.contains(child);
+  };
+  if (std::ranges::any_of(source_.world().children, staysBehind)) leaveSharedCopies();
   importClasses(affixes);
 
   Body* old_parent = nullptr;

@@ -1,6 +1,7 @@
 #include "compiler/spec/keyframes.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "compiler/spec/blocks.h"
 #include "engine/data/view.h"
@@ -70,11 +71,16 @@ void holdInParts(Key& key, std::vector<KeyPart> parts) {
 
 void splitKeys(Spec& spec) {
   if (spec.departures) return;  // it has kept the layout instead
+  if (std::exchange(spec.keys_are_split, true)) return;
   std::optional<std::vector<KeySpan>> layout;
   for (Key& key : spec.all<Key>()) {
     if (!hasNumbers(key)) continue;
     if (!layout) layout = keyLayoutOf(spec);
-    if (fits(key, *layout)) holdInParts(key, partsOf(key, *layout));
+    if (fits(key, *layout)) {
+      holdInParts(key, partsOf(key, *layout));
+    } else {
+      spec.keys_are_split = false;  // it may fit after this edit
+    }
   }
 }
 

@@ -14,7 +14,7 @@ std::vector<KeyPart> partsOf(const Key& key, const std::vector<KeySpan>& layout)
 // Empties its arrays. The compiler fills them again from the parts.
 void holdInParts(Key& key, std::vector<KeyPart> parts);
 
-// Splits each keyframe that fits the model. Those that are split already cost next to nothing.
+// Splits each keyframe that fits the model.
 void splitKeys(Spec& spec);
 
 }  // namespace supple

@@ -105,6 +105,8 @@ struct Spec : SpecContents {
   std::unique_ptr<Departures> departures;  // null unless it was attached, in whole or in part
   // Set while the elements that refer to deleted ones have yet to be deleted.
   std::optional<NameSet> deleted_names;
+  // Spares a run of edits from looking at every keyframe. Whatever may write to one clears it.
+  bool keys_are_split = false;
   std::string error;  // of the last compilation or edit
   std::vector<std::string> warnings;
   std::vector<double> timers;  // of the last compilation, by mjtCTimer

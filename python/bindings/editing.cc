@@ -42,9 +42,11 @@ uintptr_t structOf(Element& element) {
   return address;
 }
 
-// A loop that deletes bodies searches for their dependents once, when one might next be seen.
+// Python reaches an element only through here. So a run of edits can put off the search for the
+// dependents of what it deletes, and can trust that no keyframe has changed in between.
 void prepareToUse(Spec& spec, int type) {
   if (!isInTree(static_cast<mjtObj>(type))) removeDependents(spec);
+  if (type == mjOBJ_KEY) spec.keys_are_split = false;
 }
 
 bool isDeleted(Element& element) {
@@ -317,8 +319,6 @@ void bindSpec(nb::module_& module) {
           "m"_a.none(), "path"_a, "type"_a)
       .def("remove", checked(removeElement))
       .def("remove_dependents", removeDependents)
-      .def("has_parts",
-           [](Spec& self) { return self.all<Body>().size() > 1 || !self.all<Frame>().empty(); })
       .def("settings",
            [](Spec& self) {
              nb::list settings;

@@ -130,7 +130,9 @@ class MjSpec(Struct, struct="mjSpec"):
     @property
     def _host(self) -> MjSpec:
         """The spec that gets what is added to this one: its parent, once all of it is there."""
-        return self.parent._host if self.parent and not self._keeper.has_parts() else self
+        if not self.parent or self.worldbody.bodies or self.worldbody.frames:
+            return self
+        return self.parent._host
 
     def _whole(self) -> Any:
         if self.parent:

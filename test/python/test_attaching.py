@@ -120,6 +120,15 @@ def test_a_keyframe_that_is_set_after_attaching_keeps_those_numbers():
     assert model.key_qpos.tolist() == [[1, 1.5]] and model.key_ctrl.tolist() == [[1, 2]]
 
 
+def test_several_keyframes_with_no_name_can_be_attached():
+    parent, frame = host()
+    child = supple.MjSpec()
+    for time in (1, 2):
+        child.add_key(time=time)
+    parent.attach(child, "a_", frame=frame)
+    assert list(parent.compile().key_time) == [1, 2] and names(parent.keys) == ["a_", ""]
+
+
 def test_a_setting_written_at_its_default_still_conflicts():
     parent = supple.MjSpec.from_string(
         '<mujoco><compiler conflict="error"/><option timestep="0.002"/></mujoco>'
