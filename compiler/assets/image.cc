@@ -88,8 +88,8 @@ void paintFace(const mjsTexture& texture, int face, long height, Image& image) {
 }
 
 void paintMarks(const mjsTexture& texture, long height, Image& image) {
-  // The seed is fixed, so that a model keeps its stars.
-  std::mt19937 random(1);
+  // With this generator and seed a model has the stars that it has in MuJoCo.
+  std::mt19937_64 random(42);
   const long width = image.width;
   for (long line : upTo(image.height)) {
     const auto mark = [&](long column) { image.paint(line, column, texture.markrgb); };
@@ -103,7 +103,7 @@ void paintMarks(const mjsTexture& texture, long height, Image& image) {
     if (cross) mark(width / 2);
     if (!whole && texture.mark != mjMARK_RANDOM) continue;
     for (long column : upTo(width)) {
-      if (whole || 0x1p-32 * static_cast<double>(random()) < texture.random) mark(column);
+      if (whole || 0x1p-64 * static_cast<double>(random()) < texture.random) mark(column);
     }
   }
 }

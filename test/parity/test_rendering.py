@@ -1,4 +1,4 @@
-"""Images against MuJoCo's, which shades per vertex and so differs a little."""
+"""Images against MuJoCo's, from which they differ a little at edges."""
 
 import mujoco
 import numpy as np
@@ -40,7 +40,8 @@ def picture(api, xml, azimuth):
     api.mj_forward(m, d)
     camera, scene, context = api.MjvCamera(), api.MjvScene(m, 10), api.MjrContext(m, 50)
     camera.azimuth, camera.elevation = azimuth, -50
-    api.mjv_updateScene(m, d, api.MjvOption(), None, camera, 7, scene)
+    for _ in range(2):  # MuJoCo centers an endless plane under the camera of the last update
+        api.mjv_updateScene(m, d, api.MjvOption(), None, camera, 7, scene)
     area, rgb = api.MjrRect(0, 0, SIZE, SIZE), np.zeros((SIZE, SIZE, 3), np.uint8)
     api.mjr_setBuffer(1, context)
     api.mjr_render(area, scene, context)
@@ -74,3 +75,39 @@ def test_textures_and_light_fall_in_the_same_places(shape, mapping):
         covered = theirs.any(axis=-1)
         assert covered.mean() > 0.1
         assert abs(ours - theirs)[covered].mean() < 3
+
+
+SHINY = {
+    "slab": 'type="mesh" mesh="slab"',
+    "box": 'type="box" size=".9 .7 .1"',
+    "disk": 'type="cylinder" size=".8 .1"',
+    "rail": 'type="capsule" size=".2 1" euler="0 90 0"',
+    "ellipsoid": 'type="ellipsoid" size=".9 .7 .2"',
+    "coarse plane": 'type="plane" size="1 .8 .35"',
+    "long plane": 'type="plane" size="60 1 .1"',
+    "endless plane": 'type="plane" size="0 0 1"',
+}
+
+
+@pytest.mark.parametrize("shape", SHINY)
+def test_highlights_and_spots_fall_on_the_same_vertices(shape):
+    xml = f"""
+    <mujoco>
+      <visual><global offwidth="{SIZE}" offheight="{SIZE}"/></visual>
+      <statistic extent="1"/>
+      <asset>
+        <texture name="unused" type="2d" builtin="flat" width="16" height="16"/>
+        <material name="shiny" specular="1" shininess=".3" rgba=".3 .3 .3 1"/>
+        <mesh name="slab" scale=".9 .7 .02"
+              vertex="-1 -1 -1  1 -1 -1  -1 1 -1  1 1 -1  -1 -1 1  1 -1 1  -1 1 1  1 1 1"/>
+      </asset>
+      <worldbody>
+        <light pos=".1 .2 1" cutoff="35" exponent="2" castshadow="false"/>
+        <geom {SHINY[shape]} material="shiny"/>
+      </worldbody>
+    </mujoco>"""
+    for azimuth in (50, 260):
+        ours, theirs = (picture(api, xml, azimuth) for api in (supple, mujoco))
+        covered = theirs.any(axis=-1)
+        assert covered.mean() > 0.1
+        assert (abs(ours - theirs).max(axis=-1)[covered] > 10).mean() < 0.02

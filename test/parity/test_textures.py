@@ -6,7 +6,7 @@ import pytest
 import supple
 
 
-@pytest.mark.parametrize("mark", ["none", "edge", "cross"])
+@pytest.mark.parametrize("mark", ["none", "edge", "cross", "random"])
 @pytest.mark.parametrize("builtin", ["gradient", "checker", "flat"])
 @pytest.mark.parametrize("kind", ["2d", "cube"])
 @pytest.mark.parametrize("width", [16, 21])

@@ -12,9 +12,12 @@ Assets::Assets(GlObjects& objects, const GlFeatures& features, const mjModel* m)
     : objects_(objects), anisotropic_(features.anisotropy && !features.software) {
   const int slices = std::clamp(m ? m->vis.quality.numslices : 28, kFewestSlices, 256);
   const int stacks = std::clamp(m ? m->vis.quality.numstacks : 16, kFewestStacks, 256);
-  for (int kind : upTo(int(Primitive::kCount))) {
-    upload(primitiveShape(Primitive(kind), slices, stacks), primitives_[false][kind]);
-    upload(primitiveShape(Primitive(kind), kFewestSlices, kFewestStacks), primitives_[true][kind]);
+  const int quads = std::clamp(m ? m->vis.quality.numquads : 4, 1, 256);
+  const Cuts cuts[] = {
+      {kFewestSlices, kFewestStacks}, {slices, stacks}, {slices, stacks, stacks, quads}};
+  for (int detail : upTo(int(Detail::kCount))) {
+    for (int kind : upTo(int(Primitive::kCount)))
+      upload(primitiveShape(Primitive(kind), cuts[detail]), primitives_[detail][kind]);
   }
   if (!m) return;
   meshes_.resize(2 * m->nmesh);
@@ -99,6 +102,13 @@ void Assets::uploadTexture(const mjModel& m, int id) {
   if (anisotropic_) gl->TexParameteri(target, GL_TEXTURE_MAX_ANISOTROPY, 8);
   gl->GenerateMipmap(target);
   gl->BindTexture(target, 0);
+}
+
+const Mesh& Assets::griddedPlane(int place, const std::array<PlaneCells, 2>& cells) {
+  auto& [made_for, mesh] = gridded_planes_[place];
+  if (!mesh.vertices || made_for != cells) upload(griddedPlaneShape(cells), mesh);
+  made_for = cells;
+  return mesh;
 }
 
 const Mesh& Assets::mesh(int id) const {

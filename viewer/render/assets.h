@@ -32,6 +32,13 @@ struct Pattern {
   float repeat[2];
 };
 
+enum class Detail {
+  kCoarse,      // for a shape a few pixels wide
+  kRound,       // cut only where it curves
+  kCutAllOver,  // for light that is computed at vertices
+  kCount
+};
+
 class Assets {
  public:
   // `m` may be null.
@@ -41,10 +48,11 @@ class Assets {
   void uploadMesh(const mjModel& m, int id);
   void uploadHeightField(const mjModel& m, int id);
 
-  // A coarse one does for a shape a few pixels wide.
-  const Mesh& primitive(Primitive kind, bool coarse) const {
-    return primitives_[coarse][int(kind)];
+  const Mesh& primitive(Primitive kind, Detail detail) const {
+    return primitives_[int(detail)][int(kind)];
   }
+  // For the plane that has this place among those of a scene. It is remade if its cells change.
+  const Mesh& griddedPlane(int place, const std::array<PlaneCells, 2>& cells);
   // By a geom's dataid.
   const Mesh& mesh(int id) const;
   const Mesh& heightField(int id) const;
@@ -61,7 +69,8 @@ class Assets {
 
   GlObjects& objects_;
   bool anisotropic_;
-  Mesh primitives_[2][int(Primitive::kCount)];
+  Mesh primitives_[int(Detail::kCount)][int(Primitive::kCount)];
+  std::map<int, std::pair<std::array<PlaneCells, 2>, Mesh>> gridded_planes_;
   std::vector<Mesh> meshes_, height_fields_, skins_;
   std::map<int, Mesh> flexes_;
   std::vector<Shape> skin_shapes_;

@@ -120,8 +120,9 @@ void api::mjr_readPixels(mjtByte* rgb, float* depth, mjrRect viewport, const mjr
   if (rgb) gl->ReadPixels(left, bottom, width, height, con->readPixelFormat, GL_UNSIGNED_BYTE, rgb);
   if (depth) {
     gl->ReadPixels(left, bottom, width, height, GL_DEPTH_COMPONENT, GL_FLOAT, depth);
-    for (int i : upTo(con->readDepthMap == mjDEPTH_ZERONEAR ? width * height : 0))
-      depth[i] = 1 - depth[i];
+    if (con->readDepthMap == mjDEPTH_ZERONEAR) {
+      for (int i : upTo(width * height)) depth[i] = 1 - depth[i];
+    }
   }
   api::mjr_restoreBuffer(con);
 }

@@ -7,13 +7,15 @@
 namespace supple::viewer {
 namespace {
 
-constexpr double kCoarsePixels = 6;         // radius below which facets cannot be seen
-constexpr float kOpacityFromBehind = 0.3f;  // of a plane
+constexpr double kCoarsePixels = 6;                 // radius below which facets cannot be seen
+constexpr float kOpacityFromBehind = 0.3f;          // of a plane
+constexpr int kMostCells = mjMAXPLANEGRID / 2 - 1;  // from the middle of a plane to its edge
 
 struct Item {
   Style style;
   Instance instance;
   float distance;
+  bool is_plane = false;
 };
 
 std::optional<Primitive> primitiveOf(int type) {
@@ -60,14 +62,16 @@ void appendBatches(const std::vector<Item>& items, std::vector<Instance>& instan
 
 class Sorter {
  public:
-  Sorter(mjvScene& scene, const View& view, int viewport_height, float line_width, Assets& assets)
+  Sorter(mjvScene& scene, const View& view, int viewport_height, float line_width,
+         Lighting lighting, Assets& assets)
       : scene_(scene),
         view_(view),
         viewport_height_(viewport_height),
         line_width_(line_width),
         assets_(assets),
         segmenting_(scene.flags[mjRND_SEGMENT]),
-        unlit_(segmenting_ || scene.flags[mjRND_DEPTH]) {}
+        unlit_(segmenting_ || scene.flags[mjRND_DEPTH]),
+        lit_at_vertices_(lighting == Lighting::kAtVertices && !unlit_) {}
 
   void add(mjvGeom& geom) {
     geom.camdist = norm(vectorAt(geom.pos) - view_.eye) - geom.modelrbound;
@@ -78,7 +82,9 @@ class Sorter {
       case mjGEOM_PLANE: return addPlane(geom);
       case mjGEOM_HFIELD: return addMesh(geom, assets_.heightField(geom.dataid));
       case mjGEOM_MESH:
-      case mjGEOM_SDF: return geom.dataid < 0 ? void() : addMesh(geom, assets_.mesh(geom.dataid));
+      case mjGEOM_SDF:
+        if (geom.dataid >= 0) addMesh(geom, assets_.mesh(geom.dataid));
+        return;
       case mjGEOM_SKIN: return addMesh(geom, assets_.skin(scene_, geom.objid));
       case mjGEOM_FLEX: return addFlex(geom);
       default:
@@ -91,7 +97,7 @@ class Sorter {
     std::ranges::stable_sort(opaque_, {}, [](const Item& item) { return item.style.key(); });
     // Planes hide nothing, so drawing them last saves shading what is hidden.
     std::stable_partition(opaque_.begin(), opaque_.end(),
-                          [&](const Item& item) { return item.style.mesh != &planeMesh(); });
+                          [](const Item& item) { return !item.is_plane; });
     std::ranges::stable_sort(blended_, std::greater(), &Item::distance);
     appendBatches(opaque_, list_.instances, list_.opaque);
     appendBatches(blended_, list_.instances, list_.blended);
@@ -99,7 +105,7 @@ class Sorter {
   }
 
  private:
-  const Mesh& planeMesh() const { return assets_.primitive(Primitive::kPlane, false); }
+  const Mesh& planeMesh() const { return assets_.primitive(Primitive::kPlane, Detail::kRound); }
 
   // A plane itself, or the top of a box.
   static Plane surfaceOf(const mjvGeom& geom) {
@@ -194,13 +200,16 @@ class Sorter {
       stretch = size.z / max(size.x, 1e-9);
       size.z = size.x;
     }
-    const double radius = kind == Primitive::kSphere ? largest(size) : max(size.x, size.y);
+    double radius = kind == Primitive::kSphere ? largest(size) : max(size.x, size.y);
+    // Light varies along a long shape, however thin it is.
+    if (lit_at_vertices_) radius = max(radius, size.z * (1 + stretch));
     const bool coarse =
         !unlit_ &&
         radius * viewport_height_ <
             kCoarsePixels * view_.heightAt(pos - view_.forward * (stretch * size.z + size.z));
-    Item item =
-        dressed(geom, assets_.primitive(kind, coarse), {1, 1, 0, 0}, {1, 1, 1 / (1 + stretch)});
+    const Detail fine = lit_at_vertices_ ? Detail::kCutAllOver : Detail::kRound;
+    Item item = dressed(geom, assets_.primitive(kind, coarse ? Detail::kCoarse : fine),
+                        {1, 1, 0, 0}, {1, 1, 1 / (1 + stretch)});
     place(item.instance, pos, axes, size);
     item.instance.stretch = stretch;
     file(geom, item);
@@ -213,14 +222,25 @@ class Sorter {
     if (eye.z < 0 && unlit_ && scene_.flags[mjRND_CULL_FACE]) return;
     Vec3d size{geom.size[0], geom.size[1], 1}, shift{};
     std::array<double, 4> span{0.5, -0.5, 0.5, 0.5};
+    std::array<PlaneCells, 2> cells;
     for (int i : upTo(2)) {
-      if (size[i] > 0) continue;
-      size[i] = 2 * view_.far;
-      shift[i] = eye[i];
+      if (size[i] > 0) {
+        cells[i].width = max(2 * geom.size[2] / size[i], 1.0 / kMostCells);
+        if (!std::isfinite(cells[i].width)) cells[i].width = 1;
+        continue;
+      }
+      // MuJoCo's grid reaches a little past the far plane, and follows the eye two steps at a time.
+      const double reach = 1.05 * view_.far, repeat = assets_.patternOf(geom).repeat[i];
+      const double step = geom.matid >= 0 && repeat > 0 ? 2 / repeat : reach / kMostCells;
+      size[i] = 2 * view_.far + step;
+      cells[i] = {(reach + step) / (kMostCells + 1) / size[i], true};
+      shift[i] = 2 * step * std::round(eye[i] / (2 * step));
       span[2 + i] = span[i] * shift[i];
       span[i] *= size[i];
     }
-    Item item = dressed(geom, planeMesh(), span, size);
+    const Mesh& mesh = lit_at_vertices_ ? assets_.griddedPlane(planes_++, cells) : planeMesh();
+    Item item = dressed(geom, mesh, span, size);
+    item.is_plane = true;
     place(item.instance, vectorAt(geom.pos) + axes * shift, axes, size);
     if (eye.z < 0) {
       item.style.two_sided = true;
@@ -257,9 +277,11 @@ class Sorter {
     const auto point = [&](int vertex) {
       return vectorAt(scene_.flexvert, scene_.flexvertadr[flex] + vertex);
     };
-    for (int vertex : upTo(scene_.flexvertopt ? scene_.flexvertnum[flex] : 0)) {
-      addPrimitive(plain, Primitive::kSphere, point(vertex), Mat3d::identity(),
-                   {radius, radius, radius});
+    if (scene_.flexvertopt) {
+      for (int vertex : upTo(scene_.flexvertnum[flex])) {
+        addPrimitive(plain, Primitive::kSphere, point(vertex), Mat3d::identity(),
+                     {radius, radius, radius});
+      }
     }
     // A cable has no faces, so its edges are its skin.
     if (!scene_.flexedgeopt && !scene_.flexskinopt) return;
@@ -276,7 +298,8 @@ class Sorter {
   int viewport_height_;
   float line_width_;
   Assets& assets_;
-  bool segmenting_, unlit_;
+  bool segmenting_, unlit_, lit_at_vertices_;
+  int planes_ = 0;
   std::vector<Item> opaque_, blended_;
   DrawList list_;
 };
@@ -284,8 +307,8 @@ class Sorter {
 }  // namespace
 
 DrawList makeDrawList(mjvScene& scene, const View& view, int viewport_height, float line_width,
-                      Assets& assets) {
-  Sorter sorter(scene, view, viewport_height, line_width, assets);
+                      Lighting lighting, Assets& assets) {
+  Sorter sorter(scene, view, viewport_height, line_width, lighting, assets);
   int* order_end = scene.geomorder;
   for (int i : upTo(scene.ngeom)) {
     sorter.add(scene.geoms[i]);

@@ -23,6 +23,9 @@ struct Instance {
 
 enum class Finish { kPlain, kFlatTexture, kCubeTexture, kUnlit };
 
+// Offscreen pictures are lit at vertices, as MuJoCo's are, since policies were trained on those.
+enum class Lighting { kAtPixels, kAtVertices };
+
 // What the instances of a batch share.
 struct Style {
   const Mesh* mesh;
@@ -57,6 +60,6 @@ struct DrawList {
 
 // Also fills in the scene's camdist, transparent and geomorder.
 DrawList makeDrawList(mjvScene& scene, const View& view, int viewport_height, float line_width,
-                      Assets& assets);
+                      Lighting lighting, Assets& assets);
 
 }  // namespace supple::viewer

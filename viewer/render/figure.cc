@@ -81,12 +81,14 @@ class Plot {
     float* given = figure_.range[axis];
     const bool automatic = !(given[0] < given[1]);
     float low = automatic ? INFINITY : given[0], high = automatic ? -INFINITY : given[1];
-    for (int line : upTo(automatic || figure_.flg_extend ? mjMAXLINE : 0)) {
-      for (int i : upTo(points(line))) {
-        const float value = figure_.linedata[line][2 * i + axis];
-        if (std::isfinite(value)) {
-          low = std::min(low, value);
-          high = std::max(high, value);
+    if (automatic || figure_.flg_extend) {
+      for (int line : upTo(mjMAXLINE)) {
+        for (int i : upTo(points(line))) {
+          const float value = figure_.linedata[line][2 * i + axis];
+          if (std::isfinite(value)) {
+            low = std::min(low, value);
+            high = std::max(high, value);
+          }
         }
       }
     }

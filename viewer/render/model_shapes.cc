@@ -91,7 +91,7 @@ Shape heightFieldShape(const mjModel& m, int field) {
       shape.add(point, normalized(normal), point.x, point.y);
     }
   }
-  shape.joinGrid(rows, columns);
+  shape.joinGrid(rows, columns, Shape::Diagonal::kRising);
 
   const auto base = [&](const Vec3d& point) { return Vec3d{point.x, point.y, -size[3]}; };
   const auto addQuad = [&](const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3d& d) {

@@ -53,7 +53,10 @@ Painter::Painter(GlObjects& objects, const GlFeatures& features, Assets& assets,
 
 void Painter::paint(mjvScene& scene, const View& view, mjrRect viewport,
                     const mjrContext& settings) {
-  list_ = makeDrawList(scene, view, viewport.height, settings.lineWidth, assets_);
+  const Lighting lighting =
+      settings.currentBuffer == mjFB_OFFSCREEN ? Lighting::kAtVertices : Lighting::kAtPixels;
+  list_ = makeDrawList(scene, view, viewport.height, settings.lineWidth, lighting, assets_);
+  shaders_.resetLights(lighting);
   glTidyUp();
   gl->BindBuffer(GL_ARRAY_BUFFER, instances_);
   gl->BufferData(GL_ARRAY_BUFFER, list_.instances.size() * sizeof(Instance), list_.instances.data(),
@@ -91,7 +94,6 @@ void Painter::setLights(const mjvScene& scene, const View& view, const mjrContex
   const bool shadows = scene.flags[mjRND_SHADOW] && isShaded(scene) && size > 0;
   std::vector<View> shadow_views;
   int count = 0;
-  shaders_.clearLights();
   for (const mjvLight& light : std::span(scene.lights, std::clamp(scene.nlight, 0, mjMAXLIGHT))) {
     if (light.type == mjLIGHT_IMAGE || count == kMostLights) continue;
     int layer = -1;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "viewer/render/shapes.h"
 
 namespace supple::viewer {
@@ -33,13 +35,23 @@ std::vector<Ring> arc(double from, double to, int stacks, float end) {
   return rings;
 }
 
-void addDisk(Shape& shape, double radius, double z, double facing, int slices) {
-  const Ring center{0, z, 0, facing}, rim{radius, z, 0, facing};
-  revolve(shape, facing < 0 ? std::vector{center, rim} : std::vector{rim, center}, slices, true);
+void addDisk(Shape& shape, double radius, double z, double facing, int slices, int bands = 1) {
+  std::vector<Ring> rings;
+  for (int i : upTo(bands + 1))
+    rings.push_back({radius * (facing < 0 ? i : bands - i) / bands, z, 0, facing});
+  revolve(shape, rings, slices, true);
 }
 
-void addTube(Shape& shape, double bottom, double top, int slices) {
-  revolve(shape, {{1, bottom, 1, 0, 1}, {1, top, 1, 0, 0}}, slices);
+// `stretch` is 1 for the tube of a capsule, whose length is that by which its caps move apart.
+void addTube(Shape& shape, double bottom, double top, int slices, int stacks = 1,
+             float stretch = 0) {
+  std::vector<Ring> rings;
+  for (int i : upTo(stacks + 1)) {
+    const double share = 1.0 * i / stacks;
+    rings.push_back(
+        {1, std::lerp(bottom, top, share), 1, 0, 1 - share, stretch * float(2 * share - 1)});
+  }
+  revolve(shape, rings, slices);
 }
 
 void addCone(Shape& shape, double radius, double base, double tip, int slices) {
@@ -50,26 +62,44 @@ void addCone(Shape& shape, double radius, double base, double tip, int slices) {
   addDisk(shape, radius, base, -facing, slices);
 }
 
+void addPlane(Shape& shape, const std::vector<double>& columns, const std::vector<double>& rows) {
+  for (double y : rows) {
+    for (double x : columns) shape.add({x, y, 0}, Vec3d::axis(2), x, y);
+  }
+  shape.joinGrid(rows.size(), columns.size());
+}
+
 // Its cells shrink toward the middle, which an endless plane keeps under the eye.
 void addPlane(Shape& shape) {
-  constexpr double kLines[] = {-1, -0.25, -0.0625, -0.015625, 0.015625, 0.0625, 0.25, 1};
-  for (double y : kLines) {
-    for (double x : kLines) shape.add({x, y, 0}, Vec3d::axis(2), x, y);
-  }
-  shape.joinGrid(std::size(kLines), std::size(kLines));
+  const std::vector<double> lines{-1, -0.25, -0.0625, -0.015625, 0.015625, 0.0625, 0.25, 1};
+  addPlane(shape, lines, lines);
+}
+
+// From -1 to 1.
+std::vector<double> linesOf(const PlaneCells& cells) {
+  constexpr int kUnmergedCells = 32;
+  constexpr double kLastLine = 1 - 1e-6;  // leaves no sliver at the edge
+  std::vector<double> lines{0, -1, 1};
+  for (int i = 1; i * cells.width < kLastLine;
+       i += cells.endless && i >= kUnmergedCells ? i / 4 : 1)
+    lines.insert(lines.end(), {-i * cells.width, i * cells.width});
+  std::ranges::sort(lines);
+  return lines;
 }
 
 // Opposite faces have the same texture coordinates.
-void addBox(Shape& shape) {
+void addBox(Shape& shape, int quads) {
   for (int axis : upTo(3)) {
     const Vec3d right = Vec3d::axis(axis == 0), up = Vec3d::axis(axis == 2 ? 1 : 2);
     for (double side : {-1, 1}) {
       const Vec3d normal = cross(right, up) * side;
-      for (double row : {-1, 1}) {
-        for (double column : {-side, side})
+      for (int i : upTo(quads + 1)) {
+        for (int j : upTo(quads + 1)) {
+          const double row = 2.0 * i / quads - 1, column = side * (2.0 * j / quads - 1);
           shape.add(normal + right * column + up * row, normal, (1 + column) / 2, (1 - row) / 2);
+        }
       }
-      shape.joinGrid(2, 2);
+      shape.joinGrid(quads + 1, quads + 1);
     }
   }
 }
@@ -93,33 +123,44 @@ unsigned Shape::add(const Vec3d& position, const Vec3d& normal, double u, double
   return vertices.size() - 1;
 }
 
-void Shape::joinGrid(int rows, int columns) {
+void Shape::joinGrid(int rows, int columns, Diagonal diagonal) {
   const unsigned first = vertices.size() - rows * columns;
   for (int row : upTo(rows - 1)) {
     for (int column : upTo(columns - 1)) {
       const unsigned low = first + row * columns + column, high = low + columns;
-      indices.insert(indices.end(), {low, low + 1, high + 1, low, high + 1, high});
+      if (diagonal == Diagonal::kRising) {
+        indices.insert(indices.end(), {low, low + 1, high + 1, low, high + 1, high});
+      } else {
+        indices.insert(indices.end(), {low, low + 1, high, low + 1, high + 1, high});
+      }
     }
   }
 }
 
-Shape primitiveShape(Primitive primitive, int slices, int stacks) {
+Shape griddedPlaneShape(const std::array<PlaneCells, 2>& cells) {
+  Shape shape;
+  addPlane(shape, linesOf(cells[0]), linesOf(cells[1]));
+  return shape;
+}
+
+Shape primitiveShape(Primitive primitive, const Cuts& cuts) {
+  const auto [slices, stacks, tube_stacks, quads] = cuts;
   // Programs count on an arrow being drawn half as long as its size says.
   constexpr double kTip = 0.5, kNeck = kTip * 2 / 3, kHeadWidth = 1.75;
   Shape shape{.lines = primitive == Primitive::kLine || primitive == Primitive::kLineBox};
   switch (primitive) {
     case Primitive::kPlane: addPlane(shape); break;
-    case Primitive::kBox: addBox(shape); break;
+    case Primitive::kBox: addBox(shape, quads); break;
     case Primitive::kLineBox: addBoxEdges(shape); break;
     case Primitive::kSphere: revolve(shape, arc(-kPi / 2, kPi / 2, stacks, 0), slices); break;
     case Primitive::kCapsule:
       revolve(shape, arc(-kPi / 2, 0, stacks / 2, -1), slices);
-      revolve(shape, {{1, 0, 1, 0, 1, -1}, {1, 0, 1, 0, 0, 1}}, slices);
+      addTube(shape, 0, 0, slices, tube_stacks, 1);
       revolve(shape, arc(0, kPi / 2, stacks / 2, 1), slices);
       break;
     case Primitive::kCylinder:
-      addTube(shape, -1, 1, slices);
-      for (double end : {-1, 1}) addDisk(shape, 1, end, end, slices);
+      addTube(shape, -1, 1, slices, tube_stacks);
+      for (double end : {-1, 1}) addDisk(shape, 1, end, end, slices, std::max(tube_stacks / 2, 1));
       break;
     case Primitive::kArrow:
     case Primitive::kPin:

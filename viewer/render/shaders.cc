@@ -29,6 +29,57 @@ layout(std140, row_major) uniform Pass {
 };
 )";
 
+// Blinn-Phong with OpenGL's classic terms, which MJCF's lights and materials are defined by. Both
+// stages start with this, and one of them calls illuminate. HANDED is `out` in one and `in` in the
+// other.
+constexpr const char* kLighting = R"(
+HANDED vec3 point, normal, lookup;
+flat HANDED vec4 color, material;  // emission, specular, shininess, hazy
+#ifdef AT_VERTICES
+HANDED vec3 plain_light, cast_light[MOST_SHADOWS];
+#else
+vec3 plain_light, cast_light[MOST_SHADOWS];  // the second is of the lights that cast shadows
+#endif
+vec3 facing, to_eye;
+
+// At pixels, a step would show as a jagged line.
+#ifdef AT_VERTICES
+#define WITHIN(cutoff, cosine) step(cutoff, cosine)
+#define ABOVE_HORIZON(incidence) sign(incidence)
+#else
+#define WITHIN(cutoff, cosine) smoothstep(cutoff - 0.02, cutoff + 0.02 * (1.0 - cutoff), cosine)
+#define ABOVE_HORIZON(incidence) min(20.0 * incidence, 1.0)
+#endif
+
+vec3 shine(int index, bool positional) {
+  vec3 to_light = -lights[index].direction.xyz;
+  float strength = 1.0;
+  if (positional) {
+    vec4 falloff = lights[index].attenuation;
+    vec3 offset = lights[index].position.xyz - point;
+    float range = max(length(offset), 1e-20), cutoff = lights[index].direction.w;
+    float on_axis = dot(offset, to_light) / range;
+    strength = WITHIN(cutoff, on_axis) * pow(max(on_axis, 1e-6), falloff.w) /
+               max(falloff.x + range * (falloff.y + range * falloff.z), 1e-6);
+    to_light = offset / range;
+  }
+  float incidence = max(dot(facing, to_light), 0.0);
+  float glint = pow(max(dot(facing, normalize(to_light + to_eye)), 1e-6), 128.0 * material.z);
+  vec3 direct = lights[index].diffuse.rgb * color.rgb * incidence +
+                lights[index].specular.rgb * (material.y * glint * ABOVE_HORIZON(incidence));
+  return strength * (lights[index].ambient.rgb * color.rgb + direct);
+}
+
+#if defined(PLAIN_LIGHTS) && defined(AT_VERTICES) == defined(VERTEX_STAGE)
+#define ILLUMINATES
+void illuminate() {
+  to_eye = normalize(eye.xyz - point * eye.w);
+  plain_light = min(color.rgb * (material.x + levels.y) PLAIN_LIGHTS, 1.0);
+  CASTING_LIGHTS
+}
+#endif
+)";
+
 constexpr const char* kGeometryVertex = R"(
 layout(location = 0) in vec4 position;
 layout(location = 1) in vec3 unit_normal;
@@ -38,8 +89,6 @@ layout(location = 6) in vec4 scale;
 layout(location = 7) in vec4 instance_color;
 layout(location = 8) in vec4 instance_material;
 layout(location = 9) in vec4 mapping;
-out vec3 point, normal, lookup;
-flat out vec4 color, material;
 void main() {
   vec3 local = position.xyz + vec3(0.0, 0.0, position.w * scale.w);
   point = vec4(local * scale.xyz, 1.0) * placement;
@@ -51,14 +100,15 @@ void main() {
 #else
   lookup = vec3(uv * mapping.xy + mapping.zw, 0.0);
 #endif
+#ifdef ILLUMINATES
+  facing = normal;
+  illuminate();
+#endif
   gl_Position = projection * vec4(point, 1.0);
   gl_ClipDistance[0] = dot(clip_plane, vec4(point, 1.0));
 })";
 
-// Blinn-Phong with OpenGL's classic terms, which MJCF's lights and materials are defined by.
 constexpr const char* kGeometryFragment = R"(
-in vec3 point, normal, lookup;
-flat in vec4 color, material;  // emission, specular, shininess, hazy
 out vec4 result;
 #ifdef CUBE_TEXTURE
 uniform samplerCube pattern;
@@ -66,7 +116,6 @@ uniform samplerCube pattern;
 uniform sampler2D pattern;
 #endif
 uniform sampler2DArrayShadow second;
-vec3 facing, to_eye;
 
 float unshadowed(int layer) {
   // Looking up from a little above the surface keeps it from shading itself.
@@ -81,25 +130,6 @@ float unshadowed(int layer) {
   return clip.w > 0.0 && max(abs(clip.x), abs(clip.y)) < clip.w ? lit / 4.0 : 1.0;
 }
 
-vec3 shine(int index, bool positional, float lit) {
-  vec3 to_light = -lights[index].direction.xyz;
-  float strength = 1.0;
-  if (positional) {
-    vec4 falloff = lights[index].attenuation;
-    vec3 offset = lights[index].position.xyz - point;
-    float range = length(offset), cutoff = lights[index].direction.w;
-    float on_axis = dot(offset, to_light) / range;
-    strength = smoothstep(cutoff - 0.02, cutoff + 0.02 * (1.0 - cutoff), on_axis) * pow(max(on_axis, 1e-6), falloff.w) /
-               max(falloff.x + range * (falloff.y + range * falloff.z), 1e-6);
-    to_light = offset / range;
-  }
-  float incidence = max(dot(facing, to_light), 0.0);
-  float glint = pow(max(dot(facing, normalize(to_light + to_eye)), 1e-6), 128.0 * material.z);
-  vec3 direct = lights[index].diffuse.rgb * color.rgb * incidence +
-                lights[index].specular.rgb * (material.y * glint * min(20.0 * incidence, 1.0));
-  return strength * lit * (lights[index].ambient.rgb * color.rgb + direct);
-}
-
 void main() {
   float distance_ahead = dot(depth, vec4(point, 1.0));
 #if defined(OUTLINE)
@@ -111,9 +141,11 @@ void main() {
 #else
   vec3 offset = eye.xyz - point * eye.w;
   facing = normalize(gl_FrontFacing ? normal : -normal);
-  to_eye = normalize(offset);
+#ifdef ILLUMINATES
+  illuminate();
+#endif
   // Models count on a light that casts shadows being able to brighten a texture past its own color.
-  result = vec4(min(color.rgb * (material.x + levels.y) PLAIN_LIGHTS, 1.0) SHADOW_LIGHTS, color.a);
+  result = vec4(plain_light SHADOWED, color.a);
 #if defined(CUBE_TEXTURE)
   result *= texture(pattern, lookup);
 #elif defined(FLAT_TEXTURE)
@@ -160,10 +192,11 @@ void main() {
 
 void Shaders::addLight(int index, bool positional, int shadow) {
   if (shadow < 0) {
-    plain_lights_ += fmt::format(" + shine({}, {}, 1.0)", index, positional);
+    plain_lights_ += fmt::format(" + shine({}, {})", index, positional);
   } else {
-    shadow_lights_ +=
-        fmt::format(" + min(shine({}, {}, unshadowed({})), 1.0)", index, positional, shadow);
+    casting_lights_ +=
+        fmt::format(" cast_light[{}] = min(shine({}, {}), 1.0);", shadow, index, positional);
+    shadowed_ += fmt::format(" + cast_light[{0}] * unshadowed({0})", shadow);
   }
 }
 
@@ -172,8 +205,11 @@ void Shaders::useSurface(Finish finish) {
   const char* texture = finish == Finish::kCubeTexture   ? "CUBE_TEXTURE"
                         : finish == Finish::kFlatTexture ? "FLAT_TEXTURE"
                                                          : "NO_TEXTURE";
-  useGeometry(fmt::format("#define {}\n#define PLAIN_LIGHTS {}\n#define SHADOW_LIGHTS {}\n",
-                          texture, plain_lights_, shadow_lights_));
+  useGeometry(
+      fmt::format("#define {}\n#define PLAIN_LIGHTS {}\n#define CASTING_LIGHTS {}\n#define "
+                  "SHADOWED {}\n#define {}\n",
+                  texture, plain_lights_, casting_lights_, shadowed_,
+                  lighting_ == Lighting::kAtVertices ? "AT_VERTICES" : "AT_PIXELS"));
 }
 
 void Shaders::useSky() { use("#define SKY\n", kCoverVertex, kSkyFragment); }
@@ -181,7 +217,11 @@ void Shaders::useSky() { use("#define SKY\n", kCoverVertex, kSkyFragment); }
 void Shaders::useImage() { use("#define IMAGE\n", kCoverVertex, kImageFragment); }
 
 void Shaders::useGeometry(const std::string& definitions) {
-  use(definitions, kGeometryVertex, kGeometryFragment);
+  static const std::string vertex =
+      std::string("#define VERTEX_STAGE\n#define HANDED out\n") + kLighting + kGeometryVertex;
+  static const std::string fragment =
+      std::string("#define HANDED in\n") + kLighting + kGeometryFragment;
+  use(definitions, vertex.c_str(), fragment.c_str());
 }
 
 void Shaders::use(const std::string& definitions, const char* vertex, const char* fragment) {

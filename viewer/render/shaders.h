@@ -32,9 +32,11 @@ class Shaders {
  public:
   explicit Shaders(GlObjects& objects) : objects_(objects) {}
 
-  void clearLights() {
+  void resetLights(Lighting lighting) {
+    lighting_ = lighting;
     plain_lights_.clear();
-    shadow_lights_.clear();
+    casting_lights_.clear();
+    shadowed_.clear();
   }
   // `shadow` is the light's layer of the shadow maps, or -1.
   void addLight(int index, bool positional, int shadow);
@@ -51,7 +53,9 @@ class Shaders {
   void use(const std::string& definitions, const char* vertex, const char* fragment);
 
   GlObjects& objects_;
-  std::string plain_lights_, shadow_lights_;
+  Lighting lighting_ = Lighting::kAtPixels;
+  // GLSL: terms of a sum, statements that fill `cast_light`, and terms that dim those.
+  std::string plain_lights_, casting_lights_, shadowed_;
   std::map<std::string, GLuint> programs_;
 };
 

@@ -3,6 +3,7 @@
 
 #include <supple/scene.h>
 
+#include <array>
 #include <vector>
 
 #include "viewer/scene/geometry.h"
@@ -11,7 +12,7 @@ namespace supple::viewer {
 
 struct Vertex {
   float position[3];
-  float end;  // 1 or -1 on the caps of a capsule, which move apart; else 0
+  float end;  // from -1 on one cap of a capsule to 1 on the other, which move apart; else 0
   float normal[3];
   float uv[2];
 };
@@ -23,7 +24,9 @@ struct Shape {
 
   unsigned add(const Vec3d& position, const Vec3d& normal, double u, double v, float end = 0);
   // Joins the last rows * columns vertices. Seen from outside, rows run right and follow upward.
-  void joinGrid(int rows, int columns);
+  // Which diagonal splits each cell shows in light that is computed at vertices.
+  enum class Diagonal { kFalling, kRising };
+  void joinGrid(int rows, int columns, Diagonal diagonal = Diagonal::kFalling);
 };
 
 // Each reaches 1 from its origin along each axis, to be scaled by a geom's size.
@@ -42,7 +45,24 @@ enum class Primitive {
   kCount
 };
 
-Shape primitiveShape(Primitive primitive, int slices, int stacks);
+// How finely a primitive is cut. Light that is computed at vertices needs flat faces cut too.
+struct Cuts {
+  int slices, stacks;   // of a sphere
+  int tube_stacks = 1;  // along a cylinder; its ends have half as many rings
+  int quads = 1;        // along an edge of a box
+};
+
+Shape primitiveShape(Primitive primitive, const Cuts& cuts);
+
+// The cells of a plane along one axis, counted from its middle.
+struct PlaneCells {
+  bool operator==(const PlaneCells&) const = default;
+
+  double width = 1;      // as a share of the way to the edge
+  bool endless = false;  // then those far from the middle are merged
+};
+
+Shape griddedPlaneShape(const std::array<PlaneCells, 2>& cells);
 
 // Where these have no texture coordinates of their own, x and y stand in.
 Shape meshShape(const mjModel& m, int mesh);
