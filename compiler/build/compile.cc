@@ -1,5 +1,7 @@
 #include "compiler/build/compile.h"
 
+#include <supple/log.h>
+
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/edit/editing.h"
@@ -140,7 +142,7 @@ void deriveConstants(Build& build, mjModel& model) {
 }  // namespace
 
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
-  return blame(spec.source, "", [&] {
+  ModelPtr compiled = blame(spec.source, "", [&] {
     if (spec.departures) fail("the spec has been attached to another: compile that one");
     spec.warnings.clear();
     spec.timers.assign(mjNCTIMER, 0);
@@ -164,6 +166,11 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
     deriveConstants(build, *model);
     return model;
   });
+  if (mju_getLogConfig().topics & 1 << (mjTOPIC_TIME_CMP - 1)) {
+    mju_info(mjTOPIC_TIME_CMP, "compile time: %.1f ms, of which assets took %.1f ms",
+             1e3 * spec.timers[mjCTIMER_TOTAL], 1e3 * spec.timers[mjCTIMER_ASSETS]);
+  }
+  return compiled;
 }
 
 }  // namespace supple

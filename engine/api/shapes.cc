@@ -10,7 +10,10 @@ int geomOf(const Model& m, const mjSDF& field, int shape) {
   const int type = field.geomtype[shape], id = field.id[shape];
   const bool of_plugin = type == mjGEOM_SDF && field.plugin[shape];
   const bool of_mesh = type == mjGEOM_SDF || type == mjGEOM_MESH;
-  if (!of_mesh) return checkId(id, m.ngeom, "geom"), id;
+  if (!of_mesh) {
+    checkId(id, m.ngeom, "geom");
+    return id;
+  }
   for (int g : upTo(m.ngeom)) {
     if (m.geom_type[g] == type && (of_plugin ? m.geom_plugin : m.geom_dataid)[g] == id) return g;
   }

@@ -1,11 +1,14 @@
 #include "engine/base/threads.h"
 
+#include <pthread.h>
+
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <tuple>
 #include <vector>
 
 #include "engine/base/error.h"
@@ -28,6 +31,13 @@ bool pollBriefly(Condition condition) {
   }
   std::this_thread::yield();
   return false;
+}
+
+// How many forks lie between the process that made the first pool and this one.
+int forkDepth() {
+  static int depth = 0;
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { depth++; });
+  return depth;
 }
 
 }  // namespace
@@ -91,7 +101,9 @@ class ThreadPool::Workers {
     }
   }
 
-  void run(const Loop& loop) {
+  bool areOfThisProcess() const { return fork_depth_ == forkDepth(); }
+
+  void run(const Loop& loop, const std::function<void()>& idle) {
     const long size = std::ssize(stretches_);
     const auto boundary = [&](long i) {
       return static_cast<int>((loop.count * i + size - 1) / size);
@@ -100,7 +112,9 @@ class ThreadPool::Workers {
     wakeSleepers();
     takeTurns(0);
     for (const Stretch& stretch : stretches_) {
-      while (!pollBriefly([&] { return stretch.isFinished(); })) continue;
+      while (!pollBriefly([&] { return stretch.isFinished(); })) {
+        if (idle) idle();
+      }
     }
     if (!failed_) return;
     failed_ = false;
@@ -147,6 +161,7 @@ class ThreadPool::Workers {
     }
   }
 
+  const int fork_depth_ = forkDepth();
   std::vector<Stretch> stretches_;
   std::vector<std::thread> threads_;
   std::exception_ptr failure_;
@@ -158,18 +173,33 @@ class ThreadPool::Workers {
 
 ThreadPool::ThreadPool(int threads) : size_(threads) {
   if (threads < 1) fail("a pool needs at least one thread, not {}", threads);
-  workers_ = std::make_unique<Workers>(threads);
-  try {
-    workers_->start();
-  } catch (const std::system_error& error) {
-    fail("cannot start {} threads: {}", threads, error.what());
-  }
+  start();
 }
 
-ThreadPool::~ThreadPool() = default;
+ThreadPool::~ThreadPool() { abandonIfForked(); }
 
-void ThreadPool::run(const Loop& loop) {
-  if (size_ > 1 && loop.count > 1) return workers_->run(loop);
+void ThreadPool::start() {
+  auto workers = std::make_unique<Workers>(size_);
+  try {
+    workers->start();
+  } catch (const std::system_error& error) {
+    fail("cannot start {} threads: {}", size_, error.what());
+  }
+  workers_ = std::move(workers);
+}
+
+// A forked child has none of its parent's threads. Joining them, or destroying what they waited on,
+// would hang.
+void ThreadPool::abandonIfForked() {
+  if (workers_ && !workers_->areOfThisProcess()) std::ignore = workers_.release();
+}
+
+void ThreadPool::run(const Loop& loop, const std::function<void()>& idle) {
+  if (size_ > 1 && loop.count > 1) {
+    abandonIfForked();
+    if (!workers_) start();
+    return workers_->run(loop, idle);
+  }
   for (int index : upTo(loop.count)) loop.call(loop.work, index, 0);
 }
 

@@ -44,6 +44,45 @@ class Batch::Turn {
   std::atomic<bool>& in_use_;
 };
 
+// While it lives, jobs run on the states from which the worlds' last jobs ended, and fill one
+// output. Their warnings and errors are dropped, since those jobs have reported them.
+class Batch::Rewind {
+ public:
+  Rewind(Batch& batch, const Target& output)
+      : batch_(batch),
+        states_(batch.last_starts_),
+        warnings_(batch.warnings_.size(), {.lastinfo = 0, .number = 1}),  // only a first is printed
+        status_(batch.status_.size()),
+        endings_(batch.endings_),
+        outputs_{output} {
+    exchange();
+  }
+  Rewind(const Rewind&) = delete;
+  Rewind& operator=(const Rewind&) = delete;
+  ~Rewind() { exchange(); }
+
+ private:
+  // A swap moves no element, so the caller's pointers stay good.
+  void exchange() {
+    states_.swap(batch_.states_);
+    warnings_.swap(batch_.warnings_);
+    status_.swap(batch_.status_);
+    errors_.swap(batch_.errors_);
+    endings_.swap(batch_.endings_);
+    kept_.swap(batch_.kept_);
+    outputs_.swap(batch_.outputs_);
+  }
+
+  Batch& batch_;
+  std::vector<double> states_;
+  std::vector<mjWarningStat> warnings_;
+  std::vector<int> status_;
+  std::map<int, std::string> errors_;
+  std::vector<std::optional<Ending>> endings_;
+  std::vector<DataPtr> kept_;
+  std::vector<Target> outputs_;
+};
+
 Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
              std::span<mjData* const> lent)
     : own_model_(lent.empty() ? api::mj_copyModel(nullptr, &model) : nullptr),
@@ -55,19 +94,25 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
       states_(static_cast<size_t>(worlds) * row_.size()),
       warnings_(static_cast<size_t>(worlds) * mjNWARNING),
       status_(worlds),
+      last_starts_(states_.size()),
+      endings_(worlds),
       pool_(threadCount(lent.empty() ? config.nthread : static_cast<int>(lent.size()), worlds)) {
   for (int thread : upTo(threads()))
-    workers_.push_back(std::make_unique<Worker>(*this, lent.empty() ? nullptr : lent[thread]));
+    workers_.push_back(
+        std::make_unique<Worker>(*this, thread, lent.empty() ? nullptr : lent[thread]));
   if (!lent.empty()) return;  // the lender sets the states
   const bool keeps = config.persistent || model.opt.enableflags & mjENBL_SLEEP;
   for ([[maybe_unused]] int world : upTo(keeps ? worlds : 0))
     kept_.emplace_back(api::mj_makeData(&model_));
   if (run({.resets = true}) > 0) fail("{}", errors_.begin()->second);
+  last_starts_ = states_;
 }
 
 Batch::~Batch() = default;
 
 const BatchPlan& Batch::plan() {
+  if (plan_ && planned_fields_ != models_.varied().size()) forgetPlan();
+  planned_fields_ = models_.varied().size();
   if (!plan_) plan_.emplace(models_.first(), models_.varied());
   return *plan_;
 }
@@ -111,9 +156,39 @@ std::byte* Batch::output(const Field& field) {
   const auto found = std::ranges::find(outputs_, &field, &Target::field);
   if (found != outputs_.end()) return found->start;
   const size_t bytes = Target::countOf(field, model_) * field.element_size;
-  std::byte* start = output_values_.emplace_back(std::max<size_t>(bytes * worlds_, 1)).data();
-  outputs_.push_back({.field = &field, .start = start, .bytes = bytes});
-  return start;
+  std::vector<std::byte> values(std::max<size_t>(bytes * worlds_, 1));
+  const Target output{.field = &field, .start = values.data(), .bytes = bytes};
+  recover(output);
+  output_values_.push_back(std::move(values));
+  outputs_.push_back(output);
+  return output.start;
+}
+
+// Gives where to write the state from which the world ends its job.
+double* Batch::noteEnding(int world, Ending ending) {
+  endings_[world] = ending;
+  return lastStartOf(world);
+}
+
+// Fills a new output, by repeating the end of each world's last job. A world that has not run gets
+// the values of its reset state.
+void Batch::recover(const Target& output) {
+  std::map<std::pair<bool, int>, std::vector<int>> worlds_by_ending;
+  for (int world : upTo(worlds_)) {
+    if (isPersistent() && endings_[world]) {
+      workers_[0]->copyKept(world, output);
+      continue;
+    }
+    const Ending ending = endings_[world].value_or(Ending());
+    worlds_by_ending[{ending.steps, ending.stage}].push_back(world);
+  }
+  const Rewind rewind(*this, output);
+  for (const auto& [ending, worlds] : worlds_by_ending) {
+    execute({.ids = worlds.data(),
+             .count = static_cast<int>(worlds.size()),
+             .steps = ending.first ? 1 : 0,
+             .stage = ending.second});
+  }
 }
 
 Target Batch::recordOf(const char* field, int spec, void* start) const {
@@ -138,7 +213,10 @@ Target Batch::recordOf(const char* field, int spec, void* start) const {
 // Also clears the status of those worlds.
 int Batch::checkedCount(const int* ids, int count) {
   failures_ = 0;
-  if (!ids) return std::ranges::fill(status_, 0), worlds_;
+  if (!ids) {
+    std::ranges::fill(status_, 0);
+    return worlds_;
+  }
   if (count < 0) fail("the number of ids is {}", count);
   std::vector<bool> seen(worlds_);
   for (int world : std::span(ids, count)) {
@@ -150,6 +228,20 @@ int Batch::checkedCount(const int* ids, int count) {
   return count;
 }
 
+// Calls work(worker, index) on the threads, until the call is interrupted.
+template <class Work>
+void Batch::share(int count, Work work) {
+  Interruption interruption(interrupt_check_);
+  interruption_ = &interruption;
+  pool_.forEach(
+      count,
+      [&](int index, int thread) {
+        if (!interruption.hasCome(thread)) work(*workers_[thread], index);
+      },
+      [&] { interruption.hasCome(0); });
+  interruption.rethrow();
+}
+
 int Batch::run(Job job) {
   const Turn turn(*this);
   if (job.steps < 0) fail("nstep is {}, but cannot be negative", job.steps);
@@ -159,29 +251,49 @@ int Batch::run(Job job) {
   for (int key : job.keys ? std::span(job.keys, job.count) : std::span<const int>(&job.key, 1)) {
     if (key != -1) checkId(key, models_.first().nkey, "keyframe");
   }
+  execute(job);
+  if (job.leaves_data && job.count > 0 && failures_ == 0) leaveLastStep(job);
+  return failures_;
+}
 
-  if (whyAlone()) {
-    pool_.forEach(job.count,
-                  [&](int position, int thread) { workers_[thread]->runAlone(job, position); });
-    return failures_;
-  }
+void Batch::execute(const Job& job) {
+  if (whyAlone())
+    return share(job.count, [&](Worker& worker, int position) { worker.runAlone(job, position); });
   for (const std::span<Target> targets : {job.records, std::span(outputs_)}) {
     for (Target& target : targets)
       target.extras = target.field ? plan().extrasFor(*target.field) : std::nullopt;
   }
   const int width = workers_[0]->lanes().count();
-  pool_.forEach((job.count + width - 1) / width, [&](int pack, int thread) {
-    workers_[thread]->runPack(job, pack * width, std::min(width, job.count - pack * width));
+  share((job.count + width - 1) / width, [&](Worker& worker, int pack) {
+    worker.runPack(job, pack * width, std::min(width, job.count - pack * width));
   });
-  return failures_;
+}
+
+// Lanes fill no mjData, so there the step is taken again. A world that ran alone is copied instead,
+// since its callbacks must not run twice.
+void Batch::leaveLastStep(const Job& job) {
+  const int world = job.worldAt(job.count - 1);
+  mjData& d = workers_[0]->spareData();
+  if (last_data_) {
+    api::mj_copyData(&d, &model_, last_data_.get());
+    last_data_.reset();
+  } else if (job.steps > 0 && !whyAlone()) {
+    workers_[0]->visit(world, false, [&](const mjModel& m, mjData& /*d*/) {
+      api::mj_setState(&m, &d, lastStartOf(world), mjSTATE_INTEGRATION);
+      for (mjWarningStat& warning : d.warning) warning.number++;  // only a first is printed
+      api::mj_step(&m, &d);
+    });
+  }
+  api::mj_setState(&model_, &d, stateOf(world), mjSTATE_INTEGRATION);
+  std::copy_n(warningsOf(world), mjNWARNING, d.warning);
 }
 
 // Calls work(worker, position, world).
 template <class Work>
 int Batch::forEachWorld(const int* ids, int count, Work work) {
   const Turn turn(*this);
-  pool_.forEach(checkedCount(ids, count), [&](int position, int thread) {
-    work(*workers_[thread], position, ids ? ids[position] : position);
+  share(checkedCount(ids, count), [&](Worker& worker, int position) {
+    work(worker, position, ids ? ids[position] : position);
   });
   return failures_;
 }
@@ -195,8 +307,7 @@ int Batch::apply(const int* ids, int count, const Function& function, bool save)
 int Batch::setConstants(const int* ids, int count) {
   if (models_.areGiven()) fail("call mj_setConst on your own models, then set them again");
   std::mutex expanding;
-  const size_t varied = models_.varied().size();
-  const int failures = forEachWorld(ids, count, [&](Worker& worker, int /*position*/, int world) {
+  return forEachWorld(ids, count, [&](Worker& worker, int /*position*/, int world) {
     mjModel& m = worker.spareModel();
     std::unique_lock lock(expanding);
     models_.write(world, m);
@@ -209,13 +320,18 @@ int Batch::setConstants(const int* ids, int count) {
     lock.lock();
     models_.keepChanges(world, m);
   });
-  if (models_.varied().size() != varied) forgetPlan();
-  return failures;
+}
+
+bool Batch::takeEdits(const mjModel& edited) {
+  const Turn turn(*this);
+  if (!models_.takeEdits(edited, *own_model_)) return false;
+  forgetPlan();
+  for (const auto& worker : workers_) worker->forgetModel();
+  return true;
 }
 
 std::byte* Batch::expand(const ModelField& field) {
   const Turn turn(*this);
-  if (!models_.find(field)) forgetPlan();
   return models_.expand(field);
 }
 

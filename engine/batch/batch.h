@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "engine/base/threads.h"
+#include "engine/batch/interruption.h"
 #include "engine/batch/job.h"
 #include "engine/batch/lanes.h"
 #include "engine/batch/world_models.h"
@@ -35,7 +36,8 @@ class Batch {
   const int* status() const { return status_.data(); }
   const char* errorOf(int world) const;
 
-  // Has each later job copy the field out. Gives its values, world after world.
+  // Gives a field's values, world after world, as each world's last job left them. Each later job
+  // copies them out.
   std::byte* output(const Field& field);
   Target recordOf(const char* field, int spec, void* start) const;
 
@@ -45,6 +47,11 @@ class Batch {
   int apply(const int* ids, int count, const Function& function, bool save);
   int setConstants(const int* ids, int count);
 
+  // A call that this ends leaves each world after some whole number of its steps.
+  void setInterruptCheck(Interruption::Check check) { interrupt_check_ = check; }
+
+  // Takes over what was edited in a copy of the batch's model. Gives whether there was anything.
+  bool takeEdits(const mjModel& edited);
   std::byte* expand(const ModelField& field);
   std::byte* expanded(const ModelField& field) { return models_.find(field); }
   void setModels(std::span<const mjModel* const> models);
@@ -54,12 +61,28 @@ class Batch {
  private:
   class Worker;
   class Turn;
+  class Rewind;
+
+  // How a world's last job ended: from its row of `last_starts_`, a step or none, and then a stage.
+  struct Ending {
+    bool steps = false;
+    int stage = mjSTAGE_ACC;
+  };
 
   const BatchPlan& plan();
   const char* whyAlone();
   int checkedCount(const int* ids, int count);
   template <class Work>
+  void share(int count, Work work);
+  template <class Work>
   int forEachWorld(const int* ids, int count, Work work);
+  void execute(const Job& job);
+  double* lastStartOf(int world) {
+    return last_starts_.data() + static_cast<size_t>(world) * row_.size();
+  }
+  double* noteEnding(int world, Ending ending);
+  void recover(const Target& output);
+  void leaveLastStep(const Job& job);
   void noteError(int world, const char* message);
   void forgetPlan();
 
@@ -73,14 +96,20 @@ class Batch {
   std::vector<mjWarningStat> warnings_;
   std::vector<int> status_;
   std::vector<DataPtr> kept_;  // for each world, if the batch is persistent
+  std::vector<double> last_starts_;
+  std::vector<std::optional<Ending>> endings_;  // none for a world that has not run
+  DataPtr last_data_;                           // on its way to the first lent data
   std::vector<Target> outputs_;
   std::deque<std::vector<std::byte>> output_values_;
 
   std::optional<BatchPlan> plan_;
+  size_t planned_fields_ = 0;  // how many varied when it was made
   ThreadPool pool_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::atomic<bool> in_use_ = false;
-  std::mutex mutex_;  // of what workers share
+  Interruption::Check interrupt_check_ = nullptr;
+  Interruption* interruption_ = nullptr;  // of the loop that is running
+  std::mutex mutex_;                      // of what workers share
   std::map<int, std::string> errors_;
   int failures_ = 0;
 };

@@ -39,6 +39,8 @@ struct Job {
   int stage = mjSTAGE_NONE;
 
   bool stops_at_warning = false;
+  // The first data that was lent is left as mj_step would leave it for the last world.
+  bool leaves_data = false;
   // A stride may be zero.
   const double* control = nullptr;
   long control_world_stride = 0, control_step_stride = 0;

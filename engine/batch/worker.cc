@@ -94,6 +94,26 @@ mjModel& Batch::Worker::spareModel() {
   return *spare_model_;
 }
 
+void Batch::Worker::forgetModel() {
+  spare_model_.reset();
+  reset_key_.reset();
+}
+
+void Batch::Worker::copyKept(int world, const Target& output) {
+  const mjModel& m = batch_.models_.of(world, room_);
+  mjData& d = *batch_.kept_[world];
+  const Ending ending = batch_.endings_[world].value_or(Ending());
+  computeExtras({&output, 1}, ending.steps ? mjSTAGE_ACC : ending.stage, m, d);
+  copyOut(output, m, d, placeOf(output, world));
+}
+
+// The job is about to end from the world's present row.
+void Batch::Worker::noteEnding(const Job& job, int position) {
+  const int world = job.worldAt(position);
+  std::copy_n(batch_.stateOf(world), batch_.row_.size(),
+              batch_.noteEnding(world, {job.steps > 0, job.stage}));
+}
+
 bool Batch::Worker::visit(int world, bool save,
                           const std::function<void(const mjModel&, mjData&)>& work) {
   try {
@@ -139,6 +159,10 @@ bool Batch::Worker::advanceAlone(const Job& job, int position, int step, const m
   const std::array before = std::to_array(d.warning);
   const double time = d.time;
   if (job.control) api::mj_setState(&m, &d, controlAt(job, position, step), job.control_spec);
+  if (step + 1 == job.steps || job.stops_at_warning) {
+    double* start = batch_.noteEnding(job.worldAt(position), {true, job.stage});
+    api::mj_getState(&m, &d, start, mjSTATE_INTEGRATION);
+  }
   api::mj_step(&m, &d);
   computeExtras(job.records, mjSTAGE_ACC, m, d);
   for (const Target& record : job.records)
@@ -159,11 +183,15 @@ void Batch::Worker::finishAlone(const Job& job, int position, const mjModel& m, 
 void Batch::Worker::runAlone(const Job& job, int position) {
   if (job.resets) reset(job, position);
   if (job.steps == 0 && job.stage == mjSTAGE_NONE) return;
+  if (job.steps == 0) noteEnding(job, position);
   visit(job.worldAt(position), true, [&](const mjModel& m, mjData& d) {
     for (int step : upTo(job.steps)) {
-      if (advanceAlone(job, position, step, m, d)) break;
+      if (advanceAlone(job, position, step, m, d) || isInterrupted()) break;
     }
     finishAlone(job, position, m, d);
+    // With several threads, any of them may go on to another world.
+    if (job.leaves_data && position + 1 == job.count && batch_.threads() > 1)
+      batch_.last_data_.reset(api::mj_copyData(nullptr, &batch_.model_, &d));
   });
 }
 
@@ -192,13 +220,18 @@ void Batch::Worker::runPack(const Job& job, int first, int count) {
   if (job.steps == 0) {
     Needs needs;
     needs.add(batch_.outputs_);
-    for (int position : needs.lone_data ? positions_ : std::vector<int>()) {
+    for (int position : positions_) {
+      noteEnding(job, position);
+      if (!needs.lone_data) continue;
       visit(job.worldAt(position), false,
             [&](const mjModel& m, mjData& d) { finishAlone(job, position, m, d); });
     }
     return finishPack(job, 0);
   }
-  for (int step = 0; step < job.steps && !positions_.empty(); step++) advancePack(job, step);
+  for (int step = 0; step < job.steps && !positions_.empty(); step++) {
+    if (step > 0 && isInterrupted()) return;
+    advancePack(job, step);
+  }
 }
 
 void Batch::Worker::advancePack(const Job& job, int step) {
@@ -212,14 +245,19 @@ void Batch::Worker::advancePack(const Job& job, int step) {
       batch_.row_.insert(controlAt(job, positions_[i], step), job.control_spec, rows_[i]);
     lanes().load(rows_, job.control_spec);
   }
+  if (last) {
+    for (int position : positions_) noteEnding(job, position);
+  }
 
   // What lanes do not compute comes from a step alone, of which nothing else is kept.
-  for (int i : upTo(needs.lone_data ? count : 0)) {
-    visit(job.worldAt(positions_[i]), false, [&](const mjModel& m, mjData& d) {
-      for (mjWarningStat& warning : d.warning) warning.number++;  // the kept step will print it
-      advanceAlone(job, positions_[i], step, m, d);
-      if (last) finishAlone(job, positions_[i], m, d);
-    });
+  if (needs.lone_data) {
+    for (int position : positions_) {
+      visit(job.worldAt(position), false, [&](const mjModel& m, mjData& d) {
+        for (mjWarningStat& warning : d.warning) warning.number++;  // the kept step will print it
+        advanceAlone(job, position, step, m, d);
+        if (last) finishAlone(job, position, m, d);
+      });
+    }
   }
 
   const unsigned failed = lanes().step(rows_, needs.extras);

@@ -7,14 +7,19 @@ namespace supple {
 
 class Batch::Worker {
  public:
-  Worker(Batch& batch, mjData* lent) : batch_(batch), data_(lent) {}
+  Worker(Batch& batch, int thread, mjData* lent) : batch_(batch), thread_(thread), data_(lent) {}
 
   Lanes& lanes();
   void dropLanes() { lanes_.reset(); }
+  // After an edit of the batch's model.
+  void forgetModel();
 
   // The positions in the job from `first` on.
   void runPack(const Job& job, int first, int count);
   void runAlone(const Job& job, int position);
+
+  // Fills a world's part of an output from the data that a persistent batch keeps.
+  void copyKept(int world, const Target& output);
 
   // Calls work(model, data) with the world's state in the data. Gives false if that raised an
   // error.
@@ -25,6 +30,8 @@ class Batch::Worker {
   mjData& spareData();
 
  private:
+  bool isInterrupted() { return batch_.interruption_->hasCome(thread_); }
+  void noteEnding(const Job& job, int position);
   void reset(const Job& job, int position);
   void loadPack(const Job& job);
   void advancePack(const Job& job, int step);
@@ -33,6 +40,7 @@ class Batch::Worker {
   void finishAlone(const Job& job, int position, const mjModel& m, mjData& d);
 
   Batch& batch_;
+  int thread_;
   std::unique_ptr<Lanes> lanes_;
   mjData* data_;
   DataPtr own_data_;

@@ -71,6 +71,42 @@ std::byte* WorldModels::expand(const ModelField& field) {
   return expanded_.back().values.data();
 }
 
+bool WorldModels::takeEdits(const mjModel& edited, mjModel& shared) {
+  static const std::vector<const ModelField*> watched = [] {
+    std::vector<const ModelField*> fields;
+    for (const ModelField& field : modelFields()) {
+      if (!isAsset(field) || field.name.starts_with("hfield_")) fields.push_back(&field);
+    }
+    return fields;
+  }();
+  const auto isSame = [&](const ModelField* field) {
+    return sameBytes(field->bytesIn(edited), field->bytesIn(shared));
+  };
+  const auto flagsOf = [](const mjModel& m) {
+    return std::tuple(m.flg_gravcomp, m.flg_surfacevel, m.flg_adhesion);
+  };
+  if (flagsOf(edited) == flagsOf(shared) && std::ranges::all_of(watched, isSame)) return false;
+
+  if (areGiven()) fail("the worlds run on your own models, so edit those and set them again");
+  for (const ModelField& field : modelFields()) {
+    if (field.count(edited) != field.count(shared))
+      fail("the edited model has another size of {}", field.name);
+  }
+  checkSameData(shared, edited);
+  for (auto& [field, values] : expanded_) {
+    const std::span<const std::byte> before = field->bytesIn(shared),
+                                     after = field->bytesIn(edited);
+    const size_t width = field->field->element_size;
+    for (size_t at = 0; at < after.size(); at += width) {
+      if (sameBytes(before.subspan(at, width), after.subspan(at, width))) continue;
+      for (int world : upTo(worlds_))
+        std::copy_n(&after[at], width, &values[world * after.size() + at]);
+    }
+  }
+  api::mj_copyModel(&shared, &edited);
+  return true;
+}
+
 void WorldModels::give(std::span<const mjModel* const> models) {
   if (!expanded_.empty()) {
     if (models.empty()) return;

@@ -25,6 +25,11 @@ class WorldModels {
   std::byte* expand(const ModelField& field);
   std::byte* find(const ModelField& field);
 
+  // Copies what differs in `edited` into `shared`, which is the shared model, and each entry that
+  // differs into every world's own values. Gives whether anything differed. Meshes, skins and
+  // textures are too large to compare at each step, so they only come along with another edit.
+  bool takeEdits(const mjModel& edited, mjModel& shared);
+
   // One for each world, or none.
   void give(std::span<const mjModel* const> models);
 

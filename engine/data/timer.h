@@ -2,6 +2,8 @@
 
 #include <supple/callbacks.h>
 
+#include <exception>
+
 #include "engine/data/view.h"
 
 namespace supple {
@@ -14,8 +16,9 @@ class StageTimer {
   }
   StageTimer(const StageTimer&) = delete;
   StageTimer& operator=(const StageTimer&) = delete;
-  ~StageTimer() {
-    if (clock_) tally_.duration += clock_() - start_;
+  // A clock in Python can raise.
+  ~StageTimer() noexcept(false) {
+    if (clock_ && std::uncaught_exceptions() == 0) tally_.duration += clock_() - start_;
     tally_.number++;
   }
 

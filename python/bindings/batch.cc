@@ -50,7 +50,7 @@ int runJob(Batch& batch, const Job& job) {
 // `control` is worlds x steps x entries, where either of the first two may be 1. A record is a
 // field's name or a state's flags, and the bytes to fill.
 int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int control_spec,
-            const nb::list& records) {
+            const nb::list& records, bool leaves_data) {
   const Worlds worlds(batch, ids);
   const Array<const double> controls(control, "control", true);
   const long width = api::mj_stateSize(&batch.model(), control_spec);
@@ -71,6 +71,7 @@ int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int con
                         .count = worlds.count,
                         .steps = steps,
                         .stops_at_warning = true,
+                        .leaves_data = leaves_data,
                         .control = controls,
                         .control_world_stride = given_worlds == 1 ? 0 : given_steps * width,
                         .control_step_stride = given_steps == 1 ? 0 : width,
@@ -137,6 +138,7 @@ void construct(Batch* room, const ModelHandle& m, int worlds, int threads, bool 
     data.push_back(d->data.get());
   }
   new (room) Batch(m, worlds, {threads, persistent, single}, data);
+  room->setInterruptCheck(checkSignals);
 }
 
 const ModelField& modelField(const std::string& name) {
@@ -155,7 +157,11 @@ void bindArrays(nb::class_<Batch>& type) {
   type.def("output", [](Self self, const std::string& name) {
     const Field* field = Target::findField(name);
     if (!field) throw nb::key_error(name.c_str());
-    return rowsOf(self, *field, self.p->output(*field), Target::countOf(*field, self.p->model()));
+    std::byte* values = [&] {
+      const nb::gil_scoped_release others_may_run;
+      return self.p->output(*field);
+    }();
+    return rowsOf(self, *field, values, Target::countOf(*field, self.p->model()));
   });
   type.def("model_values", [](Self self, const std::string& name, bool expand) {
     const ModelField& field = modelField(name);
@@ -209,7 +215,8 @@ void bindBatch(nb::module_& module) {
                               .stage = stage});
       },
       ids, "keyframes"_a.none(), "steps"_a, "stage"_a);
-  type.def("rollout", rollout, ids, "steps"_a, "control"_a.none(), "control_spec"_a, "records"_a);
+  type.def("rollout", rollout, ids, "steps"_a, "control"_a.none(), "control_spec"_a, "records"_a,
+           "leaves_data"_a = false);
   type.def("jacobians", jacobians, ids, "body"_a, "point"_a, "jacp"_a, "jacr"_a);
   type.def("rays", rays, ids, "rays"_a, "exclude"_a, "groups"_a.none(), "with_static"_a, "hits"_a);
   type.def(
@@ -223,6 +230,7 @@ void bindBatch(nb::module_& module) {
   type.def("set_models", [](Batch& batch, const std::vector<const ModelHandle*>& models) {
     batch.setModels(std::vector<const mjModel*>(models.begin(), models.end()));
   });
+  type.def("take_edits", [](Batch& batch, const ModelHandle& m) { return batch.takeEdits(m); });
   type.def("write_model",
            [](Batch& batch, int world, ModelHandle& m) { batch.writeModel(world, m); });
   type.def("write_data", [](Batch& batch, int world, DataHandle& d) {

@@ -51,28 +51,31 @@ template <class Record>
 void bindList(nb::module_& module, const char* name) {
   using List = RecordList<Record>;
   nb::class_<List> type(module, name);
-  type.def("__len__", [](const List& list) { return list.size; });
+  type.def("__len__", [](const List& list) { return list.records().size(); });
   type.def(
       "__getitem__",
       [](const List& list, long index) {
-        if (index < -list.size || index >= list.size) throw nb::index_error();
-        return list.items + (index < 0 ? index + list.size : index);
+        const long size = std::ssize(list.records());
+        if (index < -size || index >= size) throw nb::index_error();
+        return &list.records()[index < 0 ? index + size : index];
       },
       nb::rv_policy::reference_internal);
   type.def("__getitem__", [](nb::handle self, const nb::slice& slice) {
     return nb::list(self).attr("__getitem__")(slice);
   });
   type.attr("__eq__") = nb::cpp_function(haveEqualFields, nb::is_method());
+  type.attr("__hash__") = nb::none();
   type.attr("__repr__") = nb::cpp_function(describeFields, nb::is_method());
   for (const Field& field : fieldsOf<Record>()) {
     type.def_prop_ro(
         field.name,
         [&field](nb::pointer_and_handle<List> self) {
-          void* start = self.p->size ? addressOf(field, self.p->items) : nullptr;
-          return viewOf(
-              field,
-              {start, self.p->size, field.width, sizeof(Record), field.storage == Storage::kValue},
-              self.h);
+          const std::span<Record> records = self.p->records();
+          void* start = records.empty() ? nullptr : addressOf(field, records.data());
+          return viewOf(field,
+                        {start, std::ssize(records), field.width, sizeof(Record),
+                         field.storage == Storage::kValue},
+                        self.h);
         },
         field.doc);
   }
@@ -82,13 +85,14 @@ void bindList(nb::module_& module, const char* name) {
 
 // Through NumPy's own API, which takes a third of the time of nanobind's arrays.
 nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner) {
-  static double nothing = 0;  // an empty array still needs an address
+  const bool empty = extent.rows == 0 || extent.columns == 0 || !extent.start;
   const npy_intp shape[] = {extent.rows, extent.columns};
   const npy_intp strides[] = {extent.stride, static_cast<npy_intp>(field.element_size)};
   auto view = nb::steal(PyArray_New(&PyArray_Type, extent.flat ? 1 : 2, shape, dtypeOf(field.type),
-                                    strides, extent.start ? extent.start : &nothing, 0,
-                                    NPY_ARRAY_WRITEABLE, nullptr));
+                                    empty ? nullptr : strides, empty ? nullptr : extent.start, 0,
+                                    empty ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
   if (!view.is_valid()) throw nb::python_error();
+  if (empty) return view;  // it is a view of nothing
   PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(view.ptr()), owner.inc_ref().ptr());
   return view;
 }
@@ -138,7 +142,7 @@ bool haveEqualFields(nb::handle self, nb::handle other) {
 nb::str describeFields(nb::handle self) {
   nb::object text = nb::str("<{}\n").format(self.type().attr("__name__"));
   for (nb::handle name : propertiesOf(self))
-    text = text + nb::str(" {}: {!r}\n").format(name, nb::getattr(self, name));
+    text = text + nb::str("  {}: {!r}\n").format(name, nb::getattr(self, name));
   return nb::str(text + nb::str(">"));
 }
 

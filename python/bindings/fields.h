@@ -44,6 +44,7 @@ void bindValueMethods(nb::class_<Record>& type) {
     std::memcpy(self, state.data(), sizeof(Record));
   });
   type.attr("__eq__") = nb::cpp_function(haveEqualFields, nb::is_method(), nb::arg("other").none());
+  type.attr("__hash__") = nb::none();  // since it is equal by value, and mutable
   type.attr("__repr__") = nb::cpp_function(describeFields, nb::is_method());
 }
 
@@ -68,8 +69,16 @@ nb::class_<Record> bindRecord(nb::handle scope, const char* name) {
 // each.
 template <class Record>
 struct RecordList {
-  Record* items;
-  long size;
+  std::span<Record> records() const {
+    if constexpr (std::is_same_v<Record, mjContact>) {
+      if (data) return {data->contact, static_cast<size_t>(data->ncon)};
+    }
+    return {items, static_cast<size_t>(size)};
+  }
+
+  Record* items = nullptr;
+  long size = 0;
+  const mjData* data = nullptr;  // for its contacts, which move at each step
 };
 
 }  // namespace supple::python

@@ -12,7 +12,9 @@ namespace supple::python {
 
 using Assets = std::optional<std::map<std::string, nb::bytes>>;
 
-MemoryFiles toFiles(const Assets& assets, const Assets& more = {});
+MemoryFiles toFiles(const Assets& assets);
+// From whichever of MjModel's two arguments was given.
+MemoryFiles toFiles(const Assets& assets, const Assets& vfs);
 
 [[noreturn]] void raiseValueError(std::string_view message);
 

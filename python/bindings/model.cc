@@ -6,6 +6,7 @@
 #include "compiler/build/compile.h"
 #include "compiler/save/save.h"
 #include "compiler/xml/reader.h"
+#include "python/bindings/arguments.h"
 #include "python/bindings/fields.h"
 #include "python/bindings/loading.h"
 
@@ -60,9 +61,8 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
     type.def_prop_rw(
         field.name, get,
         [&field, locate, get](nb::pointer_and_handle<Handle> self, nb::handle value) {
-          field.storage == Storage::kValue
-              ? writeField(field, std::get<0>(locate(*self.p)), value, self.h)
-              : assignTo(get(self), value);
+          if (field.storage != Storage::kValue) return assignTo(get(self), value);
+          writeField(field, std::get<0>(locate(*self.p)), value, self.h);
         },
         field.doc);
   }
@@ -74,6 +74,8 @@ void bindRecordArray(nb::class_<DataHandle>& type, const char* name,
   type.def_prop_ro(
       name,
       [member](DataHandle& self) {
+        // Only a program that looks at the timers pays for timing each stage.
+        if (std::is_same_v<Record, mjTimerStat> && !mjcb_time) mjcb_time = steadyClock;
         return RecordList<Record>{self.data.get()->*member, kCount};
       },
       nb::rv_policy::move, nb::keep_alive<0, 1>());
@@ -91,15 +93,26 @@ void raiseValueError(std::string_view message) {
   throw nb::python_error();
 }
 
-MemoryFiles toFiles(const Assets& assets, const Assets& more) {
+MemoryFiles toFiles(const Assets& assets) {
   MemoryFiles files;
-  for (const Assets* given : {&assets, &more}) {
-    for (const auto& [name, contents] : given->value_or(Assets::value_type())) {
-      if (!files.add(name, std::string(contents.c_str(), contents.size())))
-        raiseValueError(fmt::format("the asset '{}' is given twice", name));
-    }
+  if (!assets) return files;
+  for (const auto& [name, contents] : *assets) {
+    if (!files.add(name, std::string(contents.c_str(), contents.size())))
+      raiseValueError(fmt::format("the asset '{}' is given twice", name));
   }
   return files;
+}
+
+MemoryFiles toFiles(const Assets& assets, const Assets& vfs) {
+  if (assets && vfs) raiseValueError("give the files in assets or in vfs, not in both");
+  if (!assets) return toFiles(vfs);
+  // A name with no folder stands for that file in any folder.
+  for (const auto& [name, contents] : *assets) {
+    const std::string leaf = std::filesystem::path(name).filename().string();
+    if (leaf != name && assets->contains(leaf))
+      raiseValueError(fmt::format("Repeated file name in assets: '{}' and '{}'", leaf, name));
+  }
+  return toFiles(assets);
 }
 
 nb::capsule Views::keeper() const {
@@ -158,6 +171,13 @@ void bindModel(nb::module_& module) {
   bindFields<mjModel>(type, [](ModelHandle& self) {
     return std::tuple<mjModel*, const mjModel*, const mjData*>(&self, &self, nullptr);
   });
+  type.def_prop_rw(
+      "flg_gravcomp", [](ModelHandle& self) { return self.flg_gravcomp; },
+      [](ModelHandle& self, nb::handle value) {
+        self.flg_gravcomp = isTrue(value);
+        self.ngravcomp = self.flg_gravcomp ? std::max<mjtSize>(self.ngravcomp, 1) : 0;
+      },
+      "whether any body compensates gravity");
   type.def_ro("opt", &mjModel::opt).def_ro("vis", &mjModel::vis).def_ro("stat", &mjModel::stat);
   bindCopying(type, [](ModelHandle& self) {
     return new ModelHandle(ModelPtr(api::mj_copyModel(nullptr, &self)));
@@ -180,10 +200,7 @@ void bindData(nb::module_& module) {
     return std::tuple(self.data.get(), self.model, self.data.get());
   });
   type.def_prop_ro(
-      "contact",
-      [](DataHandle& self) {
-        return RecordList<mjContact>{self.data->contact, self.data->ncon};
-      },
+      "contact", [](DataHandle& self) { return RecordList<mjContact>{.data = self.data.get()}; },
       nb::rv_policy::move, nb::keep_alive<0, 1>());
   bindRecordArray(type, "warning", &mjData::warning);
   bindRecordArray(type, "timer", &mjData::timer);

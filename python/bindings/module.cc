@@ -1,9 +1,11 @@
 #include "python/bindings/module.h"
 
+#include <chrono>
 #include <set>
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
+#include "engine/batch/interruption.h"
 #include "generated/tools.h"
 #include "python/bindings/arguments.h"
 #include "python/bindings/named.h"
@@ -21,7 +23,15 @@ nb::tuple strings(const char* (&table)[kCount]) {
 void step(ModelHandle& m, DataHandle& d, int nstep) {
   d.checkModel(m);
   const nb::gil_scoped_release others_may_run;
-  for ([[maybe_unused]] int i : upTo(nstep)) api::mj_step(&m, d.data.get());
+  const double start = steadyClock();
+  Interruption interruption(checkSignals);
+  for (int i : upTo(nstep)) {
+    if (i > 0 && interruption.hasCome(0)) break;
+    api::mj_step(&m, d.data.get());
+  }
+  // With no clock the stages are not timed, but the whole costs only two readings.
+  if (!mjcb_time) d.data->timer[mjTIMER_STEP].duration += steadyClock() - start;
+  interruption.rethrow();
 }
 
 // C trusts each row to have room for the entries that it gains.
@@ -46,6 +56,15 @@ void addInertia(ModelHandle& m, DataHandle& d, nb::handle given_values, nb::hand
 }
 
 }  // namespace
+
+void checkSignals() {
+  const nb::gil_scoped_acquire lock;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
+double steadyClock() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
 
 nb::object convertToArray(nb::handle given, const char* format) {
   static nb::handle convert;  // set under the interpreter's lock, and never freed

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/data/allocation.h"
@@ -30,18 +31,22 @@ class Views {
     return made_[field];
   }
 
- private:
+  // What named access gave for an object, or an invalid one.
+  nb::object& named(mjtObj type, int id) { return named_[int64_t{type} << 32 | id]; }
+
   nb::capsule keeper() const;
 
+ private:
   std::shared_ptr<const void> memory_;
   std::vector<nb::object> made_;
+  std::unordered_map<int64_t, nb::object> named_;
 };
 
 // Python's MjModel. It is the C struct itself.
 struct ModelHandle : mjModel {
-  explicit ModelHandle(ModelPtr model)
-      : mjModel(*model), views(std::shared_ptr<mjModel>(std::move(model))) {}
+  explicit ModelHandle(ModelPtr model) : mjModel(*model), arrays(std::move(model)), views(arrays) {}
 
+  std::shared_ptr<const mjModel> arrays;  // owns them; its options are not kept up to date
   Views views;
 };
 
@@ -59,7 +64,7 @@ struct DataHandle {
   void checkModel(const mjModel& other) const;
 
   nb::object model_object;
-  const mjModel* model;
+  const ModelHandle* model;
   std::shared_ptr<mjData> data;
   Views views;
 };
@@ -77,6 +82,12 @@ struct Characters {
 
 // Text that quotes a user's file need not be valid UTF-8.
 nb::str decoded(std::string_view text);
+
+// Runs the handlers of signals that have come, such as Ctrl-C's, and throws what they raise.
+void checkSignals();
+
+// Seconds, for mjData.timer.
+double steadyClock();
 
 void bindRecords(nb::module_& module);
 void bindModel(nb::module_& module);

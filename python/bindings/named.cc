@@ -13,21 +13,33 @@ namespace supple::python {
 namespace {
 
 // One object of an MjModel or an MjData. Each kind is a Python subclass that adds its attributes.
+// Its model or data keeps it, so it shares their memory and does not refer to them.
 struct Object {
-  nb::object owner;
-  const mjModel* m;
+  // The array that an attribute last gave.
+  struct Part {
+    Rows rows;
+    const void* start = nullptr;
+    nb::object view;
+  };
+
+  nb::object keeper;
+  std::shared_ptr<const mjModel> m;
   const mjData* d;  // null for an object of the model
   mjtObj type = mjOBJ_UNKNOWN;
   int id = -1;
+  std::vector<Part> parts;  // by attribute
 };
 
 Object within(nb::pointer_and_handle<ModelHandle> model) {
-  return {nb::borrow(model.h), model.p, nullptr};
+  return {model.p->views.keeper(), model.p->arrays, nullptr};
 }
 
 Object within(nb::pointer_and_handle<DataHandle> data) {
-  return {nb::borrow(data.h), data.p->model, data.p->data.get()};
+  return {data.p->views.keeper(), data.p->model->arrays, data.p->data.get()};
 }
+
+const mjModel& modelOf(const ModelHandle& model) { return model; }
+const mjModel& modelOf(const DataHandle& data) { return *data.model; }
 
 const char* nameOf(const mjModel& m, int type, int id) {
   const char* name = api::mj_id2name(&m, type, id);
@@ -52,9 +64,9 @@ int idByName(const mjModel& m, const NamedKind& kind, const std::string& name) {
   throw nb::key_error(nb::str("Invalid name {!r}. Valid names: {}").format(name, names).c_str());
 }
 
-nb::object partOf(const Object& object, const ObjectField& attribute) {
+nb::object partOf(Object& object, const ObjectField& attribute, size_t index) {
   const Field& field = *attribute.field;
-  const void* record = object.d ? static_cast<const void*>(object.d) : object.m;
+  const void* record = object.d ? static_cast<const void*>(object.d) : object.m.get();
   Extent extent = extentOf(field, record, *object.m, object.d);
   const Rows rows = attribute.rows(*object.m, object.d, object.id);
   // The addresses and sizes are arrays too, which the user may have overwritten.
@@ -63,15 +75,25 @@ nb::object partOf(const Object& object, const ObjectField& attribute) {
   if (rows.first < 0 || count < 0 || count > static_cast<double>(extent.rows - rows.first))
     throw nb::index_error(fmt::format("the object's rows are outside {}", field.name).c_str());
 
+  object.parts.resize(std::max(object.parts.size(), index + 1));
+  Object::Part& last = object.parts[index];
+  const void* whole = extent.start;
+  if (last.view.is_valid() && last.start == whole && last.rows.first == rows.first &&
+      last.rows.shape == rows.shape)
+    return last.view;
+
   extent.start = static_cast<std::byte*>(extent.start) + rows.first * extent.stride;
   extent.rows = static_cast<long>(count);
   if (rows.shape.empty())
     extent = {extent.start, extent.columns, 1, static_cast<long>(field.element_size), true};
-  nb::object view = viewOf(field, extent, object.owner);
-  if (rows.shape.size() < 2) return view;
-  nb::list shape;
-  for (long size : rows.shape) shape.append(size);
-  return view.attr("reshape")(shape);
+  nb::object view = viewOf(field, extent, object.keeper);
+  if (rows.shape.size() >= 2) {
+    nb::list shape;
+    for (long size : rows.shape) shape.append(size);
+    view = view.attr("reshape")(shape);
+  }
+  last = {rows, whole, view};
+  return view;
 }
 
 std::string describe(nb::handle self) {
@@ -89,10 +111,13 @@ nb::object makeClass(nb::module_& module, const std::string& name,
   nb::dict members;
   members["__slots__"] = nb::tuple();  // so that setting a misspelt attribute is an error
   members["__module__"] = module.attr("__name__");
+  size_t count = 0;
   for (const auto& entry : attributes) {
     const ObjectField attribute = entry.second;
-    const auto get = [attribute](const Object& self) { return partOf(self, attribute); };
-    const auto set = [get](const Object& self, nb::handle value) { assignTo(get(self), value); };
+    const auto get = [attribute, index = count++](Object& self) {
+      return partOf(self, attribute, index);
+    };
+    const auto set = [get](Object& self, nb::handle value) { assignTo(get(self), value); };
     members[entry.first.c_str()] = nb::builtins()["property"](
         nb::cpp_function(get), nb::cpp_function(set), nb::none(), attribute.field->doc);
   }
@@ -114,12 +139,16 @@ void bindKind(nb::module_& module, const NamedKind& kind) {
 
   using Self = nb::pointer_and_handle<Handle>;
   const auto make = [type, &kind](Self self, auto findId, const auto& key) {
+    const int id = findId(modelOf(*self.p), kind, key);
+    if (const nb::object& known = self.p->views.named(kind.type, id); known.is_valid())
+      return known;
     Object object = within(self);
     object.type = kind.type;
-    object.id = findId(*object.m, kind, key);
+    object.id = id;
     nb::object instance = nb::inst_alloc(type);
     new (nb::inst_ptr<Object>(instance)) Object(std::move(object));
     nb::inst_mark_ready(instance);
+    self.p->views.named(kind.type, id) = instance;
     return instance;
   };
   const auto byName = [make](Self self, Characters name) {
@@ -144,14 +173,7 @@ void bindNamedAccess(nb::module_& module) {
   nb::class_<Object>(module, "_MjViews")
       .def_ro("id", &Object::id)
       .def_prop_ro("name", [](const Object& self) { return nameOf(*self.m, self.type, self.id); })
-      .def("__repr__", describe)
-      .def(
-          "__eq__",
-          [](const Object& a, const Object& b) {
-            return a.owner.is(b.owner) && a.type == b.type && a.id == b.id;
-          },
-          nb::is_operator())
-      .def("__hash__", [](const Object& self) { return self.id; });
+      .def("__repr__", describe);
   for (const NamedKind& kind : namedKinds()) {
     bindKind<ModelHandle>(module, kind);
     bindKind<DataHandle>(module, kind);

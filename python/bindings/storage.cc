@@ -47,6 +47,20 @@ std::span<std::byte> memoryOf(const Field& field, const mjModel& m, mjData& d) {
   return {reinterpret_cast<std::byte*>(&d) + field.offset, field.width * field.element_size};
 }
 
+KeptForces& keptForcesOf(mjData& d) { return static_cast<Workspace*>(d.arena)->kept; }
+
+[[noreturn]] void refuseSize(const char* name) {
+  throw nb::value_error(fmt::format("the pickled {} has the wrong size", name).c_str());
+}
+
+// Calls visit(name, vector) for what a step carries over outside the fields.
+template <class Visit>
+void forEachKept(KeptForces& kept, Visit visit) {
+  visit("kept_last", kept.last);
+  visit("kept_solved", kept.solved);
+  visit("kept_lag", kept.lag);
+}
+
 nb::tuple pickleData(DataHandle& self) {
   nb::dict fields;
   for (const Field& field : fieldsOf<mjData>()) {
@@ -54,10 +68,15 @@ nb::tuple pickleData(DataHandle& self) {
     const auto memory = memoryOf(field, *self.model, *self.data);
     if (memory.data()) fields[field.name] = nb::bytes(memory.data(), memory.size());
   }
+  KeptForces& kept = keptForcesOf(*self.data);
+  fields["kept_seal"] = kept.seal;
+  forEachKept(kept, [&]<class Item>(const char* name, const std::vector<Item>& items) {
+    fields[name] = nb::bytes(items.data(), items.size() * sizeof(Item));
+  });
   return nb::make_tuple(self.model_object, fields);
 }
 
-// The counts come before the arrays that they size.
+// The counts come before the arrays that they size. What an older pickle lacks stays as reset.
 void unpickleData(DataHandle* self, const nb::tuple& state) {
   const mjModel& m = nb::cast<ModelHandle&>(state[0]);
   const auto fields = nb::cast<nb::dict>(state[1]);
@@ -68,10 +87,19 @@ void unpickleData(DataHandle* self, const nb::tuple& state) {
     if (field.storage == Storage::kArena)
       field.setPointerIn(d.get(), workspace(view(d.get())).contacts.array<char>(bytes.size()));
     const auto memory = memoryOf(field, m, *d);
-    if (bytes.size() != memory.size())
-      throw nb::value_error(fmt::format("the pickled {} has the wrong size", field.name).c_str());
+    if (bytes.size() != memory.size()) refuseSize(field.name);
     std::memcpy(memory.data(), bytes.data(), bytes.size());
   }
+  KeptForces& kept = keptForcesOf(*d);
+  if (fields.contains("kept_seal")) kept.seal = nb::cast<double>(fields["kept_seal"]);
+  forEachKept(kept, [&]<class Item>(const char* name, std::vector<Item>& items) {
+    if (!fields.contains(name)) return;
+    const auto bytes = nb::cast<nb::bytes>(fields[name]);
+    if (bytes.size() % sizeof(Item) != 0) refuseSize(name);
+    items.resize(bytes.size() / sizeof(Item));
+    std::copy_n(bytes.c_str(), bytes.size(), reinterpret_cast<char*>(items.data()));
+  });
+  if (!kept.lag.empty() && std::ssize(kept.lag) != m.nv) refuseSize("kept_lag");
   new (self) DataHandle(nb::borrow(state[0]), std::move(d));
 }
 

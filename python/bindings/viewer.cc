@@ -111,6 +111,7 @@ nb::class_<Record> bindValue(nb::module_& module, const char* name,
   type.def(
       "__eq__", [](Record& a, Record& b) { return equal(membersOf<Record>(), &a, &b); },
       nb::is_operator());
+  type.attr("__hash__") = nb::none();
   type.def("__repr__", [](nb::pointer_and_handle<Record> self) {
     return described(membersOf<Record>(), self.p, self.h);
   });

@@ -2,23 +2,66 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from supple.batch import Batch
+from supple import _supple as api
+
+#: What `Batch.bind` and `Batch.expand` take.
+DATA_FIELDS: frozenset[str] = frozenset(api._Batch.data_fields())
+MODEL_FIELDS: frozenset[str] = frozenset(api._Batch.model_fields())
 
 
-def _locate(view: NDArray[Any], owner: object, names: Iterable[str]) -> tuple[str, int]:
-    """The field of `owner` that `view` is a part of, and the entry at which it starts."""
+class Place(NamedTuple):
+    """Where an element's attribute lies in one world's flattened field."""
+
+    in_data: bool
+    field: str | None  # None if the attribute is empty
+    entries: slice
+    like: NDArray[Any]
+
+
+class Element:
+    """The places of one element's attributes. A batch keeps these, so they do not refer to it."""
+
+    def __init__(self, model: api.MjModel, data: api.MjData, kind: str, key: int | str) -> None:
+        self._model, self._data = model, data
+        self._of_data = getattr(data, kind)(key) if hasattr(data, kind) else None
+        self._of_model = getattr(model, kind)(key)
+        self._places: dict[str, Place] = {}
+        self.id: int = self._of_model.id
+        self.name: str = self._of_model.name
+
+    def place_of(self, attribute: str) -> Place:
+        if attribute not in self._places:
+            if hasattr(self._of_data, attribute):
+                view = np.asarray(getattr(self._of_data, attribute))
+                place = Place(True, *_locate(view, self._data, DATA_FIELDS), view)
+            else:
+                view = np.asarray(getattr(self._of_model, attribute))
+                place = Place(False, *_locate(view, self._model, MODEL_FIELDS), view)
+            self._places[attribute] = place
+        return self._places[attribute]
+
+
+def _locate(view: NDArray[Any], owner: object, names: Iterable[str]) -> tuple[str | None, slice]:
+    """The field of `owner` that `view` is a part of, and which of its entries."""
+    if view.size == 0:
+        return None, slice(0)
     for name in names:
         whole = getattr(owner, name, None)
         if isinstance(whole, np.ndarray) and np.may_share_memory(view, whole):
-            return name, (view.ctypes.data - whole.ctypes.data) // whole.itemsize
+            start = (view.ctypes.data - whole.ctypes.data) // whole.itemsize
+            return name, slice(start, start + view.size)
     raise AttributeError("that attribute is not an array of the model or the data")
+
+
+#: Gives a field with a row for each world, from its name, whether it is MjData's, and whether it
+#: is to be written to.
+FieldSource = Callable[[str, bool, bool], NDArray[Any]]
 
 
 class Named:
@@ -27,16 +70,13 @@ class Named:
     An attribute of the model is read-only until it is assigned to, which expands its field.
     """
 
-    _batch: Batch
-    _of_data: Any
-    _of_model: Any
-    _found: dict[str, tuple[bool, str, slice, tuple[int, ...]]]
+    _element: Element
+    _nsim: int
+    _source: FieldSource
 
-    def __init__(self, batch: Batch, kind: str, key: int | str) -> None:
-        of_data = getattr(batch._data, kind)(key) if hasattr(batch._data, kind) else None
-        of_model = getattr(batch._model, kind)(key)
-        vars(self).update(_batch=batch, _of_data=of_data, _of_model=of_model, _found={})
-        vars(self).update(id=of_model.id, name=of_model.name)
+    def __init__(self, element: Element, nsim: int, source: FieldSource) -> None:
+        vars(self).update(_element=element, _nsim=nsim, _source=source)
+        vars(self).update(id=element.id, name=element.name)
 
     def __getattr__(self, attribute: str) -> NDArray[Any]:
         return self._rows(attribute, writing=False)
@@ -45,24 +85,13 @@ class Named:
         self._rows(attribute, writing=True)[...] = value
 
     def __repr__(self) -> str:
-        return f"<{self.name or self.id} in {self._batch.nsim} worlds>"
+        return f"<{self.name or self.id} in {self._nsim} worlds>"
 
     def _rows(self, attribute: str, writing: bool) -> NDArray[Any]:
         if attribute.startswith("_"):
             raise AttributeError(attribute)
-        batch = self._batch
-        if attribute not in self._found:
-            in_data = hasattr(self._of_data, attribute)
-            view = np.asarray(getattr(self._of_data if in_data else self._of_model, attribute))
-            if view.size == 0:
-                return np.empty((batch.nsim, *view.shape), view.dtype)
-            owner = batch._data if in_data else batch._model
-            name, start = _locate(view, owner, batch._fields_of(owner))
-            self._found[attribute] = in_data, name, slice(start, start + view.size), view.shape
-
-        in_data, name, entries, shape = self._found[attribute]
-        if in_data:
-            rows = batch.bind(name)
-        else:
-            rows = batch.expand(name) if writing else batch._model_values(name)
-        return rows.reshape(batch.nsim, -1)[:, entries].reshape(batch.nsim, *shape)
+        in_data, field, entries, like = self._element.place_of(attribute)
+        if field is None:
+            return np.empty((self._nsim, *like.shape), like.dtype)
+        rows = self._source(field, in_data, writing).reshape(self._nsim, -1)
+        return rows[:, entries].reshape(self._nsim, *like.shape)

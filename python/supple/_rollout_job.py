@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,8 +23,8 @@ class Job:
     initial_state: Array  # worlds x nstate
     initial_warmstart: Array | None  # worlds x nv
     control: Array | None  # worlds x steps x ncontrol
-    state: Array  # output, nbatch x nstep x nstate
-    sensordata: Array  # output, nbatch x nstep x nsensordata
+    state: Array  # output, nbatch x nstep x nstate; of no width if it is not wanted
+    sensordata: Array  # output, nbatch x nstep x nsensordata; likewise
     nbatch: int
     nstep: int
 
@@ -37,15 +38,30 @@ def prepare(
     initial_warmstart: ArrayLike | None,
     state: ArrayLike | None,
     sensordata: ArrayLike | None,
+    skip_checks: bool,
 ) -> Job:
-    """Infers the numbers of worlds and steps, and allocates the outputs that were not given."""
+    """Infers the numbers of worlds and steps, and allocates the outputs that were not given.
+
+    With `skip_checks` it does neither, and only the sizes of the arrays count, not their shapes.
+    """
     models = [model] if isinstance(model, api.MjModel) else list(model)
     control_spec = int(control_spec)
     if control_spec & ~int(api.mjtState.mjSTATE_USER):
         raise ValueError("control_spec can only contain bits in mjSTATE_USER")
     if nstep is not None and (not isinstance(nstep, int | np.integer) or nstep < 0):
         raise ValueError(f"nstep must be an integer that is not negative, got {nstep!r}")
+    if skip_checks:
+        if nstep is None:
+            raise ValueError("skip_checks needs nstep")
+        nbatch = len(_array("initial_state", initial_state, 2, None))
+        if len(models) > nbatch:  # threads may share one list, and each take a part of the states
+            models = models[: max(nbatch, 1)]
     nstate, ncontrol, nv, nsensordata = _widths(models, control_spec)
+    if skip_checks:
+        initial_warmstart = _reshaped("initial_warmstart", initial_warmstart, (nbatch, nv))
+        control = _reshaped("control", control, (nbatch, nstep, ncontrol))
+        state = _reshaped("state", state, (nbatch, nstep, nstate))
+        sensordata = _reshaped("sensordata", sensordata, (nbatch, nstep, nsensordata))
 
     arrays = {
         name: _array(name, value, ndim, width)
@@ -64,7 +80,7 @@ def prepare(
     nstep = _common_length("steps", {"nstep": int(nstep or 1)} | steps)
 
     def output(name: str, width: int) -> Array:
-        shape = (nbatch, nstep, width)
+        shape = (nbatch, nstep, 0 if skip_checks and name not in arrays else width)
         array = arrays[name] if name in arrays else np.empty(shape)
         if array.shape != shape:
             raise ValueError(f"{name} must have shape {shape}, got {array.shape}")
@@ -84,6 +100,15 @@ def prepare(
     )
 
 
+def results(job: Job, state: Any, sensordata: Any, skip_checks: bool) -> tuple[Any, Any]:
+    """What a rollout returns, given the outputs that it was passed."""
+    for given, filled in (state, job.state), (sensordata, job.sensordata):
+        # The job has a copy of an array that is strided, or not of doubles.
+        if isinstance(given, np.ndarray) and not np.may_share_memory(given, filled):
+            given[...] = filled.reshape(given.shape)
+    return (state, sensordata) if skip_checks else (job.state, job.sensordata)
+
+
 def _widths(models: list[api.MjModel], control_spec: int) -> tuple[int, int, int, int]:
     if not models:
         raise ValueError("model is an empty sequence")
@@ -97,14 +122,22 @@ def _widths(models: list[api.MjModel], control_spec: int) -> tuple[int, int, int
     return widths.pop()
 
 
-def _array(name: str, value: Any, ndim: int, width: int) -> Array:
+def _reshaped(name: str, value: Any, shape: tuple[Any, ...]) -> Array | None:
+    if value is None:
+        return None
+    if np.size(value) != math.prod(shape):
+        raise ValueError(f"{name} must have {math.prod(shape)} entries, got {np.size(value)}")
+    return np.reshape(value, shape)
+
+
+def _array(name: str, value: Any, ndim: int, width: int | None) -> Array:
     array = np.asarray(value)
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be a numpy array or float")
     if array.ndim > ndim:
         raise ValueError(f"{name} can have at most {ndim} dimensions")
     array = np.ascontiguousarray(array[(np.newaxis,) * (ndim - array.ndim) + (...,)], np.float64)
-    if array.shape[-1] != width:
+    if width not in (None, array.shape[-1]):
         raise ValueError(f"trailing dimension of {name} must be {width}, got {array.shape[-1]}")
     return array
 

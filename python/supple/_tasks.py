@@ -46,6 +46,7 @@ class Task:
 
     horizontal: ClassVar[int] = 1  # the first entries of qpos
     normal_velocity_noise: ClassVar[bool] = False
+    free_view: ClassVar[dict[str, Any]] = {"distance": 4.0}  # attributes of an MjvCamera
 
     def noise(self, generator: np.random.Generator, model: api.MjModel) -> tuple[Array, Array]:
         """What a reset adds to qpos and qvel."""
@@ -109,6 +110,12 @@ class Walker2d(_Upright):
     healthy_z_range: Range = (0.8, 2.0)
     healthy_angle_range: Range = (-1.0, 1.0)
 
+    free_view: ClassVar[dict[str, Any]] = {
+        "distance": 4.0,
+        "lookat": (0, 0, 1.15),
+        "elevation": -20,
+    }
+
     def sense(self, batch: Batch, fresh: Array) -> list[Array]:
         return [np.clip(batch.qvel, -10, 10)]
 
@@ -127,6 +134,8 @@ class Hopper(Walker2d):
     healthy_z_range: Range = (0.7, np.inf)
     healthy_angle_range: Range = (-0.2, 0.2)
     healthy_state_range: Range = (-100.0, 100.0)
+
+    free_view: ClassVar[dict[str, Any]] = Walker2d.free_view | {"distance": 3.0}
 
     def is_healthy(self, batch: Batch) -> Array:
         state = np.concatenate([batch.qpos[:, 2:], batch.qvel], axis=1)
@@ -180,6 +189,7 @@ class Humanoid(_Upright):
     include_cfrc_ext_in_observation: bool = True
 
     horizontal: ClassVar[int] = 2
+    free_view: ClassVar[dict[str, Any]] = {"distance": 4.0, "lookat": (0, 0, 2), "elevation": -20}
 
     def position(self, batch: Batch, model: api.MjModel) -> Array:
         return batch.subtree_com[:, 0, :2].copy()

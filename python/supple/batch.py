@@ -24,12 +24,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from supple import _state_row
 from supple import _supple as api
-from supple._batch_names import Named
+from supple._batch_names import DATA_FIELDS as DATA_FIELDS
+from supple._batch_names import MODEL_FIELDS as MODEL_FIELDS
+from supple._batch_names import Element, Named
 from supple.rollout import Precision, is_single
-
-#: What `Batch.bind` and `Batch.expand` take.
-DATA_FIELDS: frozenset[str] = frozenset(api._Batch.data_fields())
-MODEL_FIELDS: frozenset[str] = frozenset(api._Batch.model_fields())
 
 STAGES = ("kinematics", "collision", "forces", "constraints", "sensors", "integration")
 _HOOKS = ("passive", "control", "contactfilter", "sensor", "act_dyn", "act_gain", "act_bias")
@@ -46,6 +44,9 @@ class SimulationError(api.FatalError):  # type: ignore[misc]
     def __init__(self, sims: Array, message: str) -> None:
         super().__init__(message)
         self.sims = sims
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.sims, *self.args)
 
 
 class Batch:
@@ -75,7 +76,7 @@ class Batch:
         self._core = api._Batch(self._model, nsim, nthread, persistent, is_single(precision), [])
         self._state: Array = self._core.state()
         self._bound: dict[str, Array] = {}
-        self._named: dict[tuple[str, int | str], Named] = {}
+        self._elements: dict[tuple[str, int | str], Element] = {}
         self._models: api.MjModel | tuple[api.MjModel, ...] | None = None
 
     @property
@@ -132,8 +133,8 @@ class Batch:
     def bind(self, name: str) -> Array:
         """A live array of a field of MjData, with a row for each world.
 
-        A part of the state can be written to. Any other field is read-only, and is copied out by
-        each later call; as with mj_step, it describes the state before the last step.
+        A part of the state can be written to. Any other field is read-only, and holds what each
+        world's last call computed; as with mj_step, that describes the state before the last step.
         """
         if name not in self._bound:
             _check_name(name, DATA_FIELDS, "MjData")
@@ -286,9 +287,9 @@ class Batch:
         return (hits[..., 0], hits[..., 1].astype(np.int32), hits[..., 2:])[: 2 + normal]
 
     def _element(self, kind: str, key: int | str) -> Named:
-        if (kind, key) not in self._named:
-            self._named[kind, key] = Named(self, kind, key)
-        return self._named[kind, key]
+        if (kind, key) not in self._elements:
+            self._elements[kind, key] = Element(self._model, self._data, kind, key)
+        return Named(self._elements[kind, key], self.nsim, self._field)
 
     actuator = partialmethod(_element, "actuator")
     body = partialmethod(_element, "body")
@@ -305,8 +306,15 @@ class Batch:
     site = partialmethod(_element, "site")
     tendon = partialmethod(_element, "tendon")
 
-    def _fields_of(self, owner: object) -> frozenset[str]:
-        return DATA_FIELDS if owner is self._data else MODEL_FIELDS
+    def _field(self, name: str, in_data: bool, writing: bool) -> Array:
+        if in_data:
+            return self.bind(name)
+        return self.expand(name) if writing else self._model_values(name)
+
+    def _take_edits(self, model: api.MjModel) -> None:
+        """From the model that the batch was made of. An edited entry goes to every world."""
+        if self._core.take_edits(model):
+            self._model = copy.copy(model)
 
     def _model_of(self, sim: int) -> api.MjModel:
         if isinstance(self._models, tuple):

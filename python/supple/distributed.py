@@ -2,39 +2,31 @@
 
 from __future__ import annotations
 
-import atexit
-import contextlib
 import dataclasses
-import functools
-import os
-import shutil
-import site
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from supple import _supple as api
-from supple._rollout_job import Array, Job, prepare
+from supple._rollout_job import Array, Job, prepare, results
 from supple.rollout import Precision, is_single, listed_data, run_job
 
 try:
     import ray
-    from ray._private import ray_constants
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         'supple.distributed needs Ray: pip install "supple[ray]"', name=error.name
     ) from error
 
-Progress = Callable[[int, int], None]
+from supple._ray_connection import LOCAL_NODE as LOCAL_NODE
+from supple._ray_connection import connect
+from supple._ray_connection import local_only as local_only
 
-#: For a node on this machine. Ray asks a cloud's metadata service about the TPUs that it finds.
-LOCAL_NODE: dict[str, Any] = {"include_dashboard": False, "num_gpus": 0, "resources": {"TPU": 0}}
+Progress = Callable[[int, int], None]
 
 _SHARDS_PER_CPU, _WHOLE_PACKS, _MOST_TRIES = 4, 16, 5
 _STATE = int(api.mjtState.mjSTATE_INTEGRATION)
@@ -57,7 +49,7 @@ def rollout(
     precision: Precision = "double",
     address: str | None = None,
     progress: Progress | bool = True,
-) -> tuple[Array, Array]:
+) -> tuple[Any, Any]:
     """As `supple.rollout.rollout`, with the same results on CPUs of the same instruction set.
 
     `data` is only read. Callbacks stay in this process, so none may be set.
@@ -70,14 +62,22 @@ def rollout(
             prints them once a run has taken two seconds.
     """
     job = prepare(
-        model, initial_state, control, control_spec, nstep, initial_warmstart, state, sensordata
+        model,
+        initial_state,
+        control,
+        control_spec,
+        nstep,
+        initial_warmstart,
+        state,
+        sensordata,
+        skip_checks,
     )
     if chunk_size is not None and (not isinstance(chunk_size, int | np.integer) or chunk_size < 1):
         raise ValueError(f"chunk_size must be a positive integer, got {chunk_size!r}")
     if job.nbatch == 0:
-        return job.state, job.sensordata
+        return results(job, state, sensordata, skip_checks)
     settings = _settings(job, listed_data(data)[0], int(control_spec), precision)
-    _connect(address)
+    connect(address)
 
     cpus = max(int(ray.cluster_resources().get("CPU", 1)), 1)
     size = chunk_size or -(-job.nbatch // (_SHARDS_PER_CPU * cpus * _WHOLE_PACKS)) * _WHOLE_PACKS
@@ -103,56 +103,7 @@ def rollout(
     finally:
         for abandoned in pending:
             ray.cancel(abandoned)
-    return job.state, job.sensordata
-
-
-@contextlib.contextmanager
-def local_only() -> Iterator[None]:
-    """Ray's processes that start within this listen on loopback, and contact no other host.
-
-    Start each node with LOCAL_NODE.
-    """
-    changes = {
-        "HOME": str(_home()),
-        "PYTHONUSERBASE": site.getuserbase(),
-        "RAY_USAGE_STATS_ENABLED": "0",
-        "RAY_USAGE_STATS_REPORT_URL": "nowhere",  # or it would report that reports are off
-        ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR: "0",  # on every system, despite its name
-    }
-    before = {name: os.environ.get(name) for name in changes}
-    os.environ.update(changes)
-    ray_constants.ENABLE_RAY_CLUSTER = False  # this process read the variable on import
-    try:
-        yield
-    finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value
-
-
-@functools.cache
-def _home() -> Path:
-    """With usage reports and the dashboard off, Ray still asks three clouds' metadata services
-    where it runs, unless the home folder has a cluster's configuration."""
-    home = Path(tempfile.mkdtemp(prefix="supple-ray-"))
-    atexit.register(shutil.rmtree, home, ignore_errors=True)
-    (home / "ray_bootstrap_config.yaml").write_text("provider: {type: local}\n")
-    return home
-
-
-def _connect(address: str | None) -> None:
-    if ray.is_initialized():
-        if address not in (None, "auto", ray.get_runtime_context().gcs_address):
-            raise ValueError(
-                f"Ray is connected elsewhere than {address}: call ray.shutdown() first"
-            )
-    elif address is not None:
-        ray.init(address)
-    else:
-        with local_only():
-            ray.init("local", **LOCAL_NODE)
+    return results(job, state, sensordata, skip_checks)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from supple import _supple as api
-from supple._rollout_job import Array, Job, prepare
+from supple._rollout_job import Array, Job, prepare, results
 from supple._state_row import parts_of
 
 Precision = Literal["double", "single"]
@@ -31,7 +31,7 @@ def rollout(
     chunk_size: int | None = None,
     persistent_pool: bool = False,
     precision: Precision = "double",
-) -> tuple[Array, Array]:
+) -> tuple[Any, Any]:
     """Steps each world from its initial state, and gives its states and readings after each step.
 
     A world that raises a warning stops there, and repeats its last state. An input that is the same
@@ -39,7 +39,8 @@ def rollout(
 
     Args:
         model: One model, or one for each world.
-        data: One MjData for each thread. The first is left in the state that ends the last world.
+        data: One MjData for each thread. The first is left as the last world's last mj_step
+            would leave it.
         initial_state: worlds x the size of mjSTATE_FULLPHYSICS.
         control: worlds x steps x the size of `control_spec`.
         control_spec: The mjtState flags of `control`, within mjSTATE_USER.
@@ -48,15 +49,25 @@ def rollout(
         state: Where to write the states, worlds x steps x the size of mjSTATE_FULLPHYSICS.
         sensordata: Where to write the readings, worlds x steps x nsensordata.
         precision: "single" computes in floats, which is faster and less exact.
-        skip_checks, chunk_size, persistent_pool: Accepted as in MuJoCo. They change nothing.
+        skip_checks: Infer nothing, and make no output: one that is None is not recorded, and comes
+            back as None. It needs `nstep`, and arrays of full size, which may have any shape.
+        chunk_size, persistent_pool: Accepted as in MuJoCo. They change nothing.
     """
     if chunk_size is not None and not isinstance(chunk_size, int | np.integer):
         raise ValueError("chunk_size must be an integer")
     job = prepare(
-        model, initial_state, control, control_spec, nstep, initial_warmstart, state, sensordata
+        model,
+        initial_state,
+        control,
+        control_spec,
+        nstep,
+        initial_warmstart,
+        state,
+        sensordata,
+        skip_checks,
     )
     run_job(job, listed_data(data), int(control_spec), precision)
-    return job.state, job.sensordata
+    return results(job, state, sensordata, skip_checks)
 
 
 class Rollout:
@@ -90,7 +101,7 @@ class Rollout:
         sensordata: ArrayLike | None = None,
         chunk_size: int | None = None,
         precision: Precision = "double",
-    ) -> tuple[Array, Array]:
+    ) -> tuple[Any, Any]:
         """As the function `rollout`. `data` has one MjData for each of the threads."""
         if self._closed:
             raise RuntimeError("rollout requested after thread pool shutdown")
@@ -102,6 +113,7 @@ class Rollout:
             initial_state,
             control,
             control_spec=control_spec,
+            skip_checks=skip_checks,
             nstep=nstep,
             initial_warmstart=initial_warmstart,
             state=state,
@@ -139,9 +151,8 @@ def run_job(
 
     records = [(int(_State.mjSTATE_FULLPHYSICS), job.state), ("sensordata", job.sensordata)]
     as_bytes = [(item, array.reshape(-1).view(np.uint8)) for item, array in records if array.size]
-    if batch.rollout(None, job.nstep, job.control, control_spec, as_bytes):
+    if batch.rollout(None, job.nstep, job.control, control_spec, as_bytes, leaves_data=True):
         raise api.FatalError(batch.error(int(np.argmax(batch.status()))))
-    batch.write_data(job.nbatch - 1, data[0])
 
 
 def listed_data(data: api.MjData | Sequence[api.MjData]) -> list[api.MjData]:

@@ -41,8 +41,18 @@ Name = str | os.PathLike[str]
 class MjVfs(dict[str, bytes]):
     """Files in memory, by name."""
 
+    _closed = False
+
+    def __setitem__(self, name: str, contents: bytes) -> None:
+        if self._closed:
+            raise RuntimeError("the MjVfs is closed")
+        if name in self:
+            raise ValueError(f"the MjVfs has {name!r} already: delete that first")
+        super().__setitem__(name, contents)
+
     def close(self) -> None:
         self.clear()
+        self._closed = True
 
     def __enter__(self) -> MjVfs:
         return self
@@ -57,6 +67,12 @@ def _merged(*sets: Files) -> dict[str, bytes]:
         for files in sets
         for name, contents in (files or {}).items()
     }
+
+
+def _given(include: Files, assets: Files, vfs: Files) -> dict[str, bytes]:
+    if vfs is not None and (include or assets):
+        raise ValueError("give the files in include and assets or in vfs, not in both")
+    return _merged(include, assets, vfs)
 
 
 class MjSpec(Struct, struct="mjSpec"):
@@ -86,14 +102,14 @@ class MjSpec(Struct, struct="mjSpec"):
     ) -> MjSpec:
         """Reads MJCF or URDF. The mappings hold files by name."""
         text = xml.decode() if isinstance(xml, bytes) else xml
-        return cls(_editing.parse_text(text, _merged(include, assets, vfs)), assets)
+        return cls(_editing.parse_text(text, _given(include, assets, vfs)), assets)
 
     @classmethod
     def from_file(
         cls, filename: Name, include: Files = None, assets: Files = None, vfs: Files = None
     ) -> MjSpec:
         """Reads MJCF, URDF or an .mjz archive."""
-        return cls(_editing.parse_file(filename, _merged(include, assets, vfs)), assets)
+        return cls(_editing.parse_file(filename, _given(include, assets, vfs)), assets)
 
     @classmethod
     def from_zip(cls, file: Name | IO[bytes] | zipfile.ZipFile) -> MjSpec:

@@ -16,12 +16,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from supple import _supple as api
+from supple._task_renderer import RENDER_MODES, RenderOptions, TaskRenderer
 from supple._tasks import TASKS, Array, Task
-from supple.batch import Batch
+from supple.batch import MODEL_FIELDS, Batch
 from supple.rollout import Precision
 
 try:
     import gymnasium
+    from gymnasium.envs.registration import EnvSpec
     from gymnasium.utils.seeding import np_random
     from gymnasium.vector import AutoresetMode, VectorEnv
     from gymnasium.vector.utils import batch_space
@@ -36,17 +38,43 @@ Info = dict[str, Any]
 def make(name: str, num_envs: int = 1, **options: Any) -> TaskEnv:
     """One of Ant, HalfCheetah, Hopper, Walker2d and Humanoid, with or without "-v5".
 
-    `options` are those of `TaskEnv`, and the task's own as Gymnasium names them.
+    `options` are those of `TaskEnv`, and Gymnasium's for the task and for rendering.
     """
     task = TASKS.get(name.removesuffix("-v5"))
     if task is None:
         raise ValueError(f"there is no task {name!r}: choose from {', '.join(TASKS)}")
-    own = {field.name for field in dataclasses.fields(task)} & options.keys()
-    return TaskEnv(task(**{key: options.pop(key) for key in own}), num_envs, **options)
+    given = {"name": name, "num_envs": num_envs, **options}
+    envs = TaskEnv(
+        task(**_take_fields(options, task)),
+        num_envs,
+        rendering=RenderOptions(**_take_fields(options, RenderOptions)),
+        **options,
+    )
+    # From this, gymnasium.make_vec makes the same environments again.
+    envs.spec = dataclasses.replace(
+        _registered(task),
+        vector_entry_point=f"{__name__}:make",
+        max_episode_steps=envs.max_episode_steps,
+        kwargs=given | {"vectorization_mode": "vector_entry_point"},
+    )
+    return envs
+
+
+def _take_fields(options: dict[str, Any], record: Any) -> dict[str, Any]:
+    own = {field.name for field in dataclasses.fields(record)} & options.keys()
+    return {key: options.pop(key) for key in own}
+
+
+def _registered(task: type[Task]) -> EnvSpec:
+    return gymnasium.spec(f"{task.__name__}-v5")
 
 
 class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
-    """`batch` holds the worlds, so its models can be randomized and its states drawn."""
+    """`batch` holds the worlds, and can randomize their models. An edit of `model` goes to all.
+
+    Args:
+        max_episode_steps: None for the task's own limit, or -1 for no limit.
+    """
 
     def __init__(
         self,
@@ -55,30 +83,52 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
         *,
         nthread: int = 0,
         precision: Precision = "double",
-        max_episode_steps: int | None = 1000,
+        max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        rendering: RenderOptions | None = None,
     ) -> None:
+        if max_episode_steps is None:
+            max_episode_steps = _registered(type(task)).max_episode_steps
+        elif max_episode_steps == -1:
+            max_episode_steps = None
+        elif max_episode_steps < 1:
+            raise ValueError(f"max_episode_steps must be positive or -1, got {max_episode_steps}")
         path = Path(task.xml_file).expanduser()
         if not task.xml_file.startswith((".", "/", "~")):
             path = Path(gymnasium.__file__).parent / "envs" / "mujoco" / "assets" / path
         self.model = api.MjModel.from_xml_path(str(path))
         self.batch = Batch(self.model, num_envs, nthread, precision=precision)
         self.task, self.num_envs, self.max_episode_steps = task, num_envs, max_episode_steps
-        self.dt = self.model.opt.timestep * task.frame_skip
-        self.metadata = {"autoreset_mode": AutoresetMode(autoreset_mode)}
+        # Meshes are too large to search for edits at each step, so an edit is refused.
+        for name in MODEL_FIELDS:
+            if name.startswith("mesh_"):
+                getattr(self.model, name).flags.writeable = False
+        self._rendering = rendering or RenderOptions()
+        self._renderer: TaskRenderer | None = None
+        self.render_mode = self._rendering.render_mode
+        self.metadata = {
+            "render_modes": list(RENDER_MODES),
+            "render_fps": round(1 / self.dt),
+            "autoreset_mode": AutoresetMode(autoreset_mode),
+        }
 
         self._generators = [np_random()[0] for _ in range(num_envs)]
         self._elapsed = np.zeros(num_envs, int)
         self._ended = np.zeros(num_envs, bool)
         # These also bind the outputs that the task reads.
         width = task.observe(self.batch, self._ended).shape[1]
-        task.position(self.batch, self.model), task.describe(self.batch, self.model)
+        task.position(self.batch, self.model)
+        task.describe(self.batch, self.model)
 
         low, high = self.model.actuator_ctrlrange.astype(np.float32).T
         self.single_action_space = gymnasium.spaces.Box(low, high, dtype=np.float32)
         self.single_observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (width,), np.float64)
         self.action_space = batch_space(self.single_action_space, num_envs)
         self.observation_space = batch_space(self.single_observation_space, num_envs)
+
+    @property
+    def dt(self) -> float:
+        return float(self.model.opt.timestep * self.task.frame_skip)
 
     def reset(
         self, *, seed: int | list[int | None] | None = None, options: Info | None = None
@@ -95,7 +145,10 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
         for i, own in enumerate(seed):
             if chosen[i] and own is not None:
                 self._generators[i] = np_random(own)[0]
+        self.batch._take_edits(self.model)
         self._restart(chosen)
+        if self.render_mode == "human":
+            self.render()
         info = _masked(self.task.describe(self.batch, self.model), chosen)
         return self.task.observe(self.batch, self._elapsed == 0), info
 
@@ -105,6 +158,7 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
             raise ValueError(f"actions must have shape {batch.ctrl.shape}, got {np.shape(actions)}")
         if mode == AutoresetMode.DISABLED and self._ended.any():
             raise RuntimeError("some episodes have ended: reset them with a reset_mask")
+        batch._take_edits(self.model)
         moving = ~self._ended
         before = task.position(batch, self.model)
         batch.ctrl = actions
@@ -137,7 +191,22 @@ class TaskEnv(VectorEnv[Array, ArrayLike, Array]):
         self._restart(~moving)
         self._ended = ended & moving
         info |= _masked(task.describe(batch, self.model), everywhere) | _masked(terms, moving)
+        if self.render_mode == "human":
+            self.render()
         return task.observe(batch, ~moving), reward, terminated, truncated, info
+
+    def render(self) -> tuple[Any, ...]:
+        """A frame of each world, as `render_mode` says."""
+        if self.render_mode is None:
+            raise RuntimeError("to render, make the environments with a render_mode")
+        self.batch._take_edits(self.model)
+        if self._renderer is None:
+            self._renderer = TaskRenderer(self.batch, self._rendering, self.task.free_view)
+        return self._renderer.render()
+
+    def close_extras(self, **_: Any) -> None:
+        if self._renderer is not None:
+            self._renderer.close()
 
     def _restart(self, chosen: Array) -> None:
         if not chosen.any():

@@ -2,6 +2,8 @@
 
 import copy
 import gc
+import pickle
+import weakref
 
 import numpy as np
 import pytest
@@ -38,10 +40,10 @@ def test_arrays_keep_their_batch_alive():
 @pytest.mark.parametrize("ids", [[3, 1], np.arange(5) % 2 == 1], ids=["list", "mask"])
 def test_calls_touch_only_their_worlds(ids, persistent):
     batch = shaken(load("constraints"), 5, persistent=persistent)
-    before, xpos = batch.state.copy(), batch.xpos
+    before, accelerations = batch.state.copy(), batch.qacc.copy()
     batch.step(ids, nstep=2)
     assert np.flatnonzero((batch.state != before).any(axis=1)).tolist() == [1, 3]
-    assert np.flatnonzero(xpos.any(axis=(1, 2))).tolist() == [1, 3]
+    assert np.flatnonzero((batch.qacc != accelerations).any(axis=1)).tolist() == [1, 3]
 
     batch.reset(ids, keyframe=0)
     assert batch.time.tolist() == [0, 3, 0, 3, 0]
@@ -49,6 +51,57 @@ def test_calls_touch_only_their_worlds(ids, persistent):
     batch.reset([0, 1], keyframe=[0, -1])
     batch.step([])
     assert batch.time.tolist() == [3, 0, 0, 3, 0]
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"nthread": 2}, {"precision": "single"}, {"persistent": True}], ids=str
+)
+@pytest.mark.parametrize("options", [{}, {"noslip_iterations": 2}], ids=["lanes", "alone"])
+def test_the_first_read_of_an_output_is_as_any_later_one(settings, options):
+    fields = ["xpos", "sensordata", "qacc", "cfrc_ext", "subtree_linvel", "ncon"]
+    early, late = (shaken(load("constraints", **options), 12, **settings) for _ in range(2))
+    for name in fields:
+        early.bind(name)
+    for batch in (early, late):
+        batch.step(range(10), nstep=5)
+        batch.step([1, 2], stage=supple.mjtStage.mjSTAGE_ACC)
+        batch.forward([3, 4])
+        batch.reset([5], keyframe=0)
+        batch.rollout(3, np.ones((2, 3, 2)), ids=[7, 6])
+        batch.qvel = 0  # which no output has seen
+    state = late.state.copy()
+    for name in fields:
+        assert late.bind(name).any()
+        np.testing.assert_array_equal(late.bind(name), early.bind(name), err_msg=name)
+    assert (late.state == state).all() and not late.warning.any()
+
+
+def test_a_new_batch_has_the_outputs_of_its_reset():
+    model = load("humanoid")
+    data = supple.MjData(model)
+    supple.mj_forward(model, data)
+    np.testing.assert_allclose(Batch(model, 2).xpos, [data.xpos] * 2, atol=1e-12)
+
+
+def test_a_first_read_repeats_no_warning():
+    batch, messages = Batch(load("constraints"), 2), []
+    batch.qvel[1, 0] = np.nan
+    supple.set_mju_user_warning(messages.append)
+    try:
+        batch.step()
+        assert np.isfinite(batch.xpos).all()
+    finally:
+        supple.set_mju_user_warning(None)
+    assert len(messages) == batch.warning[..., 1].sum() == 1
+
+
+def test_a_batch_is_freed_at_once_after_named_access():
+    batch = Batch(load("constraints"), 2)
+    trunk, alive = batch.body("trunk"), weakref.ref(batch)
+    del batch
+    assert trunk.xpos.shape == (2, 3)
+    del trunk
+    assert alive() is None
 
 
 def test_a_persistent_batch_keeps_whole_data():
@@ -146,6 +199,7 @@ def test_an_error_in_one_world_lets_the_others_finish():
     assert raised.value.sims.tolist() == [1] and batch.status.tolist() == [0, 1, 0]
     assert (batch.time > 0).tolist() == [True, False, True]
     assert batch.error(0) == ""
+    assert pickle.loads(pickle.dumps(raised.value)).sims.tolist() == [1]
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
 """supple.distributed on a real Ray, on loopback."""
 
 import copy
+import os
+import socket
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -48,6 +52,52 @@ def test_with_no_address_it_starts_a_ray_on_loopback(disconnect):
     assert_as_local(models, *work(model, 6, 10), chunk_size=2)
     with pytest.raises(ValueError, match="connected elsewhere"):
         assert_as_local(model, *work(model, 2, 1), address="127.0.0.1:1")
+
+
+OWN_RAY = """
+import ray, supple, supple.distributed
+model = supple.MjModel.from_xml_string("<mujoco/>")
+for _ in range(2):
+    supple.distributed.rollout(model, supple.MjData(model), [0.0])
+print(*(node["NodeManagerAddress"] for node in ray.nodes()), ray.get_runtime_context().gcs_address)
+"""
+
+
+def test_it_stays_on_loopback_though_ray_was_imported_first():
+    usual = {name: value for name, value in os.environ.items() if not name.startswith("RAY_")}
+    printed = subprocess.check_output([sys.executable, "-c", OWN_RAY], env=usual, text=True)
+    assert [address.partition(":")[0] for address in printed.split()] == ["127.0.0.1"] * 2
+
+
+def test_the_workers_of_a_program_under_supple_run_use_supple(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        OWN_RAY + "print(ray.get(ray.remote(lambda: __import__('mujoco').__name__).remote()))"
+    )
+    printed = subprocess.check_output([sys.executable, "-m", "supple.run", script], text=True)
+    assert printed.split()[-1] == "supple"
+
+
+@pytest.mark.parametrize("scheme", ["", "ray://"])
+@supple.distributed.local_only()
+def test_a_cluster_can_be_named_again_and_in_other_words(scheme):
+    node = supple.distributed.LOCAL_NODE | MEMORY | {"num_cpus": 1}
+    if scheme:
+        pytest.importorskip("grpc")
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            node["ray_client_server_port"] = free.getsockname()[1]
+    cluster = Cluster(initialize_head=True, head_node_args=node)
+    try:
+        port = node["ray_client_server_port"] if scheme else cluster.address.partition(":")[2]
+        model = load("constraints")
+        for host in ["localhost", "localhost", "127.0.0.1"]:
+            assert_as_local(model, *work(model, 3, 2), address=f"{scheme}{host}:{port}")
+        for elsewhere in ["localhost:1", "ray://localhost:1"]:
+            with pytest.raises(ValueError, match="connected elsewhere"):
+                assert_as_local(model, *work(model, 3, 2), address=elsewhere)
+    finally:
+        ray.shutdown()
+        cluster.shutdown()
 
 
 @supple.distributed.local_only()

@@ -74,6 +74,55 @@ def test_results_are_mujocos(arguments, threads, one_model):
         np.testing.assert_allclose(ours, theirs, atol=1e-7)
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize("noslip", [0, 2], ids=["lanes", "alone"])
+def test_the_first_data_is_left_as_by_the_last_step(threads, noslip):
+    model = supple.MjModel.from_xml_string(CART)
+    model.opt.noslip_iterations = noslip
+    data, control = [supple.MjData(model) for _ in range(threads)], noise(9, 7, 2)
+    state, _ = supple.rollout.rollout(model, data, START, control)
+    expected = supple.MjData(model)
+    supple.mj_setState(model, expected, START[-1], PHYSICS)
+    for expected.ctrl in control[-1]:
+        supple.mj_step(model, expected)
+    assert data[0].qpos.tolist() == state[-1, -1, 1 : 1 + model.nq].tolist()
+    for name in ["time", "ctrl", "xpos", "sensordata", "qacc", "ncon", "efc_force"]:
+        np.testing.assert_allclose(getattr(data[0], name), getattr(expected, name), atol=1e-6)
+
+
+def test_a_callback_runs_once_for_each_step():
+    model, calls = supple.MjModel.from_xml_string(CART), []
+    data = [supple.MjData(model) for _ in range(2)]
+    supple.set_mjcb_control(lambda m, d: calls.append(d.time))
+    try:
+        supple.rollout.rollout(model, data, START, nstep=3)
+    finally:
+        supple.set_mjcb_control(None)
+    assert len(calls) == 9 * 3
+
+
+def test_skip_checks_makes_no_output_and_counts_only_sizes():
+    model = supple.MjModel.from_xml_string(CART)
+    data, control = supple.MjData(model), noise(9, 4, 2)
+    _, expected = supple.rollout.rollout(model, data, START, control)
+    flat = np.zeros(expected.size)
+    arguments = ([model] * 20, [data], START, control.reshape(9, 8))
+    state, readings = supple.rollout.rollout(*arguments, nstep=4, skip_checks=True, sensordata=flat)
+    assert state is None and readings is flat
+    assert flat.tolist() == expected.ravel().tolist()
+    with pytest.raises(ValueError, match="control must have 90 entries"):
+        supple.rollout.rollout(*arguments, nstep=5, skip_checks=True)
+
+
+def test_an_output_that_is_strided_is_filled_too():
+    model = supple.MjModel.from_xml_string(CART)
+    wide = np.zeros((9, 3, 8))
+    _, readings = supple.rollout.rollout(
+        model, supple.MjData(model), START, sensordata=wide[..., ::2]
+    )
+    assert readings.any() and (wide[..., ::2] == readings).all()
+
+
 def test_outputs_are_written_in_place_on_a_pool():
     model = supple.MjModel.from_xml_string(CART)
     state, data = np.zeros((9, 3, START.shape[1])), [supple.MjData(model) for _ in range(2)]

@@ -86,10 +86,74 @@ def test_gymnasiums_wrappers_work():
     assert infos[-1]["episode"]["l"].tolist() == [3, 3]
 
 
+def test_edits_of_the_model_take_effect_as_in_gymnasium():
+    ours, theirs = supple.vector.make("Hopper-v5", 2), gymnasium.make_vec("Hopper-v5", 2, "sync")
+    assert_same(ours.reset(seed=0), theirs.reset(seed=0))
+    actions = np.ones((2, 3))
+    assert_same(ours.step(actions), theirs.step(actions))
+    for model in [ours.model] + [env.unwrapped.model for env in theirs.envs]:
+        model.body_mass[:] *= 3
+        model.joint("leg_joint").damping = 5
+        model.opt.timestep, model.opt.gravity[0] = 0.003, 2
+    for _ in range(3):
+        assert_same(ours.step(actions), theirs.step(actions))
+    assert ours.dt == 0.012 and ours.batch.nlane > 1
+
+
+def test_an_edit_of_the_model_keeps_what_was_randomized_elsewhere():
+    envs = supple.vector.make("Hopper", 2)
+    masses = envs.batch.expand("body_mass")
+    masses[:, 1] = [4, 5]
+    envs.model.body_mass[2] = 7
+    envs.reset()
+    assert masses[:, 1:3].tolist() == [[4, 7], [5, 7]]
+    with pytest.raises(ValueError, match="read-only"):
+        envs.model.mesh_vert[:] = 0
+
+
+@pytest.mark.parametrize(("given", "ends"), [(None, [1000]), (-1, []), (600, [600])])
+def test_the_limit_on_an_episode(given, ends):
+    envs = supple.vector.make("HalfCheetah", max_episode_steps=given)
+    envs.reset(seed=0)
+    assert [t for t in range(1, 1002) if envs.step(np.zeros((1, 6)))[3][0]] == ends
+
+
+def test_the_spec_makes_the_same_environments():
+    envs = supple.vector.make("Ant", 2, max_episode_steps=7, ctrl_cost_weight=0.2)
+    assert (envs.spec.id, envs.spec.max_episode_steps) == ("Ant-v5", 7)
+    assert envs.metadata == gymnasium.make_vec("Ant-v5", 1, "sync").metadata
+    again = gymnasium.make_vec(gymnasium.envs.registration.EnvSpec.from_json(envs.spec.to_json()))
+    assert (again.num_envs, again.max_episode_steps, again.task) == (2, 7, envs.task)
+
+
+@pytest.mark.parametrize("camera", [{}, {"camera_name": "track"}])
+def test_frames_are_gymnasiums(camera, monkeypatch):
+    monkeypatch.setenv("MUJOCO_GL", "egl")
+    options = {"render_mode": "rgbd_tuple", "width": 96, "height": 64, **camera}
+    frames = []
+    for envs in (
+        supple.vector.make("Hopper-v5", 2, reset_noise_scale=0.2, **options),
+        gymnasium.make_vec("Hopper-v5", 2, "sync", reset_noise_scale=0.2, **options),
+    ):
+        envs.reset(seed=0)
+        assert envs.render_mode == "rgbd_tuple"
+        frames.append(envs.render())
+        envs.close()
+    assert (frames[0][0][0] != frames[0][1][0]).any()
+    for (rgb, depth), (their_rgb, their_depth) in zip(*frames, strict=True):
+        assert abs(rgb.astype(int) - their_rgb).mean() < 2
+        # Gymnasium samples the depth beside a pixel's center. Stored depths crowd just below 1.
+        np.testing.assert_allclose(1 - depth[-8:, :30], 1 - their_depth[-8:, :30], rtol=0.05)
+
+
 def test_bad_arguments_are_named():
     with pytest.raises(ValueError, match="choose from Ant"):
         supple.vector.make("Swimmer-v5")
     with pytest.raises(TypeError, match="healthy_reward"):
         supple.vector.make("HalfCheetah", healthy_reward=1)
+    with pytest.raises(ValueError, match="render_mode"):
+        supple.vector.make("Hopper", render_mode="ansi")
+    with pytest.raises(ValueError, match="max_episode_steps"):
+        supple.vector.make("Hopper", max_episode_steps=0)
     with pytest.raises(ValueError, match="actions must have shape"):
         supple.vector.make("Hopper", 2).step(np.zeros(3))

@@ -173,3 +173,87 @@ def test_the_stubs_declare_what_the_package_has():
     }
     assert results["MjData", "qpos"] == "numpy.typing.NDArray[numpy.float64]"
     assert (results["MjData", "time"], results["MjsBody", "add_geom"]) == ("float", "MjsGeom")
+
+
+def test_named_access_gives_the_same_objects_and_keeps_no_cycle():
+    model = supple.MjModel.from_xml_string(BALL)
+    data = supple.MjData(model)
+    floor, pose = model.geom("floor"), data.joint(0)
+    assert floor is model.geom(0) and floor.size is model.geom(0).size
+    assert pose.cdof is data.joint(0).cdof
+    alive = [weakref.ref(model), weakref.ref(data)]
+    del model, data
+    assert [each() for each in alive] == [None, None]
+    assert (floor.name, floor.size.tolist(), pose.qpos[2]) == ("floor", [0, 0, 1], 0.099)
+
+
+def test_the_list_of_contacts_follows_the_steps(model):
+    data = supple.MjData(model)
+    contacts = data.contact
+    assert len(contacts) == 0
+    supple.mj_forward(model, data)
+    assert len(contacts) == 1 and contacts[0].dist == contacts.dist[0] == pytest.approx(-0.001)
+    supple.mj_resetData(model, data)
+    assert list(contacts) == []
+
+
+@pytest.mark.parametrize("kind", [supple.MjOption, supple.MjContact, supple.MjvCamera])
+def test_what_is_equal_by_value_has_no_hash(kind):
+    with pytest.raises(TypeError, match="unhashable"):
+        hash(kind())
+
+
+def test_the_count_of_compensated_bodies_follows_the_flag(model):
+    for flag in (True, False):
+        model.flg_gravcomp = flag
+        assert (model.flg_gravcomp, model.ngravcomp) == (flag, int(flag))
+
+
+def test_steps_are_timed_and_their_stages_once_somebody_looks(model):
+    supple.set_mjcb_time(None)
+    data = supple.MjData(model)
+    supple.mj_step(model, data, 3)
+    whole, stage = (
+        data.timer[i] for i in (supple.mjtTimer.mjTIMER_STEP, supple.mjtTimer.mjTIMER_POSITION)
+    )
+    assert whole.number == 3 and whole.duration > 0
+    supple.mj_step(model, data, 3)
+    assert 0 < stage.duration < whole.duration
+    assert supple.get_mjcb_time() is None
+
+
+def test_a_clock_that_raises_at_the_end_of_a_stage(model):
+    data, readings = supple.MjData(model), iter([0.0] * 5)
+    supple.set_mjcb_time(lambda: next(readings))
+    try:
+        with pytest.raises(StopIteration):
+            supple.mj_step(model, data)
+    finally:
+        supple.set_mjcb_time(None)
+
+
+def test_files_that_are_given_twice_are_refused():
+    with pytest.raises(ValueError, match=r"'a\.xml' and 'parts/a\.xml'"):
+        supple.MjModel.from_xml_string(BALL, {"a.xml": b"1", "parts/a.xml": b"2"})
+    with supple.MjVfs() as vfs:
+        vfs["a.xml"] = b"1"
+        with pytest.raises(ValueError, match="already"):
+            vfs["a.xml"] = b"2"
+        for load in (supple.MjModel.from_xml_string, supple.MjSpec.from_string):
+            with pytest.raises(ValueError, match="both"):
+                load(BALL, assets={"b.xml": b""}, vfs=vfs)
+    with pytest.raises(RuntimeError, match="closed"):
+        vfs["b.xml"] = b""
+
+
+def test_the_time_of_a_compilation_is_logged_on_request(tmp_path):
+    before, config = supple.MjLogConfig.get(), supple.MjLogConfig.get()
+    config.logto_file, config.logfile = True, tmp_path / "log"
+    try:
+        for topics in (0, 1 << supple.mjtLogTopic.mjTOPIC_TIME_CMP - 1):
+            config.topics = topics
+            config.set()
+            supple.MjModel.from_xml_string(BALL)
+    finally:
+        before.set()
+    assert (tmp_path / "log").read_text().count("compile time") == 1

@@ -115,7 +115,9 @@ int mj_addContact(const mjModel* m, mjData* d, const mjContact* con) {
   d->contact = arena.array<mjContact>(d->ncon + 1);
   if (bytes) std::memmove(d->contact, start, bytes);
   d->contact[d->ncon++] = added;
-  for (int c : upTo(d->nefc ? d->ncon : 0)) d->contact[c].efc_address = -1;
+  if (d->nefc > 0) {
+    for (int c : upTo(d->ncon)) d->contact[c].efc_address = -1;
+  }
   d->ne = d->nf = d->nl = d->nefc = d->nJ = d->nisland = 0;
   return 0;
 }
@@ -123,7 +125,8 @@ int mj_addContact(const mjModel* m, mjData* d, const mjContact* con) {
 void mj_jacPointAxis(const mjModel* m, mjData* d, mjtNum* jacPoint, mjtNum* jacAxis,
                      const mjtNum* point, const mjtNum* axis, int body) {
   api::mj_jac(m, d, jacPoint, jacAxis, point, body);
-  for (long i : upTo(jacAxis ? m->nv : 0))
+  if (!jacAxis) return;
+  for (long i : upTo(m->nv))
     setColumn(jacAxis, m->nv, i, cross(columnOf(jacAxis, m->nv, i), Vec3d::load(axis)));
 }
 
