@@ -67,7 +67,7 @@ MJAPI int mjb_nstate(const mjBatch* b);
 MJAPI mjtNum* mjb_state(mjBatch* b);
 // Where the part with one mjtState flag starts in the first row. `size` may be null.
 MJAPI mjtNum* mjb_stateComponent(mjBatch* b, int component, int* size);
-// Has each later call copy out a field of mjData. Gives its nsim x size entries, or null if there
+// Gives the nsim x size entries of a field of mjData, which each call updates, or null if there
 // is no such field of fixed size. `size` and `elemsize` may be null.
 MJAPI void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize);
 // The warnings of each world, nsim x mjNWARNING.

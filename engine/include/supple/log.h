@@ -10,7 +10,7 @@ extern "C" {
 
 typedef enum mjtLogLevel_ { mjLOG_DEBUG, mjLOG_INFO, mjLOG_WARNING, mjLOG_ERROR } mjtLogLevel;
 
-// Subjects of notes. Supple itself writes none.
+// Subjects of notes. Supple itself writes only the time of a compilation.
 typedef enum mjtLogTopic_ {
   mjTOPIC_NONE,
   mjTOPIC_TIME_STP,
