@@ -2,11 +2,19 @@ cmake_minimum_required(VERSION 3.22)
 
 file(STRINGS engine/include/supple/types.h version REGEX "define SUPPLE_VERSION")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
+
+find_program(SUPPLE_ANY_COMPILER NAMES c++ g++ clang++)
+if(NOT SUPPLE_ANY_COMPILER AND NOT CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX} AND NOT CMAKE_TOOLCHAIN_FILE)
+  include(.packages/advice.cmake)
+  supple_check_packages("compiler|core|window|python" advice)
+  message(FATAL_ERROR "Supple needs ${advice}")
+endif()
 project(supple VERSION ${version} LANGUAGES C CXX)
 
 option(SUPPLE_TESTS "Build the tests, if GoogleTest is found" ON)
 option(SUPPLE_PYTHON "Build the Python module" OFF)
 option(SUPPLE_WERROR "Treat compiler warnings as errors" OFF)
+option(SUPPLE_ASSERTIONS "Keep assertions in an optimized build" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -28,15 +36,15 @@ if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
 endif()
 
 include(GNUInstallDirs)
-find_package(Python 3.9 REQUIRED COMPONENTS Interpreter)
-find_package(fmt REQUIRED)
+include(.packages/find.cmake)
 
 # What all of the project's own code is compiled with.
 add_library(supple_settings INTERFACE)
 target_include_directories(supple_settings INTERFACE
   ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/engine/include ${PROJECT_BINARY_DIR})
 target_compile_options(supple_settings INTERFACE
-  -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<BOOL:${SUPPLE_WERROR}>:-Werror>)
+  -Wall -Wextra -Wno-missing-field-initializers -Wno-psabi $<$<BOOL:${SUPPLE_WERROR}>:-Werror>
+  $<$<BOOL:${SUPPLE_ASSERTIONS}>:-UNDEBUG>)
 target_link_libraries(supple_settings INTERFACE fmt::fmt)
 
 # Most of the time of a compile would go to parsing the libraries' headers. More can follow `target`.
@@ -46,12 +54,19 @@ function(supple_precompile target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
 
+# In a search path, the folder of the file that has the path.
+if(APPLE)
+  set(SUPPLE_ORIGIN @loader_path)
+else()
+  set(SUPPLE_ORIGIN $ORIGIN)
+endif()
+
 # A program is installed as supple-NAME, and finds the library from either place.
 function(supple_install_program target)
   file(RELATIVE_PATH libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(${target} PROPERTIES
-    INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/${libraries}" BUILD_WITH_INSTALL_RPATH ON)
-  install(PROGRAMS $<TARGET_FILE:${target}> TYPE BIN RENAME supple-${target})
+    INSTALL_RPATH "${SUPPLE_ORIGIN}/../lib;${SUPPLE_ORIGIN}/${libraries}" BUILD_WITH_INSTALL_RPATH ON)
+  install(PROGRAMS $<TARGET_FILE:${target}> TYPE BIN RENAME supple-${target}${CMAKE_EXECUTABLE_SUFFIX})
 endfunction()
 
 add_subdirectory(engine)
@@ -61,15 +76,26 @@ add_subdirectory(viewer)
 # Everything beneath the C functions. The library, the Python module and the tests link it.
 add_library(supple_core STATIC
   $<TARGET_OBJECTS:supple_engine> $<TARGET_OBJECTS:supple_compiler>
-  $<TARGET_OBJECTS:supple_viewer> $<TARGET_OBJECTS:supple_drawing> ${SUPPLE_SEALED_KERNELS})
-set_source_files_properties(${SUPPLE_SEALED_KERNELS} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
-add_dependencies(supple_core supple_sealed_kernels)
-target_link_libraries(supple_core PUBLIC supple_settings PRIVATE supple_engine supple_compiler supple_viewer)
+  $<TARGET_OBJECTS:supple_viewer> $<TARGET_OBJECTS:supple_typeface> ${SUPPLE_KERNEL_OBJECTS})
+if(TARGET supple_sealed_kernels)
+  set_source_files_properties(${SUPPLE_KERNEL_OBJECTS} PROPERTIES GENERATED ON EXTERNAL_OBJECT ON)
+  add_dependencies(supple_core supple_sealed_kernels)
+endif()
+target_link_libraries(supple_core PUBLIC supple_settings
+  PRIVATE supple_engine supple_compiler supple_viewer external::SuiteSparse)
 
+# A wheel has the engine once, in the library, which then exports what the Python module calls.
+if(SKBUILD)
+  foreach(target supple_engine supple_compiler supple_viewer)
+    set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  endforeach()
+endif()
+
+add_subdirectory(engine/library)
 if(SUPPLE_PYTHON)
   add_subdirectory(python)
 endif()
-add_subdirectory(engine/library)
 add_subdirectory(compiler/cli)
 add_subdirectory(test/speed)
 if(SUPPLE_TESTS)

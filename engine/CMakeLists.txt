@@ -1,10 +1,3 @@
-find_package(xsimd REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(Threads REQUIRED)
-find_path(AMD_INCLUDE_DIR amd.h PATH_SUFFIXES suitesparse REQUIRED)
-find_library(AMD_LIBRARY amd REQUIRED)
-find_library(CAMD_LIBRARY camd REQUIRED)
-
 # Sources derived from the public headers.
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(outputs field_tables.cc views.h parameters.h owned_members.h api.h tools.h
@@ -21,7 +14,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch
   api/utilities/*.cc math/linear/symmetric_eigen.cc)
 add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
-target_link_libraries(supple_engine PUBLIC supple_settings ${AMD_LIBRARY} ${CAMD_LIBRARY} Threads::Threads PRIVATE Eigen3::Eigen)
+target_link_libraries(supple_engine PUBLIC supple_settings Threads::Threads ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
 supple_precompile(supple_engine)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
@@ -34,12 +27,28 @@ set(flags_avx2 -mavx2 -mfma -mprfchw $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vect
 set(test_avx2 "__builtin_cpu_supports(\"avx2\") && __builtin_cpu_supports(\"fma\")")
 set(flags_baseline "")
 set(test_baseline true)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(default_sets avx512 avx2 baseline)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(known_sets avx512 avx2 baseline)
 else()
-  set(default_sets baseline)
+  set(known_sets baseline)  # which on arm64 has NEON
 endif()
-set(SUPPLE_INSTRUCTION_SETS "${default_sets}" CACHE STRING "Best first, of: avx512;avx2;baseline")
+set(SUPPLE_INSTRUCTION_SETS "${known_sets}" CACHE STRING "native, or best first, of: ${known_sets}")
+
+include(CheckCXXSourceRuns)
+set(CMAKE_REQUIRED_QUIET ON)
+set(runnable_sets "")
+foreach(set IN LISTS known_sets)
+  if(NOT set STREQUAL "baseline" AND NOT CMAKE_CROSSCOMPILING)
+    check_cxx_source_runs("int main() { return !(${test_${set}}); }" SUPPLE_RUNS_${set})
+  endif()
+  if(set STREQUAL "baseline" OR SUPPLE_RUNS_${set})
+    list(APPEND runnable_sets ${set})
+  endif()
+endforeach()
+set(sets ${SUPPLE_INSTRUCTION_SETS})
+if(sets STREQUAL "native")
+  list(GET runnable_sets 0 sets)
+endif()
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
   constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/lanes/*.cc)
@@ -47,23 +56,37 @@ list(REMOVE_ITEM kernel_sources ${shared_sources})
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)
 
-find_program(GNU_LINKER NAMES ld.bfd ld REQUIRED)  # others lack --force-group-allocation
-foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
-  if(NOT DEFINED test_${set})
-    message(FATAL_ERROR "Unknown instruction set: ${set}")
+foreach(set IN LISTS sets)
+  if(NOT set IN_LIST known_sets)
+    message(FATAL_ERROR "The instruction set ${set} is not among this system's: ${known_sets}")
   endif()
   set(kernels supple_kernels_${set})
   add_library(${kernels} OBJECT ${kernel_sources})
-  set_target_properties(${kernels} PROPERTIES CPU_TEST "${test_${set}}")
-  target_link_libraries(${kernels} PUBLIC supple_settings)
-  target_include_directories(${kernels} SYSTEM PUBLIC ${xsimd_INCLUDE_DIRS} ${AMD_INCLUDE_DIR})
+  target_link_libraries(${kernels} PUBLIC supple_settings external::SuiteSparse)
+  target_include_directories(${kernels} SYSTEM PUBLIC ${xsimd_INCLUDE_DIRS})
   supple_precompile(${kernels} <xsimd/xsimd.hpp>)
   target_compile_definitions(${kernels} PRIVATE SUPPLE_KERNEL_TABLE=${kernels})
   target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=fast -fno-math-errno
     PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+  string(APPEND listed " SET(${set}, ${test_${set}})")
+  if(set IN_LIST runnable_sets)
+    list(APPEND testable_sets ${set})
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/instruction_sets.h CONTENT "#define SUPPLE_INSTRUCTION_SETS${listed}\n")
+set(SUPPLE_TESTABLE_SETS ${testable_sets} PARENT_SCOPE)
 
-  # The linker keeps one copy of each inline function, and could give baseline code the AVX2 copy.
-  # So each set is linked alone first, and all its symbols but its table are made local.
+if(sets STREQUAL "baseline")
+  set(SUPPLE_KERNEL_OBJECTS $<TARGET_OBJECTS:supple_kernels_baseline> PARENT_SCOPE)
+  return()
+endif()
+
+# The linker keeps one copy of each inline function. It could give baseline code the AVX2 copy, or
+# the reverse, and the two do not even pass vectors alike. So each set is linked alone first, and
+# all its symbols but its table are made local. This needs ELF.
+find_program(GNU_LINKER NAMES ld.bfd ld REQUIRED)  # others lack --force-group-allocation
+foreach(set IN LISTS sets)
+  set(kernels supple_kernels_${set})
   set(sealed ${CMAKE_CURRENT_BINARY_DIR}/${kernels}.o)
   set(objects "$<FILTER:$<TARGET_OBJECTS:${kernels}>,EXCLUDE,cmake_pch>")
   add_custom_command(OUTPUT ${sealed} DEPENDS ${kernels} ${objects}
@@ -71,8 +94,6 @@ foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
     COMMAND ${CMAKE_OBJCOPY} --keep-global-symbol=${kernels} ${sealed}
     COMMAND_EXPAND_LISTS)
   list(APPEND sealed_kernels ${sealed})
-  string(APPEND listed " SET(${set}, ${test_${set}})")
 endforeach()
-file(CONFIGURE OUTPUT ${generated}/instruction_sets.h CONTENT "#define SUPPLE_INSTRUCTION_SETS${listed}\n")
 add_custom_target(supple_sealed_kernels DEPENDS ${sealed_kernels})
-set(SUPPLE_SEALED_KERNELS ${sealed_kernels} PARENT_SCOPE)
+set(SUPPLE_KERNEL_OBJECTS ${sealed_kernels} PARENT_SCOPE)

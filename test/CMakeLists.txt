@@ -1,10 +1,8 @@
 find_package(GTest)
-find_package(Eigen3 NO_MODULE)
-if(NOT GTest_FOUND OR NOT Eigen3_FOUND)
-  message(STATUS "The tests need GoogleTest and Eigen, and are left out")
+if(NOT GTest_FOUND)
+  message(STATUS "The tests need GoogleTest, and are left out")
   return()
 endif()
-find_package(Threads REQUIRED)
 include(GoogleTest)
 
 add_library(supple_testing INTERFACE)
@@ -20,30 +18,25 @@ supple_precompile(supple_test <gmock/gmock.h> <Eigen/Dense>)
 gtest_discover_tests(supple_test DISCOVERY_MODE PRE_TEST)
 
 # Of the kernels themselves, for each instruction set that this machine can run.
-include(CheckCXXSourceRuns)
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)  # an oracle only, since parts of it are GPL
 file(GLOB sources CONFIGURE_DEPENDS unit/kernel/*_test.cc)
 # Some of xsimd 8's functions for AVX-512 do not compile unoptimized.
 set_source_files_properties(unit/kernel/view_test.cc PROPERTIES COMPILE_OPTIONS -O2)
 set_source_files_properties(unit/kernel/dual_test.cc PROPERTIES COMPILE_OPTIONS -Og)
-foreach(set IN LISTS SUPPLE_INSTRUCTION_SETS)
-  get_target_property(test supple_kernels_${set} CPU_TEST)
-  check_cxx_source_runs("int main() { return !(${test}); }" SUPPLE_RUNS_${set})
-  if(SUPPLE_RUNS_${set})
-    add_executable(kernel_test_${set} ${sources})
-    # The object files come first, so the linker takes the table from them and not the sealed copy.
-    target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing ${CHOLMOD_LIBRARY})
-    # dual_dynamics_test.cc includes some files of the kernels, with their plain functions.
-    target_link_options(kernel_test_${set} PRIVATE LINKER:--allow-multiple-definition)
-    gtest_discover_tests(kernel_test_${set} TEST_PREFIX ${set}. DISCOVERY_MODE PRE_TEST)
-    add_executable(factorspeed_${set} speed/factorspeed.cc)
-    target_link_libraries(factorspeed_${set} PRIVATE supple_kernels_${set} supple_core ${CHOLMOD_LIBRARY})
-  endif()
+foreach(set IN LISTS SUPPLE_TESTABLE_SETS)
+  add_executable(kernel_test_${set} ${sources})
+  # The object files come first, so the linker takes the table from them and not the sealed copy.
+  target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing ${CHOLMOD_LIBRARY})
+  # dual_dynamics_test.cc includes some files of the kernels, with their plain functions.
+  target_link_options(kernel_test_${set} PRIVATE LINKER:--allow-multiple-definition)
+  gtest_discover_tests(kernel_test_${set} TEST_PREFIX ${set}. DISCOVERY_MODE PRE_TEST)
+  add_executable(factorspeed_${set} speed/factorspeed.cc)
+  target_link_libraries(factorspeed_${set} PRIVATE supple_kernels_${set} supple_core ${CHOLMOD_LIBRARY})
 endforeach()
 
 # An old CPU must get the baseline code, and none of the other sets'.
 find_program(QEMU qemu-x86_64)
-if(QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND baseline IN_LIST SUPPLE_INSTRUCTION_SETS)
+if(QEMU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64" AND baseline IN_LIST SUPPLE_TESTABLE_SETS)
   add_test(NAME Dispatch.RunsWithoutAvx
     COMMAND ${QEMU} -cpu Nehalem $<TARGET_FILE:supple_test> --gtest_filter=SolverCases*:Collider.*Stack*:Terrain.Ball*:Mechanism.*)
 endif()

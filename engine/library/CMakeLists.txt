@@ -3,9 +3,17 @@ set(shims ${PROJECT_BINARY_DIR}/generated/c_shims.cc)
 set_source_files_properties(${shims} PROPERTIES GENERATED ON)
 add_library(supple SHARED ${shims})
 add_library(supple::supple ALIAS supple)
-target_link_libraries(supple PRIVATE supple_core)
-target_link_options(supple PRIVATE -Wl,--no-undefined
-  -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  target_link_libraries(supple PRIVATE supple_core)
+elseif(SKBUILD)
+  target_link_libraries(supple PRIVATE -Wl,--whole-archive supple_core -Wl,--no-whole-archive)
+  target_link_options(supple PRIVATE -Wl,--no-undefined -Wl,-Bsymbolic-functions
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/wheel_exports.map)
+else()
+  target_link_libraries(supple PRIVATE supple_core)
+  target_link_options(supple PRIVATE -Wl,--no-undefined
+    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+endif()
 if(SKBUILD)
   set(models .)  # and no versioned names, since a wheel would hold a copy for each link
 else()

@@ -1,9 +1,8 @@
 # Always compiled, so that it keeps up with the readers. Linking needs Clang's libFuzzer.
 option(SUPPLE_FUZZ "Build the fuzzer, with Clang" OFF)
-find_package(tinyxml2 REQUIRED)
 
 add_library(supple_fuzzing OBJECT readers.cc mutate_xml.cc)
-target_link_libraries(supple_fuzzing PUBLIC supple_core tinyxml2::tinyxml2 PkgConfig::zip)
+target_link_libraries(supple_fuzzing PUBLIC supple_core tinyxml2::tinyxml2 external::libzip ZLIB::ZLIB)
 if(SUPPLE_FUZZ)
   target_compile_options(supple_compiler PRIVATE -fsanitize=fuzzer-no-link)
   set(shims ${PROJECT_BINARY_DIR}/generated/c_shims.cc)

@@ -84,7 +84,7 @@ void Application::draw() {
     const std::lock_guard lock(session_.mutex);
     session_.complain(failure.what());
   }
-  gui_.draw();
+  Gui::draw();
 }
 
 void Application::respond(const std::vector<Event>& events) {

@@ -1,12 +1,12 @@
-// Dear ImGui, fed from a window and drawn on a canvas. It works in pixels.
+// Dear ImGui on a window, through its own back ends for GLFW and OpenGL. It works in pixels.
 #pragma once
 
 #include <imgui.h>
 
+#include <array>
 #include <span>
 
 #include "viewer/app/window.h"
-#include "viewer/render/canvas.h"
 
 namespace supple::viewer {
 
@@ -19,17 +19,22 @@ class Gui {
 
   // `scale` enlarges the font and the spacing.
   void beginFrame(std::span<const Event> events, float scale);
-  void draw();
+  static void draw();
+
+  static bool escapePressed();
 
  private:
   void restyle(float scale);
+  void feed(const Event& event);
+  void rewindInput() const;
 
   Window& window_;
-  GlObjects objects_;
-  Canvas canvas_{objects_};
-  GLuint font_ = objects_.texture();
   float scale_ = 0;
-  double last_time_ = 0;
+
+  // As of the last event that was fed.
+  ImVec2 pointer_{-FLT_MAX, -FLT_MAX};
+  std::array<bool, ImGuiMouseButton_COUNT> buttons_{};
+  int modifiers_ = 0;
 };
 
 }  // namespace supple::viewer

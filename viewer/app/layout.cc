@@ -156,10 +156,12 @@ void Application::timeline() {
 }
 
 void Application::messages() {
-  for (int kind : upTo(session_.world ? mjNWARNING : 0)) {
-    const mjWarningStat& tally = session_.d().warning[kind];
-    if (std::exchange(warnings_seen_[kind], tally.number) < tally.number)
-      notify(mju_warningText(kind, tally.lastinfo));
+  if (session_.world) {
+    for (int kind : upTo(mjNWARNING)) {
+      const mjWarningStat& tally = session_.d().warning[kind];
+      if (std::exchange(warnings_seen_[kind], tally.number) < tally.number)
+        notify(mju_warningText(kind, tally.lastinfo));
+    }
   }
   const auto say = [&](const char* id, ImVec2 anchor, const std::string& text) {
     floating(id, scene_area_, anchor, kPanelShade, ImGuiWindowFlags_NoInputs,

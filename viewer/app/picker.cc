@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "viewer/app/gui.h"
 #include "viewer/app/theme.h"
 #include "viewer/app/widgets.h"
 
@@ -79,9 +80,7 @@ std::optional<fs::path> Picker::draw() {
   const bool warned = path == warned_about_;
   accepted |= ImGui::Button(warned ? "Replace" : saving_ ? "Save" : "Open", {em(6), 0});
   ImGui::SameLine();
-  if (ImGui::Button("Cancel", {em(6), 0}) ||
-      ImGui::IsKeyPressed(ImGui::GetKeyIndex(ImGuiKey_Escape)))
-    active_ = false;
+  if (ImGui::Button("Cancel", {em(6), 0}) || Gui::escapePressed()) active_ = false;
   if (warned) {
     ImGui::SameLine();
     ImGui::TextColored(shade(kCautionShade), "That file exists.");

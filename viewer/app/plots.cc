@@ -95,7 +95,8 @@ void Plots::sample(Session& session) {
 
 void Plots::sampleSensors(const mjModel& m, const mjData& d) {
   int line = 0;
-  for (int sensor : sensor_ < 0 ? upTo(m.nsensor) : run(sensor_, 1)) {
+  for (int sensor : upTo(m.nsensor)) {
+    if (sensor_ >= 0 && sensor != sensor_) continue;
     for (int i : upTo(std::min(m.sensor_dim[sensor], kMostSensorLines - line))) {
       const std::string name = nameOf(m, mjOBJ_SENSOR, sensor, "sensor");
       append(figures_[kSensors], line++,

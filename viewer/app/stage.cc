@@ -1,10 +1,8 @@
 #include "viewer/app/stage.h"
 
-#include <stb/stb_image_write.h>
+#include <png.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <utility>
 
 namespace supple::viewer {
@@ -58,12 +56,18 @@ void Stage::draw(mjrRect viewport) {
 }
 
 void Stage::save(mjrRect area, const std::filesystem::path& path) const {
+  if (area.width <= 0 || area.height <= 0)
+    throw std::runtime_error("cannot write " + path.string() + ": the scene has no area");
   const int row = 3 * area.width;
-  std::vector<mjtByte> pixels(std::max(row * area.height, 1));
+  std::vector<mjtByte> pixels(row * area.height);
   mjr_readPixels(pixels.data(), nullptr, area, &context_);
-  if (area.height <= 0 || !stbi_write_png(path.c_str(), area.width, area.height, 3,
-                                          &pixels[row * (area.height - 1)], -row))
-    throw std::runtime_error("cannot write " + path.string() + ": " + std::strerror(errno));
+  png_image image{.version = PNG_IMAGE_VERSION,
+                  .width = png_uint_32(area.width),
+                  .height = png_uint_32(area.height),
+                  .format = PNG_FORMAT_RGB};
+  // OpenGL's first row is the lowest, which a negative stride says.
+  if (!png_image_write_to_file(&image, path.string().c_str(), 0, pixels.data(), -row, nullptr))
+    throw std::runtime_error("cannot write " + path.string() + ": " + image.message);
 }
 
 }  // namespace supple::viewer

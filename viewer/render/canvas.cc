@@ -29,8 +29,7 @@ void main() { result = vec4(color.rgb, color.a * texture(mask, uv).r); })";
 Canvas::Canvas(GlObjects& objects)
     : program_(objects.program(kVertexShader, kFragmentShader)),
       layout_(objects.vertexArray()),
-      vertices_(objects.buffer()),
-      indices_(objects.buffer()) {}
+      vertices_(objects.buffer()) {}
 
 void Canvas::load(const void* vertices, size_t count, float left, float bottom, float right,
                   float top) const {
@@ -40,7 +39,6 @@ void Canvas::load(const void* vertices, size_t count, float left, float bottom, 
   gl->UseProgram(program_);
   gl->Uniform4f(gl->GetUniformLocation(program_, "corners"), left, bottom, right, top);
   gl->BindVertexArray(layout_);
-  gl->BindBuffer(GL_ELEMENT_ARRAY_BUFFER, indices_);
   gl->BindBuffer(GL_ARRAY_BUFFER, vertices_);
   gl->BufferData(GL_ARRAY_BUFFER, count * sizeof(Vertex), vertices, GL_STREAM_DRAW);
   glAttribute(0, 4, sizeof(Vertex), 0);

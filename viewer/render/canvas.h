@@ -1,4 +1,4 @@
-// Flat triangles, colored and masked by a texture: what text, plots and panels are made of.
+// Flat triangles, colored and masked by a texture: what text and plots are made of.
 #pragma once
 
 #include <cstdint>
@@ -25,7 +25,7 @@ class Canvas {
   static void setMask(GLuint texture, int width, int height, const uint8_t* opacities);
 
  private:
-  GLuint program_, layout_, vertices_, indices_;
+  GLuint program_, layout_, vertices_;
 };
 
 }  // namespace supple::viewer

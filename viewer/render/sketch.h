@@ -1,7 +1,6 @@
 // Text, rectangles and lines in pixel coordinates.
 #pragma once
 
-#include <stb/stb_truetype.h>
 #include <supple/render.h>
 
 #include <string_view>
@@ -31,8 +30,15 @@ class Fonts {
   friend class Sketch;
   static constexpr int kFirst = ' ', kCount = 256 - kFirst;
 
+  // In pixels.
+  struct Glyph {
+    int column, row, width, height;  // in the texture, whose first row is the top one
+    int left, top;                   // from the pen, on the baseline
+    int advance;
+  };
+
   struct Face {
-    std::array<stbtt_packedchar, kCount> glyphs;
+    std::array<Glyph, kCount> glyphs;
     int line_height;
   };
 
@@ -41,7 +47,7 @@ class Fonts {
   float layOut(int font, std::string_view text, Visit visit) const;
 
   GLuint texture_;
-  int side_ = 1;
+  int columns_ = 1, rows_ = 1;  // of the texture
   Face faces_[2]{};
 };
 

@@ -29,8 +29,10 @@ class Surface {
   void addSkin() {
     const bool sheet = m_.flex_dim[flex_] == 2;
     std::vector<Triangle> triangles;
-    for (int i : upTo(sheet ? m_.flex_elemnum[flex_] : m_.flex_shellnum[flex_])) {
-      triangles.push_back(sheet ? elementFace(i, {0, 1, 2}) : shellFace(i));
+    if (sheet) {
+      for (int i : upTo(m_.flex_elemnum[flex_])) triangles.push_back(elementFace(i, {0, 1, 2}));
+    } else {
+      for (int i : upTo(m_.flex_shellnum[flex_])) triangles.push_back(shellFace(i));
     }
     normals_.assign(m_.flex_vertnum[flex_], {});
     for (const Triangle& triangle : triangles) {

@@ -101,9 +101,11 @@ void addContacts(Builder& b) {
 
 void addSelection(Builder& b) {
   const mjModel& m = b.m;
-  for (int body : run(1, b.shows(mjVIS_PERTFORCE) ? m.nbody - 1 : 0)) {
-    const Vec3d force = vectorAt(b.d.xfrc_applied, 2 * body);
-    if (!isZero(force)) addForce(b, vectorAt(b.d.xipos, body), force, m.vis.rgba.force);
+  if (b.shows(mjVIS_PERTFORCE)) {
+    for (int body : run(1, m.nbody - 1)) {
+      const Vec3d force = vectorAt(b.d.xfrc_applied, 2 * body);
+      if (!isZero(force)) addForce(b, vectorAt(b.d.xipos, body), force, m.vis.rgba.force);
+    }
   }
   if (b.perturb.select <= 0 || b.perturb.select >= m.nbody) return;
   const Vec3d local = vectorAt(b.perturb.localpos),

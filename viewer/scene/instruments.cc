@@ -105,8 +105,11 @@ void addRangefinder(Builder& b, int sensor) {
 
 void addCamerasAndLights(Builder& b) {
   const mjModel& m = b.m;
-  for (int camera : upTo(b.shows(mjVIS_CAMERA) ? m.ncam : 0)) addCamera(b, camera);
-  for (int light : upTo(b.shows(mjVIS_LIGHT) ? m.nlight : 0)) {
+  if (b.shows(mjVIS_CAMERA)) {
+    for (int camera : upTo(m.ncam)) addCamera(b, camera);
+  }
+  if (!b.shows(mjVIS_LIGHT)) return;
+  for (int light : upTo(m.nlight)) {
     const Vec3d pos = vectorAt(b.d.light_xpos, light);
     const double size = b.length(m.vis.scale.light);
     b.name(b.connect({mjOBJ_LIGHT, light}, mjGEOM_CYLINDER, 0.8 * size,
@@ -118,7 +121,8 @@ void addCamerasAndLights(Builder& b) {
 
 void addSensors(Builder& b) {
   const mjModel& m = b.m;
-  for (int sensor : upTo(b.shows(mjVIS_RANGEFINDER) ? m.nsensor : 0)) {
+  if (!b.shows(mjVIS_RANGEFINDER)) return;
+  for (int sensor : upTo(m.nsensor)) {
     if (m.sensor_type[sensor] == mjSENS_RANGEFINDER) addRangefinder(b, sensor);
     if (m.sensor_type[sensor] == mjSENS_GEOMFROMTO) {
       const double* ends = b.d.sensordata + m.sensor_adr[sensor];

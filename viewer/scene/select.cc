@@ -74,7 +74,8 @@ double distanceToFlex(const mjModel& m, const mjData& d, const mjvScene& scene, 
 // A flex is held by its vertex nearest to the hit.
 void hitFlexes(const mjModel& m, const mjData& d, const mjvScene& scene, const mjvOption& options,
                const Ray& ray, Hit& hit) {
-  for (int flex : upTo(showsFlexes(options) ? m.nflex : 0)) {
+  if (!showsFlexes(options)) return;
+  for (int flex : upTo(m.nflex)) {
     if (!inShownGroup(options.flexgroup, m.flex_group[flex])) continue;
     const double distance = distanceToFlex(m, d, scene, flex, ray);
     if (distance >= hit.distance) continue;
