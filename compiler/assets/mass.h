@@ -38,8 +38,4 @@ MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangl
 // The half sizes of the solid box with the same mass and moments.
 Vec3d equivalentBox(const MassProperties& shape);
 
-// The mass and moments of the fluid that an ellipsoid drags along, at unit density. `coarse` takes
-// MuJoCo 3.12's quadrature, which is off for thin shapes.
-std::array<Vec3d, 2> addedMass(const Vec3d& radii, bool coarse);
-
 }  // namespace supple

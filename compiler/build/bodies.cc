@@ -15,7 +15,6 @@ void storeBody(Build& build, const Body& body) {
   m.body_inertia[b] = placed.mass.moments;
   m.body_ipos[b] = placed.mass.frame.pos;
   m.body_iquat[b] = placed.mass.frame.quat;
-  m.body_sameframe[b] = sameFrame(placed.mass.frame, nullptr);
   m.body_mocapid[b] = body.mocap ? static_cast<int>(m.nmocap++) : -1;
   m.body_jntadr[b] = m.body_dofadr[b] = m.body_geomadr[b] = m.body_bvhadr[b] = -1;
   m.body_plugin[b] = instanceId(build, body.plugin, mjPLUGIN_PASSIVE);
@@ -149,16 +148,6 @@ void checkMovingMass(Build& build) {
 }
 
 }  // namespace
-
-mjtSameFrame sameFrame(const Pose& pose, const Pose* inertial) {
-  constexpr double kClose = 1e-6;
-  const auto sameAxes = [&](const Pose& other) {
-    return norm((other.quat.inverse() * pose.quat).vector()) < kClose;
-  };
-  if (sameAxes({})) return norm(pose.pos) < kClose ? mjSAMEFRAME_BODY : mjSAMEFRAME_BODYROT;
-  if (!inertial || !sameAxes(*inertial)) return mjSAMEFRAME_NONE;
-  return norm(pose.pos - inertial->pos) < kClose ? mjSAMEFRAME_INERTIA : mjSAMEFRAME_INERTIAROT;
-}
 
 void storeBodies(Build& build) {
   build.storePlain<Body>(&mjModel::nbody);

@@ -87,9 +87,6 @@ class Build : public PerKind<Pointers> {
 bool resolveLimit(const Element& element, mjtLimited limited, const double* range,
                   const char* attribute);
 
-// Which of its body's frames a pose coincides with. `inertial` may be null.
-mjtSameFrame sameFrame(const Pose& pose, const Pose* inertial);
-
 // Stores polynomial coefficients as the linear one and the rest.
 inline void storePolynomial(const double* given, double& linear,
                             std::array<double, mjNPOLY>& higher) {

@@ -46,7 +46,6 @@ class FlexCompiler {
       flex_.order ? storePatchStiffness(build_, flex_)
                   : storeElementStiffness(build_, flex_, vertices_);
     }
-    keepAwake();
   }
 
  private:
@@ -213,17 +212,6 @@ class FlexCompiler {
     m_.flex_size[f_] = box.half();
     std::ranges::copy(toUnitCube(vertices, box), m_.flex_vert0 + m_.flex_vertadr[f_]);
     std::ranges::copy(nodes_, m_.flex_node0 + m_.flex_nodeadr[f_]);
-  }
-
-  // With no equality, no constraint would wake the neighbors of a point that moves.
-  void keepAwake() {
-    if (m_.flex_edgeequality[f_]) return;
-    for (int body : FlexMesh(m_, f_).bodies) {
-      const int tree = m_.body_treeid[body];
-      if (tree >= 0 && m_.tree_sleep_policy[tree] == mjSLEEP_AUTO_ALLOWED) {
-        m_.tree_sleep_policy[tree] = mjSLEEP_AUTO_NEVER;
-      }
-    }
   }
 
   Build& build_;

@@ -1,7 +1,6 @@
 // Geoms and sites, and the explicit pairs and exclusions between geoms.
 #include "compiler/build/build.h"
 #include "engine/collision/broad/pair_filter.h"
-#include "engine/dynamics/passive/fluid.h"
 
 namespace supple {
 namespace {
@@ -11,40 +10,11 @@ void checkContactDimension(int dimension) {
     fail("condim must be 1, 3, 4 or 6");
 }
 
-void storeBounds(Build& build, const Geom& geom) {
-  Model& m = build.m;
-  const int g = geom.id;
-  const Vec3d& size = m.geom_size[g];
-  Bounds box = Bounds::around({}, fluidRadii(geom.type, size));
-  if (geom.type == mjGEOM_PLANE) box = {{-mjMAXVAL, -mjMAXVAL, -mjMAXVAL}, {mjMAXVAL, mjMAXVAL, 0}};
-  if (hasMeshShape(geom.type)) box = build.meshes.at(build.all<Mesh>()[m.geom_dataid[g]]).bounds;
-  if (geom.type == mjGEOM_HFIELD) {
-    const auto [x, y, height, base] = m.hfield_size[m.geom_dataid[g]];
-    box = {{-x, -y, -base}, {x, y, height}};
-  }
-  box.center().store(m.geom_aabb[g].data());
-  box.half().store(m.geom_aabb[g].data() + 3);
-
-  const Vec3d reach = max(abs(box.low), abs(box.high));
-  switch (geom.type) {
-    case mjGEOM_PLANE: break;
-    case mjGEOM_SPHERE:
-    case mjGEOM_CAPSULE:
-    case mjGEOM_ELLIPSOID: m.geom_rbound[g] = largest(reach); break;
-    case mjGEOM_CYLINDER: m.geom_rbound[g] = std::hypot(size.x, size.y); break;
-    default: m.geom_rbound[g] = norm(reach);
-  }
-}
-
 void storeFluid(Model& m, const Geom& geom) {
   if (geom.fluid_ellipsoid <= 0) return;
   double* row = m.geom_fluid[geom.id].data();
   row[0] = geom.fluid_ellipsoid;
   std::ranges::copy(geom.fluid_coefs, row + 1);
-  const auto [mass, inertia] = addedMass(fluidRadii(geom.type, m.geom_size[geom.id]),
-                                         geom.owner->option.compat == mjCOMPAT_3_12);
-  mass.store(row + 6);
-  inertia.store(row + 9);
 }
 
 // It is given in the frame that the geom has before that moves to the center of its mesh.
@@ -70,21 +40,16 @@ void storeGeom(Build& build, const Geom& geom) {
   m.geom_pos[g] = placed.pose.pos;
   m.geom_quat[g] = placed.pose.quat;
   m.geom_size[g] = placed.size;
-  m.geom_sameframe[g] = sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
   m.geom_plugin[g] = instanceId(build, geom.plugin, mjPLUGIN_SDF);
   m.geom_dataid[g] = geom.type == mjGEOM_HFIELD ? build.idOf(mjOBJ_HFIELD, *geom.hfieldname)
                                                 : build.optionalId(mjOBJ_MESH, *geom.meshname);
   const bool inherits = hasMeshShape(geom.type) && geom.material->empty();
   m.geom_matid[g] = build.optionalId(
       mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
-  storeBounds(build, geom);
   storeFluid(m, geom);
   storeSurfaceVelocity(build, geom);
 
   if (m.body_geomnum[b]++ == 0) m.body_geomadr[b] = g;
-  m.body_contype[b] |= geom.contype;
-  m.body_conaffinity[b] |= geom.conaffinity;
-  m.body_margin[b] = max(m.body_margin[b], geom.margin + geom.gap);
 }
 
 // Sorts a kind by the signature of its two bodies, as MuJoCo does, which changes its ids.
@@ -110,8 +75,6 @@ void storeGeomsAndSites(Build& build) {
     m.site_pos[site.id] = placed.pose.pos;
     m.site_quat[site.id] = placed.pose.quat;
     m.site_size[site.id] = placed.size;
-    m.site_sameframe[site.id] =
-        sameFrame(placed.pose, &build.placements.at(placed.body).mass.frame);
     m.site_matid[site.id] = build.optionalId(mjOBJ_MATERIAL, *site.material);
   });
 }

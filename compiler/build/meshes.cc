@@ -4,7 +4,7 @@
 #include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
-#include "engine/collision/shape/shape.h"
+#include "engine/math/spatial/direction_grid.h"
 
 namespace supple {
 namespace {
@@ -141,30 +141,18 @@ void storeSurface(Build& build, int id, const MeshPlan& plan) {
   }
 }
 
-// The boxes are fitted to the vertices as stored, which are rounded.
+// mj_setConst fits the boxes, and fills the other tables that follow from the vertices.
 void storeTree(Build& build, int id, const MeshPlan& plan) {
   Model& m = build.m;
-  std::vector<Bounds> boxes(plan.tree.size());
-  fitTree(
-      plan.tree,
-      [&](int face) {
-        Bounds box;
-        for (int vertex : plan.faces[face])
-          box.include(Vec3d::load(m.mesh_vert[m.mesh_vertadr[id] + vertex].data()));
-        return box;
-      },
-      boxes.data());
-  const int start = m.mesh_bvhadr[id] = build.draft.extend(&mjModel::nbvh, boxes.size());
-  build.draft.extend(&mjModel::nbvhstatic, boxes.size());
-  m.mesh_bvhnum[id] = static_cast<int>(boxes.size());
+  const int start = m.mesh_bvhadr[id] = build.draft.extend(&mjModel::nbvh, plan.tree.size());
+  build.draft.extend(&mjModel::nbvhstatic, plan.tree.size());
+  m.mesh_bvhnum[id] = static_cast<int>(plan.tree.size());
   for (int n : upTo(m.mesh_bvhnum[id])) {
     const auto [item, second] = plan.tree[n];
     m.bvh_nodeid[start + n] = item;
     m.bvh_child[start + n] = {item < 0 ? n + 1 : -1, second};
     if (item < 0)
       m.bvh_depth[start + n + 1] = m.bvh_depth[start + second] = m.bvh_depth[start + n] + 1;
-    boxes[n].center().store(m.bvh_aabb[start + n].data());
-    boxes[n].half().store(m.bvh_aabb[start + n].data() + 3);
   }
 }
 
@@ -202,17 +190,7 @@ void storeGraph(Build& build, int id, const MeshPlan& plan) {
   for (const auto* part : {&starts, &mesh_ids, &neighbors})
     next = std::ranges::copy(*part, next).out;
   for (const Triangle& face : plan.hull) next = std::ranges::copy(face, next).out;
-  if (grid.side > 0) *next++ = -grid.side;
-
-  for (int k : upTo(27)) {
-    const Vec3d direction = Vec3d::load(std::array{k / 9 - 1, k / 3 % 3 - 1, k % 3 - 1}.data());
-    m.mesh_extrema[id][k] = hullId(
-        std::ranges::max(mesh_ids, {}, [&](int v) { return dot(plan.vertices[v], direction); }));
-  }
-  const Hull hull(m, id);
-  for (int vertex = 0; int cell : upTo(grid.cellCount())) {
-    *next++ = vertex = hull.climb(vertex, grid.centerOf(cell));
-  }
+  if (grid.side > 0) *next = -grid.side;
 }
 
 void storePolygons(Build& build, int id, const MeshPlan& plan) {
@@ -224,7 +202,6 @@ void storePolygons(Build& build, int id, const MeshPlan& plan) {
   std::vector<std::pair<int, int>> memberships;  // vertex, polygon
   for (int p : upTo(m.mesh_polynum[id])) {
     const Polygon& polygon = plan.polygons[p];
-    m.mesh_polynormal[first + p] = polygon.normal;
     m.mesh_polyvertadr[first + p] = static_cast<int>(m.nmeshpolyvert + corners.size());
     m.mesh_polyvertnum[first + p] = static_cast<int>(polygon.outline.size());
     m.npolygonmax = std::max<mjtSize>(m.npolygonmax, std::ssize(polygon.outline));

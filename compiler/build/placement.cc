@@ -1,5 +1,6 @@
 // Works out the pose of each element in its body, the size of each shape, and each body's inertia.
 #include "compiler/build/build.h"
+#include "engine/collision/shape/bounds.h"
 
 namespace supple {
 namespace {
@@ -81,7 +82,7 @@ void shapeGeom(const Build& build, const Geom& geom, Placement& placed) {
   applyFromTo(geom, placed);
   if (geom.type == mjGEOM_HFIELD) {
     const double* size = static_cast<HeightField&>(build.find(mjOBJ_HFIELD, *geom.hfieldname)).size;
-    placed.size = {size[0], size[1], 0.25 * size[2] + 0.5 * size[3]};
+    placed.size = heightFieldGeomSize(size);
   } else if (!geom.meshname->empty()) {
     shapeFromMesh(build, geom, placed);
   }

@@ -1,9 +1,11 @@
 // What follows from the shape of the trees: simple bodies, sparse patterns and sleep policies.
 #include "compiler/build/build.h"
 #include "compiler/schema/limits.h"
+#include "engine/actuator/transmission.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
+#include "engine/dynamics/tree/same_frame.h"
 
 namespace supple {
 namespace {
@@ -13,7 +15,7 @@ int simplicityOf(const Model& m, int b) {
   const int parent = m.body_parentid[b];
   const bool on_ground =
       parent == kWorld || (m.body_parentid[parent] == kWorld && m.body_dofnum[parent] == 0);
-  if (!on_ground || m.body_sameframe[b] != mjSAMEFRAME_BODY) return 0;
+  if (!on_ground || sameFrameOfInertia(m, b) != mjSAMEFRAME_BODY) return 0;
   bool turns = false;
   int axes_used = 0;
   for (int j : jointsOf(m, b)) {
@@ -106,11 +108,6 @@ void storeBodyPattern(Build& build) {
   }
 }
 
-bool targetsJoint(const Model& m, int actuator) {
-  const int type = m.actuator_trntype[actuator];
-  return drivesJoint(type) || (type == mjTRN_SO3 && m.actuator_trnid[actuator][1] < 0);
-}
-
 size_t momentCapacity(const Model& m, int actuator) {
   const auto [target, other] = m.actuator_trnid[actuator];
   const int type = m.actuator_trntype[actuator];
@@ -122,31 +119,9 @@ size_t momentCapacity(const Model& m, int actuator) {
   return size_t{1} * dofs * m.actuator_outnum[actuator];
 }
 
-// A tree must stay awake if something outside it can move it without touching it.
+// mj_setConst resolves those that are automatic.
 void storeSleepPolicies(Build& build) {
   Model& m = build.m;
-  std::fill_n(m.tree_sleep_policy, m.ntree, mjSLEEP_AUTO_ALLOWED);
-  const auto keepAwake = [&](int body) {
-    if (m.body_treeid[body] >= 0) m.tree_sleep_policy[m.body_treeid[body]] = mjSLEEP_AUTO_NEVER;
-  };
-  const auto keepTendonAwake = [&](int t) {
-    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t]))
-      keepAwake(m.dof_bodyid[m.ten_J_colind[k]]);
-  };
-  for (int a : upTo(m.nactuator)) {
-    const int type = m.actuator_trntype[a], target = m.actuator_trnid[a][0];
-    if (type == mjTRN_TENDON) {
-      keepTendonAwake(target);
-    } else {
-      keepAwake(type == mjTRN_BODY ? target
-                                   : (targetsJoint(m, a) ? m.jnt_bodyid : m.site_bodyid)[target]);
-    }
-  }
-  for (int t : upTo(m.ntendon)) {
-    const bool passive = Polynomial(m.tendon_stiffness[t], m.tendon_stiffnesspoly[t]).isZero() &&
-                         Polynomial(m.tendon_damping[t], m.tendon_dampingpoly[t]).isZero();
-    if (m.tendon_treenum[t] > (passive ? 2 : 1)) keepTendonAwake(t);
-  }
   for (const Body* body : build.all<Body>()) {
     if (body->sleep != mjSLEEP_AUTO) m.tree_sleep_policy[m.body_treeid[body->id]] = body->sleep;
   }

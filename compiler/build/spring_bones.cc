@@ -45,7 +45,6 @@ void storeNodes(Build& build, const SpringBone& bone) {
 
 // Their geoms touch nothing and feel no fluid, since a force on them would reach the host.
 void makeIntangible(Model& m, int body) {
-  m.body_contype[body] = m.body_conaffinity[body] = 0;
   for (int g : geomsOf(m, body)) {
     m.geom_contype[g] = m.geom_conaffinity[g] = 0;
     m.geom_fluid[g] = {};

@@ -302,6 +302,8 @@ class IndexChecker {
   void checkMesh(long id) const {
     using M = mjModel;
     const long vertices = m_.mesh_vertnum[id], faces = m_.mesh_facenum[id];
+    within(&M::mesh_vertnum, id, 1, 4, INT32_MAX);
+    within(&M::mesh_bvhnum, id, 1, 1, INT32_MAX);
     const long corner = 3L * m_.mesh_faceadr[id];
     within(&M::mesh_face, corner, 3 * faces, 0, vertices);
     within(&M::mesh_facenormal, corner, 3 * faces, 0, m_.mesh_normalnum[id]);

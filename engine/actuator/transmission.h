@@ -19,4 +19,9 @@ inline double lengthPeriod(const Model& m, int actuator) {
   return only_turns ? 2 * kPi * norm(Vec3d::load(gear + 3)) : 0;
 }
 
+inline bool targetsJoint(const Model& m, int actuator) {
+  const int type = m.actuator_trntype[actuator];
+  return drivesJoint(type) || (type == mjTRN_SO3 && m.actuator_trnid[actuator][1] < 0);
+}
+
 }  // namespace supple

@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/batch/worker.h"
+#include "engine/collision/shape/bounds.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -304,8 +305,20 @@ int Batch::apply(const int* ids, int count, const Function& function, bool save)
   });
 }
 
+// mj_setConst writes a few scalars too, which the shallow copy hands back.
+static void setConstantsButMeshes(mjModel& m, mjData& d) {
+  mjModel meshless = m;
+  meshless.nmesh = 0;
+  api::mj_setConst(&meshless, &d);
+  meshless.nmesh = m.nmesh;
+  m = meshless;
+}
+
 int Batch::setConstants(const int* ids, int count) {
   if (models_.areGiven()) fail("call mj_setConst on your own models, then set them again");
+  // Meshes are large, so their tables are remade for each world only if their vertices call for it.
+  bool refits = models_.find(*findModelField("mesh_vert")) != nullptr;
+  for (int mesh : upTo(model_.nmesh)) refits |= !treeSeemsCurrent(view(&model_), mesh);
   std::mutex expanding;
   return forEachWorld(ids, count, [&](Worker& worker, int /*position*/, int world) {
     mjModel& m = worker.spareModel();
@@ -313,12 +326,16 @@ int Batch::setConstants(const int* ids, int count) {
     models_.write(world, m);
     lock.unlock();
     try {
-      api::mj_setConst(&m, &worker.spareData());
+      if (refits) {  // a new data, which remembers no other world's meshes
+        api::mj_setConst(&m, DataPtr(api::mj_makeData(&m)).get());
+      } else {
+        setConstantsButMeshes(m, worker.spareData());
+      }
     } catch (const Error& error) {
       return noteError(world, error.what());
     }
     lock.lock();
-    models_.keepChanges(world, m);
+    models_.keepChanges(world, m, refits);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "engine/data/parameters.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/tree/same_frame.h"
 #include "engine/plugin/builtin.h"
 #include "generated/api.h"
 
@@ -31,6 +32,7 @@ bool isReadAsShared(const Model& m, std::string_view name) {
       return muscle || (name != "actuator_acc0" && m.actuator_gaintype[a] > mjGAIN_AFFINE);
     });
   }
+  if (name.ends_with("_sameframe")) return hasHiddenTurn(m);
   if (name == "actuator_gear") {
     return anyActuator([&](int a) {
       const int type = m.actuator_trntype[a];
@@ -127,7 +129,9 @@ std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {
 SensorPath BatchPlan::pathOf(int sensor) const {
   using enum SensorPath;
   const int type = model.sensor_type[sensor];
-  const auto within = [&](mjtSensor first, mjtSensor last) { return type >= first && type <= last; };
+  const auto within = [&](mjtSensor first, mjtSensor last) {
+    return type >= first && type <= last;
+  };
   if (within(mjSENS_RANGEFINDER, mjSENS_CAMPROJECTION) ||
       within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))
     return kAfterKinematics;

@@ -147,12 +147,12 @@ void WorldModels::write(int world, mjModel& target) const {
   target.flg_adhesion = own.flg_adhesion;
 }
 
-void WorldModels::keepChanges(int world, const mjModel& source) {
+void WorldModels::keepChanges(int world, const mjModel& source, bool with_assets) {
   mjModel room;
   const mjModel& own = of(world, room);
   for (const ModelField& field : modelFields()) {
     const std::span<const std::byte> values = field.bytesIn(source);
-    if (isAsset(field) || sameBytes(values, field.bytesIn(own))) continue;
+    if ((isAsset(field) && !with_assets) || sameBytes(values, field.bytesIn(own))) continue;
     std::ranges::copy(values, expand(field) + world * values.size());
   }
 }

@@ -35,7 +35,7 @@ class WorldModels {
 
   // To and from a model of the same sizes that has its own arrays. Shared assets are left out.
   void write(int world, mjModel& target) const;
-  void keepChanges(int world, const mjModel& source);
+  void keepChanges(int world, const mjModel& source, bool with_assets);
 
  private:
   struct Expanded {

@@ -3,6 +3,7 @@
 
 #include "engine/base/prefetch.h"
 #include "engine/collision/broad/broad_phase.h"
+#include "engine/collision/cache.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/contact_parameters.h"
 #include "engine/collision/convex/convex.h"
@@ -22,7 +23,7 @@ constexpr auto kColliders = [] {
   return table;
 }();
 
-// For convex pairs that nearly touch, the direction that parted them at the last step.
+// For convex pairs that nearly touch, the axis that separated them at the last step.
 class SeparatingAxes {
  public:
   void beginStep() {
@@ -33,51 +34,53 @@ class SeparatingAxes {
   // A pair may lose its slot to another, which costs only time.
   SeparatingAxisCache& of(GeomPair pair) {
     uses_++;
-    const uint64_t hash = std::bit_cast<uint64_t>(pair) * 0x9E3779B97F4A7C15 >> 32;
+    constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;  // Fibonacci hashing
+    const uint64_t hash = std::bit_cast<uint64_t>(pair) * kGoldenRatio >> 32;
     Slot& slot = slots_[hash & (slots_.size() - 1)];
     if (slot.pair != pair) slot = {pair, {}};
-    return slot.parting;
+    return slot.cache;
   }
 
  private:
   struct Slot {
     GeomPair pair;
-    SeparatingAxisCache parting;
+    SeparatingAxisCache cache;
   };
 
   std::vector<Slot> slots_{1};
   size_t uses_ = 0;
 };
 
-// The touches of a run of the pairs. Each run can have a thread to itself.
+// The contact points of a run of the pairs. Each run can have a thread to itself.
 class alignas(kAlignment) NarrowPhase {
  public:
   void clear() {
     found_.clear();
     points_.clear();
-    partings_.beginStep();
+    axes_.beginStep();
   }
 
-  void collide(const Model& m, const WorldData& d, const ContactPair& meeting, Arena& scratch) {
-    const GeomPair pair = meeting.pair;
-    const double reach = meeting.margin + meeting.gap;
+  void collide(const Model& m, const WorldData& d, const ContactPair& candidate, Arena& scratch) {
+    const GeomPair pair = candidate.pair;
+    assert(m.geom_type[pair.first] <= m.geom_type[pair.second]);
+    const double reach = candidate.margin + candidate.gap;
     Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
     const bool field = m.geom_type[pair.second] == mjGEOM_SDF;
     if (!collider && !field) return;
     const bool costly = collider == convexConvex || collider == heightFieldConvex;
-    if (costly && !boxesMeet(m, d, pair, max(reach, 0))) return;
+    if (costly && !boxesOverlap(m, d, pair, max(reach, 0))) return;
 
     Manifold manifold(reach);
     if (field) {
       collideWithField(m, d, pair.first, pair.second, manifold);
     } else if (const Shape a(m, d, pair.first), b(m, d, pair.second); collider != convexConvex) {
       collider(a, b, scratch, manifold);
-    } else if (const auto closest = closestPoints(a, b, reach, scratch, &partings_.of(pair))) {
+    } else if (const auto closest = closestPoints(a, b, reach, scratch, &axes_.of(pair))) {
       addPatch(a, b, *closest, manifold);
     }
     if (manifold.size() == 0) return;
-    found_.push_back({meeting, manifold.size()});
-    for (const ContactPoint& touch : manifold) points_.push_back(touch);
+    found_.push_back({candidate, manifold.size()});
+    for (const ContactPoint& point : manifold) points_.push_back(point);
   }
 
   int size() const { return static_cast<int>(points_.size()); }
@@ -89,25 +92,25 @@ class alignas(kAlignment) NarrowPhase {
     const auto* fetched = reinterpret_cast<const std::byte*>(contacts);
     const long bytes = size() * static_cast<long>(sizeof(mjContact));
     long done = 0, next = 0;
-    for (const auto& [meeting, count] : found_) {
+    for (const auto& [candidate, count] : found_) {
       done += count * static_cast<long>(sizeof(mjContact));
       for (; next < std::min(done + kAhead, bytes); next += kAlignment)
         prefetch<kToWrite>(fetched + next);
-      writeContacts(m, meeting, {points, points + count}, contacts);
+      writeContacts(m, candidate, {points, points + count}, contacts);
       points += count;
       contacts += count;
     }
   }
 
  private:
-  struct Found {
-    ContactPair meeting;
+  struct PairResult {
+    ContactPair candidate;
     int point_count;
   };
 
-  std::vector<Found> found_;
+  std::vector<PairResult> found_;
   std::vector<ContactPoint> points_;
-  SeparatingAxes partings_;
+  SeparatingAxes axes_;
 };
 
 struct NarrowRuns : Cache {
@@ -116,10 +119,11 @@ struct NarrowRuns : Cache {
 
 std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
                                            std::span<const GeomPair> candidates) {
-  constexpr int kLeastPairs = 24;
-  std::unique_ptr<Cache>& cache = workspace(d).hulls;
+  constexpr int kLeastPairs = 24;  // that are worth a thread's turn
+  std::unique_ptr<Cache>& cache = CollisionCache::of(d).narrow_phase;
   if (!cache) cache = std::make_unique<NarrowRuns>();
   std::vector<NarrowPhase>& runs = static_cast<NarrowRuns&>(*cache).runs;
+  const GeomBoxes& boxes = CollisionCache::of(d).boxes;
   const Division division(d, std::ssize(candidates) + m.npair, kLeastPairs);
   if (std::ssize(runs) < division.runs) runs.resize(division.runs);
 
@@ -127,12 +131,14 @@ std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
     Arena& scratch = scratchArena(d);
     runs[r].clear();
     for (int i : division[r]) {
-      const ContactPair meeting = pairAt(m, candidates, i);
-      const auto [a, b] = meeting.pair;
-      if (pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) continue;
-      if (meeting.explicit_pair < 0 || spheresMeet(m, d, {a, b}, meeting.margin + meeting.gap)) {
-        runs[r].collide(m, d, meeting, scratch);
+      const ContactPair candidate = pairAt(m, candidates, i);
+      const auto [a, b] = candidate.pair;
+      if (candidate.explicit_pair >= 0) {
+        const double radii = boxes.radiusOfPaired(a) + boxes.radiusOfPaired(b);
+        if (!centersWithin(m, d, {a, b}, radii + candidate.margin + candidate.gap)) continue;
       }
+      if (pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) continue;
+      runs[r].collide(m, d, candidate, scratch);
     }
   });
   return std::span(runs).first(division.runs);
@@ -177,14 +183,18 @@ double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, do
                     double* from_to) {
   const GeomPair pair = inTypeOrder(m, geom1, geom2);
   if (from_to) std::fill_n(from_to, 6, 0.0);
-  if (!spheresMeet(m, d, pair, max(limit, 0))) return limit;
+  // geom_rbound may predate an edit, so it is not enough to rule a pair out.
+  const double reach = max(limit, 0);
+  if (!spheresOverlap(m, d, pair, reach) &&
+      !centersWithin(m, d, pair, currentRadius(m, geom1) + currentRadius(m, geom2) + reach))
+    return limit;
   const Shape first(m, d, pair.first), second(m, d, pair.second);
   Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
   Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
   if (collider == convexConvex || collider == boxBox) {
-    if (const auto touch = closestPoints(first, second, limit, workspace(d).scratch))
-      manifold.add(*touch);
+    if (const auto point = closestPoints(first, second, limit, workspace(d).scratch))
+      manifold.add(*point);
   } else if (second.type == mjGEOM_SDF) {
     collideWithField(m, d, pair.first, pair.second, manifold);
   } else if (collider) {

@@ -71,7 +71,7 @@ void writeContact(const Model& m, const FlexContactPoint& found, mjContact& cont
   mixMaterials(materialOfSide(m, a), materialOfSide(m, b), contact);
   applyContactOptions(m, contact);
   if (found.frictionless) contact.dim = 1;
-  place(found.touch, contact);
+  place(found.point, contact);
   if (isPassive(m, found)) contact.exclude = contact.dist < found.margin ? kPassive : kInGap;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/data/stages.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/dynamics/tree/same_frame.h"
 #include "engine/dynamics/tree/whiten.h"
 #include "engine/flex/kinematics.h"
 #include "engine/step/smooth.h"
@@ -13,7 +14,7 @@
 namespace supple {
 namespace {
 
-void sumBodies(Model& m) {
+void sumSubtrees(Model& m) {
   std::copy_n(m.body_mass, m.nbody, m.body_subtreemass);
   m.ngravcomp = 0;
   for (int b : leavesToRoot(m)) {
@@ -23,7 +24,7 @@ void sumBodies(Model& m) {
   m.flg_gravcomp = m.ngravcomp > 0;
 }
 
-void noteSurfaces(Model& m) {
+void setFeatureFlags(Model& m) {
   const auto anySet = [](const double* values, long count) {
     return std::any_of(values, values + count, [](double x) { return x != 0; });
   };
@@ -31,7 +32,8 @@ void noteSurfaces(Model& m) {
   m.flg_adhesion = anySet(m.geom_adhesion, m.ngeom) || anySet(m.pair_adhesion, m.npair);
 }
 
-void findDrivers(Model& m) {
+// The actuator that adds damping or armature to each joint and tendon.
+void findDrivingActuators(Model& m) {
   std::fill_n(m.jnt_actuatorid, m.njnt, -1);
   std::fill_n(m.tendon_actuatorid, m.ntendon, -1);
   for (int a : upTo(m.nactuator)) {
@@ -51,7 +53,7 @@ void findDrivers(Model& m) {
 void checkSimpleBodies(const Model& m) {
   for (int b : rootToLeaves(m)) {
     if (m.body_dofnum[b] == 0 || m.dof_simplenum[m.body_dofadr[b]] == 0) continue;
-    if (norm(m.body_ipos[b]) > 1e-5 || norm(m.body_iquat[b].vector()) > 1e-5) {
+    if (sameFrameOfInertia(m, b) != mjSAMEFRAME_BODY) {
       fail(
           "body {} was compiled as simple, so its inertial frame cannot move: set simple=\"false\"",
           b);
@@ -134,7 +136,8 @@ void closeAttachments(Model& m, const WorldData& d) {
   }
 }
 
-// A positive third bias parameter of a position servo is a damping ratio, to be turned into a gain.
+// A positive third bias parameter of a position servo is a damping ratio z, to be turned into the
+// gain kv = 2 z sqrt(kp m). Here m sums M_ii / r_i^2 over the dofs, with r the moment arms.
 void resolveDampingRatio(Model& m, const WorldData& d, int actuator) {
   auto& bias = m.actuator_biasprm[actuator];
   const double kp = -bias[1];
@@ -162,16 +165,22 @@ void setActuators(Model& m, WorldData& d) {
   for (int a : upTo(m.nactuator)) resolveDampingRatio(m, d, a);
 }
 
+// The constants are those of mocap bodies at their poses in the model. The user's poses are back in
+// place on return.
 void moveTo(const Model& m, WorldData& d, const double* positions) {
   std::copy_n(positions, m.nq, d.qpos);
+  Scratch scratch(d);
+  const Vec3d* user_pos = scratch.copy(d.mocap_pos, m.nmocap);
+  const Quatd* user_quat = scratch.copy(d.mocap_quat, m.nmocap);
   for (int b : rootToLeaves(m)) {
     const int mocap = m.body_mocapid[b];
-    if (mocap >= 0) {
-      d.mocap_pos[mocap] = m.body_pos[b];
-      d.mocap_quat[mocap] = m.body_quat[b];
-    }
+    if (mocap < 0) continue;
+    d.mocap_pos[mocap] = m.body_pos[b];
+    d.mocap_quat[mocap] = m.body_quat[b];
   }
   placeEverything(m, d);
+  std::copy_n(user_pos, m.nmocap, d.mocap_pos);
+  std::copy_n(user_quat, m.nmocap, d.mocap_quat);
 }
 
 }  // namespace
@@ -192,9 +201,13 @@ double accelerationPerForce(const Model& m, const WorldData& d, int output, doub
 
 void setConstants(Model& m, WorldData& d) {
   checkSimpleBodies(m);
-  sumBodies(m);
-  noteSurfaces(m);
-  findDrivers(m);
+  setSameFrames(m);
+  setMeshConstants(m, d);
+  setGeomConstants(m);
+  setSleepPolicies(m);
+  sumSubtrees(m);
+  setFeatureFlags(m);
+  findDrivingActuators(m);
   dropContacts(d);
   wakeAll(m, d);
 

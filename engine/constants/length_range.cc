@@ -29,7 +29,8 @@ std::array<double, 2> settle(const Model& m, WorldData& d, int output, double di
   resetData(*raw(m), *raw(d));
   Scratch scratch(d);
   auto* zeros = scratch.filled<double>(m.nv);
-  const double decay = std::exp(-m.opt.timestep / max(options.timeconst, 0.01));
+  constexpr double kShortestDecay = 0.01;  // s
+  const double decay = std::exp(-m.opt.timestep / max(options.timeconst, kShortestDecay));
   std::array<double, 2> seen{INFINITY, -INFINITY};
   while (d.time < options.inttotal) {
     const double before = d.time;
@@ -37,8 +38,8 @@ std::array<double, 2> settle(const Model& m, WorldData& d, int output, double di
     stepBeforeControl(m, d);
 
     const SparseRow<double> moment = momentRow(d, output);
-    double force = options.accel / max(accelerationPerForce(m, d, output, zeros), mjMINVAL),
-           arms = 0;
+    double force = options.accel / max(accelerationPerForce(m, d, output, zeros), mjMINVAL);
+    double arms = 0;
     for (int k : upTo(moment.size)) arms += square(moment.values[k]);
     if (options.maxforce > 0) force = min(force, options.maxforce / max(sqrt(arms), mjMINVAL));
     std::fill_n(d.qfrc_applied, m.nv, 0.0);

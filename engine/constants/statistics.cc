@@ -7,6 +7,16 @@
 namespace supple {
 namespace {
 
+constexpr double kFloorShare = 0.1;     // of a floor's size, which dwarfs what stands on it
+constexpr double kEndlessFloor = 0.01;  // m, the radius that counts for a plane of no size
+constexpr double kLeastRadius = 1e-5;   // m, of a body, since speeds are scaled by it
+
+double radiusInScene(const Model& m, int geom) {
+  if (m.geom_type[geom] != mjGEOM_PLANE) return m.geom_rbound[geom];
+  const double size = max(m.geom_size[geom].x, m.geom_size[geom].y);
+  return size > 0 ? kFloorShare * size : kEndlessFloor;
+}
+
 Bounds sceneBounds(const Model& m, const WorldData& d) {
   Bounds bounds;
   for (int b : rootToLeaves(m)) {
@@ -16,11 +26,7 @@ Bounds sceneBounds(const Model& m, const WorldData& d) {
   for (int j : upTo(m.njnt)) bounds.include(d.xanchor[j]);
   for (int s : upTo(m.nsite)) bounds.include(d.site_xpos[s]);
   for (int g : upTo(m.ngeom)) {
-    // A floor is much larger than what stands on it, so only a tenth of it counts.
-    const double floor = max(m.geom_size[g].x, m.geom_size[g].y);
-    const double radius = m.geom_type[g] != mjGEOM_PLANE ? m.geom_rbound[g]
-                          : floor > 0                    ? 0.1 * floor
-                                                         : 0.01;
+    const double radius = radiusInScene(m, g);
     bounds.include(Bounds::around(d.geom_xpos[g], {radius, radius, radius}));
   }
   return bounds;
@@ -45,7 +51,7 @@ void reachAcrossFlex(const Model& m, const WorldData& d, const FlexMesh& mesh, d
 
 // How far each body's geoms, joints and children's joints are from its center of mass.
 const double* bodyRadii(const Model& m, const WorldData& d, Scratch& scratch) {
-  auto* radii = scratch.filled<double>(m.nbody, 1e-5);
+  auto* radii = scratch.filled<double>(m.nbody, kLeastRadius);
   const auto reach = [&](int body, const Vec3d& point, double beyond) {
     radii[body] = max(radii[body], norm(point - d.xipos[body]) + beyond);
   };

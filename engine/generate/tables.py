@@ -19,6 +19,7 @@ LANE_PARAMETERS = {
     "jnt": "stiffness",
     "dof": "damping armature frictionloss invweight0",
     "geom": "size rbound pos friction",
+    "site": "pos",
     "pair": "friction",
     "tendon": "invweight0 length0",
     "actuator": "gainprm biasprm gear",

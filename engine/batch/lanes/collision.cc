@@ -5,7 +5,9 @@
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex/convex.h"
 #include "engine/collision/primitive/primitives.h"
+#include "engine/collision/shape/bounds.h"
 #include "engine/data/parameters.h"
+#include "engine/dynamics/tree/same_frame.h"
 
 namespace supple::lanes {
 namespace {
@@ -14,10 +16,21 @@ namespace {
 constexpr double kSlack = 1e-5;
 constexpr double kRelativeSlack = 1e-3;
 
-// Its center and half sizes.
-std::pair<Vec3d, Vec3d> boxOf(const Model& m, int geom) {
-  const auto [center, half, rounding] = coreBox(m, geom);
-  return {center, half + Vec3d{rounding, rounding, rounding}};
+template <class T>
+void boundShape(std::span<const mjModel* const> models, int geom, PackedShape<T>& shape) {
+  const Model& first = view(models[0]);
+  const int type = first.geom_type[geom];
+  const CoreBox shared = currentCoreBox(first, geom);
+  shape.box_center = shared.center;
+  shape.box_half = shared.fullHalf();
+  shape.radius = boundingRadius(type, shared);
+  for (int i : run(1, std::ssize(models) - 1)) {
+    if (haveSameBounds(first, view(models[i]), geom)) continue;
+    const CoreBox box = currentCoreBox(view(models[i]), geom);
+    setLane(shape.box_center, i, box.center);
+    setLane(shape.box_half, i, box.fullHalf());
+    setLane(shape.radius, i, boundingRadius(type, box));
+  }
 }
 
 bool isRod(int type) {
@@ -116,16 +129,14 @@ void Collision<T>::setModels(std::span<const mjModel* const> models) {
   std::ranges::fill(separating_axes_, SeparatingAxis{.gap = -INFINITY});
   for (Pair& pair : pairs_) pair.parameters = -1;
   parameters_.clear();
-  const bool shared = std::ranges::count(models, models[0]) == std::ssize(models);
-  for (int g : upTo(m_.ngeom)) {
-    PackedShape<T>& shape = shapes_[g];
-    shape.size = own.geom_size[g];
-    std::tie(shape.box_center, shape.box_half) = boxOf(view(models[0]), g);
-    if (shared) continue;
-    for (int i : upTo(std::ssize(models))) {
-      const auto [center, half] = boxOf(view(models[i]), g);
-      setLane(shape.box_center, i, center);
-      setLane(shape.box_half, i, half);
+  const auto setShape = [&](int g) {
+    shapes_[g].size = own.geom_size[g];
+    boundShape(models, g, shapes_[g]);
+  };
+  for (int g : clustered_geoms_) setShape(g);
+  for (int p : upTo(m_.npair)) {
+    for (int g : {m_.pair_geom1[p], m_.pair_geom2[p]}) {
+      if (!m_.geom_contype[g] && !m_.geom_conaffinity[g]) setShape(g);
     }
   }
   for (Cluster& cluster : clusters_) {
@@ -135,7 +146,7 @@ void Collision<T>::setModels(std::span<const mjModel* const> models) {
     for (int g : geoms) cluster.center += own.geom_pos[g] * (1.0 / cluster.geom_count);
     for (int g : geoms)
       cluster.radius =
-          max(cluster.radius, norm(own.geom_pos[g] - cluster.center) + own.geom_rbound[g]);
+          max(cluster.radius, norm(own.geom_pos[g] - cluster.center) + shapes_[g].radius);
   }
 }
 
@@ -154,7 +165,8 @@ template <class T>
 [[gnu::noinline]] const PackedShape<T>& Collision<T>::shapeOf(int geom) {
   if (placed_[geom] != kWhole) {
     centerOf(geom);
-    shapes_[geom].axes = (d_.xquat[m_.geom_bodyid[geom]] * m_.geom_quat[geom]).matrix();
+    orientOnBody(d_, m_.geom_bodyid[geom], m_.geom_sameframe[geom], m_.geom_quat[geom],
+                 shapes_[geom].axes);
     placed_[geom] = kWhole;
   }
   return shapes_[geom];
@@ -176,11 +188,10 @@ void Collision<T>::find(PackedRows<T>& rows) {
   for (Cluster& cluster : clusters_)
     cluster.world_center = d_.xpos[cluster.body] + d_.xmat[cluster.body] * cluster.center;
 
-  const T* radii = parameters(m_, d_).geom_rbound;
   const auto tryPair = [&](Pair& pair) {
     const auto [a, b] = pair.pair;
-    if (any(spheresMeet(a, centerOf(a), centerOf(b), radii[a] + radii[b] + pair.margin)))
-      collide(pair, rows);
+    const T reach = shapes_[a].radius + shapes_[b].radius + pair.margin;
+    if (any(spheresMeet(a, centerOf(a), centerOf(b), reach))) collide(pair, rows);
   };
   for (const Group& group : groups_) {
     const Cluster &a = clusters_[group.clusters[0]], &b = clusters_[group.clusters[1]];
@@ -238,9 +249,9 @@ template <class T>
   const PackedShape<T>&a = shapes_[pair.pair.first], &b = shapes_[pair.pair.second];
   const Vec3<T> pos = a.axes.toLocal(b.pos - a.pos);
   const Mat3<T> axes = a.axes.transposed() * b.axes;
-  const T shrinkage = dot(axis.direction, axis.pos - pos) +
-                      norm(axes.toLocal(axis.direction) - axis.axes.toLocal(axis.direction)) *
-                          parameters(m_, d_).geom_rbound[pair.pair.second];
+  const T shrinkage =
+      dot(axis.direction, axis.pos - pos) +
+      norm(axes.toLocal(axis.direction) - axis.axes.toLocal(axis.direction)) * b.radius;
   const double clear = max(pair.margin, 0) + max(10 * m_.opt.ccd_tolerance, kSlack);
   const MaskOf<T> doubted = near && !(axis.gap - shrinkage > clear);
   if (!any(doubted)) return 0;

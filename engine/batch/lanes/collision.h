@@ -13,6 +13,7 @@ struct PackedShape {
   Vec3<T> pos, size;
   Mat3<T> axes;
   Vec3<T> box_center, box_half;  // in its own frame
+  T radius;
 };
 
 template <class T>

@@ -5,6 +5,7 @@
 #include "engine/batch/plan.h"
 #include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/tree/same_frame.h"
 
 namespace supple::lanes {
 
@@ -44,6 +45,7 @@ class PackData : public LaneData<T> {
       gather(packs, field->count(plan_.model), std::ssize(models),
              [&, &field = field](int i) { return numbersOf(*field, *models[i]); });
     }
+    setOffsets(models);
   }
 
   void load(std::span<double* const> rows, int spec) {
@@ -75,6 +77,30 @@ class PackData : public LaneData<T> {
 
  private:
   static constexpr size_t kFirstArena = 1 << 21;
+
+  // Gives each lane the positions on bodies that its own sameframe flags leave in effect.
+  void setOffsets(std::span<const mjModel* const> models) {
+    const auto sources = [](const mjModel& m) {
+      return std::tuple(m.body_ipos, m.geom_pos, m.site_pos, m.body_sameframe, m.geom_sameframe,
+                        m.site_sameframe);
+    };
+    const bool shared = std::ranges::all_of(
+        models, [&](const mjModel* m) { return sources(*m) == sources(plan_.model); });
+    if (std::exchange(has_shared_offsets_, shared) && shared) return;
+    auto& own = this->own;
+    for (int i : upTo(std::ssize(models))) {
+      const Model& m = view(models[i]);
+      for (int b : upTo(m.nbody)) setLane(own.body_ipos[b], i, inertiaOffset(m, b));
+      for (int g : upTo(m.ngeom)) {
+        setLane(own.geom_pos[g], i,
+                offsetOnBody(m, m.geom_bodyid[g], m.geom_sameframe[g], m.geom_pos[g]));
+      }
+      for (int s : upTo(m.nsite)) {
+        setLane(own.site_pos[s], i,
+                offsetOnBody(m, m.site_bodyid[s], m.site_sameframe[s], m.site_pos[s]));
+      }
+    }
+  }
 
   Data<T>* base() { return this; }
   const Data<T>* base() const { return this; }
@@ -110,6 +136,7 @@ class PackData : public LaneData<T> {
   const BatchPlan& plan_;
   Workspace workspace_;
   std::vector<std::pair<const ModelField*, T*>> varied_;
+  bool has_shared_offsets_ = false;
 };
 
 }  // namespace supple::lanes

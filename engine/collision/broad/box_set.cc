@@ -1,5 +1,7 @@
 #include "engine/collision/broad/box_set.h"
 
+#include <cassert>
+
 #include "engine/base/sorting.h"
 
 namespace supple {
@@ -53,11 +55,12 @@ std::span<IndexPair> BoxSet::overlapsAmong(std::span<const Row> rows, Arena& are
 }
 
 // Judged by a sample of pairs, which a few far or huge boxes cannot mislead.
-BoxSet::Plan BoxSet::planSweep() const {
+BoxSet::SweepLayout BoxSet::chooseLayout() const {
   const int samples = 64 + size_ / 4;
   int overlaps[3] = {};
   uint32_t random = 1;
   const auto pick = [&] {
+    // A linear congruential generator, so that the choice repeats.
     random = random * 1664525 + 1013904223;
     return static_cast<int>(uint64_t{random} * size_ >> 32);
   };
@@ -68,23 +71,23 @@ BoxSet::Plan BoxSet::planSweep() const {
   }
   int axes[] = {0, 1, 2};
   std::ranges::sort(axes, {}, [&](int axis) { return std::pair(overlaps[axis], axis); });
-  Plan plan{axes[0], axes[1]};
-  // Dealing costs about as much as testing each box against this many.
+  SweepLayout layout{axes[0], axes[1]};
+  // Sorting into stripes costs about as much as testing each box against this many.
   constexpr long kFewBeside = 64;
-  if (long{overlaps[plan.axis]} * size_ <= kFewBeside * samples ||
-      overlaps[plan.across] > samples / 4)
-    return plan;
+  if (long{overlaps[layout.axis]} * size_ <= kFewBeside * samples ||
+      overlaps[layout.across] > samples / 4)
+    return layout;
 
   std::array<float, 31> widths;
   for (float& width : widths) {
     const int box = pick();
-    width = static_cast<float>(max(high_[plan.across][box] - low_[plan.across][box], kTiny));
+    width = static_cast<float>(max(high_[layout.across][box] - low_[layout.across][box], kTiny));
   }
   std::ranges::nth_element(widths, widths.begin() + widths.size() / 2);
   constexpr float kWidthsPerCell = 5;
-  plan.density = 1 / (kWidthsPerCell * widths[widths.size() / 2]);
-  plan.stripes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(sqrt(size_) / 2)));
-  return plan;
+  layout.density = 1 / (kWidthsPerCell * widths[widths.size() / 2]);
+  layout.stripes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(sqrt(size_) / 2)));
+  return layout;
 }
 
 // A radix sort by the low end. Boxes that are not a number there are left out.
@@ -110,8 +113,8 @@ std::span<const int> BoxSet::orderAlong(int axis, Arena& arena) const {
 }
 
 BoxSet::Sweep::Sweep(const BoxSet& boxes, Arena& arena)
-    : plan_(boxes.planSweep()),
-      entries_(deal(boxes, arena)),
+    : layout_(boxes.chooseLayout()),
+      entries_(assignStripes(boxes, arena)),
       sorted_(static_cast<int>(entries_.size()), arena) {
   for (int k : upTo(3)) {
     for (int i : upTo(size())) {
@@ -123,37 +126,39 @@ BoxSet::Sweep::Sweep(const BoxSet& boxes, Arena& arena)
 }
 
 // A box is entered in each stripe that it reaches.
-std::span<const BoxSet::Sweep::Entry> BoxSet::Sweep::deal(const BoxSet& boxes, Arena& arena) {
-  const std::span<const int> order = boxes.orderAlong(plan_.axis, arena);
+std::span<const BoxSet::Sweep::Entry> BoxSet::Sweep::assignStripes(const BoxSet& boxes,
+                                                                   Arena& arena) {
+  const std::span<const int> order = boxes.orderAlong(layout_.axis, arena);
   const long count = std::ssize(order);
   struct Reach {
     int first_cell, cells;
   };
   auto* reaches = arena.array<Reach>(boxes.size_);
-  for (; plan_.stripes > 1; plan_.stripes /= 2, plan_.density /= 2) {
+  for (; layout_.stripes > 1; layout_.stripes /= 2, layout_.density /= 2) {
     long total = 0;
-    const Plan plan = plan_;
-    const float *low = boxes.low_[plan.across], *high = boxes.high_[plan.across];
+    const SweepLayout layout = layout_;
+    const float *low = boxes.low_[layout.across], *high = boxes.high_[layout.across];
     for (int box : upTo(boxes.size_)) {
-      const int first = plan.cellAt(low[box]);
-      reaches[box] = {first, std::clamp(plan.cellAt(high[box]) - first + 1, 1, plan.stripes)};
+      const int first = layout.cellAt(low[box]);
+      reaches[box] = {first, std::clamp(layout.cellAt(high[box]) - first + 1, 1, layout.stripes)};
       total += reaches[box].cells;
     }
     if (total <= 2L * boxes.size_) break;
   }
-  if (plan_.stripes == 1) {
+  if (layout_.stripes == 1) {
     auto* entries = arena.array<Entry>(count);
     for (int i : upTo(count)) entries[i] = {order[i], 0, 0};
     return {entries, entries + count};
   }
 
-  const auto forEachStripe = [&, mask = plan_.stripes - 1](int box, auto visit) {
+  assert(std::has_single_bit(static_cast<unsigned>(layout_.stripes)));
+  const auto forEachStripe = [&, mask = layout_.stripes - 1](int box, auto visit) {
     for (int cell : run(reaches[box].first_cell, reaches[box].cells)) visit(cell & mask);
   };
-  int* next = arena.filled<int>(plan_.stripes + 1, kGroup);
+  int* next = arena.filled<int>(layout_.stripes + 1, kGroup);
   for (int box : order) forEachStripe(box, [&](int stripe) { next[stripe]++; });
-  std::exclusive_scan(next, next + plan_.stripes + 1, next, 0);
-  const int total = next[plan_.stripes];
+  std::exclusive_scan(next, next + layout_.stripes + 1, next, 0);
+  const int total = next[layout_.stripes];
   auto* entries = arena.filled<Entry>(total, {boxes.size_, 0, 0});
   for (int box : order) {
     forEachStripe(box, [&](int stripe) {
@@ -166,11 +171,11 @@ std::span<const BoxSet::Sweep::Entry> BoxSet::Sweep::deal(const BoxSet& boxes, A
 std::span<IndexPair> BoxSet::Sweep::overlapsFrom(Counter<1> places, Arena& arena) const {
   const BoxSet sorted = sorted_;
   ArenaList<Row> found(arena, 4L * (*places.end() - *places.begin()));
-  const float* starts = sorted.low_[plan_.axis];
+  const float* starts = sorted.low_[layout_.axis];
   for (int box : places) {
     found.reserve(found.size() + sorted.size_ / kGroup + 2);
     Row* end = found.end();
-    const float reach = sorted.high_[plan_.axis][box];
+    const float reach = sorted.high_[layout_.axis][box];
     for (int start = box + 1; start < sorted.size_ && starts[start] <= reach; start += kGroup) {
       const unsigned members = sorted.overlapping(box, start);
       *end = {box, {start, members}};
@@ -184,7 +189,7 @@ std::span<IndexPair> BoxSet::Sweep::overlapsFrom(Counter<1> places, Arena& arena
   for (const auto [first, second] : pairs) {
     const Entry &a = entries_[first], &b = entries_[second];
     *end = {a.box, b.box};
-    end += (std::max(a.first_cell, b.first_cell) & (plan_.stripes - 1)) == a.stripe;
+    end += (std::max(a.first_cell, b.first_cell) & (layout_.stripes - 1)) == a.stripe;
   }
   return {pairs.begin(), end};
 }

@@ -18,6 +18,7 @@ struct IndexPair {
 class BoxSet {
  public:
   static constexpr int kGroup = 8;
+  static constexpr double kFloatSlack = 1e-6;  // relative: several roundings of a float
 
   // Bit k of `members` stands for box start + k.
   struct Group {
@@ -40,9 +41,9 @@ class BoxSet {
     }
   }
 
-  // Calls visit(i) for the boxes that overlap another.
+  // Calls visit(i) for the boxes that overlap a given one.
   template <class Visit>
-  void forEachPair(const Quad& low, const Quad& high, Visit visit) const {
+  void forEachOverlap(const Quad& low, const Quad& high, Visit visit) const {
     const Corners box = rounded(low, high);
     const auto from = [&](int axis) { return box.low[axis]; };
     const auto to = [&](int axis) { return box.high[axis]; };
@@ -57,7 +58,7 @@ class BoxSet {
     const float *x = (normal.x > 0 ? low_ : high_)[0], *y = (normal.y > 0 ? low_ : high_)[1],
                 *z = (normal.z > 0 ? low_ : high_)[2];
     const auto up = Vec3<float>::load(&normal.x);
-    const auto limit = static_cast<float>(level + 1e-6 * abs(level));
+    const auto limit = static_cast<float>(level + kFloatSlack * abs(level));
     for (const auto [start, members] : groups) {
       const Octet heights =
           load(x + start) * up.x + load(y + start) * up.y + load(z + start) * up.z;
@@ -82,7 +83,7 @@ class BoxSet {
 
   // Outward, far enough to cover the rounding of the tests too.
   static Corners rounded(const Quad& low, const Quad& high) {
-    const Quad slack = greater(high, -low) * 1e-6;
+    const Quad slack = greater(high, -low) * kFloatSlack;
     return {__builtin_convertvector(low - slack, Floats),
             __builtin_convertvector(high + slack, Floats)};
   }
@@ -114,8 +115,8 @@ class BoxSet {
                        [&](int axis) { return high_[axis][box]; }, start);
   }
 
-  struct Plan;
-  Plan planSweep() const;
+  struct SweepLayout;
+  SweepLayout chooseLayout() const;
   std::span<const int> orderAlong(int axis, Arena& arena) const;
 
   int size_;
@@ -123,11 +124,14 @@ class BoxSet {
 };
 
 // How to sweep. Boxes that are spread over a plane or a volume have many others beside them on any
-// axis, so they are first dealt into stripes across a second one.
-struct BoxSet::Plan {
+// axis, so they are first sorted into stripes across a second one.
+struct BoxSet::SweepLayout {
   // Space is cut into cells, and stripe s has the cells s, s + stripes and so on. So a few far
   // boxes do not make the others share a stripe.
-  int cellAt(float x) const { return static_cast<int>(clamp<double>(x * density + 5e8, 0, 1e9)); }
+  int cellAt(float x) const {
+    constexpr double kCells = 1e9;  // centered on the origin; an int can count them
+    return static_cast<int>(clamp<double>(x * density + kCells / 2, 0, kCells));
+  }
 
   int axis, across;
   int stripes = 1;    // a power of two
@@ -149,9 +153,9 @@ class BoxSet::Sweep {
     int first_cell, stripe;
   };
 
-  std::span<const Entry> deal(const BoxSet& boxes, Arena& arena);
+  std::span<const Entry> assignStripes(const BoxSet& boxes, Arena& arena);
 
-  Plan plan_;
+  SweepLayout layout_;
   std::span<const Entry> entries_;
   BoxSet sorted_;
 };

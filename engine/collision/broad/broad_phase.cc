@@ -6,77 +6,69 @@
 #include "engine/collision/broad/box_set.h"
 #include "engine/collision/broad/pair_filter.h"
 #include "engine/collision/broad/rigid_groups.h"
+#include "engine/collision/cache.h"
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/data/parallel.h"
 
 namespace supple {
 namespace {
 
-constexpr int kMostListedGeoms = 256;
-constexpr int kLeastShared = 100;  // geoms that are worth a thread's turn
+constexpr int kMostListedGeoms = 256;  // past this, a sweep is faster than a list of pairs
+constexpr int kLeastShared = 100;      // geoms that are worth a thread's turn
 
+// A geom's share of the distance at which a contact is listed.
 double reachOf(const Model& m, int geom) {
   return (enabled(m, mjENBL_OVERRIDE) ? 0.5 * m.opt.o_margin : m.geom_margin[geom]) +
          m.geom_gap[geom];
 }
-
-// A CoreBox in the world's frame.
-struct OrientedBox {
-  [[gnu::always_inline]] OrientedBox(const Model& m, const WorldData& d, int geom)
-      : center(loadPadded(d.geom_xpos + geom)) {
-    for (int i : upTo(3)) rows[i] = loadPadded(d.geom_xmat[geom].rows + i);
-    const CoreBox box = coreBox(m, geom);
-    half = toQuad(box.half);
-    rounding = box.rounding;
-    if (!isZero(box.center)) center += times(rows, toQuad(box.center));
-  }
-
-  // A matrix times a vector, whose spare number is zero.
-  static Quad times(const Quad (&rows)[3], const Quad& v) {
-    return sums(rows[0] * v, rows[1] * v, rows[2] * v, Quad{});
-  }
-  static Quad transposedTimes(const Quad (&rows)[3], const Quad& v) {
-    return rows[0] * v[0] + rows[1] * v[1] + rows[2] * v[2];
-  }
-
-  Quad extent() const { return times({abs(rows[0]), abs(rows[1]), abs(rows[2])}, half) + rounding; }
-
-  Quad center, rows[3], half;
-  double rounding;
-};
 
 class BroadPhase : public Cache {
  public:
   explicit BroadPhase(const Model& m) : filter(m) {
     for (int g : upTo(m.ngeom)) {
       if (!filter.collides(m, g)) continue;
-      (m.geom_type[g] == mjGEOM_PLANE ? planes_ : solids_).push_back(g);
+      std::vector<int>& list = m.geom_type[g] == mjGEOM_PLANE ? planes_ : solids_;
+      list.push_back(g);
     }
     for (int plane : planes_) {
       std::vector<BoxSet::Group>& groups = over_planes_.emplace_back();
       forEachGroup(plane, solids_, 0, [&](BoxSet::Group group) { groups.push_back(group); });
     }
-    for (int i : upTo(isListed() ? std::ssize(solids_) : 0)) {
+    for (int p : upTo(m.npair)) {
+      paired_.push_back(m.pair_geom1[p]);
+      paired_.push_back(m.pair_geom2[p]);
+    }
+    std::ranges::sort(paired_);
+    paired_.erase(std::ranges::unique(paired_).begin(), paired_.end());
+    if (!isListed()) {
+      rigid_groups_ = RigidGroups(m, solids_);
+      return;
+    }
+    for (int i : upTo(std::ssize(solids_))) {
       forEachGroup(solids_[i], solids_, i + 1, [&](BoxSet::Group group) {
         rows_.push_back({i, group});
       });
     }
-    if (!isListed()) rigid_groups_ = RigidGroups(m, solids_);
   }
 
   void find(const Model& m, WorldData& d, const double* travel, Arena& arena,
             ArenaList<GeomPair>& found) {
-    const bool culls = !isListed() && rigid_groups_.repays(m, d, planes_);
+    GeomBoxes& geom_boxes = CollisionCache::of(d).boxes;
+    for (int g : paired_) geom_boxes.refreshPaired(m, g);
+    const bool culls = !isListed() && rigid_groups_.isWorthCulling(m, d, planes_);
     const std::span<const int> solids = culls ? cull(m, d, travel, arena) : solids_;
-    const BoxSet boxes = boundSolids(m, d, solids, travel, arena);
+    const BoxSet boxes = boundSolids(m, d, geom_boxes, solids, travel, arena);
     for (int p = 0; int plane : planes_) {
       const Vec3d normal = d.geom_xmat[plane].column(2);
       const double level = dot(normal, d.geom_xpos[plane]) + reachOf(m, plane);
       const auto test = [&](std::span<const BoxSet::Group> groups) {
         boxes.forEachUnder(groups, normal, level, [&](int i) { found.push({plane, solids[i]}); });
       };
-      if (culls) forEachGroup(plane, solids, 0, [&](BoxSet::Group group) { test({&group, 1}); });
-      if (!culls) test(over_planes_[p++]);
+      if (culls) {
+        forEachGroup(plane, solids, 0, [&](BoxSet::Group group) { test({&group, 1}); });
+      } else {
+        test(over_planes_[p++]);
+      }
     }
     const std::span<IndexPair> pairs =
         isListed() ? boxes.overlapsAmong(rows_, arena) : sweepAllowed(d, solids, boxes, arena);
@@ -111,23 +103,25 @@ class BroadPhase : public Cache {
     auto* radii = arena.array<double>(m.ngeom);
     const double grown = skin(m);
     for (int g : upTo(m.ngeom)) radii[g] = m.geom_rbound[g] + reachOf(m, g) + grown;
-    for (int g : upTo(travel ? m.ngeom : 0)) radii[g] += travel[g];
+    if (travel) {
+      for (int g : upTo(m.ngeom)) radii[g] += travel[g];
+    }
     return rigid_groups_.nearOthers(d, planes_, radii, arena);
   }
 
-  static BoxSet boundSolids(const Model& m, WorldData& d, std::span<const int> solids,
-                            const double* travel, Arena& arena) {
+  static BoxSet boundSolids(const Model& m, WorldData& d, GeomBoxes& geom_boxes,
+                            std::span<const int> solids, const double* travel, Arena& arena) {
     const double grown = skin(m);
     BoxSet boxes(static_cast<int>(solids.size()), arena);
     forEachRunInParallel(d, std::ssize(solids), kLeastShared, [&](int first, int count) {
       for (int i : run(first, count)) {
         const int g = solids[i];
-        const OrientedBox box(m, d, g);
+        if (hasMesh(m.geom_type[g])) geom_boxes.refresh(m, g);
+        const OrientedBox box = geom_boxes.place(m, d, g);
         const Quad extent = box.extent(), origin = loadPadded(d.geom_xpos + g);
-        const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0),
-                     radius = m.geom_rbound[g];
-        boxes.set(i, greater(box.center - extent, origin - radius) - reach,
-                  lesser(box.center + extent, origin + radius) + reach);
+        const double reach = reachOf(m, g) + grown + (travel ? travel[g] : 0);
+        boxes.set(i, greater(box.center - extent, origin - box.radius) - reach,
+                  lesser(box.center + extent, origin + box.radius) + reach);
       }
     });
     return boxes;
@@ -166,6 +160,7 @@ class BroadPhase : public Cache {
 
   std::vector<std::vector<IndexPair>> allowed_;  // by run of the sweep
   std::vector<int> solids_, planes_;
+  std::vector<int> paired_;  // the geoms of explicit pairs
   std::vector<std::vector<BoxSet::Group>> over_planes_;
   RigidGroups rigid_groups_;
   std::vector<BoxSet::Row> rows_;
@@ -175,18 +170,23 @@ class BroadPhase : public Cache {
 
 void findCandidates(const Model& m, const WorldData& d, Scratch& scratch,
                     ArenaList<GeomPair>& candidates, const double* travel) {
-  std::unique_ptr<Cache>& cache = workspace(d).collision;
-  if (!cache || !static_cast<BroadPhase&>(*cache).filter.isCurrent(m)) {
-    cache = std::make_unique<BroadPhase>(m);
+  CollisionCache& cache = CollisionCache::of(d);
+  if (!cache.broad_phase || !static_cast<BroadPhase&>(*cache.broad_phase).filter.isCurrent(m)) {
+    cache.broad_phase = std::make_unique<BroadPhase>(m);
+    cache.boxes.reserve(m);
   }
   // A parallel loop only marks the data as being in use by threads.
-  static_cast<BroadPhase&>(*cache).find(m, const_cast<WorldData&>(d), travel, scratch.arena(),
-                                        candidates);
+  static_cast<BroadPhase&>(*cache.broad_phase)
+      .find(m, const_cast<WorldData&>(d), travel, scratch.arena(), candidates);
 }
 
-bool boxesMeet(const Model& m, const WorldData& d, GeomPair pair, double margin) {
+// The separating axis test on the six face normals (Gottschalk, Lin and Manocha 1996). With t the
+// offset of the centers, h the half sizes and R_ij = a_i . b_j, the gap along the axis a_i is
+//   |t . a_i| - ha_i - sum_j |R_ij| hb_j
+bool boxesOverlap(const Model& m, const WorldData& d, GeomPair pair, double margin) {
   using Box = OrientedBox;
-  const Box a(m, d, pair.first), b(m, d, pair.second);
+  const GeomBoxes& boxes = static_cast<const CollisionCache&>(*workspace(d).collision).boxes;
+  const Box a = boxes.place(m, d, pair.first), b = boxes.place(m, d, pair.second);
   const double* axes = &d.geom_xmat[pair.first].rows[0].x;
   Quad cosines[3];  // of the axes of a with those of b
   for (int i : upTo(3)) {

@@ -57,11 +57,11 @@ PairFilter::PairFilter(const Model& m)
         .parent_weld = parent == kWorld || disabled(m, mjDSBL_FILTERPARENT) ? -1 : parent,
         .moves = m.body_dofnum[weld] > 0,
         .solid = m.geom_type[g] > mjGEOM_HFIELD,
-        .named = excluded_bodies[body],
+        .has_exceptions = excluded_bodies[body],
     });
   }
   for (int p : upTo(m.npair))
-    traits_[m.pair_geom1[p]].named = traits_[m.pair_geom2[p]].named = true;
+    traits_[m.pair_geom1[p]].has_exceptions = traits_[m.pair_geom2[p]].has_exceptions = true;
 }
 
 bool PairFilter::isCurrent(const Model& m) const {
@@ -79,7 +79,7 @@ bool PairFilter::collides(const Model& m, int geom) const {
   return user_filters_ || m.geom_contype[geom] || m.geom_conaffinity[geom];
 }
 
-bool PairFilter::isNamed(int geom1, int geom2) const {
+bool PairFilter::isException(int geom1, int geom2) const {
   return std::ranges::binary_search(excluded_,
                                     pairSignature(traits_[geom1].body, traits_[geom2].body)) ||
          std::ranges::binary_search(explicit_pairs_, geomPairKey(geom1, geom2));

@@ -27,24 +27,27 @@ class PairFilter {
     const Traits &a = traits_[geom1], &b = traits_[geom2];
     const bool allowed = a.weld != b.weld && a.parent_weld != b.weld && b.parent_weld != a.weld &&
                          (a.moves || b.moves) && (a.solid || b.solid) &&
-                         a.geom_bits.meet(b.geom_bits) && a.body_bits.meet(b.body_bits);
-    return allowed && !(a.named && b.named && isNamed(geom1, geom2));
+                         a.geom_bits.match(b.geom_bits) && a.body_bits.match(b.body_bits);
+    return allowed && !(a.has_exceptions && b.has_exceptions && isException(geom1, geom2));
   }
 
  private:
   struct Bits {
     int type, affinity;
-    bool meet(Bits other) const { return ((type & other.affinity) | (affinity & other.type)) != 0; }
+    bool match(Bits other) const {
+      return ((type & other.affinity) | (affinity & other.type)) != 0;
+    }
   };
   struct Traits {
     Bits geom_bits, body_bits;
     int body, weld;
     int parent_weld;  // -1 if it may collide with its parent
     bool moves, solid;
-    bool named;  // it may be in an explicit pair, or its body in an exclusion
+    bool has_exceptions;  // it may be in an explicit pair, or its body in an exclusion
   };
 
-  bool isNamed(int geom1, int geom2) const;
+  // Whether they are an explicit pair, or their bodies are excluded.
+  bool isException(int geom1, int geom2) const;
 
   std::vector<Traits> traits_;
   std::vector<int> inputs_;

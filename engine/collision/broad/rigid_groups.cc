@@ -16,7 +16,7 @@ struct Box {
     low = lesser(other.low, low);
     high = greater(other.high, high);
   }
-  bool meets(const Box& other) const {
+  bool overlaps(const Box& other) const {
     return largest(toVec3(greater(low - other.high, other.low - high))) <= 0;
   }
 
@@ -38,38 +38,47 @@ RigidGroups::RigidGroups(const Model& m, std::span<const int> solids)
   }
 }
 
-bool RigidGroups::repays(const Model& m, const WorldData& d, std::span<const int> planes) const {
+bool RigidGroups::isWorthCulling(const Model& m, const WorldData& d,
+                                 std::span<const int> planes) const {
+  // Groups must be large on average, and each resting geom is tested against each moving group.
   constexpr long kLeastPerGroup = 4, kMostTestsPerGeom = 256;
   const long solids = std::ssize(geoms_);
   if (kLeastPerGroup * std::min<long>(std::ssize(groups_), d.ntree_awake) > solids) return false;
   if (std::ranges::any_of(planes, [&](int g) { return isAwake(d, m.geom_bodyid[g]); }))
     return false;
   long moving = 0, resting = 0;
-  for (const Group& group : groups_) isAwake(d, group.body) ? moving++ : resting += group.count;
+  for (const Group& group : groups_) {
+    if (isAwake(d, group.body)) {
+      moving++;
+    } else {
+      resting += group.count;
+    }
+  }
   return kLeastPerGroup * moving <= solids && moving * resting <= kMostTestsPerGeom * solids;
 }
 
 std::span<const int> RigidGroups::nearOthers(const WorldData& d, std::span<const int> planes,
                                              const double* radii, Arena& arena) const {
-  struct Mover {
-    Box whole, met;  // `met` holds what meets `whole`
+  struct MovingGroup {
+    Box whole, nearby;  // `nearby` holds all that overlaps `whole`
     std::span<const int> geoms;
   };
-  ArenaList<Mover> movers(arena, groups_.size());
+  ArenaList<MovingGroup> moving_groups(arena, groups_.size());
   Box everything;
   for (const Group& group : groups_) {
     if (!isAwake(d, group.body)) continue;
     Box whole;
     for (int g : geomsOf(group)) whole.include(Box::around(d, g, radii[g]));
     everything.include(whole);
-    movers.push({whole, {}, geomsOf(group)});
+    moving_groups.push({whole, {}, geomsOf(group)});
   }
-  BoxSet boxes(static_cast<int>(movers.size()), arena);
-  for (int i : upTo(std::ssize(movers))) boxes.set(i, movers[i].whole.low, movers[i].whole.high);
+  BoxSet boxes(static_cast<int>(moving_groups.size()), arena);
+  for (int i : upTo(std::ssize(moving_groups)))
+    boxes.set(i, moving_groups[i].whole.low, moving_groups[i].whole.high);
   const BoxSet::Sweep sweep(boxes, arena);
   for (const auto [a, b] : sweep.overlapsFrom(upTo(sweep.size()), arena)) {
-    movers[a].met.include(movers[b].whole);
-    movers[b].met.include(movers[a].whole);
+    moving_groups[a].nearby.include(moving_groups[b].whole);
+    moving_groups[b].nearby.include(moving_groups[a].whole);
   }
 
   int *const kept = arena.array<int>(geoms_.size()), *end = kept;
@@ -77,22 +86,23 @@ std::span<const int> RigidGroups::nearOthers(const WorldData& d, std::span<const
     if (isAwake(d, group.body)) continue;
     for (int g : geomsOf(group)) {
       const Box box = Box::around(d, g, radii[g]);
-      if (!box.meets(everything)) continue;
-      bool met = false;
-      boxes.forEachPair(box.low, box.high, [&](int i) {
-        movers[i].met.include(box);
-        met = true;
+      if (!box.overlaps(everything)) continue;
+      bool is_near = false;
+      boxes.forEachOverlap(box.low, box.high, [&](int i) {
+        moving_groups[i].nearby.include(box);
+        is_near = true;
       });
-      if (met) *end++ = g;
+      if (is_near) *end++ = g;
     }
   }
-  for (const Mover& mover : movers) {
-    for (int g : mover.geoms) {
+  for (const MovingGroup& group : moving_groups) {
+    for (int g : group.geoms) {
       const auto reaches = [&](int plane) {
         return dot(d.geom_xpos[g] - d.geom_xpos[plane], d.geom_xmat[plane].column(2)) <=
                radii[g] + radii[plane];
       };
-      if (Box::around(d, g, radii[g]).meets(mover.met) || std::ranges::any_of(planes, reaches))
+      if (Box::around(d, g, radii[g]).overlaps(group.nearby) ||
+          std::ranges::any_of(planes, reaches))
         *end++ = g;
     }
   }

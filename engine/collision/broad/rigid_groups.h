@@ -16,7 +16,7 @@ class RigidGroups {
   RigidGroups(const Model& m, std::span<const int> solids);
 
   // Whether culling is likely to save more than it costs.
-  bool repays(const Model& m, const WorldData& d, std::span<const int> planes) const;
+  bool isWorthCulling(const Model& m, const WorldData& d, std::span<const int> planes) const;
 
   // The solids, ascending, that may reach a plane or a solid of another group. What is fixed or
   // asleep is one group. `radii` is by geom, and has the margins.

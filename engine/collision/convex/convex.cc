@@ -1,3 +1,7 @@
+// The contact manifold of two convex shapes, in one shot. GJK or EPA gives the normal n. Each shape
+// offers its face or edge that faces the other. The face that is most square to n is the reference,
+// and the other, incident feature is clipped to its sides. With a on the reference face, each
+// corner p that is left has the distance  n_reference . (p - a) - r_1 - r_2,  for roundings r.
 #include "engine/collision/convex/convex.h"
 
 #include "engine/collision/colliders.h"
@@ -11,51 +15,51 @@ constexpr double kFlushAngle = 0.09;
 // Two edges lie along each other only if they are much closer to parallel than that.
 constexpr double kParallelAngle = 0.002;
 
-bool isSmooth(const Shape& shape) {
-  return shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_ELLIPSOID;
-}
+// A patch whose deepest point differs from the true one by more than this is on the wrong features.
+constexpr double kDepthShare = 0.01, kDepthSlack = 1e-5;  // of the depth; m
 
-// Cuts `patch` to the part over `base`. False if they meet at only one point.
-bool clipToBase(Feature& patch, Feature& base) {
-  if (base.isFace()) {
-    patch.clipTo(base, base.normal);
+// Cuts `incident` to the part over `reference`. False if they meet at only one point.
+bool clipToReference(Feature& incident, Feature& reference) {
+  if (reference.isFace()) {
+    incident.clipTo(reference, reference.normal);
     return true;
   }
-  const Vec3d line = normalized(base.corners[1] - base.corners[0]);
-  if (norm(cross(line, normalized(patch.corners[1] - patch.corners[0]))) > kParallelAngle)
+  const Vec3d line = normalized(reference.corners[1] - reference.corners[0]);
+  if (norm(cross(line, normalized(incident.corners[1] - incident.corners[0]))) > kParallelAngle)
     return false;
-  patch.clip(line, dot(line, base.corners[1]));
-  patch.clip(-line, -dot(line, base.corners[0]));
-  base.normal = normalized(base.normal - line * dot(base.normal, line));
+  incident.clip(line, dot(line, reference.corners[1]));
+  incident.clip(-line, -dot(line, reference.corners[0]));
+  reference.normal = normalized(reference.normal - line * dot(reference.normal, line));
   return true;
 }
 
-// Gives the number of touches written to `found`.
+// Gives the number of points written to `found`.
 int findPatch(const Shape& first, const Shape& second, const Vec3d& normal, double margin,
               ContactPoint* found) {
-  if (isSmooth(first) || isSmooth(second)) return 0;
+  if (first.isSmooth() || second.isSmooth()) return 0;
   Feature on_first = featureFacing(first, normal, kFlushAngle);
   if (on_first.size == 1) return 0;
   Feature on_second = featureFacing(second, -normal, kFlushAngle);
   if (on_second.size == 1) return 0;
 
-  const bool first_is_base =
+  const bool first_is_reference =
       !on_second.isFace() ||
       (on_first.isFace() && dot(on_first.normal + on_second.normal, normal) >= 0);
-  Feature &base = first_is_base ? on_first : on_second,
-          &patch = first_is_base ? on_second : on_first;
-  if (!clipToBase(patch, base)) return 0;
+  Feature& reference = first_is_reference ? on_first : on_second;
+  Feature& incident = first_is_reference ? on_second : on_first;
+  if (!clipToReference(incident, reference)) return 0;
 
   const double rounding = first.rounding() + second.rounding();
-  const double patch_rounding = (first_is_base ? second : first).rounding();
+  const double incident_rounding = (first_is_reference ? second : first).rounding();
   // The face's own normal is steadier than the direction of least overlap, which may be an edge's.
-  const Vec3d patch_normal = first_is_base ? base.normal : -base.normal;
+  const Vec3d patch_normal = first_is_reference ? reference.normal : -reference.normal;
   int count = 0;
-  for (int i : upTo(patch.size)) {
-    const double distance = dot(patch.corners[i] - base.corners[0], base.normal) - rounding;
+  for (int i : upTo(incident.size)) {
+    const double distance =
+        dot(incident.corners[i] - reference.corners[0], reference.normal) - rounding;
     if (distance > margin) continue;
     found[count++] = {distance,
-                      patch.corners[i] - base.normal * (patch_rounding + 0.5 * distance),
+                      incident.corners[i] - reference.normal * (incident_rounding + 0.5 * distance),
                       patch_normal,
                       {}};
   }
@@ -70,8 +74,8 @@ void addPatch(const Shape& first, const Shape& second, const ContactPoint& close
   const int count = disabled(first.model, mjDSBL_MULTICCD)
                         ? 0
                         : findPatch(first, second, closest.normal, manifold.margin, patch);
-  // A patch that misses the deepest point is on the wrong features.
-  if (count < 2 || abs(patch[0].distance - closest.distance) > 0.01 * abs(closest.distance) + 1e-5)
+  const double tolerance = kDepthShare * abs(closest.distance) + kDepthSlack;
+  if (count < 2 || abs(patch[0].distance - closest.distance) > tolerance)
     return manifold.add(closest);
   for (int i : upTo(count)) manifold.add(patch[i]);
 }

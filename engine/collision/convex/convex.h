@@ -37,7 +37,7 @@ struct Separation {
   Vec3d on_first, normal;
 };
 
-// The least move that parts two overlapping cores, given a simplex that holds the origin.
+// The least move that separates two overlapping cores, given a simplex that holds the origin.
 std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& scratch);
 
 // What showed two shapes to be apart.
@@ -46,12 +46,12 @@ struct SeparatingAxisCache {
   int vertices[2] = {-1, -1};  // of hulls, that faced each other along it
 };
 
-// The nearest or deepest touch, or nothing if the shapes are more than `margin` apart.
+// The nearest or deepest contact point, or nothing if the shapes are more than `margin` apart.
 //
-// If the shapes are clearly apart along `parting`, there is no search. It is left as the best guess
-// for the next call, and never changes the result.
+// If the shapes are clearly apart along the cached axis, there is no search. The cache is left
+// with the best guess for the next call, and never changes the result.
 std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
-                                          Arena& scratch, SeparatingAxisCache* parting = nullptr);
+                                          Arena& scratch, SeparatingAxisCache* cache = nullptr);
 
 // Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
 void addPatch(const Shape& first, const Shape& second, const ContactPoint& closest,

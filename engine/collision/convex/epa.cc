@@ -1,5 +1,7 @@
 // The expanding polytope algorithm (van den Bergen 2001): a polytope inside the Minkowski
-// difference grows at its face nearest the origin, until that face is on the boundary.
+// difference grows at its face nearest the origin, until that face is on the boundary. With n
+// that face's normal, d its distance and s the support map,
+//   d  <=  depth  <=  n . s(n)
 #include <algorithm>
 #include <bit>
 
@@ -8,10 +10,11 @@
 namespace supple {
 namespace {
 
-constexpr double kFlat = 1e-12;
+constexpr double kFlat = 1e-12;         // m; a point nearer than this to a plane lies in it
+constexpr double kSameDistance = 1e-9;  // m, the rounding of the distance of a thin face
 
 // Adds corners until the simplex has volume. The origin may then be on its surface.
-bool fillOut(const ShapePair& pair, Simplex& s) {
+bool completeSimplex(const ShapePair& pair, Simplex& s) {
   while (s.size < 4) {
     const Vec3d base = s.corners[0].point;
     Vec3d directions[3] = {Vec3d::axis(0), Vec3d::axis(1), Vec3d::axis(2)};
@@ -21,7 +24,7 @@ bool fillOut(const ShapePair& pair, Simplex& s) {
       directions[1] = cross(line, directions[0]);
     } else if (s.size == 3) {
       const Vec3d normal = cross(s.corners[1].point - base, s.corners[2].point - base);
-      directions[0] = normal / max(norm(normal), 1e-100);
+      directions[0] = normal / max(norm(normal), kShortestDirection);
     }
     double widest = kFlat;
     for (int i : upTo(4 - s.size)) {
@@ -51,23 +54,24 @@ class Polytope {
   static constexpr int kMostExpansions = 1000;
 
   Polytope(const Simplex& simplex, int expansions, Arena& arena)
-      : room_(kQuad * quadsFor(2L * expansions + 16)),
+      : capacity_(kQuad * quadsFor(2L * expansions + 16)),
         words_((expansions + 4) / 64 + 1),
         points_(arena.array<SupportPoint>(expansions + 4)),
-        planes_(arena.array<Planes>(room_ / kQuad)),
-        corners_(arena.array<std::array<int, 3>>(room_)),
-        vacant_(arena.array<int>(room_ + kQuad)),
-        edges_(arena.array<Edge>(3L * room_)),
-        horizon_(arena.array<Edge>(3L * room_)),
+        planes_(arena.array<Planes>(capacity_ / kQuad)),
+        corners_(arena.array<std::array<int, 3>>(capacity_)),
+        vacant_(arena.array<int>(capacity_ + kQuad)),
+        edges_(arena.array<Edge>(3L * capacity_)),
+        horizon_(arena.array<Edge>(3L * capacity_)),
         edge_bits_(arena.array<uint64_t>((expansions + 4L) * words_)) {
+    assert(simplex.size == 4 && expansions <= kMostExpansions);
     for (const SupportPoint& corner : simplex.corners) addPoint(corner);
     if (dot(cross(point(1) - point(0), point(2) - point(0)), point(3) - point(0)) > 0) {
       std::swap(points_[1], points_[2]);
     }
-    sound_ = addFace(0, 1, 2) && addFace(0, 3, 1) && addFace(1, 3, 2) && addFace(2, 3, 0);
+    valid_ = addFace(0, 1, 2) && addFace(0, 3, 1) && addFace(1, 3, 2) && addFace(2, 3, 0);
   }
 
-  bool sound() const { return sound_; }
+  bool isValid() const { return valid_; }
 
   // Each distance carries its face in its last bits.
   Face nearestFace() const {
@@ -83,12 +87,12 @@ class Polytope {
     return faceAt(static_cast<int>(std::bit_cast<long>(best) & kFaceBits));
   }
 
-  // Replaces the faces that see the new point by a fan from their outline.
+  // Replaces the faces that see the new point by a fan from their horizon.
   void expand(const SupportPoint& apex) {
-    const std::span<const Edge> outline = outlineOf(removeFacing(apex.point));
+    const std::span<const Edge> outline = horizonOf(removeFacing(apex.point));
     const int tip = addPoint(apex);
-    sound_ = outline.size() >= 3;
-    for (const Edge& edge : outline) sound_ = sound_ && addFace(edge.from, edge.to, tip);
+    valid_ = outline.size() >= 3;
+    for (const Edge& edge : outline) valid_ = valid_ && addFace(edge.from, edge.to, tip);
   }
 
   // A flat facet is made of several faces. Only the one under the origin gives true weights.
@@ -96,7 +100,8 @@ class Polytope {
     Face best = nearest;
     Vec3d weights = weightsOn(nearest);
     for (int f = 0; f < kQuad * quads_ && largest(-weights) > 0; f++) {
-      if (numbers(&planes_[f / kQuad].distance)[f % kQuad] > nearest.distance + 1e-9) continue;
+      if (numbers(&planes_[f / kQuad].distance)[f % kQuad] > nearest.distance + kSameDistance)
+        continue;
       const Vec3d candidate = weightsOn(faceAt(f));
       if (largest(-candidate) < largest(-weights)) {
         best = faceAt(f);
@@ -140,7 +145,7 @@ class Polytope {
     const double area = norm(normal);
     if (!(area > kFlat * kFlat && area < kVacant)) return false;
     if (vacancies_ == 0) {
-      if (kQuad * quads_ == room_) return false;
+      if (kQuad * quads_ == capacity_) return false;
       planes_[quads_] = {Quad{}, Quad{}, Quad{}, Quad{} + kVacant};
       for (int k = 0; k < kQuad; k++) vacant_[k] = kQuad * quads_ + k;
       vacancies_ = kQuad;
@@ -174,7 +179,7 @@ class Polytope {
   }
 
   // An edge between two of the faces comes up once in each direction.
-  std::span<const Edge> outlineOf(std::span<const int> faces) {
+  std::span<const Edge> horizonOf(std::span<const int> faces) {
     const auto word = [bits = edge_bits_, words = words_](long from, unsigned to) -> uint64_t& {
       return bits[from * words + to / 64];
     };
@@ -202,7 +207,7 @@ class Polytope {
     return areas / (areas.x + areas.y + areas.z);
   }
 
-  const int room_, words_;
+  const int capacity_, words_;
   SupportPoint* const points_;
   Planes* const planes_;
   std::array<int, 3>* const corners_;
@@ -210,27 +215,27 @@ class Polytope {
   Edge *const edges_, *const horizon_;
   uint64_t* const edge_bits_;  // for each point, a bit for each other; clear between expansions
   int point_count_ = 0, quads_ = 0, vacancies_ = 0;
-  bool sound_;
+  bool valid_;
 };
 
 }  // namespace
 
 std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Arena& arena) {
-  if (!fillOut(pair, simplex)) return {};
+  if (!completeSimplex(pair, simplex)) return {};
   const Scratch scratch(arena);
   const int expansions = std::clamp(pair.iterations(), 0, Polytope::kMostExpansions);
   Polytope polytope(simplex, expansions, arena);
-  if (!polytope.sound()) return {};
+  if (!polytope.isValid()) return {};
 
   Polytope::Face face = polytope.nearestFace();
   for ([[maybe_unused]] int iteration : upTo(expansions)) {
     const SupportPoint next = pair.support(face.normal);
     if (dot(next.point, face.normal) - face.distance < pair.tolerance()) break;
     polytope.expand(next);
-    if (!polytope.sound()) break;
+    if (!polytope.isValid()) break;
     // The nearest face can only recede. If it does not, rounding has folded the surface.
     const Polytope::Face nearest = polytope.nearestFace();
-    if (nearest.distance < face.distance - 1e-9) break;
+    if (nearest.distance < face.distance - kSameDistance) break;
     face = nearest;
   }
   return polytope.separationAt(face);

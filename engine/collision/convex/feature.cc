@@ -48,7 +48,8 @@ struct FeatureSearch {
     found.normal = {0, 0, std::copysign(1.0, direction.z)};
     if (!faces(found.normal)) return side();
     constexpr int kSides = 16;
-    const bool level = square(direction.x) + square(direction.y) < 1e-12;
+    constexpr double kLevelAngle = 1e-6;  // rad; below it, rounding would choose the corner
+    const bool level = square(direction.x) + square(direction.y) < square(kLevelAngle);
     Vec3d corner = shape.localSupport(level ? Vec3d{1, 0, direction.z} : direction);
     const double c = cos(2 * kPi / kSides), s = sin(2 * kPi / kSides);
     for ([[maybe_unused]] int i : upTo(kSides)) {
@@ -91,8 +92,9 @@ struct FeatureSearch {
   }
 
   void prism() const {
-    const Vec3d* top = shape.prism_top;
-    found.normal = normalized(cross(top[1] - top[0], top[2] - top[0]));
+    assert(shape.corners.size() == 3);
+    const Vec3d* top = shape.corners.data();
+    found.normal = normalOf(top);
     const Vec3d farthest = shape.localSupport(direction);
     for (int i : upTo(3)) {
       if (faces(found.normal) || !(tiltOf(top[i] - farthest) > tolerance)) found.add(top[i]);
@@ -138,7 +140,8 @@ void Feature::clip(const Vec3d& outward, double limit) {
   const int count = std::exchange(size, 0);
   for (int i = 0; i < count && size + 2 <= kRoom; i++) {
     if (excess[i] <= 0) add(old[i]);
-    const int next = i + 1 < count ? i + 1 : count > 2 ? 0 : i;  // a segment does not close
+    const int after_last = count > 2 ? 0 : i;  // a segment does not close
+    const int next = i + 1 < count ? i + 1 : after_last;
     if ((excess[i] > 0) != (excess[next] > 0)) {
       add(old[i] + (old[next] - old[i]) * (excess[i] / (excess[i] - excess[next])));
     }
@@ -146,6 +149,7 @@ void Feature::clip(const Vec3d& outward, double limit) {
 }
 
 void Feature::clipTo(const Feature& face, const Vec3d& direction) {
+  assert(face.isFace());
   double winding = 0;
   for (int i : run(2, face.size - 2)) {
     winding += dot(cross(face.corners[i - 1] - face.corners[0], face.corners[i] - face.corners[0]),

@@ -9,7 +9,10 @@ namespace supple {
 struct Feature {
   static constexpr int kMostCorners = 32;
 
-  void add(const Vec3d& corner) { corners[size++] = corner; }
+  void add(const Vec3d& corner) {
+    assert(size < std::ssize(corners));
+    corners[size++] = corner;
+  }
   bool isFace() const { return size > 2; }
 
   // Cuts away the part where dot(p, outward) > limit.

@@ -1,5 +1,8 @@
-// Gilbert, Johnson and Keerthi (1988): a simplex of the Minkowski difference closes in on the
-// origin.
+// The distance of two convex shapes A and B (Gilbert, Johnson and Keerthi 1988). It is that of the
+// origin from their Minkowski difference A - B, whose support point is s(n) = s_A(n) - s_B(-n).
+// With v the point of a simplex that is nearest the origin, and w = s(-v),
+//   v . w / |v|  <=  distance  <=  |v|
+// Each iteration adds w to the simplex, until these bounds meet or the simplex holds the origin.
 #include "engine/collision/convex/convex.h"
 
 namespace supple {
@@ -63,6 +66,12 @@ Nearest onTetrahedron(const Simplex& s) {
   return best;
 }
 
+[[gnu::always_inline]] inline Nearest onSimplex(const Simplex& s) {
+  if (s.size == 1) return {s.corners[0].point, {0}, {1}, 1};
+  if (s.size == 2) return onSegment(s, 0, 1);
+  return s.size == 3 ? onTriangle(s, 0, 1, 2) : onTetrahedron(s);
+}
+
 void shrinkTo(const Nearest& nearest, Simplex& simplex) {
   SupportPoint kept[3];
   for (int i : upTo(nearest.size)) kept[i] = simplex.corners[nearest.corners[i]];
@@ -74,8 +83,10 @@ void shrinkTo(const Nearest& nearest, Simplex& simplex) {
 }
 
 std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch,
-                                     Vec3d* parting) {
-  constexpr double kTouching = 1e-10;
+                                     Vec3d* separating_axis) {
+  constexpr double kTouching = 1e-10;  // m; a shorter v has no reliable direction
+  // As a share of ccd_tolerance. The error of the normal goes as the root of that of the distance.
+  constexpr double kConvergence = 0.01;
   Vec3d nearest = pair.first.shape.pos - pair.second.shape.pos;
   if (squaredNorm(nearest) < mjMINVAL) nearest = Vec3d::axis(0);
   double distance = norm(nearest);
@@ -92,19 +103,17 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
     const SupportPoint next = pair.support(-nearest);
     const double lower_bound = dot(next.point, nearest) / distance;
     if (lower_bound > limit) {
-      if (parting) *parting = nearest / -distance;
+      if (separating_axis) *separating_axis = nearest / -distance;
       return {};
     }
     if (lower_bound > -kTouching) between = nearest / -distance;
-    // The normal's error goes as the root of the distance's, hence the tighter bound.
-    if (simplex.size > 0 && lower_bound > 0 && distance - lower_bound < 0.01 * pair.tolerance())
+    if (simplex.size > 0 && lower_bound > 0 &&
+        distance - lower_bound < kConvergence * pair.tolerance())
       break;
 
+    assert(simplex.size < 4);
     simplex.corners[simplex.size++] = next;
-    const Nearest found = simplex.size == 1   ? Nearest{next.point, {0}, {1}, 1}
-                          : simplex.size == 2 ? onSegment(simplex, 0, 1)
-                          : simplex.size == 3 ? onTriangle(simplex, 0, 1, 2)
-                                              : onTetrahedron(simplex);
+    const Nearest found = onSimplex(simplex);
     const double closer = norm(found.point);
     // The origin is inside, or rounding has stopped all progress.
     if (found.size == 0 || (simplex.size > 1 && closer >= distance)) {
@@ -134,18 +143,18 @@ double reachAlong(const Shape& shape, const Vec3d& direction, int& vertex) {
 }  // namespace
 
 std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
-                                          Arena& scratch, SeparatingAxisCache* parting) {
+                                          Arena& scratch, SeparatingAxisCache* cache) {
   const double rounding = first.rounding() + second.rounding(), limit = max(margin + rounding, 0);
-  if (parting && !isZero(parting->direction)) {
-    const double gap = -reachAlong(first, parting->direction, parting->vertices[0]) -
-                       reachAlong(second, -parting->direction, parting->vertices[1]);
-    if (gap > limit + max(first.model.opt.ccd_tolerance, 1e-6)) return {};
-    *parting = {};
+  if (cache && !isZero(cache->direction)) {
+    const double gap = -reachAlong(first, cache->direction, cache->vertices[0]) -
+                       reachAlong(second, -cache->direction, cache->vertices[1]);
+    constexpr double kClearGap = 1e-6;  // m; within it, a search might round the other way
+    if (gap > limit + max(first.model.opt.ccd_tolerance, kClearGap)) return {};
+    *cache = {};
   }
   const ShapePair pair{SupportMap(first), SupportMap(second)};
   const double insets = pair.first.inset + pair.second.inset;
-  const auto cores =
-      separation(pair, limit + insets, scratch, parting ? &parting->direction : nullptr);
+  const auto cores = separation(pair, limit + insets, scratch, cache ? &cache->direction : nullptr);
   if (!cores) return {};
   const double distance = cores->distance - (rounding + insets);
   if (!(distance <= margin)) return {};

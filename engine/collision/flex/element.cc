@@ -1,6 +1,7 @@
 #include "engine/collision/flex/element.h"
 
 #include "engine/collision/convex/convex.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
@@ -25,43 +26,31 @@ class ElementShape : public Shape {
   Vec3d arms_[4];
 };
 
-Vec3d nearestOnSegment(const Vec3d& a, const Vec3d& b, const Vec3d& point) {
-  return a + (b - a) * clamp(dot(point - a, b - a) / max(squaredNorm(b - a), 1e-100), 0, 1);
-}
-
+// A triangle of radius r against spheres of center c and radius R, which may be 0. With q the
+// triangle's closest point to c, the distance is |q - c| - R - r.
 class TriangleCollider {
  public:
   TriangleCollider(const FlexElement& triangle, Manifold& manifold)
       : corners_(triangle.corners),
         radius_(triangle.radius),
-        normal_(normalized(cross(corners_[1] - corners_[0], corners_[2] - corners_[0]))),
+        normal_(normalOf(corners_)),
         manifold_(manifold) {}
 
-  void ball(const Vec3d& center, double radius) {
+  void sphere(const Vec3d& center, double radius) {
     const double height = dot(center - corners_[0], normal_);
     if (abs(height) > radius + radius_ + manifold_.margin) return;
-    Vec3d nearest = center - normal_ * height;
-    double least = INFINITY;
-    for (int i : upTo(3)) {
-      const Vec3d &a = corners_[i], &b = corners_[(i + 1) % 3];
-      if (dot(cross(b - a, center - a), normal_) > 0) continue;
-      const Vec3d on_edge = nearestOnSegment(a, b, center);
-      if (squaredNorm(on_edge - center) < least) {
-        nearest = on_edge;
-        least = squaredNorm(on_edge - center);
-      }
-    }
-    between(center, radius, nearest);
+    addSphereAndPoint(center, radius, closestOnTriangle(corners_, normal_, center));
   }
 
   // Its ends against the face, and the triangle's corners against its side.
   void capsule(const Shape& capsule) {
     const Vec3d axis = capsule.zAxis();
     for (double end : {-capsule.size.y, capsule.size.y})
-      ball(capsule.pos + axis * end, capsule.size.x);
+      sphere(capsule.pos + axis * end, capsule.size.x);
     for (const Vec3d& corner : std::span(corners_, 3)) {
       const double along = dot(corner - capsule.pos, axis);
-      if (abs(along) < capsule.size.y) between(capsule.pos + axis * along, capsule.size.x, corner);
+      if (abs(along) < capsule.size.y)
+        addSphereAndPoint(capsule.pos + axis * along, capsule.size.x, corner);
     }
   }
 
@@ -69,18 +58,18 @@ class TriangleCollider {
   void box(const Shape& box) {
     for (const Vec3d& corner : std::span(corners_, 3)) {
       const Vec3d local = box.toLocal(corner), past = abs(local) - box.size;
-      const int axis = past.x >= past.y && past.x >= past.z ? 0 : past.y >= past.z ? 1 : 2;
+      const int axis = longestAxis(past);
       const Vec3d normal = box.axes.column(axis) * (local[axis] > 0 ? 1.0 : -1.0);
       manifold_.add(past[axis] - radius_, corner - normal * past[axis], normal);
     }
     for (int signs : upTo(8)) {
       const auto sign = [&](int bit) { return signs >> bit & 1 ? 1.0 : -1.0; };
-      ball(box.toWorld(scale(box.size, Vec3d{sign(0), sign(1), sign(2)})), 0);
+      sphere(box.toWorld(scale(box.size, Vec3d{sign(0), sign(1), sign(2)})), 0);
     }
   }
 
  private:
-  void between(const Vec3d& center, double radius, const Vec3d& on_triangle) {
+  void addSphereAndPoint(const Vec3d& center, double radius, const Vec3d& on_triangle) {
     const Vec3d offset = on_triangle - center;
     if (squaredNorm(offset) > square(radius + radius_ + manifold_.margin)) return;
     const double length = norm(offset);
@@ -101,8 +90,8 @@ void collideAsGeoms(const Shape& first, const Shape& second, Arena& scratch, Man
   }
   Manifold reversed(manifold.margin);
   colliderFor(second.type, first.type)(second, first, scratch, reversed);
-  for (const ContactPoint& touch : reversed) {
-    manifold.add({touch.distance, touch.pos, -touch.normal, touch.tangent});
+  for (const ContactPoint& point : reversed) {
+    manifold.add({point.distance, point.pos, -point.normal, point.tangent});
   }
 }
 
@@ -112,15 +101,16 @@ bool hasClosedForms(const Shape& shape) {
 
 void addClosest(const Shape& first, const Shape& second, double limit, Arena& scratch,
                 Manifold& manifold) {
-  if (const auto touch = closestPoints(first, second, limit, scratch)) manifold.add(*touch);
+  if (const auto point = closestPoints(first, second, limit, scratch)) manifold.add(*point);
 }
 
 // Corners alone miss an edge that lies across an edge, as cloth does on a thin rod.
 void addCrossing(const Shape& geom, const FlexElement& triangle, Arena& scratch,
                  Manifold& manifold) {
+  constexpr double kDeeper = 0.25;  // in radii: by this much it must beat the corners to be added
   double limit = manifold.margin;
-  for (const ContactPoint& touch : manifold)
-    limit = min(limit, touch.distance - 0.25 * triangle.radius);
+  for (const ContactPoint& point : manifold)
+    limit = min(limit, point.distance - kDeeper * triangle.radius);
   addClosest(geom, ElementShape(geom.model, triangle), limit, scratch, manifold);
 }
 
@@ -138,14 +128,17 @@ std::pair<double, double> extentAlong(const FlexElement& element, const Vec3d& b
 
 }  // namespace
 
-// Neighbors in a mesh are nearly always parted between their centers, and layers along a normal.
+// A separating axis test. Neighbors in a mesh are nearly always separated along the line of their
+// centers, and layers along a normal.
 double gapBetween(const FlexElement& first, const FlexElement& second, double enough) {
   const Vec3d base = first.center(), between = second.center() - base;
   const double lead =
       extentAlong(second, base, between).first - extentAlong(first, base, between).second;
   double gap = lead > 0 ? lead / norm(between) : 0;
   for (const auto& [own, other] : {std::pair(&first, &second), std::pair(&second, &first)}) {
-    for (int face : upTo(own->size == 4 ? 4 : own->size == 3)) {
+    if (own->size < 3) continue;
+    const int face_count = own->size == 4 ? 4 : 1;
+    for (int face : upTo(face_count)) {
       if (gap > enough) return gap;
       const int* side = kSimplexSides[3][face];
       const Vec3d *x = own->corners, &corner = x[side[0]];
@@ -161,10 +154,15 @@ double gapBetween(const FlexElement& first, const FlexElement& second, double en
 
 void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch,
                  Manifold& manifold) {
+  assert(geom.type != mjGEOM_PLANE && geom.type != mjGEOM_SDF);
   if (element.size == 3 && hasClosedForms(geom)) {
     TriangleCollider collider(element, manifold);
-    if (geom.type == mjGEOM_SPHERE) return collider.ball(geom.pos, geom.size.x);
-    geom.type == mjGEOM_BOX ? collider.box(geom) : collider.capsule(geom);
+    if (geom.type == mjGEOM_SPHERE) return collider.sphere(geom.pos, geom.size.x);
+    if (geom.type == mjGEOM_BOX) {
+      collider.box(geom);
+    } else {
+      collider.capsule(geom);
+    }
     if (!emulates312(geom.model)) addCrossing(geom, element, scratch, manifold);
     return;
   }
@@ -175,7 +173,8 @@ void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch,
   addClosest(geom, shape, manifold.margin, scratch, manifold);
 }
 
-// Frank and Wolfe (1956): step toward the corner that lies most steeply downhill.
+// Minimizes the field over the element, by the method of Frank and Wolfe (1956): step toward the
+// corner that lies most steeply downhill.
 void fieldElement(const DistanceField& field, const FlexElement& element, int iterations,
                   Manifold& manifold) {
   const std::span<const Vec3d> corners(element.corners, element.size);
@@ -185,11 +184,12 @@ void fieldElement(const DistanceField& field, const FlexElement& element, int it
   for (const Vec3d& corner : corners) extent = max(extent, norm(corner - point));
   if (best.distance > extent + element.radius + manifold.margin) return;
 
+  constexpr double kConverged = 1e-6;  // the gain that is left, as a share of the extent
   double share = 1;
   for (int i = 0; i < iterations; i++) {
     const Vec3d lowest =
         std::ranges::min(corners, {}, [&](const Vec3d& c) { return dot(c, best.normal); });
-    if (dot(point - lowest, best.normal) < 1e-6 * extent) break;
+    if (dot(point - lowest, best.normal) < kConverged * extent) break;
     const Vec3d trial = point + (lowest - point) * share;
     const FieldSample sample = field.at(trial);
     if (sample.distance < best.distance) {
@@ -207,7 +207,7 @@ void elementElement(const Model& m, const FlexElement& first, const FlexElement&
   const double reach = max(first.radius + second.radius + manifold.margin, 0);
   if (gapBetween(first, second, reach) > reach) return;
   if (first.size == 1 && second.size == 3) {
-    return TriangleCollider(second, manifold).ball(first.corners[0], first.radius);
+    return TriangleCollider(second, manifold).sphere(first.corners[0], first.radius);
   }
   const ElementShape a(m, first), b(m, second);
   if (first.size <= 2 && second.size <= 2) return collideAsGeoms(a, b, scratch, manifold);

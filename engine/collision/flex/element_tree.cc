@@ -1,6 +1,7 @@
 #include "engine/collision/flex/element_tree.h"
 
 #include <bit>
+#include <cassert>
 #include <cfloat>
 
 #ifdef __AVX__
@@ -65,7 +66,7 @@ ElementTree::Box ElementTree::Node::box(int lane, float margin) const {
           {high[0][lane] + margin, high[1][lane] + margin, high[2][lane] + margin}};
 }
 
-ElementTree::Ints ElementTree::Node::meeting(const Box& box) const {
+ElementTree::Ints ElementTree::Node::overlapping(const Box& box) const {
   const auto along = [&](int a) { return (low[a] <= box.high[a]) & (high[a] >= box.low[a]); };
   return along(0) & along(1) & along(2);
 }
@@ -103,6 +104,7 @@ ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mes
   // There is always a level above the leaves, which holds their boxes.
   int count = leaf_count_;
   do {
+    assert(top_ + 1 < kMostLevels);
     const Node* children = levels_[top_++];
     Node* parents = levels_[top_] = makeLevel((count + kWidth - 1) / kWidth);
     for (int i : upTo(count)) {
@@ -119,11 +121,15 @@ ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mes
 
 template <class Visit>
 void ElementTree::descend(int level, int node, const Box& box, int first_leaf, Visit visit) const {
-  forEachBit(bitsOf(levels_[level][node].meeting(box)), [&](int lane) {
+  forEachBit(bitsOf(levels_[level][node].overlapping(box)), [&](int lane) {
     const int child = node * kWidth + lane;
     const int shift = 3 * (level - 1);
     if (child < first_leaf >> shift || child > (leaf_count_ - 1) >> shift) return;
-    level == 1 ? visit(child) : descend(level - 1, child, box, first_leaf, visit);
+    if (level == 1) {
+      visit(child);
+    } else {
+      descend(level - 1, child, box, first_leaf, visit);
+    }
   });
 }
 
@@ -134,7 +140,7 @@ void ElementTree::findIn(const Bounds& bounds, ArenaList<int>& elements) const {
     box.high[a] = static_cast<float>(min(bounds.high[a], FLT_MAX));
   }
   descend(top_, 0, box, 0, [&](int leaf) {
-    forEachBit(bitsOf(levels_[0][leaf].meeting(box)),
+    forEachBit(bitsOf(levels_[0][leaf].overlapping(box)),
                [&](int lane) { elements.push(order_[leaf * kWidth + lane]); });
   });
 }
@@ -148,8 +154,8 @@ void ElementTree::findPairs(const ElementTree& other, double margin,
     const auto pairWith = [&](int other_leaf) {
       const Box around = other.levels_[1][other_leaf / kWidth].box(other_leaf % kWidth, reach);
       const int filled = std::min<int>(kWidth, static_cast<int>(order_.size()) - leaf * kWidth);
-      forEachBit(bitsOf(own.meeting(around)) & ((1 << filled) - 1), [&](int lane) {
-        Ints near = other.levels_[0][other_leaf].meeting(own.box(lane, reach));
+      forEachBit(bitsOf(own.overlapping(around)) & ((1 << filled) - 1), [&](int lane) {
+        Ints near = other.levels_[0][other_leaf].overlapping(own.box(lane, reach));
         for (int k : upTo(other.corner_count_)) {
           const Ints& theirs = other.bodies_[other_leaf].corners[k];
           for (int j : upTo(corner_count_)) near &= theirs != bodies_[leaf].corners[j][lane];

@@ -18,7 +18,7 @@ class ElementTree {
   ElementTree(const Model& m, const WorldData& d, const FlexMesh& mesh, std::span<const int> order,
               const Bounds& bounds, Arena& arena);
 
-  // Appends the elements whose boxes meet a box.
+  // Appends the elements whose boxes overlap a box.
   void findIn(const Bounds& box, ArenaList<int>& elements) const;
 
   // Appends the pairs whose boxes come within `margin` and that share no body. `other` may be this.
@@ -36,14 +36,14 @@ class ElementTree {
     Floats low[3], high[3];
 
     Box box(int lane, float margin) const;
-    Ints meeting(const Box& box) const;
+    Ints overlapping(const Box& box) const;
   };
   // Of the corners of a leaf's elements.
   struct Bodies {
     Ints corners[4];
   };
 
-  // Calls visit(leaf) for the leaves from `first_leaf` on that meet a box.
+  // Calls visit(leaf) for the leaves from `first_leaf` on that overlap a box.
   template <class Visit>
   void descend(int level, int node, const Box& box, int first_leaf, Visit visit) const;
 

@@ -1,9 +1,11 @@
+// The broad phase of flexes, and the reduction of their contacts. element.h has the colliders.
 #include "engine/collision/flex/flex_collision.h"
 
 #include <map>
 
 #include "engine/collision/flex/element.h"
 #include "engine/collision/flex/near_pairs.h"
+#include "engine/collision/shape/bounds.h"
 #include "engine/data/parallel.h"
 #include "engine/math/scalar/point_quad.h"
 
@@ -36,32 +38,36 @@ Bounds grown(const Bounds& box, double by) {
   return {box.low - Vec3d{by, by, by}, box.high + Vec3d{by, by, by}};
 }
 
-// Keeps the deepest touch, and then again and again the one farthest from all that are kept.
-void keepSpread(std::span<FlexContactPoint> manifold, int kept, Arena& arena) {
+// Farthest point sampling: keeps the deepest point, and then again and again the one farthest from
+// all that are kept. They end up at the front.
+void keepSpread(std::span<FlexContactPoint> points, int kept, Arena& arena) {
+  assert(kept < std::ssize(points));
   const Scratch scratch(arena);
-  const int count = static_cast<int>(manifold.size()), quads = quadsFor(count);
-  Quad* lanes[4];  // x, y, z, and the squared distance to those that are kept
-  for (Quad*& lane : lanes) {
-    lane = arena.array<Quad>(quads);
-    lane[quads - 1] = Quad{} - 1;
+  const int count = static_cast<int>(points.size()), quads = quadsFor(count);
+  Quad* columns[4];  // x, y, z, and the squared distance to those that are kept
+  for (Quad*& column : columns) {
+    column = arena.array<Quad>(quads);
+    column[quads - 1] = Quad{} - 1;
   }
-  double* gaps = numbers(lanes[3]);
+  double* gaps = numbers(columns[3]);
   for (int i : upTo(count)) {
-    for (int k : upTo(3)) numbers(lanes[k])[i] = manifold[i].touch.pos[k];
+    for (int k : upTo(3)) numbers(columns[k])[i] = points[i].point.pos[k];
     gaps[i] = INFINITY;
   }
-  long best = std::ranges::min_element(manifold, {},
-                                       [](const FlexContactPoint& t) { return t.touch.distance; }) -
-              manifold.begin();
+  long best = std::ranges::min_element(points, {},
+                                       [](const FlexContactPoint& p) { return p.point.distance; }) -
+              points.begin();
   for (int next : upTo(kept)) {
-    std::swap(manifold[next], manifold[best]);
-    for (Quad* lane : lanes) numbers(lane)[best] = numbers(lane)[next];
+    std::swap(points[next], points[best]);
+    for (Quad* column : columns) numbers(column)[best] = numbers(column)[next];
     gaps[next] = -1;
-    const Vec3d chosen = manifold[next].touch.pos;
+    const Vec3d chosen = points[next].point.pos;
     Quad widest{};
     for (int q = next / kQuad; q < quads; q++) {
-      const Quad x = lanes[0][q] - chosen.x, y = lanes[1][q] - chosen.y, z = lanes[2][q] - chosen.z;
-      widest = greater(widest, lanes[3][q] = lesser(x * x + y * y + z * z, lanes[3][q]));
+      const Quad x = columns[0][q] - chosen.x, y = columns[1][q] - chosen.y,
+                 z = columns[2][q] - chosen.z;
+      columns[3][q] = lesser(x * x + y * y + z * z, columns[3][q]);
+      widest = greater(widest, columns[3][q]);
     }
     const double most = max(max(widest[0], widest[2]), max(widest[1], widest[3]));
     best = std::find(gaps + next + 1, gaps + count - 1, most) - gaps;
@@ -87,15 +93,16 @@ class FlexCollider {
     for (int f : upTo(m_.nflex)) {
       if (!m_.flex_contype[f] && !m_.flex_conaffinity[f]) continue;
       const FlexMesh mesh(m_, f);
-      withGeoms(mesh);
+      collideWithGeoms(mesh);
       for (int earlier : upTo(f)) {
         if (!compatible(m_.flex_contype[earlier], m_.flex_conaffinity[earlier], f)) continue;
-        if (!states_[earlier].asleep || !states_[f].asleep) withFlex(FlexMesh(m_, earlier), mesh);
+        if (!states_[earlier].asleep || !states_[f].asleep)
+          collideWithFlex(FlexMesh(m_, earlier), mesh);
       }
       if (!mesh.hasFreeVertices() || states_[f].asleep) continue;
       if (!(m_.flex_contype[f] & m_.flex_conaffinity[f])) continue;
-      if (m_.flex_internal[f]) inside(mesh);
-      if (m_.flex_selfcollide[f] != mjFLEXSELF_NONE) withFlex(mesh, mesh);
+      if (m_.flex_internal[f]) collideInternally(mesh);
+      if (m_.flex_selfcollide[f] != mjFLEXSELF_NONE) collideWithFlex(mesh, mesh);
     }
     return found_;
   }
@@ -105,10 +112,10 @@ class FlexCollider {
   static constexpr size_t kMostPending = 1 << 14;
 
   // What a thread found for one element. The rare one that has more is done again.
-  struct Outcome {
+  struct ElementResult {
     static constexpr int kRoom = 3;
     int count;
-    ContactPoint manifold[kRoom];
+    ContactPoint points[kRoom];
   };
 
   struct FlexState {
@@ -140,37 +147,40 @@ class FlexCollider {
     return (type & m_.flex_conaffinity[flex]) || (affinity & m_.flex_contype[flex]);
   }
 
-  // The touches that follow have this margin. Gives the distance within which they are listed.
+  // The contacts that follow have this margin. Gives the distance within which they are listed.
   double setMargin(double margin, double gap) {
     margin_ = enabled(m_, mjENBL_OVERRIDE) ? m_.opt.o_margin : margin;
     return margin_ + gap;
   }
 
   void record(const Manifold& manifold, const ContactSide& first, const ContactSide& second) {
-    for (const ContactPoint& touch : manifold)
-      found_.push({touch, {first, second}, margin_, false});
-    if (found_.size() > finished_ + kMostPending) thin();
+    for (const ContactPoint& point : manifold)
+      found_.push({point, {first, second}, margin_, false});
+    if (found_.size() > finished_ + kMostPending) reducePair();
   }
 
-  // Records what collide(i, scratch, touches) finds for each i below `count`, in that order.
+  // Records what collide(i, scratch, manifold) finds for each i below `count`, in that order.
   template <class Collide, class SidesOf>
   void collideAll(int count, double reach, Collide collide, SidesOf sides_of) {
-    constexpr int kLeastRun = 16;
+    constexpr int kLeastRun = 16;  // elements that are worth a thread's turn
     const bool shared = threadCount(d_) > 1 && count >= 2 * kLeastRun;
-    auto* outcomes = arena_.array<Outcome>(shared ? count : 0);
-    forEachRunInParallel(d_, shared ? count : 0, kLeastRun, [&](int first, int size) {
-      for (int i : run(first, size)) {
-        Manifold manifold(reach);
-        collide(i, scratchArena(d_), manifold);
-        outcomes[i].count = manifold.size();
-        std::copy_n(manifold.begin(), std::min(manifold.size(), Outcome::kRoom),
-                    outcomes[i].manifold);
-      }
-    });
+    ElementResult* results = nullptr;
+    if (shared) {
+      results = arena_.array<ElementResult>(count);
+      forEachRunInParallel(d_, count, kLeastRun, [&](int first, int size) {
+        for (int i : run(first, size)) {
+          Manifold manifold(reach);
+          collide(i, scratchArena(d_), manifold);
+          results[i].count = manifold.size();
+          std::copy_n(manifold.begin(), std::min(manifold.size(), ElementResult::kRoom),
+                      results[i].points);
+        }
+      });
+    }
     for (int i : upTo(count)) {
       Manifold manifold(reach);
-      if (shared && outcomes[i].count <= Outcome::kRoom) {
-        for (int k : upTo(outcomes[i].count)) manifold.add(outcomes[i].manifold[k]);
+      if (shared && results[i].count <= ElementResult::kRoom) {
+        for (int k : upTo(results[i].count)) manifold.add(results[i].points[k]);
       } else {
         collide(i, arena_, manifold);
       }
@@ -181,16 +191,16 @@ class FlexCollider {
 
   // What was found since the last call belongs to one pair, which may have only so many contacts.
   void finishPair() {
-    if (found_.size() > finished_ + mjMAXCONPAIR) thin();
+    if (found_.size() > finished_ + mjMAXCONPAIR) reducePair();
     finished_ = found_.size();
   }
 
-  void thin() {
+  void reducePair() {
     keepSpread({found_.begin() + finished_, found_.end()}, mjMAXCONPAIR, arena_);
     found_.resize(finished_ + mjMAXCONPAIR);
   }
 
-  void withGeoms(const FlexMesh& mesh) {
+  void collideWithGeoms(const FlexMesh& mesh) {
     const int f = mesh.id;
     for (int g : upTo(m_.ngeom)) {
       const int body = m_.geom_bodyid[g];
@@ -200,12 +210,16 @@ class FlexCollider {
       if (m_.flex_rigid[f] && pairAsleep(d_, body, mesh.bodies[0])) continue;
       const double reach =
           setMargin(m_.geom_margin[g] + m_.flex_margin[f], m_.geom_gap[g] + m_.flex_gap[f]);
-      m_.geom_type[g] == mjGEOM_PLANE ? withPlane(mesh, g, reach) : withSolid(mesh, g, reach);
+      if (m_.geom_type[g] == mjGEOM_PLANE) {
+        collideWithPlane(mesh, g, reach);
+      } else {
+        collideWithSolid(mesh, g, reach);
+      }
     }
     finishPair();
   }
 
-  void withPlane(const FlexMesh& mesh, int geom, double reach) {
+  void collideWithPlane(const FlexMesh& mesh, int geom, double reach) {
     const Vec3d normal = d_.geom_xmat[geom].column(2);
     const double level = dot(d_.geom_xpos[geom], normal), radius = m_.flex_radius[mesh.id];
     const Bounds& box = states_[mesh.id].bounds;
@@ -226,10 +240,11 @@ class FlexCollider {
     if (keep_all) finished_ = found_.size();
   }
 
-  void withSolid(const FlexMesh& mesh, int geom, double reach) {
+  void collideWithSolid(const FlexMesh& mesh, int geom, double reach) {
     const Mat3d& axes = d_.geom_xmat[geom];
-    const Vec3d center = d_.geom_xpos[geom] + axes * Vec3d::load(m_.geom_aabb[geom].data());
-    const Vec3d half = Vec3d::load(m_.geom_aabb[geom].data() + 3) + Vec3d{1, 1, 1} * max(reach, 0);
+    const CoreBox core = currentCoreBox(m_, geom);
+    const Vec3d center = d_.geom_xpos[geom] + axes * core.center;
+    const Vec3d half = core.fullHalf() + Vec3d{1, 1, 1} * max(reach, 0);
     const Bounds box = Bounds::around(center, abs(axes) * half);
     if (!box.overlaps(states_[mesh.id].bounds)) return;
     elements_.resize(0);
@@ -240,7 +255,7 @@ class FlexCollider {
       const double* own = d_.flexelem_aabb[m_.flex_elemadr[mesh.id] + e].data();
       const Vec3d gaps = abs(axes.toLocal(Vec3d::load(own) - center)) - half -
                          spread.toLocal(Vec3d::load(own + 3));
-      return largest(gaps) > 0 || carries(mesh, e, m_.geom_bodyid[geom]);
+      return largest(gaps) > 0 || isAttachedTo(mesh, e, m_.geom_bodyid[geom]);
     });
     const int count = static_cast<int>(elements_.size() - missed.size());
     const auto sidesOf = [&](int i) {
@@ -263,17 +278,20 @@ class FlexCollider {
     collideAll(count, reach, collide, sidesOf);
   }
 
-  static bool carries(const FlexMesh& mesh, int element, int body) {
+  static bool isAttachedTo(const FlexMesh& mesh, int element, int body) {
     return !mesh.is_interpolated &&
            std::ranges::any_of(std::span(mesh.cornersOf(element), mesh.dim + 1),
                                [&](int vertex) { return mesh.bodies[vertex] == body; });
   }
 
-  void withFlex(const FlexMesh& first, const FlexMesh& second) {
+  void collideWithFlex(const FlexMesh& first, const FlexMesh& second) {
     const int a = first.id, b = second.id;
-    const double reach =
-        a == b ? margin_ = 0
-               : setMargin(m_.flex_margin[a] + m_.flex_margin[b], m_.flex_gap[a] + m_.flex_gap[b]);
+    double reach = 0;
+    if (a == b) {
+      margin_ = 0;
+    } else {
+      reach = setMargin(m_.flex_margin[a] + m_.flex_margin[b], m_.flex_gap[a] + m_.flex_gap[b]);
+    }
     if (!grown(states_[a].bounds, reach).overlaps(states_[b].bounds)) return;
     pairs_.resize(0);
     const auto search = [&](double margin, ArenaList<ElementTree::ElementPair>& pairs) {
@@ -291,7 +309,7 @@ class FlexCollider {
     finishPair();
   }
 
-  void inside(const FlexMesh& mesh) {
+  void collideInternally(const FlexMesh& mesh) {
     const int f = mesh.id;
     margin_ = 0;
     for (int i : run(m_.flex_evpairadr[f], m_.flex_evpairnum[f])) {
@@ -301,12 +319,14 @@ class FlexCollider {
                      manifold);
       record(manifold, {.flex = f, .vertex = v}, {.flex = f, .element = e});
     }
-    for (int e : upTo(mesh.dim == 3 ? mesh.element_count : 0)) insideTetrahedron(mesh, e);
+    if (mesh.dim == 3) {
+      for (int e : mesh.elements()) collideWithinTetrahedron(mesh, e);
+    }
     finishPair();
   }
 
   // Each corner is kept off the plane of the opposite face.
-  void insideTetrahedron(const FlexMesh& mesh, int e) {
+  void collideWithinTetrahedron(const FlexMesh& mesh, int e) {
     const FlexElement element(m_, d_, mesh, e);
     for (const auto& side : kSimplexSides[3]) {
       const auto arm = [&](int i) { return element.corners[side[i]] - element.corners[side[0]]; };

@@ -13,7 +13,7 @@ struct ContactSide {
 
 // A geom is always on the first side.
 struct FlexContactPoint {
-  ContactPoint touch;
+  ContactPoint point;
   ContactSide sides[2];
   double margin;
   bool frictionless;
@@ -21,7 +21,7 @@ struct FlexContactPoint {
 
 std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch);
 
-// Whether a touch is left to a spring and not to the solver.
+// Whether a contact is left to a spring and not to the solver.
 inline bool isPassive(const Model& m, const FlexContactPoint& found) {
   const ContactSide& first = found.sides[0];
   const auto asks = [&](int flex) { return m.flex_passive[flex] && !m.flex_rigid[flex]; };

@@ -6,15 +6,17 @@
 
 namespace supple {
 
-// In a regular sheet, elements that share no vertex are 0.7 of an edge apart.
+// How much farther than needed a search looks.
 double NearPairs::skinOf(const WorldData& d, const FlexMesh& mesh) {
+  // In edges. In a regular sheet, elements that share no vertex are 0.7 of an edge apart.
+  constexpr double kSkin = 0.4;
   constexpr int kSamples = 16;
   double total = 0;
   for (long i : upTo(kSamples)) {
     const int* corners = mesh.cornersOf(i * mesh.element_count / kSamples);
     total += norm(mesh.vertices(d)[corners[1]] - mesh.vertices(d)[corners[0]]);
   }
-  return 0.4 * total / kSamples;
+  return kSkin * total / kSamples;
 }
 
 double NearPairs::drift(const Model& m, const WorldData& d, const FlexMesh& first,
@@ -38,19 +40,19 @@ double NearPairs::drift(const Model& m, const WorldData& d, const FlexMesh& firs
 }
 
 // The wider search costs more, which a list that soon expires does not repay.
-bool NearPairs::paysToRemember() {
-  constexpr int kShortLife = 3, kPause = 16;
+bool NearPairs::isWorthCaching() {
+  constexpr int kShortLife = 3, kPause = 16;  // in steps
   if (covered_ > 0 && age_ < kShortLife) steps_without_ = kPause;
   covered_ = 0;
   steps_without_ = std::max(steps_without_ - 1, 0);
   return steps_without_ == 0;
 }
 
-void NearPairs::remember(const Model& m, WorldData& d, const FlexMesh& first,
-                         const FlexMesh& second, double covered,
-                         std::span<const ElementTree::ElementPair> candidates) {
+void NearPairs::rebuild(const Model& m, WorldData& d, const FlexMesh& first, const FlexMesh& second,
+                        double covered, std::span<const ElementTree::ElementPair> candidates) {
   pairs_.resize(candidates.size());
-  forEachRunInParallel(d, std::ssize(candidates), 128, [&](int start, int count) {
+  constexpr int kLeastRun = 128;  // pairs that are worth a thread's turn
+  forEachRunInParallel(d, std::ssize(candidates), kLeastRun, [&](int start, int count) {
     for (int i : run(start, count)) {
       const auto [a, b] = candidates[i];
       pairs_[i] = {candidates[i], gapBetween({m, d, first, a}, {m, d, second, b}, covered)};
@@ -59,7 +61,8 @@ void NearPairs::remember(const Model& m, WorldData& d, const FlexMesh& first,
   std::erase_if(pairs_, [&](const Pair& pair) { return !(pair.gap <= covered); });
 
   bool finite = true;
-  for (int side : upTo(first.id == second.id ? 1 : 2)) {
+  const int sides = first.id == second.id ? 1 : 2;
+  for (int side : upTo(sides)) {
     const FlexMesh& mesh = side ? second : first;
     const std::span vertices(mesh.vertices(d), m.flex_vertnum[mesh.id]);
     anchors_[side].assign(vertices.begin(), vertices.end());

@@ -20,10 +20,10 @@ class NearPairs {
     double closing = drift(m, d, first, second);
     age_++;
     if (!(reach + closing < covered_)) {
-      if (!paysToRemember()) return search(margin, found);
+      if (!isWorthCaching()) return search(margin, found);
       const double skin = skinOf(d, first);
       search(max(margin, 0) + skin, found);
-      remember(m, d, first, second, reach + skin, found);
+      rebuild(m, d, first, second, reach + skin, found);
       found.resize(0);
       closing = 0;
     }
@@ -33,7 +33,7 @@ class NearPairs {
   }
 
  private:
-  static constexpr double kRounding = 1e-9;
+  static constexpr double kRounding = 1e-9;  // m, more than the error of a gap
 
   struct Pair {
     ElementTree::ElementPair elements;
@@ -44,9 +44,9 @@ class NearPairs {
   // At least how far any point of one has moved against any of the other.
   double drift(const Model& m, const WorldData& d, const FlexMesh& first,
                const FlexMesh& second) const;
-  bool paysToRemember();
-  void remember(const Model& m, WorldData& d, const FlexMesh& first, const FlexMesh& second,
-                double covered, std::span<const ElementTree::ElementPair> candidates);
+  bool isWorthCaching();
+  void rebuild(const Model& m, WorldData& d, const FlexMesh& first, const FlexMesh& second,
+               double covered, std::span<const ElementTree::ElementPair> candidates);
 
   std::vector<Vec3d> anchors_[2];  // the vertices, as they were
   std::vector<Pair> pairs_;

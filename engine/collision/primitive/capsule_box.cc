@@ -1,4 +1,7 @@
-// A capsule against a box. All is worked out in the box's frame.
+// A capsule against a box, in the box's frame. With x(t) = center + t axis on the capsule's
+// segment, and h the box's half sizes, the squared distance outside the box is
+//   f(t) = |x(t) - clamp(x(t), -h, h)|^2
+// which is convex and piecewise quadratic. The capsule collides as a sphere at its minimum.
 #include "engine/collision/colliders.h"
 #include "engine/collision/primitive/primitives.h"
 #include "engine/math/spatial/box_tree.h"
@@ -8,24 +11,31 @@ namespace {
 
 using primitives::fromBox, primitives::overhang;
 
-void addBall(const Shape& box, const Vec3d& center, double radius, Manifold& manifold) {
-  primitives::addBallAt(box.toWorld(center), radius, box, fromBox(center, box.size), manifold);
+constexpr double kParallelSine = 1e-12;  // of the segment's angle to a face
+constexpr double kOnSurface = 1e-12;     // m; a point that is no farther out counts as inside
+constexpr double kLevelDrop = 1e-10;     // m; ends whose distances differ by less are level
+constexpr double kThroughDepth = 1e-9;   // m, more than the error of the bisection
+constexpr int kBisections = 40;          // they leave 1e-12 of the segment
+constexpr double kLeastSpacing = 0.05;   // of the two contacts, in radii
+
+void addSphere(const Shape& box, const Vec3d& center, double radius, Manifold& manifold) {
+  primitives::addSphereAt(box.toWorld(center), radius, box, fromBox(center, box.size), manifold);
 }
 
 struct Interval {
   double low, high;
 };
 
-// A capsule's core: center + t axis, for |t| <= reach.
-struct Core {
+// A capsule's core: center + t axis, for |t| <= half_length.
+struct Segment {
   Vec3d center, axis;
-  double reach;
+  double half_length;
 
   Vec3d at(double t) const { return center + axis * t; }
 
   // The part of `range` that lies between the box's two faces across axis i.
   Interval within(Interval range, const Vec3d& half, int i) const {
-    if (abs(axis[i]) < 1e-12) return abs(center[i]) <= half[i] ? range : Interval{1, -1};
+    if (abs(axis[i]) < kParallelSine) return abs(center[i]) <= half[i] ? range : Interval{1, -1};
     const double middle = -center[i] / axis[i], spread = half[i] / abs(axis[i]);
     return {max(range.low, middle - spread), min(range.high, middle + spread)};
   }
@@ -33,16 +43,21 @@ struct Core {
   // The slope of the squared distance rises piecewise linearly, with a kink at each face's plane.
   double nearestOutside(const Vec3d& half) const {
     const auto slope = [&](double t) { return dot(axis, overhang(at(t), half)); };
-    Interval range{-reach, reach}, slopes{slope(-reach), slope(reach)};
-    if (slopes.low >= 0) return -reach;
-    if (slopes.high <= 0) return reach;
+    Interval range{-half_length, half_length}, slopes{slope(-half_length), slope(half_length)};
+    if (slopes.low >= 0) return -half_length;
+    if (slopes.high <= 0) return half_length;
     for (int i : upTo(3)) {
       for (double face : {-half[i], half[i]}) {
         const double t = (face - center[i]) / axis[i];
         if (!(t > range.low && t < range.high)) continue;
         const double there = slope(t);
-        (there < 0 ? range.low : range.high) = t;
-        (there < 0 ? slopes.low : slopes.high) = there;
+        if (there < 0) {
+          range.low = t;
+          slopes.low = there;
+        } else {
+          range.high = t;
+          slopes.high = there;
+        }
       }
     }
     return range.low + (range.high - range.low) * slopes.low / (slopes.low - slopes.high);
@@ -51,11 +66,12 @@ struct Core {
   // The signed distance is convex, so bisection on its slope finds the deepest point.
   double deepest(const Vec3d& half) const {
     const double t = nearestOutside(half);
-    if (squaredNorm(overhang(at(t), half)) > 1e-24) return t;
-    Interval range{-reach, reach};
-    for ([[maybe_unused]] int iteration : upTo(40)) {
+    if (squaredNorm(overhang(at(t), half)) > square(kOnSurface)) return t;
+    Interval range{-half_length, half_length};
+    for ([[maybe_unused]] int iteration : upTo(kBisections)) {
       const double middle = 0.5 * (range.low + range.high);
-      (dot(fromBox(at(middle), half).outward, axis) < 0 ? range.low : range.high) = middle;
+      const bool descends = dot(fromBox(at(middle), half).outward, axis) < 0;
+      range = descends ? Interval{middle, range.high} : Interval{range.low, middle};
     }
     return range.low;
   }
@@ -65,9 +81,9 @@ struct Core {
 
 // The deepest point, and the far end of the stretch that lies along the same face or edge.
 void capsuleBox(const Shape& capsule, const Shape& box, Arena& scratch, Manifold& manifold) {
-  const Core core{box.toLocal(capsule.pos), box.axes.toLocal(capsule.zAxis()), capsule.size.y};
+  const Segment core{box.toLocal(capsule.pos), box.axes.toLocal(capsule.zAxis()), capsule.size.y};
   const double radius = capsule.size.x;
-  if (largest(abs(core.center) - abs(core.axis) * core.reach - box.size) >
+  if (largest(abs(core.center) - abs(core.axis) * core.half_length - box.size) >
       radius + manifold.margin) {
     return;
   }
@@ -76,27 +92,27 @@ void capsuleBox(const Shape& capsule, const Shape& box, Arena& scratch, Manifold
   if (nearest.distance - radius > manifold.margin) return;
   // A core that runs through the box must move farther than its deepest point says.
   const double lowest =
-      dot(core.center, nearest.outward) - core.reach * abs(dot(core.axis, nearest.outward));
-  if (nearest.distance < 0 && lowest < dot(core.at(first), nearest.outward) - 1e-9)
+      dot(core.center, nearest.outward) - core.half_length * abs(dot(core.axis, nearest.outward));
+  if (nearest.distance < 0 && lowest < dot(core.at(first), nearest.outward) - kThroughDepth)
     return convexConvex(capsule, box, scratch, manifold);
 
-  const Interval whole{-core.reach, core.reach};
+  const Interval whole{-core.half_length, core.half_length};
   const int face = longestAxis(abs(nearest.outward));
   Interval stretch =
       core.within(core.within(whole, box.size, (face + 1) % 3), box.size, (face + 2) % 3);
   if (stretch.low > stretch.high) {
     stretch = core.within(whole, box.size, longestAxis(-abs(nearest.outward)));
   }
-  if (stretch.low > stretch.high) return addBall(box, core.at(first), radius, manifold);
+  if (stretch.low > stretch.high) return addSphere(box, core.at(first), radius, manifold);
 
   if (first - stretch.low > stretch.high - first) std::swap(stretch.low, stretch.high);
   // A level capsule has no one deepest point: use the near end.
-  if (fromBox(core.at(stretch.low), box.size).distance < nearest.distance + 1e-10) {
+  if (fromBox(core.at(stretch.low), box.size).distance < nearest.distance + kLevelDrop) {
     first = stretch.low;
   }
-  addBall(box, core.at(first), radius, manifold);
-  if (abs(stretch.high - first) > 0.05 * radius)
-    addBall(box, core.at(stretch.high), radius, manifold);
+  addSphere(box, core.at(first), radius, manifold);
+  if (abs(stretch.high - first) > kLeastSpacing * radius)
+    addSphere(box, core.at(stretch.high), radius, manifold);
 }
 
 }  // namespace supple

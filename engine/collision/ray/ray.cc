@@ -1,14 +1,19 @@
 #include "engine/collision/ray/ray.h"
 
 #include "engine/collision/sdf/distance_field.h"
-#include "engine/collision/shape/shape.h"
+#include "engine/collision/shape/bounds.h"
 #include "engine/collision/terrain/terrain.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
 
-// Calls visit(t) where the ray crosses the quadric |scale(p - center, weights)| = 1.
+// So that no ray slips between two triangles or two boxes, each is widened by this much: in
+// barycentric coordinates, and in t.
+constexpr double kSeamSlack = 1e-12;
+
+// Calls visit(t) where the ray crosses the quadric |scale(x - center, weights)| = 1. With p and v
+// the ray's origin and direction so scaled, (v . v) t^2 + 2 (p . v) t + p . p - 1 = 0.
 template <class Visit>
 void crossQuadric(const Ray& ray, const Vec3d& center, const Vec3d& weights, Visit visit) {
   const Vec3d p = scale(ray.origin - center, weights), v = scale(ray.direction, weights);
@@ -37,7 +42,7 @@ void crossBox(const Ray& ray, const Vec3d& half, Visit visit) {
   }
 }
 
-void hitTube(const Vec3d& size, const Ray& ray, bool round_ends, Hit& hit) {
+void hitCapsuleOrCylinder(const Vec3d& size, const Ray& ray, bool round_ends, Hit& hit) {
   const double inverse = 1 / size.x;
   crossQuadric(ray, {}, {inverse, inverse, 0}, [&](double t) {
     if (abs(ray.at(t).z) <= size.y) hit.offer(t, {ray.at(t).x, ray.at(t).y, 0});
@@ -104,11 +109,13 @@ Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
 
 // Moves a hit on the mesh of a plugin's shape to the shape itself, by Newton's method. A grazing
 // ray, for which that fails, keeps its hit.
-void polish(const DistanceField& field, const Ray& ray, Hit& hit) {
+void refineHit(const DistanceField& field, const Ray& ray, Hit& hit) {
+  constexpr int kIterations = 8;
+  constexpr double kGrazingSine = 0.05;
   FieldSample sample = field.at(ray.at(hit.t));
-  for (int i = 0; i < 8; i++) {
+  for (int i = 0; i < kIterations; i++) {
     const double approach = dot(sample.normal, ray.direction);
-    if (abs(approach) < 0.05 * norm(ray.direction)) return;
+    if (abs(approach) < kGrazingSine * norm(ray.direction)) return;
     const double t = hit.t - sample.distance / approach;
     const FieldSample next = field.at(ray.at(t));
     if (t < 0 || abs(next.distance) > abs(sample.distance)) return;
@@ -120,14 +127,14 @@ void polish(const DistanceField& field, const Ray& ray, Hit& hit) {
 
 }  // namespace
 
-// Moller and Trumbore (1997), with a little slack so that no ray slips between two triangles.
+// Moller and Trumbore (1997): origin + t direction = a + u (b - a) + v (c - a), by Cramer's rule.
 void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c, Hit& hit) {
   const Vec3d normal = cross(b - a, c - a), offset = ray.origin - a;
   const double approach = dot(normal, ray.direction);
   if (approach == 0) return;
   const Vec3d sweep = cross(offset, ray.direction);
   const double u = -dot(c - a, sweep) / approach, v = dot(b - a, sweep) / approach;
-  if (min(min(u, v), 1 - u - v) >= -1e-12) hit.offer(-dot(normal, offset) / approach, normal);
+  if (min(min(u, v), 1 - u - v) >= -kSeamSlack) hit.offer(-dot(normal, offset) / approach, normal);
 }
 
 Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray) {
@@ -151,7 +158,7 @@ Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray) {
       break;
     }
     case mjGEOM_CAPSULE:
-    case mjGEOM_CYLINDER: hitTube(size, ray, type == mjGEOM_CAPSULE, hit); break;
+    case mjGEOM_CYLINDER: hitCapsuleOrCylinder(size, ray, type == mjGEOM_CAPSULE, hit); break;
     case mjGEOM_BOX:
       crossBox(ray, size, [&](double t, const Vec3d& outward) { hit.offer(t, outward); });
       break;
@@ -164,15 +171,17 @@ Hit hitGeom(const Model& m, const WorldData& d, int geom, const Ray& ray) {
   const int type = m.geom_type[geom], asset = m.geom_dataid[geom];
   const Ray local = ray.in(d.geom_xpos[geom], d.geom_xmat[geom]);
   Hit hit;
-  if (type == mjGEOM_MESH || type == mjGEOM_SDF) {
-    hitMeshNode(m, asset, 0, local, hit);
+  if (hasMesh(type)) {
+    if (asset >= 0) hitMeshNode(m, asset, 0, local, hit);
+  } else if (type == mjGEOM_HFIELD) {
+    if (asset >= 0) hit = hitTerrain({m, asset}, local);
   } else {
-    hit = type == mjGEOM_HFIELD ? hitTerrain({m, asset}, local)
-                                : hitPrimitive(type, m.geom_size[geom], local);
+    hit = hitPrimitive(type, m.geom_size[geom], local);
   }
   hit.geom = geom;
   hit = hit.turned(d.geom_xmat[geom]);
-  if (hit.t >= 0 && type == mjGEOM_SDF && m.geom_plugin[geom] >= 0) polish({m, d, geom}, ray, hit);
+  if (hit.t >= 0 && type == mjGEOM_SDF && m.geom_plugin[geom] >= 0)
+    refineHit({m, d, geom}, ray, hit);
   return hit;
 }
 
@@ -188,7 +197,7 @@ std::pair<double, double> passThrough(const Ray& ray, const Bounds& box) {
     enter = max(enter, min(a, b));
     leave = min(leave, max(a, b));
   }
-  return {enter - 1e-12, leave + 1e-12};
+  return {enter - kSeamSlack, leave + kSeamSlack};
 }
 
 }  // namespace supple

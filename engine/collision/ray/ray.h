@@ -31,7 +31,7 @@ struct Hit {
   }
 };
 
-// The range of t over which the ray is inside a box.
+// The range of t over which the ray is inside a box, by the slab test. Empty if it misses.
 std::pair<double, double> passThrough(const Ray& ray, const Bounds& box);
 
 // The ray is in the primitive's own frame, and so is the normal, which is not of unit length.

@@ -1,5 +1,7 @@
 #include "engine/collision/ray/ray_caster.h"
 
+#include "engine/collision/shape/bounds.h"
+
 namespace supple {
 namespace {
 
@@ -11,37 +13,46 @@ bool ignores(const Model& m, const RayFilter& filter, int geom) {
          (filter.groups && !filter.groups[std::clamp(m.geom_group[geom], 0, 5)]);
 }
 
+// Infinite for a plane.
+[[gnu::always_inline]] inline double radiusOf(const Model& m, int geom) {
+  const int type = m.geom_type[geom];
+  return type == mjGEOM_PLANE ? INFINITY : boundingRadius(type, coreBox(m, geom));
+}
+
 }  // namespace
 
 struct RayCaster::Search {
-  // Of equal hits, that of the first geom counts.
-  [[gnu::always_inline]] void offer(const Model& m, const WorldData& d, int geom) {
-    const Vec3d offset = ray.origin - d.geom_xpos[geom];
-    const double radius = m.geom_rbound[geom];
-    const bool may_hit = m.geom_type[geom] == mjGEOM_PLANE ||
-                         (squaredNorm(cross(offset, ray.direction)) <= length * square(radius) &&
-                          squaredNorm(offset) <= square(filter.cutoff + radius));
-    if (!may_hit || ignores(m, filter, geom)) return;
-    const Hit hit = hitGeom(m, d, geom, ray);
-    if (hit.t >= 0 &&
-        (nearest.t < 0 || std::pair(hit.t, geom) < std::pair(nearest.t, nearest.geom)))
-      nearest = hit;
-  }
-
   const Ray ray;
   const RayFilter filter;
-  const double length;  // of the direction, squared
+  const double squared_length;  // of the direction
   Hit nearest;
 };
 
+// The line o + t v meets the bounding sphere if |(o - center) x v| <= radius |v|. Of equal hits,
+// that of the first geom counts.
+[[gnu::always_inline]] inline void RayCaster::offer(int geom, double radius, Search& search) const {
+  const auto& [ray, filter, squared_length, nearest] = search;
+  const Vec3d offset = ray.origin - d_.geom_xpos[geom];
+  const bool may_hit =
+      squaredNorm(cross(offset, ray.direction)) <= squared_length * square(radius) &&
+      squaredNorm(offset) <= square(filter.cutoff + radius);
+  if (!may_hit || ignores(m_, filter, geom)) return;
+  const Hit hit = hitGeom(m_, d_, geom, ray);
+  if (hit.t >= 0 && (nearest.t < 0 || std::pair(hit.t, geom) < std::pair(nearest.t, nearest.geom)))
+    search.nearest = hit;
+}
+
 RayCaster::RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena) : m_(m), d_(d) {
-  constexpr long kLeastRays = 128, kLeastGeoms = 256;
+  auto* radii = arena.array<double>(m.ngeom);
+  for (int g : upTo(m.ngeom)) radii[g] = radiusOf(m, g);
+  radii_ = radii;
+
+  constexpr long kLeastRays = 128, kLeastGeoms = 256;  // fewer do not repay a tree
   if (rays < kLeastRays || m.ngeom < kLeastGeoms) return;
   const std::span<int> geoms(arena.array<int>(m.ngeom), m.ngeom);
   std::iota(geoms.begin(), geoms.end(), 0);
-  const std::span<int> unbounded = std::ranges::partition(geoms, [&](int g) {
-    return m.geom_type[g] != mjGEOM_PLANE && std::isfinite(norm(d.geom_xpos[g]) + m.geom_rbound[g]);
-  });
+  const std::span<int> unbounded = std::ranges::partition(
+      geoms, [&](int g) { return std::isfinite(norm(d.geom_xpos[g]) + radii[g]); });
   const std::span<int> bounded = geoms.first(geoms.size() - unbounded.size());
   if (bounded.empty()) return;
 
@@ -51,7 +62,8 @@ RayCaster::RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena
   buildTree(
       bounded, [&](int g) -> const Vec3d& { return d.geom_xpos[g]; }, nodes);
   const auto boundsOf = [&](int g) {
-    return Bounds::around(d.geom_xpos[g], Vec3d{1, 1, 1} * (m.geom_rbound[g] * (1 + 1e-6)));
+    constexpr double kSlack = 1 + 1e-6;  // so that rounding loses no grazing ray
+    return Bounds::around(d.geom_xpos[g], Vec3d{1, 1, 1} * (radii[g] * kSlack));
   };
   fitTree({nodes, count}, boundsOf, bounds);
   unbounded_ = unbounded;
@@ -61,17 +73,22 @@ RayCaster::RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena
 
 Hit RayCaster::cast(const Ray& ray, const RayFilter& filter) const {
   Search search{ray, filter, squaredNorm(ray.direction), {}};
-  if (!(search.length > square(mjMINVAL))) fail("a ray needs a direction");
-  for (int g : upTo(nodes_ ? 0 : m_.ngeom)) search.offer(m_, d_, g);
-  for (int g : unbounded_) search.offer(m_, d_, g);
-  if (nodes_) descend(0, search);
+  if (!(search.squared_length > square(mjMINVAL))) fail("a ray needs a direction");
+  if (nodes_) {
+    for (int g : unbounded_) offer(g, radii_[g], search);
+    descend(0, search);
+  } else if (radii_) {
+    for (int g : upTo(m_.ngeom)) offer(g, radii_[g], search);
+  } else {
+    for (int g : upTo(m_.ngeom)) offer(g, radiusOf(m_, g), search);
+  }
   return search.nearest;
 }
 
 void RayCaster::descend(int node, Search& search) const {
   const auto [enter, leave] = passThrough(search.ray, bounds_[node]);
   if (enter > leave || (search.nearest.t >= 0 && enter > search.nearest.t)) return;
-  if (nodes_[node].item >= 0) return search.offer(m_, d_, nodes_[node].item);
+  if (const int geom = nodes_[node].item; geom >= 0) return offer(geom, radii_[geom], search);
   int nearer = node + 1, farther = nodes_[node].second_child;
   if (dot(bounds_[farther].center() - bounds_[nearer].center(), search.ray.direction) < 0)
     std::swap(nearer, farther);

@@ -17,7 +17,7 @@ class RayCaster {
  public:
   // Tries every geom for each ray.
   RayCaster(const Model& m, const WorldData& d) : m_(m), d_(d) {}
-  // Puts the geoms in a tree first, if so many rays repay it. The hits are the same.
+  // Bounds the geoms once, and puts them in a tree if the rays are many. The hits are the same.
   RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena);
 
   Hit cast(const Ray& ray, const RayFilter& filter) const;
@@ -25,10 +25,12 @@ class RayCaster {
  private:
   struct Search;
 
+  void offer(int geom, double radius, Search& search) const;
   void descend(int node, Search& search) const;
 
   const Model& m_;
   const WorldData& d_;
+  const double* radii_ = nullptr;
   std::span<const int> unbounded_;  // the geoms that the tree lacks
   const TreeNode* nodes_ = nullptr;
   const Bounds* bounds_ = nullptr;

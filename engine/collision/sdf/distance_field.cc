@@ -2,52 +2,39 @@
 
 #include "engine/collision/shape/shape.h"
 #include "engine/data/plugins.h"
+#include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
 
-FieldSample fromBall(const Vec3d& offset, double radius) {
+FieldSample fromSphere(const Vec3d& offset, double radius) {
   return {norm(offset) - radius, normalized(offset)};
 }
 
 FieldSample fromBox(const Vec3d& p, const Vec3d& half) {
   const Vec3d past = abs(p) - half;
   const Vec3d side{std::copysign(1.0, p.x), std::copysign(1.0, p.y), std::copysign(1.0, p.z)};
-  if (largest(past) > mjMINVAL) return fromBall(scale(max(past, Vec3d{}), side), 0);
-  const int axis = past.x == largest(past) ? 0 : past.y == largest(past) ? 1 : 2;
+  if (largest(past) > mjMINVAL) return fromSphere(scale(max(past, Vec3d{}), side), 0);
+  const int axis = longestAxis(past);
   return {past[axis], Vec3d::axis(axis) * side[axis]};
 }
 
 // In a plane through its axis, a cylinder is a rectangle.
 FieldSample fromCylinder(const Vec3d& p, const Vec3d& size) {
-  const FieldSample radial = fromBall({p.x, p.y, 0}, 0);
+  const FieldSample radial = fromSphere({p.x, p.y, 0}, 0);
   const auto [distance, normal] = fromBox({radial.distance, 0, p.z}, {size.x, INFINITY, size.y});
   return {distance, radial.normal * normal.x + Vec3d{0, 0, normal.z}};
 }
 
-// Exact on the surface, and to first order near it.
+// With k = |p / radii|, the distance is about (k - 1) / |grad k|. That is exact on the surface,
+// and to first order near it.
 FieldSample fromEllipsoid(const Vec3d& p, const Vec3d& radii) {
   const Vec3d weights{1 / radii.x, 1 / radii.y, 1 / radii.z};
   const Vec3d uphill = scale(scale(p, weights), weights);
   const double level = norm(scale(p, weights));
-  if (level < 1e-9) return {largest(-radii), Vec3d::axis(0)};
+  constexpr double kAtCenter = 1e-9;  // in radii; the gradient has no direction there
+  if (level < kAtCenter) return {largest(-radii), Vec3d::axis(0)};
   return {level * (level - 1) / norm(uphill), normalized(uphill)};
-}
-
-Vec3d nearestOnTriangle(const Vec3d& p, const std::array<Vec3d, 3>& corners, const Vec3d& normal) {
-  Vec3d nearest = p - normal * dot(p - corners[0], normal);
-  double least = INFINITY;
-  for (int i : upTo(3)) {
-    const Vec3d edge = corners[(i + 1) % 3] - corners[i], offset = p - corners[i];
-    if (dot(cross(edge, offset), normal) >= 0) continue;
-    const Vec3d on_edge =
-        corners[i] + edge * clamp(dot(offset, edge) / squaredNorm(edge), 0.0, 1.0);
-    if (squaredNorm(p - on_edge) < least) {
-      least = squaredNorm(p - on_edge);
-      nearest = on_edge;
-    }
-  }
-  return nearest;
 }
 
 // A box is its center and its half sizes.
@@ -64,11 +51,12 @@ class MeshSearch {
 
   FieldSample sample() const {
     const double distance = std::copysign(sqrt(least_), height_);
-    return {distance, abs(distance) > 1e-10 ? offset_ / distance : normal_};
+    return {distance, abs(distance) > kOnSurface ? offset_ / distance : normal_};
   }
 
  private:
-  static constexpr double kTie = 1 + 1e-9;
+  static constexpr double kTie = 1 + 1e-9;     // the ratio of squared distances that count as equal
+  static constexpr double kOnSurface = 1e-10;  // m; a shorter offset has no reliable direction
 
   double gapTo(int node) const {
     return squaredGap(point_, m_.bvh_aabb[m_.mesh_bvhadr[mesh_] + node]);
@@ -87,11 +75,11 @@ class MeshSearch {
 
   // Of the faces that share the nearest point, the one that faces the point best tells its side.
   void offer(int face) {
-    const std::array<Vec3d, 3> corners = cornersOf(m_, mesh_, face);
+    const TriangleCorners corners = cornersOf(m_, mesh_, face);
     const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]);
     if (isZero(area)) return;
     const Vec3d normal = area / norm(area);
-    const Vec3d offset = point_ - nearestOnTriangle(point_, corners, normal);
+    const Vec3d offset = point_ - closestOnTriangle(corners.data(), normal, point_);
     const double gap = squaredNorm(offset), height = dot(offset, normal);
     if (gap > least_ * kTie || (gap * kTie >= least_ && abs(height) <= abs(height_))) return;
     least_ = gap;
@@ -124,7 +112,8 @@ FieldSample DistanceField::at(const Vec3d& point) const {
 double DistanceField::distanceAt(const Vec3d& point, double enough) const {
   const Vec3d local = d_.geom_xmat[geom_].toLocal(point - d_.geom_xpos[geom_]);
   if (m_.geom_type[geom_] >= mjGEOM_MESH) {
-    const double gap = sqrt(squaredGap(local, m_.geom_aabb[geom_]));
+    const int root = m_.mesh_bvhadr[m_.geom_dataid[geom_]];
+    const double gap = sqrt(squaredGap(local, m_.bvh_aabb[root]));
     if (gap > max(enough, 0)) return gap;
   }
   if (!plugin_) return atLocal(local).distance;
@@ -144,8 +133,8 @@ FieldSample DistanceField::atLocal(const Vec3d& p) const {
   const Vec3d& size = m_.geom_size[geom_];
   switch (m_.geom_type[geom_]) {
     case mjGEOM_PLANE: return {p.z, Vec3d::axis(2)};
-    case mjGEOM_SPHERE: return fromBall(p, size.x);
-    case mjGEOM_CAPSULE: return fromBall({p.x, p.y, p.z - clamp(p.z, -size.y, size.y)}, size.x);
+    case mjGEOM_SPHERE: return fromSphere(p, size.x);
+    case mjGEOM_CAPSULE: return fromSphere({p.x, p.y, p.z - clamp(p.z, -size.y, size.y)}, size.x);
     case mjGEOM_ELLIPSOID: return fromEllipsoid(p, size);
     case mjGEOM_CYLINDER: return fromCylinder(p, size);
     case mjGEOM_BOX: return fromBox(p, size);

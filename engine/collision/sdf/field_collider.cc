@@ -1,15 +1,23 @@
-// Contacts with a geom of type sdf. They lie on the surface of points that are equally far from
-// both geoms, where that distance has a local minimum. The search starts from at most
+// Contacts with a geom of type sdf. With f1 and f2 the signed distances of the two geoms, each is a
+// local solution of
+//   minimize f1(x)  subject to  f1(x) = f2(x)
+// so it lies on the middle surface, which is equally far from both. The search starts from at most
 // sdf_initpoints places.
 #include <optional>
 
 #include "engine/collision/colliders.h"
 #include "engine/collision/sdf/distance_field.h"
 #include "engine/collision/sdf/near_surface.h"
+#include "engine/collision/shape/bounds.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
 namespace {
+
+// As shares of the size of the region that is searched:
+constexpr double kOnMiddle = 1e-6;    // a difference of the distances that ends Newton's method
+constexpr double kLeastStep = 1e-4;   // a step that ends the descent
+constexpr double kSameContact = 0.1;  // the distance within which two results are one
 
 // Evenly spread numbers in (0, 1) (Halton 1960).
 double radicalInverse(int index, int base) {
@@ -20,12 +28,16 @@ double radicalInverse(int index, int base) {
   return sum;
 }
 
+double radiusOf(const Model& m, int geom) {
+  return boundingRadius(m.geom_type[geom], coreBox(m, geom));
+}
+
 // A geom's box, in the frame of another.
 Bounds boxInFrameOf(const Model& m, const WorldData& d, int geom, int other, double padding) {
-  const double* box = m.geom_aabb[geom].data();
+  const CoreBox box = coreBox(m, geom);
   const Mat3d& axes = d.geom_xmat[other];
-  const Vec3d center = d.geom_xpos[geom] + d.geom_xmat[geom] * Vec3d::load(box);
-  const Vec3d half = abs(axes.transposed() * d.geom_xmat[geom]) * Vec3d::load(box + 3);
+  const Vec3d center = d.geom_xpos[geom] + d.geom_xmat[geom] * box.center;
+  const Vec3d half = abs(axes.transposed() * d.geom_xmat[geom]) * box.fullHalf();
   return Bounds::around(axes.toLocal(center - d.geom_xpos[other]),
                         half + Vec3d{padding, padding, padding});
 }
@@ -44,10 +56,12 @@ struct Probe {
 // How far a ray from inside a shape runs before it leaves, or a little less.
 double depthAlong(const DistanceField& field, const Vec3d& start, const Vec3d& direction,
                   double first_step) {
+  constexpr int kSteps = 6;
+  constexpr double kConverged = 1e-3;  // a step, as a share of the depth
   double depth = first_step;
-  for (int i = 0; i < 6; i++) {
+  for (int i = 0; i < kSteps; i++) {
     const double step = -field.distanceAt(start + direction * depth, 0);
-    if (step < 1e-3 * depth) break;
+    if (step < kConverged * depth) break;
     depth += step;
   }
   return depth;
@@ -63,16 +77,18 @@ class FieldSearch {
   // (1988). A step is in proportion to the slope, so that points stay spread over a flat patch.
   Probe descend(const Vec3d& start, int iterations) const {
     Probe best = toMiddle(start, 4);
-    double stride = reach_;
-    for (int i = 0; i < iterations && stride * norm(best.uphill()) > 1e-4 * reach_; i++) {
-      const Probe trial = toMiddle(best.point - best.uphill() * stride, 2);
+    double step_length = reach_;
+    for (int i = 0; i < iterations && step_length * norm(best.uphill()) > kLeastStep * reach_;
+         i++) {
+      const Probe trial = toMiddle(best.point - best.uphill() * step_length, 2);
       if (!(trial.level() < best.level())) {
-        stride *= 0.3;
+        constexpr double kBacktrack = 0.3;
+        step_length *= kBacktrack;
         continue;
       }
       const Vec3d moved = trial.point - best.point;
-      const double bend = dot(moved, trial.uphill() - best.uphill());
-      stride = min(bend > 0 ? squaredNorm(moved) / bend : 2 * stride, reach_);
+      const double curvature = dot(moved, trial.uphill() - best.uphill());
+      step_length = min(curvature > 0 ? squaredNorm(moved) / curvature : 2 * step_length, reach_);
       best = trial;
     }
     return best;
@@ -80,8 +96,8 @@ class FieldSearch {
 
   // The normals differ at an edge or a corner, where the flatter shape's is the true one. A small
   // step downhill turns that of the other more.
-  ContactPoint touchAt(const Probe& found) const {
-    const double step = 2 * abs(found.level()) + 1e-4 * reach_;
+  ContactPoint contactAt(const Probe& found) const {
+    const double step = 2 * abs(found.level()) + kLeastStep * reach_;
     const Probe beside = probe(found.point - normalized(found.uphill()) * step);
     const bool first_is_flatter = dot(beside.first.normal, found.first.normal) >
                                   dot(beside.second.normal, found.second.normal);
@@ -101,11 +117,13 @@ class FieldSearch {
  private:
   // Newton's method on the difference of the distances. Where the normals agree it would leap.
   Probe toMiddle(const Vec3d& start, int iterations) const {
+    constexpr double kLeastSquaredSlope = 0.25;  // that of normals 29 degrees apart
     Probe here = probe(start);
     for (int i = 0; i < iterations; i++) {
       const double excess = here.first.distance - here.second.distance;
-      if (abs(excess) < 1e-6 * reach_) break;
-      here = probe(here.point - here.across() * (excess / max(squaredNorm(here.across()), 0.25)));
+      if (abs(excess) < kOnMiddle * reach_) break;
+      here = probe(here.point -
+                   here.across() * (excess / max(squaredNorm(here.across()), kLeastSquaredSlope)));
     }
     return here;
   }
@@ -114,19 +132,22 @@ class FieldSearch {
   double reach_;
 };
 
-// A mesh's field is dear, and dearest far from its triangles. So the starts are those of its points
-// that are near the other geom. Gives nothing if there is no mesh, or if it holds the other geom.
+// A mesh's field is costly, most of all far from its triangles. So the starts are those of its
+// points that are near the other geom. Gives nothing if there is no mesh, or if it holds the other
+// geom.
 std::optional<std::span<const Vec3d>> startsOnMesh(const Model& m, const WorldData& d, int first,
                                                    int second, double margin, double reach,
                                                    Arena& arena) {
   const auto isMesh = [&](int geom) { return DistanceField(m, d, geom).isMesh(); };
-  if (!isMesh(first) || (isMesh(second) && m.geom_rbound[second] < m.geom_rbound[first]))
+  if (!isMesh(first) || (isMesh(second) && radiusOf(m, second) < radiusOf(m, first)))
     std::swap(first, second);
   if (!isMesh(first)) return {};
   const DistanceField other(m, d, second);
-  const double share = 1.25 / sqrt(std::max(m.opt.sdf_initpoints, 1));
+  // The starts cover the region a little sparsely, but are never finer than a share of a geom.
+  constexpr double kSparseness = 1.25, kFinestSpacing = 1e-3;
+  const double share = kSparseness / sqrt(std::max(m.opt.sdf_initpoints, 1));
   const double spacing =
-      max(share * reach, 1e-3 * min(m.geom_rbound[first], m.geom_rbound[second]));
+      max(share * reach, kFinestSpacing * min(radiusOf(m, first), radiusOf(m, second)));
   const auto starts = pointsNear(m, d, first, other, margin, spacing, m.opt.sdf_initpoints, arena);
   if (!starts.empty()) return starts;
   const auto [distance, normal] = other.at(d.geom_xpos[second]);
@@ -149,9 +170,11 @@ void collideWithGround(const Model& m, const WorldData& d, int ground, int geom,
 
 void collideWithField(const Model& m, const WorldData& d, int first, int second,
                       Manifold& manifold) {
+  assert(m.geom_type[second] == mjGEOM_SDF);
   if (m.geom_type[first] <= mjGEOM_HFIELD) return collideWithGround(m, d, first, second, manifold);
+  const double first_radius = radiusOf(m, first), second_radius = radiusOf(m, second);
   const double widest_gap =
-      norm(d.geom_xpos[first] - d.geom_xpos[second]) + m.geom_rbound[first] + m.geom_rbound[second];
+      norm(d.geom_xpos[first] - d.geom_xpos[second]) + first_radius + second_radius;
   const double padding = 0.5 * clamp(manifold.margin, 0.0, widest_gap);
   const auto overlapInFrameOf = [&](int geom) {
     const Bounds a = boxInFrameOf(m, d, first, geom, padding),
@@ -161,8 +184,7 @@ void collideWithField(const Model& m, const WorldData& d, int first, int second,
   const Bounds region = overlapInFrameOf(second);
   if (largest(-region.half()) > 0 || largest(-overlapInFrameOf(first).half()) > 0) return;
 
-  const double reach =
-      min(norm(region.half()), min(m.geom_rbound[first], m.geom_rbound[second]) + padding);
+  const double reach = min(norm(region.half()), min(first_radius, second_radius) + padding);
   const FieldSearch search(m, d, first, second, reach);
   Scratch scratch(d);
   ArenaList<Probe> found(scratch.arena(), mjMAXCONPAIR);
@@ -172,7 +194,8 @@ void collideWithField(const Model& m, const WorldData& d, int first, int second,
            d.geom_xmat[second] * (region.low + scale(share, region.high - region.low));
   };
   const auto near = startsOnMesh(m, d, first, second, 2 * padding, reach, scratch.arena());
-  for (int i : upTo(near ? std::ssize(*near) : m.opt.sdf_initpoints)) {
+  const long start_count = near ? std::ssize(*near) : m.opt.sdf_initpoints;
+  for (int i : upTo(start_count)) {
     const Probe probe = search.descend(near ? (*near)[i] : evenStart(i + 1), m.opt.sdf_iterations);
     if (probe.first.distance + probe.second.distance <= manifold.margin &&
         probe.level() <= padding) {
@@ -182,8 +205,7 @@ void collideWithField(const Model& m, const WorldData& d, int first, int second,
 
   // A geom that lies deep in the other has no middle surface within it.
   if (!near && found.size() == 0) {
-    const Probe center =
-        search.probe(d.geom_xpos[m.geom_rbound[first] < m.geom_rbound[second] ? first : second]);
+    const Probe center = search.probe(d.geom_xpos[first_radius < second_radius ? first : second]);
     if (center.level() < 0) found.push(center);
   }
 
@@ -192,10 +214,10 @@ void collideWithField(const Model& m, const WorldData& d, int first, int second,
   Probe* kept_end = found.begin();
   for (const Probe& probe : found) {
     const auto isNear = [&](const Probe& kept) {
-      return squaredNorm(kept.point - probe.point) < square(0.1 * reach);
+      return squaredNorm(kept.point - probe.point) < square(kSameContact * reach);
     };
     if (std::any_of(found.begin(), kept_end, isNear)) continue;
-    manifold.add(search.touchAt(probe));
+    manifold.add(search.contactAt(probe));
     *kept_end++ = probe;
   }
 }

@@ -1,4 +1,5 @@
-// The field at the center of a box or a triangle bounds it over the whole. So the search passes
+// The field at the center of a box or a triangle bounds it over the whole: within a radius r,
+// a field of slope at most L falls by at most L r. So the search passes
 // over most of a mesh, and splits the rest until it has one point for each cell of about `spacing`.
 #include "engine/collision/sdf/near_surface.h"
 
@@ -7,7 +8,7 @@
 namespace supple {
 namespace {
 
-struct Spot {
+struct Sample {
   Vec3d point;
   double distance;
   double apart = INFINITY;  // squared, from the nearest that has been chosen
@@ -26,10 +27,10 @@ class SurfaceSearch {
     visit(0);
   }
 
-  ArenaList<Spot> found;
+  ArenaList<Sample> found;
 
  private:
-  using Triangle = std::array<Vec3d, 3>;
+  using Triangle = TriangleCorners;
 
   struct Piece {
     Vec3d center;  // in the world
@@ -50,13 +51,13 @@ class SurfaceSearch {
   bool mayBeNear(const Piece& piece) const {
     return piece.distance <= margin_ + other_.steepest() * piece.radius;
   }
-  // Whether a spot beside it is better. One that touches need only be deeper than its center.
+  // Whether a sample beside it is better. One that touches need only be deeper than its center.
   bool isCovered(const Piece& piece) const {
     const double room = 2 * cell_ - piece.radius;
     const double least = piece.distance - other_.steepest() * piece.radius;
-    return room > 0 && std::ranges::any_of(found, [&](const Spot& spot) {
-             return spot.distance <= (spot.distance <= margin_ ? piece.distance : least) &&
-                    squaredNorm(spot.point - piece.center) < square(room);
+    return room > 0 && std::ranges::any_of(found, [&](const Sample& sample) {
+             return sample.distance <= (sample.distance <= margin_ ? piece.distance : least) &&
+                    squaredNorm(sample.point - piece.center) < square(room);
            });
   }
 
@@ -88,7 +89,7 @@ class SurfaceSearch {
       return;
     }
     // Within a cell, it follows the nearer half.
-    constexpr double kFinest = 0.05;
+    constexpr double kFinest = 0.05;  // in cells
     while (piece.distance > margin_ && piece.radius > kFinest * cell_) {
       const std::array<Triangle, 2> halves = halve(corners);
       const Piece pieces[] = {pieceOf(halves[0]), pieceOf(halves[1])};
@@ -117,21 +118,22 @@ std::span<const Vec3d> pointsNear(const Model& m, const WorldData& d, int geom,
                                   const DistanceField& other, double margin, double spacing,
                                   int most, Arena& arena) {
   const SurfaceSearch search(m, d, geom, other, margin, spacing, arena);
-  std::span<Spot> spots = search.found;
-  std::ranges::sort(spots, {}, &Spot::distance);
-  auto end = spots.begin();
-  for (const Spot& spot : spots) {
-    const auto isBeside = [&](const Spot& kept) {
-      return squaredNorm(kept.point - spot.point) < square(spacing);
+  std::span<Sample> samples = search.found;
+  std::ranges::sort(samples, {}, &Sample::distance);
+  auto end = samples.begin();
+  for (const Sample& sample : samples) {
+    const auto isBeside = [&](const Sample& kept) {
+      return squaredNorm(kept.point - sample.point) < square(spacing);
     };
-    if (std::none_of(spots.begin(), end, isBeside)) *end++ = spot;
+    if (std::none_of(samples.begin(), end, isBeside)) *end++ = sample;
   }
-  spots = {spots.begin(), end};
+  samples = {samples.begin(), end};
 
   ArenaList<Vec3d> points(arena, 16);
-  while (std::ssize(points) < std::min<long>(most, std::ssize(spots))) {
-    const Vec3d next = std::ranges::max_element(spots, {}, &Spot::apart)->point;
-    for (Spot& spot : spots) spot.apart = min(spot.apart, squaredNorm(spot.point - next));
+  while (std::ssize(points) < std::min<long>(most, std::ssize(samples))) {
+    const Vec3d next = std::ranges::max_element(samples, {}, &Sample::apart)->point;
+    for (Sample& sample : samples)
+      sample.apart = min(sample.apart, squaredNorm(sample.point - next));
     points.push(next);
   }
   return {points.begin(), points.end()};

@@ -1,10 +1,17 @@
 // A geom as the colliders see it.
 #pragma once
 
+#include <cassert>
+#include <span>
+
+#include "engine/collision/shape/triangle.h"
 #include "engine/data/view.h"
 #include "engine/math/spatial/direction_grid.h"
 
 namespace supple {
+
+// A divisor for the length of a search direction, which may be very short or zero.
+constexpr double kShortestDirection = 1e-100;
 
 // The convex hull of a mesh, read from mjModel.mesh_graph. That holds the counts of hull vertices
 // and triangles; for each vertex, where its neighbors start; for each vertex, its id in the mesh;
@@ -21,11 +28,13 @@ struct Hull {
   // along (i, j, k) in {-1, 0, 1}.
   int startFor(const Vec3d& direction) const {
     if (grid.side > 0) return starts[grid.cellOf(direction)];
-    const double threshold = 0.4 * largest(abs(direction));
+    constexpr double kHalfway = 0.4;  // about tan(22.5 degrees), between an axis and a diagonal
+    const double threshold = kHalfway * largest(abs(direction));
     const auto side = [&](double x) { return 1 + (x > threshold) - (x < -threshold); };
     return starts[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
   }
 
+  // Hill climbing along edges. On a convex hull, a vertex with no higher neighbor is the highest.
   int climb(int vertex, const Vec3d& direction) const {
     double height = dot(point(vertex), direction);
     for (int from = -1; from != vertex;) {
@@ -47,7 +56,7 @@ struct Hull {
   DirectionGrid grid;
 };
 
-inline std::array<Vec3d, 3> cornersOf(const Model& m, int mesh, int face) {
+inline TriangleCorners cornersOf(const Model& m, int mesh, int face) {
   const auto corner = [&](int i) {
     return Vec3d::load(
         m.mesh_vert[m.mesh_vertadr[mesh] + m.mesh_face[m.mesh_faceadr[mesh] + face][i]].data());
@@ -55,7 +64,7 @@ inline std::array<Vec3d, 3> cornersOf(const Model& m, int mesh, int face) {
   return {corner(0), corner(1), corner(2)};
 }
 
-// Not a geom type: one cell's triangle of a height field, extruded down to its base.
+// Not a geom type: the hull of some points of a height field, extruded down to z = -size.z.
 constexpr int kPrism = mjNGEOMTYPES;
 // Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.
 constexpr int kPointCloud = kPrism + 1;
@@ -85,6 +94,9 @@ struct Shape {
     return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE || type == kSimplex ? size.x : 0;
   }
 
+  // It touches a convex shape at one point only.
+  bool isSmooth() const { return type == mjGEOM_SPHERE || type == mjGEOM_ELLIPSOID; }
+
   // The point of the core that is farthest along a direction of any length.
   Vec3d support(const Vec3d& direction) const {
     return toWorld(localSupport(axes.toLocal(direction)));
@@ -97,8 +109,7 @@ struct Shape {
   Mat3d axes;
   Vec3d size;
   Hull hull{};
-  const Vec3d* prism_top = nullptr;  // three local corners; the bottom is at z = -size.z
-  const Vec3d* corners = nullptr;    // four, of a simplex
+  std::span<const Vec3d> corners;  // in its frame: the top of a prism, or the four of a simplex
 };
 
 inline Vec3d Shape::localSupport(const Vec3d& direction) const {
@@ -110,10 +121,11 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
     case mjGEOM_CAPSULE: return {0, 0, std::copysign(size.y, direction.z)};
     case mjGEOM_ELLIPSOID: {
       const Vec3d stretched = scale(size, direction);
-      return scale(size, stretched) / max(norm(stretched), 1e-100);
+      return scale(size, stretched) / max(norm(stretched), kShortestDirection);
     }
     case mjGEOM_CYLINDER: {
-      const double reach = size.x / max(sqrt(square(direction.x) + square(direction.y)), 1e-100);
+      const double reach =
+          size.x / max(sqrt(square(direction.x) + square(direction.y)), kShortestDirection);
       return {direction.x * reach, direction.y * reach, std::copysign(size.y, direction.z)};
     }
     case kPointCloud: {
@@ -124,14 +136,16 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
           [&](const auto& vertex) { return dot(point(vertex), direction); }));
     }
     case kPrism: {
-      const auto corner = [&](int i) {
-        return direction.z >= 0 ? prism_top[i] : Vec3d{prism_top[i].x, prism_top[i].y, -size.z};
+      const auto corner = [&](const Vec3d& top) {
+        return direction.z >= 0 ? top : Vec3d{top.x, top.y, -size.z};
       };
-      Vec3d best = corner(0);
-      for (int i : {1, 2}) best = dot(corner(i) - best, direction) > 0 ? corner(i) : best;
+      Vec3d best = corner(corners[0]);
+      for (const Vec3d& top : corners.subspan(1))
+        best = dot(corner(top) - best, direction) > 0 ? corner(top) : best;
       return best;
     }
     case kSimplex: {
+      assert(corners.size() == 4);
       const auto farther = [&](int a, int b) {
         return dot(corners[b] - corners[a], direction) > 0 ? b : a;
       };
@@ -142,6 +156,7 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
 }
 
 inline Hull::Hull(const Model& m, int mesh) : points(m.mesh_vert + m.mesh_vertadr[mesh]) {
+  assert(m.mesh_graphadr[mesh] >= 0);
   const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
   size = graph[0];
   first_neighbor = graph + 2;

@@ -35,7 +35,8 @@ class SupportMap {
 
   Vec3d operator()(const Vec3d& direction) const {
     if (inset > 0)
-      return shape.support(direction) - direction * (inset / max(norm(direction), 1e-100));
+      return shape.support(direction) -
+             direction * (inset / max(norm(direction), kShortestDirection));
     if (quads_ == 0) return shape.support(direction);
     // Each height carries its vertex in its last bits.
     constexpr long kVertexBits = kMostQuads * kQuad - 1;
@@ -59,10 +60,13 @@ class SupportMap {
  private:
   static constexpr int kMostQuads = 8;
 
-  // An ellipsoid is a smaller convex shape grown by any radius up to its least of curvature
-  // (Blaschke). So a shallow overlap is a gap between those, which is much cheaper to measure. Nine
-  // tenths leave even a round one some volume.
-  static double insetOf(const Vec3d& size) { return 0.9 * square(largest(-size)) / largest(size); }
+  // An ellipsoid is a smaller convex shape grown by any radius up to its least of curvature, which
+  // is (least semi-axis)^2 / (greatest) (Blaschke). So a shallow overlap is a gap between those,
+  // which is much cheaper to measure.
+  static double insetOf(const Vec3d& size) {
+    constexpr double kShare = 0.9;  // of that radius, which leaves even a round one some volume
+    return kShare * square(largest(-size)) / largest(size);
+  }
 
   int quads_;
   Quad offsets_[3][kMostQuads];

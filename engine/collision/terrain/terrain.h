@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
+#include "engine/collision/shape/triangle.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -37,6 +39,29 @@ class Terrain {
     return {n.column * dx - half_width, n.row * dy - half_length,
             height * samples_[n.row * columns + n.column]};
   }
+
+  TriangleCorners cornersOf(const Triangle& nodes) const {
+    return {point(nodes[0]), point(nodes[1]), point(nodes[2])};
+  }
+
+  bool isOver(const Vec3d& p) const { return abs(p.x) <= half_width && abs(p.y) <= half_length; }
+
+  // The signed distance to the plane of the triangle that is under or over a point.
+  double heightAbove(const Vec3d& p) const;
+
+  // The shortest move from a point inside to the top or a side, if it is shorter than `limit`.
+  std::optional<Vec3d> exitWithin(const Vec3d& p, double limit) const;
+
+  // Whether the terrain ends at a node, or falls away there from the plane of a face.
+  bool isConvexAt(Node node, const Vec3d& on_face, const Vec3d& face_normal) const {
+    constexpr double kLeastDrop = 1e-6;  // in cells; less is the rounding of the samples
+    return std::any_of(std::begin(kNeighbors), std::end(kNeighbors), [&](Node step) {
+      return !has(node + step) || dot(point(node + step) - on_face, face_normal) < -kLeastDrop * dx;
+    });
+  }
+
+  // Whether no terrain around a point of the surface rises toward `normal` by more than `angle`.
+  bool isOutwardAt(const Vec3d& p, const Vec3d& normal, double angle) const;
 
   // The lower corner of the cell that is nearest to being under a point.
   Node cellUnder(const Vec3d& p) const {

@@ -1,6 +1,7 @@
 // Poses the bodies of spring bones, and what they carry, from the displacements of their nodes.
 #include "engine/data/workspace.h"
 #include "engine/dynamics/spring_bone/spring_bone.h"
+#include "engine/dynamics/tree/same_frame.h"
 
 namespace supple {
 namespace {
@@ -13,12 +14,6 @@ Quatd turnBetween(const Vec3d& from, const Vec3d& to) {
   constexpr double kOpposite = 1e-12;  // within a microradian or so, rounding would pick the axis
   return w < kOpposite ? Quatd::of(0, tangentTo(normalized(from)))
                        : normalized(Quatd::of(w, cross(from, to) / lengths));
-}
-
-void placeOn(const WorldData& d, int body, const Vec3d& pos, const Quatd& quat, Vec3d& xpos,
-             Mat3d& xmat) {
-  xpos = d.xpos[body] + d.xmat[body] * pos;
-  xmat = (d.xquat[body] * quat).matrix();
 }
 
 // A body takes over the turn of its parent, so that it does not twist, and then aims at its child.
@@ -37,9 +32,10 @@ void bend(const Model& m, WorldData& d, int bone, Quatd* turns, bool* moved) {
     d.xpos[b] += displacement(n);
     d.xquat[b] = turn * d.xquat[b];
     d.xmat[b] = d.xquat[b].matrix();
-    placeOn(d, b, m.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
+    placeOnBody(d, b, m.body_sameframe[b], m.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
     for (int g : geomsOf(m, b))
-      placeOn(d, b, m.geom_pos[g], m.geom_quat[g], d.geom_xpos[g], d.geom_xmat[g]);
+      placeOnBody(d, b, m.geom_sameframe[g], m.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
+                  d.geom_xmat[g]);
     moved[b] = true;
   }
 }
@@ -53,7 +49,8 @@ void bendSpringBones(const Model& m, WorldData& d) {
   for (int bone : upTo(m.nspringbone)) bend(m, d, bone, turns, moved);
   for (int s : upTo(m.nsite)) {
     if (const int b = m.site_bodyid[s]; moved[b])
-      placeOn(d, b, m.site_pos[s], m.site_quat[s], d.site_xpos[s], d.site_xmat[s]);
+      placeOnBody(d, b, m.site_sameframe[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s],
+                  d.site_xmat[s]);
   }
 }
 

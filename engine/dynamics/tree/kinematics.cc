@@ -2,6 +2,7 @@
 
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/same_frame.h"
 #include "engine/math/scalar/pack.h"
 
 namespace supple {
@@ -63,23 +64,8 @@ template <Scalar T>
 
 // Users write rough quaternions into the model.
 inline Quatd roughlyUnit(const Quatd& q) {
-  return abs(q.w * q.w + squaredNorm(q.vector()) - 1) < 1e-15 ? q : normalized(q);
-}
-
-template <Scalar T>
-[[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, const auto& pos,
-                                               const Quatd& quat, Vec3<T>& xpos, Mat3<T>& xmat) {
-  if (kOneWorld<T> && body == kWorld) {  // a room has thousands of such geoms
-    xpos = pos;
-    xmat = Quat<T>(quat).matrix();
-    return;
-  }
-  xpos = d.xpos[body] + d.xmat[body] * pos;
-  if (isIdentity(quat)) {
-    xmat = d.xmat[body];
-  } else {
-    xmat = (d.xquat[body] * quat).matrix();
-  }
+  constexpr double kRounding = 1e-15;  // of a unit quaternion's squared length
+  return abs(q.w * q.w + squaredNorm(q.vector()) - 1) < kRounding ? q : normalized(q);
 }
 
 // The axes of a camera at `eye` that looks down its -z at `target`, with its x level.
@@ -139,16 +125,18 @@ void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, bool resting = 
     bodies.pace();
     placeBody(m, d, half, b);
     if (stays(b)) continue;
-    placeOnBody(d, b, own.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
+    placeOnBody(d, b, m.body_sameframe[b], own.body_ipos[b], m.body_iquat[b], d.xipos[b],
+                d.ximat[b]);
   }
   for (int g : bodies.geoms(m)) {
     if (stays(m.geom_bodyid[g])) continue;
-    placeOnBody(d, m.geom_bodyid[g], own.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
-                d.geom_xmat[g]);
+    placeOnBody(d, m.geom_bodyid[g], m.geom_sameframe[g], own.geom_pos[g], m.geom_quat[g],
+                d.geom_xpos[g], d.geom_xmat[g]);
   }
   for (int s : bodies.sites(m)) {
     if (stays(m.site_bodyid[s])) continue;
-    placeOnBody(d, m.site_bodyid[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s], d.site_xmat[s]);
+    placeOnBody(d, m.site_bodyid[s], m.site_sameframe[s], own.site_pos[s], m.site_quat[s],
+                d.site_xpos[s], d.site_xmat[s]);
   }
 }
 
@@ -187,8 +175,8 @@ void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
       } else if (type == mjJNT_SLIDE) {
         *dof = Motion<T>::translation(d.xaxis[j]);
       } else {
-        for (int k = 0; k < 3 && type == mjJNT_FREE; k++) {
-          *dof++ = Motion<T>::translation(Vec3<T>::axis(k));
+        if (type == mjJNT_FREE) {
+          for (int k : upTo(3)) *dof++ = Motion<T>::translation(Vec3<T>::axis(k));
         }
         for (int k : upTo(3)) *dof++ = turning(d.xmat[b].column(k));
       }
@@ -198,12 +186,13 @@ void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
 
 void listPoses(const Model& m, const WorldData& d, const BodyRun& bodies, ReadAhead& ahead) {
   ahead.add(bodies.rootToLeaves(), m.body_parentid, m.body_rootid, m.body_mocapid, m.body_jntadr,
-            m.body_jntnum, m.body_ipos, m.body_iquat, m.body_mass, m.body_subtreemass,
-            m.body_inertia, d.xpos, d.xquat, d.xmat, d.xipos, d.ximat, d.subtree_com, d.cinert,
-            d.body_awake);
+            m.body_jntnum, m.body_sameframe, m.body_ipos, m.body_iquat, m.body_mass,
+            m.body_subtreemass, m.body_inertia, d.xpos, d.xquat, d.xmat, d.xipos, d.ximat,
+            d.subtree_com, d.cinert, d.body_awake);
   ahead.add(bodies.joints(m), m.jnt_type, m.jnt_qposadr, m.jnt_dofadr, m.jnt_axis, d.xanchor,
             d.xaxis);
-  ahead.add(bodies.geoms(m), m.geom_bodyid, m.geom_pos, m.geom_quat, d.geom_xpos, d.geom_xmat);
+  ahead.add(bodies.geoms(m), m.geom_bodyid, m.geom_sameframe, m.geom_pos, m.geom_quat, d.geom_xpos,
+            d.geom_xmat);
   ahead.add(bodies.dofs(), d.cdof);
 }
 
@@ -298,7 +287,8 @@ void placeCamerasAndLights(const Model& m, Data<T>& d) {
       d.cam_xmat[c] = m.cam_mat0[c];
       continue;
     }
-    placeOnBody(d, body, m.cam_pos[c], m.cam_quat[c], d.cam_xpos[c], d.cam_xmat[c]);
+    placeOnBody(d, body, mjSAMEFRAME_NONE, m.cam_pos[c], m.cam_quat[c], d.cam_xpos[c],
+                d.cam_xmat[c]);
     if (aims(mode) && target >= 0) {
       d.cam_xmat[c] = lookAt(d.cam_xpos[c], followedPoint(d, mode, target));
     }

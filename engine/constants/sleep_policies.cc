@@ -1,0 +1,44 @@
+// A tree must stay awake if something outside it can move it without touching it.
+#include "engine/actuator/transmission.h"
+#include "engine/constants/constants.h"
+#include "engine/data/flex_mesh.h"
+#include "engine/dynamics/passive/drive.h"
+
+namespace supple {
+
+void setSleepPolicies(Model& m) {
+  const std::span<int> policies(m.tree_sleep_policy, m.ntree);
+  std::ranges::replace(policies, int{mjSLEEP_AUTO}, int{mjSLEEP_AUTO_ALLOWED});
+  std::ranges::replace(policies, int{mjSLEEP_AUTO_NEVER}, int{mjSLEEP_AUTO_ALLOWED});
+  const auto keepAwake = [&](int body) {
+    const int tree = m.body_treeid[body];
+    if (tree >= 0 && policies[tree] == mjSLEEP_AUTO_ALLOWED) policies[tree] = mjSLEEP_AUTO_NEVER;
+  };
+  const auto keepTendonAwake = [&](int t) {
+    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t]))
+      keepAwake(m.dof_bodyid[m.ten_J_colind[k]]);
+  };
+
+  for (int a : upTo(m.nactuator)) {
+    const int type = m.actuator_trntype[a], target = m.actuator_trnid[a][0];
+    if (type == mjTRN_TENDON) {
+      keepTendonAwake(target);
+    } else if (type == mjTRN_BODY) {
+      keepAwake(target);
+    } else {
+      keepAwake(targetsJoint(m, a) ? m.jnt_bodyid[target] : m.site_bodyid[target]);
+    }
+  }
+  for (int t : upTo(m.ntendon)) {
+    const bool forceless = Polynomial(m.tendon_stiffness[t], m.tendon_stiffnesspoly[t]).isZero() &&
+                           Polynomial(m.tendon_damping[t], m.tendon_dampingpoly[t]).isZero();
+    if (m.tendon_treenum[t] > (forceless ? 2 : 1)) keepTendonAwake(t);
+  }
+  // In a flex with no equality, no constraint would wake the neighbors of a point that moves.
+  for (int f : upTo(m.nflex)) {
+    if (m.flex_edgeequality[f]) continue;
+    for (int body : FlexMesh(m, f).bodies) keepAwake(body);
+  }
+}
+
+}  // namespace supple
