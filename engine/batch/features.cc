@@ -45,7 +45,8 @@ constexpr std::string_view kFieldsInLanes[] = {
     // Equalities
     "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data",
     // Tendons
-    "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz ten_J_rowadr "
+    "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz "
+    "ten_J_rowadr "
     "ten_J_colind tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "
     "tendon_solref_fri tendon_solimp_fri tendon_range tendon_actfrcrange tendon_margin "
     "tendon_stiffness tendon_stiffnesspoly tendon_damping tendon_dampingpoly tendon_frictionloss "
@@ -113,6 +114,13 @@ bool isLarge(const Model& m) {
   return m.ntree > kMostTrees || m.nv > kMostDofs || colliding > kMostCollidingGeoms;
 }
 
+// Lanes have Newton's iterates, which are another solver's only at the optimum. PGS finds that
+// exactly for pyramids, and only creeps toward it for cones.
+bool stopsShortOfNewton(const Model& m) {
+  if (m.opt.solver == mjSOL_NEWTON) return false;
+  return !solvesToConvergence(m) || (m.opt.solver == mjSOL_PGS && m.opt.cone != mjCONE_PYRAMIDAL);
+}
+
 constexpr PerWorldFeature kPerWorld[] = {
     {"flexes", [](const Model& m) { return m.nflex > 0; }},
     // These may read or write any part of an mjData.
@@ -132,20 +140,17 @@ constexpr PerWorldFeature kPerWorld[] = {
     {"the Wide solver", usesWide, "opt.wide_substeps opt.wide_iterations"},
     {"the noslip solver", [](const Model& m) { return m.opt.noslip_iterations > 0; },
      "opt.noslip_tolerance"},
-    // Lanes have Newton's iterates, which are another solver's only at the optimum.
-    {"a solver other than Newton that stops early",
-     [](const Model& m) { return m.opt.solver != mjSOL_NEWTON && !solvesToConvergence(m); }},
+    {"the size of the scene", isLarge},
+    {"a solver other than Newton that stops early", stopsShortOfNewton},
     {"adhesion",
      [](const Model& m) {
        return m.flg_adhesion ||
               anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; });
      }},
     {"surface velocities", [](const Model& m) { return m.flg_surfacevel; }},
-    {"tendon armature",
-     [](const Model& m) {
+    {"tendon armature", [](const Model& m) {
        return anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; });
-     }},
-    {"the size of the scene", isLarge}};
+     }}};
 
 bool isDeclared(const ModelField& field) {
   const auto lists = [&](std::string_view fields) { return isListed(field.name, fields); };

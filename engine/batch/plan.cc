@@ -110,7 +110,8 @@ std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {
        "xpos xquat xmat xipos ximat xanchor xaxis subtree_com cdof cinert ten_J ten_length "
        "actuator_length actuator_moment ten_velocity actuator_velocity cvel cdof_dot qfrc_bias "
        "qfrc_spring qfrc_damper qfrc_gravcomp qfrc_fluid qfrc_passive actuator_force "
-       "qfrc_actuator qfrc_smooth qfrc_constraint qacc act_dot"},
+       "qfrc_actuator qfrc_smooth qacc act_dot"},
+      {kConstraintForce, "qfrc_constraint"},
       {kSensors, "sensordata"},
       {kGeoms, "geom_xpos geom_xmat"},
       {kSites, "site_xpos site_xmat"},

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "engine/batch/state_row.h"
 #include "engine/batch/features.h"
+#include "engine/batch/state_row.h"
 
 namespace supple {
 
@@ -20,6 +20,7 @@ enum Extra : unsigned {
   kEnergy = 16,
   kMomenta = 32,
   kBodyForces = 64,
+  kConstraintForce = 128,
 };
 
 // How much of the pipeline a sensor needs for each world alone.

@@ -32,7 +32,7 @@ template <Scalar T>
 struct Iterate {
   T cost;  // up to a constant
   T row_cost;
-  T gradient_norm;
+  T squared_gradient;
   // No row has changed state since the last point, but cones slide, so the Hessian has drifted.
   MaskOf<T> only_slid;
 };
@@ -79,14 +79,14 @@ class Descent {
     const T before = point_.cost;
     point_ = system.move(moved, best.t);
     const T improvement = select(moved, before - point_.cost, T(0.0));
-    system.record(moved,
-                  {scale_ * improvement, scale_ * point_.gradient_norm, best, factorizations});
+    system.record(moved, {scale_ * improvement, scale_ * sqrt(point_.squared_gradient), best,
+                          factorizations});
     return {moved, improvement};
   }
 
   const Iterate<T>& point() const { return point_; }
 
-  Mask converged() const { return !(scale_ * point_.gradient_norm > model.opt.tolerance); }
+  Mask converged() const { return !(scaledSquaredGradient() > square(model.opt.tolerance)); }
 
   // Whether a change of the cost is too small to matter.
   Mask isNegligible(T change) const { return !(scale_ * abs(change) >= costTolerance()); }
@@ -95,7 +95,7 @@ class Descent {
   // it. So a small gain is a reason to stop only if the gain against inertia alone is modest too.
   Mask isBalanced() const {
     constexpr double kUsualStiffening = 1e4;  // of the Hessian, over M
-    return square(scale_ * point_.gradient_norm) * static_cast<double>(model.nv) <=
+    return scaledSquaredGradient() * static_cast<double>(model.nv) <=
            kUsualStiffening * costTolerance();
   }
 
@@ -105,6 +105,8 @@ class Descent {
  private:
   // Rounding leaves forces wrong by about the root of this share, so no less can be asked.
   static constexpr double kCostNoise = kSinglePrecision<T> ? 2e-7 : 1e-24;
+
+  T scaledSquaredGradient() const { return square(scale_) * point_.squared_gradient; }
 
   T costTolerance() const {
     return max(T(model.opt.tolerance), kCostNoise * scale_ * point_.row_cost);

@@ -5,46 +5,75 @@
 #include "engine/solver/systems/articulated.h"
 
 namespace supple {
-namespace {
 
-// Gives the lanes in which it failed.
 template <class T>
-MaskOf<T> solveIsland(const Model& m, const Data<T>& d, ArticulatedSystem<T>& system) {
+LaneSolver<T>::LaneSolver(const Model& m, Data<T>& d, PackedRows<T>& rows)
+    : m_(m),
+      d_(d),
+      rows_(rows),
+      system_(std::make_unique<ArticulatedSystem<T>>(m, d, rows, arena_)) {}
+
+template <class T>
+LaneSolver<T>::~LaneSolver() = default;
+
+template <class T>
+MaskOf<T> LaneSolver<T>::solve(bool with_joint_forces) {
+  system_->update();
+  std::fill_n(d_.qfrc_constraint, m_.nv, T(0.0));
+  MaskOf<T> failed = rows_.unfit();
+  for (int island : upTo(m_.ntree)) {
+    const MaskOf<T> lanes = !(rows_.islandOf(island) != island);
+    if (!any(lanes)) continue;
+    Scratch scratch(d_);
+    system_->selectIsland(island, scratch);
+    failed = failed || (lanes && solveIsland(with_joint_forces));
+    system_->publish();
+  }
+  return failed;
+}
+
+template <class T>
+[[gnu::flatten]] MaskOf<T> LaneSolver<T>::solveIsland(bool with_joint_forces) {
+  ArticulatedSystem<T>& system = *system_;
   if (!any(system.constrained())) {
     system.solveUnconstrained();
     return system.failed();
   }
-  Descent descent(m, parameters(m, d).stat.meaninertia, system);
-  if (solvesToConvergence(m)) {
+  Descent descent(m_, parameters(m_, d_).stat.meaninertia, system);
+  MaskOf<T> running = system.constrained();
+  const bool start_matters = !solvesToConvergence(m_);
+  if (start_matters) {
+    descent.start();
+    running = running && !descent.converged();
+  } else {
     descent.startAt(system.startFromGuess());
-    const auto [unbalanced, out_of_iterations] = newton(descent, system.constrained());
-    return system.failed() || unbalanced || out_of_iterations;
   }
-  descent.start();
-  const auto outcome = newton(descent, system.constrained() && !descent.converged());
-  return system.failed() || outcome.unbalanced;
+  const NewtonOutcome<T> outcome = newton(descent, running);
+  MaskOf<T> failed = outcome.unbalanced;
+
+  if constexpr (kSinglePrecision<T>) {
+    constexpr int kMostRefinements = 2;
+    MaskOf<T> drifted = system.constrained() && system.checkGradient();
+    for (int round = 0; round < kMostRefinements && !start_matters && any(drifted); round++) {
+      descent.startAt(system.restart(drifted));
+      const auto [unbalanced, out_of_iterations] = newton(descent, drifted);
+      failed = failed || unbalanced || out_of_iterations;
+      drifted = drifted && system.checkGradient();
+    }
+    failed = failed || drifted;
+    // An implicit integrator divides this force by inertias that can be tiny, and floats round
+    // J' force too coarsely for that.
+    const bool tight = m_.opt.tolerance <= kDefaultTolerance;
+    system.addForcesFromInertia(everywhere<T>(tight) && !outcome.out_of_iterations,
+                                d_.qfrc_constraint);
+  } else if (with_joint_forces) {
+    system.addConstraintForces(d_.qfrc_constraint);
+  }
+  // From a guess, the iterates are not mj_step's.
+  return failed || system.failed() || (everywhere<T>(!start_matters) && outcome.out_of_iterations);
 }
 
-}  // namespace
-
-template <class T>
-MaskOf<T> solveInLanes(const Model& m, Data<T>& d, const Links& links, PackedRows<T>& rows) {
-  Scratch scratch(d);
-  Articulation<T> tree(m, d, links, scratch);
-  std::fill_n(d.qfrc_constraint, m.nv, T(0.0));
-  MaskOf<T> failed = rows.overflowing();
-  for (int island : upTo(m.ntree)) {
-    const MaskOf<T> lanes = !(rows.islandOf(island) != island);
-    if (!any(lanes)) continue;
-    Scratch of_island(d);
-    ArticulatedSystem<T> system(m, d, tree, rows, island, of_island);
-    failed = failed || (lanes && solveIsland(m, d, system));
-    system.publish();
-  }
-  return failed;
-}
-template MaskOf<Pack> solveInLanes(const Model&, Data<Pack>&, const Links&, PackedRows<Pack>&);
-template MaskOf<FloatPack> solveInLanes(const Model&, Data<FloatPack>&, const Links&,
-                                        PackedRows<FloatPack>&);
+template class LaneSolver<Pack>;
+template class LaneSolver<FloatPack>;
 
 }  // namespace supple

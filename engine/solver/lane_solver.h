@@ -1,14 +1,33 @@
 // The constraint solver of a pack of worlds.
 #pragma once
 
+#include <memory>
+
 #include "engine/constraint/sinks/packed_rows.h"
-#include "engine/solver/systems/articulation.h"
 
 namespace supple {
 
-// Sets qacc, qfrc_constraint and the forces of the blocks, as Newton's method does for each island
-// of one world. Gives the lanes in which that failed.
 template <class T>
-MaskOf<T> solveInLanes(const Model& m, Data<T>& d, const Links& links, PackedRows<T>& rows);
+class ArticulatedSystem;
+
+template <class T>
+class LaneSolver {
+ public:
+  LaneSolver(const Model& m, Data<T>& d, PackedRows<T>& rows);
+  ~LaneSolver();
+
+  // Sets qacc, the forces of the blocks and, on request, qfrc_constraint, as Newton's method does
+  // for each island of one world. Gives the lanes in which that failed.
+  MaskOf<T> solve(bool with_joint_forces);
+
+ private:
+  MaskOf<T> solveIsland(bool with_joint_forces);
+
+  const Model& m_;
+  Data<T>& d_;
+  const PackedRows<T>& rows_;
+  Arena arena_{1 << 16};
+  std::unique_ptr<ArticulatedSystem<T>> system_;
+};
 
 }  // namespace supple

@@ -2,7 +2,7 @@
 //   (M + J' H J) step = -gradient
 // and would gain -step . gradient / 2 if no row changed state. Beyond what Descent asks, a System
 // has
-//   newtonStep()          makes that step, and gives step . gradient
+//   newtonStep(lanes)     makes that step, and gives step . gradient; other lanes are finished
 //   slopeByLastHessian()  the same product with the matrix of the last step; it may lose that step
 #pragma once
 
@@ -35,7 +35,7 @@ NewtonOutcome<T> newton(Descent<System>& descent, MaskOf<T> running) {
       running = running && !(similar && descent.isNegligible(0.5 * system.slopeByLastHessian()));
       if (!any(running)) break;
     }
-    const T slope = system.newtonStep();
+    const T slope = system.newtonStep(running);
     running = running && !(may_stop && descent.isNegligible(0.5 * slope));
     if (!any(running)) break;
 

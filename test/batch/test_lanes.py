@@ -216,6 +216,7 @@ def test_a_world_with_too_many_coupled_rows_takes_those_steps_alone():
         ),
         ("tower", {"solver": 3, "integrator": 0, "enableflags": 0}, "the Wide solver"),
         ("humanoid", {"solver": 0, "iterations": 3}, "a solver other than Newton that stops early"),
+        ("humanoid", {"solver": 0, "cone": 1}, "a solver other than Newton that stops early"),
         # No list of the batch names these three.
         ("humanoid", {"maxrecovery": 0.5}, "opt.maxrecovery"),
         ("humanoid", {"enableflags": 1 << 20}, "opt.enableflags"),

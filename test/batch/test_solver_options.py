@@ -10,7 +10,8 @@ SCATTERED = """<mujoco><worldbody><geom type="plane" size="0 0 1"/>
   <body pos="0 0 .095"><freejoint/><geom size=".1"/></body>
   <body pos="1 0 .04"><freejoint/><geom type="capsule" size=".05 .2" euler="0 88 0"/></body>
   <body pos=".05 0 .29"><freejoint/><geom size=".1" condim="4"/></body>
-  <body pos="0 2 1"><joint range="2 30" axis="0 1 0" frictionloss=".1"/><geom size=".1" pos=".2 0 0"/></body>
+  <body pos="0 2 1"><joint range="2 30" axis="0 1 0" frictionloss=".1"/>
+    <geom size=".1" pos=".2 0 0"/></body>
   <body pos="0 4 9"><freejoint/><geom size=".1"/></body>
 </worldbody></mujoco>"""
 
@@ -26,10 +27,7 @@ SHORT_SOLVES = [
 
 
 def short_batch(name, cone, options, worlds=11, **settings):
-    if name == "scattered":
-        model = supple.MjModel.from_xml_string(SCATTERED)
-    else:
-        model = load(name)
+    model = supple.MjModel.from_xml_string(SCATTERED) if name == "scattered" else load(name)
     for option, value in ({"cone": cone} | options).items():
         setattr(model.opt, option, value)
     batch = shaken(model, worlds, **settings)

@@ -44,8 +44,8 @@ class Pipeline final : public Lanes, PackData<T> {
         m_(view(&plan.model)),
         placed_(m_),
         frames_(framesInUse(m_)),
-        links_(m_),
         rows_(m_, d()),
+        solver_(m_, d(), rows_),
         lone_(plan.model),
         collision_(m_, d(), lone_),
         sensors_(plan, lone_) {
@@ -136,7 +136,8 @@ class Pipeline final : public Lanes, PackData<T> {
     smoothForce(m_, d());
     rows_.begin(wanted_ & kBodyForces);
     collision_.find(rows_);
-    failed_ = failed_ || solveInLanes(m_, d(), links_, rows_);
+    failed_ =
+        failed_ || solver_.solve(wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4);
     failIfBad(d().qacc, m_.nv);
   }
 
@@ -177,8 +178,8 @@ class Pipeline final : public Lanes, PackData<T> {
   const Model& m_;
   Model placed_;  // the model without the frames that nothing needs
   const unsigned frames_;
-  const Links links_;
   PackedRows<T> rows_;
+  LaneSolver<T> solver_;
   LoneWorld lone_;
   Collision<T> collision_;
   Sensors<T> sensors_;

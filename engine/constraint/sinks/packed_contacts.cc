@@ -23,7 +23,9 @@ class PackedRows<T>::ContactPacker {
     const ContactBlock<T> block(m_, contact_, distance,
                                 weights[bodies_[0]][0] + weights[bodies_[1]][0]);
     PackedBlock<T, N> packed;
-    setLaw(block, packed.law);
+    const T compliance = block.softness.compliance(block.inverse_inertia);
+    rows_.checkCompliance(present, compliance);
+    setLaw(compliance, packed.law);
     place(point, present);
 
     Place where;
@@ -44,8 +46,8 @@ class PackedRows<T>::ContactPacker {
  private:
   using Law = typename PackedBlock<T, N>::Law;
 
-  void setLaw(const ContactBlock<T>& block, Law& law) {
-    const T compliance = block.softness.compliance(block.inverse_inertia);
+  // From the compliance of the normal.
+  void setLaw(T compliance, Law& law) {
     scales_[0] = 1.0;
     if constexpr (N == 1) {
       const auto [low, high] = ForceBounds<T>::pushing();

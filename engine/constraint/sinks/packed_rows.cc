@@ -25,6 +25,7 @@ void PackedRows<T>::begin(bool keep_records) {
   jacobians_.clear();
   std::ranges::fill(slots_used_, T(0.0));
   coupled_rows_ = 0.0;
+  too_stiff_ = everywhere<T>(false);
   for (int tree : upTo(m_.ntree)) islands_[tree] = disabled(m_, mjDSBL_ISLAND) ? 0 : tree;
   keeps_records_ = keep_records;
   emitBlocks(m_, d_, *this);
@@ -51,6 +52,7 @@ void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& ja
       velocity += jacobian.at(i, k) * d_.qvel[jacobian.dofs[k]];
     PackedBlock<T, 1> row = packRow(block, i, velocity);
     row.reference[0] -= bias[i];
+    checkCompliance(block.present, row.law.compliance);
     const Place place = addCoupled(block.present, row, jacobian, i);
     if (keeps_records_) row_records_.add() = {block.type, block.id, place};
   }

@@ -9,6 +9,7 @@
 #include "engine/collision/contact_parameters.h"
 #include "engine/constraint/block.h"
 #include "engine/constraint/law.h"
+#include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
 #include "engine/math/scalar/pack.h"
 
@@ -138,6 +139,8 @@ class PackedRows {
            WriteBias write_bias = {});
 
   MaskOf<T> overflowing() const { return coupled_rows_ > kMostCoupledRows; }
+  // The lanes that must take this step alone.
+  MaskOf<T> unfit() const { return overflowing() || too_stiff_; }
   // The lowest tree that rows join to this one. Without islands, that is the first for all.
   T islandOf(int tree) const { return islands_[tree]; }
 
@@ -161,6 +164,7 @@ class PackedRows {
   template <int N, int kAllRows>
   Place addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block,
                    const SparseJacobian<T, kAllRows>& jacobian, int first_row = 0);
+  void checkCompliance(MaskOf<T> present, T compliance);
   void joinTrees(MaskOf<T> present, std::span<const int> dofs);
 
   const Model& m_;
@@ -169,10 +173,20 @@ class PackedRows {
   Arena jacobians_{1 << 16};
   std::vector<T> islands_;
   T slots_used_[kMostBlockRows + 1], coupled_rows_;
+  MaskOf<T> too_stiff_;
   bool keeps_records_ = false;
   ReusedList<ContactRecord> contact_records_;
   ReusedList<RowRecord> row_records_;
 };
+
+// A row that its bodies can hardly move, as when a wheel on a fixed axle touches the floor, has
+// almost no compliance. It turns the rounding of its Jacobian into large forces.
+template <class T>
+void PackedRows<T>::checkCompliance(MaskOf<T> present, T compliance) {
+  constexpr double kLeast = kSinglePrecision<T> ? 1e-7 : 1e-12;  // times 1 / the mean inertia
+  const T relative = compliance * parameters(m_, d_).stat.meaninertia;
+  too_stiff_ = too_stiff_ || (present && (relative < kLeast || compliance <= mjMINVAL));
+}
 
 template <class T>
 template <int N, int kAllRows>

@@ -9,10 +9,10 @@
 // and the last term is zero for each row that has stayed on one quadratic piece of its law.
 #pragma once
 
+#include "engine/constraint/rows.h"
 #include "engine/solver/descent.h"
 #include "engine/solver/systems/block_state.h"
 #include "engine/solver/systems/woodbury.h"
-#include "engine/constraint/rows.h"
 
 namespace supple {
 
@@ -22,18 +22,33 @@ class ArticulatedSystem {
   using Real = T;
   using Mask = MaskOf<T>;
 
-  // Takes, in each lane that has one, the island whose lowest tree is `island`.
-  ArticulatedSystem(const Model& m, Data<T>& d, Articulation<T>& tree, PackedRows<T>& rows,
-                    int island, Scratch& scratch)
+  ArticulatedSystem(const Model& m, Data<T>& d, PackedRows<T>& rows, Arena& arena)
       : m_(m),
         d_(d),
-        tree_(tree),
         rows_(rows),
-        island_(island),
         pyramidal_(isPyramidal(m)),
-        woodbury_(tree, static_cast<int>(m.nv), selectIsland(scratch), scratch) {
-    for (T** vector : {&acceleration_, &smooth_, &gradient_, &step_})
-      *vector = scratch.array<T>(m.nv);
+        tree_(m, d, arena),
+        woodbury_(tree_, static_cast<int>(m.nv)) {
+    for (T** vector :
+         {&acceleration_, &smooth_, &gradient_, &step_, &inertial_, &checked_gradient_})
+      *vector = arena.array<T>(m.nv);
+  }
+
+  // Once for each pose, before its islands.
+  void update() { tree_.update(); }
+
+  // Takes, in each lane that has one, the island whose lowest tree is `island`.
+  [[gnu::noinline, gnu::flatten]] void selectIsland(int island, Scratch& scratch) {
+    island_ = island;
+    last_tree_ = static_cast<int>(m_.ntree) - 1;
+    while (last_tree_ > island && !any(hasTree(last_tree_))) last_tree_--;
+    tree_.selectTrees(island, last_tree_);
+    constrained_ = failed_ = awaiting_step_ = everywhere<T>(false);
+    inertial_cost_ = 0.0;
+    woodbury_.clear();
+    int coupled_rows = 0;
+    std::apply([&](auto&... lists) { (selectBlocks(lists, coupled_rows, scratch), ...); }, states_);
+    if (coupled_rows > 0) woodbury_.makeRoom(coupled_rows, scratch);
   }
 
   // The lanes in which the island has rows.
@@ -64,31 +79,33 @@ class ArticulatedSystem {
 
   Iterate<T> startFrom(Mask warm) {
     for (int i : tree_.dofs()) acceleration_[i] = select(warm, warmStart(i), smooth_[i]);
-    return start();
+    const T row_cost = start();
+    return {row_cost, row_cost, squaredGradient(), everywhere<T>(false)};
   }
 
   // Spares finding qacc_smooth, which costs as much as a step. The lanes without rows start from
-  // rest and do not iterate: the first step is their answer.
+  // rest and do not iterate: the first step is their answer. As that step is always taken, the
+  // gradient is not measured.
   Iterate<T> startFromGuess() {
     const Mask warm = constrained_ && everywhere<T>(!disabled(m_, mjDSBL_WARMSTART));
     for (int i : tree_.dofs()) acceleration_[i] = select(warm, warmStart(i), T(0.0));
     awaiting_step_ = !constrained_;
-    return start();
+    const T row_cost = start();
+    return {row_cost, row_cost, INFINITY, everywhere<T>(false)};
   }
 
-  [[gnu::noinline, gnu::flatten]] T newtonStep() {
+  [[gnu::noinline, gnu::flatten]] T newtonStep(Mask lanes) {
+    keepBlocksOf(lanes);
     tree_.begin();
     woodbury_.clear();
-    forEachState([&](const auto& state) { addHessian(*state.block, state.hessian); });
-    solve(step_);
+    forEachLiveState([&](const auto& state) { addHessian(*state.block, state.hessian); });
+    solve(lanes || awaiting_step_, step_);
     if (any(awaiting_step_)) {
       for (int i : tree_.dofs())
         acceleration_[i] = select(awaiting_step_, step_[i] + 0.0, acceleration_[i]);
       awaiting_step_ = everywhere<T>(false);
     }
-    slope_ = 0.0;
-    for (int i : tree_.dofs()) slope_ += step_[i] * gradient_[i];
-    return slope_;
+    return products_.with_gradient;
   }
 
   [[gnu::noinline, gnu::flatten]] T slopeByLastHessian() {
@@ -106,21 +123,20 @@ class ArticulatedSystem {
   [[gnu::noinline, gnu::flatten]] Line<T> aim() {
     T work = 0.0;
     T row_curvature = 0.0;
-    forEachState([&](auto& state) {
+    forEachLiveState([&](auto& state) {
       multiplyJacobian(*state.block, step_, state.step);
       const auto [own_work, own_curvature] = state.aim(pyramidal_);
       work += own_work;
       row_curvature += own_curvature;
     });
-    T squares = 0.0;
-    for (int i : tree_.dofs()) squares += square(step_[i]);
-    line_ = {slope_, slope_ + work, max(-slope_ - row_curvature, 0.0), sqrt(squares)};
+    const T slope = products_.with_gradient;
+    line_ = {slope, slope + work, max(-slope - row_curvature, 0.0), sqrt(products_.with_itself)};
     return line_;
   }
 
   [[gnu::noinline, gnu::flatten]] LineDerivatives<T> along(T t) const {
     LineDerivatives<T> total{};
-    forEachState([&](const auto& state) { total += state.along(pyramidal_, t); });
+    forEachLiveState([&](const auto& state) { total += state.along(pyramidal_, t); });
     return total;
   }
 
@@ -132,7 +148,7 @@ class ArticulatedSystem {
     T row_cost = 0.0;
     Mask changed = everywhere<T>(false);
     Mask sliding = changed;
-    forEachState([&]<class State>(State& state) {
+    forEachLiveState([&]<class State>(State& state) {
       T shortfall[State::N];  // -(df + t H J step)
       unrolled<State::N>([&](int i) {
         shortfall[i] = state.force[i] + t * state.force_step[i];
@@ -143,38 +159,90 @@ class ArticulatedSystem {
       changed = changed || response.changed;
       sliding = sliding || response.sliding;
       const Mask nonlinear = lanes && (response.changed || response.sliding);
-      if (!any(nonlinear)) return;
+      if (!std::is_same_v<State, BlockState<DofBlock<T>>> && !any(nonlinear)) return;
       unrolled<State::N>(
           [&](int i) { shortfall[i] = select(nonlinear, shortfall[i] - state.force[i], T(0.0)); });
       addTransposed(*state.block, shortfall, gradient_);
     });
     tree_.addJointForces(gradient_);
     inertial_cost_ += t * (line_.quadratic_slope + 0.5 * t * line_.quadratic_curvature);
-    return {inertial_cost_ + row_cost, row_cost, gradientNorm(), sliding && !changed};
+    return {inertial_cost_ + row_cost, row_cost, squaredGradient(), sliding && !changed};
   }
 
   void record(Mask /*lanes*/, const IterationStats<T>& /*stats*/) {}
 
-  // Writes the island's part of qacc, adds to qfrc_constraint, and gives the blocks their forces.
+  // The recurrence takes each step to solve its equation, which in floats it does only roughly.
+  // This forms the gradient anew, and gives the lanes in which the recurrence was far from it.
+  [[gnu::noinline, gnu::flatten]] Mask checkGradient() {
+    constexpr double kMostDrift = 1e-3;  // as a share of the forces on the dofs
+    tree_.move(acceleration_);
+    loadInertialForces(inertial_);
+    tree_.addJointForces(inertial_);
+    dropOtherTrees(inertial_);
+    T* constraint = step_;
+    for (int i : tree_.dofs()) constraint[i] = 0.0;
+    addConstraintForces(constraint);
+
+    T drift = 0.0;
+    T size = 0.0;
+    for (int i : tree_.dofs()) {
+      checked_gradient_[i] = inertial_[i] - constraint[i];
+      drift += square(checked_gradient_[i] - gradient_[i]);
+      size += square(inertial_[i]);
+    }
+    for (int t : trees()) {
+      T own = 0.0;
+      for (int i : dofsOfTree(t)) own += square(d_.qfrc_smooth[i]);
+      size += select(hasTree(t), own, T(0.0));
+    }
+    return !(drift <= square(kMostDrift) * size);
+  }
+
+  // Goes on from the gradient that was checked, in those lanes: iterative refinement.
+  Iterate<T> restart(Mask lanes) {
+    T row_cost = 0.0;
+    forEachState([&](auto& state) { row_cost += state.respond(pyramidal_).cost; });
+    for (int i : tree_.dofs()) gradient_[i] = select(lanes, checked_gradient_[i], gradient_[i]);
+    inertial_cost_ = 0.0;
+    return {row_cost, row_cost, INFINITY, everywhere<T>(false)};
+  }
+
+  // Writes the island's part of qacc, and gives the blocks their forces.
   [[gnu::noinline, gnu::flatten]] void publish() {
-    for (int t : run(island_, last_tree_ + 1 - island_)) {
+    for (int t : trees()) {
       const Mask member = hasTree(t);
-      for (int i : run(m_.tree_dofadr[t], m_.tree_dofnum[t]))
-        d_.qacc[i] = select(member, acceleration_[i], d_.qacc[i]);
+      for (int i : dofsOfTree(t)) d_.qacc[i] = select(member, acceleration_[i], d_.qacc[i]);
     }
     forEachState([&]<class State>(const State& state) {
       const Mask member = hasBlock(*state.block);
       unrolled<State::N>([&](int i) {
         state.block->force[i] = select(member, state.force[i], state.block->force[i]);
       });
-      addTransposed(*state.block, state.force, d_.qfrc_constraint);
     });
-    tree_.addJointForces(d_.qfrc_constraint);
+  }
+
+  // total += J' force
+  [[gnu::noinline, gnu::flatten]] void addConstraintForces(T* total) {
+    forEachState([&](const auto& state) { addTransposed(*state.block, state.force, total); });
+    tree_.addJointForces(total);
+  }
+
+  // The same after checkGradient, as M a - qfrc_smooth - gradient. Where the solve has `converged`,
+  // the gradient is only the rounding of the forces, and is left out.
+  void addForcesFromInertia(Mask converged, T* total) const {
+    for (int i : tree_.dofs())
+      total[i] += select(constrained_, inertial_[i] - select(converged, 0.0, gradient_[i]), 0.0);
   }
 
  private:
   template <class Packed>
-  using States = std::span<BlockState<Packed>>;
+  struct States {
+    std::span<BlockState<Packed>> all;
+    std::span<BlockState<Packed>*> live;  // those that a lane has which is not finished
+  };
+
+  Counter<1> trees() const { return {island_, last_tree_ + 1}; }
+  Counter<1> dofsOfTree(int tree) const { return run(m_.tree_dofadr[tree], m_.tree_dofnum[tree]); }
 
   Mask hasTree(int tree) const { return !(rows_.islandOf(tree) != island_); }
   Mask hasBlock(const DofBlock<T>& block) const { return hasTree(m_.dof_treeid[block.dof]); }
@@ -185,47 +253,63 @@ class ArticulatedSystem {
   template <int N>
   Mask hasBlock(const CoupledBlock<T, N>& block) const {
     Mask member = everywhere<T>(false);
-    for (int t : run(island_, last_tree_ + 1 - island_))
-      member = member || (hasTree(t) && !(block.tree != t));
+    for (int t : trees()) member = member || (hasTree(t) && !(block.tree != t));
     return member;
   }
 
-  // Gives the number of rows in coupled blocks.
-  [[gnu::noinline, gnu::flatten]] int selectIsland(Scratch& scratch) {
-    last_tree_ = static_cast<int>(m_.ntree) - 1;
-    while (!any(hasTree(last_tree_))) last_tree_--;
-    tree_.selectTrees(island_, last_tree_);
-
-    int coupled_rows = 0;
-    const auto select_blocks = [&]<class Packed>(States<Packed>& states) {
-      ReusedList<Packed>& blocks = rows_.template list<Packed>();
-      if (blocks.size() == 0) return;
-      auto* const first = scratch.array<BlockState<Packed>>(blocks.size());
-      auto* next = first;
-      for (Packed& block : blocks) {
-        const Mask member = hasBlock(block) && block.law.stiffness > 0.0;
-        if (!any(member)) continue;
-        constrained_ = constrained_ || member;
-        next->block = &block;
-        next->law = select(member, block.law, typename Packed::Law{});
-        unrolled<Packed::kRows>([&](int i) { next->force[i] = 0.0; });
-        for (T& entry : next->hessian.entries) entry = 0.0;
-        next++;
-      }
-      states = {first, next};
-      if constexpr (requires(Packed block) { block.jacobian; })
-        coupled_rows += Packed::kRows * static_cast<int>(states.size());
-    };
-    std::apply([&](auto&... lists) { (select_blocks(lists), ...); }, states_);
-    return coupled_rows;
+  template <class Packed>
+  void selectBlocks(States<Packed>& states, int& coupled_rows, Scratch& scratch) {
+    states = {};
+    ReusedList<Packed>& blocks = rows_.template list<Packed>();
+    if (blocks.size() == 0) return;
+    auto* const first = scratch.array<BlockState<Packed>>(blocks.size());
+    auto* const live = scratch.array<BlockState<Packed>*>(blocks.size());
+    auto* next = first;
+    for (Packed& block : blocks) {
+      const Mask member = hasBlock(block) && block.law.stiffness > 0.0;
+      if (!any(member)) continue;
+      constrained_ = constrained_ || member;
+      next->block = &block;
+      next->law = select(member, block.law, typename Packed::Law{});
+      next->force[0] = 0.0;
+      unrolled<Packed::kRows>([&](int i) {
+        unrolled<Packed::kRows>([&](int j) {
+          if (j <= i) next->hessian(i, j) = 0.0;
+        });
+      });
+      next++;
+    }
+    states = {{first, next}, {live, live}};
+    if constexpr (requires(Packed block) { block.jacobian; })
+      coupled_rows += Packed::kRows * static_cast<int>(states.all.size());
   }
 
   template <class Visit>
   [[gnu::always_inline]] void forEachState(Visit visit) const {
     const auto each = [&](const auto& states) {
-      for (auto& state : states) visit(state);
+      for (auto& state : states.all) visit(state);
     };
     std::apply([&](const auto&... lists) { (each(lists), ...); }, states_);
+  }
+  template <class Visit>
+  [[gnu::always_inline]] void forEachLiveState(Visit visit) const {
+    const auto each = [&](const auto& states) {
+      for (auto* state : states.live) visit(*state);
+    };
+    std::apply([&](const auto&... lists) { (each(lists), ...); }, states_);
+  }
+
+  // Most contacts are in only a few lanes, so late iterations need few of them.
+  void keepBlocksOf(Mask lanes) {
+    const auto filter = [&](auto& states) {
+      size_t count = 0;
+      for (auto& state : states.all) {
+        states.live.data()[count] = &state;
+        count += any(lanes && state.law.stiffness > 0.0);
+      }
+      states.live = {states.live.data(), count};
+    };
+    std::apply([&](auto&... lists) { (filter(lists), ...); }, states_);
   }
 
   // rows = J x. The tree must have the motion of x.
@@ -284,19 +368,20 @@ class ArticulatedSystem {
   }
 
   // result = -inverse(the system) gradient. The tree is left with its motion.
-  void solve(T* result) {
-    failed_ = failed_ || !(tree_.eliminate(gradient_) >= mjMINVAL);
+  void solve(Mask lanes, T* result) {
+    const T least_pivot = tree_.eliminate(gradient_);
+    failed_ = failed_ || (lanes && !(least_pivot >= mjMINVAL));
     if (!woodbury_.empty()) {
       woodbury_.factor();
       woodbury_.correct(tree_.own_acceleration);
     }
-    tree_.substitute(result);
+    products_ = tree_.substitute(gradient_, result);
   }
 
   void findSmooth() {
     for (int i : tree_.dofs()) gradient_[i] = -d_.qfrc_smooth[i];
     tree_.begin();
-    solve(smooth_);
+    solve(everywhere<T>(true), smooth_);
     for (int i : tree_.dofs()) smooth_[i] += 0.0;
   }
 
@@ -317,13 +402,18 @@ class ArticulatedSystem {
     return cost;
   }
 
-  // gradient = M a - qfrc_smooth - J' force
-  [[gnu::noinline, gnu::flatten]] Iterate<T> start() {
+  // total = M a - qfrc_smooth, once tree_.addJointForces(total) has followed. The tree must have
+  // the motion of a.
+  void loadInertialForces(T* total) {
+    for (int i : tree_.dofs()) total[i] = tree_.armature[i] * acceleration_[i] - d_.qfrc_smooth[i];
+    tree_.loadInertialForces();
+  }
+
+  // gradient = M a - qfrc_smooth - J' force. Gives the cost of the rows.
+  [[gnu::noinline, gnu::flatten]] T start() {
     tree_.move(acceleration_);
     const T row_cost = evaluateAt(acceleration_);
-    for (int i : tree_.dofs())
-      gradient_[i] = tree_.armature[i] * acceleration_[i] - d_.qfrc_smooth[i];
-    tree_.loadInertialForces();
+    loadInertialForces(gradient_);
     forEachState([&]<class State>(const State& state) {
       T opposed[State::N];
       unrolled<State::N>([&](int i) { opposed[i] = -state.force[i]; });
@@ -331,41 +421,42 @@ class ArticulatedSystem {
     });
     tree_.addJointForces(gradient_);
     dropOtherTrees(gradient_);
-    return {row_cost, row_cost, gradientNorm(), everywhere<T>(false)};
+    return row_cost;
   }
 
   // A tree may be among those at hand only because the island has it in another lane.
   void dropOtherTrees(T* vector) const {
     for (int t : run(island_ + 1, last_tree_ - island_)) {
       const Mask member = hasTree(t);
-      for (int i : run(m_.tree_dofadr[t], m_.tree_dofnum[t]))
-        vector[i] = select(member, vector[i], T(0.0));
+      for (int i : dofsOfTree(t)) vector[i] = select(member, vector[i], T(0.0));
     }
   }
 
-  T gradientNorm() const {
-    T squares = 0.0;
-    for (int i : tree_.dofs()) squares += square(gradient_[i]);
-    return sqrt(squares);
+  T squaredGradient() const {
+    T squares[2] = {};  // so that a sum need not wait for the one before
+    for (int i : tree_.dofs()) {
+      squares[0] += square(gradient_[i]);
+      std::swap(squares[0], squares[1]);
+    }
+    return squares[0] + squares[1];
   }
 
   const Model& m_;
   Data<T>& d_;
-  Articulation<T>& tree_;
   PackedRows<T>& rows_;
-  const int island_;
   const bool pyramidal_;
-  int last_tree_ = 0;
-  BlockLists<T, States> states_;
-  Mask constrained_ = everywhere<T>(false);
-  Mask failed_ = everywhere<T>(false);
-  Mask awaiting_step_ = everywhere<T>(false);
+  Articulation<T> tree_;
   Woodbury<T> woodbury_;
-
   T *acceleration_, *smooth_, *gradient_, *step_;
-  T slope_;  // step . gradient
+  T *inertial_, *checked_gradient_;  // M a - qfrc_smooth, and that less J' force
+
+  // Of the island at hand.
+  int island_ = 0, last_tree_ = 0;
+  BlockLists<T, States> states_;
+  Mask constrained_, failed_, awaiting_step_;
+  typename Articulation<T>::StepProducts products_;
   Line<T> line_;
-  T inertial_cost_ = 0.0;  // since the start
+  T inertial_cost_;  // since the start
 };
 
 }  // namespace supple

@@ -110,8 +110,8 @@ struct Links : std::vector<Link> {
 template <class T>
 class LinkForces {
  public:
-  LinkForces(int count, Scratch& scratch)
-      : forces_(scratch.array<Force<T>>(count)), loaded_(scratch.filled<bool>(count)) {}
+  LinkForces(int count, Arena& arena)
+      : forces_(arena.array<Force<T>>(count)), loaded_(arena.filled<bool>(count)) {}
 
   [[gnu::always_inline]] Force<T>& on(int link) {
     if (!std::exchange(loaded_[link], true))
@@ -131,28 +131,31 @@ class LinkForces {
 template <class T>
 class Articulation {
  public:
-  Articulation(const Model& m, const Data<T>& d, const Links& links, Scratch& scratch)
-      : links(links),
-        armature(scratch.array<T>(m.nv)),
-        diagonal(scratch.array<T>(m.nv)),
-        inverse_pivot(scratch.array<T>(m.nv)),
-        own_acceleration(scratch.array<T>(m.nv)),
-        motion(scratch.array<Motion<T>>(links.count())),
-        forces(links.count(), scratch),
+  Articulation(const Model& m, const Data<T>& d, Arena& arena)
+      : links(m),
+        armature(arena.array<T>(m.nv)),
+        diagonal(arena.array<T>(m.nv)),
+        inverse_pivot(arena.array<T>(m.nv)),
+        own_acceleration(arena.array<T>(m.nv)),
+        motion(arena.array<Motion<T>>(links.count())),
+        forces(links.count(), arena),
         m_(m),
         d_(d),
-        rigid_(scratch.array<Inertia<T>>(links.count())),
-        stiffness_(scratch.array<ArticulatedInertia<T>>(links.count())),
-        stiffened_(scratch.filled<bool>(links.count())),
-        reaction_(scratch.array<Force<T>>(m.nv)),
-        second_forces_(links.count(), scratch) {
-    for (int i : upTo(m.nv)) armature[i] = dofArmature(m, parameters(m, d), i);
-    for (int b : rootToLeaves(m)) {
+        rigid_(arena.array<Inertia<T>>(links.count())),
+        stiffness_(arena.array<ArticulatedInertia<T>>(links.count())),
+        stiffened_(arena.filled<bool>(links.count())),
+        reaction_(arena.array<Force<T>>(m.nv)),
+        second_forces_(links.count(), arena) {}
+
+  // Takes the inertias of the data's present pose.
+  [[gnu::flatten]] void update() {
+    for (int i : upTo(m_.nv)) armature[i] = dofArmature(m_, parameters(m_, d_), i);
+    for (int b : rootToLeaves(m_)) {
       const int link = links.of_body[b];
-      if (m.body_dofnum[b] > 0) {
-        rigid_[link] = d.cinert[b];
+      if (m_.body_dofnum[b] > 0) {
+        rigid_[link] = d_.cinert[b];
       } else if (link >= 0) {
-        rigid_[link] += d.cinert[b];
+        rigid_[link] += d_.cinert[b];
       }
     }
   }
@@ -238,12 +241,22 @@ class Articulation {
     }
   }
 
-  // From the roots to the leaves. Fills `motion`.
-  [[gnu::noinline, gnu::flatten]] void substitute(T* acceleration) {
+  struct StepProducts {
+    T with_gradient, with_itself;
+  };
+
+  // From the roots to the leaves. Fills `motion`. The products cost nothing here, where each dof
+  // waits for the one before.
+  [[gnu::noinline, gnu::flatten]] StepProducts substitute(const T* gradient, T* acceleration) {
+    StepProducts products{};
     sweep([&](int i, const Motion<T>& carrier) {
-      acceleration[i] = own_acceleration[i] + dot(carrier, reaction_[i]);
-      return acceleration[i];
+      const T own = own_acceleration[i] + dot(carrier, reaction_[i]);
+      acceleration[i] = own;
+      products.with_gradient += own * gradient[i];
+      products.with_itself += own * own;
+      return own;
     });
+    return products;
   }
 
   // Fills `motion` for given accelerations.
@@ -276,7 +289,7 @@ class Articulation {
     }
   }
 
-  const Links& links;
+  const Links links;
   T *const armature, *const diagonal, *const inverse_pivot;
   T* const own_acceleration;  // of each dof, if those above it stood still
   Motion<T>* const motion;    // of each link

@@ -77,26 +77,30 @@ struct BlockState {
   // the others.
   [[gnu::noinline, gnu::flatten]] Response respondOnEdges() {
     const UnilateralLaw<T> edge{law.stiffness};
-    Response response{0.0, everywhere<T>(false), everywhere<T>(false)};
+    const T normal = excess[0];
     T pressure = 0.0;
     T stiffness = 0.0;
+    T work = 0.0;
+    T change = 0.0;
     unrolled<N - 1>([&](int k) {
       const int i = k + 1;
-      const T plus = excess[0] + excess[i];
-      const T minus = excess[0] - excess[i];
+      const T plus = normal + excess[i];
+      const T minus = normal - excess[i];
       const T both = edge.hessian(plus) + edge.hessian(minus);
       const T lean = edge.hessian(plus) - edge.hessian(minus);
-      response.cost += edge.cost(plus) + edge.cost(minus);
-      response.changed = response.changed || both != hessian(i, i) || lean != hessian(i, 0);
+      const T friction = edge.force(plus) - edge.force(minus);
       pressure += edge.force(plus) + edge.force(minus);
       stiffness += both;
-      force[i] = edge.force(plus) - edge.force(minus);
+      work += friction * excess[i];
+      change += abs(both - hessian(i, i)) + abs(lean - hessian(i, 0));
+      force[i] = friction;
       hessian(i, i) = both;
       hessian(i, 0) = lean;
     });
     force[0] = pressure;
     hessian(0, 0) = stiffness;
-    return response;
+    // The edges' costs, -f x / 2 each, sum to the same over the directions.
+    return {-0.5 * (work + pressure * normal), change > 0.0, everywhere<T>(false)};
   }
 
   [[gnu::noinline, gnu::flatten]] Response respondOnCone() {

@@ -132,7 +132,7 @@ class DenseSystem {
     return updateGradient();
   }
 
-  Pack newtonStep() {
+  Pack newtonStep(Pack::Mask /*lanes*/) {
     SymmetricPackMatrix<kDofs> hessian;
     for (Row& row : rows_) row.hessian = row.law.hessian(row.excess);
       // The sums of one line of the Hessian fit in the registers. All of them would not.
@@ -155,7 +155,7 @@ class DenseSystem {
   }
 
   // With no cones, a Hessian is the last one unless a row has changed.
-  Pack slopeByLastHessian() { return newtonStep(); }
+  Pack slopeByLastHessian() { return newtonStep(everywhere<Pack>(true)); }
 
   Line<Pack> aim() {
     const PackVector<kDofs> step = step_;
@@ -299,7 +299,7 @@ class DenseSystem {
     }
     return {.cost = 0.5 * dot(offset_, inertial_) + row_cost,
             .row_cost = row_cost,
-            .gradient_norm = sqrt(dot(gradient_, gradient_)),
+            .squared_gradient = dot(gradient_, gradient_),
             .only_slid = everywhere<Pack>(false)};
   }
 

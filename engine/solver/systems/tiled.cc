@@ -60,11 +60,11 @@ Iterate<double> TiledSystem::updateGradient() {
   }
   return {.cost = 0.5 * sum(energies) + row_cost_,
           .row_cost = row_cost_,
-          .gradient_norm = sqrt(sum(squares)),
+          .squared_gradient = sum(squares),
           .only_slid = costs_.changed_rows == 0 && costs_.sliding_cones > 0};
 }
 
-double TiledSystem::newtonStep() {
+double TiledSystem::newtonStep(bool /*lanes*/) {
   assert(factored_.has_value() != iterated_.has_value());
   if (factored_) factored_->update(excess_);
   if (iterated_) iterated_->update(excess_);

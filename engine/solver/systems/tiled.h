@@ -23,7 +23,7 @@ class TiledSystem {
   double costAtSmooth();
   double costAtWarmStart();
   Iterate<double> startFrom(bool warm);
-  double newtonStep();
+  double newtonStep(bool lanes);
   double slopeByLastHessian();
   Line<double> aim();
   LineDerivatives<double> along(double t) const { return costs_.along(t); }

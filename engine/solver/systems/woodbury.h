@@ -12,14 +12,15 @@ namespace supple {
 template <class T>
 class Woodbury {
  public:
-  Woodbury(Articulation<T>& tree, int nv, int most_columns, Scratch& scratch)
-      : tree_(tree),
-        nv_(nv),
-        columns_(scratch.array<T>((most_columns + 1) * nv)),
-        gram_(scratch.array<T>(most_columns * most_columns)),
-        row_(scratch.array<T>(most_columns)),
-        weights_(scratch.array<T>(most_columns)),
-        weighted_(scratch.array<T>(nv)) {}
+  Woodbury(Articulation<T>& tree, int nv) : tree_(tree), nv_(nv) {}
+
+  void makeRoom(int most_columns, Scratch& scratch) {
+    columns_ = scratch.array<T>((most_columns + 1) * nv_);
+    gram_ = scratch.array<T>(most_columns * most_columns);
+    row_ = scratch.array<T>(most_columns);
+    weights_ = scratch.array<T>(most_columns);
+    weighted_ = scratch.array<T>(nv_);
+  }
 
   void clear() { count_ = 0; }
   bool empty() const { return count_ == 0; }
@@ -122,7 +123,8 @@ class Woodbury {
   Articulation<T>& tree_;
   const int nv_;
   int count_ = 0;
-  T *columns_, *gram_, *row_, *weights_, *weighted_;
+  T *columns_ = nullptr, *gram_ = nullptr, *row_ = nullptr, *weights_ = nullptr,
+    *weighted_ = nullptr;
 };
 
 }  // namespace supple
