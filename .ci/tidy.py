@@ -25,7 +25,8 @@ GCC_ONLY = re.compile(
     r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-Wno-maybe-uninitialized|-include$|.*cmake_pch"
 )
 # libstdc++ 12 sorts with a function that it deprecates. The build still warns of our own uses.
-OWN_FLAGS = ["-Wno-deprecated-declarations"]
+# -Wcomma keeps statements apart.
+OWN_FLAGS = ["-Wno-deprecated-declarations", "-Wcomma"]
 
 
 def output(*command: str) -> str:

@@ -53,17 +53,20 @@ class Expansion {
     switch (recipe_.type) {
       case FlexRecipe::kGrid:
         flex_.flatskin |= flex_.dim == 3;
-        return checkGrid(flex_.dim), makeGrid(flex_.dim, counts(), spacing);
-      case FlexRecipe::kSquare: return checkGrid(2), makeGrid(2, counts(), spacing);
-      case FlexRecipe::kDisc: return checkGrid(2), makeDisc(counts(), spacing);
+        checkGrid(flex_.dim);
+        return makeGrid(flex_.dim, counts(), spacing);
+      case FlexRecipe::kSquare: checkGrid(2); return makeGrid(2, counts(), spacing);
+      case FlexRecipe::kDisc: checkGrid(2); return makeDisc(counts(), spacing);
       case FlexRecipe::kCircle:
         if (recipe_.count[0] < 3) fail("a circle needs a count of 3 or more");
-        return checkGrid(1), makeCircle(recipe_.count[0], spacing.x);
+        checkGrid(1);
+        return makeCircle(recipe_.count[0], spacing.x);
       default:
         if (flex_.dim == 1) fail("a box, cylinder or ellipsoid needs dim 2 or 3");
         flex_.flatskin |= recipe_.type != FlexRecipe::kEllipsoid;
-        return checkGrid(3), makeCrust(flex_.dim, counts(), spacing,
-                                       static_cast<Roundness>(recipe_.type - FlexRecipe::kBox));
+        checkGrid(3);
+        return makeCrust(flex_.dim, counts(), spacing,
+                         static_cast<Roundness>(recipe_.type - FlexRecipe::kBox));
     }
   }
 

@@ -40,7 +40,10 @@ int convert(const std::string& input, const std::string& output) {
       binary ? mj_loadModel(input.c_str(), nullptr) : mj_compile(spec.get(), nullptr),
       mj_deleteModel);
   if (!model) return failure(binary ? "the model was not loaded" : mjs_getError(spec.get()));
-  if (output.empty()) return check(input, *model), EXIT_SUCCESS;
+  if (output.empty()) {
+    check(input, *model);
+    return EXIT_SUCCESS;
+  }
 
   const bool as_source = output.ends_with(".xml") || output.ends_with(".mjz");
   const mjModel* compiled = as_source ? nullptr : model.get();

@@ -23,7 +23,11 @@ class Resources : public testing::Test {
     mju_user_warning = [](const char* text) { warning = text; };
     mjp_defaultResourceProvider(&provider);
     provider.prefix = "shelf";
-    provider.open = [](mjResource* r) { return shelf.contains(r->name) ? ++open_files, 1 : 0; };
+    provider.open = [](mjResource* r) {
+      if (!shelf.contains(r->name)) return 0;
+      open_files++;
+      return 1;
+    };
     provider.read = [](mjResource* r, const void** bytes) {
       *bytes = shelf[r->name].data();
       return static_cast<int>(shelf[r->name].size());
@@ -32,7 +36,8 @@ class Resources : public testing::Test {
     provider.mount = [](mjResource*) { return ++mounts; };
     provider.unmount = [](mjResource*) { return mounts--; };
     provider.write = [](mjResource* r, const void* bytes, mjtSize size) {
-      return shelf[r->name].assign(static_cast<const char*>(bytes), size), size;
+      shelf[r->name].assign(static_cast<const char*>(bytes), size);
+      return size;
     };
   }
   ~Resources() override {

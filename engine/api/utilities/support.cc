@@ -96,9 +96,11 @@ void mj_copyState(const mjModel* m, const mjData* src, mjData* dst, int sig) {
 int mj_addContact(const mjModel* m, mjData* d, const mjContact* con) {
   const mjContact added = *con;
   for (int side : upTo(2)) {
-    const bool on_geom = added.geom[side] >= 0;
-    on_geom ? checkId(added.geom[side], m->ngeom, "geom")
-            : checkId(added.flex[side], m->nflex, "flex");
+    if (added.geom[side] >= 0) {
+      checkId(added.geom[side], m->ngeom, "geom");
+    } else {
+      checkId(added.flex[side], m->nflex, "flex");
+    }
   }
   if (added.dim != 1 && added.dim != 3 && added.dim != 4 && added.dim != 6)
     fail("the dim of a contact must be 1, 3, 4 or 6");

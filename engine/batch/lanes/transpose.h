@@ -11,7 +11,8 @@ namespace supple::lanes {
 // Lane i takes its numbers from source(i). Those past `worlds` repeat the first.
 template <class T, class Source>
 void gather(T* packs, long count, long worlds, Source source) {
-  for (int i : upTo(count > 0 ? T::kLanes : 0)) {
+  if (count == 0) return;
+  for (int i : upTo(T::kLanes)) {
     const double* numbers = source(i < worlds ? i : 0);
     for (int k : upTo(count)) setLane(packs[k], i, numbers[k]);
   }

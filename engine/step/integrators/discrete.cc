@@ -151,8 +151,8 @@ int keepEquality(const Model& m, WorldData& d, int first) {
 }  // namespace
 
 void makeRowsImplicit(const Model& m, WorldData& d) {
-  constexpr double kHardest =
-      1 - 1e-9;  // past this impedance, rounding would swamp M in the solver
+  // Past this impedance, rounding would swamp M in the solver.
+  constexpr double kHardest = 1 - 1e-9;
   const double h = m.opt.timestep;
   double factor = 1;
   for (int r : upTo(d.nefc)) {
