@@ -23,7 +23,8 @@ class BlockSystem {
         cholmod_allocate_triplet(size, size, 9 * matrix.size(), -1, CHOLMOD_REAL, &common);
     for (int column : upTo(pattern.size())) {
       for (int row : graph_[column]) {
-        for (int k : upTo(row < column ? 0 : 9)) {
+        if (row < column) continue;
+        for (int k : upTo(9)) {
           const int i = k / 3, j = k % 3;
           if (row == column && i < j) continue;
           const bool diagonal = row == column && i == j;

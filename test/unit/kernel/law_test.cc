@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "engine/collision/contact_parameters.h"
 #include "engine/constraint/kinds/contact.h"
 #include "engine/math/scalar/dual.h"
 
