@@ -11,6 +11,7 @@ template <auto* kHook>
 class Hook {
  public:
   static void bind(nb::module_& module, const char* name) {
+    name_ = name;
     module.def(fmt::format("set_{}", name).c_str(), set, nb::arg("callback").none(),
                "Sets the hook, or clears it with None.");
     module.def(
@@ -54,13 +55,15 @@ class Hook {
       const nb::object result = nb::borrow(callable_)(objects...);
       if constexpr (!std::is_void_v<Result>) {
         Result value{};
-        if (!nb::try_cast(result, value)) throw nb::type_error("the hook must return a number");
+        if (!nb::try_cast(result, value))
+          throw nb::type_error(fmt::format("{} callback did not return a number", name_).c_str());
         return value;
       }
     };
     return callWith(toPython(arguments)...);
   }
 
+  static inline const char* name_ = nullptr;
   static inline nb::handle callable_;
 };
 
