@@ -28,18 +28,18 @@ void unlink(Element& element) {
   siblings.erase(*first == &element ? first : last);
 }
 
-void discardAndRecord(Spec& spec, Element& element) {
-  if (!element.name.empty()) spec.deleted_names->emplace(element.elemtype, element.name);
-  spec.discard(element);
+void discardAndRecord(Element& element, NameSet& names) {
+  if (!element.name.empty()) names.emplace(element.elemtype, element.name);
+  element.owner->discard(element);
 }
 
 void removeContainer(Spec& spec, Element& container) {
-  if (!spec.deleted_names) spec.deleted_names.emplace();
+  NameSet& names = spec.deleted_names ? *spec.deleted_names : spec.deleted_names.emplace();
   for (Element* element : withFramed(container)) {
     if (Body* body = ifKind<Body>(element)) {
-      walkTree(*body, [&](Element& inner) { discardAndRecord(spec, inner); });
+      walkTree(*body, [&](Element& inner) { discardAndRecord(inner, names); });
     } else {
-      discardAndRecord(spec, *element);
+      discardAndRecord(*element, names);
     }
   }
 }
@@ -71,6 +71,7 @@ void removeElement(Spec& spec, Element& element) {
 // A kind refers to those before it, so one pass finds all.
 void removeDependents(Spec& spec) {
   if (!spec.deleted_names) return;
+  NameSet& names = *spec.deleted_names;
   for (const mjtObj type : Kinds::kTypes) {
     if (isInTree(type)) continue;
     const ElementList& list = spec.listOf(type);
@@ -79,9 +80,9 @@ void removeDependents(Spec& spec) {
       const Flex* flex = ifKind<Flex>(&element);
       bool depends = flex && flex->anchor && flex->anchor->isDeleted();
       forEachReference(element, [&](mjtObj referred, const std::string& name) {
-        depends |= spec.deleted_names->contains({referred, name});
+        depends |= names.contains({referred, name});
       });
-      if (depends) discardAndRecord(spec, element);
+      if (depends) discardAndRecord(element, names);
     }
   }
   spec.deleted_names.reset();
