@@ -51,7 +51,6 @@ class Batch::Rewind {
  public:
   Rewind(Batch& batch, const Target& output)
       : batch_(batch),
-        states_(batch.last_starts_),
         warnings_(batch.warnings_.size(), {.lastinfo = 0, .number = 1}),  // only a first is printed
         status_(batch.status_.size()),
         endings_(batch.endings_),
@@ -60,12 +59,33 @@ class Batch::Rewind {
   }
   Rewind(const Rewind&) = delete;
   Rewind& operator=(const Rewind&) = delete;
-  ~Rewind() { exchange(); }
+  ~Rewind() {
+    restoreStates();
+    exchange();
+  }
+
+  // Puts these worlds back, and those that it was last given forward again.
+  void rewind(std::span<const int> worlds) {
+    restoreStates();
+    const size_t width = batch_.row_.size();
+    states_.resize(worlds.size() * width);
+    worlds_ = worlds;
+    for (int i : upTo(worlds.size())) {
+      std::copy_n(batch_.stateOf(worlds[i]), width, &states_[i * width]);
+      std::copy_n(batch_.lastStartOf(worlds[i]), width, batch_.stateOf(worlds[i]));
+    }
+  }
 
  private:
+  void restoreStates() {
+    const size_t width = batch_.row_.size();
+    for (int i : upTo(worlds_.size()))
+      std::copy_n(&states_[i * width], width, batch_.stateOf(worlds_[i]));
+    worlds_ = {};
+  }
+
   // A swap moves no element, so the caller's pointers stay good.
   void exchange() {
-    states_.swap(batch_.states_);
     warnings_.swap(batch_.warnings_);
     status_.swap(batch_.status_);
     errors_.swap(batch_.errors_);
@@ -75,7 +95,8 @@ class Batch::Rewind {
   }
 
   Batch& batch_;
-  std::vector<double> states_;
+  std::span<const int> worlds_;  // that are rewound
+  std::vector<double> states_;   // their present ones
   std::vector<mjWarningStat> warnings_;
   std::vector<int> status_;
   std::map<int, std::string> errors_;
@@ -103,8 +124,9 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
         std::make_unique<Worker>(*this, thread, lent.empty() ? nullptr : lent[thread]));
   if (!lent.empty()) return;  // the lender sets the states
   const bool keeps = config.persistent || model.opt.enableflags & mjENBL_SLEEP;
-  for ([[maybe_unused]] int world : upTo(keeps ? worlds : 0))
-    kept_.emplace_back(api::mj_makeData(&model_));
+  if (keeps) {
+    for ([[maybe_unused]] int world : upTo(worlds)) kept_.emplace_back(api::mj_makeData(&model_));
+  }
   if (run({.resets = true}) > 0) fail("{}", errors_.begin()->second);
   last_starts_ = states_;
 }
@@ -183,12 +205,17 @@ void Batch::recover(const Target& output) {
     const Ending ending = endings_[world].value_or(Ending());
     worlds_by_ending[{ending.steps, ending.stage}].push_back(world);
   }
-  const Rewind rewind(*this, output);
+  constexpr size_t kMostRewound = 4096;  // worlds at a time, since their states are set aside
+  Rewind rewind(*this, output);
   for (const auto& [ending, worlds] : worlds_by_ending) {
-    execute({.ids = worlds.data(),
-             .count = static_cast<int>(worlds.size()),
-             .steps = ending.first ? 1 : 0,
-             .stage = ending.second});
+    for (size_t first = 0; first < worlds.size(); first += kMostRewound) {
+      const std::span some(&worlds[first], std::min(kMostRewound, worlds.size() - first));
+      rewind.rewind(some);
+      execute({.ids = some.data(),
+               .count = static_cast<int>(some.size()),
+               .steps = ending.first ? 1 : 0,
+               .stage = ending.second});
+    }
   }
 }
 

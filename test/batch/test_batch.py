@@ -76,6 +76,18 @@ def test_the_first_read_of_an_output_is_as_any_later_one(settings, options):
     assert (late.state == state).all() and not late.warning.any()
 
 
+def test_a_first_read_reaches_every_world_of_a_large_batch():
+    batch = Batch(load("arm"), 5000)
+    batch.qpos[:, 0] = np.linspace(0, 1, 5000)
+    batch.step()
+    state, first = batch.state.copy(), batch.xquat.copy()
+    assert (batch.state == state).all()
+    batch.qpos = load("arm").qpos0
+    batch.qpos[:, 0] = np.linspace(0, 1, 5000)
+    batch.forward()
+    np.testing.assert_allclose(first, batch.xquat, atol=1e-14)
+
+
 def test_a_new_batch_has_the_outputs_of_its_reset():
     model = load("humanoid")
     data = supple.MjData(model)
