@@ -21,6 +21,15 @@ int threadCount(int asked, int worlds) {
   return std::min(asked > 0 ? asked : cpus, worlds);
 }
 
+// mj_setConst writes a few scalars too, which the shallow copy hands back.
+void setConstantsButMeshes(mjModel& m, mjData& d) {
+  mjModel meshless = m;
+  meshless.nmesh = 0;
+  api::mj_setConst(&meshless, &d);
+  meshless.nmesh = m.nmesh;
+  m = meshless;
+}
+
 }  // namespace
 
 const Field* Target::findField(std::string_view name) {
@@ -330,15 +339,6 @@ int Batch::apply(const int* ids, int count, const Function& function, bool save)
   return forEachWorld(ids, count, [&](Worker& worker, int position, int world) {
     worker.visit(world, save, [&](const mjModel& m, mjData& d) { function(m, d, position); });
   });
-}
-
-// mj_setConst writes a few scalars too, which the shallow copy hands back.
-static void setConstantsButMeshes(mjModel& m, mjData& d) {
-  mjModel meshless = m;
-  meshless.nmesh = 0;
-  api::mj_setConst(&meshless, &d);
-  meshless.nmesh = m.nmesh;
-  m = meshless;
 }
 
 int Batch::setConstants(const int* ids, int count) {

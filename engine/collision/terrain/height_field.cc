@@ -50,7 +50,7 @@ class TerrainCollider {
         margin_(margin),
         scratch_(scratch),
         found_(scratch, 64),
-        unresolved_(scratch, 64) {
+        unresolved_(scratch, 16) {
     shape_.pos = field.toLocal(shape.pos);
     shape_.axes = field.axes.transposed() * shape.axes;
   }
@@ -73,6 +73,12 @@ class TerrainCollider {
   struct Overlap {
     TriangleCorners top;
     ContactPoint contact;
+  };
+
+  // A triangle under which the core reaches deeper than its contacts do.
+  struct Unresolved {
+    TriangleCorners top;
+    std::optional<ContactPoint> contact;  // with its prism, if that has been found
   };
 
   double reach() const { return shape_.rounding() + max(margin_, 0); }
@@ -129,7 +135,7 @@ class TerrainCollider {
     } else {
       const bool shallow = -core_height < kShallow * min(terrain_.dx, terrain_.dy);
       const double lowest = shallow ? addFacePoints(face) : addBuriedCorners(face);
-      if (lowest > (1 - kDepthTolerance) * core_height) unresolved_.push(top);
+      if (lowest > (1 - kDepthTolerance) * core_height) unresolved_.push({top, {}});
     }
   }
 
@@ -149,7 +155,8 @@ class TerrainCollider {
       addPatch(prism, shape_, *closest, patch);
       for (const ContactPoint& contact : patch) found_.push(contact);
     } else if (overlapsCore(*closest)) {  // otherwise a neighbor is nearer, and has the contact
-      if (addBuriedCorners(face) > (1 - kDepthTolerance) * core_height) unresolved_.push(top);
+      if (addBuriedCorners(face) > (1 - kDepthTolerance) * core_height)
+        unresolved_.push({top, closest});
     }
   }
 
@@ -229,9 +236,9 @@ class TerrainCollider {
     };
 
     ArenaList<Overlap> overlaps(scratch_, 16);
-    for (const TriangleCorners& top : unresolved_) {
-      if (planes.cover(top.data())) continue;
-      const auto contact = contactWithPrism(top, -shape_.rounding());
+    for (const auto& [top, known] : unresolved_) {
+      if (planes.cover(top.data()) || separating_planes_.separate(top.data())) continue;
+      const auto contact = known ? known : contactWithPrism(top, -shape_.rounding());
       if (!contact) continue;
       add(deepestBuriedPoint(faceOf(top)));
       overlaps.push({top, *contact});
@@ -241,7 +248,7 @@ class TerrainCollider {
     overlaps.resize(overlaps.size() - covered.size());
     if (overlaps.size() == 0) return;
 
-    add(contactWithHull(overlaps));
+    if (overlaps.size() > 1 || shape_.rounding() > 0) add(contactWithHull(overlaps));
     // What is left is a saddle. Each prism's own depth is at most the true one, and its normal
     // gives way to the face's where it would catch on a seam.
     constexpr double kSeamCosine = 0.5;
@@ -311,7 +318,7 @@ class TerrainCollider {
   double margin_;
   Arena& scratch_;
   ArenaList<ContactPoint> found_;
-  ArenaList<TriangleCorners> unresolved_;  // the core reaches deeper than their contacts do
+  ArenaList<Unresolved> unresolved_;
 };
 
 }  // namespace
