@@ -27,7 +27,7 @@ void GeomBoxes::MeshBox::remake(const Model& m, int geom) {
   stated_radius = m.geom_rbound[geom];
   mesh = m.geom_dataid[geom];
   first_watched = mesh < 0 ? 0 : runToWatch(m, mesh, kWatched, box.half);
-  std::copy_n(m.mesh_vert + first_watched, kWatched, watched);
+  std::memcpy(watched, m.mesh_vert + first_watched, sizeof watched);
 }
 
 }  // namespace supple

@@ -82,14 +82,16 @@ class GeomBoxes {
 
     bool isCurrent(const Model& m, int geom) const {
       return mesh == m.geom_dataid[geom] && stated_radius == m.geom_rbound[geom] &&
-             std::memcmp(watched, m.mesh_vert + first_watched, sizeof watched) == 0;
+             std::memcmp(watched,
+                         std::as_bytes(std::span(m.mesh_vert + first_watched, kWatched)).data(),
+                         sizeof watched) == 0;
     }
     void remake(const Model& m, int geom);
 
     Quad center{}, half{};
     double radius = 0, stated_radius = 0;
     int mesh = -1, first_watched = 0;
-    std::array<float, 3> watched[kWatched]{};
+    uint32_t watched[3 * kWatched]{};  // the bits of their coordinates
   };
 
   // By geom.

@@ -54,10 +54,9 @@ inline bool hasHiddenTurn(const Model& m) {
 template <Scalar T>
 [[gnu::always_inline]] inline void orientOnBody(const Data<T>& d, int body, int sameframe,
                                                 const Quatd& quat, Mat3<T>& xmat) {
-  if (sameframe == mjSAMEFRAME_BODY || sameframe == mjSAMEFRAME_BODYROT) {
-    xmat = d.xmat[body];
-  } else if (sameframe != mjSAMEFRAME_NONE) {
-    xmat = d.ximat[body];
+  if (sameframe != mjSAMEFRAME_NONE) {
+    const bool of_body = sameframe == mjSAMEFRAME_BODY || sameframe == mjSAMEFRAME_BODYROT;
+    xmat = of_body ? d.xmat[body] : d.ximat[body];
   } else if (kOneWorld<T> && body == kWorld) {  // a room has thousands of such geoms
     xmat = Quat<T>(quat).matrix();
   } else if (isIdentity(quat)) {
