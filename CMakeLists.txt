@@ -84,6 +84,11 @@ endif()
 target_link_libraries(supple_core PUBLIC supple_settings
   PRIVATE supple_engine supple_compiler supple_viewer external::SuiteSparse)
 
+if(WIN32)
+  target_compile_definitions(supple_settings INTERFACE
+    $<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>>:SUPPLE_BUILDS_LIBRARY>)
+endif()
+
 # A wheel has the engine once, in the library, which then exports what the Python module calls.
 if(SKBUILD)
   foreach(target supple_engine supple_compiler supple_viewer)

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "engine/base/range.h"
+#include "engine/base/system.h"
 
 extern "C" {
 #include <libqhull_r/qhull_ra.h>
@@ -15,7 +16,7 @@ namespace {
 
 class Qhull {
  public:
-  Qhull() : log_(open_memstream(&log_text_, &log_size_)) { qh_zero(&state, log_); }
+  Qhull() : log_(os::openFile(os::nullDevice(), "w")) { qh_zero(&state, log_); }
   Qhull(const Qhull&) = delete;
   Qhull& operator=(const Qhull&) = delete;
   ~Qhull() {
@@ -23,7 +24,6 @@ class Qhull {
     qh_freeqhull(&state, !qh_ALL);
     qh_memfreeshort(&state, &unfreed_blocks, &unfreed_bytes);
     if (log_) std::fclose(log_);
-    std::free(log_text_);
   }
 
   bool run(std::vector<Vec3d>& points, std::string options) {
@@ -34,9 +34,7 @@ class Qhull {
   qhT state;
 
  private:
-  char* log_text_ = nullptr;  // Qhull's pages of diagnostics, which are not for users
-  size_t log_size_ = 0;
-  FILE* log_;
+  FILE* log_;  // for Qhull's pages of diagnostics, which are not for users
 };
 
 Vec3d areaOf(std::span<const Vec3d> points, const Triangle& face) {

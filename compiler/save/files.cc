@@ -1,27 +1,53 @@
 // Writing a file safely, and gathering the files of a model.
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <atomic>
+#include <cerrno>
 
 #include "compiler/assets/providers.h"
 #include "compiler/save/flatten.h"
 #include "compiler/save/save.h"
 #include "compiler/xml/archive.h"
+#include "engine/base/system.h"
 
 namespace supple {
 namespace {
 
 namespace fs = std::filesystem;
 
-bool writeAll(int file, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t count = write(file, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(std::max<ssize_t>(count, 0));
+std::error_code lastError() { return {errno, std::generic_category()}; }
+
+// Closes the file, and gives the first error.
+std::error_code writeAndClose(std::FILE* file, std::string_view bytes, bool to_disk) {
+  std::error_code error;
+  if (std::fwrite(bytes.data(), 1, bytes.size(), file) != bytes.size()) error = lastError();
+  if (!error && to_disk && !os::flushToDisk(file)) error = lastError();
+  if (std::fclose(file) != 0 && !error) error = lastError();
+  return error;
+}
+
+// Writes a draft beside the file, which then takes its place.
+std::error_code writeOver(const fs::path& path, std::string_view contents) {
+  std::error_code missing;
+  const fs::file_status old = fs::status(path, missing);
+  const bool exists = fs::exists(old);
+  if (exists && !os::mayWrite(path)) return lastError();
+  // A device or a pipe cannot be replaced.
+  if (exists && !fs::is_regular_file(old)) {
+    std::FILE* device = os::openFile(path, "wb");
+    return device ? writeAndClose(device, contents, false) : lastError();
   }
-  return true;
+
+  static std::atomic<int> serial = 0;
+  const fs::path target = exists ? fs::canonical(path) : path;  // a link stays a link
+  const fs::path draft =
+      target.parent_path() / fmt::format(".supple-{}-{}", os::processId(), serial++);
+  std::FILE* file = os::openFile(draft, "wbx");
+  if (!file) return lastError();
+  std::error_code ignored;  // some file systems have no permissions
+  if (exists) fs::permissions(draft, old.permissions(), ignored);
+  std::error_code error = writeAndClose(file, contents, true);
+  if (!error) fs::rename(draft, target, error);
+  if (error) fs::remove(draft, ignored);
+  return error;
 }
 
 }  // namespace
@@ -34,25 +60,8 @@ void replaceFile(const fs::path& path, std::string_view contents, const MemoryFi
       return;
     fail("its provider cannot write '{}'", resource->name);
   }
-  static std::atomic<int> serial = 0;
-  struct stat old {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  // A device or a pipe cannot be replaced, and a link should stay a link.
-  const bool direct = exists && !S_ISREG(old.st_mode);
-  const fs::path target = exists && !direct ? fs::canonical(path) : path;
-  const fs::path draft =
-      direct ? path : target.parent_path() / fmt::format(".supple-{}-{}", getpid(), serial++);
-
-  const bool allowed = !exists || access(path.c_str(), W_OK) == 0;
-  const int flags = O_WRONLY | O_CLOEXEC | (direct ? 0 : O_CREAT | O_EXCL);
-  const int file = allowed ? open(draft.c_str(), flags, 0666) : -1;
-  if (file >= 0 && exists && !direct) fchmod(file, old.st_mode);
-  bool done = file >= 0 && writeAll(file, contents) && (direct || fsync(file) == 0);
-  done = file >= 0 && close(file) == 0 && done;
-  if (done && (direct || rename(draft.c_str(), target.c_str()) == 0)) return;
-  const std::string cause = std::generic_category().message(errno);
-  if (file >= 0 && !direct) unlink(draft.c_str());
-  fail("cannot write the file '{}': {}", path.string(), cause);
+  if (const std::error_code error = writeOver(path, contents))
+    fail("cannot write the file '{}': {}", path.string(), error.message());
 }
 
 std::string writeArchive(const Spec& spec) {

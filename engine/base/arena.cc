@@ -1,6 +1,7 @@
 #include "engine/base/arena.h"
 
 #include "engine/base/error.h"
+#include "engine/base/system.h"
 
 #ifdef SUPPLE_POISON_ARENAS
 #include <sanitizer/asan_interface.h>
@@ -9,10 +10,12 @@
 namespace supple {
 
 std::byte* allocateAligned(size_t bytes) {
-  void* memory = std::aligned_alloc(kAlignment, alignUp(std::max<size_t>(bytes, 1)));
+  void* memory = os::allocateAligned(kAlignment, alignUp(std::max<size_t>(bytes, 1)));
   if (!memory) fail("out of memory: cannot allocate {} bytes", bytes);
   return static_cast<std::byte*>(memory);
 }
+
+void freeAligned(void* memory) { os::freeAligned(memory); }
 
 #ifdef SUPPLE_POISON_ARENAS
 // Each array gets a chunk of its own, so that AddressSanitizer sees a step past its end.

@@ -16,8 +16,9 @@ constexpr size_t kAlignment = 64;
 
 constexpr size_t alignUp(size_t bytes) { return (bytes + kAlignment - 1) & ~(kAlignment - 1); }
 
-// Aligned, uninitialized memory for std::free. Fails with an Error.
+// Aligned, uninitialized memory for freeAligned. Fails with an Error.
 std::byte* allocateAligned(size_t bytes);
+void freeAligned(void* memory);
 
 class Arena {
  public:
@@ -72,7 +73,7 @@ class Arena {
   friend class ArenaList;
 
   struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
+    void operator()(std::byte* memory) const { freeAligned(memory); }
   };
   struct Chunk {
     std::unique_ptr<std::byte, Free> memory;

@@ -11,6 +11,7 @@
 #include <ctime>
 
 #include "engine/base/error.h"
+#include "engine/base/system.h"
 
 namespace supple {
 namespace {
@@ -20,10 +21,9 @@ thread_local std::vector<std::string>* recorded = nullptr;
 thread_local bool unprinted = false;
 
 void printTime(std::FILE* stream) {
-  const std::time_t now = std::time(nullptr);
-  std::tm local{};
+  const std::tm local = os::localTime(std::time(nullptr));
   char text[32];
-  std::strftime(text, sizeof text, "%F %T ", localtime_r(&now, &local));
+  std::strftime(text, sizeof text, "%F %T ", &local);
   std::fputs(text, stream);
 }
 

@@ -1,7 +1,5 @@
 #include "engine/base/threads.h"
 
-#include <pthread.h>
-
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -13,6 +11,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
+#include "engine/base/system.h"
 
 namespace supple {
 namespace {
@@ -36,7 +35,7 @@ bool pollBriefly(Condition condition) {
 // How many forks lie between the process that made the first pool and this one.
 int forkDepth() {
   static int depth = 0;
-  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { depth++; });
+  [[maybe_unused]] static const bool registered = os::callAfterFork([] { depth++; });
   return depth;
 }
 

@@ -85,14 +85,14 @@ Workspace& emptiedWorkspace(const mjData& d) {
 }  // namespace
 
 void Deleter::operator()(mjModel* m) const {
-  std::free(m->buffer);
+  freeAligned(m->buffer);
   delete m;
 }
 
 void Deleter::operator()(mjData* d) const {
   destroyPlugins(*d);
   delete workersOf(view(d));
-  std::free(d->buffer);
+  freeAligned(d->buffer);
   delete static_cast<Workspace*>(d->arena);
   delete d;
 }

@@ -1,7 +1,5 @@
 #include "engine/plugin/registry.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -10,6 +8,7 @@
 #include <mutex>
 #include <set>
 
+#include "engine/base/system.h"
 #include "engine/data/plugins.h"
 #include "engine/plugin/builtin.h"
 
@@ -87,7 +86,7 @@ Registry& registry() {
 
 void loadPluginLibrary(const char* path) {
   if (!path) fail("the path of the plugin library is null");
-  if (!dlopen(path, RTLD_NOW | RTLD_LOCAL)) fail("cannot load a plugin library: {}", dlerror());
+  os::loadLibrary(path);
 }
 
 void loadPluginFolder(const char* folder, mjfPluginLibraryLoadCallback callback) {
@@ -95,13 +94,13 @@ void loadPluginFolder(const char* folder, mjfPluginLibraryLoadCallback callback)
   std::set<std::filesystem::path> libraries;
   std::error_code missing;  // programs pass a folder that need not exist
   for (const auto& file : std::filesystem::directory_iterator(folder, missing)) {
-    if (file.path().extension() == ".so") libraries.insert(file.path());
+    if (file.path().extension() == os::libraryExtension()) libraries.insert(file.path());
   }
   for (const auto& library : libraries) {
     const int first = registry().count();
-    loadPluginLibrary(library.c_str());
+    os::loadLibrary(library);
     const int added = registry().count() - first;
-    if (callback) callback(library.filename().c_str(), added ? first : -1, added);
+    if (callback) callback(library.filename().string().c_str(), added ? first : -1, added);
   }
 }
 

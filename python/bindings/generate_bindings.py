@@ -59,7 +59,7 @@ def inferred_counts(function: Function) -> dict[str, str]:
         count, _, factor = array.size.partition(" * ")
         if count in counts and count not in found:
             found[count] = f"{array.name}.size()" + (
-                f" / std::max<long>({factor}, 1)" * bool(factor)
+                f" / std::max<int64_t>({factor}, 1)" * bool(factor)
             )
     return found
 
@@ -158,7 +158,7 @@ def spec_members() -> str:
     )
     return (
         "nanobind::list supple::python::specMembers() {\n"
-        "  struct Row { const char *record, *name, *type; long offset, length; bool pointer; };\n"
+        "  struct Row { const char *record, *name, *type; int64_t offset, length; bool pointer; };\n"
         f"  static constexpr Row kRows[] = {{\n{rows}}};\n  nb::list rows;\n"
         "  for (const auto& [a, b, c, d, e, f] : kRows)\n"
         "    rows.append(nb::make_tuple(a, b, c, d, e, f));\n"

@@ -67,7 +67,7 @@ def main() -> int:
     chosen = {str(Path(name).resolve()) for name in sys.argv[4:]}
     targets = [read_target(build, name) for name in TARGETS]
     for target in targets:
-        target.flags.append(f"-idirafter{headers}")
+        target.flags.extend([f"-idirafter{headers}", "-DSUPPLE_BUILDS_LIBRARY"])
         if chosen:
             target.sources[:] = chosen.intersection(target.sources)
     failed = False

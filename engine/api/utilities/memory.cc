@@ -1,6 +1,5 @@
 // Memory for the user's own arrays.
 #include <cstdint>
-#include <cstdlib>
 
 #include "engine/base/arena.h"
 #include "engine/base/error.h"
@@ -22,7 +21,7 @@ void* mju_malloc(size_t size) {
 }
 
 void mju_free(void* ptr) {
-  if (ptr) (mju_user_free ? mju_user_free : std::free)(ptr);
+  if (ptr) (mju_user_free ? mju_user_free : freeAligned)(ptr);
 }
 
 void mju_clearHandlers() {

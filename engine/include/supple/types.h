@@ -11,7 +11,13 @@ typedef unsigned char mjtByte;
 typedef bool mjtBool;
 typedef int64_t mjtSize;
 
+#ifndef _WIN32
 #define MJAPI __attribute__((visibility("default")))
+#elif defined(SUPPLE_BUILDS_LIBRARY)
+#define MJAPI __declspec(dllexport)
+#else
+#define MJAPI __declspec(dllimport)
+#endif
 
 // The library also reads mjModel and mjData as structs of the same layout, whose arrays are typed.
 #ifdef __GNUC__
