@@ -16,8 +16,8 @@ std::string leafOf(const fs::path& path) { return lowercase(path.filename().stri
 
 // How two paths of one leaf match, and minus how many of their last components agree. Less is
 // closer.
-std::pair<Match, long> distanceBetween(const fs::path& a, const fs::path& b) {
-  long shared = 0;
+std::pair<Match, int64_t> distanceBetween(const fs::path& a, const fs::path& b) {
+  int64_t shared = 0;
   auto x = a.end(), y = b.end();
   for (; x != a.begin() && y != b.begin(); shared++) {
     const std::string first = lowercase((--x)->string()), second = lowercase((--y)->string());
@@ -162,7 +162,7 @@ const std::string* MemoryFiles::find(const fs::path& path, Match loosest) const 
   if (const auto exact = by_path_.find(normal.string()); exact != by_path_.end())
     return exact->second.get();
 
-  std::vector<std::pair<std::pair<Match, long>, std::string>> matches;
+  std::vector<std::pair<std::pair<Match, int64_t>, std::string>> matches;
   const auto [first, last] = paths_by_leaf_.equal_range(leafOf(path));
   for (auto entry = first; entry != last; ++entry) {
     const auto distance = distanceBetween(entry->second, normal);

@@ -93,19 +93,19 @@ class BinaryReader {
   size_t remaining() const { return file_.contents.size() - position_; }
 
   template <class T>
-  void read(T* values, long count) {
+  void read(T* values, int64_t count) {
     checkRoom(count, sizeof(T));
     if (count > 0) std::memcpy(values, file_.contents.data() + position_, count * sizeof(T));
     position_ += count * sizeof(T);
   }
   template <class T>
-  std::vector<T> array(long count) {
+  std::vector<T> array(int64_t count) {
     checkRoom(count, sizeof(T));
     std::vector<T> values(count);
     read(values.data(), count);
     return values;
   }
-  long integer() { return array<int>(1)[0]; }
+  int64_t integer() { return array<int>(1)[0]; }
 
   void expectEnd() const {
     if (remaining())
@@ -113,7 +113,7 @@ class BinaryReader {
   }
 
  private:
-  void checkRoom(long count, size_t size) const {
+  void checkRoom(int64_t count, size_t size) const {
     if (count < 0 || static_cast<size_t>(count) > remaining() / size) {
       fail("'{}' is truncated: it is shorter than its header says", file_.path.string());
     }

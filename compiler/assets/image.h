@@ -9,19 +9,19 @@ namespace supple {
 
 struct Image {
   Image() = default;
-  Image(long width, long height, int channels);
+  Image(int64_t width, int64_t height, int channels);
 
   static void checkChannels(int channels);
 
-  mjtByte* pixel(long row, long column) { return &bytes[(row * width + column) * channels]; }
-  const mjtByte* pixel(long row, long column) const {
+  mjtByte* pixel(int64_t row, int64_t column) { return &bytes[(row * width + column) * channels]; }
+  const mjtByte* pixel(int64_t row, int64_t column) const {
     return &bytes[(row * width + column) * channels];
   }
 
-  void paint(long row, long column, const double* rgb);
+  void paint(int64_t row, int64_t column, const double* rgb);
   void flip(bool horizontally, bool vertically);
 
-  long width = 0, height = 0;
+  int64_t width = 0, height = 0;
   int channels = 0;
   bool srgb = false;
   std::vector<mjtByte> bytes;

@@ -9,7 +9,7 @@ namespace supple {
 Image readPng(const File& file, int channels);
 
 struct Levels {
-  long width = 0, height = 0;
+  int64_t width = 0, height = 0;
   std::vector<uint16_t> values;  // from the top row
 };
 

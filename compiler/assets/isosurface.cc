@@ -48,7 +48,7 @@ class Mesher {
   bool inside(int node) const { return values_[node] < 0; }
 
   int vertexBetween(int a, int b) {
-    const long edge = long{std::min(a, b)} * std::ssize(values_) + std::max(a, b);
+    const int64_t edge = int64_t{std::min(a, b)} * std::ssize(values_) + std::max(a, b);
     const auto [entry, added] = vertex_ids_.emplace(edge, static_cast<int>(mesh_.vertices.size()));
     if (added) {
       const double share = values_[a] / (values_[a] - values_[b]);
@@ -96,7 +96,7 @@ class Mesher {
   Bounds box_;
   std::array<int, 3> samples_, strides_;
   std::vector<double> values_;
-  std::unordered_map<long, int> vertex_ids_;  // by edge of the grid
+  std::unordered_map<int64_t, int> vertex_ids_;  // by edge of the grid
   MeshData mesh_;
 };
 

@@ -46,13 +46,13 @@ std::optional<Image> unpackKtx(const File& file, int channels) {
   reader.array<char>(header.metadata_size);
   reader.integer();  // the size of the level
 
-  const long rows = long{std::max(header.height, 1U)} * header.faces;
+  const int64_t rows = int64_t{std::max(header.height, 1U)} * header.faces;
   Image image(header.width, rows, channels);
   image.srgb = header.internal_format == kSrgb8 || header.internal_format == kSrgb8Alpha8;
   std::vector<mjtByte> stored((image.width * layout->size + 3) / 4 * 4);  // a row is padded
-  for (long row : upTo(rows)) {
+  for (int64_t row : upTo(rows)) {
     reader.read(stored.data(), std::ssize(stored));
-    for (long column : upTo(image.width)) {
+    for (int64_t column : upTo(image.width)) {
       for (int i : upTo(channels)) {
         const int place = layout->places[i];
         if (place >= 0) image.pixel(row, column)[i] = stored[column * layout->size + place];

@@ -20,7 +20,7 @@ class VertexMerger {
 
   void addTriangle(const float* corners) {
     Triangle& face = mesh_.faces.emplace_back();
-    for (long i : upTo(3)) {
+    for (int64_t i : upTo(3)) {
       // Adding zero turns -0 into 0, so that equal points have equal bytes.
       const Point point{corners[3 * i] + 0.F, corners[3 * i + 1] + 0.F, corners[3 * i + 2] + 0.F};
       const auto [entry, added] = indices_.try_emplace(point, static_cast<int>(indices_.size()));
@@ -101,9 +101,9 @@ MeshData readMsh(const File& file) {
   const std::vector<int> counts = reader.array<int>(4);
   limits.faces.check(counts[3]);
   MeshData mesh;
-  mesh.vertices = toPoints(reader.array<float>(3L * counts[0]));
-  mesh.normals = toPoints(reader.array<float>(3L * counts[1]));
-  mesh.texcoords = reader.array<float>(2L * counts[2]);
+  mesh.vertices = toPoints(reader.array<float>(int64_t{3} * counts[0]));
+  mesh.normals = toPoints(reader.array<float>(int64_t{3} * counts[1]));
+  mesh.texcoords = reader.array<float>(int64_t{2} * counts[2]);
   mesh.faces = reader.array<Triangle>(counts[3]);
   reader.expectEnd();
   return mesh;

@@ -127,7 +127,7 @@ struct Contents {
 
   // The file counts from 1, or back from the latest.
   static int fromZero(int index, size_t count, const char* kind) {
-    if (index == 0 || index < -static_cast<long>(count)) fail("there is no {} {}", kind, index);
+    if (index == 0 || index < -static_cast<int64_t>(count)) fail("there is no {} {}", kind, index);
     return index > 0 ? index - 1 : static_cast<int>(count) + index;
   }
 

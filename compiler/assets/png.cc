@@ -38,8 +38,8 @@ class PngReader {
     limits.pixels.check(static_cast<double>(width()) * static_cast<double>(height()));
   }
 
-  long width() const { return png_get_image_width(png, info); }
-  long height() const { return png_get_image_height(png, info); }
+  int64_t width() const { return png_get_image_width(png, info); }
+  int64_t height() const { return png_get_image_height(png, info); }
   bool isSrgb() const {
     png_unknown_chunkp kept = nullptr;
     return png_get_unknown_chunks(png, info, &kept) > 0;
@@ -55,14 +55,14 @@ class PngReader {
     std::vector<Sample> samples(row_size * height());
     guarded([&] {
       for ([[maybe_unused]] int pass : upTo(passes)) {
-        for (long row : upTo(height()))
+        for (int64_t row : upTo(height()))
           png_read_row(png, reinterpret_cast<png_bytep>(&samples[row * row_size]), nullptr);
       }
       png_read_end(png, nullptr);
     });
     if (decoded == channels) return samples;
-    const long count = width() * height();
-    for (long pixel : upTo(count)) {
+    const int64_t count = width() * height();
+    for (int64_t pixel : upTo(count)) {
       for (int i : upTo(channels)) samples[pixel * channels + i] = samples[pixel * decoded + i];
     }
     samples.resize(count * channels);

@@ -97,7 +97,7 @@ inline void storePolynomial(const double* given, double& linear,
 // The instance that an element links to, or -1. Fails if its plugin lacks the capability.
 int instanceId(const Build& build, const mjsPlugin& link, mjtPluginCapabilityBit capability);
 // Stores the instance and the stage of a plugin's sensor, and gives its size.
-long linkPluginSensor(Build& build, const Sensor& sensor);
+int64_t linkPluginSensor(Build& build, const Sensor& sensor);
 MeshData meshFromPlugin(const Build& build, const Mesh& mesh);
 
 void prepareMeshes(Build& build);

@@ -9,7 +9,7 @@ struct KeyArray {
   const char* attribute;
   mjDoubleVec* mjsKey::*given;
   double* rows;
-  long width;
+  int64_t width;
 };
 
 std::array<KeyArray, 6> keyArrays(const Model& m) {
@@ -21,13 +21,13 @@ std::array<KeyArray, 6> keyArrays(const Model& m) {
            {"mquat", &mjsKey::mquat, m.key_mquat, 4 * m.nmocap}}};
 }
 
-long addressOf(const Model& m, const KeyPart& part) {
+int64_t addressOf(const Model& m, const KeyPart& part) {
   const int id = part.owner->id;
   if (part.array == &mjsKey::qpos) return m.jnt_qposadr[id];
   if (part.array == &mjsKey::qvel) return m.jnt_dofadr[id];
   if (part.array == &mjsKey::act) return m.actuator_actadr[id];
   if (part.array == &mjsKey::ctrl) return m.actuator_ctrladr[id];
-  return (part.array == &mjsKey::mpos ? 3L : 4L) * m.body_mocapid[id];
+  return (part.array == &mjsKey::mpos ? int64_t{3} : int64_t{4}) * m.body_mocapid[id];
 }
 
 // Where a short qpos leaves off, MuJoCo 3.12 puts free bodies at the origin.
@@ -79,7 +79,7 @@ void storeKeys(Build& build) {
   build.spec.keys_are_split = false;
   build.storePlain<Key>(&mjModel::nkey);
   build.draft.setCount(&mjModel::nkey, std::max<mjtSize>(m.nkey, build.spec.nkey));
-  for (long k : upTo(m.nkey)) {
+  for (int64_t k : upTo(m.nkey)) {
     std::copy_n(m.qpos0, m.nq, m.key_qpos + k * m.nq);
     if (m.nmocap == 0) continue;
     for (int b : upTo(m.nbody)) {
@@ -89,7 +89,7 @@ void storeKeys(Build& build) {
     }
   }
   build.each<Key>([&](Key& key) { storeKey(m, key, build.spec.option.compat == mjCOMPAT_3_12); });
-  for (long i : upTo(m.nkey * m.nmocap))
+  for (int64_t i : upTo(m.nkey * m.nmocap))
     normalized(Quatd::load(m.key_mquat + 4 * i)).store(m.key_mquat + 4 * i);
 }
 

@@ -43,7 +43,7 @@ void storeStretch(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   const FlexMesh mesh(m, flex.id);
   const int start = m.flex_stiffnessadr[flex.id] = build.draft.extend(
       &mjModel::nflexstiffness, static_cast<size_t>(kStretchEntries) * mesh.element_count);
-  for (long e : mesh.elements()) {
+  for (int64_t e : mesh.elements()) {
     const LinearElement element(dim, mesh.cornersOf(e), rest);
     const auto gram = [&](int i, int j) { return dot(element.gradients[i], element.gradients[j]); };
     double* entry = m.flex_stiffness + start + e * kStretchEntries;
@@ -106,7 +106,7 @@ void storeBending(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   const bool as_in_312 = build.spec.option.compat == mjCOMPAT_3_12;
   const double rigidity = plateRigidity(flex.young, flex.poisson, flex.thickness) *
                           (as_in_312 ? 0.75 * (1 - flex.poisson) : 1);
-  const long edge_count = m.flex_edgenum[flex.id];
+  const int64_t edge_count = m.flex_edgenum[flex.id];
   const int start = m.flex_bendingadr[flex.id] =
       build.draft.extend(&mjModel::nflexbending, (kBendingEntries + 1) * edge_count);
   double *matrices = m.flex_bending + start, *folds = matrices + kBendingEntries * edge_count;
@@ -116,7 +116,7 @@ void storeBending(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
     const int* corners = mesh.cornersOf(e);
     [[maybe_unused]] const LinearElement not_flat(2, corners, rest);
     for (int k : upTo(3)) {
-      const long edge = m.flex_elemedge[m.flex_elemedgeadr[flex.id] + 3 * e + k];
+      const int64_t edge = m.flex_elemedge[m.flex_elemedgeadr[flex.id] + 3 * e + k];
       const auto [left, right] = m.flex_edgeflap[m.flex_edgeadr[flex.id] + edge];
       if (right < 0 || left != corners[k]) continue;
       // 3.12 takes the ends in the triangle's order here, though they are used in ascending order.

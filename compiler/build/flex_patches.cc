@@ -96,7 +96,7 @@ void storePatches(Build& build, const Flex& flex, bool as_modes) {
       lattice, mesh.dim,
       {m.flex_vert0 + m.flex_vertadr[flex.id], static_cast<size_t>(m.flex_vertnum[flex.id])},
       *flex.elem);
-  const size_t entries = square(3L * lattice.patchSize());
+  const size_t entries = square(int64_t{3} * lattice.patchSize());
   const int start = m.flex_stiffnessadr[flex.id] =
       build.draft.extend(&mjModel::nflexstiffness, entries * lattice.patchCount());
   const bool as_in_312 = build.spec.option.compat == mjCOMPAT_3_12;

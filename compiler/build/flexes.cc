@@ -260,7 +260,7 @@ void checkElements(std::span<const int> elements, int dim, size_t vertex_count) 
   if (elements.empty()) fail("it has no elements");
   if (elements.size() % (dim + 1)) fail("each element needs {} vertices", dim + 1);
   for (size_t i = 0; i < elements.size(); i++) {
-    checkId(elements[i], static_cast<long>(vertex_count), "vertex");
+    checkId(elements[i], static_cast<int64_t>(vertex_count), "vertex");
     for (size_t earlier = i - i % (dim + 1); earlier < i; earlier++) {
       if (elements[earlier] == elements[i]) fail("element {} repeats a vertex", i / (dim + 1));
     }

@@ -8,7 +8,7 @@ namespace supple {
 namespace {
 
 struct Grid {
-  long rows, columns;
+  int64_t rows, columns;
   std::vector<float> heights;  // from the row of least y
 };
 
@@ -16,7 +16,7 @@ struct Grid {
 Grid gridOf(const Levels& levels, bool high_byte_only) {
   Grid grid{levels.height, levels.width};
   grid.heights.reserve(levels.values.size());
-  for (long row = grid.rows - 1; row >= 0; row--) {
+  for (int64_t row = grid.rows - 1; row >= 0; row--) {
     for (uint16_t level : std::span(levels.values).subspan(row * grid.columns, grid.columns))
       grid.heights.push_back(static_cast<float>(high_byte_only ? level >> 8 : level));
   }
@@ -25,7 +25,7 @@ Grid gridOf(const Levels& levels, bool high_byte_only) {
 
 Grid loadGrid(const Build& build, const HeightField& field) {
   if (field.file->empty()) {
-    const long count = long{field.nrow} * field.ncol;
+    const int64_t count = int64_t{field.nrow} * field.ncol;
     limits.heights.check(static_cast<double>(count));
     if (field.userdata->empty()) return {field.nrow, field.ncol, std::vector<float>(count)};
     if (std::ssize(*field.userdata) != count)
@@ -96,16 +96,16 @@ class CubeAssembler {
  public:
   explicit CubeAssembler(const Texture& texture) : texture_(texture) {}
 
-  void copyFace(int face, const Image& source, long top, long left, long side) {
+  void copyFace(int face, const Image& source, int64_t top, int64_t left, int64_t side) {
     if (cube.width == 0) {
       cube = Image(side, kCubeFaces * side, source.channels);
       cube.srgb = source.srgb;
-      for (long column : upTo(side)) cube.paint(0, column, texture_.rgb1);
-      for (long row : run(1, cube.height - 1))
+      for (int64_t column : upTo(side)) cube.paint(0, column, texture_.rgb1);
+      for (int64_t row : run(1, cube.height - 1))
         std::copy_n(cube.pixel(0, 0), side * cube.channels, cube.pixel(row, 0));
     }
     if (side != cube.width) fail("the faces of the cube differ in size");
-    for (long row : upTo(side)) {
+    for (int64_t row : upTo(side)) {
       std::copy_n(source.pixel(top + row, left), side * source.channels,
                   cube.pixel(face * side + row, 0));
     }
@@ -119,13 +119,13 @@ class CubeAssembler {
 
 Image cubeFromGrid(const Texture& texture, Image sheet) {
   const auto [rows, columns] = texture.gridsize;
-  const long side = sheet.width / columns, cells = long{rows} * columns;
+  const int64_t side = sheet.width / columns, cells = int64_t{rows} * columns;
   if (side * columns != sheet.width || side * rows != sheet.height) {
     fail("an image of {} by {} pixels is not a grid of {} by {} squares", sheet.width, sheet.height,
          columns, rows);
   }
   if (cells == 1) return sheet;  // it serves for all six faces
-  if (cells != static_cast<long>(strnlen(texture.gridlayout, sizeof texture.gridlayout))) {
+  if (cells != static_cast<int64_t>(strnlen(texture.gridlayout, sizeof texture.gridlayout))) {
     fail("gridlayout needs a character for each of the {} cells", cells);
   }
   CubeAssembler assembler(texture);
@@ -141,7 +141,7 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
 Image makeTexture(Build& build, const Texture& texture) {
   if (!texture.data->empty()) {
     limits.pixels.check(1.0 * texture.width * texture.height);
-    const long size = long{texture.width} * texture.height * texture.nchannel;
+    const int64_t size = int64_t{texture.width} * texture.height * texture.nchannel;
     if (texture.width <= 0 || texture.nchannel <= 0 || size != std::ssize(*texture.data))
       fail("its data has {} bytes, not width times height times nchannel", texture.data->size());
     Image image(texture.width, texture.height, texture.nchannel);

@@ -127,7 +127,7 @@ int instanceId(const Build& build, const mjsPlugin& link, mjtPluginCapabilityBit
   return link.active ? capableInstance(build, link, capability).id : -1;
 }
 
-long linkPluginSensor(Build& build, const Sensor& sensor) {
+int64_t linkPluginSensor(Build& build, const Sensor& sensor) {
   Model& m = build.m;
   const int instance = m.sensor_plugin[sensor.id] =
       capableInstance(build, sensor.plugin, mjPLUGIN_SENSOR).id;

@@ -10,22 +10,22 @@ namespace {
 // A run of one of the data's arrays that belongs to an element.
 struct Share {
   mjtNum* mjData::*array;
-  long start, count;
+  int64_t start, count;
 };
 
 // An element that was added since the model was compiled has none.
 std::vector<Share> sharesOf(const mjModel& m, const Element& element) {
-  const long id = element.id;
+  const int64_t id = element.id;
   if (id < 0) return {};
   if (element.elemtype == mjOBJ_JOINT && id < m.njnt) {
-    const long dof = m.jnt_dofadr[id], dofs = dofCount(m.jnt_type[id]);
+    const int64_t dof = m.jnt_dofadr[id], dofs = dofCount(m.jnt_type[id]);
     return {{&mjData::qpos, m.jnt_qposadr[id], positionCount(m.jnt_type[id])},
             {&mjData::qvel, dof, dofs},
             {&mjData::qacc_warmstart, dof, dofs},
             {&mjData::qfrc_applied, dof, dofs}};
   }
   if (element.elemtype == mjOBJ_BODY && id < m.nbody) {
-    const long mocap = m.body_mocapid[id], has = mocap >= 0;
+    const int64_t mocap = m.body_mocapid[id], has = mocap >= 0;
     return {{&mjData::xfrc_applied, 6 * id, 6},
             {&mjData::mocap_pos, 3 * mocap, 3 * has},
             {&mjData::mocap_quat, 4 * mocap, 4 * has}};

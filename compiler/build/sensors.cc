@@ -31,8 +31,8 @@ void checkObjects(const Model& m, const Sensor& sensor, int object, int referenc
 }
 
 // Of a set of fields, each of which is a vector unless it is among `scalars`.
-long widthOf(unsigned fields, unsigned scalars) {
-  return std::popcount(fields & scalars) + 3L * std::popcount(fields & ~scalars);
+int64_t widthOf(unsigned fields, unsigned scalars) {
+  return std::popcount(fields & scalars) + int64_t{3} * std::popcount(fields & ~scalars);
 }
 
 void checkTiming(const Sensor& sensor) {
@@ -63,10 +63,10 @@ void storeSensor(Build& build, const Sensor& sensor) {
   checkObjects(m, sensor, m.sensor_objid[s], m.sensor_refid[s]);
 
   const int object = m.sensor_objid[s];
-  const long count =
+  const int64_t count =
       sensor.type == mjSENS_PLUGIN ? linkPluginSensor(build, sensor)
       : sensor.type == mjSENS_TACTILE
-          ? 3L * m.mesh_vertnum[object]
+          ? int64_t{3} * m.mesh_vertnum[object]
           : sensorSize(sensor, object < 0 ? nullptr : &build.find(sensor.objtype, *sensor.objname));
   if (count < 0) fail("its object is of the wrong kind");
   limits.stated.check(static_cast<double>(count));
@@ -82,7 +82,7 @@ void storeSensor(Build& build, const Sensor& sensor) {
 
 }  // namespace
 
-long sensorSize(const Sensor& sensor, const Element* object) {
+int64_t sensorSize(const Sensor& sensor, const Element* object) {
   const auto kind = std::ranges::find(sensorKinds(), sensor.type, &SensorKind::type);
   if (kind == sensorKinds().end() || sensor.type == mjSENS_PLUGIN || sensor.type == mjSENS_TACTILE)
     return -1;
@@ -93,7 +93,7 @@ long sensorSize(const Sensor& sensor, const Element* object) {
   if (sensor.type == mjSENS_CONTACT)
     return sensor.intprm[2] * widthOf(sensor.intprm[0], 1 << mjCONDATA_FOUND | 1 << mjCONDATA_DIST);
   if (sensor.type != mjSENS_RANGEFINDER) return kind->size;
-  const long per_ray = widthOf(sensor.intprm[0], 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH);
+  const int64_t per_ray = widthOf(sensor.intprm[0], 1 << mjRAYDATA_DIST | 1 << mjRAYDATA_DEPTH);
   if (sensor.objtype == mjOBJ_SITE) return per_ray;
   if (sensed != mjOBJ_CAMERA) return -1;
   const int* pixels = static_cast<const Camera&>(*object).resolution;

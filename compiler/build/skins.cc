@@ -6,16 +6,16 @@ namespace {
 void readSkinFile(const File& file, const Skin& owner, mjsSkin& skin) {
   BinaryReader reader(file);
   const std::vector<int> counts = reader.array<int>(4);
-  *skin.vert = reader.array<float>(3L * counts[0]);
-  *skin.texcoord = reader.array<float>(2L * counts[1]);
-  *skin.face = reader.array<int>(3L * counts[2]);
+  *skin.vert = reader.array<float>(int64_t{3} * counts[0]);
+  *skin.texcoord = reader.array<float>(int64_t{2} * counts[1]);
+  *skin.face = reader.array<int>(int64_t{3} * counts[2]);
   for ([[maybe_unused]] int bone : upTo(counts[3])) {
     char name[41] = {};
     reader.read(name, sizeof name - 1);
     skin.bodyname->push_back(owner.prefix + name);
     for (float x : reader.array<float>(3)) skin.bindpos->push_back(x);
     for (float x : reader.array<float>(4)) skin.bindquat->push_back(x);
-    const long count = reader.integer();
+    const int64_t count = reader.integer();
     skin.vertid->push_back(reader.array<int>(count));
     skin.vertweight->push_back(reader.array<float>(count));
   }
@@ -44,8 +44,8 @@ void storeBones(Build& build, int id, const mjsSkin& skin) {
   const std::vector<float> totals = totalWeights(skin, m.skin_vertnum[id]);
   m.skin_bonenum[id] = static_cast<int>(skin.bodyname->size());
   m.skin_boneadr[id] = build.draft.extend(&mjModel::nskinbone, m.skin_bonenum[id]);
-  for (long i : upTo(m.skin_bonenum[id])) {
-    const long bone = m.skin_boneadr[id] + i;
+  for (int64_t i : upTo(m.skin_bonenum[id])) {
+    const int64_t bone = m.skin_boneadr[id] + i;
     const auto& ids = (*skin.vertid)[i];
     m.skin_bonebodyid[bone] = build.idOf(mjOBJ_BODY, (*skin.bodyname)[i]);
     std::copy_n(&(*skin.bindpos)[3 * i], 3, m.skin_bonebindpos[bone].begin());

@@ -54,7 +54,7 @@ void findSimpleBodies(Build& build) {
 }
 
 // Sets the addresses from the row sizes, and the count from their sum.
-void layOutRows(Build& build, long rows, const int* sizes, int* addresses,
+void layOutRows(Build& build, int64_t rows, const int* sizes, int* addresses,
                 mjtSize mjModel::*count) {
   build.draft.setCount(count, std::accumulate(sizes, sizes + rows, size_t{0}));
   std::exclusive_scan(sizes, sizes + rows, addresses, 0);

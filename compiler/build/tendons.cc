@@ -21,11 +21,13 @@ void storePathObject(Build& build, const PathObject& object, int w) {
   m.wrap_prm[w] = build.optionalId(mjOBJ_SITE, object.side_site);
 }
 
-void checkNeighbors(const Tendon& tendon, long i) {
-  const auto typeAt = [&](long k) {
+void checkNeighbors(const Tendon& tendon, int64_t i) {
+  const auto typeAt = [&](int64_t k) {
     return k < 0 || k >= std::ssize(tendon.path) ? mjWRAP_NONE : tendon.path[k].type;
   };
-  const auto isEnd = [&](long k) { return typeAt(k) == mjWRAP_NONE || typeAt(k) == mjWRAP_PULLEY; };
+  const auto isEnd = [&](int64_t k) {
+    return typeAt(k) == mjWRAP_NONE || typeAt(k) == mjWRAP_PULLEY;
+  };
   if (typeAt(i) == mjWRAP_PULLEY && typeAt(i + 1) != mjWRAP_SITE)
     fail("a site must follow a pulley");
   if (typeAt(i) == mjWRAP_SITE && isEnd(i - 1) && isEnd(i + 1))

@@ -25,7 +25,7 @@ ClassHandle& classOf(const Element& element);
 void setClass(Element& element, const std::string& name);
 void removeClass(Spec& spec, const std::string& name);
 
-WrapHandle& wrapAt(Tendon& tendon, long index);
+WrapHandle& wrapAt(Tendon& tendon, int64_t index);
 WrapHandle& extendPath(Tendon& tendon, PathObject object);
 
 // The body and the frame that the contents of a body or a frame are given.

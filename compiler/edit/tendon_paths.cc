@@ -3,7 +3,7 @@
 
 namespace supple {
 
-WrapHandle& wrapAt(Tendon& tendon, long index) {
+WrapHandle& wrapAt(Tendon& tendon, int64_t index) {
   checkId(index, std::ssize(tendon.path), "object on the path");
   tendon.handles.resize(tendon.path.size());
   // A tendon that was copied starts with the handles of its original.

@@ -157,7 +157,7 @@ void checkCount(const std::string& name, const char* address) {
 // A plugin's slot depends on the order in which a program registers them.
 void findPlugins(mjModel& m, const Record* record) {
   std::string_view names = record ? record->bytes : "";
-  for (long i : upTo(m.nplugin)) {
+  for (int64_t i : upTo(m.nplugin)) {
     const std::string_view name = names.substr(0, names.find('\0'));
     names.remove_prefix(std::min(name.size() + 1, names.size()));
     m.plugin[i] = slotOfPlugin(name);
@@ -186,7 +186,7 @@ std::string writeBinary(const mjModel& m) {
            field.pointerIn(&m));
   }
   std::string plugins;
-  for (long i : upTo(m.nplugin)) {
+  for (int64_t i : upTo(m.nplugin)) {
     checkId(m.plugin[i], pluginCount(), "plugin");
     (plugins += pluginAtSlot(m.plugin[i])->name) += '\0';
   }

@@ -45,22 +45,22 @@ class EditCopier {
 
  private:
   template <class T>
-  bool changed(T* mjModel::*array, long start, long count) const {
+  bool changed(T* mjModel::*array, int64_t start, int64_t count) const {
     return !std::equal(m_.*array + start, m_.*array + start + count, old_.*array + start);
   }
 
   // Copies row `id` if it was edited.
-  bool fetch(double* mjModel::*array, long id, long width, double* target) const {
+  bool fetch(double* mjModel::*array, int64_t id, int64_t width, double* target) const {
     if (!changed(array, id * width, width)) return false;
     std::copy_n(m_.*array + id * width, width, target);
     return true;
   }
 
-  void fetchList(double* mjModel::*array, long start, long count, mjDoubleVec* target) const {
+  void fetchList(double* mjModel::*array, int64_t start, int64_t count, mjDoubleVec* target) const {
     if (changed(array, start, count)) target->assign(m_.*array + start, m_.*array + start + count);
   }
 
-  void fetchPolynomial(double* mjModel::*linear, double* mjModel::*higher, long id,
+  void fetchPolynomial(double* mjModel::*linear, double* mjModel::*higher, int64_t id,
                        double* target) const {
     fetch(linear, id, 1, target);
     fetch(higher, id, mjNPOLY, target + 1);
@@ -73,7 +73,7 @@ class EditCopier {
     }
   }
 
-  static Pose poseOf(const mjModel& m, double* mjModel::*pos, double* mjModel::*quat, long id) {
+  static Pose poseOf(const mjModel& m, double* mjModel::*pos, double* mjModel::*quat, int64_t id) {
     return {Vec3d::load(m.*pos + 3 * id), normalized(Quatd::load(m.*quat + 4 * id))};
   }
 
@@ -98,13 +98,13 @@ class EditCopier {
 
   template <class N>
   void fetchPose(N& node, double* mjModel::*pos, double* mjModel::*quat) {
-    if (!changed(pos, 3L * node.id, 3) && !changed(quat, 4L * node.id, 4)) return;
+    if (!changed(pos, int64_t{3} * node.id, 3) && !changed(quat, int64_t{4} * node.id, 4)) return;
     moveTo(node, poseOf(old_, pos, quat, node.id), poseOf(m_, pos, quat, node.id));
   }
 
   template <class N>
   void fetchShape(N& node, double* mjModel::*pos, double* mjModel::*quat, double* mjModel::*size) {
-    const long id = node.id;
+    const int64_t id = node.id;
     const bool resized = changed(size, 3 * id, 3);
     if (!resized && !changed(pos, 3 * id, 3) && !changed(quat, 4 * id, 4)) return;
     std::copy_n(m_.*size + 3 * id, 3, node.size);
@@ -127,7 +127,7 @@ class EditCopier {
   // An option that derives one body's inertia from the others' has to give way for all of them.
   void copyInertias() {
     const auto edited = [&](const Body& body) {
-      const long b = body.id;
+      const int64_t b = body.id;
       return b > 0 &&
              (changed(&mjModel::body_mass, b, 1) || changed(&mjModel::body_inertia, 3 * b, 3) ||
               changed(&mjModel::body_ipos, 3 * b, 3) || changed(&mjModel::body_iquat, 4 * b, 4));
@@ -137,7 +137,7 @@ class EditCopier {
     const bool all = options.settotalmass > 0 || options.fusestatic ||
                      options.inertiafromgeom == mjINERTIAFROMGEOM_TRUE;
     for (Body& body : spec_.all<Body>()) {
-      const long b = body.id;
+      const int64_t b = body.id;
       if (!body.parent || !(all || edited(body))) continue;
       setPose(body, poseAsGiven(body));
       body.origin = &spec_;
@@ -164,12 +164,12 @@ class EditCopier {
     copyRest(node);
   }
 
-  void fetchUser(double* mjModel::*array, mjtSize width, long id, mjDoubleVec* target) const {
+  void fetchUser(double* mjModel::*array, mjtSize width, int64_t id, mjDoubleVec* target) const {
     fetchList(array, id * width, width, target);
   }
 
   // The switch is set too, since "auto" would turn a limit on or off with its range.
-  bool fetchLimit(mjtBool* mjModel::*switches, double* mjModel::*ranges, long id,
+  bool fetchLimit(mjtBool* mjModel::*switches, double* mjModel::*ranges, int64_t id,
                   mjtLimited& limited, double* range) const {
     if (!changed(switches, id, 1) && !changed(ranges, 2 * id, 2)) return false;
     std::copy_n(m_.*ranges + 2 * id, 2, range);
@@ -180,7 +180,7 @@ class EditCopier {
   }
 
   // An id that leads to no name gives an empty one, which rejectLostEdits then notices.
-  void fetchName(int* mjModel::*ids, long index, mjtObj type, mjString* name) const {
+  void fetchName(int* mjModel::*ids, int64_t index, mjtObj type, mjString* name) const {
     if (!changed(ids, index, 1)) return;
     const NamedKind& kind = *namedKind(type);
     const int id = (m_.*ids)[index];
@@ -233,10 +233,11 @@ class EditCopier {
   // The model has it in the frame of the mesh: v = R^-1 (v0 + w x p), with R and p that frame's
   // pose.
   void fetchSurfaceVelocity(Geom& geom) {
-    if (geom.meshname->empty() || !changed(&mjModel::geom_surfacevel, 6L * geom.id, 6)) return;
+    if (geom.meshname->empty() || !changed(&mjModel::geom_surfacevel, int64_t{6} * geom.id, 6))
+      return;
     const Pose shift = (outer_[&geom] * poseAsGiven(geom)).inverse() *
                        poseOf(old_, &mjModel::geom_pos, &mjModel::geom_quat, geom.id);
-    const double* stored = m_.geom_surfacevel + 6L * geom.id;
+    const double* stored = m_.geom_surfacevel + int64_t{6} * geom.id;
     const Vec3d angular = shift.quat * Vec3d::load(stored + 3);
     (shift.quat * Vec3d::load(stored) - cross(angular, shift.pos)).store(geom.surfacevel);
     angular.store(geom.surfacevel + 3);
@@ -260,8 +261,8 @@ class EditCopier {
   void copyRest(Camera& camera) {
     fetchPose(camera, &mjModel::cam_pos, &mjModel::cam_quat);
     fetchName(&mjModel::cam_targetbodyid, camera.id, mjOBJ_BODY, camera.targetbody);
-    if (changed(&mjModel::cam_intrinsic, 4L * camera.id, 4) && camera.sensor_size[0] > 0) {
-      const float* intrinsic = m_.cam_intrinsic + 4L * camera.id;
+    if (changed(&mjModel::cam_intrinsic, int64_t{4} * camera.id, 4) && camera.sensor_size[0] > 0) {
+      const float* intrinsic = m_.cam_intrinsic + int64_t{4} * camera.id;
       std::copy_n(intrinsic, 2, camera.focal_length);
       std::copy_n(intrinsic + 2, 2, camera.principal_length);
       std::ranges::fill(camera.focal_pixel, 0);
@@ -280,7 +281,7 @@ class EditCopier {
   void copyRest(Material& material) {
     // MJCF has no word for the first role, which is the user's.
     for (int role = mjTEXROLE_RGB; role < mjNTEXROLE; role++) {
-      fetchName(&mjModel::mat_texid, long{material.id} * mjNTEXROLE + role, mjOBJ_TEXTURE,
+      fetchName(&mjModel::mat_texid, int64_t{material.id} * mjNTEXROLE + role, mjOBJ_TEXTURE,
                 &(*material.textures)[role]);
     }
   }
@@ -295,8 +296,8 @@ class EditCopier {
   }
 
   void copyRest(HeightField& field) {
-    const long start = old_.hfield_adr[field.id];
-    const long count = long{old_.hfield_nrow[field.id]} * old_.hfield_ncol[field.id];
+    const int64_t start = old_.hfield_adr[field.id];
+    const int64_t count = int64_t{old_.hfield_nrow[field.id]} * old_.hfield_ncol[field.id];
     if (!changed(&mjModel::hfield_data, start, count)) return;
     field.file->clear();
     field.nrow = old_.hfield_nrow[field.id];
@@ -311,9 +312,9 @@ class EditCopier {
   }
 
   void copyRest(Equality& equality) {
-    const auto fetchRun = [&](long first, long count) {
-      for (long i : run(first, count))
-        fetch(&mjModel::eq_data, long{equality.id} * mjNEQDATA + i, 1, equality.data + i);
+    const auto fetchRun = [&](int64_t first, int64_t count) {
+      for (int64_t i : run(first, count))
+        fetch(&mjModel::eq_data, int64_t{equality.id} * mjNEQDATA + i, 1, equality.data + i);
     };
     // Only these numbers have an attribute. The compiler works out a connect's second anchor.
     const bool on_bodies = equality.objtype != mjOBJ_SITE;
@@ -323,8 +324,8 @@ class EditCopier {
     if (equality.type == mjEQ_FLEXSTRAIN) fetchRun(0, 3);
     // A relative pose that the compiler worked out becomes a given one, as a whole.
     if (equality.type == mjEQ_WELD && on_bodies &&
-        changed(&mjModel::eq_data, long{equality.id} * mjNEQDATA, 10))
-      std::copy_n(m_.eq_data + long{equality.id} * mjNEQDATA, 10, equality.data);
+        changed(&mjModel::eq_data, int64_t{equality.id} * mjNEQDATA, 10))
+      std::copy_n(m_.eq_data + int64_t{equality.id} * mjNEQDATA, 10, equality.data);
   }
 
   void copyRest(Tendon& tendon) {
@@ -332,14 +333,14 @@ class EditCopier {
     fetchPolynomial(&mjModel::tendon_stiffness, &mjModel::tendon_stiffnesspoly, t,
                     tendon.stiffness);
     fetchPolynomial(&mjModel::tendon_damping, &mjModel::tendon_dampingpoly, t, tendon.damping);
-    if (m_.tendon_lengthspring[2L * t] <= m_.tendon_lengthspring[2L * t + 1])
+    if (m_.tendon_lengthspring[int64_t{2} * t] <= m_.tendon_lengthspring[int64_t{2} * t + 1])
       fetch(&mjModel::tendon_lengthspring, t, 2, tendon.springlength);
     fetchLimit(&mjModel::tendon_limited, &mjModel::tendon_range, t, tendon.limited, tendon.range);
     fetchLimit(&mjModel::tendon_actfrclimited, &mjModel::tendon_actfrcrange, t,
                tendon.actfrclimited, tendon.actfrcrange);
     fetchName(&mjModel::tendon_matid, t, mjOBJ_MATERIAL, tendon.material);
     fetchUser(&mjModel::tendon_user, m_.nuser_tendon, t, tendon.userdata);
-    for (long w = old_.tendon_adr[t]; PathObject & object : tendon.path) {
+    for (int64_t w = old_.tendon_adr[t]; PathObject & object : tendon.path) {
       if (object.type == mjWRAP_JOINT || object.type == mjWRAP_PULLEY)
         fetch(&mjModel::wrap_prm, w, 1, &object.number);
       w++;
@@ -364,7 +365,7 @@ class EditCopier {
 
   // A <pid> has a range for each of its inputs. Any other actuator has one for all.
   void fetchControlRanges(Actuator& actuator) {
-    long control = old_.actuator_ctrladr[actuator.id];
+    int64_t control = old_.actuator_ctrladr[actuator.id];
     const int inputs = actuator.gaintype == mjGAIN_PID ? inputSignature(actuator) : mjINPUT_POS;
     if (inputs & mjINPUT_POS) {
       if (fetchLimit(&mjModel::actuator_ctrllimited, &mjModel::actuator_ctrlrange, control,
@@ -387,7 +388,7 @@ class EditCopier {
   }
 
   void copyRest(Key& key) {
-    const auto fetchArray = [&](double* mjModel::*rows, long width, mjDoubleVec* target) {
+    const auto fetchArray = [&](double* mjModel::*rows, int64_t width, mjDoubleVec* target) {
       fetchList(rows, key.id * width, width, target);
     };
     fetchArray(&mjModel::key_qpos, m_.nq, key.qpos);

@@ -25,8 +25,8 @@ class IndexChecker {
     checkAssets();
     checkReferences();
     checkSpringBones();
-    for (long mesh : upTo(m_.nmesh)) checkMesh(mesh);
-    for (long flex : upTo(m_.nflex)) checkFlex(flex);
+    for (int64_t mesh : upTo(m_.nmesh)) checkMesh(mesh);
+    for (int64_t flex : upTo(m_.nflex)) checkFlex(flex);
   }
 
  private:
@@ -35,36 +35,36 @@ class IndexChecker {
     return *std::ranges::find(fieldsOf<mjModel>(), offset, &Field::offset);
   }
 
-  long sizeOf(Ints array) const {
-    return static_cast<long>(fieldOf(&(m_.*array)).bytes(m_) / sizeof(int));
+  int64_t sizeOf(Ints array) const {
+    return static_cast<int64_t>(fieldOf(&(m_.*array)).bytes(m_) / sizeof(int));
   }
 
   template <class Member>
-  void expect(bool holds, Member member, long index) const {
+  void expect(bool holds, Member member, int64_t index) const {
     if (!holds) fail("{}[{}] is out of range", fieldOf(&(m_.*member)).name, index);
   }
 
   // Entries `first` to `first + count` of the array are at least `least`, and below `end`.
-  void within(Ints array, long first, long count, long least, long end) const {
+  void within(Ints array, int64_t first, int64_t count, int64_t least, int64_t end) const {
     expect(count == 0 || (first >= 0 && count > 0 && first + count <= sizeOf(array)), array, first);
-    for (long i = first; i < first + count; i++)
+    for (int64_t i = first; i < first + count; i++)
       expect((m_.*array)[i] >= least && (m_.*array)[i] < end, array, i);
   }
 
-  void ids(std::initializer_list<Ints> arrays, long end, long least = 0) const {
+  void ids(std::initializer_list<Ints> arrays, int64_t end, int64_t least = 0) const {
     for (Ints array : arrays) within(array, 0, sizeOf(array), least, end);
   }
 
-  void span(Ints starts, long i, long count, long total) const {
-    const long start = (m_.*starts)[i];
+  void span(Ints starts, int64_t i, int64_t count, int64_t total) const {
+    const int64_t start = (m_.*starts)[i];
     expect(count == 0 || (start >= 0 && count > 0 && count <= total - start), starts, i);
   }
 
-  void runs(Ints starts, Ints counts, long total) const {
-    for (long i : upTo(sizeOf(starts))) span(starts, i, (m_.*counts)[i], total);
+  void runs(Ints starts, Ints counts, int64_t total) const {
+    for (int64_t i : upTo(sizeOf(starts))) span(starts, i, (m_.*counts)[i], total);
   }
 
-  long countOf(int type) const {
+  int64_t countOf(int type) const {
     if (type == mjOBJ_DOF) return m_.nv;
     return namedKind(type) ? m_.*namedKind(type)->count : 0;
   }
@@ -165,7 +165,7 @@ class IndexChecker {
       if (field.pointerIn(&m_)[field.bytes(m_) - 1] != std::byte{})
         fail("{} has no end", field.name);
     }
-    long objects = 0;
+    int64_t objects = 0;
     for (const NamedKind& kind : namedKinds()) {
       ids({kind.addresses}, m_.nnames);
       objects += m_.*kind.count;
@@ -174,7 +174,7 @@ class IndexChecker {
     expect(m_.nnames_map >= 2 * objects, &M::nnames_map, 0);
     ids({&M::mesh_pathadr, &M::skin_pathadr, &M::hfield_pathadr, &M::tex_pathadr}, m_.npaths, -1);
     ids({&M::plugin_attradr}, m_.npluginattr);
-    for (long p : upTo(m_.nplugin)) {
+    for (int64_t p : upTo(m_.nplugin)) {
       const char *first = m_.plugin_attr + m_.plugin_attradr[p],
                  *end = m_.plugin_attr + m_.npluginattr;
       expect(std::count(first, end, '\0') >= pluginAtSlot(m_.plugin[p])->nattribute,
@@ -185,12 +185,12 @@ class IndexChecker {
   // Parents come first, so that each walk to the root ends.
   void checkTree() const {
     using M = mjModel;
-    for (long b : upTo(m_.nbody)) within(&M::body_parentid, b, 1, 0, std::max(b, 1L));
-    for (long j : upTo(m_.njnt)) {
+    for (int64_t b : upTo(m_.nbody)) within(&M::body_parentid, b, 1, 0, std::max(b, int64_t{1}));
+    for (int64_t j : upTo(m_.njnt)) {
       span(&M::jnt_qposadr, j, positionCount(m_.jnt_type[j]), m_.nq);
       span(&M::jnt_dofadr, j, dofCount(m_.jnt_type[j]), m_.nv);
     }
-    for (long i : upTo(m_.nv)) {
+    for (int64_t i : upTo(m_.nv)) {
       within(&M::dof_parentid, i, 1, -1, i);
       within(&M::dof_simplenum, i, 1, 0, m_.nv - i + 1);
       within(&M::D_diag, i, 1, 0, m_.D_rownnz[i]);
@@ -202,18 +202,19 @@ class IndexChecker {
   void checkAssets() const {
     using M = mjModel;
     ids({&M::hfield_nrow, &M::hfield_ncol}, INT32_MAX, 2);
-    for (long h : upTo(m_.nhfield))
-      span(&M::hfield_adr, h, long{m_.hfield_nrow[h]} * m_.hfield_ncol[h], m_.nhfielddata);
+    for (int64_t h : upTo(m_.nhfield))
+      span(&M::hfield_adr, h, int64_t{m_.hfield_nrow[h]} * m_.hfield_ncol[h], m_.nhfielddata);
     ids({&M::tex_width, &M::tex_height, &M::tex_nchannel}, INT32_MAX, 1);
-    for (long t : upTo(m_.ntex)) {
-      const long pixels = long{m_.tex_width[t]} * m_.tex_height[t];
+    for (int64_t t : upTo(m_.ntex)) {
+      const int64_t pixels = int64_t{m_.tex_width[t]} * m_.tex_height[t];
       expect(m_.tex_adr[t] >= 0 && pixels <= (m_.ntexdata - m_.tex_adr[t]) / m_.tex_nchannel[t],
              &M::tex_adr, t);
     }
-    for (long s : upTo(m_.nskin)) {
-      const long vertices = m_.skin_vertnum[s];
+    for (int64_t s : upTo(m_.nskin)) {
+      const int64_t vertices = m_.skin_vertnum[s];
       if (m_.skin_texcoordadr[s] != -1) span(&M::skin_texcoordadr, s, vertices, m_.nskintexvert);
-      within(&M::skin_face, 3L * m_.skin_faceadr[s], 3L * m_.skin_facenum[s], 0, vertices);
+      within(&M::skin_face, int64_t{3} * m_.skin_faceadr[s], int64_t{3} * m_.skin_facenum[s], 0,
+             vertices);
       for (int b : run(m_.skin_boneadr[s], m_.skin_bonenum[s]))
         within(&M::skin_bonevertid, m_.skin_bonevertadr[b], m_.skin_bonevertnum[b], 0, vertices);
     }
@@ -222,22 +223,22 @@ class IndexChecker {
   // Ids whose kind another array gives.
   void checkReferences() const {
     using M = mjModel;
-    for (long g : upTo(m_.ngeom)) {
+    for (int64_t g : upTo(m_.ngeom)) {
       const int type = m_.geom_type[g];
       const bool needed = type == mjGEOM_HFIELD || type == mjGEOM_MESH || type == mjGEOM_SDF;
       within(&M::geom_dataid, g, 1, needed ? 0 : -1, type == mjGEOM_HFIELD ? m_.nhfield : m_.nmesh);
     }
-    for (long e : upTo(m_.neq)) {
+    for (int64_t e : upTo(m_.neq)) {
       const int type = m_.eq_type[e];
-      const long count = type == mjEQ_JOINT               ? m_.njnt
-                         : type == mjEQ_TENDON            ? m_.ntendon
-                         : type >= mjEQ_FLEX              ? m_.nflex
-                         : m_.eq_objtype[e] == mjOBJ_SITE ? m_.nsite
-                                                          : m_.nbody;
+      const int64_t count = type == mjEQ_JOINT               ? m_.njnt
+                            : type == mjEQ_TENDON            ? m_.ntendon
+                            : type >= mjEQ_FLEX              ? m_.nflex
+                            : m_.eq_objtype[e] == mjOBJ_SITE ? m_.nsite
+                                                             : m_.nbody;
       within(&M::eq_obj1id, e, 1, 0, count);
       within(&M::eq_obj2id, e, 1, type <= mjEQ_WELD ? 0 : -1, count);
     }
-    for (long w : upTo(m_.nwrap)) {
+    for (int64_t w : upTo(m_.nwrap)) {
       const int type = m_.wrap_type[w];
       if (type <= mjWRAP_NONE || type == mjWRAP_PULLEY) continue;
       within(&M::wrap_objid, w, 1, 0,
@@ -248,7 +249,7 @@ class IndexChecker {
         expect(m_.wrap_prm[w] >= -1 && m_.wrap_prm[w] < static_cast<double>(m_.nsite), &M::wrap_prm,
                w);
     }
-    for (long a : upTo(m_.nactuator)) {
+    for (int64_t a : upTo(m_.nactuator)) {
       const int type = m_.actuator_trntype[a];
       const bool on_site = type == mjTRN_SITE || type == mjTRN_SLIDERCRANK ||
                            (type == mjTRN_SO3 && m_.actuator_trnid[2 * a + 1] >= 0);
@@ -260,19 +261,19 @@ class IndexChecker {
       within(&M::actuator_trnid, 2 * a + 1, 1, type == mjTRN_SLIDERCRANK ? 0 : -1, m_.nsite);
       checkHistory(&M::actuator_historyadr, a, m_.actuator_history[2 * a], m_.actuator_ctrlnum[a]);
     }
-    for (long s : upTo(m_.nsensor)) {
+    for (int64_t s : upTo(m_.nsensor)) {
       within(&M::sensor_objid, s, 1, m_.sensor_type[s] < mjSENS_CONTACT ? 0 : -1,
              countOf(m_.sensor_objtype[s]));
       within(&M::sensor_refid, s, 1, -1, countOf(m_.sensor_reftype[s]));
       checkHistory(&M::sensor_historyadr, s, m_.sensor_history[2 * s], m_.sensor_dim[s]);
     }
-    for (long i : upTo(m_.ntupledata))
+    for (int64_t i : upTo(m_.ntupledata))
       within(&M::tuple_objid, i, 1, 0, countOf(m_.tuple_objtype[i]));
   }
 
-  void checkHistory(Ints starts, long id, long samples, long width) const {
+  void checkHistory(Ints starts, int64_t id, int64_t samples, int64_t width) const {
     if (samples > 0 || (m_.*starts)[id] >= 0)
-      span(starts, id, History::sizeFor(std::max(samples, 1L), width), m_.nhistory);
+      span(starts, id, History::sizeFor(std::max(samples, int64_t{1}), width), m_.nhistory);
   }
 
   void checkSpringBones() const {
@@ -283,34 +284,34 @@ class IndexChecker {
     ids({&M::springbone_nodenum, &M::springchain_nodenum}, m_.nspringnode + 1, 1);
     runs(&M::springbone_nodeadr, &M::springbone_nodenum, m_.nspringnode);
     runs(&M::springbone_collideradr, &M::springbone_collidernum, m_.nspringcollider);
-    for (long bone : upTo(m_.nspringbone)) {
-      const long root = m_.springbone_nodeadr[bone], count = m_.springbone_nodenum[bone];
+    for (int64_t bone : upTo(m_.nspringbone)) {
+      const int64_t root = m_.springbone_nodeadr[bone], count = m_.springbone_nodenum[bone];
       span(&M::springbone_historyadr, bone, springStateSize(count), m_.nhistory);
       within(&M::springnode_parentid, root, 1, -1, 0);
-      for (long n : run(root, count)) {
+      for (int64_t n : run(root, count)) {
         if (n != root) within(&M::springnode_parentid, n, 1, root, n);
         if (m_.springnode_aimid[n] != -1) within(&M::springnode_aimid, n, 1, n + 1, root + count);
       }
     }
-    for (long chain : upTo(m_.nspringchain)) {
-      const long bone = m_.springchain_boneid[chain], root = m_.springbone_nodeadr[bone];
+    for (int64_t chain : upTo(m_.nspringchain)) {
+      const int64_t bone = m_.springchain_boneid[chain], root = m_.springbone_nodeadr[bone];
       within(&M::springchain_nodeadr, chain, 1, root + 1,
              root + m_.springbone_nodenum[bone] - m_.springchain_nodenum[chain] + 1);
     }
   }
 
-  void checkMesh(long id) const {
+  void checkMesh(int64_t id) const {
     using M = mjModel;
-    const long vertices = m_.mesh_vertnum[id], faces = m_.mesh_facenum[id];
+    const int64_t vertices = m_.mesh_vertnum[id], faces = m_.mesh_facenum[id];
     within(&M::mesh_vertnum, id, 1, 4, INT32_MAX);
     within(&M::mesh_bvhnum, id, 1, 1, INT32_MAX);
-    const long corner = 3L * m_.mesh_faceadr[id];
+    const int64_t corner = int64_t{3} * m_.mesh_faceadr[id];
     within(&M::mesh_face, corner, 3 * faces, 0, vertices);
     within(&M::mesh_facenormal, corner, 3 * faces, 0, m_.mesh_normalnum[id]);
     if (m_.mesh_texcoordadr[id] >= 0)
       within(&M::mesh_facetexcoord, corner, 3 * faces, 0, m_.mesh_texcoordnum[id]);
-    for (long n : upTo(m_.mesh_bvhnum[id])) {
-      const long node = m_.mesh_bvhadr[id] + n;
+    for (int64_t n : upTo(m_.mesh_bvhnum[id])) {
+      const int64_t node = m_.mesh_bvhadr[id] + n;
       within(&M::bvh_nodeid, node, 1, -1, faces);
       if (m_.bvh_nodeid[node] < 0) within(&M::bvh_child, 2 * node, 2, n + 1, m_.mesh_bvhnum[id]);
     }
@@ -324,32 +325,33 @@ class IndexChecker {
     if (m_.mesh_graphadr[id] == -1) return;
 
     // In the layout that engine/collision/shape/shape.h describes.
-    const long start = m_.mesh_graphadr[id];
+    const int64_t start = m_.mesh_graphadr[id];
     within(&M::mesh_graph, start, 2, 1, INT32_MAX);
-    const long points = m_.mesh_graph[start], corners = 3L * m_.mesh_graph[start + 1];
-    const long neighbors = start + 2 + 2 * points, triangles = neighbors + points + corners;
+    const int64_t points = m_.mesh_graph[start], corners = int64_t{3} * m_.mesh_graph[start + 1];
+    const int64_t neighbors = start + 2 + 2 * points, triangles = neighbors + points + corners;
     within(&M::mesh_graph, start + 2, points, 0, points + corners);
     within(&M::mesh_graph, start + 2 + points, points, 0, vertices);
     within(&M::mesh_graph, neighbors, points + corners, -1, points);
     within(&M::mesh_graph, triangles - 1, 1, -1, 0);
     within(&M::mesh_graph, triangles, corners, 0, vertices);
     within(&M::mesh_extrema, 27 * id, 27, 0, points);
-    if (const long end = triangles + corners; end < m_.nmeshgraph && m_.mesh_graph[end] < 0) {
+    if (const int64_t end = triangles + corners; end < m_.nmeshgraph && m_.mesh_graph[end] < 0) {
       within(&M::mesh_graph, end, 1, -DirectionGrid::kFinest, 0);
       within(&M::mesh_graph, end + 1, DirectionGrid{-m_.mesh_graph[end]}.cellCount(), 0, points);
     }
   }
 
-  void checkFlex(long f) const {
+  void checkFlex(int64_t f) const {
     using M = mjModel;
-    const long dim = m_.flex_dim[f], vertices = m_.flex_vertnum[f], elements = m_.flex_elemnum[f];
-    const long edge = 2L * m_.flex_edgeadr[f], edges = m_.flex_edgenum[f];
+    const int64_t dim = m_.flex_dim[f], vertices = m_.flex_vertnum[f],
+                  elements = m_.flex_elemnum[f];
+    const int64_t edge = int64_t{2} * m_.flex_edgeadr[f], edges = m_.flex_edgenum[f];
     within(&M::flex_elem, m_.flex_elemdataadr[f], elements * (dim + 1), 0, vertices);
     within(&M::flex_elemedge, m_.flex_elemedgeadr[f], elements * dim * (dim + 1) / 2, 0, edges);
     within(&M::flex_edge, edge, 2 * edges, 0, vertices);
     within(&M::flex_edgeflap, edge, 2 * edges, -1, vertices);
     within(&M::flex_shell, m_.flex_shelldataadr[f], dim * m_.flex_shellnum[f], 0, vertices);
-    for (long p : run(m_.flex_evpairadr[f], m_.flex_evpairnum[f])) {
+    for (int64_t p : run(m_.flex_evpairadr[f], m_.flex_evpairnum[f])) {
       within(&M::flex_evpair, 2 * p, 1, 0, elements);
       within(&M::flex_evpair, 2 * p + 1, 1, 0, vertices);
     }
@@ -363,7 +365,7 @@ class IndexChecker {
     if (m_.flex_interp[f] == 0)
       return within(&M::flex_vertbodyid, m_.flex_vertadr[f], vertices, 0, m_.nbody);
     within(&M::flex_cellnum, 3 * f, 3, 1, 1 << 16);
-    long nodes = 1;
+    int64_t nodes = 1;
     for (int axis : upTo(3))
       nodes *= m_.flex_cellnum[3 * f + axis] * std::abs(m_.flex_interp[f]) + 1;
     expect(nodes == m_.flex_nodenum[f], &M::flex_nodenum, f);

@@ -44,7 +44,7 @@ bool isEdited(const Field& field, const mjModel& edited, const mjModel& original
   return bytes && std::memcmp(field.pointerIn(&edited), field.pointerIn(&original), bytes) != 0;
 }
 
-double numberAt(const Field& field, const mjModel& m, long index) {
+double numberAt(const Field& field, const mjModel& m, int64_t index) {
   const std::byte* entry = field.pointerIn(&m) + index * field.element_size;
   const auto as = [&](auto value) {
     std::memcpy(&value, entry, sizeof value);
@@ -63,13 +63,13 @@ double numberAt(const Field& field, const mjModel& m, long index) {
 // The element that a row belongs to. Its id is -1 if that is not known.
 struct Owner {
   const NamedKind* kind = nullptr;
-  long id = -1;
+  int64_t id = -1;
 };
 
-Owner ownerOf(const Field& field, const mjModel& m, long row) {
+Owner ownerOf(const Field& field, const mjModel& m, int64_t row) {
   const auto within = [&](mjtObj type, const int* first_rows) {
     Owner owner{namedKind(type)};
-    for (long id : upTo(m.*owner.kind->count)) {
+    for (int64_t id : upTo(m.*owner.kind->count)) {
       if (first_rows[id] >= 0 && first_rows[id] <= row) owner.id = id;
     }
     return owner;
@@ -94,25 +94,25 @@ bool sharesRows(const Field& field) {
 
 // Entries of an array that are judged together.
 struct Group {
-  long first, count;
+  int64_t first, count;
   bool is_direction = false;  // so that its length does not matter
 };
 
-Group groupAround(const Field& field, const mjModel& m, long index) {
+Group groupAround(const Field& field, const mjModel& m, int64_t index) {
   const std::string_view name = field.name;
   if (name.ends_with("quat")) return {index - index % 4, 4, true};
-  const long columns = static_cast<long>(field.columns(m));
-  const long first = index - index % columns;
+  const int64_t columns = static_cast<int64_t>(field.columns(m));
+  const int64_t first = index - index % columns;
   if (name == "qpos0" || name == "key_qpos") {
-    const long start = index - index % m.nq;
-    for (long j : upTo(m.njnt)) {
+    const int64_t start = index - index % m.nq;
+    for (int64_t j : upTo(m.njnt)) {
       if (m.jnt_type[j] != mjJNT_FREE && m.jnt_type[j] != mjJNT_BALL) continue;
-      const long quat = start + m.jnt_qposadr[j] + (m.jnt_type[j] == mjJNT_FREE ? 3 : 0);
+      const int64_t quat = start + m.jnt_qposadr[j] + (m.jnt_type[j] == mjJNT_FREE ? 3 : 0);
       if (index >= quat && index < quat + 4) return {quat, 4, true};
     }
     return {index, 1};
   }
-  const long relative_quat = first + 6;
+  const int64_t relative_quat = first + 6;
   if (name == "eq_data" && m.eq_type[index / columns] == mjEQ_WELD && index >= relative_quat &&
       index < relative_quat + 4) {
     return {relative_quat, 4, true};
@@ -127,24 +127,24 @@ class FieldCheck {
       : field_(field), edited_(edited), original_(original), saved_(saved) {}
 
   void run() const {
-    const long count = static_cast<long>(field_.bytes(edited_) / field_.element_size);
+    const int64_t count = static_cast<int64_t>(field_.bytes(edited_) / field_.element_size);
     if (field_.bytes(saved_) != field_.bytes(edited_))
       fail("MJCF cannot express the edits of the model: they change the size of {}", field_.name);
-    std::set<long> edited_owners;
-    for (long i : upTo(count)) {
+    std::set<int64_t> edited_owners;
+    for (int64_t i : upTo(count)) {
       if (numberAt(field_, edited_, i) == numberAt(field_, original_, i)) continue;
       requireSaved(i);
       if (sharesRows(field_)) edited_owners.insert(ownerAt(i).id);
     }
     if (edited_owners.empty()) return;
-    for (long i : upTo(count)) {
+    for (int64_t i : upTo(count)) {
       if (edited_owners.contains(ownerAt(i).id)) requireSaved(i);
     }
   }
 
  private:
-  Owner ownerAt(long index) const {
-    return ownerOf(field_, original_, index / static_cast<long>(field_.columns(edited_)));
+  Owner ownerAt(int64_t index) const {
+    return ownerOf(field_, original_, index / static_cast<int64_t>(field_.columns(edited_)));
   }
 
   // What the edited numbers must be multiplied by to give the saved ones.
@@ -152,7 +152,7 @@ class FieldCheck {
     if (!group.is_direction) return 1;
     double along = 0;
     double squared_length = 0;
-    for (long i : supple::run(group.first, group.count)) {
+    for (int64_t i : supple::run(group.first, group.count)) {
       along += numberAt(field_, edited_, i) * numberAt(field_, saved_, i);
       squared_length += std::pow(numberAt(field_, edited_, i), 2);
     }
@@ -160,7 +160,7 @@ class FieldCheck {
     return (flips ? -1 : 1) / std::sqrt(squared_length);
   }
 
-  bool isSaved(long index) const {
+  bool isSaved(int64_t index) const {
     const double wanted = numberAt(field_, edited_, index);
     const double got = numberAt(field_, saved_, index);
     if (wanted == got) return true;
@@ -168,7 +168,7 @@ class FieldCheck {
     const Group group = groupAround(field_, original_, index);
     const double scale = scaleOf(group);
     double largest = 0;
-    for (long i : supple::run(group.first, group.count)) {
+    for (int64_t i : supple::run(group.first, group.count)) {
       const double size = std::abs(scale * numberAt(field_, edited_, i));
       if (std::isfinite(size)) largest = std::max(largest, size);
     }
@@ -176,9 +176,9 @@ class FieldCheck {
     return std::abs(scale * wanted - got) <= rounding * largest + kNegligible;
   }
 
-  void requireSaved(long index) const {
+  void requireSaved(int64_t index) const {
     if (isSaved(index)) return;
-    const long columns = static_cast<long>(field_.columns(edited_));
+    const int64_t columns = static_cast<int64_t>(field_.columns(edited_));
     std::string place =
         columns == 1 ? fmt::format("{}[{}]", field_.name, index)
                      : fmt::format("{}[{}, {}]", field_.name, index / columns, index % columns);

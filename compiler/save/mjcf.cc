@@ -468,7 +468,7 @@ class Printer : public tinyxml2::XMLPrinter {
   }
 
  private:
-  void PrintSpace(int depth) override { Write(std::string(2L * depth, ' ').c_str()); }
+  void PrintSpace(int depth) override { Write(std::string(int64_t{2} * depth, ' ').c_str()); }
 };
 
 // If the assets cannot be found from the new folder, the compiler options lead back to the old one.

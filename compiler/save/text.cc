@@ -138,7 +138,7 @@ std::string describeScene(const mjvScene& scene, const char* number_format) {
   const auto row = [&]<class T>(const char* name, const T& value) {
     text += fmt::format("  {:<12}", name);
     const auto* numbers = reinterpret_cast<const std::remove_extent_t<T>*>(&value);
-    for (int i : upTo(std::max<long>(std::extent_v<T>, 1)))
+    for (int i : upTo(std::max<int64_t>(std::extent_v<T>, 1)))
       text += ' ' + numberText(numbers[i], format);
     text += '\n';
   };

@@ -46,9 +46,9 @@ struct Attribute {
   Write write = nullptr;  // null if another attribute says the same when the model is saved
   Syntax syntax{};
   // Copies the value to row `id` of its array in the model, times `scale`.
-  void (*store)(const S& element, mjModel& m, long id, double scale) = nullptr;
+  void (*store)(const S& element, mjModel& m, int64_t id, double scale) = nullptr;
   // The reverse, if the row differs from that in `before`.
-  void (*fetch)(S& element, const mjModel& m, const mjModel& before, long id,
+  void (*fetch)(S& element, const mjModel& m, const mjModel& before, int64_t id,
                 double scale) = nullptr;
 };
 
@@ -139,16 +139,16 @@ constexpr auto attribute(const char* name, const Traits& traits) {
   if constexpr (!std::is_null_pointer_v<decltype(kField)>) {
     using Number = std::remove_extent_t<T>;
     using Stored = std::remove_pointer_t<typename MemberOf<decltype(kField)>::Type>;
-    constexpr long kWidth = std::max<long>(std::extent_v<T>, 1);
-    row.store = [](const S& element, mjModel& m, long id, double scale) {
+    constexpr int64_t kWidth = std::max<int64_t>(std::extent_v<T>, 1);
+    row.store = [](const S& element, mjModel& m, int64_t id, double scale) {
       const auto* values = reinterpret_cast<const Number*>(&(element.*kMember));
-      for (long i = 0; i < kWidth; i++) {
+      for (int64_t i = 0; i < kWidth; i++) {
         (m.*kField)[id * kWidth + i] = static_cast<Stored>(static_cast<double>(values[i]) * scale);
       }
     };
-    row.fetch = [](S& element, const mjModel& m, const mjModel& before, long id, double scale) {
+    row.fetch = [](S& element, const mjModel& m, const mjModel& before, int64_t id, double scale) {
       auto* values = reinterpret_cast<Number*>(&(element.*kMember));
-      for (long i = 0; i < kWidth; i++) {
+      for (int64_t i = 0; i < kWidth; i++) {
         const Stored now = (m.*kField)[id * kWidth + i];
         if (now == (before.*kField)[id * kWidth + i]) continue;
         if constexpr (std::is_same_v<Number, double>) {
@@ -178,7 +178,8 @@ void setInitialValues(Table<S> table, S& element) {
 }
 
 template <class S>
-void storeAttributes(Table<S> table, const S& element, mjModel& m, long id, double joint_unit = 1) {
+void storeAttributes(Table<S> table, const S& element, mjModel& m, int64_t id,
+                     double joint_unit = 1) {
   for (const Attribute<S>& row : table) {
     if (row.store)
       row.store(element, m, id, row.traits.unit == Unit::kJointPosition ? joint_unit : 1);

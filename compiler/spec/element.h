@@ -155,7 +155,7 @@ struct KeyPart {
 struct KeySpan {
   const Element* owner;
   mjDoubleVec* mjsKey::*array;
-  long count;
+  int64_t count;
 };
 
 struct Key : Node<mjsKey> {

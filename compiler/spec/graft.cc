@@ -12,7 +12,7 @@ namespace {
 // Within one model, MuJoCo copies each sensor that names no object, such as a clock, at every
 // graft, its own earlier copies included. Programs index sensordata accordingly, so we make the
 // same echoes. They double each time, and MuJoCo cannot load a model with many more than this.
-constexpr long kMostEchoes = 1 << 15;
+constexpr int64_t kMostEchoes = 1 << 15;
 
 bool namesNoObject(Element& element) {
   const Sensor* sensor = ifKind<Sensor>(&element);
@@ -123,7 +123,7 @@ bool Graft::comesAlong(Element& element) const {
   return inside || (target_.echoes_sensors && namesNoObject(element));
 }
 
-void Graft::checkRoomFor(long copies) const {
+void Graft::checkRoomFor(int64_t copies) const {
   const auto per_copy =
       std::ranges::count_if(selected_, [](Element* element) { return !namesNoObject(*element); });
   limits.elements.check(static_cast<double>(copies * (per_copy + 1) + target_.elementCount()));
@@ -192,7 +192,7 @@ void Graft::copyKeys(const Counterparts& counterparts, const Affixes& affixes,
 // Where MuJoCo would refuse the model for its echoes, it has none.
 void Graft::checkEchoes(const Affixes& affixes) {
   if (&source_ != &target_ || !target_.echoes_sensors) return;
-  long count = 0;
+  int64_t count = 0;
   bool clash = false;
   for (Element* element : selected_) {
     if (!namesNoObject(*element)) continue;

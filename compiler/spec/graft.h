@@ -23,7 +23,7 @@ class Graft {
   Graft(Spec& source, Element& root, Spec& target, NameSet present = {});
 
   // Fails if so many copies would exhaust memory, as nested replicates soon can.
-  void checkRoomFor(long copies) const;
+  void checkRoomFor(int64_t copies) const;
 
   // Adds an ordinary body in place of the source's world, to graft its contents into.
   Body& addWorldAsBody(Body& parent, Frame* frame, const Affixes& affixes);

@@ -18,7 +18,7 @@ bool hasNumbers(const Key& key) {
 
 bool fits(const Key& key, const std::vector<KeySpan>& layout) {
   for (const auto array : kArrays) {
-    long width = 0;
+    int64_t width = 0;
     for (const KeySpan& span : layout) {
       if (span.array == array) width += span.count;
     }
@@ -56,7 +56,7 @@ std::vector<KeyPart> partsOf(const Key& key, const std::vector<KeySpan>& layout)
     for (const KeySpan& span : layout) {
       if (next == values.end()) break;
       if (span.array != array || span.count == 0) continue;
-      const auto end = next + std::min<long>(span.count, values.end() - next);
+      const auto end = next + std::min<int64_t>(span.count, values.end() - next);
       if (span.owner) parts.push_back({span.owner, array, {next, end}});
       next = end;
     }

@@ -72,7 +72,7 @@ void addFaces(std::vector<int>& faces, int length, int width) {
 void stretchSheet(mjsSkin& skin, int rows, int columns, int subgrid, bool with_texcoords) {
   const Axis down{rows, subgrid + 1}, across{columns, subgrid + 1};
   const int length = down.lines(), width = across.lines(), count = 2 * length * width;
-  skin.vert->resize(3L * count);  // the bones alone place them
+  skin.vert->resize(int64_t{3} * count);  // the bones alone place them
   if (with_texcoords) {
     for (int v : upTo(count)) {
       const int x = v / width % length, y = v % width;
@@ -81,8 +81,8 @@ void stretchSheet(mjsSkin& skin, int rows, int columns, int subgrid, bool with_t
     }
   }
   addFaces(*skin.face, length, width);
-  skin.vertid->resize(long{rows} * columns);
-  skin.vertweight->resize(long{rows} * columns);
+  skin.vertid->resize(int64_t{rows} * columns);
+  skin.vertweight->resize(int64_t{rows} * columns);
   for (int row : upTo(rows - 1)) {
     for (int column : upTo(columns - 1)) bindCell(skin, down, across, row, column);
   }

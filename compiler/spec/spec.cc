@@ -43,8 +43,8 @@ std::vector<Element*> Spec::elements() const {
   return found;
 }
 
-long Spec::elementCount() const {
-  long count = 0;
+int64_t Spec::elementCount() const {
+  int64_t count = 0;
   for (const ElementList& list : lists_) count += std::ssize(list);
   return count;
 }

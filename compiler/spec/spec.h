@@ -77,7 +77,7 @@ struct Spec : SpecContents {
   }
   // Of every kind, in the order of the kinds.
   std::vector<Element*> elements() const;
-  long elementCount() const;
+  int64_t elementCount() const;
   Body& world();
 
   template <class N>

@@ -90,7 +90,7 @@ void warnOfLooseReferences(Spec& model) {
 
 void flipElevation(HeightField& field) {
   std::vector<float>& heights = *field.userdata;
-  if (std::ssize(heights) != long{field.nrow} * field.ncol) return;  // the compiler reports it
+  if (std::ssize(heights) != int64_t{field.nrow} * field.ncol) return;  // the compiler reports it
   std::ranges::reverse(heights);
   for (auto row = heights.begin(); row != heights.end(); row += field.ncol)
     std::reverse(row, row + field.ncol);

@@ -54,7 +54,7 @@ std::deque<Slice> cutDeepContents(std::string& text) {
   text.clear();
   std::deque<Slice> slices;
   size_t done = 0;
-  long depth = 0, lines = 0;
+  int64_t depth = 0, lines = 0;
   const auto takeUpTo = [&](size_t end) {
     const std::string_view part = std::string_view(whole).substr(done, end - done);
     done = end;
@@ -68,7 +68,7 @@ std::deque<Slice> cutDeepContents(std::string& text) {
     if (kind != '/' && ++depth == kSliceDepth) text += takeUpTo(end);
     const bool closes = kind == '/' || whole[end - 2] == '/';
     if (!closes || depth-- != kSliceDepth) continue;
-    const long lines_before = lines;
+    const int64_t lines_before = lines;
     const std::string contents(takeUpTo(std::max(start, done)));
     slices.push_back({"<slice>" + contents + "</slice>", static_cast<int>(lines_before)});
     text.append(lines - lines_before, '\n');

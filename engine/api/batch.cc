@@ -101,7 +101,7 @@ int mjb_resetMask(mjBatch* b, const mjtBool* mask, int key, int stage) {
 
 int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
                 int control_spec, const mjBatchRecord* record, int nrecord) {
-  const long width = stateSize(batchOf(b).model(), control_spec);
+  const int64_t width = stateSize(batchOf(b).model(), control_spec);
   std::vector<Target> records;
   for (int i : upTo(nrecord))
     records.push_back(b->recordOf(record[i].field, record[i].spec, record[i].buf));

@@ -40,7 +40,7 @@ void mj_multiRay(const Model& m, WorldData& d, const mjtNum* pnt, const mjtNum* 
   const RayFilter filter{geomgroup, flg_static, bodyexclude, cutoff};
   Scratch scratch(d);
   const RayCaster caster(m, d, nray, scratch.arena());
-  for (long i : upTo(nray)) {
+  for (int64_t i : upTo(nray)) {
     const Ray ray = rayOf(pnt, vec + 3 * i);
     const Hit hit = squaredNorm(ray.direction) < mjMINVAL ? Hit{} : caster.cast(ray, filter);
     dist[i] = report(hit, geomid ? geomid + i : nullptr, normal ? normal + 3 * i : nullptr);
@@ -71,9 +71,9 @@ mjtNum mju_rayGeom(const mjtNum* pos, const mjtNum* mat, const mjtNum* size, con
 mjtNum mju_raySkin(int nface, int nvert, const int* face, const float* vert, const mjtNum* pnt,
                    const mjtNum* vec, int* vertid) {
   const Ray ray = rayOf(pnt, vec);
-  const auto vertex = [&](long v) { return Vec3d::load(vert + 3 * v); };
+  const auto vertex = [&](int64_t v) { return Vec3d::load(vert + 3 * v); };
   Hit hit;
-  for (const int* corners = face; corners < face + 3L * nface; corners += 3) {
+  for (const int* corners = face; corners < face + int64_t{3} * nface; corners += 3) {
     for (int k : upTo(3)) checkId(corners[k], nvert, "vertex");
     const double before = hit.t;
     hitTriangle(ray, vertex(corners[0]), vertex(corners[1]), vertex(corners[2]), hit);

@@ -25,7 +25,7 @@ template <class... Args>
 }
 
 // Fails unless 0 <= id < count.
-inline void checkId(long id, long count, const char* kind) {
+inline void checkId(int64_t id, int64_t count, const char* kind) {
   if (id < 0 || id >= count) fail("there is no {} with id {}: the count is {}", kind, id, count);
 }
 

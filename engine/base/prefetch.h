@@ -22,7 +22,7 @@ template <Access kAccess = kToRead>
 
 // Of each array, kCount items from `first` on. They need not exist.
 template <int kCount, Access kAccess = kToRead, class... Item>
-[[gnu::always_inline]] inline void prefetchItems(long first, const Item*... arrays) {
+[[gnu::always_inline]] inline void prefetchItems(int64_t first, const Item*... arrays) {
   (prefetch<kAccess>(arrays + first, kCount * sizeof(Item)), ...);
 }
 
@@ -33,10 +33,10 @@ class ReadAhead {
   void add(Counter<1> items, const Item*... arrays) {
     (addBytes(arrays + *items.begin(), arrays + *items.end()), ...);
   }
-  void spreadOver(long turns) { bytes_per_turn_ = total_ / turns + kLine; }
+  void spreadOver(int64_t turns) { bytes_per_turn_ = total_ / turns + kLine; }
 
   void turn() {
-    for (long left = bytes_per_turn_; left > 0 && count_ > 0;) {
+    for (int64_t left = bytes_per_turn_; left > 0 && count_ > 0;) {
       auto& [next, end] = ranges_[count_ - 1];
       const std::byte* at = next;
       for (; left > 0 && at < end; left -= kLine, at += kLine) __builtin_prefetch(at);
@@ -46,7 +46,7 @@ class ReadAhead {
   }
 
  private:
-  static constexpr long kLine = kAlignment;
+  static constexpr int64_t kLine = kAlignment;
 
   void addBytes(const void* first, const void* end) {
     const Range range{static_cast<const std::byte*>(first), static_cast<const std::byte*>(end)};
@@ -58,7 +58,7 @@ class ReadAhead {
   struct Range {
     const std::byte *next, *end;
   } ranges_[48];
-  long count_ = 0, total_ = 0, bytes_per_turn_ = 0;
+  int64_t count_ = 0, total_ = 0, bytes_per_turn_ = 0;
 };
 
 }  // namespace supple

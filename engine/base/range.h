@@ -20,7 +20,8 @@ class Counter {
     }
   };
 
-  Counter(long first, long stop) : first_(static_cast<int>(first)), stop_(static_cast<int>(stop)) {}
+  Counter(int64_t first, int64_t stop)
+      : first_(static_cast<int>(first)), stop_(static_cast<int>(stop)) {}
   Iterator begin() const { return {first_}; }
   Iterator end() const { return {stop_}; }
 
@@ -29,11 +30,11 @@ class Counter {
 };
 
 // 0, 1, ... count - 1
-inline Counter<1> upTo(long count) { return {0, count}; }
+inline Counter<1> upTo(int64_t count) { return {0, count}; }
 // start, start + 1, ... for `count` values
-inline Counter<1> run(long start, long count) { return {start, start + count}; }
+inline Counter<1> run(int64_t start, int64_t count) { return {start, start + count}; }
 // count - 1, ... 1, 0
-inline Counter<-1> downFrom(long count) { return {count - 1, -1}; }
+inline Counter<-1> downFrom(int64_t count) { return {count - 1, -1}; }
 
 // A count that the compiler knows.
 template <int kCount>

@@ -12,10 +12,10 @@ namespace supple {
 
 // Stable. Gives where the items of each key end in `sorted`.
 template <class T, class Key>
-const int* countingSort(std::span<const T> items, T* sorted, long bins, Key key, Arena& arena) {
+const int* countingSort(std::span<const T> items, T* sorted, int64_t bins, Key key, Arena& arena) {
   int* next = arena.filled<int>(bins + 1);
   for (const T& item : items) {
-    const long bin = key(item);
+    const int64_t bin = key(item);
     assert(bin >= 0 && bin < bins);
     next[bin + 1]++;
   }

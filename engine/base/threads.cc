@@ -103,8 +103,8 @@ class ThreadPool::Workers {
   bool areOfThisProcess() const { return fork_depth_ == forkDepth(); }
 
   void run(const Loop& loop, const std::function<void()>& idle) {
-    const long size = std::ssize(stretches_);
-    const auto boundary = [&](long i) {
+    const int64_t size = std::ssize(stretches_);
+    const auto boundary = [&](int64_t i) {
       return static_cast<int>((loop.count * i + size - 1) / size);
     };
     for (int i : downFrom(size)) stretches_[i].assign(loop, boundary(i), boundary(i + 1));

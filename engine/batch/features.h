@@ -20,7 +20,7 @@ bool isOutsideLanes(const ModelField& field);
 bool isListed(std::string_view word, std::string_view words);
 
 template <class Test>
-bool anyOf(long count, Test test) {
+bool anyOf(int64_t count, Test test) {
   for (int i : upTo(count)) {
     if (test(i)) return true;
   }

@@ -43,7 +43,7 @@ struct Job {
   bool leaves_data = false;
   // A stride may be zero.
   const double* control = nullptr;
-  long control_world_stride = 0, control_step_stride = 0;
+  int64_t control_world_stride = 0, control_step_stride = 0;
   int control_spec = 0;
   std::span<Target> records;  // positions x steps
 };

@@ -88,12 +88,12 @@ class alignas(kAlignment) NarrowPhase {
   void write(const Model& m, mjContact* contacts) const {
     const ContactPoint* points = points_.data();
     // A large scene's contacts have left the cache, and their stores would each wait for memory.
-    constexpr long kAhead = 8 * sizeof(mjContact);
+    constexpr int64_t kAhead = 8 * sizeof(mjContact);
     const auto* fetched = reinterpret_cast<const std::byte*>(contacts);
-    const long bytes = size() * static_cast<long>(sizeof(mjContact));
-    long done = 0, next = 0;
+    const int64_t bytes = size() * static_cast<int64_t>(sizeof(mjContact));
+    int64_t done = 0, next = 0;
     for (const auto& [candidate, count] : found_) {
-      done += count * static_cast<long>(sizeof(mjContact));
+      done += count * static_cast<int64_t>(sizeof(mjContact));
       for (; next < std::min(done + kAhead, bytes); next += kAlignment)
         prefetch<kToWrite>(fetched + next);
       writeContacts(m, candidate, {points, points + count}, contacts);

@@ -28,18 +28,18 @@ void place(const ContactPoint& point, mjContact& contact) {
 // A contact is large, and the compiler would clear or copy it with a slow string instruction.
 template <class Source>
 void fill(mjContact& contact, Source quad_at) {
-  constexpr long kNumbers = sizeof contact / sizeof(double);
+  constexpr int64_t kNumbers = sizeof contact / sizeof(double);
   auto* bytes = reinterpret_cast<std::byte*>(&contact);
 #pragma GCC unroll 32
-  for (long i = 0; i < kNumbers; i += kQuad) {
-    const long start = std::min(i, kNumbers - kQuad);
+  for (int64_t i = 0; i < kNumbers; i += kQuad) {
+    const int64_t start = std::min(i, kNumbers - kQuad);
     const Quad quad = quad_at(start);
     std::memcpy(bytes + start * sizeof(double), &quad, sizeof quad);
   }
 }
 
 void begin(const ContactSide& a, const ContactSide& b, mjContact& contact) {
-  fill(contact, [](long) { return Quad{}; });
+  fill(contact, [](int64_t) { return Quad{}; });
   contact.geom[0] = contact.geom1 = a.geom;
   contact.geom[1] = contact.geom2 = b.geom;
   contact.flex[0] = a.flex;
@@ -59,7 +59,7 @@ void begin(const ContactSide& a, const ContactSide& b, mjContact& contact) {
   begin({.geom = pair.pair.first}, {.geom = pair.pair.second}, first);
   setContactParameters(m, m, pair, first);
   for (int i : downFrom(std::ssize(points))) {
-    if (i > 0) fill(contacts[i], [&](long start) { return loadQuad(&first.dist + start); });
+    if (i > 0) fill(contacts[i], [&](int64_t start) { return loadQuad(&first.dist + start); });
     place(points[i], contacts[i]);
   }
 }

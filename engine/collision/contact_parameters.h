@@ -33,7 +33,7 @@ inline ContactPair explicitPair(const Model& m, int p) {
 }
 
 // The explicit pairs follow the candidates.
-inline ContactPair pairAt(const Model& m, std::span<const GeomPair> candidates, long index) {
+inline ContactPair pairAt(const Model& m, std::span<const GeomPair> candidates, int64_t index) {
   const int p = static_cast<int>(index - std::ssize(candidates));
   return p >= 0 ? explicitPair(m, p) : dynamicPair(m, candidates[index]);
 }

@@ -25,7 +25,7 @@ void sumSubtrees(Model& m) {
 }
 
 void setFeatureFlags(Model& m) {
-  const auto anySet = [](const double* values, long count) {
+  const auto anySet = [](const double* values, int64_t count) {
     return std::any_of(values, values + count, [](double x) { return x != 0; });
   };
   m.flg_surfacevel = anySet(raw(m)->geom_surfacevel, 6 * m.ngeom);

@@ -106,7 +106,7 @@ Force<double> contactForce(const WorldData& d, int contact) {
   const double* rows = hasNoRows(found) ? found.H : d.efc_force + found.efc_address;
   double along[kMostBlockRows] = {};
   if (!hasNoRows(found) && d.efc_type[found.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL) {
-    for (long i : upTo(found.dim - 1)) {
+    for (int64_t i : upTo(found.dim - 1)) {
       along[0] += rows[2 * i] + rows[2 * i + 1];
       along[i + 1] = (rows[2 * i] - rows[2 * i + 1]) * found.friction[i];
     }

@@ -11,7 +11,7 @@ constexpr int kLeastRows = 256;  // for a thread
 // Whether the rows are likely to be in memory or in another core's cache. Loops over them then
 // fetch this far ahead.
 inline bool rowsAreFar(const WorldData& d) { return d.nefc > 3000 || d.threadlock; }
-constexpr long kRowsAhead = 48, kEntriesAhead = 256;
+constexpr int64_t kRowsAhead = 48, kEntriesAhead = 256;
 
 inline bool isSparse(const Model& m) {
   return m.opt.jacobian == mjJAC_SPARSE || (m.opt.jacobian == mjJAC_AUTO && m.nv >= 60);
@@ -64,7 +64,7 @@ inline void multiplyJacobian(const Model& m, const WorldData& d, const double* x
       result[r++] = sum;
       continue;
     }
-    const long stride = d.efc_J_rowadr[r + 1] - d.efc_J_rowadr[r];
+    const int64_t stride = d.efc_J_rowadr[r + 1] - d.efc_J_rowadr[r];
     double sums[4] = {};
     for (int k : upTo(row.size)) {
       for (int i = 0; i < 4; i++) sums[i] += values[i * stride + row.offset(k)] * x[row.columns[k]];

@@ -47,7 +47,7 @@ class FlexMesh {
   Counter<1> points() const { return upTo(pointCount()); }
   Counter<1> elements() const { return upTo(element_count); }
   Counter<1> edges() const { return run(m_.flex_edgeadr[id], m_.flex_edgenum[id]); }
-  const int* cornersOf(long element) const { return corners_ + element * (dim + 1); }
+  const int* cornersOf(int64_t element) const { return corners_ + element * (dim + 1); }
   const Vec3d* vertices(const WorldData& d) const { return d.flexvert_xpos + m_.flex_vertadr[id]; }
 
   // Of each point, in its body.
@@ -65,8 +65,9 @@ class FlexMesh {
   Lattice lattice() const { return {m_.flex_interp[id], m_.flex_cellnum[id]}; }
   // A square matrix over the coordinates of a patch's nodes: minus its stiffness or, under a strain
   // equality, the number of its modes and then the modes. All zero if the patch is empty.
-  const double* patchMatrix(const Lattice& lattice, long patch) const {
-    return m_.flex_stiffness + m_.flex_stiffnessadr[id] + patch * square(3L * lattice.patchSize());
+  const double* patchMatrix(const Lattice& lattice, int64_t patch) const {
+    return m_.flex_stiffness + m_.flex_stiffnessadr[id] +
+           patch * square(int64_t{3} * lattice.patchSize());
   }
 
   // Only then are its edges measured at each step.

@@ -109,7 +109,7 @@ void History::assign(const double* times, const double* values) const {
   }
   block_[1] = size_ - 1;
   std::ranges::copy(sorted, &timeOf(0));
-  if (values) std::copy_n(values, long{size_} * width_, valuesOf(0));
+  if (values) std::copy_n(values, int64_t{size_} * width_, valuesOf(0));
 }
 
 void resetHistories(const Model& m, WorldData& d) {

@@ -9,7 +9,7 @@ namespace supple {
 // the newest sample, the time of each slot, and the values of each slot.
 class History {
  public:
-  static long sizeFor(long samples, long width) { return 2 + samples * (1 + width); }
+  static int64_t sizeFor(int64_t samples, int64_t width) { return 2 + samples * (1 + width); }
 
   // How many samples reach `delay` into the past, if one is taken each step, or each `period`.
   static double samplesFor(double delay, double timestep, double period);
@@ -41,7 +41,9 @@ class History {
   // Samples count from the oldest.
   int slotOf(int sample) const;
   double& timeOf(int sample) const { return block_[2 + slotOf(sample)]; }
-  double* valuesOf(int sample) const { return block_ + 2 + size_ + long{width_} * slotOf(sample); }
+  double* valuesOf(int sample) const {
+    return block_ + 2 + size_ + int64_t{width_} * slotOf(sample);
+  }
   int firstNotBefore(double time) const;
 
   double* block_;

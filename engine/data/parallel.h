@@ -52,15 +52,15 @@ void forEachInParallel(WorldData& d, int count, const Work& work) {
 // Runs that cover `total` items, of at least `least` where there are several. They depend on the
 // threads, so results must not depend on them.
 struct Division {
-  Division(const WorldData& d, long total, int least) : total(total) {
-    constexpr long kRunsPerThread = 4;
+  Division(const WorldData& d, int64_t total, int least) : total(total) {
+    constexpr int64_t kRunsPerThread = 4;
     const int threads = threadCount(d);
     if (threads > 1)
-      runs = static_cast<int>(std::clamp(total / least, 1L, kRunsPerThread * threads));
+      runs = static_cast<int>(std::clamp(total / least, int64_t{1}, kRunsPerThread * threads));
   }
 
   // Of other items, into as many runs.
-  Division like(long other_total) const {
+  Division like(int64_t other_total) const {
     Division other = *this;
     other.total = other_total;
     return other;
@@ -71,21 +71,21 @@ struct Division {
   }
   Counter<1> operator[](int run) const { return {start(run), start(run + 1)}; }
 
-  long total;
+  int64_t total;
   int runs = 1;
 };
 
 // For a serial loop that reads what threads have written. Asked for together, the lines of a short
 // array come from another core many times faster than one by one.
 template <class... Item>
-void prefetchShared(const WorldData& d, long count, const Item*... arrays) {
-  constexpr long kMostItems = 4096;
+void prefetchShared(const WorldData& d, int64_t count, const Item*... arrays) {
+  constexpr int64_t kMostItems = 4096;
   if (d.threadpool && count <= kMostItems) (prefetch(arrays, count * sizeof(Item)), ...);
 }
 
 // Calls work(first, count) for each run of a Division.
 template <class Work>
-void forEachRunInParallel(WorldData& d, long total, int least, const Work& work) {
+void forEachRunInParallel(WorldData& d, int64_t total, int least, const Work& work) {
   const Division division(d, total, least);
   forEachInParallel(d, division.runs, [&](int i) {
     work(division.start(i), division.start(i + 1) - division.start(i));

@@ -17,9 +17,9 @@ struct SpringNodeState {
   Vec3d velocity;      // in the world, less the movement that `inertia` passes on
 };
 
-constexpr long springStateSize(long nodes) {
-  return static_cast<long>((sizeof(SpringRootState) + nodes * sizeof(SpringNodeState)) /
-                           sizeof(double));
+constexpr int64_t springStateSize(int64_t nodes) {
+  return static_cast<int64_t>((sizeof(SpringRootState) + nodes * sizeof(SpringNodeState)) /
+                              sizeof(double));
 }
 
 }  // namespace supple

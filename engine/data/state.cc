@@ -83,8 +83,8 @@ void resetData(const mjModel& m, mjData& d) {
   clearData(d);
   std::copy_n(m.qpos0, m.nq, d.qpos);
   std::copy_n(m.eq_active0, m.neq, d.eq_active);
-  for (long b : upTo(m.nbody)) {
-    const long mocap = m.body_mocapid[b];
+  for (int64_t b : upTo(m.nbody)) {
+    const int64_t mocap = m.body_mocapid[b];
     if (mocap < 0) continue;
     std::copy_n(m.body_pos + 3 * b, 3, d.mocap_pos + 3 * mocap);
     std::copy_n(m.body_quat + 4 * b, 4, d.mocap_quat + 4 * mocap);

@@ -37,7 +37,7 @@ void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> 
 template <class Visit>
 void forEachHinge(const Model& m, const FlexMesh& mesh, Visit visit) {
   const double* entries = m.flex_bending + m.flex_bendingadr[mesh.id];
-  const double* fold = entries + long{kBendingEntries} * m.flex_edgenum[mesh.id];
+  const double* fold = entries + int64_t{kBendingEntries} * m.flex_edgenum[mesh.id];
   for (int e : mesh.edges()) {
     const std::array<int, 2> ends = m.flex_edge[e], flaps = m.flex_edgeflap[e];
     if (flaps[1] >= 0) visit(std::array{ends[0], ends[1], flaps[0], flaps[1]}, entries, *fold);

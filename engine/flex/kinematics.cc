@@ -26,7 +26,7 @@ template <int kOrder>
   using Ints [[gnu::vector_size(16)]] = int;
   const Quad cells = __builtin_convertvector(
       (Ints{lattice.cells[0], lattice.cells[1], lattice.cells[2], 1}), Quad);
-  const long row = lattice.counts[2], layer = row * lattice.counts[1];
+  const int64_t row = lattice.counts[2], layer = row * lattice.counts[1];
   for (const Vec3d& unit : units) {
     const Quad scaled = loadPadded(&unit) * cells;
     const Ints cell = __builtin_convertvector(lesser(greater(scaled, Quad{}), cells - 1), Ints);

@@ -34,7 +34,7 @@ template <bool kStretch, bool kBending>
     Quad force{};
     if constexpr (kStretch) {
       Quad a{}, b{}, c{};
-      for (long k = block_starts[row], end = block_starts[row + 1]; k < end; k++) {
+      for (int64_t k = block_starts[row], end = block_starts[row + 1]; k < end; k++) {
         const Quad* block = blocks[k].columns;
         const Quad other = x[block_columns[k]];
         a += block[0] * other;
@@ -45,8 +45,8 @@ template <bool kStretch, bool kBending>
     }
     if constexpr (kBending) {
       Quad a{}, b{}, c{};
-      long k = starts[row];
-      const long end = starts[row + 1];
+      int64_t k = starts[row];
+      const int64_t end = starts[row + 1];
       for (; k + 3 <= end; k += 3) {
         a += entries[k] * x[columns[k]];
         b += entries[k + 1] * x[columns[k + 1]];
@@ -213,7 +213,7 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
 }
 
 double Metric::cost() const {
-  size_t thirds = 3L * quads() + 3 * couplings.size() + 30 * springs.size();
+  size_t thirds = int64_t{3} * quads() + 3 * couplings.size() + 30 * springs.size();
   for (const Part& part : parts) {
     thirds += 3 * part.stencils->stretch.columns.size() + part.stencils->bending.columns.size() +
               3 * part.columns.size();

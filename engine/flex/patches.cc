@@ -8,17 +8,17 @@ namespace {
 template <class Local>
 void addResponse(const Patch& patch, const double* matrix, const Mat3d& rotation, Local local,
                  Quad* forces) {
-  const long size = 3L * patch.size();
+  const int64_t size = int64_t{3} * patch.size();
   double response[3 * Patch::kMostNodes];
   std::fill_n(response, size, 0.0);
   for (int node : std::span(patch.nodes, patch.size())) {
     const Vec3d x = local(node);
-    for (long i = 0; i < size; i++) {
+    for (int64_t i = 0; i < size; i++) {
       response[i] += matrix[i] * x.x + matrix[size + i] * x.y + matrix[2 * size + i] * x.z;
     }
     matrix += 3 * size;
   }
-  for (long k : upTo(patch.size())) {
+  for (int64_t k : upTo(patch.size())) {
     forces[patch.nodes[k]] += toQuad(rotation * Vec3d::load(response + 3 * k));
   }
 }
@@ -77,12 +77,12 @@ void addPatchForce(const Model& m, const FlexMesh& mesh, const PointForces& forc
 
 void addPatchStiffness(const FlexMesh& mesh, const Vec3d* positions, Assembly<Block3> assembly) {
   const Lattice lattice = mesh.lattice();
-  const long nodes = lattice.patchSize(), size = 3 * nodes;
+  const int64_t nodes = lattice.patchSize(), size = 3 * nodes;
   forEachFilledPatch(mesh, [&](const Patch& patch, const double* matrix) {
     const Block3 turn = toBlock(patchRotation(patch, positions)), back = transposed(turn) * -1;
     const int* slots = assembly.slots + (matrix - mesh.patchMatrix(lattice, 0)) / 9;
-    for (long i : upTo(nodes)) {
-      for (long j : upTo(nodes)) {
+    for (int64_t i : upTo(nodes)) {
+      for (int64_t j : upTo(nodes)) {
         Block3 block;
         for (int c : upTo(3))
           block.columns[c] = toQuad(Vec3d::load(matrix + (3 * j + c) * size + 3 * i));

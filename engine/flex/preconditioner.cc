@@ -118,13 +118,13 @@ void Preconditioner::useWholeMetric() {
     return;
   }
   Particles& particles = metric_.particles;
-  ArenaList<double> inputs(arena_, static_cast<size_t>(d_.nefmK) + 4L * count_ + m_.nflex);
+  ArenaList<double> inputs(arena_, static_cast<size_t>(d_.nefmK) + int64_t{4} * count_ + m_.nflex);
   const auto append = [&](const double* values, size_t count) {
     inputs.resize(inputs.size() + count);
     std::copy_n(values, count, inputs.end() - count);
   };
   append(d_.efm_K_val, d_.nefmK);
-  append(numbers(inverse_inertia_), 4L * count_);
+  append(numbers(inverse_inertia_), int64_t{4} * count_);
   for (const Metric::Part& part : metric_.parts) inputs.push(metric_.weightOf(part));
   if (!std::ranges::equal(inputs, particles.constant_inputs)) {
     beginWhole();

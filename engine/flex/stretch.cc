@@ -33,7 +33,7 @@ void forEachElement(const Model& m, const FlexMesh& mesh, Visit visit) {
   constexpr int kEdges = edgeCount(kDim);
   const int* edges = m.flex_elemedge + m.flex_elemedgeadr[mesh.id];
   const double* matrices = m.flex_stiffness + m.flex_stiffnessadr[mesh.id];
-  for (long e : mesh.elements()) {
+  for (int64_t e : mesh.elements()) {
     visit(e, edges + e * kEdges, EdgeMatrix<kEdges>{matrices + e * kStretchEntries});
   }
 }
@@ -53,7 +53,7 @@ const double* growths(const Model& m, const WorldData& d, const FlexMesh& mesh, 
 
 template <int kDim>
 void sumTensions(const Model& m, const FlexMesh& mesh, const double* growth, double* tensions) {
-  forEachElement<kDim>(m, mesh, [&](long, const int* edges, const auto& k) {
+  forEachElement<kDim>(m, mesh, [&](int64_t, const int* edges, const auto& k) {
     const auto own = k.times(growth, edges);
     for (int a = 0; a < edgeCount(kDim); a++) tensions[edges[a]] += own[a];
   });
@@ -65,7 +65,7 @@ template <int kDim>
 void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const double* growth,
               Assembly<Block3> assembly) {
   constexpr int kEdges = edgeCount(kDim), kCorners = kDim + 1;
-  forEachElement<kDim>(m, mesh, [&](long e, const int* edges, const auto& k) {
+  forEachElement<kDim>(m, mesh, [&](int64_t e, const int* edges, const auto& k) {
     const int* corners = mesh.cornersOf(e);
     const auto tensions = k.times(growth, edges);
     Quad spans[kEdges], pulls[kCorners][kEdges] = {};

@@ -17,10 +17,10 @@ class Bins {
     }
   }
 
-  long count() const { return std::ssize(edges_) - 1; }
+  int64_t count() const { return std::ssize(edges_) - 1; }
   // -1 if it is out of view.
-  long of(double angle) const {
-    const long bin = std::ranges::lower_bound(edges_, angle) - edges_.begin() - 1;
+  int64_t of(double angle) const {
+    const int64_t bin = std::ranges::lower_bound(edges_, angle) - edges_.begin() - 1;
     return bin < count() ? bin : -1;
   }
 
@@ -85,8 +85,8 @@ class TouchGrid {
 
     const Mat3d& axes = d.site_xmat[site];
     const Vec3d p = axes.toLocal(Vec3d::load(contact.pos) - d.site_xpos[site]);
-    const long column = bins_[0].of(atan2(p.x, -p.z));
-    const long row = bins_[1].of(atan2(p.y, std::hypot(p.x, p.z)));
+    const int64_t column = bins_[0].of(atan2(p.x, -p.z));
+    const int64_t row = bins_[1].of(atan2(p.y, std::hypot(p.x, p.z)));
     if (column < 0 || row < 0) return;
 
     // The force on the site's body. MuJoCo 3.12 takes the sign from the ids of the bodies, though

@@ -84,7 +84,7 @@ const double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch)
 // Follows the recorded points of a path beside the objects that gave them.
 void addTendon(const Model& m, WorldData& d, int tendon, double force) {
   int point = d.ten_wrapadr[tendon], last_body = -1;
-  const auto position = [&](long i) {
+  const auto position = [&](int64_t i) {
     return Vec3d::load(d.wrap_xpos[i / 2].data() + 3 * (i % 2));
   };
   const auto reach = [&](int body, double share) {

@@ -93,7 +93,7 @@ Match netForce(std::span<const Match> matches) {
   return net;
 }
 
-double* write(const Match& match, long found, int fields, double* out) {
+double* write(const Match& match, int64_t found, int fields, double* out) {
   const auto vector = [&](mjtConDataField field, const Vec3d& value) {
     if (fields & 1 << field) value.store(std::exchange(out, out + 3));
   };
@@ -119,8 +119,8 @@ void readContactSensor(const Reading& reading, BodyContacts& contacts) {
     listed = candidatesFor(reading, other, m.sensor_refid[reading.sensor], contacts);
   Scratch scratch(d);
   auto* matches = scratch.array<Match>(d.ncon + 1);
-  long count = 0;
-  const long candidates = listed ? std::ssize(*listed) : d.ncon;
+  int64_t count = 0;
+  const int64_t candidates = listed ? std::ssize(*listed) : d.ncon;
   for (int i : upTo(candidates)) {
     const int c = listed ? (*listed)[i] : i, direction = directionOf(reading, d.contact[c]);
     if (direction != 0) matches[count++] = matchOf(d, c, direction);
@@ -136,7 +136,7 @@ void readContactSensor(const Reading& reading, BodyContacts& contacts) {
   const auto rank = [&](const Match& match) {
     return deepest ? match.distance : -squaredNorm(match.load.linear);
   };
-  for (int i : upTo(std::min<long>(count, slots))) {
+  for (int i : upTo(std::min<int64_t>(count, slots))) {
     if (reduction != kFirst) {
       Match* best = std::ranges::min_element(matches + i, matches + count, {}, rank);
       std::rotate(matches + i, best, best + 1);

@@ -10,7 +10,7 @@ template <Scalar T>
 struct ObjectFrame {
   // `type` is a body (its inertial frame), an xbody, a geom, a site or a camera.
   ObjectFrame(const Model& m, const Data<T>& d, int type, int id) {
-    const auto set = [&](long count, const int* bodies, const Vec3<T>* positions,
+    const auto set = [&](int64_t count, const int* bodies, const Vec3<T>* positions,
                          const Mat3<T>* rotations, const Quatd* quats) {
       if (id < 0 || id >= count) checkId(id, count, namedKind(type)->word);
       body = bodies ? bodies[id] : id;

@@ -106,14 +106,14 @@ void readRangefinder(const Reading& reading, const RayCaster& caster) {
   }
 }
 
-long countRays(const Model& m) {
-  long rays = 0;
+int64_t countRays(const Model& m) {
+  int64_t rays = 0;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_type[s] != mjSENS_RANGEFINDER) continue;
     const int id = m.sensor_objid[s];
     rays += m.sensor_objtype[s] == mjOBJ_SITE
                 ? 1
-                : long{m.cam_resolution[id][0]} * m.cam_resolution[id][1];
+                : int64_t{m.cam_resolution[id][0]} * m.cam_resolution[id][1];
   }
   return rays;
 }

@@ -17,7 +17,7 @@ double readLimit(const WorldData& d, mjtConstraint type, int object, int quantit
   const std::span<const int> ids(d.efc_id + d.ne + d.nf, d.nl);
   for (const int& id :
        std::ranges::equal_range(ids, std::pair<int, int>(type, object), {}, keyOf)) {
-    const long r = &id - d.efc_id;
+    const int64_t r = &id - d.efc_id;
     if (quantity < 2 && d.efc_pos[r] >= d.efc_margin[r]) continue;  // it is not reached yet
     return quantity == 0   ? d.efc_pos[r] - d.efc_margin[r]
            : quantity == 1 ? d.efc_vel[r]

@@ -92,8 +92,8 @@ void noteSleepingContacts(const Model& m, const WorldData& d, std::vector<KeptFo
   for (const KeptForce& kept : lastForces(m, d)) {
     const double pair = kept.key - keyOf(mjCNSTR_CONTACT_ELLIPTIC, 0, 0);
     if (!(pair >= 0 && pair < kField * kField)) continue;
-    const auto a = static_cast<long>(pair / kField);
-    const auto b = static_cast<long>(pair - static_cast<double>(a) * kField);
+    const auto a = static_cast<int64_t>(pair / kField);
+    const auto b = static_cast<int64_t>(pair - static_cast<double>(a) * kField);
     if (std::max(a, b) < m.ngeom && pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) {
       solved.push_back(kept);
     }

@@ -12,12 +12,12 @@ enum class Method { kFactoredNewton, kIteratedNewton, kConjugateGradients };
 struct Strategy {
   Method method;
   Ordering order;
-  long credit = 0;  // iterations that IteratedHessian may spend before it factors
+  int64_t credit = 0;  // iterations that IteratedHessian may spend before it factors
 };
 
 // Newton's method factors wherever that is the cheaper way to its step.
 Strategy chooseForNewton(const Model& m, const WorldData& d, const Island& island, Arena& arena) {
-  constexpr long kUsualIterations = 40;  // for one step in a pile
+  constexpr int64_t kUsualIterations = 40;  // for one step in a pile
   const Ordering order = eliminationOrder(m, d, island, arena);
   const bool factors = order.factor_cost < kUsualIterations;
   return {factors ? Method::kFactoredNewton : Method::kIteratedNewton, order, order.factor_cost};
@@ -28,7 +28,7 @@ Strategy chooseForNewton(const Model& m, const WorldData& d, const Island& islan
 // In a small island, the Hessian's factor is the best preconditioner, which gives Newton's method.
 // So it is for a few crowded trees, whose Hessian costs more to make than to factor.
 Strategy chooseForCg(const Model& m, const WorldData& d, const Island& island, Arena& arena) {
-  const long dofs = countDofs(m, island);
+  const int64_t dofs = countDofs(m, island);
   const bool crowded = std::ssize(island.rows) > 2 * dofs;
   const bool few_trees = std::ssize(island.trees) <= kFewTrees;
   if (dofs <= (crowded && few_trees ? 4 : 1) * kSmallIsland)
@@ -36,7 +36,7 @@ Strategy chooseForCg(const Model& m, const WorldData& d, const Island& island, A
   if (!island.stiffness.empty())
     return {Method::kConjugateGradients, eliminationOrder(m, d, island, arena)};
   return {crowded ? Method::kIteratedNewton : Method::kConjugateGradients,
-          treeOrder(m, island, arena), 4L * m.opt.iterations};
+          treeOrder(m, island, arena), int64_t{4} * m.opt.iterations};
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands)
 
 std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch) {
   auto* islands = scratch.array<Island>(std::max(d.nisland, 1));
-  const auto slice = [](const int* items, long start, long count) {
+  const auto slice = [](const int* items, int64_t start, int64_t count) {
     return std::span(items + start, items + start + count);
   };
   for (int i : upTo(d.nisland)) {
@@ -59,7 +59,7 @@ std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scrat
   }
   if (d.nisland > 0) return {islands, islands + d.nisland};
 
-  const long most = std::max<long>(m.ntree, d.nefc);
+  const int64_t most = std::max<int64_t>(m.ntree, d.nefc);
   int* all = scratch.array<int>(most);
   std::iota(all, all + most, 0);
   islands[0] = {0, slice(all, 0, m.ntree), slice(all, 0, d.nefc)};

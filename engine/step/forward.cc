@@ -76,7 +76,7 @@ void fromControl(const Model& m, WorldData& d, bool with_sensors) {
 }
 
 // Gives true if the data was reset.
-bool resetIfBad(const Model& m, WorldData& d, const double* values, long count,
+bool resetIfBad(const Model& m, WorldData& d, const double* values, int64_t count,
                 mjtWarning warning) {
   int bad = 0;
   for (int i : upTo(count)) bad += isBad(values[i]);

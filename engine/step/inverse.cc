@@ -11,7 +11,7 @@
 namespace supple {
 namespace {
 
-double distance(const double* a, const double* b, long count) {
+double distance(const double* a, const double* b, int64_t count) {
   double squares = 0;
   for (int i : upTo(count)) squares += square(a[i] - b[i]);
   return sqrt(squares);

@@ -13,7 +13,7 @@ namespace {
 
 // Unlike ==, it tells -0.0 from 0.0.
 template <class Numbers>
-bool bitsDiffer(const Numbers* a, const Numbers* b, long count) {
+bool bitsDiffer(const Numbers* a, const Numbers* b, int64_t count) {
   uint64_t differences = 0;
   for (int i : upTo(count)) {
     using Words = std::array<uint64_t, sizeof(Numbers) / sizeof(uint64_t)>;

@@ -18,7 +18,7 @@ inline bool isTrue(nb::handle flag) {
 }
 
 // Wide enough that products of counts do not overflow.
-inline long asCount(int count, const char* name) {
+inline int64_t asCount(int count, const char* name) {
   if (count < 0) throw nb::value_error(fmt::format("{} cannot be negative", name).c_str());
   return count;
 }
@@ -51,17 +51,17 @@ class Array {
 
   // NOLINTNEXTLINE(google-explicit-constructor)
   operator T*() const { return static_cast<T*>(buffer_.buf); }
-  long size() const { return buffer_.len / static_cast<long>(sizeof(T)); }
+  int64_t size() const { return buffer_.len / static_cast<int64_t>(sizeof(T)); }
   // A vector counts as a column.
-  long extent(int axis) const { return axis < buffer_.ndim ? buffer_.shape[axis] : 1; }
+  int64_t extent(int axis) const { return axis < buffer_.ndim ? buffer_.shape[axis] : 1; }
 
-  void expectSize(long expected) const {
+  void expectSize(int64_t expected) const {
     if (!buffer_.obj || size() == expected) return;
     throw nb::type_error(
         fmt::format("{} should have {} entries, not {}", name_, expected, size()).c_str());
   }
 
-  void expectShape(long rows, long columns) const {
+  void expectShape(int64_t rows, int64_t columns) const {
     if (!buffer_.obj || (extent(0) == rows && extent(1) == columns))
       return expectSize(rows * columns);
     throw nb::type_error(
@@ -72,7 +72,7 @@ class Array {
   // For the values or the columns of a sparse matrix.
   void expectSparseRows(const Array<const int>& counts, const Array<const int>& starts) const {
     starts.expectSize(counts.size());
-    for (long row = 0; row < counts.size(); row++) {
+    for (int64_t row = 0; row < counts.size(); row++) {
       if (starts[row] >= 0 && counts[row] <= size() - starts[row]) continue;
       throw nb::type_error(
           fmt::format("row {} is outside the {} entries of {}", row, size(), name_).c_str());

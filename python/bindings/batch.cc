@@ -30,15 +30,15 @@ struct Worlds {
 };
 
 template <class Number>
-nb::object rowsOf(const Self& self, const Number* start, long columns) {
+nb::object rowsOf(const Self& self, const Number* start, int64_t columns) {
   static constexpr Field kField{.type = kFieldType<Number>, .element_size = sizeof(Number)};
-  const long stride = columns * static_cast<long>(sizeof(Number));
+  const int64_t stride = columns * static_cast<int64_t>(sizeof(Number));
   return viewOf(kField, {const_cast<Number*>(start), self.p->worlds(), columns, stride, false},
                 self.h);
 }
 
 nb::object rowsOf(const Self& self, const Field& field, void* start, size_t count) {
-  const auto columns = static_cast<long>(count), size = static_cast<long>(field.element_size);
+  const auto columns = static_cast<int64_t>(count), size = static_cast<int64_t>(field.element_size);
   return viewOf(field, {start, self.p->worlds(), columns, columns * size, false}, self.h);
 }
 
@@ -53,10 +53,10 @@ int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int con
             const nb::list& records, bool leaves_data) {
   const Worlds worlds(batch, ids);
   const Array<const double> controls(control, "control", true);
-  const long width = api::mj_stateSize(&batch.model(), control_spec);
-  const long given_worlds = controls.extent(0), given_steps = controls.extent(1);
-  controls.expectSize((given_worlds == 1 ? 1L : worlds.count) * (given_steps == 1 ? 1 : steps) *
-                      width);
+  const int64_t width = api::mj_stateSize(&batch.model(), control_spec);
+  const int64_t given_worlds = controls.extent(0), given_steps = controls.extent(1);
+  controls.expectSize((given_worlds == 1 ? int64_t{1} : worlds.count) *
+                      (given_steps == 1 ? 1 : steps) * width);
 
   std::deque<Array<mjtByte>> buffers;
   std::vector<Target> targets;
@@ -65,7 +65,7 @@ int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int con
     const bool named = nb::isinstance<nb::str>(record[0]);
     targets.push_back(batch.recordOf(named ? nb::cast<const char*>(record[0]) : nullptr,
                                      named ? 0 : nb::cast<int>(record[0]), buffer));
-    buffer.expectSize(static_cast<long>(targets.back().bytes) * worlds.count * steps);
+    buffer.expectSize(static_cast<int64_t>(targets.back().bytes) * worlds.count * steps);
   }
   return runJob(batch, {.ids = worlds.ids,
                         .count = worlds.count,
@@ -82,15 +82,15 @@ int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int con
 int jacobians(Batch& batch, nb::handle ids, nb::handle body, nb::handle point, nb::handle jacp,
               nb::handle jacr) {
   const Worlds worlds(batch, ids);
-  const long size = 3 * batch.model().nv;
+  const int64_t size = 3 * batch.model().nv;
   const Array<const int> bodies(body, "body", false);
   const Array<const double> points(point, "point", false);
   const Array<double> linear(jacp, "jacp", false), angular(jacr, "jacr", false);
   bodies.expectSize(worlds.count);
-  points.expectSize(3L * worlds.count);
+  points.expectSize(int64_t{3} * worlds.count);
   linear.expectSize(size * worlds.count);
   angular.expectSize(size * worlds.count);
-  const auto each = [&](const mjModel& m, mjData& d, long i) {
+  const auto each = [&](const mjModel& m, mjData& d, int64_t i) {
     api::mj_kinematics(&m, &d);
     api::mj_comPos(&m, &d);
     api::mj_jac(&m, &d, &linear[i * size], &angular[i * size], &points[3 * i], bodies[i]);
@@ -107,18 +107,18 @@ int rays(Batch& batch, nb::handle ids, nb::handle ray, nb::handle exclude, nb::h
   const Array<const double> lines(ray, "rays", false);
   const Array<const mjtByte> groups(group, "geomgroup", true);
   const Array<double> hits(hit, "hits", false);
-  const long count = excluded.extent(1);
+  const int64_t count = excluded.extent(1);
   excluded.expectSize(count * worlds.count);
   groups.expectSize(mjNGROUP);
   lines.expectSize(6 * excluded.size());
   hits.expectSize(5 * excluded.size());
-  const auto each = [&](const mjModel& m, mjData& d, long position) {
+  const auto each = [&](const mjModel& m, mjData& d, int64_t position) {
     api::mj_kinematics(&m, &d);
     if (m.nflex > 0) {
       api::mj_comPos(&m, &d);
       api::mj_flex(&m, &d);
     }
-    for (long i = position * count; i < (position + 1) * count; i++) {
+    for (int64_t i = position * count; i < (position + 1) * count; i++) {
       int geom = -1;
       hits[5 * i] = api::mj_ray(&m, &d, &lines[6 * i], &lines[6 * i + 3], groups, with_static,
                                 excluded[i], &geom, &hits[5 * i + 2]);

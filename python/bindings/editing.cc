@@ -109,7 +109,7 @@ void bindRecordAt(nb::module_& module, const std::string& type) {
 
 template <class T>
 void bindArray(nb::module_& module, const std::string& type) {
-  module.def(("array_" + type).c_str(), [](nb::handle owner, uintptr_t address, long length) {
+  module.def(("array_" + type).c_str(), [](nb::handle owner, uintptr_t address, int64_t length) {
     const Field field{.type = kFieldType<T>, .element_size = sizeof(T)};
     return viewOf(field, {&at<T>(address), length, 1, sizeof(T), true}, owner);
   });

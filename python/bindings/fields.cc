@@ -54,8 +54,8 @@ void bindList(nb::module_& module, const char* name) {
   type.def("__len__", [](const List& list) { return list.records().size(); });
   type.def(
       "__getitem__",
-      [](const List& list, long index) {
-        const long size = std::ssize(list.records());
+      [](const List& list, int64_t index) {
+        const int64_t size = std::ssize(list.records());
         if (index < -size || index >= size) throw nb::index_error();
         return &list.records()[index < 0 ? index + size : index];
       },
@@ -100,7 +100,7 @@ nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner) {
 nb::object readField(const Field& field, void* record, nb::handle owner) {
   void* address = addressOf(field, record);
   if (field.storage == Storage::kInPlace) {
-    return viewOf(field, {address, field.width, 1, static_cast<long>(field.element_size), true},
+    return viewOf(field, {address, field.width, 1, static_cast<int64_t>(field.element_size), true},
                   owner);
   }
   return withNumberType(field.type,
@@ -122,9 +122,9 @@ void writeField(const Field& field, void* record, nb::handle value, nb::handle o
 
 Extent extentOf(const Field& field, const void* record, const mjModel& m, const mjData* d) {
   std::byte* start = field.pointerIn(record);
-  const auto columns = static_cast<long>(field.columns(m));
-  return {start, start ? static_cast<long>(field.rows(m, d)) : 0, columns,
-          columns * static_cast<long>(field.element_size),
+  const auto columns = static_cast<int64_t>(field.columns(m));
+  return {start, start ? static_cast<int64_t>(field.rows(m, d)) : 0, columns,
+          columns * static_cast<int64_t>(field.element_size),
           field.width == 1 && !field.model_columns};
 }
 

@@ -9,7 +9,7 @@ namespace supple::python {
 // Where a field's numbers are: `rows` runs of `columns`, `stride` bytes apart.
 struct Extent {
   void* start;
-  long rows, columns, stride;
+  int64_t rows, columns, stride;
   bool flat;  // one dimension, of `rows`
 };
 
@@ -77,7 +77,7 @@ struct RecordList {
   }
 
   Record* items = nullptr;
-  long size = 0;
+  int64_t size = 0;
   const mjData* data = nullptr;  // for its contacts, which move at each step
 };
 

@@ -19,7 +19,7 @@ nb::object readSensor(ModelHandle& m, DataHandle& d, int id, double time, nb::ob
 }
 
 struct Samples {
-  Samples(nb::handle given_times, nb::handle given_values, long count, long width)
+  Samples(nb::handle given_times, nb::handle given_values, int64_t count, int64_t width)
       : times(given_times, "times", true), values(given_values, "values", false) {
     if (count == 0) return;  // the engine says that there is no history
     times.expectSize(count);

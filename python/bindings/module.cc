@@ -45,7 +45,7 @@ void addInertia(ModelHandle& m, DataHandle& d, nb::handle given_values, nb::hand
   starts.expectSize(m.nv);
   columns.expectSize(values.size());
   for (int row : upTo(m.nv)) {
-    const long room = values.size() - starts[row];
+    const int64_t room = values.size() - starts[row];
     if (starts[row] < 0 || counts[row] < 0 || counts[row] > room)
       fail("row {} is outside dst", row);
     std::set<int> merged(columns + starts[row], columns + starts[row] + counts[row]);

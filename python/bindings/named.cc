@@ -46,7 +46,7 @@ const char* nameOf(const mjModel& m, int type, int id) {
   return name ? name : "";
 }
 
-int checkedId(const mjModel& m, const NamedKind& kind, long id) {
+int checkedId(const mjModel& m, const NamedKind& kind, int64_t id) {
   const mjtSize count = m.*kind.count;
   if (id >= 0 && id < count) return static_cast<int>(id);
   throw nb::index_error(
@@ -83,13 +83,13 @@ nb::object partOf(Object& object, const ObjectField& attribute, size_t index) {
     return last.view;
 
   extent.start = static_cast<std::byte*>(extent.start) + rows.first * extent.stride;
-  extent.rows = static_cast<long>(count);
+  extent.rows = static_cast<int64_t>(count);
   if (rows.shape.empty())
-    extent = {extent.start, extent.columns, 1, static_cast<long>(field.element_size), true};
+    extent = {extent.start, extent.columns, 1, static_cast<int64_t>(field.element_size), true};
   nb::object view = viewOf(field, extent, object.keeper);
   if (rows.shape.size() >= 2) {
     nb::list shape;
-    for (long size : rows.shape) shape.append(size);
+    for (int64_t size : rows.shape) shape.append(size);
     view = view.attr("reshape")(shape);
   }
   last = {rows, whole, view};
@@ -154,7 +154,7 @@ void bindKind(nb::module_& module, const NamedKind& kind) {
   const auto byName = [make](Self self, Characters name) {
     return make(self, idByName, name.string());
   };
-  const auto byId = [make](Self self, long id) { return make(self, checkedId, id); };
+  const auto byId = [make](Self self, int64_t id) { return make(self, checkedId, id); };
   auto owner = nb::borrow<nb::class_<Handle>>(nb::type<Handle>());
   for (const std::string& method : methods) {
     const auto taking = [&](const char* key) {

@@ -46,7 +46,7 @@ Rows moments(const mjModel& m, const mjData* d, int id) {
   const int first = m.actuator_outadr[id], last = first + m.actuator_outnum[id] - 1;
   checkId(first, m.nout, "output");
   checkId(last, m.nout, "output");
-  const long start = d->moment_rowadr[first];
+  const int64_t start = d->moment_rowadr[first];
   return {start, {d->moment_rowadr[last] - start + d->moment_rownnz[last]}};
 }
 

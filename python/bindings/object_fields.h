@@ -11,8 +11,8 @@
 namespace supple::python {
 
 struct Rows {
-  long first = 0;
-  std::vector<long> shape;  // empty for one row, which takes no dimension of its own
+  int64_t first = 0;
+  std::vector<int64_t> shape;  // empty for one row, which takes no dimension of its own
 };
 
 struct ObjectField {

@@ -23,7 +23,7 @@ nb::bytes bytesOf(const std::string& text) { return nb::bytes(text.data(), text.
 void saveModel(ModelHandle& m, const std::optional<Path>& filename, nb::handle buffer) {
   const Array<mjtByte> target(buffer, "buffer", true);
   if (!buffer.is_none()) {
-    const int size = static_cast<int>(std::min<long>(target.size(), INT32_MAX));
+    const int size = static_cast<int>(std::min<int64_t>(target.size(), INT32_MAX));
     return api::mj_saveModel(&m, nullptr, static_cast<mjtByte*>(target), size);
   }
   if (!filename) throw nb::value_error("give a filename or a buffer");

@@ -45,7 +45,7 @@ nb::object read(const Member& member, void* record, nb::handle owner) {
   if (!member.columns) return readField(field, record, owner);
   nb::object rows = viewOf(field,
                            {start, field.width / member.columns, member.columns,
-                            member.columns * long(field.element_size), false},
+                            member.columns * int64_t(field.element_size), false},
                            owner);
   if (field.type != FieldType::kChar) return rows;
   return rows.attr("view")("S" + std::to_string(member.columns)).attr("reshape")(-1);
@@ -127,7 +127,7 @@ nb::class_<Record> bindValue(nb::module_& module, const char* name,
 template <class Record>
 void bindSequence(nb::module_& module, const char* name) {
   using List = RecordList<Record>;
-  const auto item = [](nb::pointer_and_handle<List> self, long index) {
+  const auto item = [](nb::pointer_and_handle<List> self, int64_t index) {
     if (index < -self.p->size || index >= self.p->size) throw nb::index_error();
     return nb::cast(self.p->items + (index < 0 ? index + self.p->size : index),
                     nb::rv_policy::reference_internal, self.h);
@@ -143,7 +143,9 @@ void bindSequence(nb::module_& module, const char* name) {
       });
 }
 
-long total(const int* counts, int size) { return std::accumulate(counts, counts + size, 0L); }
+int64_t total(const int* counts, int size) {
+  return std::accumulate(counts, counts + size, int64_t{0});
+}
 
 void bindScene(nb::module_& module) {
   bindSequence<mjvGeom>(module, "_MjvGeomList");
@@ -160,18 +162,18 @@ void bindScene(nb::module_& module) {
   sequence("camera", [](mjvScene& s) { return RecordList<mjvGLCamera>{s.camera, 2}; });
 
   using S = mjvScene;
-  using Count = long (*)(const S&);
+  using Count = int64_t (*)(const S&);
   const auto array = [&]<class T>(const char* name, T* S::*member, Count count, int width = 1) {
     type.def_prop_ro(name, [=](nb::pointer_and_handle<S> self) {
       const Field field{.type = kFieldType<T>, .element_size = sizeof(T)};
       return viewOf(field, {self.p->*member, width * count(*self.p), 1, sizeof(T), true}, self.h);
     });
   };
-  const Count flexes = [](const S&s) -> long { return s.nflex; },
-              skins = [](const S&s) -> long { return s.nskin; };
+  const Count flexes = [](const S&s) -> int64_t { return s.nflex; },
+              skins = [](const S&s) -> int64_t { return s.nskin; };
   const Count faces = [](const S& s) { return total(s.flexfacenum, s.nflex); };
   const Count skin_vertices = [](const S& s) { return total(s.skinvertnum, s.nskin); };
-  array("geomorder", &S::geomorder, [](const S& s) -> long { return s.maxgeom; });
+  array("geomorder", &S::geomorder, [](const S& s) -> int64_t { return s.maxgeom; });
   array("flexedgeadr", &S::flexedgeadr, flexes);
   array("flexedgenum", &S::flexedgenum, flexes);
   array("flexvertadr", &S::flexvertadr, flexes);

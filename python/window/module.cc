@@ -111,7 +111,7 @@ void bindOverlays(nb::class_<Passive>& type) {
                             const std::vector<std::pair<mjrRect, nb::bytes>>& given) {
     std::vector<Overlays::Image> images;
     for (const auto& [area, rgb] : given) {
-      if (long(rgb.size()) != 3L * area.width * area.height)
+      if (int64_t(rgb.size()) != int64_t{3} * area.width * area.height)
         throw nb::value_error("an image must fill its rectangle");
       images.push_back(
           {area, std::make_shared<std::vector<mjtByte>>(rgb.c_str(), rgb.c_str() + rgb.size())});

@@ -35,21 +35,22 @@ DataPtr startingState(const mjModel& m) {
 // An Ornstein-Uhlenbeck process about the keyframe's controls, or else the middle of each range.
 // It repeats after a while, so that its memory does not grow with the length of the run.
 std::vector<double> noisyControls(const mjModel& m, const Settings& settings) {
-  constexpr long kMostSteps = 100000;
-  const long steps = settings.worlds > 0 ? kMostSteps : std::min<long>(settings.steps, kMostSteps);
+  constexpr int64_t kMostSteps = 100000;
+  const int64_t steps =
+      settings.worlds > 0 ? kMostSteps : std::min<int64_t>(settings.steps, kMostSteps);
   const int key = mj_name2id(&m, mjOBJ_KEY, "test");
   const double memory = std::exp(-m.opt.timestep / settings.noise_time);
   std::mt19937 random(0);  // runs must be comparable
   std::normal_distribution<double> normal;
 
   std::vector<double> controls(steps * m.nu);
-  for (long i = 0; i < m.nu; i++) {
+  for (int64_t i = 0; i < m.nu; i++) {
     const bool limited = m.actuator_ctrllimited[i];
     const double low = m.actuator_ctrlrange[2 * i], high = m.actuator_ctrlrange[2 * i + 1];
     const double center = key >= 0 ? m.key_ctrl[key * m.nu + i] : limited ? (low + high) / 2 : 0;
     const double size = settings.noise_size * (limited ? (high - low) / 2 : 1);
     double noise = 0;
-    for (long step = 0; step < steps; step++) {
+    for (int64_t step = 0; step < steps; step++) {
       noise = memory * noise + size * std::sqrt(1 - memory * memory) * normal(random);
       controls[step * m.nu + i] = limited ? std::clamp(center + noise, low, high) : center + noise;
     }
@@ -124,14 +125,14 @@ BatchMeasurement measureBatch(const mjModel& m, const Settings& settings,
   const std::vector<int> keys(settings.worlds, mj_name2id(&m, mjOBJ_KEY, "test"));
   mjb_reset(batch.get(), nullptr, 0, keys.data(), mjSTAGE_NONE);
 
-  constexpr long kStepsBetweenWorlds = 997;
-  const long stride = mjb_nstate(batch.get());
+  constexpr int64_t kStepsBetweenWorlds = 997;
+  const int64_t stride = mjb_nstate(batch.get());
   double* ctrl = mjb_stateComponent(batch.get(), mjSTATE_CTRL, nullptr);
   const double start = now();
   double next_report = start;
   for (int step = 0; step < settings.steps; step++) {
-    for (long world = 0; world < settings.worlds && m.nu > 0; world++) {
-      const long first = (step + world * kStepsBetweenWorlds) * m.nu % std::ssize(controls);
+    for (int64_t world = 0; world < settings.worlds && m.nu > 0; world++) {
+      const int64_t first = (step + world * kStepsBetweenWorlds) * m.nu % std::ssize(controls);
       std::copy_n(&controls[first], m.nu, ctrl + world * stride);
     }
     if (mjb_step(batch.get(), nullptr, 0, 1, mjSTAGE_NONE) > 0) {
@@ -146,8 +147,8 @@ BatchMeasurement measureBatch(const mjModel& m, const Settings& settings,
   }
 
   BatchMeasurement result{.seconds = now() - start, .lanes = mjb_nlane(batch.get())};
-  result.bytes_per_world = stride * static_cast<long>(sizeof(double));
-  for (long i = 0; i < long{mjNWARNING} * settings.worlds; i++)
+  result.bytes_per_world = stride * static_cast<int64_t>(sizeof(double));
+  for (int64_t i = 0; i < int64_t{mjNWARNING} * settings.worlds; i++)
     result.warnings += mjb_warning(batch.get())[i].number;
   for (int stage = 0; stage < mjNBATCHSTAGE; stage++) {
     if (const char* reason = mjb_perWorld(batch.get(), stage)) result.per_world[stage] = reason;

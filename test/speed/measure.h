@@ -24,7 +24,7 @@ struct Settings {
 struct Rollout {
   double seconds = 0;
   double iterations = 0, contacts = 0, constraints = 0;
-  long peak_bytes = 0;
+  int64_t peak_bytes = 0;
   int warnings = 0;
   std::array<double, mjNTIMER> stage_seconds{};
 };
@@ -41,7 +41,7 @@ Measurement measure(const mjModel& m, const Settings& settings,
 struct BatchMeasurement {
   double seconds = 0;
   int lanes = 1, warnings = 0;
-  long bytes_per_world = 0;
+  int64_t bytes_per_world = 0;
   std::array<std::string, mjNBATCHSTAGE> per_world;  // empty for a stage that ran in lanes
 };
 

@@ -143,9 +143,9 @@ std::string asText(const Report& report) {
   text += table(threadFigures(report)) + "\nTime per step by stage\n";
   const std::vector<Stage> stages = stagesOf(report);
   for (const Stage& stage : stages) {
-    text += fmt::format("  {:<25}: {:8.2f} us {:6.1f}%\n",
-                        std::string(2L * stage.depth, ' ') + stage.name, 1e6 * stage.seconds,
-                        stage.seconds > 0 ? 100 * stage.seconds / stages.front().seconds : 0);
+    text += fmt::format(
+        "  {:<25}: {:8.2f} us {:6.1f}%\n", std::string(int64_t{2} * stage.depth, ' ') + stage.name,
+        1e6 * stage.seconds, stage.seconds > 0 ? 100 * stage.seconds / stages.front().seconds : 0);
   }
   return text;
 }

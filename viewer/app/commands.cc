@@ -125,7 +125,7 @@ void Application::changeSpeed(int notches) {
   const auto* nearest = std::ranges::min_element(
       kSpeeds, {}, [&](double speed) { return std::abs(speed - session_.speed); });
   session_.speed = session_.achieved_speed =
-      kSpeeds[std::clamp<long>(nearest - kSpeeds + notches, 0, std::size(kSpeeds) - 1)];
+      kSpeeds[std::clamp<int64_t>(nearest - kSpeeds + notches, 0, std::size(kSpeeds) - 1)];
 }
 
 // The free camera comes before the model's.

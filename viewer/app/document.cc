@@ -39,7 +39,7 @@ void Document::poll(Session& session) {
 
 std::string keyframeText(const mjModel& m, const mjData& d) {
   std::string text = fmt::format("<key time=\"{}\"", d.time);
-  const auto add = [&](const char* name, const mjtNum* values, long count) {
+  const auto add = [&](const char* name, const mjtNum* values, int64_t count) {
     if (count == 0) return;
     text += fmt::format("\n     {}=\"", name);
     for (int i : upTo(count)) text += fmt::format("{}{}", values[i], i + 1 < count ? ' ' : '"');

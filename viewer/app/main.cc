@@ -23,7 +23,7 @@ void prepare(const Start& start, Session& session, Document& document) {
     if (key < 0) throw std::runtime_error("the model has no keyframe '" + start.key + "'");
     session.reset(key);
   }
-  for (long steps = std::lround(start.time / session.m().opt.timestep); steps > 0; steps--)
+  for (int64_t steps = std::lround(start.time / session.m().opt.timestep); steps > 0; steps--)
     session.step();
   session.refresh();
 }

@@ -13,7 +13,7 @@ namespace {
 
 // Compares bits, so that a NaN is not taken for an edit.
 template <class T>
-void passChanged(const auto* before, const T* now, T* target, long count) {
+void passChanged(const auto* before, const T* now, T* target, int64_t count) {
   for (int i : upTo(count)) {
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     if (std::memcmp(before + i, now + i, sizeof(T)) != 0) target[i] = now[i];
@@ -74,11 +74,13 @@ void PassiveLink::sync(bool state_only) {
 }
 
 void PassiveLink::updateAsset(mjtObj type, int id) {
-  const long count = type == mjOBJ_MESH ? m_.nmesh : type == mjOBJ_TEXTURE ? m_.ntex : m_.nhfield;
+  const int64_t count = type == mjOBJ_MESH      ? m_.nmesh
+                        : type == mjOBJ_TEXTURE ? m_.ntex
+                                                : m_.nhfield;
   if (id < 0 || id >= count)
     throw std::out_of_range(fmt::format("there is no {} with id {}", mju_type2Str(type), id));
   const std::lock_guard lock(session_.mutex);
-  const auto copy = [&](auto mjModel::*array, long width, long first, long rows) {
+  const auto copy = [&](auto mjModel::*array, int64_t width, int64_t first, int64_t rows) {
     if (first >= 0)
       std::copy_n(m_.*array + width * first, width * rows, session_.m().*array + width * first);
   };
@@ -90,9 +92,10 @@ void PassiveLink::updateAsset(mjtObj type, int id) {
       copy(faces, 3, m_.mesh_faceadr[id], m_.mesh_facenum[id]);
   } else if (type == mjOBJ_TEXTURE) {
     copy(&mjModel::tex_data, 1, m_.tex_adr[id],
-         1L * m_.tex_width[id] * m_.tex_height[id] * m_.tex_nchannel[id]);
+         int64_t{1} * m_.tex_width[id] * m_.tex_height[id] * m_.tex_nchannel[id]);
   } else {
-    copy(&mjModel::hfield_data, 1, m_.hfield_adr[id], 1L * m_.hfield_nrow[id] * m_.hfield_ncol[id]);
+    copy(&mjModel::hfield_data, 1, m_.hfield_adr[id],
+         int64_t{1} * m_.hfield_nrow[id] * m_.hfield_ncol[id]);
   }
   if (!std::ranges::count(session_.stale_assets, std::pair(type, id)))
     session_.stale_assets.emplace_back(type, id);

@@ -110,7 +110,7 @@ void Plots::sampleSensors(const mjModel& m, const mjData& d) {
 void Plots::sampleSolver(const mjData& d) {
   mjvFigure& figure = figures_[kSolver];
   const int* counts = d.solver_niter;
-  const long island =
+  const int64_t island =
       std::max_element(counts, counts + std::clamp(d.nisland, 1, mjNISLAND)) - counts;
   // One point makes no line, so the last solve that had two stays up.
   if (counts[island] < 2) return;

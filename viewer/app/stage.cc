@@ -39,7 +39,7 @@ void Stage::update(Session& session, int font_scale, bool show_targets) {
   mjv_updateScene(m, &session.d(), &session.options, &session.perturb, &session.camera, mjCAT_ALL,
                   &scene_);
   if (show_targets) addTargets(*m, session.d(), scene_);
-  const int extras = std::min<long>(session.script_geoms.size(), scene_.maxgeom - scene_.ngeom);
+  const int extras = std::min<int64_t>(session.script_geoms.size(), scene_.maxgeom - scene_.ngeom);
   std::copy_n(session.script_geoms.begin(), extras, scene_.geoms + scene_.ngeom);
   scene_.ngeom += extras;
   std::ranges::copy(session.effects, scene_.flags);

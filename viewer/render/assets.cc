@@ -64,21 +64,21 @@ void Assets::upload(const Shape& shape, Mesh& mesh) {
 }
 
 void Assets::uploadMesh(const mjModel& m, int id) {
-  checkId(id, std::min<long>(m.nmesh, meshes_.size() / 2), "mesh");
+  checkId(id, std::min<int64_t>(m.nmesh, meshes_.size() / 2), "mesh");
   upload(meshShape(m, id), meshes_[2 * id]);
   upload(hullShape(m, id), meshes_[2 * id + 1]);
 }
 
 void Assets::uploadHeightField(const mjModel& m, int id) {
-  checkId(id, std::min<long>(m.nhfield, height_fields_.size()), "height field");
+  checkId(id, std::min<int64_t>(m.nhfield, height_fields_.size()), "height field");
   upload(heightFieldShape(m, id), height_fields_[id]);
 }
 
 void Assets::uploadTexture(const mjModel& m, int id) {
-  checkId(id, std::min<long>(m.ntex, textures_.size()), "texture");
+  checkId(id, std::min<int64_t>(m.ntex, textures_.size()), "texture");
   Texture& texture = textures_[id];
   if (!texture.name) texture = {objects_.texture(), m.tex_type[id] != mjTEXTURE_2D};
-  const long width = m.tex_width[id], height = m.tex_height[id], channels = m.tex_nchannel[id];
+  const int64_t width = m.tex_width[id], height = m.tex_height[id], channels = m.tex_nchannel[id];
   if (channels < 1 || channels > 4)
     fail("texture {} has {} channels; at most 4 can be drawn", id, channels);
   constexpr GLenum kFormats[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
@@ -88,7 +88,7 @@ void Assets::uploadTexture(const mjModel& m, int id) {
   gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
   // A cube is six squares in a column, or one that serves for all.
   for (int face : upTo(texture.cube ? 6 : 1)) {
-    const long first_row = height >= 6 * width ? face * width : 0;
+    const int64_t first_row = height >= 6 * width ? face * width : 0;
     gl->TexImage2D(texture.cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + face : target, 0,
                    srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, width, texture.cube ? width : height, 0,
                    kFormats[channels - 1], GL_UNSIGNED_BYTE,
@@ -127,7 +127,7 @@ const Mesh& Assets::flex(const mjvScene& scene, int id) {
 }
 
 const Mesh& Assets::skin(const mjvScene& scene, int id) {
-  checkId(id, std::min<long>(scene.nskin, skins_.size()), "skin");
+  checkId(id, std::min<int64_t>(scene.nskin, skins_.size()), "skin");
   Shape& shape = skin_shapes_[id];
   if (std::ssize(shape.vertices) != scene.skinvertnum[id])
     fail("the scene and the context were made for different skins");

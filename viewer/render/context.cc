@@ -129,7 +129,7 @@ void api::mjr_makeContext(const mjModel* m, mjrContext* con, int fontscale) {
     con->impl_ = resources;
     con->glInitialized = started = true;
     copySettings(visual, m ? m->stat.extent : 1, *con);
-    con->ntexture = std::min<long>(resources->assets.textures().size(), mjMAXTEXTURE);
+    con->ntexture = std::min<int64_t>(resources->assets.textures().size(), mjMAXTEXTURE);
     for (int id : upTo(con->ntexture)) {
       con->texture[id] = resources->assets.textures()[id].name;
       con->textureType[id] = m->tex_type[id];

@@ -37,21 +37,22 @@ class Welder {
 
 Shape meshShape(const mjModel& m, int mesh) {
   constexpr double kCreaseCosine = 0.8;
-  const float* points = m.mesh_vert + 3L * m.mesh_vertadr[mesh];
-  const float* normals = m.mesh_normal + 3L * m.mesh_normaladr[mesh];
+  const float* points = m.mesh_vert + int64_t{3} * m.mesh_vertadr[mesh];
+  const float* normals = m.mesh_normal + int64_t{3} * m.mesh_normaladr[mesh];
   const int first_uv = m.mesh_texcoordadr[mesh];
   Shape shape;
   Welder welder(shape, m.mesh_vertnum[mesh]);
-  for (long face : run(m.mesh_faceadr[mesh], m.mesh_facenum[mesh])) {
+  for (int64_t face : run(m.mesh_faceadr[mesh], m.mesh_facenum[mesh])) {
     const int* corners = m.mesh_face + 3 * face;
     const Vec3d origin = vectorAt(points, corners[0]);
     const Vec3d flat = normalized(
         cross(vectorAt(points, corners[1]) - origin, vectorAt(points, corners[2]) - origin));
     for (int i : upTo(3)) {
       const Vec3d smooth = vectorAt(normals, m.mesh_facenormal[3 * face + i]);
-      const float* uv = first_uv < 0
-                            ? points + 3L * corners[i]
-                            : m.mesh_texcoord + 2L * (first_uv + m.mesh_facetexcoord[3 * face + i]);
+      const float* uv =
+          first_uv < 0
+              ? points + int64_t{3} * corners[i]
+              : m.mesh_texcoord + int64_t{2} * (first_uv + m.mesh_facetexcoord[3 * face + i]);
       welder.addCorner(corners[i], vectorAt(points, corners[i]),
                        dot(smooth, flat) < kCreaseCosine ? flat : smooth, uv[0], uv[1]);
     }
@@ -115,7 +116,7 @@ Shape heightFieldShape(const mjModel& m, int field) {
 
 Shape flexShape(const mjvScene& scene, int flex) {
   Shape shape;
-  for (long corner : run(3 * scene.flexfaceadr[flex], 3 * scene.flexfaceused[flex])) {
+  for (int64_t corner : run(3 * scene.flexfaceadr[flex], 3 * scene.flexfaceused[flex])) {
     const float* uv = scene.flextexcoord + 2 * corner;
     shape.add(vectorAt(scene.flexface, corner), vectorAt(scene.flexnormal, corner), uv[0], uv[1]);
   }

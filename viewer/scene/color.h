@@ -14,7 +14,7 @@ using Color = std::array<float, 4>;
 constexpr Color kWhite{1, 1, 1, 1};
 constexpr Color kAxisColors[] = {{0.9f, 0, 0, 1}, {0, 0.9f, 0, 1}, {0, 0, 0.9f, 1}};
 
-inline Color colorAt(const float* rows, long row = 0) {
+inline Color colorAt(const float* rows, int64_t row = 0) {
   return {rows[4 * row], rows[4 * row + 1], rows[4 * row + 2], rows[4 * row + 3]};
 }
 

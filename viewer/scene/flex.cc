@@ -108,7 +108,7 @@ class Surface {
   }
 
   void emit(const Corner& corner, const Vec3d& offset, const Vec3d& normal) {
-    const long slot = 3L * scene_.flexfaceadr[flex_] + corners_++;
+    const int64_t slot = int64_t{3} * scene_.flexfaceadr[flex_] + corners_++;
     (point(corner) + offset * radius_).store(scene_.flexface + 3 * slot);
     normal.store(scene_.flexnormal + 3 * slot);
     const int first = m_.flex_texcoordadr[flex_];

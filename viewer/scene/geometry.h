@@ -9,17 +9,17 @@ namespace supple::viewer {
 constexpr double kDegree = kPi / 180;
 
 template <class T>
-Vec3d vectorAt(const T* rows, long row = 0) {
+Vec3d vectorAt(const T* rows, int64_t row = 0) {
   return Vec3d::load(rows + 3 * row);
 }
 
 template <class T>
-Quatd quatAt(const T* rows, long row = 0) {
+Quatd quatAt(const T* rows, int64_t row = 0) {
   return Quatd::load(rows + 4 * row);
 }
 
 template <class T>
-Mat3d matrixAt(const T* rows, long row = 0) {
+Mat3d matrixAt(const T* rows, int64_t row = 0) {
   return {vectorAt(rows, 3 * row), vectorAt(rows, 3 * row + 1), vectorAt(rows, 3 * row + 2)};
 }
 

@@ -189,7 +189,7 @@ void addBoundingBoxes(Builder& b) {
 void addFrames(Builder& b) {
   const mjModel& m = b.m;
   const mjData& d = b.d;
-  const auto addAll = [&](int first, long count, const double* pos, const double* axes,
+  const auto addAll = [&](int first, int64_t count, const double* pos, const double* axes,
                           auto shown) {
     for (int i : run(first, count - first)) {
       if (shown(i)) b.addAxes(vectorAt(pos, i), matrixAt(axes, i));

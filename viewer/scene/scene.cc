@@ -10,7 +10,7 @@ namespace viewer {
 namespace {
 
 template <class T>
-T* copyOf(const T* values, long count) {
+T* copyOf(const T* values, int64_t count) {
   T* copy = new T[count];
   std::copy_n(values, count, copy);
   return copy;
@@ -26,7 +26,7 @@ void allocateFlexes(const mjModel& m, mjvScene& scene) {
   scene.flexvert = new float[3 * m.nflexvert]();
   for (int** counts : {&scene.flexfaceadr, &scene.flexfacenum, &scene.flexfaceused})
     *counts = new int[m.nflex]();
-  long faces = 0;
+  int64_t faces = 0;
   for (int flex : upTo(m.nflex)) {
     scene.flexfaceadr[flex] = faces;
     faces += scene.flexfacenum[flex] = mostFaces(m, flex);

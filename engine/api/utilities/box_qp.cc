@@ -22,7 +22,9 @@ struct Problem {
 
   double lower(int i) const { return lower_bounds ? lower_bounds[i] : -kInfinity; }
   double upper(int i) const { return upper_bounds ? upper_bounds[i] : kInfinity; }
-  double curvature(long i, long j) const { return hessian[std::max(i, j) * size + std::min(i, j)]; }
+  double curvature(int64_t i, int64_t j) const {
+    return hessian[std::max(i, j) * size + std::min(i, j)];
+  }
 
   Vector gradientAt(const double* x) const {
     Vector gradient(bias, bias + size);
@@ -45,7 +47,7 @@ struct Problem {
   // Gives false if the block is not positive definite.
   bool factorBlock(const Indices& free, double* factor) const {
     const int count = static_cast<int>(free.size());
-    for (long a : upTo(count)) {
+    for (int64_t a : upTo(count)) {
       for (int b : upTo(a + 1)) factor[a * count + b] = curvature(free[a], free[b]);
     }
     return mju_cholFactor(factor, count, mjMINVAL) == count;
@@ -100,7 +102,7 @@ bool advance(const Problem& problem, const Vector& gradient, const Vector& step,
 }
 
 template <class T>
-void allocate(T** array, long count) {
+void allocate(T** array, int64_t count) {
   if (array) *array = static_cast<T*>(mju_malloc(count * sizeof(T)));
 }
 
@@ -139,9 +141,9 @@ int mju_boxQP(mjtNum* res, mjtNum* R, int* index, const mjtNum* H, const mjtNum*
 void mju_boxQPmalloc(mjtNum** res, mjtNum** R, int** index, mjtNum** H, mjtNum** g, int n,
                      mjtNum** lower, mjtNum** upper) {
   for (mjtNum** vector : {res, g, lower, upper}) allocate(vector, n);
-  allocate(R, n * (n + 7L));
+  allocate(R, n * (n + int64_t{7}));
   allocate(index, n);
-  allocate(H, long{n} * n);
+  allocate(H, int64_t{n} * n);
 }
 
 }  // namespace supple::api

@@ -27,16 +27,16 @@ class Triangle {
   int first(int row) const { return row < narrow_rows_ ? std::max(0, row + 1 - width_) : 0; }
   // The stored columns before the diagonal.
   Counter<1> leftOf(int row) const { return {first(row), row}; }
-  long at(long row, long column) const {
+  int64_t at(int64_t row, int64_t column) const {
     if (row < narrow_rows_) return (row + 1) * width_ - 1 - (row - column);
-    return long{narrow_rows_} * width_ + (row - narrow_rows_) * size_ + column;
+    return int64_t{narrow_rows_} * width_ + (row - narrow_rows_) * size_ + column;
   }
 
   // Calls visit(row, column, address) for each entry.
   template <class Visit>
   void forEach(Visit visit) const {
-    for (long i : upTo(size_)) {
-      for (long j = first(i); j <= i; j++) visit(i, j, at(i, j));
+    for (int64_t i : upTo(size_)) {
+      for (int64_t j = first(i); j <= i; j++) visit(i, j, at(i, j));
     }
   }
 
@@ -129,15 +129,15 @@ void mju_cholSolveBand(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nt
 void mju_band2Dense(mjtNum* res, const mjtNum* mat, int ntotal, int nband, int ndense,
                     mjtBool flg_sym) {
   const Triangle shape(ntotal, nband, ndense);
-  std::fill_n(res, long{ntotal} * ntotal, 0.0);
-  shape.forEach([&](long i, long j, long k) {
+  std::fill_n(res, int64_t{ntotal} * ntotal, 0.0);
+  shape.forEach([&](int64_t i, int64_t j, int64_t k) {
     res[i * ntotal + j] = mat[k];
     if (flg_sym) res[j * ntotal + i] = mat[k];
   });
 }
 
 void mju_dense2Band(mjtNum* res, const mjtNum* mat, int ntotal, int nband, int ndense) {
-  Triangle(ntotal, nband, ndense).forEach([&](long i, long j, long k) {
+  Triangle(ntotal, nband, ndense).forEach([&](int64_t i, int64_t j, int64_t k) {
     res[k] = mat[i * ntotal + j];
   });
 }
@@ -145,11 +145,11 @@ void mju_dense2Band(mjtNum* res, const mjtNum* mat, int ntotal, int nband, int n
 void mju_bandMulMatVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int ntotal, int nband,
                        int ndense, int nvec, mjtBool flg_sym) {
   const Triangle shape(ntotal, nband, ndense);
-  for (long v : upTo(nvec)) {
+  for (int64_t v : upTo(nvec)) {
     const double* x = vec + v * ntotal;
     double* product = res + v * ntotal;
     mju_zero(product, ntotal);
-    shape.forEach([&](long i, long j, long k) {
+    shape.forEach([&](int64_t i, int64_t j, int64_t k) {
       product[i] += mat[k] * x[j];
       if (flg_sym && j < i) product[j] += mat[k] * x[i];
     });

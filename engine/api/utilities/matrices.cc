@@ -20,15 +20,15 @@ Eigen::Map<const Matrix> matrix(const mjtNum* p, int rows, int columns) {
 }  // namespace
 
 void mju_mulMatVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
-  for (long row : upTo(nr)) res[row] = mju_dot(mat + row * nc, vec, nc);
+  for (int64_t row : upTo(nr)) res[row] = mju_dot(mat + row * nc, vec, nc);
 }
 void mju_mulMatTVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
   mju_zero(res, nc);
-  for (long row : upTo(nr)) mju_addToScl(res, mat + row * nc, vec[row], nc);
+  for (int64_t row : upTo(nr)) mju_addToScl(res, mat + row * nc, vec[row], nc);
 }
 mjtNum mju_mulVecMatVec(const mjtNum* vec1, const mjtNum* mat, const mjtNum* vec2, int n) {
   mjtNum sum = 0;
-  for (long row : upTo(n)) sum += vec1[row] * mju_dot(mat + row * n, vec2, n);
+  for (int64_t row : upTo(n)) sum += vec1[row] * mju_dot(mat + row * n, vec2, n);
   return sum;
 }
 
@@ -36,8 +36,8 @@ void mju_transpose(mjtNum* res, const mjtNum* mat, int nr, int nc) {
   matrix(res, nc, nr) = matrix(mat, nr, nc).transpose();
 }
 void mju_symmetrize(mjtNum* res, const mjtNum* mat, int n) {
-  for (long i : upTo(n)) {
-    for (long j : upTo(i + 1))
+  for (int64_t i : upTo(n)) {
+    for (int64_t j : upTo(i + 1))
       res[i * n + j] = res[j * n + i] = (mat[i * n + j] + mat[j * n + i]) / 2;
   }
 }
@@ -68,7 +68,7 @@ int mju_eig3(mjtNum* eigval, mjtNum* eigvec, mjtNum* quat, const mjtNum* mat) {
 }
 
 void mju_printMat(const mjtNum* mat, int nr, int nc) {
-  for (long row : upTo(nr)) {
+  for (int64_t row : upTo(nr)) {
     for (int column : upTo(nc)) fmt::print("{:.8f} ", mat[row * nc + column]);
     fmt::print("\n");
   }

@@ -8,7 +8,7 @@ namespace supple::api {
 int mju_dense2sparse(mjtNum* res, const mjtNum* mat, int nr, int nc, int* rownnz, int* rowadr,
                      int* colind, int nnz) {
   int count = 0;
-  for (long row : upTo(nr)) {
+  for (int64_t row : upTo(nr)) {
     rowadr[row] = count;
     rownnz[row] = 0;
     for (int column : upTo(nc)) {
@@ -25,7 +25,7 @@ int mju_dense2sparse(mjtNum* res, const mjtNum* mat, int nr, int nc, int* rownnz
 
 void mju_sparse2dense(mjtNum* res, const mjtNum* mat, int nr, int nc, const int* rownnz,
                       const int* rowadr, const int* colind) {
-  for (long row : upTo(nr)) {
+  for (int64_t row : upTo(nr)) {
     mju_zero(res + row * nc, nc);
     for (int k : run(rowadr[row], rownnz[row])) {
       checkId(colind[k], nc, "column");
@@ -37,8 +37,8 @@ void mju_sparse2dense(mjtNum* res, const mjtNum* mat, int nr, int nc, const int*
 void mju_sym2dense(mjtNum* res, const mjtNum* mat, int n, const int* rownnz, const int* rowadr,
                    const int* colind) {
   mju_sparse2dense(res, mat, n, n, rownnz, rowadr, colind);
-  for (long i : upTo(n)) {
-    for (long j : upTo(i)) res[j * n + i] = res[i * n + j];
+  for (int64_t i : upTo(n)) {
+    for (int64_t j : upTo(i)) res[j * n + i] = res[i * n + j];
   }
 }
 

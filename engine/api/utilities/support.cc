@@ -25,11 +25,11 @@ T* allocateOnStack(mjData* d, size_t count) {
   return count ? stackOf(d).array<T>(count) : nullptr;
 }
 
-Vec3d columnOf(const mjtNum* matrix, long width, long i) {
+Vec3d columnOf(const mjtNum* matrix, int64_t width, int64_t i) {
   return {matrix[i], matrix[width + i], matrix[2 * width + i]};
 }
 
-void setColumn(mjtNum* matrix, long width, long i, const Vec3d& column) {
+void setColumn(mjtNum* matrix, int64_t width, int64_t i, const Vec3d& column) {
   for (int k : upTo(3)) matrix[k * width + i] = column[k];
 }
 
@@ -128,7 +128,7 @@ void mj_jacPointAxis(const mjModel* m, mjData* d, mjtNum* jacPoint, mjtNum* jacA
                      const mjtNum* point, const mjtNum* axis, int body) {
   api::mj_jac(m, d, jacPoint, jacAxis, point, body);
   if (!jacAxis) return;
-  for (long i : upTo(m->nv))
+  for (int64_t i : upTo(m->nv))
     setColumn(jacAxis, m->nv, i, cross(columnOf(jacAxis, m->nv, i), Vec3d::load(axis)));
 }
 
@@ -151,7 +151,7 @@ void mj_angmomMat(const mjModel* model, mjData* data, mjtNum* mat, int body) {
 
 // A row of qLD holds L's entries, and last D's.
 void mj_mulM2(const mjModel* m, const mjData* d, mjtNum* res, const mjtNum* vec) {
-  for (long i = m->nv - 1; i >= 0; i--) {
+  for (int64_t i = m->nv - 1; i >= 0; i--) {
     double sum = vec[i];
     for (int k : run(m->M_rowadr[i], m->M_rownnz[i] - 1)) sum += d->qLD[k] * vec[m->M_colind[k]];
     res[i] = sum / std::sqrt(d->qLDiagInv[i]);
@@ -162,7 +162,7 @@ void mj_solveM2(const mjModel* m, mjData* d, mjtNum* x, const mjtNum* y, const m
                 int n) {
   std::copy_n(y, x == y ? 0 : n * m->nv, x);
   for (; n > 0; n--, x += m->nv) {
-    for (long i = m->nv - 1; i >= 0; i--) {
+    for (int64_t i = m->nv - 1; i >= 0; i--) {
       for (int k : run(m->M_rowadr[i], m->M_rownnz[i] - 1)) x[m->M_colind[k]] -= d->qLD[k] * x[i];
       x[i] *= sqrtInvD[i];
     }
@@ -171,7 +171,7 @@ void mj_solveM2(const mjModel* m, mjData* d, mjtNum* x, const mjtNum* y, const m
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is MuJoCo's
 void mj_addM(const mjModel* m, mjData* d, mjtNum* dst, int* rownnz, int* rowadr, int* colind) {
-  for (long i : upTo(m->nv)) {
+  for (int64_t i : upTo(m->nv)) {
     const auto entries = run(m->M_rowadr[i], m->M_rownnz[i]);
     if (!rownnz || !rowadr || !colind) {
       for (int k : entries) dst[i * m->nv + m->M_colind[k]] += d->M[k];
@@ -212,7 +212,7 @@ void mj_local2Global(mjData* data, mjtNum* xpos, mjtNum* xmat, const mjtNum* pos
     return api::mju_quat2Mat(xmat, turn);
   }
   const bool inertial = sameframe == mjSAMEFRAME_INERTIA || sameframe == mjSAMEFRAME_INERTIAROT;
-  std::copy_n((inertial ? data->ximat : data->xmat) + 9L * body, 9, xmat);
+  std::copy_n((inertial ? data->ximat : data->xmat) + int64_t{9} * body, 9, xmat);
 }
 
 }  // namespace supple::api

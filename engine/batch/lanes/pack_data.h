@@ -69,7 +69,7 @@ class PackData : public LaneData<T> {
     const bool in_place = field.storage == Storage::kInPlace;  // only the energy is
     const T* packs =
         in_place ? this->energy : reinterpret_cast<const T*>(widened(field).pointerIn(base()));
-    const long count = in_place ? field.width : field.rows(m, nullptr) * field.columns(m);
+    const int64_t count = in_place ? field.width : field.rows(m, nullptr) * field.columns(m);
     for (int i : upTo(std::ssize(targets))) {
       if (targets[i]) scatter(packs, count, i, targets[i]);
     }

@@ -96,7 +96,7 @@ class Pipeline final : public Lanes, PackData<T> {
  private:
   Data<T>& d() { return *this; }
 
-  void failIfBad(const T* values, long count) {
+  void failIfBad(const T* values, int64_t count) {
     MaskOf<T> sane = !failed_;
     for (int i : upTo(count)) sane = sane && abs(values[i]) <= mjMAXVAL;
     failed_ = !sane;

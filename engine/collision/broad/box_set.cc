@@ -33,9 +33,9 @@ unsigned sortingKey(float x) {
 }  // namespace
 
 BoxSet::BoxSet(int size, Arena& arena) : size_(size) {
-  const long stride = size + kGroup;
+  const int64_t stride = size + kGroup;
   auto* memory = arena.array<float>(6 * stride);
-  for (long axis : upTo(3)) {
+  for (int64_t axis : upTo(3)) {
     low_[axis] = memory + 2 * axis * stride;
     high_[axis] = low_[axis] + stride;
     std::fill_n(low_[axis] + size, kGroup, NAN);
@@ -73,8 +73,8 @@ BoxSet::SweepLayout BoxSet::chooseLayout() const {
   std::ranges::sort(axes, {}, [&](int axis) { return std::pair(overlaps[axis], axis); });
   SweepLayout layout{axes[0], axes[1]};
   // Sorting into stripes costs about as much as testing each box against this many.
-  constexpr long kFewBeside = 64;
-  if (long{overlaps[layout.axis]} * size_ <= kFewBeside * samples ||
+  constexpr int64_t kFewBeside = 64;
+  if (int64_t{overlaps[layout.axis]} * size_ <= kFewBeside * samples ||
       overlaps[layout.across] > samples / 4)
     return layout;
 
@@ -129,13 +129,13 @@ BoxSet::Sweep::Sweep(const BoxSet& boxes, Arena& arena)
 std::span<const BoxSet::Sweep::Entry> BoxSet::Sweep::assignStripes(const BoxSet& boxes,
                                                                    Arena& arena) {
   const std::span<const int> order = boxes.orderAlong(layout_.axis, arena);
-  const long count = std::ssize(order);
+  const int64_t count = std::ssize(order);
   struct Reach {
     int first_cell, cells;
   };
   auto* reaches = arena.array<Reach>(boxes.size_);
   for (; layout_.stripes > 1; layout_.stripes /= 2, layout_.density /= 2) {
-    long total = 0;
+    int64_t total = 0;
     const SweepLayout layout = layout_;
     const float *low = boxes.low_[layout.across], *high = boxes.high_[layout.across];
     for (int box : upTo(boxes.size_)) {
@@ -143,7 +143,7 @@ std::span<const BoxSet::Sweep::Entry> BoxSet::Sweep::assignStripes(const BoxSet&
       reaches[box] = {first, std::clamp(layout.cellAt(high[box]) - first + 1, 1, layout.stripes)};
       total += reaches[box].cells;
     }
-    if (total <= 2L * boxes.size_) break;
+    if (total <= int64_t{2} * boxes.size_) break;
   }
   if (layout_.stripes == 1) {
     auto* entries = arena.array<Entry>(count);
@@ -170,7 +170,7 @@ std::span<const BoxSet::Sweep::Entry> BoxSet::Sweep::assignStripes(const BoxSet&
 
 std::span<IndexPair> BoxSet::Sweep::overlapsFrom(Counter<1> places, Arena& arena) const {
   const BoxSet sorted = sorted_;
-  ArenaList<Row> found(arena, 4L * (*places.end() - *places.begin()));
+  ArenaList<Row> found(arena, int64_t{4} * (*places.end() - *places.begin()));
   const float* starts = sorted.low_[layout_.axis];
   for (int box : places) {
     found.reserve(found.size() + sorted.size_ / kGroup + 2);

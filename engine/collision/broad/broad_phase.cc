@@ -150,7 +150,7 @@ class BroadPhase : public Cache {
       all.insert(all.end(), more.begin(), more.end());
     }
     auto* spare = arena.array<IndexPair>(all.size());
-    const long bins = std::ssize(solids);
+    const int64_t bins = std::ssize(solids);
     countingSort<IndexPair>(
         all, spare, bins, [](IndexPair pair) { return pair.second; }, arena);
     countingSort<IndexPair>(

@@ -41,12 +41,12 @@ RigidGroups::RigidGroups(const Model& m, std::span<const int> solids)
 bool RigidGroups::isWorthCulling(const Model& m, const WorldData& d,
                                  std::span<const int> planes) const {
   // Groups must be large on average, and each resting geom is tested against each moving group.
-  constexpr long kLeastPerGroup = 4, kMostTestsPerGeom = 256;
-  const long solids = std::ssize(geoms_);
-  if (kLeastPerGroup * std::min<long>(std::ssize(groups_), d.ntree_awake) > solids) return false;
+  constexpr int64_t kLeastPerGroup = 4, kMostTestsPerGeom = 256;
+  const int64_t solids = std::ssize(geoms_);
+  if (kLeastPerGroup * std::min<int64_t>(std::ssize(groups_), d.ntree_awake) > solids) return false;
   if (std::ranges::any_of(planes, [&](int g) { return isAwake(d, m.geom_bodyid[g]); }))
     return false;
-  long moving = 0, resting = 0;
+  int64_t moving = 0, resting = 0;
   for (const Group& group : groups_) {
     if (isAwake(d, group.body)) {
       moving++;

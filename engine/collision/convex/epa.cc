@@ -54,15 +54,15 @@ class Polytope {
   static constexpr int kMostExpansions = 1000;
 
   Polytope(const Simplex& simplex, int expansions, Arena& arena)
-      : capacity_(kQuad * quadsFor(2L * expansions + 16)),
+      : capacity_(kQuad * quadsFor(int64_t{2} * expansions + 16)),
         words_((expansions + 4) / 64 + 1),
         points_(arena.array<SupportPoint>(expansions + 4)),
         planes_(arena.array<Planes>(capacity_ / kQuad)),
         corners_(arena.array<std::array<int, 3>>(capacity_)),
         vacant_(arena.array<int>(capacity_ + kQuad)),
-        edges_(arena.array<Edge>(3L * capacity_)),
-        horizon_(arena.array<Edge>(3L * capacity_)),
-        edge_bits_(arena.array<uint64_t>((expansions + 4L) * words_)) {
+        edges_(arena.array<Edge>(int64_t{3} * capacity_)),
+        horizon_(arena.array<Edge>(int64_t{3} * capacity_)),
+        edge_bits_(arena.array<uint64_t>((expansions + int64_t{4}) * words_)) {
     assert(simplex.size == 4 && expansions <= kMostExpansions);
     for (const SupportPoint& corner : simplex.corners) addPoint(corner);
     if (dot(cross(point(1) - point(0), point(2) - point(0)), point(3) - point(0)) > 0) {
@@ -75,7 +75,7 @@ class Polytope {
 
   // Each distance carries its face in its last bits.
   Face nearestFace() const {
-    constexpr long kFaceBits = 2047;
+    constexpr int64_t kFaceBits = 2047;
     static_assert(2 * kMostExpansions + 16 + kQuad <= kFaceBits);
     Quad least = Quad{} + INFINITY;
     QuadBits faces{0, 1, 2, 3};
@@ -84,7 +84,7 @@ class Polytope {
       faces += kQuad;
     }
     const double best = min(min(least[0], least[2]), min(least[1], least[3]));
-    return faceAt(static_cast<int>(std::bit_cast<long>(best) & kFaceBits));
+    return faceAt(static_cast<int>(std::bit_cast<int64_t>(best) & kFaceBits));
   }
 
   // Replaces the faces that see the new point by a fan from their horizon.
@@ -129,11 +129,13 @@ class Polytope {
 
   Face faceAt(int f) const {
     const double* plane = numbers(&planes_[f / kQuad].x) + f % kQuad;
-    return {{plane[0], plane[kQuad], plane[2L * kQuad]}, plane[3L * kQuad], corners_[f]};
+    return {{plane[0], plane[kQuad], plane[int64_t{2} * kQuad]},
+            plane[int64_t{3} * kQuad],
+            corners_[f]};
   }
 
   int addPoint(const SupportPoint& added) {
-    uint64_t* bits = edge_bits_ + long{point_count_} * words_;
+    uint64_t* bits = edge_bits_ + int64_t{point_count_} * words_;
     *bits = 0;
     if (words_ > 1) std::fill_n(bits, words_, 0);
     points_[point_count_] = added;
@@ -156,8 +158,8 @@ class Polytope {
     double* plane = numbers(&planes_[f / kQuad].x) + f % kQuad;
     plane[0] = unit.x;
     plane[kQuad] = unit.y;
-    plane[2L * kQuad] = unit.z;
-    plane[3L * kQuad] = dot(unit, point(a));
+    plane[int64_t{2} * kQuad] = unit.z;
+    plane[int64_t{3} * kQuad] = dot(unit, point(a));
     corners_[f] = {a, b, c};
     return true;
   }
@@ -180,7 +182,7 @@ class Polytope {
 
   // An edge between two of the faces comes up once in each direction.
   std::span<const Edge> horizonOf(std::span<const int> faces) {
-    const auto word = [bits = edge_bits_, words = words_](long from, unsigned to) -> uint64_t& {
+    const auto word = [bits = edge_bits_, words = words_](int64_t from, unsigned to) -> uint64_t& {
       return bits[from * words + to / 64];
     };
     Edge *end = edges_, *outline = horizon_;

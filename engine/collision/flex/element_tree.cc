@@ -17,7 +17,7 @@ void sortSpatially(std::span<int> items, const std::vector<Vec3d>& centers) {
   for (int item : items) spread.include(centers[item]);
   const int axis = longestAxis(spread.half());
   const size_t split = std::bit_floor(items.size() - 1);
-  std::ranges::nth_element(items, items.begin() + static_cast<long>(split), {},
+  std::ranges::nth_element(items, items.begin() + static_cast<int64_t>(split), {},
                            [&](int item) { return std::pair(centers[item][axis], item); });
   sortSpatially(items.first(split), centers);
   sortSpatially(items.subspan(split), centers);

@@ -54,9 +54,9 @@ void keepSpread(std::span<FlexContactPoint> points, int kept, Arena& arena) {
     for (int k : upTo(3)) numbers(columns[k])[i] = points[i].point.pos[k];
     gaps[i] = INFINITY;
   }
-  long best = std::ranges::min_element(points, {},
-                                       [](const FlexContactPoint& p) { return p.point.distance; }) -
-              points.begin();
+  int64_t best = std::ranges::min_element(
+                     points, {}, [](const FlexContactPoint& p) { return p.point.distance; }) -
+                 points.begin();
   for (int next : upTo(kept)) {
     std::swap(points[next], points[best]);
     for (Quad* column : columns) numbers(column)[best] = numbers(column)[next];

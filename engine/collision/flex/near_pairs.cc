@@ -12,7 +12,7 @@ double NearPairs::skinOf(const WorldData& d, const FlexMesh& mesh) {
   constexpr double kSkin = 0.4;
   constexpr int kSamples = 16;
   double total = 0;
-  for (long i : upTo(kSamples)) {
+  for (int64_t i : upTo(kSamples)) {
     const int* corners = mesh.cornersOf(i * mesh.element_count / kSamples);
     total += norm(mesh.vertices(d)[corners[1]] - mesh.vertices(d)[corners[0]]);
   }

@@ -42,12 +42,13 @@ struct RayCaster::Search {
     search.nearest = hit;
 }
 
-RayCaster::RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena) : m_(m), d_(d) {
+RayCaster::RayCaster(const Model& m, const WorldData& d, int64_t rays, Arena& arena)
+    : m_(m), d_(d) {
   auto* radii = arena.array<double>(m.ngeom);
   for (int g : upTo(m.ngeom)) radii[g] = radiusOf(m, g);
   radii_ = radii;
 
-  constexpr long kLeastRays = 128, kLeastGeoms = 256;  // fewer do not repay a tree
+  constexpr int64_t kLeastRays = 128, kLeastGeoms = 256;  // fewer do not repay a tree
   if (rays < kLeastRays || m.ngeom < kLeastGeoms) return;
   const std::span<int> geoms(arena.array<int>(m.ngeom), m.ngeom);
   std::iota(geoms.begin(), geoms.end(), 0);

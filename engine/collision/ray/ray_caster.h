@@ -18,7 +18,7 @@ class RayCaster {
   // Tries every geom for each ray.
   RayCaster(const Model& m, const WorldData& d) : m_(m), d_(d) {}
   // Bounds the geoms once, and puts them in a tree if the rays are many. The hits are the same.
-  RayCaster(const Model& m, const WorldData& d, long rays, Arena& arena);
+  RayCaster(const Model& m, const WorldData& d, int64_t rays, Arena& arena);
 
   Hit cast(const Ray& ray, const RayFilter& filter) const;
 

@@ -194,7 +194,7 @@ void collideWithField(const Model& m, const WorldData& d, int first, int second,
            d.geom_xmat[second] * (region.low + scale(share, region.high - region.low));
   };
   const auto near = startsOnMesh(m, d, first, second, 2 * padding, reach, scratch.arena());
-  const long start_count = near ? std::ssize(*near) : m.opt.sdf_initpoints;
+  const int64_t start_count = near ? std::ssize(*near) : m.opt.sdf_initpoints;
   for (int i : upTo(start_count)) {
     const Probe probe = search.descend(near ? (*near)[i] : evenStart(i + 1), m.opt.sdf_iterations);
     if (probe.first.distance + probe.second.distance <= manifold.margin &&

@@ -130,7 +130,7 @@ std::span<const Vec3d> pointsNear(const Model& m, const WorldData& d, int geom,
   samples = {samples.begin(), end};
 
   ArenaList<Vec3d> points(arena, 16);
-  while (std::ssize(points) < std::min<long>(most, std::ssize(samples))) {
+  while (std::ssize(points) < std::min<int64_t>(most, std::ssize(samples))) {
     const Vec3d next = std::ranges::max_element(samples, {}, &Sample::apart)->point;
     for (Sample& sample : samples)
       sample.apart = min(sample.apart, squaredNorm(sample.point - next));

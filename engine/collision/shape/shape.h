@@ -162,7 +162,7 @@ inline Hull::Hull(const Model& m, int mesh) : points(m.mesh_vert + m.mesh_vertad
   first_neighbor = graph + 2;
   mesh_ids = first_neighbor + size;
   neighbors = mesh_ids + size;
-  const int* end = neighbors + size + 6L * graph[1];
+  const int* end = neighbors + size + int64_t{6} * graph[1];
   grid = {end < m.mesh_graph + m.nmeshgraph && *end < 0 ? -*end : 0};
   starts = grid.side > 0 ? end + 1 : m.mesh_extrema[mesh].data();
 }

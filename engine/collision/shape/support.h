@@ -39,7 +39,7 @@ class SupportMap {
              direction * (inset / max(norm(direction), kShortestDirection));
     if (quads_ == 0) return shape.support(direction);
     // Each height carries its vertex in its last bits.
-    constexpr long kVertexBits = kMostQuads * kQuad - 1;
+    constexpr int64_t kVertexBits = kMostQuads * kQuad - 1;
     Quad best = Quad{} - INFINITY;
     QuadBits vertices{0, 1, 2, 3};
     for (int q : upTo(quads_)) {
@@ -48,8 +48,8 @@ class SupportMap {
       best = greater(reinterpret_cast<Quad>((bitsOf(heights) & ~kVertexBits) | vertices), best);
       vertices += kQuad;
     }
-    const long vertex =
-        std::bit_cast<long>(max(max(best[0], best[2]), max(best[1], best[3]))) & kVertexBits;
+    const int64_t vertex =
+        std::bit_cast<int64_t>(max(max(best[0], best[2]), max(best[1], best[3]))) & kVertexBits;
     return shape.pos + Vec3d{numbers(offsets_[0])[vertex], numbers(offsets_[1])[vertex],
                              numbers(offsets_[2])[vertex]};
   }

@@ -63,7 +63,7 @@ constexpr int kSpill = 8;
 template <int kStep>
 void spillFrom(int* target, int count, int value) {
   for (int done = 0; done < count; done += kSpill) {
-    for (int k = 0; k < kSpill; k++) target[long{done} + k] = value + kStep * (done + k);
+    for (int k = 0; k < kSpill; k++) target[int64_t{done} + k] = value + kStep * (done + k);
   }
 }
 
@@ -75,7 +75,7 @@ struct Grouping {
 // A stable counting sort by island. Items in no island go last. They come in `runs`, of which
 // describe(i) gives the first item, the count and the island.
 template <class Describe>
-Grouping group(long items, long runs, int islands, Describe describe, Arena& arena) {
+Grouping group(int64_t items, int64_t runs, int islands, Describe describe, Arena& arena) {
   Grouping result{arena.array<int>(items + kSpill), arena.filled<int>(islands + 1),
                   arena.array<int>(islands + 1), arena.array<int>(items + kSpill)};
   const auto binOf = [&](int island) { return island < 0 ? islands : island; };
@@ -146,7 +146,7 @@ void groupRows(WorldData& d, std::span<const Stretch> stretches, Arena& arena) {
 
 // With one island of all the trees, arrays that are equal share memory.
 void groupAsOne(const Model& m, WorldData& d, Arena& arena) {
-  const long most = std::max<long>(m.nv, d.nefc);
+  const int64_t most = std::max<int64_t>(m.nv, d.nefc);
   int *zeros = arena.filled<int>(most), *counting = arena.array<int>(most);
   std::iota(counting, counting + most, 0);
   d.nisland = 1;
@@ -156,7 +156,7 @@ void groupAsOne(const Model& m, WorldData& d, Arena& arena) {
   d.map_itree2tree = d.map_idof2dof = d.map_dof2idof = d.map_iefc2efc = d.map_efc2iefc = counting;
 
   int* sizes = arena.array<int>(5);
-  const auto holding = [&](long size) { return &(*sizes++ = static_cast<int>(size)); };
+  const auto holding = [&](int64_t size) { return &(*sizes++ = static_cast<int>(size)); };
   d.island_ntree = holding(m.ntree);
   d.island_nv = holding(m.nv);
   d.island_nefc = holding(d.nefc);

@@ -32,7 +32,7 @@ void addSurfaceVelocities(const Model& m, WorldData& d) {
     const Vec3d slide = frame * relative.linear;
     const double rates[] = {slide.y, slide.z, dot(frame[0], relative.angular)};
     double* rows = d.efc_vel + contact.efc_address;
-    for (long i : upTo(std::min(contact.dim - 1, 3))) {
+    for (int64_t i : upTo(std::min(contact.dim - 1, 3))) {
       if (d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_ELLIPTIC) {
         rows[1 + i] += rates[i];
       } else {

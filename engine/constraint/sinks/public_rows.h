@@ -25,7 +25,7 @@ class PublicRows {
   struct Entries {
     int first_row;
     double* values;
-    long stride;
+    int64_t stride;
     const int* places;  // where each listed column is stored in a row
 
     double& at(int row, int k) const { return values[row * stride + places[k]]; }
@@ -78,7 +78,7 @@ class PublicRows {
     const int stride = sparse_ ? count : static_cast<int>(m_.nv);
     next = {first + rows, start + rows * stride};
     const auto set = [&, first = first](auto* array, auto value) {
-      for (int i = 0; i < rows; i++) array[long{first} + i] = value(i);
+      for (int i = 0; i < rows; i++) array[int64_t{first} + i] = value(i);
     };
     set(d_.efc_type, [&](int) { return type; });
     set(d_.efc_id, [&](int) { return id; });
@@ -133,15 +133,15 @@ class PublicRows {
 
   // Copies a list to each row, four at a time. The last four may overlap those before.
   [[gnu::always_inline]] static void repeat(std::span<const int> list, int* target, auto rows,
-                                            long stride) {
-    const long size = std::ssize(list);
-    const auto copy = [&](long k, auto count) {
+                                            int64_t stride) {
+    const int64_t size = std::ssize(list);
+    const auto copy = [&](int64_t k, auto count) {
       int part[decltype(count)::value];
       std::memcpy(part, list.data() + k, sizeof part);
       for (int i = 0; i < rows; i++) std::memcpy(target + i * stride + k, part, sizeof part);
     };
-    for (long k = 0; size >= 4 && k < size; k += 4) copy(std::min(k, size - 4), Exactly<4>());
-    for (long k = 0; size < 4 && k < size; k++) copy(k, Exactly<1>());
+    for (int64_t k = 0; size >= 4 && k < size; k += 4) copy(std::min(k, size - 4), Exactly<4>());
+    for (int64_t k = 0; size < 4 && k < size; k++) copy(k, Exactly<1>());
   }
 
   const Model& m_;

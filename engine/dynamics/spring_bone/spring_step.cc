@@ -19,7 +19,7 @@ namespace {
 class PosesAfterStep {
  public:
   PosesAfterStep(const Model& m, WorldData& d) : d_(d), scratch_(d), kept_(arraysOf(d)) {
-    const auto lend = [&]<class... T>(long count, T*&... arrays) {
+    const auto lend = [&]<class... T>(int64_t count, T*&... arrays) {
       ((arrays = scratch_.array<T>(count)), ...);
     };
     lend(m.nbody, d.xpos, d.xquat, d.xmat, d.xipos, d.ximat);

@@ -39,7 +39,7 @@ std::span<const int> BodyContacts::within(const Vec3d& center, double radius) {
 }
 
 int* BodyContacts::chosen() {
-  if (!chosen_) chosen_ = arena_.array<int>(2L * d_.ncon);
+  if (!chosen_) chosen_ = arena_.array<int>(int64_t{2} * d_.ncon);
   return chosen_;
 }
 
@@ -50,7 +50,7 @@ std::span<const int> BodyContacts::ascending(int* end) const {
 
 void BodyContacts::sortByBody() {
   starts_ = arena_.filled<int>(m_.nbody + 1);
-  contacts_ = arena_.array<int>(2L * d_.ncon);
+  contacts_ = arena_.array<int>(int64_t{2} * d_.ncon);
   auto* sides = arena_.array<std::array<int, 2>>(d_.ncon);
   for (int c : upTo(d_.ncon)) {
     sides[c] = {contactBody(m_, d_, d_.contact[c], 0), contactBody(m_, d_, d_.contact[c], 1)};

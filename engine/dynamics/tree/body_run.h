@@ -40,14 +40,14 @@ struct BodyRun {
   Counter<1> sites(const Model& m) const { return byBody(m, nullptr, m.site_bodyid, m.nsite); }
 
   // Of items that are in the order of the dofs, such as the entries of M. `starts` has each dof's.
-  Counter<1> byDof(const Model& m, const int* starts, long total) const {
+  Counter<1> byDof(const Model& m, const int* starts, int64_t total) const {
     const auto startOf = [&](int dof) { return dof == m.nv ? total : starts[dof]; };
     return {startOf(first_dof), startOf(end_dof)};
   }
 
   // Of items that are in the order of their `bodies`. `starts` may be null, or have -1 for a body.
-  Counter<1> byBody(const Model& m, const int* starts, const int* bodies, long total) const {
-    const auto startOf = [&](int body) -> long {
+  Counter<1> byBody(const Model& m, const int* starts, const int* bodies, int64_t total) const {
+    const auto startOf = [&](int body) -> int64_t {
       if (body == m.nbody) return total;
       if (starts && starts[body] >= 0) return starts[body];
       return std::lower_bound(bodies, bodies + total, body) - bodies;
@@ -73,18 +73,18 @@ struct Passes {
   // Adds the arrays that they use of a run.
   void (*list)(const Model& m, const WorldData& d, const BodyRun& bodies,
                ReadAhead& ahead) = nullptr;
-  long most_dofs = kCachedDofs;  // in a run, as far as the trees allow
+  int64_t most_dofs = kCachedDofs;  // in a run, as far as the trees allow
 };
 
 // Calls work(run) for runs that cover all bodies but the world.
 template <Scalar T, class Work>
 void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Passes& passes = {}) {
   if constexpr (kOneWorld<T>) {
-    constexpr long kLeastDofs = 48;
+    constexpr int64_t kLeastDofs = 48;
     const bool large = d.nv_awake > 4 * passes.most_dofs;
     if (large || (d.threadpool && m.nv >= 2 * kLeastDofs)) [[unlikely]] {
-      const long threads = std::min<long>(threadCount(d), m.nv / kLeastDofs);
-      const long each = large ? 1 + m.nv / (threads * passes.most_dofs) : 1;
+      const int64_t threads = std::min<int64_t>(threadCount(d), m.nv / kLeastDofs);
+      const int64_t each = large ? 1 + m.nv / (threads * passes.most_dofs) : 1;
       const int parts = static_cast<int>(threads * each);
       // The loop only marks the data as being in use by threads.
       return forEachInParallel(const_cast<WorldData&>(d), parts, [&](int index) {
@@ -94,7 +94,7 @@ void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Pa
         if (passes.list && (index + 1) % each != 0) {
           run.ahead = &ahead;
           passes.list(m, d, BodyRun::part(m, index + 1, parts), ahead);
-          ahead.spreadOver(long{passes.count} * (run.end - run.first));
+          ahead.spreadOver(int64_t{passes.count} * (run.end - run.first));
         }
         work(run);
       });

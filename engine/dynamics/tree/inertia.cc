@@ -17,8 +17,8 @@ template <Scalar T>
                                            const Force<T>& momentum) {
   const int* ancestors = m.M_colind + m.M_rowadr[dof];
   T* row = d.M + m.M_rowadr[dof];
-  const long last = m.M_rownnz[dof] - 1;
-  long k = 0;
+  const int64_t last = m.M_rownnz[dof] - 1;
+  int64_t k = 0;
   // A free joint's first dofs move along the world's axes.
   if (last >= 3 && isFree(m, ancestors[0])) {
     momentum.linear.store(row);

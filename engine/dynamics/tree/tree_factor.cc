@@ -60,9 +60,9 @@ class TreeFactorization {
     int singular = -1;
     for (int i : Counter<-1>(first_ + count_ - 1, first_ - 1)) {
       const int depth = m_.M_rownnz[i] - 1;
-      const long strips = stripsFor(depth + 1);
+      const int64_t strips = stripsFor(depth + 1);
       Strip* row = rowOf(i);
-      long done = 0;
+      int64_t done = 0;
       for (; strips - done > 4; done += 4) reduce<4>(i, depth, row, done);
       switch (strips - done) {
         case 1: reduce<1>(i, depth, row, done); break;
@@ -78,7 +78,7 @@ class TreeFactorization {
       const T inverse = 1.0 / pivot;
       inverse_diagonal[i] = inverse;
 #pragma GCC unroll 1
-      for (long s = 0; s < strips; s++) row[half_ + s] = row[s] * inverse;
+      for (int64_t s = 0; s < strips; s++) row[half_ + s] = row[s] * inverse;
     }
     return singular;
   }
@@ -89,7 +89,7 @@ class TreeFactorization {
       const int depth = m_.M_rownnz[i] - 1;
       Strip* row = rowOf(i);
       T* target = factor + m_.M_rowadr[i];
-      for (long s = 0; s * kWidth < depth; s++) {
+      for (int64_t s = 0; s * kWidth < depth; s++) {
         Strips<T>::store(target + s * kWidth, factor + size_, row[half_ + s]);
       }
       target[depth] = entries(row)[depth];
@@ -97,29 +97,29 @@ class TreeFactorization {
   }
 
  private:
-  static long stripsFor(unsigned count) { return (count + kWidth - 1) / kWidth; }
+  static int64_t stripsFor(unsigned count) { return (count + kWidth - 1) / kWidth; }
   static T* entries(Strip* row) { return reinterpret_cast<T*>(row); }
   Strip* rowOf(int dof) const { return rows_ + 2 * half_ * (dof - first_); }
 
   // The nearest descendant comes last, since it has only just been finished.
   template <int kStrips>
-  [[gnu::always_inline]] void reduce(int dof, int depth, Strip* row, long start) const {
+  [[gnu::always_inline]] void reduce(int dof, int depth, Strip* row, int64_t start) const {
     const T* source = matrix_ + m_.M_rowadr[dof] + start * kWidth;
     Strip sums[kStrips];
-    for (long s = 0; s < kStrips; s++)
+    for (int64_t s = 0; s < kStrips; s++)
       sums[s] = Strips<T>::load(source + s * kWidth, matrix_ + size_);
-    const long stride = 2 * half_, descendants = m_.D_rownnz[dof] - depth - 1;
+    const int64_t stride = 2 * half_, descendants = m_.D_rownnz[dof] - depth - 1;
     for (Strip* other = row + stride * descendants; other != row; other -= stride) {
       const T ratio = entries(other + half_)[depth];
-      for (long s = 0; s < kStrips; s++) sums[s] -= other[start + s] * ratio;
+      for (int64_t s = 0; s < kStrips; s++) sums[s] -= other[start + s] * ratio;
     }
-    for (long s = 0; s < kStrips; s++) row[start + s] = sums[s];
+    for (int64_t s = 0; s < kStrips; s++) row[start + s] = sums[s];
   }
 
   const Model& m_;
   const int first_, count_;
-  const long size_;  // where the tree's rows end in the matrix
-  const long half_;  // strips in the longest row
+  const int64_t size_;  // where the tree's rows end in the matrix
+  const int64_t half_;  // strips in the longest row
   const T* const matrix_;
   Strip* const rows_;
 };
@@ -206,20 +206,20 @@ void solveTree(const Model& m, const T* factor, const T* inverse_diagonal, T* x,
     for (int i : run(first_dof, dof_count)) x[i] *= inverse_diagonal[i];
     return;
   }
-  for (long i = end - 1; i > first_dof; i--) {
+  for (int64_t i = end - 1; i > first_dof; i--) {
     const T value = x[i];
-    const long first = m.M_rowadr[i];
-    long k = first + m.M_rownnz[i] - 2;
+    const int64_t first = m.M_rowadr[i];
+    int64_t k = first + m.M_rownnz[i] - 2;
     for (; k > first; k -= 2) {
       x[columns[k]] -= factor[k] * value;
       x[columns[k - 1]] -= factor[k - 1] * value;
     }
     if (k == first) x[columns[k]] -= factor[k] * value;
   }
-  for (long i = first_dof; i < end; i++) {
+  for (int64_t i = first_dof; i < end; i++) {
     T value = x[i] * inverse_diagonal[i];
-    long k = m.M_rowadr[i];
-    const long parent = k + m.M_rownnz[i] - 2;
+    int64_t k = m.M_rowadr[i];
+    const int64_t parent = k + m.M_rownnz[i] - 2;
     for (; k < parent; k += 2) {
       value -= factor[k] * x[columns[k]];
       value -= factor[k + 1] * x[columns[k + 1]];

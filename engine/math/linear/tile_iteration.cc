@@ -52,7 +52,7 @@ void TileIteration::sweepDown(Quad* x) const {
   }
 }
 
-bool TileIteration::iterate(const Quad* right_side, double shrink, double floor, long& credit) {
+bool TileIteration::iterate(const Quad* right_side, double shrink, double floor, int64_t& credit) {
   const int size = pattern_.size;
   for (int q : upTo(size)) {
     residual_[q] = tiles_[pattern_.starts[q]].times(numbers(right_side + q));

@@ -16,7 +16,7 @@ class TileIteration {
 
   // Stops when the squared, preconditioned residual has fallen by the factor `shrink` or is below
   // `floor`. Each iteration takes one from `credit`. Gives false if that runs out first.
-  bool iterate(const Quad* right_side, double shrink, double floor, long& credit);
+  bool iterate(const Quad* right_side, double shrink, double floor, int64_t& credit);
   void getSolution(Quad* x) const;
 
  private:

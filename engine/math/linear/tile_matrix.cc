@@ -11,7 +11,7 @@ TilePattern::Builder::Builder(int size, bool for_factor, Arena& arena)
     : size_(size),
       for_factor_(for_factor),
       arena_(arena),
-      links_(arena, size > kMostMasks ? 16L * size : 0) {
+      links_(arena, size > kMostMasks ? int64_t{16} * size : 0) {
   if (size > kMostMasks) {
     heads_ = arena.filled<int>(size, -1);
     return;
@@ -49,7 +49,7 @@ const int* TilePattern::Builder::listMasked(int* starts) {
 
 const int* TilePattern::Builder::listLinked(int* starts) {
   int* last_seen = arena_.filled<int>(size_, -1);
-  ArenaList<int> rows(arena_, 16L * size_);
+  ArenaList<int> rows(arena_, int64_t{16} * size_);
   for (int column : upTo(size_)) {
     const int start = static_cast<int>(rows.size());
     starts[column] = start;

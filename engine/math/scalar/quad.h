@@ -16,7 +16,7 @@ using Quad [[gnu::vector_size(32)]] = double;
 
 constexpr int kQuad = 4;
 
-constexpr int quadsFor(long count) { return static_cast<int>((count + kQuad - 1) / kQuad); }
+constexpr int quadsFor(int64_t count) { return static_cast<int>((count + kQuad - 1) / kQuad); }
 
 inline double* numbers(Quad* quads) { return reinterpret_cast<double*>(quads); }
 inline const double* numbers(const Quad* quads) { return reinterpret_cast<const double*>(quads); }

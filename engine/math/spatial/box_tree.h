@@ -46,7 +46,7 @@ void buildTree(std::span<int> items, const CenterOf& center_of, TreeNode* nodes,
   Bounds spread;
   for (int item : items) spread.include(center_of(item));
   const int axis = longestAxis(spread.half());
-  const auto half = static_cast<long>(items.size() / 2);
+  const auto half = static_cast<int64_t>(items.size() / 2);
   std::nth_element(items.begin(), items.begin() + half, items.end(),
                    [&](int a, int b) { return center_of(a)[axis] < center_of(b)[axis]; });
 

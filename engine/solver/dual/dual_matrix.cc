@@ -56,7 +56,7 @@ void whitenRows(const Model& m, WorldData& d, Scratch& scratch) {
 
 // Every entry is stored. Each row is a sum of rows of Y', which is laid out dense.
 void multiplyFull(const Model& m, WorldData& d, Scratch& scratch) {
-  const long size = d.nefc, width = quadsFor(size) + 1;
+  const int64_t size = d.nefc, width = quadsFor(size) + 1;
   if (size * size > INT32_MAX) fail("a dense dual problem of {} rows is too large", size);
   Quad* transposed = scratch.array<Quad>(m.nv * width);
   std::fill_n(transposed, m.nv * width, Quad{});
@@ -75,7 +75,7 @@ void multiplyFull(const Model& m, WorldData& d, Scratch& scratch) {
     d.efc_AR_rowadr[r] = start;
     d.efc_AR_rownnz[r] = d.nefc;
     std::iota(d.efc_AR_colind + start, d.efc_AR_colind + start + size, 0);
-    for (long q = 0; q < width - 1; q += 2) {
+    for (int64_t q = 0; q < width - 1; q += 2) {
       Quad totals[2] = {};
       for (int k : upTo(row.size)) {
         addScaled(totals, transposed + row.columns[k] * width + q, row.values[k], 2);
@@ -144,7 +144,7 @@ void multiplySparse(const Model& m, WorldData& d, Scratch& scratch) {
     return std::span(partners, end);
   };
 
-  long total = 0;
+  int64_t total = 0;
   for (int r = 0; r < d.nefc; r += bundleSize(d, r)) {
     int width = 0;
     for (int other : partnersOf(r, r)) width += bundleSize(d, other);
@@ -174,7 +174,7 @@ void multiplySparse(const Model& m, WorldData& d, Scratch& scratch) {
     for (int i : upTo(rows)) {
       numbers(products[r].columns + i)[i] += d.efc_R[r + i];
       // Each bundle spills into the next, which is written later.
-      for (long at = d.efc_AR_rowadr[r + i]; int other : others) {
+      for (int64_t at = d.efc_AR_rowadr[r + i]; int other : others) {
         storeQuad(d.efc_AR + at, products[other].columns[i]);
         for (int k = 0; k < kQuad; k++) d.efc_AR_colind[at + k] = other + k;
         at += bundleSize(d, other);

@@ -32,7 +32,7 @@ class FlexDescent {
     if (!costs_) return;
     const double* weights = costs_->weight();
     for (const TiledRows::Band& band : rows_.bands()) {
-      for (long i : upTo(band.rows)) {
+      for (int64_t i : upTo(band.rows)) {
         const double weight = weights[band.first_row + i];
         if (weight != 0) visit(std::span<const int>(band.quads, band.width), band.row(i), weight);
       }

@@ -31,16 +31,16 @@ void applyRows(const TiledRows::Band& band, int first, const Quad* x, Quad* resu
                ForceOf force_of) {
   const Quad* values = band.row(first);
   const int* quads = band.quads;
-  const long width = band.width;
+  const int64_t width = band.width;
   Quad rates[kRows] = {};
-  for (long q = 0; q < width; q++) {
-    for (long i = 0; i < kRows; i++) rates[i] += values[i * width + q] * x[quads[q]];
+  for (int64_t q = 0; q < width; q++) {
+    for (int64_t i = 0; i < kRows; i++) rates[i] += values[i * width + q] * x[quads[q]];
   }
   double forces[kRows];
   for (int i = 0; i < kRows; i++) forces[i] = force_of(band.first_row + first + i, sum(rates[i]));
-  for (long q = 0; q < width; q++) {
+  for (int64_t q = 0; q < width; q++) {
     Quad total = result[quads[q]];
-    for (long i = 0; i < kRows; i++) total += values[i * width + q] * forces[i];
+    for (int64_t i = 0; i < kRows; i++) total += values[i * width + q] * forces[i];
     result[quads[q]] = total;
   }
 }

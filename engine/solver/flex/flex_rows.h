@@ -23,20 +23,21 @@ class EqualityRows {
   // Calls visit(row of mjData, its excess) for each row.
   template <class Visit>
   void forEachExcess(Visit visit) const {
-    for (long i : upTo(edge_count_)) visit(rows_[i], numbers(edge_excess_)[slots_[i]]);
-    for (long i : upTo(std::ssize(rows_) - edge_count_)) visit(rows_[edge_count_ + i], excess_[i]);
+    for (int64_t i : upTo(edge_count_)) visit(rows_[i], numbers(edge_excess_)[slots_[i]]);
+    for (int64_t i : upTo(std::ssize(rows_) - edge_count_))
+      visit(rows_[edge_count_ + i], excess_[i]);
   }
 
   // Calls visit(its quads, their values, D) for each row.
   template <class Visit>
   void forEach(Visit visit) const {
-    for (long i : upTo(edge_count_)) {
+    for (int64_t i : upTo(edge_count_)) {
       const Edges& group = edges_[slots_[i] / kQuad];
-      const long k = slots_[i] % kQuad;
+      const int64_t k = slots_[i] % kQuad;
       visit(std::span<const int>(group.quads[k]), group.values[k], group.stiffness[k]);
     }
     for (const TiledRows::Band& band : others_.bands()) {
-      for (long i : upTo(band.rows)) {
+      for (int64_t i : upTo(band.rows)) {
         visit(std::span<const int>(band.quads, band.width), band.row(i),
               stiffness_[band.first_row + i]);
       }
@@ -45,7 +46,7 @@ class EqualityRows {
 
   int count() const { return static_cast<int>(rows_.size()); }
   // Of the quads in all rows.
-  size_t size() const { return 2L * edge_count_ + quadsIn(others_); }
+  size_t size() const { return int64_t{2} * edge_count_ + quadsIn(others_); }
   static size_t quadsIn(const TiledRows& rows);
 
  private:

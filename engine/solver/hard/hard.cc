@@ -387,7 +387,7 @@ class AugmentedLagrangian {
 // Puts an array back as it was.
 class RestoredArray {
  public:
-  RestoredArray(double* array, long size, Scratch& scratch)
+  RestoredArray(double* array, int64_t size, Scratch& scratch)
       : array_(array), original_(scratch.copy(array, size), size) {}
   RestoredArray(const RestoredArray&) = delete;
   RestoredArray& operator=(const RestoredArray&) = delete;

@@ -234,11 +234,11 @@ class DenseSystem {
 
   // Islands that are alike tend to follow each other, so this is what a later pack will need.
   void prefetchAfter(const Island& island) const {
-    constexpr long kIslandsAhead = 2L * Pack::kLanes;
+    constexpr int64_t kIslandsAhead = int64_t{2} * Pack::kLanes;
     const int row = island.rows[0];
     const int dof = m_.tree_dofadr[island.trees[0]];
-    const long rows = kIslandsAhead * std::ssize(island.rows);
-    const long dofs = kIslandsAhead * kDofs;
+    const int64_t rows = kIslandsAhead * std::ssize(island.rows);
+    const int64_t dofs = kIslandsAhead * kDofs;
     prefetchItems<kQuad>(row + rows, d_.map_iefc2efc, d_.efc_J_rowadr, d_.efc_J_rownnz, d_.efc_D,
                          d_.efc_aref, d_.efc_b, d_.efc_force, d_.efc_state);
     prefetchItems<kQuad * kDofs>(d_.efc_J_rowadr[row] + rows * kDofs, d_.efc_J);

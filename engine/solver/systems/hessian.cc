@@ -4,7 +4,7 @@ namespace supple {
 namespace {
 
 // target += the sum over i of left[i][a] right[i][0]'.
-[[gnu::always_inline]] inline void addOuters(Tile& target, const Quad* const* left, long a,
+[[gnu::always_inline]] inline void addOuters(Tile& target, const Quad* const* left, int64_t a,
                                              const Quad* right, int count) {
   auto [t0, t1, t2, t3] = target.columns;
   for (int i = 0; i < count; i++) {
@@ -43,7 +43,8 @@ inline void Hessian::addProducts(const TiledRows::Band& band, const Quad* const*
   for (int b : upTo(band.width)) {
     const int column = band.quads[b];
     for (int a : run(b, band.width - b)) {
-      addOuters(matrix.at(band.quads[a], column), left, a, weighted_ + long{b} * kMostRows, count);
+      addOuters(matrix.at(band.quads[a], column), left, a, weighted_ + int64_t{b} * kMostRows,
+                count);
     }
   }
 }
@@ -51,7 +52,7 @@ inline void Hessian::addProducts(const TiledRows::Band& band, const Quad* const*
 void Hessian::updateQuadraticRows(TileFactor* factor) {
   const double* weight = costs_.weight();
   int* end = changed_rows_;
-  for (int row : upTo(long{kQuad} * costs_.quads())) {
+  for (int row : upTo(int64_t{kQuad} * costs_.quads())) {
     *end = row;
     end += std::bit_cast<uint64_t>(weight[row]) != std::bit_cast<uint64_t>(included_weight_[row]);
   }
@@ -67,7 +68,8 @@ void Hessian::updateQuadraticRows(TileFactor* factor) {
       constexpr double kSwamping = 1e11;  // a stiffness that leaves five digits of a unit mass
       swamped_ |= change > kSwamping;
       left[count] = band->row(*row - band->first_row);
-      for (long q : upTo(band->width)) weighted_[q * kMostRows + count] = left[count][q] * change;
+      for (int64_t q : upTo(band->width))
+        weighted_[q * kMostRows + count] = left[count][q] * change;
     }
     addProducts(*band, left, count, factor);
   }
@@ -80,16 +82,16 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
   const bool included = std::exchange(included_cone_[index], sliding);
   const int dim = cone.contact->dim;
   double change[6 * 6], *hessian = cone.contact->H;
-  for (int k : upTo(long{dim} * dim)) change[k] = included ? -hessian[k] : 0;
+  for (int k : upTo(int64_t{dim} * dim)) change[k] = included ? -hessian[k] : 0;
   if (sliding) {
     cone.rows.writeHessian(numbers(excess) + cone.first_row, hessian);
-    for (int k : upTo(long{dim} * dim)) change[k] += hessian[k];
+    for (int k : upTo(int64_t{dim} * dim)) change[k] += hessian[k];
   }
 
   const Quad* rows[6] = {};
   for (int i : upTo(dim)) rows[i] = band.row(cone.first_row - band.first_row + i);
-  for (long q : upTo(band.width)) {
-    for (long i : upTo(dim)) {
+  for (int64_t q : upTo(band.width)) {
+    for (int64_t i : upTo(dim)) {
       const double* weights = change + i * dim;
       Quad total = rows[0][q] * weights[0] + rows[1][q] * weights[1] + rows[2][q] * weights[2];
       for (int j = 3; j < dim; j++) total += rows[j][q] * weights[j];

@@ -58,9 +58,9 @@ class FactoredHessian {
 class IteratedHessian {
  public:
   struct Budget {
-    long credit;        // iterations
-    long factor_cost;   // added to the credit at each step; 0 if it must never factor
-    double negligible;  // a step that gains less is not worth finding
+    int64_t credit;       // iterations
+    int64_t factor_cost;  // added to the credit at each step; 0 if it must never factor
+    double negligible;    // a step that gains less is not worth finding
   };
 
   IteratedHessian(const TiledMatrices& matrices, const RowCosts& costs, const Budget& budget,

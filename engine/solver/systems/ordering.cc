@@ -101,7 +101,7 @@ Ordering treeOrder(const Model& m, const Island& island, Arena& arena) {
 }
 
 Ordering eliminationOrder(const Model& m, const WorldData& d, const Island& island, Arena& arena) {
-  const long dof_count = countDofs(m, island);
+  const int64_t dof_count = countDofs(m, island);
   if (dof_count <= kSmallIsland) return treeOrder(m, island, arena);
   int *const dofs = arena.array<int>(dof_count), *next = dofs;
 
@@ -120,7 +120,7 @@ Ordering eliminationOrder(const Model& m, const WorldData& d, const Island& isla
   // A product of two blocks costs more than a block times a vector, in proportion to their side.
   // Jointed trees meet in only a part of their blocks, so they count as no more than free bodies.
   const double side = min(static_cast<double>(dof_count) / tree_count, 6);
-  return {{dofs, next}, static_cast<long>(0.4 * side * trees.products_per_link)};
+  return {{dofs, next}, static_cast<int64_t>(0.4 * side * trees.products_per_link)};
 }
 
 }  // namespace supple

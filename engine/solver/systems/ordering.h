@@ -9,16 +9,16 @@ namespace supple {
 struct Ordering {
   std::span<const int> dofs;
   // About how many products with M + J'DJ cost as much as its factor. 0 if the island is small.
-  long factor_cost = 0;
+  int64_t factor_cost = 0;
 };
 
 // Up to this many dofs, even a full factor is cheap.
-constexpr long kSmallIsland = 100;
+constexpr int64_t kSmallIsland = 100;
 // So few have no better order.
 constexpr int kFewTrees = 4;
 
-inline long countDofs(const Model& m, const Island& island) {
-  long count = 0;
+inline int64_t countDofs(const Model& m, const Island& island) {
+  int64_t count = 0;
   for (int tree : island.trees) count += m.tree_dofnum[tree];
   return count;
 }

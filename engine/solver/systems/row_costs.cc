@@ -41,7 +41,7 @@ RowCosts::RowCosts(const Model& m, const WorldData& d, const Island& island, Are
 
   bounded_quads_ = quadsFor(bounded);
   bounded_ = arena.array<RowLaw<Quad>>(bounded_quads_);
-  for (int i : upTo(long{bounded_quads_} * kQuad)) {
+  for (int i : upTo(int64_t{bounded_quads_} * kQuad)) {
     RowLaw<double> law = rowLaw(d, rows[std::min(i, count - 1)]);
     law.stiffness = numbers(stiffness_)[i];
     insert(law, i % kQuad, bounded_[i / kQuad]);

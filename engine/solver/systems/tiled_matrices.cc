@@ -88,7 +88,7 @@ void TiledMatrices::loadInertia(const Model& m, const WorldData& d, const Island
       for (int k : upTo(count)) targets[k] = entry(place_[ancestors[k]], column);
       listed = column;
     }
-    const long shift = long{kQuad} * (column - listed);
+    const int64_t shift = int64_t{kQuad} * (column - listed);
     for (int k : upTo(count)) targets[k][shift] = values[k];
     child = dof;
   }

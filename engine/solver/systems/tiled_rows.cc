@@ -14,7 +14,7 @@ struct QuadSource {
 };
 
 // The rows from rows[i] on that follow each other in efc_J and have the same columns.
-int countSharing(const WorldData& d, std::span<const int> rows, long i) {
+int countSharing(const WorldData& d, std::span<const int> rows, int64_t i) {
   const int row = rows[i], size = d.efc_J_rownnz[row];
   const int* columns = d.efc_J_colind + d.efc_J_rowadr[row];
   int count = blockSize(d, row);
@@ -60,11 +60,11 @@ int listSources(const JacobianRow& row, const TiledRows::Layout& layout, QuadSou
 }
 
 // Of `rows` rows, which are `stride` apart in efc_J and `width` apart in `values`.
-void gather(const QuadSource& source, const double* row, long stride, int rows, long width,
+void gather(const QuadSource& source, const double* row, int64_t stride, int rows, int64_t width,
             Quad* values) {
   const auto [a, b, c, d] = source.offsets;
-  const long any = std::max(std::max(a, b), std::max(c, d));
-  const long at[] = {a < 0 ? any : a, b < 0 ? any : b, c < 0 ? any : c, d < 0 ? any : d};
+  const int64_t any = std::max(std::max(a, b), std::max(c, d));
+  const int64_t at[] = {a < 0 ? any : a, b < 0 ? any : b, c < 0 ? any : c, d < 0 ? any : d};
   const QuadBits present = QuadBits{a, b, c, d} >= 0;
   for (; rows > 0; rows--, row += stride, values += width) {
     *values = masked(Quad{row[at[0]], row[at[1]], row[at[2]], row[at[3]]}, present);
@@ -75,11 +75,11 @@ void gather(const QuadSource& source, const double* row, long stride, int rows, 
 template <class Work>
 [[gnu::always_inline]] inline void withWidth(int width, Work work) {
   switch (width) {
-    case 1: return work(std::integral_constant<long, 1>());
-    case 2: return work(std::integral_constant<long, 2>());
-    case 3: return work(std::integral_constant<long, 3>());
-    case 4: return work(std::integral_constant<long, 4>());
-    default: return work(long{width});
+    case 1: return work(std::integral_constant<int64_t, 1>());
+    case 2: return work(std::integral_constant<int64_t, 2>());
+    case 3: return work(std::integral_constant<int64_t, 3>());
+    case 4: return work(std::integral_constant<int64_t, 4>());
+    default: return work(int64_t{width});
   }
 }
 
@@ -89,9 +89,10 @@ template <class Work>
                                                 auto width, int count, const Quad* x, double* out) {
   for (; count > 0; count -= kQuad) {
     Quad totals[kQuad];
-    for (long k = 0; k < kQuad; k++) totals[k] = values[k * width] * x[quads[k * step]];
-    for (long q = 1; q < width; q++) {
-      for (long k = 0; k < kQuad; k++) totals[k] += values[k * width + q] * x[quads[k * step + q]];
+    for (int64_t k = 0; k < kQuad; k++) totals[k] = values[k * width] * x[quads[k * step]];
+    for (int64_t q = 1; q < width; q++) {
+      for (int64_t k = 0; k < kQuad; k++)
+        totals[k] += values[k * width + q] * x[quads[k * step + q]];
     }
     storeQuad(out, sums(totals[0], totals[1], totals[2], totals[3]));
     out += kQuad;
@@ -105,7 +106,7 @@ template <int kRows>
                                            const double* factors, Quad* result) {
   double own[kRows];
   for (int k = 0; k < kRows; k++) own[k] = factors[k];
-  for (long q = 0; q < width; q++) {
+  for (int64_t q = 0; q < width; q++) {
     Quad total = values[q] * own[0];
     for (int k = 1; k < kRows; k++) total += values[k * width + q] * own[k];
     result[quads[q]] += total;
@@ -136,7 +137,7 @@ TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> ro
   const QuadSource* source = sources.begin();
   for (Band& band : std::span(bands, end)) {
     const int* address = d.efc_J_rowadr + rows[band.first_row];
-    const long stride = address[band.rows > 1] - address[0];
+    const int64_t stride = address[band.rows > 1] - address[0];
     band.quads = quads;
     band.values = values;
     for (int q : upTo(band.width)) {
@@ -162,7 +163,7 @@ void TiledRows::multiply(const Quad* x, double* rows) const {
       if (band->alike > 1) {
         multiplyRows(band->quads, width, band->values, width, band->alike, x, out);
       } else {
-        constexpr std::integral_constant<long, 0> kShared;
+        constexpr std::integral_constant<int64_t, 0> kShared;
         multiplyRows(band->quads, kShared, band->values, width, band->rows, x, out);
       }
     });
@@ -178,7 +179,7 @@ void TiledRows::multiplyTransposed(const double* rows, Quad* result) const {
       const Quad* values = band->values;
       const double* factors = rows + band->first_row;
       if (band->alike > 0) {
-        for (long i : upTo(band->alike)) {
+        for (int64_t i : upTo(band->alike)) {
           addRows<1>(quads + i * width, values + i * width, width, factors + i, result);
         }
         return;

@@ -18,7 +18,7 @@ class TiledRows {
     const int* quads;
     const Quad* values;  // rows x width
 
-    const Quad* row(long i) const { return values + i * width; }
+    const Quad* row(int64_t i) const { return values + i * width; }
   };
 
   struct Layout {

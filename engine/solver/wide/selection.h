@@ -9,7 +9,7 @@
 namespace supple {
 
 // Rigid and swept contacts are exact only under Newton, which is cheap for a few bodies.
-inline bool enoughForWide(const Model& m, long bodies) {
+inline bool enoughForWide(const Model& m, int64_t bodies) {
   constexpr int kFewBodies = 16;
   return bodies > (needs(m, kRigidRows | kSweptContacts) ? kFewBodies : 0);
 }

@@ -30,7 +30,7 @@ class ConstraintGraph {
     for (int i : upTo(std::ssize(items))) keys[i] = keys[i] * kSizes + items[i].size - 1;
     auto* sorted = arena.array<Item>(items.size());
     const int* ends = countingSort(
-        items, sorted, long{colors_} * kSizes,
+        items, sorted, int64_t{colors_} * kSizes,
         [&](const Item& item) { return keys[&item - items.data()]; }, arena);
 
     members_ = arena.array<std::span<const Item>>(items.size() / Pack::kLanes + colors_);

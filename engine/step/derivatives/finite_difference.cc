@@ -33,18 +33,18 @@ mjtStage lastStageWithoutVelocity(const Model& m) {
 // Where the derivatives by one input go: a row or a column of a matrix.
 struct Slice {
   double* start;
-  long stride;
+  int64_t stride;
 
-  static Slice row(double* matrix, long index, long width) {
+  static Slice row(double* matrix, int64_t index, int64_t width) {
     return {matrix ? matrix + index * width : nullptr, 1};
   }
-  static Slice column(double* matrix, long index, long width) {
+  static Slice column(double* matrix, int64_t index, int64_t width) {
     return {matrix ? matrix + index : nullptr, width};
   }
 
   // Stores (to - from) / distance, from entry `first` on.
-  void setSlope(const double* from, const double* to, long count, double distance,
-                long first = 0) const {
+  void setSlope(const double* from, const double* to, int64_t count, double distance,
+                int64_t first = 0) const {
     if (!start) return;
     for (int i : upTo(count)) start[(first + i) * stride] = (to[i] - from[i]) / distance;
   }
@@ -70,11 +70,11 @@ class StepProbe {
   void measure(Nudge nudge, double back, double ahead, mjtStage skipped, Slice state,
                Slice sensors) {
     const auto outcomeAt = [&](double amount) {
-      if (amount == 0) return 0L;
+      if (amount == 0) return int64_t{0};
       nudge(amount);
       return takeStep(skipped);
     };
-    const long to = outcomeAt(ahead), from = outcomeAt(back);
+    const int64_t to = outcomeAt(ahead), from = outcomeAt(back);
     columns_.push_back({from, to, ahead == back ? 1 : ahead - back, state, sensors});
     if (!step_many_) finish();
   }
@@ -101,7 +101,7 @@ class StepProbe {
 
  private:
   struct Column {
-    long from, to;
+    int64_t from, to;
     double distance;
     Slice state, sensors;
   };
@@ -109,7 +109,7 @@ class StepProbe {
   void restore() { setState(*raw(m_), *raw(d_), start_.data(), mjSTATE_INTEGRATION); }
 
   // Gives the index of the outcome. With step_many_, the step waits for `finish`.
-  long takeStep(mjtStage skipped) {
+  int64_t takeStep(mjtStage skipped) {
     if (!step_many_) {
       checkPositions(m_, d_);
       checkVelocities(m_, d_);
@@ -117,7 +117,7 @@ class StepProbe {
       checkAccelerations(m_, d_);
       integrate(m_, d_, m_.opt.integrator);
     }
-    const long index = std::ssize(states_) / width_;
+    const int64_t index = std::ssize(states_) / width_;
     states_.resize(states_.size() + width_);
     getState(*raw(m_), *raw(d_), &states_[index * width_], mjSTATE_INTEGRATION);
     readings_.insert(readings_.end(), d_.sensordata, d_.sensordata + m_.nsensordata);
@@ -129,7 +129,7 @@ class StepProbe {
   WorldData& d_;
   bool with_sensors_;
   StepMany* step_many_;
-  long width_;
+  int64_t width_;
   std::vector<double> start_;
   std::vector<double> states_, readings_;  // of the nominal outcome, then of those in columns_
   std::vector<Column> columns_;
@@ -160,8 +160,8 @@ void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
   }
   if (!out.state_by_state && !out.sensors_by_state) return probe.finish();
 
-  const long width = 2 * m.nv + m.na;
-  const auto measure = [&](long column, mjtStage skipped, auto nudge) {
+  const int64_t width = 2 * m.nv + m.na;
+  const auto measure = [&](int64_t column, mjtStage skipped, auto nudge) {
     probe.measure(nudge, centered ? -eps : 0, eps, skipped,
                   Slice::column(out.state_by_state, column, width),
                   Slice::column(out.sensors_by_state, column, width));
@@ -196,8 +196,8 @@ void linearizeInverse(const Model& m, WorldData& d, double eps, bool less_actuat
   const double* nominal_sensors = scratch.copy(d.sensordata, m.nsensordata);
   const double* nominal_inertia = scratch.copy(d.M, m.nC);
 
-  const auto measure = [&](const InverseJacobians& out, mjtStage skipped, double* input, long size,
-                           auto nudge) {
+  const auto measure = [&](const InverseJacobians& out, mjtStage skipped, double* input,
+                           int64_t size, auto nudge) {
     if (!out.force && !out.sensors && !out.inertia) return;
     const double* nominal_input = scratch.copy(input, size);
     for (int i : upTo(m.nv)) {

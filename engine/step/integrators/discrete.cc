@@ -65,7 +65,7 @@ struct CoupledTrees {
     };
     const auto ofEntry = [&](const MetricEntry& entry) { return ofTree(m.dof_treeid[entry.row]); };
 
-    const long most = std::max<long>(m.ntree, d.nefc);
+    const int64_t most = std::max<int64_t>(m.ntree, d.nefc);
     int* ids = arena.array<int>(most);
     std::iota(ids, ids + most, 0);
     const int room = static_cast<int>(m.ntree);

@@ -204,7 +204,7 @@ void addPath(const Model& m, const WorldData& d, int tendon, double tension, Ten
     } else {
       const bool is_site = object < 0;
       const BodyPoint here{is_site ? m.site_bodyid[m.wrap_objid[wrap]] : m.geom_bodyid[object],
-                           Vec3d::load(flat(d.wrap_xpos) + 3L * p)};
+                           Vec3d::load(flat(d.wrap_xpos) + int64_t{3} * p)};
       if (is_site) wrap++;
       if (last_object != kPulleyPoint) tensions.addLine(last, here, tension * share);
       last = here;

@@ -58,7 +58,7 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
     int dof;
   };
   const FlexMesh mesh(m, part.flex);
-  ArenaList<Column> columns(arena, 3L * mesh.pointCount());
+  ArenaList<Column> columns(arena, int64_t{3} * mesh.pointCount());
   int* starts = arena.filled<int>(mesh.pointCount() + 1);
   for (int p : mesh.points()) {
     forEachPointColumn(m, d, mesh.bodies[p], mesh.position(d, p), [&](int dof, const Vec3d& rate) {
