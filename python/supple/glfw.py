@@ -1,10 +1,11 @@
-"""OpenGL in a hidden window, through the system's GLFW. It needs a display."""
+"""OpenGL in a hidden window, through GLFW. It needs a display."""
 
 from __future__ import annotations
 
 import ctypes
 import functools
 import importlib
+import importlib.util
 from ctypes import byref, c_char_p, c_void_p
 from types import ModuleType
 
@@ -20,7 +21,9 @@ def __getattr__(name: str) -> ModuleType:
 
 @functools.cache
 def _library() -> ctypes.CDLL:
-    glfw = ctypes.CDLL("libglfw.so.3")
+    # The viewer's module leads to the GLFW that it links, which a wheel has under another name.
+    window = importlib.util.find_spec("supple._window")
+    glfw = ctypes.CDLL(window.origin if window else "libglfw.so.3")
     glfw.glfwCreateWindow.restype = c_void_p
     return glfw
 

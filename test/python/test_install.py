@@ -62,3 +62,24 @@ def test_the_programs_are_named_after_the_project(prefix):
     model = prefix / "share/supple/model/humanoid/humanoid.xml"
     output(prefix / "bin/supple-compile", model, prefix / "humanoid.mjb")
     assert (prefix / "humanoid.mjb").exists()
+
+
+def refusal(root, folder, *arguments):
+    command = ["cmake", "-S", root, "-B", folder, *arguments]
+    result = subprocess.run(command, text=True, capture_output=True)
+    assert result.returncode != 0
+    return " ".join(result.stderr.split())
+
+
+def test_missing_libraries_get_one_command(root, tmp_path):
+    hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("xsimd", "PNG")]
+    message = refusal(root, tmp_path, "-DSUPPLE_APT=apt-get", *hidden)
+    assert "Supple needs xsimd, PNG." in message
+    assert "sudo apt-get install libxsimd-dev libpng-dev" in message
+
+
+def test_an_old_library_is_named_with_its_least_version(root, tmp_path):
+    (tmp_path / "xsimdConfig.cmake").write_text("set(xsimd_VERSION 7.6.0)")
+    message = refusal(root, tmp_path / "build", f"-Dxsimd_DIR={tmp_path}")
+    assert "xsimd 8.1 (found 7.6.0)" in message
+    assert "conda install -c conda-forge" in message
