@@ -51,7 +51,8 @@ def compile_target(system: str, target: Target, folder: Path, jobs: int) -> list
     flags = target.flags
     if target.precompiled and target.sources:
         header = folder / "headers.pch"
-        if not compile_for(system, *flags, "-x", "c++-header", target.precompiled, "-o", header):
+        source = ["-Wno-pragma-system-header-outside-header", "-x", "c++-header"]
+        if not compile_for(system, *flags, *source, target.precompiled, "-o", header):
             return [False] * len(target.sources)
         flags = [*flags, "-include-pch", str(header)]
 
