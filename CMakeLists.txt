@@ -48,9 +48,15 @@ target_compile_options(supple_settings INTERFACE
 target_link_libraries(supple_settings INTERFACE fmt::fmt)
 
 # Most of the time of a compile would go to parsing the libraries' headers. More can follow `target`.
+# Those after OWN are ours. Precompiling silences their warnings, so a strict build leaves them out.
 function(supple_precompile target)
+  cmake_parse_arguments(PARSE_ARGV 1 given "" "" OWN)
+  set(more ${given_UNPARSED_ARGUMENTS})
+  if(NOT SUPPLE_WERROR)
+    list(APPEND more ${given_OWN})
+  endif()
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
-    <numeric> <optional> <span> <string> <unordered_map> <vector> <fmt/format.h> ${ARGN})
+    <numeric> <optional> <span> <string> <unordered_map> <vector> <fmt/format.h> ${more})
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
 endfunction()
 

@@ -6,4 +6,4 @@ target_compile_options(supple_compiler PRIVATE -fno-strict-aliasing $<$<CONFIG:R
 target_link_libraries(supple_compiler PUBLIC supple_settings
   PRIVATE Eigen3::Eigen tinyxml2::tinyxml2 tinyobjloader::tinyobjloader pugixml::pugixml Iconv::Iconv
   PNG::PNG ZLIB::ZLIB external::libzip external::Qhull)
-supple_precompile(supple_compiler <filesystem> <list> <set>)
+supple_precompile(supple_compiler <filesystem> <list> <set> OWN <compiler/spec/spec.h> <engine/data/view.h>)

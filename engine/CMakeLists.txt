@@ -15,7 +15,7 @@ file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch
 add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings Threads::Threads ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
-supple_precompile(supple_engine)
+supple_precompile(supple_engine OWN <engine/data/view.h>)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
 # GCC 12 warns of its own AVX-512 headers (its bug 105593). The other sets check the same sources.
@@ -64,7 +64,7 @@ foreach(set IN LISTS sets)
   add_library(${kernels} OBJECT ${kernel_sources})
   target_link_libraries(${kernels} PUBLIC supple_settings external::SuiteSparse)
   target_include_directories(${kernels} SYSTEM PUBLIC ${xsimd_INCLUDE_DIRS})
-  supple_precompile(${kernels} <xsimd/xsimd.hpp>)
+  supple_precompile(${kernels} <xsimd/xsimd.hpp> OWN <engine/data/view.h> <engine/math/scalar/pack.h>)
   target_compile_definitions(${kernels} PRIVATE SUPPLE_KERNEL_TABLE=${kernels})
   target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=fast -fno-math-errno
     PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
