@@ -26,6 +26,8 @@ bool pollBriefly(Condition condition) {
     if (condition()) return true;
 #if defined(__x86_64__)
     __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    asm volatile("isb");  // most cores take no time over `yield`
 #endif
   }
   std::this_thread::yield();

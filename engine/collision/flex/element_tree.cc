@@ -2,7 +2,7 @@
 
 #include <bit>
 #include <cassert>
-#include <cfloat>
+#include <limits>
 
 #ifdef __AVX__
 #include <immintrin.h>
@@ -85,7 +85,8 @@ ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mes
     }
     return nodes;
   };
-  const double rounding = 4 * FLT_EPSILON * largest(max(abs(bounds.low), abs(bounds.high)));
+  const double rounding =
+      4 * std::numeric_limits<float>::epsilon() * largest(max(abs(bounds.low), abs(bounds.high)));
   const auto* boxes = d.flexelem_aabb + m.flex_elemadr[mesh.id];
   Node* leaves = levels_[0] = makeLevel(leaf_count_);
   bodies_[leaf_count_ - 1] = {};
@@ -136,8 +137,8 @@ void ElementTree::descend(int level, int node, const Box& box, int first_leaf, V
 void ElementTree::findIn(const Bounds& bounds, ArenaList<int>& elements) const {
   Box box;
   for (int a : upTo(3)) {
-    box.low[a] = static_cast<float>(max(bounds.low[a], -FLT_MAX));
-    box.high[a] = static_cast<float>(min(bounds.high[a], FLT_MAX));
+    box.low[a] = static_cast<float>(max(bounds.low[a], -std::numeric_limits<float>::max()));
+    box.high[a] = static_cast<float>(min(bounds.high[a], std::numeric_limits<float>::max()));
   }
   descend(top_, 0, box, 0, [&](int leaf) {
     forEachBit(bitsOf(levels_[0][leaf].overlapping(box)),
