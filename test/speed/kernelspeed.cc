@@ -43,7 +43,7 @@ constexpr Stage kStages[] = {
     {"PGS", mj_fwdConstraint, mjSOL_PGS},
 };
 
-void timeStage(benchmark::WorldData& state, const Scene& scene, const Stage& stage) {
+void timeStage(benchmark::State& state, const Scene& scene, const Stage& stage) {
   char error[1000];
   const std::string path = std::string(SUPPLE_MODELS "/") + scene.file;
   const std::unique_ptr<mjModel, decltype(&mj_deleteModel)> m(

@@ -139,7 +139,11 @@ TEST_F(Api, RepeatedStepsTakeNoMoreMemory) {
   const auto replay = [&] {
     mj_resetData(m, d);
     sim.runFor(2);
+#if __GLIBC_PREREQ(2, 33)
     return mallinfo2().uordblks;
+#else
+    return static_cast<size_t>(mallinfo().uordblks);
+#endif
   };
   replay();
   const size_t settled = replay();
