@@ -158,7 +158,8 @@ def spec_members() -> str:
     )
     return (
         "nanobind::list supple::python::specMembers() {\n"
-        "  struct Row { const char *record, *name, *type; int64_t offset, length; bool pointer; };\n"
+        "  struct Row { const char *record, *name, *type; int64_t offset, length;"
+        " bool pointer; };\n"
         f"  static constexpr Row kRows[] = {{\n{rows}}};\n  nb::list rows;\n"
         "  for (const auto& [a, b, c, d, e, f] : kRows)\n"
         "    rows.append(nb::make_tuple(a, b, c, d, e, f));\n"
