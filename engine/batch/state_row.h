@@ -31,13 +31,13 @@ class StateRow {
 
   // Between a row and a state that has only the parts in `spec`.
   void extract(const double* row, int spec, double* state) const {
-    forEachPart(spec,
-                [&](int part) { state = std::copy_n(row + startOf(part), sizeOf(part), state); });
+    forEachStretch(spec,
+                   [&](int start, int size) { state = std::copy_n(row + start, size, state); });
   }
   void insert(const double* state, int spec, double* row) const {
-    forEachPart(spec, [&](int part) {
-      std::copy_n(state, sizeOf(part), row + startOf(part));
-      state += sizeOf(part);
+    forEachStretch(spec, [&](int start, int size) {
+      std::copy_n(state, size, row + start);
+      state += size;
     });
   }
 
@@ -47,6 +47,22 @@ class StateRow {
   }
 
  private:
+  // Joins the parts that lie side by side, since a call costs more than copying a short one.
+  template <class Visit>
+  void forEachStretch(int spec, Visit visit) const {
+    int start = 0;
+    int end = 0;
+    forEachPart(spec, [&](int part) {
+      if (sizeOf(part) == 0) return;
+      if (startOf(part) != end) {
+        if (end > start) visit(start, end - start);
+        start = startOf(part);
+      }
+      end = startOf(part) + sizeOf(part);
+    });
+    if (end > start) visit(start, end - start);
+  }
+
   std::array<int, mjNSTATE + 1> starts_{};
 };
 

@@ -141,7 +141,7 @@ MaskOf<T> solveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegra
     for (int i : dofs) acceleration[i] = d.qfrc_smooth[i] + d.qfrc_constraint[i];
   };
   loadForce(bodies.dofs());
-  MaskOf<T> negative = T(0.0) > T(1.0);
+  MaskOf<T> negative = everywhere<T>(false);
   forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
     if (scheme == mjINT_IMPLICIT) return solveWhole(m, d, awake, acceleration);
     if (scheme == mjINT_EULER) {
@@ -184,7 +184,7 @@ MaskOf<T> treeIsUnstable(const Model& m, Data<T>& d, int tree, mjtIntegrator sch
   if constexpr (!kOneWorld<T>) {  // lanes have no other use for M's factor
     factorTree<T>(m, d.M, d.qLD, d.qLDiagInv, first, count, mjMINVAL, scratchArena(d));
   }
-  MaskOf<T> unstable = T(0.0) > T(1.0);
+  MaskOf<T> unstable = everywhere<T>(false);
   for (int i : run(first, count)) {
     const T pivot = scheme == mjINT_IMPLICIT ? d.qLU[entryBelow(m, i, i)] : d.qH[diagonalOf(m, i)];
     unstable = unstable || pivot * d.qLDiagInv[i] < kLeastPivotShare;
@@ -228,7 +228,7 @@ const MaskOf<T>* solveImplicitly(const Model& m, Data<T>& d, mjtIntegrator schem
 // MuJoCo 3.12 overlooks damping that is negative and linear, if the model has no other.
 template <Scalar T>
 MaskOf<T> dampedIn312(const Model& m, const Data<T>& d) {
-  MaskOf<T> damped = T(0.0) > T(1.0);
+  MaskOf<T> damped = everywhere<T>(false);
   for (int i = 0; i < m.nv && any(!damped); i++) {
     const auto damping = dofDamping(m, parameters(m, d), i);
     const bool other = damping.b != 0 || damping.c != 0 || m.jnt_actuatorid[m.dof_jntid[i]] != -1;
@@ -241,7 +241,7 @@ MaskOf<T> dampedIn312(const Model& m, const Data<T>& d) {
 
 template <Scalar T>
 MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d) {
-  MaskOf<T> damped = T(0.0) > T(1.0);
+  MaskOf<T> damped = everywhere<T>(false);
   if (disabled(m, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return damped;
   for (int i = 0; i < m.nv && any(!damped); i++) {
     const auto damping = dofDamping(m, parameters(m, d), i);
@@ -254,15 +254,15 @@ SUPPLE_INSTANTIATE(eulerIsDamped);
 
 template <Scalar T>
 void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration) {
-  if (scheme == mjINT_EULER ? !any(eulerIsDamped(m, d)) : solverTakesStep(m)) {
+  const MaskOf<T> damped = scheme == mjINT_EULER ? eulerIsDamped(m, d) : everywhere<T>(true);
+  if (scheme == mjINT_EULER ? !any(damped) : solverTakesStep(m)) {
     std::copy_n(d.qacc, m.nv, acceleration);
     return;
   }
   Scratch scratch(d);
   solveImplicitly(m, d, scheme, acceleration, scratch);
   // A lane with no damping must round as it would among its like.
-  if (!kOneWorld<T> && scheme == mjINT_EULER) {
-    const MaskOf<T> damped = eulerIsDamped(m, d);
+  if (any(!damped)) {
     for (int i : upTo(m.nv)) acceleration[i] = select(damped, acceleration[i], d.qacc[i]);
   }
 }
