@@ -279,13 +279,20 @@ class Articulation {
 
   // Adds the joint forces of `forces`, which it empties.
   [[gnu::noinline, gnu::flatten]] void addJointForces(T* total) {
+    Force<T> force{};  // along a chain, this stays in registers
+    bool loaded = false;
     for (int l : leavesFirst()) {
-      const Force<T>* on_link = forces.take(l);
-      if (!on_link) continue;
-      const Force<T> force = *on_link;
+      if (const Force<T>* on_link = forces.take(l)) {
+        force += *on_link;
+        loaded = true;
+      }
+      if (!loaded) continue;
       const Link link = links[l];
       for (int i : run(link.first_dof, link.dof_count)) total[i] += dot(d_.cdof[i], force);
+      if (link.parent == l - 1) continue;
       if (link.parent >= 0) forces.on(link.parent) += force;
+      force = {};
+      loaded = false;
     }
   }
 

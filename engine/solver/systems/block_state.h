@@ -73,9 +73,8 @@ struct BlockState {
   [[no_unique_address]] std::conditional_t<N == 1, std::tuple<>, ConeLine<T>> line;
 
  private:
-  // Neither is inlined, since two copies could round differently, and which a lane gets depends on
-  // the others.
-  [[gnu::noinline, gnu::flatten]] Response respondOnEdges() {
+  // Each edge's force is rounded before it is summed, so every inlined copy gives the same forces.
+  [[gnu::always_inline]] Response respondOnEdges() {
     const UnilateralLaw<T> edge{law.stiffness};
     const T normal = excess[0];
     T pressure = 0.0;
@@ -103,6 +102,7 @@ struct BlockState {
     return {-0.5 * (work + pressure * normal), change > 0.0, everywhere<T>(false)};
   }
 
+  // Two copies of this could round differently, and which a lane gets depends on the others.
   [[gnu::noinline, gnu::flatten]] Response respondOnCone() {
     T y[N];
     unrolled<N>([&](int i) { y[i] = excess[i]; });
