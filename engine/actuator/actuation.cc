@@ -34,17 +34,15 @@ bool groupDisabled(const Model& m, int actuator) {
   return group >= 0 && group <= 30 && (m.opt.disableactuator >> group & 1);
 }
 
-// The controls that reach the actuators now. Lanes have no histories.
+// The controls that reach the actuators now.
 template <Scalar T>
 T* arrivingControls(const Model& m, const Data<T>& d, Scratch& scratch) {
   T* controls = scratch.copy(d.ctrl, m.nu);
-  if constexpr (kOneWorld<T>) {
-    if (m.nhistory > 0) {
-      for (int a : upTo(m.nactuator)) {
-        if (m.actuator_delay[a] <= 0 || m.actuator_ctrlnum[a] == 0) continue;
-        History::ofActuator(m, d, a).readInto(d.time - m.actuator_delay[a],
-                                              controls + m.actuator_ctrladr[a]);
-      }
+  if (m.nhistory > 0) {
+    if constexpr (kOneWorld<T>) {
+      Past{m, d.history, d.time}.delayControls(controls);
+    } else {
+      std::copy_n(static_cast<const LaneData<T>&>(d).arriving_ctrl, m.nu, controls);
     }
   }
   if (disabled(m, mjDSBL_CLAMPCTRL)) return controls;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "engine/data/extensions.h"
+#include "engine/data/history.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/plugin/builtin.h"
 #include "engine/solver/convergence.h"
@@ -62,6 +63,9 @@ constexpr std::string_view kFieldsInLanes[] = {
     // Sensors. BatchPlan::pathOf has their types.
     "sensor_type sensor_datatype sensor_needstage sensor_objtype sensor_objid sensor_reftype "
     "sensor_refid sensor_intprm sensor_dim sensor_adr sensor_cutoff opt.magnetic",
+    // Delays
+    "actuator_history actuator_historyadr actuator_delay sensor_history sensor_historyadr "
+    "sensor_delay sensor_interval",
     // The built-in plugins
     "plugin plugin_stateadr plugin_statenum plugin_attr plugin_attradr body_plugin geom_plugin "
     "actuator_plugin sensor_plugin"};
@@ -121,6 +125,17 @@ bool stopsShortOfNewton(const Model& m) {
   return !solvesToConvergence(m) || (m.opt.solver == mjSOL_PGS && m.opt.cone != mjCONE_PYRAMIDAL);
 }
 
+// Lanes look up the past once in a step, and only for their own actuators and sensors. A delay that
+// does not fit is left to mj_step, which refuses it.
+bool hasUnusualDelays(const Model& m) {
+  if (m.nhistory == 0) return false;
+  const bool external = anyOf(m.nsensor, [&](int s) {
+    return m.sensor_historyadr[s] >= 0 && m.sensor_type[s] == mjSENS_USER;
+  });
+  return m.opt.integrator == mjINT_RK4 || m.nplugin > 0 || external || disabled(m, mjDSBL_SENSOR) ||
+         !delaysFit(m);
+}
+
 constexpr PerWorldFeature kPerWorld[] = {
     {"flexes", [](const Model& m) { return m.nflex > 0; }},
     // These may read or write any part of an mjData.
@@ -129,8 +144,7 @@ constexpr PerWorldFeature kPerWorld[] = {
        return anyOf(m.nplugin, [&](int i) { return m.plugin[i] >= std::ssize(kBuiltinPlugins); });
      }},
     {"spring bones", [](const Model& m) { return m.nspringbone > 0; }},
-    {"delays and histories", [](const Model& m) { return m.nhistory > 0; },
-     "actuator_history actuator_historyadr sensor_history sensor_historyadr"},
+    {"delays under these settings", hasUnusualDelays},
     {"sleeping", [](const Model& m) { return enabled(m, mjENBL_SLEEP); },
      "tree_sleep_policy opt.sleep_tolerance"},
     {"the flag hard", usesHard},

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "engine/collision/broad/broad_phase.h"
 #include "engine/collision/primitive/primitives.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/passive/drive.h"
@@ -73,6 +74,18 @@ std::string collidersOutsideLanes(const Model& m) {
   return text;
 }
 
+// Lanes pass over the contacts that exert no force: those in a gap, and those that nothing moves.
+bool lanesListContacts(const Model& m) {
+  int colliding = 0;
+  for (int g : upTo(m.ngeom)) colliding += mayCollide(m, g);
+  const auto is_idle = [&](int p) {
+    return m.pair_gap[p] != 0 ||
+           lastDof(m, m.geom_bodyid[m.pair_geom1[p]]) == lastDof(m, m.geom_bodyid[m.pair_geom2[p]]);
+  };
+  return colliding <= kMostListedGeoms && !anyOf(m.npair, is_idle) &&
+         !anyOf(m.ngeom, [&](int g) { return m.geom_gap[g] != 0; });
+}
+
 }  // namespace
 
 BatchPlan::BatchPlan(const mjModel& model, std::span<const ModelField* const> varied)
@@ -95,6 +108,7 @@ BatchPlan::BatchPlan(const mjModel& model, std::span<const ModelField* const> va
   for (int i : upTo(m.nplugin)) plugin_kinds |= pluginOf(model, i).capabilityflags;
   if (plugin_kinds & (mjPLUGIN_PASSIVE | mjPLUGIN_ACTUATOR)) per_world[mjBATCH_FORCES] = "plugins";
   per_world[mjBATCH_COLLISION] = collidersOutsideLanes(m);
+  lanes_list_contacts_ = lanesListContacts(m);
   std::string& sensors = per_world[mjBATCH_SENSORS];
   for (int s : upTo(m.nsensor)) {
     if (pathOf(s) == SensorPath::kInLanes) continue;
@@ -133,16 +147,17 @@ SensorPath BatchPlan::pathOf(int sensor) const {
   const auto within = [&](mjtSensor first, mjtSensor last) {
     return type >= first && type <= last;
   };
-  if (within(mjSENS_RANGEFINDER, mjSENS_CAMPROJECTION) ||
-      within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO))
-    return kAfterKinematics;
-  if (model.sensor_objtype[sensor] == mjOBJ_CAMERA || model.sensor_reftype[sensor] == mjOBJ_CAMERA)
+  const bool on_camera =
+      model.sensor_objtype[sensor] == mjOBJ_CAMERA || model.sensor_reftype[sensor] == mjOBJ_CAMERA;
+  if (on_camera)
     return model.sensor_needstage[sensor] == mjSTAGE_POS ? kAfterKinematics : kAfterForward;
+  if (type == mjSENS_RANGEFINDER || within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO)) return kFromLanes;
+  if (type == mjSENS_CONTACT || type == mjSENS_TACTILE)
+    return lanes_list_contacts_ ? kFromLanes : kAfterForward;
   if (within(mjSENS_FORCE, mjSENS_TORQUE) && has_spatial_tendons_) return kAfterForward;
 
   const bool in_lanes = within(mjSENS_TOUCH, mjSENS_MAGNETOMETER) ||
-                        within(mjSENS_JOINTPOS, mjSENS_BALLANGVEL) ||
-                        within(mjSENS_FRAMEPOS, mjSENS_SUBTREEANGMOM) ||
+                        within(mjSENS_JOINTPOS, mjSENS_SUBTREEANGMOM) ||
                         within(mjSENS_E_POTENTIAL, mjSENS_CLOCK) || type == mjSENS_USER;
   return in_lanes ? kInLanes : kAfterForward;
 }

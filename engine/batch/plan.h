@@ -21,10 +21,12 @@ enum Extra : unsigned {
   kMomenta = 32,
   kBodyForces = 64,
   kConstraintForce = 128,
+  kRecords = 256,  // of the rows, by which their forces can be read
 };
 
-// How much of the pipeline a sensor needs for each world alone.
-enum class SensorPath { kInLanes, kAfterKinematics, kAfterForward };
+// How much of the pipeline a sensor needs for each world alone. From lanes, it needs none: it reads
+// a copy of what they have computed.
+enum class SensorPath { kInLanes, kFromLanes, kAfterKinematics, kAfterForward };
 
 struct BatchPlan {
   // `varied` lists the fields in which the worlds differ from the model.
@@ -45,6 +47,7 @@ struct BatchPlan {
 
  private:
   bool has_spatial_tendons_;
+  bool lanes_list_contacts_ = false;  // all that mj_collision would, and in its order
 };
 
 // A callback of the user's takes one world's mjData. Gives the name of one that is set, or null.

@@ -16,6 +16,11 @@ std::vector<double> timesEndingAt(double last, double period, int count) {
   return times;
 }
 
+bool isDue(const Model& m, int sensor, const History& history, double time) {
+  const double period = m.sensor_interval[sensor][0];
+  return period <= 0 || history.lastDue() + period <= time;
+}
+
 }  // namespace
 
 // With h the timestep, the newest sample is at least a step old, and each older one adds max(h,
@@ -27,27 +32,30 @@ double History::samplesFor(double delay, double timestep, double period) {
   return 1 + std::ceil((steps - 1) * timestep / max(timestep, period) - kRounding);
 }
 
-History History::ofActuator(const Model& m, const WorldData& d, int actuator) {
+History History::ofActuator(const Model& m, double* histories, int actuator) {
   checkId(actuator, m.nactuator, "actuator");
   const int start = m.actuator_historyadr[actuator];
   if (start < 0) fail("actuator {} has no history: give it an nsample", actuator);
-  return {d.history + start, m.actuator_history[actuator], m.actuator_ctrlnum[actuator]};
+  return {histories + start, m.actuator_history[actuator], m.actuator_ctrlnum[actuator]};
 }
 
-History History::ofSensor(const Model& m, const WorldData& d, int sensor) {
+History History::ofSensor(const Model& m, double* histories, int sensor) {
   checkId(sensor, m.nsensor, "sensor");
   const int start = m.sensor_historyadr[sensor];
   if (start < 0) fail("sensor {} has no history: give it an nsample", sensor);
-  return {d.history + start, m.sensor_history[sensor], m.sensor_dim[sensor]};
+  return {histories + start, m.sensor_history[sensor], m.sensor_dim[sensor]};
 }
 
 // The newest slot is part of the state, where the user may have put anything.
 int History::slotOf(int sample) const {
-  return (static_cast<int>(clamp(block_[1], 0, size_ - 1)) + 1 + sample) % size_;
+  const int slot = static_cast<int>(clamp(block_[1], 0, size_ - 1)) + 1 + sample;
+  return slot < size_ ? slot : slot - size_;
 }
 
 int History::firstNotBefore(double time) const {
-  int low = 0, high = size_;
+  if (timeOf(size_ - 1) < time - kInstant) return size_;  // as for each new sample
+  int low = 0;
+  int high = size_ - 1;
   while (low < high) {
     const int middle = (low + high) / 2;
     if (timeOf(middle) < time - kInstant) {
@@ -119,12 +127,12 @@ void resetHistories(const Model& m, WorldData& d) {
   for (int a : upTo(m.nactuator)) {
     if (m.actuator_historyadr[a] < 0) continue;
     const std::vector<double> times = timesEndingAt(-step, step, m.actuator_history[a][0]);
-    History::ofActuator(m, d, a).assign(times.data(), nullptr);
+    History::ofActuator(m, d.history, a).assign(times.data(), nullptr);
   }
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_historyadr[s] < 0) continue;
     const auto [period, phase] = m.sensor_interval[s];
-    const History history = History::ofSensor(m, d, s);
+    const History history = History::ofSensor(m, d.history, s);
     history.lastDue() = period <= 0 ? -step : phase != 0 ? phase : -period;
     std::vector<double> times =
         timesEndingAt(history.lastDue(), max(period, step), m.sensor_history[s][0]);
@@ -150,23 +158,59 @@ void checkDelays(const Model& m, const WorldData& d) {
   for (int a : upTo(m.nactuator)) {
     if (m.actuator_historyadr[a] < 0 || m.actuator_delay[a] <= 0) continue;
     if (disabled(m, mjDSBL_ACTUATION)) break;
-    check("actuator", a, History::ofActuator(m, d, a), m.actuator_history[a][0],
+    check("actuator", a, History::ofActuator(m, d.history, a), m.actuator_history[a][0],
           m.actuator_delay[a], 0);
   }
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_historyadr[s] < 0 || m.sensor_delay[s] <= 0) continue;
     if (disabled(m, mjDSBL_SENSOR)) break;
-    check("sensor", s, History::ofSensor(m, d, s), m.sensor_history[s][0], m.sensor_delay[s],
-          m.sensor_interval[s][0]);
+    check("sensor", s, History::ofSensor(m, d.history, s), m.sensor_history[s][0],
+          m.sensor_delay[s], m.sensor_interval[s][0]);
   }
 }
 
-void recordControls(const Model& m, WorldData& d, double time) {
+bool delaysFit(const Model& m) {
+  if (m.opt.compat == mjCOMPAT_3_12) return true;
+  const auto fits = [&](double delay, double period, int samples) {
+    return delay <= 0 || History::samplesFor(delay, m.opt.timestep, period) <= samples;
+  };
+  bool all = true;
+  for (int a : upTo(m.nactuator)) all &= fits(m.actuator_delay[a], 0, m.actuator_history[a][0]);
+  for (int s : upTo(m.nsensor))
+    all &= fits(m.sensor_delay[s], m.sensor_interval[s][0], m.sensor_history[s][0]);
+  return all;
+}
+
+void Past::delayControls(double* controls) const {
+  for (int a : upTo(m.nactuator)) {
+    if (m.actuator_delay[a] <= 0 || m.actuator_ctrlnum[a] == 0) continue;
+    History::ofActuator(m, histories, a)
+        .readInto(time - m.actuator_delay[a], controls + m.actuator_ctrladr[a]);
+  }
+}
+
+void Past::recordControls(const double* controls) const {
   for (int a : upTo(m.nactuator)) {
     if (m.actuator_historyadr[a] < 0 || m.actuator_ctrlnum[a] == 0) continue;
-    std::copy_n(d.ctrl + m.actuator_ctrladr[a], m.actuator_ctrlnum[a],
-                History::ofActuator(m, d, a).insert(time));
+    std::copy_n(controls + m.actuator_ctrladr[a], m.actuator_ctrlnum[a],
+                History::ofActuator(m, histories, a).insert(time));
   }
+}
+
+bool Past::readSensor(int sensor, double* out) const {
+  if (m.sensor_historyadr[sensor] < 0) return false;
+  const History history = History::ofSensor(m, histories, sensor);
+  if (m.sensor_delay[sensor] <= 0 && isDue(m, sensor, history, time)) return false;
+  history.readInto(time - m.sensor_delay[sensor], out);
+  return true;
+}
+
+double* Past::nextSample(int sensor) const {
+  if (m.sensor_historyadr[sensor] < 0) return nullptr;
+  const History history = History::ofSensor(m, histories, sensor);
+  if (!isDue(m, sensor, history, time)) return nullptr;
+  history.lastDue() += m.sensor_interval[sensor][0];
+  return history.insert(time);
 }
 
 mjtNum api::mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time, int interp) {
@@ -174,7 +218,7 @@ mjtNum api::mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time, 
   if (m->actuator_ctrlnum[id] == 0) fail("actuator {} has no control", id);
   if (m->actuator_historyadr[id] < 0) return d->ctrl[m->actuator_ctrladr[id]];
   std::vector<double> blended(m->actuator_ctrlnum[id]);
-  return *History::ofActuator(view(m), view(d), id)
+  return *History::ofActuator(view(m), view(d).history, id)
               .read(time - m->actuator_delay[id], interp, blended.data());
 }
 
@@ -182,19 +226,19 @@ const mjtNum* api::mj_readSensor(const mjModel* m, const mjData* d, int id, mjtN
                                  mjtNum* result, int interp) {
   checkId(id, view(m).nsensor, "sensor");
   if (m->sensor_historyadr[id] < 0) return d->sensordata + m->sensor_adr[id];
-  const double* values =
-      History::ofSensor(view(m), view(d), id).read(time - m->sensor_delay[id], interp, result);
+  const double* values = History::ofSensor(view(m), view(d).history, id)
+                             .read(time - m->sensor_delay[id], interp, result);
   return values == result ? nullptr : values;
 }
 
 void api::mj_initCtrlHistory(const mjModel* m, mjData* d, int id, const mjtNum* times,
                              const mjtNum* values) {
-  History::ofActuator(view(m), view(d), id).assign(times, values);
+  History::ofActuator(view(m), view(d).history, id).assign(times, values);
 }
 
 void api::mj_initSensorHistory(const mjModel* m, mjData* d, int id, const mjtNum* times,
                                const mjtNum* values, mjtNum phase) {
-  const History history = History::ofSensor(view(m), view(d), id);
+  const History history = History::ofSensor(view(m), view(d).history, id);
   history.assign(times, values);
   history.lastDue() = phase;
 }

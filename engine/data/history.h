@@ -14,9 +14,9 @@ class History {
   // How many samples reach `delay` into the past, if one is taken each step, or each `period`.
   static double samplesFor(double delay, double timestep, double period);
 
-  // These fail if it keeps no samples.
-  static History ofActuator(const Model& m, const WorldData& d, int actuator);
-  static History ofSensor(const Model& m, const WorldData& d, int sensor);
+  // `histories` is mjData.history. These fail if it keeps no samples.
+  static History ofActuator(const Model& m, double* histories, int actuator);
+  static History ofSensor(const Model& m, double* histories, int sensor);
 
   double& lastDue() const { return block_[0]; }
 
@@ -57,7 +57,23 @@ void resetHistories(const Model& m, WorldData& d);
 // been edited. The compiler makes each long enough.
 void checkDelays(const Model& m, const WorldData& d);
 
-// Notes the controls as those given at `time`.
-void recordControls(const Model& m, WorldData& d, double time);
+// Whether that cannot happen, since each history has the samples that its delay needs.
+bool delaysFit(const Model& m);
+
+// All the histories of one world, as a step that starts at `time` uses them.
+struct Past {
+  // Replaces the controls that are delayed by those that arrive now.
+  void delayControls(double* controls) const;
+  void recordControls(const double* controls) const;
+
+  // Gives false, and writes nothing, if the sensor shows its present reading.
+  bool readSensor(int sensor, double* out) const;
+  // Where the present reading is to be kept, or null if no sample is due.
+  double* nextSample(int sensor) const;
+
+  const Model& m;
+  double* histories;
+  double time;
+};
 
 }  // namespace supple

@@ -12,6 +12,7 @@ template <Scalar T>
 struct LaneData : Data<T> {
   Parameters<T> own;
   T* active_equalities;  // in place of eq_active, which the lanes would share
+  T* arriving_ctrl;      // ctrl after the delays, if the model has histories
 };
 
 template <Scalar T>

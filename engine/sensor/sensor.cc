@@ -38,11 +38,6 @@ void measureExternal(const Model& m, WorldData& d, mjtStage stage, mjtSensor typ
   }
 }
 
-bool isDue(const Model& m, const WorldData& d, int sensor) {
-  const double period = m.sensor_interval[sensor][0];
-  return period <= 0 || History::ofSensor(m, d, sensor).lastDue() + period <= d.time;
-}
-
 int sleepStateOf(const Model& m, const WorldData& d, int type, int id) {
   switch (type) {
     case mjOBJ_UNKNOWN:
@@ -69,9 +64,8 @@ bool sleeps(const Model& m, const WorldData& d, int sensor) {
 // Reads the sensors of one state.
 class Meter {
  public:
-  // `many` is whether it will read more than one.
-  Meter(const Model& m, WorldData& d, bool many)
-      : m_(m), d_(d), many_(many), scratch_(d), contacts_(m, d, scratch_.arena()) {}
+  Meter(const Model& m, WorldData& d)
+      : m_(m), d_(d), scratch_(d), contacts_(m, d, scratch_.arena()) {}
 
   void measure(int sensor, double* out) {
     const Reading reading{m_, d_, sensor, m_.sensor_type[sensor], m_.sensor_objid[sensor], out};
@@ -80,7 +74,7 @@ class Meter {
     } else if (reading.type == mjSENS_CONTACT) {
       readContactSensor(reading, contacts_);
     } else if (reading.type == mjSENS_RANGEFINDER) {
-      if (!caster_) caster_.emplace(m_, d_, many_ ? countRays(m_) : 1, scratch_.arena());
+      if (!caster_) caster_.emplace(m_, d_, countRays(m_), scratch_.arena());
       readRangefinder(reading, *caster_);
     } else if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
       fail("sensor {} has the unknown type {}", sensor, reading.type);
@@ -91,7 +85,6 @@ class Meter {
  private:
   const Model& m_;
   WorldData& d_;
-  bool many_;
   Scratch scratch_;
   BodyContacts contacts_;
   std::optional<RayCaster> caster_;
@@ -99,13 +92,18 @@ class Meter {
 
 }  // namespace
 
-void measure(const Model& m, WorldData& d, int sensor, double* out) {
-  Meter(m, d, false).measure(sensor, out);
+void measure(const Model& m, WorldData& d, std::span<const int> sensors, int stage) {
+  Meter meter(m, d);
+  for (int s : sensors) {
+    if (m.sensor_needstage[s] <= stage && !isExternal(m.sensor_type[s]))
+      meter.measure(s, dataOf(m, d, s));
+  }
 }
 
 void readSensors(const Model& m, WorldData& d, mjtStage stage) {
   if (m.nsensor == 0 || disabled(m, mjDSBL_SENSOR)) return;
-  Meter meter(m, d, true);
+  Meter meter(m, d);
+  const Past past{m, d.history, d.time};
   bool has_user_sensor = false, has_plugin_sensor = false;
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_needstage[s] != stage) continue;
@@ -114,8 +112,8 @@ void readSensors(const Model& m, WorldData& d, mjtStage stage) {
     } else if (m.sensor_type[s] == mjSENS_USER) {
       std::fill_n(dataOf(m, d, s), m.sensor_dim[s], 0.0);
       has_user_sensor = true;
-    } else if (m.sensor_historyadr[s] >= 0 && (m.sensor_delay[s] > 0 || !isDue(m, d, s))) {
-      History::ofSensor(m, d, s).readInto(d.time - m.sensor_delay[s], dataOf(m, d, s));
+    } else if (m.nhistory > 0 && past.readSensor(s, dataOf(m, d, s))) {
+      continue;
     } else if (!anyAsleep(m, d) || !sleeps(m, d, s)) {
       meter.measure(s, dataOf(m, d, s));
     }
@@ -126,12 +124,10 @@ void readSensors(const Model& m, WorldData& d, mjtStage stage) {
 
 // A delayed sensor has shown only its past so far, and is measured now.
 void recordSensors(const Model& m, WorldData& d) {
-  Meter meter(m, d, true);
+  Meter meter(m, d);
   for (int s : upTo(m.nsensor)) {
-    if (m.sensor_historyadr[s] < 0 || !isDue(m, d, s)) continue;
-    const History history = History::ofSensor(m, d, s);
-    history.lastDue() += m.sensor_interval[s][0];
-    double* sample = history.insert(d.time);
+    double* sample = Past{m, d.history, d.time}.nextSample(s);
+    if (!sample) continue;
     if (m.sensor_delay[s] > 0 && !isExternal(m.sensor_type[s])) {
       meter.measure(s, sample);
     } else {

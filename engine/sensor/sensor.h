@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "engine/data/view.h"
 
 namespace supple {
@@ -56,8 +58,9 @@ bool readFrameSensor(const ReadingOf<T>& reading);
 template <Scalar T>
 bool readSiteSensor(const ReadingOf<T>& reading);
 
-// Reads one sensor that is neither the user's nor a plugin's, whatever its history.
-void measure(const Model& m, WorldData& d, int sensor, double* out);
+// Fills sensordata for those of them up to a stage, whatever their histories. It passes over the
+// user's and the plugins'.
+void measure(const Model& m, WorldData& d, std::span<const int> sensors, int stage);
 
 // Whether a touch sensor counts a contact, whose normal points away from the site's body. Soft
 // contacts can sink out of the back of the zone, so one counts if the zone lies outward of it.

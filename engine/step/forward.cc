@@ -173,7 +173,7 @@ void integrate(const Model& m, WorldData& d, int scheme) {
   }
   afterAdvance(m, d);
   // Not before, since RK4's stages may still need the sample that this replaces.
-  if (m.nhistory > 0) recordControls(m, d, start);
+  if (m.nhistory > 0) Past{m, d.history, start}.recordControls(d.ctrl);
   if (m.nspringbone > 0) advanceSpringBones(m, d);
 }
 

@@ -225,7 +225,7 @@ template <class T>
     const unsigned chosen = searched ? stillNear(near, pair) : near.bits();
     if (chosen) collideEachLane(chosen, pair, manifold);
   }
-  if (manifold.size() > 0) rows.addContacts(parametersOf(pair), pair.pair, manifold);
+  if (manifold.size() > 0) rows.addContacts(parametersOf(pair), pair, manifold);
 }
 
 template <class T>

@@ -26,6 +26,7 @@ class PackData : public LaneData<T> {
       const size_t size = field.type == FieldType::kDouble ? sizeof(T) : field.element_size;
       widened(field).setPointerIn(base(), arena.filled<std::byte>(count * size));
     }
+    this->arriving_ctrl = arena.array<T>(m.nu);
     this->active_equalities = arena.array<T>(m.neq);
 
     forEachParameter(this->own, [&]<class Member>(const char* name, Member& member) {

@@ -3,6 +3,7 @@
 #include "engine/actuator/transmission.h"
 #include "engine/batch/lanes.h"
 #include "engine/batch/lanes/collision.h"
+#include "engine/batch/lanes/histories.h"
 #include "engine/batch/lanes/pack_data.h"
 #include "engine/batch/lanes/plugin_forces.h"
 #include "engine/batch/lanes/sensors.h"
@@ -48,7 +49,8 @@ class Pipeline final : public Lanes, PackData<T> {
         solver_(m_, d(), rows_),
         lone_(plan.model),
         collision_(m_, d(), lone_),
-        sensors_(plan, lone_) {
+        sensors_(plan, d(), rows_, lone_),
+        histories_(plan, *this) {
     placed_.ncam = placed_.nlight = 0;
     setModels(std::vector<const mjModel*>(T::kLanes, &plan.model));
   }
@@ -69,21 +71,24 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
   unsigned forward(std::span<double* const> rows, int stage, unsigned extras) override {
-    begin(extras);
+    begin(rows, extras);
     compute(stage);
+    if (stage < mjSTAGE_ACC && wanted_ & kRecords) rows_.begin(true);  // for the sensors of limits
     const unsigned failed = observe(rows, stage);
+    if (extras & kSensors) finishHistories(rows, failed, stage, false);
     if (stage == mjSTAGE_ACC) finishExtras();
     return failed;
   }
 
   unsigned step(std::span<double* const> rows, unsigned extras) override {
-    begin(extras);
+    begin(rows, histories_.recordsSensors() ? extras | kSensors : extras);
     compute(mjSTAGE_ACC);
     observe(rows, mjSTAGE_ACC);
     integrate();
     finishExtras();
 
     const unsigned failed = failedAmong(rows);
+    finishHistories(rows, failed, mjSTAGE_ACC, true);
     for (int i : upTo(std::ssize(rows))) {
       if (failed >> i & 1) continue;
       this->store(i, rows[i]);
@@ -105,7 +110,7 @@ class Pipeline final : public Lanes, PackData<T> {
     return any(failed_) ? failed_.bits() & ((1U << rows.size()) - 1) : 0;
   }
 
-  void begin(unsigned extras) {
+  void begin(std::span<double* const> rows, unsigned extras) {
     extras_ = extras;
     wanted_ = extras | frames_ | (extras & kSensors ? sensors_.extras() : 0);
     if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) wanted_ |= kInertia;
@@ -115,6 +120,16 @@ class Pipeline final : public Lanes, PackData<T> {
     failIfBad(d().qpos, m_.nq);
     failIfBad(d().qvel, m_.nv);
     failIfBad(d().ctrl, m_.nu);
+    if (m_.nhistory == 0) return;
+    histories_.delayControls(rows);
+    failIfBad(this->arriving_ctrl, m_.nu);
+  }
+
+  void finishHistories(std::span<double* const> rows, unsigned failed, int stage, bool is_step) {
+    if (m_.nhistory == 0) return;
+    for (int i : upTo(std::ssize(rows))) {
+      if (!(failed >> i & 1)) histories_.finish(i, rows[i], stage, is_step);
+    }
   }
 
   void runPerWorld(void (*stage)(const Model&, Data<T>&, int, WorldData&)) {
@@ -134,7 +149,7 @@ class Pipeline final : public Lanes, PackData<T> {
     actuation(m_, d());
     if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
     smoothForce(m_, d());
-    rows_.begin(wanted_ & kBodyForces);
+    rows_.begin(wanted_ & (kBodyForces | kRecords));
     collision_.find(rows_);
     failed_ =
         failed_ || solver_.solve(wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4);
@@ -145,8 +160,8 @@ class Pipeline final : public Lanes, PackData<T> {
     const unsigned failed = failedAmong(rows);
     if (extras_ & kSensors) {
       if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) bodyForces(m_, d(), rows_);
-      sensors_.read(d(), rows_, stage);
-      sensors_.readEachLane(d(), stage, ~failed & ((1U << rows.size()) - 1), models_, rows);
+      sensors_.read(stage);
+      sensors_.readEachLane(stage, ~failed & ((1U << rows.size()) - 1), models_, rows);
     }
     if (extras_ & kEnergy && enabled(m_, mjENBL_ENERGY)) {
       potentialEnergy(m_, d());
@@ -183,6 +198,7 @@ class Pipeline final : public Lanes, PackData<T> {
   LoneWorld lone_;
   Collision<T> collision_;
   Sensors<T> sensors_;
+  Histories<T> histories_;
   std::vector<const mjModel*> models_;
   unsigned extras_ = 0, wanted_ = 0;
   MaskOf<T> failed_{};

@@ -29,6 +29,53 @@ T touchForce(const Model& m, const Data<T>& d, const PackedRows<T>& rows, int si
   return total;
 }
 
+bool isLimitSensor(int type) {
+  return type >= mjSENS_JOINTLIMITPOS && type <= mjSENS_TENDONLIMITFRC;
+}
+
+// Of the first row that a lane has for the limit.
+template <class T>
+T limitReading(const PackedRows<T>& rows, int type, int object) {
+  const bool of_tendon = type >= mjSENS_TENDONLIMITPOS;
+  const int quantity = type - (of_tendon ? mjSENS_TENDONLIMITPOS : mjSENS_JOINTLIMITPOS);
+  T reading = 0.0;
+  MaskOf<T> found = everywhere<T>(false);
+  for (const auto& row : rows.rows()) {
+    if (row.id != object || row.type != (of_tendon ? mjCNSTR_LIMIT_TENDON : mjCNSTR_LIMIT_JOINT))
+      continue;
+    const T value = quantity == 0   ? row.violation
+                    : quantity == 1 ? row.velocity
+                                    : rows.forceAt(row.place, 0);
+    reading = select(row.present && !found, value, reading);
+    found = found || row.present;
+  }
+  return reading;
+}
+
+unsigned posesOf(const Model& m, int sensor) {
+  unsigned poses = 0;
+  for (int object : {m.sensor_objtype[sensor], m.sensor_reftype[sensor]}) {
+    if (object == mjOBJ_GEOM) poses |= kGeoms;
+    if (object == mjOBJ_SITE) poses |= kSites;
+  }
+  return poses;
+}
+
+// For a sensor that runs in lanes.
+unsigned extrasOf(const Model& m, int sensor) {
+  const int type = m.sensor_type[sensor];
+  switch (type) {
+    case mjSENS_TOUCH: return posesOf(m, sensor) | kRecords;
+    case mjSENS_ACCELEROMETER:
+    case mjSENS_FORCE:
+    case mjSENS_TORQUE:
+    case mjSENS_FRAMELINACC:
+    case mjSENS_FRAMEANGACC: return posesOf(m, sensor) | kBodyForces;
+    case mjSENS_E_KINETIC: return kInertia;
+    default: return isLimitSensor(type) ? kRecords : posesOf(m, sensor);
+  }
+}
+
 template <class T>
 void addContactForces(const Model& m, Data<T>& d, const PackedRows<T>& rows) {
   for (const auto& contact : rows.contacts()) {
@@ -70,62 +117,80 @@ template void bodyForces(const Model&, Data<Pack>&, const PackedRows<Pack>&);
 template void bodyForces(const Model&, Data<FloatPack>&, const PackedRows<FloatPack>&);
 
 template <class T>
-Sensors<T>::Sensors(const BatchPlan& plan, LoneWorld& lone) : plan_(plan), lone_(lone) {
-  const Model& m = view(&plan.model);
-  if (disabled(m, mjDSBL_SENSOR)) return;
-  for (int s : upTo(m.nsensor)) {
-    const int type = m.sensor_type[s];
-    if (type == mjSENS_USER) continue;  // with no callback, it stays zero
+Sensors<T>::Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, LoneWorld& lone)
+    : m_(view(&plan.model)), d_(d), rows_(rows), lone_(lone), view_(m_, d, rows) {
+  if (disabled(m_, mjDSBL_SENSOR)) return;
+  for (int s : upTo(m_.nsensor)) {
+    if (m_.sensor_type[s] == mjSENS_USER) continue;  // with no callback, it stays zero
     const SensorPath path = plan.pathOf(s);
-    (path == SensorPath::kInLanes ? in_lanes_ : per_world_).push_back(s);
-    needs_forward_ |= path == SensorPath::kAfterForward;
-    if (path != SensorPath::kInLanes) continue;
-    for (int object : {m.sensor_objtype[s], m.sensor_reftype[s]})
-      extras_ |= object == mjOBJ_GEOM ? kGeoms : object == mjOBJ_SITE ? kSites : 0U;
-    if (type == mjSENS_E_KINETIC) extras_ |= kInertia;
-    if (type <= mjSENS_TORQUE ? m.sensor_needstage[s] == mjSTAGE_ACC
-                              : type == mjSENS_FRAMELINACC || type == mjSENS_FRAMEANGACC)
-      extras_ |= kBodyForces;
+    longest_path_ = std::max(longest_path_, path);
+    if (path == SensorPath::kInLanes) {
+      in_lanes_.push_back(s);
+      extras_ |= extrasOf(m_, s);
+    } else {
+      per_world_.push_back(s);
+      if (path == SensorPath::kFromLanes) planFromLanes(s);
+    }
   }
+  if (longest_path_ == SensorPath::kFromLanes) extras_ |= shown_poses_;
+  if (longest_path_ < SensorPath::kAfterForward && shows_contacts_) extras_ |= kRecords;
 }
 
 template <class T>
-void Sensors<T>::read(Data<T>& d, const PackedRows<T>& rows, int stage) const {
-  const Model& m = view(&plan_.model);
+void Sensors<T>::planFromLanes(int sensor) {
+  const int type = m_.sensor_type[sensor];
+  const bool on_contacts = type == mjSENS_CONTACT || type == mjSENS_TACTILE;
+  shows_contacts_ |= on_contacts;
+  shows_bodies_ |= type == mjSENS_TACTILE || type == mjSENS_INSIDESITE;
+  shown_poses_ |=
+      type == mjSENS_CONTACT ? posesOf(m_, sensor) & kSites : posesOf(m_, sensor) | kGeoms;
+}
+
+template <class T>
+void Sensors<T>::read(int stage) const {
   for (int s : in_lanes_) {
-    if (m.sensor_needstage[s] > stage) continue;
+    if (m_.sensor_needstage[s] > stage) continue;
     const ReadingOf<T> reading{
-        m, d, s, m.sensor_type[s], m.sensor_objid[s], d.sensordata + m.sensor_adr[s]};
+        m_, d_, s, m_.sensor_type[s], m_.sensor_objid[s], d_.sensordata + m_.sensor_adr[s]};
     if (reading.type == mjSENS_TOUCH) {
-      *reading.out = touchForce(m, d, rows, reading.object);
+      *reading.out = touchForce(m_, d_, rows_, reading.object);
+    } else if (isLimitSensor(reading.type)) {
+      *reading.out = limitReading(rows_, reading.type, reading.object);
     } else if (!readStateSensor(reading) && !readFrameSensor(reading) && !readSiteSensor(reading)) {
       fail("sensor {} has the unknown type {}", s, reading.type);
     }
-    applyCutoff(m, s, reading.out);
+    applyCutoff(m_, s, reading.out);
   }
 }
 
 template <class T>
-void Sensors<T>::readEachLane(Data<T>& d, int stage, unsigned chosen,
-                              std::span<const mjModel* const> models,
+void Sensors<T>::readEachLane(int stage, unsigned chosen, std::span<const mjModel* const> models,
                               std::span<double* const> states) {
   if (per_world_.empty()) return;
+  const bool with_contacts =
+      shows_contacts_ && stage == mjSTAGE_ACC && longest_path_ < SensorPath::kAfterForward;
+  if (with_contacts) view_.listContacts();
   forEachBit(chosen, [&](int i) {
     const Model& m = view(models[i]);
     WorldData& world = lone_.data();
-    setState(*models[i], *raw(world), states[i], mjSTATE_INTEGRATION);
-    if (needs_forward_) {
-      if (stage == mjSTAGE_ACC) scatter(d.qacc, m.nv, i, world.qacc_warmstart);
+    if (longest_path_ == SensorPath::kFromLanes) {
+      view_.showPoses(i, shown_poses_, world);
+    } else {
+      setState(*models[i], *raw(world), states[i], mjSTATE_INTEGRATION);
+    }
+    if (longest_path_ == SensorPath::kAfterForward) {
+      if (stage == mjSTAGE_ACC) scatter(d_.qacc, m.nv, i, world.qacc_warmstart);
       forward(m, world, mjSTAGE_NONE, m.nplugin > 0);
     } else {
-      placeEverything(m, world);
+      if (longest_path_ == SensorPath::kAfterKinematics) placeEverything(m, world);
+      if (shows_bodies_) view_.showBodies(i, world);
+      if (with_contacts) view_.showContacts(i, world);
     }
+    measure(m, world, per_world_, stage);
     for (int s : per_world_) {
       if (m.sensor_needstage[s] > stage) continue;
-      if (m.sensor_type[s] != mjSENS_PLUGIN)
-        measure(m, world, s, world.sensordata + m.sensor_adr[s]);
       for (int k : run(m.sensor_adr[s], m.sensor_dim[s]))
-        setLane(d.sensordata[k], i, world.sensordata[k]);
+        setLane(d_.sensordata[k], i, world.sensordata[k]);
     }
   });
 }

@@ -1,6 +1,7 @@
 // The sensors of a pack of worlds.
 #pragma once
 
+#include "engine/batch/lanes/lane_view.h"
 #include "engine/batch/lanes/lone_world.h"
 #include "engine/batch/plan.h"
 #include "engine/constraint/sinks/packed_rows.h"
@@ -14,24 +15,32 @@ void bodyForces(const Model& m, Data<T>& d, const PackedRows<T>& rows);
 template <class T>
 class Sensors {
  public:
-  Sensors(const BatchPlan& plan, LoneWorld& lone);
+  Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, LoneWorld& lone);
 
   // What must have been computed before they are read.
   unsigned extras() const { return extras_; }
 
   // Those of the stages up to `stage` that run in lanes.
-  void read(Data<T>& d, const PackedRows<T>& rows, int stage) const;
+  void read(int stage) const;
 
   // The others, for the lanes that are `chosen`, from their models and their states.
-  void readEachLane(Data<T>& d, int stage, unsigned chosen, std::span<const mjModel* const> models,
+  void readEachLane(int stage, unsigned chosen, std::span<const mjModel* const> models,
                     std::span<double* const> states);
 
  private:
-  const BatchPlan& plan_;
+  void planFromLanes(int sensor);
+
+  const Model& m_;
+  Data<T>& d_;
+  const PackedRows<T>& rows_;
   LoneWorld& lone_;
+  LaneView<T> view_;
   unsigned extras_ = 0;
   std::vector<int> in_lanes_, per_world_;
-  bool needs_forward_ = false;
+  SensorPath longest_path_ = SensorPath::kInLanes;
+  // What those per world read of the lanes.
+  unsigned shown_poses_ = 0;
+  bool shows_bodies_ = false, shows_contacts_ = false;
 };
 
 }  // namespace supple::lanes

@@ -13,8 +13,7 @@
 namespace supple {
 namespace {
 
-constexpr int kMostListedGeoms = 256;  // past this, a sweep is faster than a list of pairs
-constexpr int kLeastShared = 100;      // geoms that are worth a thread's turn
+constexpr int kLeastShared = 100;  // geoms that are worth a thread's turn
 
 // A geom's share of the distance at which a contact is listed.
 double reachOf(const Model& m, int geom) {

@@ -15,6 +15,10 @@ inline GeomPair inTypeOrder(const Model& m, int a, int b) {
   return m.geom_type[a] <= m.geom_type[b] ? GeomPair{a, b} : GeomPair{b, a};
 }
 
+// Past this many, a sweep is faster than a list of pairs. Up to it, the pairs come in order of
+// their ids, and those of planes first.
+constexpr int kMostListedGeoms = 256;
+
 // The order of the result depends on the model and the poses alone. `travel`, if given, is how much
 // further each geom reaches.
 void findCandidates(const Model& m, const WorldData& d, Scratch& scratch,

@@ -88,14 +88,6 @@ Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
     });
   };
 
-  // The walls and the floor are the parts of the bounding box that lie under the surface.
-  crossBox({ray.origin - box.center(), ray.direction}, box.half(),
-           [&](double t, const Vec3d& outward) {
-             Hit above;
-             hitSurface({ray.at(t), Vec3d::axis(2)}, ray.at(t), ray.at(t), above);
-             if (outward.z <= 0 && above.t >= 0) hit.offer(t, outward);
-           });
-
   // Pieces a cell long keep the search linear in the ray's length.
   const Vec3d span = ray.direction * (leave - enter);
   const int pieces = 1 + static_cast<int>(max(abs(span.x) / terrain.dx, abs(span.y) / terrain.dy));
@@ -104,6 +96,15 @@ Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
     if (hit.t >= 0 && hit.t < from) break;
     hitSurface(ray, ray.at(from), ray.at(from + (leave - enter) / pieces), hit);
   }
+
+  // The walls and the floor are the parts of the bounding box that lie under the surface.
+  crossBox({ray.origin - box.center(), ray.direction}, box.half(),
+           [&](double t, const Vec3d& outward) {
+             if (outward.z > 0 || t < 0 || (hit.t >= 0 && t > hit.t)) return;
+             Hit above;
+             hitSurface({ray.at(t), Vec3d::axis(2)}, ray.at(t), ray.at(t), above);
+             if (above.t >= 0) hit.offer(t, outward);
+           });
   return hit;
 }
 

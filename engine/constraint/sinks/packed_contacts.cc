@@ -9,12 +9,13 @@ template <class T>
 template <int N>
 class PackedRows<T>::ContactPacker {
  public:
-  ContactPacker(PackedRows& rows, const ContactParameters<T>& contact, GeomPair geoms)
+  ContactPacker(PackedRows& rows, const ContactParameters<T>& contact, const ContactPair& pair)
       : rows_(rows),
         m_(rows.m_),
         d_(rows.d_),
         contact_(contact),
-        bodies_{m_.geom_bodyid[geoms.first], m_.geom_bodyid[geoms.second]} {}
+        pair_(pair),
+        bodies_{m_.geom_bodyid[pair.pair.first], m_.geom_bodyid[pair.pair.second]} {}
 
   // Not inlined, so that a point rounds the same way wherever it is in the manifold.
   [[gnu::noinline, gnu::flatten]] void add(const ContactPointOf<T>& point, MaskOf<T> present) {
@@ -38,8 +39,11 @@ class PackedRows<T>::ContactPacker {
     ContactRecord& record = rows_.contact_records_.add();
     record.place = where;
     std::ranges::copy(bodies_, record.bodies);
+    record.pair = pair_;
+    record.present = present;
+    record.distance = distance;
     record.pos = pos_;
-    record.frame = frame_;
+    record.frame = N > 1 ? frame_ : frameOf(point, present);
     std::ranges::copy(scales_, record.scales);
   }
 
@@ -67,12 +71,15 @@ class PackedRows<T>::ContactPacker {
   // A lane that does not have the point gets a harmless one.
   void place(const ContactPointOf<T>& point, MaskOf<T> present) {
     pos_ = select(present, point.pos, Vec3<T>{});
-    const Vec3<T> normal = select(present, point.normal, Vec3<T>::axis(2));
     if constexpr (N == 1) {
-      frame_ = {normal, {}, {}};
+      frame_ = {select(present, point.normal, Vec3<T>::axis(2)), {}, {}};
     } else {
-      frame_ = contactFrame(normal, select(present, point.tangent, Vec3<T>{}));
+      frame_ = frameOf(point, present);
     }
+  }
+  static Mat3<T> frameOf(const ContactPointOf<T>& point, MaskOf<T> present) {
+    return contactFrame(select(present, point.normal, Vec3<T>::axis(2)),
+                        select(present, point.tangent, Vec3<T>{}));
   }
 
   // What a unit of each row's force does to one side.
@@ -136,6 +143,7 @@ class PackedRows<T>::ContactPacker {
   const Model& m_;
   const Data<T>& d_;
   const ContactParameters<T>& contact_;
+  const ContactPair& pair_;
   const int bodies_[2];
   Vec3<T> pos_;
   Mat3<T> frame_;
@@ -143,10 +151,10 @@ class PackedRows<T>::ContactPacker {
 };
 
 template <class T>
-void PackedRows<T>::addContacts(const ContactParameters<T>& contact, GeomPair geoms,
+void PackedRows<T>::addContacts(const ContactParameters<T>& contact, const ContactPair& pair,
                                 const ManifoldOf<T>& manifold) {
   withDirections(contact.dim, [&](auto dim) {
-    ContactPacker<dim()> packer(*this, contact, geoms);
+    ContactPacker<dim()> packer(*this, contact, pair);
     for (const ContactPointOf<T>& point : manifold) {
       const MaskOf<T> present = point.distance < contact.includemargin;
       if (any(present)) packer.add(point, present);
@@ -154,9 +162,9 @@ void PackedRows<T>::addContacts(const ContactParameters<T>& contact, GeomPair ge
   });
 }
 
-template void PackedRows<Pack>::addContacts(const ContactParameters<Pack>&, GeomPair,
+template void PackedRows<Pack>::addContacts(const ContactParameters<Pack>&, const ContactPair&,
                                             const ManifoldOf<Pack>&);
-template void PackedRows<FloatPack>::addContacts(const ContactParameters<FloatPack>&, GeomPair,
-                                                 const ManifoldOf<FloatPack>&);
+template void PackedRows<FloatPack>::addContacts(const ContactParameters<FloatPack>&,
+                                                 const ContactPair&, const ManifoldOf<FloatPack>&);
 
 }  // namespace supple

@@ -33,9 +33,20 @@ void PackedRows<T>::begin(bool keep_records) {
 
 template <class T>
 void PackedRows<T>::add(const Block<T>& block, const DofJacobian<T>& jacobian) {
-  DofBlock<T>& added = list<DofBlock<T>>().add();
-  added = {packRow(block, 0, jacobian.sign * d_.qvel[jacobian.dof]), jacobian.sign, jacobian.dof};
+  ReusedList<DofBlock<T>>& blocks = list<DofBlock<T>>();
+  const T velocity = jacobian.sign * d_.qvel[jacobian.dof];
+  DofBlock<T>& added = blocks.add();
+  added = {packRow(block, 0, velocity), jacobian.sign, jacobian.dof};
   added.keepOnly(block.present);
+  record(block, 0, {0, blocks.size() - 1, 0.0}, velocity);
+}
+
+template <class T>
+template <int N>
+void PackedRows<T>::record(const Block<T, N>& block, int row, const Place& place, T velocity) {
+  if (!keeps_records_) return;
+  row_records_.add() = {
+      block.type, block.id, place, block.present, block.position[row] - block.margin, velocity};
 }
 
 // Rows outside contacts do not depend on each other, so each takes a slot of its own.
@@ -53,8 +64,7 @@ void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& ja
     PackedBlock<T, 1> row = packRow(block, i, velocity);
     row.reference[0] -= bias[i];
     checkCompliance(block.present, row.law.compliance);
-    const Place place = addCoupled(block.present, row, jacobian, i);
-    if (keeps_records_) row_records_.add() = {block.type, block.id, place};
+    record(block, i, addCoupled(block.present, row, jacobian, i), velocity);
   }
 }
 
@@ -73,6 +83,7 @@ void PackedRows<T>::joinTrees(MaskOf<T> present, std::span<const int> dofs) {
 
 template <class T>
 T PackedRows<T>::forceAt(const Place& place, int row) const {
+  if (place.rows == 0) return std::get<ReusedList<DofBlock<T>>>(lists_)[place.index].force[0];
   return withDirections(place.rows, [&](auto rows) {
     if (place.index >= 0)
       return std::get<ReusedList<BodyBlock<T, rows()>>>(lists_)[place.index].force[row];

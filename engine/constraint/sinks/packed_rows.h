@@ -15,8 +15,12 @@
 
 namespace supple {
 
-// Their cost is cubic. A world that has more takes that step alone.
-constexpr int kMostCoupledRows = 64;
+// A bit for each dof, in a model that has few enough.
+using DofSet = uint64_t;
+constexpr int kMostDofsInSet = 64;
+
+// A world that has more takes that step alone. Without a JointFactor, their cost is cubic.
+inline int mostCoupledRows(const Model& m) { return m.nv <= kMostDofsInSet ? 256 : 64; }
 
 template <class T>
 RowLaw<T> select(MaskOf<T> where, const RowLaw<T>& yes, const RowLaw<T>& no) {
@@ -71,6 +75,7 @@ template <class T, int N>
 struct CoupledBlock : PackedBlock<T, N> {
   T* jacobian;  // N x nv
   T tree;       // one of those that it moves, or -1
+  DofSet dofs;  // that it moves in any lane
 };
 
 // A list that keeps its items when it is emptied, so that adding one writes nothing.
@@ -114,7 +119,10 @@ class PackedRows {
   // What is kept, on request, to read the forces after the solve.
   struct ContactRecord {
     Place place;
+    ContactPair pair;
     int bodies[2];
+    MaskOf<T> present;
+    T distance;
     Vec3<T> pos;
     Mat3<T> frame;
     T scales[kMostBlockRows];
@@ -122,14 +130,16 @@ class PackedRows {
   struct RowRecord {
     mjtConstraint type;
     int id;
-    Place place;
+    Place place;  // with no rows, its index is among the DofBlocks
+    MaskOf<T> present;
+    T violation, velocity;
   };
 
   PackedRows(const Model& m, const Data<T>& d);
 
   // Starts anew, with the blocks of every kind but contacts.
   void begin(bool keep_records);
-  void addContacts(const ContactParameters<T>& contact, GeomPair geoms,
+  void addContacts(const ContactParameters<T>& contact, const ContactPair& pair,
                    const ManifoldOf<T>& manifold);
 
   // For the kinds. write_bias(rows) gives the second derivative of C when qacc is zero.
@@ -138,7 +148,7 @@ class PackedRows {
   void add(const Block<T, N>& block, const SparseJacobian<T, N>& jacobian,
            WriteBias write_bias = {});
 
-  MaskOf<T> overflowing() const { return coupled_rows_ > kMostCoupledRows; }
+  MaskOf<T> overflowing() const { return coupled_rows_ > mostCoupledRows(m_); }
   // The lanes that must take this step alone.
   MaskOf<T> unfit() const { return overflowing() || too_stiff_; }
   // The lowest tree that rows join to this one. Without islands, that is the first for all.
@@ -153,7 +163,6 @@ class PackedRows {
   T forceAt(const Place& place, int row) const;
   Force<T> contactForce(const ContactRecord& contact) const;
   const ReusedList<ContactRecord>& contacts() const { return contact_records_; }
-  // Of those with a SparseJacobian.
   const ReusedList<RowRecord>& rows() const { return row_records_; }
 
  private:
@@ -164,6 +173,8 @@ class PackedRows {
   template <int N, int kAllRows>
   Place addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block,
                    const SparseJacobian<T, kAllRows>& jacobian, int first_row = 0);
+  template <int N>
+  void record(const Block<T, N>& block, int row, const Place& place, T velocity);
   void checkCompliance(MaskOf<T> present, T compliance);
   void joinTrees(MaskOf<T> present, std::span<const int> dofs);
 
@@ -203,7 +214,7 @@ auto PackedRows<T>::addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block
     const MaskOf<T> here = !(slot != s);
     if (!any(here)) continue;
     assert(s <= slots.size() && "a lane fills its slots in order");
-    if (s == slots.size()) slots.add() = {{}, jacobians_.filled<T>(N * m_.nv), -1.0};
+    if (s == slots.size()) slots.add() = {{}, jacobians_.filled<T>(N * m_.nv), -1.0, 0};
     CoupledBlock<T, N>& target = slots[s];
     target.law = select(here, block.law, target.law);
     target.tree = select(here, T(m_.dof_treeid[jacobian.dofs[0]]), target.tree);
@@ -211,6 +222,7 @@ auto PackedRows<T>::addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block
       target.reference[i] = select(here, block.reference[i], target.reference[i]);
     });
     for (int k : upTo(std::ssize(jacobian.dofs))) {
+      target.dofs |= DofSet{1} << jacobian.dofs[k] % kMostDofsInSet;
       unrolled<N>([&](int i) {
         T& entry = target.jacobian[i * m_.nv + jacobian.dofs[k]];
         entry = select(here, jacobian.at(first_row + i, k), entry);

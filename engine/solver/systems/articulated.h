@@ -1,6 +1,7 @@
 // The system of one island of each of several worlds, a world in each lane. It has no matrix: a
 // step is one pass of the articulated body algorithm, with Woodbury's identity for the rows that
-// couple bodies. descent.h and newton.h describe the members.
+// couple bodies. A lane that has many of those gets a JointFactor instead. descent.h and newton.h
+// describe the members.
 //
 // Products with M would cost half as much again, so they follow from the step's own equation,
 //   M step = -gradient - J' H J step
@@ -12,6 +13,7 @@
 #include "engine/constraint/rows.h"
 #include "engine/solver/descent.h"
 #include "engine/solver/systems/block_state.h"
+#include "engine/solver/systems/joint_factor.h"
 #include "engine/solver/systems/woodbury.h"
 
 namespace supple {
@@ -28,7 +30,8 @@ class ArticulatedSystem {
         rows_(rows),
         pyramidal_(isPyramidal(m)),
         tree_(m, d, arena),
-        woodbury_(tree_, static_cast<int>(m.nv)) {
+        woodbury_(tree_, static_cast<int>(m.nv)),
+        factor_(m, tree_, arena) {
     for (T** vector :
          {&acceleration_, &smooth_, &gradient_, &step_, &inertial_, &checked_gradient_})
       *vector = arena.array<T>(m.nv);
@@ -48,7 +51,10 @@ class ArticulatedSystem {
     woodbury_.clear();
     int coupled_rows = 0;
     std::apply([&](auto&... lists) { (selectBlocks(lists, coupled_rows, scratch), ...); }, states_);
-    if (coupled_rows > 0) woodbury_.makeRoom(coupled_rows, scratch);
+    factored_ = everywhere<T>(false);
+    if (coupled_rows == 0) return;
+    woodbury_.makeRoom(coupled_rows, scratch);
+    if (m_.nv <= kMostDofsInSet) factored_ = favoursFactor();
   }
 
   // The lanes in which the island has rows.
@@ -96,10 +102,16 @@ class ArticulatedSystem {
 
   [[gnu::noinline, gnu::flatten]] T newtonStep(Mask lanes) {
     keepBlocksOf(lanes);
+    last_lanes_ = lanes || awaiting_step_;
     tree_.begin();
-    woodbury_.clear();
-    forEachLiveState([&](const auto& state) { addHessian(*state.block, state.hessian); });
-    solve(lanes || awaiting_step_, step_);
+    forEachLiveState([&](const auto& state) { addToTree(*state.block, state.hessian); });
+    if (any(lanes && factored_)) solveByFactor(lanes && factored_);
+    if (any(last_lanes_ && !factored_)) solveByTree(last_lanes_ && !factored_);
+    if (any(lanes && factored_)) {
+      for (int i : tree_.dofs())
+        tree_.own_acceleration[i] = select(factored_, step_[i], tree_.own_acceleration[i]);
+    }
+    products_ = tree_.substitute(gradient_, factored_, step_);
     if (any(awaiting_step_)) {
       for (int i : tree_.dofs())
         acceleration_[i] = select(awaiting_step_, step_[i] + 0.0, acceleration_[i]);
@@ -109,6 +121,13 @@ class ArticulatedSystem {
   }
 
   [[gnu::noinline, gnu::flatten]] T slopeByLastHessian() {
+    T by_factor = 0.0;
+    if (any(last_lanes_ && factored_)) {
+      for (int i : tree_.dofs()) step_[i] = gradient_[i];
+      by_factor = -factor_.eliminate(step_);
+    }
+    if (!any(last_lanes_ && !factored_)) return by_factor;
+
     T* own = tree_.own_acceleration;
     for (int i : tree_.dofs()) step_[i] = own[i] = gradient_[i];
     tree_.carry(step_, own);
@@ -117,7 +136,7 @@ class ArticulatedSystem {
       own[i] *= tree_.inverse_pivot[i];
       slope -= step_[i] * own[i];
     }
-    return slope + woodbury_.project(own);
+    return select(factored_, by_factor, slope + woodbury_.project(own));
   }
 
   [[gnu::noinline, gnu::flatten]] Line<T> aim() {
@@ -346,12 +365,12 @@ class ArticulatedSystem {
       unrolled<N>([&](int i) { total[k] += block.jacobian[i * m_.nv + k] * rows[i]; });
   }
 
-  // The system gains J' H J.
-  void addHessian(const DofBlock<T>& block, const Symmetric<T, 1>& hessian) {
+  // The tree gains J' H J, unless the block couples its bodies.
+  void addToTree(const DofBlock<T>& block, const Symmetric<T, 1>& hessian) {
     tree_.diagonal[block.dof] += hessian(0, 0);
   }
   template <int N>
-  void addHessian(const BodyBlock<T, N>& block, const Symmetric<T, N>& hessian) {
+  void addToTree(const BodyBlock<T, N>& block, const Symmetric<T, N>& hessian) {
     if (!any(hessian(0, 0) > 0.0)) return;
     ArticulatedInertia<T>& on_link = tree_.stiffnessOn(tree_.links.of_body[block.body]);
     ArticulatedInertia<T> sum = on_link;
@@ -363,25 +382,64 @@ class ArticulatedSystem {
     on_link = sum;
   }
   template <int N>
-  void addHessian(const CoupledBlock<T, N>& block, const Symmetric<T, N>& hessian) {
-    if (any(hessian(0, 0) > 0.0)) woodbury_.add(block.jacobian, hessian);
+  void addToTree(const CoupledBlock<T, N>& /*block*/, const Symmetric<T, N>& /*hessian*/) {}
+
+  // Calls visit(state) for each coupled block that bears a force in one of the lanes.
+  template <class Visit>
+  void forEachActiveCoupled(Mask lanes, Visit visit) {
+    forEachLiveState([&](const auto& state) {
+      if constexpr (requires { state.block->jacobian; }) {
+        if (any(lanes && state.hessian(0, 0) > 0.0)) visit(state);
+      }
+    });
   }
 
-  // result = -inverse(the system) gradient. The tree is left with its motion.
-  void solve(Mask lanes, T* result) {
-    const T least_pivot = tree_.eliminate(gradient_);
-    failed_ = failed_ || (lanes && !(least_pivot >= mjMINVAL));
-    if (!woodbury_.empty()) {
-      woodbury_.factor();
-      woodbury_.correct(tree_.own_acceleration);
-    }
-    products_ = tree_.substitute(gradient_, result);
+  // The choice depends on a lane's own island alone, and so do its bits.
+  Mask favoursFactor() const {
+    constexpr double kRowsPerDof = 0.35;  // above this, Woodbury's identity costs more
+    T rows = 0.0;
+    forEachState([&]<class State>(const State& state) {
+      if constexpr (requires { state.block->jacobian; })
+        rows += select(state.law.stiffness > 0.0, T(State::N), T(0.0));
+    });
+    T dofs = 0.0;
+    for (int t : trees()) dofs += select(hasTree(t), T(m_.tree_dofnum[t]), T(0.0));
+    return rows > kRowsPerDof * dofs;
   }
+
+  // step = -inverse(the Hessian) gradient
+  void solveByFactor(Mask lanes) {
+    factor_.beginPattern();
+    forEachActiveCoupled(lanes, [&](const auto& state) { factor_.couple(state.block->dofs); });
+    factor_.loadTree();
+    forEachActiveCoupled(lanes, [&](const auto& state) {
+      factor_.add(state.block->jacobian, state.block->dofs, state.hessian);
+    });
+    checkPivot(lanes, factor_.factor());
+    for (int i : tree_.dofs()) step_[i] = -gradient_[i];
+    factor_.eliminate(step_);
+    factor_.substitute(step_);
+  }
+
+  // The same, as far as own_acceleration.
+  void solveByTree(Mask lanes) {
+    woodbury_.clear();
+    forEachActiveCoupled(lanes, [&](const auto& state) {
+      woodbury_.add(state.block->jacobian, state.hessian, lanes);
+    });
+    checkPivot(lanes, tree_.eliminate(gradient_));
+    if (woodbury_.empty()) return;
+    woodbury_.factor();
+    woodbury_.correct(tree_.own_acceleration);
+  }
+
+  void checkPivot(Mask lanes, T least) { failed_ = failed_ || (lanes && !(least >= mjMINVAL)); }
 
   void findSmooth() {
     for (int i : tree_.dofs()) gradient_[i] = -d_.qfrc_smooth[i];
     tree_.begin();
-    solve(everywhere<T>(true), smooth_);
+    checkPivot(everywhere<T>(true), tree_.eliminate(gradient_));
+    tree_.substitute(gradient_, everywhere<T>(false), smooth_);
     for (int i : tree_.dofs()) smooth_[i] += 0.0;
   }
 
@@ -447,6 +505,7 @@ class ArticulatedSystem {
   const bool pyramidal_;
   Articulation<T> tree_;
   Woodbury<T> woodbury_;
+  JointFactor<T> factor_;
   T *acceleration_, *smooth_, *gradient_, *step_;
   T *inertial_, *checked_gradient_;  // M a - qfrc_smooth, and that less J' force
 
@@ -454,6 +513,8 @@ class ArticulatedSystem {
   int island_ = 0, last_tree_ = 0;
   BlockLists<T, States> states_;
   Mask constrained_, failed_, awaiting_step_;
+  Mask factored_;    // the lanes that use the JointFactor
+  Mask last_lanes_;  // of the last step
   typename Articulation<T>::StepProducts products_;
   Line<T> line_;
   T inertial_cost_;  // since the start

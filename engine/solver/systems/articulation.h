@@ -143,6 +143,7 @@ class Articulation {
         d_(d),
         rigid_(arena.array<Inertia<T>>(links.count())),
         stiffness_(arena.array<ArticulatedInertia<T>>(links.count())),
+        composite_(arena.array<ArticulatedInertia<T>>(links.count())),
         stiffened_(arena.filled<bool>(links.count())),
         reaction_(arena.array<Force<T>>(m.nv)),
         second_forces_(links.count(), arena) {}
@@ -168,15 +169,38 @@ class Articulation {
     end_link_ = links.of_body[m_.dof_bodyid[end_dof_ - 1]] + 1;
   }
   Counter<1> dofs() const { return {first_dof_, end_dof_}; }
+  Counter<-1> dofsFromLast() const { return {end_dof_ - 1, first_dof_ - 1}; }
 
   // Starts from the model's own inertia. Constraints then add to `diagonal` and to stiffnessOn.
   void begin() {
     for (int i : dofs()) diagonal[i] = armature[i];
+    for (int l : leavesFirst()) stiffened_[l] = false;
   }
 
   [[gnu::always_inline]] ArticulatedInertia<T>& stiffnessOn(int link) {
     if (!std::exchange(stiffened_[link], true)) stiffness_[link].clear();
     return stiffness_[link];
+  }
+
+  // Calls visit(i, j, entry) for the matrix of the system, where j is dof i or one above it: the
+  // composite rigid body algorithm (Featherstone, ch. 6).
+  template <class Visit>
+  void forEachMatrixEntry(Visit visit) {
+    for (int l : leavesFirst()) {
+      composite_[l].clear();
+      if (stiffened_[l]) composite_[l] += stiffness_[l];
+      composite_[l] += rigid_[l];
+    }
+    for (int l : leavesFirst()) {
+      const Link link = links[l];
+      for (int i : run(link.first_dof, link.dof_count)) {
+        const Force<T> momentum = composite_[l] * d_.cdof[i];
+        visit(i, i, dot(d_.cdof[i], momentum) + diagonal[i]);
+        for (int j = m_.dof_parentid[i]; j >= 0; j = m_.dof_parentid[j])
+          visit(i, j, dot(d_.cdof[j], momentum));
+      }
+      if (link.parent >= 0) composite_[link.parent] += composite_[l];
+    }
   }
 
   // Factors the system, and fills own_acceleration for the force -gradient. Gives the least pivot.
@@ -188,7 +212,7 @@ class Articulation {
     for (int l : leavesFirst()) {
       const Link link = links[l];
       inertia += rigid_[l];
-      if (std::exchange(stiffened_[l], false)) inertia += stiffness_[l];
+      if (stiffened_[l]) inertia += stiffness_[l];
       if (const Force<T>* passed = forces.take(l)) force += *passed;
       const int last = link.first_dof + link.dof_count - 1;
       for (int i = last; i >= link.first_dof + (link.is_free ? 3 : 0); i--) {
@@ -246,11 +270,14 @@ class Articulation {
   };
 
   // From the roots to the leaves. Fills `motion`. The products cost nothing here, where each dof
-  // waits for the one before.
-  [[gnu::noinline, gnu::flatten]] StepProducts substitute(const T* gradient, T* acceleration) {
+  // waits for the one before. In the lanes that are `given`, own_acceleration is the answer
+  // already.
+  [[gnu::noinline, gnu::flatten]] StepProducts substitute(const T* gradient, MaskOf<T> given,
+                                                          T* acceleration) {
     StepProducts products{};
     sweep([&](int i, const Motion<T>& carrier) {
-      const T own = own_acceleration[i] + dot(carrier, reaction_[i]);
+      const T own =
+          select(given, own_acceleration[i], own_acceleration[i] + dot(carrier, reaction_[i]));
       acceleration[i] = own;
       products.with_gradient += own * gradient[i];
       products.with_itself += own * own;
@@ -355,7 +382,7 @@ class Articulation {
   const Model& m_;
   const Data<T>& d_;
   Inertia<T>* rigid_;
-  ArticulatedInertia<T>* stiffness_;
+  ArticulatedInertia<T>*stiffness_, *composite_;
   bool* stiffened_;
   Force<T>* reaction_;
   LinkForces<T> second_forces_;

@@ -25,16 +25,17 @@ class Woodbury {
   void clear() { count_ = 0; }
   bool empty() const { return count_ == 0; }
 
-  // Adds J' H J as the columns J' L, where H = L L' may be singular. J is N x nv.
+  // Adds J' H J in those lanes as the columns J' L, where H = L L' may be singular. J is N x nv.
   template <int N>
-  [[gnu::noinline, gnu::flatten]] void add(const T* jacobian, const Symmetric<T, N>& hessian) {
+  [[gnu::noinline, gnu::flatten]] void add(const T* jacobian, const Symmetric<T, N>& hessian,
+                                           MaskOf<T> lanes) {
     // Rounding leaves about this share of its diagonal entry in a pivot that should be zero.
     constexpr double kSingular = kSinglePrecision<T> ? 3e-6 : 1e-14;
     T factor[N][N];
     unrolled<N>([&](int j) {
       T pivot = hessian(j, j);
       for (int k : upTo(j)) pivot -= square(factor[j][k]);
-      const MaskOf<T> kept = pivot > kSingular * hessian(j, j);
+      const MaskOf<T> kept = lanes && pivot > kSingular * hessian(j, j);
       const T inverse = select(kept, 1.0 / sqrt(pivot), T(0.0));
       for (int i = j; i < N; i++) {
         T entry = hessian(i, j);
