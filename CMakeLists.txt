@@ -100,6 +100,7 @@ if(SKBUILD)
   foreach(target supple_engine supple_compiler supple_viewer)
     set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET default)
     target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+    target_compile_definitions(${target} PRIVATE EIGEN_MPL2_ONLY)  # a few parts of Eigen are LGPL
   endforeach()
 endif()
 

@@ -29,7 +29,7 @@ SHARED = {
     "libpugixml": "MIT",
     "libqhull_r": "Qhull",
     "libstb": "MIT",
-    "libsuitesparseconfig": "BSD-3-Clause",
+    "libsuitesparseconfig": "permissive",
     "libtinyobjloader": "MIT",
     "libtinyxml2": "Zlib",
     "libzip": "BSD-3-Clause",
