@@ -6,6 +6,7 @@
 #include "engine/collision/convex/convex.h"
 #include "engine/collision/primitive/primitives.h"
 #include "engine/collision/shape/bounds.h"
+#include "engine/collision/terrain/terrain.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/same_frame.h"
 
@@ -114,12 +115,14 @@ template <class T>
 void Collision<T>::addGroup(int first_cluster, int second_cluster, int first_pair) {
   const auto listed = std::span(pairs_).subspan(first_pair);
   if (listed.empty()) return;
-  if (m_.geom_type[clustered_geoms_[clusters_[second_cluster].first_geom]] == mjGEOM_PLANE)
-    std::swap(first_cluster, second_cluster);
+  const auto isFixed = [&](int c) { return moveAsOne(clusters_[c].body, kWorld); };
+  if (isFixed(second_cluster)) std::swap(first_cluster, second_cluster);
+  const int type = m_.geom_type[clustered_geoms_[clusters_[first_cluster].first_geom]];
   groups_.push_back({{first_cluster, second_cluster},
                      first_pair,
                      static_cast<int>(listed.size()),
-                     std::ranges::max(listed, {}, &Pair::margin).margin});
+                     std::ranges::max(listed, {}, &Pair::margin).margin,
+                     isFixed(first_cluster) && type != mjGEOM_PLANE && type != mjGEOM_SPHERE});
 }
 
 template <class T>
@@ -183,6 +186,14 @@ template <class T>
 }
 
 template <class T>
+MaskOf<T> Collision<T>::reachesBox(int geom, const Vec3<T>& center, T reach) {
+  const PackedShape<T>& box = shapeOf(geom);
+  const Vec3<T> outside = abs(box.axes.toLocal(center - box.pos) - box.box_center) - box.box_half;
+  reach += (reach + box.radius) * kRelativeSlack + kSlack;
+  return squaredNorm(max(outside, Vec3<T>{})) <= reach * reach;
+}
+
+template <class T>
 void Collision<T>::find(PackedRows<T>& rows) {
   std::ranges::fill(placed_, kNowhere);
   for (Cluster& cluster : clusters_)
@@ -195,9 +206,10 @@ void Collision<T>::find(PackedRows<T>& rows) {
   };
   for (const Group& group : groups_) {
     const Cluster &a = clusters_[group.clusters[0]], &b = clusters_[group.clusters[1]];
-    if (!any(spheresMeet(clustered_geoms_[a.first_geom], a.world_center, b.world_center,
-                         a.radius + b.radius + group.margin)))
-      continue;
+    const int geom = clustered_geoms_[a.first_geom];
+    const T reach = b.radius + group.margin;
+    if (!any(spheresMeet(geom, a.world_center, b.world_center, a.radius + reach))) continue;
+    if (group.has_box && !any(reachesBox(geom, b.world_center, reach))) continue;
     if (a.geom_count + b.geom_count == 2) {
       collide(pairs_[group.first_pair], rows);
     } else {
@@ -222,7 +234,9 @@ template <class T>
         !rows.overflowing() && gapBetween(type_a, a, type_b, b) <= max(pair.margin, 0) + kSlack;
     if (!any(near)) return;
     const bool searched = colliderFor(type_a, type_b) == convexConvex;
-    const unsigned chosen = searched ? stillNear(near, pair) : near.bits();
+    const unsigned chosen = searched                  ? stillNear(near, pair)
+                            : type_a == mjGEOM_HFIELD ? lowOverTerrain(near, pair)
+                                                      : near.bits();
     if (chosen) collideEachLane(chosen, pair, manifold);
   }
   if (manifold.size() > 0) rows.addContacts(parametersOf(pair), pair, manifold);
@@ -235,6 +249,26 @@ const ContactParameters<T>& Collision<T>::parametersOf(Pair& pair) {
     setContactParameters(m_, parameters(m_, d_), pair, parameters_.emplace_back());
   }
   return parameters_[pair.parameters];
+}
+
+// The lanes in which the second geom's box comes down to the highest ground under it.
+template <class T>
+unsigned Collision<T>::lowOverTerrain(MaskOf<T> near, const Pair& pair) const {
+  const PackedShape<T>& field = shapes_[pair.pair.first];
+  const PackedShape<T>& shape = shapes_[pair.pair.second];
+  const Vec3<T> center = field.axes.toLocal(shape.pos + shape.axes * shape.box_center - field.pos);
+  const T slack = max(pair.margin, 0) + kSlack + kRelativeSlack * shape.radius;
+  const Vec3<T> half =
+      abs(field.axes.transposed() * shape.axes) * shape.box_half + Vec3<T>{slack, slack, slack};
+  const Vec3<T> low = center - half;
+  const Vec3<T> high = center + half;
+  unsigned chosen = 0;
+  forEachBit(near.bits(), [&](int i) {
+    const Model& m = view(models_[i]);
+    const Terrain terrain(m, m.geom_dataid[pair.pair.first]);
+    if (lane(low.z, i) <= terrain.highestUnder(lane(low, i), lane(high, i))) chosen |= 1U << i;
+  });
+  return chosen;
 }
 
 // Neighbouring links of a robot stay close for long and seldom touch. Their gap shrinks by no more

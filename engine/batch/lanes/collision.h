@@ -42,6 +42,7 @@ class Collision {
   struct Group {
     int clusters[2], first_pair, pair_count;
     double margin;
+    bool has_box;  // the first is a geom that does not move, and that its box bounds better
   };
 
   // Where two convex geoms were last found apart, in the frame of the first. That holds of any
@@ -57,6 +58,8 @@ class Collision {
   const Vec3<T>& centerOf(int geom);
   const PackedShape<T>& shapeOf(int geom);
   MaskOf<T> spheresMeet(int geom, const Vec3<T>& center, const Vec3<T>& other, T reach);
+  MaskOf<T> reachesBox(int geom, const Vec3<T>& center, T reach);
+  unsigned lowOverTerrain(MaskOf<T> near, const Pair& pair) const;
   void collide(Pair& pair, PackedRows<T>& rows);
   unsigned stillNear(MaskOf<T> near, Pair& pair);
   std::pair<Shape, Shape> shapesIn(int lane, GeomPair pair);

@@ -74,7 +74,7 @@ class LaneView {
   }
 
  private:
-  using Order = std::tuple<int, int, int, long>;
+  using Order = std::tuple<int, int, int, int64_t>;
   struct Listed {
     Order order;
     const typename PackedRows<T>::ContactRecord* record;
@@ -83,7 +83,7 @@ class LaneView {
 
   // Of rows of packs, into the same rows of doubles.
   template <class Row>
-  static void show(const Row* rows, long count, int i, void* target) {
+  static void show(const Row* rows, int64_t count, int i, void* target) {
     scatter(reinterpret_cast<const T*>(rows), count * (sizeof(Row) / sizeof(T)), i,
             static_cast<double*>(target));
   }

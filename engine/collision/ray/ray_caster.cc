@@ -1,9 +1,12 @@
 #include "engine/collision/ray/ray_caster.h"
 
 #include "engine/collision/shape/bounds.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple {
 namespace {
+
+constexpr double kSlack = 1 + 1e-6;  // on a radius, so that rounding loses no grazing ray
 
 bool ignores(const Model& m, const RayFilter& filter, int geom) {
   const int body = m.geom_bodyid[geom], material = m.geom_matid[geom];
@@ -28,6 +31,12 @@ struct RayCaster::Search {
   Hit nearest;
 };
 
+// The bounding spheres of as many geoms as there are lanes.
+struct RayCaster::Spheres {
+  Vec3<Pack> center;
+  Pack squared_radius;  // a little too large, and negative in a spare lane
+};
+
 // The line o + t v meets the bounding sphere if |(o - center) x v| <= radius |v|. Of equal hits,
 // that of the first geom counts.
 [[gnu::always_inline]] inline void RayCaster::offer(int geom, double radius, Search& search) const {
@@ -48,6 +57,18 @@ RayCaster::RayCaster(const Model& m, const WorldData& d, int64_t rays, Arena& ar
   for (int g : upTo(m.ngeom)) radii[g] = radiusOf(m, g);
   radii_ = radii;
 
+  constexpr int64_t kLeastPackedRays = 4;
+  if (rays < kLeastPackedRays) return;
+  const int packs = static_cast<int>((m.ngeom + Pack::kLanes - 1) / Pack::kLanes);
+  auto* spheres = arena.array<Spheres>(packs);
+  std::fill_n(spheres, packs, Spheres{{}, -1.0});
+  for (int g : upTo(m.ngeom)) {
+    Spheres& pack = spheres[g / Pack::kLanes];
+    setLane(pack.center, g % Pack::kLanes, d.geom_xpos[g]);
+    setLane(pack.squared_radius, g % Pack::kLanes, square(radii[g] * kSlack));
+  }
+  spheres_ = spheres;
+
   constexpr int64_t kLeastRays = 128, kLeastGeoms = 256;  // fewer do not repay a tree
   if (rays < kLeastRays || m.ngeom < kLeastGeoms) return;
   const std::span<int> geoms(arena.array<int>(m.ngeom), m.ngeom);
@@ -63,7 +84,6 @@ RayCaster::RayCaster(const Model& m, const WorldData& d, int64_t rays, Arena& ar
   buildTree(
       bounded, [&](int g) -> const Vec3d& { return d.geom_xpos[g]; }, nodes);
   const auto boundsOf = [&](int g) {
-    constexpr double kSlack = 1 + 1e-6;  // so that rounding loses no grazing ray
     return Bounds::around(d.geom_xpos[g], Vec3d{1, 1, 1} * (radii[g] * kSlack));
   };
   fitTree({nodes, count}, boundsOf, bounds);
@@ -78,12 +98,29 @@ Hit RayCaster::cast(const Ray& ray, const RayFilter& filter) const {
   if (nodes_) {
     for (int g : unbounded_) offer(g, radii_[g], search);
     descend(0, search);
+  } else if (spheres_) {
+    offerEach(search);
   } else if (radii_) {
     for (int g : upTo(m_.ngeom)) offer(g, radii_[g], search);
   } else {
     for (int g : upTo(m_.ngeom)) offer(g, radiusOf(m_, g), search);
   }
   return search.nearest;
+}
+
+// A sphere that lies wholly behind the origin is passed over too.
+void RayCaster::offerEach(Search& search) const {
+  const Vec3<Pack> origin(search.ray.origin);
+  const Vec3<Pack> direction(search.ray.direction);
+  for (int first = 0; first < m_.ngeom; first += Pack::kLanes) {
+    const auto& [center, squared_radius] = spheres_[first / Pack::kLanes];
+    const Vec3<Pack> offset = origin - center;
+    const Pack bound = search.squared_length * squared_radius;
+    const auto met = squaredNorm(cross(offset, direction)) <= bound &&
+                     square(max(dot(offset, direction), 0.0)) <= bound;
+    if (any(met))
+      forEachBit(met.bits(), [&](int i) { offer(first + i, radii_[first + i], search); });
+  }
 }
 
 void RayCaster::descend(int node, Search& search) const {

@@ -24,13 +24,16 @@ class RayCaster {
 
  private:
   struct Search;
+  struct Spheres;
 
   void offer(int geom, double radius, Search& search) const;
+  void offerEach(Search& search) const;
   void descend(int node, Search& search) const;
 
   const Model& m_;
   const WorldData& d_;
   const double* radii_ = nullptr;
+  const Spheres* spheres_ = nullptr;
   std::span<const int> unbounded_;  // the geoms that the tree lacks
   const TreeNode* nodes_ = nullptr;
   const Bounds* bounds_ = nullptr;

@@ -55,6 +55,7 @@ class ArticulatedSystem {
     if (coupled_rows == 0) return;
     woodbury_.makeRoom(coupled_rows, scratch);
     if (m_.nv <= kMostDofsInSet) factored_ = favoursFactor();
+    if (any(factored_)) factor_.takeInertia();
   }
 
   // The lanes in which the island has rows.
@@ -103,8 +104,6 @@ class ArticulatedSystem {
   [[gnu::noinline, gnu::flatten]] T newtonStep(Mask lanes) {
     keepBlocksOf(lanes);
     last_lanes_ = lanes || awaiting_step_;
-    tree_.begin();
-    forEachLiveState([&](const auto& state) { addToTree(*state.block, state.hessian); });
     if (any(lanes && factored_)) solveByFactor(lanes && factored_);
     if (any(last_lanes_ && !factored_)) solveByTree(last_lanes_ && !factored_);
     if (any(lanes && factored_)) {
@@ -384,6 +383,11 @@ class ArticulatedSystem {
   template <int N>
   void addToTree(const CoupledBlock<T, N>& /*block*/, const Symmetric<T, N>& /*hessian*/) {}
 
+  [[gnu::noinline, gnu::flatten]] void loadHessians() {
+    tree_.begin();
+    forEachLiveState([&](const auto& state) { addToTree(*state.block, state.hessian); });
+  }
+
   // Calls visit(state) for each coupled block that bears a force in one of the lanes.
   template <class Visit>
   void forEachActiveCoupled(Mask lanes, Visit visit) {
@@ -409,6 +413,7 @@ class ArticulatedSystem {
 
   // step = -inverse(the Hessian) gradient
   void solveByFactor(Mask lanes) {
+    loadHessians();
     factor_.beginPattern();
     forEachActiveCoupled(lanes, [&](const auto& state) { factor_.couple(state.block->dofs); });
     factor_.loadTree();
@@ -423,6 +428,7 @@ class ArticulatedSystem {
 
   // The same, as far as own_acceleration.
   void solveByTree(Mask lanes) {
+    loadHessians();
     woodbury_.clear();
     forEachActiveCoupled(lanes, [&](const auto& state) {
       woodbury_.add(state.block->jacobian, state.hessian, lanes);

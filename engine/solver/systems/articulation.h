@@ -142,8 +142,8 @@ class Articulation {
         m_(m),
         d_(d),
         rigid_(arena.array<Inertia<T>>(links.count())),
+        composite_(arena.array<Inertia<T>>(links.count())),
         stiffness_(arena.array<ArticulatedInertia<T>>(links.count())),
-        composite_(arena.array<ArticulatedInertia<T>>(links.count())),
         stiffened_(arena.filled<bool>(links.count())),
         reaction_(arena.array<Force<T>>(m.nv)),
         second_forces_(links.count(), arena) {}
@@ -182,24 +182,23 @@ class Articulation {
     return stiffness_[link];
   }
 
-  // Calls visit(i, j, entry) for the matrix of the system, where j is dof i or one above it: the
-  // composite rigid body algorithm (Featherstone, ch. 6).
+  // Calls visit(i, j, entry) for M without the armature, where j is dof i or one above it.
   template <class Visit>
-  void forEachMatrixEntry(Visit visit) {
+  void forEachInertiaEntry(Visit visit) {
+    for (int l : leavesFirst()) composite_[l] = rigid_[l];
     for (int l : leavesFirst()) {
-      composite_[l].clear();
-      if (stiffened_[l]) composite_[l] += stiffness_[l];
-      composite_[l] += rigid_[l];
+      visitRows(links[l], composite_[l], visit);
+      if (links[l].parent >= 0) composite_[links[l].parent] += composite_[l];
     }
+  }
+
+  // The same for J'KJ, less some entries that are zero. It uses up the links' stiffness.
+  template <class Visit>
+  void forEachStiffnessEntry(Visit visit) {
     for (int l : leavesFirst()) {
-      const Link link = links[l];
-      for (int i : run(link.first_dof, link.dof_count)) {
-        const Force<T> momentum = composite_[l] * d_.cdof[i];
-        visit(i, i, dot(d_.cdof[i], momentum) + diagonal[i]);
-        for (int j = m_.dof_parentid[i]; j >= 0; j = m_.dof_parentid[j])
-          visit(i, j, dot(d_.cdof[j], momentum));
-      }
-      if (link.parent >= 0) composite_[link.parent] += composite_[l];
+      if (!stiffened_[l]) continue;
+      visitRows(links[l], stiffness_[l], visit);
+      if (links[l].parent >= 0) stiffnessOn(links[l].parent) += stiffness_[l];
     }
   }
 
@@ -332,6 +331,16 @@ class Articulation {
  private:
   Counter<-1> leavesFirst() const { return {end_link_ - 1, first_link_ - 1}; }
 
+  // The composite rigid body algorithm (Featherstone, ch. 6): entry (i, j) is S_j' I S_i, with I
+  // the sum over all that dof i carries.
+  template <class Visit>
+  void visitRows(Link link, const auto& carried, Visit visit) const {
+    for (int i : run(link.first_dof, link.dof_count)) {
+      const Force<T> momentum = carried * d_.cdof[i];
+      for (int j = i; j >= 0; j = m_.dof_parentid[j]) visit(i, j, dot(d_.cdof[j], momentum));
+    }
+  }
+
   // The first three axes of a free joint are the world's, and nothing is above them. So only the
   // linear parts of the inertia and the force still matter. Gives the least pivot.
   T eliminateTranslation(int first, const T* gradient, ArticulatedInertia<T>& inertia,
@@ -382,7 +391,8 @@ class Articulation {
   const Model& m_;
   const Data<T>& d_;
   Inertia<T>* rigid_;
-  ArticulatedInertia<T>*stiffness_, *composite_;
+  Inertia<T>* composite_;
+  ArticulatedInertia<T>* stiffness_;
   bool* stiffened_;
   Force<T>* reaction_;
   LinkForces<T> second_forces_;

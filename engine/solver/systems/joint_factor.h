@@ -18,12 +18,18 @@ class JointFactor {
         tree_(tree),
         nv_(static_cast<int>(std::min<mjtSize>(m.nv, kMostDofsInSet))),
         entries_(arena.array<T>(nv_ * (nv_ + 1) / 2)),
+        inertia_(arena.array<T>(nv_ * (nv_ + 1) / 2)),
         ancestors_(arena.filled<DofSet>(nv_)),
         pattern_(arena.array<DofSet>(nv_)) {
     for (int i : upTo(nv_)) {
       if (const int parent = m.dof_parentid[i]; parent >= 0)
         ancestors_[i] = ancestors_[parent] | DofSet{1} << parent;
     }
+  }
+
+  // Once for each island, before its matrices.
+  [[gnu::noinline, gnu::flatten]] void takeInertia() {
+    tree_.forEachInertiaEntry([&](int i, int j, T value) { inertia_[startOf(i) + j] = value; });
   }
 
   // A matrix is made by beginPattern, couple for each block, loadTree, and add for each block.
@@ -44,8 +50,11 @@ class JointFactor {
     for (int i : tree_.dofsFromLast()) {
       passOn(pattern_[i]);
       forEachBit(pattern_[i] & ~ancestors_[i], [&](int j) { row(i)[j] = 0.0; });
+      const T* const inertia = inertia_ + startOf(i);
+      forEachBit(ancestors_[i], [&](int j) { row(i)[j] = inertia[j]; });
+      row(i)[i] = inertia[i] + tree_.diagonal[i];
     }
-    tree_.forEachMatrixEntry([&](int i, int j, T value) { row(i)[j] = value; });
+    tree_.forEachStiffnessEntry([&](int i, int j, T value) { row(i)[j] += value; });
   }
 
   // Adds J' H J, where J is N x nv and has no columns but `dofs`.
@@ -118,18 +127,19 @@ class JointFactor {
   }
 
  private:
-  T* row(int i) const { return entries_ + i * (i + 1) / 2; }
+  static int startOf(int row) { return row * (row + 1) / 2; }
+  T* row(int i) const { return entries_ + startOf(i); }
 
   void passOn(DofSet dofs) {
     if (dofs == 0) return;
     const int last = static_cast<int>(std::bit_width(dofs)) - 1;
-    pattern_[last] |= dofs ^ DofSet { 1 } << last;
+    pattern_[last] |= dofs & ~(DofSet{1} << last);
   }
 
   const Model& m_;
   Articulation<T>& tree_;
   const int nv_;
-  T* entries_;                    // the lower triangle
+  T *entries_, *inertia_;         // the lower triangles of the matrix and of M
   DofSet *ancestors_, *pattern_;  // of each row, left of the diagonal
   DofSet island_ = 0;
 };
