@@ -45,6 +45,7 @@ LinePoint<T> searchLine(const Model& m, T scale, const Line<T>& line, const Rows
   T last_curvature = -1.0;
   T low = 0.0;
   T high = INFINITY;
+  T widths[2] = {INFINITY, INFINITY};  // of the last two brackets
   while (any(searching)) {
     const LineDerivatives<T> of_rows = rows.along(best.t);
     const T slope = of_rows.slope + (line.quadratic_slope + best.t * line.quadratic_curvature);
@@ -54,12 +55,17 @@ LinePoint<T> searchLine(const Model& m, T scale, const Line<T>& line, const Rows
 
     const auto responded = abs(slope - last_slope) > kSwallowed * abs(last_slope);
     searching = searching && (of_rows.curvature != last_curvature || responded);
+    const auto crossed = slope * last_slope < 0.0;
     last_slope = slope;
     last_curvature = of_rows.curvature;
     low = select(slope < 0.0, best.t, low);
     high = select(slope < 0.0, high, best.t);
+    // Across a steep piece, Newton's steps can swing from one end to the other for ever.
+    const auto swinging = crossed && high - low > 0.5 * widths[0];
+    widths[0] = std::exchange(widths[1], high - low);
     T t = best.t - slope / (of_rows.curvature + line.quadratic_curvature);
-    t = select(t > low && t < high, t, select(high < INFINITY, 0.5 * (low + high), low));
+    t = select(t > low && t < high && !swinging, t,
+               select(high < INFINITY, 0.5 * (low + high), low));
     best.t = select(searching, t, best.t);
     best.evaluations += select(searching, T(1.0), T(0.0));
     searching = searching && best.evaluations < m.opt.ls_iterations && t != low;
