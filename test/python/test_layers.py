@@ -88,7 +88,7 @@ def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
     inside = (*shared, "engine/base/error.h", "generated/api.h")
     allowed = {
         "viewer/scene": inside,
-        "viewer/render": (*inside, "viewer/render/"),
+        "viewer/render": (*inside, "viewer/render/", "generated/typeface.inc"),
         "viewer/app": (*shared, "viewer/render/", "viewer/app/"),
     }
     pairs = list(includes_under(root, "viewer"))
