@@ -64,15 +64,14 @@ def check(source: str, flags: list[str], inputs: list[Path], version: str) -> bo
 
 def main() -> int:
     build = Path(sys.argv[1]).resolve()
-    chosen = {Path(name).resolve() for name in sys.argv[2:]}
+    tracked = {ROOT / name for name in output("git", "-C", str(ROOT), "ls-files").splitlines()}
+    chosen = {Path(name).resolve() for name in sys.argv[2:]} or tracked
     PASSED.mkdir(parents=True, exist_ok=True)
     version, headers = output(PROGRAM, "--version"), headers_by_object(build)
     jobs = {}  # a kernel is compiled for each instruction set, and checked for the first
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        if source.is_relative_to(build) or not source.is_relative_to(ROOT) or source in jobs:
-            continue
-        if chosen and source not in chosen:
+        if source not in chosen or source in jobs:
             continue
         words = [word.replace('\\"', '"') for word in entry["command"].split()]
         end = words.index("-o")

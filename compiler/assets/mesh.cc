@@ -73,11 +73,11 @@ MeshData readStl(const File& file) {
   if (bytes.size() >= kHeader) std::memcpy(&stated, &bytes[kHeader - sizeof stated], sizeof stated);
   if (kHeader + kRecord * stated != bytes.size()) {
     // Binary files may start with "solid" too, but a zero byte comes early in them.
-    if (const std::string decoded = decodeText(file); decoded.find('\0') >= kHeader) {
-      const std::string text = lowercase(asNumericText(decoded.c_str()));
+    const std::string decoded = decodeText(file);
+    if (const size_t zero = decoded.find('\0'); zero >= kHeader) {
+      const std::string text = lowercase(asNumericText(decoded.substr(0, zero)));
       if (text.find("solid") == text.find_first_not_of(" \t\r\n")) return readTextStl(text);
-      if (decoded.find('\0') == std::string::npos)
-        fail("it is text, but does not start with 'solid'");
+      if (zero == std::string::npos) fail("it is text, but does not start with 'solid'");
     }
   }
   if (bytes.size() < kHeader) fail("it is truncated within its header");

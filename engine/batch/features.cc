@@ -12,46 +12,46 @@ namespace supple {
 namespace {
 
 // The fields that lanes honour, by feature.
-constexpr std::string_view kFieldsInLanes[] = {
+constexpr std::string_view kFieldsInLanes =
     // The step
     "opt.timestep opt.gravity opt.integrator opt.disableflags opt.enableflags opt.compat "
-    "stat.meaninertia",
+    "stat.meaninertia "
     // Bodies
     "body_parentid body_rootid body_weldid body_mocapid body_jntnum body_jntadr body_dofnum "
     "body_dofadr body_treeid body_geomnum body_geomadr body_simple body_sameframe body_pos "
     "body_quat body_ipos body_iquat body_mass body_subtreemass body_inertia body_invweight0 "
     "body_gravcomp tree_bodyadr tree_bodynum tree_dofadr tree_dofnum site_type site_bodyid "
-    "site_sameframe site_size site_pos site_quat",
+    "site_sameframe site_size site_pos site_quat "
     // Joints, with their springs, limits and friction
     "qpos0 qpos_spring jnt_type jnt_qposadr jnt_dofadr jnt_bodyid jnt_actuatorid jnt_limited "
     "jnt_actfrclimited jnt_actgravcomp jnt_solref jnt_solimp jnt_pos jnt_axis jnt_stiffness "
     "jnt_stiffnesspoly jnt_range jnt_actfrcrange jnt_margin dof_bodyid dof_jntid dof_parentid "
     "dof_treeid dof_Madr dof_simplenum dof_solref dof_solimp dof_frictionloss dof_armature "
-    "dof_damping dof_dampingpoly dof_invweight0",
+    "dof_damping dof_dampingpoly dof_invweight0 "
     // The patterns of matrices
     "B_rownnz B_rowadr B_colind M_rownnz M_rowadr M_colind mapM2M D_rownnz D_rowadr D_diag "
-    "D_colind mapM2D mapD2M",
+    "D_colind mapM2D mapD2M "
     // Fluids
-    "opt.wind opt.density opt.viscosity geom_fluid",
+    "opt.wind opt.density opt.viscosity geom_fluid "
     // Contacts
     "body_margin body_contype body_conaffinity geom_type geom_contype geom_conaffinity geom_condim "
     "geom_bodyid geom_priority geom_sameframe geom_solmix geom_solref geom_solimp geom_size "
     "geom_rbound geom_pos geom_quat geom_friction geom_margin geom_gap pair_dim pair_geom1 "
     "pair_geom2 pair_signature pair_solref pair_solreffriction pair_solimp pair_margin pair_gap "
     "pair_friction exclude_signature opt.o_margin opt.o_solref opt.o_solimp opt.o_friction "
-    "opt.ccd_tolerance opt.ccd_iterations opt.sdf_initpoints opt.sdf_iterations",
+    "opt.ccd_tolerance opt.ccd_iterations opt.sdf_initpoints opt.sdf_iterations "
     // The solver
     "opt.solver opt.cone opt.impratio opt.jacobian opt.iterations opt.tolerance opt.ls_iterations "
-    "opt.ls_tolerance",
+    "opt.ls_tolerance "
     // Equalities
-    "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data",
+    "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data "
     // Tendons
     "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz "
-    "ten_J_rowadr "
-    "ten_J_colind tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "
+    "ten_J_rowadr ten_J_colind "
+    "tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "
     "tendon_solref_fri tendon_solimp_fri tendon_range tendon_actfrcrange tendon_margin "
     "tendon_stiffness tendon_stiffnesspoly tendon_damping tendon_dampingpoly tendon_frictionloss "
-    "tendon_lengthspring tendon_length0 tendon_invweight0 wrap_type wrap_objid wrap_prm",
+    "tendon_lengthspring tendon_length0 tendon_invweight0 wrap_type wrap_objid wrap_prm "
     // Actuators
     "actuator_trntype actuator_dyntype actuator_gaintype actuator_biastype actuator_ctrladr "
     "actuator_ctrlnum actuator_ctrlspec actuator_outadr actuator_outnum actuator_actadr "
@@ -59,16 +59,16 @@ constexpr std::string_view kFieldsInLanes[] = {
     "actuator_biasprm actuator_actlimited actuator_actrange actuator_actearly actuator_damping "
     "actuator_dampingpoly actuator_armature actuator_group actuator_forcelimited "
     "actuator_forcerange actuator_ctrllimited actuator_ctrlrange actuator_gear actuator_acc0 "
-    "actuator_lengthrange opt.disableactuator",
+    "actuator_lengthrange opt.disableactuator "
     // Sensors. BatchPlan::pathOf has their types.
     "sensor_type sensor_datatype sensor_needstage sensor_objtype sensor_objid sensor_reftype "
-    "sensor_refid sensor_intprm sensor_dim sensor_adr sensor_cutoff opt.magnetic",
+    "sensor_refid sensor_intprm sensor_dim sensor_adr sensor_cutoff opt.magnetic "
     // Delays
     "actuator_history actuator_historyadr actuator_delay sensor_history sensor_historyadr "
-    "sensor_delay sensor_interval",
+    "sensor_delay sensor_interval "
     // The built-in plugins
     "plugin plugin_stateadr plugin_statenum plugin_attr plugin_attradr body_plugin geom_plugin "
-    "actuator_plugin sensor_plugin"};
+    "actuator_plugin sensor_plugin";
 
 // The values that lanes know, of the fields that hold an enum.
 struct KnownValues {
@@ -168,7 +168,7 @@ constexpr PerWorldFeature kPerWorld[] = {
 
 bool isDeclared(const ModelField& field) {
   const auto lists = [&](std::string_view fields) { return isListed(field.name, fields); };
-  return isOutsideLanes(field) || std::ranges::any_of(kFieldsInLanes, lists) ||
+  return isOutsideLanes(field) || lists(kFieldsInLanes) ||
          std::ranges::any_of(kPerWorld, lists, &PerWorldFeature::fields);
 }
 

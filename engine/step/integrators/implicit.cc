@@ -3,8 +3,8 @@
 #include <atomic>
 
 #include "engine/actuator/actuation.h"
-#include "engine/data/flex_mesh.h"
 #include "engine/data/extensions.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
