@@ -59,10 +59,8 @@ class PackData : public LaneData<T> {
 
   // What a step changes, but for the time.
   void store(int i, double* row) {
-    StateRow::forEachPart(
-        mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_WARMSTART, [&](int part) {
-          scatter(packsOf(part), plan_.row.sizeOf(part), i, row + plan_.row.startOf(part));
-        });
+    for (int part : {mjSTATE_QPOS, mjSTATE_QVEL, mjSTATE_ACT, mjSTATE_WARMSTART})
+      scatter(packsOf(part), plan_.row.sizeOf(part), i, row + plan_.row.startOf(part));
   }
 
   void read(const Field& field, std::span<double* const> targets) const {
