@@ -24,9 +24,9 @@ class StateRow {
   }
 
   int size() const { return starts_.back(); }
-  int startOf(int part) const { return starts_[std::countr_zero<unsigned>(part)]; }
+  int startOf(int part) const { return starts_.at(std::countr_zero<unsigned>(part)); }
   int sizeOf(int part) const {
-    return starts_[std::countr_zero<unsigned>(part) + 1] - startOf(part);
+    return starts_.at(std::countr_zero<unsigned>(part) + 1) - startOf(part);
   }
 
   // Between a row and a state that has only the parts in `spec`.

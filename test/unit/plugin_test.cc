@@ -30,7 +30,10 @@ mjpPlugin heater() {
     live_instances++;
     return 0;
   };
-  plugin.destroy = [](mjData* d, int i) { delete &countOf(d, i), live_instances--; };
+  plugin.destroy = [](mjData* d, int i) {
+    delete &countOf(d, i);
+    live_instances--;
+  };
   plugin.copy = [](mjData* to, const mjModel*, const mjData* from, int i) {
     countOf(to, i) = countOf(from, i);
   };
