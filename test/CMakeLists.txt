@@ -20,9 +20,9 @@ gtest_discover_tests(supple_test DISCOVERY_MODE PRE_TEST)
 # Of the kernels themselves, for each instruction set that this machine can run.
 find_library(CHOLMOD_LIBRARY cholmod REQUIRED)  # an oracle only, since parts of it are GPL
 file(GLOB sources CONFIGURE_DEPENDS unit/kernel/*_test.cc)
-# Some of xsimd 8's functions for AVX-512 do not compile unoptimized.
+# Some of xsimd's functions, for AVX-512 and for NEON, do not compile unoptimized.
 set_source_files_properties(unit/kernel/view_test.cc PROPERTIES COMPILE_OPTIONS -O2)
-set_source_files_properties(unit/kernel/dual_test.cc PROPERTIES COMPILE_OPTIONS -Og)
+set_source_files_properties(unit/kernel/dual_test.cc PROPERTIES COMPILE_OPTIONS -O1)
 foreach(set IN LISTS SUPPLE_TESTABLE_SETS)
   add_executable(kernel_test_${set} ${sources})
   # The object files come first, so the linker takes the table from them and not the sealed copy.
