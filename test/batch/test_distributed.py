@@ -80,10 +80,12 @@ def test_the_workers_of_a_program_under_supple_run_use_supple(tmp_path):
 
 @pytest.mark.parametrize("scheme", ["", "ray://"])
 @supple.distributed.local_only()
-def test_a_cluster_can_be_named_again_and_in_other_words(scheme):
+def test_a_cluster_can_be_named_again_and_in_other_words(scheme, monkeypatch):
     node = supple.distributed.LOCAL_NODE | MEMORY | {"num_cpus": 1}
     if scheme:
         pytest.importorskip("grpc")
+        # Ray's proxy forks to start a server, and gRPC's fork handlers can abort that child.
+        monkeypatch.setenv("GRPC_ENABLE_FORK_SUPPORT", "0")
         with socket.create_server(("127.0.0.1", 0)) as free:
             node["ray_client_server_port"] = free.getsockname()[1]
     cluster = Cluster(initialize_head=True, head_node_args=node)
