@@ -35,8 +35,11 @@ struct SoftnessOf {
     return other;
   }
 
+  // Adding zero rounds the spring's product. Otherwise the body of a vectorized loop and its tail
+  // could each fuse another of the two, and a row's bits would depend on how threads share the
+  // rows.
   T reference(T violation, T velocity) const {
-    return -damping * velocity - stiffness * impedance * violation;
+    return -damping * velocity - (stiffness * impedance * violation + 0.0);
   }
 
   T compliance(T inverse_inertia) const {
