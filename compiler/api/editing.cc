@@ -144,7 +144,7 @@ SUPPLE_KIND(Equality, SUPPLE_WITH_CLASS)
 SUPPLE_KIND(Tendon, SUPPLE_WITH_CLASS)
 SUPPLE_KIND(Actuator, SUPPLE_WITH_CLASS)
 SUPPLE_KIND(HField, SUPPLE_PLAIN)
-SUPPLE_KIND(Texture, SUPPLE_PLAIN)
+SUPPLE_KIND(Texture, SUPPLE_WITH_CLASS)
 SUPPLE_KIND(Skin, SUPPLE_PLAIN)
 SUPPLE_KIND(SpringBone, SUPPLE_PLAIN)
 SUPPLE_KIND(Flex, SUPPLE_PLAIN)
@@ -171,7 +171,9 @@ void mjs_defaultSpec(mjSpec* spec) {
 
 void mjs_defaultPlugin(mjsPlugin* plugin) { *given(plugin, "struct") = {}; }
 
-void mjs_defaultOrientation(mjsOrientation* orientation) { *given(orientation, "struct") = {}; }
+void mjs_defaultOrientation(mjsOrientation* orient) { *given(orient, "struct") = {}; }
+
+mjsFlex* mjs_addFlexDefault(mjSpec* s, const mjsDefault* def) { return addTo<Flex>(s, def); }
 
 mjsJoint* mjs_addFreeJoint(mjsBody* body) { return &addFreeJoint(nodeOf<Body>(body)); }
 

@@ -58,21 +58,19 @@ AssetCache& cacheOf(const mjCache* cache) {
 
 }  // namespace
 
-void mjp_defaultResourceProvider(mjpResourceProvider* provider) {
-  *given(provider, "provider") = {};
-}
+void mjp_defaultProvider(mjpResourceProvider* provider) { *given(provider, "provider") = {}; }
 
-int mjp_registerResourceProvider(const mjpResourceProvider* provider) {
+int mjp_registerProvider(const mjpResourceProvider* provider) {
   return warningOnFailure([&] { return registerProvider(*given(provider, "provider")); }, -1);
 }
 
-int mjp_resourceProviderCount() { return providerCount(); }
+int mjp_providerCount() { return providerCount(); }
 
-const mjpResourceProvider* mjp_getResourceProvider(const char* resource_name) {
+const mjpResourceProvider* mjp_findProvider(const char* resource_name) {
   return resource_name ? providerFor(resource_name) : nullptr;
 }
 
-const mjpResourceProvider* mjp_getResourceProviderAtSlot(int slot) { return providerAtSlot(slot); }
+const mjpResourceProvider* mjp_getProviderAtSlot(int slot) { return providerAtSlot(slot); }
 
 mjResource* mju_openResource(const char* dir, const char* name, const mjVFS* vfs, char* error,
                              size_t nerror) {
@@ -115,7 +113,8 @@ int mju_isModifiedResource(const mjResource* resource, const char* timestamp) {
   return modified ? modified(resource, given(timestamp, "timestamp")) : 1;
 }
 
-mjSpec* mju_decodeResource(mjResource* resource, const char* /*content_type*/, const mjVFS* vfs) {
+mjSpec* mju_decodeResource(mjResource* resource, const char* /*content_type*/, const mjVFS* vfs,
+                           char* error, int error_sz) {
   const auto decode = [&]() -> mjSpec* {
     auto contents = static_cast<Resource*>(given(resource, "resource"))->read();
     if (!contents) fail("its provider cannot read '{}'", resource->name);
@@ -125,7 +124,7 @@ mjSpec* mju_decodeResource(mjResource* resource, const char* /*content_type*/, c
     files.add(resource->name, std::move(*contents));
     return readModelFile(resource->name, &files).release();
   };
-  return warningOnFailure(decode, static_cast<mjSpec*>(nullptr));
+  return reportingTo(error, error_sz, decode);
 }
 
 mjCache* mj_getCache() {

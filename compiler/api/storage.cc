@@ -162,7 +162,7 @@ int mj_containsFileVFS(mjVFS* vfs, const char* directory, const char* filename) 
 
 mjtSize mj_sizeModel(const mjModel* m) { return std::ssize(writeBinary(*given(m, "model"))); }
 
-void mj_saveModel(const mjModel* m, const char* filename, void* buffer, int buffer_sz) {
+void mj_saveModel(const mjModel* m, const char* filename, void* buffer, mjtSize buffer_sz) {
   const std::string bytes = writeBinary(*given(m, "model"));
   if (buffer) {
     if (buffer_sz < std::ssize(bytes)) fail("the buffer needs {} bytes", bytes.size());
@@ -185,9 +185,9 @@ mjModel* mj_loadModel(const char* filename, const mjVFS* vfs) {
   });
 }
 
-mjModel* mj_loadModelBuffer(const void* buffer, int buffer_sz) {
+mjModel* mj_loadModelBuffer(const void* buffer, mjtSize buffer_sz) {
   const std::string_view bytes(static_cast<const char*>(given(buffer, "buffer")),
-                               std::max(buffer_sz, 0));
+                               std::max<mjtSize>(buffer_sz, 0));
   return warningOnFailure("the buffer", [&] { return readBinary(bytes); });
 }
 

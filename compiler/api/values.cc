@@ -154,6 +154,18 @@ mjsFlex* mjs_makeFlex(mjsBody* body, const char* name, const char* type, int dim
                       int equality, int rigid, int flatskin, int elastic2d, const double* pos,
                       const double* quat, const double* origin, const char* file,
                       const mjVFS* vfs) {
+  return api::mjs_makeFlexDefault(body, name, type, dim, dof, count, cellcount, spacing, scale,
+                                  radius, mass, inertiabox, equality, rigid, flatskin, elastic2d,
+                                  pos, quat, origin, file, vfs, nullptr);
+}
+
+mjsFlex* mjs_makeFlexDefault(mjsBody* body, const char* name, const char* type, int dim,
+                             const char* dof, const int* count, const int* cellcount,
+                             const double* spacing, const double* scale, double radius, double mass,
+                             double inertiabox, int equality, int rigid, int flatskin,
+                             int elastic2d, const double* pos, const double* quat,
+                             const double* origin, const char* file, const mjVFS* vfs,
+                             const mjsDefault* def) {
   Body& parent = nodeOf<Body>(body);
   return reportingIn(*parent.owner, [&] {
     Arguments arguments;
@@ -170,7 +182,9 @@ mjsFlex* mjs_makeFlex(mjsBody* body, const char* name, const char* type, int dim
     arguments.addText("rigid", writeKeyword(rigid != 0, kBooleans));
     arguments.addText("flatskin", writeKeyword(flatskin != 0, kBooleans));
     keepFiles(*parent.owner, filesOf(vfs));
-    return &addFlexcomp(parent, arguments.texts);
+    Flex& flex = addFlexcomp(parent, arguments.texts);
+    if (def) setClass(flex, static_cast<const ClassHandle*>(def)->name);
+    return &flex;
   });
 }
 
@@ -220,6 +234,10 @@ mjtBool mjs_setInStringVec(mjStringVec* dest, int i, const char* text) {
   if (i < 0 || i >= std::ssize(*given(dest, "list"))) return false;
   (*dest)[i] = given(text, "text");
   return true;
+}
+
+const char* mjs_getInStringVec(const mjStringVec* source, int i) {
+  return i >= 0 && i < std::ssize(*given(source, "list")) ? (*source)[i].c_str() : nullptr;
 }
 
 void mjs_appendString(mjStringVec* dest, const char* text) {

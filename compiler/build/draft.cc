@@ -31,7 +31,7 @@ void ModelDraft::setCount(mjtSize mjModel::*count, size_t value) {
   auto array = arrays_.begin();
   for (const Field& field : fieldsOf<mjModel>()) {
     if (field.model_rows == count || field.model_columns == count) {
-      array->resize(field.bytes(header_));
+      array->resize(field.bytes(header_), field.fill);
       field.setPointerIn(&header_, array->data());
     }
     ++array;

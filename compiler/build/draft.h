@@ -14,7 +14,7 @@ class ModelDraft {
 
   Model& model() { return view(&header_); }
 
-  // Resizes every array whose shape uses the count. New entries are zero.
+  // Resizes every array whose shape uses the count. New entries are zero, or -1 if model.h says so.
   void setCount(mjtSize mjModel::*count, size_t value);
 
   // Adds to a count, and gives its old value: the address of the new rows.

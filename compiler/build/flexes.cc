@@ -32,12 +32,12 @@ class FlexCompiler {
          {kFlexContactAttributes, kFlexEdgeAttributes, kFlexElasticityAttributes}) {
       storeAttributes<mjsFlex>(table, flex_, *raw(m_), f_);
     }
-    m_.flex_matid[f_] = build_.optionalId(mjOBJ_MATERIAL, *flex_.material);
     m_.flex_interp[f_] = flex_.elastic2d ? -flex_.order : flex_.order;
     m_.flex_bvhadr[f_] = m_.flex_stiffnessadr[f_] = m_.flex_bendingadr[f_] = -1;
 
     storePoints();
     storeElements();
+    storeMaterials();
     storeTexture();
     storeRestShape();
     storeFlexTopology(build_, flex_);
@@ -156,6 +156,17 @@ class FlexCompiler {
         for (int* ids : {m_.flex_elem, m_.flex_elemtexcoord})
           std::swap(ids[first + 1], ids[first + 2]);
       }
+    }
+  }
+
+  void storeMaterials() {
+    const mjStringVec& names = *flex_.material;
+    const int count = m_.flex_elemnum[f_];
+    if (names.size() > 1 && std::ssize(names) != count)
+      fail("it has {} materials for {} elements", names.size(), count);
+    for (int e : upTo(count)) {
+      m_.flex_matid[m_.flex_elemadr[f_] + e] =
+          names.empty() ? -1 : build_.optionalId(mjOBJ_MATERIAL, names[e % names.size()]);
     }
   }
 

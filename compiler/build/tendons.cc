@@ -72,6 +72,7 @@ void storeTendon(Build& build, const Tendon& tendon) {
   Model& m = build.m;
   const int t = tendon.id;
   if (tendon.path.empty()) fail("it has no path");
+  m.tendon_type[t] = tendon.path[0].type == mjWRAP_JOINT ? mjTENDON_FIXED : mjTENDON_SPATIAL;
   m.tendon_limited[t] = resolveLimit(tendon, tendon.limited, tendon.range, "range");
   const bool overlooked =
       build.spec.option.compat == mjCOMPAT_3_12 && tendon.actfrclimited == mjLIMITED_AUTO;

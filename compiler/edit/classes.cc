@@ -16,6 +16,7 @@ ClassHandle* findClass(Spec& spec, const std::string& name) {
   handle->name = name;
   handle->origin = handle->owner = &spec;
   handle->flex = &handle->unused_flex;
+  handle->texture = &handle->unused_texture;
   const auto point = [&]<class... S>(S*&... members) {
     ((members = &std::get<Owned<S>>(found->second)), ...);
   };

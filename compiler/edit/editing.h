@@ -9,6 +9,7 @@ namespace supple {
 
 struct ClassHandle : Element, mjsDefault {
   Owned<mjsFlex> unused_flex;  // MJCF has no defaults for a flex
+  Owned<mjsTexture> unused_texture;
 };
 
 struct WrapHandle : Element, mjsWrap {

@@ -1,4 +1,6 @@
 // The objects on a tendon's path.
+#include <cmath>
+
 #include "compiler/edit/editing.h"
 
 namespace supple {
@@ -12,6 +14,7 @@ WrapHandle& wrapAt(Tendon& tendon, int64_t index) {
   const auto handle = std::make_shared<WrapHandle>();
   handle->element = (tendon.handles[index] = handle).get();
   handle->type = tendon.path[index].type;
+  handle->turns = NAN;
   handle->info = &handle->note;
   handle->origin = handle->owner = tendon.owner;
   handle->tendon = &tendon;

@@ -20,7 +20,14 @@ constexpr auto kFlex = std::array{
                       .doc = "Cells along each axis of an interpolated flex."}),
     attribute<&mjsFlex::flatskin, &mjModel::flex_flatskin>("flatskin",
                                                            {.doc = "Shade each face flat."}),
-    attribute<&mjsFlex::material>("material", kMaterial),
+    Attribute<mjsFlex>{"material", kMaterial,
+                       [](mjsFlex& flex, std::string_view text, const Traits&) {
+                         flex.material->assign(text.empty() ? 0 : 1, std::string(text));
+                       },
+                       [](const mjsFlex& flex, const Traits&) -> Written {
+                         if (flex.material->size() > 1) fail("it has several materials");
+                         return flex.material->empty() ? "" : flex.material->front();
+                       }},
     attribute<&mjsFlex::rgba, &mjModel::flex_rgba>("rgba", kColor),
     attribute<&mjsFlex::group, &mjModel::flex_group>("group", kGroup),
 };

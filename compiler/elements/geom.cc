@@ -72,6 +72,8 @@ constexpr auto kGeom = join(
                           .doc = "Blunt, slender and angular drag; Kutta and Magnus lift."}),
         attribute<&mjsGeom::material>("material", kMaterial),
         attribute<&mjsGeom::rgba, &mjModel::geom_rgba>("rgba", kColor),
+        attribute<&mjsGeom::castshadow, &mjModel::geom_castshadow>(
+            "castshadow", {.initial = "true", .doc = "Whether it casts shadows."}),
         attribute<&mjsGeom::group, &mjModel::geom_group>("group", kGroup),
         attribute<&mjsGeom::userdata>("user", kUser),
     });

@@ -14,6 +14,7 @@ void completeInitial(S& element) {
   if constexpr (std::is_same_v<S, mjsBody>) {
     setInitialValues(kInertialAttributes, element);
     element.fullinertia[0] = NAN;
+    element.fuse = 1;
   }
   if constexpr (std::is_same_v<S, mjsJoint>) setInitialValues(kFreeJointAttributes, element);
   if constexpr (std::is_same_v<S, mjsFlex>) {
@@ -22,6 +23,8 @@ void completeInitial(S& element) {
   }
   if constexpr (std::is_same_v<S, mjsSensor>) element.needstage = mjSTAGE_ACC;
   if constexpr (std::is_same_v<S, mjsMaterial>) element.textures->resize(mjNTEXROLE);
+  if constexpr (std::is_same_v<S, mjsFrame>) std::ranges::fill(element.scale, 1);
+  if constexpr (std::is_same_v<S, mjsTexture>) element.embed = mjEMBED_AUTO;
   if constexpr (std::is_same_v<S, mjsTexture>) element.cubefiles->resize(6);
   if constexpr (std::is_same_v<S, mjsEquality>) element.data[1] = element.data[10] = 1;
   if constexpr (std::is_same_v<S, mjsActuator>) {
@@ -75,9 +78,10 @@ void setDefaultOptions(mjOption& options) {
   setInitialValues(attributesOf<mjOption>(), options);
   const char* compat = std::getenv("SUPPLE_COMPAT");
   if (!compat || !*compat || std::string_view(compat) == "none") return;
-  if (std::string_view(compat) != "3.12")
-    fail("SUPPLE_COMPAT is '{}', but only 3.12 is known", compat);
-  options.compat = mjCOMPAT_3_12;
+  const std::string_view release = compat;
+  if (release != "3.12" && release != "4.2")
+    fail("SUPPLE_COMPAT is '{}', but only 3.12 and 4.2 are known", compat);
+  options.compat = release == "3.12" ? mjCOMPAT_3_12 : mjCOMPAT_4_2;
 }
 
 void setDefaultVisual(mjVisual& visual) {
@@ -91,6 +95,7 @@ std::unique_ptr<Spec> makeSpec() {
   setInitialValues<mjSpec>(attributesOf<mjSpec>(), *spec);
   setInitialValues<mjSpec>(kSizeAttributes, *spec);
   setInitialValues(attributesOf<mjsCompiler>(), spec->compiler);
+  spec->compiler.savecompiled = spec->compiler.savecanonical = true;
   setInitialValues(attributesOf<mjLROpt>(), spec->compiler.LRopt);
   setDefaultOptions(spec->option);
   setDefaultVisual(spec->visual);

@@ -19,6 +19,20 @@ Written writeDisabledGroups(const mjOption& options, const Traits& /*traits*/) {
   return writeNumbers<int>(groups);
 }
 
+// Wide's keyword comes next after MuJoCo's, and its value does not.
+constexpr int kPlaceOfWide = mjSOL_NEWTON + 1;
+
+void readSolver(mjOption& options, std::string_view text, const Traits& traits) {
+  const int place = readKeyword(text, traits.keywords);
+  options.solver = place == kPlaceOfWide ? mjSOL_WIDE : place;
+}
+
+Written writeSolver(const mjOption& options, const Traits& traits) {
+  if (options.solver == kPlaceOfWide) fail("{} is none of its values", options.solver);
+  return writeKeyword(options.solver == mjSOL_WIDE ? kPlaceOfWide : options.solver,
+                      traits.keywords);
+}
+
 constexpr auto kOption = std::array{
     attribute<&mjOption::timestep>(
         "timestep", {.initial = "0.002", .bound = Bound::kPositive, .doc = "Seconds per step."}),
@@ -33,9 +47,12 @@ constexpr auto kOption = std::array{
     attribute<&mjOption::viscosity>("viscosity", {.doc = "Viscosity of the medium."}),
     attribute<&mjOption::magnetic>(
         "magnetic", {.initial = "0 -0.5 0", .doc = "The field that magnetometers read."}),
-    attribute<&mjOption::solver>(
+    Attribute<mjOption>{
         "solver",
-        {.initial = "Newton", .keywords = "PGS CG Newton Wide", .doc = "Constraint solver."}),
+        {.initial = "Newton", .keywords = "PGS CG Newton Wide", .doc = "Constraint solver."},
+        readSolver,
+        writeSolver,
+        {Syntax::kKeyword}},
     attribute<&mjOption::iterations>("iterations",
                                      {.initial = "100", .doc = "Most solver iterations."}),
     attribute<&mjOption::tolerance>("tolerance",
@@ -91,10 +108,10 @@ constexpr auto kOption = std::array{
                         readDisabledGroups,
                         writeDisabledGroups,
                         {Syntax::kInteger, 0}},
-    attribute<&mjOption::compat>(
-        "compat", {.initial = "none",
-                   .keywords = "none 3.12",
-                   .doc = "Use MuJoCo 3.12's formulas where Supple corrects them. An extension."}),
+    attribute<&mjOption::compat>("compat",
+                                 {.initial = "none",
+                                  .keywords = "none 3.12 4.2",
+                                  .doc = "Give the numbers of a release of MuJoCo. An extension."}),
 };
 
 template <auto kBit>

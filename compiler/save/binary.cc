@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "compiler/elements/tables.h"
+#include "compiler/save/format1.h"
 #include "compiler/save/save.h"
 #include "engine/base/range.h"
 #include "engine/data/field.h"
@@ -16,7 +17,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little);
 
 constexpr std::string_view kMagic = "SUPPLEMB", kPluginNames = "plugin.names";
-constexpr uint32_t kVersion = 1;
+constexpr uint32_t kVersion = 2;
 
 struct Header {
   char magic[8];
@@ -124,7 +125,12 @@ class Records {
   std::map<std::string_view, Record> records_;
 };
 
-std::string_view checkedBody(std::string_view bytes) {
+struct Contents {
+  uint32_t version;
+  std::string_view bytes;
+};
+
+Contents checkedContents(std::string_view bytes) {
   constexpr std::string_view kMujocoMagic("\x31\xd4\0\0", 4);
   if (bytes.starts_with(kMujocoMagic)) {
     fail(
@@ -136,13 +142,13 @@ std::string_view checkedBody(std::string_view bytes) {
   if (bytes.size() < sizeof header || !bytes.starts_with(kMagic))
     fail("it is not a binary model saved by Supple");
   std::memcpy(&header, bytes.data(), sizeof header);
-  if (header.version != kVersion)
-    fail("it has format version {}, and this release reads version {}", header.version, kVersion);
+  if (header.version < 1 || header.version > kVersion)
+    fail("it has format version {}, and this release reads up to {}", header.version, kVersion);
   if (header.size < sizeof header || header.size > bytes.size())
     fail("it is cut short: it has {} of {} bytes", bytes.size(), header.size);
   const std::string_view body = bytes.substr(sizeof header, header.size - sizeof header);
   if (checksumOf(body) != header.checksum) fail("it is damaged: its checksum is wrong");
-  return body;
+  return {header.version, body};
 }
 
 void checkCount(const std::string& name, const char* address) {
@@ -200,7 +206,8 @@ std::string writeBinary(const mjModel& m) {
 }
 
 ModelPtr readBinary(std::string_view bytes) {
-  const Records records(checkedBody(bytes));
+  const auto [version, body] = checkedContents(bytes);
+  const Records records(body);
   mjModel header{};
   setInitialValues(attributesOf<mjOption>(), header.opt);
   setDefaultVisual(header.vis);
@@ -213,16 +220,29 @@ ModelPtr readBinary(std::string_view bytes) {
 
   // The shapes are checked first, so that no more is allocated than the file holds.
   std::vector<std::pair<const Field*, std::string_view>> arrays;
+  std::string_view old_eq_data, old_flex_matid;
   for (const Field& field : fieldsOf<mjModel>()) {
     if (field.storage != Storage::kBuffer) continue;
-    arrays.emplace_back(&field, records.bytesOf(field.name, field, field.rows(header, nullptr),
-                                                field.columns(header)));
+    const std::string_view name = field.name;
+    std::string_view contents;
+    if (version == 1 && name == "eq_data") {
+      old_eq_data = records.bytesOf(name, field, header.neq, format1::kEqualityColumns);
+    } else if (version == 1 && name == "flex_matid") {
+      old_flex_matid = records.bytesOf(name, field, header.nflex, 1);
+    } else if (version > 1 || !format1::lacks(name)) {
+      contents = records.bytesOf(name, field, field.rows(header, nullptr), field.columns(header));
+    }
+    arrays.emplace_back(&field, contents);
   }
   ModelPtr m = allocateModel(header);
-  for (const auto& [field, contents] : arrays)
-    std::ranges::copy(contents, reinterpret_cast<char*>(field->pointerIn(m.get())));
+  for (const auto& [field, contents] : arrays) {
+    std::byte* start = field->pointerIn(m.get());
+    if (contents.empty()) std::fill_n(start, field->bytes(header), field->fill);
+    std::ranges::copy(contents, reinterpret_cast<char*>(start));
+  }
   findPlugins(*m, records.find(kPluginNames));
   checkIndices(*m);
+  if (version == 1) format1::upgrade(*m, old_eq_data, old_flex_matid);
   indexNames(*m);
   return m;
 }

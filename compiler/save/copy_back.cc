@@ -308,7 +308,14 @@ class EditCopier {
   void copyRest(Flex& flex) {
     for (auto table : {kFlexContactAttributes, kFlexEdgeAttributes, kFlexElasticityAttributes})
       fetchRows<mjsFlex>(table, flex, flex.id);
-    fetchName(&mjModel::flex_matid, flex.id, mjOBJ_MATERIAL, flex.material);
+    const int first = old_.flex_elemadr[flex.id];
+    const int count = old_.flex_elemnum[flex.id];
+    if (!changed(&mjModel::flex_matid, first, count)) return;
+    mjStringVec& names = *flex.material;
+    const std::string shared = names.empty() ? "" : names[0];
+    names.resize(count, shared);
+    for (int e : upTo(count)) fetchName(&mjModel::flex_matid, first + e, mjOBJ_MATERIAL, &names[e]);
+    if (std::ranges::count(names, names[0]) == count) names.resize(names[0].empty() ? 0 : 1);
   }
 
   void copyRest(Equality& equality) {

@@ -86,11 +86,18 @@ class IndexChecker {
     ids({&M::body_plugin, &M::geom_plugin, &M::actuator_plugin, &M::sensor_plugin}, m_.nplugin, -1);
     ids({&M::geom_matid, &M::site_matid, &M::flex_matid, &M::skin_matid, &M::tendon_matid}, m_.nmat,
         -1);
+    ids({&M::site_dataid}, m_.nmesh, -1);
+    ids({&M::cap_tendonid}, m_.ntendon);
+    ids({&M::jnt_plasticadr, &M::tendon_plasticadr, &M::flex_plasticadr}, m_.nplastic, -1);
+    ids({&M::tendon_slipadr}, m_.nJtenslip + 1, -1);
+    ids({&M::flex_celladr}, m_.nflexcell, -1);
+    ids({&M::flex_cagevertadr}, m_.nflexcagevert, -1);
+    ids({&M::mesh_hullvertadr}, m_.nmeshhullvert, -1);
+    ids({&M::tex_contenttypeadr}, m_.npaths, -1);
     ids({&M::mat_texid, &M::light_texid}, m_.ntex, -1);
     ids({&M::B_colind, &M::M_colind, &M::D_colind, &M::ten_J_colind, &M::flexedge_J_colind,
-         &M::flexvert_J_colind, &M::efm0_dofid},
+         &M::flexvert_J_colind},
         m_.nv);
-    ids({&M::efm0_L_colind}, m_.nefm0dof);
     ids({&M::dof_Madr, &M::mapM2M}, m_.nM);
     ids({&M::mapM2D}, m_.nC, -1);
     ids({&M::mapD2M}, m_.nD);
@@ -105,7 +112,7 @@ class IndexChecker {
     ids({&M::cam_resolution}, INT32_MAX);
     ids({&M::tex_type}, mjTEXTURE_SKYBOX + 1);
     ids({&M::eq_type}, mjEQ_FLEXSTRAIN + 1);
-    ids({&M::wrap_type}, mjWRAP_CYLINDER + 1);
+    ids({&M::wrap_type}, mjWRAP_SPOOL + 1);
     ids({&M::actuator_dyntype}, mjDYN_USER + 1);
     ids({&M::actuator_gaintype}, mjGAIN_USER + 1);
     ids({&M::actuator_biastype}, mjBIAS_USER + 1);
@@ -129,7 +136,6 @@ class IndexChecker {
     runs(&M::flex_vertedgeadr, &M::flex_vertedgenum, 2 * m_.nflexedge);
     runs(&M::flexedge_J_rowadr, &M::flexedge_J_rownnz, m_.nJfe);
     runs(&M::flexvert_J_rowadr, &M::flexvert_J_rownnz, 2 * m_.nJfv);
-    runs(&M::efm0_L_rowadr, &M::efm0_L_rownnz, m_.nefm0L);
     runs(&M::mesh_vertadr, &M::mesh_vertnum, m_.nmeshvert);
     runs(&M::mesh_faceadr, &M::mesh_facenum, m_.nmeshface);
     runs(&M::mesh_normaladr, &M::mesh_normalnum, m_.nmeshnormal);
@@ -144,6 +150,7 @@ class IndexChecker {
     runs(&M::skin_boneadr, &M::skin_bonenum, m_.nskinbone);
     runs(&M::skin_bonevertadr, &M::skin_bonevertnum, m_.nskinbonevert);
     runs(&M::tendon_adr, &M::tendon_num, m_.nwrap);
+    runs(&M::tendon_capadr, &M::tendon_capnum, m_.ncap);
     runs(&M::ten_J_rowadr, &M::ten_J_rownnz, m_.nJten);
     runs(&M::actuator_ctrladr, &M::actuator_ctrlnum, m_.nu);
     runs(&M::actuator_outadr, &M::actuator_outnum, m_.nout);

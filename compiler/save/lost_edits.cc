@@ -33,7 +33,7 @@ bool isShortcut(std::string_view name) {
 // What mj_setConst computes from the other arrays.
 bool isDerived(std::string_view name) {
   if (name == "qpos0" || name == "eq_active0") return false;
-  return name.ends_with('0') || name.starts_with("efm0_") ||
+  return name.ends_with('0') ||
          isAmong(name,
                  "body_subtreemass dof_length flex_vertmetric flex_size jnt_actuatorid "
                  "tendon_actuatorid tendon_treeid tendon_treenum");

@@ -17,7 +17,7 @@ struct Referrer {
 template <mjtObj kType, class N>
 void visitReferences(N& node, const ReferenceVisitor& visit) {
   const Referrer refer{visit};
-  if constexpr (requires { node.material; }) refer(mjOBJ_MATERIAL, node.material);
+  if constexpr (requires { node.material->c_str(); }) refer(mjOBJ_MATERIAL, node.material);
   if constexpr (requires { node.targetbody; }) refer(mjOBJ_BODY, node.targetbody);
   if constexpr (kType == mjOBJ_GEOM) {
     refer(mjOBJ_MESH, node.meshname);
@@ -27,6 +27,7 @@ void visitReferences(N& node, const ReferenceVisitor& visit) {
   } else if constexpr (kType == mjOBJ_MATERIAL) {
     for (std::string& texture : *node.textures) refer(mjOBJ_TEXTURE, &texture);
   } else if constexpr (kType == mjOBJ_FLEX) {
+    for (std::string& material : *node.material) refer(mjOBJ_MATERIAL, &material);
     for (mjStringVec* bodies : {node.vertbody, node.nodebody}) {
       for (std::string& body : *bodies) refer(mjOBJ_BODY, &body);
     }

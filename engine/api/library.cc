@@ -5,7 +5,7 @@ namespace supple::api {
 
 int mj_version() { return mjVERSION_HEADER; }
 
-const char* mj_versionString() { return "3.12.0"; }
+const char* mj_versionString() { return "4.2.0"; }
 
 void mj_resetCallbacks() {
   mjcb_passive = mjcb_control = nullptr;

@@ -3,6 +3,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
 #include "engine/sensor/frame.h"
+#include "engine/sensor/sensor.h"
 #include "engine/step/integrators/integrate.h"
 #include "generated/kernel.h"
 
@@ -32,6 +33,11 @@ void mj_objectAcceleration(const Model& m, const WorldData& d, int objtype, int 
                            int flg_local) {
   const ObjectFrame frame(m, d, objtype, objid);
   storeMotion(frame, frame.acceleration(m, d), flg_local, res);
+}
+
+int mj_insideSite(const Model& m, const WorldData& d, int siteid, const mjtNum* point) {
+  checkId(siteid, m.nsite, "site");
+  return siteContains(m, d, siteid, Vec3d::load(point));
 }
 
 mjtNum mj_geomDistance(const Model& m, WorldData& d, int geom1, int geom2, mjtNum distmax,

@@ -18,8 +18,9 @@ const char* mjDISABLESTRING[mjNDISABLE] = {
     "Gravity",    "Clampctrl", "Warmstart",    "Filterparent", "Actuation", "Refsafe", "Sensor",
     "Midphase",   "Eulerdamp", "AutoReset",    "NativeCCD",    "Island",    "MultiCCD"};
 
-const char* mjENABLESTRING[mjNENABLE] = {"Override", "Energy",    "Fwdinv", "InvDiscrete",
-                                         "Sleep",    "DiagExact", "Hard",   "Speculative"};
+const char* mjENABLESTRING[mjNENABLE] = {"Override",    "Energy",      "Fwdinv",
+                                         "InvDiscrete", "Sleep",       "DiagExact",
+                                         "IPC",         "Speculative", "PrimalNoSlip"};
 
 const char* mjTIMERSTRING[mjNTIMER] = {
     "step",          "forward",    "inverse",     "position",       "velocity",

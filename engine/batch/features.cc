@@ -27,7 +27,7 @@ constexpr std::string_view kFieldsInLanes =
     "jnt_actfrclimited jnt_actgravcomp jnt_solref jnt_solimp jnt_pos jnt_axis jnt_stiffness "
     "jnt_stiffnesspoly jnt_range jnt_actfrcrange jnt_margin dof_bodyid dof_jntid dof_parentid "
     "dof_treeid dof_Madr dof_simplenum dof_solref dof_solimp dof_frictionloss dof_armature "
-    "dof_damping dof_dampingpoly dof_invweight0 "
+    "dof_damping dof_dampingpoly dof_invweight0 jnt_plasticadr "
     // The patterns of matrices
     "B_rownnz B_rowadr B_colind M_rownnz M_rowadr M_colind mapM2M D_rownnz D_rowadr D_diag "
     "D_colind mapM2D mapD2M "
@@ -46,6 +46,7 @@ constexpr std::string_view kFieldsInLanes =
     // Equalities
     "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data "
     // Tendons
+    "tendon_type tendon_capadr tendon_slipadr tendon_plasticadr "
     "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz "
     "ten_J_rowadr ten_J_colind "
     "tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "
@@ -225,7 +226,8 @@ bool isOutsideLanes(const ModelField& field) {
          isListed(name,
                   "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
                   "body_bvhadr body_bvhnum dof_M0 dof_length actuator_length0 eq_active0 "
-                  "sensor_noise stat.meanmass stat.meansize stat.extent stat.center");
+                  "geom_castshadow site_dataid sensor_noise stat.meanmass stat.meansize "
+                  "stat.extent stat.center");
 }
 
 }  // namespace supple

@@ -15,7 +15,7 @@ namespace supple {
 constexpr std::array<std::string_view, mjNSTATE> kStateFields = {
     "time",           "qpos",       "qvel",         "act",          "history",
     "qacc_warmstart", "ctrl",       "qfrc_applied", "xfrc_applied", "eq_active",
-    "mocap_pos",      "mocap_quat", "userdata",     "plugin_state"};
+    "mocap_pos",      "mocap_quat", "userdata",     "plugin_state", "plastic"};
 
 class StateRow {
  public:

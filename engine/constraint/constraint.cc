@@ -103,7 +103,7 @@ void forcesAt(const Model& m, WorldData& d, const double* acceleration) {
 Force<double> contactForce(const WorldData& d, int contact) {
   const mjContact& found = d.contact[contact];
   if (found.exclude != kActive && found.efc_address < 0) return {};
-  const double* rows = hasNoRows(found) ? found.H : d.efc_force + found.efc_address;
+  const double* rows = hasNoRows(found) ? found.wrench : d.efc_force + found.efc_address;
   double along[kMostBlockRows] = {};
   if (!hasNoRows(found) && d.efc_type[found.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL) {
     for (int64_t i : upTo(found.dim - 1)) {

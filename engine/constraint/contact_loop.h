@@ -8,19 +8,13 @@
 
 namespace supple {
 
-// Calls visit(index, contact) for a run of them. Rows need only a contact's head and tail, a
-// pattern that the processor does not foresee, so in a large scene each would be a wait for memory.
+// Calls visit(index, contact) for a run of them. In a large scene each would be a wait for memory.
 template <class Visit>
 [[gnu::always_inline]] inline void forEachContact(const WorldData& d, Counter<1> contacts,
                                                   Visit visit) {
   constexpr int kAhead = 12;
   for (int c : contacts) {
-    if (c + kAhead < d.ncon) {
-      const auto* bytes = reinterpret_cast<const std::byte*>(d.contact + c + kAhead);
-      prefetch(bytes, offsetof(mjContact, H));
-      prefetch(bytes + offsetof(mjContact, dim));
-      prefetch(bytes + sizeof(mjContact) - 1);
-    }
+    if (c + kAhead < d.ncon) prefetch(d.contact + c + kAhead, offsetof(mjContact, wrench));
     visit(c, d.contact[c]);
   }
 }

@@ -80,14 +80,13 @@ class ConeRows {
 };
 
 // Sets efc_force and efc_state from each row's excess acceleration, and gives the cost.
-inline double applyLaws(WorldData& d, const double* excess, bool cone_hessians = false) {
+inline double applyLaws(WorldData& d, const double* excess) {
   double total = 0;
   for (int r = 0; r < d.nefc;) {
     if (d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC) {
-      mjContact& contact = d.contact[d.efc_id[r]];
+      const mjContact& contact = d.contact[d.efc_id[r]];
       const ConeRows cone(d, contact);
       const auto [zone, cost] = cone.writeForces(excess + r, d.efc_force + r);
-      if (cone_hessians && zone == mjCNSTRSTATE_CONE) cone.writeHessian(excess + r, contact.H);
       std::fill_n(d.efc_state + r, contact.dim, zone);
       total += cost;
       r += contact.dim;

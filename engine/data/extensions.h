@@ -12,12 +12,11 @@ enum Need : unsigned {
   kEllipticCones = 1U << 2,      // whatever opt.cone says
   kSweptContacts = 1U << 3,      // geoms that a step would drive through each other get contacts
   kImplicitStiffness = 1U << 4,  // the solver's metric holds all stiffness, and qacc is the step's
-  kRowlessContacts = 1U << 5,  // a contact may act with no rows, and keep its force in mjContact.H
-  kKeptForces = 1U << 6,       // the last step's constraint forces are part of the warm start
+  kRowlessContacts = 1U << 5,    // a contact may act with no rows, and keep its force as its wrench
+  kKeptForces = 1U << 6,         // the last step's constraint forces are part of the warm start
 };
 
 constexpr int kIntegratorCount = mjINT_DISCRETE + 1;
-constexpr int kSolverCount = mjSOL_WIDE + 1;
 
 // A part of the step of one world, which an option may wrap or supply.
 using StageFunction = void(const Model& m, WorldData& d);

@@ -40,6 +40,7 @@ struct Field {
   mjtSize mjModel::*model_rows = nullptr;
   int mjData::*step_rows = nullptr;
   mjtSize mjModel::*model_columns = nullptr;
+  std::byte fill{};  // of each byte of an entry that nothing has set
 
   // `d` is needed only for Storage::kArena.
   size_t rows(const mjModel& m, const mjData* d) const {

@@ -213,13 +213,14 @@ double* Past::nextSample(int sensor) const {
   return history.insert(time);
 }
 
-mjtNum api::mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time, int interp) {
+const mjtNum* api::mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time,
+                               mjtNum* result, int interp) {
   checkId(id, view(m).nactuator, "actuator");
   if (m->actuator_ctrlnum[id] == 0) fail("actuator {} has no control", id);
-  if (m->actuator_historyadr[id] < 0) return d->ctrl[m->actuator_ctrladr[id]];
-  std::vector<double> blended(m->actuator_ctrlnum[id]);
-  return *History::ofActuator(view(m), view(d).history, id)
-              .read(time - m->actuator_delay[id], interp, blended.data());
+  if (m->actuator_historyadr[id] < 0) return d->ctrl + m->actuator_ctrladr[id];
+  const double* values = History::ofActuator(view(m), view(d).history, id)
+                             .read(time - m->actuator_delay[id], interp, result);
+  return values == result ? nullptr : values;
 }
 
 const mjtNum* api::mj_readSensor(const mjModel* m, const mjData* d, int id, mjtNum time,

@@ -37,6 +37,7 @@ constexpr StatePart kStateParts[mjNSTATE] = {
     {&mjData::mocap_quat, &mjModel::nmocap, 4},
     {&mjData::userdata, &mjModel::nuserdata, 1},
     {&mjData::plugin_state, &mjModel::npluginstate, 1},
+    {&mjData::plastic, &mjModel::nplastic, 1},
 };
 
 constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
@@ -73,6 +74,7 @@ void forEachKeyArray(const mjModel* m, const mjData* d, int key, Visit visit) {
   row(m->key_qvel, d->qvel, m->nv);
   row(m->key_act, d->act, m->na);
   row(m->key_ctrl, d->ctrl, m->nu);
+  row(m->key_plastic, d->plastic, m->nplastic);
   row(m->key_mpos, d->mocap_pos, 3 * m->nmocap);
   row(m->key_mquat, d->mocap_quat, 4 * m->nmocap);
 }

@@ -52,6 +52,7 @@ def _row(record: str, member: Member) -> str:
             f".{'step_rows = &mjData' if per_step else 'model_rows = &mjModel'}::{member.rows}",
         ]
         parts += [f".model_columns = &mjModel::{f}" for f in member.columns if f.startswith("n")]
+        parts += [".fill = std::byte{0xFF}"] * member.doc.endswith("else -1")
     elif member.length:
         parts += [".storage = Storage::kInPlace", f".width = {member.length}"]
     return "      {" + ", ".join(parts) + "},\n"

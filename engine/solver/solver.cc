@@ -82,7 +82,7 @@ void solveConstraints(const Model& m, WorldData& d, IslandSolver* solve,
   std::fill_n(d.qfrc_constraint, m.nv, 0.0);
   std::ranges::fill(d.solver_niter, 0);
   if (!isConstrained(d)) return;
-  checkId(m.opt.solver, kSolverCount, "solver");
+  if (!needs(m, kRowlessContacts)) checkId(m.opt.solver, mjSOL_NEWTON + 1, "solver");
 
   Scratch scratch(d);
   const std::span<const Island> islands = coupled.empty() ? listIslands(m, d, scratch) : coupled;

@@ -3,6 +3,7 @@
 
 #include "engine/data/field.h"
 #include "python/bindings/module.h"
+#include "python/bindings/pickling.h"
 
 namespace supple::python {
 
@@ -38,11 +39,7 @@ void bindCopying(nb::class_<Handle>& type, Copy copy) {
 template <class Record>
 void bindValueMethods(nb::class_<Record>& type) {
   bindCopying(type, [](Record& self) { return self; });
-  type.def("__getstate__", [](const Record& self) { return nb::bytes(&self, sizeof self); });
-  type.def("__setstate__", [](Record* self, const nb::bytes& state) {
-    if (state.size() != sizeof(Record)) throw nb::value_error("it was pickled by another release");
-    std::memcpy(self, state.data(), sizeof(Record));
-  });
+  bindPickling(type);
   type.attr("__eq__") = nb::cpp_function(haveEqualFields, nb::is_method(), nb::arg("other").none());
   type.attr("__hash__") = nb::none();  // since it is equal by value, and mutable
   type.attr("__repr__") = nb::cpp_function(describeFields, nb::is_method());

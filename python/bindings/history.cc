@@ -6,6 +6,18 @@
 namespace supple::python {
 namespace {
 
+nb::object readControls(ModelHandle& m, DataHandle& d, int id, double time, nb::object result,
+                        int interp) {
+  d.checkModel(m);
+  checkId(id, m.nactuator, "actuator");
+  const Array<double> out(result, "result", false);
+  out.expectSize(m.actuator_ctrlnum[id]);
+  if (const double* sample = api::mj_readCtrl(&m, d.data.get(), id, time, out, interp)) {
+    std::memmove(out, sample, out.size() * sizeof(double));
+  }
+  return result;
+}
+
 nb::object readSensor(ModelHandle& m, DataHandle& d, int id, double time, nb::object result,
                       int interp) {
   d.checkModel(m);
@@ -48,6 +60,8 @@ void initReadings(ModelHandle& m, DataHandle& d, int id, nb::handle times, nb::h
 
 void bindHistories(nb::module_& module) {
   using namespace nb::literals;
+  module.def("mj_readCtrl", readControls, "m"_a, "d"_a, "id"_a, "time"_a, "result"_a, "interp"_a,
+             "Fills and gives `result`: an actuator's controls at a time, after its delay.");
   module.def("mj_readSensor", readSensor, "m"_a, "d"_a, "id"_a, "time"_a, "result"_a, "interp"_a,
              "Fills and gives `result`: a sensor's reading at a time, after its delay.");
   module.def("mj_initCtrlHistory", initControls, "m"_a, "d"_a, "id"_a, "times"_a.none(), "values"_a,

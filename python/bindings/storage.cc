@@ -11,6 +11,7 @@
 #include "generated/tools.h"
 #include "python/bindings/arguments.h"
 #include "python/bindings/loading.h"
+#include "python/bindings/pickling.h"
 
 namespace supple::python {
 namespace {
@@ -23,8 +24,7 @@ nb::bytes bytesOf(const std::string& text) { return nb::bytes(text.data(), text.
 void saveModel(ModelHandle& m, const std::optional<Path>& filename, nb::handle buffer) {
   const Array<mjtByte> target(buffer, "buffer", true);
   if (!buffer.is_none()) {
-    const int size = static_cast<int>(std::min<int64_t>(target.size(), INT32_MAX));
-    return api::mj_saveModel(&m, nullptr, static_cast<mjtByte*>(target), size);
+    return api::mj_saveModel(&m, nullptr, static_cast<mjtByte*>(target), target.size());
   }
   if (!filename) throw nb::value_error("give a filename or a buffer");
   replaceFile(*filename, writeBinary(m));
@@ -68,6 +68,7 @@ nb::tuple pickleData(DataHandle& self) {
     const auto memory = memoryOf(field, *self.model, *self.data);
     if (memory.data()) fields[field.name] = nb::bytes(memory.data(), memory.size());
   }
+  fields["format"] = kPickleFormat;
   KeptForces& kept = keptForcesOf(*self.data);
   fields["kept_seal"] = kept.seal;
   forEachKept(kept, [&]<class Item>(const char* name, const std::vector<Item>& items) {
@@ -76,20 +77,33 @@ nb::tuple pickleData(DataHandle& self) {
   return nb::make_tuple(self.model_object, fields);
 }
 
+nb::bytes contactsOfFormat1(const nb::bytes& stored) {
+  const std::string_view bytes(stored.c_str(), stored.size());
+  if (bytes.size() % format1::kContactBytes != 0) refuseSize("contact");
+  std::vector<mjContact> contacts(bytes.size() / format1::kContactBytes);
+  for (size_t c = 0; c < contacts.size(); c++)
+    format1::read(bytes.substr(c * format1::kContactBytes, format1::kContactBytes), contacts[c]);
+  return nb::bytes(contacts.data(), contacts.size() * sizeof(mjContact));
+}
+
 // The counts come before the arrays that they size. What an older pickle lacks stays as reset.
 void unpickleData(DataHandle* self, const nb::tuple& state) {
   const mjModel& m = nb::cast<ModelHandle&>(state[0]);
   const auto fields = nb::cast<nb::dict>(state[1]);
+  const int format = fields.contains("format") ? nb::cast<int>(fields["format"]) : 1;
+  if (format > kPickleFormat) throw nb::value_error("the pickle is of a later release");
   DataPtr d(api::mj_makeData(&m));
   for (const Field& field : fieldsOf<mjData>()) {
     if (!isPickled(field) || !fields.contains(field.name)) continue;
-    const auto bytes = nb::cast<nb::bytes>(fields[field.name]);
+    auto bytes = nb::cast<nb::bytes>(fields[field.name]);
+    if (format == 1 && field.offset == offsetof(mjData, contact)) bytes = contactsOfFormat1(bytes);
     if (field.storage == Storage::kArena)
       field.setPointerIn(d.get(), workspace(view(d.get())).contacts.array<char>(bytes.size()));
     const auto memory = memoryOf(field, m, *d);
     if (bytes.size() != memory.size()) refuseSize(field.name);
     std::memcpy(memory.data(), bytes.data(), bytes.size());
   }
+  if (format == 1) format1::upgrade(m, *d);
   KeptForces& kept = keptForcesOf(*d);
   if (fields.contains("kept_seal")) kept.seal = nb::cast<double>(fields["kept_seal"]);
   forEachKept(kept, [&]<class Item>(const char* name, std::vector<Item>& items) {

@@ -115,11 +115,7 @@ nb::class_<Record> bindValue(nb::module_& module, const char* name,
   type.def("__repr__", [](nb::pointer_and_handle<Record> self) {
     return described(membersOf<Record>(), self.p, self.h);
   });
-  type.def("__getstate__", [](const Record& self) { return nb::bytes(&self, sizeof self); });
-  type.def("__setstate__", [](Record* self, const nb::bytes& state) {
-    if (state.size() != sizeof *self) throw nb::value_error("the pickle is of another version");
-    std::memcpy(self, state.data(), sizeof *self);
-  });
+  bindPickling(type);
   return type;
 }
 

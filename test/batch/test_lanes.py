@@ -199,7 +199,11 @@ def test_a_world_that_diverges_warns_and_resets_alone(precision):
             {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE},
             "the flag speculative",
         ),
-        ("tower", {"solver": 3, "integrator": 0, "enableflags": 0}, "the Wide solver"),
+        (
+            "tower",
+            {"solver": supple.mjtSolver.mjSOL_WIDE, "integrator": 0, "enableflags": 0},
+            "the Wide solver",
+        ),
         ("humanoid", {"solver": 0, "iterations": 3}, "a solver other than Newton that stops early"),
         ("humanoid", {"solver": 0, "cone": 1}, "a solver other than Newton that stops early"),
         # No list of the batch names these three.

@@ -15,7 +15,9 @@ def differences(a, b, tolerance=1e-9):
         if isinstance(x, np.ndarray) and x.dtype.kind == "f" and x.shape == y.shape:
             same = np.allclose(x, y, tolerance, tolerance, equal_nan=True)
         elif name == "stat":
-            same = np.allclose(*(np.frombuffer(s.__getstate__()) for s in (x, y)), tolerance, 1e-12)
+            same = np.allclose(
+                *(np.frombuffer(s.__getstate__()[1]) for s in (x, y)), tolerance, 1e-12
+            )
         else:
             same = np.array_equal(x, y) if isinstance(x, np.ndarray) else x == y
         if not same and not name.endswith(INCIDENTAL):

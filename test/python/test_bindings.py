@@ -81,7 +81,7 @@ def test_misuse_raises(model):
 
 
 def test_the_version_is_the_level_of_the_api():
-    assert supple.__version__ == "3.12.0" != supple.SUPPLE_VERSION
+    assert supple.__version__ == "4.2.0" != supple.SUPPLE_VERSION
 
 
 def test_the_example_runs_without_mujoco(root):

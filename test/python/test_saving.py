@@ -35,9 +35,10 @@ def test_mujoco_reads_the_same_model_from_it(xml):
         mujoco.MjModel.from_xml_string(supple.MjSpec.from_string(xml).to_xml()),
     )
     assert ours.names == theirs.names
-    names = """qpos0 body_pos body_mass jnt_range eq_data actuator_ctrlrange flex_vert"""
+    names = """qpos0 body_pos body_mass jnt_range actuator_ctrlrange flex_vert"""
     for name in names.split():
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), 1e-6, 1e-7, name)
+    np.testing.assert_allclose(ours.eq_data[:, :11], theirs.eq_data[:, :11], 1e-6, 1e-7)
 
 
 def test_mujoco_reads_the_first_cell_of_a_strain_constraint():
@@ -191,7 +192,7 @@ def test_damaged_files_are_refused():
     for bad, message in [
         (contents[:-1], "cut short"),
         (contents[:-1] + b"\1", "checksum"),
-        (contents[:8] + b"\2" + contents[9:], "version 2"),
+        (contents[:8] + b"\3" + contents[9:], "version 3"),
         (sealed(contents[:-3]), "past its end"),
         (sealed(contents.replace(b"geom_size", b"geom_sise")), "lacks the field geom_size"),
         (b"<mujoco/>", "not a binary model"),
@@ -219,6 +220,7 @@ def test_each_index_is_checked(xml):
             array[...] = before
     # These start runs that are empty here.
     unused = "bvhadr octadr texcoordadr evpairadr stateadr nodeadr vertedgeadr flexvert_J_rowadr"
+    unused += " capadr"
     assert [name for name in unchecked if not name.endswith(tuple(unused.split()))] == []
 
 

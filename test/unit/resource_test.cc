@@ -21,7 +21,7 @@ class Resources : public testing::Test {
   Resources() {
     mj_defaultVFS(&vfs);
     mju_user_warning = [](const char* text) { warning = text; };
-    mjp_defaultResourceProvider(&provider);
+    mjp_defaultProvider(&provider);
     provider.prefix = "shelf";
     provider.open = [](mjResource* r) {
       if (!shelf.contains(r->name)) return 0;
@@ -63,10 +63,10 @@ class Resources : public testing::Test {
 };
 
 TEST_F(Resources, AProviderServesModelsTheirIncludesAndTheirAssets) {
-  const int slot = mjp_registerResourceProvider(&provider);
-  EXPECT_EQ(slot, mjp_resourceProviderCount());
-  EXPECT_EQ(mjp_getResourceProvider("SHELF:a"), mjp_getResourceProviderAtSlot(slot));
-  EXPECT_EQ(mjp_getResourceProvider("shelfs:a"), nullptr);
+  const int slot = mjp_registerProvider(&provider);
+  EXPECT_EQ(slot, mjp_providerCount());
+  EXPECT_EQ(mjp_findProvider("SHELF:a"), mjp_getProviderAtSlot(slot));
+  EXPECT_EQ(mjp_findProvider("shelfs:a"), nullptr);
   shelf = {{"shelf://a/main.xml", R"(<mujoco><include file="part.xml"/></mujoco>)"},
            {"shelf://a/part.xml", "<mujoco>" + modelOf("t.obj") + "</mujoco>"},
            {"shelf://a/t.obj", kTetrahedron}};
@@ -80,13 +80,13 @@ TEST_F(Resources, AProviderServesModelsTheirIncludesAndTheirAssets) {
 }
 
 TEST_F(Resources, ABadProviderIsRefused) {
-  const int slot = mjp_registerResourceProvider(&provider);
-  EXPECT_EQ(mjp_registerResourceProvider(&provider), slot);
+  const int slot = mjp_registerProvider(&provider);
+  EXPECT_EQ(mjp_registerProvider(&provider), slot);
   provider.write = nullptr;
-  EXPECT_EQ(mjp_registerResourceProvider(&provider), -1);
+  EXPECT_EQ(mjp_registerProvider(&provider), -1);
   EXPECT_THAT(warning, HasSubstr("another"));
   provider.prefix = "1 bad";
-  EXPECT_EQ(mjp_registerResourceProvider(&provider), -1);
+  EXPECT_EQ(mjp_registerProvider(&provider), -1);
   provider.read = nullptr;
   EXPECT_EQ(mj_mountVFS(&vfs, "/a", &provider), -1);
 }
@@ -121,7 +121,7 @@ TEST_F(Resources, AFileOnDiskIsOpenedReadDecodedAndWatched) {
   int length = 0;
   mju_getResourceDir(file, &start, &length);
   EXPECT_EQ(std::string(start, length), folder);
-  mjSpec* spec = mju_decodeResource(file, nullptr, nullptr);
+  mjSpec* spec = mju_decodeResource(file, nullptr, nullptr, nullptr, 0);
   EXPECT_STREQ(mjs_getString(spec->modelname), "found");
   mj_deleteSpec(spec);
 

@@ -57,6 +57,14 @@ void count(const char* label, int& value) {
     value = std::max(value, 0);
 }
 
+void solverChoice(int& solver) {
+  static constexpr const char* kNames[] = {"PGS", "CG", "Newton", "Wide"};
+  constexpr int kPlaceOfWide = mjSOL_NEWTON + 1;
+  int place = solver == mjSOL_WIDE ? kPlaceOfWide : solver;
+  choice("Solver", place, kNames);
+  solver = place == kPlaceOfWide ? mjSOL_WIDE : place;
+}
+
 void bitFlags(const char* title, int& bits, std::span<const char* const> names) {
   if (!ImGui::TreeNode(title)) return;
   inTwoColumns(title, names.size(), [&](int i) { ImGui::CheckboxFlags(names[i], &bits, 1 << i); });
@@ -83,7 +91,6 @@ void viewSection(Session& session) {
 void physicsSection(Session& session) {
   static constexpr const char* kIntegrators[] = {"Euler", "RK4", "implicit", "implicitfast",
                                                  "discrete"};
-  static constexpr const char* kSolvers[] = {"PGS", "CG", "Newton", "Wide"};
   static constexpr const char* kCones[] = {"pyramidal", "elliptic"};
   static constexpr const char* kJacobians[] = {"dense", "sparse", "auto"};
   static constexpr const char* kGroups[] = {"Group 0", "Group 1", "Group 2",
@@ -91,8 +98,9 @@ void physicsSection(Session& session) {
   if (!ImGui::CollapsingHeader("Physics", ImGuiTreeNodeFlags_DefaultOpen)) return;
   mjOption& options = session.m().opt;
   choice("Integrator", options.integrator, kIntegrators);
-  choice("Solver", options.solver, kSolvers);
+  solverChoice(options.solver);
   choice("Friction cone", options.cone, kCones);
+  ImGui::CheckboxFlags(row("Hard").c_str(), &options.enableflags, mjENBL_HARD);
   numbers("Time step", &options.timestep, 1, 1e-9);
   numbers("Gravity", options.gravity, 3, -mjMAXVAL);
   if (ImGui::TreeNode("More")) {

@@ -141,7 +141,8 @@ void api::mjv_initGeom(mjvGeom* geom, int type, const mjtNum* size, const mjtNum
            .texid = -1,
            .segid = geom->segid,
            .specular = 0.5f,
-           .shininess = 0.5f};
+           .shininess = 0.5f,
+           .castshadow = 1};
   half.store(geom->size);
   place.store(geom->pos);
   for (int row : upTo(3)) axes[row].store(geom->mat + 3 * row);

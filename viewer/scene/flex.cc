@@ -157,11 +157,12 @@ void addFlexes(Builder& b) {
   if (!showsFlexes(b.options)) return;
   for (int flex : upTo(m.nflex)) {
     if (!inShownGroup(b.options.flexgroup, m.flex_group[flex])) continue;
-    const Color color = b.colorOf(m.flex_matid[flex], m.flex_rgba + 4 * flex, mjCAT_DYNAMIC);
+    const int material = m.flex_matid[m.flex_elemadr[flex]];
+    const Color color = b.colorOf(material, m.flex_rgba + 4 * flex, mjCAT_DYNAMIC);
     mjvGeom& shape = b.add({mjOBJ_FLEX, flex}, mjGEOM_FLEX, {m.flex_radius[flex], 0.1, 0.1},
                            vectorAt(b.d.flexvert_xpos, m.flex_vertadr[flex]), Mat3d::identity(),
                            color, mjCAT_DYNAMIC);
-    b.dress(shape, m.flex_matid[flex]);
+    b.dress(shape, material);
     b.name(shape, mjLABEL_FLEX);
     shape.texcoord = m.flex_texcoordadr[flex] >= 0;
     if (!shape.texcoord) shape.matid = shape.texid = -1;

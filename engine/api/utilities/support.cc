@@ -188,9 +188,8 @@ void mj_addM(const mjModel* m, mjData* d, mjtNum* dst, int* rownnz, int* rowadr,
   }
 }
 
-void mj_constraintUpdate(const mjModel* m, mjData* d, const mjtNum* jar, mjtNum* cost,
-                         int flg_coneHessian) {
-  const double total = applyLaws(view(d), jar, flg_coneHessian);
+void mj_constraintUpdate(const mjModel* m, mjData* d, const mjtNum* jar, mjtNum* cost) {
+  const double total = applyLaws(view(d), jar);
   if (cost) *cost = total;
   api::mj_mulJacTVec(m, d, d->qfrc_constraint, d->efc_force);
 }

@@ -17,9 +17,12 @@ const char* mju_type2Str(int type) {
 }
 
 int mju_str2Type(const char* str) {
-  for (int type : upTo(mjOBJ_SPRINGBONE + 1)) {
-    const char* word = mju_type2Str(type);
-    if (str && word && type != mjOBJ_FRAME && !std::strcmp(str, word)) return type;
+  if (!str) return mjOBJ_UNKNOWN;
+  for (int type : {mjOBJ_XBODY, mjOBJ_DOF}) {
+    if (!std::strcmp(str, mju_type2Str(type))) return type;
+  }
+  for (const NamedKind& kind : namedKinds()) {
+    if (!std::strcmp(str, kind.word)) return kind.type;
   }
   return mjOBJ_UNKNOWN;
 }

@@ -49,8 +49,8 @@ class LaneView {
       contact.dist = lane(record.distance, i);
       show(&record.pos, 1, i, contact.pos);
       show(&record.frame, 1, i, contact.frame);
-      show(&forces_[c].linear, 1, i, contact.H);
-      show(&forces_[c].angular, 1, i, contact.H + 3);
+      show(&forces_[c].linear, 1, i, contact.wrench);
+      show(&forces_[c].angular, 1, i, contact.wrench + 3);
     }
   }
 

@@ -1,4 +1,4 @@
-// Many worlds of one model, stepped together in SIMD lanes and on threads. An extension of 3.12.
+// Many worlds of one model, stepped together in SIMD lanes and on threads.
 //
 // A world is its mjSTATE_INTEGRATION row. Calls that take `ids` run those `nid` worlds, or all if
 // it is null, and give the number that raised an error. One call may run on a batch at a time.
@@ -70,6 +70,11 @@ MJAPI mjtNum* mjb_stateComponent(mjBatch* b, int component, int* size);
 // Gives the nsim x size entries of a field of mjData, which each call updates, or null if there
 // is no such field of fixed size. `size` and `elemsize` may be null.
 MJAPI void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize);
+// The same for the first `ncontact` contacts of each world, whose count is the output "ncon". The
+// name is that of a member of mjContact ("dist", "pos", "frame", "dim" or "geom"), or "force" for
+// the six numbers of mj_contactForce. Gives null for any other. `size` is `ncontact` times the
+// member's length. A place with no contact has zeros, and -1 for its geoms. An extension.
+MJAPI void* mjb_contactOutput(mjBatch* b, const char* name, int ncontact, int* size, int* elemsize);
 // The warnings of each world, nsim x mjNWARNING.
 MJAPI mjWarningStat* mjb_warning(mjBatch* b);
 // For each world, whether its last call raised an error.

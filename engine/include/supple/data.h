@@ -18,8 +18,8 @@ typedef struct mjContact_ {
   mjtNum solreffriction[mjNREF];  // solref of elliptic friction rows, or zeros
   mjtNum solimp[mjNIMP];          // impedance curve
   mjtNum adhesion;                // pull that each contact can exert
+  mjtNum surfacevel[3];           // of the second surface against the first: two tangents, and spin
   mjtNum mu;                      // friction of the regularized cone
-  mjtNum H[36];                   // Hessian of the cone's cost; under Wide, the force
   int dim;                        // 1, 3, 4 or 6
   int geom1;                      // same as geom[0]
   int geom2;                      // same as geom[1]
@@ -30,6 +30,7 @@ typedef struct mjContact_ {
   int exclude;                    // 0: acts, 1: in the gap, 3: nothing can move, 4: passive
   int efc_address;                // first constraint row, or -1
   mjtNum span[3];                 // if speculative, the geoms are pushed at pos -+ span / 2
+  mjtNum wrench[6];               // force and torque in its frame, if it acts with no rows
 } mjContact;
 
 // Tally of one kind of warning.
@@ -87,6 +88,10 @@ typedef struct mjData_ {
   int nJ;                  // entries of efc_J
   int efm_active;          // whether the flex metric is in use
   int nefmK;               // entries of efm_K_val
+  int nefmcon;             // entries of efm_con_val
+  int nefmconK;            // entries of efm_conK
+  int nefmT;               // tendons in the metric
+  int nefmA;               // actuators in the metric
   int nefmdof;             // blocks of the flex preconditioner
   int nefmL;               // entries of efm_L
   int nY;                  // entries of efc_Y
@@ -113,6 +118,7 @@ typedef struct mjData_ {
   mjtNum* qvel;            // joint velocities (nv x 1)
   mjtNum* act;             // activations (na x 1)
   mjtNum* history;         // past controls and readings (nhistory x 1)
+  mjtNum* plastic;         // how far the rest points of springs have yielded (nplastic x 1)
   mjtNum* qacc_warmstart;  // where the solver starts (nv x 1)
   mjtNum* plugin_state;    // state of plugins (npluginstate x 1)
   mjtNum* ctrl;            // controls (nu x 1)
@@ -137,38 +143,49 @@ typedef struct mjData_ {
   uintptr_t* plugin_data;  // private pointer of each instance (nplugin x 1)
 
   // Computed from positions.
-  mjtNum* xpos;             // body positions (nbody x 3)
-  mjtNum* xquat;            // body orientations (nbody x 4)
-  mjtNum* xmat;             // body orientations (nbody x 9)
-  mjtNum* xipos;            // centers of mass (nbody x 3)
-  mjtNum* ximat;            // principal axes (nbody x 9)
-  mjtNum* xanchor;          // joint anchors (njnt x 3)
-  mjtNum* xaxis;            // joint axes (njnt x 3)
-  mjtNum* geom_xpos;        // world position (ngeom x 3)
-  mjtNum* geom_xmat;        // world orientation (ngeom x 9)
-  mjtNum* site_xpos;        // world position (nsite x 3)
-  mjtNum* site_xmat;        // world orientation (nsite x 9)
-  mjtNum* cam_xpos;         // world position (ncam x 3)
-  mjtNum* cam_xmat;         // world orientation (ncam x 9)
-  mjtNum* light_xpos;       // world position (nlight x 3)
-  mjtNum* light_xdir;       // world direction (nlight x 3)
-  mjtNum* subtree_com;      // center of mass of each subtree (nbody x 3)
-  mjtNum* cdof;             // motion per unit joint velocity (nv x 6)
-  mjtNum* cinert;           // body inertia about the tree's center (nbody x 10)
-  mjtNum* flexvert_xpos;    // world position (nflexvert x 3)
-  mjtNum* flexelem_aabb;    // center and half sizes (nflexelem x 6)
-  mjtNum* flexelem_krot;    // rotated element stiffness (nflexstiffness x 1)
-  mjtNum* flexedge_J;       // Jacobian entries (nJfe x 1)
-  mjtNum* flexedge_length;  // current length (nflexedge x 1)
-  mjtNum* flexvert_J;       // Jacobian entries (nJfv x 2)
-  mjtNum* flexvert_length;  // current length (nflexvert x 2)
-  mjtNum* bvh_aabb_dyn;     // moving boxes (nbvhdynamic x 6)
-  int* ten_wrapadr;         // first of its path points (ntendon x 1)
-  int* ten_wrapnum;         // count of its path points (ntendon x 1)
-  mjtNum* ten_J;            // Jacobian entries (nJten x 1)
-  mjtNum* ten_length;       // current length (ntendon x 1)
+  mjtNum* xpos;                 // body positions (nbody x 3)
+  mjtNum* xquat;                // body orientations (nbody x 4)
+  mjtNum* xmat;                 // body orientations (nbody x 9)
+  mjtNum* xipos;                // centers of mass (nbody x 3)
+  mjtNum* xiquat;               // principal axes (nbody x 4)
+  mjtNum* ximat;                // principal axes (nbody x 9)
+  mjtNum* xanchor;              // joint anchors (njnt x 3)
+  mjtNum* xaxis;                // joint axes (njnt x 3)
+  mjtNum* geom_xpos;            // world position (ngeom x 3)
+  mjtNum* geom_xquat;           // world orientation (ngeom x 4)
+  mjtNum* geom_xmat;            // world orientation (ngeom x 9)
+  mjtNum* site_xpos;            // world position (nsite x 3)
+  mjtNum* site_xquat;           // world orientation (nsite x 4)
+  mjtNum* site_xmat;            // world orientation (nsite x 9)
+  mjtNum* cam_xpos;             // world position (ncam x 3)
+  mjtNum* cam_xmat;             // world orientation (ncam x 9)
+  mjtNum* light_xpos;           // world position (nlight x 3)
+  mjtNum* light_xdir;           // world direction (nlight x 3)
+  mjtNum* subtree_com;          // center of mass of each subtree (nbody x 3)
+  mjtNum* cdof;                 // motion per unit joint velocity (nv x 6)
+  mjtNum* cinert;               // body inertia about the tree's center (nbody x 10)
+  mjtNum* flexvert_xpos;        // world position (nflexvert x 3)
+  mjtNum* flexelem_aabb;        // center and half sizes (nflexelem x 6)
+  mjtNum* flexelem_krot;        // rotated element stiffness (nflexstiffness x 1)
+  mjtBool* flex_hessian_valid;  // whether the next two are current (nflex x 1)
+  mjtNum* flexvert_hessian;     // diagonal blocks of the stretch stiffness (nflexvert x 6)
+  mjtNum* flexedge_hessian;     // its other blocks (nflexedge x 9)
+  mjtNum* flexedge_J;           // Jacobian entries (nJfe x 1)
+  mjtNum* flexedge_length;      // current length (nflexedge x 1)
+  mjtNum* flexvert_J;           // Jacobian entries (nJfv x 2)
+  mjtNum* flexvert_length;      // current length (nflexvert x 2)
+  mjtNum* bvh_aabb_dyn;         // moving boxes (nbvhdynamic x 6)
+  mjtNum* flexvert_lambda;      // multipliers of contact that never overlaps (nflexvert x 1)
+  int* flexvert_conage;         // steps since that contact carried a load (nflexvert x 1)
+  int* ten_wrapadr;             // first of its path points (ntendon x 1)
+  int* ten_wrapnum;             // count of its path points (ntendon x 1)
+  mjtNum* ten_J;                // Jacobian entries (nJten x 1)
+  mjtNum* ten_Jslip;            // Jacobian entries of the slip at bends (nJtenslip x 1)
+  mjtNum* ten_length;           // current length (ntendon x 1)
   int* wrap_obj;            // geom at each path point, -1 for a site, -2 for a pulley (nwrap x 2)
   mjtNum* wrap_xpos;        // path points (nwrap x 6)
+  mjtNum* cap_beta;         // a bend's friction coefficient times its angle (ncap x 1)
+  mjtNum* cap_weight;       // weight of the path after a bend in the reference tension (ncap x 1)
   mjtNum* actuator_length;  // current length (nout x 1)
   int* moment_rownnz;       // entries per row (nout x 1)
   int* moment_rowadr;       // start of each row (nout x 1)
@@ -206,10 +223,11 @@ typedef struct mjData_ {
   mjtNum* qLU;                // factor of the implicit integrator's matrix (nD x 1)
 
   // Computed from controls and forces.
-  mjtNum* actuator_force;   // force of each output (nout x 1)
-  mjtNum* qfrc_actuator;    // actuator forces on joints (nv x 1)
-  mjtNum* qfrc_smooth;      // all forces but constraints (nv x 1)
-  mjtNum* qacc_smooth;      // acceleration without constraints (nv x 1)
+  mjtNum* actuator_force;  // force of each output (nout x 1)
+  mjtNum* qfrc_actuator;   // actuator forces on joints (nv x 1)
+  mjtNum* qfrc_smooth;     // all forces but constraints (nv x 1)
+  mjtNum* qacc_smooth;     // acceleration without constraints (nv x 1)
+  mjtNum* ten_tref;        // reference tension of a tendon with friction at its bends (ntendon x 1)
   mjtNum* qfrc_constraint;  // constraint forces on joints (nv x 1)
   mjtNum* qfrc_inverse;     // force that explains qacc (nv x 1)
   mjtNum* cacc;             // body accelerations (nbody x 6)
@@ -269,11 +287,25 @@ typedef struct mjData_ {
   mjtNum* efc_vel;            // velocity along the row (nefc x 1)
   mjtNum* efc_aref;           // acceleration that the row aims for (nefc x 1)
   mjtNum* efm_c;              // force shift of the flex metric (nv x 1)
+  mjtNum* efm_diag;           // what dampers and springs add to the metric's diagonal (nv x 1)
+  mjtNum* efm_ck;             // joint stiffness times the timestep (nv x 1)
+  mjtNum* efm_sdiag;          // what is added to the diagonal of M's factor (nv x 1)
+  mjtNum* efm_fluid;          // what drag adds, laid out as M (nC x 1)
+  int* efm_tid;               // tendons counted by nefmT (ntendon x 1)
+  mjtNum* efm_ts;             // their weights in the metric (ntendon x 1)
+  mjtNum* efm_tk;             // their stiffness times the timestep (ntendon x 1)
+  int* efm_aid;               // actuators counted by nefmA (nactuator x 1)
+  mjtNum* efm_as;             // their weights in the metric (nactuator x 1)
+  mjtNum* efm_ak;             // their stiffness times the timestep (nactuator x 1)
+  mjtNum* efm_ca;             // force shift of the actuators (nv x 1)
   int* efm_K_rownnz;          // entries per row (nv x 1)
   int* efm_K_rowadr;          // start of each row (nv x 1)
   int* efm_K_colind;          // column of each entry (nefmK x 1)
   mjtNum* efm_K_val;          // flex stiffness entries (nefmK x 1)
   int* efm_dofid;             // first dof of each block (nefmdof x 1)
+  int* efm_con_ind;           // patterns of the contacts in the metric (nefmcon x 1)
+  mjtNum* efm_con_val;        // their entries (nefmcon x 1)
+  mjtNum* efm_conK;           // their sum, as a lower triangle (nefmconK x 1)
   mjtNum* efm_L;              // factored blocks (nefmL x 1)
   mjtNum* efc_b;              // unconstrained acceleration less efc_aref (nefc x 1)
   mjtNum* iefc_aref;          // efc_aref in island order (nefc x 1)

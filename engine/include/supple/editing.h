@@ -18,7 +18,13 @@ typedef enum mjtMeshBuiltin_ {
   mjMESH_BUILTIN_SUPERSPHERE,
   mjMESH_BUILTIN_SUPERTORUS,
   mjMESH_BUILTIN_WEDGE,
-  mjMESH_BUILTIN_PLATE
+  mjMESH_BUILTIN_PLATE,
+  mjMESH_BUILTIN_GRID,
+  mjMESH_BUILTIN_BOX,
+  mjMESH_BUILTIN_CYLINDER,
+  mjMESH_BUILTIN_ELLIPSOID,
+  mjMESH_BUILTIN_SQUARE,
+  mjMESH_BUILTIN_DISC
 } mjtMeshBuiltin;
 
 // Timed parts of a compilation.
@@ -45,6 +51,7 @@ typedef struct mjsDefault_ {
   mjsLight* light;
   mjsFlex* flex;
   mjsMesh* mesh;
+  mjsTexture* texture;
   mjsMaterial* material;
   mjsPair* pair;
   mjsEquality* equality;
@@ -56,6 +63,8 @@ typedef struct mjsDefault_ {
 typedef struct mjsWrap_ {
   mjsElement* element;
   mjtWrap type;
+  double turns;    // wound on a spool at qpos0, or NaN if it is not one
+  double capstan;  // friction coefficient of its bend
   mjString* info;
 } mjsWrap;
 
@@ -91,6 +100,16 @@ MJAPI mjsElement* mjs_attach(mjsElement* parent, const mjsElement* child, const 
 MJAPI int mjs_delete(mjSpec* spec, mjsElement* element);
 // Replaces a body by a frame with its contents, and sets `body` to null.
 MJAPI mjsFrame* mjs_bodyToFrame(mjsBody** body);
+// Merges each body that cannot move into its parent, and leaves a frame in its place. These three
+// give how many elements went, or -1 and set mjs_getError. `vfs` may be null.
+MJAPI int mjs_fuseStatic(mjSpec* s, const mjVFS* vfs);
+// Removes what is only drawn. `vfs` may be null.
+MJAPI int mjs_discardVisual(mjSpec* s, const mjVFS* vfs);
+// Keeps one of each set of meshes or textures that would compile alike.
+MJAPI int mjs_dedupAssets(mjSpec* s);
+// Gives a body, as its own, the inertia that compiling would infer. Gives 0, or -1 and sets
+// mjs_getError. `vfs` may be null.
+MJAPI int mjs_adoptInertial(mjsBody* body, const mjVFS* vfs);
 
 // Adds a body to a body. `def` may be null.
 MJAPI mjsBody* mjs_addBody(mjsBody* body, const mjsDefault* def);
@@ -124,6 +143,8 @@ MJAPI mjsMaterial* mjs_addMaterial(mjSpec* s, const mjsDefault* def);
 MJAPI mjsSensor* mjs_addSensor(mjSpec* s);
 // Adds a flex.
 MJAPI mjsFlex* mjs_addFlex(mjSpec* s);
+// The same, in a class. `def` may be null.
+MJAPI mjsFlex* mjs_addFlexDefault(mjSpec* s, const mjsDefault* def);
 // Adds an exclusion.
 MJAPI mjsExclude* mjs_addExclude(mjSpec* s);
 // Adds a numeric.
@@ -142,8 +163,8 @@ MJAPI mjsHField* mjs_addHField(mjSpec* s);
 MJAPI mjsSkin* mjs_addSkin(mjSpec* s);
 // Adds a spring bone.
 MJAPI mjsSpringBone* mjs_addSpringBone(mjSpec* s);
-// Adds a texture.
-MJAPI mjsTexture* mjs_addTexture(mjSpec* s);
+// Adds a texture. `def` may be null.
+MJAPI mjsTexture* mjs_addTexture(mjSpec* s, const mjsDefault* def);
 // Adds a class inside `parent`, or else the main one. Gives null if the name is taken.
 MJAPI mjsDefault* mjs_addDefault(mjSpec* s, const char* classname, const mjsDefault* parent);
 // Does what <flexcomp> does. A pointer may be null. On failure gives null and sets mjs_getError.
@@ -153,6 +174,14 @@ MJAPI mjsFlex* mjs_makeFlex(mjsBody* body, const char* name, const char* type, i
                             double mass, double inertiabox, int equality, int rigid, int flatskin,
                             int elastic2d, const double pos[3], const double quat[4],
                             const double origin[3], const char* file, const mjVFS* vfs);
+// The same, in a class. `def` may be null.
+MJAPI mjsFlex* mjs_makeFlexDefault(mjsBody* body, const char* name, const char* type, int dim,
+                                   const char* dof, const int count[3], const int cellcount[3],
+                                   const double spacing[3], const double scale[3], double radius,
+                                   double mass, double inertiabox, int equality, int rigid,
+                                   int flatskin, int elastic2d, const double pos[3],
+                                   const double quat[4], const double origin[3], const char* file,
+                                   const mjVFS* vfs, const mjsDefault* def);
 // Generates the vertices of a mesh. Gives 0, or -1 and sets mjs_getError.
 MJAPI int mjs_makeMesh(mjsMesh* mesh, mjtMeshBuiltin builtin, double* params, int nparams);
 
@@ -272,6 +301,8 @@ MJAPI const char* mjs_getString(const mjString* source);
 MJAPI void mjs_setStringVec(mjStringVec* dest, const char* text);
 // Sets one string of a list. False if there is no such place.
 MJAPI mjtBool mjs_setInStringVec(mjStringVec* dest, int i, const char* text);
+// One string of a list, or null if there is no such place.
+MJAPI const char* mjs_getInStringVec(const mjStringVec* source, int i);
 // Extends a list of strings.
 MJAPI void mjs_appendString(mjStringVec* dest, const char* text);
 // Sets a list of bytes.
@@ -356,7 +387,7 @@ MJAPI mjsTexture* mjs_asTexture(mjsElement* element);
 // Fills a struct of the user's own with the initial values. Its strings and lists are null.
 MJAPI void mjs_defaultSpec(mjSpec* spec);
 // The same for an orientation.
-MJAPI void mjs_defaultOrientation(mjsOrientation* orientation);
+MJAPI void mjs_defaultOrientation(mjsOrientation* orient);
 // The same for a body.
 MJAPI void mjs_defaultBody(mjsBody* body);
 // The same for a site.

@@ -1,4 +1,5 @@
-// The enumerations of the model and the simulation.
+// The enumerations of the model and the simulation. Supple's own values lie far above MuJoCo's, and
+// the counts leave them out.
 #ifndef SUPPLE_ENUMS_H_
 #define SUPPLE_ENUMS_H_
 
@@ -35,9 +36,11 @@ typedef enum mjtEnableBit_ {
   mjENBL_INVDISCRETE = 1 << 3,
   mjENBL_SLEEP = 1 << 4,
   mjENBL_DIAGEXACT = 1 << 5,
-  mjENBL_HARD = 1 << 6,
+  mjENBL_IPC = 1 << 6,
   mjENBL_SPECULATIVE = 1 << 7,
-  mjNENABLE = 8
+  mjENBL_PRIMALNOSLIP = 1 << 8,
+  mjNENABLE = 9,
+  mjENBL_HARD = 1 << 28
 } mjtEnableBit;
 
 // Kinds of joint.
@@ -64,11 +67,16 @@ typedef enum mjtGeom_ {
   mjGEOM_SKIN,
   mjGEOM_LABEL,
   mjGEOM_TRIANGLE,
+  mjGEOM_DISC,
   mjGEOM_NONE = 1001
 } mjtGeom;
 
 // Camera projections.
-typedef enum mjtProjection_ { mjPROJ_PERSPECTIVE, mjPROJ_ORTHOGRAPHIC } mjtProjection;
+typedef enum mjtProjection_ {
+  mjPROJ_PERSPECTIVE,
+  mjPROJ_ORTHOGRAPHIC,
+  mjPROJ_FISHEYE
+} mjtProjection;
 
 // How a camera or light follows the bodies.
 typedef enum mjtCamLight_ {
@@ -118,7 +126,7 @@ typedef enum mjtIntegrator_ {
   mjINT_RK4,
   mjINT_IMPLICIT,
   mjINT_IMPLICITFAST,
-  mjINT_DISCRETE  // all stiffness is implicit
+  mjINT_DISCRETE
 } mjtIntegrator;
 
 // Shapes of the friction cone.
@@ -128,7 +136,7 @@ typedef enum mjtCone_ { mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC } mjtCone;
 typedef enum mjtJacobian_ { mjJAC_DENSE, mjJAC_SPARSE, mjJAC_AUTO } mjtJacobian;
 
 // Constraint solvers.
-typedef enum mjtSolver_ { mjSOL_PGS, mjSOL_CG, mjSOL_NEWTON, mjSOL_WIDE } mjtSolver;
+typedef enum mjtSolver_ { mjSOL_PGS, mjSOL_CG, mjSOL_NEWTON, mjSOL_WIDE = 1000 } mjtSolver;
 
 // Kinds of equality.
 typedef enum mjtEq_ {
@@ -142,6 +150,12 @@ typedef enum mjtEq_ {
   mjEQ_DISTANCE
 } mjtEq;
 
+// Kinds of tendon.
+typedef enum mjtTendon_ { mjTENDON_FIXED, mjTENDON_SPATIAL } mjtTendon;
+
+// Which tension a tendon's force sets, where friction at its bends makes them differ.
+typedef enum mjtTendonRef_ { mjTENREF_MEAN, mjTENREF_FIRST, mjTENREF_LAST } mjtTendonRef;
+
 // Objects on a tendon's path.
 typedef enum mjtWrap_ {
   mjWRAP_NONE,
@@ -149,7 +163,8 @@ typedef enum mjtWrap_ {
   mjWRAP_PULLEY,
   mjWRAP_SITE,
   mjWRAP_SPHERE,
-  mjWRAP_CYLINDER
+  mjWRAP_CYLINDER,
+  mjWRAP_SPOOL
 } mjtWrap;
 
 // What an actuator pushes on.
@@ -200,13 +215,14 @@ typedef enum mjtBias_ {
 // Coordinates of an orientation target.
 typedef enum mjtCtrlChart_ { mjCHART_EXPMAP = 1, mjCHART_QUAT } mjtCtrlChart;
 
-// Inputs of a servo.
+// Inputs of an actuator.
 typedef enum mjtCtrlInput_ {
   mjINPUT_POS = 1 << 0,
   mjINPUT_VEL = 1 << 1,
   mjINPUT_FF = 1 << 2,
   mjINPUT_VOLTAGE = 1 << 3,
-  mjINPUT_NONE = 1 << 4
+  mjINPUT_NONE = 1 << 4,
+  mjINPUT_PRESSURE = 1 << 5
 } mjtCtrlInput;
 
 // Kinds of object. BODY is the inertial frame and XBODY the body frame.
@@ -241,7 +257,7 @@ typedef enum mjtObj_ {
   mjOBJ_FRAME = 100,
   mjOBJ_DEFAULT,
   mjOBJ_MODEL,
-  mjOBJ_SPRINGBONE
+  mjOBJ_SPRINGBONE = 1000
 } mjtObj;
 
 // Kinds of sensor.
@@ -317,6 +333,8 @@ typedef enum mjtConDataField_ {
   mjCONDATA_POS,
   mjCONDATA_NORMAL,
   mjCONDATA_TANGENT,
+  mjCONDATA_LINVEL,
+  mjCONDATA_ANGVEL,
   mjNCONDATA
 } mjtConDataField;
 
@@ -377,6 +395,12 @@ typedef enum mjtFlexSelf_ {
   mjFLEXSELF_AUTO
 } mjtFlexSelf;
 
+// How the friction of two surfaces of equal priority combines.
+typedef enum mjtFricMix_ { mjFRICMIX_MAX, mjFRICMIX_GEOMETRIC, mjFRICMIX_MIN } mjtFricMix;
+
+// How their solref and solimp combine.
+typedef enum mjtSolMix_ { mjSOLMIX_AVERAGE, mjSOLMIX_SERIES } mjtSolMix;
+
 // Parts of the state, for mj_getState.
 typedef enum mjtState_ {
   mjSTATE_TIME = 1 << 0,
@@ -393,8 +417,9 @@ typedef enum mjtState_ {
   mjSTATE_MOCAP_QUAT = 1 << 11,
   mjSTATE_USERDATA = 1 << 12,
   mjSTATE_PLUGIN = 1 << 13,
-  mjNSTATE = 14,
-  mjSTATE_PHYSICS = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_HISTORY,
+  mjSTATE_PLASTIC = 1 << 14,
+  mjNSTATE = 15,
+  mjSTATE_PHYSICS = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_HISTORY | mjSTATE_PLASTIC,
   mjSTATE_FULLPHYSICS = mjSTATE_TIME | mjSTATE_PHYSICS | mjSTATE_PLUGIN,
   mjSTATE_USER = mjSTATE_CTRL | mjSTATE_QFRC_APPLIED | mjSTATE_XFRC_APPLIED | mjSTATE_EQ_ACTIVE |
                  mjSTATE_MOCAP_POS | mjSTATE_MOCAP_QUAT | mjSTATE_USERDATA,
@@ -410,7 +435,8 @@ typedef enum mjtConstraint_ {
   mjCNSTR_LIMIT_TENDON,
   mjCNSTR_CONTACT_FRICTIONLESS,
   mjCNSTR_CONTACT_PYRAMIDAL,
-  mjCNSTR_CONTACT_ELLIPTIC
+  mjCNSTR_CONTACT_ELLIPTIC,
+  mjCNSTR_FRICTION_CAPSTAN
 } mjtConstraint;
 
 // Piece of its cost that a row is on.
@@ -457,7 +483,7 @@ typedef enum mjtTimer_ {
 // Whether an object sleeps.
 typedef enum mjtSleepState_ { mjS_STATIC = -1, mjS_ASLEEP, mjS_AWAKE } mjtSleepState;
 
-// Whose formulas apply where MuJoCo 3.12 and physics disagree. An extension.
-typedef enum mjtCompat_ { mjCOMPAT_NONE, mjCOMPAT_3_12 } mjtCompat;
+// Whose formulas apply where physics and releases of MuJoCo disagree. An extension.
+typedef enum mjtCompat_ { mjCOMPAT_NONE, mjCOMPAT_3_12, mjCOMPAT_4_2 } mjtCompat;
 
 #endif  // SUPPLE_ENUMS_H_

@@ -73,11 +73,12 @@ MJAPI void mj_getState(const mjModel* m, const mjData* d, mjtNum* state, int sig
 // Sizes: state = mj_stateSize(m, sig)
 MJAPI void mj_setState(const mjModel* m, mjData* d, const mjtNum* state, int sig);
 
-// An actuator's first control as it arrives at `time`, after its delay. `interp` is 0 to hold, 1
-// for lines, 2 for cubics, or -1 for the actuator's own choice.
-MJAPI mjtNum mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time, int interp);
-// A sensor's reading at `time`, after its delay. Gives the stored values, or fills `result` and
-// gives null if it had to interpolate.
+// An actuator's controls as they arrive at `time`, after its delay. Gives the stored values, or
+// fills `result` and gives null if it had to interpolate. `interp` is 0 to hold, 1 for lines, 2 for
+// cubics, or -1 for the actuator's own choice.
+MJAPI const mjtNum* mj_readCtrl(const mjModel* m, const mjData* d, int id, mjtNum time,
+                                mjtNum* result, int interp);
+// The same for a sensor's reading.
 MJAPI const mjtNum* mj_readSensor(const mjModel* m, const mjData* d, int id, mjtNum time,
                                   mjtNum* result, int interp);
 // Sets an actuator's nsample samples, oldest first. With null `times`, theirs are kept.

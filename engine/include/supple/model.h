@@ -1,7 +1,8 @@
 // mjModel: everything that stays constant during a simulation.
 //
 // This is the only list of its fields. The build reads each declaration, and the shape that ends an
-// array's comment, to generate allocation, copying and the Python attributes.
+// array's comment, to generate allocation, copying and the Python attributes. An array whose
+// comment says "else -1" starts as -1, and any other as zeros.
 #ifndef SUPPLE_MODEL_H_
 #define SUPPLE_MODEL_H_
 
@@ -62,6 +63,8 @@ typedef struct mjOption_ {
   int wide_substeps;        // substeps of mjSOL_WIDE in a step; an extension
   int wide_iterations;      // sweeps in each substep; an extension
   mjtNum maxrecovery;       // fastest that an overlap is undone, or 0 for no cap; an extension
+  int fricmix;              // mjtFricMix
+  int solmix;               // mjtSolMix
 } mjOption;
 
 // Display options, named as the attributes under <visual>.
@@ -197,10 +200,11 @@ typedef struct mjModel_ {
   mjtSize nflexelemdata;    // flex element vertex ids
   mjtSize nflexstiffness;   // flex stiffness entries
   mjtSize nflexbending;     // flex bending entries
-  mjtSize nefm0dof;         // rows of the constant flex factor
-  mjtSize nefm0L;           // entries of the constant flex factor
+  mjtSize nefmCvert;        // entries of efmC_perm
   mjtSize nflexelemedge;    // flex element edge ids
   mjtSize nflexshelldata;   // flex shell vertex ids
+  mjtSize nflexcell;        // cells of interpolated flexes
+  mjtSize nflexcagevert;    // flex vertices that follow a cage
   mjtSize nflexevpair;      // flex element-vertex pairs
   mjtSize nflextexcoord;    // flex texture coordinates
   mjtSize nJfe;             // entries of flexedge_J
@@ -211,6 +215,8 @@ typedef struct mjModel_ {
   mjtSize nmeshtexcoord;    // mesh texture coordinates
   mjtSize nmeshface;        // mesh triangles
   mjtSize nmeshgraph;       // mesh hull graph entries
+  mjtSize nmeshhullvert;    // rows of mesh_hullblk
+  mjtSize nmeshhullblk;     // blocks of four hull edges
   mjtSize nmeshpoly;        // mesh hull polygons
   mjtSize nmeshpolyvert;    // mesh polygon corners
   mjtSize nmeshpolymap;     // mesh polygons at the vertex
@@ -231,6 +237,8 @@ typedef struct mjModel_ {
   mjtSize ntendon;          // tendons
   mjtSize nJten;            // entries of ten_J
   mjtSize nwrap;            // tendon path objects
+  mjtSize ncap;             // tendon bends with friction
+  mjtSize nJtenslip;        // entries of ten_Jslip
   mjtSize nsensor;          // sensors
   mjtSize nnumeric;         // custom numeric arrays
   mjtSize nnumericdata;     // custom numbers
@@ -268,6 +276,7 @@ typedef struct mjModel_ {
   mjtSize nspringchain;     // unbranched runs of those nodes
   mjtSize nspringcollider;  // colliders of all spring bones
   mjtSize nhistory;         // history entries
+  mjtSize nplastic;         // entries of the plastic state
   mjtSize narena;           // first guess at working memory, in bytes
   mjtSize nbuffer;          // bytes in buffer
 
@@ -327,6 +336,7 @@ typedef struct mjModel_ {
   int* jnt_type;               // mjtJoint (njnt x 1)
   int* jnt_qposadr;            // start in qpos (njnt x 1)
   int* jnt_dofadr;             // start in qvel (njnt x 1)
+  int* jnt_plasticadr;         // start in mjData.plastic if it yields, else -1 (njnt x 1)
   int* jnt_bodyid;             // body that carries it (njnt x 1)
   int* jnt_actuatorid;         // adds damping or armature; -1: none, -2: several (njnt x
                                // 1)
@@ -340,6 +350,7 @@ typedef struct mjModel_ {
   mjtNum* jnt_axis;            // axis in its body (njnt x 3)
   mjtNum* jnt_stiffness;       // linear spring coefficient (njnt x 1)
   mjtNum* jnt_stiffnesspoly;   // higher spring coefficients (njnt x mjNPOLY)
+  mjtNum* jnt_springyield;     // most stretch of its spring, or 0 (njnt x 1)
   mjtNum* jnt_range;           // lower and upper limit (njnt x 2)
   mjtNum* jnt_actfrcrange;     // bounds on total actuator force (njnt x 2)
   mjtNum* jnt_margin;          // distance at which force starts (njnt x 1)
@@ -367,36 +378,38 @@ typedef struct mjModel_ {
   int* tree_dofnum;        // count of its degrees of freedom (ntree x 1)
   int* tree_sleep_policy;  // mjtSleepPolicy (ntree x 1)
 
-  int* geom_type;           // mjtGeom (ngeom x 1)
-  int* geom_contype;        // collision type bits (ngeom x 1)
-  int* geom_conaffinity;    // collision affinity bits (ngeom x 1)
-  int* geom_condim;         // contact dimension (ngeom x 1)
-  int* geom_bodyid;         // body that carries it (ngeom x 1)
-  int* geom_dataid;         // mesh or height field, or -1 (ngeom x 1)
-  int* geom_matid;          // material, or -1 (ngeom x 1)
-  int* geom_group;          // display group (ngeom x 1)
-  int* geom_priority;       // the higher one sets contact parameters (ngeom x 1)
-  int* geom_plugin;         // plugin instance, or -1 (ngeom x 1)
-  mjtByte* geom_sameframe;  // frame that it coincides with: mjtSameFrame (ngeom x 1)
-  mjtNum* geom_solmix;      // weight when mixing solref and solimp (ngeom x 1)
-  mjtNum* geom_solref;      // time constant and damping ratio (ngeom x mjNREF)
-  mjtNum* geom_solimp;      // impedance curve (ngeom x mjNIMP)
-  mjtNum* geom_size;        // dimensions (ngeom x 3)
-  mjtNum* geom_aabb;        // center and half sizes (ngeom x 6)
-  mjtNum* geom_rbound;      // radius of the bounding sphere (ngeom x 1)
-  mjtNum* geom_pos;         // position in its body (ngeom x 3)
-  mjtNum* geom_quat;        // orientation in its body (ngeom x 4)
-  mjtNum* geom_friction;    // friction coefficients (ngeom x 3)
-  mjtNum* geom_margin;      // distance at which force starts (ngeom x 1)
-  mjtNum* geom_gap;         // further distance at which contacts are listed (ngeom x 1)
-  mjtNum* geom_surfacevel;  // linear and angular velocity of the surface (ngeom x 6)
-  mjtNum* geom_adhesion;    // pull that each contact can exert (ngeom x 1)
-  mjtNum* geom_fluid;       // switch, five coefficients, added mass and inertia (ngeom x mjNFLUID)
-  mjtNum* geom_user;        // the user's own numbers (ngeom x nuser_geom)
-  float* geom_rgba;         // color and opacity (ngeom x 4)
+  int* geom_type;            // mjtGeom (ngeom x 1)
+  int* geom_contype;         // collision type bits (ngeom x 1)
+  int* geom_conaffinity;     // collision affinity bits (ngeom x 1)
+  int* geom_condim;          // contact dimension (ngeom x 1)
+  int* geom_bodyid;          // body that carries it (ngeom x 1)
+  int* geom_dataid;          // mesh or height field, or -1 (ngeom x 1)
+  int* geom_matid;           // material, or -1 (ngeom x 1)
+  int* geom_group;           // display group (ngeom x 1)
+  int* geom_priority;        // the higher one sets contact parameters (ngeom x 1)
+  int* geom_plugin;          // plugin instance, or -1 (ngeom x 1)
+  mjtByte* geom_sameframe;   // frame that it coincides with: mjtSameFrame (ngeom x 1)
+  mjtNum* geom_solmix;       // weight when mixing solref and solimp (ngeom x 1)
+  mjtNum* geom_solref;       // time constant and damping ratio (ngeom x mjNREF)
+  mjtNum* geom_solimp;       // impedance curve (ngeom x mjNIMP)
+  mjtNum* geom_size;         // dimensions (ngeom x 3)
+  mjtNum* geom_aabb;         // center and half sizes (ngeom x 6)
+  mjtNum* geom_rbound;       // radius of the bounding sphere (ngeom x 1)
+  mjtNum* geom_pos;          // position in its body (ngeom x 3)
+  mjtNum* geom_quat;         // orientation in its body (ngeom x 4)
+  mjtNum* geom_friction;     // friction coefficients (ngeom x 3)
+  mjtNum* geom_margin;       // distance at which force starts (ngeom x 1)
+  mjtNum* geom_gap;          // further distance at which contacts are listed (ngeom x 1)
+  mjtNum* geom_surfacevel;   // linear and angular velocity of the surface (ngeom x 6)
+  mjtNum* geom_adhesion;     // pull that each contact can exert (ngeom x 1)
+  mjtNum* geom_fluid;        // switch, five coefficients, added mass and inertia (ngeom x mjNFLUID)
+  mjtNum* geom_user;         // the user's own numbers (ngeom x nuser_geom)
+  float* geom_rgba;          // color and opacity (ngeom x 4)
+  mjtBool* geom_castshadow;  // whether it casts shadows (ngeom x 1)
 
   int* site_type;           // mjtGeom (nsite x 1)
   int* site_bodyid;         // body that carries it (nsite x 1)
+  int* site_dataid;         // its mesh, else -1 (nsite x 1)
   int* site_matid;          // material, or -1 (nsite x 1)
   int* site_group;          // display group (nsite x 1)
   mjtByte* site_sameframe;  // frame that it coincides with: mjtSameFrame (nsite x 1)
@@ -421,6 +434,7 @@ typedef struct mjModel_ {
   int* cam_output;        // mjtCamOutBit flags (ncam x 1)
   float* cam_sensorsize;  // width and height of the sensor (ncam x 2)
   float* cam_intrinsic;   // focal lengths and principal point (ncam x 4)
+  float* cam_distortion;  // k1 k2 p1 p2 k3 k4 k5 k6, as in OpenCV (ncam x mjNDISTCOEF)
   mjtNum* cam_user;       // the user's own numbers (ncam x nuser_cam)
 
   int* light_mode;            // how it follows bodies: mjtCamLight (nlight x 1)
@@ -460,11 +474,18 @@ typedef struct mjModel_ {
   int* flex_selfcollide;    // mjtFlexSelf (nflex x 1)
   int* flex_activelayers;   // layers that collide (nflex x 1)
   int* flex_passive;        // whether contact is a passive force (nflex x 1)
+  mjtNum* flex_adhesion;    // greatest pull per area (nflex x 1)
+  int* flex_adhesionside;   // sticky side; 0: both, 1: front, 2: back (nflex x 1)
+  mjtBool* flex_ipc;        // whether its contact never overlaps (nflex x 1)
   int* flex_dim;            // 1, 2 or 3 (nflex x 1)
-  int* flex_matid;          // material, or -1 (nflex x 1)
+  int* flex_matid;          // material of each element, or -1 (nflexelem x 1)
   int* flex_group;          // display group (nflex x 1)
   int* flex_interp;         // interpolation order (nflex x 1)
   int* flex_cellnum;        // cells along each axis (nflex x 3)
+  int* flex_celladr;        // first of its cells, else -1 (nflex x 1)
+  int* flex_cagevertadr;    // first of its vertices in a cage, else -1 (nflex x 1)
+  int* flex_plasticadr;     // start in mjData.plastic if it yields, else -1 (nflex x 1)
+  int* flex_plasticmode;    // what yields; 1: bending, 2: stretch, 3: both (nflex x 1)
   int* flex_nodeadr;        // first of its nodes (nflex x 1)
   int* flex_nodenum;        // count of its nodes (nflex x 1)
   int* flex_vertadr;        // first of its vertices (nflex x 1)
@@ -484,6 +505,11 @@ typedef struct mjModel_ {
   int* flex_texcoordadr;    // first of its texture coordinates (nflex x 1)
   int* flex_nodebodyid;     // body of each node (nflexnode x 1)
   int* flex_vertbodyid;     // body of each vertex (nflexvert x 1)
+  int* flex_vertcell;       // cell around each vertex, else -1 (nflexvert x 1)
+  mjtBool* flex_cellempty;  // whether a cell holds nothing (nflexcell x 1)
+  mjtBool* flex_cagediag;   // whether a cage's quad is cut from corner 1 to 3 (nflexcell x 1)
+  int* flex_vertnode;       // cage nodes that a vertex follows (nflexcagevert x 4)
+  mjtNum* flex_vertweight;  // their weights (nflexcagevert x 4)
   int* flex_vertedgeadr;    // first of its edges at the vertex (nflexvert x 1)
   int* flex_vertedgenum;    // count of its edges at the vertex (nflexvert x 1)
   int* flex_vertedge;       // edges, listed by vertex (nflexedge x 2)
@@ -503,17 +529,15 @@ typedef struct mjModel_ {
 
   mjtNum* flexedge_length0;     // length at qpos0 (nflexedge x 1)
   mjtNum* flexedge_invweight0;  // inverse inertia at qpos0 (nflexedge x 1)
+  mjtNum* flexvert_weight0;     // a vertex's weight in contact (nflexvert x 1)
+  mjtNum* flexelem_weight0;     // an element's weight in contact (nflexelem x 1)
 
   mjtNum* flex_radius;     // thickness for contact (nflex x 1)
   mjtNum* flex_size;       // dimensions (nflex x 3)
   mjtNum* flex_stiffness;  // element stiffness (nflexstiffness x 1)
   mjtNum* flex_bending;    // bending stiffness (nflexbending x 1)
-
-  int* efm0_dofid;     // dof of each row (nefm0dof x 1)
-  int* efm0_L_rownnz;  // entries per row (nefm0dof x 1)
-  int* efm0_L_rowadr;  // start of each row (nefm0dof x 1)
-  int* efm0_L_colind;  // column of each entry (nefm0L x 1)
-  mjtNum* efm0_L;      // constant factor of the flex metric (nefm0L x 1)
+  int* efmC_perm;          // dofs of vertices in the order of a factor, else -1 (nefmCvert x 1)
+  mjtNum* flex_yield;      // strains of stretch and bending that yield, or 0 (nflex x 2)
 
   mjtNum* flex_damping;        // linear damping coefficient (nflex x 1)
   mjtNum* flex_edgestiffness;  // edge springs (nflex x 1)
@@ -539,40 +563,44 @@ typedef struct mjModel_ {
   float* flex_rgba;      // color and opacity (nflex x 4)
   float* flex_texcoord;  // texture coordinates (nflextexcoord x 2)
 
-  int* mesh_vertadr;        // first of its vertices (nmesh x 1)
-  int* mesh_vertnum;        // count of its vertices (nmesh x 1)
-  int* mesh_faceadr;        // first of its triangles (nmesh x 1)
-  int* mesh_facenum;        // count of its triangles (nmesh x 1)
-  int* mesh_bvhadr;         // first of its tree nodes (nmesh x 1)
-  int* mesh_bvhnum;         // count of its tree nodes (nmesh x 1)
-  int* mesh_octadr;         // first of its octree nodes (nmesh x 1)
-  int* mesh_octnum;         // count of its octree nodes (nmesh x 1)
-  int* mesh_normaladr;      // first of its normals (nmesh x 1)
-  int* mesh_normalnum;      // count of its normals (nmesh x 1)
-  int* mesh_texcoordadr;    // first of its texture coordinates (nmesh x 1)
-  int* mesh_texcoordnum;    // count of its texture coordinates (nmesh x 1)
-  int* mesh_graphadr;       // first of its hull graph entries (nmesh x 1)
-  int* mesh_extrema;        // hull vertex to start from, per direction (nmesh x 27)
-  float* mesh_vert;         // vertex positions (nmeshvert x 3)
-  float* mesh_normal;       // vertex normals (nmeshnormal x 3)
-  float* mesh_texcoord;     // texture coordinates (nmeshtexcoord x 2)
-  int* mesh_face;           // triangles (nmeshface x 3)
-  int* mesh_facenormal;     // normal ids of the triangles (nmeshface x 3)
-  int* mesh_facetexcoord;   // texture ids of the triangles (nmeshface x 3)
-  int* mesh_graph;          // hull vertices, edges and faces (nmeshgraph x 1)
-  mjtNum* mesh_scale;       // scale applied to the asset (nmesh x 3)
-  mjtNum* mesh_pos;         // asset-frame position of the mesh's origin (nmesh x 3)
-  mjtNum* mesh_quat;        // asset-frame orientation of the mesh's axes (nmesh x 4)
-  int* mesh_pathadr;        // start of the file name in paths, or -1 (nmesh x 1)
-  int* mesh_polynum;        // count of its hull polygons (nmesh x 1)
-  int* mesh_polyadr;        // first of its hull polygons (nmesh x 1)
-  mjtNum* mesh_polynormal;  // outward normals (nmeshpoly x 3)
-  int* mesh_polyvertadr;    // first of its polygon corners (nmeshpoly x 1)
-  int* mesh_polyvertnum;    // count of its polygon corners (nmeshpoly x 1)
-  int* mesh_polyvert;       // corners, counterclockwise (nmeshpolyvert x 1)
-  int* mesh_polymapadr;     // first of its polygons at the vertex (nmeshvert x 1)
-  int* mesh_polymapnum;     // count of its polygons at the vertex (nmeshvert x 1)
-  int* mesh_polymap;        // polygons, listed by vertex (nmeshpolymap x 1)
+  int* mesh_vertadr;          // first of its vertices (nmesh x 1)
+  int* mesh_vertnum;          // count of its vertices (nmesh x 1)
+  int* mesh_faceadr;          // first of its triangles (nmesh x 1)
+  int* mesh_facenum;          // count of its triangles (nmesh x 1)
+  int* mesh_bvhadr;           // first of its tree nodes (nmesh x 1)
+  int* mesh_bvhnum;           // count of its tree nodes (nmesh x 1)
+  int* mesh_octadr;           // first of its octree nodes (nmesh x 1)
+  int* mesh_octnum;           // count of its octree nodes (nmesh x 1)
+  int* mesh_normaladr;        // first of its normals (nmesh x 1)
+  int* mesh_normalnum;        // count of its normals (nmesh x 1)
+  int* mesh_texcoordadr;      // first of its texture coordinates (nmesh x 1)
+  int* mesh_texcoordnum;      // count of its texture coordinates (nmesh x 1)
+  int* mesh_graphadr;         // first of its hull graph entries (nmesh x 1)
+  int* mesh_extrema;          // hull vertex to start from, per direction (nmesh x 27)
+  int* mesh_hullvertadr;      // first of its rows of mesh_hullblk, else -1 (nmesh x 1)
+  int* mesh_hullblk;          // start and end of a hull vertex's blocks (nmeshhullvert x 2)
+  float* mesh_hulledge_vert;  // x, y and z of four neighbours (nmeshhullblk x 12)
+  int* mesh_hulledge_id;      // their ids in the hull (nmeshhullblk x 4)
+  float* mesh_vert;           // vertex positions (nmeshvert x 3)
+  float* mesh_normal;         // vertex normals (nmeshnormal x 3)
+  float* mesh_texcoord;       // texture coordinates (nmeshtexcoord x 2)
+  int* mesh_face;             // triangles (nmeshface x 3)
+  int* mesh_facenormal;       // normal ids of the triangles (nmeshface x 3)
+  int* mesh_facetexcoord;     // texture ids of the triangles (nmeshface x 3)
+  int* mesh_graph;            // hull vertices, edges and faces (nmeshgraph x 1)
+  mjtNum* mesh_scale;         // scale applied to the asset (nmesh x 3)
+  mjtNum* mesh_pos;           // asset-frame position of the mesh's origin (nmesh x 3)
+  mjtNum* mesh_quat;          // asset-frame orientation of the mesh's axes (nmesh x 4)
+  int* mesh_pathadr;          // start of the file name in paths, or -1 (nmesh x 1)
+  int* mesh_polynum;          // count of its hull polygons (nmesh x 1)
+  int* mesh_polyadr;          // first of its hull polygons (nmesh x 1)
+  mjtNum* mesh_polynormal;    // outward normals (nmeshpoly x 3)
+  int* mesh_polyvertadr;      // first of its polygon corners (nmeshpoly x 1)
+  int* mesh_polyvertnum;      // count of its polygon corners (nmeshpoly x 1)
+  int* mesh_polyvert;         // corners, counterclockwise (nmeshpolyvert x 1)
+  int* mesh_polymapadr;       // first of its polygons at the vertex (nmeshvert x 1)
+  int* mesh_polymapnum;       // count of its polygons at the vertex (nmeshvert x 1)
+  int* mesh_polymap;          // polygons, listed by vertex (nmeshpolymap x 1)
 
   int* skin_matid;             // material, or -1 (nskin x 1)
   int* skin_group;             // display group (nskin x 1)
@@ -604,14 +632,15 @@ typedef struct mjModel_ {
   float* hfield_data;   // heights from 0 to 1 (nhfielddata x 1)
   int* hfield_pathadr;  // start of the file name in paths, or -1 (nhfield x 1)
 
-  int* tex_type;        // mjtTexture (ntex x 1)
-  int* tex_colorspace;  // mjtColorSpace (ntex x 1)
-  int* tex_height;      // rows (ntex x 1)
-  int* tex_width;       // columns (ntex x 1)
-  int* tex_nchannel;    // bytes per pixel (ntex x 1)
-  mjtSize* tex_adr;     // start in tex_data (ntex x 1)
-  mjtByte* tex_data;    // pixels (ntexdata x 1)
-  int* tex_pathadr;     // start of the file name in paths, or -1 (ntex x 1)
+  int* tex_type;            // mjtTexture (ntex x 1)
+  int* tex_colorspace;      // mjtColorSpace (ntex x 1)
+  int* tex_height;          // rows (ntex x 1)
+  int* tex_width;           // columns (ntex x 1)
+  int* tex_nchannel;        // bytes per pixel (ntex x 1)
+  mjtSize* tex_adr;         // start in tex_data, or -1 if it is only in its file (ntex x 1)
+  mjtByte* tex_data;        // pixels (ntexdata x 1)
+  int* tex_pathadr;         // start of the file name in paths, or -1 (ntex x 1)
+  int* tex_contenttypeadr;  // start of the file's media type in paths, else -1 (ntex x 1)
 
   int* mat_texid;           // texture per role, or -1 (nmat x mjNTEXROLE)
   mjtBool* mat_texuniform;  // whether repeats are per unit length (nmat x 1)
@@ -676,6 +705,7 @@ typedef struct mjModel_ {
   mjtNum* eq_solimp;    // impedance curve (neq x mjNIMP)
   mjtNum* eq_data;      // anchors, pose or polynomial (neq x mjNEQDATA)
 
+  int* tendon_type;        // mjtTendon (ntendon x 1)
   int* tendon_adr;         // start in the wrap arrays (ntendon x 1)
   int* tendon_num;         // objects on its path (ntendon x 1)
   int* tendon_matid;       // material, or -1 (ntendon x 1)
@@ -683,6 +713,11 @@ typedef struct mjModel_ {
   int* tendon_group;       // display group (ntendon x 1)
   int* tendon_treenum;     // trees that it touches (ntendon x 1)
   int* tendon_treeid;      // the first two of them (ntendon x 2)
+  int* tendon_tensionref;  // mjtTendonRef (ntendon x 1)
+  int* tendon_capadr;      // first of its bends with friction, else -1 (ntendon x 1)
+  int* tendon_capnum;      // count of those bends (ntendon x 1)
+  int* tendon_slipadr;     // start in mjData.ten_Jslip, else -1 (ntendon x 1)
+  int* tendon_plasticadr;  // start in mjData.plastic if it yields, else -1 (ntendon x 1)
   int* ten_J_rownnz;       // entries per row (ntendon x 1)
   int* ten_J_rowadr;       // start of each row (ntendon x 1)
   int* ten_J_colind;       // column of each entry (nJten x 1)
@@ -699,6 +734,7 @@ typedef struct mjModel_ {
   mjtNum* tendon_margin;          // distance at which force starts (ntendon x 1)
   mjtNum* tendon_stiffness;       // linear spring coefficient (ntendon x 1)
   mjtNum* tendon_stiffnesspoly;   // higher spring coefficients (ntendon x mjNPOLY)
+  mjtNum* tendon_springyield;     // most stretch of its spring, or 0 (ntendon x 1)
   mjtNum* tendon_damping;         // linear damping coefficient (ntendon x 1)
   mjtNum* tendon_dampingpoly;     // higher damping coefficients (ntendon x mjNPOLY)
   mjtNum* tendon_armature;        // added inertia (ntendon x 1)
@@ -709,9 +745,11 @@ typedef struct mjModel_ {
   mjtNum* tendon_user;            // the user's own numbers (ntendon x nuser_tendon)
   float* tendon_rgba;             // color and opacity (ntendon x 4)
 
-  int* wrap_type;    // mjtWrap (nwrap x 1)
-  int* wrap_objid;   // joint, site or geom (nwrap x 1)
-  mjtNum* wrap_prm;  // coefficient, divisor or side site (nwrap x 1)
+  int* wrap_type;        // mjtWrap (nwrap x 1)
+  int* wrap_objid;       // joint, site or geom (nwrap x 1)
+  mjtNum* wrap_prm;      // coefficient, divisor, side site or winding (nwrap x 1)
+  mjtNum* wrap_capstan;  // friction coefficient of its bend (nwrap x 1)
+  int* cap_tendonid;     // tendon of each bend with friction (ncap x 1)
 
   int* actuator_trntype;           // mjtTrn (nactuator x 1)
   int* actuator_dyntype;           // mjtDyn (nactuator x 1)
@@ -789,13 +827,14 @@ typedef struct mjModel_ {
   int* tuple_objid;      // id of each member (ntupledata x 1)
   mjtNum* tuple_objprm;  // number attached to each member (ntupledata x 1)
 
-  mjtNum* key_time;   // time (nkey x 1)
-  mjtNum* key_qpos;   // positions (nkey x nq)
-  mjtNum* key_qvel;   // velocities (nkey x nv)
-  mjtNum* key_act;    // activations (nkey x na)
-  mjtNum* key_mpos;   // mocap positions (nkey x nmocap*3)
-  mjtNum* key_mquat;  // mocap orientations (nkey x nmocap*4)
-  mjtNum* key_ctrl;   // controls (nkey x nu)
+  mjtNum* key_time;     // time (nkey x 1)
+  mjtNum* key_qpos;     // positions (nkey x nq)
+  mjtNum* key_qvel;     // velocities (nkey x nv)
+  mjtNum* key_act;      // activations (nkey x na)
+  mjtNum* key_mpos;     // mocap positions (nkey x nmocap*3)
+  mjtNum* key_mquat;    // mocap orientations (nkey x nmocap*4)
+  mjtNum* key_ctrl;     // controls (nkey x nu)
+  mjtNum* key_plastic;  // plastic state (nkey x nplastic)
 
   int* name_bodyadr;        // start in names (nbody x 1)
   int* name_jntadr;         // start in names (njnt x 1)

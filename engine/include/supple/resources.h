@@ -52,15 +52,22 @@ typedef struct mjCache_ {
 } mjCache;
 
 // Clears every member.
-MJAPI void mjp_defaultResourceProvider(mjpResourceProvider* provider);
+MJAPI void mjp_defaultProvider(mjpResourceProvider* provider);
 // Copies a provider into the registry, and gives its slot, from 1. On failure warns and gives -1.
-MJAPI int mjp_registerResourceProvider(const mjpResourceProvider* provider);
+MJAPI int mjp_registerProvider(const mjpResourceProvider* provider);
 // How many providers are registered.
-MJAPI int mjp_resourceProviderCount(void);
+MJAPI int mjp_providerCount(void);
 // The provider whose prefix a name starts with, or null.
-MJAPI const mjpResourceProvider* mjp_getResourceProvider(const char* resource_name);
+MJAPI const mjpResourceProvider* mjp_findProvider(const char* resource_name);
 // The provider in a slot, or null.
-MJAPI const mjpResourceProvider* mjp_getResourceProviderAtSlot(int slot);
+MJAPI const mjpResourceProvider* mjp_getProviderAtSlot(int slot);
+// Copies into the registry a provider that mounts archives. Its prefix lists their extensions, as
+// in ".tar|.tgz".
+MJAPI void mjp_registerArchiveProvider(const mjpResourceProvider* provider);
+// The provider for the archive of this name, or null.
+MJAPI const mjpResourceProvider* mjp_findArchiveProvider(const char* resource_name);
+// How many providers of archives there are.
+MJAPI int mjp_archiveProviderCount(void);
 // Has a provider serve all files in a folder. Gives 0, or 2 if the folder is taken, or -1 if the
 // provider is incomplete or refuses.
 MJAPI int mj_mountVFS(mjVFS* vfs, const char* filepath, const mjpResourceProvider* provider);
@@ -82,8 +89,9 @@ MJAPI mjtSize mju_writeResource(const char* name, const void* buffer, mjtSize nb
 MJAPI void mju_getResourceDir(mjResource* resource, const char** dir, int* ndir);
 // Gives 0 if it has that timestamp, more if it is newer or cannot tell, and less if it is older.
 MJAPI int mju_isModifiedResource(const mjResource* resource, const char* timestamp);
-// Reads it as MJCF, URDF or an .mjz archive. On failure warns and gives null.
-MJAPI mjSpec* mju_decodeResource(mjResource* resource, const char* content_type, const mjVFS* vfs);
+// Reads it as MJCF, URDF or an .mjz archive. On failure gives null and fills `error`.
+MJAPI mjSpec* mju_decodeResource(mjResource* resource, const char* content_type, const mjVFS* vfs,
+                                 char* error, int error_sz);
 
 // The cache that all compilations share.
 MJAPI mjCache* mj_getCache(void);

@@ -126,6 +126,7 @@ typedef enum mjtRndFlag_ {
   mjRND_SEGMENT,
   mjRND_IDCOLOR,
   mjRND_CULL_FACE,
+  mjRND_POST_PROCESSING,
   mjNRNDFLAG
 } mjtRndFlag;
 
@@ -160,16 +161,18 @@ typedef struct mjvCamera_ {
 
 // One eye. The frustum's edges are measured on the near plane.
 typedef struct mjvGLCamera_ {
-  float pos[3];          // position
-  float forward[3];      // direction of view
-  float up[3];           // toward the top of the image
-  float frustum_center;  // midway between the left and right edges
-  float frustum_width;   // from the middle to either side, or 0 to follow the viewport
-  float frustum_bottom;  // lower edge
-  float frustum_top;     // upper edge
-  float frustum_near;    // nearest depth drawn
-  float frustum_far;     // farthest depth drawn
-  int orthographic;      // whether projection is parallel
+  float pos[3];                   // position
+  float forward[3];               // direction of view
+  float up[3];                    // toward the top of the image
+  float frustum_center;           // midway between the left and right edges
+  float frustum_width;            // from the middle to either side, or 0 to follow the viewport
+  float frustum_bottom;           // lower edge
+  float frustum_top;              // upper edge
+  float frustum_near;             // nearest depth drawn
+  float frustum_far;              // farthest depth drawn
+  int orthographic;               // whether projection is parallel
+  int projection;                 // mjtProjection
+  float distortion[mjNDISTCOEF];  // of the lens, for other renderers
 } mjvGLCamera;
 
 // One shape to draw.
@@ -197,6 +200,7 @@ typedef struct mjvGeom_ {
   float camdist;        // distance from the eye; set by mjr_render
   float modelrbound;    // bounding radius of the model's geom, or 0
   mjtByte transparent;  // whether it was blended; set by mjr_render
+  mjtByte castshadow;   // whether it casts shadows
 } mjvGeom;
 
 // One light.
@@ -234,6 +238,7 @@ typedef struct mjvOption_ {
   mjtByte flags[mjNVISFLAG];        // by mjtVisFlag
   int bvh_depth;                    // level of the bounding box trees shown
   int flex_layer;                   // layer of a solid flex's elements shown
+  float offset[3];                  // added to the position of all that is shown
 } mjvOption;
 
 // All that one image shows.

@@ -168,6 +168,8 @@ MJAPI void mj_objectVelocity(const mjModel* m, const mjData* d, int objtype, int
 // Angular, then linear acceleration of an object. Needs mj_rnePostConstraint.
 MJAPI void mj_objectAcceleration(const mjModel* m, const mjData* d, int objtype, int objid,
                                  mjtNum res[6], int flg_local);
+// Whether a point of the world is in a site. A mesh counts as its convex hull.
+MJAPI int mj_insideSite(const mjModel* m, const mjData* d, int siteid, const mjtNum point[3]);
 // Signed distance of two geoms, at most `distmax`, and the nearest point on each.
 // Sizes: fromto? = 6
 MJAPI mjtNum mj_geomDistance(const mjModel* m, mjData* d, int geom1, int geom2, mjtNum distmax,

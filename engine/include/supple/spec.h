@@ -75,6 +75,34 @@ typedef enum mjtOrientation_ {
 // What happens when an attached model sets an option differently.
 typedef enum mjtConflict_ { mjCONFLICT_WARNING, mjCONFLICT_MERGE, mjCONFLICT_ERROR } mjtConflict;
 
+// Cross-sections of a flex of one dimension.
+typedef enum mjtFlexSection_ { mjFLEXSECTION_CIRCLE, mjFLEXSECTION_BOX } mjtFlexSection;
+
+// Kinds of asset that a model names and does not hold, as bits of a mask.
+typedef enum mjtPassthrough_ { mjPASSTHROUGH_NONE, mjPASSTHROUGH_TEXTURES } mjtPassthrough;
+
+// Whether a model holds an asset's contents. AUTO: unless the compiler passes its kind through.
+typedef enum mjtEmbed_ { mjEMBED_FALSE, mjEMBED_TRUE, mjEMBED_AUTO } mjtEmbed;
+
+// What a frame's scale applies to: every quantity by its dimension, or only shapes and masses.
+typedef enum mjtScaling_ { mjSCALING_SIMILAR, mjSCALING_GEOMETRY } mjtScaling;
+
+// The tags that an actuator can be written with.
+typedef enum mjtActuator_ {
+  mjACTUATOR_GENERAL,
+  mjACTUATOR_MOTOR,
+  mjACTUATOR_POSITION,
+  mjACTUATOR_VELOCITY,
+  mjACTUATOR_INTVELOCITY,
+  mjACTUATOR_DAMPER,
+  mjACTUATOR_CYLINDER,
+  mjACTUATOR_MUSCLE,
+  mjACTUATOR_ADHESION,
+  mjACTUATOR_PID,
+  mjACTUATOR_ORIENTATION,
+  mjACTUATOR_DCMOTOR
+} mjtActuator;
+
 // Handle of an element.
 typedef struct mjsElement_ {
   mjtObj elemtype;
@@ -97,8 +125,11 @@ typedef struct mjsCompiler_ {
   mjtInertiaFromGeom inertiafromgeom;
   int inertiagrouprange[2];
   mjtBool saveinertial;
+  mjtBool savecompiled;
+  mjtBool savecanonical;
   mjtBool alignfree;
   mjtConflict conflict;
+  mjtPassthrough passthrough;
   mjLROpt LRopt;
   mjString* meshdir;
   mjString* texturedir;
@@ -167,6 +198,7 @@ typedef struct mjsBody_ {
   double gravcomp;
   mjtSleepPolicy sleep;
   mjtByte simple;
+  mjtByte fuse;
   mjDoubleVec* userdata;
   mjtBool explicitinertial;
   mjsPlugin plugin;
@@ -180,6 +212,9 @@ typedef struct mjsFrame_ {
   double pos[3];
   double quat[4];
   mjsOrientation alt;
+  double scale[3];
+  mjtScaling scaling;
+  double massscale;
   mjString* info;
 } mjsFrame;
 
@@ -193,6 +228,7 @@ typedef struct mjsJoint_ {
   mjtAlignFree align;
   double stiffness[mjNPOLY + 1];
   double springref;
+  double springyield;
   double springdamper[2];
   mjtLimited limited;
   double range[2];
@@ -241,6 +277,7 @@ typedef struct mjsGeom_ {
   mjString* material;
   float rgba[4];
   int group;
+  mjtBool castshadow;
   mjString* hfieldname;
   mjString* meshname;
   double fitscale;
@@ -261,6 +298,7 @@ typedef struct mjsSite_ {
   mjString* material;
   int group;
   float rgba[4];
+  mjString* meshname;
   mjDoubleVec* userdata;
   mjString* info;
 } mjsSite;
@@ -284,6 +322,7 @@ typedef struct mjsCamera_ {
   float focal_pixel[2];
   float principal_length[2];
   float principal_pixel[2];
+  float distortion[mjNDISTCOEF];
   mjDoubleVec* userdata;
   mjString* info;
 } mjsCamera;
@@ -323,6 +362,7 @@ typedef struct mjsMesh_ {
   mjtMeshInertia inertia;
   mjtBool smoothnormal;
   mjtBool needsdf;
+  mjtBool needhull;
   int maxhullvert;
   mjFloatVec* uservert;
   mjFloatVec* usernormal;
@@ -330,6 +370,8 @@ typedef struct mjsMesh_ {
   mjIntVec* userface;
   mjIntVec* userfacenormal;
   mjIntVec* userfacetexcoord;
+  mjDoubleVec* usernode;
+  mjIntVec* usertet;
   mjsPlugin plugin;
   mjString* material;
   int octree_maxdepth;
@@ -348,7 +390,7 @@ typedef struct mjsHField_ {
   mjString* info;
 } mjsHField;
 
-// A drawn surface that follows bodies.
+// A line, a sheet or a solid that deforms.
 typedef struct mjsFlex_ {
   mjsElement* element;
   int contype;
@@ -361,6 +403,9 @@ typedef struct mjsFlex_ {
   mjtNum solimp[mjNIMP];
   double margin;
   double gap;
+  double adhesion;
+  int adhesionside;
+  mjtBool ipc;
   int dim;
   double radius;
   double size[3];
@@ -373,12 +418,17 @@ typedef struct mjsFlex_ {
   double edgestiffness;
   double edgedamping;
   float rgba[4];
-  mjString* material;
+  mjStringVec* material;  // one for all, or one for each element
   double young;
   double poisson;
+  double shear;
   double damping;
   double thickness;
+  double stressyield[2];
   int elastic2d;
+  int elastic3d;
+  mjtFlexSection section;
+  double sectionsize[2];
   int cellcount[3];
   int order;
   mjStringVec* nodebody;
@@ -391,6 +441,7 @@ typedef struct mjsFlex_ {
   mjString* info;
 } mjsFlex;
 
+// A drawn surface that follows bodies.
 typedef struct mjsSkin_ {
   mjsElement* element;
   mjString* file;
@@ -431,6 +482,7 @@ typedef struct mjsTexture_ {
   mjByteVec* data;
   mjtBool hflip;
   mjtBool vflip;
+  mjtEmbed embed;
   mjString* info;
 } mjsTexture;
 
@@ -493,8 +545,10 @@ typedef struct mjsTendon_ {
   mjsElement* element;
   double stiffness[mjNPOLY + 1];
   double springlength[2];
+  double springyield;
   double damping[mjNPOLY + 1];
   double frictionloss;
+  mjtTendonRef tensionref;
   mjtNum solref_friction[mjNREF];
   mjtNum solimp_friction[mjNIMP];
   double armature;
@@ -516,6 +570,7 @@ typedef struct mjsTendon_ {
 // An actuator.
 typedef struct mjsActuator_ {
   mjsElement* element;
+  mjtActuator type;
   mjtGain gaintype;
   double gainprm[mjNGAIN];
   mjtBias biastype;
@@ -628,6 +683,7 @@ typedef struct mjsKey_ {
   mjDoubleVec* mpos;
   mjDoubleVec* mquat;
   mjDoubleVec* ctrl;
+  mjDoubleVec* plastic;
   mjString* info;
 } mjsKey;
 

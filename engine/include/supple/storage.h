@@ -39,11 +39,18 @@ MJAPI int mj_containsFileVFS(mjVFS* vfs, const char* directory, const char* file
 // The bytes that mj_saveModel writes.
 MJAPI mjtSize mj_sizeModel(const mjModel* m);
 // Writes a model in binary form: to `buffer` if it is not null, and otherwise to the file.
-MJAPI void mj_saveModel(const mjModel* m, const char* filename, void* buffer, int buffer_sz);
+MJAPI void mj_saveModel(const mjModel* m, const char* filename, void* buffer, mjtSize buffer_sz);
 // Reads a binary model. On failure warns and gives null. `vfs` may be null.
 MJAPI mjModel* mj_loadModel(const char* filename, const mjVFS* vfs);
 // The same from memory.
-MJAPI mjModel* mj_loadModelBuffer(const void* buffer, int buffer_sz);
+MJAPI mjModel* mj_loadModelBuffer(const void* buffer, mjtSize buffer_sz);
+// Points `data` to a texture's pixels, from the model or else from its file, for mju_free. Gives 0,
+// or -1 and fills `error`. The other results may be null, and `colorspace` is an mjtColorSpace.
+MJAPI int mj_loadTexture(const mjModel* m, int id, mjtByte** data, int* width, int* height,
+                         int* colorspace, char* error, int error_sz);
+// A copy of a model that holds the pixels of all its textures. On failure gives null and fills
+// `error`.
+MJAPI mjModel* mj_embedAssets(const mjModel* m, char* error, int error_sz);
 
 // Writes every field of a model as text. A null `filename` is the standard output.
 MJAPI void mj_printModel(const mjModel* m, const char* filename);

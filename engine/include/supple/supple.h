@@ -1,4 +1,4 @@
-// Supple's C API. It is source compatible with MuJoCo 3.12's.
+// Supple's C API. It is source compatible with MuJoCo 4.2's.
 #ifndef SUPPLE_SUPPLE_H_
 #define SUPPLE_SUPPLE_H_
 

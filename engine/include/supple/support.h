@@ -51,9 +51,8 @@ MJAPI void mj_solveM2(const mjModel* m, mjData* d, mjtNum* x, const mjtNum* y,
 // whose sorted rows have room for the new entries.
 MJAPI void mj_addM(const mjModel* m, mjData* d, mjtNum* dst, int* rownnz, int* rowadr, int* colind);
 // From the rows' J qacc - aref, sets efc_force, efc_state and qfrc_constraint, and if asked the
-// cost and the Hessians of sliding contacts. Sizes: jar = d->nefc; cost? = 1
-MJAPI void mj_constraintUpdate(const mjModel* m, mjData* d, const mjtNum* jar, mjtNum* cost,
-                               int flg_coneHessian);
+// cost. Sizes: jar = d->nefc; cost? = 1
+MJAPI void mj_constraintUpdate(const mjModel* m, mjData* d, const mjtNum* jar, mjtNum* cost);
 // A pose in a body as a pose in the world. `sameframe` is an mjtSameFrame. Either half may be null.
 MJAPI void mj_local2Global(mjData* d, mjtNum xpos[3], mjtNum xmat[9], const mjtNum pos[3],
                            const mjtNum quat[4], int body, mjtByte sameframe);

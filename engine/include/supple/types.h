@@ -27,7 +27,7 @@ typedef int64_t mjtSize;
 #endif
 
 #define SUPPLE_VERSION "0.1.0"    // Supple's own version
-#define mjVERSION_HEADER 3012000  // the level of MuJoCo's API that is offered
+#define mjVERSION_HEADER 4002000  // the level of MuJoCo's API that is offered
 
 #define mjPI 3.14159265358979323846
 #define mjMINVAL 1e-15   // least divisor
@@ -37,8 +37,9 @@ typedef int64_t mjtSize;
 #define mjMAXIMP 0.9999  // greatest impedance
 #define mjMAXCONPAIR 50  // most contacts between two geoms
 #define mjMINAWAKE 10    // quiet steps before a tree may sleep
+#define mjMAXCAPBEND 8   // most bends with friction on one tendon
 
-#define mjNEQDATA 11   // numbers per equality
+#define mjNEQDATA 12   // numbers per equality
 #define mjNDYN 10      // activation parameters
 #define mjNGAIN 10     // gain parameters
 #define mjNBIAS 10     // bias parameters
@@ -47,6 +48,7 @@ typedef int64_t mjtSize;
 #define mjNIMP 5       // size of solimp
 #define mjNPOLY 2      // spring and damper coefficients past the linear one
 #define mjNSENS 3      // integer parameters per sensor
+#define mjNDISTCOEF 8  // coefficients of a lens's distortion
 #define mjNSOLVER 200  // iterations recorded per island
 #define mjNISLAND 20   // islands recorded
 
@@ -62,6 +64,8 @@ typedef int64_t mjtSize;
 // These expect a model named m.
 #define mjDISABLED(x) (m->opt.disableflags & (x))
 #define mjENABLED(x) (m->opt.enableflags & (x))
-#define mjACTUATORDISABLED(i) (m->opt.disableactuator & (1 << m->actuator_group[i]))
+#define mjACTUATORDISABLED(i)                                 \
+  (m->actuator_group[i] >= 0 && m->actuator_group[i] <= 30 && \
+   (m->opt.disableactuator >> m->actuator_group[i] & 1))
 
 #endif  // SUPPLE_TYPES_H_

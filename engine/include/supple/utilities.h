@@ -188,6 +188,21 @@ MJAPI int mju_boxQP(mjtNum* res, mjtNum* R, int* index, const mjtNum* H, const m
 // Allocates the arrays of mju_boxQP, for mju_free. index, lower and upper may be null.
 MJAPI void mju_boxQPmalloc(mjtNum** res, mjtNum** R, int** index, mjtNum** H, mjtNum** g, int n,
                            mjtNum** lower, mjtNum** upper);
+// Minimizes x' H x / 2 + g' x with x between lower and upper, and A x between alower and aupper.
+// H may be singular, and only its lower triangle is read. A bound of mjMAXVAL or more in size is
+// none. Gives how many constraints are active, or -1 if H is not positive semidefinite, -2 if
+// nothing is feasible, -3 if the cost has no floor, and -4 if it ran out of iterations.
+// The constraints are the n bounds, then the m rows. One with a positive compliance is soft: it is
+// passed by its compliance times the excess of its multiplier's size over its threshold.
+// `dual` gets the multipliers, which are positive at upper bounds. `active` is a guess, and gets
+// the states: 0 if inactive, 1 if it holds and 2 if it yields, with the sign of the multiplier.
+// Sizes: res = n; dual? = n + m; active? = n + m; work? = n * n + (n + m) * (2 * n + m + 13);
+// H = n x n; g = n; lower? = n; upper? = n; A? = m x n; alower? = m; aupper? = m;
+// threshold? = n + m; compliance? = n + m
+MJAPI int mju_QP(mjtNum* res, mjtNum* dual, int* active, mjtNum* work, const mjtNum* H,
+                 const mjtNum* g, int n, const mjtNum* lower, const mjtNum* upper, const mjtNum* A,
+                 const mjtNum* alower, const mjtNum* aupper, int m, const mjtNum* threshold,
+                 const mjtNum* compliance);
 
 // A band matrix is the lower triangle of a symmetric one with ntotal rows. The last ndense rows are
 // stored whole. Each row before them has nband numbers, which end at the diagonal.

@@ -30,6 +30,7 @@ Hessian::Hessian(const TiledMatrices& matrices, const RowCosts& costs, bool for_
       costs_(costs),
       included_weight_(arena.filled<double>(static_cast<size_t>(kQuad) * costs.quads())),
       included_cone_(arena.filled<bool>(costs.cones().size())),
+      cone_hessians_(arena.array<std::array<double, 6 * 6>>(costs.cones().size())),
       changed_rows_(arena.array<int>(static_cast<size_t>(kQuad) * costs.quads() + 1)),
       weighted_(arena.array<Quad>(static_cast<size_t>(kMostRows) * matrices.dofQuads())) {
   matrix.assign(matrices.inertia());
@@ -81,7 +82,8 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
   const bool sliding = cone.zone == mjCNSTRSTATE_CONE;
   const bool included = std::exchange(included_cone_[index], sliding);
   const int dim = cone.contact->dim;
-  double change[6 * 6], *hessian = cone.contact->H;
+  double change[6 * 6];
+  double* hessian = cone_hessians_[index].data();
   for (int k : upTo(int64_t{dim} * dim)) change[k] = included ? -hessian[k] : 0;
   if (sliding) {
     cone.rows.writeHessian(numbers(excess) + cone.first_row, hessian);

@@ -30,7 +30,8 @@ class Hessian {
   const TiledMatrices& matrices_;
   const RowCosts& costs_;
   double* included_weight_;
-  bool* included_cone_;  // whether the contact's H is in the matrix
+  bool* included_cone_;  // whether its Hessian is in the matrix
+  std::array<double, 6 * 6>* cone_hessians_;
   int* changed_rows_;
   Quad* weighted_;
   bool swamped_ = false;  // by a row so stiff that taking it out again would leave only rounding

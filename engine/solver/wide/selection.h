@@ -1,6 +1,6 @@
 // The islands that the Wide solver takes: those of free bodies alone. Their contacts get no rows,
 // which would cost more than solving them does. Such a contact has no efc_address, and holds its
-// force in mjContact.H.
+// force in mjContact.wrench.
 #pragma once
 
 #include "engine/data/extensions.h"

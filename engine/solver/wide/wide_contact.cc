@@ -34,7 +34,7 @@ void ContactBundle::prefetch(const WorldData& d, std::span<const Item> items,
                              const LastForces& last) {
   for (const Item& item : items) {
     for (int c : std::span(item.contacts, item.size)) {
-      supple::prefetch(d.contact + c, offsetof(mjContact, H) + 2 * kAlignment);
+      supple::prefetch(d.contact + c, sizeof(mjContact));
       supple::prefetch(&d.contact[c].dim, 2 * kAlignment);
       supple::prefetch(last.contacts + c, sizeof(Force<double>));
     }
@@ -336,8 +336,8 @@ void ContactBundle::publish(const Model& m, WorldData& d, std::span<const Item> 
       const Mat3d frame = Mat3d::load(contact.frame);
       const Vec3d force = (up + friction * inverse + levers[k] * couple) * pressures[k];
       const Vec3d moment = (up * spinning + lane(rolling_torques, i)) * (pressures[k] * inverse);
-      (frame * force).store(contact.H);
-      (frame * moment).store(contact.H + 3);
+      (frame * force).store(contact.wrench);
+      (frame * moment).store(contact.wrench + 3);
     }
   }
 }

@@ -40,7 +40,12 @@ static void initialValues(void) {
 }
 
 static void addAssets(mjSpec* spec) {
-  mjsTexture* texture = mjs_addTexture(spec);
+  mjsTexture* texture =
+#if mjVERSION_HEADER < 4000000
+      mjs_addTexture(spec);
+#else
+      mjs_addTexture(spec, NULL);
+#endif
   NAMED(texture, "pixels");
   texture->type = mjTEXTURE_2D;
   texture->width = 2;
