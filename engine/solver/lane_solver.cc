@@ -21,15 +21,12 @@ MaskOf<T> LaneSolver<T>::solve(bool with_joint_forces) {
   system_->update();
   std::fill_n(d_.qfrc_constraint, m_.nv, T(0.0));
   MaskOf<T> failed = rows_.unfit();
-  for (int island : upTo(m_.ntree)) {
-    const MaskOf<T> lanes = !(rows_.islandOf(island) != island);
-    if (!any(lanes)) continue;
+  while (true) {
     Scratch scratch(d_);
-    system_->selectIsland(island, scratch);
-    failed = failed || (lanes && solveIsland(with_joint_forces));
+    if (!system_->nextIslands(scratch)) return failed;
+    failed = failed || (system_->lanes() && solveIsland(with_joint_forces));
     system_->publish();
   }
-  return failed;
 }
 
 template <class T>

@@ -1,6 +1,6 @@
 // The system of one island of each of several worlds, a world in each lane. It has no matrix: a
 // step is one pass of the articulated body algorithm, with Woodbury's identity for the rows that
-// couple bodies. A lane that has many of those gets a JointFactor instead. descent.h and newton.h
+// couple bodies. A lane gets a JointFactor instead where that costs less. descent.h and newton.h
 // describe the members.
 //
 // Products with M would cost half as much again, so they follow from the step's own equation,
@@ -12,7 +12,7 @@
 
 #include "engine/constraint/rows.h"
 #include "engine/solver/descent.h"
-#include "engine/solver/systems/block_state.h"
+#include "engine/solver/systems/island_blocks.h"
 #include "engine/solver/systems/joint_factor.h"
 #include "engine/solver/systems/woodbury.h"
 
@@ -27,9 +27,10 @@ class ArticulatedSystem {
   ArticulatedSystem(const Model& m, Data<T>& d, PackedRows<T>& rows, Arena& arena)
       : m_(m),
         d_(d),
-        rows_(rows),
         pyramidal_(isPyramidal(m)),
         tree_(m, d, arena),
+        islands_(m, rows),
+        blocks_(m, rows, islands_, tree_.links),
         woodbury_(tree_, static_cast<int>(m.nv)),
         factor_(m, tree_, arena) {
     for (T** vector :
@@ -38,28 +39,37 @@ class ArticulatedSystem {
   }
 
   // Once for each pose, before its islands.
-  void update() { tree_.update(); }
-
-  // Takes, in each lane that has one, the island whose lowest tree is `island`.
-  [[gnu::noinline, gnu::flatten]] void selectIsland(int island, Scratch& scratch) {
-    island_ = island;
-    last_tree_ = static_cast<int>(m_.ntree) - 1;
-    while (last_tree_ > island && !any(hasTree(last_tree_))) last_tree_--;
-    tree_.selectTrees(island, last_tree_);
-    constrained_ = failed_ = awaiting_step_ = everywhere<T>(false);
-    inertial_cost_ = 0.0;
-    woodbury_.clear();
-    int coupled_rows = 0;
-    std::apply([&](auto&... lists) { (selectBlocks(lists, coupled_rows, scratch), ...); }, states_);
-    factored_ = everywhere<T>(false);
-    if (coupled_rows == 0) return;
-    woodbury_.makeRoom(coupled_rows, scratch);
-    if (m_.nv <= kMostDofsInSet) factored_ = favoursFactor();
-    if (any(factored_)) factor_.takeInertia();
+  void update() {
+    tree_.update();
+    islands_.begin();
+    factor_has_inertia_ = false;
   }
 
-  // The lanes in which the island has rows.
-  Mask constrained() const { return constrained_; }
+  // Takes the next round of islands, if there is one.
+  [[gnu::noinline, gnu::flatten]] bool nextIslands(Scratch& scratch) {
+    if (!islands_.next()) return false;
+    blocks_.take(scratch);
+    failed_ = awaiting_step_ = everywhere<T>(false);
+    inertial_cost_ = 0.0;
+    factored_ = favoursFactor();
+    if (any(factored_) && !std::exchange(factor_has_inertia_, true)) {
+      tree_.selectTrees(0, static_cast<int>(m_.ntree) - 1);
+      factor_.takeInertia();
+    }
+    tree_.selectTrees(islands_.firstTree(), islands_.lastTree());
+    int coupled_rows = 0;
+    blocks_.forEach([&]<class State>(const State& state) {
+      if constexpr (requires { state.columns; }) coupled_rows += State::N;
+    });
+    woodbury_.clear();
+    if (coupled_rows > 0 && any(constrained() && !factored_))
+      woodbury_.makeRoom(coupled_rows, scratch);
+    return true;
+  }
+
+  // The lanes that have an island in this round, and those in which it has rows.
+  Mask lanes() const { return islands_.lanes(); }
+  Mask constrained() const { return blocks_.constrained(); }
   // Those in which the matrix was not positive definite.
   Mask failed() const { return failed_; }
 
@@ -94,23 +104,33 @@ class ArticulatedSystem {
   // rest and do not iterate: the first step is their answer. As that step is always taken, the
   // gradient is not measured.
   Iterate<T> startFromGuess() {
-    const Mask warm = constrained_ && everywhere<T>(!disabled(m_, mjDSBL_WARMSTART));
+    const Mask warm = constrained() && everywhere<T>(!disabled(m_, mjDSBL_WARMSTART));
     for (int i : tree_.dofs()) acceleration_[i] = select(warm, warmStart(i), T(0.0));
-    awaiting_step_ = !constrained_;
+    awaiting_step_ = lanes() && !constrained();
     const T row_cost = start();
     return {row_cost, row_cost, INFINITY, everywhere<T>(false)};
   }
 
   [[gnu::noinline, gnu::flatten]] T newtonStep(Mask lanes) {
-    keepBlocksOf(lanes);
+    blocks_.focusOn(lanes);
     last_lanes_ = lanes || awaiting_step_;
-    if (any(lanes && factored_)) solveByFactor(lanes && factored_);
-    if (any(last_lanes_ && !factored_)) solveByTree(last_lanes_ && !factored_);
-    if (any(lanes && factored_)) {
-      for (int i : tree_.dofs())
-        tree_.own_acceleration[i] = select(factored_, step_[i], tree_.own_acceleration[i]);
+    if (any(last_lanes_ && factored_)) solveByFactor(last_lanes_ && factored_);
+    if (any(last_lanes_ && !factored_)) {
+      solveByTree(last_lanes_ && !factored_);
+      if (any(last_lanes_ && factored_)) {
+        for (int i : tree_.dofs())
+          tree_.own_acceleration[i] = select(factored_, step_[i], tree_.own_acceleration[i]);
+      }
+      products_ = tree_.substitute(gradient_, factored_, step_);
+    } else {
+      blocks_.forEachLive([&](const auto& state) {
+        if constexpr (requires { state.block->body; })
+          tree_.watch(tree_.links.of_body[state.block->body]);
+      });
+      tree_.moveWatched(step_);
+      products_ = {};
+      for (int i : tree_.dofs()) products_.add(step_[i], gradient_[i]);
     }
-    products_ = tree_.substitute(gradient_, factored_, step_);
     if (any(awaiting_step_)) {
       for (int i : tree_.dofs())
         acceleration_[i] = select(awaiting_step_, step_[i] + 0.0, acceleration_[i]);
@@ -141,8 +161,8 @@ class ArticulatedSystem {
   [[gnu::noinline, gnu::flatten]] Line<T> aim() {
     T work = 0.0;
     T row_curvature = 0.0;
-    forEachLiveState([&](auto& state) {
-      multiplyJacobian(*state.block, step_, state.step);
+    blocks_.forEachLive([&](auto& state) {
+      multiplyJacobian(state, step_, state.step);
       const auto [own_work, own_curvature] = state.aim(pyramidal_);
       work += own_work;
       row_curvature += own_curvature;
@@ -154,7 +174,7 @@ class ArticulatedSystem {
 
   [[gnu::noinline, gnu::flatten]] LineDerivatives<T> along(T t) const {
     LineDerivatives<T> total{};
-    forEachLiveState([&](const auto& state) { total += state.along(pyramidal_, t); });
+    blocks_.forEachLive([&](const auto& state) { total += state.along(pyramidal_, t); });
     return total;
   }
 
@@ -166,7 +186,7 @@ class ArticulatedSystem {
     T row_cost = 0.0;
     Mask changed = everywhere<T>(false);
     Mask sliding = changed;
-    forEachLiveState([&]<class State>(State& state) {
+    blocks_.forEachLive([&]<class State>(State& state) {
       T shortfall[State::N];  // -(df + t H J step)
       unrolled<State::N>([&](int i) {
         shortfall[i] = state.force[i] + t * state.force_step[i];
@@ -180,7 +200,7 @@ class ArticulatedSystem {
       if (!std::is_same_v<State, BlockState<DofBlock<T>>> && !any(nonlinear)) return;
       unrolled<State::N>(
           [&](int i) { shortfall[i] = select(nonlinear, shortfall[i] - state.force[i], T(0.0)); });
-      addTransposed(*state.block, shortfall, gradient_);
+      addTransposed(state, shortfall, gradient_);
     });
     tree_.addJointForces(gradient_);
     inertial_cost_ += t * (line_.quadratic_slope + 0.5 * t * line_.quadratic_curvature);
@@ -208,10 +228,10 @@ class ArticulatedSystem {
       drift += square(checked_gradient_[i] - gradient_[i]);
       size += square(inertial_[i]);
     }
-    for (int t : trees()) {
+    for (int t : islands_.trees()) {
       T own = 0.0;
       for (int i : dofsOfTree(t)) own += square(d_.qfrc_smooth[i]);
-      size += select(hasTree(t), own, T(0.0));
+      size += select(islands_.has(t), own, T(0.0));
     }
     return !(drift <= square(kMostDrift) * size);
   }
@@ -219,7 +239,7 @@ class ArticulatedSystem {
   // Goes on from the gradient that was checked, in those lanes: iterative refinement.
   Iterate<T> restart(Mask lanes) {
     T row_cost = 0.0;
-    forEachState([&](auto& state) { row_cost += state.respond(pyramidal_).cost; });
+    blocks_.forEach([&](auto& state) { row_cost += state.respond(pyramidal_).cost; });
     for (int i : tree_.dofs()) gradient_[i] = select(lanes, checked_gradient_[i], gradient_[i]);
     inertial_cost_ = 0.0;
     return {row_cost, row_cost, INFINITY, everywhere<T>(false)};
@@ -227,21 +247,17 @@ class ArticulatedSystem {
 
   // Writes the island's part of qacc, and gives the blocks their forces.
   [[gnu::noinline, gnu::flatten]] void publish() {
-    for (int t : trees()) {
-      const Mask member = hasTree(t);
+    for (int t : islands_.trees()) {
+      const Mask member = islands_.has(t);
       for (int i : dofsOfTree(t)) d_.qacc[i] = select(member, acceleration_[i], d_.qacc[i]);
     }
-    forEachState([&]<class State>(const State& state) {
-      const Mask member = hasBlock(*state.block);
-      unrolled<State::N>([&](int i) {
-        state.block->force[i] = select(member, state.force[i], state.block->force[i]);
-      });
-    });
+    blocks_.publish();
   }
 
   // total += J' force
   [[gnu::noinline, gnu::flatten]] void addConstraintForces(T* total) {
-    forEachState([&](const auto& state) { addTransposed(*state.block, state.force, total); });
+    blocks_.focusOn(constrained());
+    blocks_.forEach([&](const auto& state) { addTransposed(state, state.force, total); });
     tree_.addJointForces(total);
   }
 
@@ -249,119 +265,62 @@ class ArticulatedSystem {
   // the gradient is only the rounding of the forces, and is left out.
   void addForcesFromInertia(Mask converged, T* total) const {
     for (int i : tree_.dofs())
-      total[i] += select(constrained_, inertial_[i] - select(converged, 0.0, gradient_[i]), 0.0);
+      total[i] += select(constrained(), inertial_[i] - select(converged, 0.0, gradient_[i]), 0.0);
   }
 
  private:
-  template <class Packed>
-  struct States {
-    std::span<BlockState<Packed>> all;
-    std::span<BlockState<Packed>*> live;  // those that a lane has which is not finished
-  };
+  static constexpr int kPointRows = 3;  // of a contact; the rest are torques alone
 
-  Counter<1> trees() const { return {island_, last_tree_ + 1}; }
   Counter<1> dofsOfTree(int tree) const { return run(m_.tree_dofadr[tree], m_.tree_dofnum[tree]); }
 
-  Mask hasTree(int tree) const { return !(rows_.islandOf(tree) != island_); }
-  Mask hasBlock(const DofBlock<T>& block) const { return hasTree(m_.dof_treeid[block.dof]); }
-  template <int N>
-  Mask hasBlock(const BodyBlock<T, N>& block) const {
-    return hasTree(m_.body_treeid[block.body]);
-  }
-  template <int N>
-  Mask hasBlock(const CoupledBlock<T, N>& block) const {
-    Mask member = everywhere<T>(false);
-    for (int t : trees()) member = member || (hasTree(t) && !(block.tree != t));
-    return member;
-  }
-
-  template <class Packed>
-  void selectBlocks(States<Packed>& states, int& coupled_rows, Scratch& scratch) {
-    states = {};
-    ReusedList<Packed>& blocks = rows_.template list<Packed>();
-    if (blocks.size() == 0) return;
-    auto* const first = scratch.array<BlockState<Packed>>(blocks.size());
-    auto* const live = scratch.array<BlockState<Packed>*>(blocks.size());
-    auto* next = first;
-    for (Packed& block : blocks) {
-      const Mask member = hasBlock(block) && block.law.stiffness > 0.0;
-      if (!any(member)) continue;
-      constrained_ = constrained_ || member;
-      next->block = &block;
-      next->law = select(member, block.law, typename Packed::Law{});
-      next->force[0] = 0.0;
-      unrolled<Packed::kRows>([&](int i) {
-        unrolled<Packed::kRows>([&](int j) {
-          if (j <= i) next->hessian(i, j) = 0.0;
-        });
-      });
-      next++;
-    }
-    states = {{first, next}, {live, live}};
-    if constexpr (requires(Packed block) { block.jacobian; })
-      coupled_rows += Packed::kRows * static_cast<int>(states.all.size());
-  }
-
-  template <class Visit>
-  [[gnu::always_inline]] void forEachState(Visit visit) const {
-    const auto each = [&](const auto& states) {
-      for (auto& state : states.all) visit(state);
-    };
-    std::apply([&](const auto&... lists) { (each(lists), ...); }, states_);
-  }
-  template <class Visit>
-  [[gnu::always_inline]] void forEachLiveState(Visit visit) const {
-    const auto each = [&](const auto& states) {
-      for (auto* state : states.live) visit(*state);
-    };
-    std::apply([&](const auto&... lists) { (each(lists), ...); }, states_);
-  }
-
-  // Most contacts are in only a few lanes, so late iterations need few of them.
-  void keepBlocksOf(Mask lanes) {
-    const auto filter = [&](auto& states) {
-      size_t count = 0;
-      for (auto& state : states.all) {
-        states.live.data()[count] = &state;
-        count += any(lanes && state.law.stiffness > 0.0);
-      }
-      states.live = {states.live.data(), count};
-    };
-    std::apply([&](auto&... lists) { (filter(lists), ...); }, states_);
-  }
-
   // rows = J x. The tree must have the motion of x.
-  void multiplyJacobian(const DofBlock<T>& block, const T* x, T (&rows)[1]) const {
-    rows[0] = block.sign * x[block.dof];
+  void multiplyJacobian(const BlockState<DofBlock<T>>& state, const T* x, T (&rows)[1]) const {
+    rows[0] = state.block->sign * x[state.block->dof];
   }
   template <int N>
-  void multiplyJacobian(const BodyBlock<T, N>& block, const T* /*x*/, T (&rows)[N]) const {
-    const Motion<T>& motion = tree_.motion[tree_.links.of_body[block.body]];
-    unrolled<N>([&](int i) { rows[i] = dot(motion, block.directions[i]); });
+  void multiplyJacobian(const BlockState<BodyBlock<T, N>>& state, const T* /*x*/,
+                        T (&rows)[N]) const {
+    const BodyBlock<T, N>& block = *state.block;
+    const Motion<T> motion = tree_.motion[tree_.links.of_body[block.body]];
+    unrolled<N>([&](int i) {
+      const Force<T>& direction = block.directions[i];
+      rows[i] = i < kPointRows ? dot(motion, direction) : dot(motion.angular, direction.angular);
+    });
   }
   template <int N>
-  void multiplyJacobian(const CoupledBlock<T, N>& block, const T* x, T (&rows)[N]) const {
+  void multiplyJacobian(const BlockState<CoupledBlock<T, N>>& state, const T* x,
+                        T (&rows)[N]) const {
+    const T* const jacobian = state.block->jacobian;
     T sums[N] = {};
-    for (int k : tree_.dofs())
-      unrolled<N>([&](int i) { sums[i] += block.jacobian[i * m_.nv + k] * x[k]; });
+    for (int k : state.columns.live())
+      unrolled<N>([&](int i) { sums[i] += jacobian[i * m_.nv + k] * x[k]; });
     unrolled<N>([&](int i) { rows[i] = sums[i]; });
   }
 
   // total += J' rows, once tree_.addJointForces(total) has followed.
-  void addTransposed(const DofBlock<T>& block, const T (&rows)[1], T* total) {
-    total[block.dof] += block.sign * rows[0];
+  void addTransposed(const BlockState<DofBlock<T>>& state, const T (&rows)[1], T* total) {
+    total[state.block->dof] += state.block->sign * rows[0];
   }
   template <int N>
-  void addTransposed(const BodyBlock<T, N>& block, const T (&rows)[N], T* /*total*/) {
+  void addTransposed(const BlockState<BodyBlock<T, N>>& state, const T (&rows)[N], T* /*total*/) {
+    const BodyBlock<T, N>& block = *state.block;
     Force<T>& on_link = tree_.forces.on(tree_.links.of_body[block.body]);
     Force<T> sum = on_link;
-    unrolled<N>([&](int i) { sum += block.directions[i] * rows[i]; });
+    unrolled<N>([&](int i) {
+      sum.angular += block.directions[i].angular * rows[i];
+      if (i < kPointRows) sum.linear += block.directions[i].linear * rows[i];
+    });
     on_link = sum;
   }
   template <int N>
-  void addTransposed(const CoupledBlock<T, N>& block, const T (&rows)[N], T* total) {
-    for (int k : tree_.dofs())
-      unrolled<N>([&](int i) { total[k] += block.jacobian[i * m_.nv + k] * rows[i]; });
+  void addTransposed(const BlockState<CoupledBlock<T, N>>& state, const T (&rows)[N], T* total) {
+    const T* const jacobian = state.block->jacobian;
+    const int64_t nv = m_.nv;
+    for (int k : state.columns.live()) {
+      T sum = total[k];
+      unrolled<N>([&](int i) { sum += jacobian[i * nv + k] * rows[i]; });
+      total[k] = sum;
+    }
   }
 
   // The tree gains J' H J, unless the block couples its bodies.
@@ -372,26 +331,41 @@ class ArticulatedSystem {
   void addToTree(const BodyBlock<T, N>& block, const Symmetric<T, N>& hessian) {
     if (!any(hessian(0, 0) > 0.0)) return;
     ArticulatedInertia<T>& on_link = tree_.stiffnessOn(tree_.links.of_body[block.body]);
-    ArticulatedInertia<T> sum = on_link;
+    Force<T> weighted[N];  // H times the directions
     unrolled<N>([&](int i) {
-      Force<T> weighted = block.directions[0] * hessian(i, 0);
-      unrolled<N - 1>([&](int j) { weighted += block.directions[j + 1] * hessian(i, j + 1); });
-      sum.addProduct(block.directions[i], weighted);
+      Force<T> sum = block.directions[0] * hessian(i, 0);
+      unrolled<N - 1>([&](int before) {
+        const int j = before + 1;
+        sum.angular += block.directions[j].angular * hessian(i, j);
+        if (j < kPointRows) sum.linear += block.directions[j].linear * hessian(i, j);
+      });
+      weighted[i] = sum;
     });
-    on_link = sum;
+    unrolled<6>([&](int a) {
+      T own[N];
+      unrolled<N>([&](int i) { own[i] = component(block.directions[i], a); });
+      unrolled<6>([&](int b) {
+        if (b > a) return;
+        T sum = on_link(a, b);
+        unrolled<N>([&](int i) {
+          if (a < 3 || i < kPointRows) sum += own[i] * component(weighted[i], b);
+        });
+        on_link(a, b) = sum;
+      });
+    });
   }
   template <int N>
   void addToTree(const CoupledBlock<T, N>& /*block*/, const Symmetric<T, N>& /*hessian*/) {}
 
   [[gnu::noinline, gnu::flatten]] void loadHessians() {
     tree_.begin();
-    forEachLiveState([&](const auto& state) { addToTree(*state.block, state.hessian); });
+    blocks_.forEachLive([&](const auto& state) { addToTree(*state.block, state.hessian); });
   }
 
   // Calls visit(state) for each coupled block that bears a force in one of the lanes.
   template <class Visit>
   void forEachActiveCoupled(Mask lanes, Visit visit) {
-    forEachLiveState([&](const auto& state) {
+    blocks_.forEachLive([&](const auto& state) {
       if constexpr (requires { state.block->jacobian; }) {
         if (any(lanes && state.hessian(0, 0) > 0.0)) visit(state);
       }
@@ -400,30 +374,25 @@ class ArticulatedSystem {
 
   // The choice depends on a lane's own island alone, and so do its bits.
   Mask favoursFactor() const {
-    constexpr double kRowsPerDof = 0.35;  // above this, Woodbury's identity costs more
+    if (factor_.leastRows() == 0) return lanes();
     T rows = 0.0;
-    forEachState([&]<class State>(const State& state) {
-      if constexpr (requires { state.block->jacobian; })
+    blocks_.forEach([&]<class State>(const State& state) {
+      if constexpr (requires { state.columns; })
         rows += select(state.law.stiffness > 0.0, T(State::N), T(0.0));
     });
-    T dofs = 0.0;
-    for (int t : trees()) dofs += select(hasTree(t), T(m_.tree_dofnum[t]), T(0.0));
-    return rows > kRowsPerDof * dofs;
+    return rows >= factor_.leastRows();
   }
 
   // step = -inverse(the Hessian) gradient
   void solveByFactor(Mask lanes) {
     loadHessians();
     factor_.beginPattern();
-    forEachActiveCoupled(lanes, [&](const auto& state) { factor_.couple(state.block->dofs); });
+    forEachActiveCoupled(lanes, [&](const auto& state) { factor_.couple(state.columns.live()); });
     factor_.loadTree();
     forEachActiveCoupled(lanes, [&](const auto& state) {
-      factor_.add(state.block->jacobian, state.block->dofs, state.hessian);
+      factor_.add(state.block->jacobian, state.columns.live(), state.hessian);
     });
-    checkPivot(lanes, factor_.factor());
-    for (int i : tree_.dofs()) step_[i] = -gradient_[i];
-    factor_.eliminate(step_);
-    factor_.substitute(step_);
+    checkPivot(lanes, factor_.solve(gradient_, step_));
   }
 
   // The same, as far as own_acceleration.
@@ -444,8 +413,15 @@ class ArticulatedSystem {
   void findSmooth() {
     for (int i : tree_.dofs()) gradient_[i] = -d_.qfrc_smooth[i];
     tree_.begin();
-    checkPivot(everywhere<T>(true), tree_.eliminate(gradient_));
-    tree_.substitute(gradient_, everywhere<T>(false), smooth_);
+    if (factor_.leastRows() == 0) {
+      factor_.beginPattern();
+      factor_.loadTree();
+      checkPivot(everywhere<T>(true), factor_.solve(gradient_, smooth_));
+      tree_.move(smooth_);
+    } else {
+      checkPivot(everywhere<T>(true), tree_.eliminate(gradient_));
+      tree_.substitute(gradient_, everywhere<T>(false), smooth_);
+    }
     for (int i : tree_.dofs()) smooth_[i] += 0.0;
   }
 
@@ -458,8 +434,8 @@ class ArticulatedSystem {
   // Gives the cost of the rows. The tree must have the motion of that acceleration.
   [[gnu::noinline, gnu::flatten]] T evaluateAt(const T* acceleration) {
     T cost = 0.0;
-    forEachState([&]<class State>(State& state) {
-      multiplyJacobian(*state.block, acceleration, state.excess);
+    blocks_.forEach([&]<class State>(State& state) {
+      multiplyJacobian(state, acceleration, state.excess);
       unrolled<State::N>([&](int i) { state.excess[i] -= state.block->reference[i]; });
       cost += state.respond(pyramidal_).cost;
     });
@@ -478,10 +454,10 @@ class ArticulatedSystem {
     tree_.move(acceleration_);
     const T row_cost = evaluateAt(acceleration_);
     loadInertialForces(gradient_);
-    forEachState([&]<class State>(const State& state) {
+    blocks_.forEach([&]<class State>(const State& state) {
       T opposed[State::N];
       unrolled<State::N>([&](int i) { opposed[i] = -state.force[i]; });
-      addTransposed(*state.block, opposed, gradient_);
+      addTransposed(state, opposed, gradient_);
     });
     tree_.addJointForces(gradient_);
     dropOtherTrees(gradient_);
@@ -490,8 +466,8 @@ class ArticulatedSystem {
 
   // A tree may be among those at hand only because the island has it in another lane.
   void dropOtherTrees(T* vector) const {
-    for (int t : run(island_ + 1, last_tree_ - island_)) {
-      const Mask member = hasTree(t);
+    for (int t : islands_.trees()) {
+      const Mask member = islands_.has(t);
       for (int i : dofsOfTree(t)) vector[i] = select(member, vector[i], T(0.0));
     }
   }
@@ -507,18 +483,19 @@ class ArticulatedSystem {
 
   const Model& m_;
   Data<T>& d_;
-  PackedRows<T>& rows_;
   const bool pyramidal_;
   Articulation<T> tree_;
+  PackIslands<T> islands_;
+  IslandBlocks<T> blocks_;
   Woodbury<T> woodbury_;
   JointFactor<T> factor_;
   T *acceleration_, *smooth_, *gradient_, *step_;
   T *inertial_, *checked_gradient_;  // M a - qfrc_smooth, and that less J' force
 
-  // Of the island at hand.
-  int island_ = 0, last_tree_ = 0;
-  BlockLists<T, States> states_;
-  Mask constrained_, failed_, awaiting_step_;
+  bool factor_has_inertia_ = false;
+
+  // Of the islands at hand.
+  Mask failed_, awaiting_step_;
   Mask factored_;    // the lanes that use the JointFactor
   Mask last_lanes_;  // of the last step
   typename Articulation<T>::StepProducts products_;

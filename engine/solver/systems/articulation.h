@@ -145,6 +145,7 @@ class Articulation {
         composite_(arena.array<Inertia<T>>(links.count())),
         stiffness_(arena.array<ArticulatedInertia<T>>(links.count())),
         stiffened_(arena.filled<bool>(links.count())),
+        watched_(arena.filled<bool>(links.count())),
         reaction_(arena.array<Force<T>>(m.nv)),
         second_forces_(links.count(), arena) {}
 
@@ -265,6 +266,11 @@ class Articulation {
   }
 
   struct StepProducts {
+    void add(T step, T gradient) {
+      with_gradient += step * gradient;
+      with_itself += step * step;
+    }
+
     T with_gradient, with_itself;
   };
 
@@ -278,8 +284,7 @@ class Articulation {
       const T own =
           select(given, own_acceleration[i], own_acceleration[i] + dot(carrier, reaction_[i]));
       acceleration[i] = own;
-      products.with_gradient += own * gradient[i];
-      products.with_itself += own * own;
+      products.add(own, gradient[i]);
       return own;
     });
     return products;
@@ -288,6 +293,17 @@ class Articulation {
   // Fills `motion` for given accelerations.
   [[gnu::noinline, gnu::flatten]] void move(const T* acceleration) {
     sweep([&](int i, const Motion<T>& /*carrier*/) { return acceleration[i]; });
+  }
+
+  // The same for the links that have been watched since the last time, and those that carry them.
+  void watch(int link) {
+    while (link >= 0 && !std::exchange(watched_[link], true)) link = links[link].parent;
+  }
+  [[gnu::noinline, gnu::flatten]] void moveWatched(const T* acceleration) {
+    for (int l : Counter<1>(first_link_, end_link_)) {
+      if (std::exchange(watched_[l], false))
+        moveLink(l, [&](int i, const Motion<T>& /*carrier*/) { return acceleration[i]; });
+    }
   }
 
   // Puts on each link the force that its `motion` takes.
@@ -379,13 +395,16 @@ class Articulation {
   }
 
   template <class Rate>
-  void sweep(Rate rate) {
-    for (int l : Counter<1>(first_link_, end_link_)) {
-      const Link link = links[l];
-      Motion<T> sum = link.parent < 0 ? Motion<T>{} : motion[link.parent];
-      for (int i : run(link.first_dof, link.dof_count)) sum += d_.cdof[i] * rate(i, sum);
-      motion[l] = sum;
-    }
+  void moveLink(int l, const Rate& rate) {
+    const Link link = links[l];
+    Motion<T> sum = link.parent < 0 ? Motion<T>{} : motion[link.parent];
+    for (int i : run(link.first_dof, link.dof_count)) sum += d_.cdof[i] * rate(i, sum);
+    motion[l] = sum;
+  }
+
+  template <class Rate>
+  void sweep(const Rate& rate) {
+    for (int l : Counter<1>(first_link_, end_link_)) moveLink(l, rate);
   }
 
   const Model& m_;
@@ -394,6 +413,7 @@ class Articulation {
   Inertia<T>* composite_;
   ArticulatedInertia<T>* stiffness_;
   bool* stiffened_;
+  bool* watched_;
   Force<T>* reaction_;
   LinkForces<T> second_forces_;
   int first_dof_ = 0, end_dof_ = 0, first_link_ = 0, end_link_ = 0;

@@ -6,8 +6,49 @@
 
 namespace supple {
 
+// The dofs that a CoupledBlock moves, in the lanes that a solver still works on. They ascend.
+template <class T>
+class LiveColumns {
+ public:
+  void makeRoom(int most, Scratch& scratch) {
+    all_ = scratch.array<Column>(most);
+    live_ = scratch.array<int>(most);
+    count_ = 0;
+  }
+  void add(int dof, MaskOf<T> lanes) {
+    all_[count_] = {lanes, dof};
+    count_ += any(lanes);
+  }
+  void focusOn(MaskOf<T> lanes) {
+    int count = 0;
+    for (const Column& column : std::span(all_, count_)) {
+      live_[count] = column.dof;
+      count += any(lanes && column.lanes);
+    }
+    live_count_ = count;
+  }
+  std::span<const int> live() const { return {live_, live_ + live_count_}; }
+
+ private:
+  struct Column {
+    MaskOf<T> lanes;
+    int dof;
+  };
+
+  Column* all_;
+  int* live_;
+  int count_, live_count_;
+};
+
 template <class Packed>
-struct BlockState {
+struct StateExtras {};
+template <class T, int N>
+struct StateExtras<CoupledBlock<T, N>> {
+  LiveColumns<T> columns;
+};
+
+template <class Packed>
+struct BlockState : StateExtras<Packed> {
   static constexpr int N = Packed::kRows;
   using T = typename Packed::Real;
   using Mask = MaskOf<T>;
@@ -17,6 +58,17 @@ struct BlockState {
     Mask changed;  // a row has left the piece of its law that it was on
     Mask sliding;
   };
+
+  void begin(Packed& source, Mask lanes) {
+    block = &source;
+    law = select(lanes, source.law, typename Packed::Law{});
+    force[0] = 0.0;
+    unrolled<N>([&](int i) {
+      unrolled<N>([&](int j) {
+        if (j <= i) hessian(i, j) = 0.0;
+      });
+    });
+  }
 
   // Sets `force` and `hessian` for the excess.
   [[gnu::always_inline]] Response respond([[maybe_unused]] bool pyramidal) {
