@@ -121,7 +121,7 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
 
 }  // namespace
 
-MeshData readMesh(const File& file, const std::string& media_type, bool as_3_12) {
+MeshData readMesh(const File& file, const std::string& media_type, const mjOption& option) {
   const std::string format =
       lowercase(media_type.empty() ? file.path.extension().string() : media_type);
   const bool stl = format == ".stl" || format == "model/stl";
@@ -131,7 +131,7 @@ MeshData readMesh(const File& file, const std::string& media_type, bool as_3_12)
   }
   return aboutFile(file.path, [&] {
     if (file.contents.empty()) fail("it is empty");
-    MeshData mesh = stl ? readStl(file) : readObj(file, as_3_12);
+    MeshData mesh = stl ? readStl(file) : readObj(file, option);
     checkMesh(mesh, 1);
     return mesh;
   });

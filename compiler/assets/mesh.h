@@ -1,6 +1,8 @@
 // Triangle meshes, and the formats that hold them.
 #pragma once
 
+#include <supple/model.h>
+
 #include <array>
 
 #include "compiler/assets/files.h"
@@ -17,9 +19,9 @@ struct MeshData {
   std::vector<Triangle> faces, face_normals, face_texcoords;
 };
 
-// The format is told by the media type, or if that is empty, by the extension. `as_3_12` reads OBJ
-// as MuJoCo 3.12 does.
-MeshData readMesh(const File& file, const std::string& media_type, bool as_3_12);
+// The format is told by the media type, or if that is empty, by the extension. `option` gives the
+// quirks of reading OBJ.
+MeshData readMesh(const File& file, const std::string& media_type, const mjOption& option);
 
 // These fail if the count is not a multiple of three.
 std::vector<Vec3d> toPoints(std::span<const float> numbers);

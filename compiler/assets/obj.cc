@@ -10,6 +10,7 @@
 #include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
 #include "engine/base/range.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -166,9 +167,10 @@ void addTriangle(const Corner* corners, const Triangle& triangle, MeshData& mesh
 
 }  // namespace
 
-MeshData readObj(const File& file, bool as_3_12) {
+MeshData readObj(const File& file, const mjOption& option) {
   Contents contents(file, "f");
-  if (as_3_12 && contents.first_object_size) contents.sizes.resize(*contents.first_object_size);
+  if (hasQuirk(option, quirk::kFirstObjectOnly) && contents.first_object_size)
+    contents.sizes.resize(*contents.first_object_size);
   double faces = 0;
   for (int size : contents.sizes) {
     limits.corners.check(size);
@@ -184,7 +186,7 @@ MeshData readObj(const File& file, bool as_3_12) {
     for (int i : upTo(size)) points[i] = mesh.vertices[corners[i].vertex_index];
     if (size == 3) {
       addTriangle(corners, {0, 1, 2}, mesh);
-    } else if (size == 4 && !as_3_12) {
+    } else if (size == 4 && !hasQuirk(option, quirk::kFannedQuadrilaterals)) {
       for (const Triangle& half : splitQuadrilateral(std::span(points).first<4>()))
         addTriangle(corners, half, mesh);
     } else if (size > 3) {

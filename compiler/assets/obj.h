@@ -5,8 +5,7 @@
 
 namespace supple {
 
-// MuJoCo 3.12 takes faces from only the first object, and cuts every convex one into a fan.
-MeshData readObj(const File& file, bool as_3_12);
+MeshData readObj(const File& file, const mjOption& option);
 
 // The ends of each segment of its lines.
 std::vector<int> readObjSegments(const File& file);

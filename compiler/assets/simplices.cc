@@ -200,10 +200,10 @@ Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundne
   return mesh;
 }
 
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool as_3_12) {
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, const mjOption& option) {
   const std::string extension = lowercase(file.path.extension().string());
   if (extension == ".msh") fail("'{}' needs type=\"gmsh\"", file.path.string());
-  const MeshData data = readMesh(file, "", as_3_12);
+  const MeshData data = readMesh(file, "", option);
   checkMesh(data, 2);
   Simplices mesh{std::min(dim, 2), data.vertices};
   if (dim == 1) {

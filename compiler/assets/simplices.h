@@ -1,6 +1,8 @@
 // Meshes of segments, triangles or tetrahedra, as a flexcomp makes them or reads them.
 #pragma once
 
+#include <supple/model.h>
+
 #include "compiler/assets/files.h"
 #include "engine/math/spatial/lattice.h"
 
@@ -25,7 +27,7 @@ enum class Roundness { kBox, kCylinder, kEllipsoid };
 Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundness roundness);
 
 // From OBJ or STL: its lines, its triangles, or its triangles joined to `apex`.
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex, bool as_3_12);
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, const mjOption& option);
 
 // Versions 2.2 and 4.1, text or binary. Keeps the elements of the highest dimension. Version 2.2
 // lists an element once for each physical group that it is in, and MuJoCo keeps the repeats.

@@ -1,6 +1,7 @@
 // Keyframes, custom data, the user's numbers, and names.
 #include "compiler/build/build.h"
 #include "engine/data/names.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -39,8 +40,9 @@ void moveFreeBodiesToOrigin(const Model& m, double* qpos) {
 }
 
 // Its parts are joined for good, now that their addresses are known.
-void storeKey(Model& m, Key& key, bool compat) {
-  if (compat && !key.qpos->empty()) moveFreeBodiesToOrigin(m, m.key_qpos + key.id * m.nq);
+void storeKey(Model& m, Key& key, const mjOption& option) {
+  if (hasQuirk(option, quirk::kShortKeysAtOrigin) && !key.qpos->empty())
+    moveFreeBodiesToOrigin(m, m.key_qpos + key.id * m.nq);
   for (const KeyArray& array : keyArrays(m)) {
     const mjDoubleVec& values = *(key.*array.given);
     if (std::ssize(values) > array.width)
@@ -88,7 +90,7 @@ void storeKeys(Build& build) {
       m.body_quat[b].store(m.key_mquat + 4 * (k * m.nmocap + m.body_mocapid[b]));
     }
   }
-  build.each<Key>([&](Key& key) { storeKey(m, key, build.spec.option.compat == mjCOMPAT_3_12); });
+  build.each<Key>([&](Key& key) { storeKey(m, key, build.spec.option); });
   for (int64_t i : upTo(m.nkey * m.nmocap))
     normalized(Quatd::load(m.key_mquat + 4 * i)).store(m.key_mquat + 4 * i);
 }

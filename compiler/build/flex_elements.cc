@@ -1,6 +1,7 @@
 // The stiffness of triangles and tetrahedra.
 #include "compiler/build/flexes.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -35,7 +36,7 @@ void storeStretch(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   Elasticity material = dim == 3 ? Elasticity::ofSolid(flex.young, flex.poisson)
                                  : Elasticity::ofSheet(flex.young, flex.poisson);
   double depth = dim == 3 ? 1 : flex.thickness;
-  if (build.spec.option.compat == mjCOMPAT_3_12) {
+  if (hasQuirk(build.spec.option, quirk::kWrongLameConstants)) {
     material.lambda = 2 * Elasticity::ofSolid(flex.young, flex.poisson).lambda;
     if (dim == 2) depth /= 4;
   }
@@ -103,7 +104,7 @@ struct Hinge {
 
 void storeBending(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   Model& m = build.m;
-  const bool as_in_312 = build.spec.option.compat == mjCOMPAT_3_12;
+  const bool as_in_312 = hasQuirk(build.spec.option, quirk::kWrongBending);
   const double rigidity = plateRigidity(flex.young, flex.poisson, flex.thickness) *
                           (as_in_312 ? 0.75 * (1 - flex.poisson) : 1);
   const int64_t edge_count = m.flex_edgenum[flex.id];

@@ -3,6 +3,7 @@
 
 #include "compiler/build/flexes.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -99,7 +100,7 @@ void storePatches(Build& build, const Flex& flex, bool as_modes) {
   const size_t entries = square(int64_t{3} * lattice.patchSize());
   const int start = m.flex_stiffnessadr[flex.id] =
       build.draft.extend(&mjModel::nflexstiffness, entries * lattice.patchCount());
-  const bool as_in_312 = build.spec.option.compat == mjCOMPAT_3_12;
+  const bool as_in_312 = hasQuirk(build.spec.option, quirk::kWrongCellStiffness);
 
   // Patches of one size, as all of a flexcomp's cells are, share the work.
   const double* previous = nullptr;
@@ -170,9 +171,9 @@ void storeCreases(Build& build, const Flex& flex) {
 
 void storePatchStiffness(Build& build, const Flex& flex) {
   const bool held = build.m.flex_edgeequality[flex.id] == kStrainEquality;
-  // 3.12 leaves out the membrane force of a shell.
-  const bool stretches = !flex.elastic2d || ((flex.elastic2d & kStretches) &&
-                                             build.spec.option.compat != mjCOMPAT_3_12);
+  const bool stretches =
+      !flex.elastic2d ||
+      ((flex.elastic2d & kStretches) && !hasQuirk(build.spec.option, quirk::kShellsDoNotStretch));
   if (held || (flex.young > 0 && stretches)) storePatches(build, flex, held);
   if (flex.young > 0 && (flex.elastic2d & kBends)) storeCreases(build, flex);
 }

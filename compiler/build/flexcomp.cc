@@ -2,6 +2,7 @@
 
 #include "compiler/build/flexes.h"
 #include "compiler/schema/limits.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -82,9 +83,8 @@ class Expansion {
       if (recipe_.file.empty()) fail("this type needs a file");
       const File file = Build(spec_, files).readAsset(flex_, recipe_.file);
       mesh = recipe_.type == FlexRecipe::kGmsh
-                 ? readGmsh(file, spec_.option.compat == mjCOMPAT_3_12)
-                 : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin),
-                                 spec_.option.compat == mjCOMPAT_3_12);
+                 ? readGmsh(file, hasQuirk(spec_.option, quirk::kRepeatedGmshElements))
+                 : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin), spec_.option);
     }
     if (mesh.texcoords.empty()) mesh.texcoords = *flex_.texcoord;
     for (Vec3d& point : mesh.points) point = scale(point, Vec3d::load(recipe_.scale));

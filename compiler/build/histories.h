@@ -3,6 +3,7 @@
 #include "compiler/build/build.h"
 #include "compiler/schema/limits.h"
 #include "engine/data/history.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 
@@ -15,10 +16,9 @@ int reserveHistory(Build& build, const S& element, int width, double period,
   shape = {element.nsample, element.interp};
   if (element.nsample <= 0) return -1;
 
-  // MuJoCo 3.12 cuts the delay to what the samples hold.
   const mjOption& option = build.spec.option;
   const double needed = History::samplesFor(element.delay, option.timestep, period);
-  if (needed > element.nsample && option.compat != mjCOMPAT_3_12) {
+  if (needed > element.nsample && !hasQuirk(option, quirk::kDelaysCutShort)) {
     limits.stated.check(needed);
     shape[0] = static_cast<int>(needed);
     const std::string change =

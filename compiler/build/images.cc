@@ -3,6 +3,7 @@
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/schema/limits.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -12,7 +13,6 @@ struct Grid {
   std::vector<float> heights;  // from the row of least y
 };
 
-// MuJoCo 3.12 keeps only the high byte of a 16-bit level.
 Grid gridOf(const Levels& levels, bool high_byte_only) {
   Grid grid{levels.height, levels.width};
   grid.heights.reserve(levels.values.size());
@@ -36,7 +36,7 @@ Grid loadGrid(const Build& build, const HeightField& field) {
   const File file = build.readAsset(field, *field.file);
   if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png"
                                   : *field.content_type == "image/png") {
-    return gridOf(readPngLevels(file), build.spec.option.compat == mjCOMPAT_3_12);
+    return gridOf(readPngLevels(file), hasQuirk(build.spec.option, quirk::kEightBitHeights));
   }
   BinaryReader reader(file);
   Grid grid{reader.integer(), reader.integer()};
@@ -66,7 +66,7 @@ Image loadKtx(Build& build, const Texture& texture, const File& file) {
     std::ranges::copy(file.contents, row.bytes.begin());
     return row;
   };
-  if (flat && build.spec.option.compat == mjCOMPAT_3_12) return packed();
+  if (flat && hasQuirk(build.spec.option, quirk::kPackedKtx)) return packed();
   if (std::optional<Image> image = unpackKtx(file, texture.nchannel)) {
     if (!hasCubeFaces(*image)) image->flip(texture.hflip, texture.vflip);
     return std::move(*image);

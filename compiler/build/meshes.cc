@@ -4,10 +4,19 @@
 #include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
+#include "engine/data/quirks.h"
 #include "engine/math/spatial/direction_grid.h"
 
 namespace supple {
 namespace {
+
+// Files give vertices to about a micrometer, which in a part of a few centimeters sets equal
+// moments this far apart. An absolute threshold misses the principal axes of a mesh under a
+// centimeter, and finds some in the rounding of a large one.
+Sameness samenessOfMoments(const mjOption& option) {
+  if (hasQuirk(option, quirk::kSmallMeshesKeepAxes)) return {.share = 0, .product = 1e-12};
+  return {.share = hasQuirk(option, quirk::kRoundingTurnsMeshes) ? 1e-6 : 5e-5};
+}
 
 MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
   if (mesh.plugin.active) {
@@ -17,7 +26,7 @@ MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
   }
   if (!mesh.file->empty()) {
     if (!mesh.uservert->empty()) fail("file and vertex cannot both be given");
-    return readMesh(file, *mesh.content_type, build.spec.option.compat == mjCOMPAT_3_12);
+    return readMesh(file, *mesh.content_type, build.spec.option);
   }
   return {toPoints(*mesh.uservert),
           toPoints(*mesh.usernormal),
@@ -58,17 +67,13 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, boo
   watch.switchTo(mjCTIMER_MESH_POLYGON);
   if (plan.normals.empty()) computeNormals(plan, mesh.smoothnormal);
 
-  // Files give vertices to about a micrometer, which in a part of a few centimeters sets equal
-  // moments this far apart. MuJoCo 3.12's threshold is absolute, so it misses the principal axes of
-  // a mesh under a centimeter, and finds some in the rounding of a large one.
-  constexpr Sameness kRoundedVertices{.share = 5e-5}, kAs312{.share = 0, .product = 1e-12};
-  const Sameness same = build.spec.option.compat == mjCOMPAT_3_12 ? kAs312 : kRoundedVertices;
   watch.switchTo(mjCTIMER_MESH_INERTIA);
-  plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia, same);
-  // A plugin's mesh must stay where its distances are. MuJoCo 3.12 loses its inertial frame for
-  // that.
+  plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia,
+                       samenessOfMoments(build.spec.option));
+  // A plugin's mesh must stay where its distances are.
   if (!mesh.plugin.active) plan.frame = plan.mass.frame;
-  if (!mesh.plugin.active || build.spec.option.compat == mjCOMPAT_3_12) plan.mass.frame = {};
+  if (!mesh.plugin.active || hasQuirk(build.spec.option, quirk::kPluginShapesLoseInertialFrame))
+    plan.mass.frame = {};
   const Pose to_principal = plan.frame.inverse();
   for (Vec3d& vertex : plan.vertices) plan.bounds.include(vertex = to_principal * vertex);
   for (Vec3d& normal : plan.normals) normal = to_principal.quat * normal;

@@ -1,5 +1,6 @@
 // Tendons and equalities.
 #include "compiler/build/build.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/jacobian.h"
 
@@ -74,8 +75,8 @@ void storeTendon(Build& build, const Tendon& tendon) {
   if (tendon.path.empty()) fail("it has no path");
   m.tendon_type[t] = tendon.path[0].type == mjWRAP_JOINT ? mjTENDON_FIXED : mjTENDON_SPATIAL;
   m.tendon_limited[t] = resolveLimit(tendon, tendon.limited, tendon.range, "range");
-  const bool overlooked =
-      build.spec.option.compat == mjCOMPAT_3_12 && tendon.actfrclimited == mjLIMITED_AUTO;
+  const bool overlooked = hasQuirk(build.spec.option, quirk::kTendonForceRangeOff) &&
+                          tendon.actfrclimited == mjLIMITED_AUTO;
   m.tendon_actfrclimited[t] = !overlooked && resolveLimit(tendon, tendon.actfrclimited,
                                                           tendon.actfrcrange, "actuatorfrcrange");
   if (m.tendon_actfrclimited[t] && (tendon.actfrcrange[0] > 0 || tendon.actfrcrange[1] < 0))

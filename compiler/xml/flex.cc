@@ -1,6 +1,7 @@
 // <flex> and <flexcomp>.
 #include "compiler/build/flexcomp.h"
 #include "compiler/xml/reader.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -45,7 +46,7 @@ void Reader::readFlexcomp(const XmlNode& node, const Place& place) {
       .fill(kFlexcompAttributes, recipe)
       .finish();
   readParts(node, flex, &recipe);
-  Frame* frame = spec_->option.compat == mjCOMPAT_3_12 ? nullptr : place.frame;
+  Frame* frame = hasQuirk(spec_->option, quirk::kFlexcompIgnoresFrame) ? nullptr : place.frame;
   expandFlexcomp(*spec_, flex, recipe, {place.body, frame, place.class_name}, files_);
 }
 

@@ -3,6 +3,7 @@
 
 #include "compiler/spec/orientation.h"
 #include "compiler/xml/urdf_parts.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -58,8 +59,8 @@ class RobotReader {
     forEachNamed("joint", &RobotReader::readJoint);
     forEachNamed("link", &RobotReader::plantRoot);
     rejectLoops();
-    // MuJoCo 3.12 drops them.
-    if (spec_.option.compat != mjCOMPAT_3_12) forEachNamed("joint", &RobotReader::readMimic);
+    if (!hasQuirk(spec_.option, quirk::kMimicIgnored))
+      forEachNamed("joint", &RobotReader::readMimic);
   }
 
  private:

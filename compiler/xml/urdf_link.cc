@@ -1,5 +1,6 @@
 // What is in a <link>: its inertia, shapes, meshes and colors.
 #include "compiler/xml/urdf_parts.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -87,8 +88,7 @@ void LinkReader::readInertial(const XmlNode& node, Body& body) const {
   body.explicitinertial = true;
   origin.pos.store(body.ipos);
   if (std::ranges::count(tensor, 0.0) == std::ssize(tensor)) return origin.quat.store(body.iquat);
-  // MuJoCo 3.12 loses the orientation of the tensor.
-  if (spec_.option.compat != mjCOMPAT_3_12) rotateTensor(tensor, origin.quat);
+  if (!hasQuirk(spec_.option, quirk::kUnturnedInertia)) rotateTensor(tensor, origin.quat);
   std::ranges::copy(tensor, body.fullinertia);
 }
 
@@ -143,7 +143,7 @@ std::string LinkReader::meshFor(const XmlNode& node) {
 
   // MuJoCo 3.12 takes visual/base.stl and collision/base.stl for the same file, and gives
   // the first scale to a file and scale that are repeated.
-  const bool by_stem = spec_.option.compat == mjCOMPAT_3_12;
+  const bool by_stem = hasQuirk(spec_.option, quirk::kMeshesByStem);
   const Mesh*& shared = meshes_[{by_stem ? stem : file, std::to_array(scale)}];
   if (shared) return by_stem ? stem : shared->name;
 

@@ -7,6 +7,7 @@
 #include "engine/actuator/pid.h"
 #include "engine/data/history.h"
 #include "engine/data/plugins.h"
+#include "engine/data/quirks.h"
 #include "engine/data/warning.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -164,7 +165,8 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
   std::fill_n(slopes, m.nout, T(0.0));
   if (disabled(m, mjDSBL_ACTUATION)) return;
   Scratch scratch(d);
-  T* controls = emulates312(m) ? scratch.copy(d.ctrl, m.nu) : arrivingControls(m, d, scratch);
+  T* controls = hasQuirk(m.opt, quirk::kDerivativeOfRawControls) ? scratch.copy(d.ctrl, m.nu)
+                                                                 : arrivingControls(m, d, scratch);
   dropBadControls(m, d, controls, false);
   for (int a : upTo(m.nactuator)) {
     if (groupDisabled(m, a)) continue;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/actuator/pid.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 
@@ -58,7 +59,8 @@ class DcMotor : public ActuatorLaw<T> {
   T velocitySlope() const {
     T electrical = -square(p_.constant) / p_.resistance;
     if (hasDriver()) {
-      const bool can_saturate = p_.voltage_limit > 0 && !emulates312(m);
+      const bool can_saturate =
+          p_.voltage_limit > 0 && !hasQuirk(m.opt, quirk::kDampedSaturatedMotors);
       electrical = can_saturate
                        ? select(abs(wantedVoltage()) < p_.voltage_limit, T(-p_.kd), electrical)
                        : T(-p_.kd);

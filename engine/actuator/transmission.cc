@@ -3,6 +3,7 @@
 #include <cassert>
 #include <optional>
 
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/body_contacts.h"
@@ -110,7 +111,8 @@ class Transmission {
   Vec3<T> turnBetween(int reference, int s) const {
     const auto orientation = [&](int i) {
       const Quat<T>& body = d_.xquat[m_.site_bodyid[i]];
-      return emulates312(m_) ? m_.site_quat[i] * body : body * m_.site_quat[i];
+      return hasQuirk(m_.opt, quirk::kSiteTurnsBeforeBody) ? m_.site_quat[i] * body
+                                                           : body * m_.site_quat[i];
     };
     return rotationBetween(orientation(reference), orientation(s));
   }

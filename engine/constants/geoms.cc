@@ -1,6 +1,7 @@
 // What follows from the sizes, poses and masks of geoms, and from the poses of sites.
 #include "engine/collision/shape/bounds.h"
 #include "engine/constants/constants.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/tree/same_frame.h"
 
@@ -74,8 +75,8 @@ void setAddedMass(Model& m, int geom) {
   constexpr int kSwitch = 0, kMass = 6, kInertia = 9;  // places in a row of geom_fluid
   double* fluid = m.geom_fluid[geom].data();
   if (!(fluid[kSwitch] > 0)) return;
-  const auto [mass, inertia] =
-      addedMass(fluidRadii(m.geom_type[geom], m.geom_size[geom]), emulates312(m));
+  const auto [mass, inertia] = addedMass(fluidRadii(m.geom_type[geom], m.geom_size[geom]),
+                                         hasQuirk(m.opt, quirk::kCoarseAddedMass));
   mass.store(fluid + kMass);
   inertia.store(fluid + kInertia);
 }

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/data/quirks.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -143,7 +144,7 @@ void resetHistories(const Model& m, WorldData& d) {
 }
 
 void checkDelays(const Model& m, const WorldData& d) {
-  if (m.opt.compat == mjCOMPAT_3_12) return;
+  if (hasQuirk(m.opt, quirk::kDelaysCutShort)) return;
   const auto check = [&](const char* kind, int id, const History& history, int samples,
                          double delay, double period) {
     // It may still reach, if only the last few steps were short.
@@ -170,7 +171,7 @@ void checkDelays(const Model& m, const WorldData& d) {
 }
 
 bool delaysFit(const Model& m) {
-  if (m.opt.compat == mjCOMPAT_3_12) return true;
+  if (hasQuirk(m.opt, quirk::kDelaysCutShort)) return true;
   const auto fits = [&](double delay, double period, int samples) {
     return delay <= 0 || History::samplesFor(delay, m.opt.timestep, period) <= samples;
   };

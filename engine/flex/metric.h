@@ -6,13 +6,15 @@
 #pragma once
 
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 #include "engine/flex/particles.h"
 
 namespace supple {
 
 // The c of a flex. Negative damping stays explicit, so that the metric stays positive definite.
 inline double implicitDamping(const Model& m, int flex) {
-  return emulates312(m) ? m.flex_damping[flex] : max(m.flex_damping[flex], 0);
+  return hasQuirk(m.opt, quirk::kImplicitNegativeFlexDamping) ? m.flex_damping[flex]
+                                                              : max(m.flex_damping[flex], 0);
 }
 
 class Metric {

@@ -1,6 +1,7 @@
 #include "engine/flex/passive.h"
 
 #include "engine/collision/collision.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/elasticity.h"
 #include "engine/flex/kinematics.h"
@@ -30,8 +31,8 @@ void applyForces(const Model& m, const WorldData& d, const FlexMesh& mesh, const
   for (int p : mesh.points()) {
     const int body = mesh.bodies[p];
     const Vec3d force = toVec3(forces[p] * factor);
-    // In 3.12, the force on a node that slides does not reach the joints above it.
-    const bool cut = mesh.is_interpolated && emulates312(m) && isZero(mesh.offsets()[p]);
+    const bool cut = mesh.is_interpolated && hasQuirk(m.opt, quirk::kNodeForcesStopAtSliders) &&
+                     isZero(mesh.offsets()[p]);
     const int lowest = cut ? m.body_dofadr[body] : 0;
     forEachPointColumn(m, d, body, positions[p], [&](int dof, const Vec3d& velocity) {
       if (dof >= lowest) joint_forces[dof] += dot(velocity, force);

@@ -1,5 +1,6 @@
 // mujoco.sensor.touch_grid: the contact forces on a site's body, binned by their direction from the
 // site, which looks along its -z axis.
+#include "engine/data/quirks.h"
 #include "engine/plugin/builtin.h"
 #include "generated/api.h"
 
@@ -91,7 +92,9 @@ class TouchGrid {
 
     // The force on the site's body. MuJoCo 3.12 takes the sign from the ids of the bodies, though
     // a contact's direction goes by the types of the geoms.
-    const bool reversed = emulates312(m) ? own < std::max(first, second) : !isOwn(second);
+    const bool reversed = hasQuirk(m.opt, quirk::kTouchGridSignByIds)
+                              ? own < std::max(first, second)
+                              : !isOwn(second);
     double wrench[6];
     api::mj_contactForce(raw(m), raw(d), id, wrench);
     for (int channel : upTo(channels_)) {

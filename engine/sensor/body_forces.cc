@@ -5,6 +5,7 @@
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/constraint/kinds/coupling.h"
 #include "engine/constraint/rows.h"
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/passive/passive.h"
@@ -30,7 +31,7 @@ void addContacts(const Model& m, WorldData& d) {
     if (isZero(local.linear) && isZero(local.angular)) return;
     const Mat3d frame = Mat3d::load(contact.frame);
     const Vec3d force = frame.toLocal(local.linear), torque = frame.toLocal(local.angular);
-    if (involvesFlex(contact) && emulates312(m)) return;
+    if (involvesFlex(contact) && hasQuirk(m.opt, quirk::kUnsensedFlexContacts)) return;
     for (int side : upTo(2)) {
       forEachContactBody(m, d, contact, side, [&](int body, double weight) {
         const double share = side ? weight : -weight;
@@ -121,7 +122,7 @@ void bodyForces(const Model& m, WorldData& d) {
   }
   addContacts(m, d);
   addAttachments(m, d);
-  if (m.ntendon > 0 && !emulates312(m)) {
+  if (m.ntendon > 0 && !hasQuirk(m.opt, quirk::kUnsensedTendons)) {
     Scratch scratch(d);
     const double* forces = tendonForces(m, d, scratch);
     for (int t : upTo(m.ntendon)) {

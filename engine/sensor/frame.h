@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/data/names.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/tree/kinematics.h"
 
 namespace supple {
@@ -34,7 +35,7 @@ struct ObjectFrame {
   }
   // As an accelerometer feels it, with gravity. Needs cacc.
   Motion<T> acceleration(const Model& m, const Data<T>& d) const {
-    if (emulates312(m) && lastDof(m, body) < 0) return {};
+    if (hasQuirk(m.opt, quirk::kWeightlessFixedBodies) && lastDof(m, body) < 0) return {};
     return {d.cacc[body].angular, pointAcceleration(m, d, body, pos, d.cacc[body])};
   }
   Motion<T> toLocal(const Motion<T>& v) const {

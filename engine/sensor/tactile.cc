@@ -3,6 +3,7 @@
 #include <span>
 
 #include "engine/collision/sdf/distance_field.h"
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/kinematics.h"
 #include "engine/sensor/sensor.h"
@@ -33,7 +34,8 @@ bool readTactileSensor(const Reading& reading) {
   const int pad = m.sensor_refid[sensor], body = m.geom_bodyid[pad], count = m.mesh_vertnum[mesh];
   // Sliding needs two tangents, which follow the normal of each vertex.
   const bool has_tangents = m.mesh_normalnum[mesh] == 3 * count;
-  const Mat3d tangent_axes = emulates312(m) ? m.mesh_quat[mesh].matrix() : d.geom_xmat[pad];
+  const Mat3d tangent_axes =
+      hasQuirk(m.opt, quirk::kTactileAxesAtRest) ? m.mesh_quat[mesh].matrix() : d.geom_xmat[pad];
   std::fill_n(out, 3 * count, 0.0);
 
   Scratch scratch(d);
@@ -48,7 +50,8 @@ bool readTactileSensor(const Reading& reading) {
       if (!has_tangents) continue;
       const Vec3d slide =
           pointVelocity(m, d, body, point) -
-          pointVelocity(m, d, m.geom_bodyid[geom], emulates312(m) ? d.geom_xpos[geom] : point);
+          pointVelocity(m, d, m.geom_bodyid[geom],
+                        hasQuirk(m.opt, quirk::kTactileAxesAtRest) ? d.geom_xpos[geom] : point);
       for (int k : {1, 2}) {
         const Vec3d tangent = Vec3d::load(m.mesh_normal[m.mesh_normaladr[mesh] + 3 * i + k].data());
         out[k * count + i] += abs(dot(slide, tangent_axes * tangent));

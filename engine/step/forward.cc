@@ -4,6 +4,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/data/state.h"
 #include "engine/data/timer.h"
@@ -92,7 +93,8 @@ bool resetIfBad(const Model& m, WorldData& d, const double* values, int64_t coun
 void finishStep(const Model& m, WorldData& d, int scheme) {
   checkAccelerations(m, d);
   // This qacc is no difference of velocities, whatever the flag invdiscrete says of the user's.
-  if (enabled(m, mjENBL_FWDINV)) compareForwardWithInverse(m, d, emulates312(m));
+  if (enabled(m, mjENBL_FWDINV))
+    compareForwardWithInverse(m, d, hasQuirk(m.opt, quirk::kFwdinvTakesQaccForStep));
   integrate(m, d, scheme);
 }
 

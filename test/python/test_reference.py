@@ -9,11 +9,20 @@ from lxml import etree
 from models import EVERYTHING, PINNED_FLEX
 
 
-@pytest.mark.parametrize("script", ["docs/generate_mjcf.py", "docs/generate_api.py"])
-def test_the_pages_are_current(root, script):
+@pytest.mark.parametrize("subject", ["mjcf", "api", "quirks"])
+def test_the_pages_are_current(root, subject):
+    script = f"docs/generate_{subject}.py"
     for page, write in runpy.run_path(str(root / script))["PAGES"].items():
         is_current = (root / "docs" / page).read_text() == write()
         assert is_current, f"run {script}"
+
+
+def test_the_tables_have_every_quirk(root):
+    quirks = (root / "engine/data/quirks.h").read_text().count("constexpr Quirk ")
+    rows = re.findall(
+        r"\| (3\.12|4\.2|3\.12, 4\.2) \|$", (root / "docs/mujoco.md").read_text(), re.M
+    )
+    assert len(rows) == quirks > 0
 
 
 def example_in(page, language):

@@ -1,6 +1,7 @@
 #include "engine/collision/flex/element.h"
 
 #include "engine/collision/convex/convex.h"
+#include "engine/data/quirks.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
@@ -163,7 +164,8 @@ void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch,
     } else {
       collider.capsule(geom);
     }
-    if (!emulates312(geom.model)) addCrossing(geom, element, scratch, manifold);
+    if (!hasQuirk(geom.model.opt, quirk::kEdgesPassThrough))
+      addCrossing(geom, element, scratch, manifold);
     return;
   }
   const ElementShape shape(geom.model, element);

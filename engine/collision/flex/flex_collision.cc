@@ -7,6 +7,7 @@
 #include "engine/collision/flex/near_pairs.h"
 #include "engine/collision/shape/bounds.h"
 #include "engine/data/parallel.h"
+#include "engine/data/quirks.h"
 #include "engine/math/scalar/point_quad.h"
 
 namespace supple {
@@ -226,7 +227,7 @@ class FlexCollider {
     if (dot(box.center(), normal) - dot(box.half(), abs(normal)) > level + reach) return;
 
     // A free vertex that had no contact would fall through, so all of these are kept.
-    const bool keep_all = mesh.hasFreeVertices() && !emulates312(m_);
+    const bool keep_all = mesh.hasFreeVertices() && !hasQuirk(m_.opt, quirk::kFewVerticesOnPlanes);
     if (keep_all) finishPair();
     const Vec3d* vertices = mesh.vertices(d_);
     for (int v : upTo(m_.flex_vertnum[mesh.id])) {

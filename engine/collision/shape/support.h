@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/collision/shape/shape.h"
+#include "engine/data/quirks.h"
 #include "engine/math/scalar/quad.h"
 
 namespace supple {
@@ -11,8 +12,10 @@ class SupportMap {
  public:
   explicit SupportMap(const Shape& shape)
       : shape(shape),
-        inset(shape.type == mjGEOM_ELLIPSOID && !emulates312(shape.model) ? insetOf(shape.size)
-                                                                          : 0),
+        inset(shape.type == mjGEOM_ELLIPSOID &&
+                      !hasQuirk(shape.model.opt, quirk::kCoarseEllipsoidDepth)
+                  ? insetOf(shape.size)
+                  : 0),
         quads_(shape.type == mjGEOM_MESH && shape.hull.size <= kMostQuads * kQuad
                    ? quadsFor(shape.hull.size)
                    : 0) {

@@ -5,6 +5,7 @@
 //   C = length vec(q2^-1 q1)        J v = length vec(q2^-1 (w1 - w2) q1) / 2
 #pragma once
 
+#include "engine/data/quirks.h"
 #include "engine/dynamics/tree/jacobian.h"
 
 namespace supple {
@@ -93,7 +94,7 @@ struct AttachmentOf {
   // What the forces of the rows do to one of the bodies.
   Force<T> forceOn(const Model& m, const Data<T>& d, int side, const T* row_forces) const {
     const Vec3<T> twist = weld ? Vec3<T>::load(row_forces + 3) : Vec3<T>{};
-    const Vec3<T> moment = emulates312(m) ? twist : torque(twist);
+    const Vec3<T> moment = hasQuirk(m.opt, quirk::kRawWeldTorque) ? twist : torque(twist);
     return forceAt(m, d, bodies[side], points[side], Vec3<T>::load(row_forces), moment) *
            T(side ? -1.0 : 1.0);
   }

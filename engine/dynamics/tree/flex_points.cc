@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "engine/data/quirks.h"
+
 namespace supple {
 
 const Vec3d* pointPositions(const WorldData& d, const FlexMesh& mesh, Arena& arena) {
@@ -79,7 +81,8 @@ void ContactBodies::addNodes(const Model& m, const FlexMesh& mesh, const Vec3d& 
   constexpr double kNegligible = 1e-5;  // of the weights, which sum to 1
   const Lattice lattice = mesh.lattice();
   lattice.forEachWeight(unit, [&](int node, double weight) {
-    if (!((emulates312(m) ? weight : abs(weight)) >= kNegligible)) return;
+    if (!((hasQuirk(m.opt, quirk::kNegativeSharesDropped) ? weight : abs(weight)) >= kNegligible))
+      return;
     if (!lattice.follows(node)) return add(mesh.bodies[node], weight);
     lattice.forEachLeader(
         node, [&](int leader, double share) { add(mesh.bodies[leader], weight * share); });
@@ -110,7 +113,8 @@ void ContactMotion::find(const Model& m, const WorldData& d, const mjContact& co
         motions_[dof] += Motion<double>{d.cdof[dof].angular, d.cdof[dof].at(offset)} *
                          (side ? share.weight : -share.weight);
       });
-      const double weight = emulates312(m) ? share.weight : abs(share.weight);
+      const double weight =
+          hasQuirk(m.opt, quirk::kNegativeSharesDropped) ? share.weight : abs(share.weight);
       for (int i : upTo(2)) inverse_inertia[i] += weight * m.body_invweight0[share.body][i];
     }
   }

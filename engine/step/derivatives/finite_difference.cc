@@ -2,6 +2,7 @@
 // one in hand still hold their nominal results and can be skipped.
 #include "engine/step/derivatives/finite_difference.h"
 
+#include "engine/data/quirks.h"
 #include "engine/data/state.h"
 #include "engine/data/workspace.h"
 #include "engine/step/integrators/integrate.h"
@@ -27,7 +28,8 @@ void nudgePosition(const Model& m, WorldData& d, int dof, double amount) {
 mjtStage lastStageWithoutVelocity(const Model& m) {
   const bool senses_energy =
       std::count(m.sensor_type, m.sensor_type + m.nsensor, mjSENS_E_KINETIC) > 0;
-  return senses_energy && !emulates312(m) ? mjSTAGE_NONE : mjSTAGE_POS;
+  return senses_energy && !hasQuirk(m.opt, quirk::kKineticEnergyHasNoSlope) ? mjSTAGE_NONE
+                                                                            : mjSTAGE_POS;
 }
 
 // Where the derivatives by one input go: a row or a column of a matrix.

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "engine/actuator/actuation.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/tree/bias_force.h"
@@ -47,7 +48,7 @@ void addOuterProduct(const Model& m, Data<T>& d, const BodyRun& bodies, const Sp
 template <Scalar T>
 T unsaturated(const Model& m, const Data<T>& d, int dof) {
   const int j = m.dof_jntid[dof];
-  if (!m.jnt_actfrclimited[j] || emulates312(m)) return 1.0;
+  if (!m.jnt_actfrclimited[j] || hasQuirk(m.opt, quirk::kDampedSaturatedDrives)) return 1.0;
   const T force = d.qfrc_actuator[dof];
   return select(force > m.jnt_actfrcrange[j][0] && force < m.jnt_actfrcrange[j][1], T(1.0), T(0.0));
 }

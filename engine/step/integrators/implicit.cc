@@ -5,6 +5,7 @@
 #include "engine/actuator/actuation.h"
 #include "engine/data/extensions.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
@@ -150,7 +151,7 @@ MaskOf<T> solveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegra
       symmetricMatrix(m, d, awake);
     }
     const int first = awake.first_dof, count = awake.dofCount();
-    const double least_pivot = emulates312(m) ? -INFINITY : mjMINVAL;
+    const double least_pivot = hasQuirk(m.opt, quirk::kNegativePivots) ? -INFINITY : mjMINVAL;
     factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, least_pivot, scratchArena(d));
     solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
   });
@@ -212,7 +213,7 @@ const MaskOf<T>* solveImplicitly(const Model& m, Data<T>& d, mjtIntegrator schem
   std::atomic<bool> any_unstable = false;
   forceDerivative(m, d, scheme, [&](const BodyRun& bodies, MaskOf<T> suspect) {
     suspect = solveRun<T>(m, d, bodies, scheme, nullptr, acceleration) || suspect;
-    if (!any(suspect) || emulates312(m)) return;
+    if (!any(suspect) || hasQuirk(m.opt, quirk::kImplicitNearPoles)) return;
     for (int tree : bodies.trees(m)) {
       if (treeAsleep(d, tree)) continue;
       const bool lone = scheme == mjINT_IMPLICITFAST && isLoneFreeBody(m, tree);
@@ -225,9 +226,9 @@ const MaskOf<T>* solveImplicitly(const Model& m, Data<T>& d, mjtIntegrator schem
   return unstable;
 }
 
-// MuJoCo 3.12 overlooks damping that is negative and linear, if the model has no other.
+// Whether there is any damping but what is negative and linear.
 template <Scalar T>
-MaskOf<T> dampedIn312(const Model& m, const Data<T>& d) {
+MaskOf<T> hasPlainDamping(const Model& m, const Data<T>& d) {
   MaskOf<T> damped = everywhere<T>(false);
   for (int i = 0; i < m.nv && any(!damped); i++) {
     const auto damping = dofDamping(m, parameters(m, d), i);
@@ -247,7 +248,8 @@ MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d) {
     const auto damping = dofDamping(m, parameters(m, d), i);
     damped = damped || abs(damping.a) + (abs(damping.b) + abs(damping.c)) != 0.0;
   }
-  if (emulates312(m) && any(damped)) return damped && dampedIn312(m, d);
+  if (hasQuirk(m.opt, quirk::kEulerOverlooksNegativeDamping) && any(damped))
+    return damped && hasPlainDamping(m, d);
   return damped;
 }
 SUPPLE_INSTANTIATE(eulerIsDamped);

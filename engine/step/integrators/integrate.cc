@@ -4,6 +4,7 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/data/plugins.h"
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/math/scalar/pack.h"
@@ -62,7 +63,7 @@ template <Scalar T>
 void positionRates(const Model& m, const Data<T>& d, double elapsed, T* rates, T* spare) {
   std::copy_n(rates, m.nv, spare);
   std::copy_n(d.qvel, m.nv, rates);
-  if (emulates312(m)) return;
+  if (hasQuirk(m.opt, quirk::kSecondOrderTurns)) return;
   forEachQuaternion(m, [&](int, int dof) {
     const Vec3<T> turn = Vec3<T>::load(spare + dof) * elapsed, spin = Vec3<T>::load(d.qvel + dof);
     const Vec3<T> commutator = cross(turn, spin);
