@@ -49,10 +49,9 @@ T* arrivingControls(const Model& m, const Data<T>& d, Scratch& scratch) {
   if (disabled(m, mjDSBL_CLAMPCTRL)) return controls;
   for (int i : upTo(m.nu)) {
     if (!m.actuator_ctrllimited[i]) continue;
-    const auto [low, high] = m.actuator_ctrlrange[i];
+    const auto [low, high] = parameters(m, d).actuator_ctrlrange[i];
     // Unlike clamp, this lets NaN through, to be reported.
-    controls[i] =
-        select(controls[i] < low, T(low), select(controls[i] > high, T(high), controls[i]));
+    controls[i] = select(controls[i] < low, low, select(controls[i] > high, high, controls[i]));
   }
   return controls;
 }
@@ -82,7 +81,8 @@ void limitTendonForces(const Model& m, Data<T>& d) {
   for (int a : upTo(m.nactuator)) {
     if (!drivesLimitedTendon(m, a)) continue;
     const int t = m.actuator_trnid[a][0];
-    const T allowed = clamp(total[t], m.tendon_actfrcrange[t][0], m.tendon_actfrcrange[t][1]);
+    const auto [low, high] = parameters(m, d).tendon_actfrcrange[t];
+    const T allowed = clamp(total[t], low, high);
     d.actuator_force[m.actuator_outadr[a]] *=
         select(allowed != total[t], allowed / total[t], T(1.0));
   }
@@ -107,8 +107,8 @@ void applyToJoints(const Model& m, Data<T>& d) {
       for (int i : run(dof, dofCount(m.jnt_type[j]))) d.qfrc_actuator[i] += d.qfrc_gravcomp[i];
     }
     if (m.jnt_actfrclimited[j]) {
-      d.qfrc_actuator[dof] =
-          clamp(d.qfrc_actuator[dof], m.jnt_actfrcrange[j][0], m.jnt_actfrcrange[j][1]);
+      const auto [low, high] = parameters(m, d).jnt_actfrcrange[j];
+      d.qfrc_actuator[dof] = clamp(d.qfrc_actuator[dof], low, high);
     }
   }
 }

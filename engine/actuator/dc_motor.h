@@ -7,6 +7,14 @@
 
 namespace supple {
 
+// A world that needs other states than these does not run in lanes.
+inline ActuatorStates statesOfMotor(const Model& m, int actuator) {
+  return MotorParameters<const double>{m.actuator_dynprm[actuator].data(),
+                                       m.actuator_gainprm[actuator].data(),
+                                       m.actuator_biasprm[actuator].data()}
+      .states();
+}
+
 template <Scalar T>
 class DcMotor : public ActuatorLaw<T> {
   using Law = ActuatorLaw<T>;
@@ -18,7 +26,7 @@ class DcMotor : public ActuatorLaw<T> {
 
   void updateRates() const {
     if (const int i = states_.setpoint; i >= 0) {
-      rate(i) = slewRate(this->ctrl(0) - act(i), m.opt.timestep, p_.slew_limit);
+      rate(i) = slewRate(this->ctrl(0) - act(i), this->timestep(), p_.slew_limit);
     }
     if (const int i = states_.integral; i >= 0) {
       rate(i) = integralRate(act(i), command(mjINPUT_POS) - length(), p_.integral_limit);
@@ -42,7 +50,7 @@ class DcMotor : public ActuatorLaw<T> {
   // The limit is on the current, so the mechanical torques come after it.
   void limitForce() const {
     Law::limitForce();
-    if (p_.cogging != 0) force() += p_.cogging * sin(p_.poles * length() + p_.phase);
+    if (any(p_.cogging != 0.0)) force() += p_.cogging * sin(p_.poles * length() + p_.phase);
     if (const int i = states_.bristle; i >= 0) {
       force() -= p_.bristle_stiffness * act(i) + p_.bristle_damping * rate(i);
     }
@@ -50,22 +58,17 @@ class DcMotor : public ActuatorLaw<T> {
 
   T lengthSlope() const {
     if (!hasDriver()) return 0.0;
-    const T slope = -p_.kp * responsiveness();
-    return p_.voltage_limit > 0 ? select(abs(wantedVoltage()) < p_.voltage_limit, slope, T(0.0))
-                                : slope;
+    return select(hasVoltageToSpare(), -p_.kp * responsiveness(), T(0.0));
   }
 
   // The driver cancels the back EMF and puts its own damping there, until its voltage runs out.
   T velocitySlope() const {
     T electrical = -square(p_.constant) / p_.resistance;
-    if (hasDriver()) {
-      const bool can_saturate =
-          p_.voltage_limit > 0 && !hasQuirk(m.opt, quirk::kDampedSaturatedMotors);
-      electrical = can_saturate
-                       ? select(abs(wantedVoltage()) < p_.voltage_limit, T(-p_.kd), electrical)
-                       : T(-p_.kd);
-    }
-    return electrical * responsiveness() - (states_.bristle >= 0 ? p_.bristle_damping : 0);
+    if (hasDriver())
+      electrical = hasQuirk(m.opt, quirk::kDampedSaturatedMotors)
+                       ? -p_.kd
+                       : select(hasVoltageToSpare(), -p_.kd, electrical);
+    return electrical * responsiveness() - (states_.bristle >= 0 ? p_.bristle_damping : T(0.0));
   }
 
   // The bristle and the current are stiff, so each follows its exact exponential.
@@ -73,17 +76,19 @@ class DcMotor : public ActuatorLaw<T> {
     for (int i : upTo(states_.count)) {
       if (i == states_.bristle) {
         const T decay = max(bristleDecay(), mjMINVAL);
-        act(i) += (act(i) - velocity() / decay) * expm1(-decay * m.opt.timestep);
+        act(i) += (act(i) - velocity() / decay) * expm1(-decay * this->timestep());
         continue;
       }
-      const double span = i == states_.current ? currentSpan() : m.opt.timestep;
-      act(i) = within(act(i) + rates[i] * span, i == states_.integral ? p_.integral_limit : 0);
+      const T span = i == states_.current ? currentSpan() : this->timestep();
+      act(i) = within(act(i) + rates[i] * span, i == states_.integral ? p_.integral_limit : T(0.0));
     }
   }
 
  private:
   // A limit of zero is none.
-  static T within(T value, double limit) { return limit > 0 ? clamp(value, -limit, limit) : value; }
+  static T within(T value, T limit) {
+    return select(limit > 0.0, clamp(value, -limit, limit), value);
+  }
 
   bool hasDriver() const { return m.actuator_ctrlspec[id] & kDriverInputs; }
 
@@ -91,7 +96,7 @@ class DcMotor : public ActuatorLaw<T> {
   T command(mjtCtrlInput which) const {
     const int taken = m.actuator_ctrlspec[id], i = states_.setpoint;
     const bool slewed = i >= 0 && (taken & -taken) == which;
-    return slewed ? act(i) + rate(i) * m.opt.timestep : this->input(which);
+    return slewed ? act(i) + rate(i) * this->timestep() : this->input(which);
   }
 
   T wantedVoltage() const {
@@ -99,6 +104,10 @@ class DcMotor : public ActuatorLaw<T> {
                p_.kd * (command(mjINPUT_VEL) - velocity()) + command(mjINPUT_FF);
     if (states_.integral >= 0) torque += p_.ki * act(states_.integral);
     return torque * (p_.resistance / max(p_.constant, mjMINVAL)) + p_.constant * velocity();
+  }
+
+  MaskOf<T> hasVoltageToSpare() const {
+    return p_.voltage_limit <= 0.0 || abs(wantedVoltage()) < p_.voltage_limit;
   }
 
   T resistance() const {
@@ -113,10 +122,10 @@ class DcMotor : public ActuatorLaw<T> {
     return (voltage - p_.constant * velocity()) / resistance();
   }
 
-  double currentSpan() const { return decayingSpan(m.opt.timestep, p_.electrical_time); }
+  T currentSpan() const { return decayingSpan(this->timestep(), p_.electrical_time); }
   // The share of a change in voltage that reaches the current within a step.
-  double responsiveness() const {
-    return states_.current >= 0 ? currentSpan() / p_.electrical_time : 1;
+  T responsiveness() const {
+    return states_.current >= 0 ? currentSpan() / p_.electrical_time : T(1.0);
   }
 
   // z' = v - stiffness |v| z / g(v), where g falls from static to Coulomb friction (Canudas de Wit
@@ -127,8 +136,8 @@ class DcMotor : public ActuatorLaw<T> {
     return p_.bristle_stiffness * abs(velocity()) / max(friction, mjMINVAL);
   }
 
-  const MotorParameters<const double> p_{dynprm(), gainprm(), biasprm()};
-  const ActuatorStates states_ = p_.states().fitting(m.actuator_actnum[id], id);
+  const MotorParameters<const T> p_{dynprm(), gainprm(), biasprm()};
+  const ActuatorStates states_ = statesOfMotor(m, id).fitting(m.actuator_actnum[id], id);
 };
 
 }  // namespace supple

@@ -18,7 +18,7 @@ class DirectDrive : public ActuatorLaw<T> {
   static bool suits(const Model& m, int actuator) {
     const int bias = m.actuator_biastype[actuator];
     return m.actuator_gaintype[actuator] == mjGAIN_FIXED && m.actuator_actnum[actuator] == 0 &&
-           (bias == mjBIAS_NONE || (bias == mjBIAS_AFFINE && lengthPeriod(m, actuator) == 0));
+           (bias == mjBIAS_NONE || (bias == mjBIAS_AFFINE && !lengthMayWrap(m, actuator)));
   }
 
   void updateRates() const {}

@@ -20,7 +20,7 @@ class GainAndBias : public ActuatorLaw<T> {
   using Law::Law;
 
   void updateRates() const {
-    const double* prm = dynprm();
+    const T* prm = dynprm();
     const int i = driving();
     switch (m.actuator_dyntype[id]) {
       case mjDYN_NONE: break;  // a plugin owns all the activations
@@ -28,7 +28,7 @@ class GainAndBias : public ActuatorLaw<T> {
       case mjDYN_FILTER:
       case mjDYN_FILTEREXACT: rate(i) = (ctrl(0) - act(i)) / max(prm[0], mjMINVAL); break;
       case mjDYN_MUSCLE:
-        rate(i) = MuscleActivation{prm[0], prm[1], prm[2]}.rate(ctrl(0), act(i));
+        rate(i) = MuscleActivation<T>{prm[0], prm[1], prm[2]}.rate(ctrl(0), act(i));
         break;
       default: {
         // A hook with several activations writes their rates itself.
@@ -53,9 +53,9 @@ class GainAndBias : public ActuatorLaw<T> {
   // The activation that drives the force is the last of the block.
   int driving() const { return m.actuator_actnum[id] - 1; }
 
-  double span() const {
+  T span() const {
     const bool exact = m.actuator_dyntype[id] == mjDYN_FILTEREXACT;
-    return exact ? decayingSpan(m.opt.timestep, dynprm()[0]) : m.opt.timestep;
+    return exact ? decayingSpan(this->timestep(), dynprm()[0]) : this->timestep();
   }
 
   // What the gain multiplies.
@@ -71,11 +71,8 @@ class GainAndBias : public ActuatorLaw<T> {
                        m.actuator_gaintype[id] == mjGAIN_FIXED &&
                        (dynamics == mjDYN_NONE || dynamics == mjDYN_INTEGRATOR);
     if (!servo) return value;
-    return select(ownGain()[0] != -ownBias()[1], value, this->nearest(value, length()));
+    return select(gainprm()[0] != -biasprm()[1], value, this->nearest(value, length()));
   }
-
-  const T* ownGain() const { return parameters(m, d).actuator_gainprm[id].data(); }
-  const T* ownBias() const { return parameters(m, d).actuator_biasprm[id].data(); }
 
   // V is T, or a dual number to get a slope.
   template <Scalar V>
@@ -85,21 +82,22 @@ class GainAndBias : public ActuatorLaw<T> {
     };
     V force = value;
     switch (m.actuator_gaintype[id]) {
-      case mjGAIN_FIXED: force = force * ownGain()[0]; break;
-      case mjGAIN_AFFINE: force = force * affine(ownGain()); break;
+      case mjGAIN_FIXED: force = force * gainprm()[0]; break;
+      case mjGAIN_AFFINE: force = force * affine(gainprm()); break;
       case mjGAIN_MUSCLE: force = force * muscle(gainprm()).gain(place, speed); break;
       default: force = force * callUser(mjcb_act_gain, 1);
     }
     switch (m.actuator_biastype[id]) {
       case mjBIAS_NONE: return force;
-      case mjBIAS_AFFINE: return force + affine(ownBias());
+      case mjBIAS_AFFINE: return force + affine(biasprm());
       case mjBIAS_MUSCLE: return force + muscle(biasprm()).bias(place);
       default: return force + callUser(mjcb_act_bias, 0);
     }
   }
 
-  Muscle muscle(const double* parameters) const {
-    return {parameters, m.actuator_lengthrange[output].data(), m.actuator_acc0[output]};
+  Muscle<T> muscle(const T* prm) const {
+    return {prm, this->own().actuator_lengthrange[output].data(),
+            this->own().actuator_acc0[output]};
   }
 
   T callUser(mjfAct hook, double otherwise) const {

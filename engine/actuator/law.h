@@ -12,7 +12,7 @@
 #include <bit>
 
 #include "engine/actuator/transmission.h"
-#include "engine/data/view.h"
+#include "engine/data/parameters.h"
 
 namespace supple {
 
@@ -22,9 +22,11 @@ struct ActuatorLaw {
   ActuatorLaw(const Model& m, Data<T>& d, int id, const T* controls)
       : m(m), d(d), id(id), output(m.actuator_outadr[id]), controls(controls) {}
 
-  const double* dynprm() const { return m.actuator_dynprm[id].data(); }
-  const double* gainprm() const { return m.actuator_gainprm[id].data(); }
-  const double* biasprm() const { return m.actuator_biasprm[id].data(); }
+  const auto& own() const { return parameters(m, d); }
+  T timestep() const { return own().opt.timestep; }
+  const T* dynprm() const { return own().actuator_dynprm[id].data(); }
+  const T* gainprm() const { return own().actuator_gainprm[id].data(); }
+  const T* biasprm() const { return own().actuator_biasprm[id].data(); }
 
   T ctrl(int i) const { return controls[m.actuator_ctrladr[id] + i]; }
   T& act(int i) const { return d.act[m.actuator_actadr[id] + i]; }
@@ -42,35 +44,35 @@ struct ActuatorLaw {
   // Activation i after changing at `speed` for `span` seconds.
   T moved(int i, T speed, T span) const {
     const T next = act(i) + speed * span;
-    const auto [low, high] = m.actuator_actrange[id];
+    const auto [low, high] = own().actuator_actrange[id];
     return m.actuator_actlimited[id] ? clamp(next, low, high) : next;
   }
 
   // Activation i as the force sees it.
-  T acting(int i) const {
-    return m.actuator_actearly[id] ? moved(i, rate(i), m.opt.timestep) : act(i);
-  }
+  T acting(int i) const { return m.actuator_actearly[id] ? moved(i, rate(i), timestep()) : act(i); }
 
   // If the length is an angle that wraps, the equivalent of `setpoint` nearest to `anchor`.
   T nearest(T setpoint, T anchor) const {
-    const double period = lengthPeriod(m, id);
-    return period == 0 ? setpoint : setpoint - period * nearbyint((setpoint - anchor) / period);
+    if (!lengthMayWrap(m, id)) return setpoint;
+    const T period = lengthPeriod(m, d, id);
+    return select(period > 0.0, setpoint - period * nearbyint((setpoint - anchor) / period),
+                  setpoint);
   }
 
   // A clamped force does not vary with velocity.
   T unlessClamped(T slope) const {
     if (!m.actuator_forcelimited[id]) return slope;
-    const auto [low, high] = m.actuator_forcerange[id];
+    const auto [low, high] = own().actuator_forcerange[id];
     return select(force() > low && force() < high, slope, T(0.0));
   }
 
   void limitForce() const {
-    const auto [low, high] = m.actuator_forcerange[id];
+    const auto [low, high] = own().actuator_forcerange[id];
     if (m.actuator_forcelimited[id]) force() = clamp(force(), low, high);
   }
 
   void advance(const T* rates) const {
-    for (int i : upTo(m.actuator_actnum[id])) act(i) = moved(i, rates[i], m.opt.timestep);
+    for (int i : upTo(m.actuator_actnum[id])) act(i) = moved(i, rates[i], timestep());
   }
 
   const Model& m;
@@ -81,8 +83,9 @@ struct ActuatorLaw {
 
 // A state that decays with time constant `tau` moves in a step as if its present rate lasted this
 // long.
-inline double decayingSpan(double timestep, double tau) {
-  return -max(tau, mjMINVAL) * std::expm1(-timestep / max(tau, mjMINVAL));
+template <Scalar T>
+T decayingSpan(T timestep, T tau) {
+  return -max(tau, mjMINVAL) * expm1(-timestep / max(tau, mjMINVAL));
 }
 
 }  // namespace supple

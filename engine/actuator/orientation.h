@@ -66,7 +66,7 @@ class OrientationServo : public ActuatorLaw<T> {
   }
 
   Vec3<T> torque() const { return Vec3<T>::load(d.actuator_force + output); }
-  double largestTorque() const { return m.actuator_forcerange[id][1]; }
+  T largestTorque() const { return this->own().actuator_forcerange[id][1]; }
 };
 
 }  // namespace supple

@@ -8,16 +8,21 @@ namespace supple {
 
 // The rate at which a setpoint closes a gap within one step, if that is no faster than `fastest`.
 template <Scalar T>
-T slewRate(T gap, double timestep, double fastest) {
+T slewRate(T gap, T timestep, T fastest) {
   return clamp(gap / timestep, -fastest, fastest);
 }
 
 // An integral stops growing at its limit, if it has one.
 template <Scalar T>
-T integralRate(T integral, T error, double limit) {
-  if (limit <= 0) return error;
-  return select((integral >= limit && error > 0.0) || (integral <= -limit && error < 0.0), T(0.0),
-                error);
+T integralRate(T integral, T error, T limit) {
+  const MaskOf<T> full = (integral >= limit && error > 0.0) || (integral <= -limit && error < 0.0);
+  return select(limit > 0.0 && full, T(0.0), error);
+}
+
+// A world that needs other states than these does not run in lanes.
+inline ActuatorStates statesOfPid(const Model& m, int actuator) {
+  return pidStates(m.actuator_dynprm[actuator].data(), m.actuator_gainprm[actuator].data(),
+                   m.actuator_dyntype[actuator]);
 }
 
 template <Scalar T>
@@ -31,7 +36,8 @@ class PidServo : public ActuatorLaw<T> {
 
   void updateRates() const {
     if (const int i = states_.setpoint; i >= 0) {
-      rate(i) = slewRate(nearest(input(mjINPUT_POS), act(i)) - act(i), m.opt.timestep, dynprm()[1]);
+      rate(i) =
+          slewRate(nearest(input(mjINPUT_POS), act(i)) - act(i), this->timestep(), dynprm()[1]);
     }
     if (const int i = states_.integral; i >= 0)
       rate(i) = integralRate(act(i), error(), dynprm()[0]);
@@ -50,12 +56,11 @@ class PidServo : public ActuatorLaw<T> {
  private:
   T error() const {
     const int i = states_.setpoint;
-    const T setpoint = i < 0 ? input(mjINPUT_POS) : act(i) + rate(i) * m.opt.timestep;
+    const T setpoint = i < 0 ? input(mjINPUT_POS) : act(i) + rate(i) * this->timestep();
     return nearest(setpoint, length()) - length();
   }
 
-  const ActuatorStates states_ =
-      pidStates(dynprm(), gainprm(), m.actuator_dyntype[id]).fitting(m.actuator_actnum[id], id);
+  const ActuatorStates states_ = statesOfPid(m, id).fitting(m.actuator_actnum[id], id);
 };
 
 }  // namespace supple

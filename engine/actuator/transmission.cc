@@ -32,7 +32,7 @@ class Transmission {
       case mjTRN_TENDON: length = tendon(target); break;
       case mjTRN_SITE: length = reference < 0 ? site(target) : sitePair(target, reference); break;
       case mjTRN_SLIDERCRANK:
-        length = sliderCrank(target, reference, m_.actuator_cranklength[actuator]);
+        length = sliderCrank(target, reference, parameters(m_, d_).actuator_cranklength[actuator]);
         break;
       case mjTRN_SO3:
         length = turning(target, reference, output - m_.actuator_outadr[actuator]);
@@ -111,8 +111,8 @@ class Transmission {
   Vec3<T> turnBetween(int reference, int s) const {
     const auto orientation = [&](int i) {
       const Quat<T>& body = d_.xquat[m_.site_bodyid[i]];
-      return hasQuirk(m_.opt, quirk::kSiteTurnsBeforeBody) ? m_.site_quat[i] * body
-                                                           : body * m_.site_quat[i];
+      const Quat<T>& turn = parameters(m_, d_).site_quat[i];
+      return hasQuirk(m_.opt, quirk::kSiteTurnsBeforeBody) ? turn * body : body * turn;
     };
     return rotationBetween(orientation(reference), orientation(s));
   }
@@ -131,7 +131,7 @@ class Transmission {
 
   // The slider sits at x along the axis a, a rod's length r from the crank at offset p:
   //   x = a.p - sqrt((a.p)^2 + r^2 - p.p).  A rod that cannot reach leaves x = a.p.
-  T sliderCrank(int crank, int slider, double rod) {
+  T sliderCrank(int crank, int slider, T rod) {
     const Vec3<T> axis = d_.site_xmat[slider].column(2);
     const Vec3<T> offset = d_.site_xpos[crank] - d_.site_xpos[slider];
     const T along = dot(axis, offset);

@@ -8,15 +8,20 @@ namespace supple {
 template <Scalar T>
 void transmission(const Model& m, Data<T>& d);
 
-// The length of a full turn, if the actuator's length is an angle that wraps; otherwise 0.
-inline double lengthPeriod(const Model& m, int actuator) {
+// Whether its length is an angle that wraps, for some gear.
+inline bool lengthMayWrap(const Model& m, int actuator) {
   const int type = m.actuator_trntype[actuator];
   const auto [target, reference] = m.actuator_trnid[actuator];
-  const double* gear = m.actuator_gear[m.actuator_outadr[actuator]].data();
-  if (drivesJoint(type))
-    return m.jnt_type[target] == mjJNT_BALL ? 2 * kPi * norm(Vec3d::load(gear)) : 0;
-  const bool only_turns = type == mjTRN_SITE && reference >= 0 && isZero(Vec3d::load(gear));
-  return only_turns ? 2 * kPi * norm(Vec3d::load(gear + 3)) : 0;
+  return drivesJoint(type) ? m.jnt_type[target] == mjJNT_BALL
+                           : type == mjTRN_SITE && reference >= 0;
+}
+
+// For such an actuator, the length of a full turn, or 0 if its gear does more than turn.
+template <Scalar T>
+T lengthPeriod(const Model& m, const Data<T>& d, int actuator) {
+  const T* gear = parameters(m, d).actuator_gear[m.actuator_outadr[actuator]].data();
+  if (drivesJoint(m.actuator_trntype[actuator])) return 2 * kPi * norm(Vec3<T>::load(gear));
+  return select(isNonzero(Vec3<T>::load(gear)), T(0.0), 2 * kPi * norm(Vec3<T>::load(gear + 3)));
 }
 
 inline bool targetsJoint(const Model& m, int actuator) {

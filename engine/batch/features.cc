@@ -2,9 +2,11 @@
 
 #include <vector>
 
+#include "engine/actuator/dc_motor.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
 #include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tendon/tendon.h"
 #include "engine/plugin/builtin.h"
 #include "engine/solver/convergence.h"
 
@@ -71,6 +73,13 @@ constexpr std::string_view kFieldsInLanes =
     "plugin plugin_stateadr plugin_statenum plugin_attr plugin_attradr body_plugin geom_plugin "
     "actuator_plugin sensor_plugin";
 
+// Those of them that only code for one world reads: PairParameters, the colliders that run a lane
+// at a time, and the histories.
+constexpr std::string_view kFieldsOfEachLane =
+    "geom_solmix geom_solref geom_solimp geom_friction geom_adhesion geom_surfacevel geom_rbound "
+    "body_margin pair_solref pair_solreffriction pair_solimp pair_friction pair_adhesion "
+    "opt.o_solref opt.o_solimp opt.o_friction actuator_delay sensor_delay sensor_interval";
+
 // The values that lanes know, of the fields that hold an enum.
 struct KnownValues {
   std::string_view field;
@@ -133,8 +142,36 @@ bool hasUnusualDelays(const Model& m) {
   const bool external = anyOf(m.nsensor, [&](int s) {
     return m.sensor_historyadr[s] >= 0 && m.sensor_type[s] == mjSENS_USER;
   });
+  const auto lacks_history = [&](int a) {
+    return m.actuator_delay[a] > 0 && m.actuator_historyadr[a] < 0;
+  };
   return m.opt.integrator == mjINT_RK4 || m.nplugin > 0 || external || disabled(m, mjDSBL_SENSOR) ||
-         !delaysFit(m);
+         !delaysFit(m) || anyOf(m.nactuator, lacks_history);
+}
+
+bool hasTendonArmature(const Model& m) {
+  return anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; });
+}
+
+bool sameStates(const ActuatorStates& a, const ActuatorStates& b) {
+  return std::tie(a.setpoint, a.integral, a.heat, a.bristle, a.current) ==
+         std::tie(b.setpoint, b.integral, b.heat, b.bristle, b.current);
+}
+
+// Some real numbers stand for a choice, which the lanes make once for all.
+bool makesOtherChoices(const Model& shared, const Model& world) {
+  const auto has_other_states = [&](int a) {
+    switch (shared.actuator_gaintype[a]) {
+      case mjGAIN_PID: return !sameStates(statesOfPid(shared, a), statesOfPid(world, a));
+      case mjGAIN_DCMOTOR: return !sameStates(statesOfMotor(shared, a), statesOfMotor(world, a));
+      default: return false;
+    }
+  };
+  const auto has_other_side_site = [&](int w) {
+    return isObstacle(shared.wrap_type[w]) && shared.wrap_prm[w] != world.wrap_prm[w];
+  };
+  return anyOf(shared.nactuator, has_other_states) ||
+         (shared.wrap_prm != world.wrap_prm && anyOf(shared.nwrap, has_other_side_site));
 }
 
 constexpr PerWorldFeature kPerWorld[] = {
@@ -159,19 +196,9 @@ constexpr PerWorldFeature kPerWorld[] = {
     {"a solver other than Newton that stops early", stopsShortOfNewton},
     {"adhesion",
      [](const Model& m) {
-       return m.flg_adhesion ||
-              anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; });
+       return anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; });
      }},
-    {"surface velocities", [](const Model& m) { return m.flg_surfacevel; }},
-    {"tendon armature", [](const Model& m) {
-       return anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; });
-     }}};
-
-bool isDeclared(const ModelField& field) {
-  const auto lists = [&](std::string_view fields) { return isListed(field.name, fields); };
-  return isOutsideLanes(field) || lists(kFieldsInLanes) ||
-         std::ranges::any_of(kPerWorld, lists, &PerWorldFeature::fields);
-}
+    {"tendon armature", hasTendonArmature}};
 
 const std::vector<const ModelField*>& undeclaredFields() {
   static const std::vector<const ModelField*> fields = [] {
@@ -195,13 +222,33 @@ bool isListed(std::string_view word, std::string_view words) {
   return false;
 }
 
+bool isDeclared(const ModelField& field) {
+  const auto lists = [&](std::string_view fields) { return isListed(field.name, fields); };
+  return isOutsideLanes(field) || lists(kFieldsInLanes) ||
+         std::ranges::any_of(kPerWorld, lists, &PerWorldFeature::fields);
+}
+
+bool isPacked(const ModelField& field) {
+  return !isOutsideLanes(field) && !isListed(field.name, kFieldsOfEachLane);
+}
+
+bool isAllZeros(const ModelField& field, const mjModel& m) {
+  std::byte any_bits{};
+  for (const std::byte part : field.bytesIn(m)) any_bits |= part;
+  return any_bits == std::byte{};
+}
+
+bool numbersFitLanes(const Model& shared, const Model& world) {
+  return !stopsShortOfNewton(world) && !hasUnusualDelays(world) && !hasTendonArmature(world) &&
+         !makesOtherChoices(shared, world);
+}
+
 std::string featureOutsideLanes(const Model& m) {
   for (const PerWorldFeature& feature : kPerWorld) {
     if (feature.is_used(m)) return feature.name;
   }
   for (const ModelField* field : undeclaredFields()) {
-    const auto is_set = [](std::byte part) { return part != std::byte{}; };
-    if (std::ranges::any_of(field->bytesIn(*raw(m)), is_set)) return field->name;
+    if (!isAllZeros(*field, *raw(m))) return field->name;
   }
   for (const auto& [name, known] : kValuesInLanes) {
     const ModelField& field = *findModelField(name);
@@ -222,7 +269,7 @@ bool isOutsideLanes(const ModelField& field) {
   return isListed(name.substr(0, first_break),
                   "bvh oct cam light mesh skin hfield tex mat numeric text tuple key name names "
                   "paths") ||
-         isListed(name.substr(last_break + 1), "rgba matid user sameframe") ||
+         isListed(name.substr(last_break + 1), "rgba matid user") ||
          isListed(name,
                   "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
                   "body_bvhadr body_bvhnum dof_M0 dof_length actuator_length0 eq_active0 "

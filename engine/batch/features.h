@@ -16,6 +16,18 @@ std::string featureOutsideLanes(const Model& m);
 // Whether a field of mjModel has no part in what lanes compute, and so may differ freely.
 bool isOutsideLanes(const ModelField& field);
 
+// Whether lanes honour a field, or ignore it while its feature is off. Any other must be zero.
+bool isDeclared(const ModelField& field);
+
+// Whether lanes keep a field of mjtNum in packs, as parameters. They read the others that they
+// honour from each lane's own model.
+bool isPacked(const ModelField& field);
+
+// Whether a world's real numbers leave it in lanes that were planned for the `shared` model.
+bool numbersFitLanes(const Model& shared, const Model& world);
+
+bool isAllZeros(const ModelField& field, const mjModel& m);
+
 // Of a list that has spaces between its words.
 bool isListed(std::string_view word, std::string_view words);
 

@@ -6,45 +6,23 @@
 
 #include "engine/collision/broad/broad_phase.h"
 #include "engine/collision/primitive/primitives.h"
-#include "engine/data/parameters.h"
 #include "engine/dynamics/passive/drive.h"
-#include "engine/dynamics/passive/fluid.h"
-#include "engine/dynamics/tree/same_frame.h"
 #include "engine/plugin/builtin.h"
 #include "generated/api.h"
 
 namespace supple {
 namespace {
 
-bool isLaneParameter(std::string_view name) {
-  Parameters<double> all{};
-  bool found = false;
-  forEachParameter(all, [&](const char* listed, auto& /*member*/) { found |= name == listed; });
-  return found;
-}
+// The integers that mj_setConst derives from real numbers.
+constexpr std::string_view kDerivedIntegers =
+    "body_sameframe geom_sameframe site_sameframe jnt_actuatorid tendon_actuatorid "
+    "tree_sleep_policy";
 
-// Some kernels derive constants from the shared model.
-bool isReadAsShared(const Model& m, std::string_view name) {
-  const auto anyActuator = [&](auto test) { return anyOf(m.nactuator, test); };
-  if (isListed(name, "actuator_gainprm actuator_biasprm actuator_acc0")) {
-    return anyActuator([&](int a) {
-      const bool muscle =
-          m.actuator_gaintype[a] == mjGAIN_MUSCLE || m.actuator_biastype[a] == mjBIAS_MUSCLE;
-      return muscle || (name != "actuator_acc0" && m.actuator_gaintype[a] > mjGAIN_AFFINE);
-    });
-  }
-  if (name.ends_with("_sameframe")) return hasHiddenTurn(m);
-  if (name == "actuator_gear") {
-    return anyActuator([&](int a) {
-      const int type = m.actuator_trntype[a];
-      const auto [target, reference] = m.actuator_trnid[a];
-      return m.actuator_armature[a] != 0 ||
-             !Polynomial(m.actuator_damping[a], m.actuator_dampingpoly[a]).isZero() ||
-             (drivesJoint(type) && m.jnt_type[target] == mjJNT_BALL) ||
-             (type == mjTRN_SITE && reference >= 0);
-    });
-  }
-  return isListed(name, "body_mass body_inertia geom_size") && hasMedium(m);
+bool bearsOnContacts(const ModelField* field) {
+  const std::string_view name = field->name;
+  return isListed(name.substr(0, name.find('_')),
+                  "geom pair mesh hfield bvh oct opt.o opt.ccd opt.sdf") ||
+         isListed(name, "body_ipos body_sameframe");
 }
 
 std::string collidersOutsideLanes(const Model& m) {
@@ -88,22 +66,30 @@ bool lanesListContacts(const Model& m) {
 
 }  // namespace
 
-BatchPlan::BatchPlan(const mjModel& model, std::span<const ModelField* const> varied)
-    : model(model), row(model) {
-  const Model& m = view(&model);
+BatchPlan::BatchPlan(const mjModel& shared, std::span<const ModelField* const> varied)
+    : model(*raw(adapted_)),
+      row(shared),
+      varied(varied.begin(), varied.end()),
+      adapted_(view(&shared)) {
+  const Model& m = adapted_;
   has_spatial_tendons_ = anyOf(m.nwrap, [&](int w) { return m.wrap_type[w] != mjWRAP_JOINT; });
   if (const std::string feature = featureOutsideLanes(m); !feature.empty()) {
     per_world.fill(feature);
     return;
   }
   for (const ModelField* field : varied) {
-    const bool parameter = isLaneParameter(field->name);
-    const bool unread = isOutsideLanes(*field) || field->name == "actuator_acc0";
-    if (!(parameter || unread) || isReadAsShared(m, field->name)) {
+    const bool is_real = field->field->type == FieldType::kDouble;
+    if (!is_real && !isOutsideLanes(*field) && !isListed(field->name, kDerivedIntegers)) {
       per_world.fill(fmt::format("{} differs between worlds", field->name));
       return;
     }
-    if (parameter) varied_parameters.push_back(field);
+    if (!isDeclared(*field) && field->count(model) > 0) must_be_zero_.push_back(field);
+  }
+  dropShortCuts();
+  geoms_vary = std::ranges::any_of(varied, bearsOnContacts);
+  for (const ModelField* field : must_be_zero_) {
+    std::string& reason = per_world[mjBATCH_CONSTRAINTS];
+    reason += (reason.empty() ? "the worlds that use " : ", ") + field->name;
   }
   for (int i : upTo(m.nplugin)) plugin_kinds |= pluginOf(model, i).capabilityflags;
   if (plugin_kinds & (mjPLUGIN_PASSIVE | mjPLUGIN_ACTUATOR)) per_world[mjBATCH_FORCES] = "plugins";
@@ -116,6 +102,32 @@ BatchPlan::BatchPlan(const mjModel& model, std::span<const ModelField* const> va
     sensors += sensors.empty() ? "the sensors " : ", ";
     sensors += name ? name : std::to_string(s);
   }
+}
+
+// Each of these only lets a step skip what would change nothing.
+void BatchPlan::dropShortCuts() {
+  Model& m = adapted_;
+  m.flg_gravcomp |= varies("body_gravcomp");
+  if (varies("body_sameframe geom_sameframe site_sameframe")) {
+    no_same_frames_.assign(std::max({m.nbody, m.ngeom, m.nsite}), mjSAMEFRAME_NONE);
+    m.body_sameframe = m.geom_sameframe = m.site_sameframe = no_same_frames_.data();
+  }
+  if (!varies("jnt_actuatorid tendon_actuatorid")) return;
+  joint_drivers_.assign(m.njnt, -1);
+  tendon_drivers_.assign(m.ntendon, -1);
+  m.jnt_actuatorid = joint_drivers_.data();
+  m.tendon_actuatorid = tendon_drivers_.data();
+  for (int a : upTo(m.nactuator)) addDriver(m, a);
+}
+
+bool BatchPlan::varies(std::string_view names) const {
+  return std::ranges::any_of(varied,
+                             [&](const ModelField* field) { return isListed(field->name, names); });
+}
+
+bool BatchPlan::fits(const mjModel& world) const {
+  const auto is_unused = [&](const ModelField* field) { return isAllZeros(*field, world); };
+  return numbersFitLanes(adapted_, view(&world)) && std::ranges::all_of(must_be_zero_, is_unused);
 }
 
 std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {

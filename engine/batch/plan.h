@@ -30,22 +30,37 @@ enum class SensorPath { kInLanes, kFromLanes, kAfterKinematics, kAfterForward };
 
 struct BatchPlan {
   // `varied` lists the fields in which the worlds differ from the model.
-  BatchPlan(const mjModel& model, std::span<const ModelField* const> varied);
+  BatchPlan(const mjModel& shared, std::span<const ModelField* const> varied);
+  BatchPlan(const BatchPlan&) = delete;
+  BatchPlan& operator=(const BatchPlan&) = delete;
 
   // If so, `per_world` has the same reason for every stage.
   bool stepsAlone() const { return !per_world[mjBATCH_KINEMATICS].empty(); }
+
+  // Whether any of some fields differs. `names` has spaces between them.
+  bool varies(std::string_view names) const;
+  // A world that does not takes its steps alone. Users write its numbers at any time.
+  bool fits(const mjModel& world) const;
 
   // The extras that lanes need to compute a field of mjData, if they can.
   std::optional<unsigned> extrasFor(const Field& field) const;
   SensorPath pathOf(int sensor) const;
 
+  // The shared model, but with none of the short cuts that only some of the worlds allow.
   const mjModel& model;
   StateRow row;
-  std::vector<const ModelField*> varied_parameters;
+  std::vector<const ModelField*> varied;
+  bool geoms_vary = false;  // in anything that bears on their contacts
   std::array<std::string, mjNBATCHSTAGE> per_world;
   int plugin_kinds = 0;  // mjtPluginCapabilityBit flags
 
  private:
+  void dropShortCuts();
+
+  Model adapted_;
+  std::vector<mjtByte> no_same_frames_;
+  std::vector<int> joint_drivers_, tendon_drivers_;
+  std::vector<const ModelField*> must_be_zero_;
   bool has_spatial_tendons_;
   bool lanes_list_contacts_ = false;  // all that mj_collision would, and in its order
 };

@@ -46,8 +46,8 @@ class StateRow {
     for (; spec != 0; spec &= spec - 1) visit(spec & -spec);
   }
 
- private:
-  // Joins the parts that lie side by side, since a call costs more than copying a short one.
+  // Calls visit(start, size). It joins the parts that lie side by side, since a call costs more
+  // than copying a short one.
   template <class Visit>
   void forEachStretch(int spec, Visit visit) const {
     int start = 0;
@@ -63,6 +63,7 @@ class StateRow {
     if (end > start) visit(start, end - start);
   }
 
+ private:
   std::array<int, mjNSTATE + 1> starts_{};
 };
 

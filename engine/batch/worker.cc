@@ -96,6 +96,7 @@ mjModel& Batch::Worker::spareModel() {
 
 void Batch::Worker::forgetModel() {
   spare_model_.reset();
+  rooms_.clear();
   reset_key_.reset();
 }
 
@@ -198,12 +199,12 @@ void Batch::Worker::runAlone(const Job& job, int position) {
 void Batch::Worker::loadPack(const Job& job) {
   rows_.clear();
   models_.clear();
-  if (batch_.models_.differ()) rooms_.resize(lanes().count());
+  if (batch_.models_.differ()) rooms_.resize(lanes().count(), batch_.model_);
   for (int position : positions_) {
     const int world = job.worldAt(position);
     rows_.push_back(batch_.stateOf(world));
     if (batch_.models_.differ())
-      models_.push_back(&batch_.models_.of(world, rooms_[models_.size()]));
+      models_.push_back(&batch_.models_.again(world, rooms_[models_.size()]));
   }
   if (!models_.empty()) lanes().setModels(models_);
   if (!rows_.empty()) lanes().load(rows_, mjSTATE_INTEGRATION);

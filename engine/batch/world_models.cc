@@ -33,11 +33,14 @@ void checkSameData(const mjModel& a, const mjModel& b) {
 }
 
 const mjModel& WorldModels::of(int world, mjModel& room) const {
+  if (!expanded_.empty()) room = shared_;
+  return again(world, room);
+}
+
+const mjModel& WorldModels::again(int world, mjModel& room) const {
   if (areGiven()) return *given_[world];
   if (expanded_.empty()) return shared_;
-  room = shared_;
-  for (const auto& [field, values] : expanded_) {
-    const size_t size = values.size() / worlds_;
+  for (const auto& [field, values, size] : expanded_) {
     const std::byte* own = values.data() + world * size;
     if (field->isArray()) {
       field->field->setPointerIn(&room, own);
@@ -66,7 +69,7 @@ std::byte* WorldModels::expand(const ModelField& field) {
   values.reserve(std::max<size_t>(shared.size() * worlds_, 1));  // so that it is never null
   for ([[maybe_unused]] int world : upTo(worlds_))
     values.insert(values.end(), shared.begin(), shared.end());
-  expanded_.push_back({&field, std::move(values)});
+  expanded_.push_back({&field, std::move(values), shared.size()});
   varied_.push_back(&field);
   return expanded_.back().values.data();
 }
@@ -93,14 +96,13 @@ bool WorldModels::takeEdits(const mjModel& edited, mjModel& shared) {
       fail("the edited model has another size of {}", field.name);
   }
   checkSameData(shared, edited);
-  for (auto& [field, values] : expanded_) {
+  for (auto& [field, values, size] : expanded_) {
     const std::span<const std::byte> before = field->bytesIn(shared),
                                      after = field->bytesIn(edited);
     const size_t width = field->field->element_size;
     for (size_t at = 0; at < after.size(); at += width) {
       if (sameBytes(before.subspan(at, width), after.subspan(at, width))) continue;
-      for (int world : upTo(worlds_))
-        std::copy_n(&after[at], width, &values[world * after.size() + at]);
+      for (int world : upTo(worlds_)) std::copy_n(&after[at], width, &values[world * size + at]);
     }
   }
   api::mj_copyModel(&shared, &edited);
@@ -122,9 +124,12 @@ void WorldModels::give(std::span<const mjModel* const> models) {
   given_.assign(models.begin(), models.end());
   varied_.clear();
   for (const ModelField& field : modelFields()) {
-    if (distinct.size() < 2 || isOutsideLanes(field)) continue;
+    // An asset is too large to compare, and lanes read each world's own anyway.
+    const bool by_place = isAsset(field) && isOutsideLanes(field);
     const auto differs = [&](const mjModel* model) {
-      return !sameBytes(field.bytesIn(*model), field.bytesIn(first()));
+      const std::span<const std::byte> own = field.bytesIn(*model), other = field.bytesIn(first());
+      return model != &first() &&
+             !(by_place ? own.empty() && other.empty() : sameBytes(own, other));
     };
     if (std::ranges::any_of(distinct, differs)) varied_.push_back(&field);
   }

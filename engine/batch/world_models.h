@@ -21,6 +21,9 @@ class WorldModels {
   // The result may be `room`, made to point into the shared model and the world's own arrays.
   const mjModel& of(int world, mjModel& room) const;
 
+  // The same, for a `room` that is a copy of the shared model, or that `of` or this last filled.
+  const mjModel& again(int world, mjModel& room) const;
+
   // The values of every world, one after another. `find` gives null if they are shared.
   std::byte* expand(const ModelField& field);
   std::byte* find(const ModelField& field);
@@ -41,6 +44,7 @@ class WorldModels {
   struct Expanded {
     const ModelField* field;
     std::vector<std::byte> values;
+    size_t size;  // of one world's
   };
 
   const mjModel& shared_;

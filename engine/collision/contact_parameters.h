@@ -10,26 +10,33 @@ namespace supple {
 // Two geoms that are given to a collider.
 struct ContactPair {
   GeomPair pair;
-  int explicit_pair;  // -1 if the broad phase found them
-  double margin, gap;
+  int explicit_pair;   // -1 if the broad phase found them
+  double margin, gap;  // of one world; lanes ask the two functions below
 };
 
-inline ContactPair contactPair(const Model& m, GeomPair pair, int explicit_pair, double margin,
-                               double gap) {
-  return {pair, explicit_pair, (enabled(m, mjENBL_OVERRIDE) ? m.opt.o_margin : margin) + skin(m),
-          gap};
+// `own` is parameters(m, d).
+auto contactMargin(const Model& m, const auto& own, GeomPair pair, int explicit_pair) {
+  const auto given = explicit_pair >= 0
+                         ? own.pair_margin[explicit_pair]
+                         : own.geom_margin[pair.first] + own.geom_margin[pair.second];
+  return (enabled(m, mjENBL_OVERRIDE) ? own.opt.o_margin : given) + skin(m);
+}
+
+auto contactGap(const auto& own, GeomPair pair, int explicit_pair) {
+  return explicit_pair >= 0 ? own.pair_gap[explicit_pair]
+                            : own.geom_gap[pair.first] + own.geom_gap[pair.second];
+}
+
+inline ContactPair contactPair(const Model& m, GeomPair pair, int explicit_pair) {
+  return {pair, explicit_pair, contactMargin(m, m, pair, explicit_pair),
+          contactGap(m, pair, explicit_pair)};
 }
 
 // Of two geoms in the order of their types.
-inline ContactPair dynamicPair(const Model& m, GeomPair pair) {
-  const auto [a, b] = pair;
-  return contactPair(m, pair, -1, m.geom_margin[a] + m.geom_margin[b],
-                     m.geom_gap[a] + m.geom_gap[b]);
-}
+inline ContactPair dynamicPair(const Model& m, GeomPair pair) { return contactPair(m, pair, -1); }
 
 inline ContactPair explicitPair(const Model& m, int p) {
-  return contactPair(m, inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p, m.pair_margin[p],
-                     m.pair_gap[p]);
+  return contactPair(m, inTypeOrder(m, m.pair_geom1[p], m.pair_geom2[p]), p);
 }
 
 // The explicit pairs follow the candidates.
@@ -43,8 +50,8 @@ inline ContactPair pairAt(const Model& m, std::span<const GeomPair> candidates, 
 template <Scalar T>
 struct ContactParameters {
   T friction[5];
-  double includemargin, adhesion;
-  double solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
+  T includemargin, adhesion;
+  T solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
   int dim;
 };
 

@@ -22,7 +22,7 @@ class ManifoldOf {
  public:
   using Point = ContactPointOf<T>;
 
-  explicit ManifoldOf(double margin) : margin(margin) {}
+  explicit ManifoldOf(T margin) : margin(margin) {}
 
   // Keeps the point if it is within the margin. `on_first` is on the first shape's surface.
   void add(T distance, const Vec3<T>& on_first, const Vec3<T>& normal,
@@ -45,7 +45,7 @@ class ManifoldOf {
   const Point* begin() const { return points_; }
   const Point* end() const { return points_ + size_; }
 
-  const double margin;
+  const T margin;
 
  private:
   bool accepts(T distance) const { return any(distance <= margin) && size_ < mjMAXCONPAIR; }

@@ -37,15 +37,8 @@ void findDrivingActuators(Model& m) {
   std::fill_n(m.jnt_actuatorid, m.njnt, -1);
   std::fill_n(m.tendon_actuatorid, m.ntendon, -1);
   for (int a : upTo(m.nactuator)) {
-    const int type = m.actuator_trntype[a];
-    if (!drivesJoint(type) && type != mjTRN_TENDON) continue;
-    if (m.actuator_armature[a] == 0 &&
-        Polynomial(m.actuator_damping[a], m.actuator_dampingpoly[a]).isZero()) {
-      continue;
-    }
-    int& driver =
-        (drivesJoint(type) ? m.jnt_actuatorid : m.tendon_actuatorid)[m.actuator_trnid[a][0]];
-    driver = driver == -1 ? a : kSeveralActuators;
+    const bool damps = !Polynomial(m.actuator_damping[a], m.actuator_dampingpoly[a]).isZero();
+    if (damps || m.actuator_armature[a] != 0) addDriver(m, a);
   }
 }
 

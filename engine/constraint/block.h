@@ -33,7 +33,7 @@ struct Block {
   int id;             // of the equality, dof, joint or tendon
   MaskOf<T> present;  // the worlds that have it, of which there must be one
   T position[N];      // C
-  double margin = 0;
+  T margin = 0.0;
   T inverse_inertia[N];  // an estimate of J inverse(M) J'
   SoftnessOf<T> softness;
   ForceBounds<T> bounds;

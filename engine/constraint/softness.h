@@ -5,33 +5,43 @@
 // the compliance R = A (1 - d) / d.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/parameters.h"
 
 namespace supple {
 
 template <Scalar T>
 struct SoftnessOf {
-  SoftnessOf(double stiffness, double damping, T impedance)
+  SoftnessOf(T stiffness, T damping, T impedance)
       : stiffness(stiffness), damping(damping), impedance(impedance) {}
 
-  // `violation` is the position less the margin.
-  SoftnessOf(const Model& m, const double* solref, const double* solimp, T violation) {
-    const double far = clamp(solimp[1], mjMINIMP, mjMAXIMP);
-    setImpedance(solimp, clamp(solimp[0], mjMINIMP, mjMAXIMP), far, violation);
-    setSpring(m, solref, far);
+  // `own` is parameters(m, d), and `violation` the position less the margin.
+  SoftnessOf(const Model& m, const auto& own, const auto* solref, const auto* solimp, T violation) {
+    setImpedance(solimp, violation);
+    setSpring(m, own.opt.timestep, solref, validImpedance(solimp[1]));
+  }
+  // For one world.
+  SoftnessOf(const Model& m, const double* solref, const double* solimp, T violation)
+      : SoftnessOf(m, m, solref, solimp, violation) {}
+
+  // Of dry friction, which has no violation.
+  static SoftnessOf ofFriction(const Model& m, const auto& own, const T* solref, const T* solimp) {
+    const T near = validImpedance(solimp[0]);
+    const T impedance =
+        select(solimp[2] <= mjMINVAL, 0.5 * (near + validImpedance(solimp[1])), near);
+    return SoftnessOf(0.0, 0.0, impedance).withSpring(m, own, solref, solimp).damperAlone();
   }
 
   // The same impedance, with another solref.
-  SoftnessOf withSpring(const Model& m, const double* solref, const double* solimp) const {
+  SoftnessOf withSpring(const Model& m, const auto& own, const T* solref, const T* solimp) const {
     SoftnessOf other = *this;
-    other.setSpring(m, solref, clamp(solimp[1], mjMINIMP, mjMAXIMP));
+    other.setSpring(m, own.opt.timestep, solref, validImpedance(solimp[1]));
     return other;
   }
 
   // Friction resists velocity alone.
   SoftnessOf damperAlone() const {
     SoftnessOf other = *this;
-    other.stiffness = 0;
+    other.stiffness = 0.0;
     return other;
   }
 
@@ -46,45 +56,57 @@ struct SoftnessOf {
     return max(inverse_inertia * (1.0 - impedance) / impedance, mjMINVAL);
   }
 
-  double stiffness, damping;
+  T stiffness, damping;
   T impedance, impedance_slope = 0.0;
 
  private:
-  // solref is a time constant and a damping ratio or, if negative, a stiffness and a damping.
-  void setSpring(const Model& m, const double* solref, double far) {
-    // A mix of the two formats means nothing. MuJoCo takes the default for it.
-    constexpr double kDefault[] = {0.02, 1};
-    if ((solref[0] > 0) != (solref[1] > 0)) solref = kDefault;
-    if (solref[0] > 0) {
-      // A time constant under two steps cannot be integrated.
-      const double time =
-          disabled(m, mjDSBL_REFSAFE) ? solref[0] : max(solref[0], 2 * m.opt.timestep);
-      stiffness = 1 / max(square(far * time * solref[1]), mjMINVAL);
-      damping = 2 / max(far * time, mjMINVAL);
-    } else {
-      stiffness = -solref[0] / (far * far);
-      damping = -solref[1] / far;
+  static T validImpedance(T impedance) { return clamp(impedance, mjMINIMP, mjMAXIMP); }
+
+  // solref is a time constant t and a damping ratio z or, if negative, a stiffness and a damping:
+  //   k = 1 / (far t z)^2,  b = 2 / (far t)     or     k = -solref[0] / far^2,  b = -solref[1] /
+  //   far
+  void setSpring(const Model& m, T timestep, const auto* solref, T far) {
+    constexpr double kDefaultTime = 0.02;
+    T time = solref[0];
+    T ratio = solref[1];
+    const MaskOf<T> standard = time > 0.0 && ratio > 0.0;
+    const MaskOf<T> direct = !(time > 0.0 || ratio > 0.0);
+    if (any(!standard)) [[unlikely]] {
+      // A mix of the two formats means nothing. MuJoCo takes the default for it.
+      time = select(standard, time, T(kDefaultTime));
+      ratio = select(standard, ratio, T(1.0));
     }
+    // A time constant under two steps cannot be integrated.
+    if (!disabled(m, mjDSBL_REFSAFE)) time = max(time, 2.0 * timestep);
+    const T frequency = 1.0 / select(direct, far, max(far * time * ratio, kTiny));
+    const T squared = square(frequency);
+    stiffness = select(direct, -T(solref[0]) * squared, min(squared, 1 / mjMINVAL));
+    damping = select(direct, -T(solref[1]) * frequency, min(2.0 * ratio * frequency, 2 / mjMINVAL));
   }
 
   // Two power curves, one from each end, meet at the midpoint.
-  void setImpedance(const double* solimp, double near, double far, T violation) {
-    const double width = solimp[2];
-    impedance = width <= mjMINVAL ? 0.5 * (near + far) : far;
-    const auto within = abs(violation) < width;
-    if (width <= mjMINVAL || !any(within)) return;
+  void setImpedance(const auto* solimp, T violation) {
+    const T near = validImpedance(solimp[0]);
+    const T far = validImpedance(solimp[1]);
+    const T width = solimp[2];
+    impedance = select(width <= mjMINVAL, 0.5 * (near + far), far);
+    const MaskOf<T> within = width > mjMINVAL && abs(violation) < width;
+    if (!any(within)) return;
 
-    const T x = abs(violation) * (1 / width);
-    const double midpoint = clamp(solimp[3], mjMINIMP, mjMAXIMP);
-    const double power = max(solimp[4], 1);
-    const auto early = x <= midpoint;
+    const T per_width = 1.0 / width;
+    const T x = abs(violation) * per_width;
+    const T midpoint = validImpedance(solimp[3]);
+    const T power = max(T(solimp[4]), 1.0);
+    const MaskOf<T> early = x <= midpoint;
     const T from_end = select(early, x, 1.0 - x);
-    const T ratio = from_end * select(early, T(1 / midpoint), T(1 / (1 - midpoint)));
-    const T bend = power == 2 ? ratio : power == 1 ? T(1.0) : pow(max(ratio, kTiny), T(power - 1));
+    const T ratio = from_end / select(early, midpoint, 1.0 - midpoint);
+    T bend = select(power != 2.0, T(1.0), ratio);
+    if (const MaskOf<T> unusual = power != 2.0 && power != 1.0; any(unusual)) [[unlikely]]
+      bend = select(unusual, pow(max(ratio, kTiny), power - 1.0), bend);
     const T rise = select(early, from_end * bend, 1.0 - from_end * bend);
     impedance = select(within, near + (far - near) * rise, impedance);
     impedance_slope =
-        select(within, copysign(bend, violation) * ((far - near) * power / width), T(0.0));
+        select(within, copysign(bend, violation) * ((far - near) * power * per_width), T(0.0));
   }
 };
 

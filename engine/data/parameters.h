@@ -1,18 +1,30 @@
-// The numbers of a model that can differ from lane to lane, which engine/generate/tables.py lists.
-// A kernel reads parameters(m, d).body_mass where one world would read m.body_mass.
+// Every real number of a model can differ from lane to lane. So a kernel reads them all from
+// `own = parameters(m, d)`, which for one world is the model itself, and takes only integers from
+// `m`. It branches on them as on the state: any() may skip only work that changes no lane's bits.
 #pragma once
+
+#include <span>
 
 #include "engine/data/view.h"
 #include "generated/parameters.h"
 
 namespace supple {
 
+// The poses on their bodies that the flags of dynamics/tree/same_frame.h leave in effect.
+template <Scalar T>
+struct Mounts {
+  Vec3<T>*body_ipos, *geom_pos, *site_pos;
+  Quat<T>*body_iquat, *geom_quat, *site_quat;
+};
+
 // Every Data of packs is one of these.
 template <Scalar T>
 struct LaneData : Data<T> {
-  Parameters<T> own;
-  T* active_equalities;  // in place of eq_active, which the lanes would share
-  T* arriving_ctrl;      // ctrl after the delays, if the model has histories
+  Parameters<T> own;  // an array is null unless isPacked says otherwise, in batch/features.h
+  Mounts<T> mounts;
+  std::span<const mjModel* const> models;  // of each lane
+  T* active_equalities;                    // in place of eq_active, which the lanes would share
+  T* arriving_ctrl;                        // ctrl after the delays, if the model has histories
 };
 
 template <Scalar T>
@@ -31,6 +43,36 @@ const auto& parameters(const Model& m, const Data<T>& d) {
   } else {
     return static_cast<const LaneData<T>&>(d).own;
   }
+}
+
+// The scalar of what `parameters` gives.
+template <class Own>
+using ScalarOf = decltype(std::declval<Own>().opt.timestep);
+
+// Kinematics reads poses on bodies from these. One world heeds the flags as it goes.
+template <Scalar T>
+const auto& mounts(const Model& m, const Data<T>& d) {
+  if constexpr (kOneWorld<T>) {
+    return m;
+  } else {
+    return static_cast<const LaneData<T>&>(d).mounts;
+  }
+}
+
+// For what runs a lane at a time.
+template <Scalar T>
+const Model& modelOfLane(const Data<T>& d, int i) {
+  return view(static_cast<const LaneData<T>&>(d).models[i]);
+}
+
+template <Scalar T>
+MaskOf<T> isNonzero(const Vec3<T>& v) {
+  return v.x != 0.0 || v.y != 0.0 || v.z != 0.0;
+}
+
+template <Scalar T>
+T timestep(const Model& m, const Data<T>& d) {
+  return parameters(m, d).opt.timestep;
 }
 
 template <Scalar T>

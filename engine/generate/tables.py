@@ -13,20 +13,6 @@ SPATIAL = {
     "Force": {"cfrc_int", "cfrc_ext"},
     "Inertia": {"cinert", "crb"},
 }
-# The fields of mjModel that kernels read through parameters(m, d).
-LANE_PARAMETERS = {
-    "body": "mass subtreemass inertia ipos pos invweight0",
-    "jnt": "stiffness",
-    "dof": "damping armature frictionloss invweight0",
-    "geom": "size rbound pos friction",
-    "site": "pos",
-    "pair": "friction",
-    "tendon": "invweight0 length0",
-    "actuator": "gainprm biasprm gear",
-    "": "qpos0",
-    "opt": "gravity",
-    "stat": "meaninertia",
-}
 
 
 def _fixed_width(member: Member) -> str:
@@ -87,11 +73,12 @@ def _view_type(member: Member, scalar: str) -> str:
     return f"std::array<{element}, {width}>"
 
 
+def _declaration(m: Member, scalar: str) -> str:
+    return f"  {_view_type(m, scalar)}{'*' * m.pointer} {m.name}{m.length and f'[{m.length}]'};\n"
+
+
 def _view(record: str, scalar: str) -> str:
-    return "".join(
-        f"  {_view_type(m, scalar)}{'*' * m.pointer} {m.name}{m.length and f'[{m.length}]'};\n"
-        for m in RECORDS[record]
-    )
+    return "".join(_declaration(member, scalar) for member in RECORDS[record])
 
 
 def views() -> str:
@@ -106,19 +93,14 @@ def views() -> str:
 
 
 def parameters() -> str:
-    """Parameters<T> has mjModel's names, and forEachParameter visits each of them."""
+    """Parameters<T> has every mjtNum of mjModel by its name, and forEachParameter visits them."""
     members, visits = "", ""
-    for prefix, names in LANE_PARAMETERS.items():
-        for short in names.split():
-            if inner := {"opt": "mjOption", "stat": "mjStatistic"}.get(prefix):
-                (m,) = (m for m in RECORDS[inner] if m.name == short)
-                name = f"{prefix}.{short}"
-                members += f"  struct {{ T {short}{m.length and f'[{m.length}]'}; }} {prefix};\n"
-            else:
-                name = f"{prefix}_{short}".lstrip("_")
-                (m,) = (m for m in RECORDS["mjModel"] if m.name == name)
-                members += f"  {_view_type(m, 'T')}* {name};\n"
-            visits += f'  visit("{name}", p.{name});\n'
+    for inner, record in {"opt": "mjOption", "stat": "mjStatistic", "": "mjModel"}.items():
+        reals = [m for m in RECORDS[record] if m.type == "mjtNum"]
+        own = "".join(_declaration(m, "T") for m in reals)
+        members += f"  struct {{\n{own}  }} {inner};\n" if inner else own
+        names = (f"{inner}.{m.name}".lstrip(".") for m in reals)
+        visits += "".join(f'  visit("{name}", p.{name});\n' for name in names)
     return (
         '#pragma once\n#include "generated/views.h"\nnamespace supple {\n'
         f"template <class T>\nstruct Parameters {{\n{members}}};\n"

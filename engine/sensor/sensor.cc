@@ -34,7 +34,7 @@ void measureExternal(const Model& m, WorldData& d, mjtStage stage, mjtSensor typ
   if (type == mjSENS_USER && mjcb_sensor) mjcb_sensor(raw(m), raw(d), stage);
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_type[s] == type && m.sensor_needstage[s] == stage)
-      applyCutoff(m, s, dataOf(m, d, s));
+      applyCutoff(m, s, m.sensor_cutoff[s], dataOf(m, d, s));
   }
 }
 
@@ -79,7 +79,7 @@ class Meter {
     } else if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
       fail("sensor {} has the unknown type {}", sensor, reading.type);
     }
-    applyCutoff(m_, sensor, out);
+    applyCutoff(m_, sensor, m_.sensor_cutoff[sensor], out);
   }
 
  private:

@@ -66,17 +66,16 @@ void measure(const Model& m, WorldData& d, std::span<const int> sensors, int sta
 // contacts can sink out of the back of the zone, so one counts if the zone lies outward of it.
 bool zoneFeels(const Model& m, int site, const Vec3d& local_point, const Vec3d& local_normal);
 
+// `cutoff` is the sensor's sensor_cutoff.
 template <Scalar T>
-void applyCutoff(const Model& m, int sensor, T* values) {
-  const double cutoff = m.sensor_cutoff[sensor];
+void applyCutoff(const Model& m, int sensor, T cutoff, T* values) {
+  if (!any(cutoff > 0.0)) return;
   const int kind = m.sensor_datatype[sensor], type = m.sensor_type[sensor];
   // For the segment between two geoms, the cutoff is only the range of the search.
-  if (cutoff <= 0 || kind > mjDATATYPE_POSITIVE || type == mjSENS_GEOMFROMTO ||
-      type == mjSENS_CONTACT)
-    return;
-  for (int i : upTo(m.sensor_dim[sensor])) {
-    values[i] = clamp(values[i], kind == mjDATATYPE_REAL ? -cutoff : -INFINITY, cutoff);
-  }
+  if (kind > mjDATATYPE_POSITIVE || type == mjSENS_GEOMFROMTO || type == mjSENS_CONTACT) return;
+  const T low = kind == mjDATATYPE_REAL ? -cutoff : T(-INFINITY);
+  for (int i : upTo(m.sensor_dim[sensor]))
+    values[i] = select(cutoff > 0.0, clamp(values[i], low, cutoff), values[i]);
 }
 
 }  // namespace supple

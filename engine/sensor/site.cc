@@ -19,7 +19,7 @@ bool readSiteSensor(const ReadingOf<T>& reading) {
     case mjSENS_GYRO: value = d.cvel[site.body].angular; break;
     case mjSENS_FORCE: value = load.linear; break;
     case mjSENS_TORQUE: value = load.about(offsetIn(m, d, site.body, site.pos)); break;
-    default: value = Vec3d::load(m.opt.magnetic);
+    default: value = Vec3<T>::load(parameters(m, d).opt.magnetic);
   }
   site.axes.toLocal(value).store(out);
   return true;

@@ -11,9 +11,12 @@ constexpr double kDefaultTolerance = 1e-8;
 
 // Whether the options let a solver reach the optimum. Its start and its method then change only
 // the work, and not the result.
-inline bool solvesToConvergence(const Model& m) {
+template <Scalar T>
+MaskOf<T> solvesToConvergence(const Model& m, T tolerance) {
   constexpr int kAmpleIterations = 50;
-  return m.opt.iterations >= kAmpleIterations && m.opt.tolerance <= kDefaultTolerance;
+  return everywhere<T>(m.opt.iterations >= kAmpleIterations) && tolerance <= kDefaultTolerance;
 }
+
+inline bool solvesToConvergence(const Model& m) { return solvesToConvergence(m, m.opt.tolerance); }
 
 }  // namespace supple

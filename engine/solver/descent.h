@@ -56,15 +56,19 @@ class Descent {
     T improvement;
   };
 
-  Descent(const Model& m, T mean_inertia, System& system)
-      : model(m), system(system), scale_(costScale(m, mean_inertia)) {}
+  // `own` is parameters(m, d).
+  Descent(const Model& m, const auto& own, System& system)
+      : model(m),
+        system(system),
+        scale_(costScale(m, T(own.stat.meaninertia))),
+        tolerances_(Tolerances<T>::of(own)) {}
 
   // From the warm start or from qacc_smooth, whichever costs less.
-  void start() {
+  void start(Mask warm_anyway = everywhere<T>(false)) {
     const T cold_cost = system.costAtSmooth();
     Mask warm = everywhere<T>(!disabled(model, mjDSBL_WARMSTART)) && cold_cost > 0.0;
     if (any(warm)) warm = warm && system.costAtWarmStart() <= cold_cost;
-    startAt(system.startFrom(warm));
+    startAt(system.startFrom(warm || warm_anyway));
   }
   void startAt(const Iterate<T>& point) { point_ = point; }
 
@@ -72,7 +76,7 @@ class Descent {
   Progress advance(Mask lanes, double guess, T slack, int factorizations) {
     Line<T> line = system.aim();
     line.first_slope = select(lanes, line.first_slope, T(0.0));
-    const LinePoint<T> best = searchLine(model, scale_, line, system, guess, slack);
+    const LinePoint<T> best = searchLine(model, tolerances_, scale_, line, system, guess, slack);
     const Mask moved = best.t != 0.0;
     if (!any(moved)) return {moved, 0.0};
 
@@ -86,7 +90,7 @@ class Descent {
 
   const Iterate<T>& point() const { return point_; }
 
-  Mask converged() const { return !(scaledSquaredGradient() > square(model.opt.tolerance)); }
+  Mask converged() const { return !(scaledSquaredGradient() > square(tolerances_.solve)); }
 
   // Whether a change of the cost is too small to matter.
   Mask isNegligible(T change) const { return !(scale_ * abs(change) >= costTolerance()); }
@@ -108,11 +112,10 @@ class Descent {
 
   T scaledSquaredGradient() const { return square(scale_) * point_.squared_gradient; }
 
-  T costTolerance() const {
-    return max(T(model.opt.tolerance), kCostNoise * scale_ * point_.row_cost);
-  }
+  T costTolerance() const { return max(tolerances_.solve, kCostNoise * scale_ * point_.row_cost); }
 
   const T scale_;
+  const Tolerances<T> tolerances_;
   Iterate<T> point_;
 };
 

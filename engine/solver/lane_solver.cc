@@ -36,14 +36,16 @@ template <class T>
     system.solveUnconstrained();
     return system.failed();
   }
-  Descent descent(m_, parameters(m_, d_).stat.meaninertia, system);
+  const auto& own = parameters(m_, d_);
+  Descent descent(m_, own, system);
   MaskOf<T> running = system.constrained();
-  const bool start_matters = !solvesToConvergence(m_);
-  if (start_matters) {
-    descent.start();
-    running = running && !descent.converged();
-  } else {
+  const MaskOf<T> any_start = solvesToConvergence(m_, own.opt.tolerance);
+  const bool warm = !disabled(m_, mjDSBL_WARMSTART);
+  if (warm && !any(!any_start)) {
     descent.startAt(system.startFromGuess());
+  } else {
+    descent.start(running && any_start && everywhere<T>(warm));
+    running = running && (any_start || !descent.converged());
   }
   const NewtonOutcome<T> outcome = newton(descent, running);
   MaskOf<T> failed = outcome.unbalanced;
@@ -51,7 +53,9 @@ template <class T>
   if constexpr (kSinglePrecision<T>) {
     constexpr int kMostRefinements = 2;
     MaskOf<T> drifted = system.constrained() && system.checkGradient();
-    for (int round = 0; round < kMostRefinements && !start_matters && any(drifted); round++) {
+    failed = failed || (drifted && !any_start);
+    drifted = drifted && any_start;
+    for (int round = 0; round < kMostRefinements && any(drifted); round++) {
       descent.startAt(system.restart(drifted));
       const auto [unbalanced, out_of_iterations] = newton(descent, drifted);
       failed = failed || unbalanced || out_of_iterations;
@@ -60,14 +64,13 @@ template <class T>
     failed = failed || drifted;
     // An implicit integrator divides this force by inertias that can be tiny, and floats round
     // J' force too coarsely for that.
-    const bool tight = m_.opt.tolerance <= kDefaultTolerance;
-    system.addForcesFromInertia(everywhere<T>(tight) && !outcome.out_of_iterations,
-                                d_.qfrc_constraint);
+    const MaskOf<T> tight = own.opt.tolerance <= kDefaultTolerance;
+    system.addForcesFromInertia(tight && !outcome.out_of_iterations, d_.qfrc_constraint);
   } else if (with_joint_forces) {
     system.addConstraintForces(d_.qfrc_constraint);
   }
   // From a guess, the iterates are not mj_step's.
-  return failed || system.failed() || (everywhere<T>(!start_matters) && outcome.out_of_iterations);
+  return failed || system.failed() || (any_start && outcome.out_of_iterations);
 }
 
 template class LaneSolver<Pack>;

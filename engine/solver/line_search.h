@@ -14,6 +14,15 @@ constexpr double kGradientSlack = 1;
 constexpr double kNewtonSlack = 10;
 constexpr double kCarefulSlack = 0.01;  // once a step has overshot into a stiff row
 
+// opt.tolerance and opt.ls_tolerance.
+template <Scalar T>
+struct Tolerances {
+  // `own` is parameters(m, d).
+  static Tolerances of(const auto& own) { return {own.opt.tolerance, own.opt.ls_tolerance}; }
+
+  T solve, line;
+};
+
 template <Scalar T>
 struct Line {
   T first_slope;                           // c'(0)
@@ -31,14 +40,14 @@ struct LinePoint {
 // changes state. rows.along(t) gives the derivatives of s. `scale` is costScale. A line that does
 // not descend gives 0.
 template <Scalar T, class Rows>
-LinePoint<T> searchLine(const Model& m, T scale, const Line<T>& line, const Rows& rows,
-                        double guess, T slack) {
+LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale,
+                        const Line<T>& line, const Rows& rows, double guess, T slack) {
   constexpr double kLoosest = 0.1;  // share of the first slope
   // On one straight piece Newton's step is exact. If it changes the slope by less than this share,
   // rounding swallowed it.
   constexpr double kSwallowed = 1e-3;
-  const T flat = max(m.opt.ls_tolerance * m.opt.tolerance * line.length / scale,
-                     -min(slack * m.opt.ls_tolerance, T(kLoosest)) * line.first_slope);
+  const T flat = max(tolerances.line * tolerances.solve * line.length / scale,
+                     -min(slack * tolerances.line, T(kLoosest)) * line.first_slope);
   auto searching = line.first_slope < 0.0;
   LinePoint<T> best{select(searching, T(guess), T(0.0))};
   T last_slope = 0.0;

@@ -19,7 +19,7 @@ void solveDense(const Model& m, WorldData& d, std::span<const Island> islands,
   for (int i : upTo(pack.size)) members[i] = &islands[pack.members[i]];
   Scratch scratch(d);
   DenseSystem<kDofs> system(m, d, {members, members + pack.size}, scratch.arena());
-  Descent descent(m, Pack(m.stat.meaninertia), system);
+  Descent descent(m, m, system);
   descent.start();
   system.publish(newton(descent, !descent.converged()).unbalanced);
 }

@@ -50,7 +50,7 @@ void solvePrimal(const Model& m, WorldData& d, const Island& island) {
   const TiledMatrices matrices(m, d, island, order.dofs, method == Method::kConjugateGradients,
                                arena);
   TiledSystem system(m, d, island, matrices, arena);
-  Descent descent(m, m.stat.meaninertia, system);
+  Descent descent(m, m, system);
   descent.start();
   if (descent.converged()) return system.publish(false);
 

@@ -181,7 +181,10 @@ def test_worlds_can_run_on_the_callers_models():
 
     models[3].joint("knee").range = 0
     batch.set_models(models)
-    assert batch.per_world["constraints"] == "jnt_range differs between worlds"
+    assert batch.nlane > 1
+    models[3].joint("knee").limited = False
+    batch.set_models(models)
+    assert batch.per_world["constraints"] == "jnt_limited differs between worlds"
     with pytest.raises(ValueError, match="not compatible"):
         batch.set_models(load("humanoid"))
 

@@ -225,10 +225,9 @@ def test_what_lanes_lack_runs_per_world(name, options, reason):
 
 def test_a_field_that_lanes_share_is_named_when_it_differs():
     batch = shaken(load("humanoid"), 3)
-    batch.expand("opt.timestep")[:] = [0.001, 0.002, 0.003]
-    assert batch.per_world["forces"] == "opt.timestep differs between worlds"
-    batch.step(nstep=2)
-    assert batch.time.tolist() == [0.002, 0.004, 0.006]
+    batch.expand("opt.integrator")[:] = [0, 1, 3]
+    assert batch.per_world["forces"] == "opt.integrator differs between worlds"
+    assert_steps_as_alone(batch, steps=2)
 
 
 @pytest.mark.parametrize("integrator", [1, 3])

@@ -13,7 +13,7 @@ mjtNum mju_muscleBias(mjtNum len, const mjtNum* lengthrange, mjtNum acc0, const 
   return Muscle(prm, lengthrange, acc0).bias(len);
 }
 mjtNum mju_muscleDynamics(mjtNum ctrl, mjtNum act, const mjtNum* prm) {
-  return MuscleActivation{prm[0], prm[1], prm[2]}.rate(ctrl, act);
+  return MuscleActivation<double>{prm[0], prm[1], prm[2]}.rate(ctrl, act);
 }
 
 // Each direction of friction has two edges, normal + mu tangent and normal - mu tangent.

@@ -121,7 +121,6 @@ void Collision<T>::addGroup(int first_cluster, int second_cluster, int first_pai
   groups_.push_back({{first_cluster, second_cluster},
                      first_pair,
                      static_cast<int>(listed.size()),
-                     std::ranges::max(listed, {}, &Pair::margin).margin,
                      isFixed(first_cluster) && type != mjGEOM_PLANE && type != mjGEOM_SPHERE});
 }
 
@@ -131,7 +130,8 @@ void Collision<T>::setModels(std::span<const mjModel* const> models) {
   models_.assign(models.begin(), models.end());
   std::ranges::fill(separating_axes_, SeparatingAxis{.gap = -INFINITY});
   for (Pair& pair : pairs_) pair.parameters = -1;
-  parameters_.clear();
+  parameters_.setModels(models_);
+  const Vec3<T>* offsets = mounts(m_, d_).geom_pos;
   const auto setShape = [&](int g) {
     shapes_[g].size = own.geom_size[g];
     boundShape(models, g, shapes_[g]);
@@ -145,11 +145,12 @@ void Collision<T>::setModels(std::span<const mjModel* const> models) {
   for (Cluster& cluster : clusters_) {
     const auto geoms = std::span(clustered_geoms_).subspan(cluster.first_geom, cluster.geom_count);
     cluster.center = {};
-    cluster.radius = 0.0;
-    for (int g : geoms) cluster.center += own.geom_pos[g] * (1.0 / cluster.geom_count);
-    for (int g : geoms)
-      cluster.radius =
-          max(cluster.radius, norm(own.geom_pos[g] - cluster.center) + shapes_[g].radius);
+    cluster.radius = cluster.margin = 0.0;
+    for (int g : geoms) cluster.center += offsets[g] * (1.0 / cluster.geom_count);
+    for (int g : geoms) {
+      cluster.radius = max(cluster.radius, norm(offsets[g] - cluster.center) + shapes_[g].radius);
+      cluster.margin = max(cluster.margin, 0.5 * reachOf(m_, d_, {g, g}, -1));
+    }
   }
 }
 
@@ -158,7 +159,7 @@ template <class T>
 [[gnu::noinline]] const Vec3<T>& Collision<T>::centerOf(int geom) {
   if (placed_[geom] == kNowhere) {
     const int body = m_.geom_bodyid[geom];
-    shapes_[geom].pos = d_.xpos[body] + d_.xmat[body] * parameters(m_, d_).geom_pos[geom];
+    shapes_[geom].pos = d_.xpos[body] + d_.xmat[body] * mounts(m_, d_).geom_pos[geom];
     placed_[geom] = kCenter;
   }
   return shapes_[geom].pos;
@@ -168,7 +169,7 @@ template <class T>
 [[gnu::noinline]] const PackedShape<T>& Collision<T>::shapeOf(int geom) {
   if (placed_[geom] != kWhole) {
     centerOf(geom);
-    orientOnBody(d_, m_.geom_bodyid[geom], m_.geom_sameframe[geom], m_.geom_quat[geom],
+    orientOnBody(d_, m_.geom_bodyid[geom], m_.geom_sameframe[geom], mounts(m_, d_).geom_quat[geom],
                  shapes_[geom].axes);
     placed_[geom] = kWhole;
   }
@@ -199,24 +200,26 @@ void Collision<T>::find(PackedRows<T>& rows) {
   for (Cluster& cluster : clusters_)
     cluster.world_center = d_.xpos[cluster.body] + d_.xmat[cluster.body] * cluster.center;
 
-  const auto tryPair = [&](Pair& pair) {
+  const auto tryPair = [&](Pair& pair, T margin) {
     const auto [a, b] = pair.pair;
-    const T reach = shapes_[a].radius + shapes_[b].radius + pair.margin;
+    const T reach = shapes_[a].radius + shapes_[b].radius + margin;
     if (any(spheresMeet(a, centerOf(a), centerOf(b), reach))) collide(pair, rows);
   };
   for (const Group& group : groups_) {
     const Cluster &a = clusters_[group.clusters[0]], &b = clusters_[group.clusters[1]];
     const int geom = clustered_geoms_[a.first_geom];
-    const T reach = b.radius + group.margin;
+    const T margin = a.margin + b.margin;
+    const T reach = b.radius + margin;
     if (!any(spheresMeet(geom, a.world_center, b.world_center, a.radius + reach))) continue;
     if (group.has_box && !any(reachesBox(geom, b.world_center, reach))) continue;
     if (a.geom_count + b.geom_count == 2) {
       collide(pairs_[group.first_pair], rows);
     } else {
-      for (int p : run(group.first_pair, group.pair_count)) tryPair(pairs_[p]);
+      for (int p : run(group.first_pair, group.pair_count)) tryPair(pairs_[p], margin);
     }
   }
-  for (Pair& pair : std::span(pairs_).subspan(first_explicit_pair_)) tryPair(pair);
+  for (Pair& pair : std::span(pairs_).subspan(first_explicit_pair_))
+    tryPair(pair, reachOf(m_, d_, pair.pair, pair.explicit_pair));
 }
 
 template <class T>
@@ -226,38 +229,31 @@ template <class T>
   const int type_b = m_.geom_type[second];
   const PackedShape<T>& a = shapeOf(first);
   const PackedShape<T>& b = shapeOf(second);
-  ManifoldOf<T> manifold(pair.margin);
+  const T margin = reachOf(m_, d_, pair.pair, pair.explicit_pair);
+  ManifoldOf<T> manifold(margin);
   if (primitives::covers(type_a, type_b)) {
     primitives::collide(type_a, a, type_b, b, manifold);
   } else {
     const MaskOf<T> near =
-        !rows.overflowing() && gapBetween(type_a, a, type_b, b) <= max(pair.margin, 0) + kSlack;
+        !rows.overflowing() && gapBetween(type_a, a, type_b, b) <= max(margin, 0.0) + kSlack;
     if (!any(near)) return;
     const bool searched = colliderFor(type_a, type_b) == convexConvex;
-    const unsigned chosen = searched                  ? stillNear(near, pair)
-                            : type_a == mjGEOM_HFIELD ? lowOverTerrain(near, pair)
+    const unsigned chosen = searched                  ? stillNear(near, pair, margin)
+                            : type_a == mjGEOM_HFIELD ? lowOverTerrain(near, pair, margin)
                                                       : near.bits();
     if (chosen) collideEachLane(chosen, pair, manifold);
   }
-  if (manifold.size() > 0) rows.addContacts(parametersOf(pair), pair, manifold);
-}
-
-template <class T>
-const ContactParameters<T>& Collision<T>::parametersOf(Pair& pair) {
-  if (pair.parameters < 0) {
-    pair.parameters = static_cast<int>(parameters_.size());
-    setContactParameters(m_, parameters(m_, d_), pair, parameters_.emplace_back());
-  }
-  return parameters_[pair.parameters];
+  if (manifold.size() > 0)
+    rows.addContacts(parameters_.of(pair, pair.parameters, manifold), pair, manifold);
 }
 
 // The lanes in which the second geom's box comes down to the highest ground under it.
 template <class T>
-unsigned Collision<T>::lowOverTerrain(MaskOf<T> near, const Pair& pair) const {
+unsigned Collision<T>::lowOverTerrain(MaskOf<T> near, const Pair& pair, T margin) const {
   const PackedShape<T>& field = shapes_[pair.pair.first];
   const PackedShape<T>& shape = shapes_[pair.pair.second];
   const Vec3<T> center = field.axes.toLocal(shape.pos + shape.axes * shape.box_center - field.pos);
-  const T slack = max(pair.margin, 0) + kSlack + kRelativeSlack * shape.radius;
+  const T slack = max(margin, 0.0) + kSlack + kRelativeSlack * shape.radius;
   const Vec3<T> half =
       abs(field.axes.transposed() * shape.axes) * shape.box_half + Vec3<T>{slack, slack, slack};
   const Vec3<T> low = center - half;
@@ -274,7 +270,7 @@ unsigned Collision<T>::lowOverTerrain(MaskOf<T> near, const Pair& pair) const {
 // Neighbouring links of a robot stay close for long and seldom touch. Their gap shrinks by no more
 // than any point of the second has moved in the frame of the first.
 template <class T>
-[[gnu::noinline]] unsigned Collision<T>::stillNear(MaskOf<T> near, Pair& pair) {
+[[gnu::noinline]] unsigned Collision<T>::stillNear(MaskOf<T> near, Pair& pair, T margin) {
   if (pair.separating_axis < 0) {
     pair.separating_axis = static_cast<int>(separating_axes_.size());
     separating_axes_.push_back({.gap = -INFINITY});
@@ -286,7 +282,7 @@ template <class T>
   const T shrinkage =
       dot(axis.direction, axis.pos - pos) +
       norm(axes.toLocal(axis.direction) - axis.axes.toLocal(axis.direction)) * b.radius;
-  const double clear = max(pair.margin, 0) + max(10 * m_.opt.ccd_tolerance, kSlack);
+  const T clear = max(margin, 0.0) + max(10.0 * parameters(m_, d_).opt.ccd_tolerance, kSlack);
   const MaskOf<T> doubted = near && !(axis.gap - shrinkage > clear);
   if (!any(doubted)) return 0;
 
@@ -302,7 +298,8 @@ template <class T>
     double gap = isZero(last) ? -INFINITY : gapAlong(first.axes * last);
     // Geoms that touched last time likely still do, so a search for a gap would be wasted.
     const double before = lane(axis.gap, i);
-    if (!(gap > clear) && (before > clear || std::isinf(before))) {
+    const double enough = lane(clear, i);
+    if (!(gap > enough) && (before > enough || std::isinf(before))) {
       if (const auto closest = closestPoints(first, second, INFINITY, workspace(d_).scratch)) {
         gap = gapAlong(closest->normal);
         setLane(axis.direction, i, first.axes.toLocal(closest->normal));
@@ -331,7 +328,7 @@ template <class T>
   Collider* collider = colliderFor(m_.geom_type[first], m_.geom_type[second]);
   forEachBit(chosen, [&](int i) {
     const auto [a, b] = shapesIn(i, pair.pair);
-    Manifold own(pair.margin + pair.gap);
+    Manifold own(lane(manifold.margin, i));
     if (collider) {
       collider(a, b, workspace(d_).scratch, own);
     } else {
@@ -339,7 +336,6 @@ template <class T>
     }
     int count = 0;
     for (const ContactPoint& point : own) {
-      if (!(point.distance < pair.margin)) continue;
       ContactPointOf<T>& packed = manifold.growTo(count++);
       setLane(packed.distance, i, point.distance);
       setLane(packed.pos, i, point.pos);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/batch/lanes/lone_world.h"
-#include "engine/collision/contact_parameters.h"
+#include "engine/batch/lanes/pair_parameters.h"
 #include "engine/constraint/sinks/packed_rows.h"
 
 namespace supple::lanes {
@@ -36,12 +36,12 @@ class Collision {
   struct Cluster {
     Vec3<T> center, world_center;
     T radius;
+    T margin;  // its share of the reach of any of its pairs
     int body, first_geom, geom_count;
   };
   // The pairs between two clusters.
   struct Group {
     int clusters[2], first_pair, pair_count;
-    double margin;
     bool has_box;  // the first is a geom that does not move, and that its box bounds better
   };
 
@@ -59,12 +59,11 @@ class Collision {
   const PackedShape<T>& shapeOf(int geom);
   MaskOf<T> spheresMeet(int geom, const Vec3<T>& center, const Vec3<T>& other, T reach);
   MaskOf<T> reachesBox(int geom, const Vec3<T>& center, T reach);
-  unsigned lowOverTerrain(MaskOf<T> near, const Pair& pair) const;
+  unsigned lowOverTerrain(MaskOf<T> near, const Pair& pair, T margin) const;
   void collide(Pair& pair, PackedRows<T>& rows);
-  unsigned stillNear(MaskOf<T> near, Pair& pair);
+  unsigned stillNear(MaskOf<T> near, Pair& pair, T margin);
   std::pair<Shape, Shape> shapesIn(int lane, GeomPair pair);
   void collideEachLane(unsigned chosen, const Pair& pair, ManifoldOf<T>& manifold);
-  const ContactParameters<T>& parametersOf(Pair& pair);
   bool moveAsOne(int body1, int body2) const { return lastDof(m_, body1) == lastDof(m_, body2); }
 
   const Model& m_;
@@ -75,7 +74,7 @@ class Collision {
   std::vector<Cluster> clusters_;
   std::vector<Group> groups_;
   std::vector<Pair> pairs_;
-  std::vector<ContactParameters<T>> parameters_;
+  PairParameters<T> parameters_{m_, d_};
   std::vector<SeparatingAxis> separating_axes_;
   int first_explicit_pair_ = 0;
 

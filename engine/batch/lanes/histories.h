@@ -24,12 +24,12 @@ class Histories {
   // If so, every step must read the sensors.
   bool recordsSensors() const { return !sensors_.empty(); }
 
-  // Fills arriving_ctrl. Spare lanes repeat the last.
-  void delayControls(std::span<double* const> rows) {
+  // Fills arriving_ctrl. Spare lanes, and those that are `unfit`, get any controls.
+  void delayControls(std::span<double* const> rows, unsigned unfit) {
     for (int i : upTo(T::kLanes)) {
-      if (i < std::ssize(rows)) {
+      if (i < std::ssize(rows) && !(unfit >> i & 1)) {
         std::copy_n(rows[i] + row_.startOf(mjSTATE_CTRL), m_.nu, values_.data());
-        pastOf(rows[i]).delayControls(values_.data());
+        pastOf(i, rows[i]).delayControls(values_.data());
       }
       for (int k : upTo(m_.nu)) setLane(d_.arriving_ctrl[k], i, values_[k]);
     }
@@ -38,7 +38,7 @@ class Histories {
   // For one lane, replaces the present readings by those that delays and intervals leave. A step
   // then records the present ones, and the controls. The row must still have the time of its start.
   void finish(int i, double* row, int stage, bool is_step) {
-    const Past past = pastOf(row);
+    const Past past = pastOf(i, row);
     for (int s : sensors_) {
       if (m_.sensor_needstage[s] > stage) continue;
       T* readings = d_.sensordata + m_.sensor_adr[s];
@@ -53,8 +53,9 @@ class Histories {
   }
 
  private:
-  Past pastOf(double* row) const {
-    return {m_, row + row_.startOf(mjSTATE_HISTORY), row[row_.startOf(mjSTATE_TIME)]};
+  Past pastOf(int i, double* row) const {
+    return {modelOfLane(d_, i), row + row_.startOf(mjSTATE_HISTORY),
+            row[row_.startOf(mjSTATE_TIME)]};
   }
 
   const Model& m_;

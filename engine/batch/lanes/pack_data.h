@@ -5,7 +5,6 @@
 #include "engine/batch/plan.h"
 #include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/tree/same_frame.h"
 
 namespace supple::lanes {
 
@@ -27,40 +26,25 @@ class PackData : public LaneData<T> {
       widened(field).setPointerIn(base(), arena.filled<std::byte>(count * size));
     }
     this->arriving_ctrl = arena.array<T>(m.nu);
-    this->active_equalities = arena.array<T>(m.neq);
-
-    forEachParameter(this->own, [&]<class Member>(const char* name, Member& member) {
-      const ModelField* field = findModelField(name);
-      T* packs = reinterpret_cast<T*>(&member);
-      if constexpr (std::is_pointer_v<Member>) {
-        packs = arena.array<T>(field->count(m));
-        member = reinterpret_cast<Member>(packs);
-      }
-      std::copy_n(numbersOf(*field, m), field->count(m), packs);
-      if (std::ranges::count(plan.varied_parameters, field)) varied_.emplace_back(field, packs);
-    });
-  }
-
-  void setParameters(std::span<const mjModel* const> models) {
-    for (const auto& [field, packs] : varied_) {
-      gather(packs, field->count(plan_.model), std::ssize(models),
-             [&, &field = field](int i) { return numbersOf(*field, *models[i]); });
-    }
-    setOffsets(models);
+    layOutState(arena);
   }
 
   void load(std::span<double* const> rows, int spec) {
-    StateRow::forEachPart(spec, [&](int part) {
-      T* packs = packsOf(part);
-      gather(packs, packs ? plan_.row.sizeOf(part) : 0, std::ssize(rows),
-             [&](int i) { return rows[i] + plan_.row.startOf(part); });
-    });
+    const auto take = [&](T* packs, int start, int size) {
+      gather(packs, size, std::ssize(rows), [&](int i) { return rows[i] + start; });
+    };
+    if (spec & mjSTATE_TIME) take(&this->time, 0, 1);
+    plan_.row.forEachStretch(spec & kPackedParts,
+                             [&](int start, int size) { take(state_ + start, start, size); });
   }
 
-  // What a step changes, but for the time.
-  void store(int i, double* row) {
-    for (int part : {mjSTATE_QPOS, mjSTATE_QVEL, mjSTATE_ACT, mjSTATE_WARMSTART})
-      scatter(packsOf(part), plan_.row.sizeOf(part), i, row + plan_.row.startOf(part));
+  // What a step changes, but for the time. The lanes that have `failed` are left out.
+  void store(std::span<double* const> rows, unsigned failed) const {
+    plan_.row.forEachStretch(kSteppedParts, [&](int start, int size) {
+      double* targets[T::kLanes];
+      for (int i : upTo(std::ssize(rows))) targets[i] = failed >> i & 1 ? nullptr : rows[i] + start;
+      scatter(state_ + start, size, std::span(targets, rows.size()));
+    });
   }
 
   void read(const Field& field, std::span<double* const> targets) const {
@@ -69,36 +53,34 @@ class PackData : public LaneData<T> {
     const T* packs =
         in_place ? this->energy : reinterpret_cast<const T*>(widened(field).pointerIn(base()));
     const int64_t count = in_place ? field.width : field.rows(m, nullptr) * field.columns(m);
-    for (int i : upTo(std::ssize(targets))) {
-      if (targets[i]) scatter(packs, count, i, targets[i]);
-    }
+    scatter(packs, count, targets);
   }
 
  private:
   static constexpr size_t kFirstArena = 1 << 21;
 
-  // Gives each lane the positions on bodies that its own sameframe flags leave in effect.
-  void setOffsets(std::span<const mjModel* const> models) {
-    const auto sources = [](const mjModel& m) {
-      return std::tuple(m.body_ipos, m.geom_pos, m.site_pos, m.body_sameframe, m.geom_sameframe,
-                        m.site_sameframe);
+  static constexpr int kSteppedParts =
+      mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_WARMSTART | mjSTATE_PLASTIC;
+  // The others stay in their rows, but for the time, which is no array.
+  static constexpr int kPackedParts = kSteppedParts | (mjSTATE_USER & ~mjSTATE_USERDATA);
+
+  // The parts of the state lie as they do in a row, so that short ones are moved together.
+  void layOutState(Arena& arena) {
+    state_ = arena.array<T>(plan_.row.size());
+    const auto place = [&]<class Row>(Row*& array, int part) {
+      array = reinterpret_cast<Row*>(state_ + plan_.row.startOf(part));
     };
-    const bool shared = std::ranges::all_of(
-        models, [&](const mjModel* m) { return sources(*m) == sources(plan_.model); });
-    if (std::exchange(has_shared_offsets_, shared) && shared) return;
-    auto& own = this->own;
-    for (int i : upTo(std::ssize(models))) {
-      const Model& m = view(models[i]);
-      for (int b : upTo(m.nbody)) setLane(own.body_ipos[b], i, inertiaOffset(m, b));
-      for (int g : upTo(m.ngeom)) {
-        setLane(own.geom_pos[g], i,
-                offsetOnBody(m, m.geom_bodyid[g], m.geom_sameframe[g], m.geom_pos[g]));
-      }
-      for (int s : upTo(m.nsite)) {
-        setLane(own.site_pos[s], i,
-                offsetOnBody(m, m.site_bodyid[s], m.site_sameframe[s], m.site_pos[s]));
-      }
-    }
+    place(this->qpos, mjSTATE_QPOS);
+    place(this->qvel, mjSTATE_QVEL);
+    place(this->act, mjSTATE_ACT);
+    place(this->qacc_warmstart, mjSTATE_WARMSTART);
+    place(this->ctrl, mjSTATE_CTRL);
+    place(this->qfrc_applied, mjSTATE_QFRC_APPLIED);
+    place(this->xfrc_applied, mjSTATE_XFRC_APPLIED);
+    place(this->active_equalities, mjSTATE_EQ_ACTIVE);
+    place(this->mocap_pos, mjSTATE_MOCAP_POS);
+    place(this->mocap_quat, mjSTATE_MOCAP_QUAT);
+    place(this->plastic, mjSTATE_PLASTIC);
   }
 
   Data<T>* base() { return this; }
@@ -110,32 +92,9 @@ class PackData : public LaneData<T> {
     return wide;
   }
 
-  static const double* numbersOf(const ModelField& field, const mjModel& m) {
-    return reinterpret_cast<const double*>(field.bytesIn(m).data());
-  }
-
-  // Null for a part that no step in lanes reads.
-  T* packsOf(int part) {
-    switch (part) {
-      case mjSTATE_TIME: return &this->time;
-      case mjSTATE_QPOS: return this->qpos;
-      case mjSTATE_QVEL: return this->qvel;
-      case mjSTATE_ACT: return this->act;
-      case mjSTATE_WARMSTART: return this->qacc_warmstart;
-      case mjSTATE_CTRL: return this->ctrl;
-      case mjSTATE_QFRC_APPLIED: return this->qfrc_applied;
-      case mjSTATE_XFRC_APPLIED: return reinterpret_cast<T*>(this->xfrc_applied);
-      case mjSTATE_EQ_ACTIVE: return this->active_equalities;
-      case mjSTATE_MOCAP_POS: return reinterpret_cast<T*>(this->mocap_pos);
-      case mjSTATE_MOCAP_QUAT: return reinterpret_cast<T*>(this->mocap_quat);
-      default: return nullptr;
-    }
-  }
-
   const BatchPlan& plan_;
   Workspace workspace_;
-  std::vector<std::pair<const ModelField*, T*>> varied_;
-  bool has_shared_offsets_ = false;
+  T* state_;
 };
 
 }  // namespace supple::lanes

@@ -5,6 +5,7 @@
 #include "engine/batch/lanes/collision.h"
 #include "engine/batch/lanes/histories.h"
 #include "engine/batch/lanes/pack_data.h"
+#include "engine/batch/lanes/pack_parameters.h"
 #include "engine/batch/lanes/plugin_forces.h"
 #include "engine/batch/lanes/sensors.h"
 #include "engine/dynamics/passive/fluid.h"
@@ -33,7 +34,7 @@ unsigned framesInUse(const Model& m) {
   for (int e : upTo(m.neq)) {
     if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;
   }
-  return hasMedium(m) ? used | kGeoms : used;
+  return used;
 }
 
 template <class T>
@@ -43,6 +44,7 @@ class Pipeline final : public Lanes, PackData<T> {
       : PackData<T>(plan),
         plan_(plan),
         m_(view(&plan.model)),
+        parameters_(plan, *this, workspace(d()).scratch),
         placed_(m_),
         frames_(framesInUse(m_)),
         rows_(m_, d()),
@@ -52,16 +54,19 @@ class Pipeline final : public Lanes, PackData<T> {
         sensors_(plan, d(), rows_, lone_),
         histories_(plan, *this) {
     placed_.ncam = placed_.nlight = 0;
-    setModels(std::vector<const mjModel*>(T::kLanes, &plan.model));
+    collision_.setModels(this->models);
   }
 
   int count() const override { return T::kLanes; }
 
   void setModels(std::span<const mjModel* const> models) override {
-    models_.assign(models.begin(), models.end());
-    models_.resize(T::kLanes, models[0]);
-    this->setParameters(models_);
-    collision_.setModels(models_);
+    parameters_.setModels(models);
+    if (plan_.geoms_vary) collision_.setModels(this->models);
+    unsigned unfit = 0;
+    for (int i : upTo(std::ssize(models)))
+      unfit |= static_cast<unsigned>(!plan_.fits(*models[i])) << i;
+    if (unfit & 1) unfit |= ~0U << models.size();  // the spare lanes repeat it
+    unfit_ = MaskOf<T>::fromBits(unfit);
   }
 
   void load(std::span<double* const> rows, int spec) override { PackData<T>::load(rows, spec); }
@@ -89,10 +94,9 @@ class Pipeline final : public Lanes, PackData<T> {
 
     const unsigned failed = failedAmong(rows);
     finishHistories(rows, failed, mjSTAGE_ACC, true);
+    this->store(rows, failed);
     for (int i : upTo(std::ssize(rows))) {
-      if (failed >> i & 1) continue;
-      this->store(i, rows[i]);
-      rows[i][0] += m_.opt.timestep;
+      if (!(failed >> i & 1)) rows[i][0] += this->models[i]->opt.timestep;
     }
     load(rows, mjSTATE_TIME);  // floats would lose its last digits
     return failed;
@@ -113,15 +117,16 @@ class Pipeline final : public Lanes, PackData<T> {
   void begin(std::span<double* const> rows, unsigned extras) {
     extras_ = extras;
     wanted_ = extras | frames_ | (extras & kSensors ? sensors_.extras() : 0);
+    if (hasFluid(m_, d())) wanted_ |= kGeoms;
     if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) wanted_ |= kInertia;
     placed_.ngeom = wanted_ & kGeoms ? m_.ngeom : 0;
     placed_.nsite = wanted_ & kSites ? m_.nsite : 0;
-    failed_ = everywhere<T>(false);
+    failed_ = unfit_;
     failIfBad(d().qpos, m_.nq);
     failIfBad(d().qvel, m_.nv);
     failIfBad(d().ctrl, m_.nu);
     if (m_.nhistory == 0) return;
-    histories_.delayControls(rows);
+    histories_.delayControls(rows, unfit_.bits());
     failIfBad(this->arriving_ctrl, m_.nu);
   }
 
@@ -133,7 +138,7 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
   void runPerWorld(void (*stage)(const Model&, Data<T>&, int, WorldData&)) {
-    forEachBit((!failed_).bits(), [&](int i) { stage(view(models_[i]), d(), i, lone_.data()); });
+    forEachBit((!failed_).bits(), [&](int i) { stage(modelOfLane(d(), i), d(), i, lone_.data()); });
   }
 
   void compute(int stage) {
@@ -161,7 +166,7 @@ class Pipeline final : public Lanes, PackData<T> {
     if (extras_ & kSensors) {
       if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) bodyForces(m_, d(), rows_);
       sensors_.read(stage);
-      sensors_.readEachLane(stage, ~failed & ((1U << rows.size()) - 1), models_, rows);
+      sensors_.readEachLane(stage, ~failed & ((1U << rows.size()) - 1), this->models, rows);
     }
     if (extras_ & kEnergy && enabled(m_, mjENBL_ENERGY)) {
       potentialEnergy(m_, d());
@@ -191,6 +196,7 @@ class Pipeline final : public Lanes, PackData<T> {
 
   const BatchPlan& plan_;
   const Model& m_;
+  PackParameters<T> parameters_;
   Model placed_;  // the model without the frames that nothing needs
   const unsigned frames_;
   PackedRows<T> rows_;
@@ -199,8 +205,8 @@ class Pipeline final : public Lanes, PackData<T> {
   Collision<T> collision_;
   Sensors<T> sensors_;
   Histories<T> histories_;
-  std::vector<const mjModel*> models_;
   unsigned extras_ = 0, wanted_ = 0;
+  MaskOf<T> unfit_ = everywhere<T>(false);  // by their models
   MaskOf<T> failed_{};
 };
 

@@ -22,7 +22,8 @@ T touchForce(const Model& m, const Data<T>& d, const PackedRows<T>& rows, int si
     const Vec3<T> outward =
         d.site_xmat[site].toLocal(contact.bodies[1] == body ? -contact.frame[0] : contact.frame[0]);
     forEachBit((pressure > 0.0).bits(), [&](int i) {
-      if (!zoneFeels(m, site, lane(point, i), lane(outward, i))) setLane(pressure, i, 0);
+      if (!zoneFeels(modelOfLane(d, i), site, lane(point, i), lane(outward, i)))
+        setLane(pressure, i, 0);
     });
     total += pressure;
   }
@@ -159,7 +160,7 @@ void Sensors<T>::read(int stage) const {
     } else if (!readStateSensor(reading) && !readFrameSensor(reading) && !readSiteSensor(reading)) {
       fail("sensor {} has the unknown type {}", s, reading.type);
     }
-    applyCutoff(m_, s, reading.out);
+    applyCutoff(m_, s, parameters(m_, d_).sensor_cutoff[s], reading.out);
   }
 }
 

@@ -5,6 +5,7 @@
 //   C = length vec(q2^-1 q1)        J v = length vec(q2^-1 (w1 - w2) q1) / 2
 #pragma once
 
+#include "engine/data/parameters.h"
 #include "engine/data/quirks.h"
 #include "engine/dynamics/tree/jacobian.h"
 
@@ -24,19 +25,19 @@ struct AttachmentOf {
   // eq_data holds a connect's anchor in the first body, then in the second. A weld has them the
   // other way round, then the second body's orientation in the first, then the length.
   AttachmentOf(const Model& m, const Data<T>& d, int equality)
-      : weld(m.eq_type[equality] == mjEQ_WELD), length(m.eq_data[equality][10]) {
-    const double* data = m.eq_data[equality].data();
+      : weld(m.eq_type[equality] == mjEQ_WELD), length(parameters(m, d).eq_data[equality][10]) {
+    const T* data = parameters(m, d).eq_data[equality].data();
     for (int side : upTo(2)) {
       const int body = attachedBody(m, equality, side);
       bodies[side] = body;
       if (m.eq_objtype[equality] == mjOBJ_SITE) {
         const int site = (side ? m.eq_obj2id : m.eq_obj1id)[equality];
         points[side] = d.site_xpos[site];
-        quats[side] = d.xquat[body] * m.site_quat[site];
+        quats[side] = d.xquat[body] * parameters(m, d).site_quat[site];
       } else {
         points[side] =
-            d.xpos[body] + d.xmat[body] * Vec3d::load(data + (weld == (side == 0) ? 3 : 0));
-        quats[side] = weld && side == 0 ? d.xquat[body] * Quatd::load(data + 6) : d.xquat[body];
+            d.xpos[body] + d.xmat[body] * Vec3<T>::load(data + (weld == (side == 0) ? 3 : 0));
+        quats[side] = weld && side == 0 ? d.xquat[body] * Quat<T>::load(data + 6) : d.xquat[body];
       }
     }
   }
@@ -104,7 +105,7 @@ struct AttachmentOf {
   }
 
   bool weld;
-  double length;
+  T length;
   int bodies[2];
   Vec3<T> points[2];
   Quat<T> quats[2];

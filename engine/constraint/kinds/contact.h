@@ -8,7 +8,8 @@
 // An elliptic cone has a row for each direction. A pyramid has a row for each of its edges, which
 // are the normal plus or minus another direction times that one's friction coefficient.
 //
-// `contact` is an mjContact or a ContactParameters. A sink forms J as it likes, from the bodies.
+// `contact` is an mjContact or a ContactParameters, and `own` is parameters(m, d). A sink forms J
+// as it likes, from the bodies.
 #pragma once
 
 #include "engine/constraint/rows.h"
@@ -24,10 +25,10 @@ inline mjtConstraint contactType(const Model& m, int dim) {
 template <Scalar T>
 struct ContactBlock {
   // `inverse_mass` is that of the two bodies together.
-  [[gnu::always_inline]] ContactBlock(const Model& m, const auto& contact, T distance,
-                                      T inverse_mass)
+  [[gnu::always_inline]] ContactBlock(const Model& m, const auto& own, const auto& contact,
+                                      T distance, T inverse_mass)
       : violation(distance - contact.includemargin),
-        softness(m, contact.solref, contact.solimp, violation),
+        softness(m, own, contact.solref, contact.solimp, violation),
         inverse_inertia(inverse_mass) {
     // The first edge stands for all.
     if (contactType(m, contact.dim) == mjCNSTR_CONTACT_PYRAMIDAL)
@@ -35,10 +36,14 @@ struct ContactBlock {
   }
 
   // Of the directions other than the normal. Only an elliptic cone can give them their own solref.
-  SoftnessOf<T> frictionSoftness(const Model& m, const auto& contact) const {
-    const bool own = contact.solreffriction[0] != 0 || contact.solreffriction[1] != 0;
-    if (!own || isPyramidal(m)) return softness.damperAlone();
-    return softness.withSpring(m, contact.solreffriction, contact.solimp).damperAlone();
+  SoftnessOf<T> frictionSoftness(const Model& m, const auto& own, const auto& contact) const {
+    SoftnessOf<T> friction = softness.damperAlone();
+    if (isPyramidal(m)) return friction;
+    const MaskOf<T> apart = contact.solreffriction[0] != 0.0 || contact.solreffriction[1] != 0.0;
+    if (!any(apart)) return friction;
+    const T damping = softness.withSpring(m, own, contact.solreffriction, contact.solimp).damping;
+    friction.damping = select(apart, damping, friction.damping);
+    return friction;
   }
 
   T violation;
@@ -51,9 +56,13 @@ struct ContactBlock {
 //   an edge of a pyramid has 2 R mu^2, and a direction of a cone has R mu^2 / its friction^2.
 template <Scalar T>
 struct ConeCompliance {
-  ConeCompliance(const Model& m, const auto& contact, T of_normal)
-      : mu(contact.friction[0] * sqrt(1 / max(m.opt.impratio, mjMINVAL))),
+  ConeCompliance(const Model& m, const auto& own, const auto& contact, T of_normal)
+      : mu(contact.friction[0] * frictionScale(own.opt.impratio)),
         scaled(of_normal * square(mu) * (isPyramidal(m) ? 2.0 : 1.0)) {}
+
+  static T frictionScale(T impratio) {
+    return any(impratio != 1.0) ? sqrt(1.0 / max(impratio, mjMINVAL)) : T(1.0);
+  }
 
   T mu;
   T scaled;  // of an edge, or of a direction that is scaled as law.h describes

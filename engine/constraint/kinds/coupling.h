@@ -43,7 +43,7 @@ struct Coupling {
       : follower(m, d, equality, m.eq_obj1id[equality]),
         leader(m, d, equality, m.eq_obj2id[equality]) {
     for (int power : downFrom(5))
-      target = target * Dual<T>(leader.travel, 1.0) + m.eq_data[equality][power];
+      target = target * Dual<T>(leader.travel, 1.0) + parameters(m, d).eq_data[equality][power];
   }
 
   T residual() const { return follower.travel - target.value; }

@@ -28,21 +28,21 @@ struct DryFriction {
                       .present = loss > 0.0,
                       .position = {0.0},
                       .inverse_inertia = {inverse_inertia},
-                      .softness = SoftnessOf<T>(m, solref.data(), solimp.data(), 0.0).damperAlone(),
+                      .softness = SoftnessOf<T>::ofFriction(m, own, solref.data(), solimp.data()),
                       .bounds = ForceBounds<T>::within(loss)};
     };
     for (int i : upTo(m.nv)) {
       const T loss = own.dof_frictionloss[i];
       if (!any(loss > 0.0) || treeAsleep(d, m.dof_treeid[i])) continue;
-      sink.add(blockOf(mjCNSTR_FRICTION_DOF, i, loss, own.dof_invweight0[i], m.dof_solref[i],
-                       m.dof_solimp[i]),
+      sink.add(blockOf(mjCNSTR_FRICTION_DOF, i, loss, own.dof_invweight0[i], own.dof_solref[i],
+                       own.dof_solimp[i]),
                DofJacobian<T>{i, 1.0});
     }
     for (int t : upTo(m.ntendon)) {
-      const double loss = m.tendon_frictionloss[t];
-      if (!(loss > 0) || m.ten_J_rownnz[t] == 0 || tendonAsleep(m, d, t)) continue;
+      const T loss = own.tendon_frictionloss[t];
+      if (!any(loss > 0.0) || m.ten_J_rownnz[t] == 0 || tendonAsleep(m, d, t)) continue;
       Block<T> block = blockOf(mjCNSTR_FRICTION_TENDON, t, loss, own.tendon_invweight0[t],
-                               m.tendon_solref_fri[t], m.tendon_solimp_fri[t]);
+                               own.tendon_solref_fri[t], own.tendon_solimp_fri[t]);
       block.tendons[0] = t;
       sink.add(block, jacobianOf(tendonRow(m, d, t)));
     }

@@ -57,6 +57,12 @@ struct Equalities {
   }
 
  private:
+  template <Scalar T>
+  static SoftnessOf<T> softnessOf(const Model& m, const Data<T>& d, int e, T violation) {
+    const auto& own = parameters(m, d);
+    return {m, own, own.eq_solref[e].data(), own.eq_solimp[e].data(), violation};
+  }
+
   // An equality that was switched on between two rings of sleeping trees gets rows, and wakes them.
   template <Scalar T>
   static bool sleepsAsOne(const Model& m, const Data<T>& d, std::span<const int> dofs) {
@@ -96,7 +102,7 @@ struct Equalities {
     Block<T, N> block{.type = mjCNSTR_EQUALITY,
                       .id = e,
                       .present = active,
-                      .softness = {m, m.eq_solref[e].data(), m.eq_solimp[e].data(), distance},
+                      .softness = softnessOf(m, d, e, distance),
                       .bounds = ForceBounds<T>::none()};
     const auto& weights = parameters(m, d).body_invweight0;
     unrolled<N>([&](int i) {
@@ -134,7 +140,7 @@ struct Equalities {
                    .present = active,
                    .position = {error},
                    .inverse_inertia = {follower.inverse_inertia + leader.inverse_inertia},
-                   .softness = {m, m.eq_solref[e].data(), m.eq_solimp[e].data(), error},
+                   .softness = softnessOf(m, d, e, error),
                    .bounds = ForceBounds<T>::none()};
     if (m.eq_type[e] == mjEQ_TENDON) {
       block.tendons[0] = m.eq_obj1id[e];

@@ -40,16 +40,16 @@ struct Limits {
  private:
   // How far a coordinate may travel in a step. `speed` is called only if that is needed.
   template <Scalar T>
-  static T lookahead(const Model& m, auto speed) {
+  static T lookahead(const Model& m, const Data<T>& d, auto speed) {
     constexpr double kAcceleration = 500;  // in rad/s^2 or m/s^2, which few joints exceed
     if (!needs(m, kLookahead)) return 0.0;
-    return m.opt.timestep * (2.0 * speed() + kAcceleration * m.opt.timestep);
+    return timestep(m, d) * (2.0 * speed() + kAcceleration * timestep(m, d));
   }
 
   // Calls visit(C, sign of J, where C is less than `reach`) for each end that is so near anywhere.
   // Lanes that are near opposite ends share one row, and the second is for those near both.
   template <Scalar T, class Visit>
-  static void forEachEndNear(T x, const std::array<double, 2>& range, T reach, Visit visit) {
+  static void forEachEndNear(T x, const std::array<T, 2>& range, T reach, Visit visit) {
     const T to_low = x - range[0];
     const T to_high = range[1] - x;
     const MaskOf<T> low = to_low < reach;
@@ -68,22 +68,25 @@ struct Limits {
 
   template <Scalar T>
   static Block<T> jointBlock(const Model& m, const Data<T>& d, int j, T distance, MaskOf<T> near) {
-    const double margin = m.jnt_margin[j];
-    return {.type = mjCNSTR_LIMIT_JOINT,
-            .id = j,
-            .present = near,
-            .position = {distance},
-            .margin = margin,
-            .inverse_inertia = {parameters(m, d).dof_invweight0[m.jnt_dofadr[j]]},
-            .softness = {m, m.jnt_solref[j].data(), m.jnt_solimp[j].data(), distance - margin},
-            .bounds = ForceBounds<T>::pushing()};
+    const auto& own = parameters(m, d);
+    const T margin = own.jnt_margin[j];
+    return {
+        .type = mjCNSTR_LIMIT_JOINT,
+        .id = j,
+        .present = near,
+        .position = {distance},
+        .margin = margin,
+        .inverse_inertia = {own.dof_invweight0[m.jnt_dofadr[j]]},
+        .softness = {m, own, own.jnt_solref[j].data(), own.jnt_solimp[j].data(), distance - margin},
+        .bounds = ForceBounds<T>::pushing()};
   }
 
   template <Scalar T>
   static void emitJoint(const Model& m, const Data<T>& d, int j, auto& sink) {
     const int dof = m.jnt_dofadr[j];
-    const T reach = m.jnt_margin[j] + lookahead<T>(m, [&] { return abs(d.qvel[dof]); });
-    forEachEndNear(d.qpos[m.jnt_qposadr[j]], m.jnt_range[j], reach,
+    const auto& own = parameters(m, d);
+    const T reach = own.jnt_margin[j] + lookahead(m, d, [&] { return abs(d.qvel[dof]); });
+    forEachEndNear(d.qpos[m.jnt_qposadr[j]], own.jnt_range[j], reach,
                    [&](T distance, T sign, MaskOf<T> near) {
                      sink.add(jointBlock(m, d, j, distance, near), DofJacobian<T>{dof, sign});
                    });
@@ -92,10 +95,11 @@ struct Limits {
   template <Scalar T>
   static void emitBall(const Model& m, const Data<T>& d, int j, auto& sink) {
     const int dof = m.jnt_dofadr[j];
+    const auto& own = parameters(m, d);
     const T reach =
-        m.jnt_margin[j] + lookahead<T>(m, [&] { return norm(Vec3<T>::load(d.qvel + dof)); });
+        own.jnt_margin[j] + lookahead(m, d, [&] { return norm(Vec3<T>::load(d.qvel + dof)); });
     const Vec3<T> turn = toRotationVector(normalized(Quat<T>::load(d.qpos + m.jnt_qposadr[j])));
-    const T distance = max(m.jnt_range[j][0], m.jnt_range[j][1]) - norm(turn);
+    const T distance = max(own.jnt_range[j][0], own.jnt_range[j][1]) - norm(turn);
     if (!any(distance < reach)) return;
     const int dofs[3] = {dof, dof + 1, dof + 2};
     T axis[3];
@@ -105,30 +109,32 @@ struct Limits {
 
   // Under implicit stiffness, a rope that is slack by a hair must still hold, so the nearer end
   // always has a row. With sleep it must be nearer, since a row keeps its trees in one island.
-  static double slackReach(const Model& m, int t) {
+  template <Scalar T>
+  static T slackReach(const Model& m, const Data<T>& d, int t) {
     constexpr double kShareOfRange = 0.5;
     constexpr double kShareWithSleep = 0.02;
     if (!needs(m, kImplicitStiffness)) return -INFINITY;
-    const auto [shortest, longest] = m.tendon_range[t];
+    const auto [shortest, longest] = parameters(m, d).tendon_range[t];
     return (enabled(m, mjENBL_SLEEP) ? kShareWithSleep : kShareOfRange) * (longest - shortest);
   }
 
   template <Scalar T>
   static void emitTendon(const Model& m, const Data<T>& d, int t, auto& sink) {
     const SparseRow<T> gradient = tendonRow(m, d, t);
-    const double margin = m.tendon_margin[t];
-    const T reach =
-        max(margin, slackReach(m, t)) + lookahead<T>(m, [&] { return abs(gradient.dot(d.qvel)); });
+    const auto& own = parameters(m, d);
+    const T margin = own.tendon_margin[t];
+    const T reach = max(margin, slackReach(m, d, t)) +
+                    lookahead(m, d, [&] { return abs(gradient.dot(d.qvel)); });
     forEachEndNear(
-        d.ten_length[t], m.tendon_range[t], reach, [&](T distance, T sign, MaskOf<T> near) {
+        d.ten_length[t], own.tendon_range[t], reach, [&](T distance, T sign, MaskOf<T> near) {
           const Block<T> block{.type = mjCNSTR_LIMIT_TENDON,
                                .id = t,
                                .present = near,
                                .position = {distance},
                                .margin = margin,
-                               .inverse_inertia = {parameters(m, d).tendon_invweight0[t]},
-                               .softness = {m, m.tendon_solref_lim[t].data(),
-                                            m.tendon_solimp_lim[t].data(), distance - margin},
+                               .inverse_inertia = {own.tendon_invweight0[t]},
+                               .softness = {m, own, own.tendon_solref_lim[t].data(),
+                                            own.tendon_solimp_lim[t].data(), distance - margin},
                                .bounds = ForceBounds<T>::pushing(),
                                .tendons = {t, -1}};
           sink.add(block, jacobianOf(gradient, sign));

@@ -20,8 +20,8 @@ class PackedRows<T>::ContactPacker {
   // Not inlined, so that a point rounds the same way wherever it is in the manifold.
   [[gnu::noinline, gnu::flatten]] void add(const ContactPointOf<T>& point, MaskOf<T> present) {
     const auto& weights = parameters(m_, d_).body_invweight0;
-    const T distance = select(present, point.distance, T(contact_.includemargin));
-    const ContactBlock<T> block(m_, contact_, distance,
+    const T distance = select(present, point.distance, contact_.includemargin);
+    const ContactBlock<T> block(m_, parameters(m_, d_), contact_, distance,
                                 weights[bodies_[0]][0] + weights[bodies_[1]][0]);
     PackedBlock<T, N> packed;
     const T compliance = block.softness.compliance(block.inverse_inertia);
@@ -57,7 +57,7 @@ class PackedRows<T>::ContactPacker {
       const auto [low, high] = ForceBounds<T>::pushing();
       law = {1.0 / compliance, compliance, low, high};
     } else {
-      const ConeCompliance<T> cone(m_, contact_, compliance);
+      const ConeCompliance<T> cone(m_, parameters(m_, d_), contact_, compliance);
       unrolled<N - 1>([&](int k) { scales_[k + 1] = contact_.friction[k]; });
       if (isPyramidal(m_)) {
         law = {.stiffness = 1.0 / cone.scaled};
@@ -94,7 +94,7 @@ class PackedRows<T>::ContactPacker {
   void aim(const ContactBlock<T>& block, const T (&velocity)[N], T (&reference)[N]) const {
     reference[0] = block.softness.reference(block.violation * scales_[0], velocity[0]);
     if constexpr (N > 1) {
-      const SoftnessOf<T> friction = block.frictionSoftness(m_, contact_);
+      const SoftnessOf<T> friction = block.frictionSoftness(m_, parameters(m_, d_), contact_);
       unrolled<N - 1>([&](int k) { reference[k + 1] = friction.reference(0.0, velocity[k + 1]); });
     }
   }

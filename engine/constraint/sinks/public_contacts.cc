@@ -88,7 +88,7 @@ struct RowWrenches {
   const double normal = complianceOfRow(d, first);
   if (rows == 1) return set(first, rows, normal);
 
-  const ConeCompliance<double> cone(m, contact, normal);
+  const ConeCompliance<double> cone(m, m, contact, normal);
   contact.mu = cone.mu;
   const double impedance = softnessOfRow(d, first).impedance;
   const double to_inverse_inertia = impedance / (1 - impedance);
@@ -109,11 +109,11 @@ struct RowWrenches {
                                                 PublicRows& sink) {
   const int first = contact.efc_address;
   const double margin = contact.includemargin;
-  const ContactBlock<double> block(m, contact, contact.dist, weights[0]);
+  const ContactBlock<double> block(m, m, contact, contact.dist, weights[0]);
   if (rows == 1 || isPyramidal(m))
     return sink.describe(first, contact.dist, margin, block.inverse_inertia, block.softness, rows);
   sink.describe(first, contact.dist, margin, block.inverse_inertia, block.softness);
-  const Softness friction = block.frictionSoftness(m, contact);
+  const Softness friction = block.frictionSoftness(m, m, contact);
   for (int i = 1; i < rows; i++) sink.describe(first + i, 0, 0, weights[i / 3], friction);
 }
 

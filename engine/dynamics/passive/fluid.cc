@@ -11,31 +11,37 @@
 namespace supple {
 namespace {
 
-// Stokes' law for the sphere of the mean radius.
+// Both are zero in the lanes where a shape does not count.
 template <Scalar T>
-Force<T> viscousForce(double viscosity, const Vec3d& radii, const Motion<T>& v) {
-  const double radius = (radii.x + radii.y + radii.z) / 3;
+struct Medium {
+  T density, viscosity;
+};
+
+// Stokes' law for the sphere of the mean radius. Here and below, V is T or its dual number.
+template <Scalar T, Scalar V>
+Force<V> viscousForce(T viscosity, const Vec3<T>& radii, const Motion<V>& v) {
+  const T radius = (radii.x + radii.y + radii.z) * (1.0 / 3);
   return {v.angular * (-8 * kPi * viscosity * radius * radius * radius),
           v.linear * (-6 * kPi * viscosity * radius)};
 }
 
+template <Scalar T>
 struct BoxLaw {
-  const mjOption& medium;
-  Vec3d half;
+  Medium<T> medium;
+  Vec3<T> half;
 
-  BoxLaw(const Model& m, int body) : medium(m.opt) {
-    const Vec3d& moments = m.body_inertia[body];
-    const double sum = moments.x + moments.y + moments.z;
-    for (int i : upTo(3))
-      half[i] = sqrt(1.5 * max(sum - 2 * moments[i], mjMINVAL) / m.body_mass[body]);
+  BoxLaw(const Medium<T>& medium, T mass, const Vec3<T>& moments) : medium(medium) {
+    const T sum = moments.x + moments.y + moments.z;
+    const T per_mass = 1.5 / max(mass, mjMINVAL);
+    for (int i : upTo(3)) half[i] = sqrt(max(sum - 2.0 * moments[i], mjMINVAL) * per_mass);
   }
 
-  template <Scalar T>
-  Force<T> operator()(const Motion<T>& v) const {
-    Force<T> force = viscousForce(medium.viscosity, half, v);
+  template <Scalar V>
+  Force<V> operator()(const Motion<V>& v) const {
+    Force<V> force = viscousForce(medium.viscosity, half, v);
     for (int i : upTo(3)) {
-      const double a = half[(i + 1) % 3], b = half[(i + 2) % 3];
-      force.linear[i] -= 2 * medium.density * a * b * abs(v.linear[i]) * v.linear[i];
+      const T a = half[(i + 1) % 3], b = half[(i + 2) % 3];
+      force.linear[i] -= 2.0 * medium.density * a * b * abs(v.linear[i]) * v.linear[i];
       force.angular[i] -= 0.5 * medium.density * half[i] * (square(a * a) + square(b * b)) *
                           abs(v.angular[i]) * v.angular[i];
     }
@@ -44,53 +50,55 @@ struct BoxLaw {
 };
 
 // Added mass, Magnus and Kutta lift, and quadratic drag, after Andersen et al. (2005).
+template <Scalar T>
 struct EllipsoidLaw {
-  const mjOption& medium;
-  Vec3d radii, added_mass, added_inertia;
-  double strength, blunt, slender, angular, kutta, magnus;
+  Medium<T> medium;
+  Vec3<T> radii, added_mass, added_inertia;
+  T strength, blunt, slender, angular, kutta, magnus;
 
-  EllipsoidLaw(const Model& m, int geom)
-      : medium(m.opt),
-        radii(fluidRadii(m.geom_type[geom], m.geom_size[geom])),
-        added_mass(Vec3d::load(&m.geom_fluid[geom][6])),
-        added_inertia(Vec3d::load(&m.geom_fluid[geom][9])),
-        strength(m.geom_fluid[geom][0]),
-        blunt(m.geom_fluid[geom][1]),
-        slender(m.geom_fluid[geom][2]),
-        angular(m.geom_fluid[geom][3]),
-        kutta(m.geom_fluid[geom][4]),
-        magnus(m.geom_fluid[geom][5]) {}
+  // `fluid` is a row of geom_fluid.
+  EllipsoidLaw(const Medium<T>& medium, const Vec3<T>& radii, const T* fluid)
+      : medium(medium),
+        radii(radii),
+        added_mass(Vec3<T>::load(fluid + 6)),
+        added_inertia(Vec3<T>::load(fluid + 9)),
+        strength(fluid[0]),
+        blunt(fluid[1]),
+        slender(fluid[2]),
+        angular(fluid[3]),
+        kutta(fluid[4]),
+        magnus(fluid[5]) {}
 
   // Per axis, the resistance of the largest ellipsoid swept by turning about it.
-  Vec3d spinResistance() const {
-    Vec3d swept;
+  Vec3<T> spinResistance() const {
+    Vec3<T> swept;
     for (int i : upTo(3)) {
       swept[i] =
           8 * kPi / 15 * radii[i] * square(square(max(radii[(i + 1) % 3], radii[(i + 2) % 3])));
     }
-    const double most = largest(swept);
-    return swept * angular + (Vec3d{most, most, most} - swept) * slender;
+    const T most = largest(swept);
+    return swept * angular + (Vec3<T>{most, most, most} - swept) * slender;
   }
 
-  template <Scalar T>
-  Force<T> operator()(const Motion<T>& motion) const {
-    const Vec3<T>&v = motion.linear, &w = motion.angular;
-    const Vec3<T> momentum = scale(added_mass, v);
-    Force<T> force{cross(momentum, v) + cross(scale(added_inertia, w), w), cross(momentum, w)};
-    force.linear += cross(w, v) * (magnus * 4 * kPi / 3 * radii.x * radii.y * radii.z);
+  template <Scalar V>
+  Force<V> operator()(const Motion<V>& motion) const {
+    const Vec3<V>&v = motion.linear, &w = motion.angular;
+    const Vec3<V> momentum = scale(added_mass, v);
+    Force<V> force{cross(momentum, v) + cross(scale(added_inertia, w), w), cross(momentum, w)};
+    force.linear += cross(w, v) * (4 * kPi / 3 * magnus * radii.x * radii.y * radii.z);
 
     // `normal` is that of the section whose outline the flow sees.
-    const Vec3d sections{radii.y * radii.z, radii.z * radii.x, radii.x * radii.y};
-    const Vec3<T> normal = scale(scale(sections, sections), v);
-    const T outline = squaredNorm(normal), facing = dot(normal, v), speed = norm(v);
-    const T area = kPi * sqrt(outline / max(facing, T(mjMINVAL)));
-    const T incidence = facing / max(speed * outline, T(mjMINVAL));
+    const Vec3<T> sections{radii.y * radii.z, radii.z * radii.x, radii.x * radii.y};
+    const Vec3<V> normal = scale(scale(sections, sections), v);
+    const V outline = squaredNorm(normal), facing = dot(normal, v), speed = norm(v);
+    const V area = kPi * sqrt(outline / max(facing, V(mjMINVAL)));
+    const V incidence = facing / max(speed * outline, V(mjMINVAL));
     force.linear += cross(cross(normal, v), v) * (kutta * area * incidence);
 
     force.linear -= v * (speed * (blunt * area + slender * (kPi * largest(sections) - area)));
     force.angular -= w * norm(scale(spinResistance(), w));
-    return (force * T(medium.density) + viscousForce(medium.viscosity, radii, motion)) *
-           T(strength);
+    return (force * V(medium.density) + viscousForce(medium.viscosity, radii, motion)) *
+           V(strength);
   }
 };
 
@@ -112,20 +120,31 @@ struct ShapeFrame {
 // Calls visit(law, frame, velocity through the medium) for each shape.
 template <Scalar T, class Visit>
 void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
-  const auto wind = Motion<T>::translation(Vec3d::load(m.opt.wind));
+  const auto& own = parameters(m, d);
+  const auto wind = Motion<T>::translation(Vec3<T>::load(own.opt.wind));
+  const auto mediumIn = [&](MaskOf<T> lanes) {
+    return Medium<T>{select(lanes, own.opt.density, T(0.0)),
+                     select(lanes, own.opt.viscosity, T(0.0))};
+  };
   for (int b : rootToLeaves(m)) {
-    if (bodyAsleep(d, b) || m.body_mass[b] < mjMINVAL || lastDof(m, b) < 0) continue;
+    const MaskOf<T> immersed = hasMedium(own) && own.body_mass[b] >= mjMINVAL;
+    if (bodyAsleep(d, b) || !any(immersed) || lastDof(m, b) < 0) continue;
     const auto shape = [&](const auto& law, const Vec3<T>& center, const Mat3<T>& axes) {
       const ShapeFrame<T> frame{b, offsetIn(m, d, b, center), axes};
       visit(law, frame, frame.toLocal(d.cvel[b] - wind));
     };
-    bool has_ellipsoid = false;
+    MaskOf<T> is_box = immersed;
     for (int g : geomsOf(m, b)) {
-      if (m.geom_fluid[g][0] <= 0) continue;
-      shape(EllipsoidLaw(m, g), d.geom_xpos[g], d.geom_xmat[g]);
-      has_ellipsoid = true;
+      const MaskOf<T> is_ellipsoid = immersed && own.geom_fluid[g][0] > 0.0;
+      if (!any(is_ellipsoid)) continue;
+      const Vec3<T> radii = fluidRadii(m.geom_type[g], own.geom_size[g]);
+      shape(EllipsoidLaw<T>(mediumIn(is_ellipsoid), radii, own.geom_fluid[g].data()),
+            d.geom_xpos[g], d.geom_xmat[g]);
+      is_box = is_box && !is_ellipsoid;
     }
-    if (!has_ellipsoid) shape(BoxLaw(m, b), d.xipos[b], d.ximat[b]);
+    if (!any(is_box)) continue;
+    shape(BoxLaw<T>(mediumIn(is_box), own.body_mass[b], own.body_inertia[b]), d.xipos[b],
+          d.ximat[b]);
   }
 }
 

@@ -5,8 +5,14 @@
 
 namespace supple {
 
-inline bool hasMedium(const Model& m) { return m.opt.density > 0 || m.opt.viscosity > 0; }
-inline bool hasFluid(const Model& m) { return hasMedium(m) && !passiveDisabled(m); }
+// `own` is parameters(m, d).
+auto hasMedium(const auto& own) { return own.opt.density > 0.0 || own.opt.viscosity > 0.0; }
+
+// In any lane.
+template <Scalar T>
+bool hasFluid(const Model& m, const Data<T>& d) {
+  return any(hasMedium(parameters(m, d))) && !passiveDisabled(m);
+}
 
 // Adds to qfrc_fluid.
 template <Scalar T>
@@ -20,14 +26,17 @@ template <Scalar T>
 void addFluidDerivative(const Model& m, Data<T>& d, FluidTerms terms);
 
 // Whether there is more to that derivative than drag, such as lift and added mass.
-inline bool fluidMayAddEnergy(const Model& m) {
-  const auto isEllipsoid = [](const auto& fluid) { return fluid[0] > 0; };
-  return min(m.opt.density, m.opt.viscosity) < 0 ||
-         std::any_of(m.geom_fluid, m.geom_fluid + m.ngeom, isEllipsoid);
+template <Scalar T>
+MaskOf<T> fluidMayAddEnergy(const Model& m, const Data<T>& d) {
+  const auto& own = parameters(m, d);
+  MaskOf<T> may = min(own.opt.density, own.opt.viscosity) < 0.0;
+  for (int g : upTo(m.ngeom)) may = may || own.geom_fluid[g][0] > 0.0;
+  return may && hasMedium(own);
 }
 
 // The semi-axes of the ellipsoid that stands in for a geom.
-inline Vec3d fluidRadii(int geom_type, const Vec3d& size) {
+template <Scalar T>
+Vec3<T> fluidRadii(int geom_type, const Vec3<T>& size) {
   switch (geom_type) {
     case mjGEOM_SPHERE: return {size.x, size.x, size.x};
     case mjGEOM_CAPSULE: return {size.x, size.x, size.x + size.y};

@@ -22,7 +22,7 @@ void springForce(const Model& m, Data<T>& d) {
         const T distance = max(norm(x), mjMINVAL);
         (x * (-spring.spring(distance) / distance)).store(d.qfrc_spring + dof);
       });
-  forEachTendonSpring(m, d, [&](const Polynomial& spring, int t, T x) {
+  forEachTendonSpring(m, d, [&](const PolynomialOf<T>& spring, int t, T x) {
     tendonRow(m, d, t).addTo(d.qfrc_spring, -spring.spring(x));
   });
 }
@@ -34,7 +34,7 @@ void damperForce(const Model& m, Data<T>& d) {
       d.qfrc_damper[i] = -dofDamping(m, parameters(m, d), i).damper(d.qvel[i]);
   });
   for (int t : upTo(m.ntendon)) {
-    const Polynomial damping = tendonDamping(m, t);
+    const PolynomialOf<T> damping = tendonDamping(m, parameters(m, d), t);
     if (damping.isZero()) continue;
     tendonRow(m, d, t).addTo(d.qfrc_damper, -damping.damper(d.ten_velocity[t]));
   }
@@ -45,7 +45,7 @@ void compensateGravity(const Model& m, Data<T>& d) {
   Scratch scratch(d);
   auto* lift = scratch.array<Force<T>>(m.nbody);
   for (int b : upTo(m.nbody)) {
-    const T lifted = parameters(m, d).body_mass[b] * m.body_gravcomp[b];
+    const T lifted = parameters(m, d).body_mass[b] * parameters(m, d).body_gravcomp[b];
     lift[b] = forceAt<T>(m, d, b, d.xipos[b], gravity(m, d) * -lifted);
   }
   applyToBodies(m, d, lift, d.qfrc_gravcomp);
@@ -63,7 +63,7 @@ void passiveForce(const Model& m, Data<T>& d) {
   }
   if (!disabled(m, mjDSBL_SPRING)) springForce(m, d);
   if (!disabled(m, mjDSBL_DAMPER)) damperForce(m, d);
-  if (hasFluid(m)) fluidForce(m, d);
+  if (hasFluid(m, d)) fluidForce(m, d);
   for (int i : upTo(m.nv))
     d.qfrc_passive[i] = d.qfrc_spring[i] + d.qfrc_damper[i] + d.qfrc_fluid[i];
   if (passiveDisabled(m)) return;

@@ -14,14 +14,15 @@ void potentialEnergy(const Model& m, Data<T>& d);
 template <Scalar T>
 void kineticEnergy(const Model& m, Data<T>& d);
 
-inline Polynomial tendonSpring(const Model& m, int tendon) {
-  return {m.tendon_stiffness[tendon], m.tendon_stiffnesspoly[tendon]};
+// `own` is parameters(m, d).
+auto tendonSpring(const auto& own, int tendon) {
+  return PolynomialOf(own.tendon_stiffness[tendon], own.tendon_stiffnesspoly[tendon]);
 }
 
 // How far a tendon is outside the interval in which its spring is slack.
 template <Scalar T>
 T tendonStretch(const Model& m, const Data<T>& d, int tendon) {
-  const auto [shortest, longest] = m.tendon_lengthspring[tendon];
+  const auto [shortest, longest] = parameters(m, d).tendon_lengthspring[tendon];
   return d.ten_length[tendon] - clamp(d.ten_length[tendon], shortest, longest);
 }
 
@@ -29,22 +30,23 @@ T tendonStretch(const Model& m, const Data<T>& d, int tendon) {
 // stretch) for each three-dof part of a ball or free joint's.
 template <Scalar T, class OnScalar, class OnVector>
 void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVector vector) {
+  const auto& own = parameters(m, d);
   for (int j : upTo(m.njnt)) {
-    const PolynomialOf<T> spring(parameters(m, d).jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
+    const PolynomialOf<T> spring(own.jnt_stiffness[j], own.jnt_stiffnesspoly[j]);
     if (spring.isZero()) continue;
     int q = m.jnt_qposadr[j], dof = m.jnt_dofadr[j];
     switch (m.jnt_type[j]) {
       case mjJNT_FREE:
-        vector(spring, dof, Vec3<T>::load(d.qpos + q) - Vec3d::load(m.qpos_spring + q));
+        vector(spring, dof, Vec3<T>::load(d.qpos + q) - Vec3<T>::load(own.qpos_spring + q));
         q += 3;
         dof += 3;
         [[fallthrough]];
       case mjJNT_BALL:
-        vector(
-            spring, dof,
-            rotationBetween(Quatd::load(m.qpos_spring + q), normalized(Quat<T>::load(d.qpos + q))));
+        vector(spring, dof,
+               rotationBetween(Quat<T>::load(own.qpos_spring + q),
+                               normalized(Quat<T>::load(d.qpos + q))));
         break;
-      default: scalar(spring, dof, d.qpos[q] - m.qpos_spring[q]);
+      default: scalar(spring, dof, d.qpos[q] - own.qpos_spring[q]);
     }
   }
 }
@@ -52,7 +54,7 @@ void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVec
 template <Scalar T, class Visit>
 void forEachTendonSpring(const Model& m, const Data<T>& d, Visit visit) {
   for (int t : upTo(m.ntendon)) {
-    const Polynomial spring = tendonSpring(m, t);
+    const PolynomialOf<T> spring = tendonSpring(parameters(m, d), t);
     if (!spring.isZero()) visit(spring, t, tendonStretch(m, d, t));
   }
 }

@@ -21,7 +21,7 @@ class PathWalker {
     const int first = m_.tendon_adr[tendon], end = first + m_.tendon_num[tendon];
     for (int w = first; w < end; w++) {
       if (m_.wrap_type[w] == mjWRAP_PULLEY) {
-        share_ = 1 / m_.wrap_prm[w];
+        share_ = 1.0 / parameters(m_, d_).wrap_prm[w];
         record({}, kPulleyPoint);
         continue;
       }
@@ -113,7 +113,7 @@ class PathWalker {
   Data<T>& d_;
   T* gradient_;
   T length_ = 0.0;
-  double share_ = 1;
+  T share_ = 1.0;
   int point_count_ = 0;
 };
 
@@ -131,8 +131,9 @@ void tendons(const Model& m, Data<T>& d) {
     T length = 0.0;
     if (isFixedTendon(m, t)) {
       for (int w : run(m.tendon_adr[t], m.tendon_num[t])) {
-        length += m.wrap_prm[w] * d.qpos[m.jnt_qposadr[m.wrap_objid[w]]];
-        gradient[m.jnt_dofadr[m.wrap_objid[w]]] += m.wrap_prm[w];
+        const T coefficient = parameters(m, d).wrap_prm[w];
+        length += coefficient * d.qpos[m.jnt_qposadr[m.wrap_objid[w]]];
+        gradient[m.jnt_dofadr[m.wrap_objid[w]]] += coefficient;
       }
     } else {
       length = walker.walk(t);
@@ -150,9 +151,9 @@ SUPPLE_INSTANTIATE(tendons);
 template <Scalar T>
 T tendonBias(const Model& m, const Data<T>& d, int tendon) {
   T sum = 0.0;
-  double share = 1;
+  T share = 1.0;
   for (int w : run(m.tendon_adr[tendon], m.tendon_num[tendon] - 1)) {
-    if (m.wrap_type[w] == mjWRAP_PULLEY) share = 1 / m.wrap_prm[w];
+    if (m.wrap_type[w] == mjWRAP_PULLEY) share = 1.0 / parameters(m, d).wrap_prm[w];
     if (m.wrap_type[w] != mjWRAP_SITE || m.wrap_type[w + 1] != mjWRAP_SITE) continue;
     Vec3<T> span{}, velocity{}, acceleration{};
     for (int end : upTo(2)) {

@@ -107,8 +107,8 @@ void velocitiesAndBias(const Model& m, Data<T>& d) {
                  },
                  {3, listVelocities});
   for (int t : upTo(m.ntendon)) {
-    const double armature = tendonArmature(m, t);
-    if (armature != 0) tendonRow(m, d, t).addTo(d.qfrc_bias, armature * tendonBias(m, d, t));
+    const T armature = tendonArmature(m, parameters(m, d), t);
+    if (any(armature != 0.0)) tendonRow(m, d, t).addTo(d.qfrc_bias, armature * tendonBias(m, d, t));
   }
 }
 SUPPLE_INSTANTIATE(velocitiesAndBias);

@@ -77,8 +77,8 @@ SUPPLE_INSTANTIATE(compositeInertia);
 template <Scalar T>
 void addTendonInertia(const Model& m, Data<T>& d) {
   for (int t : upTo(m.ntendon)) {
-    const double armature = tendonArmature(m, t);
-    if (armature == 0) continue;
+    const T armature = tendonArmature(m, parameters(m, d), t);
+    if (!any(armature != 0.0)) continue;
     const SparseRow<T> row = tendonRow(m, d, t);
     for (int a : upTo(row.size)) {
       const int i = row.columns[a];

@@ -35,7 +35,7 @@ class HalfAngles {
   }
 
   // The turn of the next hinge.
-  Quat<T> next(const Vec3d& axis) { return Quat<T>::of(*cosine_++, axis * *sine_++); }
+  Quat<T> next(const Vec3<T>& axis) { return Quat<T>::of(*cosine_++, axis * *sine_++); }
 
  private:
   T *sine_, *cosine_;
@@ -47,25 +47,29 @@ template <Scalar T>
 [[gnu::always_inline]] inline void applyJoint(const Model& m, Data<T>& d, HalfAngles<T>& half,
                                               int j, Vec3<T>& pos, Quat<T>& quat, Mat3<T>& axes) {
   const int type = m.jnt_type[j], q = m.jnt_qposadr[j];
-  const bool centered = isZero(m.jnt_pos[j]);
-  const Vec3<T> anchor = centered ? pos : pos + axes * m.jnt_pos[j];
-  const Vec3<T> axis = axes * m.jnt_axis[j];
+  const auto& own = parameters(m, d);
+  const bool centered = !any(isNonzero(own.jnt_pos[j]));
+  const Vec3<T> anchor = centered ? pos : pos + axes * own.jnt_pos[j];
+  const Vec3<T> axis = axes * own.jnt_axis[j];
   d.xanchor[j] = anchor;
   d.xaxis[j] = axis;
   if (type == mjJNT_SLIDE) {
-    pos += axis * (d.qpos[q] - parameters(m, d).qpos0[q]);
+    pos += axis * (d.qpos[q] - own.qpos0[q]);
     return;
   }
   quat = quat *
-         (type == mjJNT_HINGE ? half.next(m.jnt_axis[j]) : normalized(Quat<T>::load(d.qpos + q)));
+         (type == mjJNT_HINGE ? half.next(own.jnt_axis[j]) : normalized(Quat<T>::load(d.qpos + q)));
   axes = quat.matrix();
-  if (!centered) pos = anchor - axes * m.jnt_pos[j];
+  if (!centered) pos = anchor - axes * own.jnt_pos[j];
 }
 
 // Users write rough quaternions into the model.
-inline Quatd roughlyUnit(const Quatd& q) {
-  constexpr double kRounding = 1e-15;  // of a unit quaternion's squared length
-  return abs(q.w * q.w + squaredNorm(q.vector()) - 1) < kRounding ? q : normalized(q);
+template <Scalar T>
+[[gnu::always_inline]] inline Quat<T> roughlyUnit(const Quat<T>& q) {
+  // Of a unit quaternion's squared length.
+  constexpr double kRounding = kSinglePrecision<T> ? 3e-7 : 1e-15;
+  const MaskOf<T> unit = abs(q.w * q.w + squaredNorm(q.vector()) - 1.0) < kRounding;
+  return any(!unit) ? selectQuat(unit, q, normalized(q)) : q;
 }
 
 // The axes of a camera at `eye` that looks down its -z at `target`, with its x level.
@@ -89,24 +93,26 @@ template <Scalar T>
 [[gnu::always_inline]] inline void placeBody(const Model& m, Data<T>& d, HalfAngles<T>& half,
                                              int b) {
   const int parent = m.body_parentid[b], mocap = m.body_mocapid[b], joint = m.body_jntadr[b];
+  const auto& own = parameters(m, d);
   Vec3<T> pos;
   Quat<T> quat;
   Mat3<T>& axes = d.xmat[b];
   if (joint >= 0 && m.jnt_type[joint] == mjJNT_FREE) {
     const T* q = d.qpos + m.jnt_qposadr[joint];
     d.xanchor[joint] = pos = Vec3<T>::load(q);
-    d.xaxis[joint] = m.jnt_axis[joint];
+    d.xaxis[joint] = own.jnt_axis[joint];
     axes = (quat = normalized(Quat<T>::load(q + 3))).matrix();
   } else if (mocap >= 0) {
     pos = d.mocap_pos[mocap];
     axes = (quat = normalized(d.mocap_quat[mocap])).matrix();
   } else {
-    pos = d.xpos[parent] + d.xmat[parent] * parameters(m, d).body_pos[b];
+    pos = d.xpos[parent] + d.xmat[parent] * own.body_pos[b];
     quat = d.xquat[parent];
-    if (isIdentity(m.body_quat[b])) {
-      axes = d.xmat[parent];
+    if (const MaskOf<T> turned = isTurned(own.body_quat[b]); any(turned)) {
+      axes = (quat = quat * roughlyUnit(own.body_quat[b])).matrix();
+      keepUnturned(turned, d.xmat[parent], axes);
     } else {
-      axes = (quat = quat * roughlyUnit(m.body_quat[b])).matrix();
+      axes = d.xmat[parent];
     }
     for (int j : jointsOf(m, b)) applyJoint(m, d, half, j, pos, quat, axes);
   }
@@ -120,22 +126,22 @@ void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, bool resting = 
   const auto stays = [&](int body) { return resting && bodyAsleep(d, body); };
   Scratch scratch(d);
   HalfAngles<T> half(m, d, bodies, scratch);
-  const auto& own = parameters(m, d);
+  const auto& own = mounts(m, d);
   for (int b : bodies.rootToLeaves()) {
     bodies.pace();
     placeBody(m, d, half, b);
     if (stays(b)) continue;
-    placeOnBody(d, b, m.body_sameframe[b], own.body_ipos[b], m.body_iquat[b], d.xipos[b],
+    placeOnBody(d, b, m.body_sameframe[b], own.body_ipos[b], own.body_iquat[b], d.xipos[b],
                 d.ximat[b]);
   }
   for (int g : bodies.geoms(m)) {
     if (stays(m.geom_bodyid[g])) continue;
-    placeOnBody(d, m.geom_bodyid[g], m.geom_sameframe[g], own.geom_pos[g], m.geom_quat[g],
+    placeOnBody(d, m.geom_bodyid[g], m.geom_sameframe[g], own.geom_pos[g], own.geom_quat[g],
                 d.geom_xpos[g], d.geom_xmat[g]);
   }
   for (int s : bodies.sites(m)) {
     if (stays(m.site_bodyid[s])) continue;
-    placeOnBody(d, m.site_bodyid[s], m.site_sameframe[s], own.site_pos[s], m.site_quat[s],
+    placeOnBody(d, m.site_bodyid[s], m.site_sameframe[s], own.site_pos[s], own.site_quat[s],
                 d.site_xpos[s], d.site_xmat[s]);
   }
 }
@@ -287,8 +293,8 @@ void placeCamerasAndLights(const Model& m, Data<T>& d) {
       d.cam_xmat[c] = m.cam_mat0[c];
       continue;
     }
-    placeOnBody(d, body, mjSAMEFRAME_NONE, m.cam_pos[c], m.cam_quat[c], d.cam_xpos[c],
-                d.cam_xmat[c]);
+    placeOnBody(d, body, mjSAMEFRAME_NONE, Vec3<T>(m.cam_pos[c]), Quat<T>(m.cam_quat[c]),
+                d.cam_xpos[c], d.cam_xmat[c]);
     if (aims(mode) && target >= 0) {
       d.cam_xmat[c] = lookAt(d.cam_xpos[c], followedPoint(d, mode, target));
     }

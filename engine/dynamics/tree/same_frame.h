@@ -3,7 +3,7 @@
 // and does not read the position or quaternion, so an edit of those counts only after mj_setConst.
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/parameters.h"
 
 namespace supple {
 
@@ -27,50 +27,65 @@ inline mjtSameFrame sameFrame(const Model& m, int body, const Vec3d& pos, const 
   return samePoint(pos, m.body_ipos[body]) ? mjSAMEFRAME_INERTIA : mjSAMEFRAME_INERTIAROT;
 }
 
-// The offset from a body's origin that a flag leaves in effect.
-inline Vec3d inertiaOffset(const Model& m, int body) {
-  return m.body_sameframe[body] == mjSAMEFRAME_BODY ? Vec3d{} : m.body_ipos[body];
-}
-inline Vec3d offsetOnBody(const Model& m, int body, int sameframe, const Vec3d& pos) {
-  if (sameframe == mjSAMEFRAME_BODY) return {};
-  return sameframe == mjSAMEFRAME_INERTIA ? inertiaOffset(m, body) : pos;
-}
-
-// Whether a flag hides an edit of some quaternion.
-inline bool hasHiddenTurn(const Model& m) {
-  const auto hides = [&](int body, int sameframe, const Quatd& quat) {
-    if (sameframe == mjSAMEFRAME_NONE) return false;
-    const bool of_body = sameframe == mjSAMEFRAME_BODY || sameframe == mjSAMEFRAME_BODYROT;
-    return !sameAxes(quat, of_body ? Quatd::identity() : m.body_iquat[body]);
-  };
-  bool found = false;
-  for (int b : upTo(m.nbody)) found |= hides(b, m.body_sameframe[b], m.body_iquat[b]);
-  for (int g : upTo(m.ngeom)) found |= hides(m.geom_bodyid[g], m.geom_sameframe[g], m.geom_quat[g]);
-  for (int s : upTo(m.nsite)) found |= hides(m.site_bodyid[s], m.site_sameframe[s], m.site_quat[s]);
-  return found;
-}
-
-// The world axes of a frame that is fixed to a body.
 template <Scalar T>
-[[gnu::always_inline]] inline void orientOnBody(const Data<T>& d, int body, int sameframe,
-                                                const Quatd& quat, Mat3<T>& xmat) {
-  if (sameframe != mjSAMEFRAME_NONE) {
-    const bool of_body = sameframe == mjSAMEFRAME_BODY || sameframe == mjSAMEFRAME_BODYROT;
-    xmat = of_body ? d.xmat[body] : d.ximat[body];
-  } else if (kOneWorld<T> && body == kWorld) {  // a room has thousands of such geoms
-    xmat = Quat<T>(quat).matrix();
-  } else if (isIdentity(quat)) {
-    xmat = d.xmat[body];
-  } else {
+MaskOf<T> isTurned(const Quat<T>& q) {
+  return q.w != 1.0 || isNonzero(q.vector());
+}
+
+template <Scalar T>
+Quat<T> selectQuat(MaskOf<T> condition, const Quat<T>& yes, const Quat<T>& no) {
+  return Quat<T>::of(select(condition, yes.w, no.w), select(condition, yes.vector(), no.vector()));
+}
+
+// A world whose frame is not turned has exactly the axes that it is fixed to.
+template <Scalar T>
+[[gnu::always_inline]] inline void keepUnturned(MaskOf<T> turned, const Mat3<T>& base,
+                                                Mat3<T>& axes) {
+  if (!any(!turned)) [[likely]]
+    return;
+  for (int i : upTo(3)) axes[i] = select(turned, axes[i], base[i]);
+}
+
+template <Scalar T>
+[[gnu::always_inline]] inline void turnOnBody(const Data<T>& d, int body, const Quat<T>& quat,
+                                              Mat3<T>& xmat) {
+  const MaskOf<T> turned = isTurned(quat);
+  if (any(turned)) {
     xmat = (d.xquat[body] * quat).matrix();
+    keepUnturned(turned, d.xmat[body], xmat);
+  } else {
+    xmat = d.xmat[body];
   }
 }
 
-// Its world pose. The flags of lanes may differ, so each lane's `pos` is the offset in effect.
+// Not inlined, so that a copy of ximat has the bits that computing it again would give.
+template <Scalar T>
+[[gnu::noinline]] void turnLanesOnBody(const Data<T>& d, int body, const Quat<T>& quat,
+                                       Mat3<T>& xmat) {
+  turnOnBody(d, body, quat, xmat);
+}
+
+// The world axes of a frame that is fixed to a body. Lanes take `quat` from `mounts`.
+template <Scalar T>
+[[gnu::always_inline]] inline void orientOnBody(const Data<T>& d, int body, int sameframe,
+                                                const Quat<T>& quat, Mat3<T>& xmat) {
+  if (sameframe != mjSAMEFRAME_NONE) {
+    const bool of_body = sameframe == mjSAMEFRAME_BODY || sameframe == mjSAMEFRAME_BODYROT;
+    xmat = of_body ? d.xmat[body] : d.ximat[body];
+  } else if (!kOneWorld<T>) {
+    turnLanesOnBody(d, body, quat, xmat);
+  } else if (body == kWorld) {  // a room has thousands of such geoms
+    xmat = quat.matrix();
+  } else {
+    turnOnBody(d, body, quat, xmat);
+  }
+}
+
+// Its world pose. Lanes take `pos` from `mounts` too.
 template <Scalar T>
 [[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, int sameframe,
-                                               const auto& pos, const Quatd& quat, Vec3<T>& xpos,
-                                               Mat3<T>& xmat) {
+                                               const Vec3<T>& pos, const Quat<T>& quat,
+                                               Vec3<T>& xpos, Mat3<T>& xmat) {
   if (kOneWorld<T> && sameframe == mjSAMEFRAME_BODY) {
     xpos = d.xpos[body];
   } else if (kOneWorld<T> && sameframe == mjSAMEFRAME_INERTIA) {

@@ -134,7 +134,8 @@ bool FlexDescent::iterate(const Preconditioner& preconditioner, bool restart) {
   if (costs_) {
     rows_.multiply(step, numbers(row_step_));
     costs_->aim(excess_, row_step_);
-    const LinePoint<double> best = searchLine(m_, scale_, line, *costs_, 0, kGradientSlack);
+    const LinePoint<double> best =
+        searchLine(m_, Tolerances<double>::of(m_), scale_, line, *costs_, 0, kGradientSlack);
     length = best.t;
     stat.lineslope = best.slope;
     stat.neval = static_cast<int>(best.evaluations);

@@ -50,7 +50,8 @@ T unsaturated(const Model& m, const Data<T>& d, int dof) {
   const int j = m.dof_jntid[dof];
   if (!m.jnt_actfrclimited[j] || hasQuirk(m.opt, quirk::kDampedSaturatedDrives)) return 1.0;
   const T force = d.qfrc_actuator[dof];
-  return select(force > m.jnt_actfrcrange[j][0] && force < m.jnt_actfrcrange[j][1], T(1.0), T(0.0));
+  const auto [low, high] = parameters(m, d).jnt_actfrcrange[j];
+  return select(force > low && force < high, T(1.0), T(0.0));
 }
 
 // Calls visit(J, slope, row_scale) for each actuator and tendon whose force varies with J v.
@@ -62,7 +63,7 @@ void forEachDampedRow(const Model& m, const Data<T>& d, const T* slopes, Visit v
   }
   if (disabled(m, mjDSBL_DAMPER)) return;
   for (int t : upTo(m.ntendon)) {
-    const Polynomial damping = tendonDamping(m, t);
+    const PolynomialOf<T> damping = tendonDamping(m, parameters(m, d), t);
     if (damping.isZero()) continue;
     visit(tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]), kEveryDof);
   }
@@ -116,7 +117,7 @@ void deriveDissipation(const Model& m, Data<T>& d) {
     forEachDampedEdge(
         m, [&](int e, double damping) { addRow(edgeRow(m, d, e), -damping, kEveryDof); });
   }
-  if (hasFluid(m)) addFluidDerivative(m, d, FluidTerms::kDrag);
+  if (hasFluid(m, d)) addFluidDerivative(m, d, FluidTerms::kDrag);
   for (int tree : upTo(m.ntree)) {
     if (isLoneFreeBody(m, tree)) addPrecession(m, d, tree);
   }
@@ -128,7 +129,8 @@ template <Scalar T>
 MaskOf<T> deriveForces(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme,
                        const T* slopes) {
   // A whole tree's bias force has no cheap bound.
-  MaskOf<T> suspect = T(scheme == mjINT_IMPLICIT || (hasFluid(m) && fluidMayAddEnergy(m))) > 0.0;
+  MaskOf<T> suspect = everywhere<T>(scheme == mjINT_IMPLICIT);
+  if (hasFluid(m, d)) suspect = suspect || fluidMayAddEnergy(m, d);
   forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
     const T least = setJointDamping(m, d, awake);
     suspect = suspect || least < 0.0;
@@ -145,7 +147,7 @@ MaskOf<T> deriveForces(const Model& m, Data<T>& d, const BodyRun& bodies, mjtInt
       addRow(edgeRow(m, d, e), -damping, kEveryDof);
     });
   }
-  if (hasFluid(m)) addFluidDerivative(m, d, FluidTerms::kAll);
+  if (hasFluid(m, d)) addFluidDerivative(m, d, FluidTerms::kAll);
   for (int tree : bodies.trees(m)) {
     if (treeAsleep(d, tree) || (scheme != mjINT_IMPLICIT && !isLoneFreeBody(m, tree))) continue;
     subtractBiasDerivative(m, d, tree);

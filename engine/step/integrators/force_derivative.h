@@ -2,6 +2,7 @@
 // only for the pairs of dofs of which one is an ancestor of the other.
 #pragma once
 
+#include "engine/data/parameters.h"
 #include "engine/dynamics/tree/body_run.h"
 
 namespace supple {
@@ -24,7 +25,7 @@ void addPrecession(const Model& m, Data<T>& d, int tree);
 template <Scalar T>
 MaskOf<T> spinsFast(const Model& m, const Data<T>& d, int tree) {
   constexpr double kSafeTurn = 0.5;  // radians in a step
-  return squaredNorm(d.cvel[m.tree_bodyadr[tree]].angular) * square(m.opt.timestep) >
+  return squaredNorm(d.cvel[m.tree_bodyadr[tree]].angular) * square(timestep(m, d)) >
          square(kSafeTurn);
 }
 

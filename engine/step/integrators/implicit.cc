@@ -35,7 +35,7 @@ void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme, const Fin
   Scratch scratch(d);
   T* slopes = scratch.array<T>(m.nout);
   actuatorDamping(m, d, slopes);
-  if (m.nflex > 0 || hasFluid(m)) {
+  if (m.nflex > 0 || hasFluid(m, d)) {
     const MaskOf<T> suspect = deriveForces(m, d, BodyRun::all(m), scheme, slopes);
     forEachBodyRun(m, d, [&](const BodyRun& bodies) { finish(bodies, suspect); });
     return;
@@ -54,7 +54,7 @@ MaskOf<T> eulerMatrix(const Model& m, Data<T>& d, const BodyRun& bodies,
                       const MaskOf<T>* unstable) {
   const Counter<1> entries = bodies.byDof(m, m.M_rowadr, m.nC);
   std::copy(d.M + *entries.begin(), d.M + *entries.end(), d.qH + *entries.begin());
-  const double h = m.opt.timestep;
+  const T h = timestep(m, d);
   T least = 0.0;
   for (int i : bodies.dofs()) {
     T damping = dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
@@ -68,9 +68,9 @@ MaskOf<T> eulerMatrix(const Model& m, Data<T>& d, const BodyRun& bodies,
 // Fills a run's part of qH with a symmetric M - h D.
 template <Scalar T>
 void symmetricMatrix(const Model& m, Data<T>& d, const BodyRun& bodies) {
-  const double h = m.opt.timestep;
+  const T h = timestep(m, d);
   const Counter<1> entries = bodies.byDof(m, m.M_rowadr, m.nC);
-  if (!hasFluid(m)) {  // the rest of D is symmetric, lone free bodies aside
+  if (!hasFluid(m, d)) {  // the rest of D is symmetric, lone free bodies aside
     for (int k : entries) d.qH[k] = d.M[k] - h * d.qDeriv[m.mapD2M[k]];
   } else {
     for (int i : bodies.dofs()) {
@@ -91,7 +91,7 @@ T inertiaEntry(const Model& m, const Data<T>& d, int k) {
 // Entry k of the unsymmetric M - h D.
 template <Scalar T>
 T wholeEntry(const Model& m, const Data<T>& d, int k) {
-  return inertiaEntry(m, d, k) - m.opt.timestep * d.qDeriv[k];
+  return inertiaEntry(m, d, k) - timestep(m, d) * d.qDeriv[k];
 }
 
 // Eliminating from the leaves makes no fill. The factor is U L, with U unit upper triangular.
@@ -232,8 +232,8 @@ MaskOf<T> hasPlainDamping(const Model& m, const Data<T>& d) {
   MaskOf<T> damped = everywhere<T>(false);
   for (int i = 0; i < m.nv && any(!damped); i++) {
     const auto damping = dofDamping(m, parameters(m, d), i);
-    const bool other = damping.b != 0 || damping.c != 0 || m.jnt_actuatorid[m.dof_jntid[i]] != -1;
-    damped = damped || damping.a > 0.0 || T(other) > 0.0;
+    const MaskOf<T> driven = everywhere<T>(m.jnt_actuatorid[m.dof_jntid[i]] != -1);
+    damped = damped || damping.a > 0.0 || damping.b != 0.0 || damping.c != 0.0 || driven;
   }
   return damped;
 }
@@ -246,7 +246,7 @@ MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d) {
   if (disabled(m, mjDSBL_EULERDAMP | mjDSBL_DAMPER)) return damped;
   for (int i = 0; i < m.nv && any(!damped); i++) {
     const auto damping = dofDamping(m, parameters(m, d), i);
-    damped = damped || abs(damping.a) + (abs(damping.b) + abs(damping.c)) != 0.0;
+    damped = damped || damping.isNonzero();
   }
   if (hasQuirk(m.opt, quirk::kEulerOverlooksNegativeDamping) && any(damped))
     return damped && hasPlainDamping(m, d);
@@ -299,7 +299,7 @@ void stableFluidDerivative(const Model& m, WorldData& d) {
       above = below;
     }
   }
-  if (!fluidMayAddEnergy(m)) return;
+  if (!fluidMayAddEnergy(m, d)) return;
 
   // qH would not do, since it has only the diagonal for a simple body.
   Scratch scratch(d);

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "engine/actuator/actuation.h"
+#include "engine/data/parameters.h"
 #include "engine/data/plugins.h"
 #include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
@@ -14,8 +15,7 @@ namespace supple {
 namespace {
 
 template <Scalar T>
-void moveJoints(const Model& m, Counter<1> joints, T* positions, const T* velocity,
-                double duration) {
+void moveJoints(const Model& m, Counter<1> joints, T* positions, const T* velocity, T duration) {
   for (int j : joints) {
     T* q = positions + m.jnt_qposadr[j];
     const T* rates = velocity + m.jnt_dofadr[j];
@@ -35,7 +35,7 @@ void moveJoints(const Model& m, Counter<1> joints, T* positions, const T* veloci
 
 // Even the rounding of a quaternion would wake a sleeping tree.
 template <Scalar T>
-void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, double duration) {
+void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, T duration) {
   forEachAwakeStretch(m, d, BodyRun::all(m), [&](const BodyRun& awake) {
     moveJoints(m, awake.joints(m), d.qpos, velocity, duration);
   });
@@ -45,11 +45,12 @@ void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, double durat
 template <Scalar T>
 void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration,
              const T* velocity) {
+  const T h = timestep(m, d);
   advanceActivations(m, d, act_rate);
-  for (int i : upTo(m.nv)) d.qvel[i] += m.opt.timestep * acceleration[i];
+  for (int i : upTo(m.nv)) d.qvel[i] += h * acceleration[i];
   zeroSleepingDofs(m, d, d.qvel);
-  moveAwakeJoints(m, d, velocity, m.opt.timestep);
-  d.time += m.opt.timestep;
+  moveAwakeJoints(m, d, velocity, h);
+  d.time += h;
   if constexpr (kOneWorld<T>) {
     if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
   }
@@ -60,7 +61,7 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
 // velocity w but w + turn x w / 2 + turn x (turn x w) / 12 + ..., and RK4 needs those terms to be
 // of fourth order (Munthe-Kaas 1998). `rates` holds the last stage's, and gets this one's.
 template <Scalar T>
-void positionRates(const Model& m, const Data<T>& d, double elapsed, T* rates, T* spare) {
+void positionRates(const Model& m, const Data<T>& d, T elapsed, T* rates, T* spare) {
   std::copy_n(rates, m.nv, spare);
   std::copy_n(d.qvel, m.nv, rates);
   if (hasQuirk(m.opt, quirk::kSecondOrderTurns)) return;
@@ -101,16 +102,16 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
   T *mean_velocity = scratch.filled<T>(m.nv), *mean_acceleration = scratch.filled<T>(m.nv);
   T* mean_act_rate = scratch.filled<T>(m.na);
 
-  const auto moveFromStart = [&](double elapsed) {
+  const auto moveFromStart = [&](T elapsed) {
     d.time = start_time + elapsed;
     std::copy_n(qpos, m.nq, d.qpos);
-    if (elapsed != 0) moveAwakeJoints(m, d, rates, elapsed);
+    if (any(elapsed != 0.0)) moveAwakeJoints(m, d, rates, elapsed);
     for (int i : upTo(m.nv)) d.qvel[i] = qvel[i] + elapsed * d.qacc[i];
     for (int i : upTo(m.na)) d.act[i] = act[i] + elapsed * d.act_dot[i];
   };
   for (int stage : upTo(4)) {
     if (stage > 0) {
-      const double elapsed = kTimes[stage] * m.opt.timestep;
+      const T elapsed = kTimes[stage] * timestep(m, d);
       moveFromStart(elapsed);
       positionRates(m, d, elapsed, rates, spare);
       std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
@@ -122,7 +123,7 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
     }
     for (int i : upTo(m.na)) mean_act_rate[i] += kWeights[stage] * d.act_dot[i];
   }
-  moveFromStart(0);
+  moveFromStart(0.0);
   advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
 }
 SUPPLE_INSTANTIATE(rungeKutta);

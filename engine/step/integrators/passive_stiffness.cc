@@ -95,7 +95,7 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
 void addPassiveStiffness(const Model& m, WorldData& d, Arena& arena, Stiffness& stiffness) {
   if (!disabled(m, mjDSBL_SPRING)) addSprings(m, d, stiffness);
   if (!disabled(m, mjDSBL_DAMPER)) addDampers(m, d, stiffness);
-  if (hasFluid(m)) addDrag(m, d, stiffness);
+  if (hasFluid(m, d)) addDrag(m, d, stiffness);
   addGyroscopicChange(m, d, stiffness.shift);
   for (int f : upTo(m.nflex)) addEdges(m, d, FlexMesh(m, f), stiffness);
   if (!integratesElasticity(m)) return;

@@ -79,6 +79,8 @@ class DualData : public LaneData<Number> {
       }
       std::copy_n(reinterpret_cast<double*>(field.bytesIn(m).data()), field.count(m), numbers);
     });
+    mounts = {own.body_ipos,  own.geom_pos,  own.site_pos,
+              own.body_iquat, own.geom_quat, own.site_quat};
   }
 
  private:

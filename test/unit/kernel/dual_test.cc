@@ -141,10 +141,10 @@ TEST(Dual, Muscles) {
   const auto muscle = []<class T>(const std::vector<T>& x) {
     constexpr double kParameters[] = {0.6, 1.5, 10, 200, 0.5, 1.6, 1.5, 1.3, 1.2};
     constexpr double kLengthRange[] = {-1, 1};
-    const Muscle fibers(kParameters, kLengthRange, 1);
+    const Muscle fibers(kParameters, kLengthRange, 1.0);
     return std::vector<T>{fibers.gain(x[0], x[1]), fibers.bias(x[0]),
-                          MuscleActivation{0.1, 0.4, 0}.rate(x[2], x[3]),
-                          MuscleActivation{0.1, 0.4, 0.5}.rate(x[2], x[3])};
+                          MuscleActivation<T>{0.1, 0.4, 0}.rate(x[2], x[3]),
+                          MuscleActivation<T>{0.1, 0.4, 0.5}.rate(x[2], x[3])};
   };
   for (int seed : upTo(40)) expectDerivative(muscle, randomNumbers(4, seed));
 }

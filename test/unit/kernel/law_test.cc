@@ -84,7 +84,7 @@ TEST(ContactBlock, HasTheImpedanceSlopeThatADualNumberFinds) {
                                           .solimp = {0.9, 0.95, 0.001, 0.4, 3},
                                           .dim = 3};
   for (double distance : {-0.0002, -0.0007}) {
-    const ContactBlock<Number> block(m, contact, {distance, 1.0}, 2.0);
+    const ContactBlock<Number> block(m, m, contact, {distance, 1.0}, 2.0);
     EXPECT_NEAR(block.softness.impedance.slope, block.softness.impedance_slope.value, 1e-10);
     EXPECT_LT(block.softness.impedance.slope, 0);
     EXPECT_DOUBLE_EQ(block.inverse_inertia.value, 2 * (1 + 0.5 * 0.5));

@@ -25,7 +25,8 @@ TEST(LineSearch, DoesNotSwingAcrossASteepPiece) {
     constexpr double kCurvature = 2.5;
     const double quadratic_slope = -kCurvature * rows.at;
     const Line<double> line{quadratic_slope + rows.along(0).slope, quadratic_slope, kCurvature, 1};
-    const LinePoint<double> best = searchLine(m, 1.0, line, rows, 1.0, kGradientSlack);
+    const LinePoint<double> best =
+        searchLine(m, Tolerances<double>::of(m), 1.0, line, rows, 1.0, kGradientSlack);
     EXPECT_NEAR(best.t, rows.at, 0.03 * miss);
     EXPECT_LE(best.evaluations, 5);
   }

@@ -1,0 +1,89 @@
+// The contact parameters of the pairs of geoms that have touched in a pack of worlds. Few of a
+// model's pairs ever do, so a lane's are mixed from its own model when it first needs them.
+#pragma once
+
+#include <vector>
+
+#include "engine/collision/contact_parameters.h"
+#include "engine/data/parameters.h"
+#include "engine/math/scalar/pack.h"
+
+namespace supple::lanes {
+
+// How near two geoms must be to have contacts, those in the gap included.
+template <class T>
+T reachOf(const Model& m, const Data<T>& d, GeomPair pair, int explicit_pair) {
+  const auto& own = parameters(m, d);
+  return contactMargin(m, own, pair, explicit_pair) + contactGap(own, pair, explicit_pair);
+}
+
+template <class T>
+class PairParameters {
+ public:
+  PairParameters(const Model& m, const Data<T>& d) : m_(m), d_(d) {}
+
+  // One for each lane. The indices that `of` gave are no longer valid.
+  void setModels(std::span<const mjModel* const> models) {
+    entries_.clear();
+    models_ = models;
+    shared_ = std::ranges::count(models, raw(m_)) == std::ssize(models);
+  }
+
+  // They are right in the lanes that have a point of the manifold, and harmless in the others.
+  // `index` is the pair's own, and starts at -1.
+  const ContactParameters<T>& of(const ContactPair& pair, int& index,
+                                 const ManifoldOf<T>& manifold) {
+    if (index < 0) {
+      index = static_cast<int>(entries_.size());
+      add(pair);
+    }
+    Entry& entry = entries_[index];
+    if (!shared_) {
+      unsigned touching = 0;
+      for (const auto& point : manifold) touching |= (point.distance <= manifold.margin).bits();
+      forEachBit(touching & ~entry.mixed, [&](int i) { mixLane(pair, i, entry.values); });
+      entry.mixed |= touching;
+    }
+    entry.values.includemargin =
+        contactMargin(m_, parameters(m_, d_), pair.pair, pair.explicit_pair);
+    return entry.values;
+  }
+
+ private:
+  using OfWorld = ContactParameters<double>;
+  static constexpr int kNumbers = offsetof(OfWorld, dim) / sizeof(double);
+  static_assert(offsetof(ContactParameters<T>, dim) == kNumbers * sizeof(T));
+
+  struct Entry {
+    ContactParameters<T> values;
+    unsigned mixed;  // the lanes that have their own
+  };
+
+  // Not inlined, so that it rounds the same way for a shared model.
+  [[gnu::noinline]] static OfWorld mix(const Model& m, const ContactPair& pair) {
+    OfWorld contact{};
+    setContactParameters(m, m, pair, contact);
+    return contact;
+  }
+
+  void add(const ContactPair& pair) {
+    const OfWorld contact = mix(m_, pair);
+    ContactParameters<T>& values = entries_.emplace_back().values;
+    std::copy_n(reinterpret_cast<const double*>(&contact), kNumbers, reinterpret_cast<T*>(&values));
+    values.dim = contact.dim;
+  }
+
+  void mixLane(const ContactPair& pair, int i, ContactParameters<T>& values) const {
+    const OfWorld contact = mix(view(models_[i]), pair);
+    for (int k : upTo(kNumbers))
+      setLane(reinterpret_cast<T*>(&values)[k], i, reinterpret_cast<const double*>(&contact)[k]);
+  }
+
+  const Model& m_;
+  const Data<T>& d_;
+  std::span<const mjModel* const> models_;
+  bool shared_ = true;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace supple::lanes
