@@ -30,7 +30,7 @@ def example_in(page, language):
     return example
 
 
-@pytest.mark.parametrize("page", ["python.md", "editing.md", "step.md"])
+@pytest.mark.parametrize("page", ["python.md", "editing.md", "minimize.md", "step.md"])
 def test_the_python_example_holds(root, page):
     exec(example_in(root / "docs" / page, "python"), {})
 
