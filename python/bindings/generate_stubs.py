@@ -142,7 +142,7 @@ def source() -> str:
     body = re.sub(r"\bsupple\.(\w+\.)?(?=\w)(?=_?[A-Zm])", "", "\n".join(package_stub()))
     # MjModel.tuple and MjSpec.tuple hide the built-in type.
     body = re.sub(r"(?<=[ \[])tuple(?=\[|:)", "builtins.tuple", body)
-    modules = "builtins collections.abc enum numpy numpy.typing os typing zipfile"
+    modules = "abc builtins collections.abc contextlib enum numpy numpy.typing os typing zipfile"
     imports = "".join(f"import {name}\n" for name in modules.split())
     imports += "from typing import IO, Any, Optional, Union\n"
     return f"# mypy: ignore-errors\n{NOTICE}{imports}{body.replace('-> object:', '-> Any:')}\n"

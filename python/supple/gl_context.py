@@ -5,19 +5,15 @@ from __future__ import annotations
 import importlib
 import os
 import sys
-from typing import Protocol
+from collections.abc import Callable
 
+from supple._context import Context
 from supple._supple import FatalError
 
 #: In the order in which they are tried. EGL comes first, as it needs no display.
 _BACKENDS = ("egl", "glfw", "osmesa")
 _ANY = ("", "enable", "enabled", "on", "true", "1")
 _NONE = ("disable", "disabled", "off", "false", "0")
-
-
-class Context(Protocol):
-    def make_current(self) -> None: ...
-    def free(self) -> None: ...
 
 
 def _candidates() -> tuple[str, ...]:
@@ -33,7 +29,7 @@ def _candidates() -> tuple[str, ...]:
     return ("glfw" if choice == "glx" else choice,)
 
 
-class GLContext:
+class GLContext(Context):
     """An OpenGL context for offscreen rendering, from the first back end that works."""
 
     def __init__(self, max_width: int, max_height: int) -> None:
@@ -54,4 +50,8 @@ class GLContext:
         self._context.make_current()
 
     def free(self) -> None:
-        self._context.free()
+        if "_context" in vars(self):
+            self._context.free()
+
+    def _note_current(self) -> Callable[[], object]:
+        return self._context._note_current()

@@ -6,8 +6,11 @@ import ctypes
 import functools
 import importlib
 import importlib.util
+from collections.abc import Callable
 from ctypes import byref, c_char_p, c_void_p
 from types import ModuleType
+
+from supple._context import Context
 
 _VISIBLE = 0x20004
 
@@ -24,11 +27,11 @@ def _library() -> ctypes.CDLL:
     # The viewer's module leads to the GLFW that it links, which a wheel has under another name.
     window = importlib.util.find_spec("supple._window")
     glfw = ctypes.CDLL(window.origin if window else "libglfw.so.3")
-    glfw.glfwCreateWindow.restype = c_void_p
+    glfw.glfwCreateWindow.restype = glfw.glfwGetCurrentContext.restype = c_void_p
     return glfw
 
 
-class GLContext:
+class GLContext(Context):
     """The context of a hidden window."""
 
     _window = c_void_p()
@@ -54,5 +57,6 @@ class GLContext:
             self._glfw.glfwDestroyWindow(self._window)
             self._window.value = None
 
-    def __del__(self) -> None:
-        self.free()
+    def _note_current(self) -> Callable[[], object]:
+        window = c_void_p(self._glfw.glfwGetCurrentContext())
+        return functools.partial(self._glfw.glfwMakeContextCurrent, window)

@@ -5,7 +5,10 @@ from __future__ import annotations
 import ctypes
 import ctypes.util
 import functools
-from ctypes import c_void_p
+from collections.abc import Callable
+from ctypes import byref, c_int, c_void_p
+
+from supple._context import Context
 
 _RGBA, _UNSIGNED_BYTE = 0x1908, 0x1401
 _DEPTH_BITS, _STENCIL_BITS = 24, 8
@@ -18,7 +21,7 @@ def _library() -> ctypes.CDLL:
     return osmesa
 
 
-class GLContext:
+class GLContext(Context):
     """A context whose window is a buffer in memory."""
 
     _context = c_void_p()
@@ -47,5 +50,10 @@ class GLContext:
         self._osmesa.OSMesaDestroyContext(self._context)
         self._context.value = None
 
-    def __del__(self) -> None:
-        self.free()
+    def _note_current(self) -> Callable[[], object]:
+        context = c_void_p(self._osmesa.OSMesaGetCurrentContext())
+        width, height, kind, pixels = c_int(), c_int(), c_int(), c_void_p()
+        if context:
+            self._osmesa.OSMesaGetColorBuffer(context, *map(byref, (width, height, kind, pixels)))
+        activate = self._osmesa.OSMesaMakeCurrent
+        return functools.partial(activate, context, pixels, _UNSIGNED_BYTE, width, height)

@@ -25,6 +25,13 @@ def test_a_script_gets_its_arguments_and_the_submodules(tmp_path):
     assert run(script, "-m", "x").stdout == "supple.viewer -m x\n"
 
 
+def test_the_renderer_is_also_where_mujoco_keeps_it(tmp_path):
+    script = tmp_path / "script.py"
+    lines = ["import mujoco", "from mujoco.rendering.classic.renderer import Renderer"]
+    script.write_text("\n".join([*lines, "print(Renderer is mujoco.Renderer)"]))
+    assert run(script).stdout == "True\n"
+
+
 DESCENDANTS = """
 import multiprocessing, subprocess, sys
 

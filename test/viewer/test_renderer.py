@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import supple as sp
+import supple.egl
 
 MODELS = Path(__file__).parents[2] / "model"
 Effect, Shape = sp.mjtRndFlag, sp.mjtGeom
@@ -433,6 +434,39 @@ print((rgb == [0, 255, 0]).all(), sp.mjr_getError())"""
 def test_the_offscreen_buffer_is_stretched_over_the_window(backend, display):
     result = run_python(BLIT_TO_THE_WINDOW, MUJOCO_GL=backend, DISPLAY=display.name)
     assert result.stdout.split() == ["True", "0"], result.stderr
+
+
+BORROW_A_CONTEXT = """
+import numpy as np
+first, second = sp.GLContext(8, 8), sp.GLContext(8, 8)
+first.make_current()
+model, area = sp.MjModel.from_xml_string("<mujoco/>"), sp.MjrRect(0, 0, 2, 2)
+def paint(*color):
+    context = sp.MjrContext(model, 100)
+    sp.mjr_setBuffer(sp.mjtFramebuffer.mjFB_OFFSCREEN, context)
+    sp.mjr_rectangle(area, *color, 1)
+    return context
+red, rgb = paint(1, 0, 0), np.zeros(99, np.uint8)
+with second.as_current():
+    green = paint(0, 1, 0)
+sp.mjr_readPixels(rgb, None, area, red)
+print(*rgb[9:13])"""
+
+
+@pytest.mark.parametrize("backend", ["egl", "osmesa", "glfw"])
+def test_a_context_is_current_again_after_another_was_borrowed(backend, display):
+    result = run_python(BORROW_A_CONTEXT, MUJOCO_GL=backend, DISPLAY=display.name)
+    assert result.stdout.split() == ["255", "0", "0", "0"], result.stderr
+
+
+@pytest.mark.parametrize(
+    ("device_id", "expected"), [(None, [40, 20, 10, 30]), ("1", [20]), ("3", [40]), ("2", [10])]
+)
+def test_graphics_cards_are_numbered_as_by_cuda(monkeypatch, device_id, expected):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,1")
+    monkeypatch.setattr(supple.egl, "_devices", lambda: [10, 20, 30, 40])
+    monkeypatch.setattr(supple.egl, "_cuda_number", {40: 0, 20: 1}.get)
+    assert supple.egl._candidates(device_id) == expected
 
 
 def test_a_back_end_that_cannot_work_says_why():

@@ -1,0 +1,1 @@
+"""Where MuJoCo keeps its renderers. Supple has the classic one."""
