@@ -1,6 +1,7 @@
 // The mjb_ functions.
 #include "engine/batch/batch.h"
 
+#include "engine/api/guard.h"
 #include "engine/data/view.h"
 #include "generated/tools.h"
 
@@ -16,6 +17,18 @@ Handle& batchOf(Handle* b) {
   if (!b) fail("the batch is null");
   return *b;
 }
+
+// While it lives, an error in a C function of ours unwinds through its caller.
+class ErrorsPassThrough {
+ public:
+  ErrorsPassThrough() : before_(std::exchange(errors_pass_through, true)) {}
+  ErrorsPassThrough(const ErrorsPassThrough&) = delete;
+  ErrorsPassThrough& operator=(const ErrorsPassThrough&) = delete;
+  ~ErrorsPassThrough() { errors_pass_through = before_; }
+
+ private:
+  bool before_;
+};
 
 void tell(int* out, size_t value) {
   if (out) *out = static_cast<int>(value);
@@ -66,7 +79,7 @@ mjtNum* mjb_stateComponent(mjBatch* b, int component, int* size) {
 
 void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize) {
   const Field* field = name ? Target::findField(name) : nullptr;
-  if (!field) return nullptr;
+  if (!field || std::ranges::count(kStateFields, name)) return nullptr;
   tell(size, Target::countOf(*field, batchOf(b).model()));
   tell(elemsize, field->element_size);
   return b->output(*field);
@@ -119,6 +132,7 @@ int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* co
 int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save) {
   if (!func) fail("the function is null");
   const auto call = [&](const mjModel& m, mjData& d, int position) {
+    const ErrorsPassThrough to_the_batch;
     func(&m, &d, ids ? ids[position] : position, arg);
   };
   return batchOf(b).apply(ids, nid, call, save);

@@ -7,6 +7,9 @@
 
 namespace supple {
 
+// Set while a batch calls a user's function for one world, which then takes the error.
+inline thread_local bool errors_pass_through = false;
+
 // The user's handler may longjmp, so it is called outside the catch, with no destructor pending.
 template <class Call>
 auto guard(Call call) -> decltype(call()) {
@@ -14,6 +17,7 @@ auto guard(Call call) -> decltype(call()) {
   try {
     return call();
   } catch (const std::exception& error) {
+    if (errors_pass_through) throw;
     copyMessage(error.what(), message, sizeof message);
   }
   reportError(message);

@@ -16,7 +16,6 @@ int checkedWorlds(int worlds) {
 }
 
 int threadCount(int asked, int worlds) {
-  if (asked < 0) fail("nthread is {}, but cannot be negative", asked);
   const int cpus = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
   return std::min(asked > 0 ? asked : cpus, worlds);
 }
@@ -293,17 +292,40 @@ int Batch::run(Job job) {
   return failures_;
 }
 
+// Calls work(worker, first, count) for runs of `width` positions in the job. A world that raises an
+// error is put back in the state that it had before.
+template <class Work>
+void Batch::shareRuns(const Job& job, int width, Work work) {
+  // A job of one part writes a row only when it has succeeded.
+  const bool has_parts =
+      int64_t{job.steps} + job.resets + (job.control != nullptr) + (job.stage != mjSTAGE_NONE) > 1;
+  const size_t size = row_.size();
+  share((job.count + width - 1) / width, [&](Worker& worker, int index) {
+    const int first = index * width, count = std::min(width, job.count - first);
+    if (!has_parts) return work(worker, first, count);
+    std::vector<double>& before = worker.rows_before;
+    before.resize(width * size);
+    for (int i : upTo(count)) std::copy_n(stateOf(job.worldAt(first + i)), size, &before[i * size]);
+    work(worker, first, count);
+    for (int i : upTo(count)) {
+      const int world = job.worldAt(first + i);
+      if (status_[world]) std::copy_n(&before[i * size], size, stateOf(world));
+    }
+  });
+}
+
 void Batch::execute(const Job& job) {
-  if (whyAlone())
-    return share(job.count, [&](Worker& worker, int position) { worker.runAlone(job, position); });
+  if (whyAlone()) {
+    return shareRuns(job, 1, [&](Worker& worker, int position, int /*count*/) {
+      worker.runAlone(job, position);
+    });
+  }
   for (const std::span<Target> targets : {job.records, std::span(outputs_)}) {
     for (Target& target : targets)
       target.extras = target.field ? plan().extrasFor(*target.field) : std::nullopt;
   }
-  const int width = workers_[0]->lanes().count();
-  share((job.count + width - 1) / width, [&](Worker& worker, int pack) {
-    worker.runPack(job, pack * width, std::min(width, job.count - pack * width));
-  });
+  shareRuns(job, workers_[0]->lanes().count(),
+            [&](Worker& worker, int first, int count) { worker.runPack(job, first, count); });
 }
 
 // Lanes fill no mjData, so there the step is taken again. A world that ran alone is copied instead,

@@ -76,6 +76,8 @@ class Batch {
   void share(int count, Work work);
   template <class Work>
   int forEachWorld(const int* ids, int count, Work work);
+  template <class Work>
+  void shareRuns(const Job& job, int width, Work work);
   void execute(const Job& job);
   double* lastStartOf(int world) {
     return last_starts_.data() + static_cast<size_t>(world) * row_.size();

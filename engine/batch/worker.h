@@ -29,6 +29,8 @@ class Batch::Worker {
   mjModel& spareModel();
   mjData& spareData();
 
+  std::vector<double> rows_before;  // of the worlds that it runs, as the job found them
+
  private:
   bool isInterrupted() { return batch_.interruption_->hasCome(thread_); }
   void noteEnding(const Job& job, int position);

@@ -21,7 +21,14 @@ bool sameBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
 
 }  // namespace
 
+bool havePluginsAlike(const mjModel& a, const mjModel& b) {
+  return std::ranges::equal(std::span(a.plugin, a.nplugin), std::span(b.plugin, b.nplugin)) &&
+         std::string_view(a.plugin_attr, a.npluginattr) ==
+             std::string_view(b.plugin_attr, b.npluginattr);
+}
+
 void checkSameData(const mjModel& a, const mjModel& b) {
+  if (!havePluginsAlike(a, b)) fail("models are not compatible: their plugins' settings differ");
   for (const Field& field : fieldsOf<mjData>()) {
     // Nothing in a step uses bvh_active, so meshes may differ.
     if (field.storage != Storage::kBuffer || field.model_rows == &mjModel::nbvh) continue;

@@ -54,6 +54,9 @@ class WorldModels {
   std::vector<const ModelField*> varied_;
 };
 
+// A plugin reads its settings when an mjData is made, so that data serves no other settings.
+bool havePluginsAlike(const mjModel& a, const mjModel& b);
+
 // Fails unless an mjData and a state that were made for one would do for the other.
 void checkSameData(const mjModel& a, const mjModel& b);
 

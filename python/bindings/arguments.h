@@ -61,6 +61,13 @@ class Array {
         fmt::format("{} should have {} entries, not {}", name_, expected, size()).c_str());
   }
 
+  // For a buffer of pixels, which may be larger.
+  void expectRoom(int64_t needed) const {
+    if (!buffer_.obj || size() >= needed) return;
+    throw nb::value_error(
+        fmt::format("{} needs {} entries, but has {}", name_, needed, size()).c_str());
+  }
+
   void expectShape(int64_t rows, int64_t columns) const {
     if (!buffer_.obj || (extent(0) == rows && extent(1) == columns))
       return expectSize(rows * columns);

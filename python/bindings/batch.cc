@@ -137,6 +137,7 @@ void construct(Batch* room, const ModelHandle& m, int worlds, int threads, bool 
     d->checkModel(m);
     data.push_back(d->data.get());
   }
+  const nb::gil_scoped_release hooks_may_run;  // on the batch's threads, as its worlds are reset
   new (room) Batch(m, worlds, {threads, persistent, single}, data);
   room->setInterruptCheck(checkSignals);
 }

@@ -170,7 +170,7 @@ void bindRecords(nb::module_& module) {
   const auto part = [&]<class Part>(const char* attribute, const char* type,
                                     Part mjVisual::*member) {
     bindRecord<Part>(visual, type);
-    visual.def_ro(attribute, member);
+    visual.def_rw(attribute, member);
   };
   part("global_", "Global", &mjVisual::global);
   visual.def_prop_ro("global", [](nb::handle self) { return nb::getattr(self, "global_"); });

@@ -71,7 +71,7 @@ def size_check(array: Parameter) -> str:
         return f"{array.name}.expectSparseRows(rownnz, rowadr);"
     if " x " in size:
         return f"{array.name}.expectShape({size.replace(' x ', ', ')});"
-    return f"{array.name}.expectSize({size});"
+    return f"{array.name}.{'expectRoom' if 'viewport' in size else 'expectSize'}({size});"
 
 
 def python_type(kind: str) -> str:

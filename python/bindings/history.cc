@@ -6,10 +6,16 @@
 namespace supple::python {
 namespace {
 
+void checkIndex(int id, int64_t count, const char* kind) {
+  if (id >= 0 && id < count) return;
+  throw nb::index_error(
+      fmt::format("there is no {} with id {}: the count is {}", kind, id, count).c_str());
+}
+
 nb::object readControls(ModelHandle& m, DataHandle& d, int id, double time, nb::object result,
                         int interp) {
   d.checkModel(m);
-  checkId(id, m.nactuator, "actuator");
+  checkIndex(id, m.nactuator, "actuator");
   const Array<double> out(result, "result", false);
   out.expectSize(m.actuator_ctrlnum[id]);
   if (const double* sample = api::mj_readCtrl(&m, d.data.get(), id, time, out, interp)) {
@@ -21,7 +27,7 @@ nb::object readControls(ModelHandle& m, DataHandle& d, int id, double time, nb::
 nb::object readSensor(ModelHandle& m, DataHandle& d, int id, double time, nb::object result,
                       int interp) {
   d.checkModel(m);
-  checkId(id, m.nsensor, "sensor");
+  checkIndex(id, m.nsensor, "sensor");
   const Array<double> out(result, "result", false);
   out.expectSize(m.sensor_dim[id]);
   if (const double* sample = api::mj_readSensor(&m, d.data.get(), id, time, out, interp)) {
@@ -43,7 +49,7 @@ struct Samples {
 
 void initControls(ModelHandle& m, DataHandle& d, int id, nb::handle times, nb::handle values) {
   d.checkModel(m);
-  checkId(id, m.nactuator, "actuator");
+  checkIndex(id, m.nactuator, "actuator");
   const Samples given(times, values, view(&m).actuator_history[id][0], m.actuator_ctrlnum[id]);
   api::mj_initCtrlHistory(&m, d.data.get(), id, given.times, given.values);
 }
@@ -51,7 +57,7 @@ void initControls(ModelHandle& m, DataHandle& d, int id, nb::handle times, nb::h
 void initReadings(ModelHandle& m, DataHandle& d, int id, nb::handle times, nb::handle values,
                   double phase) {
   d.checkModel(m);
-  checkId(id, m.nsensor, "sensor");
+  checkIndex(id, m.nsensor, "sensor");
   const Samples given(times, values, view(&m).sensor_history[id][0], m.sensor_dim[id]);
   api::mj_initSensorHistory(&m, d.data.get(), id, given.times, given.values, phase);
 }

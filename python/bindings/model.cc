@@ -6,6 +6,7 @@
 #include "compiler/build/compile.h"
 #include "compiler/save/save.h"
 #include "compiler/xml/reader.h"
+#include "engine/batch/world_models.h"
 #include "python/bindings/arguments.h"
 #include "python/bindings/fields.h"
 #include "python/bindings/loading.h"
@@ -29,6 +30,15 @@ auto& liveData() {
   return *handles;
 }
 
+// What an array of the arena reads as until a stage makes it: zeros, or -1 for no island or row.
+nb::object unallocated(const Field& field, const Extent& extent, int64_t rows) {
+  const std::string_view name = field.name;
+  const bool is_index = name == "tendon_efcadr" || name == "tree_island" || name == "dof_island";
+  const nb::tuple shape = extent.flat ? nb::make_tuple(rows) : nb::make_tuple(rows, extent.columns);
+  const nb::object dtype = viewOf(field, extent, nb::handle()).attr("dtype");
+  return nb::module_::import_("numpy").attr("full")(shape, is_index ? -1 : 0, dtype);
+}
+
 // `locate` gives the struct, its model, and its data or null.
 template <class Record, class Handle, class Locate>
 void bindFields(nb::class_<Handle>& type, Locate locate) {
@@ -45,6 +55,8 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
           return readField(field, record, keeper);
         const Extent extent = extentOf(field, record, *m, d);
         if (field.type == FieldType::kChar) return nb::bytes(extent.start, extent.rows);
+        if (field.storage == Storage::kArena && !extent.start && field.rows(*m, d) > 0)
+          return unallocated(field, extent, static_cast<int64_t>(field.rows(*m, d)));
         return viewOf(field, extent, keeper);
       };
       const bool stays = field.storage == Storage::kBuffer ||
@@ -142,8 +154,8 @@ void DataHandle::checkModel(const mjModel& other) const {
       throw nb::value_error("the data was made for a model of other sizes");
     }
   }
-  if (!std::equal(other.plugin, other.plugin + other.nplugin, model->plugin))
-    throw nb::value_error("the data was made for a model with other plugins");
+  if (!havePluginsAlike(other, *model))
+    throw nb::value_error("the data was made for a model with other plugins or settings of them");
 }
 
 void bindModel(nb::module_& module) {
@@ -178,7 +190,7 @@ void bindModel(nb::module_& module) {
         self.ngravcomp = self.flg_gravcomp ? std::max<mjtSize>(self.ngravcomp, 1) : 0;
       },
       "whether any body compensates gravity");
-  type.def_ro("opt", &mjModel::opt).def_ro("vis", &mjModel::vis).def_ro("stat", &mjModel::stat);
+  type.def_rw("opt", &mjModel::opt).def_rw("vis", &mjModel::vis).def_rw("stat", &mjModel::stat);
   bindCopying(type, [](ModelHandle& self) {
     return new ModelHandle(ModelPtr(api::mj_copyModel(nullptr, &self)));
   });

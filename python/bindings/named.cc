@@ -6,6 +6,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
+#include "python/bindings/arguments.h"
 #include "python/bindings/fields.h"
 #include "python/bindings/object_fields.h"
 
@@ -96,6 +97,26 @@ nb::object partOf(Object& object, const ObjectField& attribute, size_t index) {
   return view;
 }
 
+// A copy of an actuator's sparse rows, with a column for each dof.
+nb::object denseMoment(const Object& actuator) {
+  const mjModel& m = *actuator.m;
+  const mjData& d = *actuator.d;
+  const int first = m.actuator_outadr[actuator.id], count = m.actuator_outnum[actuator.id];
+  const nb::tuple shape = count == 1 ? nb::make_tuple(m.nv) : nb::make_tuple(count, m.nv);
+  const nb::object dense = nb::module_::import_("numpy").attr("zeros")(shape);
+  const Array<double> entries(dense, "moment", false);
+  for (int row : upTo(count)) {
+    checkId(first + row, m.nout, "output");
+    for (int k : run(d.moment_rowadr[first + row], d.moment_rownnz[first + row])) {
+      checkId(k, m.nJmom, "moment");
+      checkId(d.moment_colind[k], m.nv, "dof");
+      entries[row * m.nv + d.moment_colind[k]] += d.actuator_moment[k];
+    }
+  }
+  dense.attr("setflags")(nb::arg("write") = false);
+  return dense;
+}
+
 std::string describe(nb::handle self) {
   std::string text = fmt::format("<{}\n", nb::str(self.type().attr("__name__")).c_str());
   for (nb::handle name : nb::builtins()["dir"](self)) {
@@ -136,6 +157,11 @@ void bindKind(nb::module_& module, const NamedKind& kind) {
   const std::string title = nb::str(nb::cast(methods[0]).attr("title")()).c_str();
   const std::string class_name = fmt::format("_Mj{}{}Views", kOfData ? "Data" : "Model", title);
   const nb::handle type = makeClass(module, class_name, attributes);  // the module keeps it alive
+  if (kOfData && kind.type == mjOBJ_ACTUATOR) {
+    type.attr("moment") = nb::builtins()["property"](
+        nb::cpp_function(denseMoment), nb::none(), nb::none(),
+        "a read-only copy of its moment arms, with a column for each dof");
+  }
 
   using Self = nb::pointer_and_handle<Handle>;
   const auto make = [type, &kind](Self self, auto findId, const auto& key) {

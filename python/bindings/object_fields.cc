@@ -41,13 +41,15 @@ Rows pixels(const mjModel& m, const mjData* /*d*/, int id) {
   return {m.tex_adr[id], {m.tex_height[id], m.tex_width[id], m.tex_nchannel[id]}};
 }
 
-// The entries of the sparse rows of all its outputs.
-Rows moments(const mjModel& m, const mjData* d, int id) {
-  const int first = m.actuator_outadr[id], last = first + m.actuator_outnum[id] - 1;
-  checkId(first, m.nout, "output");
-  checkId(last, m.nout, "output");
-  const int64_t start = d->moment_rowadr[first];
-  return {start, {d->moment_rowadr[last] - start + d->moment_rownnz[last]}};
+// The rest point of a spring that yields. A tendon's has both ends of its dead band.
+Rows jointRest(const mjModel& m, const mjData* /*d*/, int id) {
+  const int first = m.jnt_plasticadr[id];
+  return first < 0 ? Rows{0, {0}} : Rows{first, {positionCount(m.jnt_type[id])}};
+}
+
+Rows tendonRest(const mjModel& m, const mjData* /*d*/, int id) {
+  const int first = m.tendon_plasticadr[id];
+  return first < 0 ? Rows{0, {0}} : Rows{first, {2}};
 }
 
 // Arrays that are sized by something other than the kind's own count.
@@ -61,13 +63,14 @@ using M = mjModel;
 constexpr Share kShares[] = {
     {mjOBJ_JOINT, &M::nq, positions},
     {mjOBJ_JOINT, &M::nv, dofs},
+    {mjOBJ_JOINT, &M::nplastic, jointRest},
     {mjOBJ_HFIELD, &M::nhfielddata, run<&M::hfield_adr, &M::hfield_nrow, &M::hfield_ncol>},
     {mjOBJ_TEXTURE, &M::ntexdata, pixels},
     {mjOBJ_TENDON, &M::nJten, run<&M::ten_J_rowadr, &M::ten_J_rownnz>},
+    {mjOBJ_TENDON, &M::nplastic, tendonRest},
     {mjOBJ_ACTUATOR, &M::nu, block<&M::actuator_ctrladr, &M::actuator_ctrlnum>},
     {mjOBJ_ACTUATOR, &M::nout, block<&M::actuator_outadr, &M::actuator_outnum>},
     {mjOBJ_ACTUATOR, &M::na, run<&M::actuator_actadr, &M::actuator_actnum>},
-    {mjOBJ_ACTUATOR, &M::nJmom, moments},
     {mjOBJ_SENSOR, &M::nsensordata, run<&M::sensor_adr, &M::sensor_dim>},
     {mjOBJ_NUMERIC, &M::nnumericdata, run<&M::numeric_adr, &M::numeric_size>},
     {mjOBJ_TUPLE, &M::ntupledata, run<&M::tuple_adr, &M::tuple_size>},

@@ -30,6 +30,34 @@ void saveModel(ModelHandle& m, const std::optional<Path>& filename, nb::handle b
   replaceFile(*filename, writeBinary(m));
 }
 
+constexpr int kErrorSize = 1024;
+
+nb::tuple loadTexture(ModelHandle& m, int id) {
+  mjtByte* pixels = nullptr;
+  int width = 0, height = 0, colorspace = 0;
+  loading([&] {
+    checkId(id, m.ntex, "texture");
+    char error[kErrorSize];
+    if (api::mj_loadTexture(&m, id, &pixels, &width, &height, &colorspace, error, kErrorSize) != 0)
+      throw Error(error);
+  });
+  const std::unique_ptr<mjtByte, void (*)(void*)> owned(pixels, api::mju_free);
+  const nb::object image = nb::module_::import_("numpy").attr("empty")(
+      nb::make_tuple(height, width, m.tex_nchannel[id]), "uint8");
+  const Array<mjtByte> target(image, "pixels", false);
+  std::copy_n(pixels, target.size(), static_cast<mjtByte*>(target));
+  return nb::make_tuple(image, colorspace);
+}
+
+ModelHandle* embedAssets(ModelHandle& m) {
+  return loading([&] {
+    char error[kErrorSize];
+    ModelPtr whole(api::mj_embedAssets(&m, error, kErrorSize));
+    if (!whole) throw Error(error);
+    return new ModelHandle(std::move(whole));
+  });
+}
+
 // The rest describes the memory and the plugins of one process.
 bool isPickled(const Field& field) {
   return !std::ranges::count(
@@ -189,6 +217,13 @@ void bindStorage(nb::module_& module) {
 
   module.def("mj_saveModel", saveModel, "m"_a, "filename"_a = nb::none(), "buffer"_a = nb::none(),
              "Writes a model in binary form, to an array of mj_sizeModel bytes or to a file.");
+  module.def("mj_loadTexture", loadTexture, "m"_a, "id"_a,
+             nb::sig("def mj_loadTexture(m: MjModel, id: int) -> "
+                     "tuple[numpy.typing.NDArray[numpy.uint8], int]"),
+             "A texture's pixels, height x width x channels, from the model or else from its "
+             "file, and its mjtColorSpace.");
+  module.def("mj_embedAssets", embedAssets, "m"_a,
+             "A copy of a model that holds the pixels of all its textures.");
   module.def(
       "mj_sizeModel", [](ModelHandle& m) { return api::mj_sizeModel(&m); }, "m"_a,
       "The bytes that mj_saveModel writes.");

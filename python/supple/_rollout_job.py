@@ -48,8 +48,7 @@ def prepare(
     control_spec = int(control_spec)
     if control_spec & ~int(api.mjtState.mjSTATE_USER):
         raise ValueError("control_spec can only contain bits in mjSTATE_USER")
-    if nstep is not None and (not isinstance(nstep, int | np.integer) or nstep < 0):
-        raise ValueError(f"nstep must be an integer that is not negative, got {nstep!r}")
+    check_count("nstep", nstep, 0)
     if skip_checks:
         if nstep is None:
             raise ValueError("skip_checks needs nstep")
@@ -77,7 +76,10 @@ def prepare(
     worlds = {name: len(array) for name, array in arrays.items()}
     steps = {name: array.shape[1] for name, array in arrays.items() if array.ndim == 3}
     nbatch = _common_length("worlds", worlds | {"model": len(models)})
-    nstep = _common_length("steps", {"nstep": int(nstep or 1)} | steps)
+    inferred = _common_length("steps", steps)
+    nstep = inferred if nstep is None else int(nstep)
+    if inferred not in (1, nstep):
+        raise ValueError(f"nstep is {nstep}, but the arrays have {inferred} steps")
 
     def output(name: str, width: int) -> Array:
         shape = (nbatch, nstep, 0 if skip_checks and name not in arrays else width)
@@ -98,6 +100,13 @@ def prepare(
         nbatch,
         nstep,
     )
+
+
+def check_count(name: str, count: object, least: int) -> None:
+    """A count may be None."""
+    whole = isinstance(count, int | np.integer) and not isinstance(count, bool)
+    if count is not None and not (whole and count >= least):  # type: ignore[operator]
+        raise ValueError(f"{name} must be an integer of at least {least}, got {count!r}")
 
 
 def results(job: Job, state: Any, sensordata: Any, skip_checks: bool) -> tuple[Any, Any]:

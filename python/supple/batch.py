@@ -13,9 +13,8 @@ from __future__ import annotations
 
 import copy
 import ctypes
-import difflib
 import operator
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import partialmethod
 from typing import Any
 
@@ -26,36 +25,44 @@ from supple import _state_row
 from supple import _supple as api
 from supple._batch_names import DATA_FIELDS as DATA_FIELDS
 from supple._batch_names import MODEL_FIELDS as MODEL_FIELDS
-from supple._batch_names import Element, Named
+from supple._batch_names import Element, Named, check_field, is_mistaken, no_such_field, write_rows
 from supple.rollout import Precision, is_single
 
 STAGES = ("kinematics", "collision", "forces", "constraints", "sensors", "integration")
 _HOOKS = ("passive", "control", "contactfilter", "sensor", "act_dyn", "act_gain", "act_bias")
 _NO_STAGE, _ALL_STAGES = int(api.mjtStage.mjSTAGE_NONE), int(api.mjtStage.mjSTAGE_ACC)
+_MOST_LISTED = 5  # worlds in the text of an error
 
 Array = NDArray[Any]
 Ids = ArrayLike | None
 RecordItem = str | int
 
 
-class SimulationError(api.FatalError):  # type: ignore[misc]
-    """Some worlds raised an error, and `sims` lists them. The others have finished the call."""
+class SimulationError(RuntimeError):
+    """The worlds in `ids` raised an error and kept their states. The others have finished the call.
 
-    def __init__(self, sims: Array, message: str) -> None:
-        super().__init__(message)
-        self.sims = sims
+    `message` is the first one's, and `ncall` is how many worlds the call had.
+    """
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.sims, *self.args)
+    def __init__(self, ids: Array, message: str, ncall: int | None = None) -> None:
+        super().__init__(ids, message, ncall)
+        self.ids = ids
+
+    def __str__(self) -> str:
+        ids, message, ncall = self.args
+        listed = ", ".join([*map(str, ids[:_MOST_LISTED]), "..."][: len(ids)])
+        among = "the" if ncall is None else ncall
+        return f"{len(ids)} of {among} worlds raised an error ({listed}); world {ids[0]}: {message}"
 
 
 class Batch:
     """`nsim` worlds of a copy of `model`, all reset.
 
-    The fields of MjData are attributes with a row for each world, as `bind` gives them.
+    The fields of MjData are attributes with a row for each world, as `bind` gives them. The
+    attribute `model` is the model that was given, whose later edits do not reach the worlds.
 
     Args:
-        nthread: Threads, the caller's included, or 0 for one on each CPU.
+        nthread: Threads, the caller's included, or 0 or less for one on each CPU.
         persistent: Keep an MjData for each world, and use no lanes. A model that sleeps implies it.
         precision: "single" computes in floats, which is faster and less exact.
     """
@@ -69,15 +76,20 @@ class Batch:
         *,
         precision: Precision = "double",
     ) -> None:
-        if nsim < 1 or nthread < 0:
-            raise ValueError(f"nsim must be positive and nthread not negative: {nsim}, {nthread}")
+        if nsim < 1:
+            raise ValueError(f"nsim must be positive, got {nsim}")
+        if model.opt.enableflags & api.mjtEnableBit.mjENBL_SLEEP:
+            _check_hooks()  # a reset runs the forward pass, for trees that start asleep
+        self.model = model
         self._model = copy.copy(model)
         self._data = api.MjData(self._model)  # for the shapes of its arrays
         self._core = api._Batch(self._model, nsim, nthread, persistent, is_single(precision), [])
         self._state: Array = self._core.state()
         self._bound: dict[str, Array] = {}
+        self._expanded: set[str] = set()  # by the user, and not only by set_const
         self._elements: dict[tuple[str, int | str], Element] = {}
         self._models: api.MjModel | tuple[api.MjModel, ...] | None = None
+        self._nkey: int = model.nkey  # that every world's model has
 
     @property
     def nsim(self) -> int:
@@ -137,7 +149,7 @@ class Batch:
         world's last call computed; as with mj_step, that describes the state before the last step.
         """
         if name not in self._bound:
-            _check_name(name, DATA_FIELDS, "MjData")
+            check_field(name, in_data=True)
             like = np.asarray(getattr(self._data, name))
             if name in _state_row.FIELDS:
                 start = _state_row.parts_of(self._model)[1 << _state_row.FIELDS.index(name)].start
@@ -149,14 +161,16 @@ class Batch:
 
     def __getattr__(self, name: str) -> Array:
         if name not in DATA_FIELDS:
-            raise AttributeError(f"a Batch has no attribute {name!r}")
+            raise AttributeError(no_such_field(name, in_data=True))
         return self.bind(name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name.startswith("_"):
-            super().__setattr__(name, value)
+        if name in DATA_FIELDS or name in ("state", "warning"):
+            write_rows(getattr(self, name), value, name)
+        elif type(self) is Batch and is_mistaken(name):
+            raise AttributeError(no_such_field(name, in_data=True))
         else:
-            getattr(self, name)[...] = value
+            super().__setattr__(name, value)
 
     def step(self, ids: Ids = None, nstep: int = 1, stage: int = _NO_STAGE) -> None:
         """Takes `nstep` steps, then computes the new state up to an mjtStage."""
@@ -169,9 +183,7 @@ class Batch:
     def reset(self, ids: Ids = None, keyframe: ArrayLike = -1, stage: int = _ALL_STAGES) -> None:
         """Resets to a keyframe, one for each world or -1 for none, then computes up to `stage`."""
         listed = self._begin(ids)
-        keys = np.broadcast_to(_integers(keyframe, "keyframe"), self._count(listed))
-        if keys.size and not -1 <= keys.min() <= keys.max() < self._model.nkey:
-            raise ValueError(f"keyframe must be -1, or below the model's {self._model.nkey}")
+        keys = np.broadcast_to(_indices(keyframe, "keyframe", -1, self._nkey), self._count(listed))
         self._report(self._core.run(listed, keys, 0, int(stage)), ids)
 
     def rollout(
@@ -183,7 +195,7 @@ class Batch:
         ids: Ids = None,
         out: dict[RecordItem, Array] | None = None,
     ) -> dict[RecordItem, Array]:
-        """Takes steps under `control`, worlds x nstep x the size of `control_spec`.
+        """Takes steps under `control`, which broadcasts to worlds x nstep x the spec's size.
 
         Gives a worlds x nstep array for each item of `record`, which is a field of MjData or the
         mjtState flags of a state. `out` may hold arrays to fill. A world that raises a warning
@@ -191,10 +203,10 @@ class Batch:
         """
         listed = self._begin(ids)
         lead = (self._count(listed), nstep)
+        if int(control_spec) & ~int(api.mjtState.mjSTATE_USER):
+            raise ValueError("control_spec can only contain bits in mjSTATE_USER")
         if control is not None:
-            shape = (*lead, api.mj_stateSize(self._model, control_spec))
-            if np.shape(control) != shape:
-                raise ValueError(f"control must have shape {shape}, got {np.shape(control)}")
+            control = _controls(control, (*lead, api.mj_stateSize(self._model, control_spec)))
         results = {item: self._record(item, lead, (out or {}).get(item)) for item in record}
         as_bytes = [
             (item if isinstance(item, str) else int(item), array.reshape(-1).view(np.uint8))
@@ -209,21 +221,19 @@ class Batch:
 
         After writing to one that mj_setConst reads, such as the masses, call `set_const`.
         """
-        _check_name(name, MODEL_FIELDS, "MjModel")
-        if self._models is not None:
-            raise ValueError(f"{name} cannot be expanded after set_models")
-        return self._shaped(name, self._core.model_values(name, True))
+        check_field(name, in_data=False)
+        rows = self._core.model_values(name, True)
+        self._expanded.add(name)
+        return self._shaped(name, rows)
 
     def expanded(self, name: str) -> Array | None:
         """Each world's values, read-only, or None if the field is still shared."""
-        _check_name(name, MODEL_FIELDS, "MjModel")
+        check_field(name, in_data=False)
         rows = self._core.model_values(name, False)
         return None if rows is None else _read_only(self._shaped(name, rows))
 
     def set_const(self, ids: Ids = None) -> None:
         """Runs mj_setConst for each world, and expands the fields that it changes."""
-        if self._models is not None:
-            raise ValueError("call mj_setConst on your own models, then set_models again")
         self._report(self._core.set_constants(self._begin(ids)), ids)
 
     def set_models(self, models: api.MjModel | Sequence[api.MjModel] | None) -> None:
@@ -235,11 +245,11 @@ class Batch:
         each = [kept] * self.nsim if isinstance(kept, api.MjModel) else list(kept or ())
         if kept is not None and len(each) != self.nsim:
             raise ValueError(f"there are {len(each)} models for {self.nsim} worlds")
-        try:
-            self._core.set_models(each)
-        except api.FatalError as error:
-            raise ValueError(str(error)) from None
+        if not all(isinstance(model, api.MjModel) for model in each):
+            raise TypeError("each of the models must be an MjModel")
+        self._core.set_models(each)
         self._models = kept
+        self._nkey = min(model.nkey for model in each or [self._model])
 
     def get_model(self, sim: int, model: api.MjModel | None = None) -> api.MjModel:
         """A world's model, written into `model` or into a new copy."""
@@ -258,7 +268,7 @@ class Batch:
         """mj_jac in each world: two arrays of worlds x 3 x nv."""
         listed = self._begin(ids)
         count = self._count(listed)
-        bodies = np.broadcast_to(_integers(body, "body"), count)
+        bodies = np.broadcast_to(_indices(body, "body", 0, self._model.nbody), count)
         jacp, jacr = np.zeros((2, count, 3, self._model.nv))
         points = np.broadcast_to(point, (count, 3))
         self._report(self._core.jacobians(listed, bodies, points, jacp, jacr), ids)
@@ -280,11 +290,17 @@ class Batch:
         """
         listed = self._begin(ids)
         shape = np.broadcast_shapes(np.shape(pnt), np.shape(vec), (self._count(listed), 1, 3))
+        if len(shape) != 3:
+            raise ValueError(f"pnt and vec must broadcast to worlds x rays x 3, not {shape}")
+        if geomgroup is not None and np.shape(geomgroup) != (api.mjNGROUP,):
+            raise ValueError(f"geomgroup must have {api.mjNGROUP} entries")
+        bodies = _indices(bodyexclude, "bodyexclude", -1, self._model.nbody)
         rays = np.concatenate([np.broadcast_to(pnt, shape), np.broadcast_to(vec, shape)], axis=-1)
-        excluded = np.broadcast_to(_integers(bodyexclude, "bodyexclude"), shape[:2])
+        excluded = np.broadcast_to(bodies, shape[:2])
         hits = np.zeros((*shape[:2], 5))
         self._report(self._core.rays(listed, rays, excluded, geomgroup, flg_static, hits), ids)
-        return (hits[..., 0], hits[..., 1].astype(np.int32), hits[..., 2:])[: 2 + normal]
+        found = hits[..., 0].copy(), hits[..., 1].astype(np.int32)
+        return (*found, hits[..., 2:].copy()) if normal else found
 
     def _element(self, kind: str, key: int | str) -> Named:
         if (kind, key) not in self._elements:
@@ -309,7 +325,9 @@ class Batch:
     def _field(self, name: str, in_data: bool, writing: bool) -> Array:
         if in_data:
             return self.bind(name)
-        return self.expand(name) if writing else self._model_values(name)
+        if writing and self._models is not None:
+            raise ValueError(f"write {name} in your own models, then call set_models again")
+        return self.expand(name) if writing or name in self._expanded else self._model_values(name)
 
     def _take_edits(self, model: api.MjModel) -> None:
         """From the model that the batch was made of. An edited entry goes to every world."""
@@ -322,11 +340,11 @@ class Batch:
         return self._model if self._models is None else self._models
 
     def _model_values(self, name: str) -> Array:
-        """Of each world, without expanding the field."""
+        """Of each world, read-only, without expanding the field."""
         if isinstance(self._models, tuple):
             return _read_only(np.array([getattr(model, name) for model in self._models]))
-        if (rows := self._core.model_values(name, False)) is not None:
-            return self._shaped(name, rows)
+        if (rows := self.expanded(name)) is not None:
+            return rows
         shared = getattr(self._model_of(0), name)
         return np.broadcast_to(shared, (self.nsim, *shared.shape))
 
@@ -335,7 +353,7 @@ class Batch:
 
     def _record(self, item: RecordItem, lead: tuple[int, int], given: Array | None) -> Array:
         if isinstance(item, str):
-            _check_name(item, DATA_FIELDS, "MjData")
+            check_field(item, in_data=True)
             value = getattr(self._data, item)
             like = np.asarray(value, np.int32 if type(value) is int else None)
         else:
@@ -357,10 +375,7 @@ class Batch:
 
     def _begin(self, ids: Ids) -> Array | None:
         """Checks that a call can run, and gives its worlds."""
-        for name in _HOOKS:
-            hook = getattr(api, f"get_mjcb_{name}")()
-            if hook is not None and not isinstance(hook, ctypes._CFuncPtr):  # type: ignore[attr-defined]
-                raise ValueError(f"mjcb_{name} is a Python function, which a batch cannot call")
+        _check_hooks()
         return self._listed(ids)
 
     def _listed(self, ids: Ids) -> Array | None:
@@ -370,34 +385,46 @@ class Batch:
             if given.shape != (self.nsim,):
                 raise ValueError(f"a mask must have shape ({self.nsim},), got {given.shape}")
             return np.flatnonzero(given).astype(np.int32)
-        listed = _integers(given, "ids").reshape(-1)
-        for extreme in (listed.min(), listed.max()) if listed.size else ():
-            self._checked(extreme)
+        if given.ndim > 1:
+            raise ValueError(f"ids must have one dimension, got the shape {given.shape}")
+        listed = _indices(given, "ids", 0, self.nsim).reshape(-1)
+        if (np.diff(np.sort(listed)) == 0).any():
+            raise ValueError("a world is listed twice in ids")
         return listed
 
     def _report(self, failures: int, ids: Ids) -> None:
         if failures:
-            sims, listed = np.flatnonzero(self.status), self._listed(ids)
-            sims = sims if listed is None else np.intersect1d(sims, listed)
-            first = f"the first is world {sims[0]}: {self.error(sims[0])}"
-            raise SimulationError(sims, f"{failures} of the worlds raised an error; {first}")
+            failed, listed = np.flatnonzero(self.status), self._listed(ids)
+            failed = failed if listed is None else np.intersect1d(failed, listed)
+            raise SimulationError(failed, self.error(failed[0]), self._count(listed))
 
 
-def _integers(values: ArrayLike, name: str) -> Array:
+def _check_hooks() -> None:
+    for name in _HOOKS:
+        hook = getattr(api, f"get_mjcb_{name}")()
+        if hook is not None and not isinstance(hook, ctypes._CFuncPtr):  # type: ignore[attr-defined]
+            raise ValueError(f"mjcb_{name} is a Python function, which a batch cannot call")
+
+
+def _indices(values: ArrayLike, name: str, least: int, end: int) -> Array:
     array = np.asarray(values)
-    if array.size and (array.dtype.kind not in "iu" or np.abs(array).max() >= 2**31):
-        raise ValueError(f"{name} must hold 32-bit integers, got {array.dtype}")
+    if array.size and array.dtype.kind not in "iu":
+        raise ValueError(f"{name} must hold integers, got {array.dtype}")
+    for extreme in (array.min(), array.max()) if array.size else ():
+        if not least <= int(extreme) < end:
+            raise ValueError(f"{name} must be at least {least} and below {end}, got {extreme}")
     return array.astype(np.int32)
+
+
+def _controls(control: ArrayLike, shape: tuple[int, int, int]) -> Array:
+    """Where the worlds or the steps share their controls, that axis keeps the length 1."""
+    given = np.asarray(control, np.float64)
+    given = given[(np.newaxis,) * (3 - given.ndim) + (...,)]
+    if given.ndim > 3 or any(n not in (1, m) for n, m in zip(given.shape, shape, strict=True)):
+        raise ValueError(f"control must have shape {shape}, got {np.shape(control)}")
+    return np.broadcast_to(given, (*given.shape[:2], shape[2]))
 
 
 def _read_only(array: Array) -> Array:
     array.flags.writeable = False
     return array
-
-
-def _check_name(name: str, known: Collection[str], owner: str) -> None:
-    if name not in known:
-        hint = "".join(
-            f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, known, 1)
-        )
-        raise ValueError(f"{owner} has no field {name!r} of fixed size{hint}")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from supple import _supple as api
-from supple._rollout_job import Array, Job, prepare, results
+from supple._rollout_job import Array, Job, check_count, prepare, results
 from supple.rollout import Precision, is_single, listed_data, run_job
 
 try:
@@ -29,7 +29,6 @@ from supple._ray_connection import local_only as local_only
 Progress = Callable[[int, int], None]
 
 _SHARDS_PER_CPU, _WHOLE_PACKS, _MOST_TRIES = 4, 16, 5
-_STATE = int(api.mjtState.mjSTATE_INTEGRATION)
 
 
 def rollout(
@@ -52,7 +51,7 @@ def rollout(
 ) -> tuple[Any, Any]:
     """As `supple.rollout.rollout`, with the same results on CPUs of the same instruction set.
 
-    `data` is only read. Callbacks stay in this process, so none may be set.
+    `data` is left as it is. Callbacks stay in this process, so none may be set.
 
     Args:
         chunk_size: Worlds in a shard. By default each CPU of the cluster gets about four shards.
@@ -72,9 +71,8 @@ def rollout(
         sensordata,
         skip_checks,
     )
-    if chunk_size is not None and (not isinstance(chunk_size, int | np.integer) or chunk_size < 1):
-        raise ValueError(f"chunk_size must be a positive integer, got {chunk_size!r}")
-    if job.nbatch == 0:
+    check_count("chunk_size", chunk_size, 1)
+    if job.nbatch == 0 or job.nstep == 0:
         return results(job, state, sensordata, skip_checks)
     settings = _settings(job, listed_data(data)[0], int(control_spec), precision)
     connect(address)
@@ -108,7 +106,6 @@ def rollout(
 
 @dataclasses.dataclass(frozen=True)
 class _Settings:
-    inputs: Array  # the state of the caller's MjData
     control_spec: int
     precision: str
     alone: bool  # a shard's models could differ in fewer ways than all do, and then use lanes
@@ -119,9 +116,7 @@ def _settings(job: Job, data: api.MjData, control_spec: int, precision: str) -> 
     batch.set_models(job.models)
     if (reason := batch.per_world(0)).startswith("mjcb_"):
         raise ValueError(f"{reason} is set, but callbacks do not reach Ray's workers")
-    inputs = np.empty(api.mj_stateSize(job.models[0], _STATE))
-    api.mj_getState(job.models[0], data, inputs, _STATE)
-    return _Settings(inputs, control_spec, precision, bool(reason))
+    return _Settings(control_spec, precision, bool(reason))
 
 
 def _shard(job: Job, worlds: slice) -> Job:
@@ -149,7 +144,6 @@ def _run_shard(models: list[api.MjModel], shard: Job, settings: _Settings) -> An
     )
     job = dataclasses.replace(shard, models=models, state=state, sensordata=sensordata)
     data = api.MjData(models[0])
-    api.mj_setState(models[0], data, settings.inputs, _STATE)
     try:
         run_job(job, [data], settings.control_spec, settings.precision, settings.alone)
     except api.FatalError as error:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from supple import _supple as api
-from supple._rollout_job import Array, Job, prepare, results
+from supple._rollout_job import Array, Job, check_count, prepare, results
 from supple._state_row import parts_of
 
 Precision = Literal["double", "single"]
@@ -35,7 +35,8 @@ def rollout(
     """Steps each world from its initial state, and gives its states and readings after each step.
 
     A world that raises a warning stops there, and repeats its last state. An input that is the same
-    for all worlds, or for all steps, may have length 1 on that axis or leave it out.
+    for all worlds, or for all steps, may have length 1 on that axis or leave it out. The inputs
+    that `control` does not give are as after a reset, whatever `data` holds.
 
     Args:
         model: One model, or one for each world.
@@ -53,8 +54,7 @@ def rollout(
             back as None. It needs `nstep`, and arrays of full size, which may have any shape.
         chunk_size, persistent_pool: Accepted as in MuJoCo. They change nothing.
     """
-    if chunk_size is not None and not isinstance(chunk_size, int | np.integer):
-        raise ValueError("chunk_size must be an integer")
+    check_count("chunk_size", chunk_size, 1)
     job = prepare(
         model,
         initial_state,
@@ -138,7 +138,7 @@ def run_job(
 ) -> None:
     """Fills the job's outputs, with a thread for each of `data`. `alone` rules out lanes."""
     single = is_single(precision)
-    if job.nbatch == 0:
+    if job.nbatch == 0 or job.nstep == 0:
         return
     distinct = list({id(d): d for d in data}.values())
     batch = api._Batch(job.models[0], job.nbatch, 0, alone, single, distinct)
@@ -147,7 +147,7 @@ def run_job(
             batch.set_models(job.models)
         except api.FatalError as error:
             raise ValueError(str(error)) from None
-    _write_starts(batch.state(), job, data[0], control_spec)
+    _write_starts(batch.state(), job, data[0])
 
     records = [(int(_State.mjSTATE_FULLPHYSICS), job.state), ("sensordata", job.sensordata)]
     as_bytes = [(item, array.reshape(-1).view(np.uint8)) for item, array in records if array.size]
@@ -162,20 +162,18 @@ def listed_data(data: api.MjData | Sequence[api.MjData]) -> list[api.MjData]:
     return listed
 
 
-def _write_starts(rows: Array, job: Job, data: api.MjData, control_spec: int) -> None:
-    """The inputs in `control_spec`, and the user's data, start as in `data`. Others are reset."""
+def _write_starts(rows: Array, job: Job, data: api.MjData) -> None:
+    """The rows come as zeros. `data` is working memory."""
     model, parts = job.models[0], parts_of(job.models[0])
-    kept = np.empty(rows.shape[1])
-    api.mj_getState(model, data, kept, _State.mjSTATE_INTEGRATION)
-
     start = 0
     for flag, part in parts.items():
         if part.start == part.stop:
             continue
         if flag & int(_State.mjSTATE_FULLPHYSICS):
             rows[:, part] = job.initial_state[:, start : (start := start + part.stop - part.start)]
-        elif flag & (control_spec | int(_State.mjSTATE_USERDATA)):
-            rows[:, part] = kept[part]
+        elif flag == _State.mjSTATE_CTRL:
+            api.mj_resetCtrl(model, data)
+            rows[:, part] = data.ctrl
         elif flag == _State.mjSTATE_WARMSTART and job.initial_warmstart is not None:
             rows[:, part.start : part.start + model.nv] = job.initial_warmstart
         elif flag == _State.mjSTATE_EQ_ACTIVE:

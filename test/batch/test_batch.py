@@ -1,6 +1,7 @@
 """The calls of a Batch."""
 
 import copy
+import ctypes
 import gc
 import pickle
 import weakref
@@ -185,7 +186,7 @@ def test_worlds_can_run_on_the_callers_models():
     models[3].joint("knee").limited = False
     batch.set_models(models)
     assert batch.per_world["constraints"] == "jnt_limited differs between worlds"
-    with pytest.raises(ValueError, match="not compatible"):
+    with pytest.raises(supple.FatalError, match="not compatible"):
         batch.set_models(load("humanoid"))
 
 
@@ -206,22 +207,83 @@ def test_jacobians_and_rays():
         assert normals[i, 1].tolist() == [0, 0, 1]
 
 
-def test_an_error_in_one_world_lets_the_others_finish():
-    batch = Batch(load("humanoid"), 3)
-    batch.expand("opt.integrator")[1] = 99
-    with pytest.raises(SimulationError, match=r"world 1: .*integrator") as raised:
-        batch.step()
-    assert raised.value.sims.tolist() == [1] and batch.status.tolist() == [0, 1, 0]
-    assert (batch.time > 0).tolist() == [True, False, True]
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda batch: batch.step(),
+        lambda batch: batch.reset(keyframe=0) or batch.step(),
+        lambda batch: batch.rollout(3, [0.5, 0.5]),
+    ],
+    ids=["step", "reset", "rollout"],
+)
+def test_a_world_that_raises_an_error_keeps_its_state_and_the_others_finish(call):
+    batch = shaken(load("constraints"), 3)
+    batch.expand("opt.solver")[1] = 99
+    before = batch.state.copy()
+    with pytest.raises(SimulationError, match=r"1 of 3 worlds.*world 1: .*solver") as raised:
+        call(batch)
+    assert raised.value.ids.tolist() == [1] and batch.status.tolist() == [0, 1, 0]
+    assert (batch.state != before).any(axis=1).tolist() == [True, False, True]
     assert batch.error(0) == ""
-    assert pickle.loads(pickle.dumps(raised.value)).sims.tolist() == [1]
+    assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+def test_controls_broadcast_over_worlds_and_steps():
+    model, control = load("constraints"), np.array([[0.1, 0.2], [0.3, 0.4], [0.5, 0.6]])
+    for given in (control, control[0], control[:2, None], 0.5):
+        recorded = Batch(model, 2).rollout(3, given, record=["ctrl"])["ctrl"]
+        assert (recorded == np.broadcast_to(given, (2, 3, 2))).all()
+
+
+def test_a_batch_takes_the_users_own_attributes():
+    class Task(Batch):
+        def __init__(self, model):
+            super().__init__(model, 2, nthread=-1)
+            self.body_mass, self.ctrl = self.expand("body_mass"), 0.5
+
+    model = load("constraints")
+    task, batch = Task(model), Batch(model, 1)
+    batch.reward = 3
+    assert task.model is model and (task.ctrl == 0.5).all() and len(task.body_mass) == 2
+    assert batch.reward == 3
+
+
+def test_only_what_the_user_expanded_is_writable_by_name():
+    batch = Batch(load("constraints"), 2)
+    batch.body("trunk").mass = [[1], [2]]
+    batch.set_const()
+    assert batch.body("trunk").mass.flags.writeable
+    assert not batch.body("trunk").subtreemass.flags.writeable
+
+
+def test_a_c_hook_can_run_on_the_threads_that_make_a_batch():
+    model = supple.MjModel.from_xml_string("""<mujoco><option><flag sleep="enable"/></option>
+      <worldbody><body sleep="init"><freejoint/><geom size="1"/></body></worldbody></mujoco>""")
+    calls, signature = [], ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p)
+    supple.set_mjcb_passive(signature(lambda m, d: calls.append(d)))
+    try:
+        Batch(model, 64, nthread=2)
+    finally:
+        supple.set_mjcb_passive(None)
+    assert len(set(calls)) >= 64
 
 
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (lambda b: b.step([3]), IndexError, "no world 3"),
-        (lambda b: b.step([1, 1]), supple.FatalError, "listed twice"),
+        (lambda b: b.step([3]), ValueError, "below 3, got 3"),
+        (lambda b: b.step([1, 1]), ValueError, "listed twice"),
+        (lambda b: b.step([[1]]), ValueError, "one dimension"),
+        (lambda b: b.error(3), IndexError, "no world 3"),
+        (lambda b: b.bind("body_mass"), ValueError, "use expand"),
+        (lambda b: b.expand("xpos"), ValueError, "use bind"),
+        (lambda b: b.expand("timestep"), ValueError, "opt.timestep"),
+        (lambda b: setattr(b, "ctlr", 1), AttributeError, "did you mean 'ctrl'"),
+        (lambda b: setattr(b.joint("knee"), "qposadr", 0), ValueError, "structural"),
+        (lambda b: b.joint("knee").qpso, AttributeError, "did you mean 'qpos'"),
+        (lambda b: b.actuator(0).moment, AttributeError, "not a part of an array"),
+        (lambda b: b.ray([0, 0, 1], [0, 0, 1], bodyexclude=-2), ValueError, "bodyexclude"),
+        (lambda b: b.ray([0, 0, 1], [0, 0, 1], geomgroup=[1]), ValueError, "geomgroup"),
         (lambda b: b.step([True]), ValueError, "mask must have shape"),
         (lambda b: b.step([0.5]), ValueError, "integers"),
         (lambda b: b.step(nstep=-1), supple.FatalError, "negative"),
@@ -234,7 +296,7 @@ def test_an_error_in_one_world_lets_the_others_finish():
         (lambda b: b.rollout(2, out={"qpos": np.zeros(3)}), ValueError, "writable"),
         (lambda b: b.get_data(0, supple.MjData(load("arm"))), Exception, "model"),
         (lambda b: b.get_model(0, load("arm")), supple.FatalError, "another size"),
-        (lambda b: b.jac(99, [0, 0, 0]), SimulationError, "body"),
+        (lambda b: b.jac(99, [0, 0, 0]), ValueError, "body"),
         (lambda b: Batch(load("arm"), 0), ValueError, "positive"),
         (lambda b: Batch(load("arm"), 1, precision="half"), ValueError, "precision"),
     ],

@@ -62,7 +62,7 @@ def test_results_are_mujocos(arguments, threads, one_model):
             own.geom_friction[:, 0], own.body_pos[1, 0] = 0.1 + i / 10, i / 100
         data = [engine.MjData(model) for _ in range(threads)]
         for d in data:
-            d.ctrl, d.xfrc_applied, d.mocap_pos = 0.5, 100, 1
+            d.xfrc_applied, d.mocap_pos = 100, 1
         given = {
             name: np.copy(value) if np.ndim(value) else value for name, value in arguments.items()
         }
@@ -88,6 +88,35 @@ def test_the_first_data_is_left_as_by_the_last_step(threads, noslip):
     assert data[0].qpos.tolist() == state[-1, -1, 1 : 1 + model.nq].tolist()
     for name in ["time", "ctrl", "xpos", "sensordata", "qacc", "ncon", "efc_force"]:
         np.testing.assert_allclose(getattr(data[0], name), getattr(expected, name), atol=1e-6)
+
+
+def test_what_the_data_holds_changes_nothing():
+    model = supple.MjModel.from_xml_string("""<mujoco><size nuserdata="1"/><worldbody>
+      <body><joint name="ball" type="ball"/><geom size="0.1"/></body></worldbody>
+      <actuator><orientation joint="ball" kp="1" input="quat"/></actuator></mujoco>""")
+    data = supple.MjData(model)
+    data.ctrl, data.userdata, data.qfrc_applied = [0, 1, 0, 0], 3, 1
+    start = [0, 1, 0, 0, 0, 0, 0, 0]
+    state, _ = supple.rollout.rollout(model, data, start, nstep=2, control_spec=STATE.mjSTATE_USER)
+    assert state[0, -1, 1:].tolist() == start[1:]
+    assert (data.ctrl.tolist(), data.userdata.tolist()) == ([1, 0, 0, 0], [0])
+
+
+def test_no_steps_give_no_states():
+    model = supple.MjModel.from_xml_string(CART)
+    state, _ = supple.rollout.rollout(model, supple.MjData(model), START, [0, 0], nstep=0)
+    assert state.shape == (9, 0, START.shape[1])
+
+
+def test_a_plugin_with_other_settings_is_refused():
+    xml = """<mujoco><extension><plugin plugin="mujoco.pid"/></extension>
+      <worldbody><body><joint name="j"/><geom size="0.1"/></body></worldbody><actuator>
+      <plugin plugin="mujoco.pid" joint="j"><config key="kp" value="{}"/></plugin>
+      </actuator></mujoco>"""
+    soft, stiff = (supple.MjModel.from_xml_string(xml.format(gain)) for gain in (1, 9))
+    for models in ([stiff], [soft, stiff]):
+        with pytest.raises(ValueError, match="settings"):
+            supple.rollout.rollout(models, supple.MjData(soft), np.zeros(3))
 
 
 def test_a_callback_runs_once_for_each_step():
@@ -179,7 +208,9 @@ def test_worlds_that_sleep_do_not_inherit_from_each_other():
     [
         ({"initial_state": START[:, 1:]}, "trailing dimension of initial_state"),
         ({"control": noise(4, 3, 2)}, "disagree on the number of worlds"),
-        ({"control": noise(9, 3, 2), "nstep": 5}, "disagree on the number of steps"),
+        ({"control": noise(9, 3, 2), "nstep": 5}, "nstep is 5, but the arrays have 3"),
+        ({"control": noise(9, 3, 2), "nstep": 1}, "nstep is 1"),
+        ({"chunk_size": 0}, "chunk_size"),
         ({"control_spec": PHYSICS}, "mjSTATE_USER"),
         ({"data": []}, "empty"),
         ({"precision": "half"}, "precision"),

@@ -105,10 +105,9 @@ def test_objects_have_the_attributes_of_mujoco(side, kind):
 
 def test_sparse_rows_are_the_objects_own():
     model, data = simulate(supple)
-    assert data.actuator("a").moment.tolist() == [3]
-    assert data.actuator("a").moment_colind.tolist() == [6]
+    assert data.actuator("a").moment.tolist() == [0] * 6 + [3, 0, 0, 0]
     muscle, tendon = data.actuator("b"), data.tendon("b")
-    assert muscle.moment @ data.qvel[muscle.moment_colind] == pytest.approx(muscle.velocity[0])
+    assert muscle.moment @ data.qvel == pytest.approx(muscle.velocity[0])
     assert tendon.J @ data.qvel[model.tendon("b").J_colind] == pytest.approx(tendon.velocity[0])
 
 
@@ -148,7 +147,9 @@ def test_actuators_own_their_blocks():
     assert (motor.ctrlrange.tolist(), motor.gear[0]) == ([-5, 6], 7)
     assert data.actuator("turn").force == pytest.approx([0, 1, 0])
     assert data.actuator("motor").force.tolist() == [3]
-    assert data.actuator("motor").moment.tolist() == [7]
+    assert data.actuator("motor").moment.tolist() == [0, 0, 0, 7]
+    assert data.actuator("turn").moment.shape == (3, 4)
+    assert not data.actuator("turn").moment.flags.writeable
 
 
 def test_writes_reach_the_arrays(model):

@@ -257,3 +257,19 @@ def test_the_time_of_a_compilation_is_logged_on_request(tmp_path):
     finally:
         before.set()
     assert (tmp_path / "log").read_text().count("compile time") == 1
+
+
+def test_the_structs_of_a_model_are_assigned_in_place():
+    model, other = (supple.MjModel.from_xml_string("<mujoco/>") for _ in range(2))
+    gravity, fog = model.opt.gravity, model.vis.rgba.fog
+    other.opt.gravity, other.vis.rgba.fog, other.stat.extent = 1, 0.5, 7
+    model.opt, model.vis, model.stat = other.opt, other.vis, other.stat
+    other.opt.gravity, other.vis.map.zfar = 2, 3
+    model.vis.map = other.vis.map
+    assert (gravity == 1).all() and (fog == 0.5).all()
+    assert (model.stat.extent, model.vis.map.zfar) == (7, 3)
+
+
+def test_an_array_that_no_stage_has_made_has_its_full_size():
+    data = supple.MjData(supple.MjModel.from_xml_path(f"{supple.MODELS_DIR}/arm/arm.xml"))
+    assert data.dof_island.tolist() == [-1] * data.model.nv

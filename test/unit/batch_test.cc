@@ -68,11 +68,24 @@ TEST_F(Batch, WorldsCanBeVisitedAndCopiedOut) {
   EXPECT_EQ(mjb_model(batch)->body_mass[1], 2);
 }
 
+TEST_F(Batch, AnErrorInAVisitIsThatWorldsAlone) {
+  const auto visit = [](const mjModel* m, mjData* d, int world, void*) {
+    d->qpos[0] = 3;
+    double jacobian[3];
+    mj_jacBody(m, d, jacobian, nullptr, world);  // there is no body 2
+  };
+  EXPECT_EQ(mjb_apply(batch, nullptr, 0, visit, nullptr, true), 1);
+  EXPECT_STREQ(mjb_error(batch, 2), "there is no body with id 2: the count is 2");
+  EXPECT_EQ(part(mjSTATE_QPOS, 1), 3);
+  EXPECT_EQ(part(mjSTATE_QPOS, 2), 0);
+}
+
 TEST_F(Batch, BadRequestsAreRefused) {
   char error[100];
   EXPECT_EQ(mjb_makeBatch(sim.model, 0, nullptr, error, sizeof error), nullptr);
   EXPECT_STREQ(error, "a batch needs at least one world, not 0");
   EXPECT_EQ(mjb_output(batch, "efc_force", nullptr, nullptr), nullptr);
+  EXPECT_EQ(mjb_output(batch, "qpos", nullptr, nullptr), nullptr);
   EXPECT_EQ(mjb_expand(batch, "nq", nullptr, nullptr), nullptr);
 }
 
