@@ -45,12 +45,10 @@ int mj_mountVFS(mjVFS* vfs, const char* filepath, const mjpResourceProvider* pro
   auto& mounts = filesIn(vfs).mounts;
   if (!filepath || !provider) return -1;
   if (mounts.contains(folderKey(filepath))) return kNameTaken;
-  try {
-    mounts.emplace(folderKey(filepath), std::make_shared<Mount>(filepath, *provider));
-    return 0;
-  } catch (const Error&) {
-    return -1;
-  }
+  std::shared_ptr<Mount> mount = Mount::ifAccepted(filepath, *provider);
+  if (!mount) return -1;
+  mounts.emplace(folderKey(filepath), std::move(mount));
+  return 0;
 }
 
 int mj_unmountVFS(mjVFS* vfs, const char* filename) {

@@ -72,6 +72,16 @@ const mjpResourceProvider* mjp_findProvider(const char* resource_name) {
 
 const mjpResourceProvider* mjp_getProviderAtSlot(int slot) { return providerAtSlot(slot); }
 
+void mjp_registerArchiveProvider(const mjpResourceProvider* provider) {
+  registerArchiveProvider(*given(provider, "provider"));
+}
+
+const mjpResourceProvider* mjp_findArchiveProvider(const char* resource_name) {
+  return resource_name ? archiveProviderFor(resource_name) : nullptr;
+}
+
+int mjp_archiveProviderCount() { return archiveProviderCount(); }
+
 mjResource* mju_openResource(const char* dir, const char* name, const mjVFS* vfs, char* error,
                              size_t nerror) {
   return reportingTo(error, bufferSize(nerror), [&]() -> mjResource* {

@@ -36,14 +36,14 @@ bool isScheme(std::string_view word) {
          word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789+-.") == word.npos;
 }
 
+}  // namespace
+
 bool haveSameCode(const mjpResourceProvider& a, const mjpResourceProvider& b) {
   const auto code = [](const mjpResourceProvider& p) {
     return std::tie(p.open, p.read, p.close, p.mount, p.unmount, p.modified, p.write, p.data);
   };
   return code(a) == code(b);
 }
-
-}  // namespace
 
 bool isComplete(const mjpResourceProvider& provider) {
   return provider.open && provider.read && provider.close;
@@ -93,19 +93,26 @@ std::optional<std::string> Resource::read() {
   return size ? std::string(static_cast<const char*>(bytes), size) : "";
 }
 
-Mount::Mount(std::string folder, const mjpResourceProvider& provider)
-    : provider_(provider), root_(std::move(folder), &provider_) {
-  if (!isComplete(provider) || (provider.mount && !provider.mount(&root_)))
-    fail("the provider cannot serve '{}'", root_.name);
+std::shared_ptr<Mount> Mount::ifAccepted(std::string folder, const mjpResourceProvider& provider,
+                                         const MemoryFiles* memory) {
+  auto mount = std::make_shared<Mount>(std::move(folder), provider);
+  mjVFS files{const_cast<MemoryFiles*>(memory)};
+  mount->root_.vfs = memory ? &files : nullptr;
+  mount->is_mounted_ = isComplete(provider) && (!provider.mount || provider.mount(&mount->root_));
+  mount->root_.vfs = nullptr;
+  return mount->is_mounted_ ? mount : nullptr;
 }
 
 Mount::~Mount() {
-  if (provider_.unmount) provider_.unmount(&root_);
+  if (is_mounted_ && provider_.unmount) provider_.unmount(&root_);
 }
 
 std::unique_ptr<Resource> providedAt(const std::filesystem::path& path, const MemoryFiles* memory) {
-  if (const Mount* mount = memory ? memory->mountOver(path) : nullptr)
-    return std::make_unique<Resource>(path.string(), &mount->provider());
+  if (const Mount* mount = memory ? memory->mountOver(path) : nullptr) {
+    auto resource = std::make_unique<Resource>(path.string(), &mount->provider());
+    resource->data = mount->data();
+    return resource;
+  }
   // A name with a prefix is complete, whatever folders have been put before it.
   const std::string text = path.string();
   for (size_t start = text.size(); start-- > 0;) {
@@ -113,7 +120,7 @@ std::unique_ptr<Resource> providedAt(const std::filesystem::path& path, const Me
     if (const mjpResourceProvider* provider = providerFor(std::string_view(text).substr(start)))
       return std::make_unique<Resource>(text.substr(start), provider);
   }
-  return nullptr;
+  return archivedAt(path, memory);
 }
 
 }  // namespace supple

@@ -17,7 +17,16 @@ int providerCount();
 const mjpResourceProvider* providerAtSlot(int slot);
 const mjpResourceProvider* providerFor(std::string_view name);
 
+// The same for those whose prefix lists the extensions of the archives that they mount.
+void registerArchiveProvider(const mjpResourceProvider& provider);
+int archiveProviderCount();
+const mjpResourceProvider* archiveProviderFor(std::string_view name);
+
 bool isComplete(const mjpResourceProvider& provider);
+bool haveSameCode(const mjpResourceProvider& a, const mjpResourceProvider& b);
+
+class MemoryFiles;
+class Mount;
 
 // An mjResource that owns its name.
 struct Resource : mjResource {
@@ -36,26 +45,34 @@ struct Resource : mjResource {
 
   std::string own_name;
   bool is_open = false;
+  std::shared_ptr<const Mount> mount;  // of the archive that it is in
 };
 
 // A provider that serves a folder, for as long as this lives.
 class Mount {
  public:
-  // Fails if the provider refuses.
-  Mount(std::string folder, const mjpResourceProvider& provider);
+  // Null if the provider refuses. It is shown the files in `memory`, which may be null.
+  static std::shared_ptr<Mount> ifAccepted(std::string folder, const mjpResourceProvider& provider,
+                                           const MemoryFiles* memory = nullptr);
+
+  Mount(std::string folder, const mjpResourceProvider& provider)
+      : provider_(provider), root_(std::move(folder), &provider_) {}
   Mount(const Mount&) = delete;
   ~Mount();
 
   const mjpResourceProvider& provider() const { return provider_; }
+  // What mounting made. Each file starts with it as its data.
+  void* data() const { return root_.data; }
 
  private:
   mjpResourceProvider provider_;
   Resource root_;
+  bool is_mounted_ = false;
 };
-
-class MemoryFiles;
 
 // The unopened resource of the provider that serves a path, or null. `memory` may be null.
 std::unique_ptr<Resource> providedAt(const std::filesystem::path& path, const MemoryFiles* memory);
+// The same for a path that leads into an archive.
+std::unique_ptr<Resource> archivedAt(const std::filesystem::path& path, const MemoryFiles* memory);
 
 }  // namespace supple

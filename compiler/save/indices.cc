@@ -211,8 +211,12 @@ class IndexChecker {
     ids({&M::hfield_nrow, &M::hfield_ncol}, INT32_MAX, 2);
     for (int64_t h : upTo(m_.nhfield))
       span(&M::hfield_adr, h, int64_t{m_.hfield_nrow[h]} * m_.hfield_ncol[h], m_.nhfielddata);
-    ids({&M::tex_width, &M::tex_height, &M::tex_nchannel}, INT32_MAX, 1);
+    ids({&M::tex_nchannel}, INT32_MAX, 1);
     for (int64_t t : upTo(m_.ntex)) {
+      const bool only_named = m_.tex_adr[t] == -1;
+      for (Ints side : {&M::tex_width, &M::tex_height})
+        within(side, t, 1, only_named ? 0 : 1, only_named ? 1 : INT32_MAX);
+      if (only_named) continue;
       const int64_t pixels = int64_t{m_.tex_width[t]} * m_.tex_height[t];
       expect(m_.tex_adr[t] >= 0 && pixels <= (m_.ntexdata - m_.tex_adr[t]) / m_.tex_nchannel[t],
              &M::tex_adr, t);

@@ -1,7 +1,5 @@
 #include "compiler/xml/archive.h"
 
-#include <zip.h>
-
 #include "compiler/schema/limits.h"
 #include "compiler/xml/reader.h"
 
@@ -11,73 +9,9 @@ namespace {
 namespace fs = std::filesystem;
 using Match = MemoryFiles::Match;
 
-using Archive = std::unique_ptr<zip_t, decltype(&zip_discard)>;
-using Buffer = std::unique_ptr<zip_source_t, decltype(&zip_source_free)>;
-
-Buffer bufferOf(std::string_view bytes) {
-  Buffer buffer(zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr), zip_source_free);
-  if (!buffer) fail("out of memory");
-  return buffer;
-}
-
-Archive openArchive(const Buffer& buffer, int flags) {
-  Archive archive(zip_open_from_source(buffer.get(), flags, nullptr), zip_discard);
-  if (!archive) fail("it is not a whole zip archive: is it truncated?");
-  zip_source_keep(buffer.get());
-  return archive;
-}
-
-zip_stat_t statusOf(zip_t* archive, zip_int64_t index) {
-  zip_stat_t status{};
-  if (zip_stat_index(archive, index, 0, &status) < 0 || !status.name) fail("its index is damaged");
-  return status;
-}
-
-void checkStatedSize(zip_t* archive) {
-  const zip_int64_t count = zip_get_num_entries(archive, 0);
-  limits.entries.check(static_cast<double>(count));
-  double bytes = 0;
-  for (zip_int64_t i = 0; i < count; i++) bytes += static_cast<double>(statusOf(archive, i).size);
-  limits.unpacked.check(bytes);
-}
-
-// In pieces, since the size that the archive states may be false.
-std::string readEntry(zip_t* archive, const zip_stat_t& status) {
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(
-      zip_fopen_index(archive, status.index, 0), zip_fclose);
-  std::string contents;
-  char piece[1 << 14];
-  zip_int64_t count = -1;
-  while (entry && contents.size() <= status.size &&
-         (count = zip_fread(entry.get(), piece, sizeof piece)) > 0) {
-    contents.append(piece, count);
-  }
-  if (count != 0) fail("its file '{}' is damaged or encrypted", status.name);
-  return contents;
-}
-
 bool isXml(const fs::path& path) {
   const std::string extension = lowercase(path.extension().string());
   return extension == ".xml" || extension == ".urdf";
-}
-
-// Adds its files, and gives their paths in the order that they were written.
-std::vector<fs::path> unpack(std::string_view bytes, MemoryFiles& files) {
-  const Buffer input = bufferOf(bytes);
-  const Archive archive = openArchive(input, ZIP_RDONLY);
-  checkStatedSize(archive.get());
-  std::vector<fs::path> paths;
-  for (zip_int64_t i = 0; i < zip_get_num_entries(archive.get(), 0); i++) {
-    const zip_stat_t status = statusOf(archive.get(), i);
-    const fs::path path = portablePath(status.name).lexically_normal();
-    // macOS adds a twin of each file, for its attributes.
-    if (!path.has_filename() || path.filename().string().starts_with("._")) continue;
-    // A file that is appended to an archive replaces the one of its name.
-    if (files.find(path, Match::kExact)) files.remove(path.string());
-    files.add(path.string(), readEntry(archive.get(), status));
-    paths.push_back(path);
-  }
-  return paths;
 }
 
 std::optional<XmlNode> parseIfWellFormed(const fs::path& path, const MemoryFiles& files) {
@@ -149,30 +83,6 @@ std::optional<fs::path> namedModel(const fs::path& archive, const MemoryFiles& f
 
 }  // namespace
 
-std::string zipped(const std::map<std::string, std::string>& files) {
-  const Buffer output = bufferOf({});
-  Archive archive = openArchive(output, ZIP_TRUNCATE);
-  for (const auto& [name, contents] : files) {
-    const Buffer source = bufferOf(contents);
-    if (zip_file_add(archive.get(), name.c_str(), source.get(), ZIP_FL_ENC_GUESS) < 0)
-      fail("cannot add '{}' to the archive: {}", name, zip_strerror(archive.get()));
-    zip_source_keep(source.get());
-  }
-  if (zip_close(archive.get()) < 0)
-    fail("cannot make the archive: {}", zip_strerror(archive.get()));
-  std::ignore = archive.release();  // closing has freed it
-
-  zip_stat_t status{};
-  zip_source_stat(output.get(), &status);
-  std::string bytes(status.size, '\0');
-  if (zip_source_open(output.get()) < 0 ||
-      zip_source_read(output.get(), bytes.data(), bytes.size()) != std::ssize(bytes)) {
-    fail("cannot make the archive");
-  }
-  zip_source_close(output.get());
-  return bytes;
-}
-
 bool isArchive(std::string_view bytes) { return bytes.starts_with("PK\3\4"); }
 
 std::unique_ptr<Spec> readArchive(const File& file) {
@@ -180,7 +90,7 @@ std::unique_ptr<Spec> readArchive(const File& file) {
   files.sealed = Match::kAnyCase;
   fs::path model;
   try {
-    const std::vector<fs::path> paths = unpack(file.contents, files);
+    const std::vector<fs::path> paths = unzip(file.contents, files);
     // Files that were zipped without their folders are known by their names, as in a VFS.
     if (std::ranges::none_of(paths, [](const fs::path& path) { return path.has_parent_path(); }))
       files.sealed = Match::kTail;

@@ -54,7 +54,8 @@ def inferred_counts(function: Function) -> dict[str, str]:
         if " x " in array.size:
             for axis, count in enumerate(array.size.split(" x ")):
                 if count in counts:
-                    found.setdefault(count, f"{array.name}.extent({axis})")
+                    absent = f"!{array.name} ? 0 : " * array.optional
+                    found.setdefault(count, f"{absent}{array.name}.extent({axis})")
             continue
         count, _, factor = array.size.partition(" * ")
         if count in counts and count not in found:

@@ -105,6 +105,21 @@ TEST_F(Resources, AMountedProviderServesItsFolder) {
   mj_freeLastXML();
 }
 
+TEST_F(Resources, AnArchiveProviderServesWhatIsInItsArchives) {
+  const int before = mjp_archiveProviderCount();
+  provider.prefix = ".crate|.crate.gz";
+  mjp_registerArchiveProvider(&provider);
+  EXPECT_EQ(mjp_archiveProviderCount(), before + 2);
+  EXPECT_STREQ(mjp_findArchiveProvider("a/b.CRATE.gz")->prefix, ".crate.gz");
+  EXPECT_EQ(mjp_findArchiveProvider("b.gz"), nullptr);
+  EXPECT_NE(mjp_findArchiveProvider("b.mjz"), nullptr);
+  shelf = {{"/a.crate/in/main.xml", "<mujoco>" + modelOf("../t.obj") + "</mujoco>"},
+           {"/a.crate/t.obj", kTetrahedron}};
+  EXPECT_NEAR(massOf("/a.crate/in/main.xml"), 1000, 1e-6) << error;
+  EXPECT_EQ(massOf("/a.crate/none.xml"), -1);
+  mj_freeLastXML();
+}
+
 TEST_F(Resources, AFileOnDiskIsOpenedReadDecodedAndWatched) {
   const std::string folder = testing::TempDir(), path = folder + "supple_resource.xml";
   const std::string text = R"(<mujoco model="found"/>)";
