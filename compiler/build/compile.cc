@@ -6,7 +6,9 @@
 #include "compiler/build/stopwatch.h"
 #include "compiler/edit/editing.h"
 #include "compiler/schema/limits.h"
+#include "engine/api/dispatch.h"
 #include "engine/base/log.h"
+#include "engine/data/quirks.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -77,6 +79,8 @@ void storeSettings(Build& build) {
 
   m.opt = spec.option;
   m.vis = spec.visual;
+  if (hasQuirk(m.opt, quirk::kHeadlightAlwaysOn))
+    m.vis.headlight.active = m.vis.headlight.active != 0;
   m.njmax = spec.njmax;
   m.nconmax = spec.nconmax;
   m.nuserdata = spec.nuserdata;
@@ -130,7 +134,7 @@ void deriveConstants(Build& build, mjModel& model) {
   for (int k : upTo(model.nkey)) api::mj_normalizeQuat(&model, model.key_qpos + k * model.nq);
   model.opt.enableflags &= ~mjENBL_SLEEP;  // the constants are those of a model that is awake
   const DataPtr data(api::mj_makeData(&model));
-  api::mj_setConst(&model, data.get());
+  kernels().compileModel(view(&model), view(data.get()));
   tuneSprings(build, view(&model));
   checkFlexStability(build, model, *data);
   findLengthRanges(build, model, *data);

@@ -75,6 +75,7 @@ void storeGeomsAndSites(Build& build) {
     m.site_pos[site.id] = placed.pose.pos;
     m.site_quat[site.id] = placed.pose.quat;
     m.site_size[site.id] = placed.size;
+    if (site.type == mjGEOM_MESH) m.site_dataid[site.id] = build.idOf(mjOBJ_MESH, *site.meshname);
     m.site_matid[site.id] = build.optionalId(mjOBJ_MATERIAL, *site.material);
   });
 }

@@ -237,6 +237,9 @@ void prepareMeshes(Build& build) {
       colliding.insert(*geom->meshname);
     }
   }
+  for (const Site* site : build.all<Site>()) {
+    if (site->type == mjGEOM_MESH) colliding.insert(*site->meshname);
+  }
   build.each<Mesh>([&](Mesh& mesh) {
     build.meshes[&mesh] = cachedMesh(build, mesh, colliding.contains(mesh.name));
   });

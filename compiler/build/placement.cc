@@ -96,6 +96,15 @@ void shapeGeom(const Build& build, const Geom& geom, Placement& placed) {
                                                          : 0);
 }
 
+// Unlike a geom, it keeps the frame of its mesh's file.
+void shapeSite(const Build& build, const Site& site, Placement& placed) {
+  applyFromTo(site, placed);
+  if (site.type != mjGEOM_MESH) return checkSize(site.type, placed.size);
+  if (site.meshname->empty()) fail("a site of type mesh must name its mesh");
+  const Bounds& bounds = build.meshes.at(&build.find(mjOBJ_MESH, *site.meshname)).bounds;
+  placed.size = max(abs(bounds.low), abs(bounds.high));
+}
+
 MassProperties givenInertia(const Body& body) {
   const double* full = body.fullinertia;
   const Pose frame{Vec3d::load(body.ipos),
@@ -175,10 +184,7 @@ void place(Build& build) {
   build.each<N>([&](N& node) {
     Placement& placed = build.placements[&node] = {node.parent, ownPose(node)};
     if constexpr (std::is_same_v<N, Geom>) shapeGeom(build, node, placed);
-    if constexpr (std::is_same_v<N, Site>) {
-      applyFromTo(node, placed);
-      checkSize(node.type, placed.size);
-    }
+    if constexpr (std::is_same_v<N, Site>) shapeSite(build, node, placed);
     if (node.frame) placed.pose = build.placements.at(node.frame).pose * placed.pose;
     if (!std::isfinite(squaredNorm(placed.pose.pos) + norm(placed.pose.quat)))
       fail("its pose is not finite");

@@ -5,6 +5,7 @@
 #include "compiler/build/histories.h"
 #include "compiler/schema/limits.h"
 #include "compiler/spec/blocks.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -28,6 +29,67 @@ void checkObjects(const Model& m, const Sensor& sensor, int object, int referenc
     if (!(sensor.objtype == mjOBJ_JOINT ? m.jnt_limited : m.tendon_limited)[object])
       fail("'{}' has no limit", *sensor.objname);
   }
+}
+
+// The geoms that an object stands for. An xbody has those of its subtree.
+std::vector<int> geomsNamed(const Model& m, int type, int id) {
+  if (type == mjOBJ_GEOM) return {id};
+  std::vector<int> geoms;
+  if (type != mjOBJ_BODY && type != mjOBJ_XBODY) return geoms;
+  for (int b = id; b == id || (type == mjOBJ_XBODY && b < m.nbody && m.body_parentid[b] >= id);
+       b++) {
+    for (int g : geomsOf(m, b)) geoms.push_back(g);
+  }
+  return geoms;
+}
+
+bool isEnclosure(const Sensor& sensor) {
+  return sensor.type == mjSENS_INSIDESITE && sensor.intprm[0] != 0;
+}
+
+void checkEnclosed(const Model& m, const Sensor& sensor, int object) {
+  if (sensor.objtype == mjOBJ_SITE) return;
+  const std::vector<int> geoms = geomsNamed(m, sensor.objtype, object);
+  if (geoms.empty()) fail("enclosed needs shapes, and '{}' has no geom", *sensor.objname);
+  for (int g : geoms) {
+    if (m.geom_type[g] < mjGEOM_SPHERE || m.geom_type[g] > mjGEOM_MESH)
+      fail("enclosed needs convex shapes, not a plane, a height field or an sdf");
+  }
+}
+
+void checkDistanceFromSite(const Model& m, const Sensor& sensor, int object, int reference) {
+  if (sensor.objtype != mjOBJ_SITE && sensor.reftype != mjOBJ_SITE) return;
+  if (sensor.objtype == sensor.reftype && object == reference) fail("its two sites are the same");
+  for (int g : sensor.objtype == mjOBJ_SITE ? geomsNamed(m, sensor.reftype, reference)
+                                            : geomsNamed(m, sensor.objtype, object)) {
+    if (m.geom_type[g] == mjGEOM_HFIELD || m.geom_type[g] == mjGEOM_SDF)
+      fail("a site cannot be measured against a height field or an sdf");
+  }
+}
+
+void checkShapes(const Model& m, const Sensor& sensor, int object, int reference) {
+  if (isEnclosure(sensor)) checkEnclosed(m, sensor, object);
+  if (sensor.type >= mjSENS_GEOMDIST && sensor.type <= mjSENS_GEOMFROMTO)
+    checkDistanceFromSite(m, sensor, object, reference);
+  const int camera = sensor.type == mjSENS_CAMPROJECTION ? reference
+                     : sensor.type == mjSENS_RANGEFINDER && sensor.objtype == mjOBJ_CAMERA ? object
+                                                                                           : -1;
+  if (camera < 0) return;
+  if (m.cam_projection[camera] == mjPROJ_FISHEYE) fail("its camera cannot be a fisheye");
+  if (std::ranges::min(m.cam_resolution[camera]) < 1)
+    fail("its camera needs a positive resolution");
+}
+
+// The first stage after which all that a contact sensor reports is known.
+mjtStage contactStage(const Build& build, const Sensor& sensor) {
+  constexpr int kMaxForce = 2, kNetForce = 3;
+  const auto [fields, reduction, slots] = sensor.intprm;
+  const bool moves = fields & (1 << mjCONDATA_LINVEL | 1 << mjCONDATA_ANGVEL);
+  if (moves && reduction == kNetForce) fail("netforce cannot go with linvel or angvel");
+  const bool loads =
+      fields & (1 << mjCONDATA_FORCE | 1 << mjCONDATA_TORQUE) || reduction >= kMaxForce;
+  if (loads || hasQuirk(build.spec.option, quirk::kLateContactSensors)) return mjSTAGE_ACC;
+  return moves ? mjSTAGE_VEL : mjSTAGE_POS;
 }
 
 // Of a set of fields, each of which is a vector unless it is among `scalars`.
@@ -54,6 +116,8 @@ void storeSensor(Build& build, const Sensor& sensor) {
   m.sensor_type[s] = sensor.type;
   m.sensor_needstage[s] = user ? sensor.needstage : kind->stage;
   m.sensor_datatype[s] = user ? sensor.datatype : kind->data;
+  if (sensor.type == mjSENS_CONTACT) m.sensor_needstage[s] = contactStage(build, sensor);
+  if (isEnclosure(sensor)) m.sensor_datatype[s] = mjDATATYPE_REAL;
   m.sensor_objtype[s] = sensor.objtype;
   m.sensor_reftype[s] = sensor.reftype;
   m.sensor_objid[s] = build.optionalId(sensor.objtype, *sensor.objname);
@@ -61,6 +125,7 @@ void storeSensor(Build& build, const Sensor& sensor) {
   m.sensor_plugin[s] = -1;
   std::ranges::copy(sensor.intprm, m.sensor_intprm[s].begin());
   checkObjects(m, sensor, m.sensor_objid[s], m.sensor_refid[s]);
+  checkShapes(m, sensor, m.sensor_objid[s], m.sensor_refid[s]);
 
   const int object = m.sensor_objid[s];
   const int64_t count =

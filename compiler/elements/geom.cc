@@ -83,11 +83,13 @@ constexpr auto kSite = join(
     std::array{
         attribute<&mjsSite::type, &mjModel::site_type>(
             "type", {.initial = "sphere",
-                     .keywords = "- - sphere capsule ellipsoid cylinder box",
+                     .keywords = "- - sphere capsule ellipsoid cylinder box mesh",
                      .doc = "Shape."}),
         attribute<&mjsSite::size>(
             "size", {.initial = "0.005 0.005 0.005", .partial = true, .doc = "As for a geom."}),
         attribute<&mjsSite::fromto>("fromto", kFromTo),
+        attribute<&mjsSite::meshname>("mesh",
+                                      {.doc = "For the type `mesh`. Sensors use its hull."}),
         attribute<&mjsSite::material>("material", kMaterial),
         attribute<&mjsSite::rgba, &mjModel::site_rgba>("rgba", kColor),
         attribute<&mjsSite::group, &mjModel::site_group>("group", kGroup),

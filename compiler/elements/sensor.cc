@@ -95,15 +95,27 @@ constexpr auto kRelativeFrame =
              attribute<&mjsSensor::refname>("refname", {.doc = "Name of that object."}),
          });
 
-constexpr auto kInside = join(kOnFrame, std::array{
-                                            reference<mjOBJ_SITE>("site", "The site."),
-                                        });
+constexpr auto kInside =
+    join(kOnFrame,
+         std::array{
+             reference<mjOBJ_SITE>("site", "The site."),
+             Attribute<mjsSensor>{
+                 "enclosed",
+                 {.keywords = kBooleans,
+                  .doc = "Give how far the object's shapes jut out of the site, or minus their "
+                         "clearance. An `xbody` has those of its subtree."},
+                 [](auto& s, auto text, auto& traits) { readValue(s.intprm[0], text, traits); },
+                 [](auto& s, auto& traits) { return writeValue(s.intprm[0], traits); },
+                 {Syntax::kKeyword}},
+         });
 
 constexpr auto kBetweenShapes = std::array{
     object<mjOBJ_GEOM>("geom1", "First geom."),
     object<mjOBJ_BODY>("body1", "All the geoms of a body, in its place."),
+    object<mjOBJ_SITE>("site1", "The shape of a site, in its place."),
     reference<mjOBJ_GEOM>("geom2", "Second geom."),
     reference<mjOBJ_BODY>("body2", "All the geoms of a body, in its place."),
+    reference<mjOBJ_SITE>("site2", "The shape of a site, in its place."),
 };
 
 constexpr auto kContact = std::array{
@@ -116,7 +128,7 @@ constexpr auto kContact = std::array{
     reference<mjOBJ_XBODY>("subtree2", "Only contacts with this body and those below it."),
     Attribute<mjsSensor>{"data",
                          {.initial = "found",
-                          .keywords = "found force torque dist pos normal tangent",
+                          .keywords = "found force torque dist pos normal tangent linvel angvel",
                           .doc = "What it reports of each contact."},
                          readFields,
                          writeFields},

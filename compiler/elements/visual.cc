@@ -56,7 +56,17 @@ constexpr auto kHeadlight = std::array{
     attribute<&Headlight::diffuse>("diffuse", {.initial = "0.4 0.4 0.4", .doc = "Diffuse color."}),
     attribute<&Headlight::specular>("specular",
                                     {.initial = "0.5 0.5 0.5", .doc = "Highlight color."}),
-    attribute<&Headlight::active>("active", {.initial = "1", .doc = "0 turns it off."}),
+    Attribute<Headlight>{"active",
+                         {.initial = "auto",
+                          .keywords = "false true auto 0 1 2",
+                          .doc = "Whether it shines. Here `auto` is on."},
+                         [](Headlight& light, std::string_view text, const Traits& traits) {
+                           light.active = readKeyword(text, traits.keywords) % 3;
+                         },
+                         [](const Headlight& light, const Traits&) {
+                           return writeNumbers<int>({&light.active, 1});
+                         },
+                         {Syntax::kKeyword}},
 };
 
 constexpr auto kMap = std::array{

@@ -331,7 +331,8 @@ class EditCopier {
     if (equality.type == mjEQ_FLEXSTRAIN) fetchRun(0, 3);
     // A relative pose that the compiler worked out becomes a given one, as a whole.
     if (equality.type == mjEQ_WELD && on_bodies &&
-        changed(&mjModel::eq_data, int64_t{equality.id} * mjNEQDATA, 10))
+        (changed(&mjModel::eq_data, int64_t{equality.id} * mjNEQDATA, 10) ||
+         changed(&mjModel::eq_data, int64_t{equality.id} * mjNEQDATA + 11, 1)))
       std::copy_n(m_.eq_data + int64_t{equality.id} * mjNEQDATA, 10, equality.data);
   }
 

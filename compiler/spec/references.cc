@@ -22,6 +22,8 @@ void visitReferences(N& node, const ReferenceVisitor& visit) {
   if constexpr (kType == mjOBJ_GEOM) {
     refer(mjOBJ_MESH, node.meshname);
     refer(mjOBJ_HFIELD, node.hfieldname);
+  } else if constexpr (kType == mjOBJ_SITE) {
+    refer(mjOBJ_MESH, node.meshname);
   } else if constexpr (kType == mjOBJ_LIGHT) {
     refer(mjOBJ_TEXTURE, node.texture);
   } else if constexpr (kType == mjOBJ_MATERIAL) {

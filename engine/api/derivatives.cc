@@ -65,10 +65,17 @@ void stepInLanes(const Model& m, WorldData& d, std::span<double> states, double*
   std::copy_n(batch.stateOf(0), states.size(), states.begin());
 }
 
+// A nudge would wake a tree, or let it fall asleep, and the difference would be of that.
+void refuseSleep(const Model& m) {
+  if (enabled(m, mjENBL_SLEEP))
+    fail("sleeping is not supported in derivatives: disable the flag sleep");
+}
+
 }  // namespace
 
 void mjd_transitionFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_centered, mjtNum* A,
                       mjtNum* B, mjtNum* C, mjtNum* D) {
+  refuseSleep(m);
   linearizeStep(m, d, eps, flg_centered, {A, B, C, D},
                 differencesFitLanes(m) ? stepInLanes : nullptr);
 }
@@ -76,6 +83,7 @@ void mjd_transitionFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_cent
 void mjd_inverseFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,
                    mjtNum* DfDv, mjtNum* DfDa, mjtNum* DsDq, mjtNum* DsDv, mjtNum* DsDa,
                    mjtNum* DmDq) {
+  refuseSleep(m);
   linearizeInverse(m, d, eps, flg_actuation, {DfDq, DsDq, DmDq}, {DfDv, DsDv}, {DfDa, DsDa});
 }
 

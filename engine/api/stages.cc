@@ -90,6 +90,7 @@ void mj_island(const Model& m, WorldData& d) { findIslands(m, d); }
 void mj_projectConstraint(const Model& m, WorldData& d) { projectConstraints(m, d); }
 void mj_referenceConstraint(const Model& m, WorldData& d) { referenceAcceleration(m, d); }
 void mj_setConst(Model& m, WorldData& d) { setConstants(m, d); }
+void compileModel(Model& m, WorldData& d) { compileConstants(m, d); }
 
 int mj_setLengthRange(Model& m, WorldData& d, int index, const mjLROpt* opt, char* error,
                       int error_sz) {

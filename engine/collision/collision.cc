@@ -144,6 +144,18 @@ std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
   return std::span(runs).first(division.runs);
 }
 
+double nearestOf(const Manifold& manifold, bool swapped, double limit, double* from_to) {
+  if (from_to) std::fill_n(from_to, 6, 0.0);
+  if (manifold.size() == 0) return limit;
+  const ContactPoint& nearest = *std::ranges::min_element(manifold, {}, &ContactPoint::distance);
+  const Vec3d half_span = nearest.normal * ((swapped ? -0.5 : 0.5) * nearest.distance);
+  if (from_to) {
+    (nearest.pos - half_span).store(from_to);
+    (nearest.pos + half_span).store(from_to + 3);
+  }
+  return nearest.distance;
+}
+
 }  // namespace
 
 void collide(const Model& m, WorldData& d) {
@@ -177,6 +189,7 @@ void collide(const Model& m, WorldData& d) {
   for (const FlexContactPoint& found : flex_points) writeContact(m, found, d.contact[count++]);
   d.ncon = count;
   d.maxuse_con = std::max(d.maxuse_con, d.ncon);
+  setSurfaceVelocities(m, d, 0);
 }
 
 double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, double limit,
@@ -188,27 +201,31 @@ double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, do
   if (!spheresOverlap(m, d, pair, reach) &&
       !centersWithin(m, d, pair, currentRadius(m, geom1) + currentRadius(m, geom2) + reach))
     return limit;
-  const Shape first(m, d, pair.first), second(m, d, pair.second);
-  Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
+  if (m.geom_type[pair.second] != mjGEOM_SDF)
+    return shapeDistance(d, Shape(m, d, geom1), Shape(m, d, geom2), limit, from_to);
+  Manifold manifold(limit);
+  collideWithField(m, d, pair.first, pair.second, manifold);
+  return nearestOf(manifold, pair.first != geom1, limit, from_to);
+}
+
+double shapeDistance(const WorldData& d, const Shape& a, const Shape& b, double limit,
+                     double* from_to) {
+  const auto typeOf = [](const Shape& shape) {
+    return shape.type == kPointCloud ? int{mjGEOM_MESH} : shape.type;
+  };
+  const bool swapped = typeOf(a) > typeOf(b);
+  const Shape& first = swapped ? b : a;
+  const Shape& second = swapped ? a : b;
+  Collider* collider = kColliders[typeOf(first)][typeOf(second)];
   Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
   if (collider == convexConvex || collider == boxBox) {
     if (const auto point = closestPoints(first, second, limit, workspace(d).scratch))
       manifold.add(*point);
-  } else if (second.type == mjGEOM_SDF) {
-    collideWithField(m, d, pair.first, pair.second, manifold);
   } else if (collider) {
     collider(first, second, workspace(d).scratch, manifold);
   }
-
-  if (manifold.size() == 0) return limit;
-  const ContactPoint& nearest = *std::ranges::min_element(manifold, {}, &ContactPoint::distance);
-  const Vec3d half_span = nearest.normal * ((pair.first == geom1 ? 0.5 : -0.5) * nearest.distance);
-  if (from_to) {
-    (nearest.pos - half_span).store(from_to);
-    (nearest.pos + half_span).store(from_to + 3);
-  }
-  return nearest.distance;
+  return nearestOf(manifold, swapped, limit, from_to);
 }
 
 }  // namespace supple

@@ -2,6 +2,7 @@
 
 #include "engine/actuator/transmission.h"
 #include "engine/constraint/kinds/attachment.h"
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/passive/drive.h"
@@ -117,7 +118,9 @@ void closeAttachments(Model& m, const WorldData& d) {
     if (!isAttachment(m.eq_type[e]) || m.eq_objtype[e] == mjOBJ_SITE) continue;
     double* data = m.eq_data[e].data();
     const bool weld = m.eq_type[e] == mjEQ_WELD;
-    if (weld && norm(Quatd::load(data + 6)) > 0) {
+    const bool follows =
+        data[kWeldFollowsPose] != 0 && !hasQuirk(m.opt, quirk::kSetConstKeepsWelds);
+    if (weld && !follows && norm(Quatd::load(data + 6)) > 0) {
       normalized(Quatd::load(data + 6)).store(data + 6);
       continue;
     }
@@ -129,24 +132,6 @@ void closeAttachments(Model& m, const WorldData& d) {
   }
 }
 
-// A positive third bias parameter of a position servo is a damping ratio z, to be turned into the
-// gain kv = 2 z sqrt(kp m). Here m sums M_ii / r_i^2 over the dofs, with r the moment arms.
-void resolveDampingRatio(Model& m, const WorldData& d, int actuator) {
-  auto& bias = m.actuator_biasprm[actuator];
-  const double kp = -bias[1];
-  const int type = m.actuator_biastype[actuator];
-  const bool servo =
-      m.actuator_gaintype[actuator] == mjGAIN_PID || m.actuator_gainprm[actuator][0] == kp;
-  if ((type != mjBIAS_AFFINE && type != mjBIAS_SO3) || !servo || bias[2] <= 0) return;
-  const SparseRow<double> moment = momentRow(d, m.actuator_outadr[actuator]);
-  double mass = 0;
-  for (int k : upTo(moment.size)) {
-    const double arm = square(moment.values[k]);
-    if (arm > mjMINVAL) mass += m.dof_M0[moment.columns[k]] / arm;
-  }
-  bias[2] *= -2 * sqrt(kp * mass);
-}
-
 void setActuators(Model& m, WorldData& d) {
   transmission(m, d);
   Scratch scratch(d);
@@ -155,7 +140,6 @@ void setActuators(Model& m, WorldData& d) {
     m.actuator_length0[output] = d.actuator_length[output];
     m.actuator_acc0[output] = accelerationPerForce(m, d, output, zeros);
   }
-  for (int a : upTo(m.nactuator)) resolveDampingRatio(m, d, a);
 }
 
 // The constants are those of mocap bodies at their poses in the model. The user's poses are back in
@@ -176,6 +160,42 @@ void moveTo(const Model& m, WorldData& d, const double* positions) {
   std::copy_n(user_quat, m.nmocap, d.mocap_quat);
 }
 
+void derive(Model& m, WorldData& d, bool with_conventions) {
+  checkSimpleBodies(m);
+  setSameFrames(m);
+  setMeshConstants(m, d);
+  setGeomConstants(m);
+  setSleepPolicies(m);
+  sumSubtrees(m);
+  setFeatureFlags(m);
+  findDrivingActuators(m);
+  dropContacts(d);
+  wakeAll(m, d);
+
+  if (with_conventions) {
+    moveTo(m, d, m.qpos_spring);
+    resolveSpringLengths(m, d);
+  }
+
+  moveTo(m, d, m.qpos0);
+  std::copy_n(d.ten_length, m.ntendon, m.tendon_length0);
+  compositeInertia(m, d);
+  for (int i : upTo(m.nv)) m.dof_M0[i] = d.M[diagonalOf(m, i)];
+  addTendonInertia(m, d);
+  factorInertia(m, d);
+
+  setViewpoints(m, d);
+  setInverseWeights(m, d);
+  if (m.nflex > 0) setFlexConstants(m, d);
+  closeAttachments(m, d);
+  setActuators(m, d);
+  setDofLengths(m, d);
+  if (with_conventions) {
+    resolveDampingRatios(m, d);
+    setStatistics(m, d);
+  }
+}
+
 }  // namespace
 
 double accelerationPerForce(const Model& m, const WorldData& d, int output, double* zeros) {
@@ -193,36 +213,12 @@ double accelerationPerForce(const Model& m, const WorldData& d, int output, doub
 }
 
 void setConstants(Model& m, WorldData& d) {
-  checkSimpleBodies(m);
-  setSameFrames(m);
-  setMeshConstants(m, d);
-  setGeomConstants(m);
-  setSleepPolicies(m);
-  sumSubtrees(m);
-  setFeatureFlags(m);
-  findDrivingActuators(m);
-  dropContacts(d);
-  wakeAll(m, d);
+  derive(m, d, hasQuirk(m.opt, quirk::kSetConstResolves));
+}
 
-  moveTo(m, d, m.qpos_spring);
-  for (int t : upTo(m.ntendon)) {
-    auto& slack = m.tendon_lengthspring[t];
-    if (slack[0] == -1 && slack[1] == -1) slack.fill(d.ten_length[t]);
-  }
-
-  moveTo(m, d, m.qpos0);
-  std::copy_n(d.ten_length, m.ntendon, m.tendon_length0);
-  compositeInertia(m, d);
-  for (int i : upTo(m.nv)) m.dof_M0[i] = d.M[diagonalOf(m, i)];
-  addTendonInertia(m, d);
-  factorInertia(m, d);
-
-  setViewpoints(m, d);
-  setInverseWeights(m, d);
-  if (m.nflex > 0) setFlexConstants(m, d);
-  closeAttachments(m, d);
-  setActuators(m, d);
-  setStatistics(m, d);
+void compileConstants(Model& m, WorldData& d) {
+  markUnposedWelds(m);
+  derive(m, d, true);
 }
 
 }  // namespace supple

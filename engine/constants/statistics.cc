@@ -68,8 +68,7 @@ const double* bodyRadii(const Model& m, const WorldData& d, Scratch& scratch) {
 
 }  // namespace
 
-void setStatistics(Model& m, const WorldData& d) {
-  mjStatistic& stat = m.stat = {.meaninertia = 1, .meanmass = 1, .meansize = 0.2, .extent = 2};
+void setDofLengths(Model& m, const WorldData& d) {
   Scratch scratch(d);
   const double* radii = bodyRadii(m, d, scratch);
   for (int i : upTo(m.nv)) {
@@ -77,7 +76,12 @@ void setStatistics(Model& m, const WorldData& d) {
     const bool slides = type == mjJNT_SLIDE || (type == mjJNT_FREE && i < m.jnt_dofadr[joint] + 3);
     m.dof_length[i] = slides ? 1 : radii[m.dof_bodyid[i]];
   }
+}
 
+void setStatistics(Model& m, const WorldData& d) {
+  mjStatistic& stat = m.stat = {.meaninertia = 1, .meanmass = 1, .meansize = 0.2, .extent = 2};
+  Scratch scratch(d);
+  const double* radii = bodyRadii(m, d, scratch);
   if (const auto bodies = static_cast<double>(m.nbody - 1); bodies > 0) {
     stat.meansize = std::accumulate(radii + 1, radii + m.nbody, 0.0) / bodies;
     stat.meanmass = m.body_subtreemass[kWorld] / bodies;

@@ -79,7 +79,7 @@ void referenceAcceleration(const Model& m, WorldData& d) {
     }
   });
   if (m.flg_surfacevel) {
-    addSurfaceVelocities(m, d);
+    addSurfaceVelocities(d);
     aimRows(d, 0, d.nefc);
   }
   if (m.opt.maxrecovery > 0) capRecovery(m, d);

@@ -116,6 +116,8 @@ constexpr Quirk kWeightlessFixedBodies{Quirk::k312, "Accelerometers on fixed bod
 constexpr Quirk kTactileAxesAtRest{Quirk::k312, "Tactile sliding speeds",
     "Relative speed at each point, along the pad's tangents as it is turned now",
     "Against the other geom's center, along the tangents at rest"};
+constexpr Quirk kLateContactSensors{Quirk::k312, "A contact sensor that reports no force",
+    "Is read with the positions, or the velocities", "Is read with the forces"};
 constexpr Quirk kTouchGridSignByIds{Quirk::k312, "The touch grid",
     "Reports the force on the site's body", "Its sign follows the ids of the two bodies"};
 
@@ -133,6 +135,8 @@ constexpr Quirk kSetConstKeepsWelds{Quirk::k312, "A weld with no `relpose`, unde
     "Takes the pose at `qpos0` anew", "Keeps the pose that it was compiled with"};
 constexpr Quirk kHeadlightAlwaysOn{Quirk::k312, "The default of the headlight's `active`",
     "2, which is auto", "1"};
+constexpr Quirk kFixedOrthographicHeight{Quirk::k312, "An orthographic free camera's view",
+    "Follows its distance, with `fovy` as an angle", "Is `fovy`, as a length"};
 constexpr Quirk kPluginShapesLoseInertialFrame{Quirk::kBoth, "A shape from a plugin",
     "Keeps its center of mass and principal axes", "Has those of the geom's frame"};
 

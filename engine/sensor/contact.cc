@@ -8,6 +8,7 @@
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
+#include "engine/sensor/site_shapes.h"
 
 namespace supple {
 namespace {
@@ -19,7 +20,8 @@ struct Match {
   Force<double> load;  // in the axes of `frame`
   double distance;
   Vec3d pos;
-  Mat3d frame;  // rows: the normal and two tangents
+  Mat3d frame;              // rows: the normal and two tangents
+  Motion<double> velocity;  // of the second side against the first, in the same axes
 };
 
 bool descendsFrom(const Model& m, int body, int ancestor) {
@@ -42,10 +44,7 @@ std::optional<std::span<const int>> candidatesFor(const Reading& reading, int ty
     case mjOBJ_GEOM: return contacts.of(m.geom_bodyid[id]);
     case mjOBJ_BODY: return contacts.of(id);
     case mjOBJ_XBODY: return contacts.ofSubtree(id);
-    case mjOBJ_SITE: {
-      const Vec3d size = abs(m.site_size[id]);  // their sum bounds any of the shapes
-      return contacts.within(reading.d.site_xpos[id], size.x + size.y + size.z);
-    }
+    case mjOBJ_SITE: return contacts.within(reading.d.site_xpos[id], siteReach(m, id));
     default: return {};
   }
 }
@@ -65,12 +64,31 @@ int directionOf(const Reading& reading, const mjContact& contact) {
   return matchesFrom(0) ? 1 : matchesFrom(1) ? -1 : 0;
 }
 
-// Swapping the sides negates the force, the normal and the first tangent. So of the force's
-// components, only the last changes sign.
-Match matchOf(const WorldData& d, int c, int direction) {
+Motion<double> relativeVelocity(const Model& m, const WorldData& d, const mjContact& contact) {
+  Motion<double> world{};
+  for (int side : upTo(2)) {
+    forEachContactBody(m, d, contact, side, [&](int body, double weight) {
+      const Motion<double> own{d.cvel[body].angular,
+                               pointVelocity(m, d, body, Vec3d::load(contact.pos))};
+      world += own * (side ? weight : -weight);
+    });
+  }
+  const Mat3d frame = Mat3d::load(contact.frame);
+  return {frame * world.angular, frame * world.linear};
+}
+
+// Swapping the sides negates the force, the velocity, the normal and the first tangent. So of the
+// components of the first two, only the last changes sign.
+Match matchOf(const Reading& reading, int c, int direction) {
+  const auto& [m, d, sensor, type, object, out] = reading;
   const mjContact& contact = d.contact[c];
-  Match match{contactForce(d, c), contact.dist, Vec3d::load(contact.pos),
-              Mat3d::load(contact.frame)};
+  Match match{{}, contact.dist, Vec3d::load(contact.pos), Mat3d::load(contact.frame)};
+  if (m.sensor_needstage[sensor] == mjSTAGE_ACC) match.load = contactForce(d, c);
+  if (m.sensor_intprm[sensor][0] & (1 << mjCONDATA_LINVEL | 1 << mjCONDATA_ANGVEL)) {
+    match.velocity = relativeVelocity(m, d, contact);
+    match.velocity.linear.z *= direction;
+    match.velocity.angular.z *= direction;
+  }
   for (int i : upTo(2)) match.frame[i] = match.frame[i] * static_cast<double>(direction);
   match.load.linear.z *= direction;
   match.load.angular.z *= direction;
@@ -104,6 +122,8 @@ double* write(const Match& match, int64_t found, int fields, double* out) {
   vector(mjCONDATA_POS, match.pos);
   vector(mjCONDATA_NORMAL, match.frame[0]);
   vector(mjCONDATA_TANGENT, match.frame[1]);
+  vector(mjCONDATA_LINVEL, match.velocity.linear);
+  vector(mjCONDATA_ANGVEL, match.velocity.angular);
   return out;
 }
 
@@ -123,7 +143,7 @@ void readContactSensor(const Reading& reading, BodyContacts& contacts) {
   const int64_t candidates = listed ? std::ssize(*listed) : d.ncon;
   for (int i : upTo(candidates)) {
     const int c = listed ? (*listed)[i] : i, direction = directionOf(reading, d.contact[c]);
-    if (direction != 0) matches[count++] = matchOf(d, c, direction);
+    if (direction != 0) matches[count++] = matchOf(reading, c, direction);
   }
 
   double* out = reading.out;

@@ -5,6 +5,7 @@
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
+#include "engine/sensor/site_shapes.h"
 
 namespace supple {
 namespace {
@@ -46,6 +47,7 @@ void readTouchSensor(const Reading& reading, BodyContacts& contacts) {
 }
 
 bool zoneFeels(const Model& m, int site, const Vec3d& local_point, const Vec3d& local_normal) {
+  if (m.site_type[site] == mjGEOM_MESH) return meshSiteIsHit(m, site, local_point, local_normal);
   if (m.site_type[site] == mjGEOM_BOX && largest(abs(local_point) - m.site_size[site]) < 0)
     return true;
   return hitPrimitive(m.site_type[site], m.site_size[site], Ray{local_point, local_normal}).t >= 0;

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/collision/ray/ray_caster.h"
+#include "engine/data/extensions.h"
 #include "engine/data/history.h"
 #include "engine/data/plugins.h"
 #include "engine/data/sleep.h"
@@ -106,7 +107,10 @@ void readSensors(const Model& m, WorldData& d, mjtStage stage) {
   const Past past{m, d.history, d.time};
   bool has_user_sensor = false, has_plugin_sensor = false;
   for (int s : upTo(m.nsensor)) {
-    if (m.sensor_needstage[s] != stage) continue;
+    // The solve can add the contacts of geoms that are about to meet.
+    const bool again =
+        stage == mjSTAGE_ACC && m.sensor_type[s] == mjSENS_CONTACT && needs(m, kSweptContacts);
+    if (m.sensor_needstage[s] != stage && !again) continue;
     if (m.sensor_type[s] == mjSENS_PLUGIN) {
       has_plugin_sensor = true;
     } else if (m.sensor_type[s] == mjSENS_USER) {

@@ -85,7 +85,13 @@ def test_each_extension_has_one_seam(root):
 def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
     shared = ("engine/math/", "engine/base/range.h", "viewer/scene/")
     # The library's own parts call the public functions in the form that throws.
-    inside = (*shared, "engine/base/error.h", "generated/api.h")
+    inside = (
+        *shared,
+        "engine/base/error.h",
+        "engine/data/quirks.h",
+        "generated/api.h",
+        "generated/tools.h",
+    )
     allowed = {
         "viewer/scene": inside,
         "viewer/render": (*inside, "viewer/render/", "generated/typeface.inc"),

@@ -91,7 +91,7 @@ void PassiveLink::updateAsset(mjtObj type, int id) {
     for (auto faces : {&mjModel::mesh_face, &mjModel::mesh_facenormal, &mjModel::mesh_facetexcoord})
       copy(faces, 3, m_.mesh_faceadr[id], m_.mesh_facenum[id]);
   } else if (type == mjOBJ_TEXTURE) {
-    copy(&mjModel::tex_data, 1, m_.tex_adr[id],
+    copy(&mjModel::tex_data, 1, std::max<mjtSize>(m_.tex_adr[id], 0),
          int64_t{1} * m_.tex_width[id] * m_.tex_height[id] * m_.tex_nchannel[id]);
   } else {
     copy(&mjModel::hfield_data, 1, m_.hfield_adr[id],

@@ -93,6 +93,8 @@ void physicsSection(Session& session) {
                                                  "discrete"};
   static constexpr const char* kCones[] = {"pyramidal", "elliptic"};
   static constexpr const char* kJacobians[] = {"dense", "sparse", "auto"};
+  static constexpr const char* kFrictionMixes[] = {"max", "geometric", "min"};
+  static constexpr const char* kSoftnessMixes[] = {"average", "series"};
   static constexpr const char* kGroups[] = {"Group 0", "Group 1", "Group 2",
                                             "Group 3", "Group 4", "Group 5"};
   if (!ImGui::CollapsingHeader("Physics", ImGuiTreeNodeFlags_DefaultOpen)) return;
@@ -105,6 +107,8 @@ void physicsSection(Session& session) {
   numbers("Gravity", options.gravity, 3, -mjMAXVAL);
   if (ImGui::TreeNode("More")) {
     choice("Jacobian", options.jacobian, kJacobians);
+    choice("Friction mix", options.fricmix, kFrictionMixes);
+    choice("Softness mix", options.solmix, kSoftnessMixes);
     count("Iterations", options.iterations);
     numbers("Tolerance", &options.tolerance, 1, 0);
     count("Line search", options.ls_iterations);

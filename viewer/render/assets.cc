@@ -1,8 +1,11 @@
 #include "viewer/render/assets.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "engine/base/error.h"
+#include "generated/api.h"
+#include "generated/tools.h"
 
 namespace supple::viewer {
 
@@ -29,7 +32,7 @@ Assets::Assets(GlObjects& objects, const GlFeatures& features, const mjModel* m)
   for (int id : upTo(m->nskin)) skin_shapes_.push_back(skinShape(*m, id));
   for (int id : downFrom(m->ntex)) {
     uploadTexture(*m, id);
-    if (m->tex_type[id] == mjTEXTURE_SKYBOX) sky_ = id;
+    if (m->tex_type[id] == mjTEXTURE_SKYBOX && textures_[id].name) sky_ = id;
   }
   for (int id : upTo(m->nmat)) {
     materials_.push_back({m->mat_texid[id * mjNTEXROLE + mjTEXROLE_RGB],
@@ -76,14 +79,26 @@ void Assets::uploadHeightField(const mjModel& m, int id) {
 
 void Assets::uploadTexture(const mjModel& m, int id) {
   checkId(id, std::min<int64_t>(m.ntex, textures_.size()), "texture");
+  int columns = m.tex_width[id];
+  int rows = m.tex_height[id];
+  int colorspace = m.tex_colorspace[id];
+  mjtByte* loaded = nullptr;
+  char error[1024];
+  if (m.tex_adr[id] < 0 && api::mj_loadTexture(&m, id, &loaded, &columns, &rows, &colorspace, error,
+                                               sizeof error) != 0) {
+    reportWarning(fmt::format("A texture is left out: {}", error));
+    return;
+  }
+  const std::unique_ptr<mjtByte, decltype(&api::mju_free)> owner(loaded, api::mju_free);
+  const mjtByte* pixels = loaded ? loaded : m.tex_data + m.tex_adr[id];
   Texture& texture = textures_[id];
   if (!texture.name) texture = {objects_.texture(), m.tex_type[id] != mjTEXTURE_2D};
-  const int64_t width = m.tex_width[id], height = m.tex_height[id], channels = m.tex_nchannel[id];
+  const int64_t width = columns, height = rows, channels = m.tex_nchannel[id];
   if (channels < 1 || channels > 4)
     fail("texture {} has {} channels; at most 4 can be drawn", id, channels);
   constexpr GLenum kFormats[] = {GL_RED, GL_RG, GL_RGB, GL_RGBA};
   const GLenum target = texture.cube ? GL_TEXTURE_CUBE_MAP : GL_TEXTURE_2D;
-  const bool srgb = !texture.cube && m.tex_colorspace[id] == mjCOLORSPACE_SRGB;
+  const bool srgb = !texture.cube && colorspace == mjCOLORSPACE_SRGB;
   gl->BindTexture(target, texture.name);
   gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
   // A cube is six squares in a column, or one that serves for all.
@@ -91,8 +106,7 @@ void Assets::uploadTexture(const mjModel& m, int id) {
     const int64_t first_row = height >= 6 * width ? face * width : 0;
     gl->TexImage2D(texture.cube ? GL_TEXTURE_CUBE_MAP_POSITIVE_X + face : target, 0,
                    srgb ? GL_SRGB8_ALPHA8 : GL_RGBA8, width, texture.cube ? width : height, 0,
-                   kFormats[channels - 1], GL_UNSIGNED_BYTE,
-                   m.tex_data + m.tex_adr[id] + first_row * width * channels);
+                   kFormats[channels - 1], GL_UNSIGNED_BYTE, pixels + first_row * width * channels);
   }
   if (channels < 3) {
     for (GLenum channel : {GL_TEXTURE_SWIZZLE_G, GL_TEXTURE_SWIZZLE_B})
@@ -121,9 +135,25 @@ const Mesh& Assets::heightField(int id) const {
   return height_fields_[id];
 }
 
-const Mesh& Assets::flex(const mjvScene& scene, int id) {
-  upload(flexShape(scene, id), flexes_[id]);
-  return flexes_[id];
+const Mesh& Assets::disc(double hole) {
+  constexpr int kSizes = 1000;
+  const int key = hole > 0 ? static_cast<int>(std::lround(std::min(hole, 1.0) * kSizes)) : 0;
+  Mesh& mesh = discs_[key];
+  if (!mesh.vertices) upload(discShape(1.0 * key / kSizes), mesh);
+  return mesh;
+}
+
+const Mesh& Assets::flex(const mjvScene& scene, const mjvGeom& geom) {
+  const int used = scene.flexfaceused[geom.objid];
+  const auto face = [&](float index) {
+    return index > 0 ? static_cast<int>(std::min<double>(index, used)) : 0;
+  };
+  const bool sliced = geom.dataid >= 0;
+  const int first = sliced ? face(geom.size[1]) : 0;
+  const int end = sliced ? std::max(first, face(geom.size[1] + geom.size[2])) : used;
+  Mesh& mesh = flexes_[{geom.objid, geom.dataid}];
+  upload(flexShape(scene, scene.flexfaceadr[geom.objid] + first, end - first), mesh);
+  return mesh;
 }
 
 const Mesh& Assets::skin(const mjvScene& scene, int id) {
@@ -143,7 +173,9 @@ Pattern Assets::patternOf(const mjvGeom& geom) const {
   Pattern pattern{geom.texid, geom.texuniform != 0, {geom.texrepeat[0], geom.texrepeat[1]}};
   if (geom.texid < 0 && geom.matid >= 0 && geom.matid < std::ssize(materials_))
     pattern = materials_[geom.matid];
-  if (pattern.texture >= std::ssize(textures_)) pattern.texture = -1;
+  if (pattern.texture >= std::ssize(textures_) ||
+      (pattern.texture >= 0 && !textures_[pattern.texture].name))
+    pattern.texture = -1;
   return pattern;
 }
 

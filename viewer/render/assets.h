@@ -53,11 +53,13 @@ class Assets {
   }
   // For the plane that has this place among those of a scene. It is remade if its cells change.
   const Mesh& griddedPlane(int place, const std::array<PlaneCells, 2>& cells);
+  // Of radius 1, with a hole of this radius.
+  const Mesh& disc(double hole);
   // By a geom's dataid.
   const Mesh& mesh(int id) const;
   const Mesh& heightField(int id) const;
   // These upload the scene's present vertices.
-  const Mesh& flex(const mjvScene& scene, int id);
+  const Mesh& flex(const mjvScene& scene, const mjvGeom& geom);
   const Mesh& skin(const mjvScene& scene, int id);
 
   Pattern patternOf(const mjvGeom& geom) const;
@@ -72,7 +74,8 @@ class Assets {
   Mesh primitives_[int(Detail::kCount)][int(Primitive::kCount)];
   std::map<int, std::pair<std::array<PlaneCells, 2>, Mesh>> gridded_planes_;
   std::vector<Mesh> meshes_, height_fields_, skins_;
-  std::map<int, Mesh> flexes_;
+  std::map<std::pair<int, int>, Mesh> flexes_;  // by flex and material
+  std::map<int, Mesh> discs_;
   std::vector<Shape> skin_shapes_;
   std::vector<Texture> textures_;
   std::vector<Pattern> materials_;

@@ -87,6 +87,7 @@ class Sorter {
         return;
       case mjGEOM_SKIN: return addMesh(geom, assets_.skin(scene_, geom.objid));
       case mjGEOM_FLEX: return addFlex(geom);
+      case mjGEOM_DISC: return addDisc(geom);
       default:
         if (const auto kind = primitiveOf(geom.type))
           addPrimitive(geom, *kind, vectorAt(geom.pos), matrixAt(geom.mat), vectorAt(geom.size));
@@ -119,8 +120,8 @@ class Sorter {
                const Vec3d& cube_scale) const {
     Item item{{.mesh = &mesh,
                .finish = unlit_ || mesh.lines ? Finish::kUnlit : Finish::kPlain,
-               .two_sided = geom.type == mjGEOM_TRIANGLE,
-               .casts_shadow = !mesh.lines && geom.type != mjGEOM_PLANE &&
+               .two_sided = geom.type == mjGEOM_TRIANGLE || geom.type == mjGEOM_DISC,
+               .casts_shadow = geom.castshadow && !mesh.lines && geom.type != mjGEOM_PLANE &&
                                geom.category != mjCAT_DECOR && geom.rgba[3] >= 0.5f},
               {.color = colorAt(geom.rgba),
                .emission = geom.emission,
@@ -144,7 +145,7 @@ class Sorter {
       return item;
     }
     // Where nothing marks the edges of the texture, its middle lies at the origin.
-    const bool projected = !geom.texcoord && !primitiveOf(geom.type),
+    const bool projected = !geom.texcoord && !primitiveOf(geom.type) && geom.type != mjGEOM_DISC,
                plane = geom.type == mjGEOM_PLANE;
     const bool centered[] = {projected || (plane && geom.size[0] <= 0),
                              projected || (plane && geom.size[1] <= 0)};
@@ -253,6 +254,16 @@ class Sorter {
     file(geom, item);
   }
 
+  // Each side is lit as the front.
+  void addDisc(const mjvGeom& geom) {
+    Mat3d axes = matrixAt(geom.mat);
+    if (dot(axes.column(2), view_.eye - vectorAt(geom.pos)) < 0)
+      axes = Mat3d::fromColumns(axes.column(0), -axes.column(1), -axes.column(2));
+    Item item = dressed(geom, assets_.disc(geom.size[1] / geom.size[0]), {1, 1, 0, 0}, {1, 1, 1});
+    place(item.instance, vectorAt(geom.pos), axes, Vec3d{1, 1, 1} * double{geom.size[0]});
+    file(geom, item);
+  }
+
   void addMesh(const mjvGeom& geom, const Mesh& mesh) {
     const bool in_world = geom.type == mjGEOM_FLEX || geom.type == mjGEOM_SKIN;
     const std::array<double, 4> projected{0.5 / max(geom.size[0], 1e-9),
@@ -268,9 +279,10 @@ class Sorter {
     const int flex = geom.objid;
     checkId(flex, scene_.nflex, "flex");
     if (scene_.flexfaceused[flex] > 0) {
-      addMesh(geom, assets_.flex(scene_, flex));
+      addMesh(geom, assets_.flex(scene_, geom));
       if (scene_.flexskinopt) return;
     }
+    if (geom.dataid > 0) return;  // vertices and edges have the first material
     mjvGeom plain = geom;
     plain.texid = plain.matid = -1;
     const double radius = geom.size[0];

@@ -114,9 +114,9 @@ Shape heightFieldShape(const mjModel& m, int field) {
   return shape;
 }
 
-Shape flexShape(const mjvScene& scene, int flex) {
+Shape flexShape(const mjvScene& scene, int first_face, int faces) {
   Shape shape;
-  for (int64_t corner : run(3 * scene.flexfaceadr[flex], 3 * scene.flexfaceused[flex])) {
+  for (int64_t corner : run(3 * first_face, 3 * faces)) {
     const float* uv = scene.flextexcoord + 2 * corner;
     shape.add(vectorAt(scene.flexface, corner), vectorAt(scene.flexnormal, corner), uv[0], uv[1]);
   }

@@ -143,6 +143,19 @@ Shape griddedPlaneShape(const std::array<PlaneCells, 2>& cells) {
   return shape;
 }
 
+Shape discShape(double hole) {
+  constexpr int kSlices = 64;
+  Shape shape;
+  for (double radius : {1.0, hole}) {
+    for (int i : upTo(kSlices + 1)) {
+      const Vec3d point = Vec3d{cos(2 * kPi * i / kSlices), sin(2 * kPi * i / kSlices), 0} * radius;
+      shape.add(point, Vec3d::axis(2), (1 + point.x) / 2, (1 - point.y) / 2);
+    }
+  }
+  shape.joinGrid(2, kSlices + 1);
+  return shape;
+}
+
 Shape primitiveShape(Primitive primitive, const Cuts& cuts) {
   const auto [slices, stacks, tube_stacks, quads] = cuts;
   // Programs count on an arrow being drawn half as long as its size says.

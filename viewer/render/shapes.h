@@ -53,6 +53,7 @@ struct Cuts {
 };
 
 Shape primitiveShape(Primitive primitive, const Cuts& cuts);
+Shape discShape(double hole);
 
 // The cells of a plane along one axis, counted from its middle.
 struct PlaneCells {
@@ -68,7 +69,7 @@ Shape griddedPlaneShape(const std::array<PlaneCells, 2>& cells);
 Shape meshShape(const mjModel& m, int mesh);
 Shape hullShape(const mjModel& m, int mesh);
 Shape heightFieldShape(const mjModel& m, int field);
-Shape flexShape(const mjvScene& scene, int flex);
+Shape flexShape(const mjvScene& scene, int first_face, int faces);
 
 // Its faces and texture coordinates. The scene has the rest.
 Shape skinShape(const mjModel& m, int skin);

@@ -28,6 +28,7 @@ const char* wordFor(mjtObj type) {
 // Half-sizes along x, y and z, from a geom's size parameters.
 Vec3d halfSizes(int type, const double* size) {
   if (type == mjGEOM_SPHERE) return {size[0], size[0], size[0]};
+  if (type == mjGEOM_DISC) return {size[0], size[1], 0};
   if (type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER) return {size[0], size[0], size[1]};
   return vectorAt(size);
 }
@@ -62,6 +63,24 @@ mjvGeom& Builder::add(Subject subject, int type, const Vec3d& size, const Vec3d&
   shape.objid = subject.id;
   shape.category = category;
   shape.segid = scene.ngeom - 1;
+  return shape;
+}
+
+mjvGeom& Builder::addSite(Subject subject, int site, double enlargement, const Color& color,
+                          mjtCatBit category) {
+  Vec3d pos = vectorAt(d.site_xpos, site);
+  Mat3d axes = matrixAt(d.site_xmat, site);
+  const int mesh = m.site_type[site] == mjGEOM_MESH ? m.site_dataid[site] : -1;
+  if (mesh >= 0) {  // the site has the frame of the mesh's file
+    pos += axes * vectorAt(m.mesh_pos, mesh);
+    axes = (fromMatrix(axes) * Quatd::load(m.mesh_quat + int64_t{4} * mesh)).matrix();
+  }
+  mjvGeom& shape = add(subject, m.site_type[site], vectorAt(m.site_size, site) * enlargement, pos,
+                       axes, color, category);
+  if (mesh >= 0) {
+    shape.dataid = 2 * mesh;
+    shape.texcoord = m.mesh_texcoordadr[mesh] >= 0;
+  }
   return shape;
 }
 

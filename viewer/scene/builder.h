@@ -46,6 +46,8 @@ class Builder {
   mjvGeom& add(Subject subject, int type, const Vec3d& size, const Vec3d& pos, const Mat3d& axes,
                const Color& color, mjtCatBit category = mjCAT_DECOR);
   mjvGeom& addBall(Subject subject, double radius, const Vec3d& pos, const Color& color);
+  mjvGeom& addSite(Subject subject, int site, double enlargement, const Color& color,
+                   mjtCatBit category = mjCAT_DECOR);
   mjvGeom& connect(Subject subject, int type, double width, const Vec3d& from, const Vec3d& to,
                    const Color& color, mjtCatBit category = mjCAT_DECOR);
   void addText(const Vec3d& pos, const std::string& text);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "engine/base/error.h"
+#include "engine/data/quirks.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -31,6 +32,21 @@ Eye eyeOf(const mjData* d, const mjvCamera& camera) {
   return {vectorAt(d->cam_xpos, camera.fixedcamid), -axes.column(2), axes.column(1)};
 }
 
+// A free or tracking camera that is orthographic shows what a perspective one does at `lookat`.
+bool zoomsByDistance(const mjModel& m, const mjvCamera& camera) {
+  return orbits(camera) && m.vis.global.orthographic &&
+         !hasQuirk(m.opt, quirk::kFixedOrthographicHeight);
+}
+
+// Such a camera stays behind the model, so that zooming in clips nothing.
+Eye renderingEye(const mjModel& m, const mjData* d, const mjvCamera& camera) {
+  Eye eye = eyeOf(d, camera);
+  if (!zoomsByDistance(m, camera)) return eye;
+  const Vec3d target = vectorAt(camera.lookat);
+  eye.pos = target - eye.forward * (norm(target - vectorAt(m.stat.center)) + 2 * m.stat.extent);
+  return eye;
+}
+
 // Fills in the frustum alone.
 mjvGLCamera lensOf(const mjModel& m, const mjvCamera& camera) {
   const int id = camera.fixedcamid;
@@ -39,8 +55,11 @@ mjvGLCamera lensOf(const mjModel& m, const mjvCamera& camera) {
   mjvGLCamera lens{};
   const float near = lens.frustum_near = m.vis.map.znear * m.stat.extent;
   lens.frustum_far = m.vis.map.zfar * m.stat.extent;
-  lens.orthographic =
-      fixed ? m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC : m.vis.global.orthographic;
+  const int free = m.vis.global.orthographic ? mjPROJ_ORTHOGRAPHIC : mjPROJ_PERSPECTIVE;
+  lens.projection = fixed ? m.cam_projection[id] : free;
+  lens.orthographic = lens.projection == mjPROJ_ORTHOGRAPHIC;
+  if (fixed)
+    std::copy_n(m.cam_distortion + int64_t{mjNDISTCOEF} * id, mjNDISTCOEF, lens.distortion);
 
   if (fixed && !lens.orthographic && m.cam_sensorsize[2 * id + 1] > 0) {
     // The sensor, scaled from the focal length out to the near plane.
@@ -53,6 +72,7 @@ mjvGLCamera lensOf(const mjModel& m, const mjvCamera& camera) {
   } else {
     const double fovy = fixed ? m.cam_fovy[id] : m.vis.global.fovy;
     lens.frustum_top = lens.orthographic ? fovy / 2 : near * tan(fovy / 2 * kDegree);
+    if (zoomsByDistance(m, camera)) lens.frustum_top = camera.distance * tan(fovy / 2 * kDegree);
     lens.frustum_bottom = -lens.frustum_top;
   }
   return lens;
@@ -139,7 +159,7 @@ void api::mjv_cameraFrustum(float* zver, float* zhor, float* zclip, const mjMode
 
 mjvGLCamera api::mjv_camera2GLCamera(const mjModel* m, const mjData* d, const mjvCamera* cam) {
   mjvGLCamera camera = lensOf(*m, *cam);
-  const Eye eye = eyeOf(d, *cam);
+  const Eye eye = renderingEye(*m, d, *cam);
   eye.pos.store(camera.pos);
   eye.forward.store(camera.forward);
   eye.up.store(camera.up);
@@ -153,7 +173,7 @@ void api::mjv_updateCamera(const mjModel* m, const mjData* d, mjvCamera* cam, mj
     vectorAt(d->subtree_com, cam->trackbodyid).store(cam->lookat);
   }
   const mjvGLCamera middle = api::mjv_camera2GLCamera(m, d, cam);
-  const Eye eye = eyeOf(d, *cam);
+  const Eye eye = renderingEye(*m, d, *cam);
   const double spacing = orbits(*cam) ? m->vis.global.ipd : m->cam_ipd[cam->fixedcamid];
   for (int side : upTo(2)) {
     scn->camera[side] = middle;

@@ -1,6 +1,7 @@
 // Geoms, sites, tendons and slider-cranks.
 #include <utility>
 
+#include "engine/data/quirks.h"
 #include "viewer/scene/builder.h"
 
 namespace supple::viewer {
@@ -32,8 +33,9 @@ void highlightSelected(const Builder& b, int body, mjvGeom& shape) {
 double ropeLength(const mjModel& m, const mjData& d, int tendon) {
   const double *range = m.tendon_range + 2 * tendon, *rest = m.tendon_lengthspring + 2 * tendon;
   const bool springy = m.tendon_stiffness[tendon] != 0, limited = m.tendon_limited[tendon];
+  const bool slackens = springy && !hasQuirk(m.opt, quirk::kDampedSlackCables);  // its damper too
   if (m.tendon_num[tendon] != 2 || d.ten_wrapnum[tendon] != 2 || springy == limited ||
-      m.tendon_damping[tendon] != 0 || m.tendon_frictionloss[tendon] != 0 ||
+      (m.tendon_damping[tendon] != 0 && !slackens) || m.tendon_frictionloss[tendon] != 0 ||
       (m.opt.disableflags & mjDSBL_GRAVITY) || isZero(vectorAt(m.opt.gravity)))
     return 0;
   for (int actuator : upTo(m.nactuator)) {
@@ -93,6 +95,7 @@ void addGeoms(Builder& b) {
     b.name(shape, mjLABEL_GEOM);
     highlightSelected(b, body, shape);
     shape.modelrbound = m.geom_rbound[geom];
+    shape.castshadow = m.geom_castshadow[geom];
     if (type == mjGEOM_MESH || type == mjGEOM_SDF) attachMesh(b, geom, shape);
     if (type == mjGEOM_HFIELD) shape.dataid = m.geom_dataid[geom];
     if (type == mjGEOM_PLANE) shape.dataid = planes - 1;
@@ -105,9 +108,8 @@ void addSites(Builder& b) {
     if (!inShownGroup(b.options.sitegroup, m.site_group[site])) continue;
     const mjtCatBit category = b.categoryOf(m.site_bodyid[site]);
     mjvGeom& shape =
-        b.add({mjOBJ_SITE, site}, m.site_type[site], vectorAt(m.site_size, site),
-              vectorAt(b.d.site_xpos, site), matrixAt(b.d.site_xmat, site),
-              b.colorOf(m.site_matid[site], m.site_rgba + 4 * site, category), category);
+        b.addSite({mjOBJ_SITE, site}, site, 1,
+                  b.colorOf(m.site_matid[site], m.site_rgba + 4 * site, category), category);
     b.dress(shape, m.site_matid[site]);
     b.name(shape, mjLABEL_SITE);
     highlightSelected(b, m.site_bodyid[site], shape);

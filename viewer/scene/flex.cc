@@ -1,4 +1,7 @@
 // The triangles that show a flex: a smooth skin at its radius, or the faces of its elements.
+#include <map>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "viewer/scene/builder.h"
@@ -17,6 +20,38 @@ constexpr int kTetrahedronFaces[4][3] = {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {0, 3,
 
 Triangle reversed(const Triangle& t) { return {t[0], t[2], t[1]}; }
 
+// Those of its elements, in the order that they first come.
+std::vector<int> materialsOf(const mjModel& m, int flex) {
+  std::vector<int> materials;
+  for (int material : std::span(m.flex_matid + m.flex_elemadr[flex], m.flex_elemnum[flex])) {
+    if (std::ranges::count(materials, material) == 0) materials.push_back(material);
+  }
+  return materials;
+}
+
+// The material of the element that each piece of the shell belongs to.
+std::vector<int> shellMaterials(const mjModel& m, int flex) {
+  const int dim = m.flex_dim[flex];
+  const auto sorted = [](const int* first, int count) {
+    std::vector<int> vertices(first, first + count);
+    std::ranges::sort(vertices);
+    return vertices;
+  };
+  std::map<std::vector<int>, int> by_side;
+  for (int64_t element : upTo(m.flex_elemnum[flex])) {
+    for (int left_out : upTo(dim + 1)) {
+      std::vector<int> side =
+          sorted(m.flex_elem + m.flex_elemdataadr[flex] + element * (dim + 1), dim + 1);
+      side.erase(side.begin() + left_out);
+      by_side[side] = m.flex_matid[m.flex_elemadr[flex] + element];
+    }
+  }
+  std::vector<int> materials(m.flex_shellnum[flex]);
+  for (int64_t i : upTo(m.flex_shellnum[flex]))
+    materials[i] = by_side[sorted(m.flex_shell + m.flex_shelldataadr[flex] + i * dim, dim)];
+  return materials;
+}
+
 class Surface {
  public:
   Surface(const mjModel& m, const mjData& d, int flex, mjvScene& scene)
@@ -25,6 +60,12 @@ class Surface {
         scene_(scene),
         points_(d.flexvert_xpos + 3 * m.flex_vertadr[flex]),
         radius_(m.flex_radius[flex]) {}
+
+  // Of a flex with several materials, the next call adds only the faces that have this one.
+  void keepTo(int material) {
+    if (!material_) shell_materials_ = shellMaterials(m_, flex_);
+    material_ = material;
+  }
 
   void addSkin() {
     const bool sheet = m_.flex_dim[flex_] == 2;
@@ -41,15 +82,17 @@ class Surface {
     }
     for (Vec3d& normal : normals_) normal = normalized(normal);
 
-    for (const Triangle& triangle : triangles) {
-      addSmooth(triangle, 1);
-      if (sheet) addSmooth(reversed(triangle), -1);
+    for (int i : upTo(std::ssize(triangles))) {
+      if (sheet ? !takesElement(i) : !takesShell(i)) continue;
+      addSmooth(triangles[i], 1);
+      if (sheet) addSmooth(reversed(triangles[i]), -1);
     }
     if (sheet) addRim();
   }
 
   void addElements(int layer) {
     for (int element : upTo(m_.flex_elemnum[flex_])) {
+      if (!takesElement(element)) continue;
       if (m_.flex_dim[flex_] == 2) {
         const Triangle face = elementFace(element, {0, 1, 2});
         addFlat(face);
@@ -61,6 +104,11 @@ class Surface {
   }
 
  private:
+  bool takesElement(int element) const {
+    return !material_ || m_.flex_matid[m_.flex_elemadr[flex_] + element] == *material_;
+  }
+  bool takesShell(int piece) const { return !material_ || shell_materials_[piece] == *material_; }
+
   Vec3d point(const Corner& corner) const { return vectorAt(points_, corner.vertex); }
 
   Vec3d normalOf(const Triangle& t) const {
@@ -100,6 +148,7 @@ class Surface {
   // Closes the gap between the two sides of a sheet.
   void addRim() {
     for (int edge : upTo(m_.flex_shellnum[flex_])) {
+      if (!takesShell(edge)) continue;
       const Corner a = shellCorner(edge, 0), b = shellCorner(edge, 1);
       const Vec3d outward = normalized(cross(point(b) - point(a), normals_[a.vertex]));
       const std::pair<Corner, double> quad[] = {{a, 1}, {a, -1}, {b, -1}, {a, 1}, {b, -1}, {b, 1}};
@@ -125,7 +174,18 @@ class Surface {
   double radius_;
   std::vector<Vec3d> normals_;
   int corners_ = 0;
+  std::optional<int> material_;
+  std::vector<int> shell_materials_;
 };
+
+// The shape for one of several materials has its first face and its count of faces as sizes.
+void giveFaces(mjvScene& scene, int flex, int slice, int first) {
+  for (mjvGeom& shape : std::span(scene.geoms, scene.ngeom)) {
+    if (shape.type != mjGEOM_FLEX || shape.objid != flex || shape.dataid != slice) continue;
+    shape.size[1] = static_cast<float>(first);
+    shape.size[2] = static_cast<float>(scene.flexfaceused[flex] - first);
+  }
+}
 
 }  // namespace
 
@@ -144,10 +204,16 @@ void poseFlexes(const mjModel& m, const mjData& d, const mjvOption& options, mjv
     scene.flexfaceused[flex] = 0;
     if (m.flex_dim[flex] < 2) continue;
     Surface surface(m, d, flex, scene);
-    if (scene.flexskinopt) {
-      surface.addSkin();
-    } else if (scene.flexfaceopt) {
-      surface.addElements(options.flex_layer);
+    const std::vector<int> materials = materialsOf(m, flex);
+    for (int slice : upTo(std::ssize(materials))) {
+      const int first = scene.flexfaceused[flex];
+      if (materials.size() > 1) surface.keepTo(materials[slice]);
+      if (scene.flexskinopt) {
+        surface.addSkin();
+      } else if (scene.flexfaceopt) {
+        surface.addElements(options.flex_layer);
+      }
+      if (materials.size() > 1) giveFaces(scene, flex, slice, first);
     }
   }
 }
@@ -157,16 +223,20 @@ void addFlexes(Builder& b) {
   if (!showsFlexes(b.options)) return;
   for (int flex : upTo(m.nflex)) {
     if (!inShownGroup(b.options.flexgroup, m.flex_group[flex])) continue;
-    const int material = m.flex_matid[m.flex_elemadr[flex]];
-    const Color color = b.colorOf(material, m.flex_rgba + 4 * flex, mjCAT_DYNAMIC);
-    mjvGeom& shape = b.add({mjOBJ_FLEX, flex}, mjGEOM_FLEX, {m.flex_radius[flex], 0.1, 0.1},
-                           vectorAt(b.d.flexvert_xpos, m.flex_vertadr[flex]), Mat3d::identity(),
-                           color, mjCAT_DYNAMIC);
-    b.dress(shape, material);
-    b.name(shape, mjLABEL_FLEX);
-    shape.texcoord = m.flex_texcoordadr[flex] >= 0;
-    if (!shape.texcoord) shape.matid = shape.texid = -1;
-    if (b.perturb.flexselect == flex) shape.emission += m.vis.global.glow;
+    const std::vector<int> materials = materialsOf(m, flex);
+    for (int slice : upTo(std::ssize(materials))) {
+      const int material = materials[slice];
+      const Color color = b.colorOf(material, m.flex_rgba + 4 * flex, mjCAT_DYNAMIC);
+      mjvGeom& shape = b.add({mjOBJ_FLEX, flex}, mjGEOM_FLEX, {m.flex_radius[flex], 0.1, 0.1},
+                             vectorAt(b.d.flexvert_xpos, m.flex_vertadr[flex]), Mat3d::identity(),
+                             color, mjCAT_DYNAMIC);
+      b.dress(shape, material);
+      if (materials.size() > 1) shape.dataid = slice;
+      if (slice == 0) b.name(shape, mjLABEL_FLEX);
+      shape.texcoord = m.flex_texcoordadr[flex] >= 0;
+      if (!shape.texcoord) shape.matid = shape.texid = -1;
+      if (b.perturb.flexselect == flex) shape.emission += m.vis.global.glow;
+    }
   }
 }
 

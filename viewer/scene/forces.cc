@@ -31,6 +31,12 @@ void addContactPoint(Builder& b, const mjContact& contact, const Mat3d& frame) {
                         Mat3d::fromColumns(frame[1], frame[2], frame[0]), color);
   if (b.options.label == mjLABEL_CONTACTPOINT)
     setLabel(disk, b.nameOf(sideOf(contact, 0)) + " | " + b.nameOf(sideOf(contact, 1)));
+
+  constexpr double kShownTravel = 0.5;  // s
+  const Vec3d slide = frame[1] * contact.surfacevel[0] + frame[2] * contact.surfacevel[1];
+  if (!acts || contact.dim == 1 || isZero(slide)) return;
+  b.connect({}, mjGEOM_ARROW, b.length(m.vis.scale.forcewidth), vectorAt(contact.pos),
+            vectorAt(contact.pos) + slide * kShownTravel, color);
 }
 
 void addContactForce(Builder& b, int id, const Mat3d& frame) {

@@ -94,8 +94,7 @@ void addActuator(Builder& b, int actuator) {
     addJointMarker(b, subject, target, b.length(m.vis.scale.actuatorlength),
                    b.length(m.vis.scale.actuatorwidth), color);
   } else if (type == mjTRN_SITE) {
-    b.add(subject, m.site_type[target], vectorAt(m.site_size, target) * kCoat,
-          vectorAt(d.site_xpos, target), matrixAt(d.site_xmat, target), color);
+    b.addSite(subject, target, kCoat, color);
   } else if (type == mjTRN_TENDON) {
     forEachSegment(m, d, target, [&](const Vec3d& from, const Vec3d& to, double width) {
       b.connect(subject, mjGEOM_CAPSULE, width * m.vis.map.actuatortendon, from, to, color);

@@ -81,6 +81,28 @@ mjvLight modelLight(const mjModel& m, const mjData& d, int id) {
   return light;
 }
 
+void shift(float* points, int64_t count, const float* offset) {
+  for (int64_t i : upTo(3 * count)) points[i] += offset[i % 3];
+}
+
+// The flexes, the skins and the model's lights, whose shapes say nothing of where they are.
+void shiftSurfacesAndLights(const mjModel& m, const mjvOption& options, mjvScene& scene) {
+  if (isZero(vectorAt(options.offset))) return;
+  shift(scene.flexvert, m.nflexvert, options.offset);
+  for (int flex : upTo(m.nflex)) {
+    shift(scene.flexface + int64_t{9} * scene.flexfaceadr[flex],
+          int64_t{3} * scene.flexfaceused[flex], options.offset);
+  }
+  if (options.flags[mjVIS_SKIN]) shift(scene.skinvert, m.nskinvert, options.offset);
+  for (int i : upTo(scene.nlight)) {
+    if (!scene.lights[i].headlight) shift(scene.lights[i].pos, 1, options.offset);
+  }
+}
+
+void shiftShapesFrom(int first, const mjvOption& options, mjvScene& scene) {
+  for (int i : run(first, scene.ngeom - first)) shift(scene.geoms[i].pos, 1, options.offset);
+}
+
 void checkFit(const mjvScene& scene, const mjModel& m) {
   if (!fits(scene, m)) fail("the scene was made for a model with other flexes or skins");
 }
@@ -143,14 +165,17 @@ void api::mjv_addGeoms(const mjModel* m, mjData* d, const mjvOption* opt, const 
   if (scn->ngeom < 0) fail("the scene's ngeom is negative");
   mjvPerturb nothing_selected;
   api::mjv_defaultPerturb(&nothing_selected);
+  const int first = scn->ngeom;
   Builder builder(*m, *d, *opt, pert ? *pert : nothing_selected, catmask, *scn);
   for (const auto add : {addFlexes, addSkins, addGeoms, addSites, addTendons, addSliderCranks})
     add(builder);
-  if (!builder.wants(mjCAT_DECOR)) return;
-  for (const auto add : {addBodyMarkers, addActuators, addCamerasAndLights, addEqualities,
-                         addSensors, addContacts, addBoundingBoxes, addFrames, addSelection}) {
-    add(builder);
+  if (builder.wants(mjCAT_DECOR)) {
+    for (const auto add : {addBodyMarkers, addActuators, addCamerasAndLights, addEqualities,
+                           addSensors, addContacts, addBoundingBoxes, addFrames, addSelection}) {
+      add(builder);
+    }
   }
+  shiftShapesFrom(first, *opt, *scn);
 }
 
 void api::mjv_updateSkin(const mjModel* m, const mjData* d, mjvScene* scn) {
@@ -165,12 +190,15 @@ void api::mjv_updateScene(const mjModel* m, mjData* d, const mjvOption* opt, con
   api::mjv_updateCamera(m, d, cam, scn);
   api::mjv_makeLights(m, d, scn);
   api::mjv_addGeoms(m, d, opt, pert, catmask, scn);
+  const int own_shapes = scn->ngeom;
   for (int instance : upTo(m->nplugin)) {
     const mjpPlugin* plugin = mjp_getPluginAtSlot(m->plugin[instance]);
     if (plugin && plugin->visualize) plugin->visualize(m, d, opt, scn, instance);
   }
+  shiftShapesFrom(own_shapes, *opt, *scn);
   poseFlexes(*m, *d, *opt, *scn);
   if (opt->flags[mjVIS_SKIN]) api::mjv_updateSkin(m, d, scn);
+  shiftSurfacesAndLights(*m, *opt, *scn);
 }
 
 }  // namespace supple

@@ -18,6 +18,8 @@ struct Ray {
   Vec3d origin, direction;
 
   Vec3d at(double distance) const { return origin + direction * distance; }
+
+  Vec3d origin_in_scene;  // which is shifted by mjvOption.offset
 };
 
 struct Hit {
@@ -53,7 +55,7 @@ double distanceToFlex(const mjModel& m, const mjData& d, const mjvScene& scene, 
     std::iota(corners.begin(), corners.end(), 0);
     const double distance = api::mju_raySkin(faces, 3 * faces, corners.data(),
                                              scene.flexface + 9 * scene.flexfaceadr[flex],
-                                             &ray.origin.x, &ray.direction.x, nullptr);
+                                             &ray.origin_in_scene.x, &ray.direction.x, nullptr);
     return distance < 0 ? kMiss : distance;
   }
   double nearest = kMiss;
@@ -112,9 +114,10 @@ void hitSkins(const mjModel& m, const mjvScene& scene, const mjvOption& options,
   for (int skin : upTo(m.nskin)) {
     if (!inShownGroup(options.skingroup, m.skin_group[skin])) continue;
     int vertex = 0;
-    const double distance = api::mju_raySkin(
-        m.skin_facenum[skin], m.skin_vertnum[skin], m.skin_face + 3 * m.skin_faceadr[skin],
-        scene.skinvert + 3 * m.skin_vertadr[skin], &ray.origin.x, &ray.direction.x, &vertex);
+    const double distance = api::mju_raySkin(m.skin_facenum[skin], m.skin_vertnum[skin],
+                                             m.skin_face + 3 * m.skin_faceadr[skin],
+                                             scene.skinvert + 3 * m.skin_vertadr[skin],
+                                             &ray.origin_in_scene.x, &ray.direction.x, &vertex);
     if (distance < 0 || distance >= hit.distance) continue;
     hit = {.distance = distance,
            .body = bodyOfSkinVertex(m, skin, vertex),
@@ -130,7 +133,9 @@ int api::mjv_select(const mjModel* m, const mjData* d, const mjvOption* vopt, mj
                     mjtNum relx, mjtNum rely, const mjvScene* scn, mjtNum* selpnt, int* geomid,
                     int* flexid, int* skinid) {
   using namespace viewer;
-  const Ray ray = rayThrough(*scn, aspectratio, relx, rely);
+  Ray ray = rayThrough(*scn, aspectratio, relx, rely);
+  ray.origin_in_scene = ray.origin;
+  ray.origin -= vectorAt(vopt->offset);
   Hit hit;
   int geom = -1;
   const double distance = api::mj_ray(m, d, &ray.origin.x, &ray.direction.x, vopt->geomgroup,

@@ -142,7 +142,8 @@ void Sensors<T>::planFromLanes(int sensor) {
   const int type = m_.sensor_type[sensor];
   const bool on_contacts = type == mjSENS_CONTACT || type == mjSENS_TACTILE;
   shows_contacts_ |= on_contacts;
-  shows_bodies_ |= type == mjSENS_TACTILE || type == mjSENS_INSIDESITE;
+  shows_bodies_ |= type == mjSENS_TACTILE || type == mjSENS_INSIDESITE ||
+                   (type == mjSENS_CONTACT && m_.sensor_intprm[sensor][0] >= 1 << mjCONDATA_LINVEL);
   shown_poses_ |=
       type == mjSENS_CONTACT ? posesOf(m_, sensor) & kSites : posesOf(m_, sensor) | kGeoms;
 }
@@ -168,22 +169,28 @@ template <class T>
 void Sensors<T>::readEachLane(int stage, unsigned chosen, std::span<const mjModel* const> models,
                               std::span<double* const> states) {
   if (per_world_.empty()) return;
+  // Lanes have contacts only once they have solved for their forces.
+  const bool too_early =
+      stage < mjSTAGE_ACC && std::ranges::any_of(per_world_, [&](int s) {
+        return m_.sensor_type[s] == mjSENS_CONTACT && m_.sensor_needstage[s] <= stage;
+      });
+  const SensorPath path = too_early ? SensorPath::kAfterForward : longest_path_;
   const bool with_contacts =
-      shows_contacts_ && stage == mjSTAGE_ACC && longest_path_ < SensorPath::kAfterForward;
+      shows_contacts_ && stage == mjSTAGE_ACC && path < SensorPath::kAfterForward;
   if (with_contacts) view_.listContacts();
   forEachBit(chosen, [&](int i) {
     const Model& m = view(models[i]);
     WorldData& world = lone_.data();
-    if (longest_path_ == SensorPath::kFromLanes) {
+    if (path == SensorPath::kFromLanes) {
       view_.showPoses(i, shown_poses_, world);
     } else {
       setState(*models[i], *raw(world), states[i], mjSTATE_INTEGRATION);
     }
-    if (longest_path_ == SensorPath::kAfterForward) {
+    if (path == SensorPath::kAfterForward) {
       if (stage == mjSTAGE_ACC) scatter(d_.qacc, m.nv, i, world.qacc_warmstart);
       forward(m, world, mjSTAGE_NONE, m.nplugin > 0);
     } else {
-      if (longest_path_ == SensorPath::kAfterKinematics) placeEverything(m, world);
+      if (path == SensorPath::kAfterKinematics) placeEverything(m, world);
       if (shows_bodies_) view_.showBodies(i, world);
       if (with_contacts) view_.showContacts(i, world);
     }

@@ -130,17 +130,20 @@ FieldSample DistanceField::atLocal(const Vec3d& p) const {
     return {plugin_->sdf_distance(point, raw(d_), m_.geom_plugin[geom_]),
             normalized(Vec3d::load(gradient))};
   }
-  const Vec3d& size = m_.geom_size[geom_];
-  switch (m_.geom_type[geom_]) {
+  if (m_.geom_type[geom_] >= mjGEOM_MESH) return MeshSearch(m_, m_.geom_dataid[geom_], p).sample();
+  if (m_.geom_type[geom_] == mjGEOM_HFIELD)
+    fail("geom {} is of a type that has no distance field", geom_);
+  return fromPrimitive(m_.geom_type[geom_], m_.geom_size[geom_], p);
+}
+
+FieldSample fromPrimitive(int type, const Vec3d& size, const Vec3d& p) {
+  switch (type) {
     case mjGEOM_PLANE: return {p.z, Vec3d::axis(2)};
     case mjGEOM_SPHERE: return fromSphere(p, size.x);
     case mjGEOM_CAPSULE: return fromSphere({p.x, p.y, p.z - clamp(p.z, -size.y, size.y)}, size.x);
     case mjGEOM_ELLIPSOID: return fromEllipsoid(p, size);
     case mjGEOM_CYLINDER: return fromCylinder(p, size);
-    case mjGEOM_BOX: return fromBox(p, size);
-    case mjGEOM_MESH:
-    case mjGEOM_SDF: return MeshSearch(m_, m_.geom_dataid[geom_], p).sample();
-    default: fail("geom {} is of a type that has no distance field", geom_);
+    default: return fromBox(p, size);
   }
 }
 

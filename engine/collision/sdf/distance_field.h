@@ -12,6 +12,9 @@ struct FieldSample {
   Vec3d normal;     // the unit direction in which the distance grows
 };
 
+// In the shape's own frame. An ellipsoid's is exact only near its surface.
+FieldSample fromPrimitive(int type, const Vec3d& size, const Vec3d& p);
+
 // For every type of geom but a height field. A mesh counts with its own triangles, not its hull.
 class DistanceField {
  public:

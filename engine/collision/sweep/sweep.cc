@@ -312,6 +312,7 @@ bool addSpeculativeContacts(const Model& m, WorldData& d, const double* velocity
   std::ranges::copy(found, std::copy_n(old, count, d.contact));
   d.ncon = count + static_cast<int>(found.size());
   d.maxuse_con = std::max(d.maxuse_con, d.ncon);
+  setSurfaceVelocities(m, d, count);
   return true;
 }
 

@@ -8,29 +8,11 @@
 #include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
-namespace {
 
-Motion<double> surfaceMotion(const Model& m, const WorldData& d, int geom, const Vec3d& point) {
-  if (geom < 0) return {};
-  const double* given = m.geom_surfacevel[geom].data();
-  const Vec3d spin = d.geom_xmat[geom] * Vec3d::load(given + 3);
-  return {spin, d.geom_xmat[geom] * Vec3d::load(given) + cross(spin, point - d.geom_xpos[geom])};
-}
-
-}  // namespace
-
-Motion<double> surfaceVelocity(const Model& m, const WorldData& d, const mjContact& contact) {
-  const Vec3d point = Vec3d::load(contact.pos);
-  return surfaceMotion(m, d, contact.geom[1], point) - surfaceMotion(m, d, contact.geom[0], point);
-}
-
-void addSurfaceVelocities(const Model& m, WorldData& d) {
+void addSurfaceVelocities(WorldData& d) {
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
     if (contact.efc_address < 0) continue;
-    const Motion<double> relative = surfaceVelocity(m, d, contact);
-    const Mat3d frame = Mat3d::load(contact.frame);
-    const Vec3d slide = frame * relative.linear;
-    const double rates[] = {slide.y, slide.z, dot(frame[0], relative.angular)};
+    const double* rates = contact.surfacevel;
     double* rows = d.efc_vel + contact.efc_address;
     for (int64_t i : upTo(std::min(contact.dim - 1, 3))) {
       if (d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_ELLIPTIC) {

@@ -32,10 +32,11 @@ void bend(const Model& m, WorldData& d, int bone, Quatd* turns, bool* moved) {
     d.xpos[b] += displacement(n);
     d.xquat[b] = turn * d.xquat[b];
     d.xmat[b] = d.xquat[b].matrix();
-    placeOnBody(d, b, m.body_sameframe[b], m.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b]);
+    placeOnBody(d, b, m.body_sameframe[b], m.body_ipos[b], m.body_iquat[b], d.xipos[b], d.ximat[b],
+                d.xiquat[b]);
     for (int g : geomsOf(m, b))
       placeOnBody(d, b, m.geom_sameframe[g], m.geom_pos[g], m.geom_quat[g], d.geom_xpos[g],
-                  d.geom_xmat[g]);
+                  d.geom_xmat[g], d.geom_xquat[g]);
     moved[b] = true;
   }
 }
@@ -50,7 +51,7 @@ void bendSpringBones(const Model& m, WorldData& d) {
   for (int s : upTo(m.nsite)) {
     if (const int b = m.site_bodyid[s]; moved[b])
       placeOnBody(d, b, m.site_sameframe[s], m.site_pos[s], m.site_quat[s], d.site_xpos[s],
-                  d.site_xmat[s]);
+                  d.site_xmat[s], d.site_xquat[s]);
   }
 }
 

@@ -132,17 +132,17 @@ void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, bool resting = 
     placeBody(m, d, half, b);
     if (stays(b)) continue;
     placeOnBody(d, b, m.body_sameframe[b], own.body_ipos[b], own.body_iquat[b], d.xipos[b],
-                d.ximat[b]);
+                d.ximat[b], d.xiquat[b]);
   }
   for (int g : bodies.geoms(m)) {
     if (stays(m.geom_bodyid[g])) continue;
     placeOnBody(d, m.geom_bodyid[g], m.geom_sameframe[g], own.geom_pos[g], own.geom_quat[g],
-                d.geom_xpos[g], d.geom_xmat[g]);
+                d.geom_xpos[g], d.geom_xmat[g], d.geom_xquat[g]);
   }
   for (int s : bodies.sites(m)) {
     if (stays(m.site_bodyid[s])) continue;
     placeOnBody(d, m.site_bodyid[s], m.site_sameframe[s], own.site_pos[s], own.site_quat[s],
-                d.site_xpos[s], d.site_xmat[s]);
+                d.site_xpos[s], d.site_xmat[s], d.site_xquat[s]);
   }
 }
 
@@ -193,19 +193,19 @@ void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
 void listPoses(const Model& m, const WorldData& d, const BodyRun& bodies, ReadAhead& ahead) {
   ahead.add(bodies.rootToLeaves(), m.body_parentid, m.body_rootid, m.body_mocapid, m.body_jntadr,
             m.body_jntnum, m.body_sameframe, m.body_ipos, m.body_iquat, m.body_mass,
-            m.body_subtreemass, m.body_inertia, d.xpos, d.xquat, d.xmat, d.xipos, d.ximat,
+            m.body_subtreemass, m.body_inertia, d.xpos, d.xquat, d.xmat, d.xipos, d.xiquat, d.ximat,
             d.subtree_com, d.cinert, d.body_awake);
   ahead.add(bodies.joints(m), m.jnt_type, m.jnt_qposadr, m.jnt_dofadr, m.jnt_axis, d.xanchor,
             d.xaxis);
   ahead.add(bodies.geoms(m), m.geom_bodyid, m.geom_sameframe, m.geom_pos, m.geom_quat, d.geom_xpos,
-            d.geom_xmat);
+            d.geom_xquat, d.geom_xmat);
   ahead.add(bodies.dofs(), d.cdof);
 }
 
 template <Scalar T>
 void placeWorld(Data<T>& d) {
   d.xpos[kWorld] = d.xipos[kWorld] = {};
-  d.xquat[kWorld] = Quat<T>::identity();
+  d.xquat[kWorld] = d.xiquat[kWorld] = Quat<T>::identity();
   d.xmat[kWorld] = d.ximat[kWorld] = Mat3<T>::identity();
 }
 
@@ -293,8 +293,9 @@ void placeCamerasAndLights(const Model& m, Data<T>& d) {
       d.cam_xmat[c] = m.cam_mat0[c];
       continue;
     }
+    Quat<T> unused;
     placeOnBody(d, body, mjSAMEFRAME_NONE, Vec3<T>(m.cam_pos[c]), Quat<T>(m.cam_quat[c]),
-                d.cam_xpos[c], d.cam_xmat[c]);
+                d.cam_xpos[c], d.cam_xmat[c], unused);
     if (aims(mode) && target >= 0) {
       d.cam_xmat[c] = lookAt(d.cam_xpos[c], followedPoint(d, mode, target));
     }

@@ -72,30 +72,41 @@ template <Scalar T>
   if (sameframe != mjSAMEFRAME_NONE) {
     const bool of_body = sameframe == mjSAMEFRAME_BODY || sameframe == mjSAMEFRAME_BODYROT;
     xmat = of_body ? d.xmat[body] : d.ximat[body];
-  } else if (!kOneWorld<T>) {
-    turnLanesOnBody(d, body, quat, xmat);
-  } else if (body == kWorld) {  // a room has thousands of such geoms
-    xmat = quat.matrix();
   } else {
-    turnOnBody(d, body, quat, xmat);
+    turnLanesOnBody(d, body, quat, xmat);
   }
 }
 
-// Its world pose. Lanes take `pos` from `mounts` too.
+// Its world position. Lanes take `pos` from `mounts` too.
+template <Scalar T>
+[[gnu::always_inline]] inline Vec3<T> pointOnBody(const Data<T>& d, int body, int sameframe,
+                                                  const Vec3<T>& pos) {
+  if (kOneWorld<T> && sameframe == mjSAMEFRAME_BODY) return d.xpos[body];
+  if (kOneWorld<T> && sameframe == mjSAMEFRAME_INERTIA) return d.xipos[body];
+  if (kOneWorld<T> && body == kWorld) return pos;
+  return d.xpos[body] + d.xmat[body] * pos;
+}
+
+// Its whole pose. Only one world sets `xquat`, which no stage reads.
 template <Scalar T>
 [[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, int sameframe,
                                                const Vec3<T>& pos, const Quat<T>& quat,
-                                               Vec3<T>& xpos, Mat3<T>& xmat) {
-  if (kOneWorld<T> && sameframe == mjSAMEFRAME_BODY) {
-    xpos = d.xpos[body];
-  } else if (kOneWorld<T> && sameframe == mjSAMEFRAME_INERTIA) {
-    xpos = d.xipos[body];
-  } else if (kOneWorld<T> && body == kWorld) {
-    xpos = pos;
+                                               Vec3<T>& xpos, Mat3<T>& xmat, Quat<T>& xquat) {
+  xpos = pointOnBody(d, body, sameframe, pos);
+  if constexpr (!kOneWorld<T>) {
+    orientOnBody(d, body, sameframe, quat, xmat);
+  } else if (sameframe == mjSAMEFRAME_INERTIA || sameframe == mjSAMEFRAME_INERTIAROT) {
+    xquat = d.xiquat[body];
+    xmat = d.ximat[body];
+  } else if (sameframe != mjSAMEFRAME_NONE || !any(isTurned(quat))) {
+    xquat = d.xquat[body];
+    xmat = d.xmat[body];
   } else {
-    xpos = d.xpos[body] + d.xmat[body] * pos;
+    // A room has thousands of geoms on the world body.
+    const Quat<T> turned = body == kWorld ? quat : d.xquat[body] * quat;
+    xquat = turned;
+    xmat = turned.matrix();
   }
-  orientOnBody(d, body, sameframe, quat, xmat);
 }
 
 }  // namespace supple

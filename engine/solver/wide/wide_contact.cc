@@ -3,7 +3,6 @@
 #include <cassert>
 
 #include "engine/collision/sweep/lookahead.h"
-#include "engine/constraint/kinds/surface.h"
 #include "engine/constraint/softness.h"
 
 namespace supple {
@@ -109,9 +108,7 @@ void ContactBundle::load(int i, const Model& m, const WorldData& d, const FreeBo
     sliding.impulse[t].setLane(i, dot(last_wrench.linear, frame[1 + t]) * substep);
 
   if (!m.flg_surfacevel) return;
-  const Vec3d surface = frame * surfaceVelocity(m, d, first).linear;
-  surface_velocity[0].setLane(i, surface.y);
-  surface_velocity[1].setLane(i, surface.z);
+  for (int t : upTo(2)) surface_velocity[t].setLane(i, first.surfacevel[t]);
 }
 
 void ContactBundle::prestep(const Model& m, const WorldData& d, const FreeBodies& bodies,
