@@ -4,8 +4,8 @@
 #include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
+#include "engine/collision/shape/hull.h"
 #include "engine/data/quirks.h"
-#include "engine/math/spatial/direction_grid.h"
 
 namespace supple {
 namespace {
@@ -161,7 +161,26 @@ void storeTree(Build& build, int id, const MeshPlan& plan) {
   }
 }
 
-// In the layout that engine/collision/shape/shape.h describes.
+// mj_setConst copies the points in.
+void storeBlocks(Build& build, int id, std::span<const int> starts,
+                 std::span<const int> neighbors) {
+  Model& m = build.m;
+  if (starts.size() < Hull::kFewestInBlocks || starts.size() > Hull::kMostInBlocks) return;
+  const int first_row = m.mesh_hullvertadr[id] =
+      build.draft.extend(&mjModel::nmeshhullvert, starts.size());
+  std::vector<int> ids;
+  const auto nextBlock = [&] { return static_cast<int>(m.nmeshhullblk + ids.size() / kQuad); };
+  for (int vertex : upTo(std::ssize(starts))) {
+    const int first = nextBlock();
+    for (int k = starts[vertex]; neighbors[k] >= 0; k++) ids.push_back(neighbors[k]);
+    while (ids.size() % kQuad != 0) ids.push_back(vertex);
+    m.mesh_hullblk[first_row + vertex] = {first, nextBlock()};
+  }
+  const int first = build.draft.extend(&mjModel::nmeshhullblk, ids.size() / kQuad);
+  for (int k : upTo(std::ssize(ids))) m.mesh_hulledge_id[first + k / kQuad][k % kQuad] = ids[k];
+}
+
+// In the layout that engine/collision/shape/hull.h describes.
 void storeGraph(Build& build, int id, const MeshPlan& plan) {
   Model& m = build.m;
   m.mesh_graphadr[id] = -1;
@@ -196,6 +215,7 @@ void storeGraph(Build& build, int id, const MeshPlan& plan) {
     next = std::ranges::copy(*part, next).out;
   for (const Triangle& face : plan.hull) next = std::ranges::copy(face, next).out;
   if (grid.side > 0) *next = -grid.side;
+  storeBlocks(build, id, starts, neighbors);
 }
 
 void storePolygons(Build& build, int id, const MeshPlan& plan) {

@@ -1,10 +1,10 @@
 // The engine trusts a model's indices, so those of a loaded one are checked here.
 #include "compiler/save/save.h"
+#include "engine/collision/shape/hull.h"
 #include "engine/data/field.h"
 #include "engine/data/history.h"
 #include "engine/data/names.h"
 #include "engine/data/spring_state.h"
-#include "engine/math/spatial/direction_grid.h"
 #include "engine/plugin/registry.h"
 
 namespace supple {
@@ -335,7 +335,7 @@ class IndexChecker {
              m_.mesh_polynum[id]);
     if (m_.mesh_graphadr[id] == -1) return;
 
-    // In the layout that engine/collision/shape/shape.h describes.
+    // In the layout that engine/collision/shape/hull.h describes.
     const int64_t start = m_.mesh_graphadr[id];
     within(&M::mesh_graph, start, 2, 1, INT32_MAX);
     const int64_t points = m_.mesh_graph[start], corners = int64_t{3} * m_.mesh_graph[start + 1];
@@ -346,6 +346,15 @@ class IndexChecker {
     within(&M::mesh_graph, triangles - 1, 1, -1, 0);
     within(&M::mesh_graph, triangles, corners, 0, vertices);
     within(&M::mesh_extrema, 27 * id, 27, 0, points);
+    if (const int64_t row = m_.mesh_hullvertadr[id]; row >= 0) {
+      within(&M::mesh_hullblk, 2 * row, 2 * points, 0, m_.nmeshhullblk + 1);
+      for (int64_t at = 2 * row; at < 2 * (row + points); at += 2) {
+        const int64_t first = m_.mesh_hullblk[at];
+        within(&M::mesh_hullblk, at + 1, 1, first + 1, first + 1 + Hull::kMostInBlocks / kQuad);
+        within(&M::mesh_hulledge_id, kQuad * first, kQuad * (m_.mesh_hullblk[at + 1] - first), 0,
+               points);
+      }
+    }
     if (const int64_t end = triangles + corners; end < m_.nmeshgraph && m_.mesh_graph[end] < 0) {
       within(&M::mesh_graph, end, 1, -DirectionGrid::kFinest, 0);
       within(&M::mesh_graph, end + 1, DirectionGrid{-m_.mesh_graph[end]}.cellCount(), 0, points);

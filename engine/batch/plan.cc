@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engine/collision/broad/broad_phase.h"
-#include "engine/collision/primitive/primitives.h"
+#include "engine/collision/primitive/closed_forms.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/plugin/builtin.h"
 #include "generated/api.h"
@@ -161,9 +161,12 @@ SensorPath BatchPlan::pathOf(int sensor) const {
   };
   const bool on_camera =
       model.sensor_objtype[sensor] == mjOBJ_CAMERA || model.sensor_reftype[sensor] == mjOBJ_CAMERA;
+  if (type == mjSENS_RANGEFINDER &&
+      (!on_camera || model.cam_mode[model.sensor_objid[sensor]] == mjCAMLIGHT_FIXED))
+    return kInLanes;
   if (on_camera)
     return model.sensor_needstage[sensor] == mjSTAGE_POS ? kAfterKinematics : kAfterForward;
-  if (type == mjSENS_RANGEFINDER || within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO)) return kFromLanes;
+  if (within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO)) return kFromLanes;
   if (type == mjSENS_CONTACT || type == mjSENS_TACTILE)
     return lanes_list_contacts_ ? kFromLanes : kAfterForward;
   if (within(mjSENS_FORCE, mjSENS_TORQUE) && has_spatial_tendons_) return kAfterForward;

@@ -2,15 +2,17 @@
 #pragma once
 
 #include "engine/collision/manifold.h"
-#include "engine/collision/primitive/primitives.h"
+#include "engine/collision/primitive/closed_forms.h"
 #include "engine/data/workspace.h"
 
 namespace supple {
 
 using Collider = void(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold);
 
-Collider closedForm;  // those of primitives.h
-Collider planeMesh, capsuleBox, boxBox;
+// Those of closed_forms.h. The first gives false where convexConvex must take over.
+bool settleInClosedForm(const Shape& first, const Shape& second, Manifold& manifold);
+Collider closedForm;
+Collider planeMesh;
 Collider convexConvex;
 Collider heightFieldConvex;
 
@@ -23,8 +25,6 @@ constexpr Collider* colliderFor(int first, int second) {
   if (second < mjGEOM_SPHERE || second > mjGEOM_MESH) return nullptr;
   if (primitives::covers(first, second)) return closedForm;
   if (first == mjGEOM_PLANE) return planeMesh;
-  if (second == mjGEOM_BOX && first == mjGEOM_CAPSULE) return capsuleBox;
-  if (second == mjGEOM_BOX && first == mjGEOM_BOX) return boxBox;
   return first == mjGEOM_HFIELD ? heightFieldConvex : convexConvex;
 }
 

@@ -73,10 +73,14 @@ class alignas(kAlignment) NarrowPhase {
     Manifold manifold(reach);
     if (field) {
       collideWithField(m, d, pair.first, pair.second, manifold);
-    } else if (const Shape a(m, d, pair.first), b(m, d, pair.second); collider != convexConvex) {
-      collider(a, b, scratch, manifold);
-    } else if (const auto closest = closestPoints(a, b, reach, scratch, &axes_.of(pair))) {
-      addPatch(a, b, *closest, manifold);
+    } else {
+      const Shape a(m, d, pair.first), b(m, d, pair.second);
+      if (collider != convexConvex && collider != closedForm) {
+        collider(a, b, scratch, manifold);
+      } else if (collider == convexConvex || !settleInClosedForm(a, b, manifold)) {
+        if (const auto closest = closestPoints(a, b, reach, scratch, &axes_.of(pair)))
+          addPatch(a, b, *closest, manifold);
+      }
     }
     if (manifold.size() == 0) return;
     found_.push_back({candidate, manifold.size()});
@@ -219,7 +223,7 @@ double shapeDistance(const WorldData& d, const Shape& a, const Shape& b, double 
   Collider* collider = kColliders[typeOf(first)][typeOf(second)];
   Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
-  if (collider == convexConvex || collider == boxBox) {
+  if (collider == convexConvex || (first.type == mjGEOM_BOX && second.type == mjGEOM_BOX)) {
     if (const auto point = closestPoints(first, second, limit, workspace(d).scratch))
       manifold.add(*point);
   } else if (collider) {

@@ -27,18 +27,38 @@ class ManifoldOf {
   // Keeps the point if it is within the margin. `on_first` is on the first shape's surface.
   void add(T distance, const Vec3<T>& on_first, const Vec3<T>& normal,
            const Vec3<T>& tangent = {}) {
-    if (accepts(distance))
-      points_[size_++] = {distance, on_first + normal * (0.5 * distance), normal, tangent};
-  }
-  void add(const Point& point) {
-    if (accepts(point.distance)) points_[size_++] = point;
+    if (any(distance <= margin))
+      add({distance, on_first + normal * (0.5 * distance), normal, tangent});
   }
 
-  // For filling the lanes one at a time. A point that is new is in none of them.
-  Point& growTo(int index) {
-    assert(index <= size_ && index < mjMAXCONPAIR);
-    if (index == size_) points_[size_++] = {.distance = INFINITY};
-    return points_[index];
+  // Each lane puts it in its own next place, so there are no more points than one lane has.
+  void add(const Point& point) {
+    const MaskOf<T> present = point.distance <= margin;
+    if constexpr (!kOneWorld<T>) {
+      for (int k : upTo(size_)) {
+        const MaskOf<T> here = present && !(counts_ != k);
+        if (!any(here)) continue;
+        Point& old = points_[k];
+        old = {select(here, point.distance, old.distance), select(here, point.pos, old.pos),
+               select(here, point.normal, old.normal), select(here, point.tangent, old.tangent)};
+      }
+    }
+    const MaskOf<T> is_new = present && !(counts_ < size_);
+    counts_ += select(present, T(1.0), T(0.0));
+    if (!any(is_new) || size_ == mjMAXCONPAIR) return;
+    points_[size_] = point;
+    points_[size_++].distance = select(is_new, point.distance, T(INFINITY));
+  }
+
+  // Of a lane that has none yet.
+  void addInLane(int i, const ManifoldOf<double>& found) {
+    while (size_ < found.size()) points_[size_++] = {.distance = INFINITY};
+    for (Point* packed = points_; const ContactPointOf<double>& point : found) {
+      setLane(packed->distance, i, point.distance);
+      setLane(packed->pos, i, point.pos);
+      setLane(packed->normal, i, point.normal);
+      setLane(packed++->tangent, i, point.tangent);
+    }
   }
 
   int size() const { return size_; }
@@ -48,9 +68,8 @@ class ManifoldOf {
   const T margin;
 
  private:
-  bool accepts(T distance) const { return any(distance <= margin) && size_ < mjMAXCONPAIR; }
-
   Point points_[mjMAXCONPAIR];
+  T counts_ = 0.0;  // of each lane
   int size_ = 0;
 };
 

@@ -1,5 +1,5 @@
 // What follows from the vertices of a mesh: the boxes of its tree, the normals of its hull's
-// polygons, and the vertices from which the search for a support point starts. Which triangles and
+// polygons, and the tables of the search for a support point. Which triangles and
 // vertices those hold is the compiler's choice, and stays.
 #include <string_view>
 
@@ -74,14 +74,27 @@ void setStartingVertices(Model& m, int mesh, const Hull& hull) {
   }
   int vertex = 0;
   for (int cell : upTo(hull.grid.cellCount())) {
-    vertex = hull.climb(vertex, hull.grid.centerOf(cell));
+    vertex = hull.climb(vertex, hull.grid.centerOf(cell)).id;
     m.mesh_graph[hull.starts - m.mesh_graph + cell] = vertex;
+  }
+}
+
+void copyNeighbors(Model& m, int mesh, const Hull& hull) {
+  if (m.mesh_hullvertadr[mesh] < 0) return;
+  for (const auto [first, end] : std::span(m.mesh_hullblk + m.mesh_hullvertadr[mesh], hull.size)) {
+    for (int block : Counter<1>(first, end)) {
+      for (int k : upTo(kQuad)) {
+        const auto& point = hull.points[hull.mesh_ids[m.mesh_hulledge_id[block][k]]];
+        for (int i : upTo(3)) m.mesh_hulledge_vert[block][kQuad * i + k] = point[i];
+      }
+    }
   }
 }
 
 void refitMesh(Model& m, int mesh) {
   refitTree(m, mesh);
   if (m.mesh_graphadr[mesh] < 0) return;
+  copyNeighbors(m, mesh, Hull(m, mesh));
   const Hull hull(m, mesh);
   setPolygonNormals(m, mesh, hull);
   setStartingVertices(m, mesh, hull);

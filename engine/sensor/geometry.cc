@@ -2,43 +2,12 @@
 #include <algorithm>
 
 #include "engine/collision/collision.h"
-#include "engine/collision/ray/ray_caster.h"
 #include "engine/sensor/frame.h"
-#include "engine/sensor/sensor.h"
+#include "engine/sensor/rangefinder.h"
 #include "engine/sensor/site_shapes.h"
 
 namespace supple {
 namespace {
-
-// The focal lengths in pixels.
-std::array<double, 2> focalLengths(const Model& m, int camera) {
-  const auto [width, height] = m.cam_resolution[camera];
-  const auto& sensor = m.cam_sensorsize[camera];
-  if (sensor[0] > 0 && sensor[1] > 0) {
-    return {double{m.cam_intrinsic[camera][0]} / sensor[0] * width,
-            double{m.cam_intrinsic[camera][1]} / sensor[1] * height};
-  }
-  const double focal = 0.5 * height / std::tan(m.cam_fovy[camera] * kPi / 360);
-  return {focal, focal};
-}
-
-// Writes the chosen mjtRayDataField values of one ray, and gives the end of what it wrote.
-double* writeRay(const Reading& reading, const RayCaster& caster, int body, const Ray& ray,
-                 const Vec3d& forward, double* out) {
-  const Hit hit = caster.cast(ray, {.excluded_body = body});
-  const bool found = hit.t >= 0;
-  const int fields = reading.m.sensor_intprm[reading.sensor][0];
-  const auto vector = [&](mjtRayDataField field, const Vec3d& value) {
-    if (fields & 1 << field) value.store(std::exchange(out, out + 3));
-  };
-  if (fields & 1 << mjRAYDATA_DIST) *out++ = hit.t;
-  vector(mjRAYDATA_DIR, found ? ray.direction : Vec3d{});
-  vector(mjRAYDATA_ORIGIN, ray.origin);
-  vector(mjRAYDATA_POINT, found ? ray.at(hit.t) : Vec3d{});
-  vector(mjRAYDATA_NORMAL, hit.normal);
-  if (fields & 1 << mjRAYDATA_DEPTH) *out++ = found ? hit.t * dot(ray.direction, forward) : -1;
-  return out;
-}
 
 void readProjection(const Reading& reading) {
   const auto& [m, d, sensor, type, site, out] = reading;
@@ -111,29 +80,6 @@ void readDistance(const Reading& reading) {
 }
 
 }  // namespace
-
-void readRangefinder(const Reading& reading, const RayCaster& caster) {
-  const auto& [m, d, sensor, type, id, out] = reading;
-  const ObjectFrame eye(m, d, m.sensor_objtype[sensor], id);
-  const Vec3d z = eye.axes.column(2);
-  if (m.sensor_objtype[sensor] == mjOBJ_SITE) {
-    writeRay(reading, caster, eye.body, {eye.pos, z}, z, out);
-    return;
-  }
-  const auto [width, height] = m.cam_resolution[id];
-  const auto focal = focalLengths(m, id);
-  double* next = out;
-  for (int row : upTo(height)) {
-    for (int column : upTo(width)) {
-      const double x = column + 0.5 - 0.5 * width, y = 0.5 * height - row - 0.5;
-      const Ray ray =
-          m.cam_projection[id] == mjPROJ_ORTHOGRAPHIC
-              ? Ray{eye.pos + eye.axes * Vec3d{x, y, 0} * (m.cam_fovy[id] / height), -z}
-              : Ray{eye.pos, eye.axes * normalized(Vec3d{x / focal[0], y / focal[1], -1})};
-      next = writeRay(reading, caster, eye.body, ray, -z, next);
-    }
-  }
-}
 
 int64_t countRays(const Model& m) {
   int64_t rays = 0;

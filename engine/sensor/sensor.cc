@@ -13,6 +13,7 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/body_contacts.h"
 #include "engine/dynamics/tree/kinematics.h"
+#include "engine/sensor/rangefinder.h"
 
 namespace supple {
 namespace {
@@ -76,7 +77,9 @@ class Meter {
       readContactSensor(reading, contacts_);
     } else if (reading.type == mjSENS_RANGEFINDER) {
       if (!caster_) caster_.emplace(m_, d_, countRays(m_), scratch_.arena());
-      readRangefinder(reading, *caster_);
+      readRangefinder(reading, [&](const Ray& ray, int body) {
+        return caster_->cast(ray, {.excluded_body = body});
+      });
     } else if (std::ranges::none_of(kFamilies, [&](SensorFamily* read) { return read(reading); })) {
       fail("sensor {} has the unknown type {}", sensor, reading.type);
     }

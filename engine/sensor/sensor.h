@@ -44,9 +44,7 @@ SensorFamily readRowSensor, readGeometrySensor, readTactileSensor;
 
 // Sensors of these types share a search structure.
 class BodyContacts;
-class RayCaster;
 int64_t countRays(const Model& m);
-void readRangefinder(const Reading& reading, const RayCaster& caster);
 void readTouchSensor(const Reading& reading, BodyContacts& contacts);
 void readContactSensor(const Reading& reading, BodyContacts& contacts);
 

@@ -35,7 +35,7 @@ def test_constraints_and_sensors(integrator, cone):
     batch.eq_active[::2] = [0, 1, 0, 1]
     batch.mocap_pos[:, 0, 0] += np.linspace(0, 0.02, batch.nsim)
     assert in_lanes(batch)
-    assert batch.per_world["sensors"] == "the sensors range, eye"
+    assert batch.per_world["sensors"] == "the sensors eye"
     worlds = assert_steps_as_alone(batch, (*STATE, "sensordata", "qfrc_constraint"))
     assert {dim for _, data in worlds for dim in data.contact.dim} == {1, 3, 4, 6}
 

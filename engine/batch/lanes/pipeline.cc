@@ -50,8 +50,10 @@ class Pipeline final : public Lanes, PackData<T> {
         rows_(m_, d()),
         solver_(m_, d(), rows_),
         lone_(plan.model),
-        collision_(m_, d(), lone_),
-        sensors_(plan, d(), rows_, lone_),
+        geoms_(m_, d()),
+        collision_(m_, d(), geoms_, lone_),
+        rays_(m_, d(), geoms_, lone_),
+        sensors_(plan, d(), rows_, rays_, lone_),
         histories_(plan, *this) {
     placed_.ncam = placed_.nlight = 0;
     collision_.setModels(this->models);
@@ -61,7 +63,11 @@ class Pipeline final : public Lanes, PackData<T> {
 
   void setModels(std::span<const mjModel* const> models) override {
     parameters_.setModels(models);
-    if (plan_.geoms_vary) collision_.setModels(this->models);
+    rays_.forgetModels();
+    if (plan_.geoms_vary) {
+      geoms_.forgetModels();
+      collision_.setModels(this->models);
+    }
     unsigned unfit = 0;
     for (int i : upTo(std::ssize(models)))
       unfit |= static_cast<unsigned>(!plan_.fits(*models[i])) << i;
@@ -143,6 +149,7 @@ class Pipeline final : public Lanes, PackData<T> {
 
   void compute(int stage) {
     placeEverything(placed_, d());
+    geoms_.forgetPoses();
     transmission(m_, d());
     if (wanted_ & kInertia) makeInertia(m_, d());
     d().flg_subtreevel = d().flg_rnepost = false;
@@ -202,7 +209,9 @@ class Pipeline final : public Lanes, PackData<T> {
   PackedRows<T> rows_;
   LaneSolver<T> solver_;
   LoneWorld lone_;
+  PlacedGeoms<T> geoms_;
   Collision<T> collision_;
+  Rays<T> rays_;
   Sensors<T> sensors_;
   Histories<T> histories_;
   unsigned extras_ = 0, wanted_ = 0;

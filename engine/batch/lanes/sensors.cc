@@ -4,7 +4,7 @@
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/state.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/sensor/sensor.h"
+#include "engine/sensor/rangefinder.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 
@@ -118,8 +118,9 @@ template void bodyForces(const Model&, Data<Pack>&, const PackedRows<Pack>&);
 template void bodyForces(const Model&, Data<FloatPack>&, const PackedRows<FloatPack>&);
 
 template <class T>
-Sensors<T>::Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, LoneWorld& lone)
-    : m_(view(&plan.model)), d_(d), rows_(rows), lone_(lone), view_(m_, d, rows) {
+Sensors<T>::Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, Rays<T>& rays,
+                    LoneWorld& lone)
+    : m_(view(&plan.model)), d_(d), rows_(rows), rays_(rays), lone_(lone), view_(m_, d, rows) {
   if (disabled(m_, mjDSBL_SENSOR)) return;
   for (int s : upTo(m_.nsensor)) {
     if (m_.sensor_type[s] == mjSENS_USER) continue;  // with no callback, it stays zero
@@ -150,12 +151,17 @@ void Sensors<T>::planFromLanes(int sensor) {
 
 template <class T>
 void Sensors<T>::read(int stage) const {
+  bool rays_are_ready = false;
   for (int s : in_lanes_) {
     if (m_.sensor_needstage[s] > stage) continue;
     const ReadingOf<T> reading{
         m_, d_, s, m_.sensor_type[s], m_.sensor_objid[s], d_.sensordata + m_.sensor_adr[s]};
     if (reading.type == mjSENS_TOUCH) {
       *reading.out = touchForce(m_, d_, rows_, reading.object);
+    } else if (reading.type == mjSENS_RANGEFINDER) {
+      if (!std::exchange(rays_are_ready, true)) rays_.prepare({});
+      readRangefinder(reading,
+                      [&](const RayOf<T>& ray, int body) { return rays_.cast(ray, body); });
     } else if (isLimitSensor(reading.type)) {
       *reading.out = limitReading(rows_, reading.type, reading.object);
     } else if (!readStateSensor(reading) && !readFrameSensor(reading) && !readSiteSensor(reading)) {

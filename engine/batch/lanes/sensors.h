@@ -3,6 +3,7 @@
 
 #include "engine/batch/lanes/lane_view.h"
 #include "engine/batch/lanes/lone_world.h"
+#include "engine/batch/lanes/rays.h"
 #include "engine/batch/plan.h"
 #include "engine/constraint/sinks/packed_rows.h"
 
@@ -15,7 +16,8 @@ void bodyForces(const Model& m, Data<T>& d, const PackedRows<T>& rows);
 template <class T>
 class Sensors {
  public:
-  Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, LoneWorld& lone);
+  Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, Rays<T>& rays,
+          LoneWorld& lone);
 
   // What must have been computed before they are read.
   unsigned extras() const { return extras_; }
@@ -33,6 +35,7 @@ class Sensors {
   const Model& m_;
   Data<T>& d_;
   const PackedRows<T>& rows_;
+  Rays<T>& rays_;
   LoneWorld& lone_;
   LaneView<T> view_;
   unsigned extras_ = 0;

@@ -10,9 +10,9 @@
 namespace supple {
 namespace {
 
-// The sine of the angle within which faces and edges count as lying flat against each other.
-constexpr double kFlushAngle = 0.09;
-// Two edges lie along each other only if they are much closer to parallel than that.
+using primitives::kFlushAngle;
+
+// Two edges lie along each other only if they are much closer to parallel than flush.
 constexpr double kParallelAngle = 0.002;
 
 // A patch whose deepest point differs from the true one by more than this is on the wrong features.

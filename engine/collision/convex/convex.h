@@ -43,6 +43,7 @@ std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Ar
 // What showed two shapes to be apart.
 struct SeparatingAxisCache {
   Vec3d direction{};           // a unit vector, or zero
+  double gap = 0;              // at least, along it
   int vertices[2] = {-1, -1};  // of hulls, that faced each other along it
 };
 

@@ -1,5 +1,6 @@
 #include "engine/collision/convex/feature.h"
 
+#include "engine/collision/primitive/primitives.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
@@ -47,12 +48,11 @@ struct FeatureSearch {
   void cylinder() const {
     found.normal = {0, 0, std::copysign(1.0, direction.z)};
     if (!faces(found.normal)) return side();
-    constexpr int kSides = 16;
-    constexpr double kLevelAngle = 1e-6;  // rad; below it, rounding would choose the corner
+    using primitives::kCapSides, primitives::kLevelAngle;
     const bool level = square(direction.x) + square(direction.y) < square(kLevelAngle);
     Vec3d corner = shape.localSupport(level ? Vec3d{1, 0, direction.z} : direction);
-    const double c = cos(2 * kPi / kSides), s = sin(2 * kPi / kSides);
-    for ([[maybe_unused]] int i : upTo(kSides)) {
+    const double c = cos(2 * kPi / kCapSides), s = sin(2 * kPi / kCapSides);
+    for ([[maybe_unused]] int i : upTo(kCapSides)) {
       found.add(corner);
       corner = {c * corner.x - s * corner.y, s * corner.x + c * corner.y, corner.z};
     }
@@ -61,7 +61,7 @@ struct FeatureSearch {
   void mesh() const {
     const Model& m = shape.model;
     const Hull& hull = shape.hull;
-    const int vertex = hull.farthest(direction);
+    const int vertex = hull.farthest(direction).id;
     const int global = m.mesh_vertadr[shape.data] + hull.mesh_ids[vertex];
 
     int best = -1;

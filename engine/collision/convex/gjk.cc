@@ -83,7 +83,7 @@ void shrinkTo(const Nearest& nearest, Simplex& simplex) {
 }
 
 std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch,
-                                     Vec3d* separating_axis) {
+                                     SeparatingAxisCache* cache) {
   constexpr double kTouching = 1e-10;  // m; a shorter v has no reliable direction
   // As a share of ccd_tolerance. The error of the normal goes as the root of that of the distance.
   constexpr double kConvergence = 0.01;
@@ -99,12 +99,17 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
   };
   // Shapes that only just touch leave no polytope to expand, but the plane between them is known.
   std::optional<Vec3d> between;
+  bool is_apart = false;
   for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
     const SupportPoint next = pair.support(-nearest);
     const double lower_bound = dot(next.point, nearest) / distance;
     if (lower_bound > limit) {
-      if (separating_axis) *separating_axis = nearest / -distance;
-      return {};
+      // An axis that shows a good share of the true gap lasts for more steps.
+      constexpr double kGoodShare = 0.5;
+      if (!cache) return {};
+      if (!is_apart || lower_bound > cache->gap) *cache = {nearest / -distance, lower_bound};
+      if (lower_bound - limit > kGoodShare * (distance - limit)) return {};
+      is_apart = true;
     }
     if (lower_bound > -kTouching) between = nearest / -distance;
     if (simplex.size > 0 && lower_bound > 0 &&
@@ -117,6 +122,7 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
     const double closer = norm(found.point);
     // The origin is inside, or rounding has stopped all progress.
     if (found.size == 0 || (simplex.size > 1 && closer >= distance)) {
+      if (is_apart) return {};
       if (!between) return penetration(pair, simplex, scratch);
       simplex.size--;
       return separationAt(found.size == 0 ? 0 : distance, *between);
@@ -124,9 +130,11 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
     shrinkTo(found, simplex);
     nearest = found.point;
     distance = closer;
+    if (distance < kTouching && is_apart) return {};
     if (distance < kTouching)
       return between ? separationAt(0, *between) : penetration(pair, simplex, scratch);
   }
+  if (is_apart) return {};
   return separationAt(distance, nearest / -distance);
 }
 
@@ -136,8 +144,10 @@ double reachAlong(const Shape& shape, const Vec3d& direction, int& vertex) {
   if (shape.type != mjGEOM_MESH)
     return dot(shape.pos, direction) + dot(shape.localSupport(local), local);
   const Hull& hull = shape.hull;
-  vertex = vertex >= 0 && vertex < hull.size ? hull.climb(vertex, local) : hull.farthest(local);
-  return dot(shape.pos, direction) + dot(hull.point(vertex), local);
+  const Hull::Vertex top =
+      vertex >= 0 && vertex < hull.size ? hull.climb(vertex, local) : hull.farthest(local);
+  vertex = top.id;
+  return dot(shape.pos, direction) + dot(top.point, local);
 }
 
 }  // namespace
@@ -149,12 +159,14 @@ std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& secon
     const double gap = -reachAlong(first, cache->direction, cache->vertices[0]) -
                        reachAlong(second, -cache->direction, cache->vertices[1]);
     constexpr double kClearGap = 1e-6;  // m; within it, a search might round the other way
+    cache->gap = gap - rounding;
     if (gap > limit + max(first.model.opt.ccd_tolerance, kClearGap)) return {};
     *cache = {};
   }
   const ShapePair pair{SupportMap(first), SupportMap(second)};
   const double insets = pair.first.inset + pair.second.inset;
-  const auto cores = separation(pair, limit + insets, scratch, cache ? &cache->direction : nullptr);
+  const auto cores = separation(pair, limit + insets, scratch, cache);
+  if (cache && !isZero(cache->direction)) cache->gap -= rounding + insets;
   if (!cores) return {};
   const double distance = cores->distance - (rounding + insets);
   if (!(distance <= margin)) return {};

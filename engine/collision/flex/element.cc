@@ -11,7 +11,7 @@ namespace {
 class ElementShape : public Shape {
  public:
   ElementShape(const Model& m, const FlexElement& element)
-      : Shape(m, kSimplex, element.center(), {element.radius, 0, 0}) {
+      : Shape(m, kSimplex, element.center(), Vec3d{element.radius, 0, 0}) {
     for (int i : upTo(4)) arms_[i] = element.corners[std::min(i, element.size - 1)] - pos;
     corners = arms_;
     if (element.size == 1) type = mjGEOM_SPHERE;

@@ -13,33 +13,79 @@ ContactPoint contactWithPlane(const Shape& plane, const Vec3d& point) {
   return {distance, point - normal * (0.5 * distance), normal, {}};
 }
 
+// The vertices p of a hull with up . p <= level. They are connected.
+class Submerged {
+ public:
+  static constexpr int kMostFlooded = 12, kMost = kMostFlooded + 4;
+
+  Submerged(const Hull& hull, const Vec3d& up, double level, const Hull::Vertex& lowest)
+      : hull_(hull), up_(up), level_(level), found_{lowest} {
+    if (!flood()) addExtremes();
+  }
+
+  // All of them, or if they are many, some and those at the ends and the sides of the patch.
+  std::span<const Hull::Vertex> vertices() const { return {found_, found_ + count_}; }
+
+ private:
+  bool has(int id) const { return std::ranges::count(vertices(), id, &Hull::Vertex::id) > 0; }
+
+  // Gives whether it found all.
+  bool flood() {
+    for (int i = 0; i < count_; i++) {
+      for (const int* next = hull_.neighborsOf(found_[i].id); *next >= 0; next++) {
+        const Vec3d point = hull_.point(*next);
+        if (!(dot(point, up_) <= level_) || has(*next)) continue;
+        if (count_ == kMostFlooded) return false;
+        found_[count_++] = {*next, point};
+      }
+    }
+    return true;
+  }
+
+  // Climbs from the lowest vertex, and stays under the level.
+  template <class Score>
+  Vec3d addHighest(Score score) {
+    const Hull::Vertex top = hull_.climbBy(found_[0].id, [&]<class T>(T x, T y, T z) {
+      return select(x * up_.x + y * up_.y + z * up_.z <= level_, score(x, y, z), T{} - mjMAXVAL);
+    });
+    if (!has(top.id)) found_[count_++] = top;
+    return top.point;
+  }
+
+  void addExtremes() {
+    const Vec3d start = found_[0].point;
+    const Vec3d end = addHighest([&](auto x, auto y, auto z) {
+      return (x - start.x) * (x - start.x) + (y - start.y) * (y - start.y) +
+             (z - start.z) * (z - start.z);
+    });
+    const Vec3d across = cross(up_, end - start);
+    for (const Vec3d& way : {cross(up_, across), across, -across})
+      addHighest([&](auto x, auto y, auto z) { return x * way.x + y * way.y + z * way.z; });
+  }
+
+  const Hull& hull_;
+  const Vec3d up_;
+  const double level_;
+  Hull::Vertex found_[kMost];
+  int count_ = 1;
+};
+
 }  // namespace
 
-// The hull's vertices under the plane are connected, so they are found by a flood fill from the
-// lowest.
-void planeMesh(const Shape& plane, const Shape& mesh, Arena& arena, Manifold& manifold) {
+void planeMesh(const Shape& plane, const Shape& mesh, Arena& /*scratch*/, Manifold& manifold) {
   if (mesh.type == kPointCloud)
     return manifold.add(contactWithPlane(plane, mesh.support(-plane.zAxis())));
-  const Hull& hull = mesh.hull;
   const Vec3d up = mesh.axes.toLocal(plane.zAxis());
   const double level = manifold.margin - dot(mesh.pos - plane.pos, plane.zAxis());
-  const int lowest = hull.farthest(-up);
-  if (dot(hull.point(lowest), up) > level) return;
+  const Hull::Vertex lowest = mesh.hull.farthest(-up);
+  if (dot(lowest.point, up) > level) return;
 
-  Scratch scratch(arena);
-  bool* seen = scratch.filled<bool>(hull.size);
-  ArenaList<int> under(arena, 32);
-  ArenaList<ContactPoint> patch(arena, 32);
-  under.push(lowest);
-  seen[lowest] = true;
-  for (size_t i = 0; i < under.size(); i++) {
-    patch.push(contactWithPlane(plane, mesh.toWorld(hull.point(under[i]))));
-    for (const int* next = hull.neighborsOf(under[i]); *next >= 0; next++) {
-      if (!std::exchange(seen[*next], true) && dot(hull.point(*next), up) <= level)
-        under.push(*next);
-    }
-  }
-  for (int i : upTo(keepCorners(patch))) manifold.add(patch[i]);
+  const Submerged submerged(mesh.hull, up, level, lowest);
+  ContactPoint patch[Submerged::kMost];
+  size_t count = 0;
+  for (const Hull::Vertex& vertex : submerged.vertices())
+    patch[count++] = contactWithPlane(plane, mesh.toWorld(vertex.point));
+  for (int i : upTo(keepCorners({patch, count}))) manifold.add(patch[i]);
 }
 
 }  // namespace supple

@@ -17,6 +17,11 @@
 
 namespace supple::primitives {
 
+// How flat parts meet. Within an angle of the first sine, faces and edges lie against each other.
+// Below the second, in rad, rounding would choose the lowest point of a rim.
+constexpr double kFlushAngle = 0.09, kLevelAngle = 1e-6;
+constexpr int kCapSides = 16;  // of the polygon that stands for a cylinder's cap
+
 constexpr double kUprightSine = 1e-12;  // a cylinder that leans less has no lowest point on its rim
 // Squared sines. Segments nearer to parallel than the first touch along their overlap, and the
 // second keeps the closest points of parallel lines finite.
@@ -43,22 +48,39 @@ void planeCapsule(const auto& plane, const auto& capsule, auto& manifold) {
 }
 
 // With S the diagonal of its semi-axes and n in its frame, its lowest point is -S^2 n / |S n|.
+template <class T>
+Vec3<T> lowestOfEllipsoid(const auto& ellipsoid, const Vec3<T>& normal) {
+  const Vec3<T> up = scale(ellipsoid.size, ellipsoid.axes.toLocal(normal));
+  return ellipsoid.pos - ellipsoid.axes * (scale(ellipsoid.size, up) / norm(up));
+}
+
 void planeEllipsoid(const auto& plane, const auto& ellipsoid, auto& manifold) {
-  const auto up = scale(ellipsoid.size, ellipsoid.axes.toLocal(plane.axes.column(2)));
-  const auto lowest = ellipsoid.pos - ellipsoid.axes * (scale(ellipsoid.size, up) / norm(up));
-  addSphereOnPlane(plane, lowest, {}, manifold);
+  addSphereOnPlane(plane, lowestOfEllipsoid(ellipsoid, plane.axes.column(2)), {}, manifold);
+}
+
+template <class T>
+struct CylinderLean {
+  Vec3<T> axis;   // toward the lower cap
+  Vec3<T> spoke;  // from the center of a cap to its lowest point
+  T sine;
+};
+
+template <class T>
+CylinderLean<T> leanOf(const auto& cylinder, const Vec3<T>& up, double upright_sine) {
+  const Vec3<T> z = cylinder.axes.column(2);
+  const Vec3<T> axis = select(dot(z, up) > 0.0, -z, z);
+  // Twice across the axis, so that rounding cannot tip it out of the cap.
+  const Vec3<T> downhill = cross(axis, cross(axis, up));
+  const T sine = norm(downhill);
+  const Vec3<T> way =
+      select(sine > upright_sine, downhill / max(sine, kTiny), cylinder.axes.column(0));
+  return {axis, way * cylinder.size.x, sine};
 }
 
 // The lowest point of each rim, and two more that make a triangle on the lower one.
 void planeCylinder(const auto& plane, const auto& cylinder, auto& manifold) {
-  const auto normal = plane.axes.column(2), z = cylinder.axes.column(2);
-  const auto axis = select(dot(z, normal) > 0.0, -z, z);
-  // Twice across the axis, so that rounding cannot tip it out of the cap.
-  const auto downhill = cross(axis, cross(axis, normal));
-  const auto tilt = norm(downhill);
-  const auto spoke =
-      select(tilt > kUprightSine, downhill / max(tilt, kTiny), cylinder.axes.column(0)) *
-      cylinder.size.x;
+  const auto normal = plane.axes.column(2);
+  const auto [axis, spoke, sine] = leanOf(cylinder, normal, kUprightSine);
   const auto lower = cylinder.pos + axis * cylinder.size.y;
   if (!any(dot(lower + spoke - plane.pos, normal) <= manifold.margin)) return;
 
@@ -194,29 +216,6 @@ void sphereCylinder(const auto& sphere, const auto& cylinder, auto& manifold) {
 void sphereBox(const auto& sphere, const auto& box, auto& manifold) {
   const auto center = box.axes.toLocal(sphere.pos - box.pos);
   addSphereAt(sphere.pos, sphere.size.x, box, fromBox(center, box.size), manifold);
-}
-
-constexpr bool covers(int first_type, int second_type) {
-  switch (first_type) {
-    case mjGEOM_PLANE: return second_type >= mjGEOM_SPHERE && second_type <= mjGEOM_BOX;
-    case mjGEOM_SPHERE: return second_type <= mjGEOM_BOX && second_type != mjGEOM_ELLIPSOID;
-    default: return first_type == mjGEOM_CAPSULE && second_type == mjGEOM_CAPSULE;
-  }
-}
-
-// The types are in the order of mjtGeom, and are covered.
-void collide(int first_type, const auto& a, int second_type, const auto& b, auto& manifold) {
-  const bool plane = first_type == mjGEOM_PLANE;
-  if (first_type == mjGEOM_CAPSULE) return capsuleCapsule(a, b, manifold);
-  switch (second_type) {
-    case mjGEOM_SPHERE: return plane ? planeSphere(a, b, manifold) : sphereSphere(a, b, manifold);
-    case mjGEOM_CAPSULE:
-      return plane ? planeCapsule(a, b, manifold) : sphereCapsule(a, b, manifold);
-    case mjGEOM_CYLINDER:
-      return plane ? planeCylinder(a, b, manifold) : sphereCylinder(a, b, manifold);
-    case mjGEOM_BOX: return plane ? planeBox(a, b, manifold) : sphereBox(a, b, manifold);
-    default: return planeEllipsoid(a, b, manifold);
-  }
 }
 
 }  // namespace supple::primitives

@@ -2,7 +2,7 @@
 
 #include "engine/collision/sdf/distance_field.h"
 #include "engine/collision/shape/bounds.h"
-#include "engine/collision/terrain/terrain.h"
+#include "engine/collision/terrain/terrain_grid.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
@@ -11,54 +11,6 @@ namespace {
 // So that no ray slips between two triangles or two boxes, each is widened by this much: in
 // barycentric coordinates, and in t.
 constexpr double kSeamSlack = 1e-12;
-
-// Calls visit(t) where the ray crosses the quadric |scale(x - center, weights)| = 1. With p and v
-// the ray's origin and direction so scaled, (v . v) t^2 + 2 (p . v) t + p . p - 1 = 0.
-template <class Visit>
-void crossQuadric(const Ray& ray, const Vec3d& center, const Vec3d& weights, Visit visit) {
-  const Vec3d p = scale(ray.origin - center, weights), v = scale(ray.direction, weights);
-  const double a = dot(v, v), b = dot(p, v), discriminant = b * b - a * (dot(p, p) - 1);
-  if (discriminant < 0 || a < mjMINVAL) return;
-  visit((-b - sqrt(discriminant)) / a);
-  visit((-b + sqrt(discriminant)) / a);
-}
-
-// Calls visit(t, outward) where the ray crosses the two planes at +-half along an axis.
-template <class Visit>
-void crossSlab(const Ray& ray, int axis, double half, Visit visit) {
-  if (abs(ray.direction[axis]) < mjMINVAL) return;
-  for (double side : {-1.0, 1.0}) {
-    visit((side * half - ray.origin[axis]) / ray.direction[axis], Vec3d::axis(axis) * side);
-  }
-}
-
-template <class Visit>
-void crossBox(const Ray& ray, const Vec3d& half, Visit visit) {
-  for (int i : upTo(3)) {
-    crossSlab(ray, i, half[i], [&](double t, const Vec3d& outward) {
-      const Vec3d past = abs(ray.at(t)) - half;
-      if (past[(i + 1) % 3] <= 0 && past[(i + 2) % 3] <= 0) visit(t, outward);
-    });
-  }
-}
-
-void hitCapsuleOrCylinder(const Vec3d& size, const Ray& ray, bool round_ends, Hit& hit) {
-  const double inverse = 1 / size.x;
-  crossQuadric(ray, {}, {inverse, inverse, 0}, [&](double t) {
-    if (abs(ray.at(t).z) <= size.y) hit.offer(t, {ray.at(t).x, ray.at(t).y, 0});
-  });
-  if (!round_ends) {
-    return crossSlab(ray, 2, size.y, [&](double t, const Vec3d& outward) {
-      if (std::hypot(ray.at(t).x, ray.at(t).y) <= size.x) hit.offer(t, outward);
-    });
-  }
-  for (double side : {-1.0, 1.0}) {
-    const Vec3d center{0, 0, side * size.y};
-    crossQuadric(ray, center, {inverse, inverse, inverse}, [&](double t) {
-      if (side * ray.at(t).z >= size.y) hit.offer(t, ray.at(t) - center);
-    });
-  }
-}
 
 void hitMeshNode(const Model& m, int mesh, int node, const Ray& ray, Hit& hit) {
   const int index = m.mesh_bvhadr[mesh] + node;
@@ -72,40 +24,6 @@ void hitMeshNode(const Model& m, int mesh, int node, const Ray& ray, Hit& hit) {
   }
   const auto [a, b, c] = cornersOf(m, mesh, m.bvh_nodeid[index]);
   hitTriangle(ray, a, b, c, hit);
-}
-
-Hit hitTerrain(const Terrain& terrain, const Ray& ray) {
-  const Bounds box{{-terrain.half_width, -terrain.half_length, -terrain.base},
-                   {terrain.half_width, terrain.half_length, terrain.height}};
-  const auto [enter, leave] = passThrough(ray, box);
-  Hit hit;
-  // A ray with no direction, or one that is not a number, never leaves.
-  if (enter > leave || !std::isfinite(norm(ray.at(leave)))) return hit;
-  const auto hitSurface = [&](const Ray& probe, const Vec3d& from, const Vec3d& to, Hit& result) {
-    terrain.forEachTriangle(min(from, to), max(from, to), [&](const Terrain::Triangle& nodes) {
-      hitTriangle(probe, terrain.point(nodes[0]), terrain.point(nodes[1]), terrain.point(nodes[2]),
-                  result);
-    });
-  };
-
-  // Pieces a cell long keep the search linear in the ray's length.
-  const Vec3d span = ray.direction * (leave - enter);
-  const int pieces = 1 + static_cast<int>(max(abs(span.x) / terrain.dx, abs(span.y) / terrain.dy));
-  for (int i : upTo(pieces)) {
-    const double from = enter + (leave - enter) * i / pieces;
-    if (hit.t >= 0 && hit.t < from) break;
-    hitSurface(ray, ray.at(from), ray.at(from + (leave - enter) / pieces), hit);
-  }
-
-  // The walls and the floor are the parts of the bounding box that lie under the surface.
-  crossBox({ray.origin - box.center(), ray.direction}, box.half(),
-           [&](double t, const Vec3d& outward) {
-             if (outward.z > 0 || t < 0 || (hit.t >= 0 && t > hit.t)) return;
-             Hit above;
-             hitSurface({ray.at(t), Vec3d::axis(2)}, ray.at(t), ray.at(t), above);
-             if (above.t >= 0) hit.offer(t, outward);
-           });
-  return hit;
 }
 
 // Moves a hit on the mesh of a plugin's shape to the shape itself, by Newton's method. A grazing
@@ -138,36 +56,6 @@ void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c,
   if (min(min(u, v), 1 - u - v) >= -kSeamSlack) hit.offer(-dot(normal, offset) / approach, normal);
 }
 
-Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray) {
-  Hit hit;
-  switch (type) {
-    case mjGEOM_PLANE: {
-      // Only the front is seen, and only the drawn part.
-      if (ray.direction.z > -mjMINVAL) break;
-      const double t = -ray.origin.z / ray.direction.z;
-      const Vec3d reach = abs(ray.at(t));
-      if ((size.x <= 0 || reach.x <= size.x) && (size.y <= 0 || reach.y <= size.y)) {
-        hit.offer(t, Vec3d::axis(2));
-      }
-      break;
-    }
-    case mjGEOM_SPHERE: return hitPrimitive(mjGEOM_ELLIPSOID, {size.x, size.x, size.x}, ray);
-    case mjGEOM_ELLIPSOID: {
-      const Vec3d weights{1 / size.x, 1 / size.y, 1 / size.z};
-      crossQuadric(ray, {}, weights,
-                   [&](double t) { hit.offer(t, scale(ray.at(t), scale(weights, weights))); });
-      break;
-    }
-    case mjGEOM_CAPSULE:
-    case mjGEOM_CYLINDER: hitCapsuleOrCylinder(size, ray, type == mjGEOM_CAPSULE, hit); break;
-    case mjGEOM_BOX:
-      crossBox(ray, size, [&](double t, const Vec3d& outward) { hit.offer(t, outward); });
-      break;
-    default: fail("geom type {} is not a primitive", type);
-  }
-  return hit;
-}
-
 Hit hitGeom(const Model& m, const WorldData& d, int geom, const Ray& ray) {
   const int type = m.geom_type[geom], asset = m.geom_dataid[geom];
   const Ray local = ray.in(d.geom_xpos[geom], d.geom_xmat[geom]);
@@ -175,7 +63,10 @@ Hit hitGeom(const Model& m, const WorldData& d, int geom, const Ray& ray) {
   if (hasMesh(type)) {
     if (asset >= 0) hitMeshNode(m, asset, 0, local, hit);
   } else if (type == mjGEOM_HFIELD) {
-    if (asset >= 0) hit = hitTerrain({m, asset}, local);
+    if (asset < 0) return {};
+    TerrainGrid<double> grid;
+    grid.set(0, {m, asset});
+    hit = hitTerrain(grid, local, true);
   } else {
     hit = hitPrimitive(type, m.geom_size[geom], local);
   }

@@ -6,36 +6,50 @@
 
 namespace supple {
 
-struct Ray {
-  Vec3d origin, direction;
-  Vec3d at(double t) const { return origin + direction * t; }
-  Ray in(const Vec3d& pos, const Mat3d& axes) const {
+template <Scalar T>
+struct RayOf {
+  Vec3<T> origin, direction;
+  Vec3<T> at(T t) const { return origin + direction * t; }
+  RayOf in(const Vec3<T>& pos, const Mat3<T>& axes) const {
     return {axes.toLocal(origin - pos), axes.toLocal(direction)};
   }
 };
 
-struct Hit {
-  double t = -1;  // in units of the ray's direction; -1 for a miss
-  Vec3d normal{};
-  int geom = -1;
+template <Scalar T>
+struct HitOf {
+  T t = -1.0;  // in units of the ray's direction; -1 for a miss
+  Vec3<T> normal{};
+  std::conditional_t<kOneWorld<T>, int, T> geom = -1;
 
-  void offer(double candidate, const Vec3d& outward) {
-    if (candidate >= 0 && (t < 0 || candidate < t)) {
-      t = candidate;
-      normal = outward;
-    }
+  // Gives the worlds in which it is the nearest so far.
+  MaskOf<T> offer(T candidate, const Vec3<T>& outward, MaskOf<T> lanes = everywhere<T>(true)) {
+    const MaskOf<T> nearer = lanes && candidate >= 0.0 && (t < 0.0 || candidate < t);
+    t = select(nearer, candidate, t);
+    normal = select(nearer, outward, normal);
+    return nearer;
   }
   // With a unit normal in the outer axes.
-  Hit turned(const Mat3d& axes) const {
-    return t < 0 ? Hit{} : Hit{t, axes * (normal / norm(normal)), geom};
+  HitOf turned(const Mat3<T>& axes) const {
+    if (!any(t >= 0.0)) return {};
+    return {t, axes * (normal / select(t < 0.0, T(1.0), norm(normal))), geom};
   }
 };
+
+using Ray = RayOf<double>;
+using Hit = HitOf<double>;
 
 // The range of t over which the ray is inside a box, by the slab test. Empty if it misses.
 std::pair<double, double> passThrough(const Ray& ray, const Bounds& box);
 
-// The ray is in the primitive's own frame, and so is the normal, which is not of unit length.
-Hit hitPrimitive(int type, const Vec3d& size, const Ray& ray);
+// In the next two, the ray is in the geom's own frame. So is the normal, which is not of unit
+// length.
+template <Scalar T>
+HitOf<T> hitPrimitive(int type, const Vec3<T>& size, const RayOf<T>& ray);
+
+template <class T>
+class TerrainGrid;
+template <Scalar T>
+HitOf<T> hitTerrain(const TerrainGrid<T>& terrain, const RayOf<T>& ray, MaskOf<T> lanes);
 
 void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c, Hit& hit);
 

@@ -8,14 +8,6 @@ namespace {
 
 constexpr double kSlack = 1 + 1e-6;  // on a radius, so that rounding loses no grazing ray
 
-bool ignores(const Model& m, const RayFilter& filter, int geom) {
-  const int body = m.geom_bodyid[geom], material = m.geom_matid[geom];
-  return body == filter.excluded_body ||
-         (material < 0 ? m.geom_rgba[geom] : m.mat_rgba[material])[3] == 0 ||
-         (!filter.include_static && m.body_weldid[body] == kWorld) ||
-         (filter.groups && !filter.groups[std::clamp(m.geom_group[geom], 0, 5)]);
-}
-
 // Infinite for a plane.
 [[gnu::always_inline]] inline double radiusOf(const Model& m, int geom) {
   const int type = m.geom_type[geom];
@@ -45,7 +37,7 @@ struct RayCaster::Spheres {
   const bool may_hit =
       squaredNorm(cross(offset, ray.direction)) <= squared_length * square(radius) &&
       squaredNorm(offset) <= square(filter.cutoff + radius);
-  if (!may_hit || ignores(m_, filter, geom)) return;
+  if (!may_hit || filter.ignores(m_, geom)) return;
   const Hit hit = hitGeom(m_, d_, geom, ray);
   if (hit.t >= 0 && (nearest.t < 0 || std::pair(hit.t, geom) < std::pair(nearest.t, nearest.geom)))
     search.nearest = hit;
@@ -53,43 +45,48 @@ struct RayCaster::Spheres {
 
 RayCaster::RayCaster(const Model& m, const WorldData& d, int64_t rays, Arena& arena)
     : m_(m), d_(d) {
+  constexpr int64_t kLeastPackedRays = 4;
+  constexpr int64_t kLeastRays = 128, kLeastGeoms = 256;  // fewer do not repay a tree
+  if (rays < kLeastPackedRays) return;
   auto* radii = arena.array<double>(m.ngeom);
   for (int g : upTo(m.ngeom)) radii[g] = radiusOf(m, g);
   radii_ = radii;
+  if (rays < kLeastRays || m.ngeom < kLeastGeoms || !plantTree(arena)) packSpheres(arena);
+}
 
-  constexpr int64_t kLeastPackedRays = 4;
-  if (rays < kLeastPackedRays) return;
-  const int packs = static_cast<int>((m.ngeom + Pack::kLanes - 1) / Pack::kLanes);
-  auto* spheres = arena.array<Spheres>(packs);
-  std::fill_n(spheres, packs, Spheres{{}, -1.0});
-  for (int g : upTo(m.ngeom)) {
+void RayCaster::packSpheres(Arena& arena) {
+  const int packs = static_cast<int>((m_.ngeom + Pack::kLanes - 1) / Pack::kLanes);
+  auto* spheres = arena.filled<Spheres>(packs, {{}, -1.0});
+  for (int g : upTo(m_.ngeom)) {
     Spheres& pack = spheres[g / Pack::kLanes];
-    setLane(pack.center, g % Pack::kLanes, d.geom_xpos[g]);
-    setLane(pack.squared_radius, g % Pack::kLanes, square(radii[g] * kSlack));
+    setLane(pack.center, g % Pack::kLanes, d_.geom_xpos[g]);
+    setLane(pack.squared_radius, g % Pack::kLanes, square(radii_[g] * kSlack));
   }
   spheres_ = spheres;
+}
 
-  constexpr int64_t kLeastRays = 128, kLeastGeoms = 256;  // fewer do not repay a tree
-  if (rays < kLeastRays || m.ngeom < kLeastGeoms) return;
-  const std::span<int> geoms(arena.array<int>(m.ngeom), m.ngeom);
+// Gives false if no geom has bounds.
+bool RayCaster::plantTree(Arena& arena) {
+  const std::span<int> geoms(arena.array<int>(m_.ngeom), m_.ngeom);
   std::iota(geoms.begin(), geoms.end(), 0);
   const std::span<int> unbounded = std::ranges::partition(
-      geoms, [&](int g) { return std::isfinite(norm(d.geom_xpos[g]) + radii[g]); });
+      geoms, [&](int g) { return std::isfinite(norm(d_.geom_xpos[g]) + radii_[g]); });
   const std::span<int> bounded = geoms.first(geoms.size() - unbounded.size());
-  if (bounded.empty()) return;
+  if (bounded.empty()) return false;
 
   const size_t count = nodesFor(bounded.size());
   auto* nodes = arena.array<TreeNode>(count);
   auto* bounds = arena.array<Bounds>(count);
   buildTree(
-      bounded, [&](int g) -> const Vec3d& { return d.geom_xpos[g]; }, nodes);
+      bounded, [&](int g) -> const Vec3d& { return d_.geom_xpos[g]; }, nodes);
   const auto boundsOf = [&](int g) {
-    return Bounds::around(d.geom_xpos[g], Vec3d{1, 1, 1} * (radii[g] * kSlack));
+    return Bounds::around(d_.geom_xpos[g], Vec3d{1, 1, 1} * (radii_[g] * kSlack));
   };
   fitTree({nodes, count}, boundsOf, bounds);
   unbounded_ = unbounded;
   nodes_ = nodes;
   bounds_ = bounds;
+  return true;
 }
 
 Hit RayCaster::cast(const Ray& ray, const RayFilter& filter) const {
@@ -100,8 +97,6 @@ Hit RayCaster::cast(const Ray& ray, const RayFilter& filter) const {
     descend(0, search);
   } else if (spheres_) {
     offerEach(search);
-  } else if (radii_) {
-    for (int g : upTo(m_.ngeom)) offer(g, radii_[g], search);
   } else {
     for (int g : upTo(m_.ngeom)) offer(g, radiusOf(m_, g), search);
   }

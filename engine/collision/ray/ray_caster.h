@@ -7,6 +7,14 @@
 namespace supple {
 
 struct RayFilter {
+  bool ignores(const Model& m, int geom) const {
+    const int body = m.geom_bodyid[geom], material = m.geom_matid[geom];
+    return body == excluded_body ||
+           (material < 0 ? m.geom_rgba[geom] : m.mat_rgba[material])[3] == 0 ||
+           (!include_static && m.body_weldid[body] == kWorld) ||
+           (groups && !groups[std::clamp(m.geom_group[geom], 0, 5)]);
+  }
+
   const mjtByte* groups = nullptr;  // which geom groups count; null for all
   bool include_static = true;
   int excluded_body = -1;
@@ -27,6 +35,8 @@ class RayCaster {
   struct Spheres;
 
   void offer(int geom, double radius, Search& search) const;
+  void packSpheres(Arena& arena);
+  bool plantTree(Arena& arena);
   void offerEach(Search& search) const;
   void descend(int node, Search& search) const;
 

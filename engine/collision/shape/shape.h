@@ -4,57 +4,13 @@
 #include <cassert>
 #include <span>
 
+#include "engine/collision/shape/hull.h"
 #include "engine/collision/shape/triangle.h"
-#include "engine/data/view.h"
-#include "engine/math/spatial/direction_grid.h"
 
 namespace supple {
 
 // A divisor for the length of a search direction, which may be very short or zero.
 constexpr double kShortestDirection = 1e-100;
-
-// The convex hull of a mesh, read from mjModel.mesh_graph. That holds the counts of hull vertices
-// and triangles; for each vertex, where its neighbors start; for each vertex, its id in the mesh;
-// the lists of neighbors, each ended by -1; and the triangles. It may go on with minus the side of
-// a DirectionGrid and, for each cell, the vertex that is farthest along it.
-struct Hull {
-  Hull() = default;
-  Hull(const Model& m, int mesh);
-
-  Vec3d point(int vertex) const { return Vec3d::load(points[mesh_ids[vertex]].data()); }
-  const int* neighborsOf(int vertex) const { return neighbors + first_neighbor[vertex]; }
-
-  // A vertex to climb from. Without a grid there are the 27 in mesh_extrema, which are the farthest
-  // along (i, j, k) in {-1, 0, 1}.
-  int startFor(const Vec3d& direction) const {
-    if (grid.side > 0) return starts[grid.cellOf(direction)];
-    constexpr double kHalfway = 0.4;  // about tan(22.5 degrees), between an axis and a diagonal
-    const double threshold = kHalfway * largest(abs(direction));
-    const auto side = [&](double x) { return 1 + (x > threshold) - (x < -threshold); };
-    return starts[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
-  }
-
-  // Hill climbing along edges. On a convex hull, a vertex with no higher neighbor is the highest.
-  int climb(int vertex, const Vec3d& direction) const {
-    double height = dot(point(vertex), direction);
-    for (int from = -1; from != vertex;) {
-      from = vertex;
-      for (const int* next = neighborsOf(from); *next >= 0; next++) {
-        const double candidate = dot(point(*next), direction);
-        vertex = candidate > height ? *next : vertex;
-        height = max(candidate, height);
-      }
-    }
-    return vertex;
-  }
-
-  int farthest(const Vec3d& direction) const { return climb(startFor(direction), direction); }
-
-  const std::array<float, 3>* points;
-  const int *first_neighbor, *mesh_ids, *neighbors, *starts;
-  int size;
-  DirectionGrid grid;
-};
 
 inline TriangleCorners cornersOf(const Model& m, int mesh, int face) {
   const auto corner = [&](int i) {
@@ -73,11 +29,13 @@ constexpr int kSimplex = kPointCloud + 1;
 
 struct Shape {
   Shape(const Model& m, const WorldData& d, int geom)
+      : Shape(m, geom, d.geom_xpos[geom], d.geom_xmat[geom]) {}
+  Shape(const Model& m, int geom, const Vec3d& center, const Mat3d& rotation)
       : model(m),
         type(m.geom_type[geom]),
         data(m.geom_dataid[geom]),
-        pos(d.geom_xpos[geom]),
-        axes(d.geom_xmat[geom]),
+        pos(center),
+        axes(rotation),
         size(m.geom_size[geom]) {
     if (type == mjGEOM_MESH && m.mesh_graphadr[data] < 0) type = kPointCloud;
     if (type == mjGEOM_MESH) hull = Hull(m, data);
@@ -114,7 +72,7 @@ struct Shape {
 
 inline Vec3d Shape::localSupport(const Vec3d& direction) const {
   switch (type) {
-    case mjGEOM_MESH: return hull.point(hull.farthest(direction));
+    case mjGEOM_MESH: return hull.farthest(direction).point;
     case mjGEOM_BOX:
       return {std::copysign(size.x, direction.x), std::copysign(size.y, direction.y),
               std::copysign(size.z, direction.z)};
@@ -153,18 +111,6 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
     }
     default: return {};
   }
-}
-
-inline Hull::Hull(const Model& m, int mesh) : points(m.mesh_vert + m.mesh_vertadr[mesh]) {
-  assert(m.mesh_graphadr[mesh] >= 0);
-  const int* graph = m.mesh_graph + m.mesh_graphadr[mesh];
-  size = graph[0];
-  first_neighbor = graph + 2;
-  mesh_ids = first_neighbor + size;
-  neighbors = mesh_ids + size;
-  const int* end = neighbors + size + int64_t{6} * graph[1];
-  grid = {end < m.mesh_graph + m.nmeshgraph && *end < 0 ? -*end : 0};
-  starts = grid.side > 0 ? end + 1 : m.mesh_extrema[mesh].data();
 }
 
 }  // namespace supple

@@ -51,8 +51,7 @@ class SupportMap {
       best = greater(reinterpret_cast<Quad>((bitsOf(heights) & ~kVertexBits) | vertices), best);
       vertices += kQuad;
     }
-    const int64_t vertex =
-        std::bit_cast<int64_t>(max(max(best[0], best[2]), max(best[1], best[3]))) & kVertexBits;
+    const int64_t vertex = std::bit_cast<int64_t>(largest(best)) & kVertexBits;
     return shape.pos + Vec3d{numbers(offsets_[0])[vertex], numbers(offsets_[1])[vertex],
                              numbers(offsets_[2])[vertex]};
   }

@@ -19,7 +19,7 @@
 #include "engine/collision/convex/convex.h"
 #include "engine/collision/convex/feature.h"
 #include "engine/collision/terrain/planes.h"
-#include "engine/collision/terrain/terrain.h"
+#include "engine/collision/terrain/round_on_terrain.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
@@ -171,7 +171,7 @@ class TerrainCollider {
     for (const Vec3d& point : top) center += point;
     center = Vec3d{center.x, center.y, 0} / static_cast<double>(top.size());
     for (Vec3d& point : top) point -= center;
-    Shape prism(shape_.model, kPrism, center, {0, 0, prism_depth_});
+    Shape prism(shape_.model, kPrism, center, Vec3d{0, 0, prism_depth_});
     prism.corners = top;
     return prism;
   }
@@ -321,6 +321,18 @@ class TerrainCollider {
   ArenaList<Unresolved> unresolved_;
 };
 
+std::span<ContactPoint> findContacts(const Shape& field, const Shape& shape, double margin,
+                                     Arena& scratch) {
+  if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_CAPSULE) {
+    const RoundShape round{field.toLocal(shape.pos), field.axes.toLocal(shape.zAxis()),
+                           shape.type == mjGEOM_CAPSULE ? shape.size.y : 0, shape.size.x};
+    ArenaList<ContactPoint> found(scratch, 16);
+    if (collideRound({field.model, field.data}, round, margin, found))
+      return {found.begin(), found.end()};
+  }
+  return TerrainCollider(field, shape, margin, scratch).collide();
+}
+
 }  // namespace
 
 // Contacts with like normals form one patch, however many triangles they come from. Only its
@@ -329,7 +341,7 @@ void heightFieldConvex(const Shape& field, const Shape& shape, Arena& arena, Man
   assert(field.type == mjGEOM_HFIELD);
   constexpr double kPatchCosine = 0.99;  // 8 degrees
   const Scratch scratch(arena);
-  std::span<ContactPoint> rest = TerrainCollider(field, shape, manifold.margin, arena).collide();
+  std::span<ContactPoint> rest = findContacts(field, shape, manifold.margin, arena);
   while (!rest.empty() && manifold.size() < mjMAXCONPAIR) {
     const Vec3d normal = std::ranges::min_element(rest, {}, &ContactPoint::distance)->normal;
     const auto isInPatch = [&](const ContactPoint& contact) {

@@ -71,15 +71,22 @@ class Terrain {
 
   // Of the cells under a box.
   double highestUnder(const Vec3d& low, const Vec3d& high) const {
-    const Node first = cellUnder(low), last = cellUnder(high) + Node{1, 1};
-    double highest = -INFINITY;
-    for (int row = first.row; row <= last.row; row++) {
-      for (int column = first.column; column <= last.column; column++) {
-        highest = max(height * samples_[row * columns + column], highest);
-      }
+    const Node first = cellUnder(low), last = cellUnder(high);
+    return height * highestSample(samples_ + int64_t{first.row} * columns + first.column, columns,
+                                  last.column - first.column, last.row - first.row);
+  }
+
+  // Of the cell at `samples`, and so many more columns and rows of cells.
+  static float highestSample(const float* samples, int stride, int more_columns, int more_rows) {
+    float highest = -INFINITY;
+    for (int row = 0; row < more_rows + 2; row++, samples += stride) {
+      for (int column = 0; column < more_columns + 2; column++)
+        highest = std::max(highest, samples[column]);
     }
     return highest;
   }
+
+  const float* samples() const { return samples_; }
 
   static std::array<Triangle, 2> trianglesOf(Node cell) {
     const Node far = cell + Node{1, 1};

@@ -5,6 +5,7 @@
 #include <array>
 #include <xsimd/xsimd.hpp>
 
+#include "engine/base/range.h"
 #include "engine/math/spatial/vec3.h"
 
 namespace supple {
@@ -30,6 +31,8 @@ class PackOf {
     unsigned bits() const {
 #if XSIMD_VERSION_MAJOR >= 9
       return static_cast<unsigned>(lanes.mask());
+#elif defined(__AVX512F__)
+      return lanes.data;
 #else
       Real powers[kLanes];
       for (int i = 0; i < kLanes; i++) powers[i] = static_cast<Real>(1 << i);
@@ -154,6 +157,16 @@ double lane(const PackOf<Real>& x, int i) {
 template <class Real>
 void setLane(PackOf<Real>& x, int i, double value) {
   x.setLane(i, value);
+}
+
+// Calls visit(i) for each lane i of a mask.
+template <class Mask, class Visit>
+void forEachLane(Mask lanes, Visit visit) {
+  if constexpr (std::is_same_v<Mask, bool>) {
+    if (lanes) visit(0);
+  } else if (any(lanes)) {
+    forEachBit(lanes.bits(), visit);
+  }
 }
 
 template <class T>

@@ -27,6 +27,13 @@ inline Quad loadQuad(const double* source) {
   std::memcpy(&q, source, sizeof q);
   return q;
 }
+inline Quad loadQuad(const float* source) {
+#ifdef __AVX__
+  return _mm256_cvtps_pd(_mm_loadu_ps(source));  // GCC would convert the halves apart
+#else
+  return Quad{source[0], source[1], source[2], source[3]};
+#endif
+}
 inline void storeQuad(double* target, const Quad& q) {
   using Unaligned [[gnu::vector_size(32), gnu::aligned(8)]] = double;
   *reinterpret_cast<Unaligned*>(target) =
@@ -60,6 +67,7 @@ inline Quad select(const QuadBits& condition, const Quad& yes, const Quad& no) {
   return reinterpret_cast<Quad>((bitsOf(yes) & condition) | (bitsOf(no) & ~condition));
 }
 
+inline double largest(const Quad& q) { return max(max(q[0], q[2]), max(q[1], q[3])); }
 inline double sum(const Quad& q) { return (q[0] + q[2]) + (q[1] + q[3]); }
 
 // The sums of four quads, as one.

@@ -8,7 +8,7 @@
 
 #include "engine/actuator/muscle.h"
 #include "engine/base/range.h"
-#include "engine/collision/primitive/primitives.h"
+#include "engine/collision/primitive/closed_forms.h"
 #include "engine/math/scalar/pack.h"
 #include "engine/math/spatial/spatial.h"
 
@@ -174,20 +174,22 @@ struct EveryPoint {
 
 TEST(Dual, ClosedFormColliders) {
   int pairs = 0;
-  for (int first : {mjGEOM_PLANE, mjGEOM_SPHERE, mjGEOM_CAPSULE}) {
+  for (int first : {mjGEOM_PLANE, mjGEOM_SPHERE, mjGEOM_CAPSULE, mjGEOM_ELLIPSOID, mjGEOM_CYLINDER,
+                    mjGEOM_BOX}) {
     for (int second = std::max<int>(first, mjGEOM_SPHERE); second <= mjGEOM_BOX; second++) {
       if (!primitives::covers(first, second)) continue;
       SCOPED_TRACE(testing::Message() << "types " << first << " and " << second);
       const auto collide = [&]<class T>(const std::vector<T>& x) {
         EveryPoint<T> points;
-        primitives::collide(first, PosedShape<T>(&x[0]), second, PosedShape<T>(&x[10]), points);
+        primitives::collide(first, PosedShape<T>(&x[0]), second, PosedShape<T>(&x[10]), true,
+                            points);
         return points.numbers;
       };
       for (int seed : upTo(20)) expectDerivative(collide, randomNumbers(20, seed));
       pairs++;
     }
   }
-  EXPECT_EQ(pairs, 10);
+  EXPECT_EQ(pairs, 14);
 }
 
 }  // namespace
