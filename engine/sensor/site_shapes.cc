@@ -72,7 +72,7 @@ FieldSample distanceFrom(const WorldData& d, const Shape& shape, const Vec3d& po
   if (shape.type != mjGEOM_MESH || sample.distance <= m.opt.ccd_tolerance) return sample;
   double ends[6];
   const double distance =
-      shapeDistance(d, Shape(m, mjGEOM_SPHERE, point, {}), shape, mjMAXVAL, ends);
+      shapeDistance(d, Shape(m, mjGEOM_SPHERE, point, Vec3d{}), shape, mjMAXVAL, ends);
   return {distance, normalized(point - Vec3d::load(ends + 3))};
 }
 
