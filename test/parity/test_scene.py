@@ -221,3 +221,25 @@ def test_selection_matches():
         return found
 
     agree(observe, 1e-4)
+
+
+def test_an_offset_moves_all_but_the_camera():
+    def observe(view):
+        view.options.offset = [1, -2, 3]
+        places = [geom.pos.copy() for geom in view.update()]
+        lights = [light.pos for light in view.scene.lights[: view.scene.nlight]]
+        return [*places, *lights, view.scene.skinvert, view.scene.camera[0].pos]
+
+    agree(observe)
+
+
+@pytest.mark.parametrize("distance", [0.3, 30])
+def test_an_orthographic_free_camera_zooms(distance):
+    def observe(view):
+        view.camera.orthographic = 1
+        view.camera.distance, view.camera.lookat = distance, [3, 1, 0]
+        view.update()
+        view.api.mjv_moveCamera(view.m, mujoco.mjtMouse.mjMOUSE_MOVE_V.value, 0.1, 0.2, view.camera)
+        return [*values(view.scene.camera[0]), view.camera.lookat]
+
+    agree(observe)

@@ -63,6 +63,12 @@ def test_random_programs_from_any_start(rank, soft):
             assert_optimal(H, g, given, solve(H, g, guess, **given))
 
 
+@pytest.mark.parametrize("seed", [104, 275])
+def test_a_degenerate_vertex_with_multipliers_at_their_thresholds(seed):
+    H, g, given = random_program(seed, "none", soft=True)
+    assert_optimal(H, g, given, solve(H, g, **given))
+
+
 @pytest.mark.parametrize(("pull", "x", "state"), [(0.5, 0.5, 0), (2, 1, 1), (6, 2, 2)])
 def test_a_soft_bound_holds_and_then_yields(pull, x, state):
     # Past the threshold, x - 1 = 0.5 (pull - x - 2).

@@ -287,7 +287,7 @@ def test_pixels_come_back_as_they_were_drawn():
     sp.mjr_readPixels(None, depth_back, area, sheet.context)
     np.testing.assert_array_equal(sheet.pixels()[3:10, 11:16], rgb)
     np.testing.assert_allclose(depth_back, depth, atol=1e-6)
-    with pytest.raises(TypeError, match="entries"):
+    with pytest.raises(ValueError, match="entries"):
         sp.mjr_readPixels(rgb, None, sheet.area, sheet.context)
 
 
@@ -480,3 +480,46 @@ def test_importing_loads_no_graphics_library():
     assert "_supple" in result.stdout
     assert not any(name in result.stdout for name in ("libGL", "libEGL", "libglfw", "libX11"))
     assert "no OpenGL context is current" in result.stderr
+
+
+def test_a_geom_can_cast_no_shadow():
+    def floor_under(castshadow):
+        contents = f"""<light directional="true" dir="1 0 -1" diffuse=".7 .7 .7"/>
+          <geom type="plane" size="2 2 .1" rgba="1 1 1 1"/>
+          <geom size=".2" pos="-.5 0 .8" castshadow="{castshadow}"/>"""
+        image = picture(*world(contents, light=".2 .2 .2"))
+        return at(image, 0.3, 0)[0] / at(image, 0.3, 0.9)[0]
+
+    assert floor_under("true") < 0.5 and floor_under("false") > 0.95
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_disc_has_a_hole_and_two_sides(side):
+    m, d = world("")
+    with sp.Renderer(m, 64, 64) as renderer:
+        renderer.update_scene(d, "eye")
+        axes, red = np.diag([1.0, side, side]).ravel(), [1, 0, 0, 1]
+        sp.mjv_initGeom(
+            renderer.scene.geoms[0], Shape.mjGEOM_DISC, [1, 0.5, 0], [0, 0, 0], axes, red
+        )
+        renderer.scene.ngeom = 1
+        image = renderer.render()
+    assert [at(image, r, r)[0] for r in (0.2, 0.5, 0.8)] == [0, 255, 0]
+
+
+def test_a_mesh_site_is_drawn_as_a_geom_is():
+    geom, site = (
+        picture(*world(f'<{tag} type="mesh" mesh="wedge" euler="10 20 30" size="1"/>'))
+        for tag in ("geom", "site")
+    )
+    assert geom.any() and np.array_equal(geom, site)
+
+
+def test_each_element_of_a_flex_has_its_material():
+    assets = '<material name="r" rgba="1 0 0 1"/><material name="g" rgba="0 1 0 1"/>'
+    sheet = """<flexcomp name="f" type="grid" count="4 2 1" spacing=".6 .6 .6" dim="2" material="r">
+      <edge equality="true"/></flexcomp>"""
+    m, d = world(sheet, assets=assets)
+    m.flex_matid[2:4] = m.material("g").id
+    image = picture(m, d)
+    assert [at(image, x, 0.1).argmax() for x in (-0.6, 0, 0.6)] == [0, 1, 0]

@@ -83,6 +83,7 @@ void keyedFlags(const char* id, mjtByte* flags, std::span<const char* [3]> table
 void viewSection(Session& session) {
   if (!ImGui::CollapsingHeader("View", ImGuiTreeNodeFlags_DefaultOpen)) return;
   cameraChoice(session);
+  ImGui::CheckboxFlags(row("Orthographic").c_str(), &session.camera.orthographic, 1);
   choice("Labels", session.options.label, mjLABELSTRING);
   choice("Frames", session.options.frame, mjFRAMESTRING);
   keyframeChoice(session);

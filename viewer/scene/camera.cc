@@ -34,8 +34,7 @@ Eye eyeOf(const mjData* d, const mjvCamera& camera) {
 
 // A free or tracking camera that is orthographic shows what a perspective one does at `lookat`.
 bool zoomsByDistance(const mjModel& m, const mjvCamera& camera) {
-  return orbits(camera) && m.vis.global.orthographic &&
-         !hasQuirk(m.opt, quirk::kFixedOrthographicHeight);
+  return orbits(camera) && camera.orthographic && !hasQuirk(m.opt, quirk::kFixedOrthographicHeight);
 }
 
 // Such a camera stays behind the model, so that zooming in clips nothing.
@@ -55,7 +54,10 @@ mjvGLCamera lensOf(const mjModel& m, const mjvCamera& camera) {
   mjvGLCamera lens{};
   const float near = lens.frustum_near = m.vis.map.znear * m.stat.extent;
   lens.frustum_far = m.vis.map.zfar * m.stat.extent;
-  const int free = m.vis.global.orthographic ? mjPROJ_ORTHOGRAPHIC : mjPROJ_PERSPECTIVE;
+  const bool by_model =
+      hasQuirk(m.opt, quirk::kFixedOrthographicHeight) && m.vis.global.orthographic;
+  const int free =
+      by_model || zoomsByDistance(m, camera) ? mjPROJ_ORTHOGRAPHIC : mjPROJ_PERSPECTIVE;
   lens.projection = fixed ? m.cam_projection[id] : free;
   lens.orthographic = lens.projection == mjPROJ_ORTHOGRAPHIC;
   if (fixed)

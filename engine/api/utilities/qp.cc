@@ -32,9 +32,13 @@ constexpr double kRounding = 1e-12;  // relative
 struct Constraint {
   bool isSoft() const { return compliance > 0; }
   double bound() const { return side > 0 ? upper : lower; }
-  // The sizes that the multiplier may have on its piece.
-  double least() const { return piece == kYielding ? threshold : 0; }
-  double most() const { return piece == kHolding && isSoft() ? threshold : INFINITY; }
+  // The sizes that the multiplier may have on its piece. The cost is smooth at the threshold, so
+  // the two pieces there can overlap a little. Rounding then cannot make them take turns for ever.
+  static constexpr double kOverlap = 1e-9;
+  double least() const { return piece == kYielding ? threshold * (1 - kOverlap) : 0; }
+  double most() const {
+    return piece == kHolding && isSoft() ? threshold * (1 + kOverlap) : INFINITY;
+  }
 
   double lower = -INFINITY, upper = INFINITY, threshold = 0, compliance = 0;
   Piece piece = kInactive;
@@ -57,7 +61,7 @@ class DualActiveSet {
     Constraint& c = constraints_[i];
     c.side = side;
     c.piece = !c.isSoft() ? kHolding : c.threshold == 0 ? kYielding : piece;
-    c.size = c.least();
+    c.size = c.piece == kYielding ? c.threshold : 0;
     waiting_.push_back(i);
   }
 
@@ -86,6 +90,12 @@ class DualActiveSet {
   VectorXd x;
 
  private:
+  struct Stop {
+    double length;
+    int constraint = -1;  // whose multiplier has reached the end of its piece
+    bool grows = false;
+  };
+
   int count() const { return static_cast<int>(constraints_.size()); }
 
   // Minus the slope of the dual cost along a multiplier.
@@ -127,51 +137,57 @@ class DualActiveSet {
     moving.push_back(i);
     VectorXd change(moving.size());
     change << -sign * weights, sign;
-    return std::isfinite(advance(moving, change, INFINITY));
+    const Stop stop = advance(moving, change, INFINITY);
+    if (stop.constraint < 0) return false;
+    leavePiece(stop);
+    return true;
   }
 
-  // False if it stopped at the end of a piece.
+  // False if it stopped at the end of a piece. A step that only answers rounding moves no
+  // multiplier to another piece, or at a degenerate vertex the pieces would take turns for ever.
   bool takeNewtonStep() {
     VectorXd residuals(qr_.size());
-    for (int k : upTo(qr_.size())) residuals[k] = residual(factored_[k]);
+    bool negligible = true;
+    for (int k : upTo(qr_.size())) {
+      const int i = factored_[k];
+      residuals[k] = residual(i);
+      negligible &= std::abs(residuals[k]) <= tolerance(i, constraints_[i].side);
+    }
     const VectorXd half = qr_.solveTransposed(residuals);
-    const VectorXd shift = factor_.matrixU().solve(qr_.combine(half, static_cast<int>(x.size())));
-    const int before = qr_.size();
-    x -= advance(factored_, qr_.solve(half), 1) * shift;
-    return qr_.size() == before;
+    const Stop stop = advance(factored_, qr_.solve(half), 1);
+    x -= stop.length * factor_.matrixU().solve(qr_.combine(half, static_cast<int>(x.size())));
+    if (stop.constraint < 0 || negligible) return true;
+    leavePiece(stop);
+    return false;
   }
 
-  // Adds up to `longest` times `change` to some multipliers, and gives that factor. One that
-  // reaches the end of its piece stops them, and goes on to the next.
-  double advance(const std::vector<int>& moving, const VectorXd& change, double longest) {
-    int stopper = -1;
-    bool grows = false;
+  // Adds up to `longest` times `change` to some multipliers, until one reaches the end of its
+  // piece.
+  Stop advance(const std::vector<int>& moving, const VectorXd& change, double longest) {
+    Stop stop{longest};
     for (int k : upTo(std::ssize(moving))) {
       const Constraint& c = constraints_[moving[k]];
       const double rate = c.side * change[k];
       if (rate == 0) continue;
       const double room = std::max(((rate > 0 ? c.most() : c.least()) - c.size) / rate, 0.0);
-      if (room >= longest) continue;
-      longest = room;
-      stopper = moving[k];
-      grows = rate > 0;
+      if (room < stop.length) stop = {room, moving[k], rate > 0};
     }
-    if (!std::isfinite(longest)) return longest;
+    if (std::isinf(stop.length)) return stop;
     for (int k : upTo(std::ssize(moving)))
-      constraints_[moving[k]].size += longest * constraints_[moving[k]].side * change[k];
-    if (stopper >= 0) leavePiece(stopper, grows);
-    return longest;
+      constraints_[moving[k]].size += stop.length * constraints_[moving[k]].side * change[k];
+    return stop;
   }
 
-  void leavePiece(int i, bool grows) {
+  void leavePiece(const Stop& stop) {
+    const int i = stop.constraint;
     if (const auto place = std::ranges::find(factored_, i); place != factored_.end()) {
       qr_.remove(static_cast<int>(place - factored_.begin()));
       factored_.erase(place);
     }
     std::erase(waiting_, i);
     Constraint& c = constraints_[i];
-    c.size = grows ? c.most() : c.least();
-    c.piece = grows ? kYielding : c.size > 0 ? kHolding : kInactive;
+    c.size = stop.grows ? c.most() : c.least();
+    c.piece = stop.grows ? kYielding : c.size > 0 ? kHolding : kInactive;
     if (c.piece != kInactive) waiting_.push_back(i);
   }
 
