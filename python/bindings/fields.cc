@@ -31,6 +31,13 @@ int dtypeOf(FieldType type) {
   }
 }
 
+PyTypeObject* arrayTypeOf(const Field& field) {
+  if (field.width != mjNEQDATA || std::string_view(field.name) != "eq_data") return &PyArray_Type;
+  // The module keeps it alive.
+  const nb::object type = nb::module_::import_("supple._equality_data").attr("EqualityData");
+  return reinterpret_cast<PyTypeObject*>(type.ptr());
+}
+
 std::byte* addressOf(const Field& field, void* record) {
   return static_cast<std::byte*>(record) + field.offset;
 }
@@ -88,9 +95,10 @@ nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner) {
   const bool empty = extent.rows == 0 || extent.columns == 0 || !extent.start;
   const npy_intp shape[] = {extent.rows, extent.columns};
   const npy_intp strides[] = {extent.stride, static_cast<npy_intp>(field.element_size)};
-  auto view = nb::steal(PyArray_New(&PyArray_Type, extent.flat ? 1 : 2, shape, dtypeOf(field.type),
-                                    empty ? nullptr : strides, empty ? nullptr : extent.start, 0,
-                                    empty ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
+  auto view =
+      nb::steal(PyArray_New(arrayTypeOf(field), extent.flat ? 1 : 2, shape, dtypeOf(field.type),
+                            empty ? nullptr : strides, empty ? nullptr : extent.start, 0,
+                            empty ? 0 : NPY_ARRAY_WRITEABLE, nullptr));
   if (!view.is_valid()) throw nb::python_error();
   if (empty) return view;  // it is a view of nothing
   PyArray_SetBaseObject(reinterpret_cast<PyArrayObject*>(view.ptr()), owner.inc_ref().ptr());

@@ -1,6 +1,7 @@
 import ast
 import copy
 import gc
+import pickle
 import subprocess
 import sys
 import weakref
@@ -273,3 +274,18 @@ def test_the_structs_of_a_model_are_assigned_in_place():
 def test_an_array_that_no_stage_has_made_has_its_full_size():
     data = supple.MjData(supple.MjModel.from_xml_path(f"{supple.MODELS_DIR}/arm/arm.xml"))
     assert data.dof_island.tolist() == [-1] * data.model.nv
+
+
+def test_a_row_of_eq_data_can_be_assigned_as_in_mujoco_3():
+    model = supple.MjModel.from_xml_string("""<mujoco><worldbody>
+      <body name="hand" pos="0 0 1"><freejoint/><geom size="0.1"/></body></worldbody>
+      <equality><weld body1="hand"/><weld body1="hand"/></equality></mujoco>""")
+    stated = [0, 0, 0, 0.5, 0, 0, -1, 0, 0, 0, 5]
+    model.eq_data[0] = model.equality(1).data = stated
+    supple.mj_setConst(model, supple.MjData(model))
+    assert model.eq_data.tolist() == [[*stated, 0]] * 2
+    model.eq_data[0, 1:] = range(11)
+    assert model.eq_data[0, -1] == 10
+    with pytest.raises(ValueError, match="broadcast"):
+        model.eq_data[0] = stated[1:]
+    assert type(2 * model.eq_data) is type(pickle.loads(pickle.dumps(model.eq_data))) is np.ndarray
