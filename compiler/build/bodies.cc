@@ -51,6 +51,17 @@ void storeReference(Model& m, const Joint& joint, int body) {
   }
 }
 
+// The rest point of a spring that yields is part of the state.
+void storeYield(Build& build, const Joint& joint) {
+  if (!(joint.springyield >= 0)) fail("springyield must not be negative");
+  if (joint.springyield == 0) return;
+  if (joint.type == mjJNT_FREE) fail("a free joint cannot have springyield");
+  const double unit = joint.type == mjJNT_SLIDE ? 1 : angleUnit(joint.origin->compiler);
+  build.m.jnt_springyield[joint.id] = unit * joint.springyield;
+  build.m.jnt_plasticadr[joint.id] =
+      build.draft.extend(&mjModel::nplastic, positionCount(joint.type));
+}
+
 void storeJoint(Build& build, const Joint& joint) {
   Model& m = build.m;
   const Placement& placed = build.placements.at(&joint);
@@ -75,6 +86,7 @@ void storeJoint(Build& build, const Joint& joint) {
   m.jnt_pos[j] = joint.type == mjJNT_FREE ? Vec3d{} : placed.pose * Vec3d::load(joint.pos);
   storePolynomial(joint.stiffness, m.jnt_stiffness[j], m.jnt_stiffnesspoly[j]);
   storeLimits(build, joint);
+  storeYield(build, joint);
   storeReference(m, joint, b);
 
   for (int i : run(m.jnt_dofadr[j], dofCount(joint.type))) {

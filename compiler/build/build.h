@@ -127,6 +127,9 @@ void storeUserData(Build& build);
 void storeNames(Build& build);
 void storePluginStates(Build& build);
 
+// For the finished model, since a tendon's spring gets its length with the constants.
+void storePlasticKeys(Build& build, Model& m);
+
 void warnOfLooseFlexes(Build& build);
 // Warns of a flex that is too stiff to be integrated explicitly.
 void checkFlexStability(Build& build, mjModel& model, mjData& data);

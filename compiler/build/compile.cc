@@ -78,6 +78,7 @@ void storeSettings(Build& build) {
   Model& m = build.m;
 
   m.opt = spec.option;
+  if (m.opt.enableflags & mjENBL_IPC) fail("the flag ipc is not supported");
   m.vis = spec.visual;
   if (hasQuirk(m.opt, quirk::kHeadlightAlwaysOn))
     m.vis.headlight.active = m.vis.headlight.active != 0;
@@ -136,6 +137,7 @@ void deriveConstants(Build& build, mjModel& model) {
   const DataPtr data(api::mj_makeData(&model));
   kernels().compileModel(view(&model), view(data.get()));
   tuneSprings(build, view(&model));
+  storePlasticKeys(build, view(&model));
   checkFlexStability(build, model, *data);
   findLengthRanges(build, model, *data);
   model.opt = spec.option;

@@ -2,6 +2,7 @@
 
 #include "compiler/elements/flex.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -27,6 +28,7 @@ class FlexCompiler {
       : build_(build), m_(build.m), flex_(flex), f_(flex.id), body_poses_(body_poses) {}
 
   void store() {
+    rejectUnsupported();
     checkSettings();
     for (Table<mjsFlex> table :
          {kFlexContactAttributes, kFlexEdgeAttributes, kFlexElasticityAttributes}) {
@@ -49,6 +51,26 @@ class FlexCompiler {
   }
 
  private:
+  void rejectUnsupported() const {
+    const std::pair<const char*, bool> uses[] = {
+        {"ipc", flex_.ipc},
+        {"adhesion", flex_.adhesion != 0},
+        {"shear", flex_.shear != 0},
+        {"yield", flex_.stressyield[0] != 0 || flex_.stressyield[1] != 0},
+        {"section", flex_.section != mjFLEXSECTION_CIRCLE},
+        {"sectionsize", flex_.sectionsize[0] != 0 || flex_.sectionsize[1] != 0},
+        {"elastic3d", flex_.elastic3d != 0}};
+    for (const auto& [attribute, is_used] : uses) {
+      if (is_used) fail("the attribute '{}' is not supported", attribute);
+    }
+    if (flex_.dim == 1 && flex_.young > 0 && !flex_.order &&
+        !hasQuirk(build_.spec.option, quirk::kLinesIgnoreYoung)) {
+      fail(
+          "the attribute 'young' is not supported in one dimension, where it makes an elastic rod: "
+          "use <composite type=\"cable\">, or leave it out");
+    }
+  }
+
   void checkSettings() const {
     checkDimension(flex_.dim);
     const int equality = m_.flex_edgeequality[f_];

@@ -19,11 +19,15 @@ std::vector<Share> sharesOf(const mjModel& m, const Element& element) {
   if (id < 0) return {};
   if (element.elemtype == mjOBJ_JOINT && id < m.njnt) {
     const int64_t dof = m.jnt_dofadr[id], dofs = dofCount(m.jnt_type[id]);
+    const int64_t plastic = m.jnt_plasticadr[id];
     return {{&mjData::qpos, m.jnt_qposadr[id], positionCount(m.jnt_type[id])},
             {&mjData::qvel, dof, dofs},
             {&mjData::qacc_warmstart, dof, dofs},
-            {&mjData::qfrc_applied, dof, dofs}};
+            {&mjData::qfrc_applied, dof, dofs},
+            {&mjData::plastic, plastic, plastic < 0 ? 0 : positionCount(m.jnt_type[id])}};
   }
+  if (element.elemtype == mjOBJ_TENDON && id < m.ntendon && m.tendon_plasticadr[id] >= 0)
+    return {{&mjData::plastic, m.tendon_plasticadr[id], 2}};
   if (element.elemtype == mjOBJ_BODY && id < m.nbody) {
     const int64_t mocap = m.body_mocapid[id], has = mocap >= 0;
     return {{&mjData::xfrc_applied, 6 * id, 6},

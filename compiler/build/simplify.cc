@@ -34,7 +34,8 @@ std::set<const Body*> bodiesToKeep(Build& build) {
   kept.insert(&build.spec.world());
   const NameSet used = referencedNames(build);
   for (const Body* body : build.all<Body>()) {
-    if (body->mocap || body->plugin.active || used.contains({mjOBJ_BODY, body->name})) {
+    if (!body->fuse || body->mocap || body->plugin.active ||
+        used.contains({mjOBJ_BODY, body->name})) {
       kept.insert(body);
     }
   }

@@ -5,6 +5,9 @@ namespace supple {
 namespace {
 
 void storeOptics(Model& m, const Camera& camera, float near) {
+  const bool distorts = std::ranges::any_of(camera.distortion, [](float k) { return k != 0; });
+  if (distorts && camera.proj == mjPROJ_ORTHOGRAPHIC)
+    fail("an orthographic camera cannot have distortion");
   auto& intrinsic = m.cam_intrinsic[camera.id];
   if (camera.sensor_size[0] <= 0 || camera.sensor_size[1] <= 0) {
     for (const float* given : {camera.focal_length, camera.focal_pixel, camera.principal_length,
@@ -12,7 +15,7 @@ void storeOptics(Model& m, const Camera& camera, float near) {
       if (given[0] != 0 || given[1] != 0)
         fail("a focal length or principal point needs a sensorsize");
     }
-    if (camera.proj == mjPROJ_PERSPECTIVE && camera.fovy >= 180)
+    if (camera.proj != mjPROJ_ORTHOGRAPHIC && camera.fovy >= 180)
       fail("fovy must be under 180 degrees");
     intrinsic = {near, near, 0, 0};
     return;

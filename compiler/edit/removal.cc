@@ -55,7 +55,8 @@ void removeElement(Spec& spec, Element& element) {
   if (&element == &spec.world()) fail("the world body cannot be deleted");
 
   const bool container = type == mjOBJ_BODY || type == mjOBJ_FRAME;
-  if (container || type == mjOBJ_JOINT || type == mjOBJ_ACTUATOR) splitKeys(spec);
+  if (container || type == mjOBJ_JOINT || type == mjOBJ_TENDON || type == mjOBJ_ACTUATOR)
+    splitKeys(spec);
   if (container) {
     removeContainer(spec, element);
   } else {

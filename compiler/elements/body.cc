@@ -20,6 +20,10 @@ constexpr auto kBody = join(
             "simple", {.initial = "auto",
                        .keywords = "false auto",
                        .doc = "With `false`, its inertial frame may be edited after compiling."}),
+        attribute<&mjsBody::fuse>(
+            "fuse", {.initial = "auto",
+                     .keywords = "false auto",
+                     .doc = "With `false`, it stays a body when static bodies are fused."}),
         attribute<&mjsBody::userdata>("user", kUser),
     });
 
@@ -54,6 +58,11 @@ constexpr auto kJoint = std::array{
     attribute<&mjsJoint::stiffness>(
         "stiffness", {.partial = true, .doc = "Spring coefficients: linear, quadratic, cubic."}),
     attribute<&mjsJoint::springref>("springref", {.doc = "Its value when the spring is slack."}),
+    attribute<&mjsJoint::springyield>(
+        "springyield",
+        {.bound = Bound::kNonNegative,
+         .doc =
+             "If positive, the spring's rest point moves so that its stretch never passes this."}),
     attribute<&mjsJoint::damping>(
         "damping", {.partial = true, .doc = "Damper coefficients: linear, quadratic, cubic."}),
     attribute<&mjsJoint::springdamper>(

@@ -12,6 +12,9 @@ constexpr auto kKey = std::array{
     attribute<&mjsKey::ctrl>("ctrl", {.doc = "Controls."}),
     attribute<&mjsKey::mpos>("mpos", {.doc = "Mocap positions."}),
     attribute<&mjsKey::mquat>("mquat", {.doc = "Mocap orientations."}),
+    attribute<&mjsKey::plastic>(
+        "plastic",
+        {.doc = "Rest points of the springs that yield: the joints', then the tendons'."}),
 };
 
 constexpr auto kNumeric = std::array{

@@ -80,6 +80,14 @@ constexpr auto kContact = std::array{
     attribute<&mjsFlex::solimp, &mjModel::flex_solimp>("solimp", solimp(kAsForGeom)),
     attribute<&mjsFlex::margin, &mjModel::flex_margin>("margin", {.doc = kAsForGeom}),
     attribute<&mjsFlex::gap, &mjModel::flex_gap>("gap", {.doc = kAsForGeom}),
+    attribute<&mjsFlex::ipc>(
+        "ipc", {.doc = "Contact that never overlaps. Not supported: `true` is refused."}),
+    attribute<&mjsFlex::adhesion>(
+        "adhesion", {.bound = Bound::kNonNegative,
+                     .doc = "Greatest pull per area. Not supported: all but 0 is refused."}),
+    attribute<&mjsFlex::adhesionside, &mjModel::flex_adhesionside>(
+        "adhesionside",
+        {.initial = "both", .keywords = "both pos neg", .doc = "The sides that `adhesion` is on."}),
     attribute<&mjsFlex::internal, &mjModel::flex_internal>(
         "internal", {.doc = "Add contacts that keep elements from turning inside out."}),
     attribute<&mjsFlex::selfcollide, &mjModel::flex_selfcollide>(
@@ -108,6 +116,23 @@ constexpr auto kElasticity = std::array{
     attribute<&mjsFlex::thickness>("thickness", {.initial = "-1", .doc = "Thickness of a sheet."}),
     attribute<&mjsFlex::elastic2d>(
         "elastic2d", {.keywords = kSheetElasticities, .doc = "What a sheet resists."}),
+    attribute<&mjsFlex::shear>(
+        "shear",
+        {.bound = Bound::kNonNegative,
+         .doc =
+             "Modulus of a rod's twist or a weave's shear. Not supported: all but 0 is refused."}),
+    attribute<&mjsFlex::stressyield>(
+        "yield", {.partial = true,
+                  .bound = Bound::kNonNegative,
+                  .doc = "Strains at which it yields. Not supported: all but 0 is refused."}),
+    attribute<&mjsFlex::section>(
+        "section", {.initial = "circle",
+                    .keywords = "circle box",
+                    .doc = "Cross-section of a rod. Not supported: `box` is refused."}),
+    attribute<&mjsFlex::sectionsize>(
+        "sectionsize", {.partial = true,
+                        .bound = Bound::kNonNegative,
+                        .doc = "Half sizes of that box. Not supported: all but 0 is refused."}),
 };
 
 // Each use of the attribute adds to the list.

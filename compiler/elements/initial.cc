@@ -14,7 +14,6 @@ void completeInitial(S& element) {
   if constexpr (std::is_same_v<S, mjsBody>) {
     setInitialValues(kInertialAttributes, element);
     element.fullinertia[0] = NAN;
-    element.fuse = 1;
   }
   if constexpr (std::is_same_v<S, mjsJoint>) setInitialValues(kFreeJointAttributes, element);
   if constexpr (std::is_same_v<S, mjsFlex>) {

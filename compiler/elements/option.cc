@@ -80,6 +80,15 @@ constexpr auto kOption = std::array{
     attribute<&mjOption::cone>("cone", {.initial = "pyramidal",
                                         .keywords = "pyramidal elliptic",
                                         .doc = "Shape of friction cones."}),
+    attribute<&mjOption::fricmix>(
+        "fricmix", {.initial = "max",
+                    .keywords = "max geometric min",
+                    .doc = "How the frictions of two geoms of equal priority combine."}),
+    attribute<&mjOption::solmix>(
+        "solmix",
+        {.initial = "average",
+         .keywords = "average series",
+         .doc = "How their solref and solimp combine: as a mean, or as two springs in series."}),
     attribute<&mjOption::impratio>(
         "impratio", {.initial = "1", .doc = "Hardness of friction against the normal force."}),
     attribute<&mjOption::jacobian>(
@@ -158,6 +167,8 @@ constexpr auto kFlags = std::array{
     flag<mjENBL_INVDISCRETE>("invdiscrete", "Inverse dynamics undoes the integrator."),
     flag<mjENBL_SLEEP>("sleep", "Let trees at rest sleep."),
     flag<mjENBL_DIAGEXACT>("diagexact", "Scale softness by the exact inverse inertia."),
+    flag<mjENBL_PRIMALNOSLIP>("primalnoslip", "Remove the creep of friction within Newton or CG."),
+    flag<mjENBL_IPC>("ipc", "Contact of flexes that never overlaps. Not supported: it is refused."),
     flag<mjENBL_HARD>("hard", "Coulomb friction, and constraints that do not give. An extension."),
     flag<mjENBL_SPECULATIVE>("speculative",
                              "Stop geoms that would meet within the step. An extension."),

@@ -24,7 +24,7 @@ constexpr auto kCamera = join(
         attribute<&mjsCamera::targetbody>("target", kTarget),
         attribute<&mjsCamera::proj, &mjModel::cam_projection>(
             "projection", {.initial = "perspective",
-                           .keywords = "perspective orthographic",
+                           .keywords = "perspective orthographic fisheye",
                            .doc = "Kind of projection."}),
         attribute<&mjsCamera::fovy, &mjModel::cam_fovy>(
             "fovy", {.initial = "45",
@@ -51,6 +51,10 @@ constexpr auto kCamera = join(
                                                 {.doc = "Offset of the principal point."}),
         attribute<&mjsCamera::principal_pixel>("principalpixel",
                                                {.doc = "Offset of the principal point in pixels."}),
+        attribute<&mjsCamera::distortion, &mjModel::cam_distortion>(
+            "distortion", {.partial = true,
+                           .doc = "OpenCV's coefficients of the lens: k1 k2 p1 p2 k3 k4 k5 k6, or "
+                                  "k1 to k4 of a fisheye."}),
         attribute<&mjsCamera::userdata>("user", kUser),
     });
 

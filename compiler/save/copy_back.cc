@@ -224,6 +224,8 @@ class EditCopier {
     fetch(&mjModel::dof_solref, dof, mjNREF, joint.solref_friction);
     fetch(&mjModel::dof_solimp, dof, mjNIMP, joint.solimp_friction);
     fetchUser(&mjModel::jnt_user, m_.nuser_jnt, j, joint.userdata);
+    if (fetch(&mjModel::jnt_springyield, j, 1, &joint.springyield) && joint.type != mjJNT_SLIDE)
+      joint.springyield /= angleUnit(joint.origin->compiler);
     if (dofCount(joint.type) > 1) return;
     const double unit = joint.type == mjJNT_HINGE ? angleUnit(joint.origin->compiler) : 1;
     if (fetch(&mjModel::qpos0, q, 1, &joint.ref)) joint.ref /= unit;
@@ -405,6 +407,7 @@ class EditCopier {
     fetchArray(&mjModel::key_ctrl, m_.nu, key.ctrl);
     fetchArray(&mjModel::key_mpos, 3 * m_.nmocap, key.mpos);
     fetchArray(&mjModel::key_mquat, 4 * m_.nmocap, key.mquat);
+    fetchArray(&mjModel::key_plastic, m_.nplastic, key.plastic);
   }
 
   Spec& spec_;

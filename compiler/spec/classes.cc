@@ -44,6 +44,7 @@ void scaleAngles(mjsJoint& joint, double factor) {
     joint.springref *= factor;
   }
   const bool turns = joint.type == mjJNT_HINGE || joint.type == mjJNT_BALL;
+  if (turns) joint.springyield *= factor;
   if (turns && joint.limited != mjLIMITED_FALSE && joint.range[0] < joint.range[1]) {
     joint.range[0] *= factor;
     joint.range[1] *= factor;

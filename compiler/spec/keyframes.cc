@@ -9,8 +9,8 @@
 namespace supple {
 namespace {
 
-constexpr std::array kArrays{&mjsKey::qpos, &mjsKey::qvel, &mjsKey::act,
-                             &mjsKey::ctrl, &mjsKey::mpos, &mjsKey::mquat};
+constexpr std::array kArrays{&mjsKey::qpos, &mjsKey::qvel,  &mjsKey::act,    &mjsKey::ctrl,
+                             &mjsKey::mpos, &mjsKey::mquat, &mjsKey::plastic};
 
 bool hasNumbers(const Key& key) {
   return std::ranges::any_of(kArrays, [&](auto array) { return !(key.*array)->empty(); });
@@ -36,11 +36,16 @@ std::vector<KeySpan> keyLayoutOf(Spec& spec) {
     if (const Joint* joint = ifKind<Joint>(&element)) {
       layout.push_back({joint, &mjsKey::qpos, positionCount(joint->type)});
       layout.push_back({joint, &mjsKey::qvel, dofCount(joint->type)});
+      if (joint->springyield > 0)
+        layout.push_back({joint, &mjsKey::plastic, positionCount(joint->type)});
     } else if (const Body* body = ifKind<Body>(&element); body && body->mocap) {
       layout.push_back({body, &mjsKey::mpos, 3});
       layout.push_back({body, &mjsKey::mquat, 4});
     }
   });
+  for (const Tendon& tendon : spec.all<Tendon>()) {
+    if (tendon.springyield > 0) layout.push_back({&tendon, &mjsKey::plastic, 2});
+  }
   for (const Actuator& actuator : spec.all<Actuator>()) {
     layout.push_back({&actuator, &mjsKey::ctrl, controlCount(actuator)});
     layout.push_back({&actuator, &mjsKey::act, activationCount(actuator)});

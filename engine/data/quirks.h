@@ -43,6 +43,8 @@ constexpr Quirk kPidWithoutGain{Quirk::k312, "A `<pid>` with no `kp`",
     "Has the gain 1", "Has none"};
 constexpr Quirk kUndeclaredInputs{Quirk::k312, "`actuator_ctrlspec` of a servo's shortcut",
     "Names its input", "Is zero"};
+constexpr Quirk kThermalTimeIgnored{Quirk::k312, "A `<dcmotor>` with all three figures of `thermal`",
+    "The time constant sets the capacity", "The time constant is ignored"};
 constexpr Quirk kSiteTurnsBeforeBody{Quirk::k312, "The turn of a site against a `refsite`",
     "Body, then site", "Site, then body"};
 constexpr Quirk kGravcompNeedsActuators{Quirk::k312,
@@ -125,6 +127,23 @@ constexpr Quirk kTouchGridSignByIds{Quirk::k312, "The touch grid",
 
 constexpr Quirk kClassOverridesQuat{Quirk::k312, "`quat` on a geom, a site or a camera",
     "Overrides its class's `euler`, `axisangle`, `xyaxes` or `zaxis`", "Is overridden by them"};
+constexpr Quirk kInertialIgnoresFrame{Quirk::k312, "An `<inertial>` in a `<frame>`",
+    "Is placed by it", "Ignores it"};
+constexpr Quirk kFusingChangesForces{Quirk::k312,
+    "`fusestatic` on a body in a fluid, or with another `gravcomp` than its parent",
+    "Keeps the body", "Fuses it, which changes the forces"};
+constexpr Quirk kScalingOverlooks{Quirk::k42,
+    "In a scaled `<frame>`: a free joint's forces, an orthographic `fovy`, a bias that feeds "
+    "velocity, and a flexcomp that is in no body there",
+    "Are scaled", "Keep their values"};
+constexpr Quirk kAlignsBeforeFusing{Quirk::k312,
+    "`alignfree` on a body whose children are all fused", "Aligns it", "Leaves it"};
+constexpr Quirk kFittedGeomsNameMeshes{Quirk::k312, "`geom_dataid` of a primitive fitted to a mesh",
+    "Is -1", "Is the mesh"};
+constexpr Quirk kPathsAsWritten{Quirk::k312, "`mjModel.paths`",
+    "Has each file with its folders, ready to open", "Has the attribute `file`"};
+constexpr Quirk kOffCenterCross{Quirk::k312, "A texture of even size with `mark=\"cross\"`",
+    "The cross is two pixels wide, and centered", "It is one pixel wide"};
 constexpr Quirk kShortKeysAtOrigin{Quirk::k312, "A keyframe with a short `qpos`",
     "Free bodies stay in place", "They go to the origin"};
 constexpr Quirk kReplicatedKeys{Quirk::k312, "Keyframes and `<replicate>`",
@@ -197,6 +216,8 @@ constexpr Quirk kUnsensedFlexContacts{Quirk::kBoth, "Force and torque sensors",
     "Feel contacts with flexes", "Do not"};
 constexpr Quirk kFlexcompIgnoresFrame{Quirk::k312, "A flexcomp in a `<frame>`",
     "Is placed by it", "Ignores it"};
+constexpr Quirk kLinesIgnoreYoung{Quirk::k312, "`young` on a flex of one dimension",
+    "Is refused, since it asks for an elastic rod", "Is ignored"};
 
 }  // namespace quirk
 // clang-format on
