@@ -241,6 +241,7 @@ ModelPtr readBinary(std::string_view bytes) {
     std::ranges::copy(contents, reinterpret_cast<char*>(start));
   }
   findPlugins(*m, records.find(kPluginNames));
+  if (version == 1) std::fill_n(m->flex_matid, m->nflexelem, -1);
   checkIndices(*m);
   if (version == 1) format1::upgrade(*m, old_eq_data, old_flex_matid);
   indexNames(*m);
