@@ -145,7 +145,8 @@ class Transmission {
     return gear_[0] * (along - root);
   }
 
-  // Pulls equally on all of a body's contacts, those in the gap included. Lanes have no contacts.
+  // Pulls equally on all of a body's contacts, those in the gap included. Lanes have none
+  // yet, and leave room for batch/lanes/adhesion.h.
   T adhesion(int body) {
     if constexpr (kOneWorld<T>) {
       if (!contacts_) {
@@ -170,6 +171,8 @@ class Transmission {
       for (int i = first; i <= last; i++) {
         if (sums_[i] != 0) append(i, std::exchange(sums_[i], 0) / count);
       }
+    } else {
+      for (int i : upTo(m_.nv)) append(i, 0.0);
     }
     return 0.0;
   }

@@ -2,6 +2,7 @@
 #include "engine/batch/batch.h"
 
 #include "engine/api/guard.h"
+#include "engine/batch/contact_output.h"
 #include "engine/data/view.h"
 #include "generated/tools.h"
 
@@ -83,6 +84,15 @@ void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize) {
   tell(size, Target::countOf(*field, batchOf(b).model()));
   tell(elemsize, field->element_size);
   return b->output(*field);
+}
+
+void* mjb_contactOutput(mjBatch* b, const char* name, int ncontact, int* size, int* elemsize) {
+  const Field* member = name ? findContactMember(name) : nullptr;
+  if (!member) return nullptr;
+  void* values = batchOf(b).contactOutput(*member, ncontact);
+  tell(size, static_cast<size_t>(ncontact) * member->width);
+  tell(elemsize, member->element_size);
+  return values;
 }
 
 mjWarningStat* mjb_warning(mjBatch* b) { return batchOf(b).warningsOf(0); }

@@ -183,12 +183,28 @@ void Batch::noteError(int world, const char* message) {
 }
 
 std::byte* Batch::output(const Field& field) {
+  return addOutput({.field = &field, .bytes = Target::countOf(field, model_) * field.element_size});
+}
+
+std::byte* Batch::contactOutput(const Field& member, int count) {
+  constexpr int kMostContacts = 1 << 20;
+  if (count < 1 || count > kMostContacts)
+    fail("ncontact is {}, but must be from 1 to {}", count, kMostContacts);
+  const Field& contacts =
+      *std::ranges::find(fieldsOf<mjData>(), std::string_view("contact"), &Field::name);
+  return addOutput(
+      {.field = &contacts, .member = &member, .bytes = member.element_size * member.width * count});
+}
+
+std::byte* Batch::addOutput(Target output) {
   const Turn turn(*this);
-  const auto found = std::ranges::find(outputs_, &field, &Target::field);
+  const auto keyOf = [](const Target& target) {
+    return std::tuple(target.field, target.member, target.bytes);
+  };
+  const auto found = std::ranges::find(outputs_, keyOf(output), keyOf);
   if (found != outputs_.end()) return found->start;
-  const size_t bytes = Target::countOf(field, model_) * field.element_size;
-  std::vector<std::byte> values(std::max<size_t>(bytes * worlds_, 1));
-  const Target output{.field = &field, .start = values.data(), .bytes = bytes};
+  std::vector<std::byte> values(std::max<size_t>(output.bytes * worlds_, 1));
+  output.start = values.data();
   recover(output);
   output_values_.push_back(std::move(values));
   outputs_.push_back(output);

@@ -39,6 +39,8 @@ class Batch {
   // Gives a field's values, world after world, as each world's last job left them. Each later job
   // copies them out.
   std::byte* output(const Field& field);
+  // The same for a member of the first `count` contacts, from findContactMember.
+  std::byte* contactOutput(const Field& member, int count);
   Target recordOf(const char* field, int spec, void* start) const;
 
   // These give the number of worlds that raised an error.
@@ -83,6 +85,7 @@ class Batch {
     return last_starts_.data() + static_cast<size_t>(world) * row_.size();
   }
   double* noteEnding(int world, Ending ending);
+  std::byte* addOutput(Target output);
   void recover(const Target& output);
   void leaveLastStep(const Job& job);
   void noteError(int world, const char* message);

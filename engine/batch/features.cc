@@ -42,9 +42,10 @@ constexpr std::string_view kFieldsInLanes =
     "pair_geom2 pair_signature pair_solref pair_solreffriction pair_solimp pair_margin pair_gap "
     "pair_friction exclude_signature opt.o_margin opt.o_solref opt.o_solimp opt.o_friction "
     "opt.ccd_tolerance opt.ccd_iterations opt.sdf_initpoints opt.sdf_iterations "
+    "geom_adhesion pair_adhesion geom_surfacevel opt.maxrecovery "
     // The solver
     "opt.solver opt.cone opt.impratio opt.jacobian opt.iterations opt.tolerance opt.ls_iterations "
-    "opt.ls_tolerance "
+    "opt.ls_tolerance opt.noslip_iterations opt.noslip_tolerance "
     // Equalities
     "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data "
     // Tendons
@@ -55,6 +56,7 @@ constexpr std::string_view kFieldsInLanes =
     "tendon_solref_fri tendon_solimp_fri tendon_range tendon_actfrcrange tendon_margin "
     "tendon_stiffness tendon_stiffnesspoly tendon_damping tendon_dampingpoly tendon_frictionloss "
     "tendon_lengthspring tendon_length0 tendon_invweight0 wrap_type wrap_objid wrap_prm "
+    "tendon_armature "
     // Actuators
     "actuator_trntype actuator_dyntype actuator_gaintype actuator_biastype actuator_ctrladr "
     "actuator_ctrlnum actuator_ctrlspec actuator_outadr actuator_outnum actuator_actadr "
@@ -76,7 +78,7 @@ constexpr std::string_view kFieldsInLanes =
 // Those of them that only code for one world reads: PairParameters, the colliders that run a lane
 // at a time, and the histories.
 constexpr std::string_view kFieldsOfEachLane =
-    "geom_solmix geom_solref geom_solimp geom_friction geom_adhesion geom_surfacevel geom_rbound "
+    "geom_solmix geom_solref geom_solimp geom_friction geom_adhesion geom_rbound "
     "body_margin pair_solref pair_solreffriction pair_solimp pair_friction pair_adhesion "
     "opt.o_solref opt.o_solimp opt.o_friction actuator_delay sensor_delay sensor_interval";
 
@@ -96,7 +98,8 @@ const KnownValues kValuesInLanes[] = {
     {"eq_type", {mjEQ_CONNECT, mjEQ_WELD, mjEQ_JOINT, mjEQ_TENDON}},
     {"wrap_type", {mjWRAP_JOINT, mjWRAP_PULLEY, mjWRAP_SITE, mjWRAP_SPHERE, mjWRAP_CYLINDER}},
     {"actuator_trntype",
-     {mjTRN_JOINT, mjTRN_JOINTINPARENT, mjTRN_SLIDERCRANK, mjTRN_TENDON, mjTRN_SITE, mjTRN_SO3}},
+     {mjTRN_JOINT, mjTRN_JOINTINPARENT, mjTRN_SLIDERCRANK, mjTRN_TENDON, mjTRN_SITE, mjTRN_SO3,
+      mjTRN_BODY}},
     {"actuator_dyntype",
      {mjDYN_NONE, mjDYN_INTEGRATOR, mjDYN_FILTER, mjDYN_FILTEREXACT, mjDYN_MUSCLE, mjDYN_DCMOTOR,
       mjDYN_PID, mjDYN_USER}},
@@ -149,8 +152,10 @@ bool hasUnusualDelays(const Model& m) {
          !delaysFit(m) || anyOf(m.nactuator, lacks_history);
 }
 
-bool hasTendonArmature(const Model& m) {
-  return anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; });
+// It needs the matrix of solver/systems/added_inertia.h.
+bool hasLargeTendonInertia(const Model& m) {
+  constexpr int kMostDofs = 64;
+  return m.nv > kMostDofs && anyOf(m.ntendon, [&](int t) { return tendonArmature(m, t) != 0; });
 }
 
 bool sameStates(const ActuatorStates& a, const ActuatorStates& b) {
@@ -190,15 +195,9 @@ constexpr PerWorldFeature kPerWorld[] = {
     {"the flag diagexact", [](const Model& m) { return enabled(m, mjENBL_DIAGEXACT); }},
     {"the discrete integrator", usesDiscrete},
     {"the Wide solver", usesWide, "opt.wide_substeps opt.wide_iterations"},
-    {"the noslip solver", [](const Model& m) { return m.opt.noslip_iterations > 0; },
-     "opt.noslip_tolerance"},
     {"the size of the scene", isLarge},
     {"a solver other than Newton that stops early", stopsShortOfNewton},
-    {"adhesion",
-     [](const Model& m) {
-       return anyOf(m.nactuator, [&](int a) { return m.actuator_trntype[a] == mjTRN_BODY; });
-     }},
-    {"tendon armature", hasTendonArmature}};
+    {"tendon armature with so many dofs", hasLargeTendonInertia}};
 
 const std::vector<const ModelField*>& undeclaredFields() {
   static const std::vector<const ModelField*> fields = [] {
@@ -239,7 +238,7 @@ bool isAllZeros(const ModelField& field, const mjModel& m) {
 }
 
 bool numbersFitLanes(const Model& shared, const Model& world) {
-  return !stopsShortOfNewton(world) && !hasUnusualDelays(world) && !hasTendonArmature(world) &&
+  return !stopsShortOfNewton(world) && !hasUnusualDelays(world) &&
          !makesOtherChoices(shared, world);
 }
 

@@ -19,7 +19,8 @@ struct Target {
   }
 
   const Field* field = nullptr;
-  int spec = 0;  // of a state, if there is no field
+  const Field* member = nullptr;  // of the contacts, if they are the field
+  int spec = 0;                   // of a state, if there is no field
   std::byte* start = nullptr;
   size_t bytes = 0;                // for one world at one step
   std::optional<unsigned> extras;  // what lanes need for the field, if they have it

@@ -28,6 +28,9 @@ class Lanes {
 
   // Copies out a field that the plan has in lanes. A target may be null.
   virtual void read(const Field& field, std::span<double* const> targets) const = 0;
+  // After a call with kContacts. It has one lane's ncon and contacts, which hold their forces, and
+  // lasts until the next call.
+  virtual const mjData& contactsOf(int lane) = 0;
 };
 
 // The plan must outlive them.

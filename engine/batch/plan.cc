@@ -52,16 +52,11 @@ std::string collidersOutsideLanes(const Model& m) {
   return text;
 }
 
-// Lanes pass over the contacts that exert no force: those in a gap, and those that nothing moves.
+// With more geoms, the order of the contacts is that of the broad phase.
 bool lanesListContacts(const Model& m) {
   int colliding = 0;
   for (int g : upTo(m.ngeom)) colliding += mayCollide(m, g);
-  const auto is_idle = [&](int p) {
-    return m.pair_gap[p] != 0 ||
-           lastDof(m, m.geom_bodyid[m.pair_geom1[p]]) == lastDof(m, m.geom_bodyid[m.pair_geom2[p]]);
-  };
-  return colliding <= kMostListedGeoms && !anyOf(m.npair, is_idle) &&
-         !anyOf(m.ngeom, [&](int g) { return m.geom_gap[g] != 0; });
+  return colliding <= kMostListedGeoms;
 }
 
 }  // namespace
@@ -108,6 +103,8 @@ BatchPlan::BatchPlan(const mjModel& shared, std::span<const ModelField* const> v
 void BatchPlan::dropShortCuts() {
   Model& m = adapted_;
   m.flg_gravcomp |= varies("body_gravcomp");
+  m.flg_adhesion |= varies("geom_adhesion pair_adhesion");
+  m.flg_surfacevel |= varies("geom_surfacevel");
   if (varies("body_sameframe geom_sameframe site_sameframe")) {
     no_same_frames_.assign(std::max({m.nbody, m.ngeom, m.nsite}), mjSAMEFRAME_NONE);
     m.body_sameframe = m.geom_sameframe = m.site_sameframe = no_same_frames_.data();
@@ -135,9 +132,10 @@ std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {
       {0,
        "xpos xquat xmat xipos ximat xanchor xaxis subtree_com cdof cinert ten_J ten_length "
        "actuator_length actuator_moment ten_velocity actuator_velocity cvel cdof_dot qfrc_bias "
-       "qfrc_spring qfrc_damper qfrc_gravcomp qfrc_fluid qfrc_passive actuator_force "
+       "qfrc_adhesion qfrc_spring qfrc_damper qfrc_gravcomp qfrc_fluid qfrc_passive actuator_force "
        "qfrc_actuator qfrc_smooth qacc act_dot"},
       {kConstraintForce, "qfrc_constraint"},
+      {kContacts, "ncon contact"},
       {kSensors, "sensordata"},
       {kGeoms, "geom_xpos geom_xmat"},
       {kSites, "site_xpos site_xmat"},
@@ -145,6 +143,10 @@ std::optional<unsigned> BatchPlan::extrasFor(const Field& field) const {
       {kEnergy, "energy"},
       {kMomenta, "subtree_linvel subtree_angmom"},
       {kBodyForces, "cacc cfrc_int cfrc_ext"}};
+  // Lanes give the moment of such an actuator a pattern of their own.
+  const bool adheres =
+      anyOf(model.nactuator, [&](int a) { return model.actuator_trntype[a] == mjTRN_BODY; });
+  if (adheres && isListed(field.name, "actuator_moment")) return std::nullopt;
   for (const auto& [extras, names] : kFields) {
     if (isListed(field.name, names) && !(extras == kBodyForces && has_spatial_tendons_))
       return extras;

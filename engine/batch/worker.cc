@@ -1,6 +1,7 @@
 #include "engine/batch/worker.h"
 
 #include "engine/base/error.h"
+#include "engine/batch/contact_output.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -17,6 +18,7 @@ const double* controlAt(const Job& job, int position, int step) {
 
 void copyOut(const Target& target, const mjModel& m, const mjData& d, std::byte* place) {
   if (!target.field) return api::mj_getState(&m, &d, reinterpret_cast<double*>(place), target.spec);
+  if (target.member) return writeContacts(*target.member, m, d, {place, target.bytes});
   const auto* own = reinterpret_cast<const std::byte*>(&d) + target.field->offset;
   std::copy_n(target.field->storage == Storage::kBuffer ? target.field->pointerIn(&d) : own,
               target.bytes, place);
@@ -268,7 +270,7 @@ void Batch::Worker::advancePack(const Job& job, int step) {
       places[i] = reinterpret_cast<double*>(placeOf(job, record, positions_[i], step));
       if (!record.field) batch_.row_.extract(rows_[i], record.spec, places[i]);
     }
-    if (record.extras) lanes().read(*record.field, {places, places + count});
+    if (record.extras) readLanes(record, {places, places + count});
   }
 
   unsigned stopped = 0;
@@ -286,6 +288,16 @@ void Batch::Worker::advancePack(const Job& job, int step) {
     if (stopped >> i & 1) positions_.erase(positions_.begin() + i);
   }
   loadPack(job);
+}
+
+// A place may be null.
+void Batch::Worker::readLanes(const Target& target, std::span<double* const> places) {
+  if (target.extras != kContacts) return lanes().read(*target.field, places);
+  for (int i : upTo(std::ssize(places))) {
+    if (places[i])
+      copyOut(target, batch_.model_, lanes().contactsOf(i),
+              reinterpret_cast<std::byte*>(places[i]));
+  }
 }
 
 // The lanes that are `done` have finished alone.
@@ -310,7 +322,7 @@ void Batch::Worker::finishPack(const Job& job, unsigned done) {
       std::byte* place = done >> i & 1 ? nullptr : placeOf(output, job.worldAt(positions_[i]));
       places[i] = reinterpret_cast<double*>(place);
     }
-    lanes().read(*output.field, {places, positions_.size()});
+    readLanes(output, {places, positions_.size()});
   }
 }
 

@@ -37,6 +37,7 @@ class Batch::Worker {
   void reset(const Job& job, int position);
   void loadPack(const Job& job);
   void advancePack(const Job& job, int step);
+  void readLanes(const Target& target, std::span<double* const> places);
   void finishPack(const Job& job, unsigned done);
   bool advanceAlone(const Job& job, int position, int step, const mjModel& m, mjData& d);
   void finishAlone(const Job& job, int position, const mjModel& m, mjData& d);

@@ -19,7 +19,7 @@ auto contactMargin(const Model& m, const auto& own, GeomPair pair, int explicit_
   const auto given = explicit_pair >= 0
                          ? own.pair_margin[explicit_pair]
                          : own.geom_margin[pair.first] + own.geom_margin[pair.second];
-  return (enabled(m, mjENBL_OVERRIDE) ? own.opt.o_margin : given) + skin(m);
+  return (enabled(m, mjENBL_OVERRIDE) ? own.opt.o_margin : given) + skin(m, own);
 }
 
 auto contactGap(const auto& own, GeomPair pair, int explicit_pair) {

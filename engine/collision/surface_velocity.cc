@@ -1,14 +1,13 @@
-// Surfaces that move while their geoms do not, such as belts.
+#include "engine/collision/surface_velocity.h"
+
 #include "engine/collision/collision.h"
 
 namespace supple {
 namespace {
 
-Motion<double> surfaceMotion(const Model& m, const WorldData& d, int geom, const Vec3d& point) {
+Motion<double> motionOfSide(const Model& m, const WorldData& d, int geom, const Vec3d& point) {
   if (geom < 0) return {};
-  const double* given = m.geom_surfacevel[geom].data();
-  const Vec3d spin = d.geom_xmat[geom] * Vec3d::load(given + 3);
-  return {spin, d.geom_xmat[geom] * Vec3d::load(given) + cross(spin, point - d.geom_xpos[geom])};
+  return surfaceMotion(m.geom_surfacevel[geom].data(), d.geom_xpos[geom], d.geom_xmat[geom], point);
 }
 
 }  // namespace
@@ -19,10 +18,8 @@ void setSurfaceVelocities(const Model& m, WorldData& d, int first) {
     mjContact& contact = d.contact[c];
     const Vec3d point = Vec3d::load(contact.pos);
     const Motion<double> relative =
-        surfaceMotion(m, d, contact.geom[1], point) - surfaceMotion(m, d, contact.geom[0], point);
-    const Mat3d frame = Mat3d::load(contact.frame);
-    const Vec3d slide = frame * relative.linear;
-    Vec3d{slide.y, slide.z, dot(frame[0], relative.angular)}.store(contact.surfacevel);
+        motionOfSide(m, d, contact.geom[1], point) - motionOfSide(m, d, contact.geom[0], point);
+    slidingRates(Mat3d::load(contact.frame), relative).store(contact.surfacevel);
   }
 }
 

@@ -45,13 +45,20 @@ class ContactRows {
   const mjContact& contact_;
 };
 
+// The acceleration along a contact's normal that brings it to maxrecovery in a step. `own` is
+// parameters(m, d).
+template <Scalar T>
+T fastestRecovery(const auto& own, T velocity) {
+  return (own.opt.maxrecovery - velocity) / own.opt.timestep;
+}
+
 // Lowers efc_aref where it would undo an overlap faster than maxrecovery.
 inline void capRecovery(const Model& m, WorldData& d) {
   for (int c : upTo(d.ncon)) {
     const mjContact& contact = d.contact[c];
     if (contact.efc_address < 0 || contact.dist >= contact.includemargin) continue;
     const ContactRows rows(d, contact);
-    const double most = (m.opt.maxrecovery - rows.normal(d.efc_vel)) / m.opt.timestep;
+    const double most = fastestRecovery(m, rows.normal(d.efc_vel));
     const double excess = max(rows.normal(d.efc_aref) - most, 0);
     for (int r : run(rows.first, rows.pushing)) d.efc_aref[r] -= excess;
   }

@@ -11,6 +11,7 @@ namespace supple {
 
 template <Scalar T>
 struct SoftnessOf {
+  SoftnessOf() = default;
   SoftnessOf(T stiffness, T damping, T impedance)
       : stiffness(stiffness), damping(damping), impedance(impedance) {}
 
@@ -48,6 +49,31 @@ struct SoftnessOf {
   // Adding zero rounds the spring's product. Otherwise the body of a vectorized loop and its tail
   // could each fuse another of the two, and a row's bits would depend on how threads share the
   // rows.
+  // The discrete integrator takes the spring and the damper at the end of the step h. That gives
+  //   J a = (aref - h k d v) / f - (R / f) force,     f = 1 + h b + h^2 k d,
+  // which is an ordinary row with other constants. At rest it gives exactly as much.
+  T stepFactor(T h) const { return 1.0 + h * damping + h * h * (stiffness * impedance); }
+
+  SoftnessOf atEndOfStep(T h, T factor) const {
+    constexpr double kHardest = 1 - 1e-9;  // past this impedance, rounding would swamp M
+    const T spring = stiffness * impedance;
+    SoftnessOf other = *this;
+    other.impedance = min(impedance * factor / (impedance * factor + 1.0 - impedance), kHardest);
+    other.damping = (damping + h * spring) / factor;
+    other.stiffness = spring / (factor * other.impedance);
+    return other;
+  }
+
+  // Of a row other than a contact's. A tendon's limit that is not reached yet acts only on what
+  // would pass it within the step.
+  SoftnessOf atEndOfStep(T h, int type, T violation) const {
+    SoftnessOf other = atEndOfStep(h, stepFactor(h));
+    if (type != mjCNSTR_LIMIT_TENDON) return other;
+    other.damping = select(violation >= 0.0, 1.0 / h, other.damping);
+    other.stiffness = select(violation >= 0.0, 1.0 / (h * h * other.impedance), other.stiffness);
+    return other;
+  }
+
   T reference(T violation, T velocity) const {
     return -damping * velocity - (stiffness * impedance * violation + 0.0);
   }

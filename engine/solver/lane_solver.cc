@@ -1,5 +1,6 @@
 #include "engine/solver/lane_solver.h"
 
+#include "engine/dynamics/tendon/armature.h"
 #include "engine/solver/convergence.h"
 #include "engine/solver/newton.h"
 #include "engine/solver/systems/articulated.h"
@@ -11,16 +12,33 @@ LaneSolver<T>::LaneSolver(const Model& m, Data<T>& d, PackedRows<T>& rows)
     : m_(m),
       d_(d),
       rows_(rows),
-      system_(std::make_unique<ArticulatedSystem<T>>(m, d, rows, arena_)) {}
+      added_(m, rows),
+      system_(std::make_unique<ArticulatedSystem<T>>(m, d, rows, added_, arena_)) {}
 
 template <class T>
 LaneSolver<T>::~LaneSolver() = default;
 
 template <class T>
-MaskOf<T> LaneSolver<T>::solve(bool with_joint_forces) {
+AddedInertia<T>& LaneSolver<T>::beginMetric() {
+  added_.clear();
+  forEachTendonInertia(m_, d_,
+                       [&](int dof, int k, T value) { added_.add(dof, m_.M_colind[k], value); });
+  return added_;
+}
+
+template <class T>
+void LaneSolver<T>::finishMetric() {
   system_->update();
-  std::fill_n(d_.qfrc_constraint, m_.nv, T(0.0));
-  MaskOf<T> failed = rows_.unfit();
+}
+
+template <class T>
+MaskOf<T> LaneSolver<T>::solve(bool with_joint_forces, const MaskOf<T>* chosen) {
+  system_->beginIslands(chosen);
+  for (int i : upTo(m_.nv)) {
+    T& force = d_.qfrc_constraint[i];
+    force = chosen ? select(chosen[m_.dof_treeid[i]], T(0.0), force) : T(0.0);
+  }
+  MaskOf<T> failed = rows_.unfit() || added_.unfit();
   while (true) {
     Scratch scratch(d_);
     if (!system_->nextIslands(scratch)) return failed;

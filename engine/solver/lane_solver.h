@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "engine/constraint/sinks/packed_rows.h"
+#include "engine/solver/systems/added_inertia.h"
 
 namespace supple {
 
@@ -16,9 +16,15 @@ class LaneSolver {
   LaneSolver(const Model& m, Data<T>& d, PackedRows<T>& rows);
   ~LaneSolver();
 
+  // Makes the metric M, for the data's present pose. The caller may then add to it.
+  AddedInertia<T>& beginMetric();
+  // Once it is complete, and before any solve.
+  void finishMetric();
+
   // Sets qacc, the forces of the blocks and, on request, qfrc_constraint, as Newton's method does
-  // for each island of one world. Gives the lanes in which that failed.
-  MaskOf<T> solve(bool with_joint_forces);
+  // for each island of one world. Gives the lanes in which that failed. `chosen` has for each tree
+  // the lanes in which to solve its island, or is null for all.
+  MaskOf<T> solve(bool with_joint_forces, const MaskOf<T>* chosen = nullptr);
 
  private:
   MaskOf<T> solveIsland(bool with_joint_forces);
@@ -26,6 +32,7 @@ class LaneSolver {
   const Model& m_;
   Data<T>& d_;
   const PackedRows<T>& rows_;
+  AddedInertia<T> added_;
   Arena arena_{1 << 16};
   std::unique_ptr<ArticulatedSystem<T>> system_;
 };

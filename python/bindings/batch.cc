@@ -6,6 +6,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "engine/base/error.h"
+#include "engine/batch/contact_output.h"
 #include "python/bindings/arguments.h"
 #include "python/bindings/fields.h"
 
@@ -163,6 +164,15 @@ void bindArrays(nb::class_<Batch>& type) {
       return self.p->output(*field);
     }();
     return rowsOf(self, *field, values, Target::countOf(*field, self.p->model()));
+  });
+  type.def("contact_output", [](Self self, const std::string& name, int count) {
+    const Field* member = findContactMember(name);
+    if (!member) throw nb::key_error(name.c_str());
+    std::byte* values = [&] {
+      const nb::gil_scoped_release others_may_run;
+      return self.p->contactOutput(*member, count);
+    }();
+    return rowsOf(self, *member, values, static_cast<size_t>(count) * member->width);
   });
   type.def("model_values", [](Self self, const std::string& name, bool expand) {
     const ModelField& field = modelField(name);

@@ -23,6 +23,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from supple import _state_row
 from supple import _supple as api
+from supple._batch_contacts import Contacts
 from supple._batch_names import DATA_FIELDS as DATA_FIELDS
 from supple._batch_names import MODEL_FIELDS as MODEL_FIELDS
 from supple._batch_names import Element, Named, check_field, is_mistaken, no_such_field, write_rows
@@ -158,6 +159,15 @@ class Batch:
                 rows = _read_only(self._core.output(name))
             self._bound[name] = rows.reshape(self.nsim, *like.shape)
         return self._bound[name]
+
+    def contacts(self, ncontact: int) -> Contacts:
+        """The first `ncontact` contacts of each world and their forces, as live, padded arrays.
+
+        They are those of each world's last call. `ncon` also counts any that are cut off.
+        """
+        if operator.index(ncontact) < 1:
+            raise ValueError(f"ncontact must be at least 1, got {ncontact}")
+        return Contacts(self._core, operator.index(ncontact))
 
     def __getattr__(self, name: str) -> Array:
         if name not in DATA_FIELDS:

@@ -53,7 +53,6 @@ def test_our_robots_at_their_own_tolerance(name):
 def test_random_models(seed, cone):
     model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0))
     model.opt.cone = cone
-    model.tendon_armature = 0
     batch = shaken(model, 5)
     assert in_lanes(batch)
     assert_steps_as_alone(batch, (*STATE, "sensordata"), steps=1)
@@ -191,7 +190,6 @@ def test_a_world_that_diverges_warns_and_resets_alone(precision):
         ("flex/flag", {}, "flexes"),
         ("springbone/tail", {}, "spring bones"),
         ("humanoid", {"integrator": 4}, "the discrete integrator"),
-        ("humanoid", {"noslip_iterations": 2}, "the noslip solver"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_HARD}, "the flag hard"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_SLEEP}, "sleeping"),
         (
@@ -206,8 +204,7 @@ def test_a_world_that_diverges_warns_and_resets_alone(precision):
         ),
         ("humanoid", {"solver": 0, "iterations": 3}, "a solver other than Newton that stops early"),
         ("humanoid", {"solver": 0, "cone": 1}, "a solver other than Newton that stops early"),
-        # No list of the batch names these three.
-        ("humanoid", {"maxrecovery": 0.5}, "opt.maxrecovery"),
+        # No list of the batch names these two.
         ("humanoid", {"enableflags": 1 << 20}, "opt.enableflags"),
         ("humanoid", {"disableflags": 1 << 25}, "opt.disableflags"),
     ],

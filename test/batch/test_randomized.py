@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import supple
 from supple.batch import MODEL_FIELDS, Batch
-from worlds import assert_steps_as_alone, load, shaken, twins
+from worlds import assert_steps_as_alone, lanes_alone, load, shaken, twins
 
 OUTPUTS = ("qpos", "qvel", "act", "time", "sensordata", "energy")
 OVERRIDE = int(supple.mjtEnableBit.mjENBL_OVERRIDE)
@@ -18,12 +18,12 @@ MODELS = [
     ("mechanisms", {"integrator": 2}),
     ("randomized", {"integrator": 3, "cone": 1}),
     ("randomized", {"integrator": 0}),
+    ("surfaces", {"noslip_iterations": 2}),
 ]
 # A zero in these stands for a choice: which states an actuator has, or that a feature is off.
 KEEP_ZEROS = """actuator_dynprm actuator_gainprm actuator_biasprm actuator_delay sensor_delay
-    sensor_interval eq_data sensor_cutoff geom_fluid tendon_armature actuator_armature
-    opt.maxrecovery geom_adhesion pair_adhesion geom_surfacevel jnt_springyield
-    tendon_springyield wrap_capstan geom_solimp body_ipos body_iquat"""
+    sensor_interval eq_data sensor_cutoff geom_fluid jnt_springyield tendon_springyield wrap_capstan
+    geom_solimp body_ipos body_iquat"""
 
 
 def real_fields(model):
@@ -45,15 +45,6 @@ def randomize(batch, name, random, model):
         values[:, wraps] = before[:, wraps]
     if name == "opt.tolerance":
         values *= 1e-15
-
-
-def lanes_alone(batch):
-    """The worlds that floats give the very bits of mj_step, which they do only outside lanes."""
-    worlds = twins(batch)
-    batch.step()
-    for model, data in worlds:
-        supple.mj_step(model, data)
-    return [i for i, (_, data) in enumerate(worlds) if np.array_equal(data.qvel, batch.qvel[i])]
 
 
 @pytest.mark.parametrize(("name", "options"), MODELS)

@@ -32,6 +32,16 @@ def twins(batch):
     return [(batch.get_model(i), batch.get_data(i)) for i in range(batch.nsim)]
 
 
+def lanes_alone(batch):
+    """Takes a step. Gives the worlds that get the very bits of mj_step, as they do only alone."""
+    worlds = twins(batch)
+    batch.step()
+    for model, data in worlds:
+        supple.mj_step(model, data)
+    alone = np.array([data.qacc_warmstart for _, data in worlds])
+    return np.flatnonzero((alone == batch.qacc_warmstart).all(axis=1)).tolist()
+
+
 def assert_agree(batch, worlds, fields, tolerance=1e-7):
     for name in fields:
         expected = np.array([getattr(data, name) for _, data in worlds])

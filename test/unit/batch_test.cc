@@ -80,6 +80,29 @@ TEST_F(Batch, AnErrorInAVisitIsThatWorldsAlone) {
   EXPECT_EQ(part(mjSTATE_QPOS, 2), 0);
 }
 
+TEST(BatchContacts, EachBallRestsOnItsOwnWeight) {
+  const Simulation sim(R"(<mujoco><worldbody>
+    <geom type="plane" size="0 0 1"/>
+    <body pos="0 0 0.1"><joint type="slide"/><geom size="0.1" mass="2"/></body>
+  </worldbody></mujoco>)");
+  mjBatch* batch = mjb_makeBatch(sim.model, 2, nullptr, nullptr, 0);
+  static_cast<double*>(mjb_expand(batch, "opt.gravity", nullptr, nullptr))[3 + 2] = 1;
+  int size = 0;
+  const auto* force = static_cast<double*>(mjb_contactOutput(batch, "force", 2, &size, nullptr));
+  const auto* geom = static_cast<int*>(mjb_contactOutput(batch, "geom", 2, nullptr, nullptr));
+  const auto* ncon = static_cast<int*>(mjb_output(batch, "ncon", nullptr, nullptr));
+
+  mjb_step(batch, nullptr, 0, 500, mjSTAGE_NONE);
+
+  EXPECT_EQ(size, 12);
+  EXPECT_EQ(std::vector(ncon, ncon + 2), std::vector({1, 0}));
+  EXPECT_EQ(std::vector(geom, geom + 8), std::vector({0, 1, -1, -1, -1, -1, -1, -1}));
+  EXPECT_NEAR(force[0], 2 * 9.81, 1e-6);
+  EXPECT_EQ(force[size], 0);
+  EXPECT_EQ(mjb_contactOutput(batch, "solref", 2, nullptr, nullptr), nullptr);
+  mjb_deleteBatch(batch);
+}
+
 TEST_F(Batch, BadRequestsAreRefused) {
   char error[100];
   EXPECT_EQ(mjb_makeBatch(sim.model, 0, nullptr, error, sizeof error), nullptr);

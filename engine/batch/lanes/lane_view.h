@@ -16,21 +16,11 @@ class LaneView {
   LaneView(const Model& m, const Data<T>& d, const PackedRows<T>& rows)
       : m_(m), d_(d), rows_(rows) {}
 
-  // Once the rows are solved, and before showContacts. The order is that of mj_collision: by pair,
-  // with those of planes first and explicit ones last.
+  // Once the rows are solved, and before showContacts.
   void listContacts() {
-    listed_.clear();
-    for (const auto& record : rows_.contacts()) {
-      const auto [a, b] = record.pair.pair;
-      const int explicit_pair = record.pair.explicit_pair;
-      Order order{1, std::min(a, b), std::max(a, b), std::ssize(listed_)};
-      if (m_.geom_type[a] == mjGEOM_PLANE) order = {0, a, b, std::ssize(listed_)};
-      if (explicit_pair >= 0) order = {2, explicit_pair, 0, std::ssize(listed_)};
-      listed_.push_back({order, &record, record.present.bits()});
-    }
-    std::ranges::sort(listed_, {}, &Listed::order);
+    rows_.listContacts(listed_);
     forces_.resize(listed_.size());
-    for (int c : upTo(std::ssize(listed_))) forces_[c] = rows_.contactForce(*listed_[c].record);
+    for (int c : upTo(std::ssize(listed_))) forces_[c] = rows_.contactForce(*listed_[c]);
     const mjContact blank{.flex = {-1, -1}, .elem = {-1, -1}, .vert = {-1, -1}, .efc_address = -1};
     if (contacts_.size() < listed_.size()) contacts_.resize(listed_.size(), blank);
   }
@@ -40,8 +30,8 @@ class LaneView {
     world.contact = contacts_.data();
     world.ncon = 0;
     for (int c : upTo(std::ssize(listed_))) {
-      if (!(listed_[c].lanes >> i & 1)) continue;
-      const auto& record = *listed_[c].record;
+      if (!(listed_[c]->present.bits() >> i & 1)) continue;
+      const auto& record = *listed_[c];
       mjContact& contact = contacts_[world.ncon++];
       contact.geom[0] = record.pair.pair.first;
       contact.geom[1] = record.pair.pair.second;
@@ -74,13 +64,6 @@ class LaneView {
   }
 
  private:
-  using Order = std::tuple<int, int, int, int64_t>;
-  struct Listed {
-    Order order;
-    const typename PackedRows<T>::ContactRecord* record;
-    unsigned lanes;
-  };
-
   // Of rows of packs, into the same rows of doubles.
   template <class Row>
   static void show(const Row* rows, int64_t count, int i, void* target) {
@@ -91,7 +74,7 @@ class LaneView {
   const Model& m_;
   const Data<T>& d_;
   const PackedRows<T>& rows_;
-  std::vector<Listed> listed_;
+  std::vector<const typename PackedRows<T>::ContactRecord*> listed_;
   std::vector<Force<T>> forces_;
   std::vector<mjContact> contacts_;
 };

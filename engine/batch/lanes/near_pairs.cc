@@ -39,9 +39,7 @@ void NearPairs<T>::listPairs() {
   std::ranges::stable_sort(clusters_, {}, &Cluster::bound);
 
   const auto add = [&](const ContactPair& pair) {
-    const auto [a, b] = pair.pair;
-    const bool move_as_one = lastDof(m_, m_.geom_bodyid[a]) == lastDof(m_, m_.geom_bodyid[b]);
-    if (!move_as_one && m_.geom_type[b] >= mjGEOM_SPHERE) pairs_.push_back(pair);
+    if (m_.geom_type[pair.pair.second] >= mjGEOM_SPHERE) pairs_.push_back(pair);
   };
   first_groups_.push_back(0);
   for (int first : upTo(std::ssize(clusters_))) {

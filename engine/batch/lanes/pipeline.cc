@@ -2,8 +2,10 @@
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
 #include "engine/batch/lanes.h"
+#include "engine/batch/lanes/adhesion.h"
 #include "engine/batch/lanes/collision.h"
 #include "engine/batch/lanes/histories.h"
+#include "engine/batch/lanes/lane_view.h"
 #include "engine/batch/lanes/pack_data.h"
 #include "engine/batch/lanes/pack_parameters.h"
 #include "engine/batch/lanes/plugin_forces.h"
@@ -11,9 +13,9 @@
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/kinematics.h"
-#include "engine/solver/lane_solver.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/integrate.h"
+#include "engine/step/lane_constraints.h"
 #include "engine/step/smooth.h"
 #include "generated/kernel.h"
 
@@ -28,8 +30,8 @@ unsigned framesInUse(const Model& m) {
     if (m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER) used |= kGeoms;
   }
   for (int a : upTo(m.nactuator)) {
-    if (!drivesJoint(m.actuator_trntype[a]) && m.actuator_trntype[a] != mjTRN_TENDON)
-      used |= kSites;
+    const int type = m.actuator_trntype[a];
+    if (!drivesJoint(type) && type != mjTRN_TENDON && type != mjTRN_BODY) used |= kSites;
   }
   for (int e : upTo(m.neq)) {
     if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;
@@ -56,6 +58,9 @@ class Pipeline final : public Lanes, PackData<T> {
         sensors_(plan, d(), rows_, rays_, lone_),
         histories_(plan, *this) {
     placed_.ncam = placed_.nlight = 0;
+    for (int a : upTo(m_.nactuator)) {
+      if (m_.actuator_trntype[a] == mjTRN_BODY) adhesive_actuators_.push_back(a);
+    }
     collision_.setModels(this->models);
   }
 
@@ -81,10 +86,15 @@ class Pipeline final : public Lanes, PackData<T> {
     PackData<T>::read(field, targets);
   }
 
+  const mjData& contactsOf(int i) override {
+    if (!std::exchange(contacts_listed_, true)) contacts_.listContacts();
+    contacts_.showContacts(i, lone_.data());
+    return *raw(lone_.data());
+  }
+
   unsigned forward(std::span<double* const> rows, int stage, unsigned extras) override {
     begin(rows, extras);
     compute(stage);
-    if (stage < mjSTAGE_ACC && wanted_ & kRecords) rows_.begin(true);  // for the sensors of limits
     const unsigned failed = observe(rows, stage);
     if (extras & kSensors) finishHistories(rows, failed, stage, false);
     if (stage == mjSTAGE_ACC) finishExtras();
@@ -124,6 +134,9 @@ class Pipeline final : public Lanes, PackData<T> {
     extras_ = extras;
     wanted_ = extras | frames_ | (extras & kSensors ? sensors_.extras() : 0);
     if (hasFluid(m_, d())) wanted_ |= kGeoms;
+    if (solver_.needsMore()) wanted_ |= kInertia | kRecords;
+    if (m_.flg_adhesion || !adhesive_actuators_.empty()) wanted_ |= kContacts;
+    contacts_listed_ = false;
     if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) wanted_ |= kInertia;
     placed_.ngeom = wanted_ & kGeoms ? m_.ngeom : 0;
     placed_.nsite = wanted_ & kSites ? m_.nsite : 0;
@@ -153,16 +166,20 @@ class Pipeline final : public Lanes, PackData<T> {
     transmission(m_, d());
     if (wanted_ & kInertia) makeInertia(m_, d());
     d().flg_subtreevel = d().flg_rnepost = false;
+    if (stage >= mjSTAGE_VEL) velocityForces(m_, d());
+    const bool keeps_records = wanted_ & (kBodyForces | kRecords | kContacts);
+    if (stage == mjSTAGE_ACC || keeps_records) rows_.begin(keeps_records);
+    if (stage == mjSTAGE_ACC || wanted_ & kContacts) collision_.find(rows_);
+    if (wanted_ & kContacts) failed_ = failed_ || rows_.overflowing();
     if (stage < mjSTAGE_VEL) return;
-    velocityForces(m_, d());
+    for (int a : adhesive_actuators_) transmitAdhesion(m_, d(), rows_, a);
+    if (m_.flg_adhesion) addAdhesionForces(m_, d(), rows_);
     if (plan_.plugin_kinds & mjPLUGIN_PASSIVE) runPerWorld(addPluginPassive<T>);
     if (stage < mjSTAGE_ACC) return;
 
     actuation(m_, d());
     if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
     smoothForce(m_, d());
-    rows_.begin(wanted_ & (kBodyForces | kRecords));
-    collision_.find(rows_);
     failed_ =
         failed_ || solver_.solve(wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4);
     failIfBad(d().qacc, m_.nv);
@@ -207,14 +224,17 @@ class Pipeline final : public Lanes, PackData<T> {
   Model placed_;  // the model without the frames that nothing needs
   const unsigned frames_;
   PackedRows<T> rows_;
-  LaneSolver<T> solver_;
+  LaneConstraints<T> solver_;
   LoneWorld lone_;
   PlacedGeoms<T> geoms_;
   Collision<T> collision_;
   Rays<T> rays_;
   Sensors<T> sensors_;
   Histories<T> histories_;
+  LaneView<T> contacts_{m_, d(), rows_};
+  std::vector<int> adhesive_actuators_;
   unsigned extras_ = 0, wanted_ = 0;
+  bool contacts_listed_ = false;
   MaskOf<T> unfit_ = everywhere<T>(false);  // by their models
   MaskOf<T> failed_{};
 };

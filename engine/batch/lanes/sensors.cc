@@ -17,7 +17,7 @@ T touchForce(const Model& m, const Data<T>& d, const PackedRows<T>& rows, int si
   T total = 0.0;
   for (const auto& contact : rows.contacts()) {
     if (contact.bodies[0] != body && contact.bodies[1] != body) continue;
-    T pressure = max(rows.forceAt(contact.place, 0) * contact.scales[0], 0.0);
+    T pressure = max(rows.forceAt(contact.place, 0) * contact.scales[0] - contact.adhesion, 0.0);
     const Vec3<T> point = d.site_xmat[site].toLocal(contact.pos - d.site_xpos[site]);
     const Vec3<T> outward =
         d.site_xmat[site].toLocal(contact.bodies[1] == body ? -contact.frame[0] : contact.frame[0]);
@@ -47,8 +47,10 @@ T limitReading(const PackedRows<T>& rows, int type, int object) {
     const T value = quantity == 0   ? row.violation
                     : quantity == 1 ? row.velocity
                                     : rows.forceAt(row.place, 0);
-    reading = select(row.present && !found, value, reading);
-    found = found || row.present;
+    // A row that looks ahead may have a force before it is reached.
+    const MaskOf<T> counts = quantity < 2 ? row.present && row.violation < 0.0 : row.present;
+    reading = select(counts && !found, value, reading);
+    found = found || counts;
   }
   return reading;
 }

@@ -7,11 +7,16 @@ namespace supple {
 
 // A rigid contact rests at no depth at all, so it would come and go with rounding. It is listed
 // within this much more than its margin: twice what a body falls in a step.
-inline double skin(const Model& m) {
+// `own` is parameters(m, d).
+template <class Own, class T = decltype(Own().opt.timestep)>
+T skin(const Model& m, const Own& own) {
   constexpr double kLeastSkin = 1e-5;  // m, for models without gravity
-  if (!needs(m, kLookahead)) return 0;
-  return kLeastSkin + 2 * norm(gravity(m)) * square(m.opt.timestep);
+  if (!needs(m, kLookahead)) return 0.0;
+  if (disabled(m, mjDSBL_GRAVITY)) return kLeastSkin;
+  return kLeastSkin + 2.0 * norm(Vec3<T>::load(own.opt.gravity)) * square(own.opt.timestep);
 }
+
+inline double skin(const Model& m) { return skin(m, m); }
 
 // Whether a sweep made this contact, for geoms that are still apart.
 inline bool isSpeculative(const mjContact& contact) { return !isZero(Vec3d::load(contact.span)); }

@@ -1,9 +1,22 @@
 // Packs the contacts of kinds/contact.h, with their directions scaled as PackedBlock describes.
+#include "engine/collision/surface_velocity.h"
+#include "engine/constraint/contact_rows.h"
 #include "engine/constraint/kinds/contact.h"
 #include "engine/constraint/sinks/packed_rows.h"
 #include "engine/data/parameters.h"
+#include "engine/dynamics/tree/same_frame.h"
 
 namespace supple {
+
+namespace {
+
+template <class T>
+Mat3<T> frameOf(const ContactPointOf<T>& point, MaskOf<T> present) {
+  return contactFrame(select(present, point.normal, Vec3<T>::axis(2)),
+                      select(present, point.tangent, Vec3<T>{}));
+}
+
+}  // namespace
 
 template <class T>
 template <int N>
@@ -13,20 +26,25 @@ class PackedRows<T>::ContactPacker {
       : rows_(rows),
         m_(rows.m_),
         d_(rows.d_),
+        own_(parameters(m_, d_)),
         contact_(contact),
         pair_(pair),
         bodies_{m_.geom_bodyid[pair.pair.first], m_.geom_bodyid[pair.pair.second]} {}
 
   // Not inlined, so that a point rounds the same way wherever it is in the manifold.
   [[gnu::noinline, gnu::flatten]] void add(const ContactPointOf<T>& point, MaskOf<T> present) {
-    const auto& weights = parameters(m_, d_).body_invweight0;
+    const auto& weights = own_.body_invweight0;
     const T distance = select(present, point.distance, contact_.includemargin);
-    const ContactBlock<T> block(m_, parameters(m_, d_), contact_, distance,
-                                weights[bodies_[0]][0] + weights[bodies_[1]][0]);
+    const T inverse_mass = weights[bodies_[0]][0] + weights[bodies_[1]][0];
+    ContactBlock<T> block(m_, own_, contact_, distance, inverse_mass);
+    if constexpr (N == 1) block.inverse_inertia = inverse_mass;  // in a gap too, whatever its dim
+    if constexpr (N > 1) friction_ = block.frictionSoftness(m_, own_, contact_);
+    if (needs(m_, kImplicitStiffness)) [[unlikely]]
+      takeAtEndOfStep(block.softness);
     PackedBlock<T, N> packed;
-    const T compliance = block.softness.compliance(block.inverse_inertia);
-    rows_.checkCompliance(present, compliance);
-    setLaw(compliance, packed.law);
+    compliance_ = block.softness.compliance(block.inverse_inertia);
+    rows_.checkCompliance(present, compliance_);
+    setLaw(compliance_, packed.law);
     place(point, present);
 
     Place where;
@@ -40,15 +58,32 @@ class PackedRows<T>::ContactPacker {
     record.place = where;
     std::ranges::copy(bodies_, record.bodies);
     record.pair = pair_;
+    record.has_rows = true;
     record.present = present;
     record.distance = distance;
     record.pos = pos_;
     record.frame = N > 1 ? frame_ : frameOf(point, present);
     std::ranges::copy(scales_, record.scales);
+    record.adhesion = select(present, contact_.adhesion, T(0.0));
+    record.violation = block.violation;
+    record.inverse_inertia = block.inverse_inertia;
+    std::ranges::copy(velocity_, record.velocity);
+    record.softness = block.softness;
   }
 
  private:
   using Law = typename PackedBlock<T, N>::Law;
+
+  // The softness of a cone's friction follows that of its normal.
+  void takeAtEndOfStep(SoftnessOf<T>& normal) {
+    const T h = own_.opt.timestep;
+    const T factor = normal.stepFactor(h);
+    normal = normal.atEndOfStep(h, factor);
+    if constexpr (N > 1) {
+      friction_ = isPyramidal(m_) ? normal.damperAlone()
+                                  : friction_.atEndOfStep(h, max(friction_.stepFactor(h), factor));
+    }
+  }
 
   // From the compliance of the normal.
   void setLaw(T compliance, Law& law) {
@@ -57,10 +92,11 @@ class PackedRows<T>::ContactPacker {
       const auto [low, high] = ForceBounds<T>::pushing();
       law = {1.0 / compliance, compliance, low, high};
     } else {
-      const ConeCompliance<T> cone(m_, parameters(m_, d_), contact_, compliance);
+      const ConeCompliance<T> cone(m_, own_, contact_, compliance);
       unrolled<N - 1>([&](int k) { scales_[k + 1] = contact_.friction[k]; });
       if (isPyramidal(m_)) {
         law = {.stiffness = 1.0 / cone.scaled};
+        compliance_ = cone.scaled * (0.5 / (N - 1));
       } else {
         law = ConeLaw<T>::of(1.0 / cone.scaled, cone.mu);
         scales_[0] = cone.mu;
@@ -77,10 +113,6 @@ class PackedRows<T>::ContactPacker {
       frame_ = frameOf(point, present);
     }
   }
-  static Mat3<T> frameOf(const ContactPointOf<T>& point, MaskOf<T> present) {
-    return contactFrame(select(present, point.normal, Vec3<T>::axis(2)),
-                        select(present, point.tangent, Vec3<T>{}));
-  }
 
   // What a unit of each row's force does to one side.
   void directionsOn(int side, Force<T> (&directions)[N]) const {
@@ -91,30 +123,54 @@ class PackedRows<T>::ContactPacker {
     });
   }
 
-  void aim(const ContactBlock<T>& block, const T (&velocity)[N], T (&reference)[N]) const {
-    reference[0] = block.softness.reference(block.violation * scales_[0], velocity[0]);
+  [[gnu::noinline]] void addSurfaceVelocities() {
+    const Mounts<T>& on_body = mounts(m_, d_);
+    Motion<T> relative{};
+    for (int side : upTo(2)) {
+      const int geom = side ? pair_.pair.second : pair_.pair.first;
+      const T* given = own_.geom_surfacevel[geom].data();
+      if (!any(isNonzero(Vec3<T>::load(given)) || isNonzero(Vec3<T>::load(given + 3)))) continue;
+      const int flag = m_.geom_sameframe[geom];
+      const Vec3<T> center = pointOnBody(d_, bodies_[side], flag, on_body.geom_pos[geom]);
+      Mat3<T> axes;
+      orientOnBody(d_, bodies_[side], flag, on_body.geom_quat[geom], axes);
+      relative += surfaceMotion(given, center, axes, pos_) * T(2 * side - 1);
+    }
+    const Vec3<T> rates = slidingRates(frame_, relative);
+    for (int k : upTo(std::min(N - 1, 3))) velocity_[k + 1] += scales_[k + 1] * rates[k];
+  }
+
+  // From velocity_. kinds/surface.h has the bias of a contact that sticks.
+  void aim(const ContactBlock<T>& block, T (&reference)[N]) {
+    reference[0] = block.softness.reference(block.violation * scales_[0], velocity_[0]);
+    if (const MaskOf<T> capped = own_.opt.maxrecovery > 0.0; any(capped)) [[unlikely]] {
+      const T most = scales_[0] * fastestRecovery(own_, velocity_[0] / scales_[0]);
+      reference[0] = select(capped && block.violation < 0.0, min(reference[0], most), reference[0]);
+    }
+    if (m_.flg_adhesion) [[unlikely]]
+      reference[0] += scales_[0] * compliance_ * contact_.adhesion;
     if constexpr (N > 1) {
-      const SoftnessOf<T> friction = block.frictionSoftness(m_, parameters(m_, d_), contact_);
-      unrolled<N - 1>([&](int k) { reference[k + 1] = friction.reference(0.0, velocity[k + 1]); });
+      if (m_.flg_surfacevel) [[unlikely]]
+        addSurfaceVelocities();
+      unrolled<N - 1>([&](int k) { reference[k + 1] = -friction_.damping * velocity_[k + 1]; });
     }
   }
 
-  Place addOnBody(const ContactBlock<T>& block, MaskOf<T> present, const Law& law) const {
+  Place addOnBody(const ContactBlock<T>& block, MaskOf<T> present, const Law& law) {
     const int side = lastDof(m_, bodies_[0]) < 0 ? 1 : 0;
     auto& list = rows_.template list<BodyBlock<T, N>>();
     BodyBlock<T, N>& added = list.add();
     added.body = bodies_[side];
     added.law = law;
     directionsOn(side, added.directions);
-    T velocity[N];
-    unrolled<N>([&](int i) { velocity[i] = dot(d_.cvel[added.body], added.directions[i]); });
-    aim(block, velocity, added.reference);
+    unrolled<N>([&](int i) { velocity_[i] = dot(d_.cvel[added.body], added.directions[i]); });
+    aim(block, added.reference);
     added.keepOnly(present);
     return {N, list.size() - 1, 0.0};
   }
 
   Place addBetweenBodies(const ContactBlock<T>& block, MaskOf<T> present,
-                         PackedBlock<T, N>& packed) const {
+                         PackedBlock<T, N>& packed) {
     Force<T> directions[2][N];
     directionsOn(0, directions[0]);
     directionsOn(1, directions[1]);
@@ -134,7 +190,8 @@ class PackedRows<T>::ContactPacker {
     });
     assert(first < most && "pairs that move as one are not collided");
     const SparseJacobian<T, N> jacobian{{dofs + first, dofs + most}, values + first * N};
-    aim(block, velocity, packed.reference);
+    std::ranges::copy(velocity, velocity_);
+    aim(block, packed.reference);
     rows_.joinTrees(present, jacobian.dofs);
     return rows_.addCoupled(present, packed, jacobian);
   }
@@ -142,22 +199,51 @@ class PackedRows<T>::ContactPacker {
   PackedRows& rows_;
   const Model& m_;
   const Data<T>& d_;
+  const Parameters<T>& own_;
   const ContactParameters<T>& contact_;
   const ContactPair& pair_;
   const int bodies_[2];
   Vec3<T> pos_;
   Mat3<T> frame_;
-  T scales_[N];
+  T scales_[N], velocity_[N];
+  T compliance_;  // along the normal, of all the rows together
+  SoftnessOf<T> friction_;
 };
+
+template <class T>
+[[gnu::noinline]] void PackedRows<T>::addWithoutRows(const ContactPair& pair, int dim,
+                                                     const ContactPointOf<T>& point,
+                                                     MaskOf<T> lanes) {
+  if (!keeps_records_ || !any(lanes)) return;
+  contact_records_.add() = {
+      .place = {dim, -1, -1.0},
+      .pair = pair,
+      .bodies = {m_.geom_bodyid[pair.pair.first], m_.geom_bodyid[pair.pair.second]},
+      .has_rows = false,
+      .present = lanes,
+      .distance = select(lanes, point.distance, T(0.0)),
+      .pos = select(lanes, point.pos, Vec3<T>{}),
+      .frame = frameOf(point, lanes)};
+}
 
 template <class T>
 void PackedRows<T>::addContacts(const ContactParameters<T>& contact, const ContactPair& pair,
                                 const ManifoldOf<T>& manifold) {
+  const bool moves =
+      lastDof(m_, m_.geom_bodyid[pair.pair.first]) != lastDof(m_, m_.geom_bodyid[pair.pair.second]);
   withDirections(contact.dim, [&](auto dim) {
     ContactPacker<dim()> packer(*this, contact, pair);
     for (const ContactPointOf<T>& point : manifold) {
-      const MaskOf<T> present = point.distance < contact.includemargin;
-      if (any(present)) packer.add(point, present);
+      const MaskOf<T> acts = everywhere<T>(moves) && point.distance < contact.includemargin;
+      if (any(acts)) packer.add(point, acts);
+      const MaskOf<T> rest = point.distance <= manifold.margin && !acts;
+      if (!any(rest)) [[likely]]
+        continue;
+
+      // One that sticks pulls across its gap, with no friction.
+      const MaskOf<T> pulls = everywhere<T>(moves) && rest && contact.adhesion > 0.0;
+      if (any(pulls)) ContactPacker<1>(*this, contact, pair).add(point, pulls);
+      addWithoutRows(pair, contact.dim, point, rest && !pulls);
     }
   });
 }

@@ -6,10 +6,11 @@ namespace supple {
 namespace {
 
 template <class T, int N>
-PackedBlock<T, 1> packRow(const Block<T, N>& block, int row, T velocity) {
-  const T compliance = block.softness.compliance(block.inverse_inertia[row]);
+PackedBlock<T, 1> packRow(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
+                          T velocity) {
+  const T compliance = softness.compliance(block.inverse_inertia[row]);
   return {.law = {1.0 / compliance, compliance, block.bounds.low, block.bounds.high},
-          .reference = {block.softness.reference(block.position[row] - block.margin, velocity)}};
+          .reference = {softness.reference(block.position[row] - block.margin, velocity)}};
 }
 
 }  // namespace
@@ -32,21 +33,39 @@ void PackedRows<T>::begin(bool keep_records) {
 }
 
 template <class T>
+template <int N>
+[[gnu::always_inline]] inline SoftnessOf<T> PackedRows<T>::softnessOf(
+    const Block<T, N>& block) const {
+  if (!needs(m_, kImplicitStiffness)) [[likely]]
+    return block.softness;
+  return block.softness.atEndOfStep(timestep(m_, d_), block.type, block.position[0] - block.margin);
+}
+
+template <class T>
 void PackedRows<T>::add(const Block<T>& block, const DofJacobian<T>& jacobian) {
+  const SoftnessOf<T> softness = softnessOf(block);
   ReusedList<DofBlock<T>>& blocks = list<DofBlock<T>>();
   const T velocity = jacobian.sign * d_.qvel[jacobian.dof];
   DofBlock<T>& added = blocks.add();
-  added = {packRow(block, 0, velocity), jacobian.sign, jacobian.dof};
+  added = {packRow(block, softness, 0, velocity), jacobian.sign, jacobian.dof};
   added.keepOnly(block.present);
-  record(block, 0, {0, blocks.size() - 1, 0.0}, velocity);
+  record(block, softness, 0, jacobian.dof, {0, blocks.size() - 1, 0.0}, velocity);
 }
 
 template <class T>
 template <int N>
-void PackedRows<T>::record(const Block<T, N>& block, int row, const Place& place, T velocity) {
+void PackedRows<T>::record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
+                           int dof, const Place& place, T velocity) {
   if (!keeps_records_) return;
-  row_records_.add() = {
-      block.type, block.id, place, block.present, block.position[row] - block.margin, velocity};
+  row_records_.add() = {block.type,
+                        block.id,
+                        m_.dof_treeid[dof],
+                        place,
+                        block.present,
+                        block.position[row] - block.margin,
+                        velocity,
+                        block.inverse_inertia[row],
+                        softness};
 }
 
 // Rows outside contacts do not depend on each other, so each takes a slot of its own.
@@ -57,14 +76,19 @@ void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& ja
   T bias[N] = {};
   write_bias(bias);
   joinTrees(block.present, jacobian.dofs);
+  const SoftnessOf<T> softness = softnessOf(block);
+  // A row whose damper b is taken at the end of the step has the share 1 - h b of all its aref.
+  const T share =
+      needs(m_, kImplicitStiffness) ? 1.0 - timestep(m_, d_) * softness.damping : T(1.0);
   for (int i : upTo(N)) {
     T velocity = 0.0;
     for (int k : upTo(std::ssize(jacobian.dofs)))
       velocity += jacobian.at(i, k) * d_.qvel[jacobian.dofs[k]];
-    PackedBlock<T, 1> row = packRow(block, i, velocity);
-    row.reference[0] -= bias[i];
+    PackedBlock<T, 1> row = packRow(block, softness, i, velocity);
+    row.reference[0] -= share * bias[i];
     checkCompliance(block.present, row.law.compliance);
-    record(block, i, addCoupled(block.present, row, jacobian, i), velocity);
+    record(block, softness, i, jacobian.dofs[0], addCoupled(block.present, row, jacobian, i),
+           velocity);
   }
 }
 
@@ -98,7 +122,21 @@ template <class T>
 Force<T> PackedRows<T>::contactForce(const ContactRecord& contact) const {
   T along[kMostBlockRows] = {};
   for (int i : upTo(contact.place.rows)) along[i] = contact.scales[i] * forceAt(contact.place, i);
+  along[0] -= contact.adhesion;
   return {Vec3<T>::load(along + 3), Vec3<T>::load(along)};
+}
+
+// By pair, with those of planes first and explicit ones last.
+template <class T>
+void PackedRows<T>::listContacts(std::vector<const ContactRecord*>& sorted) const {
+  sorted.clear();
+  for (const ContactRecord& record : contact_records_) sorted.push_back(&record);
+  std::ranges::sort(sorted, {}, [&](const ContactRecord* record) {
+    const auto [a, b] = record->pair.pair;
+    if (const int p = record->pair.explicit_pair; p >= 0) return std::tuple(2, p, 0, record);
+    if (m_.geom_type[a] == mjGEOM_PLANE) return std::tuple(0, a, b, record);
+    return std::tuple(1, std::min(a, b), std::max(a, b), record);
+  });
 }
 
 template class PackedRows<Pack>;

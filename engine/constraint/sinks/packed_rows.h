@@ -51,6 +51,14 @@ struct PackedBlock {
     });
   }
 
+  void take(MaskOf<T> lanes, const PackedBlock& other) {
+    law = select(lanes, other.law, law);
+    unrolled<N>([&](int i) {
+      reference[i] = select(lanes, other.reference[i], reference[i]);
+      force[i] = select(lanes, other.force[i], force[i]);
+    });
+  }
+
   Law law;
   T reference[N];  // aref
   T force[N];      // once it is solved
@@ -116,23 +124,35 @@ class PackedRows {
     T slot;
   };
 
-  // What is kept, on request, to read the forces after the solve.
+  // What is kept, on request, to read the forces after the solve, or to change the blocks.
   struct ContactRecord {
+    // One of those that its rows move.
+    int treeIn(const Model& m) const {
+      return m.dof_treeid[std::max(lastDof(m, bodies[0]), lastDof(m, bodies[1]))];
+    }
+
     Place place;
     ContactPair pair;
     int bodies[2];
+    bool has_rows;  // false in a gap, and if nothing moves it
     MaskOf<T> present;
     T distance;
     Vec3<T> pos;
     Mat3<T> frame;
     T scales[kMostBlockRows];
+    T adhesion;
+    // Only if it has rows. The velocities are scaled, and the rest is of the normal.
+    T violation, inverse_inertia, velocity[kMostBlockRows];
+    SoftnessOf<T> softness;
   };
   struct RowRecord {
     mjtConstraint type;
     int id;
+    int tree;     // one of those that it moves
     Place place;  // with no rows, its index is among the DofBlocks
     MaskOf<T> present;
-    T violation, velocity;
+    T violation, velocity, inverse_inertia;
+    SoftnessOf<T> softness;
   };
 
   PackedRows(const Model& m, const Data<T>& d);
@@ -159,10 +179,21 @@ class PackedRows {
     return std::get<ReusedList<B>>(lists_);
   }
 
+  // Puts the trees of these dofs in one island.
+  void joinTrees(MaskOf<T> present, std::span<const int> dofs);
+
+  // Each lane's own block of N rows, or zeros.
+  template <int N>
+  PackedBlock<T, N> blockAt(const Place& place);
+  template <int N>
+  void setBlockAt(const Place& place, MaskOf<T> lanes, const PackedBlock<T, N>& block);
+
   // After the solve. A contact's force is on its second body, and in its frame.
   T forceAt(const Place& place, int row) const;
   Force<T> contactForce(const ContactRecord& contact) const;
   const ReusedList<ContactRecord>& contacts() const { return contact_records_; }
+  // In the order of mj_collision.
+  void listContacts(std::vector<const ContactRecord*>& sorted) const;
   const ReusedList<RowRecord>& rows() const { return row_records_; }
 
  private:
@@ -174,9 +205,16 @@ class PackedRows {
   Place addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block,
                    const SparseJacobian<T, kAllRows>& jacobian, int first_row = 0);
   template <int N>
-  void record(const Block<T, N>& block, int row, const Place& place, T velocity);
+  void record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row, int dof,
+              const Place& place, T velocity);
   void checkCompliance(MaskOf<T> present, T compliance);
-  void joinTrees(MaskOf<T> present, std::span<const int> dofs);
+  template <int N>
+  SoftnessOf<T> softnessOf(const Block<T, N>& block) const;
+  void addWithoutRows(const ContactPair& pair, int dim, const ContactPointOf<T>& point,
+                      MaskOf<T> lanes);
+  // Calls visit(block, the lanes whose block it is).
+  template <int N, class Visit>
+  void forEachHolder(const Place& place, Visit visit);
 
   const Model& m_;
   const Data<T>& d_;
@@ -230,6 +268,35 @@ auto PackedRows<T>::addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block
     }
   }
   return {N, -1, slot};
+}
+
+template <class T>
+template <int N, class Visit>
+void PackedRows<T>::forEachHolder(const Place& place, Visit visit) {
+  if constexpr (N == 1) {
+    if (place.rows == 0) return visit(list<DofBlock<T>>()[place.index], everywhere<T>(true));
+  }
+  if (place.index >= 0) return visit(list<BodyBlock<T, N>>()[place.index], everywhere<T>(true));
+  for (int s = 0; auto& block : list<CoupledBlock<T, N>>()) {
+    if (const MaskOf<T> here = !(place.slot != s++); any(here)) visit(block, here);
+  }
+}
+
+template <class T>
+template <int N>
+PackedBlock<T, N> PackedRows<T>::blockAt(const Place& place) {
+  PackedBlock<T, N> own{};
+  forEachHolder<N>(place,
+                   [&](const PackedBlock<T, N>& block, MaskOf<T> here) { own.take(here, block); });
+  return own;
+}
+
+template <class T>
+template <int N>
+void PackedRows<T>::setBlockAt(const Place& place, MaskOf<T> lanes,
+                               const PackedBlock<T, N>& block) {
+  forEachHolder<N>(
+      place, [&](PackedBlock<T, N>& held, MaskOf<T> here) { held.take(here && lanes, block); });
 }
 
 // Calls visit(the number of a contact's directions, as a type).

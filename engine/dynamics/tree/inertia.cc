@@ -2,6 +2,7 @@
 #include "engine/dynamics/tree/inertia.h"
 
 #include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tendon/armature.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/pack.h"
@@ -73,24 +74,9 @@ void compositeInertia(const Model& m, Data<T>& d) {
 }
 SUPPLE_INSTANTIATE(compositeInertia);
 
-// M += armature J'J, where M's pattern has room.
 template <Scalar T>
 void addTendonInertia(const Model& m, Data<T>& d) {
-  for (int t : upTo(m.ntendon)) {
-    const T armature = tendonArmature(m, parameters(m, d), t);
-    if (!any(armature != 0.0)) continue;
-    const SparseRow<T> row = tendonRow(m, d, t);
-    for (int a : upTo(row.size)) {
-      const int i = row.columns[a];
-      if (treeAsleep(d, m.dof_treeid[i])) continue;
-      for (int b : upTo(a + 1)) {
-        const int* stored = m.M_colind + m.M_rowadr[i];
-        const int* found = std::lower_bound(stored, stored + m.M_rownnz[i], row.columns[b]);
-        if (*found != row.columns[b]) continue;
-        d.M[found - m.M_colind] += armature * row.values[a] * row.values[b];
-      }
-    }
-  }
+  forEachTendonInertia(m, d, [&](int /*row*/, int k, T value) { d.M[k] += value; });
 }
 SUPPLE_INSTANTIATE(addTendonInertia);
 

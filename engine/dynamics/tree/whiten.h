@@ -10,7 +10,7 @@
 
 namespace supple {
 
-template <class Value>
+template <class Value, Scalar T = double>
 class WhitenerOf {
  public:
   struct Row {
@@ -19,7 +19,7 @@ class WhitenerOf {
     int size;
   };
 
-  WhitenerOf(const Model& m, const WorldData& d, Scratch& scratch)
+  WhitenerOf(const Model& m, const Data<T>& d, Scratch& scratch)
       : m_(m),
         d_(d),
         dense_(scratch.filled<Value>(m.nv, Value{})),
@@ -51,16 +51,16 @@ class WhitenerOf {
   }
 
   // J M^-1 J' of what was added.
-  double inverseInertia() {
+  T inverseInertia() {
     const Row row = finish();
-    double sum = 0;
+    T sum = 0.0;
     for (int k : upTo(row.size)) sum += square(row.values[k]);
     return sum;
   }
 
  private:
   const Model& m_;
-  const WorldData& d_;
+  const Data<T>& d_;
   Value* dense_;
   bool* listed_;
   int* columns_;

@@ -4,47 +4,11 @@
 
 #include "engine/constraint/row_laws.h"
 #include "engine/constraint/rows.h"
-#include "engine/math/linear/small_dense.h"
 #include "engine/math/linear/tile_factor.h"
+#include "engine/solver/dual/relax.h"
 
 namespace supple {
 namespace {
-
-using Quadratic = SmallLu<double, 5>;
-
-// Minimizes x' A x / 2 + b' x over |x| <= radius. On the boundary, (A + lambda) x = -b, and 1 / |x|
-// is nearly linear in lambda (Moré and Sorensen 1983).
-void minimizeInBall(const Quadratic& a, const double* b, double radius, double* x) {
-  const int size = a.size;
-  double trace = 0;
-  for (int i : upTo(size)) trace += a.entries[i][i];
-  constexpr double kLeastShift = 1e-12;      // of the trace: without R, A may be singular
-  constexpr double kRadiusTolerance = 1e-8;  // relative; what is left is scaled away
-  constexpr int kMostIterations = 20;
-  double lambda = max(kLeastShift * trace, mjMINVAL), length = 0;
-  for ([[maybe_unused]] int iteration : upTo(kMostIterations)) {
-    Quadratic shifted = a;
-    for (int i : upTo(size)) {
-      shifted.entries[i][i] += lambda;
-      x[i] = -b[i];
-    }
-    shifted.factor();
-    shifted.solve(x);
-    double rate[5], squares = 0, shrinkage = 0;
-    for (int i : upTo(size)) {
-      rate[i] = x[i];
-      squares += x[i] * x[i];
-    }
-    length = sqrt(squares);
-    if (length <= radius * (1 + kRadiusTolerance)) break;
-    shifted.solve(rate);
-    for (int i : upTo(size)) shrinkage += x[i] * rate[i];
-    lambda += (length - radius) / radius * squares / shrinkage;
-  }
-  if (length > radius) {
-    for (int i : upTo(size)) x[i] *= radius / length;
-  }
-}
 
 // The sum of (f_i / mu_i)^2 over the friction rows. On the cone it is the square of force[0].
 double squaredFriction(const mjContact& contact, const double* force) {
@@ -54,7 +18,7 @@ double squaredFriction(const mjContact& contact, const double* force) {
 }
 
 int coneState(const mjContact& contact, const double* force) {
-  constexpr double kOnTheCone = 1 - 1e-6;  // a ratio of squares, well above kRadiusTolerance
+  constexpr double kOnTheCone = 1 - 1e-6;  // a ratio of squares, well above minimizeInBall's error
   if (force[0] <= 0) return mjCNSTRSTATE_SATISFIED;
   const bool sticks = squaredFriction(contact, force) < square(force[0]) * kOnTheCone;
   return sticks ? mjCNSTRSTATE_QUADRATIC : mjCNSTRSTATE_CONE;
@@ -103,11 +67,10 @@ inline double DualSolver::relaxRow(int row, bool soft) {
   const double curvature = soft ? diagonal_[row] : max(diagonal_[row] - d_.efc_R[row], mjMINVAL);
   const double slope = gradient_[row] - (soft ? 0 : d_.efc_R[row] * force_[row]);
   const auto [low, high] = forceBounds(d_, row);
-  const double force =
-      clamp(force_[row] - (soft ? slope * inverse_diagonal_[row] : slope / curvature), low, high);
-  const double change = force - force_[row];
+  const double quotient = soft ? slope * inverse_diagonal_[row] : slope / curvature;
+  const auto [force, gain] = relaxBounded(force_[row], slope, curvature, quotient, low, high);
   setForce(row, force);
-  return -change * (slope + 0.5 * change * curvature);
+  return gain;
 }
 
 // One coordinate at a time would stall on the cone's surface. So first scale the whole force, then
@@ -140,55 +103,40 @@ double DualSolver::relaxCone(int first) {
   return gain + relaxEllipse(first, true);
 }
 
-// Minimizes over the friction, with the normal force held. In x_i = f_i / mu_i the ellipse is the
-// ball |x| <= f_0.
 double DualSolver::relaxEllipse(int first, bool soft) {
   if (force_[first] < mjMINVAL) return 0;
   const mjContact& contact = d_.contact[d_.efc_id[first]];
   const double* friction = contact.friction;
   const int rest = first + 1;
-  Quadratic a;
+  FrictionMatrix<double> a;
   a.size = contact.dim - 1;
-  double old[5], slope[5], linear[5] = {}, best[5];
-  for (int i : upTo(a.size)) old[i] = force_[rest + i] / friction[i];
+  double x[5];
+  double slope[5];
   for (int i : upTo(a.size)) {
     const double softness = soft ? 0 : d_.efc_R[rest + i];
+    x[i] = force_[rest + i] / friction[i];
     slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
-    linear[i] = slope[i];
     for (int j : upTo(a.size)) {
       a.entries[i][j] =
           friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
-      linear[i] -= a.entries[i][j] * old[j];
     }
   }
-  minimizeInBall(a, linear, force_[first], best);
-
-  double gain = 0;
-  for (int i : upTo(a.size)) {
-    gain -= (best[i] - old[i]) * slope[i];
-    for (int j : upTo(a.size))
-      gain -= 0.5 * (best[i] - old[i]) * a.entries[i][j] * (best[j] - old[j]);
-  }
-  if (!(gain > 0)) return 0;
-  for (int i : upTo(a.size)) setForce(rest + i, best[i] * friction[i]);
+  const double gain = relaxFriction(a, slope, force_[first], true, x);
+  if (gain == 0) return 0;
+  for (int i : upTo(a.size)) setForce(rest + i, x[i] * friction[i]);
   return gain;
 }
 
-// Shifts force between two opposite edges i and j of a pyramid, which leaves the normal force
-// alone:
-//   shift = clamp(-(g_i - g_j) / (A_ii + A_jj - 2 A_ij), -f_i, f_j),     with g = A f + b.
 double DualSolver::relaxEdges(int row) {
   const int other = row + 1;
   const auto hardSlope = [&](int r) { return gradient_[r] - d_.efc_R[r] * force_[r]; };
   const double slope = hardSlope(row) - hardSlope(other);
   const double curvature =
       diagonal_[row] - d_.efc_R[row] + diagonal_[other] - d_.efc_R[other] - 2 * entry(row, other);
-  const double shift = curvature < mjMINVAL
-                           ? 0.5 * (force_[other] - force_[row])
-                           : clamp(-slope / curvature, -force_[row], force_[other]);
+  const auto [shift, gain] = shiftBetweenEdges(force_[row], force_[other], slope, curvature);
   setForce(row, force_[row] + shift);
   setForce(other, force_[other] - shift);
-  return -shift * (slope + 0.5 * shift * curvature);
+  return gain;
 }
 
 // Carries on along the last sweep's move, then returns to the allowed forces.

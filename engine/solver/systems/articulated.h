@@ -24,15 +24,17 @@ class ArticulatedSystem {
   using Real = T;
   using Mask = MaskOf<T>;
 
-  ArticulatedSystem(const Model& m, Data<T>& d, PackedRows<T>& rows, Arena& arena)
+  ArticulatedSystem(const Model& m, Data<T>& d, PackedRows<T>& rows, const AddedInertia<T>& added,
+                    Arena& arena)
       : m_(m),
         d_(d),
+        added_(added),
         pyramidal_(isPyramidal(m)),
         tree_(m, d, arena),
         islands_(m, rows),
         blocks_(m, rows, islands_, tree_.links),
         woodbury_(tree_, static_cast<int>(m.nv)),
-        factor_(m, tree_, arena) {
+        factor_(m, tree_, added, arena) {
     for (T** vector :
          {&acceleration_, &smooth_, &gradient_, &step_, &inertial_, &checked_gradient_})
       *vector = arena.array<T>(m.nv);
@@ -41,9 +43,13 @@ class ArticulatedSystem {
   // Once for each pose, before its islands.
   void update() {
     tree_.update();
-    islands_.begin();
     factor_has_inertia_ = false;
+    if (added_.empty()) return;
+    for (int i : upTo(m_.nv)) tree_.armature[i] += added_.diagonal(i);
   }
+
+  // Before each solve. `chosen` is as PackIslands takes it.
+  void beginIslands(const Mask* chosen) { islands_.begin(chosen); }
 
   // Takes the next round of islands, if there is one.
   [[gnu::noinline, gnu::flatten]] bool nextIslands(Scratch& scratch) {
@@ -51,7 +57,7 @@ class ArticulatedSystem {
     blocks_.take(scratch);
     failed_ = awaiting_step_ = everywhere<T>(false);
     inertial_cost_ = 0.0;
-    factored_ = favoursFactor();
+    factored_ = favoursFactor() || (lanes() && added_.couples());
     if (any(factored_) && !std::exchange(factor_has_inertia_, true)) {
       tree_.selectTrees(0, static_cast<int>(m_.ntree) - 1);
       factor_.takeInertia();
@@ -88,7 +94,9 @@ class ArticulatedSystem {
     for (int i : tree_.dofs()) step_[i] = warmStart(i) - smooth_[i];
     dropOtherTrees(step_);
     tree_.move(step_);
-    const T inertial_cost = 0.5 * tree_.twiceEnergy(step_);
+    T inertial_cost = 0.5 * tree_.twiceEnergy(step_);
+    added_.forEachCoupling(
+        tree_.dofs(), [&](int i, int j, T entry) { inertial_cost += entry * step_[i] * step_[j]; });
     for (int i : tree_.dofs()) acceleration_[i] = warmStart(i);
     tree_.move(acceleration_);
     return inertial_cost + evaluateAt(acceleration_);
@@ -413,14 +421,22 @@ class ArticulatedSystem {
   void findSmooth() {
     for (int i : tree_.dofs()) gradient_[i] = -d_.qfrc_smooth[i];
     tree_.begin();
-    if (factor_.leastRows() == 0) {
+    const Mask by_factor = factor_.leastRows() == 0 ? lanes() : lanes() && added_.couples();
+    const Mask by_tree = lanes() && !by_factor;
+    if (any(by_factor)) {
       factor_.beginPattern();
       factor_.loadTree();
-      checkPivot(everywhere<T>(true), factor_.solve(gradient_, smooth_));
-      tree_.move(smooth_);
+      checkPivot(by_factor, factor_.solve(gradient_, smooth_));
+    }
+    if (any(by_tree)) {
+      checkPivot(by_tree, tree_.eliminate(gradient_));
+      if (any(by_factor)) {
+        for (int i : tree_.dofs())
+          tree_.own_acceleration[i] = select(by_factor, smooth_[i], tree_.own_acceleration[i]);
+      }
+      tree_.substitute(gradient_, by_factor, smooth_);
     } else {
-      checkPivot(everywhere<T>(true), tree_.eliminate(gradient_));
-      tree_.substitute(gradient_, everywhere<T>(false), smooth_);
+      tree_.move(smooth_);
     }
     for (int i : tree_.dofs()) smooth_[i] += 0.0;
   }
@@ -446,6 +462,7 @@ class ArticulatedSystem {
   // the motion of a.
   void loadInertialForces(T* total) {
     for (int i : tree_.dofs()) total[i] = tree_.armature[i] * acceleration_[i] - d_.qfrc_smooth[i];
+    added_.addCouplings(tree_.dofs(), acceleration_, total);
     tree_.loadInertialForces();
   }
 
@@ -483,6 +500,7 @@ class ArticulatedSystem {
 
   const Model& m_;
   Data<T>& d_;
+  const AddedInertia<T>& added_;
   const bool pyramidal_;
   Articulation<T> tree_;
   PackIslands<T> islands_;

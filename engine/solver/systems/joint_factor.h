@@ -8,6 +8,7 @@
 #pragma once
 
 #include "engine/constraint/sinks/packed_rows.h"
+#include "engine/solver/systems/added_inertia.h"
 #include "engine/solver/systems/articulation.h"
 
 namespace supple {
@@ -15,9 +16,10 @@ namespace supple {
 template <class T>
 class JointFactor {
  public:
-  JointFactor(const Model& m, Articulation<T>& tree, Arena& arena)
+  JointFactor(const Model& m, Articulation<T>& tree, const AddedInertia<T>& added, Arena& arena)
       : m_(m),
         tree_(tree),
+        added_(added),
         nv_(static_cast<int>(std::min<mjtSize>(m.nv, kMostDofsInSet))),
         entries_(arena.array<T>(startOf(nv_))),
         inertia_(arena.filled<T>(startOf(nv_))),
@@ -46,6 +48,8 @@ class JointFactor {
   void beginPattern() {
     assert(m_.nv <= kMostDofsInSet);
     for (int i : tree_.dofs()) pattern_[i] = ancestors_[i];
+    if (!any(added_.couples())) return;
+    for (int i : tree_.dofs()) pattern_[i] |= added_.columnsOf(i, tree_.dofs());
   }
 
   void couple(std::span<const int> dofs) {
@@ -69,7 +73,9 @@ class JointFactor {
         target[i] = inertia[i] + tree_.diagonal[i];
       });
     });
-    tree_.forEachStiffnessEntry([&](int i, int j, T value) { row(i)[j] += value; });
+    const auto addEntry = [&](int i, int j, T value) { row(i)[j] += value; };
+    added_.forEachCoupling(tree_.dofs(), addEntry);
+    tree_.forEachStiffnessEntry(addEntry);
   }
 
   // Adds J' H J, where J is N x nv and has no columns but `dofs`.
@@ -290,6 +296,7 @@ class JointFactor {
 
   const Model& m_;
   Articulation<T>& tree_;
+  const AddedInertia<T>& added_;
   const int nv_;
   T *const entries_, *const inertia_;  // the lower triangles of the matrix and of M
   T *const factors_, *const products_;

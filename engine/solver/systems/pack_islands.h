@@ -17,10 +17,12 @@ class PackIslands {
   PackIslands(const Model& m, const PackedRows<T>& rows)
       : rows_(rows), trees_(m.ntree), order_(m.ntree) {}
 
-  // Once the rows are made.
-  void begin() {
+  // Once the rows are made. `chosen` has for each tree the lanes in which to take its island, or is
+  // null for all.
+  void begin(const Mask* chosen) {
     bool any_joined = false;
-    for (Tree& tree : trees_) tree = {everywhere<T>(true), everywhere<T>(false), 0};
+    for (int t : upTo(std::ssize(trees_)))
+      trees_[t] = {chosen ? chosen[t] : everywhere<T>(true), everywhere<T>(false), 0};
     for (int t : upTo(std::ssize(trees_))) {
       forEachBit((rows_.islandOf(t) != t).bits(), [&](int i) {
         trees_[t].joined |= 1U << i;

@@ -4,6 +4,7 @@
 
 #include "engine/constraint/islands/tree_sets.h"
 #include "engine/constraint/rows.h"
+#include "engine/constraint/softness.h"
 #include "engine/data/flex_mesh.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/primal.h"
@@ -151,26 +152,18 @@ int keepEquality(const Model& m, WorldData& d, int first) {
 }  // namespace
 
 void makeRowsImplicit(const Model& m, WorldData& d) {
-  // Past this impedance, rounding would swamp M in the solver.
-  constexpr double kHardest = 1 - 1e-9;
   const double h = m.opt.timestep;
   double factor = 1;
   for (int r : upTo(d.nefc)) {
-    auto& [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
-    const double spring = stiffness * impedance;
-    const double own = 1 + h * damping + h * h * spring;
+    Softness row = softnessOfRow(d, r);
     // The softness of a cone's friction follows that of its normal.
-    const bool follows =
-        d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC && d.contact[d.efc_id[r]].efc_address != r;
-    factor = follows ? max(own, factor) : own;
-    impedance = min(impedance * factor / (impedance * factor + 1 - impedance), kHardest);
-    damping = (damping + h * spring) / factor;
-    stiffness = spring / (factor * impedance);
-    // A limit that is not reached yet acts only on what would pass it within the step.
-    if (d.efc_type[r] == mjCNSTR_LIMIT_TENDON && d.efc_pos[r] >= d.efc_margin[r]) {
-      damping = 1 / h;
-      stiffness = 1 / (h * h * impedance);
+    if (d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC && d.contact[d.efc_id[r]].efc_address != r) {
+      row = row.atEndOfStep(h, max(row.stepFactor(h), factor));
+    } else {
+      factor = row.stepFactor(h);
+      row = row.atEndOfStep(h, d.efc_type[r], d.efc_pos[r] - d.efc_margin[r]);
     }
+    d.efc_KBIP[r] = {row.stiffness, row.damping, row.impedance, d.efc_KBIP[r][3]};
   }
 }
 

@@ -9,9 +9,7 @@
 
 namespace supple {
 
-// Taking a row's spring k and damper b at the end of the step gives, with f = 1 + h b + h^2 k,
-//   J a = (aref - h k v) / f - (R / f) force,
-// which is an ordinary row with other constants. This sets them. At rest it gives exactly as much.
+// Takes each row's spring and damper at the end of the step, as constraint/softness.h describes.
 void makeRowsImplicit(const Model& m, WorldData& d);
 
 // qacc_smooth, from qfrc_smooth.
