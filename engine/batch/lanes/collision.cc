@@ -149,12 +149,13 @@ template <class T>
     const Shape first = geoms_.inLane(pair.first, i);
     const Shape second = geoms_.inLane(pair.second, i);
     Manifold own(lane(manifold.margin, i));
-    SeparatingAxisCache found{lane(direction, i)};
+    SeparatingAxisCache found{lane(direction, i), 0, {axis.vertices[i][0], axis.vertices[i][1]}};
     if (const auto closest =
             closestPoints(first, second, own.margin, workspace(d_).scratch, &found)) {
       addPatch(first, second, *closest, own);
       manifold.addInLane(i, own);
     }
+    std::ranges::copy(found.vertices, axis.vertices[i]);
     setLane(axis.direction, i, first.axes.toLocal(found.direction));
     setLane(axis.turned, i, second.axes.toLocal(found.direction));
     setLane(axis.gap_at_origin, i, found.gap - dot(found.direction, second.pos - first.pos));

@@ -26,8 +26,9 @@ class Collision {
   // Where two convex geoms were last found apart, in the frame of the first. That holds of any
   // world, and only ever spares a search that would have found nothing.
   struct SeparatingAxis {
-    Vec3<T> direction, turned;  // the second is the same direction in the second geom's frame
-    T gap_at_origin;            // along it, were the second geom moved to the origin of the first
+    Vec3<T> direction, turned;   // the second is the same direction in the second geom's frame
+    T gap_at_origin;             // along it, were the second geom moved to the origin of the first
+    int vertices[T::kLanes][2];  // of hulls, to climb from
   };
 
   void collide(int index, PackedRows<T>& rows);

@@ -104,6 +104,7 @@ class PlacedGeoms {
     }
     if (type != mjGEOM_HFIELD) return;
     unsigned present = 0;
+    terrains_[terrain_ids_[geom]].grid = {};
     for (int i : upTo(T::kLanes)) {
       const Model& own = modelOfLane(d_, i);
       if (own.geom_dataid[geom] < 0) continue;

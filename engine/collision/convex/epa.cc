@@ -230,9 +230,12 @@ std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Ar
   if (!polytope.isValid()) return {};
 
   Polytope::Face face = polytope.nearestFace();
+  double most_depth = INFINITY;
   for ([[maybe_unused]] int iteration : upTo(expansions)) {
-    const SupportPoint next = pair.support(face.normal);
-    if (dot(next.point, face.normal) - face.distance < pair.tolerance()) break;
+    const SupportPoint next = pair.supportOrPast(face.normal, most_depth + pair.tolerance());
+    const double height = dot(next.point, face.normal);
+    if (height - face.distance < pair.tolerance()) break;
+    most_depth = min(most_depth, height);
     polytope.expand(next);
     if (!polytope.isValid()) break;
     // The nearest face can only recede. If it does not, rounding has folded the surface.

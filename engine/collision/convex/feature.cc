@@ -61,8 +61,8 @@ struct FeatureSearch {
   void mesh() const {
     const Model& m = shape.model;
     const Hull& hull = shape.hull;
-    const int vertex = hull.farthest(direction).id;
-    const int global = m.mesh_vertadr[shape.data] + hull.mesh_ids[vertex];
+    const Hull::Vertex top = hull.farthest(direction);
+    const int global = m.mesh_vertadr[shape.data] + hull.mesh_ids[top.id];
 
     int best = -1;
     for (int k : run(m.mesh_polymapadr[global], m.mesh_polymapnum[global])) {
@@ -80,15 +80,16 @@ struct FeatureSearch {
       }
       return;
     }
-    found.add(hull.point(vertex));
+    found.add(top.point);
     double least_tilt = tolerance;
-    for (const int* next = hull.neighborsOf(vertex); *next >= 0; next++) {
-      const double tilt = tiltOf(hull.point(*next) - found.corners[0]);
-      if (tilt > least_tilt) continue;
+    hull.allNeighbors(top.id, [&](const Hull::Vertex& next) {
+      const double tilt = next.id == top.id ? INFINITY : tiltOf(next.point - top.point);
+      if (tilt > least_tilt) return true;
       least_tilt = tilt;
       found.size = 1;
-      found.add(hull.point(*next));
-    }
+      found.add(next.point);
+      return true;
+    });
   }
 
   void prism() const {

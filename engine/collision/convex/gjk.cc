@@ -101,7 +101,7 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
   std::optional<Vec3d> between;
   bool is_apart = false;
   for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
-    const SupportPoint next = pair.support(-nearest);
+    const SupportPoint next = pair.supportOrPast(-nearest, 2 * kTouching * distance);
     const double lower_bound = dot(next.point, nearest) / distance;
     if (lower_bound > limit) {
       // An axis that shows a good share of the true gap lasts for more steps.

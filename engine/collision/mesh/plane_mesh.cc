@@ -31,13 +31,14 @@ class Submerged {
 
   // Gives whether it found all.
   bool flood() {
+    const auto take = [&](const Hull::Vertex& next) {
+      if (!(dot(next.point, up_) <= level_) || has(next.id)) return true;
+      if (count_ == kMostFlooded) return false;
+      found_[count_++] = next;
+      return true;
+    };
     for (int i = 0; i < count_; i++) {
-      for (const int* next = hull_.neighborsOf(found_[i].id); *next >= 0; next++) {
-        const Vec3d point = hull_.point(*next);
-        if (!(dot(point, up_) <= level_) || has(*next)) continue;
-        if (count_ == kMostFlooded) return false;
-        found_[count_++] = {*next, point};
-      }
+      if (!hull_.allNeighbors(found_[i].id, take)) return false;
     }
     return true;
   }

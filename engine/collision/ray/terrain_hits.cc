@@ -31,7 +31,7 @@ class TerrainWalk {
       cell_[i] = terrain_.cellAt(i, start_[i] + t * rate_[i]);
     });
     lanes = lanes && abs(start_[0]) + abs(start_[1]) + abs(rate_[0]) + abs(rate_[1]) < INFINITY;
-    heights_ = terrain_.heightsOf(lanes, cell_[0], cell_[1]);
+    heights_ = terrain_.heightsOf(cell_[0], cell_[1]);
     T clearance = clearanceAt(t);
     lanes = lanes && !offerWall(lanes && enter >= 0.0 && clearance < 0.0, enter, entries_, -1);
 
@@ -61,7 +61,7 @@ class TerrainWalk {
       const Mask by_column = borders[0] <= borders[1];
       cell_[0] += select(lanes && by_column, signOf(rate_[0]), T(0.0));
       cell_[1] += select(lanes && !by_column, signOf(rate_[1]), T(0.0));
-      heights_ = terrain_.heightsOf(lanes, cell_[0], cell_[1]);
+      heights_ = terrain_.heightsOf(cell_[0], cell_[1]);
     }
     return hit_;
   }

@@ -31,14 +31,34 @@ struct Hull {
   Vec3d point(int vertex) const { return Vec3d::load(points[mesh_ids[vertex]].data()); }
   const int* neighborsOf(int vertex) const { return neighbors + first_neighbor[vertex]; }
 
-  // A vertex to climb from. Without a grid there are the 27 in mesh_extrema, which are the farthest
-  // along (i, j, k) in {-1, 0, 1}.
-  int startFor(const Vec3d& direction) const {
-    if (grid.side > 0) return starts[grid.cellOf(direction)];
+  // Of the 27 in mesh_extrema, which are the farthest along (i, j, k) in {-1, 0, 1}.
+  int extremumFor(const Vec3d& direction) const {
     constexpr double kHalfway = 0.4;  // about tan(22.5 degrees), between an axis and a diagonal
     const double threshold = kHalfway * largest(abs(direction));
     const auto side = [&](double x) { return 1 + (x > threshold) - (x < -threshold); };
-    return starts[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
+    return extrema[9 * side(direction.x) + 3 * side(direction.y) + side(direction.z)];
+  }
+
+  // A vertex to climb from.
+  int startFor(const Vec3d& direction) const {
+    return grid.side > 0 ? starts[grid.cellOf(direction)] : extremumFor(direction);
+  }
+
+  // Calls visit(neighbor) for each, and perhaps for the vertex itself, until it gives false.
+  template <class Visit>
+  bool allNeighbors(int vertex, Visit visit) const {
+    if (!blocks) {
+      for (const int* next = neighborsOf(vertex); *next >= 0; next++) {
+        if (!visit(Vertex{*next, point(*next)})) return false;
+      }
+      return true;
+    }
+    for (int block : Counter<1>(blocks[vertex][0], blocks[vertex][1])) {
+      for (int k : upTo(kQuad)) {
+        if (!visit(Vertex{block_ids[block][k], pointInBlock(block, k)})) return false;
+      }
+    }
+    return true;
   }
 
   // Follows edges to a vertex that has no neighbor of a higher score(x, y, z). That takes doubles
@@ -55,7 +75,7 @@ struct Hull {
   Vertex farthest(const Vec3d& direction) const { return climb(startFor(direction), direction); }
 
   const std::array<float, 3>* points;
-  const int *first_neighbor, *mesh_ids, *neighbors, *starts;
+  const int *first_neighbor, *mesh_ids, *neighbors, *starts, *extrema;
   const std::array<int, 2>* blocks;  // null if there are none, or mesh_vert has changed since
   const std::array<float, 12>* block_points;
   const std::array<int, 4>* block_ids;
@@ -125,7 +145,8 @@ inline Hull::Hull(const Model& m, int mesh)
   neighbors = mesh_ids + size;
   const int* end = neighbors + size + int64_t{6} * graph[1];
   grid = {end < m.mesh_graph + m.nmeshgraph && *end < 0 ? -*end : 0};
-  starts = grid.side > 0 ? end + 1 : m.mesh_extrema[mesh].data();
+  starts = grid.side > 0 ? end + 1 : end;
+  extrema = m.mesh_extrema[mesh].data();
   if (m.mesh_hullvertadr[mesh] < 0) return;
 
   // An edit of the whole mesh moves some vertex of the first block.

@@ -56,6 +56,17 @@ class SupportMap {
                              numbers(offsets_[2])[vertex]};
   }
 
+  // To climb such a hull waits for memory, since each direction leads to other vertices.
+  bool isLarge() const {
+    constexpr int kMostCached = 64;
+    return shape.type == mjGEOM_MESH && shape.hull.size > kMostCached;
+  }
+  // A point that is far along the direction, and for a large hull is one of only a few.
+  Vec3d rough(const Vec3d& direction) const {
+    if (!isLarge()) return (*this)(direction);
+    return shape.toWorld(shape.hull.point(shape.hull.extremumFor(shape.axes.toLocal(direction))));
+  }
+
   const Shape& shape;
   const double inset;  // how far the points lie inside the shape's core
 

@@ -28,7 +28,7 @@ class RoundCollider {
   bool collide(ArenaList<ContactPoint>& found) {
     if (!(reach_ > 0) || !listTriangles()) return false;
     if (triangle_count_ == 0) return true;
-    if (!(terrain_.heightAbove(ends_[0]) > 0)) return false;
+    if (!terrain_.isAbove(ends_[0])) return false;
     for (int first = 0; first < triangle_count_ && is_clear_; first += Pack::kLanes)
       takeOffers(first);
     if (is_clear_) addContacts(found);

@@ -48,6 +48,7 @@ class Terrain {
 
   // The signed distance to the plane of the triangle that is under or over a point.
   double heightAbove(const Vec3d& p) const;
+  bool isAbove(const Vec3d& p) const;
 
   // The shortest move from a point inside to the top or a side, if it is shorter than `limit`.
   std::optional<Vec3d> exitWithin(const Vec3d& p, double limit) const;

@@ -14,6 +14,12 @@ class TerrainGrid {
     T first, by_column, by_row, last;
   };
 
+  // With one flat cell of no size.
+  TerrainGrid() {
+    static constexpr float kFlat[2] = {};
+    std::ranges::fill(samples_, kFlat);
+  }
+
   void set(int i, const Terrain& terrain) {
     setLane(half, i, {terrain.half_width, terrain.half_length, terrain.height});
     setLane(base, i, terrain.base);
@@ -32,15 +38,17 @@ class TerrainGrid {
     return min(select(place > 0.0, nearbyint(place - 0.5), T(0.0)), last_cell[axis]);
   }
 
-  Heights heightsOf(MaskOf<T> lanes, T column, T row) const {
-    Heights found{0.0, 0.0, 0.0, 0.0};
-    forEachLane(lanes, [&](int i) {
+  // Of cells that cellAt gave. To read all the lanes costs less than a loop over some.
+  Heights heightsOf(T column, T row) const {
+    Heights found;
+#pragma GCC unroll 16
+    for (int i = 0; i < kLanes<T>; i++) {
       const float* first = sampleAt(i, column, row);
       setLane(found.first, i, first[0]);
       setLane(found.by_column, i, first[1]);
       setLane(found.by_row, i, first[columns_[i]]);
       setLane(found.last, i, first[columns_[i] + 1]);
-    });
+    }
     return {found.first * half.z, found.by_column * half.z, found.by_row * half.z,
             found.last * half.z};
   }
@@ -61,8 +69,8 @@ class TerrainGrid {
     return highest * half.z;
   }
 
-  Vec3<T> half;  // but its z is the whole height above the origin
-  T base, per_meter[2], last_cell[2];
+  Vec3<T> half{};  // but its z is the whole height above the origin
+  T base{}, per_meter[2]{}, last_cell[2]{};
 
  private:
   const float* sampleAt(int i, const T& column, const T& row) const {
@@ -71,7 +79,7 @@ class TerrainGrid {
   }
 
   const float* samples_[kLanes<T>];
-  int columns_[kLanes<T>];
+  int columns_[kLanes<T>]{};
 };
 
 }  // namespace supple
