@@ -124,6 +124,7 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
       states_(static_cast<size_t>(worlds) * row_.size()),
       warnings_(static_cast<size_t>(worlds) * mjNWARNING),
       status_(worlds),
+      efforts_(worlds),
       last_starts_(states_.size()),
       endings_(worlds),
       pool_(threadCount(lent.empty() ? config.nthread : static_cast<int>(lent.size()), worlds)) {
@@ -330,6 +331,16 @@ void Batch::shareRuns(const Job& job, int width, Work work) {
   });
 }
 
+// How many of a job's worlds a thread takes at a time. It regroups them before each step.
+int Batch::worldsAtOnce(int count) {
+  constexpr int kMostWorlds = 128;  // whose rows stay in the cache
+  constexpr int kRunsPerThread = 4;
+  const int lanes = workers_[0]->lanes().count();
+  if (!plan().gains_by_regrouping || models_.differ()) return lanes;
+  const int share = threads() == 1 ? count + lanes - 1 : count / (kRunsPerThread * threads());
+  return std::clamp(share / lanes * lanes, lanes, kMostWorlds);
+}
+
 void Batch::execute(const Job& job) {
   if (whyAlone()) {
     return shareRuns(job, 1, [&](Worker& worker, int position, int /*count*/) {
@@ -340,8 +351,8 @@ void Batch::execute(const Job& job) {
     for (Target& target : targets)
       target.extras = target.field ? plan().extrasFor(*target.field) : std::nullopt;
   }
-  shareRuns(job, workers_[0]->lanes().count(),
-            [&](Worker& worker, int first, int count) { worker.runPack(job, first, count); });
+  shareRuns(job, job.steps > 0 ? worldsAtOnce(job.count) : workers_[0]->lanes().count(),
+            [&](Worker& worker, int first, int count) { worker.runPacks(job, first, count); });
 }
 
 // Lanes fill no mjData, so there the step is taken again. A world that ran alone is copied instead,

@@ -80,6 +80,7 @@ class Batch {
   int forEachWorld(const int* ids, int count, Work work);
   template <class Work>
   void shareRuns(const Job& job, int width, Work work);
+  int worldsAtOnce(int count);
   void execute(const Job& job);
   double* lastStartOf(int world) {
     return last_starts_.data() + static_cast<size_t>(world) * row_.size();
@@ -100,7 +101,8 @@ class Batch {
   std::vector<double> states_;
   std::vector<mjWarningStat> warnings_;
   std::vector<int> status_;
-  std::vector<DataPtr> kept_;  // for each world, if the batch is persistent
+  std::vector<float> efforts_;  // of each world's last steps in lanes
+  std::vector<DataPtr> kept_;   // for each world, if the batch is persistent
   std::vector<double> last_starts_;
   std::vector<std::optional<Ending>> endings_;  // none for a world that has not run
   DataPtr last_data_;                           // on its way to the first lent data

@@ -26,6 +26,9 @@ class Lanes {
   virtual unsigned step(std::span<double* const> rows, unsigned extras) = 0;
   virtual unsigned forward(std::span<double* const> rows, int stage, unsigned extras) = 0;
 
+  // A rough measure of the work that each lane caused in the last step.
+  virtual std::array<float, kMost> efforts() const = 0;
+
   // Copies out a field that the plan has in lanes. A target may be null.
   virtual void read(const Field& field, std::span<double* const> targets) const = 0;
   // After a call with kContacts. It has one lane's ncon and contacts, which hold their forces, and

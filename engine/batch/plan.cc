@@ -59,6 +59,13 @@ bool lanesListContacts(const Model& m) {
   return colliding <= kMostListedGeoms;
 }
 
+// Sliding cones take from two to a dozen iterations, which repays the sorting. But the axes that
+// keep hulls apart stay in their lanes, and to find them again costs more than it gains.
+bool gainsByRegrouping(const Model& m) {
+  const auto is_hull = [&](int g) { return m.geom_type[g] == mjGEOM_MESH && mayCollide(m, g); };
+  return m.opt.cone == mjCONE_ELLIPTIC && !anyOf(m.ngeom, is_hull);
+}
+
 }  // namespace
 
 BatchPlan::BatchPlan(const mjModel& shared, std::span<const ModelField* const> varied)
@@ -90,6 +97,7 @@ BatchPlan::BatchPlan(const mjModel& shared, std::span<const ModelField* const> v
   if (plugin_kinds & (mjPLUGIN_PASSIVE | mjPLUGIN_ACTUATOR)) per_world[mjBATCH_FORCES] = "plugins";
   per_world[mjBATCH_COLLISION] = collidersOutsideLanes(m);
   lanes_list_contacts_ = lanesListContacts(m);
+  gains_by_regrouping = gainsByRegrouping(m);
   std::string& sensors = per_world[mjBATCH_SENSORS];
   for (int s : upTo(m.nsensor)) {
     if (pathOf(s) == SensorPath::kInLanes) continue;
@@ -169,6 +177,8 @@ SensorPath BatchPlan::pathOf(int sensor) const {
   if (on_camera)
     return model.sensor_needstage[sensor] == mjSTAGE_POS ? kAfterKinematics : kAfterForward;
   if (within(mjSENS_INSIDESITE, mjSENS_GEOMFROMTO)) return kFromLanes;
+  if (type == mjSENS_CONTACT && model.sensor_objtype[sensor] != mjOBJ_SITE && lanes_list_contacts_)
+    return kInLanes;
   if (type == mjSENS_CONTACT || type == mjSENS_TACTILE)
     return lanes_list_contacts_ ? kFromLanes : kAfterForward;
   if (within(mjSENS_FORCE, mjSENS_TORQUE) && has_spatial_tendons_) return kAfterForward;

@@ -52,6 +52,7 @@ struct BatchPlan {
   StateRow row;
   std::vector<const ModelField*> varied;
   bool geoms_vary = false;  // in anything that bears on their contacts
+  bool gains_by_regrouping = false;
   std::array<std::string, mjNBATCHSTAGE> per_world;
   int plugin_kinds = 0;  // mjtPluginCapabilityBit flags
 

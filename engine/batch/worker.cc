@@ -1,6 +1,7 @@
 #include "engine/batch/worker.h"
 
 #include "engine/base/error.h"
+#include "engine/base/prefetch.h"
 #include "engine/batch/contact_output.h"
 #include "generated/api.h"
 
@@ -237,6 +238,32 @@ void Batch::Worker::runPack(const Job& job, int first, int count) {
   }
 }
 
+// A pack iterates for as long as its hardest world does, and has the contacts of all. A world's
+// last steps foretell its next, so before each step like worlds are put with like.
+void Batch::Worker::runPacks(const Job& job, int first, int count) {
+  const int width = lanes().count();
+  if (count <= width) return runPack(job, first, count);
+  queue_.clear();
+  for (int position : supple::run(first, count)) {
+    if (job.resets) reset(job, position);
+    queue_.emplace_back(0, position);
+  }
+  for (int step = 0; step < job.steps && (step == 0 || !isInterrupted()); step++) {
+    for (auto& [effort, position] : queue_) effort = batch_.efforts_[job.worldAt(position)];
+    std::ranges::sort(queue_, {}, [](const auto& entry) { return entry.first; });
+    size_t going_on = 0;
+    for (size_t next = 0; next < queue_.size();) {
+      positions_.clear();
+      while (next < queue_.size() && std::ssize(positions_) < width)
+        positions_.push_back(queue_[next++].second);
+      loadPack(job);
+      advancePack(job, step);
+      for (int position : positions_) queue_[going_on++].second = position;
+    }
+    queue_.resize(going_on);
+  }
+}
+
 void Batch::Worker::advancePack(const Job& job, int step) {
   const bool last = step + 1 == job.steps;
   const int count = static_cast<int>(positions_.size());
@@ -263,7 +290,19 @@ void Batch::Worker::advancePack(const Job& job, int step) {
     }
   }
 
+  for (const Target& record : job.records) {
+    constexpr size_t kMostFetched = 1024;  // bytes; the processor foresees the rest
+    for (int position : positions_)
+      prefetch<kToWrite>(placeOf(job, record, position, step),
+                         std::min(record.bytes + kAlignment, kMostFetched));
+  }
   const unsigned failed = lanes().step(rows_, needs.extras);
+  const std::array efforts = lanes().efforts();
+  for (int i : upTo(count)) {
+    constexpr float kRemembered = 0.35;
+    float& effort = batch_.efforts_[job.worldAt(positions_[i])];
+    effort = kRemembered * effort + efforts[i];
+  }
   for (const Target& record : job.records) {
     double* places[Lanes::kMost];
     for (int i : upTo(count)) {

@@ -15,7 +15,7 @@ class Batch::Worker {
   void forgetModel();
 
   // The positions in the job from `first` on.
-  void runPack(const Job& job, int first, int count);
+  void runPacks(const Job& job, int first, int count);
   void runAlone(const Job& job, int position);
 
   // Fills a world's part of an output from the data that a persistent batch keeps.
@@ -35,6 +35,7 @@ class Batch::Worker {
   bool isInterrupted() { return batch_.interruption_->hasCome(thread_); }
   void noteEnding(const Job& job, int position);
   void reset(const Job& job, int position);
+  void runPack(const Job& job, int first, int count);
   void loadPack(const Job& job);
   void advancePack(const Job& job, int step);
   void readLanes(const Target& target, std::span<double* const> places);
@@ -55,6 +56,8 @@ class Batch::Worker {
   std::vector<double*> rows_;
   std::vector<const mjModel*> models_;
   std::vector<mjModel> rooms_;
+
+  std::vector<std::pair<float, int>> queue_;  // positions, by their efforts
 
   std::vector<double> reset_row_;
   std::optional<int> reset_key_;  // of that row

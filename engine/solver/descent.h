@@ -78,7 +78,8 @@ class Descent {
     line.first_slope = select(lanes, line.first_slope, T(0.0));
     const LinePoint<T> best = searchLine(model, tolerances_, scale_, line, system, guess, slack);
     const Mask moved = best.t != 0.0;
-    if (!any(moved)) return {moved, 0.0};
+    // What a lane knows of its point must not depend on whether another has moved.
+    if (kOneWorld<T> && !any(moved)) return {moved, 0.0};
 
     const T before = point_.cost;
     point_ = system.move(moved, best.t);

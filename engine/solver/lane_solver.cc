@@ -32,6 +32,11 @@ void LaneSolver<T>::finishMetric() {
 }
 
 template <class T>
+T LaneSolver<T>::effort() const {
+  return system_->effort();
+}
+
+template <class T>
 MaskOf<T> LaneSolver<T>::solve(bool with_joint_forces, const MaskOf<T>* chosen) {
   system_->beginIslands(chosen);
   for (int i : upTo(m_.nv)) {

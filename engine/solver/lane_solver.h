@@ -26,6 +26,9 @@ class LaneSolver {
   // the lanes in which to solve its island, or is null for all.
   MaskOf<T> solve(bool with_joint_forces, const MaskOf<T>* chosen = nullptr);
 
+  // A rough measure of the work that each lane has caused since finishMetric.
+  T effort() const;
+
  private:
   MaskOf<T> solveIsland(bool with_joint_forces);
 

@@ -12,6 +12,8 @@ class LaneConstraints {
   LaneConstraints(const Model& m, Data<T>& d, PackedRows<T>& rows)
       : m_(m), d_(d), rows_(rows), solver_(m, d, rows) {}
 
+  T effort() const { return solver_.effort(); }
+
   // Whether a solve needs M, and the records of the rows.
   bool needsMore() const;
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import supple
+from supple.batch import Batch
 from worlds import assert_agree, load, shaken, twins
 
 # Three islands in some worlds, and two in others.
@@ -73,3 +74,20 @@ def test_bits_do_not_depend_on_the_islands_of_other_lanes(cone, options, precisi
         return batch.state.tobytes()
 
     assert run([[i] for i in range(19)]) == run([None])
+
+
+@pytest.mark.parametrize("precision", ["double", "single"])
+def test_an_island_at_rest_gets_the_same_bits_beside_one_that_moves(precision):
+    model = supple.MjModel.from_xml_string("""
+      <mujoco><option gravity="0 0 0"/><worldbody>
+        <body><joint frictionloss="1"/><geom size=".1"/></body>
+        <body pos="1.1 0 0"><freejoint/><geom size=".1"/></body>
+      </worldbody></mujoco>""")
+    ends = []
+    for neighbours_speed in (0, 3):
+        batch = Batch(model, 2, nthread=1, precision=precision)
+        batch.qvel[:, 1:] = 0.3
+        batch.qvel[1, 0] = neighbours_speed
+        batch.step(nstep=5)
+        ends.append(batch.state[0].tobytes())
+    assert ends[0] == ends[1]

@@ -86,6 +86,13 @@ class Pipeline final : public Lanes, PackData<T> {
     PackData<T>::read(field, targets);
   }
 
+  std::array<float, kMost> efforts() const override {
+    const T effort = solver_.effort();
+    std::array<float, kMost> each{};
+    for (int i : upTo(T::kLanes)) each[i] = static_cast<float>(effort.lane(i));
+    return each;
+  }
+
   const mjData& contactsOf(int i) override {
     if (!std::exchange(contacts_listed_, true)) contacts_.listContacts();
     contacts_.showContacts(i, lone_.data());

@@ -69,6 +69,8 @@ unsigned extrasOf(const Model& m, int sensor) {
   const int type = m.sensor_type[sensor];
   switch (type) {
     case mjSENS_TOUCH: return posesOf(m, sensor) | kRecords;
+    case mjSENS_CONTACT:
+      return m.sensor_needstage[sensor] == mjSTAGE_ACC ? kRecords : kRecords | kContacts;
     case mjSENS_ACCELEROMETER:
     case mjSENS_FORCE:
     case mjSENS_TORQUE:
@@ -146,13 +148,36 @@ void Sensors<T>::planFromLanes(int sensor) {
   const bool on_contacts = type == mjSENS_CONTACT || type == mjSENS_TACTILE;
   shows_contacts_ |= on_contacts;
   shows_bodies_ |= type == mjSENS_TACTILE || type == mjSENS_INSIDESITE ||
-                   (type == mjSENS_CONTACT && m_.sensor_intprm[sensor][0] >= 1 << mjCONDATA_LINVEL);
+                   (type == mjSENS_CONTACT && wantsContactVelocity(m_, sensor));
   shown_poses_ |=
       type == mjSENS_CONTACT ? posesOf(m_, sensor) & kSites : posesOf(m_, sensor) | kGeoms;
 }
 
 template <class T>
-void Sensors<T>::read(int stage) const {
+void Sensors<T>::readContactSensor(int sensor, T* out) {
+  matches_.clear();
+  for (const auto* contact : contacts_) {
+    const int geoms[2] = {contact->pair.pair.first, contact->pair.pair.second};
+    const int direction =
+        contactDirection(m_, sensor, geoms, [&](int side) { return contact->bodies[side]; });
+    if (direction == 0) continue;
+    ContactMatch<T>& match = matches_.add();
+    match = {contact->present, {}, contact->distance, contact->pos, contact->frame};
+    if (m_.sensor_needstage[sensor] == mjSTAGE_ACC) match.load = rows_.contactForce(*contact);
+    if (wantsContactVelocity(m_, sensor)) {
+      const auto [first, second] = contact->bodies;
+      match.velocity = {match.frame * (d_.cvel[second].angular - d_.cvel[first].angular),
+                        match.frame * (pointVelocity(m_, d_, second, match.pos) -
+                                       pointVelocity(m_, d_, first, match.pos))};
+    }
+    if (direction < 0) match.swapSides();
+  }
+  reportContacts<T>(m_, sensor, {matches_.begin(), matches_.end()}, out);
+}
+
+template <class T>
+void Sensors<T>::read(int stage) {
+  bool contacts_are_listed = false;
   bool rays_are_ready = false;
   for (int s : in_lanes_) {
     if (m_.sensor_needstage[s] > stage) continue;
@@ -160,6 +185,9 @@ void Sensors<T>::read(int stage) const {
         m_, d_, s, m_.sensor_type[s], m_.sensor_objid[s], d_.sensordata + m_.sensor_adr[s]};
     if (reading.type == mjSENS_TOUCH) {
       *reading.out = touchForce(m_, d_, rows_, reading.object);
+    } else if (reading.type == mjSENS_CONTACT) {
+      if (!std::exchange(contacts_are_listed, true)) rows_.listContacts(contacts_);
+      readContactSensor(s, reading.out);
     } else if (reading.type == mjSENS_RANGEFINDER) {
       if (!std::exchange(rays_are_ready, true)) rays_.prepare({});
       readRangefinder(reading,

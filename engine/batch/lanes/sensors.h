@@ -6,6 +6,7 @@
 #include "engine/batch/lanes/rays.h"
 #include "engine/batch/plan.h"
 #include "engine/constraint/sinks/packed_rows.h"
+#include "engine/sensor/contact_report.h"
 
 namespace supple::lanes {
 
@@ -23,7 +24,7 @@ class Sensors {
   unsigned extras() const { return extras_; }
 
   // Those of the stages up to `stage` that run in lanes.
-  void read(int stage) const;
+  void read(int stage);
 
   // The others, for the lanes that are `chosen`, from their models and their states.
   void readEachLane(int stage, unsigned chosen, std::span<const mjModel* const> models,
@@ -31,6 +32,7 @@ class Sensors {
 
  private:
   void planFromLanes(int sensor);
+  void readContactSensor(int sensor, T* out);
 
   const Model& m_;
   Data<T>& d_;
@@ -38,6 +40,8 @@ class Sensors {
   Rays<T>& rays_;
   LoneWorld& lone_;
   LaneView<T> view_;
+  std::vector<const typename PackedRows<T>::ContactRecord*> contacts_;
+  ReusedList<ContactMatch<T>> matches_;
   unsigned extras_ = 0;
   std::vector<int> in_lanes_, per_world_;
   SensorPath longest_path_ = SensorPath::kInLanes;

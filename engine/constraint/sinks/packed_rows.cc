@@ -23,7 +23,6 @@ void PackedRows<T>::begin(bool keep_records) {
   std::apply([](auto&... lists) { (lists.clear(), ...); }, lists_);
   contact_records_.clear();
   row_records_.clear();
-  jacobians_.clear();
   std::ranges::fill(slots_used_, T(0.0));
   coupled_rows_ = 0.0;
   too_stiff_ = everywhere<T>(false);
@@ -106,22 +105,29 @@ void PackedRows<T>::joinTrees(MaskOf<T> present, std::span<const int> dofs) {
 }
 
 template <class T>
+template <int N>
+T PackedRows<T>::forceIn(const Place& place, int row) const {
+  if (place.index >= 0)
+    return std::get<ReusedList<BodyBlock<T, N>>>(lists_)[place.index].force[row];
+  T force = 0.0;
+  for (int s = 0; const auto& block : std::get<ReusedList<CoupledBlock<T, N>>>(lists_))
+    force = select(place.slot != s++, force, block.force[row]);
+  return force;
+}
+
+template <class T>
 T PackedRows<T>::forceAt(const Place& place, int row) const {
   if (place.rows == 0) return std::get<ReusedList<DofBlock<T>>>(lists_)[place.index].force[0];
-  return withDirections(place.rows, [&](auto rows) {
-    if (place.index >= 0)
-      return std::get<ReusedList<BodyBlock<T, rows()>>>(lists_)[place.index].force[row];
-    T force = 0.0;
-    for (int s = 0; const auto& block : std::get<ReusedList<CoupledBlock<T, rows()>>>(lists_))
-      force = select(place.slot != s++, force, block.force[row]);
-    return force;
-  });
+  return withDirections(place.rows, [&](auto rows) { return forceIn<rows()>(place, row); });
 }
 
 template <class T>
 Force<T> PackedRows<T>::contactForce(const ContactRecord& contact) const {
   T along[kMostBlockRows] = {};
-  for (int i : upTo(contact.place.rows)) along[i] = contact.scales[i] * forceAt(contact.place, i);
+  withDirections(contact.place.rows, [&](auto rows) {
+    unrolled<rows()>(
+        [&](int i) { along[i] = contact.scales[i] * forceIn<rows()>(contact.place, i); });
+  });
   along[0] -= contact.adhesion;
   return {Vec3<T>::load(along + 3), Vec3<T>::load(along)};
 }

@@ -207,6 +207,10 @@ class PackedRows {
   template <int N>
   void record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row, int dof,
               const Place& place, T velocity);
+  template <int N>
+  void addSlot(ReusedList<CoupledBlock<T, N>>& slots);
+  template <int N>
+  T forceIn(const Place& place, int row) const;
   void checkCompliance(MaskOf<T> present, T compliance);
   template <int N>
   SoftnessOf<T> softnessOf(const Block<T, N>& block) const;
@@ -237,6 +241,20 @@ void PackedRows<T>::checkCompliance(MaskOf<T> present, T compliance) {
   too_stiff_ = too_stiff_ || (present && (relative < kLeast || compliance <= mjMINVAL));
 }
 
+// A slot keeps its Jacobian from step to step, so only the columns that it had need clearing.
+template <class T>
+template <int N>
+void PackedRows<T>::addSlot(ReusedList<CoupledBlock<T, N>>& slots) {
+  CoupledBlock<T, N>& slot = slots.add();
+  const int nv = static_cast<int>(m_.nv);
+  T* const jacobian = slot.jacobian ? slot.jacobian : jacobians_.filled<T>(N * nv);
+  forEachBit(slot.dofs, [&](int first) {
+    for (int k = first; k < nv; k += kMostDofsInSet)
+      unrolled<N>([&](int i) { jacobian[i * nv + k] = 0.0; });
+  });
+  slot = {{}, jacobian, -1.0, 0};
+}
+
 template <class T>
 template <int N, int kAllRows>
 auto PackedRows<T>::addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block,
@@ -252,7 +270,7 @@ auto PackedRows<T>::addCoupled(MaskOf<T> present, const PackedBlock<T, N>& block
     const MaskOf<T> here = !(slot != s);
     if (!any(here)) continue;
     assert(s <= slots.size() && "a lane fills its slots in order");
-    if (s == slots.size()) slots.add() = {{}, jacobians_.filled<T>(N * m_.nv), -1.0, 0};
+    if (s == slots.size()) addSlot(slots);
     CoupledBlock<T, N>& target = slots[s];
     target.law = select(here, block.law, target.law);
     target.tree = select(here, T(m_.dof_treeid[jacobian.dofs[0]]), target.tree);

@@ -43,6 +43,7 @@ class ArticulatedSystem {
   // Once for each pose, before its islands.
   void update() {
     tree_.update();
+    effort_ = 0.0;
     factor_has_inertia_ = false;
     if (added_.empty()) return;
     for (int i : upTo(m_.nv)) tree_.armature[i] += added_.diagonal(i);
@@ -66,6 +67,8 @@ class ArticulatedSystem {
     int coupled_rows = 0;
     blocks_.forEach([&]<class State>(const State& state) {
       if constexpr (requires { state.columns; }) coupled_rows += State::N;
+      if constexpr (!requires { state.block->dof; })
+        effort_ += select(state.law.stiffness > 0.0, T(kEffortOfBlock), T(0.0));
     });
     woodbury_.clear();
     if (coupled_rows > 0 && any(constrained() && !factored_))
@@ -76,6 +79,8 @@ class ArticulatedSystem {
   // The lanes that have an island in this round, and those in which it has rows.
   Mask lanes() const { return islands_.lanes(); }
   Mask constrained() const { return blocks_.constrained(); }
+  // How much work each lane has caused since `update`, in iterations.
+  T effort() const { return effort_; }
   // Those in which the matrix was not positive definite.
   Mask failed() const { return failed_; }
 
@@ -121,6 +126,7 @@ class ArticulatedSystem {
 
   [[gnu::noinline, gnu::flatten]] T newtonStep(Mask lanes) {
     blocks_.focusOn(lanes);
+    effort_ += select(lanes, T(1.0), T(0.0));
     last_lanes_ = lanes || awaiting_step_;
     if (any(last_lanes_ && factored_)) solveByFactor(last_lanes_ && factored_);
     if (any(last_lanes_ && !factored_)) {
@@ -277,6 +283,7 @@ class ArticulatedSystem {
   }
 
  private:
+  static constexpr double kEffortOfBlock = 0.4;
   static constexpr int kPointRows = 3;  // of a contact; the rest are torques alone
 
   Counter<1> dofsOfTree(int tree) const { return run(m_.tree_dofadr[tree], m_.tree_dofnum[tree]); }
@@ -511,6 +518,7 @@ class ArticulatedSystem {
   T *inertial_, *checked_gradient_;  // M a - qfrc_smooth, and that less J' force
 
   bool factor_has_inertia_ = false;
+  T effort_ = 0.0;
 
   // Of the islands at hand.
   Mask failed_, awaiting_step_;

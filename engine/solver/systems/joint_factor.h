@@ -194,13 +194,18 @@ class JointFactor {
     T* factors = factors_;
     Panel* panel = panels_;
     int width = 0;
+    DofSet passed = 0;
     for (int i : tree_.dofsFromLast()) {
-      passOn(pattern_[i]);
+      const DofSet own = pattern_[i] | passed;
+      const DofSet previous = DofSet{1} << i >> 1;
+      const bool is_chained = own & previous;
+      passed = is_chained ? own & ~previous : 0;
+      if (!is_chained) passOn(own);
       width++;
-      if (width < kWidest && i > 0 && pattern_[i] >> (i - 1) != 0) continue;
-      const int count = std::popcount(pattern_[i]);
+      if (is_chained && width < kWidest) continue;
+      const int count = std::popcount(own);
       *panel++ = {i + width - 1, width, count, columns, factors};
-      forEachBit(pattern_[i], [&](int j) { *columns++ = j; });
+      forEachBit(own, [&](int j) { *columns++ = j; });
       factors += count * std::exchange(width, 0);
     }
     panel_count_ = static_cast<int>(panel - panels_);
