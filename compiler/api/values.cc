@@ -109,7 +109,7 @@ const char* mjs_setToDamper(mjsActuator* actuator, double kv) {
 
 const char* mjs_setToCylinder(mjsActuator* actuator, double timeconst, double bias, double area,
                               double diameter) {
-  const double terms[] = {bias, given(actuator, "actuator")->biasprm[1], actuator->biasprm[2]};
+  const double terms[] = {bias, 0, 0};
   Arguments arguments;
   arguments.add("timeconst", timeconst).add("bias", terms, 3).add("area", area);
   return setTo(actuator, "cylinder", arguments.addUnlessNegative("diameter", &diameter));
@@ -174,17 +174,17 @@ mjsFlex* mjs_makeFlexDefault(mjsBody* body, const char* name, const char* type, 
       if (text) arguments.addText(key, text);
     }
     arguments.add("dim", &dim).add("count", count, 3).add("cellcount", cellcount, 3);
-    arguments.add("spacing", spacing, 3).add("scale", scale, 3).add("radius", radius);
+    arguments.add("spacing", spacing, 3)
+        .add("scale", scale, 3)
+        .addUnlessNegative("radius", &radius);
     arguments.add("mass", mass).add("inertiabox", inertiabox);
     arguments.add("pos", pos, 3).add("quat", quat, 4).add("origin", origin, 3);
     arguments.addText("equality", writeKeyword(equality, kFlexEqualities));
-    arguments.addText("elastic2d", writeKeyword(elastic2d, kSheetElasticities));
+    if (elastic2d >= 0) arguments.addText("elastic2d", writeKeyword(elastic2d, kSheetElasticities));
     arguments.addText("rigid", writeKeyword(rigid != 0, kBooleans));
-    arguments.addText("flatskin", writeKeyword(flatskin != 0, kBooleans));
+    if (flatskin >= 0) arguments.addText("flatskin", writeKeyword(flatskin != 0, kBooleans));
     keepFiles(*parent.owner, filesOf(vfs));
-    Flex& flex = addFlexcomp(parent, arguments.texts);
-    if (def) setClass(flex, static_cast<const ClassHandle*>(def)->name);
-    return &flex;
+    return &addFlexcomp(parent, arguments.texts, static_cast<const ClassHandle*>(def));
   });
 }
 

@@ -4,6 +4,8 @@
 #include <numbers>
 
 #include "compiler/assets/hull.h"
+#include "compiler/assets/simplices.h"
+#include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
 #include "engine/base/range.h"
 
@@ -234,6 +236,34 @@ constexpr Shape kShapes[] = {{sphere, "subdivision"},
                              {wedge, "res_phi res_theta fov_phi fov_theta gamma"},
                              {plate, "res_x res_y"}};
 
+// The shapes of a flexcomp, which follow the others among kBuiltinMeshes.
+enum class LatticeShape { kGrid, kBox, kCylinder, kEllipsoid, kSquare, kDisc };
+
+Simplices latticeShape(LatticeShape shape, std::span<const double> values) {
+  const bool is_flat = shape >= LatticeShape::kSquare;
+  const bool has_dim = !is_flat && values.size() > 6;
+  Parameters params(values, has_dim ? "nx ny nz dx dy dz dim" : "nx ny nz dx dy dz");
+  Index3 counts;
+  for (int& count : counts) count = params.count(1, 1000000);
+  Vec3d spacing;
+  for (int a : upTo(3)) spacing[a] = params.real(0);
+  const int dim = has_dim ? params.count(2, 3) : is_flat ? 2 : 3;
+
+  const bool is_crust = shape != LatticeShape::kGrid && !is_flat;
+  const int axes = is_crust ? 3 : dim;
+  for (int a : upTo(3)) {
+    if (a < axes && counts[a] < 2)
+      fail("this shape needs a count of 2 or more along {} axes", axes);
+    if (a >= axes && counts[a] != 1) fail("nz must be 1 in two dimensions");
+  }
+  limits.points.check(1.0 * counts[0] * counts[1] * counts[2]);
+  if (is_crust) {
+    const int roundness = static_cast<int>(shape) - static_cast<int>(LatticeShape::kBox);
+    return makeCrust(dim, counts, spacing, static_cast<Roundness>(roundness));
+  }
+  return shape == LatticeShape::kDisc ? makeDisc(counts, spacing) : makeGrid(dim, counts, spacing);
+}
+
 std::vector<float> flattened(const std::vector<Vec3d>& points) {
   std::vector<float> numbers(3 * points.size());
   for (size_t i = 0; i < points.size(); i++) points[i].store(&numbers[3 * i]);
@@ -250,13 +280,30 @@ std::vector<int> flattened(const std::vector<Triangle>& triangles) {
 }  // namespace
 
 void makeBuiltinMesh(mjsMesh& mesh, std::string_view shape, std::span<const double> params) {
-  const Shape& chosen = kShapes[readKeyword(shape, kBuiltinMeshes)];
-  const MeshData data = chosen.generate({params, chosen.params});
+  const int place = readKeyword(shape, kBuiltinMeshes);
+  const int among_lattices = place - static_cast<int>(std::size(kShapes));
+  Simplices lattice;
+  MeshData data;
+  if (among_lattices < 0) {
+    data = kShapes[place].generate({params, kShapes[place].params});
+  } else {
+    lattice = latticeShape(static_cast<LatticeShape>(among_lattices), params);
+    data.vertices = lattice.points;
+    if (lattice.dim == 2) data.faces = toTriangles(lattice.elements);  // a solid's are its hull's
+  }
   *mesh.uservert = flattened(data.vertices);
   *mesh.usernormal = flattened(data.normals);
   *mesh.userface = flattened(data.faces);
   *mesh.userfacenormal = flattened(data.face_normals);
-  if (chosen.generate == plate) mesh.inertia = mjMESH_INERTIA_SHELL;  // it has no volume
+  *mesh.usertet = lattice.dim == 3 ? lattice.elements : std::vector<int>();
+  mesh.usernode->clear();
+  for (const Vec3d& node : lattice.points)
+    mesh.usernode->insert(mesh.usernode->end(), {node.x, node.y, node.z});
+
+  // These have no volume.
+  const bool is_plate = among_lattices < 0 && kShapes[place].generate == plate;
+  if (is_plate || (lattice.dim == 2 && mesh.inertia == mjMESH_INERTIA_LEGACY))
+    mesh.inertia = mjMESH_INERTIA_SHELL;
 }
 
 }  // namespace supple

@@ -128,6 +128,10 @@ fs::path portablePath(std::string text) {
   return text;
 }
 
+fs::path tidied(const fs::path& path) {
+  return path.string().find("://") == std::string::npos ? path.lexically_normal() : path;
+}
+
 bool MemoryFiles::add(const std::string& name, std::string contents) {
   const fs::path path = portablePath(name).lexically_normal();
   auto shared = std::make_shared<const std::string>(std::move(contents));

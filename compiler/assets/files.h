@@ -82,6 +82,9 @@ decltype(auto) aboutFile(const std::filesystem::path& path, Work work) {
 // Takes backslashes for slashes, since models travel between systems.
 std::filesystem::path portablePath(std::string text);
 
+// Without needless dots and slashes. A URI stays as it is.
+std::filesystem::path tidied(const std::filesystem::path& path);
+
 // The one spelling of a folder, which ends in a slash.
 std::string folderKey(const std::string& folder);
 

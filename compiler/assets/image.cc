@@ -5,6 +5,7 @@
 
 #include "compiler/schema/limits.h"
 #include "engine/base/range.h"
+#include "engine/data/quirks.h"
 #include "engine/math/spatial/vec3.h"
 
 namespace supple {
@@ -87,20 +88,25 @@ void paintFace(const mjsTexture& texture, int face, int64_t height, Image& image
   }
 }
 
-void paintMarks(const mjsTexture& texture, int64_t height, Image& image) {
+void paintMarks(const mjsTexture& texture, int64_t height, bool is_centered, Image& image) {
   // With this generator and seed a model has the stars that it has in MuJoCo.
   std::mt19937_64 random(42);
   const int64_t width = image.width;
+  const auto beforeMiddle = [&](int64_t size) { return is_centered ? (size - 1) / 2 : size / 2; };
   for (int64_t line : upTo(image.height)) {
     const auto mark = [&](int64_t column) { image.paint(line, column, texture.markrgb); };
     const int64_t row = line % height;
     const bool edge = texture.mark == mjMARK_EDGE, cross = texture.mark == mjMARK_CROSS;
-    const bool whole = edge ? row == 0 || row == height - 1 : cross && row == height / 2;
+    const bool whole = edge ? row == 0 || row == height - 1
+                            : cross && (row == height / 2 || row == beforeMiddle(height));
     if (edge) {
       mark(0);
       mark(width - 1);
     }
-    if (cross) mark(width / 2);
+    if (cross) {
+      mark(beforeMiddle(width));
+      mark(width / 2);
+    }
     if (!whole && texture.mark != mjMARK_RANDOM) continue;
     for (int64_t column : upTo(width)) {
       if (whole || 0x1p-64 * static_cast<double>(random()) < texture.random) mark(column);
@@ -142,7 +148,7 @@ void Image::flip(bool horizontally, bool vertically) {
   }
 }
 
-Image generateTexture(const mjsTexture& texture) {
+Image generateTexture(const mjsTexture& texture, const mjOption& option) {
   const bool flat = texture.type == mjTEXTURE_2D;
   const int64_t width = texture.width, height = flat ? texture.height : width;
   Image image(width, flat ? height : kCubeFaces * width, texture.nchannel);
@@ -154,7 +160,7 @@ Image generateTexture(const mjsTexture& texture) {
   } else {
     for (int face : upTo(image.height / height)) paintFace(texture, face, height, image);
   }
-  paintMarks(texture, height, image);
+  paintMarks(texture, height, !hasQuirk(option, quirk::kOffCenterCross), image);
   return image;
 }
 

@@ -30,6 +30,6 @@ struct Image {
 // The six faces of a cube are stacked: right, left, up, down, front, back.
 constexpr int kCubeFaces = 6;
 
-Image generateTexture(const mjsTexture& texture);
+Image generateTexture(const mjsTexture& texture, const mjOption& option);
 
 }  // namespace supple

@@ -148,6 +148,16 @@ MassProperties combine(std::span<const MassProperties> parts) {
   return fromTensor(mass, center, tensor);
 }
 
+// Along principal axis i, the integral of x_i^2 is half the sum of the moments, less moment i.
+MassProperties stretched(const MassProperties& shape, const Mat3d& map, double factor) {
+  const double half_sum = 0.5 * (shape.moments.x + shape.moments.y + shape.moments.z);
+  const Mat3d axes = map * shape.frame.quat.matrix();
+  Mat3d spread{};
+  for (int i : upTo(3))
+    addOuter(spread, axes.column(i), axes.column(i), factor * (half_sum - shape.moments[i]));
+  return fromTensor(factor * shape.mass, map * shape.frame.pos, tensorOf(spread));
+}
+
 MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell) {
   return shell && type > mjGEOM_HFIELD ? shellMass(type, size) : solidMass(type, size);
 }

@@ -30,6 +30,9 @@ MassProperties fromTensor(double mass, const Vec3d& center, const Mat3d& tensor,
 // One part is kept as it is.
 MassProperties combine(std::span<const MassProperties> parts);
 
+// With each point moved by `map`, and each mass multiplied by `factor`.
+MassProperties stretched(const MassProperties& shape, const Mat3d& map, double factor);
+
 // At unit density, by volume or, for a shell, by area.
 MassProperties primitiveMass(mjtGeom type, const Vec3d& size, bool shell);
 MassProperties meshMass(std::span<const Vec3d> vertices, std::span<const Triangle> faces,

@@ -1,5 +1,7 @@
 #include "compiler/assets/simplices.h"
 
+#include <set>
+
 #include "compiler/assets/obj.h"
 #include "engine/math/spatial/box_tree.h"
 
@@ -200,28 +202,46 @@ Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundne
   return mesh;
 }
 
+Simplices toSimplices(const MeshData& surface, int dim, const Vec3d& apex) {
+  Simplices mesh{2, surface.vertices, {}, surface.texcoords};
+  for (const Triangle& face : surface.faces)
+    mesh.elements.insert(mesh.elements.end(), face.begin(), face.end());
+  for (const Triangle& face : surface.face_texcoords)
+    mesh.element_texcoords.insert(mesh.element_texcoords.end(), face.begin(), face.end());
+  // Merging renumbers the points, so what goes with them must be held by element.
+  const std::vector<int> unmerged = mesh.elements;
+  mergeRepeatedPoints(mesh);
+  if (mesh.element_texcoords.empty() && !mesh.texcoords.empty() &&
+      (dim == 3 || mesh.points.size() < surface.vertices.size())) {
+    mesh.element_texcoords = unmerged;
+  }
+  if (dim > 1) return dim == 3 ? joinToApex(mesh, apex) : mesh;
+
+  Simplices edges{1, mesh.points};
+  std::set<std::pair<int, int>> seen;
+  for (const Triangle& face : toTriangles(mesh.elements)) {
+    for (int i : upTo(3)) {
+      const int from = face[i], to = face[(i + 1) % 3];
+      if (seen.emplace(std::min(from, to), std::max(from, to)).second)
+        edges.elements.insert(edges.elements.end(), {from, to});
+    }
+  }
+  return edges;
+}
+
 Simplices readSimplices(const File& file, int dim, const Vec3d& apex, const mjOption& option) {
   const std::string extension = lowercase(file.path.extension().string());
   if (extension == ".msh") fail("'{}' needs type=\"gmsh\"", file.path.string());
   const MeshData data = readMesh(file, "", option);
   checkMesh(data, 2);
-  Simplices mesh{std::min(dim, 2), data.vertices};
-  if (dim == 1) {
-    if (extension == ".obj")
-      mesh.elements = aboutFile(file.path, [&] { return readObjSegments(file); });
-  } else {
-    mesh.texcoords = data.texcoords;
-    for (const Triangle& face : data.faces) {
-      mesh.elements.insert(mesh.elements.end(), face.begin(), face.end());
-    }
-    for (const Triangle& face : data.face_texcoords) {
-      mesh.element_texcoords.insert(mesh.element_texcoords.end(), face.begin(), face.end());
-    }
-  }
-  if (mesh.elements.empty())
+  if (dim > 1 && !data.faces.empty()) return toSimplices(data, dim, apex);
+  Simplices lines{1, data.vertices};
+  if (dim == 1 && extension == ".obj")
+    lines.elements = aboutFile(file.path, [&] { return readObjSegments(file); });
+  if (lines.elements.empty())
     fail("'{}' has no {}", file.path.string(), dim == 1 ? "lines" : "faces");
-  mergeRepeatedPoints(mesh);
-  return dim == 3 ? joinToApex(mesh, apex) : mesh;
+  mergeRepeatedPoints(lines);
+  return lines;
 }
 
 std::vector<bool> filledPatches(const Lattice& lattice, int dim, std::span<const Vec3d> unit_points,

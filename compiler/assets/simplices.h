@@ -3,7 +3,7 @@
 
 #include <supple/model.h>
 
-#include "compiler/assets/files.h"
+#include "compiler/assets/mesh.h"
 #include "engine/math/spatial/lattice.h"
 
 namespace supple {
@@ -25,6 +25,9 @@ Simplices makeCircle(int count, double spacing);
 enum class Roundness { kBox, kCylinder, kEllipsoid };
 // In 3D, each triangle of the surface is joined to the center. In 2D the top is left open.
 Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundness roundness);
+
+// A mesh's edges, its triangles, or its triangles joined to `apex`.
+Simplices toSimplices(const MeshData& surface, int dim, const Vec3d& apex);
 
 // From OBJ or STL: its lines, its triangles, or its triangles joined to `apex`.
 Simplices readSimplices(const File& file, int dim, const Vec3d& apex, const mjOption& option);

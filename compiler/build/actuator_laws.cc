@@ -44,12 +44,22 @@ void checkMotor(const mjsActuator& actuator) {
   const int inputs = inputSignature(actuator);
   const MotorParameters<const double> p = motorOf(actuator);
   if (actuator.dyntype != mjDYN_DCMOTOR) fail("a dcmotor needs dyntype=\"dcmotor\"");
+  if (inputs & mjINPUT_PRESSURE) fail("a dcmotor has no input pressure");
   if (!actuator.actearly) fail("a dcmotor needs actearly=\"true\"");
   if (!(p.resistance > 0)) fail("a dcmotor needs a positive resistance");
   if (!(inputs & kDriverInputs) && (p.kp != 0 || p.kd != 0 || p.slew_limit > 0)) {
     fail("its controller needs one of the inputs pos, vel and ff");
   }
   if (p.ki > 0 && !(inputs & mjINPUT_POS)) fail("an integral gain needs the input pos");
+}
+
+void checkDeclaredInput(const mjsActuator& actuator) {
+  const int input = actuator.ctrlspec;
+  if (input == 0) return;
+  if (actuator.gaintype != mjGAIN_FIXED && actuator.gaintype != mjGAIN_AFFINE)
+    fail("a muscle's or the user's gain has no `input`");
+  if (input != mjINPUT_POS && input != mjINPUT_VEL && input != mjINPUT_PRESSURE)
+    fail("with a fixed or an affine gain, `input` is one of pos, vel and pressure");
 }
 
 }  // namespace
@@ -68,8 +78,7 @@ void checkLaws(const mjsActuator& actuator) {
     case mjGAIN_SO3: checkOrientation(actuator); break;
     case mjGAIN_PID: checkPid(actuator); break;
     case mjGAIN_DCMOTOR: checkMotor(actuator); break;
-    default:
-      if (actuator.ctrlspec != 0) fail("only orientation, pid and dcmotor actuators have `input`");
+    default: checkDeclaredInput(actuator);
   }
   if (gain == mjGAIN_MUSCLE) checkMuscle(actuator.gainprm);
   if (actuator.biastype == mjBIAS_MUSCLE) checkMuscle(actuator.biasprm);

@@ -80,6 +80,9 @@ void storeRanges(Model& m, const Actuator& actuator) {
   storeControlRanges(m, actuator, ctrlrange.data());
   m.actuator_forcelimited[a] =
       resolveLimit(actuator, actuator.forcelimited, actuator.forcerange, "forcerange");
+  // A shortcut with no activation may be in a class that bounds those of others.
+  const bool is_stateless = actuator.type != mjACTUATOR_GENERAL && actuator.dyntype == mjDYN_NONE;
+  if (is_stateless && actuator.actlimited == mjLIMITED_AUTO) return;
   m.actuator_actlimited[a] =
       resolveLimit(actuator, actuator.actlimited, actrange.data(), "actrange");
   if (m.actuator_actlimited[a] && actuator.dyntype == mjDYN_NONE) fail("actrange needs a dyntype");

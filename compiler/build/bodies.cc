@@ -1,5 +1,6 @@
 // Bodies, joints, dofs and kinematic trees.
 #include "compiler/build/build.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -51,6 +52,18 @@ void storeReference(Model& m, const Joint& joint, int body) {
   }
 }
 
+// A free joint has one value for all its dofs, which differ in dimension.
+void scaleFreeDofs(Model& m, int first, const Scale& scale) {
+  for (int k : upTo(6)) {
+    const Coordinate q = k < 3 ? scale.translation() : scale.rotation();
+    const int i = first + k;
+    m.dof_armature[i] *= q.force / q.unit;
+    m.dof_damping[i] *= q.force / q.unit;
+    m.dof_frictionloss[i] *= q.force;
+    for (int n : upTo(mjNPOLY)) m.dof_dampingpoly[i][n] *= q.force / std::pow(q.unit, n + 2);
+  }
+}
+
 // The rest point of a spring that yields is part of the state.
 void storeYield(Build& build, const Joint& joint) {
   if (!(joint.springyield >= 0)) fail("springyield must not be negative");
@@ -98,6 +111,8 @@ void storeJoint(Build& build, const Joint& joint) {
     std::ranges::copy(joint.solref_friction, m.dof_solref[i].begin());
     std::ranges::copy(joint.solimp_friction, m.dof_solimp[i].begin());
   }
+  if (joint.type == mjJNT_FREE && !hasQuirk(build.spec.option, quirk::kScalingOverlooks))
+    scaleFreeDofs(m, m.jnt_dofadr[j], build.scaling->scales().around(joint));
 }
 
 void storeJoints(Build& build) {

@@ -1,11 +1,23 @@
 #include "compiler/build/build.h"
 
 #include "compiler/spec/asset_file.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 
 Build::Build(Spec& spec, const MemoryFiles* files) : spec(spec), files(files) {}
 Build::~Build() = default;
+
+void Build::list() {
+  forEachKind([&]<class N>() {
+    if constexpr (!kInTree<N>) {
+      for (N& node : spec.all<N>()) all<N>().push_back(&node);
+    }
+  });
+  walkTree(spec.world(), [&](Element& element) {
+    withType(element, [&]<class N>(N& node) { all<N>().push_back(&node); });
+  });
+}
 
 void Build::number() {
   names_.clear();
@@ -40,14 +52,24 @@ int Build::optionalId(int type, const std::string& name) const {
 }
 
 File Build::readAsset(const Element& element, const std::string& name) const {
-  return readAssetOf(element, name, files);
+  File file = readAssetOf(element, name, files);
+  paths_read_[&element] = tidied(file.path).string();
+  return file;
 }
 
-int Build::storePath(const std::string& name) {
+int Build::storePath(const Element& asset, const std::string& name) {
   if (name.empty()) return -1;
-  const std::string path = spec.strippath ? portablePath(name).filename().string() : name;
-  const int address = draft.extend(&mjModel::npaths, path.size() + 1);
-  std::ranges::copy(path, m.paths + address);
+  if (hasQuirk(spec.option, quirk::kPathsAsWritten))
+    return storeAmongPaths(spec.strippath ? portablePath(name).filename().string() : name);
+  const auto read = paths_read_.find(&asset);
+  return storeAmongPaths(read == paths_read_.end() ? resolvedPathOf(asset, name).string()
+                                                   : read->second);
+}
+
+int Build::storeAmongPaths(const std::string& text) {
+  if (text.empty()) return -1;
+  const int address = draft.extend(&mjModel::npaths, text.size() + 1);
+  std::ranges::copy(text, m.paths + address);
   return address;
 }
 

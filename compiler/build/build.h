@@ -8,6 +8,7 @@
 #include "compiler/assets/hull.h"
 #include "compiler/assets/mass.h"
 #include "compiler/build/draft.h"
+#include "compiler/build/scaling.h"
 #include "compiler/elements/tables.h"
 #include "compiler/spec/orientation.h"
 #include "compiler/spec/references.h"
@@ -30,7 +31,8 @@ struct Placement {
   Body* body = nullptr;  // that carries it
   Pose pose;             // in that body
   Vec3d size{};
-  MassProperties mass;  // of a geom, in its own frame; of a body, in the body's
+  MassProperties mass;           // of a geom, in its own frame; of a body, in the body's
+  bool is_sum_of_geoms = false;  // of a body's mass
 };
 
 template <class N>
@@ -44,6 +46,8 @@ class Build : public PerKind<Pointers> {
   Build& operator=(const Build&) = delete;
   ~Build();
 
+  // Fills the lists from the spec.
+  void list();
   // Gives ids by the order of the lists, and makes the names known.
   void number();
 
@@ -68,11 +72,13 @@ class Build : public PerKind<Pointers> {
   }
 
   File readAsset(const Element& element, const std::string& name) const;
-  // Appends to mjModel.paths, and gives the address; -1 if the name is empty.
-  int storePath(const std::string& name);
+  // These append to mjModel.paths, and give the address; -1 if the name is empty.
+  int storePath(const Element& asset, const std::string& name);
+  int storeAmongPaths(const std::string& text);
 
   Spec& spec;
   const MemoryFiles* files;
+  std::optional<Scaling> scaling;  // from placeTree on
   ModelDraft draft;
   Model& m = draft.model();
   std::unordered_map<const Element*, Placement> placements;
@@ -81,6 +87,7 @@ class Build : public PerKind<Pointers> {
 
  private:
   std::unordered_map<int, std::unordered_map<std::string, Element*>> names_;
+  mutable std::unordered_map<const Element*, std::string> paths_read_;
 };
 
 // Whether a range applies, given its switch. Fails if it applies and is empty.
@@ -100,10 +107,24 @@ int instanceId(const Build& build, const mjsPlugin& link, mjtPluginCapabilityBit
 int64_t linkPluginSensor(Build& build, const Sensor& sensor);
 MeshData meshFromPlugin(const Build& build, const Mesh& mesh);
 
+// A mesh's points and faces in the frame of the asset, with its own scale.
+MeshData surfaceOf(const Build& build, const Mesh& mesh);
+void moveToAssetFrame(const Mesh& mesh, std::span<Vec3d> points);
+
+// Adds to `skin` the surface and the bones in the file of `owner`.
+void readSkinFile(const File& file, const Skin& owner, mjsSkin& skin);
+
+// Scales the spec, lists its elements, and works out their placements. With `drops_visuals`, what
+// is only drawn is left out first, unless it has mass, so that its files are not read.
+void placeTree(Build& build, bool drops_visuals);
+void dropMasslessVisuals(Build& build);
 void prepareMeshes(Build& build);
 void placeElements(Build& build);
+// Whether a geom's mass, if it has any, counts for its body.
+bool givesInertia(const Geom& geom);
 void findSpringBodies(Build& build);
 void simplifyTree(Build& build);
+void alignFreeBodies(Build& build);
 
 void storePlugins(Build& build);
 void storeMeshes(Build& build);

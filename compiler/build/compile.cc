@@ -14,21 +14,8 @@
 namespace supple {
 namespace {
 
-void listElements(Build& build) {
-  forEachKind([&]<class N>() {
-    for (N& node : build.spec.all<N>()) {
-      node.id = -1;
-      if (!kInTree<N>) build.all<N>().push_back(&node);
-    }
-  });
-  walkTree(build.spec.world(), [&](Element& element) {
-    withType(element, [&]<class N>(N& node) { build.all<N>().push_back(&node); });
-  });
-  build.number();
-}
-
 // Sizes that a model states as a bare number, with no data behind them.
-void checkStatedSizes(Build& build) {
+void checkStatedSizes(const Spec& spec) {
   const auto check = [](const char* attribute, int size) {
     try {
       limits.stated.check(size);
@@ -36,23 +23,27 @@ void checkStatedSizes(Build& build) {
       fail("attribute '{}': {}", attribute, error.what());
     }
   };
-  const Spec& spec = build.spec;
   check("nkey", spec.nkey);
   check("nuserdata", spec.nuserdata);
   check("nuser_*",
         std::max({spec.nuser_body, spec.nuser_jnt, spec.nuser_geom, spec.nuser_site, spec.nuser_cam,
                   spec.nuser_tendon, spec.nuser_actuator, spec.nuser_sensor}));
-  build.each<Numeric>([&](const Numeric& numeric) { check("size", numeric.size); });
-  build.each<Sensor>([&](const Sensor& s) {
-    check("dim", s.dim);
-    check("nsample", s.nsample);
-  });
+  for (const Numeric& numeric : spec.all<Numeric>())
+    blame(numeric, [&] { check("size", numeric.size); });
+  for (const Sensor& sensor : spec.all<Sensor>()) {
+    blame(sensor, [&] {
+      check("dim", sensor.dim);
+      check("nsample", sensor.nsample);
+    });
+  }
   double activations = 0;
-  build.each<Actuator>([&](const Actuator& actuator) {
-    check("actdim", actuator.actdim);
-    check("nsample", actuator.nsample);
-    limits.stated.check(activations += std::max(actuator.actdim, 0));
-  });
+  for (const Actuator& actuator : spec.all<Actuator>()) {
+    blame(actuator, [&] {
+      check("actdim", actuator.actdim);
+      check("nsample", actuator.nsample);
+      limits.stated.check(activations += std::max(actuator.actdim, 0));
+    });
+  }
 }
 
 void warnOfMixedSolrefs(Build& build) {
@@ -147,6 +138,16 @@ void deriveConstants(Build& build, mjModel& model) {
 
 }  // namespace
 
+void placeTree(Build& build, bool drops_visuals) {
+  build.spec.timers.resize(mjNCTIMER);
+  build.scaling.emplace(build.spec);
+  for (Element* element : build.spec.elements()) element->id = -1;
+  build.list();
+  build.number();
+  if (drops_visuals) dropMasslessVisuals(build);
+  for (auto step : {prepareMeshes, placeElements, findSpringBodies}) step(build);
+}
+
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
   ModelPtr compiled = blame(spec.source, "", [&] {
     if (spec.departures) fail("the spec has been attached to another: compile that one");
@@ -157,15 +158,16 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
     keepFiles(spec, files);
     completeElements(spec);
     Build build(spec, spec.files.get());
+    checkStatedSizes(spec);
+    placeTree(build, spec.compiler.discardvisual);
     for (auto step :
-         {listElements,          checkStatedSizes, prepareMeshes,     placeElements,
-          findSpringBodies,      simplifyTree,     storePlugins,      storeMeshes,
-          storeHeightFields,     storeTextures,    storeBodies,       storeGeomsAndSites,
-          storeCamerasAndLights, storeSkins,       storeContactPairs, storeTendons,
-          storeEqualities,       storeActuators,   storeSensors,      storeSpringBones,
-          storeSparsity,         storeFlexes,      storeCustom,       storeKeys,
-          storeUserData,         storeNames,       storeSettings,     storePluginStates,
-          warnOfMixedSolrefs,    warnOfLooseFlexes}) {
+         {simplifyTree,     storePlugins,      storeMeshes,        storeHeightFields,
+          storeTextures,    storeBodies,       storeGeomsAndSites, storeCamerasAndLights,
+          storeSkins,       storeContactPairs, storeTendons,       storeEqualities,
+          storeActuators,   storeSensors,      storeSpringBones,   storeSparsity,
+          storeFlexes,      storeCustom,       storeKeys,          storeUserData,
+          storeNames,       storeSettings,     storePluginStates,  warnOfMixedSolrefs,
+          warnOfLooseFlexes}) {
       step(build);
     }
     ModelPtr model = build.draft.finish();

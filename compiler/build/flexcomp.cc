@@ -1,6 +1,7 @@
 #include "compiler/build/flexcomp.h"
 
 #include "compiler/build/flexes.h"
+#include "compiler/edit/editing.h"
 #include "compiler/schema/limits.h"
 #include "engine/data/quirks.h"
 
@@ -15,6 +16,11 @@ class Expansion {
   void expand(const MemoryFiles* files) {
     if (flex_.name.empty()) fail("it needs a name");
     checkDimension(flex_.dim);
+    if (!recipe_.mesh.empty() && !recipe_.file.empty())
+      fail("'file' and 'mesh' cannot both be given");
+    if (!recipe_.mesh.empty() && recipe_.type != FlexRecipe::kMesh &&
+        recipe_.type != FlexRecipe::kGmsh)
+      fail("'mesh' needs the type mesh or gmsh");
     mesh_ = recipe_.type < FlexRecipe::kMesh ? generate() : load(files);
     flex_.dim = mesh_.dim;
     checkElements(mesh_.elements, mesh_.dim, mesh_.points.size());
@@ -53,7 +59,7 @@ class Expansion {
     const Vec3d spacing = Vec3d::load(recipe_.spacing);
     switch (recipe_.type) {
       case FlexRecipe::kGrid:
-        flex_.flatskin |= flex_.dim == 3;
+        flex_.flatskin |= flex_.dim == 3 && !recipe_.states_shading;
         checkGrid(flex_.dim);
         return makeGrid(flex_.dim, counts(), spacing);
       case FlexRecipe::kSquare: checkGrid(2); return makeGrid(2, counts(), spacing);
@@ -64,7 +70,7 @@ class Expansion {
         return makeCircle(recipe_.count[0], spacing.x);
       default:
         if (flex_.dim == 1) fail("a box, cylinder or ellipsoid needs dim 2 or 3");
-        flex_.flatskin |= recipe_.type != FlexRecipe::kEllipsoid;
+        flex_.flatskin |= recipe_.type != FlexRecipe::kEllipsoid && !recipe_.states_shading;
         checkGrid(3);
         return makeCrust(flex_.dim, counts(), spacing,
                          static_cast<Roundness>(recipe_.type - FlexRecipe::kBox));
@@ -77,10 +83,28 @@ class Expansion {
     return mesh;
   }
 
+  Simplices fromAsset(const MemoryFiles* files) const {
+    const auto* asset =
+        static_cast<const Mesh*>(findElement(spec_.handle, mjOBJ_MESH, recipe_.mesh));
+    if (!asset) fail("there is no mesh named '{}'", recipe_.mesh);
+    if (asset->usertet->empty()) {
+      const MeshData surface =
+          blame(*asset, [&] { return surfaceOf(Build(spec_, files), *asset); });
+      return toSimplices(surface, flex_.dim, Vec3d::load(recipe_.origin));
+    }
+    if (recipe_.states_dim && flex_.dim != 3)
+      fail("the mesh '{}' is made of tetrahedra, so dim must be 3", recipe_.mesh);
+    Simplices solid{3, toVectors(*asset->usernode, "usernode"), *asset->usertet};
+    moveToAssetFrame(*asset, solid.points);
+    return solid;
+  }
+
   Simplices load(const MemoryFiles* files) const {
     Simplices mesh{flex_.dim, toVectors(recipe_.points, "point"), *flex_.elem};
-    if (recipe_.type != FlexRecipe::kDirect) {
-      if (recipe_.file.empty()) fail("this type needs a file");
+    if (!recipe_.mesh.empty()) {
+      mesh = fromAsset(files);
+    } else if (recipe_.type != FlexRecipe::kDirect) {
+      if (recipe_.file.empty()) fail("this type needs a file or a mesh");
       const File file = Build(spec_, files).readAsset(flex_, recipe_.file);
       mesh = recipe_.type == FlexRecipe::kGmsh
                  ? readGmsh(file, hasQuirk(spec_.option, quirk::kRepeatedGmshElements))
@@ -178,6 +202,10 @@ class Expansion {
     body.name = flex_.name + '_' + label;
     body.source = flex_.source;
     *body.childclass = place_.class_name;
+    body.plugin.active = recipe_.plugin.active;
+    body.plugin.element = recipe_.plugin.element;
+    *body.plugin.name = *recipe_.plugin.name;
+    *body.plugin.plugin_name = *recipe_.plugin.plugin_name;
     point.store(body.pos);
     body.explicitinertial = true;
     body.mass = mass;

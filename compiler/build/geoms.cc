@@ -1,6 +1,7 @@
 // Geoms and sites, and the explicit pairs and exclusions between geoms.
 #include "compiler/build/build.h"
 #include "engine/collision/broad/pair_filter.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -43,6 +44,9 @@ void storeGeom(Build& build, const Geom& geom) {
   m.geom_plugin[g] = instanceId(build, geom.plugin, mjPLUGIN_SDF);
   m.geom_dataid[g] = geom.type == mjGEOM_HFIELD ? build.idOf(mjOBJ_HFIELD, *geom.hfieldname)
                                                 : build.optionalId(mjOBJ_MESH, *geom.meshname);
+  const bool is_fitted = !hasMeshShape(geom.type) && geom.type != mjGEOM_HFIELD;
+  if (is_fitted && !hasQuirk(build.spec.option, quirk::kFittedGeomsNameMeshes))
+    m.geom_dataid[g] = -1;
   const bool inherits = hasMeshShape(geom.type) && geom.material->empty();
   m.geom_matid[g] = build.optionalId(
       mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
@@ -75,8 +79,10 @@ void storeGeomsAndSites(Build& build) {
     m.site_pos[site.id] = placed.pose.pos;
     m.site_quat[site.id] = placed.pose.quat;
     m.site_size[site.id] = placed.size;
-    if (site.type == mjGEOM_MESH) m.site_dataid[site.id] = build.idOf(mjOBJ_MESH, *site.meshname);
-    m.site_matid[site.id] = build.optionalId(mjOBJ_MATERIAL, *site.material);
+    const int mesh = m.site_dataid[site.id] = build.optionalId(mjOBJ_MESH, *site.meshname);
+    const bool inherits = mesh >= 0 && site.material->empty();
+    m.site_matid[site.id] = build.optionalId(
+        mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[mesh]->material : site.material));
   });
 }
 

@@ -3,6 +3,7 @@
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/schema/limits.h"
+#include "compiler/spec/asset_file.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -149,7 +150,7 @@ Image makeTexture(Build& build, const Texture& texture) {
     image.flip(texture.hflip, texture.vflip);
     return image;
   }
-  if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture);
+  if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture, build.spec.option);
   if (!texture.file->empty()) {
     Image image = loadImage(build, texture, *texture.file);
     if (texture.type == mjTEXTURE_2D) return image;
@@ -168,6 +169,45 @@ Image makeTexture(Build& build, const Texture& texture) {
   return assembler.cube;
 }
 
+// Why its file alone cannot stand for it, or null.
+const char* reasonToEmbed(const Build& build, const Texture& texture) {
+  if (!texture.data->empty() || texture.builtin != mjBUILTIN_NONE || texture.file->empty())
+    return "it does not come from one file";
+  if (texture.hflip || texture.vflip) return "it is flipped";
+  if (texture.type != mjTEXTURE_2D && (texture.gridsize[0] != 1 || texture.gridsize[1] != 1))
+    return "it is cut from a grid";
+  if (build.files && build.files->holdsLeafOf(portablePath(*texture.file))) {
+    const auto path = resolvedPathOf(texture, *texture.file);
+    std::error_code ignored;
+    if (build.files->find(path, MemoryFiles::Match::kTail) ||
+        !std::filesystem::exists(path, ignored))
+      return "its file is only in memory";
+  }
+  return nullptr;
+}
+
+bool isLeftInFile(const Build& build, const Texture& texture) {
+  const bool by_policy =
+      texture.embed == mjEMBED_AUTO && (build.spec.compiler.passthrough & mjPASSTHROUGH_TEXTURES);
+  if (!by_policy && texture.embed != mjEMBED_FALSE) return false;
+  const char* reason = reasonToEmbed(build, texture);
+  if (reason && !by_policy) fail("embed cannot be false, since {}", reason);
+  return !reason;
+}
+
+void storeReference(Build& build, const Texture& texture) {
+  Model& m = build.m;
+  Image::checkChannels(texture.nchannel);
+  m.tex_adr[texture.id] = -1;
+  m.tex_colorspace[texture.id] = texture.colorspace;
+  m.tex_nchannel[texture.id] = texture.nchannel;
+  const std::filesystem::path path = isInPackage(texture, *texture.file)
+                                         ? build.readAsset(texture, *texture.file).path
+                                         : resolvedPathOf(texture, *texture.file);
+  m.tex_pathadr[texture.id] = build.storeAmongPaths(path.string());
+  m.tex_contenttypeadr[texture.id] = build.storeAmongPaths(*texture.content_type);
+}
+
 }  // namespace
 
 void storeHeightFields(Build& build) {
@@ -180,7 +220,7 @@ void storeHeightFields(Build& build) {
       fail("a height is not finite");
     m.hfield_nrow[field.id] = static_cast<int>(grid.rows);
     m.hfield_ncol[field.id] = static_cast<int>(grid.columns);
-    m.hfield_pathadr[field.id] = build.storePath(*field.file);
+    m.hfield_pathadr[field.id] = build.storePath(field, *field.file);
     int next = m.hfield_adr[field.id] =
         build.draft.extend(&mjModel::nhfielddata, grid.heights.size());
     const auto [low, high] = std::ranges::minmax(grid.heights);
@@ -194,6 +234,7 @@ void storeTextures(Build& build) {
   Model& m = build.m;
   build.storePlain<Texture>(&mjModel::ntex);
   build.each<Texture>([&](Texture& texture) {
+    if (isLeftInFile(build, texture)) return storeReference(build, texture);
     const Image image = makeTexture(build, texture);
     if (image.bytes.empty()) fail("it needs a file or a builtin pattern");
     const int id = texture.id;
@@ -205,7 +246,7 @@ void storeTextures(Build& build) {
     m.tex_width[id] = static_cast<int>(image.width);
     m.tex_height[id] = static_cast<int>(image.height);
     m.tex_nchannel[id] = image.channels;
-    m.tex_pathadr[id] = build.storePath(*texture.file);
+    m.tex_pathadr[id] = build.storePath(texture, *texture.file);
     m.tex_adr[id] = m.ntexdata;
     build.draft.extend(&mjModel::ntexdata, image.bytes.size());
     std::memcpy(m.tex_data + m.tex_adr[id], image.bytes.data(), image.bytes.size());

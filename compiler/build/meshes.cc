@@ -3,7 +3,9 @@
 
 #include "compiler/assets/cache.h"
 #include "compiler/build/build.h"
+#include "compiler/build/flexes.h"
 #include "compiler/build/stopwatch.h"
+#include "compiler/spec/pose.h"
 #include "engine/collision/shape/hull.h"
 #include "engine/data/quirks.h"
 
@@ -28,6 +30,7 @@ MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
     if (!mesh.uservert->empty()) fail("file and vertex cannot both be given");
     return readMesh(file, *mesh.content_type, build.spec.option);
   }
+  if (mesh.uservert->empty()) return {toVectors(*mesh.usernode, "usernode")};
   return {toPoints(*mesh.uservert),
           toPoints(*mesh.usernormal),
           *mesh.usertexcoord,
@@ -36,16 +39,19 @@ MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
           toTriangles(*mesh.userfacetexcoord)};
 }
 
+// All that follows the shift by refpos and the turn by refquat.
+Mat3d stretchOf(const Mesh& mesh) {
+  const Mat3d own = diagonalMatrix(Vec3d::load(mesh.scale));
+  return mesh.stretch.empty() ? own : Mat3d::load(mesh.stretch.data()) * own;
+}
+
 void applyReference(const Mesh& mesh, MeshData& data) {
-  const Quatd turn = normalized(Quatd::load(mesh.refquat)).inverse();
-  const Vec3d factors = Vec3d::load(mesh.scale);
-  const double determinant = factors.x * factors.y * factors.z;
+  const double determinant = mesh.scale[0] * mesh.scale[1] * mesh.scale[2];
   if (determinant == 0 || !std::isfinite(determinant)) fail("scale must be finite and not zero");
-  for (Vec3d& vertex : data.vertices)
-    vertex = scale(turn * (vertex - Vec3d::load(mesh.refpos)), factors);
-  for (Vec3d& normal : data.normals) {
-    normal = normalized(scale(turn * normal, Vec3d{1 / factors.x, 1 / factors.y, 1 / factors.z}));
-  }
+  moveToAssetFrame(mesh, data.vertices);
+  const Quatd turn = normalized(Quatd::load(mesh.refquat)).inverse();
+  const Mat3d of_normals = inverseOf(stretchOf(mesh)).transposed();
+  for (Vec3d& normal : data.normals) normal = normalized(of_normals * (turn * normal));
   if (determinant > 0) return;
   for (auto* triangles : {&data.faces, &data.face_normals, &data.face_texcoords}) {
     for (Triangle& triangle : *triangles)
@@ -61,7 +67,7 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, boo
   applyReference(mesh, plan);
   const bool convex = mesh.inertia == mjMESH_INERTIA_CONVEX;
   watch.switchTo(mjCTIMER_MESH_HULL);
-  if (collides || convex || plan.faces.empty())
+  if (collides || mesh.needhull || convex || plan.faces.empty())
     plan.hull = convexHull(plan.vertices, mesh.maxhullvert);
   if (plan.faces.empty()) plan.faces = plan.hull;
   watch.switchTo(mjCTIMER_MESH_POLYGON);
@@ -107,10 +113,11 @@ MeshPlan cachedMesh(const Build& build, const Mesh& mesh, bool collides) {
     return prepareMesh(build, mesh, {}, collides);
   const File file = build.readAsset(mesh, *mesh.file);
   std::string key =
-      fmt::format("{} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
                   *mesh.content_type, fmt::join(mesh.refpos, " "), fmt::join(mesh.refquat, " "),
-                  fmt::join(mesh.scale, " "), mesh.maxhullvert, int{mesh.inertia},
-                  mesh.smoothnormal, collides, build.spec.option.compat) +
+                  fmt::join(mesh.scale, " "), fmt::join(mesh.stretch, " "), mesh.maxhullvert,
+                  int{mesh.inertia}, mesh.smoothnormal, collides || mesh.needhull,
+                  build.spec.option.compat) +
       file.contents;
   AssetCache& cache = AssetCache::shared();
   if (const auto known = cache.find(key)) return *static_cast<const MeshPlan*>(known.get());
@@ -247,6 +254,23 @@ void storePolygons(Build& build, int id, const MeshPlan& plan) {
 
 }  // namespace
 
+void moveToAssetFrame(const Mesh& mesh, std::span<Vec3d> points) {
+  const Quatd turn = normalized(Quatd::load(mesh.refquat)).inverse();
+  const Mat3d stretch = stretchOf(mesh);
+  for (Vec3d& point : points) point = stretch * (turn * (point - Vec3d::load(mesh.refpos)));
+}
+
+MeshData surfaceOf(const Build& build, const Mesh& mesh) {
+  if (mesh.plugin.active)
+    fail("the mesh '{}' comes from a plugin, which cannot be used here", mesh.name);
+  MeshData data =
+      loadMesh(build, mesh, mesh.file->empty() ? File() : build.readAsset(mesh, *mesh.file));
+  checkMesh(data, 3);
+  applyReference(mesh, data);
+  if (data.faces.empty()) data.faces = convexHull(data.vertices, mesh.maxhullvert);
+  return data;
+}
+
 void prepareMeshes(Build& build) {
   const Stopwatch assets(build.spec, mjCTIMER_ASSETS);
   std::set<std::string> paired, colliding;
@@ -273,7 +297,7 @@ void storeMeshes(Build& build) {
     m.mesh_pos[mesh.id] = plan.frame.pos;
     m.mesh_quat[mesh.id] = plan.frame.quat;
     m.mesh_octadr[mesh.id] = -1;
-    m.mesh_pathadr[mesh.id] = build.storePath(*mesh.file);
+    m.mesh_pathadr[mesh.id] = build.storePath(mesh, *mesh.file);
     for (auto store : {storeSurface, storeTree, storeGraph, storePolygons})
       store(build, mesh.id, plan);
   });

@@ -1,5 +1,7 @@
 // Works out the pose of each element in its body, the size of each shape, and each body's inertia.
 #include "compiler/build/build.h"
+#include "compiler/spec/inertia.h"
+#include "compiler/spec/pose.h"
 #include "engine/collision/shape/bounds.h"
 
 namespace supple {
@@ -30,16 +32,12 @@ void checkSize(mjtGeom type, const Vec3d& size) {
 
 template <class N>
 void applyFromTo(const N& node, Placement& placed) {
-  placed.size = Vec3d::load(node.size);
+  placed.size = sizeAsGiven(node);
   if (std::isnan(node.fromto[0])) return;
   if (node.type < mjGEOM_CAPSULE || node.type > mjGEOM_BOX)
     fail("fromto needs a capsule, cylinder, ellipsoid or box");
   if (!isZero(Vec3d::load(node.pos))) fail("pos and fromto cannot both be given");
-  const Vec3d from = Vec3d::load(node.fromto), to = Vec3d::load(node.fromto + 3);
-  placed.pose = {(from + to) * 0.5, zAxisTo(directionOf(from - to, "fromto"))};
-  const bool round = node.type == mjGEOM_CAPSULE || node.type == mjGEOM_CYLINDER;
-  placed.size.y = placed.size.x;
-  placed.size[round ? 1 : 2] = 0.5 * norm(from - to);
+  placed.pose = poseAsGiven(node);
 }
 
 // The size of a primitive that stands in for a box.
@@ -99,44 +97,28 @@ void shapeGeom(const Build& build, const Geom& geom, Placement& placed) {
 // Unlike a geom, it keeps the frame of its mesh's file.
 void shapeSite(const Build& build, const Site& site, Placement& placed) {
   applyFromTo(site, placed);
+  if ((site.type == mjGEOM_MESH) == site.meshname->empty())
+    fail("a site of type mesh must name its mesh, and no other may");
   if (site.type != mjGEOM_MESH) return checkSize(site.type, placed.size);
-  if (site.meshname->empty()) fail("a site of type mesh must name its mesh");
   const Bounds& bounds = build.meshes.at(&build.find(mjOBJ_MESH, *site.meshname)).bounds;
   placed.size = max(abs(bounds.low), abs(bounds.high));
 }
 
-MassProperties givenInertia(const Body& body) {
-  const double* full = body.fullinertia;
-  const Pose frame{Vec3d::load(body.ipos),
-                   resolveOrientation(body.iquat, body.ialt, body.origin->compiler)};
-  if (std::isnan(full[0])) return {body.mass, frame, Vec3d::load(body.inertia)};
-  if (body.ialt.type != mjORIENTATION_QUAT || !isZero(Vec3d::load(body.inertia))) {
-    fail("fullinertia replaces both diaginertia and the orientation of the inertia");
-  }
-  const MassProperties mass = fromTensor(
-      body.mass, {},
-      {{{full[0], full[3], full[4]}, {full[3], full[1], full[5]}, {full[4], full[5], full[2]}}});
-  if (mass.moments.z < 0) fail("fullinertia is not positive definite");
-  return mass.placed(frame);
-}
-
-MassProperties bodyInertia(const Build& build, const Body& body) {
+void weighBody(const Build& build, const Body& body, Placement& placed) {
   const mjsCompiler& options = body.origin->compiler;
   std::vector<MassProperties> parts;
-  if (options.inertiafromgeom == mjINERTIAFROMGEOM_TRUE ||
-      (options.inertiafromgeom == mjINERTIAFROMGEOM_AUTO && !body.explicitinertial)) {
-    for (const Element* child : body.children) {
-      if (child->elemtype != mjOBJ_GEOM) continue;
-      const int group = static_cast<const Geom*>(child)->group;
-      const Placement& geom = build.placements.at(child);
-      if (group < options.inertiagrouprange[0] || group > options.inertiagrouprange[1]) continue;
-      if (geom.mass.mass > 1e-14) parts.push_back(geom.mass.placed(geom.pose));
-    }
+  for (const Element* child : body.children) {
+    if (child->elemtype != mjOBJ_GEOM || !givesInertia(static_cast<const Geom&>(*child))) continue;
+    const Placement& geom = build.placements.at(child);
+    if (geom.mass.mass > 1e-14) parts.push_back(geom.mass.placed(geom.pose));
   }
   // With no mass, the inertial frame is arbitrary. MuJoCo repeats the body's pose there.
-  MassProperties mass = !parts.empty()                           ? combine(parts)
-                        : body.explicitinertial || body.mass > 0 ? givenInertia(body)
-                                                                 : MassProperties{0, ownPose(body)};
+  MassProperties& mass = placed.mass = !parts.empty()        ? combine(parts)
+                                       : statesInertia(body) ? givenInertia(body)
+                                                             : MassProperties{0, ownPose(body)};
+  placed.is_sum_of_geoms = (!parts.empty() || !statesInertia(body)) &&
+                           mass.mass >= options.boundmass &&
+                           -largest(-mass.moments) >= options.boundinertia;
   const double least = options.boundinertia;
   mass.mass = max(mass.mass, options.boundmass);
   mass.moments = max(mass.moments, Vec3d{least, least, least});
@@ -150,33 +132,14 @@ MassProperties bodyInertia(const Build& build, const Body& body) {
           "set balanceinertia");
     }
     mass.moments = Vec3d{sum, sum, sum} / 3.0;
+    placed.is_sum_of_geoms = false;
   }
-  return mass;
 }
 
-bool wantsAlignment(const Body& body) {
-  int joints = 0;
-  bool wanted = false;
-  for (const Element* child : body.children) {
-    if (child->elemtype == mjOBJ_BODY) return false;
-    if (child->elemtype != mjOBJ_JOINT) continue;
-    const auto& joint = static_cast<const Joint&>(*child);
-    joints++;
-    wanted = joint.type == mjJNT_FREE &&
-             (joint.align == mjALIGNFREE_AUTO ? body.origin->compiler.alignfree
-                                              : joint.align == mjALIGNFREE_TRUE);
-  }
-  return wanted && joints == 1;
-}
-
-void alignWithInertia(Build& build, const Body& body) {
-  Placement& placed = build.placements.at(&body);
-  const Pose inertial = std::exchange(placed.mass.frame, {});
-  placed.pose = placed.pose * inertial;
-  for (const Element* child : body.children) {
-    Pose& pose = build.placements.at(child).pose;
-    pose = inertial.inverse() * pose;
-  }
+bool wantsAlignment(const Joint& joint) {
+  return joint.type == mjJNT_FREE &&
+         (joint.align == mjALIGNFREE_AUTO ? joint.parent->origin->compiler.alignfree
+                                          : joint.align == mjALIGNFREE_TRUE);
 }
 
 template <class N>
@@ -198,10 +161,38 @@ void placeElements(Build& build) {
     if constexpr (kInTree<N>) place<N>(build);
   });
   build.each<Body>([&](Body& body) {
-    if (!body.parent) return;
-    build.placements.at(&body).mass = bodyInertia(build, body);
-    if (wantsAlignment(body)) alignWithInertia(build, body);
+    if (body.parent) weighBody(build, body, build.placements.at(&body));
   });
+}
+
+bool givesInertia(const Geom& geom) {
+  const Body& body = *geom.parent;
+  const mjsCompiler& options = body.origin->compiler;
+  const bool from_geoms =
+      options.inertiafromgeom == mjINERTIAFROMGEOM_TRUE ||
+      (options.inertiafromgeom == mjINERTIAFROMGEOM_AUTO && !body.explicitinertial);
+  return body.parent && from_geoms && geom.group >= options.inertiagrouprange[0] &&
+         geom.group <= options.inertiagrouprange[1] &&
+         (std::isnan(geom.mass) ? geom.density : geom.mass) != 0;
+}
+
+// The frame of a free body with no child moves to its inertial frame, if its joint asks for that.
+void alignFreeBodies(Build& build) {
+  std::unordered_map<const Body*, Pose> shifts;
+  for (const Joint* joint : build.all<Joint>()) {
+    if (wantsAlignment(*joint)) shifts.emplace(joint->parent, Pose());
+  }
+  for (const Body* body : build.all<Body>()) shifts.erase(build.placements.at(body).body);
+  if (shifts.empty()) return;
+  for (auto& [body, shift] : shifts) {
+    Placement& placed = build.placements.at(body);
+    shift = std::exchange(placed.mass.frame, {});
+    placed.pose = placed.pose * shift;
+  }
+  for (auto& [element, placed] : build.placements) {
+    if (const auto shift = shifts.find(placed.body); shift != shifts.end())
+      placed.pose = shift->second.inverse() * placed.pose;
+  }
 }
 
 }  // namespace supple

@@ -15,13 +15,12 @@ ClassHandle* findClass(Spec& spec, const std::string& name) {
   handle->elemtype = mjOBJ_DEFAULT;
   handle->name = name;
   handle->origin = handle->owner = &spec;
-  handle->flex = &handle->unused_flex;
-  handle->texture = &handle->unused_texture;
   const auto point = [&]<class... S>(S*&... members) {
     ((members = &std::get<Owned<S>>(found->second)), ...);
   };
-  point(handle->joint, handle->geom, handle->site, handle->camera, handle->light, handle->mesh,
-        handle->material, handle->pair, handle->equality, handle->tendon, handle->actuator);
+  point(handle->joint, handle->geom, handle->site, handle->camera, handle->light, handle->flex,
+        handle->mesh, handle->texture, handle->material, handle->pair, handle->equality,
+        handle->tendon, handle->actuator);
   return handle.get();
 }
 

@@ -7,10 +7,7 @@
 
 namespace supple {
 
-struct ClassHandle : Element, mjsDefault {
-  Owned<mjsFlex> unused_flex;  // MJCF has no defaults for a flex
-  Owned<mjsTexture> unused_texture;
-};
+struct ClassHandle : Element, mjsDefault {};
 
 struct WrapHandle : Element, mjsWrap {
   const PathObject& object() const { return tendon->path[id]; }
@@ -40,9 +37,15 @@ Joint& addFreeJoint(Element& container);
 void removeElement(Spec& spec, Element& element);
 void removeDependents(Spec& spec);
 
+// Keeps the first of each set of textures or meshes that are made alike, and gives how many went.
+int mergeRepeatedAssets(Spec& spec);
+
 // Whether an element is `root`, or is inside it at any depth.
 bool isWithin(const Element& element, const Element& root);
 void setFrame(Element& element, Frame* frame);
+// Adds a frame with a body's pose to the body's parent. The contents now lead to those two, and the
+// caller moves them among the children.
+Frame& giveContentsToFrame(Body& body);
 Frame& turnIntoFrame(Body& body);
 
 struct Attachment {
@@ -71,6 +74,7 @@ using AttributeTexts = std::vector<std::pair<std::string, std::string>>;
 
 // These do what the element of MJCF does with the attributes.
 void applyShortcut(mjsActuator& actuator, const std::string& tag, const AttributeTexts& attributes);
-Flex& addFlexcomp(Body& body, const AttributeTexts& attributes);
+// `defaults` may be null, for the body's class.
+Flex& addFlexcomp(Body& body, const AttributeTexts& attributes, const ClassHandle* defaults);
 
 }  // namespace supple

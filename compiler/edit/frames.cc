@@ -26,16 +26,8 @@ void setFrame(Element& element, Frame* frame) {
   }
 }
 
-Frame& turnIntoFrame(Body& body) {
-  if (!body.parent) fail("the world body cannot become a frame");
-  Spec& spec = *body.owner;
-  std::vector<Element*>& siblings = body.parent->children;
-  if (body.isDeleted()) fail("the body has been deleted");
-  if (body.explicitinertial && body.parent->parent)
-    fail("a body with its own inertia can become a frame only in the world");
-  splitKeys(spec);
-  Frame& frame = spec.add<Frame>(initialValues<mjsFrame>(), body.parent, body.frame);
-  siblings.pop_back();
+Frame& giveContentsToFrame(Body& body) {
+  Frame& frame = body.owner->add<Frame>(initialValues<mjsFrame>(), body.parent, body.frame);
   frame.origin = body.origin;
   std::ranges::copy(body.pos, frame.pos);
   std::ranges::copy(body.quat, frame.quat);
@@ -45,6 +37,19 @@ Frame& turnIntoFrame(Body& body) {
     child->parent = body.parent;
     if (!child->frame) child->frame = &frame;
   }
+  return frame;
+}
+
+Frame& turnIntoFrame(Body& body) {
+  if (!body.parent) fail("the world body cannot become a frame");
+  Spec& spec = *body.owner;
+  std::vector<Element*>& siblings = body.parent->children;
+  if (body.isDeleted()) fail("the body has been deleted");
+  if (body.explicitinertial && body.parent->parent)
+    fail("a body with its own inertia can become a frame only in the world");
+  splitKeys(spec);
+  Frame& frame = giveContentsToFrame(body);
+  siblings.pop_back();
   const auto place = std::ranges::find(siblings, &body);
   *place = &frame;
   siblings.insert(place + 1, body.children.begin(), body.children.end());

@@ -79,14 +79,19 @@ Written writeInputs(const mjsActuator& actuator, const Traits& traits) {
 
 constexpr Attribute<mjsActuator> kInputs{
     "input",
-    {.keywords = "pos vel ff voltage",
-     .doc = "Its controls: some of these in order, `none`, or for so3 `expmap` or `quat`."},
+    {.keywords = "pos vel ff voltage - pressure",
+     .doc = "Its controls: some of these in order, `none`, or for so3 `expmap` or `quat`. With a "
+            "fixed or affine gain, it only says what the one control is."},
     readInputs,
     writeInputs};
 constexpr auto kVelocityRange =
     attribute<&mjsActuator::velrange>("velrange", {.doc = "Bounds on a pid's input `vel`."});
 constexpr auto kForwardRange =
     attribute<&mjsActuator::ffrange>("ffrange", {.doc = "Bounds on a pid's input `ff`."});
+
+constexpr auto kInheritRange = attribute<&mjsActuator::inheritrange>(
+    "inheritrange", {.bound = Bound::kNonNegative,
+                     .doc = "Take the range of the setpoint from the target's, times this."});
 
 constexpr auto kGeneral = std::array{
     attribute<&mjsActuator::dyntype, &mjModel::actuator_dyntype>(
@@ -115,6 +120,7 @@ constexpr auto kGeneral = std::array{
     kInputs,
     kVelocityRange,
     kForwardRange,
+    kInheritRange,
 };
 
 constexpr auto kPlugin = [] {
@@ -132,20 +138,38 @@ double readOne(std::string_view text) {
   return value;
 }
 
+// A gain that is stored negated, in one place of an array.
+template <auto kParameters, int kPlace>
+constexpr Attribute<mjsActuator> negated(const char* name, const Traits& traits) {
+  return {name,
+          traits,
+          [](mjsActuator& actuator, std::string_view text, const Traits&) {
+            (actuator.*kParameters)[kPlace] = -readOne(text);
+          },
+          [](const mjsActuator& actuator, const Traits& given) {
+            const double gain = -(actuator.*kParameters)[kPlace];
+            return gain >= 0 ? writeValue(gain, given) : Written();
+          },
+          {Syntax::kReal}};
+}
+
+constexpr Attribute<mjsActuator> dampingRatio() {
+  auto row = slice<&mjsActuator::biasprm, 2, 1>(
+      "dampratio",
+      {.bound = Bound::kNonNegative, .doc = "Damping ratio at qpos0, in place of `kv`."});
+  row.write = [](const mjsActuator& actuator, const Traits& traits) {
+    return actuator.biasprm[2] > 0 ? writeValue(actuator.biasprm[2], traits) : Written();
+  };
+  return row;
+}
+
 // The third bias parameter holds a gain negated, or a damping ratio until it is compiled.
 constexpr auto kDamping = std::array{
-    Attribute<mjsActuator>{"kv",
-                           {.doc = "Damping force per unit of velocity."},
-                           [](auto& a, auto text, auto&) { a.biasprm[2] = -readOne(text); }},
-    slice<&mjsActuator::biasprm, 2, 1>(
-        "dampratio",
-        {.bound = Bound::kNonNegative, .doc = "Damping ratio at qpos0, in place of `kv`."}),
+    negated<&mjsActuator::biasprm, 2>("kv", {.doc = "Damping force per unit of velocity."}),
+    dampingRatio(),
 };
 
 constexpr Traits kStiffness{.doc = "Force per unit of position error."};
-constexpr auto kInheritRange = attribute<&mjsActuator::inheritrange>(
-    "inheritrange", {.bound = Bound::kNonNegative,
-                     .doc = "Take the range of the setpoint from the target's, times this."});
 
 constexpr auto kServo =
     join(kDamping, std::array{slice<&mjsActuator::gainprm, 0, 1>("kp", kStiffness), kInheritRange});
@@ -165,24 +189,28 @@ void readIntegralGain(mjsActuator& actuator, std::string_view text, const Traits
   actuator.gainprm[0] = gain;
 }
 
-constexpr auto kPid = join(
-    kDamping,
-    std::array{
-        Attribute<mjsActuator>{"kp", kStiffness,
-                               [](auto& a, auto text, auto&) { a.biasprm[1] = -readOne(text); }},
-        Attribute<mjsActuator>{
-            "ki", {.doc = "Force per unit of the integral of the error."}, readIntegralGain},
-        slice<&mjsActuator::dynprm, 0, 1>(
-            "imax", {.bound = Bound::kNonNegative, .doc = "Limit of that integral, or 0."}),
-        slice<&mjsActuator::dynprm, 1, 1>(
-            "slewmax",
-            {.bound = Bound::kNonNegative, .doc = "Fastest change of the setpoint, or 0."}),
-        attribute<&mjsActuator::ctrlrange>("posrange", {.doc = "Bounds on the input `pos`."}),
-        kInputs,
-        kVelocityRange,
-        kForwardRange,
-        kInheritRange,
-    });
+constexpr auto kPid =
+    join(kDamping,
+         std::array{
+             negated<&mjsActuator::biasprm, 1>("kp", kStiffness),
+             Attribute<mjsActuator>{
+                 "ki",
+                 {.doc = "Force per unit of the integral of the error."},
+                 readIntegralGain,
+                 [](auto& a, auto& traits) { return writeValue(a.gainprm[0], traits); },
+                 {Syntax::kReal}},
+             slice<&mjsActuator::dynprm, 0, 1>(
+                 "imax", {.bound = Bound::kNonNegative, .doc = "Limit of that integral, or 0."}),
+             slice<&mjsActuator::dynprm, 1, 1>(
+                 "slewmax",
+                 {.bound = Bound::kNonNegative, .doc = "Fastest change of the setpoint, or 0."}),
+             unsaved(attribute<&mjsActuator::ctrlrange>("posrange",
+                                                        {.doc = "Bounds on the input `pos`."})),
+             kInputs,
+             kVelocityRange,
+             kForwardRange,
+             kInheritRange,
+         });
 
 constexpr std::array kMotorInputs = {kInputs};
 
@@ -192,20 +220,23 @@ void readFilterTime(mjsActuator& actuator, std::string_view text, const Traits& 
 }
 
 constexpr auto kPosition = join(
-    kServo,
-    std::array{
-        Attribute<mjsActuator>{
-            "timeconst", {.doc = "Time constant of a filter on the setpoint."}, readFilterTime},
-    });
+    kServo, std::array{
+                Attribute<mjsActuator>{"timeconst",
+                                       {.doc = "Time constant of a filter on the setpoint."},
+                                       readFilterTime,
+                                       [](auto& a, auto& traits) {
+                                         return writeValue(
+                                             a.dyntype == mjDYN_NONE ? 0 : a.dynprm[0], traits);
+                                       },
+                                       {Syntax::kReal}},
+            });
 
 constexpr auto kVelocity = std::array{
     slice<&mjsActuator::gainprm, 0, 1>("kv", {.doc = "Force per unit of velocity error."}),
 };
 
 constexpr auto kDamper = std::array{
-    Attribute<mjsActuator>{"kv",
-                           {.doc = "Damping per unit of control."},
-                           [](auto& a, auto text, auto&) { a.gainprm[2] = -readOne(text); }},
+    negated<&mjsActuator::gainprm, 2>("kv", {.doc = "Damping per unit of control."}),
 };
 
 constexpr auto kCylinder = std::array{
@@ -245,7 +276,7 @@ constexpr auto kAdhesion = std::array{
         "gain", {.bound = Bound::kNonNegative, .doc = "Total pull per unit of control."}),
 };
 
-// A shortcut sets the laws and its own parameters. The others keep what their class gave them.
+// A shortcut sets the laws and its own parameters. xml/actuators.cc says what the rest start as.
 template <mjtDyn kDynamics, mjtGain kGain, mjtBias kBias>
 void setLaws(mjsActuator& actuator) {
   actuator.dyntype = kDynamics;
@@ -309,6 +340,7 @@ void startMotor(mjsActuator& actuator) {
   actuator.actearly = true;
 }
 
+// In the order of mjtActuator, and then <plugin>.
 constexpr Variant<mjsActuator> kVariants[] = {
     {"general", "Force is gain times activation or control, plus bias.", kGeneral, [](auto&) {}},
     {"motor",
@@ -317,11 +349,6 @@ constexpr Variant<mjsActuator> kVariants[] = {
      setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_NONE>,
      [](auto& a) { a.gainprm[0] = 1; }},
     {"position", "A position servo.", kPosition, setFixedGain<mjBIAS_AFFINE>, finishServo},
-    {"pid", "A servo with several setpoints and integral action.", kPid, startPid, finishPid},
-    {"orientation", "A servo on the whole orientation of a ball joint or a site.",
-     kOrientationServo, setLaws<mjDYN_NONE, mjGAIN_SO3, mjBIAS_SO3>, finishServo},
-    {"dcmotor", "A DC motor. It also takes the figures of its datasheet.", kMotorInputs,
-     startMotor},
     {"velocity", "A velocity servo.", kVelocity, setLaws<mjDYN_NONE, mjGAIN_FIXED, mjBIAS_AFFINE>,
      finishVelocity},
     {"intvelocity", "A position servo whose setpoint moves at the control.", kServo,
@@ -334,6 +361,11 @@ constexpr Variant<mjsActuator> kVariants[] = {
      [](auto& a) { std::copy_n(a.gainprm, 9, a.biasprm); }},
     {"adhesion", "Suction on the contacts of a body.", kAdhesion, setFixedGain<mjBIAS_NONE>,
      requireOneWayControl},
+    {"pid", "A servo with several setpoints and integral action.", kPid, startPid, finishPid},
+    {"orientation", "A servo on the whole orientation of a ball joint or a site.",
+     kOrientationServo, setLaws<mjDYN_NONE, mjGAIN_SO3, mjBIAS_SO3>, finishServo},
+    {"dcmotor", "A DC motor. It also takes the figures of its datasheet.", kMotorInputs,
+     startMotor},
     {"plugin", "A plugin computes the force.", kPlugin, [](auto&) {}},
 };
 

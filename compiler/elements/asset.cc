@@ -12,7 +12,7 @@ constexpr Traits kMediaType{.own = true,
 template <int kFace>
 constexpr Attribute<mjsTexture> cubeFile(const char* name) {
   return {name,
-          {.doc = "The image of one face of a cube."},
+          {.own = true, .doc = "The image of one face of a cube."},
           [](mjsTexture& texture, std::string_view text, const Traits&) {
             (*texture.cubefiles)[kFace] = text;
           },
@@ -57,6 +57,9 @@ constexpr auto kMesh = std::array{
                                       {.own = true, .doc = "Texture coordinates of the vertices."}),
     attribute<&mjsMesh::userface>(
         "face", {.own = true, .doc = "Triangles. Without them, the convex hull is used."}),
+    attribute<&mjsMesh::userfacetexcoord>(
+        "facetexcoord",
+        {.own = true, .doc = "For each corner of each triangle, which of `texcoord` it has."}),
     attribute<&mjsMesh::refpos>("refpos", {.own = true, .doc = "Subtracted from the vertices."}),
     attribute<&mjsMesh::refquat>(
         "refquat", {.initial = "1 0 0 0", .own = true, .doc = "Its inverse turns the vertices."}),
@@ -131,6 +134,10 @@ constexpr auto kTexture = std::array{
     cubeFile<3>("filedown"),
     cubeFile<4>("filefront"),
     cubeFile<5>("fileback"),
+    attribute<&mjsTexture::embed>("embed", {.initial = "auto",
+                                            .keywords = kBooleansOrAuto,
+                                            .doc = "Whether the model holds its pixels, or only "
+                                                   "its path. `auto` follows `passthrough`."}),
     attribute<&mjsTexture::hflip>("hflip", {.doc = "Mirror the file left to right."}),
     attribute<&mjsTexture::vflip>("vflip", {.doc = "Mirror the file top to bottom."}),
     attribute<&mjsTexture::nchannel>(

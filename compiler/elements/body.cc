@@ -38,6 +38,40 @@ constexpr auto kInertial =
                  "fullinertia", {.doc = "The inertia tensor: xx, yy, zz, xy, xz, yz."}),
          });
 
+void readScale(mjsFrame& frame, std::string_view text, const Traits& traits) {
+  const size_t count = readNumbers(text, std::span<double>(frame.scale), 1);
+  if (count == 2) fail("it takes 1 or 3 numbers, not 2");
+  if (count == 1) frame.scale[1] = frame.scale[2] = frame.scale[0];
+  checkBound<double>(frame.scale, traits.bound);
+}
+
+Written writeScale(const mjsFrame& frame, const Traits& /*traits*/) {
+  const bool uniform = std::ranges::count(frame.scale, frame.scale[0]) == 3;
+  return writeNumbers(std::span<const double>(frame.scale, uniform ? 1 : 3));
+}
+
+constexpr auto kFrame =
+    join(kPose<mjsFrame>,
+         std::array{
+             Attribute<mjsFrame>{
+                 "scale",
+                 {.initial = "1",
+                  .partial = true,
+                  .bound = Bound::kPositive,
+                  .doc = "Factor on the lengths of all that is inside, or one for each axis."},
+                 readScale,
+                 writeScale,
+                 {Syntax::kReal, 3}},
+             attribute<&mjsFrame::massscale>(
+                 "massscale", {.bound = Bound::kNonNegative,
+                               .doc = "Factor on the masses, or 0 for that on the volumes."}),
+             attribute<&mjsFrame::scaling>("scaling",
+                                           {.initial = "similar",
+                                            .keywords = "similar geometry",
+                                            .doc = "Whether forces and gains follow too, as in a "
+                                                   "change of units, or only shapes and masses."}),
+         });
+
 constexpr auto kJoint = std::array{
     attribute<&mjsJoint::type, &mjModel::jnt_type>(
         "type", {.initial = "hinge", .keywords = "free ball slide hinge", .doc = "Kind of joint."}),
@@ -96,7 +130,7 @@ constexpr auto kFreeJoint = std::array{
 
 SUPPLE_DEFINE_TABLE(mjsBody, kBody)
 SUPPLE_DEFINE_TABLE(mjsJoint, kJoint)
-SUPPLE_DEFINE_TABLE(mjsFrame, kPose<mjsFrame>)
+SUPPLE_DEFINE_TABLE(mjsFrame, kFrame)
 
 constexpr Table<mjsBody> kInertialAttributes = kInertial;
 constexpr Table<mjsJoint> kFreeJointAttributes = kFreeJoint;

@@ -35,14 +35,28 @@ constexpr auto orientationForm(const char* name, const char* doc) {
                         (element.*kAlternative).type = kForm;
                         readValue((element.*kAlternative).*kMember, text, traits);
                       },
-                      nullptr,
+                      [](const S& element, const Traits& traits) {
+                        const mjsOrientation& given = element.*kAlternative;
+                        return given.type == kForm ? writeValue(given.*kMember, traits) : Written();
+                      },
                       syntaxOf<typename MemberOf<decltype(kMember)>::Type>({})};
+}
+
+template <auto kQuat, auto kAlternative>
+constexpr auto quaternionForm() {
+  auto row =
+      attribute<kQuat>("quat", {.initial = "1 0 0 0", .doc = "Orientation as a quaternion."});
+  row.write = [](const auto& element, const Traits& traits) {
+    const bool applies = (element.*kAlternative).type == mjORIENTATION_QUAT;
+    return applies ? writeValue(element.*kQuat, traits) : Written();
+  };
+  return row;
 }
 
 // The five ways to give an orientation.
 template <auto kQuat, auto kAlternative>
 constexpr std::array kOrientation = {
-    attribute<kQuat>("quat", {.initial = "1 0 0 0", .doc = "Orientation as a quaternion."}),
+    quaternionForm<kQuat, kAlternative>(),
     orientationForm<kAlternative, &mjsOrientation::axisangle, mjORIENTATION_AXISANGLE>(
         "axisangle", "Orientation as an axis and an angle."),
     orientationForm<kAlternative, &mjsOrientation::xyaxes, mjORIENTATION_XYAXES>(
@@ -66,6 +80,13 @@ constexpr auto kHistory = std::array{
                           {.keywords = "zoh linear cubic", .doc = "How to read between samples."}),
     attribute<&S::delay, kDelay>("delay", {.bound = Bound::kNonNegative, .doc = "Lag in seconds."}),
 };
+
+// The same row, but it is never written.
+template <class S>
+constexpr Attribute<S> unsaved(Attribute<S> row) {
+  row.write = nullptr;
+  return row;
+}
 
 // The name of what an element refers to, if that is of the kind which an attribute stands for.
 inline Written nameIf(bool of_that_kind, const mjString* name) {

@@ -42,7 +42,8 @@ constexpr auto kCompiler = std::array{
         "eulerseq",
         {.initial = "xyz",
          .doc = "Axes of Euler angles. Lower case turns with the frame, upper case is fixed."},
-        readEulerSequence},
+        readEulerSequence,
+        [](auto& options, auto&) { return Written(std::string(options.eulerseq, 3)); }},
     Attribute<mjsCompiler>{
         "coordinate",
         {.keywords = "local", .doc = "Poses are always in the parent."},
@@ -80,6 +81,20 @@ constexpr auto kCompiler = std::array{
         "usethread", {.initial = "true", .doc = "Allow the compiler several threads."}),
     attribute<&mjsCompiler::saveinertial>("saveinertial",
                                           {.doc = "Write <inertial> for every body when saving."}),
+    unsaved(attribute<&mjsCompiler::savecompiled>(
+        "savecompiled",
+        {.initial = "true",
+         .doc =
+             "Save the values that the compiler works out, and not what it works them out from."})),
+    unsaved(attribute<&mjsCompiler::savecanonical>(
+        "savecanonical", {.initial = "true",
+                          .doc = "Save radians, quaternions and <general>. With `savecompiled`, "
+                                 "that is always done."})),
+    attribute<&mjsCompiler::passthrough>(
+        "passthrough",
+        {.initial = "none",
+         .keywords = "none textures",
+         .doc = "The assets whose paths the model holds, in place of their contents."}),
     attribute<&mjsCompiler::conflict>(
         "conflict", {.initial = "warning",
                      .keywords = "warning merge error",

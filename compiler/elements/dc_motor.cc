@@ -1,6 +1,7 @@
 #include "compiler/elements/dc_motor.h"
 
 #include "compiler/spec/blocks.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -55,14 +56,18 @@ double nominalConstant(const Datasheet& sheet, double drag) {
   return constant > 0 ? constant : ideal;
 }
 
-void deriveWinding(const Datasheet& sheet, double drag, const MotorParameters<double>& p) {
+void deriveWinding(const Datasheet& sheet, const mjsActuator& motor,
+                   const MotorParameters<double>& p) {
+  const double drag = motor.damping[0];
   const double voltage = sheet.nominal[0], stall_torque = sheet.nominal[1];
   const double torque_constant = sheet.motorconst[0];
   const double emf_constant =
       sheet.motorconst[1] > 0 ? sheet.motorconst[1] : nominalConstant(sheet, drag);
   p.constant = torque_constant > 0 && emf_constant > 0 ? std::sqrt(torque_constant * emf_constant)
                                                        : std::max(torque_constant, emf_constant);
-  if (!(p.constant > 0)) fail("it needs motorconst, or a nominal voltage and no-load speed");
+  const bool is_passive = motor.ctrlspec == mjINPUT_NONE;
+  if (!(p.constant > 0) && !is_passive)
+    fail("it needs motorconst, or a nominal voltage and no-load speed");
   if (p.resistance == 0 && stall_torque > 0) p.resistance = p.constant * voltage / stall_torque;
   if (!(p.resistance > 0)) fail("it needs a resistance, or a nominal voltage and stall torque");
   if (sheet.inductance[0] < 0 || p.electrical_time < 0) fail("inductance must not be negative");
@@ -90,10 +95,12 @@ Datasheet::Datasheet(const mjsActuator& motor) {
   motorconst[0] = motorOf(motor).constant;
 }
 
-void Datasheet::applyTo(mjsActuator& motor) const {
+void Datasheet::applyTo(mjsActuator& motor, const mjOption& option) const {
   const MotorParameters<double> p{motor.dynprm, motor.gainprm, motor.biasprm};
   forEachStoredFigure(*this, p, [](double figure, double& value) { value = figure; });
-  deriveWinding(*this, motor.damping[0], p);
+  deriveWinding(*this, motor, p);
+  if (thermal[2] > 0 && p.thermal_resistance > 0 && !hasQuirk(option, quirk::kThermalTimeIgnored))
+    p.capacity = 0;  // it follows from the other two
   deriveHeating(thermal[2], p);
   const double torque = saturation[0] > 0 ? saturation[0] : p.constant * saturation[1];
   if (torque > 0) {

@@ -9,7 +9,7 @@ namespace supple {
 struct Datasheet {
   // Starts from what the motor has from its class.
   explicit Datasheet(const mjsActuator& motor);
-  void applyTo(mjsActuator& motor) const;
+  void applyTo(mjsActuator& motor, const mjOption& option) const;
 
   double resistance, motorconst[2] = {}, nominal[3] = {}, inductance[2] = {};
   double thermal[6] = {}, saturation[3] = {}, cogging[3] = {}, lugre[5] = {}, controller[6] = {};

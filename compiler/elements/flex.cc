@@ -5,33 +5,6 @@
 namespace supple {
 namespace {
 
-constexpr auto kFlex = std::array{
-    attribute<&mjsFlex::dim, &mjModel::flex_dim>(
-        "dim", {.initial = "2", .doc = "1: segments; 2: triangles; 3: tetrahedra."}),
-    attribute<&mjsFlex::radius, &mjModel::flex_radius>(
-        "radius", {.initial = "0.005",
-                   .bound = Bound::kNonNegative,
-                   .doc = "How far its surface lies from its elements."}),
-    attribute<&mjsFlex::elem>("element", {.doc = "The vertices of each element."}),
-    attribute<&mjsFlex::texcoord>("texcoord", {.doc = "Texture coordinates."}),
-    attribute<&mjsFlex::cellcount, &mjModel::flex_cellnum>(
-        "cellcount", {.initial = "1 1 1",
-                      .bound = Bound::kPositive,
-                      .doc = "Cells along each axis of an interpolated flex."}),
-    attribute<&mjsFlex::flatskin, &mjModel::flex_flatskin>("flatskin",
-                                                           {.doc = "Shade each face flat."}),
-    Attribute<mjsFlex>{"material", kMaterial,
-                       [](mjsFlex& flex, std::string_view text, const Traits&) {
-                         flex.material->assign(text.empty() ? 0 : 1, std::string(text));
-                       },
-                       [](const mjsFlex& flex, const Traits&) -> Written {
-                         if (flex.material->size() > 1) fail("it has several materials");
-                         return flex.material->empty() ? "" : flex.material->front();
-                       }},
-    attribute<&mjsFlex::rgba, &mjModel::flex_rgba>("rgba", kColor),
-    attribute<&mjsFlex::group, &mjModel::flex_group>("group", kGroup),
-};
-
 Written writeNames(const mjStringVec& names) {
   std::string text;
   for (const std::string& name : names) {
@@ -45,10 +18,42 @@ template <auto kNames>
 constexpr Attribute<mjsFlex> names(const char* name, const Traits& traits) {
   return {name, traits,
           [](mjsFlex& flex, std::string_view text, const Traits&) {
-            for (std::string_view word : splitWords(text)) (flex.*kNames)->emplace_back(word);
+            const std::vector<std::string_view> words = splitWords(text);
+            *(flex.*kNames) = mjStringVec(words.begin(), words.end());
           },
           [](const mjsFlex& flex, const Traits&) { return writeNames(*(flex.*kNames)); }};
 }
+
+// One name may have spaces in it.
+constexpr Attribute<mjsFlex> materials() {
+  auto row =
+      names<&mjsFlex::material>("material", {.doc = "Its material, or one for each element."});
+  row.write = [](const mjsFlex& flex, const Traits&) {
+    return flex.material->size() == 1 ? flex.material->front() : writeNames(*flex.material);
+  };
+  return row;
+}
+
+constexpr auto kFlex = std::array{
+    attribute<&mjsFlex::dim, &mjModel::flex_dim>(
+        "dim", {.initial = "2", .own = true, .doc = "1: segments; 2: triangles; 3: tetrahedra."}),
+    attribute<&mjsFlex::radius, &mjModel::flex_radius>(
+        "radius", {.initial = "0.005",
+                   .bound = Bound::kNonNegative,
+                   .doc = "How far its surface lies from its elements."}),
+    attribute<&mjsFlex::elem>("element", {.own = true, .doc = "The vertices of each element."}),
+    attribute<&mjsFlex::texcoord>("texcoord", {.own = true, .doc = "Texture coordinates."}),
+    attribute<&mjsFlex::cellcount, &mjModel::flex_cellnum>(
+        "cellcount", {.initial = "1 1 1",
+                      .own = true,
+                      .bound = Bound::kPositive,
+                      .doc = "Cells along each axis of an interpolated flex."}),
+    attribute<&mjsFlex::flatskin, &mjModel::flex_flatskin>("flatskin",
+                                                           {.doc = "Shade each face flat."}),
+    materials(),
+    attribute<&mjsFlex::rgba, &mjModel::flex_rgba>("rgba", kColor),
+    attribute<&mjsFlex::group, &mjModel::flex_group>("group", kGroup),
+};
 
 constexpr auto kMesh = std::array{
     names<&mjsFlex::vertbody>(
@@ -165,6 +170,10 @@ constexpr auto kFlexcomp = join(
             "file",
             {.doc = "The file of a mesh or gmsh flexcomp."},
             [](FlexRecipe& recipe, std::string_view text, const Traits&) { recipe.file = text; }},
+        Attribute<FlexRecipe>{
+            "mesh",
+            {.doc = "A mesh among the assets, in place of `file`."},
+            [](FlexRecipe& recipe, std::string_view text, const Traits&) { recipe.mesh = text; }},
         attribute<&FlexRecipe::scale>("scale", {.initial = "1 1 1",
                                                 .bound = Bound::kPositive,
                                                 .doc = "Scale of points that are given or read."}),

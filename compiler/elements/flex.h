@@ -21,7 +21,10 @@ struct FlexRecipe {
   mjsOrientation alt{};
   double mass = 0, inertiabox = 0;
   bool rigid = false;
-  std::string file;
+  std::string file, mesh;
+  // What is not stated follows from the shape.
+  bool states_dim = false, states_shading = false;
+  Owned<mjsPlugin> plugin;  // for each of its bodies
   std::vector<double> points;
   std::vector<int> pin_ids, pin_ranges, pin_grid, pin_grid_ranges;
   double solref[mjNREF]{}, solimp[mjNIMP]{};

@@ -22,8 +22,6 @@ void completeInitial(S& element) {
   }
   if constexpr (std::is_same_v<S, mjsSensor>) element.needstage = mjSTAGE_ACC;
   if constexpr (std::is_same_v<S, mjsMaterial>) element.textures->resize(mjNTEXROLE);
-  if constexpr (std::is_same_v<S, mjsFrame>) std::ranges::fill(element.scale, 1);
-  if constexpr (std::is_same_v<S, mjsTexture>) element.embed = mjEMBED_AUTO;
   if constexpr (std::is_same_v<S, mjsTexture>) element.cubefiles->resize(6);
   if constexpr (std::is_same_v<S, mjsEquality>) element.data[1] = element.data[10] = 1;
   if constexpr (std::is_same_v<S, mjsActuator>) {
@@ -46,30 +44,7 @@ const Owned<S>& initialValues() {
 }
 
 #define INSTANTIATE(S) template const Owned<S>& initialValues<S>()
-INSTANTIATE(mjsBody);
-INSTANTIATE(mjsFrame);
-INSTANTIATE(mjsFlex);
-INSTANTIATE(mjsJoint);
-INSTANTIATE(mjsGeom);
-INSTANTIATE(mjsSite);
-INSTANTIATE(mjsCamera);
-INSTANTIATE(mjsLight);
-INSTANTIATE(mjsMesh);
-INSTANTIATE(mjsHField);
-INSTANTIATE(mjsSkin);
-INSTANTIATE(mjsSpringBone);
-INSTANTIATE(mjsTexture);
-INSTANTIATE(mjsMaterial);
-INSTANTIATE(mjsPair);
-INSTANTIATE(mjsExclude);
-INSTANTIATE(mjsEquality);
-INSTANTIATE(mjsTendon);
-INSTANTIATE(mjsActuator);
-INSTANTIATE(mjsSensor);
-INSTANTIATE(mjsNumeric);
-INSTANTIATE(mjsText);
-INSTANTIATE(mjsTuple);
-INSTANTIATE(mjsKey);
+SUPPLE_FOR_EACH_STRUCT(INSTANTIATE);
 #undef INSTANTIATE
 
 void setDefaultOptions(mjOption& options) {
@@ -94,7 +69,6 @@ std::unique_ptr<Spec> makeSpec() {
   setInitialValues<mjSpec>(attributesOf<mjSpec>(), *spec);
   setInitialValues<mjSpec>(kSizeAttributes, *spec);
   setInitialValues(attributesOf<mjsCompiler>(), spec->compiler);
-  spec->compiler.savecompiled = spec->compiler.savecanonical = true;
   setInitialValues(attributesOf<mjLROpt>(), spec->compiler.LRopt);
   setDefaultOptions(spec->option);
   setDefaultVisual(spec->visual);

@@ -99,13 +99,21 @@ Elements sensors() {
   return all;
 }
 
+Elements flexParts(const Rows& more_for_edges) {
+  return {{"contact", "How it collides.", rows(kFlexContactAttributes)},
+          {"edge", "Forces along its edges.", rows(kFlexEdgeAttributes) + more_for_edges},
+          {"elasticity", "Its elastic material.", rows(kFlexElasticityAttributes)}};
+}
+
 ElementOutline defaults() {
   Elements all = Elements{{"joint", "", rows<mjsJoint>()},
                           {"geom", "", rows<mjsGeom>()},
                           {"site", "", rows<mjsSite>()},
                           {"camera", "", rows<mjsCamera>()},
                           {"light", "", rows<mjsLight>()},
+                          {"flex", "", rows<mjsFlex>(), flexParts({})},
                           {"mesh", "", rows<mjsMesh>()},
+                          {"texture", "", rows<mjsTexture>()},
                           {"material", "", rows<mjsMaterial>(), {layer()}},
                           {"pair", "", rows<mjsPair>()},
                           {"equality", "", rows<mjsEquality>()},
@@ -121,7 +129,8 @@ ElementOutline defaults() {
   all.push_back({"default", "", {required("class", "Its name.")}, {}, "default"});
   return {"default",
           "The values that elements start from. It takes the attributes of joint, geom, site, "
-          "camera, light, mesh, material, pair, equality, tendon and the actuators, except those "
+          "camera, light, flex, mesh, texture, material, pair, equality, tendon and the actuators, "
+          "except those "
           "that name a file or a target. A class inside another starts from that one's.",
           {optional("class", "Its name. The outermost is `main`.")},
           all};
@@ -144,12 +153,6 @@ Elements settings() {
           {"size", "Sizes that the elements do not tell.", rows(kSizeAttributes)},
           {"statistic", "Scales of the model.", rows<mjStatistic>()},
           {"visual", "Options of the display.", {}, visual}};
-}
-
-Elements flexParts(const Rows& more_for_edges) {
-  return {{"contact", "How it collides.", rows(kFlexContactAttributes)},
-          {"edge", "Forces along its edges.", rows(kFlexEdgeAttributes) + more_for_edges},
-          {"elasticity", "Its elastic material.", rows(kFlexElasticityAttributes)}};
 }
 
 ElementOutline composite() {
@@ -180,37 +183,39 @@ ElementOutline world() {
     outline.children_like = "worldbody";
     return outline;
   };
-  return {"worldbody",
-          "The root of the tree of bodies.",
-          {},
-          {container(element<mjsBody>("body", "A rigid body.", childClass())),
-           container(element<mjsFrame>("frame", "A pose for the elements inside.", childClass())),
-           {"inertial", "The inertia of a body.", rows(kInertialAttributes)},
-           element<mjsJoint>("joint", "A freedom of a body in its parent."),
-           {"freejoint", "A free joint that ignores default classes.",
-            Rows{optional("name", "Unique among joints.")} + rows(kFreeJointAttributes)},
-           element<mjsGeom>("geom", "A shape that collides, is drawn and has mass.", {},
-                            {pluginLink()}),
-           element<mjsSite>("site", "A marked place."),
-           element<mjsCamera>("camera", "A camera, which looks along its -z axis."),
-           element<mjsLight>("light", "A light."),
-           pluginLink(),
-           composite(),
-           element<mjsFlex>(
-               "flexcomp", "Makes a flex and the bodies that carry it.", rows(kFlexcompAttributes),
-               flexParts(rows(kFlexcompEdgeAttributes)) +
-                   Elements{{"pin", "Points that do not move.", rows(kPinAttributes)}}),
-           container({"replicate", "Repeats the elements inside, and all that refers to them.",
-                      Rows{required("count", "Number of copies.", integers(1)),
-                           optional("offset", "Step from each to the next.", reals(3)),
-                           optional("euler", "Turn from each to the next.", reals(3)),
-                           optional("sep", "Goes between a name and the number of its copy.")} +
-                          childClass()}),
-           {"attach",
-            "Copies in a model, or a part of one.",
-            {optional("model", "A model among the assets, or else this one."),
-             optional("body", "The body to copy."), optional("frame", "The frame to copy."),
-             required("prefix", "Start of the names of the copies.")}}}};
+  return {
+      "worldbody",
+      "The root of the tree of bodies.",
+      {},
+      {container(element<mjsBody>("body", "A rigid body.", childClass())),
+       container(
+           element<mjsFrame>("frame", "A pose and a scale for the elements inside.", childClass())),
+       {"inertial", "The inertia of a body.", rows(kInertialAttributes)},
+       element<mjsJoint>("joint", "A freedom of a body in its parent."),
+       {"freejoint", "A free joint that ignores default classes.",
+        Rows{optional("name", "Unique among joints.")} + rows(kFreeJointAttributes)},
+       element<mjsGeom>("geom", "A shape that collides, is drawn and has mass.", {},
+                        {pluginLink()}),
+       element<mjsSite>("site", "A marked place."),
+       element<mjsCamera>("camera", "A camera, which looks along its -z axis."),
+       element<mjsLight>("light", "A light."),
+       pluginLink(),
+       composite(),
+       element<mjsFlex>(
+           "flexcomp", "Makes a flex and the bodies that carry it.", rows(kFlexcompAttributes),
+           flexParts(rows(kFlexcompEdgeAttributes)) +
+               Elements{{"pin", "Points that do not move.", rows(kPinAttributes)}, pluginLink()}),
+       container({"replicate", "Repeats the elements inside, and all that refers to them.",
+                  Rows{required("count", "Number of copies.", integers(1)),
+                       optional("offset", "Step from each to the next.", reals(3)),
+                       optional("euler", "Turn from each to the next.", reals(3)),
+                       optional("sep", "Goes between a name and the number of its copy.")} +
+                      childClass()}),
+       {"attach",
+        "Copies in a model, or a part of one.",
+        {optional("model", "A model among the assets, or else this one."),
+         optional("body", "The body to copy."), optional("frame", "The frame to copy."),
+         required("prefix", "Start of the names of the copies.")}}}};
 }
 
 ElementOutline makeOutline() {
@@ -247,14 +252,14 @@ ElementOutline makeOutline() {
                           {"pulley",
                            "Starts a branch.",
                            {required("divisor", "Divides the branch's length.", reals(1))}}})};
-  const Elements custom{
-      element<mjsNumeric>("numeric", "Numbers."), element<mjsText>("text", "Text."),
-      element<mjsTuple>(
-          "tuple", "A list of objects.", {},
-          {{"element",
-            "One of the objects.",
-            {choice("objtype", kObjectTypes, "Its kind.", true), required("objname", "Its name."),
-             optional("prm", "A number for it.", reals(1))}}})};
+  const Elements custom{element<mjsNumeric>("numeric", "Numbers."),
+                        element<mjsText>("text", "Text, in `data` or in a CDATA section."),
+                        element<mjsTuple>("tuple", "A list of objects.", {},
+                                          {{"element",
+                                            "One of the objects.",
+                                            {choice("objtype", kObjectTypes, "Its kind.", true),
+                                             required("objname", "Its name."),
+                                             optional("prm", "A number for it.", reals(1))}}})};
   const ElementOutline instance{
       "instance", "An instance to share.", {required("name", "Its name.")}, {config()}};
   const Elements sections{

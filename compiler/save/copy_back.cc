@@ -1,10 +1,11 @@
 // Carries edits of a model back to its spec. What was not edited keeps the form that it was given.
 #include "compiler/build/compile.h"
+#include "compiler/build/scaling.h"
 #include "compiler/elements/flex.h"
-#include "compiler/save/flatten.h"
 #include "compiler/save/save.h"
 #include "compiler/spec/blocks.h"
 #include "compiler/spec/copy.h"
+#include "compiler/spec/inertia.h"
 #include "compiler/spec/pose.h"
 #include "engine/base/log.h"
 #include "engine/data/field.h"
@@ -20,6 +21,7 @@ class EditCopier {
       : spec_(spec), m_(edited), old_(compiled) {}
 
   void copy() {
+    const Scaling scaling(spec_);  // which takes the edits back to the units that the spec has
     // Poses are converted through the frames as they were compiled, so these are found first.
     walkTree(spec_.world(), [&](Element& element) { locate(element); });
     copyInertias();
@@ -107,7 +109,7 @@ class EditCopier {
     const int64_t id = node.id;
     const bool resized = changed(size, 3 * id, 3);
     if (!resized && !changed(pos, 3 * id, 3) && !changed(quat, 4 * id, 4)) return;
-    std::copy_n(m_.*size + 3 * id, 3, node.size);
+    if (node.type != mjGEOM_MESH) std::copy_n(m_.*size + 3 * id, 3, node.size);
     setPose(node, poseAsGiven(node));
     node.fromto[0] = NAN;
     fetchPose(node, pos, quat);
@@ -142,12 +144,12 @@ class EditCopier {
       setPose(body, poseAsGiven(body));
       body.origin = &spec_;
       if (b < 0) {
-        setInertia(body, 0, {}, {});
+        setInertia(body, {});
         continue;
       }
       const Pose frame = poseOf(m_, &mjModel::body_ipos, &mjModel::body_iquat, b);
-      setInertia(body, m_.body_mass[b], inner_[&body].inverse() * frame,
-                 Vec3d::load(m_.body_inertia + 3 * b));
+      setInertia(body, {m_.body_mass[b], inner_[&body].inverse() * frame,
+                        Vec3d::load(m_.body_inertia + 3 * b)});
     }
     if (!all) return;
     options.settotalmass = -1;

@@ -2,10 +2,12 @@
 
 #include "compiler/build/build.h"
 #include "compiler/build/compile.h"
+#include "compiler/build/simplify.h"
 #include "compiler/edit/editing.h"
-#include "compiler/spec/blocks.h"
+#include "compiler/save/compiled_values.h"
 #include "compiler/spec/classes.h"
 #include "compiler/spec/copy.h"
+#include "compiler/spec/inertia.h"
 #include "compiler/spec/pose.h"
 
 namespace supple {
@@ -14,30 +16,62 @@ namespace {
 namespace fs = std::filesystem;
 
 // In a file, a tensor is in the axes of its body.
-void useBodyAxes(Body& body) {
-  const double* full = body.fullinertia;
-  if (std::isnan(full[0]) || isZero(Quatd::load(body.iquat).vector())) return;
-  const Mat3d tensor{
-      {{full[0], full[3], full[4]}, {full[3], full[1], full[5]}, {full[4], full[5], full[2]}}};
-  const Pose frame{Vec3d::load(body.ipos), normalized(Quatd::load(body.iquat))};
-  const MassProperties mass = fromTensor(body.mass, {}, tensor).placed(frame);
-  setInertia(body, mass.mass, mass.frame, mass.moments);
+void usePrincipalAxes(Body& body, bool always) {
+  if (std::isnan(body.fullinertia[0]) || (!always && isZero(Quatd::load(body.iquat).vector())))
+    return;
+  const bool was_explicit = body.explicitinertial;
+  setInertia(body, givenInertia(body));
+  body.explicitinertial = was_explicit;
 }
 
-void convertAngles(Spec& spec) {
+template <class N>
+void replaceEnds(N& shape) {
+  // What is wrong is left for the compiler to report.
+  if (std::isnan(shape.fromto[0]) || shape.type < mjGEOM_CAPSULE || shape.type > mjGEOM_BOX ||
+      !isZero(Vec3d::load(shape.pos)) || !shape.meshname->empty()) {
+    return;
+  }
+  sizeAsGiven(shape).store(shape.size);
+  setPose(shape, poseAsGiven(shape));
+  shape.fromto[0] = NAN;
+}
+
+// What came from a model with other conventions is converted in any case.
+void convertNotation(Spec& spec) {
+  const bool canonical = savesCanonically(spec);
+  mjsCompiler target = spec.compiler;
+  if (canonical) {
+    target.degree = false;
+    std::ranges::copy(std::string_view("xyz"), target.eulerseq);
+  }
+  const auto converts = [&](const Element& element) {
+    const mjsCompiler& own = element.origin->compiler;
+    return canonical || own.degree != target.degree ||
+           !std::ranges::equal(own.eulerseq, target.eulerseq);
+  };
+  // A frame that stretches moves the ends of a shape, but does not turn the shape itself.
+  const bool replaces_ends = canonical && std::ranges::all_of(spec.all<Frame>(), isUniform);
   forEachKind([&]<class N>() {
     if constexpr (requires(N node) { node.alt; }) {
-      for (N& node : spec.all<N>())
-        blame(node, [&] { useQuaternion(node.quat, node.alt, node.origin->compiler); });
+      for (N& node : spec.all<N>()) {
+        blame(node, [&] {
+          if (converts(node)) useQuaternion(node.quat, node.alt, node.origin->compiler);
+          if constexpr (requires { node.fromto; }) {
+            if (replaces_ends) replaceEnds(node);
+          }
+          if constexpr (std::is_same_v<N, Body>) {
+            usePrincipalAxes(node, canonical);
+            if (converts(node)) useQuaternion(node.iquat, node.ialt, node.origin->compiler);
+          }
+        });
+      }
     }
   });
-  for (Body& body : spec.all<Body>()) {
-    useQuaternion(body.iquat, body.ialt, body.origin->compiler);
-    useBodyAxes(body);
-  }
-  for (Joint& joint : spec.all<Joint>()) scaleAngles(joint, angleUnit(joint.origin->compiler));
+  for (Joint& joint : spec.all<Joint>())
+    scaleAngles(joint, angleUnit(joint.origin->compiler) / angleUnit(target));
   for (auto& [name, values] : spec.classes)
-    scaleAngles(std::get<Owned<mjsJoint>>(values), angleUnit(spec.compiler));
+    scaleAngles(std::get<Owned<mjsJoint>>(values), angleUnit(spec.compiler) / angleUnit(target));
+  spec.compiler = target;
 }
 
 auto inertiaRules(const mjsCompiler& options) {
@@ -54,18 +88,9 @@ void settleInertias(Spec& spec) {
   };
   if (!spec.compiler.saveinertial && std::ranges::none_of(spec.all<Body>(), exceptional)) return;
 
-  const std::unique_ptr<Spec> plain = copySpec(spec);
-  plain->compiler.fusestatic = false;
-  plain->compiler.settotalmass = -1;
-  for (Joint& joint : plain->all<Joint>()) joint.align = mjALIGNFREE_FALSE;
-  const ModelPtr model = compile(*plain, spec.files.get());
-  const Model& m = view(model.get());
-  auto compiled = plain->all<Body>().begin();
-  for (Body& body : spec.all<Body>()) {
-    const int b = (compiled++)->id;
-    if (b > 0)
-      setInertia(body, m.body_mass[b], {m.body_ipos[b], m.body_iquat[b]}, m.body_inertia[b]);
-  }
+  std::vector<Body*> bodies;
+  for (Body& body : spec.all<Body>()) bodies.push_back(&body);
+  adoptInertias(spec, bodies);
   spec.compiler.inertiafromgeom = mjINERTIAFROMGEOM_AUTO;
   spec.compiler.boundmass = spec.compiler.boundinertia = 0;
 }
@@ -86,54 +111,29 @@ void settleOtherOptions(Spec& spec) {
 }
 
 // A skin's file holds the names that its bones had before they were attached.
-void inlineSkin(const Model& m, Skin& skin) {
-  const int s = skin.id;
-  const auto append = [](auto& list, const auto* rows, int count) {
-    for (int i : upTo(count)) list.insert(list.end(), rows[i].begin(), rows[i].end());
-  };
+void inlineSkin(Spec& spec, Skin& skin) {
+  blame(skin, [&] { readSkinFile(readAssetFile(spec, skin, *skin.file), skin, skin); });
   skin.file->clear();
-  append(*skin.vert, m.skin_vert + m.skin_vertadr[s], m.skin_vertnum[s]);
-  append(*skin.face, m.skin_face + m.skin_faceadr[s], m.skin_facenum[s]);
-  if (m.skin_texcoordadr[s] >= 0)
-    append(*skin.texcoord, m.skin_texcoord + m.skin_texcoordadr[s], m.skin_vertnum[s]);
-  append(*skin.bindpos, m.skin_bonebindpos + m.skin_boneadr[s], m.skin_bonenum[s]);
-  append(*skin.bindquat, m.skin_bonebindquat + m.skin_boneadr[s], m.skin_bonenum[s]);
-  for (int bone : run(m.skin_boneadr[s], m.skin_bonenum[s])) {
-    const int first = m.skin_bonevertadr[bone], end = first + m.skin_bonevertnum[bone];
-    skin.bodyname->emplace_back(m.names + m.name_bodyadr[m.skin_bonebodyid[bone]]);
-    skin.vertid->emplace_back(m.skin_bonevertid + first, m.skin_bonevertid + end);
-    skin.vertweight->emplace_back(m.skin_bonevertweight + first, m.skin_bonevertweight + end);
-  }
 }
 
-// <general> has no inheritrange.
-void resolveRange(const Model& m, Actuator& actuator) {
-  const int a = actuator.id;
-  if (actuator.dyntype == mjDYN_INTEGRATOR) {
-    std::ranges::copy(m.actuator_actrange[a], actuator.actrange);
-  } else if (m.actuator_ctrlnum[a] > 0) {
-    std::ranges::copy(m.actuator_ctrlrange[m.actuator_ctrladr[a]], actuator.ctrlrange);
-  }
-  actuator.inheritrange = 0;
-}
-
-// What only the compiled model knows. Most specs need none of it.
-void takeCompiledValues(Spec& spec) {
-  ModelPtr model;
-  const auto compiled = [&]() -> const Model& {
-    if (!model) model = compile(spec, spec.files.get());
-    return view(model.get());
-  };
-  for (Key& key : spec.all<Key>()) {
-    if (!key.parts.empty()) compiled();  // which joins them
-  }
+// What a file cannot say in the way that the spec holds it.
+void settleLooseEnds(Spec& spec) {
+  // Compiling joins the parts of keyframes.
+  if (std::ranges::any_of(spec.all<Key>(), [](const Key& key) { return !key.parts.empty(); }))
+    compile(spec, nullptr);
   for (Skin& skin : spec.all<Skin>()) {
-    if (!skin.prefix.empty() && !skin.file->empty()) inlineSkin(compiled(), skin);
+    if (!skin.prefix.empty() && !skin.file->empty()) inlineSkin(spec, skin);
   }
-  for (Actuator& actuator : spec.all<Actuator>()) {
-    if (actuator.inheritrange > 0) resolveRange(compiled(), actuator);
-    // MuJoCo counts the states of a motor only under <dcmotor>.
-    if (actuator.dyntype == mjDYN_DCMOTOR) actuator.actdim = activationCount(actuator);
+}
+
+// A flex that a frame scales through its pins alone would lose that scale with its anchor.
+void settleScaledAnchors(Spec& spec) {
+  for (const Flex& flex : spec.all<Flex>()) {
+    for (const Frame* frame = flex.anchor; frame; frame = frame->frame) {
+      if (!isScaling(*frame) || Scaling(spec).keepIfExpressible()) continue;
+      blame(flex,
+            [] { fail("MJCF cannot hold its pins in a scaled frame: put it in a body there"); });
+    }
   }
 }
 
@@ -172,16 +172,6 @@ void nameFilesFromOneFolder(Spec& spec) {
 
 }  // namespace
 
-void setInertia(mjsBody& body, double mass, const Pose& frame, const Vec3d& moments) {
-  body.explicitinertial = true;
-  body.mass = mass;
-  frame.pos.store(body.ipos);
-  frame.quat.store(body.iquat);
-  moments.store(body.inertia);
-  body.ialt.type = mjORIENTATION_QUAT;
-  body.fullinertia[0] = NAN;
-}
-
 void forEachAssetFile(Spec& spec,
                       const std::function<void(Element&, std::string&, std::string&)>& visit) {
   forEachKind([&]<class N>() {
@@ -207,10 +197,11 @@ File readAssetFile(Spec& spec, const Element& asset, const std::string& name) {
 std::unique_ptr<Spec> flatten(const Spec& spec) {
   std::unique_ptr<Spec> flat = copySpec(spec);
   completeElements(*flat);
-  takeCompiledValues(*flat);
+  settleLooseEnds(*flat);
+  if (spec.compiler.savecompiled) takeCompiledValues(*flat);
   settleInertias(*flat);
   settleOtherOptions(*flat);
-  convertAngles(*flat);
+  settleScaledAnchors(*flat);
   for (Flex& flex : flat->all<Flex>()) {
     if (!flex.anchor) continue;
     dropAnchor(flex, *flex.vertbody, *flex.vert);
@@ -218,8 +209,8 @@ std::unique_ptr<Spec> flatten(const Spec& spec) {
     flex.anchor = nullptr;
   }
   nameFilesFromOneFolder(*flat);
+  convertNotation(*flat);
 
-  flat->compiler.degree = false;
   flat->compiler.autolimits = true;
   for (Element* element : flat->elements()) element->origin = flat.get();
   return flat;

@@ -6,11 +6,16 @@
 
 #include "compiler/assets/files.h"
 #include "compiler/spec/spec.h"
-#include "engine/math/spatial/quat.h"
 
 namespace supple {
 
-// A copy that compiles to the same model under its own options alone, with radians and quaternions.
+// Whether it is saved with radians, quaternions and <general>.
+inline bool savesCanonically(const Spec& spec) {
+  return spec.compiler.savecompiled || spec.compiler.savecanonical;
+}
+
+// A copy that compiles to the same model under its own options alone, in the form that they ask
+// for.
 std::unique_ptr<Spec> flatten(const Spec& spec);
 
 // Calls visit(asset, file name, its folder among the compiler options) for each file that is named.
@@ -19,8 +24,5 @@ void forEachAssetFile(Spec& spec,
 
 // Reads a file as the compiler would.
 File readAssetFile(Spec& spec, const Element& asset, const std::string& name);
-
-// Gives a body an <inertial>.
-void setInertia(mjsBody& body, double mass, const Pose& frame, const Vec3d& moments);
 
 }  // namespace supple

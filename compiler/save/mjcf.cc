@@ -1,72 +1,27 @@
-// Writes a spec as MJCF. An attribute is written if it differs from what reading would start with.
+// Writes a spec as MJCF.
 #include <tinyxml2.h>
 
 #include "compiler/assets/builtin_mesh.h"
 #include "compiler/edit/editing.h"
 #include "compiler/elements/flex.h"
+#include "compiler/save/actuators.h"
 #include "compiler/save/flatten.h"
+#include "compiler/save/rows.h"
 #include "compiler/save/save.h"
 #include "compiler/spec/references.h"
 #include "compiler/xml/reader.h"
 #include "engine/base/range.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
 
 namespace fs = std::filesystem;
 
-XmlNode& addChild(XmlNode& parent, std::string tag) {
-  return parent.children.emplace_back(XmlNode{{.tag = std::move(tag)}});
-}
-
-void set(XmlNode& node, const char* name, const Written& text) {
-  if (text) node.attributes.emplace_back(name, *text);
-}
-
-void setIfAny(XmlNode& node, const char* name, const std::string& text) {
-  if (!text.empty()) set(node, name, text);
-}
-
-void dropLastIfEmpty(XmlNode& parent) {
-  const XmlNode& last = parent.children.back();
-  if (last.attributes.empty() && last.children.empty()) parent.children.pop_back();
-}
-
-// Leaves out the last numbers where they are those of the start.
-std::string trimmed(const std::string& text, const std::string& start) {
-  std::vector<std::string_view> ours = splitWords(text);
-  const std::vector<std::string_view> theirs = splitWords(start);
-  if (ours.size() != theirs.size()) return text;
-  while (ours.size() > 1 && ours.back() == theirs[ours.size() - 1]) ours.pop_back();
-  return {text.data(), ours.back().end()};
-}
-
-template <class S>
-void writeRows(XmlNode& node, std::type_identity_t<Table<S>> table, const S& element,
-               const S& start, bool in_default = false) {
-  for (const Attribute<S>& row : table) {
-    if (!row.write || (in_default && row.traits.own)) continue;
-    try {
-      const Written text = row.write(element, row.traits), before = row.write(start, row.traits);
-      if (!text || (text == before && !row.traits.required)) continue;
-      set(node, row.name, row.traits.partial && before ? trimmed(*text, *before) : text);
-    } catch (const Error& error) {
-      fail("attribute '{}': {}", row.name, error.what());
-    }
-  }
-}
-
-// Adds a child with the rows that differ, if there are any.
-template <class S>
-void writePart(XmlNode& parent, const char* tag, std::type_identity_t<Table<S>> table,
-               const S& element, const S& start) {
-  writeRows(addChild(parent, tag), table, element, start);
-  dropLastIfEmpty(parent);
-}
-
-template <class S>
-const Variant<S>& variantWithTag(std::string_view tag) {
-  return *std::ranges::find(variantsOf<S>(), tag, &Variant<S>::tag);
+void writeFlexParts(XmlNode& node, const mjsFlex& flex, const mjsFlex& start) {
+  writePart(node, "contact", kFlexContactAttributes, flex, start);
+  writePart(node, "edge", kFlexEdgeAttributes, flex, start);
+  writePart(node, "elasticity", kFlexElasticityAttributes, flex, start);
 }
 
 class Writer {
@@ -123,35 +78,66 @@ class Writer {
     dropLastIfEmpty(root);
   }
 
-  // No attribute takes back a class's fromto, mass or other form of orientation. So the classes are
-  // written without these, and the elements say them.
-  void clearUninheritable() {
-    const auto clear = []<class S>(Owned<S>& values) {
-      if constexpr (requires { values.alt; }) values.alt.type = mjORIENTATION_QUAT;
-      if constexpr (requires { values.fromto; }) values.fromto[0] = NAN;
-      if constexpr (std::is_same_v<S, mjsGeom>) values.mass = NAN;
-      if constexpr (std::is_same_v<S, mjsMaterial>) values.textures->assign(mjNTEXROLE, "");
+  // Whether an element or an inner class lacks a value that its class has.
+  template <class N, class Has>
+  bool isTakenBack(Has has) const {
+    const auto classHas = [&](const std::string& name) {
+      return !spec_.classes.contains(name) ||
+             has(std::get<Owned<typename N::Struct>>(spec_.classes.at(name)));
     };
-    for (auto& named : spec_.classes)
-      std::apply([&](auto&... values) { (clear(values), ...); }, named.second);
+    return std::ranges::any_of(
+               spec_.all<N>(),
+               [&](const N& node) { return !has(node) && classHas(node.class_name); }) ||
+           std::ranges::any_of(spec_.class_parents, [&](const auto& pair) {
+             return !classHas(pair.first) && classHas(pair.second);
+           });
+  }
+
+  // No attribute takes back a class's fromto or mass. If that is needed, the classes are written
+  // without these, and the elements say them.
+  void clearUninheritable() {
+    const bool canonical = savesCanonically(spec_);
+    forEachKind([&]<class N>() {
+      using S = typename N::Struct;
+      if constexpr (kHasDefaults<S>) {
+        const auto clear = [&](auto work) {
+          for (auto& named : spec_.classes) work(std::get<Owned<S>>(named.second));
+        };
+        if constexpr (requires(S values) { values.alt; }) {
+          if (canonical || hasQuirk(spec_.option, quirk::kClassOverridesQuat))
+            clear([](S& values) { values.alt.type = mjORIENTATION_QUAT; });
+        }
+        if constexpr (requires(S values) { values.fromto; }) {
+          if (canonical ||
+              isTakenBack<N>([](const S& values) { return !std::isnan(values.fromto[0]); }))
+            clear([](S& values) { values.fromto[0] = NAN; });
+        }
+        if constexpr (std::is_same_v<N, Geom>) {
+          if (isTakenBack<N>([](const S& values) { return !std::isnan(values.mass); }))
+            clear([](S& values) { values.mass = NAN; });
+        }
+        if constexpr (std::is_same_v<N, Material>)
+          clear([](S& values) { values.textures->assign(mjNTEXROLE, ""); });
+      }
+    });
   }
 
   void writeClass(XmlNode& parent, const std::string& name, const DefaultClass& outer) {
     XmlNode& node = addChild(parent, "default");
     if (name != kMainClass) set(node, "class", name);
-    const DefaultClass& values = spec_.classes.at(name);
+    DefaultClass& values = spec_.classes.at(name);
     forEachKind([&]<class N>() {
       using S = typename N::Struct;
-      if constexpr (kHasDefaults<S>) {
+      if constexpr (kHasDefaults<S> && !std::is_same_v<N, Actuator>) {
         const S &own = std::get<Owned<S>>(values), &start = std::get<Owned<S>>(outer);
-        constexpr bool kActuator = std::is_same_v<N, Actuator>;
-        XmlNode& child = addChild(node, kActuator ? "general" : wordFor(kObjectType<N>));
+        XmlNode& child = addChild(node, wordFor(kObjectType<N>));
         writeRows(child, attributesOf<S>(), own, start, true);
-        if constexpr (kActuator)
-          writeRows(child, variantWithTag<S>("general").attributes, own, start, true);
+        if constexpr (std::is_same_v<N, Flex>) writeFlexParts(child, own, start);
         dropLastIfEmpty(node);
       }
     });
+    writeDefaultActuator(node, std::get<Owned<mjsActuator>>(values),
+                         std::get<Owned<mjsActuator>>(outer), spec_, name);
     for (const std::string& inner : inner_classes_[name]) writeClass(node, inner, values);
   }
 
@@ -207,8 +193,8 @@ class Writer {
 
   // Writes the name and the class, and gives the values that reading starts from.
   template <class N>
-  const typename N::Struct& writeIdentity(XmlNode& node, const N& element,
-                                          const std::string& inherited = kMainClass) {
+  const Owned<typename N::Struct>& writeIdentity(XmlNode& node, const N& element,
+                                                 const std::string& inherited = kMainClass) {
     using S = typename N::Struct;
     setIfAny(node, "name", element.name);
     if constexpr (kHasDefaults<S>) {
@@ -276,11 +262,11 @@ class Writer {
       mesh.uservert->clear();
       mesh.userface->clear();
     }
-    // MJCF has one normal and one texture coordinate for each vertex.
+    // MJCF has one normal for each vertex.
     if (builtin || (!mesh.userfacenormal->empty() && *mesh.userfacenormal != *mesh.userface))
       mesh.usernormal->clear();
-    if (!mesh.userfacetexcoord->empty() && *mesh.userfacetexcoord != *mesh.userface)
-      fail("MJCF cannot hold texture coordinates by face: give it a file instead");
+    if (!builtin && mesh.uservert->empty() && mesh.file->empty())
+      mesh.uservert->assign(mesh.usernode->begin(), mesh.usernode->end());
     XmlNode& node = writePlain(section, mesh);
     if (!builtin) return;
     set(node, "builtin", mesh.builtin);
@@ -305,12 +291,21 @@ class Writer {
   }
 
   void writeOne(XmlNode& section, const Flex& flex) {
-    const mjsFlex& start = initialValues<mjsFlex>();
-    XmlNode& node = writePlain(section, flex);
+    XmlNode& node = addChild(section, "flex");
+    const mjsFlex& start = writeIdentity(node, flex);
+    writeRows<mjsFlex>(node, attributesOf<mjsFlex>(), flex, start);
     writeRows<mjsFlex>(node, kFlexMeshAttributes, flex, start);
-    writePart<mjsFlex>(node, "contact", kFlexContactAttributes, flex, start);
-    writePart<mjsFlex>(node, "edge", kFlexEdgeAttributes, flex, start);
-    writePart<mjsFlex>(node, "elasticity", kFlexElasticityAttributes, flex, start);
+    writeFlexParts(node, flex, start);
+  }
+
+  // To other readers of XML, a line end in an attribute is a space.
+  void writeOne(XmlNode& section, const Text& text) {
+    const std::string& data = *text.data;
+    if (data.find('\n') == std::string::npos || data.find("]]>") != std::string::npos)
+      return static_cast<void>(writePlain(section, text));
+    XmlNode& node = addChild(section, "text");
+    writeIdentity(node, text);
+    node.text = data;
   }
 
   void writeOne(XmlNode& section, const Tuple& tuple) {
@@ -359,12 +354,10 @@ class Writer {
   }
 
   void writeOne(XmlNode& section, const Actuator& actuator) {
-    const auto& variant =
-        variantWithTag<mjsActuator>(actuator.plugin.active ? "plugin" : "general");
-    XmlNode& node = addChild(section, variant.tag);
-    const mjsActuator& start = writeIdentity(node, actuator);
-    writeRows<mjsActuator>(node, attributesOf<mjsActuator>(), actuator, start);
-    writeRows<mjsActuator>(node, variant.attributes, actuator, start);
+    XmlNode& node = addChild(section, "general");
+    const Owned<mjsActuator>& start = writeIdentity(node, actuator);
+    const bool has_class = spec_.classes.contains(actuator.class_name);
+    writeActuator(node, actuator, start, spec_, has_class ? actuator.class_name : kMainClass);
     if (actuator.plugin.active) writeLink(node, actuator.plugin);
   }
 
@@ -463,6 +456,7 @@ class Printer : public tinyxml2::XMLPrinter {
     if (node.tag() == "frame" && node.attributes.empty() && node.children.empty()) return;
     OpenElement(node.tag().c_str());
     for (const auto& [name, text] : node.attributes) PushAttribute(name.c_str(), text.c_str());
+    if (!node.text.empty()) PushText(node.text.c_str(), true);
     for (const XmlNode& child : node.children) print(child);
     CloseElement();
   }

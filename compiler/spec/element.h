@@ -125,6 +125,8 @@ struct Mesh : Node<mjsMesh> {
   // The shape that its vertices were generated as, if any.
   std::string builtin;
   std::vector<double> params;
+  // Row by row, a map that follows `scale`, while a frame stretches it across its own axes.
+  std::vector<double> stretch;
 };
 
 struct Skin : Node<mjsSkin> {

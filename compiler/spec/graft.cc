@@ -168,7 +168,8 @@ void Graft::rename(Element& element, const Affixes& affixes) {
 // A keyframe that came with an earlier part gains the numbers of this one.
 void Graft::copyKeys(const Counterparts& counterparts, const Affixes& affixes,
                      std::vector<Element*>& gained) {
-  if (&source_ == &target_ || source_.all<Key>().empty()) return;
+  if (source_.all<Key>().empty()) return;
+  if (&source_ == &target_) return repeatKeys(counterparts, affixes);
   const std::vector<KeySpan> layout = keyLayoutOf(source_);
   for (const Key& key : source_.all<Key>()) {
     Key* copy = present_.contains({mjOBJ_KEY, key.name})
@@ -186,6 +187,27 @@ void Graft::copyKeys(const Counterparts& counterparts, const Affixes& affixes,
       part.owner = counterpart<Element>(counterparts, part.owner);
       if (part.owner) copy->parts.push_back(std::move(part));
     }
+  }
+}
+
+// Each copy of a pattern gets keyframes that hold only its own numbers.
+void Graft::repeatKeys(const Counterparts& counterparts, const Affixes& affixes) {
+  for (const Key* key : repeated_keys_) {
+    limits.elements.check(static_cast<double>(target_.elementCount()));
+    Key& copy = static_cast<Key&>(target_.addCopy(*key, nullptr, nullptr));
+    rename(copy, affixes);
+    for (KeyPart& part : copy.parts) part.owner = counterpart<Element>(counterparts, part.owner);
+    std::erase_if(copy.parts, [](const KeyPart& part) { return !part.owner; });
+  }
+}
+
+void Graft::giveKeysToCopies(Body& pattern, Body& parent) {
+  parent.children.push_back(&pattern);
+  source_.keys_are_split = false;
+  splitKeys(source_);
+  parent.children.pop_back();
+  for (Key& key : source_.all<Key>()) {
+    if (key.origin == &source_ && !hasNumbers(key)) repeated_keys_.push_back(&key);
   }
 }
 
@@ -291,6 +313,11 @@ std::vector<Element*> Graft::moveInto(Body& parent, Frame* frame, const Affixes&
 }
 
 void Graft::retirePattern() {
+  for (Key* key : repeated_keys_) {
+    std::erase_if(key->parts,
+                  [&](const KeyPart& part) { return first_copies_.contains(part.owner); });
+    source_.take(*key);  // it goes after its copies
+  }
   for (Key& key : source_.all<Key>()) {
     for (KeyPart& part : key.parts) part.owner = counterpart(first_copies_, part.owner, part.owner);
   }

@@ -34,6 +34,8 @@ class Graft {
   // keeps its keyframes and classes and, if it has more to attach, a copy of each asset.
   std::vector<Element*> moveInto(Body& parent, Frame* frame, const Affixes& affixes);
 
+  // Reads the keyframes as if one `pattern` were in `parent`, and repeats them with each copy.
+  void giveKeysToCopies(Body& pattern, Body& parent);
   // For a part that is only a pattern. Removes the referring elements that were copied, and points
   // the keyframes of models attached inside it at the first copy.
   void retirePattern();
@@ -49,6 +51,7 @@ class Graft {
   void rename(Element& element, const Affixes& affixes);
   void copyKeys(const Counterparts& counterparts, const Affixes& affixes,
                 std::vector<Element*>& gained);
+  void repeatKeys(const Counterparts& counterparts, const Affixes& affixes);
   void leaveSharedCopies();
   void checkEchoes(const Affixes& affixes);
 
@@ -59,6 +62,7 @@ class Graft {
   NameSet present_, names_;                     // the names include the selected
   std::map<std::string, std::string> classes_;  // their names in the target
   Counterparts first_copies_;
+  std::vector<Key*> repeated_keys_;
 };
 
 // The names of the elements that `target` has had from `source` under the same affixes.

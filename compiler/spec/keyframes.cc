@@ -9,15 +9,8 @@
 namespace supple {
 namespace {
 
-constexpr std::array kArrays{&mjsKey::qpos, &mjsKey::qvel,  &mjsKey::act,    &mjsKey::ctrl,
-                             &mjsKey::mpos, &mjsKey::mquat, &mjsKey::plastic};
-
-bool hasNumbers(const Key& key) {
-  return std::ranges::any_of(kArrays, [&](auto array) { return !(key.*array)->empty(); });
-}
-
 bool fits(const Key& key, const std::vector<KeySpan>& layout) {
-  for (const auto array : kArrays) {
+  for (const auto array : kKeyArrays) {
     int64_t width = 0;
     for (const KeySpan& span : layout) {
       if (span.array == array) width += span.count;
@@ -28,6 +21,10 @@ bool fits(const Key& key, const std::vector<KeySpan>& layout) {
 }
 
 }  // namespace
+
+bool hasNumbers(const Key& key) {
+  return std::ranges::any_of(kKeyArrays, [&](auto array) { return !(key.*array)->empty(); });
+}
 
 std::vector<KeySpan> keyLayoutOf(Spec& spec) {
   if (spec.departures) return spec.departures->key_layout;
@@ -55,7 +52,7 @@ std::vector<KeySpan> keyLayoutOf(Spec& spec) {
 
 std::vector<KeyPart> partsOf(const Key& key, const std::vector<KeySpan>& layout) {
   std::vector<KeyPart> parts = key.parts;
-  for (const auto array : kArrays) {
+  for (const auto array : kKeyArrays) {
     const mjDoubleVec& values = *(key.*array);
     auto next = values.begin();
     for (const KeySpan& span : layout) {
@@ -71,7 +68,7 @@ std::vector<KeyPart> partsOf(const Key& key, const std::vector<KeySpan>& layout)
 
 void holdInParts(Key& key, std::vector<KeyPart> parts) {
   key.parts = std::move(parts);
-  for (const auto array : kArrays) (key.*array)->clear();
+  for (const auto array : kKeyArrays) (key.*array)->clear();
 }
 
 void splitKeys(Spec& spec) {

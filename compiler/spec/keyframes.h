@@ -5,6 +5,13 @@
 
 namespace supple {
 
+inline constexpr std::array kKeyArrays{&mjsKey::qpos,   &mjsKey::qvel, &mjsKey::act,
+                                       &mjsKey::ctrl,   &mjsKey::mpos, &mjsKey::mquat,
+                                       &mjsKey::plastic};
+
+// In its arrays, and not in parts.
+bool hasNumbers(const Key& key);
+
 // Whose numbers a keyframe of this spec holds, in their order.
 std::vector<KeySpan> keyLayoutOf(Spec& spec);
 

@@ -40,6 +40,15 @@ using Kinds =
              Kind<Sensor, mjOBJ_SENSOR>, Kind<Numeric, mjOBJ_NUMERIC>, Kind<Text, mjOBJ_TEXT>,
              Kind<Tuple, mjOBJ_TUPLE>, Kind<Key, mjOBJ_KEY>>;
 
+// For explicit instances, which no template can make: their structs, but for mjsPlugin.
+// clang-format off
+#define SUPPLE_FOR_EACH_STRUCT(X)                                                              \
+  X(mjsTexture); X(mjsMaterial); X(mjsMesh); X(mjsHField); X(mjsFrame); X(mjsBody);            \
+  X(mjsJoint); X(mjsGeom); X(mjsSite); X(mjsCamera); X(mjsLight); X(mjsFlex); X(mjsSkin);      \
+  X(mjsSpringBone); X(mjsPair); X(mjsExclude); X(mjsTendon); X(mjsEquality); X(mjsActuator);   \
+  X(mjsSensor); X(mjsNumeric); X(mjsText); X(mjsTuple); X(mjsKey)
+// clang-format on
+
 // Calls visit.template operator()<N>() for each kind.
 template <class Visit>
 constexpr void forEachKind(Visit visit) {

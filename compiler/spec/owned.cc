@@ -1,5 +1,5 @@
 // The strings and vectors that the public structs point to.
-#include "compiler/spec/element.h"
+#include "compiler/spec/kinds.h"
 #include "generated/owned_members.h"
 
 namespace supple {
@@ -52,30 +52,7 @@ S withoutPointers(const S& values) {
 // NOLINTEND(bugprone-macro-parentheses)
 INSTANTIATE(mjSpec);
 INSTANTIATE(mjsPlugin);
-INSTANTIATE(mjsBody);
-INSTANTIATE(mjsFrame);
-INSTANTIATE(mjsJoint);
-INSTANTIATE(mjsGeom);
-INSTANTIATE(mjsSite);
-INSTANTIATE(mjsCamera);
-INSTANTIATE(mjsLight);
-INSTANTIATE(mjsMesh);
-INSTANTIATE(mjsHField);
-INSTANTIATE(mjsFlex);
-INSTANTIATE(mjsSkin);
-INSTANTIATE(mjsSpringBone);
-INSTANTIATE(mjsTexture);
-INSTANTIATE(mjsMaterial);
-INSTANTIATE(mjsPair);
-INSTANTIATE(mjsExclude);
-INSTANTIATE(mjsEquality);
-INSTANTIATE(mjsTendon);
-INSTANTIATE(mjsActuator);
-INSTANTIATE(mjsSensor);
-INSTANTIATE(mjsNumeric);
-INSTANTIATE(mjsText);
-INSTANTIATE(mjsTuple);
-INSTANTIATE(mjsKey);
+SUPPLE_FOR_EACH_STRUCT(INSTANTIATE);
 #undef INSTANTIATE
 
 }  // namespace supple

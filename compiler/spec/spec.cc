@@ -85,6 +85,11 @@ void Spec::discard(Element& deleted) {
   deleted.id = kDeletedId;
 }
 
+void Spec::destroy(Element& temporary) {
+  forgetNames();
+  lists_[kindIndex(temporary.elemtype)].erase(temporary.slot);
+}
+
 Element* Spec::findIndexed(mjtObj type, const std::string& name) {
   const std::scoped_lock hold(name_index_->lock);
   const auto [entry, is_new] = name_index_->by_type.try_emplace(type);

@@ -12,9 +12,10 @@
 namespace supple {
 
 // The values that the elements of a default class start from.
-using DefaultClass = std::tuple<Owned<mjsJoint>, Owned<mjsGeom>, Owned<mjsSite>, Owned<mjsCamera>,
-                                Owned<mjsLight>, Owned<mjsMesh>, Owned<mjsMaterial>, Owned<mjsPair>,
-                                Owned<mjsEquality>, Owned<mjsTendon>, Owned<mjsActuator>>;
+using DefaultClass =
+    std::tuple<Owned<mjsJoint>, Owned<mjsGeom>, Owned<mjsSite>, Owned<mjsCamera>, Owned<mjsLight>,
+               Owned<mjsFlex>, Owned<mjsMesh>, Owned<mjsTexture>, Owned<mjsMaterial>,
+               Owned<mjsPair>, Owned<mjsEquality>, Owned<mjsTendon>, Owned<mjsActuator>>;
 
 template <class S>
 constexpr bool kHasDefaults = []<class... Member>(std::tuple<Member...>*) {
@@ -93,6 +94,8 @@ struct Spec : SpecContents {
   // Takes an element from its owner. Neither this nor `discard` changes any body's children.
   void take(Element& element);
   void discard(Element& element);
+  // For an element outside the tree that no program has seen. Its memory is freed.
+  void destroy(Element& element);
 
   // By an index, which is made when it is first needed. It can miss a name that was assigned
   // directly since then, but never gives a wrong element.

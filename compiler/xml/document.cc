@@ -53,10 +53,11 @@ class Splicer {
   Splicer(const File& main, const MemoryFiles* files)
       : folder_(main.path.parent_path()), files_(files) {}
 
-  XmlNode parse(const File& file) {
+  // A file may come again under another spelling of its path.
+  XmlNode parse(const File& file, const std::string& spelling = {}) {
     const fs::path path = file.path.lexically_normal();
     if (std::ranges::count(open_, path)) fail("'{}' includes itself, in a cycle", path.string());
-    if (!seen_.insert(path).second) fail("'{}' is already included", path.string());
+    if (!seen_.emplace(path, spelling).second) fail("'{}' is already included", path.string());
     open_.push_back(path);
     limits.chain.check(static_cast<double>(open_.size()));
     const Source start{std::make_shared<const std::string>(file.path.string())};
@@ -101,7 +102,9 @@ class Splicer {
     for (const auto* given = element.FirstAttribute(); given; given = given->Next()) {
       node.attributes.emplace_back(given->Name(), given->Value());
     }
-    if (element.GetText()) node.text = element.GetText();
+    for (const auto* child = element.FirstChild(); child; child = child->NextSibling()) {
+      if (child->ToText()) node.text += child->Value();
+    }
     checkEncoding(node);
     blame(node, [&] { limits.nesting.check(depth_ + 1); });
     const Language inside = languageInside(node.tag(), around);
@@ -134,13 +137,15 @@ class Splicer {
     const fs::path name = portablePath(node.require("file"));
     if (node.attributes.size() > 1 || !node.children.empty())
       fail("it takes only the attribute 'file'");
-    return parse(readFile(
-        std::array{folder_ / name, fs::path(*node.source.file).parent_path() / name}, files_));
+    return parse(
+        readFile(std::array{folder_ / name, fs::path(*node.source.file).parent_path() / name},
+                 files_),
+        name.string());
   }
 
   fs::path folder_;
   const MemoryFiles* files_;
-  std::set<fs::path> seen_;
+  std::set<std::pair<fs::path, std::string>> seen_;
   std::vector<fs::path> open_;
   int depth_ = 0;
   bool splices_ = true;  // in URDF, <include> belongs to other programs

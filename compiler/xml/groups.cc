@@ -174,21 +174,8 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
   const auto is = [&](std::string_view in, std::string_view own) {
     return group == in && tag == own;
   };
-  const auto readAs = [&]<class N>(const Variant<typename N::Struct>* variant,
-                                   std::type_identity<N>) {
-    if (!variant) return false;
-    AttributeReader attributes(node);
-    N& element = create<N>(node, attributes, {});
-    if constexpr (kLinksToPlugin<N>) {
-      if (tag == "plugin") readPluginLink(node, attributes, element.plugin);
-    }
-    readVariant<typename N::Struct>(node, *variant, attributes, element);
-    return true;
-  };
-  if (group == "actuator")
-    return readAs(variantNamed<mjsActuator>(tag), std::type_identity<Actuator>());
-  if (group == "equality")
-    return readAs(variantNamed<mjsEquality>(tag), std::type_identity<Equality>());
+  if (group == "actuator") return readActuator(node);
+  if (group == "equality") return readEquality(node);
   if (group == "sensor") return readSensor(node);
 
   if (is("asset", "skin") || is("deformable", "skin")) {
@@ -206,7 +193,13 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
   } else if (is("custom", "text")) {
     Text& text = readLeaf<Text>(node, {});
     requireName(text);
-    if (text.data->empty()) *text.data = node.text;
+    if (text.data->empty()) {
+      *text.data = node.text;
+    } else if (!splitWords(node.text).empty()) {
+      reportWarning(
+          ModelError(node.source, text.name, "it has `data`, so the text inside it is ignored")
+              .what());
+    }
   } else if (is("contact", "pair")) {
     readLeaf<Pair>(node, {});
   } else if (is("contact", "exclude")) {
@@ -218,6 +211,29 @@ bool Reader::readGrouped(const XmlNode& node, const std::string& group) {
   } else {
     return group == "asset" && readAsset(node);
   }
+  return true;
+}
+
+bool Reader::readActuator(const XmlNode& node) {
+  if (!variantNamed<mjsActuator>(node.tag())) return false;
+  AttributeReader attributes(node);
+  Actuator& actuator = create<Actuator>(node, attributes, {});
+  if (node.tag() == "plugin") readPluginLink(node, attributes, actuator.plugin);
+  supple::readActuator(node, attributes, actuator, *spec_, actuator.class_name);
+  return true;
+}
+
+bool Reader::readEquality(const XmlNode& node) {
+  const auto* variant = variantNamed<mjsEquality>(node.tag());
+  if (!variant) return false;
+  AttributeReader attributes(node);
+  mjsEquality& equality = create<Equality>(node, attributes, {});
+  variant->before(equality);
+  attributes.fill(attributesOf<mjsEquality>(), equality)
+      .fill(variant->attributes, equality)
+      .finish();
+  if (variant->after) variant->after(equality);
+  rejectChildren(node);
   return true;
 }
 

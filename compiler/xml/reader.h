@@ -1,7 +1,7 @@
 // Fills a spec from MJCF.
 #pragma once
 
-#include "compiler/elements/dc_motor.h"
+#include "compiler/elements/flex.h"
 #include "compiler/xml/attributes.h"
 
 namespace supple {
@@ -36,11 +36,13 @@ class Reader {
   void readStatistic(const XmlNode& section);
   void readVisual(const XmlNode& section);
   void readDefaults(const XmlNode& section);
-  void readClass(const XmlNode& node, DefaultClass& values);
+  void readClass(const XmlNode& node, const std::string& name);
 
   void readGroup(const XmlNode& section);
   bool readAsset(const XmlNode& node);
   bool readGrouped(const XmlNode& node, const std::string& group);
+  bool readActuator(const XmlNode& node);
+  bool readEquality(const XmlNode& node);
   bool readSensor(const XmlNode& node);
   void readSubmodel(const XmlNode& node);
 
@@ -59,6 +61,9 @@ class Reader {
   template <class N>
   void readContainer(const XmlNode& node, const Place& place);
   void readFreeJoint(const XmlNode& node, const Place& place);
+  void readInertial(const XmlNode& node, const Place& place);
+  // `recipe` is null but for a flexcomp.
+  void readFlexParts(const XmlNode& node, mjsFlex& flex, FlexRecipe* recipe);
   void readFlex(const XmlNode& node);
   void readFlexcomp(const XmlNode& node, const Place& place);
   void readReplicate(const XmlNode& node, const Place& place);
@@ -92,9 +97,16 @@ class Reader {
   N& readElement(const XmlNode& node, const Place& place) {
     AttributeReader attributes(node);
     N& element = create<N>(node, attributes, place);
-    attributes.fill<typename N::Struct>(attributesOf<typename N::Struct>(), element).finish();
+    fillOverClass<typename N::Struct>(node, attributes, element);
     return element;
   }
+
+  template <class S>
+  void fillOverClass(const XmlNode& node, AttributeReader& attributes, S& element) const {
+    if constexpr (requires { element.alt; }) yieldToQuaternion(node, element.alt);
+    attributes.fill(attributesOf<S>(), element).finish();
+  }
+  void yieldToQuaternion(const XmlNode& node, mjsOrientation& inherited) const;
 
   // The same, with no children.
   template <class N>
@@ -106,6 +118,8 @@ class Reader {
   const MemoryFiles* files_;
   Reader* outer_;
   int models_read_ = 0;  // within this one, at any depth
+  bool has_replicated_ = false;
+  std::set<std::string> classes_with_shading_;  // those that state a flex's flatskin
   std::unique_ptr<Spec> spec_ = makeSpec();
 };
 
@@ -116,25 +130,16 @@ const Variant<S>* variantNamed(const std::string& tag) {
   return found == variantsOf<S>().end() ? nullptr : &*found;
 }
 
-template <class S>
-void readVariant(const XmlNode& node, const Variant<S>& variant, AttributeReader& attributes,
-                 S& element) {
-  variant.before(element);
-  attributes.fill(attributesOf<S>(), element).fill(variant.attributes, element);
-  if constexpr (std::is_same_v<S, mjsActuator>) {
-    if (node.tag() == "dcmotor") {
-      Datasheet sheet(element);
-      attributes.fill(kDatasheetAttributes, sheet).finish();
-      sheet.applyTo(element);
-    }
-  }
-  attributes.finish();
-  if (variant.after) variant.after(element);
-  if constexpr (kLinksToPlugin<S>) {
-    if (element.plugin.active) return;  // the children were its configuration
-  }
-  rejectChildren(node);
-}
+// What a <general>, a shortcut or a <plugin> starts from. `actuator` has the values of the class.
+// With no such class, a shortcut inherits no gains.
+void startActuator(mjsActuator& actuator, const Variant<mjsActuator>& variant, const Spec& spec,
+                   const std::string& class_name);
+// The same, and then its attributes.
+void readActuator(const XmlNode& node, AttributeReader& attributes, mjsActuator& actuator,
+                  const Spec& spec, const std::string& class_name);
+
+// The attributes of a <flexcomp> itself.
+FlexRecipe readRecipe(const XmlNode& node, AttributeReader& attributes, mjsFlex& flex);
 
 void readLayers(const XmlNode& node, mjsMaterial& material);
 

@@ -5,6 +5,7 @@
 #include "compiler/xml/reader.h"
 #include "compiler/xml/urdf.h"
 #include "engine/data/names.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -52,6 +53,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
   const XmlNode extension = urdf ? urdfSettings(document) : XmlNode();
   const XmlNode& root = urdf ? extension : document;
   spec_->source = document.source;
+  if (outer_) spec_->option.compat = outer_->spec_->option.compat;
   keepFiles(*spec_, files_);
   *spec_->modelfiledir = file.path.parent_path().string();
   blame(root, [&] {
@@ -141,24 +143,29 @@ const DefaultClass& Reader::classNamed(const std::string& name) const {
   return found->second;
 }
 
+void Reader::yieldToQuaternion(const XmlNode& node, mjsOrientation& inherited) const {
+  if (node.find("quat") && !hasQuirk(spec_->option, quirk::kClassOverridesQuat))
+    inherited.type = mjORIENTATION_QUAT;
+}
+
 void Reader::readDefaults(const XmlNode& section) {
   const std::string* name = section.find("class");
   if (name && !name->empty() && *name != kMainClass)
     fail("the outermost default class is always named 'main'");
-  readClass(section, spec_->classes.at(kMainClass));
+  readClass(section, kMainClass);
 }
 
 // Inner classes start from all of this one's values, wherever in it they are written.
-void Reader::readClass(const XmlNode& node, DefaultClass& values) {
+void Reader::readClass(const XmlNode& node, const std::string& name) {
+  DefaultClass& values = spec_->classes.at(name);
   AttributeReader own(node);
-  const std::string* named = own.take("class");
-  if (named && named->empty()) named = nullptr;
+  own.take("class");
   own.finish();
   forEachChild(node, [&](const XmlNode& child) {
     AttributeReader attributes(child, true);
-    if (const auto* variant = variantNamed<mjsActuator>(child.tag())) {
-      return readVariant<mjsActuator>(child, *variant, attributes,
-                                      std::get<Owned<mjsActuator>>(values));
+    if (variantNamed<mjsActuator>(child.tag())) {
+      return supple::readActuator(child, attributes, std::get<Owned<mjsActuator>>(values), *spec_,
+                                  name);
     }
     bool known = child.tag() == "default";
     forEachKind([&]<class N>() {
@@ -166,9 +173,12 @@ void Reader::readClass(const XmlNode& node, DefaultClass& values) {
       if constexpr (kHasDefaults<S> && !std::is_same_v<N, Actuator>) {
         if (child.tag() != namedKind(kObjectType<N>)->word) return;
         S& element = std::get<Owned<S>>(values);
-        attributes.fill(attributesOf<S>(), element).finish();
+        fillOverClass(child, attributes, element);
         if constexpr (std::is_same_v<N, Material>) {
           readLayers(child, element);
+        } else if constexpr (std::is_same_v<N, Flex>) {
+          readFlexParts(child, element, nullptr);
+          if (child.find("flatskin")) classes_with_shading_.insert(name);
         } else {
           rejectChildren(child);
         }
@@ -181,8 +191,9 @@ void Reader::readClass(const XmlNode& node, DefaultClass& values) {
     if (child.tag() != "default") return;
     const auto [entry, added] = spec_->classes.emplace(child.require("class"), values);
     if (!added) fail("there is already a default class named '{}'", entry->first);
-    spec_->class_parents[entry->first] = named ? *named : kMainClass;
-    readClass(child, entry->second);
+    spec_->class_parents[entry->first] = name;
+    if (classes_with_shading_.contains(name)) classes_with_shading_.insert(entry->first);
+    readClass(child, entry->first);
   });
 }
 

@@ -1,16 +1,13 @@
 // <worldbody> and all that is in it.
 #include "compiler/spec/graft.h"
+#include "compiler/spec/inertia.h"
 #include "compiler/spec/orientation.h"
+#include "compiler/spec/pose.h"
 #include "compiler/xml/reader.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
-
-void readInertial(const XmlNode& node, Body& body) {
-  if (!body.parent) fail("the world has no inertia");
-  if (std::exchange(body.explicitinertial, true)) fail("the body already has one");
-  readPlain<mjsBody>(node, body, kInertialAttributes);
-}
 
 Element& attachedPart(Spec& model, const std::string& body, const std::string& frame) {
   if (body.empty() && frame.empty()) return model.world();
@@ -65,6 +62,22 @@ void Reader::readContainer(const XmlNode& node, const Place& place) {
   readContents(node, inside);
 }
 
+// A body does not remember the frames around its <inertial>, so they are applied here.
+void Reader::readInertial(const XmlNode& node, const Place& place) {
+  Body& body = *place.body;
+  if (!body.parent) fail("the world has no inertia");
+  if (std::exchange(body.explicitinertial, true)) fail("the body already has one");
+  readPlain<mjsBody>(node, body, kInertialAttributes);
+  if (!place.frame || hasQuirk(spec_->option, quirk::kInertialIgnoresFrame)) return;
+  MassProperties mass = givenInertia(body);
+  for (const Frame* frame = place.frame; frame; frame = frame->frame) {
+    if (isScaling(*frame))
+      mass = stretched(mass, diagonalMatrix(Vec3d::load(frame->scale)), massFactorOf(*frame));
+    mass = mass.placed(poseAsGiven(*frame));
+  }
+  setInertia(body, mass);
+}
+
 // It ignores default classes, whose damping and armature are meant for other joints.
 void Reader::readFreeJoint(const XmlNode& node, const Place& place) {
   AttributeReader attributes(node);
@@ -95,7 +108,7 @@ bool Reader::readTreeElement(const XmlNode& node, const Place& place) {
   } else if (tag == "light") {
     readLeaf<Light>(node, place);
   } else if (tag == "inertial") {
-    readInertial(node, *place.body);
+    readInertial(node, place);
   } else if (tag == "plugin" && place.body->parent) {
     readPluginLink(node, place.body->plugin);
   } else if (tag == "composite") {
@@ -129,6 +142,8 @@ void Reader::readReplicate(const XmlNode& node, const Place& place) {
   readContents(node, inside);
   Graft graft(*spec_, *inside.body, *spec_);
   graft.checkRoomFor(count);
+  if (hasQuirk(spec_->option, quirk::kReplicatedKeys) && !std::exchange(has_replicated_, true))
+    graft.giveKeysToCopies(*inside.body, *place.body);
 
   const size_t digits = std::to_string(count).size();
   Vec3d position{};

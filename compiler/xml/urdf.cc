@@ -132,7 +132,12 @@ class RobotReader {
                           : type == kSpherical ? mjJNT_BALL
                           : type == kPrismatic ? mjJNT_SLIDE
                                                : mjJNT_HINGE;
-    readLimit(node, addJoint(node, name, kind, axis, body));
+    Joint& joint = addJoint(node, name, kind, axis, body);
+    readLimit(node, joint);
+    if (type == kContinuous && !hasQuirk(spec_.option, quirk::kLimitedContinuousJoints)) {
+      joint.limited = mjLIMITED_FALSE;
+      std::ranges::fill(joint.range, 0);
+    }
     if (kind == mjJNT_HINGE || kind == mjJNT_SLIDE) scalar_joints_.insert(name);
   }
 

@@ -9,6 +9,7 @@
 
 #include "compiler/api/reporting.h"
 #include "compiler/build/compile.h"
+#include "compiler/build/simplify.h"
 #include "compiler/save/save.h"
 #include "compiler/spec/copy.h"
 #include "compiler/xml/archive.h"
@@ -205,11 +206,15 @@ void bindKinds(nb::module_& module) {
              checked(+[](uintptr_t actuator, const std::string& tag, const AttributeTexts& texts) {
                applyShortcut(at<mjsActuator>(actuator), tag, texts);
              }));
-  module.def("add_flexcomp", checked(+[](Element& body, const AttributeTexts& texts) -> Element* {
-               removeDependents(*body.owner);
-               return &addFlexcomp(static_cast<Body&>(body), texts);
-             }),
-             kBorrowed);
+  module.def(
+      "add_flexcomp",
+      checked(+[](Element& body, const AttributeTexts& texts, Element* defaults) -> Element* {
+        removeDependents(*body.owner);
+        return &addFlexcomp(static_cast<Body&>(body), texts, static_cast<ClassHandle*>(defaults));
+      }),
+      "body"_a, "texts"_a, "defaults"_a.none(), kBorrowed);
+  module.def("adopt_inertia",
+             checked(+[](Element& body) { adoptInertia(static_cast<Body&>(body)); }));
   module.def("make_mesh", [](Element& mesh, int shape, std::vector<double> params) {
     if (api::mjs_makeMesh(&static_cast<Mesh&>(mesh), static_cast<mjtMeshBuiltin>(shape),
                           params.data(), static_cast<int>(params.size())))
@@ -317,6 +322,13 @@ void bindSpec(nb::module_& module) {
             return size;
           },
           "m"_a.none(), "path"_a, "type"_a)
+      .def("copy_back", checked(+[](Spec& self, ModelHandle& m) {
+             const UnprintedWarnings unprinted;
+             copyBack(self, m);
+           }))
+      .def("fuse_static", checked(fuseStatic))
+      .def("discard_visual", checked(discardVisual))
+      .def("merge_repeated_assets", checked(mergeRepeatedAssets))
       .def("remove", checked(removeElement))
       .def("remove_dependents", removeDependents)
       .def("settings",

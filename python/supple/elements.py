@@ -257,9 +257,13 @@ class _Place(_InBody):
 
 
 class MjsFrame(_Place):
-    """A pose applied to the elements inside it. It has a body's add_ methods."""
+    """A pose and a scale for the elements inside it. It has a body's add_ methods."""
 
     __slots__ = ()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        uniform = name == "scale" and np.size(value) == 1
+        super().__setattr__(name, np.repeat(value, 3) if uniform else value)
 
 
 class MjsSite(_Place):
@@ -300,7 +304,14 @@ class MjsBody(_InBody):
         """Replaces it by a frame with the same contents."""
         return wrap(_editing.to_frame(self._element), self._spec)
 
-    def make_flex(self, name: str, type: str | None = None, dim: int = 3, **values: Any) -> Any:
+    def make_flex(
+        self,
+        name: str,
+        type: str | None = None,
+        dim: int = 3,
+        default: MjsDefault | None = None,
+        **values: Any,
+    ) -> Any:
         """Does what <flexcomp> does. `equality` and `elastic2d` are places among their keywords."""
         keywords = {
             "equality": "false true vert strain",
@@ -309,10 +320,11 @@ class MjsBody(_InBody):
             "flatskin": "false true",
         }
         for key in keywords.keys() & values.keys():
-            values[key] = keywords[key].split()[values[key]]
+            values[key] = None if values[key] is None else keywords[key].split()[values[key]]
         self._spec._supply_files(values.pop("vfs", None))
-        texts = _texts(name=name, type=type, dim=dim, **{"radius": 0, **values})
-        return wrap(_editing.add_flexcomp(self._element, texts), self._spec)
+        texts = _texts(name=name, type=type, dim=dim, **values)
+        flex = _editing.add_flexcomp(self._element, texts, default and default._element)
+        return wrap(flex, self._spec)
 
 
 def _give_methods(word: str) -> None:
@@ -444,9 +456,10 @@ def _shortcut(tag: str, parameters: str = "") -> Callable[..., None]:
         if tag == "intvelocity":
             given.pop("timeconst", None)
         if "bias" in given:
-            given["bias"] = np.append(given["bias"], self.biasprm[1:3])
+            given["bias"] = np.append(given["bias"], [0, 0])
         _editing.apply_shortcut(self._address, tag, _texts(**given))
-        self.ctrlspec = inputs
+        if "ctrlspec" in names:
+            self.ctrlspec = inputs
 
     apply.__doc__ = f"Does what <{tag}> does, with the attributes ({', '.join(names)})."
     return apply
@@ -500,6 +513,24 @@ class MjsMesh(MjsElement):
     def make_plate(self, resolution: Sequence[int]) -> None:
         self._make("PLATE", *resolution)
 
+    def make_grid(self, count: Sequence[int], spacing: Sequence[float], dim: int = 3) -> None:
+        self._make("GRID", *count, *spacing, dim)
+
+    def make_box(self, count: Sequence[int], spacing: Sequence[float], dim: int = 3) -> None:
+        self._make("BOX", *count, *spacing, dim)
+
+    def make_cylinder(self, count: Sequence[int], spacing: Sequence[float], dim: int = 3) -> None:
+        self._make("CYLINDER", *count, *spacing, dim)
+
+    def make_ellipsoid(self, count: Sequence[int], spacing: Sequence[float], dim: int = 3) -> None:
+        self._make("ELLIPSOID", *count, *spacing, dim)
+
+    def make_square(self, count: Sequence[int], spacing: Sequence[float]) -> None:
+        self._make("SQUARE", *count, *spacing)
+
+    def make_disc(self, count: Sequence[int], spacing: Sequence[float]) -> None:
+        self._make("DISC", *count, *spacing)
+
 
 class MjsMaterial(MjsElement):
     __slots__ = ()
@@ -508,6 +539,15 @@ class MjsMaterial(MjsElement):
         if name == "textures" and len(value) != mjtTextureRole.mjNTEXROLE:
             roles = int(mjtTextureRole.mjNTEXROLE)
             raise LengthError(f"textures takes {roles} names, one for each role, not {value!r}")
+        super().__setattr__(name, value)
+
+
+class MjsFlex(MjsElement):
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "material" and isinstance(value, str):
+            value = [value] if value else []
         super().__setattr__(name, value)
 
 
@@ -529,7 +569,6 @@ MjsCamera = _plain("MjsCamera", _InBody)
 MjsLight = _plain("MjsLight", _InBody)
 MjsHField = _plain("MjsHField")
 MjsTexture = _plain("MjsTexture")
-MjsFlex = _plain("MjsFlex")
 MjsSkin = _plain("MjsSkin")
 MjsSpringBone = _plain("MjsSpringBone")
 MjsPair = _plain("MjsPair")

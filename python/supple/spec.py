@@ -136,8 +136,15 @@ class MjSpec(Struct, struct="mjSpec"):
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle holds the spec as it is written, however it is to be saved."""
         self._supply_files()
-        return from_zip, (io.BytesIO(self._whole().to_archive()),)
+        written = self.copy()
+        written.compiler.savecompiled = written.compiler.savecanonical = False
+        ways = self.compiler.savecompiled, self.compiler.savecanonical
+        return from_zip, (io.BytesIO(written._whole().to_archive()),), ways
+
+    def __setstate__(self, ways: tuple[bool, bool]) -> None:
+        self.compiler.savecompiled, self.compiler.savecanonical = ways
 
     @property
     def _spec(self) -> MjSpec:
@@ -166,16 +173,43 @@ class MjSpec(Struct, struct="mjSpec"):
         self._supply_files(vfs)
         return self._whole().compile()
 
-    def recompile(self, model: MjModel, data: MjData) -> tuple[MjModel, MjData]:
+    def recompile(self, model: MjModel, data: MjData, vfs: Files = None) -> tuple[MjModel, MjData]:
         """Compiles, and gives the new data the state of the elements that `model` had."""
-        self._supply_files()
+        self._supply_files(vfs)
         return self._whole().recompile(model, data)  # type: ignore[no-any-return]
+
+    def copy_back(self, model: MjModel) -> None:
+        """Takes over the edits of a model that it was compiled to, or fails and changes nothing."""
+        self._supply_files()
+        self._whole().copy_back(model)
+
+    def fuse_static(self, vfs: Files = None) -> int:
+        """Turns each body that can be merged into its parent into a frame. Gives how many."""
+        self._supply_files(vfs)
+        return int(self._whole().fuse_static())
+
+    def discard_visual(self, vfs: Files = None) -> int:
+        """Deletes the geoms and assets that are only drawn. Gives how many."""
+        self._supply_files(vfs)
+        return int(self._whole().discard_visual())
+
+    def dedup_assets(self) -> int:
+        """Keeps the first of each set of equal textures or meshes. Gives how many went."""
+        return int(self._whole().merge_repeated_assets())
+
+    def adopt_inertial(self, body: MjsBody, vfs: Files = None) -> None:
+        """Gives a body, as its own, the inertia that its geoms give it now."""
+        if not isinstance(body, MjsBody) or body._spec is not self:
+            raise ValueError(f"{body!r} is not a body of this spec")
+        self._supply_files(vfs)
+        _editing.adopt_inertia(body._element)
 
     def to_xml(self) -> str:
         """MJCF that compiles to the same model."""
         self._supply_files()
-        self._whole().copy().check()
-        return str(self._keeper.to_xml())
+        if self.compiler.savecompiled:
+            self._whole().copy().check()
+        return str(self._whole().to_xml())
 
     def to_file(self, filename: Name) -> None:
         self.encode(filename, content_type="text/xml")

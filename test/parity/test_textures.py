@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 import supple
 
+COMPAT = True
+
 
 @pytest.mark.parametrize("mark", ["none", "edge", "cross", "random"])
 @pytest.mark.parametrize("builtin", ["gradient", "checker", "flat"])

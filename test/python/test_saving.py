@@ -29,7 +29,8 @@ def test_mjcf_compiles_to_the_same_model(xml, tmp_path):
 
 
 @each_model
-def test_mujoco_reads_the_same_model_from_it(xml):
+def test_mujoco_reads_the_same_model_from_it(xml, monkeypatch):
+    monkeypatch.setenv("SUPPLE_COMPAT", mujoco.__version__.rpartition(".")[0])
     ours, theirs = (
         load(xml),
         mujoco.MjModel.from_xml_string(supple.MjSpec.from_string(xml).to_xml()),
