@@ -125,6 +125,7 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
       warnings_(static_cast<size_t>(worlds) * mjNWARNING),
       status_(worlds),
       efforts_(worlds),
+      axes_(worlds),
       last_starts_(states_.size()),
       endings_(worlds),
       pool_(threadCount(lent.empty() ? config.nthread : static_cast<int>(lent.size()), worlds)) {
@@ -151,6 +152,7 @@ const BatchPlan& Batch::plan() {
 
 void Batch::forgetPlan() {
   for (const auto& worker : workers_) worker->dropLanes();
+  for (KeptAxes& axes : axes_) axes.clear();
   plan_.reset();
 }
 

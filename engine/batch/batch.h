@@ -102,6 +102,7 @@ class Batch {
   std::vector<mjWarningStat> warnings_;
   std::vector<int> status_;
   std::vector<float> efforts_;  // of each world's last steps in lanes
+  std::vector<KeptAxes> axes_;  // of each world
   std::vector<DataPtr> kept_;   // for each world, if the batch is persistent
   std::vector<double> last_starts_;
   std::vector<std::optional<Ending>> endings_;  // none for a world that has not run

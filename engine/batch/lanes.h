@@ -9,6 +9,15 @@
 
 namespace supple {
 
+// Along which two convex geoms of a world were last found apart. It only spares searches, and so
+// is no part of the state. lanes/collision.h explains the numbers.
+struct KeptAxis {
+  int pair;
+  int vertices[2];
+  float direction[3], turned[3], gap_at_origin;
+};
+using KeptAxes = std::vector<KeptAxis>;
+
 class Lanes {
  public:
   static constexpr int kMost = 16;
@@ -18,6 +27,8 @@ class Lanes {
 
   // Takes the plan's varied parameters from a model for each lane. They must outlive the steps.
   virtual void setModels(std::span<const mjModel* const> models) = 0;
+  // After setModels, those of the world in each lane. Steps update them.
+  virtual void lendAxes(std::span<KeptAxes* const> kept) = 0;
   // Takes the parts in `spec` from a row for each lane. Spare lanes repeat the first.
   virtual void load(std::span<double* const> rows, int spec) = 0;
 

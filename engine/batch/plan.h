@@ -21,8 +21,9 @@ enum Extra : unsigned {
   kMomenta = 32,
   kBodyForces = 64,
   kConstraintForce = 128,
-  kRecords = 256,   // of the rows, by which their forces can be read
-  kContacts = 512,  // records of those too, at any stage
+  kRecords = 256,         // of the rows, by which their forces can be read
+  kContacts = 512,        // records of those too, at any stage
+  kAccelerations = 1024,  // cacc alone
 };
 
 // How much of the pipeline a sensor needs for each world alone. From lanes, it needs none: it reads

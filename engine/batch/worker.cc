@@ -200,17 +200,21 @@ void Batch::Worker::runAlone(const Job& job, int position) {
 }
 
 void Batch::Worker::loadPack(const Job& job) {
+  KeptAxes* axes[Lanes::kMost];
   rows_.clear();
   models_.clear();
   if (batch_.models_.differ()) rooms_.resize(lanes().count(), batch_.model_);
   for (int position : positions_) {
     const int world = job.worldAt(position);
+    axes[rows_.size()] = &batch_.axes_[world];
     rows_.push_back(batch_.stateOf(world));
     if (batch_.models_.differ())
       models_.push_back(&batch_.models_.again(world, rooms_[models_.size()]));
   }
   if (!models_.empty()) lanes().setModels(models_);
-  if (!rows_.empty()) lanes().load(rows_, mjSTATE_INTEGRATION);
+  if (rows_.empty()) return;
+  lanes().lendAxes({axes, rows_.size()});
+  lanes().load(rows_, mjSTATE_INTEGRATION);
 }
 
 void Batch::Worker::runPack(const Job& job, int first, int count) {

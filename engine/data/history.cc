@@ -54,6 +54,13 @@ int History::slotOf(int sample) const {
 }
 
 int History::firstNotBefore(double time) const {
+  // The samples of a short history are counted, in whatever order its slots have them.
+  constexpr int kMostCounted = 24;
+  if (size_ <= kMostCounted) {
+    int before = 0;
+    for (int slot : upTo(size_)) before += block_[2 + slot] < time - kInstant;
+    return before;
+  }
   if (timeOf(size_ - 1) < time - kInstant) return size_;  // as for each new sample
   int low = 0;
   int high = size_ - 1;

@@ -112,7 +112,21 @@ void addTendon(const Model& m, WorldData& d, int tendon, double force) {
   }
 }
 
+template <Scalar T>
+[[gnu::always_inline]] inline Motion<T> accelerationOf(const Model& m, const Data<T>& d, int body) {
+  Motion<T> sum = d.cacc[m.body_parentid[body]];
+  for (int i : dofsOf(m, body)) sum += d.cdof_dot[i] * d.qvel[i] + d.cdof[i] * d.qacc[i];
+  return sum;
+}
+
 }  // namespace
+
+template <Scalar T>
+void bodyAccelerations(const Model& m, Data<T>& d) {
+  d.cacc[kWorld] = Motion<T>::translation(-gravity(m, d));
+  for (int b : rootToLeaves(m)) d.cacc[b] = accelerationOf(m, d, b);
+}
+SUPPLE_INSTANTIATE(bodyAccelerations);
 
 void bodyForces(const Model& m, WorldData& d) {
   d.cfrc_ext[kWorld] = {};
@@ -137,8 +151,7 @@ void internalForces(const Model& m, Data<T>& d) {
   d.cacc[kWorld] = Motion<T>::translation(-gravity(m, d));
   forEachBodyRun(m, d, [&](const BodyRun& bodies) {
     for (int b : bodies.rootToLeaves()) {
-      Motion<T> sum = d.cacc[m.body_parentid[b]];
-      for (int i : dofsOf(m, b)) sum += d.cdof_dot[i] * d.qvel[i] + d.cdof[i] * d.qacc[i];
+      const Motion<T> sum = accelerationOf(m, d, b);
       d.cacc[b] = sum;
       d.cfrc_int[b] = d.cinert[b] * sum + cross(d.cvel[b], d.cinert[b] * d.cvel[b]) - d.cfrc_ext[b];
     }

@@ -17,6 +17,10 @@ bool siteContains(const Model& m, const WorldData& d, int site, const Vec3d& poi
 // cacc, cfrc_ext and cfrc_int.
 void bodyForces(const Model& m, WorldData& d);
 
+// cacc alone.
+template <Scalar T>
+void bodyAccelerations(const Model& m, Data<T>& d);
+
 // cacc and cfrc_int, given cfrc_ext.
 template <Scalar T>
 void internalForces(const Model& m, Data<T>& d);

@@ -65,6 +65,51 @@ void Collision<T>::setModels(std::span<const mjModel* const> models) {
 }
 
 template <class T>
+void Collision<T>::takeAxes(std::span<KeptAxes* const> kept, bool same_shapes) {
+  kept_.assign(kept.begin(), kept.end());
+  for (int i : upTo(std::ssize(kept))) {
+    for (KeptAxis& axis : *kept[i]) {
+      if (!same_shapes) axis.gap_at_origin = -mjMAXVAL;
+      setAxis(i, axis);
+    }
+  }
+}
+
+template <class T>
+auto Collision<T>::axisOf(int index) -> SeparatingAxis& {
+  int& place = memories_[index].separating_axis;
+  if (place < 0) {
+    place = static_cast<int>(separating_axes_.size());
+    separating_axes_.push_back({});
+  }
+  return separating_axes_[place];
+}
+
+template <class T>
+void Collision<T>::setAxis(int i, const KeptAxis& kept) {
+  SeparatingAxis& axis = axisOf(kept.pair);
+  setLane(axis.direction, i, Vec3d::load(kept.direction));
+  setLane(axis.turned, i, Vec3d::load(kept.turned));
+  setLane(axis.gap_at_origin, i, kept.gap_at_origin);
+  std::ranges::copy(kept.vertices, axis.vertices[i]);
+}
+
+// A world keeps the axes of the pairs that it last had to look at.
+template <class T>
+void Collision<T>::keepAxis(int i, const KeptAxis& found) {
+  constexpr size_t kMostKept = 64;
+  setAxis(i, found);
+  if (i >= std::ssize(kept_)) return;
+  KeptAxes& kept = *kept_[i];
+  if (const auto old = std::ranges::find(kept, found.pair, &KeptAxis::pair); old != kept.end()) {
+    *old = found;
+    return;
+  }
+  if (kept.size() == kMostKept) kept.erase(kept.begin());
+  kept.push_back(found);
+}
+
+template <class T>
 void Collision<T>::find(PackedRows<T>& rows) {
   for (int index : pairs_.find()) collide(index, rows);
 }
@@ -81,15 +126,15 @@ template <class T>
   MaskOf<T> open = everywhere<T>(true);
   if (primitives::covers(type_a, type_b))
     open = primitives::collide(type_a, a, type_b, b, !disabled(m_, mjDSBL_MULTICCD), manifold);
-  if (any(open)) collideOpen(open && !rows.overflowing(), pair.pair, memories_[index], manifold);
+  if (any(open)) collideOpen(open && !rows.overflowing(), index, manifold);
   if (manifold.size() > 0)
     rows.addContacts(parameters_.of(pair, memories_[index].parameters, manifold), pair, manifold);
 }
 
 // Cheap tests in lanes leave few worlds to the colliders that take one at a time.
 template <class T>
-void Collision<T>::collideOpen(MaskOf<T> open, GeomPair pair, Memory& memory,
-                               ManifoldOf<T>& manifold) {
+void Collision<T>::collideOpen(MaskOf<T> open, int index, ManifoldOf<T>& manifold) {
+  const GeomPair pair = pairs_.all()[index].pair;
   const int type_a = m_.geom_type[pair.first];
   const int type_b = m_.geom_type[pair.second];
   const PackedShape<T>&a = geoms_[pair.first], &b = geoms_[pair.second];
@@ -102,7 +147,7 @@ void Collision<T>::collideOpen(MaskOf<T> open, GeomPair pair, Memory& memory,
   if (any(open)) open = open && gapOfBoxes(a, b) <= clear;
   if (!any(open)) return;
   if (type_b == mjGEOM_SDF) return collideEachLane(open, pair, manifold);
-  collideConvex(open, pair, memory, manifold);
+  collideConvex(open, index, manifold);
 }
 
 // The lanes in which the second geom's box comes down to the highest ground under it.
@@ -131,19 +176,17 @@ MaskOf<T> Collision<T>::lowOverTerrain(MaskOf<T> near, GeomPair pair, T margin) 
 // fixed in the first, their gap has shrunk by no more than the second's origin has moved, and its
 // radius times the angle by which it has turned.
 template <class T>
-[[gnu::noinline]] void Collision<T>::collideConvex(MaskOf<T> near, GeomPair pair, Memory& memory,
+[[gnu::noinline]] void Collision<T>::collideConvex(MaskOf<T> near, int index,
                                                    ManifoldOf<T>& manifold) {
-  if (memory.separating_axis < 0) {
-    memory.separating_axis = static_cast<int>(separating_axes_.size());
-    separating_axes_.push_back({});
-  }
-  SeparatingAxis& axis = separating_axes_[memory.separating_axis];
+  const GeomPair pair = pairs_.all()[index].pair;
+  const SeparatingAxis& axis = axisOf(index);
   const PackedShape<T>&a = geoms_[pair.first], &b = geoms_[pair.second];
   const Vec3<T> direction = a.axes * axis.direction;
   const T gap = axis.gap_at_origin + dot(direction, b.pos - a.pos) -
                 norm(b.axes.toLocal(direction) - axis.turned) * b.radius;
+  const T rounding = kBoundSlack * (1.0 + 0.1 * (a.radius + b.radius));
   const T clear =
-      max(manifold.margin, 0.0) + max(10.0 * parameters(m_, d_).opt.ccd_tolerance, kBoundSlack);
+      max(manifold.margin, 0.0) + max(10.0 * parameters(m_, d_).opt.ccd_tolerance, rounding);
 
   forEachLane(near && !(gap > clear), [&](int i) {
     const Shape first = geoms_.inLane(pair.first, i);
@@ -155,10 +198,12 @@ template <class T>
       addPatch(first, second, *closest, own);
       manifold.addInLane(i, own);
     }
-    std::ranges::copy(found.vertices, axis.vertices[i]);
-    setLane(axis.direction, i, first.axes.toLocal(found.direction));
-    setLane(axis.turned, i, second.axes.toLocal(found.direction));
-    setLane(axis.gap_at_origin, i, found.gap - dot(found.direction, second.pos - first.pos));
+    KeptAxis kept{index, {found.vertices[0], found.vertices[1]}};
+    first.axes.toLocal(found.direction).store(kept.direction);
+    second.axes.toLocal(found.direction).store(kept.turned);
+    kept.gap_at_origin =
+        static_cast<float>(found.gap - dot(found.direction, second.pos - first.pos));
+    keepAxis(i, kept);
   });
 }
 

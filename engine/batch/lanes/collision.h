@@ -1,6 +1,7 @@
 // Finds the contacts of a pack of worlds, and gives them to its sink.
 #pragma once
 
+#include "engine/batch/lanes.h"
 #include "engine/batch/lanes/lone_world.h"
 #include "engine/batch/lanes/near_pairs.h"
 #include "engine/constraint/sinks/packed_rows.h"
@@ -14,6 +15,8 @@ class Collision {
 
   // One for each lane. The data already has their parameters.
   void setModels(std::span<const mjModel* const> models);
+  // Only their directions, unless the geoms still have the shapes for which they were found.
+  void takeAxes(std::span<KeptAxes* const> kept, bool same_shapes);
   void find(PackedRows<T>& rows);
 
  private:
@@ -32,9 +35,12 @@ class Collision {
   };
 
   void collide(int index, PackedRows<T>& rows);
-  void collideOpen(MaskOf<T> open, GeomPair pair, Memory& memory, ManifoldOf<T>& manifold);
+  void collideOpen(MaskOf<T> open, int index, ManifoldOf<T>& manifold);
   MaskOf<T> lowOverTerrain(MaskOf<T> near, GeomPair pair, T margin) const;
-  void collideConvex(MaskOf<T> near, GeomPair pair, Memory& memory, ManifoldOf<T>& manifold);
+  void collideConvex(MaskOf<T> near, int index, ManifoldOf<T>& manifold);
+  SeparatingAxis& axisOf(int index);
+  void setAxis(int i, const KeptAxis& kept);
+  void keepAxis(int i, const KeptAxis& found);
   void collideEachLane(MaskOf<T> near, GeomPair pair, ManifoldOf<T>& manifold);
 
   const Model& m_;
@@ -45,6 +51,7 @@ class Collision {
   PairParameters<T> parameters_{m_, d_};
   std::vector<Memory> memories_;
   std::vector<SeparatingAxis> separating_axes_;
+  std::vector<KeptAxes*> kept_;
 };
 
 }  // namespace supple::lanes

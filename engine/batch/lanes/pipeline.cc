@@ -6,6 +6,7 @@
 #include "engine/batch/lanes/collision.h"
 #include "engine/batch/lanes/histories.h"
 #include "engine/batch/lanes/lane_view.h"
+#include "engine/batch/lanes/listed_frames.h"
 #include "engine/batch/lanes/pack_data.h"
 #include "engine/batch/lanes/pack_parameters.h"
 #include "engine/batch/lanes/plugin_forces.h"
@@ -13,6 +14,7 @@
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/kinematics.h"
+#include "engine/sensor/sensor.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/lane_constraints.h"
@@ -22,13 +24,9 @@
 namespace supple::lanes {
 namespace {
 
-// The geoms and sites that the step itself needs placed. Contacts place their own.
+// Whether the step itself needs the sites placed, beyond those of ListedFrames.
 unsigned framesInUse(const Model& m) {
   unsigned used = 0;
-  for (int w : upTo(m.nwrap)) {
-    if (m.wrap_type[w] == mjWRAP_SITE) used |= kSites;
-    if (m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER) used |= kGeoms;
-  }
   for (int a : upTo(m.nactuator)) {
     const int type = m.actuator_trntype[a];
     if (!drivesJoint(type) && type != mjTRN_TENDON && type != mjTRN_BODY) used |= kSites;
@@ -57,7 +55,6 @@ class Pipeline final : public Lanes, PackData<T> {
         rays_(m_, d(), geoms_, lone_),
         sensors_(plan, d(), rows_, rays_, lone_),
         histories_(plan, *this) {
-    placed_.ncam = placed_.nlight = 0;
     for (int a : upTo(m_.nactuator)) {
       if (m_.actuator_trntype[a] == mjTRN_BODY) adhesive_actuators_.push_back(a);
     }
@@ -78,6 +75,10 @@ class Pipeline final : public Lanes, PackData<T> {
       unfit |= static_cast<unsigned>(!plan_.fits(*models[i])) << i;
     if (unfit & 1) unfit |= ~0U << models.size();  // the spare lanes repeat it
     unfit_ = MaskOf<T>::fromBits(unfit);
+  }
+
+  void lendAxes(std::span<KeptAxes* const> kept) override {
+    collision_.takeAxes(kept, !plan_.geoms_vary);
   }
 
   void load(std::span<double* const> rows, int spec) override { PackData<T>::load(rows, spec); }
@@ -168,8 +169,10 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
   void compute(int stage) {
-    placeEverything(placed_, d());
+    centeredKinematics(placed_, d());
     geoms_.forgetPoses();
+    listed_frames_.place(d(), geoms_);
+    tendons(m_, d());
     transmission(m_, d());
     if (wanted_ & kInertia) makeInertia(m_, d());
     d().flg_subtreevel = d().flg_rnepost = false;
@@ -195,7 +198,11 @@ class Pipeline final : public Lanes, PackData<T> {
   unsigned observe(std::span<double* const> rows, int stage) {
     const unsigned failed = failedAmong(rows);
     if (extras_ & kSensors) {
-      if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) bodyForces(m_, d(), rows_);
+      if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) {
+        bodyForces(m_, d(), rows_);
+      } else if (stage == mjSTAGE_ACC && sensors_.extras() & kAccelerations) {
+        bodyAccelerations(m_, d());
+      }
       sensors_.read(stage);
       sensors_.readEachLane(stage, ~failed & ((1U << rows.size()) - 1), this->models, rows);
     }
@@ -230,6 +237,7 @@ class Pipeline final : public Lanes, PackData<T> {
   PackParameters<T> parameters_;
   Model placed_;  // the model without the frames that nothing needs
   const unsigned frames_;
+  const ListedFrames<T> listed_frames_{plan_};
   PackedRows<T> rows_;
   LaneConstraints<T> solver_;
   LoneWorld lone_;

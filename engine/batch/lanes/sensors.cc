@@ -68,16 +68,16 @@ unsigned posesOf(const Model& m, int sensor) {
 unsigned extrasOf(const Model& m, int sensor) {
   const int type = m.sensor_type[sensor];
   switch (type) {
-    case mjSENS_TOUCH: return posesOf(m, sensor) | kRecords;
+    case mjSENS_TOUCH: return kRecords;
     case mjSENS_CONTACT:
       return m.sensor_needstage[sensor] == mjSTAGE_ACC ? kRecords : kRecords | kContacts;
     case mjSENS_ACCELEROMETER:
-    case mjSENS_FORCE:
-    case mjSENS_TORQUE:
     case mjSENS_FRAMELINACC:
-    case mjSENS_FRAMEANGACC: return posesOf(m, sensor) | kBodyForces;
+    case mjSENS_FRAMEANGACC: return kAccelerations;
+    case mjSENS_FORCE:
+    case mjSENS_TORQUE: return kBodyForces;
     case mjSENS_E_KINETIC: return kInertia;
-    default: return isLimitSensor(type) ? kRecords : posesOf(m, sensor);
+    default: return isLimitSensor(type) ? unsigned{kRecords} : 0;
   }
 }
 

@@ -23,13 +23,16 @@ struct ShapePair {
   }
   // The support point, or else any whose product with the direction is over `enough`. Most turns
   // of a search only rule a direction out, and need no more.
-  SupportPoint supportOrPast(const Vec3d& direction, double enough) const {
+  struct Far : SupportPoint {
+    bool is_farthest;
+  };
+  Far supportOrPast(const Vec3d& direction, double enough) const {
     if (first.isLarge() || second.isLarge()) {
       const Vec3d on_first = first.rough(direction);
       const Vec3d point = on_first - second.rough(-direction);
-      if (dot(point, direction) > enough) return {point, on_first};
+      if (dot(point, direction) > enough) return {{point, on_first}, false};
     }
-    return support(direction);
+    return {support(direction), true};
   }
   double tolerance() const { return first.shape.model.opt.ccd_tolerance; }
   int iterations() const { return first.shape.model.opt.ccd_iterations; }

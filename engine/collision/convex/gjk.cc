@@ -87,6 +87,7 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
   constexpr double kTouching = 1e-10;  // m; a shorter v has no reliable direction
   // As a share of ccd_tolerance. The error of the normal goes as the root of that of the distance.
   constexpr double kConvergence = 0.01;
+  constexpr double kGoodShare = 0.5;
   Vec3d nearest = pair.first.shape.pos - pair.second.shape.pos;
   if (squaredNorm(nearest) < mjMINVAL) nearest = Vec3d::axis(0);
   double distance = norm(nearest);
@@ -101,11 +102,11 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
   std::optional<Vec3d> between;
   bool is_apart = false;
   for (int iteration = 0; iteration < pair.iterations() || simplex.size == 0; iteration++) {
-    const SupportPoint next = pair.supportOrPast(-nearest, 2 * kTouching * distance);
-    const double lower_bound = dot(next.point, nearest) / distance;
+    // A point that comes this much nearer is progress enough, but bounds nothing.
+    const auto next = pair.supportOrPast(-nearest, -kGoodShare * square(distance));
+    const double lower_bound = next.is_farthest ? dot(next.point, nearest) / distance : -INFINITY;
     if (lower_bound > limit) {
       // An axis that shows a good share of the true gap lasts for more steps.
-      constexpr double kGoodShare = 0.5;
       if (!cache) return {};
       if (!is_apart || lower_bound > cache->gap) *cache = {nearest / -distance, lower_bound};
       if (lower_bound - limit > kGoodShare * (distance - limit)) return {};
