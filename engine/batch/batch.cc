@@ -392,6 +392,17 @@ int Batch::apply(const int* ids, int count, const Function& function, bool save)
   });
 }
 
+int Batch::castRays(const RayJob& job) {
+  const Turn turn(*this);
+  const int count = checkedCount(job.ids, job.count);
+  const int width = whyAlone() ? 1 : workers_[0]->lanes().count();
+  share((count + width - 1) / width, [&](Worker& worker, int index) {
+    if (width == 1) return worker.castAlone(job, index);
+    worker.castPack(job, index * width, std::min(width, count - index * width));
+  });
+  return failures_;
+}
+
 int Batch::setConstants(const int* ids, int count) {
   if (models_.areGiven()) fail("call mj_setConst on your own models, then set them again");
   // Meshes are large, so their tables are remade for each world only if their vertices call for it.

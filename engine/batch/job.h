@@ -49,4 +49,19 @@ struct Job {
   std::span<Target> records;  // positions x steps
 };
 
+// mj_ray, for the same number of rays in each world. The arrays are by position, then by ray.
+struct RayJob {
+  static constexpr int kRayNumbers = 6;  // its origin and its direction
+  static constexpr int kHitNumbers = 5;  // its distance, its geom and its normal
+
+  const int* ids = nullptr;  // null for all the worlds
+  int count = 0;
+  int64_t rays = 0;
+  const double* lines = nullptr;
+  const int* excluded_bodies = nullptr;
+  const mjtByte* groups = nullptr;
+  bool with_static = true;
+  double* hits = nullptr;
+};
+
 }  // namespace supple

@@ -5,6 +5,7 @@
 #include <memory>
 #include <span>
 
+#include "engine/batch/job.h"
 #include "engine/batch/plan.h"
 
 namespace supple {
@@ -36,6 +37,8 @@ class Lanes {
   // since it has diverged or does not fit. A step updates the rows of the others.
   virtual unsigned step(std::span<double* const> rows, unsigned extras) = 0;
   virtual unsigned forward(std::span<double* const> rows, int stage, unsigned extras) = 0;
+  // For so many positions of the job.
+  virtual unsigned castRays(const RayJob& job, int first, int count) = 0;
 
   // A rough measure of the work that each lane caused in the last step.
   virtual std::array<float, kMost> efforts() const = 0;

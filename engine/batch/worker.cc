@@ -333,6 +333,27 @@ void Batch::Worker::advancePack(const Job& job, int step) {
   loadPack(job);
 }
 
+void Batch::Worker::castPack(const RayJob& job, int first, int count) {
+  positions_.clear();
+  for (int position : supple::run(first, count)) positions_.push_back(position);
+  loadPack({.ids = job.ids});
+  forEachBit(lanes().castRays(job, first, count), [&](int i) { castAlone(job, first + i); });
+}
+
+void Batch::Worker::castAlone(const RayJob& job, int position) {
+  visit(job.ids ? job.ids[position] : position, false, [&](const mjModel& m, mjData& d) {
+    api::mj_kinematics(&m, &d);
+    for (int64_t i = position * job.rays; i < (position + 1) * job.rays; i++) {
+      const double* line = job.lines + RayJob::kRayNumbers * i;
+      double* hit = job.hits + RayJob::kHitNumbers * i;
+      int geom = -1;
+      hit[0] = api::mj_ray(&m, &d, line, line + 3, job.groups, job.with_static,
+                           job.excluded_bodies[i], &geom, hit + 2);
+      hit[1] = geom;
+    }
+  });
+}
+
 // A place may be null.
 void Batch::Worker::readLanes(const Target& target, std::span<double* const> places) {
   if (target.extras != kContacts) return lanes().read(*target.field, places);

@@ -17,6 +17,8 @@ class Batch::Worker {
   // The positions in the job from `first` on.
   void runPacks(const Job& job, int first, int count);
   void runAlone(const Job& job, int position);
+  void castPack(const RayJob& job, int first, int count);
+  void castAlone(const RayJob& job, int position);
 
   // Fills a world's part of an output from the data that a persistent batch keeps.
   void copyKept(int world, const Target& output);

@@ -100,7 +100,6 @@ int jacobians(Batch& batch, nb::handle ids, nb::handle body, nb::handle point, n
   return batch.apply(worlds.ids, worlds.count, each, false);
 }
 
-// A ray is its origin and its direction; a hit is its distance, its geom and its normal.
 int rays(Batch& batch, nb::handle ids, nb::handle ray, nb::handle exclude, nb::handle group,
          bool with_static, nb::handle hit) {
   const Worlds worlds(batch, ids);
@@ -111,23 +110,11 @@ int rays(Batch& batch, nb::handle ids, nb::handle ray, nb::handle exclude, nb::h
   const int64_t count = excluded.extent(1);
   excluded.expectSize(count * worlds.count);
   groups.expectSize(mjNGROUP);
-  lines.expectSize(6 * excluded.size());
-  hits.expectSize(5 * excluded.size());
-  const auto each = [&](const mjModel& m, mjData& d, int64_t position) {
-    api::mj_kinematics(&m, &d);
-    if (m.nflex > 0) {
-      api::mj_comPos(&m, &d);
-      api::mj_flex(&m, &d);
-    }
-    for (int64_t i = position * count; i < (position + 1) * count; i++) {
-      int geom = -1;
-      hits[5 * i] = api::mj_ray(&m, &d, &lines[6 * i], &lines[6 * i + 3], groups, with_static,
-                                excluded[i], &geom, &hits[5 * i + 2]);
-      hits[5 * i + 1] = geom;
-    }
-  };
+  lines.expectSize(RayJob::kRayNumbers * excluded.size());
+  hits.expectSize(RayJob::kHitNumbers * excluded.size());
   const nb::gil_scoped_release others_may_run;
-  return batch.apply(worlds.ids, worlds.count, each, false);
+  return batch.castRays(
+      {worlds.ids, worlds.count, count, lines, excluded, groups, with_static, hits});
 }
 
 void construct(Batch* room, const ModelHandle& m, int worlds, int threads, bool persistent,

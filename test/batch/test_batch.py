@@ -202,7 +202,7 @@ def test_jacobians_and_rays():
         supple.mj_jac(model, data, *expected, np.array([0.1, 0, 0]), 3 + i)
         np.testing.assert_array_equal([jacp[i], jacr[i]], expected)
         distance = supple.mj_ray(model, data, origins[0], [0, 0, -1], None, True, -1, geom)
-        assert distances[i].tolist() == [distance, 1, -1]
+        assert distances[i].tolist() == pytest.approx([distance, 1, -1], rel=1e-14)
         assert geoms[i].tolist() == [geom[0], 0, -1]
         assert normals[i, 1].tolist() == [0, 0, 1]
 

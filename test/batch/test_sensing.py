@@ -13,7 +13,9 @@ SCENE = """<mujoco><option tolerance="0" {option}/>
     <geom type="hfield" hfield="hill" pos="4 0 0"/>
     <site name="zone" type="box" size=".3 .3 .3"/>
     <body name="ball" pos="0 0 .09"><freejoint/><geom name="ball" size=".1" {ball}/>
-      <site name="eye" pos="0 0 1" zaxis="4 0 -1"/></body>
+      <site name="eye" pos="0 0 1" zaxis="4 0 -1"/>
+      <camera name="lens" pos="0 0 1" zaxis="-1 0 1" resolution="4 3" fovy="100"/>
+      <camera name="flat" pos="0 0 1" resolution="2 3" projection="orthographic" fovy="1"/></body>
     <body name="arm" pos=".3 0 .24">
       <joint name="hinge" axis="0 1 0" range="-.01 .01" margin=".01"/>
       <joint name="slide" type="slide" range="0 .001"/>
@@ -41,6 +43,10 @@ def scene(sensors="", option="", motor="", ball=""):
         f'<contact body1="arm" body2="ball" reduce="maxforce" {ALL_DATA}/>',
         f'<contact subtree1="ball" reduce="mindist" num="2" {ALL_DATA}/>',
         f'<contact site="zone" reduce="netforce" {ALL_DATA}/>',
+        '<contact geom1="floor" body2="ball" data="found normal linvel angvel"/>',
+        '<contact body1="ball" reduce="netforce" data="found force torque pos"/>',
+        '<rangefinder camera="lens" data="dist dir origin point normal depth"/>',
+        '<rangefinder camera="flat" data="dist origin"/>',
         '<tactile geom="ball" mesh="pad"/>',
         '<rangefinder site="eye" data="dist point normal"/>',
         '<distance geom1="ball" geom2="arm" cutoff="1"/>',

@@ -87,6 +87,16 @@ class Pipeline final : public Lanes, PackData<T> {
     PackData<T>::read(field, targets);
   }
 
+  unsigned castRays(const RayJob& job, int first, int count) override {
+    failed_ = unfit_;
+    failIfBad(d().qpos, m_.nq);
+    placed_.ngeom = placed_.nsite = 0;
+    centeredKinematics(placed_, d());
+    geoms_.forgetPoses();
+    failed_ = failed_ || rays_.castAll(job, first, count);
+    return failed_.bits() & ((1U << count) - 1);
+  }
+
   std::array<float, kMost> efforts() const override {
     const T effort = solver_.effort();
     std::array<float, kMost> each{};

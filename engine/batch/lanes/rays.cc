@@ -1,5 +1,7 @@
 #include "engine/batch/lanes/rays.h"
 
+#include "engine/batch/lanes/transpose.h"
+
 namespace supple::lanes {
 namespace {
 
@@ -82,6 +84,38 @@ template <class T>
     }
   }
   return nearest;
+}
+
+template <class T>
+MaskOf<T> Rays<T>::castAll(const RayJob& job, int first, int count) {
+  constexpr int64_t kAtOnce = T::kLanes;  // rays, whose numbers are then whole squares
+  prepare({job.groups, job.with_static});
+  MaskOf<T> sound = everywhere<T>(true);
+  for (int64_t start = 0; start < job.rays; start += kAtOnce) {
+    const int64_t rays = std::min(kAtOnce, job.rays - start);
+    const auto indexIn = [&](int i) { return (first + i) * job.rays + start; };
+    T lines[kAtOnce * RayJob::kRayNumbers];
+    T hits[kAtOnce * RayJob::kHitNumbers];
+    gather(lines, rays * RayJob::kRayNumbers, count,
+           [&](int i) { return job.lines + RayJob::kRayNumbers * indexIn(i); });
+    for (int64_t r : upTo(rays)) {
+      const T* line = lines + r * RayJob::kRayNumbers;
+      const RayOf<T> ray{Vec3<T>::load(line), Vec3<T>::load(line + 3)};
+      sound = sound && squaredNorm(ray.direction) > square(mjMINVAL) &&
+              squaredNorm(ray.direction) + squaredNorm(ray.origin) < square(mjMAXVAL);
+      T excluded = -1.0;
+      for (int i : upTo(count)) setLane(excluded, i, job.excluded_bodies[indexIn(i) + r]);
+      const HitOf<T> hit = cast(ray, excluded);
+      T* out = hits + r * RayJob::kHitNumbers;
+      out[0] = hit.t;
+      out[1] = hit.geom;
+      hit.normal.store(out + 2);
+    }
+    double* targets[T::kLanes];
+    for (int i : upTo(count)) targets[i] = job.hits + RayJob::kHitNumbers * indexIn(i);
+    scatter(hits, rays * RayJob::kHitNumbers, std::span<double* const>(targets, count));
+  }
+  return !sound;
 }
 
 template <class T>

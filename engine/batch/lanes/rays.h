@@ -2,6 +2,7 @@
 // collision/ray/ray_caster.h.
 #pragma once
 
+#include "engine/batch/job.h"
 #include "engine/batch/lanes/lone_world.h"
 #include "engine/batch/lanes/placed_geoms.h"
 #include "engine/collision/ray/ray_caster.h"
@@ -19,6 +20,9 @@ class Rays {
   // Once for each pose, before its rays. It heeds all of the filter but its body and its cutoff.
   void prepare(const RayFilter& filter);
   HitOf<T> cast(const RayOf<T>& ray, T excluded_body) const;
+
+  // Does both for so many positions of a job. Gives the lanes with a ray that is no ray.
+  MaskOf<T> castAll(const RayJob& job, int first, int count);
 
  private:
   struct Target {
