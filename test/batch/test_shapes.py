@@ -6,7 +6,7 @@ import supple
 from supple.batch import Batch, SimulationError
 from worlds import twins
 
-WORLDS = 67
+WORLDS = 131
 SHAPES = {
     "sphere": 'size=".06"',
     "capsule": 'type="capsule" size=".03 .12"',
@@ -39,7 +39,7 @@ def scattered(model, precision, height):
     batch, random = Batch(model, WORLDS, nthread=1, precision=precision), np.random.default_rng(1)
     poses = batch.qpos.reshape(WORLDS, -1, 7).copy()
     poses[..., :3] = random.uniform(
-        [-0.15, -0.15, height], [0.15, 0.15, 0.08], poses[..., :3].shape
+        [-0.15, -0.15, height], [0.15, 0.15, 0.13], poses[..., :3].shape
     )
     turns = random.normal(size=poses[..., 3:].shape)
     turns[::3] = [1, 0, 0, 0.2] + 1e-3 * turns[::3]
