@@ -332,6 +332,9 @@ void Scaling::scaleKeyPart(const Element& owner, mjDoubleVec* mjsKey::*array,
 // Compiling joins a keyframe's parts, and copying back may add keyframes. So they are taken back
 // whole, as they are then.
 void Scaling::scaleKeys() {
+  // Whatever can fail does so before a keyframe is changed.
+  for (const Actuator& actuator : spec_.all<Actuator>())
+    blame(actuator, [&] { driveOf(actuator); });
   const auto scaleAll = [this, layout = keyLayoutOf(spec_)](bool back) {
     for (Key& key : spec_.all<Key>()) {
       for (KeyPart& part : key.parts) scaleKeyPart(*part.owner, part.array, part.values, back);

@@ -24,6 +24,19 @@ bool areAlike(const mjsActuator& a, const mjsActuator& b) {
   return asGeneral(a, plain, true).attributes == asGeneral(b, plain, true).attributes;
 }
 
+// Its limit on torque is one of the figures, so `start` gets that too.
+void writeDatasheet(XmlNode& node, const mjsActuator& motor, mjsActuator& start) {
+  const auto sheetOf = [](const mjsActuator& actuator) {
+    Datasheet sheet(actuator);
+    if (actuator.forcelimited == mjLIMITED_TRUE) sheet.saturation[0] = actuator.forcerange[1];
+    return sheet;
+  };
+  writeRows(node, kDatasheetAttributes, sheetOf(motor), sheetOf(start));
+  if (!node.find("saturation")) return;
+  std::ranges::copy(motor.forcerange, start.forcerange);
+  start.forcelimited = motor.forcelimited;
+}
+
 std::optional<XmlNode> asShortcut(const mjsActuator& actuator, const Owned<mjsActuator>& inherited,
                                   const Spec& spec, const std::string& class_name,
                                   bool in_default) {
@@ -38,10 +51,9 @@ std::optional<XmlNode> asShortcut(const mjsActuator& actuator, const Owned<mjsAc
   if (actuator.type == mjACTUATOR_DAMPER || actuator.type == mjACTUATOR_ADHESION)
     start.ctrllimited = mjLIMITED_TRUE;
   XmlNode node{{.tag = variant.tag}};
+  if (actuator.type == mjACTUATOR_DCMOTOR) writeDatasheet(node, actuator, start);
   writeRows(node, attributesOf<mjsActuator>(), actuator, start, in_default);
   writeRows(node, variant.attributes, actuator, start, in_default);
-  if (actuator.type == mjACTUATOR_DCMOTOR)
-    writeRows(node, kDatasheetAttributes, Datasheet(actuator), Datasheet(start));
 
   Owned<mjsActuator> again(inherited);
   try {

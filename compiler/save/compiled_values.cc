@@ -69,9 +69,10 @@ void resolveTunings(Spec& spec) {
 }
 
 void resolveFits(Spec& spec) {
-  if (std::ranges::none_of(spec.all<Geom>(), isFitted)) return;
+  // That option would discard the meshes.
+  if (spec.compiler.discardvisual || std::ranges::none_of(spec.all<Geom>(), isFitted)) return;
   Build build(spec, spec.files.get());
-  placeTree(build, spec.compiler.discardvisual);
+  placeTree(build, false);
   for (Geom* geom : build.all<Geom>()) {
     if (!isFitted(*geom)) continue;
     const Placement& placed = build.placements.at(geom);

@@ -69,10 +69,11 @@ nb::object partOf(Object& object, const ObjectField& attribute, size_t index) {
   const Field& field = *attribute.field;
   const void* record = object.d ? static_cast<const void*>(object.d) : object.m.get();
   Extent extent = extentOf(field, record, *object.m, object.d);
-  const Rows rows = attribute.rows(*object.m, object.d, object.id);
+  Rows rows = attribute.rows(*object.m, object.d, object.id);
   // The addresses and sizes are arrays too, which the user may have overwritten.
   const double count =
       std::accumulate(rows.shape.begin(), rows.shape.end(), 1.0, std::multiplies());
+  if (count == 0) rows.first = 0;  // what has nothing there may have the address -1
   if (rows.first < 0 || count < 0 || count > static_cast<double>(extent.rows - rows.first))
     throw nb::index_error(fmt::format("the object's rows are outside {}", field.name).c_str());
 

@@ -62,6 +62,8 @@ class MjVfs(dict[str, bytes]):
 
 
 def _merged(*sets: Files) -> dict[str, bytes]:
+    if any(isinstance(files, MjVfs) and files._closed for files in sets):
+        raise RuntimeError("the MjVfs is closed")
     return {
         name: contents.encode() if isinstance(contents, str) else bytes(contents)
         for files in sets
