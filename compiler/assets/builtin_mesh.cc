@@ -246,7 +246,7 @@ Simplices latticeShape(LatticeShape shape, std::span<const double> values) {
   Index3 counts;
   for (int& count : counts) count = params.count(1, 1000000);
   Vec3d spacing;
-  for (int a : upTo(3)) spacing[a] = params.real(0);
+  for (int a : upTo(3)) spacing[a] = params.real(-mjMAXVAL);
   const int dim = has_dim ? params.count(2, 3) : is_flat ? 2 : 3;
 
   const bool is_crust = shape != LatticeShape::kGrid && !is_flat;

@@ -133,7 +133,7 @@ void deriveConstants(Build& build, mjModel& model) {
   findLengthRanges(build, model, *data);
   model.opt = spec.option;
   overrideStatistics(spec.stat, model.stat);
-  api::mj_resetData(&model, data.get());  // fails if trees cannot start asleep as they ask
+  api::mj_resetData(&model, data.get());  // warns if trees cannot start asleep as they ask
 }
 
 }  // namespace

@@ -346,20 +346,24 @@ void Scaling::scaleKeys() {
       }
     }
   };
-  std::unordered_map<mjDoubleVec*, std::pair<mjDoubleVec, mjDoubleVec>> given_and_returned;
-  for (Key& key : spec_.all<Key>()) {
-    for (const auto array : kKeyArrays) given_and_returned[key.*array].first = *(key.*array);
-  }
   // A number that comes back as it would have, had nobody written to it, gets its own bits again.
+  struct Snapshot {
+    mjDoubleVec* values;
+    mjDoubleVec given, returned;
+  };
+  std::vector<Snapshot> snapshots;
+  for (Key& key : spec_.all<Key>()) {
+    for (const auto array : kKeyArrays) snapshots.push_back({key.*array, *(key.*array)});
+  }
   scaleAll(false);
   scaleAll(true);
-  for (auto& [values, pair] : given_and_returned) pair.second = std::exchange(*values, pair.first);
+  for (auto& [values, given, returned] : snapshots) returned = std::exchange(*values, given);
   scaleAll(false);
-  changes_.undoBy([scaleAll, snapshots = std::move(given_and_returned)] {
+  changes_.undoBy([scaleAll, snapshots = std::move(snapshots)] {
     scaleAll(true);
-    for (const auto& [values, pair] : snapshots) {
-      for (size_t i = 0; i < std::min(values->size(), pair.first.size()); i++) {
-        if ((*values)[i] == pair.second[i]) (*values)[i] = pair.first[i];
+    for (const auto& [values, given, returned] : snapshots) {
+      for (size_t i = 0; i < std::min(values->size(), given.size()); i++) {
+        if ((*values)[i] == returned[i]) (*values)[i] = given[i];
       }
     }
   });

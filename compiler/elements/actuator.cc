@@ -189,10 +189,21 @@ void readIntegralGain(mjsActuator& actuator, std::string_view text, const Traits
   actuator.gainprm[0] = gain;
 }
 
+void readProportionalGain(mjsActuator& actuator, std::string_view text, const Traits& traits) {
+  double gain = -actuator.biasprm[1];
+  readValue(gain, text, traits);
+  actuator.biasprm[1] = -gain;
+}
+
 constexpr auto kPid =
     join(kDamping,
          std::array{
-             negated<&mjsActuator::biasprm, 1>("kp", kStiffness),
+             Attribute<mjsActuator>{
+                 "kp",
+                 kStiffness,
+                 readProportionalGain,
+                 [](auto& a, auto& traits) { return writeValue(-a.biasprm[1], traits); },
+                 {Syntax::kReal}},
              Attribute<mjsActuator>{
                  "ki",
                  {.doc = "Force per unit of the integral of the error."},

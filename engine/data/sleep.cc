@@ -108,10 +108,11 @@ void startAsleep(const Model& m, WorldData& d) {
   for (int t : upTo(m.ntree)) {
     if (policies[t] != mjSLEEP_INIT || treeAsleep(d, t)) continue;
     const char* name = api::mj_id2name(raw(m), mjOBJ_BODY, m.tree_bodyadr[t]);
-    fail(
+    reportWarning(fmt::format(
         "body '{}' (id {}) cannot start asleep: islands must be on, and all that it touches or is "
         "tied to needs sleep=\"init\" too",
-        name ? name : "", m.tree_bodyadr[t]);
+        name ? name : "", m.tree_bodyadr[t]));
+    d.tree_asleep[t] = kWideAwake;
   }
 }
 

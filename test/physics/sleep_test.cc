@@ -83,7 +83,10 @@ TEST(Sleep, ATreeCanStartAsleepUnlessItTouchesOneThatDoesNot) {
   const Simulation sim(scene("-1"));
   sim.runFor(0.5);
   EXPECT_EQ(sim.qpos()[2], 0);
-  EXPECT_THAT(errorOf(scene("0.15")), testing::HasSubstr("'held' (id 1) cannot start asleep"));
+
+  const Simulation touching(scene("0.15"));
+  touching.runFor(0.5);
+  EXPECT_LT(touching.qpos()[2], -1);
 }
 
 }  // namespace
