@@ -109,8 +109,8 @@ const KnownValues kValuesInLanes[] = {
     {"actuator_biastype",
      {mjBIAS_NONE, mjBIAS_AFFINE, mjBIAS_MUSCLE, mjBIAS_DCMOTOR, mjBIAS_SO3, mjBIAS_USER}}};
 
-constexpr int kEnableBitsInLanes =
-    mjENBL_OVERRIDE | mjENBL_ENERGY | mjENBL_FWDINV | mjENBL_INVDISCRETE;
+constexpr int kEnableBitsInLanes = mjENBL_OVERRIDE | mjENBL_ENERGY | mjENBL_FWDINV | mjENBL_HARD |
+                                   mjENBL_SPECULATIVE | mjENBL_INVDISCRETE;
 constexpr int kDisableBitsInLanes = 2 * mjDSBL_MULTICCD - 1;  // that one, and all before it
 
 // A feature that runs per world needs an entry only to be named well, or if it has fields that are
@@ -134,7 +134,7 @@ bool isLarge(const Model& m) {
 // Lanes have Newton's iterates, which are another solver's only at the optimum. PGS finds that
 // exactly for pyramids, and only creeps toward it for cones.
 bool stopsShortOfNewton(const Model& m) {
-  if (m.opt.solver == mjSOL_NEWTON) return false;
+  if (m.opt.solver == mjSOL_NEWTON || usesHard(m)) return false;
   return !solvesToConvergence(m) || (m.opt.solver == mjSOL_PGS && m.opt.cone != mjCONE_PYRAMIDAL);
 }
 
@@ -190,8 +190,12 @@ constexpr PerWorldFeature kPerWorld[] = {
     {"delays under these settings", hasUnusualDelays},
     {"sleeping", [](const Model& m) { return enabled(m, mjENBL_SLEEP); },
      "tree_sleep_policy opt.sleep_tolerance"},
-    {"the flag hard", usesHard},
-    {"the flag speculative", usesSpeculative},
+    {"capstans under the flag hard", [](const Model& m) { return usesHard(m) && m.ncap > 0; }},
+    {"PGS or noslip under the flag speculative",
+     [](const Model& m) {
+       return usesSpeculative(m) && !usesHard(m) &&
+              (m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0);
+     }},
     {"the flag diagexact", [](const Model& m) { return enabled(m, mjENBL_DIAGEXACT); }},
     {"the discrete integrator", usesDiscrete},
     {"the Wide solver", usesWide, "opt.wide_substeps opt.wide_iterations"},

@@ -6,8 +6,10 @@
 
 #include "engine/collision/broad/broad_phase.h"
 #include "engine/collision/primitive/closed_forms.h"
+#include "engine/data/extensions.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/plugin/builtin.h"
+#include "engine/solver/convergence.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -88,7 +90,9 @@ BatchPlan::BatchPlan(const mjModel& shared, std::span<const ModelField* const> v
     if (!isDeclared(*field) && field->count(model) > 0) must_be_zero_.push_back(field);
   }
   dropShortCuts();
-  geoms_vary = std::ranges::any_of(varied, bearsOnContacts);
+  if (needs(m, kRigidRows)) makeThorough(adapted_.opt);
+  geoms_vary = std::ranges::any_of(varied, bearsOnContacts) ||
+               (needs(m, kLookahead) && varies("opt.timestep opt.gravity"));
   for (const ModelField* field : must_be_zero_) {
     std::string& reason = per_world[mjBATCH_CONSTRAINTS];
     reason += (reason.empty() ? "the worlds that use " : ", ") + field->name;

@@ -11,39 +11,46 @@ inline bool hasNoRows(const mjContact& contact) {
   return contact.exclude == kActive && contact.efc_address < 0;
 }
 
-class ContactRows {
- public:
-  ContactRows(const WorldData& d, const mjContact& contact)
+template <Scalar T>
+struct ContactRowsOf {
+  // Of one row, or of an elliptic cone.
+  explicit ContactRowsOf(int first, int dim = 1, const T* friction = nullptr)
+      : first(first), size(dim), pushing(1), dim(dim), friction(friction) {}
+  ContactRowsOf(const WorldData& d, const mjContact& contact)
       : first(contact.efc_address),
         size(blockSize(d, first)),
         pushing(d.efc_type[first] == mjCNSTR_CONTACT_PYRAMIDAL ? size : 1),
-        contact_(contact) {}
+        dim(contact.dim),
+        friction(contact.friction) {}
+
+  Counter<1> all() const { return run(first, size); }
 
   // These take a velocity or an acceleration, given for all rows.
-  double normal(const double* rates) const {
+  T normal(const T* rates) const {
     return pushing > 1 ? 0.5 * (rates[first] + rates[first + 1]) : rates[first];
   }
-  double across(const double* rates, int direction) const {
+  T across(const T* rates, int direction) const {
     if (pushing == 1) return rates[first + 1 + direction];
     const int edge = first + 2 * direction;
-    return 0.5 * (rates[edge] - rates[edge + 1]) / contact_.friction[direction];
+    return 0.5 * (rates[edge] - rates[edge + 1]) / friction[direction];
   }
   // The friction coefficient times the rate of sliding, in the norm that is dual to the cone's.
-  double slip(const double* rates) const {
-    double total = 0;
-    for (int i : upTo(contact_.dim - 1)) {
-      const double part = square(contact_.friction[i] * across(rates, i));
+  T slip(const T* rates) const {
+    T total = 0.0;
+    for (int i : upTo(dim - 1)) {
+      const T part = square(friction[i] * across(rates, i));
       total = pushing > 1 ? max(total, part) : total + part;
     }
     return sqrt(total);
   }
 
-  const int first, size;
-  const int pushing;  // how many rows, from the first, have a part along the normal
-
- private:
-  const mjContact& contact_;
+  int first, size;
+  int pushing;  // how many rows, from the first, have a part along the normal
+  int dim;
+  const T* friction;
 };
+
+using ContactRows = ContactRowsOf<double>;
 
 // The acceleration along a contact's normal that brings it to maxrecovery in a step. `own` is
 // parameters(m, d).
@@ -64,13 +71,15 @@ inline void capRecovery(const Model& m, WorldData& d) {
   }
 }
 
-inline double cappedRecovery(const Model& m, double speed) {
-  return m.opt.maxrecovery > 0 ? min(speed, m.opt.maxrecovery) : speed;
+template <Scalar T>
+T cappedRecovery(const auto& own, T speed) {
+  return select(own.opt.maxrecovery > 0.0, min(speed, own.opt.maxrecovery), speed);
 }
 
 // The share of its violation that a row's spring and damper undo in a second, if they are
 // integrated implicitly over `step` and carry no mass.
-inline double recoveryRate(const WorldData& d, int row, double step) {
+template <Scalar T>
+T recoveryRate(const Data<T>& d, int row, T step) {
   const auto [stiffness, damping, impedance, slope] = d.efc_KBIP[row];
   return stiffness * impedance / max(damping + step * stiffness * impedance, mjMINVAL);
 }

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/base/arena.h"
 #include "engine/data/extensions.h"
 
 namespace supple {
@@ -33,5 +34,12 @@ void keepSolvedForces(const Model& m, WorldData& d);
 mjtSize keptStateSize(const Model& m);
 void getKeptState(const Model& m, const WorldData& d, double* state);
 void setKeptState(const Model& m, WorldData& d, const double* state);
+
+// The first two functions, for a world that is only a state vector. `warm_start` is its
+// qacc_warmstart, and `state` the part that holds these forces.
+std::span<const KeptForce> lastForces(const Model& m, const double* warm_start,
+                                      const double* state);
+void keepForces(const Model& m, std::span<const KeptForce> solved, const double* warm_start,
+                double* state, Arena& arena);
 
 }  // namespace supple

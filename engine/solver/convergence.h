@@ -17,6 +17,13 @@ MaskOf<T> solvesToConvergence(const Model& m, T tolerance) {
   return everywhere<T>(m.opt.iterations >= kAmpleIterations) && tolerance <= kDefaultTolerance;
 }
 
+// For rigid rows: a stiff row that is left unsolved holds an enormous force.
+inline void makeThorough(mjOption& options) {
+  options.iterations = std::max(options.iterations, kDefaultIterations);
+  options.ls_iterations = std::max(options.ls_iterations, kDefaultSearchIterations);
+  options.tolerance = min(options.tolerance, kDefaultTolerance);
+}
+
 inline bool solvesToConvergence(const Model& m) { return solvesToConvergence(m, m.opt.tolerance); }
 
 }  // namespace supple

@@ -10,14 +10,6 @@
 namespace supple {
 namespace {
 
-constexpr double kField = 1 << 24;
-constexpr int kRowsPerRecord = 6;
-
-// Keys rise with the rows, as a rule, so that they seldom need sorting.
-double keyOf(int type, double major, double minor) {
-  return (type * kField + major) * kField + minor;
-}
-
 inline double keyOf(const Model& m, const mjContact& contact) {
   const auto id = [&](int side) {
     const int flex = contact.flex[side];
@@ -27,7 +19,7 @@ inline double keyOf(const Model& m, const mjContact& contact) {
                                    : m.ngeom + m.nflexvert + m.flex_elemadr[flex] +
                                          contact.elem[side]);
   };
-  return keyOf(mjCNSTR_CONTACT_ELLIPTIC, min(id(0), id(1)), max(id(0), id(1)));
+  return contactKey(id(0), id(1));
 }
 
 bool samePair(const mjContact& a, const mjContact& b) {
@@ -55,27 +47,10 @@ void forEachRecord(const WorldData& d, Visit visit) {
     const bool more = r > 0 && d.efc_type[r] == d.efc_type[r - 1] && d.efc_id[r] == d.efc_id[r - 1];
     serial = more ? serial + 1 : 0;
     const int count = std::min(blockSize(d, r), kRowsPerRecord);
-    visit(keyOf(d.efc_type[r], d.efc_id[r], serial), r, count);
+    visit(forceKey(d.efc_type[r], d.efc_id[r], serial), r, count);
     r += count;
   }
 }
-
-class Finder {
- public:
-  explicit Finder(std::span<const KeptForce> kept) : kept_(kept), next_(kept.begin()) {}
-
-  std::span<const KeptForce> find(double key) {
-    const bool follows = next_ != kept_.end() && next_->key >= key &&
-                         (next_ == kept_.begin() || next_[-1].key < key);
-    const auto first = follows ? next_ : std::ranges::lower_bound(kept_, key, {}, &KeptForce::key);
-    next_ = std::find_if(first, kept_.end(), [&](const KeptForce& f) { return f.key != key; });
-    return {first, next_};
-  }
-
- private:
-  std::span<const KeptForce> kept_;
-  std::span<const KeptForce>::iterator next_;
-};
 
 void noteContacts(const Model& m, const WorldData& d, const Force<double>* forces,
                   std::vector<KeptForce>& solved) {
@@ -90,10 +65,10 @@ void noteContacts(const Model& m, const WorldData& d, const Force<double>* force
 // So that a pile that wakes need not sag before it has found its forces again.
 void noteSleepingContacts(const Model& m, const WorldData& d, std::vector<KeptForce>& solved) {
   for (const KeptForce& kept : lastForces(m, d)) {
-    const double pair = kept.key - keyOf(mjCNSTR_CONTACT_ELLIPTIC, 0, 0);
-    if (!(pair >= 0 && pair < kField * kField)) continue;
-    const auto a = static_cast<int64_t>(pair / kField);
-    const auto b = static_cast<int64_t>(pair - static_cast<double>(a) * kField);
+    const double pair = kept.key - forceKey(mjCNSTR_CONTACT_ELLIPTIC, 0, 0);
+    if (!(pair >= 0 && pair < kKeyField * kKeyField)) continue;
+    const auto a = static_cast<int64_t>(pair / kKeyField);
+    const auto b = static_cast<int64_t>(pair - static_cast<double>(a) * kKeyField);
     if (std::max(a, b) < m.ngeom && pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) {
       solved.push_back(kept);
     }
@@ -102,21 +77,34 @@ void noteSleepingContacts(const Model& m, const WorldData& d, std::vector<KeptFo
 
 }  // namespace
 
+void giveToNearest(std::span<const KeptForce> kept, std::span<const Vec3d> places,
+                   Force<double>* forces) {
+  for (const KeptForce& old : kept) {
+    int nearest = -1;
+    double least = INFINITY;
+    for (int c : upTo(places.size())) {
+      const double distance = squaredNorm(places[c] - old.place);
+      if (distance < least) {
+        nearest = c;
+        least = distance;
+      }
+    }
+    if (nearest >= 0) forces[nearest] += old.force;
+  }
+}
+
 LastForces recallForces(const Model& m, const WorldData& d, Arena& arena) {
   const std::span<const KeptForce> all = lastForces(m, d);
   auto* rows = arena.filled<double>(d.ne + d.nf + d.nl);
   auto* contacts = arena.filled<Force<double>>(d.ncon);
   if (all.empty()) return {rows, contacts, false};
-  Finder finder(all);
+  ForceFinder finder(all);
   forEachRecord(d, [&](double key, int first, int count) {
     for (const KeptForce& kept : finder.find(key)) {
-      for (int i : upTo(count)) {
-        rows[first + i] = i < 3 ? kept.force.linear[i] : kept.force.angular[i - 3];
-      }
+      for (int i : upTo(count)) rows[first + i] = forceOfRow(kept.force, i);
     }
   });
 
-  // Each old force goes to the nearest point of its pair, so the pair's total is kept.
   for (int first = 0, end = 0; first < d.ncon; first = end) {
     const double key = keyOf(m, d.contact[first]);
     Vec3d places[mjMAXCONPAIR];
@@ -127,18 +115,7 @@ LastForces recallForces(const Model& m, const WorldData& d, Arena& arena) {
       places[end - first] =
           lasts(d.contact[end]) ? placeOf(d, d.contact[end]) : Vec3d{INFINITY, 0, 0};
     }
-    for (const KeptForce& kept : finder.find(key)) {
-      int nearest = -1;
-      double least = INFINITY;
-      for (int c = first; c < end; c++) {
-        const double distance = squaredNorm(places[c - first] - kept.place);
-        if (distance < least) {
-          nearest = c;
-          least = distance;
-        }
-      }
-      if (nearest >= 0) contacts[nearest] += kept.force;
-    }
+    giveToNearest(finder.find(key), {places, places + (end - first)}, contacts + first);
   }
   return {rows, contacts, true};
 }

@@ -55,6 +55,7 @@ LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale
   T low = 0.0;
   T high = INFINITY;
   T widths[2] = {INFINITY, INFINITY};  // of the last two brackets
+  MaskOf<T> bisected = everywhere<T>(false);
   while (any(searching)) {
     const LineDerivatives<T> of_rows = rows.along(best.t);
     const T slope = of_rows.slope + (line.quadratic_slope + best.t * line.quadratic_curvature);
@@ -63,7 +64,7 @@ LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale
     if (!any(searching)) break;
 
     const auto responded = abs(slope - last_slope) > kSwallowed * abs(last_slope);
-    searching = searching && (of_rows.curvature != last_curvature || responded);
+    searching = searching && (of_rows.curvature != last_curvature || responded || bisected);
     const auto crossed = slope * last_slope < 0.0;
     last_slope = slope;
     last_curvature = of_rows.curvature;
@@ -73,11 +74,11 @@ LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale
     const auto swinging = crossed && high - low > 0.5 * widths[0];
     widths[0] = std::exchange(widths[1], high - low);
     T t = best.t - slope / (of_rows.curvature + line.quadratic_curvature);
-    t = select(t > low && t < high && !swinging, t,
-               select(high < INFINITY, 0.5 * (low + high), low));
+    bisected = !(t > low && t < high) || swinging;
+    t = select(bisected, select(high < INFINITY, 0.5 * (low + high), low), t);
     best.t = select(searching, t, best.t);
     best.evaluations += select(searching, T(1.0), T(0.0));
-    searching = searching && best.evaluations < m.opt.ls_iterations && t != low;
+    searching = searching && best.evaluations < m.opt.ls_iterations && t != low && t != high;
   }
   return best;
 }

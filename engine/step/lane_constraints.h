@@ -1,7 +1,8 @@
 // The constraint forces and the acceleration of a pack of worlds, by whatever method the options
-// ask for. It is to lanes what solveRows in extensions.h is to one world.
+// ask for. It is to lanes what extensions.h is to one world.
 #pragma once
 
+#include "engine/solver/hard/lane_forces.h"
 #include "engine/solver/lane_solver.h"
 
 namespace supple {
@@ -9,25 +10,38 @@ namespace supple {
 template <class T>
 class LaneConstraints {
  public:
-  LaneConstraints(const Model& m, Data<T>& d, PackedRows<T>& rows)
-      : m_(m), d_(d), rows_(rows), solver_(m, d, rows) {}
+  using Mask = MaskOf<T>;
+  // For each world, its mjSTATE_WARMSTART.
+  using States = std::span<double* const>;
+
+  LaneConstraints(const Model& m, LaneData<T>& d, PackedRows<T>& rows)
+      : m_(m), d_(d), rows_(rows), solver_(m, d, rows), last_(m, d, rows) {}
 
   T effort() const { return solver_.effort(); }
 
   // Whether a solve needs M, and the records of the rows.
   bool needsMore() const;
+  // Whether qacc is the step's own acceleration, with implicit damping included.
+  bool foreseesIntegrator() const;
 
   // Sets qacc, the forces of the blocks and, on request, qfrc_constraint. Gives the lanes that must
   // take this step alone.
-  MaskOf<T> solve(bool with_joint_forces);
+  Mask solve(bool with_joint_forces, States states);
+
+  // Once a step has been stored, writes the rest of the warm starts. A state may be null.
+  void keepForces(States states);
 
  private:
   void factorInertia();
+  Mask hasRows() const;
+  Mask solveInDampedMetric(States states);
+  Mask solveRows(bool with_joint_forces, States states);
 
   const Model& m_;
-  Data<T>& d_;
+  LaneData<T>& d_;
   PackedRows<T>& rows_;
   LaneSolver<T> solver_;
+  LaneForces<T> last_;
 };
 
 }  // namespace supple

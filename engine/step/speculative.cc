@@ -46,13 +46,12 @@ void solveSpeculatively(const Model& m, WorldData& d, StageFunction* solve) {
 }
 
 const double* steadyingForce(const Model& m, const WorldData& d, Scratch& scratch) {
-  constexpr double kLeastTurn = 0.3;  // radians in a step
   const double h = m.opt.timestep;
   double* force = nullptr;
   for (int tree : upTo(m.ntree)) {
     const int body = m.tree_bodyadr[tree];
     const Vec3d spin = d.cvel[body].angular;
-    if (squaredNorm(spin * h) < square(kLeastTurn) || !isLoneFreeBody(m, tree)) continue;
+    if (!needsSteadying(m, d, tree)) continue;
     const Vec3d momentum = d.cinert[body].rotational() * spin;
     const Vec3d turned = fromRotationVector(spin * -h) * momentum;
     double energy = 0;

@@ -3,12 +3,23 @@
 #pragma once
 
 #include "engine/data/extensions.h"
+#include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
+#include "engine/step/integrators/implicit.h"
 
 namespace supple {
 
 // `solve` gives qacc for the present rows.
 void solveSpeculatively(const Model& m, WorldData& d, StageFunction* solve);
+
+// Whether a tree is a body that needs the force below.
+template <Scalar T>
+MaskOf<T> needsSteadying(const Model& m, const Data<T>& d, int tree) {
+  constexpr double kLeastTurn = 0.3;  // radians in a step
+  const MaskOf<T> fast =
+      squaredNorm(d.cvel[m.tree_bodyadr[tree]].angular * timestep(m, d)) >= square(kLeastTurn);
+  return any(fast) && isLoneFreeBody(m, tree) ? fast : everywhere<T>(false);
+}
 
 // An impact can leave a free body turning by radians in a step, and then Euler's explicit
 // gyroscopic torque diverges. This force turns its momentum exactly instead, and lets it gain no

@@ -190,12 +190,11 @@ def test_a_world_that_diverges_warns_and_resets_alone(precision):
         ("flex/flag", {}, "flexes"),
         ("springbone/tail", {}, "spring bones"),
         ("humanoid", {"integrator": 4}, "the discrete integrator"),
-        ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_HARD}, "the flag hard"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_SLEEP}, "sleeping"),
         (
             "constraints",
-            {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE},
-            "the flag speculative",
+            {"enableflags": supple.mjtEnableBit.mjENBL_SPECULATIVE, "solver": 0},
+            "PGS or noslip under the flag speculative",
         ),
         (
             "tower",

@@ -6,6 +6,7 @@ import supple
 from worlds import assert_agree, lanes_alone, load, shaken, twins
 
 HARD = int(supple.mjtEnableBit.mjENBL_HARD)
+SPECULATIVE = int(supple.mjtEnableBit.mjENBL_SPECULATIVE)
 OUTPUTS = ("qpos", "qvel", "act", "qacc", "qfrc_constraint", "qfrc_passive", "sensordata")
 CASES = [
     ("surfaces", {"cone": 0}),
@@ -17,6 +18,16 @@ CASES = [
     ("constraints", {"noslip_iterations": 30, "noslip_tolerance": 1e-3, "cone": 1}),
     ("surfaces", {"noslip_iterations": 3, "cone": 1, "integrator": 1}),
     ("humanoid", {"noslip_iterations": 3}),
+    ("humanoid", {"enableflags": HARD}),
+    ("quadruped", {"enableflags": HARD, "integrator": 3, "maxrecovery": 0.1}),
+    ("constraints", {"enableflags": HARD}),
+    ("surfaces", {"enableflags": HARD, "integrator": 1}),
+    ("armature", {"enableflags": HARD, "integrator": 2}),
+    ("humanoid", {"enableflags": SPECULATIVE}),
+    ("constraints", {"enableflags": SPECULATIVE}),
+    ("surfaces", {"enableflags": SPECULATIVE, "cone": 1}),
+    ("armature", {"enableflags": SPECULATIVE, "integrator": 3, "cone": 1}),
+    ("armature", {"enableflags": HARD | SPECULATIVE}),
     ("armature", {"integrator": 0}),
     ("armature", {"integrator": 1, "noslip_iterations": 2}),
     ("armature", {"integrator": 3, "iterations": 2}),
@@ -26,7 +37,7 @@ each_case = pytest.mark.parametrize(("name", "options"), CASES)
 
 @each_case
 def test_each_step_is_that_of_the_world_alone(name, options):
-    batch = shaken(load(name, tolerance=0, **options))
+    batch = shaken(load(name, tolerance=1e-14, **options))
     assert batch.nlane > 1
     for output in OUTPUTS:
         batch.bind(output)
@@ -47,7 +58,10 @@ def test_hardly_any_world_steps_alone(name, options, precision):
     for _ in range(10):
         alone += len(lanes_alone(batch))
         batch.step(nstep=10)
-    assert alone <= 5
+    # A hard landing needs speculative contacts, and some rigid rows are too stiff for floats.
+    flags = options.get("enableflags", 0)
+    expected = flags & SPECULATIVE or (flags & HARD and precision == "single")
+    assert alone <= (35 if expected else 5)
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])

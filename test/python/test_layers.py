@@ -78,7 +78,8 @@ def test_each_extension_has_one_seam(root):
     assert {path for path in naming if not own.match(path)} == {
         "data/extensions.h",  # what each needs
         "step/extensions.cc",  # where each acts
-        "batch/features.cc",  # that none runs in lanes
+        "step/lane_constraints.cc",  # and where in lanes
+        "batch/features.cc",  # which do not run in lanes
     }
 
 

@@ -37,40 +37,33 @@ class LaneView {
       contact.geom[1] = record.pair.pair.second;
       contact.dim = record.place.rows;
       contact.dist = lane(record.distance, i);
-      show(&record.pos, 1, i, contact.pos);
-      show(&record.frame, 1, i, contact.frame);
-      show(&forces_[c].linear, 1, i, contact.wrench);
-      show(&forces_[c].angular, 1, i, contact.wrench + 3);
+      scatterRows<T>(&record.pos, 1, i, contact.pos);
+      scatterRows<T>(&record.frame, 1, i, contact.frame);
+      scatterRows<T>(&forces_[c].linear, 1, i, contact.wrench);
+      scatterRows<T>(&forces_[c].angular, 1, i, contact.wrench + 3);
     }
   }
 
   // `extras` tells which of the geoms and the sites the lanes have placed.
   void showPoses(int i, unsigned extras, WorldData& world) const {
     if (extras & kGeoms) {
-      show(d_.geom_xpos, m_.ngeom, i, world.geom_xpos);
-      show(d_.geom_xmat, m_.ngeom, i, world.geom_xmat);
+      scatterRows<T>(d_.geom_xpos, m_.ngeom, i, world.geom_xpos);
+      scatterRows<T>(d_.geom_xmat, m_.ngeom, i, world.geom_xmat);
     }
     if (extras & kSites) {
-      show(d_.site_xpos, m_.nsite, i, world.site_xpos);
-      show(d_.site_xmat, m_.nsite, i, world.site_xmat);
+      scatterRows<T>(d_.site_xpos, m_.nsite, i, world.site_xpos);
+      scatterRows<T>(d_.site_xmat, m_.nsite, i, world.site_xmat);
     }
   }
 
   void showBodies(int i, WorldData& world) const {
-    show(d_.xpos, m_.nbody, i, world.xpos);
-    show(d_.xipos, m_.nbody, i, world.xipos);
-    show(d_.subtree_com, m_.nbody, i, world.subtree_com);
-    show(d_.cvel, m_.nbody, i, world.cvel);
+    scatterRows<T>(d_.xpos, m_.nbody, i, world.xpos);
+    scatterRows<T>(d_.xipos, m_.nbody, i, world.xipos);
+    scatterRows<T>(d_.subtree_com, m_.nbody, i, world.subtree_com);
+    scatterRows<T>(d_.cvel, m_.nbody, i, world.cvel);
   }
 
  private:
-  // Of rows of packs, into the same rows of doubles.
-  template <class Row>
-  static void show(const Row* rows, int64_t count, int i, void* target) {
-    scatter(reinterpret_cast<const T*>(rows), count * (sizeof(Row) / sizeof(T)), i,
-            static_cast<double*>(target));
-  }
-
   const Model& m_;
   const Data<T>& d_;
   const PackedRows<T>& rows_;

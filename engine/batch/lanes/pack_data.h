@@ -34,13 +34,13 @@ class PackData : public LaneData<T> {
       gather(packs, size, std::ssize(rows), [&](int i) { return rows[i] + start; });
     };
     if (spec & mjSTATE_TIME) take(&this->time, 0, 1);
-    plan_.row.forEachStretch(spec & kPackedParts,
-                             [&](int start, int size) { take(state_ + start, start, size); });
+    forEachStretch(spec & kPackedParts,
+                   [&](int start, int size) { take(state_ + start, start, size); });
   }
 
   // What a step changes, but for the time. The lanes that have `failed` are left out.
   void store(std::span<double* const> rows, unsigned failed) const {
-    plan_.row.forEachStretch(kSteppedParts, [&](int start, int size) {
+    forEachStretch(kSteppedParts, [&](int start, int size) {
       double* targets[T::kLanes];
       for (int i : upTo(std::ssize(rows))) targets[i] = failed >> i & 1 ? nullptr : rows[i] + start;
       scatter(state_ + start, size, std::span(targets, rows.size()));
@@ -63,6 +63,17 @@ class PackData : public LaneData<T> {
       mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_WARMSTART | mjSTATE_PLASTIC;
   // The others stay in their rows, but for the time, which is no array.
   static constexpr int kPackedParts = kSteppedParts | (mjSTATE_USER & ~mjSTATE_USERDATA);
+
+  // As StateRow's, but without the forces that a warm start keeps, which stay in the rows.
+  template <class Visit>
+  void forEachStretch(int spec, Visit visit) const {
+    const Model& m = view(&plan_.model);
+    if (!needs(m, kKeptForces) || !(spec & mjSTATE_WARMSTART))
+      return plan_.row.forEachStretch(spec, visit);
+    plan_.row.forEachStretch(spec & ~mjSTATE_WARMSTART, visit);
+    visit(plan_.row.startOf(mjSTATE_WARMSTART),
+          plan_.row.sizeOf(mjSTATE_WARMSTART) - static_cast<int>(keptStateSize(m)));
+  }
 
   // The parts of the state lie as they do in a row, so that short ones are moved together.
   void layOutState(Arena& arena) {

@@ -11,6 +11,7 @@
 #include "engine/batch/lanes/pack_parameters.h"
 #include "engine/batch/lanes/plugin_forces.h"
 #include "engine/batch/lanes/sensors.h"
+#include "engine/batch/lanes/sweeps.h"
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/kinematics.h"
@@ -48,7 +49,7 @@ class Pipeline final : public Lanes, PackData<T> {
         placed_(m_),
         frames_(framesInUse(m_)),
         rows_(m_, d()),
-        solver_(m_, d(), rows_),
+        solver_(m_, *this, rows_),
         lone_(plan.model),
         geoms_(m_, d()),
         collision_(m_, d(), geoms_, lone_),
@@ -129,6 +130,8 @@ class Pipeline final : public Lanes, PackData<T> {
     const unsigned failed = failedAmong(rows);
     finishHistories(rows, failed, mjSTAGE_ACC, true);
     this->store(rows, failed);
+    forEachBit(failed, [&](int i) { warm_starts_[i] = nullptr; });
+    solver_.keepForces(warm_starts_);
     for (int i : upTo(std::ssize(rows))) {
       if (!(failed >> i & 1)) rows[i][0] += this->models[i]->opt.timestep;
     }
@@ -154,7 +157,10 @@ class Pipeline final : public Lanes, PackData<T> {
     if (hasFluid(m_, d())) wanted_ |= kGeoms;
     if (solver_.needsMore()) wanted_ |= kInertia | kRecords;
     if (m_.flg_adhesion || !adhesive_actuators_.empty()) wanted_ |= kContacts;
+    if (needs(m_, kSweptContacts)) wanted_ |= kGeoms;
     contacts_listed_ = false;
+    warm_starts_.clear();
+    for (double* row : rows) warm_starts_.push_back(row + plan_.row.startOf(mjSTATE_WARMSTART));
     if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) wanted_ |= kInertia;
     placed_.ngeom = wanted_ & kGeoms ? m_.ngeom : 0;
     placed_.nsite = wanted_ & kSites ? m_.nsite : 0;
@@ -200,9 +206,12 @@ class Pipeline final : public Lanes, PackData<T> {
     actuation(m_, d());
     if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
     smoothForce(m_, d());
-    failed_ =
-        failed_ || solver_.solve(wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4);
+    const bool with_joint_forces = wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4;
+    failed_ = failed_ || solver_.solve(with_joint_forces, warm_starts_);
     failIfBad(d().qacc, m_.nv);
+    if (!needs(m_, kSweptContacts)) return;
+    const unsigned lanes = (!failed_).bits() & ((1U << warm_starts_.size()) - 1);
+    failed_ = failed_ || MaskOf<T>::fromBits(findImpacts(m_, d(), lanes, lone_));
   }
 
   unsigned observe(std::span<double* const> rows, int stage) {
@@ -231,6 +240,7 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
   void integrate() {
+    if (solver_.foreseesIntegrator()) return integrateSolved(m_, d());
     const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
     if (scheme == mjINT_RK4) {
       return rungeKutta<T>(m_, d(), [](const Model& /*m*/, Data<T>& stage) {
@@ -258,6 +268,7 @@ class Pipeline final : public Lanes, PackData<T> {
   Histories<T> histories_;
   LaneView<T> contacts_{m_, d(), rows_};
   std::vector<int> adhesive_actuators_;
+  std::vector<double*> warm_starts_;  // in the rows
   unsigned extras_ = 0, wanted_ = 0;
   bool contacts_listed_ = false;
   MaskOf<T> unfit_ = everywhere<T>(false);  // by their models

@@ -101,6 +101,13 @@ void scatter(const T* packs, int64_t count, int i, double* numbers) {
   for (int k : upTo(count)) numbers[k] = lane(packs[k], i) + 0.0;
 }
 
+// The same for rows of packs, such as vectors, into the same rows of doubles.
+template <class T, class Row>
+void scatterRows(const Row* rows, int64_t count, int i, void* target) {
+  scatter(reinterpret_cast<const T*>(rows), count * (sizeof(Row) / sizeof(T)), i,
+          static_cast<double*>(target));
+}
+
 // The same for each lane that has a target, which may be null.
 template <class T>
 [[gnu::noinline]] void scatter(const T* packs, int64_t count, std::span<double* const> targets) {

@@ -42,23 +42,29 @@ inline double halfThickness(const Model& m, int geom) {
 }
 
 // How far two geoms may sink into each other under the flag speculative.
-struct Cushion {
+template <Scalar T>
+struct CushionOf {
   // Lengths that the eye does not notice, in m, and a speed that leaves time to react, in m/s.
   static constexpr double kMostSlack = 5e-4;
   static constexpr double kRigidSlack = 2e-5;
   static constexpr double kFastestSinking = 0.05;
   static constexpr double kDeepestShare = 0.2;  // of the thickness
 
-  Cushion(const Model& m, int geom1, int geom2)
-      : thickness(halfThickness(m, geom1) + halfThickness(m, geom2)),
+  CushionOf(const Model& m, int geom1, int geom2)
+      : CushionOf(halfThickness(m, geom1) + halfThickness(m, geom2), m.opt.timestep,
+                  needs(m, kRigidRows)) {}
+  CushionOf(T thickness, T timestep, bool rigid)
+      : thickness(thickness),
         depth(kDeepestShare * thickness),
-        slack(min(depth, needs(m, kRigidRows) ? kRigidSlack : kMostSlack)),
-        speed(min(kFastestSinking, 0.5 * slack / m.opt.timestep)) {}
+        slack(min(depth, rigid ? kRigidSlack : kMostSlack)),
+        speed(min(kFastestSinking, 0.5 * slack / timestep)) {}
 
-  double thickness;  // at this depth they would come out on the other side
-  double depth;      // the most, under any load
-  double slack;      // a step that goes no deeper than this needs no speculative contact
-  double speed;      // the fastest
+  T thickness;  // at this depth they would come out on the other side
+  T depth;      // the most, under any load
+  T slack;      // a step that goes no deeper than this needs no speculative contact
+  T speed;      // the fastest
 };
+
+using Cushion = CushionOf<double>;
 
 }  // namespace supple

@@ -124,16 +124,15 @@ class PackedRows<T>::ContactPacker {
   }
 
   [[gnu::noinline]] void addSurfaceVelocities() {
-    const Mounts<T>& on_body = mounts(m_, d_);
     Motion<T> relative{};
     for (int side : upTo(2)) {
       const int geom = side ? pair_.pair.second : pair_.pair.first;
       const T* given = own_.geom_surfacevel[geom].data();
       if (!any(isNonzero(Vec3<T>::load(given)) || isNonzero(Vec3<T>::load(given + 3)))) continue;
-      const int flag = m_.geom_sameframe[geom];
-      const Vec3<T> center = pointOnBody(d_, bodies_[side], flag, on_body.geom_pos[geom]);
+      const Vec3<T> center = centerOfGeom(m_, d_, geom);
       Mat3<T> axes;
-      orientOnBody(d_, bodies_[side], flag, on_body.geom_quat[geom], axes);
+      orientOnBody(d_, bodies_[side], m_.geom_sameframe[geom], mounts(m_, d_).geom_quat[geom],
+                   axes);
       relative += surfaceMotion(given, center, axes, pos_) * T(2 * side - 1);
     }
     const Vec3<T> rates = slidingRates(frame_, relative);
@@ -248,6 +247,37 @@ void PackedRows<T>::addContacts(const ContactParameters<T>& contact, const Conta
   });
 }
 
+template <class T>
+auto PackedRows<T>::addEdge(const ContactRecord& contact, int edge, MaskOf<T> lanes) -> Place {
+  const int direction = 1 + edge / 2;
+  const Vec3<T> lean =
+      contact.frame[direction % 3] * (contact.scales[direction] * (edge % 2 ? -1.0 : 1.0));
+  const Vec3<T> force = direction < 3 ? contact.frame[0] + lean : contact.frame[0];
+  const Vec3<T> torque = direction < 3 ? Vec3<T>{} : lean;
+  const int first = contact.bodies[0], second = contact.bodies[1];
+  const Force<T> sides[] = {supple::forceAt(m_, d_, first, contact.pos, -force, -torque),
+                            supple::forceAt(m_, d_, second, contact.pos, force, torque)};
+  if (lastDof(m_, first) < 0 || lastDof(m_, second) < 0) {
+    const int side = lastDof(m_, first) < 0 ? 1 : 0;
+    auto& blocks = list<BodyBlock<T, 1>>();
+    blocks.add() = {{}, {sides[side]}, contact.bodies[side]};
+    return {1, blocks.size() - 1, 0.0};
+  }
+  Scratch scratch(d_);
+  const int most = chainLength(m_, first) + chainLength(m_, second);
+  int* dofs = scratch.array<int>(most);
+  T* values = scratch.array<T>(most);
+  int start = most;
+  forEachDofBetween(m_, first, second, [&](int dof, int side) {
+    dofs[--start] = dof;
+    values[start] = dot(d_.cdof[dof], sides[side]);
+  });
+  return addCoupled(lanes, PackedBlock<T, 1>{},
+                    SparseJacobian<T>{{dofs + start, dofs + most}, values + start});
+}
+
+template auto PackedRows<Pack>::addEdge(const ContactRecord&, int, MaskOf<Pack>) -> Place;
+template auto PackedRows<FloatPack>::addEdge(const ContactRecord&, int, MaskOf<FloatPack>) -> Place;
 template void PackedRows<Pack>::addContacts(const ContactParameters<Pack>&, const ContactPair&,
                                             const ManifoldOf<Pack>&);
 template void PackedRows<FloatPack>::addContacts(const ContactParameters<FloatPack>&,

@@ -182,6 +182,9 @@ class PackedRows {
   // Puts the trees of these dofs in one island.
   void joinTrees(MaskOf<T> present, std::span<const int> dofs);
 
+  // Adds a row that only pushes for one edge of a contact's pyramid. It has no law yet.
+  Place addEdge(const ContactRecord& contact, int edge, MaskOf<T> lanes);
+
   // Each lane's own block of N rows, or zeros.
   template <int N>
   PackedBlock<T, N> blockAt(const Place& place);

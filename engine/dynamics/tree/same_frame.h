@@ -87,6 +87,12 @@ template <Scalar T>
   return d.xpos[body] + d.xmat[body] * pos;
 }
 
+// For lanes, which do not place every geom.
+template <Scalar T>
+Vec3<T> centerOfGeom(const Model& m, const Data<T>& d, int geom) {
+  return pointOnBody(d, m.geom_bodyid[geom], m.geom_sameframe[geom], mounts(m, d).geom_pos[geom]);
+}
+
 // Its whole pose. Only one world sets `xquat`, which no stage reads.
 template <Scalar T>
 [[gnu::always_inline]] inline void placeOnBody(const Data<T>& d, int body, int sameframe,

@@ -89,7 +89,11 @@ void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
 }
 SUPPLE_INSTANTIATE(integrateOnce);
 
-void integrateSolved(const Model& m, WorldData& d) { advance(m, d, d.act_dot, d.qacc, d.qvel); }
+template <Scalar T>
+void integrateSolved(const Model& m, Data<T>& d) {
+  advance(m, d, d.act_dot, d.qacc, d.qvel);
+}
+SUPPLE_INSTANTIATE(integrateSolved);
 
 template <Scalar T>
 void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&)) {

@@ -15,7 +15,8 @@ template <Scalar T>
 void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme);
 
 // With qacc as it is.
-void integrateSolved(const Model& m, WorldData& d);
+template <Scalar T>
+void integrateSolved(const Model& m, Data<T>& d);
 
 // The classical Runge-Kutta method. For the state y and its rate F,
 //   k1 = F(y),  k2 = F(y + h k1 / 2),  k3 = F(y + h k2 / 2),  k4 = F(y + h k3),

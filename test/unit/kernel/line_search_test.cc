@@ -32,5 +32,25 @@ TEST(LineSearch, DoesNotSwingAcrossASteepPiece) {
   }
 }
 
+// Dry friction so stiff that it holds only within a narrow range. Two points on one side of it have
+// nearly the same slope, which is no sign of rounding if bisection chose them.
+TEST(LineSearch, FindsTheNarrowRangeInWhichStiffFrictionHolds) {
+  struct Friction {
+    LineDerivatives<double> along(double t) const { return law.along(t - at, 1); }
+
+    RowLaw<double> law;
+    double at;
+  };
+  Model m{};
+  m.opt.ls_iterations = 50;
+  m.opt.ls_tolerance = 0.01;
+  constexpr double kStiffness = 1e7;
+  const Friction rows{{kStiffness, 1 / kStiffness, -1, 1}, 3e-4};
+  const Line<double> line{-1, 0, 1, 1};
+  const LinePoint<double> best =
+      searchLine(m, Tolerances<double>::of(m), 1.0, line, rows, 1.0, kNewtonSlack);
+  EXPECT_NEAR(best.t, rows.at, 1 / kStiffness);
+}
+
 }  // namespace
 }  // namespace supple
