@@ -128,3 +128,36 @@ def test_random_poses(shapes, scales):
         distance = supple.mj_geomDistance(pair.model, pair.data, 0, 1, 1e3, ends)
         pair.place(position - unit(ends[3:] - ends[:3]) * (distance - wanted), turn)
         assert pair.check(random, 1e-5) * wanted > 0
+
+
+@pytest.mark.parametrize(
+    "other", ['size=".05"', 'type="capsule" size=".03 .1"', 'type="box" size=".06 .03 .1"']
+)
+@pytest.mark.parametrize(
+    ("semi_axes", "slack"),
+    [((0.03, 0.04, 0.02), 1e-9), ((0.05, 0.05, 0.05), 1e-9), ((0.1, 0.01, 0.02), 3e-4)],
+)
+def test_an_ellipsoids_contact_joins_the_farthest_points(other, semi_axes, slack):
+    """Where Newton's method does not settle, as for some poses of a needle, GJK takes over."""
+    model = supple.MjModel.from_xml_string(f"""<mujoco><worldbody><geom {other} margin="1"/>
+      <body><freejoint/><geom type="ellipsoid" size="{" ".join(map(str, semi_axes))}"/></body>
+    </worldbody></mujoco>""")
+    data, random, size = supple.MjData(model), np.random.default_rng(0), model.geom_size[0]
+    is_box = model.geom_type[0] == supple.mjtGeom.mjGEOM_BOX
+    half, radius = (size, 0) if is_box else (np.array([0, 0, size[1]]), size[0])
+    for _ in range(100):
+        way = random.normal(size=3)
+        data.qpos = [*(0.4 * way / np.linalg.norm(way)), *random.normal(size=4)]
+        for gap in (10 ** random.uniform(-4, -1), -3e-4, None):
+            supple.mj_forward(model, data)
+            (contact,) = data.contact
+            normal = contact.frame[:3] * (1 if contact.geom[0] == 0 else -1)
+            stretch = data.geom_xmat[1].reshape(3, 3) * semi_axes
+            spoke = stretch @ (normal @ stretch) / np.linalg.norm(normal @ stretch)
+            lowest = data.qpos[:3] - spoke
+            on_core = lowest - normal * (contact.dist + radius)
+            assert contact.pos == pytest.approx(lowest - normal * contact.dist / 2, abs=slack)
+            assert np.all(np.abs(on_core) <= half + slack)
+            assert on_core @ normal == pytest.approx(np.abs(normal) @ half, abs=slack)
+            if gap is not None:
+                data.qpos[:3] -= normal * (contact.dist - gap)

@@ -125,7 +125,7 @@ template <class T>
   ManifoldOf<T> manifold(reachOf(m_, d_, pair.pair, pair.explicit_pair));
   MaskOf<T> open = everywhere<T>(true);
   if (primitives::covers(type_a, type_b))
-    open = primitives::collide(type_a, a, type_b, b, !disabled(m_, mjDSBL_MULTICCD), manifold);
+    open = primitives::collide(type_a, a, type_b, b, primitives::Manner::of(m_), manifold);
   if (any(open)) collideOpen(open && !rows.overflowing(), index, manifold);
   if (manifold.size() > 0)
     rows.addContacts(parameters_.of(pair, memories_[index].parameters, manifold), pair, manifold);

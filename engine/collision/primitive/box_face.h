@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/collision/primitive/axis_choice.h"
-#include "engine/collision/primitive/primitives.h"
+#include "engine/collision/primitive/ellipsoid.h"
 
 namespace supple::primitives {
 
@@ -54,7 +54,9 @@ MaskOf<T> ellipsoidBox(const Posed& ellipsoid, const Posed& box, auto& manifold)
   const Vec3<T> lowest = lowestOfEllipsoid(ellipsoid, up);
   const MaskOf<T> held = near && face.holds(lowest);
   face.add(held, lowest, up, manifold);
-  return near && !held;
+  if (!any(near && !held)) return near && !held;
+  return EllipsoidSearch<Posed>(ellipsoid, box, box.size, 0.0)
+      .collide(near && !held, true, manifold);
 }
 
 // With `patches`, it touches as convex/convex.h has it: along its side at both ends, and with its

@@ -4,8 +4,8 @@
 namespace supple {
 
 bool settleInClosedForm(const Shape& first, const Shape& second, Manifold& manifold) {
-  const bool patches = !disabled(first.model, mjDSBL_MULTICCD);
-  return !primitives::collide(first.type, first, second.type, second, patches, manifold);
+  const auto manner = primitives::Manner::of(first.model);
+  return !primitives::collide(first.type, first, second.type, second, manner, manifold);
 }
 
 void closedForm(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {

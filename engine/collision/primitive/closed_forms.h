@@ -1,9 +1,10 @@
-// The colliders that need no search, for one world or for lanes.
+// The colliders of primitives that need no general search, for one world or for lanes.
 #pragma once
 
 #include "engine/collision/primitive/box_box.h"
 #include "engine/collision/primitive/box_face.h"
 #include "engine/collision/primitive/capsule_box.h"
+#include "engine/data/quirks.h"
 
 namespace supple::primitives {
 
@@ -13,8 +14,9 @@ constexpr bool covers(int first_type, int second_type) {
   switch (first_type) {
     case mjGEOM_PLANE: return true;
     case mjGEOM_HFIELD: return false;
-    case mjGEOM_SPHERE: return second_type != mjGEOM_ELLIPSOID;
-    default: return second_type == mjGEOM_BOX || second_type == mjGEOM_CAPSULE;
+    case mjGEOM_SPHERE: return true;
+    case mjGEOM_CAPSULE: return second_type != mjGEOM_CYLINDER;
+    default: return second_type == mjGEOM_BOX;
   }
 }
 
@@ -39,11 +41,26 @@ void collideWithSphere(const Posed& sphere, int type, const Posed& other, auto& 
   }
 }
 
-// For types that are covered. Gives the worlds that it leaves open, for convex/convex.h. Without
-// `patches`, a cylinder touches a box at one point.
+// What a model asks of the colliders.
+struct Manner {
+  static Manner of(const Model& m) {
+    return {!disabled(m, mjDSBL_MULTICCD), !hasQuirk(m.opt, quirk::kCoarseEllipsoidDepth)};
+  }
+
+  bool patches = true;  // otherwise a cylinder touches a box at one point
+  bool exact_ellipsoids = true;
+};
+
+// For types that are covered. Gives the worlds that it leaves open, for convex/convex.h.
 template <class Posed, class T = decltype(Posed::pos.x)>
-MaskOf<T> collide(int first_type, const Posed& a, int second_type, const Posed& b, bool patches,
+MaskOf<T> collide(int first_type, const Posed& a, int second_type, const Posed& b, Manner manner,
                   auto& manifold) {
+  const MaskOf<T> all = everywhere<T>(true);
+  if (first_type != mjGEOM_PLANE && second_type == mjGEOM_ELLIPSOID) {
+    if (!manner.exact_ellipsoids) return all;
+    const Vec3<T> core{0.0, 0.0, first_type == mjGEOM_CAPSULE ? a.size.y : T(0.0)};
+    return EllipsoidSearch<Posed>(b, a, core, a.size.x).collide(all, false, manifold);
+  }
   switch (first_type) {
     case mjGEOM_PLANE: collideWithPlane(a, second_type, b, manifold); break;
     case mjGEOM_SPHERE: collideWithSphere(a, second_type, b, manifold); break;
@@ -51,11 +68,11 @@ MaskOf<T> collide(int first_type, const Posed& a, int second_type, const Posed& 
       if (second_type == mjGEOM_BOX) return capsuleBox(a, b, manifold);
       capsuleCapsule(a, b, manifold);
       break;
-    case mjGEOM_ELLIPSOID: return ellipsoidBox(a, b, manifold);
-    case mjGEOM_CYLINDER: return cylinderBox(a, b, patches, manifold);
+    case mjGEOM_ELLIPSOID: return manner.exact_ellipsoids ? ellipsoidBox(a, b, manifold) : all;
+    case mjGEOM_CYLINDER: return cylinderBox(a, b, manner.patches, manifold);
     default: BoxPair<Posed>(a, b).collide(manifold);
   }
-  return everywhere<T>(false);
+  return !all;
 }
 
 }  // namespace supple::primitives

@@ -1,6 +1,7 @@
 // The support points of a shape, for a search that asks for many of them.
 #pragma once
 
+#include "engine/collision/primitive/ellipsoid.h"
 #include "engine/collision/shape/shape.h"
 #include "engine/data/quirks.h"
 #include "engine/math/scalar/quad.h"
@@ -14,7 +15,7 @@ class SupportMap {
       : shape(shape),
         inset(shape.type == mjGEOM_ELLIPSOID &&
                       !hasQuirk(shape.model.opt, quirk::kCoarseEllipsoidDepth)
-                  ? insetOf(shape.size)
+                  ? primitives::insetOfEllipsoid(shape.size)
                   : 0),
         quads_(shape.type == mjGEOM_MESH && shape.hull.size <= kMostQuads * kQuad
                    ? quadsFor(shape.hull.size)
@@ -72,14 +73,6 @@ class SupportMap {
 
  private:
   static constexpr int kMostQuads = 8;
-
-  // An ellipsoid is a smaller convex shape grown by any radius up to its least of curvature, which
-  // is (least semi-axis)^2 / (greatest) (Blaschke). So a shallow overlap is a gap between those,
-  // which is much cheaper to measure.
-  static double insetOf(const Vec3d& size) {
-    constexpr double kShare = 0.9;  // of that radius, which leaves even a round one some volume
-    return kShare * square(largest(-size)) / largest(size);
-  }
 
   int quads_;
   Quad offsets_[3][kMostQuads];

@@ -181,15 +181,14 @@ TEST(Dual, ClosedFormColliders) {
       SCOPED_TRACE(testing::Message() << "types " << first << " and " << second);
       const auto collide = [&]<class T>(const std::vector<T>& x) {
         EveryPoint<T> points;
-        primitives::collide(first, PosedShape<T>(&x[0]), second, PosedShape<T>(&x[10]), true,
-                            points);
+        primitives::collide(first, PosedShape<T>(&x[0]), second, PosedShape<T>(&x[10]), {}, points);
         return points.numbers;
       };
       for (int seed : upTo(20)) expectDerivative(collide, randomNumbers(20, seed));
       pairs++;
     }
   }
-  EXPECT_EQ(pairs, 14);
+  EXPECT_EQ(pairs, 16);
 }
 
 }  // namespace
