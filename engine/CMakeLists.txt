@@ -11,7 +11,7 @@ add_dependencies(supple_settings supple_generated)
 
 # Compiled once, for any CPU.
 file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch/*.cc
-  api/utilities/*.cc math/linear/symmetric_eigen.cc)
+  api/utilities/*.cc constraint/capstan_law.cc math/linear/symmetric_eigen.cc)
 add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings Threads::Threads ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)

@@ -14,12 +14,14 @@ namespace {
 
 const ClassHandle* handleOf(const mjsDefault* def) { return static_cast<const ClassHandle*>(def); }
 
-const PathObject& objectOf(const mjsWrap* wrap) {
-  return static_cast<const WrapHandle*>(given(wrap, "wrap"))->object();
+const WrapHandle& handleOf(const mjsWrap* wrap) {
+  return *static_cast<const WrapHandle*>(given(wrap, "wrap")->element);
 }
 
+const PathObject& objectOf(const mjsWrap* wrap) { return handleOf(wrap).object(); }
+
 Element* findBesideWrap(const mjsWrap* wrap, mjtObj type, const std::string& name) {
-  return findElement(static_cast<const WrapHandle*>(wrap)->tendon->owner->handle, type, name);
+  return findElement(handleOf(wrap).tendon->owner->handle, type, name);
 }
 
 template <class N>

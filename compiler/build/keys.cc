@@ -1,6 +1,7 @@
 // Keyframes. What one leaves out is as in the model's own pose.
 #include "compiler/build/build.h"
 #include "engine/data/quirks.h"
+#include "engine/data/state.h"
 
 namespace supple {
 namespace {
@@ -48,20 +49,6 @@ void moveFreeBodiesToOrigin(const Model& m, double* qpos) {
 
 void normalizeQuaternion(double* quat) { normalized(Quatd::load(quat)).store(quat); }
 
-std::vector<double> initialPlasticState(const Model& m) {
-  std::vector<double> state(m.nplastic);
-  for (int j : upTo(m.njnt)) {
-    if (m.jnt_plasticadr[j] < 0) continue;
-    std::copy_n(m.qpos_spring + m.jnt_qposadr[j], positionCount(m.jnt_type[j]),
-                &state[m.jnt_plasticadr[j]]);
-  }
-  for (int t : upTo(m.ntendon)) {
-    if (m.tendon_plasticadr[t] >= 0)
-      std::ranges::copy(m.tendon_lengthspring[t], &state[m.tendon_plasticadr[t]]);
-  }
-  return state;
-}
-
 }  // namespace
 
 void storeKeys(Build& build) {
@@ -93,8 +80,7 @@ void storeKeys(Build& build) {
 }
 
 void storePlasticKeys(Build& build, Model& m) {
-  const std::vector<double> initial = initialPlasticState(m);
-  for (int64_t k : upTo(m.nkey)) std::ranges::copy(initial, m.key_plastic + k * m.nplastic);
+  for (int64_t k : upTo(m.nkey)) writeRestPoints(*raw(m), m.key_plastic + k * m.nplastic);
   build.each<Key>([&](Key& key) {
     storeArray(m, key, {"plastic", &mjsKey::plastic, m.key_plastic, m.nplastic});
     for (int j : upTo(m.njnt)) {

@@ -1,5 +1,6 @@
 // Tendons and equalities.
 #include "compiler/build/build.h"
+#include "compiler/build/tendon_checks.h"
 #include "engine/data/quirks.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -15,45 +16,42 @@ void storePathObject(Build& build, const PathObject& object, int w) {
       object.type == mjWRAP_PULLEY ? -1 : build.idOf(targetType(object), object.target);
 
   if (object.type == mjWRAP_PULLEY && !(object.number > 0)) fail("divisor must be positive");
-  if (!isObstacle(object.type)) return;
-  if (m.geom_type[id] != mjGEOM_SPHERE && m.geom_type[id] != mjGEOM_CYLINDER)
-    fail("a tendon can wrap only spheres and cylinders");
-  m.wrap_type[w] = m.geom_type[id] == mjGEOM_SPHERE ? mjWRAP_SPHERE : mjWRAP_CYLINDER;
-  m.wrap_prm[w] = build.optionalId(mjOBJ_SITE, object.side_site);
+  m.wrap_capstan[w] = object.wrap.capstan;
+  if (object.isSpool()) {
+    if (!isObstacle(object.type) || m.geom_type[id] != mjGEOM_CYLINDER)
+      fail("only a cylinder can have turns");
+    if (!object.side_site.empty()) fail("a spool cannot have a sidesite");
+    if (!(abs(object.wrap.turns) <= mjMAXVAL)) fail("turns must be at most {}", mjMAXVAL);
+    m.wrap_type[w] = mjWRAP_SPOOL;
+    m.wrap_prm[w] = 2 * kPi * object.wrap.turns;  // mj_setConst fits it to the path
+  } else if (isObstacle(object.type)) {
+    if (m.geom_type[id] != mjGEOM_SPHERE && m.geom_type[id] != mjGEOM_CYLINDER)
+      fail("a tendon can wrap only spheres and cylinders");
+    m.wrap_type[w] = m.geom_type[id] == mjGEOM_SPHERE ? mjWRAP_SPHERE : mjWRAP_CYLINDER;
+    m.wrap_prm[w] = build.optionalId(mjOBJ_SITE, object.side_site);
+  }
 }
 
-void checkNeighbors(const Tendon& tendon, int64_t i) {
-  const auto typeAt = [&](int64_t k) {
-    return k < 0 || k >= std::ssize(tendon.path) ? mjWRAP_NONE : tendon.path[k].type;
-  };
-  const auto isEnd = [&](int64_t k) {
-    return typeAt(k) == mjWRAP_NONE || typeAt(k) == mjWRAP_PULLEY;
-  };
-  if (typeAt(i) == mjWRAP_PULLEY && typeAt(i + 1) != mjWRAP_SITE)
-    fail("a site must follow a pulley");
-  if (typeAt(i) == mjWRAP_SITE && isEnd(i - 1) && isEnd(i + 1))
-    fail("a branch of a tendon needs two sites");
-  if (!isObstacle(typeAt(i))) return;
-  if (typeAt(i - 1) != mjWRAP_SITE || typeAt(i + 1) != mjWRAP_SITE)
-    fail("a geom must be between two sites");
-  if (tendon.armature > 0) fail("a tendon with armature cannot wrap a geom");
-}
-
-// The dofs that can change a tendon's length, and the trees that it touches.
+// The dofs that can change a tendon's length, and the trees that it touches. A dof that moves both
+// ends of a piece does not stretch it.
 void storeReach(Build& build, int t) {
   Model& m = build.m;
   std::vector<int> dofs, trees;
-  for (int w : run(m.tendon_adr[t], m.tendon_num[t])) {
+  for (int last_body = -1; int w : run(m.tendon_adr[t], m.tendon_num[t])) {
     const int id = m.wrap_objid[w], type = m.wrap_type[w];
-    if (type == mjWRAP_PULLEY) continue;
+    if (type == mjWRAP_PULLEY) {
+      last_body = -1;
+      continue;
+    }
     const int body = (type == mjWRAP_JOINT  ? m.jnt_bodyid
                       : type == mjWRAP_SITE ? m.site_bodyid
                                             : m.geom_bodyid)[id];
     if (type == mjWRAP_JOINT) {
       dofs.push_back(m.jnt_dofadr[id]);
-    } else {
-      forEachDofMoving(m, body, [&](int dof) { dofs.push_back(dof); });
+    } else if (last_body >= 0) {
+      forEachDofBetween(m, last_body, body, [&](int dof, int /*side*/) { dofs.push_back(dof); });
     }
+    last_body = body;
     if (m.body_treeid[body] >= 0) trees.push_back(m.body_treeid[body]);
   }
   m.tendon_treeid[t] = {-1, -1};
@@ -67,6 +65,31 @@ void storeReach(Build& build, int t) {
   m.ten_J_rownnz[t] = static_cast<int>(dofs.size());
   m.ten_J_rowadr[t] = build.draft.extend(&mjModel::nJten, dofs.size());
   std::ranges::copy(dofs, m.ten_J_colind + m.ten_J_rowadr[t]);
+}
+
+void storeBends(Build& build, const Tendon& tendon) {
+  Model& m = build.m;
+  const int t = tendon.id;
+  const size_t count = std::ranges::count_if(
+      tendon.path, [](const PathObject& object) { return object.wrap.capstan > 0; });
+  if (count == 0) return;
+  m.tendon_capnum[t] = static_cast<int>(count);
+  checkCapstan(build, tendon);
+  m.tendon_capadr[t] = build.draft.extend(&mjModel::ncap, count);
+  std::fill_n(m.cap_tendonid + m.tendon_capadr[t], count, t);
+  m.tendon_slipadr[t] = build.draft.extend(&mjModel::nJtenslip, count * m.ten_J_rownnz[t]);
+}
+
+void warnOfIdleDamper(const Build& build, const Tendon& tendon) {
+  const auto isSet = [](double coefficient) { return coefficient != 0; };
+  const bool cable = !isFixedTendon(build.m, tendon.id) && tendon.springlength[0] == 0 &&
+                     tendon.springlength[1] > 0 &&
+                     !hasQuirk(build.spec.option, quirk::kDampedSlackCables);
+  if (!cable || std::ranges::any_of(tendon.stiffness, isSet)) return;
+  if (std::ranges::none_of(tendon.damping, isSet)) return;
+  reportWarning(ModelError(tendon.source, tendon.name,
+                           "with a springlength from 0 and no stiffness, its damping has no effect")
+                    .what());
 }
 
 void storeTendon(Build& build, const Tendon& tendon) {
@@ -89,12 +112,17 @@ void storeTendon(Build& build, const Tendon& tendon) {
   m.tendon_num[t] = static_cast<int>(tendon.path.size());
   m.tendon_adr[t] = build.draft.extend(&mjModel::nwrap, tendon.path.size());
   for (int i : upTo(m.tendon_num[t])) {
-    blame(tendon.path[i].source, "", [&] {
-      checkNeighbors(tendon, i);
-      storePathObject(build, tendon.path[i], m.tendon_adr[t] + i);
-    });
+    blame(tendon.path[i].source, "",
+          [&] { storePathObject(build, tendon.path[i], m.tendon_adr[t] + i); });
   }
+  for (int i : upTo(m.tendon_num[t]))
+    blame(tendon.path[i].source, "", [&] { checkPathObject(build, tendon, i); });
   storeReach(build, t);
+  storeBends(build, tendon);
+
+  if (!(tendon.springyield >= 0)) fail("springyield must not be negative");
+  if (tendon.springyield > 0) m.tendon_plasticadr[t] = build.draft.extend(&mjModel::nplastic, 2);
+  warnOfIdleDamper(build, tendon);
 }
 
 void storeEquality(Build& build, const Equality& equality) {

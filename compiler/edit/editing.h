@@ -9,7 +9,7 @@ namespace supple {
 
 struct ClassHandle : Element, mjsDefault {};
 
-struct WrapHandle : Element, mjsWrap {
+struct WrapHandle : Element {
   const PathObject& object() const { return tendon->path[id]; }
 
   Tendon* tendon = nullptr;
@@ -23,8 +23,8 @@ ClassHandle& classOf(const Element& element);
 void setClass(Element& element, const std::string& name);
 void removeClass(Spec& spec, const std::string& name);
 
-WrapHandle& wrapAt(Tendon& tendon, int64_t index);
-WrapHandle& extendPath(Tendon& tendon, PathObject object);
+mjsWrap& wrapAt(Tendon& tendon, int64_t index);
+mjsWrap& extendPath(Tendon& tendon, PathObject object);
 
 // The body and the frame that the contents of a body or a frame are given.
 std::pair<Body*, Frame*> placeIn(Element& container);

@@ -29,6 +29,10 @@ constexpr auto kTendon = std::array{
                 "is the length at the joints' springref."},
         readSpringLength,
         [](auto& tendon, auto& traits) { return writeValue(tendon.springlength, traits); }},
+    attribute<&mjsTendon::springyield, &mjModel::tendon_springyield>(
+        "springyield",
+        {.bound = Bound::kNonNegative,
+         .doc = "The most that the spring stretches before it yields. 0 is no limit."}),
     attribute<&mjsTendon::damping>(
         "damping", {.partial = true, .doc = "Damper coefficients: linear, quadratic, cubic."}),
     attribute<&mjsTendon::armature, &mjModel::tendon_armature>(
@@ -39,6 +43,10 @@ constexpr auto kTendon = std::array{
         "solreffriction", solref("Time constant of dry friction.")),
     attribute<&mjsTendon::solimp_friction, &mjModel::tendon_solimp_fri>(
         "solimpfriction", solimp("Impedance of dry friction.")),
+    attribute<&mjsTendon::tensionref, &mjModel::tendon_tensionref>(
+        "tensionref", {.initial = "mean",
+                       .keywords = "mean first last",
+                       .doc = "With capstan friction, the tension that the tendon's force sets."}),
     attribute<&mjsTendon::actfrcrange, &mjModel::tendon_actfrcrange>(
         "actuatorfrcrange", {.doc = "Bounds on the total actuator force."}),
     attribute<&mjsTendon::actfrclimited>("actuatorfrclimited",

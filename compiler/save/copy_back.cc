@@ -355,6 +355,9 @@ class EditCopier {
     for (int64_t w = old_.tendon_adr[t]; PathObject & object : tendon.path) {
       if (object.type == mjWRAP_JOINT || object.type == mjWRAP_PULLEY)
         fetch(&mjModel::wrap_prm, w, 1, &object.number);
+      if (object.isSpool() && fetch(&mjModel::wrap_prm, w, 1, &object.wrap.turns))
+        object.wrap.turns /= 2 * kPi;
+      fetch(&mjModel::wrap_capstan, w, 1, &object.wrap.capstan);
       w++;
     }
   }

@@ -25,6 +25,7 @@ class IndexChecker {
     checkAssets();
     checkReferences();
     checkSpringBones();
+    for (int64_t tendon : upTo(m_.ntendon)) checkTendon(tendon);
     for (int64_t mesh : upTo(m_.nmesh)) checkMesh(mesh);
     for (int64_t flex : upTo(m_.nflex)) checkFlex(flex);
   }
@@ -256,7 +257,7 @@ class IndexChecker {
              type == mjWRAP_JOINT  ? m_.njnt
              : type == mjWRAP_SITE ? m_.nsite
                                    : m_.ngeom);
-      if (type > mjWRAP_SITE)  // its side site
+      if (type == mjWRAP_SPHERE || type == mjWRAP_CYLINDER)  // its side site
         expect(m_.wrap_prm[w] >= -1 && m_.wrap_prm[w] < static_cast<double>(m_.nsite), &M::wrap_prm,
                w);
     }
@@ -285,6 +286,30 @@ class IndexChecker {
   void checkHistory(Ints starts, int64_t id, int64_t samples, int64_t width) const {
     if (samples > 0 || (m_.*starts)[id] >= 0)
       span(starts, id, History::sizeFor(std::max(samples, int64_t{1}), width), m_.nhistory);
+  }
+
+  // Geoms lie between sites, an idler has a side site, and a spool a joint.
+  void checkTendon(int64_t t) const {
+    using M = mjModel;
+    const int first = m_.tendon_adr[t], last = first + m_.tendon_num[t] - 1;
+    const auto isGeom = [&](int w) { return m_.wrap_type[w] > mjWRAP_SITE; };
+    for (int w : run(first, m_.tendon_num[t])) {
+      if (!isGeom(w)) continue;
+      expect(w > first && w < last && m_.wrap_type[w - 1] >= mjWRAP_SITE &&
+                 m_.wrap_type[w + 1] >= mjWRAP_SITE,
+             &M::wrap_type, w);
+      if (m_.wrap_type[w] == mjWRAP_SPOOL) {
+        expect(!isGeom(w - 1) && m_.body_jntnum[m_.geom_bodyid[m_.wrap_objid[w]]] > 0,
+               &M::wrap_type, w);
+      } else if (isGeom(w - 1) || isGeom(w + 1)) {
+        expect(m_.wrap_prm[w] >= 0, &M::wrap_prm, w);
+      }
+    }
+    const int64_t bends = m_.tendon_capnum[t];
+    expect(bends <= mjMAXCAPBEND, &M::tendon_capnum, t);
+    span(&M::tendon_slipadr, t, bends * m_.ten_J_rownnz[t], m_.nJtenslip);
+    within(&M::cap_tendonid, m_.tendon_capadr[t], bends, t, t + 1);
+    span(&M::tendon_plasticadr, t, m_.tendon_plasticadr[t] < 0 ? 0 : 2, m_.nplastic);
   }
 
   void checkSpringBones() const {

@@ -336,6 +336,8 @@ class Writer {
       XmlNode& part = addChild(node, tag);
       setIfAny(part, tag, object.target);
       setIfAny(part, "sidesite", object.side_site);
+      if (object.isSpool()) set(part, "turns", writeValue(object.wrap.turns, {}));
+      if (object.wrap.capstan != 0) set(part, "capstan", writeValue(object.wrap.capstan, {}));
       if (pulley || fixed) set(part, pulley ? "divisor" : "coef", writeValue(object.number, {}));
     }
   }

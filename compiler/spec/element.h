@@ -1,8 +1,11 @@
 // The objects behind the public spec structs.
 #pragma once
 
+#include <supple/editing.h>
 #include <supple/spec.h>
 
+#include <cmath>
+#include <deque>
 #include <list>
 #include <map>
 #include <memory>
@@ -108,15 +111,18 @@ struct Body : Node<mjsBody> {
 };
 
 struct PathObject {
+  bool isSpool() const { return !std::isnan(wrap.turns); }
+
   mjtWrap type;  // a geom is a mjWRAP_SPHERE until its shape is known
   std::string target, side_site;
   double number = 0;  // coefficient or divisor
   Source source;
+  mjsWrap wrap{.turns = NAN};  // its numbers always hold, and the rest once wrapAt has given it out
 };
 
 struct Tendon : Node<mjsTendon> {
   using Node::Node;
-  std::vector<PathObject> path;
+  std::deque<PathObject> path;                    // whose objects stay where they are as it grows
   std::vector<std::shared_ptr<Element>> handles;  // of the path's objects, made when asked for
 };
 

@@ -62,6 +62,9 @@ void readPath(const XmlNode& node, Tendon& tendon) {
     PathObject& object = tendon.path.emplace_back(PathObject{.type = type, .source = child.source});
     if (type != mjWRAP_PULLEY) object.target = attributes.takeText(tag, true);
     if (type == mjWRAP_SPHERE) object.side_site = attributes.takeText("sidesite");
+    if (type == mjWRAP_SPHERE) attributes.take("turns", object.wrap.turns);
+    if (type == mjWRAP_SPHERE || type == mjWRAP_SITE)
+      attributes.take("capstan", object.wrap.capstan);
     if (type == mjWRAP_JOINT) attributes.take("coef", object.number, {.required = true});
     if (type == mjWRAP_PULLEY) attributes.take("divisor", object.number, {.required = true});
     attributes.finish();

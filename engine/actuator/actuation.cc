@@ -69,15 +69,38 @@ void dropBadControls(const Model& m, Data<T>& d, T* controls, bool warn) {
   for (int i : upTo(m.nu)) controls[i] = select(sane, controls[i], T(0.0));
 }
 
-// Scales the actuators of each tendon so that their sum stays in its range.
+// The sum of the actuator forces of each tendon that limits them.
 template <Scalar T>
-void limitTendonForces(const Model& m, Data<T>& d) {
-  Scratch scratch(d);
+const T* sumByTendon(const Model& m, const Data<T>& d, Scratch& scratch) {
   T* total = scratch.filled<T>(m.ntendon);
   for (int a : upTo(m.nactuator)) {
     if (!drivesLimitedTendon(m, a)) continue;
     total[m.actuator_trnid[a][0]] += d.actuator_force[m.actuator_outadr[a]];
   }
+  return total;
+}
+
+// Forces that were scaled to a limit do not vary with velocity.
+template <Scalar T>
+void dropSaturatedTendons(const Model& m, Data<T>& d, T* slopes) {
+  if (std::ranges::none_of(std::span(m.tendon_actfrclimited, m.ntendon), std::identity())) return;
+  constexpr double kNearLimit = kSinglePrecision<T> ? 1 - 1e-5 : 1 - 1e-12;  // to its rounding
+  Scratch scratch(d);
+  const T* total = sumByTendon(m, d, scratch);
+  for (int a : upTo(m.nactuator)) {
+    if (!drivesLimitedTendon(m, a)) continue;
+    const int t = m.actuator_trnid[a][0];
+    const auto [low, high] = parameters(m, d).tendon_actfrcrange[t];
+    T& slope = slopes[m.actuator_outadr[a]];
+    slope = select(total[t] > kNearLimit * low && total[t] < kNearLimit * high, slope, T(0.0));
+  }
+}
+
+// Scales the actuators of each tendon so that their sum stays in its range.
+template <Scalar T>
+void limitTendonForces(const Model& m, Data<T>& d) {
+  Scratch scratch(d);
+  const T* total = sumByTendon(m, d, scratch);
   for (int a : upTo(m.nactuator)) {
     if (!drivesLimitedTendon(m, a)) continue;
     const int t = m.actuator_trnid[a][0];
@@ -119,7 +142,11 @@ template <Scalar T>
 void actuation(const Model& m, Data<T>& d) {
   std::fill_n(d.qfrc_actuator, m.nv, T(0.0));
   std::fill_n(d.actuator_force, m.nout, T(0.0));
-  if (m.nactuator == 0 || disabled(m, mjDSBL_ACTUATION)) return;
+  if (disabled(m, mjDSBL_ACTUATION)) return;
+  if (m.nactuator == 0) {
+    if (m.flg_gravcomp && !hasQuirk(m.opt, quirk::kGravcompNeedsActuators)) applyToJoints(m, d);
+    return;
+  }
 
   Scratch scratch(d);
   T* controls = arrivingControls(m, d, scratch);
@@ -175,6 +202,8 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
                   law.unlessClamped(law.velocitySlope()));
     });
   }
+  if (m.ntendon > 0 && !hasQuirk(m.opt, quirk::kDampedSaturatedDrives))
+    dropSaturatedTendons(m, d, slopes);
 }
 SUPPLE_INSTANTIATE(actuatorDamping);
 

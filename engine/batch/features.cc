@@ -29,7 +29,7 @@ constexpr std::string_view kFieldsInLanes =
     "jnt_actfrclimited jnt_actgravcomp jnt_solref jnt_solimp jnt_pos jnt_axis jnt_stiffness "
     "jnt_stiffnesspoly jnt_range jnt_actfrcrange jnt_margin dof_bodyid dof_jntid dof_parentid "
     "dof_treeid dof_Madr dof_simplenum dof_solref dof_solimp dof_frictionloss dof_armature "
-    "dof_damping dof_dampingpoly dof_invweight0 jnt_plasticadr "
+    "dof_damping dof_dampingpoly dof_invweight0 jnt_plasticadr jnt_springyield "
     // The patterns of matrices
     "B_rownnz B_rowadr B_colind M_rownnz M_rowadr M_colind mapM2M D_rownnz D_rowadr D_diag "
     "D_colind mapM2D mapD2M "
@@ -42,14 +42,15 @@ constexpr std::string_view kFieldsInLanes =
     "pair_geom2 pair_signature pair_solref pair_solreffriction pair_solimp pair_margin pair_gap "
     "pair_friction exclude_signature opt.o_margin opt.o_solref opt.o_solimp opt.o_friction "
     "opt.ccd_tolerance opt.ccd_iterations opt.sdf_initpoints opt.sdf_iterations "
-    "geom_adhesion pair_adhesion geom_surfacevel opt.maxrecovery "
+    "geom_adhesion pair_adhesion geom_surfacevel opt.maxrecovery opt.fricmix opt.solmix "
     // The solver
     "opt.solver opt.cone opt.impratio opt.jacobian opt.iterations opt.tolerance opt.ls_iterations "
     "opt.ls_tolerance opt.noslip_iterations opt.noslip_tolerance "
     // Equalities
     "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data "
     // Tendons
-    "tendon_type tendon_capadr tendon_slipadr tendon_plasticadr "
+    "tendon_type tendon_capadr tendon_slipadr tendon_plasticadr tendon_springyield "
+    "tendon_tensionref tendon_capnum cap_tendonid wrap_capstan "
     "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz "
     "ten_J_rowadr ten_J_colind "
     "tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "
@@ -91,12 +92,15 @@ const KnownValues kValuesInLanes[] = {
     {"opt.integrator", {mjINT_EULER, mjINT_RK4, mjINT_IMPLICIT, mjINT_IMPLICITFAST}},
     {"opt.solver", {mjSOL_NEWTON, mjSOL_CG, mjSOL_PGS}},
     {"opt.cone", {mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC}},
+    {"opt.fricmix", {mjFRICMIX_MAX, mjFRICMIX_GEOMETRIC, mjFRICMIX_MIN}},
+    {"opt.solmix", {mjSOLMIX_AVERAGE, mjSOLMIX_SERIES}},
     {"jnt_type", {mjJNT_FREE, mjJNT_BALL, mjJNT_SLIDE, mjJNT_HINGE}},
     {"geom_type",
      {mjGEOM_PLANE, mjGEOM_HFIELD, mjGEOM_SPHERE, mjGEOM_CAPSULE, mjGEOM_ELLIPSOID, mjGEOM_CYLINDER,
       mjGEOM_BOX, mjGEOM_MESH, mjGEOM_SDF}},
     {"eq_type", {mjEQ_CONNECT, mjEQ_WELD, mjEQ_JOINT, mjEQ_TENDON}},
-    {"wrap_type", {mjWRAP_JOINT, mjWRAP_PULLEY, mjWRAP_SITE, mjWRAP_SPHERE, mjWRAP_CYLINDER}},
+    {"wrap_type",
+     {mjWRAP_JOINT, mjWRAP_PULLEY, mjWRAP_SITE, mjWRAP_SPHERE, mjWRAP_CYLINDER, mjWRAP_SPOOL}},
     {"actuator_trntype",
      {mjTRN_JOINT, mjTRN_JOINTINPARENT, mjTRN_SLIDERCRANK, mjTRN_TENDON, mjTRN_SITE, mjTRN_SO3,
       mjTRN_BODY}},
@@ -110,7 +114,7 @@ const KnownValues kValuesInLanes[] = {
      {mjBIAS_NONE, mjBIAS_AFFINE, mjBIAS_MUSCLE, mjBIAS_DCMOTOR, mjBIAS_SO3, mjBIAS_USER}}};
 
 constexpr int kEnableBitsInLanes = mjENBL_OVERRIDE | mjENBL_ENERGY | mjENBL_FWDINV | mjENBL_HARD |
-                                   mjENBL_SPECULATIVE | mjENBL_INVDISCRETE;
+                                   mjENBL_SPECULATIVE | mjENBL_INVDISCRETE | mjENBL_PRIMALNOSLIP;
 constexpr int kDisableBitsInLanes = 2 * mjDSBL_MULTICCD - 1;  // that one, and all before it
 
 // A feature that runs per world needs an entry only to be named well, or if it has fields that are
@@ -173,10 +177,15 @@ bool makesOtherChoices(const Model& shared, const Model& world) {
     }
   };
   const auto has_other_side_site = [&](int w) {
-    return isObstacle(shared.wrap_type[w]) && shared.wrap_prm[w] != world.wrap_prm[w];
+    const int type = shared.wrap_type[w];
+    return isObstacle(type) && type != mjWRAP_SPOOL && shared.wrap_prm[w] != world.wrap_prm[w];
+  };
+  const auto has_other_bend = [&](int w) {
+    return (shared.wrap_capstan[w] > 0) != (world.wrap_capstan[w] > 0);
   };
   return anyOf(shared.nactuator, has_other_states) ||
-         (shared.wrap_prm != world.wrap_prm && anyOf(shared.nwrap, has_other_side_site));
+         (shared.wrap_prm != world.wrap_prm && anyOf(shared.nwrap, has_other_side_site)) ||
+         (shared.ncap > 0 && anyOf(shared.nwrap, has_other_bend));
 }
 
 constexpr PerWorldFeature kPerWorld[] = {

@@ -1,6 +1,7 @@
 #include "engine/collision/contact_parameters.h"
 
 #include "engine/collision/collision.h"
+#include "engine/data/quirks.h"
 #include "engine/math/scalar/quad.h"
 
 namespace supple {
@@ -51,7 +52,52 @@ void begin(const ContactSide& a, const ContactSide& b, mjContact& contact) {
   contact.efc_address = -1;
 }
 
+double harmonicMean(double a, double b) { return a + b > 0 ? 2 * a * b / (a + b) : 0; }
+
+// A solref as a stiffness k and a damping b, before the impedance scales them.
+struct Spring {
+  explicit Spring(const double* solref) : direct(solref[0] <= 0 || solref[1] <= 0) {
+    stiffness = direct ? max(-solref[0], 0) : 1 / square(solref[0] * solref[1]);
+    damping = direct ? max(-solref[1], 0) : 2 / solref[0];
+  }
+  double ratio() const { return damping / (2 * sqrt(stiffness)); }
+
+  bool direct;
+  double stiffness, damping;
+};
+
+// Two surfaces in series, scaled so that two of a kind give their own. Each damping ratio z counts
+// by its surface's share of the strain energy:
+//   k = 2 k1 k2 / (k1 + k2)     z = (k2 z1 + k1 z2) / (k1 + k2)     b = 2 z sqrt(k)
+// A surface with no stiffness takes all the strain.
+void joinInSeries(const Spring& a, const Spring& b, double* solref) {
+  const double stiffness = harmonicMean(a.stiffness, b.stiffness);
+  double damping = a.stiffness > 0   ? b.damping
+                   : b.stiffness > 0 ? a.damping
+                                     : harmonicMean(a.damping, b.damping);
+  if (stiffness > 0) {
+    damping = 2 * sqrt(stiffness) * (b.stiffness * a.ratio() + a.stiffness * b.ratio()) /
+              (a.stiffness + b.stiffness);
+  }
+  const bool direct = a.direct || b.direct;
+  solref[0] = direct ? -stiffness : 2 / damping;
+  solref[1] = direct ? -damping : damping / (2 * sqrt(stiffness));
+}
+
 }  // namespace
+
+[[gnu::noinline]] void mixSoftnessByOption(const Model& m, ContactMaterial<double> a,
+                                           ContactMaterial<double> b, double* solref,
+                                           double* solimp) {
+  const bool series = m.opt.solmix == mjSOLMIX_SERIES;
+  const double weight_a = max(a.solmix, 0);
+  const double total = weight_a + max(b.solmix, 0);
+  const bool even = series || total < mjMINVAL || hasQuirk(m.opt, quirk::kSolmixIgnored);
+  blendSoftness(a, b, even ? 0.5 : weight_a / total, solref, solimp);
+  if (!series || a.solref == b.solref) return;
+  joinInSeries(Spring(a.solref), Spring(b.solref), solref);
+  for (int i : upTo(2)) solimp[i] = harmonicMean(a.solimp[i], b.solimp[i]);
+}
 
 [[gnu::flatten]] void writeContacts(const Model& m, const ContactPair& pair,
                                     std::span<const ContactPoint> points, mjContact* contacts) {
@@ -68,7 +114,7 @@ void writeContact(const Model& m, const FlexContactPoint& found, mjContact& cont
   const auto& [a, b] = found.sides;
   begin(a, b, contact);
   contact.includemargin = found.margin;
-  mixMaterials(materialOfSide(m, a), materialOfSide(m, b), contact);
+  mixMaterials(m, materialOfSide(m, a), materialOfSide(m, b), contact);
   applyContactOptions(m, contact);
   if (found.frictionless) contact.dim = 1;
   place(found.point, contact);

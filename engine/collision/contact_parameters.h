@@ -64,29 +64,46 @@ struct ContactMaterial {
   const double *solref, *solimp;
 };
 
-// The side of higher priority decides. Between equals, friction is the larger and softness a blend.
-template <Scalar T>
-void mixMaterials(const ContactMaterial<T>& first, const ContactMaterial<T>& second,
-                  auto& contact) {
-  const ContactMaterial<T>& a = first.priority >= second.priority ? first : second;
-  const ContactMaterial<T>& b = second.priority >= first.priority ? second : first;
+// The rules that are not the default. They write solref and solimp.
+void mixSoftnessByOption(const Model& m, ContactMaterial<double> a, ContactMaterial<double> b,
+                         double* solref, double* solimp);
 
-  contact.adhesion = a.adhesion + (&a == &b ? 0 : b.adhesion);
-  contact.dim = std::max(a.condim, b.condim);
-  constexpr int kSource[5] = {0, 0, 1, 2, 2};
-  for (int i : upTo(5)) contact.friction[i] = max(a.friction[kSource[i]], b.friction[kSource[i]]);
-
-  const double weight_a = max(a.solmix, 0);
-  const double total = weight_a + max(b.solmix, 0);
-  const double share = total < mjMINVAL ? 0.5 : weight_a / total;
+// A mean in which `a` has this share.
+[[gnu::always_inline]] inline void blendSoftness(const ContactMaterial<double>& a,
+                                                 const ContactMaterial<double>& b, double share,
+                                                 double* solref, double* solimp) {
   const auto blend = [&](double of_a, double of_b) { return of_b + share * (of_a - of_b); };
-  for (int i : upTo(mjNIMP)) contact.solimp[i] = blend(a.solimp[i], b.solimp[i]);
+  for (int i : upTo(mjNIMP)) solimp[i] = blend(a.solimp[i], b.solimp[i]);
 
   // Time constants cannot be blended with the negative, direct form.
   const bool direct = a.solref[0] <= 0 || b.solref[0] <= 0;
   for (int i : upTo(mjNREF)) {
-    contact.solref[i] = direct ? min(a.solref[i], b.solref[i]) : blend(a.solref[i], b.solref[i]);
+    solref[i] = direct ? min(a.solref[i], b.solref[i]) : blend(a.solref[i], b.solref[i]);
   }
+}
+
+inline double mixFriction(const Model& m, double a, double b) {
+  if (m.opt.fricmix == mjFRICMIX_MAX) [[likely]]
+    return max(a, b);
+  return m.opt.fricmix == mjFRICMIX_MIN || a == b ? min(a, b) : sqrt(max(a, 0) * max(b, 0));
+}
+
+// The side of higher priority decides. Between equals, opt.fricmix and opt.solmix do.
+void mixMaterials(const Model& m, const ContactMaterial<double>& first,
+                  const ContactMaterial<double>& second, auto& contact) {
+  const ContactMaterial<double>& a = first.priority >= second.priority ? first : second;
+  const ContactMaterial<double>& b = second.priority >= first.priority ? second : first;
+
+  contact.adhesion = a.adhesion + (&a == &b ? 0 : b.adhesion);
+  contact.dim = std::max(a.condim, b.condim);
+  double friction[3];
+  for (int i : upTo(3)) friction[i] = mixFriction(m, a.friction[i], b.friction[i]);
+  constexpr int kSource[5] = {0, 0, 1, 2, 2};
+  for (int i : upTo(5)) contact.friction[i] = friction[kSource[i]];
+
+  if (m.opt.solmix == mjSOLMIX_AVERAGE && a.solmix == b.solmix) [[likely]]
+    return blendSoftness(a, b, 0.5, contact.solref, contact.solimp);
+  mixSoftnessByOption(m, a, b, contact.solref, contact.solimp);
 }
 
 // `own` is parameters(m, d).
@@ -124,7 +141,7 @@ void setContactParameters(const Model& m, const auto& own, const ContactPair& pa
     std::ranges::copy(m.pair_solimp[p], contact.solimp);
   } else {
     const auto [first, second] = pair.pair;
-    mixMaterials(materialOf(m, own, first), materialOf(m, own, second), contact);
+    mixMaterials(m, materialOf(m, own, first), materialOf(m, own, second), contact);
   }
   applyContactOptions(m, contact);
 }

@@ -6,6 +6,7 @@
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/same_frame.h"
 #include "engine/dynamics/tree/whiten.h"
@@ -172,6 +173,10 @@ void derive(Model& m, WorldData& d, bool with_conventions) {
   dropContacts(d);
   wakeAll(m, d);
 
+  if (std::count(m.wrap_type, m.wrap_type + m.nwrap, mjWRAP_SPOOL) > 0) {
+    moveTo(m, d, m.qpos0);
+    windSpools(m, d);
+  }
   if (with_conventions) {
     moveTo(m, d, m.qpos_spring);
     resolveSpringLengths(m, d);

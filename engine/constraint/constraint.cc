@@ -97,7 +97,7 @@ void forcesAt(const Model& m, WorldData& d, const double* acceleration) {
   auto* excess = scratch.array<double>(d.nefc);
   multiplyJacobian(m, d, acceleration, excess);
   for (int r : upTo(d.nefc)) excess[r] -= d.efc_aref[r];
-  applyLaws(d, excess);
+  applyLaws(m, d, excess);
 }
 
 Force<double> contactForce(const WorldData& d, int contact) {

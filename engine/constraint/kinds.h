@@ -4,6 +4,7 @@
 //   emit(m, d, sink)     which gives its blocks to a sink, as block.h describes
 #pragma once
 
+#include "engine/constraint/kinds/capstan.h"
 #include "engine/constraint/kinds/dry_friction.h"
 #include "engine/constraint/kinds/equality.h"
 #include "engine/constraint/kinds/limit.h"
@@ -15,6 +16,7 @@ template <class Visit>
 void forEachKind(Visit visit) {
   visit(Equalities());
   visit(DryFriction());
+  visit(Capstans());
   visit(Limits());
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/constraint/block.h"
+#include "engine/constraint/capstan_law.h"
 #include "engine/constraint/law.h"
 #include "engine/constraint/rows.h"
 
@@ -79,8 +80,24 @@ class ConeRows {
   double scales_[kMostBlockRows];
 };
 
+// Of the block of bends that starts at a row.
+inline CapstanLaw<double> capstanLaw(const Model& m, const WorldData& d, int first_row) {
+  CapstanLaw<double> law{1, d.ten_tref[m.cap_tendonid[d.efc_id[first_row]]]};
+  for (int j : upTo(blockSize(d, first_row))) {
+    const int bend = d.efc_id[first_row + j];
+    law.bound[j] = std::exp(d.cap_beta[bend]);
+    law.weight[j] = d.cap_weight[bend];
+    law.compliance[j] = d.efc_R[first_row + j];
+  }
+  return law;
+}
+
+inline mjtConstraintState stateOf(const CapstanResponse& response) {
+  return response.bends == 0 ? mjCNSTRSTATE_SATISFIED : mjCNSTRSTATE_CONE;
+}
+
 // Sets efc_force and efc_state from each row's excess acceleration, and gives the cost.
-inline double applyLaws(WorldData& d, const double* excess) {
+inline double applyLaws(const Model& m, WorldData& d, const double* excess) {
   double total = 0;
   for (int r = 0; r < d.nefc;) {
     if (d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC) {
@@ -90,6 +107,12 @@ inline double applyLaws(WorldData& d, const double* excess) {
       std::fill_n(d.efc_state + r, contact.dim, zone);
       total += cost;
       r += contact.dim;
+    } else if (d.efc_type[r] == mjCNSTR_FRICTION_CAPSTAN) {
+      const CapstanResponse response(capstanLaw(m, d, r), excess + r);
+      std::copy_n(response.force, blockSize(d, r), d.efc_force + r);
+      std::fill_n(d.efc_state + r, blockSize(d, r), stateOf(response));
+      total += response.cost;
+      r += blockSize(d, r);
     } else {
       const RowLaw<double> law = rowLaw(d, r);
       d.efc_force[r] = law.force(excess[r]);

@@ -21,9 +21,20 @@ inline bool isPyramidal(const Model& m) {
   return m.opt.cone == mjCONE_PYRAMIDAL && !needs(m, kEllipticCones);
 }
 
-inline bool isDual(const Model& m) {
-  return m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0;
+// PGS has no law for the bends of tendons, so a model with those is solved by Newton's method.
+inline bool usesPgs(const Model& m) { return m.opt.solver == mjSOL_PGS && m.ncap == 0; }
+
+// Noslip by whole solves, as solver/noslip.h describes. The dual sweeps need M for the metric.
+inline bool usesPrimalNoslip(const Model& m) {
+  const bool asked = enabled(m, mjENBL_PRIMALNOSLIP) && m.opt.solver != mjSOL_PGS;
+  return m.opt.noslip_iterations > 0 && (asked || needs(m, kImplicitStiffness));
 }
+
+inline bool usesDualNoslip(const Model& m) {
+  return m.opt.noslip_iterations > 0 && !usesPrimalNoslip(m);
+}
+
+inline bool isDual(const Model& m) { return m.opt.solver == mjSOL_PGS || usesDualNoslip(m); }
 
 struct JacobianRow {
   JacobianRow(const Model& m, const WorldData& d, int row)

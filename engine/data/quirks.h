@@ -72,6 +72,9 @@ constexpr Quirk kSecondOrderTurns{Quirk::k312, "RK4 on ball and free joints",
     "Fourth order", "Second order"};
 constexpr Quirk kDampedSaturatedDrives{Quirk::k312, "A drive saturated by `actuatorfrcrange`",
     "Has no implicit damping", "Is damped as if it were free"};
+constexpr Quirk kSaturationOfOwnJointOnly{Quirk::k42,
+    "A saturated joint that is driven through a tendon or a site",
+    "Has no implicit damping from that drive", "Is damped as if it were free"};
 constexpr Quirk kDampedSaturatedMotors{Quirk::k312, "A DC motor at its voltage limit",
     "Is damped implicitly by its winding", "Is damped by its controller"};
 constexpr Quirk kDerivativeOfRawControls{Quirk::k312, "A control that is clamped or delayed",

@@ -81,6 +81,20 @@ void forEachKeyArray(const mjModel* m, const mjData* d, int key, Visit visit) {
 
 }  // namespace
 
+void writeRestPoints(const mjModel& model, mjtNum* plastic) {
+  const Model& m = view(&model);
+  if (m.nplastic == 0) return;
+  for (int j : upTo(m.njnt)) {
+    if (m.jnt_plasticadr[j] < 0) continue;
+    std::copy_n(m.qpos_spring + m.jnt_qposadr[j], positionCount(m.jnt_type[j]),
+                plastic + m.jnt_plasticadr[j]);
+  }
+  for (int t : upTo(m.ntendon)) {
+    if (m.tendon_plasticadr[t] >= 0)
+      std::ranges::copy(m.tendon_lengthspring[t], plastic + m.tendon_plasticadr[t]);
+  }
+}
+
 void resetData(const mjModel& m, mjData& d) {
   clearData(d);
   std::copy_n(m.qpos0, m.nq, d.qpos);
@@ -91,6 +105,7 @@ void resetData(const mjModel& m, mjData& d) {
     std::copy_n(m.body_pos + 3 * b, 3, d.mocap_pos + 3 * mocap);
     std::copy_n(m.body_quat + 4 * b, 4, d.mocap_quat + 4 * mocap);
   }
+  writeRestPoints(m, d.plastic);
   api::mj_resetCtrl(&m, &d);
   resetHistories(view(&m), view(&d));
   wakeAll(view(&m), view(&d));

@@ -8,8 +8,8 @@
 #include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
-#include "engine/dynamics/passive/passive.h"
-#include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/passive/tendon_force.h"
+#include "engine/dynamics/tendon/pieces.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -54,18 +54,13 @@ void addAttachments(const Model& m, WorldData& d) {
 
 // The force that tries to lengthen each tendon.
 const double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch) {
-  auto* forces = scratch.filled<double>(m.ntendon);
+  auto* forces = scratch.array<double>(m.ntendon);
+  drivenTensions(m, d, forces);
   for (int t : upTo(m.ntendon)) {
-    if (!disabled(m, mjDSBL_SPRING)) forces[t] -= tendonSpring(m, t).spring(tendonStretch(m, d, t));
-    if (!disabled(m, mjDSBL_DAMPER)) forces[t] -= tendonDamping(m, t).damper(d.ten_velocity[t]);
+    forces[t] = -forces[t];
     if (const double armature = tendonArmature(m, t); armature != 0) {
       forces[t] -= armature * (tendonRow(m, d, t).dot(d.qacc) + tendonBias(m, d, t));
     }
-  }
-  for (int a : upTo(m.nactuator)) {
-    if (m.actuator_trntype[a] != mjTRN_TENDON) continue;
-    const int output = m.actuator_outadr[a];
-    forces[m.actuator_trnid[a][0]] += m.actuator_gear[output][0] * d.actuator_force[output];
   }
   for (int r : upTo(d.ne + d.nf + d.nl)) {
     const int id = d.efc_id[r], type = d.efc_type[r];
@@ -82,34 +77,26 @@ const double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch)
   return forces;
 }
 
-// Follows the recorded points of a path beside the objects that gave them.
-void addTendon(const Model& m, WorldData& d, int tendon, double force) {
-  int point = d.ten_wrapadr[tendon], last_body = -1;
-  const auto position = [&](int64_t i) {
-    return Vec3d::load(d.wrap_xpos[i / 2].data() + 3 * (i % 2));
-  };
-  const auto reach = [&](int body, double share) {
-    if (last_body >= 0) {
-      const Vec3d along = normalized(position(point) - position(point - 1)) * (force * share);
-      addExternalForce(m, d, last_body, position(point - 1), -along);
-      addExternalForce(m, d, body, position(point), along);
-    }
-    last_body = body;
-    point++;
-  };
-  double share = 1;
-  for (int w : run(m.tendon_adr[tendon], m.tendon_num[tendon])) {
-    if (m.wrap_type[w] == mjWRAP_PULLEY) {
-      share = 1 / m.wrap_prm[w];
-      last_body = -1;
-      point++;
-    } else if (m.wrap_type[w] == mjWRAP_SITE) {
-      reach(m.site_bodyid[m.wrap_objid[w]], share);
-    } else if (d.wrap_obj[point / 2][point % 2] >= 0) {
-      reach(m.geom_bodyid[m.wrap_objid[w]], share);
-      point++;  // the arc lies on one body
-    }
+// How far the tension rises across each bend that has friction.
+const double* bendForces(const Model& m, const WorldData& d, Scratch& scratch) {
+  auto* rises = scratch.filled<double>(m.ncap);
+  for (int r : run(d.ne, d.nf)) {
+    if (d.efc_type[r] == mjCNSTR_FRICTION_CAPSTAN) rises[d.efc_id[r]] = d.efc_force[r];
   }
+  return rises;
+}
+
+void addTendon(const Model& m, WorldData& d, int tendon, double force, const double* rises) {
+  const int first = m.tendon_capadr[tendon];
+  for (int bend : run(first, m.tendon_capnum[tendon])) force += d.cap_weight[bend] * rises[bend];
+  forEachPiece(m, d, tendon, [&](const TendonPiece& piece) {
+    double own = force;
+    for (int bend : run(first, piece.bends)) own -= rises[bend];
+    const Vec3d span = piece.to.point - piece.from.point;
+    const Vec3d along = span * (own * piece.share / max(norm(span), mjMINVAL));
+    addExternalForce(m, d, piece.from.body, piece.from.point, -along);
+    addExternalForce(m, d, piece.to.body, piece.to.point, along);
+  });
 }
 
 template <Scalar T>
@@ -139,8 +126,10 @@ void bodyForces(const Model& m, WorldData& d) {
   if (m.ntendon > 0 && !hasQuirk(m.opt, quirk::kUnsensedTendons)) {
     Scratch scratch(d);
     const double* forces = tendonForces(m, d, scratch);
+    const double* rises = bendForces(m, d, scratch);
     for (int t : upTo(m.ntendon)) {
-      if (!isFixedTendon(m, t) && forces[t] != 0) addTendon(m, d, t, forces[t]);
+      if (!isFixedTendon(m, t) && (forces[t] != 0 || m.tendon_capnum[t] > 0))
+        addTendon(m, d, t, forces[t], rises);
     }
   }
   internalForces(m, d);

@@ -56,11 +56,11 @@ class Descent {
     T improvement;
   };
 
-  // `own` is parameters(m, d).
-  Descent(const Model& m, const auto& own, System& system)
+  // `own` is parameters(m, d), and the mean inertia is the island's.
+  Descent(const Model& m, const auto& own, T mean_inertia, System& system)
       : model(m),
         system(system),
-        scale_(costScale(m, T(own.stat.meaninertia))),
+        scale_(costScale(m, mean_inertia)),
         tolerances_(Tolerances<T>::of(own)) {}
 
   // From the warm start or from qacc_smooth, whichever costs less.

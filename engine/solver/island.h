@@ -32,6 +32,12 @@ inline bool hasEllipticCone(const Model& m, const WorldData& d, const Island& is
   });
 }
 
+inline bool hasCapstan(const Model& m, const WorldData& d, const Island& island) {
+  return m.ncap > 0 && std::ranges::any_of(island.rows, [&](int row) {
+           return d.efc_type[row] == mjCNSTR_FRICTION_CAPSTAN;
+         });
+}
+
 // An island may have only contacts without rows.
 inline bool isConstrained(const WorldData& d) { return d.nefc > 0 || d.nisland > 0; }
 

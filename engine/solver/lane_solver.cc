@@ -2,6 +2,7 @@
 
 #include "engine/dynamics/tendon/armature.h"
 #include "engine/solver/convergence.h"
+#include "engine/solver/cost_scale.h"
 #include "engine/solver/newton.h"
 #include "engine/solver/systems/articulated.h"
 
@@ -60,7 +61,8 @@ template <class T>
     return system.failed();
   }
   const auto& own = parameters(m_, d_);
-  Descent descent(m_, own, system);
+  const T inertia = islandInertia<T>(m_, own, [&](int tree) { return system.has(tree); }).mean;
+  Descent descent(m_, own, inertia, system);
   MaskOf<T> running = system.constrained();
   const MaskOf<T> any_start = solvesToConvergence(m_, own.opt.tolerance);
   const bool warm = !disabled(m_, mjDSBL_WARMSTART);

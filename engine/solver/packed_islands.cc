@@ -1,5 +1,6 @@
 #include "engine/solver/packed_islands.h"
 
+#include "engine/solver/cost_scale.h"
 #include "engine/solver/newton.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/systems/dense.h"
@@ -19,15 +20,19 @@ void solveDense(const Model& m, WorldData& d, std::span<const Island> islands,
   for (int i : upTo(pack.size)) members[i] = &islands[pack.members[i]];
   Scratch scratch(d);
   DenseSystem<kDofs> system(m, d, {members, members + pack.size}, scratch.arena());
-  Descent descent(m, m, system);
+  Pack inertia = m.stat.meaninertia;
+  for (int i : upTo(pack.size)) inertia.setLane(i, islandInertia(m, members[i]->trees).mean);
+  Descent descent(m, m, inertia, system);
   descent.start();
   system.publish(newton(descent, !descent.converged()).unbalanced);
 }
 
-// The place in kSizes of the least that holds the island, or -1. It may have no elliptic cone.
+// The place in kSizes of the least that holds the island, or -1. Each row must have a law of its
+// own.
 int sizeClass(const Model& m, const WorldData& d, const Island& island) {
   if (island.rows.empty() || island.rows.size() > kMostRows) return -1;
-  if (!island.stiffness.empty() || hasEllipticCone(m, d, island)) return -1;
+  if (!island.stiffness.empty() || hasEllipticCone(m, d, island) || hasCapstan(m, d, island))
+    return -1;
   const int* size = std::ranges::lower_bound(kSizes, countDofs(m, island));
   return size == std::end(kSizes) ? -1 : static_cast<int>(size - kSizes);
 }

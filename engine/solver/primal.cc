@@ -1,6 +1,7 @@
 #include "engine/solver/primal.h"
 
 #include "engine/solver/cg.h"
+#include "engine/solver/cost_scale.h"
 #include "engine/solver/newton.h"
 #include "engine/solver/systems/ordering.h"
 
@@ -50,7 +51,8 @@ void solvePrimal(const Model& m, WorldData& d, const Island& island) {
   const TiledMatrices matrices(m, d, island, order.dofs, method == Method::kConjugateGradients,
                                arena);
   TiledSystem system(m, d, island, matrices, arena);
-  Descent descent(m, m, system);
+  const double mean_inertia = islandInertia(m, island.trees).mean;
+  Descent descent(m, m, mean_inertia, system);
   descent.start();
   if (descent.converged()) return system.publish(false);
 
@@ -63,7 +65,7 @@ void solvePrimal(const Model& m, WorldData& d, const Island& island) {
   if (method == Method::kFactoredNewton) {
     system.useFactor();
   } else {
-    system.useIteration({credit, order.factor_cost, m.opt.tolerance / costScale(m)});
+    system.useIteration({credit, order.factor_cost, m.opt.tolerance / costScale(m, mean_inertia)});
   }
   system.publish(newton(descent, true).unbalanced);
 }

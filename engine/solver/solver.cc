@@ -8,6 +8,7 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/dual/dual.h"
 #include "engine/solver/flex/flexible.h"
+#include "engine/solver/noslip.h"
 #include "engine/solver/packed_islands.h"
 
 namespace supple {
@@ -16,7 +17,7 @@ namespace {
 void solveDual(const Model& m, WorldData& d, std::span<const Island> islands) {
   Scratch scratch(d);
   if (!d.efc_AR) projectConstraints(m, d);
-  const bool is_main = m.opt.solver == mjSOL_PGS;
+  const bool is_main = usesPgs(m);
   if (is_main) {
     multiplyJacobian(m, d, d.qacc_smooth, d.efc_b);
     for (int r : upTo(d.nefc)) d.efc_b[r] -= d.efc_aref[r];
@@ -29,7 +30,7 @@ void solveDual(const Model& m, WorldData& d, std::span<const Island> islands) {
       solver.dropWorseStart(island);
       solver.solve(island);
     }
-    if (m.opt.noslip_iterations > 0) solver.removeSlip(island);
+    if (usesDualNoslip(m)) solver.removeSlip(island);
   }
   multiplyJacobianTransposed(m, d, d.efc_force, d.qfrc_constraint);
   std::copy_n(d.qfrc_constraint, m.nv, d.qacc);
@@ -68,12 +69,12 @@ std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scrat
 
 void solveSoftly(const Model& m, WorldData& d, std::span<const Island> islands) {
   const bool metric_is_inertia = !needs(m, kImplicitStiffness);  // as the dual solvers assume
-  if (solvesWithFlexes(m)) {
-    solveWithFlexes(m, d, islands);
-  } else if (m.opt.solver != mjSOL_PGS || !metric_is_inertia) {
-    solveInPacks(m, d, islands);
+  if (solvesWithFlexes(m) || !usesPgs(m) || !metric_is_inertia) {
+    IslandSolver* const solve = solvesWithFlexes(m) ? solveWithFlexes : solveInPacks;
+    solve(m, d, islands);
+    if (usesPrimalNoslip(m)) removeSlipBySolving(m, d, islands, solve);
   }
-  if (isDual(m) && metric_is_inertia) solveDual(m, d, islands);
+  if ((usesPgs(m) || usesDualNoslip(m)) && metric_is_inertia) solveDual(m, d, islands);
 }
 
 void solveConstraints(const Model& m, WorldData& d, IslandSolver* solve,

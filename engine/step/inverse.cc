@@ -7,6 +7,7 @@
 #include "engine/step/extensions.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
+#include "engine/step/smooth.h"
 
 namespace supple {
 namespace {
@@ -30,6 +31,7 @@ void explainAcceleration(const Model& m, WorldData& d) {
 void inverseConstraintStage(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_CONSTRAINT);
   d.flg_rnepost = false;
+  referenceTensions(m, d);
   forcesAt(m, d, d.qacc);
   multiplyJacobianTransposed(m, d, d.efc_force, d.qfrc_constraint);
 }

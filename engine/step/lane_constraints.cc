@@ -4,6 +4,7 @@
 #include "engine/solver/convergence.h"
 #include "engine/solver/dual/lane_noslip.h"
 #include "engine/solver/hard/lane_hard.h"
+#include "engine/solver/noslip.h"
 #include "engine/step/damped_metric.h"
 #include "engine/step/speculative.h"
 
@@ -11,7 +12,7 @@ namespace supple {
 
 template <class T>
 bool LaneConstraints<T>::needsMore() const {
-  return m_.opt.noslip_iterations > 0 || foreseesIntegrator();
+  return usesDualNoslip(m_) || foreseesIntegrator();
 }
 
 template <class T>
@@ -37,14 +38,27 @@ auto LaneConstraints<T>::hasRows() const -> Mask {
 
 template <class T>
 auto LaneConstraints<T>::solve(bool with_joint_forces, States states) -> Mask {
+  rows_.takeTensions();
   if (foreseesIntegrator()) return solveInDampedMetric(states);
   solver_.beginMetric();
   solver_.finishMetric();
   const Mask failed = solveRows(with_joint_forces, states);
-  if (m_.opt.noslip_iterations > 0) {
+  if (usesDualNoslip(m_)) {
     factorInertia();
     removeSlip(m_, d_, rows_);
   }
+  return failed;
+}
+
+// With the passes of primal noslip, if the options ask for them.
+template <class T>
+auto LaneConstraints<T>::solveSoftly(bool with_joint_forces) -> Mask {
+  Mask failed = solver_.solve(with_joint_forces);
+  if (!usesPrimalNoslip(m_)) return failed;
+  Scratch scratch(d_);
+  SlipPasses<T> passes(m_, d_, rows_, scratch);
+  for (int pass = 0; pass < m_.opt.noslip_iterations && passes.prepare(); pass++)
+    failed = failed || solver_.solve(with_joint_forces, passes.slipping());
   return failed;
 }
 
@@ -55,7 +69,7 @@ auto LaneConstraints<T>::solveRows(bool with_joint_forces, States states) -> Mas
     d_.own.opt.tolerance = min(d_.own.opt.tolerance, kDefaultTolerance);  // as makeThorough has it
     return solveLanesRigidly(m_, d_, rows_, solver_, last_, last_.recall(states));
   }
-  const Mask failed = solver_.solve(with_joint_forces);
+  const Mask failed = solveSoftly(with_joint_forces);
   return usesSpeculative(m_) ? failed || stopOverrunsInLanes(m_, d_, rows_, solver_) : failed;
 }
 

@@ -35,6 +35,7 @@ class LaneConstraints {
   void factorInertia();
   Mask hasRows() const;
   Mask solveInDampedMetric(States states);
+  Mask solveSoftly(bool with_joint_forces);
   Mask solveRows(bool with_joint_forces, States states);
 
   const Model& m_;

@@ -2,7 +2,7 @@
 
 #include "engine/constraint/kinds/surface.h"
 #include "engine/data/sleep.h"
-#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/body_run.h"
@@ -64,6 +64,15 @@ void velocityForces(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(velocityForces);
 
 template <Scalar T>
+void referenceTensions(const Model& m, Data<T>& d) {
+  if (m.ncap == 0) return;
+  drivenTensions(m, d, d.ten_tref);
+  for (int t : upTo(m.ntendon))
+    d.ten_tref[t] = m.tendon_capnum[t] > 0 ? max(d.ten_tref[t], T(0.0)) : T(0.0);
+}
+template void referenceTensions(const Model&, WorldData&);
+
+template <Scalar T>
 void smoothForce(const Model& m, Data<T>& d) {
   for (int i : upTo(m.nv)) {
     d.qfrc_smooth[i] = d.qfrc_passive[i] - d.qfrc_bias[i] + d.qfrc_applied[i] + d.qfrc_actuator[i];
@@ -74,6 +83,7 @@ void smoothForce(const Model& m, Data<T>& d) {
     if (any(size != 0.0)) applyToBody(m, d, b, userForce(m, d, b), d.qfrc_smooth);
   }
   zeroSleepingDofs(m, d, d.qfrc_smooth);
+  referenceTensions(m, d);
 }
 SUPPLE_INSTANTIATE(smoothForce);
 

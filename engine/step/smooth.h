@@ -23,4 +23,8 @@ void smoothForce(const Model& m, Data<T>& d);
 // qacc_smooth, from qfrc_smooth.
 void smoothAcceleration(const Model& m, WorldData& d);
 
+// ten_tref, which bounds the friction at bends. It follows actuation, and smoothForce calls it.
+template <Scalar T>
+void referenceTensions(const Model& m, Data<T>& d);
+
 }  // namespace supple

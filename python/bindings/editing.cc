@@ -195,12 +195,22 @@ void bindKinds(nb::module_& module) {
   module.def("extend_path", [](Element& tendon, int type, const std::string& target,
                                const std::string& side, double number) {
     extendPath(static_cast<Tendon&>(tendon), {static_cast<mjtWrap>(type), target, side, number});
+    return static_cast<Tendon&>(tendon).path.size() - 1;
   });
   module.def("path", [](Element& tendon) {
     nb::list path;
     for (const PathObject& object : static_cast<Tendon&>(tendon).path)
       path.append(nb::make_tuple(int{object.type}, object.target, object.side_site, object.number));
     return path;
+  });
+  module.def("wrap_numbers", [](Element& tendon, int index) {
+    const mjsWrap& wrap = wrapAt(static_cast<Tendon&>(tendon), index);
+    return nb::make_tuple(wrap.turns, wrap.capstan);
+  });
+  module.def("set_wrap_numbers", [](Element& tendon, int index, double turns, double capstan) {
+    mjsWrap& wrap = wrapAt(static_cast<Tendon&>(tendon), index);
+    wrap.turns = turns;
+    wrap.capstan = capstan;
   });
   module.def("apply_shortcut",
              checked(+[](uintptr_t actuator, const std::string& tag, const AttributeTexts& texts) {

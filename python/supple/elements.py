@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
@@ -393,15 +393,64 @@ class MjsPlugin(MjsElement):
         _editing.link(self._address, other._element if self.active else None)
 
 
-class MjsWrap(NamedTuple):
+class MjsWrap:
     """One object on a tendon's path."""
 
-    type: Any
-    target: Any
-    sidesite: Any
-    coef: float | None
-    divisor: float | None
-    info: str = ""
+    __slots__ = ("_index", "_tendon")
+    info = ""
+
+    def __init__(self, tendon: MjsTendon, index: int) -> None:
+        self._tendon, self._index = tendon, index
+
+    def _step(self) -> tuple[mjtWrap, str, str, float]:
+        kind, target, side, number = _editing.path(self._tendon._element)[self._index]
+        return mjtWrap(kind), target, side, number
+
+    def _number_of(self, owner: mjtWrap) -> float | None:
+        kind, _, _, number = self._step()
+        return number if kind == owner else None
+
+    @property
+    def type(self) -> mjtWrap:
+        kind = self._step()[0]
+        if not np.isnan(self.turns):
+            return mjtWrap.mjWRAP_SPOOL
+        geom = self.target if kind == mjtWrap.mjWRAP_SPHERE else None
+        return mjtWrap.mjWRAP_CYLINDER if geom and geom.type == mjtGeom.mjGEOM_CYLINDER else kind
+
+    @property
+    def target(self) -> Any:
+        kind, name, _, _ = self._step()
+        word = {"pulley": "", "joint": "joint", "site": "site"}.get(kind.name[7:].lower(), "geom")
+        return self._tendon._spec._find(word, name) if word else None
+
+    @property
+    def sidesite(self) -> Any:
+        return self._tendon._spec._find("site", self._step()[2])
+
+    @property
+    def coef(self) -> float | None:
+        return self._number_of(mjtWrap.mjWRAP_JOINT)
+
+    @property
+    def divisor(self) -> float | None:
+        return self._number_of(mjtWrap.mjWRAP_PULLEY)
+
+    @property
+    def turns(self) -> float:
+        return float(_editing.wrap_numbers(self._tendon._element, self._index)[0])
+
+    @turns.setter
+    def turns(self, value: float) -> None:
+        _editing.set_wrap_numbers(self._tendon._element, self._index, value, self.capstan)
+
+    @property
+    def capstan(self) -> float:
+        return float(_editing.wrap_numbers(self._tendon._element, self._index)[1])
+
+    @capstan.setter
+    def capstan(self, value: float) -> None:
+        _editing.set_wrap_numbers(self._tendon._element, self._index, self.turns, value)
 
 
 class MjsTendon(MjsElement):
@@ -409,22 +458,10 @@ class MjsTendon(MjsElement):
 
     @property
     def path(self) -> list[MjsWrap]:
-        return [self._wrap(*step) for step in _editing.path(self._element)]
-
-    def _wrap(self, kind: int, target: str, side: str, number: float) -> MjsWrap:
-        word = mjtWrap(kind).name[7:].lower()
-        spec = self._spec
-        found = (
-            None if word == "pulley" else spec._find(word if word in IN_BODIES else "geom", target)
-        )
-        if word == "sphere" and found and found.type == mjtGeom.mjGEOM_CYLINDER:
-            kind = mjtWrap.mjWRAP_CYLINDER
-        coef, divisor = (number if word == owner else None for owner in ("joint", "pulley"))
-        return MjsWrap(mjtWrap(kind), found, spec._find("site", side), coef, divisor)
+        return [MjsWrap(self, i) for i in range(len(_editing.path(self._element)))]
 
     def _extend(self, kind: Any, target: str = "", side: str = "", number: float = 0) -> MjsWrap:
-        _editing.extend_path(self._element, int(kind), target, side, number)
-        return self._wrap(int(kind), target, side, number)
+        return MjsWrap(self, _editing.extend_path(self._element, int(kind), target, side, number))
 
     def wrap_site(self, name: str) -> MjsWrap:
         return self._extend(mjtWrap.mjWRAP_SITE, name)

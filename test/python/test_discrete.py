@@ -375,6 +375,11 @@ def test_a_sprung_tree_sleeps_while_another_moves():
     assert d.qvel == pytest.approx([0, 1])
 
 
-def test_noslip_is_refused():
-    with pytest.raises((ValueError, mj.FatalError), match="noslip_iterations must be 0"):
-        load(f"<body><joint/>{ROTOR}</body>", option='noslip_iterations="1"')
+def test_noslip_stops_creep():
+    slider = '<body><joint type="slide" frictionloss="20"/><geom size=".1" mass="1"/></body>'
+    speeds = []
+    for passes in [0, 5]:
+        model, data = load(slider, option=f'noslip_iterations="{passes}" noslip_tolerance="0"')
+        mj.mj_step(model, data, 50)
+        speeds.append(abs(data.qvel[0]))
+    assert speeds[1] < 1e-4 * speeds[0]

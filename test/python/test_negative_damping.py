@@ -121,7 +121,7 @@ def test_a_stiff_damper_in_the_same_tree_stays_implicit(integrator):
 
 
 @pytest.mark.parametrize("integrator", IMPLICIT)
-def test_a_damper_across_two_branches_adds_no_energy_at_the_pole(integrator):
+def test_a_damper_across_two_branches_is_explicit_until_it_is_stiff(integrator):
     """qDeriv has no room for the two fingers' coupling, and without it J'J is indefinite."""
     finger = '<body><joint name="{}" type="slide" axis="{}"/><geom size="1" mass="1"/></body>'
     joints = "".join(f'<joint joint="{name}" coef="1"/>' for name in "abc")
@@ -135,13 +135,11 @@ def test_a_damper_across_two_branches_adds_no_energy_at_the_pole(integrator):
     for damping in np.geomspace(1, 1e5, 200):
         model.tendon_damping[0] = damping
         end = stepped(model, start).qvel
-        kept = inertia + STEP * damping * np.array([[1, 1, 1], [1, 1, 0], [1, 0, 1]])
-        palm_pivot = kept[0, 0] - 2 * kept[0, 1] ** 2 / kept[1, 1]
-        if palm_pivot > inertia[0, 0] / 3:
-            change = np.linalg.solve(kept, np.full(3, -STEP * damping * start.sum()))
-            np.testing.assert_allclose(end, start + change, atol=1e-12)
-        else:
-            assert end @ inertia @ end < start @ inertia @ start, damping
+        stiff = STEP * damping * model.dof_invweight0.sum() > 0.25
+        metric = inertia + stiff * STEP * damping * np.ones((3, 3))
+        change = np.linalg.solve(metric, np.full(3, -STEP * damping * start.sum()))
+        np.testing.assert_allclose(end, start + change, atol=1e-11)
+        assert end @ inertia @ end < start @ inertia @ start, damping
     np.testing.assert_allclose(in_a_batch(model, start), end, rtol=1e-9)
 
 

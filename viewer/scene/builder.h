@@ -100,7 +100,7 @@ void forEachSegment(const mjModel& m, const mjData& d, int tendon, Visit visit) 
   for (int i : run(d.ten_wrapadr[tendon], d.ten_wrapnum[tendon] - 1)) {
     if (d.wrap_obj[i] == kPulley || d.wrap_obj[i + 1] == kPulley) continue;
     // A piece that wraps is a chord of its arc, and is drawn thinner.
-    const bool wraps = d.wrap_obj[i] >= 0 && d.wrap_obj[i + 1] >= 0;
+    const bool wraps = d.wrap_obj[i] >= 0 && d.wrap_obj[i + 1] == d.wrap_obj[i];
     visit(vectorAt(d.wrap_xpos, i), vectorAt(d.wrap_xpos, i + 1),
           m.tendon_width[tendon] * (wraps ? 0.5 : 1));
   }

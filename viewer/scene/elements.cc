@@ -31,7 +31,9 @@ void highlightSelected(const Builder& b, int body, mjvGeom& shape) {
 
 // The length of a tendon that hangs slack between two sites, or 0 if it is always taut.
 double ropeLength(const mjModel& m, const mjData& d, int tendon) {
-  const double *range = m.tendon_range + 2 * tendon, *rest = m.tendon_lengthspring + 2 * tendon;
+  const double *range = m.tendon_range + 2 * tendon,
+               *rest = m.tendon_plasticadr[tendon] < 0 ? m.tendon_lengthspring + 2 * tendon
+                                                       : d.plastic + m.tendon_plasticadr[tendon];
   const bool springy = m.tendon_stiffness[tendon] != 0, limited = m.tendon_limited[tendon];
   const bool slackens = springy && !hasQuirk(m.opt, quirk::kDampedSlackCables);  // its damper too
   if (m.tendon_num[tendon] != 2 || d.ten_wrapnum[tendon] != 2 || springy == limited ||
@@ -44,6 +46,40 @@ double ropeLength(const mjModel& m, const mjData& d, int tendon) {
   }
   const double* slack = limited ? range : rest;
   return slack[0] == 0 ? slack[1] : 0;
+}
+
+// For each segment of a tendon with capstan friction: how far its tension is above the reference,
+// from -1 to 1.
+std::vector<double> tensionShifts(const mjModel& m, const mjData& d, int tendon) {
+  const int first = m.tendon_capadr[tendon], count = m.tendon_capnum[tendon];
+  double rises[mjMAXCAPBEND] = {};
+  double excess = 0;
+  for (int r : run(d.ne, d.nf)) {
+    if (d.efc_type[r] != mjCNSTR_FRICTION_CAPSTAN || m.cap_tendonid[d.efc_id[r]] != tendon)
+      continue;
+    rises[d.efc_id[r] - first] = d.efc_force[r];
+    excess -= d.cap_weight[d.efc_id[r]] * d.efc_force[r];
+  }
+  std::vector<double> shifts;
+  const auto addSegment = [&] {
+    shifts.push_back(clamp(excess / max(d.ten_tref[tendon], mjMINVAL), -1, 1));
+  };
+  for (int bend = 0; int w : run(m.tendon_adr[tendon], m.tendon_num[tendon])) {
+    const bool is_site = m.wrap_type[w] == mjWRAP_SITE;
+    const bool wraps =
+        !is_site && d.wrap_obj[d.ten_wrapadr[tendon] + std::ssize(shifts)] == m.wrap_objid[w];
+    if (wraps) addSegment();
+    if (m.wrap_capstan[w] > 0 && bend < count) excess += rises[bend++];
+    if (wraps || is_site) addSegment();
+  }
+  return shifts;
+}
+
+Color tintByTension(Color color, double shift) {
+  constexpr float kTaut[] = {1, 0.5, 0}, kLoose[] = {0, 0.4F, 1};
+  for (int i : upTo(3))
+    color[i] += static_cast<float>(abs(shift)) * ((shift > 0 ? kTaut : kLoose)[i] - color[i]);
+  return color;
 }
 
 // A hanging rope: the catenary z = a cosh(x / a), walked by its arc length s = a sinh(x / a).
@@ -123,12 +159,17 @@ void addTendons(Builder& b) {
     if (!inShownGroup(b.options.tendongroup, m.tendon_group[tendon])) continue;
     const Color color =
         b.colorOf(m.tendon_matid[tendon], m.tendon_rgba + 4 * tendon, mjCAT_DYNAMIC);
-    bool first = true;
+    const bool plain = m.tendon_matid[tendon] < 0 && color == Color{0.5, 0.5, 0.5, 1};
+    const std::vector<double> shifts = plain && m.tendon_capnum[tendon] > 0
+                                           ? tensionShifts(m, b.d, tendon)
+                                           : std::vector<double>();
+    size_t drawn = 0;
     const auto addPiece = [&](const Vec3d& from, const Vec3d& to, double width) {
+      const Color own = drawn < shifts.size() ? tintByTension(color, shifts[drawn]) : color;
       mjvGeom& shape =
-          b.connect({mjOBJ_TENDON, tendon}, mjGEOM_CAPSULE, width, from, to, color, mjCAT_DYNAMIC);
+          b.connect({mjOBJ_TENDON, tendon}, mjGEOM_CAPSULE, width, from, to, own, mjCAT_DYNAMIC);
       b.dress(shape, m.tendon_matid[tendon]);
-      if (std::exchange(first, false)) b.name(shape, mjLABEL_TENDON);
+      if (drawn++ == 0) b.name(shape, mjLABEL_TENDON);
     };
     const double rope = ropeLength(m, b.d, tendon);
     forEachSegment(m, b.d, tendon, [&](const Vec3d& from, const Vec3d& to, double width) {

@@ -189,7 +189,7 @@ void mj_addM(const mjModel* m, mjData* d, mjtNum* dst, int* rownnz, int* rowadr,
 }
 
 void mj_constraintUpdate(const mjModel* m, mjData* d, const mjtNum* jar, mjtNum* cost) {
-  const double total = applyLaws(view(d), jar);
+  const double total = applyLaws(view(m), view(d), jar);
   if (cost) *cost = total;
   api::mj_mulJacTVec(m, d, d->qfrc_constraint, d->efc_force);
 }

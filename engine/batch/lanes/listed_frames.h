@@ -20,7 +20,7 @@ class ListedFrames {
     for (int w : upTo(m_.nwrap)) {
       const int type = m_.wrap_type[w];
       if (type == mjWRAP_SITE) points.insert(m_.wrap_objid[w]);
-      if (type == mjWRAP_SPOOL || isObstacle(type)) geoms.insert(m_.wrap_objid[w]);
+      if (isObstacle(type)) geoms.insert(m_.wrap_objid[w]);
       if (isObstacle(type) && m_.wrap_prm[w] >= 0) points.insert(static_cast<int>(m_.wrap_prm[w]));
     }
     const auto addObject = [&](int type, int id) {

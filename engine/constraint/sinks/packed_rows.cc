@@ -23,6 +23,7 @@ void PackedRows<T>::begin(bool keep_records) {
   std::apply([](auto&... lists) { (lists.clear(), ...); }, lists_);
   contact_records_.clear();
   row_records_.clear();
+  capstans_.clear();
   std::ranges::fill(slots_used_, T(0.0));
   coupled_rows_ = 0.0;
   too_stiff_ = everywhere<T>(false);
@@ -88,6 +89,41 @@ void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& ja
     checkCompliance(block.present, row.law.compliance);
     record(block, softness, i, jacobian.dofs[0], addCoupled(block.present, row, jacobian, i),
            velocity);
+  }
+}
+
+// Each bend keeps its own row, whichever the other lanes have.
+template <class T>
+[[gnu::noinline]] void PackedRows<T>::add(const BendsBlock<T>& block) {
+  PackedBlock<T, kMostBends> packed{};
+  packed.law.stiffness = 1.0;
+  T* values = jacobians_.filled<T>(kMostBends * block.dofs.size());
+  MaskOf<T> present = everywhere<T>(false);
+  for (int i : upTo(block.count)) {
+    const int bend = block.bends[i], row = bend - m_.tendon_capadr[block.tendon];
+    const MaskOf<T> turns = d_.cap_beta[bend] > 0.0;
+    const auto ifTurns = [&](T value) { return select(turns, value, T(0.0)); };
+    T velocity = 0.0;
+    for (int k : upTo(std::ssize(block.dofs))) {
+      values[k * kMostBends + row] = ifTurns(block.jacobians[i][k]);
+      velocity += block.jacobians[i][k] * d_.qvel[block.dofs[k]];
+    }
+    packed.law.bound[row] = ifTurns(1.0 + expm1(d_.cap_beta[bend]));
+    packed.law.weight[row] = ifTurns(d_.cap_weight[bend]);
+    packed.law.compliance[row] = ifTurns(block.softness.compliance(block.inverse_inertia[i]));
+    packed.reference[row] = ifTurns(block.softness.reference(0.0, velocity));
+    present = present || turns;
+  }
+  joinTrees(present, block.dofs);
+  capstans_.add() = {
+      block.tendon, addCoupled(present, packed, SparseJacobian<T, kMostBends>{block.dofs, values})};
+}
+
+template <class T>
+void PackedRows<T>::takeTensions() {
+  for (const auto& [tendon, place] : capstans_) {
+    for (int slot = 0; CapstanBlock<T> & block : list<CapstanBlock<T>>())
+      block.law.tension = select(place.slot != slot++, block.law.tension, d_.ten_tref[tendon]);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "engine/collision/contact_parameters.h"
 #include "engine/constraint/block.h"
+#include "engine/constraint/capstan_law.h"
 #include "engine/constraint/law.h"
 #include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
@@ -33,14 +34,28 @@ ConeLaw<T> select(MaskOf<T> where, const ConeLaw<T>& yes, const ConeLaw<T>& no) 
           select(where, yes.sliding_stiffness, no.sliding_stiffness), select(where, yes.mu, no.mu)};
 }
 
+template <class T>
+CapstanLaw<T> select(MaskOf<T> where, const CapstanLaw<T>& yes, CapstanLaw<T> law) {
+  law.stiffness = select(where, yes.stiffness, law.stiffness);
+  law.tension = select(where, yes.tension, law.tension);
+  for (int j : upTo(kMostBends)) {
+    law.bound[j] = select(where, yes.bound[j], law.bound[j]);
+    law.weight[j] = select(where, yes.weight[j], law.weight[j]);
+    law.compliance[j] = select(where, yes.compliance[j], law.compliance[j]);
+  }
+  return law;
+}
+
 // One row, or the directions of a contact with friction. Each direction but the normal is scaled by
 // its friction coefficient, and in an elliptic cone the normal by mu. All then have one stiffness,
-// the edges of a pyramid are the first row plus or minus another, and a cone is round.
+// the edges of a pyramid are the first row plus or minus another, and a cone is round. A block
+// of kMostBends rows is no contact, but the bends of a tendon.
 template <class T, int N>
 struct PackedBlock {
   static constexpr int kRows = N;
   using Real = T;
-  using Law = std::conditional_t<N == 1, RowLaw<T>, ConeLaw<T>>;
+  using Law = std::conditional_t<N == 1, RowLaw<T>,
+                                 std::conditional_t<N == kMostBends, CapstanLaw<T>, ConeLaw<T>>>;
 
   // Zeros stand for a constraint that a lane does not have.
   void keepOnly(MaskOf<T> present) {
@@ -86,6 +101,13 @@ struct CoupledBlock : PackedBlock<T, N> {
   DofSet dofs;  // that it moves in any lane
 };
 
+static_assert(kMostBends > kMostBlockRows);
+template <class T>
+using CapstanBlock = CoupledBlock<T, kMostBends>;
+
+template <Scalar T>
+struct BendsBlock;
+
 // A list that keeps its items when it is emptied, so that adding one writes nothing.
 template <class Item>
 class ReusedList {
@@ -113,7 +135,8 @@ template <class T, template <class> class List>
 using BlockLists =
     std::tuple<List<DofBlock<T>>, List<BodyBlock<T, 1>>, List<BodyBlock<T, 3>>,
                List<BodyBlock<T, 4>>, List<BodyBlock<T, 6>>, List<CoupledBlock<T, 1>>,
-               List<CoupledBlock<T, 3>>, List<CoupledBlock<T, 4>>, List<CoupledBlock<T, 6>>>;
+               List<CoupledBlock<T, 3>>, List<CoupledBlock<T, 4>>, List<CoupledBlock<T, 6>>,
+               List<CapstanBlock<T>>>;
 
 template <class T>
 class PackedRows {
@@ -167,6 +190,9 @@ class PackedRows {
   template <int N, class WriteBias = NoBias>
   void add(const Block<T, N>& block, const SparseJacobian<T, N>& jacobian,
            WriteBias write_bias = {});
+  void add(const BendsBlock<T>& block);
+  // Gives those blocks ten_tref, which follows actuation and so comes after the rows are made.
+  void takeTensions();
 
   MaskOf<T> overflowing() const { return coupled_rows_ > mostCoupledRows(m_); }
   // The lanes that must take this step alone.
@@ -190,6 +216,11 @@ class PackedRows {
   PackedBlock<T, N> blockAt(const Place& place);
   template <int N>
   void setBlockAt(const Place& place, MaskOf<T> lanes, const PackedBlock<T, N>& block);
+
+  template <class Visit>
+  void forEachBlock(Visit visit) {
+    std::apply([&](auto&... lists) { (std::ranges::for_each(lists, visit), ...); }, lists_);
+  }
 
   // After the solve. A contact's force is on its second body, and in its frame.
   T forceAt(const Place& place, int row) const;
@@ -228,11 +259,12 @@ class PackedRows {
   BlockLists<T, ReusedList> lists_;
   Arena jacobians_{1 << 16};
   std::vector<T> islands_;
-  T slots_used_[kMostBlockRows + 1], coupled_rows_;
+  T slots_used_[kMostBends + 1], coupled_rows_;
   MaskOf<T> too_stiff_;
   bool keeps_records_ = false;
   ReusedList<ContactRecord> contact_records_;
   ReusedList<RowRecord> row_records_;
+  ReusedList<std::pair<int, Place>> capstans_;  // with their tendons
 };
 
 // A row that its bodies can hardly move, as when a wheel on a fixed axle touches the floor, has

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "engine/constraint/kinds/capstan.h"
+
 namespace supple {
 
 PublicRows::PublicRows(const Model& m, WorldData& d, const RowBudget& budget, Scratch& scratch)
@@ -30,6 +32,20 @@ PublicRows::Entries PublicRows::add(mjtConstraint type, int id, int rows,
   Place next = claim({static_cast<size_t>(rows), rows * columns.size()});
   return rows == 1 ? fill(next, type, id, Exactly<1>(), columns)
                    : fill(next, type, id, rows, columns);
+}
+
+// Its rows count as dry friction, with no frictionloss: their law is the block's own.
+void PublicRows::add(const BendsBlock<double>& block) {
+  assert(d_.nl == 0);
+  const Entries entries = add(mjCNSTR_FRICTION_CAPSTAN, 0, block.count, block.dofs);
+  for (int i : upTo(block.count)) {
+    const int row = entries.first_row + i;
+    d_.efc_id[row] = block.bends[i];
+    for (int k : upTo(std::ssize(block.dofs))) entries.at(i, k) = block.jacobians[i][k];
+    describe(row, 0, 0, block.inverse_inertia[i], block.softness);
+  }
+  d_.nf += block.count;
+  if (d_.tendon_efcadr[block.tendon] < 0) d_.tendon_efcadr[block.tendon] = entries.first_row;
 }
 
 int PublicRows::addEach(mjtConstraint type, int id, std::span<const int> sizes, const int* columns,

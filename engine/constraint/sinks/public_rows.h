@@ -19,6 +19,9 @@ inline double complianceOfRow(const WorldData& d, int row) {
   return softnessOfRow(d, row).compliance(d.efc_diagA[row]);
 }
 
+template <Scalar T>
+struct BendsBlock;
+
 class PublicRows {
  public:
   // Where the Jacobian of a block goes.
@@ -57,6 +60,8 @@ class PublicRows {
       if (tendon >= 0 && d_.tendon_efcadr[tendon] < 0) d_.tendon_efcadr[tendon] = entries.first_row;
     }
   }
+
+  void add(const BendsBlock<double>& block);
 
   // The rest is for contacts and flexes, whose many rows are written in place. The caller must set
   // every listed entry, and describe every row.

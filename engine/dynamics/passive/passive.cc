@@ -6,6 +6,7 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -36,7 +37,7 @@ void damperForce(const Model& m, Data<T>& d) {
   for (int t : upTo(m.ntendon)) {
     const PolynomialOf<T> damping = tendonDamping(m, parameters(m, d), t);
     if (damping.isZero()) continue;
-    tendonRow(m, d, t).addTo(d.qfrc_damper, -damping.damper(d.ten_velocity[t]));
+    tendonRow(m, d, t).addTo(d.qfrc_damper, -damperTension(m, d, t, damping).tension);
   }
 }
 

@@ -19,10 +19,22 @@ auto tendonSpring(const auto& own, int tendon) {
   return PolynomialOf(own.tendon_stiffness[tendon], own.tendon_stiffnesspoly[tendon]);
 }
 
-// How far a tendon is outside the interval in which its spring is slack.
+// After the positions have moved by the timestep times `velocity`, and before tendons follow them.
+template <Scalar T>
+void yieldSprings(const Model& m, Data<T>& d, const T* velocity);
+
+// The lengths between which a tendon's spring is slack.
+template <Scalar T>
+std::array<T, 2> tendonSlack(const Model& m, const Data<T>& d, int tendon) {
+  const int state = m.tendon_plasticadr[tendon];
+  if (state < 0) return parameters(m, d).tendon_lengthspring[tendon];
+  return {d.plastic[state], d.plastic[state + 1]};
+}
+
+// How far a tendon is outside those.
 template <Scalar T>
 T tendonStretch(const Model& m, const Data<T>& d, int tendon) {
-  const auto [shortest, longest] = parameters(m, d).tendon_lengthspring[tendon];
+  const auto [shortest, longest] = tendonSlack(m, d, tendon);
   return d.ten_length[tendon] - clamp(d.ten_length[tendon], shortest, longest);
 }
 
@@ -34,19 +46,22 @@ void forEachJointSpring(const Model& m, const Data<T>& d, OnScalar scalar, OnVec
   for (int j : upTo(m.njnt)) {
     const PolynomialOf<T> spring(own.jnt_stiffness[j], own.jnt_stiffnesspoly[j]);
     if (spring.isZero()) continue;
-    int q = m.jnt_qposadr[j], dof = m.jnt_dofadr[j];
+    const T* position = d.qpos + m.jnt_qposadr[j];
+    const int state = m.jnt_plasticadr[j];
+    const T* rest = state < 0 ? own.qpos_spring + m.jnt_qposadr[j] : d.plastic + state;
+    int dof = m.jnt_dofadr[j];
     switch (m.jnt_type[j]) {
       case mjJNT_FREE:
-        vector(spring, dof, Vec3<T>::load(d.qpos + q) - Vec3<T>::load(own.qpos_spring + q));
-        q += 3;
+        vector(spring, dof, Vec3<T>::load(position) - Vec3<T>::load(rest));
+        position += 3;
+        rest += 3;
         dof += 3;
         [[fallthrough]];
       case mjJNT_BALL:
         vector(spring, dof,
-               rotationBetween(Quat<T>::load(own.qpos_spring + q),
-                               normalized(Quat<T>::load(d.qpos + q))));
+               rotationBetween(Quat<T>::load(rest), normalized(Quat<T>::load(position))));
         break;
-      default: scalar(spring, dof, d.qpos[q] - own.qpos_spring[q]);
+      default: scalar(spring, dof, *position - *rest);
     }
   }
 }

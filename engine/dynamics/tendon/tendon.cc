@@ -1,19 +1,82 @@
 #include "engine/dynamics/tendon/tendon.h"
 
 #include "engine/data/parameters.h"
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
-#include "engine/dynamics/tendon/wrap.h"
+#include "engine/dynamics/tendon/bends.h"
+#include "engine/dynamics/tendon/chain.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/pack.h"
 
 namespace supple {
 namespace {
 
+// The first object after `wrap` that is no geom.
+int afterObstacles(const Model& m, int wrap) {
+  while (isObstacle(m.wrap_type[++wrap])) continue;
+  return wrap;
+}
+
+int spoolHinge(const Model& m, int wrap) {
+  const int body = m.geom_bodyid[m.wrap_objid[wrap]];
+  return m.body_jntadr[body] + m.body_jntnum[body] - 1;
+}
+
+// A spool's wrap_prm is the angle about its hinge from the reference back to the anchor. This turns
+// that into the angle about the cylinder's axis, along the path.
+template <Scalar T>
+double spoolSense(const Model& m, const Data<T>& d, int wrap, int i) {
+  const T alignment = dot(d.xaxis[spoolHinge(m, wrap)], d.geom_xmat[m.wrap_objid[wrap]].column(2));
+  return lane(alignment, i) > 0 ? -1 : 1;
+}
+
+// The geoms from `first` on in world i, in the frame of the first.
+template <Scalar T>
+Chain chainAt(const Model& m, const Data<T>& d, int first, int i, Arena& arena) {
+  const auto& own = parameters(m, d);
+  const int count = afterObstacles(m, first) - first;
+  const Vec3d origin = lane(d.geom_xpos[m.wrap_objid[first]], i);
+  const Mat3d axes = lane(d.geom_xmat[m.wrap_objid[first]], i);
+  const auto local = [&](const Vec3<T>& point) { return axes.toLocal(lane(point, i) - origin); };
+
+  auto* cylinders = arena.array<Cylinder>(count);
+  for (int w : run(first, count)) {
+    const int geom = m.wrap_objid[w];
+    const bool spool = m.wrap_type[w] == mjWRAP_SPOOL;
+    cylinders[w - first] = {local(d.geom_xpos[geom]), lane(own.geom_size[geom].x, i),
+                            spool ? Vec3d{} : local(d.site_xpos[static_cast<int>(m.wrap_prm[w])])};
+  }
+  Chain chain{local(d.site_xpos[m.wrap_objid[first - 1]]),
+              local(d.site_xpos[m.wrap_objid[first + count]]),
+              {cylinders, cylinders + count}};
+  if (m.wrap_type[first] == mjWRAP_SPOOL) {
+    const int q = m.jnt_qposadr[spoolHinge(m, first)];
+    const T winding = own.wrap_prm[first] + (d.qpos[q] - own.qpos0[q]);
+    chain.winding = spoolSense(m, d, first, i) * lane(winding, i);
+  }
+  return chain;
+}
+
+// An Arc in each lane.
+template <Scalar T>
+struct Arcs {
+  void set(int i, const Arc& arc) {
+    setLane(enter, i, arc.enter);
+    setLane(leave, i, arc.leave);
+    setLane(length, i, arc.length);
+    setLane(turn, i, arc.turn);
+  }
+
+  Vec3<T> enter, leave;
+  T length, turn;
+};
+
 // Follows the spatial tendons, summing length and gradient along each straight piece.
 template <Scalar T>
 class PathWalker {
  public:
-  PathWalker(const Model& m, Data<T>& d, T* gradient) : m_(m), d_(d), gradient_(gradient) {}
+  PathWalker(const Model& m, Data<T>& d, T* gradient, BendRecorder<T>& bends)
+      : m_(m), d_(d), gradient_(gradient), bends_(bends) {}
 
   T walk(int tendon) {
     length_ = 0.0;
@@ -28,11 +91,15 @@ class PathWalker {
       const End here = site(w);
       record(here.point, kSitePoint);
       if (w + 1 == end || m_.wrap_type[w + 1] == mjWRAP_PULLEY) continue;
-      if (isObstacle(m_.wrap_type[w + 1])) {
+      if (bends_.isBend(w) && w > first) bends_.addCorner(w, length_);
+      if (m_.wrap_type[w + 1] == mjWRAP_SITE) {
+        straight(here, site(w + 1));
+      } else if (m_.wrap_type[w + 1] != mjWRAP_SPOOL && m_.wrap_type[w + 2] == mjWRAP_SITE) {
         w++;
         passObstacle(here, w, site(w + 1));
       } else {
-        straight(here, site(w + 1));
+        passChain(here, w + 1);
+        w = afterObstacles(m_, w) - 1;
       }
     }
     return length_;
@@ -60,17 +127,41 @@ class PathWalker {
     }
   }
 
-  // A unit tension along the piece does the same work wherever on its line it acts.
   void straight(const End& from, const End& to) {
     const Vec3<T> span = to.point - from.point;
     const T distance = norm(span);
     length_ += distance * share_;
+    if (bends_.isActive()) [[unlikely]]
+      bends_.headFor(span);
     if (m_.body_weldid[from.body] == m_.body_weldid[to.body]) return;
-    const Vec3<T> pull = span * (share_ / max(distance, mjMINVAL));
+    addPull(from, to, span * (share_ / max(distance, mjMINVAL)));
+  }
+
+  // A unit tension along the piece does the same work wherever on its line it acts.
+  [[gnu::always_inline]] void addPull(const End& from, const End& to, const Vec3<T>& pull) {
     const Force<T> sides[2] = {forceAt(m_, d_, from.body, from.point, -pull),
                                forceAt(m_, d_, to.body, to.point, pull)};
     forEachDofBetween(m_, from.body, to.body,
                       [&](int i, int side) { gradient_[i] += dot(d_.cdof[i], sides[side]); });
+  }
+
+  // The two ends of an arc that is given in the frame of a geom, which need not be its own.
+  std::array<End, 2> placeArc(const Arcs<T>& arc, int frame, int geom) {
+    const auto place = [&](const Vec3<T>& local) {
+      const End end{d_.geom_xpos[frame] + d_.geom_xmat[frame] * local, m_.geom_bodyid[geom]};
+      record(end.point, geom);
+      return end;
+    };
+    return {place(arc.enter), place(arc.leave)};
+  }
+
+  void addArc(int wrap, const Arcs<T>& arc) {
+    if (m_.wrap_type[wrap] == mjWRAP_SPOOL) {
+      bends_.addWound(arc.length);
+    } else if (bends_.isBend(wrap)) {
+      bends_.add(wrap, arc.turn, length_ + 0.5 * arc.length);
+    }
+    length_ += arc.length * share_;
   }
 
   // A world that misses the obstacle touches it, with no arc, midway along its straight line.
@@ -83,35 +174,73 @@ class PathWalker {
     const Vec3<T> side = side_site < 0 ? Vec3<T>{} : axes.toLocal(d_.site_xpos[side_site] - center);
     const T radius = parameters(m_, d_).geom_size[geom].x;
 
-    Vec3<T> enter = (start + finish) * 0.5, leave = enter;
-    T arc = 0.0;
+    const Vec3<T> middle = (start + finish) * 0.5;
+    Arcs<T> arc{middle, middle, 0.0, 0.0};
     bool touched = false;
     for (int i : upTo(kLanes<T>)) {
-      const Obstacle obstacle{lane(radius, i), m_.wrap_type[wrap] == mjWRAP_SPHERE};
+      const Obstacle obstacle{lane(radius, i), m_.wrap_type[wrap] == mjWRAP_SPHERE,
+                              hasQuirk(m_.opt, quirk::kHalfPlaneSideSites)};
       const Vec3d lane_side = lane(side, i);
       const auto found = wrapAround(obstacle, lane(start, i), lane(finish, i),
                                     side_site < 0 ? nullptr : &lane_side);
       if (!found) continue;
-      setLane(enter, i, found->enter);
-      setLane(leave, i, found->leave);
-      setLane(arc, i, found->length);
+      arc.set(i, *found);
       touched = true;
     }
     // Lanes never take this short cut, which would round differently from the way below.
-    if (kOneWorld<T> && !touched) return straight(from, to);
+    if (kOneWorld<T> && !touched) {
+      straight(from, to);
+      return addArc(wrap, arc);
+    }
 
-    const End first{center + axes * enter, m_.geom_bodyid[geom]};
-    const End second{center + axes * leave, m_.geom_bodyid[geom]};
-    record(first.point, geom);
-    record(second.point, geom);
-    straight(from, first);
-    length_ += arc * share_;
-    straight(second, to);
+    const auto [enter, leave] = placeArc(arc, geom, geom);
+    straight(from, enter);
+    addArc(wrap, arc);
+    straight(leave, to);
+  }
+
+  // A leg can have no length, between idlers that pinch the tendon, so it brings its own heading.
+  [[gnu::noinline]] void passChain(End from, int first) {
+    struct Legs {
+      Vec3<T> heading;
+      T length;
+      Arcs<T> arc;
+    };
+    const int count = afterObstacles(m_, first) - first;
+    Scratch scratch(d_);
+    auto* legs = scratch.array<Legs>(count + 1);
+    auto* found = scratch.array<Leg>(count + 1);
+    for (int i : upTo(kLanes<T>)) {
+      followChain(chainAt(m_, d_, first, i, scratch.arena()), found, scratch.arena());
+      for (int k : upTo(count + 1)) {
+        setLane(legs[k].heading, i, found[k].heading);
+        setLane(legs[k].length, i, found[k].length);
+        legs[k].arc.set(i, found[k].arc);
+      }
+    }
+
+    const int frame = m_.wrap_objid[first];
+    const auto runTo = [&](const End& to, const Legs& leg) {
+      const Vec3<T> heading = d_.geom_xmat[frame] * leg.heading;
+      length_ += leg.length * share_;
+      bends_.headFor(heading);
+      addPull(from, to, heading * share_);
+    };
+    for (int k : upTo(count)) {
+      if (!kOneWorld<T> || found[k].touches) {
+        const auto [enter, leave] = placeArc(legs[k].arc, frame, m_.wrap_objid[first + k]);
+        runTo(enter, legs[k]);
+        from = leave;
+      }
+      addArc(first + k, legs[k].arc);
+    }
+    runTo(site(first + count), legs[count]);
   }
 
   const Model& m_;
   Data<T>& d_;
   T* gradient_;
+  BendRecorder<T>& bends_;
   T length_ = 0.0;
   T share_ = 1.0;
   int point_count_ = 0;
@@ -124,7 +253,8 @@ void tendons(const Model& m, Data<T>& d) {
   if (m.ntendon == 0) return;
   Scratch scratch(d);
   T* gradient = scratch.filled<T>(m.nv);
-  PathWalker<T> walker(m, d, gradient);
+  BendRecorder<T> bends(m, d, gradient);
+  PathWalker<T> walker(m, d, gradient, bends);
 
   for (int t : upTo(m.ntendon)) {
     d.ten_wrapadr[t] = walker.pointCount();
@@ -136,6 +266,7 @@ void tendons(const Model& m, Data<T>& d) {
         gradient[m.jnt_dofadr[m.wrap_objid[w]]] += coefficient;
       }
     } else {
+      if (m.ncap > 0) bends.begin(t);
       length = walker.walk(t);
     }
     d.ten_length[t] = length;
@@ -143,9 +274,18 @@ void tendons(const Model& m, Data<T>& d) {
     for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t])) {
       d.ten_J[k] = std::exchange(gradient[m.ten_J_colind[k]], T(0.0));
     }
+    if (m.tendon_capnum[t] > 0) bends.finish();
   }
 }
 SUPPLE_INSTANTIATE(tendons);
+
+void windSpools(Model& m, WorldData& d) {
+  for (int w : upTo(m.nwrap)) {
+    if (m.wrap_type[w] != mjWRAP_SPOOL) continue;
+    Scratch scratch(d);
+    m.wrap_prm[w] = spoolSense(m, d, w, 0) * windingOf(chainAt(m, d, w, 0, scratch.arena()));
+  }
+}
 
 // For a piece along the unit vector u, l'' = u.a + (|v|^2 - (u.v)^2) / l, with v and a relative.
 template <Scalar T>

@@ -12,6 +12,10 @@ void tendons(const Model& m, Data<T>& d);
 template <Scalar T>
 T tendonBias(const Model& m, const Data<T>& d, int tendon);
 
+// Sets each spool's wrap_prm to the nearest winding that its path allows. Sites and geoms must be
+// placed as at qpos0.
+void windSpools(Model& m, WorldData& d);
+
 // Values of mjData.wrap_obj that are not geoms.
 constexpr int kSitePoint = -1, kPulleyPoint = -2;
 
@@ -20,7 +24,7 @@ inline bool isFixedTendon(const Model& m, int tendon) {
 }
 
 inline bool isObstacle(int wrap_type) {
-  return wrap_type == mjWRAP_SPHERE || wrap_type == mjWRAP_CYLINDER;
+  return wrap_type == mjWRAP_SPHERE || wrap_type == mjWRAP_CYLINDER || wrap_type == mjWRAP_SPOOL;
 }
 
 }  // namespace supple

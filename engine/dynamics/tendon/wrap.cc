@@ -3,20 +3,10 @@
 #include "engine/dynamics/tendon/wrap.h"
 
 #include "engine/base/range.h"
+#include "engine/dynamics/tendon/planar.h"
 
 namespace supple {
 namespace {
-
-struct Vec2 {
-  double x, y;
-  Vec2 operator+(Vec2 b) const { return {x + b.x, y + b.y}; }
-  Vec2 operator-(Vec2 b) const { return {x - b.x, y - b.y}; }
-  Vec2 operator*(double s) const { return {x * s, y * s}; }
-};
-double dot(Vec2 a, Vec2 b) { return a.x * b.x + a.y * b.y; }
-double cross(Vec2 a, Vec2 b) { return a.x * b.y - a.y * b.x; }
-double norm(Vec2 a) { return sqrt(dot(a, a)); }
-Vec2 unit(Vec2 a) { return a * (1 / max(norm(a), mjMINVAL)); }
 
 struct PlanarArc {
   Vec2 enter, leave;
@@ -28,13 +18,6 @@ Vec2 nearestToOrigin(Vec2 a, Vec2 b) {
   return a + span * clamp(-dot(a, span) / dot(span, span), 0, 1);
 }
 
-// Where a line from p touches the circle; counterclockwise of p if `turn` is 1.
-Vec2 tangentPoint(Vec2 p, double radius, double turn) {
-  const double squared = dot(p, p);
-  const Vec2 across{-p.y, p.x};
-  return (p * radius + across * (turn * sqrt(squared - radius * radius))) * (radius / squared);
-}
-
 bool segmentsCross(Vec2 a, Vec2 a_end, Vec2 b, Vec2 b_end) {
   const double determinant = cross(a_end - a, b_end - b);
   if (abs(determinant) < mjMINVAL) return false;
@@ -42,18 +25,33 @@ bool segmentsCross(Vec2 a, Vec2 a_end, Vec2 b, Vec2 b_end) {
   return s >= 0 && s <= 1 && t >= 0 && t <= 1;
 }
 
+// The polyline from a through the side to b winds about the center by the sum of two angles. The
+// path goes the long way round if that is over half a turn, and else only if it is in the way.
 std::optional<PlanarArc> around(Vec2 a, Vec2 b, const Vec2* side, double radius) {
-  const Vec2 nearest = nearestToOrigin(a, b);
-  const bool clear = dot(nearest, nearest) > radius * radius;
-  if (clear && (!side || dot(*side, nearest) >= 0)) return {};
+  double turn = cross(a, b) < 0 ? -1 : 1;
+  const bool long_way = side && cross(a, *side) * cross(*side, b) > 0 && cross(a, *side) * turn < 0;
+  if (long_way) {
+    turn = -turn;
+  } else if (const Vec2 nearest = nearestToOrigin(a, b); dot(nearest, nearest) > radius * radius) {
+    return {};
+  }
+  const Vec2 enter = tangentPoint(a, radius, turn), leave = tangentPoint(b, radius, -turn);
+  const double angle = atan2(turn * cross(enter, leave), dot(enter, leave));
+  // Just below zero is rounding, and an arc of a whole turn cannot occur.
+  const bool past_half = angle < 0 && (long_way || dot(enter, leave) < 0);
+  return PlanarArc{enter, leave, radius * (past_half ? angle + 2 * kPi : max(angle, 0))};
+}
 
-  // Of the two ways round, take the one toward the side site, or else the shorter.
+std::optional<PlanarArc> aroundByHalfPlane(Vec2 a, Vec2 b, Vec2 side, double radius) {
+  const Vec2 nearest = nearestToOrigin(a, b);
+  if (dot(nearest, nearest) > radius * radius && dot(side, nearest) >= 0) return {};
+
+  // Of the two ways round, take the one toward the side site.
   std::optional<PlanarArc> best;
   double best_score = -INFINITY, best_turn = 0;
   for (double turn : {1.0, -1.0}) {
     const Vec2 enter = tangentPoint(a, radius, turn), leave = tangentPoint(b, radius, -turn);
-    const double score =
-        side ? dot(unit(enter + leave), *side) : -dot(enter - leave, enter - leave);
+    const double score = dot(unit(enter + leave), side);
     if (score <= best_score || segmentsCross(a, enter, b, leave)) continue;
     best = {enter, leave, 0};
     best_score = score;
@@ -107,20 +105,28 @@ std::optional<Arc> wrapAround(const Obstacle& obstacle, const Vec3d& start, cons
   if (min(dot(a, a), dot(b, b)) <= radius * radius || dot(a - b, a - b) < mjMINVAL) return {};
 
   const Vec2 planar_side = side ? project(*side) : Vec2{};
-  const auto planar = side && squaredNorm(*side) < radius * radius
-                          ? through(a, b, radius)
+  const bool inside = side && squaredNorm(*side) < radius * radius;
+  const auto planar = inside ? through(a, b, radius)
+                      : side && obstacle.by_half_plane
+                          ? aroundByHalfPlane(a, b, planar_side, radius)
                           : around(a, b, side ? &planar_side : nullptr, radius);
   if (!planar) return {};
 
   Arc arc{u * planar->enter.x + v * planar->enter.y, u * planar->leave.x + v * planar->leave.y,
-          planar->length};
+          planar->length, planar->length / radius};
   if (!obstacle.sphere) {
     // Unrolled, the path is straight: it climbs in proportion to its length seen from above.
     const double lead = norm(planar->enter - a), tail = norm(planar->leave - b);
     const double slope = (finish.z - start.z) / (lead + arc.length + tail);
     arc.enter.z = start.z + slope * lead;
     arc.leave.z = finish.z - slope * tail;
-    arc.length *= sqrt(1 + slope * slope);
+    const double stretch = sqrt(1 + slope * slope);
+    arc.length *= stretch;
+    arc.turn /= stretch;
+  }
+  if (inside) {
+    const Vec3d arriving = arc.enter - start, leaving = finish - arc.leave;
+    arc.turn = atan2(norm(cross(arriving, leaving)), dot(arriving, leaving));
   }
   return arc;
 }

@@ -5,6 +5,7 @@
 #include "engine/constraint/row_laws.h"
 #include "engine/constraint/rows.h"
 #include "engine/math/linear/tile_factor.h"
+#include "engine/solver/cost_scale.h"
 #include "engine/solver/dual/relax.h"
 
 namespace supple {
@@ -163,7 +164,7 @@ void DualSolver::extrapolate(const Island& island, double momentum) {
 
 template <class Sweep>
 void DualSolver::iterate(const Island& island, int iterations, double tolerance, Sweep pass) {
-  const double scale = costScale(m_);
+  const double scale = 1 / islandInertia(m_, island.trees).trace;
   for (int iteration : upTo(iterations)) {
     const double improvement = scale * pass(iteration);
     int active = 0;
@@ -172,6 +173,7 @@ void DualSolver::iterate(const Island& island, int iterations, double tolerance,
     if (!(improvement >= tolerance)) break;
   }
   for (int r : island.rows) {
+    if (d_.efc_type[r] == mjCNSTR_FRICTION_CAPSTAN) continue;  // noslip leaves it as it is
     const auto [low, high] = forceBounds(d_, r);
     if (d_.efc_type[r] != mjCNSTR_CONTACT_ELLIPTIC) {
       d_.efc_state[r] = stateOf(force_[r], low, high);
@@ -273,9 +275,10 @@ void DualSolver::solve(const Island& island) {
   constexpr size_t kFewRows = 48;
   constexpr double kSettled = 0.01;  // of the tolerance: after such a sweep, a solve gains nothing
   if (island.rows.size() <= kFewRows && !hasEllipticCone(m_, d_, island)) {
+    const double negligible = kSettled * m_.opt.tolerance * islandInertia(m_, island.trees).trace;
     iterate(island, m_.opt.iterations, m_.opt.tolerance, [&](int iteration) {
       const double gain = sweep(island);
-      const bool settled = iteration > 0 && costScale(m_) * gain < kSettled * m_.opt.tolerance;
+      const bool settled = iteration > 0 && gain < negligible;
       return settled ? gain : gain + minimizeFreeRows(island);
     });
     return;

@@ -7,7 +7,7 @@
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/whiten.h"
-#include "engine/solver/descent.h"
+#include "engine/solver/cost_scale.h"
 #include "engine/solver/dual/relax.h"
 
 namespace supple {
@@ -202,6 +202,7 @@ class Noslip {
   void sweepIsland(int island) {
     const auto has = [&](int tree) { return !(rows_.islandOf(tree) != island); };
     const auto& own = parameters(m_, d_);
+    const T negligible = own.opt.noslip_tolerance * islandInertia<T>(m_, own, has).trace;
     Mask running = has(island);
     T gain = 0.0;
     for (int t : upTo(m_.ntree)) gain += select(has(t), dropped_cost_[t], T(0.0));
@@ -210,7 +211,7 @@ class Noslip {
         const Mask lanes = running && item.present && has(item.tree);
         if (any(lanes)) visit(item, [&](auto& friction) { gain += relax(friction, lanes); });
       }
-      running = running && costScale(m_, own.stat.meaninertia) * gain >= own.opt.noslip_tolerance;
+      running = running && gain >= negligible;
       gain = 0.0;
     }
   }

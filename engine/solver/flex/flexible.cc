@@ -88,8 +88,8 @@ void solveFlexible(const Model& m, WorldData& d, const Island& island, std::span
 
 void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islands) {
   const bool elastic = integratesElasticity(m);
-  if (elastic && m.opt.noslip_iterations > 0) {
-    fail("noslip_iterations must be 0 when the solver integrates the elasticity of flexes");
+  if (elastic && usesDualNoslip(m)) {
+    fail("noslip needs the flag primalnoslip when the solver integrates the elasticity of flexes");
   }
   const std::vector<bool>& flexible = Particles::of(m, d).flexible;
   Scratch scratch(d);

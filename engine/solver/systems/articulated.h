@@ -79,6 +79,7 @@ class ArticulatedSystem {
   // The lanes that have an island in this round, and those in which it has rows.
   Mask lanes() const { return islands_.lanes(); }
   Mask constrained() const { return blocks_.constrained(); }
+  Mask has(int tree) const { return islands_.has(tree); }
   // How much work each lane has caused since `update`, in iterations.
   T effort() const { return effort_; }
   // Those in which the matrix was not positive definite.

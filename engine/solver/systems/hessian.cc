@@ -31,6 +31,8 @@ Hessian::Hessian(const TiledMatrices& matrices, const RowCosts& costs, bool for_
       included_weight_(arena.filled<double>(static_cast<size_t>(kQuad) * costs.quads())),
       included_cone_(arena.filled<bool>(costs.cones().size())),
       cone_hessians_(arena.array<std::array<double, 6 * 6>>(costs.cones().size())),
+      capstan_hessians_(
+          arena.filled<std::array<double, kMostBends * kMostBends>>(costs.capstans().size())),
       changed_rows_(arena.array<int>(static_cast<size_t>(kQuad) * costs.quads() + 1)),
       weighted_(arena.array<Quad>(static_cast<size_t>(kMostRows) * matrices.dofQuads())) {
   matrix.assign(matrices.inertia());
@@ -103,16 +105,37 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
   addProducts(band, rows, dim, factor);
 }
 
+[[gnu::noinline]] void Hessian::updateCapstans(TileFactor* factor) {
+  auto band = matrices_.rows().bands().begin();
+  for (auto* included = capstan_hessians_; const RowCosts::Capstan& capstan : costs_.capstans()) {
+    while (band->first_row + band->rows <= capstan.first_row) band++;
+    const Quad* rows[kMostBends] = {};
+    for (int i : upTo(capstan.size)) rows[i] = band->row(capstan.first_row - band->first_row + i);
+    for (int i : upTo(capstan.size)) {
+      for (int64_t q : upTo(band->width)) weighted_[q * kMostRows + i] = Quad{};
+      for (int j : upTo(capstan.size)) {
+        const double entry = capstan.response.hessian[i][j];
+        const double change = entry - std::exchange((*included)[i * kMostBends + j], entry);
+        for (int64_t q : upTo(band->width)) weighted_[q * kMostRows + i] += rows[j][q] * change;
+      }
+    }
+    addProducts(*band, rows, capstan.size, factor);
+    included++;
+  }
+}
+
 void Hessian::update(const Quad* excess, TileFactor* factor) {
   if (std::exchange(swamped_, false)) {
     matrix.assign(matrices_.inertia());
     std::fill_n(included_weight_, kQuad * costs_.quads(), 0.0);
     std::fill_n(included_cone_, costs_.cones().size(), false);
+    for (int i : upTo(std::ssize(costs_.capstans()))) capstan_hessians_[i].fill(0);
     if (factor) {
       for (int column : upTo(matrix.pattern.size)) factor->markChanged(column);
     }
   }
   updateQuadraticRows(factor);
+  if (!costs_.capstans().empty()) updateCapstans(factor);
   auto band = matrices_.rows().bands().begin();
   for (int index : upTo(std::ssize(costs_.cones()))) {
     const RowCosts::Cone& cone = costs_.cones()[index];

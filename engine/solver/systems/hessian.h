@@ -24,6 +24,7 @@ class Hessian {
 
   void updateQuadraticRows(TileFactor* factor);
   void updateCone(const TiledRows::Band& band, int index, const Quad* excess, TileFactor* factor);
+  void updateCapstans(TileFactor* factor);
   void addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
                    TileFactor* factor);
 
@@ -32,6 +33,7 @@ class Hessian {
   double* included_weight_;
   bool* included_cone_;  // whether its Hessian is in the matrix
   std::array<double, 6 * 6>* cone_hessians_;
+  std::array<double, kMostBends * kMostBends>* capstan_hessians_;  // as they are in the matrix
   int* changed_rows_;
   Quad* weighted_;
   bool swamped_ = false;  // by a row so stiff that taking it out again would leave only rounding

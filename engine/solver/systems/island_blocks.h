@@ -5,7 +5,7 @@
 // own blocks in one order, whatever the others hold.
 #pragma once
 
-#include "engine/solver/systems/block_state.h"
+#include "engine/solver/systems/capstan_state.h"
 #include "engine/solver/systems/pack_islands.h"
 
 namespace supple {

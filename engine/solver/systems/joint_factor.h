@@ -24,7 +24,7 @@ class JointFactor {
         entries_(arena.array<T>(startOf(nv_))),
         inertia_(arena.filled<T>(startOf(nv_))),
         factors_(arena.array<T>(startOf(nv_))),
-        products_(arena.array<T>(nv_ * kMostBlockRows)),
+        products_(arena.array<T>(nv_ * std::max(kMostBlockRows, kMostBends))),
         columns_(arena.array<int>(startOf(nv_))),
         panels_(arena.array<Panel>(nv_)),
         ancestors_(arena.filled<DofSet>(nv_)),

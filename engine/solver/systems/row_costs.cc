@@ -38,6 +38,7 @@ RowCosts::RowCosts(const Model& m, const WorldData& d, const Island& island, Are
     bounded = rows[i] < two_sided ? i + 1 : bounded;
   }
   if (!isPyramidal(m)) listCones(d, island, arena);
+  if (m.ncap > 0) listCapstans(m, d, island, arena);
 
   bounded_quads_ = quadsFor(bounded);
   bounded_ = arena.array<RowLaw<Quad>>(bounded_quads_);
@@ -69,6 +70,18 @@ void RowCosts::listCones(const WorldData& d, const Island& island, Arena& arena)
     insert(cones[c].rows.law, c % kQuad, packed_cones_[c / kQuad].law);
 }
 
+void RowCosts::listCapstans(const Model& m, const WorldData& d, const Island& island,
+                            Arena& arena) {
+  Capstan* const capstans = arena.array<Capstan>(m.ntendon);
+  Capstan* end = capstans;
+  for (int i = 0; i < std::ssize(island.rows); i += blockSize(d, island.rows[i])) {
+    const int row = island.rows[i];
+    if (d.efc_type[row] == mjCNSTR_FRICTION_CAPSTAN)
+      *end++ = {capstanLaw(m, d, row), {{}, nullptr}, i, blockSize(d, row)};
+  }
+  capstans_ = {capstans, end};
+}
+
 Quad* RowCosts::makeVector(Arena& arena) const {
   assert(quads_ > 0);
   Quad* vector = arena.array<Quad>(quads_ + 1);
@@ -88,7 +101,8 @@ double RowCosts::evaluate(const Quad* excess) {
   for (int q : upTo(bounded_quads_)) apply(q, bounded_[q]);
   for (int q = bounded_quads_; q < quads_; q++) apply(q, UnilateralLaw<Quad>{stiffness_[q]});
   changed_rows = sliding_cones = 0;
-  const double cost = sum(costs) + (cones_.empty() ? 0 : evaluateCones(excess));
+  double cost = sum(costs) + (cones_.empty() ? 0 : evaluateCones(excess));
+  if (!capstans_.empty()) cost += evaluateCapstans(excess);
 
   QuadBits active{}, changed{};
   for (int q : upTo(quads_)) {
@@ -117,6 +131,18 @@ double RowCosts::evaluateCones(const Quad* excess) {
   return total_cost;
 }
 
+[[gnu::noinline]] double RowCosts::evaluateCapstans(const Quad* excess) {
+  double total_cost = 0;
+  for (auto& [law, response, first_row, size] : capstans_) {
+    const int last_face = response.face;
+    response = CapstanResponse(law, numbers(excess) + first_row);
+    std::copy_n(response.force, size, numbers(force_) + first_row);
+    total_cost += response.cost;
+    if (response.face != last_face) changed_rows += size;
+  }
+  return total_cost;
+}
+
 void RowCosts::aim(const Quad* excess, const Quad* step) {
   origin_ = excess;
   step_ = step;
@@ -135,7 +161,12 @@ LineDerivatives<double> RowCosts::along(double t) const {
     sums += UnilateralLaw<Quad>{stiffness_[q]}.along(origin_[q] + step_[q] * t, step_[q]);
   for (const auto& [law, line] : std::span(packed_cones_, quadsFor(std::ssize(cones_))))
     sums += line.along(law, Quad{} + t);
-  return {sum(sums.slope), sum(sums.curvature)};
+  LineDerivatives<double> total{sum(sums.slope), sum(sums.curvature)};
+  for (const Capstan& capstan : capstans_) {
+    total += capstanAlong(capstan.law, capstan.size, numbers(origin_) + capstan.first_row,
+                          numbers(step_) + capstan.first_row, t);
+  }
+  return total;
 }
 
 void RowCosts::publish(WorldData& d, const Island& island) const {
@@ -151,6 +182,10 @@ void RowCosts::publish(WorldData& d, const Island& island) const {
   }
   for (const Cone& cone : cones_) {
     std::fill_n(d.efc_state + cone.contact->efc_address, cone.rows.size, cone.zone);
+  }
+  for (const Capstan& capstan : capstans_) {
+    std::fill_n(d.efc_state + island.rows[capstan.first_row], capstan.size,
+                stateOf(capstan.response));
   }
 }
 

@@ -19,6 +19,13 @@ class RowCosts {
     const double* stiffness;  // efc_D
   };
 
+  // The rows of a tendon's bends have bounds of zero among the first, and so no force there.
+  struct Capstan {
+    CapstanLaw<double> law;
+    CapstanResponse response;
+    int first_row, size;
+  };
+
   RowCosts(const Model& m, const WorldData& d, const Island& island, Arena& arena);
 
   int quads() const { return quads_; }
@@ -39,6 +46,7 @@ class RowCosts {
   // D where the cost is quadratic in the row, and 0 elsewhere.
   const double* weight() const { return numbers(weight_); }
   std::span<const Cone> cones() const { return cones_; }
+  std::span<const Capstan> capstans() const { return capstans_; }
 
   // Of the last evaluation.
   int active_rows = 0, changed_rows = 0, sliding_cones = 0;
@@ -51,11 +59,14 @@ class RowCosts {
 
   void listCones(const WorldData& d, const Island& island, Arena& arena);
   double evaluateCones(const Quad* excess);
+  void listCapstans(const Model& m, const WorldData& d, const Island& island, Arena& arena);
+  double evaluateCapstans(const Quad* excess);
 
   int quads_, bounded_quads_;
   Quad *stiffness_, *force_, *weight_, *last_weight_;
   RowLaw<Quad>* bounded_;  // the laws of the first quads
   std::span<Cone> cones_;
+  std::span<Capstan> capstans_;
   FourCones* packed_cones_ = nullptr;
   const Quad *origin_ = nullptr, *step_ = nullptr;
 };

@@ -170,9 +170,6 @@ void makeRowsImplicit(const Model& m, WorldData& d) {
 void solveDiscreteSmooth(const Model& m, WorldData& d) { solveWithServos(m, d, nullptr); }
 
 void solveDiscrete(const Model& m, WorldData& d, IslandSolver* solve) {
-  if (m.opt.noslip_iterations > 0) {
-    fail("noslip_iterations must be 0 with the discrete integrator; the flag hard stops slip");
-  }
   solveWithServos(m, d, solve);
 }
 

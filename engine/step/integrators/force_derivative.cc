@@ -4,8 +4,8 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/data/quirks.h"
-#include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/flex/kinematics.h"
@@ -57,16 +57,42 @@ T unsaturated(const Model& m, const Data<T>& d, int dof) {
 // Calls visit(J, slope, row_scale) for each actuator and tendon whose force varies with J v.
 template <Scalar T, class Visit>
 void forEachDampedRow(const Model& m, const Data<T>& d, const T* slopes, Visit visit) {
-  for (int output : upTo(m.nout)) {
-    if (!any(slopes[output] != 0.0)) continue;
-    visit(momentRow(d, output), slopes[output], [&](int dof) { return unsaturated(m, d, dof); });
+  const bool joints_only = hasQuirk(m.opt, quirk::kSaturationOfOwnJointOnly);
+  for (int a : upTo(m.nactuator)) {
+    const auto row_scale = [&](int dof) {
+      return joints_only && !drivesJoint(m.actuator_trntype[a]) ? T(1.0) : unsaturated(m, d, dof);
+    };
+    for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) {
+      if (any(slopes[output] != 0.0)) visit(momentRow(d, output), slopes[output], row_scale);
+    }
   }
   if (disabled(m, mjDSBL_DAMPER)) return;
   for (int t : upTo(m.ntendon)) {
     const PolynomialOf<T> damping = tendonDamping(m, parameters(m, d), t);
     if (damping.isZero()) continue;
-    visit(tendonRow(m, d, t), -damping.damperSlope(d.ten_velocity[t]), kEveryDof);
+    visit(tendonRow(m, d, t), -damperTension(m, d, t, damping).by_speed, kEveryDof);
   }
+}
+
+// Whether a row is left out of qDeriv, for CrossDamping to judge.
+template <Scalar T>
+bool spansBranches(const Model& m, const SparseRow<T>& row) {
+  for (int k = 1; k < row.size; k++) {
+    if (!descendsFrom(m, row.columns[k], row.columns[k - 1]))
+      return !hasQuirk(m.opt, quirk::kImplicitAcrossBranches);
+  }
+  return false;
+}
+
+// An explicit damper b diverges once h b J inverse(M) J' passes 2. The estimate is rough, and
+// dampers add up, so it counts as stiff well before.
+template <Scalar T>
+MaskOf<T> isStiff(const Model& m, const Data<T>& d, const SparseRow<T>& row, T slope) {
+  constexpr double kMildest = 0.25;
+  T inverse_inertia = 0.0;
+  for (int k : upTo(row.size))
+    inverse_inertia += square(row.values[k]) * parameters(m, d).dof_invweight0[row.columns[k]];
+  return -slope * timestep(m, d) * inverse_inertia > kMildest;
 }
 
 // Calls visit(edge, damping).
@@ -112,7 +138,9 @@ void deriveDissipation(const Model& m, Data<T>& d) {
   Scratch scratch(d);
   T* slopes = scratch.array<T>(m.nout);
   actuatorDamping(m, d, slopes);
-  forEachDampedRow(m, d, slopes, addRow);
+  forEachDampedRow(m, d, slopes, [&](const SparseRow<T>& row, T slope, auto row_scale) {
+    if (!spansBranches(m, row)) addRow(row, slope, row_scale);
+  });
   if constexpr (kOneWorld<T>) {
     forEachDampedEdge(
         m, [&](int e, double damping) { addRow(edgeRow(m, d, e), -damping, kEveryDof); });
@@ -127,7 +155,7 @@ void deriveDissipation(const Model& m, Data<T>& d) {
 
 template <Scalar T>
 MaskOf<T> deriveForces(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegrator scheme,
-                       const T* slopes) {
+                       const T* slopes, std::atomic<bool>& stiff_across) {
   // A whole tree's bias force has no cheap bound.
   MaskOf<T> suspect = everywhere<T>(scheme == mjINT_IMPLICIT);
   if (hasFluid(m, d)) suspect = suspect || fluidMayAddEnergy(m, d);
@@ -140,7 +168,10 @@ MaskOf<T> deriveForces(const Model& m, Data<T>& d, const BodyRun& bodies, mjtInt
     addOuterProduct(m, d, bodies, row, slope, row_scale,
                     [&](int /*a*/, int /*b*/) { suspect = suspect || slope < 0.0; });
   };
-  forEachDampedRow(m, d, slopes, addRow);
+  forEachDampedRow(m, d, slopes, [&](const SparseRow<T>& row, T slope, auto row_scale) {
+    if (!spansBranches(m, row)) return addRow(row, slope, row_scale);
+    if (bodies.hasDof(row.columns[0]) && any(isStiff(m, d, row, slope))) stiff_across = true;
+  });
   if constexpr (kOneWorld<T>) {
     forEachDampedEdge(m, [&](int e, double damping) {
       if (damping > 0 && subtractPlainEdgeDamping(m, d, e, damping)) return;
@@ -156,6 +187,25 @@ MaskOf<T> deriveForces(const Model& m, Data<T>& d, const BodyRun& bodies, mjtInt
   return suspect;
 }
 SUPPLE_INSTANTIATE(deriveForces);
+
+template <Scalar T>
+void listCrossDamping(const Model& m, Data<T>& d, Arena& arena, CrossDamping<T>& dampers) {
+  if (hasQuirk(m.opt, quirk::kExplicitAcrossBranches)) return;
+  T* slopes = arena.array<T>(m.nout);
+  actuatorDamping(m, d, slopes);
+  forEachDampedRow(m, d, slopes, [&](const SparseRow<T>& row, T slope, auto row_scale) {
+    if (!spansBranches(m, row)) return;
+    const MaskOf<T> stiff = isStiff(m, d, row, slope);
+    if (!any(stiff)) return;
+    const T weight = select(stiff, sqrt(max(-slope * timestep(m, d), T(0.0))), T(0.0));
+    T* column = dampers.addColumn();
+    for (int k : upTo(row.size)) {
+      const int dof = row.columns[k];
+      if (!treeAsleep(d, m.dof_treeid[dof])) column[dof] = weight * row.values[k] * row_scale(dof);
+    }
+  });
+}
+SUPPLE_INSTANTIATE(listCrossDamping);
 
 template <Scalar T>
 void keepDissipation(const Model& m, Data<T>& d, const MaskOf<T>* marked) {

@@ -7,8 +7,8 @@
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/constraint/kinds/coupling.h"
 #include "engine/data/flex_mesh.h"
-#include "engine/dynamics/passive/passive.h"
-#include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/passive/tendon_force.h"
+#include "engine/dynamics/tendon/pieces.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/whiten.h"
 #include "engine/math/linear/symmetric_eigen.h"
@@ -20,11 +20,6 @@ namespace {
 void addOuter(Mat3d& matrix, const Vec3d& left, const Vec3d& right) {
   for (int i : upTo(3)) matrix[i] += right * left[i];
 }
-
-struct BodyPoint {
-  int body;
-  Vec3d point;
-};
 
 class Tensions {
  public:
@@ -172,16 +167,9 @@ class Tensions {
 
 // Along the length of each tendon, so that a pull is negative.
 double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch) {
-  double* forces = scratch.copy(d.ten_warmstart, m.ntendon);
-  for (int t : upTo(m.ntendon)) {
-    if (!disabled(m, mjDSBL_SPRING)) forces[t] -= tendonSpring(m, t).spring(tendonStretch(m, d, t));
-    if (!disabled(m, mjDSBL_DAMPER)) forces[t] -= tendonDamping(m, t).damper(d.ten_velocity[t]);
-  }
-  for (int a : upTo(m.nactuator)) {
-    if (m.actuator_trntype[a] != mjTRN_TENDON) continue;
-    const int output = m.actuator_outadr[a];
-    forces[m.actuator_trnid[a][0]] += m.actuator_gear[output][0] * d.actuator_force[output];
-  }
+  auto* forces = scratch.array<double>(m.ntendon);
+  drivenTensions(m, d, forces);
+  for (int t : upTo(m.ntendon)) forces[t] = d.ten_warmstart[t] - forces[t];
   for (int e : upTo(m.neq)) {
     if (m.eq_type[e] != mjEQ_TENDON || !d.eq_active[e]) continue;
     const double force = d.eq_warmstart[e][0];
@@ -189,28 +177,6 @@ double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch) {
     if (m.eq_obj2id[e] >= 0) forces[m.eq_obj2id[e]] -= force * couplingSlope(m, d, e);
   }
   return forces;
-}
-
-// Follows the points of the path, and with them the sites and pulleys that they stand for.
-void addPath(const Model& m, const WorldData& d, int tendon, double tension, Tensions& tensions) {
-  int wrap = m.tendon_adr[tendon], last_object = kPulleyPoint;
-  double share = 1;
-  BodyPoint last{};
-  for (int p : run(d.ten_wrapadr[tendon], d.ten_wrapnum[tendon])) {
-    const int object = flat(d.wrap_obj)[p];
-    while (object < 0 && isObstacle(m.wrap_type[wrap])) wrap++;
-    if (object == kPulleyPoint) {
-      share = 1 / m.wrap_prm[wrap++];
-    } else {
-      const bool is_site = object < 0;
-      const BodyPoint here{is_site ? m.site_bodyid[m.wrap_objid[wrap]] : m.geom_bodyid[object],
-                           Vec3d::load(flat(d.wrap_xpos) + int64_t{3} * p)};
-      if (is_site) wrap++;
-      if (last_object != kPulleyPoint) tensions.addLine(last, here, tension * share);
-      last = here;
-    }
-    last_object = object;
-  }
 }
 
 void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, Tensions& tensions) {
@@ -230,7 +196,12 @@ void addGeometricStiffness(const Model& m, const WorldData& d, Scratch& scratch,
                            Stiffness& stiffness) {
   Tensions tensions(m, d, scratch, stiffness);
   const double* along_tendons = tendonForces(m, d, scratch);
-  for (int t : upTo(m.ntendon)) addPath(m, d, t, -along_tendons[t], tensions);
+  for (int t : upTo(m.ntendon)) {
+    if (isFixedTendon(m, t)) continue;
+    forEachPiece(m, d, t, [&](const TendonPiece& piece) {
+      tensions.addLine(piece.from, piece.to, -along_tendons[t] * piece.share);
+    });
+  }
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     if (mesh.hasFreeVertices()) addEdges(m, d, mesh, tensions);

@@ -25,9 +25,10 @@ bool solverTakesStep(const Model& m) {
 }
 
 // Calls finish(run, suspect) for runs that cover the bodies, each once its part of qDeriv is ready.
-// `suspect` is from deriveForces.
+// `suspect` and `stiff_across` are from deriveForces.
 template <Scalar T, class Finish>
-void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme, const Finish& finish) {
+void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme,
+                     std::atomic<bool>& stiff_across, const Finish& finish) {
   if (scheme == mjINT_EULER) {
     forEachBodyRun(m, d, [&](const BodyRun& bodies) { finish(bodies, T(0.0) > T(1.0)); });
     return;
@@ -36,12 +37,12 @@ void forceDerivative(const Model& m, Data<T>& d, mjtIntegrator scheme, const Fin
   T* slopes = scratch.array<T>(m.nout);
   actuatorDamping(m, d, slopes);
   if (m.nflex > 0 || hasFluid(m, d)) {
-    const MaskOf<T> suspect = deriveForces(m, d, BodyRun::all(m), scheme, slopes);
+    const MaskOf<T> suspect = deriveForces(m, d, BodyRun::all(m), scheme, slopes, stiff_across);
     forEachBodyRun(m, d, [&](const BodyRun& bodies) { finish(bodies, suspect); });
     return;
   }
   const auto both = [&](const BodyRun& bodies) {
-    finish(bodies, deriveForces(m, d, bodies, scheme, slopes));
+    finish(bodies, deriveForces(m, d, bodies, scheme, slopes, stiff_across));
   };
   // Each run looks at every actuator and tendon, so the more of these, the fewer runs.
   forEachBodyRun(m, d, both, {.most_dofs = kCachedDofs + m.nout + m.ntendon});
@@ -94,6 +95,15 @@ T wholeEntry(const Model& m, const Data<T>& d, int k) {
   return inertiaEntry(m, d, k) - timestep(m, d) * d.qDeriv[k];
 }
 
+// x = inverse(L) x
+template <Scalar T>
+void substituteWhole(const Model& m, const Data<T>& d, Counter<1> dofs, T* x) {
+  for (int i : dofs) {
+    for (int k : run(m.D_rowadr[i], m.D_diag[i])) x[i] -= d.qLU[k] * x[m.D_colind[k]];
+    x[i] = x[i] / d.qLU[entryBelow(m, i, i)];
+  }
+}
+
 // Eliminating from the leaves makes no fill. The factor is U L, with U unit upper triangular.
 template <Scalar T>
 void solveWhole(const Model& m, Data<T>& d, const BodyRun& bodies, T* x) {
@@ -110,10 +120,7 @@ void solveWhole(const Model& m, Data<T>& d, const BodyRun& bodies, T* x) {
       }
     }
   }
-  for (int i : bodies.dofs()) {
-    for (int k : run(m.D_rowadr[i], m.D_diag[i])) x[i] -= d.qLU[k] * x[m.D_colind[k]];
-    x[i] = x[i] / d.qLU[entryBelow(m, i, i)];
-  }
+  substituteWhole(m, d, bodies.dofs(), x);
 }
 
 // The factor of a lone free body's block of a matrix, which has entry(k) in the layout of qDeriv.
@@ -164,6 +171,26 @@ MaskOf<T> solveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegra
   return negative;
 }
 
+// Overwrites x with (M - h D)^-1 x, by the factors that solveRun left.
+template <Scalar T>
+void solveAgain(const Model& m, Data<T>& d, mjtIntegrator scheme, T* x) {
+  for (int tree : upTo(m.ntree)) {
+    const int first = m.tree_dofadr[tree], count = m.tree_dofnum[tree];
+    if (treeAsleep(d, tree)) continue;
+    if (scheme == mjINT_IMPLICIT) {
+      for (int i : Counter<-1>(first + count - 1, first - 1)) {
+        for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j])
+          x[j] -= d.qLU[entryAbove(m, i, j)] * x[i];
+      }
+      substituteWhole(m, d, run(first, count), x);
+    } else if (isLoneFreeBody(m, tree)) {
+      solveLoneBody(m, d, first, x);
+    } else {
+      solveTree(m, d.qH, d.qHDiagInv, x, first, count);
+    }
+  }
+}
+
 // A pivot is the inertia that a dof feels. Damping only raises it, so a tree is unstable if a pivot
 // of M - h D is below this share of M's. Above it, a step amplifies a force at most three times.
 constexpr double kLeastPivotShare = 1.0 / 3;
@@ -205,13 +232,15 @@ template <Scalar T>
     acceleration[i] = select(unstable[m.dof_treeid[i]], stable[i], acceleration[i]);
 }
 
-// Writes (M - h D)^-1 f, and leaves in qDeriv the D that it used. Gives which trees were unstable.
+// Writes (M - h D)^-1 f, and leaves in qDeriv and `across` the D that it used. Gives which trees
+// were unstable.
 template <Scalar T>
 const MaskOf<T>* solveImplicitly(const Model& m, Data<T>& d, mjtIntegrator scheme, T* acceleration,
-                                 Scratch& scratch) {
+                                 CrossDamping<T>& across, Scratch& scratch) {
   auto* unstable = scratch.filled<MaskOf<T>>(m.ntree, T(0.0) > T(1.0));
   std::atomic<bool> any_unstable = false;
-  forceDerivative(m, d, scheme, [&](const BodyRun& bodies, MaskOf<T> suspect) {
+  std::atomic<bool> stiff_across = false;
+  forceDerivative(m, d, scheme, stiff_across, [&](const BodyRun& bodies, MaskOf<T> suspect) {
     suspect = solveRun<T>(m, d, bodies, scheme, nullptr, acceleration) || suspect;
     if (!any(suspect) || hasQuirk(m.opt, quirk::kImplicitNearPoles)) return;
     for (int tree : bodies.trees(m)) {
@@ -223,6 +252,10 @@ const MaskOf<T>* solveImplicitly(const Model& m, Data<T>& d, mjtIntegrator schem
     }
   });
   if (any_unstable) solveUnstableTrees(m, d, scheme, unstable, acceleration);
+  if (stiff_across) {
+    listCrossDamping(m, d, scratch.arena(), across);
+    across.correct(acceleration, [&](T* x) { solveAgain(m, d, scheme, x); });
+  }
   return unstable;
 }
 
@@ -262,7 +295,8 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
     return;
   }
   Scratch scratch(d);
-  solveImplicitly(m, d, scheme, acceleration, scratch);
+  CrossDamping<T> across(m, scratch.arena());
+  solveImplicitly(m, d, scheme, acceleration, across, scratch);
   // A lane with no damping must round as it would among its like.
   if (any(!damped)) {
     for (int i : upTo(m.nv)) acceleration[i] = select(damped, acceleration[i], d.qacc[i]);
@@ -326,7 +360,8 @@ void continuousAcceleration(const Model& m, WorldData& d) {
   // Only the factor shows which D the step takes. The solution is not used.
   Scratch scratch(d);
   auto* force = scratch.array<double>(m.nv);
-  const bool* unstable = solveImplicitly(m, d, scheme, force, scratch);
+  CrossDamping<double> across(m, scratch.arena());
+  const bool* unstable = solveImplicitly(m, d, scheme, force, across, scratch);
 
   if (scheme == mjINT_EULER) eulerMatrix(m, d, BodyRun::all(m), unstable);
   if (scheme == mjINT_IMPLICITFAST) symmetricMatrix(m, d, BodyRun::all(m));
@@ -339,6 +374,7 @@ void continuousAcceleration(const Model& m, WorldData& d) {
     for (int k : run(m.D_rowadr[i], m.D_rownnz[i]))
       force[i] += wholeEntry(m, d, k) * d.qacc[m.D_colind[k]];
   }
+  across.addProduct(d.qacc, force);
   solveInertia(m, d, force);
   std::copy_n(force, m.nv, d.qacc);
 }

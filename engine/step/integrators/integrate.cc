@@ -7,6 +7,7 @@
 #include "engine/data/plugins.h"
 #include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/math/scalar/pack.h"
 #include "engine/step/integrators/implicit.h"
@@ -50,6 +51,7 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
   for (int i : upTo(m.nv)) d.qvel[i] += h * acceleration[i];
   zeroSleepingDofs(m, d, d.qvel);
   moveAwakeJoints(m, d, velocity, h);
+  if (m.nplastic > 0) yieldSprings(m, d, velocity);
   d.time += h;
   if constexpr (kOneWorld<T>) {
     if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
@@ -105,6 +107,10 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
   T *rates = scratch.copy(d.qvel, m.nv), *spare = scratch.array<T>(m.nv);
   T *mean_velocity = scratch.filled<T>(m.nv), *mean_acceleration = scratch.filled<T>(m.nv);
   T* mean_act_rate = scratch.filled<T>(m.na);
+  // Tendons yield by how they were at the start.
+  const bool yields = m.nplastic > 0;
+  const T* lengths = yields ? scratch.copy(d.ten_length, m.ntendon) : nullptr;
+  const T* gradients = yields ? scratch.copy(d.ten_J, m.nJten) : nullptr;
 
   const auto moveFromStart = [&](T elapsed) {
     d.time = start_time + elapsed;
@@ -128,6 +134,10 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
     for (int i : upTo(m.na)) mean_act_rate[i] += kWeights[stage] * d.act_dot[i];
   }
   moveFromStart(0.0);
+  if (yields) {
+    std::copy_n(lengths, m.ntendon, d.ten_length);
+    std::copy_n(gradients, m.nJten, d.ten_J);
+  }
   advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
 }
 SUPPLE_INSTANTIATE(rungeKutta);

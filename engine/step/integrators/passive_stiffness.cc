@@ -1,4 +1,5 @@
 #include "engine/dynamics/passive/fluid.h"
+#include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/metric.h"
@@ -30,7 +31,7 @@ void addSprings(const Model& m, const WorldData& d, Stiffness& stiffness) {
 void addDampers(const Model& m, const WorldData& d, Stiffness& stiffness) {
   for (int i : upTo(m.nv)) stiffness.add(rowOfDof(i), 0, dofDamping(m, i).damperSlope(d.qvel[i]));
   for (int t : upTo(m.ntendon)) {
-    stiffness.add(tendonRow(m, d, t), 0, tendonDamping(m, t).damperSlope(d.ten_velocity[t]));
+    stiffness.add(tendonRow(m, d, t), 0, damperTension(m, d, t).by_speed);
   }
 }
 

@@ -1,7 +1,7 @@
 #include "engine/step/integrators/servos.h"
 
 #include "engine/actuator/actuation.h"
-#include "engine/dynamics/passive/passive.h"
+#include "engine/dynamics/passive/tendon_force.h"
 
 namespace supple {
 
@@ -14,9 +14,12 @@ Servos::Servos(const Model& m, WorldData& d, Arena& arena) : m_(m), d_(d), servo
 // Each only pulls, or only pushes, from the nearer end of its slack.
 void Servos::addSlackSprings() {
   forEachTendonSpring(m_, d_, [&](const Polynomial& spring, int t, double stretch) {
-    const double slope = spring.springSlope(stretch), length = d_.ten_length[t];
+    // A cable's damper grows with its spring.
+    const double coupling = stretch > 0 ? damperTension(m_, d_, t).by_spring : 0;
+    const double slope = spring.springSlope(stretch) * (1 + coupling);
+    const double length = d_.ten_length[t];
     if (!canGoSlack(m_, t) || !(slope > 0)) return;
-    const auto [shortest, longest] = m_.tendon_lengthspring[t];
+    const auto [shortest, longest] = tendonSlack(m_, d_, t);
     const bool pulls = length > 0.5 * (shortest + longest);
     const double force =
         stretch != 0 ? -spring.spring(stretch) : slope * ((pulls ? longest : shortest) - length);
