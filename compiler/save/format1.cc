@@ -18,7 +18,7 @@ template <class Record>
 bool readStart(std::string_view bytes, size_t size, Record& record) {
   if (bytes.size() != size) return false;
   record = {};
-  std::memcpy(&record, bytes.data(), size);
+  bytes.copy(reinterpret_cast<char*>(&record), size);
   return true;
 }
 

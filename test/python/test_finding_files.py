@@ -1,6 +1,7 @@
 """The file that is read is the one that was meant, in an archive and in memory."""
 
 import io
+import zipfile
 
 import pytest
 import supple
@@ -70,3 +71,18 @@ def test_a_name_that_fits_two_files_in_memory_is_refused():
     files = {"a/m.obj": OBJ.encode(), "b/m.obj": LARGER.encode()}
     with pytest.raises(ValueError, match=r"could mean 'a/m\.obj' or 'b/m\.obj'"):
         supple.MjModel.from_xml_string(SOLID.format("m.obj"), files)
+
+
+def test_a_path_leads_into_a_zip_file(tmp_path):
+    with zipfile.ZipFile(tmp_path / "parts.ZIP", "w") as archive:
+        archive.writestr("arm/main.xml", '<mujoco><include file="../shared.xml"/></mujoco>')
+        archive.writestr("shared.xml", '<mujoco><worldbody><site name="s"/></worldbody></mujoco>')
+    assert supple.MjModel.from_xml_path(tmp_path / "parts.ZIP/arm/main.xml").site("s").id == 0
+    with pytest.raises(ValueError, match=r"cannot read the file .*absent\.xml"):
+        supple.MjModel.from_xml_path(tmp_path / "parts.ZIP/absent.xml")
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "parts.ZIP").read_bytes()[:50])
+    with pytest.raises(ValueError, match=r"cut\.zip.*truncated"):
+        supple.MjModel.from_xml_path(tmp_path / "cut.zip/arm/main.xml")
+    (tmp_path / "folder.zip").mkdir()
+    (tmp_path / "folder.zip/main.xml").write_text("<mujoco/>")
+    assert supple.MjModel.from_xml_path(tmp_path / "folder.zip/main.xml").nbody == 1

@@ -1,5 +1,7 @@
 """What MJCF has gained since MuJoCo 3.12, and the cases that compat reads as that release does."""
 
+import pickle
+
 import numpy as np
 import pytest
 import supple
@@ -213,3 +215,17 @@ def test_a_texture_can_stay_in_its_file(tmp_path):
     spec.texture("c").embed = supple.mjtEmbed.mjEMBED_FALSE
     with pytest.raises(ValueError, match="embed cannot be false, since it is flipped"):
         spec.compile()
+
+
+def test_textures_can_be_embedded_later(tmp_path):
+    (path := tmp_path / "red.png").write_bytes(PNG)
+    xml = f"""<mujoco><compiler passthrough="textures"/><asset>
+      <texture name="a" type="2d" file="{path}" nchannel="4"/><texture name="c" file="{path}"/>
+      <texture name="b" type="2d" builtin="checker" width="2" height="2"/></asset></mujoco>"""
+    named = pickle.loads(pickle.dumps(supple.MjModel.from_xml_string(xml)))
+    eager = supple.MjModel.from_xml_string(xml.replace('"textures"', '"none"'))
+    assert named.tex_adr.tolist() == [-1, -1, 0]
+    assert differences(supple.mj_embedAssets(named), eager) == []
+    path.unlink()
+    with pytest.raises(ValueError, match=r"texture 0: .*red\.png"):
+        supple.mj_embedAssets(named)

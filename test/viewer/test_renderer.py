@@ -523,3 +523,24 @@ def test_each_element_of_a_flex_has_its_material():
     m.flex_matid[2:4] = m.material("g").id
     image = picture(m, d)
     assert [at(image, x, 0.1).argmax() for x in (-0.6, 0, 0.6)] == [0, 1, 0]
+
+
+def test_a_texture_is_read_from_its_file_when_it_is_drawn(tmp_path):
+    one_red_pixel = (
+        "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de0000"
+        "000c49444154789c63f8cfc0000003010100c9fe92ef0000000049454e44ae426082"
+    )
+    (tmp_path / "red.png").write_bytes(bytes.fromhex(one_red_pixel))
+    assets = f"""<texture name="t" type="2d" file="{tmp_path / "red.png"}" embed="false"/>
+      <material name="t" texture="t"/>"""
+    m, d = world('<geom type="box" size="1 1 .1" material="t"/>', assets=assets)
+    assert m.texture("t").adr == -1
+    assert at(picture(m, d), 0, 0).tolist() == [255, 0, 0]
+    (tmp_path / "red.png").unlink()
+    warnings = []
+    sp.set_mju_user_warning(warnings.append)
+    try:
+        assert at(picture(m, d), 0, 0).tolist() == [255, 255, 255]
+    finally:
+        sp.set_mju_user_warning(None)
+    assert "red.png" in warnings[0]

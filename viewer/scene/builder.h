@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <string>
+#include <vector>
 
 #include "viewer/scene/color.h"
 #include "viewer/scene/geometry.h"
@@ -93,16 +94,26 @@ void addFrames(Builder& builder);
 void addSelection(Builder& builder);
 void addSensors(Builder& builder);
 
-// Calls visit(from, to, width) for each straight piece of a spatial tendon.
+// Points from one point of a tendon's path to the next, where it lies on a spool or on an idler of
+// a chain. Empty on any other geom.
+std::vector<Vec3d> helixAfter(const mjModel& m, const mjData& d, int tendon, int point);
+
+// Calls visit(from, to, width, segment) for each straight piece of a spatial tendon. Segments run
+// between the points of its path.
 template <class Visit>
-void forEachSegment(const mjModel& m, const mjData& d, int tendon, Visit visit) {
+void forEachPiece(const mjModel& m, const mjData& d, int tendon, Visit visit) {
   constexpr int kPulley = -2;
-  for (int i : run(d.ten_wrapadr[tendon], d.ten_wrapnum[tendon] - 1)) {
+  const double width = m.tendon_width[tendon];
+  for (int segment : upTo(std::max(d.ten_wrapnum[tendon] - 1, 0))) {
+    const int i = d.ten_wrapadr[tendon] + segment;
     if (d.wrap_obj[i] == kPulley || d.wrap_obj[i + 1] == kPulley) continue;
-    // A piece that wraps is a chord of its arc, and is drawn thinner.
     const bool wraps = d.wrap_obj[i] >= 0 && d.wrap_obj[i + 1] == d.wrap_obj[i];
-    visit(vectorAt(d.wrap_xpos, i), vectorAt(d.wrap_xpos, i + 1),
-          m.tendon_width[tendon] * (wraps ? 0.5 : 1));
+    const std::vector<Vec3d> helix = wraps ? helixAfter(m, d, tendon, i) : std::vector<Vec3d>();
+    for (size_t k = 1; k < helix.size(); k++) visit(helix[k - 1], helix[k], width, segment);
+    // Any other arc is drawn as its chord, and thinner.
+    if (helix.empty())
+      visit(vectorAt(d.wrap_xpos, i), vectorAt(d.wrap_xpos, i + 1), wraps ? 0.5 * width : width,
+            segment);
   }
 }
 

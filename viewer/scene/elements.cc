@@ -163,23 +163,25 @@ void addTendons(Builder& b) {
     const std::vector<double> shifts = plain && m.tendon_capnum[tendon] > 0
                                            ? tensionShifts(m, b.d, tendon)
                                            : std::vector<double>();
-    size_t drawn = 0;
-    const auto addPiece = [&](const Vec3d& from, const Vec3d& to, double width) {
-      const Color own = drawn < shifts.size() ? tintByTension(color, shifts[drawn]) : color;
+    bool first = true;
+    const auto addPiece = [&](const Vec3d& from, const Vec3d& to, double width, int segment) {
+      const Color own =
+          segment < std::ssize(shifts) ? tintByTension(color, shifts[segment]) : color;
       mjvGeom& shape =
           b.connect({mjOBJ_TENDON, tendon}, mjGEOM_CAPSULE, width, from, to, own, mjCAT_DYNAMIC);
       b.dress(shape, m.tendon_matid[tendon]);
-      if (drawn++ == 0) b.name(shape, mjLABEL_TENDON);
+      if (std::exchange(first, false)) b.name(shape, mjLABEL_TENDON);
     };
     const double rope = ropeLength(m, b.d, tendon);
-    forEachSegment(m, b.d, tendon, [&](const Vec3d& from, const Vec3d& to, double width) {
-      if (rope <= 1.001 * norm(to - from)) return addPiece(from, to, width);
-      const Catenary curve(from, to, -normalized(vectorAt(m.opt.gravity)), rope);
-      const int pieces = std::max(m.vis.quality.numslices, 2);
-      for (int i : upTo(pieces))
-        addPiece(curve.at(1.0 * i / pieces), i + 1 < pieces ? curve.at((i + 1.0) / pieces) : to,
-                 width);
-    });
+    forEachPiece(m, b.d, tendon,
+                 [&](const Vec3d& from, const Vec3d& to, double width, int segment) {
+                   if (rope <= 1.001 * norm(to - from)) return addPiece(from, to, width, segment);
+                   const Catenary curve(from, to, -normalized(vectorAt(m.opt.gravity)), rope);
+                   const int pieces = std::max(m.vis.quality.numslices, 2);
+                   for (int i : upTo(pieces))
+                     addPiece(curve.at(1.0 * i / pieces),
+                              i + 1 < pieces ? curve.at((i + 1.0) / pieces) : to, width, segment);
+                 });
   }
 }
 

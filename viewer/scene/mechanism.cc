@@ -96,7 +96,7 @@ void addActuator(Builder& b, int actuator) {
   } else if (type == mjTRN_SITE) {
     b.addSite(subject, target, kCoat, color);
   } else if (type == mjTRN_TENDON) {
-    forEachSegment(m, d, target, [&](const Vec3d& from, const Vec3d& to, double width) {
+    forEachPiece(m, d, target, [&](const Vec3d& from, const Vec3d& to, double width, int) {
       b.connect(subject, mjGEOM_CAPSULE, width * m.vis.map.actuatortendon, from, to, color);
     });
   } else if (type == mjTRN_BODY) {
