@@ -50,7 +50,7 @@ void warnOfMixedSolrefs(Build& build) {
   forEachKind([&]<class N>() {
     for (const N* node : build.all<N>()) {
       [[maybe_unused]] const auto check = [&](const double* solref) {
-        if ((solref[0] > 0) == (solref[1] > 0)) return;
+        if (std::isnan(solref[0]) || (solref[0] > 0) == (solref[1] > 0)) return;
         reportWarning(ModelError(node->source, node->name,
                                  "a solref with only one positive number acts as the default")
                           .what());

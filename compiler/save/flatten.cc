@@ -116,8 +116,29 @@ void inlineSkin(Spec& spec, Skin& skin) {
   skin.file->clear();
 }
 
+// A program can leave a pair's parameters to its geoms, by NaN, which has no text.
+void settlePairs(Spec& spec) {
+  const auto isOpen = [](const Pair& pair) {
+    return std::isnan(pair.friction[0] + pair.solref[0] + pair.solimp[0] + pair.adhesion +
+                      pair.margin + pair.gap);
+  };
+  if (std::ranges::none_of(spec.all<Pair>(), isOpen)) return;
+  const ModelPtr model = compile(spec, nullptr);
+  const Model& m = view(model.get());
+  const Scaling scaling(spec);
+  for (Pair& pair : spec.all<Pair>()) {
+    std::ranges::copy(m.pair_friction[pair.id], pair.friction);
+    std::ranges::copy(m.pair_solref[pair.id], pair.solref);
+    std::ranges::copy(m.pair_solimp[pair.id], pair.solimp);
+    pair.adhesion = m.pair_adhesion[pair.id];
+    pair.margin = m.pair_margin[pair.id];
+    pair.gap = m.pair_gap[pair.id];
+  }
+}
+
 // What a file cannot say in the way that the spec holds it.
 void settleLooseEnds(Spec& spec) {
+  settlePairs(spec);
   // Compiling joins the parts of keyframes.
   if (std::ranges::any_of(spec.all<Key>(), [](const Key& key) { return !key.parts.empty(); }))
     compile(spec, nullptr);

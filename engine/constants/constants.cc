@@ -222,6 +222,7 @@ void setConstants(Model& m, WorldData& d) {
 }
 
 void compileConstants(Model& m, WorldData& d) {
+  resolvePairs(m);
   markUnposedWelds(m);
   derive(m, d, true);
 }

@@ -19,6 +19,8 @@ void markUnposedWelds(Model& m);
 void resolveSpringLengths(Model& m, const WorldData& d);
 // A position servo's third bias parameter, if positive, is a damping ratio, and becomes a gain.
 void resolveDampingRatios(Model& m, const WorldData& d);
+// A parameter of an explicit pair that starts with NaN is taken from its geoms.
+void resolvePairs(Model& m);
 
 // The boxes of each mesh's tree and the tables of its hull, where its vertices have changed.
 void setMeshConstants(Model& m, const WorldData& d);

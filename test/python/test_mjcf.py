@@ -117,6 +117,18 @@ def test_the_plastic_state_of_a_keyframe_follows_its_joint():
     np.testing.assert_allclose(spec.compile().key_plastic, [[np.pi / 2], [0.5]])
 
 
+def test_a_pair_can_leave_its_parameters_to_its_geoms():
+    spec = parse("""<option fricmix="geometric"/><worldbody>
+      <geom name="a" size="1" friction="1" solref=".1 1" margin=".1"/>
+      <body><geom name="b" size="1" friction="4" solref=".3 2"/></body></worldbody>""")
+    pair = spec.add_pair(geomname1="a", geomname2="b", margin=np.nan)
+    pair.friction[0] = pair.solref[0] = np.nan
+    model = spec.compile()
+    np.testing.assert_allclose(model.pair_solref, [[0.2, 1.5]])
+    assert model.pair_friction[0, :2].tolist() == [2, 2] and model.pair_margin[0] == 0.1
+    assert_survives(spec)
+
+
 def test_new_attributes_survive_saving():
     spec = parse("""
       <option fricmix="geometric" solmix="series"><flag primalnoslip="enable"/></option>
