@@ -15,8 +15,13 @@ void setSleepPolicies(Model& m) {
     if (tree >= 0 && policies[tree] == mjSLEEP_AUTO_ALLOWED) policies[tree] = mjSLEEP_AUTO_NEVER;
   };
   const auto keepTendonAwake = [&](int t) {
-    for (int k : run(m.ten_J_rowadr[t], m.ten_J_rownnz[t]))
-      keepAwake(m.dof_bodyid[m.ten_J_colind[k]]);
+    for (int w : run(m.tendon_adr[t], m.tendon_num[t])) {
+      const int type = m.wrap_type[w], id = m.wrap_objid[w];
+      if (type == mjWRAP_PULLEY) continue;
+      keepAwake(type == mjWRAP_JOINT  ? m.jnt_bodyid[id]
+                : type == mjWRAP_SITE ? m.site_bodyid[id]
+                                      : m.geom_bodyid[id]);
+    }
   };
 
   for (int a : upTo(m.nactuator)) {
