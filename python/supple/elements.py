@@ -402,6 +402,14 @@ class MjsWrap:
     def __init__(self, tendon: MjsTendon, index: int) -> None:
         self._tendon, self._index = tendon, index
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, MjsWrap):
+            return NotImplemented
+        return (self._tendon, self._index) == (other._tendon, other._index)
+
+    def __hash__(self) -> int:
+        return hash((self._tendon, self._index))
+
     def _step(self) -> tuple[mjtWrap, str, str, float]:
         kind, target, side, number = _editing.path(self._tendon._element)[self._index]
         return mjtWrap(kind), target, side, number

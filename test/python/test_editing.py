@@ -93,6 +93,8 @@ def test_finding():
     assert lower.parent is upper and upper.next_body(lower) is None and spec.geom("foot") is None
     assert [joint.name for joint in upper.find_all("joint")] == ["shoulder", "elbow"]
     assert spec.tendon("bend").path[0].target is spec.joint("elbow")
+    path = spec.tendon("bend").path
+    assert path[0] == spec.tendon("bend").path[0] != spec.joint("elbow") and path[0] in set(path)
     assert spec.sensors[0].get_data_size() == 1
 
 
