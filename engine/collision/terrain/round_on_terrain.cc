@@ -27,8 +27,6 @@ class RoundCollider {
 
   bool collide(ArenaList<ContactPoint>& found) {
     if (!(reach_ > 0) || !listTriangles()) return false;
-    if (triangle_count_ == 0) return true;
-    if (!terrain_.isAbove(ends_[0])) return false;
     for (int first = 0; first < triangle_count_ && is_clear_; first += Pack::kLanes)
       takeOffers(first);
     if (is_clear_) addContacts(found);
@@ -38,9 +36,10 @@ class RoundCollider {
  private:
   static constexpr int kMostTriangles = 128, kMostOffers = 48;
 
-  // Half of a cell, as Terrain::trianglesOf has them, in each lane.
+  // Halves of cells, as Terrain::trianglesOf has them.
   struct Triangles {
-    Pack x, y, is_second, heights[3];
+    using Numbers = double[kMostTriangles + 2 + Pack::kLanes];
+    Numbers x, y, is_second, heights[3];
   };
 
   struct Offer {
@@ -58,34 +57,50 @@ class RoundCollider {
     const Vec3d low = min(ends_[0], ends_[1]) - grown;
     const Vec3d high = max(ends_[0], ends_[1]) + grown;
     if (!terrain_.isOver(low) || !terrain_.isOver(high)) return false;
-    terrain_.forEachTriangle(low, high, [&](const Terrain::Triangle& nodes) {
-      const TriangleCorners top = terrain_.cornersOf(nodes);
-      if (max(top[0].z, max(top[1].z, top[2].z)) < low.z) return;
-      const int index = triangle_count_++;
-      if (index >= kMostTriangles) return;
-      Triangles& pack = triangles_[index / Pack::kLanes];
-      const int i = index % Pack::kLanes;
-      if (i == 0) pack = {0.0, 0.0, 0.0, {0.0, 0.0, 0.0}};
-      pack.x.setLane(i, top[0].x);
-      pack.y.setLane(i, top[0].y);
-      pack.is_second.setLane(i, nodes[1].row - nodes[0].row);
-      unrolled<3>([&](int k) { pack.heights[k].setLane(i, top[k].z); });
-    });
-    return triangle_count_ <= kMostTriangles;
+    const Terrain::Node first = terrain_.cellUnder(low);
+    const Terrain::Node last = terrain_.cellUnder(high);
+    auto& [x, y, is_second, heights] = triangles_;
+    int count = 0;
+    for (int row = first.row; row <= last.row; row++) {
+      for (int column = first.column; column <= last.column; column++) {
+        const auto halves = Terrain::trianglesOf({column, row});
+        unrolled<2>([&](int half) {
+          const TriangleCorners top = terrain_.cornersOf(halves[half]);
+          x[count] = top[0].x;
+          y[count] = top[0].y;
+          is_second[count] = half;
+          unrolled<3>([&](int k) { heights[k][count] = top[k].z; });
+          count += max(top[0].z, max(top[1].z, top[2].z)) >= low.z;
+        });
+        if (count > kMostTriangles) return false;
+      }
+    }
+    for (double* numbers : {x, y, is_second, heights[0], heights[1], heights[2]})
+      Pack(0.0).store(numbers + count);
+    triangle_count_ = count;
+    return true;
   }
 
-  bool contains(int triangle, const Vec3d& point) const {
+  // Whether a triangle lies under or over a point.
+  template <class T>
+  MaskOf<T> covers(T x, T y, T is_second, const Vec3d& point) const {
     constexpr double kSlack = 1e-9;  // in cells
-    const Triangles& pack = triangles_[triangle / Pack::kLanes];
-    const int i = triangle % Pack::kLanes;
-    const double u = (point.x - pack.x.lane(i)) / terrain_.dx;
-    const double v = (point.y - pack.y.lane(i)) / terrain_.dy;
-    const double side = pack.is_second.lane(i) > 0 ? v - u : u - v;
-    return min(min(u, v), min(1 - max(u, v), side)) >= -kSlack;
+    const T u = (point.x - x) * terrain_.per_dx;
+    const T v = (point.y - y) * terrain_.per_dy;
+    const T side = select(is_second > 0.0, v - u, u - v);
+    return min(min(u, v), min(1.0 - max(u, v), side)) >= -kSlack;
+  }
+  bool contains(int triangle, const Vec3d& point) const {
+    return covers(triangles_.x[triangle], triangles_.y[triangle], triangles_.is_second[triangle],
+                  point);
   }
 
   [[gnu::flatten]] void takeOffers(int first) {
-    const auto& [x, y, is_second, heights] = triangles_[first / Pack::kLanes];
+    const Pack x = Pack::load(triangles_.x + first);
+    const Pack y = Pack::load(triangles_.y + first);
+    const Pack is_second = Pack::load(triangles_.is_second + first);
+    Pack heights[3];
+    unrolled<3>([&](int k) { heights[k] = Pack::load(triangles_.heights[k] + first); });
     const Vec3<Pack> corners[3] = {
         {x, y, heights[0]},
         {x + terrain_.dx, y + is_second * terrain_.dy, heights[1]},
@@ -95,6 +110,7 @@ class RoundCollider {
     const unsigned listed = (1U << std::min(triangle_count_ - first, Pack::kLanes)) - 1;
     const unsigned near = listed & (min(over[0], over[1]) <= reach_).bits();
     if (!near) return;
+    if (near & (over[0] <= 0.0 && covers(x, y, is_second, ends_[0])).bits()) is_clear_ = false;
 
     const auto offer = [&](unsigned lanes, const Vec3<Pack>& on_core,
                            const Vec3<Pack>& on_terrain) {
@@ -171,7 +187,7 @@ class RoundCollider {
   const double reach_;
   bool is_clear_ = true;
   int triangle_count_ = 0, offer_count_ = 0;
-  Triangles triangles_[kMostTriangles / Pack::kLanes];
+  Triangles triangles_;
   Offer offers_[kMostOffers];
 };
 

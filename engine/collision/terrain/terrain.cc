@@ -2,13 +2,6 @@
 
 namespace supple {
 
-bool Terrain::isAbove(const Vec3d& p) const {
-  const Node cell = cellUnder(p);
-  const Vec3d offset = p - point(cell);
-  const TriangleCorners top = cornersOf(trianglesOf(cell)[offset.y * dx > offset.x * dy]);
-  return dot(offset, cross(top[1] - top[0], top[2] - top[0])) > 0;
-}
-
 double Terrain::heightAbove(const Vec3d& p) const {
   const Node cell = cellUnder(p);
   const Vec3d offset = p - point(cell);

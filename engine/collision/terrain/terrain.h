@@ -29,6 +29,8 @@ class Terrain {
         rows(m.hfield_nrow[id]),
         dx(2 * half_width / (columns - 1)),
         dy(2 * half_length / (rows - 1)),
+        per_dx((columns - 1) / (2 * half_width)),
+        per_dy((rows - 1) / (2 * half_length)),
         samples_(m.hfield_data + m.hfield_adr[id]) {}
 
   bool has(Node n) const {
@@ -48,7 +50,6 @@ class Terrain {
 
   // The signed distance to the plane of the triangle that is under or over a point.
   double heightAbove(const Vec3d& p) const;
-  bool isAbove(const Vec3d& p) const;
 
   // The shortest move from a point inside to the top or a side, if it is shorter than `limit`.
   std::optional<Vec3d> exitWithin(const Vec3d& p, double limit) const;
@@ -66,8 +67,8 @@ class Terrain {
 
   // The lower corner of the cell that is nearest to being under a point.
   Node cellUnder(const Vec3d& p) const {
-    return {static_cast<int>(clamp((p.x + half_width) / dx, 0, columns - 2)),
-            static_cast<int>(clamp((p.y + half_length) / dy, 0, rows - 2))};
+    return {static_cast<int>(clamp((p.x + half_width) * per_dx, 0, columns - 2)),
+            static_cast<int>(clamp((p.y + half_length) * per_dy, 0, rows - 2))};
   }
 
   // Of the cells under a box.
@@ -80,6 +81,15 @@ class Terrain {
   // Of the cell at `samples`, and so many more columns and rows of cells.
   static float highestSample(const float* samples, int stride, int more_columns, int more_rows) {
     float highest = -INFINITY;
+    if (more_columns <= 2 && more_rows <= 2) {  // most are, and this has no branch to miss
+      unrolled<4>([&](int row) {
+        const float* own = samples + int64_t{std::min(row, more_rows + 1)} * stride;
+        const float first = std::max(own[0], own[1]);
+        highest =
+            std::max(highest, std::max(first, std::max(own[more_columns], own[more_columns + 1])));
+      });
+      return highest;
+    }
     for (int row = 0; row < more_rows + 2; row++, samples += stride) {
       for (int column = 0; column < more_columns + 2; column++)
         highest = std::max(highest, samples[column]);
@@ -107,7 +117,7 @@ class Terrain {
 
   const double half_width, half_length, height, base;
   const int columns, rows;
-  const double dx, dy;
+  const double dx, dy, per_dx, per_dy;
 
  private:
   const float* samples_;

@@ -23,8 +23,8 @@ class TerrainGrid {
   void set(int i, const Terrain& terrain) {
     setLane(half, i, {terrain.half_width, terrain.half_length, terrain.height});
     setLane(base, i, terrain.base);
-    setLane(per_meter[0], i, 1 / terrain.dx);
-    setLane(per_meter[1], i, 1 / terrain.dy);
+    setLane(per_meter[0], i, terrain.per_dx);
+    setLane(per_meter[1], i, terrain.per_dy);
     setLane(last_cell[0], i, terrain.columns - 2);
     setLane(last_cell[1], i, terrain.rows - 2);
     samples_[i] = terrain.samples();

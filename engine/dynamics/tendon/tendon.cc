@@ -57,19 +57,13 @@ Chain chainAt(const Model& m, const Data<T>& d, int first, int i, Arena& arena) 
   return chain;
 }
 
-// An Arc in each lane.
 template <Scalar T>
-struct Arcs {
-  void set(int i, const Arc& arc) {
-    setLane(enter, i, arc.enter);
-    setLane(leave, i, arc.leave);
-    setLane(length, i, arc.length);
-    setLane(turn, i, arc.turn);
-  }
-
-  Vec3<T> enter, leave;
-  T length, turn;
-};
+void setArc(ArcOf<T>& arcs, int i, const Arc& arc) {
+  setLane(arcs.enter, i, arc.enter);
+  setLane(arcs.leave, i, arc.leave);
+  setLane(arcs.length, i, arc.length);
+  setLane(arcs.turn, i, arc.turn);
+}
 
 // Follows the spatial tendons, summing length and gradient along each straight piece.
 template <Scalar T>
@@ -146,7 +140,7 @@ class PathWalker {
   }
 
   // The two ends of an arc that is given in the frame of a geom, which need not be its own.
-  std::array<End, 2> placeArc(const Arcs<T>& arc, int frame, int geom) {
+  std::array<End, 2> placeArc(const ArcOf<T>& arc, int frame, int geom) {
     const auto place = [&](const Vec3<T>& local) {
       const End end{d_.geom_xpos[frame] + d_.geom_xmat[frame] * local, m_.geom_bodyid[geom]};
       record(end.point, geom);
@@ -155,7 +149,7 @@ class PathWalker {
     return {place(arc.enter), place(arc.leave)};
   }
 
-  void addArc(int wrap, const Arcs<T>& arc) {
+  void addArc(int wrap, const ArcOf<T>& arc) {
     if (m_.wrap_type[wrap] == mjWRAP_SPOOL) {
       bends_.addWound(arc.length);
     } else if (bends_.isBend(wrap)) {
@@ -175,18 +169,11 @@ class PathWalker {
     const T radius = parameters(m_, d_).geom_size[geom].x;
 
     const Vec3<T> middle = (start + finish) * 0.5;
-    Arcs<T> arc{middle, middle, 0.0, 0.0};
-    bool touched = false;
-    for (int i : upTo(kLanes<T>)) {
-      const Obstacle obstacle{lane(radius, i), m_.wrap_type[wrap] == mjWRAP_SPHERE,
-                              hasQuirk(m_.opt, quirk::kHalfPlaneSideSites)};
-      const Vec3d lane_side = lane(side, i);
-      const auto found = wrapAround(obstacle, lane(start, i), lane(finish, i),
-                                    side_site < 0 ? nullptr : &lane_side);
-      if (!found) continue;
-      arc.set(i, *found);
-      touched = true;
-    }
+    ArcOf<T> arc{middle, middle, 0.0, 0.0};
+    const Obstacle<T> obstacle{radius, m_.wrap_type[wrap] == mjWRAP_SPHERE,
+                               hasQuirk(m_.opt, quirk::kHalfPlaneSideSites)};
+    const bool touched =
+        any(wrapAround(obstacle, start, finish, side_site < 0 ? nullptr : &side, arc));
     // Lanes never take this short cut, which would round differently from the way below.
     if (kOneWorld<T> && !touched) {
       straight(from, to);
@@ -204,7 +191,7 @@ class PathWalker {
     struct Legs {
       Vec3<T> heading;
       T length;
-      Arcs<T> arc;
+      ArcOf<T> arc;
     };
     const int count = afterObstacles(m_, first) - first;
     Scratch scratch(d_);
@@ -215,7 +202,7 @@ class PathWalker {
       for (int k : upTo(count + 1)) {
         setLane(legs[k].heading, i, found[k].heading);
         setLane(legs[k].length, i, found[k].length);
-        legs[k].arc.set(i, found[k].arc);
+        setArc(legs[k].arc, i, found[k].arc);
       }
     }
 

@@ -147,6 +147,8 @@ class Articulation {
         stiffened_(arena.filled<bool>(links.count())),
         watched_(arena.filled<bool>(links.count())),
         reaction_(arena.array<Force<T>>(m.nv)),
+        momenta_(arena.array<Force<T>>(m.nv)),
+        listed_dofs_(arena.array<int>(m.nv)),
         second_forces_(links.count(), arena) {}
 
   // Takes the inertias of the data's present pose.
@@ -183,24 +185,28 @@ class Articulation {
     return stiffness_[link];
   }
 
-  // Calls visit(i, j, entry) for M without the armature, where j is dof i or one above it.
-  template <class Visit>
-  void forEachInertiaEntry(Visit visit) {
+  // Adds M, without the armature, to a matrix. row_of(i) gives its row, up to the diagonal.
+  template <class RowOf>
+  void addInertiaTo(RowOf row_of) {
     for (int l : leavesFirst()) composite_[l] = rigid_[l];
+    int count = 0;
     for (int l : leavesFirst()) {
-      visitRows(links[l], composite_[l], visit);
+      listMomenta(links[l], composite_[l], count);
       if (links[l].parent >= 0) composite_[links[l].parent] += composite_[l];
     }
+    addRows(count, row_of);
   }
 
-  // The same for J'KJ, less some entries that are zero. It uses up the links' stiffness.
-  template <class Visit>
-  void forEachStiffnessEntry(Visit visit) {
+  // The same for J'KJ. It uses up the links' stiffness.
+  template <class RowOf>
+  void addStiffnessTo(RowOf row_of) {
+    int count = 0;
     for (int l : leavesFirst()) {
       if (!stiffened_[l]) continue;
-      visitRows(links[l], stiffness_[l], visit);
+      listMomenta(links[l], stiffness_[l], count);
       if (links[l].parent >= 0) stiffnessOn(links[l].parent) += stiffness_[l];
     }
+    addRows(count, row_of);
   }
 
   // Factors the system, and fills own_acceleration for the force -gradient. Gives the least pivot.
@@ -349,12 +355,50 @@ class Articulation {
 
   // The composite rigid body algorithm (Featherstone, ch. 6): entry (i, j) is S_j' I S_i, with I
   // the sum over all that dof i carries.
-  template <class Visit>
-  void visitRows(Link link, const auto& carried, Visit visit) const {
-    for (int i : run(link.first_dof, link.dof_count)) {
-      const Force<T> momentum = carried * d_.cdof[i];
-      for (int j = i; j >= 0; j = m_.dof_parentid[j]) visit(i, j, dot(d_.cdof[j], momentum));
+  void listMomenta(Link link, const auto& carried, int& count) {
+    for (int i = link.first_dof + link.dof_count - 1; i >= link.first_dof; i--) {
+      momenta_[count] = carried * d_.cdof[i];
+      listed_dofs_[count++] = i;
     }
+  }
+
+  // Up to three dofs of a chain share the axes that they load.
+  template <class RowOf>
+  void addRows(int count, RowOf row_of) const {
+    const auto isChained = [&](int k) {
+      return k + 1 < count && m_.dof_parentid[listed_dofs_[k]] == listed_dofs_[k + 1];
+    };
+    for (int k = 0; k < count;) {
+      if (!isChained(k)) {
+        k += addChain<1>(k, row_of);
+      } else {
+        k += isChained(k + 1) ? addChain<3>(k, row_of) : addChain<2>(k, row_of);
+      }
+    }
+  }
+
+  // Each sum can be fused only one way, so its bits do not depend on the length of the chain.
+  template <int N, class RowOf>
+  int addChain(int first, RowOf row_of) const {
+    T* rows[N];
+    Force<T> momenta[N];
+    unrolled<N>([&](int r) {
+      rows[r] = row_of(listed_dofs_[first + r]);
+      unrolled<6>([&](int k) { component(momenta[r], k) = component(momenta_[first + r], k); });
+    });
+    const auto addColumn = [&](int j, int last_row) {
+      T axis[6];
+      unrolled<6>([&](int k) { axis[k] = d_.cdof[j][k]; });
+      unrolled<N>([&](int r) {
+        if (r > last_row) return;
+        T sum = rows[r][j];
+        unrolled<6>([&](int k) { sum += axis[k] * component(momenta[r], k); });
+        rows[r][j] = sum;
+      });
+    };
+    unrolled<N - 1>([&](int r) { addColumn(listed_dofs_[first + r], r); });
+    for (int j = listed_dofs_[first + N - 1]; j >= 0; j = m_.dof_parentid[j]) addColumn(j, N - 1);
+    return N;
   }
 
   // The first three axes of a free joint are the world's, and nothing is above them. So only the
@@ -415,6 +459,8 @@ class Articulation {
   bool* stiffened_;
   bool* watched_;
   Force<T>* reaction_;
+  Force<T>* momenta_;  // I S, of the dofs that are listed
+  int* listed_dofs_;
   LinkForces<T> second_forces_;
   int first_dof_ = 0, end_dof_ = 0, first_link_ = 0, end_link_ = 0;
 };

@@ -41,7 +41,10 @@ class JointFactor {
 
   // Once for each pose, before its matrices.
   [[gnu::noinline, gnu::flatten]] void takeInertia() {
-    tree_.forEachInertiaEntry([&](int i, int j, T value) { inertia_[startOf(i) + j] = value; });
+    for (int i : tree_.dofs()) {
+      forEachBit(ancestors_[i] | DofSet{1} << i, [&](int j) { inertia_[startOf(i) + j] = 0.0; });
+    }
+    tree_.addInertiaTo([&](int i) { return inertia_ + startOf(i); });
   }
 
   // A matrix is made by beginPattern, couple for each block, loadTree, and add for each block.
@@ -73,9 +76,8 @@ class JointFactor {
         target[i] = inertia[i] + tree_.diagonal[i];
       });
     });
-    const auto addEntry = [&](int i, int j, T value) { row(i)[j] += value; };
-    added_.forEachCoupling(tree_.dofs(), addEntry);
-    tree_.forEachStiffnessEntry(addEntry);
+    added_.forEachCoupling(tree_.dofs(), [&](int i, int j, T value) { row(i)[j] += value; });
+    tree_.addStiffnessTo([&](int i) { return row(i); });
   }
 
   // Adds J' H J, where J is N x nv and has no columns but `dofs`.
