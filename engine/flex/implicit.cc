@@ -1,5 +1,6 @@
 #include "engine/flex/implicit.h"
 
+#include "engine/data/mean_inertia.h"
 #include "engine/flex/preconditioner.h"
 
 namespace supple {
@@ -57,7 +58,7 @@ void solveSmoothInMetric(const Model& m, WorldData& d) {
   }
 
   // The constraint solver takes this as exact, so it is held to a hundredth of that tolerance.
-  const double tolerance = 0.01 * m.opt.tolerance * m.stat.meaninertia * static_cast<double>(m.nv);
+  const double tolerance = 0.01 * m.opt.tolerance * meanInertia(m) * static_cast<double>(m.nv);
   constexpr double kRounding = 1e-28;  // of the first squared residual: no more digits can be had
   double first = 0, last = INFINITY;
   for (int iteration : upTo(2 * m.nv + 1)) {

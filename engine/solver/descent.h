@@ -25,7 +25,6 @@ template <Scalar T>
 T costScale(const Model& m, T mean_inertia) {
   return 1.0 / (mean_inertia * static_cast<double>(std::max<mjtSize>(m.nv, 1)));
 }
-inline double costScale(const Model& m) { return costScale(m, m.stat.meaninertia); }
 
 // What is known of the point that a solver stands at.
 template <Scalar T>

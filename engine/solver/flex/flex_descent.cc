@@ -1,5 +1,6 @@
 #include "engine/solver/flex/flex_descent.h"
 
+#include "engine/data/mean_inertia.h"
 #include "engine/solver/line_search.h"
 
 namespace supple {
@@ -11,7 +12,7 @@ FlexDescent::FlexDescent(const Model& m, WorldData& d, const Island& island,
       d_(d),
       island_(island),
       size_(metric.quads()),
-      scale_(costScale(m)),
+      scale_(costScale(m, meanInertia(m))),
       equalities_(m, d, equalities, metric.particles.places.data(), size_, arena),
       rows_(m, d, island.rows, {metric.particles.places.data(), size_, false}, arena),
       smooth_(gather(d.qacc_smooth, arena)),
