@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import multiprocessing
+import operator
 import resource
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -18,7 +21,7 @@ import numpy as np
 import supple
 import supple.rollout
 import supple.vector
-from supple.batch import Batch
+from supple.batch import MODEL_FIELDS, Batch
 
 ROOT = Path(__file__).resolve().parents[2]
 ASSETS = Path(gymnasium.__file__).parent / "envs/mujoco/assets"
@@ -27,6 +30,17 @@ MODELS = {name: ROOT / f"model/{name}/{name}.xml" for name in ("humanoid", "quad
 }
 PHYSICS = int(mujoco.mjtState.mjSTATE_FULLPHYSICS)
 WORLDS, STEPS, HOLD, NOISE, ROUNDS = 256, 50, 5, 0.3, 5
+# What MuJoCo Playground's locomotion tasks randomize.
+USUAL_FIELDS = (
+    "geom_friction",
+    "dof_frictionloss",
+    "dof_armature",
+    "body_ipos",
+    "body_mass",
+    "qpos0",
+)
+# Worlds share these: they give shapes, or only serve to draw.
+SHARED_PREFIXES = ("bvh_", "hfield_data", "key_", "light_", "mat_", "mesh_", "oct_", "skin_")
 
 
 def median_times(*jobs: Callable[[], object]) -> list[float]:
@@ -80,22 +94,85 @@ def rollouts() -> None:
     print("| Geometric mean | |", " | ".join(f"{mean:.1f}x" for mean in means), "| |")
 
 
-def memory() -> None:
-    """Comes first, since the peak never falls."""
-    model = supple.MjModel.from_xml_path(str(MODELS["humanoid"]))
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+def real_fields(model: Any) -> list[str]:
+    names = sorted(name for name in MODEL_FIELDS if not name.startswith(SHARED_PREFIXES))
+    values = {name: np.asarray(operator.attrgetter(name)(model)) for name in names}
+    return [name for name, value in values.items() if value.dtype.kind == "f" and value.size]
+
+
+def randomize(batch: Batch, model: Any, fields: Iterable[str]) -> None:
+    """Scales each number by up to 5%, in slices, which keeps the noise out of the peak memory."""
+    random = np.random.default_rng(0)
+    for name in fields:
+        for values in np.array_split(batch.expand(name), 100):
+            scales = random.uniform(0.95, 1.05, values.shape)
+            if name == "wrap_prm":  # a side site is stored there as a number
+                scales[:, model.wrap_type >= int(supple.mjtWrap.mjWRAP_SPHERE)] = 1
+            values *= scales
+            if name.endswith("quat") or name == "jnt_axis":
+                values /= np.linalg.norm(values, axis=-1, keepdims=True).clip(1e-9)
+
+
+def player(
+    path: Path, work: tuple[Any, Any], varied: bool = False, **settings: Any
+) -> Callable[[], None]:
+    """Steps as a learner does: it sets the controls, takes a few steps, and reads the sensors."""
+    model, (starts, controls) = supple.MjModel.from_xml_path(str(path)), work
+    batch = Batch(model, len(starts), **settings)
+    if varied:
+        randomize(batch, model, real_fields(model))
+    batch.bind("sensordata")
+
+    def play() -> None:
+        batch.state[:, : starts.shape[1]] = starts
+        for control in controls.swapaxes(0, 1)[::HOLD]:
+            batch.ctrl = control
+            batch.step(nstep=HOLD)
+
+    return play
+
+
+def randomized(path: Path) -> None:
+    work = workload(path)
+    for precision in ("double", "single"):
+        plain, varied = median_times(
+            *(player(path, work, v, nthread=1, precision=precision) for v in (False, True))
+        )
+        print(
+            f"{path.stem} in {precision} precision: {1e6 * plain / (WORLDS * STEPS):.1f} µs a step,"
+            f" and {varied / plain:.2f}x that with every real field randomized"
+        )
+
+
+def peak_mebibytes(path: Path, fields: Sequence[str]) -> float:
+    model = supple.MjModel.from_xml_path(str(path))
     batch = Batch(model, 100_000)
-    batch.bind("xpos")
+    if fields:
+        randomize(batch, model, fields)
+        batch.set_const()
+    batch.bind("sensordata")
+    batch.reset(keyframe=0 if model.nkey else -1, stage=0)
     batch.step(nstep=2)
-    grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before
-    print(f"100,000 humanoids, with xpos as an output: {grown / 1024:.0f} MiB")
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
-def threads() -> None:
-    path = MODELS["humanoid"]
+def memory(path: Path) -> None:
+    """Each figure is the peak of a whole new process."""
+    for label, fields in (("alike", ()), ("with the usual randomization", USUAL_FIELDS)):
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+            peak = process.submit(peak_mebibytes, path, fields).result()
+        print(f"100,000 worlds of {path.stem} and their sensors, {label}: {peak:.0f} MiB")
+
+
+def threads(path: Path) -> None:
     work = workload(path, 8 * WORLDS)
-    one, two = median_times(*(partial(roller(supple, path, count), *work) for count in (1, 2)))
-    print(f"Two threads against one, on {8 * WORLDS} humanoids: {one / two:.2f}x")
+    kinds = {
+        "rollout": [partial(roller(supple, path, count), *work) for count in (1, 2)],
+        "Batch.step": [player(path, work, nthread=count) for count in (1, 2)],
+    }
+    for name, jobs in kinds.items():
+        one, two = median_times(*jobs)
+        print(f"Two threads against one, in {name} of {8 * WORLDS} {path.stem}s: {one / two:.2f}x")
 
 
 def derivatives() -> None:
@@ -143,11 +220,17 @@ def environments() -> None:
             envs.close()
 
 
-PARTS = {part.__name__: part for part in (memory, rollouts, threads, derivatives, environments)}
+PARTS_OF_A_MODEL = {part.__name__: part for part in (memory, randomized, threads)}
+PARTS = {part.__name__: part for part in (rollouts, derivatives, environments)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=PARTS, action="append")
-    for chosen in parser.parse_args().only or PARTS:
-        PARTS[chosen]()
+    parser.add_argument("--only", choices=[*PARTS_OF_A_MODEL, *PARTS], action="append")
+    parser.add_argument(
+        "--model", type=Path, default=MODELS["quadruped"], help="for " + ", ".join(PARTS_OF_A_MODEL)
+    )
+    arguments = parser.parse_args()
+    parts = {name: partial(part, arguments.model) for name, part in PARTS_OF_A_MODEL.items()}
+    for chosen in arguments.only or parts | PARTS:
+        (parts | PARTS)[chosen]()
         print(flush=True)
