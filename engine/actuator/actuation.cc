@@ -207,12 +207,13 @@ void actuatorDamping(const Model& m, Data<T>& d, T* slopes) {
 }
 SUPPLE_INSTANTIATE(actuatorDamping);
 
-void linearizeActuators(const Model& m, WorldData& d, ForceSlopes* outputs) {
-  std::fill_n(outputs, m.nout, ForceSlopes{});
+template <Scalar T>
+void linearizeActuators(const Model& m, Data<T>& d, ForceSlopes<T>* outputs) {
+  std::fill_n(outputs, m.nout, ForceSlopes<T>{0.0, 0.0, 0.0});
   if (disabled(m, mjDSBL_ACTUATION)) return;
   Scratch scratch(d);
-  const double* delivered = scratch.copy(d.actuator_force, m.nout);
-  double* controls = arrivingControls(m, d, scratch);
+  const T* delivered = scratch.copy(d.actuator_force, m.nout);
+  T* controls = arrivingControls(m, d, scratch);
   dropBadControls(m, d, controls, false);
   for (int a : upTo(m.nactuator)) {
     if (groupDisabled(m, a) || m.actuator_plugin[a] >= 0) continue;
@@ -225,5 +226,6 @@ void linearizeActuators(const Model& m, WorldData& d, ForceSlopes* outputs) {
   }
   std::copy_n(delivered, m.nout, d.actuator_force);
 }
+SUPPLE_INSTANTIATE(linearizeActuators);
 
 }  // namespace supple

@@ -18,11 +18,13 @@ template <Scalar T>
 void actuatorDamping(const Model& m, Data<T>& d, T* slopes);
 
 // The force of one output before its limits, and its slopes.
+template <Scalar T>
 struct ForceSlopes {
-  double force, by_length, by_velocity;
+  T force, by_length, by_velocity;
 };
 
-void linearizeActuators(const Model& m, WorldData& d, ForceSlopes* outputs);
+template <Scalar T>
+void linearizeActuators(const Model& m, Data<T>& d, ForceSlopes<T>* outputs);
 
 inline bool drivesLimitedTendon(const Model& m, int actuator) {
   return m.actuator_trntype[actuator] == mjTRN_TENDON &&

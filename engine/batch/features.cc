@@ -29,7 +29,7 @@ constexpr std::string_view kFieldsInLanes =
     "jnt_actfrclimited jnt_actgravcomp jnt_solref jnt_solimp jnt_pos jnt_axis jnt_stiffness "
     "jnt_stiffnesspoly jnt_range jnt_actfrcrange jnt_margin dof_bodyid dof_jntid dof_parentid "
     "dof_treeid dof_Madr dof_simplenum dof_solref dof_solimp dof_frictionloss dof_armature "
-    "dof_damping dof_dampingpoly dof_invweight0 jnt_plasticadr jnt_springyield "
+    "dof_damping dof_dampingpoly dof_invweight0 dof_M0 jnt_plasticadr jnt_springyield "
     // The patterns of matrices
     "B_rownnz B_rowadr B_colind M_rownnz M_rowadr M_colind mapM2M D_rownnz D_rowadr D_diag "
     "D_colind mapM2D mapD2M "
@@ -89,7 +89,8 @@ struct KnownValues {
   std::initializer_list<int> values;
 };
 const KnownValues kValuesInLanes[] = {
-    {"opt.integrator", {mjINT_EULER, mjINT_RK4, mjINT_IMPLICIT, mjINT_IMPLICITFAST}},
+    {"opt.integrator",
+     {mjINT_EULER, mjINT_RK4, mjINT_IMPLICIT, mjINT_IMPLICITFAST, mjINT_DISCRETE}},
     {"opt.solver", {mjSOL_NEWTON, mjSOL_CG, mjSOL_PGS}},
     {"opt.cone", {mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC}},
     {"opt.fricmix", {mjFRICMIX_MAX, mjFRICMIX_GEOMETRIC, mjFRICMIX_MIN}},
@@ -206,7 +207,6 @@ constexpr PerWorldFeature kPerWorld[] = {
               (m.opt.solver == mjSOL_PGS || m.opt.noslip_iterations > 0);
      }},
     {"the flag diagexact", [](const Model& m) { return enabled(m, mjENBL_DIAGEXACT); }},
-    {"the discrete integrator", usesDiscrete},
     {"the Wide solver", usesWide, "opt.wide_substeps opt.wide_iterations"},
     {"the size of the scene", isLarge},
     {"a solver other than Newton that stops early", stopsShortOfNewton},
@@ -284,7 +284,7 @@ bool isOutsideLanes(const ModelField& field) {
          isListed(name.substr(last_break + 1), "rgba matid user") ||
          isListed(name,
                   "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
-                  "body_bvhadr body_bvhnum dof_M0 dof_length actuator_length0 eq_active0 "
+                  "body_bvhadr body_bvhnum dof_length actuator_length0 eq_active0 "
                   "geom_castshadow site_dataid sensor_noise stat.meanmass stat.meansize "
                   "stat.extent stat.center");
 }

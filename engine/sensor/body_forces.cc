@@ -89,7 +89,7 @@ const double* bendForces(const Model& m, const WorldData& d, Scratch& scratch) {
 void addTendon(const Model& m, WorldData& d, int tendon, double force, const double* rises) {
   const int first = m.tendon_capadr[tendon];
   for (int bend : run(first, m.tendon_capnum[tendon])) force += d.cap_weight[bend] * rises[bend];
-  forEachPiece(m, d, tendon, [&](const TendonPiece& piece) {
+  forEachPiece(m, d, tendon, [&](const TendonPiece<double>& piece) {
     double own = force;
     for (int bend : run(first, piece.bends)) own -= rises[bend];
     const Vec3d span = piece.to.point - piece.from.point;

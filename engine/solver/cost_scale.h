@@ -5,6 +5,7 @@
 
 #include <span>
 
+#include "engine/data/parameters.h"
 #include "engine/data/quirks.h"
 #include "engine/data/view.h"
 
@@ -15,9 +16,11 @@ struct IslandInertia {
   T trace, mean;
 };
 
-inline double traceOfTree(const Model& m, int tree) {
-  double trace = 0;
-  for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) trace += m.dof_M0[i];
+// `own` is parameters(m, d), here and below.
+template <class Own>
+ScalarOf<Own> traceOfTree(const Model& m, const Own& own, int tree) {
+  ScalarOf<Own> trace = 0.0;
+  for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) trace += own.dof_M0[i];
   return trace;
 }
 
@@ -31,14 +34,13 @@ inline IslandInertia<double> islandInertia(const Model& m, std::span<const int> 
   double trace = mjMINVAL;
   int dofs = 0;
   for (int tree : trees) {
-    trace += traceOfTree(m, tree);
+    trace += traceOfTree(m, m, tree);
     dofs += m.tree_dofnum[tree];
   }
   return {trace, trace / std::max(dofs, 1)};
 }
 
-// In each lane, of the trees for which has(tree) is set. `own` is parameters(m, d). A lane's
-// inertia is taken to differ from the model's as its stat.meaninertia does.
+// In each lane, of the trees for which has(tree) is set.
 template <Scalar T, class Has>
 IslandInertia<T> islandInertia(const Model& m, const auto& own, Has has) {
   if (!scalesByIsland(m))
@@ -48,10 +50,10 @@ IslandInertia<T> islandInertia(const Model& m, const auto& own, Has has) {
   for (int tree : upTo(m.ntree)) {
     const MaskOf<T> member = has(tree);
     if (!any(member)) continue;
-    trace += select(member, T(traceOfTree(m, tree)), T(0.0));
+    trace += select(member, T(traceOfTree(m, own, tree)), T(0.0));
     dofs += select(member, T(m.tree_dofnum[tree]), T(0.0));
   }
-  trace *= own.stat.meaninertia / T(m.stat.meaninertia);
+
   return {trace, trace / max(dofs, T(1.0))};
 }
 

@@ -11,10 +11,12 @@
 namespace supple {
 
 // An addition to M at two dofs, and at their mirror image. Several may have the same place.
-struct MetricEntry {
+template <class T>
+struct MetricEntryOf {
   int row, column;
-  double value;
+  T value;
 };
+using MetricEntry = MetricEntryOf<double>;
 
 struct Island {
   int id;

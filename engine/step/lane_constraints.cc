@@ -6,6 +6,7 @@
 #include "engine/solver/hard/lane_hard.h"
 #include "engine/solver/noslip.h"
 #include "engine/step/damped_metric.h"
+#include "engine/step/integrators/servos.h"
 #include "engine/step/speculative.h"
 
 namespace supple {
@@ -17,7 +18,7 @@ bool LaneConstraints<T>::needsMore() const {
 
 template <class T>
 bool LaneConstraints<T>::foreseesIntegrator() const {
-  return usesHard(m_) || usesSpeculative(m_);
+  return usesHard(m_) || usesSpeculative(m_) || usesDiscrete(m_);
 }
 
 template <class T>
@@ -39,6 +40,7 @@ auto LaneConstraints<T>::hasRows() const -> Mask {
 template <class T>
 auto LaneConstraints<T>::solve(bool with_joint_forces, States states) -> Mask {
   rows_.takeTensions();
+  if (usesDiscrete(m_)) return solveDiscrete(states);
   if (foreseesIntegrator()) return solveInDampedMetric(states);
   solver_.beginMetric();
   solver_.finishMetric();
@@ -84,7 +86,7 @@ auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
   }
 
   Scratch scratch(d_);
-  T* const smooth = d_.qfrc_smooth;
+  const T* const smooth = d_.qfrc_smooth;
   T* const force = scratch.copy(smooth, m_.nv);
   AddedInertia<T>& metric = solver_.beginMetric();
   if (const Mask damped = scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true);
@@ -102,11 +104,52 @@ auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
     }
     for (int i : upTo(m_.nv)) force[i] = select(damped, force[i], smooth[i]);
   }
+  return alone || solveFor(force, states);
+}
+
+// Once the metric has its entries.
+template <class T>
+auto LaneConstraints<T>::solveFor(T* force, States states) -> Mask {
   solver_.finishMetric();
-  d_.qfrc_smooth = force;
+  T* const smooth = std::exchange(d_.qfrc_smooth, force);
   const Mask failed = solveRows(true, states);
   d_.qfrc_smooth = smooth;
-  return alone || failed;
+  return failed;
+}
+
+template <class T>
+auto LaneConstraints<T>::solveDiscrete(States states) -> Mask {
+  factorInertia();
+  Mask failed = everywhere<T>(false);
+  const auto solve = [&](const Stiffness<T>& stiffness, Arena& arena) {
+    AddedInertia<T>& metric = solver_.beginMetric();
+    for (const auto& [i, j, value] : stiffness.entries) metric.add(i, j, value);
+    T* const force = arena.array<T>(m_.nv);
+    for (int i : upTo(m_.nv)) force[i] = d_.qfrc_smooth[i] + stiffness.shift[i];
+    failed = failed || solveFor(force, states);
+    return d_.qacc;
+  };
+  // These change the rows as they go, and so cannot solve them twice.
+  const bool spends_rows = usesHard(m_) || usesSpeculative(m_) || usesPrimalNoslip(m_);
+  const Mask unsettled = solveWithServos(m_, d_, solve, spends_rows ? 1 : INT_MAX);
+  return failed || unsettled;
+}
+
+template <class T>
+void LaneConstraints<T>::keepMultipliers() {
+  for (int e : upTo(m_.neq)) d_.eq_warmstart[e].fill(0.0);
+  std::fill_n(d_.ten_warmstart, m_.ntendon, T(0.0));
+  int equality = -1;
+  int part = 0;
+  for (const auto& row : rows_.rows()) {
+    const auto force = [&] { return select(row.present, rows_.forceAt(row.place, 0), T(0.0)); };
+    if (row.type == mjCNSTR_EQUALITY) {
+      part = std::exchange(equality, row.id) == row.id ? part + 1 : 0;
+      d_.eq_warmstart[row.id][part] = force();
+    } else if (row.type == mjCNSTR_LIMIT_TENDON || row.type == mjCNSTR_FRICTION_TENDON) {
+      d_.ten_warmstart[row.id] += row.sign * force();
+    }
+  }
 }
 
 template <class T>

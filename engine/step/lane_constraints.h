@@ -28,6 +28,8 @@ class LaneConstraints {
   // take this step alone.
   Mask solve(bool with_joint_forces, States states);
 
+  // As discrete.h has it for one world, and before the step is stored.
+  void keepMultipliers();
   // Once a step has been stored, writes the rest of the warm starts. A state may be null.
   void keepForces(States states);
 
@@ -35,6 +37,8 @@ class LaneConstraints {
   void factorInertia();
   Mask hasRows() const;
   Mask solveInDampedMetric(States states);
+  Mask solveDiscrete(States states);
+  Mask solveFor(T* force, States states);
   Mask solveSoftly(bool with_joint_forces);
   Mask solveRows(bool with_joint_forces, States states);
 

@@ -189,7 +189,6 @@ def test_a_world_that_diverges_warns_and_resets_alone(precision):
     [
         ("flex/flag", {}, "flexes"),
         ("springbone/tail", {}, "spring bones"),
-        ("humanoid", {"integrator": 4}, "the discrete integrator"),
         ("humanoid", {"enableflags": supple.mjtEnableBit.mjENBL_SLEEP}, "sleeping"),
         (
             "constraints",

@@ -7,6 +7,7 @@ from worlds import assert_agree, lanes_alone, load, shaken, twins
 
 HARD = int(supple.mjtEnableBit.mjENBL_HARD)
 SPECULATIVE = int(supple.mjtEnableBit.mjENBL_SPECULATIVE)
+DISCRETE = int(supple.mjtIntegrator.mjINT_DISCRETE)
 OUTPUTS = ("qpos", "qvel", "act", "qacc", "qfrc_constraint", "qfrc_passive", "sensordata")
 CASES = [
     ("surfaces", {"cone": 0}),
@@ -28,6 +29,15 @@ CASES = [
     ("surfaces", {"enableflags": SPECULATIVE, "cone": 1}),
     ("armature", {"enableflags": SPECULATIVE, "integrator": 3, "cone": 1}),
     ("armature", {"enableflags": HARD | SPECULATIVE}),
+    ("humanoid", {"integrator": DISCRETE}),
+    ("mechanisms", {"integrator": DISCRETE}),
+    ("constraints", {"integrator": DISCRETE, "cone": 1}),
+    ("constraints", {"integrator": DISCRETE, "noslip_iterations": 2}),
+    ("humanoid", {"integrator": DISCRETE, "enableflags": HARD}),
+    ("tendons", {"integrator": DISCRETE}),
+    ("surfaces", {"integrator": DISCRETE, "enableflags": SPECULATIVE}),
+    ("taut", {"integrator": DISCRETE}),
+    ("armature", {"integrator": DISCRETE}),
     ("armature", {"integrator": 0}),
     ("armature", {"integrator": 1, "noslip_iterations": 2}),
     ("armature", {"integrator": 3, "iterations": 2}),

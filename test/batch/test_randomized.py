@@ -18,6 +18,8 @@ MODELS = [
     ("mechanisms", {"integrator": 2}),
     ("randomized", {"integrator": 3, "cone": 1}),
     ("randomized", {"integrator": 0}),
+    ("randomized", {"integrator": 4}),
+    ("taut", {}),
     ("surfaces", {"noslip_iterations": 2}),
 ]
 # A zero in these stands for a choice: which states an actuator has, or that a feature is off.

@@ -92,6 +92,9 @@ class PackData : public LaneData<T> {
     place(this->mocap_pos, mjSTATE_MOCAP_POS);
     place(this->mocap_quat, mjSTATE_MOCAP_QUAT);
     place(this->plastic, mjSTATE_PLASTIC);
+    if (!needs(view(&plan_.model), kImplicitStiffness)) return;
+    this->eq_warmstart = reinterpret_cast<std::array<T, 6>*>(this->qacc_warmstart + plan_.model.nv);
+    this->ten_warmstart = reinterpret_cast<T*>(this->eq_warmstart + plan_.model.neq);
   }
 
   Data<T>* base() { return this; }

@@ -52,7 +52,8 @@ struct Coupling {
   Dual<T> target = 0.0;
 };
 
-inline double couplingSlope(const Model& m, const WorldData& d, int equality) {
+template <Scalar T>
+T couplingSlope(const Model& m, const Data<T>& d, int equality) {
   return Coupling(m, d, equality).target.slope;
 }
 

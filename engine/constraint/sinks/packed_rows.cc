@@ -49,23 +49,19 @@ void PackedRows<T>::add(const Block<T>& block, const DofJacobian<T>& jacobian) {
   DofBlock<T>& added = blocks.add();
   added = {packRow(block, softness, 0, velocity), jacobian.sign, jacobian.dof};
   added.keepOnly(block.present);
-  record(block, softness, 0, jacobian.dof, {0, blocks.size() - 1, 0.0}, velocity);
+  record(block, softness, 0, jacobian.dof, {0, blocks.size() - 1, 0.0}, velocity, jacobian.sign);
 }
 
 template <class T>
 template <int N>
 void PackedRows<T>::record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
-                           int dof, const Place& place, T velocity) {
+                           int dof, const Place& place, T velocity, T sign) {
   if (!keeps_records_) return;
-  row_records_.add() = {block.type,
-                        block.id,
-                        m_.dof_treeid[dof],
-                        place,
-                        block.present,
-                        block.position[row] - block.margin,
-                        velocity,
-                        block.inverse_inertia[row],
-                        softness};
+  row_records_.add() = {block.type,         block.id,
+                        m_.dof_treeid[dof], place,
+                        block.present,      block.position[row] - block.margin,
+                        velocity,           block.inverse_inertia[row],
+                        softness,           sign};
 }
 
 // Rows outside contacts do not depend on each other, so each takes a slot of its own.
@@ -88,13 +84,17 @@ void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& ja
     row.reference[0] -= share * bias[i];
     checkCompliance(block.present, row.law.compliance);
     record(block, softness, i, jacobian.dofs[0], addCoupled(block.present, row, jacobian, i),
-           velocity);
+           velocity, jacobian.sign);
   }
 }
 
 // Each bend keeps its own row, whichever the other lanes have.
 template <class T>
 [[gnu::noinline]] void PackedRows<T>::add(const BendsBlock<T>& block) {
+  const T h = timestep(m_, d_);
+  const SoftnessOf<T> softness = needs(m_, kImplicitStiffness)
+                                     ? block.softness.atEndOfStep(h, block.softness.stepFactor(h))
+                                     : block.softness;
   PackedBlock<T, kMostBends> packed{};
   packed.law.stiffness = 1.0;
   T* values = jacobians_.filled<T>(kMostBends * block.dofs.size());
@@ -110,8 +110,8 @@ template <class T>
     }
     packed.law.bound[row] = ifTurns(1.0 + expm1(d_.cap_beta[bend]));
     packed.law.weight[row] = ifTurns(d_.cap_weight[bend]);
-    packed.law.compliance[row] = ifTurns(block.softness.compliance(block.inverse_inertia[i]));
-    packed.reference[row] = ifTurns(block.softness.reference(0.0, velocity));
+    packed.law.compliance[row] = ifTurns(softness.compliance(block.inverse_inertia[i]));
+    packed.reference[row] = ifTurns(softness.reference(0.0, velocity));
     present = present || turns;
   }
   joinTrees(present, block.dofs);

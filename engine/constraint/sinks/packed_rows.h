@@ -176,6 +176,7 @@ class PackedRows {
     MaskOf<T> present;
     T violation, velocity, inverse_inertia;
     SoftnessOf<T> softness;
+    T sign;  // -1 at an upper limit
   };
 
   PackedRows(const Model& m, const Data<T>& d);
@@ -240,7 +241,7 @@ class PackedRows {
                    const SparseJacobian<T, kAllRows>& jacobian, int first_row = 0);
   template <int N>
   void record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row, int dof,
-              const Place& place, T velocity);
+              const Place& place, T velocity, T sign);
   template <int N>
   void addSlot(ReusedList<CoupledBlock<T, N>>& slots);
   template <int N>

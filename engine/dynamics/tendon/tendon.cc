@@ -1,5 +1,6 @@
 #include "engine/dynamics/tendon/tendon.h"
 
+#include "engine/data/extensions.h"
 #include "engine/data/parameters.h"
 #include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
@@ -112,13 +113,12 @@ class PathWalker {
     return {d_.site_xpos[id], m_.site_bodyid[id]};
   }
 
-  // The drawn path differs in length from world to world, so lanes do not keep it.
+  // Lanes keep their paths only for the geometric stiffness, in the form that pieces.h reads.
   void record(const Vec3<T>& point, int object) {
-    if constexpr (kOneWorld<T>) {
-      point.store(d_.wrap_xpos[point_count_ / 2].data() + 3 * (point_count_ % 2));
-      d_.wrap_obj[point_count_ / 2][point_count_ % 2] = object;
-      point_count_++;
-    }
+    if (!kOneWorld<T> && !needs(m_, kImplicitStiffness)) return;
+    point.store(d_.wrap_xpos[point_count_ / 2].data() + 3 * (point_count_ % 2));
+    d_.wrap_obj[point_count_ / 2][point_count_ % 2] = object;
+    point_count_++;
   }
 
   void straight(const End& from, const End& to) {

@@ -84,7 +84,7 @@ struct CoupledTrees {
   std::span<const Island> all, constrained;
 };
 
-void solveSmooth(const Model& m, WorldData& d, const Stiffness& stiffness,
+void solveSmooth(const Model& m, WorldData& d, const Stiffness<double>& stiffness,
                  std::span<const Island> islands) {
   if (!d.efm_c) d.efm_c = workspace(d).rows.array<double>(m.nv);
   std::copy_n(stiffness.shift, m.nv, d.efm_c);
@@ -102,35 +102,14 @@ void solveSmooth(const Model& m, WorldData& d, const Stiffness& stiffness,
   }
 }
 
-// All but the servos.
-Stiffness gatherStiffness(const Model& m, WorldData& d, Scratch& scratch) {
-  Stiffness stiffness(m, d, scratch.arena());
-  addPassiveStiffness(m, d, scratch.arena(), stiffness);
-  addGeometricStiffness(m, d, scratch, stiffness);
-  return stiffness;
-}
-
-// A servo at its limit has no stiffness, and which ones are depends on the solution. The first
-// guess is nearly always right. If `solve` is null, the constraints are left out.
-void solveWithServos(const Model& m, WorldData& d, IslandSolver* solve) {
-  Scratch scratch(d);
-  Arena& arena = scratch.arena();
-  Stiffness stiffness = gatherStiffness(m, d, scratch);
-  Servos servos(m, d, arena);
-  const size_t fixed_entries = stiffness.entries.size();
-  const double* fixed_shift = scratch.copy(stiffness.shift, m.nv);
-
-  constexpr int kPassesThatRelease = 32;  // after these, servos only saturate, so the loop ends
-  for (int pass = 0;; pass++) {
-    servos.addTo(stiffness);
-    const Scratch of_pass(arena);
+// If `solve` is null, the constraints are left out.
+void solveOneWorld(const Model& m, WorldData& d, IslandSolver* solve) {
+  solveWithServos(m, d, [&](const Stiffness<double>& stiffness, Arena& arena) {
     const CoupledTrees islands(m, d, stiffness.entries, arena);
     solveSmooth(m, d, stiffness, islands.all);
     if (solve) solveConstraints(m, d, solve, islands.constrained);
-    if (!servos.revise(solve ? d.qacc : d.qacc_smooth, pass < kPassesThatRelease)) return;
-    stiffness.entries.resize(fixed_entries);
-    std::copy_n(fixed_shift, m.nv, stiffness.shift);
-  }
+    return solve ? d.qacc : d.qacc_smooth;
+  });
 }
 
 // The rows of one equality, from `first` on. Gives how many there are.
@@ -167,10 +146,10 @@ void makeRowsImplicit(const Model& m, WorldData& d) {
   }
 }
 
-void solveDiscreteSmooth(const Model& m, WorldData& d) { solveWithServos(m, d, nullptr); }
+void solveDiscreteSmooth(const Model& m, WorldData& d) { solveOneWorld(m, d, nullptr); }
 
 void solveDiscrete(const Model& m, WorldData& d, IslandSolver* solve) {
-  solveWithServos(m, d, solve);
+  solveOneWorld(m, d, solve);
 }
 
 void addDiscreteForce(const Model& m, WorldData& d, double* force) {

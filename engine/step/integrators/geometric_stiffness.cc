@@ -12,56 +12,80 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/whiten.h"
 #include "engine/math/linear/symmetric_eigen.h"
+#include "engine/math/scalar/pack.h"
 #include "engine/step/integrators/stiffness.h"
 
 namespace supple {
 namespace {
 
-void addOuter(Mat3d& matrix, const Vec3d& left, const Vec3d& right) {
+template <Scalar T>
+T trace(const Mat3<T>& matrix) {
+  return matrix[0].x + matrix[1].y + matrix[2].z;
+}
+
+template <Scalar T>
+void addOuter(Mat3<T>& matrix, const Vec3<T>& left, const Vec3<T>& right) {
   for (int i : upTo(3)) matrix[i] += right * left[i];
 }
 
+// See Tensions::addExcess. `safe` is along the `axes`.
+Mat3d turningExcess(const Mat3d& levers, const Mat3d& axes, const Vec3d& safe) {
+  const Mat3d along = levers.transposed() * levers;
+  Mat3d excess;
+  for (int k : upTo(3)) excess[k] = (Vec3d::axis(k) - along[k] / trace(along)) * trace(levers);
+  for (int k : upTo(3)) addOuter(excess, axes.column(k), axes.column(k) * -safe[k]);
+  const auto [values, directions] = eigensystem(excess);
+  Mat3d positive{};
+  for (int k : upTo(3)) {
+    const Vec3d axis = directions.matrix().column(k);
+    if (values[k] > 0) addOuter(positive, axis, axis * values[k]);
+  }
+  return positive;
+}
+
+template <Scalar T>
 class Tensions {
  public:
-  Tensions(const Model& m, const WorldData& d, Scratch& scratch, Stiffness& stiffness)
+  Tensions(const Model& m, const Data<T>& d, Scratch& scratch, Stiffness<T>& stiffness)
       : m_(m),
         d_(d),
         scratch_(scratch),
         stiffness_(stiffness),
         whitener_(m, d, scratch),
-        loads_(scratch.filled<Force<double>>(m.nbody)),
-        levers_(scratch.filled<Mat3d>(m.nbody)),
+        loads_(scratch.filled<Force<T>>(m.nbody)),
+        levers_(scratch.filled<Mat3<T>>(m.nbody)),
         columns_(scratch.array<int>(m.nv)),
-        values_(scratch.array<double>(m.nv)) {}
+        values_(scratch.array<T>(m.nv)) {}
 
-  void pull(const BodyPoint& at, const Vec3d& force, const Vec3d& torque = {}) {
+  void pull(const BodyPoint<T>& at, const Vec3<T>& force, const Vec3<T>& torque = {}) {
     loads_[at.body] += forceAt(m_, d_, at.body, at.point, force, torque);
     addLever(at, force);
   }
 
   // A line of length l under the tension T has the stiffness T / l across itself.
-  void addLine(const BodyPoint& from, const BodyPoint& to, double tension) {
-    if (tension == 0 || m_.body_weldid[from.body] == m_.body_weldid[to.body]) return;
-    const double length = norm(to.point - from.point);
-    if (length < mjMINVAL) return;
-    const Vec3d along = (to.point - from.point) / length, across = tangentTo(along);
+  void addLine(const BodyPoint<T>& from, const BodyPoint<T>& to, T tension) {
+    if (m_.body_weldid[from.body] == m_.body_weldid[to.body]) return;
+    const T length = max(norm(to.point - from.point), T(mjMINVAL));
+    tension = select(length > mjMINVAL, tension, T(0.0));
+    if (!any(tension != 0.0)) return;
+    const Vec3<T> along = (to.point - from.point) / length, across = tangentTo(along);
     pull(from, along * tension);
     pull(to, along * -tension);
-    if (tension < 0) return;
+    if (!any(tension > 0.0)) return;
 
     // An explicit step is stable while h^2 K / M is below 4, and many lines may meet at one body.
     constexpr double kExplicitShare = 0.25;
-    for (const Vec3d& direction : {across, cross(along, across)}) {
+    for (const Vec3<T>& direction : {across, cross(along, across)}) {
       int first = static_cast<int>(m_.nv);
       forEachDofBetween(m_, from.body, to.body, [&](int dof, int side) {
-        const BodyPoint& end = side ? to : from;
-        const Vec3d velocity = d_.cdof[dof].at(offsetIn(m_, d_, end.body, end.point));
+        const BodyPoint<T>& end = side ? to : from;
+        const Vec3<T> velocity = d_.cdof[dof].at(offsetIn(m_, d_, end.body, end.point));
         columns_[--first] = dof;
-        values_[first] = (2 * side - 1) * dot(direction, velocity);
+        values_[first] = (2.0 * side - 1) * dot(direction, velocity);
         whitener_.add(dof, values_[first]);
       });
-      const double compliance = max(square(m_.opt.timestep) * whitener_.inverseInertia(), mjMINVAL);
-      const double excess = tension / length - kExplicitShare / compliance;
+      const T compliance = max(square(timestep(m_, d_)) * whitener_.inverseInertia(), mjMINVAL);
+      const T excess = tension / length - kExplicitShare / compliance;
       stiffness_.add({columns_ + first, values_ + first, static_cast<int>(m_.nv) - first}, excess,
                      reserveFor(excess));
     }
@@ -70,15 +94,15 @@ class Tensions {
   // Once all the forces are known.
   void addTurning() {
     passThroughJoints();
-    auto* subtrees = scratch_.filled<Mat3d>(m_.nbody);
+    auto* subtrees = scratch_.filled<Mat3<T>>(m_.nbody);
     for (int b : leavesToRoot(m_)) {
       if (m_.body_dofnum[b] > 0) addExcess(b, subtrees[b]);
-      const Mat3d& subtree = subtrees[b];
-      if (subtree[0].x + subtree[1].y + subtree[2].z == 0) continue;
+      const Mat3<T>& subtree = subtrees[b];
+      if (!any(trace(subtree) != 0.0)) continue;
       for (int i : dofsOf(m_, b)) {
-        const Vec3d torque = subtree * d_.cdof[i].angular;
+        const Vec3<T> torque = subtree * d_.cdof[i].angular;
         for (int j = i; j >= 0; j = m_.dof_parentid[j]) {
-          const double entry = dot(d_.cdof[j].angular, torque);
+          const T entry = dot(d_.cdof[j].angular, torque);
           stiffness_.add(i, j, entry, reserveFor(entry));
         }
       }
@@ -87,42 +111,43 @@ class Tensions {
   }
 
  private:
-  // The tension is that of the last step, and would be unstable if it then doubled. Counting c
+  // The tension is that of the last step, and would be unstable if it then Td. Counting c
   // times its h^2 K in the metric allows for a rise of 4 c - 2 times, and damps no slow swing.
-  double reserveFor(double stiffness) const {
+  T reserveFor(T stiffness) const {
     constexpr double kTimes = 3;
-    return (kTimes - 1) * m_.opt.timestep * stiffness;
+    return (kTimes - 1) * timestep(m_, d_) * stiffness;
   }
 
   // The point that a body with joints turns about.
-  const Vec3d& pivotOf(int body) const {
+  const Vec3<T>& pivotOf(int body) const {
     const int joint = m_.body_jntadr[body] + m_.body_jntnum[body] - 1;
     return m_.jnt_type[joint] == mjJNT_FREE ? d_.xipos[body] : d_.xanchor[joint];
   }
 
-  void addLever(const BodyPoint& at, const Vec3d& force) {
+  void addLever(const BodyPoint<T>& at, const Vec3<T>& force) {
     const int link = m_.body_weldid[at.body];
     if (m_.body_dofnum[link] > 0) addOuter(levers_[link], force, at.point - pivotOf(link));
   }
 
   // A joint passes on the forces on its subtree, less those that go into accelerating it.
   void passThroughJoints() {
-    double* acceleration = values_;
+    T* acceleration = values_;
     for (int i : upTo(m_.nv)) acceleration[i] = -d_.qfrc_bias[i];
     applyToBodies(m_, d_, loads_, acceleration);
     solveInertia(m_, d_, acceleration);
 
-    auto* motions = scratch_.array<Motion<double>>(m_.nbody);
-    auto* inertial = scratch_.array<Vec3d>(m_.nbody);
-    motions[kWorld] = Motion<double>::translation(-gravity(m_));
+    auto* motions = scratch_.array<Motion<T>>(m_.nbody);
+    auto* inertial = scratch_.array<Vec3<T>>(m_.nbody);
+    motions[kWorld] = Motion<T>::translation(-gravity(m_, d_));
     inertial[kWorld] = {};
     for (int b : rootToLeaves(m_)) {
-      Motion<double>& motion = motions[b];
+      Motion<T>& motion = motions[b];
       motion = motions[m_.body_parentid[b]];
       for (int i : dofsOf(m_, b)) {
         motion += d_.cdof_dot[i] * d_.qvel[i] + d_.cdof[i] * acceleration[i];
       }
-      inertial[b] = pointAcceleration(m_, d_, b, d_.xipos[b], motion) * m_.body_mass[b];
+      inertial[b] =
+          pointAcceleration(m_, d_, b, d_.xipos[b], motion) * parameters(m_, d_).body_mass[b];
     }
     for (int b : leavesToRoot(m_)) {
       const int parent = m_.body_parentid[b];
@@ -134,52 +159,43 @@ class Tensions {
   // A force f at the lever r has the stiffness f.r against turning about any axis across r. The
   // exact second derivative also couples in the twist about r, which a thin link cannot resist.
   // Adds the part that exceeds inertia / h^2.
-  void addExcess(int body, Mat3d& total) const {
-    const Mat3d& levers = levers_[body];
-    const Vec3d safe = m_.body_inertia[body] / square(m_.opt.timestep);
-    const double pull = levers[0].x + levers[1].y + levers[2].z;
-    if (!(pull > -largest(-safe))) return;
-
-    const Mat3d along = levers.transposed() * levers;
-    const double size = along[0].x + along[1].y + along[2].z;
-    Mat3d excess;
-    for (int k : upTo(3)) excess[k] = (Vec3d::axis(k) - along[k] / size) * pull;
-    for (int k : upTo(3)) {
-      addOuter(excess, d_.ximat[body].column(k), d_.ximat[body].column(k) * -safe[k]);
-    }
-    const auto [values, axes] = eigensystem(excess);
-    for (int k : upTo(3)) {
-      const Vec3d axis = axes.matrix().column(k);
-      if (values[k] > 0) addOuter(total, axis, axis * values[k]);
-    }
+  void addExcess(int body, Mat3<T>& total) const {
+    const Mat3<T>& levers = levers_[body];
+    const Vec3<T> safe = parameters(m_, d_).body_inertia[body] / square(timestep(m_, d_));
+    forEachLane(trace(levers) > -largest(-safe), [&](int i) {
+      const Mat3d excess = turningExcess(lane(levers, i), lane(d_.ximat[body], i), lane(safe, i));
+      for (int k : upTo(3)) setLane(total[k], i, lane(total[k], i) + excess[k]);
+    });
   }
 
   const Model& m_;
-  const WorldData& d_;
+  const Data<T>& d_;
   Scratch& scratch_;
-  Stiffness& stiffness_;
-  Whitener whitener_;
-  Force<double>* loads_;  // on each body, and later on its subtree
-  Mat3d* levers_;         // the sum of force times lever', for each body that has joints
+  Stiffness<T>& stiffness_;
+  WhitenerOf<T, T> whitener_;
+  Force<T>* loads_;  // on each body, and later on its subtree
+  Mat3<T>* levers_;  // the sum of force times lever', for each body that has joints
   int* columns_;
-  double* values_;
+  T* values_;
 };
 
 // Along the length of each tendon, so that a pull is negative.
-double* tendonForces(const Model& m, const WorldData& d, Scratch& scratch) {
-  auto* forces = scratch.array<double>(m.ntendon);
+template <Scalar T>
+T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch) {
+  auto* forces = scratch.array<T>(m.ntendon);
   drivenTensions(m, d, forces);
   for (int t : upTo(m.ntendon)) forces[t] = d.ten_warmstart[t] - forces[t];
   for (int e : upTo(m.neq)) {
-    if (m.eq_type[e] != mjEQ_TENDON || !d.eq_active[e]) continue;
-    const double force = d.eq_warmstart[e][0];
+    if (m.eq_type[e] != mjEQ_TENDON) continue;
+    const T force = select(isEqualityActive(d, e), d.eq_warmstart[e][0], T(0.0));
     forces[m.eq_obj1id[e]] += force;
     if (m.eq_obj2id[e] >= 0) forces[m.eq_obj2id[e]] -= force * couplingSlope(m, d, e);
   }
   return forces;
 }
 
-void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, Tensions& tensions) {
+void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
+              Tensions<double>& tensions) {
   const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
   const Vec3d* vertices = mesh.vertices(d);
   for (int e : mesh.edges()) {
@@ -192,33 +208,40 @@ void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, Tensions
 
 }  // namespace
 
-void addGeometricStiffness(const Model& m, const WorldData& d, Scratch& scratch,
-                           Stiffness& stiffness) {
-  Tensions tensions(m, d, scratch, stiffness);
-  const double* along_tendons = tendonForces(m, d, scratch);
+template <Scalar T>
+void addGeometricStiffness(const Model& m, const Data<T>& d, Scratch& scratch,
+                           Stiffness<T>& stiffness) {
+  Tensions<T> tensions(m, d, scratch, stiffness);
+  const T* along_tendons = tendonForces(m, d, scratch);
   for (int t : upTo(m.ntendon)) {
     if (isFixedTendon(m, t)) continue;
-    forEachPiece(m, d, t, [&](const TendonPiece& piece) {
+    forEachPiece(m, d, t, [&](const TendonPiece<T>& piece) {
       tensions.addLine(piece.from, piece.to, -along_tendons[t] * piece.share);
     });
   }
-  for (int f : upTo(m.nflex)) {
-    const FlexMesh mesh(m, f);
-    if (mesh.hasFreeVertices()) addEdges(m, d, mesh, tensions);
+  if constexpr (kOneWorld<T>) {
+    for (int f : upTo(m.nflex)) {
+      const FlexMesh mesh(m, f);
+      if (mesh.hasFreeVertices()) addEdges(m, d, mesh, tensions);
+    }
   }
   for (int e : upTo(m.neq)) {
-    if (!isAttachment(m.eq_type[e]) || !d.eq_active[e]) continue;
-    const Attachment link(m, d, e);
-    const Vec3d force = Vec3d::load(d.eq_warmstart[e].data());
-    const Vec3d torque = link.weld ? link.torque(Vec3d::load(&d.eq_warmstart[e][3])) : Vec3d{};
+    if (!isAttachment(m.eq_type[e]) || !any(isEqualityActive(d, e))) continue;
+    const AttachmentOf<T> link(m, d, e);
+    const auto rowsFrom = [&](int first) {
+      return select(isEqualityActive(d, e), Vec3<T>::load(&d.eq_warmstart[e][first]), Vec3<T>{});
+    };
+    const Vec3<T> force = rowsFrom(0);
+    const Vec3<T> torque = link.weld ? link.torque(rowsFrom(3)) : Vec3<T>{};
     tensions.pull({link.bodies[0], link.points[0]}, force, torque);
     tensions.pull({link.bodies[1], link.points[1]}, -force, -torque);
   }
   for (int b : rootToLeaves(m)) {
-    const double* wrench = d.xfrc_applied[b].data();
-    if (!isZero(Vec3d::load(wrench))) tensions.pull({b, d.xipos[b]}, Vec3d::load(wrench));
+    const Vec3<T> force = Vec3<T>::load(d.xfrc_applied[b].data());
+    if (any(squaredNorm(force) != 0.0)) tensions.pull({b, d.xipos[b]}, force);
   }
   tensions.addTurning();
 }
+SUPPLE_INSTANTIATE(addGeometricStiffness);
 
 }  // namespace supple

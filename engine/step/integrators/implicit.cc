@@ -304,52 +304,63 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
 }
 SUPPLE_INSTANTIATE(discreteAcceleration);
 
-void addGyroscopicChange(const Model& m, WorldData& d, double* force) {
+template <Scalar T>
+void addGyroscopicChange(const Model& m, Data<T>& d, T* force) {
   Scratch scratch(d);
-  auto* slowing = scratch.copy(d.qfrc_bias, m.nv);
+  T* slowing = scratch.copy(d.qfrc_bias, m.nv);
   for (int tree : upTo(m.ntree)) {
     if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
     const int first = m.tree_dofadr[tree];
-    double* slopes = d.qDeriv + m.D_rowadr[first];
-    std::fill_n(slopes, 6 * 6, 0.0);
+    T* slopes = d.qDeriv + m.D_rowadr[first];
+    std::fill_n(slopes, 6 * 6, T(0.0));
     subtractBiasDerivative(m, d, tree);
-    if (spinsFast(m, d, tree) && loneBodyIsUnstable(m, d, first)) {
-      std::fill_n(slopes, 6 * 6, 0.0);
+    MaskOf<T> unstable = spinsFast(m, d, tree);
+    if (any(unstable)) unstable = unstable && loneBodyIsUnstable(m, d, first);
+    if (any(unstable)) {
+      const T* whole = scratch.copy(slopes, 6 * 6);
+      std::fill_n(slopes, 6 * 6, T(0.0));
       addPrecession(m, d, tree);
+      for (int k : upTo(6 * 6)) slopes[k] = select(unstable, slopes[k], whole[k]);
     }
     solveLoneBody(m, d, first, slowing);
     for (int k : upTo(6 * 6))
-      force[first + k / 6] -= m.opt.timestep * slopes[k] * slowing[first + k % 6];
+      force[first + k / 6] -= timestep(m, d) * slopes[k] * slowing[first + k % 6];
   }
 }
+SUPPLE_INSTANTIATE(addGyroscopicChange);
 
-void stableFluidDerivative(const Model& m, WorldData& d) {
-  std::fill_n(d.qDeriv, m.nD, 0.0);
+template <Scalar T>
+void stableFluidDerivative(const Model& m, Data<T>& d) {
+  std::fill_n(d.qDeriv, m.nD, T(0.0));
   addFluidDerivative(m, d, FluidTerms::kAll);
   for (int i : upTo(m.nv)) {
     for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
-      double &below = d.qDeriv[entryBelow(m, i, j)], &above = d.qDeriv[entryAbove(m, i, j)];
+      T &below = d.qDeriv[entryBelow(m, i, j)], &above = d.qDeriv[entryAbove(m, i, j)];
       below = 0.5 * (below + above);
       above = below;
     }
   }
-  if (!fluidMayAddEnergy(m, d)) return;
+  const MaskOf<T> suspect = fluidMayAddEnergy(m, d);
+  if (!any(suspect)) return;
 
   // qH would not do, since it has only the diagonal for a simple body.
   Scratch scratch(d);
-  solveWhole(m, d, BodyRun::all(m), scratch.filled<double>(m.nv));
-  bool* unstable = scratch.array<bool>(m.ntree);
-  for (int tree : upTo(m.ntree)) unstable[tree] = treeIsUnstable(m, d, tree, mjINT_IMPLICIT);
-  if (std::count(unstable, unstable + m.ntree, true) == 0) return;
+  solveWhole(m, d, BodyRun::all(m), scratch.filled<T>(m.nv));
+  auto* unstable = scratch.array<MaskOf<T>>(m.ntree);
+  for (int tree : upTo(m.ntree))
+    unstable[tree] = suspect && treeIsUnstable(m, d, tree, mjINT_IMPLICIT);
+  if (std::none_of(unstable, unstable + m.ntree, [](MaskOf<T> lanes) { return any(lanes); }))
+    return;
 
-  const double* whole = scratch.copy(d.qDeriv, m.nD);
-  std::fill_n(d.qDeriv, m.nD, 0.0);
+  const T* whole = scratch.copy(d.qDeriv, m.nD);
+  std::fill_n(d.qDeriv, m.nD, T(0.0));
   addFluidDerivative(m, d, FluidTerms::kDrag);
   for (int i : upTo(m.nv)) {
-    if (unstable[m.dof_treeid[i]]) continue;
-    std::copy_n(whole + m.D_rowadr[i], m.D_rownnz[i], d.qDeriv + m.D_rowadr[i]);
+    for (int k : run(m.D_rowadr[i], m.D_rownnz[i]))
+      d.qDeriv[k] = select(unstable[m.dof_treeid[i]], d.qDeriv[k], whole[k]);
   }
 }
+SUPPLE_INSTANTIATE(stableFluidDerivative);
 
 void continuousAcceleration(const Model& m, WorldData& d) {
   checkId(m.opt.integrator, kIntegratorCount, "integrator");

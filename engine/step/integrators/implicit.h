@@ -29,11 +29,13 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
 
 // Adds how the bias force of each lone free body changes over a step in which nothing else acts on
 // it. Without that, a tumbling body gains energy.
-void addGyroscopicChange(const Model& m, WorldData& d, double* force);
+template <Scalar T>
+void addGyroscopicChange(const Model& m, Data<T>& d, T* force);
 
 // Overwrites qDeriv with the symmetric part of the fluid force's derivative, or with that of its
 // drag alone for a tree where the whole would bring M - h D near to being singular.
-void stableFluidDerivative(const Model& m, WorldData& d);
+template <Scalar T>
+void stableFluidDerivative(const Model& m, Data<T>& d);
 
 // The reverse of discreteAcceleration: turns a qacc that is a difference of velocities into the
 // continuous one.

@@ -10,41 +10,47 @@
 namespace supple {
 namespace {
 
-void addSprings(const Model& m, const WorldData& d, Stiffness& stiffness) {
+template <Scalar T>
+void addSprings(const Model& m, const Data<T>& d, Stiffness<T>& stiffness) {
   forEachJointSpring(
       m, d,
-      [&](const Polynomial& spring, int dof, double x) {
-        stiffness.add(rowOfDof(dof), spring.springSlope(x), 0);
+      [&](const PolynomialOf<T>& spring, int dof, T x) {
+        stiffness.add(rowOfDof<T>(dof), spring.springSlope(x), 0.0);
       },
-      [&](const Polynomial& spring, int first, const Vec3d& x) {
-        const double distance = max(norm(x), mjMINVAL);
-        const double steepest =
-            max(spring.springSlope(distance), spring.spring(distance) / distance);
-        for (int dof : run(first, 3)) stiffness.add(rowOfDof(dof), steepest, 0);
+      [&](const PolynomialOf<T>& spring, int first, const Vec3<T>& x) {
+        const T distance = max(norm(x), T(mjMINVAL));
+        const T steepest = max(spring.springSlope(distance), spring.spring(distance) / distance);
+        for (int dof : run(first, 3)) stiffness.add(rowOfDof<T>(dof), steepest, 0.0);
       });
-  forEachTendonSpring(m, d, [&](const Polynomial& spring, int t, double x) {
-    if (canGoSlack(m, t)) return;
-    stiffness.add(tendonRow(m, d, t), spring.springSlope(x), 0);
+  forEachTendonSpring(m, d, [&](const PolynomialOf<T>& spring, int t, T x) {
+    const T slope = select(canGoSlack(m, d, t), T(0.0), spring.springSlope(x));
+    stiffness.add(tendonRow(m, d, t), slope, 0.0);
   });
 }
 
-void addDampers(const Model& m, const WorldData& d, Stiffness& stiffness) {
-  for (int i : upTo(m.nv)) stiffness.add(rowOfDof(i), 0, dofDamping(m, i).damperSlope(d.qvel[i]));
+template <Scalar T>
+void addDampers(const Model& m, const Data<T>& d, Stiffness<T>& stiffness) {
+  for (int i : upTo(m.nv)) {
+    const T slope = dofDamping(m, parameters(m, d), i).damperSlope(d.qvel[i]);
+    stiffness.add(rowOfDof<T>(i), 0.0, slope);
+  }
   for (int t : upTo(m.ntendon)) {
-    stiffness.add(tendonRow(m, d, t), 0, damperTension(m, d, t).by_speed);
+    stiffness.add(tendonRow(m, d, t), 0.0, damperTension(m, d, t).by_speed);
   }
 }
 
-void addDrag(const Model& m, WorldData& d, Stiffness& stiffness) {
+template <Scalar T>
+void addDrag(const Model& m, Data<T>& d, Stiffness<T>& stiffness) {
   stableFluidDerivative(m, d);
   for (int i : upTo(m.nv)) {
     for (int j = i; j >= 0; j = m.dof_parentid[j]) {
-      stiffness.add(i, j, 0, -d.qDeriv[entryBelow(m, i, j)]);
+      stiffness.add(i, j, 0.0, -d.qDeriv[entryBelow(m, i, j)]);
     }
   }
 }
 
-void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, Stiffness& stiffness) {
+void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
+              Stiffness<double>& stiffness) {
   const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
   const double damper = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_edgedamping[mesh.id];
   if (!mesh.hasFreeVertices()) return;
@@ -53,7 +59,7 @@ void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh, Stiffnes
 
 // Carries the stiffness between the points of a flex over to the dofs that move them.
 void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part, Arena& arena,
-                   Stiffness& stiffness) {
+                   Stiffness<double>& stiffness) {
   struct Column {
     Quad velocity;
     int dof;
@@ -91,13 +97,7 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
   if (part.bending) addAll(part.stencils->bending, part.bending);
 }
 
-}  // namespace
-
-void addPassiveStiffness(const Model& m, WorldData& d, Arena& arena, Stiffness& stiffness) {
-  if (!disabled(m, mjDSBL_SPRING)) addSprings(m, d, stiffness);
-  if (!disabled(m, mjDSBL_DAMPER)) addDampers(m, d, stiffness);
-  if (hasFluid(m, d)) addDrag(m, d, stiffness);
-  addGyroscopicChange(m, d, stiffness.shift);
+void addFlexes(const Model& m, WorldData& d, Arena& arena, Stiffness<double>& stiffness) {
   for (int f : upTo(m.nflex)) addEdges(m, d, FlexMesh(m, f), stiffness);
   if (!integratesElasticity(m)) return;
 
@@ -108,5 +108,17 @@ void addPassiveStiffness(const Model& m, WorldData& d, Arena& arena, Stiffness& 
     stiffness.add(spring.row, spring.stiffness, 0);
   }
 }
+
+}  // namespace
+
+template <Scalar T>
+void addPassiveStiffness(const Model& m, Data<T>& d, Arena& arena, Stiffness<T>& stiffness) {
+  if (!disabled(m, mjDSBL_SPRING)) addSprings(m, d, stiffness);
+  if (!disabled(m, mjDSBL_DAMPER)) addDampers(m, d, stiffness);
+  if (hasFluid(m, d)) addDrag(m, d, stiffness);
+  addGyroscopicChange(m, d, stiffness.shift);
+  if constexpr (kOneWorld<T>) addFlexes(m, d, arena, stiffness);
+}
+SUPPLE_INSTANTIATE(addPassiveStiffness);
 
 }  // namespace supple

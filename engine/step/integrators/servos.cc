@@ -2,45 +2,47 @@
 
 #include "engine/actuator/actuation.h"
 #include "engine/dynamics/passive/tendon_force.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple {
 
-Servos::Servos(const Model& m, WorldData& d, Arena& arena) : m_(m), d_(d), servos_(arena, m.nout) {
+template <Scalar T>
+Servos<T>::Servos(const Model& m, Data<T>& d, Arena& arena) : m_(m), d_(d), servos_(arena, m.nout) {
   if (m.nout > 0) addActuators(d, arena);
   if (!disabled(m, mjDSBL_SPRING)) addSlackSprings();
   for (Servo& servo : servos_) servo.side = servo.sideOf(servo.force);
 }
 
 // Each only pulls, or only pushes, from the nearer end of its slack.
-void Servos::addSlackSprings() {
-  forEachTendonSpring(m_, d_, [&](const Polynomial& spring, int t, double stretch) {
+template <Scalar T>
+void Servos<T>::addSlackSprings() {
+  forEachTendonSpring(m_, d_, [&](const PolynomialOf<T>& spring, int t, T stretch) {
     // A cable's damper grows with its spring.
-    const double coupling = stretch > 0 ? damperTension(m_, d_, t).by_spring : 0;
-    const double slope = spring.springSlope(stretch) * (1 + coupling);
-    const double length = d_.ten_length[t];
-    if (!canGoSlack(m_, t) || !(slope > 0)) return;
+    const T coupling = select(stretch > 0.0, damperTension(m_, d_, t).by_spring, T(0.0));
+    const T slope = spring.springSlope(stretch) * (1.0 + coupling);
+    const T length = d_.ten_length[t];
+    const MaskOf<T> acts = canGoSlack(m_, d_, t) && slope > 0.0;
+    if (!any(acts)) return;
     const auto [shortest, longest] = tendonSlack(m_, d_, t);
-    const bool pulls = length > 0.5 * (shortest + longest);
-    const double force =
-        stretch != 0 ? -spring.spring(stretch) : slope * ((pulls ? longest : shortest) - length);
-    Servo servo{tendonRow(m_, d_, t), force, slope, 0};
-    if (pulls) {
-      servo.high = 0;
-    } else {
-      servo.low = 0;
-    }
+    const MaskOf<T> pulls = length > 0.5 * (shortest + longest);
+    const T force = select(stretch != 0.0, -spring.spring(stretch),
+                           slope * (select(pulls, longest, shortest) - length));
+    Servo servo{tendonRow(m_, d_, t), force, select(acts, slope, T(0.0)), 0.0};
+    servo.high = select(pulls, T(0.0), servo.high);
+    servo.low = select(pulls, servo.low, T(0.0));
     servos_.push(servo);
   });
 }
 
-void Servos::addActuators(WorldData& d, Arena& arena) {
+template <Scalar T>
+void Servos<T>::addActuators(Data<T>& d, Arena& arena) {
   const Model& m = m_;
-  auto* slopes = arena.array<ForceSlopes>(m.nout);
+  auto* slopes = arena.array<ForceSlopes<T>>(m.nout);
   linearizeActuators(m, d, slopes);
   const std::span<Servo> outputs(arena.array<Servo>(m.nout), m.nout);
   for (int i : upTo(m.nout)) {
     const auto [force, by_length, by_velocity] = slopes[i];
-    outputs[i] = {momentRow(d, i), force, max(-by_length, 0), max(-by_velocity, 0)};
+    outputs[i] = {momentRow(d, i), force, max(-by_length, T(0.0)), max(-by_velocity, T(0.0))};
   }
   for (int a : upTo(m.nactuator)) {
     if (!m.actuator_forcelimited[a]) continue;
@@ -49,24 +51,27 @@ void Servos::addActuators(WorldData& d, Arena& arena) {
   limitTendons(outputs.data(), arena);
   limitJoints(outputs, arena);
   for (const Servo& servo : outputs) {
-    if (servo.stiffness + servo.damping > 0) servos_.push(servo);
+    if (any(servo.hasSlopes())) servos_.push(servo);
   }
 }
 
 // A limit on the norm of a torque becomes the box around the present torque that fits inside it.
-void Servos::limitActuator(int actuator, std::span<Servo> own) const {
-  const auto [low, high] = m_.actuator_forcerange[actuator];
+template <Scalar T>
+void Servos<T>::limitActuator(int actuator, std::span<Servo> own) const {
+  const auto [low, high] = parameters(m_, d_).actuator_forcerange[actuator];
   if (own.size() != 3) return own[0].narrow(low, high);
-  const double size = max(norm(Vec3d{own[0].force, own[1].force, own[2].force}), mjMINVAL);
+  const T size = max(norm(Vec3<T>{own[0].force, own[1].force, own[2].force}), T(mjMINVAL));
   for (Servo& servo : own) {
-    const double most = abs(servo.force) * min(high / size, 1) + max(high - size, 0) / sqrt(3.0);
+    const T most =
+        abs(servo.force) * min(high / size, T(1.0)) + max(high - size, T(0.0)) / sqrt(3.0);
     servo.narrow(-most, most);
   }
 }
 
 // Each actuator of a tendon gets the room that the others leave.
-void Servos::limitTendons(Servo* outputs, Arena& arena) const {
-  auto* totals = arena.filled<double>(m_.ntendon);
+template <Scalar T>
+void Servos<T>::limitTendons(Servo* outputs, Arena& arena) const {
+  auto* totals = arena.filled<T>(m_.ntendon);
   const auto forEachLimited = [&](auto visit) {
     for (int a : upTo(m_.nactuator)) {
       if (drivesLimitedTendon(m_, a)) visit(m_.actuator_trnid[a][0], m_.actuator_outadr[a]);
@@ -74,85 +79,95 @@ void Servos::limitTendons(Servo* outputs, Arena& arena) const {
   };
   forEachLimited([&](int tendon, int output) { totals[tendon] += d_.actuator_force[output]; });
   forEachLimited([&](int tendon, int output) {
-    const double others = totals[tendon] - d_.actuator_force[output];
-    const auto [low, high] = m_.tendon_actfrcrange[tendon];
+    const T others = totals[tendon] - d_.actuator_force[output];
+    const auto [low, high] = parameters(m_, d_).tendon_actfrcrange[tendon];
     outputs[output].narrow(low - others, high - others);
   });
 }
 
 // The servos that drive only one limited joint become one servo of that joint, and lose their own
 // slopes. One that drives more has no slopes while any of its joints is saturated.
-void Servos::limitJoints(std::span<Servo> outputs, Arena& arena) {
+template <Scalar T>
+void Servos<T>::limitJoints(std::span<Servo> outputs, Arena& arena) {
   const auto isLimited = [&](int dof) {
     return m_.jnt_actfrclimited[m_.dof_jntid[dof]] && m_.jnt_dofadr[m_.dof_jntid[dof]] == dof;
   };
-  auto* totals = arena.filled<double>(m_.nv);
-  int *drivers = arena.filled<int>(m_.nv), *merged = arena.filled<int>(m_.nv, -1);
+  auto* totals = arena.filled<T>(m_.nv);
+  T* drivers = arena.filled<T>(m_.nv);
+  int* merged = arena.filled<int>(m_.nv, -1);
   for (int i : upTo(m_.nout)) {
     const Servo& servo = outputs[i];
     servo.row.addTo(totals, d_.actuator_force[i]);
-    if (servo.row.size == 1 && servo.stiffness + servo.damping > 0) drivers[*servo.row.columns]++;
+    if (servo.row.size == 1)
+      drivers[*servo.row.columns] += select(servo.hasSlopes(), T(1.0), T(0.0));
   }
   for (int i : upTo(m_.nv)) {
     if (m_.jnt_actgravcomp[m_.dof_jntid[i]]) totals[i] += d_.qfrc_gravcomp[i];
   }
   const auto isSaturated = [&](int dof) {
-    const auto [low, high] = m_.jnt_actfrcrange[m_.dof_jntid[dof]];
-    return isLimited(dof) && !(totals[dof] > low && totals[dof] < high);
+    const auto [low, high] = parameters(m_, d_).jnt_actfrcrange[m_.dof_jntid[dof]];
+    return everywhere<T>(isLimited(dof)) && !(totals[dof] > low && totals[dof] < high);
   };
 
   for (Servo& servo : outputs) {
     const std::span<const int> dofs(servo.row.columns, servo.row.size);
-    if (servo.stiffness + servo.damping == 0 || std::ranges::none_of(dofs, isLimited)) continue;
+    if (!any(servo.hasSlopes()) || std::ranges::none_of(dofs, isLimited)) continue;
     if (dofs.size() > 1) {
-      if (std::ranges::any_of(dofs, isSaturated)) servo.stiffness = servo.damping = 0;
+      for (int dof : dofs) servo.dropSlopes(isSaturated(dof));
       continue;
     }
     const int& dof = dofs[0];
-    const double gear = servo.row.values[0];
+    const T gear = servo.row.values[0];
     if (merged[dof] < 0) {
       merged[dof] = static_cast<int>(servos_.size());
-      servos_.push({rowOfDof(dof), totals[dof], 0, 0});
+      servos_.push({rowOfDof<T>(dof), totals[dof], 0.0, 0.0});
     }
     Servo& joint = servos_[merged[dof]];
-    const bool alone = drivers[dof] == 1 && gear != 0;
-    if (alone) {
-      const auto atJoint = [&](double own) { return totals[dof] + gear * (own - servo.limited()); };
-      joint.force = atJoint(servo.force);
-      joint.low = atJoint(gear > 0 ? servo.low : servo.high);
-      joint.high = atJoint(gear > 0 ? servo.high : servo.low);
-    }
-    if (alone || servo.sideOf(servo.force) == 0) {
-      joint.stiffness += gear * gear * servo.stiffness;
-      joint.damping += gear * gear * servo.damping;
-    }
-    const auto [low, high] = m_.jnt_actfrcrange[m_.dof_jntid[dof]];
+    const MaskOf<T> alone = servo.hasSlopes() && drivers[dof] < 2.0 && gear != 0.0;
+    const auto atJoint = [&](T own) { return totals[dof] + gear * (own - servo.limited()); };
+    joint.force = select(alone, atJoint(servo.force), joint.force);
+    joint.low = select(alone, atJoint(select(gear > 0.0, servo.low, servo.high)), joint.low);
+    joint.high = select(alone, atJoint(select(gear > 0.0, servo.high, servo.low)), joint.high);
+    servo.dropSlopes(!alone && servo.sideOf(servo.force) != 0.0);
+    joint.stiffness += gear * gear * servo.stiffness;
+    joint.damping += gear * gear * servo.damping;
+    const auto [low, high] = parameters(m_, d_).jnt_actfrcrange[m_.dof_jntid[dof]];
     joint.narrow(low, high);
-    servo.stiffness = servo.damping = 0;
+    servo.dropSlopes(everywhere<T>(true));
   }
 }
 
 // qfrc_smooth already has the limited force of the start of the step.
-void Servos::addTo(Stiffness& stiffness) const {
-  for (const Servo& servo : servos_) {
-    const double force = servo.side > 0 ? servo.high : servo.side < 0 ? servo.low : servo.force;
+template <Scalar T>
+void Servos<T>::addTo(Stiffness<T>& stiffness) const {
+  for (Servo servo : servos_) {
+    const T force =
+        select(servo.side > 0.0, servo.high, select(servo.side < 0.0, servo.low, servo.force));
     servo.row.addTo(stiffness.shift, force - servo.limited());
-    if (servo.side == 0) stiffness.add(servo.row, servo.stiffness, servo.damping);
+    servo.dropSlopes(servo.side != 0.0);
+    stiffness.add(servo.row, servo.stiffness, servo.damping);
   }
 }
 
-bool Servos::revise(const double* acceleration, bool may_release) {
-  const double h = m_.opt.timestep;
-  bool changed = false;
+template <Scalar T>
+MaskOf<T> Servos<T>::revise(const T* acceleration, bool may_release) {
+  const T h = timestep(m_, d_);
+  MaskOf<T> changed = everywhere<T>(false);
   for (Servo& servo : servos_) {
-    const double gain = h * servo.row.dot(acceleration);  // of speed, over the step
-    const double travel = h * (servo.row.dot(d_.qvel) + gain);
-    const int side = servo.sideOf(servo.force - servo.stiffness * travel - servo.damping * gain);
-    if (side == servo.side || (servo.side != 0 && !may_release)) continue;
-    servo.side = servo.side == 0 ? side : 0;  // going straight to the other limit could cycle
-    changed = true;
+    const T gain = h * servo.row.dot(acceleration);  // of speed, over the step
+    const T travel = h * (servo.row.dot(d_.qvel) + gain);
+    const T side = servo.sideOf(servo.force - servo.stiffness * travel - servo.damping * gain);
+    const MaskOf<T> saturated = servo.side != 0.0;
+    const MaskOf<T> changes = side != servo.side && (!saturated || everywhere<T>(may_release));
+    // Going straight to the other limit could cycle.
+    servo.side = select(changes, select(saturated, T(0.0), side), servo.side);
+    changed = changed || changes;
   }
   return changed;
 }
+
+template class Servos<double>;
+template class Servos<Pack>;
+template class Servos<FloatPack>;
 
 }  // namespace supple

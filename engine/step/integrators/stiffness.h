@@ -1,6 +1,7 @@
 // What the discrete integrator adds to M and to the force. See discrete.h.
 #pragma once
 
+#include "engine/data/parameters.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -9,50 +10,65 @@
 namespace supple {
 
 // It grows in its arena, so nothing may be added while a Scratch that is newer than it lives.
+template <Scalar T>
 class Stiffness {
  public:
-  Stiffness(const Model& m, const WorldData& d, Arena& arena)
-      : entries(arena, 4 * m.nv), shift(arena.filled<double>(m.nv)), m_(m), d_(d) {}
+  Stiffness(const Model& m, const Data<T>& d, Arena& arena)
+      : entries(arena, 4 * m.nv), shift(arena.filled<T>(m.nv)), m_(m), d_(d) {}
 
   // One entry of K and of D, and its mirror image.
-  void add(int i, int j, double stiffness, double damping) {
-    if (stiffness == 0 && damping == 0) return;
+  void add(int i, int j, T stiffness, T damping) {
+    if (!any(stiffness != 0.0 || damping != 0.0)) return;
     if (treeAsleep(d_, m_.dof_treeid[i]) || treeAsleep(d_, m_.dof_treeid[j])) return;
-    const double h = m_.opt.timestep;
+    const T h = timestep(m_, d_);
     entries.push({i, j, h * (damping + h * stiffness)});
     shift[i] -= h * stiffness * d_.qvel[j];
     if (i != j) shift[j] -= h * stiffness * d_.qvel[i];
   }
 
   // A spring and a damper along a row. Negative ones stay explicit, so the metric stays positive.
-  void add(const SparseRow<double>& row, double stiffness, double damping) {
-    if (!(stiffness > 0 || damping > 0)) return;
+  void add(const SparseRow<T>& row, T stiffness, T damping) {
+    if (!any(stiffness > 0.0 || damping > 0.0)) return;
+    const T spring = max(stiffness, T(0.0));
+    const T damper = max(damping, T(0.0));
     for (int a : upTo(row.size)) {
       for (int b : upTo(a + 1)) {
-        const double product = row.values[a] * row.values[b];
-        add(row.columns[a], row.columns[b], max(stiffness, 0) * product, max(damping, 0) * product);
+        const T product = row.values[a] * row.values[b];
+        add(row.columns[a], row.columns[b], spring * product, damper * product);
       }
     }
   }
 
-  ArenaList<MetricEntry> entries;  // h D + h^2 K
-  double* const shift;             // of the force
+  ArenaList<MetricEntryOf<T>> entries;  // h D + h^2 K
+  T* const shift;                       // of the force
 
  private:
   const Model& m_;
-  const WorldData& d_;
+  const Data<T>& d_;
 };
 
-inline SparseRow<double> rowOfDof(const int& dof) {
-  static constexpr double kOne = 1;
+template <Scalar T>
+SparseRow<T> rowOfDof(const int& dof) {
+  static const T kOne = 1.0;
   return {&dof, &kOne, 1};
 }
 
 // Of joints, tendons, flexes, the medium and gyroscopic forces.
-void addPassiveStiffness(const Model& m, WorldData& d, Arena& arena, Stiffness& stiffness);
+template <Scalar T>
+void addPassiveStiffness(const Model& m, Data<T>& d, Arena& arena, Stiffness<T>& stiffness);
 
-// What tension adds, as it turns with the things that carry it.
-void addGeometricStiffness(const Model& m, const WorldData& d, Scratch& scratch,
-                           Stiffness& stiffness);
+// What tension adds, as it turns with the things that carry it. It needs the factor of M.
+template <Scalar T>
+void addGeometricStiffness(const Model& m, const Data<T>& d, Scratch& scratch,
+                           Stiffness<T>& stiffness);
+
+// All but the servos.
+template <Scalar T>
+Stiffness<T> gatherStiffness(const Model& m, Data<T>& d, Scratch& scratch) {
+  Stiffness<T> stiffness(m, d, scratch.arena());
+  addPassiveStiffness(m, d, scratch.arena(), stiffness);
+  addGeometricStiffness(m, d, scratch, stiffness);
+  return stiffness;
+}
 
 }  // namespace supple
