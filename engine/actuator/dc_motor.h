@@ -123,9 +123,16 @@ class DcMotor : public ActuatorLaw<T> {
   }
 
   T currentSpan() const { return decayingSpan(this->timestep(), p_.electrical_time); }
-  // The share of a change in voltage that reaches the current within a step.
+  // The change of the current within a step for a change in voltage, over the steady one of a cold
+  // winding.
   T responsiveness() const {
-    return states_.current >= 0 ? currentSpan() / p_.electrical_time : T(1.0);
+    const int i = states_.current;
+    const T share = i >= 0 ? currentSpan() / p_.electrical_time : T(1.0);
+    if (hasQuirk(m.opt, quirk::kNominalMotorSlopes)) return share;
+    const T warm = share * (p_.resistance / resistance());
+    if (i < 0) return warm;
+    const T limit = p_.current_rate_limit;
+    return select(limit > 0.0 && abs(rate(i)) >= limit, T(0.0), warm);
   }
 
   // z' = v - stiffness |v| z / g(v), where g falls from static to Coulomb friction (Canudas de Wit

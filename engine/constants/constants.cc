@@ -1,6 +1,7 @@
 #include "engine/constants/constants.h"
 
 #include "engine/actuator/transmission.h"
+#include "engine/collision/contact_parameters.h"
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
@@ -15,6 +16,23 @@
 
 namespace supple {
 namespace {
+
+// A parameter of a pair that starts with NaN comes from its geoms.
+void completePairs(Model& m) {
+  for (int p : upTo(m.npair)) {
+    const int a = m.pair_geom1[p], b = m.pair_geom2[p];
+    if (std::isnan(m.pair_margin[p])) m.pair_margin[p] = max(m.geom_margin[a], m.geom_margin[b]);
+    if (std::isnan(m.pair_gap[p])) m.pair_gap[p] = max(m.geom_gap[a], m.geom_gap[b]);
+    ContactParameters<double> mixed{};
+    mixMaterials(m, materialOf(m, m, a), materialOf(m, m, b), mixed);
+    const auto complete = [](auto& own, const auto& inherited) {
+      if (std::isnan(own[0])) std::ranges::copy(inherited, own.begin());
+    };
+    complete(m.pair_friction[p], mixed.friction);
+    complete(m.pair_solref[p], mixed.solref);
+    complete(m.pair_solimp[p], mixed.solimp);
+  }
+}
 
 void sumSubtrees(Model& m) {
   std::copy_n(m.body_mass, m.nbody, m.body_subtreemass);
@@ -224,6 +242,7 @@ void setConstants(Model& m, WorldData& d) {
 void compileConstants(Model& m, WorldData& d) {
   resolvePairs(m);
   markUnposedWelds(m);
+  completePairs(m);
   derive(m, d, true);
 }
 

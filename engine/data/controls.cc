@@ -25,6 +25,7 @@ const char* api::mj_actuatorInputName(const mjModel* m, int id, int input) {
   if (m->actuator_gaintype[id] == mjGAIN_SO3) {
     return signature == mjCHART_QUAT ? kQuaternion[input] : kRotationVector[input];
   }
+  if (signature == mjINPUT_PRESSURE) return "pressure";
   for (int bit : upTo(std::ssize(kServo))) {
     if (signature >> bit & 1 && input-- == 0) return kServo[bit];
   }

@@ -70,6 +70,8 @@ constexpr Quirk kCoarseAddedMass{Quirk::kBoth, "The added mass of an ellipsoid i
 
 constexpr Quirk kSecondOrderTurns{Quirk::k312, "RK4 on ball and free joints",
     "Fourth order", "Second order"};
+constexpr Quirk kLastStageRemains{Quirk::k312, "`qacc` and `actuator_velocity` after a step of RK4",
+    "The step's mean, and the start's, by which LuGre friction advances", "The last stage's"};
 constexpr Quirk kDampedSaturatedDrives{Quirk::k312, "A drive saturated by `actuatorfrcrange`",
     "Has no implicit damping", "Is damped as if it were free"};
 constexpr Quirk kSaturationOfOwnJointOnly{Quirk::k42,
@@ -77,6 +79,9 @@ constexpr Quirk kSaturationOfOwnJointOnly{Quirk::k42,
     "Has no implicit damping from that drive", "Is damped as if it were free"};
 constexpr Quirk kDampedSaturatedMotors{Quirk::k312, "A DC motor at its voltage limit",
     "Is damped implicitly by its winding", "Is damped by its controller"};
+constexpr Quirk kNominalMotorSlopes{Quirk::k312,
+    "A DC motor that is warm, or whose current changes as fast as it may",
+    "The implicit derivative follows its resistance, and that limit", "It follows neither"};
 constexpr Quirk kDerivativeOfRawControls{Quirk::k312, "A control that is clamped or delayed",
     "The implicit derivative uses what arrives", "It uses `ctrl`"};
 constexpr Quirk kImplicitAcrossBranches{Quirk::k312,
@@ -215,6 +220,8 @@ constexpr Quirk kFewVerticesOnPlanes{Quirk::k312, "Free vertices on a plane",
     "Each has a contact", "At most 50"};
 constexpr Quirk kEdgesPassThrough{Quirk::k312, "A triangle's edge across a capsule or a box",
     "Touches", "Passes through"};
+constexpr Quirk kExplicitEdgeDamping{Quirk::k42, "Edge `damping` under `implicit` or `implicitfast`",
+    "Is implicit", "Is explicit"};
 constexpr Quirk kUnsensedFlexContacts{Quirk::kBoth, "Force and torque sensors",
     "Feel contacts with flexes", "Do not"};
 constexpr Quirk kFlexcompIgnoresFrame{Quirk::k312, "A flexcomp in a `<frame>`",

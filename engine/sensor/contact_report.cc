@@ -10,7 +10,7 @@ enum Reduction { kFirst, kDeepest, kStrongest, kNetForce };
 // One contact in world axes, at the centroid of the forces.
 template <class T>
 ContactMatch<T> netForce(std::span<ContactMatch<T>> matches) {
-  ContactMatch<T> net{.present = everywhere<T>(true), .frame = Mat3<T>::identity()};
+  ContactMatch<T> net{.frame = Mat3<T>::identity()};
   T weight = 0.0;
   for (const ContactMatch<T>& match : matches) {
     const T size = select(match.present, norm(match.load.linear), T(0.0));
@@ -77,7 +77,9 @@ void reportContacts(const Model& m, int sensor, std::span<ContactMatch<T>> match
   T found = 0.0;
   for (const ContactMatch<T>& match : matches) found += select(match.present, T(1.0), T(0.0));
   if (reduction == kNetForce) {
-    write(netForce(matches), found, fields, out);
+    ContactMatch<T> net = netForce(matches);
+    net.present = found > 0.0;
+    write(net, found, fields, out);
     return;
   }
   for (int slot = 0; slot < slots && any(found > slot); slot++) {

@@ -249,3 +249,17 @@ def test_the_numbers_of_a_sensor_are_checked(kind, numbers):
     sensor.type = supple.mjtSensor[f"mjSENS_{kind}"]
     with pytest.raises(ValueError, match="intprm"):
         spec.compile()
+
+
+def test_a_pair_takes_from_its_geoms_what_starts_with_nan():
+    def compiled(engine):
+        spec = engine.MjSpec.from_string("""<mujoco><worldbody>
+          <geom name="a" size="1" margin=".1" gap=".03" friction=".3 .2 .1" solref=".1 2"/>
+          <geom name="b" size="1" margin=".3" solimp=".5 .6 .1"/></worldbody></mujoco>""")
+        pair = spec.add_pair(geomname1="a", geomname2="b", margin=np.nan, gap=np.nan)
+        pair.friction[0] = pair.solref[0] = pair.solimp[0] = np.nan
+        return spec.compile().pair(0)
+
+    ours, theirs = compiled(supple), compiled(mujoco)
+    for name in ["margin", "gap", "friction", "solref", "solimp"]:
+        assert getattr(ours, name) == pytest.approx(getattr(theirs, name))

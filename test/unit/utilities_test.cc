@@ -97,7 +97,7 @@ TEST(Cholesky, BandFactorIsTheDenseFactor) {
   const double least = mju_cholFactorBand(band.data(), kTotal, kBand, kDense, 0.5, 0.25);
   mju_band2Dense(factor.data(), band.data(), kTotal, kBand, kDense, false);
   EXPECT_TRUE(near(factor, matrix.llt().matrixL(), 1e-13));
-  EXPECT_NEAR(least, factor.diagonal().cwiseAbs2().minCoeff(), 1e-13);
+  EXPECT_NEAR(least, factor.diagonal().minCoeff(), 1e-13);
   EXPECT_EQ(mju_cholFactorBand(band.data(), kTotal, kBand, kDense, -100, 0), 0);
 }
 

@@ -116,7 +116,7 @@ mjtNum mju_cholFactorBand(mjtNum* mat, int ntotal, int nband, int ndense, mjtNum
     const double pivot = remainder(shape, mat, i, i) + diagadd + diagmul * diagonal;
     if (!(pivot >= mjMINVAL)) return 0;
     diagonal = sqrt(pivot);
-    least = min(least, pivot);
+    least = min(least, diagonal);
   }
   return least;
 }

@@ -18,7 +18,7 @@ const char* mju_type2Str(int type) {
 
 int mju_str2Type(const char* str) {
   if (!str) return mjOBJ_UNKNOWN;
-  for (int type : {mjOBJ_XBODY, mjOBJ_DOF}) {
+  for (int type : {mjOBJ_XBODY, mjOBJ_DOF, mjOBJ_FRAME}) {
     if (!std::strcmp(str, mju_type2Str(type))) return type;
   }
   for (const NamedKind& kind : namedKinds()) {

@@ -1,7 +1,8 @@
 // Many worlds of one model, stepped together in SIMD lanes and on threads.
 //
 // A world is its mjSTATE_INTEGRATION row. Calls that take `ids` run those `nid` worlds, or all if
-// it is null, and give the number that raised an error. One call may run on a batch at a time.
+// it is null, and give the number that raised an error. Those keep the states that they had. One
+// call may run on a batch at a time.
 #ifndef SUPPLE_BATCH_H_
 #define SUPPLE_BATCH_H_
 
@@ -27,7 +28,7 @@ typedef enum mjtBatchStage_ {
 } mjtBatchStage;
 
 typedef struct mjBatchConfig_ {
-  int nthread;         // threads, the caller's included; 0 for one per CPU
+  int nthread;         // threads, the caller's included; 0 or less for one per CPU
   mjtBool persistent;  // keep an mjData for each world, and use no lanes
   mjtBool single;      // compute in floats, which doubles the lanes
 } mjBatchConfig;
@@ -68,7 +69,7 @@ MJAPI mjtNum* mjb_state(mjBatch* b);
 // Where the part with one mjtState flag starts in the first row. `size` may be null.
 MJAPI mjtNum* mjb_stateComponent(mjBatch* b, int component, int* size);
 // Gives the nsim x size entries of a field of mjData, which each call updates, or null if there
-// is no such field of fixed size. `size` and `elemsize` may be null.
+// is no such field of fixed size outside the state. `size` and `elemsize` may be null.
 MJAPI void* mjb_output(mjBatch* b, const char* name, int* size, int* elemsize);
 // The same for the first `ncontact` contacts of each world, whose count is the output "ncon". The
 // name is that of a member of mjContact ("dist", "pos", "frame", "dim" or "geom"), or "force" for
@@ -97,6 +98,7 @@ MJAPI int mjb_resetMask(mjBatch* b, const mjtBool* mask, int key, int stage);
 MJAPI int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
                       int control_spec, const mjBatchRecord* record, int nrecord);
 // Calls `func` on an mjData that holds each world's state, and keeps the state if `save` is set.
+// An error in a function that it calls unwinds through it, and is that world's error.
 MJAPI int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save);
 
 // Gives each world its own values of an array of mjModel, or of an option such as "opt.gravity".

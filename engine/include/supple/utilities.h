@@ -208,7 +208,7 @@ MJAPI int mju_QP(mjtNum* res, mjtNum* dual, int* active, mjtNum* work, const mjt
 // stored whole. Each row before them has nband numbers, which end at the diagonal.
 
 // Adds diagadd + diagmul times itself to the diagonal, then replaces the matrix by its Cholesky
-// factor. Gives the least pivot, or 0 if the matrix is not positive definite.
+// factor. Gives the least of its diagonal, or 0 if the matrix is not positive definite.
 // Sizes: mat = (ntotal - ndense) * nband + ndense * ntotal
 MJAPI mjtNum mju_cholFactorBand(mjtNum* mat, int ntotal, int nband, int ndense, mjtNum diagadd,
                                 mjtNum diagmul);

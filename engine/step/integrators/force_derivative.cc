@@ -98,7 +98,7 @@ MaskOf<T> isStiff(const Model& m, const Data<T>& d, const SparseRow<T>& row, T s
 // Calls visit(edge, damping).
 template <class Visit>
 void forEachDampedEdge(const Model& m, Visit visit) {
-  if (disabled(m, mjDSBL_DAMPER)) return;
+  if (disabled(m, mjDSBL_DAMPER) || hasQuirk(m.opt, quirk::kExplicitEdgeDamping)) return;
   for (int f : upTo(m.nflex)) {
     if (m.flex_edgedamping[f] == 0) continue;
     for (int e : FlexMesh(m, f).edges()) visit(e, m.flex_edgedamping[f]);

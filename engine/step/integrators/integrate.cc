@@ -107,6 +107,7 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
   T *rates = scratch.copy(d.qvel, m.nv), *spare = scratch.array<T>(m.nv);
   T *mean_velocity = scratch.filled<T>(m.nv), *mean_acceleration = scratch.filled<T>(m.nv);
   T* mean_act_rate = scratch.filled<T>(m.na);
+  const T* actuator_velocity = scratch.copy(d.actuator_velocity, m.nout);
   // Tendons yield by how they were at the start.
   const bool yields = m.nplastic > 0;
   const T* lengths = yields ? scratch.copy(d.ten_length, m.ntendon) : nullptr;
@@ -138,7 +139,10 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
     std::copy_n(lengths, m.ntendon, d.ten_length);
     std::copy_n(gradients, m.nJten, d.ten_J);
   }
+  const bool leaves_last_stage = hasQuirk(m.opt, quirk::kLastStageRemains);
+  if (!leaves_last_stage) std::copy_n(actuator_velocity, m.nout, d.actuator_velocity);
   advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
+  if (!leaves_last_stage) std::copy_n(mean_acceleration, m.nv, d.qacc);
 }
 SUPPLE_INSTANTIATE(rungeKutta);
 
