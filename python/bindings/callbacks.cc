@@ -7,7 +7,7 @@
 namespace supple::python {
 namespace {
 
-template <auto* kHook>
+template <auto* kHook, bool kTakesPython = true>
 class Hook {
  public:
   static void bind(nb::module_& module, const char* name) {
@@ -31,6 +31,8 @@ class Hook {
     } else if (nb::isinstance(given, ctypes.attr("_CFuncPtr"))) {
       const nb::object address = ctypes.attr("cast")(given, ctypes.attr("c_void_p")).attr("value");
       *kHook = reinterpret_cast<Function>(PyLong_AsVoidPtr(address.ptr()));
+    } else if constexpr (!kTakesPython) {
+      throw nb::type_error("this hook must be a ctypes function, or None");
     } else if (PyCallable_Check(given.ptr())) {
       *kHook = &call;
     } else {
@@ -79,6 +81,8 @@ void bindCallbacks(nb::module_& module) {
   Hook<&mjcb_act_gain>::bind(module, "mjcb_act_gain");
   Hook<&mjcb_act_bias>::bind(module, "mjcb_act_bias");
   Hook<&mju_user_warning>::bind(module, "mju_user_warning");
+  Hook<&mju_user_malloc, false>::bind(module, "mju_user_malloc");
+  Hook<&mju_user_free, false>::bind(module, "mju_user_free");
 }
 
 }  // namespace supple::python

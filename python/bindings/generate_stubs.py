@@ -62,6 +62,8 @@ def function_stub(name: str, function: Any, decorator: str = "") -> Iterator[str
 def type_of_field(owner: type, name: str, getter: Any) -> str:
     struct = owner.__name__.lower().lstrip("_")
     member = STRUCTS.get(struct.removesuffix("list"), {}).get(name)
+    if name == "plugin_attr":
+        return "numpy.typing.NDArray[numpy.int8]"
     if member and member.type == "char":
         return "bytes" if member.pointer else "typing.Any" if "][" in member.length else "str"
     if member and member.type in DTYPES:

@@ -30,6 +30,13 @@ auto& liveData() {
   return *handles;
 }
 
+// MuJoCo gives the plugins' settings as an array, and all other text as bytes.
+nb::object textOf(const Field& field, const Extent& extent) {
+  nb::bytes text(extent.start, extent.rows);
+  if (std::string_view(field.name) != "plugin_attr") return text;
+  return nb::module_::import_("numpy").attr("frombuffer")(text, "int8");
+}
+
 // What an array of the arena reads as until a stage makes it: zeros, or -1 for no island or row.
 nb::object unallocated(const Field& field, const Extent& extent, int64_t rows) {
   const std::string_view name = field.name;
@@ -54,7 +61,7 @@ void bindFields(nb::class_<Handle>& type, Locate locate) {
         if (field.storage == Storage::kValue || field.storage == Storage::kInPlace)
           return readField(field, record, keeper);
         const Extent extent = extentOf(field, record, *m, d);
-        if (field.type == FieldType::kChar) return nb::bytes(extent.start, extent.rows);
+        if (field.type == FieldType::kChar) return textOf(field, extent);
         if (field.storage == Storage::kArena && !extent.start && field.rows(*m, d) > 0)
           return unallocated(field, extent, static_cast<int64_t>(field.rows(*m, d)));
         return viewOf(field, extent, keeper);

@@ -1,6 +1,7 @@
 """Supple: a fast physics simulator for MJCF models. `import supple as mujoco` works."""
 
 from supple._extras import *  # noqa: F403
+from supple._extras import load_on_use as __getattr__  # noqa: F401
 from supple._replace import replace_mujoco as replace_mujoco
 from supple._supple import *  # noqa: F403
 from supple._supple import mj_versionString

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import importlib
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -26,3 +28,10 @@ MjVisualRgba = _supple.MjVisual.Rgba
 
 class UnexpectedError(Exception):
     """Programs catch this beside FatalError, which is the one that Supple raises."""
+
+
+def load_on_use(name: str) -> ModuleType:
+    """The package's `__getattr__`. MuJoCo imports these itself, so programs use them unimported."""
+    if name not in ("egl", "glfw", "osmesa", "rendering"):
+        raise AttributeError(f"module 'supple' has no attribute {name!r}")
+    return importlib.import_module(f"supple.{name}")

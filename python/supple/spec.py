@@ -175,10 +175,10 @@ class MjSpec(Struct, struct="mjSpec"):
         self._supply_files(vfs)
         return self._whole().compile()
 
-    def recompile(self, model: MjModel, data: MjData, vfs: Files = None) -> tuple[MjModel, MjData]:
-        """Compiles, and gives the new data the state of the elements that `model` had."""
+    def recompile(self, m: MjModel, d: MjData, vfs: Files = None) -> tuple[MjModel, MjData]:
+        """Compiles, and gives the new data the state of the elements that `m` had."""
         self._supply_files(vfs)
-        return self._whole().recompile(model, data)  # type: ignore[no-any-return]
+        return self._whole().recompile(m, d)  # type: ignore[no-any-return]
 
     def copy_back(self, model: MjModel) -> None:
         """Takes over the edits of a model that it was compiled to, or fails and changes nothing."""
@@ -369,7 +369,9 @@ class MjSpec(Struct, struct="mjSpec"):
 
     @staticmethod
     def resolve_orientation(
-        degree: bool, sequence: Sequence[str] | None, orientation: MjsOrientation
+        degree: bool,
+        sequence: Sequence[str] | None = None,
+        orientation: MjsOrientation | None = None,
     ) -> Any:
         """The quaternion that an orientation stands for."""
         if not isinstance(orientation, MjsOrientation):
@@ -414,7 +416,11 @@ for _name in ("meshdir", "texturedir"):
 #: The union of the classes of elements, for annotations.
 MjStruct: Any = functools.reduce(operator.or_, MjsElement._kinds.values())
 from_zip = MjSpec.from_zip
-to_zip = MjSpec.to_zip
+
+
+def to_zip(spec: MjSpec, file: Name | IO[bytes]) -> None:
+    """As `MjSpec.to_zip`."""
+    spec.to_zip(file)
 
 
 class _Bound:
@@ -424,6 +430,8 @@ class _Bound:
         object.__setattr__(self, "_views", views)
 
     def __getattr__(self, name: str) -> Any:
+        if name in ("id", "name"):
+            return [getattr(view, name) for view in self._views]
         rows = [np.atleast_1d(getattr(view, name)) for view in self._views]
         stacked = len({row.shape for row in rows}) == 1 and rows[0].size > 1
         return np.stack(rows) if stacked else np.concatenate(rows or [np.empty(0)])
@@ -435,17 +443,14 @@ class _Bound:
             row[...], numbers = numbers[: row.size].reshape(row.shape), numbers[row.size :]
 
 
-def _bind(self: Any, elements: MjsElement | Sequence[MjsElement]) -> Any:
+def _bind(self: Any, specs: MjsElement | Sequence[MjsElement]) -> Any:
     """The fields of an element of the spec that the model came from, or of a list of them."""
-    if not isinstance(elements, MjsElement):
-        return _Bound([_bind(self, element) for element in elements])
+    if not isinstance(specs, MjsElement):
+        return _Bound([_bind(self, element) for element in specs])
     model = self if isinstance(self, MjModel) else self.model
-    if (
-        elements.id < 0
-        or (mj_id2name(model, elements._element.type, elements.id) or "") != elements.name
-    ):
-        raise ValueError(f"{elements!r} is not in this model: compile its spec again")
-    return getattr(self, elements._word)(elements.id)
+    if specs.id < 0 or (mj_id2name(model, specs._element.type, specs.id) or "") != specs.name:
+        raise ValueError(f"{specs!r} is not in this model: compile its spec again")
+    return getattr(self, specs._word)(specs.id)
 
 
 MjModel.bind = MjData.bind = MjModel.bind_scalar = MjData.bind_scalar = _bind

@@ -289,3 +289,22 @@ def test_a_row_of_eq_data_can_be_assigned_as_in_mujoco_3():
     with pytest.raises(ValueError, match="broadcast"):
         model.eq_data[0] = stated[1:]
     assert type(2 * model.eq_data) is type(pickle.loads(pickle.dumps(model.eq_data))) is np.ndarray
+
+
+def test_a_bound_list_has_lists_of_ids_and_names():
+    spec = supple.MjSpec.from_string(BALL)
+    bound = spec.compile().bind(specs=spec.geoms)
+    assert (bound.id, bound.name) == ([0, 1], ["floor", ""])
+
+
+def test_files_that_were_closed_are_not_taken_for_none():
+    with supple.MjVfs() as files:
+        spec = supple.MjSpec.from_string(BALL, vfs=files)
+    with pytest.raises(RuntimeError, match="closed"):
+        spec.compile(files)
+
+
+def test_a_texture_that_is_held_by_its_path_has_no_pixels():
+    xml = """<mujoco><compiler passthrough="textures"/>
+      <asset><texture name="t" type="2d" file="elsewhere.png"/></asset></mujoco>"""
+    assert supple.MjModel.from_xml_string(xml).texture("t").data.size == 0

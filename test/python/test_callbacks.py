@@ -67,3 +67,23 @@ def test_warnings(simulation):
     simulation[1].qpos[0] = float("nan")
     supple.mj_step(*simulation)
     assert len(messages) == 1 and "qpos" in messages[0].lower()
+
+
+def test_the_allocator_can_be_replaced_by_c_functions():
+    model = supple.MjModel.from_xml_string("""<mujoco><asset>
+      <texture name="t" type="2d" builtin="flat" width="2" height="2"/></asset></mujoco>""")
+    room, freed = ctypes.create_string_buffer(64), []
+    address = ctypes.addressof(room)
+    supple.set_mju_user_malloc(
+        ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_size_t)(lambda n: address)
+    )
+    supple.set_mju_user_free(ctypes.CFUNCTYPE(None, ctypes.c_void_p)(freed.append))
+    try:
+        pixels, colorspace = supple.mj_loadTexture(model, 0)
+    finally:
+        supple.set_mju_user_malloc(None)
+        supple.set_mju_user_free(None)
+    assert freed == [address] and colorspace == model.tex_colorspace[0]
+    assert pixels.tolist() == model.texture("t").data.tolist()
+    with pytest.raises(TypeError, match="ctypes"):
+        supple.set_mju_user_malloc(lambda size: 0)

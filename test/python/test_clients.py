@@ -27,7 +27,11 @@ def test_a_script_gets_its_arguments_and_the_submodules(tmp_path):
 
 def test_the_renderer_is_also_where_mujoco_keeps_it(tmp_path):
     script = tmp_path / "script.py"
-    lines = ["import mujoco", "from mujoco.rendering.classic.renderer import Renderer"]
+    lines = [
+        "import mujoco",
+        "mujoco.egl.GLContext",
+        "from mujoco.rendering.classic.renderer import Renderer",
+    ]
     script.write_text("\n".join([*lines, "print(Renderer is mujoco.Renderer)"]))
     assert run(script).stdout == "True\n"
 
