@@ -145,9 +145,14 @@ configure() {
 # Usage: python_with GROUP...
 # Installs these groups of pyproject.toml in a virtual environment, and sets `python` to its Python.
 python_with() {
-  local group
+  local group wanted
   python=$venv/bin/python
-  [[ -x $python ]] || python3 -m venv "$venv"
+  # It is made anew when the groups change, since pip would break MuJoCo by upgrading it from 3.
+  wanted=$(sed -n '/^\[dependency-groups]/,/^$/p' pyproject.toml)
+  if [[ ! -x $python || $(cat "$venv/groups.txt" 2>/dev/null) != "$wanted" ]]; then
+    python3 -m venv --clear "$venv"
+    echo "$wanted" >"$venv/groups.txt"
+  fi
   "$python" -m pip install --quiet 'pip>=25.1'
   for group in "$@"; do
     "$python" -m pip install --quiet --group "$group"

@@ -62,7 +62,7 @@ def test_results_are_mujocos(arguments, threads, one_model):
             own.geom_friction[:, 0], own.body_pos[1, 0] = 0.1 + i / 10, i / 100
         data = [engine.MjData(model) for _ in range(threads)]
         for d in data:
-            d.xfrc_applied, d.mocap_pos = 100, 1
+            d.ctrl, d.xfrc_applied, d.mocap_pos = 0.5, 100, 1
         given = {
             name: np.copy(value) if np.ndim(value) else value for name, value in arguments.items()
         }

@@ -11,7 +11,7 @@ WORLDS = 3
 
 @pytest.fixture(autouse=True)
 def formulas_of_mujoco(monkeypatch):
-    monkeypatch.setenv("SUPPLE_COMPAT", "3.12")
+    monkeypatch.setenv("SUPPLE_COMPAT", "4.2")
 
 
 def assert_same(ours, theirs, name=""):

@@ -39,6 +39,7 @@ ACTUATORS = [
     'dcmotor joint="hinge" nominal="12 3 40" damping="0.01" armature="0.001" gear="3"',
     MOTOR + 'inductance="0.01" saturation="0 0.2 30"',
     MOTOR + 'thermal="2 0 0.05 0.01 20 35"',
+    MOTOR + 'thermal="2 0 0.05 0.01 20 35" input="pos vel" controller="4 0 0.5"',
     MOTOR + 'thermal="2 0.01" inductance="0 0.02" input="ff voltage" controller="0 0 0 5 0 1"',
     MOTOR + 'input="pos vel ff" controller="4 8 0.5 3 0.01 6" ctrlrange="-0.8 0.8"',
     MOTOR + 'input="vel" controller="0 0 0.5 20"',
@@ -133,7 +134,10 @@ def test_sensor_histories():
     drive(twins)
     for time in np.linspace(0.06, 0.12, 23):
         for order in range(-1, 3):
-            ours, theirs = twins.call("mj_readCtrl", 0, time, order)
+            ours, theirs = (
+                engine.mj_readCtrl(m, d, 0, time, np.zeros(1), order)
+                for engine, m, d in twins.sides
+            )
             assert ours == pytest.approx(theirs)
             ours, theirs = (
                 engine.mj_readSensor(m, d, 3, time, np.zeros(3), order)

@@ -61,7 +61,7 @@ MODEL_KINDS += ["eq", "equality", "exclude", "hfield", "key", "keyframe", "mat",
 MODEL_KINDS += ["mesh", "numeric", "pair", "skin", "tex", "texture", "tuple"]
 
 # MuJoCo's views of these are not the object's entries. They have tests of their own below.
-MISPLACED = {"moment", "J_colind", "_lengthspring", "cdof", "cdof_dot", "dampingpoly"}
+MISPLACED = {"J_colind", "_lengthspring"}
 
 
 def simulate(engine):
@@ -109,13 +109,6 @@ def test_sparse_rows_are_the_objects_own():
     muscle, tendon = data.actuator("b"), data.tendon("b")
     assert muscle.moment @ data.qvel == pytest.approx(muscle.velocity[0])
     assert tendon.J @ data.qvel[model.tendon("b").J_colind] == pytest.approx(tendon.velocity[0])
-
-
-def test_wide_rows_of_a_joint_start_at_its_first_dof():
-    model, data = map(numbered, simulate(supple))
-    np.testing.assert_array_equal(model.joint("b").dampingpoly, model.dof_dampingpoly[7:])
-    np.testing.assert_array_equal(data.joint("b").cdof, data.cdof[7:])
-    np.testing.assert_array_equal(data.joint("a").cdof_dot, data.cdof_dot[6:7])
 
 
 def test_fields_that_mujoco_leaves_out():
@@ -200,3 +193,15 @@ def test_bad_uses(model):
     model.numeric_adr[1] = 1000
     with pytest.raises(IndexError, match="numeric_data"):
         _ = model.numeric("b").data
+
+
+def test_a_spring_that_yields_has_its_part_of_the_plastic_state():
+    model = supple.MjModel.from_xml_string("""<mujoco><worldbody>
+      <body><joint name="ball" type="ball" stiffness="1" springyield="1"/><geom size=".1"/></body>
+      <body><joint name="elastic"/><geom size=".1"/>
+        <joint name="slide" type="slide" stiffness="1" springref="2" springyield="1"/></body>
+      </worldbody><tendon><fixed stiffness="1" springlength="3 4" springyield="1">
+        <joint joint="slide" coef="1"/></fixed></tendon></mujoco>""")
+    data = supple.MjData(model)
+    parts = [*map(data.joint, ["ball", "elastic", "slide"]), data.tendon(0)]
+    assert [part.plastic.tolist() for part in parts] == [[1, 0, 0, 0], [], [2], [3, 4]]

@@ -7,7 +7,7 @@ import pytest
 from twins import Twins
 
 COMPAT = True
-STATE = (1 << 14) - 1
+STATE = (1 << 15) - 1
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_constraint_update(twins, cone):
     def update(engine, m, d, out):
         excess = np.zeros(d.nefc)
         engine.mj_mulJacVec(m, d, excess, np.linspace(-30, 30, m.nv))
-        engine.mj_constraintUpdate(m, d, excess - d.efc_aref, out[:1], 1)
+        engine.mj_constraintUpdate(m, d, excess - d.efc_aref, out[:1])
         out[1:] = d.qfrc_constraint
 
     twins.set_options(cone=cone)

@@ -225,7 +225,7 @@ def test_arrays_that_do_not_fit_are_refused(name, arguments, message):
 
 ROBOT = """
 <mujoco>
-  <option integrator="{}" tolerance="0" iterations="30" compat="3.12"/>
+  <option integrator="{}" tolerance="0" iterations="30" compat="4.2"/>
   <worldbody>
     <geom type="plane" size="1 1 1"/>
     <body pos="0 0 0.099"><freejoint/><geom size="0.1"/>
@@ -253,7 +253,7 @@ def robots(integrator):
     for library in supple, mujoco:
         xml = ROBOT.format(integrator)
         if library is mujoco:
-            xml = xml.replace('compat="3.12"', "")
+            xml = xml.replace('compat="4.2"', "")
         m = library.MjModel.from_xml_string(xml)
         d = library.MjData(m)
         d.qpos[8:], d.qvel[:], d.qacc[:] = turn, qvel, qacc

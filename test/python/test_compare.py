@@ -23,7 +23,7 @@ def test_a_folder_gives_a_table_and_a_chart_and_names_what_it_skips(compare, roo
     result = compare(tmp_path, "--chart", tmp_path / "chart.svg")
     assert result.returncode == 0, result.stderr
     heading, _, row, mean = result.stdout.splitlines()
-    assert "MuJoCo 3.12.0" in heading
+    assert "MuJoCo 4.2.0" in heading
     assert row.startswith(r"| a\|$b$ ")
     assert "Geometric mean" in mean
     assert "broken.xml" in result.stderr

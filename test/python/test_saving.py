@@ -44,7 +44,8 @@ def test_mujoco_reads_the_same_model_from_it(xml, monkeypatch):
 
 def test_mujoco_reads_the_first_cell_of_a_strain_constraint():
     xml = PINNED_FLEX.replace('<pin id="0 1"/>', '<edge equality="strain"/>')
-    xml = xml.replace('<elasticity young="1e3" poisson="0.2"/>', "")
+    xml = xml.replace('<elasticity young="1e3" poisson="0.2"/>', "").replace("<joint/>", "")
+    xml = xml.replace(' internal="false"', "")
     saved = mujoco.MjModel.from_xml_string(supple.MjSpec.from_string(xml).to_xml())
     assert saved.eq_data[0].tolist() == mujoco.MjModel.from_xml_string(xml).eq_data[0].tolist()
 

@@ -59,7 +59,8 @@ SCENES: dict[str, Callable[[int], str]] = {
 
 def main() -> None:
     mujoco = importlib.import_module("mujoco")
-    print("| 1,000 of | µs per step | Against MuJoCo 3.12 | Step of 10,000, against 1,000 |")
+    against = f"Against MuJoCo {mujoco.__version__}"
+    print(f"| 1,000 of | µs per step | {against} | Step of 10,000, against 1,000 |")
     print("| --- | ---: | ---: | ---: |")
     for name, build in SCENES.items():
         scenes = Scene(supple, build(1000)), Scene(mujoco, build(1000)), Scene(supple, build(10000))

@@ -1,4 +1,4 @@
-"""With compat="3.12", flexes compile and move as MuJoCo's do."""
+"""With compat="3.12", flexes compile and move as MuJoCo 3.12's do."""
 
 import struct
 
@@ -52,12 +52,7 @@ FILES = {
 }
 COMPILED = """body_pos body_mass body_inertia jnt_axis flex_elem flex_edge flex_vert flex_vertbodyid
     flex_nodebodyid flex_elemlayer flex_shellnum flex_evpairnum flexedge_length0 flexedge_invweight0
-    eq_type eq_data dof_length tree_sleep_policy"""
-
-
-@pytest.fixture(autouse=True)
-def _compat(monkeypatch):
-    monkeypatch.setenv("SUPPLE_COMPAT", "3.12")
+    eq_type dof_length tree_sleep_policy"""
 
 
 def shaken(engine, world, option=""):
@@ -86,6 +81,7 @@ def test_models_and_forces(case, option):
     world = f'<flexcomp name="f" pos="0 0 1" {shape}>{parts}</flexcomp>'
     (m, d), (their_m, their_d) = (shaken(engine, world, option) for engine in (supple, mujoco))
     assert_same(m, their_m, COMPILED, 1e-9)
+    np.testing.assert_allclose(m.eq_data[:, :11], their_m.eq_data, atol=1e-9)
     assert_same(d, their_d, "flexvert_xpos flexelem_aabb qfrc_passive qacc_smooth qacc", 1e-4)
 
 
