@@ -43,8 +43,8 @@ template <Scalar T, class Rows>
 LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale,
                         const Line<T>& line, const Rows& rows, double guess, T slack) {
   constexpr double kLoosest = 0.1;  // share of the first slope
-  // On one straight piece Newton's step is exact. If it changes the slope by less than this share,
-  // rounding swallowed it.
+  // On one straight piece the slope changes by the curvature times the step. If it changes by less
+  // than this share of that, rounding swallowed the step.
   constexpr double kSwallowed = 1e-3;
   const T flat = max(tolerances.line * tolerances.solve * line.length / scale,
                      -min(slack * tolerances.line, T(kLoosest)) * line.first_slope);
@@ -55,7 +55,7 @@ LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale
   T low = 0.0;
   T high = INFINITY;
   T widths[2] = {INFINITY, INFINITY};  // of the last two brackets
-  MaskOf<T> bisected = everywhere<T>(false);
+  T expected_change = 0.0;
   while (any(searching)) {
     const LineDerivatives<T> of_rows = rows.along(best.t);
     const T slope = of_rows.slope + (line.quadratic_slope + best.t * line.quadratic_curvature);
@@ -63,8 +63,8 @@ LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale
     searching = searching && !(abs(slope) <= flat);
     if (!any(searching)) break;
 
-    const auto responded = abs(slope - last_slope) > kSwallowed * abs(last_slope);
-    searching = searching && (of_rows.curvature != last_curvature || responded || bisected);
+    const auto responded = abs(slope - last_slope) > kSwallowed * expected_change;
+    searching = searching && (of_rows.curvature != last_curvature || responded);
     const auto crossed = slope * last_slope < 0.0;
     last_slope = slope;
     last_curvature = of_rows.curvature;
@@ -73,9 +73,11 @@ LinePoint<T> searchLine(const Model& m, const Tolerances<T>& tolerances, T scale
     // Across a steep piece, Newton's steps can swing from one end to the other for ever.
     const auto swinging = crossed && high - low > 0.5 * widths[0];
     widths[0] = std::exchange(widths[1], high - low);
-    T t = best.t - slope / (of_rows.curvature + line.quadratic_curvature);
-    bisected = !(t > low && t < high) || swinging;
+    const T curvature = of_rows.curvature + line.quadratic_curvature;
+    T t = best.t - slope / curvature;
+    const auto bisected = !(t > low && t < high) || swinging;
     t = select(bisected, select(high < INFINITY, 0.5 * (low + high), low), t);
+    expected_change = curvature * abs(t - best.t);
     best.t = select(searching, t, best.t);
     best.evaluations += select(searching, T(1.0), T(0.0));
     searching = searching && best.evaluations < m.opt.ls_iterations && t != low && t != high;

@@ -81,10 +81,10 @@ TEST_F(Batch, AnErrorInAVisitIsThatWorldsAlone) {
 }
 
 TEST(BatchContacts, EachBallRestsOnItsOwnWeight) {
-  const Simulation sim(R"(<mujoco><worldbody>
+  const Simulation sim(R"(<worldbody>
     <geom type="plane" size="0 0 1"/>
     <body pos="0 0 0.1"><joint type="slide"/><geom size="0.1" mass="2"/></body>
-  </worldbody></mujoco>)");
+  </worldbody>)");
   mjBatch* batch = mjb_makeBatch(sim.model, 2, nullptr, nullptr, 0);
   static_cast<double*>(mjb_expand(batch, "opt.gravity", nullptr, nullptr))[3 + 2] = 1;
   int size = 0;
