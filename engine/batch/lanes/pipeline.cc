@@ -240,7 +240,7 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
   void integrate() {
-    if (usesDiscrete(m_)) solver_.keepMultipliers();
+    if (needs(m_, kImplicitStiffness)) solver_.keepMultipliers();
     if (solver_.foreseesIntegrator()) return integrateSolved(m_, d());
     const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
     if (scheme == mjINT_RK4) {

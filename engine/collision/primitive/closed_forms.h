@@ -5,6 +5,7 @@
 #include "engine/collision/primitive/box_face.h"
 #include "engine/collision/primitive/capsule_box.h"
 #include "engine/data/quirks.h"
+#include "engine/data/view.h"
 
 namespace supple::primitives {
 
