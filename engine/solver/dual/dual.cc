@@ -47,7 +47,9 @@ double DualSolver::entry(int row, int column) const {
   const int start = d_.efc_AR_rowadr[row], count = d_.efc_AR_rownnz[row];
   if (count == d_.nefc) return d_.efc_AR[start + column];
   const int* columns = d_.efc_AR_colind + start;
-  return d_.efc_AR[start + (std::lower_bound(columns, columns + count, column) - columns)];
+  const int* found = std::lower_bound(columns, columns + count, column);
+  if (found == columns + count || *found != column) return 0;  // the two rows share no tree
+  return d_.efc_AR[start + (found - columns)];
 }
 
 inline void DualSolver::setForce(int row, double force) {
