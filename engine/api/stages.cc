@@ -84,7 +84,7 @@ void mj_rne(const Model& m, WorldData& d, int flg_acc, mjtNum* result) {
   newtonEuler<double>(m, d, flg_acc ? d.qacc : nullptr, result);
 }
 void mj_rnePostConstraint(const Model& m, WorldData& d) { bodyForces(m, d); }
-void mj_collision(const Model& m, WorldData& d) { collide(m, d); }
+void mj_collision(const Model& m, WorldData& d) { findContacts(m, d); }
 void mj_makeConstraint(const Model& m, WorldData& d) { makeRows(m, d); }
 void mj_island(const Model& m, WorldData& d) { findIslands(m, d); }
 void mj_projectConstraint(const Model& m, WorldData& d) { projectConstraints(m, d); }

@@ -5,6 +5,7 @@
 #include "engine/actuator/dc_motor.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/plugin/builtin.h"
@@ -201,6 +202,11 @@ constexpr PerWorldFeature kPerWorld[] = {
     {"sleeping", [](const Model& m) { return enabled(m, mjENBL_SLEEP); },
      "tree_sleep_policy opt.sleep_tolerance"},
     {"capstans under the flag hard", [](const Model& m) { return usesHard(m) && m.ncap > 0; }},
+    {"MuJoCo's form of the flag speculative or the discrete integrator",
+     [](const Model& m) {
+       return (usesSpeculative(m) && hasQuirk(m.opt, quirk::kSoftSpeculativeContacts)) ||
+              (usesDiscrete(m) && hasQuirk(m.opt, quirk::kDiscreteResolvedRows));
+     }},
     {"PGS or noslip under the flag speculative",
      [](const Model& m) {
        return usesSpeculative(m) && !usesHard(m) &&

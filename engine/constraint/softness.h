@@ -5,6 +5,7 @@
 // the compliance R = A (1 - d) / d.
 #pragma once
 
+#include "engine/data/extensions.h"
 #include "engine/data/parameters.h"
 
 namespace supple {
@@ -36,6 +37,18 @@ struct SoftnessOf {
   SoftnessOf withSpring(const Model& m, const auto& own, const T* solref, const T* solimp) const {
     SoftnessOf other = *this;
     other.setSpring(m, own.opt.timestep, solref, validImpedance(solimp[1]));
+    return other;
+  }
+
+  // Of a contact or a limit. An implicit spring that undid its violation in less than a step would
+  // throw the bodies apart. So its time constant is raised until h^2 k d <= 1.
+  SoftnessOf withoutRebound(const Model& m, T h, const auto* solref) const {
+    if (!needs(m, kImplicitStiffness) || disabled(m, mjDSBL_REFSAFE)) [[likely]]
+      return *this;
+    const T excess = select(T(solref[0]) > 0.0, h * h * stiffness * impedance, T(1.0));
+    SoftnessOf other = *this;
+    other.stiffness = stiffness / max(excess, T(1.0));
+    other.damping = damping / sqrt(max(excess, T(1.0)));
     return other;
   }
 
@@ -102,8 +115,9 @@ struct SoftnessOf {
       time = select(standard, time, T(kDefaultTime));
       ratio = select(standard, ratio, T(1.0));
     }
-    // A time constant under two steps cannot be integrated.
-    if (!disabled(m, mjDSBL_REFSAFE)) time = max(time, 2.0 * timestep);
+    // A time constant under two steps cannot be integrated explicitly.
+    if (!disabled(m, mjDSBL_REFSAFE) && !needs(m, kImplicitStiffness))
+      time = max(time, 2.0 * timestep);
     const T frequency = 1.0 / select(direct, far, max(far * time * ratio, kTiny));
     const T squared = square(frequency);
     stiffness = select(direct, -T(solref[0]) * squared, min(squared, 1 / mjMINVAL));

@@ -63,6 +63,8 @@ constexpr Quirk kSoftSpeculativeContacts{Quirk::k42, "The flag `speculative`",
 constexpr Quirk kCoarseEllipsoidDepth{Quirk::kBoth, "A shallow contact with an ellipsoid",
     "Its depth is within a hundredth of `ccd_tolerance`, so its normal and point are close",
     "Its depth is within `ccd_tolerance`, so its normal can be a degree off"};
+constexpr Quirk kSmallShapesLoseLift{Quirk::k312, "A small or slow ellipsoid in a fluid",
+    "Has the drag and lift of a large one, to scale", "Loses its Kutta lift, and some of its drag"};
 constexpr Quirk kCoarseAddedMass{Quirk::kBoth, "The added mass of an ellipsoid in a fluid",
     "Exact", "12% off for a disc a thousand times as wide as thick"};
 
@@ -104,8 +106,6 @@ constexpr Quirk kDiscreteSaturatesAtStart{Quirk::k42, "Force limits and slack un
 constexpr Quirk kDiscreteResolvedRows{Quirk::k42, "The softness of a row under `discrete`",
     "At rest it gives way as under any other integrator",
     "It follows the metric's diagonal, and has at most the impedance `mjMAXIMP`"};
-constexpr Quirk kDiscreteSkipsSmooth{Quirk::k42, "`qacc_smooth` and `efc_b` under `discrete`",
-    "Are always computed", "Can be left zero"};
 constexpr Quirk kToleranceByMeanInertia{Quirk::k312, "The scale of the solvers' `tolerance`",
     "The inertia of the island", "`stat.meaninertia`"};
 constexpr Quirk kFwdinvTakesQaccForStep{Quirk::kBoth,

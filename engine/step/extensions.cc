@@ -1,6 +1,9 @@
 #include "engine/step/extensions.h"
 
+#include "engine/collision/collision.h"
+#include "engine/collision/sweep/sweep.h"
 #include "engine/constraint/constraint.h"
+#include "engine/data/quirks.h"
 #include "engine/flex/implicit.h"
 #include "engine/solver/hard/hard.h"
 #include "engine/solver/solver.h"
@@ -13,8 +16,16 @@
 namespace supple {
 namespace {
 
+// MuJoCo's form of the flag speculative only adds contacts, which suit the soft solvers alone.
+bool addsSoftContacts(const Model& m) {
+  return usesSpeculative(m) && hasQuirk(m.opt, quirk::kSoftSpeculativeContacts) && !usesHard(m) &&
+         !usesWide(m);
+}
+
+bool sweepsSolvedStep(const Model& m) { return usesSpeculative(m) && !addsSoftContacts(m); }
+
 // Whether some constraint forces are those that bring about a velocity at the end of the step.
-bool aimsAtVelocities(const Model& m) { return usesHard(m) || usesSpeculative(m) || usesWide(m); }
+bool aimsAtVelocities(const Model& m) { return usesHard(m) || sweepsSolvedStep(m) || usesWide(m); }
 
 // Wide takes the islands that suit it. The rest are rigid, or soft and then mended, or just soft.
 void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islands) {
@@ -31,7 +42,7 @@ void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islan
     solveRigidly(m, d, others, last);
   } else if (others.size() > 0) {
     solveSoftly(m, d, others);
-    if (usesSpeculative(m)) stopOverruns(m, d, others);
+    if (sweepsSolvedStep(m)) stopOverruns(m, d, others);
   }
 
   workspace(d).kept.lag.clear();
@@ -56,11 +67,16 @@ void solveOnce(const Model& m, WorldData& d) {
 
   Scratch scratch(d);
   const bool steps_by_euler = m.opt.integrator == mjINT_EULER || m.opt.integrator == mjINT_RK4;
-  const bool steadies = usesSpeculative(m) && steps_by_euler;
+  const bool steadies = sweepsSolvedStep(m) && steps_by_euler;
   solveInDampedMetric(m, d, solve, steadies ? steadyingForce(m, d, scratch) : nullptr);
 }
 
 }  // namespace
+
+void findContacts(const Model& m, WorldData& d) {
+  collide(m, d);
+  if (addsSoftContacts(m)) addSoftSpeculativeContacts(m, d);
+}
 
 void makeRows(const Model& m, WorldData& d) {
   makeConstraints(m, d, usesDiscrete(m) ? makeRowsImplicit : nullptr);
@@ -85,7 +101,7 @@ void accelerationForSolver(const Model& m, WorldData& d) {
 void solveRows(const Model& m, WorldData& d) {
   if (!aimsAtVelocities(m)) return solveOnce(m, d);
   workspace(d).kept.lag.clear();
-  if (usesSpeculative(m)) {
+  if (sweepsSolvedStep(m)) {
     solveSpeculatively(m, d, solveOnce);
   } else {
     solveOnce(m, d);
@@ -104,7 +120,7 @@ int schemeForForces(const Model& m, const WorldData& d, int scheme) {
 }
 
 bool foreseesIntegrator(const Model& m, const WorldData& d) {
-  if (!usesHard(m) && !usesSpeculative(m)) return false;
+  if (!usesHard(m) && !sweepsSolvedStep(m)) return false;
   const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !usesHard(m));
   return !own_metric && (m.opt.integrator != mjINT_RK4 || isConstrained(d));
 }

@@ -7,6 +7,8 @@
 
 namespace supple {
 
+void findContacts(const Model& m, WorldData& d);
+
 // The rows of all constraints, and of those that the solver needs as rows.
 void makeRows(const Model& m, WorldData& d);
 void makeRowsForSolver(const Model& m, WorldData& d);

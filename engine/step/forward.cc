@@ -1,6 +1,5 @@
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
-#include "engine/collision/collision.h"
 #include "engine/constraint/constraint.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
@@ -35,7 +34,7 @@ void buildRows(const Model& m, WorldData& d, StageFunction* make_rows) {
   do {
     timed(d, mjTIMER_POS_KINEMATICS, [&] { placeEverything(m, d); });
     timed(d, mjTIMER_POS_INERTIA, [&] { makeFactoredInertia(m, d); });
-    collide(m, d);
+    findContacts(m, d);
     timed(d, mjTIMER_POS_MAKE, [&] { make_rows(m, d); });
   } while (wakeConstrained(m, d));
   timed(d, mjTIMER_POS_KINEMATICS, [&] { transmission(m, d); });

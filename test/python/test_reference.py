@@ -25,6 +25,14 @@ def test_the_tables_have_every_quirk(root):
     assert len(rows) == quirks > 0
 
 
+def test_every_quirk_is_asked_for(root):
+    declared = re.findall(r"constexpr Quirk (\w+)", (root / "engine/data/quirks.h").read_text())
+    folders = ("engine", "compiler", "viewer")
+    sources = [path for folder in folders for path in (root / folder).rglob("*")]
+    text = "".join(path.read_text() for path in sources if path.suffix in {".h", ".cc"})
+    assert set(declared) == set(re.findall(r"quirk::(\w+)", text))
+
+
 def example_in(page, language):
     (example,) = re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.S)
     return example

@@ -28,6 +28,7 @@ struct GeomSweep {
   Vec3d pivot, velocity, spin;
   double turning_speed;  // the most speed that turning adds to the geom's surface
 
+  double speed() const { return norm(velocity) + turning_speed; }
   Quatd turn(double time) const { return fromRotationVector(spin * time); }
   Vec3d velocityAt(const Vec3d& point) const { return velocity + cross(spin, point - pivot); }
 };
@@ -119,7 +120,8 @@ class SweptPair {
   }
 
   // Gives true if the step would take any of the new contacts deeper than `slack`.
-  bool addContacts(double time, double slack, ArenaList<mjContact>& contacts) {
+  bool addContacts(double time, double slack, bool with_outer_points,
+                   ArenaList<mjContact>& contacts) {
     moveTo(time);
     const double first = m_.geom_rbound[geoms_[0]], second = m_.geom_rbound[geoms_[1]];
     const double size = 2 * (first > 0 ? min(first, second) : second);
@@ -131,7 +133,7 @@ class SweptPair {
     }
     const bool can_tip = manifold.size() > 0 && manifold.size() < 3;
     const bool is_fast = speed_ * m_.opt.timestep > 0.5 * size;
-    if (can_tip && is_fast) {
+    if (with_outer_points && can_tip && is_fast) {
       addOuterPoints(first > 0 && first < second ? 0 : 1, manifold);
     }
     bool crossed = false;
@@ -243,7 +245,7 @@ void findImpacts(const Model& m, WorldData& d, const GeomSweep* sweeps, double l
   auto* travel = scratch.array<double>(m.ngeom);
   bool any_fast = false;
   for (int g : upTo(m.ngeom)) {
-    travel[g] = m.opt.timestep * (norm(sweeps[g].velocity) + sweeps[g].turning_speed);
+    travel[g] = m.opt.timestep * sweeps[g].speed();
     if (!(travel[g] < mjMAXVAL)) return;  // the step has diverged, and will say so
     any_fast |= travel[g] > 0 && 4 * travel[g] > Cushion(m, g, g).slack;
   }
@@ -272,7 +274,7 @@ void findImpacts(const Model& m, WorldData& d, const GeomSweep* sweeps, double l
 // An impact changes a geom's course, so what it would have hit much further on must wait for the
 // next sweep.
 bool addEarliest(const Model& m, WorldData& d, const GeomSweep* sweeps, std::span<Impact> impacts,
-                 Arena& arena, ArenaList<mjContact>& contacts) {
+                 bool with_outer_points, Arena& arena, ArenaList<mjContact>& contacts) {
   std::ranges::sort(impacts, {}, [](const Impact& impact) {
     return std::pair(impact.time, impact.candidate.pair);
   });
@@ -285,11 +287,59 @@ bool addEarliest(const Model& m, WorldData& d, const GeomSweep* sweeps, std::spa
     };
     const auto [a, b] = candidate.pair;
     if (diverted(a) || diverted(b)) continue;
-    if (!SweptPair(m, d, candidate, sweeps).addContacts(time, slack, contacts)) continue;
+    if (!SweptPair(m, d, candidate, sweeps).addContacts(time, slack, with_outer_points, contacts))
+      continue;
     crossed = true;
     for (int g : {a, b}) stopped_at[g] = min(stopped_at[g], time);
   }
   return crossed;
+}
+
+void appendContacts(const Model& m, WorldData& d, std::span<const mjContact> found) {
+  Scratch scratch(d);
+  const int count = d.ncon;
+  const mjContact* old = scratch.copy(d.contact, count);
+  dropContacts(d);
+  d.contact = workspace(d).contacts.array<mjContact>(count + found.size());
+  std::ranges::copy(found, std::copy_n(old, count, d.contact));
+  d.ncon = count + static_cast<int>(found.size());
+  d.maxuse_con = std::max(d.maxuse_con, d.ncon);
+  setSurfaceVelocities(m, d, count);
+}
+
+bool touch(const WorldData& d, GeomPair pair) {
+  return std::ranges::any_of(std::span(d.contact, d.ncon), [&](const mjContact& contact) {
+    return contact.exclude == kActive && contact.geom[0] == pair.first &&
+           contact.geom[1] == pair.second;
+  });
+}
+
+// The geoms close at the speed v, and nearly meet after the share t of the step h. A row with the
+// damping b / h and the stiffness k / h^2 takes away (1 - t) v if it is as deep as
+//   depth = (1 - t - b) h v / k,   or (1 - t - t (b + k)) h v / k if it is implicit.
+// Gives false if they do not meet at this point.
+bool soften(const Model& m, const GeomSweep* sweeps, mjContact& contact) {
+  constexpr double kShareOfGap = 0.98;
+  const double h = m.opt.timestep;
+  const GeomSweep& first = sweeps[contact.geom[0]];
+  const GeomSweep& second = sweeps[contact.geom[1]];
+  const Vec3d points[2] = {pointOn(contact, 0), pointOn(contact, 1)};
+  const Vec3d approach = first.velocityAt(points[0]) - second.velocityAt(points[1]);
+  const double travel = h * dot(Vec3d::load(contact.frame), approach);
+  const double gap = kShareOfGap * max(contact.dist - contact.includemargin, 0);
+  if (!(gap < travel)) return false;
+
+  const auto [time, ratio] = contact.solref;
+  const double t = gap / travel;
+  const double b = time > 0 ? 2 * h / time : -h * ratio;
+  const double k = time > 0 ? square(h / max(time * ratio, mjMINVAL)) : -h * h * time;
+  const double removed = needs(m, kImplicitStiffness) ? t * (b + k) : b;
+  contact.dist = contact.includemargin - (k > 0 ? (1 - t - removed) * travel / k : 0);
+  // It acts nearer to the faster geom.
+  const double share = second.speed() / (first.speed() + second.speed());
+  (points[0] + (points[1] - points[0]) * share).store(contact.pos);
+  Vec3d{}.store(contact.span);
+  return true;
 }
 
 }  // namespace
@@ -301,19 +351,35 @@ bool addSpeculativeContacts(const Model& m, WorldData& d, const double* velocity
   ArenaList<Impact> impacts(scratch.arena(), 16);
   findImpacts(m, d, sweeps, leniency, scratch, impacts);
   ArenaList<mjContact> found(scratch.arena(), 4 * impacts.size());
-  if (impacts.size() == 0 || !addEarliest(m, d, sweeps, impacts, scratch.arena(), found)) {
+  if (impacts.size() == 0 || !addEarliest(m, d, sweeps, impacts, true, scratch.arena(), found)) {
     return false;
   }
-
-  const int count = d.ncon;
-  const mjContact* old = scratch.copy(d.contact, count);
-  dropContacts(d);
-  d.contact = workspace(d).contacts.array<mjContact>(count + found.size());
-  std::ranges::copy(found, std::copy_n(old, count, d.contact));
-  d.ncon = count + static_cast<int>(found.size());
-  d.maxuse_con = std::max(d.maxuse_con, d.ncon);
-  setSurfaceVelocities(m, d, count);
+  appendContacts(m, d, found);
   return true;
+}
+
+void addSoftSpeculativeContacts(const Model& m, WorldData& d) {
+  if (disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) return;
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  const GeomSweep* sweeps = sweepGeoms(m, d, d.qvel, arena);
+  const auto isFast = [&](int g) {
+    return sweeps[g].speed() * m.opt.timestep > halfThickness(m, g);
+  };
+  ArenaList<Impact> impacts(arena, 16);
+  findImpacts(m, d, sweeps, 0, scratch, impacts);
+  ArenaList<Impact> sudden(arena, impacts.size());
+  for (const Impact& impact : impacts) {
+    const GeomPair pair = impact.candidate.pair;
+    if ((isFast(pair.first) || isFast(pair.second)) && !touch(d, pair)) sudden.push(impact);
+  }
+  ArenaList<mjContact> found(arena, 4 * sudden.size());
+  addEarliest(m, d, sweeps, sudden, false, arena, found);
+  ArenaList<mjContact> softened(arena, found.size());
+  for (mjContact& contact : found) {
+    if (soften(m, sweeps, contact)) softened.push(contact);
+  }
+  if (softened.size() > 0) appendContacts(m, d, softened);
 }
 
 bool dropSpeculativeContacts(WorldData& d) {

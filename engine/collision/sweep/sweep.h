@@ -9,6 +9,10 @@ namespace supple {
 // their contacts are appended and the rows dropped. Each `leniency` of 1 lets pass one more slack.
 bool addSpeculativeContacts(const Model& m, WorldData& d, const double* velocity, double leniency);
 
+// MuJoCo's form: one sweep at qvel, for fast geoms that do not touch yet. Its contacts are ordinary
+// ones, with the `dist` at which their spring and damper land the geoms on each other.
+void addSoftSpeculativeContacts(const Model& m, WorldData& d);
+
 // Gives true if there were any, and then the rows must be made anew.
 bool dropSpeculativeContacts(WorldData& d);
 

@@ -28,7 +28,8 @@ struct ContactBlock {
   [[gnu::always_inline]] ContactBlock(const Model& m, const auto& own, const auto& contact,
                                       T distance, T inverse_mass)
       : violation(distance - contact.includemargin),
-        softness(m, own, contact.solref, contact.solimp, violation),
+        softness(SoftnessOf<T>(m, own, contact.solref, contact.solimp, violation)
+                     .withoutRebound(m, own.opt.timestep, contact.solref)),
         inverse_inertia(inverse_mass) {
     // The first edge stands for all.
     if (contactType(m, contact.dim) == mjCNSTR_CONTACT_PYRAMIDAL)

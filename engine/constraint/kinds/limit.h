@@ -8,6 +8,7 @@
 #include "engine/constraint/block.h"
 #include "engine/data/extensions.h"
 #include "engine/data/parameters.h"
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 
 namespace supple {
@@ -67,18 +68,25 @@ struct Limits {
   }
 
   template <Scalar T>
+  [[gnu::always_inline]] static SoftnessOf<T> softnessOf(const Model& m, const auto& own,
+                                                         const auto& solref, const auto& solimp,
+                                                         T violation) {
+    const SoftnessOf<T> asked(m, own, solref.data(), solimp.data(), violation);
+    return asked.withoutRebound(m, own.opt.timestep, solref.data());
+  }
+
+  template <Scalar T>
   static Block<T> jointBlock(const Model& m, const Data<T>& d, int j, T distance, MaskOf<T> near) {
     const auto& own = parameters(m, d);
     const T margin = own.jnt_margin[j];
-    return {
-        .type = mjCNSTR_LIMIT_JOINT,
-        .id = j,
-        .present = near,
-        .position = {distance},
-        .margin = margin,
-        .inverse_inertia = {own.dof_invweight0[m.jnt_dofadr[j]]},
-        .softness = {m, own, own.jnt_solref[j].data(), own.jnt_solimp[j].data(), distance - margin},
-        .bounds = ForceBounds<T>::pushing()};
+    return {.type = mjCNSTR_LIMIT_JOINT,
+            .id = j,
+            .present = near,
+            .position = {distance},
+            .margin = margin,
+            .inverse_inertia = {own.dof_invweight0[m.jnt_dofadr[j]]},
+            .softness = softnessOf(m, own, own.jnt_solref[j], own.jnt_solimp[j], distance - margin),
+            .bounds = ForceBounds<T>::pushing()};
   }
 
   template <Scalar T>
@@ -114,6 +122,7 @@ struct Limits {
     constexpr double kShareOfRange = 0.5;
     constexpr double kShareWithSleep = 0.02;
     if (!needs(m, kImplicitStiffness)) return -INFINITY;
+    if (hasQuirk(m.opt, quirk::kDiscreteSaturatesAtStart)) return -INFINITY;
     const auto [shortest, longest] = parameters(m, d).tendon_range[t];
     return (enabled(m, mjENBL_SLEEP) ? kShareWithSleep : kShareOfRange) * (longest - shortest);
   }
@@ -133,8 +142,8 @@ struct Limits {
                                .position = {distance},
                                .margin = margin,
                                .inverse_inertia = {own.tendon_invweight0[t]},
-                               .softness = {m, own, own.tendon_solref_lim[t].data(),
-                                            own.tendon_solimp_lim[t].data(), distance - margin},
+                               .softness = softnessOf(m, own, own.tendon_solref_lim[t],
+                                                      own.tendon_solimp_lim[t], distance - margin),
                                .bounds = ForceBounds<T>::pushing(),
                                .tendons = {t, -1}};
           sink.add(block, jacobianOf(gradient, sign));

@@ -2,6 +2,7 @@
 // and dual numbers.
 #include "engine/dynamics/passive/fluid.h"
 
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -55,9 +56,10 @@ struct EllipsoidLaw {
   Medium<T> medium;
   Vec3<T> radii, added_mass, added_inertia;
   T strength, blunt, slender, angular, kutta, magnus;
+  bool has_floors;
 
   // `fluid` is a row of geom_fluid.
-  EllipsoidLaw(const Medium<T>& medium, const Vec3<T>& radii, const T* fluid)
+  EllipsoidLaw(const Medium<T>& medium, const Vec3<T>& radii, const T* fluid, bool has_floors)
       : medium(medium),
         radii(radii),
         added_mass(Vec3<T>::load(fluid + 6)),
@@ -67,7 +69,8 @@ struct EllipsoidLaw {
         slender(fluid[2]),
         angular(fluid[3]),
         kutta(fluid[4]),
-        magnus(fluid[5]) {}
+        magnus(fluid[5]),
+        has_floors(has_floors) {}
 
   // Per axis, the resistance of the largest ellipsoid swept by turning about it.
   Vec3<T> spinResistance() const {
@@ -87,15 +90,23 @@ struct EllipsoidLaw {
     Force<V> force{cross(momentum, v) + cross(scale(added_inertia, w), w), cross(momentum, w)};
     force.linear += cross(w, v) * (4 * kPi / 3 * magnus * radii.x * radii.y * radii.z);
 
-    // `normal` is that of the section whose outline the flow sees.
+    // `normal` is that of the section whose outline the flow sees. Sections are shares of the
+    // widest, so that their fourth powers do not vanish for a small shape.
     const Vec3<T> sections{radii.y * radii.z, radii.z * radii.x, radii.x * radii.y};
-    const Vec3<V> normal = scale(scale(sections, sections), v);
-    const V outline = squaredNorm(normal), facing = dot(normal, v), speed = norm(v);
-    const V area = kPi * sqrt(outline / max(facing, V(mjMINVAL)));
-    const V incidence = facing / max(speed * outline, V(mjMINVAL));
+    const T widest = max(largest(sections), T(mjMINVAL));
+    const T per_widest = 1.0 / widest;
+    const Vec3<T> shares = sections * per_widest;
+    const T least_facing = has_floors ? mjMINVAL * square(per_widest) : T(kTiny);
+    const T least_outline = has_floors ? square(least_facing) / mjMINVAL : T(kTiny);
+    const Vec3<V> normal = scale(scale(shares, shares), v);
+    const V outline = squaredNorm(normal);
+    const V facing = dot(normal, v);
+    const V speed = norm(v);
+    const V area = (kPi * widest) * sqrt(outline / max(facing, V(least_facing)));
+    const V incidence = facing / max(speed * outline, V(least_outline));
     force.linear += cross(cross(normal, v), v) * (kutta * area * incidence);
 
-    force.linear -= v * (speed * (blunt * area + slender * (kPi * largest(sections) - area)));
+    force.linear -= v * (speed * (blunt * area + slender * (kPi * widest - area)));
     force.angular -= w * norm(scale(spinResistance(), w));
     return (force * V(medium.density) + viscousForce(medium.viscosity, radii, motion)) *
            V(strength);
@@ -122,6 +133,7 @@ template <Scalar T, class Visit>
 void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
   const auto& own = parameters(m, d);
   const auto wind = Motion<T>::translation(Vec3<T>::load(own.opt.wind));
+  const bool has_floors = hasQuirk(m.opt, quirk::kSmallShapesLoseLift);
   const auto mediumIn = [&](MaskOf<T> lanes) {
     return Medium<T>{select(lanes, own.opt.density, T(0.0)),
                      select(lanes, own.opt.viscosity, T(0.0))};
@@ -138,7 +150,7 @@ void forEachShape(const Model& m, const Data<T>& d, Visit visit) {
       const MaskOf<T> is_ellipsoid = immersed && own.geom_fluid[g][0] > 0.0;
       if (!any(is_ellipsoid)) continue;
       const Vec3<T> radii = fluidRadii(m.geom_type[g], own.geom_size[g]);
-      shape(EllipsoidLaw<T>(mediumIn(is_ellipsoid), radii, own.geom_fluid[g].data()),
+      shape(EllipsoidLaw<T>(mediumIn(is_ellipsoid), radii, own.geom_fluid[g].data(), has_floors),
             d.geom_xpos[g], d.geom_xmat[g]);
       is_box = is_box && !is_ellipsoid;
     }

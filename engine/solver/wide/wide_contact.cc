@@ -75,7 +75,8 @@ void ContactBundle::load(int i, const Model& m, const WorldData& d, const FreeBo
   for (int k : upTo(item.size)) {
     const mjContact& contact = d.contact[item.contacts[k]];
     const double gap = contact.dist - first.includemargin;
-    const Softness soft(m, first.solref, first.solimp, gap);
+    const Softness soft = Softness(m, first.solref, first.solimp, gap)
+                              .withoutRebound(m, m.opt.timestep, first.solref);
     const Spring spring(m, soft.stiffness * soft.impedance, soft.damping,
                         weight * (1 - soft.impedance) / soft.impedance, substep);
     const Vec3d offset = pointOn(contact, 1) - centers[1];

@@ -6,6 +6,8 @@
 #include "engine/constraint/rows.h"
 #include "engine/constraint/softness.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
+#include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/solver.h"
@@ -128,22 +130,73 @@ int keepEquality(const Model& m, WorldData& d, int first) {
   return blockSize(d, first);
 }
 
+// The diagonal of h D + h^2 K, from the linear springs, dampers and servos of joints and tendons.
+const double* addedDiagonal(const Model& m, const WorldData& d, Scratch& scratch) {
+  const double h = m.opt.timestep;
+  const double per_spring = disabled(m, mjDSBL_SPRING) ? 0 : h * h;
+  const double per_damper = disabled(m, mjDSBL_DAMPER) ? 0 : h;
+  auto* added = scratch.array<double>(m.nv);
+  auto* along = scratch.array<double>(m.ntendon);
+  for (int i : upTo(m.nv))
+    added[i] = per_spring * m.jnt_stiffness[m.dof_jntid[i]] + per_damper * dofDamping(m, i).a;
+  for (int t : upTo(m.ntendon))
+    along[t] = per_spring * m.tendon_stiffness[t] + per_damper * tendonDamping(m, t).a;
+  for (int a : upTo(m.nactuator)) {
+    if (m.actuator_biastype[a] != mjBIAS_AFFINE || disabled(m, mjDSBL_ACTUATION)) continue;
+    const auto& bias = m.actuator_biasprm[a];
+    const double gear = m.actuator_gear[m.actuator_outadr[a]][0];
+    const double servo = square(gear) * h * (h * max(-bias[1], 0) + max(-bias[2], 0));
+    const int target = m.actuator_trnid[a][0];
+    if (drivesJoint(m.actuator_trntype[a])) added[m.jnt_dofadr[target]] += servo;
+    if (m.actuator_trntype[a] == mjTRN_TENDON) along[target] += servo;
+  }
+  for (int t : upTo(m.ntendon)) {
+    const SparseRow<double> row = tendonRow(m, d, t);
+    for (int k : upTo(row.size)) added[row.columns[k]] += along[t] * square(row.values[k]);
+  }
+  return added;
+}
+
+// With e that diagonal, a row's inverse inertia falls by
+//   sum J_i^2 / (M_ii + e_i)  /  sum J_i^2 / M_ii.
+void stiffenByDiagonal(const Model& m, WorldData& d) {
+  Scratch scratch(d);
+  const double* added = addedDiagonal(m, d, scratch);
+  for (int r : upTo(d.nefc)) {
+    const JacobianRow row(m, d, r);
+    double plain = 0;
+    double stiffened = 0;
+    for (int k : upTo(row.size)) {
+      const int i = row.columns[k];
+      const double inertia = d.M[m.M_rowadr[i] + m.M_rownnz[i] - 1];
+      plain += square(row[k]) / inertia;
+      stiffened += square(row[k]) / (inertia + max(added[i], 0));
+    }
+    if (plain > 0) d.efc_diagA[r] *= stiffened / plain;
+    auto& [stiffness, damping, impedance, slope] = d.efc_KBIP[r];
+    stiffness *= max(impedance / mjMAXIMP, 1);
+    impedance = min(impedance, mjMAXIMP);
+  }
+}
+
 }  // namespace
 
 void makeRowsImplicit(const Model& m, WorldData& d) {
   const double h = m.opt.timestep;
+  const bool by_diagonal = hasQuirk(m.opt, quirk::kDiscreteResolvedRows);
   double factor = 1;
   for (int r : upTo(d.nefc)) {
     Softness row = softnessOfRow(d, r);
     // The softness of a cone's friction follows that of its normal.
     if (d.efc_type[r] == mjCNSTR_CONTACT_ELLIPTIC && d.contact[d.efc_id[r]].efc_address != r) {
-      row = row.atEndOfStep(h, max(row.stepFactor(h), factor));
+      row = row.atEndOfStep(h, max(row.stepFactor(h), by_diagonal ? 1 : factor));
     } else {
       factor = row.stepFactor(h);
       row = row.atEndOfStep(h, d.efc_type[r], d.efc_pos[r] - d.efc_margin[r]);
     }
     d.efc_KBIP[r] = {row.stiffness, row.damping, row.impedance, d.efc_KBIP[r][3]};
   }
+  if (by_diagonal) stiffenByDiagonal(m, d);
 }
 
 void solveDiscreteSmooth(const Model& m, WorldData& d) { solveOneWorld(m, d, nullptr); }

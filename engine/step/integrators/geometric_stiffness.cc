@@ -7,6 +7,7 @@
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/constraint/kinds/coupling.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tendon/pieces.h"
 #include "engine/dynamics/tree/inertia.h"
@@ -211,6 +212,7 @@ void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
 template <Scalar T>
 void addGeometricStiffness(const Model& m, const Data<T>& d, Scratch& scratch,
                            Stiffness<T>& stiffness) {
+  if (hasQuirk(m.opt, quirk::kDiscreteWithoutTension)) return;
   Tensions<T> tensions(m, d, scratch, stiffness);
   const T* along_tendons = tendonForces(m, d, scratch);
   for (int t : upTo(m.ntendon)) {

@@ -1,6 +1,7 @@
 #include "engine/step/integrators/servos.h"
 
 #include "engine/actuator/actuation.h"
+#include "engine/data/quirks.h"
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/math/scalar/pack.h"
 
@@ -151,6 +152,7 @@ void Servos<T>::addTo(Stiffness<T>& stiffness) const {
 
 template <Scalar T>
 MaskOf<T> Servos<T>::revise(const T* acceleration, bool may_release) {
+  if (hasQuirk(m_.opt, quirk::kDiscreteSaturatesAtStart)) return everywhere<T>(false);
   const T h = timestep(m_, d_);
   MaskOf<T> changed = everywhere<T>(false);
   for (Servo& servo : servos_) {
