@@ -58,18 +58,25 @@ template <class Record>
 void bindList(nb::module_& module, const char* name) {
   using List = RecordList<Record>;
   nb::class_<List> type(module, name);
-  type.def("__len__", [](const List& list) { return list.records().size(); });
+  type.def("__len__", [](const List& list) { return list.size(); });
   type.def(
       "__getitem__",
       [](const List& list, int64_t index) {
-        const int64_t size = std::ssize(list.records());
+        const int64_t size = list.size();
         if (index < -size || index >= size) throw nb::index_error();
-        return &list.records()[index < 0 ? index + size : index];
+        return &list[index < 0 ? index + size : index];
       },
       nb::rv_policy::reference_internal);
-  type.def("__getitem__", [](nb::handle self, const nb::slice& slice) {
-    return nb::list(self).attr("__getitem__")(slice);
-  });
+  type.def(
+      "__getitem__",
+      [](List list, const nb::slice& slice) {
+        const auto [start, stop, step, length] = slice.compute(list.size());
+        list.first += length > 0 ? start * list.step : 0;
+        list.step *= length > 1 ? step : 1;
+        list.most = static_cast<int64_t>(length);
+        return list;
+      },
+      nb::keep_alive<0, 1>());
   type.attr("__eq__") = nb::cpp_function(haveEqualFields, nb::is_method());
   type.attr("__hash__") = nb::none();
   type.attr("__repr__") = nb::cpp_function(describeFields, nb::is_method());
@@ -77,11 +84,11 @@ void bindList(nb::module_& module, const char* name) {
     type.def_prop_ro(
         field.name,
         [&field](nb::pointer_and_handle<List> self) {
-          const std::span<Record> records = self.p->records();
-          void* start = records.empty() ? nullptr : addressOf(field, records.data());
+          const List& list = *self.p;
+          void* start = list.size() == 0 ? nullptr : addressOf(field, &list[0]);
+          const int64_t stride = list.step * static_cast<int64_t>(sizeof(Record));
           return viewOf(field,
-                        {start, std::ssize(records), field.width, sizeof(Record),
-                         field.storage == Storage::kValue},
+                        {start, list.size(), field.width, stride, field.storage == Storage::kValue},
                         self.h);
         },
         field.doc);

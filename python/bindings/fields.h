@@ -62,20 +62,30 @@ nb::class_<Record> bindRecord(nb::handle scope, const char* name) {
   return type;
 }
 
-// A run of structs inside an MjData. Its attributes are their fields, as arrays with a row for
-// each.
+// A run of structs inside an MjData, or a slice of one. Its attributes are their fields, as arrays
+// with a row for each.
 template <class Record>
 struct RecordList {
-  std::span<Record> records() const {
+  std::span<Record> whole() const {
     if constexpr (std::is_same_v<Record, mjContact>) {
       if (data) return {data->contact, static_cast<size_t>(data->ncon)};
     }
-    return {items, static_cast<size_t>(size)};
+    return {items, static_cast<size_t>(item_count)};
   }
 
+  // A slice of contacts ends early if there are fewer than when it was taken.
+  int64_t size() const {
+    const int64_t left = std::ssize(whole()) - first;
+    if (left <= 0) return 0;
+    return step < 0 ? most : std::min(most, (left - 1) / step + 1);
+  }
+
+  Record& operator[](int64_t index) const { return whole()[first + index * step]; }
+
   Record* items = nullptr;
-  int64_t size = 0;
+  int64_t item_count = 0;
   const mjData* data = nullptr;  // for its contacts, which move at each step
+  int64_t first = 0, step = 1, most = INT64_MAX;
 };
 
 }  // namespace supple::python

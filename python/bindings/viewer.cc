@@ -124,15 +124,15 @@ template <class Record>
 void bindSequence(nb::module_& module, const char* name) {
   using List = RecordList<Record>;
   const auto item = [](nb::pointer_and_handle<List> self, int64_t index) {
-    if (index < -self.p->size || index >= self.p->size) throw nb::index_error();
-    return nb::cast(self.p->items + (index < 0 ? index + self.p->size : index),
+    if (index < -self.p->size() || index >= self.p->size()) throw nb::index_error();
+    return nb::cast(self.p->items + (index < 0 ? index + self.p->size() : index),
                     nb::rv_policy::reference_internal, self.h);
   };
   nb::class_<List>(module, name)
-      .def("__len__", [](const List& list) { return list.size; })
+      .def("__len__", [](const List& list) { return list.size(); })
       .def("__getitem__", item)
       .def("__getitem__", [item](nb::pointer_and_handle<List> self, const nb::slice& slice) {
-        const auto [start, stop, step, count] = slice.compute(self.p->size);
+        const auto [start, stop, step, count] = slice.compute(self.p->size());
         nb::list items;
         for (int i : upTo(count)) items.append(item(self, start + i * step));
         return nb::tuple(items);

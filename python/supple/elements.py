@@ -498,11 +498,13 @@ def _shortcut(tag: str, parameters: str = "") -> Callable[..., None]:
             if f"{name}?" not in parameters.split() or np.any(np.asarray(value) != -1)
         }
         inputs = int(given.pop("ctrlspec", 0))
-        if tag == "intvelocity":
-            given.pop("timeconst", None)
+        # An integrator has no time constant, but MuJoCo keeps the number.
+        unused = given.pop("timeconst", None) if tag == "intvelocity" else None
         if "bias" in given:
             given["bias"] = np.append(given["bias"], [0, 0])
         _editing.apply_shortcut(self._address, tag, _texts(**given))
+        if unused is not None:
+            self.dynprm[0] = unused
         if "ctrlspec" in names:
             self.ctrlspec = inputs
 

@@ -308,3 +308,17 @@ def test_a_texture_that_is_held_by_its_path_has_no_pixels():
     xml = """<mujoco><compiler passthrough="textures"/>
       <asset><texture name="t" type="2d" file="elsewhere.png"/></asset></mujoco>"""
     assert supple.MjModel.from_xml_string(xml).texture("t").data.size == 0
+
+
+def test_a_slice_of_the_contacts_has_their_fields_as_arrays():
+    model = supple.MjModel.from_xml_string(BALL.replace('size="0.1"', 'type="box" size=".1 .2 .1"'))
+    data = supple.MjData(model)
+    supple.mj_forward(model, data)
+    for part in (slice(3), slice(1, None, 2), slice(None, None, -1), slice(9, None)):
+        np.testing.assert_array_equal(data.contact[part].pos, data.contact.pos[part])
+        np.testing.assert_array_equal(data.contact[part][1:].dist, data.contact.dist[part][1:])
+    kept = data.contact[::-1]
+    assert [contact.pos[1] for contact in kept] == data.contact.pos[::-1, 1].tolist()
+    data.qpos[2] = 1
+    supple.mj_forward(model, data)
+    assert len(kept) == 0
