@@ -3,6 +3,7 @@
 #include "engine/constraint/capstan_law.h"
 
 #include <array>
+#include <span>
 
 #include "engine/math/linear/small_dense.h"
 

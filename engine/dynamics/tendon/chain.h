@@ -1,6 +1,7 @@
 // The shortest path between two points past a row of endless cylinders along z.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "engine/base/arena.h"
