@@ -7,7 +7,7 @@
 #include "engine/constraint/softness.h"
 #include "engine/data/flex_mesh.h"
 #include "engine/data/quirks.h"
-#include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/solver.h"
@@ -139,8 +139,11 @@ const double* addedDiagonal(const Model& m, const WorldData& d, Scratch& scratch
   auto* along = scratch.array<double>(m.ntendon);
   for (int i : upTo(m.nv))
     added[i] = per_spring * m.jnt_stiffness[m.dof_jntid[i]] + per_damper * dofDamping(m, i).a;
-  for (int t : upTo(m.ntendon))
-    along[t] = per_spring * m.tendon_stiffness[t] + per_damper * tendonDamping(m, t).a;
+  for (int t : upTo(m.ntendon)) {
+    const bool slack = canGoSlack(m, d, t) && tendonStretch(m, d, t) == 0;
+    along[t] = slack ? 0 : per_spring * m.tendon_stiffness[t];
+    if (!slack || !isCable(m, d, t)) along[t] += per_damper * tendonDamping(m, t).a;
+  }
   for (int a : upTo(m.nactuator)) {
     if (m.actuator_biastype[a] != mjBIAS_AFFINE || disabled(m, mjDSBL_ACTUATION)) continue;
     const auto& bias = m.actuator_biasprm[a];
