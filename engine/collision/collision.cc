@@ -223,10 +223,12 @@ double shapeDistance(const WorldData& d, const Shape& a, const Shape& b, double 
   Collider* collider = kColliders[typeOf(first)][typeOf(second)];
   Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
-  if (collider == convexConvex || (first.type >= mjGEOM_CYLINDER && second.type == mjGEOM_BOX)) {
+  const bool are_boxes = first.type == mjGEOM_BOX && second.type == mjGEOM_BOX;
+  if (collider == convexConvex || are_boxes ||
+      (collider == closedForm && !settleInClosedForm(first, second, manifold))) {
     if (const auto point = closestPoints(first, second, limit, workspace(d).scratch))
       manifold.add(*point);
-  } else if (collider) {
+  } else if (collider && collider != closedForm) {
     collider(first, second, workspace(d).scratch, manifold);
   }
   return nearestOf(manifold, swapped, limit, from_to);

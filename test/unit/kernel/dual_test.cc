@@ -184,7 +184,14 @@ TEST(Dual, ClosedFormColliders) {
         primitives::collide(first, PosedShape<T>(&x[0]), second, PosedShape<T>(&x[10]), {}, points);
         return points.numbers;
       };
-      for (int seed : upTo(20)) expectDerivative(collide, randomNumbers(20, seed));
+      int settled = 0;
+      for (int seed = 0; settled < 20; seed++) {
+        ASSERT_LT(seed, 500);
+        const std::vector<double> poses = randomNumbers(20, seed);
+        if (collide(poses).empty()) continue;  // it is left to the general search
+        expectDerivative(collide, poses);
+        settled++;
+      }
       pairs++;
     }
   }
