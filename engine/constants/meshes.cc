@@ -103,7 +103,7 @@ void refitMesh(Model& m, int mesh) {
 }  // namespace
 
 void setMeshConstants(Model& m, const WorldData& d) {
-  std::unique_ptr<Cache>& slot = workspace(d).hulls;
+  std::unique_ptr<Cache>& slot = workspace(d).checked_meshes;
   if (!slot) slot = std::make_unique<CheckedMeshes>();
   auto& checked = static_cast<CheckedMeshes&>(*slot);
   if (std::exchange(checked.model, m.buffer) != m.buffer) checked.hashes.clear();
