@@ -96,6 +96,19 @@ void tuneSprings(Build& build, Model& m) {
   });
 }
 
+// A side site that was placed for MuJoCo 3.12 can let a tendon snap through its geom within the
+// joints' ranges. MuJoCo 4.2 finds no length range then, and refuses the model. Gives whether the
+// actuator's tendon has such sites, and now follows the older rule.
+bool takeOlderSideSites(Model& m, int actuator) {
+  if (m.actuator_trntype[actuator] != mjTRN_TENDON) return false;
+  const int tendon = m.actuator_trnid[actuator][0];
+  for (int w : run(m.tendon_adr[tendon], m.tendon_num[tendon])) {
+    const bool is_geom = m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER;
+    if (is_geom && m.wrap_prm[w] >= 0) return !std::exchange(m.tendon_halfplane[tendon], true);
+  }
+  return false;
+}
+
 // Only limits and equalities may stop the search.
 void findLengthRanges(Build& build, mjModel& model, mjData& data) {
   const mjLROpt& options = build.spec.compiler.LRopt;
@@ -107,8 +120,10 @@ void findLengthRanges(Build& build, mjModel& model, mjData& data) {
     if (options.mode > mjLRMODE_MUSCLE || (options.mode == mjLRMODE_MUSCLE && muscle))
       limits.settling.check(options.inttotal / model.opt.timestep);
     char error[500];
-    if (!api::mj_setLengthRange(&model, &data, actuator.id, &options, error, sizeof error))
-      throwError(error);
+    while (!api::mj_setLengthRange(&model, &data, actuator.id, &options, error, sizeof error)) {
+      if (!takeOlderSideSites(view(&model), actuator.id)) throwError(error);
+      api::mj_setConst(&model, &data);
+    }
   });
 }
 

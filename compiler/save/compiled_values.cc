@@ -44,7 +44,9 @@ void resolveJoint(const Model& m, Joint& joint) {
 void resolveActuator(const Model& m, Actuator& actuator) {
   const int a = actuator.id;
   actuator.biasprm[2] = m.actuator_biasprm[a][2];
-  std::ranges::copy(m.actuator_lengthrange[m.actuator_outadr[a]], actuator.lengthrange);
+  // It is the search for the range that sets tendon_halfplane, so that must run again.
+  if (m.actuator_trntype[a] != mjTRN_TENDON || !m.tendon_halfplane[m.actuator_trnid[a][0]])
+    std::ranges::copy(m.actuator_lengthrange[m.actuator_outadr[a]], actuator.lengthrange);
   if (std::exchange(actuator.inheritrange, 0) <= 0) return;
   if (actuator.dyntype == mjDYN_INTEGRATOR) {
     std::ranges::copy(m.actuator_actrange[a], actuator.actrange);

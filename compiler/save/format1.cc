@@ -34,7 +34,7 @@ bool lacks(std::string_view array) {
       "flex_adhesionside flex_ipc flex_celladr flex_cagevertadr flex_plasticadr flex_plasticmode "
       "flex_vertcell flexvert_weight0 flexelem_weight0 flex_yield mesh_hullvertadr "
       "tex_contenttypeadr tendon_type tendon_tensionref tendon_capadr tendon_capnum tendon_slipadr "
-      "tendon_plasticadr tendon_springyield wrap_capstan");
+      "tendon_plasticadr tendon_springyield tendon_halfplane wrap_capstan");
   return std::ranges::count(added, array) > 0;
 }
 
@@ -55,6 +55,7 @@ void upgrade(mjModel& m, std::string_view eq_data, std::string_view flex_matid) 
   std::fill_n(m.geom_castshadow, m.ngeom, true);
   for (int64_t t : upTo(m.ntendon)) {
     const bool fixed = m.tendon_num[t] > 0 && m.wrap_type[m.tendon_adr[t]] == mjWRAP_JOINT;
+    m.tendon_halfplane[t] = !fixed;  // the rule by which its muscles' ranges were found
     m.tendon_type[t] = fixed ? mjTENDON_FIXED : mjTENDON_SPATIAL;
   }
   // The new column stays 0, so mj_setConst goes on leaving a weld's pose alone.

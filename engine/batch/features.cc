@@ -51,7 +51,7 @@ constexpr std::string_view kFieldsInLanes =
     "eq_type eq_obj1id eq_obj2id eq_objtype eq_solref eq_solimp eq_data "
     // Tendons
     "tendon_type tendon_capadr tendon_slipadr tendon_plasticadr tendon_springyield "
-    "tendon_tensionref tendon_capnum cap_tendonid wrap_capstan "
+    "tendon_halfplane tendon_tensionref tendon_capnum cap_tendonid wrap_capstan "
     "tendon_adr tendon_num tendon_actuatorid tendon_treenum tendon_treeid ten_J_rownnz "
     "ten_J_rowadr ten_J_colind "
     "tendon_limited tendon_actfrclimited tendon_solref_lim tendon_solimp_lim "

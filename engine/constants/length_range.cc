@@ -23,16 +23,6 @@ const std::array<double, 2>* limitOfTarget(const Model& m, int actuator) {
   return type == mjTRN_TENDON && m.tendon_limited[target] ? m.tendon_range + target : nullptr;
 }
 
-bool passesSideSite(const Model& m, int actuator) {
-  if (m.actuator_trntype[actuator] != mjTRN_TENDON) return false;
-  const int tendon = m.actuator_trnid[actuator][0];
-  for (int w : run(m.tendon_adr[tendon], m.tendon_num[tendon])) {
-    const bool is_geom = m.wrap_type[w] == mjWRAP_SPHERE || m.wrap_type[w] == mjWRAP_CYLINDER;
-    if (is_geom && m.wrap_prm[w] >= 0) return true;
-  }
-  return false;
-}
-
 // The least and greatest length over the final interval.
 std::array<double, 2> settle(const Model& m, WorldData& d, int output, double direction,
                              const mjLROpt& options) {
@@ -78,13 +68,11 @@ void setLengthRange(Model& m, WorldData& d, int actuator, const mjLROpt& options
   const double span = longest[1] - shortest[0];
   if (!(span > 0) ||
       max(shortest[1] - shortest[0], longest[1] - longest[0]) > options.tolrange * span) {
-    constexpr const char* kSnapping =
-        ". Its tendon may also snap off a geom: move the sidesite to the middle of the arc that it "
-        "wraps, or set compat=\"3.12\"";
     fail(
         "its length range does not settle (it reached {:g} to {:g}): limit the joints that it "
-        "moves, or give lengthrange{}",
-        shortest[0], longest[1], passesSideSite(m, actuator) ? kSnapping : "");
+        "moves, "
+        "or give lengthrange",
+        shortest[0], longest[1]);
   }
   range = {shortest[0], longest[1]};
 }

@@ -62,7 +62,6 @@ inline int lastDof(const Model& m, int body) {
 
 inline bool disabled(const Model& m, int flags) { return m.opt.disableflags & flags; }
 inline bool enabled(const Model& m, int flags) { return m.opt.enableflags & flags; }
-inline bool emulates312(const Model& m) { return m.opt.compat == mjCOMPAT_3_12; }
 
 inline Vec3d gravity(const Model& m) {
   return disabled(m, mjDSBL_GRAVITY) ? Vec3d{} : Vec3d::load(m.opt.gravity);

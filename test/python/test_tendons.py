@@ -46,19 +46,24 @@ def test_an_impossible_path_is_refused(attributes, path, message):
         supple.MjModel.from_xml_string(PULLEYS.format(attributes=attributes, path=path))
 
 
-def test_a_muscle_that_snaps_off_its_geom_is_blamed_on_its_side_site():
-    arm = """<mujoco><worldbody>
-      <site name="origin" pos="-0.3 0 0"/><site name="side" pos="{} -0.3 0"/>
+@pytest.mark.parametrize(("side", "older"), [(0, True), (0.4, False)])
+def test_a_muscle_stays_on_its_geom_wherever_its_side_site_was_placed(side, older):
+    spec = supple.MjSpec.from_string(f"""<mujoco><worldbody>
+      <site name="origin" pos="-0.3 0 0"/><site name="side" pos="{side} -0.3 0"/>
       <geom name="bone" type="cylinder" size="0.2 0.1" contype="0" conaffinity="0"/>
       <body><joint range="0 130" damping="0.1"/><geom size="0.05" pos="0.5 0 0"/>
         <site name="insertion" pos="0.3 0 0"/></body></worldbody>
       <tendon><spatial name="t"><site site="origin"/><geom geom="bone" sidesite="side"/>
         <site site="insertion"/></spatial></tendon>
-      <actuator><muscle tendon="t"/></actuator></mujoco>"""
-    with pytest.raises(ValueError, match="move the sidesite"):
-        supple.MjModel.from_xml_string(arm.format(0))
-    shortest, longest = supple.MjModel.from_xml_string(arm.format(0.4)).actuator_lengthrange[0]
-    assert longest - shortest == pytest.approx(0.2 * np.radians(130), rel=0.02)
+      <actuator><muscle tendon="t"/></actuator></mujoco>""")
+    for model in (spec.compile(), supple.MjModel.from_xml_string(spec.to_xml())):
+        assert model.tendon_halfplane[0] == older
+        shortest, longest = model.actuator_lengthrange[0]
+        assert longest - shortest == pytest.approx(0.2 * np.radians(130), rel=0.02)
+        data = supple.MjData(model)
+        data.qpos = np.radians(125)
+        supple.mj_forward(model, data)
+        assert data.ten_length - model.tendon_length0 == pytest.approx(0.2 * data.qpos)
 
 
 def stepped(model):

@@ -76,6 +76,7 @@ class PathWalker {
   T walk(int tendon) {
     length_ = 0.0;
     share_ = 1;
+    by_half_plane_ = m_.tendon_halfplane[tendon] || hasQuirk(m_.opt, quirk::kHalfPlaneSideSites);
     const int first = m_.tendon_adr[tendon], end = first + m_.tendon_num[tendon];
     for (int w = first; w < end; w++) {
       if (m_.wrap_type[w] == mjWRAP_PULLEY) {
@@ -170,8 +171,7 @@ class PathWalker {
 
     const Vec3<T> middle = (start + finish) * 0.5;
     ArcOf<T> arc{middle, middle, 0.0, 0.0};
-    const Obstacle<T> obstacle{radius, m_.wrap_type[wrap] == mjWRAP_SPHERE,
-                               hasQuirk(m_.opt, quirk::kHalfPlaneSideSites)};
+    const Obstacle<T> obstacle{radius, m_.wrap_type[wrap] == mjWRAP_SPHERE, by_half_plane_};
     const bool touched =
         any(wrapAround(obstacle, start, finish, side_site < 0 ? nullptr : &side, arc));
     // Lanes never take this short cut, which would round differently from the way below.
@@ -230,6 +230,7 @@ class PathWalker {
   BendRecorder<T>& bends_;
   T length_ = 0.0;
   T share_ = 1.0;
+  bool by_half_plane_ = false;
   int point_count_ = 0;
 };
 

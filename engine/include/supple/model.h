@@ -722,6 +722,7 @@ typedef struct mjModel_ {
   int* ten_J_rowadr;       // start of each row (ntendon x 1)
   int* ten_J_colind;       // column of each entry (nJten x 1)
 
+  mjtBool* tendon_halfplane;      // whether its side sites act as in MuJoCo 3.12 (ntendon x 1)
   mjtBool* tendon_limited;        // whether the range applies (ntendon x 1)
   mjtBool* tendon_actfrclimited;  // whether actuator force is clamped (ntendon x 1)
   mjtNum* tendon_width;           // drawn radius (ntendon x 1)
