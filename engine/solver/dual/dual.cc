@@ -114,7 +114,7 @@ double DualSolver::relaxEllipse(int first, bool soft) {
   FrictionMatrix<double> a;
   a.size = contact.dim - 1;
   double x[5];
-  double slope[5];
+  double slope[5] = {};
   for (int i : upTo(a.size)) {
     const double softness = soft ? 0 : d_.efc_R[rest + i];
     x[i] = force_[rest + i] / friction[i];

@@ -48,7 +48,7 @@ void minimizeInBall(const FrictionMatrix<T>& a, const T* b, T radius, MaskOf<T> 
   T length = 0.0;
   for (int i : upTo(size)) x[i] = 0.0;
   for ([[maybe_unused]] int iteration : upTo(kMostIterations)) {
-    FrictionMatrix<T> shifted;
+    FrictionMatrix<T> shifted{};
     shifted.size = size;
     T point[5];
     for (int i : upTo(size)) {
