@@ -235,7 +235,7 @@ def test_lanes_follow_each_worlds_flags(field, turned):
             batch.set_const([0, 1, 2])
         batch.reset()
         batch.step(nstep=20)
-        assert (batch.nlane > 1) != (turned and remade)
+        assert batch.nlane > 1
         for world in range(5):
             own = batch.get_model(world)
             data = supple.MjData(own)

@@ -86,6 +86,6 @@ def test_times_a_batch(testspeed, humanoid):
     assert (double["worlds"], double["warnings"]) == (20, 0)
     assert single["lanes"] == 2 * double["lanes"] > 2
     assert double["steps_per_second"] == pytest.approx(20 * 200 / double["seconds"])
-    report = testspeed(humanoid, "--nworld=2", "--noslip_iterations=1").stdout
-    assert "per world, for the noslip solver" in report
+    report = testspeed(humanoid, "--nworld=2", "--solver=CG", "--iterations=2").stdout
+    assert "per world, for a solver other than Newton" in report
     assert "--nworld" in testspeed(humanoid, "--single").stderr
