@@ -43,7 +43,9 @@ std::vector<Vec3d> helixAfter(const mjModel& m, const mjData& d, int tendon, int
   if (!spool && !isCylinder(m, wrap - 1) && !isCylinder(m, wrap + 1)) return {};
   const Vec3d center = vectorAt(d.geom_xpos, m.wrap_objid[wrap]);
   const Mat3d axes = matrixAt(d.geom_xmat, m.wrap_objid[wrap]);
-  const auto local = [&](const double* points, int i) { return axes.toLocal(vectorAt(points, i) - center); };
+  const auto local = [&](const double* points, int i) {
+    return axes.toLocal(vectorAt(points, i) - center);
+  };
   const Vec3d before = local(d.wrap_xpos, point - 1);
   const Vec3d enter = local(d.wrap_xpos, point);
   const Vec3d leave = local(d.wrap_xpos, point + 1);
@@ -51,8 +53,10 @@ std::vector<Vec3d> helixAfter(const mjModel& m, const mjData& d, int tendon, int
   // The ends give the angle but for whole turns.
   double about = std::copysign(kPi, angleFrom(before, enter));
   if (spool) {
-    const Vec3d next = local(isCylinder(m, wrap + 1) ? d.geom_xpos : d.site_xpos, m.wrap_objid[wrap + 1]);
-    about = windingOf(m, d, wrap, axes.column(2)) + angleFrom(next, leave) - angleFrom(before, enter);
+    const Vec3d next =
+        local(isCylinder(m, wrap + 1) ? d.geom_xpos : d.site_xpos, m.wrap_objid[wrap + 1]);
+    about =
+        windingOf(m, d, wrap, axes.column(2)) + angleFrom(next, leave) - angleFrom(before, enter);
   }
   const double angle = about + std::remainder(angleFrom(enter, leave) - about, 2 * kPi);
 
