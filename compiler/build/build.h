@@ -3,6 +3,7 @@
 
 #include <supple/plugin.h>
 
+#include <memory>
 #include <unordered_map>
 
 #include "compiler/assets/hull.h"
@@ -78,7 +79,7 @@ class Build : public PerKind<Pointers> {
 
   Spec& spec;
   const MemoryFiles* files;
-  std::optional<Scaling> scaling;  // from placeTree on
+  std::unique_ptr<Scaling> scaling;  // from placeTree on
   ModelDraft draft;
   Model& m = draft.model();
   std::unordered_map<const Element*, Placement> placements;

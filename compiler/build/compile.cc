@@ -155,7 +155,7 @@ void deriveConstants(Build& build, mjModel& model) {
 
 void placeTree(Build& build, bool drops_visuals) {
   build.spec.timers.resize(mjNCTIMER);
-  build.scaling.emplace(build.spec);
+  build.scaling = std::make_unique<Scaling>(build.spec);
   for (Element* element : build.spec.elements()) element->id = -1;
   build.list();
   build.number();

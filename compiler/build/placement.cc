@@ -184,10 +184,12 @@ void alignFreeBodies(Build& build) {
   }
   for (const Body* body : build.all<Body>()) shifts.erase(build.placements.at(body).body);
   if (shifts.empty()) return;
-  for (auto& [body, shift] : shifts) {
+  for (const Body* body : build.all<Body>()) {
+    const auto shift = shifts.find(body);
+    if (shift == shifts.end()) continue;
     Placement& placed = build.placements.at(body);
-    shift = std::exchange(placed.mass.frame, {});
-    placed.pose = placed.pose * shift;
+    shift->second = std::exchange(placed.mass.frame, {});
+    placed.pose = placed.pose * shift->second;
   }
   for (auto& [element, placed] : build.placements) {
     if (const auto shift = shifts.find(placed.body); shift != shifts.end())

@@ -1,5 +1,7 @@
 #include "compiler/spec/asset_file.h"
 
+#include <algorithm>
+
 #include "compiler/assets/package.h"
 #include "compiler/assets/providers.h"
 #include "compiler/spec/spec.h"

@@ -18,7 +18,7 @@ bool readRecord(std::string_view bytes, int format, Record& record) {
     if (format == 1) return format1::read(bytes, record);
   }
   if (format > kPickleFormat || bytes.size() != sizeof record) return false;
-  std::memcpy(&record, bytes.data(), sizeof record);
+  bytes.copy(reinterpret_cast<char*>(&record), sizeof record);
   return true;
 }
 
