@@ -34,7 +34,8 @@ bool lacks(std::string_view array) {
       "flex_adhesionside flex_ipc flex_celladr flex_cagevertadr flex_plasticadr flex_plasticmode "
       "flex_vertcell flexvert_weight0 flexelem_weight0 flex_yield mesh_hullvertadr "
       "tex_contenttypeadr tendon_type tendon_tensionref tendon_capadr tendon_capnum tendon_slipadr "
-      "tendon_plasticadr tendon_springyield tendon_halfplane wrap_capstan");
+      "tendon_plasticadr tendon_springyield tendon_halfplane wrap_capstan geom_restitution "
+      "pair_restitution");
   return std::ranges::count(added, array) > 0;
 }
 
@@ -76,7 +77,8 @@ bool read(std::string_view bytes, mjOption& options) {
   return true;
 }
 
-// It had no surfacevel, and after mu came 36 numbers that started with what is now the wrench.
+// It had no restitution, heading or surfacevel, and after mu came 36 numbers that started with what
+// is now the wrench.
 bool read(std::string_view bytes, mjContact& contact) {
   if (bytes.size() != kContactBytes) return false;
   contact = {};
@@ -84,7 +86,7 @@ bool read(std::string_view bytes, mjContact& contact) {
   const auto take = [&](size_t offset, size_t size) {
     bytes.remove_prefix(bytes.copy(target + offset, size));
   };
-  take(0, offsetof(mjContact, surfacevel));
+  take(0, offsetof(mjContact, restitution));
   take(offsetof(mjContact, mu), sizeof contact.mu);
   take(offsetof(mjContact, wrench), sizeof contact.wrench);
   bytes.remove_prefix(36 * sizeof(mjtNum) - sizeof contact.wrench);

@@ -21,6 +21,7 @@ class StateRow {
  public:
   explicit StateRow(const mjModel& m) {
     for (int i : upTo(mjNSTATE)) starts_[i + 1] = starts_[i] + stateSize(m, 1 << i);
+    starts_.back() = stateSize(m, mjSTATE_INTEGRATION);
   }
 
   int size() const { return starts_.back(); }
@@ -31,11 +32,11 @@ class StateRow {
 
   // Between a row and a state that has only the parts in `spec`.
   void extract(const double* row, int spec, double* state) const {
-    forEachStretch(spec,
+    forEachStretch(withCarriedState(spec),
                    [&](int start, int size) { state = std::copy_n(row + start, size, state); });
   }
   void insert(const double* state, int spec, double* row) const {
-    forEachStretch(spec, [&](int start, int size) {
+    forEachStretch(withCarriedState(spec), [&](int start, int size) {
       std::copy_n(state, size, row + start);
       state += size;
     });
@@ -64,7 +65,7 @@ class StateRow {
   }
 
  private:
-  std::array<int, mjNSTATE + 1> starts_{};
+  std::array<int, mjNSTATE + 2> starts_{};  // the last part is kCarriedState
 };
 
 }  // namespace supple

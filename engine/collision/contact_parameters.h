@@ -50,7 +50,7 @@ inline ContactPair pairAt(const Model& m, std::span<const GeomPair> candidates, 
 template <Scalar T>
 struct ContactParameters {
   T friction[5];
-  T includemargin, adhesion;
+  T includemargin, adhesion, restitution;
   T solref[mjNREF], solreffriction[mjNREF], solimp[mjNIMP];
   int dim;
 };

@@ -23,8 +23,22 @@ struct Quirk {
          (quirk.releases != Quirk::k312 && option.compat == mjCOMPAT_4_2);
 }
 
+// Whether any guard is on. A release of MuJoCo has none.
+inline bool isGuarded(const mjOption& option) { return option.compat == mjCOMPAT_NONE; }
+
 // clang-format off
 namespace quirk {
+
+// # Guards
+
+constexpr Quirk kYieldingRows{Quirk::kBoth,
+    "A steady load on a contact, limit or equality with the built-in `solref` and `solimp`",
+    "It gives by at most a millimetre", "It gives in proportion to the load"};
+constexpr Quirk kCreepingFriction{Quirk::kBoth, "A load inside the cone, or under `frictionloss`",
+    "Is held", "Creeps"};
+constexpr Quirk kLiftingSlip{Quirk::kBoth, "A sliding contact",
+    "Stays down, with Coulomb's friction in every direction",
+    "Hops, and a pyramid has up to 29% less friction between its axes"};
 
 // # Tendons and actuators
 

@@ -8,6 +8,7 @@
 #include "engine/data/history.h"
 #include "engine/data/kept_forces.h"
 #include "engine/data/plugins.h"
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/data/view.h"
 #include "generated/api.h"
@@ -46,6 +47,15 @@ constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
 
 constexpr StatePart kKeptForcePart{};
 
+constexpr StatePart kCarriedParts[] = {
+    {&mjData::body_carry, &mjModel::nbody, 11}, {&mjData::jnt_carry, &mjModel::njnt, 1},
+    {&mjData::dof_carry, &mjModel::nv, 1},      {&mjData::ten_carry, &mjModel::ntendon, 2},
+    {&mjData::eq_carry, &mjModel::neq, 1},      {&mjData::mocap_carry, &mjModel::nmocap, 14}};
+
+mjtSize sizeOf(const mjModel& m, const StatePart& part) {
+  return part.width * (part.count ? m.*part.count : 1);
+}
+
 // Calls visit(bit, part, size) for each part that `signature` names.
 template <class Visit>
 void forEachPart(const mjModel* m, int signature, Visit visit) {
@@ -54,9 +64,7 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
   }
   for (int i : upTo(mjNSTATE)) {
     if (!(signature & 1 << i)) continue;
-    const auto take = [&](const StatePart& part) {
-      visit(1 << i, part, part.width * (part.count ? m->*part.count : 1));
-    };
+    const auto take = [&](const StatePart& part) { visit(1 << i, part, sizeOf(*m, part)); };
     take(kStateParts[i]);
     if (1 << i == mjSTATE_WARMSTART && needs(view(m), kImplicitStiffness)) {
       std::ranges::for_each(kMultipliers, take);
@@ -64,6 +72,8 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
     if (1 << i == mjSTATE_WARMSTART && needs(view(m), kKeptForces))
       visit(1 << i, kKeptForcePart, keptStateSize(view(m)));
   }
+  if (!(withCarriedState(signature) & kCarriedState) || !isGuarded(m->opt)) return;
+  for (const StatePart& part : kCarriedParts) visit(kCarriedState, part, sizeOf(*m, part));
 }
 
 // Calls visit(row of the keyframe, the same array in the data, size).
@@ -133,6 +143,9 @@ void getState(const mjModel& m, const mjData& d, mjtNum* state, int signature) {
 }
 
 void setState(const mjModel& m, mjData& d, const mjtNum* state, int signature) {
+  if (signature & mjSTATE_QPOS && signature != mjSTATE_INTEGRATION) {
+    for (const StatePart& part : kCarriedParts) std::fill_n(d.*part.array, sizeOf(m, part), 0.0);
+  }
   forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {
       std::transform(state, state + size, d.eq_active, [](mjtNum x) { return x != 0; });

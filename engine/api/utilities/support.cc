@@ -77,13 +77,15 @@ void mj_resetDataDebug(const mjModel* m, mjData* d, mjtByte debug_value) {
 }
 
 void mj_extractState(const mjModel* m, const mjtNum* src, int srcsig, mjtNum* dst, int dstsig) {
-  api::mj_stateSize(m, srcsig);
+  int rest = api::mj_stateSize(m, srcsig);
   if (dstsig & ~srcsig) fail("dstsig has parts that srcsig lacks");
   for (int i : upTo(mjNSTATE)) {
     const int size = api::mj_stateSize(m, srcsig & 1 << i);
     if (dstsig & 1 << i) dst = std::copy_n(src, size, dst);
     src += size;
+    rest -= size;
   }
+  if (dstsig == srcsig) std::copy_n(src, rest, dst);  // what the guards carry
 }
 
 void mj_copyState(const mjModel* m, const mjData* src, mjData* dst, int sig) {

@@ -4,6 +4,7 @@
 #include "engine/batch/lanes/transpose.h"
 #include "engine/batch/plan.h"
 #include "engine/data/parameters.h"
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 
 namespace supple::lanes {
@@ -34,7 +35,7 @@ class PackData : public LaneData<T> {
       gather(packs, size, std::ssize(rows), [&](int i) { return rows[i] + start; });
     };
     if (spec & mjSTATE_TIME) take(&this->time, 0, 1);
-    forEachStretch(spec & kPackedParts,
+    forEachStretch(withCarriedState(spec) & kPackedParts,
                    [&](int start, int size) { take(state_ + start, start, size); });
   }
 
@@ -59,8 +60,8 @@ class PackData : public LaneData<T> {
  private:
   static constexpr size_t kFirstArena = 1 << 21;
 
-  static constexpr int kSteppedParts =
-      mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT | mjSTATE_WARMSTART | mjSTATE_PLASTIC;
+  static constexpr int kSteppedParts = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT |
+                                       mjSTATE_WARMSTART | mjSTATE_PLASTIC | kCarriedState;
   // The others stay in their rows, but for the time, which is no array.
   static constexpr int kPackedParts = kSteppedParts | (mjSTATE_USER & ~mjSTATE_USERDATA);
 
@@ -92,9 +93,25 @@ class PackData : public LaneData<T> {
     place(this->mocap_pos, mjSTATE_MOCAP_POS);
     place(this->mocap_quat, mjSTATE_MOCAP_QUAT);
     place(this->plastic, mjSTATE_PLASTIC);
+    if (isGuarded(plan_.model.opt)) layOutCarriedState(state_ + plan_.row.startOf(kCarriedState));
     if (!needs(view(&plan_.model), kImplicitStiffness)) return;
     this->eq_warmstart = reinterpret_cast<std::array<T, 6>*>(this->qacc_warmstart + plan_.model.nv);
     this->ten_warmstart = reinterpret_cast<T*>(this->eq_warmstart + plan_.model.neq);
+  }
+
+  void layOutCarriedState(T* next) {
+    const mjModel& m = plan_.model;
+    const auto place = [&]<class Row>(Row*& array, mjtSize count) {
+      array = reinterpret_cast<Row*>(next);
+      next = reinterpret_cast<T*>(array + count);
+    };
+    place(this->body_carry, m.nbody);
+    place(this->jnt_carry, m.njnt);
+    place(this->dof_carry, m.nv);
+    place(this->ten_carry, m.ntendon);
+    place(this->eq_carry, m.neq);
+    place(this->mocap_carry, m.nmocap);
+    assert(next == state_ + plan_.row.size());
   }
 
   Data<T>* base() { return this; }

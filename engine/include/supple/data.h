@@ -18,6 +18,8 @@ typedef struct mjContact_ {
   mjtNum solreffriction[mjNREF];  // solref of elliptic friction rows, or zeros
   mjtNum solimp[mjNIMP];          // impedance curve
   mjtNum adhesion;                // pull that each contact can exert
+  mjtNum restitution;             // share of the speed that an impact keeps
+  mjtNum heading[2];              // turn of a pyramid from the first tangent: cosine - 1, and sine
   mjtNum surfacevel[3];           // of the second surface against the first: two tangents, and spin
   mjtNum mu;                      // friction of the regularized cone
   int dim;                        // 1, 3, 4 or 6
@@ -132,6 +134,15 @@ typedef struct mjData_ {
   mjtNum* eq_warmstart;        // of each equality's rows (neq x 6)
   mjtNum* ten_warmstart;       // along each tendon, from its limits and friction (ntendon x 1)
   mjtNum* flexedge_warmstart;  // along each edge, from its equality (nflexedge x 1)
+
+  // What the guards carry from one step to the next. Zeros are a fresh start. Unless opt.compat is
+  // set, these end a state that has all of mjSTATE_INTEGRATION.
+  mjtNum* body_carry;   // hardening of its contacts, and the slip that they undo (nbody x 11)
+  mjtNum* jnt_carry;    // hardening of its limits (njnt x 1)
+  mjtNum* dof_carry;    // what its dry friction holds (nv x 1)
+  mjtNum* ten_carry;    // both of those, for a tendon (ntendon x 2)
+  mjtNum* eq_carry;     // hardening of its rows (neq x 1)
+  mjtNum* mocap_carry;  // how it moved in the last step (nmocap x 14)
 
   // Main results.
   mjtNum* qacc;            // joint accelerations (nv x 1)

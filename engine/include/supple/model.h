@@ -402,6 +402,7 @@ typedef struct mjModel_ {
   mjtNum* geom_gap;          // further distance at which contacts are listed (ngeom x 1)
   mjtNum* geom_surfacevel;   // linear and angular velocity of the surface (ngeom x 6)
   mjtNum* geom_adhesion;     // pull that each contact can exert (ngeom x 1)
+  mjtNum* geom_restitution;  // share of the speed that an impact keeps (ngeom x 1)
   mjtNum* geom_fluid;        // switch, five coefficients, added mass and inertia (ngeom x mjNFLUID)
   mjtNum* geom_user;         // the user's own numbers (ngeom x nuser_geom)
   float* geom_rgba;          // color and opacity (ngeom x 4)
@@ -663,6 +664,7 @@ typedef struct mjModel_ {
   mjtNum* pair_margin;          // distance at which force starts (npair x 1)
   mjtNum* pair_gap;             // further distance at which contacts are listed (npair x 1)
   mjtNum* pair_adhesion;        // pull that each contact can exert (npair x 1)
+  mjtNum* pair_restitution;     // share of the speed that an impact keeps (npair x 1)
   mjtNum* pair_friction;        // friction coefficients (npair x 5)
 
   int* exclude_signature;  // both bodies, 16 bits each (nexclude x 1)

@@ -269,6 +269,7 @@ typedef struct mjsGeom_ {
   double gap;
   double surfacevel[6];
   double adhesion;
+  double restitution;
   double mass;
   double density;
   mjtGeomInertia typeinertia;
@@ -514,6 +515,7 @@ typedef struct mjsPair_ {
   double margin;
   double gap;
   double adhesion;
+  double restitution;
   double friction[5];
   mjString* info;
 } mjsPair;
