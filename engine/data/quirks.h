@@ -39,6 +39,13 @@ constexpr Quirk kCreepingFriction{Quirk::kBoth, "A load inside the cone, or unde
 constexpr Quirk kLiftingSlip{Quirk::kBoth, "A sliding contact",
     "Stays down, with Coulomb's friction in every direction",
     "Hops, and a pyramid has up to 29% less friction between its axes"};
+constexpr Quirk kExplicitStiffness{Quirk::kBoth,
+    "A servo, spring, damper, cable, flex or taut chain that is too stiff for the time step",
+    "Is taken implicitly", "Chatters or diverges"};
+constexpr Quirk kUndividedSteps{Quirk::kBoth, "A step that would diverge",
+    "Is taken in substeps", "Is taken whole, until the data is reset"};
+constexpr Quirk kSpinChangesEnergy{Quirk::kBoth, "A rigid body that tumbles on a free or ball joint",
+    "Keeps its energy", "Gains or loses some, by the integrator, and can diverge"};
 
 // # Tendons and actuators
 
