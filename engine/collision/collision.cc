@@ -7,6 +7,7 @@
 #include "engine/collision/colliders.h"
 #include "engine/collision/contact_parameters.h"
 #include "engine/collision/convex/convex.h"
+#include "engine/collision/directional_friction.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
@@ -193,7 +194,17 @@ void collide(const Model& m, WorldData& d) {
   for (const FlexContactPoint& found : flex_points) writeContact(m, found, d.contact[count++]);
   d.ncon = count;
   d.maxuse_con = std::max(d.maxuse_con, d.ncon);
+  alignFriction(m, d, 0);
   setSurfaceVelocities(m, d, 0);
+}
+
+void alignFriction(const Model& m, WorldData& d, int first) {
+  if (!mayAlignFriction(m)) return;
+  for (mjContact& contact : std::span(d.contact + first, d.contact + d.ncon)) {
+    if (!hasDirectionalFriction(contact)) continue;
+    if (const int blade = bladeOf(m, contact.geom[0], contact.geom[1]); blade >= 0)
+      contactFrame(Vec3d::load(contact.frame), d.geom_xmat[blade].column(2)).store(contact.frame);
+  }
 }
 
 double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, double limit,

@@ -61,6 +61,11 @@ class ManifoldOf {
     }
   }
 
+  void preferTangent(MaskOf<T> lanes, const Vec3<T>& tangent) {
+    for (Point& point : std::span(points_, size_))
+      point.tangent = select(lanes, tangent, point.tangent);
+  }
+
   int size() const { return size_; }
   const Point* begin() const { return points_; }
   const Point* end() const { return points_ + size_; }

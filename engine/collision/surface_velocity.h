@@ -1,7 +1,9 @@
-// Surfaces that move while their geoms do not, such as belts.
+// Surfaces that move while their geoms do not, such as belts, and those that a mocap body moves.
 #pragma once
 
-#include "engine/math/spatial/spatial.h"
+#include <optional>
+
+#include "engine/collision/mocap_motion.h"
 
 namespace supple {
 
@@ -19,5 +21,10 @@ Vec3<T> slidingRates(const Mat3<T>& frame, const Motion<T>& relative) {
   return {dot(frame[1], relative.linear), dot(frame[2], relative.linear),
           dot(frame[0], relative.angular)};
 }
+
+// Of a contact's second side against its first, if a mocap body can move either.
+// mjContact.surfacevel has only the part that slides and spins.
+std::optional<MocapMotion<double>> mocapMotionAt(const Model& m, const WorldData& d,
+                                                 const mjContact& contact);
 
 }  // namespace supple

@@ -78,10 +78,7 @@ void referenceAcceleration(const Model& m, WorldData& d) {
       aimRows(d, start, stop);
     }
   });
-  if (m.flg_surfacevel) {
-    addSurfaceVelocities(d);
-    aimRows(d, 0, d.nefc);
-  }
+  if (addSurfaceVelocities(m, d)) aimRows(d, 0, d.nefc);
   if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
 

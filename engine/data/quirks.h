@@ -46,6 +46,10 @@ constexpr Quirk kUndividedSteps{Quirk::kBoth, "A step that would diverge",
     "Is taken in substeps", "Is taken whole, until the data is reset"};
 constexpr Quirk kSpinChangesEnergy{Quirk::kBoth, "A rigid body that tumbles on a free or ball joint",
     "Keeps its energy", "Gains or loses some, by the integrator, and can diverge"};
+constexpr Quirk kMotionlessMocap{Quirk::kBoth, "A mocap body that is moved",
+    "Its contacts have the velocity of its motion", "They have none, so it carries nothing"};
+constexpr Quirk kSkatesOnPlanesOnly{Quirk::kBoth, "Friction that differs between the tangents",
+    "Follows a capsule's axis on any ground", "Does so on a plane alone"};
 
 // # Tendons and actuators
 

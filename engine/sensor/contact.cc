@@ -2,6 +2,7 @@
 #include <optional>
 #include <span>
 
+#include "engine/collision/surface_velocity.h"
 #include "engine/constraint/constraint.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/body_contacts.h"
@@ -39,7 +40,7 @@ int directionOf(const Reading& reading, const mjContact& contact) {
 }
 
 Motion<double> relativeVelocity(const Model& m, const WorldData& d, const mjContact& contact) {
-  Motion<double> world{};
+  Motion<double> world = mocapMotionAt(m, d, contact).value_or(MocapMotion<double>{}).velocity;
   for (int side : upTo(2)) {
     forEachContactBody(m, d, contact, side, [&](int body, double weight) {
       const Motion<double> own{d.cvel[body].angular,

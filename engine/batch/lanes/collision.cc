@@ -2,6 +2,7 @@
 
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex/convex.h"
+#include "engine/collision/directional_friction.h"
 
 namespace supple::lanes {
 namespace {
@@ -127,8 +128,13 @@ template <class T>
   if (primitives::covers(type_a, type_b))
     open = primitives::collide(type_a, a, type_b, b, primitives::Manner::of(m_), manifold);
   if (any(open)) collideOpen(open && !rows.overflowing(), index, manifold);
-  if (manifold.size() > 0)
-    rows.addContacts(parameters_.of(pair, memories_[index].parameters, manifold), pair, manifold);
+  if (manifold.size() == 0) return;
+  const ContactParameters<T>& contact = parameters_.of(pair, memories_[index].parameters, manifold);
+  if (mayAlignFriction(m_)) {
+    if (const int blade = bladeOf(m_, first, second); blade >= 0)
+      manifold.preferTangent(hasDirectionalFriction(contact), geoms_[blade].axes.column(2));
+  }
+  rows.addContacts(contact, pair, manifold);
 }
 
 // Cheap tests in lanes leave few worlds to the colliders that take one at a time.

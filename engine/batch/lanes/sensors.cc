@@ -1,6 +1,7 @@
 #include "engine/batch/lanes/sensors.h"
 
 #include "engine/batch/lanes/transpose.h"
+#include "engine/collision/mocap_motion.h"
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/state.h"
 #include "engine/dynamics/tree/jacobian.h"
@@ -166,9 +167,10 @@ void Sensors<T>::readContactSensor(int sensor, T* out) {
     if (m_.sensor_needstage[sensor] == mjSTAGE_ACC) match.load = rows_.contactForce(*contact);
     if (wantsContactVelocity(m_, sensor)) {
       const auto [first, second] = contact->bodies;
-      match.velocity = {match.frame * (d_.cvel[second].angular - d_.cvel[first].angular),
-                        match.frame * (pointVelocity(m_, d_, second, match.pos) -
-                                       pointVelocity(m_, d_, first, match.pos))};
+      Motion<T> world = relativeMocapMotion(m_, d_, first, second, match.pos).velocity;
+      world += {d_.cvel[second].angular - d_.cvel[first].angular,
+                pointVelocity(m_, d_, second, match.pos) - pointVelocity(m_, d_, first, match.pos)};
+      match.velocity = {match.frame * world.angular, match.frame * world.linear};
     }
     if (direction < 0) match.swapSides();
   }

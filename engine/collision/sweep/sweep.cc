@@ -304,6 +304,7 @@ void appendContacts(const Model& m, WorldData& d, std::span<const mjContact> fou
   std::ranges::copy(found, std::copy_n(old, count, d.contact));
   d.ncon = count + static_cast<int>(found.size());
   d.maxuse_con = std::max(d.maxuse_con, d.ncon);
+  alignFriction(m, d, count);
   setSurfaceVelocities(m, d, count);
 }
 

@@ -3,26 +3,40 @@
 #include <span>
 
 #include "engine/collision/collision.h"
+#include "engine/collision/surface_velocity.h"
+#include "engine/constraint/block.h"
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
 
-void addSurfaceVelocities(WorldData& d) {
+bool addSurfaceVelocities(const Model& m, WorldData& d) {
+  if (!m.flg_surfacevel && !infersMocapMotion(m)) return false;
+  bool added = false;
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
     if (contact.efc_address < 0) continue;
-    const double* rates = contact.surfacevel;
+    const auto mocap = mocapMotionAt(m, d, contact);
+    if (!m.flg_surfacevel && !mocap) continue;
+    added = true;
+    double rates[kMostBlockRows] = {};  // along the contact's directions
+    std::ranges::copy(contact.surfacevel, rates + 1);
+    if (mocap) {
+      const Mat3d frame = Mat3d::load(contact.frame);
+      rates[0] = dot(frame[0], mocap->velocity.linear);
+      for (int t : {1, 2}) rates[3 + t] = dot(frame[t], mocap->velocity.angular);
+    }
     double* rows = d.efc_vel + contact.efc_address;
-    for (int64_t i : upTo(std::min(contact.dim - 1, 3))) {
-      if (d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_ELLIPTIC) {
-        rows[1 + i] += rates[i];
-      } else {
-        rows[2 * i] += contact.friction[i] * rates[i];
-        rows[2 * i + 1] -= contact.friction[i] * rates[i];
-      }
+    if (d.efc_type[contact.efc_address] != mjCNSTR_CONTACT_PYRAMIDAL) {
+      for (int i : upTo(contact.dim)) rows[i] += rates[i];
+      continue;
+    }
+    for (int64_t i : upTo(contact.dim - 1)) {
+      rows[2 * i] += rates[0] + contact.friction[i] * rates[1 + i];
+      rows[2 * i + 1] += rates[0] - contact.friction[i] * rates[1 + i];
     }
   }
+  return added;
 }
 
 void addAdhesionForces(const Model& m, WorldData& d) {

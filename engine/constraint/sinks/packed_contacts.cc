@@ -36,7 +36,8 @@ class PackedRows<T>::ContactPacker {
     const auto& weights = own_.body_invweight0;
     const T distance = select(present, point.distance, contact_.includemargin);
     const T inverse_mass = weights[bodies_[0]][0] + weights[bodies_[1]][0];
-    ContactBlock<T> block(m_, own_, contact_, distance, inverse_mass);
+    const T pending = on_mocap_ ? takeMocapMotion(point, present) : T(0.0);
+    ContactBlock<T> block(m_, own_, contact_, distance + pending, inverse_mass);
     if constexpr (N == 1) block.inverse_inertia = inverse_mass;  // in a gap too, whatever its dim
     if constexpr (N > 1) friction_ = block.frictionSoftness(m_, own_, contact_);
     if (needs(m_, kImplicitStiffness)) [[unlikely]]
@@ -139,8 +140,24 @@ class PackedRows<T>::ContactPacker {
     for (int k : upTo(std::min(N - 1, 3))) velocity_[k + 1] += scales_[k + 1] * rates[k];
   }
 
+  // Gives the pending depth.
+  [[gnu::noinline]] T takeMocapMotion(const ContactPointOf<T>& point, MaskOf<T> present) {
+    const MocapMotion<T> motion =
+        relativeMocapMotion(m_, d_, bodies_[0], bodies_[1], select(present, point.pos, Vec3<T>{}));
+    mocap_velocity_ = motion.velocity;
+    const T depth = contact_.includemargin - skin(m_, own_) - point.distance;
+    return select(present, motion.pendingDepth(point.normal, depth), T(0.0));
+  }
+
+  [[gnu::noinline]] void addMocapVelocity() {
+    const auto& [spin, velocity] = mocap_velocity_;
+    for (int i : upTo(N)) velocity_[i] += scales_[i] * dot(frame_[i % 3], i < 3 ? velocity : spin);
+  }
+
   // From velocity_. kinds/surface.h has the bias of a contact that sticks.
   void aim(const ContactBlock<T>& block, T (&reference)[N]) {
+    if (on_mocap_) [[unlikely]]
+      addMocapVelocity();
     reference[0] = block.softness.reference(block.violation * scales_[0], velocity_[0]);
     if (const MaskOf<T> capped = own_.opt.maxrecovery > 0.0; any(capped)) [[unlikely]] {
       const T most = scales_[0] * fastestRecovery(own_, velocity_[0] / scales_[0]);
@@ -202,6 +219,8 @@ class PackedRows<T>::ContactPacker {
   const ContactParameters<T>& contact_;
   const ContactPair& pair_;
   const int bodies_[2];
+  const bool on_mocap_ = mocapMovesPair(m_, bodies_[0], bodies_[1]);
+  Motion<T> mocap_velocity_;
   Vec3<T> pos_;
   Mat3<T> frame_;
   T scales_[N], velocity_[N];

@@ -2,6 +2,7 @@
 
 #include <cassert>
 
+#include "engine/collision/surface_velocity.h"
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/softness.h"
 
@@ -60,9 +61,12 @@ void ContactBundle::load(int i, const Model& m, const WorldData& d, const FreeBo
     pressures[k] = max(dot(last.contacts[item.contacts[k]].linear, frame[0]), 0);
     pressure += pressures[k];
   }
+  const auto shareOf = [&](int k) {
+    return pressure > 0 ? pressures[k] / pressure : 1.0 / item.size;
+  };
   Vec3d centers[2] = {};
   for (int k : upTo(item.size)) {
-    const double share = pressure > 0 ? pressures[k] / pressure : 1.0 / item.size;
+    const double share = shareOf(k);
     for (int side : upTo(2)) centers[side] += pointOn(d.contact[item.contacts[k]], side) * share;
   }
   for (int side : upTo(2)) {
@@ -74,7 +78,7 @@ void ContactBundle::load(int i, const Model& m, const WorldData& d, const FreeBo
   Force<double> last_wrench{};  // about the center
   for (int k : upTo(item.size)) {
     const mjContact& contact = d.contact[item.contacts[k]];
-    const double gap = contact.dist - first.includemargin;
+    const double gap = contact.dist - contact.includemargin;
     const Softness soft = Softness(m, first.solref, first.solimp, gap)
                               .withoutRebound(m, m.opt.timestep, first.solref);
     const Spring spring(m, soft.stiffness * soft.impedance, soft.damping,
@@ -108,8 +112,17 @@ void ContactBundle::load(int i, const Model& m, const WorldData& d, const FreeBo
   for (int t : upTo(2))
     sliding.impulse[t].setLane(i, dot(last_wrench.linear, frame[1 + t]) * substep);
 
-  if (!m.flg_surfacevel) return;
-  for (int t : upTo(2)) surface_velocity[t].setLane(i, first.surfacevel[t]);
+  if (!m.flg_surfacevel && !infersMocapMotion(m)) return;
+  Vec3d slide{};  // at the center of pressure
+  for (int k : upTo(item.size)) {
+    const mjContact& contact = d.contact[item.contacts[k]];
+    const Mat3d axes = Mat3d::load(contact.frame);
+    slide += (axes[1] * contact.surfacevel[0] + axes[2] * contact.surfacevel[1]) * shareOf(k);
+    if (const auto mocap = mocapMotionAt(m, d, contact))
+      points[k].mocap_rate.setLane(i, dot(frame[0], mocap->velocity.linear));
+  }
+  for (int t : upTo(2)) surface_velocity[t].setLane(i, dot(slide, frame[1 + t]));
+  surface_spin.setLane(i, first.surfacevel[2]);
 }
 
 void ContactBundle::prestep(const Model& m, const WorldData& d, const FreeBodies& bodies,
@@ -195,7 +208,7 @@ inline void ContactBundle::solveFriction(Motion<Pack> (&velocities)[2], Pack nor
     slides[t] = sliding.impulse[t] - sliding.mass * (dot(slide, tangents[t]) + surface_velocity[t]);
     if (kKinds > 2) rolls_by[t] = rolling.impulse[t] - rolling.mass * dot(spin, tangents[t]);
   }
-  const Pack twists = twist - twist_mass * dot(spin, normal);
+  const Pack twists = twist - twist_mass * (dot(spin, normal) + surface_spin);
 
   const Pack limits[] = {sliding.friction * normal_impulse, twist_limit,
                          rolling.friction * normal_impulse};
@@ -260,7 +273,8 @@ inline void ContactBundle::solveFriction(Motion<Pack> (&velocities)[2], Pack nor
     const Pack gap = point.gap + alongNormal(point, displacements);
     const Pack bias =
         select(gap > 0.0, gap * (-1 / substep), min(-gap * point.rate, max_push_speed));
-    const Pack error = bias - point.compliance * point.impulse - alongNormal(point, velocities);
+    const Pack rate = alongNormal(point, velocities) + point.mocap_rate;
+    const Pack error = bias - point.compliance * point.impulse - rate;
     const Pack change = max(point.effective_mass * error, -point.impulse);
     point.impulse += change;
     sides[0].applyImpulse(velocities[0], normal * -change, point.angular_jacobian[0] * -change);
@@ -277,7 +291,10 @@ inline void ContactBundle::solveFriction(Motion<Pack> (&velocities)[2], Pack nor
   for (int side : upTo(2)) sides[side].scatter(bodies, velocities[side]);
 
   if (!last_of_substep) return;
-  for (Point& point : std::span(points, size)) point.total += point.impulse;
+  for (Point& point : std::span(points, size)) {
+    point.total += point.impulse;
+    point.gap += point.mocap_rate * substep;
+  }
   for (int t : upTo(2)) {
     sliding.total[t] += sliding.impulse[t];
     rolling.total[t] += rolling.impulse[t];

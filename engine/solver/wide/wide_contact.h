@@ -40,6 +40,7 @@ struct ContactBundle {
   struct Point {
     Vec3<Pack> angular_jacobian[2];  // r x n
     Pack gap, rate, compliance, effective_mass;
+    Pack mocap_rate;  // at which a mocap body opens the gap
     Pack twist_radius;
     Pack impulse, total;  // of this substep, and of all so far
   };
@@ -52,6 +53,7 @@ struct ContactBundle {
   Vec3<Pack> normal, tangents[2];
   Vec3<Pack> arms[2];        // to the center of pressure
   Pack surface_velocity[2];  // how fast the surfaces move over their bodies
+  Pack surface_spin;
   Pack max_push_speed;
   TangentFriction sliding, rolling;
   Pack twist_mass, twist, twist_total;

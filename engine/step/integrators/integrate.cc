@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "engine/actuator/actuation.h"
+#include "engine/collision/mocap_motion.h"
 #include "engine/data/parameters.h"
 #include "engine/data/plugins.h"
 #include "engine/data/quirks.h"
@@ -52,6 +53,7 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
   zeroSleepingDofs(m, d, d.qvel);
   moveAwakeJoints(m, d, velocity, h);
   if (m.nplastic > 0) yieldSprings(m, d, velocity);
+  if (infersMocapMotion(m)) advanceMocapMotion(m, d);
   d.time += h;
   if constexpr (kOneWorld<T>) {
     if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
