@@ -26,6 +26,8 @@ constexpr auto kPair = std::array{
     attribute<&mjsPair::adhesion, &mjModel::pair_adhesion>(
         "adhesion",
         {.bound = Bound::kNonNegative, .doc = "Force with which each contact can pull."}),
+    attribute<&mjsPair::restitution, &mjModel::pair_restitution>(
+        "restitution", {.bound = Bound::kShare, .doc = "Share of the speed that an impact keeps."}),
 };
 
 constexpr auto kExclude = std::array{

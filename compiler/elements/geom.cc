@@ -63,6 +63,10 @@ constexpr auto kGeom = join(
         attribute<&mjsGeom::adhesion, &mjModel::geom_adhesion>(
             "adhesion",
             {.bound = Bound::kNonNegative, .doc = "Force with which each contact can pull."}),
+        attribute<&mjsGeom::restitution, &mjModel::geom_restitution>(
+            "restitution",
+            {.bound = Bound::kShare,
+             .doc = "Share of the speed that an impact keeps. The larger of two geoms' counts."}),
         attribute<&mjsGeom::fluid_ellipsoid>(
             "fluidshape",
             {.keywords = "none ellipsoid", .doc = "Use the ellipsoid model of fluid forces."}),

@@ -44,7 +44,7 @@ std::span<const SensorKind> sensorKinds();
 // Those that the children of <composite> take from the tables of their namesakes.
 constexpr const char* kCableGeomAttributes =
     "type size contype conaffinity condim group priority material rgba friction "
-    "mass density solmix solref solimp margin gap surfacevel adhesion";
+    "mass density solmix solref solimp margin gap surfacevel adhesion restitution";
 constexpr const char* kCableSiteAttributes = "size group material rgba";
 constexpr const char* kCableJointAttributes =
     "type axis group stiffness damping armature limited range margin "

@@ -120,7 +120,7 @@ void inlineSkin(Spec& spec, Skin& skin) {
 void settlePairs(Spec& spec) {
   const auto isOpen = [](const Pair& pair) {
     return std::isnan(pair.friction[0] + pair.solref[0] + pair.solimp[0] + pair.adhesion +
-                      pair.margin + pair.gap);
+                      pair.restitution + pair.margin + pair.gap);
   };
   if (std::ranges::none_of(spec.all<Pair>(), isOpen)) return;
   const ModelPtr model = compile(spec, nullptr);
@@ -131,6 +131,7 @@ void settlePairs(Spec& spec) {
     std::ranges::copy(m.pair_solref[pair.id], pair.solref);
     std::ranges::copy(m.pair_solimp[pair.id], pair.solimp);
     pair.adhesion = m.pair_adhesion[pair.id];
+    pair.restitution = m.pair_restitution[pair.id];
     pair.margin = m.pair_margin[pair.id];
     pair.gap = m.pair_gap[pair.id];
   }

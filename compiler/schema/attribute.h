@@ -12,7 +12,7 @@
 
 namespace supple {
 
-enum class Bound { kNone, kNonNegative, kPositive };
+enum class Bound { kNone, kNonNegative, kPositive, kShare };
 
 // Units that the compiler converts.
 enum class Unit { kPlain, kJointPosition };
@@ -63,6 +63,7 @@ void checkBound(std::span<const T> values, Bound bound) {
   for (T value : values) {
     if (bound == Bound::kPositive && !(value > 0)) fail("it must be positive");
     if (bound == Bound::kNonNegative && value < 0) fail("it must not be negative");
+    if (bound == Bound::kShare && (value < 0 || value > 1)) fail("it must be between 0 and 1");
   }
 }
 

@@ -44,6 +44,7 @@ constexpr std::string_view kFieldsInLanes =
     "pair_friction exclude_signature opt.o_margin opt.o_solref opt.o_solimp opt.o_friction "
     "opt.ccd_tolerance opt.ccd_iterations opt.sdf_initpoints opt.sdf_iterations "
     "geom_adhesion pair_adhesion geom_surfacevel opt.maxrecovery opt.fricmix opt.solmix "
+    "geom_restitution pair_restitution "
     // The solver
     "opt.solver opt.cone opt.impratio opt.jacobian opt.iterations opt.tolerance opt.ls_iterations "
     "opt.ls_tolerance opt.noslip_iterations opt.noslip_tolerance "

@@ -27,6 +27,13 @@ auto contactGap(const auto& own, GeomPair pair, int explicit_pair) {
                             : own.geom_gap[pair.first] + own.geom_gap[pair.second];
 }
 
+// Priority has no say in it, so that a ball bounces on any floor.
+auto restitutionOf(const auto& own, GeomPair pair, int explicit_pair) {
+  return explicit_pair >= 0
+             ? own.pair_restitution[explicit_pair]
+             : max(own.geom_restitution[pair.first], own.geom_restitution[pair.second]);
+}
+
 inline ContactPair contactPair(const Model& m, GeomPair pair, int explicit_pair) {
   return {pair, explicit_pair, contactMargin(m, m, pair, explicit_pair),
           contactGap(m, pair, explicit_pair)};
@@ -132,6 +139,7 @@ void applyContactOptions(const Model& m, auto& contact) {
 // Fills the ContactParameters, or that part of an mjContact. They must start as zeros.
 void setContactParameters(const Model& m, const auto& own, const ContactPair& pair, auto& contact) {
   contact.includemargin = pair.margin;
+  contact.restitution = restitutionOf(own, pair.pair, pair.explicit_pair);
   if (const int p = pair.explicit_pair; p >= 0) {
     contact.dim = m.pair_dim[p];
     contact.adhesion = m.pair_adhesion[p];

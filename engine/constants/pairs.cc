@@ -16,6 +16,7 @@ void resolvePairs(Model& m) {
     complete(m.pair_solref[p], mixed.solref);
     complete(m.pair_solimp[p], mixed.solimp);
     if (std::isnan(m.pair_adhesion[p])) m.pair_adhesion[p] = mixed.adhesion;
+    if (std::isnan(m.pair_restitution[p])) m.pair_restitution[p] = restitutionOf(m, {a, b}, -1);
     if (std::isnan(m.pair_margin[p])) m.pair_margin[p] = max(m.geom_margin[a], m.geom_margin[b]);
     if (std::isnan(m.pair_gap[p])) m.pair_gap[p] = max(m.geom_gap[a], m.geom_gap[b]);
   }

@@ -8,6 +8,7 @@
 #include "engine/constraint/kinds/surface.h"
 #include "engine/constraint/row_laws.h"
 #include "engine/constraint/sinks/public_contacts.h"
+#include "engine/constraint/springy_contact.h"
 #include "engine/data/parallel.h"
 #include "engine/data/stages.h"
 #include "engine/dynamics/tree/whiten.h"
@@ -79,6 +80,7 @@ void referenceAcceleration(const Model& m, WorldData& d) {
     }
   });
   if (addSurfaceVelocities(m, d)) aimRows(d, 0, d.nefc);
+  if (guardsSprings(m)) conserveSprings(m, d);
   if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
 

@@ -39,6 +39,10 @@ constexpr Quirk kCreepingFriction{Quirk::kBoth, "A load inside the cone, or unde
 constexpr Quirk kLiftingSlip{Quirk::kBoth, "A sliding contact",
     "Stays down, with Coulomb's friction in every direction",
     "Hops, and a pyramid has up to 29% less friction between its axes"};
+constexpr Quirk kTunnelling{Quirk::kBoth, "A geom that is too fast or too thin for a soft contact",
+    "Is stopped", "Passes through"};
+constexpr Quirk kSpringyContactsGainEnergy{Quirk::kBoth, "A contact with little or no damping",
+    "Gains no energy", "Gains or loses some at each impact, and can explode"};
 constexpr Quirk kExplicitStiffness{Quirk::kBoth,
     "A servo, spring, damper, cable, flex or taut chain that is too stiff for the time step",
     "Is taken implicitly", "Chatters or diverges"};

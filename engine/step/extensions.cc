@@ -9,6 +9,7 @@
 #include "engine/solver/solver.h"
 #include "engine/solver/wide/wide.h"
 #include "engine/step/damped_metric.h"
+#include "engine/step/impacts.h"
 #include "engine/step/integrators/discrete.h"
 #include "engine/step/smooth.h"
 #include "engine/step/speculative.h"
@@ -25,12 +26,15 @@ bool addsSoftContacts(const Model& m) {
 bool sweepsSolvedStep(const Model& m) { return usesSpeculative(m) && !addsSoftContacts(m); }
 
 // Whether some constraint forces are those that bring about a velocity at the end of the step.
-bool aimsAtVelocities(const Model& m) { return usesHard(m) || sweepsSolvedStep(m) || usesWide(m); }
+bool aimsAtVelocities(const Model& m, const WorldData& d) {
+  return usesHard(m) || sweepsSolvedStep(m) || usesWide(m) || hasLag(d);
+}
 
 // Wide takes the islands that suit it. The rest are rigid, or soft and then mended, or just soft.
 void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islands) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
+  const bool has_impacts = hasLag(d);
   const LastForces last = needs(m, kKeptForces) ? recallForces(m, d, arena) : LastForces{};
   const bool* is_free = wideActs(m) ? findFreeTrees(m, d, arena) : nullptr;
   ArenaList<Island> others(arena, islands.size());
@@ -42,10 +46,14 @@ void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islan
     solveRigidly(m, d, others, last);
   } else if (others.size() > 0) {
     solveSoftly(m, d, others);
-    if (sweepsSolvedStep(m)) stopOverruns(m, d, others);
+    if (sweepsSolvedStep(m)) {
+      stopOverruns(m, d, others);
+    } else if (has_impacts) {
+      landImpacts(m, d, others);
+    }
   }
 
-  workspace(d).kept.lag.clear();
+  std::ranges::fill(workspace(d).kept.lag, 0.0);
   if (is_free) {
     // The discrete integrator lists only the islands that have rows.
     ArenaList<Island> wide(arena, d.nisland);
@@ -55,13 +63,15 @@ void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islan
     if (wide.size() > 0) solveWide(m, d, wide, last);
   }
 
-  if (!needs(m, kKeptForces)) return;
-  for (const Island& island : others) readForces(d, island.rows, last);
-  noteForces(m, d, last);
+  if (needs(m, kKeptForces)) {
+    for (const Island& island : others) readForces(d, island.rows, last);
+    noteForces(m, d, last);
+  }
+  if (has_impacts) reboundImpacts(m, d, others);
 }
 
 void solveOnce(const Model& m, WorldData& d) {
-  IslandSolver* const solve = aimsAtVelocities(m) ? shareOutIslands : solveSoftly;
+  IslandSolver* const solve = aimsAtVelocities(m, d) ? shareOutIslands : solveSoftly;
   if (usesDiscrete(m)) return solveDiscrete(m, d, solve);
   if (!foreseesIntegrator(m, d)) return solveConstraints(m, d, solve);
 
@@ -69,6 +79,16 @@ void solveOnce(const Model& m, WorldData& d) {
   const bool steps_by_euler = m.opt.integrator == mjINT_EULER || m.opt.integrator == mjINT_RK4;
   const bool steadies = sweepsSolvedStep(m) && steps_by_euler;
   solveInDampedMetric(m, d, solve, steadies ? steadyingForce(m, d, scratch) : nullptr);
+}
+
+void solveWith(const Model& m, WorldData& d, SweepRule rule) {
+  forgetImpacts(m, d);
+  if (rule.any()) {
+    solveSpeculatively(m, d, rule, solveOnce);
+  } else {
+    solveOnce(m, d);
+  }
+  if (needs(m, kKeptForces) && !isConstrained(d)) noteForces(m, d, {});
 }
 
 }  // namespace
@@ -99,15 +119,10 @@ void accelerationForSolver(const Model& m, WorldData& d) {
 }
 
 void solveRows(const Model& m, WorldData& d) {
-  if (!aimsAtVelocities(m)) return solveOnce(m, d);
-  workspace(d).kept.lag.clear();
-  if (sweepsSolvedStep(m)) {
-    solveSpeculatively(m, d, solveOnce);
-  } else {
-    solveOnce(m, d);
-  }
-  if (needs(m, kKeptForces) && !isConstrained(d)) noteForces(m, d, {});
+  solveWith(m, d, SweepRule::of(m, sweepsSolvedStep(m), hasRestitution(m, m)));
 }
+
+void solveRowsWithinStep(const Model& m, WorldData& d) { solveWith(m, d, {}); }
 
 void addForceBeyondInertia(const Model& m, WorldData& d, double* force) {
   if (usesDiscrete(m)) return addDiscreteForce(m, d, force);
@@ -116,11 +131,11 @@ void addForceBeyondInertia(const Model& m, WorldData& d, double* force) {
 
 // RK4 cannot use forces that aim at a velocity, so Euler takes the steps that have any.
 int schemeForForces(const Model& m, const WorldData& d, int scheme) {
-  return scheme == mjINT_RK4 && isConstrained(d) && aimsAtVelocities(m) ? mjINT_EULER : scheme;
+  return scheme == mjINT_RK4 && isConstrained(d) && aimsAtVelocities(m, d) ? mjINT_EULER : scheme;
 }
 
 bool foreseesIntegrator(const Model& m, const WorldData& d) {
-  if (!usesHard(m) && !sweepsSolvedStep(m)) return false;
+  if (!usesHard(m) && !sweepsSolvedStep(m) && (!hasLag(d) || usesWide(m))) return false;
   const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !usesHard(m));
   return !own_metric && (m.opt.integrator != mjINT_RK4 || isConstrained(d));
 }
@@ -130,6 +145,7 @@ void beforeAdvance(const Model& m, WorldData& d, int scheme) {
 }
 
 void afterAdvance(const Model& m, WorldData& d) {
+  if (hasLag(d)) catchUpWithImpacts(m, d, !usesWide(m));
   if (usesWide(m)) catchUpWithSubsteps(m, d);
   if (needs(m, kKeptForces)) keepSolvedForces(m, d);
 }

@@ -20,6 +20,8 @@ void accelerationForSolver(const Model& m, WorldData& d);
 
 // qacc, qfrc_constraint and efc_force.
 void solveRows(const Model& m, WorldData& d);
+// For a later stage of RK4, whose step has been swept already.
+void solveRowsWithinStep(const Model& m, WorldData& d);
 
 // Adds the force that qacc takes in the solver's metric, beyond M qacc.
 void addForceBeyondInertia(const Model& m, WorldData& d, double* force);

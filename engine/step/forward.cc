@@ -75,6 +75,16 @@ void fromControl(const Model& m, WorldData& d, bool with_sensors) {
   if (with_sensors) observe(m, d, mjSTAGE_ACC);
 }
 
+void forwardWithinStep(const Model& m, WorldData& d) {
+  const StageTimer timer(d, mjTIMER_FORWARD);
+  untilControl(m, d, mjSTAGE_NONE, false);
+  actuationStage(m, d);
+  accelerationForSolver(m, d);
+  d.flg_rnepost = false;
+  timed(d, mjTIMER_CONSTRAINT, [&] { solveRowsWithinStep(m, d); });
+  recordMemory(d);
+}
+
 // Gives true if the data was reset.
 bool resetIfBad(const Model& m, WorldData& d, const double* values, int64_t count,
                 mjtWarning warning) {
@@ -164,9 +174,7 @@ void integrate(const Model& m, WorldData& d, int scheme) {
   beforeAdvance(m, d, scheme);
   const double start = d.time;
   if (scheme == mjINT_RK4) {
-    rungeKutta<double>(m, d, [](const Model& model, WorldData& stage) {
-      forward(model, stage, mjSTAGE_NONE, false);
-    });
+    rungeKutta<double>(m, d, forwardWithinStep);
   } else if (foreseesIntegrator(m, d)) {
     timed(d, mjTIMER_ADVANCE, [&] { integrateSolved(m, d); });
   } else {

@@ -2,6 +2,8 @@
 
 #include "engine/collision/sweep/sweep.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/contact_rows.h"
+#include "engine/data/sleep.h"
 #include "engine/step/extensions.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
@@ -16,24 +18,62 @@ void remakeRows(const Model& m, WorldData& d) {
   referenceAcceleration(m, d);
 }
 
-bool sweepStep(const Model& m, WorldData& d, double leniency) {
-  Scratch scratch(d);
+Impacts sweepStep(const Model& m, WorldData& d, const double* acceleration, SweepRule rule,
+                  double leniency, Scratch& scratch) {
   auto* velocity = scratch.array<double>(m.nv);
-  for (int i : upTo(m.nv)) velocity[i] = d.qvel[i] + m.opt.timestep * d.qacc[i];
+  for (int i : upTo(m.nv)) velocity[i] = d.qvel[i] + m.opt.timestep * acceleration[i];
   const std::vector<double>& lag = workspace(d).kept.lag;
   for (int i : upTo(std::ssize(lag))) velocity[i] += lag[i];
-  return addSpeculativeContacts(m, d, velocity, leniency);
+  return findImpacts(m, d, velocity, rule, leniency, scratch);
+}
+
+// Implicit damping can make the step's own acceleration far less than qacc. That is costly to find,
+// so it only confirms an impact.
+Impacts sweepStep(const Model& m, WorldData& d, SweepRule rule, double leniency, Scratch& scratch) {
+  const Impacts impacts = sweepStep(m, d, d.qacc, rule, leniency, scratch);
+  const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
+  if (!impacts.any() || foreseesIntegrator(m, d) || rule.cushions || scheme == mjINT_RK4 ||
+      scheme == mjINT_DISCRETE || (scheme == mjINT_EULER && !eulerIsDamped(m, d)))
+    return impacts;
+  checkId(scheme, kIntegratorCount, "integrator");
+  auto* acceleration = scratch.array<double>(m.nv);
+  discreteAcceleration(m, d, scheme, acceleration);
+  zeroSleepingDofs(m, d, acceleration);
+  return sweepStep(m, d, acceleration, rule, leniency, scratch);
+}
+
+// Gives true if the step must be solved again. What the listed contacts need, the solver sees for
+// itself once it knows of an impact. But Wide has no rows to look at, and gets speculative copies.
+bool addImpacts(const Model& m, WorldData& d, SweepRule rule, int earlier_sweeps) {
+  Scratch scratch(d);
+  const Impacts impacts = sweepStep(m, d, rule, earlier_sweeps, scratch);
+  if (!impacts.any()) [[likely]]
+    return false;
+  const bool is_first = earlier_sweeps == 0;
+  ArenaList<mjContact> added(scratch.arena(), impacts.missing.size());
+  for (const mjContact& contact : impacts.missing) added.push(contact);
+  for (int c : impacts.listed) {
+    mjContact copy = d.contact[c];
+    if (!is_first || !hasNoRows(copy)) continue;
+    (Vec3d::load(copy.frame) * mjMINVAL).store(copy.span);
+    copy.adhesion = 0;
+    added.push(copy);
+  }
+  if (added.size() == 0 && !is_first) return false;
+  workspace(d).kept.lag.assign(m.nv, 0.0);
+  if (added.size() == 0) return true;
+  appendContacts(m, d, added);
+  remakeRows(m, d);
+  return true;
 }
 
 }  // namespace
 
-void solveSpeculatively(const Model& m, WorldData& d, StageFunction* solve) {
+void solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, StageFunction* solve) {
   constexpr int kMostSweeps = 12;
-  if (dropSpeculativeContacts(d)) remakeRows(m, d);
   solve(m, d);
   // Later sweeps pass over slight overlaps.
-  for (int sweeps = 0; sweeps < kMostSweeps && sweepStep(m, d, sweeps); sweeps++) {
-    remakeRows(m, d);
+  for (int sweeps = 0; sweeps < kMostSweeps && addImpacts(m, d, rule, sweeps); sweeps++) {
     if (wakeConstrained(m, d)) {
       positionStage(m, d);
       velocityStage(m, d);
@@ -43,6 +83,11 @@ void solveSpeculatively(const Model& m, WorldData& d, StageFunction* solve) {
     }
     solve(m, d);
   }
+}
+
+void forgetImpacts(const Model& m, WorldData& d) {
+  workspace(d).kept.lag.clear();
+  if (dropSpeculativeContacts(d)) remakeRows(m, d);
 }
 
 const double* steadyingForce(const Model& m, const WorldData& d, Scratch& scratch) {

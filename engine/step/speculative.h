@@ -1,7 +1,8 @@
-// The flag speculative. The step that was solved is swept, and solved again with the contacts that
-// it lacked. That also catches what a collision in this very step sets moving.
+// The step that was solved is swept, and solved again with the contacts that it lacked. That also
+// catches what a collision in this very step sets moving.
 #pragma once
 
+#include "engine/collision/sweep/crossing.h"
 #include "engine/data/extensions.h"
 #include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
@@ -9,8 +10,15 @@
 
 namespace supple {
 
+// Those of an earlier solve of the same rows.
+void forgetImpacts(const Model& m, WorldData& d);
+
 // `solve` gives qacc for the present rows.
-void solveSpeculatively(const Model& m, WorldData& d, StageFunction* solve);
+void solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, StageFunction* solve);
+
+// Whether the step that is being solved, or was solved last, has an impact. Such a step has a lag,
+// if only of zeros. So has one that Wide takes.
+inline bool hasLag(const WorldData& d) { return !workspace(d).kept.lag.empty(); }
 
 // Whether a tree is a body that needs the force below.
 template <Scalar T>

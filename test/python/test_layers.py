@@ -68,7 +68,9 @@ def test_each_extension_has_one_seam(root):
         r"|uses(Hard|Speculative|Discrete|Wide)"
         r'|(hard/hard|wide/wide|step/speculative|integrators/discrete)\.h"'
     )
-    own = re.compile(r"include/|solver/(hard|wide)/|step/speculative|step/integrators/discrete")
+    own = re.compile(
+        r"include/|solver/(hard|wide)/|step/(speculative|impacts|integrators/discrete)"
+    )
     sources = [path for path in (root / "engine").rglob("*") if path.suffix in {".h", ".cc"}]
     naming = [
         path.relative_to(root / "engine").as_posix()

@@ -1,5 +1,6 @@
 #include "engine/batch/lanes/collision.h"
 
+#include "engine/batch/lanes/gaps.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex/convex.h"
 #include "engine/collision/directional_friction.h"
@@ -11,16 +12,8 @@ bool isRod(int type) {
   return type == mjGEOM_SPHERE || type == mjGEOM_CAPSULE || type == mjGEOM_CYLINDER;
 }
 
-// The next three give lower bounds on the distance of two shapes.
-template <class T>
-T gapOverPlane(const PackedShape<T>& plane, const PackedShape<T>& b) {
-  const Vec3<T> up = plane.axes.column(2);
-  const Vec3<T> local_up = b.axes.toLocal(up);
-  return dot(b.pos - plane.pos, up) + dot(b.box_center, local_up) - dot(abs(local_up), b.box_half);
-}
-
-// Measured along the line of the axes' nearest points, so that an error in those cannot make it too
-// large.
+// A lower bound on their distance. It is measured along the line of the axes' nearest points, so
+// that an error in those cannot make it too large.
 template <class T>
 T gapOfRods(int type_a, const PackedShape<T>& a, int type_b, const PackedShape<T>& b) {
   const Vec3<T> offset = b.pos - a.pos;
@@ -35,15 +28,6 @@ T gapOfRods(int type_a, const PackedShape<T>& a, int type_b, const PackedShape<T
            (type == mjGEOM_CAPSULE ? rod.size.x : rod.size.x * norm(cross(axis, across)));
   };
   return dot(offset, across) - extent(type_a, a, axis_a) - extent(type_b, b, axis_b);
-}
-
-template <class T>
-T gapOfBoxes(const PackedShape<T>& a, const PackedShape<T>& b) {
-  const Mat3<T> b_in_a = a.axes.transposed() * b.axes;
-  const Vec3<T> offset = a.axes.toLocal(b.pos - a.pos) + b_in_a * b.box_center - a.box_center;
-  const Mat3<T> overlap = abs(b_in_a);
-  return max(largest(abs(offset) - a.box_half - overlap * b.box_half),
-             largest(abs(b_in_a.toLocal(offset)) - b.box_half - overlap.toLocal(a.box_half)));
 }
 
 }  // namespace
@@ -63,6 +47,7 @@ void Collision<T>::setModels(std::span<const mjModel* const> models) {
   separating_axes_.clear();
   parameters_.setModels(models);
   pairs_.takeModels();
+  sweeps_.takeModels();
 }
 
 template <class T>
@@ -112,6 +97,7 @@ void Collision<T>::keepAxis(int i, const KeptAxis& found) {
 
 template <class T>
 void Collision<T>::find(PackedRows<T>& rows) {
+  sweeps_.forgetContacts();
   for (int index : pairs_.find()) collide(index, rows);
 }
 
@@ -129,6 +115,7 @@ template <class T>
     open = primitives::collide(type_a, a, type_b, b, primitives::Manner::of(m_), manifold);
   if (any(open)) collideOpen(open && !rows.overflowing(), index, manifold);
   if (manifold.size() == 0) return;
+  sweeps_.noteContacts(index, manifold);
   const ContactParameters<T>& contact = parameters_.of(pair, memories_[index].parameters, manifold);
   if (mayAlignFriction(m_)) {
     if (const int blade = bladeOf(m_, first, second); blade >= 0)

@@ -4,6 +4,7 @@
 #include "engine/batch/lanes.h"
 #include "engine/batch/lanes/lone_world.h"
 #include "engine/batch/lanes/near_pairs.h"
+#include "engine/batch/lanes/sweeps.h"
 #include "engine/constraint/sinks/packed_rows.h"
 
 namespace supple::lanes {
@@ -18,6 +19,9 @@ class Collision {
   // Only their directions, unless the geoms still have the shapes for which they were found.
   void takeAxes(std::span<KeptAxes* const> kept, bool same_shapes);
   void find(PackedRows<T>& rows);
+  MaskOf<T> findImpacts(MaskOf<T> lanes, const T* velocity) {
+    return sweeps_.findImpacts(lanes, velocity);
+  }
 
  private:
   // Of a pair. The indices are -1 until they are first needed.
@@ -48,6 +52,7 @@ class Collision {
   PlacedGeoms<T>& geoms_;
   LoneWorld& lone_;
   NearPairs<T> pairs_;
+  Sweeps<T> sweeps_{m_, d_, geoms_, pairs_, lone_};
   PairParameters<T> parameters_{m_, d_};
   std::vector<Memory> memories_;
   std::vector<SeparatingAxis> separating_axes_;

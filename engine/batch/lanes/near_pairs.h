@@ -9,17 +9,6 @@ namespace supple::lanes {
 template <class T>
 class NearPairs {
  public:
-  NearPairs(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms);
-
-  // Once the data has the worlds' parameters.
-  void takeModels();
-
-  // Every pair that may ever touch.
-  std::span<const ContactPair> all() const { return pairs_; }
-  // Indices of those, in ascending order.
-  std::span<const int> find();
-
- private:
   // What bounds a cluster best. Only one that does not move is bounded by its plane or its box.
   enum Bound { kPlane, kBox, kSphere };
 
@@ -36,8 +25,24 @@ class NearPairs {
     int first, second, first_pair, pair_count;
   };
 
-  void listPairs();
+  NearPairs(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms);
+
+  // Once the data has the worlds' parameters.
+  void takeModels();
+
+  // Every pair that may ever touch.
+  std::span<const ContactPair> all() const { return pairs_; }
+  // Indices of those, in ascending order.
+  std::span<const int> find();
+
+  // Each is where `find` last placed it.
+  std::span<const Cluster> clusters() const { return clusters_; }
   std::span<const int> geomsIn(const Cluster& cluster) const;
+  std::span<const Group> groups() const { return groups_; }
+  std::span<const ContactPair> explicitPairs() const { return all().subspan(first_explicit_pair_); }
+
+ private:
+  void listPairs();
   template <class Visit>
   void withBound(Bound bound, int geom, const Vec3<T>& center, const T& radius, Visit visit);
   int* addNearPairs(const Group& group, int* found);

@@ -11,7 +11,6 @@
 #include "engine/batch/lanes/pack_parameters.h"
 #include "engine/batch/lanes/plugin_forces.h"
 #include "engine/batch/lanes/sensors.h"
-#include "engine/batch/lanes/sweeps.h"
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/kinematics.h"
@@ -114,6 +113,7 @@ class Pipeline final : public Lanes, PackData<T> {
   unsigned forward(std::span<double* const> rows, int stage, unsigned extras) override {
     begin(rows, extras);
     compute(stage);
+    if (stage == mjSTAGE_ACC) failOnImpacts();
     const unsigned failed = observe(rows, stage);
     if (extras & kSensors) finishHistories(rows, failed, stage, false);
     if (stage == mjSTAGE_ACC) finishExtras();
@@ -123,8 +123,11 @@ class Pipeline final : public Lanes, PackData<T> {
   unsigned step(std::span<double* const> rows, unsigned extras) override {
     begin(rows, histories_.recordsSensors() ? extras | kSensors : extras);
     compute(mjSTAGE_ACC);
+    const bool has_stages = m_.opt.integrator == mjINT_RK4;
+    if (has_stages) failOnImpacts();
     observe(rows, mjSTAGE_ACC);
     integrate();
+    if (!has_stages) failOnImpacts(d().qvel);
     finishExtras();
 
     const unsigned failed = failedAmong(rows);
@@ -157,7 +160,6 @@ class Pipeline final : public Lanes, PackData<T> {
     if (hasFluid(m_, d())) wanted_ |= kGeoms;
     if (solver_.needsMore()) wanted_ |= kInertia | kRecords;
     if (m_.flg_adhesion || !adhesive_actuators_.empty()) wanted_ |= kContacts;
-    if (needs(m_, kSweptContacts)) wanted_ |= kGeoms;
     contacts_listed_ = false;
     warm_starts_.clear();
     for (double* row : rows) warm_starts_.push_back(row + plan_.row.startOf(mjSTATE_WARMSTART));
@@ -209,9 +211,18 @@ class Pipeline final : public Lanes, PackData<T> {
     const bool with_joint_forces = wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4;
     failed_ = failed_ || solver_.solve(with_joint_forces, warm_starts_);
     failIfBad(d().qacc, m_.nv);
-    if (!needs(m_, kSweptContacts)) return;
-    const unsigned lanes = (!failed_).bits() & ((1U << warm_starts_.size()) - 1);
-    failed_ = failed_ || MaskOf<T>::fromBits(findImpacts(m_, d(), lanes, lone_));
+  }
+
+  void failOnImpacts(const T* velocity) {
+    const auto in_use = MaskOf<T>::fromBits((1U << warm_starts_.size()) - 1);
+    failed_ = failed_ || collision_.findImpacts(in_use && !failed_, velocity);
+  }
+  // Before the step is taken.
+  void failOnImpacts() {
+    Scratch scratch(d());
+    T* velocity = scratch.array<T>(m_.nv);
+    for (int i : upTo(m_.nv)) velocity[i] = d().qvel[i] + timestep(m_, d()) * d().qacc[i];
+    failOnImpacts(velocity);
   }
 
   unsigned observe(std::span<double* const> rows, int stage) {

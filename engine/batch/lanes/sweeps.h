@@ -1,37 +1,63 @@
-// The flag speculative in a pack of worlds. Few steps would drive geoms through each other, so each
-// lane is only swept, and one that needs speculative contacts takes that step alone.
+// Finds the lanes whose step has an impact, as collision/sweep/crossing.h defines them. Few steps
+// do, so such a lane takes that step alone. Tests in lanes leave few pairs to be swept.
 #pragma once
 
 #include "engine/batch/lanes/lone_world.h"
-#include "engine/batch/lanes/transpose.h"
-#include "engine/collision/sweep/sweep.h"
-#include "engine/data/parameters.h"
-#include "engine/data/workspace.h"
+#include "engine/batch/lanes/near_pairs.h"
+#include "engine/collision/sweep/crossing.h"
+#include "engine/constraint/sinks/packed_rows.h"
 
 namespace supple::lanes {
 
-// Of some lanes, gives those that need such contacts. The data must have its geoms placed.
 template <class T>
-unsigned findImpacts(const Model& m, const Data<T>& d, unsigned lanes, LoneWorld& lone) {
-  Scratch scratch(d);
-  T* velocities = scratch.array<T>(m.nv);
-  for (int i : upTo(m.nv)) velocities[i] = d.qvel[i] + timestep(m, d) * d.qacc[i];
-  auto* velocity = scratch.array<double>(m.nv);
-  WorldData& world = lone.data();
-  unsigned found = 0;
-  forEachBit(lanes, [&](int i) {
-    scatter(velocities, m.nv, i, velocity);
-    scatterRows<T>(d.geom_xpos, m.ngeom, i, world.geom_xpos);
-    scatterRows<T>(d.geom_xmat, m.ngeom, i, world.geom_xmat);
-    scatterRows<T>(d.xpos, m.nbody, i, world.xpos);
-    scatterRows<T>(d.xmat, m.nbody, i, world.xmat);
-    scatterRows<T>(d.subtree_com, m.nbody, i, world.subtree_com);
-    scatterRows<T>(d.xanchor, m.njnt, i, world.xanchor);
-    scatterRows<T>(d.cdof, m.nv, i, world.cdof);
-    world.ncon = 0;
-    if (addSpeculativeContacts(modelOfLane(d, i), world, velocity, 0)) found |= 1U << i;
-  });
-  return found;
-}
+class Sweeps {
+ public:
+  using Mask = MaskOf<T>;
+
+  Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms, const NearPairs<T>& pairs,
+         LoneWorld& lone);
+
+  // Once `pairs` has.
+  void takeModels();
+
+  // The contacts of this step. `pair` is an index of NearPairs.
+  void forgetContacts() { points_.clear(); }
+  void noteContacts(int pair, const ManifoldOf<T>& manifold) {
+    if (!rule_.guards && !rule_.bounces) return;
+    for (const ContactPointOf<T>& point : manifold)
+      points_.add() = {point.distance, point.pos, point.normal, pair};
+  }
+
+  // Of some lanes, in a step that moves by these joint velocities. The bodies must still be where
+  // it starts.
+  Mask findImpacts(Mask lanes, const T* velocity);
+
+ private:
+  struct Point {
+    T distance;
+    Vec3<T> pos, normal;
+    int pair;
+  };
+  // Of a geom, or of a cluster of NearPairs.
+  struct Extent {
+    T lever;
+    T crossing_depth;  // the least
+    T unswept;         // its share of the travel below which a pair is not swept
+  };
+
+  Mask impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) const;
+  Mask sweepGroups(Mask lanes, const BodyTwists<T>& twists);
+  Mask sweepPair(Mask lanes, const ContactPair& pair, const BodyTwists<T>& twists);
+
+  const Model& m_;
+  const Data<T>& d_;
+  PlacedGeoms<T>& geoms_;
+  const NearPairs<T>& pairs_;
+  LoneWorld& lone_;
+  SweepRule rule_{};
+  std::vector<Extent> of_geoms_, of_clusters_;
+  std::vector<T> travel_, excess_;  // by cluster; the second is beyond `unswept`
+  ReusedList<Point> points_;
+};
 
 }  // namespace supple::lanes

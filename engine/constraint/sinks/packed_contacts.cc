@@ -3,6 +3,7 @@
 #include "engine/constraint/contact_rows.h"
 #include "engine/constraint/kinds/contact.h"
 #include "engine/constraint/sinks/packed_rows.h"
+#include "engine/constraint/springy_contact.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/same_frame.h"
 
@@ -159,6 +160,9 @@ class PackedRows<T>::ContactPacker {
     if (on_mocap_) [[unlikely]]
       addMocapVelocity();
     reference[0] = block.softness.reference(block.violation * scales_[0], velocity_[0]);
+    if (any(isSpringy(block.softness)) && guardsSprings(m_)) [[unlikely]]
+      reference[0] += scales_[0] * conservingShift(m_, d_, block.softness, block.violation,
+                                                   velocity_[0] / scales_[0]);
     if (const MaskOf<T> capped = own_.opt.maxrecovery > 0.0; any(capped)) [[unlikely]] {
       const T most = scales_[0] * fastestRecovery(own_, velocity_[0] / scales_[0]);
       reference[0] = select(capped && block.violation < 0.0, min(reference[0], most), reference[0]);

@@ -20,10 +20,17 @@ using Block = hard::RigidBlock<double>;
 // Some islands that are solved as one.
 class IslandProblem {
  public:
-  // `last` is null under the flag speculative, which makes only contacts rigid.
+  // Without `last`, only contacts are rigid: those with `goals`, or else as their Cushion says.
   IslandProblem(const Model& m, WorldData& d, std::span<const Island> islands,
-                const hard::RowVectors<double>& rows, const LastForces* last, Arena& arena)
-      : m_(m), d_(d), islands_(islands), rows_(rows), last_(last), blocks_(arena, 16) {
+                const hard::RowVectors<double>& rows, const LastForces* last, const double* goals,
+                Arena& arena)
+      : m_(m),
+        d_(d),
+        islands_(islands),
+        rows_(rows),
+        last_(last),
+        goals_(goals),
+        blocks_(arena, 16) {
     for (const Island& island : islands) {
       for (size_t i = 0; i < island.rows.size(); i += blockSize(d, island.rows[i]))
         add(island.rows[i]);
@@ -64,7 +71,8 @@ class IslandProblem {
     if (first >= d_.ne + d_.nf + d_.nl) {
       const mjContact& contact = d_.contact[d_.efc_id[first]];
       if (last_ && contact.geom[0] >= 0) addHardContact(contact);
-      if (!last_ && !involvesFlex(contact)) addSpeculativeContact(contact);
+      if (goals_) addWithGoal(contact, goals_[d_.efc_id[first]]);
+      if (!last_ && !goals_ && !involvesFlex(contact)) addSpeculativeContact(contact);
     } else if (last_ && (first >= d_.ne || !isFlexEquality(m_.eq_type[d_.efc_id[first]]))) {
       addRows(first);
     }
@@ -101,6 +109,11 @@ class IslandProblem {
                           rows_.bend + first, rows_.last + first);
   }
 
+  void addWithGoal(const mjContact& contact, double goal) {
+    if (std::isfinite(goal))
+      blocks_.push({RowKind::kContact, ContactRows(d_, contact), true, 0, goal, true});
+  }
+
   void addSpeculativeContact(const mjContact& contact) {
     const double gap = contact.dist - contact.includemargin;
     const double goal =
@@ -114,6 +127,7 @@ class IslandProblem {
   const std::span<const Island> islands_;
   const hard::RowVectors<double> rows_;
   const LastForces* const last_;
+  const double* const goals_;
   ArenaList<Block> blocks_;
   const double* acceleration_ = nullptr;
 };
@@ -134,9 +148,9 @@ class RestoredArray {
   std::span<const double> original_;
 };
 
-// The soft rows are put back afterwards. `last` is as IslandProblem takes it.
+// The soft rows are put back afterwards. `last` and `goals` are as IslandProblem takes them.
 void solveIslands(const Model& m, WorldData& d, std::span<const Island> islands,
-                  const LastForces* last) {
+                  const LastForces* last, const double* goals = nullptr) {
   Scratch scratch(d);
   const RestoredArray restored[] = {{d.efc_aref, d.nefc, scratch},
                                     {d.efc_R, d.nefc, scratch},
@@ -151,12 +165,12 @@ void solveIslands(const Model& m, WorldData& d, std::span<const Island> islands,
   if (!solvesWithFlexes(m)) thorough.opt.solver = mjSOL_NEWTON;
   const auto solveTogether = [&](std::span<const Island> group) {
     Scratch own(d);
-    IslandProblem problem(thorough, d, group, rows, last, own.arena());
+    IslandProblem problem(thorough, d, group, rows, last, goals, own.arena());
     hard::AugmentedLagrangian<double, IslandProblem> method(m, d, problem, rows);
     if (last) {
       method.solveHard(true, !last->known);
     } else {
-      method.mend(method.findOverruns(true));
+      method.mend(method.findOverruns(true) || goals);
     }
   };
   if (solvesWithFlexes(m)) return solveTogether(islands);
@@ -173,6 +187,10 @@ void solveRigidly(const Model& m, WorldData& d, std::span<const Island> islands,
 
 void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands) {
   solveIslands(m, d, islands, nullptr);
+}
+
+void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals) {
+  solveIslands(m, d, islands, nullptr, goals);
 }
 
 }  // namespace supple

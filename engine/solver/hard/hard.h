@@ -14,4 +14,8 @@ void solveRigidly(const Model& m, WorldData& d, std::span<const Island> islands,
 // sink too fast or too far.
 void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands);
 
+// Solves the islands again. A contact whose goal is finite is rigid, and ends the step opening at
+// least that fast. All else is soft.
+void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals);
+
 }  // namespace supple

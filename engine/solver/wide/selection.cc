@@ -1,6 +1,7 @@
 #include "engine/solver/wide/selection.h"
 
 #include "engine/collision/collision.h"
+#include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/contact_loop.h"
 #include "engine/constraint/islands/tree_sets.h"
 #include "engine/constraint/kinds/attachment.h"
@@ -46,7 +47,7 @@ void keepWholeIslands(const Model& m, WorldData& d, bool* is_free, ArenaList<Can
     // Only an explicit pair can have two coefficients, or two geoms of one body.
     const double* friction = contact.friction;
     const bool odd = m.npair > 0 || enabled(m, mjENBL_OVERRIDE);
-    if (involvesFlex(contact) ||
+    if (involvesFlex(contact) || (contact.restitution > 0 && isSpeculative(contact)) ||
         (odd && (a == b || friction[0] != friction[1] || friction[3] != friction[4]))) {
       is_free[tree] = false;
     }

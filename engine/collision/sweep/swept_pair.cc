@@ -1,0 +1,188 @@
+// The time of impact is found by conservative advancement (Mirtich 1996). With d the distance, n
+// the normal, v the relative velocity of the pivots and w the most speed that turning adds, the
+// geoms cannot meet within the time
+//   dt = d / (w - v . n)
+// The contact points at the impact are then carried back to the start of the step, each side with
+// its own body. So a contact has the normal and the lever arms of the real impact, and geoms that
+// only pass near each other get none.
+#include "engine/collision/sweep/swept_pair.h"
+
+#include "engine/collision/colliders.h"
+#include "engine/collision/collision.h"
+#include "engine/collision/ray/ray.h"
+
+namespace supple {
+namespace {
+
+// The most that a spin about a geom's center moves its surface along the normal.
+double surfaceSpeed(const Model& m, const WorldData& d, int geom, const Vec3d& spin) {
+  const double tumble = norm(cross(spin, d.geom_xmat[geom].column(2)));
+  switch (m.geom_type[geom]) {
+    case mjGEOM_SPHERE: return 0;
+    case mjGEOM_CAPSULE: return m.geom_size[geom].y * tumble;
+    case mjGEOM_CYLINDER: return m.geom_rbound[geom] * tumble;
+    default: return m.geom_rbound[geom] * norm(spin);
+  }
+}
+
+}  // namespace
+
+GeomSweep::GeomSweep(const Model& m, const WorldData& d, int geom, const Vec3d& pivot,
+                     const Vec3d& velocity, const Vec3d& spin)
+    : pivot(pivot),
+      velocity(velocity),
+      spin(spin),
+      turning_speed(surfaceSpeed(m, d, geom, spin) + norm(cross(spin, d.geom_xpos[geom] - pivot))) {
+}
+
+SweptPair::SweptPair(const Model& m, WorldData& d, const ContactPair& candidate,
+                     const GeomSweep& first, const GeomSweep& second)
+    : m_(m),
+      d_(d),
+      pair_(candidate),
+      geoms_{candidate.pair.first, candidate.pair.second},
+      sweeps_{first, second},
+      positions_{d.geom_xpos[geoms_[0]], d.geom_xpos[geoms_[1]]},
+      axes_{d.geom_xmat[geoms_[0]], d.geom_xmat[geoms_[1]]},
+      relative_velocity_(sweeps_[1].velocity - sweeps_[0].velocity),
+      turning_speed_(sweeps_[0].turning_speed + sweeps_[1].turning_speed),
+      margin_(candidate.margin - skin(m)),
+      speed_(norm(relative_velocity_) + turning_speed_) {}
+
+std::optional<double> SweptPair::impactTime(double slack, double least_advance, double depth) {
+  constexpr int kMostAdvances = 500, kMostBisections = 30;
+  const double h = m_.opt.timestep;
+  if (!(speed_ * h > slack)) return {};
+  Gap now = gapAt(0);
+  const double level = min(min(now.distance, margin_) - slack, -depth);
+  double early = 0;
+  while (early < h && now.distance - now.closing * (h - early) < level) {
+    const double safe = (now.distance - level) / now.closing;
+    double late = min(h, early + max(safe, max(least_advance / speed_, h / kMostAdvances)));
+    now = gapAt(late);
+    constexpr double kArrived = 0.1;  // in slacks, short of the level
+    if (now.distance < level + kArrived * slack) {
+      for (int i = 0; i < kMostBisections && now.distance < level - slack; i++) {
+        const double middle = 0.5 * (early + late);
+        const Gap there = gapAt(middle);
+        if (there.distance > level) {
+          early = middle;
+        } else {
+          late = middle;
+          now = there;
+        }
+      }
+      return late;
+    }
+    early = late;
+  }
+  return {};
+}
+
+void SweptPair::addContacts(double time, bool with_outer_points,
+                            ArenaList<SweptContact>& contacts) {
+  moveTo(time);
+  const double first = m_.geom_rbound[geoms_[0]], second = m_.geom_rbound[geoms_[1]];
+  const double size = 2 * (first > 0 ? min(first, second) : second);
+  Manifold manifold(margin_ + min(size, speed_ * m_.opt.timestep));
+  if (m_.geom_type[geoms_[1]] == mjGEOM_SDF) {
+    collideWithField(m_, d_, geoms_[0], geoms_[1], manifold);
+  } else if (Collider* collider = colliderFor(m_.geom_type[geoms_[0]], m_.geom_type[geoms_[1]])) {
+    collider(Shape(m_, d_, geoms_[0]), Shape(m_, d_, geoms_[1]), scratchArena(d_), manifold);
+  }
+  const bool can_tip = manifold.size() > 0 && manifold.size() < 3;
+  const bool is_fast = speed_ * m_.opt.timestep > 0.5 * size;
+  if (with_outer_points && can_tip && is_fast) {
+    addOuterPoints(first > 0 && first < second ? 0 : 1, manifold);
+  }
+  for (const ContactPoint& impact : manifold) {
+    Vec3d points[2], origins[2];  // moved back without turning, and with
+    for (int side : upTo(2)) {
+      const GeomSweep& sweep = sweeps_[side];
+      points[side] =
+          impact.pos + impact.normal * ((side - 0.5) * impact.distance) - sweep.velocity * time;
+      origins[side] = sweep.pivot + sweep.turn(-time) * (points[side] - sweep.pivot);
+    }
+    const double rate =
+        dot(impact.normal, sweeps_[1].velocityAt(points[1]) - sweeps_[0].velocityAt(points[0]));
+    // Undoing a long turn gains less room than its rate promises.
+    double distance = impact.distance - rate * time;
+    const double room = dot(impact.normal, origins[1] - origins[0]);
+    if (room > margin_) distance = min(distance, room);
+
+    const ContactPoint midpoint{-INFINITY, (points[0] + points[1]) * 0.5, impact.normal,
+                                impact.tangent};
+    mjContact contact;
+    writeContacts(m_, pair_, {&midpoint, 1}, &contact);
+    contact.dist = distance;
+    contact.adhesion = 0;
+    const Vec3d span = points[1] - points[0];
+    const Vec3d nonzero_span = isZero(span) ? impact.normal * mjMINVAL : span;
+    nonzero_span.store(contact.span);
+    contacts.push({contact, -rate});
+  }
+}
+
+void SweptPair::moveBack() {
+  for (int side : upTo(2)) {
+    d_.geom_xpos[geoms_[side]] = positions_[side];
+    d_.geom_xmat[geoms_[side]] = axes_[side];
+  }
+}
+
+void SweptPair::moveTo(double time) {
+  for (int side : upTo(2)) {
+    const GeomSweep& sweep = sweeps_[side];
+    const Mat3d turn = sweep.turn(time).matrix();
+    d_.geom_xpos[geoms_[side]] =
+        sweep.pivot + sweep.velocity * time + turn * (positions_[side] - sweep.pivot);
+    d_.geom_xmat[geoms_[side]] = turn * axes_[side];
+  }
+}
+
+// A hard blow at one point can set a geom turning so fast that the rest of it goes through within
+// the step. So its outermost points around the contact are stopped too, if the other is in their
+// way.
+void SweptPair::addOuterPoints(int side, Manifold& manifold) const {
+  const Shape shape(m_, d_, geoms_[side]);
+  if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_SDF) return;
+  assert(manifold.size() > 0);
+  const ContactPoint impact = *manifold.begin();
+  const Vec3d ahead = side ? -impact.normal : impact.normal, across = tangentTo(ahead);
+  const int other = geoms_[1 - side];
+  const double size = 2 * m_.geom_rbound[geoms_[side]];
+  for (const Vec3d& aside : {across, -across, cross(ahead, across), cross(across, ahead)}) {
+    const Vec3d point = shape.support(ahead + aside * 2.0) + ahead * shape.rounding();
+    double distance = dot(impact.pos - point, ahead) + 0.5 * impact.distance;
+    if (m_.geom_type[other] != mjGEOM_PLANE) {
+      const Hit hit = hitGeom(m_, d_, other, {point - ahead * size, ahead});
+      if (hit.t < 0) continue;
+      distance = max(distance, hit.t - size);
+    }
+    const Vec3d pos = point + ahead * (0.5 * distance);
+    constexpr double kSamePoint = 1e-3;  // as a share of the size
+    const auto same = [&](const ContactPoint& old) {
+      return norm(old.pos - pos) < kSamePoint * size;
+    };
+    if (std::ranges::none_of(manifold, same)) manifold.add({distance, pos, impact.normal, {}});
+  }
+}
+
+SweptPair::Gap SweptPair::gapAt(double time) {
+  if (time > 0) {
+    moveTo(time);
+  } else {
+    moveBack();
+  }
+  double ends[6];
+  const double limit = max(margin_, 0) + speed_ * m_.opt.timestep;
+  const double distance = geomDistance(m_, d_, geoms_[0], geoms_[1], limit, ends);
+  const bool convex =
+      m_.geom_type[geoms_[0]] != mjGEOM_HFIELD && m_.geom_type[geoms_[1]] != mjGEOM_SDF;
+  constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
+  if (!convex || distance >= limit || abs(distance) < kTouching) return {distance, speed_};
+  const Vec3d normal = (Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance;
+  return {distance, max(turning_speed_ - dot(relative_velocity_, normal), 0)};
+}
+
+}  // namespace supple

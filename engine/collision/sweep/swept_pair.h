@@ -1,0 +1,75 @@
+// Two geoms, followed along their paths through a step.
+#pragma once
+
+#include <optional>
+
+#include "engine/collision/contact_parameters.h"
+
+namespace supple {
+
+// A geom turns about the anchor of its nearest joint, which moves in a straight line. For a body
+// with one joint, that is just what the integrator does.
+struct GeomSweep {
+  GeomSweep() = default;
+  // `velocity` is that of the pivot.
+  GeomSweep(const Model& m, const WorldData& d, int geom, const Vec3d& pivot, const Vec3d& velocity,
+            const Vec3d& spin);
+
+  double speed() const { return norm(velocity) + turning_speed; }
+  Quatd turn(double time) const { return fromRotationVector(spin * time); }
+  Vec3d velocityAt(const Vec3d& point) const { return velocity + cross(spin, point - pivot); }
+
+  Vec3d pivot, velocity, spin;
+  double turning_speed;  // the most speed that turning adds to the geom's surface
+};
+
+template <Scalar T>
+const Vec3<T>& pivotOf(const Model& m, const Data<T>& d, int body) {
+  const int dof = lastDof(m, body);
+  return dof < 0 ? d.xpos[m.body_rootid[body]] : d.xanchor[m.dof_jntid[dof]];
+}
+
+// A contact of a moment within the step, carried back to its start.
+struct SweptContact {
+  mjContact contact;
+  double speed;  // at which it closes
+};
+
+// It moves the geoms in mjData, and puts them back when it ends.
+class SweptPair {
+ public:
+  SweptPair(const Model& m, WorldData& d, const ContactPair& candidate, const GeomSweep& first,
+            const GeomSweep& second);
+  SweptPair(const SweptPair&) = delete;
+  SweptPair& operator=(const SweptPair&) = delete;
+  ~SweptPair() { moveBack(); }
+
+  // When they are first about `slack` deeper than they are now, and at least at `depth`. No advance
+  // is so short that it stalls on geoms that slide or roll, nor so long that it could miss more
+  // than a corner.
+  std::optional<double> impactTime(double slack, double least_advance, double depth = -INFINITY);
+
+  void addContacts(double time, bool with_outer_points, ArenaList<SweptContact>& contacts);
+
+ private:
+  struct Gap {
+    double distance, closing;  // the distance falls no faster than this from here on
+  };
+
+  void moveTo(double time);
+  void moveBack();
+  void addOuterPoints(int side, Manifold& manifold) const;
+  Gap gapAt(double time);
+
+  const Model& m_;
+  WorldData& d_;
+  const ContactPair pair_;
+  const int geoms_[2];
+  const GeomSweep sweeps_[2];
+  const Vec3d positions_[2];
+  const Mat3d axes_[2];
+  const Vec3d relative_velocity_;
+  const double turning_speed_, margin_, speed_;
+};
+
+}  // namespace supple
