@@ -4,6 +4,7 @@
 
 #include "engine/base/prefetch.h"
 #include "engine/constraint/contact_rows.h"
+#include "engine/constraint/guards/public_guards.h"
 #include "engine/constraint/kinds.h"
 #include "engine/constraint/kinds/surface.h"
 #include "engine/constraint/row_laws.h"
@@ -55,6 +56,7 @@ void makeConstraints(const Model& m, WorldData& d, StageFunction* retune) {
   if (contacts) contacts->write(sink, !exact && !retune);
   assert(static_cast<size_t>(d.nefc) <= budget.rows);
   if (exact) measureInverseInertia(m, d, scratch);
+  if (guardsRows(m)) hardenRows(m, d, exact);
   if (retune) retune(m, d);
   if (exact || retune) regularizeContacts(m, d);
   for (int r : upTo(before_contacts)) {
@@ -83,6 +85,7 @@ void referenceAcceleration(const Model& m, WorldData& d) {
   if (guardsSprings(m)) conserveSprings(m, d);
   if (m.opt.maxrecovery > 0) capRecovery(m, d);
   if (m.flg_adhesion) addAdhesionBias(d);
+  if (guardsRows(m)) guardReferences(m, d);
 
   // A row whose damper b is taken at the end of the step has the share 1 - h b of all its aref.
   const double lead = needs(m, kImplicitStiffness) ? m.opt.timestep : 0;
@@ -107,8 +110,10 @@ Force<double> contactForce(const WorldData& d, int contact) {
   if (!hasNoRows(found) && d.efc_type[found.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL) {
     for (int64_t i : upTo(found.dim - 1)) {
       along[0] += rows[2 * i] + rows[2 * i + 1];
-      along[i + 1] = (rows[2 * i] - rows[2 * i + 1]) * found.friction[i];
+      along[i + 1] = rows[2 * i] - rows[2 * i + 1];
     }
+    headingOf(found).turnBack(along[1], along[2]);
+    for (int i : upTo(found.dim - 1)) along[i + 1] *= found.friction[i];
   } else {
     std::copy_n(rows, found.dim, along);
   }

@@ -3,6 +3,7 @@
 #include "engine/collision/collision.h"
 #include "engine/collision/sweep/sweep.h"
 #include "engine/constraint/constraint.h"
+#include "engine/constraint/guards/public_guards.h"
 #include "engine/data/quirks.h"
 #include "engine/flex/implicit.h"
 #include "engine/solver/hard/hard.h"
@@ -142,6 +143,7 @@ bool foreseesIntegrator(const Model& m, const WorldData& d) {
 
 void beforeAdvance(const Model& m, WorldData& d, int scheme) {
   if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
+  if (guardsRows(m)) carryForward(m, d);
 }
 
 void afterAdvance(const Model& m, WorldData& d) {

@@ -252,6 +252,7 @@ class Pipeline final : public Lanes, PackData<T> {
 
   void integrate() {
     if (needs(m_, kImplicitStiffness)) solver_.keepMultipliers();
+    if (guardsRows(m_)) rows_.carryForward(d());
     if (solver_.foreseesIntegrator()) return integrateSolved(m_, d());
     const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
     if (scheme == mjINT_RK4) {

@@ -5,6 +5,7 @@
 #include "engine/collision/collision.h"
 #include "engine/collision/surface_velocity.h"
 #include "engine/constraint/block.h"
+#include "engine/constraint/guards/sliding.h"
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/flex_points.h"
@@ -31,9 +32,11 @@ bool addSurfaceVelocities(const Model& m, WorldData& d) {
       for (int i : upTo(contact.dim)) rows[i] += rates[i];
       continue;
     }
+    for (int i : upTo(contact.dim - 1)) rates[1 + i] *= contact.friction[i];
+    headingOf(contact).turn(rates[1], rates[2]);
     for (int64_t i : upTo(contact.dim - 1)) {
-      rows[2 * i] += rates[0] + contact.friction[i] * rates[1 + i];
-      rows[2 * i + 1] += rates[0] - contact.friction[i] * rates[1 + i];
+      rows[2 * i] += rates[0] + rates[1 + i];
+      rows[2 * i + 1] += rates[0] - rates[1 + i];
     }
   }
   return added;

@@ -30,13 +30,18 @@ class PackedRows<T>::ContactPacker {
         own_(parameters(m_, d_)),
         contact_(contact),
         pair_(pair),
-        bodies_{m_.geom_bodyid[pair.pair.first], m_.geom_bodyid[pair.pair.second]} {}
+        bodies_{m_.geom_bodyid[pair.pair.first], m_.geom_bodyid[pair.pair.second]},
+        sides_(m_, d_, bodies_[0], bodies_[1]) {}
 
   // Not inlined, so that a point rounds the same way wherever it is in the manifold.
   [[gnu::noinline, gnu::flatten]] void add(const ContactPointOf<T>& point, MaskOf<T> present) {
     const auto& weights = own_.body_invweight0;
     const T distance = select(present, point.distance, contact_.includemargin);
-    const T inverse_mass = weights[bodies_[0]][0] + weights[bodies_[1]][0];
+    T inverse_mass = weights[bodies_[0]][0] + weights[bodies_[1]][0];
+    if (rows_.guarded_) {
+      hardens_ = isBuiltIn(contact_.solref, contact_.solimp);
+      inverse_mass = inverse_mass / (1.0 + select(hardens_, sides_.hardening(), T(0.0)));
+    }
     const T pending = on_mocap_ ? takeMocapMotion(point, present) : T(0.0);
     ContactBlock<T> block(m_, own_, contact_, distance + pending, inverse_mass);
     if constexpr (N == 1) block.inverse_inertia = inverse_mass;  // in a gap too, whatever its dim
@@ -55,6 +60,7 @@ class PackedRows<T>::ContactPacker {
     } else {
       where = addBetweenBodies(block, present, packed);
     }
+    if (rows_.guarded_) noteLoad(block, where);
     if (!rows_.keeps_records_) return;
     ContactRecord& record = rows_.contact_records_.add();
     record.place = where;
@@ -66,6 +72,7 @@ class PackedRows<T>::ContactPacker {
     record.pos = pos_;
     record.frame = N > 1 ? frame_ : frameOf(point, present);
     std::ranges::copy(scales_, record.scales);
+    record.heading = heading_;
     record.adhesion = select(present, contact_.adhesion, T(0.0));
     record.violation = block.violation;
     record.inverse_inertia = block.inverse_inertia;
@@ -176,6 +183,74 @@ class PackedRows<T>::ContactPacker {
     }
   }
 
+  // Holds and steadies its friction, as guards/ describes, and sets heading_. Gives true if that
+  // turns it. lastRates(rates) gives those of the directions under the last step's acceleration.
+  bool guard(const ContactBlock<T>& block, MaskOf<T> present, T (&reference)[N], auto lastRates) {
+    if constexpr (N > 1) {
+      const T h = own_.opt.timestep;
+      const bool pyramid = isPyramidal(m_);
+      const Exactly<N> dim;
+      slip_ = motionAcross(frame_, contact_.friction, dim, velocity_);
+      T spring[N];
+      const T stiffness =
+          select(holdsFriction<T>(contact_, pyramid), springAcross(friction_.damping, h), T(0.0));
+      ratesAcross(frame_, contact_.friction, dim, sides_.slipAt(pos_), spring);
+      unrolled<N - 1>([&](int k) {
+        spring[k + 1] *= stiffness;
+        reference[k + 1] -= spring[k + 1];
+      });
+
+      const SoftnessOf<T>& normal = block.softness;
+      const T speed = velocity_[0] / scales_[0];
+      heading_ = {};
+      if (pyramid)
+        heading_ = Heading<T>::against(reference[1], reference[2],
+                                       normal.reference(block.violation, speed));
+      const bool turns = any(present && (heading_.cosine != 1.0 || heading_.sine != 0.0));
+      if (turns) {
+        for (T* rows : {reference + 0, velocity_ + 0, spring + 0}) heading_.turn(rows[1], rows[2]);
+      }
+
+      const T of_spring = liftOf(spring, dim, pyramid);
+      if (pyramid) reference[0] -= shareOfSpringLift(N) * of_spring;
+      const T harmless = harmlessLift(block.violation, speed, normal.stiffness * normal.impedance,
+                                      normal.damping, h);
+      const T of_damper = friction_.damping * liftOf(velocity_, dim, pyramid);
+      if (!any(present && kMostLiftByVelocity * of_damper > harmless)) return turns;
+      T excess[N];
+      lastRates(excess);
+      heading_.turn(excess[1], excess[2]);
+      unrolled<N - 1>([&](int k) { excess[k + 1] -= reference[k + 1]; });
+      reference[0] -=
+          scales_[0] * harmfulLift(liftOf(excess, dim, pyramid), of_spring, of_damper, harmless);
+      return turns;
+    }
+    return false;
+  }
+
+  void noteLoad(const ContactBlock<T>& block, const Place& where) {
+    GuardedContact& guarded = rows_.guarded_contacts_.add();
+    guarded.place = where;
+    guarded.compliance = compliance_;
+    guarded.normal_scale = scales_[0];
+    ContactLoad<T>& load = guarded.load;
+    std::ranges::copy(sides_.bodies, load.bodies);
+    load.pos = pos_;
+    const SoftnessOf<T>& normal = block.softness;
+    const T speed = velocity_[0] / scales_[0];
+    load.normal.reference = normal.reference(block.violation, speed);
+    load.normal.violation = block.violation;
+    load.normal.velocity = speed;
+    load.normal.spring = normal.stiffness * normal.impedance;
+    load.normal.damping = normal.damping;
+    load.hardening = sides_.hardening();
+    load.hardens = hardens_;
+    load.holds = N > 1 ? holdsFriction<T>(contact_, isPyramidal(m_)) : everywhere<T>(false);
+    load.slip = N > 1 ? slip_ : Motion<T>{};
+    load.has_torque = N > 3;
+    load.friction_damping = N > 1 ? friction_.damping : T(0.0);
+  }
+
   Place addOnBody(const ContactBlock<T>& block, MaskOf<T> present, const Law& law) {
     const int side = lastDof(m_, bodies_[0]) < 0 ? 1 : 0;
     auto& list = rows_.template list<BodyBlock<T, N>>();
@@ -185,6 +260,13 @@ class PackedRows<T>::ContactPacker {
     directionsOn(side, added.directions);
     unrolled<N>([&](int i) { velocity_[i] = dot(d_.cvel[added.body], added.directions[i]); });
     aim(block, added.reference);
+    const auto lastRates = [&](T* rates) {
+      Motion<T> acceleration{};
+      for (int dof : chainOf(m_, added.body)) acceleration += d_.cdof[dof] * d_.qacc_warmstart[dof];
+      for (int i = 1; i < N; i++) rates[i] = dot(acceleration, added.directions[i]);
+    };
+    if (rows_.guarded_ && guard(block, present, added.reference, lastRates))
+      heading_.turn(added.directions[1 % N], added.directions[2 % N]);
     added.keepOnly(present);
     return {N, list.size() - 1, 0.0};
   }
@@ -212,6 +294,15 @@ class PackedRows<T>::ContactPacker {
     const SparseJacobian<T, N> jacobian{{dofs + first, dofs + most}, values + first * N};
     std::ranges::copy(velocity, velocity_);
     aim(block, packed.reference);
+    const auto lastRates = [&](T* rates) {
+      std::fill_n(rates, N, T(0.0));
+      for (int k : run(first, most - first)) {
+        for (int i = 1; i < N; i++) rates[i] += values[k * N + i] * d_.qacc_warmstart[dofs[k]];
+      }
+    };
+    if (rows_.guarded_ && guard(block, present, packed.reference, lastRates)) {
+      for (int k : run(first, most - first)) heading_.turn(values[k * N + 1], values[k * N + 2]);
+    }
     rows_.joinTrees(present, jacobian.dofs);
     return rows_.addCoupled(present, packed, jacobian);
   }
@@ -225,6 +316,10 @@ class PackedRows<T>::ContactPacker {
   const int bodies_[2];
   const bool on_mocap_ = mocapMovesPair(m_, bodies_[0], bodies_[1]);
   Motion<T> mocap_velocity_;
+  const CarryingSides<T> sides_;
+  MaskOf<T> hardens_;
+  Heading<T> heading_;
+  Motion<T> slip_;
   Vec3<T> pos_;
   Mat3<T> frame_;
   T scales_[N], velocity_[N];
@@ -273,8 +368,10 @@ void PackedRows<T>::addContacts(const ContactParameters<T>& contact, const Conta
 template <class T>
 auto PackedRows<T>::addEdge(const ContactRecord& contact, int edge, MaskOf<T> lanes) -> Place {
   const int direction = 1 + edge / 2;
-  const Vec3<T> lean =
-      contact.frame[direction % 3] * (contact.scales[direction] * (edge % 2 ? -1.0 : 1.0));
+  Vec3<T> axes[kMostBlockRows];
+  for (int i : upTo(contact.place.rows)) axes[i] = contact.frame[i % 3] * contact.scales[i];
+  contact.heading.turn(axes[1], axes[2]);
+  const Vec3<T> lean = axes[direction] * T(edge % 2 ? -1.0 : 1.0);
   const Vec3<T> force = direction < 3 ? contact.frame[0] + lean : contact.frame[0];
   const Vec3<T> torque = direction < 3 ? Vec3<T>{} : lean;
   const int first = contact.bodies[0], second = contact.bodies[1];

@@ -3,17 +3,25 @@
 #include "engine/constraint/kinds.h"
 
 namespace supple {
-namespace {
 
-template <class T, int N>
-PackedBlock<T, 1> packRow(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
-                          T velocity) {
-  const T compliance = softness.compliance(block.inverse_inertia[row]);
+template <class T>
+template <int N>
+[[gnu::always_inline]] inline PackedBlock<T, 1> PackedRows<T>::packRow(
+    const Block<T, N>& block, const SoftnessOf<T>& softness, int row, T velocity) const {
+  T inverse_inertia = block.inverse_inertia[row];
+  T reference = softness.reference(block.position[row] - block.margin, velocity);
+  if (guarded_) {
+    const T carried = carryOf(d_, block.type, block.id);
+    if (isDryFriction(block.type)) {
+      reference += carried;
+    } else {
+      inverse_inertia = inverse_inertia / (1.0 + carried);
+    }
+  }
+  const T compliance = softness.compliance(inverse_inertia);
   return {.law = {1.0 / compliance, compliance, block.bounds.low, block.bounds.high},
-          .reference = {softness.reference(block.position[row] - block.margin, velocity)}};
+          .reference = {reference}};
 }
-
-}  // namespace
 
 template <class T>
 PackedRows<T>::PackedRows(const Model& m, const Data<T>& d) : m_(m), d_(d), islands_(m.ntree) {}
@@ -24,6 +32,9 @@ void PackedRows<T>::begin(bool keep_records) {
   contact_records_.clear();
   row_records_.clear();
   capstans_.clear();
+  guarded_rows_.clear();
+  guarded_contacts_.clear();
+  guarded_ = guardsRows(m_);
   std::ranges::fill(slots_used_, T(0.0));
   coupled_rows_ = 0.0;
   too_stiff_ = everywhere<T>(false);
@@ -49,13 +60,30 @@ void PackedRows<T>::add(const Block<T>& block, const DofJacobian<T>& jacobian) {
   DofBlock<T>& added = blocks.add();
   added = {packRow(block, softness, 0, velocity), jacobian.sign, jacobian.dof};
   added.keepOnly(block.present);
-  record(block, softness, 0, jacobian.dof, {0, blocks.size() - 1, 0.0}, velocity, jacobian.sign);
+  record(block, softness, 0, jacobian.dof, {0, blocks.size() - 1, 0.0}, velocity, jacobian.sign,
+         added);
 }
 
 template <class T>
 template <int N>
 void PackedRows<T>::record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
-                           int dof, const Place& place, T velocity, T sign) {
+                           int dof, const Place& place, T velocity, T sign,
+                           const PackedBlock<T, 1>& packed) {
+  if (guarded_) {
+    GuardedRow& guarded = guarded_rows_.add();
+    guarded.type = block.type;
+    guarded.id = block.id;
+    guarded.place = place;
+    guarded.present = block.present;
+    guarded.compliance = packed.law.compliance;
+    guarded.load.reference = packed.reference[0];
+    if (!isDryFriction(block.type)) {
+      guarded.load.violation = block.position[row] - block.margin;
+      guarded.load.velocity = velocity;
+      guarded.load.spring = softness.stiffness * softness.impedance;
+      guarded.load.damping = softness.damping;
+    }
+  }
   if (!keeps_records_) return;
   row_records_.add() = {block.type,         block.id,
                         m_.dof_treeid[dof], place,
@@ -84,7 +112,7 @@ void PackedRows<T>::add(const Block<T, N>& block, const SparseJacobian<T, N>& ja
     row.reference[0] -= share * bias[i];
     checkCompliance(block.present, row.law.compliance);
     record(block, softness, i, jacobian.dofs[0], addCoupled(block.present, row, jacobian, i),
-           velocity, jacobian.sign);
+           velocity, jacobian.sign, row);
   }
 }
 
@@ -161,8 +189,9 @@ template <class T>
 Force<T> PackedRows<T>::contactForce(const ContactRecord& contact) const {
   T along[kMostBlockRows] = {};
   withDirections(contact.place.rows, [&](auto rows) {
-    unrolled<rows()>(
-        [&](int i) { along[i] = contact.scales[i] * forceIn<rows()>(contact.place, i); });
+    unrolled<rows()>([&](int i) { along[i] = forceIn<rows()>(contact.place, i); });
+    if constexpr (rows() > 1) contact.heading.turnBack(along[1], along[2]);
+    unrolled<rows()>([&](int i) { along[i] *= contact.scales[i]; });
   });
   along[0] -= contact.adhesion;
   return {Vec3<T>::load(along + 3), Vec3<T>::load(along)};

@@ -9,6 +9,8 @@
 #include "engine/collision/contact_parameters.h"
 #include "engine/constraint/block.h"
 #include "engine/constraint/capstan_law.h"
+#include "engine/constraint/guards/carry.h"
+#include "engine/constraint/guards/sliding.h"
 #include "engine/constraint/law.h"
 #include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
@@ -163,6 +165,7 @@ class PackedRows {
     Vec3<T> pos;
     Mat3<T> frame;
     T scales[kMostBlockRows];
+    Heading<T> heading;
     T adhesion;
     // Only if it has rows. The velocities are scaled, and the rest is of the normal.
     T violation, inverse_inertia, velocity[kMostBlockRows];
@@ -230,10 +233,31 @@ class PackedRows {
   // In the order of mj_collision.
   void listContacts(std::vector<const ContactRecord*>& sorted) const;
   const ReusedList<RowRecord>& rows() const { return row_records_; }
+  // Writes what the guards carry into the next step.
+  void carryForward(Data<T>& d);
 
  private:
   template <int N>
   class ContactPacker;
+
+  // What the guards need beside the forces.
+  struct GuardedRow {
+    mjtConstraint type;
+    int id;
+    Place place;
+    MaskOf<T> present;
+    T compliance;
+    RowLoad<T> load;
+  };
+  struct GuardedContact {
+    Place place;
+    T compliance, normal_scale;
+    ContactLoad<T> load;
+  };
+
+  template <int N>
+  PackedBlock<T, 1> packRow(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
+                            T velocity) const;
 
   // Its Jacobian is the rows from `first_row` on.
   template <int N, int kAllRows>
@@ -241,7 +265,7 @@ class PackedRows {
                    const SparseJacobian<T, kAllRows>& jacobian, int first_row = 0);
   template <int N>
   void record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row, int dof,
-              const Place& place, T velocity, T sign);
+              const Place& place, T velocity, T sign, const PackedBlock<T, 1>& packed);
   template <int N>
   void addSlot(ReusedList<CoupledBlock<T, N>>& slots);
   template <int N>
@@ -262,7 +286,9 @@ class PackedRows {
   std::vector<T> islands_;
   T slots_used_[kMostBends + 1], coupled_rows_;
   MaskOf<T> too_stiff_;
-  bool keeps_records_ = false;
+  bool keeps_records_ = false, guarded_ = false;
+  ReusedList<GuardedRow> guarded_rows_;
+  ReusedList<GuardedContact> guarded_contacts_;
   ReusedList<ContactRecord> contact_records_;
   ReusedList<RowRecord> row_records_;
   ReusedList<std::pair<int, Place>> capstans_;  // with their tendons

@@ -6,6 +6,7 @@
 #include "engine/collision/collision.h"
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/contact_loop.h"
+#include "engine/constraint/guards/public_guards.h"
 #include "engine/constraint/kinds/contact.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/math/scalar/quad.h"
@@ -31,7 +32,9 @@ struct RowWrenches {
     constexpr Quad kZero{}, kAll{1, 1, 1, 1}, kFirstPair{1, -1, 0, 0}, kSecondPair{0, 0, 1, -1};
     constexpr Quad kRow[] = {{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}, {0, 0, 0, 1}};
     if (pyramid && first == 0) {
-      combine(force, kAll, kFirstPair * mu[0], kSecondPair * mu[1]);
+      const auto [cosine, sine] = headingOf(contact);
+      combine(force, kAll, (kFirstPair * cosine - kSecondPair * sine) * mu[0],
+              (kFirstPair * sine + kSecondPair * cosine) * mu[1]);
       torque[0] = torque[1] = torque[2] = kZero;
     } else if (pyramid) {
       combine(force, kAll, kZero, kZero);
@@ -105,11 +108,11 @@ struct RowWrenches {
 
 // `weights` are the inverse inertias of the two sides together, in translation and in rotation.
 [[gnu::always_inline]] inline void describeRows(const Model& m, const mjContact& contact, auto rows,
+                                                const ContactBlock<double>& block,
                                                 const std::array<double, 2>& weights,
                                                 PublicRows& sink) {
   const int first = contact.efc_address;
   const double margin = contact.includemargin;
-  const ContactBlock<double> block(m, m, contact, contact.dist, weights[0]);
   if (rows == 1 || isPyramidal(m))
     return sink.describe(first, contact.dist, margin, block.inverse_inertia, block.softness, rows);
   sink.describe(first, contact.dist, margin, block.inverse_inertia, block.softness);
@@ -184,7 +187,7 @@ void prefetchAfter(const Model& m, const WorldData& d, int contact, PublicRows::
 class ContactFiller {
  public:
   ContactFiller(const Model& m, WorldData& d, PublicRows& sink, bool regularized)
-      : m_(m), d_(d), sink_(sink), regularized_(regularized) {}
+      : m_(m), d_(d), sink_(sink), regularized_(regularized), guarded_(guardsRows(m)) {}
 
   [[gnu::flatten]] void addRigid(int c, PublicRows::Place& next) {
     switch (const int rows = rowCount(m_, d_.contact[c])) {
@@ -212,6 +215,19 @@ class ContactFiller {
     mjContact& contact = d_.contact[c];
     const Branches branches(m_, contact);
     const mjtConstraint type = contactType(m_, contact.dim);
+    const auto &a = m_.body_invweight0[branches.first.body],
+               &b = m_.body_invweight0[branches.second.body];
+    std::array weights{a[0] + b[0], a[1] + b[1]};
+    const CarryingSides<double> sides(m_, d_, m_.geom_bodyid[contact.geom[0]],
+                                      m_.geom_bodyid[contact.geom[1]]);
+    const bool guarded = guarded_ && !isSpeculative(contact);
+    if (const double hardening = guarded ? hardeningOf(sides, contact) : 1; hardening != 1)
+      weights = {weights[0] / hardening, weights[1] / hardening};
+    const ContactBlock<double> block(m_, m_, contact, contact.dist, weights[0]);
+    contact.heading[0] = contact.heading[1] = 0;
+    if (guarded && type == mjCNSTR_CONTACT_PYRAMIDAL)
+      turnPyramid(m_, sides, block.softness, velocityAt(contact, branches), contact);
+
     const PublicRows::Entries entries =
         sink_.fill(next, type, c, rows, branches.first.dofs, branches.second.dofs);
     const Motion<double>* cdof = d_.cdof;
@@ -227,9 +243,20 @@ class ContactFiller {
       write(branches.first);
       write(branches.second);
     }
-    const auto &a = m_.body_invweight0[branches.first.body],
-               &b = m_.body_invweight0[branches.second.body];
-    finish(contact, entries, rows, {a[0] + b[0], a[1] + b[1]});
+    finish(contact, entries, rows, block, weights);
+  }
+
+  // Of the second body against the first. The stage of velocities has not yet found cvel.
+  Vec3d velocityAt(const mjContact& contact, const Branches& branches) const {
+    Vec3d velocity{};
+    for (const Branches::Branch* branch : {&branches.first, &branches.second}) {
+      if (branch->dofs.empty()) continue;
+      Motion<double> motion{};
+      for (int dof : branch->dofs) motion += d_.cdof[dof] * d_.qvel[dof];
+      const Vec3d offset = offsetIn(m_, d_, branch->body, Vec3d::load(contact.pos));
+      velocity += motion.at(offset) * (2.0 * branch->side - 1);
+    }
+    return velocity;
   }
 
   void addFlexible(int c, ContactMotion& motion) {
@@ -248,20 +275,21 @@ class ContactFiller {
         writeColumn(entries, row, rows, k++, wrenches.rates(motion[dof]));
       }
     }
-    finish(contact, entries, rows, motion.inverse_inertia);
+    const ContactBlock<double> block(m_, m_, contact, contact.dist, motion.inverse_inertia[0]);
+    finish(contact, entries, rows, block, motion.inverse_inertia);
   }
 
   void finish(mjContact& contact, const PublicRows::Entries& entries, auto rows,
-              const std::array<double, 2>& weights) {
+              const ContactBlock<double>& block, const std::array<double, 2>& weights) {
     contact.efc_address = entries.first_row;
-    describeRows(m_, contact, rows, weights, sink_);
+    describeRows(m_, contact, rows, block, weights, sink_);
     if (regularized_) regularize(m_, d_, contact, rows);
   }
 
   const Model& m_;
   WorldData& d_;
   PublicRows& sink_;
-  bool regularized_;
+  bool regularized_, guarded_;
 };
 
 }  // namespace

@@ -2,6 +2,8 @@
 // one in hand still hold their nominal results and can be skipped.
 #include "engine/step/derivatives/finite_difference.h"
 
+#include "engine/constraint/guards/guards.h"
+#include "engine/constraint/rows.h"
 #include "engine/data/quirks.h"
 #include "engine/data/state.h"
 #include "engine/data/workspace.h"
@@ -24,12 +26,15 @@ void nudgePosition(const Model& m, WorldData& d, int dof, double amount) {
   integratePositions(m, d.qpos, direction, amount);
 }
 
-// Kinetic energy is sensed in the position stage, though it depends on velocity.
-mjtStage lastStageWithoutVelocity(const Model& m) {
+// Kinetic energy is sensed in the position stage, though it depends on velocity. So does the
+// heading of a pyramid that slides.
+mjtStage lastStageWithoutVelocity(const Model& m, const WorldData& d) {
   const bool senses_energy =
       std::count(m.sensor_type, m.sensor_type + m.nsensor, mjSENS_E_KINETIC) > 0;
-  return senses_energy && !hasQuirk(m.opt, quirk::kKineticEnergyHasNoSlope) ? mjSTAGE_NONE
-                                                                            : mjSTAGE_POS;
+  const bool turns = guardsRows(m) && isPyramidal(m) && d.ncon > 0;
+  return turns || (senses_energy && !hasQuirk(m.opt, quirk::kKineticEnergyHasNoSlope))
+             ? mjSTAGE_NONE
+             : mjSTAGE_POS;
 }
 
 // Where the derivatives by one input go: a row or a column of a matrix.
@@ -170,7 +175,7 @@ void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
   };
   for (int i : upTo(m.na)) measure(2 * m.nv + i, mjSTAGE_VEL, [&](double by) { d.act[i] += by; });
   for (int i : upTo(m.nv))
-    measure(m.nv + i, lastStageWithoutVelocity(m), [&](double by) { d.qvel[i] += by; });
+    measure(m.nv + i, lastStageWithoutVelocity(m, d), [&](double by) { d.qvel[i] += by; });
   for (int i : upTo(m.nv)) measure(i, mjSTAGE_NONE, [&](double by) { nudgePosition(m, d, i, by); });
   probe.finish();
 }
@@ -213,7 +218,8 @@ void linearizeInverse(const Model& m, WorldData& d, double eps, bool less_actuat
     }
   };
   measure(by_acceleration, mjSTAGE_VEL, d.qacc, m.nv, [&](int i) { d.qacc[i] += eps; });
-  measure(by_velocity, lastStageWithoutVelocity(m), d.qvel, m.nv, [&](int i) { d.qvel[i] += eps; });
+  measure(by_velocity, lastStageWithoutVelocity(m, d), d.qvel, m.nv,
+          [&](int i) { d.qvel[i] += eps; });
   measure(by_position, mjSTAGE_NONE, d.qpos, m.nq, [&](int i) { nudgePosition(m, d, i, eps); });
 }
 

@@ -1,0 +1,205 @@
+// From the forces of one step to what the guards carry into the next.
+#pragma once
+
+#include "engine/constraint/block.h"
+#include "engine/constraint/guards/guards.h"
+#include "engine/constraint/guards/holding.h"
+#include "engine/constraint/kinds/attachment.h"
+#include "engine/data/sleep.h"
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+inline bool isDryFriction(int type) {
+  return type == mjCNSTR_FRICTION_DOF || type == mjCNSTR_FRICTION_TENDON;
+}
+
+// The offset of dry friction, or the hardening of an equality or a limit.
+template <Scalar T>
+T& carryOf(const Data<T>& d, int type, int id) {
+  switch (type) {
+    case mjCNSTR_EQUALITY: return d.eq_carry[id];
+    case mjCNSTR_FRICTION_DOF: return d.dof_carry[id];
+    case mjCNSTR_LIMIT_JOINT: return d.jnt_carry[id];
+    default: return d.ten_carry[id][type == mjCNSTR_FRICTION_TENDON];
+  }
+}
+
+// A contact as it was solved.
+template <Scalar T>
+struct ContactLoad {
+  int bodies[2];  // as CarryingSides has them
+  Vec3<T> pos;
+  RowLoad<T> normal;
+  T force;
+  T usage;  // the share of its cone that its friction takes
+  T hardening;
+  MaskOf<T> hardens, holds;
+  Motion<T> slip;   // its rate, in the directions that have friction
+  bool has_torque;  // whether any of those is a rotation
+  T friction_damping;
+};
+
+// Takes each row and contact of a step once, and then writes the arrays.
+template <Scalar T>
+class NextCarry {
+ public:
+  NextCarry(const Model& m, Data<T>& d, Scratch& scratch)
+      : m_(m),
+        d_(d),
+        own_(parameters(m, d)),
+        tallies_(scratch.array<Tally>(m.nbody)),
+        touched_(scratch.filled<bool>(m.nbody)),
+        hardened_(scratch.arena(), m.neq * kMostBlockRows + 2 * (m.njnt + m.ntendon)) {}
+
+  // One row of an equality, a limit or dry friction. Where it is absent, it must have no force.
+  void add(int type, int id, const RowLoad<T>& row) {
+    T& carried = carryOf(d_, type, id);
+    if (isDryFriction(type)) {
+      carried = nextFrictionOffset(row.give, row.reference);
+      if (any(carried != 0.0)) carried = select(isLeftToUs(type, id), carried, T(0.0));
+      return;
+    }
+    const double most = type == mjCNSTR_EQUALITY ? kMostGiveOfEquality : kMostGive;
+    const bool chases = type == mjCNSTR_EQUALITY && followsMocap(id);
+    const T next = nextHardening(row.reversed(copysign(T(1.0), row.give)), carried, most, chases);
+    if (any(next > 0.0)) hardened_.push({&carried, select(isLeftToUs(type, id), next, T(0.0))});
+  }
+
+  [[gnu::always_inline]] void add(const ContactLoad<T>& contact) {
+    // A contact counts less from this share of its cone on, and not at all once it slides.
+    constexpr double kFullyStuck = 0.95;
+    constexpr double kSliding = 0.999;
+    // m. A slip in rotation counts as that of a point so far from the axis.
+    constexpr double kArm = 0.01;
+    const MaskOf<T> pushes = contact.force > 0.0;
+    const MaskOf<T> rubs = pushes && contact.holds;
+    const T hardening = select(pushes && contact.hardens,
+                               nextHardening(contact.normal, contact.hardening, kMostGive), T(0.0));
+    const T stuck = clamp((kSliding - contact.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
+    const T weight = select(rubs, contact.force * stuck, T(0.0));
+    const Vec3<T> turning = contact.slip.angular * square(kArm);
+    const T squares = squaredNorm(contact.slip.linear) + dot(contact.slip.angular, turning);
+    const double share = contact.bodies[0] < 0 || contact.bodies[1] < 0 ? 1 : 0.5;
+    for (int side : upTo(2)) {
+      const int body = contact.bodies[side];
+      if (body < 0) continue;
+      Tally& tally = tallies_[body];
+      if (!std::exchange(touched_[body], true)) tally = {};
+      const Vec3<T> offset = contact.pos - d_.xpos[body];
+      tally.hardening = max(tally.hardening, hardening);
+      tally.fastest = max(tally.fastest, select(rubs, max(squares, kTiny), T(0.0)));
+      tally.weight += weight;
+      tally.offset += offset * weight;
+      tally.spread += weight * (squaredNorm(offset) + (contact.has_torque ? square(kArm) : 0));
+      tally.slip += Force<T>::acting(offset, contact.slip.linear, turning) *
+                    (weight * (side ? share : -share));
+      tally.squares += weight * squares;
+      tally.damping += weight * contact.friction_damping;
+    }
+  }
+
+  void write() {
+    for (int e : upTo(m_.neq)) d_.eq_carry[e] = fadedHardening(d_.eq_carry[e]);
+    for (int j : upTo(m_.njnt)) d_.jnt_carry[j] = fadedHardening(d_.jnt_carry[j]);
+    for (int t : upTo(m_.ntendon)) d_.ten_carry[t][0] = fadedHardening(d_.ten_carry[t][0]);
+    for (const auto& [carried, next] : hardened_) *carried = max(*carried, next);
+    for (int body : rootToLeaves(m_)) {
+      auto& carry = reinterpret_cast<BodyCarry<T>&>(d_.body_carry[body]);
+      if (!touched_[body]) {
+        if (!any(carry.hardening != 0.0 || carry.slipping != 0.0) || bodyAsleep(d_, body)) continue;
+        tallies_[body] = {};
+      }
+      update(tallies_[body], carry);
+    }
+  }
+
+ private:
+  // Of a body's contacts. The sums are weighted by the forces of those that stick.
+  struct Tally {
+    T hardening, fastest;  // the greatest, and the greatest squared slip
+    T weight;
+    Vec3<T> offset;
+    T spread;
+    Force<T> slip;  // with its moment
+    T squares, damping;
+  };
+  struct Hardened {
+    T* carried;
+    T next;
+  };
+
+  bool followsMocap(int equality) const {
+    const auto is_mocap = [&](int side) {
+      return m_.body_mocapid[m_.body_rootid[attachedBody(m_, equality, side)]] >= 0;
+    };
+    return m_.nmocap > 0 && isAttachment(m_.eq_type[equality]) && (is_mocap(0) || is_mocap(1));
+  }
+
+  MaskOf<T> isLeftToUs(int type, int id) const {
+    const auto of = [&](const auto* solref, const auto* solimp) {
+      return isBuiltIn<T>(solref[id].data(), solimp[id].data());
+    };
+    switch (type) {
+      case mjCNSTR_EQUALITY: return of(own_.eq_solref, own_.eq_solimp);
+      case mjCNSTR_FRICTION_DOF: return of(own_.dof_solref, own_.dof_solimp);
+      case mjCNSTR_FRICTION_TENDON: return of(own_.tendon_solref_fri, own_.tendon_solimp_fri);
+      case mjCNSTR_LIMIT_JOINT: return of(own_.jnt_solref, own_.jnt_solimp);
+      default: return of(own_.tendon_solref_lim, own_.tendon_solimp_lim);
+    }
+  }
+
+  // The body's displacement grows by the rigid motion that fits the slip of its stuck contacts. It
+  // starts to only once that slip fades at less than half the rate of their dampers, so a body that
+  // stops by itself remembers nothing. Not inlined, so that a lane always rounds the same way.
+  [[gnu::noinline]] void update(const Tally& tally, BodyCarry<T>& carry) const {
+    constexpr double kLeastRadius = 1e-3;  // m, of the patch of contacts
+    constexpr double kMemory = 1e-3;       // m of sliding, after which it has forgotten
+    constexpr double kNegligible = 1e-10;  // m or radians
+    const T h = own_.opt.timestep;
+    carry.hardening = max(tally.hardening, fadedHardening(carry.hardening));
+
+    const MaskOf<T> sticks = tally.weight > kTiny;
+    const T per_weight = select(sticks, 1.0 / max(tally.weight, kTiny), T(0.0));
+    const Vec3<T> center = tally.offset * per_weight;
+    const T spread = max(tally.spread * per_weight - squaredNorm(center), square(kLeastRadius));
+    const Motion<T> rate{tally.slip.about(center) * (per_weight / spread),
+                         tally.slip.linear * per_weight};
+
+    const T slipping = tally.squares * per_weight;
+    const T fading = square(1.0 - 0.5 * h * tally.damping * per_weight);
+    const MaskOf<T> remembers =
+        squaredNorm(carry.slip.linear) + squaredNorm(carry.slip.angular) > square(kNegligible);
+    const MaskOf<T> persists = carry.slipping > 0.0 && slipping > fading * carry.slipping;
+    const T unstuck = select(tally.fastest > 0.0,
+                             max(1.0 - h * sqrt(tally.fastest) * (1 / kMemory), 0.0), T(0.5));
+    const T kept = select(remembers, select(sticks, T(1.0), unstuck), T(0.0));
+    carry.slip = carry.slip * kept + rate * select(remembers || persists, h, T(0.0));
+    carry.center = select(sticks || !remembers, center, carry.center);
+    carry.slipping = select(sticks || remembers, max(slipping, kTiny), T(0.0));
+  }
+
+  const Model& m_;
+  Data<T>& d_;
+  decltype(parameters(m_, d_)) own_;
+  Tally* tallies_;
+  bool* touched_;
+  ArenaList<Hardened> hardened_;
+};
+
+// The share of its cone that a contact's friction takes, from the forces of its scaled rows.
+template <Scalar T>
+[[gnu::always_inline]] inline T coneUsage(T normal, const T* forces, auto dim, bool pyramid) {
+  T total = 0.0;
+  for (int i = 1; i < dim; i++) total += pyramid ? abs(forces[i]) : square(forces[i]);
+  return (pyramid ? total : sqrt(total)) / max(normal, kTiny);
+}
+
+// R f of a contact, with R that of all its rows along the normal. As its friction grows, fewer
+// edges of a pyramid bear the force, and a cone softens by 1 + mu^2.
+template <Scalar T>
+T giveOfContact(T compliance, T force, T usage, int dim, bool pyramid, T mu) {
+  return compliance * force * (1.0 + square(usage) * (pyramid ? T(2.0 * dim - 3) : square(mu)));
+}
+
+}  // namespace supple

@@ -1,0 +1,100 @@
+// Friction resists only velocity, so under a force f it creeps at R f / b. To hold, it must
+// remember something.
+#pragma once
+
+#include "engine/constraint/guards/hardening.h"
+
+namespace supple {
+
+// Dry friction adds its last R f to aref, which is the method of multipliers. One that is stopping
+// by itself has an acceleration a well above R f, and needs none:
+//   offset = R f, brought toward zero by |a| / 2
+template <Scalar T>
+T nextFrictionOffset(T give, T reference) {
+  constexpr double kNegligible = 1e-12;  // m/s^2; spares the arithmetic of subnormal numbers
+  const T held = abs(give) - 0.5 * abs(reference - give);
+  return select(held > kNegligible, copysign(held, give), T(0.0));
+}
+
+// A contact that sticks has a spring across it, as it has one along its normal (Cundall and Strack
+// 1979). With x its slip since it stuck,
+//   aref = -b v - k x
+// and k damps critically, as far as a step h can bear.
+template <Scalar T>
+T springAcross(T damping, T h) {
+  return 0.25 * min(square(damping), max(2.0 - h * damping, 0.0) / square(h));
+}
+
+// A cone whose friction has a solref of its own is left as soft as that says. `contact` is an
+// mjContact or a ContactParameters.
+template <Scalar T>
+MaskOf<T> holdsFriction(const auto& contact, bool pyramid) {
+  if (pyramid) return everywhere<T>(true);
+  return !(contact.solreffriction[0] != 0.0 || contact.solreffriction[1] != 0.0);
+}
+
+// Between a motion and its rates along a contact's directions of friction, which are scaled by
+// their coefficients and start at index 1.
+template <Scalar T>
+[[gnu::always_inline]] inline void ratesAcross(const Mat3<T>& frame, const T* friction, auto dim,
+                                               const Motion<T>& motion, T* rates) {
+  for (int i = 1; i < dim; i++)
+    rates[i] = friction[i - 1] * dot(frame[i % 3], i < 3 ? motion.linear : motion.angular);
+}
+template <Scalar T>
+[[gnu::always_inline]] inline Motion<T> motionAcross(const Mat3<T>& frame, const T* friction,
+                                                     auto dim, const T* rates) {
+  Motion<T> motion{};
+  for (int i = 1; i < dim; i++)
+    (i < 3 ? motion.linear : motion.angular) += frame[i % 3] * (rates[i] / friction[i - 1]);
+  return motion;
+}
+
+// Contacts come and go, so x is kept by bodies: each has a small rigid displacement, and a
+// contact's x is the difference of two. A row of mjData.body_carry.
+template <Scalar T>
+struct BodyCarry {
+  Motion<T> slipAt(const Vec3<T>& offset) const { return {slip.angular, slip.at(offset - center)}; }
+
+  T hardening;
+  T slipping;      // the mean squared speed of its stuck contacts; positive if `slip` is not zero
+  Motion<T> slip;  // in world axes, about the center
+  Vec3<T> center;  // of those contacts, from the body's origin
+};
+
+// The two sides of a contact. Each is the body that moves it, or -1.
+template <Scalar T>
+class CarryingSides {
+ public:
+  CarryingSides(const Model& m, const Data<T>& d, int body1, int body2)
+      : bodies{lastDof(m, body1) < 0 ? -1 : m.body_weldid[body1],
+               lastDof(m, body2) < 0 ? -1 : m.body_weldid[body2]},
+        d_(&d) {}
+
+  // A body's hardening is that of its most loaded contact, so the lesser of two suffices.
+  T hardening() const {
+    if (bodies[0] < 0) return carry(1).hardening;
+    return bodies[1] < 0 ? carry(0).hardening : min(carry(0).hardening, carry(1).hardening);
+  }
+
+  // Of the second against the first.
+  [[gnu::always_inline]] Motion<T> slipAt(const Vec3<T>& point) const {
+    Motion<T> slip{};
+    if (bodies[1] >= 0) slip = carry(1).slipAt(point - d_->xpos[bodies[1]]);
+    if (bodies[0] >= 0) slip = slip - carry(0).slipAt(point - d_->xpos[bodies[0]]);
+    return slip;
+  }
+
+  int bodies[2];
+
+ private:
+  const BodyCarry<T>& carry(int side) const {
+    return reinterpret_cast<const BodyCarry<T>&>(d_->body_carry[bodies[side]]);
+  }
+
+  const Data<T>* d_;
+};
+
+static_assert(sizeof(BodyCarry<double>) == sizeof *WorldData().body_carry);
+
+}  // namespace supple

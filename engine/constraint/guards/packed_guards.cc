@@ -1,0 +1,37 @@
+// What the guards of a pack of worlds carry forward. The sink applies them as it packs each block.
+#include "engine/constraint/rows.h"
+#include "engine/constraint/sinks/packed_rows.h"
+
+namespace supple {
+
+template <class T>
+void PackedRows<T>::carryForward(Data<T>& d) {
+  Scratch scratch(d);
+  NextCarry<T> next(m_, d, scratch);
+  for (GuardedRow& row : guarded_rows_) {
+    row.load.give = select(row.present, row.compliance * forceAt(row.place, 0), T(0.0));
+    next.add(row.type, row.id, row.load);
+  }
+
+  const bool pyramid = isPyramidal(m_);
+  for (GuardedContact& contact : guarded_contacts_) {
+    ContactLoad<T>& load = contact.load;
+    withDirections(contact.place.rows, [&](auto dim) {
+      T forces[dim()] = {};
+      forEachHolder<dim()>(contact.place, [&](const auto& block, MaskOf<T> here) {
+        unrolled<dim()>([&](int i) { forces[i] = select(here, block.force[i], forces[i]); });
+      });
+      load.force = contact.normal_scale * forces[0];
+      load.usage = coneUsage(load.force, forces, dim, pyramid);
+    });
+    load.normal.give = giveOfContact(contact.compliance, load.force, load.usage, contact.place.rows,
+                                     pyramid, contact.normal_scale);
+    next.add(load);
+  }
+  next.write();
+}
+
+template void PackedRows<Pack>::carryForward(Data<Pack>&);
+template void PackedRows<FloatPack>::carryForward(Data<FloatPack>&);
+
+}  // namespace supple

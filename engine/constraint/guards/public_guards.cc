@@ -1,0 +1,210 @@
+#include "engine/constraint/guards/public_guards.h"
+
+#include "engine/collision/collision.h"
+#include "engine/collision/sweep/lookahead.h"
+#include "engine/constraint/contact_loop.h"
+#include "engine/constraint/guards/carry.h"
+#include "engine/data/flex_mesh.h"
+#include "engine/dynamics/tree/flex_points.h"
+
+namespace supple {
+namespace {
+
+CarryingSides<double> sidesOf(const Model& m, const WorldData& d, const mjContact& contact) {
+  return {m, d, m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
+}
+
+// Calls visit(row) for the rows before the contacts that have guards.
+template <class Visit>
+void forEachGuardedRow(const Model& m, const WorldData& d, Visit visit) {
+  for (int r : upTo(d.ne)) {
+    if (!isFlexEquality(m.eq_type[d.efc_id[r]])) visit(r);
+  }
+  for (int r : run(d.ne, d.nf + d.nl)) {
+    if (d.efc_type[r] != mjCNSTR_FRICTION_CAPSTAN) visit(r);
+  }
+}
+
+// A contact's rows as its directions, scaled as sliding.h describes.
+template <int N, bool kPyramid>
+struct Directions {
+  static constexpr Exactly<N> kDim{};
+  static constexpr bool kIsPyramid = kPyramid;
+  static constexpr int kRows = kPyramid ? 2 * (N - 1) : N;
+
+  // Of a velocity or an acceleration, from the contact's first row on.
+  static void readRates(const mjContact& contact, const double* rows, double* rates) {
+    rates[0] = kPyramid ? 0.5 * (rows[0] + rows[1]) : rows[0];
+    for (int64_t i = 1; i < N; i++) {
+      rates[i] =
+          kPyramid ? 0.5 * (rows[2 * i - 2] - rows[2 * i - 1]) : contact.friction[i - 1] * rows[i];
+    }
+  }
+
+  static void readForces(const mjContact& contact, const double* rows, double* forces) {
+    forces[0] = kPyramid ? 0 : rows[0];
+    for (int64_t i = 1; i < N; i++) {
+      if constexpr (kPyramid) forces[0] += rows[2 * i - 2] + rows[2 * i - 1];
+      forces[i] = kPyramid ? rows[2 * i - 2] - rows[2 * i - 1] : rows[i] / contact.friction[i - 1];
+    }
+  }
+
+  static void subtractRates(const mjContact& contact, const double* rates, double* rows) {
+    if constexpr (!kPyramid) rows[0] -= rates[0];
+    for (int64_t i = 1; i < N; i++) {
+      if constexpr (kPyramid) {
+        rows[2 * i - 2] -= rates[0] + rates[i];
+        rows[2 * i - 1] -= rates[0] - rates[i];
+      } else {
+        rows[i] -= rates[i] / contact.friction[i - 1];
+      }
+    }
+  }
+};
+
+// Calls visit(contact, its Directions) for those between geoms that touch.
+template <class Visit>
+void forEachGuardedContact(const WorldData& d, Visit visit) {
+  forEachContact(d, upTo(d.ncon), [&](int, const mjContact& contact) {
+    if (contact.efc_address < 0 || involvesFlex(contact) || isSpeculative(contact)) return;
+    const bool pyramid = d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL;
+    const auto with = [&]<int N>() {
+      if (pyramid) return visit(contact, Directions<N, true>());
+      visit(contact, Directions<N, false>());
+    };
+    switch (contact.dim) {
+      case 1: return visit(contact, Directions<1, false>());
+      case 3: return with.template operator()<3>();
+      case 4: return with.template operator()<4>();
+      default: return with.template operator()<6>();
+    }
+  });
+}
+
+template <class Cone>
+void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
+                   double* last_accelerations) {
+  const int first = contact.efc_address;
+  const double h = m.opt.timestep;
+  const double damping = softnessOfRow(d, first + 1).damping;
+  double shifts[Cone::kDim] = {};
+  if (holdsFriction<double>(contact, Cone::kIsPyramid)) {
+    const Motion<double> slip = sidesOf(m, d, contact).slipAt(Vec3d::load(contact.pos));
+    ratesAcross(Mat3d::load(contact.frame), contact.friction, Cone::kDim,
+                slip * springAcross(damping, h), shifts);
+    if constexpr (Cone::kIsPyramid) headingOf(contact).turn(shifts[1], shifts[2]);
+  }
+
+  const double of_spring = liftOf(shifts, Cone::kDim, Cone::kIsPyramid);
+  if constexpr (Cone::kIsPyramid) shifts[0] = shareOfSpringLift(Cone::kDim) * of_spring;
+
+  double velocity[Cone::kDim];
+  Cone::readRates(contact, d.efc_vel + first, velocity);
+  const Softness normal = softnessOfRow(d, first);
+  const double harmless = harmlessLift(d.efc_pos[first] - d.efc_margin[first], velocity[0],
+                                       normal.stiffness * normal.impedance, normal.damping, h);
+  const double of_damper = damping * liftOf(velocity, Cone::kDim, Cone::kIsPyramid);
+  if (kMostLiftByVelocity * of_damper > harmless) {
+    double excess[Cone::kDim];
+    multiplyJacobian(m, d, d.qacc_warmstart, last_accelerations, first, first + Cone::kRows);
+    Cone::readRates(contact, last_accelerations + first, excess);
+    for (int i = 1; i < Cone::kDim; i++) excess[i] += damping * velocity[i] + shifts[i];
+    shifts[0] +=
+        harmfulLift(liftOf(excess, Cone::kDim, Cone::kIsPyramid), of_spring, of_damper, harmless);
+  }
+  Cone::subtractRates(contact, shifts, d.efc_aref + first);
+}
+
+RowLoad<double> loadOf(const WorldData& d, int row) {
+  const Softness softness = softnessOfRow(d, row);
+  return {d.efc_R[row] * d.efc_force[row],         d.efc_aref[row],
+          d.efc_pos[row] - d.efc_margin[row],      d.efc_vel[row],
+          softness.stiffness * softness.impedance, softness.damping};
+}
+
+template <class Cone>
+void addContact(const Model& m, const WorldData& d, const mjContact& contact,
+                NextCarry<double>& next) {
+  const int first = contact.efc_address;
+  double forces[Cone::kDim];
+  Cone::readForces(contact, d.efc_force + first, forces);
+  if (forces[0] <= 0) return;
+  double velocity[Cone::kDim];
+  Cone::readRates(contact, d.efc_vel + first, velocity);
+
+  const CarryingSides<double> sides = sidesOf(m, d, contact);
+  ContactLoad<double> load{.bodies = {sides.bodies[0], sides.bodies[1]},
+                           .pos = Vec3d::load(contact.pos),
+                           .normal = loadOf(d, first),
+                           .force = forces[0],
+                           .usage = coneUsage(forces[0], forces, Cone::kDim, Cone::kIsPyramid),
+                           .hardening = sides.hardening(),
+                           .hardens = isBuiltIn(contact.solref, contact.solimp)};
+  load.normal.velocity = velocity[0];
+  load.normal.reference = softnessOfRow(d, first).reference(load.normal.violation, velocity[0]);
+  const double compliance = d.efc_R[first] / (Cone::kIsPyramid ? Cone::kRows : 1);
+  load.normal.give =
+      giveOfContact(compliance, load.force, load.usage, Cone::kDim, Cone::kIsPyramid, contact.mu);
+  if constexpr (Cone::kDim > 1) {
+    if constexpr (Cone::kIsPyramid) headingOf(contact).turnBack(velocity[1], velocity[2]);
+    load.holds = holdsFriction<double>(contact, Cone::kIsPyramid);
+    load.slip = motionAcross(Mat3d::load(contact.frame), contact.friction, Cone::kDim, velocity);
+    load.has_torque = Cone::kDim > 3;
+    load.friction_damping = softnessOfRow(d, first + 1).damping;
+  }
+  next.add(load);
+}
+
+}  // namespace
+
+void turnPyramid(const Model& m, const CarryingSides<double>& sides, const Softness& softness,
+                 const Vec3d& velocity, mjContact& contact) {
+  const double h = m.opt.timestep;
+  const Softness row =
+      needs(m, kImplicitStiffness) ? softness.atEndOfStep(h, softness.stepFactor(h)) : softness;
+  const Mat3d frame = Mat3d::load(contact.frame);
+  const Vec3d slip = sides.slipAt(Vec3d::load(contact.pos)).linear;
+  const Vec3d pull = velocity * row.damping + slip * springAcross(row.damping, h);
+  const auto reference = [&](int i) {
+    return -contact.friction[i] * (dot(frame[1 + i], pull) + row.damping * contact.surfacevel[i]);
+  };
+  const double normal =
+      row.reference(contact.dist - contact.includemargin, dot(frame[0], velocity));
+  const auto [cosine, sine] = Heading<double>::against(reference(0), reference(1), normal);
+  contact.heading[0] = cosine - 1;
+  contact.heading[1] = sine;
+}
+
+void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
+  forEachGuardedRow(m, d, [&](int r) {
+    if (!isDryFriction(d.efc_type[r])) d.efc_diagA[r] /= 1 + carryOf(d, d.efc_type[r], d.efc_id[r]);
+  });
+  if (!with_contacts) return;
+  forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
+    const double hardening = hardeningOf(sidesOf(m, d, contact), contact);
+    for (int r : run(contact.efc_address, Cone::kRows)) d.efc_diagA[r] /= hardening;
+  });
+}
+
+[[gnu::flatten]] void guardReferences(const Model& m, WorldData& d) {
+  for (int r : run(d.ne, d.nf)) {
+    if (isDryFriction(d.efc_type[r])) d.efc_aref[r] += carryOf(d, d.efc_type[r], d.efc_id[r]);
+  }
+  Scratch scratch(d);
+  auto* spare = scratch.array<double>(d.nefc);
+  forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
+    if constexpr (Cone::kDim > 1) guardFriction<Cone>(m, d, contact, spare);
+  });
+}
+
+[[gnu::flatten]] void carryForward(const Model& m, WorldData& d) {
+  Scratch scratch(d);
+  NextCarry<double> next(m, d, scratch);
+  forEachGuardedRow(m, d, [&](int r) { next.add(d.efc_type[r], d.efc_id[r], loadOf(d, r)); });
+  forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
+    addContact<Cone>(m, d, contact, next);
+  });
+  next.write();
+}
+
+}  // namespace supple

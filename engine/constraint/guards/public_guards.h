@@ -1,0 +1,32 @@
+// The guards on the rows of one world.
+#pragma once
+
+#include "engine/constraint/guards/guards.h"
+#include "engine/constraint/guards/holding.h"
+#include "engine/constraint/guards/sliding.h"
+#include "engine/constraint/kinds/contact.h"
+
+namespace supple {
+
+// What the inverse inertia of a contact between geoms is divided by.
+[[gnu::always_inline]] inline double hardeningOf(const CarryingSides<double>& sides,
+                                                 const mjContact& contact) {
+  const double carried = sides.hardening();
+  return carried != 0 && isBuiltIn(contact.solref, contact.solimp) ? 1 + carried : 1;
+}
+
+// Sets the heading of a pyramid. `velocity` is that of its second body against its first, at its
+// pos.
+void turnPyramid(const Model& m, const CarryingSides<double>& sides, const Softness& softness,
+                 const Vec3d& velocity, mjContact& contact);
+
+// Divides the efc_diagA of the rows before the contacts and, if asked, of the contacts too.
+void hardenRows(const Model& m, WorldData& d, bool with_contacts);
+
+// Shifts efc_aref.
+void guardReferences(const Model& m, WorldData& d);
+
+// Once the step's forces are known.
+void carryForward(const Model& m, WorldData& d);
+
+}  // namespace supple
