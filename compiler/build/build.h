@@ -153,7 +153,7 @@ void storePluginStates(Build& build);
 void storePlasticKeys(Build& build, Model& m);
 
 void warnOfLooseFlexes(Build& build);
-// Warns of a flex that is too stiff to be integrated explicitly.
-void checkFlexStability(Build& build, mjModel& model, mjData& data);
+// Warns of a flex that is too stiff to be integrated explicitly, if compat makes it so.
+void checkFlexStability(Build& build, const Model& m);
 
 }  // namespace supple

@@ -144,7 +144,7 @@ void deriveConstants(Build& build, mjModel& model) {
   kernels().compileModel(view(&model), view(data.get()));
   tuneSprings(build, view(&model));
   storePlasticKeys(build, view(&model));
-  checkFlexStability(build, model, *data);
+  checkFlexStability(build, view(&model));
   findLengthRanges(build, model, *data);
   model.opt = spec.option;
   overrideStatistics(spec.stat, model.stat);

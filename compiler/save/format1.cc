@@ -35,7 +35,7 @@ bool lacks(std::string_view array) {
       "flex_vertcell flexvert_weight0 flexelem_weight0 flex_yield mesh_hullvertadr "
       "tex_contenttypeadr tendon_type tendon_tensionref tendon_capadr tendon_capnum tendon_slipadr "
       "tendon_plasticadr tendon_springyield tendon_halfplane wrap_capstan geom_restitution "
-      "pair_restitution");
+      "pair_restitution dof_cable0 flex_mode0");
   return std::ranges::count(added, array) > 0;
 }
 

@@ -30,7 +30,7 @@ constexpr std::string_view kFieldsInLanes =
     "jnt_actfrclimited jnt_actgravcomp jnt_solref jnt_solimp jnt_pos jnt_axis jnt_stiffness "
     "jnt_stiffnesspoly jnt_range jnt_actfrcrange jnt_margin dof_bodyid dof_jntid dof_parentid "
     "dof_treeid dof_Madr dof_simplenum dof_solref dof_solimp dof_frictionloss dof_armature "
-    "dof_damping dof_dampingpoly dof_invweight0 dof_M0 jnt_plasticadr jnt_springyield "
+    "dof_damping dof_dampingpoly dof_invweight0 dof_M0 dof_cable0 jnt_plasticadr jnt_springyield "
     // The patterns of matrices
     "B_rownnz B_rowadr B_colind M_rownnz M_rowadr M_colind mapM2M D_rownnz D_rowadr D_diag "
     "D_colind mapM2D mapD2M "

@@ -12,6 +12,7 @@
 #include "engine/dynamics/tree/same_frame.h"
 #include "engine/dynamics/tree/whiten.h"
 #include "engine/flex/kinematics.h"
+#include "engine/plugin/builtin.h"
 #include "engine/step/smooth.h"
 
 namespace supple {
@@ -216,6 +217,11 @@ void derive(Model& m, WorldData& d, bool with_conventions) {
   if (with_conventions) {
     resolveDampingRatios(m, d);
     setStatistics(m, d);
+  }
+  writeCableStiffness(m, m.dof_cable0);
+  if (m.nflex > 0) {
+    setFlexModes(m, d);
+    moveTo(m, d, m.qpos0);
   }
 }
 

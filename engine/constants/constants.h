@@ -28,6 +28,9 @@ void setMeshConstants(Model& m, const WorldData& d);
 // Geoms' bounds and added mass, and bodies' collision masks and margins. It reads meshes' trees.
 void setGeomConstants(Model& m);
 
+// It needs all the other constants, and moves the data.
+void setFlexModes(Model& m, WorldData& d);
+
 void setSameFrames(Model& m);
 
 // Resolves the automatic ones.

@@ -2,6 +2,7 @@
 // for a need and never names an option. Their own work joins the step in step/extensions.cc.
 #pragma once
 
+#include "engine/data/quirks.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -32,6 +33,12 @@ inline bool usesWide(const Model& m) { return m.opt.solver == mjSOL_WIDE; }
          (wanted & kSweptContacts && usesSpeculative(m)) ||
          (wanted & kImplicitStiffness && usesDiscrete(m)) ||
          (wanted & (kRowlessContacts | kKeptForces) && usesWide(m));
+}
+
+// Whether a step may take the stiffness of tension implicitly, and so needs the multipliers of the
+// last one and the paths of tendons.
+inline bool tracksTension(const Model& m) {
+  return needs(m, kImplicitStiffness) || !hasQuirk(m.opt, quirk::kExplicitStiffness);
 }
 
 }  // namespace supple

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "engine/data/extensions.h"
+#include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/math/spatial/lattice.h"
 #include "engine/math/spatial/simplex.h"
@@ -104,18 +105,40 @@ constexpr const char* kImplicitSettings =
     R"(integrator="discrete", or solver="CG" with integrator="implicitfast" or "implicit", )"
     "pyramidal cones and no sleep";
 
+inline bool hasImplicitSettings(const Model& m) {
+  return needs(m, kImplicitStiffness) ||
+         (m.opt.integrator >= mjINT_IMPLICIT && m.opt.solver == mjSOL_CG &&
+          m.opt.cone == mjCONE_PYRAMIDAL && !enabled(m, mjENBL_SLEEP));
+}
+
+// An explicit step diverges once this passes 1.
+inline double explicitGrowth(const Model& m, int flex) {
+  const auto [stiffness, damping] = m.flex_mode0[flex];
+  const double h = m.opt.timestep;
+  return h * (h * stiffness + 2 * damping) / (m.opt.integrator == mjINT_RK4 ? 8 : 4);
+}
+
+inline bool guardsSomeFlex(const Model& m) {
+  constexpr double kStable = 0.9;  // the mode is found from below
+  for (int f : upTo(m.nflex)) {
+    if (explicitGrowth(m, f) > kStable) return !hasQuirk(m.opt, quirk::kExplicitStiffness);
+  }
+  return false;
+}
+
 // Whether the solver works in the metric M + (h^2 + h damping) K.
 inline bool integratesElasticity(const Model& m) {
-  if (m.nflex == 0 || m.opt.integrator < mjINT_IMPLICIT) return false;
-  if (!needs(m, kImplicitStiffness) &&
-      (m.opt.solver != mjSOL_CG || m.opt.cone != mjCONE_PYRAMIDAL || enabled(m, mjENBL_SLEEP))) {
-    return false;
-  }
+  if (m.nflex == 0 || !(hasImplicitSettings(m) || guardsSomeFlex(m))) return false;
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     if (mesh.stretches() || (mesh.bends() && !mesh.is_interpolated)) return true;
   }
   return hasPassiveContact(m);
+}
+
+// Whether a flex is too stiff for the model's own settings, as step/stiff_steps.h has it.
+inline bool needsStiffSteps(const Model& m) {
+  return guardsSomeFlex(m) && !(hasImplicitSettings(m) && integratesElasticity(m));
 }
 
 }  // namespace supple

@@ -23,6 +23,7 @@ struct KeptForces {
   double seal = 0;                // a checksum of the qacc_warmstart that goes with `last`
   // By how much each dof's mean velocity over Wide's substeps exceeds its final one.
   std::vector<double> lag;
+  bool is_stiff = false;  // the latest solve, as step/stiff_steps.h has it
 };
 
 // Empty if the warm start is disabled or was changed.

@@ -48,8 +48,8 @@ constexpr Quirk kExplicitStiffness{Quirk::kBoth,
     "Is taken implicitly", "Chatters or diverges"};
 constexpr Quirk kUndividedSteps{Quirk::kBoth, "A step that would diverge",
     "Is taken in substeps", "Is taken whole, until the data is reset"};
-constexpr Quirk kSpinChangesEnergy{Quirk::kBoth, "A rigid body that tumbles on a free or ball joint",
-    "Keeps its energy", "Gains or loses some, by the integrator, and can diverge"};
+constexpr Quirk kSpinGainsEnergy{Quirk::kBoth, "A free body that tumbles",
+    "Gains no energy", "Gains some under Euler, and under `implicitfast` if it has fixed children"};
 constexpr Quirk kMotionlessMocap{Quirk::kBoth, "A mocap body that is moved",
     "Its contacts have the velocity of its motion", "They have none, so it carries nothing"};
 constexpr Quirk kSkatesOnPlanesOnly{Quirk::kBoth, "Friction that differs between the tangents",

@@ -56,6 +56,13 @@ mjtSize sizeOf(const mjModel& m, const StatePart& part) {
   return part.width * (part.count ? m.*part.count : 1);
 }
 
+// The multipliers are among them unless they belong to the warm start.
+template <class Visit>
+void forEachCarriedPart(const mjModel& m, Visit visit) {
+  std::ranges::for_each(kCarriedParts, visit);
+  if (!needs(view(&m), kImplicitStiffness)) std::ranges::for_each(kMultipliers, visit);
+}
+
 // Calls visit(bit, part, size) for each part that `signature` names.
 template <class Visit>
 void forEachPart(const mjModel* m, int signature, Visit visit) {
@@ -73,7 +80,7 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
       visit(1 << i, kKeptForcePart, keptStateSize(view(m)));
   }
   if (!(withCarriedState(signature) & kCarriedState) || !isGuarded(m->opt)) return;
-  for (const StatePart& part : kCarriedParts) visit(kCarriedState, part, sizeOf(*m, part));
+  forEachCarriedPart(*m, [&](const StatePart& part) { visit(kCarriedState, part, sizeOf(*m, part)); });
 }
 
 // Calls visit(row of the keyframe, the same array in the data, size).
@@ -144,7 +151,7 @@ void getState(const mjModel& m, const mjData& d, mjtNum* state, int signature) {
 
 void setState(const mjModel& m, mjData& d, const mjtNum* state, int signature) {
   if (signature & mjSTATE_QPOS && signature != mjSTATE_INTEGRATION) {
-    for (const StatePart& part : kCarriedParts) std::fill_n(d.*part.array, sizeOf(m, part), 0.0);
+    forEachCarriedPart(m, [&](const StatePart& part) { std::fill_n(d.*part.array, sizeOf(m, part), 0.0); });
   }
   forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {

@@ -21,6 +21,9 @@ constexpr PluginDescription* kBuiltinPlugins[] = {pidPlugin,  cablePlugin, touch
                                                   boltPlugin, bowlPlugin,  gearPlugin,
                                                   nutPlugin,  torusPlugin};
 
+// Of all the cables' joints, about the axes of their bodies, and zero for any other dof.
+void writeCableStiffness(const Model& m, double* of_dofs);
+
 // Reads `count` finite numbers, or none from an empty text.
 std::vector<double> configNumbers(std::string_view key, const char* text, size_t count);
 

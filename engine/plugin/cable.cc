@@ -51,6 +51,10 @@ class Cable {
     }
   }
 
+  void writeStiffness(const Model& m, double* of_dofs) const {
+    for (const Link& link : links_) link.stiffness.store(of_dofs + m.jnt_dofadr[link.joint]);
+  }
+
  private:
   struct Link {
     int body, joint;
@@ -60,6 +64,15 @@ class Cable {
 };
 
 }  // namespace
+
+void writeCableStiffness(const Model& m, double* of_dofs) {
+  std::fill_n(of_dofs, m.nv, 0.0);
+  for (int i : upTo(m.nplugin)) {
+    const int slot = m.plugin[i];
+    if (slot < std::ssize(kBuiltinPlugins) && kBuiltinPlugins[slot] == cablePlugin)
+      Cable(m, i).writeStiffness(m, of_dofs);
+  }
+}
 
 mjpPlugin cablePlugin() {
   static constexpr const char* kKeys[] = {"twist", "bend", "flat", "vmax"};

@@ -1,7 +1,6 @@
 #include "engine/step/damped_metric.h"
 
 #include "engine/data/sleep.h"
-#include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/solver.h"
 #include "engine/step/integrators/implicit.h"
 
@@ -20,14 +19,12 @@ std::span<const MetricEntry> dampingOf(const Model& m, const WorldData& d, const
 
 }  // namespace
 
-void solveInDampedMetric(const Model& m, WorldData& d, IslandSolver* solve,
-                         const double* added_force) {
+void solveInDampedMetric(const Model& m, WorldData& d, IslandSolver* solve) {
   checkId(m.opt.integrator, kIntegratorCount, "integrator");
   Scratch scratch(d);
   const double* undamped = scratch.copy(d.qacc_smooth, m.nv);
-  for (int i : upTo(m.nv)) d.qacc[i] = d.qfrc_constraint[i] = added_force ? added_force[i] : 0;
-  if (added_force) solveInertia(m, d, d.qacc);
-  for (int i : upTo(m.nv)) d.qacc[i] += undamped[i];
+  std::fill_n(d.qfrc_constraint, m.nv, 0.0);
+  std::copy_n(undamped, m.nv, d.qacc);
   discreteAcceleration(m, d, foreseenScheme(m), d.qacc_smooth);
   zeroSleepingDofs(m, d, d.qacc_smooth);
 

@@ -39,8 +39,7 @@ void forEachDampingEntry(const Model& m, const Data<T>& d, int tree, Visit visit
   }
 }
 
-// Does what solveConstraints does. `added_force` is applied too, unless it is null.
-void solveInDampedMetric(const Model& m, WorldData& d, IslandSolver* solve,
-                         const double* added_force);
+// Does what solveConstraints does.
+void solveInDampedMetric(const Model& m, WorldData& d, IslandSolver* solve);
 
 }  // namespace supple

@@ -14,6 +14,7 @@
 #include "engine/step/integrators/discrete.h"
 #include "engine/step/smooth.h"
 #include "engine/step/speculative.h"
+#include "engine/step/stiff_steps.h"
 
 namespace supple {
 namespace {
@@ -25,6 +26,8 @@ bool addsSoftContacts(const Model& m) {
 }
 
 bool sweepsSolvedStep(const Model& m) { return usesSpeculative(m) && !addsSoftContacts(m); }
+
+bool isStiff(const WorldData& d) { return workspace(d).kept.is_stiff; }
 
 // Whether some constraint forces are those that bring about a velocity at the end of the step.
 bool aimsAtVelocities(const Model& m, const WorldData& d) {
@@ -71,15 +74,20 @@ void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islan
   if (has_impacts) reboundImpacts(m, d, others);
 }
 
+// Of the solvers, only Newton's method is sure to work in any metric.
+void solveStiffly(const Model& m, WorldData& d, IslandSolver* solve) {
+  Model primal = m;
+  if (!usesWide(m)) primal.opt.solver = mjSOL_NEWTON;
+  primal.opt.enableflags |= mjENBL_PRIMALNOSLIP;
+  solveDiscrete(primal, d, solve);
+}
+
 void solveOnce(const Model& m, WorldData& d) {
   IslandSolver* const solve = aimsAtVelocities(m, d) ? shareOutIslands : solveSoftly;
   if (usesDiscrete(m)) return solveDiscrete(m, d, solve);
-  if (!foreseesIntegrator(m, d)) return solveConstraints(m, d, solve);
-
-  Scratch scratch(d);
-  const bool steps_by_euler = m.opt.integrator == mjINT_EULER || m.opt.integrator == mjINT_RK4;
-  const bool steadies = sweepsSolvedStep(m) && steps_by_euler;
-  solveInDampedMetric(m, d, solve, steadies ? steadyingForce(m, d, scratch) : nullptr);
+  if (isStiff(d)) return solveStiffly(m, d, solve);
+  if (foreseesIntegrator(m, d)) return solveInDampedMetric(m, d, solve);
+  solveConstraints(m, d, solve);
 }
 
 void solveWith(const Model& m, WorldData& d, SweepRule rule) {
@@ -120,29 +128,41 @@ void accelerationForSolver(const Model& m, WorldData& d) {
 }
 
 void solveRows(const Model& m, WorldData& d) {
+  workspace(d).kept.is_stiff = isStiffStep(m, d);
   solveWith(m, d, SweepRule::of(m, sweepsSolvedStep(m), hasRestitution(m, m)));
 }
 
 void solveRowsWithinStep(const Model& m, WorldData& d) { solveWith(m, d, {}); }
 
+void prepareInverse(const Model& m, WorldData& d, bool is_difference) {
+  workspace(d).kept.is_stiff = isStiffStep(m, d);
+  if (is_difference && !isStiff(d)) continuousAcceleration(m, d);
+}
+
 void addForceBeyondInertia(const Model& m, WorldData& d, double* force) {
-  if (usesDiscrete(m)) return addDiscreteForce(m, d, force);
+  if (usesDiscrete(m) || isStiff(d)) return addDiscreteForce(m, d, force);
   if (integratesElasticity(m)) addMetricForce(m, d, force);
 }
 
 // RK4 cannot use forces that aim at a velocity, so Euler takes the steps that have any.
 int schemeForForces(const Model& m, const WorldData& d, int scheme) {
-  return scheme == mjINT_RK4 && isConstrained(d) && aimsAtVelocities(m, d) ? mjINT_EULER : scheme;
+  const bool aims = isStiff(d) || (isConstrained(d) && aimsAtVelocities(m, d));
+  return scheme == mjINT_RK4 && aims ? mjINT_EULER : scheme;
 }
 
 bool foreseesIntegrator(const Model& m, const WorldData& d) {
+  if (isStiff(d)) return true;
   if (!usesHard(m) && !sweepsSolvedStep(m) && (!hasLag(d) || usesWide(m))) return false;
   const bool own_metric = solvesWithFlexes(m) || (isDual(m) && !usesHard(m));
   return !own_metric && (m.opt.integrator != mjINT_RK4 || isConstrained(d));
 }
 
-void beforeAdvance(const Model& m, WorldData& d, int scheme) {
-  if (scheme == mjINT_DISCRETE) keepMultipliers(m, d);
+bool maySubstep(const Model& m, const WorldData& d) {
+  return !hasQuirk(m.opt, quirk::kUndividedSteps) && (!hasLag(d) || usesWide(m));
+}
+
+void beforeAdvance(const Model& m, WorldData& d) {
+  if (tracksTension(m)) keepMultipliers(m, d);
   if (guardsRows(m)) carryForward(m, d);
 }
 

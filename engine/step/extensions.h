@@ -23,6 +23,8 @@ void solveRows(const Model& m, WorldData& d);
 // For a later stage of RK4, whose step has been swept already.
 void solveRowsWithinStep(const Model& m, WorldData& d);
 
+// Before inverse dynamics. If qacc is a difference of velocities, it becomes what the solver gives.
+void prepareInverse(const Model& m, WorldData& d, bool is_difference);
 // Adds the force that qacc takes in the solver's metric, beyond M qacc.
 void addForceBeyondInertia(const Model& m, WorldData& d, double* force);
 
@@ -31,7 +33,10 @@ int schemeForForces(const Model& m, const WorldData& d, int scheme);
 // Whether qacc is the step's own acceleration, with implicit damping included.
 bool foreseesIntegrator(const Model& m, const WorldData& d);
 
-void beforeAdvance(const Model& m, WorldData& d, int scheme);
+// A step with an impact is abrupt by design, and is not checked against smaller ones.
+bool maySubstep(const Model& m, const WorldData& d);
+
+void beforeAdvance(const Model& m, WorldData& d);
 void afterAdvance(const Model& m, WorldData& d);
 
 }  // namespace supple

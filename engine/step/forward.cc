@@ -17,6 +17,7 @@
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
+#include "engine/step/substeps.h"
 #include "engine/step/waking.h"
 
 namespace supple {
@@ -83,6 +84,27 @@ void forwardWithinStep(const Model& m, WorldData& d) {
   d.flg_rnepost = false;
   timed(d, mjTIMER_CONSTRAINT, [&] { solveRowsWithinStep(m, d); });
   recordMemory(d);
+}
+
+// Gives false, with the state as it was, if it is `wary` and the step is wild.
+bool advanceState(const Model& m, WorldData& d, int scheme, bool wary) {
+  beforeAdvance(m, d);
+  bool wild = false;
+  if (scheme == mjINT_RK4) {
+    wild = rungeKutta<double>(m, d, forwardWithinStep, wary);
+  } else {
+    const StageTimer timer(d, mjTIMER_ADVANCE);
+    wild = integrateOnce(m, d, static_cast<mjtIntegrator>(scheme), wary, foreseesIntegrator(m, d));
+  }
+  if (!wild) afterAdvance(m, d);
+  return !wild;
+}
+
+void takeSubstep(const Model& m, WorldData& d, int scheme) {
+  positionStage(m, d);
+  velocityStage(m, d);
+  fromControl(m, d, false);
+  advanceState(m, d, schemeForForces(m, d, scheme), false);
 }
 
 // Gives true if the data was reset.
@@ -171,16 +193,8 @@ void integrate(const Model& m, WorldData& d, int scheme) {
     recordSensors(m, d);
   }
   if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
-  beforeAdvance(m, d, scheme);
   const double start = d.time;
-  if (scheme == mjINT_RK4) {
-    rungeKutta<double>(m, d, forwardWithinStep);
-  } else if (foreseesIntegrator(m, d)) {
-    timed(d, mjTIMER_ADVANCE, [&] { integrateSolved(m, d); });
-  } else {
-    timed(d, mjTIMER_ADVANCE, [&] { integrateOnce(m, d, static_cast<mjtIntegrator>(scheme)); });
-  }
-  afterAdvance(m, d);
+  if (!advanceState(m, d, scheme, maySubstep(m, d))) stepInSubsteps(m, d, scheme, takeSubstep);
   // Not before, since RK4's stages may still need the sample that this replaces.
   if (m.nhistory > 0) Past{m, d.history, start}.recordControls(d.ctrl);
   if (m.nspringbone > 0) advanceSpringBones(m, d);

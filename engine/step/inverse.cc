@@ -5,7 +5,6 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/step/extensions.h"
-#include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
 
@@ -48,7 +47,7 @@ void inverse(const Model& m, WorldData& d, int skipped, bool with_sensors) {
   }
   Scratch scratch(d);
   const double* given = scratch.copy(d.qacc, m.nv);
-  if (enabled(m, mjENBL_INVDISCRETE)) continuousAcceleration(m, d);
+  prepareInverse(m, d, enabled(m, mjENBL_INVDISCRETE));
   explainAcceleration(m, d);
   if (with_sensors) observe(m, d, mjSTAGE_ACC);
   std::copy_n(given, m.nv, d.qacc);
@@ -64,7 +63,7 @@ void compareForwardWithInverse(const Model& m, WorldData& d, bool as_given) {
   for (int i : upTo(m.nv)) applied[i] = d.qfrc_smooth[i] - d.qfrc_passive[i] + d.qfrc_bias[i];
   const double* acceleration = scratch.copy(d.qacc, m.nv);
 
-  if (as_given && enabled(m, mjENBL_INVDISCRETE)) continuousAcceleration(m, d);
+  prepareInverse(m, d, as_given && enabled(m, mjENBL_INVDISCRETE));
   explainAcceleration(m, d);
   d.solver_fwdinv[0] = distance(constraint, d.qfrc_constraint, m.nv);
   d.solver_fwdinv[1] = distance(applied, d.qfrc_inverse, m.nv);

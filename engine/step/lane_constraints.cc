@@ -7,17 +7,19 @@
 #include "engine/solver/noslip.h"
 #include "engine/step/damped_metric.h"
 #include "engine/step/integrators/servos.h"
-#include "engine/step/speculative.h"
+#include "engine/step/integrators/tumbling.h"
+#include "engine/step/smooth.h"
+#include "engine/step/stiff_steps.h"
 
 namespace supple {
 
 template <class T>
 bool LaneConstraints<T>::needsMore() const {
-  return usesDualNoslip(m_) || foreseesIntegrator();
+  return usesDualNoslip(m_) || alwaysForesees();
 }
 
 template <class T>
-bool LaneConstraints<T>::foreseesIntegrator() const {
+bool LaneConstraints<T>::alwaysForesees() const {
   return usesHard(m_) || usesSpeculative(m_) || usesDiscrete(m_);
 }
 
@@ -38,10 +40,18 @@ auto LaneConstraints<T>::hasRows() const -> Mask {
 }
 
 template <class T>
-auto LaneConstraints<T>::solve(bool with_joint_forces, States states) -> Mask {
+auto LaneConstraints<T>::solve(bool with_joint_forces, bool within_step, States states) -> Mask {
   rows_.takeTensions();
-  if (usesDiscrete(m_)) return solveDiscrete(states);
-  if (foreseesIntegrator()) return solveInDampedMetric(states);
+  if (usesDiscrete(m_)) return solveDiscrete(everywhere<T>(true), states);
+  if (!within_step) stiff_ = isStiffStep(m_, d_);
+  const Mask stiff = within_step ? everywhere<T>(false) : stiff_;
+  if (alwaysForesees()) return stiff || solveInDampedMetric(states);
+  // These go on in the metric M, so their stiff lanes take the step alone.
+  const bool goes_on = usesDualNoslip(m_) || m_.opt.integrator == mjINT_RK4;
+  if (any(stiff) && !goes_on) {
+    makeInertia(m_, d_);
+    return solveDiscrete(stiff, states);
+  }
   solver_.beginMetric();
   solver_.finishMetric();
   const Mask failed = solveRows(with_joint_forces, states);
@@ -49,7 +59,7 @@ auto LaneConstraints<T>::solve(bool with_joint_forces, States states) -> Mask {
     factorInertia();
     removeSlip(m_, d_, rows_);
   }
-  return failed;
+  return stiff || failed;
 }
 
 // With the passes of primal noslip, if the options ask for them.
@@ -80,18 +90,20 @@ auto LaneConstraints<T>::solveRows(bool with_joint_forces, States states) -> Mas
 template <class T>
 auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
   const mjtIntegrator scheme = foreseenScheme(m_);
-  Mask alone = m_.opt.integrator == mjINT_RK4 ? !hasRows() : everywhere<T>(false);
-  if (usesSpeculative(m_) && scheme == mjINT_EULER) {
-    for (int tree : upTo(m_.ntree)) alone = alone || needsSteadying(m_, d_, tree);
-  }
-
+  const Mask alone = m_.opt.integrator == mjINT_RK4 ? !hasRows() : everywhere<T>(false);
   Scratch scratch(d_);
   const T* const smooth = d_.qfrc_smooth;
   T* const force = scratch.copy(smooth, m_.nv);
   AddedInertia<T>& metric = solver_.beginMetric();
-  if (const Mask damped = scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true);
-      any(damped)) {
-    T* const acceleration = scratch.array<T>(m_.nv);
+  T* const acceleration = scratch.filled<T>(m_.nv);
+  const Mask damped = scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true);
+  if (any(!damped)) {
+    steadyTumbling(m_, d_, acceleration);
+    multiplyTree(m_, d_.M, acceleration, force);
+    for (int i : upTo(m_.nv)) force[i] += smooth[i];
+  }
+  if (any(damped)) {
+    const T* const undamped = scratch.copy(force, m_.nv);
     std::fill_n(d_.qfrc_constraint, m_.nv, T(0.0));
     discreteAcceleration<T>(m_, d_, scheme, acceleration);
     multiplyTree(m_, d_.M, acceleration, force);
@@ -102,7 +114,7 @@ auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
         if (i != j) force[j] += entry * acceleration[i];
       });
     }
-    for (int i : upTo(m_.nv)) force[i] = select(damped, force[i], smooth[i]);
+    for (int i : upTo(m_.nv)) force[i] = select(damped, force[i], undamped[i]);
   }
   return alone || solveFor(force, states);
 }
@@ -117,21 +129,22 @@ auto LaneConstraints<T>::solveFor(T* force, States states) -> Mask {
   return failed;
 }
 
+// The other lanes get the metric M, and the same bits as in a pack of their like.
 template <class T>
-auto LaneConstraints<T>::solveDiscrete(States states) -> Mask {
+auto LaneConstraints<T>::solveDiscrete(Mask lanes, States states) -> Mask {
   factorInertia();
   Mask failed = everywhere<T>(false);
   const auto solve = [&](const Stiffness<T>& stiffness, Arena& arena) {
     AddedInertia<T>& metric = solver_.beginMetric();
-    for (const auto& [i, j, value] : stiffness.entries) metric.add(i, j, value);
+    for (const auto& [i, j, value] : stiffness.entries) metric.add(i, j, select(lanes, value, T(0.0)));
     T* const force = arena.array<T>(m_.nv);
-    for (int i : upTo(m_.nv)) force[i] = d_.qfrc_smooth[i] + stiffness.shift[i];
+    for (int i : upTo(m_.nv)) force[i] = d_.qfrc_smooth[i] + select(lanes, stiffness.shift[i], T(0.0));
     failed = failed || solveFor(force, states);
     return d_.qacc;
   };
   // These change the rows as they go, and so cannot solve them twice.
   const bool spends_rows = usesHard(m_) || usesSpeculative(m_) || usesPrimalNoslip(m_);
-  const Mask unsettled = solveWithServos(m_, d_, solve, spends_rows ? 1 : INT_MAX);
+  const Mask unsettled = solveWithServos(m_, d_, solve, spends_rows ? 1 : INT_MAX, lanes);
   return failed || unsettled;
 }
 
@@ -141,7 +154,7 @@ void LaneConstraints<T>::keepMultipliers() {
   std::fill_n(d_.ten_warmstart, m_.ntendon, T(0.0));
   int equality = -1;
   int part = 0;
-  for (const auto& row : rows_.rows()) {
+  for (const auto& row : rows_.guardedRows()) {
     const auto force = [&] { return select(row.present, rows_.forceAt(row.place, 0), T(0.0)); };
     if (row.type == mjCNSTR_EQUALITY) {
       part = std::exchange(equality, row.id) == row.id ? part + 1 : 0;

@@ -21,12 +21,12 @@ class LaneConstraints {
 
   // Whether a solve needs M, and the records of the rows.
   bool needsMore() const;
-  // Whether qacc is the step's own acceleration, with implicit damping included.
-  bool foreseesIntegrator() const;
+  // Where the latest qacc is the step's own acceleration, with implicit damping included.
+  Mask foreseesIntegrator() const { return stiff_ || everywhere<T>(alwaysForesees()); }
 
   // Sets qacc, the forces of the blocks and, on request, qfrc_constraint. Gives the lanes that must
-  // take this step alone.
-  Mask solve(bool with_joint_forces, States states);
+  // take this step alone. A later stage of RK4 is `within_step`.
+  Mask solve(bool with_joint_forces, bool within_step, States states);
 
   // As discrete.h has it for one world, and before the step is stored.
   void keepMultipliers();
@@ -34,10 +34,11 @@ class LaneConstraints {
   void keepForces(States states);
 
  private:
+  bool alwaysForesees() const;
   void factorInertia();
   Mask hasRows() const;
   Mask solveInDampedMetric(States states);
-  Mask solveDiscrete(States states);
+  Mask solveDiscrete(Mask lanes, States states);
   Mask solveFor(T* force, States states);
   Mask solveSoftly(bool with_joint_forces);
   Mask solveRows(bool with_joint_forces, States states);
@@ -47,6 +48,7 @@ class LaneConstraints {
   PackedRows<T>& rows_;
   LaneSolver<T> solver_;
   LaneForces<T> last_;
+  Mask stiff_ = everywhere<T>(false);
 };
 
 }  // namespace supple

@@ -88,7 +88,7 @@ void smoothForce(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(smoothForce);
 
 void smoothAcceleration(const Model& m, WorldData& d) {
-  if (integratesElasticity(m)) return solveSmoothInMetric(m, d);
+  if (integratesElasticity(m) && !needsStiffSteps(m)) return solveSmoothInMetric(m, d);
   forEachBodyRun(m, d, [&](const BodyRun& bodies) {
     for (int i : bodies.dofs()) d.qacc_smooth[i] = d.qfrc_smooth[i];
     forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {

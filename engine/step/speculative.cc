@@ -90,23 +90,4 @@ void forgetImpacts(const Model& m, WorldData& d) {
   if (dropSpeculativeContacts(d)) remakeRows(m, d);
 }
 
-const double* steadyingForce(const Model& m, const WorldData& d, Scratch& scratch) {
-  const double h = m.opt.timestep;
-  double* force = nullptr;
-  for (int tree : upTo(m.ntree)) {
-    const int body = m.tree_bodyadr[tree];
-    const Vec3d spin = d.cvel[body].angular;
-    if (!needsSteadying(m, d, tree)) continue;
-    const Vec3d momentum = d.cinert[body].rotational() * spin;
-    const Vec3d turned = fromRotationVector(spin * -h) * momentum;
-    double energy = 0;
-    for (int i : upTo(3))
-      energy += square(dot(d.ximat[body].column(i), turned)) / m.body_inertia[body][i];
-    const Vec3d change = turned * sqrt(min(dot(spin, momentum) / energy, 1)) - momentum;
-    if (!force) force = scratch.filled<double>(m.nv);
-    d.xmat[body].toLocal(change / h + cross(spin, momentum)).store(force + m.tree_dofadr[tree] + 3);
-  }
-  return force;
-}
-
 }  // namespace supple

@@ -49,6 +49,15 @@ class Hook {
   static nb::object toPython(int number) { return nb::int_(number); }
   static nb::object toPython(const char* text) { return decoded(text); }
 
+  // Substeps pass a copy of the data's model, with their own timestep.
+  template <class... Rest>
+  static auto toPython(const mjModel* m, const mjData* d, Rest... rest) {
+    const nb::object data = toPython(d);
+    nb::object model = toPython(m);
+    if (!model.is_valid() && data.is_valid()) model = nb::cast<DataHandle&>(data).model_object;
+    return std::tuple(model, data, toPython(rest)...);
+  }
+
   template <class Result, class... Arguments>
   static Result call(Arguments... arguments) {
     const nb::gil_scoped_acquire lock;
@@ -62,7 +71,11 @@ class Hook {
         return value;
       }
     };
-    return callWith(toPython(arguments)...);
+    if constexpr (sizeof...(arguments) >= 2) {
+      return std::apply(callWith, toPython(arguments...));
+    } else {
+      return callWith(toPython(arguments)...);
+    }
   }
 
   static inline const char* name_ = nullptr;

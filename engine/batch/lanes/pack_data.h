@@ -111,6 +111,10 @@ class PackData : public LaneData<T> {
     place(this->ten_carry, m.ntendon);
     place(this->eq_carry, m.neq);
     place(this->mocap_carry, m.nmocap);
+    if (!needs(view(&m), kImplicitStiffness)) {
+      place(this->eq_warmstart, m.neq);
+      place(this->ten_warmstart, m.ntendon);
+    }
     assert(next == state_ + plan_.row.size());
   }
 

@@ -186,7 +186,7 @@ class Pipeline final : public Lanes, PackData<T> {
     forEachBit((!failed_).bits(), [&](int i) { stage(modelOfLane(d(), i), d(), i, lone_.data()); });
   }
 
-  void compute(int stage) {
+  void compute(int stage, bool within_step = false) {
     centeredKinematics(placed_, d());
     geoms_.forgetPoses();
     listed_frames_.place(d(), geoms_);
@@ -209,7 +209,7 @@ class Pipeline final : public Lanes, PackData<T> {
     if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
     smoothForce(m_, d());
     const bool with_joint_forces = wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4;
-    failed_ = failed_ || solver_.solve(with_joint_forces, warm_starts_);
+    failed_ = failed_ || solver_.solve(with_joint_forces, within_step, warm_starts_);
     failIfBad(d().qacc, m_.nv);
   }
 
@@ -250,19 +250,26 @@ class Pipeline final : public Lanes, PackData<T> {
     if (extras_ & kBodyForces && !d().flg_rnepost) bodyForces(m_, d(), rows_);
   }
 
+  // A lane whose step is wild takes it alone, in substeps.
   void integrate() {
-    if (needs(m_, kImplicitStiffness)) solver_.keepMultipliers();
+    if (tracksTension(m_)) solver_.keepMultipliers();
     if (guardsRows(m_)) rows_.carryForward(d());
-    if (solver_.foreseesIntegrator()) return integrateSolved(m_, d());
     const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
-    if (scheme == mjINT_RK4) {
-      return rungeKutta<T>(m_, d(), [](const Model& /*m*/, Data<T>& stage) {
-        static_cast<Pipeline&>(stage).compute(mjSTAGE_ACC);
-      });
+    const bool wary = !hasQuirk(m_.opt, quirk::kUndividedSteps);
+    const MaskOf<T> solved = solver_.foreseesIntegrator();
+    MaskOf<T> wild;
+    if (scheme == mjINT_RK4 && any(!solved)) {
+      failed_ = failed_ || solved;
+      const auto forward = [](const Model& /*m*/, Data<T>& stage) {
+        static_cast<Pipeline&>(stage).compute(mjSTAGE_ACC, true);
+      };
+      wild = rungeKutta<T>(m_, d(), forward, wary);
+    } else {
+      if (!(wanted_ & kInertia) && (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))))
+        makeInertia(m_, d());
+      wild = integrateOnce(m_, d(), scheme, wary, solved);
     }
-    if (!(wanted_ & kInertia) && (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))))
-      makeInertia(m_, d());
-    integrateOnce(m_, d(), scheme);
+    failed_ = failed_ || wild;
   }
 
   const BatchPlan& plan_;

@@ -69,12 +69,13 @@ template <int N>
 void PackedRows<T>::record(const Block<T, N>& block, const SoftnessOf<T>& softness, int row,
                            int dof, const Place& place, T velocity, T sign,
                            const PackedBlock<T, 1>& packed) {
-  if (guarded_) {
+  if (guarded_ || tracksTension(m_)) {
     GuardedRow& guarded = guarded_rows_.add();
     guarded.type = block.type;
     guarded.id = block.id;
     guarded.place = place;
     guarded.present = block.present;
+    guarded.sign = sign;
     guarded.compliance = packed.law.compliance;
     guarded.load.reference = packed.reference[0];
     if (!isDryFriction(block.type)) {

@@ -233,6 +233,8 @@ class PackedRows {
   // In the order of mj_collision.
   void listContacts(std::vector<const ContactRecord*>& sorted) const;
   const ReusedList<RowRecord>& rows() const { return row_records_; }
+  // The same, in short, whether records are kept or not.
+  const auto& guardedRows() const { return guarded_rows_; }
   // Writes what the guards carry into the next step.
   void carryForward(Data<T>& d);
 
@@ -246,7 +248,7 @@ class PackedRows {
     int id;
     Place place;
     MaskOf<T> present;
-    T compliance;
+    T sign, compliance;
     RowLoad<T> load;
   };
   struct GuardedContact {

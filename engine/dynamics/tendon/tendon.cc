@@ -116,7 +116,7 @@ class PathWalker {
 
   // Lanes keep their paths only for the geometric stiffness, in the form that pieces.h reads.
   void record(const Vec3<T>& point, int object) {
-    if (!kOneWorld<T> && !needs(m_, kImplicitStiffness)) return;
+    if (!kOneWorld<T> && !tracksTension(m_)) return;
     point.store(d_.wrap_xpos[point_count_ / 2].data() + 3 * (point_count_ % 2));
     d_.wrap_obj[point_count_ / 2][point_count_ % 2] = object;
     point_count_++;

@@ -370,6 +370,7 @@ typedef struct mjModel_ {
   mjtNum* dof_dampingpoly;   // higher damping coefficients (nv x mjNPOLY)
   mjtNum* dof_invweight0;    // inverse inertia at qpos0 (nv x 1)
   mjtNum* dof_M0;            // diagonal of M at qpos0 (nv x 1)
+  mjtNum* dof_cable0;        // stiffness that a cable plugin gives it (nv x 1)
   mjtNum* dof_length;        // length that makes its velocity linear (nv x 1)
 
   int* tree_bodyadr;       // first of its bodies (ntree x 1)
@@ -543,6 +544,7 @@ typedef struct mjModel_ {
   mjtNum* flex_damping;        // linear damping coefficient (nflex x 1)
   mjtNum* flex_edgestiffness;  // edge springs (nflex x 1)
   mjtNum* flex_edgedamping;    // edge dampers (nflex x 1)
+  mjtNum* flex_mode0;          // stiffness and damping per mass of its stiffest mode (nflex x 2)
   int* flex_edgeequality;      // kind of equality on it (nflex x 1)
   mjtBool* flex_rigid;         // whether one body holds it all (nflex x 1)
 

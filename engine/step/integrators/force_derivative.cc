@@ -11,6 +11,7 @@
 #include "engine/flex/kinematics.h"
 #include "engine/math/scalar/pack.h"
 #include "engine/step/integrators/implicit.h"
+#include "engine/step/integrators/stiffness.h"
 
 namespace supple {
 namespace {
@@ -89,10 +90,7 @@ bool spansBranches(const Model& m, const SparseRow<T>& row) {
 template <Scalar T>
 MaskOf<T> isStiff(const Model& m, const Data<T>& d, const SparseRow<T>& row, T slope) {
   constexpr double kMildest = 0.25;
-  T inverse_inertia = 0.0;
-  for (int k : upTo(row.size))
-    inverse_inertia += square(row.values[k]) * parameters(m, d).dof_invweight0[row.columns[k]];
-  return -slope * timestep(m, d) * inverse_inertia > kMildest;
+  return -slope * timestep(m, d) * inverseInertiaAlong(m, d, row) > kMildest;
 }
 
 // Calls visit(edge, damping).

@@ -74,8 +74,6 @@ class Tensions {
     pull(to, along * -tension);
     if (!any(tension > 0.0)) return;
 
-    // An explicit step is stable while h^2 K / M is below 4, and many lines may meet at one body.
-    constexpr double kExplicitShare = 0.25;
     for (const Vec3<T>& direction : {across, cross(along, across)}) {
       int first = static_cast<int>(m_.nv);
       forEachDofBetween(m_, from.body, to.body, [&](int dof, int side) {
@@ -112,12 +110,7 @@ class Tensions {
   }
 
  private:
-  // The tension is that of the last step, and would be unstable if it then Td. Counting c
-  // times its h^2 K in the metric allows for a rise of 4 c - 2 times, and damps no slow swing.
-  T reserveFor(T stiffness) const {
-    constexpr double kTimes = 3;
-    return (kTimes - 1) * timestep(m_, d_) * stiffness;
-  }
+  T reserveFor(T stiffness) const { return (kTensionReserve - 1) * timestep(m_, d_) * stiffness; }
 
   // The point that a body with joints turns about.
   const Vec3<T>& pivotOf(int body) const {
@@ -180,21 +173,6 @@ class Tensions {
   T* values_;
 };
 
-// Along the length of each tendon, so that a pull is negative.
-template <Scalar T>
-T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch) {
-  auto* forces = scratch.array<T>(m.ntendon);
-  drivenTensions(m, d, forces);
-  for (int t : upTo(m.ntendon)) forces[t] = d.ten_warmstart[t] - forces[t];
-  for (int e : upTo(m.neq)) {
-    if (m.eq_type[e] != mjEQ_TENDON) continue;
-    const T force = select(isEqualityActive(d, e), d.eq_warmstart[e][0], T(0.0));
-    forces[m.eq_obj1id[e]] += force;
-    if (m.eq_obj2id[e] >= 0) forces[m.eq_obj2id[e]] -= force * couplingSlope(m, d, e);
-  }
-  return forces;
-}
-
 void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
               Tensions<double>& tensions) {
   const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
@@ -208,6 +186,21 @@ void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
 }
 
 }  // namespace
+
+template <Scalar T>
+T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch) {
+  auto* forces = scratch.array<T>(m.ntendon);
+  drivenTensions(m, d, forces);
+  for (int t : upTo(m.ntendon)) forces[t] = d.ten_warmstart[t] - forces[t];
+  for (int e : upTo(m.neq)) {
+    if (m.eq_type[e] != mjEQ_TENDON) continue;
+    const T force = select(isEqualityActive(d, e), d.eq_warmstart[e][0], T(0.0));
+    forces[m.eq_obj1id[e]] += force;
+    if (m.eq_obj2id[e] >= 0) forces[m.eq_obj2id[e]] -= force * couplingSlope(m, d, e);
+  }
+  return forces;
+}
+SUPPLE_INSTANTIATE(tendonForces);
 
 template <Scalar T>
 void addGeometricStiffness(const Model& m, const Data<T>& d, Scratch& scratch,

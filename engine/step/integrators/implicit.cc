@@ -16,12 +16,17 @@
 #include "engine/math/linear/small_dense.h"
 #include "engine/math/scalar/pack.h"
 #include "engine/step/integrators/force_derivative.h"
+#include "engine/step/integrators/tumbling.h"
 
 namespace supple {
 namespace {
 
 bool solverTakesStep(const Model& m) {
   return needs(m, kImplicitStiffness) || integratesElasticity(m);
+}
+
+bool hasExplicitSpin(const Model& m, mjtIntegrator scheme) {
+  return scheme == mjINT_EULER || (integratesElasticity(m) && !needs(m, kImplicitStiffness));
 }
 
 // Calls finish(run, suspect) for runs that cover the bodies, each once its part of qDeriv is ready.
@@ -292,15 +297,16 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
   const MaskOf<T> damped = scheme == mjINT_EULER ? eulerIsDamped(m, d) : everywhere<T>(true);
   if (scheme == mjINT_EULER ? !any(damped) : solverTakesStep(m)) {
     std::copy_n(d.qacc, m.nv, acceleration);
-    return;
+  } else {
+    Scratch scratch(d);
+    CrossDamping<T> across(m, scratch.arena());
+    solveImplicitly(m, d, scheme, acceleration, across, scratch);
   }
-  Scratch scratch(d);
-  CrossDamping<T> across(m, scratch.arena());
-  solveImplicitly(m, d, scheme, acceleration, across, scratch);
   // A lane with no damping must round as it would among its like.
-  if (any(!damped)) {
+  if (any(damped) && any(!damped)) {
     for (int i : upTo(m.nv)) acceleration[i] = select(damped, acceleration[i], d.qacc[i]);
   }
+  if (hasExplicitSpin(m, scheme)) steadyTumbling(m, d, acceleration);
 }
 SUPPLE_INSTANTIATE(discreteAcceleration);
 
@@ -366,6 +372,7 @@ void continuousAcceleration(const Model& m, WorldData& d) {
   checkId(m.opt.integrator, kIntegratorCount, "integrator");
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
+  if (hasExplicitSpin(m, scheme)) steadyTumbling(m, d, d.qacc, -1);
   if (solverTakesStep(m) || (scheme == mjINT_EULER && !eulerIsDamped(m, d))) return;
 
   // Only the factor shows which D the step takes. The solution is not used.

@@ -9,6 +9,7 @@
 // part of D that dissipates. The rest is explicit: v' = v (1 + h c / m).
 #pragma once
 
+#include "engine/data/quirks.h"
 #include "engine/dynamics/spring_bone/spring_bone.h"
 
 namespace supple {
@@ -17,10 +18,16 @@ namespace supple {
 template <Scalar T>
 MaskOf<T> eulerIsDamped(const Model& m, const Data<T>& d);
 
-// A free body with no children. Its 6x6 block stands alone, so implicitfast can afford it whole.
+// A tree that has a free joint and no other.
+inline bool isRigidFreeBody(const Model& m, int tree) {
+  return m.tree_dofnum[tree] == 6 && m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE;
+}
+
+// The 6x6 block of such a tree stands alone, so implicitfast can afford it whole.
 inline bool isLoneFreeBody(const Model& m, int tree) {
-  return m.jnt_type[m.dof_jntid[m.tree_dofadr[tree]]] == mjJNT_FREE &&
-         (m.tree_bodynum[tree] == 1 || carriesOnlySpringBones(m, tree));
+  return isRigidFreeBody(m, tree) &&
+         (m.tree_bodynum[tree] == 1 || !hasQuirk(m.opt, quirk::kSpinGainsEnergy) ||
+          carriesOnlySpringBones(m, tree));
 }
 
 // Writes the acceleration to step with.

@@ -43,11 +43,36 @@ void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, T duration) 
   });
 }
 
+// The spin of a rigid free body does not count: a blow changes it at once, and it cannot diverge.
+template <Scalar T>
+MaskOf<T> isWild(const Model& m, const T* acceleration, T h) {
+  constexpr double kWildShift = 0.25;  // of h^2 a, in m
+  constexpr double kWildTurn = 1;      // in radians
+  const T least = kWildShift / square(h);
+  T squares = 0.0;
+  for (int i : upTo(m.nv)) squares += square(acceleration[i]);
+  const MaskOf<T> doubtful = !(squares < square(least));
+  if (!any(doubtful)) [[likely]]
+    return doubtful;
+
+  MaskOf<T> tame = everywhere<T>(true);
+  for (int i : upTo(m.nv)) {
+    const int j = m.dof_jntid[i];
+    const bool slides =
+        m.jnt_type[j] == mjJNT_SLIDE || (m.jnt_type[j] == mjJNT_FREE && i < m.jnt_dofadr[j] + 3);
+    if (slides || !isRigidFreeBody(m, m.dof_treeid[i]))
+      tame = tame && abs(acceleration[i]) <= least * (slides ? 1 : kWildTurn / kWildShift);
+  }
+  return !tame;
+}
+
 // `velocity` may be qvel, which is updated first.
 template <Scalar T>
-void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration,
-             const T* velocity) {
+MaskOf<T> advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration,
+                  const T* velocity, bool wary) {
   const T h = timestep(m, d);
+  const MaskOf<T> wild = wary ? isWild(m, acceleration, h) : everywhere<T>(false);
+  if (kOneWorld<T> && any(wild)) return wild;
   advanceActivations(m, d, act_rate);
   for (int i : upTo(m.nv)) d.qvel[i] += h * acceleration[i];
   zeroSleepingDofs(m, d, d.qvel);
@@ -59,6 +84,7 @@ void advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleratio
     if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
   }
   std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
+  return wild;
 }
 
 // A stage's orientation is the start's times exp(turn). The rate of `turn` is not the angular
@@ -84,23 +110,21 @@ void integratePositions(const Model& m, double* positions, const double* velocit
 }
 
 template <Scalar T>
-void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme) {
+MaskOf<T> integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme, bool wary, MaskOf<T> solved) {
+  if (!any(!solved)) return advance(m, d, d.act_dot, d.qacc, d.qvel, wary);
   assert(scheme != mjINT_RK4);
   Scratch scratch(d);
   T* acceleration = scratch.array<T>(m.nv);
   discreteAcceleration(m, d, scheme, acceleration);
-  advance(m, d, d.act_dot, acceleration, d.qvel);
+  if (any(solved)) {
+    for (int i : upTo(m.nv)) acceleration[i] = select(solved, d.qacc[i], acceleration[i]);
+  }
+  return advance(m, d, d.act_dot, acceleration, d.qvel, wary);
 }
 SUPPLE_INSTANTIATE(integrateOnce);
 
 template <Scalar T>
-void integrateSolved(const Model& m, Data<T>& d) {
-  advance(m, d, d.act_dot, d.qacc, d.qvel);
-}
-SUPPLE_INSTANTIATE(integrateSolved);
-
-template <Scalar T>
-void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&)) {
+MaskOf<T> rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&), bool wary) {
   constexpr double kTimes[] = {0, 0.5, 0.5, 1}, kWeights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
   Scratch scratch(d);
   const T start_time = d.time;
@@ -143,8 +167,9 @@ void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T
   }
   const bool leaves_last_stage = hasQuirk(m.opt, quirk::kLastStageRemains);
   if (!leaves_last_stage) std::copy_n(actuator_velocity, m.nout, d.actuator_velocity);
-  advance(m, d, mean_act_rate, mean_acceleration, mean_velocity);
+  const MaskOf<T> wild = advance(m, d, mean_act_rate, mean_acceleration, mean_velocity, wary);
   if (!leaves_last_stage) std::copy_n(mean_acceleration, m.nv, d.qacc);
+  return wild;
 }
 SUPPLE_INSTANTIATE(rungeKutta);
 

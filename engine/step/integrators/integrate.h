@@ -10,20 +10,19 @@ namespace supple {
 // Moves positions at a constant velocity. Angular velocities are in the moving frame.
 void integratePositions(const Model& m, double* positions, const double* velocity, double duration);
 
-// By any scheme but RK4.
-template <Scalar T>
-void integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme);
+// The two below give where the step is wild: it changes a velocity so much that it may be the start
+// of a divergence. If they are `wary`, they then leave one world as it was.
 
-// With qacc as it is.
+// By any scheme but RK4. Where the step is `solved`, qacc is taken as it is.
 template <Scalar T>
-void integrateSolved(const Model& m, Data<T>& d);
+MaskOf<T> integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme, bool wary, MaskOf<T> solved);
 
 // The classical Runge-Kutta method. For the state y and its rate F,
 //   k1 = F(y),  k2 = F(y + h k1 / 2),  k3 = F(y + h k2 / 2),  k4 = F(y + h k3),
 //   y' = y + h (k1 + 2 k2 + 2 k3 + k4) / 6.
 // `forward` computes qacc and act_dot for the three further stages.
 template <Scalar T>
-void rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&));
+MaskOf<T> rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&), bool wary);
 
 // Calls visit(index in qpos, index in qvel) for each quaternion.
 template <class Visit>

@@ -12,20 +12,25 @@ namespace {
 
 template <Scalar T>
 void addSprings(const Model& m, const Data<T>& d, Stiffness<T>& stiffness) {
+  const auto add = [&](const SparseRow<T>& row, T slope) {
+    stiffness.add(row, implicitPart(m, d, row, slope), 0.0);
+  };
   forEachJointSpring(
       m, d,
       [&](const PolynomialOf<T>& spring, int dof, T x) {
-        stiffness.add(rowOfDof<T>(dof), spring.springSlope(x), 0.0);
+        add(rowOfDof<T>(dof), spring.springSlope(x));
       },
       [&](const PolynomialOf<T>& spring, int first, const Vec3<T>& x) {
         const T distance = max(norm(x), T(mjMINVAL));
         const T steepest = max(spring.springSlope(distance), spring.spring(distance) / distance);
-        for (int dof : run(first, 3)) stiffness.add(rowOfDof<T>(dof), steepest, 0.0);
+        for (int dof : run(first, 3)) add(rowOfDof<T>(dof), steepest);
       });
   forEachTendonSpring(m, d, [&](const PolynomialOf<T>& spring, int t, T x) {
     const T slope = select(canGoSlack(m, d, t), T(0.0), spring.springSlope(x));
-    stiffness.add(tendonRow(m, d, t), slope, 0.0);
+    add(tendonRow(m, d, t), slope);
   });
+  if (m.nplugin == 0) return;
+  for (int i : upTo(m.nv)) add(rowOfDof<T>(i), parameters(m, d).dof_cable0[i]);
 }
 
 template <Scalar T>

@@ -11,7 +11,10 @@ template <Scalar T>
 Servos<T>::Servos(const Model& m, Data<T>& d, Arena& arena) : m_(m), d_(d), servos_(arena, m.nout) {
   if (m.nout > 0) addActuators(d, arena);
   if (!disabled(m, mjDSBL_SPRING)) addSlackSprings();
-  for (Servo& servo : servos_) servo.side = servo.sideOf(servo.force);
+  for (Servo& servo : servos_) {
+    servo.stiffness = implicitPart(m, d, servo.row, servo.stiffness);
+    servo.side = servo.sideOf(servo.force);
+  }
 }
 
 // Each only pulls, or only pushes, from the nearer end of its slack.

@@ -53,9 +53,38 @@ SparseRow<T> rowOfDof(const int& dof) {
   return {&dof, &kOne, 1};
 }
 
+// A rough J inverse(M) J'.
+template <Scalar T>
+T inverseInertiaAlong(const Model& m, const Data<T>& d, const SparseRow<T>& row) {
+  T total = 0.0;
+  for (int k : upTo(row.size))
+    total += square(row.values[k]) * parameters(m, d).dof_invweight0[row.columns[k]];
+  return total;
+}
+
+// An explicit step is stable while h^2 K / M is below 4, and many springs may meet at one body.
+constexpr double kExplicitShare = 0.25;
+
+// Of the stiffness along a row. Backward Euler damps what it takes, so a model that has not asked for
+// it keeps the rest explicit.
+template <Scalar T>
+T implicitPart(const Model& m, const Data<T>& d, const SparseRow<T>& row, T stiffness) {
+  if (needs(m, kImplicitStiffness) || !any(stiffness > 0.0)) return stiffness;
+  const T compliance = max(square(timestep(m, d)) * inverseInertiaAlong(m, d, row), kTiny);
+  return max(stiffness - kExplicitShare / compliance, T(0.0));
+}
+
 // Of joints, tendons, flexes, the medium and gyroscopic forces.
 template <Scalar T>
 void addPassiveStiffness(const Model& m, Data<T>& d, Arena& arena, Stiffness<T>& stiffness);
+
+// Along the length of each tendon, so that a pull is negative.
+template <Scalar T>
+T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch);
+
+// The tension is that of the last step, and would be unstable if it then rose. Counting c times its
+// h^2 K in the metric allows for a rise of 4 c - 2 times, and damps no slow swing.
+constexpr double kTensionReserve = 3;
 
 // What tension adds, as it turns with the things that carry it. It needs the factor of M.
 template <Scalar T>

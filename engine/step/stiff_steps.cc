@@ -1,0 +1,269 @@
+// With the stiffness K, the explicit damping E and the implicit damping D, a semi-implicit step h is
+// stable while this is positive definite:
+//   4 M - S,     S = h^2 K + 2 h (E - D)
+// Its diagonal is looked at in every step, and the whole only if that leaves a doubt.
+#include "engine/step/stiff_steps.h"
+
+#include "engine/actuator/actuation.h"
+#include "engine/constraint/guards/guards.h"
+#include "engine/constraint/kinds/attachment.h"
+#include "engine/data/flex_mesh.h"
+#include "engine/dynamics/passive/tendon_force.h"
+#include "engine/dynamics/tendon/pieces.h"
+#include "engine/dynamics/tree/inertia.h"
+#include "engine/step/integrators/stiffness.h"
+#include "engine/step/smooth.h"
+
+namespace supple {
+namespace {
+
+// Short of 4, where a step rings for long.
+constexpr double kStable = 3.6;
+// Of S_ii inverse(M)_ii. The highest mode of a chain has under three times its diagonal.
+constexpr double kDoubtful = 1.2;
+
+// What a unit of each counts for in S.
+template <Scalar T>
+struct Weights {
+  Weights(const Model& m, T h) {
+    const bool has_stages = m.opt.integrator == mjINT_RK4 && !needs(m, kRigidRows | kSweptContacts);
+    const bool damps_all = m.opt.integrator >= mjINT_IMPLICIT && !integratesElasticity(m);
+    const bool damps_joints = damps_all || (m.opt.integrator < mjINT_IMPLICIT && !has_stages &&
+                                            !disabled(m, mjDSBL_EULERDAMP));
+    // RK4 is stable up to h^2 k = 8, and h b = 2.78.
+    spring = (has_stages ? 0.5 : 1) * h * h;
+    const T plain = (has_stages ? 1.44 : 2) * h;
+    damper = damps_all ? -plain : plain;
+    joint_damper = damps_joints ? -plain : plain;
+  }
+
+  T of(T stiffness, T damping) const {
+    return spring * max(stiffness, T(0.0)) + damper * max(damping, T(0.0));
+  }
+
+  T spring, damper, joint_damper;
+};
+
+template <Scalar T>
+class StabilityTest {
+ public:
+  StabilityTest(const Model& m, Data<T>& d)
+      : m_(m), d_(d), own_(parameters(m, d)), weights_(m, timestep(m, d)) {}
+
+  MaskOf<T> fails() {
+    Scratch scratch(d_);
+    T* diagonal = scratch.filled<T>(m_.nv);
+    forEachTerm([&](const SparseRow<T>& row, T weight) {
+      for (int k : upTo(row.size)) diagonal[row.columns[k]] += weight * square(row.values[k]);
+    });
+    T most = 0.0;
+    for (int i : upTo(m_.nv)) most = max(most, diagonal[i] * own_.dof_invweight0[i]);
+    const MaskOf<T> taut = mayBeTaut();
+    const MaskOf<T> doubtful = most > kDoubtful || taut;
+    const MaskOf<T> unforeseen = dampsHardenedRows();
+    if (!any(doubtful && !unforeseen)) [[likely]]
+      return unforeseen;
+    return unforeseen || (doubtful && isIndefinite(taut));
+  }
+
+ private:
+  // Calls visit(J, c) for the terms c J'J of S. It leaves out tension, flexes and the medium.
+  template <class Visit>
+  void forEachTerm(Visit visit) {
+    const auto along = [&](const SparseRow<T>& row, T weight) {
+      visit(row, row.size > 1 ? max(weight, T(0.0)) : weight);
+    };
+    const bool springs = !disabled(m_, mjDSBL_SPRING), dampers = !disabled(m_, mjDSBL_DAMPER);
+    for (int i : upTo(m_.nv)) {
+      T weight = 0.0;
+      if (springs) weight += weights_.of(jointStiffness(i), 0.0);
+      if (dampers) weight += weights_.joint_damper * jointDamping(i);
+      visit(rowOfDof<T>(i), weight);
+    }
+    for (int t : upTo(m_.ntendon)) {
+      const T stiffness =
+          springs ? tendonSpring(own_, t).springSlope(tendonStretch(m_, d_, t)) : T(0.0);
+      const T weight = weights_.of(stiffness, damperTension(m_, d_, t).by_speed);
+      if (any(weight != 0.0)) along(tendonRow(m_, d_, t), weight);
+    }
+    if (disabled(m_, mjDSBL_ACTUATION)) return;
+    Scratch scratch(d_);
+    ForceSlopes<T>* slopes = nullptr;
+    for (int a : upTo(m_.nactuator)) {
+      const int first = m_.actuator_outadr[a];
+      if (m_.actuator_gaintype[a] == mjGAIN_FIXED && m_.actuator_biastype[a] <= mjBIAS_AFFINE) {
+        const auto& bias = own_.actuator_biasprm[a];
+        if (m_.actuator_biastype[a] == mjBIAS_AFFINE)
+          along(momentRow(d_, first), weights_.of(-bias[1], -bias[2]));
+        continue;
+      }
+      if (!slopes) {
+        slopes = scratch.array<ForceSlopes<T>>(m_.nout);
+        linearizeActuators(m_, d_, slopes);
+      }
+      for (int i : run(first, m_.actuator_outnum[a]))
+        along(momentRow(d_, i), weights_.of(-slopes[i].by_length, -slopes[i].by_velocity));
+    }
+  }
+
+  T jointStiffness(int dof) const {
+    const int j = m_.dof_jntid[dof];
+    const PolynomialOf<T> spring(own_.jnt_stiffness[j], own_.jnt_stiffnesspoly[j]);
+    T slope = spring.a;
+    if (m_.jnt_type[j] >= mjJNT_SLIDE && any(spring.b != 0.0 || spring.c != 0.0)) [[unlikely]]
+      slope = spring.springSlope(d_.qpos[m_.jnt_qposadr[j]] - own_.qpos_spring[m_.jnt_qposadr[j]]);
+    return slope + own_.dof_cable0[dof];
+  }
+
+  T jointDamping(int dof) const {
+    return max(dofDamping(m_, own_, dof).damperSlope(d_.qvel[dof]), T(0.0));
+  }
+
+  // A force f at the lever r has a stiffness of f r against turning, and a line of length l one of
+  // f / l across itself. The forces of constraints are those of the last step.
+  MaskOf<T> mayBeTaut() const {
+    const auto size = [](const Vec3<T>& v) { return abs(v.x) + abs(v.y) + abs(v.z); };
+    T most = 0.0;  // stiffness over inertia
+    T pull = 0.0;  // the greatest force from outside a tree
+    for (int e : upTo(m_.neq)) {
+      if (!isAttachment(m_.eq_type[e])) continue;
+      const T force = size(Vec3<T>::load(d_.eq_warmstart[e].data()));
+      if (!any(force > 0.0)) continue;
+      pull = max(pull, force);
+      const AttachmentOf<T> link(m_, d_, e);
+      for (int side : upTo(2)) {
+        const int body = m_.body_weldid[link.bodies[side]];
+        most = max(most, force * size(link.points[side] - d_.xipos[body]) * turnability(body));
+      }
+    }
+    if (m_.ntendon > 0) most = max(most, tautnessOfTendons(pull));
+    if constexpr (kOneWorld<T>) {
+      for (int e : upTo(m_.nflexedge)) {
+        const double tension = abs(d_.flexedge_warmstart[e]);
+        if (tension > 0)
+          most = max(most, tension * m_.flexedge_invweight0[e] / m_.flexedge_length0[e]);
+      }
+    }
+    const T weight = size(gravity(m_, d_));
+    for (int b : rootToLeaves(m_)) {
+      const int link = m_.body_weldid[m_.body_parentid[b]];
+      if (m_.body_dofnum[link] == 0 || m_.body_dofnum[b] == 0) continue;
+      const T force =
+          own_.body_subtreemass[b] * weight + pull + size(Vec3<T>::load(d_.xfrc_applied[b].data()));
+      most = max(most, force * size(d_.xpos[b] - d_.xpos[link]) * turnability(link));
+    }
+    return weights_.spring * most > kDoubtful;
+  }
+
+  T turnability(int body) const {
+    return m_.body_dofnum[body] > 0 ? own_.body_invweight0[body][1] : T(0.0);
+  }
+
+  // Raises `pull` to their tensions.
+  T tautnessOfTendons(T& pull) const {
+    Scratch scratch(d_);
+    const T* forces = nullptr;
+    T most = 0.0;
+    for (int t : upTo(m_.ntendon)) {
+      if (isFixedTendon(m_, t)) continue;
+      if (!forces) forces = tendonForces(m_, d_, scratch);
+      const T tension = max(-forces[t], T(0.0));
+      if (!any(tension > 0.0)) continue;
+      pull = max(pull, tension);
+      forEachPiece(m_, d_, t, [&](const TendonPiece<T>& piece) {
+        const auto& [from, to, share, bends] = piece;
+        if (m_.body_weldid[from.body] == m_.body_weldid[to.body]) return;
+        const T inverse_mass =
+            own_.body_invweight0[from.body][0] + own_.body_invweight0[to.body][0];
+        const T length = max(norm(to.point - from.point), T(mjMINVAL));
+        most = max(most, 2.0 * tension * share * inverse_mass / length);
+      });
+    }
+    return most;
+  }
+
+  // The solver moves by inverse(M) and the integrator by inverse(M + h D). Soft rows bear that
+  // difference, and hardened ones do not.
+  MaskOf<T> dampsHardenedRows() const {
+    constexpr double kLeastHardening = 0.5;
+    constexpr double kStrong = 0.5;  // h D_ii inverse(M)_ii
+    const MaskOf<T> none = everywhere<T>(false);
+    if (!guardsRows(m_) || needs(m_, kSweptContacts) || !any(weights_.joint_damper < 0.0))
+      return none;
+    T hardening = 0.0;
+    for (int b : rootToLeaves(m_)) hardening = max(hardening, d_.body_carry[b][0]);
+    for (int e : upTo(m_.neq)) hardening = max(hardening, d_.eq_carry[e]);
+    for (int j : upTo(m_.njnt)) hardening = max(hardening, d_.jnt_carry[j]);
+    for (int t : upTo(m_.ntendon)) hardening = max(hardening, d_.ten_carry[t][0]);
+    if (!any(hardening > kLeastHardening)) return none;
+
+    T most = 0.0;
+    for (int i : upTo(m_.nv)) most = max(most, jointDamping(i) * own_.dof_invweight0[i]);
+    for (int a : upTo(m_.nactuator)) {
+      if (m_.actuator_biastype[a] != mjBIAS_AFFINE || m_.opt.integrator < mjINT_IMPLICIT) continue;
+      const SparseRow<T> row = momentRow(d_, m_.actuator_outadr[a]);
+      most = max(most, -own_.actuator_biasprm[a][2] * inverseInertiaAlong(m_, d_, row));
+    }
+    return hardening > kLeastHardening && timestep(m_, d_) * most > kStrong;
+  }
+
+  // An entry that M has no room for counts on the diagonal, which errs toward stiff.
+  [[gnu::noinline]] MaskOf<T> isIndefinite(MaskOf<T> taut) {
+    const int count = static_cast<int>(m_.nv);
+    Scratch scratch(d_);
+    if constexpr (!kOneWorld<T>) {
+      makeInertia(m_, d_);
+      factorTree<T>(m_, d_.M, d_.qLD, d_.qLDiagInv, 0, count, mjMINVAL, scratch.arena());
+    }
+    T* matrix = scratch.array<T>(m_.nC);
+    for (int k : upTo(m_.nC)) matrix[k] = kStable * d_.M[k];
+    const auto subtract = [&](int a, int b, T value) {
+      const int i = std::max(a, b), j = std::min(a, b);
+      const int k = i == j ? diagonalOf(m_, i) : m_.M_rowadr[i] + m_.M_rownnz[j] - 1;
+      if (k <= diagonalOf(m_, i) && m_.M_colind[k] == j) {
+        matrix[k] -= value;
+        return;
+      }
+      const T ratio = sqrt(d_.M[diagonalOf(m_, i)] / d_.M[diagonalOf(m_, j)]);
+      matrix[diagonalOf(m_, i)] -= abs(value) * ratio;
+      matrix[diagonalOf(m_, j)] -= abs(value) / ratio;
+    };
+    forEachTerm([&](const SparseRow<T>& row, T weight) {
+      if (!any(weight != 0.0)) return;
+      for (int a : upTo(row.size)) {
+        for (int b : upTo(a + 1))
+          subtract(row.columns[a], row.columns[b], weight * row.values[a] * row.values[b]);
+      }
+    });
+    if (any(taut)) {
+      Stiffness<T> tension(m_, d_, scratch.arena());
+      addGeometricStiffness(m_, d_, scratch, tension);
+      const T share = weights_.spring / (kTensionReserve * square(timestep(m_, d_)));
+      for (const auto& [i, j, value] : tension.entries)
+        subtract(i, j, select(taut, share * value, T(0.0)));
+    }
+
+    T* inverse_pivots = scratch.array<T>(m_.nv);
+    factorTree<T>(m_, matrix, matrix, inverse_pivots, 0, count, -INFINITY, scratch.arena());
+    MaskOf<T> definite = everywhere<T>(true);
+    for (int i : upTo(m_.nv)) definite = definite && inverse_pivots[i] > 0.0;
+    return !definite;
+  }
+
+  const Model& m_;
+  Data<T>& d_;
+  decltype(parameters(m_, d_)) own_;
+  const Weights<T> weights_;
+};
+
+}  // namespace
+
+template <Scalar T>
+MaskOf<T> isStiffStep(const Model& m, Data<T>& d) {
+  if (!guardsStiffness(m) || m.nv == 0) return everywhere<T>(false);
+  if (needsStiffSteps(m)) return everywhere<T>(true);
+  return StabilityTest<T>(m, d).fails();
+}
+SUPPLE_INSTANTIATE(isStiffStep);
+
+}  // namespace supple

@@ -1,0 +1,46 @@
+#include "engine/step/substeps.h"
+
+#include "engine/actuator/actuation.h"
+#include "engine/data/state.h"
+#include "engine/data/workspace.h"
+
+namespace supple {
+
+void stepInSubsteps(const Model& m, WorldData& d, int scheme,
+                    void (*take)(const Model&, WorldData&, int)) {
+  constexpr int kMostParts = 128;
+  constexpr double kAgreement = 0.25;  // of the greatest speed
+  Scratch scratch(d);
+  auto* start = scratch.array<double>(stateSize(*raw(m), mjSTATE_INTEGRATION));
+  getState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  const double end_time = d.time + m.opt.timestep;
+  Model fine = m;
+
+  // Gives the greatest speed at the end, which is infinite if the step diverged.
+  const auto takeIn = [&](int parts) {
+    setState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+    fine.opt.timestep = m.opt.timestep / parts;
+    double speed = 0;
+    for (int part = 0; part < parts && !isBad(speed); part++) {
+      take(parts == 1 ? m : fine, d, scheme);
+      speed = 0;
+      for (int i : upTo(m.nv)) speed = max(speed, isBad(d.qvel[i]) ? INFINITY : abs(d.qvel[i]));
+    }
+    d.time = end_time;
+    return speed;
+  };
+
+  const double whole_speed = takeIn(1);
+  auto* coarser = scratch.copy(d.qvel, m.nv);
+  for (int parts = 2; parts <= kMostParts; parts *= 2) {
+    const double speed = takeIn(parts);
+    bool agrees = !isBad(speed) && speed < 2 * whole_speed;
+    for (int i : upTo(m.nv))
+      agrees &= abs(d.qvel[i] - std::exchange(coarser[i], d.qvel[i])) <= kAgreement * speed;
+    if (agrees && parts == 2) break;
+    if (agrees || (parts == kMostParts && speed < whole_speed)) return;
+  }
+  takeIn(1);
+}
+
+}  // namespace supple
