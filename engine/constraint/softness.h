@@ -16,10 +16,13 @@ struct SoftnessOf {
   SoftnessOf(T stiffness, T damping, T impedance)
       : stiffness(stiffness), damping(damping), impedance(impedance) {}
 
-  // `own` is parameters(m, d), and `violation` the position less the margin.
-  SoftnessOf(const Model& m, const auto& own, const auto* solref, const auto* solimp, T violation) {
+  // `own` is parameters(m, d), and `violation` the position less the margin. A springy row that
+  // `bounces` is kept stable by springy_contact.h.
+  SoftnessOf(const Model& m, const auto& own, const auto* solref, const auto* solimp, T violation,
+             bool bounces = false) {
     setImpedance(solimp, violation);
     setSpring(m, own.opt.timestep, solref, validImpedance(solimp[1]));
+    steady(m, own.opt.timestep, validImpedance(solimp[1]), bounces);
   }
   // For one world.
   SoftnessOf(const Model& m, const double* solref, const double* solimp, T violation)
@@ -30,15 +33,20 @@ struct SoftnessOf {
     const T near = validImpedance(solimp[0]);
     const T impedance =
         select(solimp[2] <= mjMINVAL, 0.5 * (near + validImpedance(solimp[1])), near);
-    return SoftnessOf(0.0, 0.0, impedance).withSpring(m, own, solref, solimp).damperAlone();
+    return SoftnessOf(0.0, 0.0, impedance).withDamper(m, own, solref, solimp);
   }
 
-  // The same impedance, with another solref.
-  SoftnessOf withSpring(const Model& m, const auto& own, const T* solref, const T* solimp) const {
+  // The same impedance, with the damper alone of another solref.
+  SoftnessOf withDamper(const Model& m, const auto& own, const T* solref, const T* solimp) const {
     SoftnessOf other = *this;
     other.setSpring(m, own.opt.timestep, solref, validImpedance(solimp[1]));
+    other.stiffness = 0.0;
+    other.steady(m, own.opt.timestep, impedance, false);
     return other;
   }
+
+  // Whether its damping ratio is under 0.45.
+  MaskOf<T> isSpringy() const { return square(damping) < 0.8 * stiffness; }
 
   // Of a contact or a limit. An implicit spring that undid its violation in less than a step would
   // throw the bodies apart. So its time constant is raised until h^2 k d <= 1.
@@ -59,9 +67,6 @@ struct SoftnessOf {
     return other;
   }
 
-  // Adding zero rounds the spring's product. Otherwise the body of a vectorized loop and its tail
-  // could each fuse another of the two, and a row's bits would depend on how threads share the
-  // rows.
   // The discrete integrator takes the spring and the damper at the end of the step h. That gives
   //   J a = (aref - h k d v) / f - (R / f) force,     f = 1 + h b + h^2 k d,
   // which is an ordinary row with other constants. At rest it gives exactly as much.
@@ -87,6 +92,9 @@ struct SoftnessOf {
     return other;
   }
 
+  // Adding zero rounds the spring's product. Otherwise the body of a vectorized loop and its tail
+  // could each fuse another of the two, and a row's bits would depend on how threads share the
+  // rows.
   T reference(T violation, T velocity) const {
     return -damping * velocity - (stiffness * impedance * violation + 0.0);
   }
@@ -100,6 +108,21 @@ struct SoftnessOf {
 
  private:
   static T validImpedance(T impedance) { return clamp(impedance, mjMINIMP, mjMAXIMP); }
+
+  // An explicit step diverges once d (h^2 k d + 2 h b) passes 4. A row that comes near that, at the
+  // impedance `far`, is taken at the end of the step.
+  [[gnu::always_inline]] void steady(const Model& m, T h, T far, bool bounces) {
+    constexpr double kStable = 3.6;
+    MaskOf<T> stiff = far * h * (h * stiffness * far + 2.0 * damping) > kStable;
+    if (!any(stiff)) [[likely]]
+      return;
+    if (!guardsStiffness(m) || needs(m, kRowlessContacts)) return;
+    if (bounces) stiff = stiff && !isSpringy();
+    const SoftnessOf implicit = atEndOfStep(h, stepFactor(h));
+    stiffness = select(stiff, implicit.stiffness, stiffness);
+    damping = select(stiff, implicit.damping, damping);
+    impedance = select(stiff, implicit.impedance, impedance);
+  }
 
   // solref is a time constant t and a damping ratio z or, if negative, a stiffness and a damping:
   //   k = 1 / (far t z)^2,  b = 2 / (far t)     or     k = -solref[0] / far^2,  b = -solref[1] /

@@ -8,7 +8,7 @@ namespace supple {
 void conserveSprings(const Model& m, WorldData& d) {
   for (int first = d.ne + d.nf + d.nl; first < d.nefc; first += blockSize(d, first)) {
     const Softness softness = softnessOfRow(d, first);
-    if (!isSpringy(softness)) [[likely]]
+    if (!softness.isSpringy()) [[likely]]
       continue;
     const mjContact& contact = d.contact[d.efc_id[first]];
     if (involvesFlex(contact)) continue;

@@ -18,12 +18,6 @@ inline bool guardsSprings(const Model& m) {
          !needs(m, kImplicitStiffness | kRigidRows);
 }
 
-// Whether its damping ratio is under 0.45.
-template <Scalar T>
-MaskOf<T> isSpringy(const SoftnessOf<T>& softness) {
-  return square(softness.damping) < 0.8 * softness.stiffness;
-}
-
 // What to add to the aref of the normal.
 template <Scalar T>
 [[gnu::noinline]] T conservingShift(const Model& m, const Data<T>& d, const SoftnessOf<T>& softness,
@@ -37,7 +31,7 @@ template <Scalar T>
   const T damper = -sqrt(kept) * softness.damping * velocity;
   const T plain = softness.reference(violation, velocity);
   if (m.opt.integrator == mjINT_RK4)
-    return select(isSpringy(softness), spring + damper - plain, T(0.0));
+    return select(softness.isSpringy(), spring + damper - plain, T(0.0));
 
   const T before = depth + h * velocity;
   const T push = kept * gain * depth;
@@ -52,7 +46,7 @@ template <Scalar T>
   const T work = select(closes, max(depth + before, 0.0),
                         select(opens, min(depth + before - travel, 0.0), T(0.0)));
   const T weight = norm(gravity(m, d)) * work / travel;
-  return select(isSpringy(softness) && violation < 0.0,
+  return select(softness.isSpringy() && violation < 0.0,
                 max(share, 0.0) * spring + damper + weight - plain, T(0.0));
 }
 

@@ -35,10 +35,14 @@ inline bool usesWide(const Model& m) { return m.opt.solver == mjSOL_WIDE; }
          (wanted & (kRowlessContacts | kKeptForces) && usesWide(m));
 }
 
+inline bool guardsStiffness(const Model& m) {
+  return !hasQuirk(m.opt, quirk::kExplicitStiffness) && !needs(m, kImplicitStiffness);
+}
+
 // Whether a step may take the stiffness of tension implicitly, and so needs the multipliers of the
 // last one and the paths of tendons.
 inline bool tracksTension(const Model& m) {
-  return needs(m, kImplicitStiffness) || !hasQuirk(m.opt, quirk::kExplicitStiffness);
+  return needs(m, kImplicitStiffness) || guardsStiffness(m);
 }
 
 }  // namespace supple

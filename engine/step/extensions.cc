@@ -90,13 +90,9 @@ void solveOnce(const Model& m, WorldData& d) {
   solveConstraints(m, d, solve);
 }
 
-void solveWith(const Model& m, WorldData& d, SweepRule rule) {
+void solveAfresh(const Model& m, WorldData& d) {
   forgetImpacts(m, d);
-  if (rule.any()) {
-    solveSpeculatively(m, d, rule, solveOnce);
-  } else {
-    solveOnce(m, d);
-  }
+  solveOnce(m, d);
   if (needs(m, kKeptForces) && !isConstrained(d)) noteForces(m, d, {});
 }
 
@@ -129,10 +125,17 @@ void accelerationForSolver(const Model& m, WorldData& d) {
 
 void solveRows(const Model& m, WorldData& d) {
   workspace(d).kept.is_stiff = isStiffStep(m, d);
-  solveWith(m, d, SweepRule::of(m, sweepsSolvedStep(m), hasRestitution(m, m)));
+  solveAfresh(m, d);
+  if (sweepsSolvedStep(m)) solveSpeculatively(m, d, SweepRule::of(m, true, hasRestitution(m, m)), d.qacc, solveOnce);
 }
 
-void solveRowsWithinStep(const Model& m, WorldData& d) { solveWith(m, d, {}); }
+void solveRowsWithinStep(const Model& m, WorldData& d) { solveAfresh(m, d); }
+
+bool solveImpacts(const Model& m, WorldData& d, const double* acceleration) {
+  if (sweepsSolvedStep(m)) return false;
+  const SweepRule rule = SweepRule::of(m, false, hasRestitution(m, m));
+  return rule.any() && solveSpeculatively(m, d, rule, acceleration, solveOnce);
+}
 
 void prepareInverse(const Model& m, WorldData& d, bool is_difference) {
   workspace(d).kept.is_stiff = isStiffStep(m, d);

@@ -23,6 +23,10 @@ void solveRows(const Model& m, WorldData& d);
 // For a later stage of RK4, whose step has been swept already.
 void solveRowsWithinStep(const Model& m, WorldData& d);
 
+// Solves again if a step at this acceleration has an impact that solveRows did not see to. Gives true
+// if it had.
+bool solveImpacts(const Model& m, WorldData& d, const double* acceleration);
+
 // Before inverse dynamics. If qacc is a difference of velocities, it becomes what the solver gives.
 void prepareInverse(const Model& m, WorldData& d, bool is_difference);
 // Adds the force that qacc takes in the solver's metric, beyond M qacc.

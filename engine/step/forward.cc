@@ -41,11 +41,13 @@ void buildRows(const Model& m, WorldData& d, StageFunction* make_rows) {
   timed(d, mjTIMER_POS_KINEMATICS, [&] { transmission(m, d); });
 }
 
-// Trees that fall asleep lose their velocity. What they keep is computed once more without it.
-void letTreesSleep(const Model& m, WorldData& d) {
-  if (!putRestingIslandsToSleep(m, d)) return;
+// Trees that fall asleep lose their velocity. What they keep is computed once more without it. Gives
+// true if any did.
+bool letTreesSleep(const Model& m, WorldData& d) {
+  if (!putRestingIslandsToSleep(m, d)) return false;
   forward(m, d, mjSTAGE_POS, true);
   updateSleepArrays(m, d);
+  return true;
 }
 
 void recordMemory(WorldData& d) {
@@ -86,25 +88,55 @@ void forwardWithinStep(const Model& m, WorldData& d) {
   recordMemory(d);
 }
 
-// Gives false, with the state as it was, if it is `wary` and the step is wild.
-bool advanceState(const Model& m, WorldData& d, int scheme, bool wary) {
-  beforeAdvance(m, d);
-  bool wild = false;
-  if (scheme == mjINT_RK4) {
-    wild = rungeKutta<double>(m, d, forwardWithinStep, wary);
-  } else {
-    const StageTimer timer(d, mjTIMER_ADVANCE);
-    wild = integrateOnce(m, d, static_cast<mjtIntegrator>(scheme), wary, foreseesIntegrator(m, d));
+// From the forces that were solved for to the next state.
+class Advance {
+ public:
+  Advance(const Model& m, WorldData& d, int scheme) : m_(m), d_(d), asked_(scheme), scratch_(d) {
+    plan();
   }
-  if (!wild) afterAdvance(m, d);
-  return !wild;
-}
+
+  // After the forces have changed.
+  void plan() {
+    const StageTimer timer(d_, mjTIMER_ADVANCE);
+    scheme_ = static_cast<mjtIntegrator>(schemeForForces(m_, d_, asked_));
+    acceleration_ = stepAcceleration(m_, d_, scheme_, hasStages() || foreseesIntegrator(m_, d_), scratch_);
+  }
+
+  bool hasStages() const { return scheme_ == mjINT_RK4; }
+
+  // Gives true if there were any.
+  bool meetImpacts() {
+    if (!solveImpacts(m_, d_, acceleration_)) return false;
+    d_.flg_rnepost = false;
+    plan();
+    return true;
+  }
+
+  // Gives false, with the state as it was, if it is `wary` and the step is wild.
+  bool take(bool wary) {
+    beforeAdvance(m_, d_);
+    const bool wild = hasStages() ? rungeKutta<double>(m_, d_, forwardWithinStep, wary)
+                                  : integrateOnce(m_, d_, acceleration_, wary);
+    if (!wild) afterAdvance(m_, d_);
+    return !wild;
+  }
+
+ private:
+  const Model& m_;
+  WorldData& d_;
+  const int asked_;
+  Scratch scratch_;
+  mjtIntegrator scheme_;
+  const double* acceleration_;  // for RK4, that of its first stage
+};
 
 void takeSubstep(const Model& m, WorldData& d, int scheme) {
   positionStage(m, d);
   velocityStage(m, d);
   fromControl(m, d, false);
-  advanceState(m, d, schemeForForces(m, d, scheme), false);
+  Advance advance(m, d, scheme);
+  advance.meetImpacts();
+  advance.take(false);
 }
 
 // Gives true if the data was reset.
@@ -187,14 +219,16 @@ void checkAccelerations(const Model& m, WorldData& d) {
 
 void integrate(const Model& m, WorldData& d, int scheme) {
   checkId(scheme, kIntegratorCount, "integrator");
-  scheme = schemeForForces(m, d, scheme);
-  if (m.nhistory > 0) {
-    checkDelays(m, d);
-    recordSensors(m, d);
+  if (m.nhistory > 0) checkDelays(m, d);
+  Advance advance(m, d, scheme);
+  if (advance.meetImpacts()) observe(m, d, mjSTAGE_ACC);
+  if (m.nhistory > 0) recordSensors(m, d);
+  if (enabled(m, mjENBL_SLEEP) && !advance.hasStages() && letTreesSleep(m, d)) {
+    advance.plan();
+    advance.meetImpacts();
   }
-  if (enabled(m, mjENBL_SLEEP) && scheme != mjINT_RK4) letTreesSleep(m, d);
   const double start = d.time;
-  if (!advanceState(m, d, scheme, maySubstep(m, d))) stepInSubsteps(m, d, scheme, takeSubstep);
+  if (!advance.take(maySubstep(m, d))) stepInSubsteps(m, d, scheme, takeSubstep);
   // Not before, since RK4's stages may still need the sample that this replaces.
   if (m.nhistory > 0) Past{m, d.history, start}.recordControls(d.ctrl);
   if (m.nspringbone > 0) advanceSpringBones(m, d);

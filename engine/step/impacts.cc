@@ -13,8 +13,8 @@
 #include "engine/constraint/springy_contact.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/tree/flex_points.h"
-#include "engine/solver/flex/flexible.h"
 #include "engine/solver/hard/hard.h"
+#include "engine/solver/solver.h"
 
 namespace supple {
 namespace {
@@ -73,7 +73,7 @@ double finalClosingSpeed(const Model& m, const WorldData& d, const mjContact& co
 //   e = exp(-pi z / sqrt(1 - z^2))
 double restitutionOfSpring(const WorldData& d, const mjContact& contact) {
   const Softness softness = softnessOfRow(d, contact.efc_address);
-  if (!isSpringy(softness)) return 0;
+  if (!softness.isSpringy()) return 0;
   const double squared = 0.25 * square(softness.damping) / softness.stiffness;
   return std::exp(-std::numbers::pi * sqrt(squared / (1 - squared)));
 }

@@ -98,7 +98,7 @@ auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
   T* const acceleration = scratch.filled<T>(m_.nv);
   const Mask damped = scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true);
   if (any(!damped)) {
-    steadyTumbling(m_, d_, acceleration);
+    steadyExplicitTumbling(m_, d_, acceleration, 1);
     multiplyTree(m_, d_.M, acceleration, force);
     for (int i : upTo(m_.nv)) force[i] += smooth[i];
   }

@@ -5,7 +5,6 @@
 #include "engine/constraint/contact_rows.h"
 #include "engine/data/sleep.h"
 #include "engine/step/extensions.h"
-#include "engine/step/integrators/implicit.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/waking.h"
 
@@ -24,29 +23,15 @@ Impacts sweepStep(const Model& m, WorldData& d, const double* acceleration, Swee
   for (int i : upTo(m.nv)) velocity[i] = d.qvel[i] + m.opt.timestep * acceleration[i];
   const std::vector<double>& lag = workspace(d).kept.lag;
   for (int i : upTo(std::ssize(lag))) velocity[i] += lag[i];
+  zeroSleepingDofs(m, d, velocity);
   return findImpacts(m, d, velocity, rule, leniency, scratch);
-}
-
-// Implicit damping can make the step's own acceleration far less than qacc. That is costly to find,
-// so it only confirms an impact.
-Impacts sweepStep(const Model& m, WorldData& d, SweepRule rule, double leniency, Scratch& scratch) {
-  const Impacts impacts = sweepStep(m, d, d.qacc, rule, leniency, scratch);
-  const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
-  if (!impacts.any() || foreseesIntegrator(m, d) || rule.cushions || scheme == mjINT_RK4 ||
-      scheme == mjINT_DISCRETE || (scheme == mjINT_EULER && !eulerIsDamped(m, d)))
-    return impacts;
-  checkId(scheme, kIntegratorCount, "integrator");
-  auto* acceleration = scratch.array<double>(m.nv);
-  discreteAcceleration(m, d, scheme, acceleration);
-  zeroSleepingDofs(m, d, acceleration);
-  return sweepStep(m, d, acceleration, rule, leniency, scratch);
 }
 
 // Gives true if the step must be solved again. What the listed contacts need, the solver sees for
 // itself once it knows of an impact. But Wide has no rows to look at, and gets speculative copies.
-bool addImpacts(const Model& m, WorldData& d, SweepRule rule, int earlier_sweeps) {
+bool addImpacts(const Model& m, WorldData& d, SweepRule rule, const double* acceleration, int earlier_sweeps) {
   Scratch scratch(d);
-  const Impacts impacts = sweepStep(m, d, rule, earlier_sweeps, scratch);
+  const Impacts impacts = sweepStep(m, d, acceleration, rule, earlier_sweeps, scratch);
   if (!impacts.any()) [[likely]]
     return false;
   const bool is_first = earlier_sweeps == 0;
@@ -69,11 +54,12 @@ bool addImpacts(const Model& m, WorldData& d, SweepRule rule, int earlier_sweeps
 
 }  // namespace
 
-void solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, StageFunction* solve) {
+bool solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, const double* acceleration,
+                        StageFunction* solve) {
   constexpr int kMostSweeps = 12;
-  solve(m, d);
+  bool solved = false;
   // Later sweeps pass over slight overlaps.
-  for (int sweeps = 0; sweeps < kMostSweeps && addImpacts(m, d, rule, sweeps); sweeps++) {
+  for (int sweeps = 0; sweeps < kMostSweeps && addImpacts(m, d, rule, acceleration, sweeps); sweeps++) {
     if (wakeConstrained(m, d)) {
       positionStage(m, d);
       velocityStage(m, d);
@@ -82,7 +68,10 @@ void solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, StageFunct
       sweeps = -1;
     }
     solve(m, d);
+    solved = true;
+    acceleration = d.qacc;
   }
+  return solved;
 }
 
 void forgetImpacts(const Model& m, WorldData& d) {

@@ -11,8 +11,10 @@ namespace supple {
 // Those of an earlier solve of the same rows.
 void forgetImpacts(const Model& m, WorldData& d);
 
-// `solve` gives qacc for the present rows.
-void solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, StageFunction* solve);
+// Sweeps the step that has been solved, and that moves at `acceleration`. Gives true if it had to
+// be solved again. `solve` gives qacc for the present rows.
+bool solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, const double* acceleration,
+                        StageFunction* solve);
 
 // Whether the step that is being solved, or was solved last, has an impact. Such a step has a lag,
 // if only of zeros. So has one that Wide takes.

@@ -8,9 +8,11 @@
 #include "engine/constraint/guards/guards.h"
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tendon/pieces.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/stiffness.h"
 #include "engine/step/smooth.h"
 
@@ -33,8 +35,9 @@ struct Weights {
     // RK4 is stable up to h^2 k = 8, and h b = 2.78.
     spring = (has_stages ? 0.5 : 1) * h * h;
     const T plain = (has_stages ? 1.44 : 2) * h;
-    damper = damps_all ? -plain : plain;
-    joint_damper = damps_joints ? -plain : plain;
+    const T implicit = -kStable / 4 * plain;
+    damper = damps_all ? implicit : plain;
+    joint_damper = damps_joints ? implicit : plain;
   }
 
   T of(T stiffness, T damping) const {
@@ -59,11 +62,12 @@ class StabilityTest {
     T most = 0.0;
     for (int i : upTo(m_.nv)) most = max(most, diagonal[i] * own_.dof_invweight0[i]);
     const MaskOf<T> taut = mayBeTaut();
-    const MaskOf<T> doubtful = most > kDoubtful || taut;
+    const MaskOf<T> viscous = mayBeViscous();
+    const MaskOf<T> doubtful = most > kDoubtful || taut || viscous;
     const MaskOf<T> unforeseen = dampsHardenedRows();
     if (!any(doubtful && !unforeseen)) [[likely]]
       return unforeseen;
-    return unforeseen || (doubtful && isIndefinite(taut));
+    return unforeseen || (doubtful && isIndefinite(taut, viscous));
   }
 
  private:
@@ -182,6 +186,24 @@ class StabilityTest {
     return most;
   }
 
+  // The drag f = -E v gives a tree the quotient f' inverse(M) f / v' E v, which a mode that starts to
+  // diverge soon raises to its own.
+  MaskOf<T> mayBeViscous() const {
+    MaskOf<T> found = everywhere<T>(false);
+    if (!any(weights_.damper > 0.0) || !hasFluid(m_, d_)) return found;
+    for (int tree : upTo(m_.ntree)) {
+      T response = 0.0;
+      T power = 0.0;
+      for (int i : run(m_.tree_dofadr[tree], m_.tree_dofnum[tree])) {
+        const T damped = 1.0 + max(-0.25 * weights_.joint_damper, T(0.0)) * jointDamping(i) * own_.dof_invweight0[i];
+        response += square(d_.qfrc_fluid[i]) * own_.dof_invweight0[i] / damped;
+        power += d_.qfrc_fluid[i] * d_.qvel[i];
+      }
+      found = found || weights_.damper * response > kDoubtful * abs(power);
+    }
+    return found;
+  }
+
   // The solver moves by inverse(M) and the integrator by inverse(M + h D). Soft rows bear that
   // difference, and hardened ones do not.
   MaskOf<T> dampsHardenedRows() const {
@@ -208,7 +230,7 @@ class StabilityTest {
   }
 
   // An entry that M has no room for counts on the diagonal, which errs toward stiff.
-  [[gnu::noinline]] MaskOf<T> isIndefinite(MaskOf<T> taut) {
+  [[gnu::noinline]] MaskOf<T> isIndefinite(MaskOf<T> taut, MaskOf<T> viscous) {
     const int count = static_cast<int>(m_.nv);
     Scratch scratch(d_);
     if constexpr (!kOneWorld<T>) {
@@ -241,6 +263,11 @@ class StabilityTest {
       const T share = weights_.spring / (kTensionReserve * square(timestep(m_, d_)));
       for (const auto& [i, j, value] : tension.entries)
         subtract(i, j, select(taut, share * value, T(0.0)));
+    }
+    if (any(viscous)) {
+      stableFluidDerivative(m_, d_);
+      for (int k : upTo(m_.nC))
+        matrix[k] += select(viscous, weights_.damper * d_.qDeriv[m_.mapD2M[k]], T(0.0));
     }
 
     T* inverse_pivots = scratch.array<T>(m_.nv);

@@ -5,6 +5,19 @@
 #include "engine/data/workspace.h"
 
 namespace supple {
+namespace {
+
+// Gives the greatest change, which is infinite if any is not a number.
+double replace(double* old, const double* values, int64_t count) {
+  double most = 0;
+  for (int i : upTo(count)) {
+    const double change = abs(values[i] - std::exchange(old[i], values[i]));
+    most = std::isnan(change) ? INFINITY : max(most, change);
+  }
+  return most;
+}
+
+}  // namespace
 
 void stepInSubsteps(const Model& m, WorldData& d, int scheme,
                     void (*take)(const Model&, WorldData&, int)) {
@@ -31,12 +44,13 @@ void stepInSubsteps(const Model& m, WorldData& d, int scheme,
   };
 
   const double whole_speed = takeIn(1);
-  auto* coarser = scratch.copy(d.qvel, m.nv);
+  double* coarser_qvel = scratch.copy(d.qvel, m.nv);
+  double* coarser_qpos = scratch.copy(d.qpos, m.nq);
   for (int parts = 2; parts <= kMostParts; parts *= 2) {
     const double speed = takeIn(parts);
-    bool agrees = !isBad(speed) && speed < 2 * whole_speed;
-    for (int i : upTo(m.nv))
-      agrees &= abs(d.qvel[i] - std::exchange(coarser[i], d.qvel[i])) <= kAgreement * speed;
+    const double difference = max(replace(coarser_qvel, d.qvel, m.nv),
+                                  0.5 * replace(coarser_qpos, d.qpos, m.nq) / m.opt.timestep);
+    const bool agrees = !isBad(speed) && speed < 2 * whole_speed && difference <= kAgreement * speed;
     if (agrees && parts == 2) break;
     if (agrees || (parts == kMostParts && speed < whole_speed)) return;
   }

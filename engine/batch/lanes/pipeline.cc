@@ -113,7 +113,7 @@ class Pipeline final : public Lanes, PackData<T> {
   unsigned forward(std::span<double* const> rows, int stage, unsigned extras) override {
     begin(rows, extras);
     compute(stage);
-    if (stage == mjSTAGE_ACC) failOnImpacts();
+    if (stage == mjSTAGE_ACC && needs(m_, kSweptContacts)) failOnImpacts();
     const unsigned failed = observe(rows, stage);
     if (extras & kSensors) finishHistories(rows, failed, stage, false);
     if (stage == mjSTAGE_ACC) finishExtras();
@@ -267,7 +267,8 @@ class Pipeline final : public Lanes, PackData<T> {
     } else {
       if (!(wanted_ & kInertia) && (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))))
         makeInertia(m_, d());
-      wild = integrateOnce(m_, d(), scheme, wary, solved);
+      Scratch scratch(d());
+      wild = integrateOnce(m_, d(), stepAcceleration(m_, d(), scheme, solved, scratch), wary);
     }
     failed_ = failed_ || wild;
   }

@@ -153,7 +153,7 @@ class StepSweep {
         continue;
       impacts.push(*impact);
     }
-    return impacts;
+    return {impacts.begin(), impacts.end()};
   }
 
   // An impact changes a geom's course, so what it would have hit much further on must wait for the

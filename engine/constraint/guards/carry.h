@@ -29,7 +29,7 @@ T& carryOf(const Data<T>& d, int type, int id) {
 template <Scalar T>
 struct ContactLoad {
   int bodies[2];  // as CarryingSides has them
-  Vec3<T> pos;
+  Vec3<T> pos, up;  // the second is its normal
   RowLoad<T> normal;
   T force;
   T usage;  // the share of its cone that its friction takes
@@ -49,6 +49,7 @@ class NextCarry {
         d_(d),
         own_(parameters(m, d)),
         tallies_(scratch.array<Tally>(m.nbody)),
+        biases_(scratch.array<Motion<T>>(m.nbody)),
         touched_(scratch.filled<bool>(m.nbody)),
         hardened_(scratch.arena(), m.neq * kMostBlockRows + 2 * (m.njnt + m.ntendon)) {}
 
@@ -74,26 +75,36 @@ class NextCarry {
     constexpr double kArm = 0.01;
     const MaskOf<T> pushes = contact.force > 0.0;
     const MaskOf<T> rubs = pushes && contact.holds;
+    const bool both_move = contact.bodies[0] >= 0 && contact.bodies[1] >= 0;
+    const double most_give = both_move ? kMostGiveBetweenBodies : kMostGive;
     const T hardening = select(pushes && contact.hardens,
-                               nextHardening(contact.normal, contact.hardening, kMostGive), T(0.0));
+                               nextHardening(contact.normal, contact.hardening, most_give), T(0.0));
     const T stuck = clamp((kSliding - contact.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
     const T weight = select(rubs, contact.force * stuck, T(0.0));
+    for (int body : contact.bodies) {
+      if (body < 0 || std::exchange(touched_[body], true)) continue;
+      tallies_[body] = {};
+      biases_[body] = biasAcceleration(m_, d_, body);
+    }
+    const Vec3<T> slip = contact.slip.linear - curvatureOf(contact);
     const Vec3<T> turning = contact.slip.angular * square(kArm);
-    const T squares = squaredNorm(contact.slip.linear) + dot(contact.slip.angular, turning);
-    const double share = contact.bodies[0] < 0 || contact.bodies[1] < 0 ? 1 : 0.5;
+    const T squares = squaredNorm(slip) + dot(contact.slip.angular, turning);
+    const double share = both_move ? 0.5 : 1;
+    const Vec3<T> spin = both_move ? slowerSpin(contact.bodies) * weight : Vec3<T>{};
     for (int side : upTo(2)) {
       const int body = contact.bodies[side];
       if (body < 0) continue;
       Tally& tally = tallies_[body];
-      if (!std::exchange(touched_[body], true)) tally = {};
       const Vec3<T> offset = contact.pos - d_.xpos[body];
+      tally.touches = tally.touches || pushes;
       tally.hardening = max(tally.hardening, hardening);
       tally.fastest = max(tally.fastest, select(rubs, max(squares, kTiny), T(0.0)));
       tally.weight += weight;
       tally.offset += offset * weight;
       tally.spread += weight * (squaredNorm(offset) + (contact.has_torque ? square(kArm) : 0));
-      tally.slip += Force<T>::acting(offset, contact.slip.linear, turning) *
+      tally.slip += Force<T>::acting(offset, slip, turning) *
                     (weight * (side ? share : -share));
+      if (both_move) tally.spin += spin;
       tally.squares += weight * squares;
       tally.damping += weight * contact.friction_damping;
     }
@@ -106,6 +117,13 @@ class NextCarry {
     for (const auto& [carried, next] : hardened_) *carried = max(*carried, next);
     for (int body : rootToLeaves(m_)) {
       auto& carry = reinterpret_cast<BodyCarry<T>&>(d_.body_carry[body]);
+      if (m_.body_dofnum[body] == 0) continue;
+      if (lastDof(m_, m_.body_parentid[body]) >= 0) {
+        const MaskOf<T> none = everywhere<T>(false);
+        const Tally& tally = tallies_[body];
+        carry.skid_clock = nextSkidClock(carry.skid_clock, touched_[body] ? tally.touches : none,
+                                         touched_[body] ? tally.weight > 0.0 : none, own_.opt.timestep);
+      }
       if (!touched_[body]) {
         if (!any(carry.hardening != 0.0 || carry.slipping != 0.0) || bodyAsleep(d_, body)) continue;
         tallies_[body] = {};
@@ -117,9 +135,10 @@ class NextCarry {
  private:
   // Of a body's contacts. The sums are weighted by the forces of those that stick.
   struct Tally {
+    MaskOf<T> touches = everywhere<T>(false);
     T hardening, fastest;  // the greatest, and the greatest squared slip
     T weight;
-    Vec3<T> offset;
+    Vec3<T> offset, spin;  // the slip turns with the second
     T spread;
     Force<T> slip;  // with its moment
     T squares, damping;
@@ -128,6 +147,23 @@ class NextCarry {
     T* carried;
     T next;
   };
+
+  // Points move along curves, so over the last step h they slipped by h (v - h a / 2), where a is
+  // their acceleration when qacc is zero. Without that, a load would spiral in on a turntable.
+  [[gnu::always_inline]] Vec3<T> curvatureOf(const ContactLoad<T>& contact) const {
+    Vec3<T> relative{};
+    if (m_.opt.integrator == mjINT_RK4) return relative;
+    for (int side : upTo(2)) {
+      if (const int body = contact.bodies[side]; body >= 0)
+        relative += pointAcceleration(m_, d_, body, contact.pos, biases_[body]) * (side - 0.5);
+    }
+    return (relative - contact.up * dot(contact.up, relative)) * own_.opt.timestep;
+  }
+
+  Vec3<T> slowerSpin(const int (&bodies)[2]) const {
+    const Vec3<T>&first = d_.cvel[bodies[0]].angular, &second = d_.cvel[bodies[1]].angular;
+    return select(squaredNorm(first) < squaredNorm(second), first, second);
+  }
 
   bool followsMocap(int equality) const {
     const auto is_mocap = [&](int side) {
@@ -174,6 +210,8 @@ class NextCarry {
     const T unstuck = select(tally.fastest > 0.0,
                              max(1.0 - h * sqrt(tally.fastest) * (1 / kMemory), 0.0), T(0.5));
     const T kept = select(remembers, select(sticks, T(1.0), unstuck), T(0.0));
+    const Vec3<T> turn = tally.spin * (h * per_weight);
+    carry.slip = {cayleyTurn(turn, carry.slip.angular), cayleyTurn(turn, carry.slip.linear)};
     carry.slip = carry.slip * kept + rate * select(remembers || persists, h, T(0.0));
     carry.center = select(sticks || !remembers, center, carry.center);
     carry.slipping = select(sticks || remembers, max(slipping, kTiny), T(0.0));
@@ -183,6 +221,7 @@ class NextCarry {
   Data<T>& d_;
   decltype(parameters(m_, d_)) own_;
   Tally* tallies_;
+  Motion<T>* biases_;
   bool* touched_;
   ArenaList<Hardened> hardened_;
 };

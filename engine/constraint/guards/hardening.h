@@ -10,8 +10,10 @@
 
 namespace supple {
 
-// In m, or radians. The three rows of an attachment add up to under a millimetre.
+// In m, or radians. The two sides of a gripped part add up to under a millimetre, and so do the
+// three rows of an attachment.
 constexpr double kMostGive = 8e-4;
+constexpr double kMostGiveBetweenBodies = 4.5e-4;
 constexpr double kMostGiveOfEquality = 5.5e-4;
 
 // A row as it was solved. Signs are those of a row that pushes.

@@ -2,7 +2,7 @@
 // remember something.
 #pragma once
 
-#include "engine/constraint/guards/hardening.h"
+#include "engine/constraint/guards/sliding.h"
 
 namespace supple {
 
@@ -57,6 +57,7 @@ struct BodyCarry {
   Motion<T> slipAt(const Vec3<T>& offset) const { return {slip.angular, slip.at(offset - center)}; }
 
   T hardening;
+  T skid_clock;    // as sliding.h describes
   T slipping;      // the mean squared speed of its stuck contacts; positive if `slip` is not zero
   Motion<T> slip;  // in world axes, about the center
   Vec3<T> center;  // of those contacts, from the body's origin
@@ -75,6 +76,14 @@ class CarryingSides {
   T hardening() const {
     if (bodies[0] < 0) return carry(1).hardening;
     return bodies[1] < 0 ? carry(0).hardening : min(carry(0).hardening, carry(1).hardening);
+  }
+
+  MaskOf<T> maySkid() const {
+    MaskOf<T> found = everywhere<T>(false);
+    for (int side : upTo(2)) {
+      if (bodies[side] >= 0) found = found || supple::maySkid(carry(side).skid_clock);
+    }
+    return found;
   }
 
   // Of the second against the first.

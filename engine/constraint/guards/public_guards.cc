@@ -104,7 +104,7 @@ void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
   const double harmless = harmlessLift(d.efc_pos[first] - d.efc_margin[first], velocity[0],
                                        normal.stiffness * normal.impedance, normal.damping, h);
   const double of_damper = damping * liftOf(velocity, Cone::kDim, Cone::kIsPyramid);
-  if (kMostLiftByVelocity * of_damper > harmless) {
+  if (kMostLiftByVelocity * of_damper > harmless && !sidesOf(m, d, contact).maySkid()) {
     double excess[Cone::kDim];
     multiplyJacobian(m, d, d.qacc_warmstart, last_accelerations, first, first + Cone::kRows);
     Cone::readRates(contact, last_accelerations + first, excess);
@@ -113,6 +113,20 @@ void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
         harmfulLift(liftOf(excess, Cone::kDim, Cone::kIsPyramid), of_spring, of_damper, harmless);
   }
   Cone::subtractRates(contact, shifts, d.efc_aref + first);
+}
+
+// Of a point of the second side against the first. The stage of velocities has not yet found cvel.
+Vec3d relativeRate(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
+                   const Vec3d& point, const double* of_dofs) {
+  Vec3d rate{};
+  for (int side : upTo(2)) {
+    const int body = sides.bodies[side];
+    if (body < 0) continue;
+    Motion<double> motion{};
+    for (int dof : chainOf(m, body)) motion += d.cdof[dof] * of_dofs[dof];
+    rate += motion.at(offsetIn(m, d, body, point)) * (2.0 * side - 1);
+  }
+  return rate;
 }
 
 RowLoad<double> loadOf(const WorldData& d, int row) {
@@ -135,6 +149,7 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
   const CarryingSides<double> sides = sidesOf(m, d, contact);
   ContactLoad<double> load{.bodies = {sides.bodies[0], sides.bodies[1]},
                            .pos = Vec3d::load(contact.pos),
+                           .up = Vec3d::load(contact.frame),
                            .normal = loadOf(d, first),
                            .force = forces[0],
                            .usage = coneUsage(forces[0], forces, Cone::kDim, Cone::kIsPyramid),
@@ -157,20 +172,24 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
 
 }  // namespace
 
-void turnPyramid(const Model& m, const CarryingSides<double>& sides, const Softness& softness,
-                 const Vec3d& velocity, mjContact& contact) {
+void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
+                 const Softness& softness, mjContact& contact) {
+  if (sides.maySkid()) return;
   const double h = m.opt.timestep;
   const Softness row =
       needs(m, kImplicitStiffness) ? softness.atEndOfStep(h, softness.stepFactor(h)) : softness;
   const Mat3d frame = Mat3d::load(contact.frame);
-  const Vec3d slip = sides.slipAt(Vec3d::load(contact.pos)).linear;
-  const Vec3d pull = velocity * row.damping + slip * springAcross(row.damping, h);
+  const Vec3d point = Vec3d::load(contact.pos);
+  const Vec3d velocity = relativeRate(m, d, sides, point, d.qvel);
+  Vec3d pull = velocity * row.damping + sides.slipAt(point).linear * springAcross(row.damping, h);
   const auto reference = [&](int i) {
     return -contact.friction[i] * (dot(frame[1 + i], pull) + row.damping * contact.surfacevel[i]);
   };
   const double normal =
       row.reference(contact.dist - contact.includemargin, dot(frame[0], velocity));
-  const auto [cosine, sine] = Heading<double>::against(reference(0), reference(1), normal);
+  if (!Heading<double>::isNeeded(reference(0), reference(1), normal)) return;
+  pull -= relativeRate(m, d, sides, point, d.qacc_warmstart) * (0.5 * h * row.damping);
+  const auto [cosine, sine] = Heading<double>::along(reference(0), reference(1), true);
   contact.heading[0] = cosine - 1;
   contact.heading[1] = sine;
 }

@@ -15,10 +15,9 @@ namespace supple {
   return carried != 0 && isBuiltIn(contact.solref, contact.solimp) ? 1 + carried : 1;
 }
 
-// Sets the heading of a pyramid. `velocity` is that of its second body against its first, at its
-// pos.
-void turnPyramid(const Model& m, const CarryingSides<double>& sides, const Softness& softness,
-                 const Vec3d& velocity, mjContact& contact);
+// Sets the heading of a pyramid, if it needs one.
+void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
+                 const Softness& softness, mjContact& contact);
 
 // Divides the efc_diagA of the rows before the contacts and, if asked, of the contacts too.
 void hardenRows(const Model& m, WorldData& d, bool with_contacts);

@@ -10,6 +10,24 @@
 
 namespace supple {
 
+// A limb skids for a moment as it lands or pushes off, and gaits that were tuned on the soft model
+// count on how. So the start of its slide is left alone, after it has stuck or flown. A limb has a
+// clock, which is the time left of that start or, if negative, the time since it last slid.
+constexpr double kSkid = 0.08;        // s
+constexpr double kLeastFlight = 0.1;  // s
+
+template <Scalar T>
+MaskOf<T> maySkid(T clock) {
+  return clock > 0.0 || clock <= -kLeastFlight;
+}
+
+template <Scalar T>
+T nextSkidClock(T clock, MaskOf<T> touches, MaskOf<T> sticks, T h) {
+  const T ready = -2 * kLeastFlight;
+  const T sliding = select(clock <= -kLeastFlight, T(kSkid), T(0.0));
+  return select(sticks, ready, select(touches && clock <= 0.0, sliding, max(clock - h, ready)));
+}
+
 // |mu x_t|, in the norm that is dual to the cone's.
 template <Scalar T>
 [[gnu::always_inline]] inline T liftOf(const T* rows, auto dim, bool pyramid) {
@@ -48,11 +66,16 @@ template <Scalar T>
 struct Heading {
   // From the aref of the two tangents and the normal. While all edges push, a turn would change
   // nothing, and none is made.
-  static Heading against(T first, T second, T normal) {
+  static MaskOf<T> isNeeded(T first, T second, T normal) {
     constexpr double kLeast = 1e-3;  // m/s^2, below which the direction may be rounding
+    return square(first) + square(second) > square(max(0.5 * normal, kLeast));
+  }
+
+  // From the aref of the tangents at the mean velocity of two steps. With that of one, a pyramid
+  // would swing from side to side at a large time step.
+  static Heading along(T first, T second, MaskOf<T> needed) {
     const T squares = square(first) + square(second);
-    const MaskOf<T> turns = squares > square(max(0.5 * normal, kLeast));
-    if (!any(turns)) return {};
+    const MaskOf<T> turns = needed && squares > kTiny;
     const T scale = 1.0 / sqrt(max(squares, kTiny));
     return {select(turns, first * scale, T(1.0)), select(turns, second * scale, T(0.0))};
   }

@@ -28,7 +28,7 @@ struct ContactBlock {
   [[gnu::always_inline]] ContactBlock(const Model& m, const auto& own, const auto& contact,
                                       T distance, T inverse_mass)
       : violation(distance - contact.includemargin),
-        softness(SoftnessOf<T>(m, own, contact.solref, contact.solimp, violation)
+        softness(SoftnessOf<T>(m, own, contact.solref, contact.solimp, violation, true)
                      .withoutRebound(m, own.opt.timestep, contact.solref)),
         inverse_inertia(inverse_mass) {
     // The first edge stands for all.
@@ -42,7 +42,7 @@ struct ContactBlock {
     if (isPyramidal(m)) return friction;
     const MaskOf<T> apart = contact.solreffriction[0] != 0.0 || contact.solreffriction[1] != 0.0;
     if (!any(apart)) return friction;
-    const T damping = softness.withSpring(m, own, contact.solreffriction, contact.solimp).damping;
+    const T damping = softness.withDamper(m, own, contact.solreffriction, contact.solimp).damping;
     friction.damping = select(apart, damping, friction.damping);
     return friction;
   }

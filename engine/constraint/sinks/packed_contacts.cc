@@ -167,7 +167,7 @@ class PackedRows<T>::ContactPacker {
     if (on_mocap_) [[unlikely]]
       addMocapVelocity();
     reference[0] = block.softness.reference(block.violation * scales_[0], velocity_[0]);
-    if (any(isSpringy(block.softness)) && guardsSprings(m_)) [[unlikely]]
+    if (any(block.softness.isSpringy()) && guardsSprings(m_)) [[unlikely]]
       reference[0] += scales_[0] * conservingShift(m_, d_, block.softness, block.violation,
                                                    velocity_[0] / scales_[0]);
     if (const MaskOf<T> capped = own_.opt.maxrecovery > 0.0; any(capped)) [[unlikely]] {
@@ -202,12 +202,17 @@ class PackedRows<T>::ContactPacker {
 
       const SoftnessOf<T>& normal = block.softness;
       const T speed = velocity_[0] / scales_[0];
+      const MaskOf<T> steadied = present && !sides_.maySkid();
+      const MaskOf<T> needed =
+          steadied && everywhere<T>(pyramid) &&
+          Heading<T>::isNeeded(reference[1], reference[2], normal.reference(block.violation, speed));
+      const bool turns = any(needed);
+      T excess[N];
       heading_ = {};
-      if (pyramid)
-        heading_ = Heading<T>::against(reference[1], reference[2],
-                                       normal.reference(block.violation, speed));
-      const bool turns = any(present && (heading_.cosine != 1.0 || heading_.sine != 0.0));
       if (turns) {
+        lastRates(excess);
+        const auto mean = [&](int i) { return reference[i] + 0.5 * h * friction_.damping * excess[i]; };
+        heading_ = Heading<T>::along(mean(1), mean(2), needed);
         for (T* rows : {reference + 0, velocity_ + 0, spring + 0}) heading_.turn(rows[1], rows[2]);
       }
 
@@ -215,9 +220,8 @@ class PackedRows<T>::ContactPacker {
       if (pyramid) reference[0] -= shareOfSpringLift(N) * of_spring;
       const T harmless = harmlessLift(block.violation, speed, normal.stiffness * normal.impedance,
                                       normal.damping, h);
-      const T of_damper = friction_.damping * liftOf(velocity_, dim, pyramid);
-      if (!any(present && kMostLiftByVelocity * of_damper > harmless)) return turns;
-      T excess[N];
+      const T of_damper = select(steadied, friction_.damping * liftOf(velocity_, dim, pyramid), T(0.0));
+      if (!any(kMostLiftByVelocity * of_damper > harmless)) return turns;
       lastRates(excess);
       heading_.turn(excess[1], excess[2]);
       unrolled<N - 1>([&](int k) { excess[k + 1] -= reference[k + 1]; });
@@ -236,6 +240,7 @@ class PackedRows<T>::ContactPacker {
     ContactLoad<T>& load = guarded.load;
     std::ranges::copy(sides_.bodies, load.bodies);
     load.pos = pos_;
+    load.up = N > 1 ? frame_[0] : Vec3<T>{};
     const SoftnessOf<T>& normal = block.softness;
     const T speed = velocity_[0] / scales_[0];
     load.normal.reference = normal.reference(block.violation, speed);

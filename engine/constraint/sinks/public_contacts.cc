@@ -226,7 +226,7 @@ class ContactFiller {
     const ContactBlock<double> block(m_, m_, contact, contact.dist, weights[0]);
     contact.heading[0] = contact.heading[1] = 0;
     if (guarded && type == mjCNSTR_CONTACT_PYRAMIDAL)
-      turnPyramid(m_, sides, block.softness, velocityAt(contact, branches), contact);
+      turnPyramid(m_, d_, sides, block.softness, contact);
 
     const PublicRows::Entries entries =
         sink_.fill(next, type, c, rows, branches.first.dofs, branches.second.dofs);
@@ -244,19 +244,6 @@ class ContactFiller {
       write(branches.second);
     }
     finish(contact, entries, rows, block, weights);
-  }
-
-  // Of the second body against the first. The stage of velocities has not yet found cvel.
-  Vec3d velocityAt(const mjContact& contact, const Branches& branches) const {
-    Vec3d velocity{};
-    for (const Branches::Branch* branch : {&branches.first, &branches.second}) {
-      if (branch->dofs.empty()) continue;
-      Motion<double> motion{};
-      for (int dof : branch->dofs) motion += d_.cdof[dof] * d_.qvel[dof];
-      const Vec3d offset = offsetIn(m_, d_, branch->body, Vec3d::load(contact.pos));
-      velocity += motion.at(offset) * (2.0 * branch->side - 1);
-    }
-    return velocity;
   }
 
   void addFlexible(int c, ContactMotion& motion) {

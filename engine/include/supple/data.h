@@ -137,7 +137,7 @@ typedef struct mjData_ {
 
   // What the guards carry from one step to the next. Zeros are a fresh start. Unless opt.compat is
   // set, these end a state that has all of mjSTATE_INTEGRATION.
-  mjtNum* body_carry;   // hardening of its contacts, and the slip that they undo (nbody x 11)
+  mjtNum* body_carry;   // hardening of its contacts, and the slip that they undo (nbody x 12)
   mjtNum* jnt_carry;    // hardening of its limits (njnt x 1)
   mjtNum* dof_carry;    // what its dry friction holds (nv x 1)
   mjtNum* ten_carry;    // both of those, for a tendon (ntendon x 2)

@@ -157,6 +157,13 @@ using Mat3d = Mat3<double>;
 
 inline bool isZero(const Vec3d& a) { return a.x == 0 && a.y == 0 && a.z == 0; }
 
+// Cayley's rotation of x, which is that by the rotation vector `turn` to second order.
+template <class T>
+inline Vec3<T> cayleyTurn(const Vec3<T>& turn, const Vec3<T>& x) {
+  const Vec3<T> once = cross(turn, x);
+  return x + (once + cross(turn, once) * 0.5) / (1.0 + 0.25 * squaredNorm(turn));
+}
+
 // The y axis, or the z axis if the unit vector `normal` is near y.
 template <class T>
 inline Vec3<T> axisAcross(const Vec3<T>& normal) {

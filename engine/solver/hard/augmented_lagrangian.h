@@ -125,7 +125,8 @@ class AugmentedLagrangian {
       all_deep_ = attempt > 1;
       problem_.takeAcceleration(d_.qacc_warmstart);
       for (Block& block : blocks_) startHard(block, trying && block.present);
-      const Mask held = iterate(trying, select(cold, T(kColdPasses), T(1.0)));
+      Mask held = iterate(trying, select(cold, T(kColdPasses), T(1.0)));
+      if (!all_deep_ && any(held)) held = held && isGentle();
       recover(held);
       lanes = lanes && !held && !lost_;
       if (any(lanes)) soften();
@@ -178,6 +179,23 @@ class AugmentedLagrangian {
       last_error = error;
     }
     return held;
+  }
+
+  // Rows that only stop motion do no work at the velocities u that the step ends with. Recovery
+  // does, h f . u, and at a great leverage that would fling the bodies.
+  [[gnu::noinline]] Mask isGentle() const {
+    problem_.takeAcceleration(d_.qacc);
+    T power = 0.0;
+    T least_inverse_inertia = INFINITY;
+    for (const Block& block : blocks_) {
+      if (!any(block.present)) continue;
+      findVelocities(block);
+      for (int r : block.rows.all())
+        power += select(block.present, d_.efc_force[r] * rows_.velocity[r], T(0.0));
+      least_inverse_inertia = min(
+          least_inverse_inertia, select(block.present, d_.efc_diagA[block.rows.first], T(INFINITY)));
+    }
+    return !(h_ * power * least_inverse_inertia > square(kFastestKept));
   }
 
   // One more pass, in which the deep rows are soft again. Their multipliers bear the load, and what

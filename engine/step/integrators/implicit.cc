@@ -300,13 +300,14 @@ void discreteAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, T* a
   } else {
     Scratch scratch(d);
     CrossDamping<T> across(m, scratch.arena());
-    solveImplicitly(m, d, scheme, acceleration, across, scratch);
+    const MaskOf<T>* unstable = solveImplicitly(m, d, scheme, acceleration, across, scratch);
+    if (scheme != mjINT_EULER) steadyImplicitTumbling(m, d, unstable, acceleration, 1);
   }
   // A lane with no damping must round as it would among its like.
   if (any(damped) && any(!damped)) {
     for (int i : upTo(m.nv)) acceleration[i] = select(damped, acceleration[i], d.qacc[i]);
   }
-  if (hasExplicitSpin(m, scheme)) steadyTumbling(m, d, acceleration);
+  if (hasExplicitSpin(m, scheme)) steadyExplicitTumbling(m, d, acceleration, 1);
 }
 SUPPLE_INSTANTIATE(discreteAcceleration);
 
@@ -372,7 +373,7 @@ void continuousAcceleration(const Model& m, WorldData& d) {
   checkId(m.opt.integrator, kIntegratorCount, "integrator");
   const auto scheme = static_cast<mjtIntegrator>(m.opt.integrator);
   if (scheme == mjINT_RK4) fail("discrete inverse dynamics does not work with the RK4 integrator");
-  if (hasExplicitSpin(m, scheme)) steadyTumbling(m, d, d.qacc, -1);
+  if (hasExplicitSpin(m, scheme)) steadyExplicitTumbling(m, d, d.qacc, -1);
   if (solverTakesStep(m) || (scheme == mjINT_EULER && !eulerIsDamped(m, d))) return;
 
   // Only the factor shows which D the step takes. The solution is not used.
@@ -380,6 +381,7 @@ void continuousAcceleration(const Model& m, WorldData& d) {
   auto* force = scratch.array<double>(m.nv);
   CrossDamping<double> across(m, scratch.arena());
   const bool* unstable = solveImplicitly(m, d, scheme, force, across, scratch);
+  if (scheme != mjINT_EULER) steadyImplicitTumbling(m, d, unstable, d.qacc, -1);
 
   if (scheme == mjINT_EULER) eulerMatrix(m, d, BodyRun::all(m), unstable);
   if (scheme == mjINT_IMPLICITFAST) symmetricMatrix(m, d, BodyRun::all(m));

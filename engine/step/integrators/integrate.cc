@@ -43,9 +43,10 @@ void moveAwakeJoints(const Model& m, Data<T>& d, const T* velocity, T duration) 
   });
 }
 
-// The spin of a rigid free body does not count: a blow changes it at once, and it cannot diverge.
+// Unless RK4 takes it, the spin of a rigid free body does not count: a blow changes it at once, and
+// it cannot diverge.
 template <Scalar T>
-MaskOf<T> isWild(const Model& m, const T* acceleration, T h) {
+MaskOf<T> isWild(const Model& m, const T* acceleration, T h, bool has_stages) {
   constexpr double kWildShift = 0.25;  // of h^2 a, in m
   constexpr double kWildTurn = 1;      // in radians
   const T least = kWildShift / square(h);
@@ -60,7 +61,7 @@ MaskOf<T> isWild(const Model& m, const T* acceleration, T h) {
     const int j = m.dof_jntid[i];
     const bool slides =
         m.jnt_type[j] == mjJNT_SLIDE || (m.jnt_type[j] == mjJNT_FREE && i < m.jnt_dofadr[j] + 3);
-    if (slides || !isRigidFreeBody(m, m.dof_treeid[i]))
+    if (slides || has_stages || !isRigidFreeBody(m, m.dof_treeid[i]))
       tame = tame && abs(acceleration[i]) <= least * (slides ? 1 : kWildTurn / kWildShift);
   }
   return !tame;
@@ -71,7 +72,14 @@ template <Scalar T>
 MaskOf<T> advance(const Model& m, Data<T>& d, const T* act_rate, const T* acceleration,
                   const T* velocity, bool wary) {
   const T h = timestep(m, d);
-  const MaskOf<T> wild = wary ? isWild(m, acceleration, h) : everywhere<T>(false);
+  const bool has_stages = velocity != d.qvel;
+  MaskOf<T> wild = wary ? isWild(m, acceleration, h, has_stages) : everywhere<T>(false);
+  if (wary && has_stages) {
+    Scratch scratch(d);
+    T* by_position = scratch.array<T>(m.nv);
+    for (int i : upTo(m.nv)) by_position[i] = (velocity[i] - d.qvel[i]) * (2.0 / h);
+    wild = wild || isWild(m, by_position, h, true);
+  }
   if (kOneWorld<T> && any(wild)) return wild;
   advanceActivations(m, d, act_rate);
   for (int i : upTo(m.nv)) d.qvel[i] += h * acceleration[i];
@@ -110,15 +118,21 @@ void integratePositions(const Model& m, double* positions, const double* velocit
 }
 
 template <Scalar T>
-MaskOf<T> integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme, bool wary, MaskOf<T> solved) {
-  if (!any(!solved)) return advance(m, d, d.act_dot, d.qacc, d.qvel, wary);
+const T* stepAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, MaskOf<T> solved,
+                          Scratch& scratch) {
+  if (!any(!solved)) return d.qacc;
   assert(scheme != mjINT_RK4);
-  Scratch scratch(d);
   T* acceleration = scratch.array<T>(m.nv);
   discreteAcceleration(m, d, scheme, acceleration);
   if (any(solved)) {
     for (int i : upTo(m.nv)) acceleration[i] = select(solved, d.qacc[i], acceleration[i]);
   }
+  return acceleration;
+}
+SUPPLE_INSTANTIATE(stepAcceleration);
+
+template <Scalar T>
+MaskOf<T> integrateOnce(const Model& m, Data<T>& d, const T* acceleration, bool wary) {
   return advance(m, d, d.act_dot, acceleration, d.qvel, wary);
 }
 SUPPLE_INSTANTIATE(integrateOnce);

@@ -3,19 +3,23 @@
 // and differ in the acceleration a (implicit.h, discrete.h).
 #pragma once
 
-#include "engine/data/view.h"
+#include "engine/data/workspace.h"
 
 namespace supple {
 
 // Moves positions at a constant velocity. Angular velocities are in the moving frame.
 void integratePositions(const Model& m, double* positions, const double* velocity, double duration);
 
+// That of any scheme but RK4. Where the step is `solved`, it is qacc.
+template <Scalar T>
+const T* stepAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, MaskOf<T> solved,
+                          Scratch& scratch);
+
 // The two below give where the step is wild: it changes a velocity so much that it may be the start
 // of a divergence. If they are `wary`, they then leave one world as it was.
 
-// By any scheme but RK4. Where the step is `solved`, qacc is taken as it is.
 template <Scalar T>
-MaskOf<T> integrateOnce(const Model& m, Data<T>& d, mjtIntegrator scheme, bool wary, MaskOf<T> solved);
+MaskOf<T> integrateOnce(const Model& m, Data<T>& d, const T* acceleration, bool wary);
 
 // The classical Runge-Kutta method. For the state y and its rate F,
 //   k1 = F(y),  k2 = F(y + h k1 / 2),  k3 = F(y + h k2 / 2),  k4 = F(y + h k3),

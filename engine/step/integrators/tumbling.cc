@@ -1,10 +1,6 @@
-// Seen from the body, its momentum L = I w turns backward with its spin w. Over a step h,
-//   L' = R(-h w_m) L
-// where w_m is the spin half way, found likewise. What is left of the error is scaled away. The
-// body's center of mass, at r from its origin, keeps its velocity:
-//   v' + R(h w') (w' x r) = v + w x r
 #include "engine/step/integrators/tumbling.h"
 
+#include "engine/data/extensions.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/math/linear/small_dense.h"
@@ -14,16 +10,13 @@
 namespace supple {
 namespace {
 
-// Cayley's rotation, which is that by `turn` to second order.
+// Seen from the body, its momentum L = I w turns backward with its spin w. Over a step h,
+//   L' = R(-h w_m) L
+// where w_m is the spin half way, found likewise. What is left of the error is scaled away. Gives
+// the angular acceleration beyond the explicit one. Not inlined, so that a lane always rounds the
+// same way.
 template <Scalar T>
-Vec3<T> turned(const Vec3<T>& turn, const Vec3<T>& x) {
-  const Vec3<T> once = cross(turn, x);
-  return x + (once + cross(turn, once) * 0.5) / (1.0 + 0.25 * squaredNorm(turn));
-}
-
-// Not inlined, so that a lane always rounds the same way.
-template <Scalar T>
-[[gnu::noinline]] Motion<T> correctionOf(const Model& m, const Data<T>& d, int tree) {
+[[gnu::noinline]] Vec3<T> conservingChange(const Model& m, const Data<T>& d, int tree) {
   const int body = m.tree_bodyadr[tree], first = m.tree_dofadr[tree];
   const T h = timestep(m, d);
   Inertia<T> whole = d.cinert[body];
@@ -46,41 +39,95 @@ template <Scalar T>
   const Vec3<T> spin = d.cvel[body].angular;
   const Vec3<T> momentum = inertia * spin;
   const auto after = [&](const Vec3<T>& turn) {
-    return spin + spinOf(turned(-turn, momentum) - momentum);
+    return spin + spinOf(cayleyTurn(-turn, momentum) - momentum);
   };
   Vec3<T> next = after(after(spin * (0.5 * h)) * h);
   next = next * sqrt(energyOf(spin) / max(energyOf(next), kTiny));
+  return (next - spin) / h - spinOf(cross(momentum, spin));
+}
 
-  const Vec3<T> plain = spinOf(cross(momentum, spin));
+// The center of mass, at r from the origin, is to change its velocity only as forces have it:
+//   v' + R(h w') (w' x r) = v + w x r + h (a + w x (w x r) + `planned` x r)
+// where a is the origin's acceleration so far. Gives what to add to that. `planned` is the angular
+// acceleration that a goes with, and `taken` that of the step.
+template <Scalar T>
+[[gnu::noinline]] Vec3<T> centeringChange(const Model& m, const Data<T>& d, int tree,
+                                          const Vec3<T>& planned, const Vec3<T>& taken,
+                                          MaskOf<T> implicit) {
+  const int body = m.tree_bodyadr[tree];
+  const auto& own = parameters(m, d);
+  const T h = timestep(m, d);
   const Vec3<T> r = d.subtree_com[body] - d.xpos[body];
+  const Vec3<T> spin = d.cvel[body].angular;
+  const Vec3<T> next = spin + taken * h;
   const Vec3<T> around = cross(spin, r);
-  const Vec3<T> linear =
-      (around - turned(next * h, cross(next, r))) / h + cross(plain, r) + cross(spin, around);
-  const T share = whole.mass / (whole.mass + dofArmature(m, parameters(m, d), first));
-  return {d.xmat[body].toLocal((next - spin) / h - plain), linear * share};
+  const Vec3<T> tangential = cross(planned, r);
+  const Vec3<T> first_order = cross(planned, around) + cross(spin, tangential);
+  const Vec3<T> change = (around - fromRotationVector(next * h) * cross(next, r)) / h + tangential +
+                         cross(spin, around) + first_order * select(implicit, h, T(0.0));
+  const T mass = own.body_subtreemass[body];
+  return change * (mass / (mass + dofArmature(m, own, m.tree_dofadr[tree])));
+}
+
+// Calls visit(tree, the lanes in which it spins).
+template <Scalar T, class Visit>
+void forEachTumbler(const Model& m, const Data<T>& d, Visit visit) {
+  constexpr double kLeastTurn = 3e-4;  // radians in a step; below it, the gain is under 1e-7
+  for (int tree : upTo(m.ntree)) {
+    if (!isRigidFreeBody(m, tree) || treeAsleep(d, tree)) continue;
+    // Contacts without rows come with substeps, which see to it.
+    if (needs(m, kRowlessContacts) && d.nisland > 0 && d.tree_island[tree] >= 0) continue;
+    const Vec3<T> turn = d.cvel[m.tree_bodyadr[tree]].angular * timestep(m, d);
+    if (const MaskOf<T> spins = squaredNorm(turn) > square(kLeastTurn); any(spins))
+      visit(tree, spins);
+  }
+}
+
+template <Scalar T>
+MaskOf<T> isOffCenter(const Model& m, const Data<T>& d, int tree) {
+  constexpr double kRounding = kSinglePrecision<T> ? 1e-5 : 1e-9;  // m
+  const int body = m.tree_bodyadr[tree];
+  return squaredNorm(d.subtree_com[body] - d.xpos[body]) > square(kRounding);
+}
+
+template <Scalar T>
+void addWhere(MaskOf<T> lanes, const Vec3<T>& change, T* rates) {
+  (Vec3<T>::load(rates) + select(lanes, change, Vec3<T>{})).store(rates);
 }
 
 }  // namespace
 
 template <Scalar T>
-void steadyTumbling(const Model& m, const Data<T>& d, T* acceleration, double sign) {
-  constexpr double kLeastTurn = 3e-4;  // radians in a step; below it, the gain is under 1e-7
+void steadyExplicitTumbling(const Model& m, const Data<T>& d, T* acceleration, double sign) {
   if (hasQuirk(m.opt, quirk::kSpinGainsEnergy) && !needs(m, kSweptContacts)) return;
-  for (int tree : upTo(m.ntree)) {
-    if (!isRigidFreeBody(m, tree) || treeAsleep(d, tree)) continue;
-    const Vec3<T> turn = d.cvel[m.tree_bodyadr[tree]].angular * timestep(m, d);
-    const MaskOf<T> spins = squaredNorm(turn) > square(kLeastTurn);
-    if (!any(spins)) continue;
-    if (kOneWorld<T> && needs(m, kRowlessContacts) && d.nisland > 0 && d.tree_island[tree] >= 0)
-      continue;  // its substeps see to it
-    const Motion<T> correction = correctionOf(m, d, tree);
-    T* own = acceleration + m.tree_dofadr[tree];
-    for (int k : upTo(3)) {
-      own[k] += select(spins, sign * correction.linear[k], T(0.0));
-      own[3 + k] += select(spins, sign * correction.angular[k], T(0.0));
+  forEachTumbler(m, d, [&](int tree, MaskOf<T> spins) {
+    const Mat3<T>& axes = d.xmat[m.tree_bodyadr[tree]];
+    T* rates = acceleration + m.tree_dofadr[tree];
+    const Vec3<T> change = conservingChange(m, d, tree);
+    if (const MaskOf<T> lanes = spins && isOffCenter(m, d, tree); any(lanes)) {
+      const Vec3<T> given = axes * Vec3<T>::load(rates + 3);
+      const Vec3<T> planned = sign > 0 ? given : given - change;
+      const Vec3<T> linear =
+          centeringChange(m, d, tree, planned, planned + change, everywhere<T>(false));
+      addWhere(lanes, linear * sign, rates);
     }
-  }
+    addWhere(spins, axes.toLocal(change) * sign, rates + 3);
+  });
 }
-SUPPLE_INSTANTIATE(steadyTumbling);
+SUPPLE_INSTANTIATE(steadyExplicitTumbling);
+
+template <Scalar T>
+void steadyImplicitTumbling(const Model& m, const Data<T>& d, const MaskOf<T>* plain,
+                            T* acceleration, double sign) {
+  if (hasQuirk(m.opt, quirk::kSpinGainsEnergy)) return;
+  forEachTumbler(m, d, [&](int tree, MaskOf<T> spins) {
+    const MaskOf<T> lanes = spins && isOffCenter(m, d, tree);
+    if (!any(lanes)) return;
+    T* rates = acceleration + m.tree_dofadr[tree];
+    const Vec3<T> taken = d.xmat[m.tree_bodyadr[tree]] * Vec3<T>::load(rates + 3);
+    addWhere(lanes, centeringChange(m, d, tree, taken, taken, !plain[tree]) * sign, rates);
+  });
+}
+SUPPLE_INSTANTIATE(steadyImplicitTumbling);
 
 }  // namespace supple

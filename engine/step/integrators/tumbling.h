@@ -1,13 +1,20 @@
-// A rigid body on a free joint. An explicit step of its gyroscopic and centripetal terms gains
-// energy, by a share of about (h w)^2 at the angular speed w, and in the end diverges.
+// A rigid body on a free joint. A step h of its gyroscopic and centripetal terms can gain energy, by a
+// share of about (h w)^2 at the angular speed w, and in the end diverge.
 #pragma once
 
 #include "engine/data/view.h"
 
 namespace supple {
 
-// Adds `sign` times what turns that step into one that keeps the energy, at any speed.
+// Each adds `sign` times what keeps the step from that, at any speed. A sign of -1 undoes 1.
+
+// For an explicit step.
 template <Scalar T>
-void steadyTumbling(const Model& m, const Data<T>& d, T* acceleration, double sign = 1);
+void steadyExplicitTumbling(const Model& m, const Data<T>& d, T* acceleration, double sign);
+
+// For one that takes those terms to first order in the new spin, in the trees that are not `plain`.
+template <Scalar T>
+void steadyImplicitTumbling(const Model& m, const Data<T>& d, const MaskOf<T>* plain,
+                            T* acceleration, double sign);
 
 }  // namespace supple
