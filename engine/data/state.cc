@@ -48,7 +48,7 @@ constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
 constexpr StatePart kKeptForcePart{};
 
 constexpr StatePart kCarriedParts[] = {
-    {&mjData::body_carry, &mjModel::nbody, 12}, {&mjData::jnt_carry, &mjModel::njnt, 1},
+    {&mjData::body_carry, &mjModel::nbody, 14}, {&mjData::jnt_carry, &mjModel::njnt, 1},
     {&mjData::dof_carry, &mjModel::nv, 1},      {&mjData::ten_carry, &mjModel::ntendon, 2},
     {&mjData::eq_carry, &mjModel::neq, 1},      {&mjData::mocap_carry, &mjModel::nmocap, 14}};
 

@@ -166,7 +166,7 @@ bool maySubstep(const Model& m, const WorldData& d) {
 
 void beforeAdvance(const Model& m, WorldData& d) {
   if (tracksTension(m)) keepMultipliers(m, d);
-  if (guardsRows(m)) carryForward(m, d);
+  if (guardsRows(m)) carryForward(m, d, hasLag(d));
 }
 
 void afterAdvance(const Model& m, WorldData& d) {

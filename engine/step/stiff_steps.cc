@@ -54,13 +54,9 @@ class StabilityTest {
       : m_(m), d_(d), own_(parameters(m, d)), weights_(m, timestep(m, d)) {}
 
   MaskOf<T> fails() {
-    Scratch scratch(d_);
-    T* diagonal = scratch.filled<T>(m_.nv);
-    forEachTerm([&](const SparseRow<T>& row, T weight) {
-      for (int k : upTo(row.size)) diagonal[row.columns[k]] += weight * square(row.values[k]);
-    });
-    T most = 0.0;
-    for (int i : upTo(m_.nv)) most = max(most, diagonal[i] * own_.dof_invweight0[i]);
+    // Implicit dampers only lower the diagonal, so the first look leaves them out.
+    T most = mostOfDiagonal(any(weights_.joint_damper > 0.0));
+    if (any(most > kDoubtful)) most = mostOfDiagonal(true);
     const MaskOf<T> taut = mayBeTaut();
     const MaskOf<T> viscous = mayBeViscous();
     const MaskOf<T> doubtful = most > kDoubtful || taut || viscous;
@@ -71,13 +67,25 @@ class StabilityTest {
   }
 
  private:
-  // Calls visit(J, c) for the terms c J'J of S. It leaves out tension, flexes and the medium.
+  T mostOfDiagonal(bool with_joint_dampers) {
+    Scratch scratch(d_);
+    T* diagonal = scratch.filled<T>(m_.nv);
+    forEachTerm(with_joint_dampers, [&](const SparseRow<T>& row, T weight) {
+      for (int k : upTo(row.size)) diagonal[row.columns[k]] += weight * square(row.values[k]);
+    });
+    T most = 0.0;
+    for (int i : upTo(m_.nv)) most = max(most, diagonal[i] * own_.dof_invweight0[i]);
+    return most;
+  }
+
+  // Calls visit(J, c) for the terms c J'J of S. It leaves out tension, flexes and the medium, and
+  // muscles, whose force is bounded.
   template <class Visit>
-  void forEachTerm(Visit visit) {
+  void forEachTerm(bool with_joint_dampers, Visit visit) {
     const auto along = [&](const SparseRow<T>& row, T weight) {
       visit(row, row.size > 1 ? max(weight, T(0.0)) : weight);
     };
-    const bool springs = !disabled(m_, mjDSBL_SPRING), dampers = !disabled(m_, mjDSBL_DAMPER);
+    const bool springs = !disabled(m_, mjDSBL_SPRING), dampers = with_joint_dampers && !disabled(m_, mjDSBL_DAMPER);
     for (int i : upTo(m_.nv)) {
       T weight = 0.0;
       if (springs) weight += weights_.of(jointStiffness(i), 0.0);
@@ -101,6 +109,7 @@ class StabilityTest {
           along(momentRow(d_, first), weights_.of(-bias[1], -bias[2]));
         continue;
       }
+      if (m_.actuator_gaintype[a] == mjGAIN_MUSCLE) continue;
       if (!slopes) {
         slopes = scratch.array<ForceSlopes<T>>(m_.nout);
         linearizeActuators(m_, d_, slopes);
@@ -163,15 +172,13 @@ class StabilityTest {
     return m_.body_dofnum[body] > 0 ? own_.body_invweight0[body][1] : T(0.0);
   }
 
-  // Raises `pull` to their tensions.
+  // Raises `pull` to their tensions. It counts springs and constraints, which pull harder as they
+  // are stretched.
   T tautnessOfTendons(T& pull) const {
-    Scratch scratch(d_);
-    const T* forces = nullptr;
     T most = 0.0;
     for (int t : upTo(m_.ntendon)) {
       if (isFixedTendon(m_, t)) continue;
-      if (!forces) forces = tendonForces(m_, d_, scratch);
-      const T tension = max(-forces[t], T(0.0));
+      const T tension = max(springTension(m_, d_, t) - d_.ten_warmstart[t], T(0.0)) + coupledTension(t);
       if (!any(tension > 0.0)) continue;
       pull = max(pull, tension);
       forEachPiece(m_, d_, t, [&](const TendonPiece<T>& piece) {
@@ -184,6 +191,15 @@ class StabilityTest {
       });
     }
     return most;
+  }
+
+  T coupledTension(int tendon) const {
+    T total = 0.0;
+    for (int e : upTo(m_.neq)) {
+      if (m_.eq_type[e] == mjEQ_TENDON && (m_.eq_obj1id[e] == tendon || m_.eq_obj2id[e] == tendon))
+        total += abs(d_.eq_warmstart[e][0]);
+    }
+    return total;
   }
 
   // The drag f = -E v gives a tree the quotient f' inverse(M) f / v' E v, which a mode that starts to
@@ -207,26 +223,54 @@ class StabilityTest {
   // The solver moves by inverse(M) and the integrator by inverse(M + h D). Soft rows bear that
   // difference, and hardened ones do not.
   MaskOf<T> dampsHardenedRows() const {
-    constexpr double kLeastHardening = 0.5;
-    constexpr double kStrong = 0.5;  // h D_ii inverse(M)_ii
-    const MaskOf<T> none = everywhere<T>(false);
+    constexpr double kBearable = 40;  // of H h D_ii inverse(M)_ii
+    MaskOf<T> found = everywhere<T>(false);
     if (!guardsRows(m_) || needs(m_, kSweptContacts) || !any(weights_.joint_damper < 0.0))
-      return none;
-    T hardening = 0.0;
-    for (int b : rootToLeaves(m_)) hardening = max(hardening, d_.body_carry[b][0]);
-    for (int e : upTo(m_.neq)) hardening = max(hardening, d_.eq_carry[e]);
-    for (int j : upTo(m_.njnt)) hardening = max(hardening, d_.jnt_carry[j]);
-    for (int t : upTo(m_.ntendon)) hardening = max(hardening, d_.ten_carry[t][0]);
-    if (!any(hardening > kLeastHardening)) return none;
+      return found;
+    Scratch scratch(d_);
+    const T* ratios = nullptr;
+    const auto test = [&](T hardening, const auto& dofs) {
+      if (!any(hardening > 1.0)) return;
+      if (!ratios) ratios = dampingRatios(scratch);
+      for (int i : dofs)
+        found = found || (min(hardening, ratios[i]) > 1.0 && hardening * ratios[i] > kBearable);
+    };
+    const auto dofsOfTendon = [&](int t) {
+      const SparseRow<T> row = tendonRow(m_, d_, t);
+      return std::span(row.columns, row.size);
+    };
+    for (int b : rootToLeaves(m_)) test(d_.body_carry[b][0], dofsOf(m_, b));
+    for (int j : upTo(m_.njnt)) test(d_.jnt_carry[j], dofsOf(m_, m_.jnt_bodyid[j]));
+    for (int t : upTo(m_.ntendon)) test(d_.ten_carry[t][0], dofsOfTendon(t));
+    for (int e : upTo(m_.neq)) {
+      const T hardening = d_.eq_carry[e];
+      if (!any(hardening > 1.0)) continue;
+      for (int side : upTo(2)) {
+        const int id = side == 0 ? m_.eq_obj1id[e] : m_.eq_obj2id[e];
+        if (isAttachment(m_.eq_type[e])) {
+          test(hardening, dofsOf(m_, m_.body_weldid[attachedBody(m_, e, side)]));
+        } else if (id >= 0 && m_.eq_type[e] == mjEQ_JOINT) {
+          test(hardening, dofsOf(m_, m_.jnt_bodyid[id]));
+        } else if (id >= 0 && m_.eq_type[e] == mjEQ_TENDON) {
+          test(hardening, dofsOfTendon(id));
+        }
+      }
+    }
+    return found;
+  }
 
-    T most = 0.0;
-    for (int i : upTo(m_.nv)) most = max(most, jointDamping(i) * own_.dof_invweight0[i]);
+  // h D_ii inverse(M)_ii
+  const T* dampingRatios(Scratch& scratch) const {
+    T* ratios = scratch.array<T>(m_.nv);
+    for (int i : upTo(m_.nv)) ratios[i] = jointDamping(i);
     for (int a : upTo(m_.nactuator)) {
       if (m_.actuator_biastype[a] != mjBIAS_AFFINE || m_.opt.integrator < mjINT_IMPLICIT) continue;
       const SparseRow<T> row = momentRow(d_, m_.actuator_outadr[a]);
-      most = max(most, -own_.actuator_biasprm[a][2] * inverseInertiaAlong(m_, d_, row));
+      for (int k : upTo(row.size))
+        ratios[row.columns[k]] -= own_.actuator_biasprm[a][2] * square(row.values[k]);
     }
-    return hardening > kLeastHardening && timestep(m_, d_) * most > kStrong;
+    for (int i : upTo(m_.nv)) ratios[i] *= timestep(m_, d_) * own_.dof_invweight0[i];
+    return ratios;
   }
 
   // An entry that M has no room for counts on the diagonal, which errs toward stiff.
@@ -250,7 +294,7 @@ class StabilityTest {
       matrix[diagonalOf(m_, i)] -= abs(value) * ratio;
       matrix[diagonalOf(m_, j)] -= abs(value) / ratio;
     };
-    forEachTerm([&](const SparseRow<T>& row, T weight) {
+    forEachTerm(true, [&](const SparseRow<T>& row, T weight) {
       if (!any(weight != 0.0)) return;
       for (int a : upTo(row.size)) {
         for (int b : upTo(a + 1))

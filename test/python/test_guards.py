@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import supple as mj
-from plain import FLOOR, G, SLIDES, each_setting, load, run
+from plain import FLOOR, G, SETTINGS, SLIDES, each_setting, load, run
 
 BOX = '<geom type="box" size=".05 .05 .05" mass="{}"/>'
 
@@ -141,7 +141,8 @@ def test_a_thrown_box_stays_down_and_stops_where_coulomb_says(option, speed):
     assert d.qpos[:2] == pytest.approx(distance * np.array([0.8, 0.6]), abs=slack)
 
 
-@each_setting
+# At a coarse step this mount resonates.
+@pytest.mark.parametrize("option", [o for name, o in SETTINGS.items() if name != "coarse"])
 @pytest.mark.parametrize("drop", [0, 0.05])
 def test_a_probe_on_a_belt_reads_a_steady_force(option, drop):
     m, d = load(

@@ -126,8 +126,11 @@ auto Sweeps<T>::sweepGroups(Mask lanes, const BodyTwists<T>& twists) -> Mask {
         twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
     near = near && h * speed > of_first.unswept + of_second.unswept;
     if (!any(near)) continue;
-    for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count))
-      found = found || sweepPair(near && !found, pair, twists);
+    for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count)) {
+      const T unswept = of_geoms_[pair.pair.first].unswept + of_geoms_[pair.pair.second].unswept;
+      const Mask fast = near && !found && h * speed > unswept;
+      if (any(fast)) found = found || sweepPair(fast, pair, twists);
+    }
   }
   return found;
 }

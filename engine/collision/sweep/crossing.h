@@ -19,9 +19,9 @@ template <Scalar T>
 [[gnu::always_inline]] inline T crossingDepthOf(int type, const Vec3<T>& center,
                                                 const Vec3<T>& half) {
   // Nothing comes out under a plane. It counts as a thick table, which spares feet and stops shots.
-  constexpr double kGround = 0.05;  // m
+  constexpr double kGround = 0.1;  // m
   // A hull can be thinner than its box, and a distance field may be hollow.
-  constexpr double kShareOfHull = 0.6;
+  constexpr double kShareOfHull = 0.85;
   constexpr double kShareOfField = 0.1;
   const T least = min(min(half.x, half.y), half.z);
   switch (type) {

@@ -194,9 +194,10 @@ class StepSweep {
   }
 
   [[gnu::always_inline]] void measure(int geom) {
+    crossing_depths_[geom] = crossingDepthOf(m_, geom);
+    if (m_.body_weldid[m_.geom_bodyid[geom]] == kWorld) return;
     const auto [pos, lever] = turningOf(geom);
     travel_[geom] = m_.opt.timestep * twists_.speedAround(m_.geom_bodyid[geom], pos, lever);
-    crossing_depths_[geom] = crossingDepthOf(m_, geom);
     total_travel_ += travel_[geom];
     most_excess_ = max(most_excess_, travel_[geom] - kSweptShare * crossing_depths_[geom]);
   }

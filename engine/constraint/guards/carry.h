@@ -25,15 +25,27 @@ T& carryOf(const Data<T>& d, int type, int id) {
   }
 }
 
+// What the inverse inertia of an equality or a limit is divided by.
+template <Scalar T>
+T hardeningOfRow(const Data<T>& d, int type, int id) {
+  return 1.0 + max(carryOf(d, type, id), 0.0);
+}
+
 // A contact as it was solved.
 template <Scalar T>
-struct ContactLoad {
-  int bodies[2];  // as CarryingSides has them
-  Vec3<T> pos, up;  // the second is its normal
-  RowLoad<T> normal;
+struct ContactTouch {
+  CarryingSides<T> sides;
   T force;
   T usage;  // the share of its cone that its friction takes
-  T hardening;
+  T steadiness;
+  T pace;  // the squared speed of its sliding, in any unit
+};
+
+// The rest of it, which matters once a side has settled.
+template <Scalar T>
+struct ContactLoad {
+  Vec3<T> pos, up;  // the second is its normal
+  RowLoad<T> normal;
   MaskOf<T> hardens, holds;
   Motion<T> slip;   // its rate, in the directions that have friction
   bool has_torque;  // whether any of those is a rotation
@@ -48,55 +60,77 @@ class NextCarry {
       : m_(m),
         d_(d),
         own_(parameters(m, d)),
+        touches_(scratch.array<Touch<T>>(m.nbody)),
         tallies_(scratch.array<Tally>(m.nbody)),
         biases_(scratch.array<Motion<T>>(m.nbody)),
         touched_(scratch.filled<bool>(m.nbody)),
+        tallied_(scratch.filled<bool>(m.nbody)),
         hardened_(scratch.arena(), m.neq * kMostBlockRows + 2 * (m.njnt + m.ntendon)) {}
 
   // One row of an equality, a limit or dry friction. Where it is absent, it must have no force.
   void add(int type, int id, const RowLoad<T>& row) {
+    const T h = own_.opt.timestep;
     T& carried = carryOf(d_, type, id);
     if (isDryFriction(type)) {
-      carried = nextFrictionOffset(row.give, row.reference);
+      carried = nextFrictionOffset(row.give, row.reference, carried, h);
       if (any(carried != 0.0)) carried = select(isLeftToUs(type, id), carried, T(0.0));
       return;
     }
-    const double most = type == mjCNSTR_EQUALITY ? kMostGiveOfEquality : kMostGive;
-    const bool chases = type == mjCNSTR_EQUALITY && followsMocap(id);
-    const T next = nextHardening(row.reversed(copysign(T(1.0), row.give)), carried, most, chases);
-    if (any(next > 0.0)) hardened_.push({&carried, select(isLeftToUs(type, id), next, T(0.0))});
+    T next;
+    if (type == mjCNSTR_EQUALITY) {
+      next = nextHardening(row.reversed(copysign(T(1.0), row.give)), carried, kMostGiveOfEquality,
+                           followsMocap(id));
+    } else {
+      next = nextHardening(row, max(carried, 0.0), kMostGive);
+      if (type != mjCNSTR_LIMIT_JOINT || isInMechanism(m_, m_.jnt_bodyid[id]))
+        next = nextCarryOfLimit(carried, next, steadiness(row.violation, row.velocity), h);
+      next = select(row.give > 0.0, next, T(0.0));
+    }
+    if (any(next != 0.0)) hardened_.push({&carried, select(isLeftToUs(type, id), next, T(0.0))});
   }
 
-  [[gnu::always_inline]] void add(const ContactLoad<T>& contact) {
-    // A contact counts less from this share of its cone on, and not at all once it slides.
-    constexpr double kFullyStuck = 0.95;
-    constexpr double kSliding = 0.999;
+  [[gnu::always_inline]] void add(const ContactTouch<T>& contact) {
+    const MaskOf<T> pushes = contact.force > 0.0;
+    for (int side : upTo(2)) {
+      if (!contact.sides.waits(side)) continue;
+      const int body = contact.sides.bodies[side];
+      Touch<T>& touch = touches_[body];
+      if (!std::exchange(touched_[body], true)) touch = {};
+      touch.touches = touch.touches || pushes;
+      touch.sticks = touch.sticks || (pushes && contact.usage < kSliding);
+      if (contact.sides.joinsTrees()) touch.cannot_wait = touch.cannot_wait || pushes;
+      touch.steadiness += select(pushes, contact.force * contact.steadiness, T(0.0));
+      touch.pace = max(touch.pace, select(pushes, contact.pace, T(0.0)));
+    }
+  }
+
+  [[gnu::always_inline]] void add(const ContactTouch<T>& touch, const ContactLoad<T>& contact) {
     // m. A slip in rotation counts as that of a point so far from the axis.
     constexpr double kArm = 0.01;
-    const MaskOf<T> pushes = contact.force > 0.0;
+    const CarryingSides<T>& sides = touch.sides;
+    const MaskOf<T> pushes = touch.force > 0.0 && sides.isSettled();
     const MaskOf<T> rubs = pushes && contact.holds;
-    const bool both_move = contact.bodies[0] >= 0 && contact.bodies[1] >= 0;
+    const bool both_move = sides.bothMove();
     const double most_give = both_move ? kMostGiveBetweenBodies : kMostGive;
     const T hardening = select(pushes && contact.hardens,
-                               nextHardening(contact.normal, contact.hardening, most_give), T(0.0));
-    const T stuck = clamp((kSliding - contact.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
-    const T weight = select(rubs, contact.force * stuck, T(0.0));
-    for (int body : contact.bodies) {
-      if (body < 0 || std::exchange(touched_[body], true)) continue;
+                               nextHardening(contact.normal, sides.hardening(), most_give), T(0.0));
+    const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
+    const T weight = select(rubs, touch.force * stuck, T(0.0));
+    for (int body : sides.bodies) {
+      if (body < 0 || std::exchange(tallied_[body], true)) continue;
       tallies_[body] = {};
       biases_[body] = biasAcceleration(m_, d_, body);
     }
-    const Vec3<T> slip = contact.slip.linear - curvatureOf(contact);
+    const Vec3<T> slip = contact.slip.linear - curvatureOf(sides, contact);
     const Vec3<T> turning = contact.slip.angular * square(kArm);
     const T squares = squaredNorm(slip) + dot(contact.slip.angular, turning);
     const double share = both_move ? 0.5 : 1;
-    const Vec3<T> spin = both_move ? slowerSpin(contact.bodies) * weight : Vec3<T>{};
+    const Vec3<T> spin = both_move ? slowerSpin(sides.bodies) * weight : Vec3<T>{};
     for (int side : upTo(2)) {
-      const int body = contact.bodies[side];
+      const int body = sides.bodies[side];
       if (body < 0) continue;
       Tally& tally = tallies_[body];
       const Vec3<T> offset = contact.pos - d_.xpos[body];
-      tally.touches = tally.touches || pushes;
       tally.hardening = max(tally.hardening, hardening);
       tally.fastest = max(tally.fastest, select(rubs, max(squares, kTiny), T(0.0)));
       tally.weight += weight;
@@ -110,21 +144,25 @@ class NextCarry {
     }
   }
 
-  void write() {
+  // What an `impact` has stopped does not wait to settle, since it may be driven through.
+  void write(bool impact) {
     for (int e : upTo(m_.neq)) d_.eq_carry[e] = fadedHardening(d_.eq_carry[e]);
     for (int j : upTo(m_.njnt)) d_.jnt_carry[j] = fadedHardening(d_.jnt_carry[j]);
     for (int t : upTo(m_.ntendon)) d_.ten_carry[t][0] = fadedHardening(d_.ten_carry[t][0]);
-    for (const auto& [carried, next] : hardened_) *carried = max(*carried, next);
+    for (const auto& [carried, next] : hardened_) {
+      const T most = max(*carried, next);
+      *carried = select(most > 0.0, most, min(*carried, next));
+    }
     for (int body : rootToLeaves(m_)) {
       auto& carry = reinterpret_cast<BodyCarry<T>&>(d_.body_carry[body]);
       if (m_.body_dofnum[body] == 0) continue;
-      if (lastDof(m_, m_.body_parentid[body]) >= 0) {
-        const MaskOf<T> none = everywhere<T>(false);
-        const Tally& tally = tallies_[body];
-        carry.skid_clock = nextSkidClock(carry.skid_clock, touched_[body] ? tally.touches : none,
-                                         touched_[body] ? tally.weight > 0.0 : none, own_.opt.timestep);
+      if (touched_[body] || any(carry.clocks.isRunning())) {
+        if (bodyAsleep(d_, body)) continue;
+        if (!touched_[body]) touches_[body] = {};
+        if (impact) touches_[body].cannot_wait = touches_[body].touches;
+        advanceClocks(touches_[body], carry);
       }
-      if (!touched_[body]) {
+      if (!tallied_[body]) {
         if (!any(carry.hardening != 0.0 || carry.slipping != 0.0) || bodyAsleep(d_, body)) continue;
         tallies_[body] = {};
       }
@@ -133,9 +171,12 @@ class NextCarry {
   }
 
  private:
+  // A contact counts less from this share of its cone on, and not at all once it slides.
+  static constexpr double kFullyStuck = 0.95;
+  static constexpr double kSliding = 0.999;
+
   // Of a body's contacts. The sums are weighted by the forces of those that stick.
   struct Tally {
-    MaskOf<T> touches = everywhere<T>(false);
     T hardening, fastest;  // the greatest, and the greatest squared slip
     T weight;
     Vec3<T> offset, spin;  // the slip turns with the second
@@ -150,11 +191,11 @@ class NextCarry {
 
   // Points move along curves, so over the last step h they slipped by h (v - h a / 2), where a is
   // their acceleration when qacc is zero. Without that, a load would spiral in on a turntable.
-  [[gnu::always_inline]] Vec3<T> curvatureOf(const ContactLoad<T>& contact) const {
+  [[gnu::always_inline]] Vec3<T> curvatureOf(const CarryingSides<T>& sides, const ContactLoad<T>& contact) const {
     Vec3<T> relative{};
     if (m_.opt.integrator == mjINT_RK4) return relative;
     for (int side : upTo(2)) {
-      if (const int body = contact.bodies[side]; body >= 0)
+      if (const int body = sides.bodies[side]; body >= 0)
         relative += pointAcceleration(m_, d_, body, contact.pos, biases_[body]) * (side - 0.5);
     }
     return (relative - contact.up * dot(contact.up, relative)) * own_.opt.timestep;
@@ -183,6 +224,10 @@ class NextCarry {
       case mjCNSTR_LIMIT_JOINT: return of(own_.jnt_solref, own_.jnt_solimp);
       default: return of(own_.tendon_solref_lim, own_.tendon_solimp_lim);
     }
+  }
+
+  void advanceClocks(const Touch<T>& touch, BodyCarry<T>& carry) const {
+    carry.clocks.advance(touch, carry.hardening > 0.0, own_.opt.timestep);
   }
 
   // The body's displacement grows by the rigid motion that fits the slip of its stuck contacts. It
@@ -220,9 +265,10 @@ class NextCarry {
   const Model& m_;
   Data<T>& d_;
   decltype(parameters(m_, d_)) own_;
+  Touch<T>* touches_;
   Tally* tallies_;
   Motion<T>* biases_;
-  bool* touched_;
+  bool *touched_, *tallied_;
   ArenaList<Hardened> hardened_;
 };
 
@@ -232,6 +278,14 @@ template <Scalar T>
   T total = 0.0;
   for (int i = 1; i < dim; i++) total += pyramid ? abs(forces[i]) : square(forces[i]);
   return (pyramid ? total : sqrt(total)) / max(normal, kTiny);
+}
+
+// From the rates of its scaled rows.
+template <Scalar T>
+[[gnu::always_inline]] inline T paceOf(const T* rates, auto dim) {
+  T total = 0.0;
+  for (int i = 1; i < dim; i++) total += square(rates[i]);
+  return total;
 }
 
 // R f of a contact, with R that of all its rows along the normal. As its friction grows, fewer

@@ -39,13 +39,15 @@ T nextHardening(const RowLoad<T>& row, T carried, double most_give, bool chases 
   const T allowed = row.spring * most_give;
 
   // A row that cannot be satisfied, as between limbs that overlap, would harden without end. So it
-  // hardens only as it moves, and eases while it stays deep.
+  // hardens only as it moves, and eases while it stays deep. A trial shows whether it can move.
   constexpr double kDeep = 2;  // times the most give
   constexpr double kEasing = 0.05;
+  constexpr double kTrial = 1.5;
   const MaskOf<T> deep = row.violation < -kDeep * most_give;
   const T speed = select(deep && everywhere<T>(chases), max(-row.velocity, 0.0), abs(row.velocity));
   const T most = select(deep, T(1.0 - kEasing), T(1.0)) * allowed + 2.0 * row.damping * speed;
-  return clamp((1.0 + carried) * min(load, most) / max(allowed, kTiny), 1.0, kMostHardening) - 1.0;
+  const T next = min((1.0 + carried) * load, max((1.0 + carried) * most, kTrial * allowed));
+  return clamp(next / max(allowed, kTiny), 1.0, kMostHardening) - 1.0;
 }
 
 // The least that it may fall to in a step, so that it outlasts a step with no contact.

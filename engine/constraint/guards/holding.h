@@ -2,6 +2,7 @@
 // remember something.
 #pragma once
 
+#include "engine/constraint/guards/settling.h"
 #include "engine/constraint/guards/sliding.h"
 
 namespace supple {
@@ -9,10 +10,15 @@ namespace supple {
 // Dry friction adds its last R f to aref, which is the method of multipliers. One that is stopping
 // by itself has an acceleration a well above R f, and needs none:
 //   offset = R f, brought toward zero by |a| / 2
+// It grows from nothing over some tens of milliseconds, so that a joint that turns back does not
+// catch.
 template <Scalar T>
-T nextFrictionOffset(T give, T reference) {
+T nextFrictionOffset(T give, T reference, T last, T h) {
   constexpr double kNegligible = 1e-12;  // m/s^2; spares the arithmetic of subnormal numbers
-  const T held = abs(give) - 0.5 * abs(reference - give);
+  constexpr double kOnset = 200;         // m/s^3
+  constexpr double kGrowth = 20;         // 1/s
+  const T most = abs(last) + h * (kOnset + kGrowth * abs(last));
+  const T held = min(abs(give) - 0.5 * abs(reference - give), most);
   return select(held > kNegligible, copysign(held, give), T(0.0));
 }
 
@@ -57,7 +63,7 @@ struct BodyCarry {
   Motion<T> slipAt(const Vec3<T>& offset) const { return {slip.angular, slip.at(offset - center)}; }
 
   T hardening;
-  T skid_clock;    // as sliding.h describes
+  BodyClocks<T> clocks;  // in a mechanism
   T slipping;      // the mean squared speed of its stuck contacts; positive if `slip` is not zero
   Motion<T> slip;  // in world axes, about the center
   Vec3<T> center;  // of those contacts, from the body's origin
@@ -67,9 +73,11 @@ struct BodyCarry {
 template <Scalar T>
 class CarryingSides {
  public:
+  CarryingSides() = default;
   CarryingSides(const Model& m, const Data<T>& d, int body1, int body2)
       : bodies{lastDof(m, body1) < 0 ? -1 : m.body_weldid[body1],
                lastDof(m, body2) < 0 ? -1 : m.body_weldid[body2]},
+        m_(&m),
         d_(&d) {}
 
   // A body's hardening is that of its most loaded contact, so the lesser of two suffices.
@@ -78,13 +86,27 @@ class CarryingSides {
     return bodies[1] < 0 ? carry(0).hardening : min(carry(0).hardening, carry(1).hardening);
   }
 
-  MaskOf<T> maySkid() const {
-    MaskOf<T> found = everywhere<T>(false);
-    for (int side : upTo(2)) {
-      if (bodies[side] >= 0) found = found || supple::maySkid(carry(side).skid_clock);
-    }
-    return found;
+  // Whether either side is done with the wait of settling.h.
+  MaskOf<T> isSettled() const {
+    return anySide([&](int side) { return isSettled(side); });
   }
+  MaskOf<T> isSettled(int side) const {
+    return waits(side) ? carry(side).clocks.isSettled() : everywhere<T>(true);
+  }
+  // Whether neither side is at the start of a slide. Against another tree there is no such start.
+  MaskOf<T> hasSlid() const {
+    if (joinsTrees()) return everywhere<T>(true);
+    return !anySide([&](int side) { return everywhere<T>(waits(side)) && !carry(side).clocks.hasSlid(); });
+  }
+  MaskOf<T> remembersSlip() const {
+    return anySide([&](int side) { return carry(side).slipping != 0.0; });
+  }
+
+  bool bothMove() const { return bodies[0] >= 0 && bodies[1] >= 0; }
+  bool joinsTrees() const {
+    return bothMove() && m_->body_treeid[bodies[0]] != m_->body_treeid[bodies[1]];
+  }
+  bool waits(int side) const { return bodies[side] >= 0 && isInMechanism(*m_, bodies[side]); }
 
   // Of the second against the first.
   [[gnu::always_inline]] Motion<T> slipAt(const Vec3<T>& point) const {
@@ -101,6 +123,12 @@ class CarryingSides {
     return reinterpret_cast<const BodyCarry<T>&>(d_->body_carry[bodies[side]]);
   }
 
+  [[gnu::always_inline]] MaskOf<T> anySide(auto test) const {
+    if (bodies[0] < 0) return test(1);
+    return bodies[1] < 0 ? test(0) : test(0) || test(1);
+  }
+
+  const Model* m_;
   const Data<T>* d_;
 };
 

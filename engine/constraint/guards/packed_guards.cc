@@ -15,20 +15,22 @@ void PackedRows<T>::carryForward(Data<T>& d) {
 
   const bool pyramid = isPyramidal(m_);
   for (GuardedContact& contact : guarded_contacts_) {
-    ContactLoad<T>& load = contact.load;
+    ContactTouch<T>& touch = contact.touch;
     withDirections(contact.place.rows, [&](auto dim) {
       T forces[dim()] = {};
       forEachHolder<dim()>(contact.place, [&](const auto& block, MaskOf<T> here) {
         unrolled<dim()>([&](int i) { forces[i] = select(here, block.force[i], forces[i]); });
       });
-      load.force = contact.normal_scale * forces[0];
-      load.usage = coneUsage(load.force, forces, dim, pyramid);
+      touch.force = contact.normal_scale * forces[0];
+      touch.usage = coneUsage(touch.force, forces, dim, pyramid);
     });
-    load.normal.give = giveOfContact(contact.compliance, load.force, load.usage, contact.place.rows,
-                                     pyramid, contact.normal_scale);
-    next.add(load);
+    next.add(touch);
+    if (!any(touch.sides.isSettled())) continue;
+    contact.load.normal.give = giveOfContact(contact.compliance, touch.force, touch.usage,
+                                             contact.place.rows, pyramid, contact.normal_scale);
+    next.add(touch, contact.load);
   }
-  next.write();
+  next.write(false);
 }
 
 template void PackedRows<Pack>::carryForward(Data<Pack>&);

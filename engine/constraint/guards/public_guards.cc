@@ -84,12 +84,16 @@ void forEachGuardedContact(const WorldData& d, Visit visit) {
 template <class Cone>
 void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
                    double* last_accelerations) {
+  const CarryingSides<double> sides = sidesOf(m, d, contact);
+  const bool remembers = sides.remembersSlip();
+  const bool steadied = sides.hasSlid();
+  if (!remembers && !steadied) return;
   const int first = contact.efc_address;
   const double h = m.opt.timestep;
   const double damping = softnessOfRow(d, first + 1).damping;
   double shifts[Cone::kDim] = {};
-  if (holdsFriction<double>(contact, Cone::kIsPyramid)) {
-    const Motion<double> slip = sidesOf(m, d, contact).slipAt(Vec3d::load(contact.pos));
+  if (remembers && holdsFriction<double>(contact, Cone::kIsPyramid)) {
+    const Motion<double> slip = sides.slipAt(Vec3d::load(contact.pos));
     ratesAcross(Mat3d::load(contact.frame), contact.friction, Cone::kDim,
                 slip * springAcross(damping, h), shifts);
     if constexpr (Cone::kIsPyramid) headingOf(contact).turn(shifts[1], shifts[2]);
@@ -104,7 +108,7 @@ void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
   const double harmless = harmlessLift(d.efc_pos[first] - d.efc_margin[first], velocity[0],
                                        normal.stiffness * normal.impedance, normal.damping, h);
   const double of_damper = damping * liftOf(velocity, Cone::kDim, Cone::kIsPyramid);
-  if (kMostLiftByVelocity * of_damper > harmless && !sidesOf(m, d, contact).maySkid()) {
+  if (steadied && kMostLiftByVelocity * of_damper > harmless) {
     double excess[Cone::kDim];
     multiplyJacobian(m, d, d.qacc_warmstart, last_accelerations, first, first + Cone::kRows);
     Cone::readRates(contact, last_accelerations + first, excess);
@@ -146,20 +150,24 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
   double velocity[Cone::kDim];
   Cone::readRates(contact, d.efc_vel + first, velocity);
 
-  const CarryingSides<double> sides = sidesOf(m, d, contact);
-  ContactLoad<double> load{.bodies = {sides.bodies[0], sides.bodies[1]},
-                           .pos = Vec3d::load(contact.pos),
+  const ContactTouch<double> touch{
+      .sides = sidesOf(m, d, contact),
+      .force = forces[0],
+      .usage = coneUsage(forces[0], forces, Cone::kDim, Cone::kIsPyramid),
+      .steadiness = steadiness(d.efc_pos[first] - d.efc_margin[first], velocity[0]),
+      .pace = paceOf(velocity, Cone::kDim)};
+  next.add(touch);
+  if (!touch.sides.isSettled()) return;
+
+  ContactLoad<double> load{.pos = Vec3d::load(contact.pos),
                            .up = Vec3d::load(contact.frame),
                            .normal = loadOf(d, first),
-                           .force = forces[0],
-                           .usage = coneUsage(forces[0], forces, Cone::kDim, Cone::kIsPyramid),
-                           .hardening = sides.hardening(),
                            .hardens = isBuiltIn(contact.solref, contact.solimp)};
   load.normal.velocity = velocity[0];
   load.normal.reference = softnessOfRow(d, first).reference(load.normal.violation, velocity[0]);
   const double compliance = d.efc_R[first] / (Cone::kIsPyramid ? Cone::kRows : 1);
   load.normal.give =
-      giveOfContact(compliance, load.force, load.usage, Cone::kDim, Cone::kIsPyramid, contact.mu);
+      giveOfContact(compliance, touch.force, touch.usage, Cone::kDim, Cone::kIsPyramid, contact.mu);
   if constexpr (Cone::kDim > 1) {
     if constexpr (Cone::kIsPyramid) headingOf(contact).turnBack(velocity[1], velocity[2]);
     load.holds = holdsFriction<double>(contact, Cone::kIsPyramid);
@@ -167,14 +175,14 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
     load.has_torque = Cone::kDim > 3;
     load.friction_damping = softnessOfRow(d, first + 1).damping;
   }
-  next.add(load);
+  next.add(touch, load);
 }
 
 }  // namespace
 
 void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
                  const Softness& softness, mjContact& contact) {
-  if (sides.maySkid()) return;
+  if (!sides.hasSlid()) return;
   const double h = m.opt.timestep;
   const Softness row =
       needs(m, kImplicitStiffness) ? softness.atEndOfStep(h, softness.stepFactor(h)) : softness;
@@ -196,7 +204,7 @@ void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>
 
 void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
   forEachGuardedRow(m, d, [&](int r) {
-    if (!isDryFriction(d.efc_type[r])) d.efc_diagA[r] /= 1 + carryOf(d, d.efc_type[r], d.efc_id[r]);
+    if (!isDryFriction(d.efc_type[r])) d.efc_diagA[r] /= hardeningOfRow(d, d.efc_type[r], d.efc_id[r]);
   });
   if (!with_contacts) return;
   forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
@@ -216,14 +224,14 @@ void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
   });
 }
 
-[[gnu::flatten]] void carryForward(const Model& m, WorldData& d) {
+[[gnu::flatten]] void carryForward(const Model& m, WorldData& d, bool impact) {
   Scratch scratch(d);
   NextCarry<double> next(m, d, scratch);
   forEachGuardedRow(m, d, [&](int r) { next.add(d.efc_type[r], d.efc_id[r], loadOf(d, r)); });
   forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
     addContact<Cone>(m, d, contact, next);
   });
-  next.write();
+  next.write(impact);
 }
 
 }  // namespace supple

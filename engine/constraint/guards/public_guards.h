@@ -25,7 +25,7 @@ void hardenRows(const Model& m, WorldData& d, bool with_contacts);
 // Shifts efc_aref.
 void guardReferences(const Model& m, WorldData& d);
 
-// Once the step's forces are known.
-void carryForward(const Model& m, WorldData& d);
+// Once the step's forces are known, and whether they stopped an impact.
+void carryForward(const Model& m, WorldData& d, bool impact);
 
 }  // namespace supple

@@ -10,24 +10,6 @@
 
 namespace supple {
 
-// A limb skids for a moment as it lands or pushes off, and gaits that were tuned on the soft model
-// count on how. So the start of its slide is left alone, after it has stuck or flown. A limb has a
-// clock, which is the time left of that start or, if negative, the time since it last slid.
-constexpr double kSkid = 0.08;        // s
-constexpr double kLeastFlight = 0.1;  // s
-
-template <Scalar T>
-MaskOf<T> maySkid(T clock) {
-  return clock > 0.0 || clock <= -kLeastFlight;
-}
-
-template <Scalar T>
-T nextSkidClock(T clock, MaskOf<T> touches, MaskOf<T> sticks, T h) {
-  const T ready = -2 * kLeastFlight;
-  const T sliding = select(clock <= -kLeastFlight, T(kSkid), T(0.0));
-  return select(sticks, ready, select(touches && clock <= 0.0, sliding, max(clock - h, ready)));
-}
-
 // |mu x_t|, in the norm that is dual to the cone's.
 template <Scalar T>
 [[gnu::always_inline]] inline T liftOf(const T* rows, auto dim, bool pyramid) {

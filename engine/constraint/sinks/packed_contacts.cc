@@ -190,8 +190,11 @@ class PackedRows<T>::ContactPacker {
       const T h = own_.opt.timestep;
       const bool pyramid = isPyramidal(m_);
       const Exactly<N> dim;
-      slip_ = motionAcross(frame_, contact_.friction, dim, velocity_);
-      T spring[N];
+      const MaskOf<T> steadied = present && sides_.hasSlid();
+      heading_ = {};
+      if (!any(steadied || sides_.remembersSlip())) return false;
+      T spring[N], velocity[N];
+      std::ranges::copy(velocity_, velocity);
       const T stiffness =
           select(holdsFriction<T>(contact_, pyramid), springAcross(friction_.damping, h), T(0.0));
       ratesAcross(frame_, contact_.friction, dim, sides_.slipAt(pos_), spring);
@@ -202,25 +205,23 @@ class PackedRows<T>::ContactPacker {
 
       const SoftnessOf<T>& normal = block.softness;
       const T speed = velocity_[0] / scales_[0];
-      const MaskOf<T> steadied = present && !sides_.maySkid();
       const MaskOf<T> needed =
           steadied && everywhere<T>(pyramid) &&
           Heading<T>::isNeeded(reference[1], reference[2], normal.reference(block.violation, speed));
       const bool turns = any(needed);
       T excess[N];
-      heading_ = {};
       if (turns) {
         lastRates(excess);
         const auto mean = [&](int i) { return reference[i] + 0.5 * h * friction_.damping * excess[i]; };
         heading_ = Heading<T>::along(mean(1), mean(2), needed);
-        for (T* rows : {reference + 0, velocity_ + 0, spring + 0}) heading_.turn(rows[1], rows[2]);
+        for (T* rows : {reference + 0, velocity + 0, spring + 0}) heading_.turn(rows[1], rows[2]);
       }
 
       const T of_spring = liftOf(spring, dim, pyramid);
       if (pyramid) reference[0] -= shareOfSpringLift(N) * of_spring;
       const T harmless = harmlessLift(block.violation, speed, normal.stiffness * normal.impedance,
                                       normal.damping, h);
-      const T of_damper = select(steadied, friction_.damping * liftOf(velocity_, dim, pyramid), T(0.0));
+      const T of_damper = select(steadied, friction_.damping * liftOf(velocity, dim, pyramid), T(0.0));
       if (!any(kMostLiftByVelocity * of_damper > harmless)) return turns;
       lastRates(excess);
       heading_.turn(excess[1], excess[2]);
@@ -237,21 +238,24 @@ class PackedRows<T>::ContactPacker {
     guarded.place = where;
     guarded.compliance = compliance_;
     guarded.normal_scale = scales_[0];
+    const T speed = velocity_[0] / scales_[0];
+    guarded.touch.sides = sides_;
+    guarded.touch.steadiness = steadiness(block.violation, speed);
+    guarded.touch.pace = paceOf(velocity_, Exactly<N>());
+    if (!any(sides_.isSettled())) return;
+
     ContactLoad<T>& load = guarded.load;
-    std::ranges::copy(sides_.bodies, load.bodies);
     load.pos = pos_;
     load.up = N > 1 ? frame_[0] : Vec3<T>{};
     const SoftnessOf<T>& normal = block.softness;
-    const T speed = velocity_[0] / scales_[0];
     load.normal.reference = normal.reference(block.violation, speed);
     load.normal.violation = block.violation;
     load.normal.velocity = speed;
     load.normal.spring = normal.stiffness * normal.impedance;
     load.normal.damping = normal.damping;
-    load.hardening = sides_.hardening();
     load.hardens = hardens_;
     load.holds = N > 1 ? holdsFriction<T>(contact_, isPyramidal(m_)) : everywhere<T>(false);
-    load.slip = N > 1 ? slip_ : Motion<T>{};
+    load.slip = motionAcross(frame_, contact_.friction, Exactly<N>(), velocity_);
     load.has_torque = N > 3;
     load.friction_damping = N > 1 ? friction_.damping : T(0.0);
   }
@@ -324,7 +328,6 @@ class PackedRows<T>::ContactPacker {
   const CarryingSides<T> sides_;
   MaskOf<T> hardens_;
   Heading<T> heading_;
-  Motion<T> slip_;
   Vec3<T> pos_;
   Mat3<T> frame_;
   T scales_[N], velocity_[N];

@@ -11,11 +11,10 @@ template <int N>
   T inverse_inertia = block.inverse_inertia[row];
   T reference = softness.reference(block.position[row] - block.margin, velocity);
   if (guarded_) {
-    const T carried = carryOf(d_, block.type, block.id);
     if (isDryFriction(block.type)) {
-      reference += carried;
+      reference += carryOf(d_, block.type, block.id);
     } else {
-      inverse_inertia = inverse_inertia / (1.0 + carried);
+      inverse_inertia = inverse_inertia / hardeningOfRow(d_, block.type, block.id);
     }
   }
   const T compliance = softness.compliance(inverse_inertia);

@@ -254,7 +254,8 @@ class PackedRows {
   struct GuardedContact {
     Place place;
     T compliance, normal_scale;
-    ContactLoad<T> load;
+    ContactTouch<T> touch;
+    ContactLoad<T> load;  // if a side has settled
   };
 
   template <int N>

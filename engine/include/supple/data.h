@@ -137,8 +137,8 @@ typedef struct mjData_ {
 
   // What the guards carry from one step to the next. Zeros are a fresh start. Unless opt.compat is
   // set, these end a state that has all of mjSTATE_INTEGRATION.
-  mjtNum* body_carry;   // hardening of its contacts, and the slip that they undo (nbody x 12)
-  mjtNum* jnt_carry;    // hardening of its limits (njnt x 1)
+  mjtNum* body_carry;   // its contacts' hardening, their clocks, and the slip to undo (nbody x 14)
+  mjtNum* jnt_carry;    // hardening of its limits or, if negative, their clock (njnt x 1)
   mjtNum* dof_carry;    // what its dry friction holds (nv x 1)
   mjtNum* ten_carry;    // both of those, for a tendon (ntendon x 2)
   mjtNum* eq_carry;     // hardening of its rows (neq x 1)

@@ -173,20 +173,7 @@ class Tensions {
   T* values_;
 };
 
-void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
-              Tensions<double>& tensions) {
-  const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
-  const Vec3d* vertices = mesh.vertices(d);
-  for (int e : mesh.edges()) {
-    const auto [a, b] = m.flex_edge[e];
-    const double stretch = d.flexedge_length[e] - m.flexedge_length0[e];
-    tensions.addLine({mesh.bodies[a], vertices[a]}, {mesh.bodies[b], vertices[b]},
-                     spring * stretch - d.flexedge_warmstart[e]);
-  }
-}
-
-}  // namespace
-
+// Along the length of each tendon, so that a pull is negative.
 template <Scalar T>
 T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch) {
   auto* forces = scratch.array<T>(m.ntendon);
@@ -200,7 +187,20 @@ T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch) {
   }
   return forces;
 }
-SUPPLE_INSTANTIATE(tendonForces);
+
+void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
+              Tensions<double>& tensions) {
+  const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
+  const Vec3d* vertices = mesh.vertices(d);
+  for (int e : mesh.edges()) {
+    const auto [a, b] = m.flex_edge[e];
+    const double stretch = d.flexedge_length[e] - m.flexedge_length0[e];
+    tensions.addLine({mesh.bodies[a], vertices[a]}, {mesh.bodies[b], vertices[b]},
+                     spring * stretch - d.flexedge_warmstart[e]);
+  }
+}
+
+}  // namespace
 
 template <Scalar T>
 void addGeometricStiffness(const Model& m, const Data<T>& d, Scratch& scratch,

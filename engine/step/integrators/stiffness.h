@@ -78,10 +78,6 @@ T implicitPart(const Model& m, const Data<T>& d, const SparseRow<T>& row, T stif
 template <Scalar T>
 void addPassiveStiffness(const Model& m, Data<T>& d, Arena& arena, Stiffness<T>& stiffness);
 
-// Along the length of each tendon, so that a pull is negative.
-template <Scalar T>
-T* tendonForces(const Model& m, const Data<T>& d, Scratch& scratch);
-
 // The tension is that of the last step, and would be unstable if it then rose. Counting c times its
 // h^2 K in the metric allows for a rise of 4 c - 2 times, and damps no slow swing.
 constexpr double kTensionReserve = 3;
