@@ -82,8 +82,8 @@ class NextCarry {
                            followsMocap(id));
     } else {
       next = nextHardening(row, max(carried, 0.0), kMostGive);
-      if (type != mjCNSTR_LIMIT_JOINT || isInMechanism(m_, m_.jnt_bodyid[id]))
-        next = nextCarryOfLimit(carried, next, steadiness(row.violation, row.velocity), h);
+      if (limitWaits(m_, type, id))
+        next = nextCarryOfLimit(carried, next, row.violation, row.velocity, h);
       next = select(row.give > 0.0, next, T(0.0));
     }
     if (any(next != 0.0)) hardened_.push({&carried, select(isLeftToUs(type, id), next, T(0.0))});

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "engine/constraint/softness.h"
+#include "engine/dynamics/tendon/tendon.h"
 
 namespace supple {
 
@@ -62,13 +63,20 @@ struct BodyClocks {
   T pace;      // as that slide began
 };
 
-// A limit has one number for both: if negative, it is how long its load has been steady, and else
-// its hardening. This gives it after a step in which the limit pushed.
+// The limits of a limb are on angles. Those on lengths bear loads, as in a chain.
+inline bool limitWaits(const Model& m, int type, int id) {
+  if (type == mjCNSTR_LIMIT_TENDON) return isFixedTendon(m, id);
+  return m.jnt_type[id] != mjJNT_SLIDE && isInMechanism(m, m.jnt_bodyid[id]);
+}
+
+// Such a limit has one number for both: if negative, it is how long its load has been steady, and
+// else its hardening. This gives it after a step in which the limit pushed.
 template <Scalar T>
-T nextCarryOfLimit(T carried, T hardening, T steadiness, T h) {
-  const MaskOf<T> settled = carried > 0.0 || carried <= -kSettling;
+T nextCarryOfLimit(T carried, T hardening, T violation, T velocity, T h) {
+  constexpr double kBeyondGaits = 0.3;  // radians
+  const MaskOf<T> settled = carried > 0.0 || carried <= -kSettling || violation < -kBeyondGaits;
   return select(settled, select(hardening > 0.0, hardening, T(-kSettling)),
-                select(steadiness > 0.0, carried - h, T(0.0)));
+                select(steadiness(violation, velocity) > 0.0, carried - h, T(0.0)));
 }
 
 }  // namespace supple
