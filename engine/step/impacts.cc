@@ -285,6 +285,7 @@ void landImpacts(const Model& m, WorldData& d, std::span<const Island> islands) 
            (guards && wouldCross(m, contact, finalClosingSpeed(m, d, contact)));
   };
   forEachGroup(m, islands, [&](std::span<const Island> group) {
+    bool bounces = false;
     // One that is stopped may drive another through.
     for (int round = 0; round < kMostRounds; round++) {
       bool more = false;
@@ -292,9 +293,10 @@ void landImpacts(const Model& m, WorldData& d, std::span<const Island> islands) 
         if (goals[c] != kNoGoal || !mustStop(contact)) return;
         goals[c] = -max(gapOf(m, contact), 0) / m.opt.timestep;
         more = true;
+        bounces = bounces || contact.restitution > 0;
       });
       if (!more) return;
-      meetGoals(m, d, group, goals);
+      meetGoals(m, d, group, goals, !bounces);
     }
   });
 }

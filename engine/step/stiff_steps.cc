@@ -93,8 +93,9 @@ class StabilityTest {
       visit(rowOfDof<T>(i), weight);
     }
     for (int t : upTo(m_.ntendon)) {
-      const T stiffness =
-          springs ? tendonSpring(own_, t).springSlope(tendonStretch(m_, d_, t)) : T(0.0);
+      const PolynomialOf<T> spring = tendonSpring(own_, t), damper = tendonDamping(m_, own_, t);
+      if (spring.isZero() && damper.isZero()) continue;
+      const T stiffness = springs ? spring.springSlope(tendonStretch(m_, d_, t)) : T(0.0);
       const T weight = weights_.of(stiffness, damperTension(m_, d_, t).by_speed);
       if (any(weight != 0.0)) along(tendonRow(m_, d_, t), weight);
     }
@@ -175,10 +176,13 @@ class StabilityTest {
   // Raises `pull` to their tensions. It counts springs and constraints, which pull harder as they
   // are stretched.
   T tautnessOfTendons(T& pull) const {
+    Scratch scratch(d_);
+    const T* coupled = coupledTensions(scratch);
     T most = 0.0;
     for (int t : upTo(m_.ntendon)) {
       if (isFixedTendon(m_, t)) continue;
-      const T tension = max(springTension(m_, d_, t) - d_.ten_warmstart[t], T(0.0)) + coupledTension(t);
+      const T spring = tendonSpring(own_, t).isZero() ? T(0.0) : springTension(m_, d_, t);
+      const T tension = max(spring - d_.ten_warmstart[t], T(0.0)) + coupled[t];
       if (!any(tension > 0.0)) continue;
       pull = max(pull, tension);
       forEachPiece(m_, d_, t, [&](const TendonPiece<T>& piece) {
@@ -193,13 +197,15 @@ class StabilityTest {
     return most;
   }
 
-  T coupledTension(int tendon) const {
-    T total = 0.0;
+  const T* coupledTensions(Scratch& scratch) const {
+    T* tensions = scratch.filled<T>(m_.ntendon);
     for (int e : upTo(m_.neq)) {
-      if (m_.eq_type[e] == mjEQ_TENDON && (m_.eq_obj1id[e] == tendon || m_.eq_obj2id[e] == tendon))
-        total += abs(d_.eq_warmstart[e][0]);
+      if (m_.eq_type[e] != mjEQ_TENDON) continue;
+      for (int t : {m_.eq_obj1id[e], m_.eq_obj2id[e]}) {
+        if (t >= 0) tensions[t] += abs(d_.eq_warmstart[e][0]);
+      }
     }
-    return total;
+    return tensions;
   }
 
   // The drag f = -E v gives a tree the quotient f' inverse(M) f / v' E v, which a mode that starts to

@@ -99,16 +99,11 @@ class StepSweep {
         twists_(m, d, velocity, scratch.arena()),
         travel_(scratch.array<double>(m.ngeom)),
         crossing_depths_(scratch.array<double>(m.ngeom)) {
-    const bool all_collide = mjcb_contactfilter != nullptr;
-    for (int g : upTo(m.ngeom)) {
-      travel_[g] = crossing_depths_[g] = 0;
-      if (all_collide || (m.geom_contype[g] | m.geom_conaffinity[g]) != 0) measure(g);
-    }
-    for (int p : upTo(m.npair)) {
-      for (int g : {m.pair_geom1[p], m.pair_geom2[p]}) {
-        if (travel_[g] == 0) measure(g);
-      }
-    }
+    auto* collides = scratch.array<bool>(m.ngeom);
+    for (int g : upTo(m.ngeom))
+      collides[g] = mjcb_contactfilter || (m.geom_contype[g] | m.geom_conaffinity[g]) != 0;
+    for (int p : upTo(m.npair)) collides[m.pair_geom1[p]] = collides[m.pair_geom2[p]] = true;
+    measure(collides);
   }
 
   GeomSweep sweepOf(int geom) const {
@@ -193,13 +188,27 @@ class StepSweep {
             leverOf(m_.geom_type[geom], m_.geom_size[geom], m_.geom_rbound[geom])};
   }
 
-  [[gnu::always_inline]] void measure(int geom) {
-    crossing_depths_[geom] = crossingDepthOf(m_, geom);
-    if (m_.body_weldid[m_.geom_bodyid[geom]] == kWorld) return;
-    const auto [pos, lever] = turningOf(geom);
-    travel_[geom] = m_.opt.timestep * twists_.speedAround(m_.geom_bodyid[geom], pos, lever);
-    total_travel_ += travel_[geom];
-    most_excess_ = max(most_excess_, travel_[geom] - kSweptShare * crossing_depths_[geom]);
+  void measure(const bool* collides) {
+    const double h = m_.opt.timestep;
+    double total = 0;
+    double excess = 0;
+    for (int body : upTo(m_.nbody)) {
+      const bool moves = m_.body_weldid[body] != kWorld;
+      double spin = -1;
+      for (int g : run(m_.body_geomadr[body], m_.body_geomnum[body])) {
+        travel_[g] = 0;
+        crossing_depths_[g] = collides[g] ? crossingDepthOf(m_, g) : 0;
+        if (!collides[g] || !moves) continue;
+        if (spin < 0) spin = norm(twists_.spinOf(body));
+        const auto [pos, lever] = turningOf(g);
+        const double travel = h * (norm(twists_.velocityAt(body, pos)) + lever * spin);
+        travel_[g] = travel;
+        total += travel;
+        excess = max(excess, travel - kSweptShare * crossing_depths_[g]);
+      }
+    }
+    total_travel_ = total;
+    most_excess_ = excess;
   }
 
   bool mayMeet(const ContactPair& pair) const {

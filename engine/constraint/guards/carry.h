@@ -82,8 +82,7 @@ class NextCarry {
                            followsMocap(id));
     } else {
       next = nextHardening(row, max(carried, 0.0), kMostGive);
-      if (limitWaits(m_, type, id))
-        next = nextCarryOfLimit(carried, next, row.violation, row.velocity, h);
+      if (limitWaits(m_, type, id)) next = nextCarryOfLimit(carried, next, row, h);
       next = select(row.give > 0.0, next, T(0.0));
     }
     if (any(next != 0.0)) hardened_.push({&carried, select(isLeftToUs(type, id), next, T(0.0))});

@@ -3,7 +3,7 @@
 // body that moves alone has no gait, and is guarded at once.
 #pragma once
 
-#include "engine/constraint/softness.h"
+#include "engine/constraint/guards/hardening.h"
 #include "engine/dynamics/tendon/tendon.h"
 
 namespace supple {
@@ -63,20 +63,19 @@ struct BodyClocks {
   T pace;      // as that slide began
 };
 
-// The limits of a limb are on angles. Those on lengths bear loads, as in a chain.
+// The limit of a spatial tendon is a rope, and no part of a gait.
 inline bool limitWaits(const Model& m, int type, int id) {
-  if (type == mjCNSTR_LIMIT_TENDON) return isFixedTendon(m, id);
-  return m.jnt_type[id] != mjJNT_SLIDE && isInMechanism(m, m.jnt_bodyid[id]);
+  return type == mjCNSTR_LIMIT_TENDON ? isFixedTendon(m, id) : isInMechanism(m, m.jnt_bodyid[id]);
 }
 
-// Such a limit has one number for both: if negative, it is how long its load has been steady, and
-// else its hardening. This gives it after a step in which the limit pushed.
+// Such a limit has one number for both: if negative, it is how long its load has lasted, and else
+// its hardening. This gives it after a step in which the limit pushed.
 template <Scalar T>
-T nextCarryOfLimit(T carried, T hardening, T violation, T velocity, T h) {
-  constexpr double kBeyondGaits = 0.3;  // radians
-  const MaskOf<T> settled = carried > 0.0 || carried <= -kSettling || violation < -kBeyondGaits;
-  return select(settled, select(hardening > 0.0, hardening, T(-kSettling)),
-                select(steadiness(violation, velocity) > 0.0, carried - h, T(0.0)));
+T nextCarryOfLimit(T carried, T hardening, const RowLoad<T>& row, T h) {
+  constexpr double kShareIfUnsteady = 0.25;
+  const T lasted = select(steadiness(row.violation, row.velocity) > 0.0, h, kShareIfUnsteady * h);
+  return select(carried > 0.0 || carried <= -kSettling,
+                select(hardening > 0.0, hardening, T(-kSettling)), carried - lasted);
 }
 
 }  // namespace supple

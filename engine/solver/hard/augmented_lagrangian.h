@@ -33,8 +33,10 @@ constexpr double kLeastComplianceShare = 1e-6;  // of a soft row's own
 // The passes end when no row would give more in the step, and no sliding contact lift more. In m.
 constexpr double kTolerance = 1e-6;
 constexpr double kLiftTolerance = 1e-5;
-// With no forces kept between steps, what a speculative contact gives adds up. In m.
+// With no forces kept between steps, what a speculative contact gives adds up, but what an impact
+// gives does not. In m.
 constexpr double kCreepTolerance = 1e-9;
+constexpr double kStoppingTolerance = 5e-5;
 // The share of a kept force that is dropped at each step if it corrects a position, so that rows
 // that contradict each other stay bounded.
 constexpr double kForgetting = 0.02;
@@ -142,6 +144,9 @@ class AugmentedLagrangian {
   }
   void mend(Mask lanes) { iterate(lanes, 1.0); }
 
+  // For rows that need only keep two geoms from crossing.
+  void loosen() { tolerance_ = lift_tolerance_ = kStoppingTolerance; }
+
  private:
   // Gives the lanes in which the rows hold.
   Mask iterate(Mask running, T least_passes) {
@@ -154,13 +159,13 @@ class AugmentedLagrangian {
       lost_ = lost_ || (running && !solved);
       running = running && solved;
       const T error = updateMultipliers(running);
-      if (pass == kMostPasses) return held || (running && error < kLiftTolerance);
+      if (pass == kMostPasses) return held || (running && error < lift_tolerance_);
       problem_.takeAcceleration(d_.qacc);
       const T lift = updateSlips(running);
 
       // Rows whose load is far heavier than the bodies that they join gain little in a pass, and
       // are made stiffer. Rows that contradict each other gain nothing, however stiff they are.
-      const Mask holds = error < (hard_ ? kTolerance : kCreepTolerance);
+      const Mask holds = error < tolerance_;
       const Mask slow = running && !holds && error > kSlowRatio * last_error &&
                         error < kGrowingRatio * last_error;
       if (any(slow)) {
@@ -169,11 +174,11 @@ class AugmentedLagrangian {
         stiffenings += select(slow, T(1.0), T(0.0));
         for (const Block& block : blocks_)
           scaleCompliance(block, stiffer && block.rigid, kStiffening);
-        held = held || (stalled && everywhere<T>(all_deep_) && error < kLiftTolerance);
+        held = held || (stalled && everywhere<T>(all_deep_) && error < lift_tolerance_);
         running = running && !stalled;
       }
       const Mask more = hard_ ? everywhere<T>(false) : rigidifyOverruns(running);
-      const Mask done = running && holds && lift < kLiftTolerance && !more && least_passes <= pass;
+      const Mask done = running && holds && lift < lift_tolerance_ && !more && least_passes <= pass;
       held = held || done;
       running = running && !done;
       last_error = error;
@@ -434,6 +439,7 @@ class AugmentedLagrangian {
   const T h_, per_step_;
   const bool hard_;
   const RowVectors<T> rows_;
+  double tolerance_ = hard_ ? kTolerance : kCreepTolerance, lift_tolerance_ = kLiftTolerance;
   Mask any_buried_ = everywhere<T>(false);
   Mask lost_ = everywhere<T>(false);  // the lanes in which a solve failed
   bool spares_buried_ = false, all_deep_ = false;

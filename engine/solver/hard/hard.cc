@@ -150,7 +150,7 @@ class RestoredArray {
 
 // The soft rows are put back afterwards. `last` and `goals` are as IslandProblem takes them.
 void solveIslands(const Model& m, WorldData& d, std::span<const Island> islands,
-                  const LastForces* last, const double* goals = nullptr) {
+                  const LastForces* last, const double* goals = nullptr, bool roughly = false) {
   Scratch scratch(d);
   const RestoredArray restored[] = {{d.efc_aref, d.nefc, scratch},
                                     {d.efc_R, d.nefc, scratch},
@@ -167,6 +167,7 @@ void solveIslands(const Model& m, WorldData& d, std::span<const Island> islands,
     Scratch own(d);
     IslandProblem problem(thorough, d, group, rows, last, goals, own.arena());
     hard::AugmentedLagrangian<double, IslandProblem> method(m, d, problem, rows);
+    if (roughly) method.loosen();
     if (last) {
       method.solveHard(true, !last->known);
     } else {
@@ -189,8 +190,8 @@ void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands)
   solveIslands(m, d, islands, nullptr);
 }
 
-void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals) {
-  solveIslands(m, d, islands, nullptr, goals);
+void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals, bool roughly) {
+  solveIslands(m, d, islands, nullptr, goals, roughly);
 }
 
 }  // namespace supple
