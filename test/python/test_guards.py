@@ -177,3 +177,32 @@ def test_inverse_dynamics_agrees_under_a_load():
         mj.mj_forward(m, d)
         mj.mj_inverse(m, d)
         assert d.qfrc_inverse == pytest.approx(d.qfrc_applied, abs=1e-4)
+
+
+@pytest.mark.parametrize("overlap", [0.005, 0.05])
+def test_links_that_overlap_by_design_do_not_lock(overlap):
+    def swing(option):
+        m, d = load(
+            f"""<body><joint axis="0 1 0" damping=".01"/><geom size=".1" pos="0 0 -.1"/>
+              <body><joint axis="1 0 0" damping=".01"/><geom size=".01" contype="0" conaffinity="0"/>
+                <body><joint axis="0 0 1"/><geom size=".1" pos="0 0 {0.1 - overlap}" mass=".1"/>
+            </body></body></body>""",
+            option=option,
+        )
+        m.jnt_stiffness[1] = 1e3
+        path = run(m, d, 3, lambda: d.qfrc_applied.fill(0.05 * np.sin(30 * d.time)) or d.efc_force.sum())
+        return path.max()
+
+    assert swing("") < 10 * swing('compat="4.2"')
+
+
+def test_fingers_that_close_on_each_other_come_out_once_they_rest():
+    finger = """<body pos="{0} 0 0"><joint name="{1}" type="slide" axis="{2} 0 0" damping="20"/>
+      <geom type="box" size=".02 .02 .02" mass=".1"/></body>"""
+    m, d = load(
+        f"<body><joint/>{BOX.format(1)}{finger.format(-0.03, 'a', 1)}{finger.format(0.03, 'b', -1)}</body>",
+        '<actuator><motor joint="a"/><motor joint="b"/></actuator>',
+    )
+    d.ctrl = 20
+    run(m, d, 2)
+    assert d.qpos[1:].sum() == pytest.approx(0.02, abs=1e-3)

@@ -76,16 +76,19 @@ class NextCarry {
       if (any(carried != 0.0)) carried = select(isLeftToUs(type, id), carried, T(0.0));
       return;
     }
-    T next;
+    const MaskOf<T> pushes = row.give != 0.0;
+    Hardening<T> next;
     if (type == mjCNSTR_EQUALITY) {
-      next = nextHardening(row.reversed(copysign(T(1.0), row.give)), carried, kMostGiveOfEquality,
-                           followsMocap(id));
+      next = nextHardening(row.reversed(copysign(T(1.0), row.give)), pushes, carried,
+                           followsMocap(id) ? kOfMocapEquality : kOfEquality, h);
     } else {
-      next = nextHardening(row, max(carried, 0.0), kMostGive);
-      if (limitWaits(m_, type, id)) next = nextCarryOfLimit(carried, next, row, h);
-      next = select(row.give > 0.0, next, T(0.0));
+      next = nextHardening(row, pushes, max(carried, 0.0), kAgainstWorld, h);
+      if (limitWaits(m_, type, id))
+        next.wanted = select(pushes, nextCarryOfLimit(carried, next.wanted, row, h), T(0.0));
     }
-    if (any(next != 0.0)) hardened_.push({&carried, select(isLeftToUs(type, id), next, T(0.0))});
+    if (!any(next.wanted != 0.0 || next.borne < kMostHardening)) return;
+    next.wanted = select(isLeftToUs(type, id), next.wanted, T(0.0));
+    hardened_.push({&carried, next});
   }
 
   [[gnu::always_inline]] void add(const ContactTouch<T>& contact) {
@@ -110,9 +113,9 @@ class NextCarry {
     const MaskOf<T> pushes = touch.force > 0.0 && sides.isSettled();
     const MaskOf<T> rubs = pushes && contact.holds;
     const bool both_move = sides.bothMove();
-    const double most_give = both_move ? kMostGiveBetweenBodies : kMostGive;
-    const T hardening = select(pushes && contact.hardens,
-                               nextHardening(contact.normal, sides.hardening(), most_give), T(0.0));
+    const Allowance& allowed = !both_move ? kAgainstWorld : sides.joinsTrees() ? kBetweenTrees : kWithinTree;
+    const T carried = sides.hardening();
+    const Hardening<T> next = nextHardening(contact.normal, pushes && contact.hardens, carried, allowed, own_.opt.timestep);
     const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
     const T weight = select(rubs, touch.force * stuck, T(0.0));
     for (int body : sides.bodies) {
@@ -130,7 +133,8 @@ class NextCarry {
       if (body < 0) continue;
       Tally& tally = tallies_[body];
       const Vec3<T> offset = contact.pos - d_.xpos[body];
-      tally.hardening = max(tally.hardening, hardening);
+      tally.hardening.wanted = max(tally.hardening.wanted, next.wanted);
+      tally.hardening.borne = select(d_.body_carry[body][0] > carried, tally.hardening.borne, min(tally.hardening.borne, next.borne));
       tally.fastest = max(tally.fastest, select(rubs, max(squares, kTiny), T(0.0)));
       tally.weight += weight;
       tally.offset += offset * weight;
@@ -149,9 +153,10 @@ class NextCarry {
     for (int j : upTo(m_.njnt)) d_.jnt_carry[j] = fadedHardening(d_.jnt_carry[j]);
     for (int t : upTo(m_.ntendon)) d_.ten_carry[t][0] = fadedHardening(d_.ten_carry[t][0]);
     for (const auto& [carried, next] : hardened_) {
-      const T most = max(*carried, next);
-      *carried = select(most > 0.0, most, min(*carried, next));
+      const T most = max(*carried, next.wanted);
+      *carried = select(most > 0.0, most, min(*carried, next.wanted));
     }
+    for (const auto& [carried, next] : hardened_) *carried = min(*carried, next.borne);
     for (int body : rootToLeaves(m_)) {
       auto& carry = reinterpret_cast<BodyCarry<T>&>(d_.body_carry[body]);
       if (m_.body_dofnum[body] == 0) continue;
@@ -176,7 +181,8 @@ class NextCarry {
 
   // Of a body's contacts. The sums are weighted by the forces of those that stick.
   struct Tally {
-    T hardening, fastest;  // the greatest, and the greatest squared slip
+    Hardening<T> hardening;
+    T fastest;  // the greatest squared slip
     T weight;
     Vec3<T> offset, spin;  // the slip turns with the second
     T spread;
@@ -185,7 +191,7 @@ class NextCarry {
   };
   struct Hardened {
     T* carried;
-    T next;
+    Hardening<T> next;
   };
 
   // Points move along curves, so over the last step h they slipped by h (v - h a / 2), where a is
@@ -237,7 +243,7 @@ class NextCarry {
     constexpr double kMemory = 1e-3;       // m of sliding, after which it has forgotten
     constexpr double kNegligible = 1e-10;  // m or radians
     const T h = own_.opt.timestep;
-    carry.hardening = max(tally.hardening, fadedHardening(carry.hardening));
+    carry.hardening = min(max(tally.hardening.wanted, fadedHardening(carry.hardening)), tally.hardening.borne);
 
     const MaskOf<T> sticks = tally.weight > kTiny;
     const T per_weight = select(sticks, 1.0 / max(tally.weight, kTiny), T(0.0));

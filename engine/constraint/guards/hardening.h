@@ -10,11 +10,22 @@
 
 namespace supple {
 
-// In m, or radians. The two sides of a gripped part add up to under a millimetre, and so do the
-// three rows of an attachment.
-constexpr double kMostGive = 8e-4;
-constexpr double kMostGiveBetweenBodies = 4.5e-4;
-constexpr double kMostGiveOfEquality = 5.5e-4;
+// What a kind of row is allowed, in m or radians.
+struct Allowance {
+  double give;
+  double buried = 0.02;  // deeper than this, it may be one that cannot be satisfied
+  bool chases = false;   // it follows a target that jumps
+};
+
+// The two sides of a gripped part add up to under a millimetre, and so do the three rows of an
+// attachment. Links of one robot often overlap by design.
+constexpr Allowance kAgainstWorld{.give = 8e-4};
+constexpr Allowance kBetweenTrees{.give = 4.5e-4};
+constexpr Allowance kWithinTree{.give = 4.5e-4, .buried = 1e-3};
+constexpr Allowance kOfEquality{.give = 5.5e-4};
+constexpr Allowance kOfMocapEquality{.give = 5.5e-4, .chases = true};
+
+constexpr double kMostHardening = 1e5;
 
 // A row as it was solved. Signs are those of a row that pushes.
 template <Scalar T>
@@ -28,26 +39,54 @@ struct RowLoad {
   T spring, damping;
 };
 
-// The next H - 1. A row that `chases` a target has no load while it is catching up.
+// Positive if a row's depth changes by little in a tenth of a second.
 template <Scalar T>
-T nextHardening(const RowLoad<T>& row, T carried, double most_give, bool chases = false) {
-  constexpr double kMostHardening = 1e5;
+T steadiness(T violation, T velocity) {
+  constexpr double kRate = 2.5;  // 1/s
+  return -kRate * violation - abs(velocity);
+}
+
+// Values of H - 1. Rows that share a hardening take the most that any wants, and the least that any
+// bears.
+template <Scalar T>
+struct Hardening {
+  T wanted = 0.0, borne = kMostHardening;
+};
+
+// A row that cannot be satisfied, as between limbs that overlap, would harden without end. So
+// beyond a trial, a row hardens only as it moves, and eases while it stays deep. One that is buried
+// hardens only by coming out, which no shaking adds to:
+//   H ~ 1 / depth^2
+// A row that `chases` a target is left soft while it catches up.
+template <Scalar T>
+Hardening<T> nextHardening(const RowLoad<T>& row, MaskOf<T> pushes, T carried, const Allowance& allowed, T h) {
+  constexpr double kDeep = 2;       // times the most give
+  constexpr double kEasing = 0.05;  // in a step
+  constexpr double kLately = 0.02;  // s. What a row has sunk within this time does not bury it.
   // An impact is no load: a row that has twice as much acceleration as give is left as it is.
   constexpr double kShareOfAcceleration = 0.5;
-  const T acceleration = max(row.reference - row.give, 0.0);
-  const T load = row.give - kShareOfAcceleration * acceleration;
-  const T allowed = row.spring * most_give;
+  const auto [most_give, burial, chases] = allowed;
+  const double trial = chases ? 1.5 : 3;
 
-  // A row that cannot be satisfied, as between limbs that overlap, would harden without end. So it
-  // hardens only as it moves, and eases while it stays deep. A trial shows whether it can move.
-  constexpr double kDeep = 2;  // times the most give
-  constexpr double kEasing = 0.05;
-  constexpr double kTrial = 1.5;
+  const T hardening = 1.0 + carried;
+  const T scale = hardening / max(row.spring * most_give, kTiny);
+  const T needed = scale * (row.give - kShareOfAcceleration * max(row.reference - row.give, 0.0));
+  Hardening<T> next;
+  if (!any(pushes && (needed > 1.0 || row.violation < -burial))) return next;
+
+  const T sinking = max(-row.velocity, 0.0);
   const MaskOf<T> deep = row.violation < -kDeep * most_give;
-  const T speed = select(deep && everywhere<T>(chases), max(-row.velocity, 0.0), abs(row.velocity));
-  const T most = select(deep, T(1.0 - kEasing), T(1.0)) * allowed + 2.0 * row.damping * speed;
-  const T next = min((1.0 + carried) * load, max((1.0 + carried) * most, kTrial * allowed));
-  return clamp(next / max(allowed, kTiny), 1.0, kMostHardening) - 1.0;
+  const T speed = select(deep && everywhere<T>(chases), sinking, abs(row.velocity));
+  T most = select(deep, (1 - kEasing) * hardening, hardening) + 2.0 * row.damping * speed * scale;
+  const MaskOf<T> buried = pushes && row.violation + kLately * sinking < -burial;
+  if (any(buried)) {
+    T rate = 2.0 * row.velocity / max(-row.violation, burial);
+    if (chases) rate = select(steadiness(row.violation, row.velocity) > 0.0, rate, T(0.0));
+    most = select(buried, hardening * (1.0 + h * (rate - 1.0)), most);
+    next.borne = select(buried, clamp(most, trial, kMostHardening) - 1.0, next.borne);
+  }
+  next.wanted = select(pushes, clamp(min(needed, max(most, trial)), 1.0, kMostHardening) - 1.0, T(0.0));
+  return next;
 }
 
 // The least that it may fall to in a step, so that it outlasts a step with no contact.

@@ -16,13 +16,6 @@ inline bool isInMechanism(const Model& m, int body) {
   return m.tree_dofnum[m.body_treeid[body]] > m.body_dofnum[body];
 }
 
-// Positive if a row's depth changes by little while it settles.
-template <Scalar T>
-T steadiness(T violation, T velocity) {
-  constexpr double kRate = 2.5;  // 1/s
-  return -kRate * violation - abs(velocity);
-}
-
 // What a body's contacts did in a step.
 template <Scalar T>
 struct Touch {
