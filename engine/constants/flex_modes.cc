@@ -18,8 +18,8 @@ namespace {
 // takes up the forces of stretching.
 std::vector<int> elasticDofs(const Model& m, const FlexMesh& mesh) {
   const int f = mesh.id;
-  const bool has_forces = mesh.bends() || mesh.stretches() || m.flex_edgestiffness[f] > 0 ||
-                          m.flex_edgedamping[f] > 0;
+  const bool has_forces =
+      mesh.bends() || mesh.stretches() || m.flex_edgestiffness[f] > 0 || m.flex_edgedamping[f] > 0;
   std::vector<int> dofs;
   if (!has_forces || (m.flex_edgeequality[f] && mesh.stretches())) return dofs;
   for (int body : mesh.bodies) {

@@ -80,7 +80,8 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
       visit(1 << i, kKeptForcePart, keptStateSize(view(m)));
   }
   if (!(withCarriedState(signature) & kCarriedState) || !isGuarded(m->opt)) return;
-  forEachCarriedPart(*m, [&](const StatePart& part) { visit(kCarriedState, part, sizeOf(*m, part)); });
+  forEachCarriedPart(*m,
+                     [&](const StatePart& part) { visit(kCarriedState, part, sizeOf(*m, part)); });
 }
 
 // Calls visit(row of the keyframe, the same array in the data, size).
@@ -151,7 +152,8 @@ void getState(const mjModel& m, const mjData& d, mjtNum* state, int signature) {
 
 void setState(const mjModel& m, mjData& d, const mjtNum* state, int signature) {
   if (signature & mjSTATE_QPOS && signature != mjSTATE_INTEGRATION) {
-    forEachCarriedPart(m, [&](const StatePart& part) { std::fill_n(d.*part.array, sizeOf(m, part), 0.0); });
+    forEachCarriedPart(
+        m, [&](const StatePart& part) { std::fill_n(d.*part.array, sizeOf(m, part), 0.0); });
   }
   forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {

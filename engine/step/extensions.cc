@@ -126,7 +126,8 @@ void accelerationForSolver(const Model& m, WorldData& d) {
 void solveRows(const Model& m, WorldData& d) {
   workspace(d).kept.is_stiff = isStiffStep(m, d);
   solveAfresh(m, d);
-  if (sweepsSolvedStep(m)) solveSpeculatively(m, d, SweepRule::of(m, true, hasRestitution(m, m)), d.qacc, solveOnce);
+  if (sweepsSolvedStep(m))
+    solveSpeculatively(m, d, SweepRule::of(m, true, hasRestitution(m, m)), d.qacc, solveOnce);
 }
 
 void solveRowsWithinStep(const Model& m, WorldData& d) { solveAfresh(m, d); }

@@ -23,8 +23,8 @@ void solveRows(const Model& m, WorldData& d);
 // For a later stage of RK4, whose step has been swept already.
 void solveRowsWithinStep(const Model& m, WorldData& d);
 
-// Solves again if a step at this acceleration has an impact that solveRows did not see to. Gives true
-// if it had.
+// Solves again if a step at this acceleration has an impact that solveRows did not see to. Gives
+// true if it had.
 bool solveImpacts(const Model& m, WorldData& d, const double* acceleration);
 
 // Before inverse dynamics. If qacc is a difference of velocities, it becomes what the solver gives.

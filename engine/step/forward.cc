@@ -41,8 +41,8 @@ void buildRows(const Model& m, WorldData& d, StageFunction* make_rows) {
   timed(d, mjTIMER_POS_KINEMATICS, [&] { transmission(m, d); });
 }
 
-// Trees that fall asleep lose their velocity. What they keep is computed once more without it. Gives
-// true if any did.
+// Trees that fall asleep lose their velocity. What they keep is computed once more without it.
+// Gives true if any did.
 bool letTreesSleep(const Model& m, WorldData& d) {
   if (!putRestingIslandsToSleep(m, d)) return false;
   forward(m, d, mjSTAGE_POS, true);
@@ -99,7 +99,8 @@ class Advance {
   void plan() {
     const StageTimer timer(d_, mjTIMER_ADVANCE);
     scheme_ = static_cast<mjtIntegrator>(schemeForForces(m_, d_, asked_));
-    acceleration_ = stepAcceleration(m_, d_, scheme_, hasStages() || foreseesIntegrator(m_, d_), scratch_);
+    acceleration_ =
+        stepAcceleration(m_, d_, scheme_, hasStages() || foreseesIntegrator(m_, d_), scratch_);
   }
 
   bool hasStages() const { return scheme_ == mjINT_RK4; }

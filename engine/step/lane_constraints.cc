@@ -136,9 +136,11 @@ auto LaneConstraints<T>::solveDiscrete(Mask lanes, States states) -> Mask {
   Mask failed = everywhere<T>(false);
   const auto solve = [&](const Stiffness<T>& stiffness, Arena& arena) {
     AddedInertia<T>& metric = solver_.beginMetric();
-    for (const auto& [i, j, value] : stiffness.entries) metric.add(i, j, select(lanes, value, T(0.0)));
+    for (const auto& [i, j, value] : stiffness.entries)
+      metric.add(i, j, select(lanes, value, T(0.0)));
     T* const force = arena.array<T>(m_.nv);
-    for (int i : upTo(m_.nv)) force[i] = d_.qfrc_smooth[i] + select(lanes, stiffness.shift[i], T(0.0));
+    for (int i : upTo(m_.nv))
+      force[i] = d_.qfrc_smooth[i] + select(lanes, stiffness.shift[i], T(0.0));
     failed = failed || solveFor(force, states);
     return d_.qacc;
   };

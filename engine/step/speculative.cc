@@ -29,7 +29,8 @@ Impacts sweepStep(const Model& m, WorldData& d, const double* acceleration, Swee
 
 // Gives true if the step must be solved again. What the listed contacts need, the solver sees for
 // itself once it knows of an impact. But Wide has no rows to look at, and gets speculative copies.
-bool addImpacts(const Model& m, WorldData& d, SweepRule rule, const double* acceleration, int earlier_sweeps) {
+bool addImpacts(const Model& m, WorldData& d, SweepRule rule, const double* acceleration,
+                int earlier_sweeps) {
   Scratch scratch(d);
   const Impacts impacts = sweepStep(m, d, acceleration, rule, earlier_sweeps, scratch);
   if (!impacts.any()) [[likely]]
@@ -59,7 +60,8 @@ bool solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, const doub
   constexpr int kMostSweeps = 12;
   bool solved = false;
   // Later sweeps pass over slight overlaps.
-  for (int sweeps = 0; sweeps < kMostSweeps && addImpacts(m, d, rule, acceleration, sweeps); sweeps++) {
+  for (int sweeps = 0; sweeps < kMostSweeps && addImpacts(m, d, rule, acceleration, sweeps);
+       sweeps++) {
     if (wakeConstrained(m, d)) {
       positionStage(m, d);
       velocityStage(m, d);

@@ -1,5 +1,5 @@
-// With the stiffness K, the explicit damping E and the implicit damping D, a semi-implicit step h is
-// stable while this is positive definite:
+// With the stiffness K, the explicit damping E and the implicit damping D, a semi-implicit step h
+// is stable while this is positive definite:
 //   4 M - S,     S = h^2 K + 2 h (E - D)
 // Its diagonal is looked at in every step, and the whole only if that leaves a doubt.
 #include "engine/step/stiff_steps.h"
@@ -85,7 +85,8 @@ class StabilityTest {
     const auto along = [&](const SparseRow<T>& row, T weight) {
       visit(row, row.size > 1 ? max(weight, T(0.0)) : weight);
     };
-    const bool springs = !disabled(m_, mjDSBL_SPRING), dampers = with_joint_dampers && !disabled(m_, mjDSBL_DAMPER);
+    const bool springs = !disabled(m_, mjDSBL_SPRING),
+               dampers = with_joint_dampers && !disabled(m_, mjDSBL_DAMPER);
     for (int i : upTo(m_.nv)) {
       T weight = 0.0;
       if (springs) weight += weights_.of(jointStiffness(i), 0.0);
@@ -208,8 +209,8 @@ class StabilityTest {
     return tensions;
   }
 
-  // The drag f = -E v gives a tree the quotient f' inverse(M) f / v' E v, which a mode that starts to
-  // diverge soon raises to its own.
+  // The drag f = -E v gives a tree the quotient f' inverse(M) f / v' E v, which a mode that starts
+  // to diverge soon raises to its own.
   MaskOf<T> mayBeViscous() const {
     MaskOf<T> found = everywhere<T>(false);
     if (!any(weights_.damper > 0.0) || !hasFluid(m_, d_)) return found;
@@ -217,7 +218,8 @@ class StabilityTest {
       T response = 0.0;
       T power = 0.0;
       for (int i : run(m_.tree_dofadr[tree], m_.tree_dofnum[tree])) {
-        const T damped = 1.0 + max(-0.25 * weights_.joint_damper, T(0.0)) * jointDamping(i) * own_.dof_invweight0[i];
+        const T damped = 1.0 + max(-0.25 * weights_.joint_damper, T(0.0)) * jointDamping(i) *
+                                   own_.dof_invweight0[i];
         response += square(d_.qfrc_fluid[i]) * own_.dof_invweight0[i] / damped;
         power += d_.qfrc_fluid[i] * d_.qvel[i];
       }

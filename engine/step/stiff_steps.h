@@ -1,5 +1,6 @@
-// Which steps the model's own integrator cannot take. Such a step is solved as integrators/discrete.h
-// describes, but with ordinary rows, and with only as much of each spring implicit as needs to be.
+// Which steps the model's own integrator cannot take. Such a step is solved as
+// integrators/discrete.h describes, but with ordinary rows, and with only as much of each spring
+// implicit as needs to be.
 #pragma once
 
 #include "engine/data/view.h"

@@ -50,7 +50,8 @@ void stepInSubsteps(const Model& m, WorldData& d, int scheme,
     const double speed = takeIn(parts);
     const double difference = max(replace(coarser_qvel, d.qvel, m.nv),
                                   0.5 * replace(coarser_qpos, d.qpos, m.nq) / m.opt.timestep);
-    const bool agrees = !isBad(speed) && speed < 2 * whole_speed && difference <= kAgreement * speed;
+    const bool agrees =
+        !isBad(speed) && speed < 2 * whole_speed && difference <= kAgreement * speed;
     if (agrees && parts == 2) break;
     if (agrees || (parts == kMostParts && speed < whole_speed)) return;
   }

@@ -190,7 +190,9 @@ def test_links_that_overlap_by_design_do_not_lock(overlap):
             option=option,
         )
         m.jnt_stiffness[1] = 1e3
-        path = run(m, d, 3, lambda: d.qfrc_applied.fill(0.05 * np.sin(30 * d.time)) or d.efc_force.sum())
+        path = run(
+            m, d, 3, lambda: d.qfrc_applied.fill(0.05 * np.sin(30 * d.time)) or d.efc_force.sum()
+        )
         return path.max()
 
     assert swing("") < 10 * swing('compat="4.2"')
@@ -203,6 +205,22 @@ def test_fingers_that_close_on_each_other_come_out_once_they_rest():
         f"<body><joint/>{BOX.format(1)}{finger.format(-0.03, 'a', 1)}{finger.format(0.03, 'b', -1)}</body>",
         '<actuator><motor joint="a"/><motor joint="b"/></actuator>',
     )
-    d.ctrl = 20
-    run(m, d, 2)
-    assert d.qpos[1:].sum() == pytest.approx(0.02, abs=1e-3)
+    for force in [2, 200, 20]:
+        d.ctrl = force
+        run(m, d, 2)
+        assert d.qpos[1:].sum() == pytest.approx(0.02, abs=1e-3)
+
+
+@each_setting
+def test_an_arm_presses_on_a_table_without_sinking(option):
+    m, d = load(
+        f"""{FLOOR}<body pos="0 0 .12"><joint axis="0 1 0" damping=".5"/>
+          <geom type="capsule" size=".02" fromto="0 0 0 .3 0 0"/>
+          <body pos=".3 0 0"><joint axis="0 1 0" stiffness="500" damping="1"/>
+            <geom size=".02" pos="0 0 -.1" mass=".05"/></body></body>""",
+        option=option,
+    )
+    for torque in [1, 100, 10]:
+        d.qfrc_applied[0] = torque
+        run(m, d, 2)
+        assert d.contact.dist.min() == pytest.approx(0, abs=1e-3)

@@ -49,7 +49,9 @@ def test_a_spring_that_the_step_can_follow_is_left_alone(option):
 
 
 def test_a_soft_spring_beside_a_stiff_one_keeps_its_energy():
-    m, d = load(f'<body><joint stiffness="1e6"/>{ROTOR}</body><body><joint stiffness="4"/>{ROTOR}</body>')
+    m, d = load(
+        f'<body><joint stiffness="1e6"/>{ROTOR}</body><body><joint stiffness="4"/>{ROTOR}</body>'
+    )
     d.qpos = 0.1
     assert run(m, d, 5, lambda: d.qpos[1])[-200:].max() == pytest.approx(0.1, rel=0.01)
 

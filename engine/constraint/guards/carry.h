@@ -82,7 +82,7 @@ class NextCarry {
       next = nextHardening(row.reversed(copysign(T(1.0), row.give)), pushes, carried,
                            followsMocap(id) ? kOfMocapEquality : kOfEquality, h);
     } else {
-      next = nextHardening(row, pushes, max(carried, 0.0), kAgainstWorld, h);
+      next = nextHardening(row, pushes, max(carried, 0.0), kOfLimit, h);
       if (limitWaits(m_, type, id))
         next.wanted = select(pushes, nextCarryOfLimit(carried, next.wanted, row, h), T(0.0));
     }
@@ -113,9 +113,10 @@ class NextCarry {
     const MaskOf<T> pushes = touch.force > 0.0 && sides.isSettled();
     const MaskOf<T> rubs = pushes && contact.holds;
     const bool both_move = sides.bothMove();
-    const Allowance& allowed = !both_move ? kAgainstWorld : sides.joinsTrees() ? kBetweenTrees : kWithinTree;
+    const Allowance allowed = allowanceOfContact(both_move, sides.areJointed());
     const T carried = sides.hardening();
-    const Hardening<T> next = nextHardening(contact.normal, pushes && contact.hardens, carried, allowed, own_.opt.timestep);
+    const Hardening<T> next = nextHardening(contact.normal, pushes && contact.hardens, carried,
+                                            allowed, own_.opt.timestep);
     const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
     const T weight = select(rubs, touch.force * stuck, T(0.0));
     for (int body : sides.bodies) {
@@ -134,13 +135,13 @@ class NextCarry {
       Tally& tally = tallies_[body];
       const Vec3<T> offset = contact.pos - d_.xpos[body];
       tally.hardening.wanted = max(tally.hardening.wanted, next.wanted);
-      tally.hardening.borne = select(d_.body_carry[body][0] > carried, tally.hardening.borne, min(tally.hardening.borne, next.borne));
+      tally.hardening.borne = select(d_.body_carry[body][0] > carried, tally.hardening.borne,
+                                     min(tally.hardening.borne, next.borne));
       tally.fastest = max(tally.fastest, select(rubs, max(squares, kTiny), T(0.0)));
       tally.weight += weight;
       tally.offset += offset * weight;
       tally.spread += weight * (squaredNorm(offset) + (contact.has_torque ? square(kArm) : 0));
-      tally.slip += Force<T>::acting(offset, slip, turning) *
-                    (weight * (side ? share : -share));
+      tally.slip += Force<T>::acting(offset, slip, turning) * (weight * (side ? share : -share));
       if (both_move) tally.spin += spin;
       tally.squares += weight * squares;
       tally.damping += weight * contact.friction_damping;
@@ -196,7 +197,8 @@ class NextCarry {
 
   // Points move along curves, so over the last step h they slipped by h (v - h a / 2), where a is
   // their acceleration when qacc is zero. Without that, a load would spiral in on a turntable.
-  [[gnu::always_inline]] Vec3<T> curvatureOf(const CarryingSides<T>& sides, const ContactLoad<T>& contact) const {
+  [[gnu::always_inline]] Vec3<T> curvatureOf(const CarryingSides<T>& sides,
+                                             const ContactLoad<T>& contact) const {
     Vec3<T> relative{};
     if (m_.opt.integrator == mjINT_RK4) return relative;
     for (int side : upTo(2)) {
@@ -243,7 +245,8 @@ class NextCarry {
     constexpr double kMemory = 1e-3;       // m of sliding, after which it has forgotten
     constexpr double kNegligible = 1e-10;  // m or radians
     const T h = own_.opt.timestep;
-    carry.hardening = min(max(tally.hardening.wanted, fadedHardening(carry.hardening)), tally.hardening.borne);
+    carry.hardening =
+        min(max(tally.hardening.wanted, fadedHardening(carry.hardening)), tally.hardening.borne);
 
     const MaskOf<T> sticks = tally.weight > kTiny;
     const T per_weight = select(sticks, 1.0 / max(tally.weight, kTiny), T(0.0));

@@ -10,22 +10,27 @@
 
 namespace supple {
 
-// What a kind of row is allowed, in m or radians.
+constexpr double kMostGive = 8e-4;  // m or radians
+constexpr double kMostHardening = 1e5;
+
+// What a kind of row is allowed. Lengths are in m or radians.
 struct Allowance {
   double give;
-  double buried = 0.02;  // deeper than this, it may be one that cannot be satisfied
-  bool chases = false;   // it follows a target that jumps
+  double burial = 0.02;  // deeper than this, it may be one that cannot be satisfied
+  double while_sinking =
+      kMostHardening;   // up to this hardening, it is not taken for one as it sinks
+  bool chases = false;  // it follows a target that jumps
 };
 
 // The two sides of a gripped part add up to under a millimetre, and so do the three rows of an
-// attachment. Links of one robot often overlap by design.
-constexpr Allowance kAgainstWorld{.give = 8e-4};
-constexpr Allowance kBetweenTrees{.give = 4.5e-4};
-constexpr Allowance kWithinTree{.give = 4.5e-4, .buried = 1e-3};
+// attachment. Links that are jointed to each other or to the world often overlap by design.
+constexpr Allowance allowanceOfContact(bool both_move, bool jointed) {
+  const double give = both_move ? 4.5e-4 : kMostGive;
+  return jointed ? Allowance{give, 2 * give, 10} : Allowance{give};
+}
+constexpr Allowance kOfLimit{.give = kMostGive};
 constexpr Allowance kOfEquality{.give = 5.5e-4};
 constexpr Allowance kOfMocapEquality{.give = 5.5e-4, .chases = true};
-
-constexpr double kMostHardening = 1e5;
 
 // A row as it was solved. Signs are those of a row that pushes.
 template <Scalar T>
@@ -59,14 +64,15 @@ struct Hardening {
 //   H ~ 1 / depth^2
 // A row that `chases` a target is left soft while it catches up.
 template <Scalar T>
-Hardening<T> nextHardening(const RowLoad<T>& row, MaskOf<T> pushes, T carried, const Allowance& allowed, T h) {
+Hardening<T> nextHardening(const RowLoad<T>& row, MaskOf<T> pushes, T carried,
+                           const Allowance& allowed, T h) {
   constexpr double kDeep = 2;       // times the most give
   constexpr double kEasing = 0.05;  // in a step
-  constexpr double kLately = 0.02;  // s. What a row has sunk within this time does not bury it.
+  constexpr double kLately =
+      0.02;  // s. A row that has sunk all its depth in this time is not buried.
   // An impact is no load: a row that has twice as much acceleration as give is left as it is.
   constexpr double kShareOfAcceleration = 0.5;
-  const auto [most_give, burial, chases] = allowed;
-  const double trial = chases ? 1.5 : 3;
+  const auto [most_give, burial, while_sinking, chases] = allowed;
 
   const T hardening = 1.0 + carried;
   const T scale = hardening / max(row.spring * most_give, kTiny);
@@ -74,18 +80,23 @@ Hardening<T> nextHardening(const RowLoad<T>& row, MaskOf<T> pushes, T carried, c
   Hardening<T> next;
   if (!any(pushes && (needed > 1.0 || row.violation < -burial))) return next;
 
+  // The trial doubles as a row comes to rest, so that one that can come out does.
+  const MaskOf<T> steady = steadiness(row.violation, row.velocity) > 0.0;
+  const T trial = select(steady, T(2.0), T(1.0)) * (chases ? 1 : 2);
   const T sinking = max(-row.velocity, 0.0);
   const MaskOf<T> deep = row.violation < -kDeep * most_give;
   const T speed = select(deep && everywhere<T>(chases), sinking, abs(row.velocity));
   T most = select(deep, (1 - kEasing) * hardening, hardening) + 2.0 * row.damping * speed * scale;
-  const MaskOf<T> buried = pushes && row.violation + kLately * sinking < -burial;
+  const T lately = select(hardening > while_sinking, T(0.0), kLately * sinking);
+  const MaskOf<T> buried = pushes && -row.violation > max(lately, burial);
   if (any(buried)) {
     T rate = 2.0 * row.velocity / max(-row.violation, burial);
-    if (chases) rate = select(steadiness(row.violation, row.velocity) > 0.0, rate, T(0.0));
+    if (chases) rate = select(steady, rate, T(0.0));
     most = select(buried, hardening * (1.0 + h * (rate - 1.0)), most);
-    next.borne = select(buried, clamp(most, trial, kMostHardening) - 1.0, next.borne);
+    next.borne = select(buried, clamp(most, trial, T(kMostHardening)) - 1.0, next.borne);
   }
-  next.wanted = select(pushes, clamp(min(needed, max(most, trial)), 1.0, kMostHardening) - 1.0, T(0.0));
+  next.wanted =
+      select(pushes, clamp(min(needed, max(most, trial)), 1.0, kMostHardening) - 1.0, T(0.0));
   return next;
 }
 

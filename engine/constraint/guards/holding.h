@@ -96,7 +96,8 @@ class CarryingSides {
   // Whether neither side is at the start of a slide. Against another tree there is no such start.
   MaskOf<T> hasSlid() const {
     if (joinsTrees()) return everywhere<T>(true);
-    return !anySide([&](int side) { return everywhere<T>(waits(side)) && !carry(side).clocks.hasSlid(); });
+    return !anySide(
+        [&](int side) { return everywhere<T>(waits(side)) && !carry(side).clocks.hasSlid(); });
   }
   MaskOf<T> remembersSlip() const {
     return anySide([&](int side) { return carry(side).slipping != 0.0; });
@@ -105,6 +106,15 @@ class CarryingSides {
   bool bothMove() const { return bodies[0] >= 0 && bodies[1] >= 0; }
   bool joinsTrees() const {
     return bothMove() && m_->body_treeid[bodies[0]] != m_->body_treeid[bodies[1]];
+  }
+  // Whether they are of one tree, or neither can move away as a whole.
+  bool areJointed() const {
+    const auto pivots = [&](int body) {
+      if (body < 0) return true;
+      const int root = m_->jnt_type[m_->dof_jntid[m_->tree_dofadr[m_->body_treeid[body]]]];
+      return root == mjJNT_HINGE || root == mjJNT_BALL;
+    };
+    return (bothMove() && !joinsTrees()) || (pivots(bodies[0]) && pivots(bodies[1]));
   }
   bool waits(int side) const { return bodies[side] >= 0 && isInMechanism(*m_, bodies[side]); }
 

@@ -204,7 +204,8 @@ void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>
 
 void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
   forEachGuardedRow(m, d, [&](int r) {
-    if (!isDryFriction(d.efc_type[r])) d.efc_diagA[r] /= hardeningOfRow(d, d.efc_type[r], d.efc_id[r]);
+    if (!isDryFriction(d.efc_type[r]))
+      d.efc_diagA[r] /= hardeningOfRow(d, d.efc_type[r], d.efc_id[r]);
   });
   if (!with_contacts) return;
   forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {

@@ -22,8 +22,8 @@ struct Touch {
   MaskOf<T> touches = everywhere<T>(false);
   MaskOf<T> sticks = everywhere<T>(false);
   MaskOf<T> cannot_wait = everywhere<T>(false);  // as on another tree, which it may be grasping
-  T steadiness = 0.0;                                 // weighted by their forces
-  T pace = 0.0;                                       // the greatest squared speed of sliding
+  T steadiness = 0.0;                            // weighted by their forces
+  T pace = 0.0;                                  // the greatest squared speed of sliding
 };
 
 template <Scalar T>
@@ -35,11 +35,11 @@ struct BodyClocks {
   // A body that is `hardened` stays settled through a step with no contact.
   [[gnu::always_inline]] void advance(const Touch<T>& touch, MaskOf<T> hardened, T h) {
     constexpr double kLongestHop = 0.06;  // s
-    constexpr double kForgetting = 2;     // of the time that it has slid, by the time that it sticks
+    constexpr double kForgetting = 2;  // of the time that it has slid, by the time that it sticks
     constexpr double kPaceChange = 3;
     const MaskOf<T> slides = touch.touches && !touch.sticks;
-    const MaskOf<T> restarts =
-        slides && !hasSlid() && (touch.pace > kPaceChange * pace || pace > kPaceChange * touch.pace);
+    const MaskOf<T> restarts = slides && !hasSlid() &&
+                               (touch.pace > kPaceChange * pace || pace > kPaceChange * touch.pace);
     const MaskOf<T> goes_on = touch.touches || (sliding > 0.0 && settling > -kLongestHop);
     const T lasted = clamp(sliding + select(touch.sticks, -kForgetting * h, h), 0.0, 2 * kSettling);
     sliding = select(restarts, h, select(goes_on, lasted, T(0.0)));

@@ -25,7 +25,7 @@ template <Scalar T>
 T harmlessLift(T violation, T velocity, T spring, T damping, T h) {
   constexpr double kShareOfDepth = 0.25;
   const T depth = max(-violation, 0.0);
-  const T beyond_rest = spring * max(depth - kAgainstWorld.give, 0.0) + damping * max(-velocity, 0.0);
+  const T beyond_rest = spring * max(depth - kMostGive, 0.0) + damping * max(-velocity, 0.0);
   return kShareOfDepth * spring * depth + max(1.0 - h * damping, 0.0) * beyond_rest;
 }
 

@@ -205,14 +205,16 @@ class PackedRows<T>::ContactPacker {
 
       const SoftnessOf<T>& normal = block.softness;
       const T speed = velocity_[0] / scales_[0];
-      const MaskOf<T> needed =
-          steadied && everywhere<T>(pyramid) &&
-          Heading<T>::isNeeded(reference[1], reference[2], normal.reference(block.violation, speed));
+      const MaskOf<T> needed = steadied && everywhere<T>(pyramid) &&
+                               Heading<T>::isNeeded(reference[1], reference[2],
+                                                    normal.reference(block.violation, speed));
       const bool turns = any(needed);
       T excess[N];
       if (turns) {
         lastRates(excess);
-        const auto mean = [&](int i) { return reference[i] + 0.5 * h * friction_.damping * excess[i]; };
+        const auto mean = [&](int i) {
+          return reference[i] + 0.5 * h * friction_.damping * excess[i];
+        };
         heading_ = Heading<T>::along(mean(1), mean(2), needed);
         for (T* rows : {reference + 0, velocity + 0, spring + 0}) heading_.turn(rows[1], rows[2]);
       }
@@ -221,7 +223,8 @@ class PackedRows<T>::ContactPacker {
       if (pyramid) reference[0] -= shareOfSpringLift(N) * of_spring;
       const T harmless = harmlessLift(block.violation, speed, normal.stiffness * normal.impedance,
                                       normal.damping, h);
-      const T of_damper = select(steadied, friction_.damping * liftOf(velocity, dim, pyramid), T(0.0));
+      const T of_damper =
+          select(steadied, friction_.damping * liftOf(velocity, dim, pyramid), T(0.0));
       if (!any(kMostLiftByVelocity * of_damper > harmless)) return turns;
       lastRates(excess);
       heading_.turn(excess[1], excess[2]);

@@ -197,8 +197,9 @@ class AugmentedLagrangian {
       findVelocities(block);
       for (int r : block.rows.all())
         power += select(block.present, d_.efc_force[r] * rows_.velocity[r], T(0.0));
-      least_inverse_inertia = min(
-          least_inverse_inertia, select(block.present, d_.efc_diagA[block.rows.first], T(INFINITY)));
+      least_inverse_inertia =
+          min(least_inverse_inertia,
+              select(block.present, d_.efc_diagA[block.rows.first], T(INFINITY)));
     }
     return !(h_ * power * least_inverse_inertia > square(kFastestKept));
   }

@@ -190,7 +190,8 @@ void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands)
   solveIslands(m, d, islands, nullptr);
 }
 
-void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals, bool roughly) {
+void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals,
+               bool roughly) {
   solveIslands(m, d, islands, nullptr, goals, roughly);
 }
 

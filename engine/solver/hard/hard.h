@@ -15,7 +15,9 @@ void solveRigidly(const Model& m, WorldData& d, std::span<const Island> islands,
 void stopOverruns(const Model& m, WorldData& d, std::span<const Island> islands);
 
 // Solves the islands again. A contact whose goal is finite is rigid, and ends the step opening at
-// least that fast. All else is soft. `roughly` allows it an error of some hundredths of a millimetre.
-void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals, bool roughly = false);
+// least that fast. All else is soft. `roughly` allows it an error of some hundredths of a
+// millimetre.
+void meetGoals(const Model& m, WorldData& d, std::span<const Island> islands, const double* goals,
+               bool roughly = false);
 
 }  // namespace supple

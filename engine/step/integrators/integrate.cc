@@ -138,7 +138,8 @@ MaskOf<T> integrateOnce(const Model& m, Data<T>& d, const T* acceleration, bool 
 SUPPLE_INSTANTIATE(integrateOnce);
 
 template <Scalar T>
-MaskOf<T> rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&), bool wary) {
+MaskOf<T> rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&),
+                     bool wary) {
   constexpr double kTimes[] = {0, 0.5, 0.5, 1}, kWeights[] = {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
   Scratch scratch(d);
   const T start_time = d.time;

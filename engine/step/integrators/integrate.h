@@ -26,7 +26,8 @@ MaskOf<T> integrateOnce(const Model& m, Data<T>& d, const T* acceleration, bool 
 //   y' = y + h (k1 + 2 k2 + 2 k3 + k4) / 6.
 // `forward` computes qacc and act_dot for the three further stages.
 template <Scalar T>
-MaskOf<T> rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&), bool wary);
+MaskOf<T> rungeKutta(const Model& m, Data<T>& d, void (*forward)(const Model&, Data<T>&),
+                     bool wary);
 
 // Calls visit(index in qpos, index in qvel) for each quaternion.
 template <class Visit>

@@ -71,7 +71,8 @@ class Servos {
 // same again for a lane whose servos have not changed. Gives in which of the `lanes`
 // `most_passes` were too few.
 template <Scalar T, class Solve>
-MaskOf<T> solveWithServos(const Model& m, Data<T>& d, Solve solve, int most_passes = INT_MAX, MaskOf<T> lanes = everywhere<T>(true)) {
+MaskOf<T> solveWithServos(const Model& m, Data<T>& d, Solve solve, int most_passes = INT_MAX,
+                          MaskOf<T> lanes = everywhere<T>(true)) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   Stiffness<T> stiffness = gatherStiffness(m, d, scratch);
@@ -83,7 +84,8 @@ MaskOf<T> solveWithServos(const Model& m, Data<T>& d, Solve solve, int most_pass
   for (int pass = 1;; pass++) {
     servos.addTo(stiffness);
     const Scratch of_pass(arena);
-    const MaskOf<T> changed = servos.revise(solve(stiffness, arena), pass <= kPassesThatRelease) && lanes;
+    const MaskOf<T> changed =
+        servos.revise(solve(stiffness, arena), pass <= kPassesThatRelease) && lanes;
     if (!any(changed) || pass == most_passes) return changed;
     stiffness.entries.resize(fixed_entries);
     std::copy_n(fixed_shift, m.nv, stiffness.shift);

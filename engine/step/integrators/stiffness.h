@@ -65,8 +65,8 @@ T inverseInertiaAlong(const Model& m, const Data<T>& d, const SparseRow<T>& row)
 // An explicit step is stable while h^2 K / M is below 4, and many springs may meet at one body.
 constexpr double kExplicitShare = 0.25;
 
-// Of the stiffness along a row. Backward Euler damps what it takes, so a model that has not asked for
-// it keeps the rest explicit.
+// Of the stiffness along a row. Backward Euler damps what it takes, so a model that has not asked
+// for it keeps the rest explicit.
 template <Scalar T>
 T implicitPart(const Model& m, const Data<T>& d, const SparseRow<T>& row, T stiffness) {
   if (needs(m, kImplicitStiffness) || !any(stiffness > 0.0)) return stiffness;

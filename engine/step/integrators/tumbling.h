@@ -1,5 +1,5 @@
-// A rigid body on a free joint. A step h of its gyroscopic and centripetal terms can gain energy, by a
-// share of about (h w)^2 at the angular speed w, and in the end diverge.
+// A rigid body on a free joint. A step h of its gyroscopic and centripetal terms can gain energy,
+// by a share of about (h w)^2 at the angular speed w, and in the end diverge.
 #pragma once
 
 #include "engine/data/view.h"
