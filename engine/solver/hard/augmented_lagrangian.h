@@ -193,8 +193,12 @@ class AugmentedLagrangian {
     T power = 0.0;
     T least_inverse_inertia = INFINITY;
     for (const Block& block : blocks_) {
-      if (!any(block.present)) continue;
-      findVelocities(block);
+      if (!any(block.present) || block.kind == RowKind::kFriction) continue;
+      if (const int r = block.rows.first; block.kind == RowKind::kContact) {
+        findVelocities(block);
+      } else {
+        rows_.velocity[r] = d_.efc_vel[r] + h_ * rows_.wanted[r];
+      }
       for (int r : block.rows.all())
         power += select(block.present, d_.efc_force[r] * rows_.velocity[r], T(0.0));
       least_inverse_inertia =
