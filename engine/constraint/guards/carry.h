@@ -4,6 +4,7 @@
 #include "engine/constraint/block.h"
 #include "engine/constraint/guards/guards.h"
 #include "engine/constraint/guards/holding.h"
+#include "engine/constraint/guards/island_loads.h"
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
@@ -56,10 +57,12 @@ struct ContactLoad {
 template <Scalar T>
 class NextCarry {
  public:
-  NextCarry(const Model& m, Data<T>& d, Scratch& scratch)
+  // `islands` is as IslandLoads takes it.
+  NextCarry(const Model& m, Data<T>& d, const auto* islands, Scratch& scratch)
       : m_(m),
         d_(d),
         own_(parameters(m, d)),
+        loads_(m, d, islands, scratch.arena()),
         touches_(scratch.array<Touch<T>>(m.nbody)),
         tallies_(scratch.array<Tally>(m.nbody)),
         biases_(scratch.array<Motion<T>>(m.nbody)),
@@ -68,7 +71,8 @@ class NextCarry {
         hardened_(scratch.arena(), m.neq * kMostBlockRows + 2 * (m.njnt + m.ntendon)) {}
 
   // One row of an equality, a limit or dry friction. Where it is absent, it must have no force.
-  void add(int type, int id, const RowLoad<T>& row) {
+  // tree() gives one that it acts on.
+  void add(int type, int id, const RowLoad<T>& row, auto tree) {
     const T h = own_.opt.timestep;
     T& carried = carryOf(d_, type, id);
     if (isDryFriction(type)) {
@@ -77,12 +81,13 @@ class NextCarry {
       return;
     }
     const MaskOf<T> pushes = row.give != 0.0;
+    const auto load = [&] { return loads_.of(tree()); };
     Hardening<T> next;
     if (type == mjCNSTR_EQUALITY) {
       next = nextHardening(row.reversed(copysign(T(1.0), row.give)), pushes, carried,
-                           followsMocap(id) ? kOfMocapEquality : kOfEquality, h);
+                           kMostGiveOfEquality, followsMocap(id), h, load);
     } else {
-      next = nextHardening(row, pushes, max(carried, 0.0), kOfLimit, h);
+      next = nextHardening(row, pushes, max(carried, 0.0), kMostGive, false, h, load);
       if (limitWaits(m_, type, id))
         next.wanted = select(pushes, nextCarryOfLimit(carried, next.wanted, row, h), T(0.0));
     }
@@ -113,10 +118,10 @@ class NextCarry {
     const MaskOf<T> pushes = touch.force > 0.0 && sides.isSettled();
     const MaskOf<T> rubs = pushes && contact.holds;
     const bool both_move = sides.bothMove();
-    const Allowance allowed = allowanceOfContact(both_move, sides.areJointed());
     const T carried = sides.hardening();
     const Hardening<T> next = nextHardening(contact.normal, pushes && contact.hardens, carried,
-                                            allowed, own_.opt.timestep);
+        both_move ? kMostGiveBetweenBodies : kMostGive, false, own_.opt.timestep,
+        [&] { return loads_.of(m_.body_treeid[std::max(sides.bodies[0], sides.bodies[1])]); });
     const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
     const T weight = select(rubs, touch.force * stuck, T(0.0));
     for (int body : sides.bodies) {
@@ -273,6 +278,7 @@ class NextCarry {
   const Model& m_;
   Data<T>& d_;
   decltype(parameters(m_, d_)) own_;
+  IslandLoads<T> loads_;
   Touch<T>* touches_;
   Tally* tallies_;
   Motion<T>* biases_;

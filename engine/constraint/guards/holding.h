@@ -107,15 +107,6 @@ class CarryingSides {
   bool joinsTrees() const {
     return bothMove() && m_->body_treeid[bodies[0]] != m_->body_treeid[bodies[1]];
   }
-  // Whether they are of one tree, or neither can move away as a whole.
-  bool areJointed() const {
-    const auto pivots = [&](int body) {
-      if (body < 0) return true;
-      const int root = m_->jnt_type[m_->dof_jntid[m_->tree_dofadr[m_->body_treeid[body]]]];
-      return root == mjJNT_HINGE || root == mjJNT_BALL;
-    };
-    return (bothMove() && !joinsTrees()) || (pivots(bodies[0]) && pivots(bodies[1]));
-  }
   bool waits(int side) const { return bodies[side] >= 0 && isInMechanism(*m_, bodies[side]); }
 
   // Of the second against the first.

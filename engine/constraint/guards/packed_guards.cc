@@ -7,10 +7,11 @@ namespace supple {
 template <class T>
 void PackedRows<T>::carryForward(Data<T>& d) {
   Scratch scratch(d);
-  NextCarry<T> next(m_, d, scratch);
+  NextCarry<T> next(m_, d, islands_.data(), scratch);
   for (GuardedRow& row : guarded_rows_) {
-    row.load.give = select(row.present, row.compliance * forceAt(row.place, 0), T(0.0));
-    next.add(row.type, row.id, row.load);
+    row.load.force = select(row.present, forceAt(row.place, 0), T(0.0));
+    row.load.give = select(row.present, row.compliance * row.load.force, T(0.0));
+    next.add(row.type, row.id, row.load, [&] { return row.tree; });
   }
 
   const bool pyramid = isPyramidal(m_);
@@ -26,6 +27,7 @@ void PackedRows<T>::carryForward(Data<T>& d) {
     });
     next.add(touch);
     if (!any(touch.sides.isSettled())) continue;
+    contact.load.normal.force = touch.force;
     contact.load.normal.give = giveOfContact(contact.compliance, touch.force, touch.usage,
                                              contact.place.rows, pyramid, contact.normal_scale);
     next.add(touch, contact.load);

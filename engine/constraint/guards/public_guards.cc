@@ -133,9 +133,15 @@ Vec3d relativeRate(const Model& m, const WorldData& d, const CarryingSides<doubl
   return rate;
 }
 
+// Any of its island.
+int treeOfRow(const WorldData& d, int row) {
+  if (d.nisland == 0 || d.efc_island[row] < 0) return 0;
+  return d.map_itree2tree[d.island_itreeadr[d.efc_island[row]]];
+}
+
 RowLoad<double> loadOf(const WorldData& d, int row) {
   const Softness softness = softnessOfRow(d, row);
-  return {d.efc_R[row] * d.efc_force[row],         d.efc_aref[row],
+  return {d.efc_force[row], d.efc_R[row] * d.efc_force[row],         d.efc_aref[row],
           d.efc_pos[row] - d.efc_margin[row],      d.efc_vel[row],
           softness.stiffness * softness.impedance, softness.damping};
 }
@@ -163,6 +169,7 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
                            .up = Vec3d::load(contact.frame),
                            .normal = loadOf(d, first),
                            .hardens = isBuiltIn(contact.solref, contact.solimp)};
+  load.normal.force = touch.force;
   load.normal.velocity = velocity[0];
   load.normal.reference = softnessOfRow(d, first).reference(load.normal.violation, velocity[0]);
   const double compliance = d.efc_R[first] / (Cone::kIsPyramid ? Cone::kRows : 1);
@@ -227,8 +234,10 @@ void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
 
 [[gnu::flatten]] void carryForward(const Model& m, WorldData& d, bool impact) {
   Scratch scratch(d);
-  NextCarry<double> next(m, d, scratch);
-  forEachGuardedRow(m, d, [&](int r) { next.add(d.efc_type[r], d.efc_id[r], loadOf(d, r)); });
+  NextCarry<double> next(m, d, d.nisland > 0 ? d.tree_island : nullptr, scratch);
+  forEachGuardedRow(m, d, [&](int r) {
+    next.add(d.efc_type[r], d.efc_id[r], loadOf(d, r), [&] { return treeOfRow(d, r); });
+  });
   forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
     addContact<Cone>(m, d, contact, next);
   });

@@ -72,6 +72,7 @@ void PackedRows<T>::record(const Block<T, N>& block, const SoftnessOf<T>& softne
     GuardedRow& guarded = guarded_rows_.add();
     guarded.type = block.type;
     guarded.id = block.id;
+    guarded.tree = m_.dof_treeid[dof];
     guarded.place = place;
     guarded.present = block.present;
     guarded.sign = sign;

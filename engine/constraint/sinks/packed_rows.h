@@ -245,7 +245,7 @@ class PackedRows {
   // What the guards need beside the forces.
   struct GuardedRow {
     mjtConstraint type;
-    int id;
+    int id, tree;
     Place place;
     MaskOf<T> present;
     T sign, compliance;
