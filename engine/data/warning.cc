@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "engine/base/error.h"
-#include "engine/data/extensions.h"
+#include "engine/data/quirks.h"
 #include "engine/data/names.h"
 #include "generated/api.h"
 
@@ -72,10 +72,7 @@ std::string adviceOnAcceleration(const mjModel& m, const mjData& d, int64_t dof)
   for (int64_t i = dof; i < m.nv; i++) {
     if (std::abs(d.qacc[i]) > std::abs(d.qacc[dof])) dof = i;
   }
-  const char* stabler = m.opt.integrator < mjINT_IMPLICIT
-                            ? R"(integrator="implicitfast" or "discrete", )"
-                        : !needs(view(&m), kImplicitStiffness) ? R"(integrator="discrete", )"
-                                                               : "";
+  const char* stabler = isGuarded(m.opt) ? "" : "no compat, ";
   return fmt::format(
       "It is worst at {}. Try {}a smaller timestep, lower stiffness or gains, or armature there.",
       jointAndBody(m, m.dof_jntid[dof]), stabler);

@@ -77,6 +77,7 @@ class NextCarry {
     T& carried = carryOf(d_, type, id);
     if (isDryFriction(type)) {
       carried = nextFrictionOffset(row.give, row.reference, carried, h);
+      if (m_.opt.noslip_iterations > 0) carried = 0.0;  // which leaves no give to make up for
       if (any(carried != 0.0)) carried = select(isLeftToUs(type, id), carried, T(0.0));
       return;
     }

@@ -49,9 +49,10 @@ struct Hardening {
 // beyond a trial, a row hardens only as it moves, and eases while it stays deep. One that `chases`
 // a target is left soft while it catches up. This gives the next H, or less than 1.
 template <Scalar T>
-T wantedHardening(const RowLoad<T>& row, T hardening, double most_give, bool chases) {
-  constexpr double kDeep = 2;       // times the most give
-  constexpr double kEasing = 0.05;  // in a step
+T wantedHardening(const RowLoad<T>& row, T hardening, double most_give, bool chases, T h) {
+  constexpr double kDeep = 2;  // times the most give
+  constexpr double kGain = 20;  // of log H, by the share of its depth that a deep row moves
+  constexpr double kEasing = 20;  // 1/s
   // An impact is no load: a row that has twice as much acceleration as give is left as it is.
   constexpr double kShareOfAcceleration = 0.5;
   const T scale = hardening / max(row.spring * most_give, kTiny);
@@ -60,8 +61,8 @@ T wantedHardening(const RowLoad<T>& row, T hardening, double most_give, bool cha
 
   const MaskOf<T> deep = row.violation < -kDeep * most_give;
   const T speed = select(deep && everywhere<T>(chases), max(-row.velocity, 0.0), abs(row.velocity));
-  const T most =
-      select(deep, (1 - kEasing) * hardening, hardening) + 2.0 * row.damping * speed * scale;
+  const T rate = kGain * speed / max(-row.violation, most_give) - kEasing;
+  const T most = select(deep, hardening * (1.0 + h * rate), hardening + 2.0 * row.damping * speed * scale);
   // The trial doubles as a row comes to rest, so that one that can come out does.
   const MaskOf<T> steady = steadiness(row.violation, row.velocity) > 0.0;
   return min(needed, max(most, select(steady, T(2.0), T(1.0)) * (chases ? 1 : 2)));
@@ -75,7 +76,7 @@ Hardening<T> nextHardening(const RowLoad<T>& row, MaskOf<T> pushes, T carried, d
                            bool chases, T h, auto load) {
   constexpr double kLever = 0.005;  // m
   const T hardening = 1.0 + carried;
-  const T wanted = select(pushes, wantedHardening(row, hardening, most_give, chases), T(1.0));
+  const T wanted = select(pushes, wantedHardening(row, hardening, most_give, chases, h), T(1.0));
   Hardening<T> next{.wanted = clamp(wanted, 1.0, kMostHardening) - 1.0};
   const T stable = kLever / max(19.0 * square(h) * row.give, kTiny);
   const MaskOf<T> doubtful = pushes && max(wanted, hardening) > max(stable, 1.0);

@@ -7,6 +7,36 @@
 
 namespace supple {
 
+template <Scalar T>
+struct IslandLoad {
+  // A torque counts as the force at its dof's radius of gyration.
+  [[gnu::noinline]] static IslandLoad ofTree(const Model& m, const Data<T>& d, int tree) {
+    const auto& own = parameters(m, d);
+    IslandLoad load;
+    for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) {
+      const T mobility = max(own.dof_invweight0[i], kTiny);
+      const T per_radius = sqrt(max(mobility * own.body_subtreemass[m.dof_bodyid[i]], 1.0));
+      load.applied += per_radius * abs(d.qfrc_smooth[i]);
+      load.inertial = max(load.inertial, per_radius * abs(d.qacc[i]) / mobility);
+      const int j = m.dof_jntid[i];
+      if (m.jnt_type[j] == mjJNT_BALL || i >= m.jnt_dofadr[j] + 3) load.spin = max(load.spin, abs(d.qvel[i]));
+    }
+    return load;
+  }
+
+  void add(const IslandLoad& other, MaskOf<T> lanes) {
+    applied += select(lanes, other.applied, T(0.0));
+    inertial = max(inertial, select(lanes, other.inertial, T(0.0)));
+    spin = max(spin, select(lanes, other.spin, T(0.0)));
+  }
+  T mostForce() const { return 3.0 * applied + 2.0 * inertial; }
+  // There is no steady load while a body tumbles faster than the step h can follow.
+  T mostSteadyForce(T h) const { return select(h * spin > 0.5, T(0.0), mostForce()); }
+
+  T applied = 0.0;                // a sum
+  T inertial = 0.0, spin = 0.0;  // the greatest
+};
+
 // `islands` has each tree's, and is null if all count as one. The work is done when first asked for.
 template <Scalar T, class Island = std::conditional_t<kOneWorld<T>, int, T>>
 class IslandLoads {
@@ -16,49 +46,34 @@ class IslandLoads {
 
   T of(int tree) {
     if (!loads_) measure();
-    Load load;
     if constexpr (kOneWorld<T>) {
-      load = loads_[placeOf(tree)];
+      return loads_[placeOf(tree)].mostSteadyForce(timestep(m_, d_));
     } else {
-      for (int t : upTo(m_.ntree)) {
-        const MaskOf<T> apart = islands_[t] != islands_[tree];
-        load.applied += select(apart, T(0.0), loads_[t].applied);
-        load.inertial = max(load.inertial, select(apart, T(0.0), loads_[t].inertial));
-      }
+      IslandLoad<T> load;
+      for (int t : upTo(m_.ntree)) load.add(loads_[t], !(islands_[t] != islands_[tree]));
+      return load.mostSteadyForce(timestep(m_, d_));
     }
-    return 3.0 * load.applied + 2.0 * load.inertial;
   }
 
  private:
-  struct Load {
-    T applied = 0.0, inertial = 0.0;  // a sum, and the greatest
-  };
-
   // In one world that of its island, and in lanes its own.
   int placeOf(int tree) const {
     if constexpr (kOneWorld<T>) return islands_ ? islands_[tree] + 1 : 0;
     return tree;
   }
 
-  // A torque counts as the force at its dof's radius of gyration.
-  [[gnu::noinline]] void measure() {
-    const auto& own = parameters(m_, d_);
-    loads_ = arena_.array<Load>(m_.ntree + 1);
-    std::fill_n(loads_, m_.ntree + 1, Load{});
-    for (int i : upTo(m_.nv)) {
-      const T mobility = max(own.dof_invweight0[i], kTiny);
-      const T per_radius = sqrt(max(mobility * own.body_subtreemass[m_.dof_bodyid[i]], 1.0));
-      Load& load = loads_[placeOf(m_.dof_treeid[i])];
-      load.applied += per_radius * abs(d_.qfrc_smooth[i]);
-      load.inertial = max(load.inertial, per_radius * abs(d_.qacc[i]) / mobility);
-    }
+  void measure() {
+    loads_ = arena_.array<IslandLoad<T>>(m_.ntree + 1);
+    std::fill_n(loads_, m_.ntree + 1, IslandLoad<T>{});
+    for (int t : upTo(m_.ntree))
+      loads_[placeOf(t)].add(IslandLoad<T>::ofTree(m_, d_, t), everywhere<T>(true));
   }
 
   const Model& m_;
   const Data<T>& d_;
   const Island* const islands_;
   Arena& arena_;
-  Load* loads_ = nullptr;
+  IslandLoad<T>* loads_ = nullptr;
 };
 
 }  // namespace supple

@@ -77,6 +77,7 @@ class PackedRows<T>::ContactPacker {
     record.violation = block.violation;
     record.inverse_inertia = block.inverse_inertia;
     std::ranges::copy(velocity_, record.velocity);
+    if constexpr (N > 1) heading_.turn(record.velocity[1], record.velocity[2]);
     record.softness = block.softness;
   }
 

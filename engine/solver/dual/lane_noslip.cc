@@ -136,6 +136,7 @@ class Noslip {
         dofs[--start] = dof;
         normal_excess += rate(0) * d_.qacc[dof];
         unrolled<N - 1>([&](int k) { jacobian[start].rows[k] = rate(k + 1); });
+        contact.heading.turn(jacobian[start].rows[0], jacobian[start].rows[1]);
       });
       Friction<T, N>& friction =
           add<N>(block, contact.place, pressed, {dofs + start, dofs + most}, jacobian + start);

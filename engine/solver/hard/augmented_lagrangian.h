@@ -11,13 +11,14 @@
 // It is written once, for one island of one world or of each lane. A Problem has the island's
 //   blocks()                      RigidBlocks, whose rows are in the efc_ arrays of its data
 //   solve(lanes)                  solves softly, fills efc_force, and makes the result the warm
-//   start;
-//                                 gives the lanes in which that worked
+//                                 start; gives the lanes in which that worked
+//   load()                        its IslandLoad
 //   takeAcceleration(a)           for rowAccelerations(block, out), which writes J a at its rows
 #pragma once
 
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/contact_rows.h"
+#include "engine/constraint/guards/island_loads.h"
 #include "engine/data/parameters.h"
 
 namespace supple::hard {
@@ -128,6 +129,7 @@ class AugmentedLagrangian {
       problem_.takeAcceleration(d_.qacc_warmstart);
       for (Block& block : blocks_) startHard(block, trying && block.present);
       Mask held = iterate(trying, select(cold, T(kColdPasses), T(1.0)));
+      if (any(held)) held = held && !isJammed();
       if (!all_deep_ && any(held)) held = held && isGentle();
       recover(held);
       lanes = lanes && !held && !lost_;
@@ -142,7 +144,15 @@ class AugmentedLagrangian {
     problem_.takeAcceleration(d_.qacc);
     return rigidifyOverruns(lanes);
   }
-  void mend(Mask lanes) { iterate(lanes, 1.0); }
+  // Rows that jam stay soft.
+  void mend(Mask lanes) {
+    if (!any(lanes)) return;
+    iterate(lanes, 1.0);
+    const Mask jammed = lanes && !lost_ && isJammed();
+    if (!any(jammed)) return;
+    soften();
+    problem_.solve(jammed);
+  }
 
   // For rows that need only keep two geoms from crossing.
   void loosen() { tolerance_ = lift_tolerance_ = kStoppingTolerance; }
@@ -186,8 +196,24 @@ class AugmentedLagrangian {
     return held;
   }
 
+  // Rigid rows that are wedged, as against a moving belt, push with forces that no load explains
+  // and that no step could bear.
+  [[gnu::noinline]] Mask isJammed() const {
+    constexpr double kLever = 0.05;  // m, as in guards/hardening.h
+    constexpr double kLeverage = 20;
+    T most = 0.0;
+    for (const Block& block : blocks_) {
+      const T mobility = square(h_) * d_.efc_diagA[block.rows.first];
+      for (int r : run(block.rows.first, block.rows.pushing)) {
+        const T force = abs(d_.efc_force[r]);
+        most = max(most, select(block.rigid && force * mobility > kLever, force, T(0.0)));
+      }
+    }
+    return any(most > 0.0) ? most > kLeverage * problem_.load().mostForce() : most > 0.0;
+  }
+
   // Rows that only stop motion do no work at the velocities u that the step ends with. Recovery
-  // does, h f . u, and at a great leverage that would fling the bodies.
+  // does, h f . u, and beyond lifting the load, at a great leverage that would fling the bodies.
   [[gnu::noinline]] Mask isGentle() const {
     problem_.takeAcceleration(d_.qacc);
     T power = 0.0;
@@ -205,7 +231,8 @@ class AugmentedLagrangian {
           min(least_inverse_inertia,
               select(block.present, d_.efc_diagA[block.rows.first], T(INFINITY)));
     }
-    return !(h_ * power * least_inverse_inertia > square(kFastestKept));
+    const Mask strong = h_ * power * least_inverse_inertia > square(kFastestKept);
+    return !any(strong) ? !strong : !(strong && power > kFastestKept * problem_.load().applied);
   }
 
   // One more pass, in which the deep rows are soft again. Their multipliers bear the load, and what

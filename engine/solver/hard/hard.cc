@@ -54,6 +54,14 @@ class IslandProblem {
     return true;
   }
 
+  IslandLoad<double> load() const {
+    IslandLoad<double> total;
+    for (const Island& island : islands_) {
+      for (int t : island.trees) total.add(IslandLoad<double>::ofTree(m_, d_, t), true);
+    }
+    return total;
+  }
+
   void takeAcceleration(const double* acceleration) { acceleration_ = acceleration; }
 
   void rowAccelerations(const Block& block, double* out) const {

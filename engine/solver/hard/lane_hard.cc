@@ -72,6 +72,12 @@ class LaneProblem {
     return !failed_;
   }
 
+  IslandLoad<T> load() const {
+    IslandLoad<T> total;
+    for (int t : upTo(m_.ntree)) total.add(IslandLoad<T>::ofTree(m_, d_, t), members_[t]);
+    return total;
+  }
+
   [[gnu::noinline]] void takeAcceleration(const T* acceleration) {
     motions_[kWorld] = {};
     for (int b : rootToLeaves(m_)) {
@@ -94,6 +100,7 @@ class LaneProblem {
       rates[i] = dot(contact.frame[i % 3], i < 3 ? linear : angular);
     if (block.rows.pushing == 1) return;
     for (int i : upTo(block.rows.dim)) scaled[i] *= contact.scales[i];
+    contact.heading.turn(scaled[1], scaled[2]);
     writeEdges(block.rows, scaled, out);
   }
 

@@ -315,6 +315,7 @@ template <Scalar T>
 void addGyroscopicChange(const Model& m, Data<T>& d, T* force) {
   Scratch scratch(d);
   T* slowing = scratch.copy(d.qfrc_bias, m.nv);
+  auto* plain = scratch.array<MaskOf<T>>(m.ntree);
   for (int tree : upTo(m.ntree)) {
     if (treeAsleep(d, tree) || !isLoneFreeBody(m, tree)) continue;
     const int first = m.tree_dofadr[tree];
@@ -332,7 +333,9 @@ void addGyroscopicChange(const Model& m, Data<T>& d, T* force) {
     solveLoneBody(m, d, first, slowing);
     for (int k : upTo(6 * 6))
       force[first + k / 6] -= timestep(m, d) * slopes[k] * slowing[first + k % 6];
+    plain[tree] = unstable;
   }
+  addCenteringForce(m, d, plain, slowing, force);
 }
 SUPPLE_INSTANTIATE(addGyroscopicChange);
 

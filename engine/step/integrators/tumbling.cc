@@ -130,4 +130,23 @@ void steadyImplicitTumbling(const Model& m, const Data<T>& d, const MaskOf<T>* p
 }
 SUPPLE_INSTANTIATE(steadyImplicitTumbling);
 
+template <Scalar T>
+void addCenteringForce(const Model& m, const Data<T>& d, const MaskOf<T>* plain, const T* slowing,
+                       T* force) {
+  if (hasQuirk(m.opt, quirk::kSpinGainsEnergy)) return;
+  forEachTumbler(m, d, [&](int tree, MaskOf<T> spins) {
+    const MaskOf<T> lanes = spins && isOffCenter(m, d, tree);
+    if (!any(lanes)) return;
+    const int body = m.tree_bodyadr[tree], first = m.tree_dofadr[tree];
+    const auto& own = parameters(m, d);
+    const Vec3<T> taken = d.xmat[body] * -Vec3<T>::load(slowing + first + 3);
+    const Vec3<T> change = centeringChange(m, d, tree, taken, taken, !plain[tree]);
+    const Vec3<T> push = change * own.body_subtreemass[body];
+    addWhere(lanes, push + change * dofArmature(m, own, first), force + first);
+    addWhere(lanes, d.xmat[body].toLocal(cross(d.subtree_com[body] - d.xpos[body], push)),
+             force + first + 3);
+  });
+}
+SUPPLE_INSTANTIATE(addCenteringForce);
+
 }  // namespace supple

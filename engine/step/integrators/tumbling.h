@@ -17,4 +17,9 @@ template <Scalar T>
 void steadyImplicitTumbling(const Model& m, const Data<T>& d, const MaskOf<T>* plain,
                             T* acceleration, double sign);
 
+// The same as a force. `slowing` is minus the acceleration that those terms alone give.
+template <Scalar T>
+void addCenteringForce(const Model& m, const Data<T>& d, const MaskOf<T>* plain, const T* slowing,
+                       T* force);
+
 }  // namespace supple
