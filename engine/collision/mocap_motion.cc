@@ -29,7 +29,7 @@ constexpr double kSuddenStart = 100;
 constexpr double kMostSpeedUp = 3;     // the factor on the speed, from one move to the next
 constexpr double kAlikeShare = 0.5;    // jumps in a row that differ by less are a motion after all
 constexpr double kBridge = 0.25;       // the quarter above
-constexpr double kLeastShrink = 0.75;  // of the duration, so that uneven intervals are averaged
+constexpr double kLeastShrink = 0.95;  // of the duration, so that uneven intervals are averaged
 constexpr double kNewPace = 0.25;      // an interval below this share of the duration starts afresh
 constexpr double kCatchUp = 1.1;       // the most speed, over the move's own, that a backlog gives
 

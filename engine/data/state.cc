@@ -48,9 +48,10 @@ constexpr StatePart kMultipliers[] = {{&mjData::eq_warmstart, &mjModel::neq, 6},
 constexpr StatePart kKeptForcePart{};
 
 constexpr StatePart kCarriedParts[] = {
-    {&mjData::body_carry, &mjModel::nbody, 14}, {&mjData::jnt_carry, &mjModel::njnt, 1},
-    {&mjData::dof_carry, &mjModel::nv, 1},      {&mjData::ten_carry, &mjModel::ntendon, 2},
-    {&mjData::eq_carry, &mjModel::neq, 1},      {&mjData::mocap_carry, &mjModel::nmocap, 14}};
+    {&mjData::body_carry, &mjModel::nbody, 14},  {&mjData::jnt_carry, &mjModel::njnt, 1},
+    {&mjData::dof_carry, &mjModel::nv, 1},       {&mjData::qacc_carry, &mjModel::nv, 1},
+    {&mjData::ten_carry, &mjModel::ntendon, 2},  {&mjData::eq_carry, &mjModel::neq, 1},
+    {&mjData::mocap_carry, &mjModel::nmocap, 14}};
 
 mjtSize sizeOf(const mjModel& m, const StatePart& part) {
   return part.width * (part.count ? m.*part.count : 1);

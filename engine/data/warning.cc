@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "engine/base/error.h"
-#include "engine/data/quirks.h"
 #include "engine/data/names.h"
+#include "engine/data/quirks.h"
 #include "generated/api.h"
 
 namespace supple {

@@ -167,7 +167,7 @@ bool maySubstep(const Model& m, const WorldData& d) {
 
 void beforeAdvance(const Model& m, WorldData& d) {
   if (tracksTension(m)) keepMultipliers(m, d);
-  if (guardsRows(m)) carryForward(m, d, hasLag(d));
+  if (guardsRows(m)) carryForward(m, d, hasLag(d) && !usesWide(m));
 }
 
 void afterAdvance(const Model& m, WorldData& d) {

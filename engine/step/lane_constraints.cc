@@ -42,6 +42,7 @@ auto LaneConstraints<T>::hasRows() const -> Mask {
 template <class T>
 auto LaneConstraints<T>::solve(bool with_joint_forces, bool within_step, States states) -> Mask {
   rows_.takeTensions();
+  rows_.noteIslands();
   if (usesDiscrete(m_)) return solveDiscrete(everywhere<T>(true), states);
   if (!within_step) stiff_ = isStiffStep(m_, d_);
   const Mask stiff = within_step ? everywhere<T>(false) : stiff_;

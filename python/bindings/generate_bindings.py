@@ -26,7 +26,7 @@ DTYPES = {
 LEFT_OUT = re.compile(
     r"VFS|XML|Spec$|_compile|_getError|_delete|_copy(Model|Data)|_makeData|_step$|LengthRange"
     r"|malloc$|mju_free|_strncpy|_clearHandlers"
-    r"|History$|_read(Ctrl|Sensor)|[sS]tack|_addM$|^mjc_"
+    r"|mj_setState|History$|_read(Ctrl|Sensor)|[sS]tack|_addM$|^mjc_"
 )
 # Python passes these their counts, as C does.
 TAKES_COUNTS = re.compile(r"mju_.*[Bb]and|mj_multiRay|mju_raySkin")

@@ -87,6 +87,7 @@ NB_MODULE(_supple, module) {
   bindHeaders(module);
   bindViewer(module);
   bindHistories(module);
+  bindStates(module);
   bindStorage(module);
   bindEditing(module);
   bindBatch(module);

@@ -93,6 +93,7 @@ void bindRecords(nb::module_& module);
 void bindModel(nb::module_& module);
 void bindData(nb::module_& module);
 void bindHistories(nb::module_& module);
+void bindStates(nb::module_& module);
 void bindStorage(nb::module_& module);
 void bindEditing(nb::module_& module);
 void bindBatch(nb::module_& module);

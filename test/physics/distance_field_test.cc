@@ -44,7 +44,8 @@ TEST(DistanceField, SmallBallFallsThroughATorusAndALargeOneSitsInIt) {
   small.runFor(1);
   EXPECT_LT(small.data->qpos[2], -1);
 
-  Simulation large(withShape("torus", kShape + dropped(0.35, "<geom size='0.3'/>")));
+  Simulation large(
+      withShape("torus", kShape + dropped(0.35, "<geom size='0.3' condim='1' priority='1'/>")));
   large.runFor(1);
   EXPECT_TRUE(near(large.data->qpos, {0, 0, std::sqrt(0.45 * 0.45 - kRing * kRing)}, 2e-3));
 }

@@ -104,10 +104,12 @@ TEST_P(MocapMoved, FingersLiftWhatTheyHold) {
 
 TEST_P(MocapMoved, AJumpInTheMiddleOfAMotionAddsNoSpeed) {
   const Simulation sim(kTray);
-  const double top = drive(sim, 1, GetParam(), [&](double time) {
-    sim.data->mocap_pos[0] = 0.1 * time;
-    sim.data->mocap_pos[1] = time > 0.5 ? 0.08 : 0;
-  });
+  const auto move = [&](double) {
+    sim.data->mocap_pos[0] = 0.1 * sim.data->time;
+    sim.data->mocap_pos[1] = sim.data->time > 1 ? 0.08 : 0;
+  };
+  drive(sim, 0.5, GetParam(), move);
+  const double top = drive(sim, 1, GetParam(), move);
   EXPECT_LT(top, 0.12);
   EXPECT_NEAR(sim.qpos()[1], 0, 1e-4);
 }

@@ -380,6 +380,7 @@ def test_noslip_stops_creep():
     speeds = []
     for passes in [0, 5]:
         model, data = load(slider, option=f'noslip_iterations="{passes}" noslip_tolerance="0"')
+        model.opt.compat = mj.mjtCompat.mjCOMPAT_3_12
         mj.mj_step(model, data, 50)
         speeds.append(abs(data.qvel[0]))
     assert speeds[1] < 1e-4 * speeds[0]

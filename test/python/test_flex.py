@@ -180,6 +180,8 @@ def test_a_step_beyond_the_explicit_limit_is_warned_of_and_is_stable_when_implic
     run(m, d, 1)
     assert abs(d.qvel).max() < 1e-3
     load(block)
+    assert "too stiff" not in "".join(capfd.readouterr())
+    load(block, 'compat="4.2"')
     assert 'solver="CG"' in "".join(capfd.readouterr())
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 import supple as mj
-from plain import FLOOR, G, SETTINGS, SLIDES, each_setting, load, run
+from plain import FLOOR, SETTINGS, SLIDES, G, each_setting, load, run
+from random_models import random_model
 
 BOX = '<geom type="box" size=".05 .05 .05" mass="{}"/>'
 
@@ -184,7 +185,7 @@ def test_links_that_overlap_by_design_do_not_lock(overlap):
     def swing(option):
         m, d = load(
             f"""<body><joint axis="0 1 0" damping=".01"/><geom size=".1" pos="0 0 -.1"/>
-              <body><joint axis="1 0 0" damping=".01"/><geom size=".01" contype="0" conaffinity="0"/>
+              <body><joint axis="1 0 0" damping=".01"/><geom size=".01"/>
                 <body><joint axis="0 0 1"/><geom size=".1" pos="0 0 {0.1 - overlap}" mass=".1"/>
             </body></body></body>""",
             option=option,
@@ -201,8 +202,9 @@ def test_links_that_overlap_by_design_do_not_lock(overlap):
 def test_fingers_that_close_on_each_other_come_out_once_they_rest():
     finger = """<body pos="{0} 0 0"><joint name="{1}" type="slide" axis="{2} 0 0" damping="20"/>
       <geom type="box" size=".02 .02 .02" mass=".1"/></body>"""
+    fingers = finger.format(-0.03, "a", 1) + finger.format(0.03, "b", -1)
     m, d = load(
-        f"<body><joint/>{BOX.format(1)}{finger.format(-0.03, 'a', 1)}{finger.format(0.03, 'b', -1)}</body>",
+        f"<body><joint/>{BOX.format(1)}{fingers}</body>",
         '<actuator><motor joint="a"/><motor joint="b"/></actuator>',
     )
     for force in [2, 200, 20]:
@@ -224,3 +226,23 @@ def test_an_arm_presses_on_a_table_without_sinking(option):
         d.qfrc_applied[0] = torque
         run(m, d, 2)
         assert d.contact.dist.min() == pytest.approx(0, abs=1e-3)
+
+
+@pytest.mark.parametrize("seed", [3, 6, 22, 25, 31])
+def test_rows_that_contradict_each_other_stay_stable(seed):
+    def top_speed(compat):
+        m = mj.MjModel.from_xml_string(random_model(seed))
+        m.opt.compat = compat
+        d = mj.MjData(m)
+        d.qvel = np.random.default_rng(seed).normal(0, 0.5, m.nv)
+        return run(m, d, 300 * m.opt.timestep, lambda: abs(d.qvel).max()).max()
+
+    assert top_speed(mj.mjtCompat.mjCOMPAT_NONE) < 3 * top_speed(mj.mjtCompat.mjCOMPAT_4_2)
+
+
+def test_noslip_and_the_hold_of_dry_friction_do_not_add_up():
+    m, d = load(
+        f'<body><joint type="slide" frictionloss="20"/>{BOX.format(1)}</body>',
+        option='noslip_iterations="5"',
+    )
+    assert run(m, d, 2, lambda: d.qpos[0]) == pytest.approx(0, abs=1e-6)

@@ -39,12 +39,13 @@ def test_a_bad_number_is_traced_to_its_owner(capfd, array, index, words):
 
 def test_a_divergence_names_the_stiff_joint_and_a_remedy(capfd):
     model = supple.MjModel.from_xml_string(ARM.replace('"slide"', '"slide" stiffness="1e5"'))
+    model.opt.compat = supple.mjtCompat.mjCOMPAT_4_2
     data = supple.MjData(model)
     data.qpos[4] = 0.1
     supple.mj_step(model, data, 20)
     warning = "".join(capfd.readouterr())
     assert "worst at joint 'wrist' of body 'hand'" in warning
-    assert "smaller timestep" in warning
+    assert "no compat, a smaller timestep" in warning
 
 
 def test_no_file_is_written_unasked(tmp_path, monkeypatch):

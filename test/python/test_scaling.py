@@ -87,6 +87,7 @@ def test_a_similar_copy_moves_alike_in_scaled_gravity():
     for scale, frame in [(1, ""), (2.5, 'scale="2.5" massscale="3"')]:
         model = load(model_with(frame, MACHINE, DRIVES))
         model.opt.gravity *= scale
+        model.opt.compat = supple.mjtCompat.mjCOMPAT_4_2  # the guards have lengths of their own
         model.opt.enableflags |= supple.mjtEnableBit.mjENBL_DIAGEXACT
         data = supple.MjData(model)
         supple.mj_resetDataKeyframe(model, data, 0)

@@ -132,7 +132,7 @@ def test_the_velocity_at_a_contact(sign):
 )
 def test_a_contact_sensor_is_read_as_soon_as_it_can_be(attributes, stage):
     parts = FLOOR + body('size=".1"', "0 0 .09"), f"<contact {attributes}/>"
-    data = sensed(*parts, qvel=1)
+    data = sensed(*parts, qvel=-1)
     assert data.model.sensor_needstage[0] == stage and data.sensordata.any()
     assert sensed(*parts, option='<option compat="3.12"/>').model.sensor_needstage[0] == 3
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import supple as mj
-from plain import FLOOR, G, SLIDES, load, run
+from plain import FLOOR, SLIDES, G, load, run
 
 ROTOR = '<inertial pos="0 0 0" mass="1" diaginertia=".01 .01 .01"/>'
 INTEGRATORS = ["Euler", "implicitfast", "implicit", "RK4"]

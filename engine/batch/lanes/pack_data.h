@@ -108,6 +108,7 @@ class PackData : public LaneData<T> {
     place(this->body_carry, m.nbody);
     place(this->jnt_carry, m.njnt);
     place(this->dof_carry, m.nv);
+    place(this->qacc_carry, m.nv);
     place(this->ten_carry, m.ntendon);
     place(this->eq_carry, m.neq);
     place(this->mocap_carry, m.nmocap);

@@ -63,8 +63,9 @@ class PairSearch {
       const auto& [contact, speed] = swept;
       const double gap = max(contact.dist - contact.includemargin + skin(m_), 0);
       if (!(speed * m_.opt.timestep - gap > kTooDeep * slack)) return false;
+      const double least = kSweptShare * crossingDepthOf(m_, {contact.geom[0], contact.geom[1]});
       return rule_.cushions || (contact.restitution > 0 && speed > slowest_bounce_) ||
-             (rule_.guards && wouldCross(m_, contact, speed));
+             (rule_.guards && speed * m_.opt.timestep > least && wouldCross(m_, contact, speed));
     });
   }
 
@@ -288,6 +289,7 @@ Impacts findImpacts(const Model& m, WorldData& d, const double* velocity, SweepR
     for (int c : upTo(d.ncon)) {
       const mjContact& contact = d.contact[c];
       if (contact.restitution > 0 && contact.exclude == kActive && !isSpeculative(contact) &&
+          contact.dist < contact.includemargin &&
           StepSweep::closingSpeed(m, start, contact) > slowest)
         listed.push(c);
     }

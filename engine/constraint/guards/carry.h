@@ -120,7 +120,8 @@ class NextCarry {
     const MaskOf<T> rubs = pushes && contact.holds;
     const bool both_move = sides.bothMove();
     const T carried = sides.hardening();
-    const Hardening<T> next = nextHardening(contact.normal, pushes && contact.hardens, carried,
+    const Hardening<T> next = nextHardening(
+        contact.normal, pushes && contact.hardens, carried,
         both_move ? kMostGiveBetweenBodies : kMostGive, false, own_.opt.timestep,
         [&] { return loads_.of(m_.body_treeid[std::max(sides.bodies[0], sides.bodies[1])]); });
     const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
@@ -156,6 +157,7 @@ class NextCarry {
 
   // What an `impact` has stopped does not wait to settle, since it may be driven through.
   void write(bool impact) {
+    std::copy_n(d_.qacc, m_.nv, d_.qacc_carry);
     for (int e : upTo(m_.neq)) d_.eq_carry[e] = fadedHardening(d_.eq_carry[e]);
     for (int j : upTo(m_.njnt)) d_.jnt_carry[j] = fadedHardening(d_.jnt_carry[j]);
     for (int t : upTo(m_.ntendon)) d_.ten_carry[t][0] = fadedHardening(d_.ten_carry[t][0]);

@@ -22,7 +22,8 @@ constexpr double kMostHardening = 1e5;
 template <Scalar T>
 struct RowLoad {
   RowLoad reversed(T sign) const {
-    return {sign * force, sign * give, sign * reference, sign * violation, sign * velocity, spring, damping};
+    return {sign * force,    sign * give, sign * reference, sign * violation,
+            sign * velocity, spring,      damping};
   }
 
   T force;
@@ -50,8 +51,8 @@ struct Hardening {
 // a target is left soft while it catches up. This gives the next H, or less than 1.
 template <Scalar T>
 T wantedHardening(const RowLoad<T>& row, T hardening, double most_give, bool chases, T h) {
-  constexpr double kDeep = 2;  // times the most give
-  constexpr double kGain = 20;  // of log H, by the share of its depth that a deep row moves
+  constexpr double kDeep = 2;     // times the most give
+  constexpr double kGain = 20;    // of log H, by the share of its depth that a deep row moves
   constexpr double kEasing = 20;  // 1/s
   // An impact is no load: a row that has twice as much acceleration as give is left as it is.
   constexpr double kShareOfAcceleration = 0.5;
@@ -62,7 +63,8 @@ T wantedHardening(const RowLoad<T>& row, T hardening, double most_give, bool cha
   const MaskOf<T> deep = row.violation < -kDeep * most_give;
   const T speed = select(deep && everywhere<T>(chases), max(-row.velocity, 0.0), abs(row.velocity));
   const T rate = kGain * speed / max(-row.violation, most_give) - kEasing;
-  const T most = select(deep, hardening * (1.0 + h * rate), hardening + 2.0 * row.damping * speed * scale);
+  const T most =
+      select(deep, hardening * (1.0 + h * rate), hardening + 2.0 * row.damping * speed * scale);
   // The trial doubles as a row comes to rest, so that one that can come out does.
   const MaskOf<T> steady = steadiness(row.violation, row.velocity) > 0.0;
   return min(needed, max(most, select(steady, T(2.0), T(1.0)) * (chases ? 1 : 2)));

@@ -19,7 +19,8 @@ struct IslandLoad {
       load.applied += per_radius * abs(d.qfrc_smooth[i]);
       load.inertial = max(load.inertial, per_radius * abs(d.qacc[i]) / mobility);
       const int j = m.dof_jntid[i];
-      if (m.jnt_type[j] == mjJNT_BALL || i >= m.jnt_dofadr[j] + 3) load.spin = max(load.spin, abs(d.qvel[i]));
+      if (m.jnt_type[j] == mjJNT_BALL || i >= m.jnt_dofadr[j] + 3)
+        load.spin = max(load.spin, abs(d.qvel[i]));
     }
     return load;
   }
@@ -33,11 +34,12 @@ struct IslandLoad {
   // There is no steady load while a body tumbles faster than the step h can follow.
   T mostSteadyForce(T h) const { return select(h * spin > 0.5, T(0.0), mostForce()); }
 
-  T applied = 0.0;                // a sum
+  T applied = 0.0;               // a sum
   T inertial = 0.0, spin = 0.0;  // the greatest
 };
 
-// `islands` has each tree's, and is null if all count as one. The work is done when first asked for.
+// `islands` has each tree's, and is null if all count as one. The work is done when first asked
+// for.
 template <Scalar T, class Island = std::conditional_t<kOneWorld<T>, int, T>>
 class IslandLoads {
  public:

@@ -7,7 +7,7 @@ namespace supple {
 template <class T>
 void PackedRows<T>::carryForward(Data<T>& d) {
   Scratch scratch(d);
-  NextCarry<T> next(m_, d, islands_.data(), scratch);
+  NextCarry<T> next(m_, d, row_islands_.data(), scratch);
   for (GuardedRow& row : guarded_rows_) {
     row.load.force = select(row.present, forceAt(row.place, 0), T(0.0));
     row.load.give = select(row.present, row.compliance * row.load.force, T(0.0));
@@ -28,8 +28,9 @@ void PackedRows<T>::carryForward(Data<T>& d) {
     next.add(touch);
     if (!any(touch.sides.isSettled())) continue;
     contact.load.normal.force = touch.force;
-    contact.load.normal.give = giveOfContact(contact.compliance, touch.force, touch.usage,
-                                             contact.place.rows, pyramid, contact.normal_scale);
+    contact.load.normal.give =
+        giveOfContact(contact.compliance, touch.force - contact.adhesion, touch.usage,
+                      contact.place.rows, pyramid, contact.normal_scale);
     next.add(touch, contact.load);
   }
   next.write(false);

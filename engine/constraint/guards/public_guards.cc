@@ -110,7 +110,7 @@ void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
   const double of_damper = damping * liftOf(velocity, Cone::kDim, Cone::kIsPyramid);
   if (steadied && kMostLiftByVelocity * of_damper > harmless) {
     double excess[Cone::kDim];
-    multiplyJacobian(m, d, d.qacc_warmstart, last_accelerations, first, first + Cone::kRows);
+    multiplyJacobian(m, d, d.qacc_carry, last_accelerations, first, first + Cone::kRows);
     Cone::readRates(contact, last_accelerations + first, excess);
     for (int i = 1; i < Cone::kDim; i++) excess[i] += damping * velocity[i] + shifts[i];
     shifts[0] +=
@@ -141,9 +141,10 @@ int treeOfRow(const WorldData& d, int row) {
 
 RowLoad<double> loadOf(const WorldData& d, int row) {
   const Softness softness = softnessOfRow(d, row);
-  return {d.efc_force[row], d.efc_R[row] * d.efc_force[row],         d.efc_aref[row],
-          d.efc_pos[row] - d.efc_margin[row],      d.efc_vel[row],
-          softness.stiffness * softness.impedance, softness.damping};
+  return {d.efc_force[row], d.efc_R[row] * d.efc_force[row],
+          d.efc_aref[row],  d.efc_pos[row] - d.efc_margin[row],
+          d.efc_vel[row],   softness.stiffness * softness.impedance,
+          softness.damping};
 }
 
 template <class Cone>
@@ -173,8 +174,8 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
   load.normal.velocity = velocity[0];
   load.normal.reference = softnessOfRow(d, first).reference(load.normal.violation, velocity[0]);
   const double compliance = d.efc_R[first] / (Cone::kIsPyramid ? Cone::kRows : 1);
-  load.normal.give =
-      giveOfContact(compliance, touch.force, touch.usage, Cone::kDim, Cone::kIsPyramid, contact.mu);
+  load.normal.give = giveOfContact(compliance, touch.force - contact.adhesion, touch.usage,
+                                   Cone::kDim, Cone::kIsPyramid, contact.mu);
   if constexpr (Cone::kDim > 1) {
     if constexpr (Cone::kIsPyramid) headingOf(contact).turnBack(velocity[1], velocity[2]);
     load.holds = holdsFriction<double>(contact, Cone::kIsPyramid);
@@ -203,7 +204,7 @@ void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>
   const double normal =
       row.reference(contact.dist - contact.includemargin, dot(frame[0], velocity));
   if (!Heading<double>::isNeeded(reference(0), reference(1), normal)) return;
-  pull -= relativeRate(m, d, sides, point, d.qacc_warmstart) * (0.5 * h * row.damping);
+  pull -= relativeRate(m, d, sides, point, d.qacc_carry) * (0.5 * h * row.damping);
   const auto [cosine, sine] = Heading<double>::along(reference(0), reference(1), true);
   contact.heading[0] = cosine - 1;
   contact.heading[1] = sine;

@@ -248,6 +248,7 @@ class PackedRows<T>::ContactPacker {
     guarded.touch.pace = paceOf(velocity_, Exactly<N>());
     if (!any(sides_.isSettled())) return;
 
+    guarded.adhesion = contact_.adhesion;
     ContactLoad<T>& load = guarded.load;
     load.pos = pos_;
     load.up = N > 1 ? frame_[0] : Vec3<T>{};
@@ -275,7 +276,7 @@ class PackedRows<T>::ContactPacker {
     aim(block, added.reference);
     const auto lastRates = [&](T* rates) {
       Motion<T> acceleration{};
-      for (int dof : chainOf(m_, added.body)) acceleration += d_.cdof[dof] * d_.qacc_warmstart[dof];
+      for (int dof : chainOf(m_, added.body)) acceleration += d_.cdof[dof] * d_.qacc_carry[dof];
       for (int i = 1; i < N; i++) rates[i] = dot(acceleration, added.directions[i]);
     };
     if (rows_.guarded_ && guard(block, present, added.reference, lastRates))
@@ -310,7 +311,7 @@ class PackedRows<T>::ContactPacker {
     const auto lastRates = [&](T* rates) {
       std::fill_n(rates, N, T(0.0));
       for (int k : run(first, most - first)) {
-        for (int i = 1; i < N; i++) rates[i] += values[k * N + i] * d_.qacc_warmstart[dofs[k]];
+        for (int i = 1; i < N; i++) rates[i] += values[k * N + i] * d_.qacc_carry[dofs[k]];
       }
     };
     if (rows_.guarded_ && guard(block, present, packed.reference, lastRates)) {

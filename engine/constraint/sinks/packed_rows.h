@@ -235,6 +235,8 @@ class PackedRows {
   const ReusedList<RowRecord>& rows() const { return row_records_; }
   // The same, in short, whether records are kept or not.
   const auto& guardedRows() const { return guarded_rows_; }
+  // Once the rows are complete, and before a metric joins more trees.
+  void noteIslands() { row_islands_ = islands_; }
   // Writes what the guards carry into the next step.
   void carryForward(Data<T>& d);
 
@@ -253,7 +255,7 @@ class PackedRows {
   };
   struct GuardedContact {
     Place place;
-    T compliance, normal_scale;
+    T compliance, normal_scale, adhesion;
     ContactTouch<T> touch;
     ContactLoad<T> load;  // if a side has settled
   };
@@ -286,7 +288,7 @@ class PackedRows {
   const Data<T>& d_;
   BlockLists<T, ReusedList> lists_;
   Arena jacobians_{1 << 16};
-  std::vector<T> islands_;
+  std::vector<T> islands_, row_islands_;
   T slots_used_[kMostBends + 1], coupled_rows_;
   MaskOf<T> too_stiff_;
   bool keeps_records_ = false, guarded_ = false;

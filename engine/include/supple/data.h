@@ -140,7 +140,8 @@ typedef struct mjData_ {
   mjtNum* body_carry;   // its contacts' hardening, their clocks, and the slip to undo (nbody x 14)
   mjtNum* jnt_carry;    // hardening of its limits or, if negative, their clock (njnt x 1)
   mjtNum* dof_carry;    // what its dry friction holds (nv x 1)
-  mjtNum* ten_carry;    // both of those, for a tendon (ntendon x 2)
+  mjtNum* qacc_carry;   // the last step's acceleration (nv x 1)
+  mjtNum* ten_carry;    // as jnt_carry and dof_carry, for a tendon (ntendon x 2)
   mjtNum* eq_carry;     // hardening of its rows (neq x 1)
   mjtNum* mocap_carry;  // how it moved in the last step (nmocap x 14)
 
