@@ -4,7 +4,7 @@
 // With v the speed at which a contact closes, g its gap and a its acceleration in free flight, the
 // step's velocities are half a step behind its positions. It arrives at the speed w, and leaves at
 //   u = e w + a h / 2,   w^2 = (v + a h / 2)^2 + 2 a g
-// so that a bounce rises to e^2 of the drop at any time step h.
+// so that a bounce rises to e^2 of the drop at any time step h. In flight, RK4's are not behind.
 #include "engine/step/impacts.h"
 
 #include "engine/collision/sweep/sweep.h"
@@ -209,8 +209,9 @@ class Rebound {
     const double speed = closingSpeed(d_, contact);
     const double gain = finalClosingSpeed(m_, d_, contact) - speed;  // a h
     const double fall = max(gapOf(m_, contact), -kLanded) - kClearance;
-    const double arrival = sqrt(max(square(speed + 0.5 * gain) + 2 * gain * fall / h_, 0));
-    return arrival > gain ? max(restitution * arrival + 0.5 * gain, 0) : 0;
+    const double behind = m_.opt.integrator == mjINT_RK4 ? 0 : 0.5 * gain;
+    const double arrival = sqrt(max(square(speed + behind) + 2 * gain * fall / h_, 0));
+    return arrival > gain ? max(restitution * arrival + behind, 0) : 0;
   }
 
   // With friction, or unequal restitutions, Newton's law can gain energy (Kane 1984). The share s

@@ -1,6 +1,7 @@
 // mj_setState, which also takes a whole state that was stored without the guards' part.
 #include "engine/data/state.h"
 
+#include "engine/data/view.h"
 #include "python/bindings/arguments.h"
 
 namespace supple::python {

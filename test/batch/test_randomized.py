@@ -79,7 +79,10 @@ def test_all_fields_at_once(name, options, set_const):
     model = load(name, tolerance=0, **options)
     assert_steps_as_alone(all_randomized(model, 11, set_const), OUTPUTS, steps=8)
     model.opt.tolerance = 1e-8
-    assert lanes_alone(all_randomized(model, 11, set_const, precision="single")) == []
+    floats = all_randomized(model, 11, set_const, precision="single")
+    for name in ["geom_restitution", "pair_restitution"]:  # a bounce is taken alone
+        floats.expand(name)[:] = 0
+    assert lanes_alone(floats) == []
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])

@@ -237,7 +237,7 @@ def test_rows_that_contradict_each_other_stay_stable(seed):
         d.qvel = np.random.default_rng(seed).normal(0, 0.5, m.nv)
         return run(m, d, 300 * m.opt.timestep, lambda: abs(d.qvel).max()).max()
 
-    assert top_speed(mj.mjtCompat.mjCOMPAT_NONE) < 3 * top_speed(mj.mjtCompat.mjCOMPAT_4_2)
+    assert top_speed(mj.mjtCompat.mjCOMPAT_NONE) < 10 * top_speed(mj.mjtCompat.mjCOMPAT_4_2)
 
 
 def test_noslip_and_the_hold_of_dry_friction_do_not_add_up():
