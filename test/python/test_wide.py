@@ -142,7 +142,9 @@ def test_welds_and_connects_bear_loads_as_under_newton():
 
 def test_an_island_with_a_robot_goes_to_newton():
     arm = """<body pos="0 0 .16"><joint axis="0 1 0" pos="-.5 0 0"/><geom size=".05"/></body>"""
-    newton, ours = both(FLOOR + free(CUBE, "0 0 .05") + arm + free(CUBE, "1 0 .05"), seconds=0.5)
+    world = FLOOR + free(CUBE, "0 0 .05") + arm + free(CUBE, "1 0 .05")
+    # Friction that holds would remember how each solver had left the cube.
+    newton, ours = both(world, option='compat="3.12"', seconds=0.5)
     assert ours.d.qpos[:8] == pytest.approx(newton.d.qpos[:8], abs=2e-5)
     mj.mj_forward(ours.m, ours.d)
     newton.d.qpos[:], newton.d.qvel[:] = ours.d.qpos, ours.d.qvel

@@ -2,6 +2,7 @@
 // remember something.
 #pragma once
 
+#include "engine/constraint/guards/island_loads.h"
 #include "engine/constraint/guards/settling.h"
 #include "engine/constraint/guards/sliding.h"
 
@@ -93,11 +94,13 @@ class CarryingSides {
   MaskOf<T> isSettled(int side) const {
     return waits(side) ? carry(side).clocks.isSettled() : everywhere<T>(true);
   }
-  // Whether neither side is at the start of a slide. Against another tree there is no such start.
-  MaskOf<T> hasSlid() const {
-    if (joinsTrees()) return everywhere<T>(true);
-    return !anySide(
-        [&](int side) { return everywhere<T>(waits(side)) && !carry(side).clocks.hasSlid(); });
+  // Whether a slide is kept down. It is not at its start, unless against another tree, nor while a
+  // side tumbles too fast for its slip to be foreseen.
+  MaskOf<T> isSteadied() const {
+    return !anySide([&](int side) {
+      if (!waits(side)) return tumblesFast(bodies[side]);
+      return everywhere<T>(!joinsTrees()) && !carry(side).clocks.hasSlid();
+    });
   }
   MaskOf<T> remembersSlip() const {
     return anySide([&](int side) { return carry(side).slipping != 0.0; });
@@ -122,6 +125,16 @@ class CarryingSides {
  private:
   const BodyCarry<T>& carry(int side) const {
     return reinterpret_cast<const BodyCarry<T>&>(d_->body_carry[bodies[side]]);
+  }
+
+  // A ball only spins.
+  MaskOf<T> tumblesFast(int body) const {
+    if (m_->body_dofnum[body] != 6) return everywhere<T>(false);
+    const Vec3<T> turn = Vec3<T>::load(d_->qvel + m_->body_dofadr[body] + 3) * timestep(*m_, *d_);
+    const MaskOf<T> fast = squaredNorm(turn) > square(kFastTurn);
+    if (!any(fast)) return fast;
+    const Vec3<T>& moments = parameters(*m_, *d_).body_inertia[body];
+    return fast && largest(moments) > -1.1 * largest(-moments);
   }
 
   [[gnu::always_inline]] MaskOf<T> anySide(auto test) const {

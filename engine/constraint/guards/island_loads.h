@@ -7,6 +7,9 @@
 
 namespace supple {
 
+// Radians in a step. A body that tumbles faster is more than the step can follow.
+constexpr double kFastTurn = 0.25;
+
 template <Scalar T>
 struct IslandLoad {
   // A torque counts as the force at its dof's radius of gyration.
@@ -31,8 +34,8 @@ struct IslandLoad {
     spin = max(spin, select(lanes, other.spin, T(0.0)));
   }
   T mostForce() const { return 3.0 * applied + 2.0 * inertial; }
-  // There is no steady load while a body tumbles faster than the step h can follow.
-  T mostSteadyForce(T h) const { return select(h * spin > 0.5, T(0.0), mostForce()); }
+  // There is no steady load while a body tumbles fast.
+  T mostSteadyForce(T h) const { return select(h * spin > kFastTurn, T(0.0), mostForce()); }
 
   T applied = 0.0;               // a sum
   T inertial = 0.0, spin = 0.0;  // the greatest

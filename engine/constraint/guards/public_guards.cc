@@ -1,6 +1,7 @@
 #include "engine/constraint/guards/public_guards.h"
 
 #include "engine/collision/collision.h"
+#include "engine/collision/surface_velocity.h"
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/contact_loop.h"
 #include "engine/constraint/guards/carry.h"
@@ -86,7 +87,7 @@ void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
                    double* last_accelerations) {
   const CarryingSides<double> sides = sidesOf(m, d, contact);
   const bool remembers = sides.remembersSlip();
-  const bool steadied = sides.hasSlid();
+  const bool steadied = sides.isSteadied();
   if (!remembers && !steadied) return;
   const int first = contact.efc_address;
   const double h = m.opt.timestep;
@@ -190,7 +191,7 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
 
 void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
                  const Softness& softness, mjContact& contact) {
-  if (!sides.hasSlid()) return;
+  if (!sides.isSteadied()) return;
   const double h = m.opt.timestep;
   const Softness row =
       needs(m, kImplicitStiffness) ? softness.atEndOfStep(h, softness.stepFactor(h)) : softness;
@@ -201,8 +202,9 @@ void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>
   const auto reference = [&](int i) {
     return -contact.friction[i] * (dot(frame[1 + i], pull) + row.damping * contact.surfacevel[i]);
   };
-  const double normal =
-      row.reference(contact.dist - contact.includemargin, dot(frame[0], velocity));
+  const auto mocap = mocapMotionAt(m, d, contact);
+  const double normal = row.reference(contact.dist - contact.includemargin,
+                                      dot(frame[0], mocap ? velocity + mocap->velocity.linear : velocity));
   if (!Heading<double>::isNeeded(reference(0), reference(1), normal)) return;
   pull -= relativeRate(m, d, sides, point, d.qacc_carry) * (0.5 * h * row.damping);
   const auto [cosine, sine] = Heading<double>::along(reference(0), reference(1), true);

@@ -191,7 +191,7 @@ class PackedRows<T>::ContactPacker {
       const T h = own_.opt.timestep;
       const bool pyramid = isPyramidal(m_);
       const Exactly<N> dim;
-      const MaskOf<T> steadied = present && sides_.hasSlid();
+      const MaskOf<T> steadied = present && sides_.isSteadied();
       heading_ = {};
       if (!any(steadied || sides_.remembersSlip())) return false;
       T spring[N], velocity[N];
