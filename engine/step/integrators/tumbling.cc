@@ -1,7 +1,9 @@
 #include "engine/step/integrators/tumbling.h"
 
+#include "engine/constraint/kinds/attachment.h"
 #include "engine/data/extensions.h"
 #include "engine/data/sleep.h"
+#include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/math/linear/small_dense.h"
 #include "engine/math/scalar/pack.h"
@@ -69,17 +71,37 @@ template <Scalar T>
   return change * (mass / (mass + dofArmature(m, own, m.tree_dofadr[tree])));
 }
 
+// By tree. What an equality holds does not fly free, and would be pulled back with a gain of energy.
+template <Scalar T>
+const MaskOf<T>* findAttached(const Model& m, const Data<T>& d, Scratch& scratch) {
+  auto* attached = scratch.filled<MaskOf<T>>(m.ntree, everywhere<T>(false));
+  for (int e : upTo(disabled(m, mjDSBL_CONSTRAINT | mjDSBL_EQUALITY) ? 0 : m.neq)) {
+    if (!isAttachment(m.eq_type[e])) continue;
+    for (int side : upTo(2)) {
+      if (const int tree = m.body_treeid[attachedBody(m, e, side)]; tree >= 0)
+        attached[tree] = attached[tree] || isEqualityActive(d, e);
+    }
+  }
+  return attached;
+}
+
 // Calls visit(tree, the lanes in which it spins).
 template <Scalar T, class Visit>
 void forEachTumbler(const Model& m, const Data<T>& d, Visit visit) {
   constexpr double kLeastTurn = 3e-4;  // radians in a step; below it, the gain is under 1e-7
+  Scratch scratch(d);
+  const MaskOf<T>* attached = nullptr;
   for (int tree : upTo(m.ntree)) {
     if (!isRigidFreeBody(m, tree) || treeAsleep(d, tree)) continue;
     // Contacts without rows come with substeps, which see to it.
     if (needs(m, kRowlessContacts) && d.nisland > 0 && d.tree_island[tree] >= 0) continue;
     const Vec3<T> turn = d.cvel[m.tree_bodyadr[tree]].angular * timestep(m, d);
-    if (const MaskOf<T> spins = squaredNorm(turn) > square(kLeastTurn); any(spins))
-      visit(tree, spins);
+    MaskOf<T> spins = squaredNorm(turn) > square(kLeastTurn);
+    if (m.neq > 0 && any(spins)) {
+      if (!attached) attached = findAttached(m, d, scratch);
+      spins = spins && !attached[tree];
+    }
+    if (any(spins)) visit(tree, spins);
   }
 }
 
