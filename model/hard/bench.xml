@@ -1,4 +1,4 @@
-<!-- Three things that soft constraints get wrong. A vise holds a block, a brick stays on a ramp just
+<!-- Three things that hold exactly under the flag hard. A vise holds a block, a brick stays on a ramp just
      inside its friction angle, and a light linkage swings 50 kg without coming apart. -->
 <mujoco model="bench">
   <include file="../studio.xml"/>

@@ -1,5 +1,5 @@
 <!-- Pellets fly at 100 m/s into a sheet 2 mm thick, and a marble drops onto a thin shelf. The
-     keyframe fires them. Without the flag, all pass through. -->
+     keyframe fires them. Under the flag, each stops at the surface. -->
 <mujoco model="range">
   <include file="../studio.xml"/>
   <option>

@@ -1,4 +1,4 @@
-"""What was stored in format 1 opens whole, and moves as it did."""
+"""What was stored in format 1 opens whole and, without the guards, moves as it did."""
 
 import gzip
 import pickle
@@ -21,8 +21,13 @@ def model_of(stored):
     return supple.MjModel.from_binary_path("model.mjb", {"model.mjb": stored["binary"]})
 
 
-def assert_goes_on(data, stored):
+def advance(data):
+    data.model.opt.compat = supple.mjtCompat.mjCOMPAT_3_12
     supple.mj_step(data.model, data, 40)
+
+
+def assert_goes_on(data, stored):
+    advance(data)
     np.testing.assert_allclose(data.qpos, stored["later"], atol=1e-7)
     np.testing.assert_allclose(data.sensordata, stored["later_readings"], atol=1e-7)
 
@@ -57,7 +62,7 @@ def test_pickled_data(stored):
 def test_a_pickled_spec_and_its_archive(stored):
     data = supple.MjData(pickle.loads(stored["spec"]).compile())
     data.ctrl = 0.5
-    supple.mj_step(data.model, data, 40)
+    advance(data)
     assert_goes_on(data, stored)
 
 
@@ -65,7 +70,8 @@ def test_a_pickled_spec_and_its_archive(stored):
 def test_new_arrays_are_as_if_compiled(stored):
     old, new = model_of(stored), pickle.loads(stored["spec"]).compile()
     names = """jnt_plasticadr jnt_springyield geom_castshadow site_dataid cam_distortion flex_matid
-        flex_plasticadr tex_contenttypeadr tendon_type tendon_capadr tendon_slipadr wrap_capstan"""
+        flex_plasticadr tex_contenttypeadr tendon_type tendon_capadr tendon_slipadr wrap_capstan
+        geom_restitution pair_restitution dof_cable0 flex_mode0"""
     for name in names.split():
         np.testing.assert_array_equal(getattr(old, name), getattr(new, name), name)
 
