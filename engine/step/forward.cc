@@ -115,9 +115,10 @@ class Advance {
 
   // Gives false, with the state as it was, if it is `wary` and the step is wild.
   bool take(bool wary) {
+    if (wary && !hasStages() && isWildStep(m_, acceleration_)) return false;
     beforeAdvance(m_, d_);
     const bool wild = hasStages() ? rungeKutta<double>(m_, d_, forwardWithinStep, wary)
-                                  : integrateOnce(m_, d_, acceleration_, wary);
+                                  : integrateOnce(m_, d_, acceleration_, false);
     if (!wild) afterAdvance(m_, d_);
     return !wild;
   }
@@ -131,13 +132,30 @@ class Advance {
   const double* acceleration_;  // for RK4, that of its first stage
 };
 
-void takeSubstep(const Model& m, WorldData& d, int scheme) {
+// With the controls as they are.
+void findForces(const Model& m, WorldData& d) {
   positionStage(m, d);
   velocityStage(m, d);
   fromControl(m, d, false);
+}
+
+void takeSubstep(const Model& m, WorldData& d, int scheme) {
+  findForces(m, d);
   Advance advance(m, d, scheme);
   advance.meetImpacts();
   advance.take(false);
+}
+
+// It leaves the data as it was.
+bool substepsWouldHelp(const Model& m, WorldData& d, int scheme) {
+  if (!maySubstep(m, d)) return false;
+  Scratch scratch(d);
+  auto* start = scratch.array<double>(stateSize(*raw(m), mjSTATE_INTEGRATION));
+  getState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  const bool helped = stepInSubsteps(m, d, scheme, takeSubstep);
+  setState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  findForces(m, d);
+  return helped;
 }
 
 // Gives true if the data was reset.
@@ -155,7 +173,8 @@ bool resetIfBad(const Model& m, WorldData& d, const double* values, int64_t coun
 }
 
 void finishStep(const Model& m, WorldData& d, int scheme) {
-  checkAccelerations(m, d);
+  if (std::any_of(d.qacc, d.qacc + m.nv, isBad) && !substepsWouldHelp(m, d, scheme))
+    checkAccelerations(m, d);
   // This qacc is no difference of velocities, whatever the flag invdiscrete says of the user's.
   if (enabled(m, mjENBL_FWDINV))
     compareForwardWithInverse(m, d, hasQuirk(m.opt, quirk::kFwdinvTakesQaccForStep));
@@ -229,7 +248,8 @@ void integrate(const Model& m, WorldData& d, int scheme) {
     advance.meetImpacts();
   }
   const double start = d.time;
-  if (!advance.take(maySubstep(m, d))) stepInSubsteps(m, d, scheme, takeSubstep);
+  if (!advance.take(maySubstep(m, d)) && stepInSubsteps(m, d, scheme, takeSubstep))
+    observe(m, d, mjSTAGE_ACC);
   // Not before, since RK4's stages may still need the sample that this replaces.
   if (m.nhistory > 0) Past{m, d.history, start}.recordControls(d.ctrl);
   if (m.nspringbone > 0) advanceSpringBones(m, d);

@@ -19,7 +19,7 @@ double replace(double* old, const double* values, int64_t count) {
 
 }  // namespace
 
-void stepInSubsteps(const Model& m, WorldData& d, int scheme,
+bool stepInSubsteps(const Model& m, WorldData& d, int scheme,
                     void (*take)(const Model&, WorldData&, int)) {
   constexpr int kMostParts = 128;
   constexpr double kAgreement = 0.25;  // of the greatest speed
@@ -53,9 +53,10 @@ void stepInSubsteps(const Model& m, WorldData& d, int scheme,
     const bool agrees =
         !isBad(speed) && speed < 2 * whole_speed && difference <= kAgreement * speed;
     if (agrees && parts == 2) break;
-    if (agrees || (parts == kMostParts && speed < whole_speed)) return;
+    if (agrees || (parts == kMostParts && speed < whole_speed)) return true;
   }
   takeIn(1);
+  return false;
 }
 
 }  // namespace supple

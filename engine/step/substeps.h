@@ -8,7 +8,8 @@ namespace supple {
 
 // Takes the step from the present state in 1, 2, 4 ... parts, until two in a row agree. `take`
 // finds the forces, with the controls as they are, and integrates over the timestep of its model.
-void stepInSubsteps(const Model& m, WorldData& d, int scheme,
+// Gives false if the step was best taken whole.
+bool stepInSubsteps(const Model& m, WorldData& d, int scheme,
                     void (*take)(const Model&, WorldData&, int scheme));
 
 }  // namespace supple

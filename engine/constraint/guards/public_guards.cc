@@ -203,8 +203,9 @@ void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>
     return -contact.friction[i] * (dot(frame[1 + i], pull) + row.damping * contact.surfacevel[i]);
   };
   const auto mocap = mocapMotionAt(m, d, contact);
-  const double normal = row.reference(contact.dist - contact.includemargin,
-                                      dot(frame[0], mocap ? velocity + mocap->velocity.linear : velocity));
+  const double normal =
+      row.reference(contact.dist - contact.includemargin,
+                    dot(frame[0], mocap ? velocity + mocap->velocity.linear : velocity));
   if (!Heading<double>::isNeeded(reference(0), reference(1), normal)) return;
   pull -= relativeRate(m, d, sides, point, d.qacc_carry) * (0.5 * h * row.damping);
   const auto [cosine, sine] = Heading<double>::along(reference(0), reference(1), true);

@@ -112,6 +112,10 @@ void positionRates(const Model& m, const Data<T>& d, T elapsed, T* rates, T* spa
 
 }  // namespace
 
+bool isWildStep(const Model& m, const double* acceleration) {
+  return isWild(m, acceleration, m.opt.timestep, false);
+}
+
 void integratePositions(const Model& m, double* positions, const double* velocity,
                         double duration) {
   moveJoints(m, upTo(m.njnt), positions, velocity, duration);

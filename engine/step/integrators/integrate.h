@@ -15,8 +15,11 @@ template <Scalar T>
 const T* stepAcceleration(const Model& m, Data<T>& d, mjtIntegrator scheme, MaskOf<T> solved,
                           Scratch& scratch);
 
-// The two below give where the step is wild: it changes a velocity so much that it may be the start
-// of a divergence. If they are `wary`, they then leave one world as it was.
+// A step is wild if it changes a velocity so much that it may be the start of a divergence.
+bool isWildStep(const Model& m, const double* acceleration);
+
+// If the two below are `wary`, they give where the step is wild, and then leave one world as it
+// was.
 
 template <Scalar T>
 MaskOf<T> integrateOnce(const Model& m, Data<T>& d, const T* acceleration, bool wary);

@@ -71,7 +71,8 @@ template <Scalar T>
   return change * (mass / (mass + dofArmature(m, own, m.tree_dofadr[tree])));
 }
 
-// By tree. What an equality holds does not fly free, and would be pulled back with a gain of energy.
+// By tree. What an equality holds does not fly free, and would be pulled back with a gain of
+// energy.
 template <Scalar T>
 const MaskOf<T>* findAttached(const Model& m, const Data<T>& d, Scratch& scratch) {
   auto* attached = scratch.filled<MaskOf<T>>(m.ntree, everywhere<T>(false));
