@@ -1,6 +1,7 @@
 #include "compiler/assets/package.h"
 
 #include <cstdlib>
+#include <pugixml.hpp>
 #include <sstream>
 
 namespace supple {
@@ -28,6 +29,18 @@ std::vector<fs::path> searchPath(const char* variable) {
   return folders;
 }
 
+// Whether the folder has a package.xml that gives it another name.
+bool isOtherPackage(const fs::path& folder, const fs::path& package, const MemoryFiles* memory) {
+  const fs::path path = folder / "package.xml";
+  const std::optional<File> file = findFile({&path, 1}, memory);
+  pugi::xml_document manifest;
+  if (!file || !manifest.load_buffer(file->contents.data(), file->contents.size(),
+                                     pugi::parse_default | pugi::parse_trim_pcdata))
+    return false;
+  const std::string name = manifest.child("package").child_value("name");
+  return !name.empty() && name != package.string();
+}
+
 }  // namespace
 
 File readFromPackage(const std::string& url, const fs::path& model_folder,
@@ -50,13 +63,21 @@ File readFromPackage(const std::string& url, const fs::path& model_folder,
   for (const fs::path& prefix : searchPath("AMENT_PREFIX_PATH"))
     paths.push_back(prefix / "share" / whole);
 
+  if (auto file = findFile(paths, memory)) return std::move(*file);
+
   // A package that was copied under another name, with the model in it or in one of its folders.
   constexpr size_t kNearby = 3;
+  paths.clear();
+  bool in_other = false;
   for (const auto& folders : {in_memory, above}) {
-    for (size_t i = 0; i < std::min(folders.size(), kNearby); i++)
+    for (size_t i = 0; i < std::min(folders.size(), kNearby); i++) {
+      in_other = in_other || isOtherPackage(folders[i], package, memory);
       paths.push_back(folders[i] / inside);
+    }
   }
-  paths.push_back(asset_folder / whole.filename());
+  if (in_other) paths.clear();
+  if (!in_other || asset_folder / "" != model_folder / "")
+    paths.push_back(asset_folder / whole.filename());
   if (auto file = findFile(paths, memory)) return std::move(*file);
   fail(
       "cannot find '{}' in a folder '{}' above or beside the model, or in ROS_PACKAGE_PATH or "

@@ -3,6 +3,7 @@
 
 #include "compiler/spec/orientation.h"
 #include "compiler/xml/urdf_parts.h"
+#include "compiler/xml/urdf_welds.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -59,6 +60,7 @@ class RobotReader {
     forEachNamed("joint", &RobotReader::readJoint);
     forEachNamed("link", &RobotReader::plantRoot);
     rejectLoops();
+    settleWeldedLinks(spec_);
     if (!hasQuirk(spec_.option, quirk::kMimicIgnored))
       forEachNamed("joint", &RobotReader::readMimic);
   }
@@ -138,7 +140,7 @@ class RobotReader {
       joint.limited = mjLIMITED_FALSE;
       std::ranges::fill(joint.range, 0);
     }
-    if (kind == mjJNT_HINGE || kind == mjJNT_SLIDE) scalar_joints_.insert(name);
+    if (kind == mjJNT_HINGE || kind == mjJNT_SLIDE) scalar_joints_[name] = &joint;
   }
 
   Joint& addJoint(const XmlNode& node, std::string name, mjtJoint type, const Vec3d& axis,
@@ -156,12 +158,14 @@ class RobotReader {
   }
 
   // Exporters write an empty range, or no effort, for a joint without that limit.
-  static void readLimit(const XmlNode& node, Joint& joint) {
+  void readLimit(const XmlNode& node, Joint& joint) const {
     readChild(node, "limit", [&](const XmlNode& limit) {
       const auto applies = [](bool is) { return is ? mjLIMITED_TRUE : mjLIMITED_FALSE; };
       const bool lower = readAttribute(limit, "lower", joint.range[0]),
                  upper = readAttribute(limit, "upper", joint.range[1]);
-      joint.limited = applies(lower && upper && joint.range[0] < joint.range[1]);
+      const bool bounded =
+          (lower && upper) || !hasQuirk(spec_.option, quirk::kOmittedBoundUnlimits);
+      joint.limited = applies(bounded && joint.range[0] < joint.range[1]);
       double effort = 0;
       readAttribute(limit, "effort", effort);
       joint.actfrclimited = applies(effort != 0);
@@ -201,6 +205,8 @@ class RobotReader {
             fmt::format("it is ignored, as no other joint that turns or slides is named '{}'",
                         leader));
       }
+      if (!hasQuirk(spec_.option, quirk::kMimicKeepsLimits))
+        scalar_joints_.at(name)->limited = mjLIMITED_FALSE;
       Equality& coupling = spec_.add<Equality>(initialValues<mjsEquality>());
       coupling.source = mimic.source;
       coupling.type = mjEQ_JOINT;
@@ -217,7 +223,7 @@ class RobotReader {
   LinkReader contents_;
   std::map<std::string, Body*> links_;
   std::vector<Element*> on_world_;
-  std::set<std::string> scalar_joints_;
+  std::map<std::string, Joint*> scalar_joints_;
 };
 
 // The first element that xacro should have expanded, or null.

@@ -224,6 +224,14 @@ constexpr Quirk kMeshesByStem{Quirk::k312, "One name of a mesh in two folders, o
     "Each use has its own file and scale", "Later uses can take the first file and scale"};
 constexpr Quirk kLimitedContinuousJoints{Quirk::k312, "`lower` and `upper` of a continuous joint",
     "Are ignored", "Limit it"};
+constexpr Quirk kOmittedBoundUnlimits{Quirk::kBoth, "A `<limit>` with only one of `lower` and `upper`",
+    "The other is 0", "The joint has no limits"};
+constexpr Quirk kMimicKeepsLimits{Quirk::kBoth, "The limits of a joint that mimics another",
+    "Do not apply", "Apply, and can lock both"};
+constexpr Quirk kEveryLinkWeighs{Quirk::kBoth, "A link with no `<inertial>`, fixed to one that has mass",
+    "Has no mass", "Has that of its collision shapes"};
+constexpr Quirk kBaseJamsFirstLink{Quirk::kBoth, "A fixed base and the links that are jointed to it",
+    "Do not collide", "Collide, since the base is the world"};
 constexpr Quirk kStrippedUris{Quirk::k312, "`strippath` on a provider's URI",
     "Keeps it whole", "Keeps only the name of the file"};
 

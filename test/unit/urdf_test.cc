@@ -29,6 +29,12 @@ std::string joint(const std::string& type, const std::string& parent, const std:
          "'/><child link='" + child + "'/>" + contents + "</joint>";
 }
 
+// Its mass is 2.
+std::string inertial(const std::string& first_moment, const std::string& others) {
+  return "<inertial><mass value='2'/><inertia ixx='" + first_moment + "' iyy='" + others +
+         "' izz='" + others + "' ixy='0' ixz='0' iyz='0'/></inertial>";
+}
+
 std::string mesh(const std::string& file, const std::string& scale = "1 1 1") {
   return "<collision><geometry><mesh filename='" + file + "' scale='" + scale +
          "'/></geometry></collision>";
@@ -99,8 +105,62 @@ TEST_F(Urdf, FixedLinksAreFusedAndVisualsAreNotRead) {
                        joint("fixed", "arm", "tip", "<origin xyz='1 0 0'/>"));
   EXPECT_EQ(namesOf(m, mjOBJ_BODY, m->nbody), "world arm");
   EXPECT_EQ(m->ngeom, 3);
-  EXPECT_NEAR(m->body_mass[1], 2 * 4 * mjPI / 3, 1e-12);
-  EXPECT_TRUE(near(m->body_ipos + 3, {0.5, 0, 0}));
+  EXPECT_TRUE(near(m->geom_pos + 6, {1, 0, 0}));
+}
+
+TEST_F(Urdf, ALinkWithNoInertialAddsNoMassToOthers) {
+  const auto massOf = [&](const std::string& arm, const std::string& tip,
+                          const std::string& settings = "") {
+    return load(settings + link("base") + link("arm", arm) + link("tip", tip) +
+                joint("continuous", "base", "arm") + joint("fixed", "arm", "tip"))
+        ->body_subtreemass[0];
+  };
+  const double ball = 4 * mjPI / 3;
+  EXPECT_NEAR(massOf(inertial("1", "1"), kSolid), 2, 1e-12);
+  EXPECT_NEAR(massOf(kSolid, inertial("1", "1")), 2, 1e-12);
+  EXPECT_NEAR(massOf(kSolid, inertial("1", "1"), kKeepAll), 2 + ball, 1e-12);  // with the base
+  EXPECT_NEAR(massOf(kSolid, kSolid), ball, 1e-12);
+  EXPECT_NEAR(massOf("", kSolid), ball, 1e-12);
+  EXPECT_NEAR(massOf(kSolid, kSolid, kCompat), 2 * ball, 1e-12);
+}
+
+TEST_F(Urdf, AnImpossibleInertiaIsRefusedOnlyWhereItMoves) {
+  for (const char* moment : {"5", "-1"}) {
+    const std::string links = link("a", inertial(moment, "1")) + link("b");
+    EXPECT_EQ(failureOf(links + joint("continuous", "a", "b")), "");
+    EXPECT_EQ(failureOf(kKeepAll + links + joint("fixed", "b", "a")), "");
+    EXPECT_THAT(failureOf(links + joint("continuous", "b", "a")),
+                AllOf(HasSubstr("<link name=\"a\">"), HasSubstr("balanceinertia")));
+  }
+}
+
+TEST_F(Urdf, AnOmittedBoundIsZeroAndAFollowerHasNone) {
+  const std::string limit = "<limit upper='0.5'/>";
+  const std::string robot = link("a") + link("b") + link("c") + joint("revolute", "a", "b", limit) +
+                            joint("revolute", "a", "c", limit + "<mimic joint='to_b'/>");
+  const Model m = load(robot);
+  EXPECT_TRUE(m->jnt_limited[0] && !m->jnt_limited[1]);
+  EXPECT_TRUE(near(m->jnt_range, {0, 0.5}));
+  EXPECT_FALSE(load(kCompat + robot)->jnt_limited[0]);
+}
+
+TEST_F(Urdf, ABaseMeetsEverythingButTheLinksThatAreJointedToIt) {
+  const auto contactsOf = [&](const std::string& robot) {
+    const Model m = load(robot);
+    const std::unique_ptr<mjData, decltype(&mj_deleteData)> d(mj_makeData(m.get()), mj_deleteData);
+    mj_forward(m.get(), d.get());
+    return d->ncon;
+  };
+  const auto turns = [](const char* parent, const char* child) {
+    return joint("continuous", parent, child, "<origin xyz='.01 0 0'/>");
+  };
+  const std::string arm = link("a") + link("b") + turns("a", "b");
+  EXPECT_EQ(contactsOf(arm), 0);
+  EXPECT_EQ(contactsOf(kKeepAll + arm + link("c") + joint("fixed", "a", "c")), 0);
+  EXPECT_EQ(contactsOf(kCompat + arm), 1);
+  EXPECT_EQ(contactsOf(arm + link("c") + turns("b", "c")), 1);  // the base and c
+  EXPECT_EQ(contactsOf(arm + link("c") + turns("a", "c")), 1);  // b and c
+  EXPECT_EQ(contactsOf(arm + link("c") + joint("floating", "a", "c")), 2);
 }
 
 TEST_F(Urdf, EachJointTypeHasItsFreedoms) {
@@ -198,6 +258,10 @@ TEST_F(Urdf, PackagesAreFoundAroundTheModelAndOnTheSearchPath) {
   setenv("ROS_PACKAGE_PATH", ("/nowhere:" + (folder_ / "opt").string()).c_str(), 1);
   EXPECT_NEAR(massFrom("package://tool/meshes/part.obj"), 3000, 1e-6);
   unsetenv("ROS_PACKAGE_PATH");
+  write("src/arm/package.xml", "<package><name> old_name </name></package>");
+  EXPECT_NEAR(massFrom("package://old_name/meshes/part.obj"), 1000, 1e-6);
+  EXPECT_THAT([&] { massFrom("package://tool/meshes/part.obj"); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("cannot find 'package://tool")));
   EXPECT_THAT([&] { massFrom("package://arm/gone.obj"); },
               ThrowsMessage<std::runtime_error>(HasSubstr("cannot find 'package://arm/gone.obj'")));
 }
