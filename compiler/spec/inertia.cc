@@ -1,5 +1,7 @@
 #include "compiler/spec/inertia.h"
 
+#include <algorithm>
+
 #include "compiler/spec/orientation.h"
 #include "compiler/spec/spec.h"
 

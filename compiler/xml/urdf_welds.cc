@@ -1,5 +1,8 @@
 #include "compiler/xml/urdf_welds.h"
 
+#include <algorithm>
+#include <span>
+
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -23,8 +26,9 @@ std::vector<Geom*> collidersOf(const Body& body) {
 // A link and all that is fixed to it, and the links that are jointed to those.
 struct RigidPart {
   explicit RigidPart(Body& head) : links{&head} {
-    for (size_t i = 0; i < links.size(); i++) {
-      for (Body* child : childrenOf<Body>(*links[i], mjOBJ_BODY))
+    size_t searched = 0;
+    while (searched < links.size()) {
+      for (Body* child : childrenOf<Body>(*links[searched++], mjOBJ_BODY))
         (childrenOf<Joint>(*child, mjOBJ_JOINT).empty() ? links : jointed).push_back(child);
     }
   }

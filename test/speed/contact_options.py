@@ -1,4 +1,4 @@
-"""Times a step under the flags hard and speculative, against the same step without them."""
+"""Times a step with the guards, and with the flags hard and speculative, against one without."""
 
 from __future__ import annotations
 
@@ -26,7 +26,8 @@ class Motion:
     noise: float  # of half a control's range
     targets: list[tuple[int, float]] = field(default_factory=list)
 
-    def seconds(self, m: Any, flags: int) -> float:
+    def seconds(self, m: Any, compat: int, flags: int) -> float:
+        m.opt.compat = compat
         m.opt.enableflags = flags
         d = mj.MjData(m)
         mj.mj_resetDataKeyframe(m, d, 0)
@@ -62,13 +63,20 @@ def main() -> None:
     rounds = parser.parse_args().rounds
     if rounds < 1:
         parser.error("rounds must be positive")
-    flags = [0, int(mj.mjtEnableBit.mjENBL_HARD), int(mj.mjtEnableBit.mjENBL_SPECULATIVE)]
-    print("| Motion | `hard` | `speculative` |\n| --- | ---: | ---: |")
+    compat, bits = mj.mjtCompat, mj.mjtEnableBit
+    settings = [(int(compat.mjCOMPAT_4_2), 0)] + [
+        (int(compat.mjCOMPAT_NONE), int(flag))
+        for flag in (0, bits.mjENBL_HARD, bits.mjENBL_SPECULATIVE)
+    ]
+    print("| Motion | Guards | `hard` | `speculative` |\n| --- | ---: | ---: | ---: |")
     for motion in MOTIONS:
         m = mj.MjModel.from_xml_path(str(MODELS / motion.model))
-        times = [[motion.seconds(m, flag) for flag in flags] for _ in range(rounds)]
-        ratios = [statistics.median(row[i] / row[0] for row in times) for i in (1, 2)]
-        print(f"| {motion.name} | {ratios[0]:.1f}x | {ratios[1]:.1f}x |", flush=True)
+        times = [[motion.seconds(m, *setting) for setting in settings] for _ in range(rounds)]
+        ratios = [
+            statistics.median(row[own] / row[plain] for row in times)
+            for own, plain in ((1, 0), (2, 1), (3, 1))
+        ]
+        print(f"| {motion.name} |", " | ".join(f"{ratio:.2f}x" for ratio in ratios), "|")
 
 
 if __name__ == "__main__":
