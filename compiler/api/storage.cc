@@ -72,7 +72,10 @@ void listDependencies(Spec& spec, std::set<std::string>& files) {
   listSources(parseDocument(readFile(std::array{fs::path(*spec.source.file)}, nullptr), nullptr),
               files);
   forEachAssetFile(spec, [&](Element& asset, std::string& name, std::string& /*folder*/) {
-    files.insert(readAssetFile(spec, asset, name).path.lexically_normal().string());
+    const File file = readAssetFile(spec, asset, name);
+    files.insert(file.path.lexically_normal().string());
+    for (const File& companion : companionsOf(spec, asset, file))
+      files.insert(companion.path.lexically_normal().string());
   });
   for (const auto& model : spec.models) listDependencies(*model.second, files);
 }
@@ -131,6 +134,12 @@ mjSpec* mj_parse(const char* filename, const char* /*content_type*/, const mjVFS
                  int error_sz) {
   return reportingTo(error, error_sz, [&] {
     return readModelFile(given(filename, "file name"), filesOf(vfs)).release();
+  });
+}
+
+mjSpec* mj_parseWithVisuals(const char* filename, const mjVFS* vfs, char* error, int error_sz) {
+  return reportingTo(error, error_sz, [&] {
+    return readModelFile(given(filename, "file name"), filesOf(vfs), true).release();
   });
 }
 

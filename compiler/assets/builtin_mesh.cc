@@ -302,8 +302,9 @@ void makeBuiltinMesh(mjsMesh& mesh, std::string_view shape, std::span<const doub
 
   // These have no volume.
   const bool is_plate = among_lattices < 0 && kShapes[place].generate == plate;
-  if (is_plate || (lattice.dim == 2 && mesh.inertia == mjMESH_INERTIA_LEGACY))
-    mesh.inertia = mjMESH_INERTIA_SHELL;
+  const bool by_default =
+      mesh.inertia == mjMESH_INERTIA_AUTO || mesh.inertia == mjMESH_INERTIA_LEGACY;
+  if (is_plate || (lattice.dim == 2 && by_default)) mesh.inertia = mjMESH_INERTIA_SHELL;
 }
 
 }  // namespace supple

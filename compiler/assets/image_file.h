@@ -8,6 +8,13 @@ namespace supple {
 // With 8 bits to a channel. One channel is the red one.
 Image readPng(const File& file, int channels);
 
+bool isJpeg(const File& file);
+Image readJpeg(const File& file, int channels);
+
+inline Image readPngOrJpeg(const File& file, int channels) {
+  return isJpeg(file) ? readJpeg(file, channels) : readPng(file, channels);
+}
+
 struct Levels {
   int64_t width = 0, height = 0;
   std::vector<uint16_t> values;  // from the top row

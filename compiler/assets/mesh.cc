@@ -1,9 +1,11 @@
 #include "compiler/assets/mesh.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <charconv>
 
 #include "compiler/assets/encoding.h"
+#include "compiler/assets/image_file.h"
+#include "compiler/assets/imported.h"
 #include "compiler/assets/lines.h"
 #include "compiler/assets/obj.h"
 #include "compiler/schema/limits.h"
@@ -14,37 +16,14 @@ namespace supple {
 namespace {
 
 // STL repeats each vertex for each of its triangles.
-class VertexMerger {
- public:
-  explicit VertexMerger(MeshData& mesh) : mesh_(mesh) {}
-
-  void addTriangle(const float* corners) {
-    Triangle& face = mesh_.faces.emplace_back();
-    for (int64_t i : upTo(3)) {
-      // Adding zero turns -0 into 0, so that equal points have equal bytes.
-      const Point point{corners[3 * i] + 0.F, corners[3 * i + 1] + 0.F, corners[3 * i + 2] + 0.F};
-      const auto [entry, added] = indices_.try_emplace(point, static_cast<int>(indices_.size()));
-      if (added) mesh_.vertices.push_back(Vec3d::load(point.data()));
-      face[i] = entry->second;
-    }
-  }
-
- private:
-  using Point = std::array<float, 3>;
-  struct Hash {
-    size_t operator()(const Point& point) const {
-      return std::hash<std::string_view>()(
-          {reinterpret_cast<const char*>(point.data()), sizeof point});
-    }
-  };
-
-  MeshData& mesh_;
-  std::unordered_map<Point, int, Hash> indices_;
-};
+Triangle mergedTriangle(const float* corners, VertexMerger& merger) {
+  return {merger.idOf(Vec3d::load(corners)), merger.idOf(Vec3d::load(corners + 3)),
+          merger.idOf(Vec3d::load(corners + 6))};
+}
 
 MeshData readTextStl(std::string_view text) {
   MeshData mesh;
-  VertexMerger merger(mesh);
+  VertexMerger merger(mesh.vertices);
   std::vector<float> corners;
   bool closed = false;
   forEachLine(text, [&](std::string_view line) {
@@ -59,7 +38,8 @@ MeshData readTextStl(std::string_view text) {
       if (words.end() - word < 4) fail("a vertex needs three numbers: is the file cut short?");
       corners.resize(corners.size() + 3);
       readNumbers({word[1].begin(), word[3].end()}, std::span<float>(corners).last(3), 3);
-      if (corners.size() == 9) merger.addTriangle(std::exchange(corners, {}).data());
+      if (corners.size() == 9)
+        mesh.faces.push_back(mergedTriangle(std::exchange(corners, {}).data(), merger));
     }
   });
   if (!closed || !corners.empty()) fail("it is cut short: it needs whole facets, then 'endsolid'");
@@ -87,11 +67,11 @@ MeshData readStl(const File& file) {
   if (stated > 0 && stated < held) fail("it holds {} faces, but its header says {}", held, stated);
   limits.faces.check(static_cast<double>(held));
   MeshData mesh;
-  VertexMerger merger(mesh);
+  VertexMerger merger(mesh.vertices);
   for (size_t i = 0; i < held; i++) {
     float corners[9];
     std::memcpy(corners, &bytes[kHeader + i * kRecord + kNormal], sizeof corners);
-    merger.addTriangle(corners);
+    mesh.faces.push_back(mergedTriangle(corners, merger));
   }
   return mesh;
 }
@@ -119,22 +99,115 @@ void checkIndices(const std::vector<Triangle>& triangles, size_t count, const ch
   }
 }
 
+// As a lower-case extension, if it is known.
+std::string formatOf(const File& file, const std::string& media_type) {
+  static const std::map<std::string, std::string> extensions{{"model/stl", ".stl"},
+                                                             {"model/obj", ".obj"},
+                                                             {"model/vnd.mujoco.msh", ".msh"},
+                                                             {"model/vnd.collada+xml", ".dae"},
+                                                             {"model/gltf+json", ".gltf"},
+                                                             {"model/gltf-binary", ".glb"},
+                                                             {"model/ply", ".ply"}};
+  const std::string type =
+      lowercase(media_type.empty() ? file.path.extension().string() : media_type);
+  const auto found = extensions.find(type);
+  return found == extensions.end() ? type : found->second;
+}
+
+// COLLADA and glTF name files by URIs, in which a space is %20.
+std::string unescaped(std::string name) {
+  for (size_t at = name.find('%'); at != std::string::npos; at = name.find('%', at + 1)) {
+    unsigned char byte = 0;
+    const char* digits = name.data() + at + 1;
+    if (at + 2 < name.size() && std::from_chars(digits, digits + 2, byte, 16).ptr == digits + 2)
+      name.replace(at, 3, 1, static_cast<char>(byte));
+  }
+  return name;
+}
+
+// A mesh can do without an image.
+template <class Read>
+int unlessItFails(const std::filesystem::path& mesh, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    reportWarning(fmt::format("'{}' is drawn without a texture: {}", mesh.string(), error.what()));
+    return -1;
+  }
+}
+
 }  // namespace
 
-MeshData readMesh(const File& file, const std::string& media_type, const mjOption& option) {
-  const std::string format =
-      lowercase(media_type.empty() ? file.path.extension().string() : media_type);
-  const bool stl = format == ".stl" || format == "model/stl";
-  if (format == ".msh" || format == "model/vnd.mujoco.msh") return readMsh(file);
-  if (!stl && format != ".obj" && format != "model/obj") {
-    fail("'{}' has the mesh format '{}': convert it to STL or OBJ", file.path.string(), format);
+Paint::Color Paint::colorOf(const Vec3d& rgb) {
+  const auto byte = [](double x) {
+    return static_cast<mjtByte>(x > 0 ? std::lround(255 * min(x, 1)) : 0);
+  };
+  return {byte(rgb.x), byte(rgb.y), byte(rgb.z)};
+}
+
+std::optional<File> MeshReading::findCompanion(const std::filesystem::path& beside,
+                                               const std::string& name) {
+  sought_companions = true;
+  const std::filesystem::path folder = beside.parent_path();
+  const std::filesystem::path as_written = portablePath(name);
+  const std::filesystem::path as_uri = portablePath(unescaped(name));
+  const std::array paths{folder / as_written, folder / as_uri, folder / as_written.filename(),
+                         folder / as_uri.filename()};
+  std::optional<File> found = findFile(paths, memory);
+  if (found && std::ranges::count(companions, found->path, &File::path) == 0)
+    companions.push_back(*found);
+  return found;
+}
+
+int MeshReading::addImage(const std::filesystem::path& beside, const std::string& name,
+                          Paint& paint) {
+  return unlessItFails(beside, [&] {
+    const std::optional<File> image = findCompanion(beside, name);
+    if (!image) fail("there is no file '{}'", name);
+    return addImage(beside, *image, paint);
+  });
+}
+
+int MeshReading::addImage(const std::filesystem::path& beside, const File& image, Paint& paint) {
+  return unlessItFails(beside, [&] {
+    paint.images.push_back(readPngOrJpeg(image, 3));
+    return static_cast<int>(paint.images.size()) - 1;
+  });
+}
+
+MeshData readMesh(const File& file, const std::string& media_type, MeshReading& reading) {
+  const std::string format = formatOf(file, media_type);
+  if (format == ".msh") return readMsh(file);
+  if (format != ".stl" && format != ".obj" && !isImported(format)) {
+    fail("'{}' has the mesh format '{}': convert it to STL, OBJ, COLLADA, glTF or PLY",
+         file.path.string(), format);
   }
   return aboutFile(file.path, [&] {
     if (file.contents.empty()) fail("it is empty");
-    MeshData mesh = stl ? readStl(file) : readObj(file, option);
+    MeshData mesh = format == ".stl"   ? readStl(file)
+                    : format == ".obj" ? readObj(file, reading)
+                                       : importMesh(file, format, reading);
     checkMesh(mesh, 1);
     return mesh;
   });
+}
+
+bool mayHaveCompanions(const File& file, const std::string& media_type) {
+  const std::string format = formatOf(file, media_type);
+  return isImported(format) ||
+         (format == ".obj" && lowercase(decodeText(file)).find("mtllib") != std::string::npos);
+}
+
+size_t VertexMerger::Hash::operator()(const Point& point) const {
+  return std::hash<std::string_view>()({reinterpret_cast<const char*>(point.data()), sizeof point});
+}
+
+int VertexMerger::idOf(const Vec3d& point) {
+  // Adding zero turns -0 into 0, so that equal points have equal bytes.
+  const Point key{point.x + 0.0, point.y + 0.0, point.z + 0.0};
+  const auto [entry, added] = ids_.try_emplace(key, static_cast<int>(vertices_.size()));
+  if (added) vertices_.push_back(Vec3d::load(key.data()));
+  return entry->second;
 }
 
 std::vector<Vec3d> toPoints(std::span<const float> numbers) {

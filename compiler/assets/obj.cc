@@ -6,6 +6,7 @@
 
 #include "compiler/assets/encoding.h"
 #include "compiler/assets/lines.h"
+#include "compiler/assets/obj_materials.h"
 #include "compiler/assets/triangulation.h"
 #include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
@@ -78,7 +79,7 @@ std::string plainLines(const File& file, std::string_view wanted) {
     if (keyword == wanted) {
       unfinished = countNumbers(rest, true) < 3 && wanted == "f";
       plain.append("f").append(rest);
-    } else if (extra || keyword == "v" || keyword == "o" || keyword == "g") {
+    } else if (extra || keyword == "v" || keyword == "o" || keyword == "g" || keyword == "usemtl") {
       plain += line;
     }
     plain += '\n';
@@ -111,6 +112,10 @@ struct Contents {
     };
     calls.object_cb = [](void* self, const char*) { kSelf(self)->endObject(); };
     calls.group_cb = [](void* self, const char**, int) { kSelf(self)->endObject(); };
+    calls.usemtl_cb = [](void* self, const char* name, int) {
+      kSelf(self)->materials.insert_or_assign(kSelf(self)->sizes.size(),
+                                              std::string(trimmed(name)));
+    };
 
     std::istringstream lines(plainLines(file, wanted));
     try {
@@ -153,6 +158,7 @@ struct Contents {
   std::vector<Corner> corners;
   std::vector<int> sizes;                   // how many of the corners each polygon has
   std::optional<size_t> first_object_size;  // in polygons, if there is a second
+  std::map<size_t, std::string> materials;  // by the polygon that each starts at
 };
 
 void addTriangle(const Corner* corners, const Triangle& triangle, MeshData& mesh) {
@@ -167,7 +173,8 @@ void addTriangle(const Corner* corners, const Triangle& triangle, MeshData& mesh
 
 }  // namespace
 
-MeshData readObj(const File& file, const mjOption& option) {
+MeshData readObj(const File& file, MeshReading& reading) {
+  const mjOption& option = reading.option;
   Contents contents(file, "f");
   if (hasQuirk(option, quirk::kFirstObjectOnly) && contents.first_object_size)
     contents.sizes.resize(*contents.first_object_size);
@@ -181,7 +188,13 @@ MeshData readObj(const File& file, const mjOption& option) {
   MeshData mesh = std::move(contents.mesh);
   const Corner* corners = contents.corners.data();
   std::vector<Vec3d> points;
-  for (int size : contents.sizes) {
+  const bool is_painted = reading.with_paint && !contents.materials.empty() &&
+                          !hasQuirk(option, quirk::kMaterialFilesIgnored);
+  ObjMaterials materials = is_painted ? ObjMaterials(file, reading) : ObjMaterials();
+  Paint::Face paint{{Paint::kNone, Paint::kNone, Paint::kNone}, -1};
+  for (size_t polygon = 0; int size : contents.sizes) {
+    const auto named = contents.materials.find(polygon++);
+    if (named != contents.materials.end()) paint = materials.paintOf(named->second, reading, mesh);
     points.resize(size);
     for (int i : upTo(size)) points[i] = mesh.vertices[corners[i].vertex_index];
     if (size == 3) {
@@ -192,6 +205,7 @@ MeshData readObj(const File& file, const mjOption& option) {
     } else if (size > 3) {
       for (const Triangle& triangle : triangulate(points)) addTriangle(corners, triangle, mesh);
     }
+    if (!materials.empty()) mesh.paint.faces.resize(mesh.faces.size(), paint);
     corners += size;
   }
   return mesh;

@@ -229,10 +229,10 @@ Simplices toSimplices(const MeshData& surface, int dim, const Vec3d& apex) {
   return edges;
 }
 
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex, const mjOption& option) {
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, MeshReading reading) {
   const std::string extension = lowercase(file.path.extension().string());
   if (extension == ".msh") fail("'{}' needs type=\"gmsh\"", file.path.string());
-  const MeshData data = readMesh(file, "", option);
+  const MeshData data = readMesh(file, "", reading);
   checkMesh(data, 2);
   if (dim > 1 && !data.faces.empty()) return toSimplices(data, dim, apex);
   Simplices lines{1, data.vertices};

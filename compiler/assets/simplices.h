@@ -30,7 +30,7 @@ Simplices makeCrust(int dim, const Index3& counts, const Vec3d& spacing, Roundne
 Simplices toSimplices(const MeshData& surface, int dim, const Vec3d& apex);
 
 // From OBJ or STL: its lines, its triangles, or its triangles joined to `apex`.
-Simplices readSimplices(const File& file, int dim, const Vec3d& apex, const mjOption& option);
+Simplices readSimplices(const File& file, int dim, const Vec3d& apex, MeshReading reading);
 
 // Versions 2.2 and 4.1, text or binary. Keeps the elements of the highest dimension. Version 2.2
 // lists an element once for each physical group that it is in, and MuJoCo keeps the repeats.

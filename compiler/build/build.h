@@ -6,7 +6,7 @@
 #include <memory>
 #include <unordered_map>
 
-#include "compiler/assets/hull.h"
+#include "compiler/assets/concavity.h"
 #include "compiler/assets/mass.h"
 #include "compiler/build/draft.h"
 #include "compiler/build/scaling.h"
@@ -25,6 +25,7 @@ struct MeshPlan : MeshData {
   std::vector<Triangle> hull;
   std::vector<Polygon> polygons;
   std::vector<TreeNode> tree;  // over the faces
+  Concavity concavity;
 };
 
 // What is worked out about an element of the tree, before bodies are fused and ids are final.
@@ -107,6 +108,9 @@ int instanceId(const Build& build, const mjsPlugin& link, mjtPluginCapabilityBit
 // Stores the instance and the stage of a plugin's sensor, and gives its size.
 int64_t linkPluginSensor(Build& build, const Sensor& sensor);
 MeshData meshFromPlugin(const Build& build, const Mesh& mesh);
+
+// Whether a geom takes the colors of its mesh's file, if that has any.
+bool showsPaint(const Geom& geom, const Mesh& mesh);
 
 // A mesh's points and faces in the frame of the asset, with its own scale.
 MeshData surfaceOf(const Build& build, const Mesh& mesh);

@@ -108,7 +108,8 @@ class Expansion {
       const File file = Build(spec_, files).readAsset(flex_, recipe_.file);
       mesh = recipe_.type == FlexRecipe::kGmsh
                  ? readGmsh(file, hasQuirk(spec_.option, quirk::kRepeatedGmshElements))
-                 : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin), spec_.option);
+                 : readSimplices(file, flex_.dim, Vec3d::load(recipe_.origin),
+                                 {spec_.option, spec_.files.get()});
     }
     if (mesh.texcoords.empty()) mesh.texcoords = *flex_.texcoord;
     for (Vec3d& point : mesh.points) point = scale(point, Vec3d::load(recipe_.scale));

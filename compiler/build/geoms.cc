@@ -50,6 +50,10 @@ void storeGeom(Build& build, const Geom& geom) {
   const bool inherits = hasMeshShape(geom.type) && geom.material->empty();
   m.geom_matid[g] = build.optionalId(
       mjOBJ_MATERIAL, *(inherits ? build.all<Mesh>()[m.geom_dataid[g]]->material : geom.material));
+  // The viewer paints a geom that has the built-in color.
+  if (hasMeshShape(geom.type) && m.mesh_paintadr[m.geom_dataid[g]] >= 0 &&
+      showsPaint(geom, *build.all<Mesh>()[m.geom_dataid[g]]))
+    std::copy_n(initialValues<mjsGeom>().rgba, 3, m.geom_rgba[g].data());
   storeFluid(m, geom);
   storeSurfaceVelocity(build, geom);
 

@@ -41,7 +41,7 @@ Grid loadGrid(const Build& build, const HeightField& field) {
   }
   BinaryReader reader(file);
   Grid grid{reader.integer(), reader.integer()};
-  if (grid.rows < 0 || grid.columns < 0 || file.contents.starts_with("\xFF\xD8\xFF"))
+  if (grid.rows < 0 || grid.columns < 0 || isJpeg(file))
     fail("'{}' is neither a PNG image nor a table of heights", file.path.string());
   grid.heights = reader.array<float>(grid.rows * grid.columns);
   reader.expectEnd();
@@ -87,7 +87,7 @@ bool isKtx(const Texture& texture, const std::filesystem::path& path) {
 Image loadImage(Build& build, const Texture& texture, const std::string& name) {
   const File file = build.readAsset(texture, name);
   if (isKtx(texture, file.path)) return loadKtx(build, texture, file);
-  Image image = readPng(file, texture.nchannel);
+  Image image = readPngOrJpeg(file, texture.nchannel);
   image.flip(texture.hflip, texture.vflip);
   return image;
 }

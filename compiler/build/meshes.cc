@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
+
 #include "compiler/assets/cache.h"
+#include "compiler/assets/face_tree.h"
 #include "compiler/build/build.h"
 #include "compiler/build/flexes.h"
 #include "compiler/build/stopwatch.h"
@@ -20,7 +23,11 @@ Sameness samenessOfMoments(const mjOption& option) {
   return {.share = hasQuirk(option, quirk::kRoundingTurnsMeshes) ? 1e-6 : 5e-5};
 }
 
-MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
+MeshReading readingOf(const Build& build, const Mesh& mesh, bool with_paint) {
+  return {build.spec.option, build.files, with_paint, mesh.ros};
+}
+
+MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file, MeshReading& reading) {
   if (mesh.plugin.active) {
     if (!mesh.file->empty() || !mesh.uservert->empty())
       fail("a plugin replaces both file and vertex");
@@ -28,7 +35,7 @@ MeshData loadMesh(const Build& build, const Mesh& mesh, const File& file) {
   }
   if (!mesh.file->empty()) {
     if (!mesh.uservert->empty()) fail("file and vertex cannot both be given");
-    return readMesh(file, *mesh.content_type, build.spec.option);
+    return readMesh(file, *mesh.content_type, reading);
   }
   if (mesh.uservert->empty()) return {toVectors(*mesh.usernode, "usernode")};
   return {toPoints(*mesh.uservert),
@@ -57,25 +64,88 @@ void applyReference(const Mesh& mesh, MeshData& data) {
     for (Triangle& triangle : *triangles)
       std::swap(triangle[1], triangle[2]);  // a mirror turns them inside out
   }
+  for (Paint::Face& face : data.paint.faces) std::swap(face.corners[1], face.corners[2]);
 }
 
-MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, bool collides) {
+// How the geoms of a mesh collide. Each needs more of it than the one before.
+enum class Use { kNone, kHull, kSurface };
+
+// Faces that lie in one plane have no hull. One more vertex, just behind them, gives them one.
+std::optional<Vec3d> apexIfFlat(const MeshData& mesh) {
+  constexpr double kDepth = 1e-5;  // of the size
+  Bounds box;
+  for (const Vec3d& vertex : mesh.vertices) box.include(vertex);
+  Vec3d area{};
+  Vec3d on_plane{};
+  for (const auto& [a, b, c] : mesh.faces) {
+    const Vec3d own =
+        cross(mesh.vertices[b] - mesh.vertices[a], mesh.vertices[c] - mesh.vertices[a]);
+    if (squaredNorm(own) <= squaredNorm(area)) continue;
+    area = own;
+    on_plane = (mesh.vertices[a] + mesh.vertices[b] + mesh.vertices[c]) / 3;
+  }
+  if (isZero(area)) return {};
+  const Vec3d normal = area / norm(area);
+  const double depth = kDepth * norm(box.half());
+  const auto isInPlane = [&](const Vec3d& p) {
+    return abs(dot(p - on_plane, normal)) < 0.1 * depth;
+  };
+  if (!std::ranges::all_of(mesh.vertices, isInPlane)) return {};
+  return on_plane - normal * depth;
+}
+
+// It has no normal or texture coordinates.
+void addVertex(MeshData& mesh, Vec3d vertex) {
+  if (mesh.face_normals.empty() && !mesh.normals.empty()) mesh.face_normals = mesh.faces;
+  if (mesh.face_texcoords.empty() && !mesh.texcoords.empty()) mesh.face_texcoords = mesh.faces;
+  mesh.vertices.push_back(vertex);
+}
+
+// `auto` is exact wherever that has a meaning.
+MassProperties massOf(const Build& build, const Mesh& mesh, const MeshPlan& plan, bool is_flat) {
+  const Sameness same = samenessOfMoments(build.spec.option);
+  if (mesh.inertia == mjMESH_INERTIA_CONVEX)
+    return meshMass(plan.vertices, plan.hull, mesh.inertia, same);
+  if (mesh.inertia != mjMESH_INERTIA_AUTO)
+    return meshMass(plan.vertices, plan.faces, mesh.inertia, same);
+  constexpr double kSheetThickness = 1e-3;  // m
+  if (is_flat)
+    return meshMass(plan.vertices, plan.faces, mjMESH_INERTIA_SHELL, same).scaled(kSheetThickness);
+  const double volume = hasQuirk(build.spec.option, quirk::kHollowsHaveMass)
+                            ? 0
+                            : enclosedVolume(plan.vertices, plan.faces);
+  if (abs(volume) > mjMINVAL) {
+    std::vector<Triangle> outward = plan.faces;
+    if (volume < 0) {
+      for (Triangle& face : outward) std::swap(face[1], face[2]);
+    }
+    // Parts that are wound in opposite ways can give moments that no body has.
+    const MassProperties exact = meshMass(plan.vertices, outward, mjMESH_INERTIA_EXACT, same);
+    if (exact.moments.y + exact.moments.z > exact.moments.x) return exact;
+  }
+  return meshMass(plan.vertices, plan.faces, mjMESH_INERTIA_LEGACY, same);
+}
+
+MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, Use use,
+                     MeshReading& reading) {
   if (mesh.maxhullvert != -1 && mesh.maxhullvert < 4) fail("maxhullvert must be -1, or at least 4");
   Stopwatch watch(build.spec, mjCTIMER_MESH_LOAD);
-  MeshPlan plan{loadMesh(build, mesh, file)};
-  checkMesh(plan, 4);
+  MeshPlan plan{loadMesh(build, mesh, file, reading)};
+  checkMesh(plan, plan.faces.empty() ? 4 : 3);
   applyReference(mesh, plan);
-  const bool convex = mesh.inertia == mjMESH_INERTIA_CONVEX;
+  const bool needs_hull =
+      use != Use::kNone || mesh.inertia == mjMESH_INERTIA_CONVEX || plan.faces.empty();
+  const std::optional<Vec3d> apex = apexIfFlat(plan);
+  if (plan.vertices.size() < 4 || (apex && needs_hull))
+    addVertex(plan, apex.value_or(plan.vertices[0]));
   watch.switchTo(mjCTIMER_MESH_HULL);
-  if (collides || mesh.needhull || convex || plan.faces.empty())
-    plan.hull = convexHull(plan.vertices, mesh.maxhullvert);
+  if (needs_hull) plan.hull = convexHull(plan.vertices, mesh.maxhullvert);
   if (plan.faces.empty()) plan.faces = plan.hull;
   watch.switchTo(mjCTIMER_MESH_POLYGON);
   if (plan.normals.empty()) computeNormals(plan, mesh.smoothnormal);
 
   watch.switchTo(mjCTIMER_MESH_INERTIA);
-  plan.mass = meshMass(plan.vertices, convex ? plan.hull : plan.faces, mesh.inertia,
-                       samenessOfMoments(build.spec.option));
+  plan.mass = massOf(build, mesh, plan, apex.has_value());
   // A plugin's mesh must stay where its distances are.
   if (!mesh.plugin.active) plan.frame = plan.mass.frame;
   if (!mesh.plugin.active || hasQuirk(build.spec.option, quirk::kPluginShapesLoseInertialFrame))
@@ -85,44 +155,40 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, boo
   for (Vec3d& normal : plan.normals) normal = to_principal.quat * normal;
   watch.switchTo(mjCTIMER_MESH_POLYGON);
   plan.polygons = mergeCoplanar(plan.vertices, plan.hull);
+  if (use == Use::kSurface) plan.concavity = concavityOf(plan.vertices, plan.faces, plan.hull);
 
   watch.switchTo(mjCTIMER_MESH_BVH);
-  std::vector<int> faces(plan.faces.size());
-  std::iota(faces.begin(), faces.end(), 0);
-  std::vector<Vec3d> centers;
-  centers.reserve(plan.faces.size());
-  for (const auto& [a, b, c] : plan.faces)
-    centers.push_back(plan.vertices[a] + plan.vertices[b] + plan.vertices[c]);
-  plan.tree.resize(nodesFor(faces.size()));
-  buildTree(
-      faces, [&](int face) -> const Vec3d& { return centers[face]; }, plan.tree.data());
+  plan.tree = treeOfFaces(plan.vertices, plan.faces, plan.concavity.surface >= mjSURFACE_SOLID);
   return plan;
 }
 
 size_t bytesOf(const MeshPlan& plan) {
   const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
   size_t bytes = sum(plan.vertices, plan.normals, plan.texcoords, plan.faces, plan.face_normals,
-                     plan.face_texcoords, plan.hull, plan.polygons, plan.tree);
+                     plan.face_texcoords, plan.hull, plan.polygons, plan.tree,
+                     plan.concavity.ridges, plan.concavity.face_ridges, plan.paint.faces);
+  for (const Image& image : plan.paint.images) bytes += sum(image.bytes);
   for (const Polygon& polygon : plan.polygons) bytes += sum(polygon.outline, polygon.vertices);
   return bytes;
 }
 
-// The key lists all that prepareMesh reads of a mesh that comes from a file.
-MeshPlan cachedMesh(const Build& build, const Mesh& mesh, bool collides) {
+// The key lists all that prepareMesh reads of a mesh that comes from one file.
+MeshPlan cachedMesh(const Build& build, const Mesh& mesh, Use use, bool with_paint) {
+  MeshReading reading = readingOf(build, mesh, with_paint);
   if (mesh.file->empty() || mesh.plugin.active || !mesh.uservert->empty())
-    return prepareMesh(build, mesh, {}, collides);
+    return prepareMesh(build, mesh, {}, use, reading);
   const File file = build.readAsset(mesh, *mesh.file);
   std::string key =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
+      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
                   *mesh.content_type, fmt::join(mesh.refpos, " "), fmt::join(mesh.refquat, " "),
                   fmt::join(mesh.scale, " "), fmt::join(mesh.stretch, " "), mesh.maxhullvert,
-                  int{mesh.inertia}, mesh.smoothnormal, collides || mesh.needhull,
+                  int{mesh.inertia}, mesh.smoothnormal, static_cast<int>(use), with_paint, mesh.ros,
                   build.spec.option.compat) +
       file.contents;
   AssetCache& cache = AssetCache::shared();
   if (const auto known = cache.find(key)) return *static_cast<const MeshPlan*>(known.get());
-  const auto plan = std::make_shared<const MeshPlan>(prepareMesh(build, mesh, file, collides));
-  cache.add(std::move(key), plan, bytesOf(*plan));
+  const auto plan = std::make_shared<const MeshPlan>(prepareMesh(build, mesh, file, use, reading));
+  if (!reading.sought_companions) cache.add(std::move(key), plan, bytesOf(*plan));
   return *plan;
 }
 
@@ -225,6 +291,47 @@ void storeGraph(Build& build, int id, const MeshPlan& plan) {
   storeBlocks(build, id, starts, neighbors);
 }
 
+void storeRidges(Build& build, int id, const MeshPlan& plan) {
+  Model& m = build.m;
+  const auto& [surface, ridges, face_ridges] = plan.concavity;
+  m.mesh_surface[id] = surface;
+  m.mesh_ridgenum[id] = static_cast<int>(ridges.size());
+  int next = m.mesh_ridgeadr[id] = build.draft.extend(&mjModel::nmeshridge, ridges.size());
+  for (const Ridge& ridge : ridges) m.mesh_ridge[next++] = std::bit_cast<std::array<int, 6>>(ridge);
+  std::ranges::copy(face_ridges, m.mesh_faceridge + m.mesh_faceadr[id]);
+  if (surface >= mjSURFACE_SOLID)
+    m.mesh_obbadr[id] = build.draft.extend(&mjModel::nmeshobb, plan.tree.size());
+}
+
+// Meshes often share an image.
+int storeImage(Build& build, const Image& image) {
+  Model& m = build.m;
+  for (int id : upTo(m.nmeshimage)) {
+    const auto [width, height, first] = m.mesh_image[id];
+    if (width == image.width && height == image.height &&
+        std::memcmp(m.mesh_pixel + first, image.bytes.data(), image.bytes.size()) == 0)
+      return id;
+  }
+  const int first = build.draft.extend(&mjModel::nmeshpixel, image.width * image.height);
+  std::memcpy(m.mesh_pixel + first, image.bytes.data(), image.bytes.size());
+  const int id = build.draft.extend(&mjModel::nmeshimage, 1);
+  m.mesh_image[id] = {static_cast<int>(image.width), static_cast<int>(image.height), first};
+  return id;
+}
+
+void storePaint(Build& build, int id, const MeshPlan& plan) {
+  Model& m = build.m;
+  const auto& [faces, images] = plan.paint;
+  if (faces.empty()) return;
+  std::vector<int> ids;
+  for (const Image& image : images) ids.push_back(storeImage(build, image));
+  int next = m.mesh_paintadr[id] = build.draft.extend(&mjModel::nmeshpaint, faces.size());
+  for (const auto& [corners, image] : faces) {
+    m.mesh_paint[next] = std::bit_cast<std::array<mjtByte, 9>>(corners);
+    m.mesh_paintimage[next++] = image < 0 ? -1 : ids[image];
+  }
+}
+
 void storePolygons(Build& build, int id, const MeshPlan& plan) {
   Model& m = build.m;
   m.mesh_polynum[id] = static_cast<int>(plan.polygons.size());
@@ -263,29 +370,53 @@ void moveToAssetFrame(const Mesh& mesh, std::span<Vec3d> points) {
 MeshData surfaceOf(const Build& build, const Mesh& mesh) {
   if (mesh.plugin.active)
     fail("the mesh '{}' comes from a plugin, which cannot be used here", mesh.name);
-  MeshData data =
-      loadMesh(build, mesh, mesh.file->empty() ? File() : build.readAsset(mesh, *mesh.file));
+  MeshReading reading = readingOf(build, mesh, false);
+  MeshData data = loadMesh(
+      build, mesh, mesh.file->empty() ? File() : build.readAsset(mesh, *mesh.file), reading);
   checkMesh(data, 3);
   applyReference(mesh, data);
   if (data.faces.empty()) data.faces = convexHull(data.vertices, mesh.maxhullvert);
   return data;
 }
 
+bool showsPaint(const Geom& geom, const Mesh& mesh) {
+  if (!hasMeshShape(geom.type) || !geom.material->empty() || !mesh.material->empty() ||
+      geom.owner->compiler.discardvisual)
+    return false;
+  return mesh.ros || std::equal(geom.rgba, geom.rgba + 3, initialValues<mjsGeom>().rgba);
+}
+
 void prepareMeshes(Build& build) {
   const Stopwatch assets(build.spec, mjCTIMER_ASSETS);
-  std::set<std::string> paired, colliding;
+  std::set<std::string> paired;
   for (const Pair* pair : build.all<Pair>()) paired.insert({*pair->geomname1, *pair->geomname2});
+  std::map<std::string, Use> uses;
+  const auto need = [&](const std::string& mesh, Use use) {
+    uses[mesh] = std::max(uses[mesh], use);
+  };
+  const bool only_hulls = hasQuirk(build.spec.option, quirk::kMeshesAreHulls);
   for (const Geom* geom : build.all<Geom>()) {
     if (hasMeshShape(geom->type) &&
         (geom->contype || geom->conaffinity || paired.contains(geom->name))) {
-      colliding.insert(*geom->meshname);
+      need(*geom->meshname, only_hulls && geom->type == mjGEOM_MESH ? Use::kHull : Use::kSurface);
     }
   }
+  std::map<std::string, const Mesh*> by_name;
+  for (const Mesh* mesh : build.all<Mesh>()) by_name[mesh->name] = mesh;
+  std::set<const Mesh*> painted;
+  for (const Geom* geom : build.all<Geom>()) {
+    const auto mesh = by_name.find(*geom->meshname);
+    if (mesh != by_name.end() && showsPaint(*geom, *mesh->second)) painted.insert(mesh->second);
+  }
   for (const Site* site : build.all<Site>()) {
-    if (site->type == mjGEOM_MESH) colliding.insert(*site->meshname);
+    if (site->type == mjGEOM_MESH) need(*site->meshname, Use::kHull);
   }
   build.each<Mesh>([&](Mesh& mesh) {
-    build.meshes[&mesh] = cachedMesh(build, mesh, colliding.contains(mesh.name));
+    if (mesh.needhull) need(mesh.name, Use::kHull);
+    const bool is_hull = mesh.convex || mesh.maxhullvert != -1;
+    build.meshes[&mesh] =
+        cachedMesh(build, mesh, std::min(uses[mesh.name], is_hull ? Use::kHull : Use::kSurface),
+                   painted.contains(&mesh));
   });
 }
 
@@ -298,7 +429,7 @@ void storeMeshes(Build& build) {
     m.mesh_quat[mesh.id] = plan.frame.quat;
     m.mesh_octadr[mesh.id] = -1;
     m.mesh_pathadr[mesh.id] = build.storePath(mesh, *mesh.file);
-    for (auto store : {storeSurface, storeTree, storeGraph, storePolygons})
+    for (auto store : {storeSurface, storeTree, storeGraph, storePolygons, storeRidges, storePaint})
       store(build, mesh.id, plan);
   });
 }

@@ -48,6 +48,20 @@ void readBuiltin(mjsMesh& mesh, std::string_view text, const Traits& /*traits*/)
   makeBuiltinMesh(mesh, node.builtin = text, node.params);
 }
 
+// The keyword `auto` comes next after MuJoCo's, and its value does not.
+constexpr int kPlaceOfAuto = mjMESH_INERTIA_SHELL + 1;
+
+void readInertia(mjsMesh& mesh, std::string_view text, const Traits& traits) {
+  const int place = readKeyword(text, traits.keywords);
+  mesh.inertia = place == kPlaceOfAuto ? mjMESH_INERTIA_AUTO : static_cast<mjtMeshInertia>(place);
+}
+
+Written writeInertia(const mjsMesh& mesh, const Traits& traits) {
+  const int value = mesh.inertia;
+  if (value == kPlaceOfAuto) fail("{} is none of its values", value);
+  return writeKeyword(value == mjMESH_INERTIA_AUTO ? kPlaceOfAuto : value, traits.keywords);
+}
+
 constexpr auto kMesh = std::array{
     attribute<&mjsMesh::file>("file", kFile),
     attribute<&mjsMesh::content_type>("content_type", kMediaType),
@@ -65,10 +79,16 @@ constexpr auto kMesh = std::array{
         "refquat", {.initial = "1 0 0 0", .own = true, .doc = "Its inverse turns the vertices."}),
     attribute<&mjsMesh::scale, &mjModel::mesh_scale>(
         "scale", {.initial = "1 1 1", .doc = "Scale along each axis."}),
-    attribute<&mjsMesh::inertia>(
-        "inertia", {.initial = "legacy",
-                    .keywords = "convex exact legacy shell",
-                    .doc = "How mass is integrated. `legacy` overcounts hollow shapes."}),
+    Attribute<mjsMesh>{"inertia",
+                       {.initial = "auto",
+                        .keywords = "convex exact legacy shell auto",
+                        .doc = "How mass is integrated. `auto` is `exact` for a closed mesh, and "
+                               "else `legacy`, which overcounts hollows."},
+                       readInertia,
+                       writeInertia},
+    attribute<&mjsMesh::convex>("convex", {.doc = "Collide as the convex hull. An extension."}),
+    attribute<&mjsMesh::ros>("ros", {.doc = "Read the file as ROS does: COLLADA's up axis is "
+                                            "ignored, and its colors win over a geom's `rgba`."}),
     attribute<&mjsMesh::smoothnormal>(
         "smoothnormal", {.own = true, .doc = "Smooth computed normals across sharp edges."}),
     attribute<&mjsMesh::maxhullvert>("maxhullvert",

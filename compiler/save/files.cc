@@ -50,6 +50,18 @@ std::error_code writeOver(const fs::path& path, std::string_view contents) {
   return error;
 }
 
+// A mesh finds its companions right beside it, whatever folders it names.
+void addBeside(const fs::path& mesh, std::span<const File> companions,
+               std::map<std::string, std::string>& files) {
+  for (const File& file : companions) {
+    const std::string name = (mesh.parent_path() / file.path.filename()).generic_string();
+    if (files.emplace(name, file.contents).first->second != file.contents) {
+      fail("'{}' uses two files that are named '{}': rename one", mesh.filename().string(),
+           file.path.filename().string());
+    }
+  }
+}
+
 }  // namespace
 
 void replaceFile(const fs::path& path, std::string_view contents, const MemoryFiles* mounted) {
@@ -67,9 +79,15 @@ void replaceFile(const fs::path& path, std::string_view contents, const MemoryFi
 std::string writeArchive(const Spec& spec) {
   const std::unique_ptr<Spec> flat = flatten(spec);
   std::map<std::string, std::string> files;
+  int folders = 0;
   forEachAssetFile(*flat, [&](Element& asset, std::string& name, std::string& /*folder*/) {
     const File file = readAssetFile(*flat, asset, name);
     name = file.path.filename().string();
+    const std::vector<File> companions = companionsOf(*flat, asset, file);
+    if (!companions.empty()) {
+      name = fmt::format("mesh{}/{}", folders++, name);
+      addBeside("assets/" + name, companions, files);
+    }
     for (int i = 2; files.emplace("assets/" + name, file.contents).first->second != file.contents;)
       name = fmt::format("{}_{}", i++, file.path.filename().string());
   });

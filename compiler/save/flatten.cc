@@ -216,6 +216,15 @@ File readAssetFile(Spec& spec, const Element& asset, const std::string& name) {
   return blame(asset, [&] { return Build(spec, spec.files.get()).readAsset(asset, name); });
 }
 
+std::vector<File> companionsOf(const Spec& spec, const Element& asset, const File& file) {
+  if (asset.elemtype != mjOBJ_MESH) return {};
+  const std::string& type = *static_cast<const Mesh&>(asset).content_type;
+  if (!mayHaveCompanions(file, type)) return {};
+  MeshReading reading{spec.option, spec.files.get(), true};
+  blame(asset, [&] { readMesh(file, type, reading); });
+  return std::move(reading.companions);
+}
+
 std::unique_ptr<Spec> flatten(const Spec& spec) {
   std::unique_ptr<Spec> flat = copySpec(spec);
   completeElements(*flat);

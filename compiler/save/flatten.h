@@ -25,4 +25,7 @@ void forEachAssetFile(Spec& spec,
 // Reads a file as the compiler would.
 File readAssetFile(Spec& spec, const Element& asset, const std::string& name);
 
+// The other files that a mesh's file names: its buffers, materials and textures.
+std::vector<File> companionsOf(const Spec& spec, const Element& asset, const File& file);
+
 }  // namespace supple

@@ -35,7 +35,9 @@ bool lacks(std::string_view array) {
       "flex_vertcell flexvert_weight0 flexelem_weight0 flex_yield mesh_hullvertadr "
       "tex_contenttypeadr tendon_type tendon_tensionref tendon_capadr tendon_capnum tendon_slipadr "
       "tendon_plasticadr tendon_springyield tendon_halfplane wrap_capstan geom_restitution "
-      "pair_restitution dof_cable0 flex_mode0");
+      "pair_restitution dof_cable0 flex_mode0 mesh_surface mesh_thickness mesh_ridgeadr "
+      "mesh_ridgenum mesh_ridge mesh_faceridge mesh_obbadr mesh_obb mesh_paintadr mesh_paint "
+      "mesh_paintimage mesh_image mesh_pixel");
   return std::ranges::count(added, array) > 0;
 }
 

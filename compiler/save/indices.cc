@@ -27,6 +27,7 @@ class IndexChecker {
     checkSpringBones();
     for (int64_t tendon : upTo(m_.ntendon)) checkTendon(tendon);
     for (int64_t mesh : upTo(m_.nmesh)) checkMesh(mesh);
+    for (int64_t image : upTo(m_.nmeshimage)) checkMeshImage(image);
     for (int64_t flex : upTo(m_.nflex)) checkFlex(flex);
   }
 
@@ -93,6 +94,7 @@ class IndexChecker {
     ids({&M::tendon_slipadr}, m_.nJtenslip + 1, -1);
     ids({&M::flex_celladr}, m_.nflexcell, -1);
     ids({&M::flex_cagevertadr}, m_.nflexcagevert, -1);
+    ids({&M::mesh_paintimage}, m_.nmeshimage, -1);
     ids({&M::mesh_hullvertadr}, m_.nmeshhullvert, -1);
     ids({&M::tex_contenttypeadr}, m_.npaths, -1);
     ids({&M::mat_texid, &M::light_texid}, m_.ntex, -1);
@@ -142,6 +144,7 @@ class IndexChecker {
     runs(&M::mesh_normaladr, &M::mesh_normalnum, m_.nmeshnormal);
     runs(&M::mesh_texcoordadr, &M::mesh_texcoordnum, m_.nmeshtexcoord);
     runs(&M::mesh_bvhadr, &M::mesh_bvhnum, m_.nbvh);
+    runs(&M::mesh_ridgeadr, &M::mesh_ridgenum, m_.nmeshridge);
     runs(&M::mesh_octadr, &M::mesh_octnum, m_.noct);
     runs(&M::mesh_polyadr, &M::mesh_polynum, m_.nmeshpoly);
     runs(&M::mesh_polyvertadr, &M::mesh_polyvertnum, m_.nmeshpolyvert);
@@ -336,6 +339,13 @@ class IndexChecker {
     }
   }
 
+  void checkMeshImage(int64_t id) const {
+    using M = mjModel;
+    const int* row = m_.mesh_image + 3 * id;
+    within(&M::mesh_image, 3 * id, 2, 1, INT32_MAX);
+    within(&M::mesh_image, 3 * id + 2, 1, 0, m_.nmeshpixel - int64_t{row[0]} * row[1] + 1);
+  }
+
   void checkMesh(int64_t id) const {
     using M = mjModel;
     const int64_t vertices = m_.mesh_vertnum[id], faces = m_.mesh_facenum[id];
@@ -358,6 +368,16 @@ class IndexChecker {
     for (int v : run(m_.mesh_vertadr[id], m_.mesh_vertnum[id]))
       within(&M::mesh_polymap, m_.mesh_polymapadr[v], m_.mesh_polymapnum[v], 0,
              m_.mesh_polynum[id]);
+    within(&M::mesh_surface, id, 1, 0, m_.mesh_graphadr[id] < 0 ? 1 : mjSURFACE_SHEET + 1);
+    if (m_.mesh_surface[id] >= mjSURFACE_SOLID)
+      within(&M::mesh_obbadr, id, 1, 0, m_.nmeshobb - m_.mesh_bvhnum[id] + 1);
+    if (m_.mesh_paintadr[id] != -1) within(&M::mesh_paintadr, id, 1, 0, m_.nmeshpaint - faces + 1);
+    within(&M::mesh_faceridge, corner, 3 * faces, -1, m_.mesh_ridgenum[id]);
+    for (int r : upTo(m_.mesh_ridgenum[id])) {
+      const int64_t row = int64_t{6} * (m_.mesh_ridgeadr[id] + r);
+      within(&M::mesh_ridge, row, 4, 0, vertices);
+      within(&M::mesh_ridge, row + 4, 2, 0, m_.mesh_ridgenum[id]);
+    }
     if (m_.mesh_graphadr[id] == -1) return;
 
     // In the layout that engine/collision/shape/hull.h describes.

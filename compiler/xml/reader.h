@@ -7,15 +7,19 @@
 namespace supple {
 
 // `files` may be null.
-std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files);
+std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files,
+                                    bool with_visuals = false);
 std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files);
 
 // What the sections of one file share. Each read function takes one top-level element.
 class Reader {
  public:
   // `outer` reads the model that has this one among its assets.
-  explicit Reader(const MemoryFiles* files, Reader* outer = nullptr)
-      : files_(files), outer_(outer) {}
+  Reader(const MemoryFiles* files, Reader* outer)
+      : files_(files), outer_(outer), with_visuals_(outer->with_visuals_) {}
+  // `with_visuals` has a URDF keep those unless it says otherwise.
+  explicit Reader(const MemoryFiles* files, bool with_visuals = false)
+      : files_(files), outer_(nullptr), with_visuals_(with_visuals) {}
 
   std::unique_ptr<Spec> read(const File& file);
 
@@ -117,6 +121,7 @@ class Reader {
 
   const MemoryFiles* files_;
   Reader* outer_;
+  const bool with_visuals_;
   int models_read_ = 0;  // within this one, at any depth
   bool has_replicated_ = false;
   std::set<std::string> classes_with_shading_;  // those that state a flex's flatskin

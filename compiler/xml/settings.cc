@@ -25,9 +25,10 @@ double expandedCount(const XmlNode& node) {
 
 }  // namespace
 
-std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files) {
+std::unique_ptr<Spec> readModelFile(const std::string& path, const MemoryFiles* files,
+                                    bool with_visuals) {
   const File file = readFile(std::array{std::filesystem::path(path), portablePath(path)}, files);
-  return isArchive(file.contents) ? readArchive(file) : Reader(files).read(file);
+  return isArchive(file.contents) ? readArchive(file) : Reader(files, with_visuals).read(file);
 }
 
 std::unique_ptr<Spec> readModelText(std::string text, const MemoryFiles* files) {
@@ -50,7 +51,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
   const XmlNode document = parseDocument(file, files_);
   blame(document, [&] { limits.elements.check(expandedCount(document)); });
   const bool urdf = isUrdf(document.tag());
-  const XmlNode extension = urdf ? urdfSettings(document) : XmlNode();
+  const XmlNode extension = urdf ? urdfSettings(document, with_visuals_) : XmlNode();
   const XmlNode& root = urdf ? extension : document;
   spec_->source = document.source;
   if (outer_) spec_->option.compat = outer_->spec_->option.compat;
@@ -72,6 +73,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
     });
   }
   if (urdf) readRobot(document, *spec_);
+  if (urdf && with_visuals_) hideShapesUnderVisuals(*spec_);
   if (files_ && files_->sealed) checkArchiveIsWhole();
   return std::move(spec_);
 }

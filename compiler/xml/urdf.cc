@@ -237,7 +237,7 @@ const XmlNode* findMacro(const XmlNode& node) {
 
 }  // namespace
 
-XmlNode urdfSettings(const XmlNode& robot) {
+XmlNode urdfSettings(const XmlNode& robot, bool with_visuals) {
   const auto sourceOf = [&](const char* tag) {
     return Source{robot.source.file, robot.source.line, tag};
   };
@@ -246,7 +246,9 @@ XmlNode urdfSettings(const XmlNode& robot) {
             [&](const XmlNode& extension) { settings = knownSettings(extension); });
   if (const std::string* name = robot.find("name")) settings.attributes = {{"model", *name}};
   const XmlNode defaults{sourceOf("compiler"),
-                         {{"angle", "radian"}, {"discardvisual", "true"}, {"fusestatic", "true"}}};
+                         {{"angle", "radian"},
+                          {"discardvisual", with_visuals ? "false" : "true"},
+                          {"fusestatic", "true"}}};
   settings.children.insert(settings.children.begin(), defaults);
   return settings;
 }
@@ -256,6 +258,15 @@ void readRobot(const XmlNode& robot, Spec& spec) {
     warn(*macro, "macros are ignored: run xacro on the file first");
   warnOfMisspellings(robot);
   RobotReader(robot, spec).read();
+}
+
+void hideShapesUnderVisuals(Spec& spec) {
+  constexpr int kHiddenGroup = 3;
+  const auto isVisual = [](const Geom& geom) { return geom.group != 0; };
+  if (std::ranges::none_of(spec.all<Geom>(), isVisual)) return;
+  for (Geom& geom : spec.all<Geom>()) {
+    if (!isVisual(geom)) geom.group = kHiddenGroup;
+  }
 }
 
 }  // namespace supple

@@ -1,4 +1,5 @@
 // What is in a <link>: its inertia, shapes, meshes and colors.
+#include "compiler/assets/imported.h"
 #include "compiler/xml/urdf_parts.h"
 #include "engine/data/quirks.h"
 
@@ -151,6 +152,8 @@ std::string LinkReader::meshFor(const XmlNode& node) {
   shared = &mesh;
   mesh.source = node.source;
   *mesh.file = file;
+  // MuJoCo has no such attribute, so it is left off for the formats that MuJoCo reads.
+  mesh.ros = isImported(lowercase(portablePath(file).extension().string()));
   std::ranges::copy(scale, mesh.scale);
   mesh.name = stem;
   while (!mesh_names_.emplace(mesh.name, 1).second)

@@ -1,5 +1,6 @@
 // The API's questions about the shapes of geoms.
 #include "engine/collision/sdf/distance_field.h"
+#include "engine/collision/shape/shape.h"
 #include "engine/data/plugins.h"
 #include "generated/kernel.h"
 
@@ -64,6 +65,7 @@ int mj_maxContact(const Model& m, int g1, int g2, int /*has_margin*/) {
   if (second == mjGEOM_SDF) return mjMAXCONPAIR;
   if (second < mjGEOM_SPHERE) return 0;
   if (first == mjGEOM_HFIELD) return mjMAXCONPAIR;
+  if (first != mjGEOM_PLANE && (isConcave(m, g1) || isConcave(m, g2))) return mjMAXCONPAIR;
   if (either(mjGEOM_SPHERE) || either(mjGEOM_ELLIPSOID)) return 1;
   if (second == mjGEOM_CAPSULE) return 2;
   return first == mjGEOM_BOX && second == mjGEOM_BOX ? 8 : 4;

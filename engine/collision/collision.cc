@@ -8,6 +8,7 @@
 #include "engine/collision/contact_parameters.h"
 #include "engine/collision/convex/convex.h"
 #include "engine/collision/directional_friction.h"
+#include "engine/collision/seams.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
@@ -52,6 +53,22 @@ class SeparatingAxes {
   size_t uses_ = 0;
 };
 
+void mendSeams(const Model& m, const WorldData& d, const NearPieces& pieces, GeomPair pair,
+               Arena& arena, Manifold& manifold) {
+  pieces.forEachSide(pair, [&](int side, const auto& forEachNeighbor) {
+    bool is_suspect = false;
+    forEachNeighbor([&](int g) {
+      const CoreBox box = coreBox(m, g);
+      is_suspect |=
+          mayBeOnSeam(d.geom_xpos[g], d.geom_xmat[g], box.center, box.half, manifold, side);
+    });
+    if (!is_suspect) return;
+    Seam seam({m, d, pair.first}, {m, d, pair.second}, side, arena);
+    forEachNeighbor([&](int geom) { seam.addNeighbor({m, d, geom}); });
+    seam.mend(manifold);
+  });
+}
+
 // The contact points of a run of the pairs. Each run can have a thread to itself.
 class alignas(kAlignment) NarrowPhase {
  public:
@@ -61,27 +78,27 @@ class alignas(kAlignment) NarrowPhase {
     axes_.beginStep();
   }
 
-  void collide(const Model& m, const WorldData& d, const ContactPair& candidate, Arena& scratch) {
+  void collide(const Model& m, const WorldData& d, const ContactPair& candidate,
+               const NearPieces& pieces, Arena& scratch) {
     const GeomPair pair = candidate.pair;
     assert(m.geom_type[pair.first] <= m.geom_type[pair.second]);
     const double reach = candidate.margin + candidate.gap;
     Collider* collider = kColliders[m.geom_type[pair.first]][m.geom_type[pair.second]];
-    const bool field = m.geom_type[pair.second] == mjGEOM_SDF;
-    if (!collider && !field) return;
-    const bool costly = collider == convexConvex || collider == heightFieldConvex;
+    if (!collider) return;
+    const bool costly = collider == solidSolid || collider == heightFieldSolid;
     if (costly && !boxesOverlap(m, d, pair, max(reach, 0))) return;
 
     Manifold manifold(reach);
-    if (field) {
+    if (meetAsFields(m, pair.first, pair.second)) {
       collideWithField(m, d, pair.first, pair.second, manifold);
     } else {
       const Shape a(m, d, pair.first), b(m, d, pair.second);
-      if (collider != convexConvex && collider != closedForm) {
+      if (collider != solidSolid && collider != closedForm) {
         collider(a, b, scratch, manifold);
-      } else if (collider == convexConvex || !settleInClosedForm(a, b, manifold)) {
-        if (const auto closest = closestPoints(a, b, reach, scratch, &axes_.of(pair)))
-          addPatch(a, b, *closest, manifold);
+      } else if (collider == solidSolid || !settleInClosedForm(a, b, manifold)) {
+        collideSolids(a, b, scratch, manifold, &axes_.of(pair));
       }
+      if (manifold.size() > 0) mendSeams(m, d, pieces, pair, scratch, manifold);
     }
     if (manifold.size() == 0) return;
     found_.push_back({candidate, manifold.size()});
@@ -129,6 +146,10 @@ std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
   if (!cache) cache = std::make_unique<NarrowRuns>();
   std::vector<NarrowPhase>& runs = static_cast<NarrowRuns&>(*cache).runs;
   const GeomBoxes& boxes = CollisionCache::of(d).boxes;
+  Scratch shared(d);
+  NearPieces pieces(m, candidates.size() + m.npair, shared.arena());
+  for (GeomPair pair : candidates) pieces.add(pair);
+  for (int p : upTo(m.npair)) pieces.add({m.pair_geom1[p], m.pair_geom2[p]});
   const Division division(d, std::ssize(candidates) + m.npair, kLeastPairs);
   if (std::ssize(runs) < division.runs) runs.resize(division.runs);
 
@@ -143,7 +164,7 @@ std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
         if (!centersWithin(m, d, {a, b}, radii + candidate.margin + candidate.gap)) continue;
       }
       if (pairAsleep(d, m.geom_bodyid[a], m.geom_bodyid[b])) continue;
-      runs[r].collide(m, d, candidate, scratch);
+      runs[r].collide(m, d, candidate, pieces, scratch);
     }
   });
   return std::span(runs).first(division.runs);
@@ -216,7 +237,7 @@ double geomDistance(const Model& m, const WorldData& d, int geom1, int geom2, do
   if (!spheresOverlap(m, d, pair, reach) &&
       !centersWithin(m, d, pair, currentRadius(m, geom1) + currentRadius(m, geom2) + reach))
     return limit;
-  if (m.geom_type[pair.second] != mjGEOM_SDF)
+  if (!meetAsFields(m, pair.first, pair.second))
     return shapeDistance(d, Shape(m, d, geom1), Shape(m, d, geom2), limit, from_to);
   Manifold manifold(limit);
   collideWithField(m, d, pair.first, pair.second, manifold);
@@ -235,8 +256,11 @@ double shapeDistance(const WorldData& d, const Shape& a, const Shape& b, double 
   Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
   const bool are_boxes = first.type == mjGEOM_BOX && second.type == mjGEOM_BOX;
-  if (collider == convexConvex || are_boxes ||
-      (collider == closedForm && !settleInClosedForm(first, second, manifold))) {
+  if (first.type != mjGEOM_PLANE && (first.is_concave || second.is_concave)) {
+    if (const auto point = closestOfConcave(first, second, limit, workspace(d).scratch))
+      manifold.add(*point);
+  } else if (collider == solidSolid || are_boxes ||
+             (collider == closedForm && !settleInClosedForm(first, second, manifold))) {
     if (const auto point = closestPoints(first, second, limit, workspace(d).scratch))
       manifold.add(*point);
   } else if (collider && collider != closedForm) {

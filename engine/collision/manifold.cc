@@ -52,4 +52,26 @@ int keepCorners(std::span<ContactPoint> patch) {
   return kept;
 }
 
+void addPatches(std::span<ContactPoint> points, const Shape& frame, bool is_smooth,
+                Manifold& manifold) {
+  constexpr double kPatchCosine = 0.99;  // 8 degrees
+  while (!points.empty() && manifold.size() < mjMAXCONPAIR) {
+    const Vec3d normal = std::ranges::min_element(points, {}, &ContactPoint::distance)->normal;
+    const auto isInPatch = [&](const ContactPoint& contact) {
+      return !(dot(contact.normal, normal) < kPatchCosine);
+    };
+    const auto patch_size =
+        std::partition(points.begin(), points.end(), isInPatch) - points.begin();
+    const int corners = keepCorners(points.first(patch_size));
+    for (const ContactPoint& contact : points.first(is_smooth ? 1 : corners))
+      manifold.add({contact.distance, frame.toWorld(contact.pos), frame.axes * contact.normal, {}});
+    points = points.subspan(patch_size);
+  }
+}
+
+void addReversed(const Manifold& reversed, Manifold& manifold) {
+  for (const ContactPoint& point : reversed)
+    manifold.add({point.distance, point.pos, -point.normal, point.tangent});
+}
+
 }  // namespace supple

@@ -10,6 +10,9 @@ namespace supple {
 
 template <Scalar T>
 struct ContactPointOf {
+  // Side 0 is the first shape.
+  Vec3<T> on(int side) const { return pos + normal * ((side - 0.5) * distance); }
+
   T distance;       // negative when overlapping; infinite in a lane that does not have the point
   Vec3<T> pos;      // midway between the surfaces
   Vec3<T> normal;   // from the first shape to the second
@@ -50,7 +53,15 @@ class ManifoldOf {
     points_[size_++].distance = select(is_new, point.distance, T(INFINITY));
   }
 
-  // Of a lane that has none yet.
+  void clear() {
+    counts_ = 0.0;
+    size_ = 0;
+  }
+  void clearLane(int i) {
+    for (Point& point : std::span(points_, size_)) setLane(point.distance, i, INFINITY);
+  }
+
+  // Of a lane that has none.
   void addInLane(int i, const ManifoldOf<double>& found) {
     while (size_ < found.size()) points_[size_++] = {.distance = INFINITY};
     for (Point* packed = points_; const ContactPointOf<double>& point : found) {
@@ -84,5 +95,14 @@ using Manifold = ManifoldOf<double>;
 // Moves the best four points of a patch to its front: the deepest, and three that span the most
 // area with it. Gives their number, which is less if some coincide.
 int keepCorners(std::span<ContactPoint> patch);
+
+// Adds points that many triangles gave, in the frame of the shape that has those. Points with like
+// normals form one patch. Only its corners are kept, or its deepest point if one shape is smooth,
+// so that the stiffness of a contact does not depend on how fine the triangles are.
+void addPatches(std::span<ContactPoint> points, const Shape& frame, bool is_smooth,
+                Manifold& manifold);
+
+// The points that a collider found with the shapes in the other order.
+void addReversed(const Manifold& reversed, Manifold& manifold);
 
 }  // namespace supple

@@ -1,9 +1,9 @@
-// What follows from the vertices of a mesh: the boxes of its tree, the normals of its hull's
-// polygons, and the tables of the search for a support point. Which triangles and
+// What follows from the vertices of a mesh: the boxes of its tree, its thickness, the normals of
+// its hull's polygons, and the tables of the search for a support point. Which triangles and
 // vertices those hold is the compiler's choice, and stays.
 #include <string_view>
 
-#include "engine/collision/shape/bounds.h"
+#include "engine/collision/mesh/near_faces.h"
 #include "engine/constants/constants.h"
 #include "engine/data/workspace.h"
 
@@ -94,6 +94,10 @@ void copyNeighbors(Model& m, int mesh, const Hull& hull) {
 void refitMesh(Model& m, int mesh) {
   refitTree(m, mesh);
   if (m.mesh_graphadr[mesh] < 0) return;
+  if (m.mesh_surface[mesh] >= mjSURFACE_SOLID) {
+    m.mesh_thickness[mesh] = measureThickness(m, mesh);
+    fitOrientedBoxes(m, mesh);
+  }
   copyNeighbors(m, mesh, Hull(m, mesh));
   const Hull hull(m, mesh);
   setPolygonNormals(m, mesh, hull);

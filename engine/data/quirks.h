@@ -84,6 +84,10 @@ constexpr Quirk kDelaysCutShort{Quirk::kBoth, "A `delay` longer than `nsample` h
 
 // # Contacts and fluids
 
+constexpr Quirk kMeshesAreHulls{Quirk::kBoth, "A concave mesh",
+    "Collides as [it is drawn](meshes.md)", "Collides as its convex hull"};
+constexpr Quirk kSeamsCatch{Quirk::kBoth, "Boxes or hulls that lie flush",
+    "Are [one surface](meshes.md#seams)", "What slides over them catches on the seams"};
 constexpr Quirk kSolmixIgnored{Quirk::k42, "`solmix` of a geom or a flex",
     "Weights the mean of `solref` and `solimp`", "Is ignored"};
 constexpr Quirk kSoftSpeculativeContacts{Quirk::k42, "The flag `speculative`",
@@ -202,6 +206,10 @@ constexpr Quirk kFirstObjectOnly{Quirk::kBoth, "An OBJ file with several objects
     "All their faces", "The first object's"};
 constexpr Quirk kFannedQuadrilaterals{Quirk::k312, "A quadrilateral in an OBJ file",
     "Is cut along its shorter diagonal", "Is cut from its first corner"};
+constexpr Quirk kMaterialFilesIgnored{Quirk::kBoth, "The materials of an OBJ file",
+    "[Color](meshes.md#colors) a geom that has none of its own", "Are ignored"};
+constexpr Quirk kHollowsHaveMass{Quirk::kBoth, "A closed mesh that states no `inertia`",
+    "Has the exact mass and inertia", "Has those of `legacy`, which overcounts hollows"};
 constexpr Quirk kSmallMeshesKeepAxes{Quirk::k312, "A mesh of a few millimeters",
     "Has its principal axes", "Keeps the axes of its file"};
 constexpr Quirk kRoundingTurnsMeshes{Quirk::kBoth, "A mesh that is round to within rounding",

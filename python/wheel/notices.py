@@ -16,15 +16,18 @@ from pathlib import Path
 # somebody has read its licence. Other parts of SuiteSparse are under the GPL, and must stay out.
 SHARED = {
     "libamd": "BSD-3-Clause",
+    "libassimp": "BSD-3-Clause",
     "libbrotlicommon": "MIT",
     "libbrotlidec": "MIT",
     "libbz2": "bzip2-1.0.6",
     "libcamd": "BSD-3-Clause",
     "libcrypto": "Apache-2.0",
+    "libdraco": "Apache-2.0",
     "libfmt": "MIT",
     "libfreetype": "FTL",
     "libglfw": "Zlib",
     "liblzma": "0BSD",
+    "libminizip": "Zlib",
     "libpng16": "libpng-2.0",
     "libpugixml": "MIT",
     "libqhull_r": "Qhull",
@@ -32,6 +35,7 @@ SHARED = {
     "libsuitesparseconfig": "permissive",
     "libtinyobjloader": "MIT",
     "libtinyxml2": "Zlib",
+    "libturbojpeg": "IJG, BSD",
     "libzip": "BSD-3-Clause",
     "libzstd": "BSD-3-Clause",
 }
@@ -50,6 +54,7 @@ Each one's notice is in the file named here, and the licences that those cite ar
 A notice covers a whole project, of which only the named part is here.
 
 Portions of this software are copyright The FreeType Project (https://freetype.org).
+It is based in part on the work of the Independent JPEG Group.
 The source of Eigen is at https://gitlab.com/libeigen/eigen, and that of Qhull at http://qhull.org.
 
 """

@@ -14,6 +14,16 @@ std::mutex handler_mutex;
 int handler_users = 0;
 void (*earlier_handler)(const char*) = nullptr;
 
+World compiled(mjSpec* parsed, const char* error) {
+  const std::shared_ptr<mjSpec> spec(parsed, mj_deleteSpec);
+  if (!spec) throw std::runtime_error(error);
+  mjModel* model = mj_compile(spec.get(), nullptr);
+  if (!model) throw std::runtime_error(mjs_getError(spec.get()));
+  World world = worldOf(model);
+  world.spec = spec;
+  return world;
+}
+
 }  // namespace
 
 World worldOf(mjModel* model) {
@@ -29,14 +39,13 @@ World loadWorld(const std::filesystem::path& path) {
     return worldOf(model);
   }
   char error[kMessageSize] = "";
-  const std::shared_ptr<mjSpec> spec(mj_parse(path.c_str(), nullptr, nullptr, error, sizeof error),
-                                     mj_deleteSpec);
-  if (!spec) throw std::runtime_error(error);
-  mjModel* model = mj_compile(spec.get(), nullptr);
-  if (!model) throw std::runtime_error(mjs_getError(spec.get()));
-  World world = worldOf(model);
-  world.spec = spec;
-  return world;
+  try {
+    return compiled(mj_parseWithVisuals(path.c_str(), nullptr, error, sizeof error), error);
+  } catch (const std::runtime_error& problem) {
+    World world = compiled(mj_parse(path.c_str(), nullptr, nullptr, error, sizeof error), error);
+    mju_warning("The visuals are left out. %s", problem.what());
+    return world;
+  }
 }
 
 void saveWorld(const World& world, const std::filesystem::path& path) {

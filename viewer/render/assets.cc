@@ -24,6 +24,7 @@ Assets::Assets(GlObjects& objects, const GlFeatures& features, const mjModel* m)
   }
   if (!m) return;
   meshes_.resize(2 * m->nmesh);
+  painted_parts_.resize(m->nmesh);
   height_fields_.resize(m->nhfield);
   textures_.resize(m->ntex);
   skins_.resize(m->nskin);
@@ -70,6 +71,31 @@ void Assets::uploadMesh(const mjModel& m, int id) {
   checkId(id, std::min<int64_t>(m.nmesh, meshes_.size() / 2), "mesh");
   upload(meshShape(m, id), meshes_[2 * id]);
   upload(hullShape(m, id), meshes_[2 * id + 1]);
+  for (const auto& [image, shape] : paintedShapes(m, id))
+    upload(shape, painted_parts_[id][meshImage(m, image)]);
+}
+
+// Faces that have no image tint a white one.
+GLuint Assets::meshImage(const mjModel& m, int image) {
+  GLuint& name = mesh_images_[image];
+  if (name) return name;
+  constexpr int kOnePixel[] = {1, 1};
+  constexpr mjtByte kWhite[] = {255, 255, 255};
+  const int* row = image < 0 ? kOnePixel : m.mesh_image + int64_t{3} * image;
+  name = objects_.texture();
+  gl->BindTexture(GL_TEXTURE_2D, name);
+  gl->PixelStorei(GL_UNPACK_ALIGNMENT, 1);
+  gl->TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, row[0], row[1], 0, GL_RGB, GL_UNSIGNED_BYTE,
+                 image < 0 ? kWhite : m.mesh_pixel + int64_t{3} * row[2]);
+  finishTexture(GL_TEXTURE_2D, GL_REPEAT);
+  return name;
+}
+
+void Assets::finishTexture(GLenum target, GLenum wrap) const {
+  glSampling(target, GL_LINEAR_MIPMAP_LINEAR, wrap);
+  if (anisotropic_) gl->TexParameteri(target, GL_TEXTURE_MAX_ANISOTROPY, 8);
+  gl->GenerateMipmap(target);
+  gl->BindTexture(target, 0);
 }
 
 void Assets::uploadHeightField(const mjModel& m, int id) {
@@ -112,10 +138,7 @@ void Assets::uploadTexture(const mjModel& m, int id) {
     for (GLenum channel : {GL_TEXTURE_SWIZZLE_G, GL_TEXTURE_SWIZZLE_B})
       gl->TexParameteri(target, channel, GL_RED);
   }
-  glSampling(target, GL_LINEAR_MIPMAP_LINEAR, texture.cube ? GL_CLAMP_TO_EDGE : GL_REPEAT);
-  if (anisotropic_) gl->TexParameteri(target, GL_TEXTURE_MAX_ANISOTROPY, 8);
-  gl->GenerateMipmap(target);
-  gl->BindTexture(target, 0);
+  finishTexture(target, texture.cube ? GL_CLAMP_TO_EDGE : GL_REPEAT);
 }
 
 const Mesh& Assets::griddedPlane(int place, const std::array<PlaneCells, 2>& cells) {
@@ -128,6 +151,11 @@ const Mesh& Assets::griddedPlane(int place, const std::array<PlaneCells, 2>& cel
 const Mesh& Assets::mesh(int id) const {
   checkId(id >> 1, meshes_.size() / 2, "mesh");
   return meshes_[id];
+}
+
+const std::map<GLuint, Mesh>& Assets::paintedParts(int id) const {
+  checkId(id, painted_parts_.size(), "mesh");
+  return painted_parts_[id];
 }
 
 const Mesh& Assets::heightField(int id) const {

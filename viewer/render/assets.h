@@ -57,6 +57,8 @@ class Assets {
   const Mesh& disc(double hole);
   // By a geom's dataid.
   const Mesh& mesh(int id) const;
+  // Its faces that have colors from its file, by the name of the texture that they tint.
+  const std::map<GLuint, Mesh>& paintedParts(int id) const;
   const Mesh& heightField(int id) const;
   // These upload the scene's present vertices.
   const Mesh& flex(const mjvScene& scene, const mjvGeom& geom);
@@ -68,6 +70,8 @@ class Assets {
 
  private:
   void upload(const Shape& shape, Mesh& mesh);
+  void finishTexture(GLenum target, GLenum wrap) const;
+  GLuint meshImage(const mjModel& m, int image);
 
   GlObjects& objects_;
   bool anisotropic_;
@@ -76,6 +80,8 @@ class Assets {
   std::vector<Mesh> meshes_, height_fields_, skins_;
   std::map<std::pair<int, int>, Mesh> flexes_;  // by flex and material
   std::map<int, Mesh> discs_;
+  std::vector<std::map<GLuint, Mesh>> painted_parts_;  // by mesh
+  std::map<int, GLuint> mesh_images_;
   std::vector<Shape> skin_shapes_;
   std::vector<Texture> textures_;
   std::vector<Pattern> materials_;

@@ -83,7 +83,7 @@ class Sorter {
       case mjGEOM_HFIELD: return addMesh(geom, assets_.heightField(geom.dataid));
       case mjGEOM_MESH:
       case mjGEOM_SDF:
-        if (geom.dataid >= 0) addMesh(geom, assets_.mesh(geom.dataid));
+        if (geom.dataid >= 0 && !addPainted(geom)) addMesh(geom, assets_.mesh(geom.dataid));
         return;
       case mjGEOM_SKIN: return addMesh(geom, assets_.skin(scene_, geom.objid));
       case mjGEOM_FLEX: return addFlex(geom);
@@ -273,6 +273,25 @@ class Sorter {
     place(item.instance, in_world ? Vec3d{} : vectorAt(geom.pos),
           in_world ? Mat3d::identity() : matrixAt(geom.mat), {1, 1, 1});
     file(geom, item);
+  }
+
+  // A geom with no material, and the built-in gray, shows the colors of its mesh's file.
+  bool addPainted(const mjvGeom& geom) {
+    const bool is_hull = geom.dataid % 2 != 0;
+    if (unlit_ || is_hull || geom.matid >= 0 || geom.texid >= 0 ||
+        std::count(geom.rgba, geom.rgba + 3, 0.5f) != 3)
+      return false;
+    const std::map<GLuint, Mesh>& parts = assets_.paintedParts(geom.dataid / 2);
+    for (const auto& [texture, mesh] : parts) {
+      Item item = dressed(geom, mesh, {}, {});
+      item.style.texture = texture;
+      item.style.finish = Finish::kPainted;
+      item.instance.color = {1, 1, 1, geom.rgba[3]};
+      std::fill_n(item.instance.mapping, 2, 1.0f);
+      place(item.instance, vectorAt(geom.pos), matrixAt(geom.mat), {1, 1, 1});
+      file(geom, item);
+    }
+    return !parts.empty();
   }
 
   void addFlex(const mjvGeom& geom) {

@@ -21,7 +21,7 @@ struct Instance {
   float mapping[4];  // scale and offset of uv, or scale of the direction into a cube
 };
 
-enum class Finish { kPlain, kFlatTexture, kCubeTexture, kUnlit };
+enum class Finish { kPlain, kFlatTexture, kCubeTexture, kPainted, kUnlit };
 
 // Offscreen pictures are lit at vertices, as MuJoCo's are, since policies were trained on those.
 enum class Lighting { kAtPixels, kAtVertices };

@@ -16,16 +16,19 @@ class Welder {
  public:
   Welder(Shape& shape, int points) : shape_(shape), latest_(points, -1) {}
 
-  void addCorner(int point, const Vec3d& position, const Vec3d& normal, float u, float v) {
+  void addCorner(int point, const Vec3d& position, const Vec3d& normal, const float* uv,
+                 const std::array<mjtByte, 4>& tint) {
     constexpr int kMostTries = 8;  // keeps a fan of many faces linear
     int tries = 0;
     for (int i = latest_[point]; i >= 0 && tries++ < kMostTries; i = earlier_[i]) {
       const Vertex& known = shape_.vertices[i];
-      if (known.uv[0] == u && known.uv[1] == v && dot(vectorAt(known.normal), normal) > 0.9999)
+      if (known.uv[0] == uv[0] && known.uv[1] == uv[1] && known.tint == tint &&
+          dot(vectorAt(known.normal), normal) > 0.9999)
         return shape_.indices.push_back(i);
     }
     earlier_.push_back(latest_[point]);
-    shape_.indices.push_back(latest_[point] = shape_.add(position, normal, u, v));
+    shape_.indices.push_back(latest_[point] = shape_.add(position, normal, uv[0], uv[1]));
+    shape_.vertices.back().tint = tint;
   }
 
  private:
@@ -33,31 +36,49 @@ class Welder {
   std::vector<int> latest_, earlier_;
 };
 
-}  // namespace
-
-Shape meshShape(const mjModel& m, int mesh) {
+// `face` counts from the mesh's first. `colors` are those of its corners, or null.
+void addFace(const mjModel& m, int mesh, int face, const mjtByte* colors, Welder& welder) {
   constexpr double kCreaseCosine = 0.8;
   const float* points = m.mesh_vert + int64_t{3} * m.mesh_vertadr[mesh];
   const float* normals = m.mesh_normal + int64_t{3} * m.mesh_normaladr[mesh];
   const int first_uv = m.mesh_texcoordadr[mesh];
+  const int64_t first = int64_t{3} * (m.mesh_faceadr[mesh] + face);
+  const int* corners = m.mesh_face + first;
+  const Vec3d origin = vectorAt(points, corners[0]);
+  const Vec3d flat = normalized(
+      cross(vectorAt(points, corners[1]) - origin, vectorAt(points, corners[2]) - origin));
+  for (int i : upTo(3)) {
+    const Vec3d smooth = vectorAt(normals, m.mesh_facenormal[first + i]);
+    const float* uv =
+        first_uv < 0 ? points + int64_t{3} * corners[i]
+                     : m.mesh_texcoord + int64_t{2} * (first_uv + m.mesh_facetexcoord[first + i]);
+    std::array<mjtByte, 4> tint{};
+    if (colors) std::copy_n(colors + int64_t{3} * i, 3, tint.begin());
+    welder.addCorner(corners[i], vectorAt(points, corners[i]),
+                     dot(smooth, flat) < kCreaseCosine ? flat : smooth, uv, tint);
+  }
+}
+
+}  // namespace
+
+Shape meshShape(const mjModel& m, int mesh) {
   Shape shape;
   Welder welder(shape, m.mesh_vertnum[mesh]);
-  for (int64_t face : run(m.mesh_faceadr[mesh], m.mesh_facenum[mesh])) {
-    const int* corners = m.mesh_face + 3 * face;
-    const Vec3d origin = vectorAt(points, corners[0]);
-    const Vec3d flat = normalized(
-        cross(vectorAt(points, corners[1]) - origin, vectorAt(points, corners[2]) - origin));
-    for (int i : upTo(3)) {
-      const Vec3d smooth = vectorAt(normals, m.mesh_facenormal[3 * face + i]);
-      const float* uv =
-          first_uv < 0
-              ? points + int64_t{3} * corners[i]
-              : m.mesh_texcoord + int64_t{2} * (first_uv + m.mesh_facetexcoord[3 * face + i]);
-      welder.addCorner(corners[i], vectorAt(points, corners[i]),
-                       dot(smooth, flat) < kCreaseCosine ? flat : smooth, uv[0], uv[1]);
-    }
-  }
+  for (int face : upTo(m.mesh_facenum[mesh])) addFace(m, mesh, face, nullptr, welder);
   return shape;
+}
+
+std::map<int, Shape> paintedShapes(const mjModel& m, int mesh) {
+  std::map<int, Shape> shapes;
+  if (m.mesh_paintadr[mesh] < 0) return shapes;
+  std::map<int, Welder> welders;
+  for (int face : upTo(m.mesh_facenum[mesh])) {
+    const int64_t row = m.mesh_paintadr[mesh] + face;
+    const int image = m.mesh_paintimage[row];
+    Welder& welder = welders.try_emplace(image, shapes[image], m.mesh_vertnum[mesh]).first->second;
+    addFace(m, mesh, face, m.mesh_paint + 9 * row, welder);
+  }
+  return shapes;
 }
 
 Shape hullShape(const mjModel& m, int mesh) {

@@ -260,6 +260,7 @@ void Painter::submit(const Batch& batch) {
   glAttribute(0, 4, sizeof(Vertex), offsetof(Vertex, position));
   glAttribute(1, 3, sizeof(Vertex), offsetof(Vertex, normal));
   glAttribute(2, 2, sizeof(Vertex), offsetof(Vertex, uv));
+  glAttribute(10, 4, sizeof(Vertex), offsetof(Vertex, tint), GL_UNSIGNED_BYTE);
   gl->BindBuffer(GL_ARRAY_BUFFER, instances_);
   for (int i : upTo(sizeof(Instance) / sizeof(Float4))) {
     glAttribute(3 + i, 4, sizeof(Instance), batch.first * sizeof(Instance) + i * sizeof(Float4));

@@ -34,6 +34,9 @@ layout(std140, row_major) uniform Pass {
 // other.
 constexpr const char* kLighting = R"(
 HANDED vec3 point, normal, lookup;
+#ifdef PAINTED
+HANDED vec3 tint;
+#endif
 flat HANDED vec4 color, material;  // emission, specular, shininess, hazy
 #ifdef AT_VERTICES
 HANDED vec3 plain_light, cast_light[MOST_SHADOWS];
@@ -89,7 +92,11 @@ layout(location = 6) in vec4 scale;
 layout(location = 7) in vec4 instance_color;
 layout(location = 8) in vec4 instance_material;
 layout(location = 9) in vec4 mapping;
+layout(location = 10) in vec4 vertex_tint;
 void main() {
+#ifdef PAINTED
+  tint = vertex_tint.rgb;
+#endif
   vec3 local = position.xyz + vec3(0.0, 0.0, position.w * scale.w);
   point = vec4(local * scale.xyz, 1.0) * placement;
   normal = normalize(vec4(unit_normal / scale.xyz, 0.0) * placement);
@@ -150,6 +157,8 @@ void main() {
   result *= texture(pattern, lookup);
 #elif defined(FLAT_TEXTURE)
   result *= texture(pattern, lookup.xy);
+#elif defined(PAINTED)
+  result.rgb *= texture(pattern, lookup.xy).rgb * tint;
 #endif
   float haze = haze_color.w * material.w * smoothstep(ranges.z, ranges.w, length(offset));
   float fog = fog_color.w * clamp((distance_ahead - ranges.x) / (ranges.y - ranges.x), 0.0, 1.0);
@@ -204,6 +213,7 @@ void Shaders::useSurface(Finish finish) {
   if (finish == Finish::kUnlit) return useGeometry("");
   const char* texture = finish == Finish::kCubeTexture   ? "CUBE_TEXTURE"
                         : finish == Finish::kFlatTexture ? "FLAT_TEXTURE"
+                        : finish == Finish::kPainted     ? "PAINTED"
                                                          : "NO_TEXTURE";
   useGeometry(
       fmt::format("#define {}\n#define PLAIN_LIGHTS {}\n#define CASTING_LIGHTS {}\n#define "

@@ -4,6 +4,7 @@
 #include <supple/scene.h>
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "viewer/scene/geometry.h"
@@ -15,6 +16,7 @@ struct Vertex {
   float end;  // from -1 on one cap of a capsule to 1 on the other, which move apart; else 0
   float normal[3];
   float uv[2];
+  std::array<mjtByte, 4> tint;  // only of a painted shape
 };
 
 struct Shape {
@@ -67,6 +69,8 @@ Shape griddedPlaneShape(const std::array<PlaneCells, 2>& cells);
 
 // Where these have no texture coordinates of their own, x and y stand in.
 Shape meshShape(const mjModel& m, int mesh);
+// The faces that have colors from its file, by the image that they tint, or -1.
+std::map<int, Shape> paintedShapes(const mjModel& m, int mesh);
 Shape hullShape(const mjModel& m, int mesh);
 Shape heightFieldShape(const mjModel& m, int field);
 Shape flexShape(const mjvScene& scene, int first_face, int faces);

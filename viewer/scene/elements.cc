@@ -1,6 +1,7 @@
 // Geoms, sites, tendons and slider-cranks.
 #include <utility>
 
+#include "engine/collision/shape/shape.h"
 #include "engine/data/quirks.h"
 #include "viewer/scene/builder.h"
 
@@ -20,7 +21,8 @@ void attachMesh(const Builder& b, int geom, mjvGeom& shape) {
   const int mesh = m.geom_dataid[geom];
   if (mesh < 0) return;
   const bool hull = b.shows(mjVIS_CONVEXHULL) && m.mesh_graphadr[mesh] >= 0 &&
-                    (m.geom_contype[geom] || m.geom_conaffinity[geom]);
+                    (m.geom_contype[geom] || m.geom_conaffinity[geom]) &&
+                    !isConcave(view(&m), geom);
   shape.dataid = 2 * mesh + hull;
   shape.texcoord = !hull && m.mesh_texcoordadr[mesh] >= 0;
 }

@@ -98,11 +98,16 @@ void Collision<T>::keepAxis(int i, const KeptAxis& found) {
 template <class T>
 void Collision<T>::find(PackedRows<T>& rows) {
   sweeps_.forgetContacts();
-  for (int index : pairs_.find()) collide(index, rows);
+  const std::span<const int> near = pairs_.find();
+  Scratch scratch(d_);
+  NearPieces pieces(m_, near.size(), scratch.arena());
+  for (int index : near) pieces.add(pairs_.all()[index].pair);
+  for (int index : near) collide(index, pieces, rows);
 }
 
 template <class T>
-[[gnu::noinline]] void Collision<T>::collide(int index, PackedRows<T>& rows) {
+[[gnu::noinline]] void Collision<T>::collide(int index, const NearPieces& pieces,
+                                             PackedRows<T>& rows) {
   const ContactPair& pair = pairs_.all()[index];
   const auto [first, second] = pair.pair;
   const int type_a = m_.geom_type[first];
@@ -115,6 +120,7 @@ template <class T>
     open = primitives::collide(type_a, a, type_b, b, primitives::Manner::of(m_), manifold);
   if (any(open)) collideOpen(open && !rows.overflowing(), index, manifold);
   if (manifold.size() == 0) return;
+  mendSeams(pair.pair, pieces, manifold);
   sweeps_.noteContacts(index, manifold);
   const ContactParameters<T>& contact = parameters_.of(pair, memories_[index].parameters, manifold);
   if (mayAlignFriction(m_)) {
@@ -139,7 +145,7 @@ void Collision<T>::collideOpen(MaskOf<T> open, int index, ManifoldOf<T>& manifol
   if (isRod(type_a) && isRod(type_b)) open = open && gapOfRods(type_a, a, type_b, b) <= clear;
   if (any(open)) open = open && gapOfBoxes(a, b) <= clear;
   if (!any(open)) return;
-  if (type_b == mjGEOM_SDF) return collideEachLane(open, pair, manifold);
+  if (meetAsFields(m_, pair.first, pair.second)) return collideEachLane(open, pair, manifold);
   collideConvex(open, index, manifold);
 }
 
@@ -186,11 +192,8 @@ template <class T>
     const Shape second = geoms_.inLane(pair.second, i);
     Manifold own(lane(manifold.margin, i));
     SeparatingAxisCache found{lane(direction, i), 0, {axis.vertices[i][0], axis.vertices[i][1]}};
-    if (const auto closest =
-            closestPoints(first, second, own.margin, workspace(d_).scratch, &found)) {
-      addPatch(first, second, *closest, own);
-      manifold.addInLane(i, own);
-    }
+    collideSolids(first, second, workspace(d_).scratch, own, &found);
+    manifold.addInLane(i, own);
     KeptAxis kept{index, {found.vertices[0], found.vertices[1]}};
     first.axes.toLocal(found.direction).store(kept.direction);
     second.axes.toLocal(found.direction).store(kept.turned);
@@ -206,7 +209,7 @@ template <class T>
   Collider* collider = colliderFor(m_.geom_type[pair.first], m_.geom_type[pair.second]);
   forEachLane(near, [&](int i) {
     Manifold own(lane(manifold.margin, i));
-    if (collider) {
+    if (!meetAsFields(m_, pair.first, pair.second)) {
       collider(geoms_.inLane(pair.first, i), geoms_.inLane(pair.second, i), workspace(d_).scratch,
                own);
     } else {
@@ -214,6 +217,29 @@ template <class T>
       collideWithField(modelOfLane(d_, i), lone_.data(), pair.first, pair.second, own);
     }
     manifold.addInLane(i, own);
+  });
+}
+
+template <class T>
+void Collision<T>::mendSeams(GeomPair pair, const NearPieces& pieces, ManifoldOf<T>& manifold) {
+  pieces.forEachSide(pair, [&](int side, const auto& forEachNeighbor) {
+    MaskOf<T> suspect = everywhere<T>(false);
+    forEachNeighbor([&](int geom) {
+      const PackedShape<T>& shape = geoms_.placed(geom);
+      suspect = suspect || mayBeOnSeam(shape.pos, shape.axes, shape.box_center, shape.box_half,
+                                       manifold, side);
+    });
+    forEachLane(suspect, [&](int i) {
+      Seam seam(geoms_.inLane(pair.first, i), geoms_.inLane(pair.second, i), side,
+                workspace(d_).scratch);
+      forEachNeighbor([&](int geom) { seam.addNeighbor(geoms_.inLane(geom, i)); });
+      Manifold own(lane(manifold.margin, i));
+      for (const ContactPointOf<T>& point : manifold)
+        own.add({lane(point.distance, i), lane(point.pos, i), lane(point.normal, i), {}});
+      if (!seam.mend(own)) return;
+      manifold.clearLane(i);
+      manifold.addInLane(i, own);
+    });
   });
 }
 

@@ -5,6 +5,7 @@
 #include "engine/batch/lanes/lone_world.h"
 #include "engine/batch/lanes/near_pairs.h"
 #include "engine/batch/lanes/sweeps.h"
+#include "engine/collision/seams.h"
 #include "engine/constraint/sinks/packed_rows.h"
 
 namespace supple::lanes {
@@ -38,7 +39,8 @@ class Collision {
     int vertices[T::kLanes][2];  // of hulls, to climb from
   };
 
-  void collide(int index, PackedRows<T>& rows);
+  void collide(int index, const NearPieces& pieces, PackedRows<T>& rows);
+  void mendSeams(GeomPair pair, const NearPieces& pieces, ManifoldOf<T>& manifold);
   void collideOpen(MaskOf<T> open, int index, ManifoldOf<T>& manifold);
   MaskOf<T> lowOverTerrain(MaskOf<T> near, GeomPair pair, T margin) const;
   void collideConvex(MaskOf<T> near, int index, ManifoldOf<T>& manifold);

@@ -28,7 +28,11 @@ void Sweeps<T>::takeModels() {
   const auto measure = [&](int g) {
     const PackedShape<T>& shape = geoms_.bounded(g);
     const int type = m_.geom_type[g];
-    const T depth = crossingDepthOf(type, shape.box_center, shape.box_half);
+    T depth = crossingDepthOf(shapeType(m_, g), shape.box_center, shape.box_half);
+    if (hasMesh(type)) {
+      for (int i : upTo(T::kLanes))
+        setLane(depth, i, min(lane(depth, i), halfWall(modelOfLane(d_, i), g)));
+    }
     const T unswept = rule_.cushions ? T(0.0) : rule_.guards ? kSweptShare * depth : T(mjMAXVAL);
     // A pair with restitution is swept at nearly any speed.
     of_geoms_[g] = {leverOf(type, shape.size, shape.radius), depth,

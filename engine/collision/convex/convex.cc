@@ -4,8 +4,8 @@
 // corner p that is left has the distance  n_reference . (p - a) - r_1 - r_2,  for roundings r.
 #include "engine/collision/convex/convex.h"
 
-#include "engine/collision/colliders.h"
 #include "engine/collision/convex/feature.h"
+#include "engine/collision/primitive/primitives.h"
 
 namespace supple {
 namespace {
@@ -78,12 +78,6 @@ void addPatch(const Shape& first, const Shape& second, const ContactPoint& close
   if (count < 2 || abs(patch[0].distance - closest.distance) > tolerance)
     return manifold.add(closest);
   for (int i : upTo(count)) manifold.add(patch[i]);
-}
-
-void convexConvex(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {
-  if (const auto closest = closestPoints(first, second, manifold.margin, scratch)) {
-    addPatch(first, second, *closest, manifold);
-  }
 }
 
 }  // namespace supple

@@ -16,6 +16,7 @@ struct SupportPoint {
 
 struct ShapePair {
   SupportMap first, second;
+  double deepest;  // the search may stop once it knows that they overlap by more
 
   SupportPoint support(const Vec3d& direction) const {
     const Vec3d on_first = first(direction);
@@ -63,9 +64,11 @@ struct SeparatingAxisCache {
 // The nearest or deepest contact point, or nothing if the shapes are more than `margin` apart.
 //
 // If the shapes are clearly apart along the cached axis, there is no search. The cache is left
-// with the best guess for the next call, and never changes the result.
+// with the best guess for the next call, and never changes the result. Past the depth `deepest`,
+// the point is only a guess.
 std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
-                                          Arena& scratch, SeparatingAxisCache* cache = nullptr);
+                                          Arena& scratch, SeparatingAxisCache* cache = nullptr,
+                                          double deepest = INFINITY);
 
 // Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
 void addPatch(const Shape& first, const Shape& second, const ContactPoint& closest,

@@ -232,6 +232,7 @@ std::optional<Separation> penetration(const ShapePair& pair, Simplex simplex, Ar
   Polytope::Face face = polytope.nearestFace();
   double most_depth = INFINITY;
   for ([[maybe_unused]] int iteration : upTo(expansions)) {
+    if (face.distance > pair.deepest) break;
     const SupportPoint next = pair.supportOrPast(face.normal, most_depth + pair.tolerance());
     const double height = dot(next.point, face.normal);
     if (height - face.distance < pair.tolerance()) break;

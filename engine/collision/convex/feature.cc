@@ -92,6 +92,24 @@ struct FeatureSearch {
     });
   }
 
+  void triangle() const {
+    const Vec3d normal = normalOf(shape.corners.data());
+    found.normal = dot(normal, direction) < 0 ? -normal : normal;
+    if (faces(found.normal)) {
+      for (const Vec3d& corner : shape.corners) found.add(corner);
+      return;
+    }
+    found.add(shape.localSupport(direction));
+    double least_tilt = tolerance;
+    for (const Vec3d& corner : shape.corners) {
+      const Vec3d edge = corner - found.corners[0];
+      if (isZero(edge) || tiltOf(edge) > least_tilt) continue;
+      least_tilt = tiltOf(edge);
+      found.size = 1;
+      found.add(corner);
+    }
+  }
+
   void prism() const {
     assert(shape.corners.size() == 3);
     const Vec3d* top = shape.corners.data();
@@ -118,6 +136,7 @@ Feature featureFacing(const Shape& shape, const Vec3d& direction, double toleran
     case mjGEOM_CYLINDER: search.cylinder(); break;
     case mjGEOM_MESH: search.mesh(); break;
     case kPrism: search.prism(); break;
+    case kTriangle: search.triangle(); break;
     default: feature.add(shape.localSupport(search.direction));
   }
   for (int i : upTo(feature.size)) feature.corners[i] = shape.toWorld(feature.corners[i]);

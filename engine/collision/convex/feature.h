@@ -9,6 +9,13 @@ namespace supple {
 struct Feature {
   static constexpr int kMostCorners = 32;
 
+  static Feature faceOf(const TriangleCorners& triangle, const Vec3d& normal) {
+    Feature face;
+    for (const Vec3d& corner : triangle) face.add(corner);
+    face.normal = normal;
+    return face;
+  }
+
   void add(const Vec3d& corner) {
     assert(size < std::ssize(corners));
     corners[size++] = corner;

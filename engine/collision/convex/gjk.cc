@@ -154,7 +154,8 @@ double reachAlong(const Shape& shape, const Vec3d& direction, int& vertex) {
 }  // namespace
 
 std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
-                                          Arena& scratch, SeparatingAxisCache* cache) {
+                                          Arena& scratch, SeparatingAxisCache* cache,
+                                          double deepest) {
   const double rounding = first.rounding() + second.rounding(), limit = max(margin + rounding, 0);
   if (cache && !isZero(cache->direction)) {
     const double gap = -reachAlong(first, cache->direction, cache->vertices[0]) -
@@ -164,7 +165,7 @@ std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& secon
     if (gap > limit + max(first.model.opt.ccd_tolerance, kClearGap)) return {};
     *cache = {};
   }
-  const ShapePair pair{SupportMap(first), SupportMap(second)};
+  const ShapePair pair{SupportMap(first), SupportMap(second), deepest};
   const double insets = pair.first.inset + pair.second.inset;
   const auto cores = separation(pair, limit + insets, scratch, cache);
   if (cache && !isZero(cache->direction)) cache->gap -= rounding + insets;

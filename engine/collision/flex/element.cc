@@ -91,9 +91,7 @@ void collideAsGeoms(const Shape& first, const Shape& second, Arena& scratch, Man
   }
   Manifold reversed(manifold.margin);
   colliderFor(second.type, first.type)(second, first, scratch, reversed);
-  for (const ContactPoint& point : reversed) {
-    manifold.add({point.distance, point.pos, -point.normal, point.tangent});
-  }
+  addReversed(reversed, manifold);
 }
 
 bool hasClosedForms(const Shape& shape) {
@@ -170,6 +168,7 @@ void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch,
   }
   const ElementShape shape(geom.model, element);
   if (geom.type == mjGEOM_HFIELD) return heightFieldConvex(geom, shape, scratch, manifold);
+  if (geom.is_concave) return collideConcave(geom, shape, scratch, manifold);
   if (element.size == 2 && hasClosedForms(geom))
     return collideAsGeoms(geom, shape, scratch, manifold);
   addClosest(geom, shape, manifold.margin, scratch, manifold);

@@ -263,7 +263,7 @@ class FlexCollider {
       return std::pair<ContactSide, ContactSide>{{.geom = geom},
                                                  {.flex = mesh.id, .element = elements_[i]}};
     };
-    if (m_.geom_type[geom] == mjGEOM_SDF) {  // a plugin need not be safe for threads
+    if (isField(m_, geom)) {  // a plugin need not be safe for threads
       const DistanceField field(m_, d_, geom);
       for (int i : upTo(count)) {
         Manifold manifold(reach);

@@ -9,7 +9,7 @@ bool settleInClosedForm(const Shape& first, const Shape& second, Manifold& manif
 }
 
 void closedForm(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {
-  if (!settleInClosedForm(first, second, manifold)) convexConvex(first, second, scratch, manifold);
+  if (!settleInClosedForm(first, second, manifold)) solidSolid(first, second, scratch, manifold);
 }
 
 }  // namespace supple

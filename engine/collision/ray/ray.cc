@@ -56,12 +56,18 @@ void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c,
   if (min(min(u, v), 1 - u - v) >= -kSeamSlack) hit.offer(-dot(normal, offset) / approach, normal);
 }
 
+Hit hitMesh(const Model& m, int mesh, const Ray& ray) {
+  Hit hit;
+  hitMeshNode(m, mesh, 0, ray, hit);
+  return hit;
+}
+
 Hit hitGeom(const Model& m, const WorldData& d, int geom, const Ray& ray) {
   const int type = m.geom_type[geom], asset = m.geom_dataid[geom];
   const Ray local = ray.in(d.geom_xpos[geom], d.geom_xmat[geom]);
   Hit hit;
   if (hasMesh(type)) {
-    if (asset >= 0) hitMeshNode(m, asset, 0, local, hit);
+    if (asset >= 0) hit = hitMesh(m, asset, local);
   } else if (type == mjGEOM_HFIELD) {
     if (asset < 0) return {};
     TerrainGrid<double> grid;

@@ -41,7 +41,7 @@ using Hit = HitOf<double>;
 // The range of t over which the ray is inside a box, by the slab test. Empty if it misses.
 std::pair<double, double> passThrough(const Ray& ray, const Bounds& box);
 
-// In the next two, the ray is in the geom's own frame. So is the normal, which is not of unit
+// In the next three, the ray is in the geom's own frame. So is the normal, which is not of unit
 // length.
 template <Scalar T>
 HitOf<T> hitPrimitive(int type, const Vec3<T>& size, const RayOf<T>& ray);
@@ -50,6 +50,8 @@ template <class T>
 class TerrainGrid;
 template <Scalar T>
 HitOf<T> hitTerrain(const TerrainGrid<T>& terrain, const RayOf<T>& ray, MaskOf<T> lanes);
+
+Hit hitMesh(const Model& m, int mesh, const Ray& ray);
 
 void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c, Hit& hit);
 

@@ -1,6 +1,6 @@
 #include "engine/collision/sdf/distance_field.h"
 
-#include "engine/collision/shape/shape.h"
+#include "engine/collision/mesh/surface.h"
 #include "engine/data/plugins.h"
 #include "engine/math/spatial/box_tree.h"
 
@@ -42,57 +42,12 @@ double squaredGap(const Vec3d& p, const std::array<double, 6>& box) {
   return squaredNorm(max(abs(p - Vec3d::load(box.data())) - Vec3d::load(box.data() + 3), Vec3d{}));
 }
 
-// Finds the nearest triangle in a mesh's tree of boxes.
-class MeshSearch {
- public:
-  MeshSearch(const Model& m, int mesh, const Vec3d& point) : m_(m), mesh_(mesh), point_(point) {
-    visit(0);
-  }
-
-  FieldSample sample() const {
-    const double distance = std::copysign(sqrt(least_), height_);
-    return {distance, abs(distance) > kOnSurface ? offset_ / distance : normal_};
-  }
-
- private:
-  static constexpr double kTie = 1 + 1e-9;     // the ratio of squared distances that count as equal
-  static constexpr double kOnSurface = 1e-10;  // m; a shorter offset has no reliable direction
-
-  double gapTo(int node) const {
-    return squaredGap(point_, m_.bvh_aabb[m_.mesh_bvhadr[mesh_] + node]);
-  }
-
-  void visit(int node) {
-    const int index = m_.mesh_bvhadr[mesh_] + node;
-    if (m_.bvh_nodeid[index] >= 0) return offer(m_.bvh_nodeid[index]);
-    const auto& children = m_.bvh_child[index];
-    const double gaps[2] = {gapTo(children[0]), gapTo(children[1])};
-    const int nearer = gaps[1] < gaps[0];
-    for (int i : {nearer, 1 - nearer}) {
-      if (gaps[i] <= least_ * kTie) visit(children[i]);
-    }
-  }
-
-  // Of the faces that share the nearest point, the one that faces the point best tells its side.
-  void offer(int face) {
-    const TriangleCorners corners = cornersOf(m_, mesh_, face);
-    const Vec3d area = cross(corners[1] - corners[0], corners[2] - corners[0]);
-    if (isZero(area)) return;
-    const Vec3d normal = area / norm(area);
-    const Vec3d offset = point_ - closestOnTriangle(corners.data(), normal, point_);
-    const double gap = squaredNorm(offset), height = dot(offset, normal);
-    if (gap > least_ * kTie || (gap * kTie >= least_ && abs(height) <= abs(height_))) return;
-    least_ = gap;
-    height_ = height;
-    offset_ = offset;
-    normal_ = normal;
-  }
-
-  const Model& m_;
-  int mesh_;
-  Vec3d point_, offset_{}, normal_{};
-  double least_ = INFINITY, height_ = 0;
-};
+FieldSample fromMesh(const Surface& surface, const Vec3d& p) {
+  const auto near = surface.nearest(p, INFINITY);
+  if (!near) return {INFINITY, {}};
+  const double distance = near->isBehind() ? -near->distance : near->distance;
+  return {distance, near->distance > Surface::kTouching ? near->offset / distance : near->normal};
+}
 
 }  // namespace
 
@@ -130,7 +85,7 @@ FieldSample DistanceField::atLocal(const Vec3d& p) const {
     return {plugin_->sdf_distance(point, raw(d_), m_.geom_plugin[geom_]),
             normalized(Vec3d::load(gradient))};
   }
-  if (m_.geom_type[geom_] >= mjGEOM_MESH) return MeshSearch(m_, m_.geom_dataid[geom_], p).sample();
+  if (m_.geom_type[geom_] >= mjGEOM_MESH) return fromMesh({m_, m_.geom_dataid[geom_]}, p);
   if (m_.geom_type[geom_] == mjGEOM_HFIELD)
     fail("geom {} is of a type that has no distance field", geom_);
   return fromPrimitive(m_.geom_type[geom_], m_.geom_size[geom_], p);

@@ -170,7 +170,7 @@ void collideWithGround(const Model& m, const WorldData& d, int ground, int geom,
 
 void collideWithField(const Model& m, const WorldData& d, int first, int second,
                       Manifold& manifold) {
-  assert(m.geom_type[second] == mjGEOM_SDF);
+  assert(meetAsFields(m, first, second));
   if (m.geom_type[first] <= mjGEOM_HFIELD) return collideWithGround(m, d, first, second, manifold);
   const double first_radius = radiusOf(m, first), second_radius = radiusOf(m, second);
   const double widest_gap =

@@ -104,6 +104,17 @@ inline CoreBox currentCoreBox(const Model& m, int geom) {
   return same_radius && treeSeemsCurrent(m, mesh) ? box : CoreBox::of(vertexBounds(m, mesh));
 }
 
+inline CoreBox coreBox(const Shape& shape) {
+  if (shape.type == mjGEOM_MESH || shape.type == kPointCloud)
+    return treeBox(shape.model, shape.data, 0);
+  Bounds box;
+  for (int i : upTo(3)) {
+    box.low[i] = shape.localSupport(-Vec3d::axis(i))[i];
+    box.high[i] = shape.localSupport(Vec3d::axis(i))[i];
+  }
+  return {box.center(), box.half(), shape.rounding()};
+}
+
 // A quick test of whether two worlds' models give a geom the same bounds. It may miss that they do.
 inline bool haveSameBounds(const Model& a, const Model& b, int geom) {
   if (a.geom_dataid[geom] != b.geom_dataid[geom]) return false;

@@ -6,6 +6,7 @@
 
 #include "engine/collision/shape/hull.h"
 #include "engine/collision/shape/triangle.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 
@@ -20,31 +21,62 @@ inline TriangleCorners cornersOf(const Model& m, int mesh, int face) {
   return {corner(0), corner(1), corner(2)};
 }
 
+// Whether a geom collides by its signed distance. One of type sdf that has only triangles, and
+// knows its ridges, collides as any mesh does.
+inline bool isField(const Model& m, int geom) {
+  return m.geom_type[geom] == mjGEOM_SDF &&
+         (m.geom_plugin[geom] >= 0 || m.mesh_surface[m.geom_dataid[geom]] == mjSURFACE_HULL);
+}
+
+// The type of shape that a geom collides as.
+inline int shapeType(const Model& m, int geom) {
+  const int type = m.geom_type[geom];
+  return type == mjGEOM_SDF && !isField(m, geom) ? int{mjGEOM_MESH} : type;
+}
+
+// Whether it is a mesh whose hull is only the first test.
+inline bool isConcave(const Model& m, int geom) {
+  if (shapeType(m, geom) != mjGEOM_MESH || m.geom_dataid[geom] < 0) return false;
+  return m.mesh_surface[m.geom_dataid[geom]] >= mjSURFACE_SOLID &&
+         (m.geom_type[geom] == mjGEOM_SDF || !hasQuirk(m.opt, quirk::kMeshesAreHulls));
+}
+
 // Not a geom type: the hull of some points of a height field, extruded down to z = -size.z.
 constexpr int kPrism = mjNGEOMTYPES;
 // Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.
 constexpr int kPointCloud = kPrism + 1;
 // Nor this: a triangle or a tetrahedron of a flex, grown by size.x.
 constexpr int kSimplex = kPointCloud + 1;
+// Nor this: a face of a concave mesh.
+constexpr int kTriangle = kSimplex + 1;
 
 struct Shape {
   Shape(const Model& m, const WorldData& d, int geom)
       : Shape(m, geom, d.geom_xpos[geom], d.geom_xmat[geom]) {}
   Shape(const Model& m, int geom, const Vec3d& center, const Mat3d& rotation)
       : model(m),
-        type(m.geom_type[geom]),
+        type(shapeType(m, geom)),
         data(m.geom_dataid[geom]),
         pos(center),
         axes(rotation),
         size(m.geom_size[geom]) {
     if (type == mjGEOM_MESH && m.mesh_graphadr[data] < 0) type = kPointCloud;
-    if (type == mjGEOM_MESH) hull = Hull(m, data);
+    if (type != mjGEOM_MESH) return;
+    hull = Hull(m, data);
+    is_concave = isConcave(m, geom);
   }
   Shape(const Model& m, int shape_type, const Vec3d& center, const Vec3d& sizes)
       : model(m), type(shape_type), data(-1), pos(center), axes(Mat3d::identity()), size(sizes) {}
 
   Vec3d toWorld(const Vec3d& local) const { return pos + axes * local; }
   Vec3d toLocal(const Vec3d& point) const { return axes.toLocal(point - pos); }
+  // The same shape, with its pose given in the frame of another.
+  Shape in(const Shape& frame) const {
+    Shape moved = *this;
+    moved.pos = frame.toLocal(pos);
+    moved.axes = frame.axes.transposed() * axes;
+    return moved;
+  }
   Vec3d zAxis() const { return axes.column(2); }
 
   // A sphere is a point, and a capsule a segment, grown by this radius. The rest is the core.
@@ -63,11 +95,12 @@ struct Shape {
 
   const Model& model;
   int type, data;
+  bool is_concave = false;
   Vec3d pos;
   Mat3d axes;
   Vec3d size;
   Hull hull{};
-  std::span<const Vec3d> corners;  // in its frame: the top of a prism, or the four of a simplex
+  std::span<const Vec3d> corners;  // in its frame: a prism's top, a simplex's four, or a triangle
 };
 
 inline Vec3d Shape::localSupport(const Vec3d& direction) const {
@@ -109,8 +142,23 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
       };
       return corners[farther(farther(0, 1), farther(2, 3))];
     }
+    case kTriangle:
+      return std::ranges::max(corners, {}, [&](const Vec3d& p) { return dot(p, direction); });
     default: return {};
   }
 }
+
+class TriangleShape : public Shape {
+ public:
+  TriangleShape(const Model& m, const TriangleCorners& points)
+      : Shape(m, kTriangle, (points[0] + points[1] + points[2]) / 3, Vec3d{}),
+        arms_{points[0] - pos, points[1] - pos, points[2] - pos} {
+    corners = arms_;
+  }
+  TriangleShape(const TriangleShape&) = delete;
+
+ private:
+  TriangleCorners arms_;
+};
 
 }  // namespace supple

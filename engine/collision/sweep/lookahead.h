@@ -1,6 +1,7 @@
 // The small lengths by which hard and speculative contacts look ahead and give way.
 #pragma once
 
+#include "engine/collision/shape/shape.h"
 #include "engine/data/extensions.h"
 
 namespace supple {
@@ -26,6 +27,11 @@ inline Vec3d pointOn(const mjContact& contact, int side) {
   return Vec3d::load(contact.pos) + Vec3d::load(contact.span) * (side - 0.5);
 }
 
+// Half the thickness of a concave mesh's walls. Other geoms have none to bound them.
+inline double halfWall(const Model& m, int geom) {
+  return isConcave(m, geom) ? 0.5 * m.mesh_thickness[m.geom_dataid[geom]] : INFINITY;
+}
+
 // Half a geom's least width. Planes and terrain count as sheets.
 inline double halfThickness(const Model& m, int geom) {
   const Vec3d size = m.geom_size[geom];
@@ -37,7 +43,7 @@ inline double halfThickness(const Model& m, int geom) {
     case mjGEOM_CYLINDER: return min(size.x, size.y);
     case mjGEOM_ELLIPSOID:
     case mjGEOM_BOX: return -largest(-size);
-    default: return -largest(-Vec3d::load(m.geom_aabb[geom].data() + 3));
+    default: return min(-largest(-Vec3d::load(m.geom_aabb[geom].data() + 3)), halfWall(m, geom));
   }
 }
 

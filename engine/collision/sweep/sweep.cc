@@ -12,7 +12,8 @@ namespace {
 
 [[gnu::always_inline]] inline double crossingDepthOf(const Model& m, int geom) {
   const CoreBox box = coreBox(m, geom);
-  return crossingDepthOf(m.geom_type[geom], box.center, box.fullHalf());
+  const double depth = crossingDepthOf(shapeType(m, geom), box.center, box.fullHalf());
+  return hasMesh(m.geom_type[geom]) ? min(depth, halfWall(m, geom)) : depth;
 }
 
 double crossingDepthOf(const Model& m, GeomPair pair) {

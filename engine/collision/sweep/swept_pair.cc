@@ -10,6 +10,7 @@
 #include "engine/collision/colliders.h"
 #include "engine/collision/collision.h"
 #include "engine/collision/ray/ray.h"
+#include "engine/collision/seams.h"
 
 namespace supple {
 namespace {
@@ -84,11 +85,15 @@ void SweptPair::addContacts(double time, bool with_outer_points,
   moveTo(time);
   const double first = m_.geom_rbound[geoms_[0]], second = m_.geom_rbound[geoms_[1]];
   const double size = 2 * (first > 0 ? min(first, second) : second);
-  Manifold manifold(margin_ + min(size, speed_ * m_.opt.timestep));
-  if (m_.geom_type[geoms_[1]] == mjGEOM_SDF) {
+  // Between two concave meshes, the pairs of triangles grow as the cube of the reach.
+  constexpr double kShareOfWall = 0.25;
+  const double most = min(size, kShareOfWall * (halfWall(m_, geoms_[0]) + halfWall(m_, geoms_[1])));
+  Manifold manifold(margin_ + min(most, speed_ * m_.opt.timestep));
+  if (meetAsFields(m_, geoms_[0], geoms_[1])) {
     collideWithField(m_, d_, geoms_[0], geoms_[1], manifold);
   } else if (Collider* collider = colliderFor(m_.geom_type[geoms_[0]], m_.geom_type[geoms_[1]])) {
     collider(Shape(m_, d_, geoms_[0]), Shape(m_, d_, geoms_[1]), scratchArena(d_), manifold);
+    for (int side : upTo(2)) mendSeam(side, manifold);
   }
   const bool can_tip = manifold.size() > 0 && manifold.size() < 3;
   const bool is_fast = speed_ * m_.opt.timestep > 0.5 * size;
@@ -140,12 +145,30 @@ void SweptPair::moveTo(double time) {
   }
 }
 
+// The piece's neighbors have not been moved with it.
+void SweptPair::mendSeam(int side, Manifold& manifold) const {
+  const int piece = geoms_[side];
+  const int other = geoms_[1 - side];
+  if (manifold.size() == 0 || !isPiece(m_, piece) || hasQuirk(m_.opt, quirk::kSeamsCatch)) return;
+  const Mat3d turn = d_.geom_xmat[piece] * axes_[side].transposed();
+  Seam seam({m_, d_, geoms_[0]}, {m_, d_, geoms_[1]}, side, scratchArena(d_));
+  for (int g : upTo(m_.ngeom)) {
+    const bool meets = (m_.geom_contype[g] & m_.geom_conaffinity[other]) ||
+                       (m_.geom_contype[other] & m_.geom_conaffinity[g]);
+    if (!meets || !areNeighbors(m_, piece, g) || !isPiece(m_, g)) continue;
+    const Vec3d arm = d_.geom_xpos[g] - positions_[side];
+    if (norm(arm) > m_.geom_rbound[piece] + m_.geom_rbound[g] + kFlush) continue;
+    seam.addNeighbor({m_, g, d_.geom_xpos[piece] + turn * arm, turn * d_.geom_xmat[g]});
+  }
+  seam.mend(manifold);
+}
+
 // A hard blow at one point can set a geom turning so fast that the rest of it goes through within
 // the step. So its outermost points around the contact are stopped too, if the other is in their
 // way.
 void SweptPair::addOuterPoints(int side, Manifold& manifold) const {
   const Shape shape(m_, d_, geoms_[side]);
-  if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_SDF) return;
+  if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_SDF || shape.is_concave) return;
   assert(manifold.size() > 0);
   const ContactPoint impact = *manifold.begin();
   const Vec3d ahead = side ? -impact.normal : impact.normal, across = tangentTo(ahead);
@@ -178,7 +201,9 @@ SweptPair::Gap SweptPair::gapAt(double time) {
   const double limit = max(margin_, 0) + speed_ * m_.opt.timestep;
   const double distance = geomDistance(m_, d_, geoms_[0], geoms_[1], limit, ends);
   const bool convex =
-      m_.geom_type[geoms_[0]] != mjGEOM_HFIELD && m_.geom_type[geoms_[1]] != mjGEOM_SDF;
+      m_.geom_type[geoms_[0]] == mjGEOM_PLANE ||
+      (m_.geom_type[geoms_[0]] != mjGEOM_HFIELD &&
+       std::ranges::none_of(geoms_, [&](int g) { return isField(m_, g) || isConcave(m_, g); }));
   constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
   if (!convex || distance >= limit || abs(distance) < kTouching) return {distance, speed_};
   const Vec3d normal = (Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance;

@@ -58,6 +58,7 @@ class SweptPair {
 
   void moveTo(double time);
   void moveBack();
+  void mendSeam(int side, Manifold& manifold) const;
   void addOuterPoints(int side, Manifold& manifold) const;
   Gap gapAt(double time);
 

@@ -38,22 +38,15 @@ constexpr double kShallow = 0.35;
 // The share of a point's depth under a face by which other terrain may be nearer to it.
 constexpr double kDepthTolerance = 0.01;
 
-Vec3d onTerrain(const ContactPoint& contact) {
-  return contact.pos - contact.normal * (0.5 * contact.distance);
-}
-
 class TerrainCollider {
  public:
   TerrainCollider(const Shape& field, const Shape& shape, double margin, Arena& scratch)
       : terrain_(field.model, field.data),
-        shape_(shape),
+        shape_(shape.in(field)),
         margin_(margin),
         scratch_(scratch),
         found_(scratch, 64),
-        unresolved_(scratch, 16) {
-    shape_.pos = field.toLocal(shape.pos);
-    shape_.axes = field.axes.transposed() * shape.axes;
-  }
+        unresolved_(scratch, 16) {}
 
   std::span<ContactPoint> collide() {
     boundShape();
@@ -107,10 +100,7 @@ class TerrainCollider {
   }
 
   static Feature faceOf(const TriangleCorners& top) {
-    Feature face;
-    for (const Vec3d& corner : top) face.add(corner);
-    face.normal = normalOf(top.data());
-    return face;
+    return Feature::faceOf(top, normalOf(top.data()));
   }
 
   static double heightOver(const Feature& face, const Vec3d& point) {
@@ -150,7 +140,7 @@ class TerrainCollider {
         separating_planes_.add(normal, dot(shape_.support(-normal), normal) - reach());
     } else if (dot(closest->normal, face.normal) > kFaceCosine) {
       if (std::isinf(addFacePoints(face))) found_.push(*closest);
-    } else if (terrain_.isOutwardAt(onTerrain(*closest), closest->normal, kOutwardAngle)) {
+    } else if (terrain_.isOutwardAt(closest->on(0), closest->normal, kOutwardAngle)) {
       Manifold patch(margin_);
       addPatch(prism, shape_, *closest, patch);
       for (const ContactPoint& contact : patch) found_.push(contact);
@@ -256,9 +246,8 @@ class TerrainCollider {
     for (auto [top, contact] : overlaps) {
       if (planes.cover(top.data())) continue;
       const Vec3d face_normal = normalOf(top.data());
-      const bool is_seam =
-          dot(contact.normal, face_normal) < kSeamCosine &&
-          !terrain_.isOutwardAt(onTerrain(contact), contact.normal, kRoughOutwardAngle);
+      const bool is_seam = dot(contact.normal, face_normal) < kSeamCosine &&
+                           !terrain_.isOutwardAt(contact.on(0), contact.normal, kRoughOutwardAngle);
       if (is_seam) contact.normal = face_normal;
       add(contact);
     }
@@ -303,7 +292,7 @@ class TerrainCollider {
     }
     const auto contact = closestPoints(prismUnder(points), shape_, margin_, scratch_);
     if (!contact) return {};
-    const Vec3d point = onTerrain(*contact);
+    const Vec3d point = contact->on(0);
     const bool is_true = terrain_.heightAbove(point) <= kDepthTolerance * abs(contact->distance) &&
                          terrain_.isOutwardAt(point, contact->normal, kRoughOutwardAngle);
     return is_true ? contact : std::nullopt;
@@ -335,25 +324,10 @@ std::span<ContactPoint> findContacts(const Shape& field, const Shape& shape, dou
 
 }  // namespace
 
-// Contacts with like normals form one patch, however many triangles they come from. Only its
-// corners are kept, so that the stiffness of a contact does not depend on the grid.
 void heightFieldConvex(const Shape& field, const Shape& shape, Arena& arena, Manifold& manifold) {
   assert(field.type == mjGEOM_HFIELD);
-  constexpr double kPatchCosine = 0.99;  // 8 degrees
   const Scratch scratch(arena);
-  std::span<ContactPoint> rest = findContacts(field, shape, manifold.margin, arena);
-  while (!rest.empty() && manifold.size() < mjMAXCONPAIR) {
-    const Vec3d normal = std::ranges::min_element(rest, {}, &ContactPoint::distance)->normal;
-    const auto isInPatch = [&](const ContactPoint& contact) {
-      return !(dot(contact.normal, normal) < kPatchCosine);
-    };
-    const auto patch_size = std::partition(rest.begin(), rest.end(), isInPatch) - rest.begin();
-    const int corners = keepCorners(rest.first(patch_size));
-    for (const ContactPoint& contact : rest.first(shape.isSmooth() ? 1 : corners)) {
-      manifold.add({contact.distance, field.toWorld(contact.pos), field.axes * contact.normal, {}});
-    }
-    rest = rest.subspan(patch_size);
-  }
+  addPatches(findContacts(field, shape, manifold.margin, arena), field, shape.isSmooth(), manifold);
 }
 
 }  // namespace supple

@@ -135,6 +135,15 @@ typedef enum mjtCone_ { mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC } mjtCone;
 // Storage of efc_J.
 typedef enum mjtJacobian_ { mjJAC_DENSE, mjJAC_SPARSE, mjJAC_AUTO } mjtJacobian;
 
+// What a mesh collides as: its hull whatever its shape, its hull because it is convex, a closed
+// concave solid, or an open surface with two sides.
+typedef enum mjtSurface_ {
+  mjSURFACE_HULL,
+  mjSURFACE_CONVEX,
+  mjSURFACE_SOLID,
+  mjSURFACE_SHEET
+} mjtSurface;
+
 // Constraint solvers.
 typedef enum mjtSolver_ { mjSOL_PGS, mjSOL_CG, mjSOL_NEWTON, mjSOL_WIDE = 1000 } mjtSolver;
 

@@ -217,6 +217,11 @@ typedef struct mjModel_ {
   mjtSize nmeshgraph;       // mesh hull graph entries
   mjtSize nmeshhullvert;    // rows of mesh_hullblk
   mjtSize nmeshhullblk;     // blocks of four hull edges
+  mjtSize nmeshridge;       // ridges of concave meshes
+  mjtSize nmeshobb;         // oriented boxes of concave meshes
+  mjtSize nmeshpaint;       // triangles that have colors from their files
+  mjtSize nmeshimage;       // images on those
+  mjtSize nmeshpixel;       // pixels of those images
   mjtSize nmeshpoly;        // mesh hull polygons
   mjtSize nmeshpolyvert;    // mesh polygon corners
   mjtSize nmeshpolymap;     // mesh polygons at the vertex
@@ -584,6 +589,19 @@ typedef struct mjModel_ {
   int* mesh_hullblk;          // start and end of a hull vertex's blocks (nmeshhullvert x 2)
   float* mesh_hulledge_vert;  // x, y and z of four neighbours (nmeshhullblk x 12)
   int* mesh_hulledge_id;      // their ids in the hull (nmeshhullblk x 4)
+  int* mesh_surface;          // what it collides as, an mjtSurface (nmesh x 1)
+  mjtNum* mesh_thickness;     // of a concave mesh's thinner walls (nmesh x 1)
+  int* mesh_ridgeadr;         // first of its ridges (nmesh x 1)
+  int* mesh_ridgenum;         // count of its ridges (nmesh x 1)
+  int* mesh_ridge;            // two ends, two wings, next ridge at each end (nmeshridge x 6)
+  int* mesh_faceridge;        // ridges on the sides of the triangles, else -1 (nmeshface x 3)
+  int* mesh_obbadr;           // first of its oriented boxes, one per tree node, else -1 (nmesh x 1)
+  float* mesh_obb;            // three axes and the center, each then a half size (nmeshobb x 16)
+  int* mesh_paintadr;         // first of its rows of mesh_paint, one per face, else -1 (nmesh x 1)
+  mjtByte* mesh_paint;        // red, green and blue of the three corners (nmeshpaint x 9)
+  int* mesh_paintimage;       // image that those tint, else -1 (nmeshpaint x 1)
+  int* mesh_image;            // width, height and first pixel (nmeshimage x 3)
+  mjtByte* mesh_pixel;        // red, green and blue, from the top row (nmeshpixel x 3)
   float* mesh_vert;           // vertex positions (nmeshvert x 3)
   float* mesh_normal;         // vertex normals (nmeshnormal x 3)
   float* mesh_texcoord;       // texture coordinates (nmeshtexcoord x 2)

@@ -36,7 +36,8 @@ typedef enum mjtMeshInertia_ {
   mjMESH_INERTIA_CONVEX,
   mjMESH_INERTIA_EXACT,
   mjMESH_INERTIA_LEGACY,
-  mjMESH_INERTIA_SHELL
+  mjMESH_INERTIA_SHELL,
+  mjMESH_INERTIA_AUTO = 1000
 } mjtMeshInertia;
 
 // Generated textures.
@@ -364,6 +365,8 @@ typedef struct mjsMesh_ {
   mjtBool smoothnormal;
   mjtBool needsdf;
   mjtBool needhull;
+  mjtBool convex;
+  mjtBool ros;
   int maxhullvert;
   mjFloatVec* uservert;
   mjFloatVec* usernormal;

@@ -25,6 +25,9 @@ MJAPI int mj_copyBack(mjSpec* s, const mjModel* m);
 // Reads MJCF, URDF or an .mjz archive. `content_type` may be null.
 MJAPI mjSpec* mj_parse(const char* filename, const char* content_type, const mjVFS* vfs,
                        char* error, int error_sz);
+// The same, but a URDF keeps its visuals unless it says otherwise. An extension.
+MJAPI mjSpec* mj_parseWithVisuals(const char* filename, const mjVFS* vfs, char* error,
+                                  int error_sz);
 // Writes an .xml, .mjz, .mjb or .txt file. One of `s` and `m` may be null. Gives the size of the
 // file, or -1 and fills `error`.
 MJAPI mjtSize mj_encode(const mjSpec* s, const mjModel* m, const char* filename,

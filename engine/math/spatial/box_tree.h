@@ -37,22 +37,36 @@ struct TreeNode {
 
 constexpr size_t nodesFor(size_t items) { return 2 * items - 1; }
 
-// Makes a tree over `items`, halved again and again at the median of their centers.
+// Moves the lower half of the items to the front, along the axis on which their centers spread
+// most.
 template <class CenterOf>
-void buildTree(std::span<int> items, const CenterOf& center_of, TreeNode* nodes, int root = 0) {
-  assert(!items.empty());
-  nodes[root] = {items[0], -1};
-  if (items.size() == 1) return;
+size_t splitAtMedian(std::span<int> items, const CenterOf& center_of) {
   Bounds spread;
   for (int item : items) spread.include(center_of(item));
   const int axis = longestAxis(spread.half());
   const auto half = static_cast<int64_t>(items.size() / 2);
   std::nth_element(items.begin(), items.begin() + half, items.end(),
                    [&](int a, int b) { return center_of(a)[axis] < center_of(b)[axis]; });
+  return half;
+}
 
-  nodes[root] = {-1, root + 1 + static_cast<int>(nodesFor(half))};
-  buildTree(items.first(half), center_of, nodes, root + 1);
-  buildTree(items.subspan(half), center_of, nodes, nodes[root].second_child);
+// Makes a tree over `items`. split(some) moves those of the first child to the front, and gives
+// their number.
+template <class Split>
+void buildTreeBy(std::span<int> items, const Split& split, TreeNode* nodes, int root = 0) {
+  assert(!items.empty());
+  nodes[root] = {items[0], -1};
+  if (items.size() == 1) return;
+  const size_t count = split(items);
+  nodes[root] = {-1, root + 1 + static_cast<int>(nodesFor(count))};
+  buildTreeBy(items.first(count), split, nodes, root + 1);
+  buildTreeBy(items.subspan(count), split, nodes, nodes[root].second_child);
+}
+
+template <class CenterOf>
+void buildTree(std::span<int> items, const CenterOf& center_of, TreeNode* nodes) {
+  buildTreeBy(
+      items, [&](std::span<int> some) { return splitAtMedian(some, center_of); }, nodes);
 }
 
 template <class BoundsOf>

@@ -1,0 +1,153 @@
+// A concave mesh is first taken as its hull. Hulls that are apart need no more. Nor do hulls that
+// touch only at points of the true surface: those contacts are real, and what parts the hulls parts
+// the meshes. So a mug on a table costs what its hull does, and the triangles decide the rest.
+#include "engine/collision/mesh/concave.h"
+
+#include "engine/collision/colliders.h"
+#include "engine/collision/mesh/near_faces.h"
+
+namespace supple {
+namespace {
+
+// What lies in a hollow could also leave the hull through the wall, at points of the true surface.
+// But that takes a move of its own whole width, which is much more than this.
+double deepestOfHulls(const Shape& first, const Shape& second) {
+  constexpr double kShare = 0.5;  // of the least half-width
+  const auto boundBy = [](const Shape& shape) {
+    return shape.type == mjGEOM_HFIELD ? INFINITY : -kShare * largest(-coreBox(shape).fullHalf());
+  };
+  return min(first.is_concave ? boundBy(second) : INFINITY,
+             second.is_concave ? boundBy(first) : INFINITY);
+}
+
+bool isOnSurface(const Shape& shape, const Vec3d& point) {
+  if (!shape.is_concave) return true;
+  const Surface surface(shape.model, shape.data);
+  const double tolerance = surface.rounding() + 4 * shape.model.opt.ccd_tolerance;
+  // A tree that predates an edit of the vertices can tell nothing.
+  return surface.nearest(shape.toLocal(point), tolerance) ||
+         !treeSeemsCurrent(shape.model, shape.data);
+}
+
+bool isReal(const Shape& first, const Shape& second, const ContactPoint& point) {
+  return isOnSurface(first, point.on(0)) && isOnSurface(second, point.on(1));
+}
+
+// The same shortcut again, for the hull of the smaller mesh against the triangles of the larger: as
+// a mug lies in a bowl, or a robot stands in a room.
+bool settleInHollow(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {
+  const bool swapped = largest(coreBox(second).half) > largest(coreBox(first).half);
+  const Shape& smaller = swapped ? first : second;
+  Manifold found(manifold.margin);
+  const auto isOnSmaller = [&](const ContactPoint& point) {
+    return isOnSurface(smaller, point.on(1));
+  };
+  if (!hollowHull(swapped ? second : first, smaller, scratch, found) ||
+      !std::ranges::all_of(found, isOnSmaller))
+    return false;
+  if (swapped) {
+    addReversed(found, manifold);
+  } else {
+    for (const ContactPoint& point : found) manifold.add(point);
+  }
+  return true;
+}
+
+void collideTriangles(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {
+  if (first.type == mjGEOM_HFIELD) return heightFieldSurface(first, second, scratch, manifold);
+  if (!second.is_concave) return surfaceConvex(first, second, scratch, manifold);
+  if (first.is_concave) {
+    if (!settleInHollow(first, second, scratch, manifold))
+      surfaceSurface(first, second, scratch, manifold);
+    return;
+  }
+  Manifold reversed(manifold.margin);
+  surfaceConvex(second, first, scratch, reversed);
+  addReversed(reversed, manifold);
+}
+
+// Branch and bound, for a concave mesh and a solid that do not overlap.
+std::optional<ContactPoint> closestApart(const Shape& mesh, const Shape& other, double limit,
+                                         Arena& scratch) {
+  const Model& m = mesh.model;
+  const Surface surface(m, mesh.data);
+  const Shape placed = other.in(mesh);
+  std::optional<ContactPoint> best;
+  const auto offer = [&](int face, const Shape& shape) {
+    const auto point =
+        closestPoints(TriangleShape(m, surface.cornersOf(face)), shape, limit, scratch);
+    if (!point) return;
+    best = point;
+    limit = point->distance;
+  };
+  if (other.is_concave) {
+    const Surface second(m, other.data);
+    forFacePairsNear(surface, second, placed, limit, [&](int face, int other_face) {
+      TriangleCorners corners = second.cornersOf(other_face);
+      for (Vec3d& corner : corners) corner = placed.toWorld(corner);
+      offer(face, TriangleShape(m, corners));
+    });
+  } else {
+    forFacesNear(surface, placed, limit, [&](int face) { offer(face, placed); });
+  }
+  if (!best) return {};
+  return ContactPoint{best->distance, mesh.toWorld(best->pos), mesh.axes * best->normal, {}};
+}
+
+std::optional<ContactPoint> deepestOf(const Manifold& manifold) {
+  if (manifold.size() == 0) return {};
+  return *std::ranges::min_element(manifold, {}, &ContactPoint::distance);
+}
+
+// The mesh is no farther from the terrain than a vertex of its hull is.
+std::optional<ContactPoint> closestOverTerrain(const Shape& field, const Shape& mesh, double limit,
+                                               Arena& scratch) {
+  Manifold of_hull(limit);
+  heightFieldConvex(field, mesh, scratch, of_hull);
+  const auto point = deepestOf(of_hull);
+  if (!point || isReal(field, mesh, *point)) return point;
+  Manifold own(min(limit, norm(mesh.support(-point->normal) - point->on(0))));
+  heightFieldSurface(field, mesh, scratch, own);
+  return deepestOf(own);
+}
+
+}  // namespace
+
+void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold,
+                    SeparatingAxisCache* cache) {
+  assert(manifold.size() == 0);
+  if (first.type == mjGEOM_HFIELD) {
+    heightFieldConvex(first, second, scratch, manifold);
+  } else {
+    const double deepest = deepestOfHulls(first, second);
+    const auto closest = closestPoints(first, second, manifold.margin, scratch, cache, deepest);
+    if (!closest) return;
+    if (closest->distance < -deepest) return collideTriangles(first, second, scratch, manifold);
+    addPatch(first, second, *closest, manifold);
+  }
+  if (std::ranges::all_of(manifold,
+                          [&](const auto& point) { return isReal(first, second, point); }))
+    return;
+  manifold.clear();
+  collideTriangles(first, second, scratch, manifold);
+}
+
+std::optional<ContactPoint> closestOfConcave(const Shape& first, const Shape& second, double limit,
+                                             Arena& scratch) {
+  if (first.type == mjGEOM_HFIELD) return closestOverTerrain(first, second, limit, scratch);
+  const double deepest = deepestOfHulls(first, second);
+  const auto of_hulls = closestPoints(first, second, limit, scratch, nullptr, deepest);
+  if (!of_hulls || (of_hulls->distance >= -deepest && isReal(first, second, *of_hulls)))
+    return of_hulls;
+  if (of_hulls->distance < 0) {
+    Manifold overlaps(min(limit, 0));
+    collideTriangles(first, second, scratch, overlaps);
+    if (overlaps.size() > 0) return deepestOf(overlaps);
+  }
+  if (first.is_concave) return closestApart(first, second, limit, scratch);
+  auto point = closestApart(second, first, limit, scratch);
+  if (point) point->normal = -point->normal;
+  return point;
+}
+
+}  // namespace supple
