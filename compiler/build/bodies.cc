@@ -170,7 +170,9 @@ void checkMovingMass(Build& build) {
   }
   build.each<Body>([&](Body& body) {
     if (m.body_dofnum[body.id] && !has_mass[body.id])
-      fail("it moves but has no mass or inertia: give it a geom or an <inertial>");
+      fail(
+          "it moves but has no mass or inertia: give it a geom or an <inertial>, or set boundmass "
+          "and boundinertia");
   });
 }
 

@@ -3,6 +3,7 @@
 #include <supple/log.h>
 
 #include "compiler/build/build.h"
+#include "compiler/build/resting_links.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/edit/editing.h"
 #include "compiler/schema/limits.h"
@@ -164,6 +165,7 @@ void placeTree(Build& build, bool drops_visuals) {
 }
 
 ModelPtr compile(Spec& spec, const MemoryFiles* files) {
+  bool is_outdated = false;
   ModelPtr compiled = blame(spec.source, "", [&] {
     if (spec.departures) fail("the spec has been attached to another: compile that one");
     spec.warnings.clear();
@@ -187,8 +189,10 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
     }
     ModelPtr model = build.draft.finish();
     deriveConstants(build, *model);
+    is_outdated = keepRestingLinksApart(build, *model);
     return model;
   });
+  if (is_outdated) return compile(spec, files);
   if (mju_getLogConfig().topics & 1 << (mjTOPIC_TIME_CMP - 1)) {
     mju_info(mjTOPIC_TIME_CMP, "compile time: %.1f ms, of which assets took %.1f ms",
              1e3 * spec.timers[mjCTIMER_TOTAL], 1e3 * spec.timers[mjCTIMER_ASSETS]);

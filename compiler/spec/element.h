@@ -108,6 +108,7 @@ struct Node : Element, Owned<S> {
 struct Body : Node<mjsBody> {
   using Node::Node;
   std::vector<Element*> children;  // of every kind, frames included, in the order written
+  bool is_new_link = false;        // of a URDF, and not yet compiled
 };
 
 struct PathObject {

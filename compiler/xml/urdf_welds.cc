@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <span>
 
+#include "compiler/spec/link_groups.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -55,15 +56,30 @@ void dropUnstatedMass(const RigidPart& part) {
   }
 }
 
-// An exclusion would also keep the links off a floor that is added to the world later. With these
-// masks each group meets itself and every ordinary geom, and not the other.
-void keepApart(const RigidPart& base) {
-  const auto mark = [](const std::vector<Geom*>& geoms, int bit) {
-    for (Geom* geom : geoms) {
-      geom->contype = 1 | 1 << bit;
-      geom->conaffinity = 1 << bit;
-    }
+// A link with no mass may join two joints, as in a hip of three hinges. The joints then move what
+// comes after it, and it needs only enough to be a body.
+void giveTokenMass(const RigidPart& part) {
+  constexpr double kMass = 1e-9;      // kg
+  constexpr double kInertia = 1e-12;  // kg m^2
+  Body& head = *part.links[0];
+  const auto hasMass = [](const Body* link) {
+    return link->mass > 0 || (!link->explicitinertial && !collidersOf(*link).empty());
   };
+  if (std::ranges::any_of(part.links, hasMass) || childrenOf<Joint>(head, mjOBJ_JOINT).empty())
+    return;
+  bool carries = false;
+  walkTree(head, [&](const Element& element) {
+    carries |= element.elemtype == mjOBJ_BODY && hasMass(static_cast<const Body*>(&element));
+  });
+  if (!carries) return;
+  head.explicitinertial = true;
+  head.mass = kMass;
+  head.fullinertia[0] = NAN;
+  std::ranges::fill(head.ipos, 0);
+  std::ranges::fill(head.inertia, kInertia);
+}
+
+void keepApart(const RigidPart& base) {
   std::vector<Geom*> first;
   for (Body* link : base.jointed) {
     if (childrenOf<Joint>(*link, mjOBJ_JOINT)[0]->type != mjJNT_FREE)
@@ -71,14 +87,15 @@ void keepApart(const RigidPart& base) {
   }
   const std::vector<Geom*> fixed = base.colliders();
   if (first.empty() || fixed.empty()) return;
-  mark(fixed, 29);
-  mark(first, 30);
+  for (Geom* geom : fixed) putInGroup(*geom, LinkGroup::kBase);
+  for (Geom* geom : first) putInGroup(*geom, LinkGroup::kApartFromBase);
 }
 
 }  // namespace
 
 void settleWeldedLinks(Spec& spec) {
   const RigidPart base(spec.world());
+  for (Body& link : spec.all<Body>()) link.is_new_link = true;
   if (!hasQuirk(spec.option, quirk::kEveryLinkWeighs)) {
     // A root may yet be set free, in the scene that it is attached to.
     std::vector<Body*> heads = childrenOf<Body>(spec.world(), mjOBJ_BODY);
@@ -86,6 +103,7 @@ void settleWeldedLinks(Spec& spec) {
       const RigidPart part(*heads.back());
       heads.pop_back();
       dropUnstatedMass(part);
+      giveTokenMass(part);
       heads.insert(heads.end(), part.jointed.begin(), part.jointed.end());
     }
   }

@@ -240,6 +240,8 @@ constexpr Quirk kEveryLinkWeighs{Quirk::kBoth, "A link with no `<inertial>`, fix
     "Has no mass", "Has that of its collision shapes"};
 constexpr Quirk kBaseJamsFirstLink{Quirk::kBoth, "A fixed base and the links that are jointed to it",
     "Do not collide", "Collide, since the base is the world"};
+constexpr Quirk kRestingLinksCollide{Quirk::kBoth, "Links that overlap while the robot rests",
+    "Do not collide", "Push each other apart"};
 constexpr Quirk kStrippedUris{Quirk::k312, "`strippath` on a provider's URI",
     "Keeps it whole", "Keeps only the name of the file"};
 

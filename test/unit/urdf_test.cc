@@ -310,4 +310,21 @@ TEST_F(Urdf, ErrorsNameThePlaceAndTheCause) {
               HasSubstr("run xacro"));
 }
 
+TEST(Urdf, AViewerCanAskForTheVisuals) {
+  const std::string text =
+      "<robot name='r'>" + link("a", kSolid + "<visual>" + kBall + "</visual>") + "</robot>";
+  mjVFS vfs;
+  mj_defaultVFS(&vfs);
+  mj_addBufferVFS(&vfs, "r.urdf", text.data(), static_cast<int>(text.size()));
+  char error[256] = "";
+  mjSpec* spec = mj_parseWithVisuals("r.urdf", &vfs, error, sizeof error);
+  ASSERT_NE(spec, nullptr) << error;
+  const Model m(mj_compile(spec, nullptr), mj_deleteModel);
+  ASSERT_EQ(m->ngeom, 2);
+  EXPECT_EQ(m->geom_group[0], 3);
+  EXPECT_EQ(m->geom_group[1], 1);
+  mj_deleteSpec(spec);
+  mj_deleteVFS(&vfs);
+}
+
 }  // namespace

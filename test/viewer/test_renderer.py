@@ -544,3 +544,27 @@ def test_a_texture_is_read_from_its_file_when_it_is_drawn(tmp_path):
     finally:
         sp.set_mju_user_warning(None)
     assert "red.png" in warnings[0]
+
+
+def test_a_mesh_shows_the_colors_of_its_file(tmp_path):
+    corners = "".join(f"v {x} {y} 0\n" for x in (-1, 0, 1) for y in (-1, 1))
+    faces = "usemtl red\nf 1 3 4 2\nusemtl green\nf 3 5 6 4\n"
+    (tmp_path / "a.obj").write_text(f"mtllib a.mtl\n{corners}{faces}")
+    (tmp_path / "a.mtl").write_text("newmtl red\nKd 1 0 0\nnewmtl green\nKd 0 1 0\n")
+    m, d = world('<geom type="mesh" mesh="a"/>', assets=f'<mesh file="{tmp_path}/a.obj"/>')
+    image = picture(m, d)
+    assert [at(image, x, 0).tolist() for x in (-0.5, 0.5)] == [[255, 0, 0], [0, 255, 0]]
+    m.geom_rgba[0] = 0, 0, 1, 1
+    assert at(picture(m, d), 0.5, 0).tolist() == [0, 0, 255]
+
+
+@pytest.mark.parametrize(("convex", "shown"), [("false", 0), ("true", 1)])
+def test_the_hull_is_shown_only_where_it_collides(convex, shown):
+    faces = 'vertex="0 0 0  1 0 0  0 1 0  0 0 1" face="0 2 1  0 1 3  0 3 2"'
+    m, d = world(
+        '<geom type="mesh" mesh="a"/>', assets=f'<mesh name="a" {faces} convex="{convex}"/>'
+    )
+    scene, options = sp.MjvScene(m, 10), sp.MjvOption()
+    options.flags[sp.mjtVisFlag.mjVIS_CONVEXHULL] = True
+    sp.mjv_updateScene(m, d, options, None, sp.MjvCamera(), sp.mjtCatBit.mjCAT_ALL, scene)
+    assert scene.geoms[0].dataid == 2 + shown
