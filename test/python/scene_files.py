@@ -17,7 +17,7 @@ def words(values):
 def collada(up="Z_UP", meter=1, nodes=("",), color=None, image=None):
     """Each node's text places one copy."""
     diffuse = '<texture texture="s" texcoord="uv"/>' if image else f"<color>{color} 1</color>"
-    picture = f"""<newparam sid="f"><surface type="2D"><init_from>i</init_from></surface></newparam>
+    picture = """<newparam sid="f"><surface type="2D"><init_from>i</init_from></surface></newparam>
       <newparam sid="s"><sampler2D><source>f</source></sampler2D></newparam>""" * bool(image)
     material = f"""
   <library_images><image id="i"><init_from>{image}</init_from></image></library_images>

@@ -142,9 +142,16 @@ def test_in_ros_a_files_colors_win():
         assert m.geom_rgba[0].tolist() == rgba
 
 
-def test_a_missing_texture_is_named():
-    with pytest.warns(UserWarning, match=r"without a texture.*lost\.png"):
-        assert load({"a.dae": collada(image="lost.png")}).nmeshimage == 0
+def test_a_missing_texture_is_named(capfd):
+    assert load({"a.dae": collada(image="lost.png")}).nmeshimage == 0
+    assert "without a texture: there is no file 'lost.png'" in "".join(capfd.readouterr())
+
+
+def test_a_binary_ply_may_start_with_any_byte():
+    file = bytearray(ply(binary=True))
+    for byte in range(256):
+        file[file.index(b"end_header") + 11] = byte
+        assert_has_points(load({"a.ply": bytes(file)}), POINTS)
 
 
 def test_a_texture_may_be_jpeg():

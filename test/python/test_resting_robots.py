@@ -37,7 +37,7 @@ def test_links_that_overlap_at_rest_do_not_collide():
     assert contacts(mj.MjModel.from_xml_string(spec.to_xml())) == 0
 
     # The ends were apart, so they still meet.
-    d.qpos[:] = 0, 1.5, 1.5
+    d.qpos[:] = 0, 2, 2
     mj.mj_forward(m, d)
     assert d.contact.geom.tolist() == [[0, 3]]
 

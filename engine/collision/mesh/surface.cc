@@ -92,11 +92,15 @@ bool Surface::peaksAt(int id, int first_ridge, const Vec3d& direction, double to
   });
 }
 
-bool Surface::peaksOn(int face, const Vec3d& direction, double tolerance) const {
+bool Surface::peaksOn(int face, const Vec3d& point, const Vec3d& direction,
+                      double tolerance) const {
   return std::ranges::any_of(ridgesOf(face), [&](int id) {
     if (id < 0) return false;
     const Ridge here = ridge(id);
-    const Vec3d along = vertex(here.ends[1]) - vertex(here.ends[0]);
+    const Vec3d start = vertex(here.ends[0]);
+    const Vec3d along = vertex(here.ends[1]) - start;
+    const double slack = rounding() + 4 * m_.opt.ccd_tolerance;
+    if (norm(point - closestOnSegment(start, start + along, point)) > slack) return false;
     if (risesBy(along, direction, tolerance))
       return peaksAt(here.ends[1], id, direction, tolerance);
     if (risesBy(-along, direction, tolerance))

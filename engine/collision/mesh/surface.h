@@ -97,9 +97,9 @@ class Surface {
   std::array<Vec3d, 2> slopesOf(const Ridge& ridge) const;
 
   // Whether the surface rises toward a unit direction by less than an angle of this sine: around a
-  // vertex, or around a ridge or a ridge's end that is the top of a face along that direction.
+  // vertex, or around a point of a face that is on a ridge.
   bool peaksAt(int vertex, int ridge, const Vec3d& direction, double tolerance) const;
-  bool peaksOn(int face, const Vec3d& direction, double tolerance) const;
+  bool peaksOn(int face, const Vec3d& point, const Vec3d& direction, double tolerance) const;
 
   // Whether the surface ends at this point of a face.
   bool isOnRim(int face, const Vec3d& point) const;

@@ -103,7 +103,7 @@ class SurfaceCollider {
     const double cosine = dot(way, normal);
     // Nothing pushes from the back of a solid's face, but by a sharp ridge.
     const bool is_of_ridge = abs(cosine) < kSameCosine &&
-                             surface_.peaksOn(face, way, kOutwardAngle) &&
+                             surface_.peaksOn(face, closest->on(0), way, kOutwardAngle) &&
                              (cosine > -kFlushCosine || !surface_.isSolid());
     if (is_of_ridge)
       offers_.push({face, {way, dot(closest->on(0), way), closest->distance}, true, closest->pos});
@@ -217,7 +217,7 @@ class SurfaceCollider {
       const double slack = rounding_ + 0.5 * abs(closest->distance + shape_.rounding());
       const Plane plane{closest->normal, dot(point, closest->normal), closest->distance};
       if (norm(point - on_ridge) <= slack && !isFreed({&on_ridge, 1}, plane.normal) &&
-          surface_.peaksOn(face, plane.normal, kOutwardAngle))
+          surface_.peaksOn(face, on_ridge, plane.normal, kOutwardAngle))
         holds |= take({face, plane, true, closest->pos});
     }
     return holds;
@@ -274,16 +274,24 @@ class SurfaceCollider {
   // A mesh of flush parts has walls between them, which lie wholly under the plane that holds the
   // shape. Such a wall is taken first while the shape has only just reached it.
   void dropInnerWalls() {
+    if (found_.size() == 0) return;
+    const ContactPoint deepest = *std::ranges::min_element(found_, {}, &ContactPoint::distance);
+    const Plane lowest{deepest.normal, dot(deepest.on(0), deepest.normal), deepest.distance};
     size_t kept = 0;
     for (size_t i = 0; i < found_.size(); i++) {
       const ContactPoint& point = found_[i];
       const TriangleCorners corners = surface_.cornersOf(faces_[i]);
-      const auto hides = [&](const Plane& taken) {
+      const auto hides = [&](const Plane& taken, double like_cosine) {
         const auto isBehind = [&](const Vec3d& p) { return taken.heightOf(p) <= rounding_; };
-        return taken.distance < point.distance && dot(taken.normal, point.normal) < kFlushCosine &&
+        return taken.distance < point.distance && dot(taken.normal, point.normal) < like_cosine &&
                std::ranges::all_of(corners, isBehind);
       };
-      if (std::ranges::none_of(planes_, hides)) found_[kept++] = point;
+      // The rims of the parts lie in that plane, and a round shape meets them at any slight angle.
+      const bool is_hidden =
+          std::ranges::any_of(planes_,
+                              [&](const Plane& taken) { return hides(taken, kFlushCosine); }) ||
+          (hides(lowest, kSameCosine) && surface_.isOnRim(faces_[i], point.on(0)));
+      if (!is_hidden) found_[kept++] = point;
     }
     found_.resize(kept);
   }
@@ -306,7 +314,7 @@ class SurfaceCollider {
 void surfaceConvex(const Shape& mesh, const Shape& convex, Arena& arena, Manifold& manifold) {
   const Scratch scratch(arena);
   const auto points = SurfaceCollider(mesh, convex, manifold.margin, false, arena).collide();
-  if (points) addPatches(*points, mesh, convex.isSmooth(), manifold);
+  if (points) addPatches(*points, mesh, false, manifold);
 }
 
 bool hollowHull(const Shape& mesh, const Shape& hull, Arena& arena, Manifold& manifold) {

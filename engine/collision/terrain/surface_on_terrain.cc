@@ -27,7 +27,8 @@ void heightFieldSurface(const Shape& field, const Shape& mesh, Arena& arena, Man
     for (const ContactPoint& point : own) {
       const bool is_of_face = norm(cross(area, point.normal)) <= kFlushAngle * norm(area);
       if (is_of_face ? dot(area, point.normal) < 0 || !surface.isSolid()
-                     : surface.peaksOn(face, placed.axes.toLocal(-point.normal), kFlushAngle))
+                     : surface.peaksOn(face, placed.toLocal(point.on(1)),
+                                       placed.axes.toLocal(-point.normal), kFlushAngle))
         found.push(point);
     }
   };
