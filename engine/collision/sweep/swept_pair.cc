@@ -197,17 +197,34 @@ SweptPair::Gap SweptPair::gapAt(double time) {
   } else {
     moveBack();
   }
-  double ends[6];
   const double limit = max(margin_, 0) + speed_ * m_.opt.timestep;
-  const double distance = geomDistance(m_, d_, geoms_[0], geoms_[1], limit, ends);
-  const bool convex =
-      m_.geom_type[geoms_[0]] == mjGEOM_PLANE ||
-      (m_.geom_type[geoms_[0]] != mjGEOM_HFIELD &&
-       std::ranges::none_of(geoms_, [&](int g) { return isField(m_, g) || isConcave(m_, g); }));
-  constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
-  if (!convex || distance >= limit || abs(distance) < kTouching) return {distance, speed_};
-  const Vec3d normal = (Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance;
-  return {distance, max(turning_speed_ - dot(relative_velocity_, normal), 0)};
+  const int first_type = m_.geom_type[geoms_[0]];
+  const bool is_field = meetAsFields(m_, geoms_[0], geoms_[1]);
+  if (first_type == mjGEOM_PLANE || is_field || !(isConcave(m_, geoms_[0]) || isConcave(m_, geoms_[1]))) {
+    double ends[6];
+    const double distance = geomDistance(m_, d_, geoms_[0], geoms_[1], limit, ends);
+    constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
+    if (first_type == mjGEOM_HFIELD || is_field || distance >= limit || abs(distance) < kTouching)
+      return {distance, speed_};
+    return {distance, closingAlong((Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance)};
+  }
+
+  // The distance of concave meshes is dear. Their hulls bound it, and then the margin does.
+  const Shape shapes[2] = {{m_, d_, geoms_[0]}, {m_, d_, geoms_[1]}};
+  if (first_type != mjGEOM_HFIELD) {
+    const auto apart = closestPoints(shapes[0], shapes[1], limit, scratchArena(d_), nullptr, 0);
+    if (!apart) return {limit, speed_};
+    if (apart->distance > max(margin_, 0)) return {apart->distance, closingAlong(apart->normal)};
+  }
+  Manifold manifold(margin_);
+  collideConcave(shapes[0], shapes[1], scratchArena(d_), manifold);
+  double distance = margin_;
+  for (const ContactPoint& point : manifold) distance = min(distance, point.distance);
+  return {distance, speed_};
+}
+
+double SweptPair::closingAlong(const Vec3d& normal) const {
+  return max(turning_speed_ - dot(relative_velocity_, normal), 0);
 }
 
 }  // namespace supple

@@ -61,6 +61,7 @@ class SweptPair {
   void mendSeam(int side, Manifold& manifold) const;
   void addOuterPoints(int side, Manifold& manifold) const;
   Gap gapAt(double time);
+  double closingAlong(const Vec3d& normal) const;  // of convex shapes
 
   const Model& m_;
   WorldData& d_;
