@@ -3,6 +3,7 @@
 #include <supple/log.h>
 
 #include "compiler/build/build.h"
+#include "compiler/build/plain_links.h"
 #include "compiler/build/resting_links.h"
 #include "compiler/build/stopwatch.h"
 #include "compiler/edit/editing.h"
@@ -189,6 +190,7 @@ ModelPtr compile(Spec& spec, const MemoryFiles* files) {
     }
     ModelPtr model = build.draft.finish();
     deriveConstants(build, *model);
+    findPlainLinks(*model);
     is_outdated = keepRestingLinksApart(build, *model);
     return model;
   });

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/build/resting_pose.h"
 #include "compiler/spec/link_groups.h"
-#include "engine/data/allocation.h"
 #include "engine/data/quirks.h"
-#include "generated/api.h"
 
 namespace supple {
 namespace {
@@ -23,18 +22,9 @@ bool areOfOneRobot(const Geom& a, const Geom& b) {
   return rootOf(a.parent) == rootOf(b.parent) || a.owner->source.tag == "robot";
 }
 
-// With each joint as near to zero as its limits allow.
 std::set<std::pair<int, int>> overlappingBodies(Build& build, const mjModel& model) {
   const Model& m = view(&model);
-  const DataPtr data(api::mj_makeData(&model));
-  for (int j : upTo(m.njnt)) {
-    if (!m.jnt_limited[j] || m.jnt_type[j] < mjJNT_SLIDE) continue;
-    double& position = data->qpos[m.jnt_qposadr[j]];
-    position = clamp(position, m.jnt_range[j][0], m.jnt_range[j][1]);
-  }
-  api::mj_fwdKinematics(&model, data.get());
-  api::mj_collision(&model, data.get());
-
+  const DataPtr data = collideAtRest(model);
   std::set<std::pair<int, int>> pairs;
   for (const mjContact& contact : std::span(data->contact, data->ncon)) {
     if (contact.dist >= 0 || std::min(contact.geom[0], contact.geom[1]) < 0) continue;

@@ -30,7 +30,8 @@ void fillQuaternions(mjtNum* quaternions, const mjtNum* matrices, int64_t count)
 
 bool lacks(std::string_view array) {
   static const std::vector<std::string_view> added = splitWords(
-      "jnt_plasticadr jnt_springyield geom_castshadow site_dataid cam_distortion flex_adhesion "
+      "jnt_plasticadr jnt_springyield geom_castshadow geom_plainlink site_dataid cam_distortion "
+      "flex_adhesion "
       "flex_adhesionside flex_ipc flex_celladr flex_cagevertadr flex_plasticadr flex_plasticmode "
       "flex_vertcell flexvert_weight0 flexelem_weight0 flex_yield mesh_hullvertadr "
       "tex_contenttypeadr tendon_type tendon_tensionref tendon_capadr tendon_capnum tendon_slipadr "

@@ -65,7 +65,8 @@ int mj_maxContact(const Model& m, int g1, int g2, int /*has_margin*/) {
   if (second == mjGEOM_SDF) return mjMAXCONPAIR;
   if (second < mjGEOM_SPHERE) return 0;
   if (first == mjGEOM_HFIELD) return mjMAXCONPAIR;
-  if (first != mjGEOM_PLANE && (isConcave(m, g1) || isConcave(m, g2))) return mjMAXCONPAIR;
+  if (first != mjGEOM_PLANE && !meetAsHulls(m, g1, g2) && (isConcave(m, g1) || isConcave(m, g2)))
+    return mjMAXCONPAIR;
   if (either(mjGEOM_SPHERE) || either(mjGEOM_ELLIPSOID)) return 1;
   if (second == mjGEOM_CAPSULE) return 2;
   return first == mjGEOM_BOX && second == mjGEOM_BOX ? 8 : 4;

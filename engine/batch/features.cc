@@ -289,11 +289,12 @@ bool isOutsideLanes(const ModelField& field) {
                   "bvh oct cam light mesh skin hfield tex mat numeric text tuple key name names "
                   "paths") ||
          isListed(name.substr(last_break + 1), "rgba matid user") ||
-         isListed(name,
-                  "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
-                  "body_bvhadr body_bvhnum dof_length actuator_length0 eq_active0 "
-                  "geom_castshadow site_dataid sensor_noise stat.meanmass stat.meansize "
-                  "stat.extent stat.center");
+         isListed(
+             name,
+             "geom_aabb geom_dataid geom_group site_group jnt_group tendon_group tendon_width "
+             "body_bvhadr body_bvhnum dof_length actuator_length0 eq_active0 "
+             "geom_castshadow geom_plainlink site_dataid sensor_noise stat.meanmass stat.meansize "
+             "stat.extent stat.center");
 }
 
 }  // namespace supple

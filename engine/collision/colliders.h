@@ -16,8 +16,7 @@ Collider heightFieldConvex;  // takes a concave mesh as its hull
 
 inline void collideSolids(const Shape& first, const Shape& second, Arena& scratch,
                           Manifold& manifold, SeparatingAxisCache* cache) {
-  if (first.is_concave || second.is_concave)
-    return collideConcave(first, second, scratch, manifold, cache);
+  if (needSurfaces(first, second)) return collideConcave(first, second, scratch, manifold, cache);
   if (const auto closest = closestPoints(first, second, manifold.margin, scratch, cache))
     addPatch(first, second, *closest, manifold);
 }

@@ -256,7 +256,7 @@ double shapeDistance(const WorldData& d, const Shape& a, const Shape& b, double 
   Manifold manifold(limit);
   // The colliders that clip patches find contacts, which need not include the nearest points.
   const bool are_boxes = first.type == mjGEOM_BOX && second.type == mjGEOM_BOX;
-  if (first.type != mjGEOM_PLANE && (first.is_concave || second.is_concave)) {
+  if (needSurfaces(first, second)) {
     if (const auto point = closestOfConcave(first, second, limit, workspace(d).scratch))
       manifold.add(*point);
   } else if (collider == solidSolid || are_boxes ||

@@ -263,6 +263,39 @@ def test_a_stored_model_keeps_its_hollows():
         assert np.array_equal(again.qpos, d.qpos)
 
 
+def slides(count, contents):
+    link = """<body><joint type="slide" axis="1 0 0"/>
+      <inertial pos="0 0 0" mass="1" diaginertia="1 1 1"/>"""
+    return link * count + contents + "</body>" * count
+
+
+@pytest.mark.parametrize(
+    ("joints", "kind", "start", "as_hulls"),
+    [
+        (4, "mesh", 0.3, True),
+        (3, "mesh", 0.3, False),
+        (4, "sdf", 0.3, False),
+        (4, "mesh", 0, False),
+    ],
+    ids=["robots", "tongs", "sdf", "nested"],
+)
+def test_links_of_robots_meet_as_hulls_unless_they_nest(joints, kind, start, as_hulls):
+    ball = slides(2, f'<geom size=".01" pos="{start} 0 .05"/>')
+    m, d = scene(slides(joints - 2, f'<geom type="{kind}" mesh="a"/>{ball}'), a=BOWL)
+    d.qpos[-1] = -start
+    mj.mj_kinematics(m, d)
+    mj.mj_collision(m, d)
+    assert d.ncon == as_hulls
+    assert (mj.mj_geomDistance(m, d, 0, 1, 1, None) < 0) == as_hulls
+
+
+def test_what_starts_through_a_table_comes_out_the_short_way():
+    table = '<geom type="box" size=".5 .5 .01" pos="0 0 -.01"/>'
+    for x in [0, 0.45]:
+        _, d = scene(table + loose(geom("a"), f"{x} 0 -.04"), a=mug(0.5))
+        assert d.contact.dist.min() == pytest.approx(-0.04, abs=1e-6)
+
+
 def assert_lanes_follow(m, steps, velocity):
     batch = Batch(m, 5, nthread=1)
     assert batch.nlane > 1

@@ -28,19 +28,20 @@ void Sweeps<T>::takeModels() {
   const auto measure = [&](int g) {
     const PackedShape<T>& shape = geoms_.bounded(g);
     const int type = m_.geom_type[g];
-    T depth = crossingDepthOf(shapeType(m_, g), shape.box_center, shape.box_half);
+    const T of_hull = crossingDepthOf(shapeType(m_, g), shape.box_center, shape.box_half);
+    T depth = of_hull;
     if (hasMesh(type)) {
       for (int i : upTo(T::kLanes))
         setLane(depth, i, min(lane(depth, i), halfWall(modelOfLane(d_, i), g)));
     }
     const T unswept = rule_.cushions ? T(0.0) : rule_.guards ? kSweptShare * depth : T(mjMAXVAL);
     // A pair with restitution is swept at nearly any speed.
-    of_geoms_[g] = {leverOf(type, shape.size, shape.radius), depth,
+    of_geoms_[g] = {leverOf(type, shape.size, shape.radius), depth, of_hull,
                     select(own.geom_restitution[g] > 0.0, T(-2 * mjMAXVAL), unswept)};
     return of_geoms_[g];
   };
   for (int c = 0; const auto& cluster : pairs_.clusters()) {
-    Extent& all = of_clusters_[c++] = {0.0, INFINITY, INFINITY};
+    Extent& all = of_clusters_[c++] = {0.0, INFINITY, INFINITY, INFINITY};
     for (int g : pairs_.geomsIn(cluster)) {
       const Extent extent = measure(g);
       all.lever = max(all.lever, norm(mounts(m_, d_).geom_pos[g] - cluster.center) + extent.lever);
@@ -66,6 +67,15 @@ auto Sweeps<T>::findImpacts(Mask lanes, const T* velocity) -> Mask {
   return found;
 }
 
+template <class T>
+T Sweeps<T>::crossingDepth(GeomPair pair) const {
+  const Extent& a = of_geoms_[pair.first];
+  const Extent& b = of_geoms_[pair.second];
+  const bool as_hulls =
+      m_.geom_type[pair.first] == mjGEOM_PLANE || meetAsHulls(m_, pair.first, pair.second);
+  return as_hulls ? a.depth_of_hull + b.depth_of_hull : a.crossing_depth + b.crossing_depth;
+}
+
 // It takes every contact for as soft as the built-in one.
 template <class T>
 auto Sweeps<T>::impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) const -> Mask {
@@ -78,9 +88,8 @@ auto Sweeps<T>::impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) con
   if (rule_.guards) {
     const T stopping_time = builtInStoppingTime(h);
     for (const Point& point : points_) {
-      const auto [a, b] = pairs_.all()[point.pair].pair;
-      found = found || wouldCross(of_geoms_[a].crossing_depth + of_geoms_[b].crossing_depth,
-                                  -point.distance, closingSpeed(twists, point), h, stopping_time);
+      found = found || wouldCross(crossingDepth(pairs_.all()[point.pair].pair), -point.distance,
+                                  closingSpeed(twists, point), h, stopping_time);
     }
   }
   if (!rule_.bounces) return found;
@@ -132,7 +141,9 @@ auto Sweeps<T>::sweepGroups(Mask lanes, const BodyTwists<T>& twists) -> Mask {
     if (!any(near)) continue;
     for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count)) {
       const T unswept = of_geoms_[pair.pair.first].unswept + of_geoms_[pair.pair.second].unswept;
-      const Mask fast = near && !found && h * speed > unswept;
+      Mask fast = near && !found && h * speed > unswept;
+      if (!rule_.cushions && !rule_.bounces)
+        fast = fast && h * speed > kSweptShare * crossingDepth(pair.pair);
       if (any(fast)) found = found || sweepPair(fast, pair, twists);
     }
   }
@@ -154,7 +165,7 @@ template <class T>
   const T closing = h * twists.closingSpeed(pair.pair, Turning{a.pos, of_a.lever},
                                             Turning{b.pos, of_b.lever}, a.axes);
   T least = rule_.cushions ? T(0.0)
-            : rule_.guards ? kSweptShare * (of_a.crossing_depth + of_b.crossing_depth)
+            : rule_.guards ? kSweptShare * crossingDepth(pair.pair)
                            : T(INFINITY);
   if (rule_.bounces) {
     least = select(restitutionOf(own, pair.pair, pair.explicit_pair) > 0.0,

@@ -42,9 +42,11 @@ class Sweeps {
   struct Extent {
     T lever;
     T crossing_depth;  // the least
+    T depth_of_hull;   // where a mesh's walls do not count
     T unswept;         // its share of the travel below which a pair is not swept
   };
 
+  T crossingDepth(GeomPair pair) const;
   Mask impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) const;
   Mask sweepGroups(Mask lanes, const BodyTwists<T>& twists);
   Mask sweepPair(Mask lanes, const ContactPair& pair, const BodyTwists<T>& twists);

@@ -4,6 +4,7 @@
 #include "engine/collision/mesh/concave.h"
 
 #include "engine/collision/colliders.h"
+#include "engine/collision/convex/feature.h"
 #include "engine/collision/mesh/near_faces.h"
 
 namespace supple {
@@ -18,6 +19,55 @@ double deepestOfHulls(const Shape& first, const Shape& second) {
   };
   return min(first.is_concave ? boundBy(second) : INFINITY,
              second.is_concave ? boundBy(first) : INFINITY);
+}
+
+bool isWider(const Shape& first, const Shape& second) {
+  return largest(coreBox(first).half) > largest(coreBox(second).half);
+}
+
+// Whether the concave one of two shapes meets a face of the other, and is nowhere past its edges.
+// It cannot then reach around the other, and that face is as good as a plane, at any depth.
+bool isWithinFace(const Shape& first, const Shape& second, const Vec3d& normal) {
+  constexpr double kSquareAngle = 1e-3;  // rad
+  const Shape& mesh = first.is_concave ? first : second;
+  const Feature face = first.is_concave ? featureFacing(second, -normal, kSquareAngle)
+                                        : featureFacing(first, normal, kSquareAngle);
+  if (!face.isFace()) return false;
+  const Vec3d winding = cross(face.corners[1] - face.corners[0], face.corners[2] - face.corners[0]);
+  const Vec3d axis = face.normal * copysign(1.0, dot(winding, face.normal));
+  for (int i = 0, previous = face.size - 1; i < face.size; previous = i++) {
+    const Vec3d outward = cross(face.corners[i] - face.corners[previous], axis);
+    if (dot(mesh.support(outward) - face.corners[i], outward) > 0) return false;
+  }
+  return true;
+}
+
+// Whether a mesh reaches the very middle of a slab, which no step allows. It was put there, and its
+// triangles would hold it from both sides, where its hull frees it.
+bool isCutThrough(const Shape& mesh, const Shape& slab, Arena& scratch) {
+  constexpr double kBuriedShare = 0.9;  // of the slab's least half-width
+  constexpr int kMostTries = 8;
+  const Model& m = mesh.model;
+  const Shape placed = slab.in(mesh);
+  const CoreBox box = coreBox(slab);
+  const double depth = -kBuriedShare * largest(-box.half);
+  if (box.rounding > 0 || !(depth > 0)) return false;
+  Shape middle(m, mjGEOM_BOX, placed.toWorld(box.center), box.half - Vec3d{depth, depth, depth});
+  middle.axes = placed.axes;
+
+  const Surface surface(m, mesh.data);
+  bool is_cut = false;
+  double reach = 0;
+  int tries = 0;
+  forFacesNear(surface, middle, reach, [&](int face) {
+    const TriangleShape triangle(m, surface.cornersOf(face));
+    if (const auto point = closestPoints(triangle, middle, 0, scratch, nullptr, 0)) {
+      const Shape probe(m, mjGEOM_SPHERE, point->on(0), Vec3d{});
+      is_cut = closestPoints(probe, placed, -kBuriedShare * depth, scratch).has_value();
+    }
+    if (is_cut || ++tries == kMostTries) reach = -INFINITY;
+  });
+  return is_cut;
 }
 
 bool isOnSurface(const Shape& shape, const Vec3d& point) {
@@ -36,7 +86,7 @@ bool isReal(const Shape& first, const Shape& second, const ContactPoint& point) 
 // The same shortcut again, for the hull of the smaller mesh against the triangles of the larger: as
 // a mug lies in a bowl, or a robot stands in a room.
 bool settleInHollow(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {
-  const bool swapped = largest(coreBox(second).half) > largest(coreBox(first).half);
+  const bool swapped = isWider(second, first);
   const Shape& smaller = swapped ? first : second;
   Manifold found(manifold.margin);
   const auto isOnSmaller = [&](const ContactPoint& point) {
@@ -119,10 +169,21 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
   if (first.type == mjGEOM_HFIELD) {
     heightFieldConvex(first, second, scratch, manifold);
   } else {
+    // The search goes on past that depth only where the hulls may yet be right.
     const double deepest = deepestOfHulls(first, second);
-    const auto closest = closestPoints(first, second, manifold.margin, scratch, cache, deepest);
+    const bool may_be_on_face =
+        first.is_concave != second.is_concave && isWider(first, second) == second.is_concave;
+    const auto closest = closestPoints(first, second, manifold.margin, scratch, cache,
+                                       may_be_on_face ? INFINITY : deepest);
     if (!closest) return;
-    if (closest->distance < -deepest) return collideTriangles(first, second, scratch, manifold);
+    if (may_be_on_face && isWithinFace(first, second, closest->normal))
+      return addPatch(first, second, *closest, manifold);
+    if (closest->distance < -deepest) {
+      if (may_be_on_face && (first.is_concave ? isCutThrough(first, second, scratch)
+                                              : isCutThrough(second, first, scratch)))
+        return addPatch(first, second, *closest, manifold);
+      return collideTriangles(first, second, scratch, manifold);
+    }
     addPatch(first, second, *closest, manifold);
   }
   if (std::ranges::all_of(manifold,

@@ -41,6 +41,11 @@ inline bool isConcave(const Model& m, int geom) {
          (m.geom_type[geom] == mjGEOM_SDF || !hasQuirk(m.opt, quirk::kMeshesAreHulls));
 }
 
+// A robot's links often brush each other, and their triangles would then cost many times its step.
+inline bool meetAsHulls(const Model& m, int first, int second) {
+  return m.geom_plainlink[first] && m.geom_plainlink[second];
+}
+
 // Not a geom type: the hull of some points of a height field, extruded down to z = -size.z.
 constexpr int kPrism = mjNGEOMTYPES;
 // Nor this: a mesh that has no hull, since none of its geoms collided when it was compiled.
@@ -57,6 +62,7 @@ struct Shape {
       : model(m),
         type(shapeType(m, geom)),
         data(m.geom_dataid[geom]),
+        is_plain_link(m.geom_plainlink[geom]),
         pos(center),
         axes(rotation),
         size(m.geom_size[geom]) {
@@ -95,6 +101,7 @@ struct Shape {
 
   const Model& model;
   int type, data;
+  bool is_plain_link = false;
   bool is_concave = false;
   Vec3d pos;
   Mat3d axes;
@@ -146,6 +153,12 @@ inline Vec3d Shape::localSupport(const Vec3d& direction) const {
       return std::ranges::max(corners, {}, [&](const Vec3d& p) { return dot(p, direction); });
     default: return {};
   }
+}
+
+// Whether triangles may have to decide how two shapes meet.
+inline bool needSurfaces(const Shape& first, const Shape& second) {
+  return (first.is_concave || second.is_concave) && first.type != mjGEOM_PLANE &&
+         !(first.is_plain_link && second.is_plain_link);
 }
 
 class TriangleShape : public Shape {

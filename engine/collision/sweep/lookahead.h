@@ -32,8 +32,14 @@ inline double halfWall(const Model& m, int geom) {
   return isConcave(m, geom) ? 0.5 * m.mesh_thickness[m.geom_dataid[geom]] : INFINITY;
 }
 
-// Half a geom's least width. Planes and terrain count as sheets.
-inline double halfThickness(const Model& m, int geom) {
+// The same, as it counts against another geom.
+inline double halfWall(const Model& m, int geom, int other) {
+  return m.geom_type[other] == mjGEOM_PLANE || meetAsHulls(m, geom, other) ? INFINITY
+                                                                           : halfWall(m, geom);
+}
+
+// Half a geom's least width, against another. Planes and terrain count as sheets.
+inline double halfThickness(const Model& m, int geom, int other) {
   const Vec3d size = m.geom_size[geom];
   switch (m.geom_type[geom]) {
     case mjGEOM_PLANE:
@@ -43,7 +49,8 @@ inline double halfThickness(const Model& m, int geom) {
     case mjGEOM_CYLINDER: return min(size.x, size.y);
     case mjGEOM_ELLIPSOID:
     case mjGEOM_BOX: return -largest(-size);
-    default: return min(-largest(-Vec3d::load(m.geom_aabb[geom].data() + 3)), halfWall(m, geom));
+    default:
+      return min(-largest(-Vec3d::load(m.geom_aabb[geom].data() + 3)), halfWall(m, geom, other));
   }
 }
 
@@ -57,7 +64,7 @@ struct CushionOf {
   static constexpr double kDeepestShare = 0.2;  // of the thickness
 
   CushionOf(const Model& m, int geom1, int geom2)
-      : CushionOf(halfThickness(m, geom1) + halfThickness(m, geom2), m.opt.timestep,
+      : CushionOf(halfThickness(m, geom1, geom2) + halfThickness(m, geom2, geom1), m.opt.timestep,
                   needs(m, kRigidRows)) {}
   CushionOf(T thickness, T timestep, bool rigid)
       : thickness(thickness),

@@ -10,14 +10,21 @@
 namespace supple {
 namespace {
 
-[[gnu::always_inline]] inline double crossingDepthOf(const Model& m, int geom) {
+[[gnu::always_inline]] inline double crossingDepthOfHull(const Model& m, int geom) {
   const CoreBox box = coreBox(m, geom);
-  const double depth = crossingDepthOf(shapeType(m, geom), box.center, box.fullHalf());
+  return crossingDepthOf(shapeType(m, geom), box.center, box.fullHalf());
+}
+
+// The least that it has against any other.
+[[gnu::always_inline]] inline double crossingDepthOf(const Model& m, int geom) {
+  const double depth = crossingDepthOfHull(m, geom);
   return hasMesh(m.geom_type[geom]) ? min(depth, halfWall(m, geom)) : depth;
 }
 
 double crossingDepthOf(const Model& m, GeomPair pair) {
-  return crossingDepthOf(m, pair.first) + crossingDepthOf(m, pair.second);
+  const auto [a, b] = pair;
+  return min(crossingDepthOfHull(m, a), halfWall(m, a, b)) +
+         min(crossingDepthOfHull(m, b), halfWall(m, b, a));
 }
 
 struct Impact {
@@ -344,14 +351,15 @@ void addSoftSpeculativeContacts(const Model& m, WorldData& d) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   StepSweep sweep(m, d, d.qvel, SweepRule::of(m, true, false), 0, scratch);
-  const auto isFast = [&](int g) {
-    return sweep.sweepOf(g).speed() * m.opt.timestep > halfThickness(m, g);
+  const auto isFast = [&](int g, int other) {
+    return sweep.sweepOf(g).speed() * m.opt.timestep > halfThickness(m, g, other);
   };
   ArenaList<Impact> sudden(arena, 16);
   for (const Impact& impact : sweep.findImpacts()) {
     const GeomPair pair = impact.candidate.pair;
     if (restitutionOf(m, pair, impact.candidate.explicit_pair) > 0) continue;
-    if ((isFast(pair.first) || isFast(pair.second)) && !touch(d, pair)) sudden.push(impact);
+    if ((isFast(pair.first, pair.second) || isFast(pair.second, pair.first)) && !touch(d, pair))
+      sudden.push(impact);
   }
   if (sudden.size() == 0) return;
   ArenaList<SweptContact> found(arena, 4 * sudden.size());

@@ -87,7 +87,8 @@ void SweptPair::addContacts(double time, bool with_outer_points,
   const double size = 2 * (first > 0 ? min(first, second) : second);
   // Between two concave meshes, the pairs of triangles grow as the cube of the reach.
   constexpr double kShareOfWall = 0.25;
-  const double most = min(size, kShareOfWall * (halfWall(m_, geoms_[0]) + halfWall(m_, geoms_[1])));
+  const double walls = halfWall(m_, geoms_[0], geoms_[1]) + halfWall(m_, geoms_[1], geoms_[0]);
+  const double most = min(size, kShareOfWall * walls);
   Manifold manifold(margin_ + min(most, speed_ * m_.opt.timestep));
   if (meetAsFields(m_, geoms_[0], geoms_[1])) {
     collideWithField(m_, d_, geoms_[0], geoms_[1], manifold);
@@ -168,7 +169,9 @@ void SweptPair::mendSeam(int side, Manifold& manifold) const {
 // way.
 void SweptPair::addOuterPoints(int side, Manifold& manifold) const {
   const Shape shape(m_, d_, geoms_[side]);
-  if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_SDF || shape.is_concave) return;
+  if (shape.type == mjGEOM_SPHERE || shape.type == mjGEOM_SDF ||
+      !std::isinf(halfWall(m_, geoms_[side], geoms_[1 - side])))
+    return;
   assert(manifold.size() > 0);
   const ContactPoint impact = *manifold.begin();
   const Vec3d ahead = side ? -impact.normal : impact.normal, across = tangentTo(ahead);
@@ -200,7 +203,8 @@ SweptPair::Gap SweptPair::gapAt(double time) {
   const double limit = max(margin_, 0) + speed_ * m_.opt.timestep;
   const int first_type = m_.geom_type[geoms_[0]];
   const bool is_field = meetAsFields(m_, geoms_[0], geoms_[1]);
-  if (first_type == mjGEOM_PLANE || is_field || !(isConcave(m_, geoms_[0]) || isConcave(m_, geoms_[1]))) {
+  const Shape shapes[2] = {{m_, d_, geoms_[0]}, {m_, d_, geoms_[1]}};
+  if (is_field || !needSurfaces(shapes[0], shapes[1])) {
     double ends[6];
     const double distance = geomDistance(m_, d_, geoms_[0], geoms_[1], limit, ends);
     constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
@@ -210,7 +214,6 @@ SweptPair::Gap SweptPair::gapAt(double time) {
   }
 
   // The distance of concave meshes is dear. Their hulls bound it, and then the margin does.
-  const Shape shapes[2] = {{m_, d_, geoms_[0]}, {m_, d_, geoms_[1]}};
   if (first_type != mjGEOM_HFIELD) {
     const auto apart = closestPoints(shapes[0], shapes[1], limit, scratchArena(d_), nullptr, 0);
     if (!apart) return {limit, speed_};

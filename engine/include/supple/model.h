@@ -412,6 +412,7 @@ typedef struct mjModel_ {
   mjtNum* geom_fluid;        // switch, five coefficients, added mass and inertia (ngeom x mjNFLUID)
   mjtNum* geom_user;         // the user's own numbers (ngeom x nuser_geom)
   float* geom_rgba;          // color and opacity (ngeom x 4)
+  mjtBool* geom_plainlink;   // a robot's link, which meets other such by hulls (ngeom x 1)
   mjtBool* geom_castshadow;  // whether it casts shadows (ngeom x 1)
 
   int* site_type;           // mjtGeom (nsite x 1)

@@ -228,7 +228,8 @@ class LaneProblem {
     T thickness = 0.0;
     forEachBit(lanes.bits(), [&](int i) {
       setLane(thickness, i,
-              halfThickness(modelOfLane(d_, i), geom1) + halfThickness(modelOfLane(d_, i), geom2));
+              halfThickness(modelOfLane(d_, i), geom1, geom2) +
+                  halfThickness(modelOfLane(d_, i), geom2, geom1));
     });
     return thickness;
   }
