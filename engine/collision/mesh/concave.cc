@@ -25,21 +25,25 @@ bool isWider(const Shape& first, const Shape& second) {
   return largest(coreBox(first).half) > largest(coreBox(second).half);
 }
 
-// Whether the concave one of two shapes meets a face of the other, and is nowhere past its edges.
-// It cannot then reach around the other, and that face is as good as a plane, at any depth.
-bool isWithinFace(const Shape& first, const Shape& second, const Vec3d& normal) {
+// Whether a face of a convex shape is as good as a plane for a mesh that is this deep under it. It
+// is if the mesh is nowhere past its edges, and so cannot reach around it. It also is for the
+// moment of a blow, in which the mesh's tip is deep in the shape and has no shorter way out.
+bool actsAsPlane(const Shape& convex, const Shape& mesh, const Vec3d& outward, double depth) {
   constexpr double kSquareAngle = 1e-3;  // rad
-  const Shape& mesh = first.is_concave ? first : second;
-  const Feature face = first.is_concave ? featureFacing(second, -normal, kSquareAngle)
-                                        : featureFacing(first, normal, kSquareAngle);
+  constexpr double kBlow = 2e-3;         // m; deeper than any load rests
+  const Feature face = featureFacing(convex, outward, kSquareAngle);
   if (!face.isFace()) return false;
   const Vec3d winding = cross(face.corners[1] - face.corners[0], face.corners[2] - face.corners[0]);
   const Vec3d axis = face.normal * copysign(1.0, dot(winding, face.normal));
+  const Vec3d tip = mesh.support(-outward);
+  bool is_within = true;
+  bool is_struck = depth > kBlow && dot(tip - convex.support(-outward), outward) > 0;
   for (int i = 0, previous = face.size - 1; i < face.size; previous = i++) {
-    const Vec3d outward = cross(face.corners[i] - face.corners[previous], axis);
-    if (dot(mesh.support(outward) - face.corners[i], outward) > 0) return false;
+    const Vec3d aside = cross(face.corners[i] - face.corners[previous], axis);
+    is_within = is_within && dot(mesh.support(aside) - face.corners[i], aside) <= 0;
+    is_struck = is_struck && dot(face.corners[i] - tip, aside) >= depth * norm(aside);
   }
-  return true;
+  return is_within || is_struck;
 }
 
 // Whether a mesh reaches the very middle of a slab, which no step allows. It was put there, and its
@@ -169,21 +173,20 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
   if (first.type == mjGEOM_HFIELD) {
     heightFieldConvex(first, second, scratch, manifold);
   } else {
-    // The search goes on past that depth only where the hulls may yet be right.
+    const Shape& mesh = first.is_concave ? first : second;
+    const Shape& other = first.is_concave ? second : first;
+    // Only with a wider convex shape may the hull be right past that depth.
+    const bool is_slab = !other.is_concave && isWider(other, mesh);
     const double deepest = deepestOfHulls(first, second);
-    const bool may_be_on_face =
-        first.is_concave != second.is_concave && isWider(first, second) == second.is_concave;
-    const auto closest = closestPoints(first, second, manifold.margin, scratch, cache,
-                                       may_be_on_face ? INFINITY : deepest);
+    const auto closest =
+        closestPoints(first, second, manifold.margin, scratch, cache, is_slab ? INFINITY : deepest);
     if (!closest) return;
-    if (may_be_on_face && isWithinFace(first, second, closest->normal))
+    const double depth = -closest->distance;
+    const Vec3d outward = first.is_concave ? -closest->normal : closest->normal;
+    if (is_slab && (actsAsPlane(other, mesh, outward, depth) ||
+                    (depth > deepest && isCutThrough(mesh, other, scratch))))
       return addPatch(first, second, *closest, manifold);
-    if (closest->distance < -deepest) {
-      if (may_be_on_face && (first.is_concave ? isCutThrough(first, second, scratch)
-                                              : isCutThrough(second, first, scratch)))
-        return addPatch(first, second, *closest, manifold);
-      return collideTriangles(first, second, scratch, manifold);
-    }
+    if (depth > deepest) return collideTriangles(first, second, scratch, manifold);
     addPatch(first, second, *closest, manifold);
   }
   if (std::ranges::all_of(manifold,

@@ -85,10 +85,10 @@ void SweptPair::addContacts(double time, bool with_outer_points,
   moveTo(time);
   const double first = m_.geom_rbound[geoms_[0]], second = m_.geom_rbound[geoms_[1]];
   const double size = 2 * (first > 0 ? min(first, second) : second);
-  // Between two concave meshes, the pairs of triangles grow as the cube of the reach.
-  constexpr double kShareOfWall = 0.25;
-  const double walls = halfWall(m_, geoms_[0], geoms_[1]) + halfWall(m_, geoms_[1], geoms_[0]);
-  const double most = min(size, kShareOfWall * walls);
+  // The triangles of a concave mesh that are within reach soon become very many.
+  constexpr double kShareOfWall = 0.5;
+  const double wall = min(halfWall(m_, geoms_[0], geoms_[1]), halfWall(m_, geoms_[1], geoms_[0]));
+  const double most = min(size, kShareOfWall * wall);
   Manifold manifold(margin_ + min(most, speed_ * m_.opt.timestep));
   if (meetAsFields(m_, geoms_[0], geoms_[1])) {
     collideWithField(m_, d_, geoms_[0], geoms_[1], manifold);
