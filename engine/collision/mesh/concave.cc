@@ -56,7 +56,8 @@ bool isCutThrough(const Shape& mesh, const Shape& slab, Arena& scratch) {
   const CoreBox box = coreBox(slab);
   const double depth = -kBuriedShare * largest(-box.half);
   if (box.rounding > 0 || !(depth > 0)) return false;
-  Shape middle(m, mjGEOM_BOX, placed.toWorld(box.center), box.half - Vec3d{depth, depth, depth});
+  const Vec3d half = box.half - Vec3d{depth, depth, depth};
+  Shape middle(m, mjGEOM_BOX, placed.toWorld(box.center), half);
   middle.axes = placed.axes;
 
   const Surface surface(m, mesh.data);
@@ -64,9 +65,14 @@ bool isCutThrough(const Shape& mesh, const Shape& slab, Arena& scratch) {
   double reach = 0;
   int tries = 0;
   forFacesNear(surface, middle, reach, [&](int face) {
-    const TriangleShape triangle(m, surface.cornersOf(face));
-    if (const auto point = closestPoints(triangle, middle, 0, scratch, nullptr, 0)) {
-      const Shape probe(m, mjGEOM_SPHERE, point->on(0), Vec3d{});
+    Feature part = Feature::faceOf(surface.cornersOf(face), {});
+    for (int i : upTo(3)) {
+      for (const Vec3d& outward : {middle.axes.column(i), -middle.axes.column(i)})
+        part.clip(outward, dot(outward, middle.pos) + half[i]);
+    }
+    // A hull does not fill its box.
+    if (part.size > 0) {
+      const Shape probe(m, mjGEOM_SPHERE, part.corners[0], Vec3d{});
       is_cut = closestPoints(probe, placed, -kBuriedShare * depth, scratch).has_value();
     }
     if (is_cut || ++tries == kMostTries) reach = -INFINITY;
