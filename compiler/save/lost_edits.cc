@@ -26,7 +26,7 @@ bool isAmong(std::string_view name, std::string_view words) {
 bool isShortcut(std::string_view name) {
   return name.starts_with("bvh_") || name.starts_with("oct_") || name.ends_with("_sameframe") ||
          isAmong(name,
-                 "geom_aabb geom_rbound geom_plainlink body_contype body_conaffinity body_margin "
+                 "geom_aabb geom_rbound body_contype body_conaffinity body_margin "
                  "body_simple "
                  "dof_simplenum mesh_extrema mesh_thickness mesh_obb names_map");
 }

@@ -72,7 +72,7 @@ def saved(model, folder):
 
 def test_an_edit_of_any_array_is_either_saved_or_refused(model, tmp_path):
     remade = ("bvh_", "oct_", "sameframe", "simple", "aabb", "rbound", "extrema", "names_map")
-    remade += ("body_contype", "body_conaffinity", "body_margin")
+    remade += ("body_contype", "body_conaffinity", "body_margin", "mesh_thickness", "mesh_obb")
     outcomes = {"saved": 0, "refused": 0}
     for name in dir(model):
         array = getattr(model, name)

@@ -222,7 +222,7 @@ def test_each_index_is_checked(xml):
             array[...] = before
     # These start runs that are empty here.
     unused = "bvhadr octadr texcoordadr evpairadr stateadr nodeadr vertedgeadr flexvert_J_rowadr"
-    unused += " capadr"
+    unused += " capadr obbadr ridgeadr"
     assert [name for name in unchecked if not name.endswith(tuple(unused.split()))] == []
 
 

@@ -1,7 +1,6 @@
 // Geoms, sites, tendons and slider-cranks.
 #include <utility>
 
-#include "engine/collision/shape/shape.h"
 #include "engine/data/quirks.h"
 #include "viewer/scene/builder.h"
 
@@ -20,9 +19,11 @@ void attachMesh(const Builder& b, int geom, mjvGeom& shape) {
   const mjModel& m = b.m;
   const int mesh = m.geom_dataid[geom];
   if (mesh < 0) return;
+  const bool is_concave =
+      m.mesh_surface[mesh] >= mjSURFACE_SOLID &&
+      (m.geom_type[geom] == mjGEOM_SDF || !hasQuirk(m.opt, quirk::kMeshesAreHulls));
   const bool hull = b.shows(mjVIS_CONVEXHULL) && m.mesh_graphadr[mesh] >= 0 &&
-                    (m.geom_contype[geom] || m.geom_conaffinity[geom]) &&
-                    !isConcave(view(&m), geom);
+                    (m.geom_contype[geom] || m.geom_conaffinity[geom]) && !is_concave;
   shape.dataid = 2 * mesh + hull;
   shape.texcoord = !hull && m.mesh_texcoordadr[mesh] >= 0;
 }

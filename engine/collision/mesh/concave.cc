@@ -73,9 +73,10 @@ bool isCutThrough(const Shape& mesh, const Shape& slab, Arena& scratch) {
     // A hull does not fill its box.
     if (part.size > 0) {
       const Shape probe(m, mjGEOM_SPHERE, part.corners[0], Vec3d{});
+      tries++;
       is_cut = closestPoints(probe, placed, -kBuriedShare * depth, scratch).has_value();
     }
-    if (is_cut || ++tries == kMostTries) reach = -INFINITY;
+    if (is_cut || tries == kMostTries) reach = -INFINITY;
   });
   return is_cut;
 }
