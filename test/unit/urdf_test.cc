@@ -145,22 +145,27 @@ TEST_F(Urdf, AnOmittedBoundIsZeroAndAFollowerHasNone) {
 }
 
 TEST_F(Urdf, ABaseMeetsEverythingButTheLinksThatAreJointedToIt) {
+  // Links that overlap at rest are kept apart too, so `c` rests a meter away and is slid in.
   const auto contactsOf = [&](const std::string& robot) {
     const Model m = load(robot);
     const std::unique_ptr<mjData, decltype(&mj_deleteData)> d(mj_makeData(m.get()), mj_deleteData);
+    if (const int j = mj_name2id(m.get(), mjOBJ_JOINT, "to_c"); j >= 0)
+      d->qpos[m->jnt_qposadr[j]] -= 0.97;
     mj_forward(m.get(), d.get());
     return d->ncon;
   };
-  const auto turns = [](const char* parent, const char* child) {
-    return joint("continuous", parent, child, "<origin xyz='.01 0 0'/>");
+  const std::string arm =
+      link("a") + link("b") + joint("continuous", "a", "b", "<origin xyz='.01 0 0'/>");
+  const auto withThird = [&](const char* type, const char* parent) {
+    return arm + link("c") +
+           joint(type, parent, "c", "<origin xyz='1 0 0'/><limit lower='-2' upper='2'/>");
   };
-  const std::string arm = link("a") + link("b") + turns("a", "b");
   EXPECT_EQ(contactsOf(arm), 0);
   EXPECT_EQ(contactsOf(kKeepAll + arm + link("c") + joint("fixed", "a", "c")), 0);
   EXPECT_EQ(contactsOf(kCompat + arm), 1);
-  EXPECT_EQ(contactsOf(arm + link("c") + turns("b", "c")), 1);  // the base and c
-  EXPECT_EQ(contactsOf(arm + link("c") + turns("a", "c")), 1);  // b and c
-  EXPECT_EQ(contactsOf(arm + link("c") + joint("floating", "a", "c")), 2);
+  EXPECT_EQ(contactsOf(withThird("prismatic", "b")), 1);  // the base and c
+  EXPECT_EQ(contactsOf(withThird("prismatic", "a")), 1);  // b and c
+  EXPECT_EQ(contactsOf(withThird("floating", "a")), 2);
 }
 
 TEST_F(Urdf, EachJointTypeHasItsFreedoms) {
@@ -310,7 +315,7 @@ TEST_F(Urdf, ErrorsNameThePlaceAndTheCause) {
               HasSubstr("run xacro"));
 }
 
-TEST(Urdf, AViewerCanAskForTheVisuals) {
+TEST_F(Urdf, AViewerCanAskForTheVisuals) {
   const std::string text =
       "<robot name='r'>" + link("a", kSolid + "<visual>" + kBall + "</visual>") + "</robot>";
   mjVFS vfs;

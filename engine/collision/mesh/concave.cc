@@ -10,6 +10,8 @@
 namespace supple {
 namespace {
 
+constexpr double kBlow = 2e-3;  // m; deeper than any load rests
+
 // What lies in a hollow could also leave the hull through the wall, at points of the true surface.
 // But that takes a move of its own whole width, which is much more than this.
 double deepestOfHulls(const Shape& first, const Shape& second) {
@@ -30,7 +32,6 @@ bool isWider(const Shape& first, const Shape& second) {
 // moment of a blow, in which the mesh's tip is deep in the shape and has no shorter way out.
 bool actsAsPlane(const Shape& convex, const Shape& mesh, const Vec3d& outward, double depth) {
   constexpr double kSquareAngle = 1e-3;  // rad
-  constexpr double kBlow = 2e-3;         // m; deeper than any load rests
   const Feature face = featureFacing(convex, outward, kSquareAngle);
   if (!face.isFace()) return false;
   const Vec3d winding = cross(face.corners[1] - face.corners[0], face.corners[2] - face.corners[0]);
@@ -46,16 +47,18 @@ bool actsAsPlane(const Shape& convex, const Shape& mesh, const Vec3d& outward, d
   return is_within || is_struck;
 }
 
-// Whether a mesh reaches the very middle of a slab, which no step allows. It was put there, and its
-// triangles would hold it from both sides, where its hull frees it.
-bool isCutThrough(const Shape& mesh, const Shape& slab, Arena& scratch) {
+// Whether a mesh's own surface is so deep in a slab that its hull, which is this deep, may stand
+// for it. That is so in a blow that takes it half as deep, where very many triangles would be
+// buried. It is also so if it reaches the very middle, which no step allows: it was put there, and
+// its triangles would hold it from both sides.
+bool isBuried(const Shape& mesh, const Shape& slab, double depth_of_hull, Arena& scratch) {
   constexpr double kBuriedShare = 0.9;  // of the slab's least half-width
   constexpr int kMostTries = 8;
   const Model& m = mesh.model;
   const Shape placed = slab.in(mesh);
   const CoreBox box = coreBox(slab);
-  const double depth = -kBuriedShare * largest(-box.half);
-  if (box.rounding > 0 || !(depth > 0)) return false;
+  const double depth = min(-kBuriedShare * largest(-box.half), max(0.5 * depth_of_hull, kBlow));
+  if (box.rounding > 0 || !(depth > 0) || depth > depth_of_hull) return false;
   const Vec3d half = box.half - Vec3d{depth, depth, depth};
   Shape middle(m, mjGEOM_BOX, placed.toWorld(box.center), half);
   middle.axes = placed.axes;
@@ -190,8 +193,8 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
     if (!closest) return;
     const double depth = -closest->distance;
     const Vec3d outward = first.is_concave ? -closest->normal : closest->normal;
-    if (is_slab && (actsAsPlane(other, mesh, outward, depth) ||
-                    (depth > deepest && isCutThrough(mesh, other, scratch))))
+    if (is_slab &&
+        (actsAsPlane(other, mesh, outward, depth) || isBuried(mesh, other, depth, scratch)))
       return addPatch(first, second, *closest, manifold);
     if (depth > deepest) return collideTriangles(first, second, scratch, manifold);
     addPatch(first, second, *closest, manifold);

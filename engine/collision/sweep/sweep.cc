@@ -53,14 +53,16 @@ class PairSearch {
                                : cushion.slack * (1 + leniency_);
     const double slack = min(allowed, cushion.depth);
     SweptPair swept(m_, d_, pair, first, second);
+    const double crossing_depth = crossingDepthOf(m_, pair.pair);
+    if (!rule_.cushions && !bounces(pair) && -swept.firstDistance() > kBuriedShare * crossing_depth)
+      return {};
     std::optional<double> time = swept.impactTime(slack, 0.5 * cushion.thickness);
     if (!time) return {};
     if (rule_.cushions || countsAt(swept, *time, slack)) return Impact{pair, *time, slack};
     if (!rule_.guards) return {};
 
     // A graze may come before the real blow.
-    time = swept.impactTime(slack, 0.5 * cushion.thickness,
-                            kDeepestShare * crossingDepthOf(m_, pair.pair));
+    time = swept.impactTime(slack, 0.5 * cushion.thickness, kDeepestShare * crossing_depth);
     if (!time || !countsAt(swept, *time, slack)) return {};
     return Impact{pair, *time, slack};
   }

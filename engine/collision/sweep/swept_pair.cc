@@ -51,10 +51,11 @@ SweptPair::SweptPair(const Model& m, WorldData& d, const ContactPair& candidate,
       speed_(norm(relative_velocity_) + turning_speed_) {}
 
 std::optional<double> SweptPair::impactTime(double slack, double least_advance, double depth) {
-  constexpr int kMostAdvances = 500, kMostBisections = 30;
+  constexpr int kMostAdvances = 500;
+  constexpr double kLeastSlack = 1e-9;  // m
   const double h = m_.opt.timestep;
   if (!(speed_ * h > slack)) return {};
-  Gap now = gapAt(0);
+  Gap now = firstGap();
   const double level = min(min(now.distance, margin_) - slack, -depth);
   double early = 0;
   while (early < h && now.distance - now.closing * (h - early) < level) {
@@ -63,7 +64,8 @@ std::optional<double> SweptPair::impactTime(double slack, double least_advance, 
     now = gapAt(late);
     constexpr double kArrived = 0.1;  // in slacks, short of the level
     if (now.distance < level + kArrived * slack) {
-      for (int i = 0; i < kMostBisections && now.distance < level - slack; i++) {
+      // The depth of a concave mesh can jump, and no bracket then comes within the slack.
+      while (now.distance < level - slack && (late - early) * speed_ > max(slack, kLeastSlack)) {
         const double middle = 0.5 * (early + late);
         const Gap there = gapAt(middle);
         if (there.distance > level) {
@@ -192,6 +194,11 @@ void SweptPair::addOuterPoints(int side, Manifold& manifold) const {
     };
     if (std::ranges::none_of(manifold, same)) manifold.add({distance, pos, impact.normal, {}});
   }
+}
+
+SweptPair::Gap SweptPair::firstGap() {
+  if (!first_gap_) first_gap_ = gapAt(0);
+  return *first_gap_;
 }
 
 SweptPair::Gap SweptPair::gapAt(double time) {

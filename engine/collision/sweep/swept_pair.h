@@ -44,6 +44,8 @@ class SweptPair {
   SweptPair& operator=(const SweptPair&) = delete;
   ~SweptPair() { moveBack(); }
 
+  double firstDistance() { return firstGap().distance; }
+
   // When they are first about `slack` deeper than they are now, and at least at `depth`. No advance
   // is so short that it stalls on geoms that slide or roll, nor so long that it could miss more
   // than a corner.
@@ -60,6 +62,7 @@ class SweptPair {
   void moveBack();
   void mendSeam(int side, Manifold& manifold) const;
   void addOuterPoints(int side, Manifold& manifold) const;
+  Gap firstGap();
   Gap gapAt(double time);
   double closingAlong(const Vec3d& normal) const;  // of convex shapes
 
@@ -72,6 +75,7 @@ class SweptPair {
   const Mat3d axes_[2];
   const Vec3d relative_velocity_;
   const double turning_speed_, margin_, speed_;
+  std::optional<Gap> first_gap_;
 };
 
 }  // namespace supple
