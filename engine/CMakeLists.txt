@@ -64,7 +64,7 @@ foreach(set IN LISTS sets)
   add_library(${kernels} OBJECT ${kernel_sources})
   target_link_libraries(${kernels} PUBLIC supple_settings external::SuiteSparse)
   target_include_directories(${kernels} SYSTEM PUBLIC ${xsimd_INCLUDE_DIRS})
-  supple_precompile(${kernels} <xsimd/xsimd.hpp> OWN <engine/data/view.h> <engine/math/scalar/pack.h>)
+  supple_precompile(${kernels} <xsimd/xsimd.hpp> OWN <engine/data/view.h> <engine/math/scalar/lane_scalars.h>)
   target_compile_definitions(${kernels} PRIVATE SUPPLE_KERNEL_TABLE=${kernels})
   target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=fast -fno-math-errno
     PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)

@@ -11,7 +11,7 @@
 #include "engine/data/warning.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

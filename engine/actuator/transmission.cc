@@ -8,7 +8,7 @@
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/body_contacts.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

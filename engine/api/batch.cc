@@ -44,6 +44,19 @@ void* modelValues(mjBatch* b, const char* name, int* size, int* elemsize, Get ge
   return (b->*get)(*field);
 }
 
+Job rolloutOf(mjBatch* b, const int* ids, int count, int steps, const double* control,
+              int control_spec) {
+  const int64_t width = stateSize(batchOf(b).model(), control_spec);
+  return {.ids = ids,
+          .count = count,
+          .steps = steps,
+          .stops_at_warning = true,
+          .control = control,
+          .control_world_stride = width * steps,
+          .control_step_stride = width,
+          .control_spec = control_spec};
+}
+
 }  // namespace
 
 void mjb_defaultConfig(mjBatchConfig* config) { *config = {}; }
@@ -124,19 +137,27 @@ int mjb_resetMask(mjBatch* b, const mjtBool* mask, int key, int stage) {
 
 int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
                 int control_spec, const mjBatchRecord* record, int nrecord) {
-  const int64_t width = stateSize(batchOf(b).model(), control_spec);
+  Job job = rolloutOf(b, ids, nid, nstep, control, control_spec);
   std::vector<Target> records;
   for (int i : upTo(nrecord))
     records.push_back(b->recordOf(record[i].field, record[i].spec, record[i].buf));
-  return b->run({.ids = ids,
-                 .count = nid,
-                 .steps = nstep,
-                 .stops_at_warning = true,
-                 .control = control,
-                 .control_world_stride = width * nstep,
-                 .control_step_stride = width,
-                 .control_spec = control_spec,
-                 .records = records});
+  job.records = records;
+  return b->run(job);
+}
+
+int mjb_gradient(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
+                 int control_spec, const mjBatchGradient* gradient) {
+  if (!gradient) fail("the gradient is null");
+  std::vector<GradientJob::OfField> fields;
+  for (int i : upTo(gradient->nfield)) {
+    const auto [name, buffer] = gradient->by_field[i];
+    if (!name || !buffer) fail("the field {} of the gradient has no name or no buffer", i);
+    fields.push_back({findModelField(name), buffer});
+    if (!fields.back().field) fail("mjModel has no field '{}'", name);
+  }
+  return batchOf(b).differentiate({rolloutOf(b, ids, nid, nstep, control, control_spec),
+                                   gradient->by_state, gradient->by_sensordata,
+                                   gradient->by_first_state, gradient->by_control, fields});
 }
 
 int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save) {

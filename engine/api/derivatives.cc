@@ -1,5 +1,7 @@
 // The mjd_ functions. For those of rotations, see Solà et al. 2018, "A micro Lie theory".
 #include "engine/batch/batch.h"
+#include "engine/batch/differentiable.h"
+#include "engine/batch/lanes/transition.h"
 #include "engine/math/spatial/quat.h"
 #include "engine/step/derivatives/finite_difference.h"
 #include "generated/kernel.h"
@@ -65,17 +67,22 @@ void stepInLanes(const Model& m, WorldData& d, std::span<double> states, double*
   std::copy_n(batch.stateOf(0), states.size(), states.begin());
 }
 
-// A nudge would wake a tree, or let it fall asleep, and the difference would be of that.
-void refuseSleep(const Model& m) {
-  if (enabled(m, mjENBL_SLEEP))
-    fail("sleeping is not supported in derivatives: disable the flag sleep");
+void checkDifferences(const Model& m, double eps) {
+  checkAwake(m);
+  if (!std::isfinite(eps) || eps == 0) fail("eps is {}, but must be finite and not zero", eps);
+  if (m.opt.integrator == mjINT_RK4) fail("finite differences do not support the RK4 integrator");
 }
 
 }  // namespace
 
+int mjd_transition(const Model& m, WorldData& d, mjtNum* A, mjtNum* B, mjtNum* C, mjtNum* D) {
+  return lanes::differentiateStep(m, d, {A, B, C, D});
+}
+
 void mjd_transitionFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_centered, mjtNum* A,
                       mjtNum* B, mjtNum* C, mjtNum* D) {
-  refuseSleep(m);
+  checkDifferences(m, eps);
+  if (m.nhistory > 0) fail("finite differences do not support delays or histories");
   linearizeStep(m, d, eps, flg_centered, {A, B, C, D},
                 differencesFitLanes(m) ? stepInLanes : nullptr);
 }
@@ -83,7 +90,7 @@ void mjd_transitionFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_cent
 void mjd_inverseFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,
                    mjtNum* DfDv, mjtNum* DfDa, mjtNum* DsDq, mjtNum* DsDv, mjtNum* DsDa,
                    mjtNum* DmDq) {
-  refuseSleep(m);
+  checkDifferences(m, eps);
   linearizeInverse(m, d, eps, flg_actuation, {DfDq, DsDq, DmDq}, {DfDv, DsDv}, {DfDa, DsDa});
 }
 

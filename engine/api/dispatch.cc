@@ -37,4 +37,9 @@ std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single) {
   return std::unique_ptr<Lanes>(kernels().newLanes(plan, single));
 }
 
+std::unique_ptr<LaneGradients> makeLaneGradients(const BatchPlan& plan, int control_spec,
+                                                 std::span<const ModelField* const> fields) {
+  return std::unique_ptr<LaneGradients>(kernels().newLaneGradients(plan, control_spec, fields));
+}
+
 }  // namespace supple

@@ -3,6 +3,8 @@
 #include <thread>
 
 #include "engine/base/error.h"
+#include "engine/batch/differentiable.h"
+#include "engine/batch/rollout_gradient.h"
 #include "engine/batch/worker.h"
 #include "engine/collision/shape/bounds.h"
 #include "generated/api.h"
@@ -18,6 +20,21 @@ int checkedWorlds(int worlds) {
 int threadCount(int asked, int worlds) {
   const int cpus = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
   return std::min(asked > 0 ? asked : cpus, worlds);
+}
+
+void checkJob(const Job& job) {
+  if (job.steps < 0) fail("nstep is {}, but cannot be negative", job.steps);
+  checkId(job.stage, mjSTAGE_ACC + 1, "stage");
+  if (job.control_spec & ~mjSTATE_USER) fail("control_spec can only contain bits in mjSTATE_USER");
+}
+
+void checkFields(std::span<const GradientJob::OfField> fields) {
+  for (const auto& [field, gradient] : fields) {
+    if (field->field->type != FieldType::kDouble)
+      fail("{} has no gradient: it does not hold mjtNum", field->name);
+    if (std::ranges::count(fields, field, &GradientJob::OfField::field) > 1)
+      fail("{} is listed twice", field->name);
+  }
 }
 
 // mj_setConst writes a few scalars too, which the shallow copy hands back.
@@ -299,9 +316,7 @@ void Batch::share(int count, Work work) {
 
 int Batch::run(Job job) {
   const Turn turn(*this);
-  if (job.steps < 0) fail("nstep is {}, but cannot be negative", job.steps);
-  checkId(job.stage, mjSTAGE_ACC + 1, "stage");
-  if (job.control_spec & ~mjSTATE_USER) fail("control_spec can only contain bits in mjSTATE_USER");
+  checkJob(job);
   job.count = checkedCount(job.ids, job.count);
   for (int key : job.keys ? std::span(job.keys, job.count) : std::span<const int>(&job.key, 1)) {
     if (key != -1) checkId(key, models_.first().nkey, "keyframe");
@@ -399,6 +414,36 @@ int Batch::castRays(const RayJob& job) {
   share((count + width - 1) / width, [&](Worker& worker, int index) {
     if (width == 1) return worker.castAlone(job, index);
     worker.castPack(job, index * width, std::min(width, count - index * width));
+  });
+  return failures_;
+}
+
+int Batch::differentiate(GradientJob job) {
+  const Turn turn(*this);
+  checkJob(job.rollout);
+  checkFields(job.by_fields);
+  checkDifferentiable(view(&models_.first()));
+  const int count = checkedCount(job.rollout.ids, job.rollout.count);
+  std::deque<RolloutGradient> of_threads;
+  for (const auto& worker : workers_)
+    of_threads.emplace_back(job, models_.first(), models_.varied(), worker->spareData());
+  const int width = of_threads[0].width();
+  share((count + width - 1) / width, [&](Worker& worker, int index) {
+    const int first = index * width;
+    std::vector<mjModel> rooms(std::min(width, count - first));
+    std::vector<const mjModel*> models;
+    std::vector<double*> starts;
+    for (int position = first; mjModel & room : rooms) {
+      const int world = job.rollout.worldAt(position++);
+      models.push_back(&models_.of(world, room));
+      starts.push_back(stateOf(world));
+    }
+    const std::vector<std::string> errors = of_threads[worker.thread()].run(
+        first, models, starts, [&] { return worker.isInterrupted(); });
+    for (int position = first; const std::string& error : errors) {
+      if (!error.empty()) noteError(job.rollout.worldAt(position), error.c_str());
+      position++;
+    }
   });
   return failures_;
 }

@@ -49,6 +49,7 @@ class Batch {
   int apply(const int* ids, int count, const Function& function, bool save);
   int setConstants(const int* ids, int count);
   int castRays(const RayJob& job);
+  int differentiate(GradientJob job);
 
   // A call that this ends leaves each world after some whole number of its steps.
   void setInterruptCheck(Interruption::Check check) { interrupt_check_ = check; }

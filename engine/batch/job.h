@@ -5,7 +5,7 @@
 #include <span>
 #include <string_view>
 
-#include "engine/data/field.h"
+#include "engine/data/model_fields.h"
 
 namespace supple {
 
@@ -28,6 +28,9 @@ struct Target {
 
 struct Job {
   int worldAt(int position) const { return ids ? ids[position] : position; }
+  const double* controlAt(int position, int step) const {
+    return control + position * control_world_stride + step * control_step_stride;
+  }
 
   const int* ids = nullptr;  // null for all the worlds
   int count = 0;
@@ -47,6 +50,22 @@ struct Job {
   int64_t control_world_stride = 0, control_step_stride = 0;
   int control_spec = 0;
   std::span<Target> records;  // positions x steps
+};
+
+// The gradient of a loss of the rollouts from the worlds' present states. All arrays are by
+// position, and any may be null.
+struct GradientJob {
+  struct OfField {
+    const ModelField* field;
+    double* gradient;
+  };
+
+  Job rollout;
+  // The gradients that are given, by what each step records: mjSTATE_FULLPHYSICS and sensordata.
+  const double *by_states = nullptr, *by_readings = nullptr;
+  // Those that are found.
+  double *by_first_state = nullptr, *by_controls = nullptr;
+  std::span<const OfField> by_fields;
 };
 
 // mj_ray, for the same number of rays in each world. The arrays are by position, then by ray.

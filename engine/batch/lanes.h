@@ -10,6 +10,8 @@
 
 namespace supple {
 
+struct StepLog;
+
 // Along which two convex geoms of a world were last found apart. It only spares searches, and so
 // is no part of the state. lanes/collision.h explains the numbers.
 struct KeptAxis {
@@ -28,6 +30,8 @@ class Lanes {
 
   // Takes the plan's varied parameters from a model for each lane. They must outlive the steps.
   virtual void setModels(std::span<const mjModel* const> models) = 0;
+  // From now on steps add to it. Only in doubles.
+  virtual void keepLog(StepLog* log) = 0;
   // After setModels, those of the world in each lane. Steps update them.
   virtual void lendAxes(std::span<KeptAxes* const> kept) = 0;
   // Takes the parts in `spec` from a row for each lane. Spare lanes repeat the first.
@@ -50,7 +54,27 @@ class Lanes {
   virtual const mjData& contactsOf(int lane) = 0;
 };
 
-// The plan must outlive them.
+// Takes the gradient of a loss back through single steps of a pack of worlds.
+class LaneGradients {
+ public:
+  virtual ~LaneGradients() = default;
+  virtual int count() const = 0;
+
+  // One for each world. It starts new sums for the fields.
+  virtual void setModels(std::span<const mjModel* const> models) = 0;
+  // Each world has the row from which it steps, the gradient by the row after the step, and that by
+  // the readings, which may be null. The second becomes the gradient by the row before the step.
+  // Gives a bit for each world whose step must be differenced instead. Those are left as they are.
+  virtual unsigned pullBack(std::span<double* const> rows, std::span<double* const> costates,
+                            std::span<const double* const> by_readings) = 0;
+  // Adds what the steps have summed for one of the fields, in one world.
+  virtual void addSums(int field, int lane, double* gradient) const = 0;
+};
+
+// The plan must outlive these.
 std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single);
+// The plan must list the fields as varied. The inputs in `control_spec` get gradients too.
+std::unique_ptr<LaneGradients> makeLaneGradients(const BatchPlan& plan, int control_spec,
+                                                 std::span<const ModelField* const> fields);
 
 }  // namespace supple

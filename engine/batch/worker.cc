@@ -13,10 +13,6 @@ std::byte* placeOf(const Job& job, const Target& record, size_t position, int st
 }
 std::byte* placeOf(const Target& output, int world) { return output.start + world * output.bytes; }
 
-const double* controlAt(const Job& job, int position, int step) {
-  return job.control + position * job.control_world_stride + step * job.control_step_stride;
-}
-
 void copyOut(const Target& target, const mjModel& m, const mjData& d, std::byte* place) {
   if (!target.field) return api::mj_getState(&m, &d, reinterpret_cast<double*>(place), target.spec);
   if (target.member) return writeContacts(*target.member, m, d, {place, target.bytes});
@@ -162,7 +158,7 @@ bool Batch::Worker::advanceAlone(const Job& job, int position, int step, const m
                                  mjData& d) {
   const std::array before = std::to_array(d.warning);
   const double time = d.time;
-  if (job.control) api::mj_setState(&m, &d, controlAt(job, position, step), job.control_spec);
+  if (job.control) api::mj_setState(&m, &d, job.controlAt(position, step), job.control_spec);
   if (step + 1 == job.steps || job.stops_at_warning) {
     double* start = batch_.noteEnding(job.worldAt(position), {true, job.stage});
     api::mj_getState(&m, &d, start, mjSTATE_INTEGRATION);
@@ -276,7 +272,7 @@ void Batch::Worker::advancePack(const Job& job, int step) {
   if (last) needs.add(batch_.outputs_);
   if (job.control) {
     for (int i : upTo(count))
-      batch_.row_.insert(controlAt(job, positions_[i], step), job.control_spec, rows_[i]);
+      batch_.row_.insert(job.controlAt(positions_[i], step), job.control_spec, rows_[i]);
     lanes().load(rows_, job.control_spec);
   }
   if (last) {

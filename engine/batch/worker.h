@@ -33,8 +33,10 @@ class Batch::Worker {
 
   std::vector<double> rows_before;  // of the worlds that it runs, as the job found them
 
- private:
   bool isInterrupted() { return batch_.interruption_->hasCome(thread_); }
+  int thread() const { return thread_; }
+
+ private:
   void noteEnding(const Job& job, int position);
   void reset(const Job& job, int position);
   void runPack(const Job& job, int first, int count);

@@ -9,12 +9,6 @@
 namespace supple {
 namespace {
 
-bool isAsset(const ModelField& field) {
-  const std::string_view name = field.name;
-  return name.starts_with("mesh_") || name.starts_with("tex_") || name.starts_with("hfield_") ||
-         name.starts_with("skin_") || name.starts_with("oct_") || name.starts_with("bvh_");
-}
-
 bool sameBytes(std::span<const std::byte> a, std::span<const std::byte> b) {
   return a.size() == b.size() && (a.empty() || std::memcmp(a.data(), b.data(), a.size()) == 0);
 }

@@ -12,7 +12,7 @@
 #include <bit>
 
 #include "engine/data/parameters.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

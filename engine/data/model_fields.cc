@@ -5,6 +5,12 @@
 
 namespace supple {
 
+bool isAsset(const ModelField& field) {
+  const std::string_view name = field.name;
+  return name.starts_with("mesh_") || name.starts_with("tex_") || name.starts_with("hfield_") ||
+         name.starts_with("skin_") || name.starts_with("oct_") || name.starts_with("bvh_");
+}
+
 std::span<const ModelField> modelFields() {
   static const std::vector<ModelField> fields = [] {
     std::vector<ModelField> all;

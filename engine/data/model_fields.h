@@ -25,6 +25,9 @@ struct ModelField {
   }
 };
 
+// Meshes, textures, height fields and skins, which are too large to compare or to copy often.
+bool isAsset(const ModelField& field);
+
 std::span<const ModelField> modelFields();
 // Null if there is none.
 const ModelField* findModelField(std::string_view name);

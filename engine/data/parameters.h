@@ -10,6 +10,8 @@
 
 namespace supple {
 
+struct StepLog;
+
 // The poses on their bodies that the flags of dynamics/tree/same_frame.h leave in effect.
 template <Scalar T>
 struct Mounts {
@@ -25,7 +27,13 @@ struct LaneData : Data<T> {
   std::span<const mjModel* const> models;  // of each lane
   T* active_equalities;                    // in place of eq_active, which the lanes would share
   T* arriving_ctrl;                        // ctrl after the delays, if the model has histories
+  StepLog* log = nullptr;  // that a step on values writes, and one with derivatives reads
 };
+
+template <Scalar T>
+StepLog* logOf(const Data<T>& d) {
+  return static_cast<const LaneData<T>&>(d).log;
+}
 
 template <Scalar T>
 MaskOf<T> isEqualityActive(const Data<T>& d, int equality) {

@@ -68,11 +68,3 @@ inline Vec3d gravity(const Model& m) {
 }
 
 }  // namespace supple
-
-// Compiles a kernel for one world and for lanes. Its scalar is its only template parameter.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a template
-#define SUPPLE_INSTANTIATE(kernel)                  \
-  template decltype(kernel<double>) kernel<double>; \
-  template decltype(kernel<Pack>) kernel<Pack>;     \
-  template decltype(kernel<FloatPack>) kernel<FloatPack>
-// NOLINTEND(bugprone-macro-parentheses)

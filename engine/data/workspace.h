@@ -26,7 +26,7 @@ struct Workspace {
   Arena scratch;
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.
   Arena contacts, rows, islands, dual;
-  std::unique_ptr<Cache> collision, checked_meshes, flex_collision, flex_particles;
+  std::unique_ptr<Cache> collision, checked_meshes, flex_collision, flex_particles, transition;
   KeptForces kept;
 };
 

@@ -11,7 +11,7 @@ ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", 
 # These have a header of their own, so that a change to them does not rebuild the engine.
 TOOLS = functions("storage", "editing", "support", "resources", "batch")
 DISPATCHED = functions("simulation", "derivatives", "shapes")
-SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "compileModel"]
+SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "newLaneGradients", "compileModel"]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 
@@ -41,11 +41,14 @@ def tools_header() -> str:
 def kernel_header() -> str:
     body = "".join(f"{f.result} {f.name}({_kernel_signature(f)});\n" for f in DISPATCHED)
     body += "Lanes* newLanes(const BatchPlan& plan, bool single);\n"
+    body += "LaneGradients* newLaneGradients(const BatchPlan& plan, int control_spec,\n"
+    body += "    std::span<const ModelField* const> fields);\n"
     body += "void compileModel(Model& m, Data<double>& d);\n"
     slots = "".join(f"  decltype(&kernel::{name}) {name};\n" for name in SLOTS)
     return (
-        '#pragma once\n#include <supple/shapes.h>\n#include "engine/data/view.h"\n'
-        "namespace supple {\nclass Lanes;\nstruct BatchPlan;\n}\n"
+        '#pragma once\n#include <supple/shapes.h>\n#include <span>\n#include "engine/data/view.h"\n'
+        "namespace supple {\nclass Lanes;\nclass LaneGradients;\n"
+        "struct BatchPlan;\nstruct ModelField;\n}\n"
         f"namespace supple::kernel {{\n{body}struct Table {{\n{slots}}};\n}}\n"
     )
 

@@ -13,7 +13,7 @@
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {

@@ -1,6 +1,6 @@
 #include "engine/sensor/contact_report.h"
 
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {
@@ -95,8 +95,6 @@ void reportContacts(const Model& m, int sensor, std::span<ContactMatch<T>> match
     }
   }
 }
-template void reportContacts(const Model&, int, std::span<ContactMatch<double>>, double*);
-template void reportContacts(const Model&, int, std::span<ContactMatch<Pack>>, Pack*);
-template void reportContacts(const Model&, int, std::span<ContactMatch<FloatPack>>, FloatPack*);
+SUPPLE_INSTANTIATE(reportContacts);
 
 }  // namespace supple

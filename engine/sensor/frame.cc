@@ -1,7 +1,7 @@
 // Sensors of the pose and motion of a frame.
 #include "engine/sensor/frame.h"
 
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {

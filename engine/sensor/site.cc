@@ -1,5 +1,5 @@
 // Instruments mounted at a site, which read in its axes.
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/sensor/frame.h"
 #include "engine/sensor/sensor.h"
 

@@ -3,7 +3,7 @@
 
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/kinematics.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/sensor/sensor.h"
 
 namespace supple {

@@ -1,9 +1,9 @@
 #include "engine/solver/lane_solver.h"
 
-#include "engine/dynamics/tendon/armature.h"
 #include "engine/solver/convergence.h"
 #include "engine/solver/cost_scale.h"
 #include "engine/solver/newton.h"
+#include "engine/solver/step_log.h"
 #include "engine/solver/systems/articulated.h"
 
 namespace supple {
@@ -21,10 +21,7 @@ LaneSolver<T>::~LaneSolver() = default;
 
 template <class T>
 AddedInertia<T>& LaneSolver<T>::beginMetric() {
-  added_.clear();
-  forEachTendonInertia(m_, d_,
-                       [&](int dof, int k, T value) { added_.add(dof, m_.M_colind[k], value); });
-  return added_;
+  return added_.restart(d_);
 }
 
 template <class T>
@@ -47,10 +44,14 @@ MaskOf<T> LaneSolver<T>::solve(bool with_joint_forces, const MaskOf<T>* chosen) 
   MaskOf<T> failed = rows_.unfit() || added_.unfit();
   while (true) {
     Scratch scratch(d_);
-    if (!system_->nextIslands(scratch)) return failed;
+    if (!system_->nextIslands(scratch)) break;
     failed = failed || (system_->lanes() && solveIsland(with_joint_forces));
     system_->publish();
   }
+  if constexpr (!kSinglePrecision<T>) {
+    if (StepLog* log = logOf(d_)) log->optima.add().take(m_, d_, rows_, added_);
+  }
+  return failed;
 }
 
 template <class T>

@@ -34,7 +34,7 @@ class LaneSolver {
 
   const Model& m_;
   Data<T>& d_;
-  const PackedRows<T>& rows_;
+  PackedRows<T>& rows_;
   AddedInertia<T> added_;
   Arena arena_{1 << 16};
   std::unique_ptr<ArticulatedSystem<T>> system_;

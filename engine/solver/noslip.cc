@@ -1,5 +1,6 @@
 #include "engine/solver/noslip.h"
 
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/solver/cost_scale.h"
 
 namespace supple {
@@ -148,7 +149,6 @@ bool SlipPasses<T>::prepare() {
   return true;
 }
 
-template class SlipPasses<Pack>;
-template class SlipPasses<FloatPack>;
+SUPPLE_INSTANTIATE_CLASS_IN_LANES(SlipPasses);
 
 }  // namespace supple

@@ -1,10 +1,12 @@
 #include "engine/step/lane_constraints.h"
 
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/solver/convergence.h"
 #include "engine/solver/dual/lane_noslip.h"
 #include "engine/solver/hard/lane_hard.h"
 #include "engine/solver/noslip.h"
+#include "engine/solver/step_log.h"
 #include "engine/step/damped_metric.h"
 #include "engine/step/integrators/servos.h"
 #include "engine/step/integrators/tumbling.h"
@@ -40,11 +42,25 @@ auto LaneConstraints<T>::hasRows() const -> Mask {
 }
 
 template <class T>
+auto LaneConstraints<T>::findStiffLanes() -> Mask {
+  StepLog* const log = logOf(d_);
+  if constexpr (kSloped<T>) {
+    return log->stiff;
+  } else {
+    const Mask stiff = isStiffStep(m_, d_);
+    if constexpr (!kSinglePrecision<T>) {
+      if (log) log->stiff = stiff;
+    }
+    return stiff;
+  }
+}
+
+template <class T>
 auto LaneConstraints<T>::solve(bool with_joint_forces, bool within_step, States states) -> Mask {
   rows_.takeTensions();
   rows_.noteIslands();
   if (usesDiscrete(m_)) return solveDiscrete(everywhere<T>(true), states);
-  if (!within_step) stiff_ = isStiffStep(m_, d_);
+  if (!within_step) stiff_ = findStiffLanes();
   const Mask stiff = within_step ? everywhere<T>(false) : stiff_;
   if (alwaysForesees()) return stiff || solveInDampedMetric(states);
   // These go on in the metric M, so their stiff lanes take the step alone.
@@ -77,13 +93,16 @@ auto LaneConstraints<T>::solveSoftly(bool with_joint_forces) -> Mask {
 
 // In the solver's present metric.
 template <class T>
-auto LaneConstraints<T>::solveRows(bool with_joint_forces, States states) -> Mask {
-  if (usesHard(m_)) {
+auto LaneConstraints<T>::solveRows(bool with_joint_forces, [[maybe_unused]] States states) -> Mask {
+  if constexpr (kSloped<T>) {
+    return solveSoftly(with_joint_forces);
+  } else if (usesHard(m_)) {
     d_.own.opt.tolerance = min(d_.own.opt.tolerance, kDefaultTolerance);  // as makeThorough has it
-    return solveLanesRigidly(m_, d_, rows_, solver_, last_, last_.recall(states));
+    return solveLanesRigidly(m_, d_, rows_, solver_, *last_, last_->recall(states));
+  } else {
+    const Mask failed = solveSoftly(with_joint_forces);
+    return usesSpeculative(m_) ? failed || stopOverrunsInLanes(m_, d_, rows_, solver_) : failed;
   }
-  const Mask failed = solveSoftly(with_joint_forces);
-  return usesSpeculative(m_) ? failed || stopOverrunsInLanes(m_, d_, rows_, solver_) : failed;
 }
 
 // As in damped_metric.h. The solver is given the force that yields, in its metric, the
@@ -169,11 +188,12 @@ void LaneConstraints<T>::keepMultipliers() {
 }
 
 template <class T>
-void LaneConstraints<T>::keepForces(States states) {
-  if (usesHard(m_)) last_.keep(states);
+void LaneConstraints<T>::keepForces([[maybe_unused]] States states) {
+  if constexpr (!kSloped<T>) {
+    if (usesHard(m_)) last_->keep(states);
+  }
 }
 
-template class LaneConstraints<Pack>;
-template class LaneConstraints<FloatPack>;
+SUPPLE_INSTANTIATE_CLASS_IN_LANES(LaneConstraints);
 
 }  // namespace supple

@@ -2,8 +2,11 @@
 // ask for. It is to lanes what extensions.h is to one world.
 #pragma once
 
+#include <optional>
+
 #include "engine/solver/hard/lane_forces.h"
 #include "engine/solver/lane_solver.h"
+#include "engine/solver/sloped_solver.h"
 
 namespace supple {
 
@@ -15,7 +18,9 @@ class LaneConstraints {
   using States = std::span<double* const>;
 
   LaneConstraints(const Model& m, LaneData<T>& d, PackedRows<T>& rows)
-      : m_(m), d_(d), rows_(rows), solver_(m, d, rows), last_(m, d, rows) {}
+      : m_(m), d_(d), rows_(rows), solver_(m, d, rows) {
+    if constexpr (!kSloped<T>) last_.emplace(m, d, rows);
+  }
 
   T effort() const { return solver_.effort(); }
 
@@ -37,6 +42,7 @@ class LaneConstraints {
   bool alwaysForesees() const;
   void factorInertia();
   Mask hasRows() const;
+  Mask findStiffLanes();
   Mask solveInDampedMetric(States states);
   Mask solveDiscrete(Mask lanes, States states);
   Mask solveFor(T* force, States states);
@@ -46,8 +52,8 @@ class LaneConstraints {
   const Model& m_;
   LaneData<T>& d_;
   PackedRows<T>& rows_;
-  LaneSolver<T> solver_;
-  LaneForces<T> last_;
+  std::conditional_t<kSloped<T>, SlopedSolver<T>, LaneSolver<T>> solver_;
+  std::optional<LaneForces<T>> last_;  // rigid rows are never differentiated
   Mask stiff_ = everywhere<T>(false);
 };
 

@@ -11,7 +11,7 @@
 #include "engine/flex/implicit.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/waking.h"
 
 namespace supple {

@@ -12,6 +12,7 @@
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tendon/pieces.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/stiffness.h"
 #include "engine/step/smooth.h"
@@ -343,6 +344,6 @@ MaskOf<T> isStiffStep(const Model& m, Data<T>& d) {
   if (needsStiffSteps(m)) return everywhere<T>(true);
   return StabilityTest<T>(m, d).fails();
 }
-SUPPLE_INSTANTIATE(isStiffStep);
+SUPPLE_INSTANTIATE_ON_VALUES(isStiffStep);
 
 }  // namespace supple

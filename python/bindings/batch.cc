@@ -48,17 +48,29 @@ int runJob(Batch& batch, const Job& job) {
   return batch.run(job);
 }
 
-// `control` is worlds x steps x entries, where either of the first two may be 1. A record is a
-// field's name or a state's flags, and the bytes to fill.
-int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int control_spec,
-            const nb::list& records, bool leaves_data) {
-  const Worlds worlds(batch, ids);
-  const Array<const double> controls(control, "control", true);
+// `controls` is worlds x steps x entries, where either of the first two may be 1.
+Job rolloutOf(const Batch& batch, const Worlds& worlds, int steps,
+              const Array<const double>& controls, int control_spec) {
   const int64_t width = api::mj_stateSize(&batch.model(), control_spec);
   const int64_t given_worlds = controls.extent(0), given_steps = controls.extent(1);
   controls.expectSize((given_worlds == 1 ? int64_t{1} : worlds.count) *
                       (given_steps == 1 ? 1 : steps) * width);
+  return {.ids = worlds.ids,
+          .count = worlds.count,
+          .steps = steps,
+          .stops_at_warning = true,
+          .control = controls,
+          .control_world_stride = given_worlds == 1 ? 0 : given_steps * width,
+          .control_step_stride = given_steps == 1 ? 0 : width,
+          .control_spec = control_spec};
+}
 
+// A record is a field's name or a state's flags, and the bytes to fill.
+int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int control_spec,
+            const nb::list& records, bool leaves_data) {
+  const Worlds worlds(batch, ids);
+  const Array<const double> controls(control, "control", true);
+  Job job = rolloutOf(batch, worlds, steps, controls, control_spec);
   std::deque<Array<mjtByte>> buffers;
   std::vector<Target> targets;
   for (const nb::handle record : records) {
@@ -68,16 +80,46 @@ int rollout(Batch& batch, nb::handle ids, int steps, nb::handle control, int con
                                      named ? 0 : nb::cast<int>(record[0]), buffer));
     buffer.expectSize(static_cast<int64_t>(targets.back().bytes) * worlds.count * steps);
   }
-  return runJob(batch, {.ids = worlds.ids,
-                        .count = worlds.count,
-                        .steps = steps,
-                        .stops_at_warning = true,
-                        .leaves_data = leaves_data,
-                        .control = controls,
-                        .control_world_stride = given_worlds == 1 ? 0 : given_steps * width,
-                        .control_step_stride = given_steps == 1 ? 0 : width,
-                        .control_spec = control_spec,
-                        .records = targets});
+  job.records = targets;
+  job.leaves_data = leaves_data;
+  return runJob(batch, job);
+}
+
+const ModelField& modelField(const std::string& name) {
+  const ModelField* field = findModelField(name);
+  if (!field) throw nb::key_error(name.c_str());
+  return *field;
+}
+
+// The arrays are those of mjBatchGradient, and `by_fields` has one for each name.
+int gradient(Batch& batch, int steps, nb::handle control, int control_spec, nb::handle by_state,
+             nb::handle by_sensordata, nb::handle by_first_state, nb::handle by_control,
+             const nb::dict& by_fields) {
+  const Worlds worlds(batch, nb::none());
+  const mjModel& m = batch.model();
+  const Array<const double> controls(control, "control", true);
+  const Array<const double> states(by_state, "by_state", true);
+  const Array<const double> readings(by_sensordata, "by_sensordata", true);
+  const Array<double> first(by_first_state, "by_first_state", true);
+  const Array<double> of_controls(by_control, "by_control", true);
+  const int64_t physics = api::mj_stateSize(&m, mjSTATE_FULLPHYSICS);
+  const int64_t records = int64_t{worlds.count} * steps;
+  states.expectSize(records * physics);
+  readings.expectSize(records * m.nsensordata);
+  first.expectSize(worlds.count * physics);
+  of_controls.expectSize(records * api::mj_stateSize(&m, control_spec));
+
+  std::deque<Array<double>> buffers;
+  std::vector<GradientJob::OfField> fields;
+  for (const auto [name, array] : by_fields) {
+    const ModelField& field = modelField(nb::cast<std::string>(name));
+    const Array<double>& buffer = buffers.emplace_back(array, "a field's gradient", false);
+    buffer.expectSize(worlds.count * static_cast<int64_t>(field.count(m)));
+    fields.push_back({&field, buffer});
+  }
+  const Job job = rolloutOf(batch, worlds, steps, controls, control_spec);
+  const nb::gil_scoped_release others_may_run;
+  return batch.differentiate({job, states, readings, first, of_controls, fields});
 }
 
 int jacobians(Batch& batch, nb::handle ids, nb::handle body, nb::handle point, nb::handle jacp,
@@ -128,12 +170,6 @@ void construct(Batch* room, const ModelHandle& m, int worlds, int threads, bool 
   const nb::gil_scoped_release hooks_may_run;  // on the batch's threads, as its worlds are reset
   new (room) Batch(m, worlds, {threads, persistent, single}, data);
   room->setInterruptCheck(checkSignals);
-}
-
-const ModelField& modelField(const std::string& name) {
-  const ModelField* field = findModelField(name);
-  if (!field) throw nb::key_error(name.c_str());
-  return *field;
 }
 
 void bindArrays(nb::class_<Batch>& type) {
@@ -215,6 +251,9 @@ void bindBatch(nb::module_& module) {
       ids, "keyframes"_a.none(), "steps"_a, "stage"_a);
   type.def("rollout", rollout, ids, "steps"_a, "control"_a.none(), "control_spec"_a, "records"_a,
            "leaves_data"_a = false);
+  type.def("gradient", gradient, "steps"_a, "control"_a.none(), "control_spec"_a,
+           "by_state"_a.none(), "by_sensordata"_a.none(), "by_first_state"_a.none(),
+           "by_control"_a.none(), "by_fields"_a);
   type.def("jacobians", jacobians, ids, "body"_a, "point"_a, "jacp"_a, "jacr"_a);
   type.def("rays", rays, ids, "rays"_a, "exclude"_a, "groups"_a.none(), "with_static"_a, "hits"_a);
   type.def(

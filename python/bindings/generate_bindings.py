@@ -11,6 +11,7 @@ from pathlib import Path
 from headers import NOTICE, Function, Parameter, constants, enums, functions, structs
 
 HEADERS = ("lifecycle", "simulation", "derivatives", "utilities", "support", "shapes")
+WITH_ENUMS = ("enums", "spec", "editing", "shapes", "plugin", "log", "derivatives")
 HANDLES = {"mjModel": "ModelHandle&", "mjData": "DataHandle&"}
 DTYPES = {
     "mjtNum": "float64",
@@ -174,7 +175,7 @@ def source() -> str:
     text += "void supple::python::bindHeaders(nb::module_& module) {\n"
     for name in constants():
         text += f'  module.attr("{name}") = {name};\n'
-    for name, members in enums("enums", "spec", "editing", "shapes", "plugin", "log").items():
+    for name, members in enums(*WITH_ENUMS).items():
         values = "".join(f'.value("{member}", {member})' for member in members)
         text += f'  nb::enum_<{name}>(module, "{name}", nb::is_arithmetic()){values};\n'
     for function in functions(*HEADERS):

@@ -1,9 +1,9 @@
 #include "engine/batch/lanes/collision.h"
 
+#include "engine/batch/lanes/contact_slopes.h"
 #include "engine/batch/lanes/gaps.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex/convex.h"
-#include "engine/collision/directional_friction.h"
 
 namespace supple::lanes {
 namespace {
@@ -98,6 +98,7 @@ void Collision<T>::keepAxis(int i, const KeptAxis& found) {
 template <class T>
 void Collision<T>::find(PackedRows<T>& rows) {
   sweeps_.forgetContacts();
+  if (StepLog* log = logOf(d_)) log->pair_starts.push_back(log->pairs.size());
   const std::span<const int> near = pairs_.find();
   Scratch scratch(d_);
   NearPieces pieces(m_, near.size(), scratch.arena());
@@ -123,10 +124,11 @@ template <class T>
   mendSeams(pair.pair, pieces, manifold);
   sweeps_.noteContacts(index, manifold);
   const ContactParameters<T>& contact = parameters_.of(pair, memories_[index].parameters, manifold);
-  if (mayAlignFriction(m_)) {
-    if (const int blade = bladeOf(m_, first, second); blade >= 0)
-      manifold.preferTangent(hasDirectionalFriction(contact), geoms_[blade].axes.column(2));
+  if constexpr (!kSinglePrecision<T>) {
+    if (StepLog* log = logOf(d_))
+      logTouchingPair({contact, pair, index}, open, manifold, {m_, d_, geoms_, lone_}, *log);
   }
+  alignWithBlade(m_, geoms_, pair.pair, contact, manifold);
   rows.addContacts(contact, pair, manifold);
 }
 
@@ -171,6 +173,18 @@ MaskOf<T> Collision<T>::lowOverTerrain(MaskOf<T> near, GeomPair pair, T margin) 
                      geoms_.terrainOf(pair.first).highestUnder(near, center - half, center + half);
 }
 
+// find(i, manifold) gives the points of world i.
+template <class T>
+template <class Find>
+void Collision<T>::findInEachLane(MaskOf<T> near, ManifoldOf<T>& manifold, Find find) {
+  const bool is_one_world = logOf(d_) && logOf(d_)->is_one_world;
+  forEachLane(is_one_world ? near && MaskOf<T>::fromBits(1) : near, [&](int i) {
+    Manifold own(lane(manifold.margin, i));
+    find(i, own);
+    for (int k : run(i, is_one_world ? T::kLanes : 1)) manifold.addInLane(k, own);
+  });
+}
+
 // Neighbouring links of a robot stay close for long and seldom touch. Along a direction that is
 // fixed in the first, their gap has shrunk by no more than the second's origin has moved, and its
 // radius times the angle by which it has turned.
@@ -187,13 +201,11 @@ template <class T>
   const T clear =
       max(manifold.margin, 0.0) + max(10.0 * parameters(m_, d_).opt.ccd_tolerance, rounding);
 
-  forEachLane(near && !(gap > clear), [&](int i) {
+  findInEachLane(near && !(gap > clear), manifold, [&](int i, Manifold& own) {
     const Shape first = geoms_.inLane(pair.first, i);
     const Shape second = geoms_.inLane(pair.second, i);
-    Manifold own(lane(manifold.margin, i));
     SeparatingAxisCache found{lane(direction, i), 0, {axis.vertices[i][0], axis.vertices[i][1]}};
     collideSolids(first, second, workspace(d_).scratch, own, &found);
-    manifold.addInLane(i, own);
     KeptAxis kept{index, {found.vertices[0], found.vertices[1]}};
     first.axes.toLocal(found.direction).store(kept.direction);
     second.axes.toLocal(found.direction).store(kept.turned);
@@ -207,8 +219,7 @@ template <class T>
 [[gnu::noinline]] void Collision<T>::collideEachLane(MaskOf<T> near, GeomPair pair,
                                                      ManifoldOf<T>& manifold) {
   Collider* collider = colliderFor(m_.geom_type[pair.first], m_.geom_type[pair.second]);
-  forEachLane(near, [&](int i) {
-    Manifold own(lane(manifold.margin, i));
+  findInEachLane(near, manifold, [&](int i, Manifold& own) {
     if (!meetAsFields(m_, pair.first, pair.second)) {
       collider(geoms_.inLane(pair.first, i), geoms_.inLane(pair.second, i), workspace(d_).scratch,
                own);
@@ -216,7 +227,6 @@ template <class T>
       for (int g : {pair.first, pair.second}) geoms_.show(g, i, lone_.data());
       collideWithField(modelOfLane(d_, i), lone_.data(), pair.first, pair.second, own);
     }
-    manifold.addInLane(i, own);
   });
 }
 
@@ -237,6 +247,7 @@ void Collision<T>::mendSeams(GeomPair pair, const NearPieces& pieces, ManifoldOf
       for (const ContactPointOf<T>& point : manifold)
         own.add({lane(point.distance, i), lane(point.pos, i), lane(point.normal, i), {}});
       if (!seam.mend(own)) return;
+      if (StepLog* log = logOf(d_)) log->inexact = log->inexact || Pack::Mask::fromBits(1U << i);
       manifold.clearLane(i);
       manifold.addInLane(i, own);
     });

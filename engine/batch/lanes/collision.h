@@ -47,6 +47,8 @@ class Collision {
   SeparatingAxis& axisOf(int index);
   void setAxis(int i, const KeptAxis& kept);
   void keepAxis(int i, const KeptAxis& found);
+  template <class Find>
+  void findInEachLane(MaskOf<T> near, ManifoldOf<T>& manifold, Find find);
   void collideEachLane(MaskOf<T> near, GeomPair pair, ManifoldOf<T>& manifold);
 
   const Model& m_;

@@ -57,11 +57,16 @@ class PackData : public LaneData<T> {
     scatter(packs, count, targets);
   }
 
+ protected:
+  static constexpr int kSteppedParts = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT |
+                                       mjSTATE_WARMSTART | mjSTATE_PLASTIC | kCarriedState;
+
+  // Laid out as a row.
+  T* state() { return state_; }
+
  private:
   static constexpr size_t kFirstArena = 1 << 21;
 
-  static constexpr int kSteppedParts = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT |
-                                       mjSTATE_WARMSTART | mjSTATE_PLASTIC | kCarriedState;
   // The others stay in their rows, but for the time, which is no array.
   static constexpr int kPackedParts = kSteppedParts | (mjSTATE_USER & ~mjSTATE_USERDATA);
 

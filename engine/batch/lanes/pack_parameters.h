@@ -34,14 +34,15 @@ class PackParameters {
     setMounts();
   }
 
-  // Spare lanes repeat the first.
-  void setModels(std::span<const mjModel* const> models) {
+  // Spare lanes repeat the first. revise(field, its packs) may change those that vary.
+  void setModels(std::span<const mjModel* const> models, auto revise) {
     for (int i : upTo(T::kLanes)) models_[i] = models[i < std::ssize(models) ? i : 0];
     for (const Varied& field : varied_) {
       // The options come first. These are the most numbers, and seldom used.
       if (field.packs == d_.own.geom_fluid->data() && !any(hasMedium(d_.own))) continue;
       gather(field.packs, field.count, T::kLanes,
              [&](int i) { return field.numbersIn(*models_[i]); });
+      revise(*field.field, std::span(field.packs, field.count));
     }
     if (mounts_vary_) setMounts();
   }
@@ -54,6 +55,7 @@ class PackParameters {
                       : static_cast<const double*>(member);
     }
 
+    const ModelField* field;
     T* packs;
     int64_t count;
     size_t offset;  // in mjModel
@@ -67,7 +69,7 @@ class PackParameters {
 
   [[gnu::noinline]] void fill(const BatchPlan& plan, const char* name, T* packs) {
     const ModelField& field = *findModelField(name);
-    const Varied varied{packs, static_cast<int64_t>(field.count(plan.model)),
+    const Varied varied{&field, packs, static_cast<int64_t>(field.count(plan.model)),
                         field.record + field.field->offset, field.isArray()};
     std::copy_n(varied.numbersIn(plan.model), varied.count, packs);
     if (varied.count > 0 && isPacked(field) && std::ranges::count(plan.varied, &field))
@@ -98,6 +100,7 @@ class PackParameters {
   }
 
   void heedFlag(mjtByte* Model::*flags, int id, int body, Vec3<T>& pos, Quat<T>& quat) const {
+    if (kSloped<T> && flags_vary_) return;  // which would hide the poses from the derivatives
     const int first = (view(models_[0]).*flags)[id];
     T flag = first;
     if (flags_vary_) {

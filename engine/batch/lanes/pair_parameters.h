@@ -4,7 +4,9 @@
 
 #include <vector>
 
+#include "engine/batch/lanes/placed_geoms.h"
 #include "engine/collision/contact_parameters.h"
+#include "engine/collision/directional_friction.h"
 #include "engine/data/parameters.h"
 #include "engine/math/scalar/pack.h"
 
@@ -15,6 +17,26 @@ template <class T>
 T reachOf(const Model& m, const Data<T>& d, GeomPair pair, int explicit_pair) {
   const auto& own = parameters(m, d);
   return contactMargin(m, own, pair, explicit_pair) + contactGap(own, pair, explicit_pair);
+}
+
+// Friction that differs between the tangents follows a capsule's axis.
+template <class T>
+void alignWithBlade(const Model& m, const PlacedGeoms<T>& geoms, GeomPair pair,
+                    const ContactParameters<T>& contact, ManifoldOf<T>& manifold) {
+  if (!mayAlignFriction(m)) return;
+  if (const int blade = bladeOf(m, pair.first, pair.second); blade >= 0)
+    manifold.preferTangent(hasDirectionalFriction(contact), geoms[blade].axes.column(2));
+}
+
+// The real numbers of ContactParameters.
+constexpr int kPairNumbers = offsetof(ContactParameters<double>, dim) / sizeof(double);
+
+// Not inlined, so that it rounds the same way for a shared model.
+[[gnu::noinline]] inline ContactParameters<double> mixPair(const Model& m,
+                                                           const ContactPair& pair) {
+  ContactParameters<double> contact{};
+  setContactParameters(m, m, pair, contact);
+  return contact;
 }
 
 template <class T>
@@ -51,31 +73,24 @@ class PairParameters {
 
  private:
   using OfWorld = ContactParameters<double>;
-  static constexpr int kNumbers = offsetof(OfWorld, dim) / sizeof(double);
-  static_assert(offsetof(ContactParameters<T>, dim) == kNumbers * sizeof(T));
+  static_assert(offsetof(ContactParameters<T>, dim) == kPairNumbers * sizeof(T));
 
   struct Entry {
     ContactParameters<T> values;
     unsigned mixed;  // the lanes that have their own
   };
 
-  // Not inlined, so that it rounds the same way for a shared model.
-  [[gnu::noinline]] static OfWorld mix(const Model& m, const ContactPair& pair) {
-    OfWorld contact{};
-    setContactParameters(m, m, pair, contact);
-    return contact;
-  }
-
   void add(const ContactPair& pair) {
-    const OfWorld contact = mix(m_, pair);
+    const OfWorld contact = mixPair(m_, pair);
     ContactParameters<T>& values = entries_.emplace_back().values;
-    std::copy_n(reinterpret_cast<const double*>(&contact), kNumbers, reinterpret_cast<T*>(&values));
+    std::copy_n(reinterpret_cast<const double*>(&contact), kPairNumbers,
+                reinterpret_cast<T*>(&values));
     values.dim = contact.dim;
   }
 
   void mixLane(const ContactPair& pair, int i, ContactParameters<T>& values) const {
-    const OfWorld contact = mix(view(models_[i]), pair);
-    for (int k : upTo(kNumbers))
+    const OfWorld contact = mixPair(view(models_[i]), pair);
+    for (int k : upTo(kPairNumbers))
       setLane(reinterpret_cast<T*>(&values)[k], i, reinterpret_cast<const double*>(&contact)[k]);
   }
 

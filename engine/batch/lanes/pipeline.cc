@@ -1,70 +1,33 @@
-// The step of a pack of worlds.
-#include "engine/actuator/actuation.h"
-#include "engine/actuator/transmission.h"
+// The step of a pack of worlds, from their rows and back to them.
 #include "engine/batch/lanes.h"
-#include "engine/batch/lanes/adhesion.h"
 #include "engine/batch/lanes/collision.h"
 #include "engine/batch/lanes/histories.h"
 #include "engine/batch/lanes/lane_view.h"
-#include "engine/batch/lanes/listed_frames.h"
-#include "engine/batch/lanes/pack_data.h"
-#include "engine/batch/lanes/pack_parameters.h"
-#include "engine/batch/lanes/plugin_forces.h"
-#include "engine/batch/lanes/sensors.h"
-#include "engine/dynamics/passive/fluid.h"
-#include "engine/dynamics/passive/passive.h"
-#include "engine/dynamics/tree/kinematics.h"
-#include "engine/sensor/sensor.h"
-#include "engine/step/integrators/implicit.h"
-#include "engine/step/integrators/integrate.h"
-#include "engine/step/lane_constraints.h"
-#include "engine/step/smooth.h"
+#include "engine/batch/lanes/pack_step.h"
 #include "generated/kernel.h"
 
 namespace supple::lanes {
 namespace {
 
-// Whether the step itself needs the sites placed, beyond those of ListedFrames.
-unsigned framesInUse(const Model& m) {
-  unsigned used = 0;
-  for (int a : upTo(m.nactuator)) {
-    const int type = m.actuator_trntype[a];
-    if (!drivesJoint(type) && type != mjTRN_TENDON && type != mjTRN_BODY) used |= kSites;
-  }
-  for (int e : upTo(m.neq)) {
-    if (m.eq_objtype[e] == mjOBJ_SITE) used |= kSites;
-  }
-  return used;
-}
-
 template <class T>
-class Pipeline final : public Lanes, PackData<T> {
+class Pipeline final : public Lanes, PackStep<T, Collision<T>> {
+  using Step = PackStep<T, Collision<T>>;
+  using Step::collision_, Step::geoms_, Step::lone_, Step::rays_, Step::rows_, Step::sensors_;
+  using Step::d, Step::failIfBad, Step::compute;
+  using Step::extras_, Step::failed_, Step::placed_, Step::warm_starts_;
+  using Step::m_, Step::parameters_, Step::plan_, Step::solver_;
+
  public:
-  explicit Pipeline(const BatchPlan& plan)
-      : PackData<T>(plan),
-        plan_(plan),
-        m_(view(&plan.model)),
-        parameters_(plan, *this, workspace(d()).scratch),
-        placed_(m_),
-        frames_(framesInUse(m_)),
-        rows_(m_, d()),
-        solver_(m_, *this, rows_),
-        lone_(plan.model),
-        geoms_(m_, d()),
-        collision_(m_, d(), geoms_, lone_),
-        rays_(m_, d(), geoms_, lone_),
-        sensors_(plan, d(), rows_, rays_, lone_),
-        histories_(plan, *this) {
-    for (int a : upTo(m_.nactuator)) {
-      if (m_.actuator_trntype[a] == mjTRN_BODY) adhesive_actuators_.push_back(a);
-    }
+  explicit Pipeline(const BatchPlan& plan) : Step(plan), histories_(plan, *this) {
     collision_.setModels(this->models);
   }
+
+  void keepLog(StepLog* kept) override { this->log = kept; }
 
   int count() const override { return T::kLanes; }
 
   void setModels(std::span<const mjModel* const> models) override {
-    parameters_.setModels(models);
+    parameters_.setModels(models, [](auto&&...) {});
     rays_.forgetModels();
     if (plan_.geoms_vary) {
       geoms_.forgetModels();
@@ -126,7 +89,8 @@ class Pipeline final : public Lanes, PackData<T> {
     const bool has_stages = m_.opt.integrator == mjINT_RK4;
     if (has_stages) failOnImpacts();
     observe(rows, mjSTAGE_ACC);
-    integrate();
+    this->carryForward();
+    this->integrate();
     if (!has_stages) failOnImpacts(d().qvel);
     finishExtras();
 
@@ -143,29 +107,15 @@ class Pipeline final : public Lanes, PackData<T> {
   }
 
  private:
-  Data<T>& d() { return *this; }
-
-  void failIfBad(const T* values, int64_t count) {
-    MaskOf<T> sane = !failed_;
-    for (int i : upTo(count)) sane = sane && abs(values[i]) <= mjMAXVAL;
-    failed_ = !sane;
-  }
   unsigned failedAmong(std::span<double* const> rows) const {
     return any(failed_) ? failed_.bits() & ((1U << rows.size()) - 1) : 0;
   }
 
   void begin(std::span<double* const> rows, unsigned extras) {
-    extras_ = extras;
-    wanted_ = extras | frames_ | (extras & kSensors ? sensors_.extras() : 0);
-    if (hasFluid(m_, d())) wanted_ |= kGeoms;
-    if (solver_.needsMore()) wanted_ |= kInertia | kRecords;
-    if (m_.flg_adhesion || !adhesive_actuators_.empty()) wanted_ |= kContacts;
+    this->ask(extras);
     contacts_listed_ = false;
     warm_starts_.clear();
     for (double* row : rows) warm_starts_.push_back(row + plan_.row.startOf(mjSTATE_WARMSTART));
-    if (extras & kEnergy && enabled(m_, mjENBL_ENERGY)) wanted_ |= kInertia;
-    placed_.ngeom = wanted_ & kGeoms ? m_.ngeom : 0;
-    placed_.nsite = wanted_ & kSites ? m_.nsite : 0;
     failed_ = unfit_;
     failIfBad(d().qpos, m_.nq);
     failIfBad(d().qvel, m_.nv);
@@ -180,37 +130,6 @@ class Pipeline final : public Lanes, PackData<T> {
     for (int i : upTo(std::ssize(rows))) {
       if (!(failed >> i & 1)) histories_.finish(i, rows[i], stage, is_step);
     }
-  }
-
-  void runPerWorld(void (*stage)(const Model&, Data<T>&, int, WorldData&)) {
-    forEachBit((!failed_).bits(), [&](int i) { stage(modelOfLane(d(), i), d(), i, lone_.data()); });
-  }
-
-  void compute(int stage, bool within_step = false) {
-    centeredKinematics(placed_, d());
-    geoms_.forgetPoses();
-    listed_frames_.place(d(), geoms_);
-    tendons(m_, d());
-    transmission(m_, d());
-    if (wanted_ & kInertia) makeInertia(m_, d());
-    d().flg_subtreevel = d().flg_rnepost = false;
-    if (stage >= mjSTAGE_VEL) velocityForces(m_, d());
-    const bool keeps_records = wanted_ & (kBodyForces | kRecords | kContacts);
-    if (stage == mjSTAGE_ACC || keeps_records) rows_.begin(keeps_records);
-    if (stage == mjSTAGE_ACC || wanted_ & kContacts) collision_.find(rows_);
-    if (wanted_ & kContacts) failed_ = failed_ || rows_.overflowing();
-    if (stage < mjSTAGE_VEL) return;
-    for (int a : adhesive_actuators_) transmitAdhesion(m_, d(), rows_, a);
-    if (m_.flg_adhesion) addAdhesionForces(m_, d(), rows_);
-    if (plan_.plugin_kinds & mjPLUGIN_PASSIVE) runPerWorld(addPluginPassive<T>);
-    if (stage < mjSTAGE_ACC) return;
-
-    actuation(m_, d());
-    if (plan_.plugin_kinds & mjPLUGIN_ACTUATOR) runPerWorld(actuateWithPlugins<T>);
-    smoothForce(m_, d());
-    const bool with_joint_forces = wanted_ & kConstraintForce || m_.opt.integrator != mjINT_RK4;
-    failed_ = failed_ || solver_.solve(with_joint_forces, within_step, warm_starts_);
-    failIfBad(d().qacc, m_.nv);
   }
 
   void failOnImpacts(const T* velocity) {
@@ -228,12 +147,7 @@ class Pipeline final : public Lanes, PackData<T> {
   unsigned observe(std::span<double* const> rows, int stage) {
     const unsigned failed = failedAmong(rows);
     if (extras_ & kSensors) {
-      if (stage == mjSTAGE_ACC && sensors_.extras() & kBodyForces) {
-        bodyForces(m_, d(), rows_);
-      } else if (stage == mjSTAGE_ACC && sensors_.extras() & kAccelerations) {
-        bodyAccelerations(m_, d());
-      }
-      sensors_.read(stage);
+      this->readSensors(stage);
       sensors_.readEachLane(stage, ~failed & ((1U << rows.size()) - 1), this->models, rows);
     }
     if (extras_ & kEnergy && enabled(m_, mjENBL_ENERGY)) {
@@ -250,50 +164,10 @@ class Pipeline final : public Lanes, PackData<T> {
     if (extras_ & kBodyForces && !d().flg_rnepost) bodyForces(m_, d(), rows_);
   }
 
-  // A lane whose step is wild takes it alone, in substeps.
-  void integrate() {
-    if (tracksTension(m_)) solver_.keepMultipliers();
-    if (guardsRows(m_)) rows_.carryForward(d());
-    const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
-    const bool wary = !hasQuirk(m_.opt, quirk::kUndividedSteps);
-    const MaskOf<T> solved = solver_.foreseesIntegrator();
-    MaskOf<T> wild;
-    if (scheme == mjINT_RK4 && any(!solved)) {
-      failed_ = failed_ || solved;
-      const auto forward = [](const Model& /*m*/, Data<T>& stage) {
-        static_cast<Pipeline&>(stage).compute(mjSTAGE_ACC, true);
-      };
-      wild = rungeKutta<T>(m_, d(), forward, wary);
-    } else {
-      if (!(wanted_ & kInertia) && (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))))
-        makeInertia(m_, d());
-      Scratch scratch(d());
-      wild = integrateOnce(m_, d(), stepAcceleration(m_, d(), scheme, solved, scratch), wary);
-    }
-    failed_ = failed_ || wild;
-  }
-
-  const BatchPlan& plan_;
-  const Model& m_;
-  PackParameters<T> parameters_;
-  Model placed_;  // the model without the frames that nothing needs
-  const unsigned frames_;
-  const ListedFrames<T> listed_frames_{plan_};
-  PackedRows<T> rows_;
-  LaneConstraints<T> solver_;
-  LoneWorld lone_;
-  PlacedGeoms<T> geoms_;
-  Collision<T> collision_;
-  Rays<T> rays_;
-  Sensors<T> sensors_;
   Histories<T> histories_;
   LaneView<T> contacts_{m_, d(), rows_};
-  std::vector<int> adhesive_actuators_;
-  std::vector<double*> warm_starts_;  // in the rows
-  unsigned extras_ = 0, wanted_ = 0;
   bool contacts_listed_ = false;
   MaskOf<T> unfit_ = everywhere<T>(false);  // by their models
-  MaskOf<T> failed_{};
 };
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "engine/collision/terrain/terrain_grid.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/same_frame.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple::lanes {
 
@@ -57,8 +58,8 @@ class PlacedGeoms {
     return {modelOfLane(d_, i), geom, lane(shapes_[geom].pos, i), lane(shapes_[geom].axes, i)};
   }
   void show(int geom, int i, WorldData& world) const {
-    world.geom_xpos[geom] = lane(shapes_[geom].pos, i);
-    world.geom_xmat[geom] = lane(shapes_[geom].axes, i);
+    world.geom_xpos[geom] = lane(valueOf(shapes_[geom].pos), i);
+    world.geom_xmat[geom] = lane(valueOf(shapes_[geom].axes), i);
   }
 
  private:

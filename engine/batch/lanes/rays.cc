@@ -1,6 +1,7 @@
 #include "engine/batch/lanes/rays.h"
 
 #include "engine/batch/lanes/transpose.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple::lanes {
 namespace {
@@ -133,14 +134,21 @@ HitOf<T> Rays<T>::hitGeomInLanes(int geom, const RayOf<T>& ray, MaskOf<T> lanes)
   forEachLane(lanes, [&](int i) {
     geoms_.show(geom, i, lone_.data());
     const Hit hit = hitGeom(modelOfLane(d_, i), lone_.data(), geom,
-                            {lane(ray.origin, i), lane(ray.direction, i)});
+                            {lane(valueOf(ray.origin), i), lane(valueOf(ray.direction), i)});
     setLane(hits.t, i, hit.t);
     setLane(hits.normal, i, hit.normal);
   });
+  if constexpr (kSloped<T>) {
+    // The hit slides in the plane of its triangle.
+    const Vec3<T> normal = valueOf(shape.axes.toLocal(hits.normal));
+    const Vec3<T> point = valueOf(local.at(hits.t));
+    hits.t = select(hits.t < 0.0, hits.t,
+                    dot(point - local.origin, normal) / dot(local.direction, normal));
+    hits.normal = shape.axes * normal;
+  }
   return hits;
 }
 
-template class Rays<Pack>;
-template class Rays<FloatPack>;
+SUPPLE_INSTANTIATE_CLASS_IN_LANES(Rays);
 
 }  // namespace supple::lanes

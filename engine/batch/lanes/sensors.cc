@@ -5,6 +5,7 @@
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/state.h"
 #include "engine/dynamics/tree/jacobian.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/sensor/rangefinder.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/smooth.h"
@@ -23,7 +24,7 @@ T touchForce(const Model& m, const Data<T>& d, const PackedRows<T>& rows, int si
     const Vec3<T> outward =
         d.site_xmat[site].toLocal(contact.bodies[1] == body ? -contact.frame[0] : contact.frame[0]);
     forEachBit((pressure > 0.0).bits(), [&](int i) {
-      if (!zoneFeels(modelOfLane(d, i), site, lane(point, i), lane(outward, i)))
+      if (!zoneFeels(modelOfLane(d, i), site, lane(valueOf(point), i), lane(valueOf(outward), i)))
         setLane(pressure, i, 0);
     });
     total += pressure;
@@ -119,8 +120,7 @@ void bodyForces(const Model& m, Data<T>& d, const PackedRows<T>& rows) {
   d.cfrc_ext[kWorld] = {};
   internalForces(m, d);
 }
-template void bodyForces(const Model&, Data<Pack>&, const PackedRows<Pack>&);
-template void bodyForces(const Model&, Data<FloatPack>&, const PackedRows<FloatPack>&);
+SUPPLE_INSTANTIATE_IN_LANES(bodyForces);
 
 template <class T>
 Sensors<T>::Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows, Rays<T>& rays,
@@ -241,7 +241,6 @@ void Sensors<T>::readEachLane(int stage, unsigned chosen, std::span<const mjMode
   });
 }
 
-template class Sensors<Pack>;
-template class Sensors<FloatPack>;
+SUPPLE_INSTANTIATE_CLASS_IN_LANES(Sensors);
 
 }  // namespace supple::lanes

@@ -1,11 +1,12 @@
 // Moving numbers between worlds, which hold them side by side, and lanes.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 
 #include "engine/base/range.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple::lanes {
 
@@ -86,6 +87,21 @@ template <class T>
   }
 }
 
+// As constants.
+template <class T>
+requires kSloped<T>
+void gather(T* packs, int64_t count, const double* const (&sources)[T::kLanes]) {
+  if (std::ranges::count(sources, sources[0]) == T::kLanes) {
+    std::copy_n(sources[0], count, packs);
+    return;
+  }
+  for (int k : upTo(count)) {
+    Pack value;
+    for (int i : upTo(T::kLanes)) value.setLane(i, sources[i][k]);
+    packs[k] = value;
+  }
+}
+
 // The same from source(i). The lanes past `worlds` repeat the first.
 template <class T, class Source>
 void gather(T* packs, int64_t count, int64_t worlds, Source source) {
@@ -111,10 +127,12 @@ void scatterRows(const Row* rows, int64_t count, int i, void* target) {
 // The same for each lane that has a target, which may be null.
 template <class T>
 [[gnu::noinline]] void scatter(const T* packs, int64_t count, std::span<double* const> targets) {
-  if (count >= T::kLanes) {
-    for (int64_t first = 0; first < count; first += T::kLanes)
-      Square<T>::scatter(packs, std::min<int64_t>(first, count - T::kLanes), targets);
-    return;
+  if constexpr (!kSloped<T>) {
+    if (count >= T::kLanes) {
+      for (int64_t first = 0; first < count; first += T::kLanes)
+        Square<T>::scatter(packs, std::min<int64_t>(first, count - T::kLanes), targets);
+      return;
+    }
   }
   for (int i : upTo(std::ssize(targets))) {
     if (targets[i]) scatter(packs, count, i, targets[i]);

@@ -1,5 +1,5 @@
 #include "engine/collision/ray/ray.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {
@@ -101,8 +101,6 @@ template <Scalar T>
   }
   return hit;
 }
-template Hit hitPrimitive(int, const Vec3d&, const Ray&);
-template HitOf<Pack> hitPrimitive(int, const Vec3<Pack>&, const RayOf<Pack>&);
-template HitOf<FloatPack> hitPrimitive(int, const Vec3<FloatPack>&, const RayOf<FloatPack>&);
+SUPPLE_INSTANTIATE(hitPrimitive);
 
 }  // namespace supple

@@ -5,6 +5,7 @@
 #include "engine/collision/primitive/axis_choice.h"
 #include "engine/collision/ray/ray.h"
 #include "engine/collision/terrain/terrain_grid.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {
@@ -129,9 +130,6 @@ template <Scalar T>
                                      MaskOf<T> lanes) {
   return TerrainWalk<T>(terrain, ray).hit(lanes);
 }
-template Hit hitTerrain(const TerrainGrid<double>&, const Ray&, bool);
-template HitOf<Pack> hitTerrain(const TerrainGrid<Pack>&, const RayOf<Pack>&, Pack::Mask);
-template HitOf<FloatPack> hitTerrain(const TerrainGrid<FloatPack>&, const RayOf<FloatPack>&,
-                                     FloatPack::Mask);
+SUPPLE_INSTANTIATE(hitTerrain);
 
 }  // namespace supple

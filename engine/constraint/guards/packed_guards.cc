@@ -1,6 +1,7 @@
 // What the guards of a pack of worlds carry forward. The sink applies them as it packs each block.
 #include "engine/constraint/rows.h"
 #include "engine/constraint/sinks/packed_rows.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 
@@ -38,5 +39,6 @@ void PackedRows<T>::carryForward(Data<T>& d) {
 
 template void PackedRows<Pack>::carryForward(Data<Pack>&);
 template void PackedRows<FloatPack>::carryForward(Data<FloatPack>&);
+template void PackedRows<Taped>::carryForward(Data<Taped>&);
 
 }  // namespace supple

@@ -6,6 +6,7 @@
 #include "engine/constraint/springy_contact.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/same_frame.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 
@@ -415,5 +416,9 @@ template void PackedRows<Pack>::addContacts(const ContactParameters<Pack>&, cons
                                             const ManifoldOf<Pack>&);
 template void PackedRows<FloatPack>::addContacts(const ContactParameters<FloatPack>&,
                                                  const ContactPair&, const ManifoldOf<FloatPack>&);
+template void PackedRows<DualPack>::addContacts(const ContactParameters<DualPack>&,
+                                                const ContactPair&, const ManifoldOf<DualPack>&);
+template void PackedRows<Taped>::addContacts(const ContactParameters<Taped>&, const ContactPair&,
+                                             const ManifoldOf<Taped>&);
 
 }  // namespace supple

@@ -1,6 +1,7 @@
 #include "engine/constraint/sinks/packed_rows.h"
 
 #include "engine/constraint/kinds.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 
@@ -211,7 +212,6 @@ void PackedRows<T>::listContacts(std::vector<const ContactRecord*>& sorted) cons
   });
 }
 
-template class PackedRows<Pack>;
-template class PackedRows<FloatPack>;
+SUPPLE_INSTANTIATE_CLASS_IN_LANES(PackedRows);
 
 }  // namespace supple

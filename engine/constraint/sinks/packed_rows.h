@@ -3,6 +3,7 @@
 // lane meets its own blocks in one order whatever the others hold, so its sums round the same way.
 #pragma once
 
+#include <functional>
 #include <tuple>
 #include <vector>
 
@@ -14,7 +15,7 @@
 #include "engine/constraint/law.h"
 #include "engine/data/parameters.h"
 #include "engine/data/workspace.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 
@@ -223,7 +224,8 @@ class PackedRows {
 
   template <class Visit>
   void forEachBlock(Visit visit) {
-    std::apply([&](auto&... lists) { (std::ranges::for_each(lists, visit), ...); }, lists_);
+    std::apply([&](auto&... lists) { (std::ranges::for_each(lists, std::ref(visit)), ...); },
+               lists_);
   }
 
   // After the solve. A contact's force is on its second body, and in its frame.

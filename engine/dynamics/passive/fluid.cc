@@ -7,7 +7,7 @@
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/dual.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

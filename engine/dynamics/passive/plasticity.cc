@@ -2,7 +2,7 @@
 // joint until the stretch is no more than `springyield` (a return mapping).
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

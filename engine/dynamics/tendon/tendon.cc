@@ -7,7 +7,7 @@
 #include "engine/dynamics/tendon/bends.h"
 #include "engine/dynamics/tendon/chain.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

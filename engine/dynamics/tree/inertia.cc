@@ -5,7 +5,7 @@
 #include "engine/dynamics/tendon/armature.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/jacobian.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {

@@ -3,7 +3,7 @@
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/same_frame.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 namespace {
@@ -66,6 +66,7 @@ template <Scalar T>
 // Users write rough quaternions into the model.
 template <Scalar T>
 [[gnu::always_inline]] inline Quat<T> roughlyUnit(const Quat<T>& q) {
+  if constexpr (std::is_same_v<T, Taped>) return normalized(q);  // it may be an input
   // Of a unit quaternion's squared length.
   constexpr double kRounding = kSinglePrecision<T> ? 3e-7 : 1e-15;
   const MaskOf<T> unit = abs(q.w * q.w + squaredNorm(q.vector()) - 1.0) < kRounding;

@@ -6,7 +6,7 @@
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/inertia.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/math/scalar/quad.h"
 
 namespace supple {

@@ -40,6 +40,22 @@ typedef struct mjBatchRecord_ {
   void* buf;          // worlds x steps x entries
 } mjBatchRecord;
 
+// The gradient of a loss by a field of mjModel, as mjb_gradient writes it.
+typedef struct mjBatchFieldGradient_ {
+  const char* field;  // as mjb_expand names it
+  mjtNum* buf;        // worlds x entries
+} mjBatchFieldGradient;
+
+// The arrays of mjb_gradient, of which any may be null. States are mjSTATE_FULLPHYSICS.
+typedef struct mjBatchGradient_ {
+  const mjtNum* by_state;       // given: by the state after each step, worlds x steps x entries
+  const mjtNum* by_sensordata;  // given: by each step's readings, worlds x steps x entries
+  mjtNum* by_first_state;       // found: worlds x entries
+  mjtNum* by_control;           // found: shaped as the controls
+  const mjBatchFieldGradient* by_field;  // found: each with all other fields held fixed
+  int nfield;
+} mjBatchGradient;
+
 // A thread per CPU, in doubles.
 MJAPI void mjb_defaultConfig(mjBatchConfig* config);
 // Makes `nsim` worlds of a copy of the model, all reset. On failure it gives null and a message.
@@ -97,6 +113,10 @@ MJAPI int mjb_resetMask(mjBatch* b, const mjtBool* mask, int key, int stage);
 // last record.
 MJAPI int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
                       int control_spec, const mjBatchRecord* record, int nrecord);
+// The gradient of a loss of what mjb_rollout would record from the present states, which it leaves
+// as they are. It computes in doubles. A world that warns raises an error. An extension.
+MJAPI int mjb_gradient(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
+                       int control_spec, const mjBatchGradient* gradient);
 // Calls `func` on an mjData that holds each world's state, and keeps the state if `save` is set.
 // An error in a function that it calls unwinds through it, and is that world's error.
 MJAPI int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save);

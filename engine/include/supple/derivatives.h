@@ -10,6 +10,19 @@
 extern "C" {
 #endif
 
+// Flags for what mjd_transition had to take by differences: how some contact points move with their
+// geoms, the rows of some sensors, or all of the step.
+typedef enum mjtDifferenced_ {
+  mjDIFF_CONTACTS = 1 << 0,
+  mjDIFF_SENSORS = 1 << 1,
+  mjDIFF_STEP = 1 << 2
+} mjtDifferenced;
+
+// The matrices of mjd_transitionFD, exact to rounding, for the step whose solver has converged. It
+// leaves the data as it was. Gives mjtDifferenced flags, which are 0 if all is exact. An extension.
+// Sizes: A? = 2 * m->nv + m->na x 2 * m->nv + m->na; B? = 2 * m->nv + m->na x m->nu;
+// C? = m->nsensordata x 2 * m->nv + m->na; D? = m->nsensordata x m->nu
+MJAPI int mjd_transition(const mjModel* m, mjData* d, mjtNum* A, mjtNum* B, mjtNum* C, mjtNum* D);
 // Linearizes one step by finite differences: dx_next = A dx + B dctrl, dsensordata = C dx + D
 // dctrl, where x is position, velocity and activation. Controls are nudged only inside their
 // ranges. The state and warm start are restored; other results are stale until mj_forward. Sizes:

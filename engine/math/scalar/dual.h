@@ -1,7 +1,8 @@
 // A dual number a + a' e, with e^2 = 0, carries a value and its derivative along one direction:
 //   f(a + a' e) = f(a) + f'(a) a' e
 // So a kernel that is written once gives both (forward mode; Griewank and Walther 2008, ch. 3).
-// Comparisons see only the values. At a kink, the slope is that of the side that was selected.
+// Comparisons see only the values. At a kink, the slope is that of the side that was selected: of
+// two equals, min and max select the first.
 #pragma once
 
 #include "engine/math/scalar/scalar.h"
@@ -11,7 +12,9 @@ namespace supple {
 template <Scalar T>
 struct Dual {
   using IsScalar = void;
+  using Number = double;
   using Mask = MaskOf<T>;
+  static constexpr int kLanes = supple::kLanes<T>;
   T value, slope;
 
   Dual() = default;
@@ -26,9 +29,16 @@ struct Dual {
     return {a.value * b.value, a.slope * b.value + a.value * b.slope};
   }
   friend Dual operator/(Dual a, Dual b) {
-    const T quotient = a.value / b.value;
-    return {quotient, (a.slope - quotient * b.slope) / b.value};
+    const T inverse = 1.0 / b.value;
+    const T quotient = a.value * inverse;
+    return {quotient, (a.slope - quotient * b.slope) * inverse};
   }
+  // The compiler may not drop the products with a constant's zero slope by itself.
+  friend Dual operator+(Dual a, double b) { return {a.value + b, a.slope}; }
+  friend Dual operator+(double a, Dual b) { return b + a; }
+  friend Dual operator-(Dual a, double b) { return {a.value - b, a.slope}; }
+  friend Dual operator*(Dual a, double b) { return {a.value * b, a.slope * b}; }
+  friend Dual operator*(double a, Dual b) { return b * a; }
   Dual& operator+=(Dual b) { return *this = *this + b; }
   Dual& operator-=(Dual b) { return *this = *this - b; }
   Dual& operator*=(Dual b) { return *this = *this * b; }
@@ -42,9 +52,11 @@ struct Dual {
   friend Dual select(Mask condition, Dual yes, Dual no) {
     return {select(condition, yes.value, no.value), select(condition, yes.slope, no.slope)};
   }
-  friend Dual min(Dual a, Dual b) { return select(a < b, a, b); }
-  friend Dual max(Dual a, Dual b) { return select(a > b, a, b); }
-  friend Dual abs(Dual a) { return max(a, -a); }
+  friend Dual min(Dual a, Dual b) { return select(a <= b, a, b); }
+  friend Dual max(Dual a, Dual b) { return select(a >= b, a, b); }
+  friend Dual abs(Dual a) {
+    return {abs(a.value), select(a.value > 0.0, a.slope, select(a.value < 0.0, -a.slope, T(0.0)))};
+  }
   friend Dual copysign(Dual size, Dual sign) {
     const T flip = copysign(T(1.0), size.value) * copysign(T(1.0), sign.value);
     return {copysign(size.value, sign.value), flip * size.slope};
@@ -74,8 +86,11 @@ struct Dual {
   friend Dual sin(Dual a) { return {sin(a.value), cos(a.value) * a.slope}; }
   friend Dual cos(Dual a) { return {cos(a.value), -sin(a.value) * a.slope}; }
   friend void sinCos(Dual angle, Dual& sine, Dual& cosine) {
-    sine = sin(angle);
-    cosine = cos(angle);
+    T s;
+    T c;
+    sinCos(angle.value, s, c);
+    sine = {s, c * angle.slope};
+    cosine = {c, -s * angle.slope};
   }
   friend Dual atan2(Dual y, Dual x) {
     const T squared = x.value * x.value + y.value * y.value;

@@ -143,11 +143,6 @@ inline FloatPack select(FloatPack::Mask condition, FloatPack yes, FloatPack no) 
 static_assert(Scalar<Pack> && Scalar<FloatPack>);
 
 // For the few computations that must branch on the state, and so visit the worlds in turn.
-template <class T>
-constexpr int kLanes = 1;
-template <class Real>
-inline constexpr int kLanes<PackOf<Real>> = PackOf<Real>::kLanes;
-
 inline double lane(double x, int /*i*/) { return x; }
 inline void setLane(double& x, int /*i*/, double value) { x = value; }
 template <class Real>

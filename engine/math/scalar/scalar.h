@@ -31,6 +31,16 @@ constexpr bool kSinglePrecision = requires {
   requires std::is_same_v<typename T::Number, float>;
 };
 
+// How many worlds a scalar holds.
+template <class T>
+constexpr int kLanes = 1;
+template <class T>
+requires(T::kLanes > 1) inline constexpr int kLanes<T> = T::kLanes;
+
+// Whether it carries derivatives through the kernels, as those of lane_scalars.h do.
+template <class T>
+constexpr bool kSloped = false;
+
 constexpr double kPi = std::numbers::pi;
 // A divisor for lengths that may be zero. Floats can hold it.
 constexpr double kTiny = 1e-30;
@@ -50,6 +60,10 @@ inline double select(bool condition, double yes, double no) { return condition ?
 inline double min(double a, double b) { return a < b ? a : b; }
 inline double max(double a, double b) { return a > b ? a : b; }
 inline bool any(bool condition) { return condition; }
+inline void sinCos(double angle, double& sine, double& cosine) {
+  sine = sin(angle);
+  cosine = cos(angle);
+}
 
 // clang-format off
 // Every operation that a kernel may use. A double stands for a constant that all worlds share.

@@ -7,6 +7,7 @@
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/whiten.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/solver/cost_scale.h"
 #include "engine/solver/dual/relax.h"
 
@@ -311,7 +312,6 @@ template <class T>
 void removeSlip(const Model& m, Data<T>& d, PackedRows<T>& rows) {
   Noslip<T>(m, d, rows).run();
 }
-template void removeSlip(const Model&, Data<Pack>&, PackedRows<Pack>&);
-template void removeSlip(const Model&, Data<FloatPack>&, PackedRows<FloatPack>&);
+SUPPLE_INSTANTIATE_IN_LANES(removeSlip);
 
 }  // namespace supple

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/constraint/sinks/packed_rows.h"
+#include "engine/dynamics/tendon/armature.h"
 
 namespace supple {
 
@@ -14,9 +15,12 @@ class AddedInertia {
   AddedInertia(const Model& m, PackedRows<T>& rows)
       : m_(m), rows_(rows), fits_(m.nv <= kMostDofsInSet) {}
 
-  void clear() {
+  // With the armature of the tendons alone, at the data's pose.
+  AddedInertia& restart(const Data<T>& d) {
     empty_ = true;
     couples_ = everywhere<T>(false);
+    forEachTendonInertia(m_, d, [&](int dof, int k, T value) { add(dof, m_.M_colind[k], value); });
+    return *this;
   }
 
   // To the entry of two dofs, and to its mirror image. It joins their islands.

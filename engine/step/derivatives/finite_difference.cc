@@ -14,11 +14,6 @@
 namespace supple {
 namespace {
 
-void checkDifferentiable(const Model& m, double eps) {
-  if (!std::isfinite(eps) || eps == 0) fail("eps is {}, but must be finite and not zero", eps);
-  if (m.opt.integrator == mjINT_RK4) fail("finite differences do not support the RK4 integrator");
-}
-
 void nudgePosition(const Model& m, WorldData& d, int dof, double amount) {
   Scratch scratch(d);
   auto* direction = scratch.filled<double>(m.nv);
@@ -120,7 +115,8 @@ class StepProbe {
     if (!step_many_) {
       checkPositions(m_, d_);
       checkVelocities(m_, d_);
-      forward(m_, d_, skipped, with_sensors_);
+      // RK4 leaves the results of its last stage.
+      forward(m_, d_, m_.opt.integrator == mjINT_RK4 ? mjSTAGE_NONE : skipped, with_sensors_);
       checkAccelerations(m_, d_);
       integrate(m_, d_, m_.opt.integrator);
     }
@@ -152,8 +148,6 @@ bool staysInRange(const Model& m, int control, double from, double to) {
 
 void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
                    const StepJacobians& out, StepMany* step_many) {
-  checkDifferentiable(m, eps);
-  if (m.nhistory > 0) fail("finite differences do not support delays or histories");
   StepProbe probe(m, d, out.sensors_by_state || out.sensors_by_control, step_many);
 
   if (out.state_by_control || out.sensors_by_control) {
@@ -183,7 +177,6 @@ void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
 void linearizeInverse(const Model& m, WorldData& d, double eps, bool less_actuation,
                       const InverseJacobians& by_position, const InverseJacobians& by_velocity,
                       const InverseJacobians& by_acceleration) {
-  checkDifferentiable(m, eps);
   if (m.opt.noslip_iterations > 0) fail("inverse dynamics cannot undo the noslip solver");
   const bool with_sensors = by_position.sensors || by_velocity.sensors || by_acceleration.sensors;
 

@@ -9,7 +9,7 @@
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/flex/kinematics.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/stiffness.h"
 

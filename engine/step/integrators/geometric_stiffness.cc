@@ -13,7 +13,7 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/whiten.h"
 #include "engine/math/linear/symmetric_eigen.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/stiffness.h"
 
 namespace supple {

@@ -14,7 +14,7 @@
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/math/linear/small_dense.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/force_derivative.h"
 #include "engine/step/integrators/tumbling.h"
 

@@ -10,7 +10,7 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/body_run.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 
 namespace supple {

@@ -4,6 +4,7 @@
 #include "engine/flex/kinematics.h"
 #include "engine/flex/metric.h"
 #include "engine/flex/passive.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/servos.h"
 

@@ -3,7 +3,7 @@
 #include "engine/actuator/actuation.h"
 #include "engine/data/quirks.h"
 #include "engine/dynamics/passive/tendon_force.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
 
@@ -172,7 +172,6 @@ MaskOf<T> Servos<T>::revise(const T* acceleration, bool may_release) {
 }
 
 template class Servos<double>;
-template class Servos<Pack>;
-template class Servos<FloatPack>;
+SUPPLE_INSTANTIATE_CLASS_IN_LANES(Servos);
 
 }  // namespace supple

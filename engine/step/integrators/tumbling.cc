@@ -6,7 +6,7 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/math/linear/small_dense.h"
-#include "engine/math/scalar/pack.h"
+#include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 
 namespace supple {

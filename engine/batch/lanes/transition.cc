@@ -1,0 +1,202 @@
+#include "engine/batch/lanes/transition.h"
+
+#include <supple/derivatives.h>
+
+#include "engine/batch/differentiable.h"
+#include "engine/batch/lanes.h"
+#include "engine/batch/lanes/pack_step.h"
+#include "engine/batch/lanes/sloped_collision.h"
+#include "engine/data/model_snapshot.h"
+#include "generated/kernel.h"
+
+namespace supple::lanes {
+namespace {
+
+// The inputs are numbered as the columns of [A B]: positions, velocities, activations and controls.
+class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
+ public:
+  DualStep(const BatchPlan& plan, StepLog& steps_log)
+      : PackStep(plan), states_(static_cast<int>(2 * m_.nv + m_.na)) {
+    log = &steps_log;
+  }
+
+  // From the row of the step that the log has. Gives false if some derivative has been lost.
+  bool differentiate(double* row, const StepJacobians& out) {
+    const bool by_state = out.state_by_state || out.sensors_by_state;
+    const bool by_control = out.state_by_control || out.sensors_by_control;
+    const int start = by_state ? 0 : states_;
+    const int end = by_control ? states_ + static_cast<int>(m_.nu) : states_;
+    ask(out.sensors_by_state || out.sensors_by_control ? unsigned{kSensors} : 0);
+    failed_ = everywhere<DualPack>(false);
+    lanes_with_lost_slopes = 0;
+    // From the last inputs to the first, so that a stage which none so far has reached has no
+    // slopes.
+    const int passes = (end - start + kLanes - 1) / kLanes;
+    for (int pass : downFrom(passes)) {
+      const int first = start + pass * kLanes;
+      const bool is_fresh = pass == passes - 1;
+      load({&row, 1},
+           is_fresh || m_.nmocap > 0 ? mjSTATE_INTEGRATION : mjSTATE_FULLPHYSICS | mjSTATE_CTRL);
+      seed(first);
+      step(is_fresh || !canSkipStages() ? mjSTAGE_NONE : lastStageWithout(first));
+      write(first, std::min(first + kLanes, end), out);
+    }
+    return !any(failed_) && lanes_with_lost_slopes == 0;
+  }
+
+ private:
+  static constexpr int kLanes = Pack::kLanes;
+
+  int lastStageWithout(int input) const {
+    return input < m_.nv ? mjSTAGE_NONE : input < 2 * m_.nv ? mjSTAGE_POS : mjSTAGE_VEL;
+  }
+
+  // A turn by w changes the quaternion q by  q (0, w / 2).
+  void seed(int first) {
+    const auto directionOf = [&](int64_t input) {
+      const int64_t place = input - first;
+      return place < 0 || place >= kLanes ? Pack(0.0)
+                                          : select(Pack::Mask::fromBits(1U << place), 1.0, 0.0);
+    };
+    forEachPlainCoordinate(m_, [&](int q, int dof) { qpos[q].slope = directionOf(dof); });
+    forEachQuaternion(m_, [&](int q, int dof) {
+      const Vec3<Pack> turn{directionOf(dof), directionOf(dof + 1), directionOf(dof + 2)};
+      const Quat<Pack> change = valuesAt(q) * Quat<Pack>::of(0.0, turn * 0.5);
+      qpos[q].slope = change.w;
+      for (int k : upTo(3)) qpos[q + 1 + k].slope = change.vector()[k];
+    });
+    for (int i : upTo(m_.nv)) qvel[i].slope = directionOf(m_.nv + i);
+    for (int i : upTo(m_.na)) act[i].slope = directionOf(2 * m_.nv + i);
+    for (int i : upTo(m_.nu)) ctrl[i].slope = directionOf(states_ + i);
+  }
+
+  Quat<Pack> valuesAt(int q) const {
+    return {qpos[q].value, qpos[q + 1].value, qpos[q + 2].value, qpos[q + 3].value};
+  }
+
+  void step(int skipped) {
+    log->rewind();
+    compute(mjSTAGE_ACC, skipped);
+    if (extras_ & kSensors) readSensors(mjSTAGE_ACC);
+    integrate();
+  }
+
+  void write(int first, int end, const StepJacobians& out) const {
+    const int by_states = std::clamp(states_ - first, 0, end - first);
+    const auto writeRow = [&](double* by_state, double* by_control, int64_t row,
+                              const Pack& slopes) {
+      if (by_state && by_states == kLanes) return slopes.store(by_state + row * states_ + first);
+      if (by_state) {
+        for (int i : upTo(by_states)) by_state[row * states_ + first + i] = slopes.lane(i);
+      }
+      if (!by_control) return;
+      for (int i : Counter<1>(by_states, end - first))
+        by_control[row * m_.nu + first + i - states_] = slopes.lane(i);
+    };
+    const auto writeState = [&](int64_t row, const Pack& slopes) {
+      writeRow(out.state_by_state, out.state_by_control, row, slopes);
+    };
+    forEachPlainCoordinate(m_, [&](int q, int dof) { writeState(dof, qpos[q].slope); });
+    forEachQuaternion(m_, [&](int q, int dof) {
+      const Quat<Pack> change{qpos[q].slope, qpos[q + 1].slope, qpos[q + 2].slope,
+                              qpos[q + 3].slope};
+      const Vec3<Pack> turn = (valuesAt(q).inverse() * change).vector() * 2.0;
+      for (int k : upTo(3)) writeState(dof + k, turn[k]);
+    });
+    for (int i : upTo(m_.nv)) writeState(m_.nv + i, qvel[i].slope);
+    for (int i : upTo(m_.na)) writeState(2 * m_.nv + i, act[i].slope);
+    if (!(extras_ & kSensors)) return;
+    for (int k : upTo(m_.nsensordata))
+      writeRow(out.sensors_by_state, out.sensors_by_control, k, sensordata[k].slope);
+  }
+
+  const int states_;
+};
+
+// Kept in an mjData for as long as its model is not edited.
+class Transition final : public Cache {
+ public:
+  explicit Transition(const mjModel& m)
+      : snapshot_(m),
+        model_(convergent(m)),
+        plan_(*raw(model_), {}),
+        differenced_readings_(differencedReadings(plan_)),
+        row_(plan_.row.size()),
+        stepped_row_(row_.size()),
+        lone_(plan_.model) {
+    log_.is_one_world = true;
+  }
+
+  bool suits(const mjModel& m) const { return snapshot_.matches(m); }
+
+  int differentiate(const mjData& d, const StepJacobians& out) {
+    getState(plan_.model, d, row_.data(), mjSTATE_INTEGRATION);
+    if (!hasExactSlopes(plan_) || !differentiateExactly(out)) {
+      difference(out);
+      return mjDIFF_STEP;
+    }
+    const int flags = log_.points.size() > 0 ? mjDIFF_CONTACTS : 0;
+    if (differenced_readings_.empty() || !(out.sensors_by_state || out.sensors_by_control))
+      return flags;
+    differenceReadings(out);
+    return flags | mjDIFF_SENSORS;
+  }
+
+ private:
+  bool differentiateExactly(const StepJacobians& out) {
+    if (!on_values_) {
+      on_values_.reset(kernel::newLanes(plan_, false));
+      on_values_->keepLog(&log_);
+      on_duals_.emplace(plan_, log_);
+    }
+    stepped_row_ = row_;
+    double* const row = stepped_row_.data();
+    log_.clear();
+    on_values_->load({&row, 1}, mjSTATE_INTEGRATION);
+    return on_values_->step({&row, 1}, 0) == 0 && !any(log_.inexact) &&
+           on_duals_->differentiate(row_.data(), out);
+  }
+
+  void difference(const StepJacobians& out) {
+    constexpr double kStep = 1e-6;
+    WorldData& world = lone_.data();
+    setState(plan_.model, *raw(world), row_.data(), mjSTATE_INTEGRATION);
+    linearizeStep(model_, world, kStep, true, out, nullptr);
+  }
+
+  void differenceReadings(const StepJacobians& out) {
+    const Model& m = model_;
+    const int64_t states = 2 * m.nv + m.na;
+    readings_.resize(m.nsensordata * (states + m.nu));
+    double* const by_state = out.sensors_by_state ? readings_.data() : nullptr;
+    double* const by_control =
+        out.sensors_by_control ? readings_.data() + m.nsensordata * states : nullptr;
+    difference({nullptr, nullptr, by_state, by_control});
+    for (int k : differenced_readings_) {
+      if (by_state) std::copy_n(by_state + k * states, states, out.sensors_by_state + k * states);
+      if (by_control) std::copy_n(by_control + k * m.nu, m.nu, out.sensors_by_control + k * m.nu);
+    }
+  }
+
+  const ModelSnapshot snapshot_;
+  const Model model_;
+  const BatchPlan plan_;
+  const std::vector<int> differenced_readings_;
+  std::vector<double> row_, stepped_row_, readings_;
+  LoneWorld lone_;
+  StepLog log_;
+  std::unique_ptr<Lanes> on_values_;
+  std::optional<DualStep> on_duals_;
+};
+
+}  // namespace
+
+int differentiateStep(const Model& m, WorldData& d, const StepJacobians& out) {
+  checkDifferentiable(m);
+  std::unique_ptr<Cache>& cache = workspace(d).transition;
+  if (!cache || !static_cast<Transition&>(*cache).suits(*raw(m)))
+    cache = std::make_unique<Transition>(*raw(m));
+  return static_cast<Transition&>(*cache).differentiate(*raw(d), out);
+}
+
+}  // namespace supple::lanes

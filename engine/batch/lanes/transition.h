@@ -1,0 +1,11 @@
+// The exact Jacobians of one world's step, on dual numbers with a direction in each lane.
+#pragma once
+
+#include "engine/step/derivatives/finite_difference.h"
+
+namespace supple::lanes {
+
+// Gives the mjtDifferenced flags.
+int differentiateStep(const Model& m, WorldData& d, const StepJacobians& out);
+
+}  // namespace supple::lanes

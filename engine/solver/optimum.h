@@ -1,0 +1,29 @@
+// The acceleration that a solve found, and the Hessian of its cost there:
+//   M + J' H J = L' D L
+// The solver's own factors belong to earlier iterates, and to one island at a time.
+#pragma once
+
+#include "engine/math/scalar/tape.h"
+#include "engine/solver/systems/added_inertia.h"
+
+namespace supple {
+
+class Optimum : public SymmetricMap {
+ public:
+  // From qacc.
+  void take(const Model& m, Data<Pack>& d, PackedRows<Pack>& rows, const AddedInertia<Pack>& added);
+
+  const Pack* acceleration() const { return acceleration_.data(); }
+  // x = inverse(the Hessian) x
+  void apply(Pack* x) const override;
+
+ private:
+  void factor(Pack* matrix, int size);
+
+  std::vector<Pack> acceleration_, inverse_pivots_;
+  // L, without the entries that are zero in all lanes. Its rows run from the last dof.
+  std::vector<Pack> entries_;
+  std::vector<int> columns_, row_ends_;
+};
+
+}  // namespace supple
