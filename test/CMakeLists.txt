@@ -27,8 +27,6 @@ foreach(set IN LISTS SUPPLE_TESTABLE_SETS)
   add_executable(kernel_test_${set} ${sources})
   # The object files come first, so the linker takes the table from them and not the sealed copy.
   target_link_libraries(kernel_test_${set} PRIVATE supple_kernels_${set} supple_core supple_testing ${CHOLMOD_LIBRARY})
-  # dual_dynamics_test.cc includes some files of the kernels, with their plain functions.
-  target_link_options(kernel_test_${set} PRIVATE LINKER:--allow-multiple-definition)
   gtest_discover_tests(kernel_test_${set} TEST_PREFIX ${set}. DISCOVERY_MODE PRE_TEST)
   add_executable(factorspeed_${set} speed/factorspeed.cc)
   target_link_libraries(factorspeed_${set} PRIVATE supple_kernels_${set} supple_core ${CHOLMOD_LIBRARY})

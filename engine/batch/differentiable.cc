@@ -4,6 +4,7 @@
 
 #include "engine/data/extensions.h"
 #include "engine/solver/convergence.h"
+#include "generated/api.h"
 
 namespace supple {
 
@@ -52,6 +53,10 @@ NudgedModel::NudgedModel(const mjModel& m, const ModelField& field) : model(view
     field.field->setPointerIn(raw(model), copy_.data());
   }
   numbers = {own(), field.count(m)};
+}
+
+void copyData(const mjModel& m, const mjData& source, mjData& target) {
+  api::mj_copyData(&target, &m, &source);
 }
 
 double nudgeFor(double parameter) {

@@ -33,6 +33,8 @@ class NudgedModel {
   std::vector<double> copy_;
 };
 
+void copyData(const mjModel& m, const mjData& source, mjData& target);
+
 // By which a number of the model is changed, to be differenced.
 double nudgeFor(double parameter);
 

@@ -248,7 +248,13 @@ bool isDeclared(const ModelField& field) {
 }
 
 bool isPacked(const ModelField& field) {
-  return !isOutsideLanes(field) && !isListed(field.name, kFieldsOfEachLane);
+  static const std::vector<bool> packed = [] {
+    std::vector<bool> each;
+    for (const ModelField& own : modelFields())
+      each.push_back(!isOutsideLanes(own) && !isListed(own.name, kFieldsOfEachLane));
+    return each;
+  }();
+  return packed[&field - modelFields().data()];
 }
 
 bool isAllZeros(const ModelField& field, const mjModel& m) {

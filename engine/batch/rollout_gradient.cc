@@ -36,17 +36,22 @@ std::unique_ptr<LaneGradients> lanesFor(const BatchPlan& plan, int control_spec,
   return makeLaneGradients(plan, control_spec, fields);
 }
 
-// The derivative of loss() by a number that it reads.
-double slopeBy(double& number, double step, double middle, auto loss) {
+// The derivative of loss() by a number that it reads. Given its present value, this passes over a
+// jump. Without, a kink counts half, as that of two equal frictions must.
+double slopeBy(double& number, double step, const double* middle, auto loss) {
   const double own = number;
-  number = own - step;
-  const double back = loss();
-  number = own + step;
-  const double ahead = loss();
-  number = own;
-  double slope = 0;
-  slopesAround(&back, &middle, &ahead, step, {&slope, 1});
-  return slope;
+  const auto at = [&](int steps) {
+    number = own + steps * step;
+    const std::array value{loss()};
+    number = own;
+    return value;
+  };
+  constexpr double kRounding = 1e-13;  // as a share of the loss
+  if (middle) {
+    if (const auto slope = slopesAround(std::array{*middle}, step, kRounding * abs(*middle), at))
+      return (*slope)[0];
+  }
+  return (at(1)[0] - at(-1)[0]) / (2 * step);
 }
 
 }  // namespace
@@ -62,6 +67,7 @@ RolloutGradient::RolloutGradient(const GradientJob& job, const mjModel& first,
       lanes_(lanesFor(plan_, rollout_.control ? rollout_.control_spec : 0, fields_)),
       width_(lanes_ ? lanes_->count() : 1),
       models_differ_(!varied.empty()),
+      differenced_readings_(differencedReadings(plan_)),
       spare_(spare),
       forward_(first, width_, {}, std::array{&spare}) {}
 
@@ -180,9 +186,16 @@ void RolloutGradient::pullBackStep(int step, std::span<double* const> rows) {
       lanes_ ? lanes_->pullBack(rows, {costates, rows.size()},
                                 {by_readings, job_.by_readings ? rows.size() : 0})
              : 1;
-  forEachBit(differenced, [&](int i) {
-    if (errors_[i].empty()) pullBackByDifferences(i, rows[i], by_readings[i]);
-  });
+  for (int i : upTo(count_)) {
+    if (!errors_[i].empty()) continue;
+    if (differenced >> i & 1) {
+      const std::vector<double> after(costates[i], costates[i] + row_.size());
+      std::fill_n(costates[i], row_.size(), 0.0);
+      addDifferences(i, rows[i], after, by_readings[i]);
+    } else if (by_readings[i]) {
+      addDifferencedReadings(i, rows[i], by_readings[i]);
+    }
+  }
   if (!rollout_.control) return;
   for (int i : upTo(count_)) {
     if (job_.by_controls)
@@ -192,10 +205,19 @@ void RolloutGradient::pullBackStep(int step, std::span<double* const> rows) {
   }
 }
 
-void RolloutGradient::pullBackByDifferences(int i, double* row, const double* by_readings) {
+void RolloutGradient::addDifferencedReadings(int i, double* row, const double* by_readings) {
+  if (std::ranges::all_of(differenced_readings_, [&](int k) { return by_readings[k] == 0; }))
+    return;
+  std::vector<double> by_those(model_.nsensordata);
+  for (int k : differenced_readings_) by_those[k] = by_readings[k];
+  addDifferences(i, row, std::vector<double>(row_.size()), by_those.data());
+}
+
+// Of the loss whose gradient by the next row is `after`.
+void RolloutGradient::addDifferences(int i, double* row, std::span<const double> after,
+                                     const double* by_readings) {
   constexpr double kStep = 1e-6;
   constexpr double kLeastCarried = 1e-12;  // below it, what the guards carry is only a mark
-  const std::vector<double> after(costateOf(i), costateOf(i) + row_.size());
   std::vector<double> next(row_.size());
   const auto lossOn = [&](const Model& m) {
     setState(*raw(m), spare_, row, mjSTATE_INTEGRATION);
@@ -211,19 +233,18 @@ void RolloutGradient::pullBackByDifferences(int i, double* row, const double* by
   const double middle = loss();
 
   double* before = costateOf(i);
-  std::fill_n(before, row_.size(), 0.0);
   const int controlled = rollout_.control ? rollout_.control_spec & ~mjSTATE_EQ_ACTIVE : 0;
   row_.forEachStretch((mjSTATE_FULLPHYSICS & ~mjSTATE_TIME) | controlled, [&](int start, int size) {
-    for (int k : supple::run(start, size)) before[k] = slopeBy(row[k], kStep, middle, loss);
+    for (int k : supple::run(start, size)) before[k] += slopeBy(row[k], kStep, &middle, loss);
   });
   for (int k : supple::run(row_.startOf(kCarriedState), row_.sizeOf(kCarriedState))) {
-    if (abs(row[k]) > kLeastCarried) before[k] = slopeBy(row[k], nudgeFor(row[k]), middle, loss);
+    if (abs(row[k]) > kLeastCarried) before[k] += slopeBy(row[k], nudgeFor(row[k]), &middle, loss);
   }
   for (int f : upTo(std::ssize(fields_))) {
     NudgedModel nudged(*raw(models_[i]), *fields_[f]);
     for (double* gradient = fieldGradient(f, i); double& number : nudged.numbers)
       *gradient++ +=
-          slopeBy(number, nudgeFor(number), middle, [&] { return lossOn(nudged.model); });
+          slopeBy(number, nudgeFor(number), nullptr, [&] { return lossOn(nudged.model); });
   }
 }
 

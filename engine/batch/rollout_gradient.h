@@ -31,7 +31,8 @@ class RolloutGradient {
   void advance(const double* rows, int first_step, int steps, bool records);
   void pullBackSegment(const double* checkpoint, int first_step, int steps);
   void pullBackStep(int step, std::span<double* const> rows);
-  void pullBackByDifferences(int i, double* row, const double* by_readings);
+  void addDifferencedReadings(int i, double* row, const double* by_readings);
+  void addDifferences(int i, double* row, std::span<const double> after, const double* by_readings);
   double* costateOf(int i) { return &costates_[static_cast<size_t>(i) * row_.size()]; }
   double* fieldGradient(int field, int i) const;
 
@@ -44,6 +45,7 @@ class RolloutGradient {
   const std::unique_ptr<LaneGradients> lanes_;  // null if every step is differenced
   const int width_;
   const bool models_differ_;
+  const std::vector<int> differenced_readings_;
   mjData& spare_;
   Batch forward_;
 

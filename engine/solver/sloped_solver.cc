@@ -35,19 +35,22 @@ void forEachDofOf(const Model& m, const CoupledBlock<T, N>& block, auto visit) {
   });
 }
 
-void divideByHessian(const Optimum& optimum, std::span<DualPack> x, Scratch& scratch) {
+// The values only serve to check the optimum, and come out as zeros if that is not wanted.
+void divideByHessian(const Optimum& optimum, std::span<DualPack> x, bool with_values,
+                     Scratch& scratch) {
   Pack* values = scratch.array<Pack>(x.size());
   Pack* slopes = scratch.array<Pack>(x.size());
   for (int i : upTo(std::ssize(x))) {
-    values[i] = x[i].value;
+    values[i] = with_values ? x[i].value : 0.0;
     slopes[i] = x[i].slope;
   }
-  optimum.apply(values);
+  if (with_values) optimum.apply(values);
   optimum.apply(slopes);
   for (int i : upTo(std::ssize(x))) x[i] = {values[i], slopes[i]};
 }
 
-void divideByHessian(const Optimum& optimum, std::span<Taped> x, Scratch& /*scratch*/) {
+void divideByHessian(const Optimum& optimum, std::span<Taped> x, bool /*with_values*/,
+                     Scratch& /*scratch*/) {
   Tape::current().apply(optimum, x);
 }
 
@@ -120,7 +123,7 @@ MaskOf<T> SlopedSolver<T>::solve(bool /*with_joint_forces*/, const MaskOf<T>* /*
     descent[j] -= entry * d_.qacc[i];
   });
   addRowForces(motions, on_bodies, descent);
-  divideByHessian(optimum, {descent, descent + m_.nv}, scratch);
+  divideByHessian(optimum, {descent, descent + m_.nv}, log.readings == 1, scratch);
 
   Pack mismatch = 0.0;
   Pack size = 1.0;

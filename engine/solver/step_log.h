@@ -31,10 +31,14 @@ struct StepLog {
     pairs.clear();
     points.clear();
     pair_starts.clear();
+    readings = 0;
     inexact = everywhere<Pack>(false);
   }
   // Before each step that reads it.
-  void rewind() { next_optimum = next_collision = 0; }
+  void rewind() {
+    next_optimum = next_collision = 0;
+    readings++;
+  }
   int inputCount() const {
     return by_sizes ? DifferencedPoint::kInputs : DifferencedPoint::kPoseInputs;
   }
@@ -49,6 +53,7 @@ struct StepLog {
   Pack::Mask stiff;
   Pack::Mask inexact;  // the lanes whose step must be differenced as a whole
   int next_optimum = 0, next_collision = 0;
+  int readings = 0;  // how many steps have begun to read it
 };
 
 }  // namespace supple

@@ -39,10 +39,12 @@ def prepare(
     state: ArrayLike | None,
     sensordata: ArrayLike | None,
     skip_checks: bool,
+    outputs_are_given: bool = False,
 ) -> Job:
     """Infers the numbers of worlds and steps, and allocates the outputs that were not given.
 
     With `skip_checks` it does neither, and only the sizes of the arrays count, not their shapes.
+    With `outputs_are_given`, those two arrays are only read, and are not made if they are missing.
     """
     models = [model] if isinstance(model, api.MjModel) else list(model)
     control_spec = int(control_spec)
@@ -82,11 +84,15 @@ def prepare(
         raise ValueError(f"nstep is {nstep}, but the arrays have {inferred} steps")
 
     def output(name: str, width: int) -> Array:
-        shape = (nbatch, nstep, 0 if skip_checks and name not in arrays else width)
+        shape = (
+            nbatch,
+            nstep,
+            0 if (skip_checks or outputs_are_given) and name not in arrays else width,
+        )
         array = arrays[name] if name in arrays else np.empty(shape)
         if array.shape != shape:
             raise ValueError(f"{name} must have shape {shape}, got {array.shape}")
-        if not array.flags.writeable:
+        if not (array.flags.writeable or outputs_are_given):
             raise ValueError(f"{name} is read-only")
         return array
 

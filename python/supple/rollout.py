@@ -140,6 +140,17 @@ def run_job(
     single = is_single(precision)
     if job.nbatch == 0 or job.nstep == 0:
         return
+    batch = batch_at_start(job, data, alone, single)
+    records = [(int(_State.mjSTATE_FULLPHYSICS), job.state), ("sensordata", job.sensordata)]
+    as_bytes = [(item, array.reshape(-1).view(np.uint8)) for item, array in records if array.size]
+    if batch.rollout(None, job.nstep, job.control, control_spec, as_bytes, leaves_data=True):
+        raise api.FatalError(batch.error(int(np.argmax(batch.status()))))
+
+
+def batch_at_start(
+    job: Job, data: list[api.MjData], alone: bool = False, single: bool = False
+) -> api._Batch:
+    """The job's worlds in their initial states, on a thread for each of `data`."""
     distinct = list({id(d): d for d in data}.values())
     batch = api._Batch(job.models[0], job.nbatch, 0, alone, single, distinct)
     if len(job.models) > 1:
@@ -148,11 +159,7 @@ def run_job(
         except api.FatalError as error:
             raise ValueError(str(error)) from None
     _write_starts(batch.state(), job, data[0])
-
-    records = [(int(_State.mjSTATE_FULLPHYSICS), job.state), ("sensordata", job.sensordata)]
-    as_bytes = [(item, array.reshape(-1).view(np.uint8)) for item, array in records if array.size]
-    if batch.rollout(None, job.nstep, job.control, control_spec, as_bytes, leaves_data=True):
-        raise api.FatalError(batch.error(int(np.argmax(batch.status()))))
+    return batch
 
 
 def listed_data(data: api.MjData | Sequence[api.MjData]) -> list[api.MjData]:

@@ -7,6 +7,12 @@ import supple
 
 SIZE_COUNTS = {"sphere": 1, "capsule": 2, "cylinder": 2, "ellipsoid": 3, "box": 3, "mesh": 0}
 SHAPES = tuple(SIZE_COUNTS)
+# In each set, no search that stops at a tolerance meets a curved side. So steps can be differenced.
+SMOOTHLY_MEETING = (
+    ("sphere", "capsule", "box"),
+    ("sphere", "capsule", "box", "mesh"),
+    ("sphere", "box", "mesh"),
+)
 JOINTS = [[], ["hinge"], ["hinge"], ["slide"], ["ball"], ["hinge", "hinge"], ["slide", "ball"]]
 
 

@@ -8,21 +8,23 @@ namespace {
 
 constexpr int kNumbers = DifferencedPoint::kNumbers;
 constexpr double kStep = 1e-7;  // m or radians
-// A point that has moved farther is another one.
-constexpr double kSamePoint = 1e4 * kStep;
+constexpr double kRounding = 1e-13;
+// Between curved shapes, a search can take another course at each nudge. It is then made much more
+// exact, and the nudge much larger.
+constexpr double kCoarseStep = 3e-4;
+constexpr double kFineTolerance = 1e-13;
+constexpr int kAmpleIterations = 300;
 
-const double* numbersOf(const ContactPoint* point) {
-  return reinterpret_cast<const double*>(point);
-}
+using Numbers = std::array<double, kNumbers>;
 
 // One world's pair of geoms.
 class NudgedPair {
  public:
-  NudgedPair(const PackOfScenes& scenes, GeomPair pair, int i)
+  NudgedPair(const PackOfScenes& scenes, GeomPair pair, int i, const Model& m)
       : scenes_(scenes),
         pair_(pair),
-        first_(scenes.geoms.inLane(pair.first, i)),
-        second_(scenes.geoms.inLane(pair.second, i)) {}
+        first_(shapeOf(pair.first, i, m)),
+        second_(shapeOf(pair.second, i, m)) {}
 
   ContactPoint toFirst(const ContactPoint& point) const {
     const Mat3d& axes = first_.axes;
@@ -54,29 +56,56 @@ class NudgedPair {
     collideWithField(m, world, pair_.first, pair_.second, manifold);
   }
 
-  // The point of a manifold that one in the first's frame has become, if there is any.
-  std::optional<ContactPoint> follow(const ContactPoint& point, const Manifold& manifold) const {
-    std::optional<ContactPoint> nearest;
-    double least = square(kSamePoint);
+  // The point of a manifold that one in the first's frame has become, if there is any
+  // within reach.
+  std::optional<Numbers> follow(const ContactPoint& point, const Manifold& manifold,
+                                double reach) const {
+    std::optional<Numbers> nearest;
+    double least = square(reach);
     for (const ContactPoint& found : manifold) {
       const ContactPoint local = toFirst(found);
       const double change =
           squaredNorm(local.pos - point.pos) + squaredNorm(local.normal - point.normal);
-      if (change < least) nearest = local;
+      if (change < least) nearest = std::bit_cast<Numbers>(local);
       least = min(least, change);
     }
     return nearest;
   }
 
  private:
+  Shape shapeOf(int geom, int i, const Model& m) const {
+    return {m, geom, lane(scenes_.geoms[geom].pos, i), lane(scenes_.geoms[geom].axes, i)};
+  }
+
   const PackOfScenes& scenes_;
   const GeomPair pair_;
   const Shape first_, second_;
 };
 
-void differenceInLane(const NudgedPair& pair, const ManifoldOf<Pack>& manifold, int i,
-                      const StepLog& log, DifferencedPoint* differenced) {
-  const auto write = [&](const double* numbers, Pack* packs) {
+// Zeros for a point that comes and goes.
+Numbers coarseSlopes(const PackOfScenes& scenes, GeomPair geoms, int i, const ContactPoint& point,
+                     int input) {
+  Model exact = modelOfLane(scenes.d, i);
+  exact.opt.ccd_tolerance = kFineTolerance;
+  exact.opt.ccd_iterations = kAmpleIterations;
+  const NudgedPair pair(scenes, geoms, i, exact);
+  const auto at = [&](double amount) {
+    Manifold moved(point.distance + 10 * kCoarseStep);
+    pair.collide(input, amount, moved);
+    return pair.follow(point, moved, 100 * kCoarseStep);
+  };
+  const std::optional<Numbers> from = at(-kCoarseStep);
+  const std::optional<Numbers> to = at(kCoarseStep);
+  Numbers slopes{};
+  if (!from || !to) return slopes;
+  for (int k : upTo(kNumbers)) slopes[k] = ((*to)[k] - (*from)[k]) / (2 * kCoarseStep);
+  return slopes;
+}
+
+void differenceInLane(const PackOfScenes& scenes, GeomPair geoms, const ManifoldOf<Pack>& manifold,
+                      int i, const StepLog& log, DifferencedPoint* differenced) {
+  const NudgedPair pair(scenes, geoms, i, modelOfLane(scenes.d, i));
+  const auto write = [&](const Numbers& numbers, Pack* packs) {
     for (int k : upTo(kNumbers)) {
       if (log.is_one_world) {
         packs[k] = numbers[k];
@@ -89,21 +118,21 @@ void differenceInLane(const NudgedPair& pair, const ManifoldOf<Pack>& manifold, 
   Manifold local(margin);
   for (const auto& [distance, pos, normal, tangent] : manifold)
     local.add(pair.toFirst({lane(distance, i), lane(pos, i), lane(normal, i), lane(tangent, i)}));
-  for (int p : upTo(local.size())) write(numbersOf(local.begin() + p), differenced[p].numbers);
+  for (int p : upTo(local.size()))
+    write(std::bit_cast<Numbers>(local.begin()[p]), differenced[p].numbers);
 
   for (int input : upTo(log.inputCount())) {
-    Manifold back(margin + 10 * kStep);
-    Manifold ahead(margin + 10 * kStep);
-    pair.collide(input, -kStep, back);
-    pair.collide(input, kStep, ahead);
+    std::optional<Manifold> nudged[5];  // by -2 to 2 steps
     for (int p : upTo(local.size())) {
       const ContactPoint& point = local.begin()[p];
-      const std::optional<ContactPoint> from = pair.follow(point, back);
-      const std::optional<ContactPoint> to = pair.follow(point, ahead);
-      double slopes[kNumbers];
-      slopesAround(from ? numbersOf(&*from) : nullptr, numbersOf(&point),
-                   to ? numbersOf(&*to) : nullptr, kStep, slopes);
-      write(slopes, differenced[p].slopes[input]);
+      const auto at = [&](int steps) {
+        std::optional<Manifold>& moved = nudged[steps + 2];
+        if (!moved) pair.collide(input, steps * kStep, moved.emplace(margin + 10 * kStep));
+        return pair.follow(point, *moved, 1e4 * kStep);
+      };
+      const auto slopes = slopesAround(std::bit_cast<Numbers>(point), kStep, kRounding, at);
+      write(slopes ? *slopes : coarseSlopes(scenes, geoms, i, point, input),
+            differenced[p].slopes[input]);
     }
   }
 }
@@ -130,7 +159,7 @@ void logTouchingPair(const TouchingPair& touching, Pack::Mask open,
     std::fill_n(point.slopes[0], log.inputCount() * kNumbers, 0.0);
   }
   forEachLane(log.is_one_world ? Pack::Mask::fromBits(1) : touches && open, [&](int i) {
-    differenceInLane({scenes, pair, i}, manifold, i, log, &log.points[logged.first_point]);
+    differenceInLane(scenes, pair, manifold, i, log, &log.points[logged.first_point]);
   });
 }
 

@@ -39,7 +39,6 @@ class TapedStep final : public LaneGradients, PackStep<Taped, SlopedCollision<Ta
       : PackStep(plan),
         fields_(fields.begin(), fields.end()),
         field_sums_(fields.size()),
-        differenced_readings_(differencedReadings(plan)),
         on_values_(kernel::newLanes(plan, false)),
         stepped_rows_(kLanes * plan.row.size()),
         before_(plan.row.size()),
@@ -73,10 +72,6 @@ class TapedStep final : public LaneGradients, PackStep<Taped, SlopedCollision<Ta
     const int worlds = static_cast<int>(rows.size());
     const unsigned all = (1U << worlds) - 1;
     unsigned differenced = stepOnValues(rows);
-    for (int i : upTo(std::ssize(by_readings))) {
-      if (std::ranges::any_of(differenced_readings_, [&](int k) { return by_readings[i][k] != 0; }))
-        differenced |= 1U << i;
-    }
     if ((differenced & all) == all) return all;
     differenced = (differenced | record(rows, !by_readings.empty())) & all;
 
@@ -199,7 +194,6 @@ class TapedStep final : public LaneGradients, PackStep<Taped, SlopedCollision<Ta
   const std::vector<const ModelField*> fields_;
   std::vector<std::vector<Pack>> field_sums_;
   std::map<int, PairSums> pair_sums_;
-  const std::vector<int> differenced_readings_;
   std::vector<const mjModel*> models_;
   const std::unique_ptr<Lanes> on_values_;
   StepLog log_;

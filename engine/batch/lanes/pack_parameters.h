@@ -21,12 +21,13 @@ class PackParameters {
     std::ranges::fill(models_, &plan.model);
     d.models = models_;
     forEachParameter(d.own, [&]<class Member>(const char* name, Member& member) {
+      const ModelField& field = *findModelField(name);
       T* packs = reinterpret_cast<T*>(&member);
       if constexpr (std::is_pointer_v<Member>) {
-        packs = allocate(name, arena);
+        packs = allocate(field, arena);
         member = reinterpret_cast<Member>(packs);
       }
-      if (packs) fill(plan, name, packs);
+      if (packs) fill(plan, field, packs);
     });
     d.mounts = {arena.array<Vec3<T>>(m_.nbody), arena.array<Vec3<T>>(m_.ngeom),
                 arena.array<Vec3<T>>(m_.nsite), arena.array<Quat<T>>(m_.nbody),
@@ -62,13 +63,11 @@ class PackParameters {
     bool is_array;
   };
 
-  [[gnu::noinline]] T* allocate(const char* name, Arena& arena) const {
-    const ModelField& field = *findModelField(name);
+  [[gnu::noinline]] T* allocate(const ModelField& field, Arena& arena) const {
     return isPacked(field) ? arena.array<T>(field.count(*raw(m_))) : nullptr;
   }
 
-  [[gnu::noinline]] void fill(const BatchPlan& plan, const char* name, T* packs) {
-    const ModelField& field = *findModelField(name);
+  [[gnu::noinline]] void fill(const BatchPlan& plan, const ModelField& field, T* packs) {
     const Varied varied{&field, packs, static_cast<int64_t>(field.count(plan.model)),
                         field.record + field.field->offset, field.isArray()};
     std::copy_n(varied.numbersIn(plan.model), varied.count, packs);

@@ -129,8 +129,12 @@ class Transition final : public Cache {
 
   bool suits(const mjModel& m) const { return snapshot_.matches(m); }
 
-  int differentiate(const mjData& d, const StepJacobians& out) {
+  int differentiate(mjData& d, const StepJacobians& out) {
     getState(plan_.model, d, row_.data(), mjSTATE_INTEGRATION);
+    if (activeCallback()) {
+      differenceInPlace(d, out);
+      return mjDIFF_STEP;
+    }
     if (!hasExactSlopes(plan_) || !differentiateExactly(out)) {
       difference(out);
       return mjDIFF_STEP;
@@ -143,6 +147,8 @@ class Transition final : public Cache {
   }
 
  private:
+  static constexpr double kStep = 1e-6;
+
   bool differentiateExactly(const StepJacobians& out) {
     if (!on_values_) {
       on_values_.reset(kernel::newLanes(plan_, false));
@@ -158,10 +164,22 @@ class Transition final : public Cache {
   }
 
   void difference(const StepJacobians& out) {
-    constexpr double kStep = 1e-6;
     WorldData& world = lone_.data();
     setState(plan_.model, *raw(world), row_.data(), mjSTATE_INTEGRATION);
     linearizeStep(model_, world, kStep, true, out, nullptr);
+  }
+
+  // A callback may know its data by the address.
+  void differenceInPlace(mjData& d, const StepJacobians& out) {
+    mjData& kept = *raw(lone_.data());
+    copyData(plan_.model, d, kept);
+    try {
+      linearizeStep(model_, view(&d), kStep, true, out, nullptr);
+    } catch (...) {
+      copyData(plan_.model, kept, d);
+      throw;
+    }
+    copyData(plan_.model, kept, d);
   }
 
   void differenceReadings(const StepJacobians& out) {

@@ -35,7 +35,9 @@ std::array<T, 2> tendonSlack(const Model& m, const Data<T>& d, int tendon) {
 template <Scalar T>
 T tendonStretch(const Model& m, const Data<T>& d, int tendon) {
   const auto [shortest, longest] = tendonSlack(m, d, tendon);
-  return d.ten_length[tendon] - clamp(d.ten_length[tendon], shortest, longest);
+  const T length = d.ten_length[tendon];
+  // With no slack, a spring at rest still has its slope.
+  return length - select(shortest < longest, clamp(length, shortest, longest), longest);
 }
 
 // Calls scalar(spring, dof, stretch) for each hinge or slide spring, and vector(spring, first dof,

@@ -6,6 +6,7 @@
 
 #include "engine/constraint/sinks/packed_rows.h"
 #include "engine/dynamics/tendon/armature.h"
+#include "engine/math/scalar/vanishing.h"
 
 namespace supple {
 
@@ -31,8 +32,8 @@ class AddedInertia {
       diagonal_[i] += value;
       return;
     }
-    const MaskOf<T> lanes = value != 0.0;
-    if (!any(lanes)) return;
+    if (vanishes(value)) return;
+    const MaskOf<T> lanes = kSloped<T> ? everywhere<T>(true) : value != 0.0;
     couples_ = couples_ || lanes;
     if (!fits_) return;
     const int dofs[] = {std::min(i, j), std::max(i, j)};

@@ -9,7 +9,7 @@
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/flex/kinematics.h"
-#include "engine/math/scalar/lane_scalars.h"
+#include "engine/math/scalar/vanishing.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/stiffness.h"
 
@@ -64,7 +64,7 @@ void forEachDampedRow(const Model& m, const Data<T>& d, const T* slopes, Visit v
       return joints_only && !drivesJoint(m.actuator_trntype[a]) ? T(1.0) : unsaturated(m, d, dof);
     };
     for (int output : run(m.actuator_outadr[a], m.actuator_outnum[a])) {
-      if (any(slopes[output] != 0.0)) visit(momentRow(d, output), slopes[output], row_scale);
+      if (!vanishes(slopes[output])) visit(momentRow(d, output), slopes[output], row_scale);
     }
   }
   if (disabled(m, mjDSBL_DAMPER)) return;

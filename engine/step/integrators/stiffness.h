@@ -5,6 +5,7 @@
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/jacobian.h"
+#include "engine/math/scalar/vanishing.h"
 #include "engine/solver/island.h"
 
 namespace supple {
@@ -18,7 +19,7 @@ class Stiffness {
 
   // One entry of K and of D, and its mirror image.
   void add(int i, int j, T stiffness, T damping) {
-    if (!any(stiffness != 0.0 || damping != 0.0)) return;
+    if (vanishes(stiffness) && vanishes(damping)) return;
     if (treeAsleep(d_, m_.dof_treeid[i]) || treeAsleep(d_, m_.dof_treeid[j])) return;
     const T h = timestep(m_, d_);
     entries.push({i, j, h * (damping + h * stiffness)});
