@@ -22,6 +22,22 @@ class Batch : public testing::Test {
   mjBatch* batch = mjb_makeBatch(sim.model, 3, nullptr, nullptr, 0);
 };
 
+TEST_F(Batch, AGradientLeavesTheStatesAsTheyAre) {
+  // The loss is the second world's speed after two steps:  v = v0 + h (u1 + u2) / m + 2 h g
+  const int world = 1;
+  const double control[] = {3, 5};
+  const double by_state[] = {0, 0, 0, 0, 0, 1};
+  double by_first_state[3], by_control[2], by_gravity[3];
+  const mjBatchFieldGradient field{"opt.gravity", by_gravity};
+  const mjBatchGradient gradient{by_state, nullptr, by_first_state, by_control, &field, 1};
+  ASSERT_EQ(mjb_gradient(batch, &world, 1, 2, control, mjSTATE_CTRL, &gradient), 0);
+  const double h = sim.model->opt.timestep;
+  EXPECT_TRUE(near(by_first_state, {0, 0, 1}));
+  EXPECT_TRUE(near(by_control, {h / 2, h / 2}));
+  EXPECT_TRUE(near(by_gravity, {0, 0, 2 * h}));
+  EXPECT_EQ(part(mjSTATE_TIME, world), 0);
+}
+
 TEST_F(Batch, EachWorldFallsUnderItsOwnGravity) {
   int size = 0, element = 0;
   auto* gravity = static_cast<double*>(mjb_expand(batch, "opt.gravity", &size, &element));

@@ -110,14 +110,16 @@ class TapedStep final : public LaneGradients, PackStep<Taped, SlopedCollision<Ta
     double& number = nudged.numbers[entry];
     const double own = number;
     const double step = nudgeFor(own);
-    double slope = 0;
-    for (const double side : {-1.0, 1.0}) {
-      number = own + side * step;
-      const ContactParameters<double> mixed = mixPair(nudged.model, sums.pair);
-      for (int k : upTo(kPairNumbers))
-        slope += side * sums.by_number[k].lane(i) * reinterpret_cast<const double*>(&mixed)[k];
-    }
+    const auto mixedAt = [&](double value) {
+      number = value;
+      return mixPair(nudged.model, sums.pair);
+    };
+    const ContactParameters<double> sides[] = {mixedAt(own - step), mixedAt(own + step)};
     number = own;
+    const auto* back = reinterpret_cast<const double*>(&sides[0]);
+    const auto* ahead = reinterpret_cast<const double*>(&sides[1]);
+    double slope = 0;
+    for (int k : upTo(kPairNumbers)) slope += sums.by_number[k].lane(i) * (ahead[k] - back[k]);
     return slope / (2 * step);
   }
 

@@ -214,8 +214,9 @@ void Tape::passBack(const Edge* first, const Edge* end) {
   while (end != first) {
     const Edge& edge = *--end;
     const Pack adjoint = adjoints[edge.result];
-    adjoints[edge.operand] +=
-        select(adjoint != 0.0, adjoint * edge.scale * values[edge.factor], 0.0);
+    const Pack::Mask matters = adjoint != 0.0;
+    if (!any(matters)) continue;
+    adjoints[edge.operand] += select(matters, adjoint * edge.scale * values[edge.factor], 0.0);
     adjoints[edge.finishes] = 0.0;
   }
 }
