@@ -2,7 +2,7 @@
 // ask for. It is to lanes what extensions.h is to one world.
 #pragma once
 
-#include <optional>
+#include <memory>
 
 #include "engine/solver/hard/lane_forces.h"
 #include "engine/solver/lane_solver.h"
@@ -19,7 +19,7 @@ class LaneConstraints {
 
   LaneConstraints(const Model& m, LaneData<T>& d, PackedRows<T>& rows)
       : m_(m), d_(d), rows_(rows), solver_(m, d, rows) {
-    if constexpr (!kSloped<T>) last_.emplace(m, d, rows);
+    if constexpr (!kSloped<T>) last_ = std::make_unique<LaneForces<T>>(m, d, rows);
   }
 
   T effort() const { return solver_.effort(); }
@@ -53,7 +53,7 @@ class LaneConstraints {
   LaneData<T>& d_;
   PackedRows<T>& rows_;
   std::conditional_t<kSloped<T>, SlopedSolver<T>, LaneSolver<T>> solver_;
-  std::optional<LaneForces<T>> last_;  // rigid rows are never differentiated
+  std::unique_ptr<LaneForces<T>> last_;  // rigid rows are never differentiated
   Mask stiff_ = everywhere<T>(false);
 };
 

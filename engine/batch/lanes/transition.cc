@@ -153,7 +153,7 @@ class Transition final : public Cache {
     if (!on_values_) {
       on_values_.reset(kernel::newLanes(plan_, false));
       on_values_->keepLog(&log_);
-      on_duals_.emplace(plan_, log_);
+      on_duals_ = std::make_unique<DualStep>(plan_, log_);
     }
     stepped_row_ = row_;
     double* const row = stepped_row_.data();
@@ -204,7 +204,7 @@ class Transition final : public Cache {
   LoneWorld lone_;
   StepLog log_;
   std::unique_ptr<Lanes> on_values_;
-  std::optional<DualStep> on_duals_;
+  std::unique_ptr<DualStep> on_duals_;
 };
 
 }  // namespace

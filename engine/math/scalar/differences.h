@@ -37,6 +37,7 @@ std::optional<std::array<double, N>> slopesAround(const std::array<double, N>& m
     (behind < ahead ? to : from) = middle;
     distance = step;
   }
+  if (!from || !to) return {};
   std::array<double, N> slopes;
   for (int k : upTo(N)) slopes[k] = ((*to)[k] - (*from)[k]) / distance;
   return slopes;
