@@ -1,7 +1,7 @@
 # Sources derived from the public headers.
 set(generated ${PROJECT_BINARY_DIR}/generated)
 set(outputs field_tables.cc views.h parameters.h owned_members.h api.h tools.h
-  kernel.h kernel_table.cc dispatchers.cc c_shims.cc)
+  kernel.h kernel_table.cc dispatchers.cc c_shims.cc compat/mujoco/mjxmacro.h)
 list(TRANSFORM outputs PREPEND ${generated}/)
 file(GLOB inputs CONFIGURE_DEPENDS include/supple/*.h generate/*.py)
 add_custom_command(OUTPUT ${outputs} DEPENDS ${inputs}

@@ -8,6 +8,7 @@
 #include "compiler/assets/imported.h"
 #include "compiler/assets/lines.h"
 #include "compiler/assets/obj.h"
+#include "compiler/assets/providers.h"
 #include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
 #include "engine/base/range.h"
@@ -148,7 +149,7 @@ Paint::Color Paint::colorOf(const Vec3d& rgb) {
 std::optional<File> MeshReading::findCompanion(const std::filesystem::path& beside,
                                                const std::string& name) {
   sought_companions = true;
-  const std::filesystem::path folder = beside.parent_path();
+  const std::filesystem::path folder = folderAround(beside);
   const std::filesystem::path as_written = portablePath(name);
   const std::filesystem::path as_uri = portablePath(unescaped(name));
   const std::array paths{folder / as_written, folder / as_uri, folder / as_written.filename(),

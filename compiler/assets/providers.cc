@@ -107,6 +107,14 @@ Mount::~Mount() {
   if (is_mounted_ && provider_.unmount) provider_.unmount(&root_);
 }
 
+std::filesystem::path folderAround(const std::filesystem::path& file) {
+  const std::string name = file.string();
+  if (!providerFor(name)) return file.parent_path();
+  const size_t top = name.find_first_not_of('/', name.find(':') + 1);
+  if (name.find('/', top) != name.npos) return file.parent_path();
+  return name.substr(0, top);
+}
+
 std::unique_ptr<Resource> providedAt(const std::filesystem::path& path, const MemoryFiles* memory) {
   if (const Mount* mount = memory ? memory->mountOver(path) : nullptr) {
     auto resource = std::make_unique<Resource>(path.string(), &mount->provider());

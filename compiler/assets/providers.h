@@ -70,6 +70,10 @@ class Mount {
   bool is_mounted_ = false;
 };
 
+// What the names in a file are relative to. At the top of a provider that is "prefix:", with the
+// slashes that follow it.
+std::filesystem::path folderAround(const std::filesystem::path& file);
+
 // The unopened resource of the provider that serves a path, or null. `memory` may be null.
 std::unique_ptr<Resource> providedAt(const std::filesystem::path& path, const MemoryFiles* memory);
 // The same for a path that leads into an archive.

@@ -34,7 +34,7 @@ std::vector<fs::path> placesOf(const Element& element, const std::string& name) 
   const auto file = origin.strippath ? path.filename() : path;
   std::vector<fs::path> paths{*origin.modelfiledir / folder / file};
   if (element.source.file) {
-    const auto beside = fs::path(*element.source.file).parent_path();
+    const auto beside = folderAround(*element.source.file);
     paths.insert(paths.end(), {beside / file, beside / folder / file});
   }
   return paths;

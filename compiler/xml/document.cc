@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/assets/encoding.h"
+#include "compiler/assets/providers.h"
 #include "compiler/schema/limits.h"
 #include "compiler/xml/markup.h"
 #include "compiler/xml/stray_text.h"
@@ -51,7 +52,7 @@ void checkEncoding(const XmlNode& node) {
 class Splicer {
  public:
   Splicer(const File& main, const MemoryFiles* files)
-      : folder_(main.path.parent_path()), files_(files) {}
+      : folder_(folderAround(main.path)), files_(files) {}
 
   // A file may come again under another spelling of its path.
   XmlNode parse(const File& file, const std::string& spelling = {}) {
@@ -138,8 +139,7 @@ class Splicer {
     if (node.attributes.size() > 1 || !node.children.empty())
       fail("it takes only the attribute 'file'");
     return parse(
-        readFile(std::array{folder_ / name, fs::path(*node.source.file).parent_path() / name},
-                 files_),
+        readFile(std::array{folder_ / name, folderAround(*node.source.file) / name}, files_),
         name.string());
   }
 

@@ -1,4 +1,5 @@
 // The sections that are lists of elements: assets, contacts, tendons, actuators and the like.
+#include "compiler/assets/providers.h"
 #include "compiler/schema/limits.h"
 #include "compiler/spec/references.h"
 #include "compiler/xml/reader.h"
@@ -154,8 +155,7 @@ void Reader::readSubmodel(const XmlNode& node) {
   attributes.finish();
   if (!format.empty() && format != "text/xml") fail("only text/xml can be read as a model");
 
-  const std::array paths{*spec_->modelfiledir / file,
-                         std::filesystem::path(*node.source.file).parent_path() / file};
+  const std::array paths{*spec_->modelfiledir / file, folderAround(*node.source.file) / file};
   const File source = readFile(paths, files_);
   int depth = 1;
   for (Reader* reader = this; reader; reader = reader->outer_) {

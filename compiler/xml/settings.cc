@@ -1,4 +1,5 @@
 // The top level of a file, and its sections of settings and defaults.
+#include "compiler/assets/providers.h"
 #include "compiler/schema/limits.h"
 #include "compiler/spec/asset_file.h"
 #include "compiler/xml/archive.h"
@@ -56,7 +57,7 @@ std::unique_ptr<Spec> Reader::read(const File& file) {
   spec_->source = document.source;
   if (outer_) spec_->option.compat = outer_->spec_->option.compat;
   keepFiles(*spec_, files_);
-  *spec_->modelfiledir = file.path.parent_path().string();
+  *spec_->modelfiledir = folderAround(file.path).string();
   blame(root, [&] {
     if (root.tag() != "mujoco") fail("the top element must be <mujoco> or <robot>");
     AttributeReader(root).fill<mjSpec>(attributesOf<mjSpec>(), *spec_).finish();

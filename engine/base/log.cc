@@ -13,6 +13,8 @@
 #include "engine/base/error.h"
 #include "engine/base/system.h"
 
+const char* mjTOPICSTRING[mjNTOPIC] = {"Step timing", "Compile timing", "Sleep/wake"};
+
 namespace supple {
 namespace {
 

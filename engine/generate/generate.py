@@ -5,6 +5,7 @@ from pathlib import Path
 
 import shims
 import tables
+import xmacros
 from headers import NOTICE
 
 OUTPUTS = {
@@ -18,13 +19,14 @@ OUTPUTS = {
     "kernel_table.cc": shims.kernel_table,
     "dispatchers.cc": shims.dispatchers,
     "c_shims.cc": shims.c_shims,
+    "compat/mujoco/mjxmacro.h": xmacros.header,
 }
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1])
-    folder.mkdir(parents=True, exist_ok=True)
     for name, generate in OUTPUTS.items():
         path, text = folder / name, NOTICE + generate()
+        path.parent.mkdir(parents=True, exist_ok=True)
         # Rewriting an unchanged file would rebuild all that includes it.
         if not path.exists() or path.read_text() != text:
             path.write_text(text)

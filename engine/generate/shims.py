@@ -9,7 +9,7 @@ from headers import Function, Parameter, functions
 
 ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render", "shapes")
 # These have a header of their own, so that a change to them does not rebuild the engine.
-TOOLS = functions("storage", "editing", "support", "resources", "batch")
+TOOLS = functions("storage", "editing", "support", "resources", "batch", "ui")
 DISPATCHED = functions("simulation", "derivatives", "shapes")
 SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "newLaneGradients", "compileModel"]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}

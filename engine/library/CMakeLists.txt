@@ -23,12 +23,13 @@ endif()
 
 # <mujoco/mujoco.h> goes in a folder of our own, where it cannot overwrite MuJoCo's.
 set(headers ${PROJECT_SOURCE_DIR}/engine/include)
+set(generated_headers ${PROJECT_BINARY_DIR}/generated/compat)
 target_include_directories(supple INTERFACE
-  $<BUILD_INTERFACE:${headers}> $<BUILD_INTERFACE:${headers}/compat>
+  $<BUILD_INTERFACE:${headers}> $<BUILD_INTERFACE:${headers}/compat> $<BUILD_INTERFACE:${generated_headers}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/supple/compat>)
 install(DIRECTORY ${headers}/supple TYPE INCLUDE)
-install(DIRECTORY ${headers}/compat DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/supple)
+install(DIRECTORY ${headers}/compat ${generated_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/supple)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/model DESTINATION ${models})
 
 include(CMakePackageConfigHelpers)
@@ -42,3 +43,28 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/suppleConfigVersion.cmake DESTINATION 
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(supple.pc.in supple.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/supple.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+# A prefix that passes for MuJoCo's. CMake searches no folder of this name for a package `mujoco`,
+# so only a build that is pointed here finds it.
+set(stand_in ${CMAKE_INSTALL_LIBDIR}/supple/compat)
+file(STRINGS ${headers}/supple/types.h api_level REGEX "define mjVERSION_HEADER")
+string(REGEX MATCH "[0-9]+" api_level "${api_level}")
+math(EXPR major "${api_level} / 1000000")
+math(EXPR minor "${api_level} / 1000 % 1000")
+math(EXPR patch "${api_level} % 1000")
+write_basic_package_version_file(mujocoConfigVersion.cmake VERSION ${major}.${minor}.${patch} COMPATIBILITY AnyNewerVersion)
+install(FILES mujocoConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/mujocoConfigVersion.cmake
+  DESTINATION ${stand_in}/lib/cmake/mujoco)
+
+# Links make it do for a build that says -Imujoco/include -Lmujoco/lib -lmujoco. A wheel cannot hold links.
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF" AND NOT SKBUILD)
+  set(links ${CMAKE_CURRENT_BINARY_DIR}/links)
+  set(soname libsupple.so.${PROJECT_VERSION_MAJOR})
+  file(RELATIVE_PATH includes ${CMAKE_INSTALL_FULL_LIBDIR}/supple/compat/include ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  file(MAKE_DIRECTORY ${links}/include ${links}/lib)
+  file(CREATE_LINK ${includes}/supple ${links}/include/supple SYMBOLIC)
+  file(CREATE_LINK supple/compat/mujoco ${links}/include/mujoco SYMBOLIC)
+  file(CREATE_LINK ../../../${soname} ${links}/lib/${soname} SYMBOLIC)
+  file(CREATE_LINK ${soname} ${links}/lib/libmujoco.so SYMBOLIC)
+  install(DIRECTORY ${links}/ DESTINATION ${stand_in})
+endif()

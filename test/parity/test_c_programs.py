@@ -12,7 +12,7 @@ PROGRAMS = sorted(Path(__file__).with_name("programs").glob("*.c"))
 def report(source, folder, includes, library, *arguments):
     folder.mkdir()
     flags = ["-std=c11", "-Wall", "-Wpedantic", "-Werror", *(f"-I{path}" for path in includes)]
-    links = [library, f"-Wl,-rpath,{library.parent}", "-lm"]
+    links = [library, f"-Wl,-rpath,{library.parent}", "-l:libEGL.so.1", "-lm"]
     subprocess.run(["cc", *flags, source, *links, "-o", folder / "program"], check=True)
     text = subprocess.check_output([folder / "program", *arguments], cwd=folder, text=True)
     return text.splitlines()

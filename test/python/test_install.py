@@ -48,12 +48,44 @@ def test_mujocos_header_is_not_overwritten(prefix):
     assert (prefix / "include/supple/compat/mujoco/mujoco.h").exists()
 
 
-def test_only_the_api_is_exported(library):
-    names = [
-        line.split()[-1] for line in output("nm", "-D", "--defined-only", library).splitlines()
-    ]
-    assert "mj_step" in names
-    assert [name for name in names if not name.startswith(("mj", "supple_"))] == []
+@pytest.fixture
+def mujoco_project(root, tmp_path):
+    """The example, as a user of MuJoCo would have it."""
+    example = (root / "docs/examples/balance.c").read_text()
+    includes = "#include <mujoco/mujoco.h>\n#include <mujoco/mjxmacro.h>"
+    (tmp_path / "balance.c").write_text(re.sub(r"#include <\w+/(supple|mujoco).h>", includes, example))
+    (tmp_path / "CMakeLists.txt").write_text("""
+        cmake_minimum_required(VERSION 3.16)
+        project(balance C)
+        find_package(mujoco 4.2 REQUIRED)
+        add_executable(balance balance.c)
+        target_link_libraries(balance mujoco::mujoco m)""")
+    return tmp_path
+
+
+def test_cmake_finds_mujoco_only_where_it_is_pointed(root, prefix, library, mujoco_project):
+    hidden = ["-DCMAKE_FIND_USE_CMAKE_SYSTEM_PATH=OFF", f"-DCMAKE_PREFIX_PATH={prefix}"]
+    build = mujoco_project / "build"
+    assert "mujocoConfig.cmake" in refusal(mujoco_project, build, *hidden)
+    stand_in = library.parent / "supple/compat"
+    output("cmake", "-S", mujoco_project, "-B", build, f"-DCMAKE_PREFIX_PATH={stand_in}")
+    output("cmake", "--build", build)
+    expect_balanced(build / "balance", root, library)
+
+
+def test_the_prefix_passes_for_an_unpacked_mujoco(root, library, mujoco_project):
+    (mujoco_project / "mujoco").symlink_to(library.parent / "supple/compat")
+    flags = ["-Imujoco/include", "-Lmujoco/lib", "-lmujoco", "-lm"]
+    output("cc", "balance.c", *flags, "-o", "balance", cwd=mujoco_project)
+    expect_balanced(mujoco_project / "balance", root, mujoco_project / "mujoco/lib/libmujoco.so")
+
+
+def test_the_library_exports_what_the_headers_declare(prefix, library):
+    exported = output("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
+    text = "".join(path.read_text() for path in (prefix / "include/supple").glob("*.h"))
+    declared = re.findall(r"^MJAPI [^;]*?\b(\w+)(?:\)\(|\((?!\*)|\[|;)", text, re.M)
+    assert "mj_step" in declared
+    assert set(exported) == set(declared)
 
 
 def test_the_programs_are_named_after_the_project(prefix):

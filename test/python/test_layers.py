@@ -98,6 +98,7 @@ def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
     allowed = {
         "viewer/scene": inside,
         "viewer/render": (*inside, "viewer/render/", "generated/typeface.inc"),
+        "viewer/ui": (*inside, "viewer/render/", "viewer/ui/"),
         "viewer/app": (*shared, "viewer/render/", "viewer/app/"),
     }
     pairs = list(includes_under(root, "viewer"))

@@ -79,6 +79,21 @@ TEST_F(Resources, AProviderServesModelsTheirIncludesAndTheirAssets) {
   EXPECT_EQ(shelf["shelf:note"], "abc");
 }
 
+TEST_F(Resources, NamesAreRelativeToAModelAtTheTopOfAProvider) {
+  mjp_registerProvider(&provider);
+  const std::pair<std::string, std::string> tops[] = {
+      {"shelf:", "shelf:/"}, {"shelf:/", "shelf:/"}, {"shelf://", "shelf://"}};
+  for (const auto& [given, asked] : tops) {
+    shelf = {{given + "main.xml", R"(<mujoco><asset><model name="p" file="part.xml"/></asset>
+               <include file="sub/outer.xml"/></mujoco>)"},
+             {asked + "sub/outer.xml", R"(<mujoco><include file="inner.xml"/></mujoco>)"},
+             {asked + "sub/inner.xml", "<mujoco>" + modelOf("t.obj") + "</mujoco>"},
+             {asked + "part.xml", "<mujoco/>"},
+             {asked + "t.obj", kTetrahedron}};
+    EXPECT_NEAR(massOf((given + "main.xml").c_str()), 1000, 1e-6) << given << error;
+  }
+}
+
 TEST_F(Resources, ABadProviderIsRefused) {
   const int slot = mjp_registerProvider(&provider);
   EXPECT_EQ(mjp_registerProvider(&provider), slot);

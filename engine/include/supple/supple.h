@@ -20,6 +20,7 @@
 #include <supple/simulation.h>
 #include <supple/storage.h>
 #include <supple/support.h>
+#include <supple/ui.h>
 #include <supple/utilities.h>
 
 #endif  // SUPPLE_SUPPLE_H_
