@@ -107,7 +107,9 @@ def _data() -> str:
     groups: dict[str, list[str]] = {}
     for m in arrays[first_moving:]:
         rows = f"{'MJ_D' if m.rows in STEP_COUNTS else 'MJ_M'}({m.rows})"
-        groups.setdefault(f"MJDATA_ARENA_POINTERS_{_arena_group(m.name)}", []).append(_array(m, rows))
+        groups.setdefault(f"MJDATA_ARENA_POINTERS_{_arena_group(m.name)}", []).append(
+            _array(m, rows)
+        )
     text += "".join(_macro(name, calls) for name, calls in groups.items())
     text += _macro("MJDATA_ARENA_POINTERS", groups)
 

@@ -53,7 +53,9 @@ def mujoco_project(root, tmp_path):
     """The example, as a user of MuJoCo would have it."""
     example = (root / "docs/examples/balance.c").read_text()
     includes = "#include <mujoco/mujoco.h>\n#include <mujoco/mjxmacro.h>"
-    (tmp_path / "balance.c").write_text(re.sub(r"#include <\w+/(supple|mujoco).h>", includes, example))
+    (tmp_path / "balance.c").write_text(
+        re.sub(r"#include <\w+/(supple|mujoco).h>", includes, example)
+    )
     (tmp_path / "CMakeLists.txt").write_text("""
         cmake_minimum_required(VERSION 3.16)
         project(balance C)

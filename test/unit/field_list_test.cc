@@ -25,8 +25,8 @@ TEST(FieldLists, GiveTheShapeAndTypeOfEachArray) {
   mjData* d = sim.data;
   mj_forward(m, d);
   Shapes shapes;
-#define RECORD(owner, type, name, rows, columns)                \
-  static_assert(std::is_same_v<decltype(owner->name), type*>); \
+#define RECORD(owner, type, name, rows, columns)               \
+  static_assert(std::is_same_v<decltype((owner)->name), std::add_pointer_t<type>>); \
   shapes[#name] = {rows, columns};
 
 #define X(type, name, rows, columns) RECORD(m, type, name, m->rows, columns)

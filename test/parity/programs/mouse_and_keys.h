@@ -44,7 +44,8 @@ static inline const char* happen(mjtEvent type) {
 // The place is in shares of a rectangle of the panel, from its lower left.
 static inline void pointAt(mjrRect part, double across, double up) {
   const mjrRect area = input.rect[1];
-  const double y = area.bottom + area.height + ui.scroll - ui.height + part.bottom + up * part.height;
+  const double y =
+      area.bottom + area.height + ui.scroll - ui.height + part.bottom + up * part.height;
   input.x = area.left + part.left + across * part.width;
   input.dy = y - input.y;
   input.y = y;
