@@ -83,11 +83,12 @@ def test_the_prefix_passes_for_an_unpacked_mujoco(root, library, mujoco_project)
 
 
 def test_the_library_exports_what_the_headers_declare(prefix, library):
-    exported = output("nm", "-D", "--defined-only", "--format=just-symbols", library).split()
+    libraries = library.parent.glob("libsupple*.so")
+    exported = output("nm", "-D", "--defined-only", "--format=just-symbols", *libraries).split()
     text = "".join(path.read_text() for path in (prefix / "include/supple").glob("*.h"))
     declared = re.findall(r"^MJAPI [^;]*?\b(\w+)(?:\)\(|\((?!\*)|\[|;)", text, re.M)
     assert "mj_step" in declared
-    assert set(exported) == set(declared)
+    assert {name for name in exported if not name.endswith(":")} == set(declared)
 
 
 def test_the_programs_are_named_after_the_project(prefix):

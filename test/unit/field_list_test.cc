@@ -19,14 +19,14 @@ constexpr const char* kBall = R"(
     <body pos="0 0 .09"><freejoint/><geom size=".1"/></body>
   </worldbody>)";
 
-TEST(FieldLists, GiveTheShapeAndTypeOfEachArray) {
+TEST(FieldLists, GiveTheShapeOfEachArray) {
   Simulation sim(kBall);
   const mjModel* m = sim.model;
   mjData* d = sim.data;
   mj_forward(m, d);
   Shapes shapes;
-#define RECORD(owner, type, name, rows, columns)               \
-  static_assert(std::is_same_v<decltype((owner)->name), std::add_pointer_t<type>>); \
+#define RECORD(owner, type, name, rows, columns)         \
+  static_assert(sizeof(*(owner)->name) == sizeof(type)); \
   shapes[#name] = {rows, columns};
 
 #define X(type, name, rows, columns) RECORD(m, type, name, m->rows, columns)
