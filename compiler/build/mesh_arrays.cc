@@ -140,6 +140,7 @@ void storePaint(Build& build, int id, const MeshPlan& plan) {
   const auto& [faces, images] = plan.paint;
   if (faces.empty()) return;
   std::vector<int> ids;
+  ids.reserve(images.size());
   for (const Image& image : images) ids.push_back(storeImage(build, image));
   int next = m.mesh_paintadr[id] = build.draft.extend(&mjModel::nmeshpaint, faces.size());
   for (const auto& [corners, image] : faces) {
