@@ -56,6 +56,8 @@ class TaskRenderer:
         if self._window is None:
             self._load(0)
             self._window = viewer.launch_passive(self._model, self._data)
+            with self._window.lock():
+                self._aim(self._window.cam)
         with self._window.lock():
             self._load(0)
         self._window.sync()
@@ -72,9 +74,9 @@ class TaskRenderer:
         self._batch.get_data(world, self._data)
         api.mj_forward(self._model, self._data)
 
-    def _aim(self) -> None:
+    def _aim(self, camera: api.MjvCamera) -> None:
         """Through the camera that was asked for, or else a free one."""
-        options, camera = self._options, self._camera
+        options = self._options
         if options.camera_name is not None:
             camera.fixedcamid = self._model.camera(options.camera_name).id
         else:
@@ -83,14 +85,14 @@ class TaskRenderer:
         camera.distance = self._model.stat.extent
         for name, value in self._free_view.items():
             setattr(camera, name, value)
-        fixed = camera.fixedcamid >= 0
-        camera.type = api.mjtCamera.mjCAMERA_FIXED if fixed else api.mjtCamera.mjCAMERA_FREE
+        if camera.fixedcamid >= 0:
+            camera.type = api.mjtCamera.mjCAMERA_FIXED
 
     def _frame(self, world: int) -> Any:
         options = self._options
         self._load(world)
         if self._renderer is None:
-            self._aim()
+            self._aim(self._camera)
             self._renderer = Renderer(self._model, options.height, options.width, options.max_geom)
         self._renderer.update_scene(self._data, self._camera, self._shown)
         if options.render_mode == "rgb_array":

@@ -1,5 +1,8 @@
 """supple.vector against Gymnasium's own environments on MuJoCo."""
 
+import subprocess
+import sys
+
 import gymnasium
 import numpy as np
 import pytest
@@ -40,6 +43,15 @@ def assert_same(ours, theirs, name=""):
         ),
         ("Walker2d-v5", AutoresetMode.NEXT_STEP, {}),
         ("Humanoid-v5", AutoresetMode.NEXT_STEP, {}),
+        ("HumanoidStandup-v5", AutoresetMode.NEXT_STEP, {}),
+        ("HumanoidStandup-v5", AutoresetMode.SAME_STEP, {"include_cvel_in_observation": False}),
+        ("InvertedDoublePendulum-v5", AutoresetMode.NEXT_STEP, {}),
+        ("InvertedPendulum-v5", AutoresetMode.NEXT_STEP, {}),
+        ("InvertedPendulum-v5", AutoresetMode.SAME_STEP, {"reset_noise_scale": 0.1}),
+        ("Pusher-v5", AutoresetMode.NEXT_STEP, {}),
+        ("Reacher-v5", AutoresetMode.NEXT_STEP, {}),
+        ("Reacher-v5", AutoresetMode.SAME_STEP, {"reward_dist_weight": 2}),
+        ("Swimmer-v5", AutoresetMode.NEXT_STEP, {}),
     ],
 )
 def test_episodes_are_gymnasiums(name, mode, options):
@@ -64,6 +76,39 @@ def test_episodes_are_gymnasiums(name, mode, options):
         assert_same(result, theirs.step(actions))
         ended += np.sum(result[2] | result[3])
     assert ended >= WORLDS
+
+
+def v5_of_gymnasium():
+    return [
+        name
+        for name, spec in gymnasium.registry.items()
+        if spec.version == 5 and str(spec.entry_point).startswith("gymnasium.envs.mujoco")
+    ]
+
+
+def test_all_eleven_are_registered_with_gymnasiums_limits_and_first_states(subtests):
+    assert len(v5_of_gymnasium()) == 11
+    for name in v5_of_gymnasium():
+        with subtests.test(name):
+            ours, theirs = gymnasium.make_vec(f"supple/{name}", 2), gymnasium.make_vec(name, 2)
+            assert isinstance(ours, supple.vector.TaskEnv)
+            assert ours.max_episode_steps == gymnasium.spec(name).max_episode_steps
+            assert ours.metadata == theirs.metadata
+            assert_same(ours.reset(seed=1), theirs.reset(seed=1))
+            for _ in range(10):  # some draws of a target are rejected
+                assert_same(ours.reset(), theirs.reset())
+
+
+def test_make_vec_imports_the_tasks_and_passes_options():
+    script = """if True:
+        import gymnasium
+        envs = gymnasium.make_vec("supple.vector:supple/Ant-v5", 3, frame_skip=2, nthread=1)
+        print(envs.num_envs, envs.dt, gymnasium.make_vec(envs.spec).dt)"""
+    assert subprocess.check_output([sys.executable, "-c", script]).split() == [
+        b"3",
+        b"0.02",
+        b"0.02",
+    ]
 
 
 def test_resets_can_be_left_to_the_caller():
@@ -148,7 +193,7 @@ def test_frames_are_gymnasiums(camera, monkeypatch):
 
 def test_bad_arguments_are_named():
     with pytest.raises(ValueError, match="choose from Ant"):
-        supple.vector.make("Swimmer-v5")
+        supple.vector.make("Swimmer-v4")
     with pytest.raises(TypeError, match="healthy_reward"):
         supple.vector.make("HalfCheetah", healthy_reward=1)
     with pytest.raises(ValueError, match="render_mode"):

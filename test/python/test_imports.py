@@ -30,5 +30,5 @@ def test_imports_have_no_circle(root):
         }
         for module, path in paths.items()
     }
-    assert "supple.batch" in graph["supple.vector"]
+    assert "supple.batch" in graph["supple._task_env"]
     graphlib.TopologicalSorter(graph).prepare()  # raises, and names the circle
