@@ -148,7 +148,7 @@ def show(policy):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--steps", type=int, default=2_000_000, help="0 shows the saved policy")
+    parser.add_argument("--steps", type=int, default=4_000_000, help="0 shows the saved policy")
     parser.add_argument("--envs", type=int, default=256)
     parser.add_argument("--threads", type=int, default=0, help="0 for one on each CPU")
     parser.add_argument("--seed", type=int, default=0)

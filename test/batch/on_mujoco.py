@@ -10,6 +10,7 @@ import supple.vector
 class PeerBatch(mujoco.batch.Batch):
     def __init__(self, model, nsim, nthread, precision):
         super().__init__(model, nsim, nthread)
+        self.bind("actuator_force")  # it holds zeros until the call after it is bound
 
     def _take_edits(self, model):
         pass
@@ -22,6 +23,6 @@ def make_on_mujoco(task, num_envs, **options):
 
     with (
         mock.patch.multiple("supple._task_env", Batch=PeerBatch, MODEL_FIELDS=()),
-        mock.patch(f"{task.__module__}.api", mujoco),
+        mock.patch("supple.tasks.quadruped.api", mujoco),
     ):
         return supple.vector.make(OnMujoco, num_envs, **options)

@@ -19,7 +19,14 @@ SCAN, COMMAND = slice(33, 51), slice(51, 54)
 )
 def test_mujoco_gives_the_same_episodes(task, options, steps, monkeypatch):
     monkeypatch.setenv("SUPPLE_COMPAT", "4.2")
-    ours, theirs = supple.vector.make(task, 3, **options), make_on_mujoco(task, 3, **options)
+
+    class Converged(task):
+        def make_spec(self):
+            spec = super().make_spec()
+            spec.option.tolerance = 1e-14
+            return spec
+
+    ours, theirs = (make(Converged, 3, **options) for make in (supple.vector.make, make_on_mujoco))
     assert ours.batch.nlane > 1
     np.testing.assert_allclose(ours.reset(seed=0)[0], theirs.reset(seed=0)[0], atol=1e-4)
     ours.action_space.seed(0)

@@ -17,6 +17,7 @@ _JOINTS = 6  # then come the two fingers in qpos, and their opening in ctrl
 _FINGERS, _CUBE = slice(6, 8), slice(8, 15)  # in qpos
 _HOME = np.array([0, 0.45, 1.6, 0, 1.09, 0])  # the hand points down, above the cube
 _CUBE_AREA = ((0.38, -0.12), (0.52, 0.12))  # two corners, in meters
+_DROP = 0.001  # in meters, so that rounding does not decide whether the cube starts in contact
 _LEAD = 0.1  # how far a servo's target may run ahead of its joint, in radians
 _HELD = 0.03  # the most from the cube's center to the grasp point, in meters
 _LOST = 0.8  # a cube this far from the base is out of reach, in meters
@@ -88,6 +89,7 @@ class ArmPick(Task):
         batch.qpos[ids, _FINGERS], batch.ctrl[ids, -1] = widest / 2, widest
         cube, half_yaw = batch.qpos[:, _CUBE], random.uniform(-np.pi / 8, np.pi / 8)
         cube[ids, :2] = random.uniform(*_CUBE_AREA)
+        cube[ids, 2] += _DROP
         cube[ids, 3], cube[ids, 6] = np.cos(half_yaw), np.sin(half_yaw)
         if self.pixels:
             self._vary_looks(ids)
