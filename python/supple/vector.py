@@ -83,9 +83,9 @@ def make_on_ray(
         shards: How many of Ray's actors share the worlds. By default there is one for each CPU.
         address: As for `supple.distributed.rollout`.
     """
+    import supple.distributed  # noqa: F401  (it tells how to install Ray)
     from supple._sharded_env import ShardedEnv
 
-    _find(name)
     options = {"nthread": 1} | options
     return ShardedEnv(lambda count: make(name, count, **options), num_envs, shards, address)
 
