@@ -149,6 +149,15 @@ class Handle:
         if self.is_running():
             self._viewer.sync(state_only)
 
+    def sample(self) -> None:
+        """Only plots the present state. It is for the steps between two calls of `sync`."""
+        if self.is_running():
+            self._viewer.sample()
+
+    def add_plot(self, *signals: str) -> None:
+        """Opens a plot of signals such as "ctrl/knee", "qpos/knee" or "sensor"."""
+        self._viewer.add_plot(",".join(signals))
+
     def update_hfield(self, hfieldid: int) -> None:
         self._viewer.update_asset(api.mjtObj.mjOBJ_HFIELD, hfieldid)
 
@@ -251,11 +260,17 @@ def _main() -> None:
     parser = argparse.ArgumentParser("python -m supple.viewer", description="Opens the viewer.")
     parser.add_argument("model", nargs="?", help="an MJCF or URDF file")
     parser.add_argument("--mjcf", help="the same")
+    parser.add_argument(
+        "--plugin", action="append", default=[], help="a library of plugins, or a folder of them"
+    )
     arguments = parser.parse_args()
     path = arguments.mjcf or arguments.model
     try:
+        for plugin in map(os.path.abspath, arguments.plugin):
+            is_folder = os.path.isdir(plugin)
+            (api.mj_loadAllPluginLibraries if is_folder else api.mj_loadPluginLibrary)(plugin)
         launch_from_path(os.path.expanduser(path)) if path else launch()
-    except RuntimeError as error:
+    except (RuntimeError, api.FatalError) as error:
         parser.exit(1, f"{error}\n")
     except KeyboardInterrupt:
         parser.exit(130)

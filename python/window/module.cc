@@ -41,9 +41,10 @@ void launch(const nb::object& model, const nb::object& data, const nb::object& l
             const std::optional<std::filesystem::path>& path, bool left_panel, bool right_panel) {
   World given = model.is_none() ? World{} : worldOf(model, data);
   const nb::gil_scoped_release others_may_run;
+  const ThrowingErrors throwing(ThrowingErrors::kAllThreads);
   Session session;
   Document document;
-  if (given) session.adopt(std::move(given), false);
+  if (given) session.adopt(std::move(given), Keep::kNothing);
   if (path) document.open(*path);
   if (!loader.is_none()) {
     document.open([&loader] {
@@ -85,6 +86,7 @@ struct Passive {
     session.changed = true;
   }
 
+  ThrowingErrors throwing{ThrowingErrors::kAllThreads};
   Session session;
   PassiveLink link;
 };
@@ -139,6 +141,15 @@ NB_MODULE(_window, module) {
            })
       .def(
           "sync", [](Passive& self, bool state_only) { self.link.sync(state_only); }, Unlocked())
+      .def(
+          "sample", [](Passive& self) { self.link.sample(); }, Unlocked())
+      .def(
+          "add_plot",
+          [](Passive& self, const std::string& signals) {
+            const std::lock_guard lock(self.session.mutex);
+            self.session.addChart(signals);
+          },
+          Unlocked())
       .def(
           "update_asset",
           [](Passive& self, int type, int id) { self.link.updateAsset(mjtObj(type), id); },

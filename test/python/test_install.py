@@ -41,6 +41,15 @@ def test_cmake_package(root, prefix, library, tmp_path):
     output("cmake", "-S", root / "docs/examples", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}")
     output("cmake", "--build", tmp_path)
     expect_balanced(tmp_path / "balance", root, library)
+    assert (tmp_path / "trot").exists()
+
+
+def test_pkg_config_finds_the_viewer(root, library, tmp_path):
+    environment = os.environ | {"PKG_CONFIG_PATH": str(library.parent / "pkgconfig")}
+    flags = output("pkg-config", "--cflags", "--libs", "supple-viewer", env=environment).split()
+    output("cc", root / "docs/examples/trot.c", *flags, "-lm", "-o", tmp_path / "trot")
+    usage = subprocess.run([tmp_path / "trot"], text=True, capture_output=True).stderr
+    assert usage.startswith("usage: trot")
 
 
 def test_mujocos_header_is_not_overwritten(prefix):

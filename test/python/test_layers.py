@@ -98,7 +98,7 @@ def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
     allowed = {
         "viewer/scene": inside,
         "viewer/render": (*inside, "viewer/render/", "generated/typeface.inc"),
-        "viewer/app": (*shared, "viewer/render/", "viewer/app/"),
+        "viewer/app": (*shared, "viewer/render/", "viewer/app/", "generated/viewer_members.h"),
     }
     pairs = list(includes_under(root, "viewer"))
     assert len(pairs) > 50

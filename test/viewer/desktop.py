@@ -1,5 +1,6 @@
 """A screen to look at, and a mouse and keyboard to use, on a private X server."""
 
+import contextlib
 import os
 import struct
 import subprocess
@@ -7,6 +8,9 @@ import time
 from pathlib import Path
 
 import numpy as np
+from Xlib import X, Xatom
+from Xlib.display import Display
+from Xlib.protocol import event
 
 # Only a failing test waits this long.
 PATIENCE = 180
@@ -95,14 +99,70 @@ class Desktop:
         self.hold(start, end, button)
         self.do("mouseup", button)
 
-    def controls(self, width, sliders):
+    def fill_in(self, x, y, text):
+        """Types over a field of a panel."""
+        self.click(x, y)
+        self.press("ctrl+a")
+        self.do("type", text)
+        self.press("Return")
+
+    def drop(self, path, window):
+        """Plays a file manager's part in the XDND protocol."""
+        with contextlib.closing(Display(self.name)) as server:
+            atom = server.intern_atom
+            source = server.screen().root.create_window(0, 0, 1, 1, 0, X.CopyFromParent)
+            target = server.create_resource_object("window", int(window))
+            source.set_selection_owner(atom("XdndSelection"), X.CurrentTime)
+
+            def tell(kind, *words):
+                data = 32, [source.id, *words]
+                target.send_event(
+                    event.ClientMessage(window=target, client_type=atom(kind), data=data)
+                )
+
+            def hear(kind):
+                def heard():
+                    return (
+                        server.pending_events() and (e := server.next_event()).type == kind and [e]
+                    )
+
+                return until(heard, "the window to answer")[0]
+
+            version = 5
+            tell("XdndEnter", version << 24, atom("text/uri-list"), 0, 0)
+            tell("XdndPosition", 0, 400 << 16 | 200, X.CurrentTime, atom("XdndActionCopy"))
+            assert hear(X.ClientMessage).data[1][1] & 1, "the window refuses files"
+            tell("XdndDrop", 0, X.CurrentTime, 0, 0)
+            request = hear(X.SelectionRequest)
+            listed = f"{path.as_uri()}\r\n".encode()
+            target.change_property(request.property, request.target, 8, listed)
+            names = "time", "requestor", "selection", "target", "property"
+            target.send_event(event.SelectionNotify(**{n: getattr(request, n) for n in names}))
+            assert hear(X.ClientMessage).client_type == atom("XdndFinished")
+
+    @contextlib.contextmanager
+    def dots_per_inch(self, dots):
+        """As a desktop announces its scale, to the programs that start meanwhile."""
+        with contextlib.closing(Display(self.name)) as server:
+            root, setting = server.screen().root, f"Xft.dpi: {dots}\n".encode()
+            root.change_property(Xatom.RESOURCE_MANAGER, Xatom.STRING, 8, setting)
+            server.sync()
+            try:
+                yield
+            finally:
+                root.delete_property(Xatom.RESOURCE_MANAGER)
+                server.sync()
+
+    def controls(self, width, sliders, scale=1):
         """The left end, right end and height of "Clear all", and then of each slider."""
 
         def find():
             filled = self.screen()[:, :width] != PANEL
+            column = filled[:, width - 256 * scale]
             # Below the toolbar, and after the section's title.
-            rows = [span for span in runs(filled[:, width - 256]) if span[0] > 37][1:]
-            if len(rows) > sliders and not filled[40, width - 256]:
-                return [(*runs(filled[top + 1])[-1], top + 10) for top, _ in rows[: sliders + 1]]
+            rows = [span for span in runs(column) if span[0] > 37 * scale][1:]
+            if len(rows) > sliders and not column[40 * scale]:
+                tops = [top for top, _ in rows[: sliders + 1]]
+                return [(*runs(filled[top + scale])[-1], top + 10 * scale) for top in tops]
 
         return until(find, f"{sliders} sliders")

@@ -1,8 +1,10 @@
 """supple.viewer. Each scenario has a process of its own, as a connection to X lasts for life."""
 
+import os
 import signal
 import subprocess
 import sys
+import tempfile
 import threading
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import numpy as np
 import pytest
 import supple as sp
 from desktop import PATIENCE, Desktop, until
+from simulating import saved_plot
 from supple import viewer
 
 WIDTH = 1280
@@ -95,6 +98,25 @@ def a_script_draws_in_the_window(desktop):
     assert viewer.launch_passive(m, d).is_running()
 
 
+def plots_take_the_steps_that_the_script_samples(desktop):
+    m, d = load()
+    d.qvel[0] = 1
+    with viewer.launch_passive(m, d) as handle, tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        with pytest.raises(ValueError, match="no signal 'qpos/rial'"):
+            handle.add_plot("qpos/rial")
+        handle.add_plot("qpos/rail", "energy/kinetic")
+        for _ in range(50):
+            sp.mj_step(m, d)
+            handle.sample()
+        handle.sync()
+        desktop.do("mousemove", 600, 200)
+        plot = saved_plot(desktop, Path(folder))
+        np.testing.assert_allclose(plot["time"], np.arange(51) * m.opt.timestep)
+        np.testing.assert_allclose(plot["qpos/rail"], plot["time"])
+        np.testing.assert_allclose(plot["energy/kinetic"][1:], m.body_mass[1] / 2)
+
+
 def launch_steps_the_data_until_the_window_closes(desktop):
     m, d = load()
     d.qvel[0] = 1
@@ -114,6 +136,7 @@ def launch_steps_the_data_until_the_window_closes(desktop):
     [
         edits_reach_the_script_only_through_sync,
         a_script_draws_in_the_window,
+        plots_take_the_steps_that_the_script_samples,
         launch_steps_the_data_until_the_window_closes,
     ],
 )

@@ -1,71 +1,12 @@
 """The simulate program, used through its window."""
 
-import contextlib
-import os
 import struct
-import subprocess
-from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import supple
-from desktop import PATIENCE, until
-
-ROOT = Path(__file__).resolve().parents[2]
-SIMULATE = Path(os.environ.get("SUPPLE_BUILD", ROOT / "build")) / "bin" / "simulate"
-WIDTH, HEIGHT = 840, 440
-# The middle of the scene, between panels 255 and 270 pixels wide.
-MIDDLE = (255 + WIDTH - 270) // 2, HEIGHT // 2
-BALL = """<mujoco model="{name}">
-  <option gravity="0 0 {gravity}" viscosity="2"/>
-  <statistic center="0 0 0" extent="2"/>
-  <visual><global elevation="0"/></visual>
-  <worldbody>
-    <body name="ball"><freejoint/><geom size="{size}" mass="1"/></body>
-  </worldbody>
-  <keyframe><key name="high" qpos="0 0 7 1 0 0 0"/></keyframe>
-</mujoco>"""
-
-
-def ball(folder, name="ball", size="0.3", gravity=0, file="model.xml"):
-    path = folder / file
-    path.write_text(BALL.format(name=name, size=size, gravity=gravity))
-    return path
-
-
-class Running:
-    def __init__(self, desktop, log):
-        self.desktop, self.log = desktop, log
-
-    def state(self):
-        """By "Copy state". The clipboard is filled first, so that an old copy is not taken."""
-        self.desktop.fill_clipboard("waiting")
-        self.desktop.press("ctrl+c")
-        text = until(
-            lambda: (text := self.desktop.clipboard()).startswith("<key") and text, "a key"
-        )
-        return {k: np.array(v.split(), float) for k, v in ElementTree.fromstring(text).items()}
-
-    def reaches(self, condition, what):
-        return until(lambda: condition(state := self.state()) and state, what)
-
-
-@contextlib.contextmanager
-def simulate(desktop, folder, title, *arguments):
-    log = folder / "errors.txt"
-    command = [SIMULATE, f"--width={WIDTH}", f"--height={HEIGHT}", *arguments]
-    with log.open("w") as errors:
-        process = subprocess.Popen(command, env=desktop.environment, stderr=errors, cwd=folder)
-    try:
-        desktop.window(title)
-        desktop.do("mousemove", *MIDDLE)
-        yield Running(desktop, log)
-        desktop.press("ctrl+q")
-        assert process.wait(PATIENCE) == 0
-    finally:
-        process.kill()
-        process.wait()
+from desktop import until
+from simulating import HEIGHT, MIDDLE, ROOT, WIDTH, arm, ball, run, simulate
 
 
 def test_a_quaternion_slider_turns_the_box_and_clear_all_turns_it_back(display, tmp_path):
@@ -200,13 +141,6 @@ def test_screenshots_never_replace_a_file(display, tmp_path):
     assert (tmp_path / "screenshot-1.png").read_text() == "mine"
 
 
-def run(environment, *arguments):
-    command = [SIMULATE, f"--width={WIDTH}", f"--height={HEIGHT}", *arguments]
-    return subprocess.run(
-        command, env=environment, capture_output=True, text=True, timeout=PATIENCE
-    )
-
-
 def test_the_screenshot_option_saves_the_window_or_says_why_not(display, tmp_path):
     shot = tmp_path / "shot.png"
     assert run(display.environment, ball(tmp_path), "--screenshot", shot).returncode == 0
@@ -223,3 +157,32 @@ def test_with_no_display_it_names_the_headless_way(tmp_path):
     assert failure.returncode == 1
     assert "no display" in failure.stderr
     assert "supple.Renderer" in failure.stderr
+
+
+def test_a_dropped_file_is_opened(display, tmp_path):
+    with simulate(display, tmp_path, "Supple") as app:
+        display.drop(ball(tmp_path, "dropped", file="my modèl #1.xml"), display.window("Supple"))
+        window = display.window("dropped")
+
+        display.drop(ball(tmp_path, size="big", file="broken.xml"), window)
+        until(lambda: "broken.xml:6" in app.log.read_text(), "the message")
+        display.window("dropped")
+
+
+def test_a_dense_display_doubles_the_window_and_all_in_it(display, tmp_path):
+    arguments = arm(tmp_path), "--paused"
+    with (
+        display.dots_per_inch(192),
+        simulate(display, tmp_path, "arm", *arguments, size=(630, 370)) as app,
+    ):
+        geometry = display.do("getwindowgeometry", display.window("arm"))
+        assert "1260x740" in geometry
+        left, right, y = display.controls(1260, 1, scale=2)[1]
+        assert right - left == pytest.approx(2 * 248, abs=4)
+        display.click(left + (right - left) * 3 // 4, y)
+        assert app.state()["ctrl"][0] == pytest.approx(0.5, abs=0.01)
+
+        display.press("ctrl+p")
+        app.state()
+        until((tmp_path / "screenshot-1.png").exists, "the file")
+    assert png_size(tmp_path / "screenshot-1.png") == (1260 - 2 * (255 + 270), 740 - 2 * 74)

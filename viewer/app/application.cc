@@ -36,6 +36,7 @@ void Application::run() {
   }
   std::optional<PhysicsThread> physics;
   int frames_owed = 0;
+  bool started = false;
   while (!session_.closing && !glfwWindowShouldClose(window_.handle())) {
     const double start = glfwGetTime();
     glfwPollEvents();
@@ -51,6 +52,10 @@ void Application::run() {
       frames_owed--;
       // Events that have piled up behind a slow frame are worked off without drawing.
       for (update(); window_.hasEvents(); update()) ImGui::EndFrame();
+      if (!std::exchange(started, true) && !options_.video.empty()) {
+        const std::lock_guard lock(session_.mutex);
+        startRecording(options_.video);
+      }
       draw();
       glfwSwapBuffers(window_.handle());
     }
@@ -62,6 +67,9 @@ void Application::run() {
     if (spare > 0 && !window_.hasEvents())
       std::this_thread::sleep_for(std::chrono::duration<double>(spare));
   }
+  physics.reset();
+  const std::lock_guard lock(session_.mutex);
+  if (video_) stopRecording();
 }
 
 void Application::update() {
@@ -78,10 +86,17 @@ void Application::update() {
 void Application::draw() {
   try {
     stage_.draw(viewport_);
-    plots_.draw(viewport_, stage_.context());
     if (std::exchange(wants_screenshot_, false)) saveScreenshot();
   } catch (const std::exception& failure) {
     const std::lock_guard lock(session_.mutex);
+    session_.complain(failure.what());
+  }
+  try {
+    if (video_) recordFrame();
+  } catch (const std::exception& failure) {
+    const std::lock_guard lock(session_.mutex);
+    video_.reset();
+    session_.hold_at.reset();
     session_.complain(failure.what());
   }
   Gui::draw();
@@ -113,8 +128,8 @@ void Application::respond(const std::vector<Event>& events) {
     stage_.update(session_,
                   std::clamp<int>(std::lround(100 * scale()), mjFONTSCALE_50, mjFONTSCALE_300),
                   show_targets_);
-    if (session_.world) plots_.sample(session_);
   });
+  played_when_staged_ = session_.played;
   // The model's own name comes first among its names.
   window_.setTitle(session_.world ? std::string(session_.m().names) + " - Supple" : "Supple");
 }
@@ -123,6 +138,7 @@ void show(Session& session, Document& document, const WindowOptions& options) {
   static std::mutex only_one;
   const std::unique_lock turn(only_one, std::try_to_lock);
   if (!turn) throw std::runtime_error("another viewer is already open");
+  const ThrowingErrors throwing(ThrowingErrors::kThisThread);
   std::make_unique<Application>(session, document, options)->run();
 }
 

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "engine/base/range.h"
@@ -18,16 +16,14 @@ void Application::handleKey(const Event& event) {
   const bool shift = event.modifiers & GLFW_MOD_SHIFT, repeated = event.kind == Event::kRepeat;
   if (event.modifiers & (GLFW_MOD_ALT | GLFW_MOD_SUPER)) return;
   if (repeated && key != GLFW_KEY_LEFT && key != GLFW_KEY_RIGHT) return;
-  if (event.modifiers & GLFW_MOD_CONTROL) return handleShortcut(key);
+  if (event.modifiers & GLFW_MOD_CONTROL) return handleShortcut(key, shift);
   const auto flip = [](bool& flag) { flag = !flag; };
   switch (key) {
     case GLFW_KEY_TAB: return flip(shift ? right_panel_ : left_panel_);
     case GLFW_KEY_F1: return flip(show_help_);
     case GLFW_KEY_F2: return flip(show_statistics_);
-    case GLFW_KEY_F3:
-      plots_.shown[Plots::kSolver] = plots_.shown[Plots::kTiming] = !plots_.shown[Plots::kTiming];
-      return;
-    case GLFW_KEY_F4: return flip(plots_.shown[Plots::kSensors]);
+    case GLFW_KEY_F3: flip(plots_.show_solver); return plots_.show("timing", plots_.show_solver);
+    case GLFW_KEY_F4: return plots_.show("sensor", !plots_.shows("sensor"));
     case GLFW_KEY_F5: return window_.toggleFullScreen();
     case GLFW_KEY_F6: session_.options.frame = (session_.options.frame + 1) % mjNFRAME; return;
     case GLFW_KEY_F7: session_.options.label = (session_.options.label + 1) % mjNLABEL; return;
@@ -39,6 +35,7 @@ void Application::handleKey(const Event& event) {
   }
   if (!session_.world) return;
   switch (key) {
+    case GLFW_KEY_F8: return plots_.addChart();
     case GLFW_KEY_SPACE: return flip(session_.paused);
     case GLFW_KEY_BACKSPACE: return session_.reset(kNoKey);
     case GLFW_KEY_LEFT: return stepBy(-1);
@@ -56,13 +53,19 @@ void Application::handleKey(const Event& event) {
   }
 }
 
-void Application::handleShortcut(int key) {
+void Application::handleShortcut(int key, bool shift) {
   switch (key) {
     case GLFW_KEY_Q: session_.closing = true; return;
-    case GLFW_KEY_O: return chooseFile(false);
-    case GLFW_KEY_S: return chooseFile(true);
+    case GLFW_KEY_O: return chooseFileToOpen();
+    case GLFW_KEY_S: return chooseFileToSave(false);
+    case GLFW_KEY_B: return chooseFileToSave(true);
+    case GLFW_KEY_M: return print(true);
+    case GLFW_KEY_D: return print(false);
+    case GLFW_KEY_E: return savePlots();
+    case GLFW_KEY_K: return addKeyframe();
+    case GLFW_KEY_R: return toggleRecording();
     case GLFW_KEY_L: return document_.reload();
-    case GLFW_KEY_C: return copyState();
+    case GLFW_KEY_C: return shift ? copyCamera() : copyState();
     case GLFW_KEY_P: wants_screenshot_ = true; return;
     case GLFW_KEY_A: return session_.world ? session_.frameModel() : void();
     case GLFW_KEY_MINUS: zoom_ = std::max(zoom_ - 0.125f, 0.75f); return;
@@ -85,30 +88,8 @@ void Application::toggleFlag(int key, bool shift) {
   for (int flag : upTo(mjNRNDFLAG)) session_.effects[flag] ^= *mjRNDSTRING[flag][2] == key;
 }
 
-void Application::chooseFile(bool saving) {
-  const std::filesystem::path& current = document_.path();
-  if (session_.passive || (saving && !session_.world.spec)) return;
-  picker_.start(saving, current.parent_path(),
-                saving ? current.stem().string() + "_saved.xml" : "");
-}
-
-void Application::saveModel(const std::filesystem::path& path) {
-  saveWorld(session_.world, path);
-  notify("Saved " + path.string());
-}
-
-void Application::copyState() {
-  if (!session_.world) return;
-  glfwSetClipboardString(nullptr, keyframeText(session_.m(), session_.d()).c_str());
-  notify("The state is on the clipboard, as a keyframe");
-}
-
-void Application::saveScreenshot() {
-  std::filesystem::path path;
-  for (int number = 1; path.empty() || exists(path); number++)
-    path = fmt::format("screenshot-{}.png", number);
-  stage_.save(viewport_, path);
-  notify("Saved " + absolute(path).string());
+void Application::chooseFileToOpen() {
+  if (!session_.passive) picker_.start(false, document_.path().parent_path(), "");
 }
 
 // Forward it replays what is recorded, and simulates past the end.

@@ -39,6 +39,18 @@ void markGroup(const mjModel& m, Input input) {
 
 }  // namespace
 
+void parameterSection(Session& session) {
+  if (session.parameters.empty() ||
+      !ImGui::CollapsingHeader("Parameters", ImGuiTreeNodeFlags_DefaultOpen))
+    return;
+  ImGui::PushID("parameters");
+  forVisibleRows(session.parameters.size(), [&](int i) {
+    auto& [name, value, low, high] = session.parameters[i];
+    slider(name, value, low, high);
+  });
+  ImGui::PopID();
+}
+
 void controlSection(Session& session) {
   const mjModel& m = session.m();
   if (m.nu == 0 || !ImGui::CollapsingHeader("Controls", ImGuiTreeNodeFlags_DefaultOpen)) return;

@@ -33,5 +33,7 @@ class Document {
 
 // The state as an MJCF keyframe.
 std::string keyframeText(const mjModel& m, const mjData& d);
+// A view as an MJCF camera in the world body.
+std::string cameraText(const mjvGLCamera& camera);
 
 }  // namespace supple::viewer

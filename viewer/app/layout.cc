@@ -71,7 +71,9 @@ void Application::layOut() {
   const float bar =
       bars ? std::round(ImGui::GetFrameHeight() + 2 * ImGui::GetStyle().WindowPadding.y) : 0;
   const float foot = loaded ? bar : 0, height = std::max(screen.y - bar - foot, 1.0f);
-  const bool has_sliders = loaded && session_.m().nu + session_.m().njnt + session_.m().neq > 0;
+  const bool has_sliders =
+      loaded &&
+      session_.m().nu + session_.m().njnt + session_.m().neq + session_.parameters.size() > 0;
   const float left = loaded && left_panel_ ? em(17) : 0,
               right = has_sliders && right_panel_ ? em(18) : 0;
   scene_area_ = {left, bar, std::max(screen.x - left - right, 1.0f), height};
@@ -83,20 +85,24 @@ void Application::layOut() {
   if (left > 0) {
     docked("left", {0, bar}, {left, height}, 0, [&] {
       viewSection(session_);
-      plots_.sensorChoice(session_.m());
       physicsSection(session_);
+      simulationSection(session_);
+      watchSection(session_, watch_);
       renderingSection(session_, show_targets_);
+      visualSection(session_);
       groupSection(session_);
       bodySection(session_);
     });
   }
   if (right > 0) {
     docked("right", {screen.x - right, bar}, {right, height}, 0, [&] {
+      parameterSection(session_);
       controlSection(session_);
       jointSection(session_);
       equalitySection(session_);
     });
   }
+  if (loaded && plots_.draw(scene_area_)) session_.attempt([&] { savePlots(); });
   messages();
   if (show_statistics_ && loaded) statistics();
   if (show_help_) help();
@@ -104,19 +110,47 @@ void Application::layOut() {
     session_.attempt([&] { picker_.saving() ? saveModel(*path) : document_.open(*path); });
 }
 
+void Application::fileMenu() {
+  ImGui::SetNextWindowPos({ImGui::GetItemRectMin().x, ImGui::GetItemRectMax().y});
+  if (!ImGui::BeginPopup("file")) return;
+  const bool loaded = static_cast<bool>(session_.world), has_spec = session_.world.spec != nullptr;
+  const auto item = [&](const char* label, const char* keys, bool enabled, auto action) {
+    if (ImGui::MenuItem(label, keys, false, enabled)) session_.attempt(action);
+  };
+  item("Open…", "Ctrl+O", !session_.passive, [&] { chooseFileToOpen(); });
+  item("Save XML…", "Ctrl+S", has_spec, [&] { chooseFileToSave(false); });
+  item("Save binary…", "Ctrl+B", loaded, [&] { chooseFileToSave(true); });
+  item("Save plots as CSV", "Ctrl+E", !session_.charts.empty(), [&] { savePlots(); });
+  item("Print model", "Ctrl+M", loaded, [&] { print(true); });
+  item("Print data", "Ctrl+D", loaded, [&] { print(false); });
+  ImGui::Separator();
+  item("Add keyframe", "Ctrl+K", has_spec, [&] { addKeyframe(); });
+  item("Copy state", "Ctrl+C", loaded, [&] { copyState(); });
+  item("Copy camera", "Ctrl+Shift+C", loaded, [&] { copyCamera(); });
+  ImGui::EndPopup();
+}
+
 void Application::toolbar() {
-  if (!session_.passive) {
-    if (command("Open", "Ctrl+O")) chooseFile(false);
-    if (command("Reload", "Ctrl+L", document_.reloadable())) document_.reload();
-    if (command("Save XML", "Ctrl+S", session_.world.spec != nullptr)) chooseFile(true);
-  }
-  if (command("Copy state", "Ctrl+C", static_cast<bool>(session_.world))) copyState();
+  constexpr std::pair<const char*, const char*> kKinds[] = {
+      {"Sensors", "sensor"}, {"Energy", "energy"}, {"Timing", "timing"}};
+  const bool loaded = static_cast<bool>(session_.world);
+  if (command("File", "")) ImGui::OpenPopup("file");
+  fileMenu();
+  if (!session_.passive && command("Reload", "Ctrl+L", document_.reloadable())) document_.reload();
   if (command("Screenshot", "Ctrl+P")) wants_screenshot_ = true;
+  ImGui::PushStyleColor(ImGuiCol_Button,
+                        video_ ? shade(kAlarmShade) : ImGui::GetStyleColorVec4(ImGuiCol_Button));
+  if (command(video_ ? "Stop###record" : "Record###record", "Ctrl+R", loaded, em(4)))
+    session_.attempt([&] { toggleRecording(); });
+  ImGui::PopStyleColor();
   ImGui::TextDisabled("     Plot");
-  for (int kind : upTo(Plots::kKinds)) {
+  ImGui::SameLine();
+  if (command("New", "F8", loaded)) plots_.addChart();
+  for (const auto& [label, kind] : kKinds) {
+    if (bool shown = plots_.shows(kind); toggleButton(label, shown)) plots_.show(kind, shown);
     ImGui::SameLine();
-    toggleButton(Plots::kNames[kind], plots_.shown[kind]);
   }
+  toggleButton("Solver", plots_.show_solver);
   ImGui::SameLine();
   ImGui::SetCursorPosX(std::max(ImGui::GetCursorPosX(), ImGui::GetWindowWidth() - em(6.6f)));
   toggleButton("Info", show_statistics_);
@@ -217,7 +251,9 @@ void Application::help() {
       {"Letters", "The flags under Rendering"},
       {"Tab, Shift + Tab", "Left and right panel"},
       {"F1 to F4", "Help, info, profiler, sensors"},
-      {"F5 to F7", "Full screen, frames, labels"},
+      {"F5 to F8", "Full screen, frames, labels, a new plot"},
+      {"Scroll on a plot", "Zoom the time; on the axis, the values"},
+      {"Drag, double-click it", "Move along; follow the present"},
       {"Ctrl + -  +", "Smaller or larger interface"},
       {"Ctrl + Q", "Quit"}};
   floating("help", scene_area_, {0, 0}, kPanelShade, ImGuiWindowFlags_NoInputs,

@@ -23,9 +23,9 @@ void passChanged(const auto* before, const T* now, T* target, int64_t count) {
 }  // namespace
 
 PassiveLink::PassiveLink(Session& session, mjModel& m, mjData& d, mjvScene& script_scene)
-    : session_(session), m_(m), d_(d), script_scene_(script_scene) {
+    : session_(session), m_(m), d_(d), script_scene_(script_scene), sampled_time_(d.time) {
   session.passive = true;
-  session.adopt(worldOf(mj_copyModel(nullptr, &m)), false);
+  session.adopt(worldOf(mj_copyModel(nullptr, &m)), Keep::kNothing);
   remember();
   sync(false);
 }
@@ -33,6 +33,10 @@ PassiveLink::PassiveLink(Session& session, mjModel& m, mjData& d, mjvScene& scri
 void PassiveLink::remember() {
   const mjData& shown = session_.d();
   options_ = session_.m().opt;
+  visual_ = session_.m().vis;
+  statistic_ = session_.m().stat;
+  for (int i : upTo(parameters_.size()))
+    parameters_[i] = session_.parameters[i].value = *parameter_sources_[i];
   qpos_.assign(shown.qpos, shown.qpos + m_.nq);
   ctrl_.assign(shown.ctrl, shown.ctrl + m_.nu);
   equalities_.assign(shown.eq_active, shown.eq_active + m_.neq);
@@ -42,6 +46,12 @@ void PassiveLink::remember() {
 void PassiveLink::passEdits() {
   const mjData& shown = session_.d();
   passChanged(&options_, &session_.m().opt, &m_.opt, 1);
+  passChanged(&visual_, &session_.m().vis, &m_.vis, 1);
+  passChanged(&statistic_, &session_.m().stat, &m_.stat, 1);
+  for (int i : upTo(parameters_.size()))
+    passChanged(&parameters_[i], &session_.parameters[i].value, parameter_sources_[i], 1);
+  if (const auto key = std::exchange(session_.wanted_key_save, std::nullopt))
+    mj_setKeyframe(&m_, &shown, *key);
   passChanged(qpos_.data(), shown.qpos, d_.qpos, m_.nq);
   passChanged(ctrl_.data(), shown.ctrl, d_.ctrl, m_.nu);
   passChanged(equalities_.data(), shown.eq_active, d_.eq_active, m_.neq);
@@ -49,12 +59,29 @@ void PassiveLink::passEdits() {
   if (const auto key = std::exchange(session_.wanted_reset, std::nullopt)) {
     mj_resetDataKeyframe(&m_, &d_, *key);
     mj_forward(&m_, &d_);
+    session_.signals.clear();
+    sampled_time_ = d_.time;
   }
   session_.applyPull(m_, d_, false);
 }
 
+void PassiveLink::sample() {
+  const std::lock_guard lock(session_.mutex);
+  session_.played += std::max(0.0, d_.time - std::exchange(sampled_time_, d_.time));
+  session_.sample(m_, d_);
+}
+
+void PassiveLink::addParameter(const Parameter& parameter, double& source) {
+  const std::lock_guard lock(session_.mutex);
+  session_.parameters.push_back(parameter);
+  parameters_.push_back(parameter.value);
+  parameter_sources_.push_back(&source);
+  session_.changed = true;
+}
+
 void PassiveLink::sync(bool state_only) {
   const std::lock_guard lock(session_.mutex);
+  sample();
   passEdits();
   if (state_only) {
     std::vector<mjtNum> state(mj_stateSize(&m_, mjSTATE_INTEGRATION));

@@ -1,39 +1,49 @@
 #pragma once
 
-#include <array>
-
-#include "viewer/app/session.h"
+#include "viewer/app/graph.h"
+#include "viewer/app/mouse.h"
 
 namespace supple::viewer {
 
-// Live plots of sensors, energy, the solver's convergence and the time of each stage.
+// The cards that plot a session's charts and the solver's convergence. All need its lock.
 class Plots {
  public:
-  enum Kind { kSensors, kEnergy, kSolver, kTiming, kKinds };
-  static constexpr const char* kNames[kKinds] = {"Sensors", "Energy", "Solver", "Timing"};
-
-  Plots();
+  explicit Plots(Session& session) : session_(session) {}
   Plots(const Plots&) = delete;
   Plots& operator=(const Plots&) = delete;
   ~Plots();
 
-  void sample(Session& session);
-  void sensorChoice(const mjModel& m);
-  void draw(mjrRect viewport, const mjrContext& context);
+  // Opens a chart, and the list to choose its signals from.
+  void addChart();
+  // Of the chart that has all signals of one kind, such as "sensor".
+  bool shows(const std::string& kind) const;
+  void show(const std::string& kind, bool on);
 
-  std::array<bool, kKinds> shown{};
+  // Stacks the cards from the lower right. Gives whether one was asked to be saved.
+  bool draw(Mouse::Area area);
+
+  bool show_solver = false;
 
  private:
-  void sampleSensors(const mjModel& m, const mjData& d);
-  void sampleSolver(const mjData& d);
-  void sampleTiming(const mjData& d);
-  void keepClock(bool wanted);
+  enum class Request { kNone, kSave, kClose };
 
-  std::vector<mjvFigure> figures_{kKinds};
-  int generation_ = 0;
-  int sensor_ = -1;  // or all
-  double time_ = 0;
-  mjTimerStat timers_[mjNTIMER]{};
+  Request chartCard(Chart& chart, bool fresh);
+  void chooseSignals(Chart& chart);
+  void steer(const Graph& graph, Chart& chart, Interval values);
+  Interval timesShown() const;
+  void solverCard();
+
+  Session& session_;
+  bool chart_is_fresh_ = false;
+  ImGuiTextFilter filter_;
+
+  // All charts show the same time, which ends at the present unless the person has moved it.
+  static constexpr double kFirstSpan = 5;
+  double span_ = kFirstSpan;
+  std::optional<double> end_;
+  std::optional<double> pointed_time_, next_pointed_time_;
+
+  std::vector<Line> convergence_;
 };
 
 }  // namespace supple::viewer

@@ -10,6 +10,8 @@
 #include <thread>
 
 #include "viewer/app/history.h"
+#include "viewer/app/noise.h"
+#include "viewer/app/signals.h"
 #include "viewer/app/world.h"
 
 namespace supple::viewer {
@@ -21,13 +23,23 @@ class PoliteMutex {
     waiting_++;
     mutex_.lock();
     waiting_--;
+    depth_++;
   }
-  void unlock() { mutex_.unlock(); }
+  void unlock() {
+    depth_--;
+    mutex_.unlock();
+  }
+  // Undoes every lock that the calling thread holds.
+  void abandon() {
+    lock();
+    for (int held = depth_; held > 0; held--) unlock();
+  }
   bool wanted() const { return waiting_ > 0; }
 
  private:
   std::recursive_mutex mutex_;
   std::atomic<int> waiting_ = 0;
+  int depth_ = 0;
 };
 
 // What a script draws over the scene.
@@ -50,6 +62,20 @@ struct Overlays {
   std::vector<Image> images;
 };
 
+struct Chart {
+  Selection signals;
+  std::optional<Interval> values;  // the range of its axis, if the person has set one
+};
+
+// A number of a script's, with a slider.
+struct Parameter {
+  std::string name;
+  double value, low, high;
+};
+
+// What a new world takes over from the last.
+enum class Keep { kNothing, kView, kViewAndState };
+
 // A reset to the reference pose.
 constexpr int kNoKey = -1;
 
@@ -60,15 +86,27 @@ class Session {
   mjModel& m() const { return *world.model; }
   mjData& d() const { return *world.data; }
 
-  // Replaces the world. The view is kept if `same_subject`.
-  void adopt(World next, bool same_subject);
+  void adopt(World next, Keep keep);
   void frameModel();
   void reset(int key);
+  // Stores the state in a keyframe.
+  void saveKey(int key);
+  // The same in a new one, whose name it gives. The world must have a spec.
+  std::string addKey();
   void step();
+  // Logs the signals of the data that is stepped, which in a passive session is the script's.
+  void sample(const mjModel& model, mjData& data);
   void visit(int history_index);
   // Brings all that is computed up to date with an edit of the state.
   void refresh();
   void select(int body);
+  // Threads in all, for each step.
+  void setThreads(int count);
+
+  // Takes names with commas between them. Throws if one matches no signal.
+  void addChart(const std::string& names);
+  // Whether a chart has a signal of a kind, such as "energy".
+  bool plots(std::string_view kind) const;
 
   // Passes the mouse's pull to `data`, and takes back the last one. If `still`, it moves the body
   // outright.
@@ -78,16 +116,24 @@ class Session {
   void attempt(const std::function<void()>& work);
   void complain(const std::string& message);
 
-  ThrowingErrors throwing_errors;
   PoliteMutex mutex;
   World world;
   int generation = 0;  // counts the worlds
   History history;
+  SignalLog signals;
+  std::vector<Chart> charts;
+  ControlNoise noise;
+  int threads = 1;
   std::string error;
 
   bool paused = false;
   double speed = 1;           // simulated seconds per real second, as asked for
   double achieved_speed = 1;  // and as measured
+  // Seconds for which it has run, had it always kept up. A reset does not turn this back.
+  double played = 0;
+  std::optional<double> hold_at;  // physics waits once it has played this long
+  std::optional<double>
+      end_time;  // of the simulation, at which the window closes, as it then does at an error
 
   mjvCamera camera;
   mjvOption options;
@@ -97,6 +143,8 @@ class Session {
   // In a passive session a script steps its own data, and `world` is a copy of it.
   bool passive = false;
   std::optional<int> wanted_reset;  // a keyframe, or kNoKey
+  std::optional<int> wanted_key_save;
+  std::vector<Parameter> parameters;
   std::vector<mjvGeom> script_geoms;
   Overlays overlays;
   std::vector<std::pair<mjtObj, int>> stale_assets;
@@ -107,6 +155,9 @@ class Session {
   std::atomic<bool> changed = true;  // since it was last drawn
 
  private:
+  bool keepView(const mjModel& before);
+  void restartHistory();
+
   int pulled_body_ = 0;
   std::set<int> dragged_bodies_;
 };

@@ -42,14 +42,30 @@ void keyframeChoice(Session& session) {
   ImGui::EndCombo();
 }
 
-// Takes the values when the person has finished typing, and only if they are at least `least`.
-void numbers(const char* label, double* values, int count, double least) {
-  std::vector<double> typed(values, values + count);
-  if (!ImGui::InputScalarN(row(label).c_str(), ImGuiDataType_Double, typed.data(), count, nullptr,
-                           nullptr, "%g", ImGuiInputTextFlags_EnterReturnsTrue))
+void keyframeSaving(Session& session) {
+  const mjModel& m = session.m();
+  if ((m.nkey == 0 && !session.world.spec) || !ImGui::BeginCombo(row("Save key").c_str(), "As…"))
     return;
-  if (std::ranges::all_of(typed, [&](double value) { return value >= least && value <= mjMAXVAL; }))
-    std::ranges::copy(typed, values);
+  if (session.world.spec && ImGui::Selectable("A new one"))
+    session.attempt([&] { session.addKey(); });
+  forVisibleRows(m.nkey, [&](int key) {
+    if (ImGui::Selectable(nameOf(m, mjOBJ_KEY, key, "key").c_str())) session.saveKey(key);
+  });
+  ImGui::EndCombo();
+}
+
+void contactOverride(mjOption& options) {
+  if (!ImGui::TreeNode("Contact override")) return;
+  ImGui::CheckboxFlags(row("Enabled").c_str(), &options.enableflags, mjENBL_OVERRIDE);
+  numbers("Margin", &options.o_margin, 1, 0);
+  numbers("solref", options.o_solref, mjNREF, -mjMAXVAL);
+  // Five fields would be too narrow to read.
+  numbers("solimp ends", options.o_solimp, 2, 0);
+  numbers("solimp shape", options.o_solimp + 2, mjNIMP - 2, 0);
+  numbers("Sliding friction", options.o_friction, 2, 0);
+  numbers("Spin friction", options.o_friction + 2, 1, 0);
+  numbers("Rolling friction", options.o_friction + 3, 2, 0);
+  ImGui::TreePop();
 }
 
 void count(const char* label, int& value) {
@@ -87,6 +103,7 @@ void viewSection(Session& session) {
   choice("Labels", session.options.label, mjLABELSTRING);
   choice("Frames", session.options.frame, mjFRAMESTRING);
   keyframeChoice(session);
+  keyframeSaving(session);
 }
 
 void physicsSection(Session& session) {
@@ -123,9 +140,23 @@ void physicsSection(Session& session) {
     numbers("Viscosity", &options.viscosity, 1, 0);
     ImGui::TreePop();
   }
+  contactOverride(options);
   bitFlags("Disable", options.disableflags, mjDISABLESTRING);
   bitFlags("Enable", options.enableflags, mjENABLESTRING);
   bitFlags("Disable actuators", options.disableactuator, kGroups);
+}
+
+void simulationSection(Session& session) {
+  if (session.passive || !ImGui::CollapsingHeader("Simulation")) return;
+  const int cores = std::max<int>(std::thread::hardware_concurrency(), 2);
+  int threads = session.threads;
+  if (ImGui::SliderInt(row("Threads").c_str(), &threads, 1, cores, "%d",
+                       ImGuiSliderFlags_AlwaysClamp))
+    session.attempt([&] { session.setThreads(threads); });
+  numbers("Control noise", &session.noise.scale, 1, 0);
+  tooltip("Its standard deviation, as a share of half of each control's range");
+  numbers("Noise time", &session.noise.correlation_time, 1, 0);
+  tooltip("Seconds over which it stays alike");
 }
 
 void renderingSection(Session& session, bool& show_targets) {

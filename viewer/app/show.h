@@ -9,6 +9,7 @@ struct WindowOptions {
   int width = 1280, height = 760;
   bool left_panel = true, right_panel = true;
   std::filesystem::path screenshot;  // if given, the window is drawn once, saved here and closed
+  std::filesystem::path video;       // if given, recording starts at once
 
   // These are called on the window's thread, without the session's lock.
   std::function<void(int)> on_key;

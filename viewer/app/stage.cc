@@ -31,6 +31,11 @@ void Stage::update(Session& session, int font_scale, bool show_targets) {
   }
   if (font_scale != context_.fontScale) mjr_changeFont(font_scale, &context_);
   if (!m) return;
+  // A context has these as they were when it was made, and the person may have edited them.
+  context_.fogStart = m->stat.extent * m->vis.map.fogstart;
+  context_.fogEnd = m->stat.extent * m->vis.map.fogend;
+  context_.shadowClip = m->stat.extent * m->vis.map.shadowclip;
+  std::ranges::copy(m->vis.rgba.fog, context_.fogRGBA);
   for (const auto& [type, id] : std::exchange(session.stale_assets, {})) {
     (type == mjOBJ_MESH      ? mjr_uploadMesh
      : type == mjOBJ_TEXTURE ? mjr_uploadTexture
@@ -55,12 +60,17 @@ void Stage::draw(mjrRect viewport) {
     mjr_overlay(font, position, viewport, left.c_str(), right.c_str(), &context_);
 }
 
+std::vector<mjtByte> Stage::read(mjrRect area) const {
+  std::vector<mjtByte> pixels(3 * area.width * area.height);
+  mjr_readPixels(pixels.data(), nullptr, area, &context_);
+  return pixels;
+}
+
 void Stage::save(mjrRect area, const std::filesystem::path& path) const {
   if (area.width <= 0 || area.height <= 0)
     throw std::runtime_error("cannot write " + path.string() + ": the scene has no area");
   const int row = 3 * area.width;
-  std::vector<mjtByte> pixels(row * area.height);
-  mjr_readPixels(pixels.data(), nullptr, area, &context_);
+  const std::vector<mjtByte> pixels = read(area);
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = png_uint_32(area.width),
                   .height = png_uint_32(area.height),

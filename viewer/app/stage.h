@@ -17,6 +17,8 @@ class Stage {
   // Needs no lock, so physics goes on meanwhile.
   void draw(mjrRect viewport);
 
+  // Part of what has been drawn, as RGB with the lowest row first.
+  std::vector<mjtByte> read(mjrRect area) const;
   // Writes part of what has been drawn as a PNG file.
   void save(mjrRect area, const std::filesystem::path& path) const;
 

@@ -1,17 +1,16 @@
 #include "viewer/app/widgets.h"
 
 #include <fmt/format.h>
+#include <supple/supple.h>
 
 #include <algorithm>
 #include <cmath>
+#include <vector>
 
 #include "viewer/app/theme.h"
 
 namespace supple::viewer {
 
-namespace {
-
-// Cuts from the middle, since names tend to differ at their ends.
 std::string shortened(const std::string& text, float room) {
   const auto continues = [&](size_t i) { return (text[i] & 0xC0) == 0x80; };
   std::string shown = text;
@@ -22,8 +21,6 @@ std::string shortened(const std::string& text, float room) {
   }
   return shown;
 }
-
-}  // namespace
 
 std::string row(const std::string& label) {
   const float start = ImGui::GetCursorPosX(),
@@ -39,6 +36,17 @@ std::string row(const std::string& label) {
 
 bool choice(const std::string& label, int& value, std::span<const char* const> names) {
   return ImGui::Combo(row(label).c_str(), &value, names.data(), names.size(), names.size());
+}
+
+bool numbers(const char* label, double* values, int count, double least) {
+  std::vector<double> typed(values, values + count);
+  if (!ImGui::InputScalarN(row(label).c_str(), ImGuiDataType_Double, typed.data(), count, nullptr,
+                           nullptr, "%g", ImGuiInputTextFlags_EnterReturnsTrue) ||
+      !std::ranges::all_of(typed,
+                           [&](double value) { return value >= least && value <= mjMAXVAL; }))
+    return false;
+  std::ranges::copy(typed, values);
+  return true;
 }
 
 // As wide as the panel: a bar from zero to the value, under the label and the number.

@@ -13,11 +13,17 @@ inline float em(float count) { return count * ImGui::GetFontSize(); }
 // Whether a text field has the keyboard.
 inline bool typing() { return ImGui::GetIO().WantTextInput && ImGui::IsAnyItemActive(); }
 
+// Cuts from the middle, since names tend to differ at their ends.
+std::string shortened(const std::string& text, float room);
+
 // Writes a label in the left part of the panel, and leaves the rest of the row to the next widget.
 // Gives that widget's hidden name.
 std::string row(const std::string& label);
 
 bool choice(const std::string& label, int& value, std::span<const char* const> names);
+// Takes the values when the person has finished typing, and only if they are at least `least`.
+// Gives whether it did.
+bool numbers(const char* label, double* values, int count, double least);
 bool slider(const std::string& label, double& value, double low, double high);
 bool toggleButton(const char* label, bool& on);
 void tooltip(const std::string& text);

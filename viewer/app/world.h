@@ -22,19 +22,28 @@ World worldOf(mjModel* model);
 // Throws the compiler's message if the file is not a model.
 World loadWorld(const std::filesystem::path& path);
 
-// Writes a world that has a spec as MJCF, with the options as they are now.
-void saveWorld(const World& world, const std::filesystem::path& path);
+// Writes the model as it is now. Unless `binary`, that is as MJCF, and the world must have a spec.
+void saveWorld(const World& world, const std::filesystem::path& path, bool binary);
+
+// Loads a library of plugins, or each one in a folder.
+void loadPlugins(const std::filesystem::path& path);
 
 // The object's name, or else `kind` and its id.
 std::string nameOf(const mjModel& m, mjtObj type, int id, const char* kind);
 
 // While one lives, the library's errors are thrown as exceptions, where they would end the program.
+// Those of the threads that it does not reach go to the program's handler, as before.
 class ThrowingErrors {
  public:
-  ThrowingErrors();
+  enum Reach { kThisThread, kAllThreads };
+
+  explicit ThrowingErrors(Reach reach);
   ThrowingErrors(const ThrowingErrors&) = delete;
   ThrowingErrors& operator=(const ThrowingErrors&) = delete;
   ~ThrowingErrors();
+
+ private:
+  Reach reach_;
 };
 
 }  // namespace supple::viewer
