@@ -40,7 +40,7 @@
     <position name="x" joint="axes" gear="1 0 0"/>
     <position name="y" joint="axes" gear="0 1 0"/>
     <position name="z" joint="axes" gear="0 0 1"/>
-    <orientation name="vector" joint="vector"/>
-    <orientation name="orient" joint="quaternion" input="quat" ctrlrange="-1 1"/>
+    <orientation name="vector" joint="vector" kp="20" dampratio="1"/>
+    <orientation name="orient" joint="quaternion" input="quat" kp="20" dampratio="1" ctrlrange="-1 1"/>
   </actuator>
 </mujoco>
