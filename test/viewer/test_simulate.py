@@ -5,7 +5,7 @@ import struct
 import numpy as np
 import pytest
 import supple
-from desktop import until
+from desktop import PANEL, until
 from simulating import HEIGHT, MIDDLE, ROOT, WIDTH, arm, ball, run, simulate
 
 
@@ -124,6 +124,16 @@ def test_save_xml_asks_before_it_replaces_a_file(display, tmp_path):
         app.state()
     saved = supple.MjModel.from_xml_path(str(tmp_path / "copy.xml"))
     assert (saved.geom_size[0, 0], saved.opt.viscosity) == (0.3, 2)
+
+
+def test_tab_hides_a_panel_and_leaves_the_keys_working(display, tmp_path):
+    with simulate(display, tmp_path, "arm", arm(tmp_path), "--paused") as app:
+        left, _, y = display.controls(WIDTH, 1)[0]
+        display.click(left + 20, y)
+        display.press("Tab")
+        until(lambda: display.screen()[40, 2] != PANEL, "the panel to go")
+        display.press("Right")
+        assert app.state()["time"] == 0.002
 
 
 def png_size(path):

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -71,9 +72,8 @@ def test_signals_are_chosen_from_a_list_even_after_the_event(display, tmp_path):
         left, right, y = display.controls(WIDTH, 1)[1]
         display.drag(((left + right) // 2, y), (right + 5, y))
         display.do("mousemove", *MIDDLE)
-        display.press("Right", "Right", "Right", "Left", "F8")
-        display.do("type", "servo")
-        display.press("Return")
+        display.press("Right", "Right", "Right", "Left")
+        display.press("--delay", 0, "F8", *"servo", "Return")
         assert app.state()["time"] == pytest.approx(0.004)
         plot = saved_plot(display, tmp_path)
     assert list(plot) == ["time", 'ctrl/the "servo", 1', 'force/the "servo", 1']
@@ -238,7 +238,8 @@ def test_plugins_come_from_the_flag_and_from_beside_the_program(display, tmp_pat
     library = compile_c(tmp_path / "drag.c", folder / "drag.so", "-shared", "-fPIC")
     (tmp_path / "lib").symlink_to(BUILD / "lib")
     model = tmp_path / "model.xml"
-    model.write_text("""<mujoco><extension><plugin plugin="example.drag"/></extension>
+    model.write_text("""<mujoco model="dragged">
+      <extension><plugin plugin="example.drag"/></extension>
       <worldbody><body><freejoint/><geom size="1"/>
         <plugin plugin="example.drag"><config key="rate" value="2"/></plugin>
       </body></worldbody></mujoco>""")
@@ -250,5 +251,11 @@ def test_plugins_come_from_the_flag_and_from_beside_the_program(display, tmp_pat
     assert outcome("--plugin", library).returncode == 0
     assert outcome("--plugin", folder).returncode == 0
     assert outcome(program=shutil.copy(SIMULATE, folder.parent)).returncode == 0
+    command = [sys.executable, "-m", "supple.viewer", "--plugin", folder, model]
+    with subprocess.Popen(command, env=display.environment) as process:
+        try:
+            display.window("dragged")
+        finally:
+            process.kill()
     failure = outcome("--plugin", model)
     assert (failure.returncode, "cannot load a plugin library" in failure.stderr) == (1, True)

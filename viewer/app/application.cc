@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "viewer/app/physics_thread.h"
 #include "viewer/app/widgets.h"
 
 namespace supple::viewer {
@@ -73,7 +74,8 @@ void Application::run() {
 }
 
 void Application::update() {
-  const auto events = picker_.opening() ? std::vector<Event>() : window_.takeEvents();
+  const bool waiting = picker_.opening() || plots_.opening();
+  const auto events = waiting ? std::vector<Event>() : window_.takeEvents();
   gui_.beginFrame(events, scale());
   const bool typed = typing();
   respond(events);

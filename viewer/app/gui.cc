@@ -9,6 +9,7 @@
 
 #include "engine/base/range.h"
 #include "viewer/app/theme.h"
+#include "viewer/app/widgets.h"
 #include "viewer/render/typeface.h"
 
 // From this version on, keys have ImGui's own numbers and input is a queue.
@@ -72,6 +73,8 @@ void Gui::feed(const Event& event) {
       modifiers_ = event.modifiers;
       break;
     case Event::kKey:
+      // Outside a text field, Tab hides a panel, and must not also give a slider the keyboard.
+      if (event.code == GLFW_KEY_TAB && event.down && !typing()) break;
       ImGui_ImplGlfw_KeyCallback(handle, event.code, glfwGetKeyScancode(event.code),
                                  event.down ? GLFW_PRESS : GLFW_RELEASE, event.modifiers);
       modifiers_ = event.modifiers;

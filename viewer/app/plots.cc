@@ -15,6 +15,7 @@ namespace supple::viewer {
 namespace {
 
 constexpr double kZoomPerNotch = 0.8, kShortestSpan = 1e-5, kLongestSpan = 1e5;
+constexpr int kFramesToFocus = 4;
 
 double milliseconds() {
   return std::chrono::duration<double, std::milli>(
@@ -177,7 +178,10 @@ void Plots::steer(const Graph& graph, Chart& chart, Interval values) {
 
 Plots::Request Plots::chartCard(Chart& chart, bool fresh) {
   Request request = Request::kNone;
-  if (ImGui::SmallButton("Signals") || fresh) ImGui::OpenPopup("signals");
+  if (ImGui::SmallButton("Signals") || fresh) {
+    ImGui::OpenPopup("signals");
+    frames_to_focus_ = kFramesToFocus;
+  }
   chooseSignals(chart);
   ImGui::SameLine();
   if (ImGui::SmallButton("Save CSV")) request = Request::kSave;
@@ -232,6 +236,7 @@ void Plots::solverCard() {
 
 bool Plots::draw(Mouse::Area area) {
   std::vector<Chart>& charts = session_.charts;
+  if (opening()) frames_to_focus_--;
   keepClock(session_.plots("timing"));
   pointed_time_ = std::exchange(next_pointed_time_, std::nullopt);
 

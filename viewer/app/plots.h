@@ -15,6 +15,8 @@ class Plots {
 
   // Opens a chart, and the list to choose its signals from.
   void addChart();
+  // The search field takes a few frames to get the keyboard, and what is typed has to wait.
+  bool opening() const { return frames_to_focus_ > 0; }
   // Of the chart that has all signals of one kind, such as "sensor".
   bool shows(const std::string& kind) const;
   void show(const std::string& kind, bool on);
@@ -35,6 +37,7 @@ class Plots {
 
   Session& session_;
   bool chart_is_fresh_ = false;
+  int frames_to_focus_ = 0;
   ImGuiTextFilter filter_;
 
   // All charts show the same time, which ends at the present unless the person has moved it.

@@ -162,13 +162,4 @@ class Session {
   std::set<int> dragged_bodies_;
 };
 
-// Steps a session in real time for as long as it lives.
-class PhysicsThread {
- public:
-  explicit PhysicsThread(Session& session);
-
- private:
-  std::jthread thread_;
-};
-
 }  // namespace supple::viewer

@@ -26,7 +26,10 @@ bool hides(const Event& later, const Event& earlier) {
   const bool clicks = later.kind == Event::kButton || earlier.kind == Event::kButton;
   const bool typing = earlier.kind == Event::kCharacter && later.kind == Event::kKey &&
                       later.down && later.code >= GLFW_KEY_ESCAPE;
-  return clicks || typing ||
+  // A function key may open a field, which is to get what is typed next.
+  const bool command = earlier.kind == Event::kKey && earlier.down && earlier.code >= GLFW_KEY_F1 &&
+                       earlier.code <= GLFW_KEY_F25;
+  return clicks || typing || command ||
          (later.kind == Event::kKey && earlier.kind == Event::kKey &&
           (later.code == earlier.code || earlier.modifiers != later.modifiers));
 }
