@@ -99,7 +99,7 @@ def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
         "viewer/scene": inside,
         "viewer/render": (*inside, "viewer/render/", "generated/typeface.inc"),
         "viewer/ui": (*inside, "viewer/render/", "viewer/ui/"),
-        "viewer/app": (*shared, "viewer/render/", "viewer/app/"),
+        "viewer/app": (*shared, "viewer/render/", "viewer/app/", "generated/viewer_members.h"),
     }
     pairs = list(includes_under(root, "viewer"))
     assert len(pairs) > 50
