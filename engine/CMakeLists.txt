@@ -15,6 +15,9 @@ file(GLOB shared_sources CONFIGURE_DEPENDS base/*.cc data/*.cc plugin/*.cc batch
 add_library(supple_engine OBJECT ${shared_sources} api/batch.cc api/dispatch.cc api/library.cc
   ${generated}/field_tables.cc ${generated}/dispatchers.cc)
 target_link_libraries(supple_engine PUBLIC supple_settings Threads::Threads ${CMAKE_DL_LIBS} PRIVATE Eigen3::Eigen)
+# Where GCC packs their few numbers into vectors, the loads wait for the scalar stores before them.
+set_source_files_properties(api/utilities/rotations.cc PROPERTIES
+  COMPILE_OPTIONS "-fno-math-errno;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>" SKIP_PRECOMPILE_HEADERS ON)
 supple_precompile(supple_engine OWN <engine/data/view.h>)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.
@@ -51,7 +54,8 @@ if(sets STREQUAL "native")
 endif()
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
-  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/lanes/*.cc)
+  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/lanes/*.cc
+  api/algebra/*.cc)
 list(REMOVE_ITEM kernel_sources ${shared_sources})
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)

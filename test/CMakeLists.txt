@@ -46,4 +46,13 @@ add_executable(threads_test threads/threads_test.cc)
 target_link_libraries(threads_test PRIVATE supple supple_testing Threads::Threads)
 gtest_discover_tests(threads_test DISCOVERY_MODE PRE_TEST)
 
+# It takes the place of glibc's allocator, as a sanitizer would.
+include(CheckFunctionExists)
+check_function_exists(__libc_malloc SUPPLE_HAS_GLIBC)
+if(SUPPLE_HAS_GLIBC AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  add_executable(real_time_test real_time/real_time_test.cc)
+  target_link_libraries(real_time_test PRIVATE supple supple_testing)
+  gtest_discover_tests(real_time_test DISCOVERY_MODE PRE_TEST)
+endif()
+
 add_subdirectory(fuzz)

@@ -5,6 +5,7 @@
 
 #include "engine/actuator/law.h"
 #include "engine/actuator/muscle.h"
+#include "engine/base/user_code.h"
 #include "engine/data/parameters.h"
 #include "engine/math/scalar/dual.h"
 
@@ -102,7 +103,7 @@ class GainAndBias : public ActuatorLaw<T> {
 
   T callUser(mjfAct hook, double otherwise) const {
     if constexpr (kOneWorld<T>) {
-      if (hook) return hook(raw(m), raw(d), id);
+      if (hook) return runUserCode(hook, raw(m), raw(d), id);
     }
     return otherwise;
   }

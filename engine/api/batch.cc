@@ -1,4 +1,5 @@
 // The mjb_ functions.
+#include "engine/base/user_code.h"
 #include "engine/batch/batch.h"
 
 #include "engine/api/guard.h"
@@ -164,7 +165,7 @@ int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg,
   if (!func) fail("the function is null");
   const auto call = [&](const mjModel& m, mjData& d, int position) {
     const ErrorsPassThrough to_the_batch;
-    func(&m, &d, ids ? ids[position] : position, arg);
+    runUserCode(func, &m, &d, ids ? ids[position] : position, arg);
   };
   return batchOf(b).apply(ids, nid, call, save);
 }

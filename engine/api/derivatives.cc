@@ -1,6 +1,6 @@
 // The mjd_ functions. For those of rotations, see Solà et al. 2018, "A micro Lie theory".
-#include "engine/batch/batch.h"
 #include "engine/batch/differentiable.h"
+#include "engine/batch/lanes/differences.h"
 #include "engine/batch/lanes/transition.h"
 #include "engine/math/spatial/quat.h"
 #include "engine/step/derivatives/finite_difference.h"
@@ -36,37 +36,6 @@ Mat3d inverseRightJacobian(const Vec3d& turn) {
   return crossPolynomial(turn, 0.5, (1 - angle / 2 / std::tan(angle / 2)) / squared);
 }
 
-// Lanes always solve to convergence, and setting them up costs a few dozen steps of a small model.
-bool differencesFitLanes(const Model& m) {
-  constexpr int kLeastDofs = 12, kIterationsToConverge = 20;
-  return m.nv >= kLeastDofs && m.opt.solver == mjSOL_NEWTON &&
-         m.opt.iterations >= kIterationsToConverge && !activeCallback() &&
-         !BatchPlan(*raw(m), {}).stepsAlone();
-}
-
-void stepInLanes(const Model& m, WorldData& d, std::span<double> states, double* readings) {
-  Model exact = m;
-  exact.opt.tolerance = 0;  // what the solver leaves would be divided by eps
-  mjData* const lent = raw(d);
-  const auto count = states.size() / stateSize(*raw(exact), mjSTATE_INTEGRATION);
-  Batch batch(*raw(exact), static_cast<int>(count), {}, {&lent, 1});
-  std::ranges::copy(states, batch.stateOf(0));
-  std::array<mjWarningStat, mjNWARNING> warnings = std::to_array(d.warning);
-  std::vector<Target> records;
-  if (readings) records.push_back(batch.recordOf("sensordata", 0, readings));
-  batch.run({.steps = 1, .records = records});
-
-  for (int world : upTo(batch.worlds())) {
-    if (batch.status()[world]) fail("{}", batch.errorOf(world));
-    for (int kind : upTo(mjNWARNING)) {
-      const mjWarningStat& own = batch.warningsOf(world)[kind];
-      if (own.number > 0) warnings[kind] = {own.lastinfo, warnings[kind].number + own.number};
-    }
-  }
-  std::ranges::copy(warnings, d.warning);
-  std::copy_n(batch.stateOf(0), states.size(), states.begin());
-}
-
 void checkDifferences(const Model& m, double eps) {
   checkAwake(m);
   if (!std::isfinite(eps) || eps == 0) fail("eps is {}, but must be finite and not zero", eps);
@@ -84,7 +53,7 @@ void mjd_transitionFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_cent
   checkDifferences(m, eps);
   if (m.nhistory > 0) fail("finite differences do not support delays or histories");
   linearizeStep(m, d, eps, flg_centered, {A, B, C, D},
-                differencesFitLanes(m) ? stepInLanes : nullptr);
+                lanes::differencesInLanes(m, d, m.nsensordata > 0 && (C || D)));
 }
 
 void mjd_inverseFD(const Model& m, WorldData& d, mjtNum eps, mjtBool flg_actuation, mjtNum* DfDq,

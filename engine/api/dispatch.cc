@@ -5,6 +5,7 @@
 #include "engine/batch/lanes.h"
 
 // The build lists its instruction sets, best first, as SET(name, test of the CPU).
+#include "engine/data/first_guess.h"
 #include "generated/instruction_sets.h"
 
 #define SET(name, supported) extern "C" const supple::kernel::Table supple_kernels_##name;
@@ -28,10 +29,11 @@ const kernel::Table& choose() {
 
 }  // namespace
 
-const kernel::Table& kernels() {
-  static const kernel::Table& chosen = choose();
-  return chosen;
-}
+std::atomic<const kernel::Table*> chosen_kernels = nullptr;
+
+const kernel::Table& chooseKernels() { return *(chosen_kernels = &choose()); }
+
+void prepareStages(const mjModel& m, mjData& d) { kernels().prepareStages(view(&m), view(&d)); }
 
 std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single) {
   return std::unique_ptr<Lanes>(kernels().newLanes(plan, single));

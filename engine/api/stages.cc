@@ -1,5 +1,6 @@
 // The API's names for the stages of the pipeline.
 #include "engine/actuator/transmission.h"
+#include "engine/collision/cache.h"
 #include "engine/collision/collision.h"
 #include "engine/constants/constants.h"
 #include "engine/constraint/constraint.h"
@@ -91,6 +92,10 @@ void mj_projectConstraint(const Model& m, WorldData& d) { projectConstraints(m, 
 void mj_referenceConstraint(const Model& m, WorldData& d) { referenceAcceleration(m, d); }
 void mj_setConst(Model& m, WorldData& d) { setConstants(m, d); }
 void compileModel(Model& m, WorldData& d) { compileConstants(m, d); }
+void prepareStages(const Model& m, WorldData& d) {
+  prepareBroadPhase(m, d);
+  prepareNarrowPhase(m, d);
+}
 
 int mj_setLengthRange(Model& m, WorldData& d, int index, const mjLROpt* opt, char* error,
                       int error_sz) {

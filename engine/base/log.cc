@@ -12,6 +12,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/system.h"
+#include "engine/base/user_code.h"
 
 namespace supple {
 namespace {
@@ -52,7 +53,7 @@ std::atomic<mjfLogHandler> log_handler = handleByDefault;
 void send(mjtLogLevel level, const char* text, int topic = mjTOPIC_NONE) {
   mjLogMessage message{level, topic};
   copyMessage(text, message.subject, sizeof message.subject);
-  mju_message(&message);
+  runUserCode(mju_message, &message);
 }
 
 }  // namespace

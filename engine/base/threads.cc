@@ -12,6 +12,7 @@
 #include "engine/base/error.h"
 #include "engine/base/range.h"
 #include "engine/base/system.h"
+#include "engine/base/user_code.h"
 
 namespace supple {
 namespace {
@@ -119,6 +120,7 @@ class ThreadPool::Workers {
     }
     if (!failed_) return;
     failed_ = false;
+    setUserThrew(failure_is_users_);
     std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
@@ -128,6 +130,14 @@ class ThreadPool::Workers {
     if (sleepers_.fetch_add(0) == 0) return;
     const std::scoped_lock lock(mutex_);
     wake_.notify_all();
+  }
+
+  void keepFailure() {
+    if (!failed_.exchange(true)) {
+      failure_ = std::current_exception();
+      failure_is_users_ = userThrew();
+    }
+    setUserThrew(false);
   }
 
   void takeTurns(int thread) {
@@ -140,7 +150,7 @@ class ThreadPool::Workers {
         try {
           if (!failed_) loop.call(loop.work, index, thread);
         } catch (...) {
-          if (!failed_.exchange(true)) failure_ = std::current_exception();
+          keepFailure();
         }
       });
       if (!helps) break;
@@ -166,6 +176,7 @@ class ThreadPool::Workers {
   std::vector<Stretch> stretches_;
   std::vector<std::thread> threads_;
   std::exception_ptr failure_;
+  bool failure_is_users_ = false;
   std::atomic<bool> failed_ = false, closing_ = false;
   alignas(64) std::atomic<int> sleepers_ = 0;
   std::mutex mutex_;

@@ -30,6 +30,9 @@ class Lanes {
 
   // Takes the plan's varied parameters from a model for each lane. They must outlive the steps.
   virtual void setModels(std::span<const mjModel* const> models) = 0;
+  // Forgets what it has worked out from the model's assets, and sets aside the memory that steps
+  // would otherwise allocate when they first need it.
+  virtual void startAfresh() = 0;
   // From now on steps add to it. Only in doubles.
   virtual void keepLog(StepLog* log) = 0;
   // After setModels, those of the world in each lane. Steps update them.

@@ -1,7 +1,5 @@
 #include "engine/batch/plan.h"
 
-#include <supple/callbacks.h>
-
 #include <set>
 
 #include "engine/collision/broad/broad_phase.h"
@@ -191,17 +189,6 @@ SensorPath BatchPlan::pathOf(int sensor) const {
                         within(mjSENS_JOINTPOS, mjSENS_SUBTREEANGMOM) ||
                         within(mjSENS_E_POTENTIAL, mjSENS_CLOCK) || type == mjSENS_USER;
   return in_lanes ? kInLanes : kAfterForward;
-}
-
-const char* activeCallback() {
-  return mjcb_passive         ? "mjcb_passive"
-         : mjcb_control       ? "mjcb_control"
-         : mjcb_contactfilter ? "mjcb_contactfilter"
-         : mjcb_sensor        ? "mjcb_sensor"
-         : mjcb_act_dyn       ? "mjcb_act_dyn"
-         : mjcb_act_gain      ? "mjcb_act_gain"
-         : mjcb_act_bias      ? "mjcb_act_bias"
-                              : nullptr;
 }
 
 }  // namespace supple

@@ -8,6 +8,7 @@
 
 #include "engine/batch/features.h"
 #include "engine/batch/state_row.h"
+#include "engine/data/callbacks.h"
 
 namespace supple {
 
@@ -67,8 +68,5 @@ struct BatchPlan {
   bool has_spatial_tendons_;
   bool lanes_list_contacts_ = false;  // all that mj_collision would, and in its order
 };
-
-// A callback of the user's takes one world's mjData. Gives the name of one that is set, or null.
-const char* activeCallback();
 
 }  // namespace supple

@@ -17,4 +17,8 @@ struct CollisionCache : Cache {
   std::unique_ptr<Cache> broad_phase, narrow_phase;
 };
 
+// These build their parts of it beforehand, so that a step need not allocate.
+void prepareBroadPhase(const Model& m, const WorldData& d);
+void prepareNarrowPhase(const Model& m, const WorldData& d);
+
 }  // namespace supple

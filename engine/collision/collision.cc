@@ -9,6 +9,8 @@
 #include "engine/collision/convex/convex.h"
 #include "engine/collision/directional_friction.h"
 #include "engine/collision/seams.h"
+#include "engine/data/callbacks.h"
+#include "engine/data/first_guess.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
@@ -28,6 +30,8 @@ constexpr auto kColliders = [] {
 // For convex pairs that nearly touch, the axis that separated them at the last step.
 class SeparatingAxes {
  public:
+  void reserve(size_t pairs) { slots_.reserve(std::bit_ceil(8 * pairs)); }
+
   void beginStep() {
     if (4 * uses_ > slots_.size()) slots_.assign(std::bit_ceil(8 * uses_), {});
     uses_ = 0;
@@ -72,6 +76,12 @@ void mendSeams(const Model& m, const WorldData& d, const NearPieces& pieces, Geo
 // The contact points of a run of the pairs. Each run can have a thread to itself.
 class alignas(kAlignment) NarrowPhase {
  public:
+  void reserve(size_t pairs, size_t points) {
+    found_.reserve(pairs);
+    points_.reserve(points);
+    axes_.reserve(pairs);
+  }
+
   void clear() {
     found_.clear();
     points_.clear();
@@ -142,16 +152,14 @@ struct NarrowRuns : Cache {
 std::span<const NarrowPhase> findManifolds(const Model& m, WorldData& d,
                                            std::span<const GeomPair> candidates) {
   constexpr int kLeastPairs = 24;  // that are worth a thread's turn
-  std::unique_ptr<Cache>& cache = CollisionCache::of(d).narrow_phase;
-  if (!cache) cache = std::make_unique<NarrowRuns>();
-  std::vector<NarrowPhase>& runs = static_cast<NarrowRuns&>(*cache).runs;
+  prepareNarrowPhase(m, d);
+  auto& runs = static_cast<NarrowRuns&>(*CollisionCache::of(d).narrow_phase).runs;
   const GeomBoxes& boxes = CollisionCache::of(d).boxes;
   Scratch shared(d);
   NearPieces pieces(m, candidates.size() + m.npair, shared.arena());
   for (GeomPair pair : candidates) pieces.add(pair);
   for (int p : upTo(m.npair)) pieces.add({m.pair_geom1[p], m.pair_geom2[p]});
   const Division division(d, std::ssize(candidates) + m.npair, kLeastPairs);
-  if (std::ssize(runs) < division.runs) runs.resize(division.runs);
 
   forEachInParallel(d, division.runs, [&](int r) {
     Arena& scratch = scratchArena(d);
@@ -184,6 +192,18 @@ double nearestOf(const Manifold& manifold, bool swapped, double limit, double* f
 
 }  // namespace
 
+void prepareNarrowPhase(const Model& m, const WorldData& d) {
+  std::unique_ptr<Cache>& cache = CollisionCache::of(d).narrow_phase;
+  if (!cache) cache = std::make_unique<NarrowRuns>();
+  std::vector<NarrowPhase>& runs = static_cast<NarrowRuns&>(*cache).runs;
+  const int64_t most_pairs = m.ngeom * m.ngeom / 2 + m.npair;
+  while (std::ssize(runs) < Division(d, most_pairs, 1).runs) {
+    // Only the first run can be the whole of a large scene.
+    const size_t points = firstGuessOfContacts(m) / (runs.empty() ? 1 : 2);
+    runs.emplace_back().reserve(std::min<size_t>(most_pairs, points / 2), points);
+  }
+}
+
 void collide(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_POS_COLLISION);
   dropContacts(d);
@@ -198,7 +218,7 @@ void collide(const Model& m, WorldData& d) {
   const StageTimer narrow(d, mjTIMER_COL_NARROW);
   if (mjcb_contactfilter) {
     const auto dropped = std::ranges::remove_if(candidates, [&](GeomPair pair) {
-      return mjcb_contactfilter(raw(m), raw(d), pair.first, pair.second) != 0;
+      return callBack(mjcb_contactfilter, raw(m), raw(d), pair.first, pair.second) != 0;
     });
     candidates.resize(candidates.size() - dropped.size());
   }

@@ -1,6 +1,7 @@
 #include "engine/data/allocation.h"
 
 #include "engine/data/field.h"
+#include "engine/data/first_guess.h"
 #include "engine/data/parallel.h"
 #include "engine/data/plugins.h"
 #include "engine/data/state.h"
@@ -48,12 +49,12 @@ void copyBuffered(const mjModel& m, Record& to, const Record& from) {
 }
 
 DataPtr allocateData(const mjModel& m) {
-  constexpr mjtSize kLargestFirstGuess = mjtSize{1} << 26;  // more is added when it is needed
   DataPtr d(new mjData{});
   d->narena = m.narena;
   d->signature = m.signature;
-  d->arena = new Workspace(std::min(m.narena, kLargestFirstGuess));
+  d->arena = static_cast<Workspace*>(new WorldWorkspace(view(&m)));
   allocateBuffer(m, *d);
+  prepareStages(m, *d);
   startPlugins(m, *d);
   return d;
 }
@@ -84,6 +85,15 @@ Workspace& emptiedWorkspace(const mjData& d) {
 
 }  // namespace
 
+// A workspace gives an eighth of its bytes to each arena of public arrays.
+WorldWorkspace::WorldWorkspace(const Model& m) : Workspace(8 * firstGuessOfBytes(m)) {
+  for (Arena* arena : {&scratch, &contacts, &rows, &islands, &dual}) reserveFirstChunk(*arena);
+  const size_t forces = firstGuessOfContacts(m) + mostRowsWithoutContacts(m);
+  kept.last.reserve(forces);
+  kept.solved.reserve(forces);
+  kept.lag.reserve(m.nv);
+}
+
 void Deleter::operator()(mjModel* m) const {
   freeAligned(m->buffer);
   delete m;
@@ -93,7 +103,7 @@ void Deleter::operator()(mjData* d) const {
   destroyPlugins(*d);
   delete workersOf(view(d));
   freeAligned(d->buffer);
-  delete static_cast<Workspace*>(d->arena);
+  delete static_cast<WorldWorkspace*>(static_cast<Workspace*>(d->arena));
   delete d;
 }
 
@@ -105,7 +115,8 @@ ModelPtr allocateModel(const mjModel& header) {
 }
 
 void clearData(mjData& d) {
-  emptiedWorkspace(d).kept = {};
+  const KeptForces none;
+  emptiedWorkspace(d).kept = none;  // unlike a move, this keeps the capacity
   const PluginInstances instances(d);
   std::memset(d.buffer, 0, d.nbuffer);
   instances.restore(d);

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "engine/data/first_guess.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -11,7 +12,9 @@ thread_local Arena* thread_scratch = nullptr;
 
 }  // namespace
 
-Workers::Workers(int threads) : pool(threads), own(threads) {}
+Workers::Workers(int threads) : pool(threads), own(threads) {
+  for (Own& thread : own) reserveFirstChunk(thread.scratch);
+}
 
 void Workers::enter(Arena& arena) { thread_scratch = &arena; }
 

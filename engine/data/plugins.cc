@@ -4,6 +4,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
+#include "engine/data/callbacks.h"
 
 namespace supple {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 void compute(const mjModel* m, mjData* d, int instance, mjtPluginCapabilityBit capability) {
   const mjpPlugin& plugin = pluginOf(*m, instance);
   if (plugin.capabilityflags & capability && plugin.compute) {
-    plugin.compute(m, d, instance, capability);
+    callBack(plugin.compute, m, d, instance, capability);
   }
 }
 
@@ -27,7 +28,7 @@ void startPlugins(const mjModel& m, mjData& d) {
   for (int i : upTo(m.nplugin)) {
     const mjpPlugin& plugin = pluginOf(m, i);
     d.plugin[i] = m.plugin[i];
-    if (plugin.init && plugin.init(&m, &d, i) < 0) {
+    if (plugin.init && runUserCode(plugin.init, &m, &d, i) < 0) {
       fail("instance {} of the plugin '{}' could not start", i, plugin.name);
     }
     d.nplugin = i + 1;
@@ -44,14 +45,14 @@ void destroyPlugins(mjData& d) {
 void resetPlugins(const mjModel& m, mjData& d) {
   for (int i : upTo(d.nplugin)) {
     if (const auto reset = pluginOf(m, i).reset) {
-      reset(&m, d.plugin_state + m.plugin_stateadr[i], privateData(d, i), i);
+      runUserCode(reset, &m, d.plugin_state + m.plugin_stateadr[i], privateData(d, i), i);
     }
   }
 }
 
 void copyPlugins(const mjModel& m, mjData& to, const mjData& from) {
   for (int i : upTo(m.nplugin)) {
-    if (const auto copy = pluginOf(m, i).copy) copy(&to, &m, &from, i);
+    if (const auto copy = pluginOf(m, i).copy) runUserCode(copy, &to, &m, &from, i);
   }
 }
 
@@ -64,7 +65,7 @@ void runActuatorPlugins(const mjModel* m, mjData* d) {
   for (int i : upTo(m->nplugin)) {
     const mjpPlugin& plugin = pluginOf(*m, i);
     if (plugin.capabilityflags & mjPLUGIN_ACTUATOR && plugin.actuator_act_dot) {
-      plugin.actuator_act_dot(m, d, i);
+      callBack(plugin.actuator_act_dot, m, d, i);
     }
   }
   for (int i : upTo(m->nplugin)) compute(m, d, i, mjPLUGIN_ACTUATOR);
@@ -82,7 +83,7 @@ void runPassivePlugins(const mjModel* m, mjData* d) {
 
 void advancePlugins(const mjModel* m, mjData* d) {
   for (int i : upTo(m->nplugin)) {
-    if (const auto advance = pluginOf(*m, i).advance) advance(m, d, i);
+    if (const auto advance = pluginOf(*m, i).advance) callBack(advance, m, d, i);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <exception>
 
+#include "engine/base/user_code.h"
 #include "engine/data/view.h"
 
 namespace supple {
@@ -12,13 +13,13 @@ namespace supple {
 class StageTimer {
  public:
   StageTimer(WorldData& d, mjtTimer stage) : clock_(mjcb_time), tally_(d.timer[stage]) {
-    if (clock_) start_ = clock_();
+    if (clock_) start_ = runUserCode(clock_);
   }
   StageTimer(const StageTimer&) = delete;
   StageTimer& operator=(const StageTimer&) = delete;
   // A clock in Python can raise.
   ~StageTimer() noexcept(false) {
-    if (clock_ && std::uncaught_exceptions() == 0) tally_.duration += clock_() - start_;
+    if (clock_ && std::uncaught_exceptions() == 0) tally_.duration += runUserCode(clock_) - start_;
     tally_.number++;
   }
 

@@ -5,13 +5,27 @@ supple::api has C's signatures but throws. supple::kernel takes the typed views 
 
 from __future__ import annotations
 
+import re
+
 from headers import Function, Parameter, functions
 
 ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", "render", "shapes")
 # These have a header of their own, so that a change to them does not rebuild the engine.
 TOOLS = functions("storage", "editing", "support", "resources", "batch")
-DISPATCHED = functions("simulation", "derivatives", "shapes")
-SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "newLaneGradients", "compileModel"]
+UTILITIES = functions("utilities")
+# Those of engine/api/algebra.
+ALGEBRA = re.compile(
+    r"mju_(fill|scl|add|sub|addTo|subFrom|addScl|addToScl|dot|norm|normalize|sum|L1|f2n|n2f"
+    r"|mul(Vec)?Mat\w*(Vec|Mat|MatT)|mulMatT?Vec|sqrMatTD|transpose|symmetrize|chol\w+|\w*[Bb]and\w*|boxQP)"
+)
+# The other utilities cannot fail, and many are so short that a guard would double their time.
+FALLIBLE = re.compile(
+    r"[Bb]and|QP|Halton|euler2Quat|2dense|print|malloc|free|warningText|writeNumBytes"
+)
+DISPATCHED = functions("simulation", "derivatives", "shapes") + [
+    f for f in UTILITIES if ALGEBRA.fullmatch(f.name)
+]
+SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "newLaneGradients", "compileModel", "prepareStages"]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 
@@ -44,6 +58,7 @@ def kernel_header() -> str:
     body += "LaneGradients* newLaneGradients(const BatchPlan& plan, int control_spec,\n"
     body += "    std::span<const ModelField* const> fields);\n"
     body += "void compileModel(Model& m, Data<double>& d);\n"
+    body += "void prepareStages(const Model& m, Data<double>& d);\n"
     slots = "".join(f"  decltype(&kernel::{name}) {name};\n" for name in SLOTS)
     return (
         '#pragma once\n#include <supple/shapes.h>\n#include <span>\n#include "engine/data/view.h"\n'
@@ -69,10 +84,26 @@ def dispatchers() -> str:
     return text + "}\n"
 
 
+def _shim_body(f: Function) -> str:
+    call = f"supple::api::{f.name}({f.arguments})"
+    if f not in UTILITIES:
+        return f"return supple::guard([&] {{ return {call}; }});"
+    guarded = f"supple::guardArithmetic([=] {{ return {call}; }})"
+    if FALLIBLE.search(f.name):
+        return f"return {guarded};"
+    if f not in DISPATCHED:
+        return f"return {call};"
+    # Only the choice of the instruction set can fail, on the first call.
+    first = f"[]({f.signature}) __attribute__((cold, noinline)) {{ return {guarded}; }}"
+    return (
+        "const auto* chosen = supple::chosen_kernels.load(std::memory_order_relaxed); "
+        f"return chosen ? chosen->{f.name}({f.arguments}) : {first}({f.arguments});"
+    )
+
+
 def c_shims() -> str:
-    text = '#include "engine/api/guard.h"\n#include "generated/api.h"\n'
-    text += '#include "generated/tools.h"\n'
+    headers = ["engine/api/dispatch.h", "engine/api/guard.h", "generated/api.h", "generated/tools.h"]
+    text = "".join(f'#include "{header}"\n' for header in headers)
     for f in ALL + TOOLS:
-        call = f"[&] {{ return supple::api::{f.name}({f.arguments}); }}"
-        text += f"{f.result} {f.name}({f.signature}) {{ return supple::guard({call}); }}\n"
+        text += f"{f.result} {f.name}({f.signature}) {{ {_shim_body(f)} }}\n"
     return text

@@ -1,11 +1,10 @@
 #include "engine/sensor/sensor.h"
 
-#include <supple/callbacks.h>
-
 #include <algorithm>
 #include <optional>
 
 #include "engine/collision/ray/ray_caster.h"
+#include "engine/data/callbacks.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
 #include "engine/data/plugins.h"
@@ -33,7 +32,7 @@ void measureExternal(const Model& m, WorldData& d, mjtStage stage, mjtSensor typ
   if (stage == mjSTAGE_VEL && !d.flg_subtreevel) subtreeMomentum(m, d);
   if (stage == mjSTAGE_ACC) needBodyForces(m, d);
   if (type == mjSENS_PLUGIN) runSensorPlugins(raw(m), raw(d), stage);
-  if (type == mjSENS_USER && mjcb_sensor) mjcb_sensor(raw(m), raw(d), stage);
+  if (type == mjSENS_USER && mjcb_sensor) callBack(mjcb_sensor, raw(m), raw(d), stage);
   for (int s : upTo(m.nsensor)) {
     if (m.sensor_type[s] == type && m.sensor_needstage[s] == stage)
       applyCutoff(m, s, m.sensor_cutoff[s], dataOf(m, d, s));

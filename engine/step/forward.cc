@@ -1,9 +1,13 @@
+#include <optional>
+
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
 #include "engine/constraint/constraint.h"
+#include "engine/data/callbacks.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
 #include "engine/data/quirks.h"
+#include "engine/data/saved_state.h"
 #include "engine/data/sleep.h"
 #include "engine/data/state.h"
 #include "engine/data/timer.h"
@@ -68,7 +72,7 @@ void untilControl(const Model& m, WorldData& d, int skipped, bool with_sensors) 
     velocityStage(m, d);
     if (with_sensors) observe(m, d, mjSTAGE_VEL);
   }
-  if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) mjcb_control(raw(m), raw(d));
+  if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) callBack(mjcb_control, raw(m), raw(d));
 }
 
 void fromControl(const Model& m, WorldData& d, bool with_sensors) {
@@ -116,6 +120,9 @@ class Advance {
   // Gives false, with the state as it was, if it is `wary` and the step is wild.
   bool take(bool wary) {
     if (wary && !hasStages() && isWildStep(m_, acceleration_)) return false;
+    // The user's code may throw in any stage.
+    std::optional<SavedState> start;
+    if (hasStages() && (activeCallback() || m_.nplugin > 0)) start.emplace(m_, d_, scratch_);
     beforeAdvance(m_, d_);
     const bool wild = hasStages() ? rungeKutta<double>(m_, d_, forwardWithinStep, wary)
                                   : integrateOnce(m_, d_, acceleration_, false);
@@ -150,10 +157,9 @@ void takeSubstep(const Model& m, WorldData& d, int scheme) {
 bool substepsWouldHelp(const Model& m, WorldData& d, int scheme) {
   if (!maySubstep(m, d)) return false;
   Scratch scratch(d);
-  auto* start = scratch.array<double>(stateSize(*raw(m), mjSTATE_INTEGRATION));
-  getState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  const SavedState start(m, d, scratch);
   const bool helped = stepInSubsteps(m, d, scheme, takeSubstep);
-  setState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  start.restore();
   findForces(m, d);
   return helped;
 }

@@ -1,8 +1,7 @@
 #include "engine/step/substeps.h"
 
 #include "engine/actuator/actuation.h"
-#include "engine/data/state.h"
-#include "engine/data/workspace.h"
+#include "engine/data/saved_state.h"
 
 namespace supple {
 namespace {
@@ -24,14 +23,13 @@ bool stepInSubsteps(const Model& m, WorldData& d, int scheme,
   constexpr int kMostParts = 128;
   constexpr double kAgreement = 0.25;  // of the greatest speed
   Scratch scratch(d);
-  auto* start = scratch.array<double>(stateSize(*raw(m), mjSTATE_INTEGRATION));
-  getState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  const SavedState start(m, d, scratch);
   const double end_time = d.time + m.opt.timestep;
   Model fine = m;
 
   // Gives the greatest speed at the end, which is infinite if the step diverged.
   const auto takeIn = [&](int parts) {
-    setState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+    start.restore();
     fine.opt.timestep = m.opt.timestep / parts;
     double speed = 0;
     for (int part = 0; part < parts && !isBad(speed); part++) {

@@ -38,6 +38,16 @@ def test_json_adds_up(testspeed, humanoid):
     )
 
 
+def test_reports_the_spread_of_the_steps(testspeed, humanoid):
+    report = json.loads(testspeed(humanoid, "--json").stdout)
+    median, rare, worst = (report[f"{name}_microseconds"] for name in ["median", "p999", "worst"])
+    total = 1e6 * report["seconds"]
+    assert 0 < median <= rare <= worst < total
+    assert 100 * median < total  # half of the 200 steps take at least that
+    assert rare == worst  # of fewer than a thousand
+    assert "99.9th percentile" in testspeed(humanoid).stdout
+
+
 def test_flags_replace_the_options(testspeed, humanoid):
     def figures(*flags):
         return json.loads(testspeed(humanoid, "--json", *flags).stdout)

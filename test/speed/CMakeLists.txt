@@ -2,6 +2,11 @@ add_executable(testspeed testspeed.cc measure.cc report.cc)
 target_link_libraries(testspeed PRIVATE supple supple_settings CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 supple_install_program(testspeed)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(utilityspeed utilityspeed.cc)
+  target_link_libraries(utilityspeed PRIVATE supple supple_settings ${CMAKE_DL_LIBS})
+endif()
+
 find_package(benchmark QUIET)
 if(benchmark_FOUND)
   add_executable(kernelspeed kernelspeed.cc)

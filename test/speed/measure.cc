@@ -9,6 +9,7 @@
 #include <numeric>
 #include <random>
 #include <stdexcept>
+#include <utility>
 
 namespace testspeed {
 namespace {
@@ -58,13 +59,24 @@ std::vector<double> noisyControls(const mjModel& m, const Settings& settings) {
   return controls;
 }
 
+// The least of the durations that this share of them does not exceed.
+double percentile(std::vector<float>& durations, double share) {
+  const auto rank = static_cast<int64_t>(std::ceil(share * static_cast<double>(durations.size())));
+  std::ranges::nth_element(durations, durations.begin() + (rank - 1));
+  return durations[rank - 1];
+}
+
 Rollout roll(const mjModel& m, const Settings& settings, const std::vector<double>& controls,
              std::atomic<int>* done) {
   const DataPtr d = startingState(m);
   mju_threadpool(d.get(), settings.engine_threads - 1);
   const int steps = settings.steps;
   Rollout result;
+  // Of the latest steps, so that memory does not grow with the length of the run.
+  constexpr int kMostDurations = 10'000'000;
+  std::vector<float> durations(std::min(steps, kMostDurations));
   const double start = now();
+  double step_start = start;
   for (int step = 0; step < steps; step++) {
     if (m.nu) std::copy_n(&controls[step * m.nu % std::ssize(controls)], m.nu, d->ctrl);
     timing_stages = step % kStepsPerTimedStep == (steps - 1) % kStepsPerTimedStep;
@@ -74,8 +86,14 @@ Rollout roll(const mjModel& m, const Settings& settings, const std::vector<doubl
     result.contacts += d->ncon;
     result.constraints += d->nefc;
     if (done) done->store(step + 1, std::memory_order_relaxed);
+    const double step_end = now();
+    const auto duration = static_cast<float>(step_end - std::exchange(step_start, step_end));
+    durations[step % kMostDurations] = duration;
+    result.worst_step = std::max<double>(result.worst_step, duration);
   }
-  result.seconds = now() - start;
+  result.seconds = step_start - start;
+  result.median_step = percentile(durations, 0.5);
+  result.rare_step = percentile(durations, 0.999);
 
   for (double* total : {&result.iterations, &result.contacts, &result.constraints}) *total /= steps;
   result.peak_bytes = d->nbuffer + d->maxuse_arena;

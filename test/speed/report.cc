@@ -32,7 +32,10 @@ std::vector<Figure> threadFigures(const Report& report) {
   std::vector<Figure> figures = speedOf(report, first.seconds, report.settings.steps);
   figures.insert(
       figures.end(),
-      {{"Solver iterations / step", "iterations_per_step", first.iterations, 2},
+      {{"Median step", "median_microseconds", 1e6 * first.median_step, 1, "us"},
+       {"99.9th percentile", "p999_microseconds", 1e6 * first.rare_step, 1, "us"},
+       {"Worst step", "worst_microseconds", 1e6 * first.worst_step, 1, "us"},
+       {"Solver iterations / step", "iterations_per_step", first.iterations, 2},
        {"Contacts / step", "contacts_per_step", first.contacts, 2},
        {"Constraints / step", "constraints_per_step", first.constraints, 2},
        {"Degrees of freedom", "degrees_of_freedom", static_cast<double>(report.model.nv), 0},

@@ -1,4 +1,6 @@
 // Muscles, friction pyramids and springs, apart from any model.
+#include <numeric>
+
 #include "engine/actuator/muscle.h"
 #include "engine/base/range.h"
 #include "generated/api.h"
@@ -25,7 +27,7 @@ void mju_encodePyramid(mjtNum* pyramid, const mjtNum* force, const mjtNum* mu, i
   }
 }
 void mju_decodePyramid(mjtNum* force, const mjtNum* pyramid, const mjtNum* mu, int dim) {
-  force[0] = dim == 1 ? pyramid[0] : mju_sum(pyramid, 2 * (dim - 1));
+  force[0] = dim == 1 ? pyramid[0] : std::accumulate(pyramid, pyramid + 2 * (dim - 1), 0.0);
   for (int i : upTo(dim - 1)) force[i + 1] = mu[i] * (pyramid[2 * i] - pyramid[2 * i + 1]);
 }
 

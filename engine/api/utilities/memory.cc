@@ -24,6 +24,17 @@ void mju_free(void* ptr) {
   if (ptr) (mju_user_free ? mju_user_free : freeAligned)(ptr);
 }
 
+void mju_boxQPmalloc(mjtNum** res, mjtNum** R, int** index, mjtNum** H, mjtNum** g, int n,
+                     mjtNum** lower, mjtNum** upper) {
+  const auto allocate = []<class T>(T** array, int64_t count) {
+    if (array) *array = static_cast<T*>(mju_malloc(count * sizeof(T)));
+  };
+  for (mjtNum** vector : {res, g, lower, upper}) allocate(vector, n);
+  allocate(R, n * (n + int64_t{7}));
+  allocate(index, n);
+  allocate(H, int64_t{n} * n);
+}
+
 void mju_clearHandlers() {
   mju_user_error = mju_user_warning = nullptr;
   mju_user_malloc = nullptr;

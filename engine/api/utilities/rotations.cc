@@ -1,4 +1,6 @@
 // Quaternions, poses and spatial vectors. A result may be one of the inputs.
+#include <algorithm>
+#include <optional>
 #include <string_view>
 
 #include "engine/base/error.h"
@@ -12,6 +14,30 @@ namespace {
 Vec3d vec3(const mjtNum* p) { return Vec3d::load(p); }
 Quatd quat4(const mjtNum* p) { return Quatd::load(p); }
 Pose pose(const mjtNum* pos, const mjtNum* quat) { return {vec3(pos), quat4(quat)}; }
+
+// Most are of unit length already, and need no root and no division.
+[[gnu::always_inline]] inline Quatd unit(const Quatd& q) {
+  constexpr double kRounding = 1e-15;
+  return abs(q.w * q.w + squaredNorm(q.vector()) - 1) < kRounding ? q : normalized(q);
+}
+
+// Newton's step for the turn w that best aligns some axes with a target. With S the symmetric part
+// of target axes', it solves (trace(S) I - S) w = torque. There is none far from the optimum.
+std::optional<Vec3d> newtonTurn(const Mat3d& axes, const Mat3d& target, const Vec3d& torque, double trace) {
+  constexpr double kFurthest = 1;  // radians
+  Mat3d h;
+  for (int i : upTo(3)) {
+    for (int j : upTo(3)) h[i][j] = -0.5 * (dot(target[i], axes[j]) + dot(target[j], axes[i]));
+    h[i][i] += trace;
+  }
+  const Mat3d adjugate{{cross(h[1], h[2]), cross(h[2], h[0]), cross(h[0], h[1])}};
+  const double determinant = dot(h[0], adjugate[0]);
+  const Vec3d scaled = adjugate * torque;
+  constexpr double kSingular = 1e-6;
+  const bool definite = h[0].x > 0 && adjugate[2].z > 0 && determinant > kSingular * trace * square(trace);
+  if (!definite || squaredNorm(scaled) >= square(kFurthest * determinant)) return std::nullopt;
+  return scaled * (1 / determinant);
+}
 
 }  // namespace
 
@@ -42,13 +68,13 @@ void mju_subQuat(mjtNum* res, const mjtNum* qa, const mjtNum* qb) {
 void mju_quat2Mat(mjtNum* res, const mjtNum* quat) {
   // A quaternion that is not of unit length scales the rotation by its squared length.
   Mat3d matrix = quat4(quat).matrix();
-  const double excess = mju_dot(quat, quat, 4) - 1;
+  const double excess = square(quat[0]) + squaredNorm(vec3(quat + 1)) - 1;
   for (int i : upTo(3)) matrix[i][i] += excess;
   matrix.store(res);
 }
 void mju_mat2Quat(mjtNum* quat, const mjtNum* mat) { fromMatrix(Mat3d::load(mat)).store(quat); }
 void mju_quatIntegrate(mjtNum* quat, const mjtNum* vel, mjtNum scale) {
-  (normalized(quat4(quat)) * fromRotationVector(vec3(vel) * scale)).store(quat);
+  (unit(quat4(quat)) * fromRotationVector(vec3(vel) * scale)).store(quat);
 }
 void mju_quatZ2Vec(mjtNum* quat, const mjtNum* vec) {
   (norm(vec3(vec)) < mjMINVAL ? Quatd::identity() : zAxisTo(vec3(vec))).store(quat);
@@ -61,7 +87,7 @@ void mju_derivQuat(mjtNum* res, const mjtNum* quat, const mjtNum* vel) {
 }
 
 // Each column of the matrix pulls on an axis of the frame, which turns with the torque (Müller et
-// al. 2016). Where the matrix is singular and gives no torque, the frame stays as it was.
+// al. 2016), until Newton's method can take over. Where the matrix is singular and gives no torque, the frame stays as it was.
 int mju_mat2Rot(mjtNum* quat, const mjtNum* mat) {
   constexpr int kMostIterations = 500;
   constexpr double kLeastTurn = 1e-9;
@@ -74,23 +100,26 @@ int mju_mat2Rot(mjtNum* quat, const mjtNum* mat) {
       torque += cross(axes.column(i), target.column(i));
       alignment += dot(axes.column(i), target.column(i));
     }
-    const Vec3d turn = torque / (abs(alignment) + mjMINVAL);
-    if (norm(turn) < kLeastTurn) return iteration;
-    normalized(fromRotationVector(turn) * quat4(quat)).store(quat);
+    const Vec3d pulled = torque / (abs(alignment) + mjMINVAL);
+    if (squaredNorm(pulled) < square(kLeastTurn)) return iteration;
+    const std::optional<Vec3d> turn = newtonTurn(axes, target, torque, alignment);
+    const Quatd change = turn ? Quatd::of(1, *turn * 0.5) : fromRotationVector(pulled);
+    normalized(change * quat4(quat)).store(quat);
   }
   return kMostIterations;
 }
 
 void mju_euler2Quat(mjtNum* quat, const mjtNum* euler, const char* seq) {
-  constexpr std::string_view kAxes = "xyzXYZ";
   const std::string_view letters = seq ? seq : "";
-  if (letters.size() != 3 || letters.find_first_not_of(kAxes) != std::string_view::npos)
-    fail("the Euler sequence '{}' should be three letters from {}", letters, kAxes);
+  const auto isAxis = [](char c) { return (c >= 'x' && c <= 'z') || (c >= 'X' && c <= 'Z'); };
+  if (letters.size() != 3 || !std::ranges::all_of(letters, isAxis))
+    fail("the Euler sequence '{}' should be three letters from xyzXYZ", letters);
   Quatd total = Quatd::identity();
   for (int i : upTo(3)) {
-    const int axis = static_cast<int>(kAxes.find(letters[i]));
-    const Quatd turn = rotationAbout(Vec3d::axis(axis % 3), euler[i]);
-    total = axis < 3 ? total * turn : turn * total;
+    const bool moves = letters[i] >= 'x';
+    const int axis = letters[i] - (moves ? 'x' : 'X');
+    const Quatd turn = rotationAbout(Vec3d{1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)}, euler[i]);
+    total = moves ? total * turn : turn * total;
   }
   total.store(quat);
 }
@@ -99,7 +128,7 @@ void mju_mulPose(mjtNum* posres, mjtNum* quatres, const mjtNum* pos1, const mjtN
                  const mjtNum* pos2, const mjtNum* quat2) {
   const Pose product = pose(pos1, quat1) * pose(pos2, quat2);
   product.pos.store(posres);
-  normalized(product.quat).store(quatres);
+  unit(product.quat).store(quatres);
 }
 void mju_negPose(mjtNum* posres, mjtNum* quatres, const mjtNum* pos, const mjtNum* quat) {
   const Pose inverse = pose(pos, quat).inverse();

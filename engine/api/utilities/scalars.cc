@@ -13,7 +13,10 @@ mjtNum mju_min(mjtNum a, mjtNum b) { return supple::min(a, b); }
 mjtNum mju_max(mjtNum a, mjtNum b) { return supple::max(a, b); }
 mjtNum mju_clip(mjtNum x, mjtNum min, mjtNum max) { return x < min ? min : x > max ? max : x; }
 mjtNum mju_sign(mjtNum x) { return (x > 0) - (x < 0); }
-int mju_round(mjtNum x) { return static_cast<int>(std::round(clamp(x, INT_MIN, INT_MAX))); }
+int mju_round(mjtNum x) {
+  constexpr double kUnderHalf = 0x1.fffffffffffffp-2;  // a half would carry the number before it to 1
+  return static_cast<int>(clamp(x + copysign(kUnderHalf, x), INT_MIN, INT_MAX));
+}
 int mju_isBad(mjtNum x) { return isBad(x); }
 mjtNum mju_sigmoid(mjtNum x) { return std::isnan(x) ? x : smootherstep(x); }
 

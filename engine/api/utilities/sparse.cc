@@ -1,45 +1,66 @@
 // Matrices in compressed rows.
+#include <algorithm>
+#include <bit>
+
 #include "engine/base/error.h"
 #include "engine/base/range.h"
 #include "generated/api.h"
 
 namespace supple::api {
+namespace {
+
+// By its bits, less the sign, which is quicker than a comparison that must allow for NaN.
+bool isNonzero(mjtNum x) { return std::bit_cast<uint64_t>(x) << 1 != 0; }
+
+// Clears a dense matrix, and calls place(row, column, index) for each nonzero of a sparse one.
+template <class Place>
+void expand(mjtNum* dense, int rows, int columns, const int* rownnz, const int* rowadr,
+            const int* colind, Place place) {
+  if (rows > 0) std::fill_n(dense, int64_t{rows} * columns, 0.0);
+  const auto limit = static_cast<unsigned>(std::max(columns, 0));
+  for (int64_t row : upTo(rows)) {
+    for (int64_t k = rowadr[row], end = k + rownnz[row]; k < end; k++) {
+      const auto column = static_cast<unsigned>(colind[k]);
+      if (column >= limit) [[unlikely]] checkId(colind[k], columns, "column");
+      place(row, column, k);
+    }
+  }
+}
+
+}  // namespace
 
 int mju_dense2sparse(mjtNum* res, const mjtNum* mat, int nr, int nc, int* rownnz, int* rowadr,
                      int* colind, int nnz) {
   int count = 0;
   for (int64_t row : upTo(nr)) {
-    rowadr[row] = count;
-    rownnz[row] = 0;
-    for (int column : upTo(nc)) {
-      const mjtNum value = mat[row * nc + column];
-      if (value == 0) continue;
-      if (count >= nnz) return 1;
-      res[count] = value;
+    const mjtNum* values = mat + row * nc;
+    const int start = rowadr[row] = count;
+#pragma GCC unroll 4
+    for (int column = 0; column < nc; column++) {
+      if (!isNonzero(values[column])) [[likely]] continue;
+      if (count >= nnz) {
+        rownnz[row] = count - start;
+        return 1;
+      }
+      res[count] = values[column];
       colind[count++] = column;
-      rownnz[row]++;
     }
+    rownnz[row] = count - start;
   }
   return 0;
 }
 
 void mju_sparse2dense(mjtNum* res, const mjtNum* mat, int nr, int nc, const int* rownnz,
                       const int* rowadr, const int* colind) {
-  for (int64_t row : upTo(nr)) {
-    mju_zero(res + row * nc, nc);
-    for (int k : run(rowadr[row], rownnz[row])) {
-      checkId(colind[k], nc, "column");
-      res[row * nc + colind[k]] = mat[k];
-    }
-  }
+  expand(res, nr, nc, rownnz, rowadr, colind,
+         [=](int64_t row, int64_t column, int64_t k) { res[row * nc + column] = mat[k]; });
 }
 
 void mju_sym2dense(mjtNum* res, const mjtNum* mat, int n, const int* rownnz, const int* rowadr,
                    const int* colind) {
-  mju_sparse2dense(res, mat, n, n, rownnz, rowadr, colind);
-  for (int64_t i : upTo(n)) {
-    for (int64_t j : upTo(i)) res[j * n + i] = res[i * n + j];
-  }
+  expand(res, n, n, rownnz, rowadr, colind, [=](int64_t row, int64_t column, int64_t k) {
+    if (column <= row) res[row * n + column] = res[column * n + row] = mat[k];
+  });
 }
 
 void mju_printMatSparse(const mjtNum* mat, int nr, const int* rownnz, const int* rowadr,

@@ -4,6 +4,7 @@
 #include "engine/batch/lanes/gaps.h"
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex/convex.h"
+#include "engine/data/first_guess.h"
 
 namespace supple::lanes {
 namespace {
@@ -39,7 +40,9 @@ Collision<T>::Collision(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
       geoms_(geoms),
       lone_(lone),
       pairs_(m, d, geoms),
-      memories_(pairs_.all().size()) {}
+      memories_(pairs_.all().size()) {
+  separating_axes_.reserve(std::min(memories_.size(), firstGuessOfPackedContacts(m)));
+}
 
 template <class T>
 void Collision<T>::setModels(std::span<const mjModel* const> models) {

@@ -7,6 +7,7 @@
 #include "engine/batch/lanes/transpose.h"
 #include "engine/batch/plan.h"
 #include "engine/constraint/sinks/packed_rows.h"
+#include "engine/data/first_guess.h"
 
 namespace supple::lanes {
 
@@ -19,6 +20,8 @@ class LaneView {
   // Once the rows are solved, and before showContacts.
   void listContacts() {
     rows_.listContacts(listed_);
+    forces_.reserve(firstGuessOfPackedContacts(m_));
+    contacts_.reserve(firstGuessOfPackedContacts(m_));
     forces_.resize(listed_.size());
     for (int c : upTo(std::ssize(listed_))) forces_[c] = rows_.contactForce(*listed_[c]);
     const mjContact blank{.flex = {-1, -1}, .elem = {-1, -1}, .vert = {-1, -1}, .efc_address = -1};

@@ -7,6 +7,7 @@
 #include "engine/batch/lanes/placed_geoms.h"
 #include "engine/collision/contact_parameters.h"
 #include "engine/collision/directional_friction.h"
+#include "engine/data/first_guess.h"
 #include "engine/data/parameters.h"
 #include "engine/math/scalar/pack.h"
 
@@ -42,7 +43,9 @@ constexpr int kPairNumbers = offsetof(ContactParameters<double>, dim) / sizeof(d
 template <class T>
 class PairParameters {
  public:
-  PairParameters(const Model& m, const Data<T>& d) : m_(m), d_(d) {}
+  PairParameters(const Model& m, const Data<T>& d) : m_(m), d_(d) {
+    entries_.reserve(firstGuessOfPackedContacts(m));
+  }
 
   // One for each lane. The indices that `of` gave are no longer valid.
   void setModels(std::span<const mjModel* const> models) {

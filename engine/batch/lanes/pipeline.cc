@@ -4,6 +4,7 @@
 #include "engine/batch/lanes/histories.h"
 #include "engine/batch/lanes/lane_view.h"
 #include "engine/batch/lanes/pack_step.h"
+#include "engine/data/first_guess.h"
 #include "generated/kernel.h"
 
 namespace supple::lanes {
@@ -38,6 +39,15 @@ class Pipeline final : public Lanes, PackStep<T, Collision<T>> {
       unfit |= static_cast<unsigned>(!plan_.fits(*models[i])) << i;
     if (unfit & 1) unfit |= ~0U << models.size();  // the spare lanes repeat it
     unfit_ = MaskOf<T>::fromBits(unfit);
+  }
+
+  void startAfresh() override {
+    rays_.forgetModels();
+    geoms_.forgetModels();
+    collision_.setModels(this->models);
+    lone_.data();
+    warm_starts_.reserve(T::kLanes);
+    reserve(workspace(d()).scratch, T::kLanes * firstGuessOfBytes(m_));
   }
 
   void lendAxes(std::span<KeptAxes* const> kept) override {

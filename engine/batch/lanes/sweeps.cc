@@ -2,6 +2,7 @@
 
 #include "engine/batch/lanes/gaps.h"
 #include "engine/collision/sweep/sweep.h"
+#include "engine/data/first_guess.h"
 
 namespace supple::lanes {
 
@@ -16,7 +17,9 @@ Sweeps<T>::Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
       of_geoms_(m.ngeom),
       of_clusters_(pairs.clusters().size()),
       travel_(pairs.clusters().size()),
-      excess_(pairs.clusters().size()) {}
+      excess_(pairs.clusters().size()) {
+  points_.reserve(firstGuessOfPackedContacts(m));
+}
 
 template <class T>
 void Sweeps<T>::takeModels() {

@@ -8,12 +8,14 @@
 #include "engine/collision/broad/rigid_groups.h"
 #include "engine/collision/cache.h"
 #include "engine/collision/sweep/lookahead.h"
+#include "engine/data/first_guess.h"
 #include "engine/data/parallel.h"
 
 namespace supple {
 namespace {
 
 constexpr int kLeastShared = 100;  // geoms that are worth a thread's turn
+constexpr int kPairsPerContact = 4;  // a generous guess at how many boxes overlap
 
 // A geom's share of the distance at which a contact is listed.
 double reachOf(const Model& m, int geom) {
@@ -48,6 +50,13 @@ class BroadPhase : public Cache {
         rows_.push_back({i, group});
       });
     }
+  }
+
+  // For as many runs as the data's threads may make.
+  void reserve(const Model& m, const WorldData& d) {
+    const int runs = isListed() ? 0 : Division(d, m.ngeom, 1).runs;
+    while (std::ssize(allowed_) < runs)
+      allowed_.emplace_back().reserve(kPairsPerContact * firstGuessOfContacts(m));
   }
 
   void find(const Model& m, WorldData& d, const double* travel, Arena& arena,
@@ -131,7 +140,6 @@ class BroadPhase : public Cache {
                                     Arena& arena) {
     const BoxSet::Sweep sweep(boxes, arena);
     const Division division(d, sweep.size(), kLeastShared);
-    allowed_.resize(division.runs);
     forEachInParallel(d, division.runs, [&](int r) {
       Scratch scratch(d);
       const std::span<IndexPair> pairs = sweep.overlapsFrom(division[r], scratch.arena());
@@ -145,7 +153,7 @@ class BroadPhase : public Cache {
     });
 
     std::vector<IndexPair>& all = allowed_[0];
-    for (const auto& more : std::span(allowed_).subspan(1)) {
+    for (const auto& more : std::span(allowed_).subspan(1, division.runs - 1)) {
       all.insert(all.end(), more.begin(), more.end());
     }
     auto* spare = arena.array<IndexPair>(all.size());
@@ -167,15 +175,20 @@ class BroadPhase : public Cache {
 
 }  // namespace
 
-void findCandidates(const Model& m, const WorldData& d, Scratch& scratch,
-                    ArenaList<GeomPair>& candidates, const double* travel) {
+void prepareBroadPhase(const Model& m, const WorldData& d) {
   CollisionCache& cache = CollisionCache::of(d);
   if (!cache.broad_phase || !static_cast<BroadPhase&>(*cache.broad_phase).filter.isCurrent(m)) {
     cache.broad_phase = std::make_unique<BroadPhase>(m);
     cache.boxes.reserve(m);
   }
+  static_cast<BroadPhase&>(*cache.broad_phase).reserve(m, d);
+}
+
+void findCandidates(const Model& m, const WorldData& d, Scratch& scratch,
+                    ArenaList<GeomPair>& candidates, const double* travel) {
+  prepareBroadPhase(m, d);
   // A parallel loop only marks the data as being in use by threads.
-  static_cast<BroadPhase&>(*cache.broad_phase)
+  static_cast<BroadPhase&>(*CollisionCache::of(d).broad_phase)
       .find(m, const_cast<WorldData&>(d), travel, scratch.arena(), candidates);
 }
 

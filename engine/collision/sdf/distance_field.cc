@@ -1,5 +1,6 @@
 #include "engine/collision/sdf/distance_field.h"
 
+#include "engine/base/user_code.h"
 #include "engine/collision/mesh/surface.h"
 #include "engine/data/plugins.h"
 #include "engine/math/spatial/box_tree.h"
@@ -74,15 +75,15 @@ double DistanceField::distanceAt(const Vec3d& point, double enough) const {
   if (!plugin_) return atLocal(local).distance;
   double numbers[3];
   local.store(numbers);
-  return plugin_->sdf_distance(numbers, raw(d_), m_.geom_plugin[geom_]);
+  return runUserCode(plugin_->sdf_distance, numbers, raw(d_), m_.geom_plugin[geom_]);
 }
 
 FieldSample DistanceField::atLocal(const Vec3d& p) const {
   if (plugin_) {
     double point[3], gradient[3];
     p.store(point);
-    plugin_->sdf_gradient(gradient, point, raw(d_), m_.geom_plugin[geom_]);
-    return {plugin_->sdf_distance(point, raw(d_), m_.geom_plugin[geom_]),
+    runUserCode(plugin_->sdf_gradient, gradient, point, raw(d_), m_.geom_plugin[geom_]);
+    return {runUserCode(plugin_->sdf_distance, point, raw(d_), m_.geom_plugin[geom_]),
             normalized(Vec3d::load(gradient))};
   }
   if (m_.geom_type[geom_] >= mjGEOM_MESH) return fromMesh({m_, m_.geom_dataid[geom_]}, p);

@@ -2,6 +2,7 @@
 
 #include <supple/callbacks.h>
 
+#include "engine/base/user_code.h"
 #include "engine/collision/collision.h"
 #include "engine/collision/shape/bounds.h"
 #include "engine/data/sleep.h"
@@ -155,7 +156,7 @@ class StepSweep {
       const std::optional<Impact> impact = search_.find(pair, sweepOf(a), sweepOf(b));
       if (!impact) continue;
       if (pair.explicit_pair < 0 && mjcb_contactfilter &&
-          mjcb_contactfilter(raw(m_), raw(d_), a, b))
+          runUserCode(mjcb_contactfilter, raw(m_), raw(d_), a, b))
         continue;
       impacts.push(*impact);
     }

@@ -1,6 +1,7 @@
 #include "engine/constraint/sinks/packed_rows.h"
 
 #include "engine/constraint/kinds.h"
+#include "engine/data/first_guess.h"
 #include "engine/math/scalar/lane_scalars.h"
 
 namespace supple {
@@ -24,7 +25,18 @@ template <int N>
 }
 
 template <class T>
-PackedRows<T>::PackedRows(const Model& m, const Data<T>& d) : m_(m), d_(d), islands_(m.ntree) {}
+PackedRows<T>::PackedRows(const Model& m, const Data<T>& d) : m_(m), d_(d), islands_(m.ntree) {
+  const size_t contacts = firstGuessOfPackedContacts(m);
+  const size_t rows = mostRowsWithoutContacts(m);
+  std::apply([&](auto&... lists) { (lists.reserve(std::max(contacts, rows)), ...); }, lists_);
+  contact_records_.reserve(contacts);
+  guarded_contacts_.reserve(contacts);
+  row_records_.reserve(rows);
+  guarded_rows_.reserve(rows);
+  capstans_.reserve(m.ntendon);
+  row_islands_.reserve(m.ntree);
+  reserveFirstChunk(jacobians_);
+}
 
 template <class T>
 void PackedRows<T>::begin(bool keep_records) {
@@ -199,11 +211,17 @@ Force<T> PackedRows<T>::contactForce(const ContactRecord& contact) const {
   return {Vec3<T>::load(along + 3), Vec3<T>::load(along)};
 }
 
-// By pair, with those of planes first and explicit ones last.
 template <class T>
 void PackedRows<T>::listContacts(std::vector<const ContactRecord*>& sorted) const {
-  sorted.clear();
-  for (const ContactRecord& record : contact_records_) sorted.push_back(&record);
+  sorted.reserve(firstGuessOfPackedContacts(m_));
+  sorted.resize(contact_records_.size());
+  listContacts(std::span(sorted));
+}
+
+// By pair, with those of planes first and explicit ones last.
+template <class T>
+void PackedRows<T>::listContacts(std::span<const ContactRecord*> sorted) const {
+  for (int c : upTo(contact_records_.size())) sorted[c] = &contact_records_[c];
   std::ranges::sort(sorted, {}, [&](const ContactRecord* record) {
     const auto [a, b] = record->pair.pair;
     if (const int p = record->pair.explicit_pair; p >= 0) return std::tuple(2, p, 0, record);

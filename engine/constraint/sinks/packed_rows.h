@@ -119,6 +119,7 @@ class ReusedList {
     if (size_ == std::ssize(items_)) items_.emplace_back();
     return items_[size_++];
   }
+  void reserve(size_t count) { items_.reserve(count); }
   void clear() { size_ = 0; }
   int size() const { return size_; }
   Item& operator[](int i) { return items_[i]; }
@@ -234,6 +235,7 @@ class PackedRows {
   const ReusedList<ContactRecord>& contacts() const { return contact_records_; }
   // In the order of mj_collision.
   void listContacts(std::vector<const ContactRecord*>& sorted) const;
+  void listContacts(std::span<const ContactRecord*> sorted) const;  // with room for just those
   const ReusedList<RowRecord>& rows() const { return row_records_; }
   // The same, in short, whether records are kept or not.
   const auto& guardedRows() const { return guarded_rows_; }
@@ -289,7 +291,7 @@ class PackedRows {
   const Model& m_;
   const Data<T>& d_;
   BlockLists<T, ReusedList> lists_;
-  Arena jacobians_{1 << 16};
+  Arena jacobians_{1 << 20};
   std::vector<T> islands_, row_islands_;
   T slots_used_[kMostBends + 1], coupled_rows_;
   MaskOf<T> too_stiff_;

@@ -1,7 +1,6 @@
 #include "engine/dynamics/passive/passive.h"
 
-#include <supple/callbacks.h>
-
+#include "engine/data/callbacks.h"
 #include "engine/data/plugins.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
@@ -71,7 +70,7 @@ void passiveForce(const Model& m, Data<T>& d) {
 
   if (m.flg_gravcomp) compensateGravity(m, d);
   if constexpr (kOneWorld<T>) {
-    if (mjcb_passive) mjcb_passive(raw(m), raw(d));
+    if (mjcb_passive) callBack(mjcb_passive, raw(m), raw(d));
     if (m.nplugin > 0) runPassivePlugins(raw(m), raw(d));
   }
 }

@@ -1,10 +1,21 @@
 #include "engine/solver/hard/lane_forces.h"
 
+#include "engine/data/first_guess.h"
 #include "engine/dynamics/tree/same_frame.h"
 
 namespace supple {
 
 // The rows of an equality are one block. Each end of a limit is one.
+template <class T>
+LaneForces<T>::LaneForces(const Model& m, const Data<T>& d, PackedRows<T>& rows)
+    : m_(m), d_(d), rows_(rows) {
+  const size_t contacts = firstGuessOfPackedContacts(m);
+  of_rows_.reserve(mostRowsWithoutContacts(m));
+  of_contacts_.reserve(contacts);
+  places_.reserve(contacts);
+  for (std::vector<KeptForce>& solved : solved_) solved.reserve(contacts + mostRowsWithoutContacts(m));
+}
+
 template <class T>
 template <class Visit>
 void LaneForces<T>::forEachBlock(unsigned lanes, Visit visit) const {

@@ -14,7 +14,7 @@ class LaneForces {
   // For each world, its mjSTATE_WARMSTART.
   using States = std::span<double* const>;
 
-  LaneForces(const Model& m, const Data<T>& d, PackedRows<T>& rows) : m_(m), d_(d), rows_(rows) {}
+  LaneForces(const Model& m, const Data<T>& d, PackedRows<T>& rows);
 
   // Once the rows have their records. Gives the lanes that have no forces to start from.
   MaskOf<T> recall(States states);

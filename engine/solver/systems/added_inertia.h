@@ -13,7 +13,12 @@ template <class T>
 class AddedInertia {
  public:
   AddedInertia(const Model& m, PackedRows<T>& rows)
-      : m_(m), rows_(rows), fits_(m.nv <= kMostDofsInSet) {}
+      : m_(m), rows_(rows), fits_(m.nv <= kMostDofsInSet) {
+    diagonal_.reserve(m.nv);
+    if (!fits_) return;
+    columns_.reserve(m.nv);
+    below_.reserve(indexOf(static_cast<int>(m.nv), 0));
+  }
 
   // With the armature of the tendons alone, at the data's pose.
   AddedInertia& restart(const Data<T>& d) {

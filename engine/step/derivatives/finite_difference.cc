@@ -2,11 +2,15 @@
 // one in hand still hold their nominal results and can be skipped.
 #include "engine/step/derivatives/finite_difference.h"
 
+#include "engine/constraint/constraint.h"
 #include "engine/constraint/guards/guards.h"
 #include "engine/constraint/rows.h"
+#include "engine/data/extensions.h"
 #include "engine/data/quirks.h"
-#include "engine/data/state.h"
-#include "engine/data/workspace.h"
+#include "engine/data/saved_state.h"
+#include "engine/solver/convergence.h"
+#include "engine/solver/dual/dual.h"
+#include "engine/step/extensions.h"
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/pipeline.h"
 #include "generated/kernel.h"
@@ -14,22 +18,48 @@
 namespace supple {
 namespace {
 
-void nudgePosition(const Model& m, WorldData& d, int dof, double amount) {
-  Scratch scratch(d);
-  auto* direction = scratch.filled<double>(m.nv);
-  direction[dof] = 1;
-  integratePositions(m, d.qpos, direction, amount);
+void nudgePosition(const Model& m, double* positions, int dof, double amount) {
+  const int j = m.dof_jntid[dof];
+  const int plain = m.jnt_type[j] == mjJNT_FREE ? 3 : m.jnt_type[j] == mjJNT_BALL ? 0 : 1;
+  const int k = dof - m.jnt_dofadr[j];
+  double* q = positions + m.jnt_qposadr[j];
+  if (k < plain) {
+    q[k] += amount;
+  } else {
+    (normalized(Quatd::load(q + plain)) * rotationAbout(Vec3d::axis(k - plain), amount))
+        .store(q + plain);
+  }
 }
+
+// The results that a nudge leaves as they were.
+struct Unchanged {
+  mjtStage stage;
+  bool but_rows = false;
+};
 
 // Kinetic energy is sensed in the position stage, though it depends on velocity. So does the
 // heading of a pyramid that slides.
-mjtStage lastStageWithoutVelocity(const Model& m, const WorldData& d) {
+Unchanged unchangedByVelocity(const Model& m, const WorldData& d) {
   const bool senses_energy =
       std::count(m.sensor_type, m.sensor_type + m.nsensor, mjSENS_E_KINETIC) > 0;
   const bool turns = guardsRows(m) && isPyramidal(m) && d.ncon > 0;
-  return turns || (senses_energy && !hasQuirk(m.opt, quirk::kKineticEnergyHasNoSlope))
-             ? mjSTAGE_NONE
-             : mjSTAGE_POS;
+  if ((turns && needs(m, kLookahead | kSweptContacts)) ||
+      (senses_energy && !hasQuirk(m.opt, quirk::kKineticEnergyHasNoSlope)))
+    return {mjSTAGE_NONE};
+  return {mjSTAGE_POS, turns};
+}
+
+// The end of the position stage, for the same poses and contacts.
+void remakeRows(const Model& m, WorldData& d) {
+  makeRowsForSolver(m, d);
+  findIslands(m, d);
+  projectConstraints(m, d);
+}
+
+// Whether the warm start changes only the solver's work. Then the nominal solution is the best one,
+// since a single iteration of Newton's method leads from it to that of a nudged step.
+bool startMayChange(const Model& m) {
+  return m.opt.solver == mjSOL_NEWTON && solvesToConvergence(m) && !needs(m, kKeptForces);
 }
 
 // Where the derivatives by one input go: a row or a column of a matrix.
@@ -52,90 +82,133 @@ struct Slice {
   }
 };
 
-// Takes steps from one starting state, and returns to it after each.
+// Where its parts start in an mjSTATE_INTEGRATION row.
+struct Layout {
+  explicit Layout(const Model& m)
+      : qvel(qpos + m.nq),
+        act(qvel + m.nv),
+        warm_start(act + m.na + m.nhistory),
+        ctrl(warm_start + stateSize(*raw(m), mjSTATE_WARMSTART)) {}
+
+  int64_t qpos = 1, qvel, act, warm_start, ctrl;
+};
+
+// Takes steps from nudged copies of one state. They wait until there are enough to take at once.
 class StepProbe {
  public:
-  StepProbe(const Model& m, WorldData& d, bool with_sensors, StepMany* step_many)
+  StepProbe(const Model& m, WorldData& d, bool with_sensors, ManySteps* many)
       : m_(m),
         d_(d),
         with_sensors_(with_sensors),
-        step_many_(step_many),
+        many_(many),
         width_(stateSize(*raw(m), mjSTATE_INTEGRATION)),
-        start_(width_) {
-    getState(*raw(m), *raw(d), start_.data(), mjSTATE_INTEGRATION);
-    if (step_many) forward(m, d, mjSTAGE_NONE, with_sensors);  // callers read the data afterwards
-    takeStep(mjSTAGE_NONE);
-  }
-
-  // Differences between two amounts of nudge(amount), either or both of which may be zero.
-  template <class Nudge>
-  void measure(Nudge nudge, double back, double ahead, mjtStage skipped, Slice state,
-               Slice sensors) {
-    const auto outcomeAt = [&](double amount) {
-      if (amount == 0) return int64_t{0};
-      nudge(amount);
-      return takeStep(skipped);
-    };
-    const int64_t to = outcomeAt(ahead), from = outcomeAt(back);
-    columns_.push_back({from, to, ahead == back ? 1 : ahead - back, state, sensors});
-    if (!step_many_) finish();
-  }
-
-  // Fills the columns that have been measured.
-  void finish() {
-    if (step_many_) step_many_(m_, d_, states_, with_sensors_ ? readings_.data() : nullptr);
-    Scratch scratch(d_);
-    auto *turn = scratch.array<double>(m_.nv), *no_turn = scratch.filled<double>(m_.nv);
-    for (const auto& [from, to, distance, state, sensors] : columns_) {
-      // A state starts with the time, qpos, qvel and act.
-      const double *before = &states_[from * width_ + 1], *after = &states_[to * width_ + 1];
-      kernel::mj_differentiatePos(m_, turn, 1, before, after);
-      state.setSlope(no_turn, turn, m_.nv, distance);
-      state.setSlope(before + m_.nq, after + m_.nq, m_.nv + m_.na, distance, m_.nv);
-      sensors.setSlope(readings_.data() + from * m_.nsensordata,
-                       readings_.data() + to * m_.nsensordata, m_.nsensordata, distance);
+        most_waiting_(many ? many->width() : 2),
+        scratch_(d),
+        saved_(m, d, scratch_),
+        start_(scratch_.copy(saved_.row(), width_)),
+        rows_(scratch_.array<double*>(1 + most_waiting_)),
+        readings_(scratch_.array<double*>(1 + most_waiting_)),
+        columns_(scratch_.arena(), most_waiting_) {
+    for (int i : upTo(1 + most_waiting_)) {
+      rows_[i] = scratch_.array<double>(width_);
+      readings_[i] = scratch_.array<double>(m.nsensordata);
     }
-    columns_.clear();
-    states_.resize(width_);
-    readings_.resize(m_.nsensordata);
-    restore();
+    // The stages that later steps skip come from this. Callers, too, read the data afterwards.
+    checkPositions(m, d);
+    checkVelocities(m, d);
+    forward(m, d, mjSTAGE_NONE, with_sensors);
+    if (startMayChange(m)) std::copy_n(d.qacc, m.nv, start_ + Layout(m).warm_start);
+    addStep({mjSTAGE_VEL}, [](double* /*row*/) {});
+  }
+
+  const double* start() const { return start_; }
+
+  // Differences between two amounts of nudge(row, amount), either or both of which may be zero.
+  template <class Nudge>
+  void measure(Nudge nudge, double back, double ahead, Unchanged unchanged, Slice state,
+               Slice sensors) {
+    if (end_ - first_waiting_ + (back != 0) + (ahead != 0) > most_waiting_ ||
+        std::ssize(columns_) == most_waiting_)
+      fillColumns();
+    const auto outcomeAt = [&](double amount) {
+      return amount == 0 ? kNominal : addStep(unchanged, [&](double* row) { nudge(row, amount); });
+    };
+    const int to = outcomeAt(ahead), from = outcomeAt(back);
+    columns_.push({from, to, ahead == back ? 1 : ahead - back, state, sensors});
+  }
+
+  void finish() {
+    fillColumns();
+    saved_.restore();
   }
 
  private:
+  static constexpr int kNominal = 0;  // the outcome without a nudge, which is kept to the end
+
   struct Column {
-    int64_t from, to;
+    int from, to;
     double distance;
     Slice state, sensors;
   };
 
-  void restore() { setState(*raw(m_), *raw(d_), start_.data(), mjSTATE_INTEGRATION); }
+  // Gives the index of the outcome.
+  template <class Nudge>
+  int addStep(Unchanged unchanged, Nudge nudge) {
+    std::copy_n(start_, width_, rows_[end_]);
+    nudge(rows_[end_]);
+    if (!many_) stepAlone(m_, end_, unchanged);
+    return end_++;
+  }
 
-  // Gives the index of the outcome. With step_many_, the step waits for `finish`.
-  int64_t takeStep(mjtStage skipped) {
-    if (!step_many_) {
-      checkPositions(m_, d_);
-      checkVelocities(m_, d_);
-      // RK4 leaves the results of its last stage.
-      forward(m_, d_, m_.opt.integrator == mjINT_RK4 ? mjSTAGE_NONE : skipped, with_sensors_);
-      checkAccelerations(m_, d_);
-      integrate(m_, d_, m_.opt.integrator);
+  void stepAlone(const Model& m, int outcome, Unchanged unchanged) {
+    double* row = rows_[outcome];
+    setState(*raw(m), *raw(d_), row, mjSTATE_INTEGRATION);
+    checkPositions(m, d_);
+    checkVelocities(m, d_);
+    // RK4 leaves the results of its last stage.
+    if (m.opt.integrator == mjINT_RK4) unchanged = {mjSTAGE_NONE};
+    if (unchanged.but_rows) remakeRows(m, d_);
+    forward(m, d_, unchanged.stage, with_sensors_);
+    checkAccelerations(m, d_);
+    integrate(m, d_, m.opt.integrator);
+    std::copy_n(d_.act, m.na, std::copy_n(d_.qvel, m.nv, std::copy_n(d_.qpos, m.nq, row + 1)));
+    std::copy_n(d_.sensordata, m.nsensordata, readings_[outcome]);
+  }
+
+  void fillColumns() {
+    if (many_) {
+      const size_t count = end_ - first_waiting_;
+      const unsigned left = count == 0 ? 0
+                                       : many_->step({rows_ + first_waiting_, count},
+                                                     {readings_ + first_waiting_, with_sensors_ ? count : 0});
+      forEachBit(left,
+                 [&](int i) { stepAlone(many_->model(), first_waiting_ + i, {mjSTAGE_NONE}); });
     }
-    const int64_t index = std::ssize(states_) / width_;
-    states_.resize(states_.size() + width_);
-    getState(*raw(m_), *raw(d_), &states_[index * width_], mjSTATE_INTEGRATION);
-    readings_.insert(readings_.end(), d_.sensordata, d_.sensordata + m_.nsensordata);
-    restore();
-    return index;
+    Scratch scratch(d_);
+    auto *turn = scratch.array<double>(m_.nv), *no_turn = scratch.filled<double>(m_.nv);
+    for (const auto& [from, to, distance, state, sensors] : columns_) {
+      // A state starts with the time, qpos, qvel and act.
+      const double *before = rows_[from] + 1, *after = rows_[to] + 1;
+      kernel::mj_differentiatePos(m_, turn, 1, before, after);
+      state.setSlope(no_turn, turn, m_.nv, distance);
+      state.setSlope(before + m_.nq, after + m_.nq, m_.nv + m_.na, distance, m_.nv);
+      sensors.setSlope(readings_[from], readings_[to], m_.nsensordata, distance);
+    }
+    columns_.resize(0);
+    first_waiting_ = end_ = kNominal + 1;
   }
 
   const Model& m_;
   WorldData& d_;
-  bool with_sensors_;
-  StepMany* step_many_;
-  int64_t width_;
-  std::vector<double> start_;
-  std::vector<double> states_, readings_;  // of the nominal outcome, then of those in columns_
-  std::vector<Column> columns_;
+  const bool with_sensors_;
+  ManySteps* const many_;
+  const int width_, most_waiting_;
+  Scratch scratch_;
+  const SavedState saved_;
+  double* const start_;
+  double **const rows_, **const readings_;  // by outcome
+  ArenaList<Column> columns_;
+  int first_waiting_ = kNominal, end_ = kNominal;
 };
 
 bool staysInRange(const Model& m, int control, double from, double to) {
@@ -147,30 +220,35 @@ bool staysInRange(const Model& m, int control, double from, double to) {
 }  // namespace
 
 void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
-                   const StepJacobians& out, StepMany* step_many) {
-  StepProbe probe(m, d, out.sensors_by_state || out.sensors_by_control, step_many);
+                   const StepJacobians& out, ManySteps* many) {
+  const bool with_sensors = m.nsensordata > 0 && (out.sensors_by_state || out.sensors_by_control);
+  StepProbe probe(m, d, with_sensors, many);
+  const auto adding = [](int64_t entry) { return [=](double* row, double by) { row[entry] += by; }; };
+  const Layout layout(m);
 
   if (out.state_by_control || out.sensors_by_control) {
     for (int i : upTo(m.nu)) {
-      const bool ahead = staysInRange(m, i, d.ctrl[i], d.ctrl[i] + eps);
-      const bool back = (centered || !ahead) && staysInRange(m, i, d.ctrl[i], d.ctrl[i] - eps);
-      probe.measure([&](double amount) { d.ctrl[i] += amount; }, back ? -eps : 0, ahead ? eps : 0,
-                    mjSTAGE_VEL, Slice::column(out.state_by_control, i, m.nu),
+      const double given = probe.start()[layout.ctrl + i];
+      const bool ahead = staysInRange(m, i, given, given + eps);
+      const bool back = (centered || !ahead) && staysInRange(m, i, given, given - eps);
+      probe.measure(adding(layout.ctrl + i), back ? -eps : 0, ahead ? eps : 0,
+                    {mjSTAGE_VEL}, Slice::column(out.state_by_control, i, m.nu),
                     Slice::column(out.sensors_by_control, i, m.nu));
     }
   }
   if (!out.state_by_state && !out.sensors_by_state) return probe.finish();
 
   const int64_t width = 2 * m.nv + m.na;
-  const auto measure = [&](int64_t column, mjtStage skipped, auto nudge) {
-    probe.measure(nudge, centered ? -eps : 0, eps, skipped,
+  const auto measure = [&](int64_t column, Unchanged unchanged, auto nudge) {
+    probe.measure(nudge, centered ? -eps : 0, eps, unchanged,
                   Slice::column(out.state_by_state, column, width),
                   Slice::column(out.sensors_by_state, column, width));
   };
-  for (int i : upTo(m.na)) measure(2 * m.nv + i, mjSTAGE_VEL, [&](double by) { d.act[i] += by; });
+  for (int i : upTo(m.na)) measure(2 * m.nv + i, {mjSTAGE_VEL}, adding(layout.act + i));
+  const Unchanged without_velocity = unchangedByVelocity(m, d);
+  for (int i : upTo(m.nv)) measure(m.nv + i, without_velocity, adding(layout.qvel + i));
   for (int i : upTo(m.nv))
-    measure(m.nv + i, lastStageWithoutVelocity(m, d), [&](double by) { d.qvel[i] += by; });
-  for (int i : upTo(m.nv)) measure(i, mjSTAGE_NONE, [&](double by) { nudgePosition(m, d, i, by); });
+    measure(i, {mjSTAGE_NONE}, [&](double* row, double by) { nudgePosition(m, row + layout.qpos, i, by); });
   probe.finish();
 }
 
@@ -202,7 +280,12 @@ void linearizeInverse(const Model& m, WorldData& d, double eps, bool less_actuat
     const double* nominal_input = scratch.copy(input, size);
     for (int i : upTo(m.nv)) {
       nudge(i);
-      evaluate(skipped);
+      try {
+        evaluate(skipped);
+      } catch (...) {
+        std::copy_n(nominal_input, size, input);
+        throw;
+      }
       std::copy_n(nominal_input, size, input);
       Slice::row(out.force, i, m.nv).setSlope(nominal_force, force, m.nv, eps);
       Slice::row(out.sensors, i, m.nsensordata)
@@ -211,9 +294,10 @@ void linearizeInverse(const Model& m, WorldData& d, double eps, bool less_actuat
     }
   };
   measure(by_acceleration, mjSTAGE_VEL, d.qacc, m.nv, [&](int i) { d.qacc[i] += eps; });
-  measure(by_velocity, lastStageWithoutVelocity(m, d), d.qvel, m.nv,
+  const auto [stage, but_rows] = unchangedByVelocity(m, d);
+  measure(by_velocity, but_rows ? mjSTAGE_NONE : stage, d.qvel, m.nv,
           [&](int i) { d.qvel[i] += eps; });
-  measure(by_position, mjSTAGE_NONE, d.qpos, m.nq, [&](int i) { nudgePosition(m, d, i, eps); });
+  measure(by_position, mjSTAGE_NONE, d.qpos, m.nq, [&](int i) { nudgePosition(m, d.qpos, i, eps); });
 }
 
 }  // namespace supple

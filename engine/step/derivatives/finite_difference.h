@@ -12,12 +12,22 @@ struct StepJacobians {
   double *state_by_state, *state_by_control, *sensors_by_state, *sensors_by_control;
 };
 
-// Steps each of some mjSTATE_INTEGRATION rows in place. `readings` is null, or has a row for each.
-using StepMany = void(const Model& m, WorldData& d, std::span<double> states, double* readings);
+// Steps several mjSTATE_INTEGRATION rows at once.
+class ManySteps {
+ public:
+  virtual ~ManySteps() = default;
+  // The most rows that one call takes.
+  virtual int width() const = 0;
+  // In place. `readings` is empty, or has a place for the sensors of each row. Gives a bit for each
+  // row that it has left as it was, to be stepped alone.
+  virtual unsigned step(std::span<double* const> rows, std::span<double* const> readings) = 0;
+  // The model for those.
+  virtual const Model& model() const = 0;
+};
 
-// With no `step_many`, the steps are taken one at a time.
+// With no `many`, the steps are taken one at a time.
 void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
-                   const StepJacobians& out, StepMany* step_many);
+                   const StepJacobians& out, ManySteps* many);
 
 // By one vector, with one row per input.
 struct InverseJacobians {

@@ -1,0 +1,81 @@
+#include "engine/batch/lanes/differences.h"
+
+#include "engine/batch/differentiable.h"
+#include "engine/batch/lanes.h"
+#include "engine/data/first_guess.h"
+#include "engine/data/model_snapshot.h"
+#include "generated/kernel.h"
+
+namespace supple::lanes {
+namespace {
+
+// Lanes always solve to convergence.
+bool solverConverges(const Model& m) {
+  constexpr int kIterationsToConverge = 20;
+  return m.opt.solver == mjSOL_NEWTON && m.opt.iterations >= kIterationsToConverge;
+}
+
+// Whether a step would call any of the user's callbacks. Lanes call none.
+bool callsBack(const Model& m, bool with_sensors) {
+  const auto has = [](const int* types, mjtSize count, int type) {
+    return std::count(types, types + count, type) > 0;
+  };
+  const bool actuates = !disabled(m, mjDSBL_ACTUATION);
+  return mjcb_passive || mjcb_contactfilter || (mjcb_control && actuates) ||
+         (mjcb_sensor && with_sensors && has(m.sensor_type, m.nsensor, mjSENS_USER)) ||
+         (mjcb_act_dyn && has(m.actuator_dyntype, m.nactuator, mjDYN_USER)) ||
+         (mjcb_act_gain && has(m.actuator_gaintype, m.nactuator, mjGAIN_USER)) ||
+         (mjcb_act_bias && has(m.actuator_biastype, m.nactuator, mjBIAS_USER));
+}
+
+class Differences final : public Cache, public ManySteps {
+ public:
+  explicit Differences(const mjModel& m)
+      : snapshot_(m), model_(convergent(m)), plan_(*raw(model_), {}) {
+    if (plan_.stepsAlone()) return;
+    lanes_.reset(kernel::newLanes(plan_, false));
+    has_slow_sensors_ =
+        anyOf(m.nsensor, [&](int s) { return plan_.pathOf(s) == SensorPath::kAfterForward; });
+  }
+
+  bool suits(const mjModel& m) const { return snapshot_.matches(m); }
+
+  // Gives false if lanes cannot take these steps, or would be no faster.
+  bool begin(bool with_sensors) {
+    if (!lanes_ || (with_sensors && has_slow_sensors_)) return false;
+    lanes_->startAfresh();
+    return true;
+  }
+
+  int width() const override { return lanes_->count(); }
+  const Model& model() const override { return model_; }
+
+  unsigned step(std::span<double* const> rows, std::span<double* const> readings) override {
+    lanes_->load(rows, mjSTATE_INTEGRATION);
+    const unsigned failed = lanes_->step(rows, readings.empty() ? 0 : unsigned{kSensors});
+    if (!readings.empty()) lanes_->read(sensordata_, readings);
+    return failed;
+  }
+
+ private:
+  const ModelSnapshot snapshot_;
+  const Model model_;  // what the solver leaves would be divided by eps
+  const BatchPlan plan_;
+  const Field& sensordata_ =
+      *std::ranges::find(fieldsOf<mjData>(), offsetof(mjData, sensordata), &Field::offset);
+  std::unique_ptr<Lanes> lanes_;
+  bool has_slow_sensors_ = false;  // for which each world would be solved once more, alone
+};
+
+}  // namespace
+
+ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors) {
+  if (!solverConverges(m) || callsBack(m, with_sensors)) return nullptr;
+  std::unique_ptr<Cache>& cache = worldWorkspace(d).differences;
+  if (!cache || !static_cast<Differences&>(*cache).suits(*raw(m)))
+    cache = std::make_unique<Differences>(*raw(m));
+  auto& differences = static_cast<Differences&>(*cache);
+  return differences.begin(with_sensors) ? &differences : nullptr;
+}
+
+}  // namespace supple::lanes
