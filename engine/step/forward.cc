@@ -75,10 +75,10 @@ void untilControl(const Model& m, WorldData& d, int skipped, bool with_sensors) 
   if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) callBack(mjcb_control, raw(m), raw(d));
 }
 
-void fromControl(const Model& m, WorldData& d, bool with_sensors) {
+void fromControl(const Model& m, WorldData& d, bool with_sensors, const Model& for_solver) {
   actuationStage(m, d);
   accelerationForSolver(m, d);
-  constraintStage(m, d);
+  constraintStage(for_solver, d);
   if (with_sensors) observe(m, d, mjSTAGE_ACC);
 }
 
@@ -143,7 +143,7 @@ class Advance {
 void findForces(const Model& m, WorldData& d) {
   positionStage(m, d);
   velocityStage(m, d);
-  fromControl(m, d, false);
+  fromControl(m, d, false, m);
 }
 
 void takeSubstep(const Model& m, WorldData& d, int scheme) {
@@ -226,9 +226,13 @@ void observe(const Model& m, WorldData& d, mjtStage stage) {
 }
 
 void forward(const Model& m, WorldData& d, int skipped, bool with_sensors) {
+  forward(m, d, skipped, with_sensors, m);
+}
+
+void forward(const Model& m, WorldData& d, int skipped, bool with_sensors, const Model& for_solver) {
   const StageTimer timer(d, mjTIMER_FORWARD);
   untilControl(m, d, skipped, with_sensors);
-  fromControl(m, d, with_sensors);
+  fromControl(m, d, with_sensors, for_solver);
 }
 
 void checkPositions(const Model& m, WorldData& d) {
@@ -279,7 +283,7 @@ void stepBeforeControl(const Model& m, WorldData& d) {
 void stepAfterControl(const Model& m, WorldData& d) {
   d.timer[mjTIMER_STEP].number--;  // the two halves are one step
   const StageTimer timer(d, mjTIMER_STEP);
-  fromControl(m, d, true);
+  fromControl(m, d, true, m);
   finishStep(m, d, m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
 }
 

@@ -18,6 +18,8 @@ void observe(const Model& m, WorldData& d, mjtStage stage);
 
 // The stages up to `skipped` are taken to be current.
 void forward(const Model& m, WorldData& d, int skipped, bool with_sensors);
+// The same, with the solver's options from a copy of the model. Callbacks get the model itself.
+void forward(const Model& m, WorldData& d, int skipped, bool with_sensors, const Model& for_solver);
 void inverse(const Model& m, WorldData& d, int skipped, bool with_sensors);
 // With `as_given`, qacc means what it does to `inverse`.
 void compareForwardWithInverse(const Model& m, WorldData& d, bool as_given);

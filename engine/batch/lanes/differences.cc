@@ -1,6 +1,5 @@
 #include "engine/batch/lanes/differences.h"
 
-#include "engine/batch/differentiable.h"
 #include "engine/batch/lanes.h"
 #include "engine/data/first_guess.h"
 #include "engine/data/model_snapshot.h"
@@ -28,10 +27,17 @@ bool callsBack(const Model& m, bool with_sensors) {
          (mjcb_act_bias && has(m.actuator_biastype, m.nactuator, mjBIAS_USER));
 }
 
+// What the solver leaves would be divided by eps.
+Model withoutTolerance(const mjModel& m) {
+  Model copy = view(&m);
+  copy.opt.tolerance = 0;
+  return copy;
+}
+
 class Differences final : public Cache, public ManySteps {
  public:
   explicit Differences(const mjModel& m)
-      : snapshot_(m), model_(convergent(m)), plan_(*raw(model_), {}) {
+      : snapshot_(m), model_(withoutTolerance(m)), plan_(*raw(model_), {}) {
     if (plan_.stepsAlone()) return;
     lanes_.reset(kernel::newLanes(plan_, false));
     has_slow_sensors_ =
@@ -59,7 +65,7 @@ class Differences final : public Cache, public ManySteps {
 
  private:
   const ModelSnapshot snapshot_;
-  const Model model_;  // what the solver leaves would be divided by eps
+  const Model model_;
   const BatchPlan plan_;
   const Field& sensordata_ =
       *std::ranges::find(fieldsOf<mjData>(), offsetof(mjData, sensordata), &Field::offset);

@@ -56,10 +56,21 @@ void remakeRows(const Model& m, WorldData& d) {
   projectConstraints(m, d);
 }
 
+// A flex has solvers of its own.
+bool usesNewton(const Model& m) { return m.opt.solver == mjSOL_NEWTON && m.nflex == 0; }
+
 // Whether the warm start changes only the solver's work. Then the nominal solution is the best one,
 // since a single iteration of Newton's method leads from it to that of a nudged step.
 bool startMayChange(const Model& m) {
-  return m.opt.solver == mjSOL_NEWTON && solvesToConvergence(m) && !needs(m, kKeptForces);
+  return usesNewton(m) && solvesToConvergence(m) && !needs(m, kKeptForces);
+}
+
+// What Newton's method leaves is divided by eps, and it might not even notice the nudge.
+Model withToleranceFor(const Model& m, double eps) {
+  constexpr double kShareOfNudge = 1e-6;
+  Model copy = m;
+  if (usesNewton(m)) copy.opt.tolerance = min(m.opt.tolerance, kShareOfNudge * abs(eps));
+  return copy;
 }
 
 // Where the derivatives by one input go: a row or a column of a matrix.
@@ -96,8 +107,9 @@ struct Layout {
 // Takes steps from nudged copies of one state. They wait until there are enough to take at once.
 class StepProbe {
  public:
-  StepProbe(const Model& m, WorldData& d, bool with_sensors, ManySteps* many)
+  StepProbe(const Model& m, WorldData& d, double eps, bool with_sensors, ManySteps* many)
       : m_(m),
+        for_solver_(withToleranceFor(m, eps)),
         d_(d),
         with_sensors_(with_sensors),
         many_(many),
@@ -116,7 +128,7 @@ class StepProbe {
     // The stages that later steps skip come from this. Callers, too, read the data afterwards.
     checkPositions(m, d);
     checkVelocities(m, d);
-    forward(m, d, mjSTAGE_NONE, with_sensors);
+    forward(m, d, mjSTAGE_NONE, with_sensors, for_solver_);
     if (startMayChange(m)) std::copy_n(d.qacc, m.nv, start_ + Layout(m).warm_start);
     addStep({mjSTAGE_VEL}, [](double* /*row*/) {});
   }
@@ -168,7 +180,7 @@ class StepProbe {
     // RK4 leaves the results of its last stage.
     if (m.opt.integrator == mjINT_RK4) unchanged = {mjSTAGE_NONE};
     if (unchanged.but_rows) remakeRows(m, d_);
-    forward(m, d_, unchanged.stage, with_sensors_);
+    forward(m, d_, unchanged.stage, with_sensors_, many_ ? m : for_solver_);
     checkAccelerations(m, d_);
     integrate(m, d_, m.opt.integrator);
     std::copy_n(d_.act, m.na, std::copy_n(d_.qvel, m.nv, std::copy_n(d_.qpos, m.nq, row + 1)));
@@ -199,6 +211,7 @@ class StepProbe {
   }
 
   const Model& m_;
+  const Model for_solver_;
   WorldData& d_;
   const bool with_sensors_;
   ManySteps* const many_;
@@ -222,7 +235,7 @@ bool staysInRange(const Model& m, int control, double from, double to) {
 void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
                    const StepJacobians& out, ManySteps* many) {
   const bool with_sensors = m.nsensordata > 0 && (out.sensors_by_state || out.sensors_by_control);
-  StepProbe probe(m, d, with_sensors, many);
+  StepProbe probe(m, d, eps, with_sensors, many);
   const auto adding = [](int64_t entry) { return [=](double* row, double by) { row[entry] += by; }; };
   const Layout layout(m);
 
