@@ -84,6 +84,25 @@ TEST(Transition, SkippingStagesChangesNothingAndTheStateIsRestored) {
   }
 }
 
+// A callback rules out lanes. At rest, the warm start is so near the solution that a solver with the
+// usual tolerance would not notice a nudge. A box that slides turns its pyramids with its velocity.
+TEST(Transition, OneStepAtATimeIsRightAtRestAndWhileSliding) {
+  const Simulation sim(R"(<worldbody><geom type="plane" size="1 1 1"/>
+    <body pos="0 0 0.1"><freejoint/><geom type="box" size="0.3 0.2 0.1"/></body></worldbody>)");
+  for (double speed : {0.0, 2.0}) {
+    sim.runFor(2);
+    sim.qvel().head(2) << speed, 0.3 * speed;
+    sim.runFor(0.05);
+    ASSERT_GT(sim.data->ncon, 0);
+    Matrix exact(12, 12), found(12, 12);
+    mjd_transition(sim.model, sim.data, exact.data(), nullptr, nullptr, nullptr);
+    mjcb_control = [](const mjModel*, mjData*) {};
+    mjd_transitionFD(sim.model, sim.data, 1e-8, true, found.data(), nullptr, nullptr, nullptr);
+    mjcb_control = nullptr;
+    EXPECT_TRUE(near(found, exact, 1e-5 * exact.cwiseAbs().maxCoeff())) << speed;
+  }
+}
+
 TEST(InverseDerivatives, OfALinearSystemAreItsCoefficients) {
   const Simulation sim(kOscillator);
   sim.data->ctrl[1] = 0.5;

@@ -185,6 +185,13 @@ TEST(Forces, SpringDamperFollowsItsClosedForms) {
   EXPECT_NEAR(mju_springDamper(1, 2, 0, 1e6, 1), 1 + 2e-6, 1e-15);
 }
 
+TEST(Numbers, HalvesRoundAwayFromZero) {
+  for (double x : {0.5, 1.5, 2.5, 1e9 + 0.5, std::nextafter(0.5, 0), std::nextafter(2.5, 0), 7.0}) {
+    EXPECT_EQ(mju_round(x), std::lround(x));
+    EXPECT_EQ(mju_round(-x), std::lround(-x));
+  }
+}
+
 TEST(Numbers, ExtremesAreHandled) {
   EXPECT_EQ(mju_round(-2.5), -3);
   EXPECT_EQ(mju_round(1e20), INT_MAX);

@@ -1,6 +1,7 @@
 #include "engine/batch/lanes/differences.h"
 
 #include "engine/batch/lanes.h"
+#include "engine/collision/primitive/closed_forms.h"
 #include "engine/data/first_guess.h"
 #include "engine/data/model_snapshot.h"
 #include "generated/kernel.h"
@@ -27,6 +28,19 @@ bool callsBack(const Model& m, bool with_sensors) {
          (mjcb_act_bias && has(m.actuator_biastype, m.nactuator, mjBIAS_USER));
 }
 
+// Lanes find the contacts anew for every input, and one world only for the positions. That is the
+// greater cost where many come from the colliders that take one world at a time.
+bool collidersDominate(const Model& m, const WorldData& d) {
+  constexpr int kDofsPerContact = 4;  // that lanes step in the time of such a contact
+  int costly = 0;
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    const int first = m.geom_type[contact.geom[0]], second = m.geom_type[contact.geom[1]];
+    if (second == mjGEOM_SDF) return true;
+    costly += first != mjGEOM_PLANE && !primitives::covers(first, second);
+  }
+  return kDofsPerContact * costly > m.nv;
+}
+
 // What the solver leaves would be divided by eps.
 Model withoutTolerance(const mjModel& m) {
   Model copy = view(&m);
@@ -46,15 +60,15 @@ class Differences final : public Cache, public ManySteps {
 
   bool suits(const mjModel& m) const { return snapshot_.matches(m); }
 
-  // Gives false if lanes cannot take these steps, or would be no faster.
-  bool begin(bool with_sensors) {
-    if (!lanes_ || (with_sensors && has_slow_sensors_)) return false;
+  bool hasLanes() const { return lanes_ != nullptr; }
+
+  bool begin(const WorldData& nominal, bool with_sensors) override {
+    if ((with_sensors && has_slow_sensors_) || collidersDominate(model_, nominal)) return false;
     lanes_->startAfresh();
     return true;
   }
 
   int width() const override { return lanes_->count(); }
-  const Model& model() const override { return model_; }
 
   unsigned step(std::span<double* const> rows, std::span<double* const> readings) override {
     lanes_->load(rows, mjSTATE_INTEGRATION);
@@ -76,12 +90,13 @@ class Differences final : public Cache, public ManySteps {
 }  // namespace
 
 ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors) {
-  if (!solverConverges(m) || callsBack(m, with_sensors)) return nullptr;
+  constexpr int kLeastInputs = 4;  // with fewer, most of a pack would be idle
+  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverConverges(m) || callsBack(m, with_sensors)) return nullptr;
   std::unique_ptr<Cache>& cache = worldWorkspace(d).differences;
   if (!cache || !static_cast<Differences&>(*cache).suits(*raw(m)))
     cache = std::make_unique<Differences>(*raw(m));
   auto& differences = static_cast<Differences&>(*cache);
-  return differences.begin(with_sensors) ? &differences : nullptr;
+  return differences.hasLanes() ? &differences : nullptr;
 }
 
 }  // namespace supple::lanes

@@ -49,8 +49,8 @@ Unchanged unchangedByVelocity(const Model& m, const WorldData& d) {
   return {mjSTAGE_POS, turns};
 }
 
-// The end of the position stage, for the same poses and contacts.
-void remakeRows(const Model& m, WorldData& d) {
+// With the poses and contacts that the data has.
+void finishPositionStage(const Model& m, WorldData& d) {
   makeRowsForSolver(m, d);
   findIslands(m, d);
   projectConstraints(m, d);
@@ -120,6 +120,7 @@ class StepProbe {
         start_(scratch_.copy(saved_.row(), width_)),
         rows_(scratch_.array<double*>(1 + most_waiting_)),
         readings_(scratch_.array<double*>(1 + most_waiting_)),
+        unchanged_(scratch_.array<Unchanged>(1 + most_waiting_)),
         columns_(scratch_.arena(), most_waiting_) {
     for (int i : upTo(1 + most_waiting_)) {
       rows_[i] = scratch_.array<double>(width_);
@@ -129,6 +130,7 @@ class StepProbe {
     checkPositions(m, d);
     checkVelocities(m, d);
     forward(m, d, mjSTAGE_NONE, with_sensors, for_solver_);
+    if (many_ && !many_->begin(d, with_sensors)) many_ = nullptr;
     if (startMayChange(m)) std::copy_n(d.qacc, m.nv, start_ + Layout(m).warm_start);
     addStep({mjSTAGE_VEL}, [](double* /*row*/) {});
   }
@@ -168,34 +170,40 @@ class StepProbe {
   int addStep(Unchanged unchanged, Nudge nudge) {
     std::copy_n(start_, width_, rows_[end_]);
     nudge(rows_[end_]);
-    if (!many_) stepAlone(m_, end_, unchanged);
+    // RK4 leaves the results of its last stage.
+    unchanged_[end_] = m_.opt.integrator == mjINT_RK4 ? Unchanged{mjSTAGE_NONE} : unchanged;
+    if (!many_) stepAlone(end_);
     return end_++;
   }
 
-  void stepAlone(const Model& m, int outcome, Unchanged unchanged) {
+  void stepAlone(int outcome) {
     double* row = rows_[outcome];
-    setState(*raw(m), *raw(d_), row, mjSTATE_INTEGRATION);
-    checkPositions(m, d_);
-    checkVelocities(m, d_);
-    // RK4 leaves the results of its last stage.
-    if (m.opt.integrator == mjINT_RK4) unchanged = {mjSTAGE_NONE};
-    if (unchanged.but_rows) remakeRows(m, d_);
-    forward(m, d_, unchanged.stage, with_sensors_, many_ ? m : for_solver_);
-    checkAccelerations(m, d_);
-    integrate(m, d_, m.opt.integrator);
-    std::copy_n(d_.act, m.na, std::copy_n(d_.qvel, m.nv, std::copy_n(d_.qpos, m.nq, row + 1)));
-    std::copy_n(d_.sensordata, m.nsensordata, readings_[outcome]);
+    setState(*raw(m_), *raw(d_), row, mjSTATE_INTEGRATION);
+    checkPositions(m_, d_);
+    checkVelocities(m_, d_);
+    if (unchanged_[outcome].but_rows) finishPositionStage(m_, d_);
+    forward(m_, d_, unchanged_[outcome].stage, with_sensors_, for_solver_);
+    checkAccelerations(m_, d_);
+    integrate(m_, d_, m_.opt.integrator);
+    std::copy_n(d_.act, m_.na, std::copy_n(d_.qvel, m_.nv, std::copy_n(d_.qpos, m_.nq, row + 1)));
+    std::copy_n(d_.sensordata, m_.nsensordata, readings_[outcome]);
+  }
+
+  void stepWaiting() {
+    const size_t count = end_ - first_waiting_;
+    if (count == 0) return;
+    const unsigned left = many_->step({rows_ + first_waiting_, count},
+                                      {readings_ + first_waiting_, with_sensors_ ? count : 0});
+    if (first_waiting_ == kNominal && left + 1 == 1U << count) {
+      many_ = nullptr;  // the rest are so like these that they would be left too
+    } else {
+      for_solver_.opt.tolerance = 0;  // as for those that they are compared with
+    }
+    forEachBit(left, [&](int i) { stepAlone(first_waiting_ + i); });
   }
 
   void fillColumns() {
-    if (many_) {
-      const size_t count = end_ - first_waiting_;
-      const unsigned left = count == 0 ? 0
-                                       : many_->step({rows_ + first_waiting_, count},
-                                                     {readings_ + first_waiting_, with_sensors_ ? count : 0});
-      forEachBit(left,
-                 [&](int i) { stepAlone(many_->model(), first_waiting_ + i, {mjSTAGE_NONE}); });
-    }
+    if (many_) stepWaiting();
     Scratch scratch(d_);
     auto *turn = scratch.array<double>(m_.nv), *no_turn = scratch.filled<double>(m_.nv);
     for (const auto& [from, to, distance, state, sensors] : columns_) {
@@ -211,15 +219,16 @@ class StepProbe {
   }
 
   const Model& m_;
-  const Model for_solver_;
+  Model for_solver_;
   WorldData& d_;
   const bool with_sensors_;
-  ManySteps* const many_;
+  ManySteps* many_;
   const int width_, most_waiting_;
   Scratch scratch_;
   const SavedState saved_;
   double* const start_;
   double **const rows_, **const readings_;  // by outcome
+  Unchanged* const unchanged_;        // likewise
   ArenaList<Column> columns_;
   int first_waiting_ = kNominal, end_ = kNominal;
 };

@@ -12,17 +12,17 @@ struct StepJacobians {
   double *state_by_state, *state_by_control, *sensors_by_state, *sensors_by_control;
 };
 
-// Steps several mjSTATE_INTEGRATION rows at once.
+// Steps several mjSTATE_INTEGRATION rows at once, with a tolerance of zero.
 class ManySteps {
  public:
   virtual ~ManySteps() = default;
+  // Before the first step. Gives false if steps from near this state would be faster alone.
+  virtual bool begin(const WorldData& nominal, bool with_sensors) = 0;
   // The most rows that one call takes.
   virtual int width() const = 0;
   // In place. `readings` is empty, or has a place for the sensors of each row. Gives a bit for each
   // row that it has left as it was, to be stepped alone.
   virtual unsigned step(std::span<double* const> rows, std::span<double* const> readings) = 0;
-  // The model for those.
-  virtual const Model& model() const = 0;
 };
 
 // With no `many`, the steps are taken one at a time.
