@@ -52,7 +52,7 @@ check_function_exists(__libc_malloc SUPPLE_HAS_GLIBC)
 if(SUPPLE_HAS_GLIBC AND NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
   add_executable(real_time_test real_time/real_time_test.cc)
   target_link_libraries(real_time_test PRIVATE supple supple_testing)
-  gtest_discover_tests(real_time_test DISCOVERY_MODE PRE_TEST)
+  gtest_discover_tests(real_time_test NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST)
 endif()
 
 add_subdirectory(fuzz)

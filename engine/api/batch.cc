@@ -1,8 +1,8 @@
 // The mjb_ functions.
-#include "engine/base/user_code.h"
 #include "engine/batch/batch.h"
 
 #include "engine/api/guard.h"
+#include "engine/base/user_code.h"
 #include "engine/batch/contact_output.h"
 #include "engine/data/view.h"
 #include "generated/tools.h"

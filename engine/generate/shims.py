@@ -25,7 +25,12 @@ FALLIBLE = re.compile(
 DISPATCHED = functions("simulation", "derivatives", "shapes") + [
     f for f in UTILITIES if ALGEBRA.fullmatch(f.name)
 ]
-SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "newLaneGradients", "compileModel", "prepareStages"]
+SLOTS = [f.name for f in DISPATCHED] + [
+    "newLanes",
+    "newLaneGradients",
+    "compileModel",
+    "prepareStages",
+]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 
@@ -102,7 +107,12 @@ def _shim_body(f: Function) -> str:
 
 
 def c_shims() -> str:
-    headers = ["engine/api/dispatch.h", "engine/api/guard.h", "generated/api.h", "generated/tools.h"]
+    headers = [
+        "engine/api/dispatch.h",
+        "engine/api/guard.h",
+        "generated/api.h",
+        "generated/tools.h",
+    ]
     text = "".join(f'#include "{header}"\n' for header in headers)
     for f in ALL + TOOLS:
         text += f"{f.result} {f.name}({f.signature}) {{ {_shim_body(f)} }}\n"

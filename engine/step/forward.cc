@@ -229,7 +229,8 @@ void forward(const Model& m, WorldData& d, int skipped, bool with_sensors) {
   forward(m, d, skipped, with_sensors, m);
 }
 
-void forward(const Model& m, WorldData& d, int skipped, bool with_sensors, const Model& for_solver) {
+void forward(const Model& m, WorldData& d, int skipped, bool with_sensors,
+             const Model& for_solver) {
   const StageTimer timer(d, mjTIMER_FORWARD);
   untilControl(m, d, skipped, with_sensors);
   fromControl(m, d, with_sensors, for_solver);

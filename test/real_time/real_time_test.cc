@@ -116,7 +116,7 @@ struct Scene {
   void (*adjust)(mjOption&) = [](mjOption&) {};
 };
 
-void PrintTo(const Scene& scene, std::ostream* out) { *out << scene.file; }  // NOLINT: GoogleTest's name
+std::ostream& operator<<(std::ostream& out, const Scene& scene) { return out << scene.file; }
 
 const Scene kRobots[] = {
     {"humanoid/humanoid.xml", 600},
@@ -213,7 +213,8 @@ TEST(Allocations, AreNotNeededByTheAlgebra) {
     mju_mulMatMat(square.data(), ones.data(), ones.data(), kSize, kSize, kSize);
     mju_sqrMatTD(square.data(), ones.data(), ones.data(), kSize, kSize);
     mju_eye(square.data(), kSize);
-    mju_boxQP(x.data(), factor.data(), nullptr, square.data(), ones.data(), kSize, nullptr, nullptr);
+    mju_boxQP(x.data(), factor.data(), nullptr, square.data(), ones.data(), kSize, nullptr,
+              nullptr);
   });
   EXPECT_EQ(count, 0);
   EXPECT_EQ(x, Numbers(kSize, -1.0));

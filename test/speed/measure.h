@@ -23,7 +23,8 @@ struct Settings {
 // Of one thread. Counts are means per step.
 struct Rollout {
   double seconds = 0;
-  double median_step = 0, rare_step = 0, worst_step = 0;  // seconds; the second is the 99.9th percentile
+  double median_step = 0, rare_step = 0,
+         worst_step = 0;  // seconds; the second is the 99.9th percentile
   double iterations = 0, contacts = 0, constraints = 0;
   int64_t peak_bytes = 0;
   int warnings = 0;

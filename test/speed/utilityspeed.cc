@@ -96,7 +96,8 @@ Case plainCase(const char* name, Result (*ours)(Args...)) {
   const auto calls = [](void* address, Inputs& inputs, int count) {
     Defaults defaults(inputs);
     const std::tuple<Args...> arguments{defaults.next<Args>()...};
-    for (int i = 0; i < count; i++) std::apply(reinterpret_cast<decltype(ours)>(address), arguments);
+    for (int i = 0; i < count; i++)
+      std::apply(reinterpret_cast<decltype(ours)>(address), arguments);
   };
   return {name, reinterpret_cast<void*>(ours), (std::is_same_v<Args, int> || ...), calls};
 }
@@ -105,7 +106,8 @@ Case plainCase(const char* name, Result (*ours)(Args...)) {
 template <class Function, class Call>
 Case specialCase(const char* name, Function* ours, bool is_sized, Call call) {
   const auto calls = [=](void* address, Inputs& in, int count) {
-    for (int i = 0; i < count; i++) call(reinterpret_cast<Function*>(address), in, in.out[0].data());
+    for (int i = 0; i < count; i++)
+      call(reinterpret_cast<Function*>(address), in, in.out[0].data());
   };
   return {name, reinterpret_cast<void*>(ours), is_sized, calls};
 }
@@ -118,7 +120,9 @@ double* renewed(double* target, const Inputs::Array& source, int count) {
 std::vector<Case> allCases() {
 #define PLAIN(name) plainCase(#name, mju_##name)
 #define SPECIAL(name, is_sized, ...) \
-  specialCase(#name, mju_##name, is_sized, [](auto f, [[maybe_unused]] Inputs& in, [[maybe_unused]] double* res) { __VA_ARGS__; })
+  specialCase(                       \
+      #name, mju_##name, is_sized,   \
+      [](auto f, [[maybe_unused]] Inputs& in, [[maybe_unused]] double* res) { __VA_ARGS__; })
 #define SIZED(name, ...) SPECIAL(name, true, __VA_ARGS__)
 #define FIXED(name, ...) SPECIAL(name, false, __VA_ARGS__)
   // clang-format off
@@ -180,7 +184,8 @@ std::vector<Case> allCases() {
 double nanoseconds(const Case& tried, void* address, Inputs& inputs, int count) {
   const auto start = std::chrono::steady_clock::now();
   tried.calls(address, inputs, count);
-  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() /
+  return std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start)
+             .count() /
          count;
 }
 
@@ -188,7 +193,8 @@ std::string compare(const Case& tried, void* theirs, Inputs& inputs) {
   constexpr int kRounds = 15;
   constexpr double kRound = 2e5;  // ns
   double guess = INFINITY;
-  for (int attempt = 0; attempt < 3; attempt++) guess = std::min(guess, nanoseconds(tried, theirs, inputs, 4));
+  for (int attempt = 0; attempt < 3; attempt++)
+    guess = std::min(guess, nanoseconds(tried, theirs, inputs, 4));
   const int count = 1 + static_cast<int>(kRound / guess);
   double our_time = INFINITY, their_time = INFINITY;
   for (int round = 0; round < kRounds; round++) {

@@ -4,7 +4,7 @@
 
 namespace {
 
-constexpr int kSizes[] = {1, 2, 3, 4, 5, 7, 8, 9, 11, 12, 13, 16, 19, 23, 24, 29, 37};
+constexpr int kSizes[] = {1, 2, 3, 4, 5, 7, 8, 9, 11, 12, 13, 16, 19, 23, 24, 29, 37, 101};
 constexpr double kRounding = 1e-12;
 
 Matrix unset(int rows, int columns) { return Matrix::Constant(rows, columns, NAN); }
@@ -22,6 +22,18 @@ TEST(Algebra, OfVectorsHoldsAtEverySize) {
     mju_add(x.data(), b.data(), x.data(), n);
     EXPECT_NEAR(mju_normalize(x.data(), n), 3 * b.norm(), kRounding);
     EXPECT_TRUE(near(x, b.normalized(), kRounding));
+  }
+}
+
+TEST(Algebra, SortsListsOfAnyLengthWithTheirNansLast) {
+  for (int n : kSizes) {
+    Vector list = Vector::Random(n + 2), expected = list.segment(1, n);
+    list[0] = list[n + 1] = NAN;
+    std::swap(list[n / 2], list[n + 1]);
+    std::sort(expected.begin(), expected.end());
+    mju_insertionSort(list.data(), n + 2);
+    EXPECT_TRUE(near(list.head(n), expected, 0));
+    EXPECT_TRUE(list.tail(2).array().isNaN().all());
   }
 }
 
@@ -97,7 +109,8 @@ TEST(Algebra, OfSquareMatricesHoldsAtEverySize) {
 
     x = b;
     EXPECT_EQ(mju_cholUpdate(factor.data(), x.data(), n, true), n);
-    expected.triangularView<Eigen::Lower>() = Matrix((definite + b * b.transpose()).llt().matrixL());
+    expected.triangularView<Eigen::Lower>() =
+        Matrix((definite + b * b.transpose()).llt().matrixL());
     EXPECT_TRUE(near(factor, expected, kRounding));
   }
 }

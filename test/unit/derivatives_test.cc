@@ -84,8 +84,9 @@ TEST(Transition, SkippingStagesChangesNothingAndTheStateIsRestored) {
   }
 }
 
-// A callback rules out lanes. At rest, the warm start is so near the solution that a solver with the
-// usual tolerance would not notice a nudge. A box that slides turns its pyramids with its velocity.
+// A callback rules out lanes. At rest, the warm start is so near the solution that a solver with
+// the usual tolerance would not notice a nudge. A box that slides turns its pyramids with its
+// velocity.
 TEST(Transition, OneStepAtATimeIsRightAtRestAndWhileSliding) {
   const Simulation sim(R"(<worldbody><geom type="plane" size="1 1 1"/>
     <body pos="0 0 0.1"><freejoint/><geom type="box" size="0.3 0.2 0.1"/></body></worldbody>)");

@@ -27,11 +27,14 @@ class Band {
     return narrow_rows_ * width_ + (row - narrow_rows_) * size_;
   }
 
-  // Calls visit(row) for the rows below the diagonal that store a column.
+  // Calls visit(its origin, the first column that both store) for each later row that stores the
+  // diagonal's column of this one.
   template <class Visit>
-  void forEachBelow(int64_t column, Visit visit) const {
-    for (int64_t i = column + 1; i < std::min(column + width_, narrow_rows_); i++) visit(i);
-    for (int64_t i = std::max(column + 1, narrow_rows_); i < size_; i++) visit(i);
+  void forEachBelow(int64_t row, Visit visit) const {
+    for (int64_t i = row + 1; i < std::min(row + width_, narrow_rows_); i++)
+      visit((i + 1) * (width_ - 1), std::max<int64_t>(0, i + 1 - width_));
+    const int64_t shared = first(row);
+    for (int64_t i = std::max(row + 1, narrow_rows_); i < size_; i++) visit(origin(i), shared);
   }
 
  private:
@@ -49,19 +52,23 @@ template <class Visit>
 }
 
 // Of the entries from `first` up to `end`.
-[[gnu::always_inline]] inline double dot(const double* a, const double* b, int64_t first, int64_t end) {
+[[gnu::always_inline]] inline double dot(const double* a, const double* b, int64_t first,
+                                         int64_t end) {
   double sum = 0;
   if (visitIfShort(first, end, [&](int64_t k) { sum += a[k] * b[k]; })) return sum;
   return algebra::dot(a + first, b + first, end - first);
 }
 
-[[gnu::always_inline]] inline void addScaled(double* y, const double* x, double factor, int64_t first, int64_t end) {
+[[gnu::always_inline]] inline void addScaled(double* y, const double* x, double factor,
+                                             int64_t first, int64_t end) {
   if (!visitIfShort(first, end, [&](int64_t k) { y[k] += x[k] * factor; }))
     algebra::addScaled(y + first, x + first, factor, end - first);
 }
 
-[[gnu::always_inline]] inline void copy(double* to, const double* from, int64_t first, int64_t end) {
-  algebra::assign(to + first, end - first, [](auto x) { return x; }, from + first);
+[[gnu::always_inline]] inline void copy(double* to, const double* from, int64_t first,
+                                        int64_t end) {
+  algebra::assign(
+      to + first, end - first, [](auto x) { return x; }, from + first);
 }
 
 }  // namespace
@@ -78,9 +85,9 @@ mjtNum mju_cholFactorBand(mjtNum* mat, int ntotal, int nband, int ndense, mjtNum
     row[j] = sqrt(pivot);
     least = min(least, row[j]);
     const double inverse = row[j] * (1 / pivot);  // which need not wait for the root
-    band.forEachBelow(j, [&](int64_t i) {
-      double* const below = mat + band.origin(i);
-      below[j] = (below[j] - dot(below, row, std::max(first, band.first(i)), j)) * inverse;
+    band.forEachBelow(j, [&](int64_t origin, int64_t shared) {
+      double* const below = mat + origin;
+      below[j] = (below[j] - dot(below, row, shared, j)) * inverse;
     });
   }
   return least;

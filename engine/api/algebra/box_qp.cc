@@ -25,11 +25,8 @@ struct Problem {
     // The upper triangle, from four rows of the lower one at a time.
     int i = 0;
     for (; i + kQuad <= size; i += kQuad) {
-      const double a = x[i], b = x[i + 1], c = x[i + 2], d = x[i + 3];
-      const auto added = [=](auto sum, auto by_a, auto by_b, auto by_c, auto by_d) {
-        return sum + by_a * a + by_b * b + by_c * c + by_d * d;
-      };
-      algebra::assign(gradient, i, added, gradient, row(i), row(i + 1), row(i + 2), row(i + 3));
+      algebra::addFourRows(gradient, row(i), size, loadQuad(x + i), i);
+      const double b = x[i + 1], c = x[i + 2], d = x[i + 3];
       const double *second = row(i + 1) + i, *third = row(i + 2) + i, *fourth = row(i + 3) + i;
       gradient[i] += second[0] * b + third[0] * c + fourth[0] * d;
       gradient[i + 1] += third[1] * c + fourth[1] * d;

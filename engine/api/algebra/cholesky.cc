@@ -42,7 +42,8 @@ int mju_cholFactor(mjtNum* mat, int n, mjtNum mindiag) {
     double* const rows = mat + first * n;
     double* const corner = rows + first;
     for (int64_t i = 0; i < count && first > 0; i++) {
-      for (int64_t j : upTo(i + 1)) corner[i * n + j] -= algebra::dot(rows + i * n, rows + j * n, first);
+      for (int64_t j : upTo(i + 1))
+        corner[i * n + j] -= algebra::dot(rows + i * n, rows + j * n, first);
     }
 
     Quad inverse_pivots{};
@@ -100,10 +101,7 @@ void mju_cholSolve(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int n) {
     const double b = (res[i + 1] - fourth[i + 1] * d - third[i + 1] * c) * inverses[1];
     const double a = (res[i] - fourth[i] * d - third[i] * c - second[i] * b) * inverses[0];
     storeQuad(res + i, Quad{a, b, c, d});
-    const auto reduced = [=](auto y, auto of_a, auto of_b, auto of_c, auto of_d) {
-      return y - of_d * d - of_c * c - of_b * b - of_a * a;
-    };
-    algebra::assign(res, i, reduced, res, first, second, third, fourth);
+    algebra::addFourRows(res, first, stride, -Quad{a, b, c, d}, i);
   }
 }
 

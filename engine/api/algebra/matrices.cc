@@ -1,5 +1,5 @@
-// Dense matrices. A result must not be one of the inputs, except in mju_symmetrize. Eigen's products
-// would allocate, which a control loop must not.
+// Dense matrices. A result must not be one of the inputs, except in mju_symmetrize. Eigen's
+// products would allocate, which a control loop must not.
 #include "engine/api/algebra/rows.h"
 #include "generated/kernel.h"
 
@@ -25,7 +25,8 @@ struct Product {
       const double* from = right + k * columns + column;
       unrolled<kRows>([&](int i) {
         const double factor = left(row + i, k);
-        unrolled<kWide>([&](int j) { sums[i][j] += algebra::load<T>(from + j * kCount<T>) * factor; });
+        unrolled<kWide>(
+            [&](int j) { sums[i][j] += algebra::load<T>(from + j * kCount<T>) * factor; });
       });
     }
     unrolled<kRows>([&](int i) {
@@ -55,7 +56,8 @@ struct Product {
   void fill(int64_t rows, bool lower = false) const {
     constexpr int kTall = 4, kWide = 3, kWideAlone = 6;  // for 16 registers
     int64_t row = 0;
-    for (; row + kTall <= rows; row += kTall) strip<kTall, kWide>(row, lower ? row + kTall : columns);
+    for (; row + kTall <= rows; row += kTall)
+      strip<kTall, kWide>(row, lower ? row + kTall : columns);
     for (; row < rows; row++) strip<1, kWideAlone>(row, columns);
   }
 };
@@ -113,7 +115,13 @@ void mju_mulMatVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, in
 }
 
 void mju_mulMatTVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
-  mju_mulMatMat(res, vec, mat, 1, nr, nc);
+  constexpr int kMostInRegisters = 96;  // a wider matrix is better read in order
+  if (nc <= kMostInRegisters) return mju_mulMatMat(res, vec, mat, 1, nr, nc);
+  std::fill_n(res, nc, 0.0);
+  int64_t row = 0;
+  for (; row + kQuad <= nr; row += kQuad)
+    algebra::addFourRows(res, mat + row * nc, nc, loadQuad(vec + row), nc);
+  for (; row < nr; row++) algebra::addScaled(res, mat + row * nc, vec[row], nc);
 }
 
 mjtNum mju_mulVecMatVec(const mjtNum* vec1, const mjtNum* mat, const mjtNum* vec2, int n) {

@@ -19,7 +19,7 @@ inline Quad folded(const Wide& w) { return w; }
 
 // How many doubles a double, a Quad or a Wide holds.
 template <class T>
-constexpr int64_t kCount = sizeof(T) / sizeof(double);
+constexpr int64_t kCount = sizeof(T) / sizeof(double);  // NOLINT(bugprone-sizeof-expression)
 
 template <class T>
 T load(const double* source) {
@@ -61,7 +61,8 @@ template <class Term, class... Input>
   if (count >= kStride) [[unlikely]] {
     Wide parts[kParts] = {};
     for (; i + kStride <= count; i += kStride)
-      unrolled<kParts>([&](int k) { parts[k] += term(load<Wide>(inputs + i + k * kCount<Wide>)...); });
+      unrolled<kParts>(
+          [&](int k) { parts[k] += term(load<Wide>(inputs + i + k * kCount<Wide>)...); });
     quads = folded((parts[0] + parts[1]) + (parts[2] + parts[3]));
   }
   for (; i + kQuad <= count; i += kQuad) quads += term(load<Quad>(inputs + i)...);
@@ -74,12 +75,25 @@ template <class Term, class... Input>
 }
 
 [[gnu::always_inline]] inline double dot(const double* a, const double* b, int64_t count) {
-  return total(count, [](auto x, auto y) { return x * y; }, a, b);
+  return total(
+      count, [](auto x, auto y) { return x * y; }, a, b);
 }
 
 // y += factor x
-[[gnu::always_inline]] inline void addScaled(double* y, const double* x, double factor, int64_t count) {
-  assign(y, count, [=](auto old, auto more) { return old + more * factor; }, y, x);
+[[gnu::always_inline]] inline void addScaled(double* y, const double* x, double factor,
+                                             int64_t count) {
+  assign(
+      y, count, [=](auto old, auto more) { return old + more * factor; }, y, x);
+}
+
+// y += four rows, which lie `stride` apart, each times its factor.
+[[gnu::always_inline]] inline void addFourRows(double* y, const double* rows, int64_t stride,
+                                               const Quad& factors, int64_t count) {
+  const auto added = [=](auto sum, auto first, auto second, auto third, auto fourth) {
+    return sum + fourth * factors[3] + third * factors[2] + second * factors[1] +
+           first * factors[0];
+  };
+  assign(y, count, added, y, rows, rows + stride, rows + 2 * stride, rows + 3 * stride);
 }
 
 // The dot products of x and four rows, which lie `stride` apart. They share each load of x, and the
@@ -92,7 +106,8 @@ template <class Term, class... Input>
   if (count >= kLeastForWides) {
     Wide wides[kQuad] = {};
     for (; j + kCount<Wide> <= count; j += kCount<Wide>)
-      unrolled<kQuad>([&](int k) { wides[k] += load<Wide>(rows + k * stride + j) * load<Wide>(x + j); });
+      unrolled<kQuad>(
+          [&](int k) { wides[k] += load<Wide>(rows + k * stride + j) * load<Wide>(x + j); });
     unrolled<kQuad>([&](int k) { parts[k] = folded(wides[k]); });
   }
   for (; j + kQuad <= count; j += kQuad)
@@ -102,13 +117,15 @@ template <class Term, class... Input>
     const int64_t last = count - kQuad;
     const QuadBits is_new = QuadBits{0, 1, 2, 3} >= j - last;
     const Quad tail = masked(loadQuad(x + last), is_new);
-    unrolled<kQuad>([&](int k) { parts[k] += masked(loadQuad(rows + k * stride + last), is_new) * tail; });
+    unrolled<kQuad>(
+        [&](int k) { parts[k] += masked(loadQuad(rows + k * stride + last), is_new) * tail; });
     j = count;
   }
   Quad dots = sums(parts[0], parts[1], parts[2], parts[3]);
   if (j > 0) return dots;
   unrolled<kQuad - 1>([&](int k) {
-    if (k < count) dots += Quad{rows[k], rows[stride + k], rows[2 * stride + k], rows[3 * stride + k]} * x[k];
+    if (k < count)
+      dots += Quad{rows[k], rows[stride + k], rows[2 * stride + k], rows[3 * stride + k]} * x[k];
   });
   return dots;
 }

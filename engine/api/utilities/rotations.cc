@@ -23,7 +23,8 @@ Pose pose(const mjtNum* pos, const mjtNum* quat) { return {vec3(pos), quat4(quat
 
 // Newton's step for the turn w that best aligns some axes with a target. With S the symmetric part
 // of target axes', it solves (trace(S) I - S) w = torque. There is none far from the optimum.
-std::optional<Vec3d> newtonTurn(const Mat3d& axes, const Mat3d& target, const Vec3d& torque, double trace) {
+std::optional<Vec3d> newtonTurn(const Mat3d& axes, const Mat3d& target, const Vec3d& torque,
+                                double trace) {
   constexpr double kFurthest = 1;  // radians
   Mat3d h;
   for (int i : upTo(3)) {
@@ -34,7 +35,8 @@ std::optional<Vec3d> newtonTurn(const Mat3d& axes, const Mat3d& target, const Ve
   const double determinant = dot(h[0], adjugate[0]);
   const Vec3d scaled = adjugate * torque;
   constexpr double kSingular = 1e-6;
-  const bool definite = h[0].x > 0 && adjugate[2].z > 0 && determinant > kSingular * trace * square(trace);
+  const bool definite =
+      h[0].x > 0 && adjugate[2].z > 0 && determinant > kSingular * trace * square(trace);
   if (!definite || squaredNorm(scaled) >= square(kFurthest * determinant)) return std::nullopt;
   return scaled * (1 / determinant);
 }
@@ -87,7 +89,8 @@ void mju_derivQuat(mjtNum* res, const mjtNum* quat, const mjtNum* vel) {
 }
 
 // Each column of the matrix pulls on an axis of the frame, which turns with the torque (Müller et
-// al. 2016), until Newton's method can take over. Where the matrix is singular and gives no torque, the frame stays as it was.
+// al. 2016), until Newton's method can take over. Where the matrix is singular and gives no torque,
+// the frame stays as it was.
 int mju_mat2Rot(mjtNum* quat, const mjtNum* mat) {
   constexpr int kMostIterations = 500;
   constexpr double kLeastTurn = 1e-9;
@@ -114,12 +117,21 @@ void mju_euler2Quat(mjtNum* quat, const mjtNum* euler, const char* seq) {
   const auto isAxis = [](char c) { return (c >= 'x' && c <= 'z') || (c >= 'X' && c <= 'Z'); };
   if (letters.size() != 3 || !std::ranges::all_of(letters, isAxis))
     fail("the Euler sequence '{}' should be three letters from xyzXYZ", letters);
+  double sines[3], cosines[3];
+  for (int i : upTo(3)) sinCos(0.5 * euler[i], sines[i], cosines[i]);
   Quatd total = Quatd::identity();
   for (int i : upTo(3)) {
-    const bool moves = letters[i] >= 'x';
-    const int axis = letters[i] - (moves ? 'x' : 'X');
-    const Quatd turn = rotationAbout(Vec3d{1.0 * (axis == 0), 1.0 * (axis == 1), 1.0 * (axis == 2)}, euler[i]);
-    total = moves ? total * turn : turn * total;
+    const double c = cosines[i], s = sines[i];
+    // Turning about a fixed axis multiplies from the left, which reverses the cross product.
+    const double t = letters[i] >= 'x' ? s : -s;
+    const auto [w, x, y, z] = total;
+    switch (letters[i]) {
+      case 'x':
+      case 'X': total = {c * w - s * x, c * x + s * w, c * y + t * z, c * z - t * y}; break;
+      case 'y':
+      case 'Y': total = {c * w - s * y, c * x - t * z, c * y + s * w, c * z + t * x}; break;
+      default: total = {c * w - s * z, c * x + t * y, c * y - t * x, c * z + s * w};
+    }
   }
   total.store(quat);
 }

@@ -14,7 +14,8 @@ mjtNum mju_max(mjtNum a, mjtNum b) { return supple::max(a, b); }
 mjtNum mju_clip(mjtNum x, mjtNum min, mjtNum max) { return x < min ? min : x > max ? max : x; }
 mjtNum mju_sign(mjtNum x) { return (x > 0) - (x < 0); }
 int mju_round(mjtNum x) {
-  constexpr double kUnderHalf = 0x1.fffffffffffffp-2;  // a half would carry the number before it to 1
+  constexpr double kUnderHalf =
+      0x1.fffffffffffffp-2;  // a half would carry the number before it to 1
   return static_cast<int>(clamp(x + copysign(kUnderHalf, x), INT_MIN, INT_MAX));
 }
 int mju_isBad(mjtNum x) { return isBad(x); }

@@ -12,16 +12,20 @@ namespace {
 // By its bits, less the sign, which is quicker than a comparison that must allow for NaN.
 bool isNonzero(mjtNum x) { return std::bit_cast<uint64_t>(x) << 1 != 0; }
 
+[[noreturn, gnu::cold, gnu::noinline]] void failOnColumn(int column, int count) {
+  fail("there is no column with id {}: the count is {}", column, count);
+}
+
 // Clears a dense matrix, and calls place(row, column, index) for each nonzero of a sparse one.
 template <class Place>
 void expand(mjtNum* dense, int rows, int columns, const int* rownnz, const int* rowadr,
             const int* colind, Place place) {
   if (rows > 0) std::fill_n(dense, int64_t{rows} * columns, 0.0);
   const auto limit = static_cast<unsigned>(std::max(columns, 0));
-  for (int64_t row : upTo(rows)) {
+  for (int64_t row = 0; row < rows; row++) {
     for (int64_t k = rowadr[row], end = k + rownnz[row]; k < end; k++) {
       const auto column = static_cast<unsigned>(colind[k]);
-      if (column >= limit) [[unlikely]] checkId(colind[k], columns, "column");
+      if (column >= limit) failOnColumn(static_cast<int>(column), columns);
       place(row, column, k);
     }
   }
@@ -37,7 +41,8 @@ int mju_dense2sparse(mjtNum* res, const mjtNum* mat, int nr, int nc, int* rownnz
     const int start = rowadr[row] = count;
 #pragma GCC unroll 4
     for (int column = 0; column < nc; column++) {
-      if (!isNonzero(values[column])) [[likely]] continue;
+      if (!isNonzero(values[column])) [[likely]]
+        continue;
       if (count >= nnz) {
         rownnz[row] = count - start;
         return 1;

@@ -53,9 +53,18 @@ int mju_isZero(const mjtNum* vec, int n) {
 void mju_d2n(mjtNum* res, const double* vec, int n) { std::copy_n(vec, n, res); }
 void mju_n2d(double* res, const mjtNum* vec, int n) { std::copy_n(vec, n, res); }
 
+// NaNs have no order, so they go last.
 void mju_insertionSort(mjtNum* list, int n) {
-  // NaNs have no order, so they go last.
-  std::sort(list, std::partition(list, list + n, [](mjtNum x) { return !std::isnan(x); }));
+  constexpr int kMostForInsertion = 24;
+  if (n > kMostForInsertion)
+    return std::sort(list, std::partition(list, list + n, [](mjtNum x) { return !std::isnan(x); }));
+  for (int i = 1; i < n; i++) {
+    const mjtNum x = list[i];
+    if (std::isnan(x)) continue;
+    mjtNum* place = list + i;
+    for (; place > list && !std::islessequal(place[-1], x); place--) *place = place[-1];
+    *place = x;
+  }
 }
 void mju_insertionSortInt(int* list, int n) { std::sort(list, list + n); }
 

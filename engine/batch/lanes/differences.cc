@@ -91,7 +91,8 @@ class Differences final : public Cache, public ManySteps {
 
 ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors) {
   constexpr int kLeastInputs = 4;  // with fewer, most of a pack would be idle
-  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverConverges(m) || callsBack(m, with_sensors)) return nullptr;
+  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverConverges(m) || callsBack(m, with_sensors))
+    return nullptr;
   std::unique_ptr<Cache>& cache = worldWorkspace(d).differences;
   if (!cache || !static_cast<Differences&>(*cache).suits(*raw(m)))
     cache = std::make_unique<Differences>(*raw(m));

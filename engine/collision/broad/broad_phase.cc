@@ -14,7 +14,7 @@
 namespace supple {
 namespace {
 
-constexpr int kLeastShared = 100;  // geoms that are worth a thread's turn
+constexpr int kLeastShared = 100;    // geoms that are worth a thread's turn
 constexpr int kPairsPerContact = 4;  // a generous guess at how many boxes overlap
 
 // A geom's share of the distance at which a contact is listed.

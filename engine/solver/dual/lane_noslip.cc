@@ -67,7 +67,8 @@ class Noslip {
   void run() {
     for (const auto& row : rows_.rows()) addRow(row);
     const size_t count = rows_.contacts().size();
-    const std::span contacts(scratch_.array<const typename PackedRows<T>::ContactRecord*>(count), count);
+    const std::span contacts(scratch_.array<const typename PackedRows<T>::ContactRecord*>(count),
+                             count);
     rows_.listContacts(contacts);
     for (const auto* contact : contacts) {
       if (contact->has_rows)

@@ -13,7 +13,8 @@ LaneForces<T>::LaneForces(const Model& m, const Data<T>& d, PackedRows<T>& rows)
   of_rows_.reserve(mostRowsWithoutContacts(m));
   of_contacts_.reserve(contacts);
   places_.reserve(contacts);
-  for (std::vector<KeptForce>& solved : solved_) solved.reserve(contacts + mostRowsWithoutContacts(m));
+  for (std::vector<KeptForce>& solved : solved_)
+    solved.reserve(contacts + mostRowsWithoutContacts(m));
 }
 
 template <class T>

@@ -228,7 +228,7 @@ class StepProbe {
   const SavedState saved_;
   double* const start_;
   double **const rows_, **const readings_;  // by outcome
-  Unchanged* const unchanged_;        // likewise
+  Unchanged* const unchanged_;              // likewise
   ArenaList<Column> columns_;
   int first_waiting_ = kNominal, end_ = kNominal;
 };
@@ -245,7 +245,9 @@ void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
                    const StepJacobians& out, ManySteps* many) {
   const bool with_sensors = m.nsensordata > 0 && (out.sensors_by_state || out.sensors_by_control);
   StepProbe probe(m, d, eps, with_sensors, many);
-  const auto adding = [](int64_t entry) { return [=](double* row, double by) { row[entry] += by; }; };
+  const auto adding = [](int64_t entry) {
+    return [=](double* row, double by) { row[entry] += by; };
+  };
   const Layout layout(m);
 
   if (out.state_by_control || out.sensors_by_control) {
@@ -253,8 +255,8 @@ void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
       const double given = probe.start()[layout.ctrl + i];
       const bool ahead = staysInRange(m, i, given, given + eps);
       const bool back = (centered || !ahead) && staysInRange(m, i, given, given - eps);
-      probe.measure(adding(layout.ctrl + i), back ? -eps : 0, ahead ? eps : 0,
-                    {mjSTAGE_VEL}, Slice::column(out.state_by_control, i, m.nu),
+      probe.measure(adding(layout.ctrl + i), back ? -eps : 0, ahead ? eps : 0, {mjSTAGE_VEL},
+                    Slice::column(out.state_by_control, i, m.nu),
                     Slice::column(out.sensors_by_control, i, m.nu));
     }
   }
@@ -270,7 +272,8 @@ void linearizeStep(const Model& m, WorldData& d, double eps, bool centered,
   const Unchanged without_velocity = unchangedByVelocity(m, d);
   for (int i : upTo(m.nv)) measure(m.nv + i, without_velocity, adding(layout.qvel + i));
   for (int i : upTo(m.nv))
-    measure(i, {mjSTAGE_NONE}, [&](double* row, double by) { nudgePosition(m, row + layout.qpos, i, by); });
+    measure(i, {mjSTAGE_NONE},
+            [&](double* row, double by) { nudgePosition(m, row + layout.qpos, i, by); });
   probe.finish();
 }
 
@@ -319,7 +322,8 @@ void linearizeInverse(const Model& m, WorldData& d, double eps, bool less_actuat
   const auto [stage, but_rows] = unchangedByVelocity(m, d);
   measure(by_velocity, but_rows ? mjSTAGE_NONE : stage, d.qvel, m.nv,
           [&](int i) { d.qvel[i] += eps; });
-  measure(by_position, mjSTAGE_NONE, d.qpos, m.nq, [&](int i) { nudgePosition(m, d.qpos, i, eps); });
+  measure(by_position, mjSTAGE_NONE, d.qpos, m.nq,
+          [&](int i) { nudgePosition(m, d.qpos, i, eps); });
 }
 
 }  // namespace supple
