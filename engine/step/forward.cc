@@ -1,9 +1,13 @@
+#include <optional>
+
 #include "engine/actuator/actuation.h"
 #include "engine/actuator/transmission.h"
 #include "engine/constraint/constraint.h"
+#include "engine/data/callbacks.h"
 #include "engine/data/extensions.h"
 #include "engine/data/history.h"
 #include "engine/data/quirks.h"
+#include "engine/data/saved_state.h"
 #include "engine/data/sleep.h"
 #include "engine/data/state.h"
 #include "engine/data/timer.h"
@@ -68,13 +72,13 @@ void untilControl(const Model& m, WorldData& d, int skipped, bool with_sensors) 
     velocityStage(m, d);
     if (with_sensors) observe(m, d, mjSTAGE_VEL);
   }
-  if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) mjcb_control(raw(m), raw(d));
+  if (mjcb_control && !disabled(m, mjDSBL_ACTUATION)) callBack(mjcb_control, raw(m), raw(d));
 }
 
-void fromControl(const Model& m, WorldData& d, bool with_sensors) {
+void fromControl(const Model& m, WorldData& d, bool with_sensors, const Model& for_solver) {
   actuationStage(m, d);
   accelerationForSolver(m, d);
-  constraintStage(m, d);
+  constraintStage(for_solver, d);
   if (with_sensors) observe(m, d, mjSTAGE_ACC);
 }
 
@@ -116,6 +120,9 @@ class Advance {
   // Gives false, with the state as it was, if it is `wary` and the step is wild.
   bool take(bool wary) {
     if (wary && !hasStages() && isWildStep(m_, acceleration_)) return false;
+    // The user's code may throw in any stage.
+    std::optional<SavedState> start;
+    if (hasStages() && (activeCallback() || m_.nplugin > 0)) start.emplace(m_, d_, scratch_);
     beforeAdvance(m_, d_);
     const bool wild = hasStages() ? rungeKutta<double>(m_, d_, forwardWithinStep, wary)
                                   : integrateOnce(m_, d_, acceleration_, false);
@@ -136,7 +143,7 @@ class Advance {
 void findForces(const Model& m, WorldData& d) {
   positionStage(m, d);
   velocityStage(m, d);
-  fromControl(m, d, false);
+  fromControl(m, d, false, m);
 }
 
 void takeSubstep(const Model& m, WorldData& d, int scheme) {
@@ -150,10 +157,9 @@ void takeSubstep(const Model& m, WorldData& d, int scheme) {
 bool substepsWouldHelp(const Model& m, WorldData& d, int scheme) {
   if (!maySubstep(m, d)) return false;
   Scratch scratch(d);
-  auto* start = scratch.array<double>(stateSize(*raw(m), mjSTATE_INTEGRATION));
-  getState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  const SavedState start(m, d, scratch);
   const bool helped = stepInSubsteps(m, d, scheme, takeSubstep);
-  setState(*raw(m), *raw(d), start, mjSTATE_INTEGRATION);
+  start.restore();
   findForces(m, d);
   return helped;
 }
@@ -220,9 +226,14 @@ void observe(const Model& m, WorldData& d, mjtStage stage) {
 }
 
 void forward(const Model& m, WorldData& d, int skipped, bool with_sensors) {
+  forward(m, d, skipped, with_sensors, m);
+}
+
+void forward(const Model& m, WorldData& d, int skipped, bool with_sensors,
+             const Model& for_solver) {
   const StageTimer timer(d, mjTIMER_FORWARD);
   untilControl(m, d, skipped, with_sensors);
-  fromControl(m, d, with_sensors);
+  fromControl(m, d, with_sensors, for_solver);
 }
 
 void checkPositions(const Model& m, WorldData& d) {
@@ -273,7 +284,7 @@ void stepBeforeControl(const Model& m, WorldData& d) {
 void stepAfterControl(const Model& m, WorldData& d) {
   d.timer[mjTIMER_STEP].number--;  // the two halves are one step
   const StageTimer timer(d, mjTIMER_STEP);
-  fromControl(m, d, true);
+  fromControl(m, d, true, m);
   finishStep(m, d, m.opt.integrator == mjINT_RK4 ? mjINT_EULER : m.opt.integrator);
 }
 
