@@ -51,7 +51,7 @@ if(sets STREQUAL "native")
 endif()
 
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS math/*.cc dynamics/*.cc collision/*.cc actuator/*.cc
-  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/lanes/*.cc)
+  constraint/*.cc flex/*.cc solver/*.cc sensor/*.cc step/*.cc constants/*.cc batch/lanes/*.cc camera/*.cc)
 list(REMOVE_ITEM kernel_sources ${shared_sources})
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)

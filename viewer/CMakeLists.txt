@@ -6,7 +6,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${SUPPLE_TYPEFACE
 add_library(supple_typeface OBJECT render/typeface.cc)
 target_link_libraries(supple_typeface PUBLIC supple_settings)
 
-file(GLOB sources CONFIGURE_DEPENDS scene/*.cc render/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS scene/*.cc render/*.cc rays/*.cc)
 list(FILTER sources EXCLUDE REGEX "/typeface.cc$")
 add_library(supple_viewer OBJECT ${sources})
 target_compile_options(supple_viewer PRIVATE $<$<CONFIG:Release>:-O2>)

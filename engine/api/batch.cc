@@ -160,6 +160,12 @@ int mjb_gradient(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* c
                                    gradient->by_first_state, gradient->by_control, fields});
 }
 
+int mjb_render(mjBatch* b, const int* ids, int nid, const mjvCamera* cam,
+               const mjBatchPictures* pictures) {
+  if (!cam || !pictures) fail("the camera or the pictures are null");
+  return batchOf(b).render({ids, nid, *cam, *pictures});
+}
+
 int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save) {
   if (!func) fail("the function is null");
   const auto call = [&](const mjModel& m, mjData& d, int position) {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "engine/batch/lanes.h"
+#include "engine/camera/scenery.h"
 
 // The build lists its instruction sets, best first, as SET(name, test of the CPU).
 #include "generated/instruction_sets.h"
@@ -40,6 +41,10 @@ std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single) {
 std::unique_ptr<LaneGradients> makeLaneGradients(const BatchPlan& plan, int control_spec,
                                                  std::span<const ModelField* const> fields) {
   return std::unique_ptr<LaneGradients>(kernels().newLaneGradients(plan, control_spec, fields));
+}
+
+void camera::draw(const Scenery& scenery, const Film& film) {
+  kernels().drawScenery(scenery, film);
 }
 
 }  // namespace supple

@@ -28,6 +28,20 @@ void checkJob(const Job& job) {
   if (job.control_spec & ~mjSTATE_USER) fail("control_spec can only contain bits in mjSTATE_USER");
 }
 
+void checkJob(const PictureJob& job, const mjModel& m) {
+  constexpr int kLongestSide = 1 << 16;  // floats still tell its pixels well apart
+  for (int side : {job.pictures.height, job.pictures.width}) {
+    if (side < 1 || side > kLongestSide)
+      fail("a picture's sides must be from 1 to {} pixels, not {}", kLongestSide, side);
+  }
+  switch (job.camera.type) {
+    case mjCAMERA_FREE: break;
+    case mjCAMERA_TRACKING: checkId(job.camera.trackbodyid, m.nbody, "body"); break;
+    case mjCAMERA_FIXED: checkId(job.camera.fixedcamid, m.ncam, "camera"); break;
+    default: fail("a batch's camera must be free, tracking or fixed");
+  }
+}
+
 void checkFields(std::span<const GradientJob::OfField> fields) {
   for (const auto& [field, gradient] : fields) {
     if (field->field->type != FieldType::kDouble)
@@ -418,6 +432,18 @@ int Batch::castRays(const RayJob& job) {
   return failures_;
 }
 
+int Batch::render(const PictureJob& job) {
+  checkJob(job, model_);
+  const Turn turn(*this);
+  if (!photographer_) photographer_ = makePhotographer(models_.first(), threads());
+  share(checkedCount(job.ids, job.count), [&](Worker& worker, int position) {
+    worker.visit(job.ids ? job.ids[position] : position, false, [&](const mjModel& m, mjData& d) {
+      photographer_->take(job, position, m, d, worker.thread());
+    });
+  });
+  return failures_;
+}
+
 int Batch::differentiate(GradientJob job) {
   const Turn turn(*this);
   checkJob(job.rollout);
@@ -477,6 +503,7 @@ bool Batch::takeEdits(const mjModel& edited) {
   const Turn turn(*this);
   if (!models_.takeEdits(edited, *own_model_)) return false;
   forgetPlan();
+  photographer_.reset();
   for (const auto& worker : workers_) worker->forgetModel();
   return true;
 }
@@ -491,6 +518,7 @@ void Batch::setModels(std::span<const mjModel* const> models) {
   if (!models.empty() && std::ssize(models) != worlds_)
     fail("there are {} models for {} worlds", models.size(), worlds_);
   forgetPlan();
+  photographer_.reset();
   models_.give(models);
 }
 

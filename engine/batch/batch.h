@@ -10,6 +10,7 @@
 #include "engine/batch/interruption.h"
 #include "engine/batch/job.h"
 #include "engine/batch/lanes.h"
+#include "engine/batch/photographer.h"
 #include "engine/batch/world_models.h"
 #include "engine/data/allocation.h"
 
@@ -49,6 +50,7 @@ class Batch {
   int apply(const int* ids, int count, const Function& function, bool save);
   int setConstants(const int* ids, int count);
   int castRays(const RayJob& job);
+  int render(const PictureJob& job);
   int differentiate(GradientJob job);
 
   // A call that this ends leaves each world after some whole number of its steps.
@@ -116,6 +118,7 @@ class Batch {
   size_t planned_fields_ = 0;  // how many varied when it was made
   ThreadPool pool_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  std::unique_ptr<Photographer> photographer_;  // from the first picture until the models change
   std::atomic<bool> in_use_ = false;
   Interruption::Check interrupt_check_ = nullptr;
   Interruption* interruption_ = nullptr;  // of the loop that is running

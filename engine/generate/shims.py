@@ -12,6 +12,7 @@ ALL = functions("lifecycle", "simulation", "derivatives", "utilities", "scene", 
 TOOLS = functions("storage", "editing", "support", "resources", "batch")
 DISPATCHED = functions("simulation", "derivatives", "shapes")
 SLOTS = [f.name for f in DISPATCHED] + ["newLanes", "newLaneGradients", "compileModel"]
+SLOTS += ["drawScenery"]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
 
 
@@ -44,11 +45,13 @@ def kernel_header() -> str:
     body += "LaneGradients* newLaneGradients(const BatchPlan& plan, int control_spec,\n"
     body += "    std::span<const ModelField* const> fields);\n"
     body += "void compileModel(Model& m, Data<double>& d);\n"
+    body += "void drawScenery(const camera::Scenery& scenery, const camera::Film& film);\n"
     slots = "".join(f"  decltype(&kernel::{name}) {name};\n" for name in SLOTS)
     return (
         '#pragma once\n#include <supple/shapes.h>\n#include <span>\n#include "engine/data/view.h"\n'
         "namespace supple {\nclass Lanes;\nclass LaneGradients;\n"
         "struct BatchPlan;\nstruct ModelField;\n}\n"
+        "namespace supple::camera {\nstruct Scenery;\nstruct Film;\n}\n"
         f"namespace supple::kernel {{\n{body}struct Table {{\n{slots}}};\n}}\n"
     )
 

@@ -9,6 +9,7 @@
 #include "engine/batch/contact_output.h"
 #include "python/bindings/arguments.h"
 #include "python/bindings/fields.h"
+#include "python/bindings/pictures.h"
 
 namespace supple::python {
 namespace {
@@ -159,6 +160,20 @@ int rays(Batch& batch, nb::handle ids, nb::handle ray, nb::handle exclude, nb::h
       {worlds.ids, worlds.count, count, lines, excluded, groups, with_static, hits});
 }
 
+int render(Batch& batch, nb::handle ids, const mjvCamera& camera, int height, int width,
+           const mjvOption* option, bool shadows, bool reflections, nb::handle rgb,
+           nb::handle depth, nb::handle segmentation) {
+  const Worlds worlds(batch, ids);
+  const PictureArrays arrays(int64_t{worlds.count} * height * width, rgb, depth, segmentation);
+  const PictureJob job{worlds.ids,
+                       worlds.count,
+                       camera,
+                       {height, width, arrays.rgb, arrays.depth, arrays.segmentation, option,
+                        shadows, reflections}};
+  const nb::gil_scoped_release others_may_run;
+  return batch.render(job);
+}
+
 void construct(Batch* room, const ModelHandle& m, int worlds, int threads, bool persistent,
                bool single, const std::vector<DataHandle*>& lent) {
   std::vector<mjData*> data;
@@ -256,6 +271,9 @@ void bindBatch(nb::module_& module) {
            "by_control"_a.none(), "by_fields"_a);
   type.def("jacobians", jacobians, ids, "body"_a, "point"_a, "jacp"_a, "jacr"_a);
   type.def("rays", rays, ids, "rays"_a, "exclude"_a, "groups"_a.none(), "with_static"_a, "hits"_a);
+  type.def("render", render, ids, "camera"_a, "height"_a, "width"_a, "option"_a.none(), "shadows"_a,
+           "reflections"_a, "rgb"_a = nb::none(), "depth"_a = nb::none(),
+           "segmentation"_a = nb::none());
   type.def(
       "set_constants",
       [](Batch& batch, nb::handle given) {

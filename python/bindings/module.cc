@@ -9,6 +9,7 @@
 #include "generated/tools.h"
 #include "python/bindings/arguments.h"
 #include "python/bindings/named.h"
+#include "python/bindings/pictures.h"
 
 namespace supple::python {
 namespace {
@@ -91,6 +92,7 @@ NB_MODULE(_supple, module) {
   bindStorage(module);
   bindEditing(module);
   bindBatch(module);
+  bindPictures(module);
   bindCallbacks(module);
   bindLibrary(module);
   module.def(

@@ -16,12 +16,12 @@ import ctypes
 import operator
 from collections.abc import Sequence
 from functools import partialmethod
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from supple import _state_row
+from supple import _pictures, _state_row
 from supple import _supple as api
 from supple._batch_contacts import Contacts
 from supple._batch_names import DATA_FIELDS as DATA_FIELDS
@@ -37,6 +37,7 @@ _MOST_LISTED = 5  # worlds in the text of an error
 Array = NDArray[Any]
 Ids = ArrayLike | None
 RecordItem = str | int
+Camera = int | str | api.MjvCamera
 
 
 class SimulationError(RuntimeError):
@@ -312,6 +313,62 @@ class Batch:
         found = hits[..., 0].copy(), hits[..., 1].astype(np.int32)
         return (*found, hits[..., 2:].copy()) if normal else found
 
+    @overload
+    def render(
+        self, camera: Camera, height: int, width: int, kind: str = ..., **options: Any
+    ) -> Array: ...
+
+    @overload
+    def render(
+        self,
+        camera: Camera,
+        height: int,
+        width: int,
+        kind: tuple[str, ...] | list[str],
+        **options: Any,
+    ) -> tuple[Array, ...]: ...
+
+    def render(  # type: ignore[misc]
+        self,
+        camera: Camera,
+        height: int,
+        width: int,
+        kind: str | Sequence[str] = "rgb",
+        *,
+        ids: Ids = None,
+        shadows: bool = False,
+        reflections: bool = False,
+        geomgroup: ArrayLike | None = None,
+        scene_option: api.MjvOption | None = None,
+        out: Array | Sequence[Array] | None = None,
+    ) -> Array | tuple[Array, ...]:
+        """Draws each world's present state, by casting rays. It needs no OpenGL.
+
+        Args:
+            camera: A name, an id, -1 for the free camera, or an MjvCamera.
+            kind: "rgb", "depth" or "segmentation", each as Renderer gives it but with a first axis
+                of worlds. Several kinds are drawn in one pass, and give a tuple.
+            geomgroup: For each group of geoms, whether it is shown. It overrides `scene_option`.
+            scene_option: What is shown. None is as MjvOption(), but with no sites.
+            out: An array to fill, or one for each of several kinds.
+        """
+        _pictures.check_size(height, width)
+        listed = self._listed(ids)
+        single = isinstance(kind, str)
+        kinds = [kind] if isinstance(kind, str) else list(kind)
+        given: list[Any] = [out] * len(kinds) if single or out is None else list(out)
+        if len(set(kinds)) != len(kinds) or len(given) != len(kinds):
+            raise ValueError("each kind must be listed once, and have one array in out if any has")
+        lead = (self._count(listed), height, width)
+        pictures = {k: _pictures.room_for(k, lead, a) for k, a in zip(kinds, given, strict=True)}
+        view = _pictures.camera_of(self._model, camera)
+        shown = _shown(scene_option, geomgroup)
+        failures = self._core.render(
+            listed, view, height, width, shown, bool(shadows), bool(reflections), **pictures
+        )
+        self._report(failures, ids)
+        return pictures[kinds[0]] if single else tuple(pictures.values())
+
     def _element(self, kind: str, key: int | str) -> Named:
         if (kind, key) not in self._elements:
             self._elements[kind, key] = Element(self._model, self._data, kind, key)
@@ -414,6 +471,18 @@ def _check_hooks() -> None:
         hook = getattr(api, f"get_mjcb_{name}")()
         if hook is not None and not isinstance(hook, ctypes._CFuncPtr):  # type: ignore[attr-defined]
             raise ValueError(f"mjcb_{name} is a Python function, which a batch cannot call")
+
+
+def _shown(option: api.MjvOption | None, geomgroup: ArrayLike | None) -> api.MjvOption | None:
+    if geomgroup is None:
+        return option
+    if np.shape(geomgroup) != (api.mjNGROUP,):
+        raise ValueError(f"geomgroup must have {api.mjNGROUP} entries")
+    shown = api.MjvOption() if option is None else copy.copy(option)
+    if option is None:
+        shown.sitegroup[:] = 0
+    shown.geomgroup[:] = np.asarray(geomgroup, bool)
+    return shown
 
 
 def _indices(values: ArrayLike, name: str, least: int, end: int) -> Array:

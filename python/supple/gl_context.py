@@ -16,14 +16,23 @@ _ANY = ("", "enable", "enabled", "on", "true", "1")
 _NONE = ("disable", "disabled", "off", "false", "0")
 
 
+def _choice() -> str:
+    return os.environ.get("MUJOCO_GL", "").strip().lower()
+
+
+def names_a_backend() -> bool:
+    """Whether MUJOCO_GL asks for one kind of OpenGL, so that nothing else will do."""
+    return _choice() not in (*_ANY, *_NONE)
+
+
 def _candidates() -> tuple[str, ...]:
-    choice = os.environ.get("MUJOCO_GL", "").strip().lower()
+    choice = _choice()
     if choice in _ANY:
         # A thread cannot switch between EGL and the GLFW windows that a script opens itself.
         has_windows = "glfw" in sys.modules and os.environ.get("DISPLAY")
         return ("glfw", "egl", "osmesa") if has_windows else _BACKENDS
     if choice in _NONE:
-        raise FatalError(f"rendering is switched off by MUJOCO_GL={choice}")
+        raise FatalError(f"OpenGL is switched off by MUJOCO_GL={choice}")
     if choice not in (*_BACKENDS, "glx"):
         raise ValueError(f"MUJOCO_GL is '{choice}'; it must be one of {', '.join(_BACKENDS)}")
     return ("glfw" if choice == "glx" else choice,)

@@ -7,17 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from supple import _pictures
 from supple import _supple as api
-from supple.gl_context import GLContext
+from supple.gl_context import GLContext, names_a_backend
 
 _COLOR, _DEPTH, _SEGMENTATION = "color", "depth", "segmentation"
 
 
 class Renderer:
-    """Draws a model offscreen. Call `update_scene`, then `render`."""
+    """Draws a model offscreen. Call `update_scene`, then `render`.
+
+    Where there is no OpenGL, or MUJOCO_GL is "disable", it casts rays as Batch.render does.
+    """
 
     _gl_context: GLContext | None = None
     _mjr_context: api.MjrContext | None = None
+    _rays: api._RayRenderer | None = None
 
     def __init__(
         self,
@@ -27,14 +32,19 @@ class Renderer:
         max_geom: int = 10000,
         font_scale: int = api.mjtFontScale.mjFONTSCALE_150,
     ) -> None:
-        if height < 1 or width < 1:
-            raise ValueError(f"an image cannot be {width} pixels wide and {height} high")
+        _pictures.check_size(height, width)
         self._model = model
         self._mode = _COLOR
         self._rect = api.MjrRect(0, 0, width, height)
         self._scene = api.MjvScene(model, max_geom)
         self._scene_option = api.MjvOption()
-        self._gl_context = GLContext(width, height)
+        try:
+            self._gl_context = GLContext(width, height)
+        except api.FatalError:
+            if names_a_backend():
+                raise
+            self._rays = api._RayRenderer(model)
+            return
         self._gl_context.make_current()
         self._mjr_context = context = api.MjrContext(model, font_scale)
         api.mjr_resizeOffscreen(width, height, context)
@@ -78,8 +88,7 @@ class Renderer:
         scene_option: api.MjvOption | None = None,
     ) -> None:
         """Takes the state to draw. `camera` may be a name or an id, with -1 for the free camera."""
-        if not isinstance(camera, api.MjvCamera):
-            camera = self._camera(camera)
+        camera = _pictures.camera_of(self._model, camera)
         options = scene_option or self._scene_option
         everything = api.mjtCatBit.mjCAT_ALL
         api.mjv_updateScene(self._model, data, options, None, camera, everything, self._scene)
@@ -91,11 +100,14 @@ class Renderer:
         distance ahead of the camera. Segmentation is int32 of shape (height, width, 2): the id and
         the mjtObj of what is seen, or -1 and -1.
         """
-        if self._gl_context is None:
+        if self._rays is not None:
+            image = self._cast(self._rays)
+        elif self._gl_context is not None:
+            self._gl_context.make_current()
+            draw = {_COLOR: self._color, _DEPTH: self._depth, _SEGMENTATION: self._segmentation}
+            image = draw[self._mode]()[::-1]
+        else:
             raise RuntimeError("the renderer is closed")
-        self._gl_context.make_current()
-        draw = {_COLOR: self._color, _DEPTH: self._depth, _SEGMENTATION: self._segmentation}
-        image = draw[self._mode]()[::-1]
         if out is None:
             return image.copy()
         if out.shape != image.shape:
@@ -105,6 +117,7 @@ class Renderer:
 
     def close(self) -> None:
         """Frees the OpenGL context."""
+        self._rays = None
         gl_context, self._gl_context = self._gl_context, None
         if gl_context is not None:
             # What the graphics card holds goes with the OpenGL context, whichever is current.
@@ -121,17 +134,17 @@ class Renderer:
     def __del__(self) -> None:
         self.close()
 
-    def _camera(self, key: int | str) -> api.MjvCamera:
-        camera = api.MjvCamera()
-        api.mjv_defaultFreeCamera(self._model, camera)
-        if key == -1:
-            return camera
-        kind = api.mjtObj.mjOBJ_CAMERA
-        index = api.mj_name2id(self._model, kind, key) if isinstance(key, str) else key
-        if not 0 <= index < self._model.ncam:
-            raise ValueError(f"the model has no camera {key!r}")
-        camera.type, camera.fixedcamid = api.mjtCamera.mjCAMERA_FIXED, index
-        return camera
+    def _cast(self, rays: api._RayRenderer) -> NDArray[Any]:
+        """Where OpenGL would smooth the edges, a pixel is the mean of four rays."""
+        kind = "rgb" if self._mode == _COLOR else self._mode
+        split = 2 if kind == "rgb" and self._model.vis.quality.offsamples > 1 else 1
+        size = split * self.height, split * self.width
+        image = _pictures.room_for(kind, size)
+        rays.draw(self._scene, *size, **{kind: image})
+        if split == 1:
+            return image
+        rows = np.add(image[0::2], image[1::2], dtype=np.uint16)
+        return np.asarray((rows[:, 0::2] + rows[:, 1::2] + 2) // 4, np.uint8)
 
     def _draw(self) -> None:
         """For depth and ids, draws each shape solid, in the color of its id, with hard edges."""

@@ -9,7 +9,7 @@ LAYERS = """
     engine/data
     engine/plugin
     engine/dynamics engine/collision
-    engine/actuator engine/constraint engine/flex
+    engine/actuator engine/constraint engine/flex engine/camera
     engine/solver engine/sensor
     engine/step
     engine/constants engine/batch
@@ -56,7 +56,7 @@ def test_kernels_do_not_call_up_into_the_api(root):
     folders = (
         "math dynamics collision actuator constraint flex solver sensor step constants batch/lanes"
     )
-    for folder in folders.split():
+    for folder in [*folders.split(), "camera"]:
         pairs = list(includes_under(root, f"engine/{folder}"))
         assert pairs
         assert [source for source, header in pairs if header == "generated/api.h"] == []
@@ -98,6 +98,13 @@ def test_the_viewer_uses_only_the_public_api_and_arithmetic(root):
     allowed = {
         "viewer/scene": inside,
         "viewer/render": (*inside, "viewer/render/", "generated/typeface.inc"),
+        "viewer/rays": (
+            *inside,
+            "viewer/render/",
+            "viewer/rays/",
+            "engine/camera/scenery.h",
+            "engine/batch/photographer.h",
+        ),
         "viewer/app": (*shared, "viewer/render/", "viewer/app/"),
     }
     pairs = list(includes_under(root, "viewer"))

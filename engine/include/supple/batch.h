@@ -7,6 +7,7 @@
 #define SUPPLE_BATCH_H_
 
 #include <supple/data.h>
+#include <supple/scene_types.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -55,6 +56,18 @@ typedef struct mjBatchGradient_ {
   const mjBatchFieldGradient* by_field;  // found: each with all other fields held fixed
   int nfield;
 } mjBatchGradient;
+
+// What mjb_render draws. Each picture has its top row first, and any of the arrays may be null.
+typedef struct mjBatchPictures_ {
+  int height;               // in pixels
+  int width;                // in pixels
+  mjtByte* rgb;             // worlds x height x width x 3
+  float* depth;             // worlds x height x width: the distance ahead of the camera
+  int* segmentation;        // worlds x height x width x 2: an id and its mjtObj, or -1 and -1
+  const mjvOption* option;  // what is shown, or null for the defaults without sites
+  mjtBool shadows;          // whether lights cast shadows
+  mjtBool reflections;      // whether the first geom that has reflectance is a mirror
+} mjBatchPictures;
 
 // A thread per CPU, in doubles.
 MJAPI void mjb_defaultConfig(mjBatchConfig* config);
@@ -117,6 +130,10 @@ MJAPI int mjb_rollout(mjBatch* b, const int* ids, int nid, int nstep, const mjtN
 // as they are. It computes in doubles. A world that warns raises an error. An extension.
 MJAPI int mjb_gradient(mjBatch* b, const int* ids, int nid, int nstep, const mjtNum* control,
                        int control_spec, const mjBatchGradient* gradient);
+// Draws each world's present state, as a fixed, free or tracking camera sees it. It casts rays, and
+// needs no OpenGL. An extension.
+MJAPI int mjb_render(mjBatch* b, const int* ids, int nid, const mjvCamera* cam,
+                     const mjBatchPictures* pictures);
 // Calls `func` on an mjData that holds each world's state, and keeps the state if `save` is set.
 // An error in a function that it calls unwinds through it, and is that world's error.
 MJAPI int mjb_apply(mjBatch* b, const int* ids, int nid, mjfBatchFunc func, void* arg, int save);

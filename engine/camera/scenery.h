@@ -1,0 +1,116 @@
+// All that a ray caster needs to know of one picture, as plain data. viewer/rays makes it from an
+// mjvScene, and this folder, which is compiled for each instruction set, draws it.
+#pragma once
+
+#include <supple/scene_types.h>
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "engine/math/spatial/vec3.h"
+
+namespace supple::camera {
+
+using Vec3f = Vec3<float>;
+
+// A node of a tree of boxes. Nodes are in preorder, so an inner node's first child follows it.
+struct Node {
+  static constexpr int kDeepest = 192;
+
+  bool isLeaf() const { return second_child < 0; }
+
+  Vec3f low;
+  int second_child;
+  Vec3f high;
+  // Of a leaf, its triangle or object. Of an inner node, the axis that best parts its children,
+  // plus 3 if the first child is the higher one.
+  int item;
+};
+
+struct Mesh {
+  // What is interpolated over a triangle: the normal, then uv, then the tint.
+  using Attributes = std::array<float, 8>;
+
+  std::vector<Node> tree;
+  std::vector<std::array<Vec3f, 3>> triangles;  // counterclockwise from the front
+  std::vector<std::array<unsigned, 3>> corners;
+  std::vector<Attributes> attributes;
+  std::vector<std::array<float, 2>> uv_rates;  // of each triangle: |grad u| and |grad v|
+};
+
+// An image and its halvings, down to one texel. A cube has one face that serves for all, or six.
+struct Texture {
+  struct Level {
+    int width, height;  // of one face
+    int64_t start;
+  };
+
+  bool cube;
+  int faces;
+  std::vector<Level> levels;
+  std::vector<uint32_t> texels;  // red in the lowest byte, and opacity in the highest
+};
+
+// A mesh, or else a primitive geom, with its place and its material.
+struct Object {
+  Vec3f pos;
+  Mat3<float> to_local;  // a mesh's may scale as well as turn
+  const Mesh* mesh;
+  int type;    // mjtGeom
+  Vec3f size;  // as geom_size has it
+
+  std::array<float, 4> color;
+  float emission, specular, shininess, reflectance;
+  const Texture* texture;
+  std::array<float, 4> mapping;  // scale and offset of uv, or scale of the direction into a cube
+  bool tinted, unlit, blended, hazy, two_sided, casts_shadow;
+  std::array<int, 2> label;  // in a segmentation image
+};
+
+struct Light {
+  bool positional, casts_shadow;
+  Vec3f pos, direction, attenuation;
+  float cutoff_cosine, exponent;
+  Vec3f ambient, diffuse, specular;
+};
+
+// The edges are slopes in distorted coordinates, or lengths if the projection is parallel.
+struct Lens {
+  Vec3f eye, right, up, forward;
+  float left_edge, right_edge, bottom_edge, top_edge, near, far;
+  int projection;  // mjtProjection
+  std::array<float, mjNDISTCOEF> distortion;
+};
+
+// A color that takes over between two distances.
+struct Veil {
+  bool is_on;
+  Vec3f color;
+  float start, end;
+};
+
+struct Scenery {
+  Lens lens;
+  std::vector<Object> objects;
+  std::vector<int> planes;  // among the objects. They may be endless, so the tree has the others.
+  std::vector<Node> tree;
+  std::vector<Light> lights;
+  const Texture* sky;
+  Veil fog, haze;
+  Vec3f ground_normal;  // of the plane whose horizon is hazy
+};
+
+// The top row comes first. Any may be null.
+struct Film {
+  int height, width;
+  mjtByte* rgb;       // three for each pixel
+  float* depth;       // one
+  int* segmentation;  // two
+};
+
+// With the kernels of the best instruction set.
+void draw(const Scenery& scenery, const Film& film);
+
+}  // namespace supple::camera
