@@ -26,6 +26,18 @@ inline PerRay<float> spread(Floats values) {
   return each;
 }
 
+// Calls visit(value, the lanes that have it) for each value among the lanes.
+template <class Visit>
+void forEachValue(Floats values, Mask lanes, Visit visit) {
+  const PerRay<float> each = spread(values);
+  while (any(lanes)) {
+    const float value = each[std::countr_zero(lanes.bits())];
+    const Mask others = values != value;
+    visit(value, lanes && !others);
+    lanes = lanes && others;
+  }
+}
+
 inline Floats floorOf(Floats x) {
   const Floats nearest = nearbyint(x);
   return select(nearest > x, nearest - 1.0, nearest);

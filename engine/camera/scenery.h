@@ -16,27 +16,41 @@ namespace supple::camera {
 using Vec3f = Vec3<float>;
 
 // A node of a tree of boxes. Nodes are in preorder, so an inner node's first child follows it.
+// Nodes of four or eight children measured slower, since a pack then tests more boxes.
 struct Node {
   static constexpr int kDeepest = 192;
 
   bool isLeaf() const { return second_child < 0; }
 
-  Vec3f low;
+  Vec3f center;
   int second_child;
-  Vec3f high;
+  Vec3f half;
   // Of a leaf, its triangle or object. Of an inner node, the axis that best parts its children,
   // plus 3 if the first child is the higher one.
   int item;
 };
 
+// The line from p to q, in Plucker's coordinates.
+struct Edge {
+  Vec3f direction, moment;  // q - p and p x q
+};
+
+struct Triangle {
+  std::array<Edge, 3> edges;  // each across from its corner, clockwise from the front
+  Vec3f normal;               // of any length
+  float offset;               // normal . x, in its plane
+};
+
 struct Mesh {
-  // What is interpolated over a triangle: the normal, then uv, then the tint.
-  using Attributes = std::array<float, 8>;
+  struct Vertex {
+    Vec3f point, normal, tint;
+    float u, v;
+  };
 
   std::vector<Node> tree;
-  std::vector<std::array<Vec3f, 3>> triangles;  // counterclockwise from the front
+  std::vector<Triangle> triangles;
   std::vector<std::array<unsigned, 3>> corners;
-  std::vector<Attributes> attributes;
+  std::vector<Vertex> vertices;
   std::vector<std::array<float, 2>> uv_rates;  // of each triangle: |grad u| and |grad v|
 };
 
@@ -56,7 +70,7 @@ struct Texture {
 // A mesh, or else a primitive geom, with its place and its material.
 struct Object {
   Vec3f pos;
-  Mat3<float> to_local;  // a mesh's may scale as well as turn
+  Mat3<float> to_local, to_world;  // a mesh's may scale as well as turn
   const Mesh* mesh;
   int type;    // mjtGeom
   Vec3f size;  // as geom_size has it

@@ -23,7 +23,8 @@ Chart flatChart(Floats right, Floats down, Floats half_width, Floats half_height
 // Longitude and latitude, the latter over `arc` radians from the pole or the equator at `top`.
 Chart roundChart(const Vectors& unit, float radius, Floats top, double arc) {
   const Floats latitude = atan2(unit.z, sqrt(square(unit.x) + square(unit.y)));
-  return {atan2(unit.y, unit.x) * (0.5 / kPi), (top - latitude) * (1 / arc), 0.5 / (kPi * radius),
+  const Floats turns = atan2(unit.y, unit.x) * (0.5 / kPi);
+  return {turns - floorOf(turns), (top - latitude) * (1 / arc), 0.5 / (kPi * radius),
           1 / (arc * radius)};
 }
 
@@ -53,32 +54,34 @@ Chart chartOfPrimitive(const Object& object, const Vectors& point, const Vectors
   }
 }
 
-struct MeshPoints {
-  Vectors normal, tint;
+// The triangles that the rays have met, in the mesh's frame.
+struct Triangles {
+  std::array<Spot, 3> corners;
+  Vectors tint;
   Chart chart;
 };
 
-MeshPoints interpolate(const Mesh& mesh, const Hits& hits, Mask lanes) {
-  constexpr int kCount = std::tuple_size_v<Mesh::Attributes>;
-  const PerRay<float> weights[] = {spread(hits.where.x), spread(hits.where.y),
-                                   spread(hits.where.z)};
-  PerRay<float> columns[kCount + 2] = {};
-  forEachLane(lanes, [&](int lane) {
-    const int triangle = hits.triangle[lane];
-    const auto [a, b, c] = mesh.corners[triangle];
-    Mesh::Attributes mixed;
-    for (int i = 0; i < kCount; i++) {
-      mixed[i] = mesh.attributes[a][i] * weights[0][lane] +
-                 mesh.attributes[b][i] * weights[1][lane] +
-                 mesh.attributes[c][i] * weights[2][lane];
-    }
-    unrolled<kCount>([&](int i) { columns[i][lane] = mixed[i]; });
-    unrolled<2>([&](int i) { columns[kCount + i][lane] = mesh.uv_rates[triangle][i]; });
+Triangles trianglesAt(const Object& object, const Hits& hits, const Vectors& weights, Mask lanes) {
+  const Mesh& mesh = *object.mesh;
+  Triangles found{};
+  forEachValue(hits.triangle, lanes, [&](float tag, Mask alike) {
+    const int triangle = triangleOf(tag);
+    const auto at = [&](int i) -> auto& { return mesh.vertices[mesh.corners[triangle][i]]; };
+    const auto mixed = [&](auto member) {
+      return at(0).*member * weights.x + at(1).*member * weights.y + at(2).*member * weights.z;
+    };
+    unrolled<3>([&](int i) {
+      Spot& corner = found.corners[i];
+      corner.point = select(alike, Vectors(at(i).point), corner.point);
+      corner.normal = select(alike, Vectors(at(i).normal), corner.normal);
+    });
+    if (object.tinted) found.tint = select(alike, mixed(&Mesh::Vertex::tint), found.tint);
+    if (!object.texture) return;
+    const auto [u_rate, v_rate] = mesh.uv_rates[triangle];
+    const Chart chart{mixed(&Mesh::Vertex::u), mixed(&Mesh::Vertex::v), u_rate, v_rate};
+    found.chart = select(alike, chart, found.chart);
   });
-  const auto column = [&](int i) { return Floats::load(columns[i].data()); };
-  return {{column(0), column(1), column(2)},
-          {column(5), column(6), column(7)},
-          {column(3), column(4), column(8), column(9)}};
+  return found;
 }
 
 // `footprint` is the length of the surface that a pixel covers.
@@ -102,10 +105,26 @@ void describe(const Object& object, const Rays& rays, const Hits& hits, Floats p
   const auto set = [&]<class T>(T& member, const std::type_identity_t<T>& value) {
     member = select(lanes, value, member);
   };
-  MeshPoints on_mesh{.normal = hits.where};
-  if (object.mesh) on_mesh = interpolate(*object.mesh, hits, lanes);
-  Vectors normal = normalized(object.to_local.toLocal(on_mesh.normal));
-  if (object.two_sided) normal = select(dot(normal, rays.direction) > 0.0, -normal, normal);
+  const auto inWorld = [&](const Vectors& local_normal) {
+    const Vectors unit = normalized(object.to_local.toLocal(local_normal));
+    return object.two_sided ? select(dot(unit, rays.direction) > 0.0, -unit, unit) : unit;
+  };
+  Triangles on_mesh;
+  Vectors local_normal = hits.where;
+  if (object.mesh) {
+    const Floats total = hits.where.x + hits.where.y + hits.where.z;
+    set(surfaces.weights, select(total != 0.0, hits.where / total, Vectors::axis(0)));
+    on_mesh = trianglesAt(object, hits, surfaces.weights, lanes);
+    local_normal = {};
+    unrolled<3>([&](int i) {
+      const auto& [point, normal] = on_mesh.corners[i];
+      set(surfaces.corners[i].point, object.pos + object.to_world * point);
+      set(surfaces.corners[i].normal, inWorld(normal));
+      local_normal += normal * surfaces.weights[i];
+    });
+    surfaces.on_mesh = surfaces.on_mesh || lanes;
+  }
+  const Vectors normal = inWorld(local_normal);
 
   Colors pattern{{1.0, 1.0, 1.0}, 1.0};
   if (object.texture) {
@@ -131,13 +150,12 @@ void describe(const Object& object, const Rays& rays, const Hits& hits, Floats p
 }  // namespace
 
 Surfaces surfacesAt(const Scenery& scenery, const Rays& rays, const Hits& hits, Floats pixel) {
-  Surfaces surfaces{.point = rays.at(hits.t)};
-  for (Mask left = hits.object >= 0.0; any(left);) {
-    const double index = hits.object.lane(std::countr_zero(left.bits()));
-    const Mask others = hits.object != index;
-    describe(scenery.objects[static_cast<int>(index)], rays, hits, pixel, !others, surfaces);
-    left = left && others;
-  }
+  Surfaces surfaces{};
+  surfaces.point = rays.at(hits.t);
+  surfaces.weights = Vectors::axis(0);
+  forEachValue(hits.object, hits.object >= 0.0, [&](float index, Mask lanes) {
+    describe(scenery.objects[static_cast<int>(index)], rays, hits, pixel, lanes, surfaces);
+  });
   return surfaces;
 }
 

@@ -6,8 +6,15 @@
 
 namespace supple::camera {
 
-struct Surfaces {
-  Vectors point, normal;  // the normal is of unit length, and on the ray's side
+// The normal is of unit length, and on the ray's side.
+struct Spot {
+  Vectors point, normal;
+};
+
+struct Surfaces : Spot {
+  Mask on_mesh;
+  std::array<Spot, 3> corners;  // of the triangle, for the rays that are on a mesh
+  Vectors weights;  // of those corners, or else 1, 0 and 0
   Vectors color;          // that lights act on
   Vectors pattern;        // that multiplies the lit color: the texture and the tint
   Floats opacity, emission, specular, shininess, reflectance;

@@ -6,12 +6,11 @@ namespace supple::camera {
 namespace {
 
 // Calls visit(item) for the leaves that some ray enters within `reach`, which that may shorten.
-// The pack goes down the tree as one, to the nearer child first (Wald et al. 2001).
+// The pack goes down the tree as one, to the nearer child first (Wald et al. 2001). Along each
+// axis, a ray is within a box for t = (center - origin +- half) / direction.
 template <class Visit>
 [[gnu::always_inline]] inline void descend(std::span<const Node> tree, const RayOf<Floats>& ray,
                                            const Floats& reach, Visit visit) {
-  // Rounding must not let a ray miss a box that has no thickness (Ize 2013).
-  constexpr double kWidening = 1 + 0x1p-21;
   constexpr double kLeastSlope = 1e-20;
   if (tree.empty()) return;
   Vectors rate;
@@ -19,67 +18,62 @@ template <class Visit>
   unrolled<3>([&](int axis) {
     const Floats along = ray.direction[axis];
     rate[axis] = 1.0 / select(abs(along) < kLeastSlope, kLeastSlope, along);
-    falling |= (along.lane(kRays / 2) < 0 ? 1U : 8U) << axis;
+    falling |= (any(along < 0.0) ? 1U : 8U) << axis;
   });
+  const Vectors speed = abs(rate);
+  const Vectors start = scale(ray.origin, rate);
 
-  int waiting[Node::kDeepest];
+  const Node* waiting[Node::kDeepest];
   int count = 0;
-  for (int index = 0;;) {
-    const Node& node = tree[index];
-    const Vectors to_low = scale(node.low - ray.origin, rate);
-    const Vectors to_high = scale(node.high - ray.origin, rate);
-    const Vectors exits = max(to_low, to_high);
-    const Floats enter = max(largest(min(to_low, to_high)), 0.0);
-    const Floats leave = min(min(exits.x, exits.y), min(exits.z, reach));
-    if (any(enter <= leave * kWidening)) {
-      if (!node.isLeaf()) {
-        const bool second_first = falling >> node.item & 1;
+  for (const Node* node = tree.data();;) {
+    const Vectors middle = scale(node->center, rate) - start;
+    const Vectors span = scale(node->half, speed);
+    const Vectors entries = middle - span;
+    const Vectors exits = middle + span;
+    const Floats enter = max(max(entries.x, entries.y), max(entries.z, 0.0));
+    if (any(enter <= min(min(exits.x, exits.y), min(exits.z, reach)))) {
+      if (!node->isLeaf()) {
+        const bool second_first = falling >> node->item & 1;
+        const Node* second = &tree[node->second_child];
         assert(count < Node::kDeepest);
-        waiting[count++] = second_first ? index + 1 : node.second_child;
-        index = second_first ? node.second_child : index + 1;
+        waiting[count++] = second_first ? node + 1 : second;
+        node = second_first ? second : node + 1;
         continue;
       }
-      visit(node.item);
+      visit(node->item);
     }
     if (count == 0) return;
-    index = waiting[--count];
+    node = waiting[--count];
   }
 }
 
-// With the corners a, b, c measured from the ray's origin, the weight of a is in proportion to
-//   direction . ((b - c) x (b + c))
-// The triangle across that edge computes the same number, negated, so no ray slips between them.
-[[gnu::always_inline]] inline Mask crossTriangle(const std::array<Vec3f, 3>& corners,
-                                                 bool two_sided, const RayOf<Floats>& ray,
-                                                 Hits& hits) {
-  const Vectors a = corners[0] - ray.origin;
-  const Vectors b = corners[1] - ray.origin;
-  const Vectors c = corners[2] - ray.origin;
-  const auto weightAcross = [&](const Vectors& from, const Vectors& to) {
-    return dot(ray.direction, cross(to - from, to + from));
-  };
-  const Vectors weights{weightAcross(b, c), weightAcross(c, a), weightAcross(a, b)};
-  Mask inside = largest(-weights) <= 0.0;
-  if (two_sided) inside = inside || largest(weights) <= 0.0;
-  if (!any(inside)) return inside;
-
-  const Vec3f normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
-  const Floats t = dot(normal, a) / dot(normal, ray.direction);
-  const Floats total = weights.x + weights.y + weights.z;
-  const Mask nearer = inside && t >= 0.0 && t < hits.t && total != 0.0;
-  hits.t = select(nearer, t, hits.t);
-  hits.where = select(nearer, weights / total, hits.where);
-  return nearer;
-}
-
+// With the ray's moment m = origin x direction, a corner's weight is in proportion to
+//   direction . (p x q) + m . (q - p)
+// for the edge from p to q across from it. The triangle on the other side of that edge computes the
+// same number, negated, so no ray slips between them.
 Mask crossMesh(const Object& object, const RayOf<Floats>& ray, Hits& hits) {
-  Mask met = everywhere<Floats>(false);
-  descend(object.mesh->tree, ray, hits.t, [&](int triangle) {
-    const Mask nearer =
-        crossTriangle(object.mesh->triangles[triangle], object.two_sided, ray, hits);
-    forEachLane(nearer, [&](int lane) { hits.triangle[lane] = triangle; });
-    met = met || nearer;
+  const Vectors moment = cross(ray.origin, ray.direction);
+  Floats nearest = hits.t;
+  descend(object.mesh->tree, ray, nearest, [&](int index) {
+    const Triangle& triangle = object.mesh->triangles[index];
+    Vectors weights;
+    unrolled<3>([&](int i) {
+      const Edge& edge = triangle.edges[i];
+      weights[i] = dot(edge.moment, ray.direction) + dot(edge.direction, moment);
+    });
+    Mask inside = min(min(weights.x, weights.y), weights.z) >= 0.0;
+    if (object.two_sided) inside = inside || largest(weights) <= 0.0;
+    if (!any(inside)) return;
+
+    const Floats t =
+        (triangle.offset - dot(triangle.normal, ray.origin)) / dot(triangle.normal, ray.direction);
+    const Mask nearer = inside && t >= 0.0 && t < nearest;
+    nearest = select(nearer, t, nearest);
+    hits.where = select(nearer, weights, hits.where);
+    hits.triangle = select(nearer, tagOf(index), hits.triangle);
   });
+  const Mask met = nearest < hits.t;
+  hits.t = nearest;
   return met;
 }
 

@@ -8,10 +8,17 @@ namespace supple::camera {
 struct Hits {
   Floats t;              // the ray's reach if it meets nothing
   Floats object = -1.0;  // its index, which a float holds exactly
-  // On a primitive, the normal in its frame, of any length. On a mesh, the weights of the corners.
+  // On a primitive, the normal in its frame. On a mesh, the weights of the corners. Both are only
+  // in proportion.
   Vectors where;
-  PerRay<int> triangle;
+  Floats triangle;  // its tag
 };
+
+// Floats cannot count all the triangles of a large mesh, so a tag has the bits of the index, moved
+// past those of the subnormal numbers.
+constexpr int kFirstTag = 1 << 23;
+inline float tagOf(int triangle) { return std::bit_cast<float>(triangle + kFirstTag); }
+inline int triangleOf(float tag) { return std::bit_cast<int>(tag) - kFirstTag; }
 
 Hits trace(const Scenery& scenery, const Rays& rays);
 

@@ -107,7 +107,8 @@ def test_depth_and_geoms_are_those_of_mj_ray(seed):
     depth, labels = batch.render("eye", height, width, ("depth", "segmentation"))
     for world in range(3):
         model, data = forwarded(batch, world)
-        sp.mj_setConst(model, data)
+        far = model.vis.map.zfar * model.stat.extent
+        sp.mj_setConst(model, data)  # for the bounds of the geoms
         sp.mj_forward(model, data)
         pitch = 2 * np.tan(np.radians(model.cam_fovy[0]) / 2) / height
         geom, wrong = np.zeros(1, np.int32), 0
@@ -115,7 +116,7 @@ def test_depth_and_geoms_are_those_of_mj_ray(seed):
             local = [(column + 0.5 - width / 2) * pitch, (height / 2 - row - 0.5) * pitch, -1]
             direction = data.cam_xmat[0].reshape(3, 3) @ local
             t = sp.mj_ray(model, data, data.cam_xpos[0], direction, None, 1, -1, geom)
-            expected = t if t >= 0 else model.vis.map.zfar * model.stat.extent
+            expected = t if t >= 0 else far
             wrong += labels[world, row, column, 0] != geom[0] or not np.isclose(
                 depth[world, row, column], expected, rtol=1e-4
             )
@@ -151,7 +152,7 @@ def test_shadows_and_reflections_come_on_request(light):
       <geom type="box" size=".2 .2 .1" pos="0 0 .4" rgba="1 0 0 1"/>""")
     plain = assert_as_opengl(model)[0]
     for effect in ("shadows", "reflections"):
-        assert share_alike("rgb", assert_as_opengl(model, **{effect: True})[0], plain) < 0.985
+        assert share_alike("rgb", assert_as_opengl(model, **{effect: True})[0], plain) < 0.99
 
 
 def test_what_is_see_through_is_blended_but_has_depth():

@@ -10,6 +10,13 @@
 namespace supple::viewer {
 namespace {
 
+// Products of floats are exact in doubles, so an edge and its reverse are exactly opposite.
+camera::Triangle triangleOf(const Vec3d& a, const Vec3d& b, const Vec3d& c) {
+  const auto edge = [](const Vec3d& p, const Vec3d& q) { return camera::Edge{q - p, cross(p, q)}; };
+  const camera::Vec3f normal = cross(b - a, c - a);
+  return {{edge(c, b), edge(a, c), edge(b, a)}, normal, static_cast<float>(dot(normal, a))};
+}
+
 // Over the triangle a, b, c with n = (b - a) x (c - a), a linear function f has
 //   |grad f| = |(f_b - f_a) (c - a) - (f_c - f_a) (b - a)| / |n|
 std::array<float, 2> uvRates(const Vertex& a, const Vertex& b, const Vertex& c) {
@@ -91,12 +98,11 @@ camera::Texture textureOf(const Image& image, bool cube, int faces) {
 }  // namespace
 
 void setMesh(const Shape& shape, camera::Mesh& mesh) {
-  mesh.attributes.clear();
-  mesh.attributes.reserve(shape.vertices.size());
+  mesh.vertices.clear();
+  mesh.vertices.reserve(shape.vertices.size());
   for (const Vertex& vertex : shape.vertices) {
-    const auto tint = [&](int i) { return static_cast<float>(vertex.tint[i]) / 255; };
-    mesh.attributes.push_back({vertex.normal[0], vertex.normal[1], vertex.normal[2], vertex.uv[0],
-                               vertex.uv[1], tint(0), tint(1), tint(2)});
+    mesh.vertices.push_back({vectorAt(vertex.position), vectorAt(vertex.normal), vectorAt(vertex.tint.data()) / 255.0,
+                               vertex.uv[0], vertex.uv[1]});
   }
 
   const size_t count = (shape.indices.empty() ? shape.vertices.size() : shape.indices.size()) / 3;
@@ -106,15 +112,15 @@ void setMesh(const Shape& shape, camera::Mesh& mesh) {
   mesh.uv_rates.resize(count);
   std::vector<Bounds> boxes(count);
   for (unsigned triangle = 0; triangle < count; triangle++) {
+    std::array<Vec3d, 3> points;
     for (int i : upTo(3)) {
       const unsigned corner = 3 * triangle + i;
-      const unsigned vertex = shape.indices.empty() ? corner : shape.indices[corner];
-      const Vec3d point = vectorAt(shape.vertices[vertex].position);
-      mesh.corners[triangle][i] = vertex;
-      mesh.triangles[triangle][i] = point;
-      // No ray meets a triangle that has such a corner.
-      boxes[triangle].include(std::isfinite(squaredNorm(point)) ? point : Vec3d{});
+      mesh.corners[triangle][i] = shape.indices.empty() ? corner : shape.indices[corner];
+      points[i] = mesh.vertices[mesh.corners[triangle][i]].point;
     }
+    if (!std::ranges::all_of(points, isInRange)) points = {};
+    for (const Vec3d& point : points) boxes[triangle].include(point);
+    mesh.triangles[triangle] = triangleOf(points[0], points[1], points[2]);
     const auto [a, b, c] = mesh.corners[triangle];
     mesh.uv_rates[triangle] = uvRates(shape.vertices[a], shape.vertices[b], shape.vertices[c]);
   }

@@ -20,7 +20,10 @@ Vec3d inverseOf(const Vec3d& size) {
 
 void place(Object& object, const Vec3d& pos, const Mat3d& axes, const Vec3d& size = {1, 1, 1}) {
   object.pos = pos;
-  for (int i : upTo(3)) object.to_local[i] = axes.column(i) * inverseOf(size)[i];
+  for (int i : upTo(3)) {
+    object.to_local[i] = axes.column(i) * inverseOf(size)[i];
+    object.to_world[i] = scale(axes[i], size);
+  }
 }
 
 // A plane's uv is its x and y. Other shapes that have no coordinates of their own use those too.

@@ -122,7 +122,7 @@ const RayAsset& RayAssets::get(const mjModel& m, AssetKind kind, int id) {
 const camera::Mesh& RayAssets::primitive(Primitive kind) {
   constexpr Cuts kCuts{.slices = 28, .stacks = 16};
   camera::Mesh& mesh = primitives_[kind];
-  if (mesh.tree.empty()) setMesh(primitiveShape(kind, kCuts), mesh);
+  if (mesh.triangles.empty()) setMesh(primitiveShape(kind, kCuts), mesh);
   return mesh;
 }
 

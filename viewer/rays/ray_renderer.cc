@@ -26,7 +26,7 @@ camera::Lens lensOf(const View& view, const mjvGLCamera& eye) {
 }
 
 Bounds localBounds(const Object& object) {
-  if (object.mesh) return {object.mesh->tree[0].low, object.mesh->tree[0].high};
+  if (object.mesh) return Bounds::around(object.mesh->tree[0].center, object.mesh->tree[0].half);
   const Vec3d size = object.size;
   switch (object.type) {
     case mjGEOM_SPHERE: return Bounds::around({}, {size.x, size.x, size.x});
@@ -37,15 +37,10 @@ Bounds localBounds(const Object& object) {
 }
 
 Bounds worldBounds(const Object& object) {
-  constexpr double kRounding = 1e-6;  // of floats, with some to spare
-  // The rows of to_local are at right angles, so each over its square is a column of the inverse.
-  const Mat3d rows = object.to_local;
-  const auto column = [&](int i) { return rows[i] / squaredNorm(rows[i]); };
-  const Mat3d to_world = Mat3d::fromColumns(column(0), column(1), column(2));
+  const Mat3d to_world = object.to_world;
   const Bounds local = localBounds(object);
-  const Vec3d center = Vec3d(object.pos) + to_world * local.center();
-  const Vec3d half = abs(to_world) * abs(local.half());
-  return Bounds::around(center, half + (abs(center) + half) * kRounding);
+  return Bounds::around(Vec3d(object.pos) + to_world * local.center(),
+                        abs(to_world) * abs(local.half()));
 }
 
 // How far a point is above a plane, or above the top of a box.
@@ -80,9 +75,9 @@ void RayRenderer::arrangeObjects() {
     const Object& object = scenery_.objects[i];
     if (object.type == mjGEOM_PLANE) {
       scenery_.planes.push_back(i);
-    } else if (!object.mesh || !object.mesh->tree.empty()) {
+    } else if (!object.mesh || !object.mesh->triangles.empty()) {
       boxes_[i] = worldBounds(object);
-      if (std::isfinite(squaredNorm(boxes_[i].half()))) bounded_.push_back(i);
+      if (isInRange(boxes_[i].low) && isInRange(boxes_[i].high)) bounded_.push_back(i);
     }
   }
   growTree(boxes_, bounded_, scenery_.tree);

@@ -57,7 +57,24 @@ size_t splitByArea(std::span<const Bounds> boxes, std::span<int> items) {
          items.begin();
 }
 
-Bounds boundsOf(const camera::Node& node) { return {node.low, node.high}; }
+// So that rounding lets no ray past a box, each is widened by this share of the tree's coordinates.
+constexpr double kWidening = 1e-5;
+
+// Gives the bounds of a node's items.
+Bounds fitNode(std::span<const Bounds> boxes, std::span<camera::Node> tree, int index) {
+  camera::Node& node = tree[index];
+  Bounds box = node.isLeaf() ? boxes[node.item] : fitNode(boxes, tree, index + 1);
+  if (!node.isLeaf()) {
+    const Bounds second = fitNode(boxes, tree, node.second_child);
+    const Vec3d apart = second.center() - box.center();
+    const int axis = longestAxis(abs(apart));
+    node.item = apart[axis] < 0 ? axis + 3 : axis;
+    box.include(second);
+  }
+  node.center = box.center();
+  node.half = box.half();
+  return box;
+}
 
 }  // namespace
 
@@ -75,19 +92,10 @@ void growTree(std::span<const Bounds> boxes, std::span<int> items,
 }
 
 void refitTree(std::span<const Bounds> boxes, std::span<camera::Node> tree) {
-  for (int index : downFrom(std::ssize(tree))) {
-    camera::Node& node = tree[index];
-    Bounds box = node.isLeaf() ? boxes[node.item] : boundsOf(tree[index + 1]);
-    if (!node.isLeaf()) {
-      const Bounds second = boundsOf(tree[node.second_child]);
-      const Vec3d apart = second.center() - box.center();
-      const int axis = longestAxis(abs(apart));
-      node.item = apart[axis] < 0 ? axis + 3 : axis;
-      box.include(second);
-    }
-    node.low = box.low;
-    node.high = box.high;
-  }
+  if (tree.empty()) return;
+  const Bounds all = fitNode(boxes, tree, 0);
+  const auto margin = static_cast<float>(kWidening * largest(max(abs(all.low), abs(all.high))));
+  for (camera::Node& node : tree) node.half += {margin, margin, margin};
 }
 
 }  // namespace supple::viewer

@@ -6,7 +6,10 @@
 
 namespace supple::viewer {
 
-// Over the items that are listed, which it reorders. `boxes` is by item, and must be finite.
+// False for a point of a simulation that has diverged.
+inline bool isInRange(const Vec3d& point) { return squaredNorm(point) < mjMAXVAL * mjMAXVAL; }
+
+// Over the items that are listed, which it reorders. `boxes` is by item, and must be in range.
 void growTree(std::span<const Bounds> boxes, std::span<int> items, std::vector<camera::Node>& tree);
 
 // Keeps the tree's shape, for items that have moved.
