@@ -108,7 +108,7 @@ def test_depth_and_geoms_are_those_of_mj_ray(seed):
     for world in range(3):
         model, data = forwarded(batch, world)
         far = model.vis.map.zfar * model.stat.extent
-        sp.mj_setConst(model, data)  # for the bounds of the geoms
+        sp.mj_setConst(model, sp.MjData(model))  # for the bounds of the geoms
         sp.mj_forward(model, data)
         pitch = 2 * np.tan(np.radians(model.cam_fovy[0]) / 2) / height
         geom, wrong = np.zeros(1, np.int32), 0
