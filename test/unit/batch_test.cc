@@ -43,6 +43,25 @@ TEST_F(Batch, EachWorldFallsUnderItsOwnGravity) {
   EXPECT_LT(part(mjSTATE_QPOS, 1), 0);
 }
 
+TEST_F(Batch, PicturesShowTheListedWorlds) {
+  part(mjSTATE_QPOS, 2) = 0.5;
+  mjvCamera above;
+  mjv_defaultCamera(&above);
+  above.distance = 2;
+  above.elevation = -90;
+  const int ids[2] = {2, 0};
+  float depth[2][3][5];
+  int labels[2][3][5][2];
+  const mjBatchPictures pictures{
+      .height = 3, .width = 5, .depth = &depth[0][0][0], .segmentation = &labels[0][0][0][0]};
+
+  EXPECT_EQ(mjb_render(batch, ids, 2, &above, &pictures), 0);
+  EXPECT_NEAR(depth[0][1][2], 1.4, 1e-5);
+  EXPECT_NEAR(depth[1][1][2], 1.9, 1e-5);
+  EXPECT_EQ(labels[1][1][2][1], mjOBJ_GEOM);
+  EXPECT_EQ(labels[1][0][0][1], -1);
+}
+
 TEST_F(Batch, ARolloutRecordsEachStepOfTheListedWorlds) {
   const int ids[2] = {2, 0};
   const double control[2][2] = {{19.62, 19.62}, {0, 19.62}};

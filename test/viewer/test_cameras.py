@@ -69,14 +69,17 @@ def forwarded(batch, world):
     return model, data
 
 
-def rendered(model, data, kind, size, shadows=False, reflections=False):
+def rendered(model, data, size, shadows=False, reflections=False):
+    """By Renderer, a picture of each kind."""
     with sp.Renderer(model, *size) as renderer:
-        if kind != "rgb":
-            getattr(renderer, f"enable_{kind}_rendering")()
         renderer.scene.flags[sp.mjtRndFlag.mjRND_SHADOW] = shadows
         renderer.scene.flags[sp.mjtRndFlag.mjRND_REFLECTION] = reflections
         renderer.update_scene(data, "eye")
-        return renderer.render()
+        pictures = {"rgb": renderer.render()}
+        for kind in KINDS[1:]:
+            getattr(renderer, f"enable_{kind}_rendering")()
+            pictures[kind] = renderer.render()
+        return pictures
 
 
 def share_alike(kind, ours, theirs):
@@ -89,9 +92,9 @@ def share_alike(kind, ours, theirs):
 def assert_as_opengl(model, least=0.97, size=(60, 80), **effects):
     batch = Batch(model, 1)
     pictures = batch.render("eye", *size, KINDS, **effects)
+    theirs = rendered(*forwarded(batch, 0), size, **effects)
     for kind, ours in zip(KINDS, pictures, strict=True):
-        theirs = rendered(*forwarded(batch, 0), kind, size, **effects)
-        assert share_alike(kind, ours[0], theirs) > least, kind
+        assert share_alike(kind, ours[0], theirs[kind]) > least, kind
     return pictures
 
 
@@ -169,9 +172,29 @@ def test_flexes_are_drawn_as_they_lie(count, dim):
     batch = Batch(model, 3, 1)
     batch.qpos[1:] += np.random.default_rng(0).normal(0, 0.02, (2, model.nq)) + [[0.1], [-0.1]]
     for world, ours in enumerate(batch.render("eye", 60, 80, "depth")):
-        theirs = rendered(*forwarded(batch, world), "depth", (60, 80))
+        theirs = rendered(*forwarded(batch, world), (60, 80))["depth"]
         assert share_alike("depth", ours, theirs) > 0.995
     assert [0, sp.mjtObj.mjOBJ_FLEX] in assert_as_opengl(model)[2].reshape(-1, 2).tolist()
+
+
+def test_a_mesh_shows_the_colors_of_its_file():
+    ply = b"""ply\nformat ascii 1.0\nelement vertex 4
+      property float x\nproperty float y\nproperty float z
+      property uchar red\nproperty uchar green\nproperty uchar blue
+      element face 4\nproperty list uchar int vertex_indices\nend_header
+      -.6 -.5 0 255 0 0\n.6 -.5 0 0 255 0\n0 .6 0 0 0 255\n0 0 .6 255 255 0
+      3 0 2 1\n3 0 1 3\n3 1 2 3\n3 2 0 3\n""".replace(b"      ", b"")
+    xml = f"""<mujoco><visual><quality offsamples="0"/></visual><asset><mesh file="a.ply"/></asset>
+      <worldbody><camera name="eye" {ASLANT}/><geom type="mesh" mesh="a"/></worldbody></mujoco>"""
+    rgb = assert_as_opengl(sp.MjModel.from_xml_string(xml, {"a.ply": ply}), 0.99)[0]
+    assert np.ptp(rgb, axis=-1).max() > 80
+
+
+def test_no_ray_slips_between_triangles():
+    """Looking straight down, many pass exactly through edges and corners."""
+    model = model_of('<geom type="hfield" hfield="hills"/>', 'pos="0 0 40" fovy="1.5"')
+    model.hfield_data[:] = 0.5
+    assert (Batch(model, 1).render("eye", 501, 501, "segmentation")[..., 0] == 0).all()
 
 
 def test_skins_and_tendons_are_drawn():
@@ -334,14 +357,14 @@ def test_bad_arguments_are_named(arguments, options, message):
         Batch(model_of(""), 1).render(*arguments, **options)
 
 
-@pytest.mark.parametrize("kind", KINDS)
-def test_without_opengl_a_renderer_casts_rays(kind, monkeypatch):
+def test_without_opengl_a_renderer_casts_rays(monkeypatch):
     model, data = forwarded(scattered(heap(), 1), 0)
     model.vis.quality.offsamples = 4
-    theirs = rendered(model, data, kind, (60, 80), shadows=True)
+    theirs = rendered(model, data, (60, 80), shadows=True)
     monkeypatch.setenv("MUJOCO_GL", "")
     monkeypatch.setattr("supple.gl_context._candidates", lambda: ())
-    assert share_alike(kind, rendered(model, data, kind, (60, 80), shadows=True), theirs) > 0.94
+    for kind, ours in rendered(model, data, (60, 80), shadows=True).items():
+        assert share_alike(kind, ours, theirs[kind]) > 0.94, kind
 
 
 @pytest.mark.parametrize("shape", "ARROW ARROW1 ARROW2 TRIANGLE DISC LINE LINEBOX".split())
