@@ -28,10 +28,9 @@ class Exposure {
   void drawTile(int top, int left) const {
     const Floats column = columns_ + left;
     const Floats row = rows_ + top;
-    const Sight sight =
-        optics_.sightOf(lens_.left_edge + column * pixel_width_,
-                        lens_.top_edge - row * pixel_height_,
-                        column < film_.width && row < film_.height);
+    const Sight sight = optics_.sightOf(lens_.left_edge + column * pixel_width_,
+                                        lens_.top_edge - row * pixel_height_,
+                                        column < film_.width && row < film_.height);
     const Hits hits = trace(scenery_, sight.rays);
     if (film_.depth) {
       const PerRay<float> depths =

@@ -23,7 +23,8 @@ Floats power(Floats base, Floats exponent) {
   const Floats root = sqrt(max(base, 0.0));
   const Floats z = (root - 1.0) / (root + 1.0);
   const Floats zz = z * z;
-  const Floats series = z * (1.0 + zz * (1.0 / 3 + zz * (1.0 / 5 + zz * (1.0 / 7 + zz * (1.0 / 9)))));
+  const Floats series =
+      z * (1.0 + zz * (1.0 / 3 + zz * (1.0 / 5 + zz * (1.0 / 7 + zz * (1.0 / 9)))));
   const Floats s = max(exponent * series * (4.0 / 64), -1.0);
   Floats result = 1.0 + s * (1.0 + 0.5 * s);
   unrolled<6>([&](int /*i*/) { result *= result; });

@@ -14,9 +14,9 @@ struct Spot {
 struct Surfaces : Spot {
   Mask on_mesh;
   std::array<Spot, 3> corners;  // of the triangle, for the rays that are on a mesh
-  Vectors weights;  // of those corners, or else 1, 0 and 0
-  Vectors color;          // that lights act on
-  Vectors pattern;        // that multiplies the lit color: the texture and the tint
+  Vectors weights;              // of those corners, or else 1, 0 and 0
+  Vectors color;                // that lights act on
+  Vectors pattern;              // that multiplies the lit color: the texture and the tint
   Floats opacity, emission, specular, shininess, reflectance;
   Floats unlit, hazy;  // 0 or 1
 };

@@ -14,7 +14,8 @@ template <class Visit>
   constexpr double kLeastSlope = 1e-20;
   if (tree.empty()) return;
   Vectors rate;
-  unsigned falling = 0;  // a bit for each value of an inner node's item: is its second child nearer?
+  unsigned falling =
+      0;  // a bit for each value of an inner node's item: is its second child nearer?
   unrolled<3>([&](int axis) {
     const Floats along = ray.direction[axis];
     rate[axis] = 1.0 / select(abs(along) < kLeastSlope, kLeastSlope, along);

@@ -165,11 +165,11 @@ int render(Batch& batch, nb::handle ids, const mjvCamera& camera, int height, in
            nb::handle depth, nb::handle segmentation) {
   const Worlds worlds(batch, ids);
   const PictureArrays arrays(int64_t{worlds.count} * height * width, rgb, depth, segmentation);
-  const PictureJob job{worlds.ids,
-                       worlds.count,
-                       camera,
-                       {height, width, arrays.rgb, arrays.depth, arrays.segmentation, option,
-                        shadows, reflections}};
+  const PictureJob job{
+      worlds.ids,
+      worlds.count,
+      camera,
+      {height, width, arrays.rgb, arrays.depth, arrays.segmentation, option, shadows, reflections}};
   const nb::gil_scoped_release others_may_run;
   return batch.render(job);
 }

@@ -31,7 +31,7 @@ def room_for(kind: str, lead: tuple[int, ...], given: NDArray[Any] | None = None
     shape = (*lead, *pixel)
     if given is None:
         return np.empty(shape, dtype)
-    fits = isinstance(given, np.ndarray) and (given.shape, given.dtype) == (shape, dtype)
+    fits = isinstance(given, np.ndarray) and given.shape == shape and given.dtype == np.dtype(dtype)
     if not fits or not given.flags.carray:
         raise ValueError(
             f"out for {kind!r} must be a contiguous, writable {np.dtype(dtype)} array of {shape}"

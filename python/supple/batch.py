@@ -37,7 +37,6 @@ _MOST_LISTED = 5  # worlds in the text of an error
 Array = NDArray[Any]
 Ids = ArrayLike | None
 RecordItem = str | int
-Camera = int | str | api.MjvCamera
 
 
 class SimulationError(RuntimeError):
@@ -315,13 +314,18 @@ class Batch:
 
     @overload
     def render(
-        self, camera: Camera, height: int, width: int, kind: str = ..., **options: Any
+        self,
+        camera: int | str | api.MjvCamera,
+        height: int,
+        width: int,
+        kind: str = ...,
+        **options: Any,
     ) -> Array: ...
 
     @overload
     def render(
         self,
-        camera: Camera,
+        camera: int | str | api.MjvCamera,
         height: int,
         width: int,
         kind: tuple[str, ...] | list[str],
@@ -330,7 +334,7 @@ class Batch:
 
     def render(  # type: ignore[misc]
         self,
-        camera: Camera,
+        camera: int | str | api.MjvCamera,
         height: int,
         width: int,
         kind: str | Sequence[str] = "rgb",

@@ -53,7 +53,9 @@ def cell(name: str, camera: str, kind: str) -> str:
             getattr(renderer, f"enable_{kind}_rendering")()
         renderer.update_scene(data, camera, option)
         draw = partial(batch.render, camera, SIDE, SIDE, kind)
-        rounds = [(milliseconds(draw) / WORLDS, milliseconds(renderer.render)) for _ in range(ROUNDS)]
+        rounds = [
+            (milliseconds(draw) / WORLDS, milliseconds(renderer.render)) for _ in range(ROUNDS)
+        ]
     ours, theirs = map(statistics.median, zip(*rounds, strict=True))
     return f"{ours:.2f} ms, {theirs / ours:.0f}x"
 

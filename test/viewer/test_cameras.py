@@ -170,7 +170,7 @@ def test_flexes_are_drawn_as_they_lie(count, dim):
     model = model_of(f"""<flexcomp name="soft" type="grid" count="{count}" dim="{dim}"
       spacing=".15 .15 .15" radius=".03" rgba="1 .5 0 1"><edge equality="true"/></flexcomp>""")
     batch = Batch(model, 3, 1)
-    batch.qpos[1:] += np.random.default_rng(0).normal(0, 0.02, (2, model.nq)) + [[0.1], [-0.1]]
+    batch.qpos[1:] += np.random.default_rng(0).normal([[0.1], [-0.1]], 0.02, (2, model.nq))
     for world, ours in enumerate(batch.render("eye", 60, 80, "depth")):
         theirs = rendered(*forwarded(batch, world), (60, 80))["depth"]
         assert share_alike("depth", ours, theirs) > 0.995
@@ -259,8 +259,20 @@ def test_outside_its_circle_a_lens_shows_nothing(lens):
 
 @pytest.mark.parametrize(
     "field",
-    "geom_rgba mat_rgba mat_texrepeat light_pos light_diffuse cam_pos cam_fovy cam_distortion "
-    "hfield_data hfield_size tex_data mesh_vert".split(),
+    [
+        "geom_rgba",
+        "mat_rgba",
+        "mat_texrepeat",
+        "light_pos",
+        "light_diffuse",
+        "cam_pos",
+        "cam_fovy",
+        "cam_distortion",
+        "hfield_data",
+        "hfield_size",
+        "tex_data",
+        "mesh_vert",
+    ],
 )
 def test_each_world_is_drawn_with_its_own_model(field):
     model = heap()
@@ -367,7 +379,9 @@ def test_without_opengl_a_renderer_casts_rays(monkeypatch):
         assert share_alike(kind, ours, theirs[kind]) > 0.94, kind
 
 
-@pytest.mark.parametrize("shape", "ARROW ARROW1 ARROW2 TRIANGLE DISC LINE LINEBOX".split())
+@pytest.mark.parametrize(
+    "shape", ["ARROW", "ARROW1", "ARROW2", "TRIANGLE", "DISC", "LINE", "LINEBOX"]
+)
 def test_without_opengl_a_renderer_draws_the_shapes_that_were_added(shape, monkeypatch):
     model, data = forwarded(Batch(model_of(""), 1), 0)
     sizes = {"LINE": [3, 3, 0.5], "DISC": [0.4, 0.2, 0], "TRIANGLE": [0.5, 0.4, 1]}

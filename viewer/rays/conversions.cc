@@ -101,8 +101,8 @@ void setMesh(const Shape& shape, camera::Mesh& mesh) {
   mesh.vertices.clear();
   mesh.vertices.reserve(shape.vertices.size());
   for (const Vertex& vertex : shape.vertices) {
-    mesh.vertices.push_back({vectorAt(vertex.position), vectorAt(vertex.normal), vectorAt(vertex.tint.data()) / 255.0,
-                               vertex.uv[0], vertex.uv[1]});
+    mesh.vertices.push_back({vectorAt(vertex.position), vectorAt(vertex.normal),
+                             vectorAt(vertex.tint.data()) / 255.0, vertex.uv[0], vertex.uv[1]});
   }
 
   const size_t count = (shape.indices.empty() ? shape.vertices.size() : shape.indices.size()) / 3;

@@ -44,13 +44,16 @@ Sources sourcesOf(const mjModel& m, AssetKind kind, int id) {
   const auto own = [&](const auto* array, int width = 1) { return rowsOf(array, id, 1, width); };
   switch (kind) {
     case AssetKind::kHeightField:
-      return {own(m.hfield_size, 4), own(m.hfield_ncol),
-rowsOf(m.hfield_data, m.hfield_adr[id], int64_t{m.hfield_nrow[id]} * m.hfield_ncol[id])};
+      return {
+          own(m.hfield_size, 4), own(m.hfield_ncol),
+          rowsOf(m.hfield_data, m.hfield_adr[id], int64_t{m.hfield_nrow[id]} * m.hfield_ncol[id])};
     case AssetKind::kTexture: {
       const int64_t bytes = int64_t{m.tex_width[id]} * m.tex_height[id] * m.tex_nchannel[id];
       const int path = m.tex_pathadr[id];
-      return {own(m.tex_type),     own(m.tex_colorspace),
-              own(m.tex_width),    own(m.tex_nchannel),
+      return {own(m.tex_type),
+              own(m.tex_colorspace),
+              own(m.tex_width),
+              own(m.tex_nchannel),
               path < 0 ? std::string_view() : m.paths + path,
               rowsOf(m.tex_data, m.tex_adr[id], bytes)};
     }

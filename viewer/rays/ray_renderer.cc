@@ -132,7 +132,8 @@ void RayRenderer::setAtmosphere(const mjModel& m, const mjvScene& scene) {
   // Haze fades the first endless plane under the eye into the sky.
   const float horizon = 0.7F * scenery_.lens.far;
   const float clear_share = std::clamp(1 - m.vis.map.haze, 0.0F, 0.99F);
-  scenery_.haze = {false, vectorAt(m.vis.rgba.haze), horizon * std::pow(clear_share, 4.0F), horizon};
+  scenery_.haze = {false, vectorAt(m.vis.rgba.haze), horizon * std::pow(clear_share, 4.0F),
+                   horizon};
   if (!scenery_.sky || !scene.flags[mjRND_HAZE] || m.vis.map.haze <= 0) return;
   for (int plane : scenery_.planes) {
     Object& ground = scenery_.objects[plane];
