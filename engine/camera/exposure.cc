@@ -15,7 +15,7 @@ class Exposure {
       : scenery_(scenery),
         lens_(scenery.lens),
         film_(film),
-        optics_(scenery.lens),
+        optics_(scenery.lens), curved_(lens_.isCurved()),
         pixel_width_((lens_.right_edge - lens_.left_edge) / static_cast<float>(film.width)),
         pixel_height_((lens_.top_edge - lens_.bottom_edge) / static_cast<float>(film.height)) {
     for (int lane : upTo(kRays)) {
@@ -25,13 +25,22 @@ class Exposure {
     }
   }
 
+  void drawRow(int top) {
+    outlines_.clear();
+    for (const Outline& outline : scenery_.outlines) {
+      if (outline.bottom > top && outline.top < top + kTileHeight) outlines_.push_back(outline);
+    }
+    for (int left = 0; left < film_.width; left += kTileWidth) drawTile(top, left);
+  }
+
+ private:
   void drawTile(int top, int left) const {
     const Floats column = columns_ + left;
     const Floats row = rows_ + top;
     const Sight sight = optics_.sightOf(lens_.left_edge + column * pixel_width_,
                                         lens_.top_edge - row * pixel_height_,
                                         column < film_.width && row < film_.height);
-    const Hits hits = trace(scenery_, sight.rays);
+    const Hits hits = curved_ ? trace(scenery_, sight.rays) : traceFromEye(scenery_, sight.rays, outlines_, left, left + kTileWidth);
     if (film_.depth) {
       const PerRay<float> depths =
           spread(select(hits.object >= 0.0, (hits.t + lens_.near) * sight.depth_rate, lens_.far));
@@ -41,7 +50,6 @@ class Exposure {
     if (film_.rgb) storeColors(top, left, shade(scenery_, sight.rays, hits, coneOfPixels()));
   }
 
- private:
   Cone coneOfPixels() const {
     const float side = std::max(pixel_width_, pixel_height_);
     if (lens_.projection == mjPROJ_ORTHOGRAPHIC) return {side, 0.0};
@@ -64,13 +72,15 @@ class Exposure {
   }
 
   void storeLabels(int top, int left, const Hits& hits) const {
-    static constexpr std::array<int, 2> kNothing{-1, -1};
-    const PerRay<float> objects = spread(hits.object);
+    PerRay<std::array<int, 2>> labels;
+    labels.fill({-1, -1});
+    forEachValue(hits.object, hits.object >= 0.0, [&](float index, Mask lanes) {
+      const std::array<int, 2> label = scenery_.objects[static_cast<int>(index)].label;
+      if (!any(!lanes)) return labels.fill(label);
+      forEachLane(lanes, [&](int lane) { labels[lane] = label; });
+    });
     forEachPixel(top, left, [&](int lane, int64_t pixel) {
-      const int index = static_cast<int>(objects[lane]);
-      const auto [id, type] = index < 0 ? kNothing : scenery_.objects[index].label;
-      film_.segmentation[2 * pixel] = id;
-      film_.segmentation[2 * pixel + 1] = type;
+      std::ranges::copy(labels[lane], film_.segmentation + 2 * pixel);
     });
   }
 
@@ -91,6 +101,8 @@ class Exposure {
   const Lens& lens_;
   const Film film_;
   Optics optics_;
+  bool curved_;
+  std::vector<Outline> outlines_;  // that reach into the row of tiles
   float pixel_width_, pixel_height_;
   Floats columns_ = 0.0, rows_ = 0.0;  // of the middle of each lane's pixel, in its tile
 };
@@ -99,8 +111,6 @@ class Exposure {
 }  // namespace supple::camera
 
 void supple::kernel::drawScenery(const camera::Scenery& scenery, const camera::Film& film) {
-  const camera::Exposure exposure(scenery, film);
-  for (int top = 0; top < film.height; top += camera::kTileHeight) {
-    for (int left = 0; left < film.width; left += camera::kTileWidth) exposure.drawTile(top, left);
-  }
+  camera::Exposure exposure(scenery, film);
+  for (int top = 0; top < film.height; top += camera::kTileHeight) exposure.drawRow(top);
 }

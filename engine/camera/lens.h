@@ -2,8 +2,6 @@
 // OpenCV's, whose x runs right, y down and z ahead.
 #pragma once
 
-#include <algorithm>
-
 #include "engine/camera/rays.h"
 
 namespace supple::camera {
@@ -17,9 +15,7 @@ struct Sight {
 
 class Optics {
  public:
-  explicit Optics(const Lens& lens)
-      : lens_(lens),
-        distorts_(std::ranges::any_of(lens.distortion, [](float k) { return k != 0; })) {}
+  explicit Optics(const Lens& lens) : lens_(lens), distorts_(lens.isCurved()) {}
 
   // x and y are between the lens's edges, with y upward.
   Sight sightOf(Floats x, Floats y, Mask in_image) const {

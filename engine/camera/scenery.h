@@ -2,7 +2,7 @@
 // mjvScene, and this folder, which is compiled for each instruction set, draws it.
 #pragma once
 
-#include <supple/scene_types.h>
+#include <supple/scene.h>
 
 #include <array>
 #include <cstdint>
@@ -92,6 +92,11 @@ struct Light {
 
 // The edges are slopes in distorted coordinates, or lengths if the projection is parallel.
 struct Lens {
+  bool isCurved() const {
+    return projection == mjPROJ_FISHEYE ||
+           (projection == mjPROJ_PERSPECTIVE && distortion != decltype(distortion){});
+  }
+
   Vec3f eye, right, up, forward;
   float left_edge, right_edge, bottom_edge, top_edge, near, far;
   int projection;  // mjtProjection
@@ -105,10 +110,20 @@ struct Veil {
   float start, end;
 };
 
+// The pixels in which an object may be seen. `right` and `bottom` are past the last ones.
+struct Outline {
+  int object;
+  int left, right, top, bottom;
+  float nearest;  // its least depth beyond the near plane
+};
+
 struct Scenery {
   Lens lens;
   std::vector<Object> objects;
-  std::vector<int> planes;  // among the objects. They may be endless, so the tree has the others.
+  // Planes may be endless, so they are listed apart. Rays from the eye find the other objects by
+  // their outlines, nearest first, unless the lens is curved. All other rays go down the tree.
+  std::vector<int> planes;
+  std::vector<Outline> outlines;
   std::vector<Node> tree;
   std::vector<Light> lights;
   const Texture* sky;

@@ -143,7 +143,7 @@ Vectors skyAlong(const Scenery& scenery, const Rays& rays, const Cone& cone, Mas
 }  // namespace
 
 // Each ray goes on through what is see-through, or off the mirror, and adds up what it meets.
-Vectors shade(const Scenery& scenery, Rays rays, Hits hits, Cone cone) {
+[[gnu::flatten]] Vectors shade(const Scenery& scenery, Rays rays, Hits hits, Cone cone) {
   constexpr int kMostLayers = 32;
   constexpr double kLeastWeight = 0.5 / 255;
   Vectors sum{};

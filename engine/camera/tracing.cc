@@ -8,7 +8,7 @@ namespace {
 // Calls visit(item) for the leaves that some ray enters within `reach`, which that may shorten.
 // The pack goes down the tree as one, to the nearer child first (Wald et al. 2001). Along each
 // axis, a ray is within a box for t = (center - origin +- half) / direction.
-template <class Visit>
+template <bool kTestsLeaves = true, class Visit>
 [[gnu::always_inline]] inline void descend(std::span<const Node> tree, const RayOf<Floats>& ray,
                                            const Floats& reach, Visit visit) {
   constexpr double kLeastSlope = 1e-20;
@@ -24,24 +24,27 @@ template <class Visit>
   const Vectors speed = abs(rate);
   const Vectors start = scale(ray.origin, rate);
 
-  const Node* waiting[Node::kDeepest];
-  int count = 0;
-  for (const Node* node = tree.data();;) {
-    const Vectors middle = scale(node->center, rate) - start;
-    const Vectors span = scale(node->half, speed);
+  const auto enters = [&](const Node& node) {
+    const Vectors middle = scale(node.center, rate) - start;
+    const Vectors span = scale(node.half, speed);
     const Vectors entries = middle - span;
     const Vectors exits = middle + span;
     const Floats enter = max(max(entries.x, entries.y), max(entries.z, 0.0));
-    if (any(enter <= min(min(exits.x, exits.y), min(exits.z, reach)))) {
-      if (!node->isLeaf()) {
-        const bool second_first = falling >> node->item & 1;
-        const Node* second = &tree[node->second_child];
-        assert(count < Node::kDeepest);
-        waiting[count++] = second_first ? node + 1 : second;
-        node = second_first ? second : node + 1;
-        continue;
-      }
-      visit(node->item);
+    return any(enter <= min(min(exits.x, exits.y), min(exits.z, reach)));
+  };
+
+  const Node* waiting[Node::kDeepest];
+  int count = 0;
+  for (const Node* node = tree.data();;) {
+    if (node->isLeaf()) {
+      if (!kTestsLeaves || enters(*node)) visit(node->item);
+    } else if (enters(*node)) {
+      const bool second_first = falling >> node->item & 1;
+      const Node* second = &tree[node->second_child];
+      assert(count < Node::kDeepest);
+      waiting[count++] = second_first ? node + 1 : second;
+      node = second_first ? second : node + 1;
+      continue;
     }
     if (count == 0) return;
     node = waiting[--count];
@@ -55,7 +58,8 @@ template <class Visit>
 Mask crossMesh(const Object& object, const RayOf<Floats>& ray, Hits& hits) {
   const Vectors moment = cross(ray.origin, ray.direction);
   Floats nearest = hits.t;
-  descend(object.mesh->tree, ray, nearest, [&](int index) {
+  // A triangle is as quick to test as its box.
+  descend<false>(object.mesh->tree, ray, nearest, [&](int index) {
     const Triangle& triangle = object.mesh->triangles[index];
     Vectors weights;
     unrolled<3>([&](int i) {
@@ -92,16 +96,33 @@ Mask crossObject(const Object& object, const RayOf<Floats>& ray, Hits& hits) {
   return object.mesh ? crossMesh(object, local, hits) : crossPrimitive(object, local, hits);
 }
 
+void meet(const Scenery& scenery, int object, const Rays& rays, Hits& hits) {
+  hits.object = select(crossObject(scenery.objects[object], rays, hits), object, hits.object);
+}
+
+// They come last, so that a face which lies in a plane is seen.
+void meetPlanes(const Scenery& scenery, const Rays& rays, Hits& hits) {
+  for (int plane : scenery.planes) meet(scenery, plane, rays, hits);
+}
+
 }  // namespace
 
 Hits trace(const Scenery& scenery, const Rays& rays) {
   Hits hits{.t = rays.reach};
-  const auto meet = [&](int index) {
-    hits.object = select(crossObject(scenery.objects[index], rays, hits), index, hits.object);
-  };
-  // A face that lies in a plane is seen, and not the plane.
-  descend(scenery.tree, rays, hits.t, meet);
-  for (int plane : scenery.planes) meet(plane);
+  descend(scenery.tree, rays, hits.t, [&](int object) { meet(scenery, object, rays, hits); });
+  meetPlanes(scenery, rays, hits);
+  return hits;
+}
+
+Hits traceFromEye(const Scenery& scenery, const Rays& rays, std::span<const Outline> outlines,
+                  int left, int right) {
+  Hits hits{.t = rays.reach};
+  for (const Outline& outline : outlines) {
+    if (outline.right <= left || outline.left >= right) continue;
+    if (!any(hits.t > outline.nearest)) break;
+    meet(scenery, outline.object, rays, hits);
+  }
+  meetPlanes(scenery, rays, hits);
   return hits;
 }
 

@@ -22,6 +22,10 @@ inline int triangleOf(float tag) { return std::bit_cast<int>(tag) - kFirstTag; }
 
 Hits trace(const Scenery& scenery, const Rays& rays);
 
+// The same for the rays of some columns of pixels, given the outlines that reach into their rows.
+Hits traceFromEye(const Scenery& scenery, const Rays& rays, std::span<const Outline> outlines,
+                  int left, int right);
+
 // The rays that meet something which casts shadows.
 Mask blocked(const Scenery& scenery, const Rays& rays);
 

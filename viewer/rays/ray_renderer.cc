@@ -2,6 +2,7 @@
 
 #include "engine/base/error.h"
 #include "generated/api.h"
+#include "viewer/rays/outline.h"
 #include "viewer/rays/tree.h"
 
 namespace supple::viewer {
@@ -32,7 +33,7 @@ Bounds localBounds(const Object& object) {
     case mjGEOM_SPHERE: return Bounds::around({}, {size.x, size.x, size.x});
     case mjGEOM_CAPSULE: return Bounds::around({}, {size.x, size.x, size.x + size.y});
     case mjGEOM_CYLINDER: return Bounds::around({}, {size.x, size.x, size.y});
-    default: return Bounds::around({}, size);
+    default: return Bounds::around({}, abs(size));
   }
 }
 
@@ -64,6 +65,10 @@ void RayRenderer::draw(const mjModel& m, const mjvScene& scene, const camera::Fi
     setLights(scene);
     setAtmosphere(m, scene);
   }
+  outlineObjects(film);
+  scenery_.tree.clear();
+  if (scenery_.lens.isCurved() || (film.rgb && raysGoOn()))
+    growTree(boxes_, bounded_, scenery_.tree);
   camera::draw(scenery_, film);
 }
 
@@ -80,7 +85,25 @@ void RayRenderer::arrangeObjects() {
       if (isInRange(boxes_[i].low) && isInRange(boxes_[i].high)) bounded_.push_back(i);
     }
   }
-  growTree(boxes_, bounded_, scenery_.tree);
+}
+
+void RayRenderer::outlineObjects(const camera::Film& film) {
+  scenery_.outlines.clear();
+  if (scenery_.lens.isCurved()) return;
+  for (int object : bounded_) {
+    if (const auto found = outlineOf(scenery_, object, localBounds(scenery_.objects[object]), film))
+      scenery_.outlines.push_back(*found);
+  }
+  std::ranges::stable_sort(scenery_.outlines, {}, &camera::Outline::nearest);
+}
+
+// Whether any ray starts from a surface.
+bool RayRenderer::raysGoOn() const {
+  const auto passesOn = [](const Object& object) {
+    return object.blended || object.reflectance > 0;
+  };
+  return std::ranges::any_of(scenery_.objects, passesOn) ||
+         std::ranges::any_of(scenery_.lights, &camera::Light::casts_shadow);
 }
 
 // As with OpenGL, it is the first opaque plane or box that has reflectance and faces the eye.

@@ -16,6 +16,8 @@ class RayRenderer {
 
  private:
   void arrangeObjects();
+  void outlineObjects(const camera::Film& film);
+  bool raysGoOn() const;
   void chooseMirror(const mjvScene& scene);
   void setLights(const mjvScene& scene);
   void setAtmosphere(const mjModel& m, const mjvScene& scene);
@@ -23,7 +25,7 @@ class RayRenderer {
   ObjectMaker maker_;
   camera::Scenery scenery_{};
   std::vector<Bounds> boxes_;  // of the objects
-  std::vector<int> bounded_;   // the objects that are in the tree
+  std::vector<int> bounded_;   // the objects that have boxes
 };
 
 }  // namespace supple::viewer
