@@ -15,7 +15,8 @@ class Exposure {
       : scenery_(scenery),
         lens_(scenery.lens),
         film_(film),
-        optics_(scenery.lens), curved_(lens_.isCurved()),
+        optics_(scenery.lens),
+        curved_(lens_.isCurved()),
         pixel_width_((lens_.right_edge - lens_.left_edge) / static_cast<float>(film.width)),
         pixel_height_((lens_.top_edge - lens_.bottom_edge) / static_cast<float>(film.height)) {
     for (int lane : upTo(kRays)) {
@@ -40,7 +41,9 @@ class Exposure {
     const Sight sight = optics_.sightOf(lens_.left_edge + column * pixel_width_,
                                         lens_.top_edge - row * pixel_height_,
                                         column < film_.width && row < film_.height);
-    const Hits hits = curved_ ? trace(scenery_, sight.rays) : traceFromEye(scenery_, sight.rays, outlines_, left, left + kTileWidth);
+    const Hits hits = curved_
+                          ? trace(scenery_, sight.rays)
+                          : traceFromEye(scenery_, sight.rays, outlines_, left, left + kTileWidth);
     if (film_.depth) {
       const PerRay<float> depths =
           spread(select(hits.object >= 0.0, (hits.t + lens_.near) * sight.depth_rate, lens_.far));

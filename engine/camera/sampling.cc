@@ -56,8 +56,8 @@ Colors sampleLevel(const Texture& texture, int index, Floats u, Floats v, Floats
 
 // `texels` is the width of a pixel in those of the first level. Each level that some ray needs is
 // sampled for all, and weighted by a tent about log2(texels).
-[[gnu::flatten]] Colors sampleLevels(const Texture& texture, Floats u, Floats v, Floats face, Floats texels,
-                    Mask wanted) {
+[[gnu::flatten]] Colors sampleLevels(const Texture& texture, Floats u, Floats v, Floats face,
+                                     Floats texels, Mask wanted) {
   const auto inRange = [](Floats x) { return select(x >= 0.0 && x <= 1.0, x, 0.0); };
   const int last = static_cast<int>(texture.levels.size()) - 1;
   const Floats level = min(log(select(texels > 1.0, texels, 1.0)) * std::numbers::log2e, last);

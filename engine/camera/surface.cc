@@ -149,7 +149,8 @@ void describe(const Object& object, const Rays& rays, const Hits& hits, Floats p
 
 }  // namespace
 
-[[gnu::flatten]] Surfaces surfacesAt(const Scenery& scenery, const Rays& rays, const Hits& hits, Floats pixel) {
+[[gnu::flatten]] Surfaces surfacesAt(const Scenery& scenery, const Rays& rays, const Hits& hits,
+                                     Floats pixel) {
   Surfaces surfaces{};
   surfaces.point = rays.at(hits.t);
   surfaces.weights = Vectors::axis(0);

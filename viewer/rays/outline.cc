@@ -61,8 +61,8 @@ std::optional<camera::Outline> outlineOf(const camera::Scenery& scenery, int obj
   const auto [top, bottom] =
       pixelsBetween(image.high.y, image.low.y, lens.top_edge, lens.bottom_edge, film.height);
   if (left == right || top == bottom) return std::nullopt;
-  return camera::Outline{object, left, right, top, bottom,
-                         static_cast<float>(image.low.z - lens.near)};
+  return camera::Outline{object, left,   right,
+                         top,    bottom, static_cast<float>(image.low.z - lens.near)};
 }
 
 }  // namespace supple::viewer

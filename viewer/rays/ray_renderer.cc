@@ -94,7 +94,9 @@ void RayRenderer::outlineObjects(const camera::Film& film) {
     if (const auto found = outlineOf(scenery_, object, localBounds(scenery_.objects[object]), film))
       scenery_.outlines.push_back(*found);
   }
-  std::ranges::stable_sort(scenery_.outlines, {}, &camera::Outline::nearest);
+  std::ranges::sort(scenery_.outlines, {}, [](const camera::Outline& outline) {
+    return std::pair(outline.nearest, outline.object);
+  });
 }
 
 // Whether any ray starts from a surface.
