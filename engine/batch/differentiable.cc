@@ -32,7 +32,7 @@ Model convergent(const mjModel& m) {
 
 bool hasExactSlopes(const BatchPlan& plan) {
   const Model& m = view(&plan.model);
-  return !plan.stepsAlone() && !activeCallback() && m.ncap == 0 &&
+  return !plan.stepsAlone() && m.ncap == 0 &&
          !(plan.plugin_kinds & (mjPLUGIN_PASSIVE | mjPLUGIN_ACTUATOR)) &&
          !needs(m, kRigidRows | kSweptContacts);
 }

@@ -14,7 +14,7 @@ void checkDifferentiable(const Model& m);
 // A shallow copy whose solver reaches the optimum, since that is what is differentiated.
 Model convergent(const mjModel& m);
 
-// Whether lanes can carry derivatives through the steps of a convergent model.
+// Whether lanes can carry derivatives through the steps of a convergent model, callbacks aside.
 bool hasExactSlopes(const BatchPlan& plan);
 // The entries of sensordata that they cannot.
 std::vector<int> differencedReadings(const BatchPlan& plan);

@@ -32,7 +32,8 @@ std::unique_ptr<LaneGradients> lanesFor(const BatchPlan& plan, int control_spec,
   const auto is_in_lanes = [](const ModelField* field) {
     return isDeclared(*field) && !isOutsideLanes(*field);
   };
-  if (!hasExactSlopes(plan) || !std::ranges::all_of(fields, is_in_lanes)) return nullptr;
+  if (!hasExactSlopes(plan) || activeCallback() || !std::ranges::all_of(fields, is_in_lanes))
+    return nullptr;
   return makeLaneGradients(plan, control_spec, fields);
 }
 

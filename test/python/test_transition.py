@@ -226,18 +226,35 @@ def test_an_edit_of_the_model_counts_at_once():
     assert exact(model, data)[0][0][1, 0] == pytest.approx(-1)
 
 
-def test_a_callback_is_differenced():
+@pytest.mark.parametrize(
+    ("integrator", "flag"),
+    [("implicitfast", Differenced.mjDIFF_CALLBACKS), ("RK4", Differenced.mjDIFF_STEP)],
+)
+def test_callbacks_are_differenced(integrator, flag):
+    """They stand for a spring, a damper and a motor of twice the gear."""
+
     def drag(model, data):
         data.qfrc_passive -= 4 * data.qvel
 
-    model = supple.MjModel.from_xml_string(SPRING.format("Euler"))
+    def pull(model, data):
+        data.xfrc_applied[1, 2] = -30 * data.qpos[0]
+        data.qfrc_applied = data.ctrl
+
+    model = supple.MjModel.from_xml_string(SPRING.format(integrator))
+    data = supple.MjData(model)
+    before = data.__getstate__()
     supple.set_mjcb_passive(drag)
+    supple.set_mjcb_control(pull)
     try:
-        (a, _, _, _), flags = exact(model, supple.MjData(model))
+        (a, b, _, _), flags = exact(model, data)
     finally:
         supple.set_mjcb_passive(None)
-    assert flags == Differenced.mjDIFF_STEP
-    assert a[1, 1] == pytest.approx(0.98)
+        supple.set_mjcb_control(None)
+    assert flags == flag
+    assert data.__getstate__() == before
+    np.testing.assert_allclose(
+        [*a[1], *b[1]], [-0.4, 0.98, 0.01], rtol=0.02 if integrator == "RK4" else 1e-8
+    )
 
 
 def test_a_sensor_that_searches_the_scene_is_differenced_alone():

@@ -4,6 +4,7 @@
 
 #include "engine/batch/differentiable.h"
 #include "engine/batch/lanes.h"
+#include "engine/batch/lanes/callback_inputs.h"
 #include "engine/batch/lanes/pack_step.h"
 #include "engine/batch/lanes/sloped_collision.h"
 #include "engine/data/model_snapshot.h"
@@ -21,7 +22,8 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
   }
 
   // From the row of the step that the log has. Gives false if some derivative has been lost.
-  bool differentiate(double* row, const StepJacobians& out) {
+  // `callbacks` is null if there are none.
+  bool differentiate(double* row, const CallbackInputs* callbacks, const StepJacobians& out) {
     const bool by_state = out.state_by_state || out.sensors_by_state;
     const bool by_control = out.state_by_control || out.sensors_by_control;
     const int start = by_state ? 0 : states_;
@@ -38,6 +40,7 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
       load({&row, 1},
            is_fresh || m_.nmocap > 0 ? mjSTATE_INTEGRATION : mjSTATE_FULLPHYSICS | mjSTATE_CTRL);
       seed(first);
+      if (callbacks) seedCallbacks(first, *callbacks);
       step(is_fresh || !canSkipStages() ? mjSTAGE_NONE : lastStageWithout(first));
       write(first, std::min(first + kLanes, end), out);
     }
@@ -68,6 +71,15 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
     for (int i : upTo(m_.nv)) qvel[i].slope = directionOf(m_.nv + i);
     for (int i : upTo(m_.na)) act[i].slope = directionOf(2 * m_.nv + i);
     for (int i : upTo(m_.nu)) ctrl[i].slope = directionOf(states_ + i);
+  }
+
+  // A wrench that is zero would be passed over.
+  void seedCallbacks(int first, const CallbackInputs& callbacks) {
+    DualPack* const given = ctrl;  // which the other parts follow
+    for (int k : upTo(stateSize(plan_.model, CallbackInputs::kParts))) {
+      given[k].slope = Pack::load(callbacks.slopesOf(k) + first);
+      if (k >= m_.nu && any(given[k].slope != 0.0) && !any(given[k] != 0.0)) given[k].value = kTiny;
+    }
   }
 
   Quat<Pack> valuesAt(int q) const {
@@ -131,23 +143,35 @@ class Transition final : public Cache {
 
   int differentiate(mjData& d, const StepJacobians& out) {
     getState(plan_.model, d, row_.data(), mjSTATE_INTEGRATION);
-    if (activeCallback()) {
-      differenceInPlace(d, out);
-      return mjDIFF_STEP;
+    if (!activeCallback()) return differentiateOn(nullptr, out);
+    // A callback may know its data by the address, so it gets the caller's, which is then restored.
+    mjData& kept = *raw(lone_.data());
+    copyData(plan_.model, d, kept);
+    try {
+      const int flags = differentiateOn(&view(&d), out);
+      copyData(plan_.model, kept, d);
+      return flags;
+    } catch (...) {
+      copyData(plan_.model, kept, d);
+      throw;
     }
+  }
+
+ private:
+  // `lent` is data that callbacks may use, or null if there are none.
+  int differentiateOn(WorldData* lent, const StepJacobians& out) {
+    lent_ = lent;
     if (!hasExactSlopes(plan_) || !differentiateExactly(out)) {
       difference(out);
       return mjDIFF_STEP;
     }
-    const int flags = log_.points.size() > 0 ? mjDIFF_CONTACTS : 0;
+    const int flags =
+        (log_.points.size() > 0 ? mjDIFF_CONTACTS : 0) | (lent ? mjDIFF_CALLBACKS : 0);
     if (differenced_readings_.empty() || !(out.sensors_by_state || out.sensors_by_control))
       return flags;
     differenceReadings(out);
     return flags | mjDIFF_SENSORS;
   }
-
- private:
-  static constexpr double kStep = 1e-6;
 
   bool differentiateExactly(const StepJacobians& out) {
     if (!on_values_) {
@@ -155,31 +179,21 @@ class Transition final : public Cache {
       on_values_->keepLog(&log_);
       on_duals_ = std::make_unique<DualStep>(plan_, log_);
     }
-    stepped_row_ = row_;
+    given_row_ = row_;
+    if (lent_ && !callbacks_.measure(*lent_, given_row_)) return false;
+    stepped_row_ = given_row_;
     double* const row = stepped_row_.data();
     log_.clear();
     on_values_->load({&row, 1}, mjSTATE_INTEGRATION);
     return on_values_->step({&row, 1}, 0) == 0 && !any(log_.inexact) &&
-           on_duals_->differentiate(row_.data(), out);
+           on_duals_->differentiate(given_row_.data(), lent_ ? &callbacks_ : nullptr, out);
   }
 
   void difference(const StepJacobians& out) {
-    WorldData& world = lone_.data();
+    constexpr double kStep = 1e-6;
+    WorldData& world = lent_ ? *lent_ : lone_.data();
     setState(plan_.model, *raw(world), row_.data(), mjSTATE_INTEGRATION);
     linearizeStep(model_, world, kStep, true, out, nullptr);
-  }
-
-  // A callback may know its data by the address.
-  void differenceInPlace(mjData& d, const StepJacobians& out) {
-    mjData& kept = *raw(lone_.data());
-    copyData(plan_.model, d, kept);
-    try {
-      linearizeStep(model_, view(&d), kStep, true, out, nullptr);
-    } catch (...) {
-      copyData(plan_.model, kept, d);
-      throw;
-    }
-    copyData(plan_.model, kept, d);
   }
 
   void differenceReadings(const StepJacobians& out) {
@@ -200,7 +214,9 @@ class Transition final : public Cache {
   const Model model_;
   const BatchPlan plan_;
   const std::vector<int> differenced_readings_;
-  std::vector<double> row_, stepped_row_, readings_;
+  std::vector<double> row_, given_row_, stepped_row_, readings_;
+  CallbackInputs callbacks_{model_, plan_.row};
+  WorldData* lent_ = nullptr;
   LoneWorld lone_;
   StepLog log_;
   std::unique_ptr<Lanes> on_values_;

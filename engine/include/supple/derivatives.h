@@ -11,11 +11,12 @@ extern "C" {
 #endif
 
 // Flags for what mjd_transition had to take by differences: how some contact points move with their
-// geoms, the rows of some sensors, or all of the step.
+// geoms, the rows of some sensors, what callbacks give, or all of the step.
 typedef enum mjtDifferenced_ {
   mjDIFF_CONTACTS = 1 << 0,
   mjDIFF_SENSORS = 1 << 1,
-  mjDIFF_STEP = 1 << 2
+  mjDIFF_CALLBACKS = 1 << 2,
+  mjDIFF_STEP = 1 << 3
 } mjtDifferenced;
 
 // The matrices of mjd_transitionFD, exact to rounding, for the step whose solver has converged. It
