@@ -1,6 +1,6 @@
 // Warnings of flexes that will not hold together.
 #include "compiler/build/flexes.h"
-#include "engine/data/flex_mesh.h"
+#include "engine/data/flex_material.h"
 
 namespace supple {
 
@@ -10,7 +10,7 @@ void warnOfLooseFlexes(Build& build) {
     const int f = flex->id;
     const FlexMesh mesh(m, f);
     const bool has_forces = m.flex_edgestiffness[f] > 0 || m.flex_edgedamping[f] > 0 ||
-                            mesh.bends() || mesh.stretches();
+                            (mesh.bends() && !isRod(mesh)) || mesh.stretches();
     if (m.flex_rigid[f] || m.flex_edgeequality[f] || has_forces) continue;
     reportWarning(ModelError(flex->source, flex->name,
                              "it is not rigid, and no equality or elasticity holds it together")

@@ -37,6 +37,7 @@ class Expansion {
     *flex_.elemtexcoord = mesh_.element_texcoords;
 
     flex_.order ? addNodes() : addVertices();
+    if (bodies_ > 0 && asksForRod(flex_, spec_.option) && isOpenChain(mesh_.elements)) addTwists();
     if (bodies_ > 0) addEqualities();
   }
 
@@ -47,7 +48,8 @@ class Expansion {
     double points = 1;
     for (int a : upTo(axes)) {
       if (recipe_.count[a] < 2) fail("this shape needs a count of 2 or more along {} axes", axes);
-      if (!(recipe_.spacing[a] >= 2 * flex_.radius + flex_.margin) || recipe_.spacing[a] <= 0) {
+      if (!(recipe_.spacing[a] >= 2 * contactRadius(flex_) + flex_.margin) ||
+          recipe_.spacing[a] <= 0) {
         fail("the spacing must be at least twice the radius, plus the margin");
       }
       points *= recipe_.count[a];
@@ -79,7 +81,9 @@ class Expansion {
 
   Simplices generate() {
     Simplices mesh = shape();
-    if (!flex_.texcoord->empty() || flex_.material->empty()) mesh.texcoords = *flex_.texcoord;
+    const bool is_woven = mesh.dim == 2 && flex_.shear > 0 && (flex_.elastic2d & kStretches);
+    if (!flex_.texcoord->empty() || (flex_.material->empty() && !is_woven))
+      mesh.texcoords = *flex_.texcoord;
     return mesh;
   }
 
@@ -187,14 +191,15 @@ class Expansion {
     positions.insert(positions.end(), {point.x, point.y, point.z});
   }
 
-  void addSlider(Body& body, const Vec3d& axis) {
+  Joint& addJoint(Body& body, mjtJoint type, const Vec3d& axis) {
     Joint& joint =
         spec_.add<Joint>(std::get<Owned<mjsJoint>>(spec_.classes.at(place_.class_name)), &body);
     joint.source = flex_.source;
     joint.class_name = place_.class_name;
-    joint.type = mjJNT_SLIDE;
+    joint.type = type;
     Vec3d{}.store(joint.pos);
     axis.store(joint.axis);
+    return joint;
   }
 
   void attachToNewBody(const Vec3d& point, double mass, const std::string& label,
@@ -213,10 +218,10 @@ class Expansion {
     Vec3d{}.store(body.ipos);
     std::ranges::fill(body.inertia, mass * square(recipe_.inertiabox) * 2 / 3);
     if (recipe_.freedom == FlexRecipe::kRadial) {
-      addSlider(body, normalized(point));
+      addJoint(body, mjJNT_SLIDE, normalized(point));
     } else {
       const int axes = recipe_.freedom == FlexRecipe::kPlanar ? 2 : 3;
-      for (int a : upTo(axes)) addSlider(body, Vec3d::axis(a));
+      for (int a : upTo(axes)) addJoint(body, mjJNT_SLIDE, Vec3d::axis(a));
     }
     bodies.push_back(body.name);
     positions.insert(positions.end(), 3, 0);
@@ -229,6 +234,31 @@ class Expansion {
       pinned_[i]
           ? attachToParent(mesh_.points[i], *flex_.vertbody, *flex_.vert)
           : attachToNewBody(mesh_.points[i], mass, std::to_string(i), *flex_.vertbody, *flex_.vert);
+    }
+  }
+
+  // The hinge of each element is on a body of the world, which has only the element's polar
+  // inertia. An end whose two points are pinned has none.
+  void addTwists() {
+    constexpr double kNoMass = 1e-9;  // kg
+    const int count = static_cast<int>(mesh_.elements.size() / 2);
+    const double gyration = flex_.section == mjFLEXSECTION_BOX
+                                ? (square(flex_.sectionsize[0]) + square(flex_.sectionsize[1])) / 3
+                                : square(flex_.radius) / 2;
+    if (!(gyration > 0)) fail("a rod needs a positive radius");
+    for (int e : upTo(count)) {
+      const int* ends = &mesh_.elements[size_t{2} * e];
+      const bool is_end = e == 0 || (e == count - 1 && count >= 3);
+      if (is_end && pinned_[ends[0]] && pinned_[ends[1]]) continue;
+      Body& body = spec_.add<Body>(initialValues<mjsBody>(), &spec_.world());
+      body.name = twistName(flex_.name, e, count);
+      body.source = flex_.source;
+      *body.childclass = place_.class_name;
+      body.explicitinertial = true;
+      body.mass = kNoMass;
+      Vec3d{}.store(body.ipos);
+      std::ranges::fill(body.inertia, gyration * recipe_.mass / count);
+      addJoint(body, mjJNT_HINGE, Vec3d::axis(0)).name = body.name;
     }
   }
 

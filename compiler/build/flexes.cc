@@ -1,7 +1,7 @@
 #include "compiler/build/flexes.h"
 
 #include "compiler/elements/flex.h"
-#include "engine/data/flex_mesh.h"
+#include "engine/data/flex_material.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -34,6 +34,7 @@ class FlexCompiler {
          {kFlexContactAttributes, kFlexEdgeAttributes, kFlexElasticityAttributes}) {
       storeAttributes<mjsFlex>(table, flex_, *raw(m_), f_);
     }
+    m_.flex_radius[f_] = contactRadius(flex_);
     m_.flex_interp[f_] = flex_.elastic2d ? -flex_.order : flex_.order;
     m_.flex_bvhadr[f_] = m_.flex_stiffnessadr[f_] = m_.flex_bendingadr[f_] = -1;
 
@@ -44,31 +45,40 @@ class FlexCompiler {
     storeRestShape();
     storeFlexTopology(build_, flex_);
     storeFlexJacobians(build_, f_);
-    if (!m_.flex_rigid[f_]) {
-      flex_.order ? storePatchStiffness(build_, flex_)
-                  : storeElementStiffness(build_, flex_, vertices_);
+    if (m_.flex_rigid[f_]) return;
+    if (flex_.order) {
+      storePatchStiffness(build_, flex_);
+    } else if (asksForRod(flex_, build_.spec.option)) {
+      storeRod(build_, flex_, vertices_, body_poses_);
+    } else {
+      storeElementStiffness(build_, flex_, vertices_);
     }
+    storePlasticState();
   }
 
  private:
   void rejectUnsupported() const {
     const std::pair<const char*, bool> uses[] = {
-        {"ipc", flex_.ipc},
-        {"adhesion", flex_.adhesion != 0},
-        {"shear", flex_.shear != 0},
-        {"yield", flex_.stressyield[0] != 0 || flex_.stressyield[1] != 0},
-        {"section", flex_.section != mjFLEXSECTION_CIRCLE},
-        {"sectionsize", flex_.sectionsize[0] != 0 || flex_.sectionsize[1] != 0},
-        {"elastic3d", flex_.elastic3d != 0}};
+        {"ipc", flex_.ipc}, {"adhesion", flex_.adhesion != 0}, {"elastic3d", flex_.elastic3d != 0}};
     for (const auto& [attribute, is_used] : uses) {
       if (is_used) fail("the attribute '{}' is not supported", attribute);
     }
-    if (flex_.dim == 1 && flex_.young > 0 && !flex_.order &&
-        !hasQuirk(build_.spec.option, quirk::kLinesIgnoreYoung)) {
-      fail(
-          "the attribute 'young' is not supported in one dimension, where it makes an elastic rod: "
-          "use <composite type=\"cable\">, or leave it out");
+    const std::pair<const char*, bool> uses_in_cells[] = {
+        {"shear", flex_.shear != 0 && (flex_.elastic2d & kStretches)},
+        {"yield", std::ranges::max(flex_.stressyield) > 0}};
+    for (const auto& [attribute, is_used] : uses_in_cells) {
+      if (is_used && flex_.order)
+        fail("the attribute '{}' is not supported on an interpolated flex", attribute);
     }
+  }
+
+  void storePlasticState() {
+    const FlexMesh mesh(m_, f_);
+    m_.flex_plasticmode[f_] =
+        (flex_.stressyield[0] > 0 && mesh.stretches() ? kYieldsInStretch : 0) |
+        (flex_.stressyield[1] > 0 && mesh.bends() ? kYieldsInBending : 0);
+    const int64_t size = PlasticLayout(m_, mesh).size();
+    if (size > 0) m_.flex_plasticadr[f_] = build_.draft.extend(&mjModel::nplastic, size);
   }
 
   void checkSettings() const {
@@ -85,6 +95,10 @@ class FlexCompiler {
     if ((flex_.young > 0 || flex_.elastic2d) && !(flex_.poisson >= 0 && flex_.poisson < 0.5)) {
       fail("poisson must be at least 0 and below 0.5");
     }
+    // A class does not know the dimension, and gives its one number twice.
+    const auto [in_stretch, in_bending] = flex_.stressyield;
+    if (flex_.dim == 3 && in_bending > 0 && in_bending != in_stretch)
+      fail("a solid does not bend, so 'yield' takes one number");
     if (equality == kVertexEquality && flex_.dim != 2) fail("a vertex equality needs dim=\"2\"");
     if (flex_.nodebody->empty() != (flex_.order == 0)) fail("node and dof go together");
     if (!flex_.order) {

@@ -3,6 +3,7 @@
 
 #include "compiler/assets/simplices.h"
 #include "compiler/build/build.h"
+#include "engine/data/quirks.h"
 
 namespace supple {
 
@@ -40,11 +41,26 @@ inline double plateRigidity(double young, double poisson, double thickness) {
   return young * thickness * thickness * thickness / (12 * (1 - poisson * poisson));
 }
 
+// Whether a flex is to be an elastic rod.
+inline bool asksForRod(const mjsFlex& flex, const mjOption& option) {
+  return flex.dim == 1 && flex.young > 0 && !flex.order && flex.elem->size() >= 4 &&
+         !hasQuirk(option, quirk::kLinesIgnoreYoung);
+}
+// Whether each segment starts where the last one ended, and none returns to a vertex.
+bool isOpenChain(std::span<const int> elements);
+// Of the hinge that twists one of a rod's `count` elements.
+std::string twistName(const std::string& flex, int element, int count);
+// Its radius, unless a box section sets that.
+double contactRadius(const mjsFlex& flex);
+
 // The bits of mjsFlex.elastic2d.
 constexpr int kBends = 1, kStretches = 2;
 
 // flex_stiffness and flex_bending, for a flex whose vertices are at `rest`.
 void storeElementStiffness(Build& build, const Flex& flex, std::span<const Vec3d> rest);
+// The same for a rod.
+void storeRod(Build& build, const Flex& flex, std::span<const Vec3d> rest,
+              std::span<const Pose> body_poses);
 // The same for an interpolated flex, from flex_node0 and flex_vert0.
 void storePatchStiffness(Build& build, const Flex& flex);
 

@@ -1,5 +1,6 @@
 #include "compiler/build/compile.h"
 #include "compiler/spec/spec.h"
+#include "engine/data/flex_material.h"
 #include "engine/data/spring_state.h"
 #include "engine/data/view.h"
 #include "generated/api.h"
@@ -28,6 +29,10 @@ std::vector<Share> sharesOf(const mjModel& m, const Element& element) {
   }
   if (element.elemtype == mjOBJ_TENDON && id < m.ntendon && m.tendon_plasticadr[id] >= 0)
     return {{&mjData::plastic, m.tendon_plasticadr[id], 2}};
+  if (element.elemtype == mjOBJ_FLEX && id < m.nflex && m.flex_plasticadr[id] >= 0) {
+    const PlasticLayout layout(view(&m), FlexMesh(view(&m), element.id));
+    return {{&mjData::plastic, m.flex_plasticadr[id], layout.size()}};
+  }
   if (element.elemtype == mjOBJ_BODY && id < m.nbody) {
     const int64_t mocap = m.body_mocapid[id], has = mocap >= 0;
     return {{&mjData::xfrc_applied, 6 * id, 6},

@@ -329,6 +329,8 @@ void Scaling::scaleFlex(Flex& flex) {
   changes_.multiply(flex.radius, scale.length);
   if (flex.thickness > 0) changes_.multiply(flex.thickness, scale.length);
   changes_.multiply(flex.young, scale.unit_mass / scale.unit_length);
+  changes_.multiply(flex.shear, scale.unit_mass / scale.unit_length);
+  for (double& size : flex.sectionsize) changes_.multiply(size, scale.length);
   changes_.multiply(flex.edgestiffness, scale.unit_mass);
   changes_.multiply(flex.edgedamping, scale.unit_mass);
 }

@@ -113,6 +113,20 @@ constexpr auto kEdge = std::array{
         "damping", {.doc = "Damping coefficient of each edge."}),
 };
 
+constexpr Attribute<mjsFlex> yieldStrains() {
+  auto row = attribute<&mjsFlex::stressyield, &mjModel::flex_yield>(
+      "yield", {.bound = Bound::kNonNegative,
+                .doc = "Strains at which it yields in stretch and in bending; one may set both."});
+  row.read = [](mjsFlex& flex, std::string_view text, const Traits& traits) {
+    const std::vector<double> strains = readNumbers<double>(text);
+    checkBound<double>(strains, traits.bound);
+    if (strains.empty() || strains.size() > 2) fail("it needs one or two numbers");
+    flex.stressyield[0] = strains[0];
+    flex.stressyield[1] = strains.size() == 1 && flex.dim == 3 ? 0 : strains.back();
+  };
+  return row;
+}
+
 constexpr auto kElasticity = std::array{
     attribute<&mjsFlex::young>("young", {.bound = Bound::kNonNegative, .doc = "Young's modulus."}),
     attribute<&mjsFlex::poisson>("poisson", {.doc = "Poisson's ratio, from 0 to below 0.5."}),
@@ -122,22 +136,15 @@ constexpr auto kElasticity = std::array{
     attribute<&mjsFlex::elastic2d>(
         "elastic2d", {.keywords = kSheetElasticities, .doc = "What a sheet resists."}),
     attribute<&mjsFlex::shear>(
-        "shear",
-        {.bound = Bound::kNonNegative,
-         .doc =
-             "Modulus of a rod's twist or a weave's shear. Not supported: all but 0 is refused."}),
-    attribute<&mjsFlex::stressyield>(
-        "yield", {.partial = true,
-                  .bound = Bound::kNonNegative,
-                  .doc = "Strains at which it yields. Not supported: all but 0 is refused."}),
+        "shear", {.bound = Bound::kNonNegative,
+                  .doc = "Modulus of a rod's twist or a weave's shear; 0 for an isotropic one."}),
+    yieldStrains(),
     attribute<&mjsFlex::section>(
-        "section", {.initial = "circle",
-                    .keywords = "circle box",
-                    .doc = "Cross-section of a rod. Not supported: `box` is refused."}),
+        "section",
+        {.initial = "circle", .keywords = "circle box", .doc = "Cross-section of a rod."}),
     attribute<&mjsFlex::sectionsize>(
-        "sectionsize", {.partial = true,
-                        .bound = Bound::kNonNegative,
-                        .doc = "Half sizes of that box. Not supported: all but 0 is refused."}),
+        "sectionsize",
+        {.partial = true, .bound = Bound::kNonNegative, .doc = "Half sizes of that box."}),
 };
 
 // Each use of the attribute adds to the list.

@@ -2,6 +2,7 @@
 #include "compiler/save/save.h"
 #include "engine/collision/shape/hull.h"
 #include "engine/data/field.h"
+#include "engine/data/flex_material.h"
 #include "engine/data/history.h"
 #include "engine/data/names.h"
 #include "engine/data/spring_state.h"
@@ -406,6 +407,31 @@ class IndexChecker {
     }
   }
 
+  void checkFlexMaterial(int f) const {
+    using M = mjModel;
+    const Model& m = view(&m_);
+    const FlexMesh mesh(m, f);
+    const int mode = m.flex_plasticmode[f];
+    const int possible = (mesh.bends() ? kYieldsInBending : 0) |
+                         (mesh.stretches() && mesh.dim > 1 ? kYieldsInStretch : 0);
+    expect(!(mode & ~(mesh.is_interpolated ? 0 : possible)), &M::flex_plasticmode, f);
+    if (isRod(mesh)) {
+      constexpr int64_t kNumbers = sizeof(RodSegment) / sizeof(double);
+      expect(mesh.element_count > 1, &M::flex_elemnum, f);
+      span(&M::flex_bendingadr, f, kNumbers * mesh.element_count, m.nflexbending);
+      for (const RodSegment& segment : segmentsOf(m, mesh)) {
+        const bool is_joint = segment.joint >= 0 && segment.joint < static_cast<double>(m.njnt);
+        expect(is_joint || segment.joint == RodSegment::kClamped ||
+                   (segment.joint == RodSegment::kTwistless && mode == 0),
+               &M::flex_bendingadr, f);
+      }
+    } else if (mode & kYieldsInBending) {
+      span(&M::flex_bendingadr, f, int64_t{kBendingEntries + 3} * m.flex_edgenum[f],
+           m.nflexbending);
+    }
+    span(&M::flex_plasticadr, f, PlasticLayout(m, mesh).size(), m.nplastic);
+  }
+
   void checkFlex(int64_t f) const {
     using M = mjModel;
     const int64_t dim = m_.flex_dim[f], vertices = m_.flex_vertnum[f],
@@ -422,6 +448,7 @@ class IndexChecker {
     }
     within(&M::flex_stiffnessadr, f, 1, -1, m_.nflexstiffness + 1);
     within(&M::flex_bendingadr, f, 1, -1, m_.nflexbending + 1);
+    checkFlexMaterial(static_cast<int>(f));
     if (m_.flex_texcoordadr[f] != -1) {
       within(&M::flex_texcoordadr, f, 1, 0, m_.nflextexcoord);
       within(&M::flex_elemtexcoord, m_.flex_elemdataadr[f], elements * (dim + 1), 0,

@@ -8,6 +8,7 @@
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
+#include "engine/flex/rod.h"
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/smooth.h"
 
@@ -22,7 +23,7 @@ std::vector<int> elasticDofs(const Model& m, const FlexMesh& mesh) {
       mesh.bends() || mesh.stretches() || m.flex_edgestiffness[f] > 0 || m.flex_edgedamping[f] > 0;
   std::vector<int> dofs;
   if (!has_forces || (m.flex_edgeequality[f] && mesh.stretches())) return dofs;
-  for (int body : mesh.bodies) {
+  for (int body : nodeBodies(m, mesh)) {
     for (int i : dofsOf(m, m.body_geomnum[body] ? kWorld : body)) dofs.push_back(i);
   }
   return dofs;

@@ -1,8 +1,8 @@
 // A tree must stay awake if something outside it can move it without touching it.
 #include "engine/actuator/transmission.h"
 #include "engine/constants/constants.h"
-#include "engine/data/flex_mesh.h"
 #include "engine/dynamics/passive/drive.h"
+#include "engine/flex/rod.h"
 
 namespace supple {
 
@@ -40,9 +40,11 @@ void setSleepPolicies(Model& m) {
     if (m.tendon_treenum[t] > (forceless ? 2 : 1)) keepTendonAwake(t);
   }
   // In a flex with no equality, no constraint would wake the neighbors of a point that moves.
+  // Nor would any wake the twist of a rod.
   for (int f : upTo(m.nflex)) {
-    if (m.flex_edgeequality[f]) continue;
-    for (int body : FlexMesh(m, f).bodies) keepAwake(body);
+    const FlexMesh mesh(m, f);
+    if (m.flex_edgeequality[f] && !isRod(mesh)) continue;
+    for (int body : nodeBodies(m, mesh)) keepAwake(body);
   }
 }
 

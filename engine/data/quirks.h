@@ -274,7 +274,11 @@ constexpr Quirk kUnsensedFlexContacts{Quirk::kBoth, "Force and torque sensors",
 constexpr Quirk kFlexcompIgnoresFrame{Quirk::k312, "A flexcomp in a `<frame>`",
     "Is placed by it", "Ignores it"};
 constexpr Quirk kLinesIgnoreYoung{Quirk::k312, "`young` on a flex of one dimension",
-    "Is refused, since it asks for an elastic rod", "Is ignored"};
+    "Makes an elastic rod", "Is ignored"};
+constexpr Quirk kFlexSharesByDistance{Quirk::k312, "A contact on an element",
+    "Is shared by its barycentric coordinates", "By the inverse distances of the corners"};
+constexpr Quirk kFewFlexContacts{Quirk::k312, "Contacts of a flex with free vertices",
+    "Each point once, and up to four for each vertex", "At most 50 for a pair, with repeats"};
 
 }  // namespace quirk
 // clang-format on

@@ -2,8 +2,8 @@
 
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
-#include "engine/flex/elasticity.h"
 #include "engine/flex/passive.h"
+#include "engine/flex/rod.h"
 
 namespace supple {
 namespace {
@@ -84,13 +84,14 @@ void Metric::loadInertia(const WorldData& d, Arena& arena) {
 }
 
 Metric::Part Metric::linkPoints(const WorldData& d, const FlexMesh& mesh, Arena& arena) const {
-  int* direct = arena.array<int>(mesh.pointCount());
+  const std::vector<int>& bodies = particles.stencils[mesh.id].bodies;
+  int* direct = arena.array<int>(bodies.size());
   ArenaList<Part::Column> columns(arena, 16);
-  for (int p : mesh.points()) {
-    const int body = mesh.bodies[p];
-    direct[p] = slidesAlongWorldAxes(m_, d, body) ? particles.particle_of[body] : -1;
+  for (int p : upTo(std::ssize(bodies))) {
+    const bool is_aligned = p >= mesh.pointCount() || slidesAlongWorldAxes(m_, d, bodies[p]);
+    direct[p] = is_aligned ? particles.particle_of[bodies[p]] : -1;
     if (direct[p] >= 0) continue;
-    forEachPointColumn(m_, d, body, mesh.position(d, p), [&](int dof, const Vec3d& velocity) {
+    forEachNodeColumn(m_, d, mesh, p, [&](int dof, const Vec3d& velocity) {
       columns.push({toQuad(velocity), p, particles.places[dof]});
     });
   }
@@ -113,17 +114,19 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     if (numbersIn(stencils) == 0) continue;
     const FlexMesh mesh(m_, f);
     Part part = linkPoints(d, mesh, arena);
-    if (mesh.stretches()) part.stretch = reinterpret_cast<Block3*>(values);
+    if (!stencils.stretch.columns.empty()) part.stretch = reinterpret_cast<Block3*>(values);
     if (!stencils.bending.columns.empty()) {
       part.bending = values + kBlockNumbers * stencils.stretch.columns.size();
     }
     values += numbersIn(stencils);
-    most_points = std::max(most_points, mesh.pointCount());
+    most_points = std::max(most_points, part.nodeCount());
     found.push(part);
     if (assembled) continue;
 
     const Assembly<Block3> blocks{part.stretch, stencils.stretch.slots.data()};
-    if (part.stretch && mesh.is_interpolated) {
+    if (isRod(mesh)) {
+      addRodStiffness(m_, d, mesh, blocks);
+    } else if (part.stretch && mesh.is_interpolated) {
       addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks);
     } else if (part.stretch) {
       addStretchStiffness(m_, d, mesh, blocks);
@@ -179,7 +182,7 @@ void Metric::multiply(const Quad* x, Quad* result) const {
 
 void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* result) const {
   for (const Part& part : parts) {
-    const int count = FlexMesh(m_, part.flex).pointCount();
+    const int count = part.nodeCount();
     const double weight = elastic + viscous * implicitDamping(m_, part.flex);
     Quad *velocities = velocities_, *forces = forces_;
     const int* direct = part.direct;

@@ -25,13 +25,15 @@ class Metric {
     double inertia, factor;
   };
 
-  // The stiffness of one flex, over its points and in world axes.
+  // The stiffness of one flex, over its nodes and in world axes.
   struct Part {
     // The velocity that one dof gives a point.
     struct Column {
       Quad velocity;
       int point, place;
     };
+
+    int nodeCount() const { return static_cast<int>(stencils->bodies.size()); }
 
     int flex;
     const Particles::Stencils* stencils;

@@ -1,6 +1,6 @@
 #include "engine/flex/particles.h"
 
-#include "engine/flex/elasticity.h"
+#include "engine/flex/rod.h"
 
 namespace supple {
 namespace {
@@ -21,6 +21,12 @@ void sortNeighbors(Graph& graph) {
   }
 }
 
+bool onlySlides(const Model& m, int body) {
+  bool slides = m.body_dofnum[body] >= 1 && m.body_dofnum[body] <= 3;
+  for (int j : jointsOf(m, body)) slides &= m.jnt_type[j] == mjJNT_SLIDE;
+  return slides;
+}
+
 // Its elements, or its patches.
 Stencil stretchStencil(const FlexMesh& mesh) {
   if (!mesh.is_interpolated) {
@@ -36,9 +42,16 @@ Stencil stretchStencil(const FlexMesh& mesh) {
   return {mesh.pointCount(), nodes, lattice.patchSize()};
 }
 
+Stencil rodStencil(const FlexMesh& rod) {
+  std::vector<int> nodes;
+  for (int e : upTo(rod.element_count - 1))
+    std::ranges::copy(hingeNodes(rod, e), std::back_inserter(nodes));
+  return {rod.pointCount() + rod.element_count, nodes, kHingeNodes};
+}
+
 Stencil bendingStencil(const Model& m, const FlexMesh& mesh, const Stencil& stretch) {
   std::vector<int> points;
-  forEachHinge(m, mesh, [&](const std::array<int, 4>& hinge, const double*, double) {
+  forEachHinge(m, mesh, [&](const std::array<int, 4>& hinge, const double*, int) {
     points.insert(points.end(), hinge.begin(), hinge.end());
   });
   return {mesh.pointCount(), points, 4, mesh.stretches() ? &stretch : nullptr};
@@ -118,12 +131,14 @@ std::vector<Vec3d> Particles::findParticles(const Model& m) {
     const FlexMesh mesh(m, f);
     const Vec3d extent = m.flex_size[f] * 2.0;
     origin.x += 2 * extent.x;
-    for (int point : mesh.points()) {
-      const int body = mesh.bodies[point];
+    stencils[f].bodies = nodeBodies(m, mesh);
+    for (int node : upTo(std::ssize(stencils[f].bodies))) {
+      const int body = stencils[f].bodies[node];
       if (m.body_treeid[body] >= 0) flexible[m.body_treeid[body]] = true;
-      bool slides = m.body_dofnum[body] >= 1 && m.body_dofnum[body] <= 3;
-      for (int j : jointsOf(m, body)) slides &= m.jnt_type[j] == mjJNT_SLIDE;
-      if (!slides || has_child[lastDof(m, body)] || particle_of[body] >= 0) continue;
+      const bool is_twist = node >= mesh.pointCount();
+      if (!(is_twist ? chainLength(m, body) == 1 : onlySlides(m, body))) continue;
+      if (has_child[lastDof(m, body)] || particle_of[body] >= 0) continue;
+      const int point = is_twist ? *mesh.cornersOf(node - mesh.pointCount()) : node;
       particle_of[body] = count();
       bodies.push_back(body);
       const Vec3d unit = mesh.is_interpolated
@@ -142,18 +157,18 @@ void Particles::coupleParticles(const Model& m) {
     if (m.flex_rigid[f]) continue;
     const FlexMesh mesh(m, f);
     Stencils& own = stencils[f];
-    own.stretch = stretchStencil(mesh);
-    if (elastic_ && mesh.bends() && !mesh.is_interpolated)
+    own.stretch = elastic_ && isRod(mesh) ? rodStencil(mesh) : stretchStencil(mesh);
+    if (elastic_ && mesh.bends() && !mesh.is_interpolated && !isRod(mesh))
       own.bending = bendingStencil(m, mesh, own.stretch);
 
     for (const Stencil* stencil : {&own.stretch, &own.bending}) {
       for (int point : upTo(std::ssize(stencil->diagonals))) {
         std::vector<int> near;
         for (int k = stencil->starts[point]; k < stencil->starts[point + 1]; k++) {
-          const int particle = particle_of[mesh.bodies[stencil->columns[k]]];
+          const int particle = particle_of[own.bodies[stencil->columns[k]]];
           if (particle >= 0) near.push_back(particle);
         }
-        const int particle = particle_of[mesh.bodies[point]];
+        const int particle = particle_of[own.bodies[point]];
         if (stencil == &own.stretch && m.flex_edgeequality[f] == kVertexEquality) {
           join(graph_, near);
         } else if (particle >= 0) {
@@ -161,7 +176,7 @@ void Particles::coupleParticles(const Model& m) {
         }
       }
     }
-    if (!elastic_ || !mesh.stretches()) own.stretch = {};
+    if (!elastic_ || !(mesh.stretches() || isRod(mesh))) own.stretch = {};
   }
   sortNeighbors(graph_);
 }

@@ -1,7 +1,8 @@
 // What follows from the topology of a model's flexes, worked out once for each mjData.
 //
-// A particle is a body that carries a point of a flex, only slides, and has no dofs below it. In
-// the solver's vectors each particle has a Quad, in the order of elimination. Other dofs follow.
+// A particle is a body that carries a point of a flex, only slides, and has no dofs below it, or
+// else the twist of a rod. In the solver's vectors each particle has a Quad, in the order of
+// elimination. Other dofs follow.
 #pragma once
 
 #include <optional>
@@ -11,7 +12,7 @@
 
 namespace supple {
 
-// A symmetric matrix over the points of one flex, stored whole by rows. Blocks are stored
+// A symmetric matrix over the nodes of one flex, stored whole by rows. Blocks are stored
 // transposed, since a product is faster with their rows.
 struct Stencil {
   Stencil() = default;
@@ -37,7 +38,8 @@ class Particles : public Cache {
   const FactorPattern& pattern();
 
   struct Stencils {
-    Stencil stretch, bending;
+    std::vector<int> bodies;   // of the nodes, as rod.h has them
+    Stencil stretch, bending;  // all of a rod is in the first
   };
 
   int quads = 0;

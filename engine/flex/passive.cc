@@ -3,8 +3,8 @@
 #include "engine/collision/collision.h"
 #include "engine/data/quirks.h"
 #include "engine/dynamics/tree/inertia.h"
-#include "engine/flex/elasticity.h"
 #include "engine/flex/kinematics.h"
+#include "engine/flex/rod.h"
 
 namespace supple {
 namespace {
@@ -44,6 +44,7 @@ void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
                       const Totals& totals) {
   const double elastic = disabled(m, mjDSBL_SPRING) ? 0 : 1;
   const double damping = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_damping[mesh.id];
+  if (isRod(mesh)) return addRodForces(m, d, mesh, elastic, damping, totals.spring, totals.damper);
   Scratch scratch(d);
   const auto zeros = [&] {
     Quad* quads = scratch.array<Quad>(mesh.pointCount());
@@ -64,7 +65,7 @@ void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
     if (mesh.stretches()) addPatchForce(m, mesh, forces);
     if (mesh.bends()) addCreaseForce(m, mesh, forces, scratch.arena());
   } else if (mesh.bends()) {
-    addBendingForce(m, mesh, forces);
+    addBendingForce(m, mesh, plasticBending(m, d, mesh), forces);
   }
   if (elastic == 0) forces.spring = zeros();
   if (mesh.stretches() && !mesh.is_interpolated) {

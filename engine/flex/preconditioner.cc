@@ -56,17 +56,17 @@ void Preconditioner::begin(Block3* blocks, size_t count) {
 }
 
 void Preconditioner::addPart(const Metric::Part& part) {
-  const FlexMesh mesh(m_, part.flex);
+  const std::vector<int>& bodies = part.stencils->bodies;
   const double weight = metric_.weightOf(part);
   const int* particle_of = metric_.particles.particle_of.data();
   const auto addAll = [&](const Stencil& stencil, auto block_at) {
-    for (int point : mesh.points()) {
-      const int column = particle_of[mesh.bodies[point]];
+    for (int point : upTo(part.nodeCount())) {
+      const int column = particle_of[bodies[point]];
       if (column < 0) continue;
       const int first = pattern_ ? stencil.starts[point] : stencil.diagonals[point];
       const int end = pattern_ ? stencil.starts[point + 1] : first + 1;
       for (int k = first; k < end; k++) {
-        const int other = stencil.columns[k], row = particle_of[mesh.bodies[other]];
+        const int other = stencil.columns[k], row = particle_of[bodies[other]];
         if (row < column) continue;
         Block3 block = block_at(k);
         if (part.direct[other] < 0) block = transposed(axesOf(row)) * block;
@@ -162,9 +162,9 @@ void Preconditioner::solve(const Quad* right, Quad* x) const {
 double Preconditioner::stiffening() const {
   double total = 0;
   for (const Metric::Part& part : metric_.parts) {
-    const FlexMesh mesh(m_, part.flex);
-    for (int point : mesh.points()) {
-      const int particle = metric_.particles.particle_of[mesh.bodies[point]];
+    const std::vector<int>& bodies = part.stencils->bodies;
+    for (int point : upTo(part.nodeCount())) {
+      const int particle = metric_.particles.particle_of[bodies[point]];
       if (particle < 0) continue;
       double stiffness = part.bending ? part.bending[part.stencils->bending.diagonals[point]] : 0;
       if (part.stretch) {

@@ -1,9 +1,15 @@
 // An element stores the energy s' k s / 4, where s is the growth of its edges' squared lengths. So
 // it pulls the ends of each edge together by (k s) times the vector between them.
+#include "engine/data/flex_material.h"
 #include "engine/flex/elasticity.h"
 
 namespace supple {
 namespace {
+
+struct Growths {
+  const double* by_edge;
+  const double* plastic;  // the part that each element has yielded, or null
+};
 
 template <int kEdges>
 struct EdgeMatrix {
@@ -14,9 +20,13 @@ struct EdgeMatrix {
     return upper[row * kEdges - row * (row + 1) / 2 + std::max(a, b)];
   }
 
-  std::array<double, kEdges> times(const double* by_edge, const int* edges) const {
+  std::array<double, kEdges> times(const Growths& growths, int64_t element,
+                                   const int* edges) const {
     double x[kEdges];
-    for (int a = 0; a < kEdges; a++) x[a] = by_edge[edges[a]];
+    for (int a = 0; a < kEdges; a++) x[a] = growths.by_edge[edges[a]];
+    if (growths.plastic) {
+      for (int a = 0; a < kEdges; a++) x[a] -= growths.plastic[element * kEdges + a];
+    }
     std::array<double, kEdges> result{};
 #pragma GCC unroll 6
     for (int a = 0; a < kEdges; a++) {
@@ -39,8 +49,8 @@ void forEachElement(const Model& m, const FlexMesh& mesh, Visit visit) {
 }
 
 // Damping acts on what the squared length would gain over a step at the present rate.
-const double* growths(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
-                      double damping, Scratch& scratch) {
+Growths growths(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
+                double damping, Scratch& scratch) {
   const int first = m.flex_edgeadr[mesh.id];
   auto* growth = scratch.array<double>(m.flex_edgenum[mesh.id]);
   for (int e : mesh.edges()) {
@@ -48,13 +58,13 @@ const double* growths(const Model& m, const WorldData& d, const FlexMesh& mesh, 
     growth[e - first] = elastic * (square(length) - square(m.flexedge_length0[e])) +
                         damping * rate * (2 * length - m.opt.timestep * rate);
   }
-  return growth;
+  return {growth, elastic != 0 ? plasticStretch(m, d, mesh) : nullptr};
 }
 
 template <int kDim>
-void sumTensions(const Model& m, const FlexMesh& mesh, const double* growth, double* tensions) {
-  forEachElement<kDim>(m, mesh, [&](int64_t, const int* edges, const auto& k) {
-    const auto own = k.times(growth, edges);
+void sumTensions(const Model& m, const FlexMesh& mesh, const Growths& growth, double* tensions) {
+  forEachElement<kDim>(m, mesh, [&](int64_t e, const int* edges, const auto& k) {
+    const auto own = k.times(growth, e, edges);
     for (int a = 0; a < edgeCount(kDim); a++) tensions[edges[a]] += own[a];
   });
 }
@@ -62,12 +72,12 @@ void sumTensions(const Model& m, const FlexMesh& mesh, const double* growth, dou
 // The Gauss-Newton term is 2 G' k G, where row a of G holds the vector of edge a at one end and its
 // negative at the other. The geometric term is kept for taut edges only, where it is positive.
 template <int kDim>
-void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const double* growth,
+void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const Growths& growth,
               Assembly<Block3> assembly) {
   constexpr int kEdges = edgeCount(kDim), kCorners = kDim + 1;
   forEachElement<kDim>(m, mesh, [&](int64_t e, const int* edges, const auto& k) {
     const int* corners = mesh.cornersOf(e);
-    const auto tensions = k.times(growth, edges);
+    const auto tensions = k.times(growth, e, edges);
     Quad spans[kEdges], pulls[kCorners][kEdges] = {};
 #pragma GCC unroll 6
     for (int a = 0; a < kEdges; a++) {

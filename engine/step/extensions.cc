@@ -74,6 +74,19 @@ void shareOutIslands(const Model& m, WorldData& d, std::span<const Island> islan
   if (has_impacts) reboundImpacts(m, d, others);
 }
 
+// A body that presses a flex hard is joined to vertices that are thousands of times lighter. CG and
+// PGS would stop far from that solution, and the body would go through.
+bool pressesFlex(const Model& m, const WorldData& d) {
+  constexpr double kMostForIteration = 30;  // of the hardening
+  if (m.nflex == 0 || m.opt.solver >= mjSOL_NEWTON || !guardsRows(m)) return false;
+  return std::ranges::any_of(std::span(d.contact, d.ncon), [&](const mjContact& contact) {
+    const int geom = contact.geom[0];
+    if (contact.efc_address < 0 || geom < 0 || contact.flex[1] < 0) return false;
+    return lastDof(m, m.geom_bodyid[geom]) >= 0 &&
+           (hasLag(d) || hardeningOf(m, d, contact) > kMostForIteration);
+  });
+}
+
 // Of the solvers, only Newton's method is sure to work in any metric.
 void solveStiffly(const Model& m, WorldData& d, IslandSolver* solve) {
   Model primal = m;
@@ -84,8 +97,9 @@ void solveStiffly(const Model& m, WorldData& d, IslandSolver* solve) {
 
 void solveOnce(const Model& m, WorldData& d) {
   IslandSolver* const solve = aimsAtVelocities(m, d) ? shareOutIslands : solveSoftly;
-  if (usesDiscrete(m)) return solveDiscrete(m, d, solve);
+  if (pressesFlex(m, d)) workspace(d).kept.is_stiff = true;
   if (isStiff(d)) return solveStiffly(m, d, solve);
+  if (usesDiscrete(m)) return solveDiscrete(m, d, solve);
   if (foreseesIntegrator(m, d)) return solveInDampedMetric(m, d, solve);
   solveConstraints(m, d, solve);
 }
@@ -139,7 +153,7 @@ bool solveImpacts(const Model& m, WorldData& d, const double* acceleration) {
 }
 
 void prepareInverse(const Model& m, WorldData& d, bool is_difference) {
-  workspace(d).kept.is_stiff = isStiffStep(m, d);
+  workspace(d).kept.is_stiff = isStiffStep(m, d) || pressesFlex(m, d);
   if (is_difference && !isStiff(d)) continuousAcceleration(m, d);
 }
 

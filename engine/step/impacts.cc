@@ -13,6 +13,7 @@
 #include "engine/constraint/springy_contact.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/tree/flex_points.h"
+#include "engine/flex/sweep.h"
 #include "engine/solver/hard/hard.h"
 #include "engine/solver/solver.h"
 
@@ -25,13 +26,13 @@ constexpr double kNoGoal = -std::numeric_limits<double>::infinity();
 constexpr double kLanded = 1e-4;
 constexpr double kClearance = 1e-6;
 
-// Calls visit(its id, contact) for the contacts between geoms.
-template <class Visit>
+// Calls visit(its id, contact) for the contacts between geoms and, if asked, those of flexes.
+template <bool kWithFlexes = false, class Visit>
 void forEachContactOf(const WorldData& d, std::span<const Island> islands, Visit visit) {
   for (const Island& island : islands) {
     for (size_t i = 0; i < island.rows.size(); i += blockSize(d, island.rows[i])) {
       const int row = island.rows[i];
-      if (row >= d.ne + d.nf + d.nl && !involvesFlex(d.contact[d.efc_id[row]]))
+      if (row >= d.ne + d.nf + d.nl && (kWithFlexes || !involvesFlex(d.contact[d.efc_id[row]])))
         visit(d.efc_id[row], d.contact[d.efc_id[row]]);
     }
   }
@@ -281,6 +282,8 @@ void landImpacts(const Model& m, WorldData& d, std::span<const Island> islands) 
   const bool guards = !hasQuirk(m.opt, quirk::kTunnelling);
   const double slowest = slowestBounce(m, d);
   const auto mustStop = [&](const mjContact& contact) {
+    if (involvesFlex(contact) && !isSpeculative(contact))
+      return guards && wouldCrushFlex(m, contact, finalClosingSpeed(m, d, contact));
     return isSpeculative(contact) ||
            (contact.restitution > 0 && closingSpeed(d, contact) > slowest) ||
            (guards && wouldCross(m, contact, finalClosingSpeed(m, d, contact)));
@@ -290,7 +293,7 @@ void landImpacts(const Model& m, WorldData& d, std::span<const Island> islands) 
     // One that is stopped may drive another through.
     for (int round = 0; round < kMostRounds; round++) {
       bool more = false;
-      forEachContactOf(d, group, [&](int c, const mjContact& contact) {
+      forEachContactOf<true>(d, group, [&](int c, const mjContact& contact) {
         if (goals[c] != kNoGoal || !mustStop(contact)) return;
         goals[c] = -max(gapOf(m, contact), 0) / m.opt.timestep;
         more = true;

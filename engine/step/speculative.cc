@@ -4,6 +4,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/contact_rows.h"
 #include "engine/data/sleep.h"
+#include "engine/flex/sweep.h"
 #include "engine/step/extensions.h"
 #include "engine/step/pipeline.h"
 #include "engine/step/waking.h"
@@ -17,6 +18,13 @@ void remakeRows(const Model& m, WorldData& d) {
   referenceAcceleration(m, d);
 }
 
+template <class Item>
+std::span<const Item> joined(std::span<const Item> first, std::span<const Item> second,
+                             Scratch& scratch) {
+  Item* items = scratch.array<Item>(first.size() + second.size());
+  return {items, std::ranges::copy(second, std::ranges::copy(first, items).out).out};
+}
+
 Impacts sweepStep(const Model& m, WorldData& d, const double* acceleration, SweepRule rule,
                   double leniency, Scratch& scratch) {
   auto* velocity = scratch.array<double>(m.nv);
@@ -24,7 +32,11 @@ Impacts sweepStep(const Model& m, WorldData& d, const double* acceleration, Swee
   const std::vector<double>& lag = workspace(d).kept.lag;
   for (int i : upTo(std::ssize(lag))) velocity[i] += lag[i];
   zeroSleepingDofs(m, d, velocity);
-  return findImpacts(m, d, velocity, rule, leniency, scratch);
+  const Impacts of_geoms = findImpacts(m, d, velocity, rule, leniency, scratch);
+  if (m.nflex == 0 || !rule.guards) return of_geoms;
+  const Impacts of_flexes = findFlexImpacts(m, d, velocity, scratch);
+  return {joined(of_geoms.listed, of_flexes.listed, scratch),
+          joined(of_geoms.missing, of_flexes.missing, scratch)};
 }
 
 // Gives true if the step must be solved again. What the listed contacts need, the solver sees for

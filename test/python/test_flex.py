@@ -5,25 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import supple as mj
+from flexes import ALONE, FLOOR, IMPLICIT, load, run
 
 MODELS = Path(__file__).parents[2] / "model" / "flex"
-IMPLICIT = 'integrator="implicitfast" solver="CG" tolerance="1e-14" iterations="1000"'
-ALONE = '<contact selfcollide="none"/>'
-FLOOR = '<geom type="plane" size="0 0 1"/>'
-
-
-def load(world, option="", rest=""):
-    xml = f"<mujoco><option {option}/><worldbody>{world}</worldbody>{rest}</mujoco>"
-    m = mj.MjModel.from_xml_string(xml)
-    d = mj.MjData(m)
-    mj.mj_forward(m, d)
-    return m, d
-
-
-def run(m, d, seconds):
-    mj.mj_step(m, d, round(seconds / m.opt.timestep))
-    mj.mj_forward(m, d)
-    assert not any(warning.number for warning in d.warning)
 
 
 def flexcomp(shape, material, parts=ALONE):
@@ -185,6 +169,12 @@ def test_a_step_beyond_the_explicit_limit_is_warned_of_and_is_stable_when_implic
     assert 'solver="CG"' in "".join(capfd.readouterr())
 
 
+def with_state_of(m, d):
+    fresh = mj.MjData(m)
+    mj.mj_copyState(m, d, fresh, mj.mjtState.mjSTATE_INTEGRATION)
+    return fresh
+
+
 @pytest.mark.parametrize("law", ["solid", "plate"])
 def test_a_copy_and_a_fresh_start_take_the_same_path(law):
     shape, material = LAWS[law]
@@ -194,9 +184,7 @@ def test_a_copy_and_a_fresh_start_take_the_same_path(law):
     m, d = load(world, IMPLICIT)
     run(m, d, 0.2)
     m.body_mass[1:] *= 2
-    fresh = mj.MjData(m)
-    for name in ("qpos", "qvel", "qacc_warmstart"):
-        getattr(fresh, name)[:] = getattr(d, name)
+    fresh = with_state_of(m, d)
     mj.mj_step1(m, d)
     copy = mj.MjData(m)
     mj.mj_copyData(copy, m, d)
@@ -285,7 +273,11 @@ def test_self_collision_finds_the_pairs_that_a_search_of_all_does():
         return {(a, b) for a, b in np.argwhere(gaps < distance).tolist() if b > a + 1}
 
     assert found <= within(0.05)
-    assert len(found) == 50 or within(0.04) <= found
+    # Two elements that meet at a vertex have one contact there between them.
+    assert all(
+        any((a + i, b + j) in found for i in (-1, 0, 1) for j in (-1, 0, 1))
+        for a, b in within(0.04)
+    )
     assert len(found) > 10
 
 
@@ -308,9 +300,7 @@ def test_threads_and_remembered_pairs_do_not_change_the_result(edge):
     m, d = draped('integrator="implicitfast" solver="CG" tolerance="1e-6"', edge)
     run(m, d, 0.06)
     assert {(0, 1), (-1, 0)} <= set(map(tuple, d.contact.flex.tolist()))
-    fresh = mj.MjData(m)
-    for name in ("qpos", "qvel", "qacc_warmstart"):
-        getattr(fresh, name)[:] = getattr(d, name)
+    fresh = with_state_of(m, d)
     mj.mju_threadpool(fresh, 1)
     for data in (d, fresh):
         mj.mj_step(m, data, 8)

@@ -192,10 +192,6 @@ def test_the_three_ways_of_saving():
     [
         ('<contact ipc="true"/>', "ipc"),
         ('<contact adhesion="1"/>', "adhesion"),
-        ('<elasticity shear="1"/>', "shear"),
-        ('<elasticity yield="0 .1"/>', "yield"),
-        ('<elasticity section="box"/>', "section"),
-        ('<elasticity young="1e6"/>', "young"),
     ],
 )
 def test_flex_physics_that_is_not_there_is_refused_by_name(part, name):

@@ -26,6 +26,13 @@ struct FlexElement {
   Vec3d corners[4];
 };
 
+// Such an element does not collide with the body's geoms.
+inline bool isAttachedTo(const FlexMesh& mesh, int element, int body) {
+  return !mesh.is_interpolated &&
+         std::ranges::any_of(std::span(mesh.cornersOf(element), mesh.dim + 1),
+                             [&](int vertex) { return mesh.bodies[vertex] == body; });
+}
+
 // At most the distance between their cores. It stops improving once it is more than `enough`.
 double gapBetween(const FlexElement& first, const FlexElement& second, double enough);
 

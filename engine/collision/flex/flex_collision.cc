@@ -111,6 +111,8 @@ class FlexCollider {
  private:
   // A crumpled flex touches itself a number of times that is quadratic in its size.
   static constexpr size_t kMostPending = 1 << 14;
+  // A free vertex that lost its contacts to the cap would sink.
+  static constexpr int kMostPerVertex = 4;
 
   // What a thread found for one element. The rare one that has more is done again.
   struct ElementResult {
@@ -157,7 +159,7 @@ class FlexCollider {
   void record(const Manifold& manifold, const ContactSide& first, const ContactSide& second) {
     for (const ContactPoint& point : manifold)
       found_.push({point, {first, second}, margin_, false});
-    if (found_.size() > finished_ + kMostPending) reducePair();
+    if (found_.size() > std::max(finished_, reduced_) + kMostPending) reducePair();
   }
 
   // Records what collide(i, scratch, manifold) finds for each i below `count`, in that order.
@@ -192,13 +194,26 @@ class FlexCollider {
 
   // What was found since the last call belongs to one pair, which may have only so many contacts.
   void finishPair() {
-    if (found_.size() > finished_ + mjMAXCONPAIR) reducePair();
+    reducePair();
     finished_ = found_.size();
   }
 
   void reducePair() {
-    keepSpread({found_.begin() + finished_, found_.end()}, mjMAXCONPAIR, arena_);
-    found_.resize(finished_ + mjMAXCONPAIR);
+    if (found_.size() == finished_) return;
+    const auto pending = [&] { return std::span(found_.begin() + finished_, found_.end()); };
+    int most = mjMAXCONPAIR;
+    if (!hasQuirk(m_.opt, quirk::kFewFlexContacts)) {
+      found_.resize(finished_ + dropRepeats(pending(), arena_));
+      for (const ContactSide& side : found_[finished_].sides) {
+        if (side.flex >= 0 && FlexMesh(m_, side.flex).hasFreeVertices())
+          most = std::max(most, kMostPerVertex * m_.flex_vertnum[side.flex]);
+      }
+    }
+    if (std::ssize(pending()) > most) {
+      keepSpread(pending(), most, arena_);
+      found_.resize(finished_ + most);
+    }
+    reduced_ = found_.size();
   }
 
   void collideWithGeoms(const FlexMesh& mesh) {
@@ -279,12 +294,6 @@ class FlexCollider {
     collideAll(count, reach, collide, sidesOf);
   }
 
-  static bool isAttachedTo(const FlexMesh& mesh, int element, int body) {
-    return !mesh.is_interpolated &&
-           std::ranges::any_of(std::span(mesh.cornersOf(element), mesh.dim + 1),
-                               [&](int vertex) { return mesh.bodies[vertex] == body; });
-  }
-
   void collideWithFlex(const FlexMesh& first, const FlexMesh& second) {
     const int a = first.id, b = second.id;
     double reach = 0;
@@ -350,11 +359,42 @@ class FlexCollider {
   ArenaList<FlexContactPoint> found_;
   ArenaList<int> elements_;
   ArenaList<ElementTree::ElementPair> pairs_;
-  size_t finished_ = 0;
+  size_t finished_ = 0, reduced_ = 0;  // counts of found_
   double margin_ = 0;
 };
 
 }  // namespace
+
+// Equal points are neighbors along any direction, and along this one few others are.
+size_t dropRepeats(std::span<FlexContactPoint> points, Arena& arena) {
+  constexpr double kSamePlace = 1e-9;   // m
+  constexpr double kSameNormal = 1e-6;  // radians
+  constexpr Vec3d kAskew{0.5377, 0.6421, 0.5464};
+  const Scratch scratch(arena);
+  const int count = static_cast<int>(points.size());
+  auto* order = arena.array<std::pair<double, int>>(count);
+  for (int i : upTo(count)) order[i] = {dot(points[i].point.pos, kAskew), i};
+  if (std::any_of(order, order + count, [](auto entry) { return std::isnan(entry.first); }))
+    return points.size();
+  std::sort(order, order + count);
+  bool* repeated = arena.filled<bool>(count);
+  for (int a : upTo(count)) {
+    const int i = order[a].second;
+    for (int b = a + 1; !repeated[i] && b < count && order[b].first - order[a].first < kSamePlace;
+         b++) {
+      const int j = order[b].second;
+      const ContactPoint &first = points[i].point, &second = points[j].point;
+      if (squaredNorm(first.pos - second.pos) < square(kSamePlace) &&
+          squaredNorm(first.normal - second.normal) < square(kSameNormal))
+        repeated[std::max(i, j)] = true;
+    }
+  }
+  size_t kept = 0;
+  for (int i : upTo(count)) {
+    if (!repeated[i]) points[kept++] = points[i];
+  }
+  return kept;
+}
 
 std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch) {
   return FlexCollider(m, d, scratch.arena()).collide();

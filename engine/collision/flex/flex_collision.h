@@ -21,6 +21,10 @@ struct FlexContactPoint {
 
 std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch);
 
+// Elements that share a vertex or an edge each find the contact there. This moves the first of
+// each to the front, in order, and gives their number.
+size_t dropRepeats(std::span<FlexContactPoint> points, Arena& arena);
+
 // Whether a contact is left to a spring and not to the solver.
 inline bool isPassive(const Model& m, const FlexContactPoint& found) {
   const ContactSide& first = found.sides[0];

@@ -51,6 +51,7 @@ struct ContactLoad {
   Motion<T> slip;   // its rate, in the directions that have friction
   bool has_torque;  // whether any of those is a rotation
   T friction_damping;
+  double most_give = kMostGive;  // m; a thin flex allows less
 };
 
 // Takes each row and contact of a step once, and then writes the arrays.
@@ -122,7 +123,8 @@ class NextCarry {
     const T carried = sides.hardening();
     const Hardening<T> next = nextHardening(
         contact.normal, pushes && contact.hardens, carried,
-        both_move ? kMostGiveBetweenBodies : kMostGive, false, own_.opt.timestep,
+        min(contact.most_give, both_move ? kMostGiveBetweenBodies : kMostGive), false,
+        own_.opt.timestep,
         [&] { return loads_.of(m_.body_treeid[std::max(sides.bodies[0], sides.bodies[1])]); });
     const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
     const T weight = select(rubs, touch.force * stuck, T(0.0));

@@ -106,6 +106,7 @@ class CarryingSides {
     return anySide([&](int side) { return carry(side).slipping != 0.0; });
   }
 
+  bool anyMoves() const { return bodies[0] >= 0 || bodies[1] >= 0; }
   bool bothMove() const { return bodies[0] >= 0 && bodies[1] >= 0; }
   bool joinsTrees() const {
     return bothMove() && m_->body_treeid[bodies[0]] != m_->body_treeid[bodies[1]];

@@ -11,15 +11,42 @@
 namespace supple {
 namespace {
 
+// Of the bodies that move a side of a contact, the one that bears the most.
+int carrierOf(const Model& m, const WorldData& d, const mjContact& contact, int side) {
+  ContactBodies::Share most{kWorld, 0};
+  forEachContactBody(m, d, contact, side, [&](int body, double weight) {
+    if (weight > most.weight && lastDof(m, body) >= 0) most = {body, weight};
+  });
+  return most.body;
+}
+
 CarryingSides<double> sidesOf(const Model& m, const WorldData& d, const mjContact& contact) {
+  if (involvesFlex(contact))
+    return {m, d, carrierOf(m, d, contact, 0), carrierOf(m, d, contact, 1)};
   return {m, d, m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
+}
+
+// A sheet or a rope that is pinched keeps most of its thickness.
+double mostGiveOf(const Model& m, const mjContact& contact) {
+  constexpr double kShareOfRadius = 0.4;
+  constexpr double kLeast = 2e-5;  // m
+  double radii = 0;
+  for (int flex : contact.flex) {
+    if (flex >= 0) radii += m.flex_dim[flex] < 3 ? m.flex_radius[flex] : INFINITY;
+  }
+  return clamp(kShareOfRadius * radii, kLeast, kMostGive);
+}
+
+// The edges of a sheet or a solid stand for its material, and keep their softness.
+bool isGuardedEquality(const Model& m, int e) {
+  return !isFlexEquality(m.eq_type[e]) || m.flex_dim[m.eq_obj1id[e]] == 1;
 }
 
 // Calls visit(row) for the rows before the contacts that have guards.
 template <class Visit>
 void forEachGuardedRow(const Model& m, const WorldData& d, Visit visit) {
   for (int r : upTo(d.ne)) {
-    if (!isFlexEquality(m.eq_type[d.efc_id[r]])) visit(r);
+    if (isGuardedEquality(m, d.efc_id[r])) visit(r);
   }
   for (int r : run(d.ne, d.nf + d.nl)) {
     if (d.efc_type[r] != mjCNSTR_FRICTION_CAPSTAN) visit(r);
@@ -63,11 +90,11 @@ struct Directions {
   }
 };
 
-// Calls visit(contact, its Directions) for those between geoms that touch.
+// Calls visit(contact, its Directions) for those that touch.
 template <class Visit>
 void forEachGuardedContact(const WorldData& d, Visit visit) {
   forEachContact(d, upTo(d.ncon), [&](int, const mjContact& contact) {
-    if (contact.efc_address < 0 || involvesFlex(contact) || isSpeculative(contact)) return;
+    if (contact.efc_address < 0 || isSpeculative(contact)) return;
     const bool pyramid = d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL;
     const auto with = [&]<int N>() {
       if (pyramid) return visit(contact, Directions<N, true>());
@@ -86,8 +113,9 @@ template <class Cone>
 void guardFriction(const Model& m, WorldData& d, const mjContact& contact,
                    double* last_accelerations) {
   const CarryingSides<double> sides = sidesOf(m, d, contact);
+  if (!sides.anyMoves()) return;
   const bool remembers = sides.remembersSlip();
-  const bool steadied = sides.isSteadied();
+  const bool steadied = !involvesFlex(contact) && sides.isSteadied();
   if (!remembers && !steadied) return;
   const int first = contact.efc_address;
   const double h = m.opt.timestep;
@@ -149,7 +177,7 @@ RowLoad<double> loadOf(const WorldData& d, int row) {
 }
 
 template <class Cone>
-void addContact(const Model& m, const WorldData& d, const mjContact& contact,
+void addContact(const Model& m, const WorldData& d, const mjContact& contact, bool impact,
                 NextCarry<double>& next) {
   const int first = contact.efc_address;
   double forces[Cone::kDim];
@@ -164,6 +192,7 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
       .usage = coneUsage(forces[0], forces, Cone::kDim, Cone::kIsPyramid),
       .steadiness = steadiness(d.efc_pos[first] - d.efc_margin[first], velocity[0]),
       .pace = paceOf(velocity, Cone::kDim)};
+  if (!touch.sides.anyMoves()) return;
   next.add(touch);
   if (!touch.sides.isSettled()) return;
 
@@ -177,6 +206,13 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
   const double compliance = d.efc_R[first] / (Cone::kIsPyramid ? Cone::kRows : 1);
   load.normal.give = giveOfContact(compliance, touch.force - contact.adhesion, touch.usage,
                                    Cone::kDim, Cone::kIsPyramid, contact.mu);
+  if (involvesFlex(contact)) {
+    // A row hardens as it moves. One that an impact holds still must count as moving, or every
+    // step of a pinch would be an impact.
+    constexpr double kPressingSpeed = 0.05;  // m/s
+    if (impact) load.normal.velocity = -max(abs(velocity[0]), kPressingSpeed);
+    load.most_give = mostGiveOf(m, contact);
+  }
   if constexpr (Cone::kDim > 1) {
     if constexpr (Cone::kIsPyramid) headingOf(contact).turnBack(velocity[1], velocity[2]);
     load.holds = holdsFriction<double>(contact, Cone::kIsPyramid);
@@ -188,6 +224,11 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact,
 }
 
 }  // namespace
+
+double hardeningOf(const Model& m, const WorldData& d, const mjContact& contact) {
+  const CarryingSides<double> sides = sidesOf(m, d, contact);
+  return sides.anyMoves() ? hardeningOf(sides, contact) : 1;
+}
 
 void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
                  const Softness& softness, mjContact& contact) {
@@ -220,7 +261,7 @@ void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
   });
   if (!with_contacts) return;
   forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
-    const double hardening = hardeningOf(sidesOf(m, d, contact), contact);
+    const double hardening = hardeningOf(m, d, contact);
     for (int r : run(contact.efc_address, Cone::kRows)) d.efc_diagA[r] /= hardening;
   });
 }
@@ -243,7 +284,7 @@ void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
     next.add(d.efc_type[r], d.efc_id[r], loadOf(d, r), [&] { return treeOfRow(d, r); });
   });
   forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
-    addContact<Cone>(m, d, contact, next);
+    addContact<Cone>(m, d, contact, impact, next);
   });
   next.write(impact);
 }

@@ -15,6 +15,9 @@ namespace supple {
   return carried != 0 && isBuiltIn(contact.solref, contact.solimp) ? 1 + carried : 1;
 }
 
+// The same for any contact. A flex keeps its hardening in the bodies of its points.
+double hardeningOf(const Model& m, const WorldData& d, const mjContact& contact);
+
 // Sets the heading of a pyramid, if it needs one.
 void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
                  const Softness& softness, mjContact& contact);

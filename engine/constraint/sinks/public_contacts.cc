@@ -8,6 +8,7 @@
 #include "engine/constraint/contact_loop.h"
 #include "engine/constraint/guards/public_guards.h"
 #include "engine/constraint/kinds/contact.h"
+#include "engine/data/flex_material.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/math/scalar/quad.h"
 
@@ -150,6 +151,7 @@ struct Branches {
   for (int side : upTo(2)) {
     forEachContactBody(m, d, contact, side,
                        [&](int body, double) { columns += chainLength(m, body); });
+    if (contact.flex[side] >= 0 && isRod(FlexMesh(m, contact.flex[side]))) columns += 2;  // twists
   }
   return columns;
 }
@@ -262,8 +264,11 @@ class ContactFiller {
         writeColumn(entries, row, rows, k++, wrenches.rates(motion[dof]));
       }
     }
-    const ContactBlock<double> block(m_, m_, contact, contact.dist, motion.inverse_inertia[0]);
-    finish(contact, entries, rows, block, motion.inverse_inertia);
+    const double hardening = guarded_ && !isSpeculative(contact) ? hardeningOf(m_, d_, contact) : 1;
+    const std::array weights{motion.inverse_inertia[0] / hardening,
+                             motion.inverse_inertia[1] / hardening};
+    const ContactBlock<double> block(m_, m_, contact, contact.dist, weights[0]);
+    finish(contact, entries, rows, block, weights);
   }
 
   void finish(mjContact& contact, const PublicRows::Entries& entries, auto rows,

@@ -1,10 +1,35 @@
 #include "engine/dynamics/tree/flex_points.h"
 
 #include <cassert>
+#include <numeric>
 
+#include "engine/data/flex_material.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
+namespace {
+
+// The barycentric coordinates of a point's projection onto a simplex, in proportion, and with none
+// below zero. Gives false if the simplex has collapsed.
+bool barycentric(std::span<const Vec3d> x, const Vec3d& point, double* weights) {
+  if (x.size() < 2) return false;
+  const Vec3d a = x[1] - x[0], offset = point - x[0];
+  const Vec3d b = x.size() > 2 ? x[2] - x[0] : tangentTo(normalized(a));
+  const Vec3d c = x.size() > 3 ? x[3] - x[0] : cross(a, b);
+  const Vec3d gradients[] = {cross(b, c), cross(c, a), cross(a, b)};
+  const double volume = dot(a, gradients[0]);
+  if (!(abs(volume) > 0)) return false;
+  weights[0] = 1;
+  for (size_t i = 1; i < x.size(); i++) {
+    weights[i] = dot(offset, gradients[i - 1]) / volume;
+    weights[0] -= weights[i];
+  }
+  constexpr double kRounding = 1e-9;  // a corner with less would only widen the contact's rows
+  for (double& weight : std::span(weights, x.size())) weight = weight > kRounding ? weight : 0;
+  return std::ranges::max(std::span(weights, x.size())) > 0;
+}
+
+}  // namespace
 
 const Vec3d* pointPositions(const WorldData& d, const FlexMesh& mesh, Arena& arena) {
   if (!mesh.is_interpolated) return mesh.vertices(d);
@@ -46,7 +71,6 @@ Mat3d patchRotation(const Patch& patch, const Vec3d* positions) {
   return Mat3d::identity();  // it has collapsed to a line
 }
 
-// A point of an element is carried by its corners in inverse proportion to their distances.
 ContactBodies::ContactBodies(const Model& m, const WorldData& d, const mjContact& contact,
                              int side) {
   if (contact.geom[side] >= 0) {
@@ -58,17 +82,23 @@ ContactBodies::ContactBodies(const Model& m, const WorldData& d, const mjContact
   double weights[4] = {1}, total = 1;
   if (contact.vert[side] < 0) {
     count = 0;
-    total = 0;
+    Vec3d corners[4];
     for (int vertex : std::span(mesh.cornersOf(contact.elem[side]), mesh.dim + 1)) {
       if (vertex == contact.vert[1 - side]) continue;
       vertices[count] = vertex;
-      weights[count] = 1 / max(norm(mesh.vertices(d)[vertex] - Vec3d::load(contact.pos)), mjMINVAL);
-      total += weights[count];
-      count++;
+      corners[count++] = mesh.vertices(d)[vertex];
     }
+    const Vec3d point = Vec3d::load(contact.pos);
+    if (hasQuirk(m.opt, quirk::kFlexSharesByDistance) ||
+        !barycentric({corners, corners + count}, point, weights)) {
+      for (int i : upTo(count)) weights[i] = 1 / max(norm(corners[i] - point), mjMINVAL);
+    }
+    total = std::accumulate(weights, weights + count, 0.0);
   }
   if (!mesh.is_interpolated) {
-    for (int i : upTo(count)) add(mesh.bodies[vertices[i]], weights[i] / total);
+    for (int i : upTo(count)) {
+      if (weights[i] != 0) add(mesh.bodies[vertices[i]], weights[i] / total);
+    }
     return;
   }
   Vec3d unit{};
@@ -99,19 +129,53 @@ void ContactBodies::add(int body, double weight) {
   share->weight += weight;
 }
 
+void ContactMotion::add(int dof, const Motion<double>& motion) {
+  if (!std::exchange(listed_[dof], true)) {
+    columns_[size_++] = dof;
+    motions_[dof] = {};
+  }
+  motions_[dof] += motion;
+}
+
+// The surface of a rod turns with its twist. The elements that meet at a vertex share it.
+void ContactMotion::addTwist(const Model& m, const WorldData& d, const mjContact& contact,
+                             int side) {
+  const FlexMesh mesh(m, contact.flex[side]);
+  if (!isRod(mesh)) return;
+  int first = contact.elem[side], last = first;
+  if (const int vertex = contact.vert[side]; vertex >= 0) {
+    // Vertices are nearly always numbered along the rod.
+    last = std::min(vertex, mesh.element_count - 1);
+    const auto touches = [&](int e) {
+      return std::ranges::count(std::span(mesh.cornersOf(e), 2), vertex);
+    };
+    for (int tries = 0; !touches(last); tries++) {
+      if (tries == mesh.element_count) return;
+      last = (last + 1) % mesh.element_count;
+    }
+    first = last > 0 && touches(last - 1) ? last - 1 : last;
+    if (last + 1 < mesh.element_count && touches(last + 1)) last++;
+  }
+  for (int e = first; e <= last; e++) {
+    const int dof = twistDof(m, mesh, e);
+    if (dof < 0) continue;
+    const Vec3d& start = mesh.vertices(d)[mesh.cornersOf(e)[0]];
+    const Vec3d axis = normalized(mesh.vertices(d)[mesh.cornersOf(e)[1]] - start);
+    const double weight = (side ? 1.0 : -1.0) / (last - first + 1);
+    add(dof, Motion<double>{axis, cross(axis, Vec3d::load(contact.pos) - start)} * weight);
+  }
+}
+
 void ContactMotion::find(const Model& m, const WorldData& d, const mjContact& contact) {
   size_ = 0;
   inverse_inertia = {};
   for (int side : upTo(2)) {
+    if (contact.flex[side] >= 0 && contact.dim > 1) addTwist(m, d, contact, side);
     for (const ContactBodies::Share& share : ContactBodies(m, d, contact, side)) {
       const Vec3d offset = offsetIn(m, d, share.body, Vec3d::load(contact.pos));
       forEachDofMoving(m, share.body, [&](int dof) {
-        if (!std::exchange(listed_[dof], true)) {
-          columns_[size_++] = dof;
-          motions_[dof] = {};
-        }
-        motions_[dof] += Motion<double>{d.cdof[dof].angular, d.cdof[dof].at(offset)} *
-                         (side ? share.weight : -share.weight);
+        add(dof, Motion<double>{d.cdof[dof].angular, d.cdof[dof].at(offset)} *
+                     (side ? share.weight : -share.weight));
       });
       const double weight =
           hasQuirk(m.opt, quirk::kNegativeSharesDropped) ? share.weight : abs(share.weight);

@@ -85,6 +85,9 @@ class ContactMotion {
   std::array<double, 2> inverse_inertia{};
 
  private:
+  void add(int dof, const Motion<double>& motion);
+  void addTwist(const Model& m, const WorldData& d, const mjContact& contact, int side);
+
   bool* listed_;
   int* columns_;
   Motion<double>* motions_;

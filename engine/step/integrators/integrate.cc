@@ -10,6 +10,7 @@
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/body_run.h"
+#include "engine/flex/plasticity.h"
 #include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 
@@ -89,6 +90,7 @@ MaskOf<T> advance(const Model& m, Data<T>& d, const T* act_rate, const T* accele
   if (infersMocapMotion(m)) advanceMocapMotion(m, d);
   d.time += h;
   if constexpr (kOneWorld<T>) {
+    if (m.nplastic > 0) advanceFlexes(m, d, has_stages ? 0 : h);
     if (m.nplugin > 0) advancePlugins(raw(m), raw(d));
   }
   std::copy_n(d.qacc, m.nv, d.qacc_warmstart);

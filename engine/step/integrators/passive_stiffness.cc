@@ -4,6 +4,7 @@
 #include "engine/flex/kinematics.h"
 #include "engine/flex/metric.h"
 #include "engine/flex/passive.h"
+#include "engine/flex/rod.h"
 #include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/servos.h"
@@ -71,10 +72,10 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
     int dof;
   };
   const FlexMesh mesh(m, part.flex);
-  ArenaList<Column> columns(arena, int64_t{3} * mesh.pointCount());
-  int* starts = arena.filled<int>(mesh.pointCount() + 1);
-  for (int p : mesh.points()) {
-    forEachPointColumn(m, d, mesh.bodies[p], mesh.position(d, p), [&](int dof, const Vec3d& rate) {
+  ArenaList<Column> columns(arena, int64_t{3} * part.nodeCount());
+  int* starts = arena.filled<int>(part.nodeCount() + 1);
+  for (int p : upTo(part.nodeCount())) {
+    forEachNodeColumn(m, d, mesh, p, [&](int dof, const Vec3d& rate) {
       columns.push({toQuad(rate), dof});
     });
     starts[p + 1] = static_cast<int>(columns.size());
@@ -86,7 +87,7 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
   const double elastic = disabled(m, mjDSBL_SPRING) ? 0 : 1;
   const double viscous = disabled(m, mjDSBL_DAMPER) ? 0 : implicitDamping(m, mesh.id);
   const auto addAll = [&](const Stencil& stencil, const auto* blocks) {
-    for (int p : mesh.points()) {
+    for (int p : upTo(part.nodeCount())) {
       for (int k = stencil.starts[p]; k < stencil.starts[p + 1]; k++) {
         for (const Column& right : columnsOf(p)) {
           const Quad force = blocks[k] * right.velocity;
