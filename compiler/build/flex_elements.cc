@@ -2,6 +2,7 @@
 #include "compiler/build/flexes.h"
 #include "engine/data/flex_material.h"
 #include "engine/data/quirks.h"
+#include "engine/math/spatial/dihedral.h"
 #include "engine/math/spatial/linear_element.h"
 
 namespace supple {
@@ -87,58 +88,66 @@ double cotangent(const Vec3d& corner, const Vec3d& a, const Vec3d& b) {
 // While edges keep their lengths, the cotangent-weighted sum of a hinge's four points is its length
 // times its fold (Wardetzky et al. 2007).
 struct Hinge {
-  // With this stiffness, a plate that is bent into a cylinder has its true energy.
-  Hinge(const std::array<Vec3d, 4>& points, double rigidity)
-      : x(points),
-        near{cotangent(x[0], x[1], x[2]), cotangent(x[0], x[1], x[3])},
-        far{cotangent(x[1], x[0], x[2]), cotangent(x[1], x[0], x[3])},
+  Hinge(std::span<const Vec3d> x, const std::array<int, 4>& p)
+      : fold(x.data(), p),
+        near{cotangent(x[p[0]], x[p[1]], x[p[2]]), cotangent(x[p[0]], x[p[1]], x[p[3]])},
+        far{cotangent(x[p[1]], x[p[0]], x[p[2]]), cotangent(x[p[1]], x[p[0]], x[p[3]])},
         weights{far[0] + far[1], near[0] + near[1], -near[0] - far[0], -near[1] - far[1]},
-        left(cross(x[1] - x[0], x[2] - x[0])),
-        right(cross(x[3] - x[0], x[1] - x[0])),
-        stiffness(2 * rigidity / (norm(left) + norm(right))) {}
+        area(0.5 * (norm(fold.normals[0]) + norm(fold.normals[1]))) {}
 
-  void writeMatrix(double factor, double* entries) const {
-    for (int k : upTo(16)) entries[k] = factor * stiffness * weights[k / 4] * weights[k % 4];
-  }
-
-  // The weighted sum along the mean normal, times the root of the stiffness.
-  double fold() const {
-    Vec3d sum{};
-    for (int i : upTo(4)) sum += (x[i] - x[0]) * weights[i];
-    const double along = dot(sum, normalized(normalized(left) + normalized(right)));
-    return abs(along) < 1e-9 * norm(x[1] - x[0]) ? 0 : sqrt(stiffness) * along;
-  }
-
-  // Its curvature is its angle times its length, over the area of its triangles.
-  HingeScale scale(double thickness) const {
-    const double length = norm(x[1] - x[0]);
-    return {sqrt(stiffness) * length, (norm(left) + norm(right)) / (length * thickness)};
-  }
-
-  // After the cubic shells of Garg et al. (2007). A folded hinge is then not at rest.
-  void writeAsIn312(double* entries) const {
-    writeMatrix(dot(normalized(left), normalized(right)), entries);
-    entries[16] = stiffness * dot(left, x[3] - x[0]) * (near[0] - far[0]) * (far[1] - near[1]) /
-                  std::pow(norm(x[1] - x[0]), 3);
-  }
-
-  std::array<Vec3d, 4> x;
+  Dihedral fold;
   double near[2], far[2], weights[4];
-  Vec3d left, right;  // twice the area vectors of its triangles
-  double stiffness;
+  double area;  // of its two triangles
 };
 
-void storeBending(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
+// An edge of the length l, between triangles of the area A together, gives both the curvature
+// c = l angle / A across itself. A triangle's shape operator S is the sum of its three, and with
+// the rigidity D it has the energy D ((1 - nu) tr(S^2) + nu tr(S)^2) / 2 per area.
+void storePlate(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   Model& m = build.m;
-  const bool as_in_312 = hasQuirk(build.spec.option, quirk::kWrongBending);
-  const double rigidity = plateRigidity(flex.young, flex.poisson, flex.thickness) *
-                          (as_in_312 ? 0.75 * (1 - flex.poisson) : 1);
-  const bool yields = flex.stressyield[1] > 0;
-  if (yields && as_in_312) fail("bending cannot yield under compat=\"3.12\"");
-  const int64_t edge_count = m.flex_edgenum[flex.id];
-  const int start = m.flex_bendingadr[flex.id] =
-      build.draft.extend(&mjModel::nflexbending, (kBendingEntries + (yields ? 3 : 1)) * edge_count);
-  double *matrices = m.flex_bending + start, *folds = matrices + kBendingEntries * edge_count;
+  const FlexMesh mesh(m, flex.id);
+  const int start = build.draft.extend(&mjModel::nflexbending, Plate::size(m, mesh));
+  m.flex_bendingadr[flex.id] = start;
+  m.flex_bending[start] = kPlateMark;
+  const Plate plate(m, mesh);
+  const double rigidity = plateRigidity(flex.young, flex.poisson, flex.thickness);
+  for (int64_t t : mesh.elements()) {
+    const int* corners = mesh.cornersOf(t);
+    const LinearElement element = elasticElement(2, corners, rest);
+    const Vec3d normal = cross(element.gradients[1], element.gradients[2]);
+    Vec3d curvatures{};  // for a radian of each edge
+    for (int k : upTo(3)) {
+      const int edge = m.flex_elemedge[m.flex_elemedgeadr[flex.id] + 3 * t + k];
+      const auto [a, b] = m.flex_edge[m.flex_edgeadr[flex.id] + edge];
+      const auto [left, right] = m.flex_edgeflap[m.flex_edgeadr[flex.id] + edge];
+      if (right < 0 || (corners[k] != left && corners[k] != right)) continue;
+      const Hinge hinge(rest, {a, b, left, right});
+      const double curvature = hinge.fold.length / hinge.area;
+      curvatures[k] = copysign(curvature, dot(normal, hinge.fold.normals[corners[k] != left]));
+      PlateHinge& own = plate.hinges[edge];
+      own.rest = hinge.fold.angle();
+      own.fiber = 0.5 * flex.thickness * curvature;
+      for (int i : upTo(4)) own.weights[i] = hinge.weights[i] / hinge.fold.length;
+    }
+    for (int i : upTo(3)) {
+      for (int j : upTo(3)) {
+        const double cosine = dot(normalized(element.gradients[i]), normalized(element.gradients[j]));
+        plate.triangles[t].stiffness[i][j] = element.measure * rigidity * curvatures[i] *
+                                             curvatures[j] *
+                                             ((1 - flex.poisson) * square(cosine) + flex.poisson);
+      }
+    }
+  }
+}
+
+// After the cubic shells of Garg et al. (2007). A folded hinge is not at rest, so its fold is 0.
+void storeHingesAsIn312(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
+  Model& m = build.m;
+  if (flex.stressyield[1] > 0) fail("bending cannot yield under compat=\"3.12\"");
+  const double rigidity =
+      plateRigidity(flex.young, flex.poisson, flex.thickness) * 0.75 * (1 - flex.poisson);
+  const int start = m.flex_bendingadr[flex.id] = build.draft.extend(
+      &mjModel::nflexbending, int64_t{kBendingEntries + 1} * m.flex_edgenum[flex.id]);
 
   const FlexMesh mesh(m, flex.id);
   for (int e : mesh.elements()) {
@@ -149,14 +158,14 @@ void storeBending(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
       const auto [left, right] = m.flex_edgeflap[m.flex_edgeadr[flex.id] + edge];
       if (right < 0 || left != corners[k]) continue;
       // 3.12 takes the ends in the triangle's order here, though they are used in ascending order.
-      int a = corners[(k + 1) % 3], b = corners[(k + 2) % 3];
-      if (a > b && !as_in_312) std::swap(a, b);
-      const Hinge hinge({rest[a], rest[b], rest[left], rest[right]}, rigidity);
-      double* entries = matrices + kBendingEntries * edge;
-      as_in_312 ? hinge.writeAsIn312(entries) : hinge.writeMatrix(1, entries);
-      folds[edge] = as_in_312 ? 0 : hinge.fold();
-      if (yields)
-        reinterpret_cast<HingeScale*>(folds + edge_count)[edge] = hinge.scale(flex.thickness);
+      const Hinge hinge(rest, {corners[(k + 1) % 3], corners[(k + 2) % 3], left, right});
+      const auto& [fold, near, far, weights, area] = hinge;
+      const double stiffness = rigidity / area;
+      const double cosine = dot(normalized(fold.normals[0]), normalized(fold.normals[1]));
+      double* entries = m.flex_bending + start + kBendingEntries * edge;
+      for (int i : upTo(16)) entries[i] = cosine * stiffness * weights[i / 4] * weights[i % 4];
+      entries[16] = stiffness * dot(fold.normals[0], fold.flaps[1]) * (near[0] - far[0]) *
+                    (far[1] - near[1]) / std::pow(fold.length, 3);
     }
   }
 }
@@ -166,7 +175,9 @@ void storeBending(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
 void storeElementStiffness(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   if (!(flex.young > 0)) return;
   if (flex.dim == 3 || (flex.elastic2d & kStretches)) storeStretch(build, flex, rest);
-  if (flex.elastic2d & kBends) storeBending(build, flex, rest);
+  if (!(flex.elastic2d & kBends)) return;
+  const bool as_in_312 = hasQuirk(build.spec.option, quirk::kWrongBending);
+  as_in_312 ? storeHingesAsIn312(build, flex, rest) : storePlate(build, flex, rest);
 }
 
 }  // namespace supple

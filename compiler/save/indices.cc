@@ -412,7 +412,8 @@ class IndexChecker {
     const Model& m = view(&m_);
     const FlexMesh mesh(m, f);
     const int mode = m.flex_plasticmode[f];
-    const int possible = (mesh.bends() ? kYieldsInBending : 0) |
+    if (mesh.bends() && !mesh.is_interpolated) span(&M::flex_bendingadr, f, 1, m.nflexbending);
+    const int possible = (isRod(mesh) || isPlate(m, mesh) ? kYieldsInBending : 0) |
                          (mesh.stretches() && mesh.dim > 1 ? kYieldsInStretch : 0);
     expect(!(mode & ~(mesh.is_interpolated ? 0 : possible)), &M::flex_plasticmode, f);
     if (isRod(mesh)) {
@@ -425,9 +426,8 @@ class IndexChecker {
                    (segment.joint == RodSegment::kTwistless && mode == 0),
                &M::flex_bendingadr, f);
       }
-    } else if (mode & kYieldsInBending) {
-      span(&M::flex_bendingadr, f, int64_t{kBendingEntries + 3} * m.flex_edgenum[f],
-           m.nflexbending);
+    } else if (isPlate(m, mesh)) {
+      span(&M::flex_bendingadr, f, Plate::size(m, mesh), m.nflexbending);
     }
     span(&M::flex_plasticadr, f, PlasticLayout(m, mesh).size(), m.nplastic);
   }

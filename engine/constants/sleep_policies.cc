@@ -1,8 +1,8 @@
 // A tree must stay awake if something outside it can move it without touching it.
 #include "engine/actuator/transmission.h"
 #include "engine/constants/constants.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/dynamics/passive/drive.h"
-#include "engine/flex/rod.h"
 
 namespace supple {
 
@@ -39,12 +39,13 @@ void setSleepPolicies(Model& m) {
                            Polynomial(m.tendon_damping[t], m.tendon_dampingpoly[t]).isZero();
     if (m.tendon_treenum[t] > (forceless ? 2 : 1)) keepTendonAwake(t);
   }
-  // In a flex with no equality, no constraint would wake the neighbors of a point that moves.
-  // Nor would any wake the twist of a rod.
+  // In a flex with no equality or elasticity, nothing would wake the neighbors of a point that moves.
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
-    if (m.flex_edgeequality[f] && !isRod(mesh)) continue;
-    for (int body : nodeBodies(m, mesh)) keepAwake(body);
+    const bool is_elastic = mesh.bends() || mesh.stretches();
+    if (m.flex_edgeequality[f] || (is_elastic && !hasQuirk(m.opt, quirk::kWrongLameConstants)))
+      continue;
+    for (int body : mesh.bodies) keepAwake(body);
   }
 }
 

@@ -1,5 +1,7 @@
-// What rods and flexes that yield keep in mjModel.flex_bending and in mjData.plastic.
+// What rods, plates and flexes that yield keep in mjModel.flex_bending and in mjData.plastic.
 #pragma once
+
+#include <limits>
 
 #include "engine/data/flex_mesh.h"
 
@@ -26,10 +28,41 @@ struct RodFrame {
   Vec3d tangent, director;
 };
 
-// Of a hinge between triangles that yields. These come after the folds at rest.
-struct HingeScale {
-  double fold;   // folded by the angle a, it has 2 sin(a / 2) times this fold
-  double angle;  // at which its faces have a strain of 1
+// An edge of a plate, whose points are its two ends and its two flaps.
+struct PlateHinge {
+  double rest;        // its angle at qpos0
+  double fiber;       // the strain of the plate's faces, for a radian
+  double weights[4];  // the angle that a small move of each point along the normal gives
+};
+
+// A triangle's energy is a' k a / 2, where a are the elastic angles of its three edges.
+struct PlateTriangle {
+  Mat3d stiffness;
+};
+
+// A plate starts with this number, then has its hinges and its triangles. Other sheets that bend
+// have the quadratic hinges of MuJoCo 3.12, or of binary models in format 1.
+constexpr double kPlateMark = std::numeric_limits<double>::lowest();
+
+inline bool isPlate(const Model& m, const FlexMesh& mesh) {
+  return mesh.dim == 2 && !mesh.is_interpolated && mesh.bends() &&
+         m.flex_bending[m.flex_bendingadr[mesh.id]] == kPlateMark;
+}
+
+struct Plate {
+  Plate(const Model& m, const FlexMesh& mesh)
+      : hinges(reinterpret_cast<PlateHinge*>(m.flex_bending + m.flex_bendingadr[mesh.id] + 1)),
+        triangles(reinterpret_cast<PlateTriangle*>(hinges + m.flex_edgenum[mesh.id])) {}
+
+  // In mjModel.flex_bending.
+  static int64_t size(const Model& m, const FlexMesh& mesh) {
+    const size_t bytes = sizeof(PlateHinge) * m.flex_edgenum[mesh.id] +
+                         sizeof(PlateTriangle) * mesh.element_count;
+    return static_cast<int64_t>(1 + bytes / sizeof(double));
+  }
+
+  PlateHinge* hinges;
+  PlateTriangle* triangles;
 };
 
 inline bool isRod(const FlexMesh& mesh) {

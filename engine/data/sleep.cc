@@ -1,7 +1,11 @@
 #include "engine/data/sleep.h"
 
+#include <numeric>
 #include <span>
 
+#include "engine/data/flex_material.h"
+#include "engine/data/tree_sets.h"
+#include "engine/data/workspace.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -25,6 +29,38 @@ bool sleepIfReady(const Model& m, WorldData& d, std::span<const int> trees) {
     std::fill_n(d.qvel + m.tree_dofadr[trees[i]], m.tree_dofnum[trees[i]], 0.0);
   }
   return true;
+}
+
+// Elasticity joins the trees of a flex, though no row does. Gives true if any fell asleep.
+bool sleepWithFlexes(const Model& m, WorldData& d) {
+  Scratch scratch(d);
+  TreeSets sets(scratch.filled<int>(m.ntree, -1));
+  for (int t : upTo(m.ntree)) {
+    if (d.nisland > 0 && d.tree_island[t] >= 0)
+      sets.join(t, d.map_itree2tree[d.island_itreeadr[d.tree_island[t]]]);
+  }
+  for (int f : upTo(m.nflex)) {
+    const FlexMesh mesh(m, f);
+    if (!mesh.bends() && !mesh.stretches()) continue;
+    int last = -1;
+    const auto join = [&](int tree) {
+      if (tree >= 0 && last >= 0) sets.join(tree, last);
+      if (tree >= 0) last = tree;
+    };
+    for (int body : mesh.bodies) join(m.body_treeid[body]);
+    for (int e : upTo(isRod(mesh) ? mesh.element_count : 0)) {
+      if (const int dof = twistDof(m, mesh, e); dof >= 0) join(m.dof_treeid[dof]);
+    }
+  }
+  int *const trees = scratch.array<int>(m.ntree), *const end = trees + m.ntree;
+  std::iota(trees, end, 0);
+  std::ranges::sort(trees, end, {}, [&](int t) { return std::pair(sets.find(t), t); });
+  bool any_fell = false;
+  for (int *first = trees, *stop = trees; first < end; first = stop) {
+    stop = std::find_if(first, end, [&](int t) { return sets.find(t) != *first; });
+    any_fell |= sleepIfReady(m, d, {first, stop});
+  }
+  return any_fell;
 }
 
 // The user can write tree_asleep, so a ring may be broken.
@@ -61,6 +97,7 @@ bool putRestingIslandsToSleep(const Model& m, WorldData& d) {
     int& count = d.tree_asleep[t];
     if (count < 0) count = isResting(m, d, t) ? std::min(count + 1, kReadyToSleep) : kWideAwake;
   }
+  if (m.nflex > 0) return sleepWithFlexes(m, d);
   bool any_fell = false;
   for (int i : upTo(d.nisland)) {
     const int* trees = d.map_itree2tree + d.island_itreeadr[i];

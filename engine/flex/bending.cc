@@ -1,6 +1,5 @@
 // A hinge stores |c'x - fold n|^2 / 2, where c weighs its four points and n is the mean normal of
 // its triangles. The quadratic part is x' Q x / 2 along each axis, with Q = c c'.
-#include "engine/data/flex_material.h"
 #include "engine/flex/elasticity.h"
 
 namespace supple {
@@ -53,45 +52,10 @@ void addCubicTerm(double coefficient, const Quad* x, const std::array<int, 4>& p
   }
 }
 
-// The folds of a flex's hinges at rest and, if they yield, their angles.
-struct RestFolds {
-  RestFolds(const Model& m, const FlexMesh& mesh)
-      : folds(m.flex_bending + m.flex_bendingadr[mesh.id] +
-              int64_t{kBendingEntries} * m.flex_edgenum[mesh.id]),
-        scales(reinterpret_cast<const HingeScale*>(folds + m.flex_edgenum[mesh.id])) {}
-
-  double angleOf(int edge, double fold) const {
-    return 2 * std::asin(clamp(0.5 * fold / scales[edge].fold, -1, 1));
-  }
-  double after(int edge, double yielded) const {
-    return 2 * scales[edge].fold * std::sin(0.5 * (angleOf(edge, folds[edge]) + yielded));
-  }
-
-  const double* folds;
-  const HingeScale* scales;
-};
-
 }  // namespace
 
-void yieldHinges(const Model& m, const FlexMesh& mesh, const Vec3d* x, double* kept) {
-  const RestFolds rest(m, mesh);
-  forEachHinge(m, mesh, [&](const std::array<int, 4>& points, const double* q, int edge) {
-    const auto arm = [&](int i) { return x[points[i]] - x[points[0]]; };
-    const double* row = q + 8;
-    const Vec3d sum = (arm(1) * row[1] + arm(2) * row[2] + arm(3) * row[3]) / -sqrt(row[2]);
-    const Vec3d normal =
-        normalized(normalized(cross(arm(1), arm(2))) + normalized(cross(arm(3), arm(1))));
-    const double bend = rest.angleOf(edge, dot(sum, normal)) - rest.angleOf(edge, rest.folds[edge]);
-    const double most = m.flex_yield[mesh.id][1] * rest.scales[edge].angle;
-    kept[edge] = clamp(kept[edge], bend - most, bend + most);
-  });
-}
-
-void addBendingForce(const Model& m, const FlexMesh& mesh, const double* kept,
-                     const PointForces& forces) {
-  const RestFolds rest(m, mesh);
-  forEachHinge(m, mesh, [&](const std::array<int, 4>& points, const double* q, int edge) {
-    const double fold = kept && kept[edge] != 0 ? rest.after(edge, kept[edge]) : rest.folds[edge];
+void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces) {
+  forEachHinge(m, mesh, [&](const std::array<int, 4>& points, const double* q, double fold) {
     Quad x[4];
     for (int i = 0; i < 4; i++) x[i] = loadPadded(forces.positions + points[i]);
     subtractProduct(q, x, points, forces.spring);
@@ -105,15 +69,8 @@ void addBendingForce(const Model& m, const FlexMesh& mesh, const double* kept,
 
 void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
                          Block3* stretch) {
-  forEachHinge(m, mesh, [&](const std::array<int, 4>&, const double* q, int) {
-    for (int k = 0; k < 16; k++) {
-      const int slot = *assembly.slots++;
-      if (slot >= 0) {
-        assembly.blocks[slot] += q[k];
-      } else {
-        stretch[~slot] += Block3::diagonal(Quad{} + 1) * q[k];
-      }
-    }
+  forEachHinge(m, mesh, [&](const std::array<int, 4>&, const double* q, double) {
+    for (int k = 0; k < 16; k++) addEvenStiffness(q[k], assembly, stretch);
   });
 }
 

@@ -27,24 +27,32 @@ void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, d
 void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
                          Assembly<Block3> assembly);
 
-// The hinges between triangles. Their stiffness is constant, and the same along every axis. What
-// has a negative slot goes into `stretch`. `kept` is the angle that each edge has yielded, or null.
-void addBendingForce(const Model& m, const FlexMesh& mesh, const double* kept,
-                     const PointForces& forces);
-void yieldHinges(const Model& m, const FlexMesh& mesh, const Vec3d* positions, double* kept);
+// The hinges of a sheet that is no Plate. Their stiffness is constant, and the same along every
+// axis.
+void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
 void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
                          Block3* stretch);
 
-// Calls visit(points, entries of flex_bending, edge) for each edge that has two flaps. It counts
-// from the flex's first.
+// One such number. What has a negative slot goes into `stretch`.
+inline void addEvenStiffness(double value, Assembly<double>& assembly, Block3* stretch) {
+  const int slot = *assembly.slots++;
+  if (slot >= 0) {
+    assembly.blocks[slot] += value;
+  } else {
+    stretch[~slot] += Block3::diagonal(Quad{} + 1) * value;
+  }
+}
+
+// Calls visit(points, entries of flex_bending, fold at rest) for each edge that has two flaps.
 template <class Visit>
 void forEachHinge(const Model& m, const FlexMesh& mesh, Visit visit) {
   const double* entries = m.flex_bending + m.flex_bendingadr[mesh.id];
+  const double* fold = entries + int64_t{kBendingEntries} * m.flex_edgenum[mesh.id];
   for (int e : mesh.edges()) {
     const std::array<int, 2> ends = m.flex_edge[e], flaps = m.flex_edgeflap[e];
-    if (flaps[1] >= 0)
-      visit(std::array{ends[0], ends[1], flaps[0], flaps[1]}, entries, e - m.flex_edgeadr[mesh.id]);
+    if (flaps[1] >= 0) visit(std::array{ends[0], ends[1], flaps[0], flaps[1]}, entries, *fold);
     entries += kBendingEntries;
+    fold++;
   }
 }
 

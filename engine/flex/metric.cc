@@ -3,6 +3,7 @@
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/passive.h"
+#include "engine/flex/plate.h"
 #include "engine/flex/rod.h"
 
 namespace supple {
@@ -131,8 +132,9 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     } else if (part.stretch) {
       addStretchStiffness(m_, d, mesh, blocks);
     }
-    if (part.bending)
-      addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
+    if (!part.bending) continue;
+    const auto addBending = isPlate(m_, mesh) ? addPlateStiffness : addBendingStiffness;
+    addBending(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
   }
   parts = found;
   velocities_ = arena.array<Quad>(most_points);

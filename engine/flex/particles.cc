@@ -1,5 +1,6 @@
 #include "engine/flex/particles.h"
 
+#include "engine/flex/plate.h"
 #include "engine/flex/rod.h"
 
 namespace supple {
@@ -50,11 +51,17 @@ Stencil rodStencil(const FlexMesh& rod) {
 }
 
 Stencil bendingStencil(const Model& m, const FlexMesh& mesh, const Stencil& stretch) {
+  const Stencil* host = mesh.stretches() ? &stretch : nullptr;
   std::vector<int> points;
-  forEachHinge(m, mesh, [&](const std::array<int, 4>& hinge, const double*, int) {
+  if (isPlate(m, mesh)) {
+    for (int t : mesh.elements())
+      std::ranges::copy(platePoints(m, mesh, t), std::back_inserter(points));
+    return {mesh.pointCount(), points, kPlatePoints, host};
+  }
+  forEachHinge(m, mesh, [&](const std::array<int, 4>& hinge, const double*, double) {
     points.insert(points.end(), hinge.begin(), hinge.end());
   });
-  return {mesh.pointCount(), points, 4, mesh.stretches() ? &stretch : nullptr};
+  return {mesh.pointCount(), points, 4, host};
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "engine/data/quirks.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/kinematics.h"
+#include "engine/flex/plate.h"
 #include "engine/flex/rod.h"
 
 namespace supple {
@@ -64,8 +65,10 @@ void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
   if (mesh.is_interpolated) {
     if (mesh.stretches()) addPatchForce(m, mesh, forces);
     if (mesh.bends()) addCreaseForce(m, mesh, forces, scratch.arena());
+  } else if (isPlate(m, mesh)) {
+    addPlateForce(m, d, mesh, forces);
   } else if (mesh.bends()) {
-    addBendingForce(m, mesh, plasticBending(m, d, mesh), forces);
+    addBendingForce(m, mesh, forces);
   }
   if (elastic == 0) forces.spring = zeros();
   if (mesh.stretches() && !mesh.is_interpolated) {

@@ -2,6 +2,7 @@
 // passes the yield strain y is scaled back to it, and the material keeps the difference.
 #include "engine/flex/plasticity.h"
 
+#include "engine/flex/plate.h"
 #include "engine/flex/rod.h"
 #include "engine/math/spatial/linear_element.h"
 
@@ -101,7 +102,7 @@ void advanceFlexes(const Model& m, WorldData& d, double lead) {
     Scratch scratch(d);
     const Vec3d* x = verticesAfter(m, d, mesh, lead, scratch);
     if (double* kept = plasticStretch(m, d, mesh)) yieldStretch(m, mesh, x, kept, scratch);
-    if (double* kept = plasticBending(m, d, mesh)) yieldHinges(m, mesh, x, kept);
+    if (double* kept = plasticBending(m, d, mesh)) yieldPlate(m, mesh, x, kept);
   }
 }
 

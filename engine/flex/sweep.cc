@@ -127,13 +127,15 @@ class FlexSweep {
   double fastest_;
 };
 
-// Of a geom and a flex, along the normal.
 double closingSpeed(const Model& m, const WorldData& d, const mjContact& contact,
                     const BodyTwists<double>& twists) {
   const Vec3d point = Vec3d::load(contact.pos), normal = Vec3d::load(contact.frame);
   double speed = 0;
-  for (const auto [body, weight] : ContactBodies(m, d, contact, 1))
-    speed += weight * twists.closingSpeed(m.geom_bodyid[contact.geom[0]], body, point, normal);
+  for (int side : upTo(2)) {
+    forEachContactBody(m, d, contact, side, [&](int body, double weight) {
+      speed += (side ? -weight : weight) * dot(normal, twists.velocityAt(body, point));
+    });
+  }
   return speed;
 }
 
@@ -148,9 +150,10 @@ Impacts findFlexImpacts(const Model& m, const WorldData& d, const double* veloci
   for (int c : upTo(d.ncon)) {
     const mjContact& contact = d.contact[c];
     const int geom = contact.geom[0], flex = contact.flex[1];
-    if (geom < 0 || flex < 0 || contact.efc_address < 0 || isSpeculative(contact)) continue;
-    if (isThin(m, flex) &&
-        crosses(m, contact, crossingDepth(m, geom, flex), closingSpeed(m, d, contact, twists)))
+    if (flex < 0 || contact.efc_address < 0 || isSpeculative(contact) || !isThin(m, flex)) continue;
+    const double speed = closingSpeed(m, d, contact, twists);
+    if (geom < 0 ? wouldCrushFlex(m, contact, speed)
+                 : crosses(m, contact, crossingDepth(m, geom, flex), speed))
       listed.push(c);
   }
 

@@ -58,6 +58,8 @@ def stiffness_times(m, d, vector):
 def test_stiffness_is_the_derivative_of_the_force(law, carry):
     m, d = load(carry(flexcomp(*LAWS[law], PINNED)), IMPLICIT)
     vector = np.random.default_rng(0).normal(size=m.nv)
+    if law == "plate":  # which is exact along its normal
+        vector[-27:] *= np.tile([0, 0, 1], 9)
     product = stiffness_times(m, d, vector)
     slope = (passive_force(m, d, -1e-7 * vector) - passive_force(m, d, 1e-7 * vector)) / 2e-7
     np.testing.assert_allclose(product, slope, atol=1e-4 * abs(slope).max())
@@ -133,6 +135,18 @@ def test_a_plate_bent_into_a_cylinder_has_its_true_energy():
     energy = -0.5 * passive_force(m, d, shape) @ shape
     rigidity, area_between_hinges = 1e6 * 0.01**3 / (12 * 0.91), 0.19 * 0.04
     assert energy == pytest.approx(0.5 * rigidity * curvature**2 * area_between_hinges)
+
+
+@pytest.mark.parametrize(("cells", "error"), [(8, 0.12), (16, 0.06)])  # of the first order
+def test_a_simply_supported_plate_sags_as_navier_found(cells, error):
+    side = cells + 1
+    rim = f"0 0 0 {cells}  {cells} 0 {cells} {cells}  0 0 {cells} 0  0 {cells} {cells} {cells}"
+    shape = f'count="{side} {side} 1" spacing="{1 / cells} {1 / cells} 1"'
+    material = 'young="1e10" poisson=".3" thickness=".01" elastic2d="both"'
+    m, d = load(flexcomp(shape, material, f'{ALONE}<pin gridrange="{rim}"/>'), IMPLICIT)
+    pressure, rigidity = 9.81 * cells**2 / side**2, 1e4 / (12 * 0.91)
+    settle(m, d)
+    assert -d.qpos.min() == pytest.approx(0.00406 * pressure / rigidity, rel=error)
 
 
 def test_a_curved_shell_rests_and_its_forces_are_conservative():
@@ -239,6 +253,21 @@ def test_a_cloth_sleeps_until_a_ball_lands_on_it():
     run(m, d, 0.3)
     assert (d.ntree_awake, d.nefc) == (1, 0)
     run(m, d, 0.16)
+    assert d.ntree_awake == m.ntree
+
+
+@pytest.mark.parametrize("shape", [SOLID, 'dim="1" count="4 1 1" spacing=".05 1 1"'])
+def test_an_elastic_flex_sleeps_and_wakes_as_one(shape):
+    parts = ALONE + ('<edge equality="true"/>' if shape != SOLID else "")
+    m, d = load(FLOOR + flexcomp(f'{shape} pos="0 0 .052"', f'{RUBBER} damping=".01"', parts))
+    m.opt.enableflags |= mj.mjtEnableBit.mjENBL_SLEEP
+    counts = set()
+    for _ in range(1500):
+        mj.mj_step(m, d)
+        counts.add(d.ntree_awake)
+    assert counts == {0, m.ntree}
+    d.qvel[-1] = 0.1
+    mj.mj_step(m, d)
     assert d.ntree_awake == m.ntree
 
 
@@ -417,3 +446,31 @@ def test_the_gripper_lifts_its_egg():
     d.ctrl[1] = 0.1
     run(m, d, 0.5)
     assert d.body("egg").xpos[2] > 0.1
+
+
+def played(name, seconds):
+    """After the controls of each keyframe in turn."""
+    m, d = shipped(name, 0.002)
+    for controls in m.key_ctrl:
+        d.ctrl[:] = controls
+        run(m, d, seconds)
+    return d.flexvert_xpos
+
+
+def test_the_arm_folds_its_towel():
+    x = played("towel", 0.7)
+    assert np.ptp(x[:, 0]) == pytest.approx(0.15, abs=0.025)
+    assert np.median(x[:54, 2]) - np.median(x[-54:, 2]) == pytest.approx(0.004, abs=0.002)
+
+
+def test_the_cable_coils_about_itself():
+    x = played("cable", 4)
+    lowest = x[:, 2].argmin()
+    between = x[lowest - 12 : lowest - 2][::-1] - x[lowest + 3 : lowest + 13]
+    assert np.linalg.norm(between, axis=1).min() > 0.008
+    assert np.ptp(np.unwrap(np.arctan2(between[:, 1], between[:, 0]))) > np.pi
+
+
+def test_the_clay_keeps_its_dent():
+    top = played("clay", 0.6)[3::4, 2]
+    assert top[40] < np.median(top) - 0.02

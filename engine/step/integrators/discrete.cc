@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "engine/constraint/islands/tree_sets.h"
+#include "engine/data/tree_sets.h"
 #include "engine/constraint/rows.h"
 #include "engine/constraint/softness.h"
 #include "engine/data/flex_mesh.h"
