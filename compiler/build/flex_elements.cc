@@ -131,7 +131,8 @@ void storePlate(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
     }
     for (int i : upTo(3)) {
       for (int j : upTo(3)) {
-        const double cosine = dot(normalized(element.gradients[i]), normalized(element.gradients[j]));
+        const double cosine =
+            dot(normalized(element.gradients[i]), normalized(element.gradients[j]));
         plate.triangles[t].stiffness[i][j] = element.measure * rigidity * curvatures[i] *
                                              curvatures[j] *
                                              ((1 - flex.poisson) * square(cosine) + flex.poisson);

@@ -39,7 +39,8 @@ void setSleepPolicies(Model& m) {
                            Polynomial(m.tendon_damping[t], m.tendon_dampingpoly[t]).isZero();
     if (m.tendon_treenum[t] > (forceless ? 2 : 1)) keepTendonAwake(t);
   }
-  // In a flex with no equality or elasticity, nothing would wake the neighbors of a point that moves.
+  // In a flex with no equality or elasticity, nothing would wake the neighbors of a point that
+  // moves.
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     const bool is_elastic = mesh.bends() || mesh.stretches();

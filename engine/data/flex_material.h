@@ -56,8 +56,8 @@ struct Plate {
 
   // In mjModel.flex_bending.
   static int64_t size(const Model& m, const FlexMesh& mesh) {
-    const size_t bytes = sizeof(PlateHinge) * m.flex_edgenum[mesh.id] +
-                         sizeof(PlateTriangle) * mesh.element_count;
+    const size_t bytes =
+        sizeof(PlateHinge) * m.flex_edgenum[mesh.id] + sizeof(PlateTriangle) * mesh.element_count;
     return static_cast<int64_t>(1 + bytes / sizeof(double));
   }
 

@@ -5,11 +5,13 @@
   <statistic center="0 0 0.25" extent="0.6"/>
 
   <default>
-    <geom type="cylinder" size="0.015 0.02" zaxis="1 0 0" contype="0" conaffinity="0" rgba="0.13 0.45 0.55 1"/>
+    <default class="holder">
+      <geom type="cylinder" size="0.015 0.02" zaxis="1 0 0" contype="0" conaffinity="0" rgba="0.13 0.45 0.55 1"/>
+    </default>
   </default>
 
   <worldbody>
-    <geom name="clamp" pos="-0.305 0 0.35"/>
+    <geom name="clamp" class="holder" pos="-0.305 0 0.35"/>
     <flexcomp name="cable" dim="1" count="41 1 1" spacing="0.015 1 1" pos="0 0 0.35" radius="0.005"
               mass="0.06" rgba="0.95 0.6 0.2 1">
       <elasticity young="5e6" poisson="0.3" damping="0.02"/>
@@ -19,7 +21,7 @@
     </flexcomp>
     <body name="chuck" pos="0.305 0 0.35">
       <joint name="chuck" type="slide" axis="-1 0 0" range="0 0.45" damping="1" stiffness="0.5"/>
-      <geom mass="0.05"/>
+      <geom class="holder" mass="0.05"/>
     </body>
   </worldbody>
 

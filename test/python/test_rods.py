@@ -165,7 +165,7 @@ def test_an_undamped_rod_that_swings_into_the_floor_stays_whole(young, option):
 
 @pytest.mark.parametrize("ground", [FLOOR, '<geom type="box" size="1 1 .1" pos="0 0 -.1"/>'])
 def test_a_rod_rolls_down_a_slope_as_a_cylinder(ground):
-    attributes = f'radius=".02" mass=".1" pos="0 0 .02"'
+    attributes = 'radius=".02" mass=".1" pos="0 0 .02"'
     m, d = load(
         ground + rod('young="1e7" damping=".01"', "", 5, 0.1, attributes), 'gravity="0 1 -9"'
     )
@@ -216,7 +216,7 @@ def test_a_chain_without_twist_joints_bends_and_says_so(capfd):
           <geom size=".1" contype="0" conaffinity="0"/></body>"""
         for i in range(3)
     )
-    flex = f"""<deformable><flex name="r" dim="1" body="b0 b1 b2" element="0 1 1 2">
+    flex = """<deformable><flex name="r" dim="1" body="b0 b1 b2" element="0 1 1 2">
       <edge stiffness="1e-9"/><elasticity young="1e9"/></flex></deformable>"""
     m, d = load(bodies, rest=flex)
     assert "does not twist" in "".join(capfd.readouterr())

@@ -4,10 +4,10 @@
 
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/contact_rows.h"
-#include "engine/data/tree_sets.h"
 #include "engine/constraint/rows.h"
 #include "engine/data/parallel.h"
 #include "engine/data/stages.h"
+#include "engine/data/tree_sets.h"
 
 namespace supple {
 namespace {

@@ -3,9 +3,9 @@
 #include "engine/collision/collision.h"
 #include "engine/collision/sweep/lookahead.h"
 #include "engine/constraint/contact_loop.h"
-#include "engine/data/tree_sets.h"
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/sleep.h"
+#include "engine/data/tree_sets.h"
 #include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {

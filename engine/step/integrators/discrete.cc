@@ -2,11 +2,11 @@
 
 #include <numeric>
 
-#include "engine/data/tree_sets.h"
 #include "engine/constraint/rows.h"
 #include "engine/constraint/softness.h"
 #include "engine/data/flex_mesh.h"
 #include "engine/data/quirks.h"
+#include "engine/data/tree_sets.h"
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/primal.h"
