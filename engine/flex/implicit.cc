@@ -26,11 +26,15 @@ bool prefersFactor(const Preconditioner& preconditioner, const Metric& metric) {
 
 }  // namespace
 
-// Preconditioned conjugate gradients on  (M + (h^2 + h c) K) a = f - h K v  (see metric.h).
 void solveSmoothInMetric(const Model& m, WorldData& d) {
   Scratch scratch(d);
+  solveSmoothInMetric(m, d, Metric(m, d, scratch.arena()), nullptr);
+}
+
+// Preconditioned conjugate gradients on  (M + (h^2 + h c) K) a = f - h K v  (see metric.h).
+void solveSmoothInMetric(const Model& m, WorldData& d, const Metric& metric, const double* shift) {
+  Scratch scratch(d);
   Arena& arena = scratch.arena();
-  const Metric metric(m, d, arena);
   Preconditioner preconditioner(m, d, metric, arena);
   const bool factored = prefersFactor(preconditioner, metric);
   if (factored) {
@@ -42,6 +46,10 @@ void solveSmoothInMetric(const Model& m, WorldData& d) {
   const int size = metric.quads();
   Quad* residual = metric.gather(d.qfrc_smooth, arena);
   addScaled(residual, forceShift(m, d, metric, arena), 1, size);
+  if (shift) {
+    addScaled(residual, metric.gather(shift, arena), 1, size);
+    for (int i : upTo(m.nv)) d.efm_c[i] += shift[i];
+  }
   Quad *solution = metric.zeros(arena), *step = metric.zeros(arena), *work = metric.zeros(arena);
   const auto moveAlong = [&](const Quad* direction, double slope) {
     metric.multiply(direction, work);

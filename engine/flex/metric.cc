@@ -175,9 +175,11 @@ Quad* Metric::gather(const double* by_dof, Arena& arena) const {
 
 void Metric::multiply(const Quad* x, Quad* result) const {
   for (int q : upTo(quads())) result[q] = diagonal_[q] * x[q];
-  for (const Coupling& entry : couplings) {
-    numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
-    numbers(result)[entry.column] += entry.inertia * numbers(x)[entry.row];
+  for (const std::span<const Coupling> entries : {couplings, added_couplings_}) {
+    for (const Coupling& entry : entries) {
+      numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
+      numbers(result)[entry.column] += entry.inertia * numbers(x)[entry.row];
+    }
   }
   addStiffness(x, elasticWeight(), viscousWeight(), result);
 }
@@ -218,7 +220,7 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
 }
 
 double Metric::cost() const {
-  size_t thirds = int64_t{3} * quads() + 3 * couplings.size() + 30 * springs.size();
+  size_t thirds = int64_t{3} * quads() + 3 * (couplings.size() + added_couplings_.size()) + 30 * springs.size();
   for (const Part& part : parts) {
     thirds += 3 * part.stencils->stretch.columns.size() + part.stencils->bending.columns.size() +
               3 * part.columns.size();

@@ -54,6 +54,23 @@ class Metric {
   // Assembles K into efm_K_val, unless that has been done since the rows were last made.
   Metric(const Model& m, WorldData& d, Arena& arena);
 
+  // The rest of a discrete step's metric. Each entry has a row, a column and a value, over the dofs.
+  void add(const auto& entries, Arena& arena) {
+    if (entries.empty()) return;
+    added_diagonal = zeros(arena);
+    Coupling *const first = arena.array<Coupling>(entries.size()), *next = first;
+    for (const auto& [i, j, value] : entries) {
+      const int row = particles.places[i];
+      if (i != j) {
+        *next++ = {row, particles.places[j], value, 0};
+        continue;
+      }
+      numbers(added_diagonal)[row] += value;
+      numbers(diagonal_)[row] += value;
+    }
+    added_couplings_ = {first, next};
+  }
+
   int quads() const { return particles.quads; }
   Quad* zeros(Arena& arena) const;
   Quad* gather(const double* by_dof, Arena& arena) const;
@@ -76,6 +93,7 @@ class Metric {
   std::span<const Coupling> couplings;
   std::span<const Part> parts;
   std::span<const Spring> springs;
+  Quad* added_diagonal = nullptr;
 
  private:
   void loadInertia(const WorldData& d, Arena& arena);
@@ -86,6 +104,7 @@ class Metric {
   const Model& m_;
   WorldData& d_;
   Quad* diagonal_;
+  std::span<const Coupling> added_couplings_;
   Quad *velocities_ = nullptr, *forces_ = nullptr;  // of the points of one part
 };
 

@@ -3,6 +3,18 @@
 #include <cassert>
 
 namespace supple {
+namespace {
+
+// Those of M, with what the metric adds to its diagonal.
+Quad* inversePivots(const WorldData& d, const Metric& metric, Arena& arena) {
+  Quad* inverses = metric.gather(d.qLDiagInv, arena);
+  if (!metric.added_diagonal) return inverses;
+  for (int q : upTo(metric.quads()))
+    inverses[q] /= 1 + inverses[q] * greater(metric.added_diagonal[q], Quad{});
+  return inverses;
+}
+
+}  // namespace
 
 Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric& metric,
                                Arena& arena)
@@ -11,7 +23,7 @@ Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric&
       metric_(metric),
       arena_(arena),
       count_(metric.particles.count()),
-      inverse_inertia_(metric.gather(d.qLDiagInv, arena)) {}
+      inverse_inertia_(inversePivots(d, metric, arena)) {}
 
 Block3& Preconditioner::at(int row, int column) const {
   assert(row == column || (pattern_ && pattern_->find(row, column) >= 0));

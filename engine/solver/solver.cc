@@ -4,6 +4,7 @@
 
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/rows.h"
+#include "engine/data/flex_mesh.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/solver/dual/dual.h"
@@ -48,6 +49,11 @@ void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands)
 }
 
 }  // namespace
+
+bool iteratesOnElasticity(const Model& m) {
+  return m.opt.solver == mjSOL_CG && needs(m, kImplicitStiffness) && integratesElasticity(m) &&
+         !enabled(m, mjENBL_SLEEP) && m.opt.noslip_iterations == 0;
+}
 
 std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch) {
   auto* islands = scratch.array<Island>(std::max(d.nisland, 1));

@@ -6,8 +6,13 @@
 
 namespace supple {
 
+// Whether a discrete step leaves elasticity to the metric of flex/metric.h, and so never forms a
+// matrix over the dofs from it.
+bool iteratesOnElasticity(const Model& m);
+
 inline bool solvesWithFlexes(const Model& m) {
-  return m.opt.solver == mjSOL_CG && m.nflex > 0 && !needs(m, kImplicitStiffness);
+  return m.opt.solver == mjSOL_CG && m.nflex > 0 &&
+         (!needs(m, kImplicitStiffness) || iteratesOnElasticity(m));
 }
 
 // Without islands, everything is one.

@@ -87,6 +87,26 @@ def test_inverse_dynamics_undoes_the_step(law, carry, young):
     np.testing.assert_allclose(d.qfrc_inverse, d.qfrc_applied, atol=1e-4)
 
 
+@pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
+@pytest.mark.parametrize("law", LAWS)
+def test_a_discrete_step_is_the_same_by_cg_and_by_newton(law, cone):
+    floor = '<geom type="plane" size="0 0 1" pos="0 0 -.03"/>'
+    ball = '<body pos="1 0 0"><joint name="j" type="slide" damping="9"/><geom size=".04"/></body>'
+    parts = PINNED + ("" if "dof" in LAWS[law][0] else '<edge damping=".5"/>')
+    world = floor + ball + on_arm(flexcomp(*LAWS[law], parts)).replace("0 1 0", '0 1 0" name="a')
+    servo = '<actuator><position joint="a" kp="1e3" kv="10"/></actuator>'
+    m, d = load(world, f'integrator="discrete" cone="{cone}" tolerance="1e-14"', servo)
+    run(m, d, 0.05)
+    assert d.ncon > 1
+    by_newton = d.qacc.copy()
+    m.opt.solver, m.opt.iterations = mj.mjtSolver.mjSOL_CG, 2000
+    d.qacc_warmstart[:] = 0
+    mj.mj_forward(m, d)
+    np.testing.assert_allclose(d.qacc, by_newton, atol=1e-4 * abs(by_newton).max())
+    mj.mj_inverse(m, d)
+    np.testing.assert_allclose(d.qfrc_inverse, d.qfrc_actuator, atol=1e-3)
+
+
 @pytest.mark.parametrize("law", ["solid", "plate", "cells"])
 def test_implicit_matches_euler_at_a_small_timestep_on_a_moving_parent(law):
     ends = []

@@ -17,6 +17,7 @@ FlexDescent::FlexDescent(const Model& m, WorldData& d, const Island& island,
       rows_(m, d, island.rows, {metric.particles.places.data(), size_, false}, arena),
       smooth_(gather(d.qacc_smooth, arena)),
       offset_(gather(d.qacc_warmstart, arena)) {
+  metric.add(island.stiffness, arena);
   for (Quad** vector :
        {&quadratic_, &constraint_, &gradient_, &scaled_, &last_scaled_, &step_, &quadratic_step_}) {
     *vector = metric.zeros(arena);

@@ -44,7 +44,7 @@ class FlexDescent {
   // Of the quads in all rows.
   size_t rowSize() const { return equalities_.size() + EqualityRows::quadsIn(rows_); }
 
-  const Metric metric;
+  Metric metric;
 
  private:
   template <class Visit>

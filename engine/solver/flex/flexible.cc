@@ -94,6 +94,7 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
   const std::vector<bool>& flexible = Particles::of(m, d).flexible;
   Scratch scratch(d);
   int id = -1;
+  std::span<const MetricEntry> stiffness;  // the discrete step puts all flexes in one island
   ArenaList<int> trees(scratch.arena(), m.ntree), rows(scratch.arena(), d.nefc - d.ne);
   ArenaList<int> equalities(scratch.arena(), d.ne);
   for (const Island& island : islands) {
@@ -102,6 +103,7 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
       continue;
     }
     if (id < 0) id = island.id;
+    stiffness = island.stiffness;
     for (int tree : island.trees) trees.push(tree);
     for (int row : island.rows) {
       if (row < d.ne) {
@@ -113,12 +115,12 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
   }
   if (id < 0) return;
   // Stiffness passes forces on to the points that no row touches.
-  if (elastic && d.nisland > 0) {
+  if (elastic && d.nisland > 0 && !needs(m, kImplicitStiffness)) {
     for (int tree : upTo(m.ntree)) {
       if (flexible[tree] && d.tree_island[tree] < 0) trees.push(tree);
     }
   }
-  solveFlexible(m, d, {id, trees, rows}, equalities);
+  solveFlexible(m, d, {id, trees, rows, stiffness}, equalities);
 }
 
 }  // namespace supple

@@ -9,6 +9,7 @@
 #include "engine/data/tree_sets.h"
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/flex/implicit.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/solver.h"
 #include "engine/step/integrators/servos.h"
@@ -46,6 +47,14 @@ void joinIslands(const Model& m, const WorldData& d, TreeSets& sets) {
   }
 }
 
+void joinFlexes(const Model& m, const WorldData& d, TreeSets& sets) {
+  const std::vector<bool>& flexible = Particles::of(m, d).flexible;
+  const int first = static_cast<int>(std::ranges::find(flexible, true) - flexible.begin());
+  for (int tree : upTo(m.ntree)) {
+    if (flexible[tree]) sets.join(first, tree);
+  }
+}
+
 // The sets of trees that rows or stiffness join. Those with rows come first.
 struct CoupledTrees {
   CoupledTrees(const Model& m, const WorldData& d, std::span<const MetricEntry> entries,
@@ -55,6 +64,7 @@ struct CoupledTrees {
     for (const MetricEntry& entry : entries) {
       sets.join(m.dof_treeid[entry.row], m.dof_treeid[entry.column]);
     }
+    if (iteratesOnElasticity(m)) joinFlexes(m, d, sets);
 
     int count = 0;
     int* labels = arena.filled<int>(m.ntree, -1);
@@ -88,6 +98,12 @@ struct CoupledTrees {
 
 void solveSmooth(const Model& m, WorldData& d, const Stiffness<double>& stiffness,
                  std::span<const Island> islands) {
+  if (iteratesOnElasticity(m)) {
+    Scratch scratch(d);
+    Metric metric(m, d, scratch.arena());
+    metric.add(std::span<const MetricEntry>(stiffness.entries), scratch.arena());
+    return solveSmoothInMetric(m, d, metric, stiffness.shift);
+  }
   if (!d.efm_c) d.efm_c = workspace(d).rows.array<double>(m.nv);
   std::copy_n(stiffness.shift, m.nv, d.efm_c);
   zeroSleepingDofs(m, d, d.efm_c);
@@ -209,6 +225,7 @@ void solveDiscrete(const Model& m, WorldData& d, IslandSolver* solve) {
 }
 
 void addDiscreteForce(const Model& m, WorldData& d, double* force) {
+  if (iteratesOnElasticity(m)) addMetricForce(m, d, force);
   Scratch scratch(d);
   Stiffness stiffness = gatherStiffness(m, d, scratch);
   Servos servos(m, d, scratch.arena());

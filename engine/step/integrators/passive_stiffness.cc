@@ -6,6 +6,7 @@
 #include "engine/flex/passive.h"
 #include "engine/flex/rod.h"
 #include "engine/math/scalar/lane_scalars.h"
+#include "engine/solver/solver.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/servos.h"
 
@@ -106,7 +107,7 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
 
 void addFlexes(const Model& m, WorldData& d, Arena& arena, Stiffness<double>& stiffness) {
   for (int f : upTo(m.nflex)) addEdges(m, d, FlexMesh(m, f), stiffness);
-  if (!integratesElasticity(m)) return;
+  if (!integratesElasticity(m) || iteratesOnElasticity(m)) return;
 
   const Metric metric(m, d, arena);
   for (const Metric::Part& part : metric.parts) addElasticity(m, d, part, arena, stiffness);
