@@ -25,9 +25,13 @@ double crossingDepth(const Model& m, int geom, int flex) {
   return m.flex_radius[flex] + min(own, halfWall(m, geom));
 }
 
-// Softness is obeyed until the step in which the contact would cross.
+// Softness is obeyed until the step in which the contact would cross. One that has only just
+// crossed goes no further, and one that is deeper was put there.
 bool crosses(const Model& m, const mjContact& contact, double crossing_depth, double speed) {
-  return wouldCross(crossing_depth, -contact.dist, speed, m.opt.timestep, 0.0);
+  constexpr double kBuried = 2;  // crossing depths
+  const double depth = -contact.dist;
+  return speed > 0 && depth < kBuried * crossing_depth &&
+         depth + m.opt.timestep * speed > kDeepestShare * crossing_depth;
 }
 
 // One flex, along straight paths through the step.

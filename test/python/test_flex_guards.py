@@ -7,6 +7,8 @@ from flexes import ALONE, FLOOR, load, run
 CG = 'solver="CG" integrator="implicitfast"'
 EDGES = f'<edge equality="true"/>{ALONE}'
 BOX = 'type="box" size=".01 .005 .01"'
+PAD_MESH = """<asset><mesh name="pad" scale=".01 .005 .01"
+  vertex="1 1 1  1 1 -1  1 -1 1  1 -1 -1  -1 1 1  -1 1 -1  -1 -1 1  -1 -1 -1"/></asset>"""
 
 
 def cloth(attributes, parts=EDGES):
@@ -14,13 +16,13 @@ def cloth(attributes, parts=EDGES):
       mass=".02" {attributes}>{parts}</flexcomp>"""
 
 
-def pinch(force, x=0.012, z=0.06, gap=0.002, option="", parts=EDGES):
+def pinch(force, x=0.012, z=0.06, gap=0.002, option="", parts=EDGES, pad=BOX):
     pads = "".join(
-        f"""<body pos="{x} {side * (0.005 + gap / 2)} {z}"><geom {BOX} mass=".05"/>
+        f"""<body pos="{x} {side * (0.005 + gap / 2)} {z}"><geom {pad} mass=".05"/>
           <joint type="slide" axis="0 {-side} 0" damping="20"/></body>"""
         for side in (-1, 1)
     )
-    m, d = load(pads + cloth('euler="90 0 0"', parts), option)
+    m, d = load(pads + cloth('euler="90 0 0"', parts), option, PAD_MESH)
     d.qfrc_applied[:2] = force
     return m, d
 
@@ -39,6 +41,22 @@ def test_pads_hold_a_cloth_and_it_does_not_creep(force, x, z, option):
     assert 0 < d.qpos[:2].sum() < 1e-3
     assert settled == pytest.approx(start, abs=5e-3)
     assert d.flexvert_xpos[held, 2] == pytest.approx(settled, abs=1e-4)
+
+
+@pytest.mark.parametrize("force", [1, 30])
+@pytest.mark.parametrize(
+    "pad",
+    [
+        'type="mesh" mesh="pad"',
+        'type="cylinder" size=".01 .005" zaxis="0 1 0"',
+        'type="capsule" size=".005 .01"',
+    ],
+)
+def test_pads_of_other_shapes_hold_it_too(pad, force):
+    m, d = pinch(force, 0.028, 0.052, pad=pad)
+    run(m, d, 1)
+    assert 0 < d.qpos[:2].sum() < 1e-3
+    assert d.flexvert_xpos[:, 2].max() > 0.06
 
 
 @pytest.mark.parametrize("gap", [0.01, 0.023, 0.04])

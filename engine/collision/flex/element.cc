@@ -113,6 +113,20 @@ void addCrossing(const Shape& geom, const FlexElement& triangle, Arena& scratch,
   addClosest(geom, ElementShape(geom.model, triangle), limit, scratch, manifold);
 }
 
+// One point would let a triangle rock between two flat pads, until they met through it.
+void addFlatPatch(const Shape& geom, const FlexElement& triangle, const ContactPoint& closest,
+                  Manifold& manifold) {
+  const auto grown = [](ContactPoint point, double by) {
+    point.distance -= by;
+    point.pos -= point.normal * (0.5 * by);
+    return point;
+  };
+  const TriangleShape core(geom.model, {triangle.corners[0], triangle.corners[1], triangle.corners[2]});
+  Manifold patch(manifold.margin + triangle.radius);
+  addPatch(geom, core, grown(closest, -triangle.radius), patch);
+  for (const ContactPoint& point : patch) manifold.add(grown(point, triangle.radius));
+}
+
 // The least and the greatest height of the corners above a point.
 std::pair<double, double> extentAlong(const FlexElement& element, const Vec3d& base,
                                       const Vec3d& up) {
@@ -171,7 +185,11 @@ void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch,
   if (geom.is_concave) return collideConcave(geom, shape, scratch, manifold);
   if (element.size == 2 && hasClosedForms(geom))
     return collideAsGeoms(geom, shape, scratch, manifold);
-  addClosest(geom, shape, manifold.margin, scratch, manifold);
+  const auto closest = closestPoints(geom, shape, manifold.margin, scratch);
+  if (!closest) return;
+  if (element.size == 3 && isGuarded(geom.model.opt))
+    return addFlatPatch(geom, element, *closest, manifold);
+  manifold.add(*closest);
 }
 
 // Minimizes the field over the element, by the method of Frank and Wolfe (1956): step toward the
