@@ -27,11 +27,21 @@ void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, d
 void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
                          Assembly<Block3> assembly);
 
-// The hinges between triangles. Their stiffness is constant, and the same along every axis. What
-// has a negative slot goes into `stretch`.
+// The hinges of a sheet that is no Plate. Their stiffness is constant, and the same along every
+// axis.
 void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
 void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
                          Block3* stretch);
+
+// One such number. What has a negative slot goes into `stretch`.
+inline void addEvenStiffness(double value, Assembly<double>& assembly, Block3* stretch) {
+  const int slot = *assembly.slots++;
+  if (slot >= 0) {
+    assembly.blocks[slot] += value;
+  } else {
+    stretch[~slot] += Block3::diagonal(Quad{} + 1) * value;
+  }
+}
 
 // Calls visit(points, entries of flex_bending, fold at rest) for each edge that has two flaps.
 template <class Visit>

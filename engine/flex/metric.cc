@@ -2,8 +2,9 @@
 
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
-#include "engine/flex/elasticity.h"
 #include "engine/flex/passive.h"
+#include "engine/flex/plate.h"
+#include "engine/flex/rod.h"
 
 namespace supple {
 namespace {
@@ -84,13 +85,14 @@ void Metric::loadInertia(const WorldData& d, Arena& arena) {
 }
 
 Metric::Part Metric::linkPoints(const WorldData& d, const FlexMesh& mesh, Arena& arena) const {
-  int* direct = arena.array<int>(mesh.pointCount());
+  const std::vector<int>& bodies = particles.stencils[mesh.id].bodies;
+  int* direct = arena.array<int>(bodies.size());
   ArenaList<Part::Column> columns(arena, 16);
-  for (int p : mesh.points()) {
-    const int body = mesh.bodies[p];
-    direct[p] = slidesAlongWorldAxes(m_, d, body) ? particles.particle_of[body] : -1;
+  for (int p : upTo(std::ssize(bodies))) {
+    const bool is_aligned = p >= mesh.pointCount() || slidesAlongWorldAxes(m_, d, bodies[p]);
+    direct[p] = is_aligned ? particles.particle_of[bodies[p]] : -1;
     if (direct[p] >= 0) continue;
-    forEachPointColumn(m_, d, body, mesh.position(d, p), [&](int dof, const Vec3d& velocity) {
+    forEachNodeColumn(m_, d, mesh, p, [&](int dof, const Vec3d& velocity) {
       columns.push({toQuad(velocity), p, particles.places[dof]});
     });
   }
@@ -113,23 +115,26 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     if (numbersIn(stencils) == 0) continue;
     const FlexMesh mesh(m_, f);
     Part part = linkPoints(d, mesh, arena);
-    if (mesh.stretches()) part.stretch = reinterpret_cast<Block3*>(values);
+    if (!stencils.stretch.columns.empty()) part.stretch = reinterpret_cast<Block3*>(values);
     if (!stencils.bending.columns.empty()) {
       part.bending = values + kBlockNumbers * stencils.stretch.columns.size();
     }
     values += numbersIn(stencils);
-    most_points = std::max(most_points, mesh.pointCount());
+    most_points = std::max(most_points, part.nodeCount());
     found.push(part);
     if (assembled) continue;
 
     const Assembly<Block3> blocks{part.stretch, stencils.stretch.slots.data()};
-    if (part.stretch && mesh.is_interpolated) {
+    if (isRod(mesh)) {
+      addRodStiffness(m_, d, mesh, blocks);
+    } else if (part.stretch && mesh.is_interpolated) {
       addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks);
     } else if (part.stretch) {
       addStretchStiffness(m_, d, mesh, blocks);
     }
-    if (part.bending)
-      addBendingStiffness(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
+    if (!part.bending) continue;
+    const auto addBending = isPlate(m_, mesh) ? addPlateStiffness : addBendingStiffness;
+    addBending(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
   }
   parts = found;
   velocities_ = arena.array<Quad>(most_points);
@@ -170,16 +175,18 @@ Quad* Metric::gather(const double* by_dof, Arena& arena) const {
 
 void Metric::multiply(const Quad* x, Quad* result) const {
   for (int q : upTo(quads())) result[q] = diagonal_[q] * x[q];
-  for (const Coupling& entry : couplings) {
-    numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
-    numbers(result)[entry.column] += entry.inertia * numbers(x)[entry.row];
+  for (const std::span<const Coupling> entries : {couplings, added_couplings_}) {
+    for (const Coupling& entry : entries) {
+      numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
+      numbers(result)[entry.column] += entry.inertia * numbers(x)[entry.row];
+    }
   }
   addStiffness(x, elasticWeight(), viscousWeight(), result);
 }
 
 void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* result) const {
   for (const Part& part : parts) {
-    const int count = FlexMesh(m_, part.flex).pointCount();
+    const int count = part.nodeCount();
     const double weight = elastic + viscous * implicitDamping(m_, part.flex);
     Quad *velocities = velocities_, *forces = forces_;
     const int* direct = part.direct;
@@ -213,7 +220,7 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
 }
 
 double Metric::cost() const {
-  size_t thirds = int64_t{3} * quads() + 3 * couplings.size() + 30 * springs.size();
+  size_t thirds = int64_t{3} * quads() + 3 * (couplings.size() + added_couplings_.size()) + 30 * springs.size();
   for (const Part& part : parts) {
     thirds += 3 * part.stencils->stretch.columns.size() + part.stencils->bending.columns.size() +
               3 * part.columns.size();

@@ -3,6 +3,18 @@
 #include <cassert>
 
 namespace supple {
+namespace {
+
+// Those of M, with what the metric adds to its diagonal.
+Quad* inversePivots(const WorldData& d, const Metric& metric, Arena& arena) {
+  Quad* inverses = metric.gather(d.qLDiagInv, arena);
+  if (!metric.added_diagonal) return inverses;
+  for (int q : upTo(metric.quads()))
+    inverses[q] /= 1 + inverses[q] * greater(metric.added_diagonal[q], Quad{});
+  return inverses;
+}
+
+}  // namespace
 
 Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric& metric,
                                Arena& arena)
@@ -11,7 +23,7 @@ Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric&
       metric_(metric),
       arena_(arena),
       count_(metric.particles.count()),
-      inverse_inertia_(metric.gather(d.qLDiagInv, arena)) {}
+      inverse_inertia_(inversePivots(d, metric, arena)) {}
 
 Block3& Preconditioner::at(int row, int column) const {
   assert(row == column || (pattern_ && pattern_->find(row, column) >= 0));
@@ -56,17 +68,17 @@ void Preconditioner::begin(Block3* blocks, size_t count) {
 }
 
 void Preconditioner::addPart(const Metric::Part& part) {
-  const FlexMesh mesh(m_, part.flex);
+  const std::vector<int>& bodies = part.stencils->bodies;
   const double weight = metric_.weightOf(part);
   const int* particle_of = metric_.particles.particle_of.data();
   const auto addAll = [&](const Stencil& stencil, auto block_at) {
-    for (int point : mesh.points()) {
-      const int column = particle_of[mesh.bodies[point]];
+    for (int point : upTo(part.nodeCount())) {
+      const int column = particle_of[bodies[point]];
       if (column < 0) continue;
       const int first = pattern_ ? stencil.starts[point] : stencil.diagonals[point];
       const int end = pattern_ ? stencil.starts[point + 1] : first + 1;
       for (int k = first; k < end; k++) {
-        const int other = stencil.columns[k], row = particle_of[mesh.bodies[other]];
+        const int other = stencil.columns[k], row = particle_of[bodies[other]];
         if (row < column) continue;
         Block3 block = block_at(k);
         if (part.direct[other] < 0) block = transposed(axesOf(row)) * block;
@@ -162,9 +174,9 @@ void Preconditioner::solve(const Quad* right, Quad* x) const {
 double Preconditioner::stiffening() const {
   double total = 0;
   for (const Metric::Part& part : metric_.parts) {
-    const FlexMesh mesh(m_, part.flex);
-    for (int point : mesh.points()) {
-      const int particle = metric_.particles.particle_of[mesh.bodies[point]];
+    const std::vector<int>& bodies = part.stencils->bodies;
+    for (int point : upTo(part.nodeCount())) {
+      const int particle = metric_.particles.particle_of[bodies[point]];
       if (particle < 0) continue;
       double stiffness = part.bending ? part.bending[part.stencils->bending.diagonals[point]] : 0;
       if (part.stretch) {

@@ -5,25 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 import supple as mj
+from flexes import ALONE, FLOOR, IMPLICIT, load, run
 
 MODELS = Path(__file__).parents[2] / "model" / "flex"
-IMPLICIT = 'integrator="implicitfast" solver="CG" tolerance="1e-14" iterations="1000"'
-ALONE = '<contact selfcollide="none"/>'
-FLOOR = '<geom type="plane" size="0 0 1"/>'
-
-
-def load(world, option="", rest=""):
-    xml = f"<mujoco><option {option}/><worldbody>{world}</worldbody>{rest}</mujoco>"
-    m = mj.MjModel.from_xml_string(xml)
-    d = mj.MjData(m)
-    mj.mj_forward(m, d)
-    return m, d
-
-
-def run(m, d, seconds):
-    mj.mj_step(m, d, round(seconds / m.opt.timestep))
-    mj.mj_forward(m, d)
-    assert not any(warning.number for warning in d.warning)
 
 
 def flexcomp(shape, material, parts=ALONE):
@@ -74,6 +58,8 @@ def stiffness_times(m, d, vector):
 def test_stiffness_is_the_derivative_of_the_force(law, carry):
     m, d = load(carry(flexcomp(*LAWS[law], PINNED)), IMPLICIT)
     vector = np.random.default_rng(0).normal(size=m.nv)
+    if law == "plate":  # which is exact along its normal
+        vector[-27:] *= np.tile([0, 0, 1], 9)
     product = stiffness_times(m, d, vector)
     slope = (passive_force(m, d, -1e-7 * vector) - passive_force(m, d, 1e-7 * vector)) / 2e-7
     np.testing.assert_allclose(product, slope, atol=1e-4 * abs(slope).max())
@@ -99,6 +85,26 @@ def test_inverse_dynamics_undoes_the_step(law, carry, young):
     mj.mj_forward(m, d)
     mj.mj_inverse(m, d)
     np.testing.assert_allclose(d.qfrc_inverse, d.qfrc_applied, atol=1e-4)
+
+
+@pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
+@pytest.mark.parametrize("law", LAWS)
+def test_a_discrete_step_is_the_same_by_cg_and_by_newton(law, cone):
+    floor = '<geom type="plane" size="0 0 1" pos="0 0 -.03"/>'
+    ball = '<body pos="1 0 0"><joint name="j" type="slide" damping="9"/><geom size=".04"/></body>'
+    parts = PINNED + ("" if "dof" in LAWS[law][0] else '<edge damping=".5"/>')
+    world = floor + ball + on_arm(flexcomp(*LAWS[law], parts)).replace("0 1 0", '0 1 0" name="a')
+    servo = '<actuator><position joint="a" kp="1e3" kv="10"/></actuator>'
+    m, d = load(world, f'integrator="discrete" cone="{cone}" tolerance="1e-14"', servo)
+    run(m, d, 0.05)
+    assert d.ncon > 1
+    by_newton = d.qacc.copy()
+    m.opt.solver, m.opt.iterations = mj.mjtSolver.mjSOL_CG, 2000
+    d.qacc_warmstart[:] = 0
+    mj.mj_forward(m, d)
+    np.testing.assert_allclose(d.qacc, by_newton, atol=1e-4 * abs(by_newton).max())
+    mj.mj_inverse(m, d)
+    np.testing.assert_allclose(d.qfrc_inverse, d.qfrc_actuator, atol=1e-3)
 
 
 @pytest.mark.parametrize("law", ["solid", "plate", "cells"])
@@ -151,6 +157,18 @@ def test_a_plate_bent_into_a_cylinder_has_its_true_energy():
     assert energy == pytest.approx(0.5 * rigidity * curvature**2 * area_between_hinges)
 
 
+@pytest.mark.parametrize(("cells", "error"), [(8, 0.12), (16, 0.06)])  # of the first order
+def test_a_simply_supported_plate_sags_as_navier_found(cells, error):
+    side = cells + 1
+    rim = f"0 0 0 {cells}  {cells} 0 {cells} {cells}  0 0 {cells} 0  0 {cells} {cells} {cells}"
+    shape = f'count="{side} {side} 1" spacing="{1 / cells} {1 / cells} 1"'
+    material = 'young="1e10" poisson=".3" thickness=".01" elastic2d="both"'
+    m, d = load(flexcomp(shape, material, f'{ALONE}<pin gridrange="{rim}"/>'), IMPLICIT)
+    pressure, rigidity = 9.81 * cells**2 / side**2, 1e4 / (12 * 0.91)
+    settle(m, d)
+    assert -d.qpos.min() == pytest.approx(0.00406 * pressure / rigidity, rel=error)
+
+
 def test_a_curved_shell_rests_and_its_forces_are_conservative():
     material = f'{THIN} elastic2d="bend"'
     m, d = load(flexcomp('type="ellipsoid" count="4 3 5" spacing=".05 .04 .03"', material))
@@ -185,6 +203,12 @@ def test_a_step_beyond_the_explicit_limit_is_warned_of_and_is_stable_when_implic
     assert 'solver="CG"' in "".join(capfd.readouterr())
 
 
+def with_state_of(m, d):
+    fresh = mj.MjData(m)
+    mj.mj_copyState(m, d, fresh, mj.mjtState.mjSTATE_INTEGRATION)
+    return fresh
+
+
 @pytest.mark.parametrize("law", ["solid", "plate"])
 def test_a_copy_and_a_fresh_start_take_the_same_path(law):
     shape, material = LAWS[law]
@@ -194,9 +218,7 @@ def test_a_copy_and_a_fresh_start_take_the_same_path(law):
     m, d = load(world, IMPLICIT)
     run(m, d, 0.2)
     m.body_mass[1:] *= 2
-    fresh = mj.MjData(m)
-    for name in ("qpos", "qvel", "qacc_warmstart"):
-        getattr(fresh, name)[:] = getattr(d, name)
+    fresh = with_state_of(m, d)
     mj.mj_step1(m, d)
     copy = mj.MjData(m)
     mj.mj_copyData(copy, m, d)
@@ -254,6 +276,21 @@ def test_a_cloth_sleeps_until_a_ball_lands_on_it():
     assert d.ntree_awake == m.ntree
 
 
+@pytest.mark.parametrize("shape", [SOLID, 'dim="1" count="4 1 1" spacing=".05 1 1"'])
+def test_an_elastic_flex_sleeps_and_wakes_as_one(shape):
+    parts = ALONE + ('<edge equality="true"/>' if shape != SOLID else "")
+    m, d = load(FLOOR + flexcomp(f'{shape} pos="0 0 .052"', f'{RUBBER} damping=".01"', parts))
+    m.opt.enableflags |= mj.mjtEnableBit.mjENBL_SLEEP
+    counts = set()
+    for _ in range(1500):
+        mj.mj_step(m, d)
+        counts.add(d.ntree_awake)
+    assert counts == {0, m.ntree}
+    d.qvel[-1] = 0.1
+    mj.mj_step(m, d)
+    assert d.ntree_awake == m.ntree
+
+
 def test_cloth_hangs_on_a_rod_that_is_thinner_than_its_mesh():
     rod = '<geom type="capsule" size=".008" fromto="0 -1 0 0 1 0"/>'
     m, d = load(rod + CLOTH.format("f", 'pos="0 0 .015"', ALONE))
@@ -285,7 +322,11 @@ def test_self_collision_finds_the_pairs_that_a_search_of_all_does():
         return {(a, b) for a, b in np.argwhere(gaps < distance).tolist() if b > a + 1}
 
     assert found <= within(0.05)
-    assert len(found) == 50 or within(0.04) <= found
+    # Two elements that meet at a vertex have one contact there between them.
+    assert all(
+        any((a + i, b + j) in found for i in (-1, 0, 1) for j in (-1, 0, 1))
+        for a, b in within(0.04)
+    )
     assert len(found) > 10
 
 
@@ -308,9 +349,7 @@ def test_threads_and_remembered_pairs_do_not_change_the_result(edge):
     m, d = draped('integrator="implicitfast" solver="CG" tolerance="1e-6"', edge)
     run(m, d, 0.06)
     assert {(0, 1), (-1, 0)} <= set(map(tuple, d.contact.flex.tolist()))
-    fresh = mj.MjData(m)
-    for name in ("qpos", "qvel", "qacc_warmstart"):
-        getattr(fresh, name)[:] = getattr(d, name)
+    fresh = with_state_of(m, d)
     mj.mju_threadpool(fresh, 1)
     for data in (d, fresh):
         mj.mj_step(m, data, 8)
@@ -427,3 +466,31 @@ def test_the_gripper_lifts_its_egg():
     d.ctrl[1] = 0.1
     run(m, d, 0.5)
     assert d.body("egg").xpos[2] > 0.1
+
+
+def played(name, seconds):
+    """After the controls of each keyframe in turn."""
+    m, d = shipped(name, 0.002)
+    for controls in m.key_ctrl:
+        d.ctrl[:] = controls
+        run(m, d, seconds)
+    return d.flexvert_xpos
+
+
+def test_the_arm_folds_its_towel():
+    x = played("towel", 0.7)
+    assert np.ptp(x[:, 0]) == pytest.approx(0.15, abs=0.025)
+    assert np.median(x[:54, 2]) - np.median(x[-54:, 2]) == pytest.approx(0.004, abs=0.002)
+
+
+def test_the_cable_coils_about_itself():
+    x = played("cable", 4)
+    lowest = x[:, 2].argmin()
+    between = x[lowest - 12 : lowest - 2][::-1] - x[lowest + 3 : lowest + 13]
+    assert np.linalg.norm(between, axis=1).min() > 0.008
+    assert np.ptp(np.unwrap(np.arctan2(between[:, 1], between[:, 0]))) > np.pi
+
+
+def test_the_clay_keeps_its_dent():
+    top = played("clay", 0.6)[3::4, 2]
+    assert top[40] < np.median(top) - 0.02
