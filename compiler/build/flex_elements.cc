@@ -1,6 +1,7 @@
 // The stiffness of triangles and tetrahedra.
 #include "compiler/build/flexes.h"
 #include "engine/data/flex_material.h"
+#include "engine/data/neo_hookean.h"
 #include "engine/data/quirks.h"
 #include "engine/math/spatial/dihedral.h"
 #include "engine/math/spatial/linear_element.h"
@@ -78,6 +79,21 @@ void storeStretch(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
                     material.lambda * gram(i, j) * gram(k, l) + weave);
       }
     }
+  }
+}
+
+void storeNeoHookean(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
+  const FlexMesh mesh(build.m, flex.id);
+  build.m.flex_stiffnessadr[flex.id] = build.draft.extend(
+      &mjModel::nflexstiffness, static_cast<size_t>(kStretchEntries) * mesh.element_count);
+  const auto [lambda, mu] = Elasticity::ofSolid(flex.young, flex.poisson);
+  for (int e : mesh.elements()) {
+    const LinearElement element = elasticElement(3, mesh.cornersOf(e), rest);
+    NeoHookeanElement& own = neoHookeanElement(build.m, mesh, e);
+    own.mark = NeoHookeanElement::kMark;
+    own.mu = mu * element.measure;
+    own.bulk = (lambda + mu) * element.measure;
+    std::ranges::copy(element.gradients, own.gradients);
   }
 }
 
@@ -175,6 +191,7 @@ void storeHingesAsIn312(Build& build, const Flex& flex, std::span<const Vec3d> r
 
 void storeElementStiffness(Build& build, const Flex& flex, std::span<const Vec3d> rest) {
   if (!(flex.young > 0)) return;
+  if (flex.elastic3d) return storeNeoHookean(build, flex, rest);
   if (flex.dim == 3 || (flex.elastic2d & kStretches)) storeStretch(build, flex, rest);
   if (!(flex.elastic2d & kBends)) return;
   const bool as_in_312 = hasQuirk(build.spec.option, quirk::kWrongBending);

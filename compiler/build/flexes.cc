@@ -58,8 +58,8 @@ class FlexCompiler {
 
  private:
   void rejectUnsupported() const {
-    const std::pair<const char*, bool> uses[] = {
-        {"ipc", flex_.ipc}, {"adhesion", flex_.adhesion != 0}, {"elastic3d", flex_.elastic3d != 0}};
+    const std::pair<const char*, bool> uses[] = {{"ipc", flex_.ipc},
+                                                 {"adhesion", flex_.adhesion != 0}};
     for (const auto& [attribute, is_used] : uses) {
       if (is_used) fail("the attribute '{}' is not supported", attribute);
     }
@@ -95,6 +95,9 @@ class FlexCompiler {
     if ((flex_.young > 0 || flex_.elastic2d) && !(flex_.poisson >= 0 && flex_.poisson < 0.5)) {
       fail("poisson must be at least 0 and below 0.5");
     }
+    if (flex_.elastic3d != 0 && flex_.elastic3d != 1) fail("elastic3d must be 0 or 1");
+    if (flex_.elastic3d && (flex_.dim != 3 || flex_.order || flex_.stressyield[0] > 0))
+      fail("elastic3d is for a solid that is not interpolated and does not yield");
     // A class does not know the dimension, and gives its one number twice.
     const auto [in_stretch, in_bending] = flex_.stressyield;
     if (flex_.dim == 3 && in_bending > 0 && in_bending != in_stretch)

@@ -291,6 +291,9 @@ class Writer {
   }
 
   void writeOne(XmlNode& section, const Flex& flex) {
+    if (flex.elastic3d)
+      fail("MJCF has no attribute for the elastic3d of the flex '{}': save a binary model",
+           flex.name);
     XmlNode& node = addChild(section, "flex");
     const mjsFlex& start = writeIdentity(node, flex);
     writeRows<mjsFlex>(node, attributesOf<mjsFlex>(), flex, start);

@@ -44,7 +44,7 @@ void setSleepPolicies(Model& m) {
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     const bool is_elastic = mesh.bends() || mesh.stretches();
-    if (m.flex_edgeequality[f] || (is_elastic && !hasQuirk(m.opt, quirk::kWrongLameConstants)))
+    if (m.flex_edgeequality[f] || (is_elastic && !hasQuirk(m.opt, quirk::kElasticFlexesStayAwake)))
       continue;
     for (int body : mesh.bodies) keepAwake(body);
   }

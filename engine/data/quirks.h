@@ -275,6 +275,10 @@ constexpr Quirk kFlexcompIgnoresFrame{Quirk::k312, "A flexcomp in a `<frame>`",
     "Is placed by it", "Ignores it"};
 constexpr Quirk kLinesIgnoreYoung{Quirk::k312, "`young` on a flex of one dimension",
     "Makes an elastic rod", "Is ignored"};
+constexpr Quirk kElasticFlexesStayAwake{Quirk::k312, "An elastic flex with no equality",
+    "Sleeps as one", "Never sleeps"};
+constexpr Quirk kOnePointOnTriangles{Quirk::kBoth, "A flat face of a hull or a cylinder on a sheet",
+    "Has a patch of contacts on each triangle", "Has one"};
 constexpr Quirk kFlexSharesByDistance{Quirk::k312, "A contact on an element",
     "Is shared by its barycentric coordinates", "By the inverse distances of the corners"};
 constexpr Quirk kFewFlexContacts{Quirk::k312, "Contacts of a flex with free vertices",

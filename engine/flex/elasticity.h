@@ -27,6 +27,11 @@ void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, d
 void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
                          Assembly<Block3> assembly);
 
+// Tetrahedra of the other law. Their stiffness and their damping leave out its negative modes.
+void addNeoHookeanForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
+void addNeoHookeanStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
+                            Assembly<Block3> assembly);
+
 // The hinges of a sheet that is no Plate. Their stiffness is constant, and the same along every
 // axis.
 void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);

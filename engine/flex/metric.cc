@@ -1,5 +1,6 @@
 #include "engine/flex/metric.h"
 
+#include "engine/data/neo_hookean.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/passive.h"
@@ -129,6 +130,8 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
       addRodStiffness(m_, d, mesh, blocks);
     } else if (part.stretch && mesh.is_interpolated) {
       addPatchStiffness(mesh, pointPositions(d, mesh, arena), blocks);
+    } else if (isNeoHookean(m_, mesh)) {
+      addNeoHookeanStiffness(m_, d, mesh, blocks);
     } else if (part.stretch) {
       addStretchStiffness(m_, d, mesh, blocks);
     }
@@ -220,7 +223,8 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
 }
 
 double Metric::cost() const {
-  size_t thirds = int64_t{3} * quads() + 3 * (couplings.size() + added_couplings_.size()) + 30 * springs.size();
+  size_t thirds =
+      int64_t{3} * quads() + 3 * (couplings.size() + added_couplings_.size()) + 30 * springs.size();
   for (const Part& part : parts) {
     thirds += 3 * part.stencils->stretch.columns.size() + part.stencils->bending.columns.size() +
               3 * part.columns.size();

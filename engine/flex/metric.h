@@ -54,7 +54,8 @@ class Metric {
   // Assembles K into efm_K_val, unless that has been done since the rows were last made.
   Metric(const Model& m, WorldData& d, Arena& arena);
 
-  // The rest of a discrete step's metric. Each entry has a row, a column and a value, over the dofs.
+  // The rest of a discrete step's metric. Each entry has a row, a column and a value, over the
+  // dofs.
   void add(const auto& entries, Arena& arena) {
     if (entries.empty()) return;
     added_diagonal = zeros(arena);

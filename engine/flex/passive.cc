@@ -1,6 +1,7 @@
 #include "engine/flex/passive.h"
 
 #include "engine/collision/collision.h"
+#include "engine/data/neo_hookean.h"
 #include "engine/data/quirks.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/kinematics.h"
@@ -53,7 +54,7 @@ void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
     return quads;
   };
   PointForces forces{pointPositions(d, mesh, scratch.arena()), nullptr, zeros(), nullptr};
-  if (damping != 0 && (mesh.is_interpolated || mesh.bends())) {
+  if (damping != 0 && (mesh.is_interpolated || mesh.bends() || isNeoHookean(m, mesh))) {
     Quad* velocities = scratch.array<Quad>(mesh.pointCount());
     for (int p : mesh.points()) {
       velocities[p] = toQuad(pointVelocity(m, d, mesh.bodies[p], forces.positions[p]));
@@ -65,13 +66,15 @@ void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
   if (mesh.is_interpolated) {
     if (mesh.stretches()) addPatchForce(m, mesh, forces);
     if (mesh.bends()) addCreaseForce(m, mesh, forces, scratch.arena());
+  } else if (isNeoHookean(m, mesh)) {
+    addNeoHookeanForce(m, mesh, forces);
   } else if (isPlate(m, mesh)) {
     addPlateForce(m, d, mesh, forces);
   } else if (mesh.bends()) {
     addBendingForce(m, mesh, forces);
   }
   if (elastic == 0) forces.spring = zeros();
-  if (mesh.stretches() && !mesh.is_interpolated) {
+  if (mesh.stretches() && !mesh.is_interpolated && !isNeoHookean(m, mesh)) {
     addStretchForce(m, d, mesh, elastic, damping, forces.spring);
   }
 

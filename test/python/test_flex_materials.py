@@ -1,4 +1,4 @@
-"""Plasticity and woven shear against closed forms."""
+"""Plasticity, woven shear and the neo-Hookean solid against closed forms."""
 
 import numpy as np
 import pytest
@@ -100,6 +100,42 @@ def test_a_weave_has_its_own_shear_modulus_and_stretches_as_before(turn):
     assert energy(50, np.outer(weft, warp)) == pytest.approx(0.5 * 50 * 0.06 * 0.01, rel=1e-3)
     along = np.outer(warp, warp)
     assert energy(50, along) == pytest.approx(energy(0, along), rel=1e-6)
+
+
+def neo_hookean(material, option):
+    world = f"<worldbody>{flex(BAR, material)}</worldbody>"
+    spec = mj.MjSpec.from_string(f"<mujoco><option {WEIGHTLESS} {option}/>{world}</mujoco>")
+    spec.flexes[0].elastic3d = 1
+    return spec
+
+
+def test_a_neo_hookean_solid_has_the_stiffness_and_damping_of_the_other_at_rest():
+    material, option = 'young="1e4" poisson=".3" damping=".01"', 'integrator="discrete"'
+    nudge, velocity = 1e-8 * np.random.default_rng(0).normal(size=(2, 48))
+    found = []
+    for m in (neo_hookean(material, option).compile(), load(flex(BAR, material), option)[0]):
+        d = mj.MjData(m)
+        m.opt.gravity[:], d.qpos[:], d.qvel[:] = 0, nudge, 100 * velocity
+        mj.mj_forward(m, d)
+        found.append(d.qacc.copy())
+    np.testing.assert_allclose(*found, atol=1e-4 * abs(found[1]).max())
+
+
+@pytest.mark.parametrize("option", ["", 'integrator="discrete" solver="CG"'])
+@pytest.mark.parametrize("squash", [-1, -1.5])
+def test_a_neo_hookean_solid_recovers_from_flat_and_from_inside_out(squash, option):
+    m = neo_hookean('young="1e5" poisson=".4" damping=".005"', option).compile()
+    d = mj.MjData(m)
+    hold(m, d, m.body_pos[1:] * [0, 0, squash])
+    run(m, d, 1)
+    np.testing.assert_allclose(d.flexedge_length, m.flexedge_length0, atol=1e-4)
+    x = d.flexvert_xpos[m.flex_elem.reshape(-1, 4)]
+    assert (np.linalg.det(x[:, 1:] - x[:, :1]) < 0).all()  # as at rest
+
+
+def test_a_neo_hookean_solid_is_not_saved_as_the_other():
+    with pytest.raises(ValueError, match="no attribute for the elastic3d"):
+        neo_hookean('young="1e4"', "").to_xml()
 
 
 @pytest.mark.parametrize(

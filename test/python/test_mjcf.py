@@ -201,8 +201,8 @@ def test_flex_physics_that_is_not_there_is_refused_by_name(part, name):
 
 def test_it_is_refused_from_a_spec_too():
     spec = supple.MjSpec()
-    spec.worldbody.make_flex("f", count=[2, 2, 2]).elastic3d = 1
-    with pytest.raises(ValueError, match="'elastic3d' is not supported"):
+    spec.worldbody.make_flex("f", count=[2, 2, 2]).ipc = True
+    with pytest.raises(ValueError, match="'ipc' is not supported"):
         spec.compile()
 
 

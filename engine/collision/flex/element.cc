@@ -121,7 +121,8 @@ void addFlatPatch(const Shape& geom, const FlexElement& triangle, const ContactP
     point.pos -= point.normal * (0.5 * by);
     return point;
   };
-  const TriangleShape core(geom.model, {triangle.corners[0], triangle.corners[1], triangle.corners[2]});
+  const TriangleShape core(geom.model,
+                           {triangle.corners[0], triangle.corners[1], triangle.corners[2]});
   Manifold patch(manifold.margin + triangle.radius);
   addPatch(geom, core, grown(closest, -triangle.radius), patch);
   for (const ContactPoint& point : patch) manifold.add(grown(point, triangle.radius));
@@ -187,7 +188,7 @@ void geomElement(const Shape& geom, const FlexElement& element, Arena& scratch,
     return collideAsGeoms(geom, shape, scratch, manifold);
   const auto closest = closestPoints(geom, shape, manifold.margin, scratch);
   if (!closest) return;
-  if (element.size == 3 && isGuarded(geom.model.opt))
+  if (element.size == 3 && !hasQuirk(geom.model.opt, quirk::kOnePointOnTriangles))
     return addFlatPatch(geom, element, *closest, manifold);
   manifold.add(*closest);
 }
