@@ -326,7 +326,10 @@ void Scaling::scaleFlex(Flex& flex) {
   movePoints(*flex.nodebody, *flex.node);
   const Scale scale = scaleOf(flex);
   scaleContact(flex, scale);
-  changes_.multiply(flex.radius, scale.length);
+  // A box section sets the radius, unless the two already agree.
+  if (flex.section != mjFLEXSECTION_BOX || flex.dim != 1 ||
+      flex.radius == std::ranges::min(flex.sectionsize))
+    changes_.multiply(flex.radius, scale.length);
   if (flex.thickness > 0) changes_.multiply(flex.thickness, scale.length);
   changes_.multiply(flex.young, scale.unit_mass / scale.unit_length);
   changes_.multiply(flex.shear, scale.unit_mass / scale.unit_length);

@@ -10,12 +10,13 @@
 #include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
-namespace {
 
 bool isThin(const Model& m, int flex) {
   return m.flex_dim[flex] < 3 && m.flex_radius[flex] > 0 && !m.flex_passive[flex] &&
          FlexMesh(m, flex).hasFreeVertices();
 }
+
+namespace {
 
 // A fixed geom bears only the flex itself, which may sink into it as a light body would.
 double crossingDepth(const Model& m, int geom, int flex) {

@@ -5,6 +5,9 @@
 
 namespace supple {
 
+// Whether it is a sheet or a rope that can be kept from crossing.
+bool isThin(const Model& m, int flex);
+
 // Of a step at the given joint velocities.
 Impacts findFlexImpacts(const Model& m, const WorldData& d, const double* velocity,
                         Scratch& scratch);

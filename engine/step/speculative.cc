@@ -33,7 +33,7 @@ Impacts sweepStep(const Model& m, WorldData& d, const double* acceleration, Swee
   for (int i : upTo(std::ssize(lag))) velocity[i] += lag[i];
   zeroSleepingDofs(m, d, velocity);
   const Impacts of_geoms = findImpacts(m, d, velocity, rule, leniency, scratch);
-  if (m.nflex == 0 || !rule.guards) return of_geoms;
+  if (m.nflex == 0 || !(rule.guards || rule.cushions)) return of_geoms;
   const Impacts of_flexes = findFlexImpacts(m, d, velocity, scratch);
   return {joined(of_geoms.listed, of_flexes.listed, scratch),
           joined(of_geoms.missing, of_flexes.missing, scratch)};

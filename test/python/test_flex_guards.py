@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import supple as mj
 from flexes import ALONE, FLOOR, load, run
 
 CG = 'solver="CG" integrator="implicitfast"'
@@ -66,6 +67,15 @@ def test_pads_that_close_by_three_radii_in_a_step_stop_at_the_cloth(gap):
         run(m, d, m.opt.timestep)
         assert gap - d.qpos[:2].sum() > 0
     assert gap - d.qpos[:2].sum() > 1e-3
+
+
+@pytest.mark.parametrize("flag", ["mjENBL_HARD", "mjENBL_SPECULATIVE"])
+def test_pads_hold_it_under_the_flags_too(flag):
+    m, d = pinch(10)
+    m.opt.enableflags |= getattr(mj.mjtEnableBit, flag)
+    run(m, d, 0.5)
+    assert d.qpos[:2].sum() < 1e-3
+    assert d.flexvert_xpos[:, 2].max() > 0.07
 
 
 def test_a_cloth_falls_once_the_pads_open():

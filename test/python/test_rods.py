@@ -76,6 +76,12 @@ def test_a_box_section_has_two_stiffnesses(sizes, axis):
     assert d.flexvert_xpos[-1, axis] == pytest.approx(1e-3, rel=0.01)
 
 
+def test_a_frame_scales_a_box_section():
+    ribbon = rod('young="1e8" section="box" sectionsize=".004 .002"', attributes="")
+    m, _ = load(f'<frame scale="2">{ribbon}</frame>')
+    assert m.flex_radius[0] == 0.004
+
+
 def helix(material, parts=""):
     turns = np.linspace(0, 5, 8)
     points = np.c_[0.05 * np.cos(turns), 0.05 * np.sin(turns), 0.02 * turns]

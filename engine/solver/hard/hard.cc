@@ -4,6 +4,7 @@
 #include "engine/data/flex_mesh.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/flex_points.h"
+#include "engine/flex/sweep.h"
 #include "engine/solver/convergence.h"
 #include "engine/solver/flex/flexible.h"
 #include "engine/solver/hard/augmented_lagrangian.h"
@@ -80,7 +81,7 @@ class IslandProblem {
       const mjContact& contact = d_.contact[d_.efc_id[first]];
       if (last_ && contact.geom[0] >= 0) addHardContact(contact);
       if (goals_) addWithGoal(contact, goals_[d_.efc_id[first]]);
-      if (!last_ && !goals_ && !involvesFlex(contact)) addSpeculativeContact(contact);
+      if (!last_ && !goals_) addSpeculativeContact(contact);
     } else if (last_ && (first >= d_.ne || !isFlexEquality(m_.eq_type[d_.efc_id[first]]))) {
       addRows(first);
     }
@@ -123,9 +124,14 @@ class IslandProblem {
   }
 
   void addSpeculativeContact(const mjContact& contact) {
+    const int flex = contact.flex[1];
+    if (involvesFlex(contact) && (contact.geom[0] < 0 || !isThin(m_, flex))) return;
+    constexpr double kThickness = 4;  // radii, of whose cushion a sheet may use less than one
+    const Cushion cushion =
+        flex < 0 ? Cushion(m_, contact.geom[0], contact.geom[1])
+                 : Cushion(kThickness * m_.flex_radius[flex], m_.opt.timestep, false);
     const double gap = contact.dist - contact.includemargin;
-    const double goal =
-        hard::cushionedGoal(Cushion(m_, contact.geom[0], contact.geom[1]), gap, m_.opt.timestep);
+    const double goal = hard::cushionedGoal(cushion, gap, m_.opt.timestep);
     blocks_.push(
         {RowKind::kContact, ContactRows(d_, contact), true, gap, goal, isSpeculative(contact)});
   }
