@@ -27,14 +27,13 @@ struct Section {
   Vec3d reach;    // the greatest strain, for a unit of each curvature and of twist
 };
 
-// A box's second size is along z or, on a steep rod, along y.
+// A box's first size is along y or, if the rod starts within 60 degrees of y, along z.
 Vec3d firstDirector(const mjsFlex& flex, const Vec3d& tangent) {
-  constexpr double kSteep = 0.5;
-  const Vec3d up = Vec3d::axis(abs(tangent.z) < kSteep ? 2 : 1);
-  const Vec3d across = normalized(up - tangent * dot(up, tangent));
-  const bool is_tall =
-      flex.section == mjFLEXSECTION_BOX && flex.sectionsize[1] > flex.sectionsize[0];
-  return is_tall ? cross(tangent, across) : across;
+  const Vec3d axis = Vec3d::axis(abs(tangent.y) < 0.5 ? 1 : 2);
+  const Vec3d first = normalized(axis - tangent * dot(axis, tangent));
+  const bool is_wide =
+      flex.section == mjFLEXSECTION_BOX && flex.sectionsize[0] > flex.sectionsize[1];
+  return is_wide ? cross(tangent, first) : first;
 }
 
 // Gives false if an element has neither a joint nor a body to turn it.

@@ -12,6 +12,7 @@ THIN = 'thickness=".01" elastic2d='
 CASES = {
     "round rod": (ROD, 'shear="1e3"'),
     "ribbon": (ROD, 'section="box" sectionsize=".01 .002"'),
+    "tall ribbon": (ROD, 'section="box" sectionsize=".002 .01"'),
     "plate": (SHEET, f'{THIN}"bend"'),
     "shell": ('type="ellipsoid" count="3 3 3"', f'{THIN}"bend"'),
     "weave": (SHEET, f'{THIN}"stretch" shear="100"'),
