@@ -65,7 +65,9 @@ def errors_against_differences(simulation, inputs, random):
 def test_it_is_the_product_of_the_steps_matrices(seed):
     """Without the guards, whose state the matrices hold fixed."""
     cone = ["pyramidal", "elliptic"][seed % 2]
-    xml = random_model(seed, tendons=False, compat="4.2", cone=cone, **CONVERGED)
+    xml = random_model(
+        seed, shapes=SMOOTHLY_MEETING[seed % 3], tendons=False, compat="4.2", cone=cone, **CONVERGED
+    )
     model = supple.MjModel.from_xml_string(xml)
     data, random = supple.MjData(model), np.random.default_rng(seed)
     start = starts_of(model, 1)[0]
