@@ -9,7 +9,8 @@ namespace supple {
 ModelSnapshot::ModelSnapshot(const mjModel& m) {
   for (const ModelField& field : modelFields()) {
     const std::span<const std::byte> bytes = field.bytesIn(m);
-    if (!field.isArray() || bytes.empty() || isAsset(field)) continue;
+    const bool is_large = isAsset(field) && field.name != "hfield_size";
+    if (!field.isArray() || bytes.empty() || is_large) continue;
     // Arrays that follow each other in the model's buffer are compared at once.
     if (!stretches_.empty() &&
         stretches_.back().data() + alignUp(stretches_.back().size()) == bytes.data()) {

@@ -1,4 +1,4 @@
-// Tells whether a model has been edited, but for its assets.
+// Tells whether a model has been edited, but for the contents of its assets.
 #pragma once
 
 #include <span>

@@ -184,6 +184,22 @@ TEST_P(Differences, NeitherAllocateNorTrapAfterTheFirstCall) {
   EXPECT_EQ(count, 0);
 }
 
+TEST_P(Differences, WhenExactAllocateNothingOnAPathThatTheyHaveTaken) {
+  const Traps traps;
+  const Model m = loadScene();
+  const Data d = dataOf(m);
+  Jacobians out(m);
+  const auto follow = [&] {
+    mj_resetData(m.get(), d.get());
+    for (int call = 0; call < 4; call++) {
+      drive(m, d, GetParam().steps / 4);
+      mjd_transition(m.get(), d.get(), out.a.data(), out.b.data(), out.c.data(), nullptr);
+    }
+  };
+  follow();
+  EXPECT_EQ(allocationsOf(follow), 0);
+}
+
 TEST_P(Differences, DoNotDependOnEarlierCalls) {
   const Model m = loadScene();
   const Data used = dataOf(m);

@@ -7,6 +7,7 @@
 #include "engine/batch/lanes/callback_inputs.h"
 #include "engine/batch/lanes/pack_step.h"
 #include "engine/batch/lanes/sloped_collision.h"
+#include "engine/data/first_guess.h"
 #include "engine/data/model_snapshot.h"
 #include "generated/kernel.h"
 
@@ -137,6 +138,8 @@ class Transition final : public Cache {
         stepped_row_(row_.size()),
         lone_(plan_.model) {
     log_.is_one_world = true;
+    log_.pairs.reserve(firstGuessOfPackedContacts(model_));
+    log_.points.reserve(firstGuessOfPackedContacts(model_));
   }
 
   bool suits(const mjModel& m) const { return snapshot_.matches(m); }
