@@ -107,7 +107,7 @@ class SceneFlattener {
     if (embedded->mHeight != 0) return -1;  // these formats hold whole files, and never bare pixels
     const File image{"an image in it",
                      {reinterpret_cast<const char*>(embedded->pcData), embedded->mWidth}};
-    return MeshReading::addImage(file_.path, image, mesh_.paint);
+    return reading_.addImage(file_.path, image, mesh_.paint);
   }
 
   // Assimp makes up a material for what has none.

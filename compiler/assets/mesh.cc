@@ -126,13 +126,23 @@ std::string unescaped(std::string name) {
   return name;
 }
 
+std::optional<File> fileBeside(const std::filesystem::path& beside, const std::string& name,
+                               const MemoryFiles* memory) {
+  const std::filesystem::path folder = folderAround(beside);
+  const std::filesystem::path as_written = portablePath(name);
+  const std::filesystem::path as_uri = portablePath(unescaped(name));
+  const std::array paths{folder / as_written, folder / as_uri, folder / as_written.filename(),
+                         folder / as_uri.filename()};
+  return findFile(paths, memory);
+}
+
 // A mesh can do without an image.
 template <class Read>
-int unlessItFails(const std::filesystem::path& mesh, Read read) {
+int unlessItFails(MeshReading& reading, const std::filesystem::path& mesh, Read read) {
   try {
     return read();
   } catch (const Error& error) {
-    reportWarning(fmt::format("'{}' is drawn without a texture: {}", mesh.string(), error.what()));
+    reading.warn(fmt::format("'{}' is drawn without a texture: {}", mesh.string(), error.what()));
     return -1;
   }
 }
@@ -148,21 +158,37 @@ Paint::Color Paint::colorOf(const Vec3d& rgb) {
 
 std::optional<File> MeshReading::findCompanion(const std::filesystem::path& beside,
                                                const std::string& name) {
-  sought_companions = true;
-  const std::filesystem::path folder = folderAround(beside);
-  const std::filesystem::path as_written = portablePath(name);
-  const std::filesystem::path as_uri = portablePath(unescaped(name));
-  const std::array paths{folder / as_written, folder / as_uri, folder / as_written.filename(),
-                         folder / as_uri.filename()};
-  std::optional<File> found = findFile(paths, memory);
-  if (found && std::ranges::count(companions, found->path, &File::path) == 0)
-    companions.push_back(*found);
-  return found;
+  searches.push_back({beside, name, {}});  // it counts even if it fails
+  return searches.back().found = fileBeside(beside, name, memory);
+}
+
+bool MeshReading::findsAgain(const CompanionSearch& search) const {
+  try {
+    const std::optional<File> now = fileBeside(search.beside, search.name, memory);
+    if (!now || !search.found) return !now && !search.found;
+    return now->path == search.found->path && now->contents == search.found->contents;
+  } catch (const Error&) {
+    return false;  // reading the mesh will tell what is wrong
+  }
+}
+
+std::vector<File> MeshReading::companions() const {
+  std::vector<File> files;
+  for (const CompanionSearch& search : searches) {
+    if (search.found && std::ranges::count(files, search.found->path, &File::path) == 0)
+      files.push_back(*search.found);
+  }
+  return files;
+}
+
+void MeshReading::warn(const std::string& message) {
+  has_warned = true;
+  reportWarning(message);
 }
 
 int MeshReading::addImage(const std::filesystem::path& beside, const std::string& name,
                           Paint& paint) {
-  return unlessItFails(beside, [&] {
+  return unlessItFails(*this, beside, [&] {
     const std::optional<File> image = findCompanion(beside, name);
     if (!image) fail("there is no file '{}'", name);
     return addImage(beside, *image, paint);
@@ -170,7 +196,7 @@ int MeshReading::addImage(const std::filesystem::path& beside, const std::string
 }
 
 int MeshReading::addImage(const std::filesystem::path& beside, const File& image, Paint& paint) {
-  return unlessItFails(beside, [&] {
+  return unlessItFails(*this, beside, [&] {
     paint.images.push_back(readPngOrJpeg(image, 3));
     return static_cast<int>(paint.images.size()) - 1;
   });

@@ -36,20 +36,32 @@ struct MeshData {
   Paint paint;
 };
 
+// A search for a file that a mesh names.
+struct CompanionSearch {
+  std::filesystem::path beside;
+  std::string name;
+  std::optional<File> found;
+};
+
 // How a mesh file is to be read, and the other files that it turned out to need.
 struct MeshReading {
   // A file that another names. If it is not at that path, it may be right beside the other.
   std::optional<File> findCompanion(const std::filesystem::path& beside, const std::string& name);
+  // Whether a search would end as it did.
+  bool findsAgain(const CompanionSearch& search) const;
+  // Those found, each once.
+  std::vector<File> companions() const;
+  void warn(const std::string& message);
   // These give its place among the images, or else warn and give -1.
   int addImage(const std::filesystem::path& beside, const std::string& name, Paint& paint);
-  static int addImage(const std::filesystem::path& beside, const File& image, Paint& paint);
+  int addImage(const std::filesystem::path& beside, const File& image, Paint& paint);
 
   const mjOption& option;
   const MemoryFiles* memory = nullptr;
   bool with_paint = false;
   bool as_ros = false;
-  bool sought_companions = false;
-  std::vector<File> companions;
+  bool has_warned = false;
+  std::vector<CompanionSearch> searches;
 };
 
 // The format is told by the media type, or if that is empty, by the extension.

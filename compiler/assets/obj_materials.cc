@@ -26,7 +26,7 @@ ObjMaterials::ObjMaterials(const File& obj, MeshReading& reading) {
       for (std::string_view name : splitWords(names)) take(name);
     });
   } catch (const Error& error) {
-    reportWarning(
+    reading.warn(
         fmt::format("'{}' is drawn without its materials: {}", obj.path.string(), error.what()));
   }
 }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "compiler/assets/concavity.h"
+#include "compiler/assets/hull_graph.h"
 #include "compiler/assets/mass.h"
 #include "compiler/build/draft.h"
 #include "compiler/build/scaling.h"
@@ -23,9 +24,11 @@ struct MeshPlan : MeshData {
   MassProperties mass;  // at unit density, in that frame
   Bounds bounds;
   std::vector<Triangle> hull;
+  HullGraph graph;
   std::vector<Polygon> polygons;
   std::vector<TreeNode> tree;  // over the faces
   Concavity concavity;
+  uint64_t serial = 0;  // which no other plan has had; 0 if it is not kept in the cache
 };
 
 // What is worked out about an element of the tree, before bodies are fused and ids are final.
@@ -84,7 +87,7 @@ class Build : public PerKind<Pointers> {
   ModelDraft draft;
   Model& m = draft.model();
   std::unordered_map<const Element*, Placement> placements;
-  std::unordered_map<const Element*, MeshPlan> meshes;
+  std::unordered_map<const Element*, std::shared_ptr<const MeshPlan>> meshes;
   std::set<const Body*> spring_bodies;  // which have no mass, and touch nothing
 
  private:
@@ -155,6 +158,10 @@ void storePluginStates(Build& build);
 
 // For the finished model, since a tendon's spring gets its length with the constants.
 void storePlasticKeys(Build& build, Model& m);
+
+// Before the constants of the finished model are derived, and after.
+void recallMeshConstants(Build& build, Model& m);
+void keepMeshConstants(Build& build, Model& m);
 
 void warnOfLooseFlexes(Build& build);
 // Warns of a flex that is too stiff to be integrated explicitly, if compat makes it so.

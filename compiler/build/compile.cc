@@ -143,7 +143,9 @@ void deriveConstants(Build& build, mjModel& model) {
   for (int k : upTo(model.nkey)) api::mj_normalizeQuat(&model, model.key_qpos + k * model.nq);
   model.opt.enableflags &= ~mjENBL_SLEEP;  // the constants are those of a model that is awake
   const DataPtr data(api::mj_makeData(&model));
+  recallMeshConstants(build, view(&model));
   kernels().compileModel(view(&model), view(data.get()));
+  keepMeshConstants(build, view(&model));
   tuneSprings(build, view(&model));
   storePlasticKeys(build, view(&model));
   checkFlexStability(build, view(&model));

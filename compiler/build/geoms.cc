@@ -21,7 +21,7 @@ void storeFluid(Model& m, const Geom& geom) {
 // It is given in the frame that the geom has before that moves to the center of its mesh.
 void storeSurfaceVelocity(Build& build, const Geom& geom) {
   if (geom.meshname->empty()) return;
-  const MeshPlan& mesh = build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
+  const MeshPlan& mesh = *build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
   Pose shift = mesh.frame;
   if (!hasMeshShape(geom.type) && geom.origin->compiler.fitaabb)
     shift.pos = shift * mesh.bounds.center();

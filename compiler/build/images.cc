@@ -1,4 +1,7 @@
 // Height fields, textures and materials.
+#include <fmt/ranges.h>
+
+#include "compiler/assets/cache.h"
 #include "compiler/assets/image_file.h"
 #include "compiler/build/build.h"
 #include "compiler/build/stopwatch.h"
@@ -37,7 +40,10 @@ Grid loadGrid(const Build& build, const HeightField& field) {
   const File file = build.readAsset(field, *field.file);
   if (field.content_type->empty() ? lowercase(file.path.extension().string()) == ".png"
                                   : *field.content_type == "image/png") {
-    return gridOf(readPngLevels(file), hasQuirk(build.spec.option, quirk::kEightBitHeights));
+    const auto levels = cached(
+        {"levels", file.contents}, [&] { return readPngLevels(file); },
+        [](const Levels& read) { return std::span(read.values).size_bytes(); });
+    return gridOf(*levels, hasQuirk(build.spec.option, quirk::kEightBitHeights));
   }
   BinaryReader reader(file);
   Grid grid{reader.integer(), reader.integer()};
@@ -84,12 +90,35 @@ bool isKtx(const Texture& texture, const std::filesystem::path& path) {
   return *texture.content_type == "image/ktx" || lowercase(path.extension().string()) == ".ktx";
 }
 
-Image loadImage(Build& build, const Texture& texture, const std::string& name) {
+using SharedImage = std::shared_ptr<const Image>;
+
+SharedImage share(Image image) { return std::make_shared<const Image>(std::move(image)); }
+
+size_t bytesOf(const Image& image) { return image.bytes.capacity(); }
+
+SharedImage loadImage(Build& build, const Texture& texture, const std::string& name) {
   const File file = build.readAsset(texture, name);
-  if (isKtx(texture, file.path)) return loadKtx(build, texture, file);
-  Image image = readPngOrJpeg(file, texture.nchannel);
-  image.flip(texture.hflip, texture.vflip);
-  return image;
+  if (isKtx(texture, file.path)) return share(loadKtx(build, texture, file));
+  const std::string recipe =
+      fmt::format("image {} {} {}", texture.nchannel, texture.hflip, texture.vflip);
+  const auto decode = [&] {
+    Image image = readPngOrJpeg(file, texture.nchannel);
+    image.flip(texture.hflip, texture.vflip);
+    return image;
+  };
+  return cached({recipe, file.contents}, decode, bytesOf);
+}
+
+// The recipe lists all that generateTexture reads. Plain colors are as quick to paint as to copy.
+SharedImage builtinImage(const Texture& texture, const mjOption& option) {
+  if (texture.builtin != mjBUILTIN_GRADIENT && texture.mark != mjMARK_RANDOM)
+    return share(generateTexture(texture, option));
+  const std::string recipe =
+      fmt::format("builtin {} {} {} {} {} {} {} {} {} {} {}", int{texture.builtin},
+                  int{texture.type}, texture.width, texture.height, texture.nchannel,
+                  fmt::join(texture.rgb1, " "), fmt::join(texture.rgb2, " "), int{texture.mark},
+                  fmt::join(texture.markrgb, " "), texture.random, option.compat);
+  return cached({recipe, {}}, [&] { return generateTexture(texture, option); }, bytesOf);
 }
 
 // Collects the faces of a cube. Those never given are of the color rgb1.
@@ -118,14 +147,15 @@ class CubeAssembler {
   const Texture& texture_;
 };
 
-Image cubeFromGrid(const Texture& texture, Image sheet) {
+SharedImage cubeFromGrid(const Texture& texture, const SharedImage& image) {
+  const Image& sheet = *image;
   const auto [rows, columns] = texture.gridsize;
   const int64_t side = sheet.width / columns, cells = int64_t{rows} * columns;
   if (side * columns != sheet.width || side * rows != sheet.height) {
     fail("an image of {} by {} pixels is not a grid of {} by {} squares", sheet.width, sheet.height,
          columns, rows);
   }
-  if (cells == 1) return sheet;  // it serves for all six faces
+  if (cells == 1) return image;  // it serves for all six faces
   if (cells != static_cast<int64_t>(strnlen(texture.gridlayout, sizeof texture.gridlayout))) {
     fail("gridlayout needs a character for each of the {} cells", cells);
   }
@@ -136,10 +166,10 @@ Image cubeFromGrid(const Texture& texture, Image sheet) {
     assembler.copyFace(static_cast<int>(face), sheet, cell / columns * side, cell % columns * side,
                        side);
   }
-  return assembler.cube;
+  return share(std::move(assembler.cube));
 }
 
-Image makeTexture(Build& build, const Texture& texture) {
+SharedImage makeTexture(Build& build, const Texture& texture) {
   if (!texture.data->empty()) {
     limits.pixels.check(1.0 * texture.width * texture.height);
     const int64_t size = int64_t{texture.width} * texture.height * texture.nchannel;
@@ -148,25 +178,25 @@ Image makeTexture(Build& build, const Texture& texture) {
     Image image(texture.width, texture.height, texture.nchannel);
     std::memcpy(image.bytes.data(), texture.data->data(), size);
     image.flip(texture.hflip, texture.vflip);
-    return image;
+    return share(std::move(image));
   }
-  if (texture.builtin != mjBUILTIN_NONE) return generateTexture(texture, build.spec.option);
+  if (texture.builtin != mjBUILTIN_NONE) return builtinImage(texture, build.spec.option);
   if (!texture.file->empty()) {
-    Image image = loadImage(build, texture, *texture.file);
+    SharedImage image = loadImage(build, texture, *texture.file);
     if (texture.type == mjTEXTURE_2D) return image;
-    if (isKtx(texture, *texture.file) && hasCubeFaces(image)) return image;
-    return cubeFromGrid(texture, std::move(image));
+    if (isKtx(texture, *texture.file) && hasCubeFaces(*image)) return image;
+    return cubeFromGrid(texture, image);
   }
-  if (texture.type == mjTEXTURE_2D) return {};
+  if (texture.type == mjTEXTURE_2D) return share({});
   CubeAssembler assembler(texture);
   for (int face : upTo(kCubeFaces)) {
     if ((*texture.cubefiles)[face].empty()) continue;
-    const Image image = loadImage(build, texture, (*texture.cubefiles)[face]);
-    if (image.width != image.height)
+    const SharedImage image = loadImage(build, texture, (*texture.cubefiles)[face]);
+    if (image->width != image->height)
       fail("the face '{}' is not square", (*texture.cubefiles)[face]);
-    assembler.copyFace(face, image, 0, 0, image.width);
+    assembler.copyFace(face, *image, 0, 0, image->width);
   }
-  return assembler.cube;
+  return share(std::move(assembler.cube));
 }
 
 // Why its file alone cannot stand for it, or null.
@@ -235,7 +265,8 @@ void storeTextures(Build& build) {
   build.storePlain<Texture>(&mjModel::ntex);
   build.each<Texture>([&](Texture& texture) {
     if (isLeftInFile(build, texture)) return storeReference(build, texture);
-    const Image image = makeTexture(build, texture);
+    const SharedImage made = makeTexture(build, texture);
+    const Image& image = *made;
     if (image.bytes.empty()) fail("it needs a file or a builtin pattern");
     const int id = texture.id;
     const bool from_file = texture.builtin == mjBUILTIN_NONE;
@@ -248,8 +279,10 @@ void storeTextures(Build& build) {
     m.tex_nchannel[id] = image.channels;
     m.tex_pathadr[id] = build.storePath(texture, *texture.file);
     m.tex_adr[id] = m.ntexdata;
-    build.draft.extend(&mjModel::ntexdata, image.bytes.size());
-    std::memcpy(m.tex_data + m.tex_adr[id], image.bytes.data(), image.bytes.size());
+    build.draft.reserve(&mjModel::ntexdata, image.bytes.size());
+    build.draft.fillLater([id, made](Model& m) {
+      std::memcpy(m.tex_data + m.tex_adr[id], made->bytes.data(), made->bytes.size());
+    });
   });
   build.storePlain<Material>(&mjModel::nmat);
   build.each<Material>([&](Material& material) {

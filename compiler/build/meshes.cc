@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <atomic>
 #include <map>
 
 #include "compiler/assets/cache.h"
@@ -154,6 +155,7 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, Use
   for (Vec3d& vertex : plan.vertices) plan.bounds.include(vertex = to_principal * vertex);
   for (Vec3d& normal : plan.normals) normal = to_principal.quat * normal;
   watch.switchTo(mjCTIMER_MESH_POLYGON);
+  plan.graph = graphOf(plan.hull);
   plan.polygons = mergeCoplanar(plan.vertices, plan.hull);
   if (use == Use::kSurface) plan.concavity = concavityOf(plan.vertices, plan.faces, plan.hull);
 
@@ -163,33 +165,74 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, Use
 }
 
 size_t bytesOf(const MeshPlan& plan) {
-  const auto sum = [](const auto&... lists) { return (std::span(lists).size_bytes() + ...); };
+  const auto sum = [](const auto&... lists) { return ((lists.capacity() * sizeof lists[0]) + ...); };
   size_t bytes = sum(plan.vertices, plan.normals, plan.texcoords, plan.faces, plan.face_normals,
                      plan.face_texcoords, plan.hull, plan.polygons, plan.tree,
-                     plan.concavity.ridges, plan.concavity.face_ridges, plan.paint.faces);
+                     plan.concavity.ridges, plan.concavity.face_ridges, plan.paint.faces,
+ plan.graph.entries, plan.graph.vertex_blocks, plan.graph.block_ids);
   for (const Image& image : plan.paint.images) bytes += sum(image.bytes);
   for (const Polygon& polygon : plan.polygons) bytes += sum(polygon.outline, polygon.vertices);
   return bytes;
 }
 
-// The key lists all that prepareMesh reads of a mesh that comes from one file.
-MeshPlan cachedMesh(const Build& build, const Mesh& mesh, Use use, bool with_paint) {
+// A plan, and what it was made from besides its key in the cache.
+struct CachedMesh {
+  bool isCurrent(const File& file, const MeshReading& reading) const {
+    const auto endsAlike = [&](const CompanionSearch& s) { return reading.findsAgain(s); };
+    return searches.empty() || (path == file.path && std::ranges::all_of(searches, endsAlike));
+  }
+
+  size_t bytes() const {
+    size_t sum = sizeof *this + bytesOf(plan);
+    for (const CompanionSearch& search : searches)
+      sum += sizeof search + (search.found ? search.found->contents.size() : 0);
+    return sum;
+  }
+
+  MeshPlan plan;
+  std::filesystem::path path;
+  std::vector<CompanionSearch> searches;
+};
+
+// The numbers that a mesh gives in place of a file.
+std::string bytesOfLists(const Mesh& mesh) {
+  std::string bytes;
+  const auto append = [&](const auto* list) {
+    bytes += fmt::format("{}:", list->size());
+    if (list->empty()) return;
+    bytes.append(reinterpret_cast<const char*>(list->data()), std::span(*list).size_bytes());
+  };
+  for (const auto* list : {mesh.uservert, mesh.usernormal, mesh.usertexcoord}) append(list);
+  for (const auto* list : {mesh.userface, mesh.userfacenormal, mesh.userfacetexcoord}) append(list);
+  return bytes;
+}
+
+// The recipe lists all the settings that prepareMesh reads. A mesh that gave a warning is not
+// kept, so that it gives it each time.
+std::shared_ptr<const MeshPlan> cachedMesh(const Build& build, const Mesh& mesh, Use use,
+                                           bool with_paint) {
   MeshReading reading = readingOf(build, mesh, with_paint);
-  if (mesh.file->empty() || mesh.plugin.active || !mesh.uservert->empty())
-    return prepareMesh(build, mesh, {}, use, reading);
-  const File file = build.readAsset(mesh, *mesh.file);
-  std::string key =
-      fmt::format("{} {} {} {} {} {} {} {} {} {} {} {} {}\n", file.path.extension().string(),
-                  *mesh.content_type, fmt::join(mesh.refpos, " "), fmt::join(mesh.refquat, " "),
-                  fmt::join(mesh.scale, " "), fmt::join(mesh.stretch, " "), mesh.maxhullvert,
-                  int{mesh.inertia}, mesh.smoothnormal, static_cast<int>(use), with_paint, mesh.ros,
-                  build.spec.option.compat) +
-      file.contents;
+  const bool has_file = !mesh.file->empty(), has_lists = !mesh.uservert->empty();
+  if (mesh.plugin.active || has_file == has_lists)
+    return std::make_shared<const MeshPlan>(prepareMesh(build, mesh, {}, use, reading));
+  const File file = has_file ? build.readAsset(mesh, *mesh.file) : File{{}, bytesOfLists(mesh)};
+  const std::string recipe = fmt::format(
+      "mesh {} {} {} {} {} {} {} {} {} {} {} {} {}/{}", has_file, fmt::join(mesh.refpos, " "),
+      fmt::join(mesh.refquat, " "), fmt::join(mesh.scale, " "), fmt::join(mesh.stretch, " "),
+      mesh.maxhullvert, int{mesh.inertia}, mesh.smoothnormal, static_cast<int>(use), with_paint,
+      mesh.ros, build.spec.option.compat, file.path.extension().string(), *mesh.content_type);
+  const AssetCache::Key key{recipe, file.contents};
   AssetCache& cache = AssetCache::shared();
-  if (const auto known = cache.find(key)) return *static_cast<const MeshPlan*>(known.get());
-  const auto plan = std::make_shared<const MeshPlan>(prepareMesh(build, mesh, file, use, reading));
-  if (!reading.sought_companions) cache.add(std::move(key), plan, bytesOf(*plan));
-  return *plan;
+  auto entry = std::static_pointer_cast<const CachedMesh>(cache.find(key));
+  if (!entry || !entry->isCurrent(file, reading)) {
+    MeshPlan plan = prepareMesh(build, mesh, file, use, reading);
+    static std::atomic<uint64_t> plans_made;
+    if (!reading.has_warned) plan.serial = ++plans_made;
+    entry = std::make_shared<const CachedMesh>(
+        CachedMesh{std::move(plan), file.path, std::move(reading.searches)});
+    if (!reading.has_warned) cache.add(key, entry, entry->bytes());
+  }
+  return {entry, &entry->plan};
 }
 
 }  // namespace

@@ -55,7 +55,7 @@ Vec3d fitPrimitive(mjtGeom type, const Vec3d& box, bool enclose) {
 
 void shapeFromMesh(const Build& build, const Geom& geom, Placement& placed) {
   if (!std::isnan(geom.fromto[0])) fail("mesh and fromto cannot both be given");
-  const MeshPlan& mesh = build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
+  const MeshPlan& mesh = *build.meshes.at(&build.find(mjOBJ_MESH, *geom.meshname));
   placed.pose = placed.pose * mesh.frame;
   if (hasMeshShape(geom.type)) {
     if (geom.type == mjGEOM_MESH && geom.typeinertia == mjINERTIA_SHELL)
@@ -100,7 +100,7 @@ void shapeSite(const Build& build, const Site& site, Placement& placed) {
   if ((site.type == mjGEOM_MESH) == site.meshname->empty())
     fail("a site of type mesh must name its mesh, and no other may");
   if (site.type != mjGEOM_MESH) return checkSize(site.type, placed.size);
-  const Bounds& bounds = build.meshes.at(&build.find(mjOBJ_MESH, *site.meshname)).bounds;
+  const Bounds& bounds = build.meshes.at(&build.find(mjOBJ_MESH, *site.meshname))->bounds;
   placed.size = max(abs(bounds.low), abs(bounds.high));
 }
 

@@ -133,6 +133,7 @@ int64_t linkPluginSensor(Build& build, const Sensor& sensor) {
       capableInstance(build, sensor.plugin, mjPLUGIN_SENSOR).id;
   const mjpPlugin& code = pluginOf(*raw(m), instance);
   m.sensor_needstage[sensor.id] = sensorStage(code);
+  build.draft.fillReserved();
   const int count = code.nsensordata(raw(m), instance, sensor.id);
   if (count < 0) fail("the plugin '{}' gives it a negative size", code.name);
   return count;
@@ -142,6 +143,7 @@ void storePluginStates(Build& build) {
   Model& m = build.m;
   build.each<Plugin>([&](const Plugin& instance) {
     const mjpPlugin& code = codeOf(instance);
+    if (code.nstate) build.draft.fillReserved();
     const int count = code.nstate ? code.nstate(raw(m), instance.id) : 0;
     if (count < 0) fail("the plugin '{}' gives its state a negative size", code.name);
     m.plugin_statenum[instance.id] = count;

@@ -222,7 +222,7 @@ std::vector<File> companionsOf(const Spec& spec, const Element& asset, const Fil
   if (!mayHaveCompanions(file, type)) return {};
   MeshReading reading{spec.option, spec.files.get(), true};
   blame(asset, [&] { readMesh(file, type, reading); });
-  return std::move(reading.companions);
+  return reading.companions();
 }
 
 std::unique_ptr<Spec> flatten(const Spec& spec) {

@@ -8,10 +8,12 @@
 #else
 #include <dlfcn.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <unistd.h>
 #endif
 
 #include <cstdlib>
+#include <memory>
 #include <string>
 #include <system_error>
 
@@ -23,6 +25,8 @@ namespace supple::os {
 
 void* allocateAligned(size_t alignment, size_t bytes) { return _aligned_malloc(bytes, alignment); }
 void freeAligned(void* memory) { _aligned_free(memory); }
+void preferHugePages(void* /*memory*/, size_t /*bytes*/) {}
+void callAroundFork(void (* /*before*/)(), void (* /*after*/)()) {}
 
 const char* libraryExtension() { return ".dll"; }
 
@@ -57,6 +61,14 @@ void* allocateAligned(size_t alignment, size_t bytes) {
 }
 void freeAligned(void* memory) { std::free(memory); }
 
+void preferHugePages([[maybe_unused]] void* memory, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr size_t kHugePage = size_t{2} << 20;
+  if (std::align(kHugePage, kHugePage, memory, bytes))
+    madvise(memory, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+#endif
+}
+
 const char* libraryExtension() {
 #ifdef __APPLE__
   return ".dylib";
@@ -78,6 +90,7 @@ std::tm localTime(std::time_t time) {
 
 int processId() { return getpid(); }
 bool callAfterFork(void (*function)()) { return pthread_atfork(nullptr, nullptr, function) == 0; }
+void callAroundFork(void (*before)(), void (*after)()) { pthread_atfork(before, after, after); }
 
 std::FILE* openFile(const std::filesystem::path& path, const char* mode) {
   return std::fopen(path.c_str(), (std::string(mode) + 'e').c_str());

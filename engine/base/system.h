@@ -11,6 +11,8 @@ namespace supple::os {
 // Null if there is no memory. The size is a multiple of the alignment.
 void* allocateAligned(size_t alignment, size_t bytes);
 void freeAligned(void* memory);
+// For memory that is about to be written in full, which then takes far fewer page faults.
+void preferHugePages(void* memory, size_t bytes);
 
 // The extension of a shared library's file, with its dot.
 const char* libraryExtension();
@@ -22,6 +24,8 @@ std::tm localTime(std::time_t time);
 int processId();
 // Has the child of each later fork call this. Gives false if there is no memory for that.
 bool callAfterFork(void (*function)());
+// `after` is called in both processes.
+void callAroundFork(void (*before)(), void (*after)());
 
 // As std::fopen, but for any path, and not inherited by other programs.
 std::FILE* openFile(const std::filesystem::path& path, const char* mode);

@@ -1,5 +1,6 @@
 #include "engine/data/allocation.h"
 
+#include "engine/base/system.h"
 #include "engine/data/field.h"
 #include "engine/data/first_guess.h"
 #include "engine/data/parallel.h"
@@ -34,6 +35,7 @@ template <class Record>
 void allocateBuffer(const mjModel& m, Record& record) {
   record.nbuffer = static_cast<mjtSize>(bufferSize<Record>(m));
   pointInto(allocateAligned(record.nbuffer), m, record);
+  if constexpr (std::is_same_v<Record, mjModel>) os::preferHugePages(record.buffer, record.nbuffer);
   std::memset(record.buffer, 0, record.nbuffer);
 }
 

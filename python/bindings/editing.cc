@@ -16,8 +16,8 @@
 #include "compiler/xml/reader.h"
 #include "engine/base/log.h"
 #include "generated/tools.h"
-#include "python/bindings/fields.h"
 #include "python/bindings/loading.h"
+#include "python/bindings/spec_members.h"
 
 namespace supple::python {
 namespace {
@@ -25,35 +25,6 @@ namespace {
 using namespace nb::literals;
 using Path = std::filesystem::path;
 constexpr auto kBorrowed = nb::rv_policy::reference;
-
-uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
-template <class T>
-T& at(uintptr_t address) {
-  return *std::bit_cast<T*>(address);
-}
-
-uintptr_t structOf(Element& element) {
-  if (element.elemtype == mjOBJ_MODEL) return addressOf(static_cast<mjSpec*>(element.owner));
-  if (element.elemtype == mjOBJ_DEFAULT)
-    return addressOf(static_cast<mjsDefault*>(static_cast<ClassHandle*>(&element)));
-  uintptr_t address = 0;
-  withType(element,
-           [&]<class N>(N& node) { address = addressOf(static_cast<typename N::Struct*>(&node)); });
-  return address;
-}
-
-// Python reaches an element only through here. So a run of edits can put off the search for the
-// dependents of what it deletes, and can trust that no keyframe has changed in between.
-void prepareToUse(Spec& spec, int type) {
-  if (!isInTree(static_cast<mjtObj>(type))) removeDependents(spec);
-  if (type == mjOBJ_KEY) spec.keys_are_split = false;
-}
-
-bool isDeleted(Element& element) {
-  prepareToUse(*element.owner, element.elemtype);
-  return element.isDeleted();
-}
 
 // Gives what `work` does, and a Python warning for each of the compiler's.
 template <class Work>
@@ -80,60 +51,6 @@ auto checked(Result (*function)(Arguments...)) {
   };
 }
 
-template <class T>
-void bindContainer(nb::module_& module, const std::string& type) {
-  module.def(("get_" + type).c_str(), [](uintptr_t address) -> const T& { return at<T>(address); });
-  module.def(("set_" + type).c_str(),
-             [](uintptr_t address, T value) { at<T>(address) = std::move(value); });
-}
-
-template <class T>
-void bindBytes(nb::module_& module, const std::string& type) {
-  module.def(("get_" + type).c_str(), [](uintptr_t address) {
-    const auto& list = at<std::vector<T>>(address);
-    return nb::bytes(list.data(), list.size() * sizeof(T));
-  });
-  module.def(("set_" + type).c_str(), [](uintptr_t address, const nb::bytes& bytes) {
-    const std::span values(static_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
-    at<std::vector<T>>(address).assign(values.begin(), values.end());
-  });
-}
-
-template <class T>
-void bindRecordAt(nb::module_& module, const std::string& type) {
-  module.def(("view_" + type).c_str(), [](nb::handle owner, uintptr_t address) {
-    return nb::cast(&at<T>(address), nb::rv_policy::reference_internal, owner);
-  });
-  module.def(("copy_" + type).c_str(),
-             [](uintptr_t address, const T& value) { at<T>(address) = value; });
-}
-
-template <class T>
-void bindArray(nb::module_& module, const std::string& type) {
-  module.def(("array_" + type).c_str(), [](nb::handle owner, uintptr_t address, int64_t length) {
-    const Field field{.type = kFieldType<T>, .element_size = sizeof(T)};
-    return viewOf(field, {&at<T>(address), length, 1, sizeof(T), true}, owner);
-  });
-}
-
-void bindMembers(nb::module_& module) {
-  bindArray<double>(module, "double");
-  bindArray<float>(module, "float");
-  bindArray<int>(module, "int");
-  bindContainer<mjString>(module, "mjString");
-  bindContainer<mjStringVec>(module, "mjStringVec");
-  bindContainer<mjIntVecVec>(module, "mjIntVecVec");
-  bindContainer<mjFloatVecVec>(module, "mjFloatVecVec");
-  bindBytes<int>(module, "mjIntVec");
-  bindBytes<float>(module, "mjFloatVec");
-  bindBytes<double>(module, "mjDoubleVec");
-  bindBytes<std::byte>(module, "mjByteVec");
-  bindRecordAt<mjOption>(module, "mjOption");
-  bindRecordAt<mjVisual>(module, "mjVisual");
-  bindRecordAt<mjStatistic>(module, "mjStatistic");
-  bindRecordAt<mjLROpt>(module, "mjLROpt");
-}
-
 std::pair<Element*, std::vector<Element*>> attached(Element& place, Element& part,
                                                     const std::string& prefix,
                                                     const std::string& suffix) {
@@ -143,17 +60,10 @@ std::pair<Element*, std::vector<Element*>> attached(Element& place, Element& par
 
 void bindElement(nb::module_& module) {
   nb::class_<Element>(module, "Element")
-      .def_prop_rw(
-          "name", [](Element& self) { return self.name; }, checked(setName))
-      .def_prop_ro("id", [](Element& self) { return isDeleted(self) ? -1 : self.id; })
       .def_prop_ro("deleted", isDeleted)
       .def_prop_ro("type", [](Element& self) { return int{self.elemtype}; })
       .def_prop_ro("address", structOf)
-      .def_prop_ro("origin", [](Element& self) { return addressOf(&self.origin->compiler); })
-      .def_prop_ro(
-          "parent", [](Element& self) -> Element* { return self.parent; }, kBorrowed)
-      .def_prop_ro(
-          "frame", [](Element& self) -> Element* { return self.frame; }, kBorrowed);
+      .def_prop_ro("origin", [](Element& self) { return addressOf(&self.origin->compiler); });
 
   module.def("add", checked(+[](Element& container, int type, Element* defaults) {
                prepareToUse(*container.owner, type);
@@ -163,20 +73,11 @@ void bindElement(nb::module_& module) {
              "container"_a, "type"_a, "defaults"_a.none(), kBorrowed);
   module.def("add_free_joint", checked(+[](Element& in) -> Element* { return &addFreeJoint(in); }),
              kBorrowed);
-  module.def(
-      "list",
-      [](Element& container, int type, bool deep) {
-        prepareToUse(*container.owner, type);
-        return elementsIn(container, static_cast<mjtObj>(type), deep);
-      },
-      kBorrowed);
-  module.def(
-      "find",
-      [](Element& container, int type, const std::string& name) {
-        prepareToUse(*container.owner, type);
-        return findElement(container, static_cast<mjtObj>(type), name);
-      },
-      kBorrowed);
+  module.def("list", wrapAll);
+  module.def("find", [](Element& container, int type, const std::string& name, nb::handle spec) {
+    prepareToUse(*container.owner, type);
+    return wrap(findElement(container, static_cast<mjtObj>(type), name), spec);
+  });
   module.def("attach", attached, kBorrowed);
   module.def("set_frame", checked(+[](Element& element, Element* frame) {
                setFrame(element, static_cast<Frame*>(frame));
@@ -186,8 +87,6 @@ void bindElement(nb::module_& module) {
                return &turnIntoFrame(static_cast<Body&>(body));
              }),
              kBorrowed);
-  module.def(
-      "class_of", [](Element& element) -> Element* { return &classOf(element); }, kBorrowed);
   module.def("set_class", setClass);
 }
 
@@ -367,7 +266,7 @@ void bindSpec(nb::module_& module) {
 
 void bindEditing(nb::module_& module) {
   nb::module_ editing = module.def_submodule("_editing");
-  bindMembers(editing);
+  bindSpecMembers(editing);
   bindElement(editing);
   bindKinds(editing);
   bindSpec(editing);

@@ -16,6 +16,12 @@ struct Extent {
 
 nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner);
 
+// A flat array of `array_type`, which is derived from NumPy's.
+nb::object copyOfNumbers(nb::handle array_type, FieldType type, const void* numbers, int64_t count);
+
+// Empty unless it is a NumPy array of doubles that lie in a row.
+std::span<const double> flatDoubles(nb::handle value);
+
 // Of a field in the struct itself.
 nb::object readField(const Field& field, void* record, nb::handle owner);
 void writeField(const Field& field, void* record, nb::handle value, nb::handle owner);

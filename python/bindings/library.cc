@@ -41,7 +41,7 @@ void bindPlugins(nb::module_& module) {
 void bindCache(nb::module_& module) {
   const nb::class_<mjCache> type(module, "_MjCache");
   module.def("mj_getCache", api::mj_getCache, nb::rv_policy::reference,
-             "The cache of meshes that all compilations share.");
+             "The cache of assets that all compilations share.");
   const auto bind = [&]<class Result, class Cache>(const char* name, Result (*function)(Cache*),
                                                    const char* doc) {
     module.def(name, function, "cache"_a, doc);

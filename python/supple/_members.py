@@ -1,4 +1,7 @@
-"""Python attributes for the members of the spec's C structs, from the table of their offsets."""
+"""Python attributes for the members of the spec's C structs, from the table of their offsets.
+
+The library reads them and sets the usual values. Each `put` here converts or refuses the others.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +31,8 @@ VECTORS: dict[str, Any] = {
 # Arrays whose last numbers may be left out.
 PARTIAL = ("size", "stiffness", "damping", "gear", "prm", "data", "friction", "solref", "solimp")
 
+ARRAY = "numpy.ndarray[Any, Any]"
+
 Get = Callable[[Any], Any]
 Set = Callable[[Any, Any], None]
 
@@ -45,11 +50,13 @@ def returning(hint: str, function: Callable[..., Any]) -> Callable[..., Any]:
 class Struct:
     """A C struct at an address, in memory that `_keeper` keeps alive."""
 
-    __slots__ = ("__weakref__", "_keeper", "_start")
+    __slots__ = ("__weakref__", "_keeper", "_own", "_start")
     _classes: ClassVar[dict[str, type[Struct]]] = {}
     _members: ClassVar[list[str]]
     _start: int
     _keeper: Any
+    _own: Any  # the library's element, if the struct is one, or else None
+    _address: Any = property(_editing.start_of)  # which fails if that has been deleted
 
     def __init_subclass__(cls, struct: str = "") -> None:
         if not struct:
@@ -59,18 +66,13 @@ class Struct:
         cls._members = [member[0] for member in members]
         for name, *layout in members:
             if not hasattr(cls, name):
-                get, put = _accessors(name, *layout)
-                setattr(cls, name, property(returning(_hint(*layout), get), put))
+                setattr(cls, name, property(*_accessors(name, *layout)))
 
     @classmethod
     def _at(cls, address: int, keeper: Any) -> Any:
         struct = object.__new__(cls)
-        struct._start, struct._keeper = address, keeper
+        struct._start, struct._keeper, struct._own = address, keeper, None
         return struct
-
-    @property
-    def _address(self) -> int:
-        return self._start
 
     def _assign(self, other: Any) -> None:
         for name in self._members:
@@ -85,13 +87,18 @@ class Struct:
 class Vector(np.ndarray[Any, Any]):
     """A copy of a C++ vector that writes its changes back. A view would dangle when that grows."""
 
-    _store: Callable[[Any], None] | None = None
+    __slots__ = ("_source",)
+    _source: tuple[Set, Struct]
 
     def __setitem__(self, key: Any, value: Any) -> None:
         super().__setitem__(key, value)
         root = self.base if isinstance(self.base, Vector) else self
-        if root._store:
-            root._store(root)
+        if hasattr(root, "_source"):
+            put, owner = root._source
+            put(owner, root)
+
+
+_editing.set_classes(Struct, Vector)
 
 
 class Items(list[Any]):
@@ -111,13 +118,9 @@ class Items(list[Any]):
         self[len(self) :] = [item]
 
 
-def _scalar(name: str, kind: str, offset: int) -> tuple[Get, Set]:
+def _scalar(name: str, kind: str, offset: int) -> Any:
     enum = None if kind in NUMBERS else getattr(_supple, kind)
     ctype = NUMBERS.get(kind, ctypes.c_int)
-
-    def get(self: Struct) -> Any:
-        value = ctype.from_address(self._address + offset).value
-        return enum(value) if enum else value
 
     def put(self: Struct, value: Any) -> None:
         stored = ctype.from_address(self._address + offset)
@@ -129,15 +132,14 @@ def _scalar(name: str, kind: str, offset: int) -> tuple[Get, Set]:
         except (TypeError, ValueError):
             raise TypeError(f"{name} cannot be {value!r}") from None
 
-    return get, put
+    if enum:
+        return _editing.enum(kind, offset, put, {int(member): member for member in enum})
+    native = getattr(_editing, f"number_{kind.replace('mjtNum', 'double')}")
+    return native(type(ctype().value).__name__, offset, put)
 
 
 def _array(name: str, kind: str, offset: int, length: int) -> tuple[Get, Set]:
     partial = name.endswith(PARTIAL) or name.startswith(PARTIAL)
-    view = getattr(_editing, f"array_{kind.replace('mjtNum', 'double')}")
-
-    def get(self: Struct) -> Any:
-        return view(self, self._address + offset, length)
 
     def put(self: Struct, value: Any) -> None:
         numbers = np.ravel(value)
@@ -148,7 +150,9 @@ def _array(name: str, kind: str, offset: int, length: int) -> tuple[Get, Set]:
             raise error(f"{name} takes {'up to ' * partial}{length} numbers, not {value!r}")
         get(self)[: len(numbers)] = numbers
 
-    return get, put
+    native = getattr(_editing, f"array_{kind.replace('mjtNum', 'double')}")
+    get, quick_put = native(ARRAY, offset, put, length, 1 if partial else length)
+    return get, quick_put
 
 
 def _letters(name: str, offset: int, length: int) -> tuple[Get, Set]:
@@ -162,22 +166,18 @@ def _letters(name: str, offset: int, length: int) -> tuple[Get, Set]:
             raise LengthError(f"{name} takes at most {length} letters, not {value!r}")
         ctypes.memmove(self._address + offset, text.ljust(length, b"\0"), length)
 
-    return get, put
+    return returning("list[Any]", get), put
 
 
 def _pointee(self: Struct, offset: int) -> int:
     return ctypes.c_size_t.from_address(self._address + offset).value
 
 
-def _container(name: str, kind: str, offset: int) -> tuple[Get, Set]:
+def _container(name: str, kind: str, offset: int) -> Any:
     read, write = getattr(_editing, f"get_{kind}"), getattr(_editing, f"set_{kind}")
 
     def get(self: Struct) -> Any:
         value = read(_pointee(self, offset))
-        if kind in VECTORS:
-            vector = Vector(len(value) // VECTORS[kind]().itemsize, VECTORS[kind], bytearray(value))
-            vector._store = lambda numbers: put(self, numbers)
-            return vector
         return Items(value, lambda items: put(self, items)) if isinstance(value, list) else value
 
     def put(self: Struct, value: Any) -> None:
@@ -195,36 +195,24 @@ def _container(name: str, kind: str, offset: int) -> tuple[Get, Set]:
         except (TypeError, ValueError):
             raise TypeError(f"{name} cannot be {value!r}") from None
 
-    return get, put
+    if kind == "mjString":
+        return _editing.string("str", offset, put)
+    if kind in VECTORS:
+        return getattr(_editing, f"vector_{kind}")(ARRAY, offset, put, Vector)
+    return returning("bytes" if kind == "mjByteVec" else "list[Any]", get), put
 
 
 def _record(kind: str, offset: int) -> tuple[Get, Set]:
     view, copy = getattr(_editing, f"view_{kind}"), getattr(_editing, f"copy_{kind}")
-    return (
-        lambda self: view(self, self._address + offset),
-        lambda self, value: copy(self._address + offset, value),
-    )
+    return view("M" + kind[1:], offset), lambda self, value: copy(self._address + offset, value)
 
 
 def _inner(kind: str, offset: int, pointer: bool) -> tuple[Get, Set]:
-    def get(self: Struct) -> Any:
-        address = _pointee(self, offset) if pointer else self._address + offset
-        return Struct._classes[kind]._at(address, self)
-
+    get = _editing.inner("M" + kind[1:], offset, pointer, Struct._classes, kind)
     return get, lambda self, value: get(self)._assign(value)
 
 
-def _hint(kind: str, _offset: int, length: int, pointer: bool) -> str:
-    if kind in VECTORS or (length and kind != "char"):
-        return "np.ndarray[Any, Any]"
-    if kind in NUMBERS:
-        return type(NUMBERS[kind]().value).__name__
-    if kind.startswith("mjs") or not (pointer or length):
-        return kind if kind.startswith("mjt") else "M" + kind[1:]
-    return {"mjString": "str", "mjByteVec": "bytes"}.get(kind, "list[Any]")
-
-
-def _accessors(name: str, kind: str, offset: int, length: int, pointer: bool) -> tuple[Get, Set]:
+def _accessors(name: str, kind: str, offset: int, length: int, pointer: bool) -> Any:
     if kind.startswith("mjs"):
         return _inner(kind, offset, pointer)
     if pointer:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-import weakref
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, Protocol
 
@@ -31,8 +31,12 @@ __all__ = [
 IN_BODIES = ("body", "frame", "joint", "geom", "site", "camera", "light")
 FORMS = ("axisangle", "xyaxes", "zaxis", "euler")
 
-# An element has one Python object at a time. That keeps its spec, and so its address, alive.
-_objects: weakref.WeakValueDictionary[int, MjsElement] = weakref.WeakValueDictionary()
+ORIENTATIONS = frozenset(prefix + form for prefix in ("", "i") for form in ("quat", *FORMS))
+# Keywords of the add_ methods that have rules which assignment has not.
+SPECIAL = frozenset(("size", "textures", "gridlayout"))
+
+#: Gives the Python object of one of the library's elements in a spec, or None.
+wrap = _editing.wrap
 
 
 class Owner(Protocol):
@@ -46,6 +50,7 @@ class Owner(Protocol):
     def _supply_files(self, vfs: Any = None) -> None: ...
 
 
+@functools.cache
 def type_of(word: str) -> int:
     return int(mjtObj[f"mjOBJ_{word.upper()}"])
 
@@ -62,52 +67,53 @@ def class_of(word: str) -> str:
     return MjsElement._kinds[type_of(word)].__name__
 
 
-def wrap(element: Any, spec: Owner) -> Any:
-    """The Python object of one of the library's elements, or None."""
-    if element is None:
-        return None
-    address = element.address
-    if (known := _objects.get(address)) is None:
-        known = _objects[address] = MjsElement._kinds[element.type]._at(address, spec)
-        known._own = element
-        known._was_moved = False
-    return known
-
-
 def add(container: Any, word: str, default: MjsDefault | None, values: dict[str, Any]) -> Any:
     """Adds an element to a spec, a body or a frame. If a value is refused, nothing is added."""
-    if not isinstance(default, MjsDefault | None):
+    if default is not None and not isinstance(default, MjsDefault):
         raise TypeError(f"default must be an MjsDefault, not {default!r}")
     added = _editing.add(container._element, type_of(word), default and default._element)
     return _filled(wrap(added, container._spec), values)
 
 
 def _filled(element: MjsElement, values: dict[str, Any]) -> Any:
-    given = {name: value for name, value in values.items() if value is not None}
     try:
-        for prefix in ("", "i"):
-            forms = [form for form in ("quat", *FORMS) if prefix + form in given]
-            if len(forms) > 1:
-                raise ValueError(f"only one of {', '.join(prefix + f for f in forms)} can be given")
-            if forms and hasattr(element, prefix + "alt"):
-                alternative = getattr(element, prefix + "alt")
-                alternative.type = mjtOrientation[f"mjORIENTATION_{forms[0].upper()}"]
-                if forms[0] in FORMS:
-                    setattr(alternative, forms[0], given.pop(prefix + forms[0]))
-        for name, value in given.items():
-            if not isinstance(getattr(type(element), name, None), property):
+        if not ORIENTATIONS.isdisjoint(values):
+            values = _oriented(element, values)
+        attributes = _attributes_of(type(element))
+        for name, value in values.items():
+            if value is None:
+                continue
+            if name not in attributes:
                 raise TypeError(f"{type(element).__name__} has no attribute {name!r}")
-            _set_from_keyword(element, name, value)
+            setattr(element, name, _of_keyword(element, name, value) if name in SPECIAL else value)
     except (TypeError, ValueError):
         element._spec._keeper.remove(element._element)
         raise
     return element
 
 
-def _set_from_keyword(element: MjsElement, name: str, value: Any) -> None:
-    """The add_ methods have a few rules that assignment does not."""
-    if name == "size" and isinstance(element.size, np.ndarray):
-        element.size = np.zeros_like(element.size)
+@functools.cache
+def _attributes_of(kind: Any) -> frozenset[str]:
+    return frozenset(name for name in dir(kind) if isinstance(getattr(kind, name, None), property))
+
+
+def _oriented(element: MjsElement, values: dict[str, Any]) -> dict[str, Any]:
+    """Sets the orientations that are not quaternions, and gives the other values."""
+    given = {name: value for name, value in values.items() if value is not None}
+    for prefix in ("", "i"):
+        forms = [form for form in ("quat", *FORMS) if prefix + form in given]
+        if len(forms) > 1:
+            raise ValueError(f"only one of {', '.join(prefix + f for f in forms)} can be given")
+        if forms and (alternative := getattr(element, prefix + "alt", None)):
+            alternative.type = mjtOrientation[f"mjORIENTATION_{forms[0].upper()}"]
+            if forms[0] in FORMS:
+                setattr(alternative, forms[0], given.pop(prefix + forms[0]))
+    return given
+
+
+def _of_keyword(element: MjsElement, name: str, value: Any) -> Any:
+    if name == "size" and isinstance(size := element.size, np.ndarray):
+        size.fill(0)
     elif name == "textures" and isinstance(value, list | tuple):
         value = [*value, *[""] * (mjtTextureRole.mjNTEXROLE - len(value))]
     elif name == "gridlayout":
@@ -115,7 +121,15 @@ def _set_from_keyword(element: MjsElement, name: str, value: Any) -> None:
             raise LengthError(f"gridlayout takes {len(element.gridlayout)} letters, not {value!r}")
         if any(len(letter) != 1 for letter in value):
             raise ValueError(f"gridlayout takes one letter for each cell, not {value!r}")
-    setattr(element, name, value)
+    return value
+
+
+def _converts(kind: type[Struct], name: str) -> Callable[[Callable[[Any], Any]], None]:
+    """Passes what is assigned to an attribute through the decorated function."""
+    plain = vars(kind)[name]
+    return lambda convert: setattr(
+        kind, name, plain.setter(lambda self, value: plain.fset(self, convert(value)))
+    )
 
 
 def _texts(**values: Any) -> list[tuple[str, str]]:
@@ -148,12 +162,13 @@ class MjsOrientation(Struct, struct="mjsOrientation"):
         last = max((m for m in _editing.MEMBERS if m[0] == "mjsOrientation"), key=lambda m: m[3])
         self._keeper = ctypes.create_string_buffer(last[3] + last[4] * 8)
         self._start = ctypes.addressof(self._keeper)
+        self._own = None
 
 
 class MjsElement(Struct):
     """What all elements have."""
 
-    __slots__ = ("_own", "_was_moved")
+    __slots__ = ("_was_moved",)
     _kinds: ClassVar[dict[int, type[MjsElement]]] = {}
     _word: ClassVar[str]
 
@@ -162,58 +177,35 @@ class MjsElement(Struct):
             super().__init_subclass__(struct="m" + cls.__name__[1:])
             cls._word = cls.__name__[3:].lower()
             MjsElement._kinds[type_of(cls._word)] = cls
+            _editing.set_class_of_kind(type_of(cls._word), cls)
 
     def __init__(self) -> None:
         raise TypeError("an element is made by one of the add_ methods")
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self.name!r}>" if hasattr(self, "_own") else "<defaults>"
+        return f"<{type(self).__name__} {self.name!r}>" if self._own else "<defaults>"
 
-    @property
-    def _element(self) -> Any:
-        if not hasattr(self, "_own"):
-            raise AttributeError("the values of a default class are not an element")
-        if self._own.deleted:
-            raise ValueError(f"{self!r} has been deleted")
-        return self._own
-
-    @property
-    def _address(self) -> int:
-        return int(self._element.address) if hasattr(self, "_own") else self._start
+    _element: Any = property(_editing.element_of)
+    name: Any = property(
+        _editing.name_of, _editing.rename, doc="It can still be read after it has been deleted."
+    )
+    id: Any = property(_editing.id_of, doc="Its id in the last compiled model, or -1.")
 
     @property
     def _spec(self) -> Owner:
-        spec: Owner = self._keeper if hasattr(self, "_own") else self._keeper._spec
+        spec: Owner = self._keeper if self._own else self._keeper._spec
         return spec
-
-    @property
-    def name(self) -> str:
-        """It can still be read after the element has been deleted."""
-        return str((self._own if hasattr(self, "_own") else self._element).name)
-
-    @name.setter
-    def name(self, name: str) -> None:
-        self._element.name = name
-
-    @property
-    def id(self) -> int:
-        """Its id in the last compiled model, or -1."""
-        return int((self._own if hasattr(self, "_own") else self._element).id)
 
     @property
     def compiler(self) -> Any:
         """The options of the spec that it was made in."""
         return MjsCompiler._at(self._element.origin, self)
 
-    @property
-    def classname(self) -> Any:
-        """Its default class. Setting that changes none of its values."""
-        return wrap(_editing.class_of(self._element), self._spec)
-
-    @classname.setter
-    def classname(self, default: MjsDefault) -> None:
-        _editing.set_class(self._element, default.name)
-
+    classname: Any = property(
+        _editing.class_of,
+        lambda self, default: _editing.set_class(self._element, default.name),
+        doc="Its default class. Setting that changes none of its values.",
+    )
     default = classname
 
 
@@ -222,23 +214,14 @@ class MjsDefault(MjsElement):
 
     __slots__ = ()
 
-    @property  # type: ignore[misc]
-    def name(self) -> str:
-        return str(self._own.name)
+    name = property(_editing.name_of)
 
 
 class _InBody(MjsElement):
     __slots__ = ()
 
-    @property
-    def parent(self) -> Any:
-        """The body that it is in."""
-        return wrap(self._element.parent, self._spec)
-
-    @property
-    def frame(self) -> Any:
-        """The frame that it is in, or None."""
-        return wrap(self._element.frame, self._spec)
+    parent: Any = property(_editing.parent_of, doc="The body that it is in.")
+    frame: Any = property(_editing.frame_of, doc="The frame that it is in, or None.")
 
     def set_frame(self, frame: MjsFrame | None) -> None:
         if not isinstance(frame, MjsFrame | None):
@@ -261,9 +244,10 @@ class MjsFrame(_Place):
 
     __slots__ = ()
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        uniform = name == "scale" and np.size(value) == 1
-        super().__setattr__(name, np.repeat(value, 3) if uniform else value)
+
+@_converts(MjsFrame, "scale")
+def _along_each_axis(scale: Any) -> Any:
+    return np.repeat(scale, 3) if np.size(scale) == 1 else scale
 
 
 class MjsSite(_Place):
@@ -280,19 +264,17 @@ class MjsBody(_InBody):
             raise TypeError(f"a free joint takes name, align and group, but not {min(others)}")
         return _filled(wrap(_editing.add_free_joint(self._element), self._spec), values)
 
-    def _list(self, kind: int, deep: bool) -> list[Any]:
-        return [wrap(found, self._spec) for found in _editing.list(self._element, kind, deep)]
-
     def find_all(self, kind: Any) -> list[Any]:
         """All elements of a kind, such as "geom" or mjOBJ_GEOM, at any depth below it."""
         word = kind if isinstance(kind, str) else mjtObj(kind).name[6:].lower()
         if word not in IN_BODIES:
             raise ValueError(f"a body holds only these kinds: {', '.join(IN_BODIES)}")
-        return self._list(type_of(word), deep=True)
+        found: list[Any] = _editing.list(self._element, type_of(word), True, self._keeper)
+        return found
 
     def find_child(self, name: str) -> Any:
         """The body of this name at any depth below it, or None."""
-        return wrap(_editing.find(self._element, type_of("body"), name), self._spec)
+        return _editing.find(self._element, type_of("body"), name, self._keeper)
 
     def attach_frame(
         self, frame: MjsFrame, prefix: str | None = None, suffix: str | None = None
@@ -333,18 +315,16 @@ def _give_methods(word: str) -> None:
             return add(default, word, None, values)
         return add(self, word, default, values)
 
-    def children(self: MjsBody) -> list[Any]:
-        return self._list(type_of(word), deep=False)
-
     def following(self: MjsBody, child: MjsElement) -> Any:
         siblings = [*children(self), None]
         return siblings[siblings.index(child) + 1]
 
     kind = class_of(word)
+    children = _editing.children(f"list[{kind}]", type_of(word))
     add_one.__doc__ = f"Adds a {word}, and gives it. Each keyword sets the attribute of its name."
     setattr(MjsFrame, f"add_{word}", returning(kind, add_one))
     setattr(MjsBody, f"add_{word}", add_one)
-    setattr(MjsBody, plural(word), property(returning(f"list[{kind}]", children)))
+    setattr(MjsBody, plural(word), property(children))
     setattr(MjsBody, f"first_{word}", lambda self: next(iter(children(self)), None))
     setattr(MjsBody, f"next_{word}", following)
 
@@ -356,18 +336,18 @@ class MjsPlugin(MjsElement):
 
     @property
     def _element(self) -> Any:
-        if hasattr(self, "_own"):
+        if self._own:
             return super()._element
         return _editing.instance_of(self._keeper._element, self._address)
 
     @property
     def name(self) -> str:
-        return str(self._own.name if hasattr(self, "_own") else _editing.get_mjString(self._name))
+        return str(_editing.name_of(self) if self._own else _editing.get_mjString(self._name))
 
     @name.setter
     def name(self, name: str) -> None:
-        if hasattr(self, "_own"):
-            self._element.name = name
+        if self._own:
+            _editing.rename(self, name)
         else:
             _editing.set_mjString(self._name, name)
 
@@ -389,7 +369,7 @@ class MjsPlugin(MjsElement):
         if other._spec is not self._spec:
             raise ValueError("the plugin is in another spec")
         super()._assign(other)
-        self.active = other.active or hasattr(other, "_own")
+        self.active = other.active or other._own is not None
         _editing.link(self._address, other._element if self.active else None)
 
 
@@ -582,20 +562,24 @@ class MjsMesh(MjsElement):
 class MjsMaterial(MjsElement):
     __slots__ = ()
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "textures" and len(value) != mjtTextureRole.mjNTEXROLE:
-            roles = int(mjtTextureRole.mjNTEXROLE)
-            raise LengthError(f"textures takes {roles} names, one for each role, not {value!r}")
-        super().__setattr__(name, value)
+
+@_converts(MjsMaterial, "textures")
+def _one_for_each_role(textures: Any) -> Any:
+    if len(textures) != mjtTextureRole.mjNTEXROLE:
+        roles = int(mjtTextureRole.mjNTEXROLE)
+        raise LengthError(f"textures takes {roles} names, one for each role, not {textures!r}")
+    return textures
 
 
 class MjsFlex(MjsElement):
     __slots__ = ()
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name == "material" and isinstance(value, str):
-            value = [value] if value else []
-        super().__setattr__(name, value)
+
+@_converts(MjsFlex, "material")
+def _as_list(material: Any) -> Any:
+    if isinstance(material, str):
+        return [material] if material else []
+    return material
 
 
 class MjsSensor(MjsElement):

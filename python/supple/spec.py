@@ -93,6 +93,7 @@ class MjSpec(Struct, struct="mjSpec"):
         self._keeper = native or _editing.new()
         self._element = self._keeper.handle
         self._start = self._element.address
+        self._own = None
         self._listed = {}
         self.assets = dict(assets or {})
         self.override_assets = True
@@ -272,7 +273,7 @@ class MjSpec(Struct, struct="mjSpec"):
         moves = source is not host and not host.copy_during_attach
         if part is source:
             source._whole()
-        elif source is host and part._was_moved and not host.copy_during_attach:
+        elif source is host and hasattr(part, "_was_moved") and not host.copy_during_attach:
             raise ValueError(
                 f"{part!r} has been moved into this spec already: set copy_during_attach to "
                 "attach a copy"
@@ -322,7 +323,7 @@ class MjSpec(Struct, struct="mjSpec"):
 
     def _list(self, word: str) -> list[Any]:
         """A spec that has been attached goes on listing what has left it."""
-        own = [wrap(e, self) for e in _editing.list(self._element, type_of(word), True)]
+        own: list[Any] = _editing.list(self._element, type_of(word), True, self)
         if not self.parent:
             return own
         listed = [element for element in self._listed[word] if not element._own.deleted]
@@ -333,12 +334,9 @@ class MjSpec(Struct, struct="mjSpec"):
         for element in self._listed.get(word, ()):
             if name and element.name == name and not element._own.deleted:
                 return element
-        return wrap(_editing.find(self._element, type_of(word), name), self)
+        return _editing.find(self._element, type_of(word), name, self)
 
-    @property
-    def worldbody(self) -> MjsBody:
-        world: MjsBody = wrap(self._keeper.world, self)
-        return world
+    worldbody: Any = property(_editing.world_of)
 
     @property
     def timer(self) -> Any:
@@ -388,8 +386,11 @@ def _give_methods(word: str) -> None:
         return added
 
     def find(self: MjSpec, name: str) -> Any:
-        return self._find(word, name)
+        if self._listed:
+            return self._find(word, name)
+        return _editing.find(self._element, number, name, self)
 
+    number = type_of(word)
     kind = class_of(word)
     find.__doc__ = f"The {word} of this name, or None."
     add_one.__doc__ = f"Adds a {word}, and gives it. Each keyword sets the attribute of its name."
