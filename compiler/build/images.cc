@@ -118,7 +118,8 @@ SharedImage builtinImage(const Texture& texture, const mjOption& option) {
                   int{texture.type}, texture.width, texture.height, texture.nchannel,
                   fmt::join(texture.rgb1, " "), fmt::join(texture.rgb2, " "), int{texture.mark},
                   fmt::join(texture.markrgb, " "), texture.random, option.compat);
-  return cached({recipe, {}}, [&] { return generateTexture(texture, option); }, bytesOf);
+  return cached(
+      {recipe, {}}, [&] { return generateTexture(texture, option); }, bytesOf);
 }
 
 // Collects the faces of a cube. Those never given are of the color rgb1.

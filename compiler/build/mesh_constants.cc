@@ -23,7 +23,8 @@ std::vector<std::span<std::byte>> tablesOf(Model& m, int mesh) {
   add(m.mesh_extrema, mesh, 1);
   add(m.mesh_polynormal, m.mesh_polyadr[mesh], m.mesh_polynum[mesh]);
   const Hull hull(m, mesh);
-  if (hull.grid.cellCount() > 0) add(m.mesh_graph, hull.starts - m.mesh_graph, hull.grid.cellCount());
+  if (hull.grid.cellCount() > 0)
+    add(m.mesh_graph, hull.starts - m.mesh_graph, hull.grid.cellCount());
   if (const int row = m.mesh_hullvertadr[mesh]; row >= 0) {
     const int first = m.mesh_hullblk[row][0], end = m.mesh_hullblk[row + hull.size - 1][1];
     add(m.mesh_hulledge_vert, first, end - first);

@@ -165,11 +165,13 @@ MeshPlan prepareMesh(const Build& build, const Mesh& mesh, const File& file, Use
 }
 
 size_t bytesOf(const MeshPlan& plan) {
-  const auto sum = [](const auto&... lists) { return ((lists.capacity() * sizeof lists[0]) + ...); };
+  const auto sum = [](const auto&... lists) {
+    return ((lists.capacity() * sizeof lists[0]) + ...);
+  };
   size_t bytes = sum(plan.vertices, plan.normals, plan.texcoords, plan.faces, plan.face_normals,
                      plan.face_texcoords, plan.hull, plan.polygons, plan.tree,
                      plan.concavity.ridges, plan.concavity.face_ridges, plan.paint.faces,
- plan.graph.entries, plan.graph.vertex_blocks, plan.graph.block_ids);
+                     plan.graph.entries, plan.graph.vertex_blocks, plan.graph.block_ids);
   for (const Image& image : plan.paint.images) bytes += sum(image.bytes);
   for (const Polygon& polygon : plan.polygons) bytes += sum(polygon.outline, polygon.vertices);
   return bytes;

@@ -112,7 +112,8 @@ nb::object viewOf(const Field& field, const Extent& extent, nb::handle owner) {
   return view;
 }
 
-nb::object copyOfNumbers(nb::handle array_type, FieldType type, const void* numbers, int64_t count) {
+nb::object copyOfNumbers(nb::handle array_type, FieldType type, const void* numbers,
+                         int64_t count) {
   const npy_intp shape[] = {count};
   auto copy = nb::steal(PyArray_New(reinterpret_cast<PyTypeObject*>(array_type.ptr()), 1, shape,
                                     dtypeOf(type), nullptr, nullptr, 0, 0, nullptr));
@@ -126,7 +127,8 @@ std::span<const double> flatDoubles(nb::handle value) {
   if (!PyArray_CheckExact(value.ptr())) return {};
   auto* array = reinterpret_cast<PyArrayObject*>(value.ptr());
   if (PyArray_TYPE(array) != NPY_FLOAT64 || !PyArray_ISCARRAY_RO(array)) return {};
-  return {static_cast<const double*>(PyArray_DATA(array)), static_cast<size_t>(PyArray_SIZE(array))};
+  return {static_cast<const double*>(PyArray_DATA(array)),
+          static_cast<size_t>(PyArray_SIZE(array))};
 }
 
 nb::object readField(const Field& field, void* record, nb::handle owner) {

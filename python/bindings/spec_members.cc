@@ -21,7 +21,8 @@ class Slot {
   Slot(nb::handle type, const char* name) : descriptor_(nb::getattr(type, name).release()) {}
 
   nb::object get(nb::handle self) const {
-    PyObject* value = Py_TYPE(descriptor_.ptr())->tp_descr_get(descriptor_.ptr(), self.ptr(), nullptr);
+    PyObject* value =
+        Py_TYPE(descriptor_.ptr())->tp_descr_get(descriptor_.ptr(), self.ptr(), nullptr);
     if (!value) throw nb::python_error();
     return nb::steal(value);
   }
@@ -151,7 +152,8 @@ nb::tuple enumAccessors(const std::string& hint, size_t offset, nb::handle gener
     return members[nb::int_(at<int>(startOf(self) + offset))];
   };
   const auto put = [offset, members](uintptr_t start, nb::handle value) {
-    if (!PyLong_Check(value.ptr()) || PyDict_Contains(members.ptr(), value.ptr()) != 1) return false;
+    if (!PyLong_Check(value.ptr()) || PyDict_Contains(members.ptr(), value.ptr()) != 1)
+      return false;
     at<int>(start + offset) = static_cast<int>(PyLong_AsLong(value.ptr()));
     return true;
   };
@@ -270,8 +272,9 @@ void bindWrapping(nb::module_& module) {
              [](int type, nb::handle kind) { Wrappers::all().classes[type] = kind.inc_ref(); });
   module.def("wrap", wrap, "element"_a.none(), "spec"_a);
   module.def("element_of", liveElement, nb::rv_policy::reference);
-  module.def("name_of", [](nb::handle self) -> auto& { return evenIfDeleted(self).name; },
-             nb::sig("def name_of(self) -> str"));
+  module.def(
+      "name_of", [](nb::handle self) -> auto& { return evenIfDeleted(self).name; },
+      nb::sig("def name_of(self) -> str"));
   module.def("rename", [](nb::handle self, const std::string& name) {
     try {
       setName(liveElement(self), name);

@@ -66,7 +66,8 @@ class Struct:
         cls._members = [member[0] for member in members]
         for name, *layout in members:
             if not hasattr(cls, name):
-                setattr(cls, name, property(*_accessors(name, *layout)))
+                get, put = _accessors(name, *layout)
+                setattr(cls, name, property(get, put, doc=""))
 
     @classmethod
     def _at(cls, address: int, keeper: Any) -> Any:

@@ -79,7 +79,7 @@ def _filled(element: MjsElement, values: dict[str, Any]) -> Any:
     try:
         if not ORIENTATIONS.isdisjoint(values):
             values = _oriented(element, values)
-        attributes = _attributes_of(type(element))
+        attributes = _attributes_of(element._word)
         for name, value in values.items():
             if value is None:
                 continue
@@ -93,7 +93,8 @@ def _filled(element: MjsElement, values: dict[str, Any]) -> Any:
 
 
 @functools.cache
-def _attributes_of(kind: Any) -> frozenset[str]:
+def _attributes_of(word: str) -> frozenset[str]:
+    kind = MjsElement._kinds[type_of(word)]
     return frozenset(name for name in dir(kind) if isinstance(getattr(kind, name, None), property))
 
 
@@ -186,10 +187,10 @@ class MjsElement(Struct):
         return f"<{type(self).__name__} {self.name!r}>" if self._own else "<defaults>"
 
     _element: Any = property(_editing.element_of)
-    name: Any = property(
+    name = property(
         _editing.name_of, _editing.rename, doc="It can still be read after it has been deleted."
     )
-    id: Any = property(_editing.id_of, doc="Its id in the last compiled model, or -1.")
+    id = property(_editing.id_of, doc="Its id in the last compiled model, or -1.")
 
     @property
     def _spec(self) -> Owner:
@@ -201,7 +202,7 @@ class MjsElement(Struct):
         """The options of the spec that it was made in."""
         return MjsCompiler._at(self._element.origin, self)
 
-    classname: Any = property(
+    classname = property(
         _editing.class_of,
         lambda self, default: _editing.set_class(self._element, default.name),
         doc="Its default class. Setting that changes none of its values.",
@@ -214,14 +215,14 @@ class MjsDefault(MjsElement):
 
     __slots__ = ()
 
-    name = property(_editing.name_of)
+    name = property(_editing.name_of, doc="")
 
 
 class _InBody(MjsElement):
     __slots__ = ()
 
-    parent: Any = property(_editing.parent_of, doc="The body that it is in.")
-    frame: Any = property(_editing.frame_of, doc="The frame that it is in, or None.")
+    parent = property(_editing.parent_of, doc="The body that it is in.")
+    frame = property(_editing.frame_of, doc="The frame that it is in, or None.")
 
     def set_frame(self, frame: MjsFrame | None) -> None:
         if not isinstance(frame, MjsFrame | None):
@@ -324,7 +325,7 @@ def _give_methods(word: str) -> None:
     add_one.__doc__ = f"Adds a {word}, and gives it. Each keyword sets the attribute of its name."
     setattr(MjsFrame, f"add_{word}", returning(kind, add_one))
     setattr(MjsBody, f"add_{word}", add_one)
-    setattr(MjsBody, plural(word), property(children))
+    setattr(MjsBody, plural(word), property(children, doc=""))
     setattr(MjsBody, f"first_{word}", lambda self: next(iter(children(self)), None))
     setattr(MjsBody, f"next_{word}", following)
 

@@ -336,7 +336,7 @@ class MjSpec(Struct, struct="mjSpec"):
                 return element
         return _editing.find(self._element, type_of(word), name, self)
 
-    worldbody: Any = property(_editing.world_of)
+    worldbody = property(_editing.world_of, doc="The body that holds all others.")
 
     @property
     def timer(self) -> Any:

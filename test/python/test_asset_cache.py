@@ -129,7 +129,9 @@ def write_painted(folder):
     folder.mkdir(exist_ok=True)
     lines = OBJ.splitlines()
     faces = ["f " + " ".join(f"{v}/1" for v in line.split()[1:]) for line in lines[4:]]
-    (folder / "a.obj").write_text("\n".join(["mtllib a.mtl", *lines[:4], "vt 0 0", "usemtl p", *faces]))
+    (folder / "a.obj").write_text(
+        "\n".join(["mtllib a.mtl", *lines[:4], "vt 0 0", "usemtl p", *faces])
+    )
     (folder / "a.xml").write_text(
         '<mujoco><asset><mesh file="a.obj"/></asset>'
         '<worldbody><geom type="mesh" mesh="a"/></worldbody></mujoco>'

@@ -92,7 +92,9 @@ def seconds_to_run(engine: Any, statement: str) -> float:
 def print_row(label: str, unit: float, measure: Any, *arguments: Any) -> None:
     rounds = [[measure(engine, *arguments) for engine in ENGINES] for _ in range(ROUNDS)]
     ours, theirs = np.min(rounds, axis=0)
-    print(f"| {label} | {ours / unit:.0f} | {theirs / unit:.0f} | {theirs / ours:.1f}x |", flush=True)
+    print(
+        f"| {label} | {ours / unit:.0f} | {theirs / unit:.0f} | {theirs / ours:.1f}x |", flush=True
+    )
 
 
 def print_head(what: str, unit: str) -> None:

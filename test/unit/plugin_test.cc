@@ -73,6 +73,23 @@ const std::string kShared = R"(
   <actuator><plugin joint="slide" instance="shared" forcerange="-10 10"/></actuator>
   <sensor><plugin instance="shared" cutoff="23"/><clock/></sensor>)";
 
+TEST(Plugin, SeesMeshesAndTexturesWhileTheModelIsCompiled) {
+  mjpPlugin plugin;
+  mjp_defaultPlugin(&plugin);
+  plugin.name = "test.surveyor";
+  plugin.nstate = [](const mjModel* m, int) {
+    return m->tex_data[0] + *std::max_element(m->mesh_face, m->mesh_face + 3 * m->nmeshface);
+  };
+  mjp_registerPlugin(&plugin);
+  const Simulation sim(R"(
+    <extension><plugin plugin="test.surveyor"><instance name="s"/></plugin></extension>
+    <asset><mesh name="m" vertex="0 0 0  1 0 0  0 1 0  0 0 1"/>
+      <texture name="t" type="2d" builtin="flat" rgb1="1 1 1" width="2" height="2"/></asset>)");
+  EXPECT_EQ(sim.model->npluginstate, 255 + 3);
+  EXPECT_EQ(sim.model->tex_data[0], 255);
+  EXPECT_EQ(*std::max_element(sim.model->mesh_face, sim.model->mesh_face + 12), 3);
+}
+
 TEST(Plugin, IsFoundByNameAndSlot) {
   int slot = -1;
   const mjpPlugin* found = mjp_getPlugin("test.heater", &slot);
