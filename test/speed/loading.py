@@ -106,8 +106,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         print_head("Load", "ms")
         for path in [*map(Path, sys.argv[1:])] or [write_scene(Path(folder))]:
-            print_row(f"{path.name}, first", 1e-3, seconds_to_load, path, True)
-            print_row(f"{path.name}, again", 1e-3, seconds_to_load, path, False)
+            print_row(f"{path.parent.name}/{path.name}, first", 1e-3, seconds_to_load, path, True)
+            print_row(f"{path.parent.name}/{path.name}, again", 1e-3, seconds_to_load, path, False)
     print_head("MjSpec", "ns")
     for statement in STATEMENTS:
         print_row(f"`{statement}`", 1e-9, seconds_to_run, statement)
