@@ -5,6 +5,49 @@
 #include "engine/data/first_guess.h"
 
 namespace supple::lanes {
+namespace {
+
+// A geom's box, as a sweep moves it.
+template <class T>
+struct MovingBox {
+  MovingBox(const PackedShape<T>& shape, const Vec3<T>& pivot, const Vec3<T>& velocity, const Vec3<T>& spin)
+      : shape(shape), arm(shape.pos + shape.axes * shape.box_center - pivot), velocity(velocity), spin(spin) {}
+
+  // The most by which it gains along a unit direction, by the bound of SweptPair::closingAlong.
+  T leadAlong(const Vec3<T>& ahead, T h) const {
+    const Vec3<T> swerve = cross(ahead, spin) * h;
+    const Vec3<T> now = shape.axes.toLocal(ahead);
+    const Vec3<T> then = now + shape.axes.toLocal(swerve);
+    const T fastest = norm(cross(spin, arm)) + norm(spin) * norm(shape.box_half);
+    return h * dot(ahead, velocity) + dot(swerve, arm) + dot(abs(then) - abs(now), shape.box_half) +
+           0.5 * h * norm(swerve) * fastest;
+  }
+
+  const PackedShape<T>& shape;
+  const Vec3<T> arm, velocity, spin;  // the arm is from the pivot to its center
+};
+
+// Of the faces of two boxes, the normal along which they are farthest apart.
+template <class T>
+Vec3<T> partingNormal(const PackedShape<T>& a, const PackedShape<T>& b) {
+  const Mat3<T> b_in_a = a.axes.transposed() * b.axes;
+  const Vec3<T> offset = a.axes.toLocal(b.pos - a.pos) + b_in_a * b.box_center - a.box_center;
+  const Mat3<T> overlap = abs(b_in_a);
+  T widest = -INFINITY;
+  Vec3<T> normal{};
+  const auto offer = [&](const PackedShape<T>& box, const Vec3<T>& apart, const Vec3<T>& other_half) {
+    for (int i : upTo(3)) {
+      const T gap = abs(apart[i]) - box.box_half[i] - other_half[i];
+      normal = select(gap > widest, box.axes.column(i) * copysign(T(1.0), apart[i]), normal);
+      widest = max(widest, gap);
+    }
+  };
+  offer(a, offset, overlap * b.box_half);
+  offer(b, b_in_a.toLocal(offset), overlap.toLocal(a.box_half));
+  return normal;
+}
+
+}  // namespace
 
 template <class T>
 Sweeps<T>::Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
@@ -179,6 +222,19 @@ template <class T>
   const T gap = m_.geom_type[first] == mjGEOM_PLANE ? gapOverPlane(a, b) : gapOfBoxes(a, b);
   const T margin = max(contactMargin(m_, own, pair.pair, pair.explicit_pair), 0.0);
   lanes = lanes && gap <= margin + closing + kBoundSlack;
+  if (!any(lanes)) return lanes;
+
+  // Most pairs that are left move past each other, or apart.
+  const auto leadOf = [&](int geom, const Vec3<T>& ahead) {
+    const int body = m_.geom_bodyid[geom];
+    if (lastDof(m_, body) < 0) return T(0.0);
+    const Vec3<T>& pivot = pivotOf(m_, d_, body);
+    return MovingBox<T>(geoms_[geom], pivot, twists.velocityAt(body, pivot), twists.spinOf(body))
+        .leadAlong(ahead, h);
+  };
+  const Vec3<T> normal = m_.geom_type[first] == mjGEOM_PLANE ? a.axes.column(2) : partingNormal(a, b);
+  const T lead = max(leadOf(first, normal) + leadOf(second, -normal), 0.0);
+  lanes = lanes && gap <= margin + lead + kBoundSlack;
 
   unsigned found = 0;
   forEachLane(lanes, [&](int i) {

@@ -5,6 +5,7 @@
 
 #include "engine/collision/colliders.h"
 #include "engine/collision/convex/feature.h"
+#include "engine/collision/mesh/concave_gap.h"
 #include "engine/collision/mesh/near_faces.h"
 
 namespace supple {
@@ -97,6 +98,28 @@ bool isReal(const Shape& first, const Shape& second, const ContactPoint& point) 
   return isOnSurface(first, point.on(0)) && isOnSurface(second, point.on(1));
 }
 
+// Only with a wider convex shape may the hull be right past deepestOfHulls.
+bool isSlabFor(const Shape& mesh, const Shape& other) {
+  return !other.is_concave && isWider(other, mesh);
+}
+
+// Whether a hull stands for its mesh against a slab, wherever it touches.
+bool slabTakesHull(const Shape& first, const Shape& second, const ContactPoint& of_hulls,
+                   Arena& scratch) {
+  const Shape& mesh = first.is_concave ? first : second;
+  const Shape& other = first.is_concave ? second : first;
+  const double depth = -of_hulls.distance;
+  const Vec3d outward = first.is_concave ? -of_hulls.normal : of_hulls.normal;
+  return isSlabFor(mesh, other) &&
+         (actsAsPlane(other, mesh, outward, depth) || isBuried(mesh, other, depth, scratch));
+}
+
+// The search of two hulls may stop at this depth.
+double deepestToFind(const Shape& first, const Shape& second) {
+  const bool has_slab = first.is_concave ? isSlabFor(first, second) : isSlabFor(second, first);
+  return has_slab ? INFINITY : deepestOfHulls(first, second);
+}
+
 // The same shortcut again, for the hull of the smaller mesh against the triangles of the larger: as
 // a mug lies in a bowl, or a robot stands in a room.
 bool settleInHollow(const Shape& first, const Shape& second, Arena& scratch, Manifold& manifold) {
@@ -183,20 +206,12 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
   if (first.type == mjGEOM_HFIELD) {
     heightFieldConvex(first, second, scratch, manifold);
   } else {
-    const Shape& mesh = first.is_concave ? first : second;
-    const Shape& other = first.is_concave ? second : first;
-    // Only with a wider convex shape may the hull be right past that depth.
-    const bool is_slab = !other.is_concave && isWider(other, mesh);
-    const double deepest = deepestOfHulls(first, second);
     const auto closest =
-        closestPoints(first, second, manifold.margin, scratch, cache, is_slab ? INFINITY : deepest);
+        closestPoints(first, second, manifold.margin, scratch, cache, deepestToFind(first, second));
     if (!closest) return;
-    const double depth = -closest->distance;
-    const Vec3d outward = first.is_concave ? -closest->normal : closest->normal;
-    if (is_slab &&
-        (actsAsPlane(other, mesh, outward, depth) || isBuried(mesh, other, depth, scratch)))
+    if (slabTakesHull(first, second, *closest, scratch))
       return addPatch(first, second, *closest, manifold);
-    if (depth > deepest) return collideTriangles(first, second, scratch, manifold);
+    if (-closest->distance > deepestOfHulls(first, second)) return collideTriangles(first, second, scratch, manifold);
     addPatch(first, second, *closest, manifold);
   }
   if (std::ranges::all_of(manifold,
@@ -204,6 +219,26 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
     return;
   manifold.clear();
   collideTriangles(first, second, scratch, manifold);
+}
+
+ConcaveGap gapOfConcave(const Shape& first, const Shape& second, double limit, double margin, double enough,
+ Arena& scratch) {
+  assert(enough <= margin && margin <= limit);
+  Manifold manifold(margin);
+  if (first.type == mjGEOM_HFIELD) {
+    collideConcave(first, second, scratch, manifold);
+  } else {
+    const double deepest = max(deepestToFind(first, second), -enough);
+    const auto closest = closestPoints(first, second, limit, scratch, nullptr, deepest);
+    if (!closest) return {limit, {}};
+    if (closest->distance > enough ||
+        (-closest->distance <= deepestOfHulls(first, second) && isReal(first, second, *closest)) ||
+        slabTakesHull(first, second, *closest, scratch))
+      return {closest->distance, closest->normal};
+    collideTriangles(first, second, scratch, manifold);
+  }
+  const auto deepest = deepestOf(manifold);
+  return {deepest ? deepest->distance : margin, {}};
 }
 
 std::optional<ContactPoint> closestOfConcave(const Shape& first, const Shape& second, double limit,

@@ -9,8 +9,10 @@
 
 #include "engine/collision/colliders.h"
 #include "engine/collision/collision.h"
+#include "engine/collision/mesh/concave_gap.h"
 #include "engine/collision/ray/ray.h"
 #include "engine/collision/seams.h"
+#include "engine/collision/sweep/crossing.h"
 
 namespace supple {
 namespace {
@@ -57,17 +59,18 @@ std::optional<double> SweptPair::impactTime(double slack, double least_advance, 
   if (!(speed_ * h > slack)) return {};
   Gap now = firstGap();
   const double level = min(min(now.distance, margin_) - slack, -depth);
+  constexpr double kArrived = 0.1;  // in slacks, short of the level
+  const double arrival = level + kArrived * slack;
   double early = 0;
   while (early < h && now.distance - now.closing * (h - early) < level) {
     const double safe = (now.distance - level) / now.closing;
     double late = min(h, early + max(safe, max(least_advance / speed_, h / kMostAdvances)));
-    now = gapAt(late);
-    constexpr double kArrived = 0.1;  // in slacks, short of the level
-    if (now.distance < level + kArrived * slack) {
+    now = gapAt(late, arrival);
+    if (now.distance < arrival) {
       // The depth of a concave mesh can jump, and no bracket then comes within the slack.
       while (now.distance < level - slack && (late - early) * speed_ > max(slack, kLeastSlack)) {
         const double middle = 0.5 * (early + late);
-        const Gap there = gapAt(middle);
+        const Gap there = gapAt(middle, arrival);
         if (there.distance > level) {
           early = middle;
         } else {
@@ -197,11 +200,11 @@ void SweptPair::addOuterPoints(int side, Manifold& manifold) const {
 }
 
 SweptPair::Gap SweptPair::firstGap() {
-  if (!first_gap_) first_gap_ = gapAt(0);
+  if (!first_gap_) first_gap_ = gapAt(0, margin_);
   return *first_gap_;
 }
 
-SweptPair::Gap SweptPair::gapAt(double time) {
+SweptPair::Gap SweptPair::gapAt(double time, double enough) {
   if (time > 0) {
     moveTo(time);
   } else {
@@ -217,24 +220,36 @@ SweptPair::Gap SweptPair::gapAt(double time) {
     constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
     if (first_type == mjGEOM_HFIELD || is_field || distance >= limit || abs(distance) < kTouching)
       return {distance, speed_};
-    return {distance, closingAlong((Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance)};
+    return {distance, closingAlong((Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance, shapes, time)};
   }
 
-  // The distance of concave meshes is dear. Their hulls bound it, and then the margin does.
-  if (first_type != mjGEOM_HFIELD) {
-    const auto apart = closestPoints(shapes[0], shapes[1], limit, scratchArena(d_), nullptr, 0);
-    if (!apart) return {limit, speed_};
-    if (apart->distance > max(margin_, 0)) return {apart->distance, closingAlong(apart->normal)};
-  }
-  Manifold manifold(margin_);
-  collideConcave(shapes[0], shapes[1], scratchArena(d_), manifold);
-  double distance = margin_;
-  for (const ContactPoint& point : manifold) distance = min(distance, point.distance);
-  return {distance, speed_};
+  const auto [distance, normal] =
+      gapOfConcave(shapes[0], shapes[1], limit, margin_, min(enough, margin_), scratchArena(d_));
+  return {distance, normal ? closingAlong(*normal, shapes, time) : speed_};
 }
 
-double SweptPair::closingAlong(const Vec3d& normal) const {
-  return max(turning_speed_ - dot(relative_velocity_, normal), 0);
+// A point at r from its pivot moves along n, within the time t that is left, by at most
+//   t n . v + t (n x w) . r + t^2 / 2 |n x w| |w x r|        w: the spin
+// So the point that then leads is the support point along  n + t n x w.  The lead of a shape is
+// convex in t, so its mean speed over any shorter time is no greater.
+double SweptPair::closingAlong(const Vec3d& normal, const Shape* shapes, double time) const {
+  const double left = m_.opt.timestep - time;
+  if (!(left > 0)) return speed_;
+  double turning = 0;
+  for (int side : upTo(2)) {
+    const GeomSweep& sweep = sweeps_[side];
+    if (sweep.turning_speed == 0) continue;
+    const Shape& shape = shapes[side];
+    const Vec3d ahead = side ? -normal : normal;
+    const Vec3d swerve = cross(ahead, sweep.spin);
+    const Vec3d pivot = sweep.pivot + sweep.velocity * time;
+    const Vec3d leading = shape.support(ahead + swerve * left);
+    const double lead = dot(leading - shape.support(ahead), ahead) / left + dot(leading - pivot, swerve);
+    const double fastest = norm(cross(sweep.spin, shape.pos - pivot)) +
+        norm(sweep.spin) * leverOf(shape.type, shape.size, m_.geom_rbound[geoms_[side]]);
+    turning += min(lead + 0.5 * left * norm(swerve) * fastest, sweep.turning_speed);
+  }
+  return max(turning - dot(relative_velocity_, normal), 0);
 }
 
 }  // namespace supple

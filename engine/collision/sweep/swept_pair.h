@@ -63,8 +63,9 @@ class SweptPair {
   void mendSeam(int side, Manifold& manifold) const;
   void addOuterPoints(int side, Manifold& manifold) const;
   Gap firstGap();
-  Gap gapAt(double time);
-  double closingAlong(const Vec3d& normal) const;  // of convex shapes
+  // A distance over `enough` may be less than the true one.
+  Gap gapAt(double time, double enough);
+  double closingAlong(const Vec3d& normal, const Shape* shapes, double time) const;  // of hulls
 
   const Model& m_;
   WorldData& d_;
