@@ -4,6 +4,7 @@
 //   v . w / |v|  <=  distance  <=  |v|
 // Each iteration adds w to the simplex, until these bounds meet or the simplex holds the origin.
 #include "engine/collision/convex/convex.h"
+#include "engine/collision/convex/over_face.h"
 
 namespace supple {
 namespace {
@@ -165,15 +166,25 @@ std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& secon
     if (gap > limit + max(first.model.opt.ccd_tolerance, kClearGap)) return {};
     *cache = {};
   }
+  const auto pointOf = [&](const Separation& cores, double inset, double insets) {
+    const double distance = cores.distance - (rounding + insets);
+    const double to_middle = first.rounding() + inset + 0.5 * distance;
+    const ContactPoint point{distance, cores.on_first + cores.normal * to_middle, cores.normal, {}};
+    return distance <= margin ? std::optional(point) : std::nullopt;
+  };
+  // Of a flat side this gives a corner, which would not do as its only contact.
+  if (!disabled(first.model, mjDSBL_MULTICCD)) {
+    if (const auto cores = separationOverFace(first, second, limit)) {
+      if (cache && cores->distance > limit) *cache = {cores->normal, cores->distance - rounding};
+      return pointOf(*cores, 0, 0);
+    }
+  }
   const ShapePair pair{SupportMap(first), SupportMap(second), deepest};
   const double insets = pair.first.inset + pair.second.inset;
   const auto cores = separation(pair, limit + insets, scratch, cache);
   if (cache && !isZero(cache->direction)) cache->gap -= rounding + insets;
   if (!cores) return {};
-  const double distance = cores->distance - (rounding + insets);
-  if (!(distance <= margin)) return {};
-  const double to_middle = first.rounding() + pair.first.inset + 0.5 * distance;
-  return ContactPoint{distance, cores->on_first + cores->normal * to_middle, cores->normal, {}};
+  return pointOf(*cores, pair.first.inset, insets);
 }
 
 }  // namespace supple

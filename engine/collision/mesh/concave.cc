@@ -37,15 +37,22 @@ bool actsAsPlane(const Shape& convex, const Shape& mesh, const Vec3d& outward, d
   if (!face.isFace()) return false;
   const Vec3d winding = cross(face.corners[1] - face.corners[0], face.corners[2] - face.corners[0]);
   const Vec3d axis = face.normal * copysign(1.0, dot(winding, face.normal));
+  const auto allSides = [&](auto holds) {
+    for (int i = 0, previous = face.size - 1; i < face.size; previous = i++) {
+      if (!holds(face.corners[i], cross(face.corners[i] - face.corners[previous], axis))) return false;
+    }
+    return true;
+  };
+  const double radius = boundingRadius(mjGEOM_MESH, coreBox(mesh));
+  const auto isWithin = [&](const Vec3d& corner, const Vec3d& aside) {
+    return dot(corner - mesh.pos, aside) >= radius * norm(aside) || dot(mesh.support(aside) - corner, aside) <= 0;
+  };
+  if (allSides(isWithin)) return true;
   const Vec3d tip = mesh.support(-outward);
-  bool is_within = true;
-  bool is_struck = depth > kBlow && dot(tip - convex.support(-outward), outward) > 0;
-  for (int i = 0, previous = face.size - 1; i < face.size; previous = i++) {
-    const Vec3d aside = cross(face.corners[i] - face.corners[previous], axis);
-    is_within = is_within && dot(mesh.support(aside) - face.corners[i], aside) <= 0;
-    is_struck = is_struck && dot(face.corners[i] - tip, aside) >= depth * norm(aside);
-  }
-  return is_within || is_struck;
+  const auto isStruckWithin = [&](const Vec3d& corner, const Vec3d& aside) {
+    return dot(corner - tip, aside) >= depth * norm(aside);
+  };
+  return depth > kBlow && dot(tip - convex.support(-outward), outward) > 0 && allSides(isStruckWithin);
 }
 
 // Whether a mesh's own surface is so deep in a slab that its hull, which is this deep, may stand
@@ -231,9 +238,8 @@ ConcaveGap gapOfConcave(const Shape& first, const Shape& second, double limit, d
     const double deepest = max(deepestToFind(first, second), -enough);
     const auto closest = closestPoints(first, second, limit, scratch, nullptr, deepest);
     if (!closest) return {limit, {}};
-    if (closest->distance > enough ||
-        (-closest->distance <= deepestOfHulls(first, second) && isReal(first, second, *closest)) ||
-        slabTakesHull(first, second, *closest, scratch))
+    if (closest->distance > enough || slabTakesHull(first, second, *closest, scratch) ||
+        (-closest->distance <= deepestOfHulls(first, second) && isReal(first, second, *closest)))
       return {closest->distance, closest->normal};
     collideTriangles(first, second, scratch, manifold);
   }
