@@ -39,6 +39,10 @@ class NearPairs {
   std::span<const Cluster> clusters() const { return clusters_; }
   std::span<const int> geomsIn(const Cluster& cluster) const;
   std::span<const Group> groups() const { return groups_; }
+  std::span<const Group> groupsFrom(int first) const {
+    return groups().subspan(first_groups_[first], first_groups_[first + 1] - first_groups_[first]);
+  }
+  const T& reachOfGeom(int geom) const { return reaches_[geom]; }
   std::span<const ContactPair> explicitPairs() const { return all().subspan(first_explicit_pair_); }
 
  private:

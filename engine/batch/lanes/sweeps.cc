@@ -60,7 +60,8 @@ Sweeps<T>::Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
       of_geoms_(m.ngeom),
       of_clusters_(pairs.clusters().size()),
       travel_(pairs.clusters().size()),
-      excess_(pairs.clusters().size()) {
+      excess_(pairs.clusters().size()),
+ near_groups_(pairs.groups().size()) {
   points_.reserve(firstGuessOfPackedContacts(m));
 }
 
@@ -166,32 +167,60 @@ auto Sweeps<T>::sweepGroups(Mask lanes, const BodyTwists<T>& twists) -> Mask {
   lanes = lanes && most > 0.0;
   if (!any(lanes)) return found;
 
-  for (const auto& group : pairs_.groups()) {
-    Mask near = lanes && excess_[group.first] + excess_[group.second] > 0.0;
-    if (!any(near)) continue;
-    const auto &first = clusters[group.first], &second = clusters[group.second];
-    const T reach = first.radius + second.radius + travel_[group.first] + travel_[group.second];
-    if (lastDof(m_, first.body) >= 0) {
-      near = near && squaredNorm(second.world_center - first.world_center) <= square(reach);
+  // As in NearPairs, most of these tests fail, so their loop has no branch.
+  const Group** end = near_groups_.data();
+  for (int c : upTo(std::ssize(clusters))) {
+    const T excess = select(lanes, excess_[c], T(-INFINITY));
+    if (!any(excess + most > 0.0)) continue;
+    const bool is_fixed = lastDof(m_, clusters[c].body) < 0;
+    const Vec3<T> center = clusters[c].world_center;
+    const T reach = is_fixed ? T(INFINITY) : clusters[c].radius + travel_[c];
+    for (const Group& group : pairs_.groupsFrom(c)) {
+      const auto& second = clusters[group.second];
+      *end = &group;
+      end += any(excess + excess_[group.second] > 0.0 &&
+                 squaredNorm(second.world_center - center) <= square(reach + second.radius + travel_[group.second]));
+    }
+  }
+  for (const Group* group : std::span(near_groups_.data(), end))
+    found = found || sweepGroup(lanes && !found, *group, twists);
+  return found;
+}
+
+// Any lane may have listed the group, so each is tested again.
+template <class T>
+auto Sweeps<T>::sweepGroup(Mask lanes, const Group& group, const BodyTwists<T>& twists) -> Mask {
+  const T h = timestep(m_, d_);
+  const auto &first = pairs_.clusters()[group.first], &second = pairs_.clusters()[group.second];
+  const int fixed = lastDof(m_, first.body) < 0 ? pairs_.geomsIn(first)[0] : -1;
+  const auto nearsFixed = [&](const Vec3<T>& center, T reach) {
+    const PackedShape<T>& shape = geoms_.placed(fixed);
+    return distanceTo(m_.geom_type[fixed], shape, center) <= first.radius - shape.radius + reach;
+  };
+  const T reach = second.radius + travel_[group.second];
+  lanes = lanes && excess_[group.first] + excess_[group.second] > 0.0 &&
+          (fixed >= 0 ? nearsFixed(second.world_center, reach)
+                      : squaredNorm(second.world_center - first.world_center) <= square(first.radius + travel_[group.first] + reach));
+  if (!any(lanes)) return lanes;
+  const Extent &of_first = of_clusters_[group.first], &of_second = of_clusters_[group.second];
+  const T travel = h * twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
+  lanes = lanes && travel > of_first.unswept + of_second.unswept;
+  if (!any(lanes)) return lanes;
+
+  Mask found = everywhere<T>(false);
+  for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count)) {
+    const auto [a, b] = pair.pair;
+    Mask fast = lanes && !found && travel > of_geoms_[a].unswept + of_geoms_[b].unswept;
+    if (!any(fast)) continue;
+    if (fixed >= 0) {
+      const int other = a + b - fixed;
+      fast = fast && nearsFixed(geoms_.centered(other).pos, pairs_.reachOfGeom(other) + travel);
     } else {
-      const int fixed = pairs_.geomsIn(first)[0];
-      const PackedShape<T>& shape = geoms_.placed(fixed);
-      near = near &&
-             distanceTo(m_.geom_type[fixed], shape, second.world_center) <= reach - shape.radius;
+      fast = fast && squaredNorm(geoms_.centered(a).pos - geoms_.centered(b).pos) <=
+                         square(pairs_.reachOfGeom(a) + pairs_.reachOfGeom(b) + travel);
     }
-    if (!any(near)) continue;
-    const Extent &of_first = of_clusters_[group.first], &of_second = of_clusters_[group.second];
-    const T speed =
-        twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
-    near = near && h * speed > of_first.unswept + of_second.unswept;
-    if (!any(near)) continue;
-    for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count)) {
-      const T unswept = of_geoms_[pair.pair.first].unswept + of_geoms_[pair.pair.second].unswept;
-      Mask fast = near && !found && h * speed > unswept;
-      if (!rule_.cushions && !rule_.bounces)
-        fast = fast && h * speed > kSweptShare * crossingDepth(pair.pair);
-      if (any(fast)) found = found || sweepPair(fast, pair, twists);
-    }
+    if (!rule_.cushions && !rule_.bounces) fast = fast && travel > kSweptShare * crossingDepth(pair.pair);
+    if (any(fast)) found = found || sweepPair(fast, pair, twists);
   }
   return found;
 }

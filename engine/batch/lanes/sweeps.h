@@ -33,6 +33,8 @@ class Sweeps {
   Mask findImpacts(Mask lanes, const T* velocity);
 
  private:
+  using Group = typename NearPairs<T>::Group;
+
   struct Point {
     T distance;
     Vec3<T> pos, normal;
@@ -49,6 +51,7 @@ class Sweeps {
   T crossingDepth(GeomPair pair) const;
   Mask impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) const;
   Mask sweepGroups(Mask lanes, const BodyTwists<T>& twists);
+  Mask sweepGroup(Mask lanes, const Group& group, const BodyTwists<T>& twists);
   Mask sweepPair(Mask lanes, const ContactPair& pair, const BodyTwists<T>& twists);
 
   const Model& m_;
@@ -59,6 +62,7 @@ class Sweeps {
   SweepRule rule_{};
   std::vector<Extent> of_geoms_, of_clusters_;
   std::vector<T> travel_, excess_;  // by cluster; the second is beyond `unswept`
+  std::vector<const Group*> near_groups_;
   ReusedList<Point> points_;
 };
 

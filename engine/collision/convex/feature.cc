@@ -83,9 +83,9 @@ struct FeatureSearch {
     found.add(top.point);
     double least_tilt = tolerance;
     hull.allNeighbors(top.id, [&](const Hull::Vertex& next) {
-      const double tilt = next.id == top.id ? INFINITY : tiltOf(next.point - top.point);
-      if (tilt > least_tilt) return true;
-      least_tilt = tilt;
+      const Vec3d edge = next.point - top.point;
+      if (!(square(dot(edge, direction)) < square(least_tilt) * squaredNorm(edge))) return true;
+      least_tilt = tiltOf(edge);
       found.size = 1;
       found.add(next.point);
       return true;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/collision/mesh/twin_boxes.h"
+#include "engine/collision/shape/support.h"
 #include "engine/data/workspace.h"
 
 namespace supple {
@@ -30,13 +31,14 @@ void forFacesNear(const Surface& surface, const Shape& shape, const double& reac
   const Vec3d center = shape.toWorld(core.center);
   const double growth = core.rounding + kRounding * (norm(center) + norm(core.half));
   const TwinBoxes box = TwinBoxes::around(shape.axes, center, core.half);
+  const SupportMap support(shape);
   // A round shape is often clear of a node's plane, though its box is not.
   const auto isOverPlane = [&](int node) {
     const float* numbers = surface.orientedBoxOf(node).data();
     const Vec3d middle = Vec3d::load(numbers + 12);
     Vec3d normal = Vec3d::load(numbers + 8);
     if (dot(center - middle, normal) < 0) normal = -normal;
-    return dot(shape.support(-normal) - middle, normal) > numbers[11] + max(reach, 0) + growth;
+    return dot(support(-normal) - middle, normal) - support.inset > numbers[11] + max(reach, 0) + growth;
   };
   const auto descend = [&](const auto& self, int node) -> void {
     if (const int face = surface.faceAt(node); face >= 0) return visit(face);

@@ -77,7 +77,7 @@ class SurfaceCollider {
 
  private:
   double lowestAlong(const Vec3d& normal) const {
-    return dot(shape_.support(-normal), normal) - shape_.rounding();
+    return dot(support_(-normal), normal) - (support_.inset + shape_.rounding());
   }
 
   void consider(int face) {
@@ -298,6 +298,7 @@ class SurfaceCollider {
 
   const Surface surface_;
   const Shape shape_;
+  const SupportMap support_{shape_};
   const double margin_, rounding_;
   const bool only_hollows_;
   double reach_;  // of the search for faces

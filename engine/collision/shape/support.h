@@ -20,6 +20,10 @@ class SupportMap {
         quads_(shape.type == mjGEOM_MESH && shape.hull.size <= kMostQuads * kQuad
                    ? quadsFor(shape.hull.size)
                    : 0) {
+    if (shape.type == kTriangle) {
+      takeTriangle();
+      return;
+    }
     const Hull& hull = shape.hull;
     for (int q : upTo(quads_)) {
       const auto point = [&](int k) -> const auto& {
@@ -73,6 +77,13 @@ class SupportMap {
 
  private:
   static constexpr int kMostQuads = 8;
+
+  void takeTriangle() {
+    quads_ = 1;
+    const auto corner = [&](int k) { return shape.axes * shape.corners[k]; };
+    const Vec3d a = corner(0), b = corner(1), c = corner(2);
+    for (int i : upTo(3)) offsets_[i][0] = Quad{a[i], b[i], c[i], c[i]};
+  }
 
   int quads_;
   Quad offsets_[3][kMostQuads];
