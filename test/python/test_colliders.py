@@ -130,6 +130,22 @@ def test_random_poses(shapes, scales):
         assert pair.check(random, 1e-5) * wanted > 0
 
 
+@pytest.mark.parametrize("other", SHAPES)
+@pytest.mark.parametrize("shear", [0, 0.4])
+def test_a_face_gives_the_distance_that_a_search_finds(other, shear):
+    """Without multiccd every pair is searched. An edit of the vertices leaves the normals stale."""
+    pair, random = Pair(["mesh", other], [3, 0.3]), np.random.default_rng(2)
+    corners = pair.model.mesh_vert[: len(WEDGE)]
+    corners[:, 0] += shear * corners[:, 2]
+    for _ in range(100):
+        pair.place(random.normal(size=3) * 2 * HALF_SIZES, random.normal(size=4))
+        distances = []
+        for flags in (0, supple.mjtDisableBit.mjDSBL_MULTICCD):
+            pair.model.opt.disableflags = int(flags)
+            distances.append(supple.mj_geomDistance(pair.model, pair.data, 0, 1, 1e3, None))
+        assert distances[0] == pytest.approx(distances[1], abs=1e-5)
+
+
 @pytest.mark.parametrize(
     "other", ['size=".05"', 'type="capsule" size=".03 .1"', 'type="box" size=".06 .03 .1"']
 )

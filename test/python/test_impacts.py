@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import supple as mj
 from plain import FLOOR, SLIDES, G, each_setting, load, run
+from supple import rollout
 
 WALL = '<geom type="box" size=".002 2 2" pos="1 0 0"/>'
 WEIGHTLESS = 'gravity="0 0 0"'
@@ -60,6 +61,34 @@ def test_two_pellets_that_meet_keep_their_momentum():
     run(m, d, 0.05)
     assert d.qpos[0] < d.qpos[7]
     assert d.qvel[0] + 3 * d.qvel[6] == pytest.approx(-20)
+
+
+@pytest.mark.parametrize(
+    "blade",
+    [
+        'type="box" size=".1 .003 .01"',
+        'type="ellipsoid" size=".1 .003 .01"',
+        'type="capsule" size=".003" fromto="-.1 0 0 .1 0 0"',
+        'type="cylinder" size=".003" fromto="-.1 0 0 .1 0 0"',
+    ],
+)
+def test_a_blade_that_only_turns_stops_at_a_thin_wall(blade):
+    model = mj.MjModel.from_xml_string(
+        f"""<mujoco><option {WEIGHTLESS}/><worldbody>{WALL}
+        <body pos=".93 0 0"><joint axis="0 0 1"/><geom {blade}/></body>
+        </worldbody></mujoco>"""
+    )
+    data = mj.MjData(model)
+    touching = np.arccos(0.068 / 0.1)
+    starts = np.array([[0, touching + lead, -150] for lead in np.linspace(0.04, 0.6, 16)])
+    in_lanes = rollout.rollout(model, data, starts, nstep=4)[0]
+    for start, states in zip(starts, in_lanes, strict=True):
+        mj.mj_resetData(model, data)
+        data.qpos, data.qvel = start[1:]
+        for state in states:
+            mj.mj_step(model, data)
+            assert data.qpos[0] > touching - 0.05
+            assert state[1] == pytest.approx(data.qpos[0], abs=1e-6)
 
 
 def test_a_near_miss_is_not_touched():

@@ -54,35 +54,41 @@ SweptPair::SweptPair(const Model& m, WorldData& d, const ContactPair& candidate,
 
 std::optional<double> SweptPair::impactTime(double slack, double least_advance, double depth) {
   constexpr int kMostAdvances = 500;
-  constexpr double kLeastSlack = 1e-9;  // m
+  constexpr int kMostAimed = 6;
   const double h = m_.opt.timestep;
   if (!(speed_ * h > slack)) return {};
   Gap now = firstGap();
   const double level = min(min(now.distance, margin_) - slack, -depth);
   constexpr double kArrived = 0.1;  // in slacks, short of the level
   const double arrival = level + kArrived * slack;
-  double early = 0;
-  while (early < h && now.distance - now.closing * (h - early) < level) {
-    const double safe = (now.distance - level) / now.closing;
-    double late = min(h, early + max(safe, max(least_advance / speed_, h / kMostAdvances)));
+  const double aim = level - 0.5 * slack;  // anywhere within a slack past the level will do
+  int aimed = 0;
+  for (double early = 0; early < h && now.distance - now.closing * (h - early) < level;) {
+    const double safe = (now.distance - aim) / now.closing;
+    // Along a known normal a few advances all but arrive, and a longer one would go far too deep.
+    const bool aims = now.closing < speed_ && aimed++ < kMostAimed;
+    const double shortest = max(aims ? 0 : least_advance / speed_, h / kMostAdvances);
+    const double late = min(h, early + max(safe, shortest));
+    const double before = now.distance;
     now = gapAt(late, arrival);
-    if (now.distance < arrival) {
-      // The depth of a concave mesh can jump, and no bracket then comes within the slack.
-      while (now.distance < level - slack && (late - early) * speed_ > max(slack, kLeastSlack)) {
-        const double middle = 0.5 * (early + late);
-        const Gap there = gapAt(middle, arrival);
-        if (there.distance > level) {
-          early = middle;
-        } else {
-          late = middle;
-          now = there;
-        }
-      }
-      return late;
-    }
+    if (now.distance < arrival) return narrow({early, before}, {late, now.distance}, level, slack);
     early = late;
   }
   return {};
+}
+
+// The distance is often near a straight line, but that of a concave mesh can jump, and no bracket
+// then comes within the slack. So false position takes turns with bisection.
+double SweptPair::narrow(Moment early, Moment late, double level, double slack) {
+  constexpr double kLeastSlack = 1e-9;  // m
+  const double aim = level - 0.5 * slack;
+  for (bool halves = false; late.distance < level - slack && (late.time - early.time) * speed_ > max(slack, kLeastSlack); halves = !halves) {
+    const double share = halves ? 0.5 : (early.distance - aim) / (early.distance - late.distance);
+    const double time = early.time + share * (late.time - early.time);
+    const double distance = gapAt(time, level).distance;
+    (distance > level ? early : late) = {time, distance};
+  }
+  return late.time;
 }
 
 void SweptPair::addContacts(double time, bool with_outer_points,

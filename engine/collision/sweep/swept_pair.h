@@ -46,9 +46,9 @@ class SweptPair {
 
   double firstDistance() { return firstGap().distance; }
 
-  // When they are first about `slack` deeper than they are now, and at least at `depth`. No advance
-  // is so short that it stalls on geoms that slide or roll, nor so long that it could miss more
-  // than a corner.
+  // When they are first about `slack` deeper than they are now, and at least at `depth`. After the
+  // first few, no advance is so short that it stalls on geoms that slide or roll. None is so long
+  // that it could miss more than a corner.
   std::optional<double> impactTime(double slack, double least_advance, double depth = -INFINITY);
 
   void addContacts(double time, bool with_outer_points, ArenaList<SweptContact>& contacts);
@@ -58,6 +58,12 @@ class SweptPair {
     double distance, closing;  // the distance falls no faster than this from here on
   };
 
+  struct Moment {
+ double time, distance;
+};
+
+  // To a time at which the distance is within a slack past the level.
+  double narrow(Moment early, Moment late, double level, double slack);
   void moveTo(double time);
   void moveBack();
   void mendSeam(int side, Manifold& manifold) const;
