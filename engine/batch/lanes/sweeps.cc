@@ -10,8 +10,12 @@ namespace {
 // A geom's box, as a sweep moves it.
 template <class T>
 struct MovingBox {
-  MovingBox(const PackedShape<T>& shape, const Vec3<T>& pivot, const Vec3<T>& velocity, const Vec3<T>& spin)
-      : shape(shape), arm(shape.pos + shape.axes * shape.box_center - pivot), velocity(velocity), spin(spin) {}
+  MovingBox(const PackedShape<T>& shape, const Vec3<T>& pivot, const Vec3<T>& velocity,
+            const Vec3<T>& spin)
+      : shape(shape),
+        arm(shape.pos + shape.axes * shape.box_center - pivot),
+        velocity(velocity),
+        spin(spin) {}
 
   // The most by which it gains along a unit direction, by the bound of SweptPair::closingAlong.
   T leadAlong(const Vec3<T>& ahead, T h) const {
@@ -35,7 +39,8 @@ Vec3<T> partingNormal(const PackedShape<T>& a, const PackedShape<T>& b) {
   const Mat3<T> overlap = abs(b_in_a);
   T widest = -INFINITY;
   Vec3<T> normal{};
-  const auto offer = [&](const PackedShape<T>& box, const Vec3<T>& apart, const Vec3<T>& other_half) {
+  const auto offer = [&](const PackedShape<T>& box, const Vec3<T>& apart,
+                         const Vec3<T>& other_half) {
     for (int i : upTo(3)) {
       const T gap = abs(apart[i]) - box.box_half[i] - other_half[i];
       normal = select(gap > widest, box.axes.column(i) * copysign(T(1.0), apart[i]), normal);
@@ -61,7 +66,7 @@ Sweeps<T>::Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
       of_clusters_(pairs.clusters().size()),
       travel_(pairs.clusters().size()),
       excess_(pairs.clusters().size()),
- near_groups_(pairs.groups().size()) {
+      near_groups_(pairs.groups().size()) {
   points_.reserve(firstGuessOfPackedContacts(m));
 }
 
@@ -179,7 +184,8 @@ auto Sweeps<T>::sweepGroups(Mask lanes, const BodyTwists<T>& twists) -> Mask {
       const auto& second = clusters[group.second];
       *end = &group;
       end += any(excess + excess_[group.second] > 0.0 &&
-                 squaredNorm(second.world_center - center) <= square(reach + second.radius + travel_[group.second]));
+                 squaredNorm(second.world_center - center) <=
+                     square(reach + second.radius + travel_[group.second]));
     }
   }
   for (const Group* group : std::span(near_groups_.data(), end))
@@ -200,10 +206,12 @@ auto Sweeps<T>::sweepGroup(Mask lanes, const Group& group, const BodyTwists<T>& 
   const T reach = second.radius + travel_[group.second];
   lanes = lanes && excess_[group.first] + excess_[group.second] > 0.0 &&
           (fixed >= 0 ? nearsFixed(second.world_center, reach)
-                      : squaredNorm(second.world_center - first.world_center) <= square(first.radius + travel_[group.first] + reach));
+                      : squaredNorm(second.world_center - first.world_center) <=
+                            square(first.radius + travel_[group.first] + reach));
   if (!any(lanes)) return lanes;
   const Extent &of_first = of_clusters_[group.first], &of_second = of_clusters_[group.second];
-  const T travel = h * twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
+  const T travel =
+      h * twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
   lanes = lanes && travel > of_first.unswept + of_second.unswept;
   if (!any(lanes)) return lanes;
 
@@ -219,7 +227,8 @@ auto Sweeps<T>::sweepGroup(Mask lanes, const Group& group, const BodyTwists<T>& 
       fast = fast && squaredNorm(geoms_.centered(a).pos - geoms_.centered(b).pos) <=
                          square(pairs_.reachOfGeom(a) + pairs_.reachOfGeom(b) + travel);
     }
-    if (!rule_.cushions && !rule_.bounces) fast = fast && travel > kSweptShare * crossingDepth(pair.pair);
+    if (!rule_.cushions && !rule_.bounces)
+      fast = fast && travel > kSweptShare * crossingDepth(pair.pair);
     if (any(fast)) found = found || sweepPair(fast, pair, twists);
   }
   return found;
@@ -261,7 +270,8 @@ template <class T>
     return MovingBox<T>(geoms_[geom], pivot, twists.velocityAt(body, pivot), twists.spinOf(body))
         .leadAlong(ahead, h);
   };
-  const Vec3<T> normal = m_.geom_type[first] == mjGEOM_PLANE ? a.axes.column(2) : partingNormal(a, b);
+  const Vec3<T> normal =
+      m_.geom_type[first] == mjGEOM_PLANE ? a.axes.column(2) : partingNormal(a, b);
   const T lead = max(leadOf(first, normal) + leadOf(second, -normal), 0.0);
   lanes = lanes && gap <= margin + lead + kBoundSlack;
 

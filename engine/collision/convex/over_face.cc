@@ -85,11 +85,13 @@ std::optional<Separation> overFaceOf(const Shape& solid, const Shape& other, dou
 
 }  // namespace
 
-std::optional<Separation> separationOverFace(const Shape& first, const Shape& second, double limit) {
+std::optional<Separation> separationOverFace(const Shape& first, const Shape& second,
+                                             double limit) {
   if (const auto found = overFaceOf(first, second, limit)) return found;
   const auto found = overFaceOf(second, first, limit);
   if (!found) return {};
-  return Separation{found->distance, found->on_first + found->normal * found->distance, -found->normal};
+  return Separation{found->distance, found->on_first + found->normal * found->distance,
+                    -found->normal};
 }
 
 }  // namespace supple

@@ -39,20 +39,23 @@ bool actsAsPlane(const Shape& convex, const Shape& mesh, const Vec3d& outward, d
   const Vec3d axis = face.normal * copysign(1.0, dot(winding, face.normal));
   const auto allSides = [&](auto holds) {
     for (int i = 0, previous = face.size - 1; i < face.size; previous = i++) {
-      if (!holds(face.corners[i], cross(face.corners[i] - face.corners[previous], axis))) return false;
+      if (!holds(face.corners[i], cross(face.corners[i] - face.corners[previous], axis)))
+        return false;
     }
     return true;
   };
   const double radius = boundingRadius(mjGEOM_MESH, coreBox(mesh));
   const auto isWithin = [&](const Vec3d& corner, const Vec3d& aside) {
-    return dot(corner - mesh.pos, aside) >= radius * norm(aside) || dot(mesh.support(aside) - corner, aside) <= 0;
+    return dot(corner - mesh.pos, aside) >= radius * norm(aside) ||
+           dot(mesh.support(aside) - corner, aside) <= 0;
   };
   if (allSides(isWithin)) return true;
   const Vec3d tip = mesh.support(-outward);
   const auto isStruckWithin = [&](const Vec3d& corner, const Vec3d& aside) {
     return dot(corner - tip, aside) >= depth * norm(aside);
   };
-  return depth > kBlow && dot(tip - convex.support(-outward), outward) > 0 && allSides(isStruckWithin);
+  return depth > kBlow && dot(tip - convex.support(-outward), outward) > 0 &&
+         allSides(isStruckWithin);
 }
 
 // Whether a mesh's own surface is so deep in a slab that its hull, which is this deep, may stand
@@ -218,7 +221,8 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
     if (!closest) return;
     if (slabTakesHull(first, second, *closest, scratch))
       return addPatch(first, second, *closest, manifold);
-    if (-closest->distance > deepestOfHulls(first, second)) return collideTriangles(first, second, scratch, manifold);
+    if (-closest->distance > deepestOfHulls(first, second))
+      return collideTriangles(first, second, scratch, manifold);
     addPatch(first, second, *closest, manifold);
   }
   if (std::ranges::all_of(manifold,
@@ -228,8 +232,8 @@ void collideConcave(const Shape& first, const Shape& second, Arena& scratch, Man
   collideTriangles(first, second, scratch, manifold);
 }
 
-ConcaveGap gapOfConcave(const Shape& first, const Shape& second, double limit, double margin, double enough,
- Arena& scratch) {
+ConcaveGap gapOfConcave(const Shape& first, const Shape& second, double limit, double margin,
+                        double enough, Arena& scratch) {
   assert(enough <= margin && margin <= limit);
   Manifold manifold(margin);
   if (first.type == mjGEOM_HFIELD) {

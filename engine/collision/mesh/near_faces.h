@@ -38,7 +38,8 @@ void forFacesNear(const Surface& surface, const Shape& shape, const double& reac
     const Vec3d middle = Vec3d::load(numbers + 12);
     Vec3d normal = Vec3d::load(numbers + 8);
     if (dot(center - middle, normal) < 0) normal = -normal;
-    return dot(support(-normal) - middle, normal) - support.inset > numbers[11] + max(reach, 0) + growth;
+    return dot(support(-normal) - middle, normal) - support.inset >
+           numbers[11] + max(reach, 0) + growth;
   };
   const auto descend = [&](const auto& self, int node) -> void {
     if (const int face = surface.faceAt(node); face >= 0) return visit(face);

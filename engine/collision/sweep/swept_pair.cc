@@ -82,7 +82,9 @@ std::optional<double> SweptPair::impactTime(double slack, double least_advance, 
 double SweptPair::narrow(Moment early, Moment late, double level, double slack) {
   constexpr double kLeastSlack = 1e-9;  // m
   const double aim = level - 0.5 * slack;
-  for (bool halves = false; late.distance < level - slack && (late.time - early.time) * speed_ > max(slack, kLeastSlack); halves = !halves) {
+  for (bool halves = false;
+       late.distance < level - slack && (late.time - early.time) * speed_ > max(slack, kLeastSlack);
+       halves = !halves) {
     const double share = halves ? 0.5 : (early.distance - aim) / (early.distance - late.distance);
     const double time = early.time + share * (late.time - early.time);
     const double distance = gapAt(time, level).distance;
@@ -226,7 +228,8 @@ SweptPair::Gap SweptPair::gapAt(double time, double enough) {
     constexpr double kTouching = 1e-10;  // m; nearer points give no reliable normal
     if (first_type == mjGEOM_HFIELD || is_field || distance >= limit || abs(distance) < kTouching)
       return {distance, speed_};
-    return {distance, closingAlong((Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance, shapes, time)};
+    return {distance,
+            closingAlong((Vec3d::load(ends + 3) - Vec3d::load(ends)) / distance, shapes, time)};
   }
 
   const auto [distance, normal] =
@@ -250,8 +253,10 @@ double SweptPair::closingAlong(const Vec3d& normal, const Shape* shapes, double 
     const Vec3d swerve = cross(ahead, sweep.spin);
     const Vec3d pivot = sweep.pivot + sweep.velocity * time;
     const Vec3d leading = shape.support(ahead + swerve * left);
-    const double lead = dot(leading - shape.support(ahead), ahead) / left + dot(leading - pivot, swerve);
-    const double fastest = norm(cross(sweep.spin, shape.pos - pivot)) +
+    const double lead =
+        dot(leading - shape.support(ahead), ahead) / left + dot(leading - pivot, swerve);
+    const double fastest =
+        norm(cross(sweep.spin, shape.pos - pivot)) +
         norm(sweep.spin) * leverOf(shape.type, shape.size, m_.geom_rbound[geoms_[side]]);
     turning += min(lead + 0.5 * left * norm(swerve) * fastest, sweep.turning_speed);
   }

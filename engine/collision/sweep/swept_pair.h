@@ -59,8 +59,8 @@ class SweptPair {
   };
 
   struct Moment {
- double time, distance;
-};
+    double time, distance;
+  };
 
   // To a time at which the distance is within a slack past the level.
   double narrow(Moment early, Moment late, double level, double slack);
