@@ -5,6 +5,54 @@
 #include "engine/data/first_guess.h"
 
 namespace supple::lanes {
+namespace {
+
+// A geom's box, as a sweep moves it.
+template <class T>
+struct MovingBox {
+  MovingBox(const PackedShape<T>& shape, const Vec3<T>& pivot, const Vec3<T>& velocity,
+            const Vec3<T>& spin)
+      : shape(shape),
+        arm(shape.pos + shape.axes * shape.box_center - pivot),
+        velocity(velocity),
+        spin(spin) {}
+
+  // The most by which it gains along a unit direction, by the bound of SweptPair::closingAlong.
+  T leadAlong(const Vec3<T>& ahead, T h) const {
+    const Vec3<T> swerve = cross(ahead, spin) * h;
+    const Vec3<T> now = shape.axes.toLocal(ahead);
+    const Vec3<T> then = now + shape.axes.toLocal(swerve);
+    const T fastest = norm(cross(spin, arm)) + norm(spin) * norm(shape.box_half);
+    return h * dot(ahead, velocity) + dot(swerve, arm) + dot(abs(then) - abs(now), shape.box_half) +
+           0.5 * h * norm(swerve) * fastest;
+  }
+
+  const PackedShape<T>& shape;
+  const Vec3<T> arm, velocity, spin;  // the arm is from the pivot to its center
+};
+
+// Of the faces of two boxes, the normal along which they are farthest apart.
+template <class T>
+Vec3<T> partingNormal(const PackedShape<T>& a, const PackedShape<T>& b) {
+  const Mat3<T> b_in_a = a.axes.transposed() * b.axes;
+  const Vec3<T> offset = a.axes.toLocal(b.pos - a.pos) + b_in_a * b.box_center - a.box_center;
+  const Mat3<T> overlap = abs(b_in_a);
+  T widest = -INFINITY;
+  Vec3<T> normal{};
+  const auto offer = [&](const PackedShape<T>& box, const Vec3<T>& apart,
+                         const Vec3<T>& other_half) {
+    for (int i : upTo(3)) {
+      const T gap = abs(apart[i]) - box.box_half[i] - other_half[i];
+      normal = select(gap > widest, box.axes.column(i) * copysign(T(1.0), apart[i]), normal);
+      widest = max(widest, gap);
+    }
+  };
+  offer(a, offset, overlap * b.box_half);
+  offer(b, b_in_a.toLocal(offset), overlap.toLocal(a.box_half));
+  return normal;
+}
+
+}  // namespace
 
 template <class T>
 Sweeps<T>::Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
@@ -17,7 +65,8 @@ Sweeps<T>::Sweeps(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms,
       of_geoms_(m.ngeom),
       of_clusters_(pairs.clusters().size()),
       travel_(pairs.clusters().size()),
-      excess_(pairs.clusters().size()) {
+      excess_(pairs.clusters().size()),
+      near_groups_(pairs.groups().size()) {
   points_.reserve(firstGuessOfPackedContacts(m));
 }
 
@@ -123,32 +172,64 @@ auto Sweeps<T>::sweepGroups(Mask lanes, const BodyTwists<T>& twists) -> Mask {
   lanes = lanes && most > 0.0;
   if (!any(lanes)) return found;
 
-  for (const auto& group : pairs_.groups()) {
-    Mask near = lanes && excess_[group.first] + excess_[group.second] > 0.0;
-    if (!any(near)) continue;
-    const auto &first = clusters[group.first], &second = clusters[group.second];
-    const T reach = first.radius + second.radius + travel_[group.first] + travel_[group.second];
-    if (lastDof(m_, first.body) >= 0) {
-      near = near && squaredNorm(second.world_center - first.world_center) <= square(reach);
+  // As in NearPairs, most of these tests fail, so their loop has no branch.
+  const Group** end = near_groups_.data();
+  for (int c : upTo(std::ssize(clusters))) {
+    const T excess = select(lanes, excess_[c], T(-INFINITY));
+    if (!any(excess + most > 0.0)) continue;
+    const bool is_fixed = lastDof(m_, clusters[c].body) < 0;
+    const Vec3<T> center = clusters[c].world_center;
+    const T reach = is_fixed ? T(INFINITY) : clusters[c].radius + travel_[c];
+    for (const Group& group : pairs_.groupsFrom(c)) {
+      const auto& second = clusters[group.second];
+      *end = &group;
+      end += any(excess + excess_[group.second] > 0.0 &&
+                 squaredNorm(second.world_center - center) <=
+                     square(reach + second.radius + travel_[group.second]));
+    }
+  }
+  for (const Group* group : std::span(near_groups_.data(), end))
+    found = found || sweepGroup(lanes && !found, *group, twists);
+  return found;
+}
+
+// Any lane may have listed the group, so each is tested again.
+template <class T>
+auto Sweeps<T>::sweepGroup(Mask lanes, const Group& group, const BodyTwists<T>& twists) -> Mask {
+  const T h = timestep(m_, d_);
+  const auto &first = pairs_.clusters()[group.first], &second = pairs_.clusters()[group.second];
+  const int fixed = lastDof(m_, first.body) < 0 ? pairs_.geomsIn(first)[0] : -1;
+  const auto nearsFixed = [&](const Vec3<T>& center, T reach) {
+    const PackedShape<T>& shape = geoms_.placed(fixed);
+    return distanceTo(m_.geom_type[fixed], shape, center) <= first.radius - shape.radius + reach;
+  };
+  const T reach = second.radius + travel_[group.second];
+  lanes = lanes && excess_[group.first] + excess_[group.second] > 0.0 &&
+          (fixed >= 0 ? nearsFixed(second.world_center, reach)
+                      : squaredNorm(second.world_center - first.world_center) <=
+                            square(first.radius + travel_[group.first] + reach));
+  if (!any(lanes)) return lanes;
+  const Extent &of_first = of_clusters_[group.first], &of_second = of_clusters_[group.second];
+  const T travel =
+      h * twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
+  lanes = lanes && travel > of_first.unswept + of_second.unswept;
+  if (!any(lanes)) return lanes;
+
+  Mask found = everywhere<T>(false);
+  for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count)) {
+    const auto [a, b] = pair.pair;
+    Mask fast = lanes && !found && travel > of_geoms_[a].unswept + of_geoms_[b].unswept;
+    if (!any(fast)) continue;
+    if (fixed >= 0) {
+      const int other = a + b - fixed;
+      fast = fast && nearsFixed(geoms_.centered(other).pos, pairs_.reachOfGeom(other) + travel);
     } else {
-      const int fixed = pairs_.geomsIn(first)[0];
-      const PackedShape<T>& shape = geoms_.placed(fixed);
-      near = near &&
-             distanceTo(m_.geom_type[fixed], shape, second.world_center) <= reach - shape.radius;
+      fast = fast && squaredNorm(geoms_.centered(a).pos - geoms_.centered(b).pos) <=
+                         square(pairs_.reachOfGeom(a) + pairs_.reachOfGeom(b) + travel);
     }
-    if (!any(near)) continue;
-    const Extent &of_first = of_clusters_[group.first], &of_second = of_clusters_[group.second];
-    const T speed =
-        twists.speedAround(second.body, second.world_center, of_second.lever, first.body);
-    near = near && h * speed > of_first.unswept + of_second.unswept;
-    if (!any(near)) continue;
-    for (const ContactPair& pair : pairs_.all().subspan(group.first_pair, group.pair_count)) {
-      const T unswept = of_geoms_[pair.pair.first].unswept + of_geoms_[pair.pair.second].unswept;
-      Mask fast = near && !found && h * speed > unswept;
-      if (!rule_.cushions && !rule_.bounces)
-        fast = fast && h * speed > kSweptShare * crossingDepth(pair.pair);
-      if (any(fast)) found = found || sweepPair(fast, pair, twists);
-    }
+    if (!rule_.cushions && !rule_.bounces)
+      fast = fast && travel > kSweptShare * crossingDepth(pair.pair);
+    if (any(fast)) found = found || sweepPair(fast, pair, twists);
   }
   return found;
 }
@@ -179,6 +260,20 @@ template <class T>
   const T gap = m_.geom_type[first] == mjGEOM_PLANE ? gapOverPlane(a, b) : gapOfBoxes(a, b);
   const T margin = max(contactMargin(m_, own, pair.pair, pair.explicit_pair), 0.0);
   lanes = lanes && gap <= margin + closing + kBoundSlack;
+  if (!any(lanes)) return lanes;
+
+  // Most pairs that are left move past each other, or apart.
+  const auto leadOf = [&](int geom, const Vec3<T>& ahead) {
+    const int body = m_.geom_bodyid[geom];
+    if (lastDof(m_, body) < 0) return T(0.0);
+    const Vec3<T>& pivot = pivotOf(m_, d_, body);
+    return MovingBox<T>(geoms_[geom], pivot, twists.velocityAt(body, pivot), twists.spinOf(body))
+        .leadAlong(ahead, h);
+  };
+  const Vec3<T> normal =
+      m_.geom_type[first] == mjGEOM_PLANE ? a.axes.column(2) : partingNormal(a, b);
+  const T lead = max(leadOf(first, normal) + leadOf(second, -normal), 0.0);
+  lanes = lanes && gap <= margin + lead + kBoundSlack;
 
   unsigned found = 0;
   forEachLane(lanes, [&](int i) {
