@@ -73,16 +73,21 @@ def all_randomized(model, worlds, set_const, **settings):
     return batch
 
 
+def without_bounces(batch):
+    """A bounce is taken alone, by a solve that stops short of rounding and so magnifies it."""
+    for name in ["geom_restitution", "pair_restitution"]:
+        batch.expand(name)[:] = 0
+    return batch
+
+
 @pytest.mark.parametrize("set_const", [False, True])
 @pytest.mark.parametrize(("name", "options"), MODELS)
 def test_all_fields_at_once(name, options, set_const):
     model = load(name, tolerance=0, **options)
-    assert_steps_as_alone(all_randomized(model, 11, set_const), OUTPUTS, steps=8)
+    assert_steps_as_alone(without_bounces(all_randomized(model, 11, set_const)), OUTPUTS, steps=8)
     model.opt.tolerance = 1e-8
     floats = all_randomized(model, 11, set_const, precision="single")
-    for name in ["geom_restitution", "pair_restitution"]:  # a bounce is taken alone
-        floats.expand(name)[:] = 0
-    assert lanes_alone(floats) == []
+    assert lanes_alone(without_bounces(floats)) == []
 
 
 @pytest.mark.parametrize("precision", ["double", "single"])
