@@ -118,7 +118,12 @@ auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
   T* const acceleration = scratch.filled<T>(m_.nv);
   const Mask damped = scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true);
   if (any(!damped)) {
+    T* const given = scratch.copy(smooth, m_.nv);
+    factorInertia();
+    solveInertia(m_, d_, given);
+    std::copy_n(given, m_.nv, acceleration);
     steadyExplicitTumbling(m_, d_, acceleration, 1);
+    for (int i : upTo(m_.nv)) acceleration[i] -= given[i];
     multiplyTree(m_, d_.M, acceleration, force);
     for (int i : upTo(m_.nv)) force[i] += smooth[i];
   }

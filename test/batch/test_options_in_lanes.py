@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import supple
+from supple import rollout
 from worlds import assert_agree, lanes_alone, load, shaken, twins
 
 HARD = int(supple.mjtEnableBit.mjENBL_HARD)
@@ -85,3 +86,24 @@ def test_bits_do_not_depend_on_neighbours(name, options, precision):
 
     order = np.random.default_rng(0).permutation(19)
     np.testing.assert_array_equal(run(np.array_split(order, [1, 3, 10])), run([None]))
+
+
+@pytest.mark.parametrize("flag", ["speculative", "hard"])
+def test_a_body_that_tumbles_off_its_center_steps_as_it_does_alone(flag):
+    model = supple.MjModel.from_xml_string(f"""
+        <mujoco>
+          <option><flag {flag}="enable"/></option>
+          <worldbody>
+            <body><freejoint/><geom pos=".02 0 .01" type="box" size=".1 .03 .01"/></body>
+          </worldbody>
+        </mujoco>""")
+    data = supple.MjData(model)
+    starts = np.zeros((8, 14))
+    starts[:, 4] = 1
+    starts[:, 8:] = np.random.default_rng(0).normal(size=(8, 6)) * [5, 5, 5, 80, 80, 80]
+    ends = rollout.rollout(model, data, starts, nstep=3)[0][:, -1]
+    for start, end in zip(starts, ends, strict=True):
+        supple.mj_resetData(model, data)
+        data.qvel = start[8:]
+        supple.mj_step(model, data, 3)
+        np.testing.assert_allclose(end[1:], [*data.qpos, *data.qvel], atol=1e-9)
