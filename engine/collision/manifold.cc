@@ -60,8 +60,9 @@ void addPatches(std::span<ContactPoint> points, const Shape& frame, bool is_smoo
     const auto isInPatch = [&](const ContactPoint& contact) {
       return !(dot(contact.normal, normal) < kPatchCosine);
     };
-    const auto patch_size =
-        std::partition(points.begin(), points.end(), isInPatch) - points.begin();
+    const auto others = std::partition(points.begin(), points.end(), isInPatch);
+    // A geom's frame may have been overwritten, and a short normal is not even in its own patch.
+    const auto patch_size = std::max<std::ptrdiff_t>(others - points.begin(), 1);
     const int corners = keepCorners(points.first(patch_size));
     for (const ContactPoint& contact : points.first(is_smooth ? 1 : corners))
       manifold.add({contact.distance, frame.toWorld(contact.pos), frame.axes * contact.normal, {}});

@@ -14,7 +14,7 @@ from models import EVERYTHING
 @pytest.mark.parametrize(("kind", "calls"), [("functions", 6000), ("specs", 1000)])
 def test_careless_calls_do_not_crash(kind, calls):
     command = [sys.executable, Path(__file__).with_name("misuse.py"), kind, "0", str(calls)]
-    run = subprocess.run(command, capture_output=True, text=True)
+    run = subprocess.run(command, capture_output=True, text=True, timeout=600)
     lines = run.stdout.splitlines()
     assert (run.returncode, len(lines)) == (0, calls), (lines[-1:], run.stderr)
 
