@@ -2,6 +2,7 @@
 // differenced, so that the solver need not be.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "engine/batch/state_row.h"
