@@ -58,6 +58,11 @@ function(supple_precompile target)
   target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <functional> <map> <memory>
     <numeric> <optional> <span> <string> <unordered_map> <vector> <fmt/format.h> ${more})
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fpch-preprocess>)
+  # In a build without optimization, fmt 9 turns it on by a pragma. That leaves __OPTIMIZE__ defined
+  # after a precompiled header, and GCC's intrinsics then do not compile.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^(Debug|None)$")
+    target_compile_options(${target} PRIVATE "-DFMT_GCC_PRAGMA(x)=")
+  endif()
 endfunction()
 
 # In a search path, the folder of the file that has the path.
