@@ -283,6 +283,9 @@ constexpr Quirk kFlexSharesByDistance{Quirk::k312, "A contact on an element",
     "Is shared by its barycentric coordinates", "By the inverse distances of the corners"};
 constexpr Quirk kFewFlexContacts{Quirk::k312, "Contacts of a flex with free vertices",
     "Each point once, and up to four for each vertex", "At most 50 for a pair, with repeats"};
+constexpr Quirk kThinIpcStandoff{Quirk::k42, "Where a sheet or a solid with `ipc` rests",
+    "At its `radius` from a geom, and at the sum of the radii from a flex",
+    "At the lesser radius, and at most 1 mm away"};
 
 }  // namespace quirk
 // clang-format on

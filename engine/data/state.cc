@@ -6,6 +6,7 @@
 
 #include "engine/data/allocation.h"
 #include "engine/data/history.h"
+#include "engine/data/ipc.h"
 #include "engine/data/kept_forces.h"
 #include "engine/data/plugins.h"
 #include "engine/data/quirks.h"
@@ -53,6 +54,8 @@ constexpr StatePart kCarriedParts[] = {
     {&mjData::ten_carry, &mjModel::ntendon, 2},  {&mjData::eq_carry, &mjModel::neq, 1},
     {&mjData::mocap_carry, &mjModel::nmocap, 14}};
 
+constexpr StatePart kIpcPart{&mjData::flexvert_carry, &mjModel::nflexvert, 9};
+
 mjtSize sizeOf(const mjModel& m, const StatePart& part) {
   return part.width * (part.count ? m.*part.count : 1);
 }
@@ -80,9 +83,10 @@ void forEachPart(const mjModel* m, int signature, Visit visit) {
     if (1 << i == mjSTATE_WARMSTART && needs(view(m), kKeptForces))
       visit(1 << i, kKeptForcePart, keptStateSize(view(m)));
   }
-  if (!(withCarriedState(signature) & kCarriedState) || !isGuarded(m->opt)) return;
-  forEachCarriedPart(*m,
-                     [&](const StatePart& part) { visit(kCarriedState, part, sizeOf(*m, part)); });
+  if (!(withCarriedState(signature) & kCarriedState)) return;
+  const auto carry = [&](const StatePart& part) { visit(kCarriedState, part, sizeOf(*m, part)); };
+  if (isGuarded(m->opt)) forEachCarriedPart(*m, carry);
+  if (hasIpc(view(m))) carry(kIpcPart);
 }
 
 // Calls visit(row of the keyframe, the same array in the data, size).
@@ -153,8 +157,11 @@ void getState(const mjModel& m, const mjData& d, mjtNum* state, int signature) {
 
 void setState(const mjModel& m, mjData& d, const mjtNum* state, int signature) {
   if (signature & mjSTATE_QPOS && signature != mjSTATE_INTEGRATION) {
-    forEachCarriedPart(
-        m, [&](const StatePart& part) { std::fill_n(d.*part.array, sizeOf(m, part), 0.0); });
+    const auto clear = [&](const StatePart& part) {
+      std::fill_n(d.*part.array, sizeOf(m, part), 0.0);
+    };
+    forEachCarriedPart(m, clear);
+    clear(kIpcPart);
   }
   forEachPart(&m, signature, [&](int bit, const StatePart& part, mjtSize size) {
     if (bit == mjSTATE_EQ_ACTIVE) {

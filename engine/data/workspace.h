@@ -27,6 +27,7 @@ struct Workspace {
   // One arena per stage that fills public arrays, so that each stage can be rerun alone.
   Arena contacts, rows, islands, dual;
   std::unique_ptr<Cache> collision, checked_meshes, flex_collision, flex_particles, transition;
+  std::unique_ptr<Cache> ipc_skins;
   KeptForces kept;
 };
 

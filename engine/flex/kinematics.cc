@@ -46,21 +46,6 @@ template <int kOrder>
   }
 }
 
-void placeVertices(const Model& m, WorldData& d, const FlexMesh& mesh) {
-  const int first = m.flex_vertadr[mesh.id];
-  if (!mesh.is_interpolated) {
-    for (int v : mesh.points()) d.flexvert_xpos[first + v] = mesh.position(d, v);
-    return;
-  }
-  Scratch scratch(d);
-  const Vec3d* nodes = pointPositions(d, mesh, scratch.arena());
-  const Lattice lattice = mesh.lattice();
-  forEachRunInParallel(d, m.flex_vertnum[mesh.id], kLeastRun, [&](int start, size_t count) {
-    const auto place = lattice.order == 1 ? interpolate<1> : interpolate<2>;
-    place(lattice, nodes, {m.flex_vert0 + first + start, count}, d.flexvert_xpos + first + start);
-  });
-}
-
 template <int kDim>
 [[gnu::noinline]] void boundElements(const Model& m, WorldData& d, const FlexMesh& mesh, int first,
                                      int count) {
@@ -168,6 +153,21 @@ struct Share {
 }
 
 }  // namespace
+
+void placeVertices(const Model& m, WorldData& d, const FlexMesh& mesh) {
+  const int first = m.flex_vertadr[mesh.id];
+  if (!mesh.is_interpolated) {
+    for (int v : mesh.points()) d.flexvert_xpos[first + v] = mesh.position(d, v);
+    return;
+  }
+  Scratch scratch(d);
+  const Vec3d* nodes = pointPositions(d, mesh, scratch.arena());
+  const Lattice lattice = mesh.lattice();
+  forEachRunInParallel(d, m.flex_vertnum[mesh.id], kLeastRun, [&](int start, size_t count) {
+    const auto place = lattice.order == 1 ? interpolate<1> : interpolate<2>;
+    place(lattice, nodes, {m.flex_vert0 + first + start, count}, d.flexvert_xpos + first + start);
+  });
+}
 
 void placeFlexes(const Model& m, WorldData& d) {
   d.efm_active = integratesElasticity(m);

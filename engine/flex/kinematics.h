@@ -5,6 +5,9 @@
 
 namespace supple {
 
+// flexvert_xpos of one flex, from the poses of its bodies.
+void placeVertices(const Model& m, WorldData& d, const FlexMesh& mesh);
+
 // flexvert_xpos, flexelem_aabb, and the lengths and Jacobians that are in use.
 void placeFlexes(const Model& m, WorldData& d);
 

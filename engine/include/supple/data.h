@@ -145,6 +145,9 @@ typedef struct mjData_ {
   mjtNum* eq_carry;     // hardening of its rows (neq x 1)
   mjtNum* mocap_carry;  // how it moved in the last step (nmocap x 14)
 
+  // The same for contact with ipc. If the model has any, this ends that state, whatever opt.compat.
+  mjtNum* flexvert_carry;  // its load, and on two sides its slip and its bond (nflexvert x 9)
+
   // Main results.
   mjtNum* qacc;            // joint accelerations (nv x 1)
   mjtNum* act_dot;         // rates of the activations (na x 1)
@@ -187,7 +190,7 @@ typedef struct mjData_ {
   mjtNum* flexvert_J;           // Jacobian entries (nJfv x 2)
   mjtNum* flexvert_length;      // current length (nflexvert x 2)
   mjtNum* bvh_aabb_dyn;         // moving boxes (nbvhdynamic x 6)
-  mjtNum* flexvert_lambda;      // multipliers of contact that never overlaps (nflexvert x 1)
+  mjtNum* flexvert_lambda;      // its share of the normal forces of ipc (nflexvert x 1)
   int* flexvert_conage;         // steps since that contact carried a load (nflexvert x 1)
   int* ten_wrapadr;             // first of its path points (ntendon x 1)
   int* ten_wrapnum;             // count of its path points (ntendon x 1)
