@@ -28,8 +28,8 @@ inline bool isIpcContact(const Model& m, const mjContact& contact) {
 
 // For a model that has any.
 inline void checkIpcOptions(const Model& m) {
-  if (!usesDiscrete(m)) fail("a flex with ipc needs integrator=\"discrete\"");
-  if (usesWide(m)) fail("a flex with ipc cannot have solver=\"Wide\"");
+  if (!needs(m, kImplicitStiffness)) fail("a flex with ipc needs integrator=\"discrete\"");
+  if (needs(m, kRowlessContacts)) fail("a flex with ipc cannot have solver=\"Wide\"");
   if (enabled(m, mjENBL_SLEEP)) fail("a flex with ipc cannot have the flag sleep");
 }
 
