@@ -203,6 +203,49 @@ def test_what_starts_inside_a_solid_is_pushed_out(inner):
     assert d.qpos[2] > 0.04
 
 
+def pierces(start, end, triangles, depth):
+    """Whether a segment goes through any triangle, and `depth` past its plane at both ends."""
+    a, b, c = np.moveaxis(triangles - start, 1, 0)
+    sides = np.array([np.cross(p, q) @ (end - start) for p, q in [(a, b), (b, c), (c, a)]])
+    normals = np.cross(b - a, c - a)
+    normals /= np.linalg.norm(normals, axis=1, keepdims=True)
+    heights = np.sum(normals * a, axis=1), np.sum(normals * (a + start - end), axis=1)
+    crosses = (np.minimum(*heights) < -depth) & (np.maximum(*heights) > depth)
+    return (crosses & ((sides > 0).all(axis=0) | (sides < 0).all(axis=0))).any()
+
+
+@pytest.mark.parametrize(
+    "mesh",
+    [ring(0.06, 0.025, 24, 12), cup(0.06, 0.08, 0.02, 12), bowl(0.08, 0, 16, 8)],
+    ids=["ring", "cup", "open"],
+)
+@pytest.mark.parametrize(
+    "needle",
+    [
+        geom("sliver"),
+        '<geom type="box" size=".0005 .004 .05"/>',
+        '<geom type="cylinder" size=".001 .05"/>',
+        '<geom type="capsule" size=".001 .05"/>',
+        '<geom type="ellipsoid" size=".001 .004 .05"/>',
+    ],
+    ids=["sliver", "box", "cylinder", "capsule", "ellipsoid"],
+)
+def test_a_needle_that_pierces_a_mesh_touches_it(mesh, needle):
+    sliver = '<mesh name="sliver" vertex="0 0 -.05  0 0 .05  .004 0 .01  0 .001 -.02"/>'
+    m, d = scene(geom("a") + loose(needle, "0 0 0"), rest=f"<asset>{sliver}</asset>", a=mesh)
+    random, count = np.random.default_rng(0), 0
+    for _ in range(400):
+        d.qpos = *random.normal(mesh[0].mean(axis=0), 0.04), *random.normal(size=4)
+        mj.mj_kinematics(m, d)
+        mj.mj_collision(m, d)
+        half = 0.05 * d.xmat[1, 2::3]
+        if pierces(d.xpos[1] - half, d.xpos[1] + half, mesh[0][mesh[1]], 2e-4):
+            count += 1
+            assert d.ncon > 0
+            assert mj.mj_geomDistance(m, d, 0, 1, 1, None) < 0
+    assert count > 100
+
+
 @pytest.mark.parametrize("other", ['<geom size=".003"/>', geom("a")], ids=["ball", "link"])
 def test_distances_are_those_of_the_true_surfaces(other):
     """Each is the distance of the center lines, less the tubes, to within the facets' sag."""

@@ -70,6 +70,9 @@ std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& secon
                                           Arena& scratch, SeparatingAxisCache* cache = nullptr,
                                           double deepest = INFINITY);
 
+// A point of the first core that is in the second, or else is nearest to it.
+Vec3d commonPoint(const Shape& first, const Shape& second);
+
 // Adds the corners of the patch around `closest` if flat parts meet there, or else `closest`.
 void addPatch(const Shape& first, const Shape& second, const ContactPoint& closest,
               Manifold& manifold);

@@ -21,6 +21,7 @@ Nearest nearer(const Nearest& a, const Nearest& b) {
   return squaredNorm(b.point) < squaredNorm(a.point) ? b : a;
 }
 
+constexpr double kTouching = 1e-10;  // m; a shorter v has no reliable direction
 constexpr Nearest kNowhere{{INFINITY, 0, 0}, {}, {}, 0};
 
 Nearest onSegment(const Simplex& s, int i, int j) {
@@ -83,9 +84,25 @@ void shrinkTo(const Nearest& nearest, Simplex& simplex) {
   simplex.size = nearest.size;
 }
 
+Vec3d pointOnFirst(const Simplex& simplex) {
+  Vec3d point{};
+  for (int i : upTo(simplex.size)) point += simplex.corners[i].on_first * simplex.weights[i];
+  return point;
+}
+
+// For a tetrahedron that holds the origin. A corner weighs the volume that lies opposite it.
+void weighByVolumes(Simplex& s) {
+  double total = 0;
+  for (int i : upTo(4)) {
+    const auto other = [&](int k) { return s.corners[(i + k) % 4].point; };
+    s.weights[i] = max(abs(dot(other(1), cross(other(2), other(3)))), kShortestDirection);
+    total += s.weights[i];
+  }
+  for (double& weight : s.weights) weight /= total;
+}
+
 std::optional<Separation> separation(const ShapePair& pair, double limit, Arena& scratch,
                                      SeparatingAxisCache* cache) {
-  constexpr double kTouching = 1e-10;  // m; a shorter v has no reliable direction
   // As a share of ccd_tolerance. The error of the normal goes as the root of that of the distance.
   constexpr double kConvergence = 0.01;
   constexpr double kGoodShare = 0.5;
@@ -95,9 +112,7 @@ std::optional<Separation> separation(const ShapePair& pair, double limit, Arena&
 
   Simplex simplex;
   const auto separationAt = [&](double apart, const Vec3d& normal) {
-    Vec3d on_first{};
-    for (int i : upTo(simplex.size)) on_first += simplex.corners[i].on_first * simplex.weights[i];
-    return Separation{apart, on_first, normal};
+    return Separation{apart, pointOnFirst(simplex), normal};
   };
   // Shapes that only just touch leave no polytope to expand, but the plane between them is known.
   std::optional<Vec3d> between;
@@ -153,6 +168,25 @@ double reachAlong(const Shape& shape, const Vec3d& direction, int& vertex) {
 }
 
 }  // namespace
+
+Vec3d commonPoint(const Shape& first, const Shape& second) {
+  const ShapePair pair{SupportMap(first), SupportMap(second), 0};
+  Simplex simplex{{pair.support(second.pos - first.pos)}, {1}, 1};
+  Vec3d nearest = simplex.corners[0].point;
+  for (int iteration = 0; iteration < pair.iterations() && norm(nearest) > kTouching; iteration++) {
+    const SupportPoint next = pair.support(-nearest);
+    if (dot(nearest - next.point, nearest) < kTouching * norm(nearest)) break;
+    simplex.corners[simplex.size++] = next;
+    const Nearest found = onSimplex(simplex);
+    if (found.size == 0) {
+      weighByVolumes(simplex);
+      break;
+    }
+    shrinkTo(found, simplex);
+    nearest = found.point;
+  }
+  return pointOnFirst(simplex);
+}
 
 std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& second, double margin,
                                           Arena& scratch, SeparatingAxisCache* cache,

@@ -9,6 +9,9 @@
 // So the inner edges of a flat or hollow stretch are never felt. The planes are taken from the
 // least push to the greatest, and one is passed over if an earlier push already frees the place.
 // That is what keeps the top of a step from lifting a shape that is pressed into its side.
+//
+// A thin shape can cut through faces with no part of it over them. The last resort is then a chord
+// of the shape that starts on such a face, and whose deepest point leaves by the nearest way.
 #include "engine/collision/convex/feature.h"
 #include "engine/collision/mesh/concave.h"
 #include "engine/collision/mesh/near_faces.h"
@@ -66,12 +69,15 @@ class SurfaceCollider {
     for (const Offer& offer : offers_) {
       if (!take(offer) && offer.plane.distance + shape_.rounding() < 0) unheld.push(offer);
     }
+    ArenaList<Offer> pierced(scratch_, 16);
     for (const Offer& offer : unheld) {
-      if (!isResolved(offer) && touches(offer) && !takeBuriedRidges(offer.face))
-        addBuriedPoint(offer);
+      if (isResolved(offer) || !touches(offer) || takeBuriedRidges(offer.face)) continue;
+      addBuriedPoint(offer);
+      pierced.push(offer);
     }
     if (found_.size() == 0) addWayOut();
     dropInnerWalls();
+    addChords(pierced);
     return found_;
   }
 
@@ -259,6 +265,42 @@ class SurfaceCollider {
     const double distance = -exit->distance - shape_.rounding();
     if (distance <= margin_)
       add({distance, on_surface + normal * (0.5 * distance), normal, {}}, exit->face);
+  }
+
+  // For the chord from where the shape cuts a face to its lowest point under that.
+  std::optional<ContactPoint> contactOfChord(int face) const {
+    const TriangleCorners corners = surface_.cornersOf(face);
+    const TriangleShape triangle(shape_.model, corners);
+    if (!closestPoints(triangle, shape_, 0, scratch_, nullptr, 0)) return {};
+    Vec3d up = normalOf(corners.data());
+    if (!surface_.isSolid() && dot(shape_.pos - corners[0], up) < 0) up = -up;
+    const Vec3d entry = commonPoint(triangle, shape_);
+    const Vec3d chord = shape_.support(-up) - up * shape_.rounding() - entry;
+    if (dot(chord, up) > -rounding_) return {};
+    const double through = surface_.cast({entry - up * rounding_, chord}).t;
+    const Vec3d point = entry + chord * (through >= 0 && through < 1 ? 0.5 * through : 1);
+    const auto exit = surface_.nearest(point, INFINITY);
+    if (!exit || exit->distance < Surface::kTouching) return {};
+    // Past the middle of a wall, the nearest way leads on through it.
+    const Vec3d way = dot(exit->offset, up) < 0 ? -exit->offset : up * dot(entry - point, up);
+    return ContactPoint{-norm(way), point + way * 0.5, normalized(way), {}};
+  }
+
+  // Adds those that are much deeper than the other contacts tell. Of the two sides of a wall, the
+  // first has the least push.
+  void addChords(std::span<const Offer> pierced) {
+    constexpr double kMuchDeeper = 2;
+    double level = 0;
+    for (const ContactPoint& point : found_)
+      level = min(level, kMuchDeeper * point.distance - convexTolerance(surface_.size()));
+    std::optional<Vec3d> side;
+    for (const Offer& offer : pierced) {
+      if (offer.plane.distance > level) continue;
+      const auto point = contactOfChord(offer.face);
+      if (!point || point->distance > min(level, margin_)) continue;
+      if (!side) side = point->normal;
+      if (dot(point->normal, *side) > 0) found_.push(*point);
+    }
   }
 
   // Of a shape whose center is inside the solid.
