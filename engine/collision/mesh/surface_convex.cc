@@ -271,7 +271,8 @@ class SurfaceCollider {
   std::optional<ContactPoint> contactOfChord(int face) const {
     const TriangleCorners corners = surface_.cornersOf(face);
     const TriangleShape triangle(shape_.model, corners);
-    if (!closestPoints(triangle, shape_, 0, scratch_, nullptr, 0)) return {};
+    const auto closest = closestPoints(triangle, shape_, -rounding_, scratch_);
+    if (!closest) return {};
     Vec3d up = normalOf(corners.data());
     if (!surface_.isSolid() && dot(shape_.pos - corners[0], up) < 0) up = -up;
     const Vec3d entry = commonPoint(triangle, shape_);
@@ -280,7 +281,8 @@ class SurfaceCollider {
     const double through = surface_.cast({entry - up * rounding_, chord}).t;
     const Vec3d point = entry + chord * (through >= 0 && through < 1 ? 0.5 * through : 1);
     const auto exit = surface_.nearest(point, INFINITY);
-    if (!exit || exit->distance < Surface::kTouching) return {};
+    // From the very edge of the face, the chord may lead straight out.
+    if (!exit || exit->distance < rounding_) return found_.size() == 0 ? closest : std::nullopt;
     // Past the middle of a wall, the nearest way leads on through it.
     const Vec3d way = dot(exit->offset, up) < 0 ? -exit->offset : up * dot(entry - point, up);
     return ContactPoint{-norm(way), point + way * 0.5, normalized(way), {}};
