@@ -271,8 +271,7 @@ class SurfaceCollider {
   std::optional<ContactPoint> contactOfChord(int face) const {
     const TriangleCorners corners = surface_.cornersOf(face);
     const TriangleShape triangle(shape_.model, corners);
-    const auto closest = closestPoints(triangle, shape_, -rounding_, scratch_);
-    if (!closest) return {};
+    if (!closestPoints(triangle, shape_, 0, scratch_, nullptr, 0)) return {};
     Vec3d up = normalOf(corners.data());
     if (!surface_.isSolid() && dot(shape_.pos - corners[0], up) < 0) up = -up;
     const Vec3d entry = commonPoint(triangle, shape_);
@@ -282,7 +281,8 @@ class SurfaceCollider {
     const Vec3d point = entry + chord * (through >= 0 && through < 1 ? 0.5 * through : 1);
     const auto exit = surface_.nearest(point, INFINITY);
     // From the very edge of the face, the chord may lead straight out.
-    if (!exit || exit->distance < rounding_) return found_.size() == 0 ? closest : std::nullopt;
+    if (!exit || exit->distance < rounding_)
+      return found_.size() == 0 ? closestPoints(triangle, shape_, 0, scratch_) : std::nullopt;
     // Past the middle of a wall, the nearest way leads on through it.
     const Vec3d way = dot(exit->offset, up) < 0 ? -exit->offset : up * dot(entry - point, up);
     return ContactPoint{-norm(way), point + way * 0.5, normalized(way), {}};
@@ -292,12 +292,13 @@ class SurfaceCollider {
   // first has the least push.
   void addChords(std::span<const Offer> pierced) {
     constexpr double kMuchDeeper = 2;
+    constexpr int kMostDoubts = 2;  // faces, of a shape that is held already
     double level = 0;
     for (const ContactPoint& point : found_)
       level = min(level, kMuchDeeper * point.distance - convexTolerance(surface_.size()));
     std::optional<Vec3d> side;
-    for (const Offer& offer : pierced) {
-      if (offer.plane.distance > level) continue;
+    for (int tries = found_.size() == 0 ? INT_MAX : kMostDoubts; const Offer& offer : pierced) {
+      if (offer.plane.distance > level || tries-- <= 0) continue;
       const auto point = contactOfChord(offer.face);
       if (!point || point->distance > min(level, margin_)) continue;
       if (!side) side = point->normal;
