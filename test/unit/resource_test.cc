@@ -62,6 +62,15 @@ class Resources : public testing::Test {
   char error[500] = "";
 };
 
+TEST_F(Resources, TheNamesOfMuJoCo312StillWork) {
+  mjpResourceProvider cleared = provider;
+  mjp_defaultResourceProvider(&cleared);
+  EXPECT_EQ(cleared.open, nullptr);
+  const int slot = mjp_registerResourceProvider(&provider);
+  EXPECT_LE(slot, mjp_resourceProviderCount());
+  EXPECT_EQ(mjp_getResourceProvider("shelf:a"), mjp_getResourceProviderAtSlot(slot));
+}
+
 TEST_F(Resources, AProviderServesModelsTheirIncludesAndTheirAssets) {
   const int slot = mjp_registerProvider(&provider);
   EXPECT_EQ(slot, mjp_providerCount());

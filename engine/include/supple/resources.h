@@ -61,6 +61,12 @@ MJAPI int mjp_providerCount(void);
 MJAPI const mjpResourceProvider* mjp_findProvider(const char* resource_name);
 // The provider in a slot, or null.
 MJAPI const mjpResourceProvider* mjp_getProviderAtSlot(int slot);
+// The names that those five have in MuJoCo 3.12.
+#define mjp_defaultResourceProvider mjp_defaultProvider
+#define mjp_registerResourceProvider mjp_registerProvider
+#define mjp_resourceProviderCount mjp_providerCount
+#define mjp_getResourceProvider mjp_findProvider
+#define mjp_getResourceProviderAtSlot mjp_getProviderAtSlot
 // Copies into the registry a provider that mounts archives. Its prefix lists their extensions, as
 // in ".tar|.tgz".
 MJAPI void mjp_registerArchiveProvider(const mjpResourceProvider* provider);
