@@ -18,6 +18,11 @@ target_link_libraries(supple_engine PUBLIC supple_settings Threads::Threads ${CM
 # Where GCC packs their few numbers into vectors, the loads wait for the scalar stores before them.
 set_source_files_properties(api/utilities/rotations.cc PROPERTIES
   COMPILE_OPTIONS "-fno-math-errno;$<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>" SKIP_PRECOMPILE_HEADERS ON)
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  # It defines the shortest C functions, for which each further jump or line of code counts.
+  target_compile_options(supple_engine PRIVATE -fno-semantic-interposition -fno-plt -falign-functions=64)
+  target_link_options(supple_engine INTERFACE -Wl,-Bsymbolic-functions)
+endif()
 supple_precompile(supple_engine OWN <engine/data/view.h>)
 
 # Compiled once per instruction set. Each set has its flags, and a C++ test of the CPU.

@@ -7,7 +7,7 @@ if(NOT CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   target_link_libraries(supple PRIVATE supple_core)
 elseif(SKBUILD)
   target_link_libraries(supple PRIVATE -Wl,--whole-archive supple_core -Wl,--no-whole-archive)
-  target_link_options(supple PRIVATE -Wl,--no-undefined -Wl,-Bsymbolic-functions
+  target_link_options(supple PRIVATE -Wl,--no-undefined
     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/wheel_exports.map)
 else()
   target_link_libraries(supple PRIVATE supple_core)

@@ -114,9 +114,12 @@ void mju_band2Dense(mjtNum* res, const mjtNum* mat, int ntotal, int nband, int n
   std::fill_n(res, int64_t{ntotal} * ntotal, 0.0);
   for (int64_t i : upTo(ntotal)) {
     const double* row = mat + band.origin(i);
-    copy(res + i * ntotal, row, band.first(i), i + 1);
-    if (!flg_sym) continue;
-    for (int64_t j = band.first(i); j < i; j++) res[j * ntotal + i] = row[j];
+    const auto mirror = [&](int64_t j) { res[i * ntotal + j] = res[j * ntotal + i] = row[j]; };
+    if (!flg_sym) {
+      copy(res + i * ntotal, row, band.first(i), i + 1);
+    } else if (!visitIfShort(band.first(i), i + 1, mirror)) {
+      for (int64_t j = band.first(i); j <= i; j++) mirror(j);
+    }
   }
 }
 
@@ -133,8 +136,23 @@ void mju_bandMulMatVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nt
     double* product = res + v * ntotal;
     for (int64_t i : upTo(ntotal)) {
       const double* row = mat + band.origin(i);
-      product[i] = dot(row, x, band.first(i), i + 1);
-      if (flg_sym) addScaled(product, row, x[i], band.first(i), i);
+      const int64_t first = band.first(i);
+      if (!flg_sym) {
+        product[i] = dot(row, x, first, i + 1);
+        continue;
+      }
+      const double own = x[i];
+      double sum = row[i] * own;
+      const auto both = [&](int64_t k) {
+        const double entry = row[k];
+        sum += entry * x[k];
+        product[k] += entry * own;
+      };
+      if (!visitIfShort(first, i, both)) {
+        sum += algebra::dot(row + first, x + first, i - first);
+        algebra::addScaled(product + first, row + first, own, i - first);
+      }
+      product[i] = sum;
     }
   }
 }

@@ -105,13 +105,43 @@ void forEachBlock(int64_t rows, int64_t columns, Visit visit) {
   }
 }
 
+// The vector stays in kQuads registers, of which the last may overlap the one before it.
+template <int kQuads>
+void multiplyNarrow(double* result, const double* matrix, const double* vector, int64_t rows,
+                    int64_t columns) {
+  const int64_t last = columns - kQuad;
+  const QuadBits is_new = QuadBits{0, 1, 2, 3} >= kQuads * kQuad - columns;
+  Quad x[kQuads];
+  unrolled<kQuads - 1>([&](int64_t k) { x[k] = loadQuad(vector + k * kQuad); });
+  x[kQuads - 1] = loadQuad(vector + last);
+  const auto products = [&](int64_t row) {
+    const double* entries = matrix + row * columns;
+    Quad parts = masked(loadQuad(entries + last) * x[kQuads - 1], is_new);
+    unrolled<kQuads - 1>([&](int64_t k) { parts += loadQuad(entries + k * kQuad) * x[k]; });
+    return parts;
+  };
+  int64_t i = 0;
+  for (; i + kQuad <= rows; i += kQuad)
+    storeQuad(result + i, sums(products(i), products(i + 1), products(i + 2), products(i + 3)));
+  for (; i < rows; i++) result[i] = sum(products(i));
+}
+
+[[gnu::noinline]] void multiplyAny(double* result, const double* matrix, const double* vector,
+                                   int64_t rows, int64_t columns) {
+  int64_t i = 0;
+  for (; i + kQuad <= rows; i += kQuad)
+    storeQuad(result + i, algebra::fourDots(matrix + i * columns, columns, vector, columns));
+  for (; i < rows; i++) result[i] = algebra::dot(matrix + i * columns, vector, columns);
+}
+
 }  // namespace
 
 void mju_mulMatVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
-  int64_t row = 0;
-  for (; row + kQuad <= nr; row += kQuad)
-    storeQuad(res + row, algebra::fourDots(mat + row * nc, nc, vec, nc));
-  for (; row < nr; row++) res[row] = algebra::dot(mat + row * nc, vec, nc);
+  if (nc <= kQuad || nc > 5 * kQuad) return multiplyAny(res, mat, vec, nr, nc);
+  if (nc <= 2 * kQuad) return multiplyNarrow<2>(res, mat, vec, nr, nc);
+  if (nc <= 3 * kQuad) return multiplyNarrow<3>(res, mat, vec, nr, nc);
+  if (nc <= 4 * kQuad) return multiplyNarrow<4>(res, mat, vec, nr, nc);
+  multiplyNarrow<5>(res, mat, vec, nr, nc);
 }
 
 void mju_mulMatTVec(mjtNum* res, const mjtNum* mat, const mjtNum* vec, int nr, int nc) {
@@ -179,19 +209,26 @@ void mju_symmetrize(mjtNum* res, const mjtNum* mat, int n) {
     });
     return;
   }
-  forEachBlock(n, n, [=](int64_t i, int64_t j) {
-    if (j > i) return;
-    const int64_t below = i * n + j, above = j * n + i;
-    Tile lower = transposed(blockAt(mat + above, n));
+  const int64_t stride = n;
+  const auto meanAt = [=](int64_t own, int64_t mirrored) {
+    Tile mean = transposed(blockAt(mat + mirrored, stride));
     unrolled<kQuad>([&](int64_t k) {
-      lower.columns[k] = (lower.columns[k] + loadQuad(mat + below + k * n)) * 0.5;
+      mean.columns[k] = (mean.columns[k] + loadQuad(mat + own + k * stride)) * 0.5;
     });
-    const Tile upper = transposed(lower);
-    unrolled<kQuad>([&](int64_t k) {
-      storeQuad(res + below + k * n, lower.columns[k]);
-      storeQuad(res + above + k * n, upper.columns[k]);
-    });
-  });
+    return mean;
+  };
+  const auto store = [=](int64_t corner, const Tile& block) {
+    unrolled<kQuad>([&](int64_t k) { storeQuad(res + corner + k * stride, block.columns[k]); });
+  };
+  for (int64_t row = 0; row < n; row += kQuad) {
+    const int64_t i = std::min(row, stride - kQuad);
+    for (int64_t j = 0; j < row; j += kQuad) {
+      const Tile lower = meanAt(i * stride + j, j * stride + i);
+      store(i * stride + j, lower);
+      store(j * stride + i, transposed(lower));
+    }
+    store(i * stride + i, meanAt(i * stride + i, i * stride + i));
+  }
 }
 
 }  // namespace supple::kernel

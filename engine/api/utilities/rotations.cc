@@ -113,14 +113,15 @@ int mju_mat2Rot(mjtNum* quat, const mjtNum* mat) {
 }
 
 void mju_euler2Quat(mjtNum* quat, const mjtNum* euler, const char* seq) {
-  const std::string_view letters = seq ? seq : "";
+  const char* const letters = seq ? seq : "";
   const auto isAxis = [](char c) { return (c >= 'x' && c <= 'z') || (c >= 'X' && c <= 'Z'); };
-  if (letters.size() != 3 || !std::ranges::all_of(letters, isAxis))
+  if (!isAxis(letters[0]) || !isAxis(letters[1]) || !isAxis(letters[2]) || letters[3] != 0)
     fail("the Euler sequence '{}' should be three letters from xyzXYZ", letters);
   double sines[3], cosines[3];
   for (int i : upTo(3)) sinCos(0.5 * euler[i], sines[i], cosines[i]);
   Quatd total = Quatd::identity();
-  for (int i : upTo(3)) {
+#pragma GCC unroll 3
+  for (int i = 0; i < 3; i++) {
     const double c = cosines[i], s = sines[i];
     // Turning about a fixed axis multiplies from the left, which reverses the cross product.
     const double t = letters[i] >= 'x' ? s : -s;

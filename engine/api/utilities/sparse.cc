@@ -23,10 +23,23 @@ void expand(mjtNum* dense, int rows, int columns, const int* rownnz, const int* 
   if (rows > 0) std::fill_n(dense, int64_t{rows} * columns, 0.0);
   const auto limit = static_cast<unsigned>(std::max(columns, 0));
   for (int64_t row = 0; row < rows; row++) {
-    for (int64_t k = rowadr[row], end = k + rownnz[row]; k < end; k++) {
+    const auto take = [&](int64_t k) {
       const auto column = static_cast<unsigned>(colind[k]);
       if (column >= limit) failOnColumn(static_cast<int>(column), columns);
       place(row, column, k);
+    };
+    int64_t k = rowadr[row];
+    const int64_t end = k + rownnz[row];
+    // Written out, a short row takes one jump.
+    while (k < end) {
+      take(k);
+      if (k + 1 == end) break;
+      take(k + 1);
+      if (k + 2 == end) break;
+      take(k + 2);
+      if (k + 3 == end) break;
+      take(k + 3);
+      k += 4;
     }
   }
 }
