@@ -142,7 +142,7 @@ void deriveConstants(Build& build, mjModel& model) {
   if (spec.compiler.settotalmass > 0) api::mj_setTotalmass(&model, spec.compiler.settotalmass);
   for (int k : upTo(model.nkey)) api::mj_normalizeQuat(&model, model.key_qpos + k * model.nq);
   model.opt.enableflags &= ~mjENBL_SLEEP;  // the constants are those of a model that is awake
-  const DataPtr data(api::mj_makeData(&model));
+  const DataPtr data = makeData(model);
   recallMeshConstants(build, view(&model));
   kernels().compileModel(view(&model), view(data.get()));
   keepMeshConstants(build, view(&model));

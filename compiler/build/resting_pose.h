@@ -10,7 +10,7 @@ namespace supple {
 // With each joint as near to qpos0 as its limits allow, and with its contacts.
 inline DataPtr collideAtRest(const mjModel& model) {
   const Model& m = view(&model);
-  DataPtr data(api::mj_makeData(&model));
+  DataPtr data = makeData(model);
   for (int j : upTo(m.njnt)) {
     if (!m.jnt_limited[j] || m.jnt_type[j] < mjJNT_SLIDE) continue;
     double& position = data->qpos[m.jnt_qposadr[j]];

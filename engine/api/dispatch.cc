@@ -36,6 +36,10 @@ const kernel::Table& chooseKernels() { return *(chosen_kernels = &choose()); }
 
 void prepareStages(const mjModel& m, mjData& d) { kernels().prepareStages(view(&m), view(&d)); }
 
+void prepareForRealTime(const mjModel& m, mjData& d) {
+  kernels().prepareForRealTime(view(&m), view(&d));
+}
+
 std::unique_ptr<Lanes> makeLanes(const BatchPlan& plan, bool single) {
   return std::unique_ptr<Lanes>(kernels().newLanes(plan, single));
 }

@@ -1,7 +1,9 @@
 // The API's names for the stages of the pipeline.
 #include "engine/actuator/transmission.h"
+#include "engine/batch/lanes/differences.h"
 #include "engine/collision/cache.h"
 #include "engine/collision/collision.h"
+#include "engine/collision/flex/flex_collision.h"
 #include "engine/constants/constants.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/kinds/surface.h"
@@ -11,6 +13,7 @@
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/kinematics.h"
 #include "engine/flex/kinematics.h"
+#include "engine/flex/particles.h"
 #include "engine/flex/passive.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual/dual.h"
@@ -95,6 +98,16 @@ void compileModel(Model& m, WorldData& d) { compileConstants(m, d); }
 void prepareStages(const Model& m, WorldData& d) {
   prepareBroadPhase(m, d);
   prepareNarrowPhase(m, d);
+}
+
+void prepareForRealTime(const Model& m, WorldData& d) {
+  lanes::prepareDifferences(m, d);
+  if (m.nflex == 0) return;
+  prepareFlexContacts(m, d);
+  Particles& particles = Particles::of(m, d);
+  const size_t blocks = particles.pattern().rows.size();
+  particles.constant_factor.reserve(blocks);
+  particles.constant_inputs.reserve(2 * blocks * 9 + m.nflex);  // both triangles of the metric
 }
 
 int mj_setLengthRange(Model& m, WorldData& d, int index, const mjLROpt* opt, char* error,

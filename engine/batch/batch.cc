@@ -166,7 +166,7 @@ Batch::Batch(const mjModel& model, int worlds, const mjBatchConfig& config,
   if (!lent.empty()) return;  // the lender sets the states
   const bool keeps = config.persistent || model.opt.enableflags & mjENBL_SLEEP;
   if (keeps) {
-    for ([[maybe_unused]] int world : upTo(worlds)) kept_.emplace_back(api::mj_makeData(&model_));
+    for ([[maybe_unused]] int world : upTo(worlds)) kept_.push_back(makeData(model_));
   }
   if (run({.resets = true}) > 0) fail("{}", errors_.begin()->second);
   last_starts_ = states_;
@@ -487,7 +487,7 @@ int Batch::setConstants(const int* ids, int count) {
     lock.unlock();
     try {
       if (refits) {  // a new data, which remembers no other world's meshes
-        api::mj_setConst(&m, DataPtr(api::mj_makeData(&m)).get());
+        api::mj_setConst(&m, makeData(m).get());
       } else {
         setConstantsButMeshes(m, worker.spareData());
       }

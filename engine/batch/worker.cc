@@ -84,7 +84,7 @@ Lanes& Batch::Worker::lanes() {
 }
 
 mjData& Batch::Worker::spareData() {
-  if (!data_) own_data_.reset(data_ = api::mj_makeData(&batch_.model_));
+  if (!data_) own_data_.reset(data_ = makeData(batch_.model_).release());
   return *data_;
 }
 
@@ -191,7 +191,7 @@ void Batch::Worker::runAlone(const Job& job, int position) {
     finishAlone(job, position, m, d);
     // With several threads, any of them may go on to another world.
     if (job.leaves_data && position + 1 == job.count && batch_.threads() > 1)
-      batch_.last_data_.reset(api::mj_copyData(nullptr, &batch_.model_, &d));
+      batch_.last_data_ = cloneData(batch_.model_, d);
   });
 }
 

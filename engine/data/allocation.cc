@@ -148,15 +148,27 @@ DataPtr makeData(const mjModel& m) {
 
 mjData* api::mj_makeData(const mjModel* m) {
   view(m);
-  return makeData(*m).release();
+  DataPtr d = makeData(*m);
+  prepareForRealTime(*m, *d);
+  return d.release();
+}
+
+DataPtr cloneData(const mjModel& m, const mjData& source) {
+  DataPtr d = allocateData(m);
+  api::mj_copyData(d.get(), &m, &source);
+  return d;
 }
 
 mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
   view(m);
   view(src);
   if (dest == src) return dest;
-  DataPtr created = dest ? nullptr : allocateData(*m);
-  mjData& copy = dest ? *dest : *created;
+  if (!dest) {
+    DataPtr created = cloneData(*m, *src);
+    prepareForRealTime(*m, *created);
+    return created.release();
+  }
+  mjData& copy = *dest;
 
   void* own_workspace = copy.arena;
   const size_t own_stack = copy.pbase;
@@ -181,7 +193,7 @@ mjData* api::mj_copyData(mjData* dest, const mjModel* m, const mjData* src) {
   }
   workspace(view(&copy)).kept = workspace(view(src)).kept;
   copyPlugins(*m, copy, *src);
-  return dest ? dest : created.release();
+  return dest;
 }
 
 void api::mj_deleteData(mjData* d) { DataPtr{d}.reset(); }

@@ -17,8 +17,10 @@ using DataPtr = std::unique_ptr<mjData, Deleter>;
 // A model with the counts and settings of `header`, and zeroed arrays.
 ModelPtr allocateModel(const mjModel& header);
 
-// In the model's initial state.
+// In the model's initial state, or in that of `source`. Unlike mj_makeData and mj_copyData, these
+// leave the largest tables to the first call that needs them.
 DataPtr makeData(const mjModel& m);
+DataPtr cloneData(const mjModel& m, const mjData& source);
 
 // Zeroes every array and counter, keeping the memory.
 void clearData(mjData& d);

@@ -42,5 +42,7 @@ inline WorldWorkspace& worldWorkspace(const WorldData& d) {
 
 // Builds the tables that the stages of a step keep in the data.
 void prepareStages(const mjModel& m, mjData& d);
+// Also those of flexes and of mjd_transitionFD, which can be several times as large as the data.
+void prepareForRealTime(const mjModel& m, mjData& d);
 
 }  // namespace supple

@@ -25,11 +25,14 @@ FALLIBLE = re.compile(
 DISPATCHED = functions("simulation", "derivatives", "shapes") + [
     f for f in UTILITIES if ALGEBRA.fullmatch(f.name)
 ]
+# These need no shim, whose jump would be a tenth of their time: supple::api defines the C function.
+BARE = [f for f in UTILITIES if f not in DISPATCHED and not FALLIBLE.search(f.name)]
 SLOTS = [f.name for f in DISPATCHED] + [
     "newLanes",
     "newLaneGradients",
     "compileModel",
     "prepareStages",
+    "prepareForRealTime",
     "drawScenery",
 ]
 VIEWS = {"mjModel": "Model", "mjData": "Data<double>"}
@@ -45,7 +48,10 @@ def _kernel_signature(function: Function) -> str:
 
 def _declarations(listed: list[Function], headers: str) -> str:
     includes = "".join(f"#include <supple/{header}.h>\n" for header in headers.split())
-    body = "".join(f"{f.result} {f.name}({f.signature});\n" for f in listed)
+    linkage = {f.name: 'extern "C" MJAPI ' for f in BARE}
+    body = "".join(
+        f"{linkage.get(f.name, '')}{f.result} {f.name}({f.signature});\n" for f in listed
+    )
     return f"#pragma once\n{includes}namespace supple::api {{\n{body}}}\n"
 
 
@@ -65,6 +71,7 @@ def kernel_header() -> str:
     body += "    std::span<const ModelField* const> fields);\n"
     body += "void compileModel(Model& m, Data<double>& d);\n"
     body += "void prepareStages(const Model& m, Data<double>& d);\n"
+    body += "void prepareForRealTime(const Model& m, Data<double>& d);\n"
     body += "void drawScenery(const camera::Scenery& scenery, const camera::Film& film);\n"
     slots = "".join(f"  decltype(&kernel::{name}) {name};\n" for name in SLOTS)
     return (
@@ -99,8 +106,6 @@ def _shim_body(f: Function) -> str:
     guarded = f"supple::guardArithmetic([=] {{ return {call}; }})"
     if FALLIBLE.search(f.name):
         return f"return {guarded};"
-    if f not in DISPATCHED:
-        return f"return {call};"
     # Only the choice of the instruction set can fail, on the first call.
     first = f"[]({f.signature}) __attribute__((cold, noinline)) {{ return {guarded}; }}"
     return (
@@ -118,5 +123,7 @@ def c_shims() -> str:
     ]
     text = "".join(f'#include "{header}"\n' for header in headers)
     for f in ALL + TOOLS:
-        text += f"{f.result} {f.name}({f.signature}) {{ {_shim_body(f)} }}\n"
-    return text
+        if f not in BARE:
+            text += f"{f.result} {f.name}({f.signature}) {{ {_shim_body(f)} }}\n"
+    # The linker takes from an archive only what is named.
+    return text + "".join(f"[[gnu::used]] static auto* kept_{f.name} = {f.name};\n" for f in BARE)

@@ -210,7 +210,7 @@ void bindData(nb::module_& module) {
   type.def(
       "__init__",
       [](DataHandle* self, nb::pointer_and_handle<ModelHandle> model) {
-        new (self) DataHandle(nb::borrow(model.h), DataPtr(api::mj_makeData(model.p)));
+        new (self) DataHandle(nb::borrow(model.h), makeData(*model.p));
       },
       nb::arg("model"));
   type.def_ro("model", &DataHandle::model_object);
@@ -225,7 +225,7 @@ void bindData(nb::module_& module) {
   bindRecordArray(type, "timer", &mjData::timer);
   bindRecordArray(type, "solver", &mjData::solver);
   const auto copyFor = [](const nb::object& model, DataHandle& self) {
-    return new DataHandle(model, DataPtr(api::mj_copyData(nullptr, self.model, self.data.get())));
+    return new DataHandle(model, cloneData(*self.model, *self.data));
   };
   type.def("__copy__", [copyFor](DataHandle& self) { return copyFor(self.model_object, self); });
   type.def("__deepcopy__", [copyFor](DataHandle& self, nb::handle memo) {

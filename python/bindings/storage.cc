@@ -120,7 +120,7 @@ void unpickleData(DataHandle* self, const nb::tuple& state) {
   const auto fields = nb::cast<nb::dict>(state[1]);
   const int format = fields.contains("format") ? nb::cast<int>(fields["format"]) : 1;
   if (format > kPickleFormat) throw nb::value_error("the pickle is of a later release");
-  DataPtr d(api::mj_makeData(&m));
+  DataPtr d = makeData(m);
   for (const Field& field : fieldsOf<mjData>()) {
     if (!isPickled(field) || !fields.contains(field.name)) continue;
     auto bytes = nb::cast<nb::bytes>(fields[field.name]);

@@ -15,6 +15,13 @@ SMOOTHLY_MEETING = (
 )
 JOINTS = [[], ["hinge"], ["hinge"], ["slide"], ["ball"], ["hinge", "hinge"], ["slide", "ball"]]
 
+# Its second sensor does not run in lanes.
+SEARCHING_SENSOR = """<mujoco>
+  <worldbody><geom name="a" size=".1"/>
+    <body pos="0 0 1"><joint name="z" type="slide"/><geom name="b" size=".1"/></body>
+  </worldbody>
+  <sensor><jointvel joint="z"/><distance geom1="a" geom2="b" cutoff="9"/></sensor></mujoco>"""
+
 
 def as_text(value):
     return " ".join(map(str, np.ravel(value)))

@@ -5,7 +5,7 @@ import operator
 import numpy as np
 import pytest
 import supple
-from random_models import SMOOTHLY_MEETING, random_data, random_model
+from random_models import SEARCHING_SENSOR, SMOOTHLY_MEETING, random_data, random_model
 from supple import rollout
 from supple.gradient import Simulation, gradient
 
@@ -179,11 +179,7 @@ def test_an_impact_or_a_rigid_contact_is_differenced(flag):
 
 
 def test_a_sensor_that_is_differenced_adds_its_part():
-    model = supple.MjModel.from_xml_string("""<mujoco>
-      <worldbody><geom name="a" size=".1"/>
-        <body pos="0 0 1"><joint name="z" type="slide"/><geom name="b" size=".1"/></body>
-      </worldbody>
-      <sensor><jointvel joint="z"/><distance geom1="a" geom2="b" cutoff="9"/></sensor></mujoco>""")
+    model = supple.MjModel.from_xml_string(SEARCHING_SENSOR)
     found = gradient(model, supple.MjData(model), [0, 0, 0], by_sensordata=[[0, 0], [2, 3]])
     np.testing.assert_allclose(found.initial_state, [[0, 3, 2 + 3 * model.opt.timestep]])
 

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 import supple
-from random_models import SMOOTHLY_MEETING, random_data, random_model
+from random_models import SEARCHING_SENSOR, SMOOTHLY_MEETING, random_data, random_model
 
 Differenced = supple.mjtDifferenced
 CONVERGED = {"iterations": 200, "tolerance": 1e-15}
@@ -258,11 +258,7 @@ def test_callbacks_are_differenced(integrator, flag):
 
 
 def test_a_sensor_that_searches_the_scene_is_differenced_alone():
-    model = supple.MjModel.from_xml_string("""<mujoco>
-      <worldbody><geom name="a" size=".1"/>
-        <body pos="0 0 1"><joint name="z" type="slide"/><geom name="b" size=".1"/></body>
-      </worldbody>
-      <sensor><jointvel joint="z"/><distance geom1="a" geom2="b" cutoff="9"/></sensor></mujoco>""")
+    model = supple.MjModel.from_xml_string(SEARCHING_SENSOR)
     (_, _, c, _), flags = exact(model, supple.MjData(model))
     assert flags == Differenced.mjDIFF_SENSORS
     assert list(c[0]) == [0, 1]

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "test/models.h"
+
 namespace {
 std::atomic<int> allocations = 0;
 }
@@ -35,19 +37,10 @@ void* aligned_alloc(size_t alignment, size_t size) noexcept {
 
 namespace {
 
-using Model = std::unique_ptr<mjModel, decltype(&mj_deleteModel)>;
 using Data = std::unique_ptr<mjData, decltype(&mj_deleteData)>;
 using Numbers = std::vector<mjtNum>;
 
 constexpr int kTraps = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
-
-Model load(const std::string& name) {
-  char error[500];
-  Model model(mj_loadXML((SUPPLE_MODELS "/" + name).c_str(), nullptr, error, sizeof error),
-              mj_deleteModel);
-  if (!model) throw std::runtime_error(error);
-  return model;
-}
 
 Model compile(const std::string& mjcf) {
   char error[500];
@@ -137,6 +130,12 @@ const Scene kOthers[] = {
     {"springbone/tail.xml", 100},
 };
 
+const Scene kFlexes[] = {
+    {"flex/cable.xml", 100},  {"flex/clay.xml", 20},  {"flex/flag.xml", 30},
+    {"flex/gripper.xml", 30}, {"flex/jelly.xml", 20}, {"flex/poncho.xml", 30},
+    {"flex/sponge.xml", 30},  {"flex/towel.xml", 60}, {"flex/trampoline.xml", 30},
+};
+
 class SceneTest : public testing::TestWithParam<Scene> {
  protected:
   static Model loadScene() {
@@ -167,13 +166,13 @@ TEST_P(Steps, NeitherAllocateNorTrapFromTheFirstOn) {
 }
 INSTANTIATE_TEST_SUITE_P(Robots, Steps, testing::ValuesIn(kRobots));
 INSTANTIATE_TEST_SUITE_P(Others, Steps, testing::ValuesIn(kOthers));
+INSTANTIATE_TEST_SUITE_P(Flexes, Steps, testing::ValuesIn(kFlexes));
 
-TEST_P(Differences, NeitherAllocateNorTrapAfterTheFirstCall) {
+TEST_P(Differences, NeitherAllocateNorTrapFromTheFirstOn) {
   const Traps traps;
   const Model m = loadScene();
   const Data d = dataOf(m);
   Jacobians jacobians(m);
-  jacobians.ofStep(m, d);
   const int count = allocationsOf([&] {
     for (int call = 0; call < 4; call++) {
       drive(m, d, GetParam().steps / 4);

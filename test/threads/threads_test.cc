@@ -7,18 +7,11 @@
 #include <thread>
 #include <vector>
 
+#include "test/models.h"
+
 namespace {
 
-using Model = std::unique_ptr<mjModel, decltype(&mj_deleteModel)>;
 using State = std::vector<mjtNum>;
-
-Model load(const std::string& name) {
-  char error[500];
-  Model model(mj_loadXML((SUPPLE_MODELS "/" + name).c_str(), nullptr, error, sizeof error),
-              mj_deleteModel);
-  if (!model) throw std::runtime_error(error);
-  return model;
-}
 
 State simulate(const mjModel& model, int workers = 0) {
   const std::unique_ptr<mjData, decltype(&mj_deleteData)> data(mj_makeData(&model), mj_deleteData);

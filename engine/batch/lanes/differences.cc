@@ -54,6 +54,7 @@ class Differences final : public Cache, public ManySteps {
       : snapshot_(m), model_(withoutTolerance(m)), plan_(*raw(model_), {}) {
     if (plan_.stepsAlone()) return;
     lanes_.reset(kernel::newLanes(plan_, false));
+    lanes_->startAfresh();
     has_slow_sensors_ =
         anyOf(m.nsensor, [&](int s) { return plan_.pathOf(s) == SensorPath::kAfterForward; });
   }
@@ -87,17 +88,25 @@ class Differences final : public Cache, public ManySteps {
   bool has_slow_sensors_ = false;  // for which each world would be solved once more, alone
 };
 
-}  // namespace
-
-ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors) {
+Differences* differencesOf(const Model& m, WorldData& d) {
   constexpr int kLeastInputs = 4;  // with fewer, most of a pack would be idle
-  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverConverges(m) || callsBack(m, with_sensors))
-    return nullptr;
+  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverConverges(m)) return nullptr;
   std::unique_ptr<Cache>& cache = worldWorkspace(d).differences;
   if (!cache || !static_cast<Differences&>(*cache).suits(*raw(m)))
     cache = std::make_unique<Differences>(*raw(m));
   auto& differences = static_cast<Differences&>(*cache);
   return differences.hasLanes() ? &differences : nullptr;
+}
+
+}  // namespace
+
+ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors) {
+  return callsBack(m, with_sensors) ? nullptr : differencesOf(m, d);
+}
+
+void prepareDifferences(const Model& m, WorldData& d) {
+  constexpr int kMostDofs = 200;
+  if (m.nv <= kMostDofs) differencesOf(m, d);
 }
 
 }  // namespace supple::lanes

@@ -13,7 +13,10 @@ template <class T>
 class Rays {
  public:
   Rays(const Model& m, const Data<T>& d, PlacedGeoms<T>& geoms, LoneWorld& lone)
-      : m_(m), d_(d), geoms_(geoms), lone_(lone) {}
+      : m_(m), d_(d), geoms_(geoms), lone_(lone) {
+    targets_.reserve(m.ngeom);
+    clusters_.reserve(m.ngeom);
+  }
 
   void forgetModels() { clusters_.clear(); }
 

@@ -129,7 +129,10 @@ Sensors<T>::Sensors(const BatchPlan& plan, Data<T>& d, const PackedRows<T>& rows
     : m_(view(&plan.model)), d_(d), rows_(rows), rays_(rays), lone_(lone), view_(m_, d, rows) {
   if (disabled(m_, mjDSBL_SENSOR)) return;
   for (int s : upTo(m_.nsensor)) {
-    if (m_.sensor_type[s] == mjSENS_CONTACT) matches_.reserve(firstGuessOfPackedContacts(m_));
+    if (m_.sensor_type[s] == mjSENS_CONTACT) {
+      contacts_.reserve(firstGuessOfPackedContacts(m_));
+      matches_.reserve(firstGuessOfPackedContacts(m_));
+    }
     if (m_.sensor_type[s] == mjSENS_USER) continue;  // with no callback, it stays zero
     const SensorPath path = plan.pathOf(s);
     longest_path_ = std::max(longest_path_, path);

@@ -396,6 +396,16 @@ size_t dropRepeats(std::span<FlexContactPoint> points, Arena& arena) {
   return kept;
 }
 
+void prepareFlexContacts(const Model& m, WorldData& d) {
+  FlexCache& cache = cacheOf(m, d);
+  for (int b : upTo(m.nflex)) {
+    for (int a : upTo(b + 1)) {
+      if (m.flex_contype[a] & m.flex_conaffinity[b] || m.flex_contype[b] & m.flex_conaffinity[a])
+        cache.near[{a, b}].reserve(m, a, b);
+    }
+  }
+}
+
 std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch) {
   return FlexCollider(m, d, scratch.arena()).collide();
 }

@@ -19,6 +19,8 @@ struct FlexContactPoint {
   bool frictionless;
 };
 
+// Sets up the tables that findFlexContacts keeps in the data.
+void prepareFlexContacts(const Model& m, WorldData& d);
 std::span<const FlexContactPoint> findFlexContacts(const Model& m, WorldData& d, Scratch& scratch);
 
 // Elements that share a vertex or an edge each find the contact there. This moves the first of

@@ -11,6 +11,14 @@ namespace supple {
 
 class NearPairs {
  public:
+  // A first guess of the memory, for two flexes.
+  void reserve(const Model& m, int first, int second) {
+    constexpr size_t kPairsPerElement = 64;
+    pairs_.reserve(kPairsPerElement * std::min(m.flex_elemnum[first], m.flex_elemnum[second]));
+    anchors_[0].reserve(m.flex_vertnum[first] + 1);
+    anchors_[1].reserve(m.flex_vertnum[second] + 1);
+  }
+
   // Appends the pairs that may be within `margin`. search(margin, list) appends those whose boxes
   // are.
   template <class Search>

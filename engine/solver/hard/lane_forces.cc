@@ -10,6 +10,7 @@ template <class T>
 LaneForces<T>::LaneForces(const Model& m, const Data<T>& d, PackedRows<T>& rows)
     : m_(m), d_(d), rows_(rows) {
   const size_t contacts = firstGuessOfPackedContacts(m);
+  sorted_.reserve(contacts);
   of_rows_.reserve(mostRowsWithoutContacts(m));
   of_contacts_.reserve(contacts);
   places_.reserve(contacts);
