@@ -13,7 +13,8 @@ namespace supple {
 class BlockSystem {
  public:
   // Each node of a square grid is coupled to those up to `reach` steps away.
-  BlockSystem(int side, int reach) : pattern(orderedGrid(side, reach, graph_)) {
+  BlockSystem(int side, int reach)
+      : graph_(orderedGrid(side, reach)), pattern(side * side, linksOf(graph_, arena_), arena_) {
     cholmod_start(&common);
     std::mt19937 random(side);
     std::uniform_real_distribution<double> entry(-1, 1);
@@ -51,7 +52,7 @@ class BlockSystem {
   }
 
  private:
-  static const Graph& orderedGrid(int side, int reach, Graph& ordered) {
+  static Graph orderedGrid(int side, int reach) {
     Graph graph(square<size_t>(side));
     for (int a : upTo(std::ssize(graph))) {
       for (int b : upTo(std::ssize(graph))) {
@@ -62,6 +63,7 @@ class BlockSystem {
     const std::vector<int> order = planElimination(graph).order;
     std::vector<int> place(order.size());
     for (int i : upTo(std::ssize(order))) place[order[i]] = i;
+    Graph ordered;
     for (int node : order) {
       for (int& neighbor : ordered.emplace_back(graph[node])) neighbor = place[neighbor];
     }
@@ -69,6 +71,7 @@ class BlockSystem {
   }
 
   Graph graph_;
+  Arena arena_{1 << 16};
 
  public:
   FactorPattern pattern;

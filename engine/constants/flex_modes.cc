@@ -99,10 +99,20 @@ class StiffestModes {
 void setFlexModes(Model& m, WorldData& d) {
   std::fill_n(m.flex_mode0, m.nflex, std::array<double, 2>{});
   if (!(m.opt.timestep > 0) || hasPassiveContact(m)) return;
+  std::vector<double> stiffness(m.flex_edgestiffness, m.flex_edgestiffness + m.nflex);
+  std::vector<double> damping(m.flex_edgedamping, m.flex_edgedamping + m.nflex);
   // The implicit integrators take the dampers of edges implicitly.
+  if (m.opt.integrator >= mjINT_IMPLICIT) std::ranges::fill(damping, 0);
+  // An equality of impedance d leaves an edge the share 1 - d of its own acceleration.
+  for (int e : upTo(m.neq)) {
+    if (m.eq_type[e] != mjEQ_FLEX || !m.eq_active0[e]) continue;
+    const double share = 1 - clamp(min(m.eq_solimp[e][0], m.eq_solimp[e][1]), 0, mjMAXIMP);
+    stiffness[m.eq_obj1id[e]] *= share;
+    damping[m.eq_obj1id[e]] *= share;
+  }
   Model explicit_forces = m;
-  std::vector<double> no_damping(m.nflex);
-  if (m.opt.integrator >= mjINT_IMPLICIT) explicit_forces.flex_edgedamping = no_damping.data();
+  explicit_forces.flex_edgestiffness = stiffness.data();
+  explicit_forces.flex_edgedamping = damping.data();
   const std::vector<double> velocity(d.qvel, d.qvel + m.nv);
   StiffestModes(explicit_forces, d).write(m.flex_mode0);
   std::ranges::copy(velocity, d.qvel);

@@ -119,9 +119,11 @@ inline double explicitGrowth(const Model& m, int flex) {
 }
 
 inline bool guardsSomeFlex(const Model& m) {
-  constexpr double kStable = 0.9;  // the mode is found from below
+  // The mode is found from below. What that misses is left to flex/ringing.h, which does not act
+  // with rigid rows, and looks for no other divergence than Euler's.
+  const double stable = m.opt.integrator == mjINT_RK4 || needs(m, kRigidRows) ? 0.9 : 1;
   for (int f : upTo(m.nflex)) {
-    if (explicitGrowth(m, f) > kStable) return !hasQuirk(m.opt, quirk::kExplicitStiffness);
+    if (explicitGrowth(m, f) > stable) return !hasQuirk(m.opt, quirk::kExplicitStiffness);
   }
   return false;
 }

@@ -2,43 +2,59 @@
 
 #include <numeric>
 
+#include "engine/base/sorting.h"
 #include "engine/data/workspace.h"
 
 namespace supple {
 
 // Row i reaches the nodes on the paths from its neighbors up the elimination tree (Liu 1986).
-FactorPattern::FactorPattern(const Graph& graph) : starts(graph.size() + 1, 1), row_starts{0} {
-  const int count = size();
-  std::vector<int> parents(count, -1), visited(count, -1);
-  for (int row : upTo(count)) {
-    visited[row] = row;
-    for (int node : graph[row]) {
-      for (; node < row && visited[node] != row; node = parents[node]) {
-        visited[node] = row;
-        if (parents[node] < 0) parents[node] = row;
-        row_entries.push_back({node, starts[node]++});
+FactorPattern::FactorPattern(int count, std::span<const Link> links, Arena& arena)
+    : starts(arena.filled<int>(count + 1, 1), count + 1),
+      row_starts(arena.filled<int>(count + 1), count + 1) {
+  const auto rowOf = [](const Link& link) { return std::max(link.from, link.to); };
+  Link* sorted = arena.array<Link>(links.size());
+  const int* ends = countingSort(links, sorted, count, rowOf, arena);
+  int* parents = arena.filled<int>(count, -1);
+  int* visited = arena.array<int>(count);
+  const auto forEachEntry = [&](auto visit) {
+    for (int k = 0; int row : upTo(count)) {
+      visited[row] = row;
+      for (; k < ends[row]; k++) {
+        for (int node = std::min(sorted[k].from, sorted[k].to); visited[node] != row;
+             node = parents[node]) {
+          visited[node] = row;
+          if (parents[node] < 0) parents[node] = row;
+          visit(row, node);
+        }
       }
     }
-    std::ranges::sort(row_entries.begin() + row_starts.back(), row_entries.end(), {},
-                      &Entry::column);
-    row_starts.push_back(static_cast<int>(row_entries.size()));
-  }
+  };
+
+  forEachEntry([&](int row, int column) {
+    starts[column]++;
+    row_starts[row]++;
+  });
+  for (int length : starts.first(count)) products += 0.5 * length * (length - 1);
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
-  rows.resize(starts.back());
-  for (int row : upTo(count)) {
-    rows[starts[row]] = row;
-    for (int k = row_starts[row]; k < row_starts[row + 1]; k++) {
-      Entry& entry = row_entries[k];
-      entry.place += starts[entry.column];
-      rows[entry.place] = row;
-    }
+  std::exclusive_scan(row_starts.begin(), row_starts.end(), row_starts.begin(), 0);
+
+  rows = {arena.array<int>(starts.back()), static_cast<size_t>(starts.back())};
+  int* next = arena.copy(starts.data(), count);
+  for (int column : upTo(count)) rows[next[column]++] = column;
+  forEachEntry([&](int row, int column) { rows[next[column]++] = row; });
+
+  row_entries = {arena.array<Entry>(row_starts.back()), static_cast<size_t>(row_starts.back())};
+  std::copy_n(row_starts.data(), count, next);
+  for (int column : upTo(count)) {
+    for (int k = starts[column] + 1; k < starts[column + 1]; k++)
+      row_entries[next[rows[k]]++] = {column, k};
   }
 }
 
 int FactorPattern::find(int row, int column) const {
-  const int *end = rows.data() + starts[column + 1],
-            *found = std::lower_bound(rows.data() + starts[column], end, row);
-  return found != end && *found == row ? static_cast<int>(found - rows.data()) : -1;
+  const auto end = rows.begin() + starts[column + 1];
+  const auto found = std::lower_bound(rows.begin() + starts[column], end, row);
+  return found != end && *found == row ? static_cast<int>(found - rows.begin()) : -1;
 }
 
 Block3 invertPivot(Block3& pivot) {
@@ -81,6 +97,33 @@ void factorBlocks(const FactorPattern& pattern, Block3* blocks, Arena& arena) {
     blocks[starts[j]] = inverse;
     for (int k = starts[j] + 1; k < starts[j + 1]; k++) blocks[k] = blocks[k] * inverse;
   }
+}
+
+// Method C1 of Gill, Golub, Murray and Saunders (1974), by blocks. At each column j on the path
+// from the first, with p = w_j, q = inverse(D_j) p and s = 1 + weight p . q,
+//   weight /= s,   inverse(D_j) -= weight q q',   w_i -= L_ij p,   L_ij += weight w_i q'
+bool updateBlocks(const FactorPattern& pattern, Block3* factor, Quad* w, int first, double weight) {
+  // A removal cancels the digits that the addition did, a second time.
+  constexpr double kLeastGrowth = 1e-6;
+  constexpr double kMostGrowth = 1e10;
+  const int *starts = pattern.starts.data(), *rows = pattern.rows.data();
+  double total_growth = 1;
+  for (int j = first; j >= 0; j = pattern.parent(j)) {
+    const Quad p = std::exchange(w[j], Quad{});
+    const Quad q = factor[starts[j]] * p;
+    const double growth = 1 + weight * sum(p * q);
+    total_growth *= max(growth, 0);
+    weight /= max(growth, kLeastGrowth);
+    const Quad gain = q * weight;
+    factor[starts[j]].addOuter(-q, gain);
+    for (int k = starts[j] + 1, end = starts[j + 1]; k < end; k++) {
+      const auto [a, b, c] = factor[k].columns;
+      const Quad rest = w[rows[k]] - a * p[0] - b * p[1] - c * p[2];
+      w[rows[k]] = rest;
+      factor[k] = {{a + rest * gain[0], b + rest * gain[1], c + rest * gain[2]}};
+    }
+  }
+  return total_growth > kLeastGrowth && total_growth < kMostGrowth;
 }
 
 void solveBlocks(const FactorPattern& pattern, const Block3* factor, Quad* x) {

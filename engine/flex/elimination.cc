@@ -7,6 +7,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/range.h"
+#include "engine/base/sorting.h"
 #include "engine/math/spatial/box_tree.h"
 
 namespace supple {
@@ -88,6 +89,39 @@ Elimination planElimination(const Graph& graph, std::span<const Vec3d> positions
                                 staged, Dissection(graph, positions).stages.data());
   if (status < CAMD_OK || staged[CAMD_NMULTSUBS_LDL] >= by_degree.products) return by_degree;
   return {order, staged[CAMD_LNZ], staged[CAMD_NMULTSUBS_LDL]};
+}
+
+// amd_2 is the form of AMD that works in the caller's memory.
+DegreeOrder minimumDegree(int count, std::span<const Link> links, Arena& arena) {
+  Link* sorted = arena.array<Link>(links.size());
+  const int* ends = countingSort(
+      links, sorted, count, [](const Link& link) { return link.from; }, arena);
+  const int room = static_cast<int>(links.size() + links.size() / 5) + 2 * count;
+  const auto work = [&] { return arena.array<int>(count); };
+  int *adjacent = arena.array<int>(room), *starts = work(), *lengths = work();
+  int* last_seen = arena.filled<int>(count, -1);
+  int used = 0;
+  for (int k = 0; int node : upTo(count)) {
+    starts[node] = used;
+    for (; k < ends[node]; k++) {
+      adjacent[used] = sorted[k].to;
+      used += std::exchange(last_seen[sorted[k].to], node) != node;
+    }
+    lengths[node] = used - starts[node];
+  }
+  int* order = work();
+  double report[AMD_INFO];
+  amd_2(count, starts, adjacent, lengths, room, used, work(), work(), order, work(), work(), work(),
+        work(), nullptr, report);
+  return {order, report[AMD_NMULTSUBS_LDL] / (0.5 * (used + count))};
+}
+
+std::span<const Link> linksOf(const Graph& graph, Arena& arena) {
+  ArenaList<Link> links(arena, 8 * graph.size());
+  for (int node : upTo(std::ssize(graph))) {
+    for (int neighbor : graph[node]) links.push({node, neighbor});
+  }
+  return links;
 }
 
 }  // namespace supple

@@ -83,10 +83,10 @@ void solveSmoothInMetric(const Model& m, WorldData& d, const Metric& metric, con
   for (int i : upTo(m.nv)) d.qacc_smooth[i] = numbers(solution)[metric.particles.places[i]] + fault;
 }
 
-void addMetricForce(const Model& m, WorldData& d, double* force) {
+void addMetricForce(const Model& m, WorldData& d, bool with_edges, double* force) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
-  const Metric metric(m, d, arena);
+  const Metric metric(m, d, arena, with_edges);
   Quad* excess = forceShift(m, d, metric, arena);
   metric.addStiffness(metric.gather(d.qacc, arena), -metric.elasticWeight(),
                       -metric.viscousWeight(), excess);

@@ -11,6 +11,6 @@ void solveSmoothInMetric(const Model& m, WorldData& d);
 void solveSmoothInMetric(const Model& m, WorldData& d, const Metric& metric, const double* shift);
 
 // Adds the force that the metric needs for qacc, beyond M qacc.
-void addMetricForce(const Model& m, WorldData& d, double* force);
+void addMetricForce(const Model& m, WorldData& d, bool with_edges, double* force);
 
 }  // namespace supple

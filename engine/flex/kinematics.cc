@@ -2,6 +2,7 @@
 
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/whiten.h"
+#include "engine/flex/ringing.h"
 #include "engine/math/scalar/point_quad.h"
 
 namespace supple {
@@ -170,7 +171,7 @@ void placeVertices(const Model& m, WorldData& d, const FlexMesh& mesh) {
 }
 
 void placeFlexes(const Model& m, WorldData& d) {
-  d.efm_active = integratesElasticity(m);
+  d.efm_active = integratesElasticity(m) || isCalming(m, d);
   for (int f : upTo(m.nflex)) {
     const FlexMesh mesh(m, f);
     placeVertices(m, d, mesh);

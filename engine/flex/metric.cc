@@ -3,6 +3,7 @@
 #include "engine/data/neo_hookean.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/flex/edges.h"
 #include "engine/flex/passive.h"
 #include "engine/flex/plate.h"
 #include "engine/flex/rod.h"
@@ -64,12 +65,11 @@ template <bool kStretch, bool kBending>
 
 }  // namespace
 
-Metric::Metric(const Model& m, WorldData& d, Arena& arena)
+Metric::Metric(const Model& m, WorldData& d, Arena& arena, bool with_edges)
     : particles(Particles::of(m, d)), m_(m), d_(d), diagonal_(zeros(arena)) {
   loadInertia(d, arena);
-  if (!integratesElasticity(m)) return;
-  loadStiffness(d, arena);
-  loadSprings(d, arena);
+  if (integratesElasticity(m)) loadStiffness(d, arena);
+  loadSprings(d, with_edges, arena);
 }
 
 void Metric::loadInertia(const WorldData& d, Arena& arena) {
@@ -144,23 +144,43 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
   forces_ = arena.array<Quad>(most_points);
 }
 
-void Metric::loadSprings(const WorldData& d, Arena& arena) {
+void Metric::loadSprings(const WorldData& d, bool with_edges, Arena& arena) {
   const std::span<const ContactSpring> contacts = contactSprings(m_, d, arena);
-  ArenaList<Spring> found(arena, contacts.size());
-  for (const ContactSpring& contact : contacts) {
-    int* quads = arena.array<int>(contact.row.size);
-    Quad* row = arena.array<Quad>(contact.row.size);
+  const auto forEachSpring = [&](auto visit) {
+    for (const ContactSpring& contact : contacts) visit(contact.row, contact.stiffness, 0.0);
+    if (!with_edges) return;
+    for (int f : upTo(m_.nflex)) {
+      const FlexMesh mesh(m_, f);
+      const double stiffness = max(m_.flex_edgestiffness[f], 0);
+      const double damping = max(m_.flex_edgedamping[f], 0);
+      if (!mesh.hasFreeVertices() || stiffness + damping == 0) continue;
+      for (int e : mesh.edges()) visit(edgeRow(m_, d, e), stiffness, damping);
+    }
+  };
+  size_t count = 0;
+  size_t entries = 0;
+  forEachSpring([&](const SparseRow<double>& row, double, double) {
+    count++;
+    entries += row.size;
+  });
+
+  ArenaList<Spring> found(arena, count);
+  int* quads = arena.array<int>(entries);
+  Quad* values = arena.array<Quad>(entries);
+  forEachSpring([&](const SparseRow<double>& row, double stiffness, double damping) {
     size_t width = 0;
-    for (int k : upTo(contact.row.size)) {
-      const int place = particles.places[contact.row.columns[k]];
+    for (int k : upTo(row.size)) {
+      const int place = particles.places[row.columns[k]];
       if (width == 0 || quads[width - 1] != place / kQuad) {
         quads[width] = place / kQuad;
-        row[width++] = Quad{};
+        values[width++] = Quad{};
       }
-      numbers(row + width - 1)[place % kQuad] = contact.row.values[k];
+      numbers(values + width - 1)[place % kQuad] = row.values[k];
     }
-    found.push({{quads, width}, row, contact.stiffness});
-  }
+    if (width > 0) found.push({{quads, width}, values, stiffness, damping});
+    quads += width;
+    values += width;
+  });
   springs = found;
 }
 
@@ -178,7 +198,7 @@ Quad* Metric::gather(const double* by_dof, Arena& arena) const {
 
 void Metric::multiply(const Quad* x, Quad* result) const {
   for (int q : upTo(quads())) result[q] = diagonal_[q] * x[q];
-  for (const std::span<const Coupling> entries : {couplings, added_couplings_}) {
+  for (const std::span<const Coupling> entries : {couplings, added_couplings}) {
     for (const Coupling& entry : entries) {
       numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
       numbers(result)[entry.column] += entry.inertia * numbers(x)[entry.row];
@@ -215,16 +235,18 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
     }
   }
   for (const Spring& spring : springs) {
+    const double weight = elastic * spring.stiffness + viscous * spring.damping;
+    if (weight == 0) continue;
     Quad rates{};
     for (int k : upTo(std::ssize(spring.quads))) rates += spring.row[k] * x[spring.quads[k]];
-    const double force = elastic * spring.stiffness * sum(rates);
+    const double force = weight * sum(rates);
     for (int k : upTo(std::ssize(spring.quads))) result[spring.quads[k]] += spring.row[k] * force;
   }
 }
 
 double Metric::cost() const {
-  size_t thirds =
-      int64_t{3} * quads() + 3 * (couplings.size() + added_couplings_.size()) + 30 * springs.size();
+  size_t thirds = int64_t{3} * quads() + 3 * (couplings.size() + added_couplings.size());
+  for (const Spring& spring : springs) thirds += 5 * spring.quads.size();
   for (const Part& part : parts) {
     thirds += 3 * part.stencils->stretch.columns.size() + part.stencils->bending.columns.size() +
               3 * part.columns.size();

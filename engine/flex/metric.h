@@ -44,15 +44,16 @@ class Metric {
     std::span<const Column> columns;
   };
 
-  // A passive contact, with its row laid out in quads.
+  // A passive contact or an edge, with its row laid out in quads.
   struct Spring {
     std::span<const int> quads;
     const Quad* row;
-    double stiffness;
+    double stiffness, damping;
   };
 
-  // Assembles K into efm_K_val, unless that has been done since the rows were last made.
-  Metric(const Model& m, WorldData& d, Arena& arena);
+  // Assembles K into efm_K_val, unless that has been done since the rows were last made. Only a
+  // discrete step takes the springs and dampers of edges implicitly.
+  Metric(const Model& m, WorldData& d, Arena& arena, bool with_edges = false);
 
   // The rest of a discrete step's metric. Each entry has a row, a column and a value, over the
   // dofs.
@@ -69,7 +70,7 @@ class Metric {
       numbers(added_diagonal)[row] += value;
       numbers(diagonal_)[row] += value;
     }
-    added_couplings_ = {first, next};
+    added_couplings = {first, next};
   }
 
   int quads() const { return particles.quads; }
@@ -86,12 +87,18 @@ class Metric {
   double weightOf(const Part& part) const {
     return elasticWeight() + viscousWeight() * implicitDamping(m_, part.flex);
   }
+  double weightOf(const Spring& spring) const {
+    return elasticWeight() * spring.stiffness + viscousWeight() * spring.damping;
+  }
+
+  // Of M and of what was added.
+  const Quad* diagonal() const { return diagonal_; }
 
   // Of one multiplication, in products of a block and a vector.
   double cost() const;
 
   Particles& particles;
-  std::span<const Coupling> couplings;
+  std::span<const Coupling> couplings, added_couplings;
   std::span<const Part> parts;
   std::span<const Spring> springs;
   Quad* added_diagonal = nullptr;
@@ -99,13 +106,12 @@ class Metric {
  private:
   void loadInertia(const WorldData& d, Arena& arena);
   void loadStiffness(WorldData& d, Arena& arena);
-  void loadSprings(const WorldData& d, Arena& arena);
+  void loadSprings(const WorldData& d, bool with_edges, Arena& arena);
   Part linkPoints(const WorldData& d, const FlexMesh& mesh, Arena& arena) const;
 
   const Model& m_;
   WorldData& d_;
   Quad* diagonal_;
-  std::span<const Coupling> added_couplings_;
   Quad *velocities_ = nullptr, *forces_ = nullptr;  // of the points of one part
 };
 

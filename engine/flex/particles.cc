@@ -98,9 +98,11 @@ int Stencil::find(int row, int column) const {
 Particles& Particles::of(const Model& m, const WorldData& d) {
   std::unique_ptr<Cache>& slot = workspace(d).flex_particles;
   const auto* known = static_cast<Particles*>(slot.get());
-  if (!known || known->model_ != m.buffer || known->elastic_ != integratesElasticity(m))
-    slot = std::make_unique<Particles>(m);
-  return static_cast<Particles&>(*slot);
+  if (!known || known->model_ != m.buffer) slot = std::make_unique<Particles>(m);
+  auto& first = static_cast<Particles&>(*slot);
+  if (first.elastic_ == integratesElasticity(m)) return first;
+  if (!first.other_) first.other_ = std::make_unique<Particles>(m);
+  return *first.other_;
 }
 
 Particles::Particles(const Model& m)
@@ -189,20 +191,26 @@ void Particles::coupleParticles(const Model& m) {
 }
 
 void Particles::placeDofs(const Model& m) {
-  int next = kQuad * count();
-  for (int i : upTo(m.nv)) {
+  places.resize(m.nv);
+  quads = count();
+  int taken = 3;  // of the last quad
+  int tree = -1;
+  for (int i : downFrom(m.nv)) {
     const int body = m.dof_bodyid[i], particle = particle_of[body];
-    if (particle < 0) {
-      places.push_back(next++);
-    } else {
-      places.push_back(kQuad * particle + i - m.body_dofadr[body]);
+    if (particle >= 0) {
+      places[i] = kQuad * particle + i - m.body_dofadr[body];
+      continue;
     }
+    if (std::exchange(tree, m.dof_treeid[i]) != m.dof_treeid[i] || taken == 3) {
+      quads++;
+      taken = 0;
+    }
+    places[i] = kQuad * (quads - 1) + taken++;
   }
-  quads = quadsFor(next);
 }
 
 const FactorPattern& Particles::pattern() {
-  return pattern_ ? *pattern_ : pattern_.emplace(graph_);
+  return pattern_ ? *pattern_ : pattern_.emplace(count(), linksOf(graph_, arena_), arena_);
 }
 
 }  // namespace supple

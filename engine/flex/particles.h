@@ -2,7 +2,7 @@
 //
 // A particle is a body that carries a point of a flex, only slides, and has no dofs below it, or
 // else the twist of a rod. In the solver's vectors each particle has a Quad, in the order of
-// elimination. Other dofs follow.
+// elimination. Other dofs follow, three to a Quad, with the leaves of each tree first.
 #pragma once
 
 #include <optional>
@@ -62,7 +62,10 @@ class Particles : public Cache {
   const void* model_;
   bool elastic_;  // whether stiffness is in the metric
   Graph graph_;
+  Arena arena_{size_t{1} << 16};
   std::optional<FactorPattern> pattern_;
+  // For the other value of `elastic_`, since a flex that rings takes single steps implicitly.
+  std::unique_ptr<Particles> other_;
 };
 
 }  // namespace supple

@@ -63,7 +63,7 @@ void Preconditioner::begin(Block3* blocks, size_t count) {
   }
   for (const Metric::Part& part : metric_.parts) addPart(part);
   for (const Metric::Spring& spring : metric_.springs) {
-    addRow(spring.quads, spring.row, spring.stiffness * metric_.elasticWeight());
+    addRow(spring.quads, spring.row, metric_.weightOf(spring));
   }
 }
 
@@ -104,7 +104,7 @@ bool Preconditioner::fits(std::span<const int> quads) const {
 }
 
 void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double weight) {
-  if (pattern_ && !fits(quads)) return;
+  if (weight == 0 || (pattern_ && !fits(quads))) return;
   for (int a : upTo(std::ssize(quads))) {
     if (quads[a] >= count_) continue;
     const Quad weighted = row[a] * weight;
@@ -118,9 +118,10 @@ void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double 
 
 // Bending alone, on particles that slide along the world's axes, does not change with the state.
 bool Preconditioner::isConstant() const {
-  return !hasPassiveContact(m_) && std::ranges::all_of(metric_.parts, [](const Metric::Part& part) {
-    return !part.stretch && part.columns.empty();
-  });
+  return !hasPassiveContact(m_) && metric_.springs.empty() &&
+         std::ranges::all_of(metric_.parts, [](const Metric::Part& part) {
+           return !part.stretch && part.columns.empty();
+         });
 }
 
 void Preconditioner::useWholeMetric() {
@@ -185,6 +186,10 @@ double Preconditioner::stiffening() const {
       }
       total += metric_.weightOf(part) * stiffness * inverse_inertia_[particle][0];
     }
+  }
+  for (const Metric::Spring& spring : metric_.springs) {
+    if (spring.damping > 0 || !hasPassiveContact(m_))
+      total += (stiffening(spring.quads, spring.row, metric_.weightOf(spring)) - 1) / 3;
   }
   return 1 + max(total, 0) / std::max(count_, 1);
 }

@@ -35,6 +35,65 @@ bool crosses(const Model& m, const mjContact& contact, double crossing_depth, do
          depth + m.opt.timestep * speed > kDeepestShare * crossing_depth;
 }
 
+bool mayCollide(const Model& m, int geom, int flex) {
+  return (m.geom_contype[geom] & m.flex_conaffinity[flex]) ||
+         (m.geom_conaffinity[geom] & m.flex_contype[flex]);
+}
+
+// Whether another geom or flex lies behind the element that a geom presses, or soon will.
+bool isPinched(const Model& m, const WorldData& d, const mjContact& contact,
+               const BodyTwists<double>& twists, Arena& arena) {
+  constexpr double kRecovery = 0.1;  // s, in which a soft contact undoes its depth
+  constexpr double kOpposed = -0.3;  // the cosine between the two normals
+  const int body = m.geom_bodyid[contact.geom[0]], flex = contact.flex[1];
+  const FlexElement element(m, d, FlexMesh(m, flex), contact.elem[1]);
+  const Vec3d point = Vec3d::load(contact.pos), normal = Vec3d::load(contact.frame);
+  double width = 0;
+  for (int i : upTo(element.size)) width = max(width, norm(element.corners[i] - point));
+  const double least_reach = 4 * element.radius + max(-contact.dist, 0);
+
+  for (int g : upTo(m.ngeom)) {
+    const int other = m.geom_bodyid[g];
+    if (m.body_weldid[other] == m.body_weldid[body] || !mayCollide(m, g, flex)) continue;
+    const double reach = least_reach + kRecovery * twists.speedAround(body, point, 0, other);
+    const Vec3d offset = point - d.geom_xpos[g];
+    if (m.geom_type[g] == mjGEOM_PLANE) {
+      const Vec3d up = d.geom_xmat[g].column(2);
+      if (dot(up, normal) < kOpposed && dot(up, offset) < reach + width) return true;
+      continue;
+    }
+    if (norm(offset) > m.geom_rbound[g] + reach + width) continue;
+    if (isField(m, g)) return true;
+    Manifold manifold(reach);
+    geomElement(Shape(m, d, g), element, arena, manifold);
+    for (const ContactPoint& behind : manifold) {
+      if (dot(behind.normal, normal) < kOpposed) return true;
+    }
+  }
+
+  for (int f : upTo(m.nflex)) {
+    const bool meets = (m.flex_contype[f] & m.flex_conaffinity[flex]) ||
+                       (m.flex_conaffinity[f] & m.flex_contype[flex]);
+    if (f == flex || !meets) continue;
+    const double reach =
+        least_reach + width + m.flex_radius[f] + kRecovery * norm(twists.velocityAt(body, point));
+    for (int e : run(m.flex_elemadr[f], m.flex_elemnum[f])) {
+      const double* box = d.flexelem_aabb[e].data();
+      if (largest(abs(point - Vec3d::load(box)) - Vec3d::load(box + 3)) < reach) return true;
+    }
+  }
+  return false;
+}
+
+// A sphere or a capsule has no corner, so a free sheet that it sinks into stays on its side.
+bool maySink(const Model& m, const WorldData& d, const mjContact& contact, double depth,
+             const BodyTwists<double>& twists, Arena& arena) {
+  const int geom = contact.geom[0];
+  const bool is_round = m.geom_type[geom] == mjGEOM_SPHERE || m.geom_type[geom] == mjGEOM_CAPSULE;
+  return is_round && contact.elem[1] >= 0 && depth < kSweptShare * m.geom_size[geom].x &&
+         !isPinched(m, d, contact, twists, arena);
+}
+
 // One flex, along straight paths through the step.
 class FlexSweep {
  public:
@@ -57,9 +116,7 @@ class FlexSweep {
 
   void against(int geom, ArenaList<FlexContactPoint>& found) {
     const int f = mesh_.id, body = m_.geom_bodyid[geom];
-    const bool collides = (m_.geom_contype[geom] & m_.flex_conaffinity[f]) ||
-                          (m_.geom_conaffinity[geom] & m_.flex_contype[f]);
-    if (!collides || m_.geom_type[geom] == mjGEOM_PLANE || isField(m_, geom)) return;
+    if (!mayCollide(m_, geom, f) || m_.geom_type[geom] == mjGEOM_PLANE || isField(m_, geom)) return;
     const double crossing_depth = crossingDepth(m_, geom, f);
     const double speed = twists_.speedAround(body, d_.geom_xpos[geom], m_.geom_rbound[geom]);
     const double travel = m_.opt.timestep * (fastest_ + speed);
@@ -157,8 +214,10 @@ Impacts findFlexImpacts(const Model& m, const WorldData& d, const double* veloci
     const int geom = contact.geom[0], flex = contact.flex[1];
     if (flex < 0 || contact.efc_address < 0 || isSpeculative(contact) || !isThin(m, flex)) continue;
     const double speed = closingSpeed(m, d, contact, twists);
+    const double depth = m.opt.timestep * speed - contact.dist;
     if (geom < 0 ? wouldCrushFlex(m, contact, speed)
-                 : crosses(m, contact, crossingDepth(m, geom, flex), speed))
+                 : crosses(m, contact, crossingDepth(m, geom, flex), speed) &&
+                       !maySink(m, d, contact, depth, twists, arena))
       listed.push(c);
   }
 
@@ -176,6 +235,7 @@ Impacts findFlexImpacts(const Model& m, const WorldData& d, const double* veloci
     writeContact(m, point, contact);
     const double overrun = m.opt.timestep * closingSpeed(m, d, contact, twists) - contact.dist;
     if (!(overrun > kSlack * m.flex_radius[contact.flex[1]])) continue;
+    if (!usesSpeculative(m) && maySink(m, d, contact, overrun, twists, arena)) continue;
     contact.exclude = kActive;
     (point.point.normal * max(contact.dist, mjMINVAL)).store(contact.span);
     missing.push(contact);

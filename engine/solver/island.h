@@ -18,11 +18,15 @@ struct MetricEntryOf {
 };
 using MetricEntry = MetricEntryOf<double>;
 
+class FlexSystem;
+
 struct Island {
   int id;
   std::span<const int> trees, rows;  // ascending
   // What an implicit step adds to the island's M. It may couple any two of its dofs.
   std::span<const MetricEntry> stiffness{};  // NOLINT(readability-redundant-member-init)
+  // If it holds the flexes of a discrete step. Their stiffness is there, with the above.
+  FlexSystem* flexes = nullptr;
 };
 
 // Writes the islands' parts of qacc, qfrc_constraint and efc_force.

@@ -30,7 +30,7 @@ void solveDense(const Model& m, WorldData& d, std::span<const Island> islands,
 // The place in kSizes of the least that holds the island, or -1. Each row must have a law of its
 // own.
 int sizeClass(const Model& m, const WorldData& d, const Island& island) {
-  if (island.rows.empty() || island.rows.size() > kMostRows) return -1;
+  if (island.rows.empty() || island.rows.size() > kMostRows || island.flexes) return -1;
   if (!island.stiffness.empty() || hasEllipticCone(m, d, island) || hasCapstan(m, d, island))
     return -1;
   const int* size = std::ranges::lower_bound(kSizes, countDofs(m, island));

@@ -2,6 +2,7 @@
 
 #include "engine/solver/cg.h"
 #include "engine/solver/cost_scale.h"
+#include "engine/solver/flex/flexible.h"
 #include "engine/solver/newton.h"
 #include "engine/solver/systems/ordering.h"
 
@@ -43,6 +44,7 @@ Strategy chooseForCg(const Model& m, const WorldData& d, const Island& island, A
 }  // namespace
 
 void solvePrimal(const Model& m, WorldData& d, const Island& island) {
+  if (island.flexes) return solveFlexSystem(m, d, island);
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   const auto [method, order, credit] = m.opt.solver == mjSOL_CG

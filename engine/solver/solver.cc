@@ -50,9 +50,9 @@ void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands)
 
 }  // namespace
 
-bool iteratesOnElasticity(const Model& m) {
-  return m.opt.solver == mjSOL_CG && needs(m, kImplicitStiffness) && integratesElasticity(m) &&
-         !enabled(m, mjENBL_SLEEP) && m.opt.noslip_iterations == 0;
+bool usesFlexSystem(const Model& m) {
+  if (usesWide(m) || enabled(m, mjENBL_SLEEP) || m.ncap > 0) return false;
+  return !std::all_of(m.flex_rigid, m.flex_rigid + m.nflex, std::identity());
 }
 
 std::span<Island> listIslands(const Model& m, const WorldData& d, Scratch& scratch) {

@@ -6,13 +6,13 @@
 
 namespace supple {
 
-// Whether a discrete step leaves elasticity to the metric of flex/metric.h, and so never forms a
-// matrix over the dofs from it.
-bool iteratesOnElasticity(const Model& m);
+// Whether a discrete step leaves the flexes to the metric of flex/metric.h, and so never forms a
+// matrix over the dofs from them.
+bool usesFlexSystem(const Model& m);
 
+// Whether all islands with flexes are solved as one, by CG.
 inline bool solvesWithFlexes(const Model& m) {
-  return m.opt.solver == mjSOL_CG && m.nflex > 0 &&
-         (!needs(m, kImplicitStiffness) || iteratesOnElasticity(m));
+  return m.opt.solver == mjSOL_CG && m.nflex > 0 && !needs(m, kImplicitStiffness);
 }
 
 // Without islands, everything is one.

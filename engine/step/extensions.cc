@@ -6,6 +6,7 @@
 #include "engine/constraint/guards/public_guards.h"
 #include "engine/data/quirks.h"
 #include "engine/flex/implicit.h"
+#include "engine/flex/ringing.h"
 #include "engine/solver/hard/hard.h"
 #include "engine/solver/solver.h"
 #include "engine/solver/wide/wide.h"
@@ -87,9 +88,16 @@ bool pressesFlex(const Model& m, const WorldData& d) {
   });
 }
 
+// Elasticity that is implicit under CG stays so under another solver, and that of flexes that have
+// rung becomes so.
+Model modelOfStiffStep(const Model& m, const WorldData& d, Scratch& scratch) {
+  return d.efm_active ? withImplicitElasticity(m, scratch.arena()) : m;
+}
+
 // Of the solvers, only Newton's method is sure to work in any metric.
 void solveStiffly(const Model& m, WorldData& d, IslandSolver* solve) {
-  Model primal = m;
+  Scratch scratch(d);
+  Model primal = modelOfStiffStep(m, d, scratch);
   if (!usesWide(m)) primal.opt.solver = mjSOL_NEWTON;
   primal.opt.enableflags |= mjENBL_PRIMALNOSLIP;
   solveDiscrete(primal, d, solve);
@@ -158,8 +166,10 @@ void prepareInverse(const Model& m, WorldData& d, bool is_difference) {
 }
 
 void addForceBeyondInertia(const Model& m, WorldData& d, double* force) {
-  if (usesDiscrete(m) || isStiff(d)) return addDiscreteForce(m, d, force);
-  if (integratesElasticity(m)) addMetricForce(m, d, force);
+  Scratch scratch(d);
+  if (usesDiscrete(m) || isStiff(d))
+    return addDiscreteForce(modelOfStiffStep(m, d, scratch), d, force);
+  if (integratesElasticity(m)) addMetricForce(m, d, false, force);
 }
 
 // RK4 cannot use forces that aim at a velocity, so Euler takes the steps that have any.
@@ -181,6 +191,7 @@ bool maySubstep(const Model& m, const WorldData& d) {
 
 void beforeAdvance(const Model& m, WorldData& d) {
   if (tracksTension(m)) keepMultipliers(m, d);
+  if (watchesForRinging(m)) watchForRinging(m, d);
   if (guardsRows(m)) carryForward(m, d, hasLag(d) && !usesWide(m));
 }
 

@@ -12,6 +12,7 @@
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tendon/pieces.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/flex/ringing.h"
 #include "engine/math/scalar/lane_scalars.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/stiffness.h"
@@ -342,6 +343,9 @@ template <Scalar T>
 MaskOf<T> isStiffStep(const Model& m, Data<T>& d) {
   if (!guardsStiffness(m) || m.nv == 0) return everywhere<T>(false);
   if (needsStiffSteps(m)) return everywhere<T>(true);
+  if constexpr (kOneWorld<T>) {
+    if (isCalming(m, d)) return true;
+  }
   return StabilityTest<T>(m, d).fails();
 }
 SUPPLE_INSTANTIATE_ON_VALUES(isStiffStep);

@@ -126,3 +126,83 @@ def test_each_vertex_on_a_table_has_one_contact():
     sheet = f'<flexcomp name="c" count="9 9 1" pos="0 0 .004">{EDGES}</flexcomp>'
     _, d = load('<geom type="box" size="1 1 .1" pos="0 0 -.1"/>' + sheet)
     assert d.ncon == 81
+
+
+def jelly(young, height, damping=0.3):
+    return f"""<flexcomp name="jelly" dim="3" count="4 4 4" spacing=".05 .05 .05" pos="0 0 {height}"
+      euler="20 30 0" radius=".005" mass="2"><elasticity young="{young}"/>
+      <edge damping="{damping}"/>{ALONE}</flexcomp>"""
+
+
+def test_the_floor_does_not_throw_a_soft_solid_and_then_bears_it():
+    (m, d), (theirs, their_data) = (
+        load(FLOOR + jelly(2e4, 0.6), f'timestep=".001" {option}')
+        for option in ("", 'compat="4.2"')
+    )
+    for _ in range(15):
+        run(m, d, 0.1)
+        run(theirs, their_data, 0.1)
+        assert d.subtree_com[0, 2] == pytest.approx(their_data.subtree_com[0, 2], abs=2e-3)
+    run(m, d, 3)
+    assert d.contact.dist.min() > -1e-3
+
+
+def trampoline(young, height=0.5, option=""):
+    world = f"""<flexcomp name="sheet" count="9 9 1" spacing=".1 .1 .1" radius=".002" mass=".8">
+        <elasticity young="{young}" poisson=".3" thickness=".002" elastic2d="stretch"/>
+        <contact selfcollide="none" solref=".004 1" condim="1"/>
+        <pin gridrange="0 0 0 8  8 0 8 8  0 0 8 0  0 8 8 8"/></flexcomp>
+      <body name="ball" pos=".03 .02 {height}"><freejoint/>
+        <geom size=".12" mass="8" solref=".004 1" condim="1"/></body>"""
+    return load(world, f'timestep=".001" {option}')
+
+
+@pytest.mark.parametrize("option", ["", 'solver="CG"', 'solver="CG" integrator="implicitfast"'])
+def test_a_sheet_that_is_stable_only_at_rest_stays_stable_as_it_stretches(option):
+    m, d = trampoline(2.2e6, 1.5, option)
+    assert 0.8 < m.flex_mode0[0, 0] * m.opt.timestep**2 / 4 < 1
+    fastest = 0
+    for _ in range(1200):
+        mj.mj_step(m, d)
+        fastest = max(fastest, np.abs(d.qvel).max())
+    assert fastest < 12
+    assert 0.5 < d.body("ball").xpos[2] < 1.5
+
+
+def test_a_ball_on_a_free_sheet_is_as_soft_as_the_file_says():
+    (m, d), (theirs, their_data) = trampoline(3e5), trampoline(3e5, option='compat="4.2"')
+    deepest = 0
+    for _ in range(600):
+        mj.mj_step(m, d)
+        mj.mj_step(theirs, their_data)
+        deepest = max([deepest, *-d.contact.dist])
+    assert deepest > m.flex_radius[0]
+    assert d.body("ball").xpos[2] == pytest.approx(their_data.body("ball").xpos[2], abs=5e-3)
+
+
+def test_edge_dampers_that_an_equality_bears_stay_explicit():
+    sheet = cloth('pos="0 0 .01"', f'<edge equality="true" damping=".5"/>{ALONE}')
+    (m, d), (theirs, their_data) = (load(sheet, option) for option in ("", 'compat="4.2"'))
+    d.qvel[:] = their_data.qvel[:] = np.random.default_rng(0).normal(0, 0.01, m.nv)
+    run(m, d, 0.1)
+    run(theirs, their_data, 0.1)
+    np.testing.assert_allclose(d.qpos, their_data.qpos, atol=1e-9)
+
+
+@pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
+@pytest.mark.parametrize("carrier", ["", "<freejoint/><geom size='.05' pos='.2 0 .02'/>"])
+def test_a_discrete_step_is_the_same_with_and_without_a_matrix_over_the_dofs(cone, carrier):
+    """With sleep, it makes that matrix."""
+    parts = '<edge damping=".1"/><elasticity young="1e5" thickness=".002" elastic2d="both"/>'
+    sheet = cloth('pos="0 0 .02" euler="0 40 0"', parts)
+    world = f"""{FLOOR}<body pos="0 0 .04">{carrier}{sheet}</body>
+      <body pos="0 0 .12"><freejoint/><geom type="box" size=".02 .03 .02"/></body>"""
+    m, d = load(world, f'integrator="discrete" cone="{cone}" tolerance="1e-13"')
+    for _ in range(8):
+        run(m, d, 0.04)
+        expected = d.qacc.copy()
+        m.opt.enableflags |= mj.mjtEnableBit.mjENBL_SLEEP
+        mj.mj_forward(m, d)
+        m.opt.enableflags = 0
+        np.testing.assert_allclose(d.qacc, expected, atol=1e-4 * np.abs(expected).max())
+    assert d.ncon > 10

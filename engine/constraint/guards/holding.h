@@ -111,7 +111,9 @@ class CarryingSides {
   bool joinsTrees() const {
     return bothMove() && m_->body_treeid[bodies[0]] != m_->body_treeid[bodies[1]];
   }
-  bool waits(int side) const { return bodies[side] >= 0 && isInMechanism(*m_, bodies[side]); }
+  bool waits(int side) const {
+    return bodies[side] >= 0 && (is_soft_solid || isInMechanism(*m_, bodies[side]));
+  }
 
   // Of the second against the first.
   [[gnu::always_inline]] Motion<T> slipAt(const Vec3<T>& point) const {
@@ -122,6 +124,8 @@ class CarryingSides {
   }
 
   int bodies[2];
+  // Its points sink as it lands. To push them out under the load of the rebound would add energy.
+  bool is_soft_solid = false;
 
  private:
   const BodyCarry<T>& carry(int side) const {

@@ -21,9 +21,12 @@ int carrierOf(const Model& m, const WorldData& d, const mjContact& contact, int 
 }
 
 CarryingSides<double> sidesOf(const Model& m, const WorldData& d, const mjContact& contact) {
-  if (involvesFlex(contact))
-    return {m, d, carrierOf(m, d, contact, 0), carrierOf(m, d, contact, 1)};
-  return {m, d, m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
+  if (!involvesFlex(contact))
+    return {m, d, m.geom_bodyid[contact.geom[0]], m.geom_bodyid[contact.geom[1]]};
+  CarryingSides<double> sides(m, d, carrierOf(m, d, contact, 0), carrierOf(m, d, contact, 1));
+  const int flex = contact.flex[1];
+  sides.is_soft_solid = !sides.bothMove() && m.flex_dim[flex] == 3 && !m.flex_rigid[flex];
+  return sides;
 }
 
 // A sheet or a rope that is pinched keeps most of its thickness.

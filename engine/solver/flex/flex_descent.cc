@@ -5,9 +5,9 @@
 
 namespace supple {
 
-FlexDescent::FlexDescent(const Model& m, WorldData& d, const Island& island,
+FlexDescent::FlexDescent(const Model& m, WorldData& d, const Metric& metric, const Island& island,
                          std::span<int> equalities, Arena& arena)
-    : metric(m, d, arena),
+    : metric(metric),
       m_(m),
       d_(d),
       island_(island),
@@ -17,12 +17,15 @@ FlexDescent::FlexDescent(const Model& m, WorldData& d, const Island& island,
       rows_(m, d, island.rows, {metric.particles.places.data(), size_, false}, arena),
       smooth_(gather(d.qacc_smooth, arena)),
       offset_(gather(d.qacc_warmstart, arena)) {
-  metric.add(island.stiffness, arena);
   for (Quad** vector :
        {&quadratic_, &constraint_, &gradient_, &scaled_, &last_scaled_, &step_, &quadratic_step_}) {
     *vector = metric.zeros(arena);
   }
   if (!island.rows.empty()) costs_.emplace(m, d, island, arena);
+  if (costs_ && !costs_->cones().empty()) {
+    const int widest = std::ranges::max(rows_.bands(), {}, &TiledRows::Band::width).width;
+    mixtures_ = arena.array<Quad>(int64_t{6} * widest);
+  }
   start(arena);
 }
 
@@ -101,9 +104,7 @@ void FlexDescent::move(double length) {
 }
 
 // With the directions of Hestenes and Stiefel (1952).
-bool FlexDescent::iterate(const Preconditioner& preconditioner, bool restart) {
-  std::swap(scaled_, last_scaled_);
-  preconditioner.solve(gradient_, scaled_);
+bool FlexDescent::descend(bool restart) {
   const Quad *gradient = gradient_, *scaled = scaled_, *last_scaled = last_scaled_;
   Quad *step = step_, gains{}, overlaps{}, slopes{};
   for (int q : upTo(size_)) {
@@ -112,8 +113,8 @@ bool FlexDescent::iterate(const Preconditioner& preconditioner, bool restart) {
     slopes += gradient[q] * step[q];
   }
   const double gain = sum(gains), last_slope = sum(slopes), bend = last_slope - first_slope_;
-  // The preconditioner bounds what is left to gain, if the Hessian exceeds it.
-  if (first_slope_ == 0 && 0.5 * scale_ * gain < m_.opt.tolerance) return false;
+  gap_ = 0.5 * scale_ * gain;
+  if (first_slope_ == 0 && gap_ < m_.opt.tolerance) return false;
   double beta = restart || !(bend > 0) ? 0 : max((gain - sum(overlaps)) / bend, 0);
   if (beta * last_slope >= gain) beta = 0;
   first_slope_ = beta * last_slope - gain;
@@ -154,6 +155,29 @@ bool FlexDescent::iterate(const Preconditioner& preconditioner, bool restart) {
   stat.nchange = costs_ ? costs_->changed_rows : 0;
   recordIteration(d_, island_, stat);
   return !converged() && abs(stat.improvement) >= m_.opt.tolerance;
+}
+
+// With the cone's Hessian H = L L', these are the rows of L' J.
+void FlexDescent::mixCone(const RowCosts::Cone& cone, const Quad* rows, int64_t width) const {
+  constexpr double kRounding = 1e-10;  // of a diagonal entry; H is singular
+  const int64_t size = cone.rows.size;
+  double hessian[6 * 6];
+  cone.rows.writeHessian(numbers(excess_) + cone.first_row, hessian);
+  double lower[6][6] = {};
+  std::fill_n(mixtures_, size * width, Quad{});
+  for (int64_t j : upTo(size)) {
+    double column[6];
+    for (int64_t i : run(j, size - j)) {
+      column[i] = hessian[i * size + j];
+      for (int k : upTo(j)) column[i] -= lower[i][k] * lower[j][k];
+    }
+    if (!(column[j] > kRounding * hessian[j * size + j])) continue;
+    const double inverse_root = 1 / sqrt(column[j]);
+    for (int64_t i : run(j, size - j)) {
+      lower[i][j] = column[i] * inverse_root;
+      addScaled(mixtures_ + j * width, rows + i * width, lower[i][j], width);
+    }
+  }
 }
 
 void FlexDescent::publish() {

@@ -1,6 +1,7 @@
 #include "engine/solver/flex/flexible.h"
 
 #include "engine/solver/flex/flex_descent.h"
+#include "engine/solver/flex/flex_hessian.h"
 #include "engine/solver/primal.h"
 
 namespace supple {
@@ -9,6 +10,15 @@ namespace {
 // In the units of Metric::cost: for an iteration's work on a quad of the vectors and on a quad of a
 // row, and for adding a quad of a row to the matrix that is factored.
 constexpr double kVectorCost = 2, kRowCost = 0.6, kRowAssemblyCost = 12;
+
+double iterationCost(const FlexDescent& descent) {
+  return descent.metric.cost() + kVectorCost * descent.metric.quads() +
+         kRowCost * static_cast<double>(descent.rowSize());
+}
+
+double factorCost(const FlexDescent& descent, const Preconditioner& preconditioner) {
+  return preconditioner.factorCost() + kRowAssemblyCost * static_cast<double>(descent.rowSize());
+}
 
 // Chooses between M, which is nearly free and is enough for soft flexes, and the whole factor of
 // the Hessian among the particles. That is made once the iterations have cost more than it would,
@@ -19,11 +29,9 @@ class PreconditionerChoice {
       : descent_(descent),
         preconditioner_(preconditioner),
         stiffening_(preconditioner.stiffening()),
-        plain_cost_(descent.metric.cost() + kVectorCost * descent.metric.quads() +
-                    kRowCost * static_cast<double>(descent.rowSize())),
+        plain_cost_(iterationCost(descent)),
         whole_cost_(plain_cost_ + preconditioner.wholeSolveCost()),
-        factor_cost_(preconditioner.factorCost() +
-                     kRowAssemblyCost * static_cast<double>(descent.rowSize())),
+        factor_cost_(factorCost(descent, preconditioner)),
         credit_(-2 * factor_cost_) {
     // Stiff elasticity is known to need many iterations, so there is no reason to wait.
     if (stiffening_ < square(whole_cost_ / plain_cost_)) return;
@@ -44,7 +52,8 @@ class PreconditionerChoice {
   // Not if the rows that it must leave out would hold the solver back as much.
   bool wouldHelp() const {
     double taken = stiffening_, left = 1;
-    descent_.forEachActiveRow([&](std::span<const int> quads, const Quad* values, double weight) {
+    descent_.forEachRow([&](std::span<const int> quads, const Quad* values, double weight) {
+      if (weight == 0) return;
       double& most = preconditioner_.fits(quads) ? taken : left;
       most = max(most, preconditioner_.stiffening(quads, values, weight));
     });
@@ -55,7 +64,7 @@ class PreconditionerChoice {
     credit_ = -factor_cost_;
     if (!is_whole_ && !wouldHelp()) return false;
     preconditioner_.beginWhole();
-    descent_.forEachActiveRow([&](auto... row) { preconditioner_.addRow(row...); });
+    descent_.forEachRow([&](auto... row) { preconditioner_.addRow(row...); });
     preconditioner_.finishWhole();
     is_whole_ = true;
     is_stale_ = false;
@@ -71,20 +80,61 @@ class PreconditionerChoice {
   bool is_whole_ = false, is_stale_ = true;
 };
 
-void solveFlexible(const Model& m, WorldData& d, const Island& island, std::span<int> equalities) {
-  Scratch scratch(d);
-  FlexDescent descent(m, d, island, equalities, scratch.arena());
-  if (descent.converged()) return descent.publish();
-
-  Preconditioner preconditioner(m, d, descent.metric, scratch.arena());
+void iterateToTolerance(const Model& m, FlexDescent& descent, Preconditioner& preconditioner) {
   PreconditionerChoice choice(descent, preconditioner);
   for (int iteration : upTo(m.opt.iterations)) {
     if (!descent.iterate(preconditioner, iteration == 0 || choice.afterIteration())) break;
+  }
+}
+
+// Iterates with M alone, if that promises to be cheaper than the Hessian's factor and for as long
+// as it is. The Hessian exceeds M, so the gap shows for sure when the optimum is near. Gives true
+// then.
+bool convergesWithoutFactor(const Model& m, FlexDescent& descent, const Preconditioner& inertia) {
+  double stiffening = inertia.stiffening();
+  descent.forEachRow(
+      [&](auto... row) { stiffening = max(stiffening, inertia.stiffening(row...)); });
+  const double affordable = 1.5 * factorCost(descent, inertia) / iterationCost(descent);
+  if (kIterationsPerRoot * sqrt(stiffening) > affordable) return false;
+  for (int iteration = 0; iteration < affordable; iteration++) {
+    descent.iterate(inertia, iteration == 0);
+    if (descent.converged() || !(descent.gap() > m.opt.tolerance)) return true;
+  }
+  return false;
+}
+
+void takeNewtonSteps(const Model& m, FlexDescent& descent, FlexHessian& hessian, Arena& arena) {
+  for (int iteration : upTo(m.opt.iterations)) {
+    if (!descent.iterate(hessian, hessian.follow(descent, arena) || iteration == 0)) break;
+  }
+}
+
+// Without a system, it is by conjugate gradients.
+void solveFlexible(const Model& m, WorldData& d, const Metric& metric, Island island,
+                   FlexSystem* system) {
+  Scratch scratch(d);
+  Arena& arena = scratch.arena();
+  ArenaList<int> equalities(arena, d.ne), others(arena, d.nefc - d.ne);
+  for (int row : island.rows) (row < d.ne ? equalities : others).push(row);
+  island.rows = others;
+  FlexDescent descent(m, d, metric, island, equalities, arena);
+  if (descent.converged()) return descent.publish();
+
+  Preconditioner preconditioner(m, d, metric, arena);
+  if (!system || std::isinf(preconditioner.factorCost())) {
+    iterateToTolerance(m, descent, preconditioner);
+  } else if (system->hasHessian() || !convergesWithoutFactor(m, descent, preconditioner)) {
+    takeNewtonSteps(m, descent, system->hessian(descent), arena);
   }
   descent.publish();
 }
 
 }  // namespace
+
+void solveFlexSystem(const Model& m, WorldData& d, const Island& island) {
+  FlexSystem* const system = island.flexes;
+  solveFlexible(m, d, system->metric, island, m.opt.solver == mjSOL_CG ? nullptr : system);
+}
 
 void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islands) {
   const bool elastic = integratesElasticity(m);
@@ -94,33 +144,24 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
   const std::vector<bool>& flexible = Particles::of(m, d).flexible;
   Scratch scratch(d);
   int id = -1;
-  std::span<const MetricEntry> stiffness;  // the discrete step puts all flexes in one island
-  ArenaList<int> trees(scratch.arena(), m.ntree), rows(scratch.arena(), d.nefc - d.ne);
-  ArenaList<int> equalities(scratch.arena(), d.ne);
+  ArenaList<int> trees(scratch.arena(), m.ntree), rows(scratch.arena(), d.nefc);
   for (const Island& island : islands) {
     if (std::ranges::none_of(island.trees, [&](int tree) { return flexible[tree]; })) {
       solvePrimal(m, d, island);
       continue;
     }
     if (id < 0) id = island.id;
-    stiffness = island.stiffness;
     for (int tree : island.trees) trees.push(tree);
-    for (int row : island.rows) {
-      if (row < d.ne) {
-        equalities.push(row);
-      } else {
-        rows.push(row);
-      }
-    }
+    for (int row : island.rows) rows.push(row);
   }
   if (id < 0) return;
   // Stiffness passes forces on to the points that no row touches.
-  if (elastic && d.nisland > 0 && !needs(m, kImplicitStiffness)) {
+  if (elastic && d.nisland > 0) {
     for (int tree : upTo(m.ntree)) {
       if (flexible[tree] && d.tree_island[tree] < 0) trees.push(tree);
     }
   }
-  solveFlexible(m, d, {id, trees, rows, stiffness}, equalities);
+  solveFlexible(m, d, Metric(m, d, scratch.arena()), {id, trees, rows}, nullptr);
 }
 
 }  // namespace supple

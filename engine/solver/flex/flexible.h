@@ -11,4 +11,8 @@ namespace supple {
 // The islands that hold part of a flex are solved as one, and each of the others alone.
 void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islands);
 
+// The one island of a discrete step that holds the flexes. Unless the solver is CG, it reaches the
+// optimum as surely as Newton's method does.
+void solveFlexSystem(const Model& m, WorldData& d, const Island& island);
+
 }  // namespace supple

@@ -1,29 +1,21 @@
 #include "engine/solver/systems/ordering.h"
 
-#include <amd.h>
-
-#include "engine/base/sorting.h"
 #include "engine/constraint/rows.h"
 #include "engine/flex/particles.h"
 
 namespace supple {
 namespace {
 
-struct Edge {
-  int from, to;
-  bool operator==(const Edge&) const = default;
-};
-
 // Both directions of each link between two of the island's trees, by their places in its list.
 // Some may be there twice.
-std::span<const Edge> listLinks(const Model& m, const WorldData& d, const Island& island,
+std::span<const Link> listLinks(const Model& m, const WorldData& d, const Island& island,
                                 Arena& arena) {
   int* place = arena.array<int>(m.ntree);
   for (int i : upTo(std::ssize(island.trees))) place[island.trees[i]] = i;
-  ArenaList<Edge> edges(arena, 8 * island.trees.size());
-  Edge last{};  // links come in runs that join the same two trees
+  ArenaList<Link> edges(arena, 8 * island.trees.size());
+  Link last{};  // links come in runs that join the same two trees
   const auto link = [&](int dof1, int dof2) {
-    const Edge edge{place[m.dof_treeid[dof1]], place[m.dof_treeid[dof2]]};
+    const Link edge{place[m.dof_treeid[dof1]], place[m.dof_treeid[dof2]]};
     if (edge.from == edge.to || std::exchange(last, edge) == edge) return;
     edges.push(edge);
     edges.push({edge.to, edge.from});
@@ -44,36 +36,6 @@ std::span<const Edge> listLinks(const Model& m, const WorldData& d, const Island
   }
   for (const MetricEntry& entry : island.stiffness) link(entry.row, entry.column);
   return {edges.begin(), edges.end()};
-}
-
-struct TreeSequence {
-  const int* order;
-  double products_per_link;  // of blocks, in the factorization
-};
-
-// amd_2 is the form of AMD that works in the caller's memory.
-TreeSequence minimumDegree(int count, std::span<const Edge> edges, Arena& arena) {
-  Edge* sorted = arena.array<Edge>(edges.size());
-  const int* ends = countingSort(
-      edges, sorted, count, [](const Edge& edge) { return edge.from; }, arena);
-  const int room = static_cast<int>(edges.size() + edges.size() / 5) + 2 * count;
-  const auto work = [&] { return arena.array<int>(count); };
-  int *adjacent = arena.array<int>(room), *starts = work(), *lengths = work();
-  int* last_seen = arena.filled<int>(count, -1);
-  int used = 0;
-  for (int k = 0; int tree : upTo(count)) {
-    starts[tree] = used;
-    for (; k < ends[tree]; k++) {
-      adjacent[used] = sorted[k].to;
-      used += std::exchange(last_seen[sorted[k].to], tree) != tree;
-    }
-    lengths[tree] = used - starts[tree];
-  }
-  int* order = work();
-  double report[AMD_INFO];
-  amd_2(count, starts, adjacent, lengths, room, used, work(), work(), order, work(), work(), work(),
-        work(), nullptr, report);
-  return {order, report[AMD_NMULTSUBS_LDL] / (0.5 * (used + count))};
 }
 
 // The points of a flex on a moving body are all leaves of one tree. They take their fixed order.
@@ -107,9 +69,9 @@ Ordering eliminationOrder(const Model& m, const WorldData& d, const Island& isla
 
   const Scratch scratch(arena);
   const int tree_count = static_cast<int>(island.trees.size());
-  const TreeSequence trees = tree_count > kFewTrees
-                                 ? minimumDegree(tree_count, listLinks(m, d, island, arena), arena)
-                                 : TreeSequence{};
+  const DegreeOrder trees = tree_count > kFewTrees
+                                ? minimumDegree(tree_count, listLinks(m, d, island, arena), arena)
+                                : DegreeOrder{};
   for (int i : upTo(tree_count)) {
     const int tree = island.trees[trees.order ? trees.order[i] : i];
     next = listLeavesFirst(m, tree, next);

@@ -10,6 +10,7 @@
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/implicit.h"
+#include "engine/solver/flex/flex_hessian.h"
 #include "engine/solver/primal.h"
 #include "engine/solver/solver.h"
 #include "engine/step/integrators/servos.h"
@@ -47,24 +48,26 @@ void joinIslands(const Model& m, const WorldData& d, TreeSets& sets) {
   }
 }
 
-void joinFlexes(const Model& m, const WorldData& d, TreeSets& sets) {
+// Gives one of their trees, or ntree.
+int joinFlexes(const Model& m, const WorldData& d, TreeSets& sets) {
   const std::vector<bool>& flexible = Particles::of(m, d).flexible;
   const int first = static_cast<int>(std::ranges::find(flexible, true) - flexible.begin());
   for (int tree : upTo(m.ntree)) {
     if (flexible[tree]) sets.join(first, tree);
   }
+  return first;
 }
 
 // The sets of trees that rows or stiffness join. Those with rows come first.
 struct CoupledTrees {
   CoupledTrees(const Model& m, const WorldData& d, std::span<const MetricEntry> entries,
-               Arena& arena) {
+               FlexSystem* flexes, Arena& arena) {
     TreeSets sets(arena.filled<int>(m.ntree, -1));
     if (d.nefc > 0) joinIslands(m, d, sets);
     for (const MetricEntry& entry : entries) {
       sets.join(m.dof_treeid[entry.row], m.dof_treeid[entry.column]);
     }
-    if (iteratesOnElasticity(m)) joinFlexes(m, d, sets);
+    const int64_t flexible_tree = flexes ? joinFlexes(m, d, sets) : m.ntree;
 
     int count = 0;
     int* labels = arena.filled<int>(m.ntree, -1);
@@ -89,6 +92,11 @@ struct CoupledTrees {
 
     auto* islands = arena.array<Island>(count);
     for (int i : upTo(count)) islands[i] = {i, trees[i], rows[i], stiffness[i]};
+    if (flexible_tree < m.ntree) {
+      Island& island = islands[ofTree(static_cast<int>(flexible_tree))];
+      island.flexes = flexes;
+      flexes->metric.add(island.stiffness, arena);
+    }
     all = {islands, islands + count};
     constrained = all.first(with_rows);
   }
@@ -97,18 +105,20 @@ struct CoupledTrees {
 };
 
 void solveSmooth(const Model& m, WorldData& d, const Stiffness<double>& stiffness,
-                 std::span<const Island> islands) {
-  if (iteratesOnElasticity(m)) {
-    Scratch scratch(d);
-    Metric metric(m, d, scratch.arena());
-    metric.add(std::span<const MetricEntry>(stiffness.entries), scratch.arena());
-    return solveSmoothInMetric(m, d, metric, stiffness.shift);
-  }
+                 const FlexSystem* flexes, std::span<const Island> islands) {
   if (!d.efm_c) d.efm_c = workspace(d).rows.array<double>(m.nv);
-  std::copy_n(stiffness.shift, m.nv, d.efm_c);
-  zeroSleepingDofs(m, d, d.efm_c);
-  for (int i : upTo(m.nv)) d.qacc_smooth[i] = d.qfrc_smooth[i] + d.efm_c[i];
+  if (flexes) {
+    solveSmoothInMetric(m, d, flexes->metric, stiffness.shift);
+  } else {
+    std::copy_n(stiffness.shift, m.nv, d.efm_c);
+    zeroSleepingDofs(m, d, d.efm_c);
+  }
   for (const Island& island : islands) {
+    if (island.flexes) continue;
+    for (int tree : island.trees) {
+      for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree]))
+        d.qacc_smooth[i] = d.qfrc_smooth[i] + d.efm_c[i];
+    }
     if (!island.stiffness.empty()) {
       solveInMetric(m, d, island, d.qacc_smooth);
       continue;
@@ -123,8 +133,10 @@ void solveSmooth(const Model& m, WorldData& d, const Stiffness<double>& stiffnes
 // If `solve` is null, the constraints are left out.
 void solveOneWorld(const Model& m, WorldData& d, IslandSolver* solve) {
   solveWithServos(m, d, [&](const Stiffness<double>& stiffness, Arena& arena) {
-    const CoupledTrees islands(m, d, stiffness.entries, arena);
-    solveSmooth(m, d, stiffness, islands.all);
+    std::optional<FlexSystem> system;
+    FlexSystem* const flexes = usesFlexSystem(m) ? &system.emplace(m, d, arena) : nullptr;
+    const CoupledTrees islands(m, d, stiffness.entries, flexes, arena);
+    solveSmooth(m, d, stiffness, flexes, islands.all);
     if (solve) solveConstraints(m, d, solve, islands.constrained);
     return solve ? d.qacc : d.qacc_smooth;
   });
@@ -225,7 +237,7 @@ void solveDiscrete(const Model& m, WorldData& d, IslandSolver* solve) {
 }
 
 void addDiscreteForce(const Model& m, WorldData& d, double* force) {
-  if (iteratesOnElasticity(m)) addMetricForce(m, d, force);
+  if (usesFlexSystem(m)) addMetricForce(m, d, true, force);
   Scratch scratch(d);
   Stiffness stiffness = gatherStiffness(m, d, scratch);
   Servos servos(m, d, scratch.arena());

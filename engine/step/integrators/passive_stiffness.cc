@@ -106,8 +106,9 @@ void addElasticity(const Model& m, const WorldData& d, const Metric::Part& part,
 }
 
 void addFlexes(const Model& m, WorldData& d, Arena& arena, Stiffness<double>& stiffness) {
+  if (usesFlexSystem(m)) return;
   for (int f : upTo(m.nflex)) addEdges(m, d, FlexMesh(m, f), stiffness);
-  if (!integratesElasticity(m) || iteratesOnElasticity(m)) return;
+  if (!integratesElasticity(m)) return;
 
   const Metric metric(m, d, arena);
   for (const Metric::Part& part : metric.parts) addElasticity(m, d, part, arena, stiffness);

@@ -29,6 +29,38 @@ TEST(BlockCholesky, SolvesAsCholmodDoes) {
   }
 }
 
+TEST(BlockCholesky, AnUpdateGivesTheFactorOfTheChangedMatrix) {
+  const BlockSystem system(9, 2);
+  const FactorPattern& pattern = system.pattern;
+  Arena arena(1 << 16);
+  const int first = 3, second = pattern.parent(first);
+  const Quad head{1, -2, 3, 0}, tail{0.5, 4, -1, 0};
+  const auto factorWith = [&](double weight) {
+    std::vector<Block3> blocks = system.matrix;
+    blocks[pattern.find(first, first)].addOuter(head * weight, head);
+    blocks[pattern.find(second, first)].addOuter(tail * weight, head);
+    blocks[pattern.find(second, second)].addOuter(tail * weight, tail);
+    factorBlocks(pattern, blocks.data(), arena);
+    return blocks;
+  };
+  std::vector<Block3> factor = factorWith(0);
+  Quad* w = arena.array<Quad>(pattern.size());
+  std::fill_n(w, pattern.size(), Quad{});
+  const auto update = [&](double weight) {
+    w[first] = head;
+    w[second] = tail;
+    return updateBlocks(pattern, factor.data(), w, first, weight);
+  };
+
+  for (double total = 0; const double change : {50.0, -30.0}) {
+    ASSERT_TRUE(update(change));
+    const std::vector<Block3> expected = factorWith(total += change);
+    for (int k : upTo(9 * std::ssize(factor)))
+      EXPECT_NEAR(factor[k / 9].at(k % 3, k / 3 % 3), expected[k / 9].at(k % 3, k / 3 % 3), 1e-12);
+  }
+  EXPECT_FALSE(update(-1e3));  // it would not be positive
+}
+
 TEST(BlockCholesky, DissectsASolidWithFewerProductsThanMinimumDegree) {
   const Index3 counts{10, 10, 10};
   Graph graph;
