@@ -235,7 +235,7 @@ Impacts findFlexImpacts(const Model& m, const WorldData& d, const double* veloci
     writeContact(m, point, contact);
     const double overrun = m.opt.timestep * closingSpeed(m, d, contact, twists) - contact.dist;
     if (!(overrun > kSlack * m.flex_radius[contact.flex[1]])) continue;
-    if (!usesSpeculative(m) && maySink(m, d, contact, overrun, twists, arena)) continue;
+    if (!needs(m, kSweptContacts) && maySink(m, d, contact, overrun, twists, arena)) continue;
     contact.exclude = kActive;
     (point.point.normal * max(contact.dist, mjMINVAL)).store(contact.span);
     missing.push(contact);

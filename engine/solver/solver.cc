@@ -51,7 +51,7 @@ void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands)
 }  // namespace
 
 bool usesFlexSystem(const Model& m) {
-  if (usesWide(m) || enabled(m, mjENBL_SLEEP) || m.ncap > 0) return false;
+  if (needs(m, kRowlessContacts) || enabled(m, mjENBL_SLEEP) || m.ncap > 0) return false;
   return !std::all_of(m.flex_rigid, m.flex_rigid + m.nflex, std::identity());
 }
 
