@@ -92,7 +92,9 @@ void factorBlocks(const FactorPattern& pattern, Block3* blocks, Arena& arena) {
         for (int n = 0; n < 3; n++) target[n] = target[n] - a * w[n][0] - b * w[n][1] - c * w[n][2];
       }
     }
-    pivots[j] = blocks[starts[j]];
+    // Rounding leaves it unsymmetric, and along a chain that part would grow without bound.
+    pivots[j] = transposed(blocks[starts[j]]) * 0.5;
+    pivots[j] += blocks[starts[j]] * 0.5;
     const Block3 inverse = invertPivot(pivots[j]);
     blocks[starts[j]] = inverse;
     for (int k = starts[j] + 1; k < starts[j + 1]; k++) blocks[k] = blocks[k] * inverse;

@@ -242,3 +242,12 @@ def test_a_chain_without_twist_joints_bends_and_says_so(capfd):
 def test_bad_input_is_named(attributes, material, message):
     with pytest.raises(ValueError, match=message):
         load(rod(f'young="1e6" {material}', "", attributes=attributes))
+
+
+def test_a_long_bent_rod_is_solved_in_one_newton_step():
+    rod = f"""<flexcomp name="rod" dim="1" count="601 1 1" spacing=".01 1 1" mass=".6" radius=".002">
+      <edge equality="true"/>{ALONE}<elasticity young="2e8" damping=".002"/><pin id="0 1"/></flexcomp>"""
+    m, d = load(rod, 'integrator="discrete"')
+    run(m, d, 0.25)
+    assert d.solver_niter[0] == 1
+    assert d.flexedge_length.max() < 0.011
