@@ -71,7 +71,6 @@ void storeSettings(Build& build) {
   Model& m = build.m;
 
   m.opt = spec.option;
-  if (m.opt.enableflags & mjENBL_IPC) fail("the flag ipc is not supported");
   m.vis = spec.visual;
   if (hasQuirk(m.opt, quirk::kHeadlightAlwaysOn))
     m.vis.headlight.active = m.vis.headlight.active != 0;

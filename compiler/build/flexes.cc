@@ -2,6 +2,7 @@
 
 #include "compiler/elements/flex.h"
 #include "engine/data/flex_material.h"
+#include "engine/data/ipc.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -36,6 +37,7 @@ class FlexCompiler {
     }
     m_.flex_radius[f_] = contactRadius(flex_);
     m_.flex_interp[f_] = flex_.elastic2d ? -flex_.order : flex_.order;
+    checkIpc();
     m_.flex_bvhadr[f_] = m_.flex_stiffnessadr[f_] = m_.flex_bendingadr[f_] = -1;
 
     storePoints();
@@ -58,11 +60,6 @@ class FlexCompiler {
 
  private:
   void rejectUnsupported() const {
-    const std::pair<const char*, bool> uses[] = {{"ipc", flex_.ipc},
-                                                 {"adhesion", flex_.adhesion != 0}};
-    for (const auto& [attribute, is_used] : uses) {
-      if (is_used) fail("the attribute '{}' is not supported", attribute);
-    }
     const std::pair<const char*, bool> uses_in_cells[] = {
         {"shear", flex_.shear != 0 && (flex_.elastic2d & kStretches)},
         {"yield", std::ranges::max(flex_.stressyield) > 0}};
@@ -70,6 +67,18 @@ class FlexCompiler {
       if (is_used && flex_.order)
         fail("the attribute '{}' is not supported on an interpolated flex", attribute);
     }
+  }
+
+  void checkIpc() const {
+    Model with_options = m_;  // which are stored later
+    with_options.opt = build_.spec.option;
+    const bool has_ipc = usesIpc(with_options, f_);
+    if (has_ipc) checkIpcOptions(with_options);
+    if (has_ipc && flex_.passive) fail("a flex cannot have both ipc and passive contact");
+    if (flex_.order && (flex_.internal || (flex_.selfcollide != mjFLEXSELF_NONE && !has_ipc)))
+      fail("an interpolated flex needs <contact selfcollide=\"none\" internal=\"false\"/>");
+    if (flex_.adhesion > 0 && (!has_ipc || flex_.dim == 1))
+      warn(flex_, "'adhesion' has no effect: it is for a sheet or a solid with ipc=\"true\"");
   }
 
   void storePlasticState() {
@@ -107,9 +116,6 @@ class FlexCompiler {
     if (!flex_.order) {
       if (equality == kStrainEquality) fail("a strain equality needs an interpolated flex");
       return;
-    }
-    if (flex_.selfcollide != mjFLEXSELF_NONE || flex_.internal) {
-      fail("an interpolated flex needs <contact selfcollide=\"none\" internal=\"false\"/>");
     }
     if (equality == kEdgeEquality || equality == kVertexEquality || flex_.edgedamping != 0 ||
         flex_.edgestiffness != 0) {

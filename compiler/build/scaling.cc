@@ -332,6 +332,7 @@ void Scaling::scaleFlex(Flex& flex) {
     changes_.multiply(flex.radius, scale.length);
   if (flex.thickness > 0) changes_.multiply(flex.thickness, scale.length);
   changes_.multiply(flex.young, scale.unit_mass / scale.unit_length);
+  changes_.multiply(flex.adhesion, scale.unit_mass / scale.unit_length);
   changes_.multiply(flex.shear, scale.unit_mass / scale.unit_length);
   for (double& size : flex.sectionsize) changes_.multiply(size, scale.length);
   changes_.multiply(flex.edgestiffness, scale.unit_mass);

@@ -84,12 +84,13 @@ constexpr auto kContact = std::array{
     attribute<&mjsFlex::solref, &mjModel::flex_solref>("solref", solref(kAsForGeom)),
     attribute<&mjsFlex::solimp, &mjModel::flex_solimp>("solimp", solimp(kAsForGeom)),
     attribute<&mjsFlex::margin, &mjModel::flex_margin>("margin", {.doc = kAsForGeom}),
-    attribute<&mjsFlex::gap, &mjModel::flex_gap>("gap", {.doc = kAsForGeom}),
-    attribute<&mjsFlex::ipc>(
-        "ipc", {.doc = "Contact that never overlaps. Not supported: `true` is refused."}),
-    attribute<&mjsFlex::adhesion>(
+    attribute<&mjsFlex::gap, &mjModel::flex_gap>(
+        "gap", {.doc = "As for a geom. With `adhesion`, how far that reaches, or 0 for 6 mm."}),
+    attribute<&mjsFlex::ipc, &mjModel::flex_ipc>(
+        "ipc", {.doc = "Contact that never intersects. It needs the `discrete` integrator."}),
+    attribute<&mjsFlex::adhesion, &mjModel::flex_adhesion>(
         "adhesion", {.bound = Bound::kNonNegative,
-                     .doc = "Greatest pull per area. Not supported: all but 0 is refused."}),
+                     .doc = "With `ipc`, the greatest pull on what it has touched, in N/m²."}),
     attribute<&mjsFlex::adhesionside, &mjModel::flex_adhesionside>(
         "adhesionside",
         {.initial = "both", .keywords = "both pos neg", .doc = "The sides that `adhesion` is on."}),

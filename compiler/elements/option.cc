@@ -168,7 +168,7 @@ constexpr auto kFlags = std::array{
     flag<mjENBL_SLEEP>("sleep", "Let trees at rest sleep."),
     flag<mjENBL_DIAGEXACT>("diagexact", "Scale softness by the exact inverse inertia."),
     flag<mjENBL_PRIMALNOSLIP>("primalnoslip", "Remove the creep of friction within Newton or CG."),
-    flag<mjENBL_IPC>("ipc", "Contact of flexes that never overlaps. Not supported: it is refused."),
+    flag<mjENBL_IPC>("ipc", "Deprecated. Sets `ipc` on all flexes but solids that are not interpolated."),
     flag<mjENBL_HARD>("hard", "Coulomb friction, and constraints that do not give. An extension."),
     flag<mjENBL_SPECULATIVE>("speculative",
                              "Stop geoms that would meet within the step. An extension."),

@@ -12,6 +12,7 @@
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/dynamics/tree/kinematics.h"
+#include "engine/flex/ipc/skin.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/particles.h"
 #include "engine/flex/passive.h"
@@ -104,6 +105,7 @@ void prepareForRealTime(const Model& m, WorldData& d) {
   lanes::prepareDifferences(m, d);
   if (m.nflex == 0) return;
   prepareFlexContacts(m, d);
+  ipc::prepareSkins(m, d);
   Particles& particles = Particles::of(m, d);
   const size_t blocks = particles.pattern().rows.size();
   particles.constant_factor.reserve(blocks);

@@ -7,13 +7,14 @@
 #include "engine/collision/flex/flex_collision.h"
 #include "engine/collision/shape/bounds.h"
 #include "engine/collision/sweep/lookahead.h"
+#include "engine/data/ipc.h"
 #include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
 
 bool isThin(const Model& m, int flex) {
   return m.flex_dim[flex] < 3 && m.flex_radius[flex] > 0 && !m.flex_passive[flex] &&
-         FlexMesh(m, flex).hasFreeVertices();
+         !usesIpc(m, flex) && FlexMesh(m, flex).hasFreeVertices();
 }
 
 namespace {

@@ -4,6 +4,7 @@
 #include "engine/collision/sweep/sweep.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/guards/public_guards.h"
+#include "engine/data/ipc.h"
 #include "engine/data/quirks.h"
 #include "engine/flex/implicit.h"
 #include "engine/flex/ringing.h"
@@ -13,6 +14,8 @@
 #include "engine/step/damped_metric.h"
 #include "engine/step/impacts.h"
 #include "engine/step/integrators/discrete.h"
+#include "engine/step/ipc/ipc.h"
+#include "engine/step/ipc/rows.h"
 #include "engine/step/smooth.h"
 #include "engine/step/speculative.h"
 #include "engine/step/stiff_steps.h"
@@ -103,7 +106,7 @@ void solveStiffly(const Model& m, WorldData& d, IslandSolver* solve) {
   solveDiscrete(primal, d, solve);
 }
 
-void solveOnce(const Model& m, WorldData& d) {
+void solvePresentRows(const Model& m, WorldData& d) {
   IslandSolver* const solve = aimsAtVelocities(m, d) ? shareOutIslands : solveSoftly;
   if (pressesFlex(m, d)) workspace(d).kept.is_stiff = true;
   if (isStiff(d)) return solveStiffly(m, d, solve);
@@ -112,8 +115,14 @@ void solveOnce(const Model& m, WorldData& d) {
   solveConstraints(m, d, solve);
 }
 
+void solveOnce(const Model& m, WorldData& d) {
+  if (hasIpc(m)) return ipc::solveWithContacts(m, d, solvePresentRows);
+  solvePresentRows(m, d);
+}
+
 void solveAfresh(const Model& m, WorldData& d) {
   forgetImpacts(m, d);
+  if (hasIpc(m)) ipc::addContacts(m, d);
   solveOnce(m, d);
   if (needs(m, kKeptForces) && !isConstrained(d)) noteForces(m, d, {});
 }
@@ -132,6 +141,12 @@ void makeRows(const Model& m, WorldData& d) {
 void makeRowsForSolver(const Model& m, WorldData& d) {
   if (wideActs(m)) return makeRowsAroundWide(m, d, makeRows);
   makeRows(m, d);
+}
+
+void remakeRows(const Model& m, WorldData& d) {
+  makeRowsForSolver(m, d);
+  findIslands(m, d);
+  referenceAcceleration(m, d);
 }
 
 void accelerationStage(const Model& m, WorldData& d) {
@@ -155,9 +170,11 @@ void solveRows(const Model& m, WorldData& d) {
 void solveRowsWithinStep(const Model& m, WorldData& d) { solveAfresh(m, d); }
 
 bool solveImpacts(const Model& m, WorldData& d, const double* acceleration) {
-  if (sweepsSolvedStep(m)) return false;
   const SweepRule rule = SweepRule::of(m, false, hasRestitution(m, m));
-  return rule.any() && solveSpeculatively(m, d, rule, acceleration, solveOnce);
+  const bool solved =
+      !sweepsSolvedStep(m) && rule.any() && solveSpeculatively(m, d, rule, acceleration, solveOnce);
+  if (!hasIpc(m)) return solved;
+  return ipc::keepApart(m, d, solved ? d.qacc : acceleration, solvePresentRows) || solved;
 }
 
 void prepareInverse(const Model& m, WorldData& d, bool is_difference) {
@@ -190,6 +207,7 @@ bool maySubstep(const Model& m, const WorldData& d) {
 }
 
 void beforeAdvance(const Model& m, WorldData& d) {
+  if (hasIpc(m)) ipc::carryForward(m, d);
   if (tracksTension(m)) keepMultipliers(m, d);
   if (watchesForRinging(m)) watchForRinging(m, d);
   if (guardsRows(m)) carryForward(m, d, hasLag(d) && !usesWide(m));

@@ -12,6 +12,8 @@ void findContacts(const Model& m, WorldData& d);
 // The rows of all constraints, and of those that the solver needs as rows.
 void makeRows(const Model& m, WorldData& d);
 void makeRowsForSolver(const Model& m, WorldData& d);
+// Those, their islands and their references, after the contacts have changed.
+void remakeRows(const Model& m, WorldData& d);
 
 // qfrc_smooth and qacc_smooth.
 void accelerationStage(const Model& m, WorldData& d);

@@ -11,6 +11,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/contact_rows.h"
 #include "engine/constraint/springy_contact.h"
+#include "engine/data/ipc.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/flex/sweep.h"
@@ -282,6 +283,7 @@ void landImpacts(const Model& m, WorldData& d, std::span<const Island> islands) 
   const bool guards = !hasQuirk(m.opt, quirk::kTunnelling);
   const double slowest = slowestBounce(m, d);
   const auto mustStop = [&](const mjContact& contact) {
+    if (isIpcContact(m, contact)) return false;
     if (involvesFlex(contact) && !isSpeculative(contact))
       return guards && wouldCrushFlex(m, contact, finalClosingSpeed(m, d, contact));
     return isSpeculative(contact) ||
@@ -306,8 +308,8 @@ void landImpacts(const Model& m, WorldData& d, std::span<const Island> islands) 
 }
 
 void reboundImpacts(const Model& m, WorldData& d, std::span<const Island> islands) {
-  const auto mayBounce = [](const mjContact& contact) {
-    return contact.restitution > 0 || isSpeculative(contact);
+  const auto mayBounce = [&](const mjContact& contact) {
+    return contact.restitution > 0 || (isSpeculative(contact) && !isIpcContact(m, contact));
   };
   if (std::none_of(d.contact, d.contact + d.ncon, mayBounce)) return;
   Scratch scratch(d);

@@ -12,12 +12,6 @@
 namespace supple {
 namespace {
 
-void remakeRows(const Model& m, WorldData& d) {
-  makeRowsForSolver(m, d);
-  findIslands(m, d);
-  referenceAcceleration(m, d);
-}
-
 template <class Item>
 std::span<const Item> joined(std::span<const Item> first, std::span<const Item> second,
                              Scratch& scratch) {

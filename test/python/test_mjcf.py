@@ -187,25 +187,6 @@ def test_the_three_ways_of_saving():
     assert_survives(spec)
 
 
-@pytest.mark.parametrize(
-    ("part", "name"),
-    [
-        ('<contact ipc="true"/>', "ipc"),
-        ('<contact adhesion="1"/>', "adhesion"),
-    ],
-)
-def test_flex_physics_that_is_not_there_is_refused_by_name(part, name):
-    with pytest.raises(ValueError, match=f"'{name}' is not supported"):
-        load(f'<worldbody><flexcomp name="f" dim="1" count="3 1 1">{part}</flexcomp></worldbody>')
-
-
-def test_it_is_refused_from_a_spec_too():
-    spec = supple.MjSpec()
-    spec.worldbody.make_flex("f", count=[2, 2, 2]).ipc = True
-    with pytest.raises(ValueError, match="'ipc' is not supported"):
-        spec.compile()
-
-
 def test_a_texture_can_stay_in_its_file(tmp_path):
     (tmp_path / "images").mkdir()
     (path := tmp_path / "images/red.png").write_bytes(PNG)

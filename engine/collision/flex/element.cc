@@ -7,26 +7,6 @@
 namespace supple {
 namespace {
 
-// An element as a geom: a sphere, a capsule or a simplex.
-class ElementShape : public Shape {
- public:
-  ElementShape(const Model& m, const FlexElement& element)
-      : Shape(m, kSimplex, element.center(), Vec3d{element.radius, 0, 0}) {
-    for (int i : upTo(4)) arms_[i] = element.corners[std::min(i, element.size - 1)] - pos;
-    corners = arms_;
-    if (element.size == 1) type = mjGEOM_SPHERE;
-    if (element.size != 2) return;
-    type = mjGEOM_CAPSULE;
-    size.y = norm(arms_[0]);
-    const Vec3d z = normalized(arms_[0]), x = tangentTo(z);
-    axes = Mat3d::fromColumns(x, cross(z, x), z);
-  }
-  ElementShape(const ElementShape&) = delete;
-
- private:
-  Vec3d arms_[4];
-};
-
 // A triangle of radius r against spheres of center c and radius R, which may be 0. With q the
 // triangle's closest point to c, the distance is |q - c| - R - r.
 class TriangleCollider {

@@ -26,6 +26,26 @@ struct FlexElement {
   Vec3d corners[4];
 };
 
+// An element as a geom: a sphere, a capsule or a simplex.
+class ElementShape : public Shape {
+ public:
+  ElementShape(const Model& m, const FlexElement& element)
+      : Shape(m, kSimplex, element.center(), Vec3d{element.radius, 0, 0}) {
+    for (int i : upTo(4)) arms_[i] = element.corners[std::min(i, element.size - 1)] - pos;
+    corners = arms_;
+    if (element.size == 1) type = mjGEOM_SPHERE;
+    if (element.size != 2) return;
+    type = mjGEOM_CAPSULE;
+    size.y = norm(arms_[0]);
+    const Vec3d z = normalized(arms_[0]), x = tangentTo(z);
+    axes = Mat3d::fromColumns(x, cross(z, x), z);
+  }
+  ElementShape(const ElementShape&) = delete;
+
+ private:
+  Vec3d arms_[4];
+};
+
 // Such an element does not collide with the body's geoms.
 inline bool isAttachedTo(const FlexMesh& mesh, int element, int body) {
   return !mesh.is_interpolated &&

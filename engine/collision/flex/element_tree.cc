@@ -11,17 +11,7 @@
 namespace supple {
 namespace {
 
-void sortSpatially(std::span<int> items, const std::vector<Vec3d>& centers) {
-  if (items.size() < 2) return;
-  Bounds spread;
-  for (int item : items) spread.include(centers[item]);
-  const int axis = longestAxis(spread.half());
-  const size_t split = std::bit_floor(items.size() - 1);
-  std::ranges::nth_element(items, items.begin() + static_cast<int64_t>(split), {},
-                           [&](int item) { return std::pair(centers[item][axis], item); });
-  sortSpatially(items.first(split), centers);
-  sortSpatially(items.subspan(split), centers);
-}
+double extentOf(const Bounds& box) { return largest(max(abs(box.low), abs(box.high))); }
 
 // One bit for each true lane of a comparison.
 template <class Mask>
@@ -43,6 +33,18 @@ float reduce(Lanes x, Choose choose) {
 }
 
 }  // namespace
+
+void sortSpatially(std::span<int> items, const std::vector<Vec3d>& centers) {
+  if (items.size() < 2) return;
+  Bounds spread;
+  for (int item : items) spread.include(centers[item]);
+  const int axis = longestAxis(spread.half());
+  const size_t split = std::bit_floor(items.size() - 1);
+  std::ranges::nth_element(items, items.begin() + static_cast<int64_t>(split), {},
+                           [&](int item) { return std::pair(centers[item][axis], item); });
+  sortSpatially(items.first(split), centers);
+  sortSpatially(items.subspan(split), centers);
+}
 
 std::vector<int> spatialOrder(const Model& m, const FlexMesh& mesh) {
   std::vector<Vec3d> centers(mesh.element_count);
@@ -71,12 +73,10 @@ ElementTree::Ints ElementTree::Node::overlapping(const Box& box) const {
   return along(0) & along(1) & along(2);
 }
 
-ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mesh,
-                         std::span<const int> order, const Bounds& bounds, Arena& arena)
-    : order_(order),
-      corner_count_(mesh.is_interpolated ? 0 : mesh.dim + 1),
-      leaf_count_(std::max(static_cast<int>(order.size()) + kWidth - 1, kWidth) / kWidth),
-      bodies_(arena.array<Bodies>(leaf_count_)) {
+template <class BoxOf, class BodyOf>
+void ElementTree::build(BoxOf box_of, BodyOf body_of, double extent, Arena& arena) {
+  leaf_count_ = std::max(static_cast<int>(order_.size()) + kWidth - 1, kWidth) / kWidth;
+  bodies_ = arena.array<Bodies>(leaf_count_);
   const auto makeLevel = [&](int count) {
     Node* nodes = arena.array<Node>(count);
     for (int a : upTo(3)) {
@@ -85,21 +85,17 @@ ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mes
     }
     return nodes;
   };
-  const double rounding =
-      4 * std::numeric_limits<float>::epsilon() * largest(max(abs(bounds.low), abs(bounds.high)));
-  const auto* boxes = d.flexelem_aabb + m.flex_elemadr[mesh.id];
+  const double rounding = 4 * std::numeric_limits<float>::epsilon() * extent;
   Node* leaves = levels_[0] = makeLevel(leaf_count_);
   bodies_[leaf_count_ - 1] = {};
-  for (unsigned i = 0; i < order.size(); i++) {
-    const std::array<double, 6>& box = boxes[order[i]];
+  for (unsigned i = 0; i < order_.size(); i++) {
+    const Bounds box = box_of(order_[i]);
     for (int a = 0; a < 3; a++) {
-      const double half = box[3 + a] + rounding;
-      leaves[i / kWidth].low[a][i % kWidth] = static_cast<float>(box[a] - half);
-      leaves[i / kWidth].high[a][i % kWidth] = static_cast<float>(box[a] + half);
+      leaves[i / kWidth].low[a][i % kWidth] = static_cast<float>(box.low[a] - rounding);
+      leaves[i / kWidth].high[a][i % kWidth] = static_cast<float>(box.high[a] + rounding);
     }
-    const int* corners = mesh.cornersOf(order[i]);
     for (int k : upTo(corner_count_))
-      bodies_[i / kWidth].corners[k][i % kWidth] = mesh.bodies[corners[k]];
+      bodies_[i / kWidth].corners[k][i % kWidth] = body_of(order_[i], k);
   }
 
   // There is always a level above the leaves, which holds their boxes.
@@ -118,6 +114,26 @@ ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mes
     }
     count = (count + kWidth - 1) / kWidth;
   } while (count > 1);
+}
+
+ElementTree::ElementTree(const Model& m, const WorldData& d, const FlexMesh& mesh,
+                         std::span<const int> order, const Bounds& bounds, Arena& arena)
+    : order_(order), corner_count_(mesh.is_interpolated ? 0 : mesh.dim + 1) {
+  const auto* boxes = d.flexelem_aabb + m.flex_elemadr[mesh.id];
+  const auto boxOf = [&](int e) {
+    return Bounds::around(Vec3d::load(boxes[e].data()), Vec3d::load(boxes[e].data() + 3));
+  };
+  const auto bodyOf = [&](int e, int k) { return mesh.bodies[mesh.cornersOf(e)[k]]; };
+  build(boxOf, bodyOf, extentOf(bounds), arena);
+}
+
+ElementTree::ElementTree(const Bounds* boxes, const int* corners, int size,
+                         std::span<const int> order, Arena& arena)
+    : order_(order), corner_count_(size) {
+  Bounds all;
+  for (int i : order) all.include(boxes[i]);
+  build([&](int i) { return boxes[i]; }, [&](int64_t i, int k) { return corners[i * size + k]; },
+        extentOf(all), arena);
 }
 
 template <class Visit>

@@ -7,7 +7,9 @@
 
 namespace supple {
 
-// The elements that collide, ordered so that each aligned run of 2^k is compact at rest.
+// Orders items so that each aligned run of 2^k is compact.
+void sortSpatially(std::span<int> items, const std::vector<Vec3d>& centers);
+// The elements that collide, in that order at rest.
 std::vector<int> spatialOrder(const Model& m, const FlexMesh& mesh);
 
 class ElementTree {
@@ -17,6 +19,9 @@ class ElementTree {
   // `bounds` holds the whole flex.
   ElementTree(const Model& m, const WorldData& d, const FlexMesh& mesh, std::span<const int> order,
               const Bounds& bounds, Arena& arena);
+  // Of any simplices, with `size` corners each. Corners then take the place of bodies.
+  ElementTree(const Bounds* boxes, const int* corners, int size, std::span<const int> order,
+              Arena& arena);
 
   // Appends the elements whose boxes overlap a box.
   void findIn(const Bounds& box, ArenaList<int>& elements) const;
@@ -43,15 +48,20 @@ class ElementTree {
     Ints corners[4];
   };
 
+  // box_of(element) gives its Bounds, and body_of(element, corner) a body. No coordinate is greater
+  // than `extent`.
+  template <class BoxOf, class BodyOf>
+  void build(BoxOf box_of, BodyOf body_of, double extent, Arena& arena);
+
   // Calls visit(leaf) for the leaves from `first_leaf` on that overlap a box.
   template <class Visit>
   void descend(int level, int node, const Box& box, int first_leaf, Visit visit) const;
 
   std::span<const int> order_;
   int corner_count_;  // 0 if the vertices have no bodies
-  int leaf_count_, top_ = 0;
+  int leaf_count_ = 0, top_ = 0;
   Node* levels_[kMostLevels]{};
-  Bodies* bodies_;
+  Bodies* bodies_ = nullptr;
 };
 
 }  // namespace supple

@@ -6,6 +6,7 @@
 #include "engine/collision/flex/element.h"
 #include "engine/collision/flex/near_pairs.h"
 #include "engine/collision/shape/bounds.h"
+#include "engine/data/ipc.h"
 #include "engine/data/parallel.h"
 #include "engine/data/quirks.h"
 #include "engine/math/scalar/point_quad.h"
@@ -94,16 +95,18 @@ class FlexCollider {
     for (int f : upTo(m_.nflex)) {
       if (!m_.flex_contype[f] && !m_.flex_conaffinity[f]) continue;
       const FlexMesh mesh(m_, f);
-      collideWithGeoms(mesh);
+      const bool has_ipc = usesIpc(m_, f);  // then flex/ipc finds most of its contacts
+      if (!has_ipc) collideWithGeoms(mesh);
       for (int earlier : upTo(f)) {
         if (!compatible(m_.flex_contype[earlier], m_.flex_conaffinity[earlier], f)) continue;
+        if (has_ipc && usesIpc(m_, earlier)) continue;
         if (!states_[earlier].asleep || !states_[f].asleep)
           collideWithFlex(FlexMesh(m_, earlier), mesh);
       }
       if (!mesh.hasFreeVertices() || states_[f].asleep) continue;
       if (!(m_.flex_contype[f] & m_.flex_conaffinity[f])) continue;
       if (m_.flex_internal[f]) collideInternally(mesh);
-      if (m_.flex_selfcollide[f] != mjFLEXSELF_NONE) collideWithFlex(mesh, mesh);
+      if (m_.flex_selfcollide[f] != mjFLEXSELF_NONE && !has_ipc) collideWithFlex(mesh, mesh);
     }
     return found_;
   }

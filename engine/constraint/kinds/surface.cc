@@ -7,6 +7,7 @@
 #include "engine/constraint/block.h"
 #include "engine/constraint/guards/sliding.h"
 #include "engine/constraint/rows.h"
+#include "engine/data/ipc.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/flex_points.h"
 
@@ -46,7 +47,7 @@ void addAdhesionForces(const Model& m, WorldData& d) {
   std::fill_n(d.qfrc_adhesion, m.nv, 0.0);
   if (passiveDisabled(m)) return;
   for (const mjContact& contact : std::span(d.contact, d.ncon)) {
-    if (contact.adhesion == 0 || contact.exclude != kActive) continue;
+    if (contact.adhesion == 0 || contact.exclude != kActive || isIpcContact(m, contact)) continue;
     const Vec3d point = Vec3d::load(contact.pos);
     for (int side : upTo(2)) {
       const Vec3d pull = Vec3d::load(contact.frame) * (side ? -contact.adhesion : contact.adhesion);

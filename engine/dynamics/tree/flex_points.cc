@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/data/flex_material.h"
+#include "engine/data/ipc.h"
 #include "engine/data/quirks.h"
 
 namespace supple {
@@ -27,6 +28,12 @@ bool barycentric(std::span<const Vec3d> x, const Vec3d& point, double* weights) 
   constexpr double kRounding = 1e-9;  // a corner with less would only widen the contact's rows
   for (double& weight : std::span(weights, x.size())) weight = weight > kRounding ? weight : 0;
   return std::ranges::max(std::span(weights, x.size())) > 0;
+}
+
+// Where a contact acts on one of its sides.
+Vec3d pointOfSide(const Model& m, const mjContact& contact, int side) {
+  const Vec3d middle = Vec3d::load(contact.pos);
+  return isIpcContact(m, contact) ? middle + Vec3d::load(contact.span) * (side - 0.5) : middle;
 }
 
 }  // namespace
@@ -71,6 +78,28 @@ Mat3d patchRotation(const Patch& patch, const Vec3d* positions) {
   return Mat3d::identity();  // it has collapsed to a line
 }
 
+ContactCorners::ContactCorners(const Model& m, const WorldData& d, const mjContact& contact,
+                               int side)
+    : vertices{contact.vert[side]} {
+  if (contact.vert[side] >= 0) return;
+  const FlexMesh mesh(m, contact.flex[side]);
+  const int facing = contact.flex[0] == contact.flex[1] ? contact.vert[1 - side] : -1;
+  const bool is_ipc = isIpcContact(m, contact);
+  count = 0;
+  Vec3d corners[4];
+  for (int vertex : std::span(mesh.cornersOf(contact.elem[side]), mesh.dim + 1)) {
+    if (vertex == facing && !is_ipc) continue;
+    vertices[count] = vertex;
+    corners[count++] = mesh.vertices(d)[vertex];
+  }
+  const Vec3d point = pointOfSide(m, contact, side);
+  if ((hasQuirk(m.opt, quirk::kFlexSharesByDistance) && !is_ipc) ||
+      !barycentric({corners, corners + count}, point, weights)) {
+    for (int i : upTo(count)) weights[i] = 1 / max(norm(corners[i] - point), mjMINVAL);
+  }
+  total = std::accumulate(weights, weights + count, 0.0);
+}
+
 ContactBodies::ContactBodies(const Model& m, const WorldData& d, const mjContact& contact,
                              int side) {
   if (contact.geom[side] >= 0) {
@@ -78,33 +107,17 @@ ContactBodies::ContactBodies(const Model& m, const WorldData& d, const mjContact
     return;
   }
   const FlexMesh mesh(m, contact.flex[side]);
-  int vertices[4] = {contact.vert[side]}, count = 1;
-  double weights[4] = {1}, total = 1;
-  if (contact.vert[side] < 0) {
-    count = 0;
-    Vec3d corners[4];
-    for (int vertex : std::span(mesh.cornersOf(contact.elem[side]), mesh.dim + 1)) {
-      if (vertex == contact.vert[1 - side]) continue;
-      vertices[count] = vertex;
-      corners[count++] = mesh.vertices(d)[vertex];
-    }
-    const Vec3d point = Vec3d::load(contact.pos);
-    if (hasQuirk(m.opt, quirk::kFlexSharesByDistance) ||
-        !barycentric({corners, corners + count}, point, weights)) {
-      for (int i : upTo(count)) weights[i] = 1 / max(norm(corners[i] - point), mjMINVAL);
-    }
-    total = std::accumulate(weights, weights + count, 0.0);
-  }
+  const ContactCorners corners(m, d, contact, side);
   if (!mesh.is_interpolated) {
-    for (int i : upTo(count)) {
-      if (weights[i] != 0) add(mesh.bodies[vertices[i]], weights[i] / total);
+    for (int i : upTo(corners.count)) {
+      if (corners.weights[i] != 0) add(mesh.bodies[corners.vertices[i]], corners.share(i));
     }
     return;
   }
   Vec3d unit{};
-  for (int i : upTo(count))
-    unit += m.flex_vert0[m.flex_vertadr[mesh.id] + vertices[i]] * weights[i];
-  addNodes(m, mesh, unit / total);
+  for (int i : upTo(corners.count))
+    unit += m.flex_vert0[m.flex_vertadr[mesh.id] + corners.vertices[i]] * corners.weights[i];
+  addNodes(m, mesh, unit / corners.total);
 }
 
 void ContactBodies::addNodes(const Model& m, const FlexMesh& mesh, const Vec3d& unit) {
@@ -156,13 +169,16 @@ void ContactMotion::addTwist(const Model& m, const WorldData& d, const mjContact
     first = last > 0 && touches(last - 1) ? last - 1 : last;
     if (last + 1 < mesh.element_count && touches(last + 1)) last++;
   }
+  Vec3d on_surface = pointOfSide(m, contact, side);
+  if (isIpcContact(m, contact))
+    on_surface += Vec3d::load(contact.frame) * ((1 - 2 * side) * m.flex_radius[mesh.id]);
   for (int e = first; e <= last; e++) {
     const int dof = twistDof(m, mesh, e);
     if (dof < 0) continue;
     const Vec3d& start = mesh.vertices(d)[mesh.cornersOf(e)[0]];
     const Vec3d axis = normalized(mesh.vertices(d)[mesh.cornersOf(e)[1]] - start);
     const double weight = (side ? 1.0 : -1.0) / (last - first + 1);
-    add(dof, Motion<double>{axis, cross(axis, Vec3d::load(contact.pos) - start)} * weight);
+    add(dof, Motion<double>{axis, cross(axis, on_surface - start)} * weight);
   }
 }
 
@@ -171,8 +187,9 @@ void ContactMotion::find(const Model& m, const WorldData& d, const mjContact& co
   inverse_inertia = {};
   for (int side : upTo(2)) {
     if (contact.flex[side] >= 0 && contact.dim > 1) addTwist(m, d, contact, side);
+    const Vec3d point = pointOfSide(m, contact, side);
     for (const ContactBodies::Share& share : ContactBodies(m, d, contact, side)) {
-      const Vec3d offset = offsetIn(m, d, share.body, Vec3d::load(contact.pos));
+      const Vec3d offset = offsetIn(m, d, share.body, point);
       forEachDofMoving(m, share.body, [&](int dof) {
         add(dof, Motion<double>{d.cdof[dof].angular, d.cdof[dof].at(offset)} *
                      (side ? share.weight : -share.weight));

@@ -25,6 +25,16 @@ const Vec3d* pointPositions(const WorldData& d, const FlexMesh& mesh, Arena& are
 // The rotation from the axes of the lattice that best fits a patch at its center.
 Mat3d patchRotation(const Patch& patch, const Vec3d* positions);
 
+// The vertices of the flex on one side of a contact, counted from its first.
+struct ContactCorners {
+  ContactCorners(const Model& m, const WorldData& d, const mjContact& contact, int side);
+
+  double share(int corner) const { return weights[corner] / total; }
+
+  int vertices[4], count = 1;
+  double weights[4] = {1}, total = 1;
+};
+
 // The bodies that carry one side of a contact, with weights that sum to 1.
 class ContactBodies {
  public:

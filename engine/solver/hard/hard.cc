@@ -2,6 +2,7 @@
 #include "engine/solver/hard/hard.h"
 
 #include "engine/data/flex_mesh.h"
+#include "engine/data/ipc.h"
 #include "engine/data/parallel.h"
 #include "engine/dynamics/tree/flex_points.h"
 #include "engine/flex/sweep.h"
@@ -79,6 +80,7 @@ class IslandProblem {
   void add(int first) {
     if (first >= d_.ne + d_.nf + d_.nl) {
       const mjContact& contact = d_.contact[d_.efc_id[first]];
+      if (isIpcContact(m_, contact)) return;
       if (last_ && contact.geom[0] >= 0) addHardContact(contact);
       if (goals_) addWithGoal(contact, goals_[d_.efc_id[first]]);
       if (!last_ && !goals_) addSpeculativeContact(contact);
