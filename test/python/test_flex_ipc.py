@@ -393,6 +393,11 @@ def test_it_works_with_the_flags(flag):
     assert d.flexvert_lambda.sum() == pytest.approx(0.01 * 9.81, rel=0.01)
 
 
+def test_adhesion_that_cannot_act_is_warned_of(capfd):
+    load(cloth(contact='adhesion="1"').replace('ipc="true"', ""), DISCRETE)
+    assert "'adhesion' has no effect" in "".join(capfd.readouterr())
+
+
 def test_what_it_cannot_do_is_refused():
     with pytest.raises(ValueError, match='needs integrator="discrete"'):
         load(cloth())

@@ -280,7 +280,7 @@ class GeomSearch {
   // by.
   void addRing(const PiecePair& pair, const Approach& approach, const Features& features,
                int feature) {
-    constexpr double kSteady = 0.05;  // F R h^2, against a vertex's mass times a side squared
+    constexpr double kSteady = 0.25;  // F R h^2, against a vertex's mass times a side squared
     constexpr int kSpokes = 3;
     if (mesh_.is_interpolated || pair.piece.type == mjGEOM_BOX) return;
     const SkinPoint center = found_[found_.size() - 1].sides[1];
