@@ -67,10 +67,10 @@ void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& fo
   });
 }
 
-void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
-                         Block3* stretch) {
+void addBendingStiffness(const Model& m, const FlexMesh& mesh, EvenAssembly assembly) {
   forEachHinge(m, mesh, [&](const std::array<int, 4>&, const double* q, double) {
-    for (int k = 0; k < 16; k++) addEvenStiffness(q[k], assembly, stretch);
+    if (assembly.skips(4)) return;
+    for (int k = 0; k < 16; k++) assembly.add(q[k]);
   });
 }
 

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "engine/dynamics/tree/flex_points.h"
+#include "engine/flex/shared_loops.h"
 #include "engine/math/scalar/point_quad.h"
 
 namespace supple {
+
+struct Stencil;
 
 // Over the points of one flex, in world axes.
 struct PointForces {
@@ -21,11 +24,42 @@ struct Assembly {
   const int* slots;
 };
 
+// The same for a stiffness that is one number along every axis. What has a negative slot goes into
+// `stretch`. A thread adds only to the entries and the blocks that it owns.
+struct EvenAssembly {
+  bool owns(int slot) const {
+    return slot >= 0 ? holds(own_entries, slot) : holds(own_blocks, ~slot);
+  }
+
+  // Passes over the next element, of so many points, if it has none of those.
+  bool skips(int points) {
+    if (std::any_of(slots, slots + points, [&](int slot) { return owns(slot); })) return false;
+    slots += int64_t{points} * points;
+    return true;
+  }
+
+  void add(double value) {
+    const int slot = *slots++;
+    if (!owns(slot)) return;
+    if (slot >= 0) {
+      entries[slot] += value;
+    } else {
+      stretch[~slot] += Block3::diagonal(Quad{} + 1) * value;
+    }
+  }
+
+  double* entries;
+  Block3* stretch;
+  const int* slots;
+  Counter<1> own_entries, own_blocks;
+};
+
 // Triangles and tetrahedra. `elastic` is 1 or 0, and `damping` is a time. Both go into `forces`.
-void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
+void addStretchForce(const Model& m, WorldData& d, const FlexMesh& mesh, double elastic,
                      double damping, Quad* forces);
-void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
-                         Assembly<Block3> assembly);
+// The blocks must be zero.
+void setStretchStiffness(const Model& m, WorldData& d, const FlexMesh& mesh, const Stencil& stencil,
+                         Block3* blocks);
 
 // Tetrahedra of the other law. Their stiffness and their damping leave out its negative modes.
 void addNeoHookeanForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
@@ -35,18 +69,7 @@ void addNeoHookeanStiffness(const Model& m, const WorldData& d, const FlexMesh& 
 // The hinges of a sheet that is no Plate. Their stiffness is constant, and the same along every
 // axis.
 void addBendingForce(const Model& m, const FlexMesh& mesh, const PointForces& forces);
-void addBendingStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
-                         Block3* stretch);
-
-// One such number. What has a negative slot goes into `stretch`.
-inline void addEvenStiffness(double value, Assembly<double>& assembly, Block3* stretch) {
-  const int slot = *assembly.slots++;
-  if (slot >= 0) {
-    assembly.blocks[slot] += value;
-  } else {
-    stretch[~slot] += Block3::diagonal(Quad{} + 1) * value;
-  }
-}
+void addBendingStiffness(const Model& m, const FlexMesh& mesh, EvenAssembly assembly);
 
 // Calls visit(points, entries of flex_bending, fold at rest) for each edge that has two flaps.
 template <class Visit>

@@ -2,6 +2,7 @@
 
 #include "engine/data/mean_inertia.h"
 #include "engine/flex/preconditioner.h"
+#include "engine/flex/shared_loops.h"
 
 namespace supple {
 namespace {
@@ -53,16 +54,18 @@ void solveSmoothInMetric(const Model& m, WorldData& d, const Metric& metric, con
   Quad *solution = metric.zeros(arena), *step = metric.zeros(arena), *work = metric.zeros(arena);
   const auto moveAlong = [&](const Quad* direction, double slope) {
     metric.multiply(direction, work);
-    const double length = slope / dot(direction, work, size);
+    const double length = slope / sharedDot(d, direction, work, size);
     if (!std::isfinite(length)) return;
-    for (int q : upTo(size)) {
-      solution[q] += direction[q] * length;
-      residual[q] -= work[q] * length;
-    }
+    forEachChunk(d, size, [=](Counter<1> quads) {
+      for (int q : quads) {
+        solution[q] += direction[q] * length;
+        residual[q] -= work[q] * length;
+      }
+    });
   };
   if (!factored && !disabled(m, mjDSBL_WARMSTART)) {
     const Quad* guess = metric.gather(d.qacc_warmstart, arena);
-    moveAlong(guess, dot(guess, residual, size));
+    moveAlong(guess, sharedDot(d, guess, residual, size));
   }
 
   // The constraint solver takes this as exact, so it is held to a hundredth of that tolerance.
@@ -71,11 +74,13 @@ void solveSmoothInMetric(const Model& m, WorldData& d, const Metric& metric, con
   double first = 0, last = INFINITY;
   for (int iteration : upTo(2 * m.nv + 1)) {
     preconditioner.solve(residual, work);
-    const double left = dot(residual, work, size), beta = left / last;
+    const double left = sharedDot(d, residual, work, size), beta = left / last;
     if (iteration == 0) first = left;
     if (!(left > (iteration == 0 ? 0 : max(tolerance, kRounding * first)))) break;
     last = left;
-    for (int q : upTo(size)) step[q] = work[q] + step[q] * beta;
+    forEachChunk(d, size, [=](Counter<1> quads) {
+      for (int q : quads) step[q] = work[q] + step[q] * beta;
+    });
     moveAlong(step, left);
   }
   // A force that is not a number must show in the acceleration.

@@ -1,7 +1,6 @@
 #include "engine/flex/metric.h"
 
 #include "engine/data/neo_hookean.h"
-#include "engine/data/parallel.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/edges.h"
 #include "engine/flex/passive.h"
@@ -18,16 +17,21 @@ size_t numbersIn(const Particles::Stencils& stencils) {
          kQuad * static_cast<size_t>(quadsFor(std::ssize(stencils.bending.columns)));
 }
 
+Counter<1> entriesOf(const Stencil& stencil, Counter<1> rows) {
+  if (stencil.columns.empty()) return upTo(0);
+  return {stencil.starts[*rows.begin()], stencil.starts[*rows.end()]};
+}
+
 bool slidesAlongWorldAxes(const Model& m, const WorldData& d, int body) {
   if (m.body_dofnum[body] != 3 || m.dof_parentid[m.body_dofadr[body]] >= 0) return false;
   const Motion<double>* axes = d.cdof + m.body_dofadr[body];
   return axes[0].linear.x == 1 && axes[1].linear.y == 1 && axes[2].linear.z == 1;
 }
 
-// Some rows of K x. It is kept out of line, so that one thread runs the very code that several do.
+// Some rows of K x. Each is added to its particle's part of `result`, or else put in `others`.
 template <bool kStretch, bool kBending>
-[[gnu::noinline]] void multiplyRows(const Metric::Part& part, Counter<1> rows,
-                                    const Quad* __restrict x, Quad* __restrict result) {
+void multiplyRows(const Metric::Part& part, Counter<1> rows, const Quad* __restrict x,
+                  Quad* __restrict result, Quad* __restrict others) {
   const Stencil &stretch = part.stencils->stretch, &bending = part.stencils->bending;
   const int *block_starts = stretch.starts.data(), *block_columns = stretch.columns.data();
   const int *starts = bending.starts.data(), *columns = bending.columns.data();
@@ -59,7 +63,11 @@ template <bool kStretch, bool kBending>
       if (k + 1 < end) b += entries[k + 1] * x[columns[k + 1]];
       force += (a + b) + c;
     }
-    result[row] = force;
+    if (part.direct[row] >= 0) {
+      result[part.direct[row]] += force;
+    } else {
+      others[row] = force;
+    }
   }
 }
 
@@ -88,11 +96,13 @@ void Metric::loadInertia(const WorldData& d, Arena& arena) {
 Metric::Part Metric::linkPoints(const WorldData& d, const FlexMesh& mesh, Arena& arena) const {
   const std::vector<int>& bodies = particles.stencils[mesh.id].bodies;
   int* direct = arena.array<int>(bodies.size());
+  bool* is_taken = arena.filled<bool>(particles.count());  // threads may not share a particle
   ArenaList<Part::Column> columns(arena, 16);
   for (int p : upTo(std::ssize(bodies))) {
     const bool is_aligned = p >= mesh.pointCount() || slidesAlongWorldAxes(m_, d, bodies[p]);
     direct[p] = is_aligned ? particles.particle_of[bodies[p]] : -1;
-    if (direct[p] >= 0) continue;
+    if (direct[p] >= 0 && !std::exchange(is_taken[direct[p]], true)) continue;
+    direct[p] = -1;
     forEachNodeColumn(m_, d, mesh, p, [&](int dof, const Vec3d& velocity) {
       columns.push({toQuad(velocity), p, particles.places[dof]});
     });
@@ -106,7 +116,11 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     size_t size = 0;
     for (const Particles::Stencils& stencils : particles.stencils) size += numbersIn(stencils);
     d.nefmK = static_cast<int>(size);
-    d.efm_K_val = workspace(d).rows.filled<double>(size);
+    d.efm_K_val = workspace(d).rows.array<double>(size);
+    constexpr int kLeastRun = 1 << 17;
+    forEachRunInParallel(d, d.nefmK, kLeastRun, [&](int first, int count) {
+      std::fill_n(d.efm_K_val + first, count, 0.0);
+    });
   }
   ArenaList<Part> found(arena, m_.nflex);
   double* values = d.efm_K_val;
@@ -133,11 +147,15 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     } else if (isNeoHookean(m_, mesh)) {
       addNeoHookeanStiffness(m_, d, mesh, blocks);
     } else if (part.stretch) {
-      addStretchStiffness(m_, d, mesh, blocks);
+      setStretchStiffness(m_, d, mesh, stencils.stretch, part.stretch);
     }
     if (!part.bending) continue;
     const auto addBending = isPlate(m_, mesh) ? addPlateStiffness : addBendingStiffness;
-    addBending(m_, mesh, {part.bending, stencils.bending.slots.data()}, part.stretch);
+    forEachOwner(d, part.nodeCount(), [&](Counter<1> rows) {
+      addBending(m_, mesh,
+                 {part.bending, part.stretch, stencils.bending.slots.data(),
+                  entriesOf(stencils.bending, rows), entriesOf(stencils.stretch, rows)});
+    });
   }
   parts = found;
   velocities_ = arena.array<Quad>(most_points);
@@ -197,7 +215,9 @@ Quad* Metric::gather(const double* by_dof, Arena& arena) const {
 }
 
 void Metric::multiply(const Quad* x, Quad* result) const {
-  for (int q : upTo(quads())) result[q] = diagonal_[q] * x[q];
+  forEachChunk(d_, quads(), [x, result, diagonal = diagonal_](Counter<1> some) {
+    for (int q : some) result[q] = diagonal[q] * x[q];
+  });
   for (const std::span<const Coupling> entries : {couplings, added_couplings}) {
     for (const Coupling& entry : entries) {
       numbers(result)[entry.row] += entry.inertia * numbers(x)[entry.column];
@@ -213,23 +233,17 @@ void Metric::addStiffness(const Quad* x, double elastic, double viscous, Quad* r
     const double weight = elastic + viscous * implicitDamping(m_, part.flex);
     Quad *velocities = velocities_, *forces = forces_;
     const int* direct = part.direct;
-    for (int p : upTo(count)) velocities[p] = direct[p] < 0 ? Quad{} : x[direct[p]] * weight;
+    forEachChunk(d_, count, [=](Counter<1> points) {
+      for (int p : points) velocities[p] = direct[p] < 0 ? Quad{} : x[direct[p]] * weight;
+    });
     for (const Part::Column& column : part.columns) {
       velocities[column.point] += column.velocity * (numbers(x)[column.place] * weight);
     }
-    constexpr int kLeastRun = 512;
-    forEachRunInParallel(d_, count, kLeastRun, [&](int first, int size) {
-      if (!part.bending) {
-        multiplyRows<true, false>(part, run(first, size), velocities, forces);
-      } else if (part.stretch) {
-        multiplyRows<true, true>(part, run(first, size), velocities, forces);
-      } else {
-        multiplyRows<false, true>(part, run(first, size), velocities, forces);
-      }
-    });
-    for (int p : upTo(count)) {
-      if (direct[p] >= 0) result[direct[p]] += forces[p];
-    }
+    const auto multiply = !part.bending  ? multiplyRows<true, false>
+                          : part.stretch ? multiplyRows<true, true>
+                                         : multiplyRows<false, true>;
+    forEachChunk(d_, count,
+                 [&](Counter<1> rows) { multiply(part, rows, velocities, result, forces); });
     for (const Part::Column& column : part.columns) {
       numbers(result)[column.place] += sum(column.velocity * forces[column.point]);
     }

@@ -81,6 +81,9 @@ Stencil::Stencil(int point_count, const std::vector<int>& elements, int size, co
     }
     starts.push_back(static_cast<int>(columns.size()));
   }
+  for (int row : upTo(point_count)) {
+    for (int k = starts[row]; k < starts[row + 1]; k++) mirrors.push_back(find(columns[k], row));
+  }
   for (size_t i = 0; i < elements.size(); i++) {
     for (int other : std::span(elements).subspan(i - i % size, size)) {
       const int own = find(other, elements[i]);

@@ -24,6 +24,7 @@ struct Stencil {
   int find(int row, int column) const;
 
   std::vector<int> starts, columns, diagonals;
+  std::vector<int> mirrors;  // of each entry, across the diagonal
   // For each element, the entry of each pair of its points, or the complement of the host's.
   std::vector<int> slots;
 };

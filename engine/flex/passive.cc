@@ -42,8 +42,7 @@ void applyForces(const Model& m, const WorldData& d, const FlexMesh& mesh, const
   }
 }
 
-void addElasticForces(const Model& m, const WorldData& d, const FlexMesh& mesh,
-                      const Totals& totals) {
+void addElasticForces(const Model& m, WorldData& d, const FlexMesh& mesh, const Totals& totals) {
   const double elastic = disabled(m, mjDSBL_SPRING) ? 0 : 1;
   const double damping = disabled(m, mjDSBL_DAMPER) ? 0 : m.flex_damping[mesh.id];
   if (isRod(mesh)) return addRodForces(m, d, mesh, elastic, damping, totals.spring, totals.damper);

@@ -4,25 +4,50 @@
 
 #include "engine/flex/plate.h"
 #include "engine/flex/rod.h"
-#include "engine/math/spatial/linear_element.h"
 
 namespace supple {
 namespace {
 
 double trace(const Mat3d& a) { return a[0].x + a[1].y + a[2].z; }
 
-// Green's strain is the sum of -s sym(g g') / 2 over the edges, where s is the growth of an edge's
-// squared length, and g and g' are the gradients at its ends.
+// The products of the vectors of an element's edges from its first corner, as they follow from the
+// squared lengths of all its edges.
 template <int kDim>
-Mat3d greenStrain(const LinearElement& element, const double* growths) {
-  Mat3d strain{};
-  for (int a : upTo(edgeCount(kDim))) {
-    const Vec3d from = element.gradients[kSimplexEdges[kDim][a][0]] * (-0.25 * growths[a]);
-    const Vec3d& to = element.gradients[kSimplexEdges[kDim][a][1]];
-    for (int i : upTo(3)) strain[i] += to * from[i] + from * to[i];
+Mat3d gramOf(const double* squares) {
+  constexpr int kEdges = edgeCount(kDim);
+  double between[4][4] = {};
+#pragma GCC unroll 6
+  for (int a = 0; a < kEdges; a++) {
+    const auto [from, to] = kSimplexEdges[kDim][a];
+    between[from][to] = squares[a];
+    between[to][from] = squares[a];
   }
-  return strain;
+  Mat3d gram{};
+  for (int i = 1; i <= kDim; i++) {
+    for (int j = 1; j <= kDim; j++)
+      gram[i - 1][j - 1] = 0.5 * (between[0][i] + between[0][j] - between[i][j]);
+  }
+  return gram;
 }
+
+// With G those products at rest, and S their growth, inverse(G) S / 2 is Green's strain along the
+// edges. It has the same eigenvalues as along any axes.
+template <int kDim>
+class StrainGauge {
+ public:
+  explicit StrainGauge(const double* squares) {
+    Mat3d g = gramOf<kDim>(squares);
+    if (kDim == 2) g[2].z = 1;
+    const Mat3d cofactors{cross(g[1], g[2]), cross(g[2], g[0]), cross(g[0], g[1])};
+    const double scale = 0.5 / dot(g[0], cofactors[0]);
+    for (int i : upTo(3)) half_inverse_[i] = cofactors[i] * scale;
+  }
+
+  Mat3d operator()(const double* growths) const { return half_inverse_ * gramOf<kDim>(growths); }
+
+ private:
+  Mat3d half_inverse_;
+};
 
 // Green's strain is not linear in the stretch, so a flow with no trace would still lose volume.
 // This gives the even strain v for which det(I + 2 (plastic + v I)) = 1, by Newton's method.
@@ -43,20 +68,19 @@ double volumeCorrection(const Mat3d& plastic) {
 // A solid flows at constant volume, with the measure sqrt(2/3) |dev e|. A sheet in tension may also
 // thin, by the trace of e. One in compression would buckle, and keeps its area.
 template <int kDim>
-void yieldElement(const int* corners, std::span<const Vec3d> rest, const Vec3d* x, double most,
-                  double* kept) {
+void yieldElement(const int* edges, const double* rest_lengths, const double* squares_now,
+                  double most, double* kept) {
   constexpr int kEdges = edgeCount(kDim);
   double squares[kEdges], growths[kEdges];
   for (int a : upTo(kEdges)) {
-    const int from = corners[kSimplexEdges[kDim][a][0]], to = corners[kSimplexEdges[kDim][a][1]];
-    squares[a] = squaredNorm(rest[to] - rest[from]);
-    growths[a] = squaredNorm(x[to] - x[from]) - squares[a] - kept[a];
+    squares[a] = square(rest_lengths[edges[a]]);
+    growths[a] = squares_now[edges[a]] - squares[a] - kept[a];
   }
-  const LinearElement element(kDim, corners, rest);
-  const Mat3d strain = greenStrain<kDim>(element, growths);
+  const StrainGauge<kDim> strainOf(squares);
+  const Mat3d strain = strainOf(growths);
   const double dilation = trace(strain);
   const bool thins = kDim == 2 && dilation > 0;
-  const double total = squaredNorm(strain[0]) + squaredNorm(strain[1]) + squaredNorm(strain[2]);
+  const double total = trace(strain * strain);
   const double flowing = total + square(dilation) * (thins ? 1 : -1.0 / kDim);
   if (!(flowing > 1.5 * square(most))) return;
 
@@ -64,19 +88,29 @@ void yieldElement(const int* corners, std::span<const Vec3d> rest, const Vec3d* 
   const double even = thins ? 0 : dilation / kDim;
   for (int a : upTo(kEdges)) kept[a] += share * (growths[a] - 2 * even * squares[a]);
   if constexpr (kDim == 3) {
-    const double correction = volumeCorrection(greenStrain<kDim>(element, kept));
+    const double correction = volumeCorrection(strainOf(kept));
     for (int a : upTo(kEdges)) kept[a] += 2 * correction * squares[a];
   }
 }
 
-void yieldStretch(const Model& m, const FlexMesh& mesh, const Vec3d* x, double* kept,
+void yieldStretch(const Model& m, WorldData& d, const FlexMesh& mesh, const Vec3d* x, double* kept,
                   Scratch& scratch) {
-  const std::span rest(scratch.array<Vec3d>(mesh.pointCount()), mesh.pointCount());
-  for (int v : mesh.points())
-    rest[v] = scale(m.flex_vert0[m.flex_vertadr[mesh.id] + v], m.flex_size[mesh.id] * 2.0);
+  const int f = mesh.id, first = m.flex_edgeadr[f];
+  auto* squares = scratch.array<double>(m.flex_edgenum[f]);
+  forEachChunk(d, m.flex_edgenum[f], [&](Counter<1> edges) {
+    for (int e : edges) {
+      const auto [a, b] = m.flex_edge[first + e];
+      squares[e] = squaredNorm(x[b] - x[a]);
+    }
+  });
   const auto yield = mesh.dim == 2 ? yieldElement<2> : yieldElement<3>;
-  for (int64_t e : mesh.elements())
-    yield(mesh.cornersOf(e), rest, x, m.flex_yield[mesh.id][0], kept + e * edgeCount(mesh.dim));
+  const int64_t count = edgeCount(mesh.dim);
+  forEachChunk(d, mesh.element_count, [&](Counter<1> elements) {
+    for (int e : elements) {
+      yield(m.flex_elemedge + m.flex_elemedgeadr[f] + e * count, m.flexedge_length0 + first,
+            squares, m.flex_yield[f][0], kept + e * count);
+    }
+  });
 }
 
 const Vec3d* verticesAfter(const Model& m, const WorldData& d, const FlexMesh& mesh, double lead,
@@ -101,7 +135,7 @@ void advanceFlexes(const Model& m, WorldData& d, double lead) {
     }
     Scratch scratch(d);
     const Vec3d* x = verticesAfter(m, d, mesh, lead, scratch);
-    if (double* kept = plasticStretch(m, d, mesh)) yieldStretch(m, mesh, x, kept, scratch);
+    if (double* kept = plasticStretch(m, d, mesh)) yieldStretch(m, d, mesh, x, kept, scratch);
     if (double* kept = plasticBending(m, d, mesh)) yieldPlate(m, mesh, x, kept);
   }
 }

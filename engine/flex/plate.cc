@@ -47,8 +47,7 @@ std::array<int, kPlatePoints> platePoints(const Model& m, const FlexMesh& mesh, 
   return points;
 }
 
-void addPlateForce(const Model& m, const WorldData& d, const FlexMesh& mesh,
-                   const PointForces& forces) {
+void addPlateForce(const Model& m, WorldData& d, const FlexMesh& mesh, const PointForces& forces) {
   struct Fold {
     std::array<Quad, 4> gradient;
     double angle, rate, elastic_moment, viscous_moment;
@@ -58,45 +57,55 @@ void addPlateForce(const Model& m, const WorldData& d, const FlexMesh& mesh,
   const int count = m.flex_edgenum[mesh.id];
   Scratch scratch(d);
   auto* folds = scratch.array<Fold>(count);
-  for (int e : upTo(count)) {
-    Fold& fold = folds[e] = {};
-    const auto points = hingePoints(m, mesh, e);
-    if (points[3] < 0) continue;
-    const Dihedral dihedral(forces.positions, points);
-    fold.angle = elasticAngle(dihedral, plate.hinges[e], yielded ? yielded[e] : 0);
-    fold.gradient = angleGradient(dihedral, plate.hinges[e]);
-    if (!forces.velocities) continue;
-    Quad rate{};
-    for (int i : upTo(4)) rate += fold.gradient[i] * forces.velocities[points[i]];
-    fold.rate = sum(rate);
-  }
-  for (int t : mesh.elements()) {
-    const int* edges = edgesOf(m, mesh, t);
-    Fold* own[] = {folds + edges[0], folds + edges[1], folds + edges[2]};
-    const Mat3d& stiffness = plate.triangles[t].stiffness;
-    const Vec3d elastic = stiffness * Vec3d{own[0]->angle, own[1]->angle, own[2]->angle};
-    const Vec3d viscous = stiffness * Vec3d{own[0]->rate, own[1]->rate, own[2]->rate};
-    for (int k : upTo(3)) {
-      own[k]->elastic_moment += elastic[k];
-      own[k]->viscous_moment += viscous[k];
+  forEachChunk(d, count, [&](Counter<1> edges) {
+    for (int e : edges) {
+      Fold& fold = folds[e] = {};
+      const auto points = hingePoints(m, mesh, e);
+      if (points[3] < 0) continue;
+      const Dihedral dihedral(forces.positions, points);
+      fold.angle = elasticAngle(dihedral, plate.hinges[e], yielded ? yielded[e] : 0);
+      fold.gradient = angleGradient(dihedral, plate.hinges[e]);
+      if (!forces.velocities) continue;
+      Quad rate{};
+      for (int i : upTo(4)) rate += fold.gradient[i] * forces.velocities[points[i]];
+      fold.rate = sum(rate);
     }
-  }
-  for (int e : upTo(count)) {
-    const auto points = hingePoints(m, mesh, e);
-    if (points[3] < 0) continue;
-    for (int i : upTo(4)) {
-      forces.spring[points[i]] -= folds[e].gradient[i] * folds[e].elastic_moment;
-      if (forces.damper) forces.damper[points[i]] -= folds[e].gradient[i] * folds[e].viscous_moment;
+  });
+  forEachOwner(d, count, [&](Counter<1> own_edges) {
+    for (int t : mesh.elements()) {
+      const int* edges = edgesOf(m, mesh, t);
+      if (std::none_of(edges, edges + 3, [&](int e) { return holds(own_edges, e); })) continue;
+      Fold* own[] = {folds + edges[0], folds + edges[1], folds + edges[2]};
+      const Mat3d& stiffness = plate.triangles[t].stiffness;
+      const Vec3d elastic = stiffness * Vec3d{own[0]->angle, own[1]->angle, own[2]->angle};
+      const Vec3d viscous = stiffness * Vec3d{own[0]->rate, own[1]->rate, own[2]->rate};
+      for (int k : upTo(3)) {
+        if (!holds(own_edges, edges[k])) continue;
+        own[k]->elastic_moment += elastic[k];
+        own[k]->viscous_moment += viscous[k];
+      }
     }
-  }
+  });
+  forEachOwner(d, mesh.pointCount(), [&](Counter<1> own_points) {
+    for (int e : upTo(count)) {
+      const auto points = hingePoints(m, mesh, e);
+      if (points[3] < 0) continue;
+      for (int i : upTo(4)) {
+        if (!holds(own_points, points[i])) continue;
+        forces.spring[points[i]] -= folds[e].gradient[i] * folds[e].elastic_moment;
+        if (forces.damper)
+          forces.damper[points[i]] -= folds[e].gradient[i] * folds[e].viscous_moment;
+      }
+    }
+  });
 }
 
 // It is C' k C, where a row of C has a hinge's weights. The signs in k tell only which way the
 // hinges face, and along every axis that does not matter.
-void addPlateStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
-                       Block3* stretch) {
+void addPlateStiffness(const Model& m, const FlexMesh& mesh, EvenAssembly assembly) {
   const Plate plate(m, mesh);
   for (int t : mesh.elements()) {
+    if (assembly.skips(kPlatePoints)) continue;
     const int* corners = mesh.cornersOf(t);
     Vec3d columns[kPlatePoints]{};
     for (int k : upTo(3)) {
@@ -112,7 +121,7 @@ void addPlateStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> as
     const Mat3d stiffness = abs(plate.triangles[t].stiffness);
     for (const Vec3d& left : columns) {
       const Vec3d moments = stiffness * left;
-      for (const Vec3d& right : columns) addEvenStiffness(dot(moments, right), assembly, stretch);
+      for (const Vec3d& right : columns) assembly.add(dot(moments, right));
     }
   }
 }

@@ -11,13 +11,11 @@ namespace supple {
 constexpr int kPlatePoints = 6;
 std::array<int, kPlatePoints> platePoints(const Model& m, const FlexMesh& mesh, int64_t triangle);
 
-void addPlateForce(const Model& m, const WorldData& d, const FlexMesh& mesh,
-                   const PointForces& forces);
+void addPlateForce(const Model& m, WorldData& d, const FlexMesh& mesh, const PointForces& forces);
 
 // That of the flat plate along its normal, taken along every axis. So it is constant, and its
 // factor can be kept.
-void addPlateStiffness(const Model& m, const FlexMesh& mesh, Assembly<double> assembly,
-                       Block3* stretch);
+void addPlateStiffness(const Model& m, const FlexMesh& mesh, EvenAssembly assembly);
 
 // `kept` is the angle by which each edge has yielded.
 void yieldPlate(const Model& m, const FlexMesh& mesh, const Vec3d* positions, double* kept);

@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "engine/flex/shared_loops.h"
+
 namespace supple {
 namespace {
 
@@ -16,8 +18,7 @@ Quad* inversePivots(const WorldData& d, const Metric& metric, Arena& arena) {
 
 }  // namespace
 
-Preconditioner::Preconditioner(const Model& m, const WorldData& d, const Metric& metric,
-                               Arena& arena)
+Preconditioner::Preconditioner(const Model& m, WorldData& d, const Metric& metric, Arena& arena)
     : m_(m),
       d_(d),
       metric_(metric),
@@ -43,7 +44,9 @@ Block3 Preconditioner::axesOf(int particle) const {
 void Preconditioner::useDiagonalBlocks() {
   pattern_ = nullptr;
   begin(arena_.array<Block3>(count_), count_);
-  for (int p : upTo(count_)) blocks_[p] = invertPivot(blocks_[p]);
+  forEachChunk(d_, count_, [blocks = blocks_](Counter<1> particles) {
+    for (int p : particles) blocks[p] = invertPivot(blocks[p]);
+  });
 }
 
 void Preconditioner::beginWhole() {
@@ -62,6 +65,7 @@ void Preconditioner::begin(Block3* blocks, size_t count) {
     at(p, p) = Block3::diagonal(1 / (inverse > 0 ? inverse : Quad{} + 1));  // 1 for a missing dof
   }
   for (const Metric::Part& part : metric_.parts) addPart(part);
+  addCouplings();
   for (const Metric::Spring& spring : metric_.springs) {
     addRow(spring.quads, spring.row, metric_.weightOf(spring));
   }
@@ -94,6 +98,19 @@ void Preconditioner::addPart(const Metric::Part& part) {
   }
 }
 
+// Those between particles, such as the stiffness of tension.
+void Preconditioner::addCouplings() {
+  for (const Metric::Coupling& entry : metric_.added_couplings) {
+    const int late = std::max(entry.row, entry.column), early = std::min(entry.row, entry.column);
+    const int row = late / kQuad, column = early / kQuad;
+    if (row >= count_ || (row != column && !(pattern_ && pattern_->find(row, column) >= 0)))
+      continue;
+    Block3& block = at(row, column);
+    numbers(block.columns + early % kQuad)[late % kQuad] += entry.inertia;
+    if (row == column) numbers(block.columns + late % kQuad)[early % kQuad] += entry.inertia;
+  }
+}
+
 // Elimination joins the neighbors of the first particle, so only those need checking.
 bool Preconditioner::fits(std::span<const int> quads) const {
   if (quads.empty() || std::ranges::max(quads) >= count_) return false;
@@ -118,7 +135,7 @@ void Preconditioner::addRow(std::span<const int> quads, const Quad* row, double 
 
 // Bending alone, on particles that slide along the world's axes, does not change with the state.
 bool Preconditioner::isConstant() const {
-  return !hasPassiveContact(m_) && metric_.springs.empty() &&
+  return !hasPassiveContact(m_) && metric_.springs.empty() && metric_.added_couplings.empty() &&
          std::ranges::all_of(metric_.parts, [](const Metric::Part& part) {
            return !part.stretch && part.columns.empty();
          });
@@ -159,14 +176,18 @@ void Preconditioner::solve(const Quad* right, Quad* x) const {
     const Metric::Coupling& entry = metric_.couplings[i];
     entries[entry.column] -= entry.factor * entries[entry.row];
   }
-  if (pattern_) {
-    solveBlocks(*pattern_, blocks_, x);
-  } else if (const Block3* blocks = blocks_) {
-    for (int p : upTo(count_)) x[p] = blocks[p] * right[p];
-  }
-  const Quad* inverse = inverse_inertia_;
-  const int solved = blocks_ ? count_ : 0;
-  for (int q : Counter<1>(solved, metric_.quads())) x[q] = right[q] * inverse[q];
+  if (pattern_) solveBlocks(*pattern_, blocks_, x);
+  const Block3* diagonal_blocks = pattern_ ? nullptr : blocks_;
+  const int with_blocks = blocks_ ? count_ : 0;
+  forEachChunk(d_, metric_.quads(), [=, inverse = inverse_inertia_](Counter<1> quads) {
+    for (int q : quads) {
+      if (q >= with_blocks) {
+        x[q] = right[q] * inverse[q];
+      } else if (diagonal_blocks) {
+        x[q] = diagonal_blocks[q] * right[q];
+      }
+    }
+  });
   for (const Metric::Coupling& entry : metric_.couplings) {
     entries[entry.row] -= entry.factor * entries[entry.column];
   }
@@ -176,17 +197,28 @@ double Preconditioner::stiffening() const {
   double total = 0;
   for (const Metric::Part& part : metric_.parts) {
     const std::vector<int>& bodies = part.stencils->bodies;
-    for (int point : upTo(part.nodeCount())) {
-      const int particle = metric_.particles.particle_of[bodies[point]];
-      if (particle < 0) continue;
-      double stiffness = part.bending ? part.bending[part.stencils->bending.diagonals[point]] : 0;
-      if (part.stretch) {
-        const Block3& block = part.stretch[part.stencils->stretch.diagonals[point]];
-        stiffness += max(block.at(0, 0), max(block.at(1, 1), block.at(2, 2)));
+    const double weight = metric_.weightOf(part);
+    total += sumOverChunks(d_, part.nodeCount(), [&](Counter<1> points) {
+      double some = 0;
+      for (int point : points) {
+        const int particle = metric_.particles.particle_of[bodies[point]];
+        if (particle < 0) continue;
+        double stiffness = part.bending ? part.bending[part.stencils->bending.diagonals[point]] : 0;
+        if (part.stretch) {
+          const Block3& block = part.stretch[part.stencils->stretch.diagonals[point]];
+          stiffness += max(block.at(0, 0), max(block.at(1, 1), block.at(2, 2)));
+        }
+        some += weight * stiffness * inverse_inertia_[particle][0];
       }
-      total += metric_.weightOf(part) * stiffness * inverse_inertia_[particle][0];
-    }
+      return Quad{some, 0, 0, 0};
+    })[0];
   }
+  // With c the share of a diagonal that couples it to others, the spread is about 1 / (1 - c).
+  double coupled = 0;
+  for (const Metric::Coupling& entry : metric_.added_couplings)
+    coupled += 2 * abs(entry.inertia) * numbers(inverse_inertia_)[entry.row] / 3;
+  constexpr double kMostCoupled = 0.99;
+  total += count_ * (1 / (1 - min(coupled / std::max(count_, 1), kMostCoupled)) - 1);
   for (const Metric::Spring& spring : metric_.springs) {
     if (spring.damping > 0 || !hasPassiveContact(m_))
       total += (stiffening(spring.quads, spring.row, metric_.weightOf(spring)) - 1) / 3;

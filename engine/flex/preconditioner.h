@@ -12,7 +12,7 @@ namespace supple {
 class Preconditioner {
  public:
   // It starts as M alone.
-  Preconditioner(const Model& m, const WorldData& d, const Metric& metric, Arena& arena);
+  Preconditioner(const Model& m, WorldData& d, const Metric& metric, Arena& arena);
 
   void useDiagonalBlocks();
   void useWholeMetric();
@@ -41,9 +41,10 @@ class Preconditioner {
   Block3& at(int row, int column) const;
   Block3 axesOf(int particle) const;
   void addPart(const Metric::Part& part);
+  void addCouplings();
 
   const Model& m_;
-  const WorldData& d_;
+  WorldData& d_;
   const Metric& metric_;
   Arena& arena_;
   const int count_;

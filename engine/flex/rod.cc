@@ -18,8 +18,7 @@ struct Element {
 };
 
 struct Hinge {
-  Vec3d strain;  // less that at rest, and less what it has yielded
-  double reference_twist;
+  Vec3d strain;                     // less that at rest, and less what it has yielded
   Vec3d gradients[3][kHingeNodes];  // of each strain, by node
 
   Vec3d rate(const std::array<int, kHingeNodes>& nodes, const Vec3d* velocities) const {
@@ -47,6 +46,17 @@ class RodShape {
 
   Counter<1> hinges() const { return upTo(std::ssize(segments) - 1); }
 
+  // The angle from an element's reference director to the next one's, with its whole turns.
+  double referenceTwistAfter(int e) const {
+    const RodFrame &first = elements[e].reference, &second = elements[e + 1].reference;
+    const Vec3d carried = transport(first.director, first.tangent, second.tangent);
+    const double angle = std::atan2(dot(cross(carried, second.director), second.tangent),
+                                    dot(carried, second.director));
+    const double last = twists ? twists[e] : 0;
+    if (abs(angle - last) < std::numbers::pi) return angle;
+    return last + std::remainder(angle - last, 2 * std::numbers::pi);
+  }
+
   // With c = 1 + t0 . t1, so that kb = 2 t0 x t1 / c:
   //   d twist = dq1 - dq0 + kb . (dt0 + dt1) / 2
   //   d w = (dt0 . (2 t1 x a - w t1) + dt1 . (2 a x t0 - w t0)) / c  +  kb . da
@@ -54,14 +64,8 @@ class RodShape {
   Hinge hingeAfter(int e) const {
     const Element &first = elements[e], &second = elements[e + 1];
     const Vec3d &t0 = first.reference.tangent, &t1 = second.reference.tangent;
-    const Vec3d carried = transport(first.reference.director, t0, t1);
-    const Vec3d& target = second.reference.director;
-    const double last = twists ? twists[e] : 0;
-    const double angle = std::atan2(dot(cross(carried, target), t1), dot(carried, target));
-
     Hinge hinge;
-    hinge.reference_twist = last + std::remainder(angle - last, 2 * std::numbers::pi);
-    const double twist = second.angle - first.angle + hinge.reference_twist;
+    const double twist = second.angle - first.angle + referenceTwistAfter(e);
     const Vec3d binormal = curvatureBinormal(t0, t1);
     const Vec3d middle = twisted(first.reference.director, t0, first.angle + 0.5 * twist);
     const Vec3d axes[] = {middle, cross(t0, middle)};
@@ -196,9 +200,9 @@ void advanceRod(const Model& m, WorldData& d, const FlexMesh& rod, double lead) 
   const Vec3d* velocities = shape.yielded ? nodeVelocities(m, d, rod, scratch) : nullptr;
   const double most = m.flex_yield[rod.id][1];
   for (int e : shape.hinges()) {
-    const Hinge hinge = shape.hingeAfter(e);
-    shape.twists[e] = hinge.reference_twist;
+    shape.twists[e] = shape.referenceTwistAfter(e);
     if (!velocities) continue;
+    const Hinge hinge = shape.hingeAfter(e);
     const Vec3d strain = hinge.strain + hinge.rate(hingeNodes(rod, e), velocities) * lead;
     const double at_surface = norm(scale(strain, shape.segments[e].fiber));
     if (at_surface > most) shape.yielded[e] += strain * (1 - most / at_surface);

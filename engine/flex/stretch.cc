@@ -2,6 +2,7 @@
 // it pulls the ends of each edge together by (k s) times the vector between them.
 #include "engine/data/flex_material.h"
 #include "engine/flex/elasticity.h"
+#include "engine/flex/particles.h"
 
 namespace supple {
 namespace {
@@ -49,72 +50,115 @@ void forEachElement(const Model& m, const FlexMesh& mesh, Visit visit) {
 }
 
 // Damping acts on what the squared length would gain over a step at the present rate.
-Growths growths(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
-                double damping, Scratch& scratch) {
+Growths growths(const Model& m, WorldData& d, const FlexMesh& mesh, double elastic, double damping,
+                Scratch& scratch) {
   const int first = m.flex_edgeadr[mesh.id];
   auto* growth = scratch.array<double>(m.flex_edgenum[mesh.id]);
-  for (int e : mesh.edges()) {
-    const double length = d.flexedge_length[e], rate = d.flexedge_velocity[e];
-    growth[e - first] = elastic * (square(length) - square(m.flexedge_length0[e])) +
-                        damping * rate * (2 * length - m.opt.timestep * rate);
-  }
+  forEachChunk(d, m.flex_edgenum[mesh.id], [&](Counter<1> edges) {
+    for (int e : edges) {
+      const double length = d.flexedge_length[first + e], rate = d.flexedge_velocity[first + e];
+      growth[e] = elastic * (square(length) - square(m.flexedge_length0[first + e])) +
+                  damping * rate * (2 * length - m.opt.timestep * rate);
+    }
+  });
   return {growth, elastic != 0 ? plasticStretch(m, d, mesh) : nullptr};
 }
 
+template <int kCount>
+bool holdsAny(const Counter<1>& own, const int* items) {
+  bool found = false;
+  for (int i = 0; i < kCount; i++) found |= holds(own, items[i]);
+  return found;
+}
+
 template <int kDim>
-void sumTensions(const Model& m, const FlexMesh& mesh, const Growths& growth, double* tensions) {
+void sumTensions(const Model& m, const FlexMesh& mesh, const Growths& growth, Counter<1> own_edges,
+                 double* tensions) {
+  const bool owns_all = *own_edges.end() - *own_edges.begin() == m.flex_edgenum[mesh.id];
+  for (int edge : own_edges) tensions[edge] = 0;
   forEachElement<kDim>(m, mesh, [&](int64_t e, const int* edges, const auto& k) {
+    if (!owns_all && !holdsAny<edgeCount(kDim)>(own_edges, edges)) return;
     const auto own = k.times(growth, e, edges);
-    for (int a = 0; a < edgeCount(kDim); a++) tensions[edges[a]] += own[a];
+    for (int a = 0; a < edgeCount(kDim); a++) {
+      if (owns_all || holds(own_edges, edges[a])) tensions[edges[a]] += own[a];
+    }
   });
+}
+
+// How an edge's vector changes with a corner.
+template <int kDim>
+constexpr int signAt(int edge, int corner) {
+  return (kSimplexEdges[kDim][edge][1] == corner) - (kSimplexEdges[kDim][edge][0] == corner);
 }
 
 // The Gauss-Newton term is 2 G' k G, where row a of G holds the vector of edge a at one end and its
 // negative at the other. The geometric term is kept for taut edges only, where it is positive.
+// This adds the blocks above the diagonal, in some rows.
 template <int kDim>
 void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const Growths& growth,
-              Assembly<Block3> assembly) {
+              Counter<1> rows, Assembly<Block3> assembly) {
   constexpr int kEdges = edgeCount(kDim), kCorners = kDim + 1;
   forEachElement<kDim>(m, mesh, [&](int64_t e, const int* edges, const auto& k) {
     const int* corners = mesh.cornersOf(e);
+    if (!holdsAny<kCorners>(rows, corners)) return;
+    const int* slots = assembly.slots + e * kCorners * kCorners;
     const auto tensions = k.times(growth, e, edges);
-    Quad spans[kEdges], pulls[kCorners][kEdges] = {};
+    Quad spans[kEdges];
 #pragma GCC unroll 6
     for (int a = 0; a < kEdges; a++) {
       const auto [from, to] = kSimplexEdges[kDim][a];
-      spans[a] = toQuad(x[corners[to]] - x[corners[from]]);
-#pragma GCC unroll 6
-      for (int b = 0; b < kEdges; b++) {
-        const Quad pull = spans[a] * (2 * k(a, b));
-        pulls[to][b] += pull;
-        pulls[from][b] -= pull;
-      }
+      spans[a] = masked(loadPadded(x + corners[to]) - loadPadded(x + corners[from]),
+                        QuadBits{-1, -1, -1, 0});
     }
-#pragma GCC unroll 4
-    for (int i = 0; i < kCorners; i++) {
-      Block3 row[kCorners] = {};
+#pragma GCC unroll 6
+    for (int pair = 0; pair < kEdges; pair++) {
+      const auto [i, j] = kSimplexEdges[kDim][pair];
+      if (!holds(rows, std::min(corners[i], corners[j]))) continue;
+      Block3 block = Block3::diagonal(Quad{} - max(tensions[pair], 0));
 #pragma GCC unroll 6
       for (int b = 0; b < kEdges; b++) {
-        const auto [from, to] = kSimplexEdges[kDim][b];
-        const double taut = i == to ? max(tensions[b], 0) : i == from ? -max(tensions[b], 0) : 0;
-        Block3 block = Block3::diagonal(Quad{} + taut);
-        block.addOuter(pulls[i][b], spans[b]);
-        row[to] += block;
-        row[from] += block * -1;
+        if (signAt<kDim>(b, j) == 0) continue;
+        Quad pull{};
+#pragma GCC unroll 6
+        for (int a = 0; a < kEdges; a++) {
+          const int sign = signAt<kDim>(a, i) * signAt<kDim>(b, j);
+          if (sign != 0) pull += spans[a] * (2 * sign * k(a, b));
+        }
+        block.addOuter(pull, spans[b]);
       }
-      for (const Block3& block : row) assembly.blocks[*assembly.slots++] += block;
+      if (corners[j] < corners[i]) {
+        assembly.blocks[slots[i * kCorners + j]] += block;
+      } else {
+        assembly.blocks[slots[j * kCorners + i]] += transposed(block);
+      }
     }
   });
 }
 
+// The matrix is symmetric, and its rows sum to zero, since a translation takes no force.
+void completeRows(const Stencil& stencil, Counter<1> rows, Block3* blocks) {
+  for (int row : rows) {
+    const int diagonal = stencil.diagonals[row];
+    Block3 total{};
+    for (int k = stencil.starts[row]; k < diagonal; k++) {
+      blocks[k] = transposed(blocks[stencil.mirrors[k]]);
+      total += blocks[k];
+    }
+    for (int k = diagonal + 1; k < stencil.starts[row + 1]; k++) total += blocks[k];
+    blocks[diagonal] = total * -1;
+  }
+}
+
 }  // namespace
 
-void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, double elastic,
+void addStretchForce(const Model& m, WorldData& d, const FlexMesh& mesh, double elastic,
                      double damping, Quad* forces) {
   Scratch scratch(d);
-  auto* tensions = scratch.filled<double>(m.flex_edgenum[mesh.id]);
+  auto* tensions = scratch.array<double>(m.flex_edgenum[mesh.id]);
+  const Growths growth = growths(m, d, mesh, elastic, damping, scratch);
   const auto sumAll = mesh.dim == 2 ? sumTensions<2> : sumTensions<3>;
-  sumAll(m, mesh, growths(m, d, mesh, elastic, damping, scratch), tensions);
+  forEachOwner(d, m.flex_edgenum[mesh.id],
+               [&](Counter<1> edges) { sumAll(m, mesh, growth, edges, tensions); });
   const Vec3d* x = mesh.vertices(d);
   for (int e : mesh.edges()) {
     const auto [a, b] = m.flex_edge[e];
@@ -124,11 +168,15 @@ void addStretchForce(const Model& m, const WorldData& d, const FlexMesh& mesh, d
   }
 }
 
-void addStretchStiffness(const Model& m, const WorldData& d, const FlexMesh& mesh,
-                         Assembly<Block3> assembly) {
+void setStretchStiffness(const Model& m, WorldData& d, const FlexMesh& mesh, const Stencil& stencil,
+                         Block3* blocks) {
   Scratch scratch(d);
-  const auto assembleAll = mesh.dim == 2 ? assemble<2> : assemble<3>;
-  assembleAll(m, mesh, mesh.vertices(d), growths(m, d, mesh, 1, 0, scratch), assembly);
+  const Growths growth = growths(m, d, mesh, 1, 0, scratch);
+  const auto assembleRows = mesh.dim == 2 ? assemble<2> : assemble<3>;
+  forEachOwner(d, mesh.pointCount(), [&](Counter<1> rows) {
+    assembleRows(m, mesh, mesh.vertices(d), growth, rows, {blocks, stencil.slots.data()});
+  });
+  forEachChunk(d, mesh.pointCount(), [&](Counter<1> rows) { completeRows(stencil, rows, blocks); });
 }
 
 }  // namespace supple

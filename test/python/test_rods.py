@@ -245,8 +245,9 @@ def test_bad_input_is_named(attributes, material, message):
 
 
 def test_a_long_bent_rod_is_solved_in_one_newton_step():
-    rod = f"""<flexcomp name="rod" dim="1" count="601 1 1" spacing=".01 1 1" mass=".6" radius=".002">
-      <edge equality="true"/>{ALONE}<elasticity young="2e8" damping=".002"/><pin id="0 1"/></flexcomp>"""
+    rod = f"""<flexcomp name="rod" dim="1" count="601 1 1" spacing=".01 1 1" mass=".6"
+      radius=".002"><edge equality="true"/>{ALONE}<elasticity young="2e8" damping=".002"/>
+      <pin id="0 1"/></flexcomp>"""
     m, d = load(rod, 'integrator="discrete"')
     run(m, d, 0.25)
     assert d.solver_niter[0] == 1

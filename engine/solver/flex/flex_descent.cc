@@ -1,6 +1,7 @@
 #include "engine/solver/flex/flex_descent.h"
 
 #include "engine/data/mean_inertia.h"
+#include "engine/flex/shared_loops.h"
 #include "engine/solver/line_search.h"
 
 namespace supple {
@@ -93,43 +94,56 @@ double FlexDescent::evaluateRows() {
 // The rows must have moved already.
 void FlexDescent::move(double length) {
   const Quad *step = step_, *quadratic_step = quadratic_step_, *constraint = constraint_;
-  Quad *offset = offset_, *quadratic = quadratic_, *gradient = gradient_, squares{};
-  for (int q : upTo(size_)) {
-    offset[q] += step[q] * length;
-    const Quad slope = (quadratic[q] += quadratic_step[q] * length) - constraint[q];
-    gradient[q] = slope;
-    squares += slope * slope;
-  }
-  gradient_norm_ = scale_ * sqrt(sum(squares));
+  Quad *offset = offset_, *quadratic = quadratic_, *gradient = gradient_;
+  const Quad total = sumOverChunks(d_, size_, [=](Counter<1> quads) {
+    Quad squares{};
+    for (int q : quads) {
+      offset[q] += step[q] * length;
+      const Quad slope = (quadratic[q] += quadratic_step[q] * length) - constraint[q];
+      gradient[q] = slope;
+      squares += slope * slope;
+    }
+    return squares;
+  });
+  gradient_norm_ = scale_ * sqrt(sum(total));
 }
 
 // With the directions of Hestenes and Stiefel (1952).
 bool FlexDescent::descend(bool restart) {
   const Quad *gradient = gradient_, *scaled = scaled_, *last_scaled = last_scaled_;
-  Quad *step = step_, gains{}, overlaps{}, slopes{};
-  for (int q : upTo(size_)) {
-    gains += gradient[q] * scaled[q];
-    overlaps += gradient[q] * last_scaled[q];
-    slopes += gradient[q] * step[q];
-  }
-  const double gain = sum(gains), last_slope = sum(slopes), bend = last_slope - first_slope_;
+  Quad* step = step_;
+  const Quad of_gradient = sumOverChunks(d_, size_, [=](Counter<1> quads) {
+    Quad gains{}, overlaps{}, slopes{};
+    for (int q : quads) {
+      gains += gradient[q] * scaled[q];
+      overlaps += gradient[q] * last_scaled[q];
+      slopes += gradient[q] * step[q];
+    }
+    return sums(gains, overlaps, slopes, Quad{});
+  });
+  const double gain = of_gradient[0], overlap = of_gradient[1], last_slope = of_gradient[2];
+  const double bend = last_slope - first_slope_;
   gap_ = 0.5 * scale_ * gain;
   if (first_slope_ == 0 && gap_ < m_.opt.tolerance) return false;
-  double beta = restart || !(bend > 0) ? 0 : max((gain - sum(overlaps)) / bend, 0);
+  double beta = restart || !(bend > 0) ? 0 : max((gain - overlap) / bend, 0);
   if (beta * last_slope >= gain) beta = 0;
   first_slope_ = beta * last_slope - gain;
-  for (int q : upTo(size_)) step[q] = step[q] * beta - scaled[q];
+  forEachChunk(d_, size_, [=](Counter<1> quads) {
+    for (int q : quads) step[q] = step[q] * beta - scaled[q];
+  });
 
   multiply(step, quadratic_step_);
   const Quad *quadratic = quadratic_, *quadratic_step = quadratic_step_;
-  Quad curvatures{}, squares{};
-  slopes = Quad{};
-  for (int q : upTo(size_)) {
-    slopes += step[q] * quadratic[q];
-    curvatures += step[q] * quadratic_step[q];
-    squares += step[q] * step[q];
-  }
-  const Line<double> line{first_slope_, sum(slopes), sum(curvatures), sqrt(sum(squares))};
+  const Quad of_step = sumOverChunks(d_, size_, [=](Counter<1> quads) {
+    Quad slopes{}, curvatures{}, squares{};
+    for (int q : quads) {
+      slopes += step[q] * quadratic[q];
+      curvatures += step[q] * quadratic_step[q];
+      squares += step[q] * step[q];
+    }
+    return sums(slopes, curvatures, squares, Quad{});
+  });
+  const Line<double> line{first_slope_, of_step[0], of_step[1], sqrt(of_step[2])};
   if (!(line.first_slope < 0)) return false;
 
   mjSolverStat stat{};

@@ -90,6 +90,26 @@ class Tensions {
     }
   }
 
+  // The same between two bodies that each slide freely on the world, and so carry nothing.
+  void addLineOfParticles(int first, int second, const Vec3d& span, double tension) {
+    const double length = max(norm(span), mjMINVAL);
+    const int starts[] = {m_.body_dofadr[first], m_.body_dofadr[second]};
+    const double inverse_mass = d_.qLDiagInv[starts[0]] + d_.qLDiagInv[starts[1]];
+    const double excess =
+        tension / length - kExplicitShare / (square(m_.opt.timestep) * inverse_mass);
+    if (!(excess > 0)) return;
+    const auto dofAt = [&](int k) { return starts[k / 3] + k % 3; };
+    for (int a : upTo(6)) {
+      for (int b : upTo(a + 1)) {
+        const Vec3d &left = d_.cdof[dofAt(a)].linear, &right = d_.cdof[dofAt(b)].linear;
+        const double across =
+            dot(left, right) - dot(left, span) * dot(right, span) / square(length);
+        const double entry = (a / 3 == b / 3 ? excess : -excess) * across;
+        stiffness_.add(dofAt(a), dofAt(b), entry, reserveFor(entry));
+      }
+    }
+  }
+
   // Once all the forces are known.
   void addTurning() {
     passThroughJoints();
@@ -192,11 +212,20 @@ void addEdges(const Model& m, const WorldData& d, const FlexMesh& mesh,
               Tensions<double>& tensions) {
   const double spring = disabled(m, mjDSBL_SPRING) ? 0 : m.flex_edgestiffness[mesh.id];
   const Vec3d* vertices = mesh.vertices(d);
+  const auto isParticle = [&](int body) {
+    return m.body_simple[body] == 2 && m.body_dofnum[body] == 3;
+  };
   for (int e : mesh.edges()) {
-    const auto [a, b] = m.flex_edge[e];
     const double stretch = d.flexedge_length[e] - m.flexedge_length0[e];
-    tensions.addLine({mesh.bodies[a], vertices[a]}, {mesh.bodies[b], vertices[b]},
-                     spring * stretch - d.flexedge_warmstart[e]);
+    const double tension = spring * stretch - d.flexedge_warmstart[e];
+    if (tension == 0) continue;
+    const auto [a, b] = m.flex_edge[e];
+    const int first = mesh.bodies[a], second = mesh.bodies[b];
+    if (first != second && isParticle(first) && isParticle(second)) {
+      tensions.addLineOfParticles(first, second, vertices[b] - vertices[a], tension);
+    } else {
+      tensions.addLine({first, vertices[a]}, {second, vertices[b]}, tension);
+    }
   }
 }
 
