@@ -11,23 +11,19 @@ namespace {
 double trace(const Mat3d& a) { return a[0].x + a[1].y + a[2].z; }
 
 // The products of the vectors of an element's edges from its first corner, as they follow from the
-// squared lengths of all its edges.
+// squared lengths of all its edges. These are in the order of kSimplexEdges.
 template <int kDim>
 Mat3d gramOf(const double* squares) {
-  constexpr int kEdges = edgeCount(kDim);
-  double between[4][4] = {};
-#pragma GCC unroll 6
-  for (int a = 0; a < kEdges; a++) {
-    const auto [from, to] = kSimplexEdges[kDim][a];
-    between[from][to] = squares[a];
-    between[to][from] = squares[a];
+  const auto product = [&](int first, int second, int opposite) {
+    return 0.5 * (squares[first] + squares[second] - squares[opposite]);
+  };
+  if constexpr (kDim == 2) {
+    const double xy = product(2, 1, 0);
+    return {Vec3d{squares[2], xy, 0}, Vec3d{xy, squares[1], 0}, Vec3d{}};
+  } else {
+    const double xy = product(0, 2, 1), xz = product(0, 4, 5), yz = product(2, 4, 3);
+    return {Vec3d{squares[0], xy, xz}, Vec3d{xy, squares[2], yz}, Vec3d{xz, yz, squares[4]}};
   }
-  Mat3d gram{};
-  for (int i = 1; i <= kDim; i++) {
-    for (int j = 1; j <= kDim; j++)
-      gram[i - 1][j - 1] = 0.5 * (between[0][i] + between[0][j] - between[i][j]);
-  }
-  return gram;
 }
 
 // With G those products at rest, and S their growth, inverse(G) S / 2 is Green's strain along the
@@ -40,7 +36,7 @@ class StrainGauge {
     if (kDim == 2) g[2].z = 1;
     const Mat3d cofactors{cross(g[1], g[2]), cross(g[2], g[0]), cross(g[0], g[1])};
     const double scale = 0.5 / dot(g[0], cofactors[0]);
-    for (int i : upTo(3)) half_inverse_[i] = cofactors[i] * scale;
+    half_inverse_ = {cofactors[0] * scale, cofactors[1] * scale, cofactors[2] * scale};
   }
 
   Mat3d operator()(const double* growths) const { return half_inverse_ * gramOf<kDim>(growths); }
@@ -53,6 +49,7 @@ class StrainGauge {
 // This gives the even strain v for which det(I + 2 (plastic + v I)) = 1, by Newton's method.
 double volumeCorrection(const Mat3d& plastic) {
   constexpr int kIterations = 4;
+  constexpr double kLastChange = 1e-8;  // the next would be about its square
   double even = 0;
   for (int iteration = 0; iteration < kIterations; iteration++) {
     Mat3d c;
@@ -60,7 +57,9 @@ double volumeCorrection(const Mat3d& plastic) {
     const Mat3d cofactors{cross(c[1], c[2]), cross(c[2], c[0]), cross(c[0], c[1])};
     const double slope = 2 * trace(cofactors);
     if (!(slope > mjMINVAL)) break;
-    even -= (dot(c[0], cofactors[0]) - 1) / slope;
+    const double change = (dot(c[0], cofactors[0]) - 1) / slope;
+    even -= change;
+    if (abs(change) < kLastChange) break;
   }
   return even;
 }
@@ -68,11 +67,12 @@ double volumeCorrection(const Mat3d& plastic) {
 // A solid flows at constant volume, with the measure sqrt(2/3) |dev e|. A sheet in tension may also
 // thin, by the trace of e. One in compression would buckle, and keeps its area.
 template <int kDim>
-void yieldElement(const int* edges, const double* rest_lengths, const double* squares_now,
-                  double most, double* kept) {
+[[gnu::flatten]] void yieldElement(const int* edges, const double* rest_lengths,
+                                   const double* squares_now, double most, double* kept) {
   constexpr int kEdges = edgeCount(kDim);
   double squares[kEdges], growths[kEdges];
-  for (int a : upTo(kEdges)) {
+#pragma GCC unroll 6
+  for (int a = 0; a < kEdges; a++) {
     squares[a] = square(rest_lengths[edges[a]]);
     growths[a] = squares_now[edges[a]] - squares[a] - kept[a];
   }
