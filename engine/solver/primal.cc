@@ -45,6 +45,8 @@ Strategy chooseForCg(const Model& m, const WorldData& d, const Island& island, A
 
 void solvePrimal(const Model& m, WorldData& d, const Island& island) {
   if (island.flexes) return solveFlexSystem(m, d, island);
+  if (m.opt.solver != mjSOL_CG && isMostlyEdges(m, d, island))
+    return solveEdgesByNewton(m, d, island);
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   const auto [method, order, credit] = m.opt.solver == mjSOL_CG

@@ -61,6 +61,8 @@ class FlexDescent {
 
   // Whether the last iteration changed which those are.
   bool changedRows() const { return costs_ && costs_->changed_rows > 0; }
+  // Otherwise only the weights change.
+  bool hasCones() const { return mixtures_; }
   size_t rowCount() const { return equalities_.count() + island_.rows.size(); }
   // Of the quads in all rows.
   size_t rowSize() const { return equalities_.size() + EqualityRows::quadsIn(rows_); }

@@ -168,10 +168,11 @@ bool FlexHessian::follow(const FlexDescent& descent, Arena& scratch) {
     }
     return sum(excess) > 0;
   };
+  const bool has_cones = descent.hasCones();
   const auto forEachChange = [&](auto visit) {
     Term* term = terms_.data();
     descent.forEachRow([&](std::span<const int>, const Quad* row, double weight) {
-      const bool turned = weight != 0 && term->weight != 0 && hasTurned(*term, row);
+      const bool turned = has_cones && weight != 0 && term->weight != 0 && hasTurned(*term, row);
       if (turned || abs(weight - term->weight) > kStale * weight) visit(*term, row, weight, turned);
       term++;
     });

@@ -3,6 +3,7 @@
 #include "engine/solver/flex/flex_descent.h"
 #include "engine/solver/flex/flex_hessian.h"
 #include "engine/solver/primal.h"
+#include "engine/solver/systems/ordering.h"
 
 namespace supple {
 namespace {
@@ -109,22 +110,19 @@ void takeNewtonSteps(const Model& m, FlexDescent& descent, FlexHessian& hessian,
   }
 }
 
-// Without a system, it is by conjugate gradients.
+// Calls descend(the island's descent, M as a preconditioner, an arena), unless it starts converged.
+template <class Descend>
 void solveFlexible(const Model& m, WorldData& d, const Metric& metric, Island island,
-                   FlexSystem* system) {
+                   Descend descend) {
   Scratch scratch(d);
   Arena& arena = scratch.arena();
   ArenaList<int> equalities(arena, d.ne), others(arena, d.nefc - d.ne);
   for (int row : island.rows) (row < d.ne ? equalities : others).push(row);
   island.rows = others;
   FlexDescent descent(m, d, metric, island, equalities, arena);
-  if (descent.converged()) return descent.publish();
-
-  Preconditioner preconditioner(m, d, metric, arena);
-  if (!system || std::isinf(preconditioner.factorCost())) {
-    iterateToTolerance(m, descent, preconditioner);
-  } else if (system->hasHessian() || !convergesWithoutFactor(m, descent, preconditioner)) {
-    takeNewtonSteps(m, descent, system->hessian(descent), arena);
+  if (!descent.converged()) {
+    Preconditioner preconditioner(m, d, metric, arena);
+    descend(descent, preconditioner, arena);
   }
   descent.publish();
 }
@@ -132,8 +130,40 @@ void solveFlexible(const Model& m, WorldData& d, const Metric& metric, Island is
 }  // namespace
 
 void solveFlexSystem(const Model& m, WorldData& d, const Island& island) {
-  FlexSystem* const system = island.flexes;
-  solveFlexible(m, d, system->metric, island, m.opt.solver == mjSOL_CG ? nullptr : system);
+  FlexSystem& system = *island.flexes;
+  solveFlexible(
+      m, d, system.metric, island,
+      [&](FlexDescent& descent, Preconditioner& preconditioner, Arena& arena) {
+        if (m.opt.solver == mjSOL_CG || std::isinf(preconditioner.factorCost())) {
+          iterateToTolerance(m, descent, preconditioner);
+        } else if (system.hasHessian() || !convergesWithoutFactor(m, descent, preconditioner)) {
+          takeNewtonSteps(m, descent, system.hessian(descent), arena);
+        }
+      });
+}
+
+// The vectors span all dofs, so the island must have most of them.
+bool isMostlyEdges(const Model& m, const WorldData& d, const Island& island) {
+  constexpr int kMostRowsPerDof = 4;
+  if (m.nflex == 0 || !island.stiffness.empty() || integratesElasticity(m)) return false;
+  const int64_t dofs = countDofs(m, island);
+  if (dofs <= kSmallIsland || 2 * dofs <= m.nv || std::ssize(island.rows) > kMostRowsPerDof * dofs)
+    return false;
+  const int64_t edges = std::ranges::count_if(island.rows, [&](int row) {
+    if (row >= d.ne) return false;
+    const int type = m.eq_type[d.efc_id[row]];
+    return type == mjEQ_FLEX || type == mjEQ_FLEXVERT;
+  });
+  return 4 * edges > dofs && !hasCapstan(m, d, island);
+}
+
+void solveEdgesByNewton(const Model& m, WorldData& d, const Island& island) {
+  Scratch scratch(d);
+  solveFlexible(m, d, Metric(m, d, scratch.arena()), island,
+                [&](FlexDescent& descent, Preconditioner&, Arena& arena) {
+                  FlexHessian hessian(descent, arena);
+                  takeNewtonSteps(m, descent, hessian, arena);
+                });
 }
 
 void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islands) {
@@ -161,7 +191,10 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
       if (flexible[tree] && d.tree_island[tree] < 0) trees.push(tree);
     }
   }
-  solveFlexible(m, d, Metric(m, d, scratch.arena()), {id, trees, rows}, nullptr);
+  solveFlexible(m, d, Metric(m, d, scratch.arena()), {id, trees, rows},
+                [&](FlexDescent& descent, Preconditioner& preconditioner, Arena&) {
+                  iterateToTolerance(m, descent, preconditioner);
+                });
 }
 
 }  // namespace supple

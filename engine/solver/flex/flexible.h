@@ -15,4 +15,9 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
 // optimum as surely as Newton's method does.
 void solveFlexSystem(const Model& m, WorldData& d, const Island& island);
 
+// Newton's method in 3x3 blocks, which is the faster one for an island that is mostly a flex held
+// by the equalities of its edges.
+bool isMostlyEdges(const Model& m, const WorldData& d, const Island& island);
+void solveEdgesByNewton(const Model& m, WorldData& d, const Island& island);
+
 }  // namespace supple
