@@ -1,5 +1,6 @@
 """Flexes against closed forms and identities."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -494,3 +495,25 @@ def test_the_cable_coils_about_itself():
 def test_the_clay_keeps_its_dent():
     top = played("clay", 0.6)[3::4, 2]
     assert top[40] < np.median(top) - 0.02
+
+
+@pytest.mark.parametrize(
+    "flex",
+    [
+        'dim="3" count="15 15 14"><elasticity young="5e4" damping=".002" yield=".001"/>',
+        'count="56 56 1"><elasticity young="2e5" thickness=".001" elastic2d="both" damping=".01"/>',
+        'count="56 56 1"><elasticity young="2e5" thickness=".001" elastic2d="bend"/>'
+        '<edge equality="true"/>',
+    ],
+)
+def test_a_large_flex_takes_the_same_path_on_any_number_of_threads(flex):
+    world = f'{FLOOR}<flexcomp name="f" euler="3 2 0" mass="3" {flex}{ALONE}</flexcomp>'
+    m, alone = load(world, 'integrator="implicitfast" solver="CG" iterations="8"')
+    alone.qvel[:] = np.random.default_rng(0).normal(0, 0.1, m.nv)
+    shared = copy.copy(alone)
+    mj.mju_threadpool(shared, 2)
+    for d in (alone, shared):
+        mj.mj_step(m, d, 3)
+    assert alone.ncon > 0
+    np.testing.assert_array_equal(shared.qvel, alone.qvel)
+    np.testing.assert_array_equal(shared.plastic, alone.plastic)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import argparse
 import importlib
-import statistics
 import time
-from typing import Any
 
 import supple
+from scene import Scene
 
-ROUNDS = 5
+STEPS_IN_TURN = 10
 FLOOR = '<geom type="plane" size="0 0 1"/>'
 ALONE = '<contact selfcollide="none"/>'
 DISCRETE = 'integrator="discrete"'
@@ -41,11 +40,11 @@ def sheet(side: int, material: str) -> str:
 
 CLAY = 'young="5e4" yield=".02"'
 FABRIC = '<elasticity young="2e5" thickness=".001" elastic2d="both" damping=".002"/>'
-AGAINST_MUJOCO = {
-    "Rod": model(DISCRETE, rod(1001)),
-    "Rod, with CG": model(f"{DISCRETE} {CG}", rod(1001)),
-    "Clay": model(DISCRETE, block(10, CLAY)),
-    "Clay, with CG": model(f"{DISCRETE} {CG}", block(10, CLAY)),
+AGAINST_MUJOCO = {  # each with the steps that it takes to fall and to land
+    "Rod": (model(DISCRETE, rod(1001)), 400),
+    "Rod, with CG": (model(f"{DISCRETE} {CG}", rod(1001)), 400),
+    "Clay": (model(DISCRETE, block(10, CLAY)), 150),
+    "Clay, with CG": (model(f"{DISCRETE} {CG}", block(10, CLAY)), 150),
 }
 ON_THREADS = {
     "Clay": model(f"{DISCRETE} {CG}", block(22, CLAY)),
@@ -54,45 +53,35 @@ ON_THREADS = {
 }
 
 
-class Motion:
-    """A model that is well under way, and the time of its next steps."""
-
-    def __init__(self, engine: Any, xml: str) -> None:
-        self.engine = engine
-        self.model = engine.MjModel.from_xml_string(xml)
-        self.data = engine.MjData(self.model)
-        engine.mj_step(self.model, self.data, 60)
-
-    def seconds_per_step(self, steps: int) -> float:
-        start = time.perf_counter()
-        self.engine.mj_step(self.model, self.data, steps)
-        if any(warning.number for warning in self.data.warning):
-            raise SystemExit("the step has warned, so its time means nothing")
-        return (time.perf_counter() - start) / steps
-
-
-def compare(name: str, ours: Motion, other: Motion, steps: int) -> None:
-    rounds = [(ours.seconds_per_step(steps), other.seconds_per_step(steps)) for _ in range(ROUNDS)]
-    step = statistics.median(mine for mine, _ in rounds)
-    lead = statistics.median(theirs / mine for mine, theirs in rounds)
-    print(f"| {name} | {ours.model.nflexvert:,} | {1e3 * step:.2f} | {lead:.1f}x |", flush=True)
+def compare(name: str, ours: Scene, other: Scene, steps: int) -> None:
+    """The two are scenes with the same model, and take turns through their first steps."""
+    seconds = [0.0, 0.0]
+    for _ in range(steps // STEPS_IN_TURN):
+        for i, scene in enumerate((ours, other)):
+            start = time.perf_counter()
+            scene.engine.mj_step(scene.model, scene.data, STEPS_IN_TURN)
+            seconds[i] += time.perf_counter() - start
+    if any(warning.number for scene in (ours, other) for warning in scene.data.warning):
+        raise SystemExit(f"{name} has warned, so its time means nothing")
+    step, lead = 1e3 * seconds[0] / steps, seconds[1] / seconds[0]
+    print(f"| {name} | {ours.model.nflexvert:,} | {step:.1f} | {lead:.1f}x |", flush=True)
 
 
 def against_mujoco() -> None:
     mujoco = importlib.import_module("mujoco")
     print(f"| Flex | Vertices | ms per step | Against MuJoCo {mujoco.__version__} |")
     print("| --- | ---: | ---: | ---: |")
-    for name, xml in AGAINST_MUJOCO.items():
-        compare(name, Motion(supple, xml), Motion(mujoco, xml), 5)
+    for name, (xml, steps) in AGAINST_MUJOCO.items():
+        compare(name, Scene(supple, xml), Scene(mujoco, xml), steps)
 
 
 def on_threads() -> None:
     print("| Flex | Vertices | ms per step, on two threads | Against one |")
     print("| --- | ---: | ---: | ---: |")
     for name, xml in ON_THREADS.items():
-        two, one = Motion(supple, xml), Motion(supple, xml)
+        two, one = Scene(supple, xml), Scene(supple, xml)
         supple.mju_threadpool(two.data, 1)
-        compare(name, two, one, 10)
+        compare(name, two, one, 150)
 
 
 def main() -> None:
