@@ -8,6 +8,7 @@ import pytest
 import supple as mj
 from crossings import crossings, edges_of, triangles_of
 from flexes import FLOOR, load, run
+from supple.batch import Batch
 
 DISCRETE = 'integrator="discrete"'
 WEIGHTLESS = f'{DISCRETE} gravity="0 0 0"'
@@ -30,6 +31,15 @@ def cloth(attributes="", contact="", count=6, spacing=0.02, name="cloth", parts=
 def count_crossings(m, d):
     mj.mj_fwdKinematics(m, d)
     return crossings(d.flexvert_xpos, edges_of(m), triangles_of(m))
+
+
+def cuts_a_geom(m, d):
+    """Whether a ray along some edge of a flex hits one."""
+    mj.mj_fwdKinematics(m, d)
+    return any(
+        0 <= mj.mj_ray(m, d, start, end - start, None, 1, -1, None) <= 1
+        for start, end in d.flexvert_xpos[edges_of(m)]
+    )
 
 
 def crumple(m, d, steps, seed=0):
@@ -101,14 +111,11 @@ SHAPES = [
 def test_a_cloth_lands_on_any_geom(shape, speed):
     m, d = load(f"<geom {shape}/>" + cloth('pos=".002 .003 .04"', count=7), DISCRETE, ASSETS)
     d.qvel[2::3] = -speed
-    edges, hit = edges_of(m), np.zeros(1, np.int32)
     touched = False
     for _ in range(25 if speed else 100):
         mj.mj_step(m, d)
         touched |= d.flexvert_lambda.any()
-        mj.mj_fwdKinematics(m, d)
-        for start, end in d.flexvert_xpos[edges]:
-            assert not 0 <= mj.mj_ray(m, d, start, end - start, None, 1, -1, hit) <= 1 or hit < 0
+        assert not cuts_a_geom(m, d)
     assert touched
     assert speed or d.flexvert_xpos[24, 2] > 0
 
@@ -122,6 +129,28 @@ def test_a_small_ball_is_caught_and_shares_its_momentum(speed):
     assert d.qpos[2] > d.flexvert_xpos[:, 2].min()
     assert -0.8 * speed < d.qvel[2] < -0.4 * speed
     assert 0.02 * d.qvel[2] + 0.01 * d.qvel[8::3].mean() == pytest.approx(-0.02 * speed, rel=1e-3)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_melee_of_tumbling_bodies_crosses_nothing_and_gains_no_energy(seed):
+    rng = np.random.default_rng(seed)
+    starts = np.array([[0.1, 0, 0.16], [-0.04, 0.09, 0.18], [-0.07, -0.08, 0.15]])
+    bodies = "".join(
+        f"""<body pos="{x} {y} {z}"><freejoint/>
+          <geom {rng.choice(SHAPES[:-1])} mass="{10 ** rng.uniform(-2, 1)}"/></body>"""
+        for x, y, z in starts
+    )
+    sheets = cloth('pos="0 0 .07"') + cloth('pos="0 0 .09" euler="5 0 20"', name="upper")
+    m, d = load(FLOOR + bodies + sheets, DISCRETE, ASSETS)
+    m.opt.enableflags = mj.mjtEnableBit.mjENBL_ENERGY
+    d.qvel[:18] = np.hstack([70 * ([0, 0, 0.07] - starts), rng.normal(0, 30, (3, 3))]).ravel()
+    mj.mj_forward(m, d)
+    energy = d.energy.sum()
+    for _ in range(40):
+        mj.mj_step(m, d)
+        assert count_crossings(m, d) == 0
+        assert not cuts_a_geom(m, d)
+        assert d.energy.sum() < 1.01 * energy
 
 
 def test_a_cloth_rests_at_its_radius_and_reports_its_weight():
@@ -171,6 +200,49 @@ def test_friction_holds_below_its_angle_and_slides_above(ground, cone, slope):
         gain = 0.3 * 9 * (slope - 0.5) * downhill
         assert (velocity - before)[:2] == pytest.approx(gain, rel=0.03)
     assert d.flexvert_xpos[-9:, 2] == pytest.approx(RADIUS, abs=1e-4)
+
+
+def test_a_belt_carries_a_cloth():
+    belt = '<geom type="box" size="1 1 .1" pos="0 0 -.1" surfacevel="1.2 .9 0 0 0 0"/>'
+    m, d = load(belt + cloth(f'pos="0 0 {RADIUS}"', count=3), DISCRETE)
+    run(m, d, 0.1)
+    assert d.qvel[:3] == pytest.approx([0.8 * 0.981, 0.6 * 0.981, 0], abs=0.02)
+    run(m, d, 0.2)
+    assert d.qvel[:3] == pytest.approx([1.2, 0.9, 0], abs=1e-4)
+
+
+@pytest.mark.parametrize("shape", ['size=".02"', 'type="cylinder" size=".02 .02" euler="90 0 0"'])
+def test_a_spinning_body_ends_up_rolling_on_a_sheet(shape):
+    wheel = (
+        f'<body pos="-.2 .01 .02" euler="0 0 25"><freejoint/><geom {shape} friction=".5"/></body>'
+    )
+    m, d = load(wheel + GROUNDS["flex"], DISCRETE)
+    d.qvel[4] = 100
+    run(m, d, 0.3)
+    share = 1 / 3 if "cylinder" in shape else 2 / 7
+    assert np.hypot(*d.qvel[:2]) == pytest.approx(2 * share, rel=0.03)
+    assert d.qvel[4] * 0.02 == pytest.approx(2 * share, rel=0.03)
+
+
+def test_a_rod_rolls_down_a_slope():
+    rod = ROPE.format("rod", 'pos="0 0 .001"', '<elasticity young="1e8"/>')
+    m, d = load(FLOOR + rod, f'{DISCRETE} gravity="0 1 -9"')
+    run(m, d, 0.1)
+    speed = d.qvel[m.jnt_dofadr[m.body_jntadr[m.flex_vertbodyid[5]]] + 1]
+    assert 0.05 < speed < 0.1
+    assert abs(d.joint("rod_twist").qvel[0]) * RADIUS == pytest.approx(speed, rel=0.02)
+
+
+def test_a_rigid_flex_on_a_free_body_lands_on_another():
+    shell = """<body pos=".01 0 .1" euler="10 20 0"><freejoint/>
+      <inertial pos="0 0 0" mass="1" diaginertia=".001 .001 .001"/>
+      <flexcomp name="shell" type="box" dim="2" count="2 2 2" spacing=".06 .06 .06" radius=".001"
+        rigid="true"><contact ipc="true"/></flexcomp></body>"""
+    m, d = load(shell + GROUNDS["flex"], DISCRETE)
+    d.qvel[2] = -20
+    run(m, d, 1)
+    assert d.qpos[2] == pytest.approx(0.03 + RADIUS, abs=3e-4)
+    assert abs(d.qvel).max() < 1e-3
 
 
 def test_condim_1_has_no_friction():
@@ -357,6 +429,15 @@ def test_a_copy_or_a_restored_state_goes_on_to_the_bit(compat):
         mj.mj_step(m, data, 20)
     for data in others:
         assert np.array_equal(data.qpos, d.qpos)
+
+
+def test_a_batch_steps_it_as_one_world_would():
+    m, d = load(FLOOR + cloth('pos="0 0 .02" euler="20 0 0"'), DISCRETE)
+    batch = Batch(m, 2)
+    for _ in range(3):
+        batch.step(nstep=20)
+    mj.mj_step(m, d, 60)
+    assert np.array_equal(batch.qpos[1], d.qpos)
 
 
 def test_it_is_saved_and_loaded(tmp_path):

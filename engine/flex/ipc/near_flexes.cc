@@ -3,6 +3,7 @@
 #include "engine/collision/flex/element_tree.h"
 #include "engine/data/ipc.h"
 #include "engine/flex/ipc/advancement.h"
+#include "engine/math/scalar/point_quad.h"
 
 namespace supple::ipc {
 namespace {
@@ -59,6 +60,26 @@ struct FeaturePair {
   Vec3d normal{0, 0, 1};
   double distance;
 };
+
+// Most pairs are neighbors in a mesh, which the line of their centers separates.
+template <int kFirst>
+bool staysApart(const StepPath& path, const int* first, const int* second, double distance) {
+  // The offsets of the corners of the second from those of the first.
+  const auto offsetsIn = [&](const Vec3d* x) {
+    const auto offset = [&](int i, int j) {
+      return loadPadded(x + second[j]) - loadPadded(x + first[i]);
+    };
+    if constexpr (kFirst == 1)
+      return std::array{offset(0, 0), offset(0, 1), offset(0, 2), offset(0, 2)};
+    return std::array{offset(0, 0), offset(0, 1), offset(1, 0), offset(1, 1)};
+  };
+  const auto [a, b, c, d] = offsetsIn(path.starts);
+  const auto [e, f, g, h] = offsetsIn(path.ends);
+  const Quad axis = (a + b + c + (kFirst == 1 ? Quad{} : d)) * Quad{1, 1, 1, 0};
+  const double least = -largest(-lesser(sums(a * axis, b * axis, c * axis, d * axis),
+                                        sums(e * axis, f * axis, g * axis, h * axis)));
+  return least > 0 && square(least) > square(distance) * sum(axis * axis);
+}
 
 class FlexSearch {
  public:
@@ -118,13 +139,15 @@ class FlexSearch {
               const Features& of_second) {
     if (of_second.count() == 0) return;
     const double bond_reach = kFirst == 1 && bond_range_ > 0 ? standoff_ + bond_range_ : 0;
+    const double widest = max(search_.reach(standoff_), bond_reach);
     pairs_.resize(0);
-    treeOf(first, of_first)
-        .findPairs(treeOf(second, of_second),
-                   max(max(search_.reach(standoff_), search_.deep * standoff_), bond_reach), pairs_);
+    treeOf(first, of_first).findPairs(treeOf(second, of_second), widest, pairs_);
     for (const auto [a, b] : pairs_) {
-      FeaturePair<kFirst> pair(path_, of_first.cornersOf(a).data(), of_second.cornersOf(b).data());
-      const double least_reach = bond_reach > 0 && isBonded(d_, pair.vertices[0]) ? bond_reach : 0;
+      const int* own = of_first.corners.data() + int64_t{kFirst} * a;
+      const int* other = of_second.corners.data() + int64_t{4 - kFirst} * b;
+      if (staysApart<kFirst>(path_, own, other, widest)) continue;
+      FeaturePair<kFirst> pair(path_, own, other);
+      const double least_reach = bond_reach > 0 && isBonded(d_, *own) ? bond_reach : 0;
       const auto approach = approachOf(pair, &first == &second ? &first : nullptr, least_reach);
       if (!approach) continue;
       const SkinPoint on_first(first, of_first, a, pair.weights[0]);
@@ -150,7 +173,7 @@ class FlexSearch {
     pair.measure(0);
     if (!(pair.distance > kTouching)) return {};
     const Heights heights = pair.heights();
-    const double widest = max(max(search_.reach(standoff_), search_.deep * standoff_), least_reach);
+    const double widest = max(search_.reach(standoff_), least_reach);
     if (min(heights.least_present, heights.least_last) > widest) return {};
 
     double standoff = standoff_;

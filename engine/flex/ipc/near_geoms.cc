@@ -122,7 +122,7 @@ class GeomSearch {
     const double range = search_.with_bonds ? bondRangeOf(m_, skin_.flex, geom, -1) : 0;
     bond_reach_ = range > 0 ? standoff_ + range : 0;
     reach_ = search_.reach(standoff_);
-    widest_ = max(max(reach_, bond_reach_), search_.deep * standoff_);
+    widest_ = max(reach_, bond_reach_);
     if (!placeVertices()) return;
     const Shape whole(m_, geom, Vec3d{}, Mat3d::identity());
     followAll(whole, skin_.vertices);
@@ -222,6 +222,7 @@ class GeomSearch {
   // of reach or hardly nearer than a corner does.
   bool isCovered(const Shape& piece, std::span<const int> corners) const {
     constexpr double kHardly = 0.05;  // standoffs
+    if (std::ranges::all_of(corners, [&](int v) { return local(v).is_pinned; })) return true;
     double nearest = INFINITY;
     for (int v : corners) {
       // What is fixed in a geom cannot be kept out of it.
@@ -301,11 +302,8 @@ class GeomSearch {
       PiecePair point(pair.piece, arena_);
       point.starts[0] = blend(pair.starts, features.size, weights);
       point.ends[0] = blend(pair.ends, features.size, weights);
-      point.measure(0);
-      Approach own = approach;
-      own.start_distance = point.distance;
       point.measure(approach.time);
-      record(own, point.closest, {skin_, features, feature, weights}, spoke);
+      record(approach, point.closest, {skin_, features, feature, weights}, spoke);
     }
   }
 
@@ -315,7 +313,7 @@ class GeomSearch {
     const Mat3d axes = path.axesAt(approach.time);
     const Vec3d normal = axes * point.normal, arm = axes * point.on(0);
     const Vec3d start = on_skin.among(path_.starts);
-    const Vec3d move = on_skin.among(path_.ends) - start - path.shift - cross(path.turn, arm);
+    const Vec3d move = on_skin.among(path_.ends) - start - path.shift - cross(path.whole_turn, arm);
     approach.distance = point.distance;
     found_.push({approach,
                  geom_,

@@ -17,11 +17,12 @@ struct Search {
 
   // The distance below which a pair is too deep. One that starts deep may come a little nearer.
   double limit(double standoff, double start) const {
-    return max(min(deep * standoff, 0.7 * start), min(kFloor * standoff, 0.99 * start));
+    constexpr double kNearer = 0.7, kNoNearer = 1 - 1e-6;
+    return max(min(deep * standoff, kNearer * start), min(kFloor * standoff, kNoNearer * start));
   }
   double reach(double standoff) const { return near * standoff + band; }
 
-  double deep, near;        // shares of the standoff
+  double deep, near;        // shares of the standoff: kFloor <= deep <= near
   double band = 0;          // m
   bool with_bonds = false;  // whether a vertex that adheres is near for as far as it pulls
 };

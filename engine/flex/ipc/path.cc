@@ -35,7 +35,7 @@ Vec3d withoutSpin(int type, const Mat3d& axes, const Vec3d& turn) {
 
 StepPath::StepPath(const Model& m, const WorldData& d, double* end_positions, Arena& arena)
     : starts(d.flexvert_xpos),
-      ends(arena.array<Vec3d>(m.nflexvert + 1)),
+      ends(arena.filled<Vec3d>(m.nflexvert + 1)),  // a Quad may be read at the last
       geoms(arena.array<GeomPath>(m.ngeom)) {
   const Scratch scratch(arena);
   WorldData end = withOwnPoses(m, d, arena);
@@ -59,7 +59,7 @@ StepPath::StepPath(const Model& m, const WorldData& d, double* end_positions, Ar
       shift += velocity.linear * m.opt.timestep;
       turn += velocity.angular * m.opt.timestep;
     }
-    geoms[g] = {d.geom_xpos[g], shift, d.geom_xmat[g],
+    geoms[g] = {d.geom_xpos[g], shift, d.geom_xmat[g], turn,
                 withoutSpin(m.geom_type[g], d.geom_xmat[g], turn)};
   }
 }

@@ -1,5 +1,6 @@
 // Where a step takes the vertices and the geoms. Both ends are exact, and between
-// them each vertex is taken to move straight: in the world, or in the frame of a geom that it meets.
+// them each vertex is taken to move straight: in the world, or in the frame of a geom that it
+// meets.
 #pragma once
 
 #include "engine/data/workspace.h"
@@ -13,7 +14,8 @@ struct GeomPath {
 
   Vec3d start, shift;
   Mat3d start_axes;
-  Vec3d turn;  // a rotation vector in the world, less any spin that leaves its shape as it is
+  // Rotation vectors in the world. The second lacks any spin that leaves the shape as it is.
+  Vec3d whole_turn, turn;
 };
 
 struct StepPath {

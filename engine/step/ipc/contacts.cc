@@ -1,6 +1,7 @@
 #include "engine/step/ipc/contacts.h"
 
 #include "engine/collision/contact_parameters.h"
+#include "engine/collision/surface_velocity.h"
 #include "engine/flex/ipc/adhesion.h"
 
 namespace supple::ipc {
@@ -32,16 +33,20 @@ ContactSide sideOf(const Model& m, const SkinPoint& point) {
   return {.flex = point.flex, .element = point.element};
 }
 
-// To undo a whole overlap in one step would throw its sides apart. And the contacts within a
-// crumpled flex could contradict each other, if standing still did not nearly satisfy them all.
+// To undo a whole overlap in one step would throw its sides apart. And contacts whose normals are
+// of different moments could contradict each other, unless standing still nearly satisfies them
+// all.
 double depthToLeave(const mjContact& contact, const NearPoint& point) {
   constexpr double kMostGives = 3;  // that are undone in a step
-  constexpr double kDeepest = 0.7;  // of the standoff
+  constexpr double kClear = 0.3;  // of the standoff: a geom that has jumped nearer is left at once
   const double most = kMostGives * giveOf(contact);
-  const double standoff = point.approach.standoff, distance = point.approach.start_distance;
-  const double depth = max(standoff - distance, 0), undone = min(kUndone * depth, most);
-  if (point.geom < 0) return max(depth - undone, -point.gap - most);
-  return min(depth - undone, kDeepest * standoff + max(-distance - most, 0));
+  const double standoff = point.approach.standoff;
+  // Each bounds the distance of this very point from below.
+  const double distance = max(point.approach.start_distance, point.gap + standoff);
+  const double depth = max(standoff - distance, 0);
+  double undone = min(kUndone * depth, most);
+  if (point.geom >= 0) undone = max(undone, kClear * standoff - max(distance, -most));
+  return max(depth - undone, -point.gap - max(undone, most));
 }
 
 void place(const Model& m, const NearPoint& point, mjContact& contact) {
@@ -59,7 +64,24 @@ void place(const Model& m, const NearPoint& point, mjContact& contact) {
   contact.includemargin = -depthToLeave(contact, point);
 }
 
+// A pyramid has its whole friction only along its axes.
+void turnTowardSlip(const Model& m, const WorldData& d, const NearPoint& point,
+                    mjContact& contact) {
+  Vec3d slip = point.move + slipOf(m, d, contact);
+  if (const int g = point.geom; g >= 0 && m.flg_surfacevel) {
+    const Motion<double> belt =
+        surfaceMotion(m.geom_surfacevel[g].data(), d.geom_xpos[g], d.geom_xmat[g], point.starts[0]);
+    slip -= belt.linear * m.opt.timestep;
+  }
+  const Vec3d across = slip - point.normal * dot(point.normal, slip);
+  contactFrame(point.normal, normalized(across)).store(contact.frame);
+}
+
 }  // namespace
+
+double hardnessOf(const Model& m, const WorldData& d, const mjContact& contact) {
+  return stiffnessOf(contact) * inverseMassOf(m, d, contact) * square(m.opt.timestep);
+}
 
 void setStiffness(const Model& m, const WorldData& d, double stiffness, mjContact& contact) {
   contact.solref[0] = -boundStiffness(m, inverseMassOf(m, d, contact), stiffness);
@@ -109,10 +131,7 @@ std::span<const mjContact> makeContacts(const Model& m, const WorldData& d,
     }
     contact.solref[0] = -boundStiffness(m, inverse_mass, load / giveOf(contact));
 
-    // A pyramid has its whole friction only along its axes.
-    const Vec3d slip = point->move + slipOf(m, d, contact);
-    const Vec3d across = slip - point->normal * dot(point->normal, slip);
-    contactFrame(point->normal, normalized(across)).store(contact.frame);
+    turnTowardSlip(m, d, *point, contact);
   }
   return {first, next};
 }

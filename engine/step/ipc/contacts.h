@@ -22,6 +22,8 @@ constexpr double kUndone = 0.25;
 // How far a contact's rows are meant to fall short under a steady load.
 inline double giveOf(const mjContact& contact) { return kUndone * giveAt(standoffOf(contact)); }
 
+// Its stiffness, in units of m / h^2 for the mass m that it feels.
+double hardnessOf(const Model& m, const WorldData& d, const mjContact& contact);
 // It is kept within what the solver can take.
 void setStiffness(const Model& m, const WorldData& d, double stiffness, mjContact& contact);
 

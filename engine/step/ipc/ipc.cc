@@ -15,6 +15,8 @@ constexpr double kDeep = 0.25;    // nearer than this, the step is solved again
 constexpr double kSunk = 0.6;     // and then a pair that is nearer than this gets a contact too
 constexpr double kListed = 1.25;  // within this, and a step of free fall, it has one from the start
 
+constexpr Search kLastResort{Search::kFloor, Search::kFloor};
+
 bool touches(const Model& m) { return !disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT); }
 
 // A step that diverges is retaken or reset, and has no path to search.
@@ -47,13 +49,23 @@ void append(const Model& m, WorldData& d, std::span<const mjContact> contacts) {
   remakeRows(m, d);
 }
 
+// CG would stop short, and the contacts that it left too deep would be hardened further still.
+bool defeatsIteration(const Model& m, const WorldData& d) {
+  constexpr double kMostForIteration = 3000;
+  return std::ranges::any_of(std::span(d.contact, d.ncon), [&](const mjContact& contact) {
+    return isIpcContact(m, contact) && hardnessOf(m, d, contact) > kMostForIteration;
+  });
+}
+
 void solveRound(const Model& m, WorldData& d, int round, StageFunction* solve) {
   Scratch scratch(d);
   aimRows(m, d, round);
   double* pull = adhesionForce(m, d, scratch.arena());
   const double* smooth = scratch.copy(d.qfrc_smooth, m.nv);
   for (int i : upTo(m.nv)) d.qfrc_smooth[i] += pull[i];
-  solve(m, d);
+  Model able = m;
+  if (m.opt.solver == mjSOL_CG && defeatsIteration(m, d)) able.opt.solver = mjSOL_NEWTON;
+  solve(able, d);
   std::copy_n(smooth, m.nv, d.qfrc_smooth);
   for (int i : upTo(m.nv)) d.qfrc_constraint[i] += pull[i];
 }
@@ -67,7 +79,7 @@ bool moveAsZones(const Model& m, WorldData& d) {
   for (bool grew = true; grew;) {
     Scratch of_pass(d);
     grew = false;
-    for (const NearPoint& point : searchStep(m, d, velocity, {0, 0}, of_pass.arena())) {
+    for (const NearPoint& point : searchStep(m, d, velocity, kLastResort, of_pass.arena())) {
       if (isDeep(point)) grew |= zones.join(point);
     }
     zones.limit(velocity, of_pass.arena());
