@@ -16,12 +16,14 @@ double Adhesion::stressOf(const NearPoint& point, int side) const {
   if (mesh.dim != 2 || m_.flex_adhesionside[flex] == kBothFaces) return m_.flex_adhesion[flex];
 
   TriangleCorners corners;
-  for (int i : upTo(3)) corners[i] = mesh.vertices(d_)[mesh.cornersOf(point.sides[side].element)[i]];
+  for (int i : upTo(3))
+    corners[i] = mesh.vertices(d_)[mesh.cornersOf(point.sides[side].element)[i]];
   const bool on_front = dot(normalOf(corners.data()), side ? -point.normal : point.normal) > 0;
   return on_front == (m_.flex_adhesionside[flex] == kFrontFace) ? m_.flex_adhesion[flex] : 0;
 }
 
-// The area between two flexes counts once: by the vertices of the finer, or by half if they are one.
+// The area between two flexes counts once: by the vertices of the finer, or by half if they are
+// one.
 double Adhesion::shareOfSide(const NearPoint& point, int side) const {
   const int flex = point.sides[side].flex, other = point.sides[1 - side].flex;
   if (other < 0) return 1;

@@ -1,5 +1,5 @@
-// A vertex that has touched something is bonded to it. With A its area, s the flex's adhesion, g the
-// gap and r the range, it is then pulled by
+// A vertex that has touched something is bonded to it. With A its area, s the flex's adhesion, g
+// the gap and r the range, it is then pulled by
 //   s A (1 - g / r)
 // until the gap passes the range. So it takes the stress s to lift, and the work s r / 2 for each
 // square meter to peel.
@@ -14,8 +14,8 @@ class Adhesion {
   Adhesion(const Model& m, const WorldData& d, Arena& arena)
       : m_(m), d_(d), is_pulled_(arena.filled<std::array<bool, 2>>(m.nflexvert)) {}
 
-  // Only the first point on each side of a vertex gets its pull. `of_geom` is a geom's own adhesion,
-  // a force for each vertex.
+  // Only the first point on each side of a vertex gets its pull. `of_geom` is a geom's own
+  // adhesion, a force for each vertex.
   double pullAt(const NearPoint& point, double of_geom);
 
  private:

@@ -1,9 +1,9 @@
 // Continuous collision detection for two convex things whose corners move straight, by conservative
-// advancement (Mirtich 1996). Along any fixed direction, the height of a corner of one over a corner
-// of the other is linear in time, and the least height bounds their distance from below. So time can
-// go on until that bound has fallen to half of the limit, where the direction is taken anew from the
-// closest points. The bound holds for any direction, so no error in those points can hide a crossing.
-// Things that slide along each other take one turn, however far they go.
+// advancement (Mirtich 1996). Along any fixed direction, the height of a corner of one over a
+// corner of the other is linear in time, and the least height bounds their distance from below. So
+// time can go on until that bound has fallen to half of the limit, where the direction is taken
+// anew from the closest points. The bound holds for any direction, so no error in those points can
+// hide a crossing. Things that slide along each other take one turn, however far they go.
 #pragma once
 
 #include "engine/flex/ipc/near_points.h"

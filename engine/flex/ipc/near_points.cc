@@ -10,7 +10,7 @@ constexpr double kSlight = 0.02;  // a weight that does not tell two points apar
 // The points that may repeat each other have the same key. Those of a vertex are one group for all
 // the features of the other flex.
 struct Entry {
-  Entry(const NearPoint& point) : point(&point) {
+  explicit Entry(const NearPoint& point) : point(&point) {
     const int first = point.sides[0].soleVertex(), second = point.sides[1].soleVertex();
     own = first >= 0 && (second < 0 || first < second) ? 0 : 1;
     key = {point.geom, point.sides[1 - own].flex, point.spoke, -1, -1, -1, -1, -1};
@@ -121,7 +121,7 @@ std::span<const NearPoint* const> distinctPoints(std::span<const NearPoint> poin
   ArenaList<const NearPoint*> kept(arena, points.size());
   const Scratch scratch(arena);
   const std::span entries(arena.array<Entry>(points.size()), points.size());
-  std::uninitialized_copy(points.begin(), points.end(), entries.begin());
+  for (size_t i = 0; i < points.size(); i++) entries[i] = Entry(points[i]);
   std::sort(entries.begin(), entries.end());
   size_t group = 0, end = 0;  // among the entries that are kept, which move to the front
   for (const Entry& entry : entries) {

@@ -1,7 +1,7 @@
 // The last resort, for pairs that the solver has not kept apart: their trees join a zone that moves
-// as one for this step (Provot 1997, Bridson et al. 2002). Nothing in a zone comes nearer to anything
-// else in it, and zones only grow, so in the end no pair is too deep. A zone of free particles keeps
-// its momentum, and any other stands still.
+// as one for this step (Provot 1997, Bridson et al. 2002). Nothing in a zone comes nearer to
+// anything else in it, and zones only grow, so in the end no pair is too deep. A zone of free
+// particles keeps its momentum, and any other stands still.
 #pragma once
 
 #include "engine/data/tree_sets.h"

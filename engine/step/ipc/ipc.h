@@ -1,7 +1,7 @@
-// Contact that never intersects, for the flexes that have `ipc`. Like the method of Li et al. (2020),
-// it checks the whole path of each step, and takes none in which a surface crosses another. Its
-// forces come from rows of the ordinary solver, and not from a barrier, so they act both ways on
-// anything that the solver can move.
+// Contact that never intersects, for the flexes that have `ipc`. Like the method of Li et al.
+// (2020), it checks the whole path of each step, and takes none in which a surface crosses another.
+// Its forces come from rows of the ordinary solver, and not from a barrier, so they act both ways
+// on anything that the solver can move.
 //
 //   1. The path at the present velocity is searched. Each pair that it brings near gets a contact,
 //      with the normal and the points of that moment, which holds at the end of the step.

@@ -46,8 +46,8 @@ double expectedLift(const Model& m, const WorldData& d, const mjContact& contact
   return round < kTrustingRounds ? lift : min(lift, kSafeShare * standoffOf(contact));
 }
 
-// The force that a contact should be stiff enough for. One that is jammed would only push the harder
-// for being stiffer, so it counts for more than it did only by as much as the step sinks it.
+// The force that a contact should be stiff enough for. One that is jammed would only push the
+// harder for being stiffer, so it counts for more than it did only by as much as the step sinks it.
 double loadOf(const WorldData& d, const mjContact& contact, const ContactRows& rows,
               const double* moves) {
   const double gap = contact.dist - contact.includemargin;
@@ -74,8 +74,8 @@ void aimRows(const Model& m, WorldData& d, int round) {
   if (d.nefc == 0) return;
   Scratch scratch(d);
   const bool has_guess = round > 0 || !disabled(m, mjDSBL_WARMSTART);
-  const double* guessed_moves = rowMoves(
-      m, d, has_guess ? d.qacc_warmstart : scratch.filled<double>(m.nv), scratch.arena());
+  const double* guessed_moves =
+      rowMoves(m, d, has_guess ? d.qacc_warmstart : scratch.filled<double>(m.nv), scratch.arena());
   const double h = m.opt.timestep;
   const auto aim = [&](int row, double gap, double stiffness) {
     d.efc_aref[row] = -(gap + h * d.efc_vel[row]) / square(h);
@@ -107,7 +107,8 @@ double* adhesionForce(const Model& m, const WorldData& d, Arena& arena) {
     if (contact.adhesion == 0) return;
     for (int r : run(rows.first, rows.pushing)) {
       const JacobianRow row(m, d, r);
-      for (int k : upTo(row.size)) force[row.columns[k]] -= row[k] * contact.adhesion / rows.pushing;
+      for (int k : upTo(row.size))
+        force[row.columns[k]] -= row[k] * contact.adhesion / rows.pushing;
     }
   });
   return force;
@@ -131,7 +132,7 @@ void harden(const Model& m, WorldData& d, double* loads) {
 }
 
 void carryForward(const Model& m, WorldData& d) {
-  constexpr double kFading = 0.8;      // of a load, in a step
+  constexpr double kFading = 0.8;     // of a load, in a step
   constexpr double kOnVertex = 0.98;  // the least weight that makes a bond
   Scratch scratch(d);
   const double* moves = d.nefc > 0 ? rowMoves(m, d, d.qacc, scratch.arena()) : nullptr;
@@ -155,7 +156,8 @@ void carryForward(const Model& m, WorldData& d) {
   for (int v : upTo(m.nflexvert)) {
     next[v].load = max(next[v].load, kFading * VertexCarry::of(d, v).load);
     if (next[v].load < mjMINVAL) next[v].load = 0;
-    for (int own : upTo(2)) next[v].sides[own].slip = next[v].sides[own].slip / max(totals[v][own], mjMINVAL);
+    for (int own : upTo(2))
+      next[v].sides[own].slip = next[v].sides[own].slip / max(totals[v][own], mjMINVAL);
     d.flexvert_carry[v] = std::bit_cast<Mat3d>(next[v]);
   }
 }
