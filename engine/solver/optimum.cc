@@ -2,6 +2,7 @@
 
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/math/linear/factored_solve.h"
 #include "engine/solver/systems/block_state.h"
 
 namespace supple {
@@ -125,19 +126,13 @@ void Optimum::factor(Pack* matrix, int size) {
   }
 }
 
-void Optimum::apply(Pack* x) const {
-  const int size = static_cast<int>(inverse_pivots_.size());
-  const Pack* const entries = entries_.data();
-  const int* const columns = columns_.data();
-  for (int i : downFrom(size)) {
-    const Pack value = x[i];
-    for (int k : Counter<1>(row_ends_[i + 1], row_ends_[i])) x[columns[k]] -= entries[k] * value;
-  }
-  for (int i : upTo(size)) {
-    Pack value = x[i] * inverse_pivots_[i];
-    for (int k : Counter<1>(row_ends_[i + 1], row_ends_[i])) value -= entries[k] * x[columns[k]];
-    x[i] = value;
-  }
+void Optimum::apply(Pack* rows, int width) const {
+  const auto rowOf = [ends = row_ends_.data(), columns = columns_.data(),
+                      entries = entries_.data()](int i) {
+    return FactorRow{columns + ends[i + 1], entries + ends[i + 1], ends[i] - ends[i + 1]};
+  };
+  solveFactored(0, static_cast<int>(inverse_pivots_.size()), rowOf, inverse_pivots_.data(), rows,
+                width);
 }
 
 }  // namespace supple

@@ -15,7 +15,9 @@ class Optimum : public SymmetricMap {
 
   const Pack* acceleration() const { return acceleration_.data(); }
   // x = inverse(the Hessian) x
-  void apply(Pack* x) const override;
+  void apply(Pack* x) const override { apply(x, 1); }
+  // The same for rows of so many packs.
+  void apply(Pack* rows, int width) const;
 
  private:
   void factor(Pack* matrix, int size);

@@ -35,6 +35,35 @@ void forEachDofOf(const Model& m, const CoupledBlock<T, N>& block, auto visit) {
   });
 }
 
+template <class T>
+void addBlockForces(const Model& m, const Data<T>& d, PackedRows<T>& rows, auto motionOf,
+                    auto loadOn, T* total) {
+  const bool pyramidal = isPyramidal(m);
+  rows.forEachBlock([&]<class Packed>(Packed& block) {
+    constexpr int N = Packed::kRows;
+    T excess[N];
+    if constexpr (requires { block.dof; }) {
+      excess[0] = block.sign * d.qacc[block.dof] - block.reference[0];
+      setForces(block, excess, pyramidal);
+      total[block.dof] += block.sign * block.force[0];
+    } else if constexpr (requires { block.body; }) {
+      for (int r : upTo(N))
+        excess[r] = dot(motionOf(block.body), block.directions[r]) - block.reference[r];
+      setForces(block, excess, pyramidal);
+      for (int r : upTo(N)) loadOn(block.body) += block.directions[r] * block.force[r];
+    } else if constexpr (N <= kMostBlockRows) {
+      for (int r : upTo(N)) excess[r] = -block.reference[r];
+      forEachDofOf(m, block, [&](int dof) {
+        unrolled<N>([&](int r) { excess[r] += block.jacobian[r * m.nv + dof] * d.qacc[dof]; });
+      });
+      setForces(block, excess, pyramidal);
+      forEachDofOf(m, block, [&](int dof) {
+        unrolled<N>([&](int r) { total[dof] += block.jacobian[r * m.nv + dof] * block.force[r]; });
+      });
+    }
+  });
+}
+
 // The values only serve to check the optimum, and come out as zeros if that is not wanted.
 void divideByHessian(const Optimum& optimum, std::span<DualPack> x, bool with_values,
                      Scratch& scratch) {
@@ -56,6 +85,13 @@ void divideByHessian(const Optimum& optimum, std::span<Taped> x, bool /*with_val
 
 }  // namespace
 
+void addForcesOfRows(const Model& m, const Data<DualPack>& d, PackedRows<DualPack>& rows,
+                     const Motion<DualPack>& motion, Force<DualPack>& load, DualPack* total) {
+  addBlockForces(
+      m, d, rows, [&](int /*body*/) -> auto& { return motion; },
+      [&](int /*body*/) -> auto& { return load; }, total);
+}
+
 // Under qacc alone, with no velocities.
 template <class T>
 void SlopedSolver<T>::moveBodies(Motion<T>* motions) const {
@@ -70,37 +106,14 @@ void SlopedSolver<T>::moveBodies(Motion<T>* motions) const {
 // Gives the blocks their forces at qacc. Then total += J' force, and the forces on the bodies.
 template <class T>
 void SlopedSolver<T>::addRowForces(const Motion<T>* motions, Force<T>* on_bodies, T* total) {
-  const bool pyramidal = isPyramidal(m_);
-  rows_.forEachBlock([&]<class Packed>(Packed& block) {
-    constexpr int N = Packed::kRows;
-    T excess[N];
-    if constexpr (requires { block.dof; }) {
-      excess[0] = block.sign * d_.qacc[block.dof] - block.reference[0];
-      setForces(block, excess, pyramidal);
-      total[block.dof] += block.sign * block.force[0];
-    } else if constexpr (requires { block.body; }) {
-      for (int r : upTo(N))
-        excess[r] = dot(motions[block.body], block.directions[r]) - block.reference[r];
-      setForces(block, excess, pyramidal);
-      for (int r : upTo(N)) on_bodies[block.body] += block.directions[r] * block.force[r];
-    } else if constexpr (N <= kMostBlockRows) {
-      for (int r : upTo(N)) excess[r] = -block.reference[r];
-      forEachDofOf(m_, block, [&](int dof) {
-        unrolled<N>([&](int r) { excess[r] += block.jacobian[r * m_.nv + dof] * d_.qacc[dof]; });
-      });
-      setForces(block, excess, pyramidal);
-      forEachDofOf(m_, block, [&](int dof) {
-        unrolled<N>([&](int r) { total[dof] += block.jacobian[r * m_.nv + dof] * block.force[r]; });
-      });
-    }
-  });
+  addBlockForces(
+      m_, d_, rows_, [&](int body) -> auto& { return motions[body]; },
+      [&](int body) -> auto& { return on_bodies[body]; }, total);
   applyToBodies(m_, d_, on_bodies, total);
 }
 
 template <class T>
 MaskOf<T> SlopedSolver<T>::solve(bool /*with_joint_forces*/, const MaskOf<T>* /*chosen*/) {
-  // Rounding may have sent the step on values another way. Its optimum is then none of this one's.
-  constexpr double kMostMismatch = 1e-6;  // as a share of the accelerations
   StepLog& log = *logOf(d_);
   if (log.next_optimum == log.optima.size()) return everywhere<T>(true);
   const Optimum& optimum = log.optima[log.next_optimum++];

@@ -9,6 +9,15 @@
 
 namespace supple {
 
+// Rounding may have sent the step on values another way, and its optimum is then none of the step
+// with derivatives. This is the most that they may differ, as a share of the accelerations.
+constexpr double kMostMismatch = 1e-6;
+
+// Gives the blocks their forces at qacc, and adds J' force to `total`. Those that act on one body,
+// which must then all have this motion under qacc, add to `load` instead.
+void addForcesOfRows(const Model& m, const Data<DualPack>& d, PackedRows<DualPack>& rows,
+                     const Motion<DualPack>& motion, Force<DualPack>& load, DualPack* total);
+
 template <class T>
 class SlopedSolver {
  public:

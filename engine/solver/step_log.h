@@ -46,6 +46,7 @@ struct StepLog {
   bool is_one_world = false;  // in all the lanes
   bool by_sizes = false;      // derivatives by the geoms' sizes are wanted
 
+  const Data<Pack>* values = nullptr;  // as the step left them
   ReusedList<Optimum> optima;
   ReusedList<TouchingPair> pairs;
   ReusedList<DifferencedPoint> points;

@@ -44,13 +44,19 @@ void makeInertia(const Model& m, Data<T>& d) {
 SUPPLE_INSTANTIATE(makeInertia);
 
 template <Scalar T>
-void velocityForces(const Model& m, Data<T>& d) {
-  d.flg_subtreevel = d.flg_energyvel = false;
+void transmissionVelocities(const Model& m, Data<T>& d) {
   for (int t : upTo(m.ntendon)) d.ten_velocity[t] = tendonRow(m, d, t).dot(d.qvel);
   for (int output : upTo(m.nout)) {
     d.actuator_velocity[output] =
         disabled(m, mjDSBL_ACTUATION) ? T(0.0) : momentRow(d, output).dot(d.qvel);
   }
+}
+template void transmissionVelocities(const Model&, Data<DualPack>&);
+
+template <Scalar T>
+void velocityForces(const Model& m, Data<T>& d) {
+  d.flg_subtreevel = d.flg_energyvel = false;
+  transmissionVelocities(m, d);
   velocitiesAndBias(m, d);
   passiveForce(m, d);
   if constexpr (kOneWorld<T>) {

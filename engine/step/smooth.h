@@ -12,6 +12,10 @@ void placeEverything(const Model& m, Data<T>& d);
 template <Scalar T>
 void makeInertia(const Model& m, Data<T>& d);
 
+// ten_velocity and actuator_velocity.
+template <Scalar T>
+void transmissionVelocities(const Model& m, Data<T>& d);
+
 // Velocities, then the bias and passive forces.
 template <Scalar T>
 void velocityForces(const Model& m, Data<T>& d);

@@ -5,6 +5,7 @@
 #include "engine/batch/lanes/lane_view.h"
 #include "engine/batch/lanes/pack_step.h"
 #include "engine/data/first_guess.h"
+#include "engine/solver/step_log.h"
 #include "generated/kernel.h"
 
 namespace supple::lanes {
@@ -23,7 +24,10 @@ class Pipeline final : public Lanes, PackStep<T, Collision<T>> {
     collision_.setModels(this->models);
   }
 
-  void keepLog(StepLog* kept) override { this->log = kept; }
+  void keepLog(StepLog* kept) override {
+    this->log = kept;
+    if constexpr (std::is_same_v<T, Pack>) kept->values = &d();
+  }
 
   int count() const override { return T::kLanes; }
 

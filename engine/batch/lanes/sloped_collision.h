@@ -17,12 +17,12 @@ class SlopedCollision {
       : m_(m), d_(d), geoms_(geoms) {}
 
   void find(PackedRows<T>& rows);
+  void collide(const TouchingPair& touching, PackedRows<T>& rows);
 
   // If it is set, it may replace a pair's kPairNumbers, which are otherwise constants.
   std::function<void(const TouchingPair& touching, T* numbers)> revise_parameters;
 
  private:
-  void collide(const TouchingPair& touching, PackedRows<T>& rows);
   void addDifferenced(const TouchingPair& touching, ManifoldOf<T>& manifold) const;
 
   const Model& m_;

@@ -6,7 +6,9 @@
 #include "engine/batch/lanes.h"
 #include "engine/batch/lanes/callback_inputs.h"
 #include "engine/batch/lanes/pack_step.h"
+#include "engine/batch/lanes/seeds.h"
 #include "engine/batch/lanes/sloped_collision.h"
+#include "engine/batch/lanes/terms/termwise_step.h"
 #include "engine/data/first_guess.h"
 #include "engine/data/model_snapshot.h"
 #include "generated/kernel.h"
@@ -40,7 +42,7 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
       const bool is_fresh = pass == passes - 1;
       load({&row, 1},
            is_fresh || m_.nmocap > 0 ? mjSTATE_INTEGRATION : mjSTATE_FULLPHYSICS | mjSTATE_CTRL);
-      seed(first);
+      seedInputs(m_, d(), [&](int input) { return unitIn(input - first); });
       if (callbacks) seedCallbacks(first, *callbacks);
       step(is_fresh || !canSkipStages() ? mjSTAGE_NONE : lastStageWithout(first));
       write(first, std::min(first + kLanes, end), out);
@@ -55,25 +57,6 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
     return input < m_.nv ? mjSTAGE_NONE : input < 2 * m_.nv ? mjSTAGE_POS : mjSTAGE_VEL;
   }
 
-  // A turn by w changes the quaternion q by  q (0, w / 2).
-  void seed(int first) {
-    const auto directionOf = [&](int64_t input) {
-      const int64_t place = input - first;
-      return place < 0 || place >= kLanes ? Pack(0.0)
-                                          : select(Pack::Mask::fromBits(1U << place), 1.0, 0.0);
-    };
-    forEachPlainCoordinate(m_, [&](int q, int dof) { qpos[q].slope = directionOf(dof); });
-    forEachQuaternion(m_, [&](int q, int dof) {
-      const Vec3<Pack> turn{directionOf(dof), directionOf(dof + 1), directionOf(dof + 2)};
-      const Quat<Pack> change = valuesAt(q) * Quat<Pack>::of(0.0, turn * 0.5);
-      qpos[q].slope = change.w;
-      for (int k : upTo(3)) qpos[q + 1 + k].slope = change.vector()[k];
-    });
-    for (int i : upTo(m_.nv)) qvel[i].slope = directionOf(m_.nv + i);
-    for (int i : upTo(m_.na)) act[i].slope = directionOf(2 * m_.nv + i);
-    for (int i : upTo(m_.nu)) ctrl[i].slope = directionOf(states_ + i);
-  }
-
   // A wrench that is zero would be passed over.
   void seedCallbacks(int first, const CallbackInputs& callbacks) {
     DualPack* const given = ctrl;  // which the other parts follow
@@ -81,10 +64,6 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
       given[k].slope = Pack::load(callbacks.slopesOf(k) + first);
       if (k >= m_.nu && any(given[k].slope != 0.0) && !any(given[k] != 0.0)) given[k].value = kTiny;
     }
-  }
-
-  Quat<Pack> valuesAt(int q) const {
-    return {qpos[q].value, qpos[q + 1].value, qpos[q + 2].value, qpos[q + 3].value};
   }
 
   void step(int skipped) {
@@ -113,7 +92,7 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
     forEachQuaternion(m_, [&](int q, int dof) {
       const Quat<Pack> change{qpos[q].slope, qpos[q + 1].slope, qpos[q + 2].slope,
                               qpos[q + 3].slope};
-      const Vec3<Pack> turn = (valuesAt(q).inverse() * change).vector() * 2.0;
+      const Vec3<Pack> turn = (valueOfQuaternion(qpos + q).inverse() * change).vector() * 2.0;
       for (int k : upTo(3)) writeState(dof + k, turn[k]);
     });
     for (int i : upTo(m_.nv)) writeState(m_.nv + i, qvel[i].slope);
@@ -180,7 +159,6 @@ class Transition final : public Cache {
     if (!on_values_) {
       on_values_.reset(kernel::newLanes(plan_, false));
       on_values_->keepLog(&log_);
-      on_duals_ = std::make_unique<DualStep>(plan_, log_);
     }
     given_row_ = row_;
     if (lent_ && !callbacks_.measure(*lent_, given_row_)) return false;
@@ -188,8 +166,18 @@ class Transition final : public Cache {
     double* const row = stepped_row_.data();
     log_.clear();
     on_values_->load({&row, 1}, mjSTATE_INTEGRATION);
-    return on_values_->step({&row, 1}, 0) == 0 && !any(log_.inexact) &&
-           on_duals_->differentiate(given_row_.data(), lent_ ? &callbacks_ : nullptr, out);
+    if (on_values_->step({&row, 1}, 0) != 0 || any(log_.inexact)) return false;
+    if (!lent_ && differentiateByTerms(out)) return true;
+    if (!on_duals_) on_duals_ = std::make_unique<DualStep>(plan_, log_);
+    return on_duals_->differentiate(given_row_.data(), lent_ ? &callbacks_ : nullptr, out);
+  }
+
+  bool differentiateByTerms(const StepJacobians& out) {
+    const bool with_sensors =
+        model_.nsensordata > 0 && (out.sensors_by_state || out.sensors_by_control);
+    auto& by_terms = by_terms_[with_sensors];
+    if (!by_terms) by_terms = TermwiseStep::make(plan_, log_, with_sensors);
+    return *by_terms && (*by_terms)->differentiate(given_row_.data(), out);
   }
 
   void difference(const StepJacobians& out) {
@@ -224,6 +212,7 @@ class Transition final : public Cache {
   StepLog log_;
   std::unique_ptr<Lanes> on_values_;
   std::unique_ptr<DualStep> on_duals_;
+  std::optional<std::unique_ptr<TermwiseStep>> by_terms_[2];  // without sensors, and with them
 };
 
 }  // namespace

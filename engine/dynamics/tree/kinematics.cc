@@ -2,6 +2,7 @@
 
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/placed_run.h"
 #include "engine/dynamics/tree/same_frame.h"
 #include "engine/math/scalar/lane_scalars.h"
 
@@ -135,6 +136,7 @@ void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, bool resting = 
     placeOnBody(d, b, m.body_sameframe[b], own.body_ipos[b], own.body_iquat[b], d.xipos[b],
                 d.ximat[b], d.xiquat[b]);
   }
+  if (m.ngeom == 0 && m.nsite == 0) return;
   for (int g : bodies.geoms(m)) {
     if (stays(m.geom_bodyid[g])) continue;
     placeOnBody(d, m.geom_bodyid[g], m.geom_sameframe[g], own.geom_pos[g], own.geom_quat[g],
@@ -283,6 +285,14 @@ void centeredKinematics(const Model& m, Data<T>& d) {
   centerWorld(m, d);
 }
 SUPPLE_INSTANTIATE(centeredKinematics);
+
+template <Scalar T>
+void placeAndCenterRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
+  placeWorld(d);
+  placeRun(m, d, bodies);
+  centerRun(m, d, bodies);
+}
+template void placeAndCenterRun(const Model&, Data<DualPack>&, const BodyRun&);
 
 template <Scalar T>
 void placeCamerasAndLights(const Model& m, Data<T>& d) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/dynamics/tree/body_run.h"
+
+namespace supple {
+
+// centeredKinematics for a run that starts at a child of the world, and may stop short of its
+// leaves. The origin of its spatial vectors is then not its center of mass.
+template <Scalar T>
+void placeAndCenterRun(const Model& m, Data<T>& d, const BodyRun& bodies);
+
+}  // namespace supple
