@@ -5,6 +5,7 @@
 #include "engine/data/first_guess.h"
 #include "engine/data/parallel.h"
 #include "engine/data/plugins.h"
+#include "engine/data/spare_cache.h"
 #include "engine/data/state.h"
 #include "generated/api.h"
 
@@ -97,12 +98,14 @@ WorldWorkspace::WorldWorkspace(const Model& m) : Workspace(8 * firstGuessOfBytes
 }
 
 void Deleter::operator()(mjModel* m) const {
+  SpareCache::dropAll();
   freeAligned(m->buffer);
   delete m;
 }
 
 void Deleter::operator()(mjData* d) const {
   destroyPlugins(*d);
+  SpareCache::keep(std::move(workspace(view(d)).transition));
   delete workersOf(view(d));
   freeAligned(d->buffer);
   delete static_cast<WorldWorkspace*>(static_cast<Workspace*>(d->arena));

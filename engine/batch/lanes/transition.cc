@@ -11,6 +11,7 @@
 #include "engine/batch/lanes/terms/termwise_step.h"
 #include "engine/data/first_guess.h"
 #include "engine/data/model_snapshot.h"
+#include "engine/data/spare_cache.h"
 #include "generated/kernel.h"
 
 namespace supple::lanes {
@@ -22,6 +23,11 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
   DualStep(const BatchPlan& plan, StepLog& steps_log)
       : PackStep(plan), states_(static_cast<int>(2 * m_.nv + m_.na)) {
     log = &steps_log;
+  }
+
+  void forgetAssets() {
+    geoms_.forgetModels();
+    rays_.forgetModels();
   }
 
   // From the row of the step that the log has. Gives false if some derivative has been lost.
@@ -106,7 +112,7 @@ class DualStep : PackStep<DualPack, SlopedCollision<DualPack>> {
 };
 
 // Kept in an mjData for as long as its model is not edited.
-class Transition final : public Cache {
+class Transition final : public SpareCache {
  public:
   explicit Transition(const mjModel& m)
       : snapshot_(m),
@@ -116,12 +122,20 @@ class Transition final : public Cache {
         row_(plan_.row.size()),
         stepped_row_(row_.size()),
         lone_(plan_.model) {
+    if (m.nplugin > 0) neverKeep();  // their instances end with the user's data
     log_.is_one_world = true;
     log_.pairs.reserve(firstGuessOfPackedContacts(model_));
     log_.points.reserve(firstGuessOfPackedContacts(model_));
   }
 
   bool suits(const mjModel& m) const { return snapshot_.matches(m); }
+
+  // As if it were new, since the snapshot leaves out meshes and height fields.
+  void forgetAssets() {
+    if (model_.nmesh == 0 && model_.nhfield == 0) return;
+    if (on_values_) on_values_->startAfresh();
+    if (on_duals_) on_duals_->forgetAssets();
+  }
 
   int differentiate(mjData& d, const StepJacobians& out) {
     getState(plan_.model, d, row_.data(), mjSTATE_INTEGRATION);
@@ -220,9 +234,15 @@ class Transition final : public Cache {
 int differentiateStep(const Model& m, WorldData& d, const StepJacobians& out) {
   checkDifferentiable(m);
   std::unique_ptr<Cache>& cache = workspace(d).transition;
-  if (!cache || !static_cast<Transition&>(*cache).suits(*raw(m)))
+  const bool is_first = !cache;
+  if (is_first) cache = SpareCache::take();
+  const auto transition = [&] { return static_cast<Transition*>(cache.get()); };
+  if (!cache || !transition()->suits(*raw(m))) {
     cache = std::make_unique<Transition>(*raw(m));
-  return static_cast<Transition&>(*cache).differentiate(*raw(d), out);
+  } else if (is_first) {
+    transition()->forgetAssets();
+  }
+  return transition()->differentiate(*raw(d), out);
 }
 
 }  // namespace supple::lanes

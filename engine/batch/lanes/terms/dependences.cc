@@ -155,8 +155,11 @@ class Survey {
     for (int i : dofs) dofs_.push_back(i);
   }
   void involveJoint(int j) { involve(run(m_.jnt_dofadr[j], dofCount(m_.jnt_type[j]))); }
+  // A fixed one may read any one number of a ball or a free joint.
   void involveTendon(int t) {
-    involve(std::span(m_.ten_J_colind + m_.ten_J_rowadr[t], m_.ten_J_rownnz[t]));
+    const std::span<const int> dofs(m_.ten_J_colind + m_.ten_J_rowadr[t], m_.ten_J_rownnz[t]);
+    if (m_.tendon_type[t] != mjTENDON_FIXED) return involve(dofs);
+    for (int i : dofs) involveJoint(m_.dof_jntid[i]);
   }
   // For a force, whose kernel may read any frame.
   void involveFrame(int body) {
