@@ -3,21 +3,18 @@
 // The solver's own factors belong to earlier iterates, and to one island at a time.
 #pragma once
 
-#include "engine/math/scalar/tape.h"
 #include "engine/solver/systems/added_inertia.h"
 
 namespace supple {
 
-class Optimum : public SymmetricMap {
+class Optimum {
  public:
   // From qacc.
   void take(const Model& m, Data<Pack>& d, PackedRows<Pack>& rows, const AddedInertia<Pack>& added);
 
   const Pack* acceleration() const { return acceleration_.data(); }
-  // x = inverse(the Hessian) x
-  void apply(Pack* x) const override { apply(x, 1); }
-  // The same for rows of so many packs.
-  void apply(Pack* rows, int width) const;
+  // rows = inverse(the Hessian) rows, for rows of so many packs.
+  void apply(Pack* rows, int width = 1) const;
 
  private:
   void factor(Pack* matrix, int size);

@@ -2,6 +2,8 @@
 
 #include "engine/constraint/rows.h"
 #include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/adjoints/adjoints.h"
+#include "engine/math/scalar/tape.h"
 #include "engine/solver/step_log.h"
 
 namespace supple {
@@ -78,9 +80,25 @@ void divideByHessian(const Optimum& optimum, std::span<DualPack> x, bool with_va
   for (int i : upTo(std::ssize(x))) x[i] = {values[i], slopes[i]};
 }
 
+// The Hessian is symmetric, and counts as a constant.
+struct HessianSolve {
+  void solve(Numbers given, Numbers result) const {
+    Pack* const x = result.take(size);
+    std::copy_n(given.take(size), size, x);
+    optimum.apply(x);
+  }
+  void forward(Numbers x, Numbers y, Arena& /*arena*/) const { solve(x, y); }
+  void backward(Numbers /*x*/, Numbers /*y*/, Numbers by_y, Numbers by_x, Arena& /*arena*/) const {
+    solve(by_y, by_x);
+  }
+
+  const Optimum& optimum;
+  int64_t size;
+};
+
 void divideByHessian(const Optimum& optimum, std::span<Taped> x, bool /*with_values*/,
                      Scratch& /*scratch*/) {
-  Tape::current().apply(optimum, x);
+  Tape::current().apply(HessianSolve{optimum, std::ssize(x)}, {x}, {x});
 }
 
 }  // namespace
@@ -95,6 +113,7 @@ void addForcesOfRows(const Model& m, const Data<DualPack>& d, PackedRows<DualPac
 // Under qacc alone, with no velocities.
 template <class T>
 void SlopedSolver<T>::moveBodies(Motion<T>* motions) const {
+  if constexpr (std::is_same_v<T, Taped>) return adjoints::moveBodies(m_, d_, d_.qacc, motions);
   motions[kWorld] = {};
   for (int b : rootToLeaves(m_)) {
     Motion<T> sum = motions[m_.body_parentid[b]];
@@ -103,13 +122,25 @@ void SlopedSolver<T>::moveBodies(Motion<T>* motions) const {
   }
 }
 
-// Gives the blocks their forces at qacc. Then total += J' force, and the forces on the bodies.
+// Gives the blocks their forces at qacc. Then total += J' force, and with `inertial`, the forces
+// that the bodies need for their motions are taken off.
 template <class T>
-void SlopedSolver<T>::addRowForces(const Motion<T>* motions, Force<T>* on_bodies, T* total) {
+void SlopedSolver<T>::addRowForces(bool inertial, T* total) {
+  Scratch scratch(d_);
+  auto* motions = scratch.array<Motion<T>>(m_.nbody);
+  auto* on_bodies = scratch.filled<Force<T>>(m_.nbody);
+  moveBodies(motions);
   addBlockForces(
       m_, d_, rows_, [&](int body) -> auto& { return motions[body]; },
       [&](int body) -> auto& { return on_bodies[body]; }, total);
-  applyToBodies(m_, d_, on_bodies, total);
+  if constexpr (std::is_same_v<T, Taped>) {
+    adjoints::applyToBodies(m_, d_, on_bodies, inertial ? motions : nullptr, total);
+  } else {
+    if (inertial) {
+      for (int b : rootToLeaves(m_)) on_bodies[b] -= d_.cinert[b] * motions[b];
+    }
+    applyToBodies(m_, d_, on_bodies, total);
+  }
 }
 
 template <class T>
@@ -118,14 +149,9 @@ MaskOf<T> SlopedSolver<T>::solve(bool /*with_joint_forces*/, const MaskOf<T>* /*
   if (log.next_optimum == log.optima.size()) return everywhere<T>(true);
   const Optimum& optimum = log.optima[log.next_optimum++];
   Scratch scratch(d_);
-  auto* motions = scratch.array<Motion<T>>(m_.nbody);
-  auto* on_bodies = scratch.array<Force<T>>(m_.nbody);
   T* descent = scratch.array<T>(m_.nv);  // -g
 
   std::copy_n(optimum.acceleration(), m_.nv, d_.qacc);
-  moveBodies(motions);
-  on_bodies[kWorld] = {};
-  for (int b : rootToLeaves(m_)) on_bodies[b] = d_.cinert[b] * (motions[b] * T(-1.0));
   for (int i : upTo(m_.nv)) {
     T armature = dofArmature(m_, parameters(m_, d_), i);
     if (!added_.empty()) armature += added_.diagonal(i);
@@ -135,7 +161,7 @@ MaskOf<T> SlopedSolver<T>::solve(bool /*with_joint_forces*/, const MaskOf<T>* /*
     descent[i] -= entry * d_.qacc[j];
     descent[j] -= entry * d_.qacc[i];
   });
-  addRowForces(motions, on_bodies, descent);
+  addRowForces(true, descent);
   divideByHessian(optimum, {descent, descent + m_.nv}, log.readings == 1, scratch);
 
   Pack mismatch = 0.0;
@@ -149,11 +175,7 @@ MaskOf<T> SlopedSolver<T>::solve(bool /*with_joint_forces*/, const MaskOf<T>* /*
   std::fill_n(d_.qfrc_constraint, m_.nv, T(0.0));
   bool has_rows = false;
   rows_.forEachBlock([&](const auto& /*block*/) { has_rows = true; });
-  if (has_rows) {
-    moveBodies(motions);
-    std::fill_n(on_bodies, m_.nbody, Force<T>{});
-    addRowForces(motions, on_bodies, d_.qfrc_constraint);
-  }
+  if (has_rows) addRowForces(false, d_.qfrc_constraint);
   return !(mismatch <= square(kMostMismatch) * size);
 }
 

@@ -32,7 +32,7 @@ class SlopedSolver {
 
  private:
   void moveBodies(Motion<T>* motions) const;
-  void addRowForces(const Motion<T>* motions, Force<T>* on_bodies, T* total);
+  void addRowForces(bool inertial, T* total);
 
   const Model& m_;
   Data<T>& d_;

@@ -6,6 +6,7 @@
 #include "engine/batch/lanes.h"
 #include "engine/batch/lanes/pack_step.h"
 #include "engine/batch/lanes/sloped_collision.h"
+#include "engine/math/scalar/tape.h"
 #include "generated/kernel.h"
 
 namespace supple::lanes {

@@ -12,7 +12,9 @@
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tree/kinematics.h"
+#include "engine/dynamics/tree/placed_run.h"
 #include "engine/sensor/sensor.h"
+#include "engine/solver/step_log.h"
 #include "engine/step/integrators/implicit.h"
 #include "engine/step/integrators/integrate.h"
 #include "engine/step/lane_constraints.h"
@@ -154,8 +156,17 @@ class PackStep : protected PackData<T> {
     if (!std::exchange(has_inertia_, true)) makeInertia(m_, d());
   }
 
-  void placeAll() {
+  void placeBodies() {
+    if constexpr (std::is_same_v<T, Taped>) {
+      // RK4 leaves the poses of its last stage.
+      if (m_.opt.integrator != mjINT_RK4)
+        return centeredKinematics(placed_, d(), *this->log->values);
+    }
     centeredKinematics(placed_, d());
+  }
+
+  void placeAll() {
+    placeBodies();
     geoms_.forgetPoses();
     listed_frames_.place(d(), geoms_);
     tendons(m_, d());

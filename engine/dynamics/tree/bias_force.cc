@@ -3,6 +3,7 @@
 
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tendon/tendon.h"
+#include "engine/dynamics/tree/adjoints/adjoints.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/lane_scalars.h"
@@ -99,13 +100,17 @@ template void newtonEuler(const Model&, const Data<double>&, const double*, doub
 
 template <Scalar T>
 void velocitiesAndBias(const Model& m, Data<T>& d) {
-  d.cvel[kWorld] = {};
-  forEachBodyRun(m, d,
-                 [&](const BodyRun& bodies) {
-                   moveRun(m, d, bodies);
-                   newtonEulerOnRun<T>(m, d, bodies, nullptr, d.qfrc_bias);
-                 },
-                 {3, listVelocities});
+  if constexpr (std::is_same_v<T, Taped>) {
+    adjoints::velocitiesAndBias(m, d);
+  } else {
+    d.cvel[kWorld] = {};
+    forEachBodyRun(m, d,
+                   [&](const BodyRun& bodies) {
+                     moveRun(m, d, bodies);
+                     newtonEulerOnRun<T>(m, d, bodies, nullptr, d.qfrc_bias);
+                   },
+                   {3, listVelocities});
+  }
   for (int t : upTo(m.ntendon)) {
     const T armature = tendonArmature(m, parameters(m, d), t);
     if (any(armature != 0.0)) tendonRow(m, d, t).addTo(d.qfrc_bias, armature * tendonBias(m, d, t));

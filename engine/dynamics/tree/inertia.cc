@@ -3,6 +3,7 @@
 
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tendon/armature.h"
+#include "engine/dynamics/tree/adjoints/adjoints.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/lane_scalars.h"
@@ -70,7 +71,12 @@ SUPPLE_INSTANTIATE(composeRun);
 
 template <Scalar T>
 void compositeInertia(const Model& m, Data<T>& d) {
-  forEachBodyRun(m, d, [&](const BodyRun& bodies) { composeRun(m, d, bodies); });
+  if constexpr (std::is_same_v<T, Taped>) {
+    adjoints::compositeInertia(m, d);
+    for (int i : upTo(m.nv)) d.M[diagonalOf(m, i)] += dofArmature(m, parameters(m, d), i);
+  } else {
+    forEachBodyRun(m, d, [&](const BodyRun& bodies) { composeRun(m, d, bodies); });
+  }
 }
 SUPPLE_INSTANTIATE(compositeInertia);
 

@@ -1,6 +1,7 @@
 #include "engine/dynamics/tree/kinematics.h"
 
 #include "engine/data/parameters.h"
+#include "engine/dynamics/tree/adjoints/adjoints.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/placed_run.h"
 #include "engine/dynamics/tree/same_frame.h"
@@ -293,6 +294,14 @@ void placeAndCenterRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   centerRun(m, d, bodies);
 }
 template void placeAndCenterRun(const Model&, Data<DualPack>&, const BodyRun&);
+
+void centeredKinematics(const Model& m, Data<Taped>& d, const Data<Pack>& values) {
+  if (m.ngeom > 0 || m.nsite > 0 || !adjoints::placeBodies(m, d, values))
+    return centeredKinematics(m, d);
+  placeWorld(d);
+  centerRun(m, d, BodyRun::all(m));
+  centerWorld(m, d);
+}
 
 template <Scalar T>
 void placeCamerasAndLights(const Model& m, Data<T>& d) {

@@ -1,6 +1,8 @@
+// Short cuts through the kinematics, for derivatives.
 #pragma once
 
 #include "engine/dynamics/tree/body_run.h"
+#include "engine/math/scalar/taped.h"
 
 namespace supple {
 
@@ -8,5 +10,8 @@ namespace supple {
 // leaves. The origin of its spatial vectors is then not its center of mass.
 template <Scalar T>
 void placeAndCenterRun(const Model& m, Data<T>& d, const BodyRun& bodies);
+
+// centeredKinematics on the tape, where `values` has the poses already.
+void centeredKinematics(const Model& m, Data<Taped>& d, const Data<Pack>& values);
 
 }  // namespace supple

@@ -4,6 +4,7 @@
 
 #include "engine/data/warning.h"
 #include "engine/dynamics/passive/drive.h"
+#include "engine/dynamics/tree/adjoints/adjoints.h"
 #include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/math/scalar/lane_scalars.h"
@@ -134,6 +135,12 @@ int countDiagonal(const Model& m, int dof, int end) {
 template <Scalar T>
 int factorTree(const Model& m, const T* matrix, T* factor, T* inverse_diagonal, int first_dof,
                int dof_count, double least_pivot, Arena& arena) {
+  if constexpr (std::is_same_v<T, Taped>) {
+    if (dof_count == m.nv) {
+      adjoints::factorTree(m, matrix, factor, inverse_diagonal, least_pivot);
+      return -1;  // lanes raise no warnings
+    }
+  }
   assert(dof_count == 0 || m.tree_dofadr[m.dof_treeid[first_dof]] == first_dof);
   int singular = -1;
   for (int i = first_dof, end = first_dof + dof_count; i < end;) {
@@ -201,6 +208,9 @@ void makeFactoredInertia(const Model& m, WorldData& d) {
 template <Scalar T>
 void solveTree(const Model& m, const T* factor, const T* inverse_diagonal, T* x, int first_dof,
                int dof_count) {
+  if constexpr (std::is_same_v<T, Taped>) {
+    if (dof_count == m.nv) return adjoints::solveTree(m, factor, inverse_diagonal, x);
+  }
   const int *columns = m.M_colind, end = first_dof + dof_count;
   if (dof_count > 0 && countDiagonal(m, first_dof, end) == dof_count) {
     for (int i : run(first_dof, dof_count)) x[i] *= inverse_diagonal[i];

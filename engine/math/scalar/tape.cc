@@ -1,7 +1,6 @@
 #include "engine/math/scalar/tape.h"
 
 #include <cassert>
-#include <numeric>
 #include <utility>
 
 #include "engine/math/scalar/dual.h"
@@ -165,7 +164,8 @@ void Tape::begin() {
   node_count_ = kMasks;
   next_edge_ = edges_.data();
   inputs_.clear();
-  mappings_.clear();
+  calls_.clear();
+  kept_.clear();
 }
 
 Tape& Tape::current() {
@@ -189,18 +189,36 @@ Taped Tape::input(const Pack& value, Pack& sum) {
   return {this, inputs_.back().node, true};
 }
 
-void Tape::apply(const SymmetricMap& map, std::span<Taped> x) {
-  makeRoom(2 * x.size() + 3);
-  const uint32_t first = node_count_;
-  for (const Taped& operand : x) {
-    Taped::Sum copy(*this);
-    copy.dependOn(operand, kOne, 1);
-    copy.finish(operand.value());
+// Starts the scratch anew.
+Pack* Tape::valuesOf(std::span<const Taped> numbers) {
+  scratch_.clear();
+  Pack* const gathered = scratch_.array<Pack>(numbers.size());
+  const Pack* const values = values_.data();
+  for (Pack* next = gathered; const Taped& number : numbers)
+    *next++ = number.tape_ ? values[number.node()] : Pack(number.constant());
+  return gathered;
+}
+
+void Tape::apply(const void* kernel, Forward forward, Backward backward, Operands operands,
+                 Results results) {
+  const auto countOf = [](auto arrays) {
+    uint32_t count = 0;
+    for (const auto array : arrays) count += array.size();
+    return count;
+  };
+  const std::span<Taped> kept(kept_.array<Taped>(countOf(operands)), countOf(operands));
+  for (Taped* next = kept.data(); const std::span<const Taped> array : operands)
+    next = std::ranges::copy(array, next).out;
+  const uint32_t count = countOf(results);
+  makeRoom(count + 1);
+  forward(kernel, Numbers(valuesOf(kept)), Numbers(&values_[node_count_]), scratch_);
+
+  const bool active = std::ranges::any_of(kept, &Taped::isActive);
+  const size_t edge_count = next_edge_ - edges_.data();
+  if (active) calls_.push_back({kernel, backward, edge_count, kept, node_count_, count});
+  for (const std::span<Taped> array : results) {
+    for (Taped& result : array) result = {this, node_count_++, active};
   }
-  const auto count = static_cast<uint32_t>(x.size());
-  mappings_.push_back({&map, static_cast<size_t>(next_edge_ - edges_.data()), first, count});
-  for (uint32_t i = 0; i < count; i++) x[i] = {this, push(values_[first + i]), true};
-  map.apply(&values_[first + count]);
 }
 
 void Tape::seed(Taped result, const Pack& gradient) {
@@ -221,25 +239,33 @@ void Tape::passBack(const Edge* first, const Edge* end) {
   }
 }
 
+void Tape::passBack(const Call& call) {
+  Pack* const adjoints = adjoints_.data();
+  const std::span<Pack> by_results(adjoints + call.first_result, call.result_count);
+  Pack::Mask seeded = everywhere<Pack>(false);
+  for (const Pack& adjoint : by_results) seeded = seeded || adjoint != 0.0;
+  if (!any(seeded)) return;
+
+  Pack* const operands = valuesOf(call.operands);
+  Pack* by_operand = scratch_.filled<Pack>(call.operands.size(), 0.0);
+  call.backward(call.kernel, Numbers(operands), Numbers(&values_[call.first_result]),
+                Numbers(by_results.data()), Numbers(by_operand), scratch_);
+  for (const Taped& operand : call.operands) {
+    if (operand.isActive()) adjoints[operand.node()] += select(seeded, *by_operand, 0.0);
+    by_operand++;
+  }
+  std::ranges::fill(by_results, 0.0);
+}
+
 void Tape::rewind() {
   const Edge* end = next_edge_;
-  for (int k : downFrom(std::ssize(mappings_))) {
-    const auto& [map, edges_before, first, count] = mappings_[k];
-    passBack(edges_.data() + edges_before, end);
-    end = edges_.data() + edges_before;
-    Pack* const of_results = &adjoints_[first + count];
-    const Pack::Mask seeded = std::accumulate(
-        of_results, of_results + count, everywhere<Pack>(false),
-        [](Pack::Mask lanes, const Pack& adjoint) { return lanes || adjoint != 0.0; });
-    map->apply(of_results);
-    for (uint32_t i = 0; i < count; i++)
-      adjoints_[first + i] = select(seeded, std::exchange(of_results[i], 0.0), 0.0);
+  for (int k : downFrom(std::ssize(calls_))) {
+    const Edge* const first = edges_.data() + calls_[k].edges_before;
+    passBack(first, std::exchange(end, first));
+    passBack(calls_[k]);
   }
   passBack(edges_.data(), end);
   for (const auto& [node, sum] : inputs_) *sum += std::exchange(adjoints_[node], 0.0);
-  // An operand of a map that was not active has no edge to clear it.
-  for (const Mapping& mapping : mappings_)
-    std::fill_n(&adjoints_[mapping.first], mapping.count, 0.0);
 }
 
 }  // namespace supple

@@ -6,15 +6,36 @@
 #include <span>
 #include <vector>
 
+#include "engine/base/arena.h"
 #include "engine/math/scalar/taped.h"
 
 namespace supple {
 
-// x = A x, where A is symmetric and counts as a constant.
-struct SymmetricMap {
-  virtual ~SymmetricMap() = default;
-  virtual void apply(Pack* x) const = 0;
+// A whole kernel y = f(x) as one entry of the tape, which then need not hold its arithmetic. It has
+//   forward(x, y, arena)
+//   backward(x, y, by_y, by_x, arena)    by_x += by_y dy / dx,  which may overwrite by_y
+// Each of those is a Numbers, and has its arrays in the order in which the tape was given them.
+class Numbers {
+ public:
+  explicit Numbers(Pack* first) : next_(first) {}
+
+  // The next array.
+  template <class Row = Pack>
+  Row* take(int64_t count) {
+    Row* const rows = reinterpret_cast<Row*>(next_);
+    next_ = reinterpret_cast<Pack*>(rows + count);
+    return rows;
+  }
+
+ private:
+  Pack* next_;
 };
+
+template <class Row>
+auto numbersOf(Row* rows, int64_t count) {
+  using Number = std::conditional_t<std::is_const_v<Row>, const Taped, Taped>;
+  return std::span(reinterpret_cast<Number*>(rows), reinterpret_cast<Number*>(rows + count));
+}
 
 class Tape {
  public:
@@ -26,8 +47,22 @@ class Tape {
 
   // `rewind` adds the gradient by it to `sum`.
   Taped input(const Pack& value, Pack& sum);
-  // In place. The map must last until `rewind`.
-  void apply(const SymmetricMap& map, std::span<Taped> x);
+
+  using Operands = std::initializer_list<std::span<const Taped>>;
+  using Results = std::initializer_list<std::span<Taped>>;
+  // A result may be an operand too. What the kernel refers to must last until `rewind`.
+  template <class Kernel>
+  void apply(const Kernel& kernel, Operands operands, Results results) {
+    static_assert(std::is_trivially_copyable_v<Kernel>);
+    const auto forward = [](const void* self, Numbers x, Numbers y, Arena& arena) {
+      static_cast<const Kernel*>(self)->forward(x, y, arena);
+    };
+    const auto backward = [](const void* self, Numbers x, Numbers y, Numbers by_y, Numbers by_x,
+                             Arena& arena) {
+      static_cast<const Kernel*>(self)->backward(x, y, by_y, by_x, arena);
+    };
+    apply(new (kept_.array<Kernel>(1)) Kernel(kernel), forward, backward, operands, results);
+  }
 
   // Once the record is complete, adds the gradient of the loss by one of its results.
   void seed(Taped result, const Pack& gradient);
@@ -47,10 +82,14 @@ class Tape {
     uint32_t node;
     Pack* sum;
   };
-  struct Mapping {
-    const SymmetricMap* map;
+  using Forward = void (*)(const void*, Numbers, Numbers, Arena&);
+  using Backward = void (*)(const void*, Numbers, Numbers, Numbers, Numbers, Arena&);
+  struct Call {
+    const void* kernel;
+    Backward backward;
     size_t edges_before;
-    uint32_t first, count;  // of the operands' nodes, which the results' follow
+    std::span<const Taped> operands;
+    uint32_t first_result, result_count;
   };
 
   // The first nodes are the factors of `select`: node b is 1 in the lanes of the bits b, else 0.
@@ -70,12 +109,17 @@ class Tape {
     values_[node_count_] = value;
     return node_count_++;
   }
+  void apply(const void* kernel, Forward forward, Backward backward, Operands operands,
+             Results results);
+  Pack* valuesOf(std::span<const Taped> numbers);
   void passBack(const Edge* first, const Edge* end);
+  void passBack(const Call& call);
 
   std::vector<Pack> values_, adjoints_;  // the adjoints are all zero between two rewinds
   std::vector<Edge> edges_;
   std::vector<Input> inputs_;
-  std::vector<Mapping> mappings_;
+  std::vector<Call> calls_;
+  Arena kept_{1 << 16}, scratch_{1 << 18};  // for the calls, and within one
   uint32_t node_count_ = 0;
   size_t node_room_ = 0;
   Edge *next_edge_ = nullptr, *edges_end_ = nullptr;

@@ -1,6 +1,6 @@
 #include "engine/batch/lanes/terms/pair_slopes.h"
 
-#include "engine/batch/lanes/terms/tree_slopes.h"
+#include "engine/dynamics/tree/dof_groups.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/solver/sloped_solver.h"
 
@@ -88,8 +88,8 @@ void PairSlopes::move(Side& side, int first_lane) {
   Motion<DualPack> velocity{};
   Motion<DualPack> acceleration{};
   for (int i : chainOf(m_, side.last_dof < 0 ? kWorld : m_.dof_bodyid[side.last_dof])) {
-    if (const Counter<1> group = groupOf(m_, i); i == *group.begin()) {
-      for (int k : group) shift += values_->cdof[k] * unitIn(lanes_[k] - first_lane);
+    if (startsGroup(m_, i)) {
+      for (int k : groupOf(m_, i)) shift += values_->cdof[k] * unitIn(lanes_[k] - first_lane);
     }
     setDuals<Motion>(d_.cdof[i], values_->cdof[i], cross(shift, values_->cdof[i]));
     d_.qvel[i].slope = unitIn(lanes_[m_.nv + i] - first_lane);

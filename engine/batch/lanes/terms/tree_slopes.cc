@@ -12,6 +12,7 @@
 // add up over subtrees, and two dofs interact through the subtree of the deeper one.
 #include "engine/batch/lanes/terms/tree_slopes.h"
 
+#include "engine/dynamics/tree/dof_groups.h"
 #include "engine/dynamics/tree/jacobian.h"
 
 namespace supple::lanes {

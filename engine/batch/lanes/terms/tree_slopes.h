@@ -6,13 +6,6 @@
 
 namespace supple::lanes {
 
-// A run of dofs that move as one: a turn about any axis of a ball carries all three along.
-inline Counter<1> groupOf(const Model& m, int dof) {
-  const int j = m.dof_jntid[dof];
-  if (m.jnt_type[j] >= mjJNT_SLIDE) return run(dof, 1);
-  return run(dof - (dof - m.jnt_dofadr[j]) % 3, 3);
-}
-
 class TreeSlopes {
  public:
   explicit TreeSlopes(const Model& m);
