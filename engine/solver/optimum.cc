@@ -113,15 +113,20 @@ void Optimum::factor(Pack* matrix, int size) {
     const Pack* row = matrix + startOf(i);
     const Pack inverse = inverse_pivots_[i] = 1.0 / row[i];
     const int first = end;
+    int* const listed = columns_.data();
     for (int j : upTo(i)) {
-      columns_[end] = j;
+      listed[end] = j;
       end += any(row[j] != 0.0);
     }
     row_ends_[i] = end;
-    for (int a : Counter<1>(first, end)) {
-      const Pack ratio = entries_[a] = row[columns_[a]] * inverse;
-      Pack* target = matrix + startOf(columns_[a]);
-      for (int b : Counter<1>(first, a + 1)) target[columns_[b]] -= ratio * row[columns_[b]];
+    const int count = end - first;
+    const int* const columns = listed + first;
+    Pack* const entries = entries_.data() + first;
+    for (int a : upTo(count)) {
+      const Pack entry = row[columns[a]];
+      Pack* const target = matrix + startOf(columns[a]);
+      entries[a] = entry * inverse;
+      for (int b : upTo(a + 1)) target[columns[b]] -= entry * entries[b];
     }
   }
 }

@@ -34,6 +34,16 @@ std::vector<Counter<1>> entriesOfPair(const mjModel& m, const ModelField& field,
   return {};
 }
 
+// Those of a pair's kPairNumbers on which the fields may bear.
+Counter<1> numbersOfPair(std::span<const ModelField* const> fields) {
+  const auto spares_softness = [](const ModelField* field) {
+    return isPacked(*field) || isListed(field->name, "geom_friction pair_friction");
+  };
+  if (!std::ranges::all_of(fields, spares_softness)) return upTo(kPairNumbers);
+  using Layout = ContactParameters<double>;
+  return run(offsetof(Layout, friction) / sizeof(double), sizeof Layout::friction / sizeof(double));
+}
+
 class TapedStep final : public LaneGradients, PackStep<Taped, SlopedCollision<Taped>> {
  public:
   TapedStep(const BatchPlan& plan, int control_spec, std::span<const ModelField* const> fields)
@@ -50,11 +60,11 @@ class TapedStep final : public LaneGradients, PackStep<Taped, SlopedCollision<Ta
     listInputs(control_spec);
     if (std::ranges::all_of(fields, [](const ModelField* field) { return isPacked(*field); }))
       return;
-    collision_.revise_parameters = [this](const TouchingPair& touching, Taped* numbers) {
+    collision_.revise_parameters = [this, revised = numbersOfPair(fields)](
+                                       const TouchingPair& touching, Taped* numbers) {
       PairSums& sums = pair_sums_[touching.index];
       sums.pair = touching.pair;
-      for (int k : upTo(kPairNumbers))
-        numbers[k] = tape_.input(numbers[k].value(), sums.by_number[k]);
+      for (int k : revised) numbers[k] = tape_.input(numbers[k].value(), sums.by_number[k]);
     };
   }
 

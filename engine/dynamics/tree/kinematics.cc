@@ -299,8 +299,7 @@ void centeredKinematics(const Model& m, Data<Taped>& d, const Data<Pack>& values
   if (m.ngeom > 0 || m.nsite > 0 || !adjoints::placeBodies(m, d, values))
     return centeredKinematics(m, d);
   placeWorld(d);
-  centerRun(m, d, BodyRun::all(m));
-  centerWorld(m, d);
+  d.cinert[kWorld] = {};
 }
 
 template <Scalar T>

@@ -7,8 +7,8 @@
 
 namespace supple::adjoints {
 
-// The poses of the bodies, their inertial frames and the joints, which `values` has already. Gives
-// false, and does nothing, if they depend on any input but qpos.
+// What centeredKinematics gives of the bodies and the joints, which `values` has already. Gives
+// false, and does nothing, if that depends on any input but qpos, the masses and the inertias.
 bool placeBodies(const Model& m, Data<Taped>& d, const Data<Pack>& values);
 
 // cvel, cdof_dot, and the rigid bodies' qfrc_bias.
