@@ -29,9 +29,10 @@ auto guard(Call call) -> decltype(call()) {
   return decltype(call())();
 }
 
-// For arithmetic on the user's own numbers, in which the user's traps stay live.
+// For arithmetic on the user's own numbers, in which the user's traps stay live. Inlined, since to
+// copy the closure would wait longer for its stores than many of these calls take.
 template <class Call>
-auto guardArithmetic(Call call) -> decltype(call()) {
+[[gnu::always_inline]] inline auto guardArithmetic(Call call) -> decltype(call()) {
   char message[1024];
   try {
     return call();
