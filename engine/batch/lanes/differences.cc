@@ -4,15 +4,26 @@
 #include "engine/collision/primitive/closed_forms.h"
 #include "engine/data/first_guess.h"
 #include "engine/data/model_snapshot.h"
+#include "engine/solver/convergence.h"
 #include "generated/kernel.h"
 
 namespace supple::lanes {
 namespace {
 
-// Lanes always solve to convergence.
-bool solverConverges(const Model& m) {
+// Lanes always solve to convergence, by Newton's method. Another solver must be seen to converge.
+bool solverMayConverge(const Model& m) {
   constexpr int kIterationsToConverge = 20;
-  return m.opt.solver == mjSOL_NEWTON && m.opt.iterations >= kIterationsToConverge;
+  const bool has_same_optimum = (m.opt.solver == mjSOL_CG || m.opt.solver == mjSOL_PGS) &&
+                                m.opt.noslip_iterations == 0 && m.nflex == 0 &&
+                                m.opt.tolerance <= kDefaultTolerance;
+  return (m.opt.solver == mjSOL_NEWTON || has_same_optimum) &&
+         m.opt.iterations >= kIterationsToConverge;
+}
+
+bool hasConverged(const Model& m, const WorldData& d) {
+  const int islands = std::max(d.nisland, 1);
+  return islands <= std::ssize(d.solver_niter) &&
+         *std::max_element(d.solver_niter, d.solver_niter + islands) < m.opt.iterations;
 }
 
 // Whether a step would call any of the user's callbacks. Lanes call none.
@@ -41,9 +52,25 @@ bool collidersDominate(const Model& m, const WorldData& d) {
   return kDofsPerContact * costly > m.nv;
 }
 
+// Lanes measure distances anew for every input too, one world at a time.
+bool distancesDominate(const Model& m) {
+  int pairs = 0;
+  for (int s : upTo(m.nsensor)) {
+    if (m.sensor_type[s] < mjSENS_GEOMDIST || m.sensor_type[s] > mjSENS_GEOMFROMTO) continue;
+    const auto geomsOf = [&](int type, int id) {
+      return type == mjOBJ_BODY ? m.body_geomnum[id] : 1;
+    };
+    pairs += geomsOf(m.sensor_objtype[s], m.sensor_objid[s]) *
+             geomsOf(m.sensor_reftype[s], m.sensor_refid[s]);
+  }
+  constexpr int kPairsPerDof = 4;  // that take as long as lanes save
+  return pairs > kPairsPerDof * m.nv;
+}
+
 // What the solver leaves would be divided by eps.
 Model withoutTolerance(const mjModel& m) {
   Model copy = view(&m);
+  copy.opt.solver = mjSOL_NEWTON;
   copy.opt.tolerance = 0;
   return copy;
 }
@@ -51,12 +78,16 @@ Model withoutTolerance(const mjModel& m) {
 class Differences final : public Cache, public ManySteps {
  public:
   explicit Differences(const mjModel& m)
-      : snapshot_(m), model_(withoutTolerance(m)), plan_(*raw(model_), {}) {
+      : snapshot_(m),
+        model_(withoutTolerance(m)),
+        plan_(*raw(model_), {}),
+        uses_newton_(m.opt.solver == mjSOL_NEWTON) {
     if (plan_.stepsAlone()) return;
     lanes_.reset(kernel::newLanes(plan_, false));
     lanes_->startAfresh();
-    has_slow_sensors_ =
-        anyOf(m.nsensor, [&](int s) { return plan_.pathOf(s) == SensorPath::kAfterForward; });
+    has_slow_sensors_ = distancesDominate(model_) || anyOf(m.nsensor, [&](int s) {
+                          return plan_.pathOf(s) == SensorPath::kAfterForward;
+                        });
   }
 
   bool suits(const mjModel& m) const { return snapshot_.matches(m); }
@@ -65,7 +96,8 @@ class Differences final : public Cache, public ManySteps {
 
   bool begin(const WorldData& nominal, bool with_sensors) override {
     if ((with_sensors && has_slow_sensors_) || collidersDominate(model_, nominal)) return false;
-    lanes_->startAfresh();
+    if (!uses_newton_ && !hasConverged(model_, nominal)) return false;
+    if (model_.nmesh > 0 || model_.nhfield > 0) lanes_->startAfresh();
     return true;
   }
 
@@ -82,15 +114,16 @@ class Differences final : public Cache, public ManySteps {
   const ModelSnapshot snapshot_;
   const Model model_;
   const BatchPlan plan_;
+  const bool uses_newton_;
   const Field& sensordata_ =
       *std::ranges::find(fieldsOf<mjData>(), offsetof(mjData, sensordata), &Field::offset);
   std::unique_ptr<Lanes> lanes_;
-  bool has_slow_sensors_ = false;  // for which each world would be solved once more, alone
+  bool has_slow_sensors_ = false;  // that would cost more than lanes save
 };
 
 Differences* differencesOf(const Model& m, WorldData& d) {
   constexpr int kLeastInputs = 4;  // with fewer, most of a pack would be idle
-  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverConverges(m)) return nullptr;
+  if (2 * m.nv + m.na + m.nu < kLeastInputs || !solverMayConverge(m)) return nullptr;
   std::unique_ptr<Cache>& cache = worldWorkspace(d).differences;
   if (!cache || !static_cast<Differences&>(*cache).suits(*raw(m)))
     cache = std::make_unique<Differences>(*raw(m));
