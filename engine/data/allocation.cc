@@ -105,7 +105,7 @@ void Deleter::operator()(mjModel* m) const {
 
 void Deleter::operator()(mjData* d) const {
   destroyPlugins(*d);
-  SpareCache::keep(std::move(workspace(view(d)).transition));
+  if (d->arena) SpareCache::keep(std::move(workspace(view(d)).transition));
   delete workersOf(view(d));
   freeAligned(d->buffer);
   delete static_cast<WorldWorkspace*>(static_cast<Workspace*>(d->arena));

@@ -117,6 +117,27 @@ def test_random_models_agree_with_differences(integrator, cone):
     assert np.sort(errors)[-2] < 1e-3
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_recursion_back_through_the_poses_agrees_with_the_tape(seed):
+    """With body_pos among the inputs, the tape holds the arithmetic of the poses."""
+    xml = random_model(seed, shapes=SMOOTHLY_MEETING[0], tendons=False, **CONVERGED)
+    model, random = supple.MjModel.from_xml_string(xml), np.random.default_rng(seed)
+    starts = starts_of(model, 2)
+    arguments = (model, supple.MjData(model), starts, random.uniform(-1, 1, (2, 3, model.nu)))
+    weights = {
+        "by_state": random.normal(size=(2, 3, starts.shape[1])),
+        "by_sensordata": 1e-3 * random.normal(size=(2, 3, model.nsensordata)),
+    }
+    fields = ["body_mass", "body_subtreemass", "body_inertia"]
+    results = []
+    for more in [], ["body_pos"]:
+        found = gradient(*arguments, **weights, fields=fields + more, set_const=False)
+        results.append(
+            np.hstack([found.initial_state, *(found.fields[f].reshape(2, -1) for f in fields)])
+        )
+    np.testing.assert_allclose(*results, rtol=0, atol=1e-8 * np.abs(results[1]).max())
+
+
 def test_what_the_guards_carry_is_differentiated(root):
     """A box that is held by friction, and then slides, with its own mass in each world."""
     model = supple.MjModel.from_xml_string("""<mujoco><option tolerance="1e-16"/>

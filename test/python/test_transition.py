@@ -1,5 +1,6 @@
 """mjd_transition, against centered differences and closed forms."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -263,6 +264,108 @@ def test_a_sensor_that_searches_the_scene_is_differenced_alone():
     assert flags == Differenced.mjDIFF_SENSORS
     assert list(c[0]) == [0, 1]
     assert c[1] == pytest.approx([1, 0])
+
+
+def without_terms(xml):
+    """Adds a last sensor for which the whole step runs on dual numbers."""
+    return xml.replace("</mujoco>", "<sensor><e_potential/></sensor></mujoco>")
+
+
+def routes_differ(xml, prepare):
+    """The sum of terms must agree with passes through the whole step, but for its last bits."""
+    results = []
+    for text in xml, without_terms(xml):
+        model = supple.MjModel.from_xml_string(text)
+        results.append(exact(model, prepare(model))[0])
+    for found, wanted in zip(*results, strict=True):
+        scale = np.abs(wanted).max(initial=1)
+        np.testing.assert_allclose(found, wanted[: len(found)], rtol=0, atol=1e-7 * scale)
+    return not np.array_equal(results[0][0], results[1][0])
+
+
+@pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
+@pytest.mark.parametrize("integrator", ["Euler", "implicitfast"])
+def test_terms_add_up_to_the_whole_step(integrator, cone):
+    def pushed(model):
+        data = random_data(model, seed)
+        supple.mj_step(model, data, nstep=30)
+        data.xfrc_applied[-1] = [1, -2, 3, 0.1, 0.2, -0.1]
+        return data
+
+    by_terms = 0
+    for seed in range(24):
+        xml = random_model(
+            seed,
+            bodies=1 + seed % 4,
+            variety=seed % 3 == 0,
+            tendons=seed % 3 == 0,
+            equalities=seed % 4 == 1,
+            shapes=SMOOTHLY_MEETING[seed % 3],
+            integrator=integrator,
+            cone=cone,
+            **CONVERGED,
+        )
+        xml = re.sub(r' (density|viscosity)="[^"]*"|<(force|touch) [^>]*>', "", xml)
+        if seed % 3:  # a drive at a site has all the bodies placed
+            xml = re.sub("<motor site[^>]*>", "", xml)
+        by_terms += routes_differ(xml, pushed)
+    assert by_terms >= 12
+
+
+@pytest.mark.parametrize("integrator", ["Euler", "implicitfast"])
+def test_terms_know_what_joints_drives_and_their_sensors_depend_on(integrator):
+    xml = f"""<mujoco><option integrator="{integrator}"/>
+      <default><geom size=".1" pos=".1 0 0" contype="0"/><joint damping=".1 .2 .1"/></default>
+      <worldbody><site name="post" euler="10 20 30"/>
+        <body name="hand" mocap="true" pos="0 0 .5"><geom contype="1"/></body>
+        <body pos="0 0 .69"><freejoint/><geom/><site name="held"/></body>
+        <body pos="1 0 0"><joint name="a"/><geom/>
+          <body name="arm"><joint name="b" axis="1 0 0" actuatorfrcrange="-9 9"/><geom/>
+            <body><joint name="ball" type="ball" stiffness="1"/><geom/></body></body></body>
+      </worldbody>
+      <tendon><fixed name="t" damping=".1" armature=".1" actuatorfrcrange="-.1 .1">
+        <joint joint="a" coef="1"/><joint joint="b" coef="2"/></fixed></tendon>
+      <actuator><motor name="pull" tendon="t"/><motor tendon="t"/>
+        <damper joint="b" ctrlrange="0 1"/>
+        <intvelocity joint="a" actrange="-2 2"/><position joint="ball" gear="1 2 3" kv=".1"/>
+      </actuator>
+      <sensor><actuatorfrc actuator="pull"/><actuatorvel actuator="pull"/><clock/>
+        <tendonactuatorfrc tendon="t"/><jointactuatorfrc joint="b"/><jointpos joint="a"/>
+        <ballquat joint="ball"/><ballangvel joint="ball"/><subtreeangmom body="arm"/>
+        <framequat objtype="site" objname="held" reftype="site" refname="post"/>
+        <frameangacc objtype="body" objname="arm"/><contact site="held" data="found"/></sensor>
+    </mujoco>"""
+    assert routes_differ(xml, lambda model: random_data(model, 0))
+
+
+def test_a_new_data_follows_edits_made_since_the_last_was_deleted():
+    def edited():
+        model = supple.MjModel.from_xml_string(TERRAIN)
+        model.hfield_data[:] *= 1.5
+        return model
+
+    def sunk(model):
+        data = supple.MjData(model)
+        data.qpos[2] = 0.11
+        return exact(model, data)[0]
+
+    wanted = sunk(edited())
+    model = supple.MjModel.from_xml_string(TERRAIN)
+    before = sunk(model)
+    np.testing.assert_equal(sunk(model), before)
+    model.hfield_data[:] *= 1.5
+    np.testing.assert_equal(sunk(model), wanted)
+    assert not np.array_equal(before[0], wanted[0])
+
+
+@pytest.mark.parametrize("solver", ["CG", "PGS"])
+def test_differences_under_a_solver_that_converges_are_those_of_the_optimum(solver):
+    xml = random_model(1, bodies=2, shapes=("sphere",), solver=solver, iterations=5000)
+    model = supple.MjModel.from_xml_string(xml)
+    data = random_data(model, 1)
+    supple.mj_step(model, data, nstep=30)
+    assert data.nefc > 0
+    assert error_against_differences(model, data)[0] < 1e-6
 
 
 def test_delays_are_refused():
