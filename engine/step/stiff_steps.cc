@@ -58,7 +58,10 @@ class StabilityTest {
   MaskOf<T> fails() {
     // Implicit dampers only lower the diagonal, so the first look leaves them out.
     T most = mostOfDiagonal(any(weights_.joint_damper > 0.0));
-    if (any(most > kDoubtful)) most = mostOfDiagonal(true);
+    if (any(most > kDoubtful)) {
+      if (m_.ntendon > 0) boundTendons(most > kDoubtful);
+      most = select(most > kDoubtful, mostOfDiagonal(true) + of_tendons_, most);
+    }
     const MaskOf<T> taut = mayBeTaut();
     const MaskOf<T> viscous = mayBeViscous();
     const MaskOf<T> doubtful = most > kDoubtful || taut || viscous;
@@ -96,10 +99,9 @@ class StabilityTest {
       visit(rowOfDof<T>(i), weight);
     }
     for (int t : upTo(m_.ntendon)) {
-      const PolynomialOf<T> spring = tendonSpring(own_, t), damper = tendonDamping(m_, own_, t);
-      if (spring.isZero() && damper.isZero()) continue;
-      const T stiffness = springs ? spring.springSlope(tendonStretch(m_, d_, t)) : T(0.0);
-      const T weight = weights_.of(stiffness, damperTension(m_, d_, t).by_speed);
+      if (tendonSpring(own_, t).isZero() && tendonDamping(m_, own_, t).isZero()) continue;
+      T weight = tendonWeight(t);
+      if (!isFixedTendon(m_, t)) weight = select(of_tendons_ > 0.0, T(0.0), weight);
       if (any(weight != 0.0)) along(tendonRow(m_, d_, t), weight);
     }
     if (disabled(m_, mjDSBL_ACTUATION)) return;
@@ -121,6 +123,41 @@ class StabilityTest {
       for (int i : run(first, m_.actuator_outnum[a]))
         along(momentRow(d_, i), weights_.of(-slopes[i].by_length, -slopes[i].by_velocity));
     }
+  }
+
+  T tendonWeight(int t) const {
+    const T stiffness = disabled(m_, mjDSBL_SPRING)
+                            ? T(0.0)
+                            : tendonSpring(own_, t).springSlope(tendonStretch(m_, d_, t));
+    return weights_.of(stiffness, damperTension(m_, d_, t).by_speed);
+  }
+
+  // A tendon between two long branches has a row that makes it look far stiffer than it is. But no
+  // joint lets a body move more easily than a free one. So with n the sum of the shares s of a
+  // tendon's ends, and r the lever of each, its terms c J'J are at most M times the greatest sum of
+  //   c n s (1 / mass + r^2 / least moment of inertia)
+  // over the ends on one body. Where that is small, it stands for all spatial tendons.
+  void boundTendons(MaskOf<T> lanes) {
+    Scratch scratch(d_);
+    T* sums = scratch.filled<T>(m_.nbody);
+    for (int t : upTo(m_.ntendon)) {
+      const T weight = isFixedTendon(m_, t) ? T(0.0) : tendonWeight(t);
+      if (!any(weight > 0.0)) continue;
+      T shares = 0.0;
+      forEachPiece(m_, d_, t, [&](const TendonPiece<T>& piece) { shares += 2.0 * piece.share; });
+      forEachPiece(m_, d_, t, [&](const TendonPiece<T>& piece) {
+        for (const auto& [body, point] : {piece.from, piece.to}) {
+          if (lastDof(m_, body) < 0) continue;
+          const T moment = max(-largest(-Vec3<T>(own_.body_inertia[body])), T(mjMINVAL));
+          sums[body] += weight * shares * piece.share *
+                        (1.0 / max(T(own_.body_mass[body]), T(mjMINVAL)) +
+                         squaredNorm(point - d_.xipos[body]) / moment);
+        }
+      });
+    }
+    T most = 0.0;
+    for (int b : rootToLeaves(m_)) most = max(most, sums[b]);
+    of_tendons_ = select(lanes && most < 0.5 * kDoubtful, most, T(0.0));
   }
 
   T jointStiffness(int dof) const {
@@ -292,7 +329,7 @@ class StabilityTest {
       factorTree<T>(m_, d_.M, d_.qLD, d_.qLDiagInv, 0, count, mjMINVAL, scratch.arena());
     }
     T* matrix = scratch.array<T>(m_.nC);
-    for (int k : upTo(m_.nC)) matrix[k] = kStable * d_.M[k];
+    for (int k : upTo(m_.nC)) matrix[k] = (kStable - of_tendons_) * d_.M[k];
     const auto subtract = [&](int a, int b, T value) {
       const int i = std::max(a, b), j = std::min(a, b);
       const int k = i == j ? diagonalOf(m_, i) : m_.M_rowadr[i] + m_.M_rownnz[j] - 1;
@@ -335,6 +372,7 @@ class StabilityTest {
   Data<T>& d_;
   decltype(parameters(m_, d_)) own_;
   const Weights<T> weights_;
+  T of_tendons_ = 0.0;  // if positive, their part of S is at most this times M
 };
 
 }  // namespace

@@ -194,3 +194,23 @@ def test_a_great_force_is_not_taken_for_a_divergence():
     d.qfrc_applied = 1e6
     mj.mj_step(m, d)
     assert (d.qpos[0], d.qvel[0]) == pytest.approx((4, 2000))
+
+
+def test_soft_springs_between_two_long_branches_are_not_taken_for_stiff():
+    def branch(name, y):
+        link = '<body pos=".05 0 0"><joint axis="0 0 1" pos="-.05 0 0"/><geom size=".01"/>'
+        links = "".join(f'{link}<site name="{name}{i}"/>' for i in range(12))
+        return f'<body pos="0 {y} 0">{links}{"</body>" * 13}'
+
+    rungs = "".join(
+        f'<spatial stiffness="20"><site site="a{i}"/><site site="b{i}"/></spatial>'
+        for i in range(12)
+    )
+    world = f'<body><joint/><geom size=".01"/>{branch("a", 0.03)}{branch("b", -0.03)}</body>'
+    ends = []
+    for option in ("", 'compat="4.2"'):
+        m, d = load(world, f"<tendon>{rungs}</tendon>", f'gravity="0 0 0" {option}')
+        d.qvel[:] = np.random.default_rng(0).normal(0, 0.01, m.nv)
+        run(m, d, 0.1)
+        ends.append(d.qvel)
+    np.testing.assert_allclose(*ends, atol=1e-12)
