@@ -338,6 +338,21 @@ def test_terms_know_what_joints_drives_and_their_sensors_depend_on(integrator):
     assert routes_differ(xml, lambda model: random_data(model, 0))
 
 
+def test_terms_take_stiff_dampers_across_branches():
+    xml = """<mujoco><option integrator="implicitfast"/>
+      <default><geom size=".03" pos=".1 0 0" contype="0"/></default>
+      <worldbody><body><joint name="wrist"/><geom/>
+        <body><joint name="left" axis="1 1 0"/><geom/></body>
+        <body><joint name="right" axis="0 1 1"/><geom/></body>
+        <body><joint name="thumb" axis="0 1 0"/><geom/></body></body></worldbody>
+      <tendon><fixed name="a"><joint joint="left" coef="1"/><joint joint="right" coef="2"/></fixed>
+        <fixed damping="1 .2"><joint joint="left" coef="1"/><joint joint="thumb" coef="-1"/></fixed>
+      </tendon>
+      <actuator><velocity tendon="a" kv="2"/></actuator>
+      <sensor><jointvel joint="left"/></sensor></mujoco>"""
+    assert routes_differ(xml, lambda model: random_data(model, 0))
+
+
 def test_a_new_data_follows_edits_made_since_the_last_was_deleted():
     def edited():
         model = supple.MjModel.from_xml_string(TERRAIN)

@@ -20,6 +20,8 @@ class CrossDamping {
     return columns_[columns_.size() - 1];
   }
 
+  const ArenaList<T*>& columns() const { return columns_; }
+
   // total += Z Z' x
   void addProduct(const T* x, T* total) const {
     for (const T* column : columns_) addScaled(total, column, product(column, x));

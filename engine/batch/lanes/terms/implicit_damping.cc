@@ -12,25 +12,26 @@
 namespace supple::lanes {
 
 ImplicitDamping::ImplicitDamping(const Model& m, Data<DualPack>& d)
-    : m_(m), d_(d), diagonal_(m.nv) {
+    : m_(m), d_(d), response_(m.nv, 1) {
   entries_.reserve(m.nD);
 }
 
 bool ImplicitDamping::derive() {
   entries_.clear();
+  across_.clear();
   return m_.opt.integrator == mjINT_EULER ? deriveForEuler() : deriveForImplicitFast();
 }
 
 void ImplicitDamping::list(int row, int column, const DualPack& value) {
-  if (!vanishes(value)) entries_.push_back({row, column, &value});
+  if (!vanishes(value)) entries_.push_back({row, column, value});
 }
 
 bool ImplicitDamping::deriveForEuler() {
   if (!any(eulerIsDamped(m_, d_))) return true;
   for (int i : upTo(m_.nv)) {
-    diagonal_[i] = -dofDamping(m_, parameters(m_, d_), i).damperSlope(d_.qvel[i]);
-    if (any(diagonal_[i] > 0.0)) return false;
-    list(i, i, diagonal_[i]);
+    const DualPack damping = dofDamping(m_, parameters(m_, d_), i).damperSlope(d_.qvel[i]);
+    if (any(damping < 0.0)) return false;
+    list(i, i, -damping);
   }
   return true;
 }
@@ -59,21 +60,36 @@ bool ImplicitDamping::deriveForImplicitFast() {
       if (m_.M_colind[k] != i) list(m_.M_colind[k], i, value);
     }
   }
-  return !any(suspect) && !stiff_across;
+  if (stiff_across) listAcross();
+  return !any(suspect);
+}
+
+void ImplicitDamping::listAcross() {
+  Scratch scratch(d_);
+  CrossDamping<DualPack> dampers(m_, scratch.arena());
+  listCrossDamping(m_, d_, scratch.arena(), dampers);
+  for (const DualPack* column : dampers.columns()) {
+    for (int i : upTo(m_.nv)) {
+      across_.push_back(column[i].value.lane(0));
+      if (vanishes(column[i])) continue;
+      for (int j : upTo(m_.nv)) list(i, j, column[i] * column[j] * (-1 / m_.opt.timestep));
+    }
+  }
 }
 
 void ImplicitDamping::multiply(const double* x, DualPack* product) const {
   std::fill_n(product, m_.nv, DualPack(0.0));
   for (const auto& [row, column, value] : entries_)
-    product[row] += *value * (m_.opt.timestep * x[column]);
+    product[row] += value * (m_.opt.timestep * x[column]);
 }
 
 void ImplicitDamping::addProduct(const SlopeMatrix& source, SlopeMatrix& result) const {
   for (const auto& [row, column, value] : entries_)
-    result.addToRow(row, source.row(column), value->value * m_.opt.timestep);
+    result.addToRow(row, source.row(column), value.value * m_.opt.timestep);
 }
 
-void ImplicitDamping::solveWhole(const Data<Pack>& values, int first_dof, SlopeMatrix& rows) const {
+void ImplicitDamping::solveWhole(int first_dof, SlopeMatrix& rows) const {
+  const Data<Pack>& values = *values_;
   SmallLu<Pack, 6> block;
   for (int i : upTo(6)) {
     for (int j : upTo(6)) {
@@ -91,11 +107,27 @@ void ImplicitDamping::solveWhole(const Data<Pack>& values, int first_dof, SlopeM
   }
 }
 
-void ImplicitDamping::solve(const Data<Pack>& values, SlopeMatrix& rows) const {
+void ImplicitDamping::takeFactor(const Data<Pack>& values) {
+  values_ = &values;
+  across_count_ = std::ssize(across_) / m_.nv;
+  responses_.resize(across_.size());
+  for (int a : upTo(across_count_)) {
+    const double* const column = &across_[a * m_.nv];
+    for (int i : upTo(m_.nv)) *response_.row(i) = column[i];
+    solve(response_, a);
+    double divisor = 1;
+    for (int i : upTo(m_.nv)) divisor += column[i] * response_[i][0];
+    for (int i : upTo(m_.nv)) responses_[a * m_.nv + i] = response_[i][0] / divisor;
+  }
+}
+
+// With so many of the columns across branches, by Sherman and Morrison's formula.
+void ImplicitDamping::solve(SlopeMatrix& rows, int64_t across_count) const {
+  const Data<Pack>& values = *values_;
   for (int tree : upTo(m_.ntree)) {
     const int first = m_.tree_dofadr[tree];
     if (takesWhole(tree)) {
-      solveWhole(values, first, rows);
+      solveWhole(first, rows);
       continue;
     }
     const auto rowOf = [&](int i) {
@@ -103,6 +135,13 @@ void ImplicitDamping::solve(const Data<Pack>& values, SlopeMatrix& rows) const {
       return FactorRow{m_.M_colind + start, values.qH + start, m_.M_rownnz[i] - 1};
     };
     solveFactored(first, m_.tree_dofnum[tree], rowOf, values.qHDiagInv, rows.row(0), rows.width());
+  }
+  for (int a : upTo(across_count)) {
+    for (int p : upTo(rows.width())) {
+      Pack along = 0.0;
+      for (int i : upTo(m_.nv)) along += rows.row(i)[p] * across_[a * m_.nv + i];
+      for (int i : upTo(m_.nv)) rows.row(i)[p] -= along * responses_[a * m_.nv + i];
+    }
   }
 }
 

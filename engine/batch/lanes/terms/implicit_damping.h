@@ -20,25 +20,33 @@ class ImplicitDamping {
   void multiply(const double* x, DualPack* product) const;
   // result += h D source
   void addProduct(const SlopeMatrix& source, SlopeMatrix& result) const;
-  // rows = inverse(M - h D) rows, by the factor that the step on values has left.
-  void solve(const Data<Pack>& values, SlopeMatrix& rows) const;
+  // After `derive`, takes the factor that the step on values has left.
+  void takeFactor(const Data<Pack>& values);
+  // rows = inverse(M - h D) rows
+  void solve(SlopeMatrix& rows) const { solve(rows, across_count_); }
 
  private:
   struct Entry {
     int row, column;
-    const DualPack* value;
+    DualPack value;
   };
 
   bool deriveForEuler();
   bool deriveForImplicitFast();
   void list(int row, int column, const DualPack& value);
   bool takesWhole(int tree) const;
-  void solveWhole(const Data<Pack>& values, int first_dof, SlopeMatrix& rows) const;
+  void listAcross();
+  void solveWhole(int first_dof, SlopeMatrix& rows) const;
+  void solve(SlopeMatrix& rows, int64_t across_count) const;
 
   const Model& m_;
   Data<DualPack>& d_;
-  std::vector<DualPack> diagonal_;  // of Euler's
-  std::vector<Entry> entries_;      // that do not vanish
+  const Data<Pack>* values_ = nullptr;
+  std::vector<Entry> entries_;  // that do not vanish
+  // Each column z of cross_damping.h, and  y / (1 + z' y)  for its response y.
+  std::vector<double> across_, responses_;
+  int64_t across_count_ = 0;
+  SlopeMatrix response_;
 };
 
 }  // namespace supple::lanes

@@ -139,7 +139,8 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
     auto* const product = scratch.array<DualPack>(m_.nv);
     damping_.multiply(optimum_.data(), product);
     for (int i : upTo(m_.nv)) *column_.row(i) = product[i].value;
-    damping_.solve(*log->values, column_);
+    damping_.takeFactor(*log->values);
+    damping_.solve(column_);
     for (int i : upTo(m_.nv)) {
       slowing_[i] = column_[i][0];
       stepped_[i] += slowing_[i];
@@ -176,7 +177,8 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
   void addTree(const double* row) {
     const Data<Pack>& values = *log->values;
     tree_.takePose(values);
-    tree_.subtractOfInverseDynamics(row + plan_.row.startOf(mjSTATE_QVEL), optimum_.data(), slopes_);
+    tree_.subtractOfInverseDynamics(row + plan_.row.startOf(mjSTATE_QVEL), optimum_.data(),
+                                    slopes_);
     const double* const wrenches = row + plan_.row.startOf(mjSTATE_XFRC_APPLIED);
     for (int64_t b : rootToLeaves(m_)) {
       const double* const wrench = wrenches + 6 * b;
@@ -216,7 +218,7 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
     for (int i : upTo(m_.nv)) expand(outputs_.damping + i, i);
     damping_.addProduct(slopes_, spare_);
     tree_.subtractOfInertia(slowing_.data(), spare_);
-    damping_.solve(*log->values, spare_);
+    damping_.solve(spare_);
     for (int i : upTo(m_.nv)) slopes_.addToRow(i, spare_.row(i), 1.0);
   }
 
