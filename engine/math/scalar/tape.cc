@@ -15,10 +15,7 @@ thread_local Tape* current_tape = nullptr;
 // Writes one node and its edges.
 class Taped::Sum {
  public:
-  explicit Sum(Tape& tape) : tape_(tape) {
-    tape.makeRoom(3);
-    first_ = next_ = tape.next_edge_;
-  }
+  explicit Sum(Tape& tape) : tape_(tape), first_(tape.next_edge_), next_(first_) {}
 
   // An edge is always written, and kept only if the operand is active.
   void dependOn(Taped operand, uint32_t factor, double scale) {
@@ -30,7 +27,7 @@ class Taped::Sum {
   }
 
   // Gives sign a b.
-  Pack product(Taped a, Taped b, double sign) {
+  [[gnu::always_inline]] Pack product(Taped a, Taped b, double sign) {
     if (!a.tape_) std::swap(a, b);
     if (!a.tape_) return sign * a.constant() * b.constant();
     const Pack& value = tape_.values_[a.node()];
@@ -44,15 +41,22 @@ class Taped::Sum {
     return value * tape_.values_[b.node()] * sign;
   }
 
-  Taped finish(const Pack& value) {
+  [[gnu::always_inline]] Taped finish(const Pack& value) {
     const uint32_t node = tape_.push(value);
     for (Tape::Edge& edge : std::span(first_, next_)) edge.result = node;
     first_->finishes = node;
     tape_.next_edge_ = next_;
-    return {&tape_, node, next_ != first_};
+    const Taped result(&tape_, node, next_ != first_);
+    return tape_.hasRoom(0) ? result : afterGrowing(result);
   }
 
  private:
+  // Room is made for the next sum, in a last call, so that this one saves no registers.
+  [[gnu::cold, gnu::noinline]] static Taped afterGrowing(Taped result) {
+    result.tape_->grow(0);
+    return result;
+  }
+
   Tape& tape_;
   Tape::Edge *first_, *next_;
 };
@@ -175,10 +179,10 @@ Tape& Tape::current() {
 
 void Tape::grow(size_t nodes) {
   const size_t edge_count = next_edge_ - edges_.data();
-  node_room_ = std::max(node_room_, (node_count_ + nodes) * 3 / 2);
+  node_room_ = std::max(node_room_, (node_count_ + nodes + kMostNodes) * 3 / 2);
   values_.resize(node_room_);
   adjoints_.resize(node_room_, 0.0);
-  edges_.resize(std::max(edges_.size(), (edge_count + kMostEdges * nodes) * 3 / 2));
+  edges_.resize(std::max(edges_.size(), (edge_count + kMostEdges) * 3 / 2));
   next_edge_ = edges_.data() + edge_count;
   edges_end_ = edges_.data() + edges_.size();
 }
@@ -210,7 +214,7 @@ void Tape::apply(const void* kernel, Forward forward, Backward backward, Operand
   for (Taped* next = kept.data(); const std::span<const Taped> array : operands)
     next = std::ranges::copy(array, next).out;
   const uint32_t count = countOf(results);
-  makeRoom(count + 1);
+  makeRoom(count);
   forward(kernel, Numbers(valuesOf(kept)), Numbers(&values_[node_count_]), scratch_);
 
   const bool active = std::ranges::any_of(kept, &Taped::isActive);

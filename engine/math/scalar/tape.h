@@ -97,13 +97,15 @@ class Tape {
   static constexpr uint32_t kNothing = 0;
   static constexpr uint32_t kOne = kMasks - 1;
 
-  // For so many nodes, and kMostEdges for each.
-  void makeRoom(size_t nodes) {
-    if (node_count_ + nodes > node_room_ || next_edge_ + kMostEdges * nodes > edges_end_)
-        [[unlikely]]
-      grow(nodes);
+  // What one sum may write. There is always room for it.
+  static constexpr int kMostNodes = 3, kMostEdges = 7;
+  // For so many nodes besides.
+  bool hasRoom(size_t nodes) const {
+    return node_count_ + nodes + kMostNodes <= node_room_ && edges_end_ - next_edge_ >= kMostEdges;
   }
-  static constexpr int kMostEdges = 6;
+  void makeRoom(size_t nodes) {
+    if (!hasRoom(nodes)) grow(nodes);
+  }
   void grow(size_t nodes);
   uint32_t push(const Pack& value) {
     values_[node_count_] = value;
