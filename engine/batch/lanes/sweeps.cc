@@ -128,6 +128,17 @@ T Sweeps<T>::crossingDepth(GeomPair pair) const {
   return as_hulls ? a.depth_of_hull + b.depth_of_hull : a.crossing_depth + b.crossing_depth;
 }
 
+template <class T>
+Overlap<T> Sweeps<T>::overlapOf(const ContactPair& pair) const {
+  const auto index = static_cast<int>(&pair - pairs_.all().data());
+  Overlap<T> deepest;
+  for (const Point& point : std::ranges::equal_range(points_, index, {}, &Point::pair)) {
+    deepest.normal = select(point.distance < deepest.distance, point.normal, deepest.normal);
+    deepest.distance = min(deepest.distance, point.distance);
+  }
+  return deepest;
+}
+
 // It takes every contact for as soft as the built-in one.
 template <class T>
 auto Sweeps<T>::impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) const -> Mask {
@@ -274,7 +285,11 @@ template <class T>
       m_.geom_type[first] == mjGEOM_PLANE ? a.axes.column(2) : partingNormal(a, b);
   const T lead = max(leadOf(first, normal) + leadOf(second, -normal), 0.0);
   lanes = lanes && gap <= margin + lead + kBoundSlack;
+  if (!any(lanes)) return lanes;
 
+  const Overlap<T> overlap = overlapOf(pair);
+  if (!rule_.cushions && !rule_.bounces)
+    lanes = lanes && -overlap.distance <= kBuriedShare * crossingDepth(pair.pair);
   unsigned found = 0;
   forEachLane(lanes, [&](int i) {
     const Model& m = modelOfLane(d_, i);
@@ -288,7 +303,7 @@ template <class T>
     };
     const GeomSweep sweeps[] = {sweepOf(first), sweepOf(second)};
     if (hasImpact(m, world, contactPair(m, pair.pair, pair.explicit_pair), sweeps[0], sweeps[1],
-                  rule_))
+                  {lane(overlap.distance, i), lane(overlap.normal, i)}, rule_))
       found |= 1U << i;
   });
   return Mask::fromBits(found);

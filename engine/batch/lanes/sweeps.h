@@ -5,6 +5,7 @@
 #include "engine/batch/lanes/lone_world.h"
 #include "engine/batch/lanes/near_pairs.h"
 #include "engine/collision/sweep/crossing.h"
+#include "engine/collision/sweep/swept_pair.h"
 #include "engine/constraint/sinks/packed_rows.h"
 
 namespace supple::lanes {
@@ -49,6 +50,7 @@ class Sweeps {
   };
 
   T crossingDepth(GeomPair pair) const;
+  Overlap<T> overlapOf(const ContactPair& pair) const;
   Mask impactsAtContacts(const BodyTwists<T>& twists, Arena& arena) const;
   Mask sweepGroups(Mask lanes, const BodyTwists<T>& twists);
   Mask sweepGroup(Mask lanes, const Group& group, const BodyTwists<T>& twists);

@@ -47,16 +47,22 @@ class PairSearch {
   }
 
   std::optional<Impact> find(const ContactPair& pair, const GeomSweep& first,
-                             const GeomSweep& second) const {
+                             const GeomSweep& second, const Overlap<double>& overlap) const {
+    const bool only_guards = !rule_.cushions && !bounces(pair);
+    const double crossing_depth = crossingDepthOf(m_, pair.pair);
+    if (only_guards && -overlap.distance > kBuriedShare * crossing_depth) return {};
     const Cushion cushion(m_, pair.pair.first, pair.pair.second);
     const double allowed = bounces(pair) && leniency_ == 0
                                ? min(cushion.slack, Cushion::kRigidSlack)
                                : cushion.slack * (1 + leniency_);
     const double slack = min(allowed, cushion.depth);
     SweptPair swept(m_, d_, pair, first, second);
-    const double crossing_depth = crossingDepthOf(m_, pair.pair);
-    if (!rule_.cushions && !bounces(pair) && -swept.firstDistance() > kBuriedShare * crossing_depth)
-      return {};
+    if (only_guards) {
+      swept.startFrom(overlap);
+      if (-swept.firstDistance() > kBuriedShare * crossing_depth ||
+          swept.mostApproach() <= kSweptShare * crossing_depth)
+        return {};
+    }
     std::optional<double> time = swept.impactTime(slack, 0.5 * cushion.thickness);
     if (!time) return {};
     if (rule_.cushions || countsAt(swept, *time, slack)) return Impact{pair, *time, slack};
@@ -153,7 +159,8 @@ class StepSweep {
       const ContactPair pair = pairAt(m_, candidates, i);
       if (!mayMeet(pair)) continue;
       const auto [a, b] = pair.pair;
-      const std::optional<Impact> impact = search_.find(pair, sweepOf(a), sweepOf(b));
+      const std::optional<Impact> impact =
+          search_.find(pair, sweepOf(a), sweepOf(b), overlapOf(pair.pair));
       if (!impact) continue;
       if (pair.explicit_pair < 0 && mjcb_contactfilter &&
           runUserCode(mjcb_contactfilter, raw(m_), raw(d_), a, b))
@@ -223,6 +230,26 @@ class StepSweep {
     most_excess_ = excess;
   }
 
+  Overlap<double> overlapOf(GeomPair pair) {
+    const auto placeOf = [&](int c) {
+      return std::pair(GeomPair{d_.contact[c].geom[0], d_.contact[c].geom[1]}, d_.contact[c].dist);
+    };
+    if (!fast_contacts_) {
+      fast_contacts_.emplace(scratch_.arena(), 16);
+      for (int c : upTo(d_.ncon)) {
+        const auto [a, b] = d_.contact[c].geom;
+        if (a >= 0 && b >= 0 && !isSpeculative(d_.contact[c]) &&
+            travel_[a] + travel_[b] > kSweptShare * (crossing_depths_[a] + crossing_depths_[b]))
+          fast_contacts_->push(c);
+      }
+      std::ranges::sort(*fast_contacts_, {}, [&](int c) { return std::pair(placeOf(c), c); });
+    }
+    const int* deepest = std::ranges::lower_bound(*fast_contacts_, pair, {},
+                                                  [&](int c) { return placeOf(c).first; });
+    if (deepest == fast_contacts_->end() || placeOf(*deepest).first != pair) return {};
+    return {d_.contact[*deepest].dist, Vec3d::load(d_.contact[*deepest].frame)};
+  }
+
   bool mayMeet(const ContactPair& pair) const {
     const auto [a, b] = pair.pair;
     const double least = search_.leastTravel(pair);
@@ -245,6 +272,7 @@ class StepSweep {
   double *const travel_, *const crossing_depths_;  // by geom, if it collides
   const double steps_to_stop_ = 1 + builtInStoppingTime(m_.opt.timestep) / m_.opt.timestep;
   double total_travel_ = 0, most_excess_ = 0;
+  std::optional<ArenaList<int>> fast_contacts_;  // by pair, and then from the deepest
 };
 
 bool touch(const WorldData& d, GeomPair pair) {
@@ -315,8 +343,8 @@ Impacts findImpacts(const Model& m, WorldData& d, const double* velocity, SweepR
 }
 
 bool hasImpact(const Model& m, WorldData& d, const ContactPair& pair, const GeomSweep& first,
-               const GeomSweep& second, SweepRule rule) {
-  return PairSearch(m, d, rule, 0).find(pair, first, second).has_value();
+               const GeomSweep& second, const Overlap<double>& overlap, SweepRule rule) {
+  return PairSearch(m, d, rule, 0).find(pair, first, second, overlap).has_value();
 }
 
 // A contact that the file makes softer than the built-in one may sink as it likes, until it is

@@ -20,7 +20,7 @@ Impacts findImpacts(const Model& m, WorldData& d, const double* velocity, SweepR
 
 // The same for one pair. It needs only the poses of its two geoms.
 bool hasImpact(const Model& m, WorldData& d, const ContactPair& pair, const GeomSweep& first,
-               const GeomSweep& second, SweepRule rule);
+               const GeomSweep& second, const Overlap<double>& overlap, SweepRule rule);
 
 // Whether a contact between geoms that closes at this speed through the step is too soft for it.
 bool wouldCross(const Model& m, const mjContact& contact, double speed);

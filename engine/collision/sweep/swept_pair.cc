@@ -207,6 +207,23 @@ void SweptPair::addOuterPoints(int side, Manifold& manifold) const {
   }
 }
 
+// The gap along any direction is a lower bound on the distance, and along a true normal is equal.
+void SweptPair::startFrom(const Overlap<double>& overlap) {
+  constexpr double kDepthShare = 0.01, kDepthSlack = 1e-5;  // by which a patch may be off; m
+  const auto [distance, normal] = overlap;
+  if (std::isinf(distance) || m_.geom_type[geoms_[0]] <= mjGEOM_HFIELD ||
+      meetAsFields(m_, geoms_[0], geoms_[1]))
+    return;
+  const Shape shapes[2] = {{m_, d_, geoms_[0]}, {m_, d_, geoms_[1]}};
+  const double gap = dot(shapes[1].support(-normal) - shapes[0].support(normal), normal) -
+                     shapes[0].rounding() - shapes[1].rounding();
+  if (distance - gap <= kDepthShare * abs(distance) + kDepthSlack) {
+    first_gap_ = {gap, closingAlong(normal, shapes, 0)};
+  } else if (needSurfaces(shapes[0], shapes[1]) && distance <= margin_) {
+    first_gap_ = {distance, speed_};
+  }
+}
+
 SweptPair::Gap SweptPair::firstGap() {
   if (!first_gap_) first_gap_ = gapAt(0, margin_);
   return *first_gap_;

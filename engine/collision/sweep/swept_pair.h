@@ -35,6 +35,13 @@ struct SweptContact {
   double speed;  // at which it closes
 };
 
+// Of the deepest contact that a pair has as the step starts. With none, the distance is infinite.
+template <Scalar T>
+struct Overlap {
+  T distance = INFINITY;
+  Vec3<T> normal{};
+};
+
 // It moves the geoms in mjData, and puts them back when it ends.
 class SweptPair {
  public:
@@ -44,7 +51,11 @@ class SweptPair {
   SweptPair& operator=(const SweptPair&) = delete;
   ~SweptPair() { moveBack(); }
 
+  // Spares the first search, if that would only find the same again.
+  void startFrom(const Overlap<double>& overlap);
   double firstDistance() { return firstGap().distance; }
+  // The most by which that distance falls in the step.
+  double mostApproach() { return firstGap().closing * m_.opt.timestep; }
 
   // When they are first about `slack` deeper than they are now, and at least at `depth`. After the
   // first few, no advance is so short that it stalls on geoms that slide or roll. None is so long
