@@ -189,17 +189,21 @@ void Collision<T>::findInEachLane(MaskOf<T> near, ManifoldOf<T>& manifold, Find 
 }
 
 // Neighbouring links of a robot stay close for long and seldom touch. Along a direction that is
-// fixed in the first, their gap has shrunk by no more than the second's origin has moved, and its
-// radius times the angle by which it has turned.
+// fixed in the larger, their gap has shrunk by no more than the smaller's origin has moved, and its
+// box reaches along the change of that direction in its own frame.
 template <class T>
 [[gnu::noinline]] void Collision<T>::collideConvex(MaskOf<T> near, int index,
                                                    ManifoldOf<T>& manifold) {
   const GeomPair pair = pairs_.all()[index].pair;
   const SeparatingAxis& axis = axisOf(index);
-  const PackedShape<T>&a = geoms_[pair.first], &b = geoms_[pair.second];
+  const bool swapped = m_.geom_rbound[pair.second] > m_.geom_rbound[pair.first];
+  const double sign = swapped ? -1 : 1;
+  const PackedShape<T>& a = geoms_[swapped ? pair.second : pair.first];
+  const PackedShape<T>& b = geoms_[swapped ? pair.first : pair.second];
   const Vec3<T> direction = a.axes * axis.direction;
-  const T gap = axis.gap_at_origin + dot(direction, b.pos - a.pos) -
-                norm(b.axes.toLocal(direction) - axis.turned) * b.radius;
+  const Vec3<T> change = b.axes.toLocal(direction) - axis.turned;
+  const T gap = axis.gap_at_origin + dot(direction, b.pos - a.pos) + dot(change, b.box_center) -
+                dot(abs(change), b.box_half);
   const T rounding = kBoundSlack * (1.0 + 0.1 * (a.radius + b.radius));
   const T clear =
       max(manifold.margin, 0.0) + max(10.0 * parameters(m_, d_).opt.ccd_tolerance, rounding);
@@ -207,11 +211,12 @@ template <class T>
   findInEachLane(near && !(gap > clear), manifold, [&](int i, Manifold& own) {
     const Shape first = geoms_.inLane(pair.first, i);
     const Shape second = geoms_.inLane(pair.second, i);
-    SeparatingAxisCache found{lane(direction, i), 0, {axis.vertices[i][0], axis.vertices[i][1]}};
+    SeparatingAxisCache found{
+        lane(direction, i) * sign, 0, {axis.vertices[i][0], axis.vertices[i][1]}};
     collideSolids(first, second, workspace(d_).scratch, own, &found);
     KeptAxis kept{index, {found.vertices[0], found.vertices[1]}};
-    first.axes.toLocal(found.direction).store(kept.direction);
-    second.axes.toLocal(found.direction).store(kept.turned);
+    (swapped ? second : first).axes.toLocal(found.direction * sign).store(kept.direction);
+    (swapped ? first : second).axes.toLocal(found.direction * sign).store(kept.turned);
     kept.gap_at_origin =
         static_cast<float>(found.gap - dot(found.direction, second.pos - first.pos));
     keepAxis(i, kept);

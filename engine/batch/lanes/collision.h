@@ -31,11 +31,11 @@ class Collision {
     int separating_axis = -1;
   };
 
-  // Where two convex geoms were last found apart, in the frame of the first. That holds of any
+  // Where two convex geoms were last found apart, in the frame of the larger. That holds of any
   // world, and only ever spares a search that would have found nothing.
   struct SeparatingAxis {
-    Vec3<T> direction, turned;   // the second is the same direction in the second geom's frame
-    T gap_at_origin;             // along it, were the second geom moved to the origin of the first
+    Vec3<T> direction, turned;   // the second is the same direction in the smaller's frame
+    T gap_at_origin;             // along it, were the smaller moved to the origin of the larger
     int vertices[T::kLanes][2];  // of hulls, to climb from
   };
 

@@ -19,6 +19,7 @@ struct ShapePair {
   double deepest;  // the search may stop once it knows that they overlap by more
 
   SupportPoint support(const Vec3d& direction) const {
+    if (first.isLarge() && second.isLarge()) second.prefetch(-direction);
     const Vec3d on_first = first(direction);
     return {on_first - second(-direction), on_first};
   }

@@ -193,6 +193,9 @@ std::optional<ContactPoint> closestPoints(const Shape& first, const Shape& secon
                                           double deepest) {
   const double rounding = first.rounding() + second.rounding(), limit = max(margin + rounding, 0);
   if (cache && !isZero(cache->direction)) {
+    if (const int vertex = cache->vertices[1];
+        second.type == mjGEOM_MESH && vertex >= 0 && vertex < second.hull.size)
+      second.hull.prefetchNeighbors(vertex);
     const double gap = -reachAlong(first, cache->direction, cache->vertices[0]) -
                        reachAlong(second, -cache->direction, cache->vertices[1]);
     constexpr double kClearGap = 1e-6;  // m; within it, a search might round the other way

@@ -1,6 +1,10 @@
 // With n a face's normal, p the other shape's farthest point against it, and h the height of p over
 // the face, the signed distance is at least h. It is also at most that of p alone. That is h too if
 // p is straight over the face or, from inside, is no nearer to any other face.
+//
+// A slab has a second face, opposite the first. With q the farthest point against that one, the
+// shape holds the segment pq. If both ends are well inside the slab's sides, no shorter move frees
+// that segment than the one out of the nearer of the two faces.
 #include "engine/collision/convex/over_face.h"
 
 namespace supple {
@@ -56,10 +60,20 @@ class Faces {
     return faces_[best];
   }
 
-  double heightOverOthers(const Face& except, const Vec3d& point) const {
+  // Null if it has none.
+  const Face* oppositeOf(const Face& face) const {
+    constexpr double kOpposite = -1 + 1e-12;  // the cosine
+    for (const Face& other : std::span(faces_, count_)) {
+      if (dot(other.normal, face.normal) < kOpposite) return &other;
+    }
+    return nullptr;
+  }
+
+  double heightOverOthers(const Face* except, const Face* and_except, const Vec3d& point) const {
     double highest = -INFINITY;
     for (const Face& face : std::span(faces_, count_))
-      highest = max(highest, &face == &except ? -INFINITY : face.heightOf(point));
+      highest =
+          max(highest, &face == except || &face == and_except ? -INFINITY : face.heightOf(point));
     return highest;
   }
 
@@ -72,15 +86,30 @@ std::optional<Separation> overFaceOf(const Shape& solid, const Shape& other, dou
   constexpr double kFlatShare = 0.1;  // of ccd_tolerance
   if (!hasFewFaces(solid)) return {};
   const Faces faces(solid);
-  const Faces::Face& face = faces.facing(solid.toLocal(other.pos));
-  if (!(face.outer - face.inner <= kFlatShare * solid.model.opt.ccd_tolerance)) return {};
-  const Vec3d normal = solid.axes * face.normal;
-  const Vec3d tip = other.support(-normal);
-  const Vec3d local = solid.toLocal(tip);
-  const double height = dot(local, face.normal) - face.outer;
-  const Vec3d within = local - face.normal * max(height, 0);
-  if (!(height > limit || faces.heightOverOthers(face, within) <= min(height, 0))) return {};
-  return Separation{height, tip - normal * height, normal};
+  const auto isFlat = [&](const Faces::Face* face) {
+    return face && face->outer - face->inner <= kFlatShare * solid.model.opt.ccd_tolerance;
+  };
+  const auto tipOver = [&](const Faces::Face* face) {
+    const Vec3d normal = solid.axes * face->normal;
+    const Vec3d tip = other.support(-normal);
+    const Vec3d local = solid.toLocal(tip);
+    const double height = dot(local, face->normal) - face->outer;
+    return std::pair(Separation{height, tip - normal * height, normal}, local);
+  };
+  const Faces::Face* front = &faces.facing(solid.toLocal(other.pos));
+  if (!isFlat(front)) return {};
+  const auto [by_front, p] = tipOver(front);
+  const double height = by_front.distance;
+  if (height > limit ||
+      faces.heightOverOthers(front, front, p - front->normal * max(height, 0)) <= min(height, 0))
+    return by_front;
+
+  const Faces::Face* back = faces.oppositeOf(*front);
+  if (height >= 0 || !isFlat(back) || faces.heightOverOthers(front, back, p) > height) return {};
+  const auto [by_back, q] = tipOver(back);
+  const Separation& nearer = by_back.distance > height ? by_back : by_front;
+  if (faces.heightOverOthers(front, back, q) > nearer.distance) return {};
+  return nearer;
 }
 
 }  // namespace

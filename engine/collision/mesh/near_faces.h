@@ -33,6 +33,9 @@ void forFacesNear(const Surface& surface, const Shape& shape, const double& reac
   const TwinBoxes box = TwinBoxes::around(shape.axes, center, core.half);
   const SupportMap support(shape);
   // A round shape is often clear of a node's plane, though its box is not.
+  constexpr int kCornersOfBox = 8;
+  const bool is_round =
+      shape.type == mjGEOM_MESH ? shape.hull.size != kCornersOfBox : shape.type != mjGEOM_BOX;
   const auto isOverPlane = [&](int node) {
     const float* numbers = surface.orientedBoxOf(node).data();
     const Vec3d middle = Vec3d::load(numbers + 12);
@@ -43,7 +46,7 @@ void forFacesNear(const Surface& surface, const Shape& shape, const double& reac
   };
   const auto descend = [&](const auto& self, int node) -> void {
     if (const int face = surface.faceAt(node); face >= 0) return visit(face);
-    if (shape.type != mjGEOM_BOX && isOverPlane(node)) return;
+    if (is_round && isOverPlane(node)) return;
     const std::array<int, 2>& children = surface.childrenOf(node);
     const std::array<float, 2> gaps = squaredGaps(box, {surface, children});
     const int nearer = gaps[1] < gaps[0];

@@ -35,6 +35,7 @@ class Submerged {
       if (!(dot(next.point, up_) <= level_) || has(next.id)) return true;
       if (count_ == kMostFlooded) return false;
       found_[count_++] = next;
+      hull_.prefetchNeighbors(next.id);
       return true;
     };
     for (int i = 0; i < count_; i++) {
@@ -43,25 +44,48 @@ class Submerged {
     return true;
   }
 
-  // Climbs from the lowest vertex, and stays under the level.
+  // Climbs from the best vertex so far, or from `guess` if that is better, and stays under the
+  // level.
   template <class Score>
-  Vec3d addHighest(Score score) {
-    const Hull::Vertex top = hull_.climbBy(found_[0].id, [&]<class T>(T x, T y, T z) {
+  Vec3d addHighest(Score score, const Hull::Vertex& guess) {
+    const auto submerged = [&]<class T>(T x, T y, T z) {
       return select(x * up_.x + y * up_.y + z * up_.z <= level_, score(x, y, z), T{} - mjMAXVAL);
-    });
+    };
+    int start = guess.id;
+    double best = submerged(guess.point.x, guess.point.y, guess.point.z);
+    for (const auto& [id, point] : vertices()) {
+      const double value = score(point.x, point.y, point.z);
+      start = value > best ? id : start;
+      best = max(value, best);
+    }
+    const Hull::Vertex top = hull_.climbBy(start, submerged);
     if (!has(top.id)) found_[count_++] = top;
     return top.point;
   }
 
+  // A patch that is d deep and r wide rises at about 2 d / r at its rim. So the vertex that is
+  // lowest along a direction that leans by d / r is well on the way there.
   void addExtremes() {
     const Vec3d start = found_[0].point;
-    const Vec3d end = addHighest([&](auto x, auto y, auto z) {
+    const auto fromStart = [&](auto x, auto y, auto z) {
       return (x - start.x) * (x - start.x) + (y - start.y) * (y - start.y) +
              (z - start.z) * (z - start.z);
-    });
-    const Vec3d across = cross(up_, end - start);
-    for (const Vec3d& way : {cross(up_, across), across, -across})
-      addHighest([&](auto x, auto y, auto z) { return x * way.x + y * way.y + z * way.z; });
+    };
+    const Vec3d span = addHighest(fromStart, found_[0]) - start;
+    const Vec3d across = cross(up_, span);
+    const double lean = (level_ - dot(start, up_)) / max(squaredNorm(span), kShortestDirection);
+    const Vec3d ways[] = {cross(up_, across), across, -across};
+    Hull::Vertex guesses[3];
+    for (int i : upTo(3)) {
+      const int id = hull_.startFor(ways[i] * lean - up_);
+      guesses[i] = {id, hull_.point(id)};
+      hull_.prefetchNeighbors(id);
+    }
+    for (int i : upTo(3)) {
+      const Vec3d& way = ways[i];
+      addHighest([&](auto x, auto y, auto z) { return x * way.x + y * way.y + z * way.z; },
+                 guesses[i]);
+    }
   }
 
   const Hull& hull_;

@@ -21,7 +21,14 @@ class NearestSearch {
   double squaredGapTo(int node) const {
     const auto [center, half] = surface_.boxOf(node);
     const Quad gaps = greater(abs(quad_ - center) - half, Quad{});
-    return sum(gaps * gaps);
+    if (!is_concave_) return sum(gaps * gaps);
+    // The box along the axes is loose around long, slanted faces.
+    const float* box = surface_.orientedBoxOf(node).data();
+    const Quad rows[] = {loadQuad(box), loadQuad(box + 4), loadQuad(box + 8)};
+    const Quad offset = quad_ - loadQuad(box + 12);
+    const Quad along = sums(rows[0] * offset, rows[1] * offset, rows[2] * offset, Quad{});
+    const Quad over = greater(abs(along) - Quad{box[3], box[7], box[11], 0}, Quad{});
+    return max(sum(gaps * gaps), sum(over * over));
   }
 
   void visit(int node) {
@@ -51,6 +58,7 @@ class NearestSearch {
   }
 
   const Surface& surface_;
+  const bool is_concave_ = surface_.isConcave();
   const Quad quad_;
   const Vec3d point_;
   double least_, height_ = -1;

@@ -39,6 +39,9 @@ class Surface {
         children_(m.bvh_child + m.mesh_bvhadr[mesh]),
         leaves_(m.bvh_nodeid + m.mesh_bvhadr[mesh]) {}
 
+  bool isConcave() const {
+    return m_.mesh_surface[mesh_] >= mjSURFACE_SOLID && m_.mesh_graphadr[mesh_] >= 0;
+  }
   // A solid has an inside, which is behind its faces. A sheet has two sides.
   bool isSolid() const { return m_.mesh_surface[mesh_] != mjSURFACE_SHEET; }
   double thickness() const { return m_.mesh_thickness[mesh_]; }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cassert>
 
+#include "engine/base/prefetch.h"
 #include "engine/data/view.h"
 #include "engine/math/scalar/quad.h"
 #include "engine/math/spatial/direction_grid.h"
@@ -42,6 +43,12 @@ struct Hull {
   // A vertex to climb from.
   int startFor(const Vec3d& direction) const {
     return grid.side > 0 ? starts[grid.cellOf(direction)] : extremumFor(direction);
+  }
+
+  // So that the wait for them can overlap other work.
+  void prefetchNeighbors(int vertex) const {
+    if (!blocks) return;
+    prefetchItems<2>(blocks[vertex][0], block_points, block_ids);
   }
 
   // Calls visit(neighbor) for each, and perhaps for the vertex itself, until it gives false.

@@ -66,6 +66,9 @@ class SupportMap {
     constexpr int kMostCached = 64;
     return shape.type == mjGEOM_MESH && shape.hull.size > kMostCached;
   }
+  void prefetch(const Vec3d& direction) const {
+    shape.hull.prefetchNeighbors(shape.hull.startFor(shape.axes.toLocal(direction)));
+  }
   // A point that is far along the direction, and for a large hull is one of only a few.
   Vec3d rough(const Vec3d& direction) const {
     if (!isLarge()) return (*this)(direction);
