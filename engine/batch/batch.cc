@@ -18,7 +18,7 @@ int checkedWorlds(int worlds) {
 }
 
 int threadCount(int asked, int worlds) {
-  const int cpus = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
+  static const int cpus = static_cast<int>(std::max(std::thread::hardware_concurrency(), 1U));
   return std::min(asked > 0 ? asked : cpus, worlds);
 }
 
@@ -362,7 +362,7 @@ void Batch::shareRuns(const Job& job, int width, Work work) {
   });
 }
 
-// How many of a job's worlds a thread takes at a time. It regroups them before each step.
+// How many of a job's worlds a thread takes at a time. It regroups them as they go.
 int Batch::worldsAtOnce(int count) {
   constexpr int kMostWorlds = 128;  // whose rows stay in the cache
   constexpr int kRunsPerThread = 4;

@@ -59,11 +59,12 @@ bool lanesListContacts(const Model& m) {
   return colliding <= kMostListedGeoms;
 }
 
-// Sliding cones take from two to a dozen iterations, which repays the sorting. But a world with
-// hulls would lose more, since the vertices of its last step would have left the cache.
+// Sliding cones take from two to a dozen iterations, and RK4 solves four times, which repays the
+// sorting. But a world with hulls would lose more, since the vertices of its last step would have
+// left the cache.
 bool gainsByRegrouping(const Model& m) {
   const auto is_hull = [&](int g) { return m.geom_type[g] == mjGEOM_MESH && mayCollide(m, g); };
-  return m.opt.cone == mjCONE_ELLIPTIC && !anyOf(m.ngeom, is_hull);
+  return (m.opt.cone == mjCONE_ELLIPTIC || m.opt.integrator == mjINT_RK4) && !anyOf(m.ngeom, is_hull);
 }
 
 }  // namespace

@@ -239,7 +239,7 @@ void Batch::Worker::runPack(const Job& job, int first, int count) {
 }
 
 // A pack iterates for as long as its hardest world does, and has the contacts of all. A world's
-// last steps foretell its next, so before each step like worlds are put with like.
+// last steps foretell its next, so before every other step like worlds are put with like.
 void Batch::Worker::runPacks(const Job& job, int first, int count) {
   const int width = lanes().count();
   if (count <= width) return runPack(job, first, count);
@@ -248,7 +248,9 @@ void Batch::Worker::runPacks(const Job& job, int first, int count) {
     if (job.resets) reset(job, position);
     queue_.emplace_back(0, position);
   }
-  for (int step = 0; step < job.steps && (step == 0 || !isInterrupted()); step++) {
+  constexpr int kStepsInPack = 2;
+  for (int step = 0; step < job.steps && (step == 0 || !isInterrupted()); step += kStepsInPack) {
+    const int steps = std::min(kStepsInPack, job.steps - step);
     for (auto& [effort, position] : queue_) effort = batch_.efforts_[job.worldAt(position)];
     std::ranges::sort(queue_, {}, [](const auto& entry) { return entry.first; });
     size_t going_on = 0;
@@ -257,7 +259,7 @@ void Batch::Worker::runPacks(const Job& job, int first, int count) {
       while (next < queue_.size() && std::ssize(positions_) < width)
         positions_.push_back(queue_[next++].second);
       loadPack(job);
-      advancePack(job, step);
+      for (int i = 0; i < steps && !positions_.empty(); i++) advancePack(job, step + i);
       for (int position : positions_) queue_[going_on++].second = position;
     }
     queue_.resize(going_on);
