@@ -9,12 +9,12 @@
 namespace supple {
 
 template <class T>
-LaneSolver<T>::LaneSolver(const Model& m, Data<T>& d, PackedRows<T>& rows)
+LaneSolver<T>::LaneSolver(const Model& m, Data<T>& d, PackedRows<T>& rows, LazyInertia<T>& inertia)
     : m_(m),
       d_(d),
       rows_(rows),
       added_(m, rows),
-      system_(std::make_unique<ArticulatedSystem<T>>(m, d, rows, added_, arena_)) {}
+      system_(std::make_unique<ArticulatedSystem<T>>(m, d, rows, inertia, added_, arena_)) {}
 
 template <class T>
 LaneSolver<T>::~LaneSolver() = default;
@@ -32,6 +32,17 @@ void LaneSolver<T>::finishMetric() {
 template <class T>
 T LaneSolver<T>::effort() const {
   return system_->effort();
+}
+
+template <class T>
+bool LaneSolver<T>::solvesByTree() const {
+  return system_->isArticulated();
+}
+
+template <class T>
+MaskOf<T> LaneSolver<T>::solveWithDiagonal(const T* diagonal, const T* force, T* x) {
+  const T least_pivot = system_->solveWithDiagonal(diagonal, force, x);
+  return added_.couples() || added_.unfit() || !(least_pivot >= mjMINVAL);
 }
 
 template <class T>

@@ -1,5 +1,8 @@
 #include "engine/step/lane_constraints.h"
 
+#include "engine/actuator/actuation.h"
+#include "engine/actuator/transmission.h"
+#include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/math/scalar/lane_scalars.h"
 #include "engine/solver/convergence.h"
@@ -8,12 +11,31 @@
 #include "engine/solver/noslip.h"
 #include "engine/solver/step_log.h"
 #include "engine/step/damped_metric.h"
+#include "engine/step/integrators/force_derivative.h"
+#include "engine/step/integrators/integrate.h"
 #include "engine/step/integrators/servos.h"
 #include "engine/step/integrators/tumbling.h"
 #include "engine/step/smooth.h"
 #include "engine/step/stiff_steps.h"
 
 namespace supple {
+namespace {
+
+// Whether all that the integrator adds to M is on its diagonal.
+bool dampsDofsAlone(const Model& m) {
+  for (int tree : upTo(m.ntree)) {
+    if (isRigidFreeBody(m, tree)) return false;
+  }
+  if (m.opt.integrator == mjINT_EULER) return true;
+  if (m.opt.integrator != mjINT_IMPLICITFAST || m.ntendon > 0) return false;
+  for (int a : upTo(m.nactuator)) {
+    if (!drivesJoint(m.actuator_trntype[a]) || m.jnt_type[m.actuator_trnid[a][0]] < mjJNT_SLIDE)
+      return false;
+  }
+  return true;
+}
+
+}  // namespace
 
 template <class T>
 bool LaneConstraints<T>::needsMore() const {
@@ -66,7 +88,7 @@ auto LaneConstraints<T>::solve(bool with_joint_forces, bool within_step, States 
   // These go on in the metric M, so their stiff lanes take the step alone.
   const bool goes_on = usesDualNoslip(m_) || m_.opt.integrator == mjINT_RK4;
   if (any(stiff) && !goes_on) {
-    makeInertia(m_, d_);
+    inertia_.need();
     return solveDiscrete(stiff, states);
   }
   solver_.beginMetric();
@@ -105,6 +127,29 @@ auto LaneConstraints<T>::solveRows(bool with_joint_forces, [[maybe_unused]] Stat
   }
 }
 
+// What gives rigid free bodies the acceleration of steadyExplicitTumbling.
+template <class T>
+void LaneConstraints<T>::addTumblingForce(T* force) {
+  const auto forEachFreeBody = [&](auto visit) {
+    for (int tree : upTo(m_.ntree)) {
+      if (isRigidFreeBody(m_, tree)) visit(m_.tree_dofadr[tree]);
+    }
+  };
+  Scratch scratch(d_);
+  T* const given = scratch.copy(d_.qfrc_smooth, m_.nv);
+  forEachFreeBody([&](int first) {
+    factorTree<T>(m_, d_.M, d_.qLD, d_.qLDiagInv, first, 6, mjMINVAL, scratchArena(d_));
+    solveTree(m_, d_.qLD, d_.qLDiagInv, given, first, 6);
+  });
+  T* const change = scratch.copy(given, m_.nv);
+  steadyExplicitTumbling(m_, d_, change, 1);
+  forEachFreeBody([&](int first) {
+    for (int i : run(first, 6)) change[i] -= given[i];
+    multiplyTrees(m_, d_.M, change, given, run(first, 6));
+    for (int i : run(first, 6)) force[i] += given[i];
+  });
+}
+
 // As in damped_metric.h. The solver is given the force that yields, in its metric, the
 // integrator's own acceleration without constraints.
 template <class T>
@@ -112,21 +157,11 @@ auto LaneConstraints<T>::solveInDampedMetric(States states) -> Mask {
   const mjtIntegrator scheme = foreseenScheme(m_);
   const Mask alone = m_.opt.integrator == mjINT_RK4 ? !hasRows() : everywhere<T>(false);
   Scratch scratch(d_);
-  const T* const smooth = d_.qfrc_smooth;
-  T* const force = scratch.copy(smooth, m_.nv);
+  T* const force = scratch.copy(d_.qfrc_smooth, m_.nv);
   AddedInertia<T>& metric = solver_.beginMetric();
   T* const acceleration = scratch.filled<T>(m_.nv);
   const Mask damped = scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true);
-  if (any(!damped)) {
-    T* const given = scratch.copy(smooth, m_.nv);
-    factorInertia();
-    solveInertia(m_, d_, given);
-    std::copy_n(given, m_.nv, acceleration);
-    steadyExplicitTumbling(m_, d_, acceleration, 1);
-    for (int i : upTo(m_.nv)) acceleration[i] -= given[i];
-    multiplyTree(m_, d_.M, acceleration, force);
-    for (int i : upTo(m_.nv)) force[i] += smooth[i];
-  }
+  if (any(!damped)) addTumblingForce(force);
   if (any(damped)) {
     const T* const undamped = scratch.copy(force, m_.nv);
     std::fill_n(d_.qfrc_constraint, m_.nv, T(0.0));
@@ -173,6 +208,60 @@ auto LaneConstraints<T>::solveDiscrete(Mask lanes, States states) -> Mask {
   const bool spends_rows = usesHard(m_) || usesSpeculative(m_) || usesPrimalNoslip(m_);
   const Mask unsettled = solveWithServos(m_, d_, solve, spends_rows ? 1 : INT_MAX, lanes);
   return failed || unsettled;
+}
+
+// Solves (M - h D) a = qfrc_smooth + qfrc_constraint for a diagonal D, and never forms M. Gives the
+// lanes that this leaves open, such as those whose D may add energy.
+template <class T>
+auto LaneConstraints<T>::solveDampedByTree([[maybe_unused]] T* acceleration) -> Mask {
+  if constexpr (kSloped<T>) {
+    return everywhere<T>(true);
+  } else {
+    Scratch scratch(d_);
+    const T h = timestep(m_, d_);
+    T* const diagonal = scratch.array<T>(m_.nv);
+    Mask open = everywhere<T>(false);
+    if (m_.opt.integrator == mjINT_EULER) {
+      for (int i : upTo(m_.nv)) {
+        diagonal[i] = h * dofDamping(m_, parameters(m_, d_), i).damperSlope(d_.qvel[i]);
+        open = open || diagonal[i] < 0.0;
+      }
+    } else {
+      T* const slopes = scratch.array<T>(m_.nout);
+      actuatorDamping(m_, d_, slopes);
+      std::atomic<bool> stiff_across = false;
+      open = deriveForces(m_, d_, BodyRun::all(m_), mjINT_IMPLICITFAST, slopes, stiff_across);
+      for (int i : upTo(m_.nv)) diagonal[i] = -h * d_.qDeriv[entryBelow(m_, i, i)];
+      open = open || hasMedium(parameters(m_, d_));
+    }
+    T* const force = scratch.array<T>(m_.nv);
+    for (int i : upTo(m_.nv)) force[i] = d_.qfrc_smooth[i] + d_.qfrc_constraint[i];
+    return open || solver_.solveWithDiagonal(diagonal, force, acceleration);
+  }
+}
+
+template <class T>
+const T* LaneConstraints<T>::accelerationOfStep(Scratch& scratch) {
+  const auto scheme = static_cast<mjtIntegrator>(m_.opt.integrator);
+  const Mask solved = foreseesIntegrator();
+  const Mask damped =
+      !solved && (scheme == mjINT_EULER ? eulerIsDamped(m_, d_) : everywhere<T>(true));
+  const auto byMatrix = [&] {
+    if (scheme != mjINT_EULER || any(eulerIsDamped(m_, d_))) inertia_.need();
+    return stepAcceleration(m_, d_, scheme, solved, scratch);
+  };
+  if constexpr (!kSloped<T>) {
+    // Derivatives go on from the matrix's factor.
+    if (any(damped) && !logOf(d_) && solver_.solvesByTree() && dampsDofsAlone(m_)) {
+      T* const acceleration = scratch.array<T>(m_.nv);
+      const Mask by_tree = damped && !solveDampedByTree(acceleration);
+      if (!any(!by_tree)) return acceleration;
+      const T* const others = any(damped && !by_tree) ? byMatrix() : d_.qacc;
+      for (int i : upTo(m_.nv)) acceleration[i] = select(by_tree, acceleration[i], others[i]);
+      return acceleration;
+    }
+  }
+  return byMatrix();
 }
 
 template <class T>

@@ -127,9 +127,8 @@ class PackStep : protected PackData<T> {
       };
       wild = rungeKutta<T>(m_, d(), forward, wary);
     } else {
-      if (scheme != mjINT_EULER || any(eulerIsDamped(m_, d()))) needInertia();
       Scratch scratch(d());
-      wild = integrateOnce(m_, d(), stepAcceleration(m_, d(), scheme, solved, scratch), wary);
+      wild = integrateOnce(m_, d(), solver_.accelerationOfStep(scratch), wary);
     }
     failed_ = failed_ || wild;
   }
@@ -152,10 +151,6 @@ class PackStep : protected PackData<T> {
   MaskOf<T> failed_{};
 
  private:
-  void needInertia() {
-    if (!std::exchange(has_inertia_, true)) makeInertia(m_, d());
-  }
-
   void placeBodies() {
     if constexpr (std::is_same_v<T, Taped>) {
       // RK4 leaves the poses of its last stage.
@@ -171,8 +166,8 @@ class PackStep : protected PackData<T> {
     listed_frames_.place(d(), geoms_);
     tendons(m_, d());
     transmission(m_, d());
-    has_inertia_ = false;
-    if (wanted_ & kInertia) needInertia();
+    solver_.inertia().forget();
+    if (wanted_ & kInertia) solver_.inertia().need();
   }
 
   // With the forces that depend on the velocity.
@@ -194,7 +189,6 @@ class PackStep : protected PackData<T> {
 
   std::vector<int> adhesive_actuators_;
   unsigned wanted_ = 0;
-  bool has_inertia_ = false;
 };
 
 }  // namespace supple::lanes

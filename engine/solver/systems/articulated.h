@@ -14,6 +14,7 @@
 #include "engine/solver/descent.h"
 #include "engine/solver/systems/island_blocks.h"
 #include "engine/solver/systems/joint_factor.h"
+#include "engine/solver/systems/lazy_inertia.h"
 #include "engine/solver/systems/woodbury.h"
 
 namespace supple {
@@ -24,10 +25,11 @@ class ArticulatedSystem {
   using Real = T;
   using Mask = MaskOf<T>;
 
-  ArticulatedSystem(const Model& m, Data<T>& d, PackedRows<T>& rows, const AddedInertia<T>& added,
-                    Arena& arena)
+  ArticulatedSystem(const Model& m, Data<T>& d, PackedRows<T>& rows, LazyInertia<T>& inertia,
+                    const AddedInertia<T>& added, Arena& arena)
       : m_(m),
         d_(d),
+        inertia_(inertia),
         added_(added),
         pyramidal_(isPyramidal(m)),
         tree_(m, d, arena),
@@ -60,8 +62,8 @@ class ArticulatedSystem {
     inertial_cost_ = 0.0;
     factored_ = favoursFactor() || (lanes() && added_.couples());
     if (any(factored_) && !std::exchange(factor_has_inertia_, true)) {
-      tree_.selectTrees(0, static_cast<int>(m_.ntree) - 1);
-      factor_.takeInertia();
+      inertia_.need();
+      factor_.takeInertia(d_);
     }
     tree_.selectTrees(islands_.firstTree(), islands_.lastTree());
     int coupled_rows = 0;
@@ -89,6 +91,23 @@ class ArticulatedSystem {
   void solveUnconstrained() {
     findSmooth();
     std::swap(acceleration_, smooth_);
+  }
+
+  // Whether its steps are mostly those of the articulated body algorithm.
+  bool isArticulated() const { return factor_.leastRows() > 0; }
+
+  // x = inverse(the metric + diagonal) force, over all trees. The metric must not couple dofs.
+  // Gives the least pivot.
+  T solveWithDiagonal(const T* diagonal, const T* force, T* x) {
+    tree_.selectTrees(0, static_cast<int>(m_.ntree) - 1);
+    tree_.begin();
+    for (int i : tree_.dofs()) {
+      tree_.diagonal[i] += diagonal[i];
+      gradient_[i] = -force[i];
+    }
+    const T least = tree_.eliminate(gradient_);
+    tree_.substitute(gradient_, everywhere<T>(false), x);
+    return least;
   }
 
   T costAtSmooth() {
@@ -508,6 +527,7 @@ class ArticulatedSystem {
 
   const Model& m_;
   Data<T>& d_;
+  LazyInertia<T>& inertia_;
   const AddedInertia<T>& added_;
   const bool pyramidal_;
   Articulation<T> tree_;

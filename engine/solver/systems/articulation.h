@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "engine/base/prefetch.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/passive/drive.h"
 #include "engine/math/scalar/pack.h"
@@ -16,6 +17,11 @@ namespace supple {
 
 [[gnu::always_inline]] inline auto& component(auto& force, int i) {
   return i < 3 ? force.angular[i] : force.linear[i - 3];
+}
+
+// GCC would store so many zeros by a string instruction, which is slow to start.
+[[gnu::always_inline]] inline void clear(auto& force) {
+  unrolled<6>([&](int i) { component(force, i) = 0.0; });
 }
 
 // The lower triangle of a symmetric matrix.
@@ -49,8 +55,10 @@ struct ArticulatedInertia : Symmetric<T, 6> {
   [[gnu::always_inline]] Force<T> operator*(const Motion<T>& v) const {
     Force<T> product;
     unrolled<6>([&](int i) {
-      component(product, i) = (*this)(i, 0) * v[0];
-      unrolled<5>([&](int j) { component(product, i) += (*this)(i, j + 1) * v[j + 1]; });
+      const auto half = [&](int j) {  // so that neither waits for the other
+        return (*this)(i, j) * v[j] + (*this)(i, j + 1) * v[j + 1] + (*this)(i, j + 2) * v[j + 2];
+      };
+      component(product, i) = half(0) + half(3);
     });
     return product;
   }
@@ -114,8 +122,7 @@ class LinkForces {
       : forces_(arena.array<Force<T>>(count)), loaded_(arena.filled<bool>(count)) {}
 
   [[gnu::always_inline]] Force<T>& on(int link) {
-    if (!std::exchange(loaded_[link], true))
-      unrolled<6>([&](int i) { component(forces_[link], i) = 0.0; });
+    if (!std::exchange(loaded_[link], true)) clear(forces_[link]);
     return forces_[link];
   }
   // Null if it has none. It has none afterwards.
@@ -142,7 +149,6 @@ class Articulation {
         m_(m),
         d_(d),
         rigid_(arena.array<Inertia<T>>(links.count())),
-        composite_(arena.array<Inertia<T>>(links.count())),
         stiffness_(arena.array<ArticulatedInertia<T>>(links.count())),
         stiffened_(arena.filled<bool>(links.count())),
         watched_(arena.filled<bool>(links.count())),
@@ -185,19 +191,8 @@ class Articulation {
     return stiffness_[link];
   }
 
-  // Adds M, without the armature, to a matrix. row_of(i) gives its row, up to the diagonal.
-  template <class RowOf>
-  void addInertiaTo(RowOf row_of) {
-    for (int l : leavesFirst()) composite_[l] = rigid_[l];
-    int count = 0;
-    for (int l : leavesFirst()) {
-      listMomenta(links[l], composite_[l], count);
-      if (links[l].parent >= 0) composite_[links[l].parent] += composite_[l];
-    }
-    addRows(count, row_of);
-  }
-
-  // The same for J'KJ. It uses up the links' stiffness.
+  // Adds J'KJ to a matrix, and uses up the links' stiffness. row_of(i) gives the matrix's row, up
+  // to the diagonal.
   template <class RowOf>
   void addStiffnessTo(RowOf row_of) {
     int count = 0;
@@ -218,12 +213,14 @@ class Articulation {
     for (int l : leavesFirst()) {
       const Link link = links[l];
       inertia += rigid_[l];
+      prefetchItems<1>(l - 1, rigid_);
       if (stiffened_[l]) inertia += stiffness_[l];
       if (const Force<T>* passed = forces.take(l)) force += *passed;
       const int last = link.first_dof + link.dof_count - 1;
       for (int i = last; i >= link.first_dof + (link.is_free ? 3 : 0); i--) {
         const Motion<T>& axis = d_.cdof[i];
         const Force<T> momentum = inertia * axis;
+        prefetchItems<1>(i - 1, d_.cdof);
         const T pivot = dot(axis, momentum) + diagonal[i];
         const T inverse = 1.0 / pivot;
         const T own = (dot(axis, force) - gradient[i]) * inverse;
@@ -242,7 +239,7 @@ class Articulation {
         forces.on(link.parent) += force;
       }
       inertia.clear();
-      force = {};
+      clear(force);
     }
     return least;
   }
@@ -267,7 +264,8 @@ class Articulation {
         forces.on(link.parent) += a;
         second_forces_.on(link.parent) += b;
       }
-      a = b = {};
+      clear(a);
+      clear(b);
     }
   }
 
@@ -339,7 +337,7 @@ class Articulation {
       for (int i : run(link.first_dof, link.dof_count)) total[i] += dot(d_.cdof[i], force);
       if (link.parent == l - 1) continue;
       if (link.parent >= 0) forces.on(link.parent) += force;
-      force = {};
+      clear(force);
       loaded = false;
     }
   }
@@ -454,7 +452,6 @@ class Articulation {
   const Model& m_;
   const Data<T>& d_;
   Inertia<T>* rigid_;
-  Inertia<T>* composite_;
   ArticulatedInertia<T>* stiffness_;
   bool* stiffened_;
   bool* watched_;

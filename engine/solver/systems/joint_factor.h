@@ -39,12 +39,15 @@ class JointFactor {
   // With this many coupling rows, the factor costs less than an Articulation and Woodbury do.
   double leastRows() const { return least_rows_; }
 
-  // Once for each pose, before its matrices.
-  [[gnu::noinline, gnu::flatten]] void takeInertia() {
-    for (int i : tree_.dofs()) {
-      forEachBit(ancestors_[i] | DofSet{1} << i, [&](int j) { inertia_[startOf(i) + j] = 0.0; });
+  // Once for each pose, before its matrices. The armature comes with each of those.
+  [[gnu::noinline, gnu::flatten]] void takeInertia(const Data<T>& d) {
+    for (int i : upTo(nv_)) {
+      T* const row = inertia_ + startOf(i);
+      for (int k : run(m_.M_rowadr[i], m_.M_rownnz[i])) row[m_.M_colind[k]] = d.M[k];
+      row[i] -= dofArmature(m_, parameters(m_, d), i);
     }
-    tree_.addInertiaTo([&](int i) { return inertia_ + startOf(i); });
+    forEachTendonInertia(
+        m_, d, [&](int i, int k, T value) { inertia_[startOf(i) + m_.M_colind[k]] -= value; });
   }
 
   // A matrix is made by beginPattern, couple for each block, loadTree, and add for each block.
@@ -149,7 +152,11 @@ class JointFactor {
   // single links, which an Articulation takes almost free.
   double breakEvenRows() const {
     constexpr double kProductsPerRow = 20;  // and per dof, in Woodbury's identity
-    constexpr double kLeast = 4;            // below it, a pack would often need both methods
+    constexpr double kAlways = 4;           // rows; if it pays with fewer, it is always used
+    // With fewer rows, a pack would often need both methods. But a small model's factor costs
+    // little and rounds less, and a large robot that touches itself does so in many places.
+    constexpr int kSmall = 20, kLarge = 32;  // dofs
+    const double least = nv_ > kSmall && nv_ <= kLarge ? 10 : 4;
     double products = 0;
     for (int i : upTo(nv_)) products += 0.5 * square(std::popcount(ancestors_[i]) + 1);
     const double rows = products / (kProductsPerRow * std::max(nv_, 1));
@@ -160,7 +167,7 @@ class JointFactor {
       walks |=
           m_.tree_dofnum[t] > m_.body_dofnum[root] && (type == mjJNT_FREE || type == mjJNT_SLIDE);
     }
-    return walks || rows > kLeast ? max(rows, kLeast) : 0;
+    return walks || rows > kAlways ? max(rows, least) : 0;
   }
 
   static int startOf(int row) { return row * (row + 1) / 2; }
