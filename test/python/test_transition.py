@@ -320,8 +320,10 @@ def test_terms_know_what_joints_drives_and_their_sensors_depend_on(integrator):
         <body name="hand" mocap="true" pos="0 0 .5"><geom contype="1"/></body>
         <body pos="0 0 .69"><freejoint/><geom/><site name="held"/></body>
         <body pos="1 0 0"><joint name="a"/><geom/>
-          <body name="arm"><joint name="b" axis="1 0 0" actuatorfrcrange="-9 9"/><geom/>
-            <body><joint name="ball" type="ball" stiffness="1"/><geom/></body></body></body>
+          <body name="arm" gravcomp=".5"><geom/>
+            <joint name="b" axis="1 0 0" actuatorfrcrange="-9 9" actuatorgravcomp="true"/>
+            <body gravcomp="1"><joint name="ball" type="ball" stiffness="1"/><geom/></body>
+          </body></body>
       </worldbody>
       <tendon><fixed name="t" damping=".1" armature=".1" actuatorfrcrange="-.1 .1">
         <joint joint="a" coef="1"/><joint joint="b" coef="2"/></fixed></tendon>

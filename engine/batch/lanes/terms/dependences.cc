@@ -56,7 +56,7 @@ class Survey {
   void addGravityCompensation() {
     for (int b : rootToLeaves(m_)) {
       if (!m_.flg_gravcomp || m_.body_gravcomp[b] == 0) continue;
-      involveFrame(b);
+      involve(chainOf(m_, b));
       for (int i : dofs_) dependOnDofs(i, mjSTAGE_POS);
       dofs_.clear();
     }

@@ -32,6 +32,7 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
         velocity_passes_(rest_.passesBelow(inputs_.act)) {
     log = &steps_log;
     ask(0);
+    placed_.flg_gravcomp = false;  // the recursion has it
     for (int tree : upTo(m_.ntree)) {
       if (isRigidFreeBody(m_, tree)) free_bodies_.push_back(tree);
     }
@@ -44,6 +45,8 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
     for (int i : upTo(m_.nv)) optimum_[i] = optimum.acceleration()[i].lane(0);
     lanes_with_lost_slopes = 0;
     slopes_.clear();
+    tree_.takePose(*log->values);
+    if (compensates_) deriveCompensation();
     if (!addRest(row)) return false;
     pairs_.add(*log, slopes_);
     addTree(row);
@@ -67,7 +70,7 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
       std::copy_n(optimum_.data(), m_.nv, qacc);
       seedInputs(m_, d(), [&](int input) { return rest_.seed(input, pass); });
       if (is_fresh || pass < position_passes_) placeWhatIsNeeded();
-      if (is_fresh || pass < velocity_passes_) addVelocities();
+      if (is_fresh || pass < velocity_passes_) addVelocities(pass);
       keepForces(pass);
       if (!damping_.derive()) return false;
       if (is_fresh) findStepAcceleration();
@@ -109,7 +112,7 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
   }
 
   // The bias is the tree's, and stays zero here.
-  void addVelocities() {
+  void addVelocities(int pass) {
     cvel[kWorld] = {};
     if (places_all_) {
       moveRun(m_, d(), BodyRun::all(m_));
@@ -117,8 +120,31 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
       for (const BodyRun& bodies : placed_runs_) moveRun(m_, d(), bodies);
     }
     transmissionVelocities(m_, d());
-    passiveForce(m_, d());
+    passiveForce(placed_, d());
+    if (compensates_) addCompensation(pass);
     rows_.begin(false);
+  }
+
+  // Of gravity, into `spare_`.
+  void deriveCompensation() {
+    spare_.clear();
+    for (int b : rootToLeaves(m_)) {
+      if (m_.body_gravcomp[b] == 0) continue;
+      double wrench[6] = {};
+      (gravity(m_) * (-m_.body_mass[b] * m_.body_gravcomp[b])).store(wrench);
+      tree_.addOfWrench(*log->values, b, wrench, spare_);
+    }
+  }
+
+  // It may count as the actuators' force, and so meet their limits.
+  void addCompensation(int pass) {
+    for (int i : upTo(m_.nv)) {
+      Pack slope = 0.0;
+      for (int j : std::span(m_.D_colind + m_.D_rowadr[i], m_.D_rownnz[i]))
+        slope += rest_.seed(j, pass) * spare_[i][j];
+      qfrc_gravcomp[i] = {spare_[i][inputs_.qacc], slope};
+      if (!m_.jnt_actgravcomp[m_.dof_jntid[i]]) qfrc_passive[i] += qfrc_gravcomp[i];
+    }
   }
 
   void keepForces(int pass) {
@@ -176,7 +202,6 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
   // The column after the inputs is then -g itself.
   void addTree(const double* row) {
     const Data<Pack>& values = *log->values;
-    tree_.takePose(values);
     tree_.subtractOfInverseDynamics(row + plan_.row.startOf(mjSTATE_QVEL), optimum_.data(),
                                     slopes_);
     const double* const wrenches = row + plan_.row.startOf(mjSTATE_XFRC_APPLIED);
@@ -278,6 +303,7 @@ class Terms final : public TermwiseStep, PackStep<DualPack, SlopedCollision<Dual
   const Inputs inputs_{m_};
   const Outputs outputs_{m_};
   const bool with_sensors_, places_all_;
+  const bool compensates_ = m_.flg_gravcomp && !passiveDisabled(m_);
   const std::vector<BodyRun> placed_runs_;
   std::vector<int> free_bodies_;  // the trees that are rigid
   CompressedJacobian rest_;
