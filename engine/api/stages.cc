@@ -16,6 +16,7 @@
 #include "engine/flex/kinematics.h"
 #include "engine/flex/particles.h"
 #include "engine/flex/passive.h"
+#include "engine/flex/ringing.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual/dual.h"
 #include "engine/step/extensions.h"
@@ -106,10 +107,15 @@ void prepareForRealTime(const Model& m, WorldData& d) {
   if (m.nflex == 0) return;
   prepareFlexContacts(m, d);
   ipc::prepareSkins(m, d);
-  Particles& particles = Particles::of(m, d);
-  const size_t blocks = particles.pattern().rows.size();
-  particles.constant_factor.reserve(blocks);
-  particles.constant_inputs.reserve(2 * blocks * 9 + m.nflex);  // both triangles of the metric
+  const auto prepareParticles = [&](const Model& stepped) {
+    Particles& particles = Particles::of(stepped, d);
+    const size_t blocks = particles.pattern().rows.size();
+    particles.constant_factor.reserve(blocks);
+    particles.constant_inputs.reserve(2 * blocks * 9 + m.nflex);  // both triangles of the metric
+  };
+  prepareParticles(m);
+  Scratch scratch(d);
+  prepareParticles(withImplicitElasticity(m, scratch.arena()));  // for a flex that rings
 }
 
 int mj_setLengthRange(Model& m, WorldData& d, int index, const mjLROpt* opt, char* error,
