@@ -78,6 +78,15 @@ def test_pads_hold_it_under_the_flags_too(flag):
     assert d.flexvert_xpos[:, 2].max() > 0.07
 
 
+@pytest.mark.parametrize("pad", [BOX, 'type="capsule" size=".005 .012"'])
+@pytest.mark.parametrize("force", [1, 20])
+def test_pads_with_a_softness_of_their_own_do_not_close_through_it(pad, force):
+    m, d = pinch(force, pad=f'{pad} solref=".005 1"')
+    run(m, d, 1)
+    assert d.xpos[2, 1] - d.xpos[1, 1] - 0.01 > 0.5 * m.flex_radius[0]
+    assert d.flexvert_xpos[:, 2].max() > 0.06
+
+
 def test_a_cloth_falls_once_the_pads_open():
     m, d = pinch(10)
     run(m, d, 0.3)

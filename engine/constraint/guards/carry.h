@@ -32,6 +32,8 @@ T hardeningOfRow(const Data<T>& d, int type, int id) {
   return 1.0 + max(carryOf(d, type, id), 0.0);
 }
 
+inline double usualGive(bool both_move) { return both_move ? kMostGiveBetweenBodies : kMostGive; }
+
 // A contact as it was solved.
 template <Scalar T>
 struct ContactTouch {
@@ -51,7 +53,7 @@ struct ContactLoad {
   Motion<T> slip;   // its rate, in the directions that have friction
   bool has_torque;  // whether any of those is a rotation
   T friction_damping;
-  double most_give = kMostGive;  // m; a thin flex allows less
+  double most_give = 0;  // m; if positive, it replaces the usual
 };
 
 // Takes each row and contact of a step once, and then writes the arrays.
@@ -123,8 +125,7 @@ class NextCarry {
     const T carried = sides.hardening();
     const Hardening<T> next = nextHardening(
         contact.normal, pushes && contact.hardens, carried,
-        min(contact.most_give, both_move ? kMostGiveBetweenBodies : kMostGive), false,
-        own_.opt.timestep,
+        contact.most_give > 0 ? contact.most_give : usualGive(both_move), false, own_.opt.timestep,
         [&] { return loads_.of(m_.body_treeid[std::max(sides.bodies[0], sides.bodies[1])]); });
     const T stuck = clamp((kSliding - touch.usage) * (1 / (kSliding - kFullyStuck)), 0.0, 1.0);
     const T weight = select(rubs, touch.force * stuck, T(0.0));

@@ -29,15 +29,29 @@ CarryingSides<double> sidesOf(const Model& m, const WorldData& d, const mjContac
   return sides;
 }
 
-// A sheet or a rope that is pinched keeps most of its thickness.
-double mostGiveOf(const Model& m, const mjContact& contact) {
-  constexpr double kShareOfRadius = 0.4;
-  constexpr double kLeast = 2e-5;  // m
+// The depth at which a contact would cross a sheet or a rope. It is infinite for anything else.
+double thicknessOf(const Model& m, const mjContact& contact) {
   double radii = 0;
   for (int flex : contact.flex) {
     if (flex >= 0) radii += m.flex_dim[flex] < 3 ? m.flex_radius[flex] : INFINITY;
   }
-  return clamp(kShareOfRadius * radii, kLeast, kMostGive);
+  return involvesFlex(contact) ? radii : INFINITY;
+}
+
+// A sheet or a rope that is pinched keeps most of its thickness. Softness that the file states is
+// obeyed until an impact has had to keep the contact from crossing.
+void limitGiveOfFlex(const Model& m, const mjContact& contact, const CarryingSides<double>& sides,
+                     bool impact, ContactLoad<double>& load) {
+  constexpr double kShare = 0.4;
+  constexpr double kShareIfStated = 0.6;
+  constexpr double kLeast = 2e-5;  // m
+  const double thickness = thicknessOf(m, contact);
+  if (load.hardens) {
+    load.most_give = clamp(kShare * thickness, kLeast, usualGive(sides.bothMove()));
+  } else if (thickness > 0 && std::isfinite(thickness)) {
+    load.most_give = max(kShareIfStated * thickness, kLeast);
+    load.hardens = sides.hardening() > 0 || (impact && -contact.dist > load.most_give);
+  }
 }
 
 // The edges of a sheet or a solid stand for its material, and keep their softness.
@@ -214,7 +228,7 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact, bo
     // step of a pinch would be an impact.
     constexpr double kPressingSpeed = 0.05;  // m/s
     if (impact) load.normal.velocity = -max(abs(velocity[0]), kPressingSpeed);
-    load.most_give = mostGiveOf(m, contact);
+    limitGiveOfFlex(m, contact, touch.sides, impact, load);
   }
   if constexpr (Cone::kDim > 1) {
     if constexpr (Cone::kIsPyramid) headingOf(contact).turnBack(velocity[1], velocity[2]);
@@ -230,7 +244,9 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact, bo
 
 double hardeningOf(const Model& m, const WorldData& d, const mjContact& contact) {
   const CarryingSides<double> sides = sidesOf(m, d, contact);
-  return sides.anyMoves() ? hardeningOf(sides, contact) : 1;
+  if (!sides.anyMoves()) return 1;
+  return std::isfinite(thicknessOf(m, contact)) ? 1 + sides.hardening()
+                                                : hardeningOf(sides, contact);
 }
 
 void turnPyramid(const Model& m, const WorldData& d, const CarryingSides<double>& sides,
