@@ -1,12 +1,14 @@
 // The API's names for the stages of the pipeline.
 #include "engine/actuator/transmission.h"
 #include "engine/batch/lanes/differences.h"
+#include "engine/batch/lanes/transition.h"
 #include "engine/collision/cache.h"
 #include "engine/collision/collision.h"
 #include "engine/collision/flex/flex_collision.h"
 #include "engine/constants/constants.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/kinds/surface.h"
+#include "engine/data/spare_cache.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/bias_force.h"
@@ -103,7 +105,11 @@ void prepareStages(const Model& m, WorldData& d) {
 }
 
 void prepareForRealTime(const Model& m, WorldData& d) {
-  lanes::prepareDifferences(m, d);
+  constexpr int kMostDofs = 200;  // a larger model's derivatives are too slow for a control loop
+  if (m.nv <= kMostDofs && countsAsEarlyData(m)) {
+    lanes::prepareDifferences(m, d);
+    lanes::prepareTransition(m, d);
+  }
   if (m.nflex == 0) return;
   prepareFlexContacts(m, d);
   ipc::prepareSkins(m, d);

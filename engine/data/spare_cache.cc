@@ -1,6 +1,7 @@
 #include "engine/data/spare_cache.h"
 
 #include <atomic>
+#include <mutex>
 
 namespace supple {
 namespace {
@@ -26,6 +27,19 @@ std::unique_ptr<Cache> SpareCache::take() {
 void SpareCache::dropAll() {
   models_freed++;
   take();
+}
+
+bool countsAsEarlyData(const Model& m) {
+  constexpr int kMostEarly = 4;
+  static std::mutex mutex;
+  static std::pair<const void*, int64_t> last_model;  // a freed one's address may come again
+  static int early = 0;
+  const std::scoped_lock lock(mutex);
+  const std::pair<const void*, int64_t> model(m.buffer, models_freed);
+  if (std::exchange(last_model, model) != model) early = 0;
+  if (early == kMostEarly) return false;
+  early++;
+  return true;
 }
 
 }  // namespace supple

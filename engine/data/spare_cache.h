@@ -26,4 +26,8 @@ class SpareCache : public Cache {
   int64_t generation_;
 };
 
+// Called once for each new data. A controller has a few, and they get the megabytes that
+// derivatives need at once. A program that makes many more of one model would waste them.
+bool countsAsEarlyData(const Model& m);
+
 }  // namespace supple

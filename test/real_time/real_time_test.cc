@@ -153,6 +153,13 @@ TEST(Allocations, AreCounted) {
   EXPECT_EQ(allocationsOf([] { mju_free(mju_malloc(8)); }), 1);
 }
 
+TEST(Allocations, ForDerivativesAreLeftOutOfTheFifthData) {
+  const Model m = load("humanoid/humanoid.xml");
+  std::vector<int> counts(5);
+  for (int& count : counts) count = allocationsOf([&] { dataOf(m); });
+  EXPECT_LT(counts[4], counts[3] / 2);
+}
+
 TEST_P(Steps, NeitherAllocateNorTrapFromTheFirstOn) {
   const Traps traps;
   const Model m = loadScene();
@@ -183,19 +190,17 @@ TEST_P(Differences, NeitherAllocateNorTrapFromTheFirstOn) {
   EXPECT_EQ(count, 0);
 }
 
-TEST_P(Differences, WhenExactAllocateNothingOnAPathThatTheyHaveTaken) {
+TEST_P(Differences, WhenExactNeitherAllocateNorTrapFromTheFirstOn) {
   const Traps traps;
   const Model m = loadScene();
   const Data d = dataOf(m);
   Jacobians out(m);
   const auto follow = [&] {
-    mj_resetData(m.get(), d.get());
     for (int call = 0; call < 4; call++) {
       drive(m, d, GetParam().steps / 4);
       mjd_transition(m.get(), d.get(), out.a.data(), out.b.data(), out.c.data(), nullptr);
     }
   };
-  follow();
   EXPECT_EQ(allocationsOf(follow), 0);
 }
 

@@ -137,9 +137,6 @@ ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors) {
   return callsBack(m, with_sensors) ? nullptr : differencesOf(m, d);
 }
 
-void prepareDifferences(const Model& m, WorldData& d) {
-  constexpr int kMostDofs = 200;
-  if (m.nv <= kMostDofs) differencesOf(m, d);
-}
+void prepareDifferences(const Model& m, WorldData& d) { differencesOf(m, d); }
 
 }  // namespace supple::lanes

@@ -9,7 +9,7 @@ namespace supple::lanes {
 // edited.
 ManySteps* differencesInLanes(const Model& m, WorldData& d, bool with_sensors);
 
-// So that the first differences allocate nothing, unless the model is too large for a control loop.
+// So that the first differences allocate nothing.
 void prepareDifferences(const Model& m, WorldData& d);
 
 }  // namespace supple::lanes

@@ -137,6 +137,19 @@ class Transition final : public SpareCache {
     if (on_duals_) on_duals_->forgetAssets();
   }
 
+  // Makes now what the calls would make as they need it.
+  void prepare() {
+    getState(plan_.model, *raw(lone_.data()), row_.data(), mjSTATE_INTEGRATION);
+    given_row_ = row_;
+    readings_.reserve(differenced_readings_.empty() ? 0 : readingCount());
+    if (!hasExactSlopes(plan_)) return;
+    onValues().startAfresh();
+    onDuals();
+    byTerms(false);
+    if (model_.nsensordata > 0) byTerms(true);
+    if (!activeCallback() && model_.nplugin == 0) logStep();  // for the log's own memory
+  }
+
   int differentiate(mjData& d, const StepJacobians& out) {
     getState(plan_.model, d, row_.data(), mjSTATE_INTEGRATION);
     if (!activeCallback()) return differentiateOn(nullptr, out);
@@ -154,6 +167,30 @@ class Transition final : public SpareCache {
   }
 
  private:
+  Lanes& onValues() {
+    if (!on_values_) {
+      on_values_.reset(kernel::newLanes(plan_, false));
+      on_values_->keepLog(&log_);
+    }
+    return *on_values_;
+  }
+
+  DualStep& onDuals() {
+    if (!on_duals_) on_duals_ = std::make_unique<DualStep>(plan_, log_);
+    return *on_duals_;
+  }
+
+  // Null if the model does not suit that method.
+  TermwiseStep* byTerms(bool with_sensors) {
+    auto& by_terms = by_terms_[with_sensors];
+    if (!by_terms) by_terms = TermwiseStep::make(plan_, log_, with_sensors);
+    return by_terms->get();
+  }
+
+  int64_t readingCount() const {
+    return model_.nsensordata * (2 * model_.nv + model_.na + model_.nu);
+  }
+
   // `lent` is data that callbacks may use, or null if there are none.
   int differentiateOn(WorldData* lent, const StepJacobians& out) {
     lent_ = lent;
@@ -169,29 +206,28 @@ class Transition final : public SpareCache {
     return flags | mjDIFF_SENSORS;
   }
 
-  bool differentiateExactly(const StepJacobians& out) {
-    if (!on_values_) {
-      on_values_.reset(kernel::newLanes(plan_, false));
-      on_values_->keepLog(&log_);
-    }
-    given_row_ = row_;
-    if (lent_ && !callbacks_.measure(*lent_, given_row_)) return false;
+  // From the given row. Gives false if the step has no exact derivatives.
+  bool logStep() {
     stepped_row_ = given_row_;
     double* const row = stepped_row_.data();
     log_.clear();
-    on_values_->load({&row, 1}, mjSTATE_INTEGRATION);
-    if (on_values_->step({&row, 1}, 0) != 0 || any(log_.inexact)) return false;
+    onValues().load({&row, 1}, mjSTATE_INTEGRATION);
+    return onValues().step({&row, 1}, 0) == 0 && !any(log_.inexact);
+  }
+
+  bool differentiateExactly(const StepJacobians& out) {
+    given_row_ = row_;
+    if (lent_ && !callbacks_.measure(*lent_, given_row_)) return false;
+    if (!logStep()) return false;
     if (!lent_ && differentiateByTerms(out)) return true;
-    if (!on_duals_) on_duals_ = std::make_unique<DualStep>(plan_, log_);
-    return on_duals_->differentiate(given_row_.data(), lent_ ? &callbacks_ : nullptr, out);
+    return onDuals().differentiate(given_row_.data(), lent_ ? &callbacks_ : nullptr, out);
   }
 
   bool differentiateByTerms(const StepJacobians& out) {
     const bool with_sensors =
         model_.nsensordata > 0 && (out.sensors_by_state || out.sensors_by_control);
-    auto& by_terms = by_terms_[with_sensors];
-    if (!by_terms) by_terms = TermwiseStep::make(plan_, log_, with_sensors);
-    return *by_terms && (*by_terms)->differentiate(given_row_.data(), out);
+    TermwiseStep* const by_terms = byTerms(with_sensors);
+    return by_terms && by_terms->differentiate(given_row_.data(), out);
   }
 
   void difference(const StepJacobians& out) {
@@ -204,7 +240,7 @@ class Transition final : public SpareCache {
   void differenceReadings(const StepJacobians& out) {
     const Model& m = model_;
     const int64_t states = 2 * m.nv + m.na;
-    readings_.resize(m.nsensordata * (states + m.nu));
+    readings_.resize(readingCount());
     double* const by_state = out.sensors_by_state ? readings_.data() : nullptr;
     double* const by_control =
         out.sensors_by_control ? readings_.data() + m.nsensordata * states : nullptr;
@@ -230,6 +266,13 @@ class Transition final : public SpareCache {
 };
 
 }  // namespace
+
+void prepareTransition(const Model& m, WorldData& d) {
+  if (m.nhistory > 0 || enabled(m, mjENBL_SLEEP)) return;
+  auto transition = std::make_unique<Transition>(*raw(m));
+  transition->prepare();
+  workspace(d).transition = std::move(transition);
+}
 
 int differentiateStep(const Model& m, WorldData& d, const StepJacobians& out) {
   checkDifferentiable(m);

@@ -8,4 +8,7 @@ namespace supple::lanes {
 // Gives the mjtDifferenced flags.
 int differentiateStep(const Model& m, WorldData& d, const StepJacobians& out);
 
+// So that the first call allocates nothing.
+void prepareTransition(const Model& m, WorldData& d);
+
 }  // namespace supple::lanes
