@@ -9,13 +9,15 @@
   </asset>
 
   <default>
-    <geom type="capsule" size="0.003" rgba="0.13 0.45 0.55 1"/>
+    <default class="wire">
+      <geom type="capsule" size="0.003" rgba="0.13 0.45 0.55 1"/>
+    </default>
   </default>
 
   <worldbody>
-    <geom name="stand" size="0.006" fromto="0 0.07 0 0 0.07 0.28"/>
-    <geom name="hook" fromto="0 0.07 0.25 0 -0.02 0.25"/>
-    <geom name="tip" fromto="0 -0.02 0.25 0 -0.03 0.265"/>
+    <geom name="stand" class="wire" size="0.006" fromto="0 0.07 0 0 0.07 0.28"/>
+    <geom name="hook" class="wire" fromto="0 0.07 0.25 0 -0.02 0.25"/>
+    <geom name="tip" class="wire" fromto="0 -0.02 0.25 0 -0.03 0.265"/>
     <body name="mug" pos="-0.0625 0 0.195">
       <freejoint/>
       <geom type="mesh" mesh="mug" density="2400" rgba="0.95 0.6 0.2 1"/>

@@ -1,5 +1,6 @@
 """What the tests of flexes share."""
 
+import plain
 import supple as mj
 
 IMPLICIT = 'integrator="implicitfast" solver="CG" tolerance="1e-14" iterations="1000"'
@@ -8,11 +9,8 @@ FLOOR = '<geom type="plane" size="0 0 1"/>'
 
 
 def load(world, option="", rest=""):
-    xml = f"<mujoco><option {option}/><worldbody>{world}</worldbody>{rest}</mujoco>"
-    m = mj.MjModel.from_xml_string(xml)
-    d = mj.MjData(m)
-    mj.mj_forward(m, d)
-    return m, d
+    """Nearly every one of these tests has an option, so it comes first."""
+    return plain.load(world, rest, option)
 
 
 def run(m, d, seconds):
