@@ -4,13 +4,21 @@
 #include <supple/plugin.h>
 
 #include "engine/data/view.h"
+#include "engine/math/scalar/pack.h"
 
 namespace supple {
 
-struct FieldSample {
-  double distance;  // negative inside
-  Vec3d normal;     // the unit direction in which the distance grows
+namespace shapes {
+struct Any;
+}
+
+template <Scalar T>
+struct FieldSampleOf {
+  T distance;      // negative inside
+  Vec3<T> normal;  // the unit direction in which the distance grows
 };
+
+using FieldSample = FieldSampleOf<double>;
 
 // In the shape's own frame. An ellipsoid's is exact only near its surface.
 FieldSample fromPrimitive(int type, const Vec3d& size, const Vec3d& p);
@@ -22,21 +30,27 @@ class DistanceField {
 
   // The point and the normal are in world coordinates.
   FieldSample at(const Vec3d& point) const;
-  // The same in the geom's frame.
+  // Only the chosen lanes count.
+  FieldSampleOf<Pack> at(const Vec3<Pack>& points, Pack::Mask lanes) const;
+  // In the geom's frame.
   FieldSample atLocal(const Vec3d& point) const;
   // Spares a plugin its gradient. Past `enough`, it may give a lesser distance that is past it too.
   double distanceAt(const Vec3d& point, double enough) const;
 
   // Whether it is made of a mesh's triangles.
   bool isMesh() const { return !plugin_ && m_.geom_type[geom_] >= mjGEOM_MESH; }
-  // A bound on its slope. Some fields only approximate a distance.
-  double steepest() const { return plugin_ || m_.geom_type[geom_] == mjGEOM_ELLIPSOID ? 2 : 1; }
+  // Some fields only approximate a distance.
+  bool isExact() const { return is_exact_; }
+  // A bound on its slope.
+  double steepest() const { return is_exact_ ? 1 : 2; }
 
  private:
   const Model& m_;
   const WorldData& d_;
   int geom_;
   const mjpPlugin* plugin_ = nullptr;
+  const shapes::Any* builtin_ = nullptr;
+  bool is_exact_;
 };
 
 }  // namespace supple

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/collision/colliders.h"
+#include "engine/collision/mesh/surface.h"
 #include "engine/collision/sdf/distance_field.h"
 #include "engine/collision/sdf/near_surface.h"
 #include "engine/collision/shape/bounds.h"
@@ -20,10 +21,11 @@ constexpr double kLeastStep = 1e-4;   // a step that ends the descent
 constexpr double kSameContact = 0.1;  // the distance within which two results are one
 
 // Evenly spread numbers in (0, 1) (Halton 1960).
-double radicalInverse(int index, int base) {
+template <int kBase>
+double radicalInverse(int index) {
   double sum = 0;
-  for (double weight = 1.0 / base; index > 0; index /= base, weight /= base) {
-    sum += weight * (index % base);
+  for (double weight = 1.0 / kBase; index > 0; index /= kBase, weight *= 1.0 / kBase) {
+    sum += weight * (index % kBase);
   }
   return sum;
 }
@@ -42,16 +44,36 @@ Bounds boxInFrameOf(const Model& m, const WorldData& d, int geom, int other, dou
                         half + Vec3d{padding, padding, padding});
 }
 
-struct Probe {
-  Vec3d point;
-  FieldSample first, second;
+template <Scalar T>
+struct ProbeOf {
+  Vec3<T> point;
+  FieldSampleOf<T> first, second;
 
-  double level() const { return max(first.distance, second.distance); }
+  T level() const { return max(first.distance, second.distance); }
   // Across the middle surface, and along it. They are orthogonal, since the normals are unit
   // vectors.
-  Vec3d across() const { return first.normal - second.normal; }
-  Vec3d uphill() const { return (first.normal + second.normal) * 0.5; }
+  Vec3<T> across() const { return first.normal - second.normal; }
+  Vec3<T> uphill() const { return (first.normal + second.normal) * 0.5; }
 };
+
+using Probe = ProbeOf<double>;
+// Each lane follows a start of its own.
+using Probes = ProbeOf<Pack>;
+
+Probe laneOf(const Probes& probes, int i) {
+  return {lane(probes.point, i),
+          {lane(probes.first.distance, i), lane(probes.first.normal, i)},
+          {lane(probes.second.distance, i), lane(probes.second.normal, i)}};
+}
+
+void replace(Probes& probes, Pack::Mask lanes, const Probes& others) {
+  const auto choose = [&](auto& old, const auto& fresh) { old = select(lanes, fresh, old); };
+  choose(probes.point, others.point);
+  choose(probes.first.distance, others.first.distance);
+  choose(probes.first.normal, others.first.normal);
+  choose(probes.second.distance, others.second.distance);
+  choose(probes.second.normal, others.second.normal);
+}
 
 // How far a ray from inside a shape runs before it leaves, or a little less.
 double depthAlong(const DistanceField& field, const Vec3d& start, const Vec3d& direction,
@@ -75,21 +97,21 @@ class FieldSearch {
 
   // Gradient descent within the middle surface, with the step lengths of Barzilai and Borwein
   // (1988). A step is in proportion to the slope, so that points stay spread over a flat patch.
-  Probe descend(const Vec3d& start, int iterations) const {
-    Probe best = toMiddle(start, 4);
-    double step_length = reach_;
-    for (int i = 0; i < iterations && step_length * norm(best.uphill()) > kLeastStep * reach_;
-         i++) {
-      const Probe trial = toMiddle(best.point - best.uphill() * step_length, 2);
-      if (!(trial.level() < best.level())) {
-        constexpr double kBacktrack = 0.3;
-        step_length *= kBacktrack;
-        continue;
-      }
-      const Vec3d moved = trial.point - best.point;
-      const double curvature = dot(moved, trial.uphill() - best.uphill());
-      step_length = min(curvature > 0 ? squaredNorm(moved) / curvature : 2 * step_length, reach_);
-      best = trial;
+  Probes descend(const Vec3<Pack>& starts, Pack::Mask lanes, int iterations) const {
+    constexpr double kBacktrack = 0.3;
+    Probes best = toMiddle(starts, lanes, 4);
+    Pack step_length = reach_;
+    for (int i = 0; i < iterations; i++) {
+      const Vec3<Pack> step = best.uphill() * step_length;
+      lanes = lanes && squaredNorm(step) > square(kLeastStep * reach_);
+      if (!any(lanes)) break;
+      const Probes trial = toMiddle(best.point - step, lanes, 2);
+      const Pack::Mask is_lower = lanes && trial.level() < best.level();
+      const Vec3<Pack> moved = trial.point - best.point;
+      const Pack curvature = dot(moved, trial.uphill() - best.uphill());
+      const Pack next = select(curvature > 0.0, squaredNorm(moved) / curvature, 2.0 * step_length);
+      step_length = select(is_lower, min(next, Pack(reach_)), kBacktrack * step_length);
+      replace(best, is_lower, trial);
     }
     return best;
   }
@@ -116,16 +138,21 @@ class FieldSearch {
 
  private:
   // Newton's method on the difference of the distances. Where the normals agree it would leap.
-  Probe toMiddle(const Vec3d& start, int iterations) const {
+  Probes toMiddle(const Vec3<Pack>& starts, Pack::Mask lanes, int iterations) const {
     constexpr double kLeastSquaredSlope = 0.25;  // that of normals 29 degrees apart
-    Probe here = probe(start);
+    Probes here = probe(starts, lanes);
     for (int i = 0; i < iterations; i++) {
-      const double excess = here.first.distance - here.second.distance;
-      if (abs(excess) < kOnMiddle * reach_) break;
-      here = probe(here.point -
-                   here.across() * (excess / max(squaredNorm(here.across()), kLeastSquaredSlope)));
+      const Pack excess = here.first.distance - here.second.distance;
+      lanes = lanes && !(abs(excess) < kOnMiddle * reach_);
+      if (!any(lanes)) break;
+      const Pack squared_slope = max(squaredNorm(here.across()), Pack(kLeastSquaredSlope));
+      replace(here, lanes, probe(here.point - here.across() * (excess / squared_slope), lanes));
     }
     return here;
+  }
+
+  Probes probe(const Vec3<Pack>& points, Pack::Mask lanes) const {
+    return {points, first_.at(points, lanes), second_.at(points, lanes)};
   }
 
   DistanceField first_, second_;
@@ -152,8 +179,16 @@ std::optional<std::span<const Vec3d>> startsOnMesh(const Model& m, const WorldDa
   if (!starts.empty()) return starts;
   const auto [distance, normal] = other.at(d.geom_xpos[second]);
   const Vec3d on_other = d.geom_xpos[second] - normal * max(distance, 0);
-  if (DistanceField(m, d, first).distanceAt(on_other, 0) < 0) return {};
+  const Vec3d local = d.geom_xmat[first].toLocal(on_other - d.geom_xpos[first]);
+  if (Surface(m, m.geom_dataid[first]).exitFrom(local)) return {};
   return starts;
+}
+
+// Whether one look at a geom's field shows it to be outside a ball around the other geom.
+bool clearsBall(const Model& m, const WorldData& d, int geom, int other, double radius) {
+  const DistanceField field(m, d, geom);
+  return field.isExact() && !field.isMesh() &&
+         field.distanceAt(d.geom_xpos[other], radius) > radius;
 }
 
 // A plane or a terrain meets the convex hull of the geom's mesh.
@@ -184,23 +219,31 @@ void collideWithField(const Model& m, const WorldData& d, int first, int second,
   const Bounds region = overlapInFrameOf(second);
   if (largest(-region.half()) > 0 || largest(-overlapInFrameOf(first).half()) > 0) return;
 
+  if (clearsBall(m, d, first, second, second_radius + 2 * padding) ||
+      clearsBall(m, d, second, first, first_radius + 2 * padding))
+    return;
+
   const double reach = min(norm(region.half()), min(first_radius, second_radius) + padding);
   const FieldSearch search(m, d, first, second, reach);
   Scratch scratch(d);
   ArenaList<Probe> found(scratch.arena(), mjMAXCONPAIR);
   const auto evenStart = [&](int i) {
-    const Vec3d share{radicalInverse(i, 2), radicalInverse(i, 3), radicalInverse(i, 5)};
+    const Vec3d share{radicalInverse<2>(i), radicalInverse<3>(i), radicalInverse<5>(i)};
     return d.geom_xpos[second] +
            d.geom_xmat[second] * (region.low + scale(share, region.high - region.low));
   };
   const auto near = startsOnMesh(m, d, first, second, 2 * padding, reach, scratch.arena());
   const int64_t start_count = near ? std::ssize(*near) : m.opt.sdf_initpoints;
-  for (int i : upTo(start_count)) {
-    const Probe probe = search.descend(near ? (*near)[i] : evenStart(i + 1), m.opt.sdf_iterations);
-    if (probe.first.distance + probe.second.distance <= manifold.margin &&
-        probe.level() <= padding) {
-      found.push(probe);
-    }
+  for (int64_t done = 0; done < start_count; done += Pack::kLanes) {
+    const int count = static_cast<int>(std::min<int64_t>(Pack::kLanes, start_count - done));
+    Vec3<Pack> starts = d.geom_xpos[second];
+    for (int i : upTo(count))
+      setLane(starts, i, near ? (*near)[done + i] : evenStart(static_cast<int>(done) + i + 1));
+    const Pack::Mask lanes = Pack::Mask::fromBits((1U << count) - 1);
+    const Probes ends = search.descend(starts, lanes, m.opt.sdf_iterations);
+    const Pack::Mask touch =
+        ends.first.distance + ends.second.distance <= manifold.margin && ends.level() <= padding;
+    forEachLane(lanes && touch, [&](int i) { found.push(laneOf(ends, i)); });
   }
 
   // A geom that lies deep in the other has no middle surface within it.
