@@ -12,25 +12,60 @@ namespace {
 // barycentric coordinates, and in t.
 constexpr double kSeamSlack = 1e-12;
 
-void hitMeshNode(const Model& m, int mesh, int node, const Ray& ray, Hit& hit) {
-  const int index = m.mesh_bvhadr[mesh] + node;
-  const double* box = m.bvh_aabb[index].data();
-  const auto [enter, leave] =
-      passThrough(ray, Bounds::around(Vec3d::load(box), Vec3d::load(box + 3)));
-  if (enter > leave || (hit.t >= 0 && enter > hit.t)) return;
-  if (m.bvh_nodeid[index] < 0) {
-    for (int child : m.bvh_child[index]) hitMeshNode(m, mesh, child, ray, hit);
-    return;
+// A walk down a mesh's tree of boxes, nearer child first.
+class MeshCast {
+ public:
+  MeshCast(const Model& m, int mesh, const Ray& ray)
+      : m_(m), mesh_(mesh), root_(m.mesh_bvhadr[mesh]), ray_(ray) {
+    // A ray that is parallel to a slab crosses it in a time that is long, yet no NaN.
+    constexpr double kSlowest = 1e-200;
+    for (int i : upTo(3))
+      inverse_[i] = 1 / copysign(max(abs(ray.direction[i]), kSlowest), ray.direction[i]);
+    visit(0, entryInto(0));
   }
-  const auto [a, b, c] = cornersOf(m, mesh, m.bvh_nodeid[index]);
-  hitTriangle(ray, a, b, c, hit);
-}
+
+  Hit hit;
+
+ private:
+  // Infinite for a miss. The slab test.
+  double entryInto(int node) const {
+    constexpr double kWiden = 1 + kSeamSlack;
+    const double* box = m_.bvh_aabb[root_ + node].data();
+    const Vec3d offset = Vec3d::load(box) - ray_.origin;
+    const Vec3d middle = scale(offset, inverse_);
+    const Vec3d spread = scale(Vec3d::load(box + 3) * kWiden + kLeastWidth, abs(inverse_));
+    const double enter = max(largest(middle - spread), 0) - kSeamSlack;
+    const double leave = kSeamSlack - largest(-middle - spread);
+    return enter <= leave ? enter : INFINITY;
+  }
+
+  void visit(int node, double entry) {
+    if (entry == INFINITY || (hit.t >= 0 && entry > hit.t)) return;
+    if (const int face = m_.bvh_nodeid[root_ + node]; face >= 0) {
+      const auto [a, b, c] = cornersOf(m_, mesh_, face);
+      return hitTriangle(ray_, a, b, c, hit);
+    }
+    const auto& children = m_.bvh_child[root_ + node];
+    const double entries[] = {entryInto(children[0]), entryInto(children[1])};
+    const int nearer = entries[1] < entries[0];
+    visit(children[nearer], entries[nearer]);
+    visit(children[1 - nearer], entries[1 - nearer]);
+  }
+
+  static constexpr Vec3d kLeastWidth{1e-15, 1e-15, 1e-15};  // m; a ray may lie in a flat box
+
+  const Model& m_;
+  const int mesh_, root_;
+  const Ray& ray_;
+  Vec3d inverse_;
+};
 
 // Moves a hit on the mesh of a plugin's shape to the shape itself, by Newton's method. A grazing
 // ray, for which that fails, keeps its hit.
 void refineHit(const DistanceField& field, const Ray& ray, Hit& hit) {
   constexpr int kIterations = 8;
   constexpr double kGrazingSine = 0.05;
+  constexpr double kOnSurface = 1e-14;  // m
   FieldSample sample = field.at(ray.at(hit.t));
   for (int i = 0; i < kIterations; i++) {
     const double approach = dot(sample.normal, ray.direction);
@@ -41,6 +76,7 @@ void refineHit(const DistanceField& field, const Ray& ray, Hit& hit) {
     sample = next;
     hit.t = t;
     hit.normal = sample.normal;
+    if (abs(sample.distance) < kOnSurface) return;
   }
 }
 
@@ -56,11 +92,7 @@ void hitTriangle(const Ray& ray, const Vec3d& a, const Vec3d& b, const Vec3d& c,
   if (min(min(u, v), 1 - u - v) >= -kSeamSlack) hit.offer(-dot(normal, offset) / approach, normal);
 }
 
-Hit hitMesh(const Model& m, int mesh, const Ray& ray) {
-  Hit hit;
-  hitMeshNode(m, mesh, 0, ray, hit);
-  return hit;
-}
+Hit hitMesh(const Model& m, int mesh, const Ray& ray) { return MeshCast(m, mesh, ray).hit; }
 
 Hit hitGeom(const Model& m, const WorldData& d, int geom, const Ray& ray) {
   const int type = m.geom_type[geom], asset = m.geom_dataid[geom];
