@@ -43,9 +43,14 @@ std::optional<Vec3d> Seam::faceLeanedFrom(const ContactPoint& point, double marg
 std::optional<Vec3d> Seam::openFaceNear(const Vec3d& point) const {
   std::optional<Vec3d> best;
   double least_depth = INFINITY;
-  const auto offer = [&](const Vec3d& normal) {
+  Vec3d in_other = other_.support(point - other_.pos);
+  // `corner` is one of the face's. Most faces are ruled out by it alone.
+  const auto offer = [&](const Vec3d& normal, const Vec3d& corner) {
+    if (dot(other_.pos - corner, normal) <= 0 || dot(corner - in_other, normal) >= least_depth)
+      return;
     const double level = dot(piece_.support(normal), normal);
-    const double depth = level - dot(other_.support(-normal), normal);
+    in_other = other_.support(-normal);
+    const double depth = level - dot(in_other, normal);
     if (depth >= least_depth || dot(other_.pos, normal) <= level) return;
     const Vec3d on_face = point + normal * (level - dot(point, normal));
     const auto covers = [&](const Shape* neighbor) {
@@ -62,12 +67,15 @@ std::optional<Vec3d> Seam::openFaceNear(const Vec3d& point) const {
   const Model& m = piece_.model;
   if (piece_.type == mjGEOM_BOX) {
     for (int i : upTo(3)) {
-      offer(piece_.axes.column(i));
-      offer(-piece_.axes.column(i));
+      for (const Vec3d& normal : {piece_.axes.column(i), -piece_.axes.column(i)})
+        offer(normal, piece_.pos + normal * piece_.size[i]);
     }
   } else {
-    for (int polygon : run(m.mesh_polyadr[piece_.data], m.mesh_polynum[piece_.data]))
-      offer(piece_.axes * m.mesh_polynormal[polygon]);
+    for (int polygon : run(m.mesh_polyadr[piece_.data], m.mesh_polynum[piece_.data])) {
+      const int vertex = m.mesh_vertadr[piece_.data] + m.mesh_polyvert[m.mesh_polyvertadr[polygon]];
+      offer(piece_.axes * m.mesh_polynormal[polygon],
+            piece_.toWorld(Vec3d::load(m.mesh_vert[vertex].data())));
+    }
   }
   return best;
 }
