@@ -25,6 +25,12 @@ int coneState(const mjContact& contact, const double* force) {
   return sticks ? mjCNSTRSTATE_QUADRATIC : mjCNSTRSTATE_CONE;
 }
 
+// Gives work(dim). The usual dimension is a constant there, so that its loops unroll.
+template <class Work>
+double withDimension(const mjContact& contact, const Work& work) {
+  return contact.dim == 3 ? work(std::integral_constant<int, 3>()) : work(contact.dim);
+}
+
 }  // namespace
 
 DualSolver::DualSolver(const Model& m, WorldData& d, Scratch& scratch)
@@ -78,56 +84,60 @@ inline double DualSolver::relaxRow(int row, bool soft) {
 
 // One coordinate at a time would stall on the cone's surface. So first scale the whole force, then
 // move friction within the ellipse that its normal part allows.
-double DualSolver::relaxCone(int first) {
+[[gnu::flatten]] double DualSolver::relaxCone(int first) {
   const mjContact& contact = d_.contact[d_.efc_id[first]];
   assert(contact.efc_address == first);
-  double ray[6] = {1}, gain = 0;
-  if (force_[first] >= mjMINVAL) {
-    for (int i : run(1, contact.dim - 1)) ray[i] = force_[first + i] / force_[first];
-  } else {
-    // From the tip, leave along the edge of steepest descent.
-    double pull = 0;
-    for (int i : run(1, contact.dim - 1))
-      pull += square(contact.friction[i - 1] * gradient_[first + i]);
-    const bool along_normal = gradient_[first] < 0 || pull == 0;
-    if (!along_normal) {
-      for (int i : run(1, contact.dim - 1))
-        ray[i] = -square(contact.friction[i - 1]) * gradient_[first + i] / sqrt(pull);
+  const double scaling_gain = withDimension(contact, [&](auto dim) {
+    double ray[6] = {1}, gain = 0;
+    if (force_[first] >= mjMINVAL) {
+      for (int i : run(1, dim - 1)) ray[i] = force_[first + i] / force_[first];
+    } else {
+      // From the tip, leave along the edge of steepest descent.
+      double pull = 0;
+      for (int i : run(1, dim - 1)) pull += square(contact.friction[i - 1] * gradient_[first + i]);
+      const bool along_normal = gradient_[first] < 0 || pull == 0;
+      if (!along_normal) {
+        for (int i : run(1, dim - 1))
+          ray[i] = -square(contact.friction[i - 1]) * gradient_[first + i] / sqrt(pull);
+      }
     }
-  }
-  double slope = 0, curvature = 0;
-  for (int i : upTo(contact.dim)) {
-    slope += ray[i] * gradient_[first + i];
-    for (int j : upTo(contact.dim)) curvature += ray[i] * entry(first + i, first + j) * ray[j];
-  }
-  const double change = max(-slope / curvature, -force_[first]), normal = force_[first] + change;
-  gain -= change * (slope + 0.5 * change * curvature);
-  for (int i : upTo(contact.dim)) setForce(first + i, normal * ray[i]);
-  return gain + relaxEllipse(first, true);
+    double slope = 0, curvature = 0;
+    for (int i : upTo(dim)) {
+      slope += ray[i] * gradient_[first + i];
+      for (int j : upTo(dim)) curvature += ray[i] * entry(first + i, first + j) * ray[j];
+    }
+    const double change = max(-slope / curvature, -force_[first]), normal = force_[first] + change;
+    gain -= change * (slope + 0.5 * change * curvature);
+    for (int i : upTo(dim)) setForce(first + i, normal * ray[i]);
+    return gain;
+  });
+  return scaling_gain + relaxEllipse(first, true);
 }
 
-double DualSolver::relaxEllipse(int first, bool soft) {
+[[gnu::flatten, gnu::noinline]] double DualSolver::relaxEllipse(int first, bool soft) {
   if (force_[first] < mjMINVAL) return 0;
   const mjContact& contact = d_.contact[d_.efc_id[first]];
   const double* friction = contact.friction;
   const int rest = first + 1;
-  FrictionMatrix<double> a;
-  a.size = contact.dim - 1;
-  double x[5];
-  double slope[5] = {};
-  for (int i : upTo(a.size)) {
-    const double softness = soft ? 0 : d_.efc_R[rest + i];
-    x[i] = force_[rest + i] / friction[i];
-    slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
-    for (int j : upTo(a.size)) {
-      a.entries[i][j] =
-          friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
+  return withDimension(contact, [&](auto dim) {
+    FrictionMatrix<double> a;
+    a.size = dim - 1;
+    double x[5];
+    double slope[5] = {};
+    for (int i : upTo(a.size)) {
+      const double softness = soft ? 0 : d_.efc_R[rest + i];
+      x[i] = force_[rest + i] / friction[i];
+      slope[i] = friction[i] * (gradient_[rest + i] - softness * force_[rest + i]);
+      for (int j : upTo(a.size)) {
+        a.entries[i][j] =
+            friction[i] * friction[j] * (entry(rest + i, rest + j) - (i == j ? softness : 0));
+      }
     }
-  }
-  const double gain = relaxFriction(a, slope, force_[first], true, x);
-  if (gain == 0) return 0;
-  for (int i : upTo(a.size)) setForce(rest + i, x[i] * friction[i]);
-  return gain;
+    const double gain = relaxFriction(a, slope, force_[first], true, x);
+    if (gain == 0) return 0.0;
+    for (int i : upTo(a.size)) setForce(rest + i, x[i] * friction[i]);
+    return gain;
+  });
 }
 
 double DualSolver::relaxEdges(int row) {
