@@ -136,6 +136,49 @@ TEST_F(Mechanism, DiscreteInverseUndoesEachOneStepIntegrator) {
   }
 }
 
+// A root with two long branches, of hinges, slides and balls, between two lone bodies.
+std::string deepTree(const std::string& rest) {
+  const char* joints[] = {"<joint axis='0 1 0'/>", "<joint type='ball'/>", "<joint type='slide'/>"};
+  std::string branch;
+  for (int i = 0; i < 60; i++)
+    branch = std::string("<body pos='0.1 0 0'><geom/>") + joints[i % 3] + branch + "</body>";
+  const std::string lone = "<body><freejoint/><geom/></body>";
+  return "<default><geom size='0.04' pos='0.05 0 0' contype='0'/>"
+         "<joint damping='0.3' armature='0.001'/></default><worldbody>" +
+         lone + "<body><joint name='a'/><joint name='b' axis='1 0 0'/><geom/>" + branch + branch +
+         "</body>" + lone + "</worldbody>" + rest;
+}
+
+TEST(DeepTree, ItsFactorInvertsItsInertia) {
+  const std::string coupling = R"(<tendon><fixed armature="5">
+    <joint joint="a" coef="1"/><joint joint="b" coef="2"/></fixed></tendon>)";
+  for (const std::string& rest : {std::string(), coupling}) {
+    const Simulation sim(deepTree(rest));
+    sim.shake(0.3, 1);
+    sim.forward();
+    const Vector given = Vector::LinSpaced(sim.model->nv, -1, 1);
+    Vector force = given, found = given;
+    mj_mulM(sim.model, sim.data, force.data(), given.data());
+    mj_solveM(sim.model, sim.data, found.data(), force.data(), 1);
+    EXPECT_TRUE(near(found, given, 1e-6));
+  }
+}
+
+// (M + h damping) (v' - v) = h f
+TEST(DeepTree, TakesItsDampingImplicitly) {
+  const Simulation sim(deepTree("<option compat='4.2'/>"));
+  const int count = sim.model->nv;
+  sim.shake(0.3, 1);
+  const Vector before = sim.qvel();
+  mj_step(sim.model, sim.data);
+  const Vector change = sim.qvel() - before;
+  Vector impulse(count);
+  mj_mulM(sim.model, sim.data, impulse.data(), change.data());
+  const Vector force = impulse / sim.model->opt.timestep +
+                       vectorAt(sim.model->dof_damping, count).cwiseProduct(change);
+  EXPECT_TRUE(near(force, vectorAt(sim.data->qfrc_smooth, count), 1e-6));
+}
+
 TEST(TendonArmature, KeepsTheEnergyOfASwingingMass) {
   const Simulation sim(R"(<option integrator="RK4"><flag energy="enable"/></option>
     <worldbody><site name="a" pos="0.5 0 0.2"/>

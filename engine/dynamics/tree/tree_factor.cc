@@ -6,6 +6,7 @@
 #include "engine/dynamics/passive/drive.h"
 #include "engine/dynamics/tree/adjoints/adjoints.h"
 #include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/deep_factor.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/math/scalar/lane_scalars.h"
 #include "engine/math/scalar/quad.h"
@@ -179,8 +180,8 @@ void factorRuns(const Model& m, WorldData& d, bool composing) {
       [&](const BodyRun& bodies) {
         if (composing) composeRun(m, d, bodies);
         forEachAwakeStretch(m, d, bodies, [&](const BodyRun& awake) {
-          const int found = factorTree<double>(m, d.M, d.qLD, d.qLDiagInv, awake.first_dof,
-                                               awake.dofCount(), mjMINVAL, scratchArena(d));
+          const int found = factorLikeInertia<double>(m, d, 1, d.M, d.qLD, d.qLDiagInv,
+                                                      awake.first_dof, awake.dofCount(), mjMINVAL);
           for (int seen = -1; found > seen && !singular.compare_exchange_weak(seen, found);)
             continue;
         });

@@ -12,6 +12,7 @@
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/deep_factor.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/math/linear/small_dense.h"
 #include "engine/math/scalar/lane_scalars.h"
@@ -120,9 +121,12 @@ void solveWhole(const Model& m, Data<T>& d, const BodyRun& bodies, T* x) {
       const T ratio = d.qLU[entryAbove(m, i, j)] * inverse;
       d.qLU[entryAbove(m, i, j)] = ratio;
       x[j] -= ratio * x[i];
-      for (int k = m.dof_parentid[i]; k >= 0; k = m.dof_parentid[k]) {
-        d.qLU[k > j ? entryAbove(m, k, j) : entryBelow(m, j, k)] -= ratio * row[m.D_diag[k]];
-      }
+      // The rows have the same columns up to j, or all the way if no branch lies between.
+      T* target = d.qLU + m.D_rowadr[j];
+      const int64_t shared = i - j == m.D_diag[i] - m.D_diag[j] ? m.D_diag[i] : m.D_diag[j] + 1;
+      for (int64_t k = 0; k < shared; k++) target[k] -= ratio * row[k];
+      for (int64_t k = shared; k < m.D_diag[i]; k++)
+        d.qLU[entryAbove(m, m.D_colind[m.D_rowadr[i] + k], j)] -= ratio * row[k];
     }
   }
   substituteWhole(m, d, bodies.dofs(), x);
@@ -164,7 +168,7 @@ MaskOf<T> solveRun(const Model& m, Data<T>& d, const BodyRun& bodies, mjtIntegra
     }
     const int first = awake.first_dof, count = awake.dofCount();
     const double least_pivot = hasQuirk(m.opt, quirk::kNegativePivots) ? -INFINITY : mjMINVAL;
-    factorTree<T>(m, d.qH, d.qH, d.qHDiagInv, first, count, least_pivot, scratchArena(d));
+    factorLikeInertia<T>(m, d, 1, d.qH, d.qH, d.qHDiagInv, first, count, least_pivot);
     solveTree(m, d.qH, d.qHDiagInv, acceleration, first, count);
   });
   if (scheme != mjINT_IMPLICITFAST) return negative;
