@@ -65,8 +65,13 @@ void mj_integratePos(const Model& m, mjtNum* qpos, const mjtNum* qvel, mjtNum dt
   integratePositions(m, qpos, qvel, dt);
 }
 
+// A unit quaternion keeps its bits, since any change wakes a sleeping tree.
 void mj_normalizeQuat(const Model& m, mjtNum* qpos) {
-  forEachQuaternion(m, [&](int q, int) { normalized(Quatd::load(qpos + q)).store(qpos + q); });
+  forEachQuaternion(m, [&](int q, int) {
+    const Quatd given = Quatd::load(qpos + q);
+    const double length = sqrt(square(given.w) + squaredNorm(given.vector()));
+    if (!(abs(length - 1) <= mjMINVAL)) normalized(given).store(qpos + q);
+  });
 }
 
 mjtNum mj_getTotalmass(const Model& m) {

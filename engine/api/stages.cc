@@ -9,6 +9,7 @@
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/kinds/surface.h"
 #include "engine/data/spare_cache.h"
+#include "engine/data/fixed_poses.h"
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/tendon/tendon.h"
 #include "engine/dynamics/tree/bias_force.h"
@@ -32,7 +33,10 @@ namespace supple::kernel {
 void mj_step(const Model& m, WorldData& d) { step(m, d); }
 void mj_step1(const Model& m, WorldData& d) { stepBeforeControl(m, d); }
 void mj_step2(const Model& m, WorldData& d) { stepAfterControl(m, d); }
-void mj_forward(const Model& m, WorldData& d) { forward(m, d, mjSTAGE_NONE, true); }
+void mj_forward(const Model& m, WorldData& d) {
+  forgetFixedPoses(d);
+  forward(m, d, mjSTAGE_NONE, true);
+}
 void mj_forwardSkip(const Model& m, WorldData& d, int skipstage, int skipsensor) {
   forward(m, d, skipstage, !skipsensor);
 }
@@ -71,7 +75,10 @@ void mj_checkPos(const Model& m, WorldData& d) { checkPositions(m, d); }
 void mj_checkVel(const Model& m, WorldData& d) { checkVelocities(m, d); }
 void mj_checkAcc(const Model& m, WorldData& d) { checkAccelerations(m, d); }
 
-void mj_kinematics(const Model& m, WorldData& d) { kinematicsAndWaking(m, d); }
+void mj_kinematics(const Model& m, WorldData& d) {
+  forgetFixedPoses(d);
+  kinematicsAndWaking(m, d);
+}
 void mj_comPos(const Model& m, WorldData& d) { centerOnTrees(m, d); }
 void mj_camlight(const Model& m, WorldData& d) { placeCamerasAndLights(m, d); }
 void mj_flex(const Model& m, WorldData& d) { placeFlexes(m, d); }

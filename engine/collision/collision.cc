@@ -11,6 +11,7 @@
 #include "engine/collision/seams.h"
 #include "engine/data/callbacks.h"
 #include "engine/data/first_guess.h"
+#include "engine/data/fixed_poses.h"
 #include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
@@ -208,6 +209,7 @@ void collide(const Model& m, WorldData& d) {
   const StageTimer timer(d, mjTIMER_POS_COLLISION);
   dropContacts(d);
   if (disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) return;
+  if (nothingMoves(m, d) && m.npair == 0) return;
 
   Scratch scratch(d);
   ArenaList<GeomPair> candidates(scratch.arena(), 256);

@@ -3,6 +3,7 @@
 #include "engine/actuator/transmission.h"
 #include "engine/collision/contact_parameters.h"
 #include "engine/constraint/kinds/attachment.h"
+#include "engine/data/fixed_poses.h"
 #include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
@@ -175,6 +176,7 @@ void moveTo(const Model& m, WorldData& d, const double* positions) {
     d.mocap_pos[mocap] = m.body_pos[b];
     d.mocap_quat[mocap] = m.body_quat[b];
   }
+  forgetFixedPoses(d);
   placeEverything(m, d);
   std::copy_n(user_pos, m.nmocap, d.mocap_pos);
   std::copy_n(user_quat, m.nmocap, d.mocap_quat);

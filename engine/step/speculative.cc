@@ -3,6 +3,7 @@
 #include "engine/collision/sweep/sweep.h"
 #include "engine/constraint/constraint.h"
 #include "engine/constraint/contact_rows.h"
+#include "engine/data/fixed_poses.h"
 #include "engine/data/sleep.h"
 #include "engine/flex/sweep.h"
 #include "engine/step/extensions.h"
@@ -63,6 +64,7 @@ bool addImpacts(const Model& m, WorldData& d, SweepRule rule, const double* acce
 
 bool solveSpeculatively(const Model& m, WorldData& d, SweepRule rule, const double* acceleration,
                         StageFunction* solve) {
+  if (nothingMoves(m, d)) return false;
   constexpr int kMostSweeps = 12;
   bool solved = false;
   // Later sweeps pass over slight overlaps.

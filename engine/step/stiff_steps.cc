@@ -11,6 +11,8 @@
 #include "engine/dynamics/passive/fluid.h"
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tendon/pieces.h"
+#include "engine/dynamics/tree/body_run.h"
+#include "engine/dynamics/tree/deep_factor.h"
 #include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/ringing.h"
 #include "engine/math/scalar/lane_scalars.h"
@@ -92,12 +94,14 @@ class StabilityTest {
     };
     const bool springs = !disabled(m_, mjDSBL_SPRING),
                dampers = with_joint_dampers && !disabled(m_, mjDSBL_DAMPER);
-    for (int i : upTo(m_.nv)) {
-      T weight = 0.0;
-      if (springs) weight += weights_.of(jointStiffness(i), 0.0);
-      if (dampers) weight += weights_.joint_damper * jointDamping(i);
-      visit(rowOfDof<T>(i), weight);
-    }
+    forEachAwakeStretch(m_, d_, BodyRun::all(m_), [&](const BodyRun& awake) {
+      for (int i : awake.dofs()) {
+        T weight = 0.0;
+        if (springs) weight += weights_.of(jointStiffness(i), 0.0);
+        if (dampers) weight += weights_.joint_damper * jointDamping(i);
+        visit(rowOfDof<T>(i), weight);
+      }
+    });
     for (int t : upTo(m_.ntendon)) {
       if (tendonSpring(own_, t).isZero() && tendonDamping(m_, own_, t).isZero()) continue;
       T weight = tendonWeight(t);
@@ -200,6 +204,7 @@ class StabilityTest {
     }
     const T weight = size(gravity(m_, d_));
     for (int b : rootToLeaves(m_)) {
+      if (bodyAsleep(d_, b)) continue;
       const int link = m_.body_weldid[m_.body_parentid[b]];
       if (m_.body_dofnum[link] == 0 || m_.body_dofnum[b] == 0) continue;
       const T force =
@@ -362,7 +367,7 @@ class StabilityTest {
     }
 
     T* inverse_pivots = scratch.array<T>(m_.nv);
-    factorTree<T>(m_, matrix, matrix, inverse_pivots, 0, count, -INFINITY, scratch.arena());
+    factorLikeInertia<T>(m_, d_, kStable, matrix, matrix, inverse_pivots, 0, count, -INFINITY);
     MaskOf<T> definite = everywhere<T>(true);
     for (int i : upTo(m_.nv)) definite = definite && inverse_pivots[i] > 0.0;
     return !definite;
@@ -383,6 +388,7 @@ MaskOf<T> isStiffStep(const Model& m, Data<T>& d) {
   if (needsStiffSteps(m)) return everywhere<T>(true);
   if constexpr (kOneWorld<T>) {
     if (isCalming(m, d)) return true;
+    if (d.ntree_awake == 0) return false;
   }
   return StabilityTest<T>(m, d).fails();
 }

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "engine/constraint/rows.h"
+#include "engine/data/fixed_poses.h"
 #include "engine/data/sleep.h"
 #include "engine/dynamics/spring_bone/spring_bone.h"
 #include "engine/dynamics/tree/kinematics.h"
@@ -24,7 +25,7 @@ bool bitsDiffer(const Numbers* a, const Numbers* b, int64_t count) {
 }
 
 void rigidKinematicsAndWaking(const Model& m, WorldData& d) {
-  if (!anyAsleep(m, d)) return kinematics(m, d);
+  if (!anyAsleep(m, d)) return kinematics(m, d, keepsFixedPoses(m, d));
   Scratch scratch(d);
   Vec3d* positions = scratch.copy(d.xpos, m.nbody);
   Quatd* orientations = scratch.copy(d.xquat, m.nbody);

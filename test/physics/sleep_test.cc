@@ -73,6 +73,37 @@ TEST_F(Sleepers, MoveOnceStruckAsIfTheyHadBeenAwake) {
   EXPECT_TRUE(near(sim.qpos(), sleepless.qpos(), 1e-3));
 }
 
+TEST(Sleep, AKeyframeWakesNoTreeThatItLeavesAlone) {
+  const Simulation sim(R"(<option><flag sleep="enable"/></option>
+    <worldbody><replicate count="40" euler="3 7 17" offset="1 0 0">
+      <body sleep="init"><freejoint/><geom size="0.01"/></body></replicate></worldbody>
+    <keyframe><key time="1"/></keyframe>)");
+  mj_resetDataKeyframe(sim.model, sim.data, 0);
+  mj_step(sim.model, sim.data);
+  EXPECT_EQ(sim.data->ntree_awake, 0);
+}
+
+TEST(Sleep, FixedGeomsArePlacedAgainByAllButAStep) {
+  for (const std::string policy : {"init", "never"}) {
+    const Simulation sim(R"(<option><flag sleep="enable"/></option>
+      <worldbody><geom size="0.1" pos="1 0 0"/><body pos="2 0 0"><geom size="0.1"/></body>
+        <body sleep=")" + policy +
+                         R"("><freejoint/><geom size="0.1"/></body></worldbody>)");
+    mj_step(sim.model, sim.data);
+    EXPECT_TRUE(near(sim.data->geom_xpos, {1, 0, 0, 2, 0, 0}, 0));
+    const std::function<void(mjModel*, mjData*)> calls[] = {mj_forward, mj_kinematics, mj_setConst,
+                                                            mj_resetData};
+    double height = 0;
+    for (const auto& call : calls) {
+      height++;
+      sim.model->geom_pos[2] = sim.model->body_pos[5] = height;
+      call(sim.model, sim.data);
+      mj_step(sim.model, sim.data);
+      EXPECT_TRUE(near(sim.data->geom_xpos, {1, 0, height, 2, 0, height}, 0));
+    }
+  }
+}
+
 TEST(Sleep, ATreeCanStartAsleepUnlessItTouchesOneThatDoesNot) {
   const auto scene = [](const std::string& height) {
     return R"(<option><flag sleep="enable"/></option><worldbody>

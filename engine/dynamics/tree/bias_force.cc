@@ -25,15 +25,18 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
     return kOneWorld<T> && !acceleration && spinsAboutItsAxes(m, body);
   };
 
+  const auto isFixed = [&](int body) { return kOneWorld<T> && m.body_weldid[body] == kWorld; };
+  // A fixed body shares the slot of the world.
+  const auto slotOfParent = [&](int body) {
+    return isFixed(m.body_parentid[body]) ? kWorld : slot(m.body_parentid[body]);
+  };
+
   // Accelerating the world upward stands in for gravity on every body.
   accelerations[kWorld] = Motion<T>::translation(-gravity(m, d));
 
   for (int b : bodies.rootToLeaves()) {
     bodies.pace();
-    if (bodyAsleep(d, b)) {
-      forces[slot(b)] = {};
-      continue;
-    }
+    if (bodyAsleep(d, b) || isFixed(b)) continue;
     if constexpr (kOneWorld<T>) {
       if (isClosedForm(b)) {  // Euler's equations
         const Vec3d spin = Vec3d::load(d.qvel + m.body_dofadr[b] + 3);
@@ -46,7 +49,7 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
         continue;
       }
     }
-    Motion<T> sum = accelerations[slot(m.body_parentid[b])];
+    Motion<T> sum = accelerations[slotOfParent(b)];
     for (int i : dofsOf(m, b)) {
       if (!isParticle(m, b)) sum += d.cdof_dot[i] * d.qvel[i];
       if (acceleration) sum += d.cdof[i] * acceleration[i];
@@ -59,10 +62,10 @@ void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
   }
   for (int b : bodies.leavesToRoot()) {
     bodies.pace();
-    if (bodyAsleep(d, b) || isClosedForm(b)) continue;
+    if (bodyAsleep(d, b) || isFixed(b) || isClosedForm(b)) continue;
     const Force<T> total = forces[slot(b)];
     for (int i : dofsOf(m, b)) force[i] = dot(d.cdof[i], total);
-    if (m.body_parentid[b] != kWorld) forces[slot(m.body_parentid[b])] += total;
+    if (const int parent = slotOfParent(b); parent != kWorld) forces[parent] += total;
   }
 }
 

@@ -1,5 +1,6 @@
 #include "engine/dynamics/tree/kinematics.h"
 
+#include "engine/data/fixed_poses.h"
 #include "engine/data/parameters.h"
 #include "engine/dynamics/tree/adjoints/adjoints.h"
 #include "engine/dynamics/tree/body_run.h"
@@ -123,22 +124,35 @@ template <Scalar T>
   d.xquat[b] = quat;
 }
 
-// With `resting`, what is fixed to a sleeping body stays as it is.
+// What keeps the pose that it has.
+struct Kept {
+  bool fixed = false;     // all that is fixed to the world
+  bool sleeping = false;  // the inertial frames, geoms and sites of sleeping bodies
+};
+
 template <Scalar T>
-void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, bool resting = false) {
-  const auto stays = [&](int body) { return resting && bodyAsleep(d, body); };
+void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, Kept kept = {}) {
+  const auto isKeptFixed = [&](int body) {
+    return kOneWorld<T> && kept.fixed && m.body_weldid[body] == kWorld;
+  };
+  const auto stays = [&](int body) {
+    return isKeptFixed(body) || (kept.sleeping && bodyAsleep(d, body));
+  };
   Scratch scratch(d);
   HalfAngles<T> half(m, d, bodies, scratch);
   const auto& own = mounts(m, d);
   for (int b : bodies.rootToLeaves()) {
     bodies.pace();
+    if (isKeptFixed(b)) continue;
     placeBody(m, d, half, b);
     if (stays(b)) continue;
     placeOnBody(d, b, m.body_sameframe[b], own.body_ipos[b], own.body_iquat[b], d.xipos[b],
                 d.ximat[b], d.xiquat[b]);
   }
   if (m.ngeom == 0 && m.nsite == 0) return;
-  for (int g : bodies.geoms(m)) {
+  const Counter<1> geoms = bodies.geoms(m);
+  const int of_world = isKeptFixed(kWorld) ? m.body_geomnum[kWorld] : 0;
+  for (int g : Counter<1>(std::max<int>(*geoms.begin(), of_world), *geoms.end())) {
     if (stays(m.geom_bodyid[g])) continue;
     placeOnBody(d, m.geom_bodyid[g], m.geom_sameframe[g], own.geom_pos[g], own.geom_quat[g],
                 d.geom_xpos[g], d.geom_xmat[g], d.geom_xquat[g]);
@@ -232,6 +246,10 @@ void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   for (int b : bodies.rootToLeaves()) {
     bodies.pace();
     if (bodyAsleep(d, b)) continue;
+    if (kOneWorld<T> && m.body_weldid[b] == kWorld) {
+      d.cvel[b] = {};
+      continue;
+    }
     if (isParticle(m, b)) {
       Vec3<T> linear{};
       for (int i : dofsOf(m, b)) {
@@ -265,8 +283,9 @@ void moveRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
 SUPPLE_INSTANTIATE(moveRun);
 
 void kinematics(const Model& m, WorldData& d, bool resting) {
+  const Kept kept{.fixed = resting && keepsFixedPoses(m, d), .sleeping = resting};
   placeWorld(d);
-  forEachBodyRun(m, d, [&](const BodyRun& bodies) { placeRun(m, d, bodies, resting); });
+  forEachBodyRun(m, d, [&](const BodyRun& bodies) { placeRun(m, d, bodies, kept); });
 }
 
 void centerOnTrees(const Model& m, WorldData& d) {
@@ -276,10 +295,11 @@ void centerOnTrees(const Model& m, WorldData& d) {
 
 template <Scalar T>
 void centeredKinematics(const Model& m, Data<T>& d) {
+  const Kept kept{.fixed = keepsFixedPoses(m, d)};
   placeWorld(d);
   forEachBodyRun(m, d,
                  [&](const BodyRun& bodies) {
-                   placeRun(m, d, bodies);
+                   placeRun(m, d, bodies, kept);
                    centerRun(m, d, bodies);
                  },
                  {2, listPoses});
