@@ -9,7 +9,7 @@
 namespace supple {
 namespace {
 
-enum class Method { kFactoredNewton, kIteratedNewton, kConjugateGradients };
+enum class Method { kFactoredNewton, kIteratedNewton, kFewRowsNewton, kConjugateGradients };
 
 struct Strategy {
   Method method;
@@ -20,6 +20,8 @@ struct Strategy {
 // Newton's method factors wherever that is the cheaper way to its step.
 Strategy chooseForNewton(const Model& m, const WorldData& d, const Island& island, Arena& arena) {
   constexpr int64_t kUsualIterations = 40;  // for one step in a pile
+  if (FewRowsHessian::suits(m, d, island))
+    return {Method::kFewRowsNewton, treeOrder(m, island, arena)};
   const Ordering order = eliminationOrder(m, d, island, arena);
   const bool factors = order.factor_cost < kUsualIterations;
   return {factors ? Method::kFactoredNewton : Method::kIteratedNewton, order, order.factor_cost};
@@ -33,7 +35,7 @@ Strategy chooseForCg(const Model& m, const WorldData& d, const Island& island, A
   const int64_t dofs = countDofs(m, island);
   const bool crowded = std::ssize(island.rows) > 2 * dofs;
   const bool few_trees = std::ssize(island.trees) <= kFewTrees;
-  if (dofs <= (crowded && few_trees ? 4 : 1) * kSmallIsland)
+  if (dofs <= (crowded && few_trees ? 4 : 1) * kSmallIsland || FewRowsHessian::suits(m, d, island))
     return chooseForNewton(m, d, island, arena);
   if (!island.stiffness.empty())
     return {Method::kConjugateGradients, eliminationOrder(m, d, island, arena)};
@@ -68,6 +70,8 @@ void solvePrimal(const Model& m, WorldData& d, const Island& island) {
   }
   if (method == Method::kFactoredNewton) {
     system.useFactor();
+  } else if (method == Method::kFewRowsNewton) {
+    system.useInertia(m);
   } else {
     system.useIteration({credit, order.factor_cost, m.opt.tolerance / costScale(m, mean_inertia)});
   }

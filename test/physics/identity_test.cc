@@ -179,6 +179,31 @@ TEST(DeepTree, TakesItsDampingImplicitly) {
   EXPECT_TRUE(near(force, vectorAt(sim.data->qfrc_smooth, count), 1e-6));
 }
 
+// At the optimum, M (qacc - qacc_smooth) = J' f.
+TEST(DeepTree, BalancesAFewContactsAndLimitsInAFewIterations) {
+  std::string chain = "<body pos='0.1 0 0'><joint range='1 9'/><geom contype='1'/></body>";
+  for (int i = 0; i < 60; i++)
+    chain = "<body pos='0.1 0 0'><joint type='ball'/><geom/>" + chain + "</body>";
+  for (const int cone : {mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC}) {
+    const Simulation sim(R"(<option compat="4.2" tolerance="1e-14"/>
+      <default><geom size="0.04" pos="0.05 0 0" contype="0" conaffinity="0"/></default>
+      <worldbody><geom type="plane" size="0 0 1" pos="0 0 -0.03" conaffinity="1"/>)" +
+                         chain + "</worldbody>");
+    const int count = sim.model->nv;
+    sim.model->opt.cone = cone;
+    sim.data->qvel[2] = 0.3;
+    sim.forward();
+    const Vector change = sim.qacc() - vectorAt(sim.data->qacc_smooth, count);
+    Vector inertial(count), constraint(count);
+    mj_mulM(sim.model, sim.data, inertial.data(), change.data());
+    mj_mulJacTVec(sim.model, sim.data, constraint.data(), sim.data->efc_force);
+    EXPECT_EQ(sim.data->ncon + sim.data->nl, 2);
+    EXPECT_GT(constraint.norm(), 0.1);
+    EXPECT_TRUE(near(inertial, constraint, 1e-5));
+    EXPECT_LT(sim.data->solver_niter[0], 10);
+  }
+}
+
 TEST(TendonArmature, KeepsTheEnergyOfASwingingMass) {
   const Simulation sim(R"(<option integrator="RK4"><flag energy="enable"/></option>
     <worldbody><site name="a" pos="0.5 0 0.2"/>

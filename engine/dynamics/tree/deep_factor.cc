@@ -129,14 +129,48 @@ class DeepFactorization {
   std::array<Six, 6>* const released_;  // W
 };
 
-// Whether its rows are as long, on average, as those of the shortest chain that gains.
-bool isDeep(const Model& m, int tree) {
-  const int first = m.tree_dofadr[tree], count = m.tree_dofnum[tree];
-  return count >= kLeastDeepDofs &&
-         diagonalOf(m, first + count - 1) - m.M_rowadr[first] >= count * (kLeastDeepDofs / 2);
+// Calls packed(k, j) for entries k of a row whose columns are j, j + 1 and so on through a pack,
+// and single(k, j) for the rest. It leaves out the diagonal.
+template <class Packed, class Single>
+void forEachAncestor(const Model& m, int dof, Packed packed, Single single) {
+  const int* columns = m.M_colind;
+  const int64_t end = diagonalOf(m, dof);
+  for (int64_t k = m.M_rowadr[dof]; k < end;) {
+    const int64_t last = k + Pack::kLanes - 1;
+    if (last < end && columns[last] - columns[k] == Pack::kLanes - 1) {
+      packed(k, columns[k]);
+      k += Pack::kLanes;
+    } else {
+      single(k, columns[k]);
+      k++;
+    }
+  }
 }
 
 }  // namespace
+
+void solveDeepTrees(const Model& m, const double* factor, const double* inverse_diagonal, double* x,
+                    int first_dof, int dof_count) {
+  for (int i : Counter<-1>(first_dof + dof_count - 1, first_dof)) {
+    const double value = x[i];
+    if (value == 0) continue;
+    forEachAncestor(
+        m, i,
+        [&](int64_t k, int j) {
+          (Pack::load(x + j) - Pack::load(factor + k) * value).store(x + j);
+        },
+        [&](int64_t k, int j) { x[j] -= factor[k] * value; });
+  }
+  for (int i : run(first_dof, dof_count)) {
+    Pack sums = 0.0;
+    double value = x[i] * inverse_diagonal[i];
+    forEachAncestor(
+        m, i, [&](int64_t k, int j) { sums += Pack::load(factor + k) * Pack::load(x + j); },
+        [&](int64_t k, int j) { value -= factor[k] * x[j]; });
+    for (int k : upTo(Pack::kLanes)) value -= lane(sums, k);
+    x[i] = value;
+  }
+}
 
 int factorDeepTrees(const Model& m, const WorldData& d, double scale, const double* matrix,
                     double* factor, double* inverse_diagonal, int first_dof, int dof_count,
@@ -151,7 +185,7 @@ int factorDeepTrees(const Model& m, const WorldData& d, double scale, const doub
   // A deep tree has at least one of these dofs.
   for (int dof = first_dof; dof < end; dof += kLeastDeepDofs) {
     const int tree = m.dof_treeid[dof];
-    if (!isDeep(m, tree)) continue;
+    if (!areDeep(m, m.tree_dofadr[tree], m.tree_dofnum[tree])) continue;
     const int first = m.tree_dofadr[tree], last = first + m.tree_dofnum[tree] - 1;
     dof = last;
     Scratch scratch(d);

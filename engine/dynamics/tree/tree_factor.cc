@@ -212,6 +212,10 @@ void solveTree(const Model& m, const T* factor, const T* inverse_diagonal, T* x,
   if constexpr (std::is_same_v<T, Taped>) {
     if (dof_count == m.nv) return adjoints::solveTree(m, factor, inverse_diagonal, x);
   }
+  if constexpr (kOneWorld<T>) {
+    if (areDeep(m, first_dof, dof_count))
+      return solveDeepTrees(m, factor, inverse_diagonal, x, first_dof, dof_count);
+  }
   const int *columns = m.M_colind, end = first_dof + dof_count;
   if (dof_count > 0 && countDiagonal(m, first_dof, end) == dof_count) {
     for (int i : run(first_dof, dof_count)) x[i] *= inverse_diagonal[i];

@@ -65,9 +65,10 @@ Iterate<double> TiledSystem::updateGradient() {
 }
 
 double TiledSystem::newtonStep(bool /*lanes*/) {
-  assert(factored_.has_value() != iterated_.has_value());
+  assert(factored_.has_value() + iterated_.has_value() + few_rows_.has_value() == 1);
   if (factored_) factored_->update(excess_);
   if (iterated_) iterated_->update(excess_);
+  if (few_rows_) few_rows_->update(excess_);
   return slopeByLastHessian();
 }
 
@@ -75,6 +76,7 @@ double TiledSystem::slopeByLastHessian() {
   for (int q : upTo(size_)) step_[q] = -gradient_[q];
   if (factored_) factored_->solve(step_);
   if (iterated_) iterated_->solve(step_);
+  if (few_rows_) few_rows_->solve(step_);
   return dot(step_, gradient_, size_);
 }
 

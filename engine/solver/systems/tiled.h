@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/solver/descent.h"
+#include "engine/solver/systems/few_rows.h"
 #include "engine/solver/systems/hessian.h"
 
 namespace supple {
@@ -16,6 +17,7 @@ class TiledSystem {
 
   // Newton's method needs one of these first.
   void useFactor() { factored_.emplace(matrices_, costs_, arena_); }
+  void useInertia(const Model& m) { few_rows_.emplace(m, d_, island_, matrices_, costs_, arena_); }
   void useIteration(const IteratedHessian::Budget& budget) {
     iterated_.emplace(matrices_, costs_, budget, arena_);
   }
@@ -49,6 +51,7 @@ class TiledSystem {
   const int size_;
   std::optional<FactoredHessian> factored_;
   std::optional<IteratedHessian> iterated_;
+  std::optional<FewRowsHessian> few_rows_;
 
   const Quad* smooth_;
   Quad* offset_;                              // a - qacc_smooth
