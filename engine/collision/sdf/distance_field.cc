@@ -22,12 +22,14 @@ FieldSampleOf<T> fromBox(const Vec3<T>& p, const Vec3d& half) {
   const Vec3<T> past = abs(p) - half;
   const Vec3<T> side{copysign(one, p.x), copysign(one, p.y), copysign(one, p.z)};
   const T most = largest(past);
-  const MaskOf<T> outside = most > mjMINVAL;
-  const FieldSampleOf<T> beyond = fromSphere(max(past, Vec3<T>{zero, zero, zero}), 0);
+  const Vec3<T> overhang = max(past, Vec3<T>{zero, zero, zero});
+  const MaskOf<T> past_edge = most > mjMINVAL && overhang.x + overhang.y + overhang.z > most;
   const Vec3<T> face = select(past.x >= most, Vec3<T>::axis(0),
                               select(past.y >= most, Vec3<T>::axis(1), Vec3<T>::axis(2)));
-  return {select(outside, beyond.distance, most),
-          scale(select(outside, beyond.normal, face), side)};
+  if (!any(past_edge)) return {most, scale(face, side)};
+  const FieldSampleOf<T> beyond = fromSphere(overhang, 0);
+  return {select(past_edge, beyond.distance, most),
+          scale(select(past_edge, beyond.normal, face), side)};
 }
 
 // In a plane through its axis, a cylinder is a rectangle.
@@ -68,6 +70,10 @@ template <Scalar T>
 template <class Shape, Scalar T>
 [[gnu::flatten]] FieldSampleOf<T> fromShape(const Shape& shape, const Vec3<T>& p) {
   const Sloped<T> found = withGradient([&](const auto&... x) { return shape.distance(x...); }, p);
+  // A true distance has a unit gradient, wherever it has one.
+  constexpr double kRounding = 1e-14;
+  if (!any(!(abs(squaredNorm(found.gradient) - 1.0) < kRounding)))
+    return {found.value, found.gradient};
   return {found.value, normalized(found.gradient)};
 }
 
