@@ -1,6 +1,6 @@
 #include "engine/step/waking.h"
 
-#include <bit>
+#include <cstring>
 #include <span>
 
 #include "engine/constraint/rows.h"
@@ -15,13 +15,8 @@ namespace {
 // Unlike ==, it tells -0.0 from 0.0.
 template <class Numbers>
 bool bitsDiffer(const Numbers* a, const Numbers* b, int64_t count) {
-  uint64_t differences = 0;
-  for (int i : upTo(count)) {
-    using Words = std::array<uint64_t, sizeof(Numbers) / sizeof(uint64_t)>;
-    const auto x = std::bit_cast<Words>(a[i]), y = std::bit_cast<Words>(b[i]);
-    for (size_t k = 0; k < x.size(); k++) differences |= x[k] ^ y[k];
-  }
-  return differences != 0;
+  return std::memcmp(std::as_bytes(std::span(a, count)).data(),
+                     std::as_bytes(std::span(b, count)).data(), count * sizeof(Numbers)) != 0;
 }
 
 void rigidKinematicsAndWaking(const Model& m, WorldData& d) {
@@ -36,17 +31,28 @@ void rigidKinematicsAndWaking(const Model& m, WorldData& d) {
     orientations[b] = d.xquat[b];
   }
 
+  // Of the trees from `first` to `last`, and any fixed bodies between them. As in isPushed, even a
+  // force of -0.0 counts.
+  const auto areDisturbed = [&](int first, int last) {
+    const int body = m.tree_bodyadr[first],
+              bodies = m.tree_bodyadr[last] + m.tree_bodynum[last] - body;
+    const int dof = m.tree_dofadr[first], dofs = m.tree_dofadr[last] + m.tree_dofnum[last] - dof;
+    return !enabled(m, mjENBL_SLEEP) || anyBitSet(d.qvel + dof, dofs) ||
+           anyBitSet(d.qfrc_applied + dof, dofs) ||
+           anyBitSet(d.xfrc_applied[body].data(), 6 * bodies) ||
+           bitsDiffer(d.xpos + body, positions + body, bodies) ||
+           bitsDiffer(d.xquat + body, orientations + body, bodies);
+  };
   bool changed = false;
-  for (int t : upTo(m.ntree)) {
-    if (!treeAsleep(d, t)) continue;
-    const int body = m.tree_bodyadr[t], bodies = m.tree_bodynum[t];
-    if (!enabled(m, mjENBL_SLEEP) || isPushed(m, d, t) ||
-        anyBitSet(d.qvel + m.tree_dofadr[t], m.tree_dofnum[t]) ||
-        bitsDiffer(d.xpos + body, positions + body, bodies) ||
-        bitsDiffer(d.xquat + body, orientations + body, bodies)) {
-      wakeRing(m, d, t);
+  for (int first = 0, end = 0; first < m.ntree; first = end + 1) {
+    end = first;
+    while (end < m.ntree && treeAsleep(d, end)) end++;
+    if (end > first && areDisturbed(first, end - 1)) {
+      for (int t : run(first, end - first)) {
+        if (areDisturbed(t, t)) wakeRing(m, d, t);
+      }
     }
-    changed |= d.tree_asleep[t] < 0;
+    for (int t : run(first, end - first)) changed |= d.tree_asleep[t] < 0;
   }
   if (changed) {
     updateSleepArrays(m, d);

@@ -176,9 +176,20 @@ template <Scalar T>
 template <Scalar T>
 void centerRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   const auto& own = parameters(m, d);
-  for (int b : bodies.rootToLeaves()) d.subtree_com[b] = d.xipos[b] * own.body_mass[b];
+  // A spring bone swings though its tree sleeps.
+  const bool any_stays = anyAsleep(m, d) && m.nspringbone == 0;
+  const auto stays = [&](int body) { return any_stays && bodyAsleep(d, body); };
+  for (int b : bodies.rootToLeaves()) {
+    if (!stays(b)) d.subtree_com[b] = d.xipos[b] * own.body_mass[b];
+  }
   for (int b : bodies.leavesToRoot()) {
-    if (m.body_parentid[b] != kWorld) d.subtree_com[m.body_parentid[b]] += d.subtree_com[b];
+    const int parent = m.body_parentid[b];
+    if (stays(b)) {
+      if (parent != kWorld && !stays(parent))
+        d.subtree_com[parent] += d.subtree_com[b] * own.body_subtreemass[b];
+      continue;
+    }
+    if (parent != kWorld) d.subtree_com[parent] += d.subtree_com[b];
     divideByMass(m, d, b);
   }
   for (int b : bodies.rootToLeaves()) {
