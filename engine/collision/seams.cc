@@ -5,6 +5,44 @@
 #include "engine/collision/primitive/primitives.h"
 
 namespace supple {
+namespace {
+
+struct FaceBound {
+  double depth;  // the other shape is at least so far behind the face's plane
+  Vec3d normal;  // in the piece's frame
+};
+
+// The faces of a piece that the center of the other shape may be in front of, by rising bound.
+std::span<FaceBound> facesByDepth(const Shape& piece, const Shape& other, Arena& arena) {
+  const Vec3d center = piece.toLocal(other.pos);
+  Vec3d extremes[6];
+  for (int i : upTo(6))
+    extremes[i] = piece.toLocal(other.support(piece.axes.column(i % 3) * (i < 3 ? 1.0 : -1.0)));
+
+  ArenaList<FaceBound> faces(arena, 64);
+  const auto offer = [&](const Vec3d& normal, const Vec3d& corner) {
+    if (dot(center - corner, normal) <= 0) return;
+    double depth = -INFINITY;
+    for (const Vec3d& extreme : extremes) depth = max(dot(corner - extreme, normal), depth);
+    faces.push({depth, normal});
+  };
+  const Model& m = piece.model;
+  if (piece.type == mjGEOM_BOX) {
+    for (int i : upTo(3)) {
+      for (const Vec3d& normal : {Vec3d::axis(i), -Vec3d::axis(i)})
+        offer(normal, normal * piece.size[i]);
+    }
+  } else {
+    for (int polygon : run(m.mesh_polyadr[piece.data], m.mesh_polynum[piece.data])) {
+      const int vertex = m.mesh_vertadr[piece.data] + m.mesh_polyvert[m.mesh_polyvertadr[polygon]];
+      offer(m.mesh_polynormal[polygon], Vec3d::load(m.mesh_vert[vertex].data()));
+    }
+  }
+  std::ranges::sort(faces, {}, &FaceBound::depth);
+  return {faces.begin(), faces.end()};
+}
+
+}  // namespace
 
 bool Seam::isNear(const Shape& shape, const Vec3d& point, double distance) const {
   const Shape probe(shape.model, mjGEOM_SPHERE, point, Vec3d{});
@@ -43,15 +81,13 @@ std::optional<Vec3d> Seam::faceLeanedFrom(const ContactPoint& point, double marg
 std::optional<Vec3d> Seam::openFaceNear(const Vec3d& point) const {
   std::optional<Vec3d> best;
   double least_depth = INFINITY;
-  Vec3d in_other = other_.support(point - other_.pos);
-  // `corner` is one of the face's. Most faces are ruled out by it alone.
-  const auto offer = [&](const Vec3d& normal, const Vec3d& corner) {
-    if (dot(other_.pos - corner, normal) <= 0 || dot(corner - in_other, normal) >= least_depth)
-      return;
+  Scratch scratch(arena_);
+  for (const auto& [bound, local] : facesByDepth(piece_, other_, scratch.arena())) {
+    if (bound >= least_depth) break;
+    const Vec3d normal = piece_.axes * local;
     const double level = dot(piece_.support(normal), normal);
-    in_other = other_.support(-normal);
-    const double depth = level - dot(in_other, normal);
-    if (depth >= least_depth || dot(other_.pos, normal) <= level) return;
+    const double depth = level - dot(other_.support(-normal), normal);
+    if (depth >= least_depth || dot(other_.pos, normal) <= level) continue;
     const Vec3d on_face = point + normal * (level - dot(point, normal));
     const auto covers = [&](const Shape* neighbor) {
       return isNear(*neighbor, on_face + normal * (3 * kFlush), kFlush);
@@ -59,23 +95,10 @@ std::optional<Vec3d> Seam::openFaceNear(const Vec3d& point) const {
     const auto adjoins = [&](const Shape* neighbor) {
       return isNear(*neighbor, on_face, 2 * kFlush);
     };
-    if (std::ranges::any_of(neighbors_, covers) || std::ranges::none_of(neighbors_, adjoins))
-      return;
+    if (std::ranges::none_of(neighbors_, adjoins) || std::ranges::any_of(neighbors_, covers))
+      continue;
     best = normal;
     least_depth = depth;
-  };
-  const Model& m = piece_.model;
-  if (piece_.type == mjGEOM_BOX) {
-    for (int i : upTo(3)) {
-      for (const Vec3d& normal : {piece_.axes.column(i), -piece_.axes.column(i)})
-        offer(normal, piece_.pos + normal * piece_.size[i]);
-    }
-  } else {
-    for (int polygon : run(m.mesh_polyadr[piece_.data], m.mesh_polynum[piece_.data])) {
-      const int vertex = m.mesh_vertadr[piece_.data] + m.mesh_polyvert[m.mesh_polyvertadr[polygon]];
-      offer(piece_.axes * m.mesh_polynormal[polygon],
-            piece_.toWorld(Vec3d::load(m.mesh_vert[vertex].data())));
-    }
   }
   return best;
 }
