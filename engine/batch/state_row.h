@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <span>
 #include <string_view>
 
 #include "engine/base/range.h"
@@ -39,6 +40,22 @@ class StateRow {
     forEachStretch(withCarriedState(spec), [&](int start, int size) {
       std::copy_n(state, size, row + start);
       state += size;
+    });
+  }
+
+  // The same for several rows, each with its own state.
+  void extract(std::span<double* const> rows, int spec, double* const* states) const {
+    int done = 0;
+    forEachStretch(withCarriedState(spec), [&](int start, int size) {
+      for (int i : upTo(std::ssize(rows))) std::copy_n(rows[i] + start, size, states[i] + done);
+      done += size;
+    });
+  }
+  void insert(const double* const* states, int spec, std::span<double* const> rows) const {
+    int done = 0;
+    forEachStretch(withCarriedState(spec), [&](int start, int size) {
+      for (int i : upTo(std::ssize(rows))) std::copy_n(states[i] + done, size, rows[i] + start);
+      done += size;
     });
   }
 

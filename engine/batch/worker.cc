@@ -273,8 +273,9 @@ void Batch::Worker::advancePack(const Job& job, int step) {
   needs.add(job.records);
   if (last) needs.add(batch_.outputs_);
   if (job.control) {
-    for (int i : upTo(count))
-      batch_.row_.insert(job.controlAt(positions_[i], step), job.control_spec, rows_[i]);
+    const double* controls[Lanes::kMost];
+    for (int i : upTo(count)) controls[i] = job.controlAt(positions_[i], step);
+    batch_.row_.insert(controls, job.control_spec, rows_);
     lanes().load(rows_, job.control_spec);
   }
   if (last) {
@@ -309,8 +310,8 @@ void Batch::Worker::advancePack(const Job& job, int step) {
     double* places[Lanes::kMost];
     for (int i : upTo(count)) {
       places[i] = reinterpret_cast<double*>(placeOf(job, record, positions_[i], step));
-      if (!record.field) batch_.row_.extract(rows_[i], record.spec, places[i]);
     }
+    if (!record.field) batch_.row_.extract(rows_, record.spec, places);
     if (record.extras) readLanes(record, {places, places + count});
   }
 

@@ -28,6 +28,7 @@ class PackData : public LaneData<T> {
     }
     this->arriving_ctrl = arena.array<T>(m.nu);
     layOutState(arena);
+    stored_zeros_.resize(plan.row.sizeOf(kCarriedState) / T::kLanes);
   }
 
   void load(std::span<double* const> rows, int spec) {
@@ -35,17 +36,34 @@ class PackData : public LaneData<T> {
       gather(packs, size, std::ssize(rows), [&](int i) { return rows[i] + start; });
     };
     if (spec & mjSTATE_TIME) take(&this->time, 0, 1);
+    if (withCarriedState(spec) & kCarriedState) std::ranges::fill(stored_zeros_, false);
     forEachStretch(withCarriedState(spec) & kPackedParts,
                    [&](int start, int size) { take(state_ + start, start, size); });
   }
 
   // What a step changes, but for the time. The lanes that have `failed` are left out.
-  void store(std::span<double* const> rows, unsigned failed) const {
-    forEachStretch(kSteppedParts, [&](int start, int size) {
+  void store(std::span<double* const> rows, unsigned failed) {
+    const auto put = [&](int start, int size) {
       double* targets[T::kLanes];
       for (int i : upTo(std::ssize(rows))) targets[i] = failed >> i & 1 ? nullptr : rows[i] + start;
       scatter(state_ + start, size, std::span(targets, rows.size()));
-    });
+    };
+    forEachStretch(kSteppedParts & ~kCarriedState, put);
+
+    // Most of what the guards carry stays zero, and the rows then have that already.
+    const int first = plan_.row.startOf(kCarriedState);
+    int start = first;
+    for (int end = first; char& stored_zeros : stored_zeros_) {
+      T size = 0.0;
+      for (int k : run(end, T::kLanes)) size += abs(state_[k]);
+      end += T::kLanes;
+      const bool is_zero = !any(size != 0.0);
+      if (!std::exchange(stored_zeros, is_zero && failed == 0) || !is_zero) continue;
+      if (end - T::kLanes > start) put(start, end - T::kLanes - start);
+      start = end;
+    }
+    start = std::max(std::min(start, plan_.row.size() - T::kLanes), first);
+    put(start, plan_.row.size() - start);
   }
 
   void read(const Field& field, std::span<double* const> targets) const {
@@ -136,6 +154,7 @@ class PackData : public LaneData<T> {
   const BatchPlan& plan_;
   Workspace workspace_;
   T* state_;
+  std::vector<char> stored_zeros_;  // for each square of the carried state, since it was loaded
 };
 
 }  // namespace supple::lanes

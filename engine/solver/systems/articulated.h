@@ -112,6 +112,7 @@ class ArticulatedSystem {
 
   T costAtSmooth() {
     findSmooth();
+    tree_.move(smooth_);
     return evaluateAt(smooth_);
   }
 
@@ -462,8 +463,6 @@ class ArticulatedSystem {
           tree_.own_acceleration[i] = select(by_factor, smooth_[i], tree_.own_acceleration[i]);
       }
       tree_.substitute(gradient_, by_factor, smooth_);
-    } else {
-      tree_.move(smooth_);
     }
     for (int i : tree_.dofs()) smooth_[i] += 0.0;
   }

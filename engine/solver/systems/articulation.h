@@ -148,7 +148,8 @@ class Articulation {
         forces(links.count(), arena),
         m_(m),
         d_(d),
-        rigid_(arena.array<Inertia<T>>(links.count())),
+        rigid_(arena.array<const Inertia<T>*>(links.count())),
+        welded_(arena.array<Inertia<T>>(links.count())),
         stiffness_(arena.array<ArticulatedInertia<T>>(links.count())),
         stiffened_(arena.filled<bool>(links.count())),
         watched_(arena.filled<bool>(links.count())),
@@ -163,9 +164,11 @@ class Articulation {
     for (int b : rootToLeaves(m_)) {
       const int link = links.of_body[b];
       if (m_.body_dofnum[b] > 0) {
-        rigid_[link] = d_.cinert[b];
+        rigid_[link] = d_.cinert + b;
       } else if (link >= 0) {
-        rigid_[link] += d_.cinert[b];
+        if (rigid_[link] != welded_ + link) welded_[link] = *rigid_[link];
+        welded_[link] += d_.cinert[b];
+        rigid_[link] = welded_ + link;
       }
     }
   }
@@ -212,8 +215,8 @@ class Articulation {
     Force<T> force{};
     for (int l : leavesFirst()) {
       const Link link = links[l];
-      inertia += rigid_[l];
-      prefetchItems<1>(l - 1, rigid_);
+      inertia += *rigid_[l];
+      prefetchItems<1>(0, rigid_[std::max(l - 1, 0)]);
       if (stiffened_[l]) inertia += stiffness_[l];
       if (const Force<T>* passed = forces.take(l)) force += *passed;
       const int last = link.first_dof + link.dof_count - 1;
@@ -312,13 +315,13 @@ class Articulation {
 
   // Puts on each link the force that its `motion` takes.
   void loadInertialForces() {
-    for (int l : leavesFirst()) forces.on(l) = rigid_[l] * motion[l];
+    for (int l : leavesFirst()) forces.on(l) = *rigid_[l] * motion[l];
   }
 
   // a' M a, for the acceleration that `motion` has.
   T twiceEnergy(const T* acceleration) const {
     T total = 0.0;
-    for (int l : leavesFirst()) total += dot(motion[l], rigid_[l] * motion[l]);
+    for (int l : leavesFirst()) total += dot(motion[l], *rigid_[l] * motion[l]);
     for (int i : dofs()) total += armature[i] * square(acceleration[i]);
     return total;
   }
@@ -451,7 +454,8 @@ class Articulation {
 
   const Model& m_;
   const Data<T>& d_;
-  Inertia<T>* rigid_;
+  const Inertia<T>** rigid_;  // of each link
+  Inertia<T>* welded_;        // the sums, for those of several bodies
   ArticulatedInertia<T>* stiffness_;
   bool* stiffened_;
   bool* watched_;
