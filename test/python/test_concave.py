@@ -223,16 +223,19 @@ def pierces(start, end, triangles, depth):
     "needle",
     [
         geom("sliver"),
+        geom("pin"),
         '<geom type="box" size=".0005 .004 .05"/>',
         '<geom type="cylinder" size=".001 .05"/>',
         '<geom type="capsule" size=".001 .05"/>',
         '<geom type="ellipsoid" size=".001 .004 .05"/>',
     ],
-    ids=["sliver", "box", "cylinder", "capsule", "ellipsoid"],
+    ids=["sliver", "pin", "box", "cylinder", "capsule", "ellipsoid"],
 )
 def test_a_needle_that_pierces_a_mesh_touches_it(mesh, needle):
     sliver = '<mesh name="sliver" vertex="0 0 -.05  0 0 .05  .004 0 .01  0 .001 -.02"/>'
-    m, d = scene(geom("a") + loose(needle, "0 0 0"), rest=f"<asset>{sliver}</asset>", a=mesh)
+    pin = lathe([(0, -0.05), (0.001, -0.04), (0.001, 0.045), (0.006, 0.045), (0, 0.05)], 6)
+    world = geom("a") + loose(needle, "0 0 0")
+    m, d = scene(world, rest=f"<asset>{sliver}</asset>", a=mesh, pin=pin)
     random, count = np.random.default_rng(0), 0
     for _ in range(400):
         d.qpos = *random.normal(mesh[0].mean(axis=0), 0.04), *random.normal(size=4)

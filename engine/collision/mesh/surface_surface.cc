@@ -407,7 +407,36 @@ class SurfacePair {
       if (least.distance >= -deepest_ && (!deepest || least.distance < deepest->distance))
         deepest = least;
     }
+    if (!deepest) deepest = pointOfPiercing(crossing);
     if (deepest) found_.push(*deepest);
+  }
+
+  // Where an edge of the smaller mesh goes right through a wall of the other. Of the wall's two
+  // sides, the one that has the smaller's center most in front of it pushes.
+  std::optional<ContactPoint> pointOfPiercing(std::span<const FacePair> crossing) const {
+    const int side = surfaces_[1].size() < surfaces_[0].size();
+    const Vec3d center = toFirst(side, toVec3(surfaces_[side].boxOf(0).center));
+    std::optional<ContactPoint> best;
+    double highest = -INFINITY;
+    for (const FacePair& pair : crossing) {
+      const TriangleCorners own = cornersOf(side, pair.faces[side]);
+      const TriangleCorners wall = cornersOf(1 - side, pair.faces[1 - side]);
+      Vec3d up = normalOf(wall.data());
+      if (!surfaces_[1 - side].isSolid() && dot(center - wall[0], up) < 0) up = -up;
+      const Vec3d heights = heightsOver(own, wall[0], up);
+      for (int i : upTo(3)) {
+        const int j = (i + 1) % 3;
+        const Ray edge{own[i], own[j] - own[i]};
+        Hit hit;
+        hitTriangle(edge, wall[0], wall[1], wall[2], hit);
+        const double depth = min(-min(heights[i], heights[j]), deepest_);
+        if (hit.t < 0 || hit.t > 1 || depth <= rounding_ || dot(center - wall[0], up) <= highest)
+          continue;
+        highest = dot(center - wall[0], up);
+        best = {-depth, edge.at(hit.t) - up * (0.5 * depth), side ? up : -up, {}};
+      }
+    }
+    return best;
   }
 
   // Of a mesh that is wholly inside the other.
