@@ -118,6 +118,22 @@ def test_parameters_that_differ_stay_in_lanes(cone):
     assert_steps_as_alone(batch, (*STATE, "sensordata"))
 
 
+@pytest.mark.parametrize("integrator", [0, 3])
+@pytest.mark.parametrize("name", ["humanoid", "quadruped"])
+def test_each_world_of_a_pack_is_damped_in_its_own_way(name, integrator):
+    def damped():
+        batch = shaken(load(name, integrator=integrator, tolerance=0))
+        batch.expand("dof_damping")[:, 6:] = np.resize([1, 0, -0.02, 5], batch.nsim)[:, None]
+        batch.expand("opt.viscosity")[4] = 0.5
+        return batch
+
+    together, apart = damped(), damped()
+    assert_steps_as_alone(together)
+    for world in range(apart.nsim):
+        apart.step(ids=[world], nstep=20)
+    assert np.array_equal(together.qvel, apart.qvel)
+
+
 @each_precision
 @pytest.mark.parametrize(
     ("name", "options"),

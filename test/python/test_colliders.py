@@ -146,6 +146,18 @@ def test_a_face_gives_the_distance_that_a_search_finds(other, shear):
         assert distances[0] == pytest.approx(distances[1], abs=1e-5)
 
 
+@pytest.mark.parametrize("other", SHAPES)
+def test_what_is_through_a_slab_is_as_deep_as_a_search_finds(other):
+    pair, random = Pair(["box", other], [np.array([4, 4, 0.2]), 1]), np.random.default_rng(3)
+    for _ in range(100):
+        pair.place(random.uniform(-1, 1, 3) * [0.4, 0.3, 0.05], random.normal(size=4))
+        distances = []
+        for flags in (0, supple.mjtDisableBit.mjDSBL_MULTICCD):
+            pair.model.opt.disableflags = int(flags)
+            distances.append(supple.mj_geomDistance(pair.model, pair.data, 0, 1, 1e3, None))
+        assert distances[0] == pytest.approx(distances[1], abs=1e-5)
+
+
 @pytest.mark.parametrize(
     "other", ['size=".05"', 'type="capsule" size=".03 .1"', 'type="box" size=".06 .03 .1"']
 )
