@@ -3,6 +3,7 @@
 #include "engine/base/error.h"
 #include "engine/base/prefetch.h"
 #include "engine/batch/contact_output.h"
+#include "engine/data/fixed_poses.h"
 #include "generated/api.h"
 
 namespace supple {
@@ -185,6 +186,7 @@ void Batch::Worker::runAlone(const Job& job, int position) {
   if (job.steps == 0 && job.stage == mjSTAGE_NONE) return;
   if (job.steps == 0) noteEnding(job, position);
   visit(job.worldAt(position), true, [&](const mjModel& m, mjData& d) {
+    forgetFixedPoses(view(&d));  // the world's model may have changed since the last call
     for (int step : upTo(job.steps)) {
       if (advanceAlone(job, position, step, m, d) || isInterrupted()) break;
     }

@@ -84,6 +84,7 @@ void smoothForce(const Model& m, Data<T>& d) {
     d.qfrc_smooth[i] = d.qfrc_passive[i] - d.qfrc_bias[i] + d.qfrc_applied[i] + d.qfrc_actuator[i];
   }
   for (int b : rootToLeaves(m)) {
+    if (bodyAsleep(d, b)) continue;
     T size = 0.0;
     for (const T& component : d.xfrc_applied[b]) size += abs(component);
     if (any(size != 0.0)) applyToBody(m, d, b, userForce(m, d, b), d.qfrc_smooth);

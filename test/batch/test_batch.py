@@ -338,3 +338,14 @@ def test_finite_differences_in_lanes_match_those_of_one_world(name, centered):
     assert not np.array_equal(in_lanes[0], alone[0])
     for ours, expected in zip(in_lanes, alone, strict=True):
         np.testing.assert_allclose(ours, expected, atol=1e-5 * np.abs(expected).max(initial=1))
+
+
+def test_a_world_that_may_sleep_follows_an_edit_of_a_fixed_geom():
+    model = supple.MjModel.from_xml_string("""<mujoco><option><flag sleep="enable"/></option>
+        <worldbody><geom type="box" size="1 1 0.1" pos="0 0 -0.1"/>
+        <body pos="0 0 1"><freejoint/><geom size="0.1"/></body></worldbody></mujoco>""")
+    batch = Batch(model, 2, 1)
+    batch.step()
+    batch.expand("geom_pos")[1, 0, 2] = 0.2
+    batch.step(nstep=1000)
+    np.testing.assert_allclose(batch.qpos[:, 2], [0.1, 0.4], atol=1e-3)

@@ -140,8 +140,8 @@ TEST_F(Mechanism, DiscreteInverseUndoesEachOneStepIntegrator) {
 std::string deepTree(const std::string& rest) {
   const char* joints[] = {"<joint axis='0 1 0'/>", "<joint type='ball'/>", "<joint type='slide'/>"};
   std::string branch;
-  for (int i = 0; i < 60; i++)
-    branch = std::string("<body pos='0.1 0 0'><geom/>") + joints[i % 3] + branch + "</body>";
+  for (int i = 0; i < 60; i++) branch.append("<body pos='0.1 0 0'><geom/>").append(joints[i % 3]);
+  for (int i = 0; i < 60; i++) branch += "</body>";
   const std::string lone = "<body><freejoint/><geom/></body>";
   return "<default><geom size='0.04' pos='0.05 0 0' contype='0'/>"
          "<joint damping='0.3' armature='0.001'/></default><worldbody>" +
@@ -181,9 +181,10 @@ TEST(DeepTree, TakesItsDampingImplicitly) {
 
 // At the optimum, M (qacc - qacc_smooth) = J' f.
 TEST(DeepTree, BalancesAFewContactsAndLimitsInAFewIterations) {
-  std::string chain = "<body pos='0.1 0 0'><joint range='1 9'/><geom contype='1'/></body>";
-  for (int i = 0; i < 60; i++)
-    chain = "<body pos='0.1 0 0'><joint type='ball'/><geom/>" + chain + "</body>";
+  std::string chain;
+  for (int i = 0; i < 60; i++) chain += "<body pos='0.1 0 0'><joint type='ball'/><geom/>";
+  chain += "<body pos='0.1 0 0'><joint range='1 9'/><geom contype='1'/></body>";
+  for (int i = 0; i < 60; i++) chain += "</body>";
   for (const int cone : {mjCONE_PYRAMIDAL, mjCONE_ELLIPTIC}) {
     const Simulation sim(R"(<option compat="4.2" tolerance="1e-14"/>
       <default><geom size="0.04" pos="0.05 0 0" contype="0" conaffinity="0"/></default>
