@@ -121,7 +121,7 @@ std::span<const Link> linksOf(const Graph& graph, Arena& arena) {
   for (int node : upTo(std::ssize(graph))) {
     for (int neighbor : graph[node]) links.push({node, neighbor});
   }
-  return links;
+  return {links.begin(), links.end()};
 }
 
 }  // namespace supple

@@ -96,16 +96,18 @@ std::span<Link> listLinks(const FlexDescent& descent, Arena& arena) {
 
 }  // namespace
 
-FlexHessian::FlexHessian(const FlexDescent& descent, Arena& arena) : metric_(descent.metric) {
-  order(listLinks(descent, arena), arena);
+FlexHessian::FlexHessian(const FlexDescent& descent, Arena& arena)
+    : metric_(descent.metric),
+      ranks_(arena.array<int>(metric_.quads())),
+      pattern_(order(listLinks(descent, arena), arena)) {
   const int count = metric_.quads();
-  blocks_ = arena.array<Block3>(pattern_->rows.size());
+  blocks_ = arena.array<Block3>(pattern_.rows.size());
   work_ = metric_.zeros(arena);
   path_costs_ = arena.array<double>(count);
   for (int j : downFrom(count)) {
     constexpr double kColumnCost = 6;
-    const int parent = pattern_->parent(j);
-    const int length = pattern_->starts[j + 1] - pattern_->starts[j];
+    const int parent = pattern_.parent(j);
+    const int length = pattern_.starts[j + 1] - pattern_.starts[j];
     path_costs_[j] = kColumnCost + length + (parent < 0 ? 0 : path_costs_[parent]);
   }
 
@@ -121,15 +123,15 @@ FlexHessian::FlexHessian(const FlexDescent& descent, Arena& arena) : metric_(des
 }
 
 // The particles' own order is best unless many rows join points that are far apart in it.
-void FlexHessian::order(std::span<Link> links, Arena& arena) {
+FactorPattern FlexHessian::order(std::span<Link> links, Arena& arena) {
   const int count = metric_.quads();
-  ranks_ = arena.array<int>(count);
   std::iota(ranks_, ranks_ + count, 0);
-  pattern_.emplace(count, links, arena);
+  const FactorPattern own(count, links, arena);
+  constexpr double kMostShare = 0.4;    // of the products, that the rows may add
   constexpr double kOrderingCost = 40;  // for each link, in products of blocks
-  const double added = pattern_->products - metric_.particles.elimination.products;
-  if (added < 0.4 * pattern_->products || added < kOrderingCost * static_cast<double>(links.size()))
-    return;
+  const double added = own.products - metric_.particles.elimination.products;
+  if (added < max(kMostShare * own.products, kOrderingCost * static_cast<double>(links.size())))
+    return own;
 
   ArenaList<Link> both_ways(arena, 2 * links.size());
   for (const Link& link : links) {
@@ -141,9 +143,9 @@ void FlexHessian::order(std::span<Link> links, Arena& arena) {
   for (int rank : upTo(count)) ranks[quads[rank]] = rank;
   for (Link& link : links) link = {ranks[link.from], ranks[link.to]};
   const FactorPattern by_degree(count, links, arena);
-  if (by_degree.products >= pattern_->products) return;
-  pattern_ = by_degree;
+  if (by_degree.products >= own.products) return own;
   ranks_ = ranks;
+  return by_degree;
 }
 
 int FlexHessian::firstOf(const Term& term) const {
@@ -155,7 +157,7 @@ int FlexHessian::firstOf(const Term& term) const {
 bool FlexHessian::update(const Term& term, double weight) {
   if (weight == 0) return true;
   for (int k : upTo(std::ssize(term.quads))) work_[ranks_[term.quads[k]]] += term.row[k];
-  return updateBlocks(*pattern_, blocks_, work_, firstOf(term), weight);
+  return updateBlocks(pattern_, blocks_, work_, firstOf(term), weight);
 }
 
 bool FlexHessian::follow(const FlexDescent& descent, Arena& scratch) {
@@ -186,7 +188,7 @@ bool FlexHessian::follow(const FlexDescent& descent, Arena& scratch) {
   constexpr double kAssemblyCost = 4;  // for each block
   bool updates =
       is_factored_ &&
-      cost < pattern_->products + kAssemblyCost * static_cast<double>(pattern_->rows.size());
+      cost < pattern_.products + kAssemblyCost * static_cast<double>(pattern_.rows.size());
   forEachChange([&](Term& term, const Quad* row, double weight, bool turned) {
     if (turned) updates = updates && update(term, -std::exchange(term.weight, 0));
     if (turned || term.weight == 0) std::copy_n(row, term.quads.size(), term.row);
@@ -199,7 +201,7 @@ bool FlexHessian::follow(const FlexDescent& descent, Arena& scratch) {
 
 void FlexHessian::factor(Arena& scratch) {
   const auto at = [&](int row, int column) -> Block3& {
-    return blocks_[row == column ? pattern_->starts[row] : pattern_->find(row, column)];
+    return blocks_[row == column ? pattern_.starts[row] : pattern_.find(row, column)];
   };
   const auto addEntry = [&](int row_place, int column_place, double value) {
     const int row = ranks_[row_place / kQuad], column = ranks_[column_place / kQuad];
@@ -217,7 +219,7 @@ void FlexHessian::factor(Arena& scratch) {
     }
   };
 
-  std::fill_n(blocks_, pattern_->rows.size(), Block3{});
+  std::fill_n(blocks_, pattern_.rows.size(), Block3{});
   for (int q : upTo(metric_.quads())) {
     const Quad diagonal = metric_.diagonal()[q];
     at(ranks_[q], ranks_[q]) = Block3::diagonal(diagonal == 0 ? Quad{} + 1 : diagonal);  // no dof
@@ -237,13 +239,13 @@ void FlexHessian::factor(Arena& scratch) {
   for (const Metric::Spring& spring : metric_.springs)
     addRow(spring.quads, spring.row, metric_.weightOf(spring));
   for (const Term& term : terms_) addRow(term.quads, term.row, term.weight);
-  factorBlocks(*pattern_, blocks_, scratch);
+  factorBlocks(pattern_, blocks_, scratch);
   is_factored_ = true;
 }
 
 void FlexHessian::solve(const Quad* right, Quad* x) const {
   for (int q : upTo(metric_.quads())) work_[ranks_[q]] = right[q];
-  solveBlocks(*pattern_, blocks_, work_);
+  solveBlocks(pattern_, blocks_, work_);
   for (int q : upTo(metric_.quads())) x[q] = std::exchange(work_[ranks_[q]], Quad{});
 }
 

@@ -30,7 +30,8 @@ class FlexHessian {
     double weight;
   };
 
-  void order(std::span<Link> links, Arena& arena);
+  // Sets the ranks.
+  FactorPattern order(std::span<Link> links, Arena& arena);
   int firstOf(const Term& term) const;
   bool update(const Term& term, double weight);
   void factor(Arena& scratch);
@@ -38,7 +39,7 @@ class FlexHessian {
   const Metric& metric_;
   std::span<Term> terms_;
   int* ranks_;  // of each quad, in the order of elimination
-  std::optional<FactorPattern> pattern_;
+  const FactorPattern pattern_;
   double* path_costs_;  // of an update that starts at each column, in products of blocks
   Block3* blocks_;
   Quad* work_;  // zero between uses
