@@ -16,6 +16,7 @@ BOWL = bowl(0.1, 0.005, 48, 24)
 LINK = ring(0.02, 0.004, 32, 12)
 SOCKET = lathe([(0, -0.01), (0.03, -0.01), (0.03, 0.04), (0.0105, 0.04), (0.0105, 0), (0, 0)], 32)
 NAIL = lathe([(0, 0), (0.01, 0), (0.01, 0.05), (0.02, 0.05), (0.02, 0.06), (0, 0.06)], 24)
+PIN = lathe([(0, -0.05), (0.002, -0.04), (0.002, 0.045), (0.006, 0.045), (0, 0.05)], 6)
 BALL = lathe([(np.sin(a) * (0 < a < 3), -np.cos(a)) for a in np.linspace(0, np.pi, 9)], 16)
 
 
@@ -233,9 +234,8 @@ def pierces(start, end, triangles, depth):
 )
 def test_a_needle_that_pierces_a_mesh_touches_it(mesh, needle):
     sliver = '<mesh name="sliver" vertex="0 0 -.05  0 0 .05  .004 0 .01  0 .001 -.02"/>'
-    pin = lathe([(0, -0.05), (0.001, -0.04), (0.001, 0.045), (0.006, 0.045), (0, 0.05)], 6)
     world = geom("a") + loose(needle, "0 0 0")
-    m, d = scene(world, rest=f"<asset>{sliver}</asset>", a=mesh, pin=pin)
+    m, d = scene(world, rest=f"<asset>{sliver}</asset>", a=mesh, pin=PIN)
     random, count = np.random.default_rng(0), 0
     for _ in range(400):
         d.qpos = *random.normal(mesh[0].mean(axis=0), 0.04), *random.normal(size=4)
@@ -247,6 +247,19 @@ def test_a_needle_that_pierces_a_mesh_touches_it(mesh, needle):
             assert d.ncon > 0
             assert mj.mj_geomDistance(m, d, 0, 1, 1, None) < 0
     assert count > 100
+
+
+@pytest.mark.parametrize(
+    "needle", ['<geom type="ellipsoid" size=".002 .005 .05"/>', geom("pin")], ids=["convex", "pin"]
+)
+def test_a_bowl_holds_both_ends_of_a_needle(needle):
+    m, d = scene(geom("a") + loose(needle, "0 0 0"), a=bowl(0.1, 0.005, 32, 16), pin=PIN)
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        mj.mj_resetData(m, d)
+        d.qpos = *random.normal(0, 0.01, 2), 0.1, *random.normal(size=4)
+        mj.mj_step(m, d, 250)
+        assert d.qpos[2] > 0
 
 
 @pytest.mark.parametrize("other", ['<geom size=".003"/>', geom("a")], ids=["ball", "link"])

@@ -14,6 +14,7 @@
 // of the shape that starts on such a face, and whose deepest point leaves by the nearest way.
 #include "engine/collision/convex/feature.h"
 #include "engine/collision/mesh/concave.h"
+#include "engine/collision/mesh/elsewhere.h"
 #include "engine/collision/mesh/near_faces.h"
 #include "engine/collision/primitive/primitives.h"
 
@@ -288,17 +289,22 @@ class SurfaceCollider {
     return ContactPoint{-norm(way), point + way * 0.5, normalized(way), {}};
   }
 
-  // Adds those that are much deeper than the other contacts tell. Of the two sides of a wall, the
-  // first has the least push.
+  // Adds those that are much deeper than the other contacts tell, or in another place than all of
+  // them. Of the two sides of a wall, the first has the least push.
   void addChords(std::span<const Offer> pierced) {
     constexpr double kMuchDeeper = 2;
-    constexpr int kMostDoubts = 2;  // faces, of a shape that is held already
-    double level = 0;
+    constexpr int kMostDoubts = 2;  // faces, of a place that is held already
+    const bool is_held = found_.size() > 0;
+    const double least = is_held ? -convexTolerance(surface_.size()) : 0;
+    double much_deeper = least;
     for (const ContactPoint& point : found_)
-      level = min(level, kMuchDeeper * point.distance - convexTolerance(surface_.size()));
+      much_deeper = min(much_deeper, kMuchDeeper * point.distance + least);
     std::optional<Vec3d> side;
-    for (int tries = found_.size() == 0 ? INT_MAX : kMostDoubts; const Offer& offer : pierced) {
-      if (offer.plane.distance > level || tries-- <= 0) continue;
+    for (int doubts = 0; const Offer& offer : pierced) {
+      const auto [a, b, c] = surface_.cornersOf(offer.face);
+      const bool is_new = !is_held || isElsewhere(found_, (a + b + c) / 3, offer.plane.normal);
+      const double level = is_new ? least : much_deeper;
+      if (offer.plane.distance > level || (!is_new && doubts++ >= kMostDoubts)) continue;
       const auto point = contactOfChord(offer.face);
       if (!point || point->distance > min(level, margin_)) continue;
       if (!side) side = point->normal;

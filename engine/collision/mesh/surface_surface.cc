@@ -10,6 +10,7 @@
 // The search starts at the triangles that cross. An overlap may be deeper than they are wide, so it
 // goes on along the ridges, from each vertex that is buried to the next.
 #include "engine/collision/mesh/concave.h"
+#include "engine/collision/mesh/elsewhere.h"
 #include "engine/collision/mesh/near_faces.h"
 #include "engine/collision/primitive/primitives.h"
 
@@ -84,6 +85,7 @@ class SurfacePair {
                                     [](const auto& point) { return point.distance <= 0; })) {
       addDeepestCrossing(crossing);
     }
+    if (const auto point = pointOfPiercing(crossing)) found_.push(*point);
     return found_;
   }
 
@@ -407,22 +409,27 @@ class SurfacePair {
       if (least.distance >= -deepest_ && (!deepest || least.distance < deepest->distance))
         deepest = least;
     }
-    if (!deepest) deepest = pointOfPiercing(crossing);
     if (deepest) found_.push(*deepest);
   }
 
-  // Where an edge of the smaller mesh goes right through a wall of the other. Of the wall's two
-  // sides, the one that has the smaller's center most in front of it pushes.
+  // Where an edge of the smaller mesh goes right through a wall of the other, and no contact holds
+  // it there. Of the wall's two sides, the one that has the smaller's center most in front of it
+  // pushes.
   std::optional<ContactPoint> pointOfPiercing(std::span<const FacePair> crossing) const {
     const int side = surfaces_[1].size() < surfaces_[0].size();
     const Vec3d center = toFirst(side, toVec3(surfaces_[side].boxOf(0).center));
+    ArenaList<ContactPoint> held(scratch_, 16);  // with normals that leave the wall
+    for (const auto& [distance, pos, normal, tangent] : found_) {
+      if (distance <= 0) held.push({distance, pos, side ? normal : -normal, {}});
+    }
     std::optional<ContactPoint> best;
     double highest = -INFINITY;
     for (const FacePair& pair : crossing) {
-      const TriangleCorners own = cornersOf(side, pair.faces[side]);
       const TriangleCorners wall = cornersOf(1 - side, pair.faces[1 - side]);
       Vec3d up = normalOf(wall.data());
       if (!surfaces_[1 - side].isSolid() && dot(center - wall[0], up) < 0) up = -up;
+      if (!isElsewhere(held, (wall[0] + wall[1] + wall[2]) / 3, up)) continue;
+      const TriangleCorners own = cornersOf(side, pair.faces[side]);
       const Vec3d heights = heightsOver(own, wall[0], up);
       for (int i : upTo(3)) {
         const int j = (i + 1) % 3;
