@@ -147,7 +147,7 @@ class Transition final : public SpareCache {
     onDuals();
     byTerms(false);
     if (model_.nsensordata > 0) byTerms(true);
-    if (!activeCallback() && model_.nplugin == 0) logStep();  // for the log's own memory
+    if (!activeCallback()) logStep();  // for the log's own memory
   }
 
   int differentiate(mjData& d, const StepJacobians& out) {
@@ -268,7 +268,8 @@ class Transition final : public SpareCache {
 }  // namespace
 
 void prepareTransition(const Model& m, WorldData& d) {
-  if (m.nhistory > 0 || enabled(m, mjENBL_SLEEP)) return;
+  // It has data of its own, whose instances a plugin would see.
+  if (m.nplugin > 0 || m.nhistory > 0 || enabled(m, mjENBL_SLEEP)) return;
   auto transition = std::make_unique<Transition>(*raw(m));
   transition->prepare();
   workspace(d).transition = std::move(transition);
