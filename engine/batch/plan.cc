@@ -64,7 +64,8 @@ bool lanesListContacts(const Model& m) {
 // left the cache.
 bool gainsByRegrouping(const Model& m) {
   const auto is_hull = [&](int g) { return m.geom_type[g] == mjGEOM_MESH && mayCollide(m, g); };
-  return (m.opt.cone == mjCONE_ELLIPTIC || m.opt.integrator == mjINT_RK4) && !anyOf(m.ngeom, is_hull);
+  return (m.opt.cone == mjCONE_ELLIPTIC || m.opt.integrator == mjINT_RK4) &&
+         !anyOf(m.ngeom, is_hull);
 }
 
 }  // namespace
