@@ -87,6 +87,17 @@ TEST(Spool, LiftsItsLoadByTheRadiusTimesTheAngle) {
   EXPECT_NEAR(sim.data->actuator_force[0], 0.05 * kGravity, 1e-4);
 }
 
+// Differences run in lanes, which must not take the turns for the id of a side site.
+TEST(Spool, MayHaveFarMoreTurnsThanTheModelHasSites) {
+  std::string winch = kWinch;
+  winch.replace(winch.find("turns=\"2\""), 9, "turns=\"1e7\"");
+  winch.replace(winch.find("range=\"0 3.628318\""), 18, "");
+  const Simulation sim(winch);
+  double a[4 * 4];
+  mjd_transitionFD(sim.model, sim.data, 1e-6, false, a, nullptr, nullptr, nullptr);
+  EXPECT_NEAR(a[1 * 4 + 3], sim.model->opt.timestep, 1e-8);  // the load falls freely
+}
+
 TEST(Spool, PaysOutAndWindsTheOtherWay) {
   const Simulation sim(kWinch);
   const double facing = -4 * pi - std::acos(0.05 / std::hypot(3, 0.05));  // the anchor, the hook

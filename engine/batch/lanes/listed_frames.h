@@ -21,7 +21,9 @@ class ListedFrames {
       const int type = m_.wrap_type[w];
       if (type == mjWRAP_SITE) points.insert(m_.wrap_objid[w]);
       if (isObstacle(type)) geoms.insert(m_.wrap_objid[w]);
-      if (isObstacle(type) && m_.wrap_prm[w] >= 0) points.insert(static_cast<int>(m_.wrap_prm[w]));
+      // A spool's parameter is its turns, and any other obstacle's is its side site.
+      if (isObstacle(type) && type != mjWRAP_SPOOL && m_.wrap_prm[w] >= 0)
+        points.insert(static_cast<int>(m_.wrap_prm[w]));
     }
     const auto addObject = [&](int type, int id) {
       if (type == mjOBJ_GEOM && id >= 0 && id < m_.ngeom) geoms.insert(id);
