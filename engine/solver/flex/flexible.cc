@@ -110,7 +110,7 @@ void takeNewtonSteps(const Model& m, FlexDescent& descent, FlexHessian& hessian,
   }
 }
 
-// Calls descend(the island's descent, M as a preconditioner, an arena), unless it starts converged.
+// Calls descend(the island's descent, an arena), unless it starts converged.
 template <class Descend>
 void solveFlexible(const Model& m, WorldData& d, const Metric& metric, Island island,
                    Descend descend) {
@@ -120,10 +120,7 @@ void solveFlexible(const Model& m, WorldData& d, const Metric& metric, Island is
   for (int row : island.rows) (row < d.ne ? equalities : others).push(row);
   island.rows = others;
   FlexDescent descent(m, d, metric, island, equalities, arena);
-  if (!descent.converged()) {
-    Preconditioner preconditioner(m, d, metric, arena);
-    descend(descent, preconditioner, arena);
-  }
+  if (!descent.converged()) descend(descent, arena);
   descent.publish();
 }
 
@@ -131,15 +128,14 @@ void solveFlexible(const Model& m, WorldData& d, const Metric& metric, Island is
 
 void solveFlexSystem(const Model& m, WorldData& d, const Island& island) {
   FlexSystem& system = *island.flexes;
-  solveFlexible(
-      m, d, system.metric, island,
-      [&](FlexDescent& descent, Preconditioner& preconditioner, Arena& arena) {
-        if (m.opt.solver == mjSOL_CG || std::isinf(preconditioner.factorCost())) {
-          iterateToTolerance(m, descent, preconditioner);
-        } else if (system.hasHessian() || !convergesWithoutFactor(m, descent, preconditioner)) {
-          takeNewtonSteps(m, descent, system.hessian(descent), arena);
-        }
-      });
+  solveFlexible(m, d, system.metric, island, [&](FlexDescent& descent, Arena& arena) {
+    Preconditioner preconditioner(m, d, descent.metric, arena);
+    if (m.opt.solver == mjSOL_CG || std::isinf(preconditioner.factorCost())) {
+      iterateToTolerance(m, descent, preconditioner);
+    } else if (system.hasHessian() || !convergesWithoutFactor(m, descent, preconditioner)) {
+      takeNewtonSteps(m, descent, system.hessian(descent), arena);
+    }
+  });
 }
 
 // The vectors span all dofs, so the island must have most of them.
@@ -160,7 +156,7 @@ bool isMostlyEdges(const Model& m, const WorldData& d, const Island& island) {
 void solveEdgesByNewton(const Model& m, WorldData& d, const Island& island) {
   Scratch scratch(d);
   solveFlexible(m, d, Metric(m, d, scratch.arena()), island,
-                [&](FlexDescent& descent, Preconditioner&, Arena& arena) {
+                [&](FlexDescent& descent, Arena& arena) {
                   FlexHessian hessian(descent, arena);
                   takeNewtonSteps(m, descent, hessian, arena);
                 });
@@ -192,7 +188,8 @@ void solveWithFlexes(const Model& m, WorldData& d, std::span<const Island> islan
     }
   }
   solveFlexible(m, d, Metric(m, d, scratch.arena()), {id, trees, rows},
-                [&](FlexDescent& descent, Preconditioner& preconditioner, Arena&) {
+                [&](FlexDescent& descent, Arena& arena) {
+                  Preconditioner preconditioner(m, d, descent.metric, arena);
                   iterateToTolerance(m, descent, preconditioner);
                 });
 }
