@@ -36,6 +36,15 @@ def test_a_missing_model_is_named(compare):
     assert "missing.xml does not exist" in result.stderr
 
 
+def test_figures_in_a_page_are_replaced_by_what_their_script_prints(root, tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("µs\n<!-- Figures: machine.py -->\nstale\n<!-- End -->\nkept\n", "utf-8")
+    subprocess.run([sys.executable, "-B", root / "test/speed/update_docs.py", page], check=True)
+    before, _, _, figures, _, _, after = page.read_text("utf-8").splitlines()
+    assert (before, after) == ("µs", "kept")
+    assert figures.endswith("the peer is MuJoCo 4.2.0.")
+
+
 def test_every_stage_of_the_humanoid_has_a_benchmark(build):
     flags = ["filter=humanoid", "min_time=0.0001", "format=json"]
     command = [build / "bin/kernelspeed", *(f"--benchmark_{flag}" for flag in flags)]

@@ -138,10 +138,8 @@ def randomized(path: Path) -> None:
         plain, varied = median_times(
             *(player(path, work, v, nthread=1, precision=precision) for v in (False, True))
         )
-        print(
-            f"{path.stem} in {precision} precision: {1e6 * plain / (WORLDS * STEPS):.1f} µs a step,"
-            f" and {varied / plain:.2f}x that with every real field randomized"
-        )
+        label = f"A step with every real field randomized by 5%, against none, in {precision}"
+        print(f"| {label} precision | {varied / plain:.2f}x |")
 
 
 def peak_mebibytes(path: Path, fields: Sequence[str]) -> float:
@@ -161,7 +159,7 @@ def memory(path: Path) -> None:
     for label, fields in (("alike", ()), ("with the usual randomization", USUAL_FIELDS)):
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
             peak = process.submit(peak_mebibytes, path, fields).result()
-        print(f"100,000 worlds of {path.stem} and their sensors, {label}: {peak:.0f} MiB")
+        print(f"| Peak memory of 100,000 worlds and their sensors, {label} | {peak:.0f} MiB |")
 
 
 def threads(path: Path) -> None:
@@ -172,10 +170,16 @@ def threads(path: Path) -> None:
     }
     for name, jobs in kinds.items():
         one, two = median_times(*jobs)
-        print(f"Two threads against one, in {name} of {8 * WORLDS} {path.stem}s: {one / two:.2f}x")
+        print(f"| Two threads against one, in `{name}` of {8 * WORLDS:,} | {one / two:.2f}x |")
 
 
-def derivatives() -> None:
+def costs(path: Path) -> None:
+    print(f"| Worlds of the {path.stem} | Result |\n| --- | ---: |")
+    for part in (threads, randomized, memory):
+        part(path)
+
+
+def differences() -> None:
     path = MODELS["humanoid"]
     states, _ = workload(path, 40)
 
@@ -188,9 +192,7 @@ def derivatives() -> None:
 
     models = {engine: engine.MjModel.from_xml_path(str(path)) for engine in (mujoco, supple)}
     theirs, ours = median_times(*(partial(linearize, e, m, e.MjData(m)) for e, m in models.items()))
-    print(
-        f"mjd_transitionFD on the humanoid: {theirs / ours:.1f}x, {1e6 * ours / 40:.0f} µs a call"
-    )
+    print(f"`mjd_transitionFD` on the humanoid is {theirs / ours:.1f}x as fast as MuJoCo's.")
 
 
 def environments() -> None:
@@ -220,17 +222,17 @@ def environments() -> None:
             envs.close()
 
 
-PARTS_OF_A_MODEL = {part.__name__: part for part in (memory, randomized, threads)}
-PARTS = {part.__name__: part for part in (rollouts, derivatives, environments)}
-
 if __name__ == "__main__":
+    parts: dict[str, Callable[[], None]] = {
+        "rollouts": rollouts,
+        "costs": lambda: costs(arguments.model),
+        "differences": differences,
+        "environments": environments,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=[*PARTS_OF_A_MODEL, *PARTS], action="append")
-    parser.add_argument(
-        "--model", type=Path, default=MODELS["quadruped"], help="for " + ", ".join(PARTS_OF_A_MODEL)
-    )
+    parser.add_argument("--only", choices=parts, action="append")
+    parser.add_argument("--model", type=Path, default=MODELS["quadruped"], help="for the costs")
     arguments = parser.parse_args()
-    parts = {name: partial(part, arguments.model) for name, part in PARTS_OF_A_MODEL.items()}
-    for chosen in arguments.only or parts | PARTS:
-        (parts | PARTS)[chosen]()
+    for chosen in arguments.only or parts:
+        parts[chosen]()
         print(flush=True)

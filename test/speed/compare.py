@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from figures import Comparison, Row, chart, describe_machine, replace_section
+from figures import Comparison, Row, chart
 from replay import Engine, EngineError, Segment, Simulator
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -45,43 +45,32 @@ def thread_gain(ours: Engine, motion: list[Segment], rounds: int) -> float:
     return statistics.median(seconds(1) / seconds(2) for _ in range(rounds))
 
 
-def measure(
-    name: str, path: Path, ours: Engine, peers: list[Engine], options: argparse.Namespace
-) -> Row:
-    """The first peer records the motion. A later one drops out if it cannot follow."""
-    reference = peers[0]
-    load_ratio = reference.call(Simulator.load, path) / ours.call(Simulator.load, path)
+def measure(name: str, path: Path, ours: Engine, peer: Engine, options: argparse.Namespace) -> Row:
+    """The peer records the motion."""
+    load_ratio = peer.call(Simulator.load, path) / ours.call(Simulator.load, path)
     dofs = ours.call(Simulator.dofs)
     if dofs == 0:
         raise EngineError("nothing in it moves")
-    motion = reference.call(Simulator.record, options.steps, options.seconds)
+    motion = peer.call(Simulator.record, options.steps, options.seconds)
 
     own_times: list[float] = []
-    ratios: dict[Engine, list[float]] = {peer: [] for peer in peers}
+    ratios: list[float] = []
     deadline = time.monotonic() + PATIENCE
     while len(own_times) < options.rounds and time.monotonic() < deadline:
-        theirs = reference.call(Simulator.replay, motion)
+        theirs = peer.call(Simulator.replay, motion)
         mine = ours.call(Simulator.replay, motion)
+        if theirs.warnings > mine.warnings:
+            raise EngineError("MuJoCo warned, so the work differs")
         if mine.warnings > theirs.warnings or mine.contacts < 0.5 * theirs.contacts - 1:
             raise EngineError("Supple warned or found far fewer contacts, so the work differs")
-        ratios[reference].append(theirs.processor / mine.processor)
-        for peer in list(ratios)[1:]:
-            try:
-                if not own_times:
-                    peer.call(Simulator.load, path)
-                other = peer.call(Simulator.replay, motion)
-                if other.warnings > theirs.warnings:
-                    raise EngineError("it warned")
-                ratios[peer].append(other.processor / mine.processor)
-            except EngineError:
-                del ratios[peer]
+        ratios.append(theirs.processor / mine.processor)
         own_times.append(mine.processor)
 
     return Row(
         name,
         dofs,
         statistics.median(own_times),
-        [statistics.median(ratios[peer]) if peer in ratios else None for peer in peers],
+        statistics.median(ratios),
         thread_gain(ours, motion, options.rounds) if dofs >= THREADED_DOFS else None,
         load_ratio,
     )
@@ -97,30 +86,26 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("models", nargs="*", type=Path, help="files or folders; by default, ours and Gymnasium's")
-    add("--latest", type=Path, help="a folder in which pip has put another release of MuJoCo")
     add("--steps", type=positive, default=1000, help="of the motion (default: %(default)s)")
     add("--seconds", type=float, default=1, help="cut it where MuJoCo has taken this long")
     add("--rounds", type=positive, default=5, help="of replays (default: %(default)s)")
     add("--chart", type=Path, help="draw the ratios into this SVG or PNG file")
-    add("--update-docs", action="store_true", help="rewrite the figures of docs/performance.md")
     options = parser.parse_args()
-    for path in [*options.models, options.latest]:
-        if path and not path.exists():
+    for path in options.models:
+        if not path.exists():
             parser.error(f"{path} does not exist")
     return options
 
 
 def main() -> int:
     options = parse_options()
-    ours, peers = Engine("supple"), [Engine("mujoco")]
-    if options.latest:
-        peers.append(Engine("mujoco", options.latest.resolve()))
-    comparison = Comparison([f"MuJoCo {peer.call(Simulator.version)}" for peer in peers], [])
+    ours, peer = Engine("supple"), Engine("mujoco")
+    comparison = Comparison(f"MuJoCo {peer.call(Simulator.version)}", [])
 
     print(comparison.heading())
     for name, path in find_models(options.models) if options.models else standard_models():
         try:
-            comparison.rows.append(measure(name, path, ours, peers, options))
+            comparison.rows.append(measure(name, path, ours, peer, options))
             print(comparison.line(comparison.rows[-1]), flush=True)
         except EngineError as error:
             print(f"Skipped {path}: {error}", file=sys.stderr)
@@ -131,10 +116,6 @@ def main() -> int:
 
     if options.chart:
         chart(comparison, options.chart)
-    if options.update_docs:
-        chart(comparison, ROOT / "docs/images/speed.svg")
-        section = f"{comparison.table()}\n\n{describe_machine()}"
-        replace_section(ROOT / "docs/performance.md", section)
     return 0
 
 

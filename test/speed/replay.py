@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import multiprocessing
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -57,9 +56,7 @@ class Simulator:
 
     current: Simulator
 
-    def __init__(self, module: str, folder: Path | None) -> None:
-        if folder:
-            sys.path.insert(0, str(folder))
+    def __init__(self, module: str) -> None:
         self.mj: Any = importlib.import_module(module)
         self.mj.set_mju_user_warning(lambda _: None)
         self.model: Any = None
@@ -142,13 +139,12 @@ def _call(method: Callable[..., Result], *arguments: object) -> Result:
 
 
 class Engine:
-    def __init__(self, module: str, folder: Path | None = None) -> None:
-        """The module is looked for in `folder` first."""
-        self._source = (module, folder)
+    def __init__(self, module: str) -> None:
+        self._module = module
         self._process = self._start()
 
     def _start(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _enter, self._source)
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _enter, (self._module,))
 
     def call(self, method: Callable[..., Result], *arguments: object) -> Result:
         """Runs a method of Simulator."""
@@ -156,8 +152,8 @@ class Engine:
             return self._process.submit(_call, method, *arguments).result()
         except RuntimeError as error:
             self._process = self._start()
-            raise EngineError(f"the process of {self._source[0]} ended") from error
+            raise EngineError(f"the process of {self._module} ended") from error
 
 
-def _enter(module: str, folder: Path | None) -> None:
-    Simulator(module, folder)
+def _enter(module: str) -> None:
+    Simulator(module)
