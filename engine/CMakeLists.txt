@@ -65,6 +65,10 @@ list(REMOVE_ITEM kernel_sources ${shared_sources})
 list(APPEND kernel_sources api/stages.cc api/jacobians.cc api/queries.cc api/rays.cc
   api/derivatives.cc api/shapes.cc ${generated}/kernel_table.cc)
 
+# Clang would fuse the products of two statements on one path and not on another, and a world's bits
+# would then depend on its neighbours in the lanes. So it fuses only within an expression.
+set(fusing $<IF:$<CXX_COMPILER_ID:GNU>,fast,on>)
+
 foreach(set IN LISTS sets)
   if(NOT set IN_LIST known_sets)
     message(FATAL_ERROR "The instruction set ${set} is not among this system's: ${known_sets}")
@@ -75,7 +79,7 @@ foreach(set IN LISTS sets)
   target_include_directories(${kernels} SYSTEM PUBLIC ${xsimd_INCLUDE_DIRS})
   supple_precompile(${kernels} <xsimd/xsimd.hpp> OWN <engine/data/view.h> <engine/math/scalar/lane_scalars.h>)
   target_compile_definitions(${kernels} PRIVATE SUPPLE_KERNEL_TABLE=${kernels})
-  target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=fast -fno-math-errno
+  target_compile_options(${kernels} PUBLIC ${flags_${set}} -ffp-contract=${fusing} -fno-math-errno
     PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
   string(APPEND listed " SET(${set}, ${test_${set}})")
   if(set IN_LIST runnable_sets)
