@@ -32,6 +32,8 @@ void load(const std::string& xml, const std::string& asset_name, const std::stri
   MemoryFiles files;
   files.sealed = MemoryFiles::Match::kTail;
   files.add(asset_name, asset);
+  files.add("painted.obj",
+            "mtllib a.mtl\nusemtl Red\nvt 0 0\nv 0 0 0\nv 1 0 0\nv 0 2 0\nf 1/1 2/1 3/1\n");
   files.add("part.xml", R"(<mujoco><worldbody><body name="b"><joint name="j"/><geom size="1"/>
     </body></worldbody><actuator><motor joint="j"/></actuator>
     <keyframe><key qpos="1"/></keyframe></mujoco>)");
@@ -42,11 +44,17 @@ void readXml(const std::string& bytes) {
   load(bytes, "m.obj", "v 0 0 0\nv 1 0 0\nv 0 2 0\nv 0 0 3\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
 }
 
+constexpr const char* kMesh = R"(<asset><mesh name="m" file="{}"/></asset><worldbody>
+  <geom type="plane" size="0 0 1"/><body><freejoint/><geom type="mesh" mesh="m"/></body></worldbody>)";
+
+void loadAs(const char* name, const char* use, const std::string& bytes) {
+  load("<mujoco>" + fmt::format(fmt::runtime(use), name) + "</mujoco>", name, bytes);
+}
+
 // The first byte chooses the format, in the order of seeds.py.
 void readAsset(const std::string& bytes) {
-  constexpr const char* kMesh = R"(<asset><mesh name="m" file="{}"/></asset><worldbody>
-    <geom type="plane" size="0 0 1"/><body><freejoint/><geom type="mesh" mesh="m"/></body></worldbody>)";
   constexpr const char* kHeights = R"(<asset><hfield file="{}" size="1 1 1 1"/></asset>)";
+  constexpr const char* kTexture = R"(<asset><texture file="{}"/></asset>)";
   constexpr std::pair<const char*, const char*> kUses[] = {
       {"a.stl", kMesh},
       {"a.obj", kMesh},
@@ -54,13 +62,22 @@ void readAsset(const std::string& bytes) {
       {"a.msh", R"(<worldbody><flexcomp name="f" type="gmsh" file="{}"/></worldbody>)"},
       {"a.obj", R"(<worldbody><flexcomp name="f" type="mesh" dim="1" file="{}"/></worldbody>)"},
       {"a.skn", R"(<asset><skin file="{}"/></asset><worldbody><body name="b"/></worldbody>)"},
-      {"a.png", R"(<asset><texture file="{}"/></asset>)"},
+      {"a.png", kTexture},
       {"a.png", kHeights},
       {"a.bin", kHeights},
-      {"a.ktx", R"(<asset><texture file="{}"/></asset>)"}};
+      {"a.ktx", kTexture},
+      {"a.jpg", kTexture},
+      {"a.mtl", R"(<asset><mesh file="painted.obj"/></asset>)"},
+      {"a.ply", kMesh}};
   if (bytes.empty()) return;
   const auto& [name, use] = kUses[static_cast<uint8_t>(bytes[0]) % std::size(kUses)];
-  load("<mujoco>" + fmt::format(fmt::runtime(use), name) + "</mujoco>", name, bytes.substr(1));
+  loadAs(name, use, bytes.substr(1));
+}
+
+void readCollada(const std::string& bytes) { loadAs("a.dae", kMesh, bytes); }
+
+void readGltf(const std::string& bytes) {
+  loadAs(bytes.starts_with("glTF") ? "a.glb" : "a.gltf", kMesh, bytes);
 }
 
 void readZip(const std::string& bytes) {
@@ -86,15 +103,15 @@ void (*chosen)(const std::string&) = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   using namespace supple;
-  const std::map<std::string, decltype(chosen)> readers{{"--reader=mjcf", readXml},
-                                                        {"--reader=urdf", readXml},
-                                                        {"--reader=mesh", readAsset},
-                                                        {"--reader=archive", readZip},
-                                                        {"--reader=binary", readSaved}};
+  const std::map<std::string, decltype(chosen)> readers{
+      {"--reader=mjcf", readXml},        {"--reader=urdf", readXml},  {"--reader=mesh", readAsset},
+      {"--reader=collada", readCollada}, {"--reader=gltf", readGltf}, {"--reader=archive", readZip},
+      {"--reader=binary", readSaved}};
   for (const char* argument : std::span(*arguments, *count)) {
     if (readers.contains(argument)) chosen = readers.at(argument);
   }
-  if (!chosen) fail("give --reader= and one of mjcf, urdf, mesh, archive and binary");
+  if (!chosen)
+    fail("give --reader= and one of mjcf, urdf, mesh, collada, gltf, archive and binary");
   mju_setLogHandler([](const mjLogMessage*) {});
   limits.elements.most = limits.stated.most = 1000;
   limits.points.most = limits.settling.most = 100;
@@ -113,7 +130,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
 }
 
 extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t room, unsigned seed) {
-  if (supple::chosen == supple::readXml && seed % 4 != 0) {
+  const bool is_xml = supple::chosen == supple::readXml || supple::chosen == supple::readCollada;
+  if (is_xml && seed % 4 != 0) {
     const std::string text = mutateXml({reinterpret_cast<const char*>(data), size}, seed / 4);
     if (text.size() <= room) return text.copy(reinterpret_cast<char*>(data), room);
   }

@@ -3,6 +3,7 @@
 Usage: seeds.py FOLDER COMPILE_PROGRAM
 """
 
+import io
 import subprocess
 import sys
 import zipfile
@@ -10,7 +11,9 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).parents[1] / "python"))
 import asset_files as files
+import scene_files as scenes
 from models import EVERYTHING, PINNED_FLEX, URDF
+from PIL import Image
 
 SMALL = [
     """<worldbody><geom type="plane" size="0 0 1"/><body name="a"><freejoint name="a"/>
@@ -50,8 +53,19 @@ def seeds(folder, program):
     textured += "v 1 1 0\nf 1 2 3 4\nf 1 2 5 3 4\n"
     formats = [files.BINARY_STL, textured.encode(), files.MSH, files.GMSH.encode()]
     formats += [textured.encode(), files.SKIN, files.PNG, files.PNG, files.HEIGHTS]
-    formats += [files.ktx(files.RGB, 1, 1, bytes(4))]
-    yield "mesh", [b"\0" + files.STL.encode(), *(bytes([i]) + f for i, f in enumerate(formats))]
+    Image.new("RGB", (8, 8), "red").save(jpeg := io.BytesIO(), "JPEG")
+    formats += [files.ktx(files.RGB, 1, 1, bytes(4)), jpeg.getvalue()]
+    formats += [b"newmtl Red\nKd 1 0 0\nmap_Kd -s 1 1 1 a.png\n", scenes.ply(color=(1, 2, 3))]
+    marked = [bytes([i]) + contents for i, contents in enumerate(formats)]
+    yield "mesh", [*marked, b"\0" + files.STL.encode(), marked[-1][:1] + scenes.ply(binary=True)]
+
+    moved = "<translate>1 2 3</translate><rotate>0 0 1 90</rotate><scale>1 1 2</scale>"
+    painted = [scenes.collada(color="0 1 0"), scenes.collada(image="a.png")]
+    yield "collada", [scenes.collada("Y_UP", 0.1, ["", moved]), *painted]
+
+    placed = {"translation": [1, 2, 3], "children": []}
+    painted = [scenes.glb(color=[0, 1, 0]), scenes.glb(image=scenes.data_uri(files.PNG))]
+    yield "gltf", [scenes.gltf(scenes.data_uri(scenes.BUFFER), placed), *painted]
 
     contents = {"r/model.xml": models[3], "r/part.xml": "<mujoco/>", "r/meshes/m.obj": files.OBJ}
     methods = [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED]
