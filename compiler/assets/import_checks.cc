@@ -2,6 +2,9 @@
 
 #include <fmt/ranges.h>
 
+#include <cstring>
+
+#include "compiler/assets/collada_check.h"
 #include "compiler/assets/encoding.h"
 #include "compiler/assets/lines.h"
 #include "compiler/schema/values.h"
@@ -136,10 +139,26 @@ class PlyCheck {
   std::string_view body_;
 };
 
+// Assimp takes the memory for a chunk before it reads any. Each starts with its length and its
+// kind.
+std::string checkedGlb(const std::string& bytes) {
+  constexpr size_t kHeader = 12;
+  constexpr size_t kChunkHeader = 8;
+  for (size_t next = kHeader; next + kChunkHeader <= bytes.size();) {
+    uint32_t length = 0;
+    std::memcpy(&length, &bytes[next], sizeof length);
+    if (length > bytes.size() - next - kChunkHeader)
+      fail("it is cut short, in a chunk of {} bytes", length);
+    next += kChunkHeader + (length + size_t{3}) / 4 * 4;
+  }
+  return bytes;
+}
+
 }  // namespace
 
 std::string checkedForImport(const File& file, std::string_view format) {
-  if (format == ".glb") return file.contents;
+  if (format == ".glb") return checkedGlb(file.contents);
+  if (format == ".dae") return checkedCollada(decodeText(file));
   if (format != ".ply") return decodeText(file);
   const bool is_binary = file.contents.find("format binary") < file.contents.find("end_header");
   return PlyCheck(is_binary ? file.contents : asNumericText(decodeText(file))).clean();

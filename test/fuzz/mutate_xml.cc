@@ -47,6 +47,7 @@ class Mutator {
                const ElementOutline* like = nullptr) {
     elements_.emplace_back(&element, outline);
     if (const char* name = element.Attribute("name")) names_.emplace_back(name);
+    if (const char* id = element.Attribute("id")) names_.push_back(std::string("#") + id);
     if (!outline || outline->children_like.empty()) like = outline;
     for (auto* child = element.FirstChildElement(); child; child = child->NextSiblingElement()) {
       const ElementOutline* known = nullptr;

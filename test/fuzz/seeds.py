@@ -61,7 +61,8 @@ def seeds(folder, program):
 
     moved = "<translate>1 2 3</translate><rotate>0 0 1 90</rotate><scale>1 1 2</scale>"
     painted = [scenes.collada(color="0 1 0"), scenes.collada(image="a.png")]
-    yield "collada", [scenes.collada("Y_UP", 0.1, ["", moved]), *painted]
+    kinds = [scenes.collada(faces=kind) for kind in scenes.COLLADA_FACES]
+    yield "collada", [scenes.collada("Y_UP", 0.1, ["", moved]), scenes.NESTED, *kinds, *painted]
 
     placed = {"translation": [1, 2, 3], "children": []}
     painted = [scenes.glb(color=[0, 1, 0]), scenes.glb(image=scenes.data_uri(files.PNG))]

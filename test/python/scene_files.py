@@ -14,7 +14,17 @@ def words(values):
     return " ".join(f"{x:g}" for x in np.ravel(values))
 
 
-def collada(up="Z_UP", meter=1, nodes=("",), color=None, image=None):
+EACH_FACE = "".join(f"<p>{words(face)}</p>" for face in FACES)
+COLLADA_FACES = {
+    "triangles": f"<p>{words(FACES)}</p>",
+    "polylist": f"<vcount>3 3 3 3</vcount><p>{words(FACES)}</p>",
+    "polygons": EACH_FACE,
+    "trifans": EACH_FACE,
+    "tristrips": EACH_FACE,
+}
+
+
+def collada(up="Z_UP", meter=1, nodes=("",), color=None, image=None, faces="triangles"):
     """Each node's text places one copy."""
     diffuse = '<texture texture="s" texcoord="uv"/>' if image else f"<color>{color} 1</color>"
     picture = """<newparam sid="f"><surface type="2D"><init_from>i</init_from></surface></newparam>
@@ -42,14 +52,26 @@ def collada(up="Z_UP", meter=1, nodes=("",), color=None, image=None):
       <technique_common><accessor source="#b" count="4" stride="2"><param name="S" type="float"/>
       <param name="T" type="float"/></accessor></technique_common></source>
     <vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
-    <triangles count="4" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
-      <input semantic="TEXCOORD" source="#u" offset="0" set="0"/><p>{words(FACES)}</p></triangles>
+    <{faces} count="4" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
+      <input semantic="TEXCOORD" source="#u" offset="0" set="0"/>{COLLADA_FACES[faces]}</{faces}>
   </mesh></geometry></library_geometries>
   <library_visual_scenes><visual_scene id="w">{copies}</visual_scene></library_visual_scenes>
   <scene><instance_visual_scene url="#w"/></scene>
 </COLLADA>
 """.encode()
 
+
+# Its scene has an instance of a node, which has the geometry in a skin.
+NESTED = (
+    collada()
+    .replace(b'<instance_geometry url="#g"></instance_geometry>', b'<instance_node url="#n"/>')
+    .replace(
+        b"<library_visual_scenes>",
+        b"""<library_controllers><controller id="c"><skin source="#g"/></controller>
+        </library_controllers><library_nodes><node id="n"><instance_controller url="#c"/></node>
+        </library_nodes><library_visual_scenes>""",
+    )
+)
 
 BUFFER = POINTS.tobytes() + FACES.tobytes() + np.full(8, 0.25, np.float32).tobytes()
 

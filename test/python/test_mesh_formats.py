@@ -7,7 +7,18 @@ import numpy as np
 import pytest
 import supple as mj
 from PIL import Image
-from scene_files import BUFFER, POINTS, collada, data_uri, glb, gltf, obj, ply
+from scene_files import (
+    BUFFER,
+    COLLADA_FACES,
+    NESTED,
+    POINTS,
+    collada,
+    data_uri,
+    glb,
+    gltf,
+    obj,
+    ply,
+)
 
 Y_UP = POINTS[:, [0, 2, 1]] * [1, -1, 1]
 MTL = b"newmtl Red\nKd 1 0 0\nnewmtl Blue\nKd 0 0 1\nnewmtl Tiled\nmap_Kd tex/a b.png\n"
@@ -56,6 +67,9 @@ def colors(m):
 MOVED = "<translate>1 0 0</translate><rotate>0 0 1 90</rotate>"
 SHAPES = {
     "collada": ({"a.dae": collada()}, POINTS),
+    **{kind: ({"a.dae": collada(faces=kind)}, POINTS) for kind in list(COLLADA_FACES)[1:]},
+    "skinned": ({"a.dae": NESTED}, POINTS),
+    "overcounted": ({"a.dae": collada().replace(b'"#a" count="4"', b'"#a" count="12"')}, POINTS),
     "capitals": ({"a.DAE": collada()}, POINTS),
     "y up": ({"a.dae": collada("Y_UP")}, Y_UP),
     "centimeters": ({"a.dae": collada(meter=0.01)}, POINTS / 100),
@@ -173,6 +187,31 @@ def test_a_file_that_is_cut_short_is_refused(files):
     for cut in range(3, len(files[name]), max(len(files[name]) // 60, 1)):
         with pytest.raises(ValueError, match=name):
             load(files | {name: files[name][:-cut]})
+
+
+@pytest.mark.parametrize(
+    ("file", "right", "wrong", "cause"),
+    [
+        (collada(), b'id="a" count="12"', b'id="a"', "index"),
+        (collada(), b'id="a" count="12"', b'id="a" count="2000000000"', "holds 12 of its"),
+        (collada(), b'id="a" count="12"', b'id="a" count="-2"', "not a count"),
+        (collada(), b"<p>0 2", b"<p>0 two", "two"),
+        (collada(), b'<triangles count="4"', b'<triangles count="5"', "12 corners, and needs 15"),
+        (collada(faces="polygons"), b"<p>0 2 1</p>", b"", "3 lists of corners"),
+        (collada(faces="polylist"), b"3 3 3 3", b"3 3 3", "vcount"),
+        (collada(image="t.png"), b"<source>f<", b"<source>s<", "leads to itself"),
+        (NESTED, b'<instance_controller url="#c"', b'<instance_node url="#n"', "nested"),
+    ],
+    ids=range(9),
+)
+def test_collada_with_a_wrong_count_or_a_loop_is_refused(file, right, wrong, cause):
+    with pytest.raises(ValueError, match=rf"a\.dae.*{cause}"):
+        load({"a.dae": file.replace(right, wrong)})
+
+
+def test_a_chunk_that_is_longer_than_its_file_is_refused():
+    with pytest.raises(ValueError, match="chunk of 4000000000 bytes"):
+        load({"a.glb": glb()[:12] + (4 * 10**9).to_bytes(4, "little") + glb()[16:]})
 
 
 def test_a_missing_buffer_is_named():
