@@ -4,6 +4,7 @@
 
 #include "engine/data/quirks.h"
 #include "engine/data/sleep.h"
+#include "engine/data/workspace.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
 #include "engine/math/scalar/dual.h"
@@ -201,31 +202,64 @@ void keepDrag(std::array<Force<T>, 6>& slopes) {
   }
 }
 
+// The change of a force with a velocity, both in its tree's spatial vectors.
+template <Scalar T>
+struct Drag {
+  Force<T> operator*(const Motion<T>& v) const {
+    return columns[0] * v.angular.x + columns[1] * v.angular.y + columns[2] * v.angular.z +
+           columns[3] * v.linear.x + columns[4] * v.linear.y + columns[5] * v.linear.z;
+  }
+  Force<T> transposedTimes(const Motion<T>& v) const {
+    return {{dot(v, columns[0]), dot(v, columns[1]), dot(v, columns[2])},
+            {dot(v, columns[3]), dot(v, columns[4]), dot(v, columns[5])}};
+  }
+
+  std::array<Force<T>, 6> columns;
+};
+
 }  // namespace
 
 template <Scalar T>
 void fluidForce(const Model& m, Data<T>& d) {
+  Scratch scratch(d);
+  auto* forces = scratch.filled<Force<T>>(m.nbody);
   forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
-    applyToBody(m, d, frame.body, frame.toTree(law(velocity)), d.qfrc_fluid);
+    forces[frame.body] += frame.toTree(law(velocity));
   });
+  applyToBodies(m, d, forces, d.qfrc_fluid);
 }
 SUPPLE_INSTANTIATE(fluidForce);
 
+// The drags B add up over subtrees, as inertias do. With S the axis of a dof, and B that of the
+// deeper of two dofs,
+//   d force_i / d velocity_j = S_i . B S_j
 template <Scalar T>
 void addFluidDerivative(const Model& m, Data<T>& d, FluidTerms terms) {
+  Scratch scratch(d);
+  auto* drags = scratch.filled<Drag<T>>(m.nbody);
   forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
-    std::array<Force<T>, 6> slopes = slopesOf(law, velocity);
-    if (terms == FluidTerms::kDrag) keepDrag(slopes);
-    forEachDofMoving(m, frame.body, [&](int j) {
-      const auto [turn, shift] = frame.toLocal(d.cdof[j]);
-      const Force<T> change =
-          frame.toTree(slopes[0] * turn.x + slopes[1] * turn.y + slopes[2] * turn.z +
-                       slopes[3] * shift.x + slopes[4] * shift.y + slopes[5] * shift.z);
-      forEachDofMoving(m, frame.body, [&](int i) {
-        d.qDeriv[i >= j ? entryBelow(m, i, j) : entryAbove(m, j, i)] += dot(d.cdof[i], change);
-      });
-    });
+    Drag<T> local{slopesOf(law, velocity)};
+    if (terms == FluidTerms::kDrag) keepDrag(local.columns);
+    for (int k = 0; k < 6; k++) {
+      Motion<T> unit{};
+      unit[k] = 1.0;
+      drags[frame.body].columns[k] += frame.toTree(local * frame.toLocal(unit));
+    }
   });
+  for (int b : leavesToRoot(m)) {
+    if (bodyAsleep(d, b) || lastDof(m, b) < 0) continue;
+    const Drag<T>& drag = drags[b];
+    for (int i : dofsOf(m, b)) {
+      const Force<T> column = drag * d.cdof[i];
+      const Force<T> row = drag.transposedTimes(d.cdof[i]);
+      d.qDeriv[entryBelow(m, i, i)] += dot(d.cdof[i], column);
+      for (int j = m.dof_parentid[i]; j >= 0; j = m.dof_parentid[j]) {
+        d.qDeriv[entryBelow(m, i, j)] += dot(d.cdof[j], row);
+        d.qDeriv[entryAbove(m, i, j)] += dot(d.cdof[j], column);
+      }
+    }
+    for (int k : upTo(6)) drags[m.body_parentid[b]].columns[k] += drag.columns[k];
+  }
 }
 SUPPLE_INSTANTIATE(addFluidDerivative);
 
