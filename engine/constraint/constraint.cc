@@ -12,6 +12,7 @@
 #include "engine/constraint/springy_contact.h"
 #include "engine/data/parallel.h"
 #include "engine/data/stages.h"
+#include "engine/dynamics/tree/flex_points.h"
 #include "engine/dynamics/tree/whiten.h"
 
 namespace supple {
@@ -30,6 +31,34 @@ void measureInverseInertia(const Model& m, WorldData& d, Scratch& scratch) {
 void aimRows(WorldData& d, int first, int end) {
   for (int r : run(first, end - first))
     d.efc_aref[r] = softnessOfRow(d, r).reference(d.efc_pos[r] - d.efc_margin[r], d.efc_vel[r]);
+}
+
+// A point that slides in a turning frame has the acceleration  J qacc + b,  where b is that of
+// Coriolis and of the turn. Calls visit(row, its part of b) for the contacts of such points.
+template <class Visit>
+void forEachCarriedBias(const Model& m, const WorldData& d, Visit visit) {
+  Scratch scratch(d);
+  double* slides = nullptr;  // the qacc that would give b
+  for (const mjContact& contact : std::span(d.contact, d.ncon)) {
+    if (contact.efc_address < 0 || !involvesFlex(contact)) continue;
+    const JacobianRow first(m, d, contact.efc_address);
+    bool is_carried = false;
+    for (int dof : std::span(first.columns, first.size)) {
+      const int body = m.dof_bodyid[dof];
+      if (dof != m.body_dofadr[body] || !isCarriedFreely(m, body)) continue;
+      if (!slides) slides = scratch.filled<double>(m.nv);
+      const Vec3d bias = drift(m, d, body);
+      for (int i : dofsOf(m, body)) slides[i] = dot(d.cdof[i].linear, bias);
+      is_carried = true;
+    }
+    if (!is_carried) continue;
+    for (int r : ContactRows(d, contact).all()) {
+      const JacobianRow row(m, d, r);
+      double bias = 0;
+      for (int k : upTo(row.size)) bias += row[k] * slides[row.columns[k]];
+      visit(r, bias);
+    }
+  }
 }
 
 }  // namespace
@@ -89,9 +118,11 @@ void referenceAcceleration(const Model& m, WorldData& d) {
 
   // A row whose damper b is taken at the end of the step has the share 1 - h b of all its aref.
   const double lead = needs(m, kImplicitStiffness) ? m.opt.timestep : 0;
-  Equalities::forEachBias(m, d, [&](int row, double bias) {
+  const auto subtract = [&](int row, double bias) {
     d.efc_aref[row] -= (1 - lead * softnessOfRow(d, row).damping) * bias;
-  });
+  };
+  Equalities::forEachBias(m, d, subtract);
+  if (m.nflex > 0) forEachCarriedBias(m, d, subtract);
 }
 
 void forcesAt(const Model& m, WorldData& d, const double* acceleration) {

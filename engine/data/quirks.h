@@ -281,6 +281,9 @@ constexpr Quirk kOnePointOnTriangles{Quirk::kBoth, "A flat face of a hull or a c
     "Has a patch of contacts on each triangle", "Has one"};
 constexpr Quirk kFlexSharesByDistance{Quirk::k312, "A contact on an element",
     "Is shared by its barycentric coordinates", "By the inverse distances of the corners"};
+constexpr Quirk kCarrierTurnsFreeVertices{Quirk::kBoth,
+    "The free vertices of a flex that is in a moving body", "Move and touch as if they were in the world",
+    "Their contacts twist that body, and they gain energy as it turns"};
 constexpr Quirk kFewFlexContacts{Quirk::k312, "Contacts of a flex with free vertices",
     "Each point once, and up to four for each vertex", "At most 50 for a pair, with repeats"};
 constexpr Quirk kThinIpcStandoff{Quirk::k42, "Where a sheet or a solid with `ipc` rests",

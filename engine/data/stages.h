@@ -31,7 +31,7 @@ inline void dropRows(WorldData& d) {
   dropDual(d);
   dropIslands(d);
   workspace(d).rows.clear();
-  d.ne = d.nf = d.nl = d.nefc = d.nJ = 0;
+  d.ne = d.nf = d.nl = d.nefc = d.nJ = d.nefmK = 0;
   dropArrays(d.efc_type, d.ifrc_constraint);
 }
 

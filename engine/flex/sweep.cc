@@ -196,7 +196,8 @@ double closingSpeed(const Model& m, const WorldData& d, const mjContact& contact
   double speed = 0;
   for (int side : upTo(2)) {
     forEachContactBody(m, d, contact, side, [&](int body, double weight) {
-      speed += (side ? -weight : weight) * dot(normal, twists.velocityAt(body, point));
+      const ContactGrip grip(m, d, contact, side, body, point);
+      speed += (side ? -weight : weight) * dot(normal, twists.velocityAt(body, grip.point));
     });
   }
   return speed;

@@ -35,7 +35,8 @@ void addContacts(const Model& m, WorldData& d) {
     for (int side : upTo(2)) {
       forEachContactBody(m, d, contact, side, [&](int body, double weight) {
         const double share = side ? weight : -weight;
-        addExternalForce(m, d, body, pointOn(contact, side), force * share, torque * share);
+        const ContactGrip grip(m, d, contact, side, body, pointOn(contact, side));
+        addExternalForce(m, d, body, grip.point, force * share, torque * (grip.turns ? share : 0));
       });
     }
   });

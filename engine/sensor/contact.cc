@@ -43,8 +43,9 @@ Motion<double> relativeVelocity(const Model& m, const WorldData& d, const mjCont
   Motion<double> world = mocapMotionAt(m, d, contact).value_or(MocapMotion<double>{}).velocity;
   for (int side : upTo(2)) {
     forEachContactBody(m, d, contact, side, [&](int body, double weight) {
-      const Motion<double> own{d.cvel[body].angular,
-                               pointVelocity(m, d, body, Vec3d::load(contact.pos))};
+      const ContactGrip grip(m, d, contact, side, body, Vec3d::load(contact.pos));
+      const Motion<double> own{grip.turns ? d.cvel[body].angular : Vec3d{},
+                               pointVelocity(m, d, body, grip.point)};
       world += own * (side ? weight : -weight);
     });
   }

@@ -15,6 +15,7 @@
 #include "engine/dynamics/passive/passive.h"
 #include "engine/dynamics/spring_bone/spring_bone.h"
 #include "engine/dynamics/tree/inertia.h"
+#include "engine/flex/carried_points.h"
 #include "engine/sensor/sensor.h"
 #include "engine/solver/dual/dual.h"
 #include "engine/step/extensions.h"
@@ -124,8 +125,13 @@ class Advance {
     std::optional<SavedState> start;
     if (hasStages() && (activeCallback() || m_.nplugin > 0)) start.emplace(m_, d_, scratch_);
     beforeAdvance(m_, d_);
+    // The other schemes follow a turning frame themselves.
+    std::optional<CarriedPoints> carried;
+    if (m_.nflex > 0 && !hasStages() && scheme_ != mjINT_IMPLICIT)
+      carried.emplace(m_, d_, scratch_.arena());
     const bool wild = hasStages() ? rungeKutta<double>(m_, d_, forwardWithinStep, wary)
                                   : integrateOnce(m_, d_, acceleration_, false);
+    if (carried) carried->transport();
     if (!wild) afterAdvance(m_, d_);
     return !wild;
   }

@@ -52,7 +52,8 @@ void addAdhesionForces(const Model& m, WorldData& d) {
     for (int side : upTo(2)) {
       const Vec3d pull = Vec3d::load(contact.frame) * (side ? -contact.adhesion : contact.adhesion);
       forEachContactBody(m, d, contact, side, [&](int body, double share) {
-        applyToBody(m, d, body, forceAt(m, d, body, point, pull * share), d.qfrc_adhesion);
+        const ContactGrip grip(m, d, contact, side, body, point);
+        applyToBody(m, d, body, forceAt(m, d, body, grip.point, pull * share), d.qfrc_adhesion);
       });
     }
   }

@@ -5,7 +5,6 @@
 
 #include "engine/data/flex_material.h"
 #include "engine/data/ipc.h"
-#include "engine/data/quirks.h"
 
 namespace supple {
 namespace {
@@ -189,10 +188,12 @@ void ContactMotion::find(const Model& m, const WorldData& d, const mjContact& co
     if (contact.flex[side] >= 0 && contact.dim > 1) addTwist(m, d, contact, side);
     const Vec3d point = pointOfSide(m, contact, side);
     for (const ContactBodies::Share& share : ContactBodies(m, d, contact, side)) {
-      const Vec3d offset = offsetIn(m, d, share.body, point);
+      const ContactGrip grip(m, d, contact, side, share.body, point);
+      const Vec3d offset = offsetIn(m, d, share.body, grip.point);
       forEachDofMoving(m, share.body, [&](int dof) {
-        add(dof, Motion<double>{d.cdof[dof].angular, d.cdof[dof].at(offset)} *
-                     (side ? share.weight : -share.weight));
+        add(dof,
+            Motion<double>{grip.turns ? d.cdof[dof].angular : Vec3d{}, d.cdof[dof].at(offset)} *
+                (side ? share.weight : -share.weight));
       });
       const double weight =
           hasQuirk(m.opt, quirk::kNegativeSharesDropped) ? share.weight : abs(share.weight);

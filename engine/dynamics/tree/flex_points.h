@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/data/flex_mesh.h"
+#include "engine/data/quirks.h"
 #include "engine/data/workspace.h"
 #include "engine/dynamics/tree/jacobian.h"
 
@@ -65,6 +66,37 @@ void forEachContactBody(const Model& m, const WorldData& d, const mjContact& con
   for (const ContactBodies::Share& share : ContactBodies(m, d, contact, side))
     visit(share.body, share.weight);
 }
+
+// Whether a body of a flex has three slides that are square to each other, on a body that moves,
+// and carries nothing else. The frame that it slides in then has no part in its contacts: a light
+// carrier would be spun by the least torque.
+inline bool isCarriedFreely(const Model& m, int body) {
+  const int first = m.body_jntadr[body];
+  if (m.body_jntnum[body] != 3 || m.dof_parentid[m.body_dofadr[body]] < 0) return false;
+  for (int k : upTo(3)) {
+    if (m.jnt_type[first + k] != mjJNT_SLIDE ||
+        dot(m.jnt_axis[first + k], m.jnt_axis[first + (k + 1) % 3]) != 0)
+      return false;
+  }
+  return m.body_geomnum[body] == 0 && m.body_subtreemass[body] == m.body_mass[body] &&
+         !hasQuirk(m.opt, quirk::kCarrierTurnsFreeVertices);
+}
+
+// The acceleration of such a point when qacc is zero.
+inline Vec3d drift(const Model& m, const WorldData& d, int body) {
+  return pointAcceleration(m, d, body, d.xipos[body], biasAcceleration(m, d, body));
+}
+
+// Where a body takes its share of a side of a contact, which acts at `point`.
+struct ContactGrip {
+  ContactGrip(const Model& m, const WorldData& d, const mjContact& contact, int side, int body,
+              const Vec3d& at)
+      : turns(contact.geom[side] >= 0 || !isCarriedFreely(m, body)),
+        point(turns ? at : d.xipos[body]) {}
+
+  bool turns;  // whether it has a spin, and takes a torque
+  Vec3d point;
+};
 
 // The one body that stands for a side of a contact, as sensors see it.
 inline int contactBody(const Model& m, const WorldData& d, const mjContact& contact, int side) {
