@@ -30,21 +30,30 @@ bool treeIsCurrent(const Model& m, int mesh) {
   return nodeFits(m, mesh, 0, vertexBounds(m, mesh));
 }
 
-// Children follow their parents. The root also holds the vertices that no face uses.
+// Children follow their parents. A node holds its two corners until its parent has read them. The
+// root also holds the vertices that no face uses.
 void refitTree(Model& m, int mesh) {
   const int root = m.mesh_bvhadr[mesh];
-  std::vector<Bounds> boxes(m.mesh_bvhnum[mesh]);
-  boxes[0] = vertexBounds(m, mesh);
-  for (int node : downFrom(std::ssize(boxes))) {
-    Bounds& box = boxes[node];
+  const auto put = [&](int node, const Vec3d& first, const Vec3d& second) {
+    first.store(m.bvh_aabb[root + node].data());
+    second.store(m.bvh_aabb[root + node].data() + 3);
+  };
+  const auto finish = [&](int node) {
+    const double* corners = m.bvh_aabb[root + node].data();
+    const Bounds box{Vec3d::load(corners), Vec3d::load(corners + 3)};
+    put(node, box.center(), box.half());
+    return box;
+  };
+  for (int node : downFrom(m.mesh_bvhnum[mesh])) {
+    Bounds box = node == 0 ? vertexBounds(m, mesh) : Bounds{};
     if (const int face = m.bvh_nodeid[root + node]; face >= 0) {
       box.include(faceBounds(m, mesh, face));
     } else {
-      for (int child : m.bvh_child[root + node]) box.include(boxes[child]);
+      for (int child : m.bvh_child[root + node]) box.include(finish(child));
     }
-    box.center().store(m.bvh_aabb[root + node].data());
-    box.half().store(m.bvh_aabb[root + node].data() + 3);
+    put(node, box.low, box.high);
   }
+  finish(0);
 }
 
 // The normal is along the polygon's vector area, the sum of (p_i - p_0) x (p_i+1 - p_0). A mirror
