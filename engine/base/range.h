@@ -24,6 +24,7 @@ class Counter {
       : first_(static_cast<int>(first)), stop_(static_cast<int>(stop)) {}
   Iterator begin() const { return {first_}; }
   Iterator end() const { return {stop_}; }
+  bool contains(int i) const requires(kStride == 1) { return i >= first_ && i < stop_; }
 
  private:
   int first_, stop_;

@@ -33,15 +33,16 @@ inline int threadCount(const WorldData& d) {
 // Calls work(index) for each index below `count`, in any order. Each turn may open a Scratch, and
 // must write only what no other turn touches. A loop within a turn stays on that turn's thread.
 template <class Work>
-void forEachInParallel(WorldData& d, int count, const Work& work) {
+void forEachInParallel(const WorldData& d, int count, const Work& work) {
   if (count < 2 || threadCount(d) == 1) {
     for (int index : upTo(count)) work(index);
     return;
   }
+  // This only marks the data as being in use by threads.
   struct Lock {
     mjtBool& locked;
     ~Lock() { locked = false; }
-  } const lock{d.threadlock = true};
+  } const lock{const_cast<WorldData&>(d).threadlock = true};
   Workers& workers = *workersOf(d);
   workers.pool.forEach(count, [&](int index, int thread) {
     Workers::enter(thread == 0 ? workspace(d).scratch : workers.own[thread].scratch);
@@ -85,7 +86,7 @@ void prefetchShared(const WorldData& d, int64_t count, const Item*... arrays) {
 
 // Calls work(first, count) for each run of a Division.
 template <class Work>
-void forEachRunInParallel(WorldData& d, int64_t total, int least, const Work& work) {
+void forEachRunInParallel(const WorldData& d, int64_t total, int least, const Work& work) {
   const Division division(d, total, least);
   forEachInParallel(d, division.runs, [&](int i) {
     work(division.start(i), division.start(i + 1) - division.start(i));

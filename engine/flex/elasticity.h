@@ -1,8 +1,8 @@
 // The elastic laws of a flex. Each gives forces on its points, and the stiffness of those forces.
 #pragma once
 
+#include "engine/data/shared_loops.h"
 #include "engine/dynamics/tree/flex_points.h"
-#include "engine/flex/shared_loops.h"
 #include "engine/math/scalar/point_quad.h"
 
 namespace supple {
@@ -28,7 +28,7 @@ struct Assembly {
 // `stretch`. A thread adds only to the entries and the blocks that it owns.
 struct EvenAssembly {
   bool owns(int slot) const {
-    return slot >= 0 ? holds(own_entries, slot) : holds(own_blocks, ~slot);
+    return slot >= 0 ? own_entries.contains(slot) : own_blocks.contains(~slot);
   }
 
   // Passes over the next element, of so many points, if it has none of those.

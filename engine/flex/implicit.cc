@@ -1,8 +1,8 @@
 #include "engine/flex/implicit.h"
 
 #include "engine/data/mean_inertia.h"
+#include "engine/data/shared_loops.h"
 #include "engine/flex/preconditioner.h"
-#include "engine/flex/shared_loops.h"
 
 namespace supple {
 namespace {

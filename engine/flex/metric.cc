@@ -151,7 +151,7 @@ void Metric::loadStiffness(WorldData& d, Arena& arena) {
     }
     if (!part.bending) continue;
     const auto addBending = isPlate(m_, mesh) ? addPlateStiffness : addBendingStiffness;
-    forEachOwner(d, part.nodeCount(), [&](Counter<1> rows) {
+    forEachOwner(d, part.nodeCount(), part.nodeCount(), [&](Counter<1> rows) {
       addBending(m_, mesh,
                  {part.bending, part.stretch, stencils.bending.slots.data(),
                   entriesOf(stencils.bending, rows), entriesOf(stencils.stretch, rows)});

@@ -71,27 +71,27 @@ void addPlateForce(const Model& m, WorldData& d, const FlexMesh& mesh, const Poi
       fold.rate = sum(rate);
     }
   });
-  forEachOwner(d, count, [&](Counter<1> own_edges) {
+  forEachOwner(d, count, count, [&](Counter<1> own_edges) {
     for (int t : mesh.elements()) {
       const int* edges = edgesOf(m, mesh, t);
-      if (std::none_of(edges, edges + 3, [&](int e) { return holds(own_edges, e); })) continue;
+      if (std::none_of(edges, edges + 3, [&](int e) { return own_edges.contains(e); })) continue;
       Fold* own[] = {folds + edges[0], folds + edges[1], folds + edges[2]};
       const Mat3d& stiffness = plate.triangles[t].stiffness;
       const Vec3d elastic = stiffness * Vec3d{own[0]->angle, own[1]->angle, own[2]->angle};
       const Vec3d viscous = stiffness * Vec3d{own[0]->rate, own[1]->rate, own[2]->rate};
       for (int k : upTo(3)) {
-        if (!holds(own_edges, edges[k])) continue;
+        if (!own_edges.contains(edges[k])) continue;
         own[k]->elastic_moment += elastic[k];
         own[k]->viscous_moment += viscous[k];
       }
     }
   });
-  forEachOwner(d, mesh.pointCount(), [&](Counter<1> own_points) {
+  forEachOwner(d, mesh.pointCount(), mesh.pointCount(), [&](Counter<1> own_points) {
     for (int e : upTo(count)) {
       const auto points = hingePoints(m, mesh, e);
       if (points[3] < 0) continue;
       for (int i : upTo(4)) {
-        if (!holds(own_points, points[i])) continue;
+        if (!own_points.contains(points[i])) continue;
         forces.spring[points[i]] -= folds[e].gradient[i] * folds[e].elastic_moment;
         if (forces.damper)
           forces.damper[points[i]] -= folds[e].gradient[i] * folds[e].viscous_moment;

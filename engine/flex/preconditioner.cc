@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-#include "engine/flex/shared_loops.h"
+#include "engine/data/shared_loops.h"
 
 namespace supple {
 namespace {

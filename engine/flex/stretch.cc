@@ -67,7 +67,7 @@ Growths growths(const Model& m, WorldData& d, const FlexMesh& mesh, double elast
 template <int kCount>
 bool holdsAny(const Counter<1>& own, const int* items) {
   bool found = false;
-  for (int i = 0; i < kCount; i++) found |= holds(own, items[i]);
+  for (int i = 0; i < kCount; i++) found |= own.contains(items[i]);
   return found;
 }
 
@@ -80,7 +80,7 @@ void sumTensions(const Model& m, const FlexMesh& mesh, const Growths& growth, Co
     if (!owns_all && !holdsAny<edgeCount(kDim)>(own_edges, edges)) return;
     const auto own = k.times(growth, e, edges);
     for (int a = 0; a < edgeCount(kDim); a++) {
-      if (owns_all || holds(own_edges, edges[a])) tensions[edges[a]] += own[a];
+      if (owns_all || own_edges.contains(edges[a])) tensions[edges[a]] += own[a];
     }
   });
 }
@@ -113,7 +113,7 @@ void assemble(const Model& m, const FlexMesh& mesh, const Vec3d* x, const Growth
 #pragma GCC unroll 6
     for (int pair = 0; pair < kEdges; pair++) {
       const auto [i, j] = kSimplexEdges[kDim][pair];
-      if (!holds(rows, std::min(corners[i], corners[j]))) continue;
+      if (!rows.contains(std::min(corners[i], corners[j]))) continue;
       Block3 block = Block3::diagonal(Quad{} - max(tensions[pair], 0));
 #pragma GCC unroll 6
       for (int b = 0; b < kEdges; b++) {
@@ -157,7 +157,7 @@ void addStretchForce(const Model& m, WorldData& d, const FlexMesh& mesh, double 
   auto* tensions = scratch.array<double>(m.flex_edgenum[mesh.id]);
   const Growths growth = growths(m, d, mesh, elastic, damping, scratch);
   const auto sumAll = mesh.dim == 2 ? sumTensions<2> : sumTensions<3>;
-  forEachOwner(d, m.flex_edgenum[mesh.id],
+  forEachOwner(d, m.flex_edgenum[mesh.id], m.flex_edgenum[mesh.id],
                [&](Counter<1> edges) { sumAll(m, mesh, growth, edges, tensions); });
   const Vec3d* x = mesh.vertices(d);
   for (int e : mesh.edges()) {
@@ -173,7 +173,7 @@ void setStretchStiffness(const Model& m, WorldData& d, const FlexMesh& mesh, con
   Scratch scratch(d);
   const Growths growth = growths(m, d, mesh, 1, 0, scratch);
   const auto assembleRows = mesh.dim == 2 ? assemble<2> : assemble<3>;
-  forEachOwner(d, mesh.pointCount(), [&](Counter<1> rows) {
+  forEachOwner(d, mesh.pointCount(), mesh.pointCount(), [&](Counter<1> rows) {
     assembleRows(m, mesh, mesh.vertices(d), growth, rows, {blocks, stencil.slots.data()});
   });
   forEachChunk(d, mesh.pointCount(), [&](Counter<1> rows) { completeRows(stencil, rows, blocks); });

@@ -40,12 +40,21 @@ void solveDual(const Model& m, WorldData& d, std::span<const Island> islands) {
 }
 
 void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands) {
+  constexpr int kLeastAlone = 8192;  // rows
   Scratch scratch(d);
   const std::span<const IslandPack> packs = packIslands(m, d, islands, scratch.arena());
-  const auto solve = [&](int i) { solvePack(m, d, islands, packs[i]); };
-  if (m.nflex == 0) return forEachInParallel(d, static_cast<int>(packs.size()), solve);
-  // Flexes set up their tables on first use, which threads must not do together.
-  for (int i : upTo(std::ssize(packs))) solve(i);
+  // An island with most of the rows needs all the threads. Flexes set up their tables on first use,
+  // which threads must not do together.
+  const auto goesAlone = [&](const IslandPack& pack) {
+    return m.nflex > 0 ||
+           2 * std::ssize(islands[pack.members[0]].rows) > std::max(d.nefc, kLeastAlone);
+  };
+  for (const IslandPack& pack : packs) {
+    if (goesAlone(pack)) solvePack(m, d, islands, pack);
+  }
+  forEachInParallel(d, static_cast<int>(packs.size()), [&](int i) {
+    if (!goesAlone(packs[i])) solvePack(m, d, islands, packs[i]);
+  });
 }
 
 }  // namespace

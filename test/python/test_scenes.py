@@ -40,6 +40,18 @@ def test_threads_give_the_same_bits(root, name, integrator):
         assert getattr(alone, array).tobytes() == getattr(shared, array).tobytes(), array
 
 
+@pytest.mark.parametrize("option", ["", 'solver="CG"', 'cone="elliptic"'])
+def test_threads_share_one_island_and_give_the_same_bits(option):
+    m = pile(7, option, "")
+    alone, shared = supple.MjData(m), supple.MjData(m)
+    supple.mju_threadpool(shared, 2)
+    for d in alone, shared:
+        supple.mj_step(m, d, 4)
+    assert alone.nisland == 1 and alone.nefc > 10000
+    for array in ["qpos", "qacc", "efc_aref", "efc_force", "body_carry"]:
+        assert getattr(alone, array).tobytes() == getattr(shared, array).tobytes(), array
+
+
 @pytest.mark.parametrize("cone", ["pyramidal", "elliptic"])
 @pytest.mark.parametrize(
     ("solver", "geom"),

@@ -13,11 +13,11 @@ namespace {
 
 using State = std::vector<mjtNum>;
 
-State simulate(const mjModel& model, int workers = 0) {
+State simulate(const mjModel& model, int workers = 0, int steps = 10) {
   const std::unique_ptr<mjData, decltype(&mj_deleteData)> data(mj_makeData(&model), mj_deleteData);
   mju_threadpool(data.get(), workers);
   mju_fill(data->qvel, 0.1, static_cast<int>(model.nv));
-  for (int step = 0; step < 10; step++) mj_step(&model, data.get());
+  for (int step = 0; step < steps; step++) mj_step(&model, data.get());
   mj_inverse(&model, data.get());
   return {data->qpos, data->qpos + model.nq};
 }
@@ -48,6 +48,11 @@ TEST_P(Threads, EachLoadAModel) {
 TEST_P(Threads, ShareOneStep) {
   const Model model = load(GetParam());
   EXPECT_EQ(simulate(*model, 2), simulate(*model));
+}
+
+TEST(Pile, ThreadsShareItsOneIsland) {
+  const Model model = load("pile/pile.xml");
+  EXPECT_EQ(simulate(*model, 2, 1), simulate(*model, 0, 1));
 }
 
 INSTANTIATE_TEST_SUITE_P(Models, Threads,

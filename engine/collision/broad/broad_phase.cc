@@ -59,7 +59,7 @@ class BroadPhase : public Cache {
       allowed_.emplace_back().reserve(kPairsPerContact * firstGuessOfContacts(m));
   }
 
-  void find(const Model& m, WorldData& d, const double* travel, Arena& arena,
+  void find(const Model& m, const WorldData& d, const double* travel, Arena& arena,
             ArenaList<GeomPair>& found) {
     GeomBoxes& geom_boxes = CollisionCache::of(d).boxes;
     for (int g : paired_) geom_boxes.refreshPaired(m, g);
@@ -117,7 +117,7 @@ class BroadPhase : public Cache {
     return rigid_groups_.nearOthers(d, planes_, radii, arena);
   }
 
-  static BoxSet boundSolids(const Model& m, WorldData& d, GeomBoxes& geom_boxes,
+  static BoxSet boundSolids(const Model& m, const WorldData& d, GeomBoxes& geom_boxes,
                             std::span<const int> solids, const double* travel, Arena& arena) {
     const double grown = skin(m);
     BoxSet boxes(static_cast<int>(solids.size()), arena);
@@ -136,8 +136,8 @@ class BroadPhase : public Cache {
   }
 
   // In order, however the sweep was shared among threads.
-  std::span<IndexPair> sweepAllowed(WorldData& d, std::span<const int> solids, const BoxSet& boxes,
-                                    Arena& arena) {
+  std::span<IndexPair> sweepAllowed(const WorldData& d, std::span<const int> solids,
+                                    const BoxSet& boxes, Arena& arena) {
     const BoxSet::Sweep sweep(boxes, arena);
     const Division division(d, sweep.size(), kLeastShared);
     forEachInParallel(d, division.runs, [&](int r) {
@@ -187,9 +187,8 @@ void prepareBroadPhase(const Model& m, const WorldData& d) {
 void findCandidates(const Model& m, const WorldData& d, Scratch& scratch,
                     ArenaList<GeomPair>& candidates, const double* travel) {
   prepareBroadPhase(m, d);
-  // A parallel loop only marks the data as being in use by threads.
   static_cast<BroadPhase&>(*CollisionCache::of(d).broad_phase)
-      .find(m, const_cast<WorldData&>(d), travel, scratch.arena(), candidates);
+      .find(m, d, travel, scratch.arena(), candidates);
 }
 
 // The separating axis test on the six face normals (Gottschalk, Lin and Manocha 1996). With t the

@@ -5,6 +5,7 @@
 #include "engine/base/user_code.h"
 #include "engine/collision/collision.h"
 #include "engine/collision/shape/bounds.h"
+#include "engine/data/parallel.h"
 #include "engine/data/sleep.h"
 #include "engine/data/stages.h"
 
@@ -154,6 +155,8 @@ class StepSweep {
       return {};
     ArenaList<GeomPair> candidates(scratch_.arena(), 256);
     findCandidates(m_, d_, scratch_, candidates, travel_);
+    if (std::ssize(candidates) > m_.ngeom && !rule_.cushions && !rule_.bounces)
+      dropAlike(candidates);
     ArenaList<Impact> impacts(scratch_.arena(), 16);
     for (int i : upTo(std::ssize(candidates) + m_.npair)) {
       const ContactPair pair = pairAt(m_, candidates, i);
@@ -208,10 +211,18 @@ class StepSweep {
   }
 
   void measure(const bool* collides) {
+    constexpr int kLeastBodies = 100;  // for a thread
+    forEachRunInParallel(d_, m_.nbody, kLeastBodies,
+                         [&](int first, int count) { measureBodies(run(first, count), collides); });
+    for (int g : upTo(m_.ngeom)) {
+      total_travel_ += travel_[g];
+      most_excess_ = max(most_excess_, travel_[g] - kSweptShare * crossing_depths_[g]);
+    }
+  }
+
+  [[gnu::noinline]] void measureBodies(Counter<1> bodies, const bool* collides) const {
     const double h = m_.opt.timestep;
-    double total = 0;
-    double excess = 0;
-    for (int body : upTo(m_.nbody)) {
+    for (int body : bodies) {
       const bool moves = m_.body_weldid[body] != kWorld;
       double spin = -1;
       for (int g : run(m_.body_geomadr[body], m_.body_geomnum[body])) {
@@ -220,14 +231,9 @@ class StepSweep {
         if (!collides[g] || !moves) continue;
         if (spin < 0) spin = norm(twists_.spinOf(body));
         const auto [pos, lever] = turningOf(g);
-        const double travel = h * (norm(twists_.velocityAt(body, pos)) + lever * spin);
-        travel_[g] = travel;
-        total += travel;
-        excess = max(excess, travel - kSweptShare * crossing_depths_[g]);
+        travel_[g] = h * (norm(twists_.velocityAt(body, pos)) + lever * spin);
       }
     }
-    total_travel_ = total;
-    most_excess_ = excess;
   }
 
   Overlap<double> overlapOf(GeomPair pair) {
@@ -248,6 +254,29 @@ class StepSweep {
                                                   [&](int c) { return placeOf(c).first; });
     if (deepest == fast_contacts_->end() || placeOf(*deepest).first != pair) return {};
     return {d_.contact[*deepest].dist, Vec3d::load(d_.contact[*deepest].frame)};
+  }
+
+  // Most pairs in a swarm are fast, but not against each other.
+  void dropAlike(ArenaList<GeomPair>& candidates) {
+    struct Path {
+      Vec3d shift;
+      double spare;  // how far that may differ from another's
+    };
+    Path* paths = scratch_.array<Path>(m_.ngeom);
+    for (int g : upTo(m_.ngeom)) {
+      const int body = m_.geom_bodyid[g];
+      const auto [pos, lever] = turningOf(g);
+      const double turning = m_.opt.timestep * lever * norm(twists_.spinOf(body));
+      paths[g] = {twists_.velocityAt(body, pos) * m_.opt.timestep,
+                  kSweptShare * crossing_depths_[g] - turning};
+    }
+    GeomPair* end = candidates.begin();
+    for (const GeomPair pair : candidates) {
+      const Path &a = paths[pair.first], &b = paths[pair.second];
+      *end = pair;
+      end += !(squaredNorm(a.shift - b.shift) < square(max(a.spare + b.spare, 0)));
+    }
+    candidates.resize(end - candidates.begin());
   }
 
   bool mayMeet(const ContactPair& pair) const {
@@ -315,11 +344,17 @@ bool soften(const Model& m, const StepSweep& sweep, mjContact& contact) {
 Impacts findImpacts(const Model& m, WorldData& d, const double* velocity, SweepRule rule,
                     double leniency, Scratch& scratch) {
   if (disabled(m, mjDSBL_CONSTRAINT | mjDSBL_CONTACT)) return {};
+  prefetchShared(d, m.nv, d.cdof);
   StepSweep sweep(m, d, velocity, rule, leniency, scratch);
   ArenaList<int> listed(scratch.arena(), 0);
   if (rule.guards) {
+    constexpr int kLeastContacts = 1024;  // for a thread
+    bool* crosses = scratch.array<bool>(d.ncon);
+    forEachRunInParallel(d, d.ncon, kLeastContacts, [&](int first, int count) {
+      for (int c : run(first, count)) crosses[c] = sweep.crossesAt(d.contact[c]);
+    });
     for (int c : upTo(d.ncon)) {
-      if (sweep.crossesAt(d.contact[c])) listed.push(c);
+      if (crosses[c]) listed.push(c);
     }
   }
   if (rule.bounces) {

@@ -8,6 +8,7 @@
 #include "engine/constraint/kinds/attachment.h"
 #include "engine/data/sleep.h"
 #include "engine/data/workspace.h"
+#include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
 
@@ -158,8 +159,7 @@ class NextCarry {
     }
   }
 
-  // What an `impact` has stopped does not wait to settle, since it may be driven through.
-  void write(bool impact) {
+  void writeRows() {
     std::copy_n(d_.qacc, m_.nv, d_.qacc_carry);
     for (int e : upTo(m_.neq)) d_.eq_carry[e] = fadedHardening(d_.eq_carry[e]);
     for (int j : upTo(m_.njnt)) d_.jnt_carry[j] = fadedHardening(d_.jnt_carry[j]);
@@ -169,7 +169,11 @@ class NextCarry {
       *carried = select(most > 0.0, most, min(*carried, next.wanted));
     }
     for (const auto& [carried, next] : hardened_) *carried = min(*carried, next.borne);
-    for (int body : rootToLeaves(m_)) {
+  }
+
+  // What an `impact` has stopped does not wait to settle, since it may be driven through.
+  void writeBodies(Counter<1> bodies, bool impact) {
+    for (int body : bodies) {
       auto& carry = reinterpret_cast<BodyCarry<T>&>(d_.body_carry[body]);
       if (m_.body_dofnum[body] == 0) continue;
       if (touched_[body] || any(carry.clocks.isRunning())) {
@@ -213,7 +217,8 @@ class NextCarry {
     Vec3<T> relative{};
     if (m_.opt.integrator == mjINT_RK4) return relative;
     for (int side : upTo(2)) {
-      if (const int body = sides.bodies[side]; body >= 0)
+      const int body = sides.bodies[side];
+      if (body >= 0 && !(m_.nflex > 0 && isCarriedFreely(m_, body)))  // which steps in a line
         relative += pointAcceleration(m_, d_, body, contact.pos, biases_[body]) * (side - 0.5);
     }
     return (relative - contact.up * dot(contact.up, relative)) * own_.opt.timestep;

@@ -47,10 +47,10 @@ template <Scalar T, class Island = std::conditional_t<kOneWorld<T>, int, T>>
 class IslandLoads {
  public:
   IslandLoads(const Model& m, const Data<T>& d, const Island* islands, Arena& arena)
-      : m_(m), d_(d), islands_(islands), arena_(arena) {}
+      : m_(m), d_(d), islands_(islands), loads_(arena.array<IslandLoad<T>>(m.ntree + 1)) {}
 
   T of(int tree) {
-    if (!loads_) measure();
+    if (!std::exchange(is_measured_, true)) measure();
     if constexpr (kOneWorld<T>) {
       return loads_[placeOf(tree)].mostSteadyForce(timestep(m_, d_));
     } else {
@@ -68,7 +68,6 @@ class IslandLoads {
   }
 
   void measure() {
-    loads_ = arena_.array<IslandLoad<T>>(m_.ntree + 1);
     std::fill_n(loads_, m_.ntree + 1, IslandLoad<T>{});
     for (int t : upTo(m_.ntree))
       loads_[placeOf(t)].add(IslandLoad<T>::ofTree(m_, d_, t), everywhere<T>(true));
@@ -77,8 +76,8 @@ class IslandLoads {
   const Model& m_;
   const Data<T>& d_;
   const Island* const islands_;
-  Arena& arena_;
-  IslandLoad<T>* loads_ = nullptr;
+  IslandLoad<T>* const loads_;
+  bool is_measured_ = false;
 };
 
 }  // namespace supple

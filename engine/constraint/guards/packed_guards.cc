@@ -34,7 +34,8 @@ void PackedRows<T>::carryForward(Data<T>& d) {
                       contact.place.rows, pyramid, contact.normal_scale);
     next.add(touch, contact.load);
   }
-  next.write(false);
+  next.writeRows();
+  next.writeBodies(rootToLeaves(m_), false);
 }
 
 template void PackedRows<Pack>::carryForward(Data<Pack>&);

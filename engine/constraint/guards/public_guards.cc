@@ -6,10 +6,13 @@
 #include "engine/constraint/contact_loop.h"
 #include "engine/constraint/guards/carry.h"
 #include "engine/data/flex_mesh.h"
+#include "engine/dynamics/tree/body_run.h"
 #include "engine/dynamics/tree/flex_points.h"
 
 namespace supple {
 namespace {
+
+constexpr int kLeastContacts = 64;  // for a thread
 
 // Of the bodies that move a side of a contact, the one that bears the most.
 int carrierOf(const Model& m, const WorldData& d, const mjContact& contact, int side) {
@@ -107,23 +110,26 @@ struct Directions {
   }
 };
 
-// Calls visit(contact, its Directions) for those that touch.
+// Calls visit(contact, its Directions) if it touches.
 template <class Visit>
-void forEachGuardedContact(const WorldData& d, Visit visit) {
-  forEachContact(d, upTo(d.ncon), [&](int, const mjContact& contact) {
-    if (contact.efc_address < 0 || isSpeculative(contact)) return;
-    const bool pyramid = d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL;
-    const auto with = [&]<int N>() {
-      if (pyramid) return visit(contact, Directions<N, true>());
-      visit(contact, Directions<N, false>());
-    };
-    switch (contact.dim) {
-      case 1: return visit(contact, Directions<1, false>());
-      case 3: return with.template operator()<3>();
-      case 4: return with.template operator()<4>();
-      default: return with.template operator()<6>();
-    }
-  });
+void ifGuarded(const WorldData& d, const mjContact& contact, Visit visit) {
+  if (contact.efc_address < 0 || isSpeculative(contact)) return;
+  const bool pyramid = d.efc_type[contact.efc_address] == mjCNSTR_CONTACT_PYRAMIDAL;
+  const auto with = [&]<int N>() {
+    if (pyramid) return visit(contact, Directions<N, true>());
+    visit(contact, Directions<N, false>());
+  };
+  switch (contact.dim) {
+    case 1: return visit(contact, Directions<1, false>());
+    case 3: return with.template operator()<3>();
+    case 4: return with.template operator()<4>();
+    default: return with.template operator()<6>();
+  }
+}
+
+template <class Visit>
+void forEachGuardedContact(const WorldData& d, Counter<1> contacts, Visit visit) {
+  forEachContact(d, contacts, [&](int, const mjContact& contact) { ifGuarded(d, contact, visit); });
 }
 
 template <class Cone>
@@ -240,6 +246,41 @@ void addContact(const Model& m, const WorldData& d, const mjContact& contact, bo
   next.add(touch, load);
 }
 
+// These two are not inlined, so that they round alike on one thread and on several.
+[[gnu::noinline, gnu::flatten]] void guardFrictions(const Model& m, WorldData& d,
+                                                    Counter<1> contacts, double* spare) {
+  forEachGuardedContact(d, contacts, [&]<class Cone>(const mjContact& contact, Cone) {
+    if constexpr (Cone::kDim > 1) guardFriction<Cone>(m, d, contact, spare);
+  });
+}
+
+[[gnu::noinline, gnu::flatten]] void addContacts(const Model& m, const WorldData& d,
+                                                 std::span<const int> contacts, bool impact,
+                                                 NextCarry<double>& next) {
+  constexpr size_t kAhead = 12;
+  for (size_t i = 0; i < contacts.size(); i++) {
+    if (i + kAhead < contacts.size())
+      prefetch(d.contact + contacts[i + kAhead], offsetof(mjContact, wrench));
+    ifGuarded(d, d.contact[contacts[i]], [&]<class Cone>(const mjContact& contact, Cone) {
+      addContact<Cone>(m, d, contact, impact, next);
+    });
+  }
+}
+
+// Those that act on a run of the bodies.
+std::span<const int> contactsOf(const Model& m, const WorldData& d, const BodyRun& bodies,
+                                Scratch& scratch) {
+  int* const contacts = scratch.array<int>(d.ncon);
+  int* end = contacts;
+  const bool takes_all = bodies.dofCount() == m.nv;
+  const auto isIn = [&](int geom) { return bodies.rootToLeaves().contains(m.geom_bodyid[geom]); };
+  for (int c : upTo(d.ncon)) {
+    *end = c;
+    end += takes_all || isIn(d.contact[c].geom[0]) || isIn(d.contact[c].geom[1]);
+  }
+  return {contacts, end};
+}
+
 }  // namespace
 
 double hardeningOf(const Model& m, const WorldData& d, const mjContact& contact) {
@@ -279,33 +320,42 @@ void hardenRows(const Model& m, WorldData& d, bool with_contacts) {
       d.efc_diagA[r] /= hardeningOfRow(d, d.efc_type[r], d.efc_id[r]);
   });
   if (!with_contacts) return;
-  forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
+  forEachGuardedContact(d, upTo(d.ncon), [&]<class Cone>(const mjContact& contact, Cone) {
     const double hardening = hardeningOf(m, d, contact);
     for (int r : run(contact.efc_address, Cone::kRows)) d.efc_diagA[r] /= hardening;
   });
 }
 
-[[gnu::flatten]] void guardReferences(const Model& m, WorldData& d) {
+void guardReferences(const Model& m, WorldData& d) {
   for (int r : run(d.ne, d.nf)) {
     if (isDryFriction(d.efc_type[r])) d.efc_aref[r] += carryOf(d, d.efc_type[r], d.efc_id[r]);
   }
   Scratch scratch(d);
   auto* spare = scratch.array<double>(d.nefc);
-  forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
-    if constexpr (Cone::kDim > 1) guardFriction<Cone>(m, d, contact, spare);
+  forEachRunInParallel(d, d.ncon, kLeastContacts, [&](int first, int count) {
+    guardFrictions(m, d, run(first, count), spare);
   });
 }
 
-[[gnu::flatten]] void carryForward(const Model& m, WorldData& d, bool impact) {
+// Each thread tallies for a run of the bodies. A contact between two runs is taken by both.
+void carryForward(const Model& m, WorldData& d, bool impact) {
   Scratch scratch(d);
-  NextCarry<double> next(m, d, d.nisland > 0 ? d.tree_island : nullptr, scratch);
+  const int runs =
+      m.nflex > 0 || m.ntree < 2 ? 1 : std::clamp(d.ncon / kLeastContacts, 1, threadCount(d));
+  auto* next = scratch.array<NextCarry<double>>(runs);
+  for (int r : upTo(runs))
+    std::construct_at(next + r, m, d, d.nisland > 0 ? d.tree_island : nullptr, scratch);
   forEachGuardedRow(m, d, [&](int r) {
-    next.add(d.efc_type[r], d.efc_id[r], loadOf(d, r), [&] { return treeOfRow(d, r); });
+    next->add(d.efc_type[r], d.efc_id[r], loadOf(d, r), [&] { return treeOfRow(d, r); });
   });
-  forEachGuardedContact(d, [&]<class Cone>(const mjContact& contact, Cone) {
-    addContact<Cone>(m, d, contact, impact, next);
+  next->writeRows();
+  forEachInParallel(d, runs, [&](int r) {
+    Scratch own(d);
+    addContacts(m, d, contactsOf(m, d, BodyRun::part(m, r, runs), own), impact, next[r]);
   });
-  next.write(impact);
+  forEachInParallel(d, runs, [&](int r) {
+    next[r].writeBodies(BodyRun::part(m, r, runs).rootToLeaves(), impact);
+  });
 }
 
 }  // namespace supple

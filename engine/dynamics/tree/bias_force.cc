@@ -12,8 +12,8 @@ namespace supple {
 namespace {
 
 template <Scalar T>
-void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
-                      const T* acceleration, T* force) {
+[[gnu::flatten]] void newtonEulerOnRun(const Model& m, const Data<T>& d, const BodyRun& bodies,
+                                       const T* acceleration, T* force) {
   Scratch scratch(d);
   auto* accelerations = scratch.array<Motion<T>>(bodies.end - bodies.first + 1);
   auto* forces = scratch.array<Force<T>>(bodies.end - bodies.first + 1);

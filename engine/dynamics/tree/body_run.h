@@ -86,8 +86,7 @@ void forEachBodyRun(const Model& m, const Data<T>& d, const Work& work, const Pa
       const int64_t threads = std::min<int64_t>(threadCount(d), m.nv / kLeastDofs);
       const int64_t each = large ? 1 + m.nv / (threads * passes.most_dofs) : 1;
       const int parts = static_cast<int>(threads * each);
-      // The loop only marks the data as being in use by threads.
-      return forEachInParallel(const_cast<WorldData&>(d), parts, [&](int index) {
+      return forEachInParallel(d, parts, [&](int index) {
         BodyRun run = BodyRun::part(m, index, parts);
         if (run.first == run.end) return;
         ReadAhead ahead;

@@ -33,7 +33,7 @@ template <Scalar T>
 }  // namespace
 
 template <Scalar T>
-void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
+[[gnu::flatten]] void composeRun(const Model& m, Data<T>& d, const BodyRun& bodies) {
   if (bodies.first == kWorld + 1) d.crb[kWorld] = d.cinert[kWorld];
   for (int b : bodies.rootToLeaves()) {
     if (!bodyAsleep(d, b)) d.crb[b] = d.cinert[b];

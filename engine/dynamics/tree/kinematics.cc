@@ -131,7 +131,7 @@ struct Kept {
 };
 
 template <Scalar T>
-void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, Kept kept = {}) {
+[[gnu::flatten]] void placeRun(const Model& m, Data<T>& d, const BodyRun& bodies, Kept kept = {}) {
   const auto isKeptFixed = [&](int body) {
     return kOneWorld<T> && kept.fixed && m.body_weldid[body] == kWorld;
   };

@@ -1,7 +1,5 @@
 #include "engine/math/linear/tile_iteration.h"
 
-#include "engine/base/range.h"
-
 namespace supple {
 
 TileIteration::TileIteration(const TilePattern& pattern, Arena& arena)
@@ -11,20 +9,32 @@ TileIteration::TileIteration(const TilePattern& pattern, Arena& arena)
   }
 }
 
-void TileIteration::update(const TileMatrix& matrix) {
-  for (int column : downFrom(pattern_.size)) {
+// With a diagonal tile L D L', its scaling is  S = D^(-1/2) L^-1.
+void TileIteration::scaleDiagonal(const TileMatrix& matrix, Counter<1> columns) {
+  for (int column : columns) {
     const int first = pattern_.starts[column];
     const TilePivots pivots(matrix.tiles[first]);
     const Quad roots = sqrt(pivots.inverse);
     tiles_[first] = pivots.inverseTriangle();
     for (Quad& scaling : tiles_[first].columns) scaling *= roots;
+  }
+}
 
+// The tile A in row r and column c becomes  -S_r A S_c'.
+void TileIteration::scaleColumns(const TileMatrix& matrix, Counter<1> columns) {
+  for (int column : columns) {
+    const int first = pattern_.starts[column];
+    const Tile own = tiles_[first];
     for (int k = first + 1; k < pattern_.starts[column + 1]; k++) {
       const Tile& left = tiles_[pattern_.starts[pattern_.rows[k]]];
-      const Tile right = pivots.eliminate(matrix.tiles[k]);
-      for (int c = 0; c < kQuad; c++) {
-        tiles_[k].columns[c] = left.times(numbers(right.columns + c)) * -roots[c];
-      }
+      const Quad* entries = matrix.tiles[k].columns;
+      Quad scaled[kQuad];
+      unrolled<kQuad>([&](int c) { scaled[c] = left.times(numbers(entries + c)); });
+      unrolled<kQuad>([&](int c) {
+        Quad total = scaled[0] * -own.columns[0][c];
+        for (int j = 1; j <= c; j++) total -= scaled[j] * own.columns[j][c];
+        tiles_[k].columns[c] = total;
+      });
     }
   }
 }

@@ -4,6 +4,7 @@
 // sweeps then give the product with the matrix too, at no cost (Eisenstat 1981).
 #pragma once
 
+#include "engine/base/range.h"
 #include "engine/math/linear/tile_matrix.h"
 
 namespace supple {
@@ -12,7 +13,9 @@ class TileIteration {
  public:
   TileIteration(const TilePattern& pattern, Arena& arena);
 
-  void update(const TileMatrix& matrix);
+  // A new matrix takes the first of these for all its columns, in any order, and then the second.
+  void scaleDiagonal(const TileMatrix& matrix, Counter<1> columns);
+  void scaleColumns(const TileMatrix& matrix, Counter<1> columns);
 
   // Stops when the squared, preconditioned residual has fallen by the factor `shrink` or is below
   // `floor`. Each iteration takes one from `credit`. Gives false if that runs out first.

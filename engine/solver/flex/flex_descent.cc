@@ -1,7 +1,7 @@
 #include "engine/solver/flex/flex_descent.h"
 
 #include "engine/data/mean_inertia.h"
-#include "engine/flex/shared_loops.h"
+#include "engine/data/shared_loops.h"
 #include "engine/solver/line_search.h"
 
 namespace supple {

@@ -1,5 +1,7 @@
 #include "engine/solver/systems/hessian.h"
 
+#include "engine/data/shared_loops.h"
+
 namespace supple {
 namespace {
 
@@ -38,17 +40,39 @@ Hessian::Hessian(const TiledMatrices& matrices, const RowCosts& costs, bool for_
   matrix.assign(matrices.inertia());
 }
 
-// matrix += the sum over i of left[i]' right[i], where quad q of right[i] is in weighted_, at
-// q kMostRows + i.
+// These columns of the matrix += the sum over i of left[i]' right[i]. The quad of right[i] for the
+// column c is in weighted_, at c kMostRows + i.
 inline void Hessian::addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
-                                 TileFactor* factor) {
-  if (factor) factor->markChanged(band.quads[0]);
+                                 Counter<1> columns, TileFactor* factor) {
+  if (factor && columns.contains(band.quads[0])) factor->markChanged(band.quads[0]);
   for (int b : upTo(band.width)) {
     const int column = band.quads[b];
+    if (!columns.contains(column)) continue;
     for (int a : run(b, band.width - b)) {
-      addOuters(matrix.at(band.quads[a], column), left, a, weighted_ + int64_t{b} * kMostRows,
+      addOuters(matrix.at(band.quads[a], column), left, a, weighted_ + int64_t{column} * kMostRows,
                 count);
     }
+  }
+}
+
+inline void Hessian::addChangedRows(Counter<1> columns, TileFactor* factor) {
+  const double* weight = costs_.weight();
+  auto band = matrices_.rows().bands().begin();
+  for (const int* row = changed_rows_; *row != INT32_MAX;) {
+    while (band->first_row + band->rows <= *row) band++;
+    const Quad* left[kMostRows];
+    double changes[kMostRows];
+    int count = 0;
+    for (; *row < band->first_row + band->rows && count < kMostRows; row++, count++) {
+      left[count] = band->row(*row - band->first_row);
+      changes[count] = weight[*row] - included_weight_[*row];
+    }
+    for (int q : upTo(band->width)) {
+      if (!columns.contains(band->quads[q])) continue;
+      Quad* weighted = weighted_ + int64_t{band->quads[q]} * kMostRows;
+      for (int i : upTo(count)) weighted[i] = left[i][q] * changes[i];
+    }
+    addProducts(*band, left, count, columns, factor);
   }
 }
 
@@ -60,21 +84,11 @@ void Hessian::updateQuadraticRows(TileFactor* factor) {
     end += std::bit_cast<uint64_t>(weight[row]) != std::bit_cast<uint64_t>(included_weight_[row]);
   }
   *end = INT32_MAX;
-
-  auto band = matrices_.rows().bands().begin();
-  for (const int* row = changed_rows_; row != end;) {
-    while (band->first_row + band->rows <= *row) band++;
-    const Quad* left[kMostRows];
-    int count = 0;
-    for (; *row < band->first_row + band->rows && count < kMostRows; row++, count++) {
-      const double change = weight[*row] - std::exchange(included_weight_[*row], weight[*row]);
-      constexpr double kSwamping = 1e11;  // a stiffness that leaves five digits of a unit mass
-      swamped_ |= change > kSwamping;
-      left[count] = band->row(*row - band->first_row);
-      for (int64_t q : upTo(band->width))
-        weighted_[q * kMostRows + count] = left[count][q] * change;
-    }
-    addProducts(*band, left, count, factor);
+  forEachOwner(matrices_.rows().data(), matrix.pattern.size, end - changed_rows_,
+               [&](Counter<1> columns) { addChangedRows(columns, factor); });
+  for (int row : std::span(changed_rows_, end)) {
+    constexpr double kSwamping = 1e11;  // a stiffness that leaves five digits of a unit mass
+    swamped_ |= weight[row] - std::exchange(included_weight_[row], weight[row]) > kSwamping;
   }
 }
 
@@ -99,10 +113,10 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
       const double* weights = change + i * dim;
       Quad total = rows[0][q] * weights[0] + rows[1][q] * weights[1] + rows[2][q] * weights[2];
       for (int j = 3; j < dim; j++) total += rows[j][q] * weights[j];
-      weighted_[q * kMostRows + i] = total;
+      weighted_[int64_t{band.quads[q]} * kMostRows + i] = total;
     }
   }
-  addProducts(band, rows, dim, factor);
+  addProducts(band, rows, dim, upTo(matrix.pattern.size), factor);
 }
 
 [[gnu::noinline]] void Hessian::updateCapstans(TileFactor* factor) {
@@ -112,14 +126,17 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
     const Quad* rows[kMostBends] = {};
     for (int i : upTo(capstan.size)) rows[i] = band->row(capstan.first_row - band->first_row + i);
     for (int i : upTo(capstan.size)) {
-      for (int64_t q : upTo(band->width)) weighted_[q * kMostRows + i] = Quad{};
+      const auto weighted = [&](int q) -> Quad& {
+        return weighted_[int64_t{band->quads[q]} * kMostRows + i];
+      };
+      for (int q : upTo(band->width)) weighted(q) = Quad{};
       for (int j : upTo(capstan.size)) {
         const double entry = capstan.response.hessian[i][j];
         const double change = entry - std::exchange((*included)[i * kMostBends + j], entry);
-        for (int64_t q : upTo(band->width)) weighted_[q * kMostRows + i] += rows[j][q] * change;
+        for (int q : upTo(band->width)) weighted(q) += rows[j][q] * change;
       }
     }
-    addProducts(*band, rows, capstan.size, factor);
+    addProducts(*band, rows, capstan.size, upTo(matrix.pattern.size), factor);
     included++;
   }
 }
@@ -158,7 +175,12 @@ void IteratedHessian::update(const Quad* excess) {
   if (factored_) return factored_->update(excess);
   excess_ = excess;
   hessian_.update(excess, nullptr);
-  iteration_.update(hessian_.matrix);
+  constexpr int kLeastColumns = 64;  // for a thread
+  for (const auto scale : {&TileIteration::scaleDiagonal, &TileIteration::scaleColumns}) {
+    forEachRunInParallel(
+        matrices_.rows().data(), hessian_.matrix.pattern.size, kLeastColumns,
+        [&](int first, int count) { (iteration_.*scale)(hessian_.matrix, run(first, count)); });
+  }
   budget_.credit += budget_.factor_cost;
 }
 

@@ -23,10 +23,11 @@ class Hessian {
   static constexpr int kMostRows = 16;  // that are added at once
 
   void updateQuadraticRows(TileFactor* factor);
+  void addChangedRows(Counter<1> columns, TileFactor* factor);
   void updateCone(const TiledRows::Band& band, int index, const Quad* excess, TileFactor* factor);
   void updateCapstans(TileFactor* factor);
   void addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
-                   TileFactor* factor);
+                   Counter<1> columns, TileFactor* factor);
 
   const TiledMatrices& matrices_;
   const RowCosts& costs_;
@@ -34,8 +35,8 @@ class Hessian {
   bool* included_cone_;  // whether its Hessian is in the matrix
   std::array<double, 6 * 6>* cone_hessians_;
   std::array<double, kMostBends * kMostBends>* capstan_hessians_;  // as they are in the matrix
-  int* changed_rows_;
-  Quad* weighted_;
+  int* changed_rows_;                                              // up to an INT32_MAX
+  Quad* weighted_;                                                 // kMostRows for each column
   bool swamped_ = false;  // by a row so stiff that taking it out again would leave only rounding
 };
 

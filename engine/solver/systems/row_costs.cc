@@ -1,13 +1,14 @@
 #include "engine/solver/systems/row_costs.h"
 
 #include "engine/constraint/rows.h"
+#include "engine/data/shared_loops.h"
 
 namespace supple {
 namespace {
 
 // Of the comparisons that were subtracted from it, each of which is -1 where true.
-int total(const QuadBits& tally) {
-  return static_cast<int>(tally[0] + tally[1] + tally[2] + tally[3]);
+double total(const QuadBits& tally) {
+  return static_cast<double>(tally[0] + tally[1] + tally[2] + tally[3]);
 }
 
 // Copies a struct of numbers into one place of the same struct of quads.
@@ -23,7 +24,8 @@ void insert(const Record<double>& one, int place, Record<Quad>& four) {
 }  // namespace
 
 RowCosts::RowCosts(const Model& m, const WorldData& d, const Island& island, Arena& arena)
-    : quads_(quadsFor(std::ssize(island.rows))),
+    : d_(d),
+      quads_(quadsFor(std::ssize(island.rows))),
       stiffness_(makeVector(arena)),
       force_(makeVector(arena)),
       weight_(makeVector(arena)),
@@ -91,26 +93,37 @@ Quad* RowCosts::makeVector(Arena& arena) const {
 
 double RowCosts::evaluate(const Quad* excess) {
   std::swap(weight_, last_weight_);
-  Quad costs{};
-  const auto apply = [&](int q, const auto law) {
-    const Quad x = excess[q];
-    force_[q] = law.force(x);
-    weight_[q] = law.hessian(x);
-    costs += law.cost(x);
-  };
-  for (int q : upTo(bounded_quads_)) apply(q, bounded_[q]);
-  for (int q = bounded_quads_; q < quads_; q++) apply(q, UnilateralLaw<Quad>{stiffness_[q]});
+  double cost = sum(sumOverChunks(d_, quads_, [&](Counter<1> quads) {
+    Quad costs{};
+    const auto apply = [&](int q, const auto law) {
+      const Quad x = excess[q];
+      force_[q] = law.force(x);
+      weight_[q] = law.hessian(x);
+      costs += law.cost(x);
+    };
+    for (int q : quads) {
+      if (q < bounded_quads_) {
+        apply(q, bounded_[q]);
+      } else {
+        apply(q, UnilateralLaw<Quad>{stiffness_[q]});
+      }
+    }
+    return costs;
+  }));
   changed_rows = sliding_cones = 0;
-  double cost = sum(costs) + (cones_.empty() ? 0 : evaluateCones(excess));
+  if (!cones_.empty()) cost += evaluateCones(excess);
   if (!capstans_.empty()) cost += evaluateCapstans(excess);
 
-  QuadBits active{}, changed{};
-  for (int q : upTo(quads_)) {
-    active -= force_[q] != 0;
-    changed -= weight_[q] != last_weight_[q];
-  }
-  active_rows = total(active);
-  changed_rows += total(changed);
+  const Quad counts = sumOverChunks(d_, quads_, [&](Counter<1> quads) {
+    QuadBits active{}, changed{};
+    for (int q : quads) {
+      active -= force_[q] != 0;
+      changed -= weight_[q] != last_weight_[q];
+    }
+    return Quad{total(active), total(changed), 0, 0};
+  });
+  active_rows = static_cast<int>(counts[0]);
+  changed_rows += static_cast<int>(counts[1]);
   return cost;
 }
 

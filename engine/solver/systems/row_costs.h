@@ -62,6 +62,7 @@ class RowCosts {
   void listCapstans(const Model& m, const WorldData& d, const Island& island, Arena& arena);
   double evaluateCapstans(const Quad* excess);
 
+  const WorldData& d_;
   int quads_, bounded_quads_;
   Quad *stiffness_, *force_, *weight_, *last_weight_;
   RowLaw<Quad>* bounded_;  // the laws of the first quads

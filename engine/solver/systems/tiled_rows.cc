@@ -1,11 +1,14 @@
 #include "engine/solver/systems/tiled_rows.h"
 
 #include "engine/constraint/rows.h"
+#include "engine/data/shared_loops.h"
 
 namespace supple {
 namespace {
 
 using Band = TiledRows::Band;
+
+constexpr int kLeastBands = 256;  // for a thread
 
 // Where in a row of efc_J the four numbers of a quad are, or -1.
 struct QuadSource {
@@ -83,10 +86,11 @@ template <class Work>
   }
 }
 
-// Four rows at a time. Past the end they are garbage, which later bands overwrite. `step` is how
-// far apart the lists of quads of two rows are.
+// Four rows at a time. Past the last they are garbage, which later bands overwrite, and past `end`
+// they are not stored. `step` is how far apart the lists of quads of two rows are.
 [[gnu::always_inline]] inline void multiplyRows(const int* quads, auto step, const Quad* values,
-                                                auto width, int count, const Quad* x, double* out) {
+                                                auto width, int count, const Quad* x, double* out,
+                                                const double* end) {
   for (; count > 0; count -= kQuad) {
     Quad totals[kQuad];
     for (int64_t k = 0; k < kQuad; k++) totals[k] = values[k * width] * x[quads[k * step]];
@@ -94,7 +98,12 @@ template <class Work>
       for (int64_t k = 0; k < kQuad; k++)
         totals[k] += values[k * width + q] * x[quads[k * step + q]];
     }
-    storeQuad(out, sums(totals[0], totals[1], totals[2], totals[3]));
+    const Quad products = sums(totals[0], totals[1], totals[2], totals[3]);
+    if (end - out >= kQuad) [[likely]] {
+      storeQuad(out, products);
+    } else {
+      for (int k : upTo(end - out)) out[k] = products[k];
+    }
     out += kQuad;
     values += kQuad * width;
     quads += kQuad * step;
@@ -103,10 +112,11 @@ template <class Work>
 
 template <int kRows>
 [[gnu::always_inline]] inline void addRows(const int* quads, const Quad* values, auto width,
-                                           const double* factors, Quad* result) {
+                                           const double* factors, Counter<1> share, Quad* result) {
   double own[kRows];
   for (int k = 0; k < kRows; k++) own[k] = factors[k];
   for (int64_t q = 0; q < width; q++) {
+    if (!share.contains(quads[q])) continue;
     Quad total = values[q] * own[0];
     for (int k = 1; k < kRows; k++) total += values[k * width + q] * own[k];
     result[quads[q]] += total;
@@ -117,7 +127,7 @@ template <int kRows>
 
 TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> rows,
                      const Layout& layout, Arena& arena)
-    : row_count_(static_cast<int>(rows.size())), vector_quads_(layout.quads) {
+    : d_(d), row_count_(static_cast<int>(rows.size())), vector_quads_(layout.quads) {
   Band *const bands = arena.array<Band>(rows.size()), *end = bands;
   ArenaList<QuadSource> sources(arena, 2 * rows.size() + 32);
   size_t value_count = 0, widest = 0;
@@ -134,18 +144,24 @@ TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> ro
   const size_t spare = (kQuad - 1) * widest;
   int* quads = arena.array<int>(sources.size() + spare);
   Quad* values = arena.array<Quad>(value_count + spare);
-  const QuadSource* source = sources.begin();
+  const int* const first_quad = quads;
   for (Band& band : std::span(bands, end)) {
-    const int* address = d.efc_J_rowadr + rows[band.first_row];
-    const int64_t stride = address[band.rows > 1] - address[0];
     band.quads = quads;
     band.values = values;
-    for (int q : upTo(band.width)) {
-      *quads++ = source->quad;
-      gather(*source++, d.efc_J + *address, stride, band.rows, band.width, values + q);
-    }
+    quads += band.width;
     values += static_cast<size_t>(band.rows) * band.width;
   }
+  forEachRunInParallel(d, end - bands, kLeastBands, [&](int first, int count) {
+    for (const Band& band : bands_.subspan(first, count)) {
+      const int* address = d.efc_J_rowadr + rows[band.first_row];
+      const int64_t stride = address[band.rows > 1] - address[0];
+      const QuadSource* source = sources.begin() + (band.quads - first_quad);
+      for (int q : upTo(band.width)) {
+        band.quads[q] = source[q].quad;
+        gather(source[q], d.efc_J + *address, stride, band.rows, band.width, band.values + q);
+      }
+    }
+  });
   for (size_t i = 0; i < spare; i++) {
     quads[i] = 0;
     values[i] = Quad{};
@@ -156,23 +172,35 @@ TiledRows::TiledRows(const Model& m, const WorldData& d, std::span<const int> ro
   }
 }
 
-void TiledRows::multiply(const Quad* x, double* rows) const {
-  for (auto band = bands_.begin(); band != bands_.end(); band += std::max(band->alike, 1)) {
+// `end` is the first row that it must not write.
+[[gnu::noinline]] void TiledRows::multiplyBands(std::span<const Band> bands, const Quad* x,
+                                                double* rows, int end) const {
+  for (auto band = bands.begin(); band != bands.end();) {
+    const int alike = std::min<int>(band->alike, static_cast<int>(bands.end() - band));
     withWidth(band->width, [&](auto width) {
       double* out = rows + band->first_row;
-      if (band->alike > 1) {
-        multiplyRows(band->quads, width, band->values, width, band->alike, x, out);
+      if (band->alike > 0) {
+        multiplyRows(band->quads, width, band->values, width, alike, x, out, rows + end);
       } else {
         constexpr std::integral_constant<int64_t, 0> kShared;
-        multiplyRows(band->quads, kShared, band->values, width, band->rows, x, out);
+        multiplyRows(band->quads, kShared, band->values, width, band->rows, x, out, rows + end);
       }
     });
+    band += std::max(alike, 1);
   }
+}
+
+void TiledRows::multiply(const Quad* x, double* rows) const {
+  forEachRunInParallel(d_, std::ssize(bands_), kLeastBands, [&](int first, int count) {
+    const bool is_last = first + count == std::ssize(bands_);
+    multiplyBands(bands_.subspan(first, count), x, rows,
+                  is_last ? row_count_ + kQuad : bands_[first + count].first_row);
+  });
   storeQuad(rows + row_count_, Quad{});
 }
 
-void TiledRows::multiplyTransposed(const double* rows, Quad* result) const {
-  std::fill_n(result, vector_quads_, Quad{});
+inline void TiledRows::addTransposed(const double* rows, Counter<1> share, Quad* result) const {
+  for (int q : share) result[q] = Quad{};
   for (auto band = bands_.begin(); band != bands_.end(); band += std::max(band->alike, 1)) {
     withWidth(band->width, [&](auto width) {
       const int* quads = band->quads;
@@ -180,20 +208,25 @@ void TiledRows::multiplyTransposed(const double* rows, Quad* result) const {
       const double* factors = rows + band->first_row;
       if (band->alike > 0) {
         for (int64_t i : upTo(band->alike)) {
-          addRows<1>(quads + i * width, values + i * width, width, factors + i, result);
+          addRows<1>(quads + i * width, values + i * width, width, factors + i, share, result);
         }
         return;
       }
       int left = band->rows;
       for (; left >= 4; left -= 4, factors += 4, values += 4 * width) {
-        addRows<4>(quads, values, width, factors, result);
+        addRows<4>(quads, values, width, factors, share, result);
       }
       if (left == 0) return;
-      if (left == 3) return addRows<3>(quads, values, width, factors, result);
-      if (left == 2) return addRows<2>(quads, values, width, factors, result);
-      addRows<1>(quads, values, width, factors, result);
+      if (left == 3) return addRows<3>(quads, values, width, factors, share, result);
+      if (left == 2) return addRows<2>(quads, values, width, factors, share, result);
+      addRows<1>(quads, values, width, factors, share, result);
     });
   }
+}
+
+void TiledRows::multiplyTransposed(const double* rows, Quad* result) const {
+  forEachOwner(d_, vector_quads_, row_count_,
+               [&](Counter<1> share) { addTransposed(rows, share, result); });
 }
 
 }  // namespace supple

@@ -15,8 +15,8 @@ class TiledRows {
   struct Band {
     int first_row, rows, width;
     int alike;  // how many bands from this one on have a single row of this width
-    const int* quads;
-    const Quad* values;  // rows x width
+    int* quads;
+    Quad* values;  // rows x width
 
     const Quad* row(int64_t i) const { return values + i * width; }
   };
@@ -31,6 +31,8 @@ class TiledRows {
             Arena& arena);
 
   std::span<const Band> bands() const { return bands_; }
+  // Whose threads share the work.
+  const WorldData& data() const { return d_; }
 
   // rows = J x, followed by four zeros, for which there must be room.
   void multiply(const Quad* x, double* rows) const;
@@ -38,6 +40,10 @@ class TiledRows {
   void multiplyTransposed(const double* rows, Quad* result) const;
 
  private:
+  void multiplyBands(std::span<const Band> bands, const Quad* x, double* rows, int end) const;
+  void addTransposed(const double* rows, Counter<1> share, Quad* result) const;
+
+  const WorldData& d_;
   int row_count_, vector_quads_;
   std::span<const Band> bands_;
 };

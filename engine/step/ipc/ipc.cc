@@ -70,8 +70,7 @@ void solveRound(const Model& m, WorldData& d, int round, StageFunction* solve) {
   for (int i : upTo(m.nv)) d.qfrc_constraint[i] += pull[i];
 }
 
-// Gives true if it changed qacc.
-bool moveAsZones(const Model& m, WorldData& d) {
+void moveAsZones(const Model& m, WorldData& d) {
   Scratch scratch(d);
   double* velocity = stepVelocity(m, d, d.qacc, scratch.arena());
   const double* solved = scratch.copy(velocity, m.nv);
@@ -90,7 +89,6 @@ bool moveAsZones(const Model& m, WorldData& d) {
     d.qacc[i] = (velocity[i] - d.qvel[i]) / m.opt.timestep;
     if (!lag.empty()) lag[i] = 0;
   }
-  return true;
 }
 
 }  // namespace
@@ -125,7 +123,8 @@ bool keepApart(const Model& m, WorldData& d, const double* acceleration, StageFu
     std::copy_n(d.qacc, m.nv, d.qacc_warmstart);
     solveRound(m, d, round, solve);
   }
-  return moveAsZones(m, d);
+  moveAsZones(m, d);
+  return true;
 }
 
 }  // namespace supple::ipc

@@ -68,7 +68,8 @@ TEST_P(Tiles, AFactorFollowsAChange) {
 TEST_P(Tiles, IterationSolvesWithinItsCredit) {
   const TileMatrix matrix = randomMatrix(false);
   TileIteration iteration(matrix.pattern, arena);
-  iteration.update(matrix);
+  iteration.scaleDiagonal(matrix, upTo(matrix.pattern.size));
+  iteration.scaleColumns(matrix, upTo(matrix.pattern.size));
   long credit = 0;
   EXPECT_FALSE(iteration.iterate(y, 1e-24, 0, credit));
   credit = 20;

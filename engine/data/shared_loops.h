@@ -1,4 +1,5 @@
-// Loops over the points of a large flex that threads share, with the same bits on any number.
+// Loops over the points of a flex or the rows of an island that threads share, with the same bits
+// on any number.
 #pragma once
 
 #include "engine/data/parallel.h"
@@ -23,13 +24,13 @@ inline int chunksIn(int64_t count) { return static_cast<int>((count + kChunk - 1
 
 // Calls work(items) for chunks that cover `count` items.
 template <class Work>
-void forEachChunk(WorldData& d, int64_t count, const Work& work) {
+void forEachChunk(const WorldData& d, int64_t count, const Work& work) {
   forEachInParallel(d, chunksIn(count), [&](int i) { callOutOfLine(work, chunkOf(count, i)); });
 }
 
 // The same, where the work gives four sums. This gives their totals.
 template <class Work>
-Quad sumOverChunks(WorldData& d, int64_t count, const Work& work) {
+Quad sumOverChunks(const WorldData& d, int64_t count, const Work& work) {
   if (count <= kChunk) return callOutOfLine(work, upTo(count));
   Scratch scratch(d);
   Quad* parts = scratch.array<Quad>(chunksIn(count));
@@ -40,7 +41,7 @@ Quad sumOverChunks(WorldData& d, int64_t count, const Work& work) {
   return total;
 }
 
-inline double sharedDot(WorldData& d, const Quad* a, const Quad* b, int count) {
+inline double sharedDot(const WorldData& d, const Quad* a, const Quad* b, int count) {
   return sumOverChunks(d, count, [=](Counter<1> quads) {
     Quad total{};
     for (int q : quads) total += a[q] * b[q];
@@ -48,19 +49,15 @@ inline double sharedDot(WorldData& d, const Quad* a, const Quad* b, int count) {
   })[0];
 }
 
-// For elements that add to what they share. Calls work(items) once on each thread, which looks at
-// all the elements in order, and adds only to its own items.
+// For terms that add into shared sums. Calls work(sums) once on each thread, which looks at all the
+// terms in order, and adds only to its own run of the sums.
 template <class Work>
-void forEachOwner(WorldData& d, int64_t count, const Work& work) {
-  const int owners = std::min(threadCount(d), std::max(chunksIn(count) - 1, 1));
+void forEachOwner(const WorldData& d, int64_t sums, int64_t terms, const Work& work) {
+  const int owners = std::min(threadCount(d), std::max(chunksIn(terms) - 1, 1));
+  if (owners == 1) return callOutOfLine(work, upTo(sums));
   forEachInParallel(d, owners, [&](int i) {
-    const int64_t first = count * i / owners;
-    callOutOfLine(work, run(first, count * (i + 1) / owners - first));
+    callOutOfLine(work, Counter<1>(sums * i / owners, sums * (i + 1) / owners));
   });
-}
-
-inline bool holds(const Counter<1>& items, int64_t item) {
-  return item >= *items.begin() && item < *items.end();
 }
 
 }  // namespace supple
