@@ -6,6 +6,7 @@
 #include "engine/constants/constants.h"
 #include "engine/data/flex_mesh.h"
 #include "engine/dynamics/tree/bias_force.h"
+#include "engine/dynamics/tree/inertia.h"
 #include "engine/flex/kinematics.h"
 #include "engine/flex/passive.h"
 #include "engine/flex/rod.h"
@@ -15,16 +16,20 @@
 namespace supple {
 namespace {
 
-// Those of the bodies that do nothing but carry a point, if it has forces of its own. An equality
-// takes up the forces of stretching.
+// Those of the trees that carry its points, if it has forces of its own. A light body that it is
+// pinned to can be its stiffest part. An equality takes up the forces of stretching.
 std::vector<int> elasticDofs(const Model& m, const FlexMesh& mesh) {
   const int f = mesh.id;
   const bool has_forces =
       mesh.bends() || mesh.stretches() || m.flex_edgestiffness[f] > 0 || m.flex_edgedamping[f] > 0;
   std::vector<int> dofs;
   if (!has_forces || (m.flex_edgeequality[f] && mesh.stretches())) return dofs;
+  std::vector<bool> is_listed(m.ntree);
   for (int body : nodeBodies(m, mesh)) {
-    for (int i : dofsOf(m, m.body_geomnum[body] ? kWorld : body)) dofs.push_back(i);
+    const int tree = m.body_treeid[body];
+    if (tree < 0 || is_listed[tree]) continue;
+    is_listed[tree] = true;
+    for (int i : run(m.tree_dofadr[tree], m.tree_dofnum[tree])) dofs.push_back(i);
   }
   return dofs;
 }
@@ -68,10 +73,14 @@ class StiffestModes {
  private:
   static constexpr double kNudge = 1e-7;
 
-  static double length(const std::vector<double>& values, const std::vector<int>& dofs) {
+  // The root of x' M x, by which the iteration never overshoots.
+  double length(const std::vector<double>& x, const std::vector<int>& dofs) const {
     double squares = 0;
-    for (int i : dofs) squares += square(values[i]);
-    return sqrt(squares);
+    for (int i : dofs) {
+      for (int k : run(m_.M_rowadr[i], m_.M_rownnz[i]))
+        squares += (m_.M_colind[k] == i ? 1 : 2) * x[i] * d_.M[k] * x[m_.M_colind[k]];
+    }
+    return sqrt(max(squares, 0));
   }
 
   std::vector<double> accelerations(double displacement, double velocity) {
@@ -83,8 +92,8 @@ class StiffestModes {
     flexEdgeVelocities(m_, d_);
     std::fill_n(d_.qfrc_passive, m_.nv, 0.0);
     addFlexForces(m_, d_);
-    std::vector<double> result(m_.nv);
-    for (int i : upTo(m_.nv)) result[i] = d_.qfrc_passive[i] / m_.dof_M0[i];
+    std::vector<double> result(d_.qfrc_passive, d_.qfrc_passive + m_.nv);
+    solveInertia(m_, d_, result.data());
     return result;
   }
 

@@ -33,6 +33,13 @@ struct MovedBody {
 
 }  // namespace
 
+bool carriesPoints(const Model& m, int tree) {
+  for (int body : run(m.tree_bodyadr[tree], m.tree_bodynum[tree])) {
+    if (isCarriedFreely(m, body)) return true;
+  }
+  return false;
+}
+
 CarriedPoints::CarriedPoints(const Model& m, WorldData& d, Arena& arena)
     : m_(m), d_(d), points_(arena, 16) {
   bool* is_listed = nullptr;

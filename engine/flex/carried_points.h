@@ -9,6 +9,8 @@
 
 namespace supple {
 
+bool carriesPoints(const Model& m, int tree);
+
 class CarriedPoints {
  public:
   // Before qpos and qvel advance.

@@ -72,28 +72,46 @@ bool needsEdgeRates(const Model& m, int flex) {
          m.flex_edgedamping[flex] != 0 || m.flex_damping[flex] != 0;
 }
 
+// Takes an offset in flex_vert0 to meters along two axes of a sheet that is flat at rest.
+struct RestPlane {
+  RestPlane(const Model& m, const FlexMesh& mesh) {
+    const Vec3d extent = m.flex_size[mesh.id] * 2.0;
+    const auto corner = [&](int k) {
+      return scale(m.flex_vert0[m.flex_vertadr[mesh.id] + mesh.cornersOf(0)[k]], extent);
+    };
+    const Vec3d normal =
+        mesh.dim == 2 ? cross(corner(1) - corner(0), corner(2) - corner(0)) : Vec3d::axis(2);
+    const Mat3d axes = zAxisTo(normal * copysign(1.0, normal.z)).matrix();
+    u = scale(axes.column(0), extent);
+    v = scale(axes.column(1), extent);
+  }
+
+  Vec3d u, v;
+};
+
 // Calls visit(neighbor, weight, u, v) for each neighbor of a vertex, with its offset at rest.
 template <class Visit>
-void forEachSpoke(const Model& m, const FlexMesh& mesh, int vertex, Visit visit) {
+void forEachSpoke(const Model& m, const FlexMesh& mesh, const RestPlane& plane, int vertex,
+                  Visit visit) {
   const int first = m.flex_vertadr[mesh.id];
   const Vec3d* rest = m.flex_vert0 + first;
-  const Vec3d extent = m.flex_size[mesh.id] * 2.0;
   const double stand_in =
       max(m.body_mass[mesh.bodies[vertex]], mjMINVAL);  // for a pin to the world
   for (int k : run(m.flex_vertedgeadr[first + vertex], m.flex_vertedgenum[first + vertex])) {
     const auto [a, b] = m.flex_edge[m.flex_edgeadr[mesh.id] + flat(m.flex_vertedge)[k]];
     const int neighbor = a + b - vertex;
-    const Vec3d spoke = scale(rest[neighbor] - rest[vertex], extent);
+    const Vec3d spoke = rest[neighbor] - rest[vertex];
     const double mass = m.body_mass[mesh.bodies[neighbor]];
-    visit(neighbor, mass > mjMINVAL ? mass : stand_in, spoke.x, spoke.y);
+    visit(neighbor, mass > mjMINVAL ? mass : stand_in, dot(spoke, plane.u), dot(spoke, plane.v));
   }
 }
 
 // The inverse of the second moment of each vertex's spokes.
 void setVertexMetrics(Model& m, const FlexMesh& mesh) {
+  const RestPlane plane(m, mesh);
   for (int vertex : mesh.points()) {
     double uu = 0, uv = 0, vv = 0;
-    forEachSpoke(m, mesh, vertex, [&](int, double weight, double u, double v) {
+    forEachSpoke(m, mesh, plane, vertex, [&](int, double weight, double u, double v) {
       uu += weight * u * u;
       uv += weight * u * v;
       vv += weight * v * v;
@@ -114,14 +132,15 @@ struct Share {
 
 // The deformation gradient F = [s t] at a vertex is the least-squares fit to its spokes. Its two
 // rows are tr(F'F) - 2 and det(F'F) - 1, times the root of its mass (Chen, Kry and Vouga 2019).
-[[gnu::noinline]] void measureVertex(const Model& m, WorldData& d, const FlexMesh& mesh, int vertex,
-                                     int* slot_of_dof, Share* shares) {
+[[gnu::noinline]] void measureVertex(const Model& m, WorldData& d, const FlexMesh& mesh,
+                                     const RestPlane& plane, int vertex, int* slot_of_dof,
+                                     Share* shares) {
   const int id = m.flex_vertadr[mesh.id] + vertex;
   const std::array<double, 4>& metric = m.flex_vertmetric[id];
   const Vec3d* x = mesh.vertices(d);
   Vec3d s{}, t{};
   Share *next = shares, own{vertex, 0, 0};
-  forEachSpoke(m, mesh, vertex, [&](int neighbor, double weight, double u, double v) {
+  forEachSpoke(m, mesh, plane, vertex, [&](int neighbor, double weight, double u, double v) {
     const Share share{neighbor, weight * (metric[0] * u + metric[1] * v),
                       weight * (metric[2] * u + metric[3] * v)};
     *next++ = share;
@@ -182,11 +201,13 @@ void placeFlexes(const Model& m, WorldData& d) {
     if (!mesh.hasFreeVertices()) continue;
     measureEdges(m, d, mesh, needsEdgeRates(m, f));
     if (m.flex_edgeequality[f] != kVertexEquality) continue;
+    const RestPlane plane(m, mesh);
     forEachRunInParallel(d, mesh.pointCount(), kLeastRun / 8, [&](int first, int count) {
       Scratch scratch(d);
       int* slot_of_dof = scratch.array<int>(m.nv);
       auto* shares = scratch.array<Share>(mesh.pointCount());
-      for (int vertex : run(first, count)) measureVertex(m, d, mesh, vertex, slot_of_dof, shares);
+      for (int vertex : run(first, count))
+        measureVertex(m, d, mesh, plane, vertex, slot_of_dof, shares);
     });
   }
 }

@@ -125,10 +125,9 @@ class Advance {
     std::optional<SavedState> start;
     if (hasStages() && (activeCallback() || m_.nplugin > 0)) start.emplace(m_, d_, scratch_);
     beforeAdvance(m_, d_);
-    // The other schemes follow a turning frame themselves.
+    // RK4 follows a turning frame by itself.
     std::optional<CarriedPoints> carried;
-    if (m_.nflex > 0 && !hasStages() && scheme_ != mjINT_IMPLICIT)
-      carried.emplace(m_, d_, scratch_.arena());
+    if (m_.nflex > 0 && !hasStages()) carried.emplace(m_, d_, scratch_.arena());
     const bool wild = hasStages() ? rungeKutta<double>(m_, d_, forwardWithinStep, wary)
                                   : integrateOnce(m_, d_, acceleration_, false);
     if (carried) carried->transport();

@@ -40,7 +40,7 @@ class FlexRows {
       const double own = m_.body_invweight0[mesh_.bodies[vertex]][0];
       describe(
           row, 2, [&](int i) { return d_.flexvert_length[v][i]; },
-          [&](int i) { return own > 0 ? own : inverseInertiaOf(start + i * size, size); });
+          [&](int i) { return own > mjMINVAL ? own : inverseInertiaOf(start + i * size, size); });
     }
   }
 

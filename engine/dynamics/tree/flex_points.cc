@@ -197,7 +197,12 @@ void ContactMotion::find(const Model& m, const WorldData& d, const mjContact& co
       });
       const double weight =
           hasQuirk(m.opt, quirk::kNegativeSharesDropped) ? share.weight : abs(share.weight);
-      for (int i : upTo(2)) inverse_inertia[i] += weight * m.body_invweight0[share.body][i];
+      const auto [shifting, turning] = m.body_invweight0[share.body];
+      // A body that turns about its center has none of the first, yet a vertex on it does yield.
+      const double of_lever =
+          contact.flex[side] >= 0 ? turning * squaredNorm(point - d.xipos[share.body]) : 0;
+      inverse_inertia[0] += weight * (shifting > mjMINVAL ? shifting : of_lever);
+      inverse_inertia[1] += weight * turning;
     }
   }
   std::sort(columns_, columns_ + size_);

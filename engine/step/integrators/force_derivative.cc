@@ -8,6 +8,7 @@
 #include "engine/dynamics/passive/tendon_force.h"
 #include "engine/dynamics/tree/bias_force.h"
 #include "engine/dynamics/tree/jacobian.h"
+#include "engine/flex/carried_points.h"
 #include "engine/flex/kinematics.h"
 #include "engine/math/scalar/vanishing.h"
 #include "engine/step/integrators/implicit.h"
@@ -179,6 +180,7 @@ MaskOf<T> deriveForces(const Model& m, Data<T>& d, const BodyRun& bodies, mjtInt
   if (hasFluid(m, d)) addFluidDerivative(m, d, FluidTerms::kAll);
   for (int tree : bodies.trees(m)) {
     if (treeAsleep(d, tree) || (scheme != mjINT_IMPLICIT && !isLoneFreeBody(m, tree))) continue;
+    if (m.nflex > 0 && carriesPoints(m, tree)) continue;  // which step in the world, with no bias
     subtractBiasDerivative(m, d, tree);
     suspect = suspect || spinsFast(m, d, tree);
   }
