@@ -44,7 +44,7 @@ def milliseconds_per_step(xml: str) -> list[float]:
 
 
 if __name__ == "__main__":
-    print("| Cloth | Solver | ms per step | MuJoCo's | Ratio |")
+    print("| Cloth | Solver | ms per step | MuJoCo's | Against MuJoCo |")
     print("| --- | --- | ---: | ---: | ---: |")
     for name, (obstacle, pose) in SCENES.items():
         for solver in ("Newton", "CG"):
