@@ -192,14 +192,26 @@ std::array<Force<T>, 6> slopesOf(const Law& law, const Motion<T>& velocity) {
   return slopes;
 }
 
-// Leaves only the negative entries of the diagonal.
-template <Scalar T>
-void keepDrag(std::array<Force<T>, 6>& slopes) {
-  for (int k : upTo(3)) {
-    const Vec3<T> axis = Vec3<T>::axis(k);
-    slopes[k] = {axis * min(slopes[k].angular[k], T(0.0)), {}};
-    slopes[3 + k] = {{}, axis * min(slopes[3 + k].linear[k], T(0.0))};
+// Only the change of each component with its own. A box's law has no other.
+template <Scalar T, class Law>
+Force<T> diagonalSlopesOf(const Law& law, const Motion<T>& velocity) {
+  Force<T> diagonal;
+  if constexpr (std::is_same_v<Law, BoxLaw<T>>) {
+    Motion<Dual<T>> seeded;
+    unrolled<6>([&](int k) { seeded[k] = {velocity[k], T(1.0)}; });
+    const Force<Dual<T>> force = law(seeded);
+    unrolled<3>([&](int k) {
+      diagonal.angular[k] = force.angular[k].slope;
+      diagonal.linear[k] = force.linear[k].slope;
+    });
+  } else {
+    const std::array<Force<T>, 6> slopes = slopesOf(law, velocity);
+    unrolled<3>([&](int k) {
+      diagonal.angular[k] = slopes[k].angular[k];
+      diagonal.linear[k] = slopes[3 + k].linear[k];
+    });
   }
+  return diagonal;
 }
 
 // The change of a force with a velocity, both in its tree's spatial vectors.
@@ -212,6 +224,32 @@ struct Drag {
   Force<T> transposedTimes(const Motion<T>& v) const {
     return {{dot(v, columns[0]), dot(v, columns[1]), dot(v, columns[2])},
             {dot(v, columns[3]), dot(v, columns[4]), dot(v, columns[5])}};
+  }
+
+  // These take a shape's slopes, in its own frame.
+  void add(const ShapeFrame<T>& frame, const Drag& local) {
+    const Force<T>* slopes = local.columns.data();
+    const auto along = [](const Force<T>* three, const Vec3<T>& v) {
+      return three[0] * v.x + three[1] * v.y + three[2] * v.z;
+    };
+    Force<T> shifting[3];
+    unrolled<3>([&](int k) { shifting[k] = frame.toTree(along(slopes + 3, frame.axes[k])); });
+    unrolled<3>([&](int k) {
+      const Vec3<T> sweep = cross(Vec3<T>::axis(k), frame.offset);
+      columns[k] += frame.toTree(along(slopes, frame.axes[k])) + along(shifting, sweep);
+      columns[3 + k] += shifting[k];
+    });
+  }
+  void addDiagonal(const ShapeFrame<T>& frame, const Force<T>& local) {
+    const Mat3<T>& axes = frame.axes;
+    Mat3<T> shifting;
+    unrolled<3>([&](int k) { shifting[k] = axes * scale(axes[k], local.linear); });
+    unrolled<3>([&](int k) {
+      const Vec3<T> torque = axes * scale(axes[k], local.angular);
+      const Vec3<T> sweep = cross(Vec3<T>::axis(k), frame.offset);
+      columns[k] += Force<T>::acting(frame.offset, shifting * sweep, torque);
+      columns[3 + k] += Force<T>::acting(frame.offset, shifting[k]);
+    });
   }
 
   std::array<Force<T>, 6> columns;
@@ -234,18 +272,20 @@ SUPPLE_INSTANTIATE(fluidForce);
 // deeper of two dofs,
 //   d force_i / d velocity_j = S_i . B S_j
 template <Scalar T>
-void addFluidDerivative(const Model& m, Data<T>& d, FluidTerms terms) {
+[[gnu::flatten]] void addFluidDerivative(const Model& m, Data<T>& d, FluidTerms terms) {
   Scratch scratch(d);
   auto* drags = scratch.filled<Drag<T>>(m.nbody);
-  forEachShape(m, d, [&](const auto& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
-    Drag<T> local{slopesOf(law, velocity)};
-    if (terms == FluidTerms::kDrag) keepDrag(local.columns);
-    for (int k = 0; k < 6; k++) {
-      Motion<T> unit{};
-      unit[k] = 1.0;
-      drags[frame.body].columns[k] += frame.toTree(local * frame.toLocal(unit));
-    }
-  });
+  forEachShape(
+      m, d, [&]<class Law>(const Law& law, const ShapeFrame<T>& frame, const Motion<T>& velocity) {
+        if constexpr (!std::is_same_v<Law, BoxLaw<T>>) {
+          if (terms == FluidTerms::kAll)
+            return drags[frame.body].add(frame, {slopesOf(law, velocity)});
+        }
+        Force<T> slopes = diagonalSlopesOf(law, velocity);
+        if (terms == FluidTerms::kDrag)
+          slopes = {min(slopes.angular, Vec3<T>{}), min(slopes.linear, Vec3<T>{})};
+        drags[frame.body].addDiagonal(frame, slopes);
+      });
   for (int b : leavesToRoot(m)) {
     if (bodyAsleep(d, b) || lastDof(m, b) < 0) continue;
     const Drag<T>& drag = drags[b];
@@ -258,6 +298,7 @@ void addFluidDerivative(const Model& m, Data<T>& d, FluidTerms terms) {
         d.qDeriv[entryAbove(m, i, j)] += dot(d.cdof[j], column);
       }
     }
+    if (m.body_parentid[b] == kWorld) continue;
     for (int k : upTo(6)) drags[m.body_parentid[b]].columns[k] += drag.columns[k];
   }
 }
