@@ -48,6 +48,12 @@ class ColladaCheck {
   }
 
   void run() {
+    for (const char* tag : {"geometry", "source"}) {
+      for (const xml_node& element : descendants(root_, tag)) {
+        if (!descendants(element, tag).empty()) fail("a <{}> is inside another", tag);
+      }
+    }
+    for (const xml_node& image : descendants(root_, "image")) dropEmptyPaths(image);
     for (const xml_node& instance : descendants(root_, "instance_controller")) unskin(instance);
     for (const xml_node& array : descendants(root_, "float_array")) checkArray(array);
     for (const xml_node& accessor : descendants(root_, "accessor")) fitToArray(accessor);
@@ -75,6 +81,16 @@ class ColladaCheck {
       for (const xml_node& controller : named(instance.attribute("url"))) {
         if (const xml_node inner = controller.child(tag))
           instance.attribute("url").set_value(inner.attribute("source").value());
+      }
+    }
+  }
+
+  static void dropEmptyPaths(const xml_node& image) {
+    for (const char* tag : {"ref", "init_from"}) {
+      for (const xml_node& path : descendants(image, tag)) {
+        const std::string_view text = path.text().get();
+        const bool holds_more = path.last_child().type() == pugi::node_element;
+        if ((text.empty() || text == "file://") && !holds_more) path.parent().remove_child(path);
       }
     }
   }

@@ -101,11 +101,6 @@ void (*chosen)(const std::string&) = nullptr;
 }  // namespace
 }  // namespace supple
 
-// Assimp loses a few bytes with some files that it refuses.
-extern "C" const char* __lsan_default_suppressions() {  // NOLINT(bugprone-reserved-identifier)
-  return "leak:libassimp";
-}
-
 extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   using namespace supple;
   const std::map<std::string, decltype(chosen)> readers{

@@ -68,6 +68,7 @@ MOVED = "<translate>1 0 0</translate><rotate>0 0 1 90</rotate>"
 SHAPES = {
     "collada": ({"a.dae": collada()}, POINTS),
     **{kind: ({"a.dae": collada(faces=kind)}, POINTS) for kind in list(COLLADA_FACES)[1:]},
+    "no path": ({"a.dae": collada(color="0 1 0").replace(b">None<", b"><")}, POINTS),
     "skinned": ({"a.dae": NESTED}, POINTS),
     "overcounted": ({"a.dae": collada().replace(b'"#a" count="4"', b'"#a" count="12"')}, POINTS),
     "capitals": ({"a.DAE": collada()}, POINTS),
