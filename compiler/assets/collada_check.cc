@@ -53,6 +53,10 @@ class ColladaCheck {
         if (!descendants(element, tag).empty()) fail("a <{}> is inside another", tag);
       }
     }
+    for (const xml_node& vertices : descendants(root_, "vertices")) {
+      if (!vertices.find_child_by_attribute("input", "semantic", "POSITION"))
+        fail("its <vertices> have no POSITION");
+    }
     for (const xml_node& image : descendants(root_, "image")) dropEmptyPaths(image);
     for (const xml_node& instance : descendants(root_, "instance_controller")) unskin(instance);
     for (const xml_node& array : descendants(root_, "float_array")) checkArray(array);
@@ -89,7 +93,7 @@ class ColladaCheck {
     for (const char* tag : {"ref", "init_from"}) {
       for (const xml_node& path : descendants(image, tag)) {
         const std::string_view text = path.text().get();
-        const bool holds_more = path.last_child().type() == pugi::node_element;
+        const bool holds_more = path.child("ref") || path.child("hex");
         if ((text.empty() || text == "file://") && !holds_more) path.parent().remove_child(path);
       }
     }
@@ -131,6 +135,9 @@ class ColladaCheck {
     if (std::ssize(corners) != (has_one_list ? std::min<int64_t>(count, 1) : count))
       fail("<{}> has {} lists of corners for its count of {}", faces.name(), corners.size(), count);
     if (corners.empty()) return;
+    if (!faces.find_child_by_attribute("input", "semantic", "VERTEX") ||
+        !faces.parent().child("vertices"))
+      fail("<{}> has no vertices", faces.name());
     if (!has_one_list) {
       if (std::ranges::min(corners) < (isOneOf(faces, "linestrips") ? 2 : 3))
         fail("one of its <{}> has too few corners", faces.name());

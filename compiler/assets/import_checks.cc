@@ -139,6 +139,17 @@ class PlyCheck {
   std::string_view body_;
 };
 
+// Assimp looks for the slash of a media type, and crashes if there is none.
+void checkDataUris(std::string_view json) {
+  constexpr std::string_view kStart = "\"data:";
+  for (size_t at = json.find(kStart); at != std::string_view::npos; at = json.find(kStart)) {
+    json.remove_prefix(at + kStart.size());
+    const std::string_view type = json.substr(0, json.find_first_of(";,\""));
+    if (!type.empty() && type.find('/') == std::string_view::npos)
+      fail("'{:.40}' is not a media type", type);
+  }
+}
+
 // Assimp takes the memory for a chunk before it reads any. Each starts with its length and its
 // kind.
 std::string checkedGlb(const std::string& bytes) {
@@ -149,6 +160,7 @@ std::string checkedGlb(const std::string& bytes) {
     std::memcpy(&length, &bytes[next], sizeof length);
     if (length > bytes.size() - next - kChunkHeader)
       fail("it is cut short, in a chunk of {} bytes", length);
+    if (next == kHeader) checkDataUris(std::string_view(bytes).substr(next + kChunkHeader, length));
     next += kChunkHeader + (length + size_t{3}) / 4 * 4;
   }
   return bytes;
@@ -159,7 +171,11 @@ std::string checkedGlb(const std::string& bytes) {
 std::string checkedForImport(const File& file, std::string_view format) {
   if (format == ".glb") return checkedGlb(file.contents);
   if (format == ".dae") return checkedCollada(decodeText(file));
-  if (format != ".ply") return decodeText(file);
+  if (format == ".gltf") {
+    std::string json = decodeText(file);
+    checkDataUris(json);
+    return json;
+  }
   const bool is_binary = file.contents.find("format binary") < file.contents.find("end_header");
   return PlyCheck(is_binary ? file.contents : asNumericText(decodeText(file))).clean();
 }

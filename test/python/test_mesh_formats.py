@@ -68,7 +68,6 @@ MOVED = "<translate>1 0 0</translate><rotate>0 0 1 90</rotate>"
 SHAPES = {
     "collada": ({"a.dae": collada()}, POINTS),
     **{kind: ({"a.dae": collada(faces=kind)}, POINTS) for kind in list(COLLADA_FACES)[1:]},
-    "no path": ({"a.dae": collada(color="0 1 0").replace(b">None<", b"><")}, POINTS),
     "skinned": ({"a.dae": NESTED}, POINTS),
     "overcounted": ({"a.dae": collada().replace(b'"#a" count="4"', b'"#a" count="12"')}, POINTS),
     "capitals": ({"a.DAE": collada()}, POINTS),
@@ -113,6 +112,7 @@ def test_ros_keeps_the_axes_of_collada_and_turns_gltf():
 
 PAINTED = {
     "collada": {"a.dae": collada(color="0 1 0")},
+    "image with no path": {"a.dae": collada(color="0 1 0").replace(b">None<", b"><")},
     "collada's texture": {"a.dae": collada(image="../x/t.jpg"), "t.jpg": image_file("JPEG")},
     "gltf": {"a.glb": glb(color=[0, 1, 0])},
     "gltf's texture": {"a.glb": glb(image=data_uri(image_file("PNG"), "image/png"))},
@@ -196,6 +196,7 @@ def test_a_file_that_is_cut_short_is_refused(files):
         (collada(), b'id="a" count="12"', b'id="a"', "index"),
         (collada(), b'id="a" count="12"', b'id="a" count="2000000000"', "holds 12 of its"),
         (collada(), b'id="a" count="12"', b'id="a" count="-2"', "not a count"),
+        (collada(), b"POSITION", b"NORMAL", "no POSITION"),
         (collada(), b"<p>0 2", b"<p>0 two", "two"),
         (collada(), b'<triangles count="4"', b'<triangles count="5"', "12 corners, and needs 15"),
         (collada(faces="polygons"), b"<p>0 2 1</p>", b"", "3 lists of corners"),
@@ -203,7 +204,7 @@ def test_a_file_that_is_cut_short_is_refused(files):
         (collada(image="t.png"), b"<source>f<", b"<source>s<", "leads to itself"),
         (NESTED, b'<instance_controller url="#c"', b'<instance_node url="#n"', "nested"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_collada_with_a_wrong_count_or_a_loop_is_refused(file, right, wrong, cause):
     with pytest.raises(ValueError, match=rf"a\.dae.*{cause}"):
@@ -213,6 +214,11 @@ def test_collada_with_a_wrong_count_or_a_loop_is_refused(file, right, wrong, cau
 def test_a_chunk_that_is_longer_than_its_file_is_refused():
     with pytest.raises(ValueError, match="chunk of 4000000000 bytes"):
         load({"a.glb": glb()[:12] + (4 * 10**9).to_bytes(4, "little") + glb()[16:]})
+
+
+def test_an_embedded_image_needs_a_media_type():
+    with pytest.raises(ValueError, match="'png' is not a media type"):
+        load({"a.glb": glb(image=data_uri(image_file("PNG"), "png"))})
 
 
 def test_a_missing_buffer_is_named():
