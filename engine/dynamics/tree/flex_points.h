@@ -91,7 +91,8 @@ inline Vec3d drift(const Model& m, const WorldData& d, int body) {
 struct ContactGrip {
   ContactGrip(const Model& m, const WorldData& d, const mjContact& contact, int side, int body,
               const Vec3d& at)
-      : turns(contact.geom[side] >= 0 || !isCarriedFreely(m, body)),
+      : turns(contact.geom[side] >= 0 || m.flex_rigid[contact.flex[side]] ||
+              !isCarriedFreely(m, body)),
         point(turns ? at : d.xipos[body]) {}
 
   bool turns;  // whether it has a spin, and takes a torque

@@ -40,19 +40,20 @@ Hessian::Hessian(const TiledMatrices& matrices, const RowCosts& costs, bool for_
   matrix.assign(matrices.inertia());
 }
 
-// These columns of the matrix += the sum over i of left[i]' right[i]. The quad of right[i] for the
-// column c is in weighted_, at c kMostRows + i.
+// The column of one of a band's quads += the sum over i of left[i]' right[i].
+inline void Hessian::addToColumn(const TiledRows::Band& band, int quad, const Quad* const* left,
+                                 const Quad* right, int count) {
+  const int column = band.quads[quad];
+  for (int a : run(quad, band.width - quad))
+    addOuters(matrix.at(band.quads[a], column), left, a, right, count);
+}
+
+// The same for all its quads, where quad q of right[i] is in weighted_, at q kMostRows + i.
 inline void Hessian::addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
-                                 Counter<1> columns, TileFactor* factor) {
-  if (factor && columns.contains(band.quads[0])) factor->markChanged(band.quads[0]);
-  for (int b : upTo(band.width)) {
-    const int column = band.quads[b];
-    if (!columns.contains(column)) continue;
-    for (int a : run(b, band.width - b)) {
-      addOuters(matrix.at(band.quads[a], column), left, a, weighted_ + int64_t{column} * kMostRows,
-                count);
-    }
-  }
+                                 TileFactor* factor) {
+  if (factor) factor->markChanged(band.quads[0]);
+  for (int q : upTo(band.width))
+    addToColumn(band, q, left, weighted_ + int64_t{q} * kMostRows, count);
 }
 
 inline void Hessian::addChangedRows(Counter<1> columns, TileFactor* factor) {
@@ -67,12 +68,13 @@ inline void Hessian::addChangedRows(Counter<1> columns, TileFactor* factor) {
       left[count] = band->row(*row - band->first_row);
       changes[count] = weight[*row] - included_weight_[*row];
     }
+    if (factor && columns.contains(band->quads[0])) factor->markChanged(band->quads[0]);
     for (int q : upTo(band->width)) {
       if (!columns.contains(band->quads[q])) continue;
-      Quad* weighted = weighted_ + int64_t{band->quads[q]} * kMostRows;
-      for (int i : upTo(count)) weighted[i] = left[i][q] * changes[i];
+      Quad right[kMostRows];
+      for (int i : upTo(count)) right[i] = left[i][q] * changes[i];
+      addToColumn(*band, q, left, right, count);
     }
-    addProducts(*band, left, count, columns, factor);
   }
 }
 
@@ -113,10 +115,10 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
       const double* weights = change + i * dim;
       Quad total = rows[0][q] * weights[0] + rows[1][q] * weights[1] + rows[2][q] * weights[2];
       for (int j = 3; j < dim; j++) total += rows[j][q] * weights[j];
-      weighted_[int64_t{band.quads[q]} * kMostRows + i] = total;
+      weighted_[q * kMostRows + i] = total;
     }
   }
-  addProducts(band, rows, dim, upTo(matrix.pattern.size), factor);
+  addProducts(band, rows, dim, factor);
 }
 
 [[gnu::noinline]] void Hessian::updateCapstans(TileFactor* factor) {
@@ -126,17 +128,14 @@ void Hessian::updateCone(const TiledRows::Band& band, int index, const Quad* exc
     const Quad* rows[kMostBends] = {};
     for (int i : upTo(capstan.size)) rows[i] = band->row(capstan.first_row - band->first_row + i);
     for (int i : upTo(capstan.size)) {
-      const auto weighted = [&](int q) -> Quad& {
-        return weighted_[int64_t{band->quads[q]} * kMostRows + i];
-      };
-      for (int q : upTo(band->width)) weighted(q) = Quad{};
+      for (int64_t q : upTo(band->width)) weighted_[q * kMostRows + i] = Quad{};
       for (int j : upTo(capstan.size)) {
         const double entry = capstan.response.hessian[i][j];
         const double change = entry - std::exchange((*included)[i * kMostBends + j], entry);
-        for (int q : upTo(band->width)) weighted(q) += rows[j][q] * change;
+        for (int64_t q : upTo(band->width)) weighted_[q * kMostRows + i] += rows[j][q] * change;
       }
     }
-    addProducts(*band, rows, capstan.size, upTo(matrix.pattern.size), factor);
+    addProducts(*band, rows, capstan.size, factor);
     included++;
   }
 }

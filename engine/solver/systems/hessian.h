@@ -27,7 +27,9 @@ class Hessian {
   void updateCone(const TiledRows::Band& band, int index, const Quad* excess, TileFactor* factor);
   void updateCapstans(TileFactor* factor);
   void addProducts(const TiledRows::Band& band, const Quad* const* left, int count,
-                   Counter<1> columns, TileFactor* factor);
+                   TileFactor* factor);
+  void addToColumn(const TiledRows::Band& band, int quad, const Quad* const* left,
+                   const Quad* right, int count);
 
   const TiledMatrices& matrices_;
   const RowCosts& costs_;
@@ -36,7 +38,7 @@ class Hessian {
   std::array<double, 6 * 6>* cone_hessians_;
   std::array<double, kMostBends * kMostBends>* capstan_hessians_;  // as they are in the matrix
   int* changed_rows_;                                              // up to an INT32_MAX
-  Quad* weighted_;                                                 // kMostRows for each column
+  Quad* weighted_;
   bool swamped_ = false;  // by a row so stiff that taking it out again would leave only rounding
 };
 
