@@ -47,9 +47,9 @@ def test_our_robots_at_their_own_tolerance(name):
     assert_steps_as_alone(batch, steps=100, tolerance=1e-4)
 
 
-# In model 2, the last bit of a pose moves one of mj_step's own contacts by 2e-5 m.
+# In models 2 and 3, the last bit of a pose moves one of mj_step's own contacts by 1e-6 m or more.
 @each_cone
-@pytest.mark.parametrize("seed", [0, 1, *range(3, 13)])
+@pytest.mark.parametrize("seed", [0, 1, *range(4, 14)])
 def test_random_models(seed, cone):
     model = supple.MjModel.from_xml_string(random_model(seed, tolerance=0))
     model.opt.cone = cone
@@ -167,6 +167,7 @@ def test_floats_stay_close():
     states = []
     for precision in ["double", "single"]:
         batch = shaken(load("humanoid"), 32, precision=precision)
+        batch.qpos[:, 2] -= 1e-3  # or rounding would decide whether its feet touch
         batch.time = 1e6
         batch.step(nstep=40)
         states.append(batch.state[:, : 1 + batch.qpos.shape[1]])
