@@ -3,10 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <cstring>
+#include <nlohmann/json.hpp>
 
 #include "compiler/assets/collada_check.h"
 #include "compiler/assets/encoding.h"
 #include "compiler/assets/lines.h"
+#include "compiler/schema/limits.h"
 #include "compiler/schema/values.h"
 
 namespace supple {
@@ -139,14 +141,23 @@ class PlyCheck {
   std::string_view body_;
 };
 
-// Assimp looks for the slash of a media type, and crashes if there is none.
-void checkDataUris(std::string_view json) {
-  constexpr std::string_view kStart = "\"data:";
-  for (size_t at = json.find(kStart); at != std::string_view::npos; at = json.find(kStart)) {
-    json.remove_prefix(at + kStart.size());
-    const std::string_view type = json.substr(0, json.find_first_of(";,\""));
-    if (!type.empty() && type.find('/') == std::string_view::npos)
-      fail("'{:.40}' is not a media type", type);
+// Assimp names no cause for bad JSON, and crashes on a media type that has no slash.
+void checkGltf(std::string_view text) {
+  using Json = nlohmann::json;
+  const auto check = [](int depth, Json::parse_event_t /*event*/, const Json& value) {
+    limits.nesting.check(depth);
+    constexpr std::string_view kScheme = "data:";
+    const auto* uri = value.get_ptr<const std::string*>();
+    if (!uri || !uri->starts_with(kScheme)) return true;
+    const size_t end = uri->find_first_of(";,");
+    if (end != kScheme.size() && end != std::string::npos && uri->find('/') > end)
+      fail("'{:.40}' is not a media type", uri->substr(kScheme.size(), end - kScheme.size()));
+    return true;
+  };
+  try {
+    std::ignore = Json::parse(text, check);
+  } catch (const Json::exception& error) {
+    fail("it is not JSON: {:.200}", error.what());
   }
 }
 
@@ -160,7 +171,7 @@ std::string checkedGlb(const std::string& bytes) {
     std::memcpy(&length, &bytes[next], sizeof length);
     if (length > bytes.size() - next - kChunkHeader)
       fail("it is cut short, in a chunk of {} bytes", length);
-    if (next == kHeader) checkDataUris(std::string_view(bytes).substr(next + kChunkHeader, length));
+    if (next == kHeader) checkGltf(std::string_view(bytes).substr(next + kChunkHeader, length));
     next += kChunkHeader + (length + size_t{3}) / 4 * 4;
   }
   return bytes;
@@ -173,7 +184,7 @@ std::string checkedForImport(const File& file, std::string_view format) {
   if (format == ".dae") return checkedCollada(decodeText(file));
   if (format == ".gltf") {
     std::string json = decodeText(file);
-    checkDataUris(json);
+    checkGltf(json);
     return json;
   }
   const bool is_binary = file.contents.find("format binary") < file.contents.find("end_header");

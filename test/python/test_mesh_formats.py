@@ -216,6 +216,11 @@ def test_a_chunk_that_is_longer_than_its_file_is_refused():
         load({"a.glb": glb()[:12] + (4 * 10**9).to_bytes(4, "little") + glb()[16:]})
 
 
+def test_gltf_that_is_not_json_is_refused_with_its_place():
+    with pytest.raises(ValueError, match=r"a\.gltf.*not JSON.*line 1, column"):
+        load({"a.gltf": gltf(data_uri(BUFFER)).replace(b"]}", b"],}", 1)})
+
+
 def test_an_embedded_image_needs_a_media_type():
     with pytest.raises(ValueError, match="'png' is not a media type"):
         load({"a.glb": glb(image=data_uri(image_file("PNG"), "png"))})
