@@ -43,11 +43,14 @@ void solveInPacks(const Model& m, WorldData& d, std::span<const Island> islands)
   constexpr int kLeastAlone = 8192;  // rows
   Scratch scratch(d);
   const std::span<const IslandPack> packs = packIslands(m, d, islands, scratch.arena());
-  // An island with most of the rows needs all the threads. Flexes set up their tables on first use,
-  // which threads must not do together.
+  // Flexes set up their tables on first use, which threads must not do together.
+  if (m.nflex > 0) {
+    for (const IslandPack& pack : packs) solvePack(m, d, islands, pack);
+    return;
+  }
+  // An island with most of the rows needs all the threads.
   const auto goesAlone = [&](const IslandPack& pack) {
-    return m.nflex > 0 ||
-           2 * std::ssize(islands[pack.members[0]].rows) > std::max(d.nefc, kLeastAlone);
+    return 2 * std::ssize(islands[pack.members[0]].rows) > std::max(d.nefc, kLeastAlone);
   };
   for (const IslandPack& pack : packs) {
     if (goesAlone(pack)) solvePack(m, d, islands, pack);
